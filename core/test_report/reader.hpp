@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/test_report/summary.hpp"
+
+namespace sandbox {
+
+/// Reads a test run's output as it streams by, in bounded memory, so that counts cover all of it.
+class TestOutputReader {
+ public:
+  TestOutputReader();
+  ~TestOutputReader();
+
+  /// Chunks may end anywhere, also inside a line or a character.
+  void feed_stdout(std::string_view bytes);
+  void feed_stderr(std::string_view bytes);
+
+  /// `exit_code` is empty if the run was cut short. `runner` names the framework when no parser matches.
+  TestSummary finish(std::optional<int> exit_code, const std::optional<std::string>& runner);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace sandbox

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/names.hpp"
+
+namespace sandbox {
+
+enum class TestOutcome { passed, failed, error, no_tests, unknown };
+constexpr auto names_of(TestOutcome /*tag*/) {
+  return std::array{"passed", "failed", "error", "no_tests", "unknown"};
+}
+
+struct TestFailure {
+  std::string name;
+  std::optional<std::string> file;
+  std::optional<std::int64_t> line;
+  std::optional<std::string> message;
+  /// How many tests failed with this message; `name` is the first of them.
+  std::int64_t count = 1;
+};
+
+/// What a test run's output said. The counts are empty when no parser recognised it.
+struct TestSummary {
+  std::optional<std::string> framework;
+  bool detected = false;
+  std::optional<std::int64_t> total;
+  std::optional<std::int64_t> passed;
+  std::optional<std::int64_t> failed;
+  std::optional<std::int64_t> skipped;
+  std::vector<std::string> failing_tests;
+  TestOutcome outcome = TestOutcome::unknown;
+  std::vector<TestFailure> failures;
+  std::int64_t failures_total = 0;
+};
+
+}  // namespace sandbox

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sandbox {
+
+std::string_view trim(std::string_view text);
+std::string to_lower(std::string_view text);
+std::string to_upper(std::string_view text);
+std::string to_hex(std::string_view bytes);
+
+/// Empty pieces are kept.
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+
+bool is_utf8(std::string_view bytes);
+
+/// Each byte that belongs to no character becomes U+FFFD.
+std::string to_utf8(std::string_view bytes);
+
+/// At most `limit` bytes from the start or the end, cut between characters.
+std::string_view utf8_head(std::string_view text, std::size_t limit);
+std::string_view utf8_tail(std::string_view text, std::size_t limit);
+
+/// `text` as valid UTF-8, ending in an ellipsis if it was longer than `limit` bytes.
+std::string abbreviate(std::string_view text, std::size_t limit);
+
+/// What a terminal would leave on screen: no escape sequences, and no text that a carriage return overwrote.
+std::string strip_terminal_codes(std::string_view text);
+
+/// Shell-style matching in which `*` also crosses `/`.
+bool glob_matches(const std::string& pattern, const std::string& text);
+
+}  // namespace sandbox

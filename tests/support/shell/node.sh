@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# Node and npm, for the tests and for their images. Needs common.sh and apt.sh.
+
+download_node() (
+  local major=$1 dir=$2 arch downloads checksum archive
+  local release=${NODEJS_ORG_MIRROR:-https://nodejs.org/dist}/latest-v$major.x
+  case $(uname -m) in
+    x86_64) arch=x64 ;;
+    aarch64) arch=arm64 ;;
+    *) die "no Node download is known for $(uname -m); install Node $major or micromamba" ;;
+  esac
+  apt_provide curl:curl
+  apt_install ca-certificates
+  downloads=$(mktemp -d)
+  trap 'rm -rf "$downloads"' EXIT
+  curl -fsSL --retry 2 -o "$downloads/sums" "$release/SHASUMS256.txt"
+  read -r checksum archive < <(grep -E "  node-v[0-9.]+-linux-$arch\.tar\.gz$" "$downloads/sums") ||
+    die "$release lists no Node for linux-$arch"
+  curl -fsSL --retry 2 -o "$downloads/$archive" "$release/$archive"
+  sha256sum --check --status <<<"$checksum  $downloads/$archive" || die "$archive does not match its checksum"
+  mkdir -p "$dir"
+  tar -xzf "$downloads/$archive" -C "$dir" --strip-components=1 --no-same-owner
+)
+
+# install_node MAJOR DIR PREFIX: lays Node out in DIR, to be run from PREFIX.
+install_node() {
+  if have micromamba; then
+    # conda-forge programs record their prefix.
+    micromamba create -q -y -p "$2" --relocate-prefix "$3" --override-channels -c conda-forge "nodejs=$1" >&2
+  else
+    download_node "$1" "$2"
+  fi
+}
+
+node_is_usable() { have node && have npm && (($(node -p 'parseInt(process.versions.node)') >= 20)); }
+
+# Puts Node 20 or later on PATH, leaving the machine's own as it is.
+use_node() {
+  node_is_usable && return
+  local dir
+  dir=$(cache_dir)/node
+  if [[ ! -x $dir/bin/node ]]; then
+    say "Installing Node 22 in $dir"
+    rm -rf "$dir.part"
+    install_node 22 "$dir.part" "$dir"
+    mv -T "$dir.part" "$dir"
+  fi
+  PATH=$dir/bin:$PATH
+  node_is_usable || die "the Node in $dir does not run; delete that folder and try again"
+}
+
+# Readies tests/node_modules. Run from the top of the repository.
+use_node_packages() {
+  use_node
+  [[ tests/node_modules/.package-lock.json -nt tests/package-lock.json ]] && return
+  say "Installing the tests' npm packages"
+  npm ci --prefix tests --include=dev --ignore-scripts --no-audit --no-fund >&2
+}

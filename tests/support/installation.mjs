@@ -1,0 +1,58 @@
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { dockerHost, listContainers, listNetworks, removeContainer, removeNetwork } from './engine.mjs';
+
+/** What outlives a server process: a throwaway home, a state directory, and sandboxes. */
+export class Installation {
+  instanceId = `test-${randomUUID()}`;
+
+  constructor() {
+    this.dockerHost = dockerHost();
+    this.root = mkdtempSync(join(tmpdir(), 'sandbox-mcp-test-'));
+    this.home = join(this.root, 'home');
+    // Left for the server to create, as on a first run.
+    this.stateDir = join(this.root, 'state');
+    mkdirSync(this.home);
+  }
+
+  /** A server's whole environment. An override that is undefined unsets its variable. */
+  env(overrides = {}) {
+    const env = {
+      PATH: process.env.PATH,
+      HOME: this.home,
+      SANDBOX_MCP_STATE_DIR: this.stateDir,
+      SANDBOX_MCP_INSTANCE_ID: this.instanceId,
+      SANDBOX_MCP_DOCKER_HOST: this.dockerHost,
+      SANDBOX_MCP_ALLOWED_IMAGE_PREFIXES: 'sandbox-test',
+      SANDBOX_MCP_DEFAULT_BASE_IMAGE: 'sandbox-test/busybox',
+      ...overrides,
+    };
+    if (!env.SANDBOX_MCP_DOCKER_HOST) throw new Error("without a host the server would find the machine's own engine");
+    return Object.fromEntries(Object.entries(env).filter(([, value]) => value !== undefined));
+  }
+
+  /** Its containers, stopped ones too. Tests share the engine, and the instance id tells them apart. */
+  async containers() {
+    return this.#owned(await listContainers());
+  }
+
+  async networks() {
+    return this.#owned(await listNetworks());
+  }
+
+  /** Goes to the engine directly, so that it works after a test has killed the server. */
+  async remove() {
+    try {
+      await Promise.all((await this.containers()).map(({ Id }) => removeContainer(Id)));
+      await Promise.all((await this.networks()).map(({ Id }) => removeNetwork(Id)));
+    } finally {
+      rmSync(this.root, { recursive: true, force: true });
+    }
+  }
+
+  #owned(objects) {
+    return objects.filter(({ Labels }) => Object.values(Labels ?? {}).includes(this.instanceId));
+  }
+}

@@ -1,0 +1,190 @@
+// The built server, driven through the official MCP client.
+import assert from 'node:assert/strict';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { Installation } from './installation.mjs';
+import { binary } from './paths.mjs';
+
+export const MODERN = '2026-07-28';
+export const LEGACY = '2025-11-25';
+
+const LOG_TAIL_CHARACTERS = 4000;
+
+/** A result with `isError`, taken apart: `[CODE] message {details}`. */
+export class ToolError extends Error {
+  constructor(tool, text) {
+    super(`${tool}: ${text}`);
+    this.name = 'ToolError';
+    this.text = text;
+    this.code = /^\[([A-Z_]+)\] /.exec(text)?.[1];
+    this.details = trailingObject(text);
+  }
+}
+
+// The message may hold braces of its own, so the details start at the first that parses.
+function trailingObject(text) {
+  for (const { index } of text.matchAll(/ \{/g)) {
+    try {
+      return JSON.parse(text.slice(index));
+    } catch {
+      continue;
+    }
+  }
+  return undefined;
+}
+
+class Server {
+  /** All that the process has written to stderr. */
+  log = '';
+  #transport;
+  #exited;
+  #ownsInstallation;
+  #others = [];
+
+  constructor({ revision = MODERN, env, args, installation, capabilities = {} }) {
+    this.revision = revision;
+    this.#ownsInstallation = !installation;
+    this.installation = installation ?? new Installation();
+    const negotiation = revision >= MODERN
+      ? { versionNegotiation: { mode: { pin: revision } } }
+      : { supportedProtocolVersions: [revision] };
+    this.client = new Client({ name: 'sandbox-mcp-tests', version: '1' }, { ...negotiation, capabilities });
+    this.launch = { args, env };
+  }
+
+  async connect() {
+    const { installation, launch } = this;
+    this.#transport = new StdioClientTransport({
+      command: binary,
+      args: launch.args,
+      env: installation.env(launch.env),
+      cwd: installation.home,
+      stderr: 'pipe',
+    });
+    this.#transport.stderr.setEncoding('utf8').on('data', (text) => (this.log += text));
+    await this.client.connect(this.#transport);
+    this.#exited = new Promise((resolve) => (this.client.onclose = resolve));
+    assert.equal(this.client.getNegotiatedProtocolVersion(), this.revision);
+    // The client checks results against output schemas only once it has listed the tools.
+    this.tools = (await this.client.listTools()).tools;
+  }
+
+  get pid() {
+    return this.#transport.pid;
+  }
+
+  /**
+   * Resolves to the structured content, or rejects with a ToolError.
+   * `options` go to the client: `signal`, `onprogress`, `timeout`.
+   */
+  async call(tool, args = {}, options = {}) {
+    const result = await this.#withLog(this.client.callTool({ name: tool, arguments: args }, options));
+    if (result.isError) throw new ToolError(tool, result.content[0].text);
+    return result.structuredContent;
+  }
+
+  /** Resolves to the ToolError of a call that must be refused. */
+  async refusal(tool, args, options) {
+    let result;
+    try {
+      result = await this.call(tool, args, options);
+    } catch (error) {
+      if (error instanceof ToolError) return error;
+      throw error;
+    }
+    assert.fail(`${tool} was not refused: ${JSON.stringify(result)}`);
+  }
+
+  /** A resource's body: parsed if JSON, else text. */
+  async read(uri) {
+    const [{ mimeType, text }] = (await this.#withLog(this.client.readResource({ uri }))).contents;
+    return mimeType === 'application/json' ? JSON.parse(text) : text;
+  }
+
+  /** Creates an experiment that must come out READY. Its `call` fills in the id. */
+  async createExperiment(args = {}) {
+    const created = await this.call('create_experiment', args);
+    assert.equal(created.status, 'READY', JSON.stringify(created));
+    const id = created.experiment_id;
+    return {
+      id,
+      created,
+      call: (tool, more, options) => this.call(tool, { experiment_id: id, ...more }, options),
+      refusal: (tool, more, options) => this.refusal(tool, { experiment_id: id, ...more }, options),
+      containerId: async () => (await this.read(`sandbox://experiments/${id}`)).experiment.container_id,
+    };
+  }
+
+  /** Another process on the same state directory: a restart, or a second editor. Closed with this one. */
+  async startAnother(options = {}) {
+    const { revision, launch, installation } = this;
+    const other = await startServer({ revision, ...launch, ...options, installation });
+    this.#others.push(other);
+    return other;
+  }
+
+  /** Ends the process as a crash would. Its state and sandboxes stay. */
+  async kill(signal = 'SIGKILL') {
+    process.kill(this.pid, signal);
+    await this.#exited;
+  }
+
+  /** Ends the process as a client does. Its state and sandboxes stay. */
+  async stop() {
+    await this.client.close();
+    await this.#exited;
+  }
+
+  /** Stops it, and removes all that it made. */
+  async close() {
+    await Promise.all([this.stop(), ...this.#others.map((other) => other.close())]);
+    if (this.#ownsInstallation) await this.installation.remove();
+  }
+
+  // "Connection closed" and "timed out" say nothing without the server's side.
+  #withLog(request) {
+    return request.catch((error) => {
+      throw withLog(error, this.log);
+    });
+  }
+}
+
+function withLog(error, log) {
+  // An abort rejects with the caller's own reason, which may be any value.
+  if (error instanceof Error) error.serverLog = log.slice(-LOG_TAIL_CHARACTERS);
+  return error;
+}
+
+/** Options: `revision`, `env`, `args`, `capabilities`, `installation`. The caller must `close()` it. */
+export async function startServer(options = {}) {
+  const server = new Server(options);
+  try {
+    await server.connect();
+  } catch (error) {
+    await server.close();
+    throw withLog(error, server.log);
+  }
+  return server;
+}
+
+/** A server that is closed when the test `t` ends. */
+export async function serverFor(t, options) {
+  const server = await startServer(options);
+  t.after(() => server.close());
+  return server;
+}
+
+/** Runs `work` with a server, outside a test, and cleans up after Ctrl-C too. */
+export async function withServer(options, work) {
+  const server = await startServer(options);
+  let closing;
+  const close = () => (closing ??= server.close());
+  const interrupt = () => close().finally(() => process.exit(130));
+  process.once('SIGINT', interrupt);
+  try {
+    return await work(server);
+  } finally {
+    await close();
+    process.off('SIGINT', interrupt);
+  }
+}

@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# The C++ build and what it needs. Needs common.sh and apt.sh; run from the top of the repository.
+
+install_boost() {
+  grep -qsE '^#define BOOST_VERSION 1(08[1-9]|09[0-9]|[1-9][0-9]{2})[0-9]{2}' /usr/include/boost/version.hpp && return
+  apt_refresh
+  if dpkg --compare-versions "$(apt_candidate libboost-dev)" ge 1.81; then
+    apt_install libboost-dev
+  elif [[ $(apt_candidate libboost1.81-dev) ]]; then
+    apt_install libboost1.81-dev
+  else
+    die "this release has no Boost 1.81 or later; use Debian 12, Ubuntu 24.04 or a newer one"
+  fi
+}
+
+install_catch2() {
+  [[ -d /usr/include/catch2 ]] && return
+  apt_refresh
+  if [[ $(apt_candidate libcatch2-dev) ]]; then apt_install libcatch2-dev; else apt_install catch2; fi
+}
+
+configure_build() {
+  install_boost
+  install_catch2
+  apt_install g++ cmake ninja-build ccache mold pkg-config libcaf-dev nlohmann-json3-dev libsqlite3-dev \
+    libspdlog-dev libfmt-dev libgit2-dev libarchive-dev libcli11-dev libre2-dev libssl-dev libexpected-dev
+  cmake -G Ninja -B build --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -DSANDBOX_MCP_WERROR=ON
+}
+
+build_targets() {
+  configure_build
+  say "Building $*"
+  # Ninja's default of two jobs more than there are cores only costs memory here.
+  cmake --build build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"
+}

@@ -1,0 +1,86 @@
+# shellcheck shell=bash
+# Checks and formats the sources. Needs common.sh, apt.sh, build.sh and node.sh; run from the top
+# of the repository.
+
+# Prints the files that match the patterns, NUL-separated: tracked ones, and new ones not ignored.
+sources() {
+  local file
+  git ls-files -z --cached --others --exclude-standard -- "$@" | while IFS= read -rd '' file; do
+    if [[ -f $file ]]; then printf '%s\0' "$file"; fi
+  done
+}
+
+shell_sources() {
+  local file
+  sources | while IFS= read -rd '' file; do
+    if [[ $file == *.sh ]] || head -n 1 "$file" | grep -qaE '^#!.*\b(ba)?sh\b'; then printf '%s\0' "$file"; fi
+  done
+}
+
+# Like xargs, but an empty list fails: a check that saw no file has checked nothing.
+with_files() {
+  local files
+  mapfile -d '' files
+  ((${#files[@]})) || die "found no files for: $*"
+  printf '%s\0' "${files[@]}" | xargs -0 "$@"
+}
+
+clang_format() {
+  apt_provide clang-format-19:clang-format-19
+  sources '*.cpp' '*.hpp' | with_files clang-format-19 "$@"
+}
+
+eslint() {
+  use_node_packages
+  sources '*.js' '*.mjs' '*.cjs' |
+    with_files tests/node_modules/.bin/eslint --config tests/eslint.config.mjs --max-warnings 0 "$@"
+}
+
+lint_format() { clang_format --dry-run --Werror; }
+
+lint_shell() {
+  apt_provide shellcheck:shellcheck
+  shell_sources | with_files shellcheck --external-sources --source-path=SCRIPTDIR
+}
+
+lint_javascript() { eslint; }
+
+lint_python() {
+  apt_install flake8 mypy python3-pytest
+  # The distribution's interpreter, because another on PATH would not see those packages.
+  sources '*.py' | with_files /usr/bin/python3 -m flake8
+  sources '*.py' | with_files /usr/bin/python3 -m mypy --strict
+}
+
+lint_tidy() {
+  apt_provide clang-tidy-19:clang-tidy-19
+  configure_build
+  sources '*.cpp' | with_files -n 1 -P "$(nproc)" clang-tidy-19 -p build --quiet --warnings-as-errors='*'
+}
+
+# Runs the named checks, or all, and goes on after a failure so that one run shows everything.
+check_sources() {
+  local check failed=()
+  (($#)) || set -- format shell javascript python tidy
+  for check; do [[ $(type -t "lint_$check") == function ]] || die "no such check: $check"; done
+  apt_provide git:git
+  for check; do
+    say "Lint: $check"
+    # Not `check || ...`, which would turn errexit off inside the check.
+    set +e
+    (
+      set -e
+      "lint_$check"
+    )
+    # shellcheck disable=SC2181
+    (($? == 0)) || failed+=("$check")
+    set -e
+  done
+  ((${#failed[@]} == 0)) || die "lint failed: ${failed[*]}"
+}
+
+format_sources() {
+  apt_provide git:git
+  clang_format -i
+  eslint --fix
+}

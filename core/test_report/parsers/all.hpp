@@ -1,0 +1,22 @@
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "core/test_report/parser.hpp"
+
+namespace sandbox::test_report {
+
+std::unique_ptr<Parser> make_node_test_parser();
+std::unique_ptr<Parser> make_jest_parser();
+std::unique_ptr<Parser> make_pytest_parser();
+std::unique_ptr<Parser> make_cargo_parser();
+std::unique_ptr<Parser> make_go_parser();
+std::unique_ptr<Parser> make_mocha_parser();
+
+/// A new runner is a file in this folder and an entry here. The first that finds anything names the
+/// framework.
+inline constexpr std::array kParserFactories{make_node_test_parser, make_jest_parser, make_pytest_parser,
+                                             make_cargo_parser,     make_go_parser,   make_mocha_parser};
+
+}  // namespace sandbox::test_report

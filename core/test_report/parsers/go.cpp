@@ -1,0 +1,162 @@
+#include <map>
+#include <utility>
+
+#include "core/test_report/parsers/all.hpp"
+#include "core/test_report/pattern.hpp"
+#include "core/text.hpp"
+
+namespace sandbox::test_report {
+namespace {
+
+// How many running tests' logs are held; a failure past this has only its name.
+constexpr std::size_t kMaxLogs = 10'000;
+
+/// A test's log follows its `--- FAIL` line, or with `-v` precedes it.
+class GoParser final : public Parser {
+ public:
+  void read_line(std::string_view line) override {
+    const auto text = trim(line);
+    if (text.starts_with("--- ") && read_result(text)) return;
+    if (line.starts_with("=== ")) return read_running(line);
+    if (line.starts_with("ok  \t") || line.starts_with("FAIL\t") || line.starts_with("?   \t")) {
+      return read_package_result(line);
+    }
+    if (line.starts_with("panic: ")) return read_panic(line);
+    if (panicked_ != nullptr) return read_frame(line);
+    if (line == "testing: warning: no tests to run") package_is_empty_ = true;
+    if (line.starts_with("    ")) return read_log(text);
+    in_log_entry_ = false;
+    read_compiler_error(line);
+  }
+
+  Findings finish() override {
+    close_failure();
+    return std::move(findings_);
+  }
+
+ private:
+  void read_running(std::string_view line) {
+    static const Pattern running(R"(^=== (?:RUN|CONT|NAME) +(\S+)$)");
+    const auto found = running.find(line);
+    if (!found) return;
+    close_failure();
+    running_ = Failure((*found)[1]).name();
+    verbose_ = true;
+  }
+
+  bool read_result(std::string_view text) {
+    static const Pattern result(R"(^--- (PASS|FAIL|SKIP): (\S+)(?: \([\d.]+s\))?$)");
+    const auto found = result.find(text);
+    if (!found) return false;
+    const auto verdict = (*found)[1];
+    const Failure named((*found)[2]);
+    auto log = logs_.extract(named.name());
+    running_.clear();
+    in_log_entry_ = false;
+    if (verdict != "FAIL") {
+      findings_.add_counts(verdict == "PASS" ? Counts{.passed = 1} : Counts{.skipped = 1});
+      verbose_ = true;
+      return true;
+    }
+    findings_.add_counts({.failed = 1});
+    // A parent is printed first, and fails because its subtest did.
+    if (failed_ && (*found)[2].starts_with(failed_->name() + "/")) failed_.reset();
+    close_failure();
+    failed_ = log ? log.mapped() : named;
+    return true;
+  }
+
+  Failure* logging_test() {
+    if (running_.empty()) return failed_ ? &*failed_ : nullptr;
+    if (logs_.size() >= kMaxLogs && !logs_.contains(running_)) return nullptr;
+    return &logs_.try_emplace(running_, running_).first->second;
+  }
+
+  /// Errors look like any other entry, and the last is the likeliest to be one.
+  void read_log(std::string_view text) {
+    static const Pattern entry(R"(^(\S+\.go):(\d+): ?(.*))");
+    auto* test = logging_test();
+    if (test == nullptr) return;
+    if (const auto found = entry.find(text)) {
+      test->locate((*found)[1], (*found)[2]);
+      test->replace_message((*found)[3]);
+      in_log_entry_ = true;
+    } else if (in_log_entry_ && !text.starts_with("Error Trace:") && !text.starts_with("Test: ")) {
+      // testify's trace and test name would keep equal messages apart.
+      test->add_to_message(text);
+    }
+  }
+
+  /// A recovered panic belongs to the test that has just failed; any other ends the whole package.
+  void read_panic(std::string_view line) {
+    const auto recovered = line.find(" [recovered");
+    if (recovered == std::string_view::npos) close_failure();
+    panicked_ = failed_ ? &*failed_ : &crash_.emplace();
+    panicked_->replace_message(line.substr(0, recovered));
+  }
+
+  void read_frame(std::string_view line) {
+    static const Pattern frame(R"(^\t(.+\.go):(\d+))");
+    static const Pattern library(
+        R"(/src/(?:runtime|testing|time|reflect|sync|internal)/|/pkg/mod/|_testmain\.go)");
+    const auto found = frame.find(line);
+    if (!found || library.find(line)) return;
+    std::exchange(panicked_, nullptr)->locate((*found)[1], (*found)[2]);
+  }
+
+  void read_compiler_error(std::string_view line) {
+    static const Pattern error(R"(^(\S+\.go):(\d+):\d+: (.*))");
+    if (line.starts_with("# ")) {
+      building_ = line.substr(2, line.find(' ', 2) - 2);
+    } else if (const auto found = building_.empty() ? std::nullopt : error.find(line)) {
+      Failure failure(building_);
+      failure.locate((*found)[1], (*found)[2]);
+      failure.add_to_message((*found)[3]);
+      findings_.failures.add_error(failure);
+    } else if (!line.starts_with('\t')) {
+      building_.clear();
+    }
+  }
+
+  void read_package_result(std::string_view line) {
+    close_failure();
+    if (crash_ && line.starts_with("FAIL")) {
+      crash_->rename(split(line, '\t')[1]);
+      findings_.failures.add_error(*crash_);
+    }
+    static const Pattern nothing_ran(R"(\[(?:no test|\w+ failed))");
+    const bool ran_tests = !package_is_empty_ && !nothing_ran.find(line);
+    const bool hid_passes = ran_tests && !verbose_;
+    findings_.passes_uncounted = findings_.passes_uncounted || hid_passes;
+    findings_.add_counts({.passed = hid_passes && line.starts_with("ok") ? 1 : 0});
+    crash_.reset();
+    logs_.clear();
+    running_.clear();
+    verbose_ = package_is_empty_ = false;
+  }
+
+  void close_failure() {
+    if (failed_) findings_.failures.add_test(*failed_);
+    failed_.reset();
+    panicked_ = nullptr;
+    in_log_entry_ = false;
+  }
+
+  Findings findings_{.framework = "go"};
+  bool verbose_ = false;
+  bool package_is_empty_ = false;
+  std::string running_;
+  std::map<std::string, Failure> logs_;
+  bool in_log_entry_ = false;
+  std::optional<Failure> failed_;
+  std::optional<Failure> crash_;
+  /// Whichever of those two awaits its place from a goroutine's stack.
+  Failure* panicked_ = nullptr;
+  std::string building_;
+};
+
+}  // namespace
+
+std::unique_ptr<Parser> make_go_parser() { return std::make_unique<GoParser>(); }
+
+}  // namespace sandbox::test_report

@@ -1,0 +1,113 @@
+#include "core/test_report/parsers/all.hpp"
+#include "core/test_report/parsers/javascript_error.hpp"
+#include "core/test_report/pattern.hpp"
+#include "core/text.hpp"
+
+namespace sandbox::test_report {
+namespace {
+
+constexpr std::string_view kLoadError = "Exception during run: ";
+
+/// The counts come first, then the failures, numbered from 1.
+class MochaParser final : public Parser {
+ public:
+  void read_line(std::string_view line) override {
+    const auto text = trim(line);
+    const bool starts_with_digit = !text.empty() && text[0] >= '0' && text[0] <= '9';
+    if (starts_with_digit && (read_count(text) || read_heading(line))) return;
+    if (!text.empty()) in_summary_ = false;
+    if (text.starts_with(kLoadError)) {
+      open_failure("loading the test files", Part::load_error);
+      current_->read_line(text.substr(kLoadError.size()));
+    } else if (text.starts_with("Error: No test files found")) {
+      findings_.add_counts({});
+      findings_.no_tests_exit_code = 1;
+    } else if (current_) {
+      read_detail(line, text);
+    }
+  }
+
+  Findings finish() override {
+    close_failure();
+    return std::move(findings_);
+  }
+
+ private:
+  enum class Part { title, test_error, load_error };
+
+  bool read_count(std::string_view text) {
+    static const Pattern count_line(R"(^(\d+) (passing|pending|failing)(?: \(\d+\w+\))?$)");
+    const auto found = count_line.find(text);
+    if (!found || (!in_summary_ && (*found)[2] != "passing")) return false;
+    const auto count = parse_count((*found)[1]);
+    close_failure();
+    in_summary_ = true;
+    if ((*found)[2] == "passing") findings_.add_counts({.passed = count});
+    if ((*found)[2] == "pending") findings_.add_counts({.skipped = count});
+    if ((*found)[2] == "failing") {
+      findings_.add_counts({.failed = count});
+      failures_promised_ = count;
+      failures_read_ = 0;
+    }
+    return true;
+  }
+
+  bool read_heading(std::string_view line) {
+    static const Pattern heading(R"(^  (\d+)\) (.*))");
+    const auto found = failures_read_ < failures_promised_ ? heading.find(line) : std::nullopt;
+    if (!found || parse_count((*found)[1]) != failures_read_ + 1) return false;
+    ++failures_read_;
+    open_failure("", Part::title);
+    add_to_title((*found)[2]);
+    return true;
+  }
+
+  /// Each enclosing suite has a line of its own, and a colon ends the last.
+  void add_to_title(std::string_view text) {
+    if (text.ends_with(':')) {
+      text.remove_suffix(1);
+      part_ = Part::test_error;
+    }
+    current_->failure.rename(current_->failure.name() + " " + std::string(text));
+  }
+
+  void read_detail(std::string_view line, std::string_view text) {
+    blank_lines_ = line.empty() ? blank_lines_ + 1 : 0;
+    if (blank_lines_ == 3) return close_failure();
+    if (part_ == Part::title) return add_to_title(text);
+    if (text == "+ expected - actual") current_->end_message();
+    current_->read_line(line);
+  }
+
+  void open_failure(std::string_view name, Part part) {
+    close_failure();
+    current_.emplace(name);
+    part_ = part;
+    blank_lines_ = 0;
+  }
+
+  void close_failure() {
+    if (!current_) return;
+    if (part_ == Part::load_error) {
+      findings_.failures.add_error(current_->failure);
+    } else {
+      findings_.failures.add_test(current_->failure);
+    }
+    current_.reset();
+  }
+
+  Findings findings_{.framework = "mocha"};
+  bool in_summary_ = false;
+  std::int64_t failures_promised_ = 0;
+  std::int64_t failures_read_ = 0;
+  std::optional<JavaScriptError> current_;
+  Part part_ = Part::title;
+  /// Three in a row end the report.
+  int blank_lines_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Parser> make_mocha_parser() { return std::make_unique<MochaParser>(); }
+
+}  // namespace sandbox::test_report

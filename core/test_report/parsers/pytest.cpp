@@ -1,0 +1,161 @@
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "core/test_report/parsers/all.hpp"
+#include "core/test_report/pattern.hpp"
+#include "core/text.hpp"
+
+namespace sandbox::test_report {
+namespace {
+
+// Failures past this many get only what the short summary says of them.
+constexpr std::size_t kMaxTracebacks = 10'000;
+constexpr std::string_view kCollecting = "ERROR collecting ";
+
+bool is_library(std::string_view path) {
+  return path.find("-packages/") != std::string_view::npos ||
+         path.find("/lib/python") != std::string_view::npos;
+}
+
+/// Tracebacks hold the place and the whole message. The short summary, in the same order, holds the ids.
+class PytestParser final : public Parser {
+ public:
+  void read_line(std::string_view line) override {
+    if (read_summary(line) || read_section_heading(line)) return;
+    if (tracebacks_ != nullptr) {
+      if (!read_traceback_heading(line) && current_ != nullptr) read_traceback(line);
+    } else if (line.ends_with("%]")) {
+      read_progress(line);
+    } else if (line.starts_with("FAILED ") || (in_short_summary_ && line.starts_with("SUBFAILED"))) {
+      read_result(line, failures_);
+    } else if (in_short_summary_ && line.starts_with("ERROR ")) {
+      read_result(line, errors_);
+    }
+  }
+
+  Findings finish() override {
+    if (progress_) findings_.add_counts(*progress_);
+    end_run();
+    return std::move(findings_);
+  }
+
+ private:
+  bool read_summary(std::string_view line) {
+    static const Pattern summary(
+        R"(^(?:=+ )?(?:no tests ran|\d+ (?:x?passed|x?failed|skipped|deselected|errors?|warnings?))"
+        R"((?:, \d+ [a-z -]+)*) in [\d.]+(?:s| seconds)(?: \(.*\))?(?: =+)?$)");
+    if (line.empty() || line[0] == ' ' || line.find(" in ") == std::string_view::npos) return false;
+    if (!summary.find(line)) return false;
+    findings_.add_counts({.passed = count_before("passed", line) + count_before("xpassed", line),
+                          .failed = count_before("failed", line) + count_before("error", line),
+                          .skipped = count_before("skipped", line) + count_before("xfailed", line)});
+    findings_.no_tests_exit_code = 5;
+    end_run();
+    return true;
+  }
+
+  /// With `-qq`, as when a project's own `-q` meets ours, these marks are the only counts.
+  void read_progress(std::string_view line) {
+    static const Pattern progress(R"(^([.FEsxX]+) +\[ *\d+%\]$)");
+    const auto found = progress.find(line);
+    if (!found) return;
+    const auto marks = [&](char mark) { return std::ranges::count((*found)[1], mark); };
+    if (!progress_) progress_.emplace();
+    *progress_ += {.passed = marks('.') + marks('X'),
+                   .failed = marks('F') + marks('E'),
+                   .skipped = marks('s') + marks('x')};
+  }
+
+  bool read_section_heading(std::string_view line) {
+    static const Pattern heading(
+        R"(^=+ (FAILURES|ERRORS|PASSES|XFAILURES|XPASSES|warnings summary|short test summary info) =+$)");
+    const auto found = line.starts_with('=') ? heading.find(line) : std::nullopt;
+    if (!found) return false;
+    const auto title = (*found)[1];
+    tracebacks_ = title == "FAILURES" ? &failures_ : title == "ERRORS" ? &errors_ : nullptr;
+    in_short_summary_ = title == "short test summary info";
+    current_ = nullptr;
+    return true;
+  }
+
+  bool read_traceback_heading(std::string_view line) {
+    static const Pattern heading(R"(^_+ (?:ERROR at \w+ of )?(.*[^_ ].*) _+$)");
+    const auto found = line.starts_with('_') ? heading.find(line) : std::nullopt;
+    if (!found) return false;
+    current_ = tracebacks_->size() < kMaxTracebacks ? &tracebacks_->emplace_back((*found)[1]) : nullptr;
+    in_message_ = false;
+    return true;
+  }
+
+  /// Of chained exceptions and of frames, the last is the one that counts.
+  void read_traceback(std::string_view line) {
+    static const Pattern place(R"(^([^\s>].*?\.py):(\d+):(?: |$))");
+    const bool continues = std::exchange(in_message_, line == "E" || line.starts_with("E "));
+    if (in_message_) {
+      if (!continues) current_->replace_message("");
+      current_->add_to_message(line.substr(1));
+    } else if (line.starts_with("---") && line.find(" Captured ") != std::string_view::npos) {
+      current_ = nullptr;
+    } else if (line.starts_with("[XPASS(strict)]")) {
+      current_->replace_message(line);
+    } else if (line.find(".py:") != std::string_view::npos) {
+      const auto found = place.find(line);
+      if (found && !is_library((*found)[1])) current_->locate((*found)[1], (*found)[2]);
+    }
+  }
+
+  void read_result(std::string_view line, std::deque<Failure>& tracebacks) {
+    // Parameters in brackets may hold the dash that otherwise starts the message.
+    static const Pattern result(
+        R"(^(?:FAILED|ERROR|SUBFAILED.*?[\])]) ([^\[ ][^\[]*?(?:\[.*?\])?)(?: - (.*))?$)");
+    const auto found = result.find(line);
+    if (!found) return;
+    const auto id = (*found)[1];
+    const auto file = id.substr(0, id.find("::"));
+    if (file == id && !in_short_summary_) return;
+    Failure failure;
+    if (!tracebacks.empty()) {
+      failure = std::move(tracebacks.front());
+      tracebacks.pop_front();
+    }
+    failure.rename(id);
+    if (failure.message().empty()) failure.add_to_message((*found)[2]);
+    if (!failure.has_line()) failure.locate(file);
+    record(failure, file == id && &tracebacks == &errors_);
+  }
+
+  void record(const Failure& failure, bool is_collection_error) {
+    if (!is_collection_error) return findings_.failures.add_test(failure);
+    findings_.failures.add_error(failure);
+    ++findings_.failed_to_load;
+  }
+
+  void end_run() {
+    // The `-r` option can leave these out of the short summary.
+    for (auto* unlisted : {&failures_, &errors_}) {
+      for (const auto& failure : *unlisted) record(failure, failure.name().starts_with(kCollecting));
+      unlisted->clear();
+    }
+    tracebacks_ = nullptr;
+    current_ = nullptr;
+    in_short_summary_ = false;
+    progress_.reset();
+  }
+
+  Findings findings_{.framework = "pytest"};
+  std::optional<Counts> progress_;
+  std::deque<Failure> failures_;
+  std::deque<Failure> errors_;
+  /// Whichever of those two sections is being read, and the entry in it.
+  std::deque<Failure>* tracebacks_ = nullptr;
+  Failure* current_ = nullptr;
+  bool in_message_ = false;
+  bool in_short_summary_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Parser> make_pytest_parser() { return std::make_unique<PytestParser>(); }
+
+}  // namespace sandbox::test_report

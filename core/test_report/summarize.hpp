@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/test_report/parser.hpp"
+#include "core/test_report/summary.hpp"
+
+namespace sandbox::test_report {
+
+/// Adds up what the parsers found, since one command may start several runners, and judges the whole run.
+TestSummary summarize(const std::vector<Findings>& all_findings, std::optional<int> exit_code,
+                      const std::optional<std::string>& runner);
+
+}  // namespace sandbox::test_report

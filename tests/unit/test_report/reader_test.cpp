@@ -1,0 +1,350 @@
+#include "core/test_report/reader.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <random>
+#include <set>
+#include <sstream>
+
+#include <fmt/format.h>
+
+#include "tests/support/catch.hpp"
+
+namespace sandbox {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+constexpr auto kFixtures = SANDBOX_MCP_SOURCE_DIR "/tests/unit/test_report/fixtures";
+
+struct Output {
+  std::string out;
+  std::string err;
+};
+
+std::string read_if_present(const std::string& path) {
+  std::ostringstream text;
+  text << std::ifstream(path, std::ios::binary).rdbuf();
+  return text.str();
+}
+
+Output fixture(const std::string& name) {
+  const auto stem = fmt::format("{}/{}", kFixtures, name);
+  Output output{read_if_present(stem + ".stdout"), read_if_present(stem + ".stderr")};
+  REQUIRE(output.out.size() + output.err.size() > 0);
+  return output;
+}
+
+std::set<std::string> fixture_names() {
+  std::set<std::string> names;
+  for (const auto& entry : std::filesystem::directory_iterator(kFixtures)) {
+    if (entry.path().extension() != ".md") names.insert(entry.path().stem());
+  }
+  return names;
+}
+
+TestSummary summary_of(const Output& output, std::optional<int> exit_code,
+                       const std::optional<std::string>& runner = {}) {
+  TestOutputReader reader;
+  reader.feed_stdout(output.out);
+  reader.feed_stderr(output.err);
+  return reader.finish(exit_code, runner);
+}
+
+/// Such as "jest failed 1/2/0", where the counts are passed, failed and skipped.
+std::string verdict(const TestSummary& summary) {
+  const auto count = [](std::optional<std::int64_t> value) { return value ? std::to_string(*value) : "?"; };
+  return fmt::format("{} {} {}/{}/{}", summary.framework.value_or("?"), name_of(summary.outcome),
+                     count(summary.passed), count(summary.failed), count(summary.skipped));
+}
+
+Lines failures(const TestSummary& summary) {
+  Lines lines;
+  for (const auto& failure : summary.failures) {
+    lines.push_back(fmt::format("{} @ {}:{} {}", failure.name, failure.file.value_or("?"),
+                                failure.line.value_or(0), failure.message.value_or("?")));
+  }
+  return lines;
+}
+
+Lines failures_in(const std::string& name) { return failures(summary_of(fixture(name), 1)); }
+
+std::string everything(const TestSummary& summary) {
+  return fmt::format("{} {}\n{}\n{}", verdict(summary), summary.failures_total,
+                     join(summary.failing_tests, "\n"), join(failures(summary), "\n"));
+}
+
+TEST_CASE("real runners' output gives the framework, the outcome and the counts") {
+  struct Run {
+    const char* fixture;
+    int exit_code;
+    const char* verdict;
+  };
+  const std::vector<Run> runs{
+      {"node20-tap-pass", 0, "node:test passed 2/0/0"},
+      {"node22-spec-pass", 0, "node:test passed 2/0/0"},
+      {"node20-tap-fail", 1, "node:test failed 1/4/2"},
+      {"node22-tap-fail", 1, "node:test failed 1/4/2"},
+      {"node20-spec-fail", 1, "node:test failed 1/4/2"},
+      {"node22-spec-fail", 1, "node:test failed 1/4/2"},
+      {"node20-tap-load", 1, "node:test error 0/1/0"},
+      {"node22-spec-load", 1, "node:test error 0/1/0"},
+      {"node22-tap-none", 0, "node:test no_tests 0/0/0"},
+      {"jest-pass", 0, "jest passed 1/0/0"},
+      {"jest-fail", 1, "jest failed 1/2/2"},
+      {"jest-colour", 1, "jest failed 1/2/2"},
+      {"jest-load", 1, "jest error 1/0/0"},
+      {"jest-none", 1, "jest no_tests 0/0/0"},
+      {"pytest-q-pass", 0, "pytest passed 1/0/0"},
+      {"pytest-fail", 1, "pytest failed 1/3/2"},
+      {"pytest-q-fail", 1, "pytest failed 1/3/2"},
+      {"pytest-qq-fail", 1, "pytest failed 1/3/2"},
+      {"pytest-q-load", 2, "pytest error 0/1/0"},
+      {"pytest-q-deselected", 5, "pytest no_tests 0/0/0"},
+      {"pytest-none", 5, "pytest no_tests 0/0/0"},
+      {"cargo-pass", 0, "cargo passed 2/0/0"},
+      {"cargo-fail", 101, "cargo failed 2/4/1"},
+      {"cargo-q-fail", 101, "cargo failed 1/3/1"},
+      {"cargo-load", 101, "cargo error ?/?/?"},
+      {"go-pass", 0, "go passed ?/0/?"},
+      {"go-fail", 1, "go failed ?/3/?"},
+      {"go-v-fail", 1, "go failed 4/3/1"},
+      {"go-load", 1, "go error ?/0/?"},
+      {"go-timeout", 1, "go error ?/0/?"},
+      {"go-none", 0, "go no_tests 0/0/0"},
+      {"go-filtered", 0, "go no_tests 0/0/0"},
+      {"mocha-pass", 0, "mocha passed 1/0/0"},
+      {"mocha-fail", 2, "mocha failed 1/2/1"},
+      {"mocha-load", 1, "mocha error ?/?/?"},
+      {"mocha-none", 1, "mocha no_tests 0/0/0"},
+  };
+  for (const auto& run : runs) {
+    INFO(run.fixture);
+    const auto output = fixture(run.fixture);
+    CHECK(verdict(summary_of(output, run.exit_code)) == run.verdict);
+    CHECK(verdict(summary_of({output.err + output.out}, run.exit_code)) == run.verdict);
+  }
+}
+
+TEST_CASE("node:test names the tests that failed, not their suites or a todo") {
+  for (const auto* name : {"node20-tap-fail", "node22-tap-fail", "node20-spec-fail", "node22-spec-fail"}) {
+    INFO(name);
+    CHECK(summary_of(fixture(name), 1).failing_tests == Lines{"adds tax #1", "charges once", "waits"});
+  }
+  CHECK(failures_in("node20-tap-fail") ==
+        Lines{"adds tax #1 @ test/cart.test.js:6 Expected values to be strictly equal: 110 !== 120",
+              "charges once @ test/cart.test.js:11 card isn't set",
+              "waits @ test/cart.test.js:13 test timed out after 10ms"});
+  CHECK(failures_in("node22-spec-fail").at(1) ==
+        "charges once @ test/cart.test.js:11 TypeError: card isn't set");
+}
+
+TEST_CASE("node:test reports the hook that cancelled a suite's tests") {
+  for (const auto* name : {"node22-tap-hook", "node22-spec-hook"}) {
+    INFO(name);
+    const auto summary = summary_of(fixture(name), 1);
+    CHECK(summary.failing_tests == Lines{"starts empty"});
+    CHECK(failures(summary).at(1).starts_with("cart @ test/cart.test.js:3 "));
+    CHECK(failures(summary).at(1).ends_with("no database"));
+  }
+}
+
+TEST_CASE("jest's failures have a place and a message, with or without colour") {
+  CHECK(failures_in("jest-fail") ==
+        Lines{"cart › adds tax @ test/cart.test.js:3 expect(received).toBe(expected) // Object.is equality "
+              "Expected: 120 Received: 110",
+              "cart › charges once @ test/cart.test.js:4 TypeError: no card"});
+  CHECK(failures_in("jest-colour") == failures_in("jest-fail"));
+}
+
+TEST_CASE("jest's recap does not count failures again") {
+  const std::string file = "FAIL web a.test.js (5.1 s)\n  ● adds\n\n    wrong\n\n";
+  const auto summary =
+      summary_of({file + "Summary of all failing tests\n" + file + "Tests: 1 failed, 1 total"}, 1);
+  CHECK(failures(summary) == Lines{"adds @ a.test.js:0 wrong"});
+  CHECK(summary.failures_total == 1);
+}
+
+TEST_CASE("pytest's ids are joined to the uncut messages of their tracebacks") {
+  const Lines expected{
+      "test_cart.py::TestTotals::test_adds_tax[net - tax] @ test_cart.py:17 assert 110 == 120",
+      "test_cart.py::test_charges_once @ test_cart.py:4 ValueError: the card was declined "
+      "because its issuer did not answer in time",
+      "test_cart.py::test_saves @ test_cart.py:8 RuntimeError: no database"};
+  for (const auto* name : {"pytest-fail", "pytest-q-fail", "pytest-qq-fail"})
+    CHECK(failures_in(name) == expected);
+  CHECK(summary_of(fixture("pytest-rN-fail"), 1).failing_tests ==
+        Lines{"TestTotals.test_adds_tax[net - tax]", "test_charges_once", "test_saves"});
+}
+
+TEST_CASE("cargo's failures come from every test binary") {
+  CHECK(
+      failures_in("cargo-fail") ==
+      Lines{
+          "tests::charges_once @ ?:0 Error: \"no card\"",
+          "tests::refuses_debt @ ?:0 note: test did not panic as expected at src/lib.rs:11:32",
+          "tests::adds_tax @ src/lib.rs:8 assertion `left == right` failed left: 110 right: 120",
+          "src/lib.rs - total (line 1) @ src/lib.rs:1 assertion `left == right` failed left: 110 right: 1"});
+  CHECK(failures_in("cargo-nocapture") == Lines{"a @ ?:0 ?"});
+}
+
+TEST_CASE("go's logs reach the subtest that wrote them") {
+  const Lines expected{"TestTotals/adds_tax @ cart_test.go:6 got 110, want 120",
+                       "TestCharge @ cart_test.go:9 no card"};
+  CHECK(failures_in("go-fail") == expected);
+  CHECK(failures_in("go-v-fail") == expected);
+  CHECK(failures_in("go-parallel") == Lines{"TestP/b @ a_test.go:3 bad b", "TestP/a @ a_test.go:3 bad a"});
+  CHECK(failures_in("go-panic") ==
+        Lines{"TestCharge @ cart/cart_test.go:5 panic: assignment to entry in nil map"});
+}
+
+TEST_CASE("mocha's names span lines") {
+  CHECK(
+      failures_in("mocha-fail") ==
+      Lines{
+          "charges once @ test/cart.test.js:9 TypeError: no card",
+          "cart totals adds tax @ test/cart.test.js:5 AssertionError [ERR_ASSERTION]: Expected values to be "
+          "strictly equal: 110 !== 120"});
+}
+
+TEST_CASE("what kept tests from running is a failure with a cause, and no failing test") {
+  const std::vector<std::pair<std::string, std::string>> causes{
+      {"node20-tap-load", "test/cart.test.js:1 Error: Cannot find module './missing'"},
+      {"node22-spec-load", "test/cart.test.js:1 Error: Cannot find module './missing'"},
+      {"jest-load", "test/broken.test.js:1 Cannot find module './missing'"},
+      {"pytest-q-load", "test_cart.py:1 ModuleNotFoundError: No module named 'missing'"},
+      {"cargo-load", "src/lib.rs:1 error[E0425]: cannot find value `missing`"},
+      {"go-load", "cart/cart_test.go:2 undefined: missing"},
+      {"go-timeout", "a_test.go:4 panic: test timed out after 1s"},
+      {"mocha-load", "test/broken.test.js:1 Error: Cannot find module './missing'"}};
+  for (const auto& [name, cause] : causes) {
+    const auto summary = summary_of(fixture(name), 1);
+    INFO(everything(summary));
+    CHECK(summary.failing_tests.empty());
+    CHECK(summary.failures_total == 1);
+    CHECK(failures(summary).at(0).find(" @ " + cause) != std::string::npos);
+  }
+}
+
+TEST_CASE("summaries add up, and a green last one hides nothing") {
+  const auto summary = summary_of({fixture("node20-tap-fail").out + fixture("node22-spec-pass").out}, 0);
+  CHECK(verdict(summary) == "node:test failed 3/4/2");
+  CHECK(summary.total == 9);
+  CHECK(verdict(summary_of({fixture("mocha-fail").out, fixture("jest-pass").err}, 1)) == "jest failed 2/2/1");
+}
+
+TEST_CASE("output with no summary is judged by its exit code") {
+  const Output lint{
+      "✖ 3 problems (3 errors, 0 warnings)\nnot ok 1 - style\nERROR root:a.py:1 slow\n2 failing\n"};
+  const auto summary = summary_of(lint, 1, "npm");
+  CHECK(verdict(summary) == "npm error ?/?/?");
+  CHECK_FALSE(summary.detected);
+  CHECK(summary.failures.empty());
+  CHECK(verdict(summary_of(lint, 0)) == "? unknown ?/?/?");
+  CHECK(verdict(summary_of({}, 5, "pytest")) == "pytest no_tests ?/?/?");
+}
+
+TEST_CASE("passing needs exit 0 and a pass") {
+  CHECK(summary_of(fixture("pytest-q-pass"), 1).outcome == TestOutcome::error);
+  CHECK(summary_of(fixture("pytest-q-pass"), std::nullopt).outcome == TestOutcome::error);
+  CHECK(summary_of({"3 skipped in 0.01s"}, 0).outcome == TestOutcome::no_tests);
+  CHECK(summary_of(fixture("pytest-none"), 4).outcome == TestOutcome::error);
+  CHECK(verdict(summary_of({"FAILED a.py::printed_by_a_test\n1 passed in 0.01s"}, 0)) ==
+        "pytest passed 1/0/0");
+}
+
+TEST_CASE("a run that is cut short still names what had failed") {
+  const auto whole = fixture("node22-tap-fail").out;
+  const auto summary = summary_of({whole.substr(0, whole.find("# Subtest: checkout"))}, std::nullopt);
+  CHECK(verdict(summary) == "node:test failed ?/?/?");
+  CHECK(summary.failing_tests == Lines{"adds tax #1"});
+}
+
+TEST_CASE("repeats of a message are grouped, the commonest first") {
+  std::string out = "FAILED a.py::odd_one - rare\n";
+  for (int index = 0; index < 5000; ++index) out += fmt::format("FAILED a.py::t{} - no database\n", index);
+  const auto summary = summary_of({out + "5001 failed in 61.00s (0:01:01)\n"}, 1);
+  CHECK(failures(summary) == Lines{"a.py::t0 @ a.py:0 no database", "a.py::odd_one @ a.py:0 rare"});
+  CHECK(summary.failures.at(0).count == 5000);
+  CHECK(summary.failures_total == 5001);
+  CHECK(summary.failing_tests.size() == 25);
+}
+
+TEST_CASE("5,000 long and distinct failures fit in about 2,000 tokens") {
+  const std::string padding(300, 'x');
+  std::string out;
+  for (int index = 0; index < 5000; ++index)
+    out += fmt::format("FAILED a.py::t{0}{1} - {0}{1}\n", index, padding);
+  const auto summary = summary_of({out}, 1);
+  CHECK(everything(summary).size() < 6000);
+  CHECK(summary.failures.size() >= 5);
+  CHECK(summary.failures.at(0).message.value().ends_with("…"));
+  CHECK(summary.failures_total == 5000);
+}
+
+TEST_CASE("huge counts stop growing instead of overflowing") {
+  std::string out;
+  for (int index = 0; index < 10'000; ++index) out += "99999999999999999999999 passed in 1s\n";
+  CHECK(summary_of({out}, 0).total == 1'000'000'000'000'000);
+}
+
+TEST_CASE("an endless line, a progress bar and invalid UTF-8 lose nothing that follows") {
+  const auto summary = summary_of({std::string(1'000'000, 'x') + "\nFAILED a.py::t\xff - bad \xc3\n" +
+                                   std::string(10'000, '#') + "\r\x1b[K1 failed in 1s\r\x1b[0m\r\n"},
+                                  1);
+  CHECK(verdict(summary) == "pytest failed 0/1/0");
+  CHECK(failures(summary) == Lines{"a.py::t\uFFFD @ a.py:0 bad \uFFFD"});
+}
+
+TEST_CASE("chunk boundaries, the streams' interleaving and CRLF never change the result") {
+  std::mt19937 random(7);
+  const auto with_crlf = [](const std::string& text) {
+    const auto lines = split(text, '\n');
+    return join({lines.begin(), lines.end()}, "\r\n");
+  };
+  const auto take = [&](std::string_view& rest, std::size_t longest) {
+    const auto chunk = rest.substr(0, random() % (longest + 1));
+    rest.remove_prefix(chunk.size());
+    return chunk;
+  };
+  for (const auto& name : fixture_names()) {
+    INFO(name);
+    const auto plain = fixture(name);
+    const auto expected = everything(summary_of(plain, 1));
+    for (const auto& output : {plain, Output{with_crlf(plain.out), with_crlf(plain.err)}}) {
+      for (const std::size_t longest : {1U, 7U, 300U}) {
+        TestOutputReader reader;
+        std::string_view out = output.out;
+        std::string_view err = output.err;
+        while (!out.empty() || !err.empty()) {
+          reader.feed_stdout(take(out, longest));
+          reader.feed_stderr(take(err, longest));
+        }
+        CHECK(everything(reader.finish(1, {})) == expected);
+      }
+    }
+  }
+}
+
+TEST_CASE("shuffled and damaged output gives a small summary in valid UTF-8") {
+  std::mt19937 random(11);
+  std::string all;
+  for (const auto& name : fixture_names()) all += fixture(name).out + fixture(name).err;
+  const auto lines = split(all, '\n');
+  for (int round = 0; round < 100; ++round) {
+    std::string out;
+    for (int piece = 0; piece < 60; ++piece) {
+      const auto first = random() % lines.size();
+      const auto end = std::min(first + 1 + (random() % 8), lines.size());
+      for (auto index = first; index < end; ++index) out.append(lines[index]) += '\n';
+      out[random() % out.size()] = static_cast<char>(random());
+    }
+    const auto text = everything(summary_of({out}, 1));
+    CHECK(is_utf8(text));
+    CHECK(text.size() < 6200);
+  }
+}
+
+}  // namespace
+}  // namespace sandbox

@@ -2,7 +2,7 @@
 # Node and npm, for the tests and for their images. Needs common.sh and apt.sh.
 
 download_node() (
-  local major=$1 dir=$2 arch downloads checksum archive
+  local major=$1 dir=$2 arch downloads checksum tarball
   local release=${NODEJS_ORG_MIRROR:-https://nodejs.org/dist}/latest-v$major.x
   case $(uname -m) in
     x86_64) arch=x64 ;;
@@ -14,12 +14,12 @@ download_node() (
   downloads=$(mktemp -d)
   trap 'rm -rf "$downloads"' EXIT
   curl -fsSL --retry 2 -o "$downloads/sums" "$release/SHASUMS256.txt"
-  read -r checksum archive < <(grep -E "  node-v[0-9.]+-linux-$arch\.tar\.gz$" "$downloads/sums") ||
+  read -r checksum tarball < <(grep -E "  node-v[0-9.]+-linux-$arch\.tar\.gz$" "$downloads/sums") ||
     die "$release lists no Node for linux-$arch"
-  curl -fsSL --retry 2 -o "$downloads/$archive" "$release/$archive"
-  sha256sum --check --status <<<"$checksum  $downloads/$archive" || die "$archive does not match its checksum"
+  curl -fsSL --retry 2 -o "$downloads/$tarball" "$release/$tarball"
+  sha256sum --check --status <<<"$checksum  $downloads/$tarball" || die "$tarball does not match its checksum"
   mkdir -p "$dir"
-  tar -xzf "$downloads/$archive" -C "$dir" --strip-components=1 --no-same-owner
+  tar -xzf "$downloads/$tarball" -C "$dir" --strip-components=1 --no-same-owner
 )
 
 # install_node MAJOR DIR PREFIX: lays Node out in DIR, to be run from PREFIX.

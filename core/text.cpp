@@ -87,6 +87,10 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
   return joined;
 }
 
+std::string counted(std::int64_t count, std::string_view noun) {
+  return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
+}
+
 bool is_utf8(std::string_view bytes) {
   while (!bytes.empty()) {
     const auto length = character_length(bytes);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,9 @@ std::string to_hex(std::string_view bytes);
 /// Empty pieces are kept.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+
+/// Such as `1 file` or `2 files`.
+std::string counted(std::int64_t count, std::string_view noun);
 
 bool is_utf8(std::string_view bytes);
 

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/guest.hpp"
+#include "core/settings.hpp"
+
+namespace sandbox {
+
+struct Health {
+  std::string backend;
+  std::optional<std::string> docker_host;
+  std::string server_version;
+  std::string api_version;
+  std::string os;
+  std::string arch;
+};
+
+struct SandboxSpec {
+  Experiment experiment;
+  Environment environment;
+  /// What a bind mount must cover up, relative to the project.
+  std::vector<FileInfo> hidden;
+};
+
+struct NewSandbox {
+  Sandbox sandbox;
+  /// What is in force, which an engine may have lowered.
+  Limits limits;
+  /// Names each limit that was lowered or cannot be enforced.
+  std::vector<std::string> warnings;
+  std::shared_ptr<Guest> guest;
+};
+
+struct Connection {
+  std::shared_ptr<Guest> guest;
+  /// Why the sandbox had stopped, if it had to be started again.
+  std::optional<std::string> restarted_after;
+};
+
+/// Something that this server's instance made in the engine.
+struct EngineObject {
+  enum class Kind { container, network };
+  Kind kind = Kind::container;
+  std::string id;
+  std::string experiment_id;
+};
+
+/// Makes and removes sandboxes. Calls block, may come from several threads at once, and throw `Error`.
+/// A backend refuses what it cannot enforce as UNSUPPORTED, or names it in a warning.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual Health health() = 0;
+  virtual void ensure_image(const std::string& image, const std::function<void(std::string)>& progress) = 0;
+  /// After a failure, objects may be left to remove.
+  virtual NewSandbox create(const SandboxSpec& spec) = 0;
+  virtual Connection connect(const Experiment& experiment) = 0;
+  /// Those of one experiment, or all. Containers come first, as they must be removed first.
+  virtual std::vector<EngineObject> list(const std::optional<std::string>& experiment_id) = 0;
+  /// Returns once the object is gone, whoever removed it.
+  virtual void remove(const EngineObject& object) = 0;
+};
+
+}  // namespace sandbox

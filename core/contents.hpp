@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace sandbox {
+
+using ByteSink = std::function<void(std::string_view)>;
+/// Pours its bytes into the sink. Returning false says that they are incomplete, and must be discarded.
+using ByteSource = std::function<bool(const ByteSink&)>;
+
+inline ByteSource source_of(std::string_view bytes) {
+  return [bytes](const ByteSink& sink) {
+    sink(bytes);
+    return true;
+  };
+}
+
+struct Stored {
+  /// SHA-256 in hex; empty if the bytes were discarded.
+  std::string digest;
+  std::int64_t size = 0;
+};
+
+/// File contents, each kept once under its digest. Calls block, and are safe from several threads.
+class Contents {
+ public:
+  virtual ~Contents() = default;
+  virtual Stored put(const ByteSource& source) = 0;
+  virtual std::string get(const std::string& digest) const = 0;
+};
+
+}  // namespace sandbox

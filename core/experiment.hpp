@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/names.hpp"
+#include "core/time.hpp"
+
+namespace sandbox {
+
+enum class NetworkMode { none, restricted, enabled };
+constexpr auto names_of(NetworkMode /*tag*/) { return std::array{"none", "restricted", "enabled"}; }
+
+enum class MountStrategy { copy, read_only_bind };
+constexpr auto names_of(MountStrategy /*tag*/) {
+  return std::array{"COPY_TO_SANDBOX", "READ_ONLY_BIND_MOUNT"};
+}
+
+enum class ExperimentStatus { creating, ready, running, completed, failed, timeout, cancelled, destroyed };
+constexpr auto names_of(ExperimentStatus /*tag*/) {
+  return std::array{"CREATING", "READY",   "RUNNING",   "COMPLETED",
+                    "FAILED",   "TIMEOUT", "CANCELLED", "DESTROYED"};
+}
+
+struct Limits {
+  double cpu = 0;
+  std::int64_t memory_bytes = 0;
+  std::int64_t timeout_seconds = 0;
+  std::int64_t pids = 0;
+};
+
+/// What the engine made for an experiment.
+struct Sandbox {
+  std::string container_id;
+  std::string image_id;
+  std::string network;
+  /// Who commands run as; empty for root.
+  std::string user;
+};
+
+/// The paths that stayed out of the sandbox for one reason.
+struct SkippedPaths {
+  std::string reason;
+  std::int64_t count = 0;
+  std::vector<std::string> examples;
+};
+
+struct Experiment {
+  std::string id;
+  std::string project_name;
+  std::optional<std::string> project_path;
+  std::optional<std::string> objective;
+  std::string base_image;
+  ExperimentStatus status = ExperimentStatus::creating;
+  NetworkMode network_mode = NetworkMode::none;
+  MountStrategy mount_strategy = MountStrategy::copy;
+  Limits limits;
+  std::string workspace_path;
+  std::optional<Sandbox> sandbox;
+  /// Names only: the values live in the sandbox alone.
+  std::vector<std::string> environment_keys;
+  std::vector<std::string> setup_commands;
+  std::optional<std::int64_t> files_copied;
+  std::vector<SkippedPaths> skipped;
+  std::vector<std::string> warnings;
+  std::optional<std::string> error;
+  Timestamp created_at;
+  std::optional<Timestamp> ready_at;
+  std::optional<Timestamp> started_at;
+  std::optional<Timestamp> completed_at;
+  std::optional<Timestamp> destroyed_at;
+
+  bool has_live_sandbox() const { return sandbox && status != ExperimentStatus::destroyed; }
+  bool is_bind_mounted() const { return project_path && mount_strategy == MountStrategy::read_only_bind; }
+};
+
+struct Transition {
+  std::optional<ExperimentStatus> from;
+  ExperimentStatus to = ExperimentStatus::creating;
+  std::optional<std::string> reason;
+  Timestamp at;
+};
+
+std::vector<ExperimentStatus> legal_targets(ExperimentStatus from);
+
+/// Moves to `target` and stamps the time. Staying put changes nothing; an illegal move throws.
+void move_to(Experiment& experiment, ExperimentStatus target, Timestamp now);
+
+/// Throws EXPERIMENT_DESTROYED unless there is a sandbox to work in.
+void require_sandbox(const Experiment& experiment);
+
+Error experiment_not_found(const std::string& id);
+
+}  // namespace sandbox

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/names.hpp"
+#include "core/time.hpp"
+
+namespace sandbox {
+
+enum class FileKind { file, folder, link, other };
+constexpr auto names_of(FileKind /*tag*/) { return std::array{"file", "folder", "link", "other"}; }
+
+FileKind kind_of_mode(std::uint32_t mode);
+
+/// One name in a tree, on the host or in a sandbox.
+struct FileInfo {
+  /// Relative to the top of the tree.
+  std::string path;
+  FileKind kind = FileKind::file;
+  std::uint32_t permissions = 0;
+  std::int64_t size = 0;
+  std::string link_target;
+  std::int64_t modified_ns = 0;
+  /// When the content or the metadata last changed. Programs cannot set it.
+  std::int64_t changed_ns = 0;
+  /// Stays the same while the file is untouched. 0 promises nothing.
+  std::int64_t stamp = 0;
+};
+
+/// A file's or a link's content and mode at one moment.
+struct FileVersion {
+  FileKind kind = FileKind::file;
+  std::uint32_t permissions = 0;
+  std::int64_t size = 0;
+  /// The SHA-256 under which the content is stored; empty if it was too large to keep.
+  std::string digest;
+  std::int64_t stamp = 0;
+
+  bool is_executable() const { return kind == FileKind::file && (permissions & 0100U) != 0; }
+};
+
+/// The text of one file of git's ignore rules.
+struct IgnoreFile {
+  /// The folder it governs, from the top of the repository.
+  std::string folder;
+  std::string text;
+};
+
+/// What decided which files went into a sandbox, kept to judge the files that appear there later.
+struct PathRules {
+  /// The project's folder, from the top of the repository.
+  std::string project_prefix;
+  /// Later ones win.
+  std::vector<IgnoreFile> ignore_files;
+  std::vector<std::string> excludes;
+  /// Unlike `excludes`, these give way to what git tracks.
+  std::vector<std::string> default_excludes;
+};
+
+struct BaselineEntry {
+  std::string path;
+  FileVersion version;
+  /// An ignored folder that came along only for the tracked files in it.
+  bool ignored = false;
+};
+
+/// The workspace before anything ran in it.
+struct Baseline {
+  PathRules rules;
+  std::vector<BaselineEntry> entries;
+};
+
+enum class ChangeType { modified, created, deleted };
+constexpr auto names_of(ChangeType /*tag*/) { return std::array{"modified", "created", "deleted"}; }
+
+struct Change {
+  std::string path;
+  std::optional<FileVersion> before;
+  std::optional<FileVersion> after;
+  std::int64_t insertions = 0;
+  std::int64_t deletions = 0;
+  bool binary = false;
+
+  ChangeType type() const {
+    return !before ? ChangeType::created : after ? ChangeType::modified : ChangeType::deleted;
+  }
+  bool is_stored() const { return !after || !after->digest.empty(); }
+};
+
+/// How a workspace differs from its baseline. With the stored contents, this is the whole patch.
+struct ChangeSet {
+  /// Sorted by path.
+  std::vector<Change> changes;
+  /// By the sandbox's clock; 0 if nothing was touched.
+  std::int64_t last_edit_ns = 0;
+};
+
+struct ChangeStats {
+  std::int64_t files_created = 0;
+  std::int64_t files_modified = 0;
+  std::int64_t files_deleted = 0;
+  std::int64_t insertions = 0;
+  std::int64_t deletions = 0;
+
+  std::int64_t files_changed() const { return files_created + files_modified + files_deleted; }
+};
+
+ChangeStats stats_of(const ChangeSet& change_set);
+
+struct Artifact {
+  std::string id;
+  std::string experiment_id;
+  std::string sandbox_path;
+  std::string host_path;
+  std::int64_t size_bytes = 0;
+  std::string sha256;
+  Timestamp collected_at;
+};
+
+}  // namespace sandbox

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/contents.hpp"
+#include "core/files.hpp"
+#include "core/job.hpp"
+
+namespace sandbox {
+
+struct CommandExit {
+  /// 128 plus the signal's number if one ended it.
+  int code = 0;
+  bool oom_killed = false;
+  Usage usage;
+  std::int64_t ended_at_ns = 0;
+};
+
+/// Called on an I/O thread: any number of `output`s, then one of the others.
+struct CommandEvents {
+  std::function<void(OutputStream, std::string)> output;
+  std::function<void(Result<CommandExit>)> ended;
+  /// The command may still be running: reconnect and resume it.
+  std::function<void(std::string reason)> disconnected;
+};
+
+/// Dropping the handle kills a command that has not ended.
+class RunningCommand {
+ public:
+  virtual ~RunningCommand() = default;
+  /// Call once per chunk of output. The command stalls while too many are unacknowledged.
+  virtual void acknowledge() = 0;
+  /// Sends its whole tree TERM, then KILL a second later.
+  virtual void stop() = 0;
+};
+
+/// Takes a tree, parents first. A file's bytes follow it through `write`.
+class TreeSink {
+ public:
+  virtual ~TreeSink() = default;
+  virtual void add(const FileInfo& info) = 0;
+  virtual void write(std::string_view bytes) = 0;
+};
+
+/// Links are followed only while they stay inside the workspace.
+enum class Links { follow, refuse };
+
+/// Why a read gave no content.
+struct Unread {
+  enum Reason { missing, not_a_file, too_large };
+  Reason reason = missing;
+  /// At least this, if it was too large.
+  std::int64_t size = 0;
+};
+
+/// An open channel to the program inside a sandbox. Paths are relative to the workspace.
+/// What it returns has been checked for form and size, but is only the sandbox's word.
+class Guest {
+ public:
+  virtual ~Guest() = default;
+
+  virtual bool is_connected() const = 0;
+  virtual std::unique_ptr<RunningCommand> run(const Job& job, CommandEvents events) = 0;
+  /// Picks up a command that another channel started, after the chunks that already arrived.
+  virtual std::unique_ptr<RunningCommand> resume(const std::string& job_id, std::uint64_t chunks_received,
+                                                 CommandEvents events) = 0;
+
+  // The rest block, so only workers call them.
+
+  /// Kills every command that has not ended.
+  virtual void kill_commands() = 0;
+  /// Reports what is directly in each folder. One that is missing, or behind a link, counts as empty.
+  /// Returns the `changed_ns` of the workspace itself.
+  virtual std::int64_t list(const std::vector<std::string>& folders,
+                            const std::function<void(FileInfo)>& found) = 0;
+  /// Returns nothing when `sink` has had the whole file.
+  virtual std::optional<Unread> read(const std::string& path, Links links, std::int64_t max_bytes,
+                                     const ByteSink& sink) = 0;
+  virtual void write(const std::string& path, std::string_view content) = 0;
+  virtual void unpack(const std::function<void(TreeSink&)>& produce) = 0;
+};
+
+}  // namespace sandbox

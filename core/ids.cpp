@@ -1,0 +1,23 @@
+#include "core/ids.hpp"
+
+#include <random>
+
+#include <fmt/format.h>
+
+namespace sandbox {
+
+std::string new_id(std::string_view prefix) {
+  thread_local std::random_device entropy;
+  return fmt::format("{}{:08x}{:04x}", prefix, entropy(), entropy() & 0xFFFFU);
+}
+
+std::optional<std::int64_t> id_number(std::string_view id, std::string_view prefix) {
+  if (!id.starts_with(prefix)) return std::nullopt;
+  id.remove_prefix(prefix.size());
+  if (id.size() != 12 || id.find_first_not_of("0123456789abcdef") != std::string_view::npos) {
+    return std::nullopt;
+  }
+  return std::stoll(std::string(id), nullptr, 16);
+}
+
+}  // namespace sandbox

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace sandbox {
+
+inline constexpr std::string_view kExperimentPrefix = "exp_";
+inline constexpr std::string_view kJobPrefix = "job_";
+inline constexpr std::string_view kArtifactPrefix = "art_";
+
+/// `prefix` and 12 random hex digits.
+std::string new_id(std::string_view prefix);
+
+/// The number that an id spells, or nothing if it is not an id with this prefix.
+std::optional<std::int64_t> id_number(std::string_view id, std::string_view prefix);
+
+}  // namespace sandbox

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/experiment.hpp"
+#include "core/output.hpp"
+#include "core/test_report/summary.hpp"
+
+namespace sandbox {
+
+enum class JobStatus { pending, running, completed, failed, timeout, cancelled };
+constexpr auto names_of(JobStatus /*tag*/) {
+  return std::array{"PENDING", "RUNNING", "COMPLETED", "FAILED", "TIMEOUT", "CANCELLED"};
+}
+
+enum class JobKind { command, setup, test };
+constexpr auto names_of(JobKind /*tag*/) { return std::array{"command", "setup", "test"}; }
+
+struct Usage {
+  std::int64_t cpu_ms = 0;
+  /// Of the largest single process.
+  std::int64_t peak_memory_bytes = 0;
+};
+
+struct Job {
+  std::string id;
+  std::string experiment_id;
+  JobKind kind = JobKind::command;
+  /// Shell text. With `argv` it is only how the job is shown.
+  std::string command;
+  std::vector<std::string> argv;
+  /// Relative to the workspace.
+  std::string workdir;
+  std::int64_t timeout_seconds = 0;
+  /// The test runner that the project's files point to.
+  std::optional<std::string> runner;
+
+  JobStatus status = JobStatus::pending;
+  std::optional<int> exit_code;
+  CapturedOutput out;
+  CapturedOutput err;
+  bool oom_killed = false;
+  std::optional<Usage> usage;
+  std::optional<TestSummary> test_summary;
+  std::optional<std::string> error;
+  std::optional<std::string> hint;
+  std::vector<std::string> warnings;
+
+  Timestamp created_at;
+  std::optional<Timestamp> started_at;
+  std::optional<std::int64_t> duration_ms;
+  /// When a test run ended by the sandbox's clock, to tell later edits from earlier ones.
+  std::optional<std::int64_t> ended_at_sandbox_ns;
+
+  bool finished() const { return status != JobStatus::pending && status != JobStatus::running; }
+};
+
+/// Where an experiment stands once `job`, its last, has ended, and why.
+Transition transition_after(const Job& job);
+
+/// `argv` as one would type it in a shell.
+std::string quote_command(const std::vector<std::string>& argv);
+
+Error job_not_found(const std::string& id);
+
+}  // namespace sandbox

@@ -1,0 +1,161 @@
+#include "core/policy/admission.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "core/ids.hpp"
+#include "core/paths.hpp"
+#include "core/policy/environment.hpp"
+#include "core/policy/images.hpp"
+#include "core/policy/paths.hpp"
+
+namespace sandbox {
+namespace {
+
+/// The least that engines accept.
+constexpr double kMinCpu = 0.01;
+constexpr std::int64_t kMinMemory = 6 * kMiB;
+/// The kernel refuses an argument of 128 KiB or more.
+constexpr std::size_t kMaxCommandBytes = 120 * kKiB;
+
+Error violation(const std::string& field, const std::string& value, const std::string& rule) {
+  const auto shown = abbreviate(value, 80);
+  return {ErrorCode::policy_violation,
+          fmt::format("{} cannot be '{}'. Use {}.", field, shown, rule),
+          {{"field", field}, {"value", shown}, {"limit", rule}}};
+}
+
+template <NamedEnum E>
+E choose(const std::string& field, const std::optional<std::string>& wanted, E fallback) {
+  if (!wanted) return fallback;
+  if (const auto chosen = parse_name<E>(*wanted)) return *chosen;
+  throw violation(field, *wanted, "one of " + join(all_names<E>(), ", "));
+}
+
+template <class T, class Show = std::identity>
+T clamp(std::string_view field, T wanted, T ceiling, std::vector<std::string>& warnings, Show show = {}) {
+  if (wanted <= ceiling) return wanted;
+  warnings.push_back(
+      fmt::format("{} was clamped from {} to the maximum, {}.", field, show(wanted), show(ceiling)));
+  return ceiling;
+}
+
+std::int64_t choose_timeout(std::int64_t wanted, const Settings& settings,
+                            std::vector<std::string>& warnings) {
+  if (wanted <= 0) throw violation("timeout", std::to_string(wanted), "a positive number of seconds");
+  return clamp("timeout", wanted, settings.max_limits.timeout_seconds, warnings);
+}
+
+Limits choose_limits(const ExperimentWish& wish, const Settings& settings,
+                     std::vector<std::string>& warnings) {
+  const auto& usual = settings.default_limits;
+  const auto& most = settings.max_limits;
+  const auto cpu = wish.cpu_limit.value_or(usual.cpu);
+  if (cpu < kMinCpu) throw violation("cpu_limit", fmt::to_string(cpu), "at least 0.01 cores");
+  const auto memory = wish.memory_limit ? parse_byte_size(*wish.memory_limit) : usual.memory_bytes;
+  if (!memory || *memory < kMinMemory) {
+    throw violation("memory_limit", wish.memory_limit.value_or(""),
+                    "a size of at least 6MB, such as 512MB or 2GB");
+  }
+  return {.cpu = clamp("cpu_limit", cpu, most.cpu, warnings),
+          .memory_bytes = clamp("memory_limit", *memory, most.memory_bytes, warnings, format_byte_size),
+          .timeout_seconds = choose_timeout(wish.timeout.value_or(usual.timeout_seconds), settings, warnings),
+          .pids = clamp("The pids limit", usual.pids, most.pids, warnings)};
+}
+
+void check_command_size(const std::string& command) {
+  if (command.size() <= kMaxCommandBytes) return;
+  throw Error(ErrorCode::invalid_argument,
+              "The command is longer than 120 KB. Save it with write_sandbox_file, and run that file.");
+}
+
+bool downloads(const std::string& command) {
+  static const RE2 download(
+      R"(\b(curl|wget|git\s+(clone|fetch|pull)|(npm|pnpm|yarn|bun)\s+(install|ci|i|add)|)"
+      R"((pip3?|poetry|gem|bundle|composer|cargo|go|apt|apt-get|apk|dnf|yum|uv)\s+(-\S+\s+)*)"
+      R"((install|add|update|fetch|get|sync|mod\s+download))\b)");
+  return RE2::PartialMatch(command, download);
+}
+
+void add_setup_commands(const std::vector<std::string>& commands, Experiment& experiment) {
+  std::ranges::copy_if(commands, std::back_inserter(experiment.setup_commands),
+                       [](const auto& command) { return !trim(command).empty(); });
+  std::ranges::for_each(experiment.setup_commands, check_command_size);
+  const auto download = std::ranges::find_if(experiment.setup_commands, downloads);
+  if (experiment.network_mode == NetworkMode::none && download != experiment.setup_commands.end()) {
+    experiment.warnings.push_back(
+        fmt::format("Setup command '{}' may need the network, but network_mode is none. If it fails, use "
+                    "network_mode \"restricted\".",
+                    abbreviate(*download, 80)));
+  }
+}
+
+}  // namespace
+
+ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& settings) {
+  Experiment experiment{
+      .id = new_id(kExperimentPrefix),
+      .project_name = wish.project_path ? to_utf8(base_name(*wish.project_path)) : "scratch",
+      .project_path = wish.project_path,
+      .objective = wish.objective,
+      .base_image = std::string(trim(wish.base_image.value_or(settings.default_base_image))),
+      .network_mode = choose("network_mode", wish.network_mode, settings.default_network_mode),
+      .mount_strategy = choose("mount_strategy", wish.mount_strategy, settings.default_mount_strategy),
+      .workspace_path = settings.workspace_path,
+      .created_at = current_time()};
+  check_allowed(experiment, settings);
+  experiment.limits = choose_limits(wish, settings, experiment.warnings);
+  add_setup_commands(wish.setup_commands, experiment);
+  if (experiment.mount_strategy == MountStrategy::read_only_bind) {
+    experiment.warnings.emplace_back(
+        "READ_ONLY_BIND_MOUNT shows the live host folder, ignored files and .git included. Secret files "
+        "present "
+        "now are hidden, but ones added or replaced later are visible. Prefer COPY_TO_SANDBOX.");
+  }
+  auto environment = choose_environment(wish.environment_allowlist, settings, experiment.warnings);
+  for (const auto& [name, value] : environment) experiment.environment_keys.push_back(name);
+  return {std::move(experiment), std::move(environment)};
+}
+
+void check_allowed(const Experiment& experiment, const Settings& settings) {
+  if (experiment.project_path) check_project_root(*experiment.project_path, settings);
+  check_image(experiment.base_image, settings);
+  const auto& modes = settings.allowed_network_modes;
+  if (std::ranges::find(modes, experiment.network_mode) == modes.end()) {
+    std::vector<std::string> names;
+    std::ranges::transform(modes, std::back_inserter(names), name_of<NetworkMode>);
+    throw violation("network_mode", name_of(experiment.network_mode),
+                    "a mode that SANDBOX_MCP_ALLOWED_NETWORK_MODES permits: " + join(names, ", "));
+  }
+  if (experiment.mount_strategy == MountStrategy::read_only_bind && settings.allow_writable_bind_mounts) {
+    throw violation(
+        "mount_strategy", name_of(experiment.mount_strategy),
+        "COPY_TO_SANDBOX: SANDBOX_MCP_ALLOW_WRITABLE_BIND_MOUNTS is on, and a writable mount of the "
+        "host is never made");
+  }
+}
+
+Job plan_job(const JobWish& wish, JobKind kind, const Experiment& experiment, const Settings& settings) {
+  const bool has_command = wish.command && !trim(*wish.command).empty();
+  if (has_command == !wish.argv.empty()) {
+    throw Error(ErrorCode::invalid_argument,
+                has_command ? "Give 'command' or 'argv', not both."
+                            : "Give 'command' (shell text) or 'argv' (a program and its arguments).");
+  }
+  Job job{.id = new_id(kJobPrefix),
+          .experiment_id = experiment.id,
+          .kind = kind,
+          .command = has_command ? *wish.command : quote_command(wish.argv),
+          .argv = wish.argv,
+          .created_at = current_time()};
+  check_command_size(job.command);
+  if (wish.workdir && !wish.workdir->empty()) job.workdir = confine(*wish.workdir, experiment.workspace_path);
+  const auto timeout = wish.timeout.value_or(0);
+  job.timeout_seconds =
+      choose_timeout(timeout == 0 ? experiment.limits.timeout_seconds : timeout, settings, job.warnings);
+  return job;
+}
+
+}  // namespace sandbox

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/job.hpp"
+#include "core/settings.hpp"
+
+// Turns what an agent asks for into what it gets. All of it is decided before any engine is called.
+namespace sandbox {
+
+struct ExperimentWish {
+  std::optional<std::string> project_path;
+  std::optional<std::string> base_image;
+  std::optional<std::string> network_mode;
+  std::optional<double> cpu_limit;
+  std::optional<std::string> memory_limit;
+  std::optional<std::int64_t> timeout;
+  std::vector<std::string> environment_allowlist;
+  std::vector<std::string> setup_commands;
+  std::optional<std::string> mount_strategy;
+  std::optional<std::string> objective;
+};
+
+struct ExperimentPlan {
+  Experiment experiment;
+  /// Apart from the experiment, because that is stored and these values never are.
+  Environment environment;
+};
+
+/// `wish.project_path` must already be absolute and free of links.
+ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& settings);
+
+/// Throws if these settings forbid the experiment, which another server may have made.
+void check_allowed(const Experiment& experiment, const Settings& settings);
+
+struct JobWish {
+  std::optional<std::string> command;
+  std::vector<std::string> argv;
+  std::optional<std::int64_t> timeout;
+  std::optional<std::string> workdir;
+};
+
+Job plan_job(const JobWish& wish, JobKind kind, const Experiment& experiment, const Settings& settings);
+
+}  // namespace sandbox

@@ -1,0 +1,62 @@
+#include "core/policy/environment.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+namespace sandbox {
+
+bool looks_like_credential(std::string_view name) {
+  static const RE2 long_parts(
+      "SECRET|PASSWORD|PASSWD|PASSPHRASE|TOKEN|CREDENTIAL|SESSION|COOKIE|SIGNING|AUTHORIZATION|CERTIFICATE|"
+      "(API|ACCESS|PRIVATE|AUTH|SSH|GPG)[_-]?KEY|SSHPASS|^AWS_|^(AZURE_(CLIENT|TENANT)_ID|DATABASE_URL)$");
+  // These also occur inside harmless words, such as AUTHOR and UNCERTAIN.
+  static const RE2 whole_words("(^|[^A-Z])(O?AUTH|CERTS?|SSH|GPG)($|[^A-Z])");
+  const auto upper = to_upper(name);
+  return RE2::PartialMatch(upper, long_parts) || RE2::PartialMatch(upper, whole_words);
+}
+
+Environment choose_environment(const std::vector<std::string>& allowlist, const Settings& settings,
+                               std::vector<std::string>& warnings) {
+  static const RE2 well_formed("[A-Za-z_][A-Za-z0-9_]{0,255}");
+  // With room to spare under the kernel's limit for one string, and the guest's for one request.
+  constexpr std::size_t kMaxValueBytes = 100 * kKiB;
+  constexpr std::size_t kMaxTotalBytes = 512 * kKiB;
+
+  Environment chosen;
+  std::size_t total_bytes = 0;
+  std::size_t position = 0;
+  for (const auto& entry : allowlist) {
+    ++position;
+    const auto equals = entry.find('=');
+    const std::string name(trim(std::string_view(entry).substr(0, equals)));
+    if (!RE2::FullMatch(name, well_formed)) {
+      // Not quoted: a malformed entry may well be a pasted value.
+      warnings.push_back(fmt::format(
+          "Entry {} of environment_allowlist was dropped as malformed: write NAME or NAME=value.", position));
+      continue;
+    }
+    const auto warn = [&](std::string_view text) { warnings.push_back(fmt::format("{} {}", name, text)); };
+    const auto inherited = settings.environment.find(name);
+    if (looks_like_credential(name) && settings.strict_env_denylist) {
+      warn("was dropped: names that look like credentials are denied.");
+      continue;
+    }
+    if (equals == std::string::npos && inherited == settings.environment.end()) {
+      warn("was dropped: it is not set for the server. Write NAME=value to give it a value.");
+      continue;
+    }
+    auto value = equals == std::string::npos ? inherited->second : entry.substr(equals + 1);
+    const auto bytes = name.size() + value.size() + sizeof(void*);
+    if (value.size() > kMaxValueBytes || total_bytes + bytes > kMaxTotalBytes) {
+      warn("was dropped: a value may take 100 KB, and all of them 512 KB. Put it in a file.");
+      continue;
+    }
+    if (looks_like_credential(name))
+      warn("looks like a credential, and passed since STRICT_ENV_DENYLIST is off.");
+    total_bytes += bytes;
+    chosen[name] = std::move(value);
+  }
+  return chosen;
+}
+
+}  // namespace sandbox

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/settings.hpp"
+
+namespace sandbox {
+
+/// Whether a variable or a log field of this name probably holds a credential.
+bool looks_like_credential(std::string_view name);
+
+/// Turns `NAME` and `NAME=value` entries into a sandbox's variables, and warns of each that it drops.
+Environment choose_environment(const std::vector<std::string>& allowlist, const Settings& settings,
+                               std::vector<std::string>& warnings);
+
+}  // namespace sandbox

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/settings.hpp"
+
+namespace sandbox {
+
+/// Whether a file or folder of this name is never shown to a sandbox, in any letter case.
+bool is_secret_name(std::string_view name);
+
+/// `.env.example` and its kin, which are no secret once they are tracked.
+bool is_env_template(std::string_view name);
+
+/// An `.npmrc` without the lines that hold credentials.
+std::string without_npm_credentials(std::string_view npmrc);
+
+/// The denied roots and the state directory.
+std::vector<std::string> protected_folders(const Settings& settings);
+
+/// Throws UNAUTHORIZED_PATH unless a project may come from `path`, which must have no links in it.
+void check_project_root(const std::string& path, const Settings& settings);
+
+/// `path` relative to the workspace, by its text alone; the guest checks again through links.
+/// Throws UNAUTHORIZED_PATH if it is empty or leads outside.
+std::string confine(const std::string& path, const std::string& workspace);
+
+Error outside_workspace(const std::string& path, const std::string& workspace);
+
+}  // namespace sandbox

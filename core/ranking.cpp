@@ -1,0 +1,161 @@
+#include "core/ranking.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include <fmt/format.h>
+
+namespace sandbox {
+namespace {
+
+using Field = std::vector<const Candidate*>;
+constexpr auto kUnknown = std::numeric_limits<std::int64_t>::max();
+
+TestOutcome outcome_of(const Candidate& candidate) {
+  const auto& summary = candidate.report.test_summary;
+  return summary ? summary->outcome : TestOutcome::unknown;
+}
+
+std::int64_t tests_run(const Candidate& candidate) {
+  return candidate.tests_passed().value_or(0) + candidate.tests_failed().value_or(0);
+}
+
+std::string name(const Candidate& candidate) {
+  return fmt::format("{} ({})", candidate.label, candidate.report.experiment.id);
+}
+
+/// Lower scores are better.
+struct Criterion {
+  const char* advantage;
+  std::int64_t (*score)(const Candidate&);
+  bool (*ties)(std::int64_t best, std::int64_t other) = [](auto best, auto other) { return best == other; };
+};
+
+constexpr std::array kCriteria{
+    Criterion{"a better test outcome",
+              [](const Candidate& one) -> std::int64_t {
+                return outcome_of(one) == TestOutcome::passed   ? 0
+                       : outcome_of(one) == TestOutcome::failed ? 1
+                                                                : 2;
+              }},
+    Criterion{"fewer failed tests",
+              [](const Candidate& one) { return one.tests_failed().value_or(kUnknown); }},
+    Criterion{"a last command that succeeded",
+              [](const Candidate& one) -> std::int64_t { return one.report.last_exit_code == 0 ? 0 : 1; }},
+    Criterion{"fewer files changed",
+              [](const Candidate& one) { return one.files_changed().value_or(kUnknown); }},
+    Criterion{"fewer lines changed",
+              [](const Candidate& one) {
+                const auto& changes = one.report.changes;
+                return changes ? changes->insertions + changes->deletions : kUnknown;
+              }},
+    Criterion{"a shorter run time",
+              [](const Candidate& one) {
+                return one.report.job_time_ms.value_or(0) - one.report.failed_command_time_ms;
+              },
+              // Under 20%, or under 100 ms, is noise.
+              [](std::int64_t best, std::int64_t other) {
+                return other - best < std::max<std::int64_t>(other / 5, 100);
+              }},
+};
+
+std::string evidence(const Candidate& candidate) {
+  std::vector<std::string> facts;
+  if (candidate.tests_failed()) {
+    facts.push_back(
+        fmt::format("{} of {} tests pass", candidate.tests_passed().value_or(0), tests_run(candidate)));
+  }
+  if (const auto exit_code = candidate.report.last_exit_code) {
+    facts.push_back(fmt::format("last exit code {}", *exit_code));
+  }
+  if (const auto& changes = candidate.report.changes) {
+    facts.push_back(fmt::format("{} changed (+{} -{})", counted(changes->files_changed(), "file"),
+                                changes->insertions, changes->deletions));
+  }
+  return join(facts, ", ");
+}
+
+bool has_results(const Candidate& candidate) {
+  return candidate.tests_failed() || candidate.report.last_exit_code;
+}
+
+std::vector<std::string> notes_on(const std::vector<Candidate>& candidates, std::int64_t most_tests) {
+  std::vector<std::string> notes;
+  for (const auto& candidate : candidates) {
+    const auto note = [&](const std::string& text) { notes.push_back(name(candidate) + " " + text); };
+    if (!has_results(candidate)) note("has no finished command, so it is not ranked.");
+    if (candidate.files_changed() == 0) note("has no changes.");
+    if (candidate.report.edited_since_tests)
+      note("was edited since its last test run: call run_tests again.");
+    if (has_results(candidate) && tests_run(candidate) < most_tests) {
+      note(fmt::format("ran fewer tests than its rivals: {} against {}.", tests_run(candidate), most_tests));
+    }
+    for (const auto& warning : candidate.report.warnings) note("warns: " + warning);
+  }
+  return notes;
+}
+
+void recommend(Field field, std::int64_t most_tests, Comparison& comparison) {
+  std::string advantage;
+  const auto keep = [&](const char* reason, const auto& stays) {
+    if (std::erase_if(field, [&](const auto* one) { return !stays(*one); }) > 0) advantage = reason;
+  };
+  const auto ran_all = [&](const Candidate& one) { return tests_run(one) == most_tests; };
+  // Deleting or skipping the failing tests must not beat fixing them.
+  if (std::ranges::any_of(
+          field, [&](auto* one) { return ran_all(*one) && outcome_of(*one) == TestOutcome::passed; })) {
+    keep("passing the full set of tests", ran_all);
+  }
+  for (const auto& criterion : kCriteria) {
+    auto best = kUnknown;
+    for (const auto* one : field) best = std::min(best, criterion.score(*one));
+    keep(criterion.advantage,
+         [&](const Candidate& one) { return criterion.ties(best, criterion.score(one)); });
+  }
+
+  const auto& winner = *field.front();
+  if (field.size() == 1) {
+    comparison.recommended_id = winner.report.experiment.id;
+    comparison.recommendation =
+        fmt::format("{} is the best: {}. It wins by {}.", name(winner), evidence(winner), advantage);
+    return;
+  }
+  std::vector<std::string> names;
+  for (const auto* one : field) names.push_back(name(*one));
+  comparison.recommendation = fmt::format("{} are indistinguishable: {}. Read their diffs to choose.",
+                                          join(names, " and "), evidence(winner));
+}
+
+}  // namespace
+
+std::optional<std::int64_t> Candidate::tests_passed() const {
+  return report.test_summary ? report.test_summary->passed : std::nullopt;
+}
+
+std::optional<std::int64_t> Candidate::tests_failed() const {
+  return report.test_summary ? report.test_summary->failed : std::nullopt;
+}
+
+std::optional<std::int64_t> Candidate::files_changed() const {
+  return report.changes ? std::optional(report.changes->files_changed()) : std::nullopt;
+}
+
+Comparison compare(std::vector<Candidate> candidates) {
+  Comparison comparison{.candidates = std::move(candidates)};
+  Field field;
+  std::int64_t most_tests = 0;
+  for (const auto& candidate : comparison.candidates) {
+    if (has_results(candidate)) field.push_back(&candidate);
+    most_tests = std::max(most_tests, tests_run(candidate));
+  }
+  comparison.notes = notes_on(comparison.candidates, most_tests);
+  if (field.size() >= 2) {
+    recommend(field, most_tests, comparison);
+  } else {
+    comparison.notes.emplace_back(
+        "A recommendation needs results from two experiments: call run_tests in each.");
+  }
+  return comparison;
+}
+
+}  // namespace sandbox

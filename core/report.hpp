@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/files.hpp"
+#include "core/job.hpp"
+
+namespace sandbox {
+
+/// All that happened in an experiment, in sum.
+struct Report {
+  Experiment experiment;
+  std::int64_t commands_run = 0;
+  std::int64_t failed_commands = 0;
+  /// Of the newest job that has ended; empty if it was cut short.
+  std::optional<int> last_exit_code;
+  std::optional<std::int64_t> job_time_ms;
+  /// The part of `job_time_ms` that went into failed commands other than tests.
+  std::int64_t failed_command_time_ms = 0;
+  Usage usage;
+  std::optional<TestSummary> test_summary;
+  std::optional<ChangeStats> changes;
+  bool edited_since_tests = false;
+  std::int64_t artifacts = 0;
+  /// About this report, beside the experiment's own.
+  std::vector<std::string> warnings;
+};
+
+}  // namespace sandbox

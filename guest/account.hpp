@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <sys/types.h>
+
+namespace sandbox::guest {
+
+struct Account {
+  uid_t uid = 0;
+  gid_t gid = 0;
+  std::vector<gid_t> groups;
+  std::string home = "/";
+};
+
+/// Resolves `user[:group]`, by name or number, against the image's own files, as an engine would.
+Account find_account(const std::string& user_and_group);
+
+}  // namespace sandbox::guest

@@ -1,0 +1,159 @@
+#include "guest/command.hpp"
+
+#include <algorithm>
+#include <csignal>
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+
+namespace sandbox::guest {
+namespace {
+
+using namespace std::chrono_literals;
+
+long count_oom_kills() {
+  constexpr std::string_view kKey = "\noom_kill ";
+  for (const char* path : {"/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control"}) {
+    const auto counters = read_small_file(path);
+    const auto at = counters.find(kKey);
+    if (at != std::string::npos) return std::atol(&counters[at + kKey.size()]);
+  }
+  return 0;
+}
+
+std::uint32_t milliseconds(const timeval& time) {
+  return static_cast<std::uint32_t>(time.tv_sec * 1000 + time.tv_usec / 1000);
+}
+
+}  // namespace
+
+Command::Pipe::Pipe(wire::FrameType frame_type, const Account& owner) : type(frame_type) {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) refuse_with_errno("cannot make a pipe");
+  reader = Descriptor(ends[0]);
+  writer = Descriptor(ends[1]);
+  ::fcntl(reader.get(), F_SETFL, O_NONBLOCK);
+  // Or the command could not open /dev/stdout.
+  if (::fchown(writer.get(), owner.uid, owner.gid) != 0) refuse_with_errno("cannot hand over a pipe");
+}
+
+Command::Command(const wire::Run& request, const Setup& setup)
+    : pipes_{Pipe(wire::FrameType::data, setup.workspace.owner()),
+             Pipe(wire::FrameType::error_data, setup.workspace.owner())},
+      date_precisely_(request.date_precisely),
+      oom_kills_at_start_(count_oom_kills()),
+      processes_(request, setup, pipes_[0].writer.get(), pipes_[1].writer.get()) {
+  for (auto& pipe : pipes_) pipe.writer = Descriptor();
+}
+
+void Command::stop() {
+  if (has_ended() || kill_at_) return;
+  processes_.signal(SIGTERM);
+  kill_at_ = Clock::now() + 1s;
+}
+
+int Command::attach(std::uint64_t chunks_received) {
+  if (abandoned_) throw Refusal("it was ended when its server stayed away", wire::Failure::Kind::missing);
+  for (; acknowledged_ < chunks_received && !chunks_.empty(); ++acknowledged_) chunks_.pop_front();
+  sent_ = 0;
+  abandon_at_.reset();
+  return ++reader_;
+}
+
+std::optional<Stream::Output> Command::next_output() {
+  return sent_ < chunks_.size() ? chunks_[sent_++] : result_;
+}
+
+void Command::acknowledge() {
+  if (sent_ == 0) return;
+  chunks_.pop_front();
+  --sent_;
+  ++acknowledged_;
+}
+
+void Command::detach() {
+  // Long enough to reconnect through a busy engine.
+  if (!abandoned_) abandon_at_ = Clock::now() + 20s;
+}
+
+void Command::abandon() {
+  abandoned_ = true;
+  abandon_at_.reset();
+  chunks_.clear();
+  sent_ = 0;
+  stop();
+}
+
+bool Command::wants_output() const { return has_ended() || chunks_.size() < wire::kWindow; }
+
+void Command::watch(std::vector<pollfd>& descriptors) const {
+  for (const auto& pipe : pipes_) {
+    if (pipe.reader && wants_output()) descriptors.push_back({.fd = pipe.reader.get(), .events = POLLIN});
+  }
+}
+
+void Command::read_pipes() {
+  if (!wants_output()) return;
+  for (auto& pipe : pipes_) {
+    if (!pipe.reader) continue;
+    errno = 0;
+    auto bytes = read_some(pipe.reader.get(), wire::kChunkBytes);
+    if (bytes.empty() && errno == 0) pipe.reader = Descriptor();
+    // What a finished command left in the background may keep writing; that is dropped.
+    if (!bytes.empty() && !has_ended() && !abandoned_) chunks_.push_back({pipe.type, std::move(bytes)});
+  }
+}
+
+void Command::reaped(pid_t pid, int status, const rusage& usage) {
+  if (has_ended()) return;
+  try {
+    const auto code = processes_.reaped(pid, status);
+    if (!code) return;
+    end({wire::FrameType::end,
+         wire::encode(wire::Exit{.code = *code,
+                                 .oom_killed = *code != 0 && count_oom_kills() > oom_kills_at_start_,
+                                 .cpu_ms = milliseconds(usage.ru_utime) + milliseconds(usage.ru_stime),
+                                 .peak_memory_kib = static_cast<std::uint32_t>(usage.ru_maxrss),
+                                 .ended_at_ns = date_precisely_ ? await_file_clock() : 0})});
+  } catch (const Refusal& refusal) {
+    end({wire::FrameType::failed, wire::encode(refusal.failure)});
+  }
+}
+
+void Command::end(Stream::Output result) {
+  // Only what is in the pipes now: waiting for them to close would wait for background processes.
+  for (auto& pipe : pipes_) {
+    int waiting = 0;
+    if (pipe.reader) ::ioctl(pipe.reader.get(), FIONREAD, &waiting);
+    for (auto left = static_cast<std::size_t>(waiting); left > 0;) {
+      auto bytes = read_some(pipe.reader.get(), std::min(left, wire::kChunkBytes));
+      if (bytes.empty()) break;
+      left -= bytes.size();
+      chunks_.push_back({pipe.type, std::move(bytes)});
+    }
+  }
+  result_ = std::move(result);
+  kill_at_.reset();
+  repair_root();
+}
+
+std::optional<Clock::time_point> Command::next_timer() const {
+  if (kill_at_ && abandon_at_) return std::min(kill_at_, abandon_at_);
+  return kill_at_ ? kill_at_ : abandon_at_;
+}
+
+void Command::fire_timers() {
+  const auto now = Clock::now();
+  if (abandon_at_ && *abandon_at_ <= now) abandon();
+  if (kill_at_ && *kill_at_ <= now) {
+    processes_.signal(SIGKILL);
+    // Again and again, since processes may fork during a walk.
+    kill_at_ = Clock::now() + 20ms;
+  }
+}
+
+bool Command::can_be_forgotten() const {
+  return has_ended() && abandoned_ && !pipes_[0].reader && !pipes_[1].reader;
+}
+
+}  // namespace sandbox::guest

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <optional>
+
+#include <poll.h>
+#include <sys/resource.h>
+
+#include "guest/process_tree.hpp"
+#include "guest/stream.hpp"
+#include "guest/system.hpp"
+
+namespace sandbox::guest {
+
+/// One job: its processes, the output that the server has not acknowledged, and its result.
+/// It outlives the channel that started it, so that another can resume it.
+class Command {
+ public:
+  Command(const wire::Run& request, const Setup& setup);
+
+  /// TERM now, and KILL from a second on.
+  void stop();
+  bool has_ended() const { return result_.has_value(); }
+
+  /// Makes the caller the one reader, and returns its ticket.
+  int attach(std::uint64_t chunks_received);
+  bool is_reader(int ticket) const { return ticket == reader_; }
+  std::optional<Stream::Output> next_output();
+  void acknowledge();
+  /// The reader's channel broke. Unless another attaches soon, nobody will ever want the result.
+  void detach();
+  /// The reader wants no more.
+  void abandon();
+
+  // The guest's loop drives the rest.
+  void watch(std::vector<pollfd>& descriptors) const;
+  void read_pipes();
+  void reaped(pid_t pid, int status, const rusage& usage);
+  std::optional<Clock::time_point> next_timer() const;
+  void fire_timers();
+  bool can_be_forgotten() const;
+
+ private:
+  struct Pipe {
+    explicit Pipe(wire::FrameType frame_type, const Account& owner);
+    wire::FrameType type;
+    Descriptor reader;
+    Descriptor writer;
+  };
+
+  bool wants_output() const;
+  void end(Stream::Output result);
+
+  std::array<Pipe, 2> pipes_;
+  bool date_precisely_;
+  long oom_kills_at_start_;
+  ProcessTree processes_;
+
+  std::deque<Stream::Output> chunks_;
+  std::uint64_t acknowledged_ = 0;
+  std::size_t sent_ = 0;
+  std::optional<Stream::Output> result_;
+
+  int reader_ = 0;
+  bool abandoned_ = false;
+  std::optional<Clock::time_point> kill_at_;
+  std::optional<Clock::time_point> abandon_at_;
+};
+
+}  // namespace sandbox::guest

@@ -1,0 +1,121 @@
+#include "guest/file_readers.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "guest/system.hpp"
+
+namespace sandbox::guest {
+namespace {
+
+using wire::FrameType;
+using Kind = wire::Failure::Kind;
+
+/// Leaves the device out, since it differs after a restart.
+std::int64_t stamp_of(const struct stat& status, std::int64_t now_ns) {
+  // A second change within the clock's tick would leave the same times. Some file systems tick in seconds.
+  const std::int64_t tick_ns = status.st_ctim.tv_nsec == 0 ? 1'000'000'000 : 0;
+  if (nanoseconds(status.st_ctim) + tick_ns >= now_ns) return 0;
+  const auto facts = wire::encode(status.st_ino, status.st_size, status.st_mode, nanoseconds(status.st_mtim),
+                                  nanoseconds(status.st_ctim));
+  // FNV-1a: unlike std::hash, it is the same in every build.
+  std::uint64_t hash = 0xCBF29CE484222325U;
+  for (const char byte : facts) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3U;
+  return static_cast<std::int64_t>(hash | 1U);
+}
+
+class Lister : public Stream {
+ public:
+  Lister(const Workspace& workspace, wire::List request)
+      : workspace_(workspace), folders_(std::move(request.folders)) {}
+
+  std::optional<Output> produce() override {
+    const auto now_ns = file_clock_ns();
+    std::string chunk;
+    while (chunk.size() < wire::kChunkBytes && (listing_ || open_next_folder())) {
+      if (const auto* entry = ::readdir(listing_.get())) {
+        describe(entry->d_name, now_ns, chunk);
+      } else {
+        listing_.reset();
+      }
+    }
+    if (!chunk.empty()) return Output{FrameType::data, std::move(chunk)};
+    struct stat top{};
+    ::lstat(workspace_.absolute("").c_str(), &top);
+    return Output{FrameType::end, wire::encode(nanoseconds(top.st_ctim))};
+  }
+
+ private:
+  bool open_next_folder() {
+    while (opened_ < folders_.size()) {
+      const auto& path = folders_[opened_++];
+      auto folder = workspace_.open_folder(path);
+      if (!folder && (errno == ENOENT || errno == ENOTDIR || errno == ELOOP)) continue;
+      if (folder) listing_.reset(::fdopendir(folder.get()));
+      if (!listing_) refuse_with_errno("cannot list '" + path + "'");
+      folder.release();
+      return true;
+    }
+    return false;
+  }
+
+  void describe(const std::string& name, std::int64_t now_ns, std::string& chunk) const {
+    if (name == "." || name == "..") return;
+    const int folder = ::dirfd(listing_.get());
+    struct stat status{};
+    if (::fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
+      if (errno == ENOENT) return;
+      refuse_with_errno("cannot examine '" + name + "'");
+    }
+    wire::append(chunk, wire::Listed{.folder = opened_ - 1,
+                                     .name = name,
+                                     .mode = status.st_mode,
+                                     .size = status.st_size,
+                                     .link_target = S_ISLNK(status.st_mode) ? link_target(folder, name) : "",
+                                     .changed_ns = nanoseconds(status.st_ctim),
+                                     .stamp = stamp_of(status, now_ns)});
+  }
+
+  const Workspace& workspace_;
+  std::vector<std::string> folders_;
+  std::uint32_t opened_ = 0;
+  std::unique_ptr<DIR, int (*)(DIR*)> listing_{nullptr, ::closedir};
+};
+
+class FileReader : public Stream {
+ public:
+  explicit FileReader(Descriptor file) : file_(std::move(file)) {}
+
+  std::optional<Output> produce() override {
+    auto chunk = read_some(file_.get(), wire::kChunkBytes);
+    return Output{chunk.empty() ? FrameType::end : FrameType::data, std::move(chunk)};
+  }
+
+ private:
+  Descriptor file_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stream> start_list(const Workspace& workspace, wire::List request) {
+  return std::make_unique<Lister>(workspace, std::move(request));
+}
+
+std::unique_ptr<Stream> start_read(const Workspace& workspace, const wire::Read& request) {
+  const auto [parent, name] =
+      split_path(request.follow_links ? workspace.resolve(request.path) : request.path);
+  const auto folder = workspace.open_folder(parent);
+  struct stat status{};
+  if (!folder || ::fstatat(folder.get(), name.c_str(), &status, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW) != 0) {
+    refuse_with_errno("cannot find it");
+  }
+  if (!S_ISREG(status.st_mode)) throw Refusal("it is not a regular file", Kind::not_a_file);
+  if (status.st_size > request.max_bytes) throw Refusal("it is too large", Kind::too_large, status.st_size);
+  // Non-blocking, in case a pipe has just taken the file's place.
+  Descriptor file(::openat(folder.get(), name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  if (!file) refuse_with_errno("cannot open it");
+  return std::make_unique<FileReader>(std::move(file));
+}
+
+}  // namespace sandbox::guest

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "guest/messages.hpp"
+#include "guest/stream.hpp"
+#include "guest/workspace.hpp"
+
+namespace sandbox::guest {
+
+std::unique_ptr<Stream> start_list(const Workspace& workspace, wire::List request);
+std::unique_ptr<Stream> start_read(const Workspace& workspace, const wire::Read& request);
+
+}  // namespace sandbox::guest

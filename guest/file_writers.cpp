@@ -1,0 +1,162 @@
+#include "guest/file_writers.hpp"
+
+#include <array>
+#include <cstdio>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "guest/system.hpp"
+
+namespace sandbox::guest {
+namespace {
+
+constexpr int kNewFile = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+
+class Upload : public Stream {
+ public:
+  void receive(const wire::Frame& frame) final {
+    if (frame.type == wire::FrameType::data) take(frame.payload);
+    if (frame.type != wire::FrameType::end) return;
+    finish();
+    finished_ = true;
+  }
+
+  std::optional<Output> produce() final {
+    return finished_ ? std::optional(Output{wire::FrameType::end, ""}) : std::nullopt;
+  }
+
+ private:
+  virtual void take(const std::string& chunk) = 0;
+  virtual void finish() = 0;
+
+  bool finished_ = false;
+};
+
+/// Writes beside the file and then renames, so that a failed write leaves the old content.
+class FileWriter : public Upload {
+ public:
+  FileWriter(const Workspace& workspace, const std::string& path) {
+    const auto [parent, name] = split_path(workspace.resolve(path));
+    name_ = name;
+    folder_ = workspace.open_folder(parent, Workspace::IfMissing::make);
+    if (!folder_) refuse_with_errno("cannot make its folder");
+    struct stat old{};
+    const bool exists =
+        ::fstatat(folder_.get(), name_.c_str(), &old, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW) == 0;
+    if (exists && !S_ISREG(old.st_mode)) throw Refusal("it is a folder or a special file");
+    mode_ = exists ? old.st_mode & 0777 : 0644;
+    file_ = Descriptor(::openat(folder_.get(), draft_.c_str(), kNewFile, 0600));
+    if (!file_) refuse_with_errno("cannot create it");
+    workspace.hand_over(file_.get());
+  }
+  ~FileWriter() override { ::unlinkat(folder_.get(), draft_.c_str(), 0); }
+
+ private:
+  void take(const std::string& chunk) override {
+    if (!write_all(file_.get(), chunk)) refuse_with_errno("cannot write it");
+  }
+
+  void finish() override {
+    ::fchmod(file_.get(), mode_);
+    // A program cannot be run while it is open for writing.
+    file_ = Descriptor();
+    if (::renameat(folder_.get(), draft_.c_str(), folder_.get(), name_.c_str()) != 0) {
+      refuse_with_errno("cannot replace it");
+    }
+  }
+
+  std::string name_;
+  std::string draft_ = ".sandbox-mcp-" + std::to_string(Clock::now().time_since_epoch().count());
+  mode_t mode_ = 0;
+  Descriptor folder_;
+  Descriptor file_;
+};
+
+class Unpacker : public Upload {
+ public:
+  explicit Unpacker(const Workspace& workspace) : workspace_(workspace) {}
+
+ private:
+  void take(const std::string& chunk) override {
+    for (wire::Reader reader(chunk); !reader.done();) {
+      auto piece = reader.read<wire::Piece>();
+      if (!piece.path.empty()) {
+        close_file();
+        create(piece);
+      }
+      if (file_ && !write_all(file_.get(), piece.content))
+        refuse_with_errno("cannot write '" + current_.path + "'");
+    }
+  }
+
+  void finish() override {
+    close_file();
+    // Last, and deepest first: filling a folder changes its time, and its mode may forbid filling it.
+    for (; !folders_.empty(); folders_.pop_back()) {
+      set_mode_and_time(workspace_.open_folder(folders_.back().path).get(), folders_.back());
+    }
+    await_file_clock();
+  }
+
+  void create(const wire::Piece& piece) {
+    current_ = {.path = piece.path, .mode = piece.mode, .modified_ns = piece.modified_ns};
+    const auto [parent, name] = split_path(piece.path);
+    if (!parent_ || parent != parent_path_) parent_ = workspace_.open_folder(parent_path_ = parent);
+    // The image may have something else in this place.
+    const bool made = parent_ && (make(piece, name) || (errno == EEXIST && replace(piece, name)));
+    if (!made) refuse_with_errno("cannot create '" + piece.path + "'");
+    workspace_.hand_over(parent_.get(), name);
+    if (S_ISDIR(piece.mode)) folders_.push_back(current_);
+    if (S_ISLNK(piece.mode))
+      ::utimensat(parent_.get(), name.c_str(), times_of(piece).data(), AT_SYMLINK_NOFOLLOW);
+  }
+
+  bool make(const wire::Piece& piece, const std::string& name) {
+    if (S_ISDIR(piece.mode)) return ::mkdirat(parent_.get(), name.c_str(), 0755) == 0;
+    if (S_ISLNK(piece.mode)) return ::symlinkat(piece.content.c_str(), parent_.get(), name.c_str()) == 0;
+    file_ = Descriptor(::openat(parent_.get(), name.c_str(), kNewFile, 0600));
+    return static_cast<bool>(file_);
+  }
+
+  bool replace(const wire::Piece& piece, const std::string& name) {
+    if (::unlinkat(parent_.get(), name.c_str(), 0) == 0) return make(piece, name);
+    return errno == EISDIR && S_ISDIR(piece.mode);
+  }
+
+  void close_file() {
+    if (file_) set_mode_and_time(file_.get(), current_);
+    file_ = Descriptor();
+  }
+
+  static std::array<timespec, 2> times_of(const wire::Piece& piece) {
+    const auto since_epoch = std::max<std::int64_t>(piece.modified_ns, 0);
+    const timespec time{.tv_sec = since_epoch / 1'000'000'000, .tv_nsec = since_epoch % 1'000'000'000};
+    return {time, time};
+  }
+
+  static void set_mode_and_time(int descriptor, const wire::Piece& piece) {
+    if (::fchmod(descriptor, piece.mode & 0777) != 0 || ::futimens(descriptor, times_of(piece).data()) != 0) {
+      refuse_with_errno("cannot set the mode and time of '" + piece.path + "'");
+    }
+  }
+
+  const Workspace& workspace_;
+  std::string parent_path_;
+  Descriptor parent_;
+  wire::Piece current_;
+  Descriptor file_;
+  std::vector<wire::Piece> folders_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stream> start_write(const Workspace& workspace, const wire::Write& request) {
+  return std::make_unique<FileWriter>(workspace, request.path);
+}
+
+std::unique_ptr<Stream> start_unpack(const Workspace& workspace) {
+  return std::make_unique<Unpacker>(workspace);
+}
+
+}  // namespace sandbox::guest

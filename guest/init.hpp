@@ -1,0 +1,9 @@
+#pragma once
+
+namespace sandbox::guest {
+
+/// Runs as process 1 until the engine asks it to stop. It never forks or starts a thread to answer a request,
+/// so it keeps answering when commands have used up every process.
+void run_init();
+
+}  // namespace sandbox::guest

@@ -1,0 +1,73 @@
+#include "guest/link.hpp"
+
+namespace sandbox::guest {
+
+using wire::FrameType;
+
+pollfd Link::watch() const {
+  return {.fd = socket_.get(), .events = static_cast<short>(unsent_.empty() ? POLLIN : POLLIN | POLLOUT)};
+}
+
+void Link::receive() {
+  try {
+    errno = 0;
+    const auto bytes = read_some(socket_.get(), 2 * wire::kChunkBytes);
+    if (bytes.empty() && errno == 0) socket_ = Descriptor();
+    parser_.feed(bytes);
+    while (const auto frame = parser_.next()) dispatch(*frame);
+  } catch (const std::runtime_error&) {
+    socket_ = Descriptor();
+  }
+}
+
+void Link::dispatch(const wire::Frame& frame) {
+  if (frame.type == FrameType::open) {
+    auto& slot = slots_[frame.stream] = Slot();
+    attempt(frame.stream, slot, [&] { slot.stream = open_stream(frame.payload, state_); });
+    return;
+  }
+  const auto found = slots_.find(frame.stream);
+  if (found == slots_.end()) return;
+  auto& slot = found->second;
+  if (slot.stream) attempt(frame.stream, slot, [&] { slot.stream->receive(frame); });
+  if (frame.type == FrameType::data) unsent_ += wire::encode_frame(FrameType::acknowledge, frame.stream);
+  if (frame.type == FrameType::acknowledge && slot.unacknowledged > 0) --slot.unacknowledged;
+  if (frame.type == FrameType::close) slots_.erase(found);
+}
+
+bool Link::send() {
+  bool produced = false;
+  // While the socket is full, streams wait rather than pile up here.
+  const bool has_room = unsent_.size() < wire::kChunkBytes;
+  for (auto& entry : slots_) {
+    auto& slot = entry.second;
+    if (!has_room || slot.ended || slot.unacknowledged >= wire::kWindow) continue;
+    attempt(entry.first, slot, [&] {
+      const auto output = slot.stream->produce();
+      if (!output) return;
+      produced = true;
+      unsent_ += wire::encode_frame(output->type, entry.first, output->payload);
+      slot.ended = output->type == FrameType::end || output->type == FrameType::failed;
+      ++slot.unacknowledged;
+    });
+  }
+  if (unsent_.empty()) return false;
+  const auto count = ::send(socket_.get(), unsent_.data(), unsent_.size(), MSG_NOSIGNAL);
+  if (count < 0 && errno != EAGAIN) socket_ = Descriptor();
+  if (count > 0) unsent_.erase(0, static_cast<std::size_t>(count));
+  return (produced || !has_room) && unsent_.empty();
+}
+
+void Link::attempt(std::uint32_t id, Slot& slot, const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const std::exception& error) {
+    const auto* refusal = dynamic_cast<const Refusal*>(&error);
+    const auto failure = refusal != nullptr ? refusal->failure : wire::Failure{.message = error.what()};
+    unsent_ += wire::encode_frame(FrameType::failed, id, wire::encode(failure));
+    slot.stream.reset();
+    slot.ended = true;
+  }
+}
+
+}  // namespace sandbox::guest

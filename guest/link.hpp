@@ -1,0 +1,37 @@
+#pragma once
+
+#include "guest/requests.hpp"
+
+namespace sandbox::guest {
+
+/// The guest's end of one channel: it sorts frames into streams, and keeps each within its window.
+class Link {
+ public:
+  Link(Descriptor socket, GuestState& state) : socket_(std::move(socket)), state_(state) {}
+
+  pollfd watch() const;
+  void receive();
+  /// Sends one frame per stream, so that none starves another. Returns whether there may be more.
+  bool send();
+  bool is_closed() const { return !socket_; }
+
+ private:
+  /// Stays until the server closes it, which is how a command learns that its result arrived.
+  struct Slot {
+    std::unique_ptr<Stream> stream;
+    std::size_t unacknowledged = 0;
+    bool ended = false;
+  };
+
+  void dispatch(const wire::Frame& frame);
+  /// Turns what `step` throws into the stream's last frame.
+  void attempt(std::uint32_t id, Slot& slot, const std::function<void()>& step);
+
+  Descriptor socket_;
+  GuestState& state_;
+  wire::FrameParser parser_;
+  std::string unsent_;
+  std::map<std::uint32_t, Slot> slots_;
+};
+
+}  // namespace sandbox::guest

@@ -1,0 +1,24 @@
+#include <cstdio>
+#include <exception>
+#include <string_view>
+
+#include <unistd.h>
+
+#include "guest/init.hpp"
+#include "guest/relay.hpp"
+
+int main(int argc, char** argv) try {
+  const std::string_view role = argc == 2 ? argv[1] : "";
+  if (role == "init" && ::getpid() == 1) {
+    sandbox::guest::run_init();
+  } else if (role == "relay") {
+    sandbox::guest::run_relay();
+  } else {
+    std::fputs("This program is part of sandbox-mcp, which starts it inside each sandbox.\n", stderr);
+    return 2;
+  }
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "sandbox-mcp guest: %s\n", error.what());
+  return 1;
+}

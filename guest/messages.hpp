@@ -1,0 +1,117 @@
+#pragma once
+
+#include "guest/codec.hpp"
+
+// What the server asks of the guest. Paths are relative to the workspace.
+namespace sandbox::wire {
+
+/// Sandboxes outlive servers: raise this when an older guest would misread a message.
+inline constexpr std::uint32_t kVersion = 1;
+
+/// Where the guest keeps variables over a restart. A backend puts storage here that no snapshot includes.
+inline constexpr const char* kPrivateFolder = "/.sandbox-mcp-private";
+
+enum class Operation : std::uint8_t { hello, ping, run, resume, kill_commands, list, read, write, unpack };
+
+/// The first request on every channel. Only a guest's first one configures it.
+struct Hello {
+  std::uint32_t version = kVersion;
+  std::string workspace;
+  /// `name`, `uid`, `name:group` or `uid:gid`; empty for root.
+  std::string user;
+  /// `NAME=value`. Set where the image has no such variable.
+  std::vector<std::string> default_environment;
+  /// `NAME=value`. When empty, those of the last start are used.
+  std::vector<std::string> environment;
+  static auto fields(auto& self) {
+    return std::tie(self.version, self.workspace, self.user, self.default_environment, self.environment);
+  }
+};
+
+/// Streams output, and ends with `Exit`.
+struct Run {
+  std::string job_id;
+  /// For the shell, unless there is an `argv`.
+  std::string script;
+  std::vector<std::string> argv;
+  std::string workdir;
+  /// Holds the result back for up to a clock tick, so that every later edit is dated after `ended_at_ns`.
+  bool date_precisely = false;
+  static auto fields(auto& self) {
+    return std::tie(self.job_id, self.script, self.argv, self.workdir, self.date_precisely);
+  }
+};
+
+/// Like `Run`, for a command whose channel broke.
+struct Resume {
+  std::string job_id;
+  std::uint64_t chunks_received = 0;
+  static auto fields(auto& self) { return std::tie(self.job_id, self.chunks_received); }
+};
+
+struct Exit {
+  std::int32_t code = 0;
+  bool oom_killed = false;
+  std::uint32_t cpu_ms = 0;
+  std::uint32_t peak_memory_kib = 0;
+  std::int64_t ended_at_ns = 0;
+  static auto fields(auto& self) {
+    return std::tie(self.code, self.oom_killed, self.cpu_ms, self.peak_memory_kib, self.ended_at_ns);
+  }
+};
+
+/// Streams chunks of whole `Listed` records, and ends with the `changed_ns` of the workspace itself.
+struct List {
+  std::vector<std::string> folders;
+  static auto fields(auto& self) { return std::tie(self.folders); }
+};
+
+struct Listed {
+  /// An index into `List::folders`.
+  std::uint32_t folder = 0;
+  std::string name;
+  std::uint32_t mode = 0;
+  std::int64_t size = 0;
+  std::string link_target;
+  std::int64_t changed_ns = 0;
+  std::int64_t stamp = 0;
+  static auto fields(auto& self) {
+    return std::tie(self.folder, self.name, self.mode, self.size, self.link_target, self.changed_ns,
+                    self.stamp);
+  }
+};
+
+/// Streams the file's content.
+struct Read {
+  std::string path;
+  bool follow_links = false;
+  std::int64_t max_bytes = 0;
+  static auto fields(auto& self) { return std::tie(self.path, self.follow_links, self.max_bytes); }
+};
+
+/// The content follows in chunks.
+struct Write {
+  std::string path;
+  static auto fields(auto& self) { return std::tie(self.path); }
+};
+
+/// `unpack` takes chunks of these. One with no path continues the file before it.
+struct Piece {
+  std::string path;
+  std::uint32_t mode = 0;
+  std::int64_t modified_ns = 0;
+  /// A file's bytes or a link's target.
+  std::string content;
+  static auto fields(auto& self) { return std::tie(self.path, self.mode, self.modified_ns, self.content); }
+};
+
+struct Failure {
+  enum class Kind : std::uint8_t { other, missing, not_a_file, too_large, outside_workspace };
+  Kind kind = Kind::other;
+  std::string message;
+  /// Of a file that is too large.
+  std::int64_t size = 0;
+  static auto fields(auto& self) { return std::tie(self.kind, self.message, self.size); }
+};
+
+}  // namespace sandbox::wire

@@ -1,0 +1,199 @@
+#include "guest/process_tree.hpp"
+
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <map>
+#include <set>
+
+#include <fcntl.h>
+#include <grp.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "guest/system.hpp"
+
+namespace sandbox::guest {
+namespace {
+
+// As shells have it.
+constexpr int kCannotExecute = 126;
+constexpr int kNotFound = 127;
+
+struct Lineage {
+  pid_t parent = 0;
+  pid_t session = 0;
+};
+
+std::optional<Lineage> lineage_of(pid_t pid) {
+  const auto status = read_small_file("/proc/" + std::to_string(pid) + "/stat");
+  // The program's name comes first, and may hold anything.
+  const auto name_end = status.rfind(')');
+  Lineage lineage;
+  if (name_end == std::string::npos ||
+      std::sscanf(&status[name_end], ") %*c %d %*d %d", &lineage.parent, &lineage.session) != 2) {
+    return std::nullopt;
+  }
+  return lineage;
+}
+
+int exit_code(int status) { return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status); }
+
+[[noreturn]] void refuse_to_fork(int cause) {
+  throw Refusal(cause == EAGAIN ? "the sandbox has reached its limit on processes; cancel the jobs that hold "
+                                  "them, or create a new experiment"
+                                : std::string("cannot start a process: ") + std::strerror(cause));
+}
+
+[[noreturn]] void give_up(int code, const std::string& message) {
+  write_all(STDERR_FILENO, "sandbox-mcp: " + message + "\n");
+  ::_exit(code);
+}
+
+void become(const Account& account) {
+  const bool is_guest = account.uid == ::getuid() && account.gid == ::getgid();
+  if (is_guest) return;
+  if (::setgroups(account.groups.size(), account.groups.data()) != 0 || ::setgid(account.gid) != 0 ||
+      ::setuid(account.uid) != 0) {
+    give_up(kCannotExecute, std::string("cannot switch user: ") + std::strerror(errno));
+  }
+}
+
+void execute(std::vector<std::string> arguments) {
+  std::vector<char*> pointers;
+  pointers.reserve(arguments.size() + 1);
+  for (auto& argument : arguments) pointers.push_back(argument.data());
+  pointers.push_back(nullptr);
+  ::execvp(pointers[0], pointers.data());
+}
+
+[[noreturn]] void run_command(const wire::Run& request, const Setup& setup, const std::string& workdir) {
+  ::setpgid(0, 0);
+  // When memory or processor time runs short, the guest must be the last to suffer.
+  write_all(Descriptor(::open("/proc/self/oom_score_adj", O_WRONLY)).get(), "1000");
+  ::setpriority(PRIO_PROCESS, 0, 19);
+  become(setup.workspace.owner());
+  if (::chdir(workdir.c_str()) != 0)
+    give_up(kCannotExecute, "cannot enter " + workdir + ": " + std::strerror(errno));
+  ::clearenv();
+  for (const auto& [name, value] : setup.environment) ::setenv(name.c_str(), value.c_str(), 1);
+  sigset_t none;
+  ::sigemptyset(&none);
+  ::sigprocmask(SIG_SETMASK, &none, nullptr);
+
+  if (!request.argv.empty()) {
+    execute(request.argv);
+    const int cause = errno;
+    give_up(cause == ENOENT ? kNotFound : kCannotExecute, request.argv[0] + ": " + std::strerror(cause));
+  }
+  for (const char* shell : {"/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash", "/bin/sh"}) {
+    execute({shell, "-c", "--", request.script});
+  }
+  give_up(kNotFound, "this image has no shell; pass argv instead of command");
+}
+
+void keep_only_standard_streams(int output, int error_output) {
+  ::dup2(output, STDOUT_FILENO);
+  ::dup2(error_output, STDERR_FILENO);
+  for_each_number_in("/proc/self/fd", [](int descriptor) {
+    if (descriptor > STDERR_FILENO) ::close(descriptor);
+  });
+}
+
+}  // namespace
+
+ProcessTree::ProcessTree(const wire::Run& request, const Setup& setup, int output, int error_output) {
+  const auto workdir = setup.workspace.resolve(request.workdir);
+  // The workspace is made again if a command removed it.
+  const auto if_missing = workdir.empty() ? Workspace::IfMissing::make : Workspace::IfMissing::fail;
+  if (!setup.workspace.open_folder(workdir, if_missing))
+    refuse_with_errno("cannot use workdir '" + workdir + "'");
+
+  void* memory = ::mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) refuse_to_fork(errno);
+  shared_.reset(new (memory) Shared, [](Shared* shared) { ::munmap(shared, sizeof(Shared)); });
+
+  supervisor_ = ::fork();
+  if (supervisor_ < 0) refuse_to_fork(errno);
+  if (supervisor_ > 0) return;
+  try {
+    keep_only_standard_streams(output, error_output);
+    supervise(request, setup, setup.workspace.absolute(workdir));
+  } catch (const std::exception& error) {
+    // A child must never return into the guest's loop.
+    give_up(kCannotExecute, error.what());
+  }
+}
+
+void ProcessTree::supervise(const wire::Run& request, const Setup& setup, const std::string& workdir) {
+  sigset_t all;
+  ::sigfillset(&all);
+  ::sigprocmask(SIG_SETMASK, &all, nullptr);
+  ::setsid();
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+  const pid_t command = ::fork();
+  if (command < 0) {
+    shared_->fork_error = errno;
+    ::_exit(kCannotExecute);
+  }
+  if (command == 0) {
+    shared_->command = ::getpid();
+    run_command(request, setup, workdir);
+  }
+  int code = 0;
+  int status = 0;
+  for (pid_t ended = ::wait(&status); ended > 0; ended = ::wait(&status)) {
+    if (ended != command) continue;
+    code = exit_code(status);
+    if (!shared_->ending) break;
+  }
+  ::_exit(code);
+}
+
+void ProcessTree::signal(int number) {
+  shared_->ending = true;
+  const pid_t command = shared_->command;
+  // All at once first, or a fork bomb refills each slot that the walk frees.
+  if (number == SIGKILL && command > 0) ::kill(-command, number);
+  ::kill(supervisor_, SIGCONT);
+
+  std::multimap<pid_t, pid_t> children;
+  std::vector<pid_t> pending;
+  for_each_number_in("/proc", [&](pid_t pid) {
+    const auto lineage = lineage_of(pid);
+    if (!lineage) return;
+    children.emplace(lineage->parent, pid);
+    // The session still marks them if a command has killed its supervisor.
+    if (lineage->session == supervisor_) pending.push_back(pid);
+  });
+  std::set<pid_t> members;
+  while (!pending.empty()) {
+    const pid_t pid = pending.back();
+    pending.pop_back();
+    if (!members.insert(pid).second) continue;
+    if (pid != supervisor_) ::kill(pid, number);
+    for (auto [child, end] = children.equal_range(pid); child != end; ++child)
+      pending.push_back(child->second);
+  }
+}
+
+std::optional<int> ProcessTree::reaped(pid_t pid, int status) {
+  const pid_t command = shared_->command;
+  if (pid != supervisor_ && pid != command) return std::nullopt;
+  if (shared_->fork_error != 0) refuse_to_fork(shared_->fork_error);
+  const bool supervisor_was_killed = pid == command || WIFSIGNALED(status);
+  // Then the command has become the guest's child, and is reaped in its turn.
+  if (supervisor_was_killed && pid == supervisor_ && command > 0 && ::kill(command, 0) == 0)
+    return std::nullopt;
+  if (supervisor_was_killed && shared_->ending) signal(SIGKILL);
+  return exit_code(status);
+}
+
+std::optional<pid_t> parent_of(pid_t pid) {
+  const auto lineage = lineage_of(pid);
+  return lineage ? std::optional(lineage->parent) : std::nullopt;
+}
+
+}  // namespace sandbox::guest

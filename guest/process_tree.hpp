@@ -1,0 +1,42 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+
+#include "guest/messages.hpp"
+#include "guest/setup.hpp"
+
+namespace sandbox::guest {
+
+/// A command and all that it starts. A supervisor process stands between it and the guest and adopts its
+/// orphans, so that `setsid` and double forks do not escape a kill.
+class ProcessTree {
+ public:
+  ProcessTree(const wire::Run& request, const Setup& setup, int output, int error_output);
+
+  /// Reaches every process in the tree. From now on the tree ends with its last process, not its first.
+  void signal(int number);
+
+  /// To be told of each child that the guest reaps. Returns the exit code if that ended the tree.
+  /// Throws if the command could not be started at all.
+  std::optional<int> reaped(pid_t pid, int status);
+
+ private:
+  /// Memory that the guest and the supervisor share.
+  struct Shared {
+    std::atomic<pid_t> command = 0;
+    std::atomic<int> fork_error = 0;
+    std::atomic<bool> ending = false;
+  };
+
+  [[noreturn]] void supervise(const wire::Run& request, const Setup& setup, const std::string& workdir);
+
+  std::shared_ptr<Shared> shared_;
+  pid_t supervisor_ = 0;
+};
+
+/// 0 for a process that the engine started; nothing if it is gone.
+std::optional<pid_t> parent_of(pid_t pid);
+
+}  // namespace sandbox::guest

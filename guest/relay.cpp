@@ -1,0 +1,44 @@
+#include "guest/relay.hpp"
+
+#include <array>
+
+#include <poll.h>
+
+#include "guest/frames.hpp"
+#include "guest/system.hpp"
+
+namespace sandbox::guest {
+namespace {
+
+Descriptor connect_to_init() {
+  const SocketAddress address;
+  // The container may have only just started.
+  const auto deadline = Clock::now() + std::chrono::seconds(5);
+  while (true) {
+    Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    if (::connect(socket.get(), address.get(), sizeof address.address) == 0) return socket;
+    if (Clock::now() > deadline) refuse_with_errno("cannot reach process 1");
+    ::usleep(2000);
+  }
+}
+
+/// Blocking here cannot deadlock, because the server and process 1 always read.
+bool pass_on(const pollfd& from, int to) {
+  if (from.revents == 0) return true;
+  const auto bytes = read_some(from.fd, 2 * wire::kChunkBytes);
+  return !bytes.empty() && write_all(to, bytes);
+}
+
+}  // namespace
+
+void run_relay() {
+  const auto init = connect_to_init();
+  std::array<pollfd, 2> sources{
+      {{.fd = STDIN_FILENO, .events = POLLIN}, {.fd = init.get(), .events = POLLIN}}};
+  while (true) {
+    if (::poll(sources.data(), sources.size(), -1) < 0) continue;
+    if (!pass_on(sources[0], init.get()) || !pass_on(sources[1], STDOUT_FILENO)) return;
+  }
+}
+
+}  // namespace sandbox::guest

@@ -1,0 +1,114 @@
+#include "guest/requests.hpp"
+
+#include <algorithm>
+
+#include "guest/file_readers.hpp"
+#include "guest/file_writers.hpp"
+
+namespace sandbox::guest {
+namespace {
+
+using wire::FrameType;
+
+/// Ends, with no result, as soon as a condition holds.
+class Wait : public Stream {
+ public:
+  explicit Wait(std::function<bool()> is_over = [] { return true; }) : is_over_(std::move(is_over)) {}
+
+  std::optional<Output> produce() override {
+    return is_over_() ? std::optional(Output{FrameType::end, ""}) : std::nullopt;
+  }
+
+ private:
+  std::function<bool()> is_over_;
+};
+
+class CommandStream : public Stream {
+ public:
+  CommandStream(std::shared_ptr<Command> command, std::uint64_t chunks_received)
+      : command_(std::move(command)), ticket_(command_->attach(chunks_received)) {}
+  ~CommandStream() override {
+    if (command_->is_reader(ticket_)) command_->detach();
+  }
+
+  void receive(const wire::Frame& frame) override {
+    if (!command_->is_reader(ticket_)) return;
+    if (frame.type == FrameType::acknowledge) command_->acknowledge();
+    if (frame.type == FrameType::stop) command_->stop();
+    if (frame.type == FrameType::close) command_->abandon();
+  }
+
+  std::optional<Output> produce() override {
+    if (!command_->is_reader(ticket_)) throw Refusal("another channel has taken this command over");
+    return command_->next_output();
+  }
+
+ private:
+  std::shared_ptr<Command> command_;
+  int ticket_;
+};
+
+std::unique_ptr<Stream> greet(std::string_view arguments_after_operation, GuestState& state) {
+  if (wire::decode<std::uint32_t>(arguments_after_operation) != wire::kVersion) {
+    throw Refusal(
+        "another version of the server made this sandbox; use that version, or create a new experiment");
+  }
+  if (!state.setup) state.setup.emplace(wire::decode<wire::Hello>(arguments_after_operation));
+  return std::make_unique<Wait>();
+}
+
+std::unique_ptr<Stream> run(const wire::Run& request, GuestState& state) {
+  if (state.commands.contains(request.job_id)) throw Refusal("this command was already started");
+  const auto command = std::make_shared<Command>(request, *state.setup);
+  state.commands.emplace(request.job_id, command);
+  return std::make_unique<CommandStream>(command, 0);
+}
+
+std::unique_ptr<Stream> resume(const wire::Resume& request, GuestState& state) {
+  const auto found = state.commands.find(request.job_id);
+  if (found == state.commands.end()) {
+    throw Refusal("the sandbox no longer has this command; run it again", wire::Failure::Kind::missing);
+  }
+  return std::make_unique<CommandStream>(found->second, request.chunks_received);
+}
+
+std::unique_ptr<Stream> kill_commands(GuestState& state) {
+  std::vector<std::shared_ptr<Command>> killed;
+  for (const auto& [id, command] : state.commands) {
+    command->abandon();
+    killed.push_back(command);
+  }
+  return std::make_unique<Wait>([killed] { return std::ranges::all_of(killed, &Command::has_ended); });
+}
+
+}  // namespace
+
+std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state) {
+  using enum wire::Operation;
+  const auto operation = wire::decode<wire::Operation>(payload);
+  const auto arguments = payload.substr(sizeof operation);
+  if (operation != hello && operation != ping && !state.setup) throw Refusal("the guest has had no hello");
+  switch (operation) {
+    case hello:
+      return greet(arguments, state);
+    case ping:
+      return std::make_unique<Wait>();
+    case run:
+      return guest::run(wire::decode<wire::Run>(arguments), state);
+    case resume:
+      return guest::resume(wire::decode<wire::Resume>(arguments), state);
+    case kill_commands:
+      return guest::kill_commands(state);
+    case list:
+      return start_list(state.setup->workspace, wire::decode<wire::List>(arguments));
+    case read:
+      return start_read(state.setup->workspace, wire::decode<wire::Read>(arguments));
+    case write:
+      return start_write(state.setup->workspace, wire::decode<wire::Write>(arguments));
+    case unpack:
+      return start_unpack(state.setup->workspace);
+  }
+  throw Refusal("this sandbox is older than the server and lacks the operation; create a new experiment");
+}
+
+}  // namespace sandbox::guest

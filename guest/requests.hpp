@@ -1,0 +1,20 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "guest/command.hpp"
+
+namespace sandbox::guest {
+
+/// What all channels to one guest share.
+struct GuestState {
+  std::optional<Setup> setup;
+  /// By job id.
+  std::map<std::string, std::shared_ptr<Command>> commands;
+};
+
+/// Starts the request that an `open` frame carries.
+std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state);
+
+}  // namespace sandbox::guest

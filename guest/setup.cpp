@@ -1,0 +1,74 @@
+#include "guest/setup.hpp"
+
+#include <array>
+
+#include <fcntl.h>
+#include <linux/capability.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include "guest/system.hpp"
+
+namespace sandbox::guest {
+namespace {
+
+Account usable_account(const std::string& user) {
+  auto account = find_account(user);
+  if (account.uid == ::getuid() && account.gid == ::getgid()) return account;
+
+  __user_cap_header_struct header{.version = _LINUX_CAPABILITY_VERSION_3, .pid = 0};
+  std::array<__user_cap_data_struct, 2> held{};
+  ::syscall(SYS_capget, &header, held.data());
+  for (const int needed : {CAP_CHOWN, CAP_DAC_OVERRIDE, CAP_FOWNER, CAP_SETUID, CAP_SETGID, CAP_KILL}) {
+    if ((held[0].effective >> needed & 1U) != 0) continue;
+    throw Refusal(
+        "to run commands as '" + user +
+        "', SANDBOX_MCP_SANDBOX_CAPABILITIES must include CHOWN, DAC_OVERRIDE, FOWNER, SETUID, SETGID "
+        "and KILL; the commands themselves get none of them");
+  }
+  return account;
+}
+
+/// The values are kept nowhere else, so a restarted guest must find them here.
+std::vector<std::string> remember(const std::vector<std::string>& variables) {
+  const auto path = std::string(wire::kPrivateFolder) + "/environment";
+  if (variables.empty()) {
+    const auto saved = read_small_file(path);
+    return saved.empty() ? variables : wire::decode<std::vector<std::string>>(saved);
+  }
+  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+  if (!file || !write_all(file.get(), wire::encode(variables)))
+    refuse_with_errno("cannot keep the variables");
+  return variables;
+}
+
+}  // namespace
+
+Setup::Setup(const wire::Hello& hello) : workspace(hello.workspace, usable_account(hello.user)) {
+  const auto set = [&](const std::string& variable) {
+    const auto equals = variable.find('=');
+    environment[variable.substr(0, equals)] = variable.substr(equals + 1);
+  };
+  for (const auto& variable : hello.default_environment) set(variable);
+  for (char** variable = environ; *variable != nullptr; ++variable) set(*variable);
+  // The engine chose HOME for the guest, unless the image names one.
+  if (environment["HOME"].empty() || environment["HOME"] == find_account("").home) {
+    environment["HOME"] = workspace.owner().home;
+  }
+  for (const auto& variable : remember(hello.environment)) set(variable);
+}
+
+void repair_root() {
+  if (::access("/dev/null", F_OK) != 0) {
+    const Descriptor stand_in(::open("/dev/null", O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+    ::fchmod(stand_in.get(), 0666);
+  }
+  struct stat hosts{};
+  if (::stat("/etc/hosts", &hosts) == 0 && hosts.st_size > 0) return;
+  std::array<char, 256> hostname{};
+  ::gethostname(hostname.data(), hostname.size() - 1);
+  const Descriptor file(::open("/etc/hosts", O_WRONLY | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0644));
+  write_all(file.get(), "127.0.0.1\tlocalhost " + std::string(hostname.data()) + "\n::1\tlocalhost\n");
+}
+
+}  // namespace sandbox::guest

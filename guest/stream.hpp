@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "guest/frames.hpp"
+
+namespace sandbox::guest {
+
+/// One request, from its opening to its result. No method may wait, as one thread serves them all.
+/// Throwing fails the request.
+class Stream {
+ public:
+  struct Output {
+    wire::FrameType type;
+    std::string payload;
+  };
+
+  virtual ~Stream() = default;
+
+  /// Takes any frame from the server after the one that opened the stream.
+  virtual void receive(const wire::Frame& /*frame*/) {}
+
+  /// The next frame to send, if one is ready. Called only while the window has room.
+  virtual std::optional<Output> produce() = 0;
+};
+
+}  // namespace sandbox::guest

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <chrono>
+#include <ctime>
+#include <functional>
+#include <string>
+
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include "guest/descriptor.hpp"
+#include "guest/messages.hpp"
+
+// Small helpers over system calls.
+namespace sandbox::guest {
+
+using Clock = std::chrono::steady_clock;
+
+/// Fails the request at hand, and leaves the guest running.
+struct Refusal : std::runtime_error {
+  explicit Refusal(const std::string& message, wire::Failure::Kind kind = wire::Failure::Kind::other,
+                   std::int64_t size = 0)
+      : std::runtime_error(message), failure{kind, message, size} {}
+  wire::Failure failure;
+};
+
+/// Throws a `Refusal` that says `action` failed, and why by errno.
+[[noreturn]] void refuse_with_errno(const std::string& action);
+
+/// Up to `limit` bytes from one read; empty at the end, or if nothing is ready.
+std::string read_some(int descriptor, std::size_t limit);
+
+/// Empty if the file cannot be read. Never waits for a writer.
+std::string read_small_file(const std::string& path);
+
+void for_each_number_in(const char* folder, const std::function<void(int)>& visit);
+
+std::int64_t nanoseconds(const timespec& time);
+
+/// The clock that dates files, which moves in ticks of some milliseconds.
+std::int64_t file_clock_ns();
+
+/// Returns the time at the call, once any new change to a file is sure to be dated later.
+std::int64_t await_file_clock();
+
+/// Where relays find the guest: an abstract socket, which no command can delete.
+struct SocketAddress {
+  SocketAddress();
+  const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&address); }
+  sockaddr_un address{};
+};
+
+}  // namespace sandbox::guest

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include <nlohmann/json.hpp>
+
+#include "core/backend.hpp"
+#include "net/http_client.hpp"
+
+namespace sandbox::docker {
+
+using Json = nlohmann::json;
+
+/// A conversation with the Docker Engine API: finds the engine, agrees on a version, and turns silence
+/// into DOCKER_UNAVAILABLE. Safe from several threads.
+class Engine {
+ public:
+  struct Found {
+    net::Endpoint endpoint;
+    Health health;
+    /// The version that requests name, such as `1.41`.
+    std::string api_version;
+    /// The engine's `/info`.
+    Json info;
+  };
+
+  explicit Engine(const Settings& settings) : settings_(settings) {}
+
+  /// Looks afresh.
+  std::shared_ptr<const Found> find();
+  /// Looks only if the engine has not answered yet, or has failed to since.
+  std::shared_ptr<const Found> found();
+
+  /// A request with the usual timeout, for a path without the version.
+  net::HttpRequest request(std::string method, std::string path, const Json& body = nullptr) const;
+  net::HttpResponse send(net::HttpRequest request);
+  net::HttpResponse send(std::string method, std::string path, const Json& body = nullptr) {
+    return send(request(std::move(method), std::move(path), body));
+  }
+
+ private:
+  Found probe(const std::string& host) const;
+  void remember(std::shared_ptr<const Found> found);
+
+  const Settings& settings_;
+  std::mutex mutex_;
+  std::shared_ptr<const Found> found_;
+};
+
+/// What the engine said about a request that it refused.
+std::string complaint(const net::HttpResponse& response);
+
+/// The body of a successful response. Otherwise throws SANDBOX_BACKEND_ERROR: "Docker could not `action`".
+Json expect(const net::HttpResponse& response, const std::string& action);
+
+/// The value at a JSON pointer, or `fallback` if it is missing or null, as the engine leaves many.
+template <class T>
+T field(const Json& json, const char* pointer, T fallback = {}) {
+  const Json::json_pointer path(pointer);
+  return json.contains(path) && !json.at(path).is_null() ? json.at(path).get<T>() : fallback;
+}
+
+/// The version to speak with an engine that accepts `lowest` to `highest`; nothing if it is too old.
+std::optional<std::string> choose_api_version(const std::string& lowest, const std::string& highest);
+
+}  // namespace sandbox::docker

@@ -1,0 +1,126 @@
+#include "docker/hardening.hpp"
+
+#include <cmath>
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "core/ids.hpp"
+#include "core/paths.hpp"
+#include "guest/messages.hpp"
+
+namespace sandbox::docker {
+namespace {
+
+Json labels(const Experiment& experiment, const std::string& instance) {
+  return {{"sandbox-mcp.managed", "true"},
+          {"sandbox-mcp.experiment", experiment.project_name},
+          {kInstanceLabel, instance},
+          {kExperimentIdLabel, experiment.id}};
+}
+
+Json read_only_bind(const std::string& source, const std::string& target) {
+  // Read-only does not reach the mounts under a folder, so they stay out.
+  return {{"Type", "bind"},
+          {"Source", source},
+          {"Target", target},
+          {"ReadOnly", true},
+          {"BindOptions", {{"NonRecursive", true}}}};
+}
+
+Json mounts(const SandboxSpec& spec) {
+  const auto& experiment = spec.experiment;
+  auto list = Json::array();
+  // An anonymous volume outlives a stop, goes with the container, and is in no commit.
+  if (!spec.environment.empty()) list.push_back({{"Type", "volume"}, {"Target", wire::kPrivateFolder}});
+  if (!experiment.is_bind_mounted()) return list;
+
+  list.push_back(read_only_bind(*experiment.project_path, experiment.workspace_path));
+  for (const auto& secret : spec.hidden) {
+    const auto target = join_path(experiment.workspace_path, secret.path);
+    if (!is_utf8(target)) {
+      throw Error(
+          ErrorCode::unsupported,
+          fmt::format("Docker cannot hide '{}', whose name is not UTF-8. Use COPY_TO_SANDBOX.", secret.path));
+    }
+    list.push_back(secret.kind == FileKind::folder
+                       ? Json{{"Type", "tmpfs"}, {"Target", target}, {"ReadOnly", true}}
+                       : read_only_bind("/dev/null", target));
+  }
+  return list;
+}
+
+Json host_config(const SandboxSpec& spec, const Settings& settings) {
+  const auto& limits = spec.experiment.limits;
+  // Both count as memory that no kill can free. Under half together, filling them gives ENOSPC, not an OOM.
+  const auto tmp_bytes = std::min(settings.tmpfs_size_mb * kMiB, limits.memory_bytes / 4);
+  const auto shm_bytes = std::min(256 * kMiB, limits.memory_bytes / 8);
+  Json config{{"Privileged", false},
+              {"CapDrop", {"ALL"}},
+              {"CapAdd", settings.capabilities},
+              {"SecurityOpt", {"no-new-privileges:true"}},
+              {"NanoCpus", std::llround(limits.cpu * 1e9)},
+              {"Memory", limits.memory_bytes},
+              {"MemorySwap", limits.memory_bytes},
+              {"PidsLimit", limits.pids},
+              {"Tmpfs", {{"/tmp", fmt::format("rw,exec,nosuid,nodev,size={},mode=1777", tmp_bytes)}}},
+              {"ShmSize", shm_bytes},
+              {"IpcMode", "private"},
+              {"NetworkMode", spec.experiment.sandbox->network},
+              {"Mounts", mounts(spec)},
+              // The guest must be process 1, whatever the engine's default.
+              {"Init", false},
+              // A command running as root can write to process 1's output, which would fill the host's disk.
+              {"LogConfig", {{"Type", "none"}}}};
+  if (settings.runtime) config["Runtime"] = *settings.runtime;
+  return config;
+}
+
+}  // namespace
+
+Limits enforceable_limits(Limits wanted, const Json& engine_info, std::vector<std::string>& warnings) {
+  const auto cores = field(engine_info, "/NCPU", 0.0);
+  if (cores > 0 && wanted.cpu > cores) {
+    warnings.push_back(
+        fmt::format("cpu_limit was clamped from {} to the engine's {} cores.", wanted.cpu, cores));
+    wanted.cpu = cores;
+  }
+  for (const auto& [feature, limit] :
+       {std::pair{"/MemoryLimit", "memory"}, {"/CpuCfsQuota", "cpu"}, {"/PidsLimit", "pids"}}) {
+    if (field(engine_info, feature, true)) continue;
+    warnings.push_back(
+        fmt::format("This engine cannot enforce the {0} limit. Enable its {0} cgroup controller.", limit));
+  }
+  return wanted;
+}
+
+Json container_request(const SandboxSpec& spec, const Settings& settings, const std::string& instance) {
+  const auto& experiment = spec.experiment;
+  return {{"Image", experiment.base_image},
+          {"Labels", labels(experiment, instance)},
+          // The guest is root, and drops to the sandbox's user for each command.
+          {"User", "0:0"},
+          {"Entrypoint", {kGuestPath}},
+          {"Cmd", {"init"}},
+          {"WorkingDir", experiment.workspace_path},
+          {"StopSignal", "SIGTERM"},
+          // The image's own check would run as root.
+          {"Healthcheck", {{"Test", {"NONE"}}}},
+          // Skips the engine's network set-up, which is over half of a start.
+          {"NetworkDisabled", experiment.network_mode == NetworkMode::none},
+          {"HostConfig", host_config(spec, settings)}};
+}
+
+Json network_request(const Experiment& experiment, const std::string& instance) {
+  static const RE2 not_allowed("[^A-Za-z0-9_.-]", RE2::Latin1);
+  auto project = experiment.project_name.substr(0, 20);
+  RE2::GlobalReplace(&project, not_allowed, "-");
+  const auto number = id_number(experiment.id, kExperimentPrefix).value_or(0) % 1'000'000;
+  // The engine keeps bridges apart, so a bridge of its own cuts a sandbox off from all others.
+  return {{"Name", fmt::format("sandbox-mcp-{}-{}", project, number)},
+          {"CheckDuplicate", true},
+          {"Driver", "bridge"},
+          {"Labels", labels(experiment, instance)}};
+}
+
+}  // namespace sandbox::docker

@@ -1,0 +1,225 @@
+#include "net/guest_client.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include "core/paths.hpp"
+#include "core/policy/paths.hpp"
+#include "net/exchange.hpp"
+
+namespace sandbox::net {
+namespace {
+
+using wire::FrameType;
+using wire::Operation;
+using FailureKind = wire::Failure::Kind;
+
+Error refused(const std::string& action, const std::string& reason, Details details = {}) {
+  details.emplace_back("reason", reason);
+  return {ErrorCode::sandbox_backend_error, fmt::format("The sandbox could not {}: {}.", action, reason),
+          std::move(details)};
+}
+
+void expect_success(Exchange& exchange, const std::string& action) {
+  if (const auto failure = exchange.finish()) throw refused(action, failure->message);
+}
+
+class CommandHandle : public RunningCommand {
+ public:
+  CommandHandle(std::shared_ptr<Channel> channel, std::string request, const CommandEvents& events)
+      : channel_(std::move(channel)),
+        stream_(channel_->open(std::move(request),
+                               {.frame = std::bind_front(deliver, events), .broke = events.disconnected})) {}
+  ~CommandHandle() override { channel_->send(FrameType::close, stream_); }
+
+  void acknowledge() override { channel_->send(FrameType::acknowledge, stream_); }
+  void stop() override { channel_->send(FrameType::stop, stream_); }
+
+ private:
+  static void deliver(const CommandEvents& events, wire::Frame frame) {
+    if (frame.type == FrameType::data || frame.type == FrameType::error_data) {
+      events.output(frame.type == FrameType::data ? OutputStream::out : OutputStream::err,
+                    std::move(frame.payload));
+    } else if (frame.type == FrameType::end) {
+      const auto exit = wire::decode<wire::Exit>(frame.payload);
+      events.ended(CommandExit{.code = exit.code,
+                               .oom_killed = exit.oom_killed,
+                               .usage = {exit.cpu_ms, exit.peak_memory_kib * kKiB},
+                               .ended_at_ns = exit.ended_at_ns});
+    } else if (frame.type == FrameType::failed) {
+      events.ended(tl::unexpected<Error>(refused("run the command", read_failure(frame.payload).message)));
+    }
+  }
+
+  std::shared_ptr<Channel> channel_;
+  std::uint32_t stream_;
+};
+
+/// Packs a tree into chunks of whole pieces.
+class TreeUpload : public TreeSink {
+ public:
+  explicit TreeUpload(Exchange& exchange) : exchange_(exchange) {}
+
+  void add(const FileInfo& info) override {
+    const std::uint32_t type = info.kind == FileKind::folder ? S_IFDIR
+                               : info.kind == FileKind::link ? S_IFLNK
+                                                             : S_IFREG;
+    push({info.path, type | info.permissions, info.modified_ns, info.link_target});
+  }
+
+  void write(std::string_view bytes) override {
+    for (; !bytes.empty(); bytes.remove_prefix(std::min(bytes.size(), wire::kChunkBytes))) {
+      push({.content = std::string(bytes.substr(0, wire::kChunkBytes))});
+    }
+  }
+
+  void flush() {
+    if (chunk_.empty() || exchange_.upload(std::exchange(chunk_, {}))) return;
+    throw refused("take the project", exchange_.finish().value_or(wire::Failure{}).message);
+  }
+
+ private:
+  void push(const wire::Piece& piece) {
+    wire::append(chunk_, piece);
+    if (chunk_.size() >= wire::kChunkBytes) flush();
+  }
+
+  Exchange& exchange_;
+  std::string chunk_;
+};
+
+/// The one place where a sandbox's names become paths, so the one place that must keep them in the tree.
+FileInfo checked_entry(wire::Listed entry, const std::vector<std::string>& folders) {
+  constexpr std::size_t kMaxName = 255;
+  constexpr std::size_t kMaxTarget = 4096;
+  const auto& name = entry.name;
+  if (entry.folder >= folders.size() || name.empty() || name.size() > kMaxName || name == "." ||
+      name == ".." || name.find_first_of(std::string_view("/\0", 2)) != std::string::npos || entry.size < 0 ||
+      entry.link_target.size() > kMaxTarget) {
+    throw wire::Malformed("it named a file that cannot exist");
+  }
+  return {.path = join_path(folders[entry.folder], name),
+          .kind = kind_of_mode(entry.mode),
+          .permissions = entry.mode & 0777U,
+          .size = entry.size,
+          .link_target = std::move(entry.link_target),
+          .changed_ns = entry.changed_ns,
+          .stamp = entry.stamp};
+}
+
+class GuestClient : public Guest {
+ public:
+  GuestClient(std::shared_ptr<Channel> channel, std::string workspace)
+      : channel_(std::move(channel)), workspace_(std::move(workspace)) {}
+
+  bool is_connected() const override { return channel_->is_connected(); }
+
+  std::unique_ptr<RunningCommand> run(const Job& job, CommandEvents events) override {
+    const wire::Run request{job.id, job.argv.empty() ? job.command : "", job.argv, job.workdir,
+                            job.kind == JobKind::test};
+    return std::make_unique<CommandHandle>(channel_, wire::encode(Operation::run, request), events);
+  }
+
+  std::unique_ptr<RunningCommand> resume(const std::string& job_id, std::uint64_t chunks_received,
+                                         CommandEvents events) override {
+    return std::make_unique<CommandHandle>(
+        channel_, wire::encode(Operation::resume, wire::Resume{job_id, chunks_received}), events);
+  }
+
+  void kill_commands() override {
+    Exchange exchange(channel_, wire::encode(Operation::kill_commands));
+    expect_success(exchange, "end its commands");
+  }
+
+  std::int64_t list(const std::vector<std::string>& folders,
+                    const std::function<void(FileInfo)>& found) override {
+    std::int64_t top_changed_ns = 0;
+    for (auto next = folders.begin(); next != folders.end();) {
+      wire::List request;
+      for (std::size_t bytes = 0; next != folders.end() && bytes < wire::kMaxPayloadBytes / 2; ++next) {
+        bytes += next->size() + sizeof(std::uint32_t);
+        request.folders.push_back(*next);
+      }
+      top_changed_ns = list_batch(request, found);
+    }
+    return top_changed_ns;
+  }
+
+  std::optional<Unread> read(const std::string& path, Links links, std::int64_t max_bytes,
+                             const ByteSink& sink) override {
+    Exchange exchange(channel_,
+                      wire::encode(Operation::read, wire::Read{path, links == Links::follow, max_bytes}));
+    std::int64_t received = 0;
+    while (const auto chunk = exchange.download()) {
+      received += std::ssize(*chunk);
+      if (received > max_bytes) return Unread{Unread::too_large, received};
+      sink(*chunk);
+    }
+    const auto failure = exchange.finish();
+    if (!failure) return std::nullopt;
+    if (failure->kind == FailureKind::missing) return Unread{Unread::missing};
+    if (failure->kind == FailureKind::not_a_file) return Unread{Unread::not_a_file};
+    if (failure->kind == FailureKind::too_large) return Unread{Unread::too_large, failure->size};
+    throw file_error("read", path, *failure);
+  }
+
+  void write(const std::string& path, std::string_view content) override {
+    Exchange exchange(channel_, wire::encode(Operation::write, wire::Write{path}));
+    while (!content.empty() && exchange.upload(std::string(content.substr(0, wire::kChunkBytes)))) {
+      content.remove_prefix(std::min(content.size(), wire::kChunkBytes));
+    }
+    exchange.end_upload();
+    if (const auto failure = exchange.finish()) throw file_error("write", path, *failure);
+  }
+
+  void unpack(const std::function<void(TreeSink&)>& produce) override {
+    Exchange exchange(channel_, wire::encode(Operation::unpack));
+    TreeUpload upload(exchange);
+    produce(upload);
+    upload.flush();
+    exchange.end_upload();
+    expect_success(exchange, "take the project");
+  }
+
+ private:
+  std::int64_t list_batch(const wire::List& request, const std::function<void(FileInfo)>& found) try {
+    Exchange exchange(channel_, wire::encode(Operation::list, request));
+    while (const auto chunk = exchange.download()) {
+      for (wire::Reader reader(*chunk); !reader.done();) {
+        found(checked_entry(reader.read<wire::Listed>(), request.folders));
+      }
+    }
+    expect_success(exchange, "list its files");
+    return wire::decode<std::int64_t>(exchange.result());
+  } catch (const wire::Malformed& error) {
+    throw refused("list its files", error.what());
+  }
+
+  Error file_error(std::string_view verb, const std::string& path, const wire::Failure& failure) const {
+    if (failure.kind == FailureKind::outside_workspace) return outside_workspace(path, workspace_);
+    return refused(fmt::format("{} '{}'", verb, path), failure.message,
+                   {{"path", join_path(workspace_, path)}});
+  }
+
+  std::shared_ptr<Channel> channel_;
+  std::string workspace_;
+};
+
+}  // namespace
+
+std::shared_ptr<Guest> greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex, const Experiment& experiment,
+                                   const Environment& environment) {
+  wire::Hello hello{.workspace = experiment.workspace_path, .user = experiment.sandbox->user};
+  for (const auto& [name, value] : environment)
+    hello.environment.push_back(fmt::format("{}={}", name, value));
+  if (experiment.network_mode == NetworkMode::none) {
+    // Installers would otherwise retry for over a minute before they admit that there is no network.
+    hello.default_environment = {"npm_config_fetch_retries=0", "PIP_RETRIES=0", "CARGO_NET_RETRY=0"};
+  }
+  auto channel = Channel::start(io, std::move(duplex));
+  Exchange exchange(channel, wire::encode(Operation::hello, hello));
+  expect_success(exchange, "start");
+  return std::make_shared<GuestClient>(channel, experiment.workspace_path);
+}
+
+}  // namespace sandbox::net

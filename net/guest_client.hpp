@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/guest.hpp"
+#include "core/settings.hpp"
+#include "net/io_thread.hpp"
+
+namespace sandbox::net {
+
+/// Greets the guest at the far end of `duplex`, and blocks until it answers. `environment` is for a new
+/// sandbox; one that was greeted before remembers its own.
+std::shared_ptr<Guest> greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex, const Experiment& experiment,
+                                   const Environment& environment);
+
+}  // namespace sandbox::net

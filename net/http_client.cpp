@@ -1,0 +1,135 @@
+#include "net/http_client.hpp"
+
+#include <array>
+
+#include <boost/asio/generic/stream_protocol.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/local/stream_protocol.hpp>
+#include <boost/beast/core/buffers_to_string.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http.hpp>
+#include <fmt/format.h>
+
+#include "core/byte_size.hpp"
+
+namespace sandbox::net {
+namespace {
+
+namespace asio = boost::asio;
+namespace http = boost::beast::http;
+using boost::system::error_code;
+using Protocol = asio::generic::stream_protocol;
+
+class Exchange {
+ public:
+  explicit Exchange(const HttpRequest& request) : request_(request) {
+    parser_.body_limit(std::numeric_limits<std::uint64_t>::max());
+  }
+
+  void connect(const Endpoint& endpoint) {
+    if (endpoint.is_local()) {
+      check(connect_to(asio::local::stream_protocol::endpoint(endpoint.address)));
+      return;
+    }
+    error_code error;
+    for (const auto& found : asio::ip::tcp::resolver(context_).resolve(endpoint.address, endpoint.port)) {
+      error = connect_to(found.endpoint());
+      if (!error) break;
+    }
+    check(error);
+    socket_.set_option(asio::ip::tcp::no_delay(true));
+  }
+
+  void send(const std::string& host) {
+    http::request<http::span_body<const char>> message(http::string_to_verb(request_.method), request_.target,
+                                                       11);
+    message.set(http::field::host, host);
+    message.set(http::field::content_type, request_.content_type);
+    message.set(http::field::connection, request_.upgrade ? "Upgrade" : "close");
+    if (request_.upgrade) message.set(http::field::upgrade, "tcp");
+    message.body() = {request_.body.data(), request_.body.size()};
+    message.prepare_payload();
+    check(finish([&](auto done) { http::async_write(socket_, message, done); }));
+  }
+
+  HttpResponse receive() {
+    // Far above the longest listing of containers.
+    constexpr std::size_t kMaxBody = 64 * kMiB;
+    check(finish([&](auto done) { http::async_read_header(socket_, unparsed_, parser_, done); }));
+    HttpResponse response{.status = parser_.get().result_int()};
+    if (request_.upgrade && response.succeeded()) {
+      response.body = boost::beast::buffers_to_string(unparsed_.data());
+      response.upgraded = Descriptor(socket_.release());
+      return response;
+    }
+    std::array<char, 16 * kKiB> block{};
+    while (!parser_.is_done()) {
+      parser_.get().body() = {.data = block.data(), .size = block.size()};
+      const auto error = finish([&](auto done) { http::async_read_some(socket_, unparsed_, parser_, done); });
+      if (error != http::error::need_buffer) check(error);
+      const std::string_view bytes(block.data(), block.size() - parser_.get().body().size);
+      if (request_.on_body && response.succeeded()) {
+        request_.on_body(bytes);
+      } else if (response.body.append(bytes).size() > kMaxBody) {
+        throw TransportError("the response is too large", false);
+      }
+    }
+    return response;
+  }
+
+ private:
+  error_code connect_to(const Protocol::endpoint& endpoint) {
+    socket_.close();
+    return finish([&](auto done) { socket_.async_connect(endpoint, done); });
+  }
+
+  /// Runs one operation to its end. Only asynchronous ones can be given a deadline.
+  template <class Start>
+  error_code finish(Start start) {
+    std::optional<error_code> outcome;
+    start([&outcome](error_code error, auto... /*size*/) { outcome = error; });
+    context_.restart();
+    context_.run_until(deadline_);
+    if (outcome) return *outcome;
+    socket_.close();
+    context_.restart();
+    context_.run();
+    throw TransportError(fmt::format("no answer within {} s", request_.timeout.count()), true);
+  }
+
+  static void check(error_code error) {
+    if (error) throw TransportError(error.message(), false);
+  }
+
+  const HttpRequest& request_;
+  std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::now() + request_.timeout;
+  asio::io_context context_{1};
+  Protocol::socket socket_{context_};
+  boost::beast::flat_buffer unparsed_;
+  http::response_parser<http::buffer_body> parser_;
+};
+
+}  // namespace
+
+HttpResponse fetch(const Endpoint& endpoint, const HttpRequest& request) try {
+  Exchange exchange(request);
+  exchange.connect(endpoint);
+  exchange.send(endpoint.is_local() ? "localhost" : endpoint.address);
+  return exchange.receive();
+} catch (const boost::system::system_error& error) {
+  throw TransportError(error.code().message(), false);
+}
+
+std::string url_encode(std::string_view text) {
+  std::string encoded;
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool is_plain =
+        (byte < 0x80 && std::isalnum(byte) != 0) || letter == '-' || letter == '_' || letter == '.';
+    encoded += is_plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
+  }
+  return encoded;
+}
+
+}  // namespace sandbox::net

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "guest/descriptor.hpp"
+
+// Blocking HTTP/1.1, one connection per request.
+namespace sandbox::net {
+
+struct Endpoint {
+  /// A host, or with no port the path of a Unix socket.
+  std::string address;
+  std::string port;
+
+  bool is_local() const { return port.empty(); }
+};
+
+struct HttpRequest {
+  std::string method;
+  std::string target;
+  std::string body;
+  std::string content_type = "application/json";
+  /// For the whole exchange.
+  std::chrono::seconds timeout{60};
+  /// If set, takes a successful response's body as it arrives.
+  std::function<void(std::string_view)> on_body;
+  /// Asks to keep the connection as a raw stream.
+  bool upgrade = false;
+};
+
+struct HttpResponse {
+  unsigned status = 0;
+  /// After an upgrade, the stream's first bytes.
+  std::string body;
+  Descriptor upgraded;
+
+  bool succeeded() const { return status < 400; }
+};
+
+/// No response came.
+struct TransportError : std::runtime_error {
+  TransportError(const std::string& reason, bool was_timeout)
+      : std::runtime_error(reason), timed_out(was_timeout) {}
+  bool timed_out;
+};
+
+HttpResponse fetch(const Endpoint& endpoint, const HttpRequest& request);
+
+/// Makes text safe as one path segment or query value.
+std::string url_encode(std::string_view text);
+
+}  // namespace sandbox::net

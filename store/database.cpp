@@ -1,0 +1,113 @@
+#include "store/database.hpp"
+
+#include <fmt/format.h>
+#include <sqlite3.h>
+
+namespace sandbox::store {
+namespace {
+
+Error failure(sqlite3* connection) {
+  const char* file = sqlite3_db_filename(connection, "main");
+  const std::string path = file != nullptr ? file : "";
+  const std::string reason = sqlite3_errmsg(connection);
+  return {
+      ErrorCode::storage_error,
+      fmt::format("The database {} failed: {}. Check the free space and permissions there; if the file is "
+                  "damaged, move it aside or set SANDBOX_MCP_STATE_DIR to another folder.",
+                  path, reason),
+      {{"path", path}, {"reason", reason}}};
+}
+
+/// SQLite reads a null pointer as NULL, not as empty.
+const char* never_null(std::string_view bytes) { return bytes.empty() ? "" : bytes.data(); }
+
+}  // namespace
+
+Statement::~Statement() {
+  if (handle_ == nullptr) return;
+  sqlite3_reset(handle_);
+  sqlite3_clear_bindings(handle_);
+}
+
+void Statement::check(int status) const {
+  if (status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE)
+    throw failure(sqlite3_db_handle(handle_));
+}
+
+void Statement::bind_null() { check(sqlite3_bind_null(handle_, ++bound_)); }
+void Statement::bind_value(std::int64_t value) { check(sqlite3_bind_int64(handle_, ++bound_, value)); }
+void Statement::bind_value(double value) { check(sqlite3_bind_double(handle_, ++bound_, value)); }
+
+void Statement::bind_value(std::string_view text) {
+  check(sqlite3_bind_text64(handle_, ++bound_, never_null(text), text.size(), SQLITE_TRANSIENT, SQLITE_UTF8));
+}
+
+void Statement::bind_value(Blob blob) {
+  check(sqlite3_bind_blob64(handle_, ++bound_, never_null(blob.bytes), blob.bytes.size(), SQLITE_TRANSIENT));
+}
+
+bool Statement::next() {
+  column_ = 0;
+  const int status = sqlite3_step(handle_);
+  check(status);
+  return status == SQLITE_ROW;
+}
+
+bool Statement::skip_null() {
+  const bool is_null = sqlite3_column_type(handle_, column_) == SQLITE_NULL;
+  if (is_null) ++column_;
+  return is_null;
+}
+
+std::int64_t Statement::get_integer() { return sqlite3_column_int64(handle_, column_++); }
+double Statement::get_real() { return sqlite3_column_double(handle_, column_++); }
+
+std::string Statement::get_bytes() {
+  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(handle_, column_));
+  const auto size = static_cast<std::size_t>(sqlite3_column_bytes(handle_, column_++));
+  return size == 0 ? std::string() : std::string(bytes, size);
+}
+
+Database::Database(const std::string& path) : connection_(nullptr, sqlite3_close) {
+  sqlite3* opened = nullptr;
+  const int status =
+      sqlite3_open_v2(path.c_str(), &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+  connection_.reset(opened);
+  if (status != SQLITE_OK) throw failure(opened);
+  // Other servers' transactions are short; the longest stores a large project's baseline.
+  sqlite3_busy_timeout(opened, 20'000);
+}
+
+Database::~Database() {
+  for (const auto& [sql, statement] : statements_) sqlite3_finalize(statement);
+}
+
+sqlite3_stmt* Database::prepare(const std::string& sql) {
+  auto& statement = statements_[sql];
+  if (statement == nullptr &&
+      sqlite3_prepare_v3(connection_.get(), sql.c_str(), -1, SQLITE_PREPARE_PERSISTENT, &statement,
+                         nullptr) != SQLITE_OK) {
+    throw failure(connection_.get());
+  }
+  return statement;
+}
+
+void Database::run_script(const std::string& sql) {
+  if (sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
+    throw failure(connection_.get());
+  }
+}
+
+void Database::transaction(Access access, const std::function<void()>& work) {
+  // A reader that turns writer midway cannot wait for the lock, so writers take it first.
+  run(access == Access::write ? "BEGIN IMMEDIATE" : "BEGIN");
+  try {
+    work();
+    run("COMMIT");
+  } catch (...) {
+    sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    throw;
+  }
+}
+
+}  // namespace sandbox::store

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "core/error.hpp"
+#include "core/time.hpp"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace sandbox::store {
+
+/// Bytes to be stored as a BLOB.
+struct Blob {
+  std::string_view bytes;
+};
+
+/// A prepared statement in use. Failures throw STORAGE_ERROR.
+class Statement {
+ public:
+  explicit Statement(sqlite3_stmt* handle) : handle_(handle) {}
+  Statement(Statement&& other) noexcept : handle_(std::exchange(other.handle_, nullptr)) {}
+  ~Statement();
+
+  template <class T>
+  void bind(const T& value) {
+    if constexpr (requires { value.has_value(); }) {
+      value ? bind(*value) : bind_null();
+    } else if constexpr (NamedEnum<T>) {
+      bind_value(name_of(value));
+    } else if constexpr (std::same_as<T, Timestamp>) {
+      bind(value.time_since_epoch().count());
+    } else if constexpr (std::integral<T>) {
+      bind_value(static_cast<std::int64_t>(value));
+    } else {
+      bind_value(value);
+    }
+  }
+
+  /// Moves to the next row, if there is one.
+  bool next();
+
+  /// Reads the row's next columns, left to right.
+  template <class... Ts>
+  void read(Ts&... values) {
+    ((values = get<Ts>()), ...);
+  }
+
+  template <class T>
+  T get() {
+    if constexpr (requires(T value) { value.has_value(); }) {
+      return skip_null() ? T() : T(get<typename T::value_type>());
+    } else if constexpr (NamedEnum<T>) {
+      return parse_name<T>(get_bytes()).value();
+    } else if constexpr (std::same_as<T, Timestamp>) {
+      return Timestamp(std::chrono::milliseconds(get_integer()));
+    } else if constexpr (std::integral<T>) {
+      return static_cast<T>(get_integer());
+    } else if constexpr (std::floating_point<T>) {
+      return get_real();
+    } else {
+      return get_bytes();
+    }
+  }
+
+ private:
+  void bind_null();
+  void bind_value(std::int64_t value);
+  void bind_value(double value);
+  void bind_value(std::string_view text);
+  void bind_value(Blob blob);
+  void check(int status) const;
+
+  bool skip_null();
+  std::int64_t get_integer();
+  double get_real();
+  std::string get_bytes();
+
+  sqlite3_stmt* handle_;
+  int bound_ = 0;
+  int column_ = 0;
+};
+
+enum class Access { read, write };
+
+/// One SQLite connection, for one thread at a time.
+class Database {
+ public:
+  explicit Database(const std::string& path);
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  ~Database();
+
+  /// Values only ever travel as parameters. Each text is prepared once.
+  template <class... Ts>
+  Statement query(const std::string& sql, const Ts&... values) {
+    Statement statement(prepare(sql));
+    (statement.bind(values), ...);
+    return statement;
+  }
+
+  template <class... Ts>
+  void run(const std::string& sql, const Ts&... values) {
+    query(sql, values...).next();
+  }
+
+  /// The first column of the first row, or `T()` if there is no row.
+  template <class T, class... Ts>
+  T value(const std::string& sql, const Ts&... values) {
+    auto rows = query(sql, values...);
+    return rows.next() ? rows.template get<T>() : T();
+  }
+
+  void run_script(const std::string& sql);
+
+  /// Commits all of `work`, or none of it if it throws.
+  void transaction(Access access, const std::function<void()>& work);
+
+ private:
+  sqlite3_stmt* prepare(const std::string& sql);
+
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+  std::unordered_map<std::string, sqlite3_stmt*> statements_;
+};
+
+}  // namespace sandbox::store

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+
+#include "core/contents.hpp"
+#include "core/error.hpp"
+#include "guest/descriptor.hpp"
+
+namespace sandbox::store {
+
+/// Bytes on their way to a file that must appear whole. Small ones wait in memory, so that content which
+/// turns out to be stored already costs no write.
+class Draft {
+ public:
+  /// `folder` holds the larger ones meanwhile, and must be on the same file system as their place.
+  explicit Draft(std::string folder) : folder_(std::move(folder)) {}
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft();
+
+  Stored fill(const ByteSource& source);
+
+  /// Makes the folders on the way. Returns false if a file is where a folder must be, or the reverse.
+  bool publish(const std::string& path);
+
+ private:
+  void spill();
+
+  std::string folder_;
+  std::string pending_;
+  std::string path_;
+  Descriptor file_;
+};
+
+/// A STORAGE_ERROR for the system call that just failed.
+Error storage_error(const std::string& action, const std::string& path);
+
+}  // namespace sandbox::store

@@ -1,0 +1,139 @@
+#include "store/experiments.hpp"
+
+#include <fmt/format.h>
+
+#include "store/json_columns.hpp"
+
+namespace sandbox::store {
+namespace {
+
+std::string select_experiments(std::string_view clause) {
+  return std::string(
+             "SELECT id, project_name, project_path, objective, base_image, network_mode, mount_strategy, "
+             "workspace_path, created_at, status, ready_at, started_at, completed_at, destroyed_at, "
+             "cpu_limit, "
+             "memory_bytes, timeout_seconds, pids_limit, files_copied, error, container_id, image_id, "
+             "network, user, "
+             "environment_keys, setup_commands, warnings, skipped FROM experiments ")
+      .append(clause);
+}
+
+Experiment read_experiment(Statement& row) {
+  Experiment it;
+  Sandbox sandbox;
+  row.read(it.id, it.project_name, it.project_path, it.objective, it.base_image, it.network_mode,
+           it.mount_strategy, it.workspace_path, it.created_at, it.status, it.ready_at, it.started_at,
+           it.completed_at, it.destroyed_at, it.limits.cpu, it.limits.memory_bytes, it.limits.timeout_seconds,
+           it.limits.pids, it.files_copied, it.error, sandbox.container_id, sandbox.image_id, sandbox.network,
+           sandbox.user);
+  if (!sandbox.container_id.empty()) it.sandbox = std::move(sandbox);
+  it.environment_keys = strings_from(row.get<std::string>());
+  it.setup_commands = strings_from(row.get<std::string>());
+  it.warnings = strings_from(row.get<std::string>());
+  it.skipped = skipped_from(row.get<std::string>());
+  return it;
+}
+
+void record(Database& database, const std::string& id, const Transition& transition) {
+  database.run(
+      "INSERT INTO transitions (experiment_id, from_status, to_status, reason, at) VALUES (?, ?, ?, ?, ?)",
+      id, transition.from, transition.to, transition.reason, transition.at);
+}
+
+void check_capacity(Database& database, std::int64_t capacity) {
+  // A creation that failed has no container, and so holds no slot.
+  const auto live = database.value<std::int64_t>(
+      "SELECT count(*) FROM experiments WHERE status = 'CREATING' OR (container_id IS NOT NULL AND status IN "
+      "('READY', 'RUNNING', 'COMPLETED', 'FAILED', 'TIMEOUT', 'CANCELLED'))");
+  if (live < capacity) return;
+  throw Error(ErrorCode::capacity_exceeded,
+              fmt::format("No slot is free: the limit is {} at once. Find one that you no longer need with "
+                          "list_experiments, and call destroy_experiment on it.",
+                          counted(capacity, "live experiment")),
+              {{"live", live}, {"limit", capacity}});
+}
+
+}  // namespace
+
+void add_experiment(Database& database, const Experiment& experiment, std::int64_t capacity) {
+  check_capacity(database, capacity);
+  const auto& it = experiment;
+  database.run(
+      "INSERT INTO experiments (id, project_name, project_path, objective, base_image, network_mode, "
+      "mount_strategy, "
+      "workspace_path, environment_keys, setup_commands, created_at, status) VALUES (?, ?, ?, ?, ?, ?, ?, ?, "
+      "?, ?, ?, ?)",
+      it.id, it.project_name, it.project_path, it.objective, it.base_image, it.network_mode,
+      it.mount_strategy, it.workspace_path, to_column(it.environment_keys), to_column(it.setup_commands),
+      it.created_at, it.status);
+  update_experiment(database, experiment);
+  record(database, it.id, {.to = it.status, .reason = "requested", .at = it.created_at});
+}
+
+void update_experiment(Database& database, const Experiment& experiment) {
+  const auto& it = experiment;
+  const auto sandbox = it.sandbox.value_or(Sandbox{});
+  database.run(
+      "UPDATE experiments SET cpu_limit = ?, memory_bytes = ?, timeout_seconds = ?, pids_limit = ?, "
+      "container_id = nullif(?, ''), image_id = ?, network = ?, user = ?, files_copied = ?, skipped = ?, "
+      "warnings = ?, "
+      "error = ? WHERE id = ?",
+      it.limits.cpu, it.limits.memory_bytes, it.limits.timeout_seconds, it.limits.pids, sandbox.container_id,
+      sandbox.image_id, sandbox.network, sandbox.user, it.files_copied, to_column(it.skipped),
+      to_column(it.warnings), it.error, it.id);
+}
+
+Experiment transition(Database& database, const std::string& id, ExperimentStatus target,
+                      const std::string& reason) {
+  auto it = load_experiment(database, id);
+  const Transition move{.from = it.status, .to = target, .reason = reason, .at = current_time()};
+  if (move.from == target) return it;
+  move_to(it, target, move.at);
+  database.run(
+      "UPDATE experiments SET status = ?, ready_at = ?, started_at = ?, completed_at = ?, destroyed_at = ? "
+      "WHERE id = ?",
+      it.status, it.ready_at, it.started_at, it.completed_at, it.destroyed_at, id);
+  record(database, id, move);
+  return it;
+}
+
+std::optional<Experiment> find_experiment(Database& database, const std::string& id) {
+  auto rows = database.query(select_experiments("WHERE id = ?"), id);
+  return rows.next() ? std::optional(read_experiment(rows)) : std::nullopt;
+}
+
+Experiment load_experiment(Database& database, const std::string& id) {
+  auto experiment = find_experiment(database, id);
+  if (!experiment) throw experiment_not_found(id);
+  return std::move(*experiment);
+}
+
+std::vector<Experiment> list_experiments(Database& database, std::optional<ExperimentStatus> status,
+                                         std::int64_t limit) {
+  std::vector<Experiment> experiments;
+  auto rows = database.query(
+      select_experiments("WHERE ?1 IS NULL OR status = ?1 ORDER BY number DESC LIMIT ?2"), status, limit);
+  while (rows.next()) experiments.push_back(read_experiment(rows));
+  return experiments;
+}
+
+std::vector<std::string> experiments_in_flight(Database& database) {
+  std::vector<std::string> ids;
+  auto rows = database.query("SELECT id FROM experiments WHERE status IN ('CREATING', 'RUNNING')");
+  while (rows.next()) ids.push_back(rows.get<std::string>());
+  return ids;
+}
+
+std::vector<Transition> load_transitions(Database& database, const std::string& id) {
+  std::vector<Transition> transitions;
+  auto rows = database.query(
+      "SELECT from_status, to_status, reason, at FROM transitions WHERE experiment_id = ? ORDER BY number",
+      id);
+  while (rows.next()) {
+    auto& it = transitions.emplace_back();
+    rows.read(it.from, it.to, it.reason, it.at);
+  }
+  return transitions;
+}
+
+}  // namespace sandbox::store

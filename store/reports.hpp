@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/report.hpp"
+#include "store/database.hpp"
+
+namespace sandbox::store {
+
+/// `changes` is passed in because it may be fresher than what is stored.
+Report load_report(Database& database, const std::string& experiment_id, const ChangeSet& changes);
+
+}  // namespace sandbox::store

@@ -1,0 +1,215 @@
+#include "store/schema.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include "store/draft.hpp"
+
+namespace sandbox::store {
+namespace {
+
+/// "SBMC", in the file's header.
+constexpr std::int64_t kApplicationId = 0x53424D43;
+
+/// Migration N takes `user_version` from N - 1 to N. Append only: released ones never change.
+/// Times are milliseconds since 1970, lists are JSON, and a digest names a file under `contents/`.
+constexpr std::array kMigrations{R"sql(
+CREATE TABLE instance (id TEXT NOT NULL) STRICT;
+INSERT INTO instance VALUES (lower(hex(randomblob(8))));
+
+CREATE TABLE experiments (
+  number INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  project_name TEXT NOT NULL,
+  project_path TEXT,
+  objective TEXT,
+  base_image TEXT NOT NULL,
+  network_mode TEXT NOT NULL,
+  mount_strategy TEXT NOT NULL,
+  workspace_path TEXT NOT NULL,
+  environment_keys TEXT NOT NULL,
+  setup_commands TEXT NOT NULL,
+  created_at INTEGER NOT NULL,
+  status TEXT NOT NULL,
+  ready_at INTEGER,
+  started_at INTEGER,
+  completed_at INTEGER,
+  destroyed_at INTEGER,
+  cpu_limit REAL,
+  memory_bytes INTEGER,
+  timeout_seconds INTEGER,
+  pids_limit INTEGER,
+  container_id TEXT,
+  image_id TEXT,
+  network TEXT,
+  user TEXT,
+  files_copied INTEGER,
+  skipped TEXT,
+  warnings TEXT,
+  error TEXT
+) STRICT;
+CREATE INDEX experiments_by_status ON experiments (status);
+
+CREATE TABLE transitions (
+  number INTEGER PRIMARY KEY,
+  experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
+  from_status TEXT,
+  to_status TEXT NOT NULL,
+  reason TEXT,
+  at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX transitions_by_experiment ON transitions (experiment_id);
+
+CREATE TABLE jobs (
+  number INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
+  kind TEXT NOT NULL,
+  command TEXT NOT NULL,
+  argv TEXT NOT NULL,
+  workdir TEXT NOT NULL,
+  timeout_seconds INTEGER NOT NULL,
+  runner TEXT,
+  created_at INTEGER NOT NULL,
+  status TEXT NOT NULL,
+  started_at INTEGER,
+  duration_ms INTEGER,
+  ended_at_sandbox_ns INTEGER,
+  exit_code INTEGER,
+  oom_killed INTEGER NOT NULL DEFAULT 0,
+  cpu_ms INTEGER,
+  peak_memory_bytes INTEGER,
+  test_summary TEXT,
+  error TEXT,
+  hint TEXT,
+  warnings TEXT NOT NULL,
+  stdout_bytes INTEGER NOT NULL DEFAULT 0,
+  stderr_bytes INTEGER NOT NULL DEFAULT 0,
+  -- Last, so that reading the columns above never pages through them.
+  stdout_head BLOB,
+  stdout_tail BLOB,
+  stderr_head BLOB,
+  stderr_tail BLOB
+) STRICT;
+CREATE INDEX jobs_by_experiment ON jobs (experiment_id);
+CREATE INDEX unfinished_jobs ON jobs (experiment_id) WHERE status IN ('PENDING', 'RUNNING');
+
+CREATE TABLE file_writes (
+  number INTEGER PRIMARY KEY,
+  experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
+  -- The number of the experiment's newest job at the time, which orders writes among commands.
+  after_job INTEGER,
+  path TEXT NOT NULL,
+  at INTEGER NOT NULL,
+  content BLOB NOT NULL
+) STRICT;
+CREATE INDEX file_writes_by_experiment ON file_writes (experiment_id);
+
+CREATE TABLE artifacts (
+  id TEXT NOT NULL PRIMARY KEY,
+  experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
+  sandbox_path TEXT NOT NULL,
+  host_path TEXT NOT NULL,
+  size_bytes INTEGER NOT NULL,
+  sha256 TEXT NOT NULL,
+  collected_at INTEGER NOT NULL,
+  UNIQUE (experiment_id, sandbox_path)
+) STRICT;
+
+CREATE TABLE baselines (
+  number INTEGER PRIMARY KEY,
+  experiment_id TEXT NOT NULL UNIQUE REFERENCES experiments (id) ON DELETE CASCADE,
+  project_prefix TEXT NOT NULL,
+  excludes TEXT NOT NULL,
+  default_excludes TEXT NOT NULL,
+  last_edit_ns INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+CREATE TABLE baseline_ignore_files (
+  baseline INTEGER NOT NULL REFERENCES baselines ON DELETE CASCADE,
+  position INTEGER NOT NULL,
+  folder TEXT NOT NULL,
+  text BLOB NOT NULL,
+  PRIMARY KEY (baseline, position)
+) STRICT;
+
+CREATE TABLE baseline_files (
+  baseline INTEGER NOT NULL REFERENCES baselines ON DELETE CASCADE,
+  path TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  permissions INTEGER NOT NULL,
+  size INTEGER NOT NULL,
+  digest TEXT NOT NULL,
+  stamp INTEGER NOT NULL,
+  ignored INTEGER NOT NULL,
+  PRIMARY KEY (baseline, path)
+) STRICT, WITHOUT ROWID;
+
+-- The patch: each path that differed from the baseline at the last look, which a destroy makes final.
+-- A deleted path has no kind.
+CREATE TABLE patch_files (
+  baseline INTEGER NOT NULL REFERENCES baselines ON DELETE CASCADE,
+  path TEXT NOT NULL,
+  kind TEXT,
+  permissions INTEGER NOT NULL,
+  size INTEGER NOT NULL,
+  digest TEXT NOT NULL,
+  stamp INTEGER NOT NULL,
+  insertions INTEGER NOT NULL,
+  deletions INTEGER NOT NULL,
+  is_binary INTEGER NOT NULL,
+  PRIMARY KEY (baseline, path)
+) STRICT, WITHOUT ROWID;
+)sql"};
+
+std::size_t usable_version(Database& database, const std::string& path) {
+  const auto version = database.value<std::size_t>("PRAGMA user_version");
+  const bool is_empty = database.value<int>("SELECT count(*) FROM sqlite_schema") == 0;
+  const bool is_ours = database.value<std::int64_t>("PRAGMA application_id") == kApplicationId;
+  if (!is_empty && !is_ours) {
+    throw Error(
+        ErrorCode::storage_error,
+        fmt::format("{} was written by another program, such as the Python sandbox-mcp, and was left as it "
+                    "is. Move it aside, or set SANDBOX_MCP_STATE_DIR to another folder.",
+                    path),
+        {{"path", path}});
+  }
+  if (version > kMigrations.size()) {
+    throw Error(
+        ErrorCode::storage_error,
+        fmt::format("{} has format {}, and this version reads up to {}; it was left as it is. Upgrade "
+                    "sandbox-mcp, or set SANDBOX_MCP_STATE_DIR to another folder.",
+                    path, version, kMigrations.size()),
+        {{"path", path}});
+  }
+  return version;
+}
+
+}  // namespace
+
+std::shared_ptr<Database> open_database(const StateDirectory& directory) {
+  const auto path = directory.database_path();
+  // Two servers often start together, and switching to WAL does not wait for locks.
+  const auto alone = directory.lock_for_setup();
+  // SQLite gives its other files this one's mode. Exclusive, as closing an existing file would drop its
+  // locks.
+  if (!Descriptor(::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) && errno != EEXIST) {
+    throw storage_error("create", path);
+  }
+  auto database = std::make_shared<Database>(path);
+  auto version = usable_version(*database, path);
+  // NORMAL: a commit survives a killed process, and only a power cut can undo the last few.
+  database->run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON");
+  for (; version < kMigrations.size(); ++version) {
+    database->transaction(Access::write, [&] {
+      database->run_script(kMigrations.at(version));
+      database->run_script(
+          fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, version + 1));
+    });
+  }
+  return database;
+}
+
+std::string instance_id(Database& database) { return database.value<std::string>("SELECT id FROM instance"); }
+
+}  // namespace sandbox::store

@@ -1,0 +1,116 @@
+#include "store/state_directory.hpp"
+
+#include <filesystem>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include "core/experiment.hpp"
+#include "core/ids.hpp"
+#include "store/draft.hpp"
+
+namespace sandbox::store {
+namespace {
+
+namespace fs = std::filesystem;
+
+void make_private(const std::string& path) {
+  std::error_code ignored;
+  fs::create_directories(fs::path(path).parent_path(), ignored);
+  struct stat status{};
+  if ((::mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) || ::stat((path + "/").c_str(), &status) != 0) {
+    throw storage_error("create the state directory", path);
+  }
+  const bool is_private = (status.st_mode & 077) == 0;
+  // Closing a folder that serves something else, such as /tmp, would break its other users.
+  const bool is_ours_alone = (status.st_mode & S_ISVTX) == 0 &&
+                             (fs::is_empty(path, ignored) || fs::exists(path + "/locks", ignored));
+  if (status.st_uid != ::geteuid() || (!is_private && !is_ours_alone)) {
+    throw Error(
+        ErrorCode::storage_error,
+        fmt::format("The state directory {} belongs to another user, or is shared with other files. Set "
+                    "SANDBOX_MCP_STATE_DIR to a new folder of your own.",
+                    path),
+        {{"path", path}});
+  }
+  if (!is_private && ::chmod(path.c_str(), 0700) != 0) throw storage_error("make private", path);
+}
+
+/// Each lock is one byte of an empty file, so there is nothing to clean up. These belong to the open file
+/// and not to the process, so two holders in one server exclude each other too.
+bool lock_byte(const Descriptor& file, int command, std::int64_t offset) {
+  struct flock range{.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1};
+  return ::fcntl(file.get(), command, &range) == 0;
+}
+
+}  // namespace
+
+StateDirectory::StateDirectory(std::string path) : path_(std::move(path)) {
+  make_private(path_);
+  open_locks();
+  if (::mkdir((path_ + "/drafts").c_str(), 0700) != 0 && errno != EEXIST)
+    throw storage_error("write to", path_);
+}
+
+Descriptor StateDirectory::open_locks() const {
+  Descriptor file(::open((path_ + "/locks").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  if (!file) throw storage_error("write to", path_);
+  return file;
+}
+
+std::shared_ptr<ExperimentLock> StateDirectory::try_lock(const std::string& experiment_id) const {
+  const auto number = id_number(experiment_id, kExperimentPrefix);
+  if (!number) throw experiment_not_found(experiment_id);
+  auto file = open_locks();
+  if (lock_byte(file, F_OFD_SETLK, 1 + *number))
+    return std::make_shared<ExperimentLock>(ExperimentLock{std::move(file)});
+  if (errno != EAGAIN && errno != EACCES) throw storage_error("lock a file in", path_);
+  return nullptr;
+}
+
+Descriptor StateDirectory::lock_for_setup() const {
+  auto file = open_locks();
+  if (!lock_byte(file, F_OFD_SETLKW, 0)) throw storage_error("lock a file in", path_);
+  return file;
+}
+
+std::string StateDirectory::content_path(const std::string& digest) const {
+  return fmt::format("{}/contents/{}/{}", path_, digest.substr(0, 2), digest.substr(2));
+}
+
+Stored StateDirectory::put(const ByteSource& source) {
+  Draft draft(path_ + "/drafts");
+  auto stored = draft.fill(source);
+  if (stored.digest.empty()) return stored;
+  const auto path = content_path(stored.digest);
+  struct stat existing{};
+  // A power cut can leave a short file under a good name.
+  const bool is_stored = ::stat(path.c_str(), &existing) == 0 && existing.st_size == stored.size;
+  if (!is_stored && !draft.publish(path)) throw storage_error("create", path);
+  return stored;
+}
+
+std::string StateDirectory::get(const std::string& digest) const {
+  const auto path = content_path(digest);
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string content;
+  if (!file || !read_all(file.get(), [&](std::string_view bytes) { content += bytes; })) {
+    throw storage_error("read", path);
+  }
+  return content;
+}
+
+std::string StateDirectory::artifact_path(const std::string& experiment_id,
+                                          const std::string& relative_path) const {
+  return fmt::format("{}/artifacts/{}/{}", path_, experiment_id, relative_path);
+}
+
+std::optional<Stored> StateDirectory::save_file(const std::string& host_path,
+                                                const ByteSource& source) const {
+  Draft draft(path_ + "/drafts");
+  const auto stored = draft.fill(source);
+  return stored.digest.empty() || draft.publish(host_path) ? std::optional(stored) : std::nullopt;
+}
+
+}  // namespace sandbox::store

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/contents.hpp"
+#include "guest/descriptor.hpp"
+
+namespace sandbox::store {
+
+/// The right to change one experiment. The kernel releases it with this object, or with the process.
+struct ExperimentLock {
+  Descriptor file;
+};
+
+/// The folder that holds all that is stored, which several servers may share.
+class StateDirectory : public Contents {
+ public:
+  /// Makes the folder, private to this user, or throws STORAGE_ERROR.
+  explicit StateDirectory(std::string path);
+
+  static std::string database_in(const std::string& path) { return path + "/sandbox.db"; }
+  std::string database_path() const { return database_in(path_); }
+
+  /// Null if another holder has it. Never waits.
+  std::shared_ptr<ExperimentLock> try_lock(const std::string& experiment_id) const;
+
+  /// Waits until no other process is setting up the database.
+  Descriptor lock_for_setup() const;
+
+  Stored put(const ByteSource& source) override;
+  std::string get(const std::string& digest) const override;
+
+  std::string artifact_path(const std::string& experiment_id, const std::string& relative_path) const;
+  std::string patch_path(const std::string& experiment_id) const {
+    return path_ + "/patches/" + experiment_id + ".patch";
+  }
+
+  /// Replaces one of those files, whole or not at all. Returns nothing if an earlier one is in the way.
+  std::optional<Stored> save_file(const std::string& host_path, const ByteSource& source) const;
+
+ private:
+  std::string content_path(const std::string& digest) const;
+  Descriptor open_locks() const;
+
+  std::string path_;
+};
+
+}  // namespace sandbox::store

@@ -1,0 +1,105 @@
+#include "store/trees.hpp"
+
+#include "store/json_columns.hpp"
+
+namespace sandbox::store {
+namespace {
+
+/// 0, which no row has, if there is none.
+std::int64_t baseline_number(Database& database, const std::string& experiment_id) {
+  return database.value<std::int64_t>("SELECT number FROM baselines WHERE experiment_id = ?", experiment_id);
+}
+
+std::optional<FileVersion> read_version(Statement& row) {
+  const auto kind = row.get<std::optional<FileKind>>();
+  FileVersion version{.kind = kind.value_or(FileKind::other)};
+  row.read(version.permissions, version.size, version.digest, version.stamp);
+  return kind ? std::optional(version) : std::nullopt;
+}
+
+}  // namespace
+
+void add_baseline(Database& database, const std::string& experiment_id, const Baseline& baseline) {
+  const auto& rules = baseline.rules;
+  database.run(
+      "INSERT INTO baselines (experiment_id, project_prefix, excludes, default_excludes) VALUES (?, ?, ?, ?)",
+      experiment_id, rules.project_prefix, to_column(rules.excludes), to_column(rules.default_excludes));
+  const auto number = baseline_number(database, experiment_id);
+  int position = 0;
+  for (const auto& file : rules.ignore_files) {
+    database.run("INSERT INTO baseline_ignore_files VALUES (?, ?, ?, ?)", number, position++, file.folder,
+                 Blob{file.text});
+  }
+  for (const auto& [path, version, ignored] : baseline.entries) {
+    database.run("INSERT INTO baseline_files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", number, path, version.kind,
+                 version.permissions, version.size, version.digest, version.stamp, ignored);
+  }
+}
+
+std::optional<Baseline> load_baseline(Database& database, const std::string& experiment_id) {
+  auto head = database.query(
+      "SELECT number, project_prefix, excludes, default_excludes FROM baselines WHERE experiment_id = ?",
+      experiment_id);
+  if (!head.next()) return std::nullopt;
+  const auto number = head.get<std::int64_t>();
+  Baseline baseline;
+  head.read(baseline.rules.project_prefix);
+  baseline.rules.excludes = strings_from(head.get<std::string>());
+  baseline.rules.default_excludes = strings_from(head.get<std::string>());
+
+  auto rules = database.query(
+      "SELECT folder, text FROM baseline_ignore_files WHERE baseline = ? ORDER BY position", number);
+  while (rules.next()) {
+    auto& file = baseline.rules.ignore_files.emplace_back();
+    rules.read(file.folder, file.text);
+  }
+  auto files = database.query(
+      "SELECT path, ignored, kind, permissions, size, digest, stamp FROM baseline_files WHERE baseline = ?",
+      number);
+  while (files.next()) {
+    auto& entry = baseline.entries.emplace_back();
+    files.read(entry.path, entry.ignored);
+    entry.version = read_version(files).value();
+  }
+  return baseline;
+}
+
+std::string load_project_prefix(Database& database, const std::string& experiment_id) {
+  return database.value<std::string>("SELECT project_prefix FROM baselines WHERE experiment_id = ?",
+                                     experiment_id);
+}
+
+void save_changes(Database& database, const std::string& experiment_id, const ChangeSet& change_set) {
+  const auto number = baseline_number(database, experiment_id);
+  database.run("UPDATE baselines SET last_edit_ns = ? WHERE number = ?", change_set.last_edit_ns, number);
+  database.run("DELETE FROM patch_files WHERE baseline = ?", number);
+  for (const auto& change : change_set.changes) {
+    const auto after = change.after.value_or(FileVersion{});
+    database.run("INSERT INTO patch_files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", number, change.path,
+                 change.after ? std::optional(after.kind) : std::nullopt, after.permissions, after.size,
+                 after.digest, after.stamp, change.insertions, change.deletions, change.binary);
+  }
+}
+
+ChangeSet load_changes(Database& database, const std::string& experiment_id) {
+  const auto number = baseline_number(database, experiment_id);
+  ChangeSet change_set{.last_edit_ns = database.value<std::int64_t>(
+                           "SELECT last_edit_ns FROM baselines WHERE number = ?", number)};
+  auto rows = database.query(
+      "SELECT new.path, insertions, deletions, is_binary, old.kind, old.permissions, old.size, old.digest, "
+      "old.stamp, "
+      "new.kind, new.permissions, new.size, new.digest, new.stamp FROM patch_files AS new "
+      "LEFT JOIN baseline_files AS old ON old.baseline = new.baseline AND old.path = new.path AND old.kind "
+      "!= 'folder' "
+      "WHERE new.baseline = ? ORDER BY new.path",
+      number);
+  while (rows.next()) {
+    auto& change = change_set.changes.emplace_back();
+    rows.read(change.path, change.insertions, change.deletions, change.binary);
+    change.before = read_version(rows);
+    change.after = read_version(rows);
+  }
+  return change_set;
+}
+
+}  // namespace sandbox::store

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/files.hpp"
+#include "store/database.hpp"
+
+// Baselines and patches. The contents that they name are in the state directory.
+namespace sandbox::store {
+
+void add_baseline(Database& database, const std::string& experiment_id, const Baseline& baseline);
+
+/// Nothing for a bind mount, or a creation that did not get that far.
+std::optional<Baseline> load_baseline(Database& database, const std::string& experiment_id);
+std::string load_project_prefix(Database& database, const std::string& experiment_id);
+
+void save_changes(Database& database, const std::string& experiment_id, const ChangeSet& change_set);
+
+/// As last saved.
+ChangeSet load_changes(Database& database, const std::string& experiment_id);
+
+}  // namespace sandbox::store

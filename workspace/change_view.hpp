@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/byte_size.hpp"
+#include "core/contents.hpp"
+#include "core/files.hpp"
+
+// A change set as its readers want it: cut to fit a result, or whole as a patch.
+namespace sandbox::workspace {
+
+struct ViewLimits {
+  bool include_diffs = false;
+  std::int64_t max_files = 50;
+  /// The defaults keep a result under the size at which clients start to cut it themselves.
+  std::int64_t bytes_per_list = 8 * kKiB;
+  std::int64_t bytes_of_diffs = 40 * kKiB;
+  std::int64_t max_file_bytes = 0;
+};
+
+struct ShownChange {
+  Change change;
+  /// Nothing if the file was deleted, or is over `max_file_bytes`.
+  std::optional<std::int64_t> size_bytes;
+  std::optional<std::string> diff;
+};
+
+struct ChangeView {
+  std::string experiment_id;
+  ChangeStats totals;
+  std::vector<std::string> created;
+  std::vector<std::string> modified;
+  std::vector<std::string> deleted;
+  std::vector<ShownChange> changes;
+  bool truncated = false;
+  std::vector<std::string> notes;
+};
+
+ChangeView view_changes(const std::string& experiment_id, const ChangeSet& change_set,
+                        const ViewLimits& limits, const Contents& contents);
+
+/// What `git apply` takes in the project's folder, which is at `project_prefix` in its repository.
+/// Throws rather than leave anything out.
+std::string render_patch(const ChangeSet& change_set, const std::string& project_prefix,
+                         const Contents& contents);
+
+}  // namespace sandbox::workspace

@@ -1,0 +1,176 @@
+#include "workspace/changes.hpp"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include <fmt/format.h>
+
+#include "core/paths.hpp"
+#include "workspace/diff.hpp"
+#include "workspace/path_filter.hpp"
+
+namespace sandbox::workspace {
+namespace {
+
+bool is_untouched(const FileVersion& version, const FileInfo& file) {
+  return file.stamp != 0 && file.stamp == version.stamp;
+}
+
+/// Like git, this counts only the executable bit of a mode: a patch can carry no other.
+bool is_same(const FileVersion& one, const FileVersion& other) {
+  return one.kind == other.kind && one.digest == other.digest && one.is_executable() == other.is_executable();
+}
+
+class Detector {
+ public:
+  Detector(const Baseline& baseline, Guest& guest, Contents& contents, const Settings& settings)
+      : guest_(guest),
+        contents_(contents),
+        settings_(settings),
+        filter_(baseline.rules),
+        unlisted_(folders_of(baseline)) {
+    for (const auto& entry : baseline.entries) known_.emplace(entry.path, Known{&entry});
+  }
+
+  ChangeSet detect(const ChangeSet& previous) && {
+    // All known folders go in one request; each level of new ones takes another.
+    while (!unlisted_.empty()) {
+      top_changed_ns_ =
+          guest_.list(std::exchange(unlisted_, {}), [this](FileInfo file) { observe(std::move(file)); });
+    }
+    for (const auto& [path, file] : touched_) {
+      const auto earlier = std::ranges::lower_bound(previous.changes, path, {}, &Change::path);
+      const bool is_known = earlier != previous.changes.end() && earlier->path == path && earlier->after &&
+                            earlier->is_stored() && is_untouched(*earlier->after, file);
+      if (is_known) {
+        budget_ -= earlier->after->size;
+        result_.changes.push_back(*earlier);
+      } else {
+        record(path, fetch(file));
+      }
+      result_.last_edit_ns = std::max(result_.last_edit_ns, file.changed_ns);
+    }
+    for (const auto& [path, known] : known_) {
+      if (known.is_folder() || known.present) continue;
+      record(known.entry->path, std::nullopt);
+      result_.last_edit_ns = std::max(result_.last_edit_ns, deleted_at_ns(path));
+    }
+    std::ranges::sort(result_.changes, {}, &Change::path);
+    return std::move(result_);
+  }
+
+ private:
+  struct Known {
+    const BaselineEntry* entry;
+    bool present = false;
+    std::int64_t changed_ns = 0;
+
+    bool is_folder() const { return entry->version.kind == FileKind::folder; }
+  };
+
+  Known* find(std::string_view path) {
+    const auto found = known_.find(path);
+    return found == known_.end() ? nullptr : &found->second;
+  }
+
+  void observe(FileInfo file) {
+    // Both bound what a sandbox can make this process hold.
+    path_bytes_ += std::ssize(file.path) + std::ssize(file.link_target);
+    const auto most_entries = std::ssize(known_) + 2 * settings_.max_project_files;
+    if (++entries_ > most_entries || path_bytes_ > 64 * kMiB + 256 * most_entries)
+      throw too_many_files(settings_);
+    if (file.kind == FileKind::other) return;
+
+    const bool is_folder = file.kind == FileKind::folder;
+    auto* known = find(file.path);
+    if (known != nullptr && known->is_folder() == is_folder) {
+      known->present = true;
+      known->changed_ns = file.changed_ns;
+      if (is_folder || is_untouched(known->entry->version, file)) return;
+    } else if (known == nullptr && !is_projects(file.path, is_folder)) {
+      return;
+    }
+    if (is_folder) {
+      unlisted_.push_back(std::move(file.path));
+    } else {
+      touched_[file.path] = file;
+    }
+  }
+
+  bool is_projects(const std::string& path, bool is_folder) {
+    const auto* parent = find(parent_of(path));
+    return (parent == nullptr || !parent->entry->ignored) && !filter_.judge_untracked(path, is_folder);
+  }
+
+  /// Nothing if the file has gone since it was listed.
+  std::optional<FileVersion> fetch(const FileInfo& file) {
+    std::optional<Unread> unread;
+    const auto stored = contents_.put([&](const ByteSink& sink) {
+      if (file.kind == FileKind::link) return source_of(file.link_target)(sink);
+      unread = guest_.read(file.path, Links::refuse, std::max<std::int64_t>(budget_, 0), sink);
+      return !unread;
+    });
+    if (unread && unread->reason != Unread::too_large) return std::nullopt;
+    budget_ -= stored.size;
+    return FileVersion{file.kind, file.permissions, unread ? file.size : stored.size, stored.digest,
+                       file.stamp};
+  }
+
+  void record(const std::string& path, std::optional<FileVersion> after) {
+    Change change{.path = path, .after = std::move(after)};
+    if (const auto* known = find(path); known != nullptr && !known->is_folder())
+      change.before = known->entry->version;
+    if (change.before && change.after ? is_same(*change.before, *change.after)
+                                      : !change.before && !change.after)
+      return;
+    count_lines(change, contents_);
+    result_.changes.push_back(std::move(change));
+  }
+
+  /// A deletion dates the nearest folder that is left.
+  std::int64_t deleted_at_ns(std::string_view path) {
+    for (path = parent_of(path); !path.empty(); path = parent_of(path)) {
+      if (const auto* folder = find(path); folder != nullptr && folder->present) return folder->changed_ns;
+    }
+    return top_changed_ns_;
+  }
+
+  Guest& guest_;
+  Contents& contents_;
+  const Settings& settings_;
+  PathFilter filter_;
+  std::vector<std::string> unlisted_;
+  std::unordered_map<std::string_view, Known> known_;
+  std::map<std::string, FileInfo> touched_;
+  std::int64_t top_changed_ns_ = 0;
+  std::int64_t entries_ = 0;
+  std::int64_t path_bytes_ = 0;
+  /// How much more changed content may be kept.
+  std::int64_t budget_ = settings_.max_project_bytes;
+  ChangeSet result_;
+};
+
+}  // namespace
+
+ChangeSet detect_changes(const Baseline& baseline, const ChangeSet& previous, Guest& guest,
+                         Contents& contents, const Settings& settings) {
+  return Detector(baseline, guest, contents, settings).detect(previous);
+}
+
+std::vector<std::string> folders_of(const Baseline& baseline) {
+  std::vector<std::string> folders{""};
+  for (const auto& entry : baseline.entries) {
+    if (entry.version.kind == FileKind::folder) folders.push_back(entry.path);
+  }
+  return folders;
+}
+
+Error too_many_files(const Settings& settings) {
+  return {ErrorCode::policy_violation,
+          "The workspace holds too many files to examine. Delete generated ones, or move them out of the "
+          "workspace.",
+          {{"field", "MAX_PROJECT_FILES"}, {"limit", settings.max_project_files}}};
+}
+
+}  // namespace sandbox::workspace

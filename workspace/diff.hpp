@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "core/contents.hpp"
+#include "core/files.hpp"
+
+// Diffs of one file, from stored contents. Text is UTF-8 without NUL, up to 8 MB; all else is binary.
+namespace sandbox::workspace {
+
+/// Fills in the change's `binary`, `insertions` and `deletions`.
+void count_lines(Change& change, const Contents& contents);
+
+/// For reading, and for `patch -p1`: a change of mode, then the unified diff of a text file.
+std::string unified_diff(const Change& change, const Contents& contents);
+
+/// Whether `unified_diff` alone reproduces the change.
+bool is_plain_text_change(const Change& change);
+
+/// In git's own format, which also carries modes, links, empty files and binaries. `prefix` goes before the
+/// path.
+std::string git_diff(const Change& change, const std::string& prefix, const Contents& contents);
+
+}  // namespace sandbox::workspace

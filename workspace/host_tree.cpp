@@ -1,0 +1,83 @@
+#include "workspace/host_tree.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include "core/paths.hpp"
+#include "core/policy/paths.hpp"
+
+namespace sandbox::workspace {
+
+namespace fs = std::filesystem;
+
+std::string resolve_project(const std::string& path, const Settings& settings) {
+  const auto shown = abbreviate(path, 1000);
+  const auto invalid = [&](std::string_view problem) {
+    return Error(
+        ErrorCode::invalid_project_path,
+        fmt::format("project_path '{}' {}. Give the absolute path of the project's folder, or leave it out "
+                    "for an empty workspace.",
+                    shown, problem),
+        {{"path", shown}});
+  };
+  if (trim(path).empty()) throw invalid("is empty");
+  std::error_code error;
+  const auto absolute = fs::absolute(expand_home(path, settings.home), error);
+  const auto resolved = fs::weakly_canonical(absolute, error);
+  auto project = normalise_path((error ? absolute : resolved).string());
+  // First, so that the answer says nothing of what exists in a protected place.
+  check_project_root(project, settings);
+  const auto status = fs::status(absolute, error);
+  if (status.type() == fs::file_type::not_found) throw invalid("does not exist");
+  if (error || resolved.empty()) throw invalid("cannot be opened: " + error.message());
+  if (!fs::is_directory(status)) throw invalid("is not a folder");
+  if (::access(project.c_str(), R_OK | X_OK) != 0) throw invalid("cannot be read by the server's user");
+  return project;
+}
+
+std::optional<std::vector<FileInfo>> list_host_folder(const std::string& root, const std::string& folder) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(::opendir(join_path(root, folder).c_str()), ::closedir);
+  if (!listing) return std::nullopt;
+  std::vector<FileInfo> files;
+  while (const auto* entry = ::readdir(listing.get())) {
+    const std::string_view name = entry->d_name;
+    if (name == "." || name == "..") continue;
+    struct stat status{};
+    if (::fstatat(::dirfd(listing.get()), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
+      if (errno == ENOENT) continue;
+      return std::nullopt;
+    }
+    // Nanoseconds in 64 bits reach to the year 2262.
+    const auto seconds = std::clamp<std::int64_t>(status.st_mtim.tv_sec, 0, 9'000'000'000);
+    FileInfo file{.path = join_path(folder, name),
+                  .kind = kind_of_mode(status.st_mode),
+                  .permissions = status.st_mode & 0777U,
+                  .size = status.st_size,
+                  .modified_ns = seconds * 1'000'000'000 + status.st_mtim.tv_nsec};
+    if (file.kind == FileKind::link) {
+      std::error_code vanished;
+      file.link_target = fs::read_symlink(join_path(root, file.path), vanished);
+      if (vanished) continue;
+    }
+    files.push_back(std::move(file));
+  }
+  std::ranges::sort(files, {}, &FileInfo::path);
+  return files;
+}
+
+std::optional<std::string> cleaned_npmrc(const std::string& root, const FileInfo& file) {
+  if (file.kind != FileKind::file || to_lower(base_name(file.path)) != ".npmrc") return std::nullopt;
+  std::string text(static_cast<std::size_t>(file.size), '\0');
+  std::ifstream stream(join_path(root, file.path), std::ios::binary);
+  text.resize(static_cast<std::size_t>(stream.read(text.data(), file.size).gcount()));
+  auto cleaned = without_npm_credentials(text);
+  return cleaned == text ? std::nullopt : std::optional(std::move(cleaned));
+}
+
+}  // namespace sandbox::workspace

@@ -1,0 +1,102 @@
+#include "workspace/import.hpp"
+
+#include <unordered_map>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include "core/paths.hpp"
+#include "guest/descriptor.hpp"
+#include "workspace/changes.hpp"
+#include "workspace/host_tree.hpp"
+
+namespace sandbox::workspace {
+namespace {
+
+/// Nothing if the file has gone, cannot be read, or has become something else since it was selected.
+std::optional<Stored> copy_file(const std::string& root, const FileInfo& file, TreeSink& tree,
+                                Contents& contents, std::vector<std::string>& warnings) {
+  const auto path = join_path(root, file.path);
+  const Descriptor source(::open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  struct stat status{};
+  if (!source || ::fstat(source.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  tree.add(file);
+  if (const auto cleaned = cleaned_npmrc(root, file)) {
+    warnings.push_back(fmt::format("Credential lines were dropped from {}.", file.path));
+    tree.write(*cleaned);
+    return contents.put(source_of(*cleaned));
+  }
+  return contents.put([&](const ByteSink& sink) {
+    const bool complete = read_all(source.get(), [&](std::string_view bytes) {
+      sink(bytes);
+      tree.write(bytes);
+    });
+    if (complete) return true;
+    throw Error(ErrorCode::invalid_project_path,
+                fmt::format("Reading '{}' failed: {}. Mend or ignore that file, and try again.", path,
+                            std::generic_category().message(errno)),
+                {{"path", path}});
+  });
+}
+
+/// Notes how the files look in the sandbox. Returns whether the image had others there already.
+bool take_stamps(Baseline& baseline, Guest& guest, const Settings& settings) {
+  std::unordered_map<std::string_view, FileVersion*> versions;
+  for (auto& entry : baseline.entries) versions.emplace(entry.path, &entry.version);
+  bool found_others = false;
+  auto entries_left = std::ssize(versions) + settings.max_project_files;
+  guest.list(folders_of(baseline), [&](const FileInfo& file) {
+    if (--entries_left < 0) throw too_many_files(settings);
+    const auto known = versions.find(file.path);
+    if (known != versions.end()) known->second->stamp = file.stamp;
+    found_others |= known == versions.end();
+  });
+  return found_others;
+}
+
+/// What the image brought is not the agent's work, so it joins the baseline.
+void adopt_image_files(Baseline& baseline, Guest& guest, Contents& contents, const Settings& settings) {
+  const auto known = folders_of(baseline);
+  std::set<std::string, std::less<>> folders(known.begin(), known.end());
+  for (const auto& change : detect_changes(baseline, {}, guest, contents, settings).changes) {
+    if (change.before || !change.is_stored()) continue;
+    baseline.entries.push_back({change.path, *change.after});
+    for (auto folder = parent_of(change.path); folders.emplace(folder).second; folder = parent_of(folder)) {
+      baseline.entries.push_back({std::string(folder), {.kind = FileKind::folder, .permissions = 0755}});
+    }
+  }
+}
+
+}  // namespace
+
+Import import_project(const std::string& root, Selection selection, Guest& guest, Contents& contents,
+                      const Settings& settings) {
+  Import import{.baseline = {.rules = selection.rules}};
+  guest.unpack([&](TreeSink& tree) {
+    for (const auto& file : selection.files) {
+      std::optional<Stored> stored;
+      if (file.kind == FileKind::file) {
+        stored = copy_file(root, file, tree, contents, selection.warnings);
+        import.files_copied += stored ? 1 : 0;
+      } else {
+        tree.add(file);
+        stored = file.kind == FileKind::link ? contents.put(source_of(file.link_target)) : Stored{};
+      }
+      if (stored) {
+        import.baseline.entries.push_back({file.path,
+                                           {file.kind, file.permissions, stored->size, stored->digest},
+                                           selection.ignored_folders.contains(file.path)});
+      } else {
+        selection.skip(file.path, Exclusion::unreadable);
+      }
+    }
+  });
+  if (take_stamps(import.baseline, guest, settings))
+    adopt_image_files(import.baseline, guest, contents, settings);
+  import.skipped = std::move(selection.skipped);
+  import.warnings = std::move(selection.warnings);
+  return import;
+}
+
+}  // namespace sandbox::workspace

@@ -1,0 +1,181 @@
+#include "workspace/selection.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include <fmt/format.h>
+
+#include "core/paths.hpp"
+#include "core/policy/paths.hpp"
+#include "workspace/host_tree.hpp"
+#include "workspace/repository.hpp"
+
+namespace sandbox::workspace {
+namespace {
+
+constexpr std::size_t kExamples = 5;
+
+Error too_large(const std::string& setting, std::int64_t value, std::int64_t limit,
+                const std::string& shown) {
+  return {
+      ErrorCode::policy_violation,
+      fmt::format(
+          "The project has more than {}. Name a smaller folder, list what is not needed in .gitignore, or "
+          "ask the user to raise SANDBOX_MCP_{}.",
+          shown, setting),
+      {{"field", "project_path"}, {"value", value}, {"limit", limit}}};
+}
+
+class Selector {
+ public:
+  Selector(std::string root, const Settings& settings)
+      : root_(std::move(root)), settings_(settings), filter_(rules_from(settings)) {
+    auto repository = view_repository(root_);
+    auto rules = filter_.rules();
+    rules.project_prefix = repository.prefix;
+    rules.ignore_files = std::move(repository.outer_ignore_files);
+    filter_ = PathFilter(std::move(rules));
+    learn_tracked("", repository);
+  }
+
+  Selection choose_copy() && {
+    copy_folder("", list_host_folder(root_, "").value_or(std::vector<FileInfo>{}));
+    selection_.rules = filter_.rules();
+    return std::move(selection_);
+  }
+
+  Selection choose_hidden() && {
+    hide_in_folder("", list_host_folder(root_, "").value_or(std::vector<FileInfo>{}));
+    return std::move(selection_);
+  }
+
+ private:
+  void learn_tracked(const std::string& folder, const RepositoryView& repository) {
+    if (repository.problem) {
+      selection_.warnings.push_back(fmt::format(
+          "Git's index for '{}' could not be read ({}), so its files count as untracked: see skipped.",
+          join_path(root_, folder), *repository.problem));
+    }
+    for (const auto& file : repository.tracked) {
+      auto path = join_path(folder, file);
+      while (!path.empty() && tracked_.insert(path).second) path.resize(parent_of(path).size());
+    }
+  }
+
+  /// A submodule or a nested repository has an index of its own.
+  void learn_nested_repository(const std::string& folder, const std::vector<FileInfo>& files) {
+    if (folder.empty() || std::ranges::find(files, join_path(folder, ".git"), &FileInfo::path) == files.end())
+      return;
+    learn_tracked(folder, view_repository(join_path(root_, folder)));
+  }
+
+  std::optional<Exclusion> forbids(const FileInfo& file) const {
+    if (std::ranges::find(protected_, join_path(root_, file.path)) != protected_.end())
+      return Exclusion::secret;
+    if (file.kind == FileKind::other) return Exclusion::special;
+    return filter_.forbids(file.path, tracked_.contains(file.path) && file.kind != FileKind::folder);
+  }
+
+  std::optional<Exclusion> judge(const FileInfo& file, bool in_ignored_folder) const {
+    if (const auto forbidden = forbids(file)) return forbidden;
+    if (tracked_.contains(file.path)) return std::nullopt;
+    return in_ignored_folder ? Exclusion::ignored
+                             : filter_.judge_untracked(file.path, file.kind == FileKind::folder);
+  }
+
+  void copy_folder(const std::string& folder, const std::vector<FileInfo>& files) {
+    learn_nested_repository(folder, files);
+    if (auto text = read_ignore_file(join_path(join_path(root_, folder), ".gitignore"))) {
+      filter_.add_ignore_file(folder, std::move(*text));
+    }
+    const bool in_ignored_folder = selection_.ignored_folders.contains(folder);
+    for (const auto& file : files) {
+      if (const auto reason = judge(file, in_ignored_folder)) {
+        selection_.skip(file.path, *reason);
+      } else if (file.kind != FileKind::folder) {
+        take(file);
+      } else if (const auto inside = list_host_folder(root_, file.path)) {
+        take(file);
+        if (in_ignored_folder || filter_.ignores(file.path, true))
+          selection_.ignored_folders.insert(file.path);
+        copy_folder(file.path, *inside);
+      } else {
+        selection_.skip(file.path, Exclusion::unreadable);
+      }
+    }
+  }
+
+  void take(const FileInfo& file) {
+    selection_.files.push_back(file);
+    if (file.kind == FileKind::folder) return;
+    bytes_ += file.size;
+    if (++count_ > settings_.max_project_files) {
+      throw too_large("MAX_PROJECT_FILES", count_, settings_.max_project_files,
+                      counted(settings_.max_project_files, "file"));
+    }
+    if (bytes_ > settings_.max_project_bytes) {
+      throw too_large("MAX_PROJECT_BYTES", bytes_, settings_.max_project_bytes,
+                      format_byte_size(settings_.max_project_bytes));
+    }
+  }
+
+  void hide_in_folder(const std::string& folder, const std::vector<FileInfo>& files) {
+    learn_nested_repository(folder, files);
+    for (const auto& file : files) {
+      // A mount over a link would cover its target; the link itself shows nothing of the host.
+      if (file.kind == FileKind::link) continue;
+      if (file.kind == FileKind::other) {
+        // A read-only mount does not stop anyone from connecting to a socket in it.
+        hide(file, Exclusion::special);
+      } else if (forbids(file).value_or(Exclusion::excluded) == Exclusion::secret ||
+                 cleaned_npmrc(root_, file)) {
+        hide(file, Exclusion::secret);
+      } else if (file.kind == FileKind::folder) {
+        const auto inside = list_host_folder(root_, file.path);
+        // Root in the sandbox could read what this user cannot check.
+        inside ? hide_in_folder(file.path, *inside) : hide(file, Exclusion::unreadable);
+      }
+    }
+  }
+
+  void hide(const FileInfo& file, Exclusion reason) {
+    selection_.hidden.push_back(file);
+    selection_.skip(file.path, reason);
+  }
+
+  std::string root_;
+  const Settings& settings_;
+  std::vector<std::string> protected_ = protected_folders(settings_);
+  PathFilter filter_;
+  /// Files, and the folders that lead to them.
+  std::unordered_set<std::string> tracked_;
+  Selection selection_;
+  std::int64_t count_ = 0;
+  std::int64_t bytes_ = 0;
+};
+
+}  // namespace
+
+void Selection::skip(const std::string& path, Exclusion reason) {
+  auto group = std::ranges::find(skipped, name_of(reason), &SkippedPaths::reason);
+  if (group == skipped.end()) group = skipped.insert(group, {.reason = name_of(reason)});
+  ++group->count;
+  if (group->examples.size() < kExamples) group->examples.push_back(path);
+}
+
+Selection select_files(const Experiment& experiment, const Settings& settings) {
+  if (!experiment.project_path) return {.rules = rules_from(settings)};
+  Selector selector(*experiment.project_path, settings);
+  auto selection =
+      experiment.is_bind_mounted() ? std::move(selector).choose_hidden() : std::move(selector).choose_copy();
+  const auto secrets =
+      std::ranges::find(selection.skipped, name_of(Exclusion::secret), &SkippedPaths::reason);
+  if (secrets != selection.skipped.end()) {
+    selection.warnings.push_back(fmt::format("Withheld {}: {}{}", counted(secrets->count, "secret path"),
+                                             join(secrets->examples, ", "),
+                                             secrets->count > std::ssize(secrets->examples) ? ", …" : ""));
+  }
+  return selection;
+}
+
+}  // namespace sandbox::workspace

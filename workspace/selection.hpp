@@ -1,0 +1,27 @@
+#pragma once
+
+#include <set>
+
+#include "workspace/path_filter.hpp"
+
+namespace sandbox::workspace {
+
+/// Which of a project's files a sandbox gets.
+struct Selection {
+  PathRules rules;
+  /// What to copy, parents first.
+  std::vector<FileInfo> files;
+  /// Ignored folders that are among `files` only for the tracked files in them.
+  std::set<std::string> ignored_folders;
+  /// What a bind mount must cover up.
+  std::vector<FileInfo> hidden;
+  std::vector<SkippedPaths> skipped;
+  std::vector<std::string> warnings;
+
+  void skip(const std::string& path, Exclusion reason);
+};
+
+/// Walks the project, but not the folders that stay out. Throws POLICY_VIOLATION if it is too large.
+Selection select_files(const Experiment& experiment, const Settings& settings);
+
+}  // namespace sandbox::workspace

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/backend.hpp"
+#include "core/settings.hpp"
+#include "store/database.hpp"
+#include "store/state_directory.hpp"
+
+namespace sandbox::actors {
+
+/// With `manual`, nothing runs and no time passes until a test says so.
+enum class Scheduling { threads, manual };
+
+/// What the actors work with. All of it must outlive them.
+struct Context {
+  const Settings& settings;
+  store::StateDirectory& state;
+  /// For the persistence actor alone.
+  store::Database& database;
+  /// For the Docker-client actor alone.
+  Backend& backend;
+  Scheduling scheduling = Scheduling::threads;
+};
+
+}  // namespace sandbox::actors

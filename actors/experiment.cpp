@@ -1,0 +1,249 @@
+#include "actors/experiment.hpp"
+
+#include "actors/job_queue.hpp"
+#include "actors/provision.hpp"
+#include "actors/sandbox_tasks.hpp"
+#include "actors/spawn.hpp"
+#include "actors/turns.hpp"
+#include "core/log.hpp"
+#include "store/experiments.hpp"
+#include "store/jobs.hpp"
+#include "store/reports.hpp"
+#include "store/trees.hpp"
+
+namespace sandbox::actors {
+namespace {
+
+using namespace std::chrono_literals;
+using store::Database;
+using Intent = QueryJob::Intent;
+
+Created load_created(Database& database, const std::string& id) {
+  return {store::load_experiment(database, id), store::load_jobs(database, id, kMiB)};
+}
+
+Report load_last_report(Database& database, const std::string& id) {
+  return store::load_report(database, id, store::load_changes(database, id));
+}
+
+Visit visit_of(const Turn& turn) {
+  return {.experiment = turn.experiment, .may_store = turn.lock != nullptr};
+}
+
+class ExperimentActor : public Actor {
+ public:
+  using Address = ExperimentAddress;
+
+  void handle(Provision request, Reply<Created> reply) {
+    const auto turn = turns_.take_first(request.plan.experiment, std::move(request.lock));
+    const auto& caller = reply.caller();
+    const auto out_of_time = [this, reply] { read_store(with_id(load_created)).answer(reply); };
+    const auto timer = caller.deadline ? at(*caller.deadline, out_of_time) : 0;
+    // A caller who gives up never learns the id, so nobody else would free the slot.
+    on_abandoned_.emplace(caller.cancellation, [self = address<Address>()] {
+      send(self, Destroy{}, Reply<Destroyed>::ignored());
+    });
+
+    provision(*this, request.plan)
+        .on_behalf_of({.on_progress = caller.on_progress, .cancellation = creation_.get_token()})
+        .always([this, turn, reply, timer](Result<Experiment> made) {
+          cancel(timer);
+          end_creation(turn, std::move(made), reply);
+        });
+  }
+
+  void handle(RunSetup request, Reply<Job> reply) {
+    const auto job = plan_job({.command = request.command}, JobKind::setup, request.experiment, settings());
+    jobs_.submit(request.experiment, job, turns_.held_lock()).then(reply, [reply](JobAddress address) {
+      send(address, QueryJob{.intent = Intent::attend}, reply);
+    });
+  }
+
+  void handle(Execute request, Reply<Job> reply) {
+    turns_.take(Purpose::change, reply, [=, this](Turn turn) {
+      check_usable(turn.experiment);
+      submit(turn, plan_job(request, JobKind::command, turn.experiment, settings()), request.background,
+             reply);
+    });
+  }
+
+  void handle(RunTests request, Reply<Job> reply) {
+    turns_.take(Purpose::change, reply, [=, this](Turn turn) {
+      check_usable(turn.experiment);
+      plan_tests(*this, turn.experiment, request).then(reply, [=, this](Job job) {
+        if (!reply.answered()) submit(turn, job, request.background, reply);
+      });
+    });
+  }
+
+  void handle(JobEnded report, Reply<Done> reply) { jobs_.ended(report.job, std::move(reply)); }
+
+  void handle(QueryJob query, Reply<Job> reply) {
+    if (const auto* job = jobs_.find(query.job_id)) return send(*job, query, reply);
+    const auto load = [id = query.job_id](Database& database) { return store::load_job(database, id); };
+    const auto answer = [=, this](Job job) {
+      job.finished() || query.intent == Intent::status ? reply(std::move(job))
+                                                       : follow_foreign_job(query, job, reply);
+    };
+    // The turn settles the job if its server has died. Without one, the store is still the best answer.
+    turns_.take({.caller = reply.caller(),
+                 .begin = [=, this](const Turn& /*turn*/) { read_store(load).then(reply, answer); },
+                 .refuse = [=, this](const Error& /*error*/) { read_store(load).answer(reply); }});
+  }
+
+  void handle(GetReport request, Reply<Report> reply) {
+    turns_.take({.caller = reply.caller(),
+                 .begin = [=, this](Turn turn) { run_task("report", turn, request, reply); },
+                 .refuse =
+                     [=, this](const Error& error) {
+                       read_store(with_id(load_last_report)).then(reply, [=](Report report) {
+                         const bool is_creating = report.experiment.status == ExperimentStatus::creating;
+                         if (!is_creating) report.warnings.push_back(stale_changes_warning(error));
+                         reply(std::move(report));
+                       });
+                     }});
+  }
+
+  void handle(ReadFile request, Reply<std::string> reply) {
+    in_turn(Purpose::look, "read_file", std::move(request), reply);
+  }
+  void handle(WriteFile request, Reply<Written> reply) {
+    in_turn(Purpose::change, "write_file", std::move(request), reply);
+  }
+  void handle(ReadPatch request, Reply<std::string> reply) {
+    in_turn(Purpose::look, "patch", std::move(request), reply);
+  }
+  void handle(InspectChanges request, Reply<workspace::ChangeView> reply) {
+    in_turn(Purpose::look, "inspect", std::move(request), reply);
+  }
+  void handle(CollectArtifacts request, Reply<Collected> reply) {
+    in_turn(Purpose::change, "collect", std::move(request), reply);
+  }
+
+  void handle(Recover /*request*/, Reply<Done> reply) {
+    turns_.take(Purpose::look, reply, [reply](const Turn& /*turn*/) { reply(Done{}); });
+  }
+
+  void handle(Destroy /*request*/, Reply<Destroyed> reply) {
+    creation_.request_stop();
+    turns_.take(Purpose::change, reply, [=, this](Turn turn) {
+      if (turn.experiment.status == ExperimentStatus::destroyed)
+        return end_life(turn, {.already_destroyed = true}, reply);
+      jobs_.cancel_all().then(reply, [=, this](std::int64_t cancelled) {
+        tear_down(*this, turn.experiment).then(reply, [=, this](TornDown removal) {
+          end_life(turn,
+                   {.report = {.warnings = removal.warnings},
+                    .container_removed = removal.container_removed,
+                    .jobs_cancelled = cancelled},
+                   reply);
+        });
+      });
+    });
+  }
+
+ private:
+  template <class Load>
+  auto with_id(Load load) const
+      -> std::function<std::invoke_result_t<Load, Database&, std::string>(Database&)> {
+    return [load, id = id()](Database& database) { return load(database, id); };
+  }
+
+  /// This server's policy counts, whichever server made the experiment.
+  void check_usable(const Experiment& experiment) const {
+    require_sandbox(experiment);
+    check_allowed(experiment, settings());
+  }
+
+  template <Request R>
+  void in_turn(Purpose purpose, const char* kind, R request, ReplyTo<R> reply) {
+    turns_.take(purpose, reply, [=, this, request = std::move(request)](Turn turn) {
+      if (purpose == Purpose::change) check_usable(turn.experiment);
+      run_task(kind, turn, request, reply);
+    });
+  }
+
+  template <Request R>
+  void run_task(const char* kind, const Turn& turn, const R& request, ReplyTo<R> reply) {
+    using Response = typename R::Response;
+    task<Response>(kind, [visit = visit_of(turn), request](Actor& self, Reply<Response> done) {
+      perform(self, visit, request, done);
+    }).always([turn, reply](Result<Response> result) { reply(std::move(result)); });
+  }
+
+  void submit(const Turn& turn, const Job& job, bool background, const Reply<Job>& reply) {
+    jobs_.submit(turn.experiment, job, turn.lock)
+        .then(reply, [turn, job, background, reply](JobAddress address) {
+          background ? reply(job) : send(address, QueryJob{.intent = Intent::attend}, reply);
+        });
+  }
+
+  /// Another server runs the job, so all that this one can do is watch the store.
+  void follow_foreign_job(const QueryJob& query, const Job& job, const Reply<Job>& reply) {
+    constexpr auto kPause = 250ms;
+    if (query.intent == Intent::cancel) throw held_by_another_server(id());
+    const auto& caller = reply.caller();
+    if (caller.cancellation.stop_requested() || (caller.deadline && now() + kPause >= *caller.deadline))
+      return reply(job);
+    after(kPause, [=, this] { handle(query, reply); });
+  }
+
+  void end_creation(const Turn& turn, Result<Experiment> made, const Reply<Created>& reply) {
+    write_store([made, id = id()](Database& database) {
+      auto experiment = made ? *made : store::load_experiment(database, id);
+      if (!made) experiment.error = "[" + name_of(made.error().code) + "] " + made.error().message;
+      store::update_experiment(database, experiment);
+      store::transition(database, id, experiment.error ? ExperimentStatus::failed : ExperimentStatus::ready,
+                        experiment.error.value_or("the sandbox is ready"));
+      return load_created(database, id);
+    }).then(reply, [this, turn, made, reply](Created created) {
+      turns_.saw(created.experiment);
+      log::info("creation_ended", {{"experiment_id", id()}, {"status", name_of(created.experiment.status)}});
+      made ? reply(std::move(created)) : reply.fail(made.error());
+      on_abandoned_.reset();
+    });
+  }
+
+  void end_life(const Turn& turn, Destroyed outcome, const Reply<Destroyed>& reply) {
+    write_store([id = id(), warnings = outcome.report.warnings](Database& database) {
+      auto experiment = store::transition(database, id, ExperimentStatus::destroyed, "requested");
+      experiment.warnings.insert(experiment.warnings.end(), warnings.begin(), warnings.end());
+      store::update_experiment(database, experiment);
+      return load_last_report(database, id);
+    }).then(reply, [this, turn, outcome, reply](Report report) mutable {
+      turns_.saw(report.experiment);
+      outcome.report = std::move(report);
+      reply(std::move(outcome));
+    });
+  }
+
+  void child_ended(const ActorIdentity& child, bool crashed) override {
+    if (crashed) jobs_.crashed(child.id);
+  }
+
+  std::string state() const override {
+    return turns_.last_seen() ? name_of(turns_.last_seen()->status) : "loading";
+  }
+
+  /// With no sandbox there is nothing to own, so the actor leaves; a later call gets a new one.
+  void after_message() override {
+    const auto& experiment = turns_.last_seen();
+    if (is_waiting() || !jobs_.empty()) return;
+    if (retired_) return quit();
+    if (experiment && experiment->has_live_sandbox()) return;
+    ask(runtime().registry(), Retire{id()}).always([this](const Result<Done>& /*done*/) { retired_ = true; });
+  }
+
+  Turns turns_{*this};
+  JobQueue jobs_{*this, [this](Experiment moved) { turns_.saw(std::move(moved)); }};
+  std::stop_source creation_;
+  std::optional<std::stop_callback<std::function<void()>>> on_abandoned_;
+  bool retired_ = false;
+};
+
+}  // namespace
+
+ExperimentAddress spawn_experiment(Actor& parent, const ActorIdentity& identity) {
+  return spawn_child<ExperimentActor>(parent, identity);
+}
+
+}  // namespace sandbox::actors

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "actors/actor.hpp"
+
+namespace sandbox::actors {
+
+/// An experiment's unfinished jobs, of which only so many run at once. The experiment is RUNNING from the
+/// first one's arrival to the last one's end, and each of those moves shares a transaction with its job.
+class JobQueue {
+ public:
+  /// `saw` is told of the experiment whenever a job may have moved it.
+  JobQueue(Actor& self, std::function<void(Experiment)> saw) : self_(self), saw_(std::move(saw)) {}
+
+  /// Stores the job, and only then lets it run. It keeps `lock` until it has ended.
+  Pending<JobAddress> submit(const Experiment& experiment, const Job& job, std::shared_ptr<void> lock);
+
+  /// Null unless the job is one of these.
+  const JobAddress* find(const std::string& job_id) const;
+  bool empty() const { return jobs_.empty(); }
+
+  void ended(const Job& job, Reply<Done> stored);
+  void crashed(const std::string& job_id);
+
+  /// Yields how many were cancelled, once all have ended.
+  Pending<std::int64_t> cancel_all();
+
+ private:
+  struct Entry {
+    JobAddress address;
+    std::shared_ptr<void> lock;
+  };
+
+  void start_waiting_jobs();
+
+  Actor& self_;
+  std::function<void(Experiment)> saw_;
+  std::map<std::string, Entry> jobs_;
+  std::deque<std::string> waiting_;
+};
+
+}  // namespace sandbox::actors

@@ -1,0 +1,160 @@
+#pragma once
+
+#include "actors/mail.hpp"
+#include "store/database.hpp"
+
+// What each actor takes, beyond the requests of `requests.hpp`.
+namespace sandbox::actors {
+
+class Actor;
+
+// Persistence
+
+/// Runs `work` in one transaction, and answers once that is committed.
+struct Transact {
+  using Response = Done;
+  store::Access access;
+  std::function<void(store::Database&)> work;
+};
+
+using PersistenceAddress = Protocol<Transact>;
+
+// Docker client
+
+/// Pulls the image if it is missing. Requests for one image share a pull and its progress.
+struct EnsureImage {
+  using Response = Done;
+  std::string image;
+};
+
+/// From the worker that pulls.
+struct PullProgress {
+  std::string image;
+  std::string text;
+};
+
+struct CreateSandbox {
+  using Response = NewSandbox;
+  SandboxSpec spec;
+};
+
+/// The open channel to the sandbox, or a new one if that has broken.
+struct Connect {
+  using Response = Connection;
+  Experiment experiment;
+};
+
+/// Removes all that the engine holds for an experiment. Answers whether a container was among it.
+struct RemoveSandbox {
+  using Response = bool;
+  std::string experiment_id;
+};
+
+struct ListEngineObjects {
+  using Response = std::vector<EngineObject>;
+};
+
+struct RemoveEngineObject {
+  using Response = Done;
+  EngineObject object;
+};
+
+using DockerClientAddress = Protocol<CheckRuntime, EnsureImage, PullProgress, CreateSandbox, Connect,
+                                     RemoveSandbox, ListEngineObjects, RemoveEngineObject>;
+
+// Job
+
+/// The job has a slot.
+struct StartJob {};
+
+struct CommandOutput {
+  OutputStream stream;
+  std::string bytes;
+};
+
+struct CommandEnded {
+  Result<CommandExit> exit;
+};
+
+struct CommandDisconnected {
+  std::string reason;
+};
+
+using JobAddress = Protocol<StartJob, QueryJob, CommandOutput, CommandEnded, CommandDisconnected>;
+
+// Experiment
+
+/// The first message to a new experiment, which is already stored and locked.
+struct Provision {
+  using Response = Created;
+  ExperimentPlan plan;
+  std::shared_ptr<void> lock;
+};
+
+/// From the provisioner, within the turn that creation holds.
+struct RunSetup {
+  using Response = Job;
+  Experiment experiment;
+  std::string command;
+};
+
+/// From a job, once. Answered when its result, and the transition that it causes, are committed.
+struct JobEnded {
+  using Response = Done;
+  Job job;
+};
+
+/// Settles any work that a dead server or actor left unfinished.
+struct Recover {
+  using Response = Done;
+  std::string experiment_id;
+};
+
+using ExperimentAddress =
+    Protocol<Provision, RunSetup, JobEnded, Recover, Execute, RunTests, QueryJob, ReadFile, WriteFile,
+             InspectChanges, ReadPatch, CollectArtifacts, GetReport, Destroy>;
+
+// Registry
+
+/// The experiment's actor, started if need be. Whether the experiment exists is for that actor to find out.
+struct Resolve {
+  using Response = ExperimentAddress;
+  std::string experiment_id;
+};
+
+struct ResolveJob {
+  using Response = ExperimentAddress;
+  std::string job_id;
+};
+
+/// From an experiment with no sandbox left. Once this is answered, no more mail is routed to it.
+struct Retire {
+  using Response = Done;
+  std::string experiment_id;
+};
+
+/// Spawns a short-lived actor for work that belongs to no one experiment.
+struct StartTask {
+  std::string kind;
+  std::function<void(Actor&)> body;
+};
+
+using RegistryAddress = Protocol<CreateExperiment, Resolve, ResolveJob, Retire, StartTask>;
+
+/// Sends a request to the experiment that it concerns.
+template <Request R>
+void route(const RegistryAddress& registry, R request, ReplyTo<R> reply) {
+  const auto lookup = [&] {
+    if constexpr (requires { request.job_id; }) {
+      return ResolveJob{request.job_id};
+    } else {
+      return Resolve{request.experiment_id};
+    }
+  }();
+  // This runs inside the registry, which keeps requests in order, and ahead of the answer to a `Retire`.
+  send(registry, lookup, Reply<ExperimentAddress>([request = std::move(request), reply](auto found) mutable {
+         found ? send(*found, std::move(request), reply) : reply.fail(found.error());
+       }));
+}
+
+}  // namespace sandbox::actors

@@ -1,0 +1,149 @@
+#include "actors/provision.hpp"
+
+#include <fmt/format.h>
+
+#include "store/experiments.hpp"
+#include "store/trees.hpp"
+#include "workspace/import.hpp"
+
+namespace sandbox::actors {
+namespace {
+
+/// Its steps keep it alive, each through the continuation that leads to the next.
+class Provisioner : public std::enable_shared_from_this<Provisioner> {
+ public:
+  Provisioner(Actor& self, ExperimentAddress parent, const ExperimentPlan& plan, Reply<Experiment> done)
+      : self_(self),
+        parent_(std::move(parent)),
+        experiment_(plan.experiment),
+        environment_(plan.environment),
+        done_(std::move(done)) {}
+
+  void choose_files() {
+    done_.caller().report("Choosing the project's files");
+    continue_with(self_.offload([experiment = experiment_, &settings = self_.settings()] {
+      return workspace::select_files(experiment, settings);
+    }),
+                  &Provisioner::fetch_image);
+  }
+
+ private:
+  template <class T>
+  void continue_with(Pending<T> pending, void (Provisioner::*step)(T)) {
+    std::move(pending).always([self = shared_from_this(), step](Result<T> result) {
+      if (!result) return self->abandon(result.error());
+      if (self->done_.caller().cancellation.stop_requested()) return self->abandon(self->cancelled());
+      (*self.*step)(std::move(*result));
+    });
+  }
+
+  void fetch_image(workspace::Selection selection) {
+    selection_ = std::move(selection);
+    const auto ensure = [this](Reply<Done> reply) {
+      // A pull can take minutes, and others may want it, so a cancellation only stops the waiting.
+      on_cancellation_.emplace(done_.caller().cancellation,
+                               [reply, error = cancelled()] { reply.fail(error); });
+      send(self_.runtime().docker_client(), EnsureImage{experiment_.base_image},
+           Reply<Done>(Reply<Done>::Receiver(reply), {.on_progress = done_.caller().on_progress}));
+    };
+    continue_with(Pending<Done>(self_, ensure), &Provisioner::create_sandbox);
+  }
+
+  void create_sandbox(Done /*image*/) {
+    done_.caller().report("Starting the sandbox");
+    engine_holds_objects_ = true;
+    continue_with(self_.ask(self_.runtime().docker_client(),
+                            CreateSandbox{{experiment_, environment_, selection_.hidden}}),
+                  &Provisioner::copy_project);
+  }
+
+  void copy_project(NewSandbox made) {
+    experiment_.sandbox = made.sandbox;
+    experiment_.limits = made.limits;
+    warn(made.warnings);
+    if (experiment_.is_bind_mounted())
+      return record({.skipped = selection_.skipped, .warnings = selection_.warnings});
+    done_.caller().report("Copying the project");
+    continue_with(self_.offload([root = experiment_.project_path.value_or(""),
+                                 selection = std::move(selection_), guest = made.guest,
+                                 &context = self_.runtime().context()]() mutable {
+      return workspace::import_project(root, std::move(selection), *guest, context.state, context.settings);
+    }),
+                  &Provisioner::record);
+  }
+
+  void record(workspace::Import import) {
+    if (experiment_.project_path && !experiment_.is_bind_mounted())
+      experiment_.files_copied = import.files_copied;
+    experiment_.skipped = std::move(import.skipped);
+    warn(import.warnings);
+    self_
+        .write_store(
+            [experiment = experiment_, baseline = std::move(import.baseline)](store::Database& database) {
+              store::update_experiment(database, experiment);
+              if (!experiment.is_bind_mounted()) store::add_baseline(database, experiment.id, baseline);
+            })
+        .always([self = shared_from_this()](Result<Done> stored) {
+          stored ? self->run_setup(0) : self->abandon(stored.error());
+        });
+  }
+
+  void run_setup(std::size_t index) {
+    const auto& commands = experiment_.setup_commands;
+    if (index == commands.size()) return done_(experiment_);
+    done_.caller().report(fmt::format("Running setup command {} of {}", index + 1, commands.size()));
+    self_.ask(parent_, RunSetup{experiment_, commands[index]})
+        .on_behalf_of(done_.caller())
+        .always([self = shared_from_this(), index](const Result<Job>& job) {
+          job && job->exit_code == 0 ? self->run_setup(index + 1) : self->stop_setup(index, job);
+        });
+  }
+
+  void stop_setup(std::size_t index, const Result<Job>& job) {
+    const auto cause = !job             ? job.error().message
+                       : job->exit_code ? fmt::format("It exited with {}.", *job->exit_code)
+                                        : job->error.value_or("");
+    experiment_.error =
+        fmt::format("Setup command {} of {} failed ('{}'). {}", index + 1, experiment_.setup_commands.size(),
+                    abbreviate(experiment_.setup_commands[index], 80), cause);
+    warn({*experiment_.error + " Any later ones were not run; the sandbox is live."});
+    done_(experiment_);
+  }
+
+  void abandon(const Error& error) {
+    if (!engine_holds_objects_) return done_.fail(error);
+    // If this fails too, the next sweep finds them unclaimed.
+    self_.ask(self_.runtime().docker_client(), RemoveSandbox{experiment_.id})
+        .always([done = done_, error](const Result<bool>& /*removed*/) { done.fail(error); });
+  }
+
+  Error cancelled() const {
+    return {ErrorCode::experiment_destroyed,
+            fmt::format("Experiment {} was destroyed while it was being created.", experiment_.id),
+            {{"experiment_id", experiment_.id}}};
+  }
+
+  void warn(const std::vector<std::string>& warnings) {
+    experiment_.warnings.insert(experiment_.warnings.end(), warnings.begin(), warnings.end());
+  }
+
+  Actor& self_;
+  ExperimentAddress parent_;
+  Experiment experiment_;
+  Environment environment_;
+  Reply<Experiment> done_;
+  workspace::Selection selection_;
+  bool engine_holds_objects_ = false;
+  std::optional<std::stop_callback<std::function<void()>>> on_cancellation_;
+};
+
+}  // namespace
+
+Pending<Experiment> provision(Actor& experiment, const ExperimentPlan& plan) {
+  return experiment.task<Experiment>("provision", [parent = experiment.address<ExperimentAddress>(), plan](
+                                                      Actor& self, Reply<Experiment> done) {
+    std::make_shared<Provisioner>(self, parent, plan, std::move(done))->choose_files();
+  });
+}
+
+}  // namespace sandbox::actors

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "actors/actor.hpp"
+
+// Requests that belong to no one experiment's actor. Each runs as a short-lived child of the registry.
+namespace sandbox::actors {
+
+void perform(Actor& self, const Compare& request, const ReplyTo<Compare>& reply);
+void perform(Actor& self, const CheckRuntime& request, const ReplyTo<CheckRuntime>& reply);
+void perform(Actor& self, const ListExperiments& request, const ReplyTo<ListExperiments>& reply);
+void perform(Actor& self, const ReadHistory& request, const ReplyTo<ReadHistory>& reply);
+void perform(Actor& self, const ReadJobs& request, const ReplyTo<ReadJobs>& reply);
+void perform(Actor& self, const ReadArtifacts& request, const ReplyTo<ReadArtifacts>& reply);
+void perform(Actor& self, const DescribeActors& request, const ReplyTo<DescribeActors>& reply);
+
+}  // namespace sandbox::actors

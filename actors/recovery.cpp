@@ -1,0 +1,85 @@
+#include "actors/recovery.hpp"
+
+#include "actors/in_sandbox.hpp"
+#include "core/log.hpp"
+#include "store/experiments.hpp"
+#include "store/jobs.hpp"
+
+namespace sandbox::actors {
+namespace {
+
+using store::Database;
+using Objects = std::vector<EngineObject>;
+
+Experiment mark_interrupted(Database& database, Experiment experiment) {
+  store::fail_unfinished_jobs(
+      database, experiment.id,
+      "The server stopped while this job was unfinished. It was killed, and is not run again.");
+  if (experiment.status == ExperimentStatus::creating) {
+    experiment.error = "The server stopped during creation.";
+    store::update_experiment(database, experiment);
+  }
+  return store::transition(database, experiment.id, ExperimentStatus::failed,
+                           "the server stopped with work in flight");
+}
+
+bool is_claimed(Database& database, const EngineObject& object) {
+  const auto experiment = store::find_experiment(database, object.experiment_id);
+  if (!experiment) return false;
+  // Its container is not on record yet. If its creator is dead, recovery removes that.
+  if (experiment->status == ExperimentStatus::creating) return true;
+  return experiment->has_live_sandbox() &&
+         (object.kind == EngineObject::Kind::network || object.id == experiment->sandbox->container_id);
+}
+
+/// One at a time, since a network can go only after its container.
+void remove_each(Actor& self, Objects objects, const Reply<Done>& done) {
+  if (objects.empty()) return done(Done{});
+  const auto object = objects.front();
+  objects.erase(objects.begin());
+  self.ask(self.runtime().docker_client(), RemoveEngineObject{object})
+      .always([&self, object, objects, done](Result<Done> removed) {
+        if (removed) log::info("orphan_removed", {{"engine_id", object.id}});
+        if (!removed)
+          log::warning("orphan_not_removed", {{"engine_id", object.id}, {"reason", removed.error().message}});
+        remove_each(self, objects, done);
+      });
+}
+
+}  // namespace
+
+Pending<Experiment> recover(Actor& parent, const Experiment& experiment) {
+  return parent.task<Experiment>("recovery", [experiment](Actor& self, Reply<Experiment> reply) {
+    log::warning("recovering_experiment", {{"experiment_id", experiment.id}});
+    // Even if the engine is away: a guest ends commands that nobody attends, and a sweep removes orphans.
+    const auto mark = [&self, experiment, reply](const auto& /*outcome*/) {
+      self.write_store([experiment](Database& database) { return mark_interrupted(database, experiment); })
+          .answer(reply);
+    };
+    if (experiment.sandbox) {
+      in_sandbox(self, experiment, [](Guest& guest) { guest.kill_commands(); }).always(mark);
+    } else {
+      self.ask(self.runtime().docker_client(), RemoveSandbox{experiment.id}).always(mark);
+    }
+  });
+}
+
+void sweep(Actor& self) {
+  const Reply<Done> done([](const Result<Done>& result) {
+    result ? log::info("sweep_ended") : log::warning("sweep_failed", {{"reason", result.error().message}});
+  });
+  self.read_store(store::experiments_in_flight).then(done, [&self](std::vector<std::string> ids) {
+    for (const auto& id : ids) route(self.runtime().registry(), Recover{id}, Reply<Done>::ignored());
+  });
+  // A record is stored before its container is made, so list first: then no new sandbox can look unclaimed.
+  self.ask(self.runtime().docker_client(), ListEngineObjects{}).then(done, [&self, done](Objects objects) {
+    self.read_store([objects](Database& database) {
+          auto orphans = objects;
+          std::erase_if(orphans, [&](const auto& object) { return is_claimed(database, object); });
+          return orphans;
+        })
+        .then(done, [&self, done](Objects orphans) { remove_each(self, std::move(orphans), done); });
+  });
+}
+
+}  // namespace sandbox::actors

@@ -1,0 +1,139 @@
+#include "actors/registry.hpp"
+
+#include <fmt/format.h>
+
+#include "actors/docker_client.hpp"
+#include "actors/experiment.hpp"
+#include "actors/persistence.hpp"
+#include "actors/recovery.hpp"
+#include "actors/spawn.hpp"
+#include "core/ids.hpp"
+#include "core/log.hpp"
+#include "store/experiments.hpp"
+#include "store/jobs.hpp"
+#include "workspace/host_tree.hpp"
+
+namespace sandbox::actors {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::string_view kPersistence = "persistence";
+constexpr std::string_view kDockerClient = "docker_client";
+constexpr std::string_view kExperiment = "experiment";
+
+/// An actor that dies more often than this stays down for the rest of the window, so that a fault cannot
+/// spin.
+constexpr std::size_t kMaxRestarts = 3;
+constexpr auto kRestartWindow = 60s;
+
+class Registry : public Actor {
+ public:
+  using Address = RegistryAddress;
+
+  void handle(CreateExperiment request, Reply<Created> reply) {
+    offload([request, &context = runtime().context()] {
+      ExperimentWish wish = request;
+      if (wish.project_path)
+        wish.project_path = workspace::resolve_project(*wish.project_path, context.settings);
+      auto plan = plan_experiment(wish, context.settings);
+      // Locked before it is stored, or another server would take it for abandoned.
+      auto lock = context.state.try_lock(plan.experiment.id);
+      if (!lock) throw std::runtime_error("a new experiment's id is taken");
+      return Provision{std::move(plan), std::move(lock)};
+    }).then(reply, [this, reply](Provision admitted) { enrol(admitted, reply); });
+  }
+
+  void handle(Resolve request, Reply<ExperimentAddress> reply) { reply(experiment(request.experiment_id)); }
+
+  void handle(ResolveJob request, Reply<ExperimentAddress> reply) {
+    read_store([request](store::Database& database) {
+      return store::experiment_of_job(database, request.job_id);
+    }).then(reply, [this, reply](std::string id) { reply(experiment(id)); });
+  }
+
+  void handle(Retire request, Reply<Done> reply) {
+    experiments_.erase(request.experiment_id);
+    reply(Done{});
+  }
+
+  void handle(StartTask request) { start_task(request.kind, std::move(request.body)); }
+
+ private:
+  struct Crashes {
+    std::int64_t restarts = 0;
+    std::deque<Instant> recent;
+    bool held_down = false;
+  };
+
+  void start() override {
+    runtime().publish(address<Address>());
+    launch(kPersistence, std::string(kPersistence));
+    launch(kDockerClient, std::string(kDockerClient));
+    start_task("sweep", sweep);
+  }
+
+  void enrol(const Provision& admitted, const Reply<Created>& reply) {
+    write_store([record = admitted.plan.experiment,
+                 capacity = settings().max_concurrent_experiments](store::Database& database) {
+      store::add_experiment(database, record, capacity);
+    }).then(reply, [this, admitted, reply](Done /*stored*/) {
+      send(experiment(admitted.plan.experiment.id), admitted, reply);
+    });
+  }
+
+  ExperimentAddress experiment(const std::string& id) {
+    if (!id_number(id, kExperimentPrefix)) throw experiment_not_found(id);
+    if (crashes_.contains(id) && crashes_[id].held_down) {
+      throw Error(
+          ErrorCode::internal_error,
+          fmt::format(
+              "Experiment {} keeps crashing the actor that serves it, and is resting for a minute; the "
+              "server's log has the cause. Call again then.",
+              id),
+          {{"experiment_id", id}});
+    }
+    if (!experiments_.contains(id)) launch(kExperiment, id);
+    return experiments_.at(id);
+  }
+
+  void launch(std::string_view kind, const std::string& id) {
+    const ActorIdentity identity{
+        .id = id, .kind = std::string(kind), .restarts = crashes_.contains(id) ? crashes_[id].restarts : 0};
+    if (kind == kPersistence) runtime().publish(spawn_persistence(*this, identity));
+    if (kind == kDockerClient) runtime().publish(spawn_docker_client(*this, identity));
+    if (kind == kExperiment) experiments_[id] = spawn_experiment(*this, identity);
+  }
+
+  void child_ended(const ActorIdentity& child, bool crashed) override {
+    if (!crashed || (child.kind != kExperiment && child.kind != kPersistence && child.kind != kDockerClient))
+      return;
+    experiments_.erase(child.id);
+    auto& crashes = crashes_[child.id];
+    std::erase_if(crashes.recent, [this](Instant time) { return now() - time >= kRestartWindow; });
+    crashes.recent.push_back(now());
+    if (crashes.recent.size() <= kMaxRestarts) return restart(child);
+    log::error("actor_held_down", {{"actor", child.id}});
+    crashes.held_down = true;
+    after(kRestartWindow, [this, child] { restart(child); });
+  }
+
+  void restart(const ActorIdentity& child) {
+    auto& crashes = crashes_[child.id];
+    crashes.held_down = false;
+    log::warning("actor_restarted", {{"actor", child.id}, {"restarts", ++crashes.restarts}});
+    launch(child.kind, child.id);
+    if (child.kind == kExperiment) send(experiments_.at(child.id), Recover{}, Reply<Done>::ignored());
+  }
+
+  std::map<std::string, ExperimentAddress> experiments_;
+  std::map<std::string, Crashes> crashes_;
+};
+
+}  // namespace
+
+RegistryAddress spawn_registry(Runtime& runtime) {
+  return spawn<Registry>(runtime, {.id = "registry", .kind = "registry"});
+}
+
+}  // namespace sandbox::actors

@@ -1,0 +1,55 @@
+#include "actors/runtime.hpp"
+
+#include <caf/actor_clock.hpp>
+#include <caf/actor_registry.hpp>
+#include <caf/event_based_actor.hpp>
+
+namespace sandbox::actors {
+namespace {
+
+constexpr auto kRegistry = caf::atom("registry");
+constexpr auto kPersistence = caf::atom("store");
+constexpr auto kDockerClient = caf::atom("docker");
+
+template <class Address>
+void replace(caf::actor_system& system, caf::atom_value name, const Address& address) {
+  system.registry().erase(name);
+  system.registry().put(name, address);
+}
+
+}  // namespace
+
+Runtime::Config::Config(Scheduling scheduling) {
+  // Work stealing, the default, polls and so burns processor time while idle.
+  set("scheduler.policy", scheduling == Scheduling::manual ? caf::atom("testing") : caf::atom("sharing"));
+  // Scheduled actors only pass messages; all heavy work has threads of its own.
+  set("scheduler.max-threads", 3);
+}
+
+Runtime::Runtime(const Context& context) : context_(context), config_(context.scheduling), system_(config_) {}
+
+Instant Runtime::now() { return system_.clock().now(); }
+
+RegistryAddress Runtime::registry() { return system_.registry().get<RegistryAddress>(kRegistry); }
+PersistenceAddress Runtime::persistence() { return system_.registry().get<PersistenceAddress>(kPersistence); }
+DockerClientAddress Runtime::docker_client() {
+  return system_.registry().get<DockerClientAddress>(kDockerClient);
+}
+
+// Both its creator and the registry itself publish it, so that neither waits for the other.
+void Runtime::publish(const RegistryAddress& address) { system_.registry().put(kRegistry, address); }
+void Runtime::publish(const PersistenceAddress& address) { replace(system_, kPersistence, address); }
+void Runtime::publish(const DockerClientAddress& address) { replace(system_, kDockerClient, address); }
+
+void Runtime::run_blocking(std::function<void()> work) {
+  auto worker = [work = std::move(work)](caf::event_based_actor* /*self*/) { work(); };
+  if (context_.scheduling == Scheduling::manual) {
+    system_.spawn(std::move(worker));
+  } else {
+    system_.spawn<caf::detached>(std::move(worker));
+  }
+}
+
+void Runtime::kill(const AnyAddress& actor) { caf::anon_send_exit(actor, caf::exit_reason::kill); }
+
+}  // namespace sandbox::actors

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <caf/actor_system.hpp>
+#include <caf/actor_system_config.hpp>
+
+#include "actors/context.hpp"
+#include "actors/protocols.hpp"
+
+namespace sandbox::actors {
+
+using Instant = std::chrono::steady_clock::time_point;
+
+/// The actor system, and where its well-known actors are. Safe from any thread.
+class Runtime {
+ public:
+  explicit Runtime(const Context& context);
+
+  const Context& context() const { return context_; }
+  caf::actor_system& system() { return system_; }
+  Instant now();
+
+  /// Looked up for each message, since a restart changes the address.
+  RegistryAddress registry();
+  PersistenceAddress persistence();
+  DockerClientAddress docker_client();
+  void publish(const RegistryAddress& address);
+  void publish(const PersistenceAddress& address);
+  void publish(const DockerClientAddress& address);
+
+  /// Runs `work` in a short-lived actor with a thread of its own.
+  void run_blocking(std::function<void()> work);
+
+  /// Ends the actor, which ends its children.
+  static void kill(const AnyAddress& actor);
+
+ private:
+  struct Config : caf::actor_system_config {
+    explicit Config(Scheduling scheduling);
+  };
+
+  Context context_;
+  Config config_;
+  caf::actor_system system_;
+};
+
+}  // namespace sandbox::actors

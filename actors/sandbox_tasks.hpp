@@ -1,0 +1,38 @@
+#pragma once
+
+#include "actors/actor.hpp"
+
+// The work that an experiment hands to short-lived children, each within one turn.
+namespace sandbox::actors {
+
+struct Visit {
+  Experiment experiment;
+  /// False while another server holds the experiment's lock.
+  bool may_store = false;
+};
+
+// In file_tasks.cpp.
+void perform(Actor& self, const Visit& visit, const ReadFile& request, const Reply<std::string>& reply);
+void perform(Actor& self, const Visit& visit, const WriteFile& request, const Reply<Written>& reply);
+void perform(Actor& self, const Visit& visit, const CollectArtifacts& request, const Reply<Collected>& reply);
+
+/// Looks in the workspace for a test runner, and yields the job to submit.
+Pending<Job> plan_tests(Actor& parent, const Experiment& experiment, const RunTests& request);
+
+// In change_tasks.cpp.
+void perform(Actor& self, const Visit& visit, const InspectChanges& request,
+             const Reply<workspace::ChangeView>& reply);
+void perform(Actor& self, const Visit& visit, const ReadPatch& request, const Reply<std::string>& reply);
+void perform(Actor& self, const Visit& visit, const GetReport& request, const Reply<Report>& reply);
+
+struct TornDown {
+  bool container_removed = false;
+  std::vector<std::string> warnings;
+};
+
+/// Saves the patch, and only then removes the sandbox.
+Pending<TornDown> tear_down(Actor& parent, const Experiment& experiment);
+
+std::string stale_changes_warning(const Error& cause);
+
+}  // namespace sandbox::actors

@@ -1,0 +1,87 @@
+cmake_minimum_required(VERSION 3.22)
+project(sandbox-mcp VERSION 0.1.0 LANGUAGES CXX)
+
+option(SANDBOX_MCP_WERROR "Treat warnings as errors" OFF)
+option(BUILD_TESTING "Offer the unit-tests target" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=mold HAVE_MOLD)
+if(HAVE_MOLD)
+  add_link_options(-fuse-ld=mold)
+endif()
+
+# Designated initialisers leave fields at their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers)
+if(SANDBOX_MCP_WERROR)
+  add_compile_options(-Werror)
+endif()
+include_directories(${PROJECT_SOURCE_DIR})
+
+find_package(Boost 1.81 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(SQLite3 3.37 REQUIRED)
+find_package(Threads REQUIRED)
+find_path(EXPECTED_INCLUDE tl/expected.hpp REQUIRED)
+find_library(CAF_CORE caf_core REQUIRED)
+pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
+pkg_check_modules(git2 REQUIRED IMPORTED_TARGET libgit2)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+
+# The guest runs in images that may have no libraries at all.
+file(GLOB guest_sources CONFIGURE_DEPENDS guest/*.cpp)
+add_executable(sandbox-guest ${guest_sources})
+target_compile_options(sandbox-guest PRIVATE -Os -ffunction-sections -fdata-sections -fno-sanitize=all)
+target_link_options(sandbox-guest PRIVATE -static -s -Wl,--gc-sections -fno-sanitize=all)
+
+# One library per folder. A folder uses only those named before it.
+function(add_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+add_layer(core fmt::fmt nlohmann_json::nlohmann_json PkgConfig::re2 spdlog::spdlog Threads::Threads)
+target_include_directories(core SYSTEM PUBLIC ${EXPECTED_INCLUDE})
+add_layer(net core Boost::headers)
+add_layer(store core SQLite::SQLite3 OpenSSL::Crypto)
+add_layer(workspace core PkgConfig::git2)
+add_layer(docker net PkgConfig::archive)
+add_layer(actors store workspace ${CAF_CORE})
+add_layer(protocol actors)
+add_layer(app protocol docker CLI11::CLI11)
+
+target_compile_definitions(protocol PUBLIC SANDBOX_MCP_VERSION="${PROJECT_VERSION}")
+add_dependencies(app sandbox-guest)
+set_source_files_properties(app/embedded_guest.cpp PROPERTIES
+  COMPILE_DEFINITIONS SANDBOX_GUEST_FILE="${PROJECT_BINARY_DIR}/sandbox-guest"
+  OBJECT_DEPENDS ${PROJECT_BINARY_DIR}/sandbox-guest)
+
+add_executable(sandbox-mcp app/main.cpp)
+target_link_libraries(sandbox-mcp PRIVATE app)
+
+if(BUILD_TESTING)
+  find_package(Catch2 REQUIRED)
+  file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/unit/*.cpp tests/support/*.cpp)
+  add_executable(unit-tests EXCLUDE_FROM_ALL ${test_sources})
+  target_link_libraries(unit-tests PRIVATE app Catch2::Catch2)
+  target_compile_definitions(unit-tests PRIVATE SANDBOX_MCP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # Optimising tests doubles their compile time and gains nothing.
+  target_compile_options(unit-tests PRIVATE -O0)
+endif()

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/settings.hpp"
+
+namespace sandbox::app {
+
+/// `--check`: writes its report to `output`, and returns the exit code. It creates and removes no sandbox.
+int run_check(const Settings& settings, int output);
+
+}  // namespace sandbox::app

@@ -1,0 +1,59 @@
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+
+#include "app/check.hpp"
+#include "app/command_line.hpp"
+#include "app/configuration.hpp"
+#include "app/env_file.hpp"
+#include "app/parts.hpp"
+#include "protocol/stdio.hpp"
+
+namespace sandbox::app {
+namespace {
+
+[[noreturn]] void serve(const Settings& settings, Descriptor output) {
+  Parts parts(settings);
+  actors::Service service({settings, parts.state, *parts.database, *parts.backend});
+  const protocol::Methods methods(settings, service);
+  protocol::StdioTransport transport(methods, STDIN_FILENO, std::move(output));
+  log::info("server_started", {{"version", SANDBOX_MCP_VERSION}, {"state_dir", settings.state_dir}});
+  if (::isatty(STDIN_FILENO) != 0) {
+    log::warning("waiting_for_a_client",
+                 {{"hint", "This is an MCP server for an agent to start. Try --check or --help."}});
+  }
+  transport.serve();
+  log::info("server_stopped");
+  log::drain();
+  // Clients kill their servers, so nothing depends on a clean shutdown, and a slow pull must not delay this
+  // one.
+  std::_Exit(0);
+}
+
+int run(const Options& options) {
+  auto output = protocol::claim_standard_output();
+  std::signal(SIGPIPE, SIG_IGN);
+  auto environment = process_environment();
+  if (options.env_file) environment.merge(read_env_file(*options.env_file));
+  const auto configuration = read_configuration(std::move(environment));
+  log::start(options.log_level.value_or(configuration.log_level),
+             options.log_format.value_or(configuration.log_format));
+  for (const auto& name : configuration.unknown_variables)
+    log::warning("unknown_variable_ignored", {{"name", name}});
+  if (options.check) return run_check(configuration.settings, output.get());
+  serve(configuration.settings, std::move(output));
+}
+
+}  // namespace
+}  // namespace sandbox::app
+
+int main(int argc, char** argv) try {
+  const auto options = sandbox::app::parse_command_line(argc, argv);
+  return options ? sandbox::app::run(*options) : options.error();
+} catch (const sandbox::Error& error) {
+  std::fprintf(stderr, "sandbox-mcp: [%s] %s\n", name_of(error.code).c_str(), error.what());
+  return error.code == sandbox::ErrorCode::invalid_argument ? sandbox::app::kUsageError : 1;
+} catch (const std::exception& bug) {
+  std::fprintf(stderr, "sandbox-mcp: %s\n", bug.what());
+  return 1;
+}

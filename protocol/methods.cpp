@@ -1,0 +1,187 @@
+#include "protocol/methods.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "core/ids.hpp"
+#include "core/log.hpp"
+#include "protocol/tools/all.hpp"
+
+namespace sandbox::protocol {
+namespace {
+
+constexpr const char* kVersionKey = "io.modelcontextprotocol/protocolVersion";
+constexpr const char* kCapabilitiesKey = "io.modelcontextprotocol/clientCapabilities";
+
+Json server_info() { return {{"name", "Sandbox MCP"}, {"version", SANDBOX_MCP_VERSION}}; }
+Json capabilities() { return {{"tools", Json::object()}, {"resources", Json::object()}}; }
+
+Json supported_revisions() {
+  auto revisions = Json::array({kModernRevision});
+  for (const auto revision : kLegacyRevisions) revisions.push_back(revision);
+  return revisions;
+}
+
+std::string string_param(const Json& params, const char* name) {
+  const auto found = params.find(name);
+  if (found != params.end() && found->is_string()) return found->get<std::string>();
+  throw RpcError{RpcError::kInvalidParams, fmt::format("params.{} must be a string.", name)};
+}
+
+Json initialize(const Json& params) {
+  const auto wanted = string_param(params, "protocolVersion");
+  const bool is_known = std::ranges::find(kLegacyRevisions, wanted) != kLegacyRevisions.end();
+  return {{"protocolVersion", is_known ? wanted : kLegacyRevisions.front()},
+          {"capabilities", capabilities()},
+          {"serverInfo", server_info()},
+          {"instructions", kInstructions}};
+}
+
+/// Adds what every modern result must carry.
+Json complete(Json result, const std::string& method) {
+  result["resultType"] = "complete";
+  result["_meta"]["io.modelcontextprotocol/serverInfo"] = server_info();
+  if (method == "tools/call") return result;
+  // Descriptions name this server's settings, and resources change with every command.
+  result["ttlMs"] = method == "resources/read" ? 0 : 60'000;
+  result["cacheScope"] = "private";
+  return result;
+}
+
+/// Only ids that are ids: anything else in their place is the agent's text.
+Details log_fields(const std::string& tool, const Json& arguments, const Result<Json>& result) {
+  Details fields{{"operation", tool}};
+  for (const auto& [key, prefix] : {std::pair{"experiment_id", kExperimentPrefix}, {"job_id", kJobPrefix}}) {
+    const auto& source = result && result->contains(key) ? *result : arguments;
+    if (source.contains(key) && source.at(key).is_string() &&
+        id_number(source.at(key).get<std::string>(), prefix)) {
+      fields.emplace_back(key, source.at(key).get<std::string>());
+    }
+  }
+  if (!result) fields.emplace_back("code", name_of(result.error().code));
+  return fields;
+}
+
+}  // namespace
+
+Era era_of(const std::string& method, const Json& params) {
+  const auto meta = params.value("_meta", Json::object());
+  const bool is_modern =
+      meta.contains(kVersionKey) || meta.contains(kCapabilitiesKey) || method == "server/discover";
+  if (!is_modern || method == "initialize") return Era::legacy;
+  const bool has_version = meta.contains(kVersionKey) && meta.at(kVersionKey).is_string();
+  if (has_version && meta.at(kVersionKey).get<std::string>() != kModernRevision) {
+    throw RpcError{
+        RpcError::kUnsupportedVersion,
+        fmt::format(
+            "Unsupported protocol version. Name {} in _meta, or agree on an earlier one with initialize.",
+            kModernRevision),
+        Json{{"supported", supported_revisions()}, {"requested", meta.at(kVersionKey)}}};
+  }
+  if (!has_version || !meta.contains(kCapabilitiesKey) || !meta.at(kCapabilitiesKey).is_object()) {
+    throw RpcError{RpcError::kInvalidParams,
+                   fmt::format("params._meta must hold {} and {}.", kVersionKey, kCapabilitiesKey)};
+  }
+  return Era::modern;
+}
+
+Methods::Methods(const Settings& settings, actors::Service& service)
+    : service_(service), tools_(all_tools(settings)), resources_(all_resources(settings)) {}
+
+void Methods::handle(const Request& request, std::function<void(Outcome)> respond) const {
+  if (request.era == Era::modern) {
+    respond = [plain = std::move(respond), method = request.method](Outcome outcome) {
+      plain(outcome ? complete(std::move(*outcome), method) : std::move(outcome));
+    };
+  }
+  if (request.method == "tools/call") return call_tool(request, respond);
+  if (request.method == "resources/read") return read_resource(request, respond);
+  respond(answer_at_once(request));
+}
+
+Json Methods::answer_at_once(const Request& request) const {
+  const auto& method = request.method;
+  const auto page = [&](const char* key, const auto& items, const auto& add) {
+    if (!request.params.value("cursor", Json()).is_null()) {
+      throw RpcError{RpcError::kInvalidParams,
+                     "Unknown cursor. Every list here fits one page: leave it out."};
+    }
+    auto list = Json::array();
+    for (const auto& item : items) add(item, list);
+    return Json{{key, std::move(list)}};
+  };
+  const auto add_if_template_is = [](bool wanted) {
+    return [wanted](const Resource& resource, Json& list) {
+      if (resource.is_template() == wanted) list.push_back(resource.listing());
+    };
+  };
+  if (method == "tools/list")
+    return page("tools", tools_, [](const Tool& tool, Json& list) { list.push_back(tool.listing); });
+  if (method == "resources/list") return page("resources", resources_, add_if_template_is(false));
+  if (method == "resources/templates/list")
+    return page("resourceTemplates", resources_, add_if_template_is(true));
+  // Some clients ask for prompts, and set a log level, without looking at the capabilities.
+  if (method == "prompts/list") return {{"prompts", Json::array()}};
+  if (method == "prompts/get") throw RpcError{RpcError::kInvalidParams, "This server has no prompts."};
+  if (method == "server/discover") {
+    return {{"supportedVersions", supported_revisions()},
+            {"capabilities", capabilities()},
+            {"instructions", kInstructions}};
+  }
+  if (request.era == Era::legacy && method == "initialize") return initialize(request.params);
+  if (request.era == Era::legacy && (method == "ping" || method == "logging/setLevel")) return Json::object();
+  throw RpcError{RpcError::kMethodNotFound,
+                 fmt::format("Unknown method '{}'. Start with tools/list.", abbreviate(method, 80))};
+}
+
+void Methods::call_tool(const Request& request, const Respond& respond) const {
+  const auto name = string_param(request.params, "name");
+  const auto tool =
+      std::ranges::find_if(tools_, [&](const Tool& one) { return one.listing.at("name") == name; });
+  if (tool == tools_.end()) {
+    throw RpcError{RpcError::kInvalidParams,
+                   fmt::format("Unknown tool '{}'. tools/list has the names.", abbreviate(name, 80))};
+  }
+  auto arguments = request.params.value("arguments", Json());
+  if (arguments.is_null()) arguments = Json::object();
+  auto ids = Json::object();
+  for (const char* key : {"experiment_id", "job_id"}) {
+    if (arguments.contains(key)) ids[key] = arguments.at(key);
+  }
+  const auto finish = [name, ids, respond](const Result<Json>& result) {
+    respond(tool_result(result));
+    log::write(result ? log::Level::info : log::Level::warning, "tool_call", log_fields(name, ids, result));
+  };
+  try {
+    tool->call(service_, arguments, request.caller, finish);
+  } catch (const Error& error) {
+    finish(tl::unexpected<Error>(error));
+  }
+}
+
+void Methods::read_resource(const Request& request, const Respond& respond) const {
+  const auto uri = abbreviate(string_param(request.params, "uri"), 500);
+  const RpcError not_found{
+      request.era == Era::modern ? RpcError::kInvalidParams : RpcError::kResourceNotFound,
+      fmt::format("There is no resource '{}'. Look in resources/list and resources/templates/list.", uri),
+      Json{{"uri", uri}}};
+  const auto resource =
+      std::ranges::find_if(resources_, [&](const Resource& one) { return one.match(uri).has_value(); });
+  if (resource == resources_.end()) throw RpcError(not_found);
+  resource->read(
+      service_, *resource->match(uri), request.caller,
+      [=, mime_type = resource->mime_type](const Result<Json>& body) {
+        if (!body) {
+          const bool is_missing = body.error().code == ErrorCode::experiment_not_found;
+          return respond(tl::unexpected<RpcError>({is_missing ? not_found.code : RpcError::kInternalError,
+                                                   describe(body.error()), not_found.data}));
+        }
+        if (body->is_null()) return respond(tl::unexpected<RpcError>(not_found));
+        auto text = body->is_string() ? body->get<std::string>() : dump(*body);
+        respond(Json{
+            {"contents", Json::array({{{"uri", uri}, {"mimeType", mime_type}, {"text", std::move(text)}}})}});
+      });
+}
+
+}  // namespace sandbox::protocol

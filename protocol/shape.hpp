@@ -1,0 +1,117 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "core/time.hpp"
+#include "protocol/json.hpp"
+
+// A shape says once how a value looks in JSON, and yields both its schema and its rendering.
+namespace sandbox::protocol {
+
+template <class T>
+struct Shape {
+  Json schema;
+  std::function<Json(const T&)> render;
+};
+
+// Schemas are built out of line, which keeps this header cheap to compile.
+Json type_schema(const char* type);
+Json enum_schema(const std::vector<std::string>& names);
+Json list_schema(Json items);
+Json nullable_schema(Json schema);
+void add_property(Json& object_schema, const std::string& name, Json schema);
+void add_properties(Json& object_schema, const Json& from);
+
+/// Wraps `inner` in the optionals and vectors that `V` has around a `T`.
+template <class V, class T>
+Shape<V> lift(const Shape<T>& inner) {
+  if constexpr (std::same_as<V, T>) {
+    return inner;
+  } else {
+    auto item = lift<typename V::value_type>(inner);
+    if constexpr (requires(V value) { value.has_value(); }) {
+      return {nullable_schema(item.schema),
+              [render = item.render](const V& value) { return value ? render(*value) : Json(); }};
+    } else {
+      return {list_schema(item.schema), [render = item.render](const V& values) {
+                auto list = Json::array();
+                for (const auto& value : values) list.push_back(render(value));
+                return list;
+              }};
+    }
+  }
+}
+
+/// The shape of a value that needs no declaration.
+template <class T>
+Shape<T> plain() {
+  if constexpr (NamedEnum<T>) {
+    // Not an `enum`, or a value added later would fail old clients' checks.
+    return {type_schema("string"), [](const T& value) { return Json(name_of(value)); }};
+  } else if constexpr (std::same_as<T, Timestamp>) {
+    return {type_schema("string"), [](const T& value) { return Json(format_time(value)); }};
+  } else if constexpr (std::is_arithmetic_v<T> || std::is_convertible_v<T, std::string>) {
+    const char* type = std::same_as<T, bool>    ? "boolean"
+                       : std::integral<T>       ? "integer"
+                       : std::floating_point<T> ? "number"
+                                                : "string";
+    return {type_schema(type), [](const T& value) { return Json(value); }};
+  } else {
+    return lift<T>(plain<typename T::value_type>());
+  }
+}
+
+/// Declares a JSON object field by field. A getter is a member pointer or a function of `T`.
+template <class T>
+class Object {
+ public:
+  template <class Get>
+  using ValueOf = std::decay_t<std::invoke_result_t<Get, const T&>>;
+
+  template <class Get>
+  Object& field(const std::string& name, Get get) {
+    return field(name, get, plain<ValueOf<Get>>());
+  }
+
+  template <class Get, class U>
+  Object& field(const std::string& name, Get get, const Object<U>& inner) {
+    return field(name, get, inner.shape());
+  }
+
+  template <class Get, class U>
+  Object& field(const std::string& name, Get get, const Shape<U>& inner) {
+    const auto lifted = lift<ValueOf<Get>>(inner);
+    add_property(schema_, name, lifted.schema);
+    writers_.push_back([name, get, render = lifted.render](const T& value, Json& object) {
+      object[name] = render(std::invoke(get, value));
+    });
+    return *this;
+  }
+
+  /// Takes all of another object's fields as its own.
+  template <class Get>
+  Object& embed(Get get, const Object<ValueOf<Get>>& inner) {
+    const auto embedded = inner.shape();
+    add_properties(schema_, embedded.schema);
+    writers_.push_back([get, render = embedded.render](const T& value, Json& object) {
+      object.update(render(std::invoke(get, value)));
+    });
+    return *this;
+  }
+
+  Shape<T> shape() const {
+    return {schema_, [writers = writers_](const T& value) {
+              auto object = Json::object();
+              for (const auto& write : writers) write(value, object);
+              return object;
+            }};
+  }
+
+ private:
+  Json schema_ = type_schema("object");
+  std::vector<std::function<void(const T&, Json&)>> writers_;
+};
+
+}  // namespace sandbox::protocol

@@ -1,0 +1,204 @@
+#include "protocol/shapes.hpp"
+
+#include <fmt/format.h>
+
+namespace sandbox::protocol {
+namespace {
+
+using workspace::ChangeView;
+using workspace::ShownChange;
+
+Object<Excerpt> excerpt_shape(const std::string& stream) {
+  return Object<Excerpt>().field(stream, &Excerpt::text).field(stream + "_truncated", &Excerpt::truncated);
+}
+
+Object<Usage> usage_shape() {
+  return Object<Usage>()
+      .field("cpu_ms", &Usage::cpu_ms)
+      .field("peak_memory_bytes", &Usage::peak_memory_bytes);
+}
+
+Object<ChangeStats> stats_shape() {
+  return Object<ChangeStats>()
+      .field("files_created", &ChangeStats::files_created)
+      .field("files_modified", &ChangeStats::files_modified)
+      .field("files_deleted", &ChangeStats::files_deleted)
+      .field("files_changed", &ChangeStats::files_changed)
+      .field("insertions", &ChangeStats::insertions)
+      .field("deletions", &ChangeStats::deletions);
+}
+
+std::optional<std::int64_t> lifetime_ms(const Experiment& experiment) {
+  const auto end = experiment.destroyed_at ? experiment.destroyed_at : experiment.completed_at;
+  return end ? std::optional((*end - experiment.created_at).count()) : std::nullopt;
+}
+
+std::vector<std::string> all_warnings(const Report& report) {
+  auto warnings = report.experiment.warnings;
+  warnings.insert(warnings.end(), report.warnings.begin(), report.warnings.end());
+  return warnings;
+}
+
+}  // namespace
+
+std::optional<std::string> next_for(const Job& job) {
+  if (job.finished()) return std::nullopt;
+  return fmt::format(
+      "The job goes on. Call get_job_result with job_id {} to wait for it, or cancel_job to stop it.",
+      job.id);
+}
+
+std::optional<std::string> next_for(const Experiment& experiment) {
+  if (experiment.status != ExperimentStatus::creating) return std::nullopt;
+  return fmt::format("Creation goes on. Call get_experiment with experiment_id {} to wait for it.",
+                     experiment.id);
+}
+
+Object<Limits> limits_shape() {
+  return Object<Limits>()
+      .field("cpu", &Limits::cpu)
+      .field("memory", [](const Limits& limits) { return format_byte_size(limits.memory_bytes); })
+      .field("timeout", &Limits::timeout_seconds)
+      .field("pids", &Limits::pids);
+}
+
+Object<Experiment> summary_shape() {
+  return Object<Experiment>()
+      .field("experiment_id", &Experiment::id)
+      .field("status", &Experiment::status)
+      .field("project_name", &Experiment::project_name)
+      .field("objective", &Experiment::objective)
+      .field("base_image", &Experiment::base_image)
+      .field("network_mode", &Experiment::network_mode)
+      .field("created_at", &Experiment::created_at)
+      .field("destroyed_at", &Experiment::destroyed_at);
+}
+
+Object<TestSummary> tests_shape() {
+  return Object<TestSummary>()
+      .field("outcome", &TestSummary::outcome)
+      .field("framework", &TestSummary::framework)
+      .field("detected", &TestSummary::detected)
+      .field("total", &TestSummary::total)
+      .field("passed", &TestSummary::passed)
+      .field("failed", &TestSummary::failed)
+      .field("skipped", &TestSummary::skipped)
+      .field("failing_tests", &TestSummary::failing_tests)
+      .field("failures", &TestSummary::failures,
+             Object<TestFailure>()
+                 .field("name", &TestFailure::name)
+                 .field("file", &TestFailure::file)
+                 .field("line", &TestFailure::line)
+                 .field("message", &TestFailure::message)
+                 .field("count", &TestFailure::count))
+      .field("failures_total", &TestSummary::failures_total);
+}
+
+Object<Job> job_shape(const Settings& settings) {
+  const auto limit = static_cast<std::size_t>(settings.inline_output_bytes);
+  return Object<Job>()
+      .field("job_id", &Job::id)
+      .field("experiment_id", &Job::experiment_id)
+      .field("status", &Job::status)
+      .field("command", &Job::command)
+      .field("exit_code", &Job::exit_code)
+      .field("test_summary", &Job::test_summary, tests_shape())
+      .embed([limit](const Job& job) { return job.out.excerpt(limit); }, excerpt_shape("stdout"))
+      .embed([limit](const Job& job) { return job.err.excerpt(limit); }, excerpt_shape("stderr"))
+      .field("stdout_bytes", [](const Job& job) { return job.out.total_bytes; })
+      .field("stderr_bytes", [](const Job& job) { return job.err.total_bytes; })
+      .field("duration_ms", &Job::duration_ms)
+      .field("usage", &Job::usage, usage_shape())
+      .field("oom_killed", &Job::oom_killed)
+      .field("error", &Job::error)
+      .field("hint", &Job::hint)
+      .field("warnings", &Job::warnings)
+      .field("next", [](const Job& job) { return next_for(job); });
+}
+
+Object<Report> report_shape() {
+  return Object<Report>()
+      .embed(&Report::experiment,
+             summary_shape()
+                 .field("resources", &Experiment::limits, limits_shape())
+                 .field("duration_ms", lifetime_ms)
+                 .field("host_working_tree", [](const Experiment& /*any*/) { return "UNCHANGED"; })
+                 .field("sandbox",
+                        [](const Experiment& it) {
+                          return it.has_live_sandbox() || it.status == ExperimentStatus::creating
+                                     ? "LIVE"
+                                     : "DESTROYED";
+                        })
+                 .field("error", &Experiment::error))
+      .field("commands_run", &Report::commands_run)
+      .field("failed_commands", &Report::failed_commands)
+      .field("test_summary", &Report::test_summary, tests_shape())
+      .field("changes", &Report::changes, stats_shape())
+      .field("artifacts", &Report::artifacts)
+      .field("usage", &Report::usage, usage_shape())
+      .field("warnings", all_warnings)
+      .field("next", [](const Report& report) { return next_for(report.experiment); });
+}
+
+Object<ChangeView> changes_shape() {
+  const auto change = Object<ShownChange>()
+                          .embed(&ShownChange::change, Object<Change>()
+                                                           .field("path", &Change::path)
+                                                           .field("change_type", &Change::type)
+                                                           .field("insertions", &Change::insertions)
+                                                           .field("deletions", &Change::deletions)
+                                                           .field("binary", &Change::binary))
+                          .field("size_bytes", &ShownChange::size_bytes)
+                          .field("diff", &ShownChange::diff);
+  return Object<ChangeView>()
+      .field("experiment_id", &ChangeView::experiment_id)
+      .field("files_created", &ChangeView::created)
+      .field("files_modified", &ChangeView::modified)
+      .field("files_deleted", &ChangeView::deleted)
+      .field("insertions", [](const ChangeView& view) { return view.totals.insertions; })
+      .field("deletions", [](const ChangeView& view) { return view.totals.deletions; })
+      .field("totals", &ChangeView::totals, stats_shape())
+      .field("changes", &ChangeView::changes, change)
+      .field("truncated", &ChangeView::truncated)
+      .field("note", [](const ChangeView& view) {
+        return view.notes.empty() ? std::nullopt : std::optional(join(view.notes, " "));
+      });
+}
+
+Object<Artifact> artifact_shape() {
+  return Object<Artifact>()
+      .field("id", &Artifact::id)
+      .field("experiment_id", &Artifact::experiment_id)
+      .field("sandbox_path", &Artifact::sandbox_path)
+      .field("host_path", &Artifact::host_path)
+      .field("size_bytes", &Artifact::size_bytes)
+      .field("sha256", &Artifact::sha256)
+      .field("collected_at", &Artifact::collected_at);
+}
+
+Object<Health> health_shape() {
+  return Object<Health>()
+      .field("backend", &Health::backend)
+      .field("docker_host", &Health::docker_host)
+      .field("server_version", &Health::server_version)
+      .field("api_version", &Health::api_version)
+      .field("os", &Health::os)
+      .field("arch", &Health::arch);
+}
+
+Object<Settings> defaults_shape() {
+  return Object<Settings>()
+      .field("base_image", &Settings::default_base_image)
+      .field("network_mode", &Settings::default_network_mode)
+      .field("mount_strategy", &Settings::default_mount_strategy)
+      .embed(&Settings::default_limits, bounds_shape());
+}
+
+Object<Limits> bounds_shape() {
+  return Object<Limits>()
+      .field("cpu_limit", &Limits::cpu)
+      .field("memory_limit", [](const Limits& limits) { return format_byte_size(limits.memory_bytes); })
+      .field("timeout_seconds", &Limits::timeout_seconds);
+}
+
+}  // namespace sandbox::protocol

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "actors/requests.hpp"
+#include "protocol/shape.hpp"
+
+// The shapes that several tools and resources share. Fields may be added, and never taken away.
+namespace sandbox::protocol {
+
+Object<Limits> limits_shape();
+/// The same, under the names that defaults and ceilings use.
+Object<Limits> bounds_shape();
+Object<Experiment> summary_shape();
+Object<TestSummary> tests_shape();
+Object<Job> job_shape(const Settings& settings);
+Object<Report> report_shape();
+Object<workspace::ChangeView> changes_shape();
+Object<Artifact> artifact_shape();
+Object<Health> health_shape();
+Object<Settings> defaults_shape();
+
+/// The `next` sentence of work that goes on after the call has returned.
+std::optional<std::string> next_for(const Job& job);
+std::optional<std::string> next_for(const Experiment& experiment);
+
+}  // namespace sandbox::protocol

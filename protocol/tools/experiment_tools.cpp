@@ -1,0 +1,215 @@
+#include <fmt/format.h>
+
+#include "protocol/shapes.hpp"
+#include "protocol/tools/all.hpp"
+
+namespace sandbox::protocol {
+namespace {
+
+using namespace actors;
+
+constexpr std::int64_t kMaxLabelBytes = 4000;
+
+Object<Created> created_shape(const Settings& settings) {
+  const auto skipped = Object<SkippedPaths>()
+                           .field("reason", &SkippedPaths::reason)
+                           .field("count", &SkippedPaths::count)
+                           .field("examples", &SkippedPaths::examples);
+  return Object<Created>()
+      .embed(&Created::experiment, Object<Experiment>()
+                                       .field("experiment_id", &Experiment::id)
+                                       .field("status", &Experiment::status)
+                                       .field("base_image", &Experiment::base_image)
+                                       .field("network_mode", &Experiment::network_mode)
+                                       .field("mount_strategy", &Experiment::mount_strategy)
+                                       .field("workspace_path", &Experiment::workspace_path)
+                                       .field("resource_limits", &Experiment::limits, limits_shape())
+                                       .field("project_name", &Experiment::project_name)
+                                       .field("files_copied", &Experiment::files_copied)
+                                       .field("skipped", &Experiment::skipped, skipped)
+                                       .field("environment_passed", &Experiment::environment_keys)
+                                       .field("warnings", &Experiment::warnings))
+      .field("setup_jobs", &Created::setup_jobs, job_shape(settings))
+      .field("next", [](const Created& created) { return next_for(created.experiment); });
+}
+
+Tool create_experiment(const Settings& settings) {
+  const auto& usual = settings.default_limits;
+  return Declare<CreateExperiment>(
+             {"create_experiment", "Create an experiment", Effect::runs,
+              "Start a disposable sandbox with a copy of a project. Use it before anything risky or messy: "
+              "installs, "
+              "upgrades, migrations, untrusted code, or one of several rival fixes. The copy includes "
+              "uncommitted "
+              "work, and leaves out .git, secret files and what git ignores; the host is never changed. Read "
+              "'warnings' in the result, and call destroy_experiment when done."})
+      .optional("project_path", &CreateExperiment::project_path,
+                "Absolute path of the project's folder on the host. Leave out for an empty workspace.")
+      .optional(
+          "base_image", &CreateExperiment::base_image,
+          fmt::format(
+              "An image with the toolchain you need, such as node:22-slim or python:3.12-slim; pulled if "
+              "missing. Default: {}.",
+              settings.default_base_image))
+      .optional("network_mode", &CreateExperiment::network_mode,
+                fmt::format(
+                    "none: offline. restricted: can download, and is cut off from other sandboxes. enabled: "
+                    "the engine's shared network. Cannot be changed later. Default: {}.",
+                    name_of(settings.default_network_mode)),
+                {.choices = all_names<NetworkMode>()})
+      .optional("cpu_limit", &CreateExperiment::cpu_limit, fmt::format("Cores. Default: {}.", usual.cpu))
+      .optional("memory_limit", &CreateExperiment::memory_limit,
+                fmt::format("Such as 512MB or 4GB. Default: {}.", format_byte_size(usual.memory_bytes)))
+      .optional("timeout", &CreateExperiment::timeout,
+                fmt::format("Seconds that each command may take, unless it says otherwise. Default: {}.",
+                            usual.timeout_seconds))
+      .optional("environment_allowlist", &CreateExperiment::environment_allowlist,
+                "Variables to set: NAME=value, or NAME for the server's value. Names that look like "
+                "credentials are dropped.",
+                {.max = 500})
+      .optional("setup_commands", &CreateExperiment::setup_commands,
+                "Shell commands to run first, in order, stopping at the first failure.", {.max = 100})
+      .optional("mount_strategy", &CreateExperiment::mount_strategy,
+                fmt::format("READ_ONLY_BIND_MOUNT skips the copy, but no file can be changed. Default: {}.",
+                            name_of(settings.default_mount_strategy)),
+                {.choices = all_names<MountStrategy>()})
+      .optional("objective", &CreateExperiment::objective,
+                "What you are trying, in a few words. It labels the experiment in lists and comparisons.",
+                {.max_bytes = kMaxLabelBytes})
+      .returns(created_shape(settings));
+}
+
+Tool get_experiment() {
+  return Declare<GetReport>(
+             {"get_experiment", "Get an experiment's report", Effect::reads,
+              "Sum up one experiment: its status, commands run, last test result and change totals. "
+              "Use it to report to the user, or to wait for an experiment that is still CREATING. It "
+              "also works after a destroy."})
+      .experiment_id()
+      .returns(report_shape());
+}
+
+Tool list_experiments() {
+  return Declare<ListExperiments>(
+             {"list_experiments", "List experiments", Effect::reads,
+              "List experiments, newest first, those of earlier conversations included. Use it "
+              "to find an id, or a live sandbox to reuse or destroy."})
+      .optional("status", &ListExperiments::status, "Only those with this status.")
+      .optional("limit", &ListExperiments::limit, "How many at most.", {.min = 1, .max = 200})
+      .returns(lift<std::vector<Experiment>>(summary_shape().shape()));
+}
+
+/// The figures of an entry that `dimensions` also lays side by side.
+Object<Candidate> figures_shape() {
+  return Object<Candidate>()
+      .field("tests_failed", &Candidate::tests_failed)
+      .field("tests_passed", &Candidate::tests_passed)
+      .field("last_exit_code", [](const Candidate& it) { return it.report.last_exit_code; })
+      .field("files_changed", &Candidate::files_changed)
+      .field("duration_ms", [](const Candidate& it) { return it.report.job_time_ms; })
+      .field("failed_commands", [](const Candidate& it) { return it.report.failed_commands; });
+}
+
+Shape<std::vector<Candidate>> dimensions_shape() {
+  const auto figures = figures_shape().shape();
+  auto schema = type_schema("object");
+  for (const auto& [name, figure] : figures.schema.at("properties").items()) {
+    add_property(schema, name, {{"type", "object"}, {"additionalProperties", figure}});
+  }
+  return {schema, [render = figures.render](const std::vector<Candidate>& candidates) {
+            auto dimensions = Json::object();
+            for (const auto& candidate : candidates) {
+              const auto row = render(candidate);
+              for (const auto& [name, value] : row.items())
+                dimensions[name][candidate.report.experiment.id] = value;
+            }
+            return dimensions;
+          }};
+}
+
+Object<Candidate> entry_shape() {
+  const auto lines = [](std::int64_t ChangeStats::* count) {
+    return
+        [count](const Report& it) { return it.changes ? std::optional(*it.changes.*count) : std::nullopt; };
+  };
+  return Object<Candidate>()
+      .field("experiment_id", [](const Candidate& it) { return it.report.experiment.id; })
+      .field("label", &Candidate::label)
+      .embed(std::identity(), figures_shape())
+      .embed(
+          &Candidate::report,
+          Object<Report>()
+              .field("base_image", [](const Report& it) { return it.experiment.base_image; })
+              .field("status", [](const Report& it) { return it.experiment.status; })
+              .field("outcome",
+                     [](const Report& it) {
+                       return it.test_summary ? std::optional(it.test_summary->outcome) : std::nullopt;
+                     })
+              .field("failing_tests",
+                     [](const Report& it) { return it.test_summary.value_or(TestSummary{}).failing_tests; })
+              .field("commands_run", &Report::commands_run)
+              .field("artifacts", &Report::artifacts)
+              .field("insertions", lines(&ChangeStats::insertions))
+              .field("deletions", lines(&ChangeStats::deletions)));
+}
+
+Tool compare_experiments() {
+  return Declare<Compare>(
+             {"compare_experiments", "Compare experiments", Effect::reads,
+              "Rank rival approaches, each tried in its own experiment: by test outcome, then the size of "
+              "the change, then time. Call run_tests in each first, and read 'notes' before you trust the "
+              "recommendation. Destroyed experiments count too."})
+      .required("experiment_ids", &Compare::experiment_ids, "The experiments to compare.",
+                {.min = 2, .max = 50})
+      .optional("labels", &Compare::labels, "A name for each id. Default: its objective, else its image.",
+                {.max_bytes = kMaxLabelBytes})
+      .returns(Object<Comparison>()
+                   .field("recommendation", &Comparison::recommendation)
+                   .field("recommended_experiment_id", &Comparison::recommended_id)
+                   .field("notes", &Comparison::notes)
+                   .field("experiments", &Comparison::candidates, entry_shape())
+                   .field("dimensions", &Comparison::candidates, dimensions_shape()));
+}
+
+Tool destroy_experiment() {
+  return Declare<Destroy>(
+             {"destroy_experiment", "Destroy an experiment", Effect::ends,
+              "Cancel an experiment's jobs, remove its sandbox and free its slot. Its report, logs, patch "
+              "and collected artifacts are kept; ignored files such as build output are lost, so collect "
+              "those first. Safe to call twice."})
+      .experiment_id()
+      .returns(Object<Destroyed>()
+                   .field("experiment_id", [](const Destroyed& it) { return it.report.experiment.id; })
+                   .field("status", [](const Destroyed& it) { return it.report.experiment.status; })
+                   .field("already_destroyed", &Destroyed::already_destroyed)
+                   .field("container_removed", &Destroyed::container_removed)
+                   .field("snapshot_removed",
+                          [](const Destroyed& it) {
+                            return !it.already_destroyed && it.report.experiment.files_copied.has_value();
+                          })
+                   .field("jobs_cancelled", &Destroyed::jobs_cancelled)
+                   .field("report", &Destroyed::report, report_shape()));
+}
+
+Tool check_sandbox_runtime(const Settings& settings) {
+  const auto current = [&settings](const Health& /*any*/) -> const Settings& { return settings; };
+  return Declare<CheckRuntime>(
+             {"check_sandbox_runtime", "Check the runtime", Effect::reads,
+              "See whether the container engine answers, and this server's defaults and ceilings. "
+              "Use it after DOCKER_UNAVAILABLE, or before asking for large limits."})
+      .returns(health_shape()
+                   .field("defaults", current, defaults_shape())
+                   .field("ceilings", current,
+                          Object<Settings>()
+                              .embed(&Settings::max_limits, bounds_shape())
+                              .field("concurrent_experiments", &Settings::max_concurrent_experiments)));
+}
+
+}  // namespace
+
+std::vector<Tool> experiment_tools(const Settings& settings) {
+  return {create_experiment(settings), get_experiment(),     list_experiments(),
+          compare_experiments(),       destroy_experiment(), check_sandbox_runtime(settings)};
+}
+
+}  // namespace sandbox::protocol

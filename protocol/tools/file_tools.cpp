@@ -1,0 +1,83 @@
+#include <fmt/format.h>
+
+#include "protocol/incoming.hpp"
+#include "protocol/shapes.hpp"
+#include "protocol/tools/all.hpp"
+
+namespace sandbox::protocol {
+namespace {
+
+using namespace actors;
+
+constexpr const char* kPath = "Relative to the workspace, or absolute inside it.";
+
+Tool read_sandbox_file(const Settings& settings) {
+  return Declare<ReadFile>(
+             {"read_sandbox_file", "Read a file", Effect::reads,
+              fmt::format("Read a text file of up to {} as it is now in the sandbox. Your own file tools "
+                          "see the host's copy, which lacks the experiment's changes.",
+                          format_byte_size(settings.max_diff_file_bytes))})
+      .experiment_id()
+      .required("path", &ReadFile::path, kPath)
+      .returns(plain<std::string>());
+}
+
+Tool write_sandbox_file() {
+  const auto confirm = [](const Written& written) {
+    return Json(fmt::format("Wrote {} to {}", counted(written.bytes, "byte"), written.absolute_path));
+  };
+  return Declare<WriteFile>(
+             {"write_sandbox_file", "Write a file", Effect::sets,
+              "Create or replace a whole file in the sandbox, never on the host. It makes missing "
+              "folders and keeps an existing file's mode. Prefer it to shell redirection, which needs "
+              "quoting."})
+      .experiment_id()
+      .required("path", &WriteFile::path, kPath)
+      .required("content", &WriteFile::content, "The file's whole new text.",
+                {.max_bytes = Incoming::kMaxBytes, .allow_nul = true})
+      .returns(Shape<Written>{type_schema("string"), confirm});
+}
+
+Tool inspect_changes() {
+  return Declare<InspectChanges>(
+             {"inspect_changes", "Inspect the changes", Effect::reads,
+              "See which files the experiment created, modified and deleted since the project was "
+              "copied, with line counts and, on request, diffs. Ignored files such as node_modules "
+              "do not count. Use it to review a fix before you report it. It also works after a "
+              "destroy."})
+      .experiment_id()
+      .optional("include_diff", &InspectChanges::include_diffs, "Add each text file's unified diff.")
+      .optional("max_files_with_diff", &InspectChanges::max_files, "How many files to detail.",
+                {.min = 1, .max = 500})
+      .returns(changes_shape());
+}
+
+Tool collect_artifacts() {
+  const auto total_bytes = [](const Collected& collected) {
+    std::int64_t total = 0;
+    for (const auto& artifact : collected.artifacts) total += artifact.size_bytes;
+    return total;
+  };
+  return Declare<CollectArtifacts>(
+             {"collect_artifacts", "Collect artifacts", Effect::sets,
+              "Copy files such as reports, logs and builds out of the sandbox, so that they "
+              "outlive it. They go to the server's own folder, never into the project; the "
+              "result gives each one's host_path. Ignored files can be collected too."})
+      .experiment_id()
+      .required("patterns", &CollectArtifacts::patterns,
+                "Globs relative to the workspace, such as report.xml, dist/*.js or **/*.log.",
+                {.max = 100, .max_bytes = 4096})
+      .returns(Object<Collected>()
+                   .field("experiment_id", &Collected::experiment_id)
+                   .field("artifacts", &Collected::artifacts, artifact_shape())
+                   .field("skipped", &Collected::skipped)
+                   .field("total_bytes", total_bytes));
+}
+
+}  // namespace
+
+std::vector<Tool> file_tools(const Settings& settings) {
+  return {read_sandbox_file(settings), write_sandbox_file(), inspect_changes(), collect_artifacts()};
+}
+
+}  // namespace sandbox::protocol

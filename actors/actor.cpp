@@ -65,8 +65,13 @@ void Actor::attach(caf::scheduled_actor& self, Runtime& runtime, ActorIdentity i
   control_ = self.ctrl();
   runtime_ = &runtime;
   identity_ = std::move(identity);
-  self.set_exception_handler([id = id()](std::exception_ptr& exception) -> caf::error {
-    log::error("actor_crashed", {{"actor", id}, {"reason", what(exception)}});
+  self.set_exception_handler([who = identity_](std::exception_ptr& exception) -> caf::error {
+    log::error("actor_crashed", {{"actor", who.id}, {"reason", what(exception)}});
+    if (!who.parent) {
+      // Only the client can restart the root, and it will not while the process lingers.
+      log::drain();
+      std::_Exit(1);
+    }
     return caf::sec::runtime_error;
   });
   self.set_down_handler([this](const caf::down_msg& down) {

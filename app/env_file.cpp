@@ -25,14 +25,14 @@ Environment parse_env_file(std::string_view text, const std::string& file_name) 
   for (const auto raw : split(text, '\n')) {
     ++number;
     const std::string line(trim(raw));
-    if (line.empty() || line.starts_with('#')) continue;
+    // A lone CR would hide the lines behind it in a comment or a value.
+    const bool is_one_line = line.find('\r') == std::string::npos;
+    if (line.empty() || (is_one_line && line.starts_with('#'))) continue;
     std::string name;
     std::string double_quoted;
     std::string single_quoted;
     std::string bare;
-    // A lone CR would hide the lines behind it in a comment or a value.
-    if (line.find('\r') != std::string::npos ||
-        !RE2::FullMatch(line, assignment, &name, &double_quoted, &single_quoted, &bare)) {
+    if (!is_one_line || !RE2::FullMatch(line, assignment, &name, &double_quoted, &single_quoted, &bare)) {
       throw Error(ErrorCode::invalid_argument,
                   fmt::format("Line {} of {} is not NAME=value. Keep each on one line, and close its quotes.",
                               number, file_name));

@@ -58,14 +58,15 @@ void CapturedOutput::shrink_to(std::size_t limit) {
 }
 
 Excerpt CapturedOutput::excerpt(std::size_t limit) const {
-  const auto lost = total_bytes - std::ssize(head) - std::ssize(tail);
-  const auto start = readable(lost > 0 ? std::string(before_gap(head)) : head + tail);
-  if (lost == 0 && start.size() <= limit) return {start, false};
+  const bool has_gap = total_bytes > std::ssize(head) + std::ssize(tail);
+  const auto start = readable(has_gap ? std::string(before_gap(head)) : head + tail);
+  if (!has_gap && start.size() <= limit) return {start, false};
 
-  const auto end = lost > 0 ? readable(after_gap(tail)) : std::string();
+  const auto end = has_gap ? readable(after_gap(tail)) : std::string();
+  const auto lost = has_gap ? total_bytes - std::ssize(before_gap(head)) - std::ssize(after_gap(tail)) : 0;
   const auto room = limit - std::min(limit, kRoomForMarker);
   const auto first = leading_lines(start, room / 4);
-  const auto last = trailing_lines(lost > 0 ? end : start, room - first.size());
+  const auto last = trailing_lines(has_gap ? end : start, room - first.size());
   const auto omitted = lost + std::ssize(start) + std::ssize(end) - std::ssize(first) - std::ssize(last);
   return {fmt::format("{}\n[... {} bytes omitted ...]\n{}", first, omitted, last), true};
 }

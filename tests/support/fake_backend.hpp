@@ -1,0 +1,78 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "core/backend.hpp"
+
+namespace sandbox::testing {
+
+/// A command that does only what the test makes it do.
+struct FakeCommand {
+  std::string text;
+  CommandEvents events;
+  std::optional<std::uint64_t> resumed_after;
+  int acknowledged = 0;
+  bool stopped = false;
+  bool dropped = false;
+
+  void print(const std::string& bytes, OutputStream stream = OutputStream::out) const {
+    events.output(stream, bytes);
+  }
+  void exit(int code) const { events.ended(CommandExit{.code = code}); }
+};
+
+/// A workspace in memory. Nothing blocks, so it runs under the test scheduler.
+class FakeGuest : public Guest {
+ public:
+  struct File {
+    FileInfo info;
+    std::string content;
+  };
+
+  std::map<std::string, File> files;
+  std::deque<std::shared_ptr<FakeCommand>> commands;
+  bool connected = true;
+  /// Makes `run` throw what no actor expects.
+  bool has_bug = false;
+  int kills = 0;
+  int reads = 0;
+
+  bool is_connected() const override { return connected; }
+  std::unique_ptr<RunningCommand> run(const Job& job, CommandEvents events) override;
+  std::unique_ptr<RunningCommand> resume(const std::string& job_id, std::uint64_t chunks_received,
+                                         CommandEvents events) override;
+  void kill_commands() override { ++kills; }
+  std::int64_t list(const std::vector<std::string>& folders,
+                    const std::function<void(FileInfo)>& found) override;
+  std::optional<Unread> read(const std::string& path, Links links, std::int64_t max_bytes,
+                             const ByteSink& sink) override;
+  void write(const std::string& path, std::string_view content) override;
+  void unpack(const std::function<void(TreeSink&)>& produce) override;
+
+ private:
+  std::int64_t clock_ = 0;
+};
+
+class FakeBackend : public Backend {
+ public:
+  std::vector<EngineObject> objects;
+  /// By experiment id.
+  std::map<std::string, std::shared_ptr<FakeGuest>> guests;
+  /// The error that each named method throws.
+  std::map<std::string, Error> failures;
+  std::optional<std::string> restarted_after;
+  int calls = 0;
+
+  Health health() override;
+  void ensure_image(const std::string& image, const std::function<void(std::string)>& progress) override;
+  NewSandbox create(const SandboxSpec& spec) override;
+  Connection connect(const Experiment& experiment) override;
+  std::vector<EngineObject> list(const std::optional<std::string>& experiment_id) override;
+  void remove(const EngineObject& object) override;
+
+ private:
+  void enter(const std::string& method);
+};
+
+}  // namespace sandbox::testing

@@ -1,0 +1,175 @@
+#include "store/jobs.hpp"
+
+#include "tests/support/actor_fixture.hpp"
+
+namespace sandbox::testing {
+
+using namespace actors;
+using Intent = QueryJob::Intent;
+
+TEST_CASE_METHOD(ActorFixture, "a job is stored before it runs, and again before it is answered") {
+  const auto id = create();
+  const auto answer = execute(id, "make");
+  CHECK(store::has_unfinished_jobs(server->database(), id));
+  command(id).print("built\n");
+  command(id).print("warning\n", OutputStream::err);
+  server->run();
+  CHECK(command(id).acknowledged == 2);
+  CHECK_FALSE(answer.arrived());
+
+  exit(id, 0);
+  const auto stored = store::load_job(server->database(), answer.value().id);
+  CHECK(stored.exit_code == 0);
+  CHECK(stored.out.head == "built\n");
+  CHECK(stored.err.head == "warning\n");
+  CHECK(history(id) == Strings{"CREATING", "READY", "RUNNING", "READY"});
+}
+
+TEST_CASE_METHOD(ActorFixture, "a job is killed at its timeout and not before, and keeps its output") {
+  const auto id = create({.timeout = 10});
+  const auto answer = execute(id, "hang");
+  command(id).print("so far");
+  server->pass(9950ms);
+  CHECK_FALSE(command(id).stopped);
+  server->pass(50ms);
+  CHECK(command(id).stopped);
+  CHECK_FALSE(answer.arrived());
+
+  exit(id, 143);
+  CHECK(answer.value().status == JobStatus::timeout);
+  CHECK(answer.value().exit_code == std::nullopt);
+  CHECK(answer.value().duration_ms == 10'000);
+  CHECK(answer.value().out.head == "so far");
+  CHECK(status(id) == "TIMEOUT");
+}
+
+TEST_CASE_METHOD(ActorFixture, "a kill that the sandbox never confirms still ends the job, with a warning") {
+  const auto id = create({.timeout = 1});
+  const auto answer = execute(id, "hang");
+  server->pass(11s);
+  CHECK(answer.value().status == JobStatus::timeout);
+  CHECK(contains(answer.value().warnings.at(0), "did not confirm"));
+}
+
+TEST_CASE_METHOD(ActorFixture, "cancelling kills the command, and a second cancel changes nothing") {
+  const auto id = create();
+  const auto job_id = start(id, "hang");
+  const auto first = server->call(QueryJob{job_id, Intent::cancel});
+  CHECK(command(id).stopped);
+  exit(id, 143);
+  CHECK(first.value().status == JobStatus::cancelled);
+  CHECK(server->call(QueryJob{job_id, Intent::cancel}).value().status == JobStatus::cancelled);
+  CHECK(history(id) == Strings{"CREATING", "READY", "RUNNING", "CANCELLED"});
+}
+
+TEST_CASE_METHOD(ActorFixture, "a caller who cancels kills its own command, but not one it only waits for") {
+  const auto id = create();
+  const auto watched = start(id, "background");
+  const std::stop_source caller;
+  server->call(QueryJob{watched, Intent::result}, {.cancellation = caller.get_token()});
+  execute(id, "foreground", {.cancellation = caller.get_token()});
+  caller.request_stop();
+  server->pass(2s);
+  CHECK_FALSE(command(id, 0).stopped);
+  CHECK(command(id, 1).stopped);
+}
+
+TEST_CASE_METHOD(ActorFixture, "a call returns RUNNING at the wait limit, and the work goes on") {
+  const auto id = create();
+  Strings progress;
+  const auto answer =
+      execute(id, "slow", {.on_progress = [&](const auto& text) { progress.push_back(text); }});
+  command(id).print("step 1\nstep 2\n");
+  server->pass(49950ms);
+  CHECK_FALSE(answer.arrived());
+  CHECK(progress.size() == 49);
+  CHECK(progress.back().ends_with("49 s: step 2"));
+  server->pass(50ms);
+  CHECK(answer.value().status == JobStatus::running);
+  CHECK(answer.value().out.head == "step 1\nstep 2\n");
+  CHECK_FALSE(command(id).stopped);
+
+  const auto result = server->call(QueryJob{answer.value().id, Intent::result});
+  exit(id, 0);
+  CHECK(result.value().exit_code == 0);
+}
+
+TEST_CASE_METHOD(ActorFixture, "with no wait limit a call waits for its job") {
+  settings.max_wait_seconds = 0;
+  const auto id = create();
+  const auto answer = execute(id, "slow");
+  server->pass(100s);
+  CHECK_FALSE(answer.arrived());
+  exit(id, 0);
+  CHECK(answer.value().exit_code == 0);
+}
+
+TEST_CASE_METHOD(ActorFixture, "jobs beyond the limit wait in order, and their timeout starts with them") {
+  settings.max_concurrent_jobs = 1;
+  const auto id = create({.timeout = 10});
+  start(id, "first");
+  const auto second = start(id, "second");
+  const auto third = start(id, "third");
+  server->pass(9s);
+  CHECK(job(second).status == JobStatus::pending);
+  CHECK(job(second).duration_ms == std::nullopt);
+  CHECK(server->call(QueryJob{third, Intent::cancel}).value().status == JobStatus::cancelled);
+  CHECK(guest(id).commands.size() == 1);
+
+  exit(id, 1);
+  server->pass(9s);
+  CHECK(command(id, 1).text == "second");
+  CHECK_FALSE(command(id, 1).stopped);
+  CHECK(status(id) == "RUNNING");
+  exit(id, 0, 1);
+  CHECK(guest(id).commands.size() == 2);
+  CHECK(history(id) == Strings{"CREATING", "READY", "RUNNING", "READY"});
+}
+
+TEST_CASE_METHOD(ActorFixture, "a job outlives its channel, and resumes where its output stopped") {
+  const auto id = create();
+  const auto answer = execute(id, "once");
+  command(id).print("a");
+  command(id).print("b");
+  guest(id).connected = false;
+  command(id).events.disconnected("the relay died");
+  server->run();
+  CHECK(command(id, 1).resumed_after == 2);
+  command(id, 1).print("c");
+  exit(id, 0, 1);
+  CHECK(answer.value().out.head == "abc");
+  CHECK(guest(id).commands.size() == 2);
+}
+
+TEST_CASE_METHOD(ActorFixture,
+                 "a job whose sandbox had to be restarted fails with the cause, and is not run again") {
+  const auto id = create();
+  const auto answer = execute(id, "once");
+  backend.restarted_after = "it ran out of memory";
+  guest(id).connected = false;
+  command(id).events.disconnected("the stream ended");
+  server->run();
+  CHECK(answer.value().status == JobStatus::failed);
+  CHECK(contains(*answer.value().error, "it ran out of memory"));
+  CHECK(guest(id).commands.size() == 1);
+}
+
+TEST_CASE_METHOD(ActorFixture, "test counts come from all of the output, not from what is kept") {
+  settings.max_output_bytes = 100;
+  const auto id = create();
+  guest(id).write("pytest.ini", "");
+  const auto answer = server->call(RunTests{{{}, id}});
+  CHECK(command(id).text == "pytest -q");
+  command(id).print(std::string(500, 'x') + "\n1 failed, 2 passed in 0.01s\n" + std::string(500, 'x'));
+  exit(id, 1);
+  CHECK(answer.value().test_summary->passed == 2);
+  CHECK_FALSE(contains(answer.value().out.excerpt(1000).text, "passed"));
+}
+
+TEST_CASE_METHOD(ActorFixture, "a workspace with no test runner is refused before any job is made") {
+  const auto id = create();
+  CHECK(server->call(RunTests{{{}, id}}).code() == "NO_TEST_RUNNER");
+  CHECK(history(id) == Strings{"CREATING", "READY"});
+}
+
+}  // namespace sandbox::testing

@@ -1,0 +1,99 @@
+#include "app/configuration.hpp"
+
+#include "app/env_file.hpp"
+#include "docker/endpoints.hpp"
+#include "docker/hardening.hpp"
+#include "tests/support/helpers.hpp"
+
+namespace sandbox::testing {
+namespace {
+
+Settings with(const std::string& name, const std::string& value) {
+  return app::read_configuration({{"HOME", "/home/dev"}, {"SANDBOX_MCP_" + name, value}}).settings;
+}
+
+}  // namespace
+
+TEST_CASE("an env file is read as people write it") {
+  const auto variables = app::parse_env_file(
+      "\xEF\xBB\xBF# comment\r\nexport A=1\r\n\r\n B = two words # why\nC=\"a \\\"#b\\\"\" # "
+      "why\nD='$HOME'\nE=\nF=x#y\nG=[\"a\", \"b\"]\nH= # none",
+      "file");
+  CHECK(variables == Environment{{"A", "1"},
+                                 {"B", "two words"},
+                                 {"C", "a \"#b\""},
+                                 {"D", "$HOME"},
+                                 {"E", ""},
+                                 {"F", "x#y"},
+                                 {"G", R"(["a", "b"])"},
+                                 {"H", ""}});
+  for (const std::string line : {"hunter2", "A=\"hunter2", "A='x' hunter2", "# x\rA=hunter2"}) {
+    const auto message = error_of([&] { app::parse_env_file("OK=1\n" + line, "file"); }).message;
+    CHECK(message.starts_with("Line 2 of file"));
+    CHECK_FALSE(contains(message, "hunter2"));
+  }
+}
+
+TEST_CASE("settings take their usual spellings") {
+  CHECK(with("ALLOWED_IMAGE_PREFIXES", "a, b,").allowed_image_prefixes == Strings{"a", "b"});
+  CHECK(with("ALLOWED_IMAGE_PREFIXES", R"(["a","b"])").allowed_image_prefixes == Strings{"a", "b"});
+  CHECK(with("ALLOWED_PROJECT_ROOTS", "~/code/").allowed_project_roots == Strings{"/home/dev/code"});
+  CHECK(with("SANDBOX_CAPABILITIES", "cap_chown,Kill").capabilities == Strings{"CHOWN", "KILL"});
+  CHECK(with("SNAPSHOT_EXCLUDES", "data/,./tmp").snapshot_excludes == Strings{"data", "tmp"});
+  CHECK(with("DEFAULT_NETWORK_MODE", "Restricted").default_network_mode == NetworkMode::restricted);
+  CHECK(with("ALLOW_ANY_IMAGE", "Yes").allow_any_image);
+  CHECK(with("MAX_WAIT_SECONDS", "0").max_wait_seconds == 0);
+  CHECK(with("STATE_DIR", "").state_dir == "/home/dev/.sandbox-mcp");
+}
+
+TEST_CASE("an empty variable never lifts a restriction, and a misspelt one is noticed") {
+  CHECK(with("DENIED_PROJECT_ROOTS", " ").denied_project_roots.size() ==
+        Settings().denied_project_roots.size());
+  CHECK(app::read_configuration({{"SANDBOX_MCP_MAX_CPU", "1"}}).unknown_variables ==
+        Strings{"SANDBOX_MCP_MAX_CPU"});
+}
+
+TEST_CASE("a value that does not fit names its variable") {
+  const Environment bad{
+      {"MAX_CPU_LIMIT", "nan"},        {"DOCKER_TIMEOUT_SECONDS", "4"},        {"MAX_MEMORY_LIMIT", "lots"},
+      {"ALLOW_ANY_IMAGE", "maybe"},    {"ALLOWED_PROJECT_ROOTS", "[1]"},       {"WORKSPACE_PATH", "/"},
+      {"SANDBOX_CAPABILITIES", "all"}, {"ALLOWED_NETWORK_MODES", "none,host"}, {"BACKEND", "other"}};
+  for (const auto& variable : bad) {
+    CHECK(error_of([&] {
+            with(variable.first, variable.second);
+          }).message.starts_with("SANDBOX_MCP_" + variable.first + " is"));
+  }
+}
+
+TEST_CASE("a named engine is the only one tried") {
+  Settings settings{.home = "/home/dev"};
+  CHECK(docker::candidate_hosts(settings).at(1) == "unix:///home/dev/.docker/run/docker.sock");
+  settings.environment["DOCKER_HOST"] = "unix:///plain";
+  CHECK(docker::candidate_hosts(settings) == Strings{"unix:///plain"});
+  settings.docker_host = "unix:///ours";
+  CHECK(docker::candidate_hosts(settings) == Strings{"unix:///ours"});
+}
+
+TEST_CASE("an engine that should be reached over TLS is never reached without") {
+  CHECK(docker::parse_host("tcp://[::1]:2376", {}).address == "::1");
+  CHECK_THROWS_AS(docker::parse_host("tcp://[::1]:2376", {.environment = {{"DOCKER_TLS_VERIFY", "1"}}}),
+                  net::TransportError);
+}
+
+TEST_CASE("the API version is one that the engine accepts") {
+  CHECK(docker::choose_api_version("1.12", "1.41") == "1.41");
+  CHECK(docker::choose_api_version("1.44", "1.52") == "1.44");
+  CHECK(docker::choose_api_version("1.50", "1.60") == "1.50");
+  CHECK(docker::choose_api_version("1.12", "1.40") == std::nullopt);
+}
+
+TEST_CASE("a limit that the engine lowers or cannot enforce is named") {
+  Strings warnings;
+  CHECK(docker::enforceable_limits({.cpu = 4}, {{"NCPU", 2}, {"MemoryLimit", true}, {"PidsLimit", false}},
+                                   warnings)
+            .cpu == 2);
+  REQUIRE(warnings.size() == 2);
+  CHECK(contains(warnings[1], "pids limit"));
+}
+
+}  // namespace sandbox::testing

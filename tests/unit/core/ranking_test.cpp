@@ -1,0 +1,79 @@
+#include "core/ranking.hpp"
+
+#include "tests/support/helpers.hpp"
+
+namespace sandbox::testing {
+namespace {
+
+struct Facts {
+  TestOutcome outcome = TestOutcome::passed;
+  std::int64_t passed = 10;
+  std::int64_t failed = 0;
+  int exit_code = 0;
+  std::int64_t files = 1;
+  std::int64_t lines = 1;
+  std::int64_t milliseconds = 10'000;
+};
+
+Candidate candidate(const std::string& id, const Facts& facts) {
+  return {
+      "label " + id,
+      {.experiment = {.id = id},
+       .last_exit_code = facts.exit_code,
+       .job_time_ms = facts.milliseconds,
+       .test_summary = TestSummary{.passed = facts.passed, .failed = facts.failed, .outcome = facts.outcome},
+       .changes = ChangeStats{.files_modified = facts.files, .insertions = facts.lines}}};
+}
+
+/// The same in either order.
+std::string winner(const Facts& a, const Facts& b) {
+  const auto forwards = compare({candidate("a", a), candidate("b", b)}).recommended_id;
+  CHECK(forwards == compare({candidate("b", b), candidate("a", a)}).recommended_id);
+  return forwards.value_or("tie");
+}
+
+}  // namespace
+
+TEST_CASE("each criterion outweighs all later ones") {
+  using enum TestOutcome;
+  CHECK(winner({.outcome = failed, .passed = 1, .failed = 9, .files = 9}, {.outcome = error, .passed = 0}) ==
+        "a");
+  CHECK(winner({.outcome = failed, .passed = 9, .failed = 1, .exit_code = 1},
+               {.outcome = failed, .passed = 8, .failed = 2}) == "a");
+  CHECK(winner({.files = 9}, {.exit_code = 1}) == "a");
+  CHECK(winner({.lines = 99}, {.files = 2}) == "a");
+  CHECK(winner({.milliseconds = 99'000}, {.lines = 2}) == "a");
+}
+
+TEST_CASE("time decides only beyond a fifth") {
+  CHECK(winner({.milliseconds = 8000}, {}) == "a");
+  CHECK(winner({.milliseconds = 8001}, {}) == "tie");
+  CHECK(winner({.milliseconds = 3}, {.milliseconds = 9}) == "tie");
+  CHECK(compare({candidate("a", {}), candidate("b", {})})
+            .recommendation->starts_with("label a (a) and label b (b) are indistinguishable"));
+}
+
+TEST_CASE("failed exploratory commands cost nothing, not even time") {
+  auto curious = candidate("a", {.milliseconds = 60'000});
+  curious.report.failed_commands = 5;
+  curious.report.failed_command_time_ms = 50'000;
+  CHECK(compare({curious, candidate("b", {})}).recommended_id == std::nullopt);
+}
+
+TEST_CASE("deleting tests does not beat passing them") {
+  const auto comparison = compare({candidate("a", {.passed = 7}), candidate("b", {.files = 5, .lines = 80})});
+  CHECK(comparison.recommendation->starts_with("label b (b)"));
+  CHECK(comparison.notes == Strings{"label a (a) ran fewer tests than its rivals: 7 against 10."});
+}
+
+TEST_CASE("one result is not enough for a recommendation") {
+  auto stale = candidate("a", {.files = 0});
+  stale.report.edited_since_tests = true;
+  const auto comparison = compare({stale, {"idle", {.experiment = {.id = "b"}}}});
+  CHECK(comparison.recommendation == std::nullopt);
+  for (const char* note : {"(a) has no changes", "(a) was edited since", "(b) has no finished command"}) {
+    CHECK(contains(join(comparison.notes, "\n"), note));
+  }
+}
+
+}  // namespace sandbox::testing

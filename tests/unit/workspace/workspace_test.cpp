@@ -1,0 +1,190 @@
+#include <random>
+#include <set>
+
+#include "store/state_directory.hpp"
+#include "tests/support/fake_backend.hpp"
+#include "tests/support/helpers.hpp"
+#include "workspace/artifact_search.hpp"
+#include "workspace/change_view.hpp"
+#include "workspace/changes.hpp"
+#include "workspace/import.hpp"
+
+namespace sandbox::testing {
+namespace {
+
+using namespace workspace;
+
+struct WorkspaceFixture {
+  void write(const std::string& path, const std::string& content = "") const {
+    folder.write("project/" + path, content);
+  }
+
+  void git(const std::string& arguments) const {
+    const auto command = "cd '" + folder / "project" + "' && GIT_CONFIG_GLOBAL=/dev/null git " + arguments;
+    REQUIRE(std::system(command.c_str()) == 0);
+  }
+
+  void init_repository() const {
+    git("init -q");
+    git("config core.excludesfile /dev/null");
+  }
+
+  void import() {
+    const Experiment experiment{.project_path = folder / "project"};
+    baseline = import_project(*experiment.project_path, select_files(experiment, settings), guest, contents,
+                              settings)
+                   .baseline;
+  }
+
+  Strings copied() const {
+    Strings paths;
+    for (const auto& [path, file] : guest.files) {
+      if (file.info.kind != FileKind::folder) paths.push_back(path);
+    }
+    return paths;
+  }
+
+  Strings changed() {
+    changes = detect_changes(baseline, changes, guest, contents, settings);
+    Strings paths;
+    for (const auto& change : changes.changes) paths.push_back(change.path);
+    return paths;
+  }
+
+  TemporaryFolder folder;
+  Settings settings{.state_dir = folder / "state"};
+  store::StateDirectory contents{settings.state_dir};
+  FakeGuest guest;
+  Baseline baseline;
+  ChangeSet changes;
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(WorkspaceFixture,
+                 "random ignore rules keep out exactly what git ignores, going in and coming back") {
+  std::mt19937 random(GENERATE(range(0U, 40U)));
+  const auto pick = [&](const Strings& choices) { return choices[random() % choices.size()]; };
+  const auto rules = [&] {
+    std::string text;
+    for (int line = 0; line < 4; ++line) {
+      text += pick({"", "", "!", "/", "!/", "**/", "#"}) +
+              pick({"a", "b", "*", "*.c", "x.?", "a/b", "a/*", "a/**", "a/**/x.c", "[ab]", "y\\ z", ".*h"}) +
+              pick({"\n", "\n", "/\n", " \n", "\r\n"});
+    }
+    return text;
+  };
+  Strings files;
+  for (const std::string place : {"", "a/", "b/", "a/a/", "a/b/", "b/a/b/"}) {
+    for (const char* name : {"x.c", "y z", ".h"}) write(files.emplace_back(place + name));
+  }
+  for (const std::string place : {"", "a/"}) write(place + ".gitignore", rules());
+  CAPTURE(folder.read("project/.gitignore"), folder.read("project/a/.gitignore"));
+  init_repository();
+  git("ls-files -z --others --exclude-standard >../listed");
+  const auto listed = folder.read("listed");
+  std::set<std::string> expected;
+  for (const auto path : split(listed, '\0')) {
+    if (!path.empty()) expected.emplace(path);
+  }
+
+  import();
+  CHECK(copied() == Strings(expected.begin(), expected.end()));
+
+  std::erase_if(expected, [](const auto& path) { return path.ends_with(".gitignore"); });
+  std::erase_if(baseline.entries,
+                [](const auto& entry) { return !entry.path.ends_with(".gitignore") && entry.path != "a"; });
+  for (const auto& path : files) guest.write(path, "new");
+  CHECK(changed() == Strings(expected.begin(), expected.end()));
+}
+
+TEST_CASE_METHOD(WorkspaceFixture,
+                 "tracked files beat ignore rules and default excludes, but not the secret list") {
+  for (const char* path : {"out/forced", "out/other", "src/build/tracked", "src/build/untracked", "dist/x",
+                           ".env.example", "a.pem"})
+    write(path);
+  write(".gitignore", "out/\n");
+  init_repository();
+  git("add -f out/forced src/build/tracked .env.example a.pem");
+  import();
+  CHECK(copied() ==
+        Strings{".env.example", ".gitignore", "out/forced", "src/build/tracked", "src/build/untracked"});
+
+  for (const char* path :
+       {"out/forced", "out/new", "src/build/new", "src/build/new.pyc", "dist/new", ".env", ".git/config"})
+    guest.write(path, "x");
+  CHECK(changed() == Strings{"out/forced", "src/build/new"});
+}
+
+TEST_CASE_METHOD(WorkspaceFixture, "only files with a new stamp are fetched, and a touch is no change") {
+  for (const char* path : {"edited", "touched", "untouched", "deleted"}) write(path, "one\n");
+  import();
+  CHECK(changed().empty());
+  CHECK(guest.reads == 0);
+
+  guest.write("edited", "two\nthree\n");
+  guest.files.erase("deleted");
+  CHECK(changed() == Strings{"deleted", "edited"});
+  CHECK(changed() == Strings{"deleted", "edited"});
+  CHECK(guest.reads == 1);
+  guest.write("touched", "one\n");
+  CHECK(changed() == Strings{"deleted", "edited"});
+  CHECK(stats_of(changes).insertions == 2);
+  CHECK(stats_of(changes).deletions == 2);
+}
+
+TEST_CASE_METHOD(WorkspaceFixture, "files that the image brought are no changes") {
+  write("mine");
+  guest.write("theirs/deep/file", "x");
+  import();
+  CHECK(changed().empty());
+  guest.files.erase("theirs/deep/file");
+  CHECK(changed() == Strings{"theirs/deep/file"});
+}
+
+TEST_CASE_METHOD(WorkspaceFixture, "a view is cut to fit and says so, while its totals stay whole") {
+  write("seed");
+  import();
+  for (int number = 0; number < 30; ++number) guest.write("file" + std::to_string(number), "line\n");
+  changed();
+  const auto view = view_changes("id", changes,
+                                 {.include_diffs = true,
+                                  .max_files = 5,
+                                  .bytes_per_list = 40,
+                                  .bytes_of_diffs = 100,
+                                  .max_file_bytes = 99},
+                                 contents);
+  CHECK(view.truncated);
+  CHECK(view.totals.insertions == 30);
+  CHECK(view.created == Strings{"file0", "file1", "file10", "file11"});
+  CHECK(view.changes.size() == 5);
+  CHECK(view.changes.front().diff == "--- /dev/null\n+++ b/file0\n@@ -0,0 +1 @@\n+line\n");
+  CHECK(view.changes.back().diff == "[... diff cut ...]\n");
+}
+
+TEST_CASE_METHOD(
+    WorkspaceFixture,
+    "a change too large to keep is listed, and the patch is refused rather than left incomplete") {
+  write("seed");
+  import();
+  settings.max_project_bytes = 10;
+  guest.write("huge", std::string(11, 'x'));
+  CHECK(changed() == Strings{"huge"});
+  CHECK(code_of([&] { render_patch(changes, "", contents); }) == "POLICY_VIOLATION");
+}
+
+TEST_CASE_METHOD(WorkspaceFixture, "artifact patterns match as a shell's do, and each that fails says why") {
+  for (const char* path : {"a.log", ".hidden.log", "dist/b.log", "dist/deep/c.log", "dist/d.js"})
+    guest.write(path, "");
+  const auto found = [&](const Strings& patterns) {
+    Strings paths;
+    for (const auto& file : find_artifacts(patterns, guest, settings).files) paths.push_back(file.path);
+    return paths;
+  };
+  CHECK(found({"*.log", "./a.log"}) == Strings{"a.log"});
+  CHECK(found({"**/*.log"}) == Strings{"a.log", "dist/b.log", "dist/deep/c.log"});
+  CHECK(found({"dist/*"}) == Strings{"dist/b.log", "dist/d.js"});
+  CHECK(find_artifacts({"", "/etc/x", "../x", "dist", "none"}, guest, settings).skipped.size() == 5);
+}
+
+}  // namespace sandbox::testing

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { dockerHost, listContainers, listNetworks, removeContainer, removeNetwork } from './engine.mjs';
@@ -10,7 +10,7 @@ export class Installation {
 
   constructor() {
     this.dockerHost = dockerHost();
-    this.root = mkdtempSync(join(tmpdir(), 'sandbox-mcp-test-'));
+    this.root = realpathSync(mkdtempSync(join(tmpdir(), 'sandbox-mcp-test-')));
     this.home = join(this.root, 'home');
     // Left for the server to create, as on a first run.
     this.stateDir = join(this.root, 'state');
@@ -31,6 +31,13 @@ export class Installation {
     };
     if (!env.SANDBOX_MCP_DOCKER_HOST) throw new Error("without a host the server would find the machine's own engine");
     return Object.fromEntries(Object.entries(env).filter(([, value]) => value !== undefined));
+  }
+
+  /** A new folder, to be removed with the rest. */
+  folder(name = 'project') {
+    const path = join(mkdtempSync(join(this.root, 'folder-')), name);
+    mkdirSync(path);
+    return path;
   }
 
   /** Its containers, stopped ones too. Tests share the engine, and the instance id tells them apart. */
@@ -55,4 +62,11 @@ export class Installation {
   #owned(objects) {
     return objects.filter(({ Labels }) => Object.values(Labels ?? {}).includes(this.instanceId));
   }
+}
+
+/** An installation that is removed when the test `t` ends. */
+export function installationFor(t) {
+  const installation = new Installation();
+  t.after(() => installation.remove());
+  return installation;
 }

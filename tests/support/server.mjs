@@ -2,6 +2,8 @@
 import assert from 'node:assert/strict';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { eventually } from './eventually.mjs';
+import { Experiment } from './experiment.mjs';
 import { Installation } from './installation.mjs';
 import { binary } from './paths.mjs';
 
@@ -101,18 +103,23 @@ class Server {
     return mimeType === 'application/json' ? JSON.parse(text) : text;
   }
 
-  /** Creates an experiment that must come out READY. Its `call` fills in the id. */
+  /** Creates an experiment that must come out READY. */
   async createExperiment(args = {}) {
     const created = await this.call('create_experiment', args);
     assert.equal(created.status, 'READY', JSON.stringify(created));
-    const id = created.experiment_id;
-    return {
-      id,
-      created,
-      call: (tool, more, options) => this.call(tool, { experiment_id: id, ...more }, options),
-      refusal: (tool, more, options) => this.refusal(tool, { experiment_id: id, ...more }, options),
-      containerId: async () => (await this.read(`sandbox://experiments/${id}`)).experiment.container_id,
-    };
+    return new Experiment(this, created);
+  }
+
+  /** Resolves once a background job has this status. */
+  untilJob(job_id, status) {
+    const hasStatus = async () => (await this.call('get_job_status', { job_id })).status === status;
+    return eventually(`${job_id} is ${status}`, hasStatus);
+  }
+
+  /** Resolves once the start-up sweep is over, and rejects if it failed. */
+  async untilSwept() {
+    const [, outcome] = await eventually('the sweep is over', () => /"sweep_(ended|failed)"/.exec(this.log));
+    assert.equal(outcome, 'ended', this.log);
   }
 
   /** Another process on the same state directory: a restart, or a second editor. Closed with this one. */

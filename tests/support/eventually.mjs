@@ -1,0 +1,17 @@
+import { setTimeout as pause } from 'node:timers/promises';
+
+/** Only ends a test that would hang. Far longer than anything should take, so it measures nothing. */
+export const PATIENCE_MS = 30_000;
+
+const POLL_MS = 25;
+
+/** Resolves to the first truthy result of `probe`. `what` completes "gave up waiting until ...". */
+export async function eventually(what, probe) {
+  const deadline = performance.now() + PATIENCE_MS;
+  for (;;) {
+    const result = await probe();
+    if (result) return result;
+    if (performance.now() > deadline) throw new Error(`gave up waiting until ${what}`);
+    await pause(POLL_MS);
+  }
+}

@@ -1,0 +1,111 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { assertFields } from '../support/assertions.mjs';
+import { eventually } from '../support/eventually.mjs';
+import { gate } from '../support/experiment.mjs';
+import { sharedServer } from '../support/shared-server.mjs';
+
+const server = await sharedServer();
+const experiment = await server.createExperiment();
+
+test('a command gives its exit code and both streams, and failing is no error', async () => {
+  const command = 'echo out; echo err >&2; exit 3';
+  const job = await experiment.run(command);
+  assertFields(job, {
+    job_id: /^job_[0-9a-f]{12}$/,
+    experiment_id: experiment.id,
+    status: 'COMPLETED',
+    command,
+    exit_code: 3,
+    stdout: 'out\n',
+    stderr: 'err\n',
+    stdout_truncated: false,
+    stderr_truncated: false,
+    stdout_bytes: 4,
+    stderr_bytes: 4,
+    oom_killed: false,
+    error: null,
+  });
+  assert.ok(Number.isInteger(job.duration_ms));
+});
+
+test('argv reaches the program with no shell in between', async () => {
+  const job = await experiment.call('execute_experiment', {
+    argv: ['printf', '[%s]', 'a b', '$HOME', '*', '', '; exit 1'],
+  });
+  assertFields(job, { exit_code: 0, stdout: '[a b][$HOME][*][][; exit 1]' });
+});
+
+test('a command runs in the workspace, or in a workdir given either way', async () => {
+  assert.equal(await experiment.output('mkdir -p sub/dir; pwd'), '/workspace\n');
+  assert.equal(await experiment.output('pwd', { workdir: 'sub/dir' }), '/workspace/sub/dir\n');
+  assert.equal(await experiment.output('pwd', { workdir: '/workspace/sub' }), '/workspace/sub\n');
+});
+
+test('a workdir that does not exist is named, and the command does not run', async () => {
+  const outcome = await experiment.run('touch /tmp/ran', { workdir: 'nowhere' }).catch((error) => error.text);
+  assert.match(JSON.stringify(outcome), /nowhere/);
+  assert.equal((await experiment.run('test -e /tmp/ran')).exit_code, 1);
+});
+
+test('files last from one command to the next, and shell state does not', async () => {
+  await experiment.output('echo kept >/tmp/note; export LEFT=over; cd /tmp');
+  assert.equal(await experiment.output('cat /tmp/note; echo "[$LEFT]"; pwd'), 'kept\n[]\n/workspace\n');
+});
+
+test('bash runs the command where the image has it', async () => {
+  const debian = await server.createExperiment({ base_image: 'sandbox-test/debian' });
+  assert.equal(await debian.output('words=(a b); echo "${words[1]}"'), 'b\n');
+});
+
+test('a program that waits for input gets none', async () => {
+  assert.equal(await experiment.output('cat; readlink /proc/self/fd/0'), '/dev/null\n');
+});
+
+test('a command that does not parse fails with the complaint of the shell', async () => {
+  assertFields(await experiment.run('echo "unclosed'), { exit_code: 2, stderr: /syntax error/i });
+});
+
+test('a program that the image lacks gets a hint, by command and by argv', async () => {
+  assertFields(await experiment.run('cargo build'), { exit_code: 127, hint: /image/ });
+  assertFields(await experiment.call('execute_experiment', { argv: ['cargo', 'build'] }), {
+    exit_code: 127,
+    hint: /image/,
+  });
+});
+
+test('an ordinary failure gets no hint', async () => {
+  assert.equal((await experiment.run('false')).hint ?? null, null);
+});
+
+test('death by a signal is the exit code that a shell would give', async () => {
+  assertFields(await experiment.run('kill -TERM $$'), { status: 'COMPLETED', exit_code: 143, oom_killed: false });
+});
+
+test('a command starts with no signal ignored or blocked', async () => {
+  const { stdout } = await experiment.call('execute_experiment', {
+    argv: ['grep', '-E', '^Sig(Ign|Blk)', '/proc/self/status'],
+  });
+  assert.match(stdout, /^SigBlk:\s+0+\nSigIgn:\s+0+\n$/);
+});
+
+test('a program put in /tmp can be run', async () => {
+  assert.equal(await experiment.output('cp /bin/busybox /tmp/busybox && /tmp/busybox echo ran'), 'ran\n');
+});
+
+test('a job ends when its command does, and what it left in the background lives on', async () => {
+  assert.equal(await experiment.output('sleep 300 & setsid sleep 300 & echo ok'), 'ok\n');
+  await experiment.untilProcesses('sleep 300', 2);
+});
+
+test('a process left in the background can write more than a pipe holds, and none of it is kept', async () => {
+  const { job_id } = await experiment.run(`(${gate()}; seq 200000 && touch /tmp/wrote) & echo ok`);
+  await experiment.open();
+  await eventually('it has written it all', async () => (await experiment.run('test -e /tmp/wrote')).exit_code === 0);
+  assert.equal((await server.call('get_job_result', { job_id })).stdout, 'ok\n');
+});
+
+test('commands sent at once each get their own output', async () => {
+  const numbers = Array.from({ length: 30 }, (_, number) => `${number}\n`);
+  assert.deepEqual(await Promise.all(numbers.map((number) => experiment.output(`echo ${number}`))), numbers);
+});

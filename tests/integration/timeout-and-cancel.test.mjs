@@ -1,0 +1,60 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { assertFields } from '../support/assertions.mjs';
+import { sharedServer } from '../support/shared-server.mjs';
+
+// A child, one in a session of its own, an orphan, and one that ignores TERM.
+const tree = (sleep) => `${sleep} & setsid ${sleep} & (setsid ${sleep} &); (trap '' TERM; exec ${sleep}) &`;
+
+const server = await sharedServer();
+const experiment = await server.createExperiment();
+
+test('a timeout kills the whole tree, and keeps what both streams held', async () => {
+  const job_id = await experiment.start(`${tree('sleep 601')} echo out; echo err >&2; wait`, { timeout: 2 });
+  assertFields(await server.call('get_job_result', { job_id }), {
+    status: 'TIMEOUT',
+    exit_code: null,
+    stdout: 'out\n',
+    stderr: /^err\n/,
+    error: /./,
+  });
+  assert.equal(await experiment.countProcesses('sleep 601'), 0);
+  assert.equal(await experiment.output('echo alive'), 'alive\n');
+});
+
+test('a cancel kills the whole tree, keeps its output, and spares other jobs and their leftovers', async () => {
+  await experiment.output('sleep 700 &');
+  await experiment.start('sleep 700');
+  const job_id = await experiment.start(`echo out; ${tree('sleep 602')} wait`);
+  await experiment.untilProcesses('sleep 602', 4);
+
+  const [cancelled, awaited] = await Promise.all([
+    server.call('cancel_job', { job_id }),
+    server.call('get_job_result', { job_id }),
+  ]);
+
+  assertFields(cancelled, { status: 'CANCELLED', exit_code: null, stdout: 'out\n', error: /./ });
+  assert.equal(awaited.status, 'CANCELLED');
+  assert.equal(await experiment.countProcesses('sleep 602'), 0);
+  assert.equal(await experiment.countProcesses('sleep 700'), 2);
+});
+
+test('TERM comes before KILL, so a program can tidy up', async () => {
+  const job_id = await experiment.start("trap 'echo tidied >/tmp/note; exit' TERM; sleep 603 & wait");
+  await experiment.untilProcesses('sleep 603', 1);
+  await server.call('cancel_job', { job_id });
+  assert.equal(await experiment.output('cat /tmp/note'), 'tidied\n');
+});
+
+test("no timeout, or 0, means the experiment's, and a call may ask for longer", async () => {
+  const hasty = await server.createExperiment({ timeout: 1 });
+  const jobs = await Promise.all([
+    hasty.run('sleep 600'),
+    hasty.run('sleep 600', { timeout: 0 }),
+    hasty.run('sleep 1.5', { timeout: 60 }),
+  ]);
+  assert.deepEqual(
+    jobs.map(({ status }) => status),
+    ['TIMEOUT', 'TIMEOUT', 'COMPLETED'],
+  );
+});

@@ -1,0 +1,80 @@
+import assert from 'node:assert/strict';
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { assertCode, assertFields, assertWarns } from '../support/assertions.mjs';
+import { link, makeProject, makeRepository, named, writeTree } from '../support/project.mjs';
+import { serverFor } from '../support/server.mjs';
+import { sharedServer } from '../support/shared-server.mjs';
+import { treeHash } from '../support/tree-hash.mjs';
+
+const BIND = { mount_strategy: 'READ_ONLY_BIND_MOUNT' };
+
+const server = await sharedServer();
+
+test('nothing done to a copy reaches the host, .git and the targets of links included', async () => {
+  const neighbour = makeProject(server, named(['file']));
+  const project = makeRepository(server, { ...named(['a', 'b', 'src/c', '.env']), out: link(neighbour) });
+  // Uncommitted work makes the index stale, which tempts a reader to refresh it.
+  writeTree(project, { a: 'uncommitted\n', untracked: '' });
+  const observe = () => [treeHash(project), treeHash(neighbour), statSync(join(project, '.git/index')).mtimeMs];
+  const before = observe();
+
+  const experiment = await server.createExperiment({ project_path: project });
+  await experiment.writeFile('a', 'rewritten');
+  await experiment.output(
+    `mkdir -p ${neighbour}; echo x >out/file; chmod 777 b; rm -r src; echo y >.env; mkdir .git; touch .git/HEAD`,
+  );
+  await experiment.call('inspect_changes', { include_diff: true });
+  await experiment.call('collect_artifacts', { patterns: ['*'] });
+  const { report } = await experiment.call('destroy_experiment');
+
+  assert.equal(report.changes.files_changed, 3);
+  assert.deepEqual(observe(), before);
+});
+
+test('a copy does not follow later edits on the host', async () => {
+  const project_path = makeProject(server, { a: 'then\n' });
+  const experiment = await server.createExperiment({ project_path });
+  writeTree(project_path, { a: 'now\n' });
+  assert.equal(await experiment.readFile('a'), 'then\n');
+  await experiment.writeFile('a', 'mine\n');
+  assert.match(await experiment.resource('patch'), /^-then\n\+mine$/m);
+});
+
+test('a bind mount shows the live tree, warns, and cannot be written', async () => {
+  const project_path = makeRepository(server, named(['a', '.env', '.ssh/config', 'node_modules/x']));
+  const experiment = await server.createExperiment({ project_path, ...BIND });
+  assertFields(experiment.created, { ...BIND, files_copied: null });
+  assertWarns(experiment.created, /later|after/i);
+  writeTree(project_path, named(['later']));
+  const before = treeHash(project_path);
+  assert.equal(await experiment.output('cat a later node_modules/x'), 'a\nlater\nnode_modules/x\n');
+
+  for (const command of ['echo x >a', 'touch new', 'rm a', 'chmod 777 a', 'touch .git/new']) {
+    assertFields(await experiment.run(command), { exit_code: 1, stderr: /Read-only file system/ });
+  }
+  assert.match((await experiment.refusal('write_sandbox_file', { path: 'a', content: 'x' })).text, /read.only/i);
+  const binds = (await experiment.container()).Mounts.filter(({ Type }) => Type === 'bind');
+  assert.ok(binds.some(({ Source }) => Source === project_path));
+  assert.deepEqual(
+    binds.filter(({ RW }) => RW),
+    [],
+  );
+  await experiment.call('destroy_experiment');
+  assert.equal(treeHash(project_path), before);
+});
+
+test('a bind mount needs a project', async () => {
+  const error = await server.refusal('create_experiment', BIND);
+  assertCode(error, 'INVALID_ARGUMENT');
+  assert.match(error.text, /project_path/);
+});
+
+test('allowing writable binds yields none: bind requests are refused', async (t) => {
+  const lax = await serverFor(t, { env: { SANDBOX_MCP_ALLOW_WRITABLE_BIND_MOUNTS: 'true' } });
+  assertCode(
+    await lax.refusal('create_experiment', { project_path: makeProject(lax, {}), ...BIND }),
+    'POLICY_VIOLATION',
+  );
+});

@@ -1,0 +1,101 @@
+import assert from 'node:assert/strict';
+import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { assertFields } from '../support/assertions.mjs';
+import { check, runProgram } from '../support/command-line.mjs';
+import { installationFor } from '../support/installation.mjs';
+import { makeProject } from '../support/project.mjs';
+import { serverFor } from '../support/server.mjs';
+import { databasePath, query, stateEntries } from '../support/state-directory.mjs';
+import { sha256 } from '../support/tree-hash.mjs';
+
+async function liveOneLife(server) {
+  const experiment = await server.createExperiment({
+    project_path: makeProject(server, { file: 'old\n' }),
+    objective: 'remember',
+  });
+  await experiment.writeFile('file', 'new\n');
+  await experiment.run('echo out; echo err >&2; exit 3');
+  await experiment.call('collect_artifacts', { patterns: ['file'] });
+  await experiment.call('destroy_experiment');
+  return experiment;
+}
+
+function assertUnusable(installation) {
+  const { status, stdout } = runProgram(installation, ['--check']);
+  assert.equal(status, 1);
+  assertFields(JSON.parse(stdout).error, { code: 'STORAGE_ERROR', message: /SANDBOX_MCP_STATE_DIR/ });
+}
+
+test('all that a reply has reported is in the store, even if the server is killed at once', async (t) => {
+  const server = await serverFor(t);
+  const { id } = await liveOneLife(server);
+  await server.kill();
+  const rows = (sql) => query(server.installation, sql).map(Object.values);
+
+  assert.deepEqual(rows('PRAGMA journal_mode'), [['wal']]);
+  assert.ok(rows('PRAGMA user_version')[0][0] >= 1);
+  assert.deepEqual(rows('SELECT id, objective, status FROM experiments'), [[id, 'remember', 'DESTROYED']]);
+  assert.deepEqual(rows("SELECT to_status FROM transitions WHERE reason <> '' ORDER BY number").flat(), [
+    'CREATING',
+    'READY',
+    'RUNNING',
+    'FAILED',
+    'DESTROYED',
+  ]);
+  assert.deepEqual(rows('SELECT status, exit_code, CAST(stdout_head AS TEXT), CAST(stderr_head AS TEXT) FROM jobs'), [
+    ['COMPLETED', 3, 'out\n', 'err\n'],
+  ]);
+  assert.deepEqual(rows('SELECT path, CAST(content AS TEXT) FROM file_writes'), [['file', 'new\n']]);
+  assert.deepEqual(rows('SELECT sandbox_path, sha256 FROM artifacts'), [['/workspace/file', sha256('new\n')]]);
+  assert.deepEqual(rows('SELECT path, digest FROM baseline_files'), [['file', sha256('old\n')]]);
+  assert.deepEqual(rows('SELECT path, digest FROM patch_files'), [['file', sha256('new\n')]]);
+});
+
+test('the state directory and all in it are private, whatever the umask', async (t) => {
+  const mask = process.umask(0);
+  t.after(() => process.umask(mask));
+  const server = await serverFor(t);
+  await liveOneLife(server);
+  const { installation } = server;
+  assert.equal(statSync(installation.stateDir).mode & 0o777, 0o700);
+  assert.ok(stateEntries(installation).includes(databasePath(installation)));
+  assert.deepEqual(
+    stateEntries(installation).filter((path) => statSync(path).mode & 0o077),
+    [],
+  );
+});
+
+test('a state directory that was open to others is made private', (t) => {
+  const installation = installationFor(t);
+  mkdirSync(installation.stateDir, { mode: 0o755 });
+  check(installation);
+  assert.equal(statSync(installation.stateDir).mode & 0o777, 0o700);
+});
+
+test('a file in place of the state directory is a storage error', (t) => {
+  const installation = installationFor(t);
+  writeFileSync(installation.stateDir, '');
+  assertUnusable(installation);
+});
+
+for (const [what, prepare] of [
+  [
+    'from a newer version',
+    (installation) => {
+      check(installation);
+      query(installation, 'PRAGMA user_version = 999');
+    },
+  ],
+  ['of another program', (installation) => query(installation, 'CREATE TABLE theirs (x)')],
+  ['that is not SQLite', (installation) => writeFileSync(databasePath(installation), 'plain text '.repeat(100))],
+]) {
+  test(`a database ${what} is refused and left as it is`, (t) => {
+    const installation = installationFor(t);
+    mkdirSync(installation.stateDir, { mode: 0o700 });
+    prepare(installation);
+    const before = readFileSync(databasePath(installation));
+    assertUnusable(installation);
+    assert.ok(readFileSync(databasePath(installation)).equals(before));
+  });
+}

@@ -1,0 +1,58 @@
+// Makes docs/tools.md from what the server declares. `./dev docs` runs this file to write it.
+import { writeFile } from 'node:fs/promises';
+import { fileURLToPath } from 'node:url';
+import { withServer } from '../support/server.mjs';
+
+export const PAGE = new URL('../../docs/tools.md', import.meta.url);
+
+// Descriptions name the defaults, so the tests' own default image must not show.
+export const STOCK_SETTINGS = { env: { SANDBOX_MCP_DEFAULT_BASE_IMAGE: '' } };
+
+const code = (text) => `\`${text}\``;
+const prose = (text) => text.replaceAll(/[*|]/g, '\\$&');
+const table = (head, rows) => [head, head.map(() => '---'), ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
+
+function typeOf(schema) {
+  const [min, max] = [schema.minimum ?? schema.minItems, schema.maximum ?? schema.maxItems];
+  return [
+    schema.enum?.map(code).join(', ') ?? (schema.items ? `list of ${schema.items.type}s` : schema.type),
+    max && (min ? `${min} to ${max}` : `at most ${max}`),
+    'default' in schema && `default ${schema.default}`,
+  ].filter(Boolean).join('; ');
+}
+
+function fieldsOf(schema) {
+  return Object.entries(schema.properties).map(([name, field]) => {
+    const inner = field.items ?? field;
+    const label = code(name + (field.items ? '[]' : '') + (field.type.includes('null') ? '?' : ''));
+    return inner.properties ? `${label} (${fieldsOf(inner)})` : label;
+  }).join(', ');
+}
+
+function toolSection({ name, description, inputSchema, outputSchema }) {
+  const rows = Object.entries(inputSchema.properties).map(([argument, schema]) => [
+    code(argument) + (inputSchema.required.includes(argument) ? ' (required)' : ''),
+    typeOf(schema),
+    prose(schema.description),
+  ]);
+  const argumentTable = rows.length > 0 ? [table(['Argument', 'Type', 'Meaning'], rows)] : [];
+  return [`## ${name}`, prose(description), ...argumentTable, `Result: ${fieldsOf(outputSchema)}.`];
+}
+
+export async function renderReference(server) {
+  const { resources } = await server.client.listResources();
+  const { resourceTemplates } = await server.client.listResourceTemplates();
+  const rows = [...resources, ...resourceTemplates].map((it) => [code(it.uri ?? it.uriTemplate), it.mimeType, it.description]);
+  return [
+    '# Tools and resources',
+    '`./dev docs` makes this page from the declarations in `protocol/`. In a result, `[]` marks a list and\n' +
+      '`?` a field that may be null. [Experiments and jobs](experiments.md) has the states and error codes.',
+    ...server.tools.flatMap(toolSection),
+    '## Resources',
+    table(['URI', 'Type', 'Body'], rows),
+  ].join('\n\n') + '\n';
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  await withServer(STOCK_SETTINGS, async (server) => writeFile(PAGE, await renderReference(server)));
+}

@@ -62,8 +62,11 @@ class ExperimentActor : public Actor {
   void handle(Execute request, Reply<Job> reply) {
     turns_.take(Purpose::change, reply, [=, this](Turn turn) {
       check_usable(turn.experiment);
-      submit(turn, plan_job(request, JobKind::command, turn.experiment, settings()), request.background,
-             reply);
+      const auto job = plan_job(request, JobKind::command, turn.experiment, settings());
+      if (job.workdir.empty()) return submit(turn, job, request.background, reply);
+      check_workdir(*this, turn.experiment, job.workdir).then(reply, [=, this](Done /*inside*/) {
+        submit(turn, job, request.background, reply);
+      });
     });
   }
 
@@ -71,7 +74,7 @@ class ExperimentActor : public Actor {
     turns_.take(Purpose::change, reply, [=, this](Turn turn) {
       check_usable(turn.experiment);
       plan_tests(*this, turn.experiment, request).then(reply, [=, this](Job job) {
-        if (!reply.answered()) submit(turn, job, request.background, reply);
+        submit(turn, job, request.background, reply);
       });
     });
   }
@@ -171,6 +174,8 @@ class ExperimentActor : public Actor {
   }
 
   void submit(const Turn& turn, const Job& job, bool background, const Reply<Job>& reply) {
+    // The deadline passed while the job was being planned, so its id could reach nobody.
+    if (reply.answered()) return;
     jobs_.submit(turn.experiment, job, turn.lock)
         .then(reply, [turn, job, background, reply](JobAddress address) {
           background ? reply(job) : send(address, QueryJob{.intent = Intent::attend}, reply);

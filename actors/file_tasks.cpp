@@ -10,8 +10,10 @@
 #include "core/test_report/runner.hpp"
 #include "store/artifacts.hpp"
 #include "store/jobs.hpp"
+#include "store/trees.hpp"
 #include "workspace/artifact_search.hpp"
 #include "workspace/changes.hpp"
+#include "workspace/path_filter.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -140,14 +142,20 @@ void perform(Actor& self, const Visit& visit, const WriteFile& request, const Re
         {{"path", request.path}, {"reason", "read-only"}});
   }
   const auto content = std::make_shared<const std::string>(request.content);
-  const Written written{join_path(experiment.workspace_path, path), std::ssize(*content)};
-  const auto record = [id = experiment.id, path, content, written](store::Database& database) {
+  const auto record = [id = experiment.id, path, content](store::Database& database) {
     store::add_file_write(database, id, path, *content);
-    return written;
+    return store::load_baseline_along(database, id, path);
+  };
+  const auto confirm = [=,
+                        workspace_path = experiment.workspace_path](const std::optional<Baseline>& baseline) {
+    Written written{join_path(workspace_path, path), std::ssize(*content)};
+    if (const auto exclusion = workspace::why_no_change(baseline.value_or(Baseline{}), path))
+      written.exclusion = name_of(*exclusion);
+    reply(std::move(written));
   };
   in_sandbox(self, experiment, [path, content](Guest& guest) {
     guest.write(path, *content);
-  }).then(reply, [&self, record, reply](Done /*done*/) { self.write_store(record).answer(reply); });
+  }).then(reply, [=, &self](Done /*done*/) { self.write_store(record).then(reply, confirm); });
 }
 
 void perform(Actor& self, const Visit& visit, const CollectArtifacts& request,
@@ -168,6 +176,12 @@ void perform(Actor& self, const Visit& visit, const CollectArtifacts& request,
         return store::load_artifacts(database, id);
       })
       .then(reply, collect);
+}
+
+Pending<Done> check_workdir(Actor& parent, const Experiment& experiment, const std::string& workdir) {
+  return in_sandbox(parent, experiment, [workdir](Guest& guest) {
+    guest.read(workdir, Links::follow, 0, [](std::string_view /*nothing*/) {});
+  });
 }
 
 Pending<Job> plan_tests(Actor& parent, const Experiment& experiment, const RunTests& request) {

@@ -57,6 +57,8 @@ struct ReadFile {
 struct Written {
   std::string absolute_path;
   std::int64_t bytes = 0;
+  /// Why the file will be in no diff or patch.
+  std::optional<std::string> exclusion;
 };
 
 struct WriteFile {

@@ -16,6 +16,9 @@ void perform(Actor& self, const Visit& visit, const ReadFile& request, const Rep
 void perform(Actor& self, const Visit& visit, const WriteFile& request, const Reply<Written>& reply);
 void perform(Actor& self, const Visit& visit, const CollectArtifacts& request, const Reply<Collected>& reply);
 
+/// Fails with UNAUTHORIZED_PATH if links lead it outside. It need not exist yet: an earlier job may make it.
+Pending<Done> check_workdir(Actor& parent, const Experiment& experiment, const std::string& workdir);
+
 /// Looks in the workspace for a test runner, and yields the job to submit.
 Pending<Job> plan_tests(Actor& parent, const Experiment& experiment, const RunTests& request);
 

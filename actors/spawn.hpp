@@ -28,8 +28,9 @@ class Host : public Logic::Address::base {
  private:
   Actor& actor() { return *logic_; }
 
-  template <class... Messages>
-  Behavior behavior_for(caf::typed_actor<caf::reacts_to<Mail<Messages>>...>* /*tag*/) {
+  template <class... Messages, class... Outputs>
+  Behavior behavior_for(
+      caf::typed_actor<caf::typed_mpi<caf::detail::type_list<Mail<Messages>>, Outputs>...>* /*tag*/) {
     return {[this](Mail<Messages>& mail) {
       deliver(mail);
       actor().after_message();

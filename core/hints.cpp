@@ -22,6 +22,9 @@ std::optional<std::string> hint_for(const Job& job, const Experiment& experiment
     return fmt::format("The sandbox ran out of memory ({}). Create an experiment with a higher memory_limit.",
                        format_byte_size(experiment.limits.memory_bytes));
   }
+  if (job.exit_code == 127 && job.err.head.starts_with("sandbox-mcp: this image has no shell")) {
+    return "Pass argv instead of command, or pick a base_image that has a shell.";
+  }
   if (job.exit_code == 127) {
     return fmt::format("A program was not found in {}. Install it, or pick a base_image that has it.",
                        experiment.base_image);

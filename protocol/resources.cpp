@@ -138,8 +138,9 @@ auto one_actor() {
 }
 
 InspectChanges whole_diff(const std::string& id) {
-  return {{.include_diffs = true, .max_files = 500, .bytes_per_list = 512 * kKiB, .bytes_of_diffs = 3 * kMiB},
-          id};
+  return {
+      {.include_diffs = true, .max_files = 500, .bytes_per_list = 512 * kKiB, .bytes_of_changes = 3 * kMiB},
+      id};
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "store/trees.hpp"
 
+#include "core/paths.hpp"
 #include "store/json_columns.hpp"
 
 namespace sandbox::store {
@@ -15,6 +16,36 @@ std::optional<FileVersion> read_version(Statement& row) {
   FileVersion version{.kind = kind.value_or(FileKind::other)};
   row.read(version.permissions, version.size, version.digest, version.stamp);
   return kind ? std::optional(version) : std::nullopt;
+}
+
+PathRules load_rules(Database& database, std::int64_t baseline) {
+  auto head = database.query(
+      "SELECT project_prefix, excludes, default_excludes FROM baselines WHERE number = ?", baseline);
+  head.next();
+  PathRules rules{.project_prefix = head.get<std::string>(),
+                  .excludes = strings_from(head.get<std::string>()),
+                  .default_excludes = strings_from(head.get<std::string>())};
+  auto files = database.query(
+      "SELECT folder, text FROM baseline_ignore_files WHERE baseline = ? ORDER BY position", baseline);
+  while (files.next()) {
+    auto& file = rules.ignore_files.emplace_back();
+    files.read(file.folder, file.text);
+  }
+  return rules;
+}
+
+std::string select_entries(const std::string& condition) {
+  return "SELECT path, ignored, kind, permissions, size, digest, stamp FROM baseline_files WHERE baseline = "
+         "?" +
+         condition;
+}
+
+void read_entries(Statement rows, Baseline& baseline) {
+  while (rows.next()) {
+    auto& entry = baseline.entries.emplace_back();
+    rows.read(entry.path, entry.ignored);
+    entry.version = read_version(rows).value();
+  }
 }
 
 }  // namespace
@@ -37,29 +68,20 @@ void add_baseline(Database& database, const std::string& experiment_id, const Ba
 }
 
 std::optional<Baseline> load_baseline(Database& database, const std::string& experiment_id) {
-  auto head = database.query(
-      "SELECT number, project_prefix, excludes, default_excludes FROM baselines WHERE experiment_id = ?",
-      experiment_id);
-  if (!head.next()) return std::nullopt;
-  const auto number = head.get<std::int64_t>();
-  Baseline baseline;
-  head.read(baseline.rules.project_prefix);
-  baseline.rules.excludes = strings_from(head.get<std::string>());
-  baseline.rules.default_excludes = strings_from(head.get<std::string>());
+  const auto number = baseline_number(database, experiment_id);
+  if (number == 0) return std::nullopt;
+  Baseline baseline{.rules = load_rules(database, number)};
+  read_entries(database.query(select_entries(""), number), baseline);
+  return baseline;
+}
 
-  auto rules = database.query(
-      "SELECT folder, text FROM baseline_ignore_files WHERE baseline = ? ORDER BY position", number);
-  while (rules.next()) {
-    auto& file = baseline.rules.ignore_files.emplace_back();
-    rules.read(file.folder, file.text);
-  }
-  auto files = database.query(
-      "SELECT path, ignored, kind, permissions, size, digest, stamp FROM baseline_files WHERE baseline = ?",
-      number);
-  while (files.next()) {
-    auto& entry = baseline.entries.emplace_back();
-    files.read(entry.path, entry.ignored);
-    entry.version = read_version(files).value();
+std::optional<Baseline> load_baseline_along(Database& database, const std::string& experiment_id,
+                                            const std::string& path) {
+  const auto number = baseline_number(database, experiment_id);
+  if (number == 0) return std::nullopt;
+  Baseline baseline{.rules = load_rules(database, number)};
+  for (std::string_view step = path; !step.empty(); step = parent_of(step)) {
+    read_entries(database.query(select_entries(" AND path = ?"), number, step), baseline);
   }
   return baseline;
 }

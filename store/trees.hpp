@@ -10,6 +10,10 @@ void add_baseline(Database& database, const std::string& experiment_id, const Ba
 
 /// Nothing for a bind mount, or a creation that did not get that far.
 std::optional<Baseline> load_baseline(Database& database, const std::string& experiment_id);
+/// With only the entries for `path` and the folders above it, so that its cost does not grow with the
+/// project.
+std::optional<Baseline> load_baseline_along(Database& database, const std::string& experiment_id,
+                                            const std::string& path);
 std::string load_project_prefix(Database& database, const std::string& experiment_id);
 
 void save_changes(Database& database, const std::string& experiment_id, const ChangeSet& change_set);

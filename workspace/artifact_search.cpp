@@ -64,11 +64,13 @@ Matches find_artifacts(const std::vector<std::string>& patterns, Guest& guest, c
   };
   while (!folders.empty() && !usable.empty()) guest.list(std::exchange(folders, {}), observe);
 
+  std::vector<std::string> unmatched;
   for (const auto& pattern : usable) {
     if (pattern.matched_file) continue;
-    skip(pattern.given,
-         pattern.matched_folder ? "a folder; add /** to take the files in it" : "no file matched");
+    pattern.matched_folder ? skip(pattern.given, "a folder; add /** to take the files in it")
+                           : unmatched.push_back(pattern.given);
   }
+  if (!unmatched.empty()) skip(join(unmatched, ", "), "no file matched");
   for (auto& [path, file] : found) {
     if (file.kind == FileKind::file) {
       matches.files.push_back(std::move(file));

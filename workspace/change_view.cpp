@@ -25,35 +25,42 @@ class ViewBuilder {
       if (room >= 0) paths.push_back(change.path);
       if (room < 0) cut("The lists of paths are cut; totals has the full counts.");
       if (!change.is_stored()) cut("Some files are too large to keep, together over MAX_PROJECT_BYTES.");
-      if (std::ssize(view_.changes) < limits_.max_files) {
-        view_.changes.push_back(show(change));
-      } else {
-        cut(fmt::format("changes lists the first {} of {} files.", limits_.max_files,
+      if (!add_entry(change)) {
+        cut(fmt::format("changes lists the first {} of {} files.", view_.changes.size(),
                         change_set.changes.size()));
       }
     }
   }
 
- private:
-  ShownChange show(const Change& change) {
-    ShownChange shown{.change = change};
-    if (change.after && change.after->size <= limits_.max_file_bytes) shown.size_bytes = change.after->size;
-    if (!limits_.include_diffs || change.binary) return shown;
+  void add_diff(ShownChange& shown) {
+    const auto& change = shown.change;
+    if (change.binary) return;
     if (std::max(size_of(change.before), size_of(change.after)) > limits_.max_file_bytes) {
       cut(fmt::format("Files over {} show no diff.", format_byte_size(limits_.max_file_bytes)));
-      return shown;
+      return;
     }
     // One long diff, such as a lockfile's, must leave room for the others.
-    const auto room = static_cast<std::size_t>(std::min(diff_room_, std::max(diff_room_ / 2, kKiB)));
-    auto diff = room > 0 ? unified_diff(change, contents_) : "";
-    if (room == 0 || diff.size() > room) {
+    if (room_ <= 0) return cut("Later diffs are left out.");
+    const auto room = static_cast<std::size_t>(std::min(room_, std::max(room_ / 2, kKiB)));
+    auto diff = unified_diff(change, contents_);
+    if (diff.size() > room) {
       cut("Long diffs are cut.");
       diff.resize(std::string_view(diff).substr(0, room).rfind('\n') + 1);
       diff += "[... diff cut ...]\n";
     }
-    diff_room_ -= std::min(diff_room_, std::ssize(diff));
+    room_ -= std::ssize(diff);
     shown.diff = std::move(diff);
-    return shown;
+  }
+
+ private:
+  bool add_entry(const Change& change) {
+    // What an entry's other fields take as JSON.
+    constexpr std::int64_t kEntryBytes = 110;
+    if (std::ssize(view_.changes) >= limits_.max_files || room_ <= 0) return false;
+    room_ -= std::ssize(change.path) + kEntryBytes;
+    const bool has_size = change.after && change.after->size <= limits_.max_file_bytes;
+    view_.changes.push_back({change, has_size ? std::optional(change.after->size) : std::nullopt});
+    return true;
   }
 
   void cut(const std::string& note) {
@@ -64,7 +71,7 @@ class ViewBuilder {
   ChangeView& view_;
   const ViewLimits& limits_;
   const Contents& contents_;
-  std::int64_t diff_room_ = limits_.bytes_of_diffs;
+  std::int64_t room_ = limits_.bytes_of_changes;
 };
 
 void check_patch_size(const ChangeSet& change_set) {
@@ -92,6 +99,9 @@ ChangeView view_changes(const std::string& experiment_id, const ChangeSet& chang
   builder.add_all(change_set, ChangeType::modified, view.modified);
   builder.add_all(change_set, ChangeType::created, view.created);
   builder.add_all(change_set, ChangeType::deleted, view.deleted);
+  if (limits.include_diffs) {
+    for (auto& shown : view.changes) builder.add_diff(shown);
+  }
   if (view.truncated)
     view.notes.push_back(fmt::format("The whole patch is at sandbox://experiments/{}/patch", experiment_id));
   return view;

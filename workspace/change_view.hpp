@@ -12,7 +12,8 @@ struct ViewLimits {
   std::int64_t max_files = 50;
   /// The defaults keep a result under the size at which clients start to cut it themselves.
   std::int64_t bytes_per_list = 8 * kKiB;
-  std::int64_t bytes_of_diffs = 40 * kKiB;
+  /// The entries of `changes` take their share first, and their diffs the rest.
+  std::int64_t bytes_of_changes = 64 * kKiB;
   std::int64_t max_file_bytes = 0;
 };
 

@@ -100,7 +100,7 @@ class Detector {
 
   bool is_projects(const std::string& path, bool is_folder) {
     const auto* parent = find(parent_of(path));
-    return (parent == nullptr || !parent->entry->ignored) && !filter_.judge_untracked(path, is_folder);
+    return !filter_.judge_new(path, is_folder, parent != nullptr ? parent->entry : nullptr);
   }
 
   /// Nothing if the file has gone since it was listed.

@@ -39,14 +39,31 @@ std::optional<Exclusion> PathFilter::forbids(const std::string& path, bool track
   return std::nullopt;
 }
 
-bool PathFilter::ignores(const std::string& path, bool is_folder) const {
-  return ignore_rules_.ignores(join_path(rules_.project_prefix, path), is_folder);
-}
-
 std::optional<Exclusion> PathFilter::judge_untracked(const std::string& path, bool is_folder) const {
   if (const auto forbidden = forbids(path, false)) return forbidden;
-  if (ignores(path, is_folder)) return Exclusion::ignored;
+  if (ignore_rules_.ignores(join_path(rules_.project_prefix, path), is_folder)) return Exclusion::ignored;
   if (any_matches(rules_.default_excludes, path)) return Exclusion::default_excluded;
+  return std::nullopt;
+}
+
+std::optional<Exclusion> PathFilter::judge_new(const std::string& path, bool is_folder,
+                                               const BaselineEntry* parent) const {
+  // A default exclude is not inherited: a file added beside tracked ones in `src/build/` is the agent's work.
+  return parent != nullptr && parent->ignored ? Exclusion::ignored : judge_untracked(path, is_folder);
+}
+
+std::optional<Exclusion> why_no_change(const Baseline& baseline, const std::string& path) {
+  const PathFilter filter(baseline.rules);
+  const BaselineEntry* parent = nullptr;
+  std::string step;
+  for (const auto name : split(path, '/')) {
+    step = join_path(step, name);
+    const auto known = std::ranges::find(baseline.entries, step, &BaselineEntry::path);
+    if (known == baseline.entries.end()) {
+      if (const auto exclusion = filter.judge_new(step, step != path, parent)) return exclusion;
+    }
+    parent = known == baseline.entries.end() ? nullptr : &*known;
+  }
   return std::nullopt;
 }
 

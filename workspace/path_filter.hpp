@@ -28,12 +28,18 @@ class PathFilter {
 
   /// What keeps a path out even if git tracks it.
   std::optional<Exclusion> forbids(const std::string& path, bool tracked) const;
-  bool ignores(const std::string& path, bool is_folder) const;
   std::optional<Exclusion> judge_untracked(const std::string& path, bool is_folder) const;
+
+  /// For a path that is new in a sandbox. `parent` is its folder, if the baseline has that.
+  std::optional<Exclusion> judge_new(const std::string& path, bool is_folder,
+                                     const BaselineEntry* parent) const;
 
  private:
   PathRules rules_;
   IgnoreRules ignore_rules_;
 };
+
+/// Why a file at `path` would count as no change.
+std::optional<Exclusion> why_no_change(const Baseline& baseline, const std::string& path);
 
 }  // namespace sandbox::workspace

@@ -76,29 +76,35 @@ class Selector {
     return filter_.forbids(file.path, tracked_.contains(file.path) && file.kind != FileKind::folder);
   }
 
-  std::optional<Exclusion> judge(const FileInfo& file, bool in_ignored_folder) const {
+  std::optional<Exclusion> judge(const FileInfo& file, std::optional<Exclusion> inherited) const {
     if (const auto forbidden = forbids(file)) return forbidden;
     if (tracked_.contains(file.path)) return std::nullopt;
-    return in_ignored_folder ? Exclusion::ignored
-                             : filter_.judge_untracked(file.path, file.kind == FileKind::folder);
+    return judge_untracked(file, inherited);
   }
 
-  void copy_folder(const std::string& folder, const std::vector<FileInfo>& files) {
+  std::optional<Exclusion> judge_untracked(const FileInfo& file, std::optional<Exclusion> inherited) const {
+    if (inherited == Exclusion::ignored) return inherited;
+    const auto own = filter_.judge_untracked(file.path, file.kind == FileKind::folder);
+    return own ? own : inherited;
+  }
+
+  /// `inherited` is why the folder would have stayed out, but for the tracked files in it.
+  void copy_folder(const std::string& folder, const std::vector<FileInfo>& files,
+                   std::optional<Exclusion> inherited = {}) {
     learn_nested_repository(folder, files);
     if (auto text = read_ignore_file(join_path(join_path(root_, folder), ".gitignore"))) {
       filter_.add_ignore_file(folder, std::move(*text));
     }
-    const bool in_ignored_folder = selection_.ignored_folders.contains(folder);
     for (const auto& file : files) {
-      if (const auto reason = judge(file, in_ignored_folder)) {
+      if (const auto reason = judge(file, inherited)) {
         selection_.skip(file.path, *reason);
       } else if (file.kind != FileKind::folder) {
         take(file);
       } else if (const auto inside = list_host_folder(root_, file.path)) {
         take(file);
-        if (in_ignored_folder || filter_.ignores(file.path, true))
-          selection_.ignored_folders.insert(file.path);
-        copy_folder(file.path, *inside);
+        const auto exclusion = judge_untracked(file, inherited);
+        if (exclusion == Exclusion::ignored) selection_.ignored_folders.insert(file.path);
+        copy_folder(file.path, *inside, exclusion);
       } else {
         selection_.skip(file.path, Exclusion::unreadable);
       }

@@ -108,7 +108,11 @@ ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& setti
   check_allowed(experiment, settings);
   experiment.limits = choose_limits(wish, settings, experiment.warnings);
   add_setup_commands(wish.setup_commands, experiment);
-  if (experiment.mount_strategy == MountStrategy::read_only_bind) {
+  if (experiment.mount_strategy == MountStrategy::read_only_bind && !experiment.project_path) {
+    experiment.warnings.emplace_back(
+        "READ_ONLY_BIND_MOUNT has no project_path to mount, so the workspace is empty and writable.");
+  }
+  if (experiment.is_bind_mounted()) {
     experiment.warnings.emplace_back(
         "READ_ONLY_BIND_MOUNT shows the live host folder, ignored files and .git included. Secret files "
         "present "

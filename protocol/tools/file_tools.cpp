@@ -24,7 +24,12 @@ Tool read_sandbox_file(const Settings& settings) {
 
 Tool write_sandbox_file() {
   const auto confirm = [](const Written& written) {
-    return Json(fmt::format("Wrote {} to {}", counted(written.bytes, "byte"), written.absolute_path));
+    auto text = fmt::format("Wrote {} to {}", counted(written.bytes, "byte"), written.absolute_path);
+    if (written.exclusion)
+      text += fmt::format(
+          "\nThis path will be in no diff or patch ({}). To keep the file, use collect_artifacts.",
+          *written.exclusion);
+    return Json(text);
   };
   return Declare<WriteFile>(
              {"write_sandbox_file", "Write a file", Effect::sets,

@@ -107,13 +107,17 @@ TEST_CASE_METHOD(WorkspaceFixture,
   init_repository();
   git("add -f out/forced src/build/tracked .env.example a.pem");
   import();
-  CHECK(copied() ==
-        Strings{".env.example", ".gitignore", "out/forced", "src/build/tracked", "src/build/untracked"});
+  CHECK(copied() == Strings{".env.example", ".gitignore", "out/forced", "src/build/tracked"});
 
   for (const char* path :
        {"out/forced", "out/new", "src/build/new", "src/build/new.pyc", "dist/new", ".env", ".git/config"})
     guest.write(path, "x");
   CHECK(changed() == Strings{"out/forced", "src/build/new"});
+  for (const char* path : {"out/forced", "src/build/new", "new/folder/file"})
+    CHECK_FALSE(why_no_change(baseline, path));
+  CHECK(why_no_change(baseline, "out/new") == Exclusion::ignored);
+  CHECK(why_no_change(baseline, "dist/new") == Exclusion::default_excluded);
+  CHECK(why_no_change(baseline, "new/.env") == Exclusion::secret);
 }
 
 TEST_CASE_METHOD(WorkspaceFixture, "only files with a new stamp are fetched, and a touch is no change") {
@@ -151,7 +155,7 @@ TEST_CASE_METHOD(WorkspaceFixture, "a view is cut to fit and says so, while its 
                                  {.include_diffs = true,
                                   .max_files = 5,
                                   .bytes_per_list = 40,
-                                  .bytes_of_diffs = 100,
+                                  .bytes_of_changes = 680,
                                   .max_file_bytes = 99},
                                  contents);
   CHECK(view.truncated);
@@ -159,7 +163,8 @@ TEST_CASE_METHOD(WorkspaceFixture, "a view is cut to fit and says so, while its 
   CHECK(view.created == Strings{"file0", "file1", "file10", "file11"});
   CHECK(view.changes.size() == 5);
   CHECK(view.changes.front().diff == "--- /dev/null\n+++ b/file0\n@@ -0,0 +1 @@\n+line\n");
-  CHECK(view.changes.back().diff == "[... diff cut ...]\n");
+  CHECK(view.changes.at(2).diff->ends_with("[... diff cut ...]\n"));
+  CHECK(view.changes.back().diff == std::nullopt);
 }
 
 TEST_CASE_METHOD(

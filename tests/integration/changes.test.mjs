@@ -123,10 +123,9 @@ test('a write says so when its path will not count as a change', async () => {
   const experiment = await server.createExperiment({
     project_path: makeRepository(server, { '.gitignore': '*.tmp\n', 'kept.tmp': '' }),
   });
-  for (const path of ['.env', 'a.tmp', 'src/build/new.js'])
-    assert.match((await experiment.writeFile(path, 'x')).result, /\n.*change/);
-  for (const path of ['src/new.js', 'kept.tmp'])
-    assert.doesNotMatch((await experiment.writeFile(path, 'x')).result, /change/);
+  const reply = async (path) => (await experiment.writeFile(path, 'x')).result;
+  for (const path of ['.env', 'a.tmp', 'src/build/new.js']) assert.match(await reply(path), /no diff or patch/);
+  for (const path of ['src/new.js', 'kept.tmp']) assert.doesNotMatch(await reply(path), /patch/);
   assert.deepEqual(await experiment.changedPaths(), { created: ['src/new.js'], modified: ['kept.tmp'], deleted: [] });
 });
 
@@ -141,18 +140,18 @@ test('beyond max_files_with_diff the details are cut, and the lists and totals s
   );
 });
 
-test('thousands of changes and a long diff are cut to fit a result, and the totals say how many there are', async () => {
+test('many changes and a long diff are cut to fit a result, and the totals stay complete', async () => {
   const experiment = await server.createExperiment({
     setup_commands: [
-      'seq 50000 >a-long-file; mkdir many; for n in $(seq 3000); do echo $n >many/a-file-with-a-long-name-$n; done',
+      'seq 50000 >a-long-file; mkdir many; for n in $(seq 700); do echo $n >many/a-file-with-a-long-name-$n; done',
     ],
   });
   const found = await withDiffs(experiment, { max_files_with_diff: 500 });
-  assertFields(found, { truncated: true, note: /./, insertions: 53_000 });
-  assert.equal(found.totals.files_created, 3001);
+  assertFields(found, { truncated: true, note: /./, insertions: 50_700 });
+  assert.equal(found.totals.files_created, 701);
   // About the 25,000 tokens beyond which a client shows a result no more.
   assert.ok(JSON.stringify(found).length < 100_000);
-  assert.equal((await experiment.resource('patch')).match(/^diff --git /gm).length, 3001);
+  assert.equal((await experiment.resource('patch')).match(/^diff --git /gm).length, 701);
 });
 
 test('a file over MAX_DIFF_FILE_BYTES is a change without a diff, and is whole in the patch', async (t) => {

@@ -65,10 +65,10 @@ test('a bind mount shows the live tree, warns, and cannot be written', async () 
   assert.equal(treeHash(project_path), before);
 });
 
-test('a bind mount needs a project', async () => {
-  const error = await server.refusal('create_experiment', BIND);
-  assertCode(error, 'INVALID_ARGUMENT');
-  assert.match(error.text, /project_path/);
+test('a bind mount with no project warns that the workspace is empty and writable', async () => {
+  const experiment = await server.createExperiment(BIND);
+  assertWarns(experiment.created, /project_path/);
+  assert.equal(await experiment.output('touch new; ls -A'), 'new\n');
 });
 
 test('allowing writable binds yields none: bind requests are refused', async (t) => {

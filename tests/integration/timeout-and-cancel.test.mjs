@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { assertFields } from '../support/assertions.mjs';
+import { eventually } from '../support/eventually.mjs';
 import { sharedServer } from '../support/shared-server.mjs';
 
 // A child, one in a session of its own, an orphan, and one that ignores TERM.
@@ -37,6 +38,16 @@ test('a cancel kills the whole tree, keeps its output, and spares other jobs and
   assert.equal(awaited.status, 'CANCELLED');
   assert.equal(await experiment.countProcesses('sleep 602'), 0);
   assert.equal(await experiment.countProcesses('sleep 700'), 2);
+});
+
+test('a cancelled script never goes on to its next command', async () => {
+  // Repeated, because it is a race: a shell that sees its child die before its own signal comes moves on.
+  for (let round = 0; round < 60; round++) {
+    const job_id = await experiment.start(`(sleep 604; : >late-${round}) & wait`);
+    await eventually('it sleeps', async () => (await experiment.run("ps -o args | grep 'sleep 604$'")).stdout);
+    await server.call('cancel_job', { job_id });
+  }
+  assert.deepEqual(await experiment.files(), []);
 });
 
 test('TERM comes before KILL, so a program can tidy up', async () => {

@@ -54,7 +54,7 @@ class Lister : public Stream {
       if (!folder && (errno == ENOENT || errno == ENOTDIR || errno == ELOOP)) continue;
       if (folder) listing_.reset(::fdopendir(folder.get()));
       if (!listing_) refuse_with_errno("cannot list '" + path + "'");
-      folder.release();
+      listed_folder_ = folder.release();
       return true;
     }
     return false;
@@ -62,7 +62,7 @@ class Lister : public Stream {
 
   void describe(const std::string& name, std::int64_t now_ns, std::string& chunk) const {
     if (name == "." || name == "..") return;
-    const int folder = ::dirfd(listing_.get());
+    const int folder = listed_folder_;
     struct stat status{};
     if (::fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
       if (errno == ENOENT) return;
@@ -80,6 +80,8 @@ class Lister : public Stream {
   const Workspace& workspace_;
   std::vector<std::string> folders_;
   std::uint32_t opened_ = 0;
+  /// Owned by `listing_`.
+  int listed_folder_ = 0;
   std::unique_ptr<DIR, int (*)(DIR*)> listing_{nullptr, ::closedir};
 };
 

@@ -17,7 +17,7 @@ namespace {
 Descriptor listen_for_relays() {
   Descriptor listener(::socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   const SocketAddress address;
-  if (::bind(listener.get(), address.get(), sizeof address.address) != 0 ||
+  if (!listener || ::bind(listener.get(), address.get(), sizeof address.address) != 0 ||
       ::listen(listener.get(), 64) != 0) {
     refuse_with_errno("cannot listen");
   }
@@ -105,7 +105,7 @@ void run_init() {
   ::umask(022);
   repair_root();
   // Commands inherit this as their input.
-  ::dup2(Descriptor(::open("/dev/null", O_RDONLY | O_CLOEXEC)).get(), STDIN_FILENO);
+  if (const Descriptor null{::open("/dev/null", O_RDONLY | O_CLOEXEC)}) ::dup2(null.get(), STDIN_FILENO);
   Init().run();
 }
 

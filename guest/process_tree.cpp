@@ -39,6 +39,28 @@ std::optional<Lineage> lineage_of(pid_t pid) {
   return lineage;
 }
 
+std::set<pid_t> processes_under(pid_t supervisor) {
+  std::multimap<pid_t, pid_t> children;
+  std::vector<pid_t> pending;
+  for_each_number_in("/proc", [&](pid_t pid) {
+    const auto lineage = lineage_of(pid);
+    if (!lineage) return;
+    children.emplace(lineage->parent, pid);
+    // The session still marks them if a command has killed its supervisor.
+    if (lineage->session == supervisor) pending.push_back(pid);
+  });
+  std::set<pid_t> members;
+  while (!pending.empty()) {
+    const pid_t pid = pending.back();
+    pending.pop_back();
+    if (!members.insert(pid).second) continue;
+    for (auto [child, end] = children.equal_range(pid); child != end; ++child)
+      pending.push_back(child->second);
+  }
+  members.erase(supervisor);
+  return members;
+}
+
 int exit_code(int status) { return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status); }
 
 [[noreturn]] void refuse_to_fork(int cause) {
@@ -140,6 +162,8 @@ void ProcessTree::supervise(const wire::Run& request, const Setup& setup, const 
   }
   if (command == 0) {
     shared_->command = ::getpid();
+    // The kill came first, and found nothing to signal.
+    if (shared_->ending) ::_exit(128 + SIGTERM);
     run_command(request, setup, workdir);
   }
   int code = 0;
@@ -154,29 +178,22 @@ void ProcessTree::supervise(const wire::Run& request, const Setup& setup, const 
 
 void ProcessTree::signal(int number) {
   shared_->ending = true;
+  // Frozen first, or a shell would see its child die and run its next command before its own signal came.
+  // The group goes at once, which holds a fork bomb; the walks catch those that have left it.
   const pid_t command = shared_->command;
-  // All at once first, or a fork bomb refills each slot that the walk frees.
-  if (number == SIGKILL && command > 0) ::kill(-command, number);
-  ::kill(supervisor_, SIGCONT);
-
-  std::multimap<pid_t, pid_t> children;
-  std::vector<pid_t> pending;
-  for_each_number_in("/proc", [&](pid_t pid) {
-    const auto lineage = lineage_of(pid);
-    if (!lineage) return;
-    children.emplace(lineage->parent, pid);
-    // The session still marks them if a command has killed its supervisor.
-    if (lineage->session == supervisor_) pending.push_back(pid);
-  });
-  std::set<pid_t> members;
-  while (!pending.empty()) {
-    const pid_t pid = pending.back();
-    pending.pop_back();
-    if (!members.insert(pid).second) continue;
-    if (pid != supervisor_) ::kill(pid, number);
-    for (auto [child, end] = children.equal_range(pid); child != end; ++child)
-      pending.push_back(child->second);
+  if (command > 0) ::kill(-command, SIGSTOP);
+  std::set<pid_t> frozen;
+  for (int walks_left = 5; walks_left > 0; --walks_left) {
+    const auto known = frozen.size();
+    for (const pid_t pid : processes_under(supervisor_)) {
+      if (frozen.insert(pid).second) ::kill(pid, SIGSTOP);
+    }
+    if (frozen.size() == known) break;
   }
+  for (const pid_t pid : frozen) ::kill(pid, number);
+  for (const pid_t pid : frozen) ::kill(pid, SIGCONT);
+  // In case a command has stopped it.
+  ::kill(supervisor_, SIGCONT);
 }
 
 std::optional<int> ProcessTree::reaped(pid_t pid, int status) {

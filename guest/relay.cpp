@@ -16,7 +16,7 @@ Descriptor connect_to_init() {
   const auto deadline = Clock::now() + std::chrono::seconds(5);
   while (true) {
     Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-    if (::connect(socket.get(), address.get(), sizeof address.address) == 0) return socket;
+    if (socket && ::connect(socket.get(), address.get(), sizeof address.address) == 0) return socket;
     if (Clock::now() > deadline) refuse_with_errno("cannot reach process 1");
     ::usleep(2000);
   }

@@ -61,7 +61,7 @@ Setup::Setup(const wire::Hello& hello) : workspace(hello.workspace, usable_accou
 void repair_root() {
   if (::access("/dev/null", F_OK) != 0) {
     const Descriptor stand_in(::open("/dev/null", O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
-    ::fchmod(stand_in.get(), 0666);
+    if (stand_in) ::fchmod(stand_in.get(), 0666);
   }
   struct stat hosts{};
   if (::stat("/etc/hosts", &hosts) == 0 && hosts.st_size > 0) return;

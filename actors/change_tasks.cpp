@@ -3,11 +3,13 @@
 #include "store/reports.hpp"
 #include "store/trees.hpp"
 #include "workspace/changes.hpp"
+#include "workspace/patch.hpp"
 
 namespace sandbox::actors {
 namespace {
 
 using store::Database;
+using workspace::Keep;
 
 struct KnownState {
   std::optional<Baseline> baseline;
@@ -15,9 +17,9 @@ struct KnownState {
 };
 
 /// The workspace's changes as they are now; once the sandbox is gone, as they were saved.
-Pending<ChangeSet> current_changes(Actor& self, const Visit& visit) {
+Pending<ChangeSet> current_changes(Actor& self, const Visit& visit, Keep keep) {
   return {
-      self, [&self, visit](Reply<ChangeSet> reply) {
+      self, [&self, visit, keep](Reply<ChangeSet> reply) {
         const auto& id = visit.experiment.id;
         const auto load = [id, live = visit.experiment.has_live_sandbox()](Database& database) {
           return std::make_shared<const KnownState>(KnownState{
@@ -31,26 +33,71 @@ Pending<ChangeSet> current_changes(Actor& self, const Visit& visit) {
               })
               .answer(reply);
         };
-        self.read_store(load).then(
-            reply, [&self, visit, save, reply](std::shared_ptr<const KnownState> known) {
-              if (!known->baseline) return reply(known->changes);
-              in_sandbox(self, visit.experiment, [known, &context = self.runtime().context()](Guest& guest) {
-                return workspace::detect_changes(*known->baseline, known->changes, guest, context.state,
-                                                 context.settings);
-              }).then(reply, save);
-            });
+        self.read_store(load).then(reply, [=, &self](std::shared_ptr<const KnownState> known) {
+          if (!known->baseline) return reply(known->changes);
+          in_sandbox(self, visit.experiment,
+                     [known, keep, &context = self.runtime().context()](Guest& guest) {
+                       return workspace::detect_changes(*known->baseline, known->changes, keep, guest,
+                                                        context.state, context.settings);
+                     })
+              .then(reply, save);
+        });
       }};
 }
 
-/// Clients take messages of up to 10 MB, and escaping needs some of that.
-std::string fit_for_a_message(std::string patch, const std::string& path,
-                              const store::StateDirectory& state) {
+struct FinalChanges {
+  ChangeSet changes;
+  std::vector<std::string> warnings;
+};
+
+/// Everything that a patch needs. It settles for the last look only if the container is known to be gone.
+void fetch_final_changes(Actor& self, const Visit& visit, const Reply<FinalChanges>& reply,
+                         int retries_left = 1) {
+  const auto answer = [reply](ChangeSet changes, std::vector<std::string> warnings) {
+    if (auto omission = workspace::omission_warning(changes)) warnings.push_back(std::move(*omission));
+    reply(FinalChanges{std::move(changes), std::move(warnings)});
+  };
+  current_changes(self, visit, Keep::everything).always([=, &self](Result<ChangeSet> changes) {
+    if (changes) return answer(std::move(*changes), {});
+    const auto& error = changes.error();
+    if (is_container_gone(error, *visit.experiment.sandbox)) {
+      return self
+          .read_store(
+              [id = visit.experiment.id](Database& database) { return store::load_changes(database, id); })
+          .then(reply, [answer](ChangeSet saved) {
+            answer(std::move(saved),
+                   {"The container was removed from outside, so the changes are those of the last look."});
+          });
+    }
+    // A broken channel is reopened by the next attempt.
+    const bool may_pass = error.code == ErrorCode::sandbox_backend_error && retries_left > 0;
+    may_pass ? fetch_final_changes(self, visit, reply, retries_left - 1) : reply.fail(error);
+  });
+}
+
+Pending<FinalChanges> final_changes(Actor& self, const Visit& visit) {
+  return {self, [&self, visit](Reply<FinalChanges> reply) { fetch_final_changes(self, visit, reply); }};
+}
+
+/// A patch too large for a message goes to `path` instead.
+std::string patch_text(const FinalChanges& final, const std::string& prefix, const std::string& path,
+                       store::StateDirectory& state) {
+  // Clients take messages of up to 10 MB, and escaping needs some of that.
   constexpr auto kMaxBytes = 6 * kMiB;
-  if (std::ssize(patch) <= kMaxBytes) return patch;
-  state.save_file(path, source_of(patch));
+  std::string text;
+  std::int64_t size = 0;
+  state.save_file(path, [&](const ByteSink& file) {
+    workspace::write_patch(final.changes, prefix, final.warnings, state, [&](std::string_view bytes) {
+      file(bytes);
+      size += std::ssize(bytes);
+      if (size <= kMaxBytes) text += bytes;
+    });
+    return size > kMaxBytes;
+  });
+  if (size <= kMaxBytes) return text;
   throw Error(ErrorCode::policy_violation,
               "The patch is too large for one message, so it was saved on the host. Take it from " + path,
-              {{"field", "patch"}, {"value", std::ssize(patch)}, {"limit", kMaxBytes}, {"path", path}});
+              {{"field", "patch"}, {"value", size}, {"limit", kMaxBytes}, {"path", path}});
 }
 
 void require_history(const Experiment& experiment) {
@@ -68,7 +115,7 @@ void perform(Actor& self, const Visit& visit, const InspectChanges& request,
   require_history(visit.experiment);
   auto limits = request;
   limits.max_file_bytes = self.settings().max_diff_file_bytes;
-  current_changes(self, visit).then(reply, [&self, visit, limits, reply](ChangeSet changes) {
+  current_changes(self, visit, Keep::diffable).then(reply, [&self, visit, limits, reply](ChangeSet changes) {
     self.offload([visit, limits, changes = std::move(changes), &contents = self.state_directory()] {
           auto view = workspace::view_changes(visit.experiment.id, changes, limits, contents);
           if (visit.experiment.is_bind_mounted())
@@ -81,12 +128,11 @@ void perform(Actor& self, const Visit& visit, const InspectChanges& request,
 
 void perform(Actor& self, const Visit& visit, const ReadPatch& /*request*/, const Reply<std::string>& reply) {
   require_history(visit.experiment);
-  current_changes(self, visit).then(reply, [&self, id = visit.experiment.id, reply](ChangeSet changes) {
+  final_changes(self, visit).then(reply, [&self, id = visit.experiment.id, reply](FinalChanges final) {
     self.read_store([id](Database& database) { return store::load_project_prefix(database, id); })
-        .then(reply, [&self, id, changes = std::move(changes), reply](std::string prefix) {
-          self.offload([id, changes, prefix, &state = self.state_directory()] {
-                return fit_for_a_message(workspace::render_patch(changes, prefix, state),
-                                         state.patch_path(id), state);
+        .then(reply, [&self, id, final = std::move(final), reply](std::string prefix) {
+          self.offload([=, &state = self.state_directory()] {
+                return patch_text(final, prefix, state.patch_path(id), state);
               })
               .answer(reply);
         });
@@ -94,37 +140,36 @@ void perform(Actor& self, const Visit& visit, const ReadPatch& /*request*/, cons
 }
 
 void perform(Actor& self, const Visit& visit, const GetReport& /*request*/, const Reply<Report>& reply) {
-  current_changes(self, visit).always([&self, id = visit.experiment.id, reply](Result<ChangeSet> changes) {
-    self.read_store([id, changes = std::move(changes)](Database& database) {
-          auto report =
-              store::load_report(database, id, changes ? *changes : store::load_changes(database, id));
-          if (!changes) report.warnings.push_back(stale_changes_warning(changes.error()));
-          return report;
-        })
-        .answer(reply);
-  });
+  current_changes(self, visit, Keep::diffable)
+      .always([&self, id = visit.experiment.id, reply](Result<ChangeSet> changes) {
+        self.read_store([id, changes = std::move(changes)](Database& database) {
+              auto report =
+                  store::load_report(database, id, changes ? *changes : store::load_changes(database, id));
+              if (!changes) report.warnings.push_back(stale_changes_warning(changes.error()));
+              return report;
+            })
+            .answer(reply);
+      });
 }
 
-Pending<TornDown> tear_down(Actor& parent, const Experiment& experiment) {
-  return parent.task<TornDown>("teardown", [experiment](Actor& self, Reply<TornDown> reply) {
+Pending<TornDown> tear_down(Actor& parent, const Experiment& experiment, const Destroy& request) {
+  return parent.task<TornDown>("teardown", [experiment, request](Actor& self, Reply<TornDown> reply) {
     if (!experiment.sandbox) return reply(TornDown{});
-    current_changes(self, {experiment, true})
-        .always([&self, id = experiment.id, reply](Result<ChangeSet> saved) {
-          TornDown outcome;
-          if (!saved) {
-            // A broken sandbox must not hold its slot for good. A fault on our side can be mended, so it
-            // stops us.
-            const auto code = saved.error().code;
-            if (code != ErrorCode::sandbox_backend_error && code != ErrorCode::policy_violation)
-              return reply.fail(saved.error());
-            outcome.warnings.push_back(stale_changes_warning(saved.error()));
-          }
-          self.ask(self.runtime().docker_client(), RemoveSandbox{id})
-              .then(reply, [outcome, reply](bool removed) mutable {
-                outcome.container_removed = removed;
-                reply(outcome);
-              });
-        });
+    const auto remove = [&self, id = experiment.id, reply](const std::vector<std::string>& warnings) {
+      self.ask(self.runtime().docker_client(), RemoveSandbox{id}).then(reply, [=](bool removed) {
+        reply(TornDown{removed, warnings});
+      });
+    };
+    if (request.discard_changes)
+      return remove({"The changes are those of the last look: later ones were discarded on request."});
+    final_changes(self, {experiment, true}).always([remove, reply](Result<FinalChanges> final) {
+      if (final) return remove(final->warnings);
+      auto& error = final.error();
+      error.message +=
+          " The sandbox was kept, since its changes could not be saved; pass discard_changes to destroy it "
+          "anyway.";
+      reply.fail(error);
+    });
   });
 }
 

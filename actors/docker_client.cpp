@@ -15,13 +15,17 @@ class DockerClient : public Actor {
 
   void handle(EnsureImage request, Reply<Done> reply) {
     const auto image = request.image;
-    if (!join_waiters(pulls_[image], reply)) return;
+    pulls_[image].push_back(reply);
+    if (pulls_[image].size() > 1) return;
     const auto progress = [self = address<Address>(), image](std::string text) {
       send(self, PullProgress{image, std::move(text)});
     };
     offload([&backend = backend(), image, progress] {
       backend.ensure_image(image, progress);
-    }).always([this, image](Result<Done> result) { answer_all(pulls_, image, result); });
+    }).always([this, image](Result<Done> result) {
+      const auto waiting = pulls_.extract(image);
+      for (const auto& waiter : waiting.mapped()) waiter(result);
+    });
   }
 
   void handle(PullProgress progress) {
@@ -34,7 +38,7 @@ class DockerClient : public Actor {
     offload([&backend = backend(), spec = request.spec] {
       return backend.create(spec);
     }).then(reply, [this, reply, id = request.spec.experiment.id](NewSandbox made) {
-      keep_channel(id, made.guest);
+      keep_channel(id, {made.guest});
       reply(std::move(made));
     });
   }
@@ -42,13 +46,24 @@ class DockerClient : public Actor {
   void handle(Connect request, Reply<Connection> reply) {
     const auto id = request.experiment.id;
     const auto open = channels_.find(id);
-    if (open != channels_.end() && open->second->is_connected()) return reply(Connection{open->second});
-    if (!join_waiters(connecting_[id], reply)) return;
+    if (open != channels_.end() && open->second.guest->is_connected()) {
+      reply(open->second);
+      if (request.tells_agent) open->second.restarted_after.reset();
+      return;
+    }
+    auto& waiters = connecting_[id];
+    waiters.emplace_back(request, reply);
+    if (waiters.size() > 1) return;
     offload([&backend = backend(), request] {
       return backend.connect(request.experiment);
     }).always([this, id](Result<Connection> result) {
-      if (result) keep_channel(id, result->guest);
-      answer_all(connecting_, id, result);
+      auto kept = result;
+      const auto waiting = connecting_.extract(id);
+      for (const auto& [asked, waiter] : waiting.mapped()) {
+        waiter(result);
+        if (kept && asked.tells_agent) kept->restarted_after.reset();
+      }
+      if (kept) keep_channel(id, *kept);
     });
   }
 
@@ -73,34 +88,20 @@ class DockerClient : public Actor {
   }
 
  private:
-  template <class T>
-  using Waiters = std::map<std::string, std::vector<Reply<T>>>;
-
   Backend& backend() const { return runtime().context().backend; }
   std::string state() const override { return is_waiting() ? "working" : "ready"; }
 
-  /// Returns whether this is the first, which must start the work.
-  template <class T>
-  static bool join_waiters(std::vector<Reply<T>>& waiters, const Reply<T>& reply) {
-    waiters.push_back(reply);
-    return waiters.size() == 1;
-  }
-
-  template <class T>
-  static void answer_all(Waiters<T>& waiters, const std::string& key, const Result<T>& result) {
-    const auto entry = waiters.extract(key);
-    for (const auto& waiter : entry.mapped()) waiter(result);
-  }
-
-  void keep_channel(const std::string& experiment_id, std::shared_ptr<Guest> guest) {
+  void keep_channel(const std::string& experiment_id, Connection connection) {
     // Other servers destroy sandboxes too.
-    std::erase_if(channels_, [](const auto& entry) { return !entry.second->is_connected(); });
-    channels_[experiment_id] = std::move(guest);
+    std::erase_if(channels_, [](const auto& entry) { return !entry.second.guest->is_connected(); });
+    channels_[experiment_id] = std::move(connection);
   }
 
-  Waiters<Done> pulls_;
-  Waiters<Connection> connecting_;
-  std::map<std::string, std::shared_ptr<Guest>> channels_;
+  /// By image. The first to wait starts the work, here and below.
+  std::map<std::string, std::vector<Reply<Done>>> pulls_;
+  /// By experiment.
+  std::map<std::string, std::vector<std::pair<Connect, Reply<Connection>>>> connecting_;
+  std::map<std::string, Connection> channels_;
 };
 
 }  // namespace

@@ -41,7 +41,7 @@ class ExperimentActor : public Actor {
     const auto timer = caller.deadline ? at(*caller.deadline, out_of_time) : 0;
     // A caller who gives up never learns the id, so nobody else would free the slot.
     on_abandoned_.emplace(caller.cancellation, [self = address<Address>()] {
-      send(self, Destroy{}, Reply<Destroyed>::ignored());
+      send(self, Destroy{.discard_changes = true}, Reply<Destroyed>::ignored());
     });
 
     provision(*this, request.plan)
@@ -83,20 +83,20 @@ class ExperimentActor : public Actor {
 
   void handle(QueryJob query, Reply<Job> reply) {
     if (const auto* job = jobs_.find(query.job_id)) return send(*job, query, reply);
-    const auto load = [id = query.job_id](Database& database) { return store::load_job(database, id); };
-    const auto answer = [=, this](Job job) {
-      job.finished() || query.intent == Intent::status ? reply(std::move(job))
-                                                       : follow_foreign_job(query, job, reply);
-    };
-    // The turn settles the job if its server has died. Without one, the store is still the best answer.
-    turns_.take({.caller = reply.caller(),
-                 .begin = [=, this](const Turn& /*turn*/) { read_store(load).then(reply, answer); },
-                 .refuse = [=, this](const Error& /*error*/) { read_store(load).answer(reply); }});
+    // Only a turn can tell whether this actor has a sandbox to own.
+    if (!turns_.last_seen()) handle(Recover{}, Reply<Done>::ignored());
+    load_job(query).then(reply, [=, this](Job job) {
+      job.finished() ? reply(std::move(job)) : query_foreign_job(query, reply);
+    });
   }
 
   void handle(GetReport request, Reply<Report> reply) {
     turns_.take({.caller = reply.caller(),
-                 .begin = [=, this](Turn turn) { run_task("report", turn, request, reply); },
+                 .begin =
+                     [=, this](Turn turn) {
+                       if (turn.experiment.has_live_sandbox()) check_usable(turn.experiment);
+                       run_task("report", turn, request, reply);
+                     },
                  .refuse =
                      [=, this](const Error& error) {
                        read_store(with_id(load_last_report)).then(reply, [=](Report report) {
@@ -127,13 +127,13 @@ class ExperimentActor : public Actor {
     turns_.take(Purpose::look, reply, [reply](const Turn& /*turn*/) { reply(Done{}); });
   }
 
-  void handle(Destroy /*request*/, Reply<Destroyed> reply) {
+  void handle(Destroy request, Reply<Destroyed> reply) {
     creation_.request_stop();
     turns_.take(Purpose::change, reply, [=, this](Turn turn) {
       if (turn.experiment.status == ExperimentStatus::destroyed)
         return end_life(turn, {.already_destroyed = true}, reply);
       jobs_.cancel_all().then(reply, [=, this](std::int64_t cancelled) {
-        tear_down(*this, turn.experiment).then(reply, [=, this](TornDown removal) {
+        tear_down(*this, turn.experiment, request).then(reply, [=, this](TornDown removal) {
           end_life(turn,
                    {.report = {.warnings = removal.warnings},
                     .container_removed = removal.container_removed,
@@ -160,7 +160,7 @@ class ExperimentActor : public Actor {
   template <Request R>
   void in_turn(Purpose purpose, const char* kind, R request, ReplyTo<R> reply) {
     turns_.take(purpose, reply, [=, this, request = std::move(request)](Turn turn) {
-      if (purpose == Purpose::change) check_usable(turn.experiment);
+      if (purpose == Purpose::change || turn.experiment.has_live_sandbox()) check_usable(turn.experiment);
       run_task(kind, turn, request, reply);
     });
   }
@@ -174,22 +174,36 @@ class ExperimentActor : public Actor {
   }
 
   void submit(const Turn& turn, const Job& job, bool background, const Reply<Job>& reply) {
-    // The deadline passed while the job was being planned, so its id could reach nobody.
-    if (reply.answered()) return;
+    // A job must not run if its id can reach nobody.
+    const auto is_unwanted = [reply] {
+      return reply.answered() || reply.caller().cancellation.stop_requested();
+    };
+    if (is_unwanted()) return;
     jobs_.submit(turn.experiment, job, turn.lock)
-        .then(reply, [turn, job, background, reply](JobAddress address) {
+        .then(reply, [turn, job, background, reply, is_unwanted](JobAddress address) {
+          if (is_unwanted()) return send(address, QueryJob{.intent = Intent::cancel}, reply);
           background ? reply(job) : send(address, QueryJob{.intent = Intent::attend}, reply);
         });
   }
 
-  /// Another server runs the job, so all that this one can do is watch the store.
-  void follow_foreign_job(const QueryJob& query, const Job& job, const Reply<Job>& reply) {
-    constexpr auto kPause = 250ms;
-    if (query.intent == Intent::cancel) throw held_by_another_server(id());
-    const auto& caller = reply.caller();
-    if (caller.cancellation.stop_requested() || (caller.deadline && now() + kPause >= *caller.deadline))
-      return reply(job);
-    after(kPause, [=, this] { handle(query, reply); });
+  Pending<Job> load_job(const QueryJob& query) {
+    return read_store([id = query.job_id](Database& database) { return store::load_job(database, id); });
+  }
+
+  /// Another server has the job. The turn settles it if that one has died; if not, this one can only watch
+  /// the store.
+  void query_foreign_job(const QueryJob& query, const Reply<Job>& reply) {
+    const auto answer_or_wait = [=, this](Job job) {
+      constexpr auto kPause = 250ms;
+      if (job.finished() || query.intent == Intent::status) return reply(std::move(job));
+      if (query.intent == Intent::cancel) throw held_by_another_server(id());
+      const auto& caller = reply.caller();
+      if (caller.deadline && now() + kPause >= *caller.deadline) return reply(std::move(job));
+      after(kPause, [=, this] { handle(query, reply); });
+    };
+    turns_.take({.caller = reply.caller(),
+                 .begin = [=, this](const Turn& /*turn*/) { load_job(query).then(reply, answer_or_wait); },
+                 .refuse = [=, this](const Error& /*error*/) { load_job(query).answer(reply); }});
   }
 
   void end_creation(const Turn& turn, Result<Experiment> made, const Reply<Created>& reply) {

@@ -180,7 +180,14 @@ void perform(Actor& self, const Visit& visit, const CollectArtifacts& request,
 
 Pending<Done> check_workdir(Actor& parent, const Experiment& experiment, const std::string& workdir) {
   return in_sandbox(parent, experiment, [workdir](Guest& guest) {
-    guest.read(workdir, Links::follow, 0, [](std::string_view /*nothing*/) {});
+    const auto unread = guest.read(workdir, Links::follow, 0, [](std::string_view /*nothing*/) {});
+    if (unread && unread->reason == Unread::not_a_file) return;
+    throw Error(
+        ErrorCode::invalid_argument,
+        fmt::format(
+            "'workdir' must be a folder in the workspace, and '{}' is not. Make it first, or name another.",
+            workdir),
+        {{"argument", "workdir"}});
   });
 }
 

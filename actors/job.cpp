@@ -87,7 +87,7 @@ class JobActor : public Actor {
   std::size_t output_limit() const { return static_cast<std::size_t>(settings().max_output_bytes); }
 
   void connect() {
-    ask(runtime().docker_client(), Connect{experiment_}).always([this](Result<Connection> connection) {
+    ask(runtime().docker_client(), Connect{experiment_, true}).always([this](Result<Connection> connection) {
       if (job_.finished()) return;
       if (!connection)
         return fail(fmt::format("[{}] {}", name_of(connection.error().code), connection.error().message));

@@ -42,6 +42,8 @@ struct CreateSandbox {
 struct Connect {
   using Response = Connection;
   Experiment experiment;
+  /// News of a restart is kept until a request with this set has had it.
+  bool tells_agent = false;
 };
 
 /// Removes all that the engine holds for an experiment. Answers whether a container was among it.

@@ -105,6 +105,7 @@ struct Destroyed {
 struct Destroy {
   using Response = Destroyed;
   std::string experiment_id;
+  bool discard_changes = false;
 };
 
 struct Compare {

@@ -16,7 +16,7 @@ void perform(Actor& self, const Visit& visit, const ReadFile& request, const Rep
 void perform(Actor& self, const Visit& visit, const WriteFile& request, const Reply<Written>& reply);
 void perform(Actor& self, const Visit& visit, const CollectArtifacts& request, const Reply<Collected>& reply);
 
-/// Fails with UNAUTHORIZED_PATH if links lead it outside. It need not exist yet: an earlier job may make it.
+/// Fails unless it is there, and inside the workspace also through links.
 Pending<Done> check_workdir(Actor& parent, const Experiment& experiment, const std::string& workdir);
 
 /// Looks in the workspace for a test runner, and yields the job to submit.
@@ -34,7 +34,7 @@ struct TornDown {
 };
 
 /// Saves the patch, and only then removes the sandbox.
-Pending<TornDown> tear_down(Actor& parent, const Experiment& experiment);
+Pending<TornDown> tear_down(Actor& parent, const Experiment& experiment, const Destroy& request);
 
 std::string stale_changes_warning(const Error& cause);
 

@@ -104,7 +104,7 @@ Error held_by_another_server(const std::string& experiment_id) {
       ErrorCode::experiment_busy,
       fmt::format(
           "Another sandbox-mcp process, perhaps in another editor window, is working in experiment {}. Call "
-          "again when its jobs have ended, or cancel them from there.",
+          "again when that work has ended, or cancel it from there.",
           experiment_id),
       {{"experiment_id", experiment_id}}};
 }

@@ -76,7 +76,7 @@ void read_policy(Variables& variables, Settings& settings) {
   settings.snapshot_excludes = variables.list("SNAPSHOT_EXCLUDES");
   if (!settings.snapshot_excludes) return;
   // `data/` and `./data` are how people write a folder, and as globs would match nothing.
-  for (auto& glob : *settings.snapshot_excludes) glob = normalise_path("/" + glob).substr(1);
+  for (auto& glob : *settings.snapshot_excludes) glob = normalise_path(glob).substr(1);
 }
 
 void read_sandbox(Variables& variables, Settings& settings) {

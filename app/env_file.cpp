@@ -47,7 +47,8 @@ Environment read_env_file(const std::string& path) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string text;
   const auto take = [&](std::string_view bytes) {
-    if (std::ssize(text += bytes) > kMiB)
+    text += bytes;
+    if (std::ssize(text) > kMiB)
       throw Error(ErrorCode::invalid_argument, path + " is over 1MB, too large for an --env-file.");
   };
   if (!file || !read_all(file.get(), take)) {

@@ -50,6 +50,17 @@ struct EngineObject {
   std::string experiment_id;
 };
 
+inline Error container_gone(const Sandbox& sandbox) {
+  return {ErrorCode::sandbox_backend_error,
+          "The sandbox's container was removed from outside. Call destroy_experiment, and create a new one.",
+          {{"sandbox_id", sandbox.container_id}, {"reason", "container gone"}}};
+}
+
+/// Whether the engine has said that the sandbox no longer exists, as opposed to failing to reach it.
+inline bool is_container_gone(const Error& error, const Sandbox& sandbox) {
+  return error.details == container_gone(sandbox).details;
+}
+
 /// Makes and removes sandboxes. Calls block, may come from several threads at once, and throw `Error`.
 /// A backend refuses what it cannot enforce as UNSUPPORTED, or names it in a warning.
 class Backend {

@@ -35,6 +35,8 @@ struct Limits {
 /// What the engine made for an experiment.
 struct Sandbox {
   std::string container_id;
+  /// Where the engine was reached.
+  std::string engine;
   std::string image_id;
   std::string network;
   /// Who commands run as; empty for root.

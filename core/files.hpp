@@ -35,7 +35,7 @@ struct FileVersion {
   FileKind kind = FileKind::file;
   std::uint32_t permissions = 0;
   std::int64_t size = 0;
-  /// The SHA-256 under which the content is stored; empty if it was too large to keep.
+  /// The SHA-256 under which the content is stored; empty if it was too large to fetch.
   std::string digest;
   std::int64_t stamp = 0;
 

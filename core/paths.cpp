@@ -54,9 +54,9 @@ std::string_view parent_of(std::string_view path) {
 
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
-std::string normalise_path(std::string_view absolute) {
+std::string normalise_path(std::string_view path) {
   std::string normal;
-  for (const auto name : split(absolute, '/')) {
+  for (const auto name : split(path, '/')) {
     if (name == "..") {
       normal.resize(parent_of(normal).size());
     } else if (!name.empty() && name != ".") {

@@ -11,8 +11,8 @@ std::string join_path(std::string_view folder, std::string_view name);
 std::string_view parent_of(std::string_view path);
 std::string_view base_name(std::string_view path);
 
-/// Resolves `.`, `..` and repeated slashes in an absolute path.
-std::string normalise_path(std::string_view absolute);
+/// Resolves `.`, `..` and repeated slashes in a path, which is read as absolute.
+std::string normalise_path(std::string_view path);
 
 /// Whether `path` is `folder` or lies under it. Both must be normal.
 bool is_within(std::string_view path, std::string_view folder);

@@ -38,12 +38,14 @@ class DockerBackend : public Backend {
     made.limits = experiment.limits =
         enforceable_limits(experiment.limits, engine_.found()->info, made.warnings);
     const auto image = inspect_image(engine_, experiment.base_image).value_or(Json::object());
-    experiment.sandbox = {.image_id = field<std::string>(image, "/Id"),
+    experiment.sandbox = {.engine = *engine_.found()->health.docker_host,
+                          .image_id = field<std::string>(image, "/Id"),
                           .network = make_network(experiment),
                           .user = settings_.sandbox_user.value_or(field<std::string>(image, "/Config/User"))};
 
     const auto created =
-        expect(engine_.send("POST", "/containers/create", container_request(placed, settings_, instance_)),
+        expect(engine_.send("POST", "/containers/create",
+                            container_request(placed, settings_, instance_, engine_.found()->info)),
                "create the container");
     experiment.sandbox->container_id = field<std::string>(created, "/Id");
     for (const auto& warning : field<std::vector<std::string>>(created, "/Warnings")) {
@@ -136,17 +138,25 @@ class DockerBackend : public Backend {
     expect(engine_.send("POST", container_path(experiment) + "/start"), "start the container");
   }
 
+  /// Servers that share a state directory may use different engines, and one must not write off another's
+  /// work.
+  void check_same_engine(const Sandbox& sandbox) {
+    const auto host = *engine_.found()->health.docker_host;
+    if (host == sandbox.engine) return;
+    throw Error(ErrorCode::docker_unavailable,
+                fmt::format("This sandbox is on the engine at {}, and this server uses {}. Set "
+                            "SANDBOX_MCP_DOCKER_HOST to the former.",
+                            sandbox.engine, host),
+                {{"docker_host", sandbox.engine}, {"reason", "another engine"}});
+  }
+
   std::optional<std::string> restart_if_stopped(const Experiment& experiment) {
     const auto response = engine_.send("GET", container_path(experiment) + "/json");
     const auto container =
         response.status == kNotFound ? Json::object() : expect(response, "inspect the container");
     const auto status = field<std::string>(container, "/State/Status", "removing");
-    if (status == "removing" || status == "dead") {
-      throw Error(
-          ErrorCode::sandbox_backend_error,
-          "The sandbox's container was removed from outside. Call destroy_experiment, and create a new one.",
-          {{"sandbox_id", experiment.sandbox->container_id}, {"reason", "container gone"}});
-    }
+    if (response.status == kNotFound) check_same_engine(*experiment.sandbox);
+    if (status == "removing" || status == "dead") throw container_gone(*experiment.sandbox);
     if (field<bool>(container, "/State/Running")) return std::nullopt;
     start(experiment);
     return field<bool>(container, "/State/OOMKilled")

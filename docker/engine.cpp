@@ -10,6 +10,7 @@ namespace {
 
 Error unavailable(const std::vector<std::string>& hosts, const std::vector<std::string>& reasons) {
   std::vector<std::string> tried;
+  tried.reserve(hosts.size());
   for (std::size_t index = 0; index < hosts.size(); ++index) {
     tried.push_back(fmt::format("{} ({})", hosts[index], reasons[index]));
   }

@@ -50,7 +50,7 @@ Json mounts(const SandboxSpec& spec) {
   return list;
 }
 
-Json host_config(const SandboxSpec& spec, const Settings& settings) {
+Json host_config(const SandboxSpec& spec, const Settings& settings, const Json& engine_info) {
   const auto& limits = spec.experiment.limits;
   // Both count as memory that no kill can free. Under half together, filling them gives ENOSPC, not an OOM.
   const auto tmp_bytes = std::min(settings.tmpfs_size_mb * kMiB, limits.memory_bytes / 4);
@@ -72,6 +72,9 @@ Json host_config(const SandboxSpec& spec, const Settings& settings) {
               {"Init", false},
               // A command running as root can write to process 1's output, which would fill the host's disk.
               {"LogConfig", {{"Type", "none"}}}};
+  // An engine drops other limits that it cannot enforce, but refuses this one. `enforceable_limits` has
+  // warned.
+  if (!field(engine_info, "/CpuCfsQuota", true)) config.erase("NanoCpus");
   if (settings.runtime) config["Runtime"] = *settings.runtime;
   return config;
 }
@@ -94,7 +97,8 @@ Limits enforceable_limits(Limits wanted, const Json& engine_info, std::vector<st
   return wanted;
 }
 
-Json container_request(const SandboxSpec& spec, const Settings& settings, const std::string& instance) {
+Json container_request(const SandboxSpec& spec, const Settings& settings, const std::string& instance,
+                       const Json& engine_info) {
   const auto& experiment = spec.experiment;
   return {{"Image", experiment.base_image},
           {"Labels", labels(experiment, instance)},
@@ -108,7 +112,7 @@ Json container_request(const SandboxSpec& spec, const Settings& settings, const 
           {"Healthcheck", {{"Test", {"NONE"}}}},
           // Skips the engine's network set-up, which is over half of a start.
           {"NetworkDisabled", experiment.network_mode == NetworkMode::none},
-          {"HostConfig", host_config(spec, settings)}};
+          {"HostConfig", host_config(spec, settings, engine_info)}};
 }
 
 Json network_request(const Experiment& experiment, const std::string& instance) {

@@ -13,7 +13,8 @@ inline constexpr const char* kExperimentIdLabel = "sandbox-mcp.id";
 Limits enforceable_limits(Limits wanted, const Json& engine_info, std::vector<std::string>& warnings);
 
 /// The body of `POST /containers/create`, for an experiment whose `sandbox` names the image and network.
-Json container_request(const SandboxSpec& spec, const Settings& settings, const std::string& instance);
+Json container_request(const SandboxSpec& spec, const Settings& settings, const std::string& instance,
+                       const Json& engine_info);
 
 /// The body of `POST /networks/create`.
 Json network_request(const Experiment& experiment, const std::string& instance);

@@ -12,7 +12,8 @@ std::string select_experiments(std::string_view clause) {
              "SELECT id, project_name, project_path, objective, base_image, network_mode, mount_strategy, "
              "workspace_path, created_at, status, ready_at, started_at, completed_at, destroyed_at, "
              "cpu_limit, "
-             "memory_bytes, timeout_seconds, pids_limit, files_copied, error, container_id, image_id, "
+             "memory_bytes, timeout_seconds, pids_limit, files_copied, error, container_id, engine, "
+             "image_id, "
              "network, user, "
              "environment_keys, setup_commands, warnings, skipped FROM experiments ")
       .append(clause);
@@ -24,8 +25,8 @@ Experiment read_experiment(Statement& row) {
   row.read(it.id, it.project_name, it.project_path, it.objective, it.base_image, it.network_mode,
            it.mount_strategy, it.workspace_path, it.created_at, it.status, it.ready_at, it.started_at,
            it.completed_at, it.destroyed_at, it.limits.cpu, it.limits.memory_bytes, it.limits.timeout_seconds,
-           it.limits.pids, it.files_copied, it.error, sandbox.container_id, sandbox.image_id, sandbox.network,
-           sandbox.user);
+           it.limits.pids, it.files_copied, it.error, sandbox.container_id, sandbox.engine, sandbox.image_id,
+           sandbox.network, sandbox.user);
   if (!sandbox.container_id.empty()) it.sandbox = std::move(sandbox);
   it.environment_keys = strings_from(row.get<std::string>());
   it.setup_commands = strings_from(row.get<std::string>());
@@ -75,11 +76,12 @@ void update_experiment(Database& database, const Experiment& experiment) {
   const auto sandbox = it.sandbox.value_or(Sandbox{});
   database.run(
       "UPDATE experiments SET cpu_limit = ?, memory_bytes = ?, timeout_seconds = ?, pids_limit = ?, "
-      "container_id = nullif(?, ''), image_id = ?, network = ?, user = ?, files_copied = ?, skipped = ?, "
+      "container_id = nullif(?, ''), engine = ?, image_id = ?, network = ?, user = ?, files_copied = ?, "
+      "skipped = ?, "
       "warnings = ?, "
       "error = ? WHERE id = ?",
       it.limits.cpu, it.limits.memory_bytes, it.limits.timeout_seconds, it.limits.pids, sandbox.container_id,
-      sandbox.image_id, sandbox.network, sandbox.user, it.files_copied, to_column(it.skipped),
+      sandbox.engine, sandbox.image_id, sandbox.network, sandbox.user, it.files_copied, to_column(it.skipped),
       to_column(it.warnings), it.error, it.id);
 }
 

@@ -40,6 +40,7 @@ CREATE TABLE experiments (
   timeout_seconds INTEGER,
   pids_limit INTEGER,
   container_id TEXT,
+  engine TEXT,
   image_id TEXT,
   network TEXT,
   user TEXT,

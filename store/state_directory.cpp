@@ -103,7 +103,13 @@ std::string StateDirectory::get(const std::string& digest) const {
 
 std::string StateDirectory::artifact_path(const std::string& experiment_id,
                                           const std::string& relative_path) const {
-  return fmt::format("{}/artifacts/{}/{}", path_, experiment_id, relative_path);
+  auto path = fmt::format("{}/artifacts/{}/", path_, experiment_id);
+  if (is_utf8(relative_path)) return path + relative_path;
+  // The path travels in JSON, which cannot name such a file.
+  for (const char byte : relative_path) {
+    path += static_cast<unsigned char>(byte) < 0x80 ? std::string(1, byte) : "%" + to_hex({&byte, 1});
+  }
+  return path;
 }
 
 std::optional<Stored> StateDirectory::save_file(const std::string& host_path,

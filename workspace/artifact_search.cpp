@@ -33,12 +33,13 @@ Matches find_artifacts(const std::vector<std::string>& patterns, Guest& guest, c
   const auto skip = [&](const std::string& item, std::string_view reason) {
     matches.skipped.push_back(fmt::format("{} ({})", abbreviate(item, 300), reason));
   };
+  if (patterns.empty()) skip("patterns", "an empty list; name the files to collect");
   std::vector<Pattern> usable;
   for (const auto& pattern : patterns) {
     if (const auto flaw = flaw_of(pattern)) {
       skip(pattern, *flaw);
     } else {
-      usable.push_back({pattern, normalise_path("/" + pattern).substr(1)});
+      usable.push_back({pattern, normalise_path(pattern).substr(1)});
     }
   }
 

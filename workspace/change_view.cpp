@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "core/error.hpp"
 #include "workspace/diff.hpp"
 
 namespace sandbox::workspace {
@@ -24,7 +23,7 @@ class ViewBuilder {
       room -= std::ssize(change.path) + 3;
       if (room >= 0) paths.push_back(change.path);
       if (room < 0) cut("The lists of paths are cut; totals has the full counts.");
-      if (!change.is_stored()) cut("Some files are too large to keep, together over MAX_PROJECT_BYTES.");
+
       if (!add_entry(change)) {
         cut(fmt::format("changes lists the first {} of {} files.", view_.changes.size(),
                         change_set.changes.size()));
@@ -74,22 +73,6 @@ class ViewBuilder {
   std::int64_t room_ = limits_.bytes_of_changes;
 };
 
-void check_patch_size(const ChangeSet& change_set) {
-  // It is built in memory, and travels as one message.
-  constexpr std::int64_t kMaxBytes = 128 * kMiB;
-  std::int64_t bytes = 0;
-  for (const auto& change : change_set.changes) {
-    bytes += std::min(size_of(change.before), kMaxBytes + 1) + std::min(size_of(change.after), kMaxBytes + 1);
-    if (change.is_stored() && bytes <= kMaxBytes) continue;
-    throw Error(
-        ErrorCode::policy_violation,
-        fmt::format("The patch is too large: at '{}', the changed files pass {} or MAX_PROJECT_BYTES. Delete "
-                    "large generated files in the sandbox, or take them with collect_artifacts.",
-                    change.path, format_byte_size(kMaxBytes)),
-        {{"field", "patch"}, {"value", bytes}, {"limit", kMaxBytes}});
-  }
-}
-
 }  // namespace
 
 ChangeView view_changes(const std::string& experiment_id, const ChangeSet& change_set,
@@ -105,19 +88,6 @@ ChangeView view_changes(const std::string& experiment_id, const ChangeSet& chang
   if (view.truncated)
     view.notes.push_back(fmt::format("The whole patch is at sandbox://experiments/{}/patch", experiment_id));
   return view;
-}
-
-std::string render_patch(const ChangeSet& change_set, const std::string& project_prefix,
-                         const Contents& contents) {
-  check_patch_size(change_set);
-  // In a sub-folder of a repository, git reads its own format's paths from the top, and silently skips
-  // others. A plain diff's paths start where it runs, so that form also suits a copy of the folder.
-  const bool plain = !project_prefix.empty() && std::ranges::all_of(change_set.changes, is_plain_text_change);
-  std::string patch;
-  for (const auto& change : change_set.changes) {
-    patch += plain ? unified_diff(change, contents) : git_diff(change, project_prefix, contents);
-  }
-  return patch;
 }
 
 }  // namespace sandbox::workspace

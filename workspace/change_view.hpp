@@ -4,7 +4,7 @@
 #include "core/contents.hpp"
 #include "core/files.hpp"
 
-// A change set as its readers want it: cut to fit a result, or whole as a patch.
+// A change set, cut to fit a result.
 namespace sandbox::workspace {
 
 struct ViewLimits {
@@ -37,10 +37,5 @@ struct ChangeView {
 
 ChangeView view_changes(const std::string& experiment_id, const ChangeSet& change_set,
                         const ViewLimits& limits, const Contents& contents);
-
-/// What `git apply` takes in the project's folder, which is at `project_prefix` in its repository.
-/// Throws rather than leave anything out.
-std::string render_patch(const ChangeSet& change_set, const std::string& project_prefix,
-                         const Contents& contents);
 
 }  // namespace sandbox::workspace

@@ -33,19 +33,22 @@ class Detector {
     for (const auto& entry : baseline.entries) known_.emplace(entry.path, Known{&entry});
   }
 
-  ChangeSet detect(const ChangeSet& previous) && {
+  ChangeSet detect(const ChangeSet& previous, Keep keep) && {
     // All known folders go in one request; each level of new ones takes another.
     while (!unlisted_.empty()) {
       top_changed_ns_ =
           guest_.list(std::exchange(unlisted_, {}), [this](FileInfo file) { observe(std::move(file)); });
     }
-    for (const auto& [path, file] : touched_) {
+    for (const auto& file : smallest_first()) {
+      const auto& path = file.path;
       const auto earlier = std::ranges::lower_bound(previous.changes, path, {}, &Change::path);
       const bool is_known = earlier != previous.changes.end() && earlier->path == path && earlier->after &&
                             earlier->is_stored() && is_untouched(*earlier->after, file);
       if (is_known) {
         budget_ -= earlier->after->size;
         result_.changes.push_back(*earlier);
+      } else if (keep == Keep::diffable && is_large_and_resized(file)) {
+        record(path, FileVersion{file.kind, file.permissions, file.size, "", file.stamp});
       } else {
         record(path, fetch(file));
       }
@@ -103,6 +106,21 @@ class Detector {
     return !filter_.judge_new(path, is_folder, parent != nullptr ? parent->entry : nullptr);
   }
 
+  /// So that if the budget runs out, it is a generated giant that is left, and not an edit.
+  std::vector<FileInfo> smallest_first() {
+    std::vector<FileInfo> files;
+    files.reserve(touched_.size());
+    while (!touched_.empty()) files.push_back(std::move(touched_.extract(touched_.begin()).mapped()));
+    std::ranges::sort(files, {}, &FileInfo::size);
+    return files;
+  }
+
+  /// Then it is known to have changed, and has no lines to count.
+  bool is_large_and_resized(const FileInfo& file) {
+    const auto* known = find(file.path);
+    return file.size > kMaxTextBytes && (known == nullptr || known->entry->version.size != file.size);
+  }
+
   /// Nothing if the file has gone since it was listed.
   std::optional<FileVersion> fetch(const FileInfo& file) {
     std::optional<Unread> unread;
@@ -153,9 +171,9 @@ class Detector {
 
 }  // namespace
 
-ChangeSet detect_changes(const Baseline& baseline, const ChangeSet& previous, Guest& guest,
+ChangeSet detect_changes(const Baseline& baseline, const ChangeSet& previous, Keep keep, Guest& guest,
                          Contents& contents, const Settings& settings) {
-  return Detector(baseline, guest, contents, settings).detect(previous);
+  return Detector(baseline, guest, contents, settings).detect(previous, keep);
 }
 
 std::vector<std::string> folders_of(const Baseline& baseline) {

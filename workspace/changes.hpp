@@ -5,9 +5,12 @@
 
 namespace sandbox::workspace {
 
+/// A look needs only what it can show a diff of. Fetching a growing database each time would fill the disk.
+enum class Keep { diffable, everything };
+
 /// Compares the sandbox with its baseline. Only files whose stamp is new, also to `previous`, are fetched,
 /// and their digests and line counts come from the bytes that arrived.
-ChangeSet detect_changes(const Baseline& baseline, const ChangeSet& previous, Guest& guest,
+ChangeSet detect_changes(const Baseline& baseline, const ChangeSet& previous, Keep keep, Guest& guest,
                          Contents& contents, const Settings& settings);
 
 /// The top included.

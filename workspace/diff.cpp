@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "core/byte_size.hpp"
 #include "core/paths.hpp"
 #include "workspace/libgit2.hpp"
 
@@ -13,9 +12,6 @@ namespace sandbox::workspace {
 namespace {
 
 using Version = std::optional<FileVersion>;
-
-/// A line diff takes many times a file's size in memory.
-constexpr std::int64_t kMaxTextBytes = 8 * kMiB;
 
 std::string content_of(const Version& version, const Contents& contents) {
   return version ? contents.get(version->digest) : "";

@@ -2,11 +2,15 @@
 
 #include <string>
 
+#include "core/byte_size.hpp"
 #include "core/contents.hpp"
 #include "core/files.hpp"
 
 // Diffs of one file, from stored contents. Text is UTF-8 without NUL, up to 8 MB; all else is binary.
 namespace sandbox::workspace {
+
+/// A line diff takes many times a file's size in memory.
+inline constexpr std::int64_t kMaxTextBytes = 8 * kMiB;
 
 /// Fills in the change's `binary`, `insertions` and `deletions`.
 void count_lines(Change& change, const Contents& contents);

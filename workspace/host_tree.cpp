@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -71,13 +70,23 @@ std::optional<std::vector<FileInfo>> list_host_folder(const std::string& root, c
   return files;
 }
 
-std::optional<std::string> cleaned_npmrc(const std::string& root, const FileInfo& file) {
-  if (file.kind != FileKind::file || to_lower(base_name(file.path)) != ".npmrc") return std::nullopt;
-  std::string text(static_cast<std::size_t>(file.size), '\0');
-  std::ifstream stream(join_path(root, file.path), std::ios::binary);
-  text.resize(static_cast<std::size_t>(stream.read(text.data(), file.size).gcount()));
-  auto cleaned = without_npm_credentials(text);
-  return cleaned == text ? std::nullopt : std::optional(std::move(cleaned));
+Descriptor open_host_file(const std::string& path) {
+  // Non-blocking, in case it is a pipe.
+  Descriptor file(::open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  struct stat status{};
+  return file && ::fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode) ? std::move(file)
+                                                                              : Descriptor();
+}
+
+std::optional<std::string> read_host_file(const std::string& path) {
+  constexpr std::size_t kMaxBytes = 16 * kMiB;
+  const auto file = open_host_file(path);
+  std::string text;
+  const auto take = [&](std::string_view bytes) {
+    if (text.size() <= kMaxBytes) text += bytes;
+  };
+  return file && read_all(file.get(), take) && text.size() <= kMaxBytes ? std::optional(std::move(text))
+                                                                        : std::nullopt;
 }
 
 }  // namespace sandbox::workspace

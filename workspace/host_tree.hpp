@@ -6,6 +6,7 @@
 
 #include "core/files.hpp"
 #include "core/settings.hpp"
+#include "guest/descriptor.hpp"
 
 // Looking at the host's files. Nothing here writes, and only `resolve_project` follows links.
 namespace sandbox::workspace {
@@ -16,7 +17,10 @@ std::string resolve_project(const std::string& path, const Settings& settings);
 /// What is directly in `folder` of the tree at `root`, by name; nothing if it cannot be read.
 std::optional<std::vector<FileInfo>> list_host_folder(const std::string& root, const std::string& folder);
 
-/// An `.npmrc` without its credentials, if `path` is one that has any.
-std::optional<std::string> cleaned_npmrc(const std::string& root, const FileInfo& file);
+/// Invalid unless `path` is a regular file that can be read.
+Descriptor open_host_file(const std::string& path);
+
+/// The same for a small file, read whole.
+std::optional<std::string> read_host_file(const std::string& path);
 
 }  // namespace sandbox::workspace

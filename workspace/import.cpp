@@ -2,12 +2,10 @@
 
 #include <unordered_map>
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include "core/paths.hpp"
-#include "guest/descriptor.hpp"
+#include "core/policy/paths.hpp"
 #include "workspace/changes.hpp"
 #include "workspace/host_tree.hpp"
 
@@ -18,15 +16,20 @@ namespace {
 std::optional<Stored> copy_file(const std::string& root, const FileInfo& file, TreeSink& tree,
                                 Contents& contents, std::vector<std::string>& warnings) {
   const auto path = join_path(root, file.path);
-  const Descriptor source(::open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
-  struct stat status{};
-  if (!source || ::fstat(source.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  tree.add(file);
-  if (const auto cleaned = cleaned_npmrc(root, file)) {
-    warnings.push_back(fmt::format("Credential lines were dropped from {}.", file.path));
-    tree.write(*cleaned);
-    return contents.put(source_of(*cleaned));
+  if (is_npmrc(file.path)) {
+    // Read once, so that the bytes that were checked are the bytes that go in.
+    const auto text = read_host_file(path);
+    if (!text) return std::nullopt;
+    const auto cleaned = without_npm_credentials(*text);
+    if (cleaned != *text)
+      warnings.push_back(fmt::format("Credential lines were dropped from {}.", file.path));
+    tree.add(file);
+    tree.write(cleaned);
+    return contents.put(source_of(cleaned));
   }
+  const auto source = open_host_file(path);
+  if (!source) return std::nullopt;
+  tree.add(file);
   return contents.put([&](const ByteSink& sink) {
     const bool complete = read_all(source.get(), [&](std::string_view bytes) {
       sink(bytes);
@@ -59,7 +62,8 @@ bool take_stamps(Baseline& baseline, Guest& guest, const Settings& settings) {
 void adopt_image_files(Baseline& baseline, Guest& guest, Contents& contents, const Settings& settings) {
   const auto known = folders_of(baseline);
   std::set<std::string, std::less<>> folders(known.begin(), known.end());
-  for (const auto& change : detect_changes(baseline, {}, guest, contents, settings).changes) {
+  for (const auto& change :
+       detect_changes(baseline, {}, Keep::everything, guest, contents, settings).changes) {
     if (change.before || !change.is_stored()) continue;
     baseline.entries.push_back({change.path, *change.after});
     for (auto folder = parent_of(change.path); folders.emplace(folder).second; folder = parent_of(folder)) {

@@ -2,12 +2,8 @@
 
 #include <filesystem>
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
-#include "core/byte_size.hpp"
 #include "core/paths.hpp"
-#include "guest/descriptor.hpp"
+#include "workspace/host_tree.hpp"
 #include "workspace/ignore_rules.hpp"
 #include "workspace/libgit2.hpp"
 
@@ -36,8 +32,7 @@ std::vector<IgnoreFile> outer_ignore_files(git_repository* repository, const std
   std::vector<IgnoreFile> files;
   IgnoreRules rules;
   const auto add = [&](const std::string& folder, const std::string& path) {
-    if (auto text = read_ignore_file(path))
-      rules.add(files.emplace_back(IgnoreFile{folder, std::move(*text)}));
+    if (auto text = read_host_file(path)) rules.add(files.emplace_back(IgnoreFile{folder, std::move(*text)}));
   };
   add("", real_path(users_ignore_file(repository)));
   add("", real_path(join_path(git_repository_commondir(repository), "info/exclude")));
@@ -78,17 +73,6 @@ RepositoryView view_repository(const std::string& folder) {
     if (path.starts_with(inside)) view.tracked.emplace_back(path.substr(inside.size()));
   }
   return view;
-}
-
-std::optional<std::string> read_ignore_file(const std::string& path) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
-  struct stat status{};
-  if (!file || ::fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > 16 * kMiB) {
-    return std::nullopt;
-  }
-  std::string text;
-  read_all(file.get(), [&](std::string_view bytes) { text += bytes; });
-  return text;
 }
 
 }  // namespace sandbox::workspace

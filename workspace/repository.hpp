@@ -23,7 +23,4 @@ struct RepositoryView {
 /// Empty for a folder in no repository.
 RepositoryView view_repository(const std::string& folder);
 
-/// The text of a regular file of ignore rules; like git, this does not follow a link in the tree.
-std::optional<std::string> read_ignore_file(const std::string& path);
-
 }  // namespace sandbox::workspace

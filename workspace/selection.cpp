@@ -39,17 +39,27 @@ class Selector {
   }
 
   Selection choose_copy() && {
-    copy_folder("", list_host_folder(root_, "").value_or(std::vector<FileInfo>{}));
+    copy_folder("", list_top());
     selection_.rules = filter_.rules();
     return std::move(selection_);
   }
 
   Selection choose_hidden() && {
-    hide_in_folder("", list_host_folder(root_, "").value_or(std::vector<FileInfo>{}));
+    hide_in_folder("", list_top());
     return std::move(selection_);
   }
 
  private:
+  std::vector<FileInfo> list_top() const {
+    if (auto files = list_host_folder(root_, "")) return std::move(*files);
+    throw Error(
+        ErrorCode::invalid_project_path,
+        fmt::format(
+            "'{}' cannot be listed. Check that the server's user may read all that is directly in it.",
+            root_),
+        {{"path", root_}});
+  }
+
   void learn_tracked(const std::string& folder, const RepositoryView& repository) {
     if (repository.problem) {
       selection_.warnings.push_back(fmt::format(
@@ -92,7 +102,7 @@ class Selector {
   void copy_folder(const std::string& folder, const std::vector<FileInfo>& files,
                    std::optional<Exclusion> inherited = {}) {
     learn_nested_repository(folder, files);
-    if (auto text = read_ignore_file(join_path(join_path(root_, folder), ".gitignore"))) {
+    if (auto text = read_host_file(join_path(join_path(root_, folder), ".gitignore"))) {
       filter_.add_ignore_file(folder, std::move(*text));
     }
     for (const auto& file : files) {
@@ -133,15 +143,25 @@ class Selector {
       if (file.kind == FileKind::other) {
         // A read-only mount does not stop anyone from connecting to a socket in it.
         hide(file, Exclusion::special);
-      } else if (forbids(file).value_or(Exclusion::excluded) == Exclusion::secret ||
-                 cleaned_npmrc(root_, file)) {
+      } else if (forbids(file).value_or(Exclusion::excluded) == Exclusion::secret) {
         hide(file, Exclusion::secret);
-      } else if (file.kind == FileKind::folder) {
-        const auto inside = list_host_folder(root_, file.path);
-        // Root in the sandbox could read what this user cannot check.
-        inside ? hide_in_folder(file.path, *inside) : hide(file, Exclusion::unreadable);
+      } else if (file.kind == FileKind::file) {
+        hide_if_unsafe(file);
+      } else if (const auto inside = list_host_folder(root_, file.path)) {
+        hide_in_folder(file.path, *inside);
+      } else {
+        hide(file, Exclusion::unreadable);
       }
     }
+  }
+
+  void hide_if_unsafe(const FileInfo& file) {
+    const auto source = open_host_file(join_path(root_, file.path));
+    // Root in the sandbox could read what this user cannot.
+    if (!source) return hide(file, Exclusion::unreadable);
+    if (!is_npmrc(file.path)) return;
+    const auto text = read_host_file(join_path(root_, file.path));
+    if (!text || without_npm_credentials(*text) != *text) hide(file, Exclusion::secret);
   }
 
   void hide(const FileInfo& file, Exclusion reason) {

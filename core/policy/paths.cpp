@@ -27,6 +27,8 @@ bool is_env_template(std::string_view name) {
   return lower == ".env.example" || lower == ".env.sample" || lower == ".env.template";
 }
 
+bool is_npmrc(std::string_view path) { return to_lower(base_name(path)) == ".npmrc"; }
+
 std::string without_npm_credentials(std::string_view npmrc) {
   // Comments count too: people comment tokens out.
   static const RE2 credential(

@@ -14,6 +14,8 @@ bool is_secret_name(std::string_view name);
 /// `.env.example` and its kin, which are no secret once they are tracked.
 bool is_env_template(std::string_view name);
 
+bool is_npmrc(std::string_view path);
+
 /// An `.npmrc` without the lines that hold credentials.
 std::string without_npm_credentials(std::string_view npmrc);
 

@@ -178,6 +178,8 @@ Tool destroy_experiment() {
               "and collected artifacts are kept; ignored files such as build output are lost, so collect "
               "those first. Safe to call twice."})
       .experiment_id()
+      .optional("discard_changes", &Destroy::discard_changes,
+                "Destroy without saving the patch first. Only for a sandbox that cannot be examined.")
       .returns(Object<Destroyed>()
                    .field("experiment_id", [](const Destroyed& it) { return it.report.experiment.id; })
                    .field("status", [](const Destroyed& it) { return it.report.experiment.status; })
@@ -192,7 +194,7 @@ Tool destroy_experiment() {
 }
 
 Tool check_sandbox_runtime(const Settings& settings) {
-  const auto current = [&settings](const Health& /*any*/) -> const Settings& { return settings; };
+  const auto current = [&settings](const Health& /*any*/) { return settings; };
   return Declare<CheckRuntime>(
              {"check_sandbox_runtime", "Check the runtime", Effect::reads,
               "See whether the container engine answers, and this server's defaults and ceilings. "

@@ -29,7 +29,7 @@ FakeServer::~FakeServer() {
   run();
 }
 
-void FakeServer::run() { scheduler_of(service_).run(); }
+void FakeServer::run(std::size_t steps) { scheduler_of(service_).run(steps); }
 
 void FakeServer::pass(std::chrono::milliseconds time) {
   // In steps, so that a timer which sets another fires in the same passage.

@@ -56,8 +56,8 @@ class FakeServer {
     return answer;
   }
 
-  /// Runs until every actor waits.
-  void run();
+  /// Runs until every actor waits, or for so many messages.
+  void run(std::size_t steps = std::numeric_limits<std::size_t>::max());
   void pass(std::chrono::milliseconds time);
 
   /// `persistence`, `docker_client`, or an experiment's id.

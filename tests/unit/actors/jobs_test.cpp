@@ -154,6 +154,29 @@ TEST_CASE_METHOD(ActorFixture,
   CHECK(guest(id).commands.size() == 1);
 }
 
+TEST_CASE_METHOD(ActorFixture,
+                 "news of a restart reaches the next job, whichever call caused it, and only that job") {
+  const auto id = create();
+  backend.restarted_after = "it was stopped";
+  guest(id).connected = false;
+  server->call(GetReport{id});
+  CHECK(contains(job(start(id, "first")).warnings.at(0), "it was stopped"));
+  CHECK(job(start(id, "second")).warnings.empty());
+}
+
+TEST_CASE_METHOD(ActorFixture,
+                 "a background call that is cancelled at any step leaves no command running unseen") {
+  const auto id = create();
+  const std::stop_source caller;
+  const auto answer = server->post(Execute{{.command = "x", .workdir = "sub"}, id, true},
+                                   {.cancellation = caller.get_token()});
+  server->run(GENERATE(range(std::size_t{0}, std::size_t{30})));
+  const bool id_was_given = answer.arrived();
+  caller.request_stop();
+  server->run();
+  CHECK((!guest(id).commands.empty() && !command(id).stopped) == id_was_given);
+}
+
 TEST_CASE_METHOD(ActorFixture, "test counts come from all of the output, not from what is kept") {
   settings.max_output_bytes = 100;
   const auto id = create();

@@ -123,16 +123,28 @@ TEST_CASE_METHOD(ActorFixture, "an experiment is DESTROYED only once its contain
   CHECK(server->call(Destroy{id}).value().container_removed);
 }
 
-TEST_CASE_METHOD(
-    ActorFixture,
-    "a sandbox that cannot be examined is kept if the engine is at fault, else destroyed with a warning") {
+TEST_CASE_METHOD(ActorFixture, "a sandbox whose changes cannot be saved is kept, unless they are discarded") {
+  const auto code =
+      GENERATE(ErrorCode::docker_unavailable, ErrorCode::sandbox_backend_error, ErrorCode::policy_violation);
   const auto id = create();
   guest(id).connected = false;
-  backend.failures.emplace("connect", Error(ErrorCode::docker_unavailable, "down"));
-  CHECK(server->call(Destroy{id}).code() == "DOCKER_UNAVAILABLE");
+  backend.failures.emplace("connect", Error(code, "broken", {{"reason", "container gone"}}));
+  CHECK(server->call(Destroy{id}).code() == name_of(code));
   CHECK(backend.objects.size() == 1);
-  backend.failures.at("connect") = Error(ErrorCode::sandbox_backend_error, "broken");
-  CHECK(contains(server->call(Destroy{id}).value().report.experiment.warnings.at(0), "broken"));
+  CHECK(server->call(Destroy{id, true}).value().container_removed);
+}
+
+TEST_CASE_METHOD(ActorFixture,
+                 "once the container is gone, the patch and a destroy settle for the last look") {
+  const auto id = create();
+  guest(id).write("seen.txt", "seen\n");
+  server->call(GetReport{id});
+  guest(id).connected = false;
+  backend.failures.emplace("connect", container_gone({.container_id = "container-" + id}));
+  const auto patch = server->call(ReadPatch{id}).value();
+  CHECK(patch.starts_with("# The container was removed"));
+  CHECK(contains(patch, "+seen\n"));
+  CHECK(contains(server->call(Destroy{id}).value().report.experiment.warnings.at(0), "last look"));
 }
 
 TEST_CASE_METHOD(ActorFixture, "unknown ids are refused, and leave no actor behind") {

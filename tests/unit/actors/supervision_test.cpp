@@ -119,7 +119,12 @@ TEST_CASE_METHOD(ActorFixture, "a server holds another's experiment to its own p
   const auto id = create({.network_mode = "enabled"});
   settings.allowed_network_modes = {NetworkMode::none};
   restart_server();
+  const auto calls_before = backend.calls;
   CHECK(execute(id, "true").code() == "POLICY_VIOLATION");
+  CHECK(server->call(ReadFile{id, "file"}).code() == "POLICY_VIOLATION");
+  CHECK(server->call(ReadPatch{id}).code() == "POLICY_VIOLATION");
+  CHECK(server->call(GetReport{id}).value().warnings.size() == 1);
+  CHECK(backend.calls == calls_before);
   CHECK(server->call(Destroy{id}).value().container_removed);
 }
 

@@ -94,6 +94,13 @@ TEST_CASE("a limit that the engine lowers or cannot enforce is named") {
             .cpu == 2);
   REQUIRE(warnings.size() == 2);
   CHECK(contains(warnings[1], "pids limit"));
+
+  const SandboxSpec spec{.experiment = {.limits = {.cpu = 1}, .sandbox = Sandbox{}}};
+  for (const bool can_enforce : {true, false}) {
+    CHECK(docker::container_request(spec, {}, "", {{"CpuCfsQuota", can_enforce}})
+              .at("HostConfig")
+              .contains("NanoCpus") == can_enforce);
+  }
 }
 
 }  // namespace sandbox::testing

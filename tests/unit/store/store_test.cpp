@@ -76,6 +76,11 @@ TEST_CASE_METHOD(StoreFixture, "contents are kept by SHA-256, and an abandoned o
   CHECK(fs::is_empty(folder / "state/drafts"));
 }
 
+TEST_CASE_METHOD(StoreFixture, "an artifact's path on the host is always one that JSON can name") {
+  CHECK(state.artifact_path(id, "dist/é.txt").ends_with("/dist/é.txt"));
+  CHECK(state.artifact_path(id, "dist/\xe9.txt").ends_with("/dist/%e9.txt"));
+}
+
 TEST_CASE("an open state directory is closed, unless it holds someone else's files") {
   const TemporaryFolder folder;
   fs::create_directory(folder / "empty");

@@ -7,7 +7,9 @@
 #include "workspace/artifact_search.hpp"
 #include "workspace/change_view.hpp"
 #include "workspace/changes.hpp"
+#include "workspace/diff.hpp"
 #include "workspace/import.hpp"
+#include "workspace/patch.hpp"
 
 namespace sandbox::testing {
 namespace {
@@ -44,8 +46,8 @@ struct WorkspaceFixture {
     return paths;
   }
 
-  Strings changed() {
-    changes = detect_changes(baseline, changes, guest, contents, settings);
+  Strings changed(Keep keep = Keep::diffable) {
+    changes = detect_changes(baseline, changes, keep, guest, contents, settings);
     Strings paths;
     for (const auto& change : changes.changes) paths.push_back(change.path);
     return paths;
@@ -167,15 +169,37 @@ TEST_CASE_METHOD(WorkspaceFixture, "a view is cut to fit and says so, while its 
   CHECK(view.changes.back().diff == std::nullopt);
 }
 
-TEST_CASE_METHOD(
-    WorkspaceFixture,
-    "a change too large to keep is listed, and the patch is refused rather than left incomplete") {
-  write("seed");
+TEST_CASE_METHOD(WorkspaceFixture,
+                 "a generated giant costs no edit its place in the patch, which names what it leaves out") {
+  write("z.txt");
   import();
   settings.max_project_bytes = 10;
-  guest.write("huge", std::string(11, 'x'));
-  CHECK(changed() == Strings{"huge"});
-  CHECK(code_of([&] { render_patch(changes, "", contents); }) == "POLICY_VIOLATION");
+  guest.write("a\ngiant", std::string(10, 'x'));
+  guest.write("z.txt", "edit\n");
+  CHECK(changed(Keep::everything) == Strings{"a\ngiant", "z.txt"});
+  std::string patch;
+  write_patch(changes, "", {omission_warning(changes).value()}, contents,
+              [&](auto bytes) { patch += bytes; });
+  CHECK(contains(patch, "a?giant\ndiff --git a/z.txt b/z.txt\n"));
+  CHECK(patch.ends_with("+edit\n"));
+}
+
+TEST_CASE_METHOD(WorkspaceFixture, "a large file is fetched for the patch, but not for a look") {
+  write("seed");
+  import();
+  guest.write("data.db", std::string(kMaxTextBytes + 1, 'x'));
+  CHECK(changed() == Strings{"data.db"});
+  CHECK(guest.reads == 0);
+  CHECK(changed(Keep::everything) == Strings{"data.db"});
+  CHECK_FALSE(omission_warning(changes));
+}
+
+TEST_CASE_METHOD(WorkspaceFixture, "a token added to .npmrc after the files were chosen still stays out") {
+  write(".npmrc", "fund=false\n");
+  const auto selection = select_files({.project_path = folder / "project"}, settings);
+  write(".npmrc", "fund=false\n_authToken=hunter2\n");
+  import_project(folder / "project", selection, guest, contents, settings);
+  CHECK(guest.files.at(".npmrc").content == "fund=false\n");
 }
 
 TEST_CASE_METHOD(WorkspaceFixture, "artifact patterns match as a shell's do, and each that fails says why") {

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/contents.hpp"
+#include "core/files.hpp"
+
+namespace sandbox::workspace {
+
+/// Writes, file by file, what `git apply` takes in the project's folder, which is at `project_prefix` in its
+/// repository. `warnings` go first, as comments.
+void write_patch(const ChangeSet& change_set, const std::string& project_prefix,
+                 const std::vector<std::string>& warnings, const Contents& contents, const ByteSink& sink);
+
+/// Names the files that are too large for a patch, if there are any.
+std::optional<std::string> omission_warning(const ChangeSet& change_set);
+
+}  // namespace sandbox::workspace

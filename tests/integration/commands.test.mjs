@@ -43,8 +43,8 @@ test('a command runs in the workspace, or in a workdir given either way', async 
 });
 
 test('a workdir that does not exist is named, and the command does not run', async () => {
-  const outcome = await experiment.run('touch /tmp/ran', { workdir: 'nowhere' }).catch((error) => error.text);
-  assert.match(JSON.stringify(outcome), /nowhere/);
+  const error = await experiment.refusal('execute_experiment', { command: 'touch /tmp/ran', workdir: 'nowhere' });
+  assert.match(error.text, /^\[INVALID_ARGUMENT\] 'workdir'.*'nowhere'/);
   assert.equal((await experiment.run('test -e /tmp/ran')).exit_code, 1);
 });
 

@@ -1,0 +1,70 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { assertCode } from '../support/assertions.mjs';
+import { engineRequest } from '../support/engine.mjs';
+import { serverFor } from '../support/server.mjs';
+import { sha256 } from '../support/tree-hash.mjs';
+
+async function withEdit(t, env) {
+  const server = await serverFor(t, { env });
+  const experiment = await server.createExperiment();
+  await experiment.writeFile('work.txt', 'precious\n');
+  return { server, experiment };
+}
+
+async function assertDestroyKeepsTheEdit(experiment) {
+  await experiment.call('destroy_experiment');
+  assert.match(await experiment.resource('patch'), /^\+precious$/m);
+}
+
+test('a workspace with too many files to examine is kept until they are deleted', async (t) => {
+  const { experiment } = await withEdit(t, { SANDBOX_MCP_MAX_PROJECT_FILES: '5' });
+  await experiment.output('mkdir junk; cd junk; touch $(seq 20)');
+  assert.match((await experiment.refusal('destroy_experiment')).text, /was kept.*discard_changes/);
+  await experiment.output('rm -r junk');
+  await assertDestroyKeepsTheEdit(experiment);
+});
+
+test('a paused sandbox is kept, unless its changes are discarded', async (t) => {
+  const { server, experiment } = await withEdit(t);
+  await engineRequest('POST', `/containers/${await experiment.containerId()}/pause`);
+  // A new server has no channel yet, so it need not wait for one to fall silent.
+  const later = experiment.via(await server.startAnother());
+  assert.match((await later.refusal('destroy_experiment')).text, /paused/);
+  assert.equal((await later.call('destroy_experiment', { discard_changes: true })).container_removed, true);
+});
+
+test('a server on another engine does not write a sandbox off', async (t) => {
+  const { server, experiment } = await withEdit(t);
+  const socket = join(server.installation.root, 'other.sock');
+  const otherEngine = createServer((request, response) => {
+    response.statusCode = /\/(version|info)$/.test(request.url) ? 200 : 404;
+    response.end(JSON.stringify({ ApiVersion: '1.44' }));
+  }).listen(socket);
+  t.after(() => otherEngine.close());
+  await once(otherEngine, 'listening');
+
+  const elsewhere = await server.startAnother({ env: { SANDBOX_MCP_DOCKER_HOST: `unix://${socket}` } });
+  const error = await experiment.via(elsewhere).refusal('destroy_experiment');
+  assertCode(error, 'DOCKER_UNAVAILABLE');
+  assert.equal(error.details.docker_host, server.installation.dockerHost);
+  await assertDestroyKeepsTheEdit(experiment);
+});
+
+test('a patch too large for a message is saved to a file that applies', async (t) => {
+  const { server, experiment } = await withEdit(t);
+  const [digest] = (await experiment.output('head -c 9000000 /dev/urandom | tee data.bin | sha256sum')).split(' ');
+  await experiment.call('destroy_experiment');
+
+  const file = join(server.installation.stateDir, 'patches', `${experiment.id}.patch`);
+  await assert.rejects(experiment.resource('patch'), (error) => error.message.includes(file));
+  const cwd = server.installation.folder();
+  execFileSync('git', ['apply', file], { cwd });
+  assert.equal(sha256(readFileSync(join(cwd, 'data.bin'))), digest);
+  assert.equal(readFileSync(join(cwd, 'work.txt'), 'utf8'), 'precious\n');
+});

@@ -54,7 +54,7 @@ struct FinalChanges {
 void fetch_final_changes(Actor& self, const Visit& visit, const Reply<FinalChanges>& reply,
                          int retries_left = 1) {
   const auto answer = [reply](ChangeSet changes, std::vector<std::string> warnings) {
-    if (auto omission = workspace::omission_warning(changes)) warnings.push_back(std::move(*omission));
+    std::ranges::move(workspace::omission_warnings(changes), std::back_inserter(warnings));
     reply(FinalChanges{std::move(changes), std::move(warnings)});
   };
   current_changes(self, visit, Keep::everything).always([=, &self](Result<ChangeSet> changes) {

@@ -63,8 +63,7 @@ class ExperimentActor : public Actor {
     turns_.take(Purpose::change, reply, [=, this](Turn turn) {
       check_usable(turn.experiment);
       const auto job = plan_job(request, JobKind::command, turn.experiment, settings());
-      if (job.workdir.empty()) return submit(turn, job, request.background, reply);
-      check_workdir(*this, turn.experiment, job.workdir).then(reply, [=, this](Done /*inside*/) {
+      check_runnable(*this, turn.experiment, job).then(reply, [=, this](Done /*runnable*/) {
         submit(turn, job, request.background, reply);
       });
     });

@@ -178,8 +178,16 @@ void perform(Actor& self, const Visit& visit, const CollectArtifacts& request,
       .then(reply, collect);
 }
 
-Pending<Done> check_workdir(Actor& parent, const Experiment& experiment, const std::string& workdir) {
-  return in_sandbox(parent, experiment, [workdir](Guest& guest) {
+Pending<Done> check_runnable(Actor& parent, const Experiment& experiment, const Job& job) {
+  if (job.workdir.empty()) {
+    return {parent, [&parent, experiment](Reply<Done> reply) {
+              send(parent.runtime().docker_client(), Connect{experiment},
+                   Reply<Connection>([reply](const Result<Connection>& open) {
+                     open ? reply(Done{}) : reply.fail(open.error());
+                   }));
+            }};
+  }
+  return in_sandbox(parent, experiment, [workdir = job.workdir](Guest& guest) {
     const auto unread = guest.read(workdir, Links::follow, 0, [](std::string_view /*nothing*/) {});
     if (unread && unread->reason == Unread::not_a_file) return;
     throw Error(

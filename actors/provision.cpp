@@ -100,9 +100,11 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
   }
 
   void stop_setup(std::size_t index, const Result<Job>& job) {
-    const auto cause = !job             ? job.error().message
-                       : job->exit_code ? fmt::format("It exited with {}.", *job->exit_code)
-                                        : job->error.value_or("");
+    const auto cause = !job ? job.error().message
+                       : job->exit_code
+                           ? fmt::format("It exited with {}; get_job_result with job_id {} has its output.",
+                                         *job->exit_code, job->id)
+                           : job->error.value_or("");
     experiment_.error =
         fmt::format("Setup command {} of {} failed ('{}'). {}", index + 1, experiment_.setup_commands.size(),
                     abbreviate(experiment_.setup_commands[index], 80), cause);

@@ -13,7 +13,8 @@ using store::Database;
 void perform(Actor& self, const Compare& request, const ReplyTo<Compare>& reply) {
   const auto& ids = request.experiment_ids;
   if (std::set(ids.begin(), ids.end()).size() != ids.size()) {
-    throw Error(ErrorCode::invalid_argument, "'experiment_ids' names an experiment twice. List each once.");
+    throw Error(ErrorCode::invalid_argument, "'experiment_ids' names an experiment twice. List each once.",
+                {{"argument", "experiment_ids"}});
   }
   const auto candidates = std::make_shared<std::vector<Candidate>>(ids.size());
   const auto left = std::make_shared<std::size_t>(ids.size());

@@ -16,8 +16,9 @@ void perform(Actor& self, const Visit& visit, const ReadFile& request, const Rep
 void perform(Actor& self, const Visit& visit, const WriteFile& request, const Reply<Written>& reply);
 void perform(Actor& self, const Visit& visit, const CollectArtifacts& request, const Reply<Collected>& reply);
 
-/// Fails unless it is there, and inside the workspace also through links.
-Pending<Done> check_workdir(Actor& parent, const Experiment& experiment, const std::string& workdir);
+/// Fails unless the sandbox can be reached and has the job's folder, so that neither is recorded as a failed
+/// job.
+Pending<Done> check_runnable(Actor& parent, const Experiment& experiment, const Job& job);
 
 /// Looks in the workspace for a test runner, and yields the job to submit.
 Pending<Job> plan_tests(Actor& parent, const Experiment& experiment, const RunTests& request);

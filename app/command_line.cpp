@@ -39,11 +39,11 @@ tl::expected<Options, int> parse_command_line(int argc, const char* const* argv)
   command.add_option("--transport", transport, "How clients connect; this version serves stdio only")
       ->check(CLI::IsMember({"stdio", "http"}))
       ->capture_default_str();
-  command.add_option("--host", host, "Address for --transport http")->capture_default_str();
-  command.add_option("--port", port, "Port for --transport http")
+  command.add_option("--host", host, "Address for http; no effect in this version")->capture_default_str();
+  command.add_option("--port", port, "Port for http; no effect in this version")
       ->check(CLI::Range(0, 65535))
       ->capture_default_str();
-  command.add_option("--path", path, "Route for --transport http")->capture_default_str();
+  command.add_option("--path", path, "Route for http; no effect in this version")->capture_default_str();
 
   try {
     command.parse(argc, argv);

@@ -38,6 +38,9 @@ struct FileVersion {
   /// The SHA-256 under which the content is stored; empty if it was too large to fetch.
   std::string digest;
   std::int64_t stamp = 0;
+  /// In a baseline: the host has something else, since this was cleaned of credentials or came with the
+  /// image.
+  bool unlike_host = false;
 
   bool is_executable() const { return kind == FileKind::file && (permissions & 0100U) != 0; }
 };
@@ -96,6 +99,8 @@ struct ChangeSet {
   std::vector<Change> changes;
   /// By the sandbox's clock; 0 if nothing was touched.
   std::int64_t last_edit_ns = 0;
+  /// A few of the new paths that count as no change, so that none is missed unawares.
+  std::vector<std::string> excluded_paths;
 };
 
 struct ChangeStats {

@@ -20,6 +20,12 @@ std::int64_t tests_run(const Candidate& candidate) {
   return candidate.tests_passed().value_or(0) + candidate.tests_failed().value_or(0);
 }
 
+/// A `grep` that finds nothing after the tests says nothing about the fix.
+std::optional<int> exit_code_of(const Candidate& candidate) {
+  const auto& report = candidate.report;
+  return report.test_summary ? report.test_exit_code : report.last_exit_code;
+}
+
 std::string name(const Candidate& candidate) {
   return fmt::format("{} ({})", candidate.label, candidate.report.experiment.id);
 }
@@ -40,8 +46,8 @@ constexpr std::array kCriteria{
               }},
     Criterion{"fewer failed tests",
               [](const Candidate& one) { return one.tests_failed().value_or(kUnknown); }},
-    Criterion{"a last command that succeeded",
-              [](const Candidate& one) -> std::int64_t { return one.report.last_exit_code == 0 ? 0 : 1; }},
+    Criterion{"a better exit code",
+              [](const Candidate& one) -> std::int64_t { return exit_code_of(one) == 0 ? 0 : 1; }},
     Criterion{"fewer files changed",
               [](const Candidate& one) { return one.files_changed().value_or(kUnknown); }},
     Criterion{"fewer lines changed",
@@ -65,25 +71,26 @@ std::string evidence(const Candidate& candidate) {
     facts.push_back(
         fmt::format("{} of {} tests pass", candidate.tests_passed().value_or(0), tests_run(candidate)));
   }
-  if (const auto exit_code = candidate.report.last_exit_code) {
-    facts.push_back(fmt::format("last exit code {}", *exit_code));
+  if (const auto exit_code = exit_code_of(candidate)) {
+    facts.push_back(fmt::format("exit code {}", *exit_code));
   }
   if (const auto& changes = candidate.report.changes) {
     facts.push_back(fmt::format("{} changed (+{} -{})", counted(changes->files_changed(), "file"),
                                 changes->insertions, changes->deletions));
   }
-  return join(facts, ", ");
+  return facts.empty() ? "no results" : join(facts, ", ");
 }
 
 bool has_results(const Candidate& candidate) {
-  return candidate.tests_failed() || candidate.report.last_exit_code;
+  return candidate.report.test_summary || candidate.report.last_exit_code;
 }
 
 std::vector<std::string> notes_on(const std::vector<Candidate>& candidates, std::int64_t most_tests) {
   std::vector<std::string> notes;
   for (const auto& candidate : candidates) {
     const auto note = [&](const std::string& text) { notes.push_back(name(candidate) + " " + text); };
-    if (!has_results(candidate)) note("has no finished command, so it is not ranked.");
+    if (!has_results(candidate))
+      note("is not ranked: it has no test run, and no last command that ran to its end.");
     if (candidate.files_changed() == 0) note("has no changes.");
     if (candidate.report.edited_since_tests)
       note("was edited since its last test run: call run_tests again.");
@@ -118,6 +125,10 @@ void recommend(Field field, std::int64_t most_tests, Comparison& comparison) {
     comparison.recommended_id = winner.report.experiment.id;
     comparison.recommendation =
         fmt::format("{} is the best: {}. It wins by {}.", name(winner), evidence(winner), advantage);
+    if (!ran_all(winner))
+      *comparison.recommendation += " But it ran fewer tests than a rival: check that none were removed.";
+    if (winner.report.edited_since_tests)
+      *comparison.recommendation += " But it was edited since its last test run.";
     return;
   }
   std::vector<std::string> names;

@@ -21,6 +21,7 @@ struct Report {
   std::int64_t failed_command_time_ms = 0;
   Usage usage;
   std::optional<TestSummary> test_summary;
+  std::optional<int> test_exit_code;
   std::optional<ChangeStats> changes;
   bool edited_since_tests = false;
   std::int64_t artifacts = 0;

@@ -159,9 +159,9 @@ class DockerBackend : public Backend {
     if (status == "removing" || status == "dead") throw container_gone(*experiment.sandbox);
     if (field<bool>(container, "/State/Running")) return std::nullopt;
     start(experiment);
-    return field<bool>(container, "/State/OOMKilled")
-               ? "it ran out of memory"
-               : fmt::format("it was stopped with exit code {}", field<int>(container, "/State/ExitCode"));
+    // The engine keeps that flag from any earlier kill too, so it is only a likely cause.
+    return fmt::format("it had stopped with exit code {}{}", field<int>(container, "/State/ExitCode"),
+                       field<bool>(container, "/State/OOMKilled") ? ", perhaps for lack of memory" : "");
   }
 
   void give_time_to_stop(const Experiment& experiment) {

@@ -40,11 +40,14 @@ class FileWriter : public Upload {
     const auto [parent, name] = split_path(workspace.resolve(path));
     name_ = name;
     folder_ = workspace.open_folder(parent, Workspace::IfMissing::make);
+    if (!folder_ && errno == ENOTDIR)
+      throw Refusal("a file is where its folder should be; remove that with a command first");
     if (!folder_) refuse_with_errno("cannot make its folder");
     struct stat old{};
     const bool exists =
         ::fstatat(folder_.get(), name_.c_str(), &old, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW) == 0;
-    if (exists && !S_ISREG(old.st_mode)) throw Refusal("it is a folder or a special file");
+    if (exists && !S_ISREG(old.st_mode))
+      throw Refusal("it is a folder or a special file; name a file, or remove it with a command first");
     mode_ = exists ? old.st_mode & 0777 : 0644;
     file_ = Descriptor(::openat(folder_.get(), draft_.c_str(), kNewFile, 0600));
     if (!file_) refuse_with_errno("cannot create it");

@@ -158,6 +158,7 @@ Object<ChangeView> changes_shape() {
       .field("insertions", [](const ChangeView& view) { return view.totals.insertions; })
       .field("deletions", [](const ChangeView& view) { return view.totals.deletions; })
       .field("totals", &ChangeView::totals, stats_shape())
+      .field("excluded_paths", &ChangeView::excluded_paths)
       .field("changes", &ChangeView::changes, change)
       .field("truncated", &ChangeView::truncated)
       .field("note", [](const ChangeView& view) {

@@ -123,7 +123,9 @@ CREATE TABLE baselines (
   project_prefix TEXT NOT NULL,
   excludes TEXT NOT NULL,
   default_excludes TEXT NOT NULL,
-  last_edit_ns INTEGER NOT NULL DEFAULT 0
+  -- These two are of the last look, as patch_files is.
+  last_edit_ns INTEGER NOT NULL DEFAULT 0,
+  excluded_paths TEXT NOT NULL DEFAULT '[]'
 ) STRICT;
 
 CREATE TABLE baseline_ignore_files (
@@ -143,6 +145,7 @@ CREATE TABLE baseline_files (
   digest TEXT NOT NULL,
   stamp INTEGER NOT NULL,
   ignored INTEGER NOT NULL,
+  unlike_host INTEGER NOT NULL,
   PRIMARY KEY (baseline, path)
 ) STRICT, WITHOUT ROWID;
 

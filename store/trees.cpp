@@ -14,7 +14,7 @@ std::int64_t baseline_number(Database& database, const std::string& experiment_i
 std::optional<FileVersion> read_version(Statement& row) {
   const auto kind = row.get<std::optional<FileKind>>();
   FileVersion version{.kind = kind.value_or(FileKind::other)};
-  row.read(version.permissions, version.size, version.digest, version.stamp);
+  row.read(version.permissions, version.size, version.digest, version.stamp, version.unlike_host);
   return kind ? std::optional(version) : std::nullopt;
 }
 
@@ -35,7 +35,8 @@ PathRules load_rules(Database& database, std::int64_t baseline) {
 }
 
 std::string select_entries(const std::string& condition) {
-  return "SELECT path, ignored, kind, permissions, size, digest, stamp FROM baseline_files WHERE baseline = "
+  return "SELECT path, ignored, kind, permissions, size, digest, stamp, unlike_host FROM baseline_files "
+         "WHERE baseline = "
          "?" +
          condition;
 }
@@ -62,8 +63,9 @@ void add_baseline(Database& database, const std::string& experiment_id, const Ba
                  Blob{file.text});
   }
   for (const auto& [path, version, ignored] : baseline.entries) {
-    database.run("INSERT INTO baseline_files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", number, path, version.kind,
-                 version.permissions, version.size, version.digest, version.stamp, ignored);
+    database.run("INSERT INTO baseline_files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", number, path, version.kind,
+                 version.permissions, version.size, version.digest, version.stamp, ignored,
+                 version.unlike_host);
   }
 }
 
@@ -93,7 +95,8 @@ std::string load_project_prefix(Database& database, const std::string& experimen
 
 void save_changes(Database& database, const std::string& experiment_id, const ChangeSet& change_set) {
   const auto number = baseline_number(database, experiment_id);
-  database.run("UPDATE baselines SET last_edit_ns = ? WHERE number = ?", change_set.last_edit_ns, number);
+  database.run("UPDATE baselines SET last_edit_ns = ?, excluded_paths = ? WHERE number = ?",
+               change_set.last_edit_ns, to_column(change_set.excluded_paths), number);
   database.run("DELETE FROM patch_files WHERE baseline = ?", number);
   for (const auto& change : change_set.changes) {
     const auto after = change.after.value_or(FileVersion{});
@@ -105,12 +108,14 @@ void save_changes(Database& database, const std::string& experiment_id, const Ch
 
 ChangeSet load_changes(Database& database, const std::string& experiment_id) {
   const auto number = baseline_number(database, experiment_id);
-  ChangeSet change_set{.last_edit_ns = database.value<std::int64_t>(
-                           "SELECT last_edit_ns FROM baselines WHERE number = ?", number)};
+  auto head = database.query("SELECT last_edit_ns, excluded_paths FROM baselines WHERE number = ?", number);
+  if (!head.next()) return {};
+  ChangeSet change_set{.last_edit_ns = head.get<std::int64_t>(),
+                       .excluded_paths = strings_from(head.get<std::string>())};
   auto rows = database.query(
       "SELECT new.path, insertions, deletions, is_binary, old.kind, old.permissions, old.size, old.digest, "
-      "old.stamp, "
-      "new.kind, new.permissions, new.size, new.digest, new.stamp FROM patch_files AS new "
+      "old.stamp, old.unlike_host, "
+      "new.kind, new.permissions, new.size, new.digest, new.stamp, 0 FROM patch_files AS new "
       "LEFT JOIN baseline_files AS old ON old.baseline = new.baseline AND old.path = new.path AND old.kind "
       "!= 'folder' "
       "WHERE new.baseline = ? ORDER BY new.path",

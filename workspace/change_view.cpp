@@ -77,7 +77,9 @@ class ViewBuilder {
 
 ChangeView view_changes(const std::string& experiment_id, const ChangeSet& change_set,
                         const ViewLimits& limits, const Contents& contents) {
-  ChangeView view{.experiment_id = experiment_id, .totals = stats_of(change_set)};
+  ChangeView view{.experiment_id = experiment_id,
+                  .totals = stats_of(change_set),
+                  .excluded_paths = change_set.excluded_paths};
   ViewBuilder builder(view, limits, contents);
   builder.add_all(change_set, ChangeType::modified, view.modified);
   builder.add_all(change_set, ChangeType::created, view.created);

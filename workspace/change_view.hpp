@@ -30,6 +30,7 @@ struct ChangeView {
   std::vector<std::string> created;
   std::vector<std::string> modified;
   std::vector<std::string> deleted;
+  std::vector<std::string> excluded_paths;
   std::vector<ShownChange> changes;
   bool truncated = false;
   std::vector<std::string> notes;

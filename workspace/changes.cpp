@@ -92,13 +92,23 @@ class Detector {
       known->changed_ns = file.changed_ns;
       if (is_folder || is_untouched(known->entry->version, file)) return;
     } else if (known == nullptr && !is_projects(file.path, is_folder)) {
-      return;
+      return note_excluded(abbreviate(file.path, 200) + (is_folder ? "/" : ""));
     }
     if (is_folder) {
       unlisted_.push_back(std::move(file.path));
     } else {
       touched_[file.path] = file;
     }
+  }
+
+  /// Keeps the shortest, since those lie nearest the top, where work is likelier than litter.
+  void note_excluded(std::string path) {
+    constexpr std::size_t kExamples = 10;
+    auto& paths = result_.excluded_paths;
+    paths.push_back(std::move(path));
+    std::ranges::sort(paths, {},
+                      [](const auto& one) { return std::pair(one.size(), std::string_view(one)); });
+    if (paths.size() > kExamples) paths.pop_back();
   }
 
   bool is_projects(const std::string& path, bool is_folder) {

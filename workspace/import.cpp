@@ -12,9 +12,17 @@
 namespace sandbox::workspace {
 namespace {
 
+FileVersion version_of(const FileInfo& file, const Stored& stored, bool unlike_host = false) {
+  return {.kind = file.kind,
+          .permissions = file.permissions,
+          .size = stored.size,
+          .digest = stored.digest,
+          .unlike_host = unlike_host};
+}
+
 /// Nothing if the file has gone, cannot be read, or has become something else since it was selected.
-std::optional<Stored> copy_file(const std::string& root, const FileInfo& file, TreeSink& tree,
-                                Contents& contents, std::vector<std::string>& warnings) {
+std::optional<FileVersion> copy_file(const std::string& root, const FileInfo& file, TreeSink& tree,
+                                     Contents& contents, std::vector<std::string>& warnings) {
   const auto path = join_path(root, file.path);
   if (is_npmrc(file.path)) {
     // Read once, so that the bytes that were checked are the bytes that go in.
@@ -25,12 +33,12 @@ std::optional<Stored> copy_file(const std::string& root, const FileInfo& file, T
       warnings.push_back(fmt::format("Credential lines were dropped from {}.", file.path));
     tree.add(file);
     tree.write(cleaned);
-    return contents.put(source_of(cleaned));
+    return version_of(file, contents.put(source_of(cleaned)), cleaned != *text);
   }
   const auto source = open_host_file(path);
   if (!source) return std::nullopt;
   tree.add(file);
-  return contents.put([&](const ByteSink& sink) {
+  const auto stored = contents.put([&](const ByteSink& sink) {
     const bool complete = read_all(source.get(), [&](std::string_view bytes) {
       sink(bytes);
       tree.write(bytes);
@@ -41,6 +49,7 @@ std::optional<Stored> copy_file(const std::string& root, const FileInfo& file, T
                             std::generic_category().message(errno)),
                 {{"path", path}});
   });
+  return version_of(file, stored);
 }
 
 /// Notes how the files look in the sandbox. Returns whether the image had others there already.
@@ -66,6 +75,7 @@ void adopt_image_files(Baseline& baseline, Guest& guest, Contents& contents, con
        detect_changes(baseline, {}, Keep::everything, guest, contents, settings).changes) {
     if (change.before || !change.is_stored()) continue;
     baseline.entries.push_back({change.path, *change.after});
+    baseline.entries.back().version.unlike_host = true;
     for (auto folder = parent_of(change.path); folders.emplace(folder).second; folder = parent_of(folder)) {
       baseline.entries.push_back({std::string(folder), {.kind = FileKind::folder, .permissions = 0755}});
     }
@@ -79,18 +89,18 @@ Import import_project(const std::string& root, Selection selection, Guest& guest
   Import import{.baseline = {.rules = selection.rules}};
   guest.unpack([&](TreeSink& tree) {
     for (const auto& file : selection.files) {
-      std::optional<Stored> stored;
+      std::optional<FileVersion> version;
       if (file.kind == FileKind::file) {
-        stored = copy_file(root, file, tree, contents, selection.warnings);
-        import.files_copied += stored ? 1 : 0;
+        version = copy_file(root, file, tree, contents, selection.warnings);
+        import.files_copied += version ? 1 : 0;
       } else {
         tree.add(file);
-        stored = file.kind == FileKind::link ? contents.put(source_of(file.link_target)) : Stored{};
+        version = version_of(
+            file, file.kind == FileKind::link ? contents.put(source_of(file.link_target)) : Stored{});
       }
-      if (stored) {
-        import.baseline.entries.push_back({file.path,
-                                           {file.kind, file.permissions, stored->size, stored->digest},
-                                           selection.ignored_folders.contains(file.path)});
+      if (version) {
+        import.baseline.entries.push_back(
+            {file.path, *version, selection.ignored_folders.contains(file.path)});
       } else {
         selection.skip(file.path, Exclusion::unreadable);
       }

@@ -12,10 +12,13 @@ namespace {
 /// One file's part of a patch is built in memory.
 constexpr std::int64_t kMaxFileBytes = 128 * kMiB;
 
-bool fits(const Change& change) {
-  const auto is_small = [](const auto& version) { return !version || version->size <= kMaxFileBytes; };
-  return change.is_stored() && is_small(change.before) && is_small(change.after);
+bool is_too_large(const Change& change) {
+  const auto is_large = [](const auto& version) { return version && version->size > kMaxFileBytes; };
+  return !change.is_stored() || is_large(change.before) || is_large(change.after);
 }
+
+/// Its diff would not apply, and `git apply` would then refuse all the others too.
+bool lacks_host_base(const Change& change) { return change.before && change.before->unlike_host; }
 
 /// A warning may hold a sandbox's file names, and a line break in one must not start a diff of its own.
 std::string as_comment(std::string text) {
@@ -32,23 +35,30 @@ void write_patch(const ChangeSet& change_set, const std::string& project_prefix,
   // others. A plain diff's paths start where it runs, so that form also suits a copy of the folder.
   const bool plain = !project_prefix.empty() && std::ranges::all_of(change_set.changes, is_plain_text_change);
   for (const auto& change : change_set.changes) {
-    if (fits(change))
-      sink(plain ? unified_diff(change, contents) : git_diff(change, project_prefix, contents));
+    if (is_too_large(change) || lacks_host_base(change)) continue;
+    sink(plain ? unified_diff(change, contents) : git_diff(change, project_prefix, contents));
   }
 }
 
-std::optional<std::string> omission_warning(const ChangeSet& change_set) {
+std::vector<std::string> omission_warnings(const ChangeSet& change_set) {
   constexpr std::size_t kExamples = 5;
-  std::vector<std::string> examples;
-  std::int64_t count = 0;
-  for (const auto& change : change_set.changes) {
-    if (fits(change)) continue;
-    ++count;
-    if (examples.size() < kExamples) examples.push_back(abbreviate(change.path, 200));
-  }
-  if (count == 0) return std::nullopt;
-  return fmt::format("The patch leaves out {} over {}, or beyond MAX_PROJECT_BYTES in all: {}",
-                     counted(count, "file"), format_byte_size(kMaxFileBytes), join(examples, ", "));
+  std::vector<std::string> warnings;
+  const auto warn_of = [&](bool (*is_omitted)(const Change&), const std::string& reason) {
+    std::vector<std::string> examples;
+    std::int64_t count = 0;
+    for (const auto& change : change_set.changes) {
+      if (!is_omitted(change)) continue;
+      ++count;
+      if (examples.size() < kExamples) examples.push_back(abbreviate(change.path, 200));
+    }
+    if (count > 0)
+      warnings.push_back(fmt::format("The patch leaves out {} {}: {}", counted(count, "file"), reason,
+                                     join(examples, ", ")));
+  };
+  warn_of(is_too_large,
+          fmt::format("over {}, or beyond MAX_PROJECT_BYTES in all", format_byte_size(kMaxFileBytes)));
+  warn_of(lacks_host_base, "that the host has in another form (inspect_changes shows the edit)");
+  return warnings;
 }
 
 }  // namespace sandbox::workspace

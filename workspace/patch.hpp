@@ -10,7 +10,7 @@ namespace sandbox::workspace {
 void write_patch(const ChangeSet& change_set, const std::string& project_prefix,
                  const std::vector<std::string>& warnings, const Contents& contents, const ByteSink& sink);
 
-/// Names the files that are too large for a patch, if there are any.
-std::optional<std::string> omission_warning(const ChangeSet& change_set);
+/// Names the files that a patch cannot carry.
+std::vector<std::string> omission_warnings(const ChangeSet& change_set);
 
 }  // namespace sandbox::workspace

@@ -68,7 +68,8 @@ Limits choose_limits(const ExperimentWish& wish, const Settings& settings,
 void check_command_size(const std::string& command) {
   if (command.size() <= kMaxCommandBytes) return;
   throw Error(ErrorCode::invalid_argument,
-              "The command is longer than 120 KB. Save it with write_sandbox_file, and run that file.");
+              "The command is longer than 120 KB. Save it with write_sandbox_file, and run that file.",
+              {{"argument", "command"}});
 }
 
 bool downloads(const std::string& command) {
@@ -146,7 +147,8 @@ Job plan_job(const JobWish& wish, JobKind kind, const Experiment& experiment, co
   if (has_command == !wish.argv.empty()) {
     throw Error(ErrorCode::invalid_argument,
                 has_command ? "Give 'command' or 'argv', not both."
-                            : "Give 'command' (shell text) or 'argv' (a program and its arguments).");
+                            : "Give 'command' (shell text) or 'argv' (a program and its arguments).",
+                {{"argument", "command"}});
   }
   Job job{.id = new_id(kJobPrefix),
           .experiment_id = experiment.id,

@@ -204,7 +204,9 @@ Tool check_sandbox_runtime(const Settings& settings) {
                    .field("ceilings", current,
                           Object<Settings>()
                               .embed(&Settings::max_limits, bounds_shape())
-                              .field("concurrent_experiments", &Settings::max_concurrent_experiments)));
+                              .field("concurrent_experiments", &Settings::max_concurrent_experiments))
+                   .field("allowed_network_modes",
+                          [&settings](const Health& /*any*/) { return settings.allowed_network_modes; }));
 }
 
 }  // namespace

@@ -17,7 +17,8 @@ Tool execute_experiment(const Settings& settings) {
                            "keeps its start and "
                            "end. A command that is still going after about a minute returns status RUNNING "
                            "and continues. To leave "
-                           "a server running, end the command with &. For tests, prefer run_tests."})
+                           "a server running, end the command with &. For tests, prefer run_tests. "
+                           "The resource sandbox://experiments/{id}/logs has more of each job's output."})
       .experiment_id()
       .optional("command", &Execute::command,
                 "Shell text, run by bash, or by sh if the image has no bash. Give this or argv.")

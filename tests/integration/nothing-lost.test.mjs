@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -67,4 +67,26 @@ test('a patch too large for a message is saved to a file that applies', async (t
   execFileSync('git', ['apply', file], { cwd });
   assert.equal(sha256(readFileSync(join(cwd, 'data.bin'))), digest);
   assert.equal(readFileSync(join(cwd, 'work.txt'), 'utf8'), 'precious\n');
+});
+
+test('an edit to a cleaned .npmrc does not spoil the patch, and is named', async (t) => {
+  const server = await serverFor(t);
+  const cwd = server.installation.folder();
+  writeFileSync(join(cwd, '.npmrc'), '_authToken=abc\nfund=false\n');
+  const experiment = await server.createExperiment({ project_path: cwd });
+  await experiment.output('echo audit=false >>.npmrc; echo precious >work.txt; touch notes.log');
+  const { report } = await experiment.call('destroy_experiment');
+  assert.match(report.warnings.at(-1), /leaves out 1 file.*\.npmrc/);
+  assert.deepEqual((await experiment.call('inspect_changes')).excluded_paths, ['notes.log']);
+
+  execFileSync('git', ['apply'], { cwd, input: await experiment.resource('patch') });
+  assert.equal(readFileSync(join(cwd, 'work.txt'), 'utf8'), 'precious\n');
+});
+
+test('a command for a sandbox that is out of reach is refused, and makes no job', async (t) => {
+  const { server, experiment } = await withEdit(t);
+  const env = { SANDBOX_MCP_DOCKER_HOST: `unix://${join(server.installation.root, 'absent.sock')}` };
+  const cutOff = experiment.via(await server.startAnother({ env }));
+  assertCode(await cutOff.refusal('execute_experiment', { command: 'true' }), 'DOCKER_UNAVAILABLE');
+  assert.deepEqual(await experiment.states(), ['CREATING', 'READY']);
 });

@@ -168,8 +168,7 @@ TEST_CASE_METHOD(ActorFixture,
                  "a background call that is cancelled at any step leaves no command running unseen") {
   const auto id = create();
   const std::stop_source caller;
-  const auto answer = server->post(Execute{{.command = "x", .workdir = "sub"}, id, true},
-                                   {.cancellation = caller.get_token()});
+  const auto answer = server->post(Execute{{.command = "x"}, id, true}, {.cancellation = caller.get_token()});
   server->run(GENERATE(range(std::size_t{0}, std::size_t{30})));
   const bool id_was_given = answer.arrived();
   caller.request_stop();

@@ -22,6 +22,7 @@ Candidate candidate(const std::string& id, const Facts& facts) {
        .last_exit_code = facts.exit_code,
        .job_time_ms = facts.milliseconds,
        .test_summary = TestSummary{.passed = facts.passed, .failed = facts.failed, .outcome = facts.outcome},
+       .test_exit_code = facts.exit_code,
        .changes = ChangeStats{.files_modified = facts.files, .insertions = facts.lines}}};
 }
 
@@ -56,6 +57,7 @@ TEST_CASE("time decides only beyond a fifth") {
 TEST_CASE("failed exploratory commands cost nothing, not even time") {
   auto curious = candidate("a", {.milliseconds = 60'000});
   curious.report.failed_commands = 5;
+  curious.report.last_exit_code = 1;
   curious.report.failed_command_time_ms = 50'000;
   CHECK(compare({curious, candidate("b", {})}).recommended_id == std::nullopt);
 }
@@ -66,12 +68,18 @@ TEST_CASE("deleting tests does not beat passing them") {
   CHECK(comparison.notes == Strings{"label a (a) ran fewer tests than its rivals: 7 against 10."});
 }
 
+TEST_CASE("a winner that ran fewer tests is recommended only with that said") {
+  const auto comparison =
+      compare({candidate("a", {.passed = 1}), candidate("b", {.outcome = TestOutcome::failed, .failed = 1})});
+  CHECK(contains(*comparison.recommendation, "But it ran fewer tests"));
+}
+
 TEST_CASE("one result is not enough for a recommendation") {
   auto stale = candidate("a", {.files = 0});
   stale.report.edited_since_tests = true;
   const auto comparison = compare({stale, {"idle", {.experiment = {.id = "b"}}}});
   CHECK(comparison.recommendation == std::nullopt);
-  for (const char* note : {"(a) has no changes", "(a) was edited since", "(b) has no finished command"}) {
+  for (const char* note : {"(a) has no changes", "(a) was edited since", "(b) is not ranked"}) {
     CHECK(contains(join(comparison.notes, "\n"), note));
   }
 }

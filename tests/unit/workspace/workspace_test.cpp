@@ -117,6 +117,7 @@ TEST_CASE_METHOD(WorkspaceFixture,
   CHECK(changed() == Strings{"out/forced", "src/build/new"});
   for (const char* path : {"out/forced", "src/build/new", "new/folder/file"})
     CHECK_FALSE(why_no_change(baseline, path));
+  CHECK(changes.excluded_paths == Strings{".env", ".git/", "dist/", "out/new", "src/build/new.pyc"});
   CHECK(why_no_change(baseline, "out/new") == Exclusion::ignored);
   CHECK(why_no_change(baseline, "dist/new") == Exclusion::default_excluded);
   CHECK(why_no_change(baseline, "new/.env") == Exclusion::secret);
@@ -178,8 +179,7 @@ TEST_CASE_METHOD(WorkspaceFixture,
   guest.write("z.txt", "edit\n");
   CHECK(changed(Keep::everything) == Strings{"a\ngiant", "z.txt"});
   std::string patch;
-  write_patch(changes, "", {omission_warning(changes).value()}, contents,
-              [&](auto bytes) { patch += bytes; });
+  write_patch(changes, "", omission_warnings(changes), contents, [&](auto bytes) { patch += bytes; });
   CHECK(contains(patch, "a?giant\ndiff --git a/z.txt b/z.txt\n"));
   CHECK(patch.ends_with("+edit\n"));
 }
@@ -191,7 +191,7 @@ TEST_CASE_METHOD(WorkspaceFixture, "a large file is fetched for the patch, but n
   CHECK(changed() == Strings{"data.db"});
   CHECK(guest.reads == 0);
   CHECK(changed(Keep::everything) == Strings{"data.db"});
-  CHECK_FALSE(omission_warning(changes));
+  CHECK(omission_warnings(changes).empty());
 }
 
 TEST_CASE_METHOD(WorkspaceFixture, "a token added to .npmrc after the files were chosen still stays out") {

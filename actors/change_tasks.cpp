@@ -118,8 +118,9 @@ void perform(Actor& self, const Visit& visit, const InspectChanges& request,
   current_changes(self, visit, Keep::diffable).then(reply, [&self, visit, limits, reply](ChangeSet changes) {
     self.offload([visit, limits, changes = std::move(changes), &contents = self.state_directory()] {
           auto view = workspace::view_changes(visit.experiment.id, changes, limits, contents);
-          if (visit.experiment.is_bind_mounted())
+          if (visit.experiment.is_bind_mounted()) {
             view.notes.emplace_back("A read-only mount cannot be changed from the sandbox.");
+          }
           return view;
         })
         .answer(reply);
@@ -160,8 +161,9 @@ Pending<TornDown> tear_down(Actor& parent, const Experiment& experiment, const D
         reply(TornDown{removed, warnings});
       });
     };
-    if (request.discard_changes)
+    if (request.discard_changes) {
       return remove({"The changes are those of the last look: later ones were discarded on request."});
+    }
     final_changes(self, {experiment, true}).always([remove, reply](Result<FinalChanges> final) {
       if (final) return remove(final->warnings);
       auto& error = final.error();

@@ -129,8 +129,9 @@ class ExperimentActor : public Actor {
   void handle(Destroy request, Reply<Destroyed> reply) {
     creation_.request_stop();
     turns_.take(Purpose::change, reply, [=, this](Turn turn) {
-      if (turn.experiment.status == ExperimentStatus::destroyed)
+      if (turn.experiment.status == ExperimentStatus::destroyed) {
         return end_life(turn, {.already_destroyed = true}, reply);
+      }
       jobs_.cancel_all().then(reply, [=, this](std::int64_t cancelled) {
         tear_down(*this, turn.experiment, request).then(reply, [=, this](TornDown removal) {
           end_life(turn,

@@ -28,8 +28,9 @@ Error unreadable(const std::string& path, const Unread& unread, std::int64_t lim
         "does not exist",
         "Check the name with execute_experiment and ls; secret and ignored files are not copied in.");
   }
-  if (unread.reason == Unread::not_a_file)
+  if (unread.reason == Unread::not_a_file) {
     return refusal("is not a regular file", "List a folder with execute_experiment and ls.");
+  }
   auto error =
       refusal("is larger than " + format_byte_size(limit),
               "Read a part with execute_experiment (head, sed or grep), or take it with collect_artifacts.");
@@ -63,8 +64,9 @@ class Collector {
     auto matches = workspace::find_artifacts(patterns, guest, context_.settings);
     auto& skipped = collected_.skipped = std::move(matches.skipped);
     for (const auto& file : matches.files) {
-      if (const auto reason = take(file.path, guest))
+      if (const auto reason = take(file.path, guest)) {
         skipped.push_back(fmt::format("{} ({})", file.path, *reason));
+      }
     }
     if (const auto count = skipped.size(); count > kMaxSkipped) {
       skipped.resize(kMaxSkipped);
@@ -97,8 +99,9 @@ class Collector {
       if (collected_.artifacts.empty()) throw;
       return error.message;
     }
-    if (unread && unread->reason == Unread::too_large)
+    if (unread && unread->reason == Unread::too_large) {
       return "larger than " + format_byte_size(settings.max_artifact_bytes);
+    }
     if (unread) return "no longer a regular file";
     if (!stored) return "an earlier artifact is in the way of its path";
     artifact.size_bytes = stored->size;
@@ -149,8 +152,9 @@ void perform(Actor& self, const Visit& visit, const WriteFile& request, const Re
   const auto confirm = [=,
                         workspace_path = experiment.workspace_path](const std::optional<Baseline>& baseline) {
     Written written{join_path(workspace_path, path), std::ssize(*content)};
-    if (const auto exclusion = workspace::why_no_change(baseline.value_or(Baseline{}), path))
+    if (const auto exclusion = workspace::why_no_change(baseline.value_or(Baseline{}), path)) {
       written.exclusion = name_of(*exclusion);
+    }
     reply(std::move(written));
   };
   in_sandbox(self, experiment, [path, content](Guest& guest) {

@@ -89,8 +89,9 @@ class JobActor : public Actor {
   void connect() {
     ask(runtime().docker_client(), Connect{experiment_, true}).always([this](Result<Connection> connection) {
       if (job_.finished()) return;
-      if (!connection)
+      if (!connection) {
         return fail(fmt::format("[{}] {}", name_of(connection.error().code), connection.error().message));
+      }
       if (const auto& cause = connection->restarted_after) {
         const auto notice = fmt::format(
             "The sandbox had to be started again because {}: its files are intact, but /tmp and all "
@@ -128,8 +129,9 @@ class JobActor : public Actor {
     if (job_.finished()) return;
     if (job_.status == JobStatus::pending) next_tick_ = now() + kTick;
     auto wake_at = std::min(next_tick_, due_);
-    for (const auto& waiter : waiters_)
+    for (const auto& waiter : waiters_) {
       wake_at = std::min(wake_at, waiter.caller().deadline.value_or(wake_at));
+    }
     timer_ = at(wake_at, [this] { tick(); });
   }
 

@@ -61,8 +61,9 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
     experiment_.sandbox = made.sandbox;
     experiment_.limits = made.limits;
     warn(made.warnings);
-    if (experiment_.is_bind_mounted())
+    if (experiment_.is_bind_mounted()) {
       return record({.skipped = selection_.skipped, .warnings = selection_.warnings});
+    }
     done_.caller().report("Copying the project");
     continue_with(self_.offload([root = experiment_.project_path.value_or(""),
                                  selection = std::move(selection_), guest = made.guest,
@@ -73,8 +74,9 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
   }
 
   void record(workspace::Import import) {
-    if (experiment_.project_path && !experiment_.is_bind_mounted())
+    if (experiment_.project_path && !experiment_.is_bind_mounted()) {
       experiment_.files_copied = import.files_copied;
+    }
     experiment_.skipped = std::move(import.skipped);
     warn(import.warnings);
     self_

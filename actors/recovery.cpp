@@ -40,8 +40,9 @@ void remove_each(Actor& self, Objects objects, const Reply<Done>& done) {
   self.ask(self.runtime().docker_client(), RemoveEngineObject{object})
       .always([&self, object, objects, done](Result<Done> removed) {
         if (removed) log::info("orphan_removed", {{"engine_id", object.id}});
-        if (!removed)
+        if (!removed) {
           log::warning("orphan_not_removed", {{"engine_id", object.id}, {"reason", removed.error().message}});
+        }
         remove_each(self, objects, done);
       });
 }

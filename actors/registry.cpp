@@ -34,8 +34,9 @@ class Registry : public Actor {
   void handle(CreateExperiment request, Reply<Created> reply) {
     offload([request, &context = runtime().context()] {
       ExperimentWish wish = request;
-      if (wish.project_path)
+      if (wish.project_path) {
         wish.project_path = workspace::resolve_project(*wish.project_path, context.settings);
+      }
       auto plan = plan_experiment(wish, context.settings);
       // Locked before it is stored, or another server would take it for abandoned.
       auto lock = context.state.try_lock(plan.experiment.id);
@@ -106,8 +107,10 @@ class Registry : public Actor {
   }
 
   void child_ended(const ActorIdentity& child, bool crashed) override {
-    if (!crashed || (child.kind != kExperiment && child.kind != kPersistence && child.kind != kDockerClient))
+    if (!crashed ||
+        (child.kind != kExperiment && child.kind != kPersistence && child.kind != kDockerClient)) {
       return;
+    }
     experiments_.erase(child.id);
     auto& crashes = crashes_[child.id];
     std::erase_if(crashes.recent, [this](Instant time) { return now() - time >= kRestartWindow; });

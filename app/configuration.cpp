@@ -31,8 +31,9 @@ std::string resolved(const std::string& path, const std::string& home) {
 void read_engine(Variables& variables, Settings& settings) {
   std::string backend = "docker";
   variables.read("BACKEND", backend);
-  if (to_lower(backend) != "docker")
+  if (to_lower(backend) != "docker") {
     throw variables.invalid("BACKEND", "docker, the only one in this version");
+  }
   variables.read("DOCKER_HOST", settings.docker_host);
   variables.read("DOCKER_TIMEOUT_SECONDS", settings.docker_timeout_seconds, 5, 600);
   variables.read("IMAGE_PULL_TIMEOUT_SECONDS", settings.image_pull_timeout_seconds, 30);
@@ -113,8 +114,9 @@ Environment process_environment() {
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     const auto equals = text.find('=');
-    if (equals != std::string_view::npos)
+    if (equals != std::string_view::npos) {
       environment.emplace(text.substr(0, equals), text.substr(equals + 1));
+    }
   }
   return environment;
 }

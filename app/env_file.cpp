@@ -48,8 +48,9 @@ Environment read_env_file(const std::string& path) {
   std::string text;
   const auto take = [&](std::string_view bytes) {
     text += bytes;
-    if (std::ssize(text) > kMiB)
+    if (std::ssize(text) > kMiB) {
       throw Error(ErrorCode::invalid_argument, path + " is over 1MB, too large for an --env-file.");
+    }
   };
   if (!file || !read_all(file.get(), take)) {
     throw Error(ErrorCode::invalid_argument,

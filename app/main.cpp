@@ -38,8 +38,9 @@ int run(const Options& options) {
   const auto configuration = read_configuration(std::move(environment));
   log::start(options.log_level.value_or(configuration.log_level),
              options.log_format.value_or(configuration.log_format));
-  for (const auto& name : configuration.unknown_variables)
+  for (const auto& name : configuration.unknown_variables) {
     log::warning("unknown_variable_ignored", {{"name", name}});
+  }
   if (options.check) return run_check(configuration.settings, output.get());
   serve(configuration.settings, std::move(output));
 }

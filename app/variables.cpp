@@ -60,8 +60,9 @@ void Variables::read(const std::string& name, std::int64_t& target, std::int64_t
   const auto value = text(name);
   if (!value) return;
   target = parse_number<std::int64_t>(*value).value_or(min - 1);
-  if (target < min || target > max)
+  if (target < min || target > max) {
     throw invalid(name, fmt::format("a whole number from {} to {}", min, max));
+  }
 }
 
 void Variables::read_size(const std::string& name, std::int64_t& target, std::int64_t min) {

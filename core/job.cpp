@@ -10,8 +10,9 @@ Transition transition_after(const Job& job) {
     return {.to = job.exit_code == 0 ? ExperimentStatus::ready : ExperimentStatus::failed,
             .reason = fmt::format("{} exited with {}", job.id, job.exit_code.value_or(-1))};
   }
-  if (job.status == JobStatus::timeout)
+  if (job.status == JobStatus::timeout) {
     return {.to = ExperimentStatus::timeout, .reason = job.id + " timed out"};
+  }
   if (job.status == JobStatus::cancelled) {
     return {.to = ExperimentStatus::cancelled, .reason = job.id + " was cancelled"};
   }

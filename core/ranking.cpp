@@ -89,11 +89,13 @@ std::vector<std::string> notes_on(const std::vector<Candidate>& candidates, std:
   std::vector<std::string> notes;
   for (const auto& candidate : candidates) {
     const auto note = [&](const std::string& text) { notes.push_back(name(candidate) + " " + text); };
-    if (!has_results(candidate))
+    if (!has_results(candidate)) {
       note("is not ranked: it has no test run, and no last command that ran to its end.");
+    }
     if (candidate.files_changed() == 0) note("has no changes.");
-    if (candidate.report.edited_since_tests)
+    if (candidate.report.edited_since_tests) {
       note("was edited since its last test run: call run_tests again.");
+    }
     if (has_results(candidate) && tests_run(candidate) < most_tests) {
       note(fmt::format("ran fewer tests than its rivals: {} against {}.", tests_run(candidate), most_tests));
     }
@@ -125,10 +127,12 @@ void recommend(Field field, std::int64_t most_tests, Comparison& comparison) {
     comparison.recommended_id = winner.report.experiment.id;
     comparison.recommendation =
         fmt::format("{} is the best: {}. It wins by {}.", name(winner), evidence(winner), advantage);
-    if (!ran_all(winner))
+    if (!ran_all(winner)) {
       *comparison.recommendation += " But it ran fewer tests than a rival: check that none were removed.";
-    if (winner.report.edited_since_tests)
+    }
+    if (winner.report.edited_since_tests) {
       *comparison.recommendation += " But it was edited since its last test run.";
+    }
     return;
   }
   std::vector<std::string> names;

@@ -98,10 +98,12 @@ class DockerBackend : public Backend {
     const auto path = (is_container ? "/containers/" : "/networks/") + net::url_encode(object.id);
     auto response = engine_.send("DELETE", is_container ? path + "?force=1&v=1" : path);
     // Someone else is removing it at this moment.
-    if (is_container && response.status == kConflict)
+    if (is_container && response.status == kConflict) {
       response = engine_.send("POST", path + "/wait?condition=removed");
-    if (response.status != kNotFound)
+    }
+    if (response.status != kNotFound) {
       expect(response, is_container ? "remove the container" : "remove the network");
+    }
   }
 
  private:

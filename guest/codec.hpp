@@ -63,8 +63,9 @@ class Reader {
     } else if constexpr (std::same_as<T, std::string>) {
       value = take(read<std::uint32_t>());
     } else if constexpr (requires { value.begin(); }) {
-      for (auto left = read<std::uint32_t>(); left > 0; --left)
+      for (auto left = read<std::uint32_t>(); left > 0; --left) {
         value.push_back(read<typename T::value_type>());
+      }
     } else {
       std::apply([this](auto&... field) { ((field = this->read<std::decay_t<decltype(field)>>()), ...); },
                  T::fields(value));

@@ -40,14 +40,16 @@ class FileWriter : public Upload {
     const auto [parent, name] = split_path(workspace.resolve(path));
     name_ = name;
     folder_ = workspace.open_folder(parent, Workspace::IfMissing::make);
-    if (!folder_ && errno == ENOTDIR)
+    if (!folder_ && errno == ENOTDIR) {
       throw Refusal("a file is where its folder should be; remove that with a command first");
+    }
     if (!folder_) refuse_with_errno("cannot make its folder");
     struct stat old{};
     const bool exists =
         ::fstatat(folder_.get(), name_.c_str(), &old, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW) == 0;
-    if (exists && !S_ISREG(old.st_mode))
+    if (exists && !S_ISREG(old.st_mode)) {
       throw Refusal("it is a folder or a special file; name a file, or remove it with a command first");
+    }
     mode_ = exists ? old.st_mode & 0777 : 0644;
     file_ = Descriptor(::openat(folder_.get(), draft_.c_str(), kNewFile, 0600));
     if (!file_) refuse_with_errno("cannot create it");
@@ -88,8 +90,9 @@ class Unpacker : public Upload {
         close_file();
         create(piece);
       }
-      if (file_ && !write_all(file_.get(), piece.content))
+      if (file_ && !write_all(file_.get(), piece.content)) {
         refuse_with_errno("cannot write '" + current_.path + "'");
+      }
     }
   }
 
@@ -111,8 +114,9 @@ class Unpacker : public Upload {
     if (!made) refuse_with_errno("cannot create '" + piece.path + "'");
     workspace_.hand_over(parent_.get(), name);
     if (S_ISDIR(piece.mode)) folders_.push_back(current_);
-    if (S_ISLNK(piece.mode))
+    if (S_ISLNK(piece.mode)) {
       ::utimensat(parent_.get(), name.c_str(), times_of(piece).data(), AT_SYMLINK_NOFOLLOW);
+    }
   }
 
   bool make(const wire::Piece& piece, const std::string& name) {

@@ -54,8 +54,9 @@ std::set<pid_t> processes_under(pid_t supervisor) {
     const pid_t pid = pending.back();
     pending.pop_back();
     if (!members.insert(pid).second) continue;
-    for (auto [child, end] = children.equal_range(pid); child != end; ++child)
+    for (auto [child, end] = children.equal_range(pid); child != end; ++child) {
       pending.push_back(child->second);
+    }
   }
   members.erase(supervisor);
   return members;
@@ -97,8 +98,9 @@ void execute(std::vector<std::string> arguments) {
   write_all(Descriptor(::open("/proc/self/oom_score_adj", O_WRONLY)).get(), "1000");
   ::setpriority(PRIO_PROCESS, 0, 19);
   become(setup.workspace.owner());
-  if (::chdir(workdir.c_str()) != 0)
+  if (::chdir(workdir.c_str()) != 0) {
     give_up(kCannotExecute, "cannot enter " + workdir + ": " + std::strerror(errno));
+  }
   ::clearenv();
   for (const auto& [name, value] : setup.environment) ::setenv(name.c_str(), value.c_str(), 1);
   sigset_t none;
@@ -130,8 +132,9 @@ ProcessTree::ProcessTree(const wire::Run& request, const Setup& setup, int outpu
   const auto workdir = setup.workspace.resolve(request.workdir);
   // The workspace is made again if a command removed it.
   const auto if_missing = workdir.empty() ? Workspace::IfMissing::make : Workspace::IfMissing::fail;
-  if (!setup.workspace.open_folder(workdir, if_missing))
+  if (!setup.workspace.open_folder(workdir, if_missing)) {
     refuse_with_errno("cannot use workdir '" + workdir + "'");
+  }
 
   void* memory = ::mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) refuse_to_fork(errno);
@@ -202,8 +205,9 @@ std::optional<int> ProcessTree::reaped(pid_t pid, int status) {
   if (shared_->fork_error != 0) refuse_to_fork(shared_->fork_error);
   const bool supervisor_was_killed = pid == command || WIFSIGNALED(status);
   // Then the command has become the guest's child, and is reaped in its turn.
-  if (supervisor_was_killed && pid == supervisor_ && command > 0 && ::kill(command, 0) == 0)
+  if (supervisor_was_killed && pid == supervisor_ && command > 0 && ::kill(command, 0) == 0) {
     return std::nullopt;
+  }
   if (supervisor_was_killed && shared_->ending) signal(SIGKILL);
   return exit_code(status);
 }

@@ -37,8 +37,9 @@ std::vector<std::string> remember(const std::vector<std::string>& variables) {
     return saved.empty() ? variables : wire::decode<std::vector<std::string>>(saved);
   }
   const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
-  if (!file || !write_all(file.get(), wire::encode(variables)))
+  if (!file || !write_all(file.get(), wire::encode(variables))) {
     refuse_with_errno("cannot keep the variables");
+  }
   return variables;
 }
 

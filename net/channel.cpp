@@ -77,8 +77,9 @@ void Channel::dispatch(wire::Frame frame) {
   auto& stream = found->second;
   const bool is_chunk = frame.type == FrameType::data || frame.type == FrameType::error_data;
   const bool is_last = frame.type == FrameType::end || frame.type == FrameType::failed;
-  if (!is_chunk && !is_last && frame.type != FrameType::acknowledge)
+  if (!is_chunk && !is_last && frame.type != FrameType::acknowledge) {
     throw wire::Malformed("an unexpected frame");
+  }
   if (frame.payload.size() > 2 * wire::kChunkBytes) throw wire::Malformed("an oversized frame");
   if (is_chunk && ++stream.unacknowledged > wire::kWindow) throw wire::Malformed("data beyond the window");
   stream.listener.frame(std::move(frame));

@@ -210,8 +210,9 @@ class GuestClient : public Guest {
 std::shared_ptr<Guest> greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex, const Experiment& experiment,
                                    const Environment& environment) {
   wire::Hello hello{.workspace = experiment.workspace_path, .user = experiment.sandbox->user};
-  for (const auto& [name, value] : environment)
+  for (const auto& [name, value] : environment) {
     hello.environment.push_back(fmt::format("{}={}", name, value));
+  }
   if (experiment.network_mode == NetworkMode::none) {
     // Installers would otherwise retry for over a minute before they admit that there is no network.
     hello.default_environment = {"npm_config_fetch_retries=0", "PIP_RETRIES=0", "CARGO_NET_RETRY=0"};

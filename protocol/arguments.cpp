@@ -19,10 +19,12 @@ Json unquoted(const Json& json) {
 
 void check_range(const Argument& argument, std::int64_t amount, const char* verb, const char* unit) {
   const auto& rules = argument.rules;
-  if (rules.min && amount < *rules.min)
+  if (rules.min && amount < *rules.min) {
     throw argument.invalid(fmt::format("must {} at least {}{}", verb, *rules.min, unit));
-  if (rules.max && amount > *rules.max)
+  }
+  if (rules.max && amount > *rules.max) {
     throw argument.invalid(fmt::format("must {} at most {}{}", verb, *rules.max, unit));
+  }
 }
 
 }  // namespace
@@ -32,8 +34,9 @@ Error Argument::invalid(const std::string& problem) const {
 }
 
 void read(const Argument& argument, const Json& json, std::string& value) {
-  if (!json.is_string())
+  if (!json.is_string()) {
     throw argument.invalid(fmt::format("must be a string, but is of type {}", json.type_name()));
+  }
   value = json.get<std::string>();
   if (std::ssize(value) > argument.rules.max_bytes) {
     throw argument.invalid(fmt::format("is too long: keep it within {} bytes", argument.rules.max_bytes));
@@ -78,8 +81,9 @@ void read(const Argument& argument, const Json& json, std::vector<std::string>& 
 
 void read(const Argument& argument, const Json& json, std::map<std::string, std::string>& values) {
   const auto object = unquoted(json);
-  if (!object.is_object())
+  if (!object.is_object()) {
     throw argument.invalid(R"(must be an object of strings, such as {"key": "value"})");
+  }
   for (const auto& [key, item] : object.items()) {
     read({fmt::format("{}.{}", argument.name, abbreviate(key, 80)), argument.rules}, item, values[key]);
   }

@@ -116,11 +116,13 @@ Json Methods::answer_at_once(const Request& request) const {
       if (resource.is_template() == wanted) list.push_back(resource.listing());
     };
   };
-  if (method == "tools/list")
+  if (method == "tools/list") {
     return page("tools", tools_, [](const Tool& tool, Json& list) { list.push_back(tool.listing); });
+  }
   if (method == "resources/list") return page("resources", resources_, add_if_template_is(false));
-  if (method == "resources/templates/list")
+  if (method == "resources/templates/list") {
     return page("resourceTemplates", resources_, add_if_template_is(true));
+  }
   // Some clients ask for prompts, and set a log level, without looking at the capabilities.
   if (method == "prompts/list") return {{"prompts", Json::array()}};
   if (method == "prompts/get") throw RpcError{RpcError::kInvalidParams, "This server has no prompts."};

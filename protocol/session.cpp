@@ -66,8 +66,9 @@ void Session::receive_batch(const Json& batch) {
                           gathered = std::make_shared<Gathered>()](std::optional<std::string> text) {
     const std::scoped_lock lock(gathered->mutex);
     if (text) gathered->responses.push_back(std::move(*text));
-    if (++gathered->delivered == size && !gathered->responses.empty())
+    if (++gathered->delivered == size && !gathered->responses.empty()) {
       send_("[" + join(gathered->responses, ",") + "]");
+    }
   };
   for (const auto& message : batch) receive_one(message, gather);
 }
@@ -81,8 +82,9 @@ void Session::receive_one(const Json& message, const Deliver& deliver) {
     deliver(error_response(id != nullptr ? *id : Json(), {code, text}));
   };
   // This server sends no requests, so a response answers nothing, and must not be answered in turn.
-  if (method == nullptr && (message.contains("result") || message.contains("error")))
+  if (method == nullptr && (message.contains("result") || message.contains("error"))) {
     return deliver(std::nullopt);
+  }
   if (version == nullptr || *version != "2.0" || method == nullptr || !method->is_string() ||
       (id != nullptr && !is_id(*id))) {
     return refuse(
@@ -119,8 +121,9 @@ void Session::start_call(const Json& id, const std::string& method, const Json& 
   }
   const auto meta = params.value("_meta", Json());
   const auto token = meta.contains("progressToken") ? meta.at("progressToken") : Json();
-  if (is_id(token))
+  if (is_id(token)) {
     caller.on_progress = [=, this](const std::string& text) { report_progress(key, serial, token, text); };
+  }
 
   const auto respond = [=, this](Outcome outcome) {
     end_call(key, serial, response(id, std::move(outcome)));

@@ -30,8 +30,9 @@ Statement::~Statement() {
 }
 
 void Statement::check(int status) const {
-  if (status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE)
+  if (status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE) {
     throw failure(sqlite3_db_handle(handle_));
+  }
 }
 
 void Statement::bind_null() { check(sqlite3_bind_null(handle_, ++bound_)); }

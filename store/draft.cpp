@@ -20,8 +20,9 @@ Draft::~Draft() {
 
 Stored Draft::fill(const ByteSource& source) {
   const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> hash(EVP_MD_CTX_new(), EVP_MD_CTX_free);
-  if (EVP_DigestInit_ex(hash.get(), EVP_sha256(), nullptr) != 1)
+  if (EVP_DigestInit_ex(hash.get(), EVP_sha256(), nullptr) != 1) {
     throw std::runtime_error("OpenSSL has no SHA-256");
+  }
   Stored stored;
   const bool complete = source([&](std::string_view bytes) {
     EVP_DigestUpdate(hash.get(), bytes.data(), bytes.size());
@@ -56,8 +57,9 @@ bool Draft::publish(const std::string& path) {
     }
     moved = ::rename(path_.c_str(), path.c_str()) == 0;
   }
-  if (!moved && errno != EISDIR && errno != ENOTDIR && errno != ENAMETOOLONG)
+  if (!moved && errno != EISDIR && errno != ENOTDIR && errno != ENAMETOOLONG) {
     throw storage_error("create", path);
+  }
   if (moved) path_.clear();
   return moved;
 }

@@ -49,8 +49,9 @@ bool lock_byte(const Descriptor& file, int command, std::int64_t offset) {
 StateDirectory::StateDirectory(std::string path) : path_(std::move(path)) {
   make_private(path_);
   open_locks();
-  if (::mkdir((path_ + "/drafts").c_str(), 0700) != 0 && errno != EEXIST)
+  if (::mkdir((path_ + "/drafts").c_str(), 0700) != 0 && errno != EEXIST) {
     throw storage_error("write to", path_);
+  }
 }
 
 Descriptor StateDirectory::open_locks() const {
@@ -63,8 +64,9 @@ std::shared_ptr<ExperimentLock> StateDirectory::try_lock(const std::string& expe
   const auto number = id_number(experiment_id, kExperimentPrefix);
   if (!number) throw experiment_not_found(experiment_id);
   auto file = open_locks();
-  if (lock_byte(file, F_OFD_SETLK, 1 + *number))
+  if (lock_byte(file, F_OFD_SETLK, 1 + *number)) {
     return std::make_shared<ExperimentLock>(ExperimentLock{std::move(file)});
+  }
   if (errno != EAGAIN && errno != EACCES) throw storage_error("lock a file in", path_);
   return nullptr;
 }

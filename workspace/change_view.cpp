@@ -87,8 +87,9 @@ ChangeView view_changes(const std::string& experiment_id, const ChangeSet& chang
   if (limits.include_diffs) {
     for (auto& shown : view.changes) builder.add_diff(shown);
   }
-  if (view.truncated)
+  if (view.truncated) {
     view.notes.push_back(fmt::format("The whole patch is at sandbox://experiments/{}/patch", experiment_id));
+  }
   return view;
 }
 

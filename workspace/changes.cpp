@@ -81,8 +81,9 @@ class Detector {
     // Both bound what a sandbox can make this process hold.
     path_bytes_ += std::ssize(file.path) + std::ssize(file.link_target);
     const auto most_entries = std::ssize(known_) + 2 * settings_.max_project_files;
-    if (++entries_ > most_entries || path_bytes_ > 64 * kMiB + 256 * most_entries)
+    if (++entries_ > most_entries || path_bytes_ > 64 * kMiB + 256 * most_entries) {
       throw too_many_files(settings_);
+    }
     if (file.kind == FileKind::other) return;
 
     const bool is_folder = file.kind == FileKind::folder;
@@ -147,8 +148,9 @@ class Detector {
 
   void record(const std::string& path, std::optional<FileVersion> after) {
     Change change{.path = path, .after = std::move(after)};
-    if (const auto* known = find(path); known != nullptr && !known->is_folder())
+    if (const auto* known = find(path); known != nullptr && !known->is_folder()) {
       change.before = known->entry->version;
+    }
     if (change.before && change.after ? is_same(*change.before, *change.after)
                                       : !change.before && !change.after)
       return;

@@ -29,8 +29,9 @@ std::optional<FileVersion> copy_file(const std::string& root, const FileInfo& fi
     const auto text = read_host_file(path);
     if (!text) return std::nullopt;
     const auto cleaned = without_npm_credentials(*text);
-    if (cleaned != *text)
+    if (cleaned != *text) {
       warnings.push_back(fmt::format("Credential lines were dropped from {}.", file.path));
+    }
     tree.add(file);
     tree.write(cleaned);
     return version_of(file, contents.put(source_of(cleaned)), cleaned != *text);
@@ -106,8 +107,9 @@ Import import_project(const std::string& root, Selection selection, Guest& guest
       }
     }
   });
-  if (take_stamps(import.baseline, guest, settings))
+  if (take_stamps(import.baseline, guest, settings)) {
     adopt_image_files(import.baseline, guest, contents, settings);
+  }
   import.skipped = std::move(selection.skipped);
   import.warnings = std::move(selection.warnings);
   return import;

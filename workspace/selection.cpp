@@ -74,14 +74,17 @@ class Selector {
 
   /// A submodule or a nested repository has an index of its own.
   void learn_nested_repository(const std::string& folder, const std::vector<FileInfo>& files) {
-    if (folder.empty() || std::ranges::find(files, join_path(folder, ".git"), &FileInfo::path) == files.end())
+    if (folder.empty() ||
+        std::ranges::find(files, join_path(folder, ".git"), &FileInfo::path) == files.end()) {
       return;
+    }
     learn_tracked(folder, view_repository(join_path(root_, folder)));
   }
 
   std::optional<Exclusion> forbids(const FileInfo& file) const {
-    if (std::ranges::find(protected_, join_path(root_, file.path)) != protected_.end())
+    if (std::ranges::find(protected_, join_path(root_, file.path)) != protected_.end()) {
       return Exclusion::secret;
+    }
     if (file.kind == FileKind::other) return Exclusion::special;
     return filter_.forbids(file.path, tracked_.contains(file.path) && file.kind != FileKind::folder);
   }

@@ -51,8 +51,9 @@ Environment choose_environment(const std::vector<std::string>& allowlist, const 
       warn("was dropped: a value may take 100 KB, and all of them 512 KB. Put it in a file.");
       continue;
     }
-    if (looks_like_credential(name))
+    if (looks_like_credential(name)) {
       warn("looks like a credential, and passed since STRICT_ENV_DENYLIST is off.");
+    }
     total_bytes += bytes;
     chosen[name] = std::move(value);
   }

@@ -14,8 +14,9 @@ std::string_view short_name(std::string_view name) {
     const auto rest = name.substr(std::min(name.size(), implied.size()));
     const auto first = rest.substr(0, rest.find('/'));
     // What follows must not read as another registry's host.
-    if (name.starts_with(implied) && first.find('.') == std::string_view::npos && first != "localhost")
+    if (name.starts_with(implied) && first.find('.') == std::string_view::npos && first != "localhost") {
       name = rest;
+    }
   }
   return name;
 }

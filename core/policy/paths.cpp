@@ -57,8 +57,9 @@ void check_project_root(const std::string& path, const Settings& settings) {
     throw refusal("it holds the whole home folder. Name the project's own folder.");
   }
   for (const auto& folder : protected_folders(settings)) {
-    if (contains_path(folder))
+    if (contains_path(folder)) {
       throw refusal(fmt::format("{} is protected. Name a folder outside it.", folder));
+    }
   }
   if (!settings.allowed_project_roots.empty() &&
       std::ranges::none_of(settings.allowed_project_roots, contains_path)) {

@@ -29,8 +29,9 @@ std::optional<TestRunner> detect_test_runner(const std::set<std::string>& names,
                                              const std::function<std::string(const std::string&)>& read) {
   if (names.contains("Cargo.toml")) return TestRunner{"cargo", "cargo test"};
   if (names.contains("go.mod")) return TestRunner{"go", "go test ./..."};
-  if (names.contains("package.json"))
+  if (names.contains("package.json")) {
     return TestRunner{"npm", package_test_command(names, read("package.json"))};
+  }
   for (const auto* marker : {"pytest.ini", "tox.ini", "setup.cfg", "pyproject.toml"}) {
     if (names.contains(marker)) return TestRunner{"pytest", "pytest -q"};
   }

@@ -120,8 +120,9 @@ Shape<std::vector<Candidate>> dimensions_shape() {
             auto dimensions = Json::object();
             for (const auto& candidate : candidates) {
               const auto row = render(candidate);
-              for (const auto& [name, value] : row.items())
+              for (const auto& [name, value] : row.items()) {
                 dimensions[name][candidate.report.experiment.id] = value;
+              }
             }
             return dimensions;
           }};

@@ -29,8 +29,9 @@ void ToolSignature::add(const Argument& argument, Json schema, const std::string
 }
 
 void ToolSignature::check(const Json& arguments) const {
-  if (!arguments.is_object())
+  if (!arguments.is_object()) {
     throw Argument{"arguments"}.invalid("must be an object that maps names to values");
+  }
   const auto& properties = input_schema_.at("properties");
   for (const auto& given : arguments.items()) {
     if (properties.contains(given.key())) continue;

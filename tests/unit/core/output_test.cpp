@@ -15,8 +15,9 @@ TEST_CASE("colours and overwritten progress lines are removed") {
 
 TEST_CASE("each stray byte becomes one replacement character") {
   CHECK(to_utf8("é\xff€\xe2\x82") == "é\uFFFD€\uFFFD\uFFFD");
-  for (const char* bytes : {"\xc0\x80", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xe0\x80\x80"})
+  for (const char* bytes : {"\xc0\x80", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xe0\x80\x80"}) {
     CHECK_FALSE(is_utf8(bytes));
+  }
 }
 
 TEST_CASE("output that fits is shown whole, and one byte more is cut") {

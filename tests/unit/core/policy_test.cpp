@@ -11,8 +11,9 @@ TEST_CASE("sizes are read as people write them, and echoed in one form") {
   for (const char* text : {"2g", "2GB", "2 GiB", " 2048m ", "2147483648", "2147483648b", "2.0gb"}) {
     CHECK(parse_byte_size(text) == 2 * kGiB);
   }
-  for (const char* text : {"", "gb", "-1g", "2 gigs", "1,5g", "1e3", "2ib"})
+  for (const char* text : {"", "gb", "-1g", "2 gigs", "1,5g", "1e3", "2ib"}) {
     CHECK(parse_byte_size(text) == std::nullopt);
+  }
   CHECK(parse_byte_size("99999999999999999999999t") > 1000 * kGiB);
   CHECK(format_byte_size(1536 * kMiB) == "1.5GB");
   CHECK(format_byte_size(512 * kMiB) == "512MB");

@@ -38,8 +38,9 @@ TEST_CASE("moves stamp the first start and the latest end") {
   const auto at = [](int milliseconds) { return Timestamp(std::chrono::milliseconds(milliseconds)); };
   Experiment experiment;
   int now = 0;
-  for (const auto status : {ready, running, failed, running, ready, destroyed, destroyed})
+  for (const auto status : {ready, running, failed, running, ready, destroyed, destroyed}) {
     move_to(experiment, status, at(++now));
+  }
   CHECK(format_time(*experiment.ready_at) == "1970-01-01T00:00:00.001Z");
   CHECK((experiment.started_at == at(2)));
   CHECK((experiment.completed_at == at(5)));

@@ -172,8 +172,9 @@ TEST_CASE("pytest's ids are joined to the uncut messages of their tracebacks") {
       "test_cart.py::test_charges_once @ test_cart.py:4 ValueError: the card was declined "
       "because its issuer did not answer in time",
       "test_cart.py::test_saves @ test_cart.py:8 RuntimeError: no database"};
-  for (const auto* name : {"pytest-fail", "pytest-q-fail", "pytest-qq-fail"})
+  for (const auto* name : {"pytest-fail", "pytest-q-fail", "pytest-qq-fail"}) {
     CHECK(failures_in(name) == expected);
+  }
   CHECK(summary_of(fixture("pytest-rN-fail"), 1).failing_tests ==
         Lines{"TestTotals.test_adds_tax[net - tax]", "test_charges_once", "test_saves"});
 }
@@ -274,8 +275,9 @@ TEST_CASE("repeats of a message are grouped, the commonest first") {
 TEST_CASE("5,000 long and distinct failures fit in about 2,000 tokens") {
   const std::string padding(300, 'x');
   std::string out;
-  for (int index = 0; index < 5000; ++index)
+  for (int index = 0; index < 5000; ++index) {
     out += fmt::format("FAILED a.py::t{0}{1} - {0}{1}\n", index, padding);
+  }
   const auto summary = summary_of({out}, 1);
   CHECK(everything(summary).size() < 6000);
   CHECK(summary.failures.size() >= 5);

@@ -115,8 +115,9 @@ TEST_CASE_METHOD(WorkspaceFixture,
        {"out/forced", "out/new", "src/build/new", "src/build/new.pyc", "dist/new", ".env", ".git/config"})
     guest.write(path, "x");
   CHECK(changed() == Strings{"out/forced", "src/build/new"});
-  for (const char* path : {"out/forced", "src/build/new", "new/folder/file"})
+  for (const char* path : {"out/forced", "src/build/new", "new/folder/file"}) {
     CHECK_FALSE(why_no_change(baseline, path));
+  }
   CHECK(changes.excluded_paths == Strings{".env", ".git/", "dist/", "out/new", "src/build/new.pyc"});
   CHECK(why_no_change(baseline, "out/new") == Exclusion::ignored);
   CHECK(why_no_change(baseline, "dist/new") == Exclusion::default_excluded);
@@ -203,8 +204,9 @@ TEST_CASE_METHOD(WorkspaceFixture, "a token added to .npmrc after the files were
 }
 
 TEST_CASE_METHOD(WorkspaceFixture, "artifact patterns match as a shell's do, and each that fails says why") {
-  for (const char* path : {"a.log", ".hidden.log", "dist/b.log", "dist/deep/c.log", "dist/d.js"})
+  for (const char* path : {"a.log", ".hidden.log", "dist/b.log", "dist/deep/c.log", "dist/d.js"}) {
     guest.write(path, "");
+  }
   const auto found = [&](const Strings& patterns) {
     Strings paths;
     for (const auto& file : find_artifacts(patterns, guest, settings).files) paths.push_back(file.path);

@@ -1,6 +1,6 @@
 #include "core/log.hpp"
 
-#include <future>
+#include <thread>
 
 #include <nlohmann/json.hpp>
 #include <re2/re2.h>
@@ -57,6 +57,7 @@ void drain() {
   // The queue is in order: once this marker has left it, every earlier line has been written.
   output().writer->post_flush(std::static_pointer_cast<spdlog::async_logger>(output().logger),
                               spdlog::async_overflow_policy::overrun_oldest);
+  // Polled, and only at exit: spdlog's one way to wait is a join, which hangs if nobody reads the log.
   for (int attempt = 0; attempt < 100 && output().writer->queue_size() > 0; ++attempt) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }

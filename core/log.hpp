@@ -24,7 +24,6 @@ void drain();
 std::string render(Format format, Level level, std::string_view event, const Details& fields);
 
 void write(Level level, std::string_view event, const Details& fields);
-inline void debug(std::string_view event, const Details& fields = {}) { write(Level::debug, event, fields); }
 inline void info(std::string_view event, const Details& fields = {}) { write(Level::info, event, fields); }
 inline void warning(std::string_view event, const Details& fields = {}) {
   write(Level::warning, event, fields);

@@ -6,6 +6,12 @@ std::string dump(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
+const Json& member_or_empty(const Json& object, const char* name) {
+  static const auto empty = Json::object();
+  const auto found = object.find(name);
+  return found == object.end() || found->is_null() ? empty : *found;
+}
+
 Json details_of(const Error& error) {
   auto details = Json::object();
   for (const auto& [key, detail] : error.details) {

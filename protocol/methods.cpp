@@ -145,8 +145,7 @@ void Methods::call_tool(const Request& request, const Respond& respond) const {
     throw RpcError{RpcError::kInvalidParams,
                    fmt::format("Unknown tool '{}'. tools/list has the names.", abbreviate(name, 80))};
   }
-  auto arguments = request.params.value("arguments", Json());
-  if (arguments.is_null()) arguments = Json::object();
+  const auto& arguments = member_or_empty(request.params, "arguments");
   auto ids = Json::object();
   for (const char* key : {"experiment_id", "job_id"}) {
     if (arguments.contains(key)) ids[key] = arguments.at(key);

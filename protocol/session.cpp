@@ -91,9 +91,7 @@ void Session::receive_one(const Json& message, const Deliver& deliver) {
         RpcError::kInvalidRequest,
         R"(A request is an object with "jsonrpc": "2.0", a "method" string, and an "id" that is a string or an integer.)");
   }
-  static const auto no_params = Json::object();
-  const auto& params =
-      message.contains("params") && !message.at("params").is_null() ? message.at("params") : no_params;
+  const auto& params = member_or_empty(message, "params");
   if (id == nullptr) {
     if (*method == "notifications/cancelled" && params.contains("requestId")) cancel(params.at("requestId"));
     return deliver(std::nullopt);

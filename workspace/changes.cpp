@@ -151,9 +151,8 @@ class Detector {
     if (const auto* known = find(path); known != nullptr && !known->is_folder()) {
       change.before = known->entry->version;
     }
-    if (change.before && change.after ? is_same(*change.before, *change.after)
-                                      : !change.before && !change.after)
-      return;
+    if (!change.before && !change.after) return;
+    if (change.before && change.after && is_same(*change.before, *change.after)) return;
     count_lines(change, contents_);
     result_.changes.push_back(std::move(change));
   }

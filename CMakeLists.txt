@@ -43,6 +43,7 @@ find_path(EXPECTED_INCLUDE tl/expected.hpp REQUIRED)
 find_library(CAF_CORE caf_core REQUIRED)
 pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(git2 REQUIRED IMPORTED_TARGET libgit2)
+pkg_check_modules(pugixml REQUIRED IMPORTED_TARGET pugixml)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 
 # The guest runs in images that may have no libraries at all.
@@ -60,6 +61,7 @@ function(add_layer name)
 endfunction()
 
 add_layer(core fmt::fmt nlohmann_json::nlohmann_json PkgConfig::re2 spdlog::spdlog Threads::Threads)
+target_link_libraries(core PRIVATE PkgConfig::pugixml)
 target_include_directories(core SYSTEM PUBLIC ${EXPECTED_INCLUDE})
 add_layer(net core)
 target_include_directories(net SYSTEM PRIVATE ${BEAST_INCLUDE})

@@ -1,5 +1,7 @@
 #include "core/test_report/failure.hpp"
 
+#include <algorithm>
+
 #include "core/test_report/counts.hpp"
 #include "core/text.hpp"
 
@@ -11,7 +13,11 @@ constexpr std::size_t kMaxFieldBytes = 200;
 // The bytes past the limit show that there was more, and where a character ends.
 constexpr std::size_t kHeldBytes = kMaxFieldBytes + 4;
 
-std::string presentable(std::string_view bytes) { return abbreviate(to_utf8(bytes), kMaxFieldBytes); }
+std::string presentable(std::string bytes) {
+  // JSON spends six bytes on a control character.
+  std::ranges::replace_if(bytes, [](unsigned char byte) { return byte < ' '; }, ' ');
+  return abbreviate(to_utf8(bytes), kMaxFieldBytes);
+}
 
 }  // namespace
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/test_report/failure.hpp"
@@ -16,20 +17,25 @@ class FailureLog {
   /// Something that kept tests from running: a file that does not load or compile, or a crash.
   void add_error(const Failure& failure);
   void append(const FailureLog& later);
+  /// For a better account of the same run. The errors stay, unless that account has its own.
+  void take_tests_from(const FailureLog& better);
+  /// Puts `[package]` before every name.
+  void attribute_to(std::string_view package);
 
   std::int64_t tests() const { return tests_; }
-  std::int64_t total() const { return total_; }
+  std::int64_t total() const { return tests_ + errors_; }
+  bool has_messages() const;
 
-  /// Fills `failing_tests` and `failures`, the commonest message first, within about 2,000 tokens.
+  /// Fills `failing_tests` and `failures`, the commonest message first, so that the whole summary stays
+  /// within 3,000 bytes of JSON.
   void describe(TestSummary& summary) const;
 
  private:
-  void group(const TestFailure& failure);
-
   std::vector<std::string> names_;
-  std::vector<TestFailure> groups_;
+  std::vector<TestFailure> test_groups_;
+  std::vector<TestFailure> error_groups_;
   std::int64_t tests_ = 0;
-  std::int64_t total_ = 0;
+  std::int64_t errors_ = 0;
 };
 
 }  // namespace sandbox::test_report

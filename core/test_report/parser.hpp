@@ -32,11 +32,21 @@ struct Findings {
 /// turn most lines away before it tries a `Pattern`, and find nothing in another tool's output.
 class Parser {
  public:
+  explicit Parser(std::string_view framework) : findings_{.framework = framework} {}
   virtual ~Parser() = default;
 
   /// `line` has no line ending or terminal codes, and may be invalid UTF-8.
   virtual void read_line(std::string_view line) = 0;
   virtual Findings finish() = 0;
+
+  /// May lack what the latest lines said.
+  const Findings& findings_so_far() const { return findings_; }
+
+ protected:
+  Findings& findings() { return findings_; }
+
+ private:
+  Findings findings_;
 };
 
 }  // namespace sandbox::test_report

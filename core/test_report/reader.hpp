@@ -19,6 +19,12 @@ class TestOutputReader {
   void feed_stdout(std::string_view bytes);
   void feed_stderr(std::string_view bytes);
 
+  /// False if the output so far has counted every test and explained its failures.
+  bool wants_reports() const;
+  /// A whole JUnit XML file that the run wrote. Reports fill in what the output left out, and are never
+  /// added to it. Anything that is no report is ignored.
+  void feed_junit_report(std::string_view xml);
+
   /// `exit_code` is empty if the run was cut short. `runner` names the framework when no parser matches.
   TestSummary finish(std::optional<int> exit_code, const std::optional<std::string>& runner);
 

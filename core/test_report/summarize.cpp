@@ -17,6 +17,30 @@ void merge(Findings& sum, const Findings& found, std::optional<int> exit_code) {
   sum.passes_uncounted = sum.passes_uncounted || found.passes_uncounted;
 }
 
+bool lacks_counts(const Findings& sum) { return !sum.counts || sum.passes_uncounted; }
+
+bool lacks_causes(const Findings& sum) {
+  return sum.counts.value_or(Counts{}).failed > 0 && !sum.failures.has_messages();
+}
+
+/// Reports describe the same tests as the output, so each thing comes from one or the other.
+void fill_gaps(Findings& sum, const Findings& reports) {
+  if (!reports.counts) return;
+  // Reports that miss a failure cover only a part of the run.
+  const auto failed = std::max(sum.counts.value_or(Counts{}).failed, sum.failures.tests());
+  if (lacks_counts(sum) && reports.counts->failed >= failed) {
+    if (sum.framework.empty()) sum.framework = reports.framework;
+    sum.counts = reports.counts;
+    sum.passes_uncounted = false;
+    sum.failed_to_load = reports.failed_to_load;
+    if (reports.failures.has_messages() || sum.failures.tests() < reports.failures.tests()) {
+      sum.failures.take_tests_from(reports.failures);
+    }
+  } else if (lacks_causes(sum) && reports.failures.has_messages() && reports.counts->failed >= failed) {
+    sum.failures.take_tests_from(reports.failures);
+  }
+}
+
 TestOutcome judge(const Findings& sum, std::optional<int> exit_code) {
   const auto counts = sum.counts.value_or(Counts{});
   if (sum.failures.tests() > 0 || counts.failed > sum.failed_to_load) return TestOutcome::failed;
@@ -29,12 +53,19 @@ TestOutcome judge(const Findings& sum, std::optional<int> exit_code) {
 
 }  // namespace
 
-TestSummary summarize(const std::vector<Findings>& all_findings, std::optional<int> exit_code,
-                      const std::optional<std::string>& runner) {
+bool leaves_gaps(const std::vector<Findings>& all_findings) {
+  Findings sum;
+  for (const auto& found : all_findings) merge(sum, found, std::nullopt);
+  return lacks_counts(sum) || lacks_causes(sum);
+}
+
+TestSummary summarize(const std::vector<Findings>& all_findings, const Findings& reports,
+                      std::optional<int> exit_code, const std::optional<std::string>& runner) {
   Findings sum;
   // With `-qq`, pytest says that it found nothing by its exit code alone.
   if (runner == "pytest") sum.no_tests_exit_code = 5;
   for (const auto& found : all_findings) merge(sum, found, exit_code);
+  fill_gaps(sum, reports);
 
   TestSummary summary;
   summary.framework = sum.framework.empty() ? runner : std::string(sum.framework);

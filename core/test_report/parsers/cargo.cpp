@@ -7,6 +7,8 @@ namespace {
 /// Each test binary prints its results, then under `failures:` their output, then again their names.
 class CargoParser final : public Parser {
  public:
+  CargoParser() : Parser("cargo") {}
+
   void read_line(std::string_view line) override {
     if (line.starts_with("test result: ") && read_summary(line)) return;
     if (line == "failures:") {
@@ -28,16 +30,16 @@ class CargoParser final : public Parser {
 
   Findings finish() override {
     end_binary();
-    return std::move(findings_);
+    return std::move(findings());
   }
 
  private:
   bool read_summary(std::string_view line) {
     static const Pattern summary(R"(^test result: \w+\. \d+ passed; \d+ failed)");
     if (!summary.find(line)) return false;
-    findings_.add_counts({.passed = count_before("passed", line),
-                          .failed = count_before("failed", line),
-                          .skipped = count_before("ignored", line)});
+    findings().add_counts({.passed = count_before("passed", line),
+                           .failed = count_before("failed", line),
+                           .skipped = count_before("ignored", line)});
     end_binary();
     return true;
   }
@@ -77,7 +79,7 @@ class CargoParser final : public Parser {
       Failure failure("build");
       failure.add_to_message(compiler_error_);
       failure.locate((*found)[1], (*found)[2]);
-      findings_.failures.add_error(failure);
+      findings().failures.add_error(failure);
     }
     compiler_error_ = line.starts_with("error") ? line : "";
   }
@@ -90,14 +92,13 @@ class CargoParser final : public Parser {
   /// `--nocapture` leaves nothing explained, and a crash nothing listed.
   void end_binary() {
     close_failure();
-    findings_.failures.append(explained_.total() > 0                    ? explained_
-                              : listed_.total() > 0 && findings_.counts ? listed_
-                                                                        : announced_);
+    findings().failures.append(explained_.total() > 0                     ? explained_
+                               : listed_.total() > 0 && findings().counts ? listed_
+                                                                          : announced_);
     explained_ = listed_ = announced_ = {};
     in_failures_ = false;
   }
 
-  Findings findings_{.framework = "cargo"};
   FailureLog announced_;
   FailureLog explained_;
   FailureLog listed_;

@@ -14,6 +14,8 @@ constexpr std::size_t kMaxLogs = 10'000;
 /// A test's log follows its `--- FAIL` line, or with `-v` precedes it.
 class GoParser final : public Parser {
  public:
+  GoParser() : Parser("go") {}
+
   void read_line(std::string_view line) override {
     const auto text = trim(line);
     if (text.starts_with("--- ") && read_result(text)) return;
@@ -31,7 +33,7 @@ class GoParser final : public Parser {
 
   Findings finish() override {
     close_failure();
-    return std::move(findings_);
+    return std::move(findings());
   }
 
  private:
@@ -54,11 +56,11 @@ class GoParser final : public Parser {
     running_.clear();
     in_log_entry_ = false;
     if (verdict != "FAIL") {
-      findings_.add_counts(verdict == "PASS" ? Counts{.passed = 1} : Counts{.skipped = 1});
+      findings().add_counts(verdict == "PASS" ? Counts{.passed = 1} : Counts{.skipped = 1});
       verbose_ = true;
       return true;
     }
-    findings_.add_counts({.failed = 1});
+    findings().add_counts({.failed = 1});
     // A parent is printed first, and fails because its subtest did.
     if (failed_ && (*found)[2].starts_with(failed_->name() + "/")) failed_.reset();
     close_failure();
@@ -112,7 +114,7 @@ class GoParser final : public Parser {
       Failure failure(building_);
       failure.locate((*found)[1], (*found)[2]);
       failure.add_to_message((*found)[3]);
-      findings_.failures.add_error(failure);
+      findings().failures.add_error(failure);
     } else if (!line.starts_with('\t')) {
       building_.clear();
     }
@@ -122,13 +124,13 @@ class GoParser final : public Parser {
     close_failure();
     if (crash_ && line.starts_with("FAIL")) {
       crash_->rename(split(line, '\t')[1]);
-      findings_.failures.add_error(*crash_);
+      findings().failures.add_error(*crash_);
     }
     static const Pattern nothing_ran(R"(\[(?:no test|\w+ failed))");
     const bool ran_tests = !package_is_empty_ && !nothing_ran.find(line);
     const bool hid_passes = ran_tests && !verbose_;
-    findings_.passes_uncounted = findings_.passes_uncounted || hid_passes;
-    findings_.add_counts({.passed = hid_passes && line.starts_with("ok") ? 1 : 0});
+    findings().passes_uncounted = findings().passes_uncounted || hid_passes;
+    findings().add_counts({.passed = hid_passes && line.starts_with("ok") ? 1 : 0});
     crash_.reset();
     logs_.clear();
     running_.clear();
@@ -136,13 +138,12 @@ class GoParser final : public Parser {
   }
 
   void close_failure() {
-    if (failed_) findings_.failures.add_test(*failed_);
+    if (failed_) findings().failures.add_test(*failed_);
     failed_.reset();
     panicked_ = nullptr;
     in_log_entry_ = false;
   }
 
-  Findings findings_{.framework = "go"};
   bool verbose_ = false;
   bool package_is_empty_ = false;
   std::string running_;

@@ -10,6 +10,8 @@ constexpr std::string_view kBullet = "  ● ";
 
 class JestParser final : public Parser {
  public:
+  JestParser() : Parser("jest") {}
+
   void read_line(std::string_view line) override {
     if (line.starts_with(kBullet)) return read_heading(line.substr(kBullet.size()));
     if (current_ && (line.empty() || line.starts_with("    "))) return read_detail(line);
@@ -19,14 +21,14 @@ class JestParser final : public Parser {
     if (text.starts_with("Tests:")) read_summary(text);
     if (text == "Summary of all failing tests") in_recap_ = true;
     if (text.starts_with("No tests found, exiting with code")) {
-      findings_.add_counts({});
-      findings_.no_tests_exit_code = 1;
+      findings().add_counts({});
+      findings().no_tests_exit_code = 1;
     }
   }
 
   Findings finish() override {
     close_failure();
-    return std::move(findings_);
+    return std::move(findings());
   }
 
  private:
@@ -57,9 +59,9 @@ class JestParser final : public Parser {
   void read_summary(std::string_view text) {
     static const Pattern summary(R"(^Tests: +(?:\d+ \w+, )*\d+ total$)");
     if (!summary.find(text)) return;
-    findings_.add_counts({.passed = count_before("passed", text),
-                          .failed = count_before("failed", text),
-                          .skipped = count_before("skipped", text) + count_before("todo", text)});
+    findings().add_counts({.passed = count_before("passed", text),
+                           .failed = count_before("failed", text),
+                           .skipped = count_before("skipped", text) + count_before("todo", text)});
     in_recap_ = false;
     failed_file_.clear();
   }
@@ -67,14 +69,13 @@ class JestParser final : public Parser {
   void close_failure() {
     if (!current_) return;
     if (is_load_error_) {
-      findings_.failures.add_error(current_->failure);
+      findings().failures.add_error(current_->failure);
     } else {
-      findings_.failures.add_test(current_->failure);
+      findings().failures.add_test(current_->failure);
     }
     current_.reset();
   }
 
-  Findings findings_{.framework = "jest"};
   std::string failed_file_;
   std::string last_heading_;
   std::optional<JavaScriptError> current_;

@@ -11,6 +11,8 @@ constexpr std::string_view kLoadError = "Exception during run: ";
 /// The counts come first, then the failures, numbered from 1.
 class MochaParser final : public Parser {
  public:
+  MochaParser() : Parser("mocha") {}
+
   void read_line(std::string_view line) override {
     const auto text = trim(line);
     const bool starts_with_digit = !text.empty() && text[0] >= '0' && text[0] <= '9';
@@ -20,8 +22,8 @@ class MochaParser final : public Parser {
       open_failure("loading the test files", Part::load_error);
       current_->read_line(text.substr(kLoadError.size()));
     } else if (text.starts_with("Error: No test files found")) {
-      findings_.add_counts({});
-      findings_.no_tests_exit_code = 1;
+      findings().add_counts({});
+      findings().no_tests_exit_code = 1;
     } else if (current_) {
       read_detail(line, text);
     }
@@ -29,7 +31,7 @@ class MochaParser final : public Parser {
 
   Findings finish() override {
     close_failure();
-    return std::move(findings_);
+    return std::move(findings());
   }
 
  private:
@@ -42,10 +44,10 @@ class MochaParser final : public Parser {
     const auto count = parse_count((*found)[1]);
     close_failure();
     in_summary_ = true;
-    if ((*found)[2] == "passing") findings_.add_counts({.passed = count});
-    if ((*found)[2] == "pending") findings_.add_counts({.skipped = count});
+    if ((*found)[2] == "passing") findings().add_counts({.passed = count});
+    if ((*found)[2] == "pending") findings().add_counts({.skipped = count});
     if ((*found)[2] == "failing") {
-      findings_.add_counts({.failed = count});
+      findings().add_counts({.failed = count});
       failures_promised_ = count;
       failures_read_ = 0;
     }
@@ -89,14 +91,13 @@ class MochaParser final : public Parser {
   void close_failure() {
     if (!current_) return;
     if (part_ == Part::load_error) {
-      findings_.failures.add_error(current_->failure);
+      findings().failures.add_error(current_->failure);
     } else {
-      findings_.failures.add_test(current_->failure);
+      findings().failures.add_test(current_->failure);
     }
     current_.reset();
   }
 
-  Findings findings_{.framework = "mocha"};
   bool in_summary_ = false;
   std::int64_t failures_promised_ = 0;
   std::int64_t failures_read_ = 0;

@@ -30,6 +30,8 @@ std::string unescape_tap(std::string_view text) {
 /// Reads both reporters. In TAP a YAML block follows each `not ok`; spec lists failures after its summary.
 class NodeTestParser final : public Parser {
  public:
+  NodeTestParser() : Parser("node:test") {}
+
   void read_line(std::string_view line) override {
     if (current_ && (line.empty() || line.starts_with(detail_indent_))) {
       if (line.empty()) return;
@@ -53,7 +55,7 @@ class NodeTestParser final : public Parser {
 
   Findings finish() override {
     close_failure();
-    return is_node_ ? std::move(findings_) : Findings{};
+    return is_node_ ? std::move(findings()) : Findings{};
   }
 
  private:
@@ -71,9 +73,9 @@ class NodeTestParser final : public Parser {
     in_summary_ = continues || key == "tests";
     if (!continues) return true;
     const auto count = parse_count((*found)[2]);
-    if (key == "pass") findings_.add_counts({.passed = count});
-    if (key == "fail" || key == "cancelled") findings_.add_counts({.failed = count});
-    if (key == "skipped" || key == "todo") findings_.add_counts({.skipped = count});
+    if (key == "pass") findings().add_counts({.passed = count});
+    if (key == "fail" || key == "cancelled") findings().add_counts({.failed = count});
+    if (key == "skipped" || key == "todo") findings().add_counts({.skipped = count});
     is_node_ = true;
     return true;
   }
@@ -156,15 +158,14 @@ class NodeTestParser final : public Parser {
 
   void record(Failure& failure) {
     const auto crash = crashes_.extract(failure.name());
-    if (kind_ == Kind::test) findings_.failures.add_test(failure);
-    if (kind_ == Kind::suite) findings_.failures.add_error(failure);
+    if (kind_ == Kind::test) findings().failures.add_test(failure);
+    if (kind_ == Kind::suite) findings().failures.add_error(failure);
     if (kind_ != Kind::crashed_file) return;
     if (crash) failure.replace_message(crash.mapped());
-    findings_.failures.add_error(failure);
-    ++findings_.failed_to_load;
+    findings().failures.add_error(failure);
+    ++findings().failed_to_load;
   }
 
-  Findings findings_{.framework = "node:test"};
   /// Other tools print `not ok` too.
   bool is_node_ = false;
   bool in_summary_ = false;

@@ -4,6 +4,7 @@
 
 #include "core/test_report/parsers/all.hpp"
 #include "core/test_report/pattern.hpp"
+#include "core/test_report/places.hpp"
 #include "core/text.hpp"
 
 namespace sandbox::test_report {
@@ -13,14 +14,11 @@ namespace {
 constexpr std::size_t kMaxTracebacks = 10'000;
 constexpr std::string_view kCollecting = "ERROR collecting ";
 
-bool is_library(std::string_view path) {
-  return path.find("-packages/") != std::string_view::npos ||
-         path.find("/lib/python") != std::string_view::npos;
-}
-
 /// Tracebacks hold the place and the whole message. The short summary, in the same order, holds the ids.
 class PytestParser final : public Parser {
  public:
+  PytestParser() : Parser("pytest") {}
+
   void read_line(std::string_view line) override {
     if (read_summary(line) || read_section_heading(line)) return;
     if (tracebacks_ != nullptr) {
@@ -35,9 +33,9 @@ class PytestParser final : public Parser {
   }
 
   Findings finish() override {
-    if (progress_) findings_.add_counts(*progress_);
+    if (progress_) findings().add_counts(*progress_);
     end_run();
-    return std::move(findings_);
+    return std::move(findings());
   }
 
  private:
@@ -47,10 +45,10 @@ class PytestParser final : public Parser {
         R"((?:, \d+ [a-z -]+)*) in [\d.]+(?:s| seconds)(?: \(.*\))?(?: =+)?$)");
     if (line.empty() || line[0] == ' ' || line.find(" in ") == std::string_view::npos) return false;
     if (!summary.find(line)) return false;
-    findings_.add_counts({.passed = count_before("passed", line) + count_before("xpassed", line),
-                          .failed = count_before("failed", line) + count_before("error", line),
-                          .skipped = count_before("skipped", line) + count_before("xfailed", line)});
-    findings_.no_tests_exit_code = 5;
+    findings().add_counts({.passed = count_before("passed", line) + count_before("xpassed", line),
+                           .failed = count_before("failed", line) + count_before("error", line),
+                           .skipped = count_before("skipped", line) + count_before("xfailed", line)});
+    findings().no_tests_exit_code = 5;
     end_run();
     return true;
   }
@@ -126,9 +124,9 @@ class PytestParser final : public Parser {
   }
 
   void record(const Failure& failure, bool is_collection_error) {
-    if (!is_collection_error) return findings_.failures.add_test(failure);
-    findings_.failures.add_error(failure);
-    ++findings_.failed_to_load;
+    if (!is_collection_error) return findings().failures.add_test(failure);
+    findings().failures.add_error(failure);
+    ++findings().failed_to_load;
   }
 
   void end_run() {
@@ -143,7 +141,6 @@ class PytestParser final : public Parser {
     progress_.reset();
   }
 
-  Findings findings_{.framework = "pytest"};
   std::optional<Counts> progress_;
   std::deque<Failure> failures_;
   std::deque<Failure> errors_;

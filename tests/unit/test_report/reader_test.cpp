@@ -1,79 +1,16 @@
 #include "core/test_report/reader.hpp"
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 #include <random>
-#include <set>
-#include <sstream>
 
 #include <fmt/format.h>
 
-#include "tests/support/catch.hpp"
+#include "tests/unit/test_report/summaries.hpp"
 
 namespace sandbox {
 namespace {
 
-using Lines = std::vector<std::string>;
-
-constexpr auto kFixtures = SANDBOX_MCP_SOURCE_DIR "/tests/unit/test_report/fixtures";
-
-struct Output {
-  std::string out;
-  std::string err;
-};
-
-std::string read_if_present(const std::string& path) {
-  std::ostringstream text;
-  text << std::ifstream(path, std::ios::binary).rdbuf();
-  return text.str();
-}
-
-Output fixture(const std::string& name) {
-  const auto stem = fmt::format("{}/{}", kFixtures, name);
-  Output output{read_if_present(stem + ".stdout"), read_if_present(stem + ".stderr")};
-  REQUIRE(output.out.size() + output.err.size() > 0);
-  return output;
-}
-
-std::set<std::string> fixture_names() {
-  std::set<std::string> names;
-  for (const auto& entry : std::filesystem::directory_iterator(kFixtures)) {
-    if (entry.path().extension() != ".md") names.insert(entry.path().stem());
-  }
-  return names;
-}
-
-TestSummary summary_of(const Output& output, std::optional<int> exit_code,
-                       const std::optional<std::string>& runner = {}) {
-  TestOutputReader reader;
-  reader.feed_stdout(output.out);
-  reader.feed_stderr(output.err);
-  return reader.finish(exit_code, runner);
-}
-
-/// Such as "jest failed 1/2/0", where the counts are passed, failed and skipped.
-std::string verdict(const TestSummary& summary) {
-  const auto count = [](std::optional<std::int64_t> value) { return value ? std::to_string(*value) : "?"; };
-  return fmt::format("{} {} {}/{}/{}", summary.framework.value_or("?"), name_of(summary.outcome),
-                     count(summary.passed), count(summary.failed), count(summary.skipped));
-}
-
-Lines failures(const TestSummary& summary) {
-  Lines lines;
-  for (const auto& failure : summary.failures) {
-    lines.push_back(fmt::format("{} @ {}:{} {}", failure.name, failure.file.value_or("?"),
-                                failure.line.value_or(0), failure.message.value_or("?")));
-  }
-  return lines;
-}
-
-Lines failures_in(const std::string& name) { return failures(summary_of(fixture(name), 1)); }
-
-std::string everything(const TestSummary& summary) {
-  return fmt::format("{} {}\n{}\n{}", verdict(summary), summary.failures_total,
-                     join(summary.failing_tests, "\n"), join(failures(summary), "\n"));
-}
+using namespace summaries;
 
 TEST_CASE("real runners' output gives the framework, the outcome and the counts") {
   struct Run {
@@ -272,15 +209,15 @@ TEST_CASE("repeats of a message are grouped, the commonest first") {
   CHECK(summary.failing_tests.size() == 25);
 }
 
-TEST_CASE("5,000 long and distinct failures fit in about 2,000 tokens") {
+TEST_CASE("5,000 long and distinct failures give a small summary") {
   const std::string padding(300, 'x');
   std::string out;
   for (int index = 0; index < 5000; ++index) {
     out += fmt::format("FAILED a.py::t{0}{1} - {0}{1}\n", index, padding);
   }
   const auto summary = summary_of({out}, 1);
-  CHECK(everything(summary).size() < 6000);
-  CHECK(summary.failures.size() >= 5);
+  CHECK(everything(summary).size() < 2750);
+  CHECK(summary.failures.size() >= 3);
   CHECK(summary.failures.at(0).message.value().ends_with("…"));
   CHECK(summary.failures_total == 5000);
 }
@@ -344,7 +281,7 @@ TEST_CASE("shuffled and damaged output gives a small summary in valid UTF-8") {
     }
     const auto text = everything(summary_of({out}, 1));
     CHECK(is_utf8(text));
-    CHECK(text.size() < 6200);
+    CHECK(text.size() < 2750);
   }
 }
 

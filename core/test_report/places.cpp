@@ -1,0 +1,34 @@
+#include "core/test_report/places.hpp"
+
+#include "core/test_report/pattern.hpp"
+
+namespace sandbox::test_report {
+
+bool is_library(std::string_view path) {
+  static const Pattern library(R"(^node:|^<|node_modules/|-packages/|/lib/python|/pkg/mod/|^/rustc/)");
+  return library.find(path).has_value();
+}
+
+bool locate_from(std::string_view line, Failure& failure) {
+  static const Pattern java_frame(
+      R"(^\s*at (?:\S*/)?([^\s(/]+)[^(]*\((\w+\.(?:java|kt|scala|groovy)):(\d+)\))");
+  static const Pattern java_library(
+      R"(^(?:javax?|jdk|sun|com\.sun|junit|kotlinx?|scala|groovy|com\.google|)"
+      R"(org\.(?:junit|opentest4j|testng|hamcrest|assertj|mockito|gradle|apache|codehaus|springframework))\.)");
+  if (const auto frame = java_frame.find(line)) {
+    if (java_library.find((*frame)[1])) return false;
+    failure.locate((*frame)[2], (*frame)[3]);
+    return true;
+  }
+  static const Pattern python_frame(R"re(^ *File "(.+)", line (\d+))re");
+  // The extensions keep a host and its port from passing for a place.
+  static const Pattern mention(
+      R"(([^\s('"]+\.(?:[cm]?[jt]sx?|py|go|rs|rb|php|cs|swift|exs?|sh|bats|[ch](?:c|pp|xx)?))[:(](\d+))");
+  auto found = python_frame.find(line);
+  if (!found) found = mention.find(line);
+  if (!found || is_library((*found)[1])) return false;
+  failure.locate((*found)[1], (*found)[2]);
+  return true;
+}
+
+}  // namespace sandbox::test_report

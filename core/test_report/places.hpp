@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/test_report/failure.hpp"
+
+namespace sandbox::test_report {
+
+/// Whether `path` is in a language's runtime or an installed package, where no fix belongs.
+bool is_library(std::string_view path);
+
+/// If `line` names a line of the project's source, as a stack frame of Java, Python or JavaScript or as
+/// `file.ext:12`, that becomes the failure's place.
+bool locate_from(std::string_view line, Failure& failure);
+
+}  // namespace sandbox::test_report

@@ -1,0 +1,98 @@
+#include "core/test_report/junit.hpp"
+
+#include "tests/unit/test_report/summaries.hpp"
+
+namespace sandbox {
+namespace {
+
+using namespace summaries;
+
+constexpr auto kOneOfEach = R"(<testsuite><testcase name="a"/><testcase name="b"><skipped/></testcase>
+  <testcase classname="Cart" name="c" file="c.x" line="7"><failure message="wrong"/></testcase></testsuite>)";
+
+TestSummary with_reports(const Output& output, const Lines& reports, std::optional<int> exit_code = 1) {
+  TestOutputReader reader;
+  reader.feed_stdout(output.out);
+  reader.feed_stderr(output.err);
+  for (const auto& report : reports) reader.feed_junit_report(report);
+  return reader.finish(exit_code, {});
+}
+
+bool wants_reports(const Output& output) {
+  TestOutputReader reader;
+  reader.feed_stdout(output.out);
+  reader.feed_stderr(output.err);
+  return reader.wants_reports();
+}
+
+std::string repeated(std::string_view text, int times) {
+  std::string all;
+  while (times-- > 0) all += text;
+  return all;
+}
+
+TEST_CASE("JUnit reports are known by their names") {
+  for (const auto* path :
+       {"target/surefire-reports/TEST-shop.CartTest.xml", "junit.xml", "out/jest-junit.xml", "report.xml",
+        "test-results.xml", "app/build/test-results/test/a.xml", "TestResults/a.xml", "reports/junit/a.xml",
+        "test_detail.xml"}) {
+    INFO(path);
+    CHECK(may_be_junit_report(path));
+  }
+  for (const auto* path : {"pom.xml", "coverage.xml", "junit.xml.bak", "test-results/a.bin", "latest-a.xml",
+                           "node_modules/a/junit.xml", "test-results/TESTS-TestSuites.xml"}) {
+    INFO(path);
+    CHECK_FALSE(may_be_junit_report(path));
+  }
+}
+
+TEST_CASE("JUnit reports add up, and count a run whose output did not") {
+  const auto summary = with_reports({"done\n"}, {kOneOfEach, kOneOfEach});
+  CHECK(verdict(summary) == "junit failed 2/2/2");
+  CHECK(failures(summary) == Lines{"Cart.c @ c.x:7 wrong"});
+  CHECK(verdict(with_reports({}, {"<testsuites/>"}, 0)) == "junit no_tests 0/0/0");
+}
+
+TEST_CASE("a JUnit report never adds to the output's counts or hides its failures") {
+  CHECK(everything(with_reports(fixture("pytest-fail"), {kOneOfEach})) ==
+        everything(summary_of(fixture("pytest-fail"), 1)));
+  CHECK(verdict(with_reports(fixture("go-fail"), {kOneOfEach})) == "go failed ?/3/?");
+  const auto broken = with_reports(fixture("cargo-load"), {R"(<testsuite><testcase name="a"/></testsuite>)"});
+  CHECK(verdict(broken) == "cargo error 1/0/0");
+  CHECK(broken.failures_total == 1);
+}
+
+TEST_CASE("a JUnit report explains failures that the output only counted") {
+  const auto summary = with_reports({"1 failed, 8 passed in 1s\n"}, {kOneOfEach});
+  CHECK(verdict(summary) == "pytest failed 8/1/0");
+  CHECK(failures(summary) == Lines{"Cart.c @ c.x:7 wrong"});
+}
+
+TEST_CASE("JUnit reports are wanted only while the output leaves a gap") {
+  CHECK(wants_reports({}));
+  CHECK(wants_reports(fixture("go-pass")));
+  CHECK(wants_reports({"1 failed, 8 passed in 1s\n"}));
+  CHECK_FALSE(wants_reports(fixture("pytest-fail")));
+  CHECK_FALSE(wants_reports(fixture("jest-pass")));
+}
+
+TEST_CASE("what is no whole JUnit report is ignored") {
+  const std::string whole = kOneOfEach;
+  for (const auto& xml : {std::string(), std::string("\xff\xfe\0<", 4), whole.substr(0, whole.size() - 5),
+                          "<coverage>" + whole + "</coverage>", repeated("<testsuite>", 300'000),
+                          "<testsuite>" + repeated("<testcase/>", 400'000) + "</testsuite>",
+                          "<testsuite" + repeated(" a=''", 1'000'001) + "/>"}) {
+    CHECK(verdict(with_reports({}, {xml})) == "? error ?/?/?");
+  }
+}
+
+TEST_CASE("a JUnit report may nest deeply, and its entities stay unexpanded") {
+  const auto deep = repeated("<testsuite>", 190'000) + kOneOfEach + repeated("</testsuite>", 190'000);
+  CHECK(verdict(with_reports({}, {deep})) == "junit failed 1/1/1");
+  const auto* entities = R"(<!DOCTYPE t [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]><testsuite>
+    <testcase name="&b;" file="f" line="99999999999999999999999x"><error>&lt;&b;</error></testcase></testsuite>)";
+  CHECK(failures(with_reports({}, {entities})) == Lines{"&b; @ f:1000000000000000 <&b;"});
+}
+
+}  // namespace
+}  // namespace sandbox

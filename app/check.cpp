@@ -8,14 +8,15 @@ namespace sandbox::app {
 
 int run_check(const Settings& settings, int output) {
   using protocol::Json;
-  const auto hosts = docker::candidate_hosts(settings);
-  Json report{{"docker_host", hosts.size() == 1 ? Json(hosts.front()) : Json()},
+  Json report{{"docker_host", nullptr},
               {"state_dir", settings.state_dir},
               {"database", store::StateDirectory::database_in(settings.state_dir)},
               {"defaults", protocol::defaults_shape().shape().render(settings)},
               {"image_allowlist", settings.allow_any_image ? Json("ANY (allow_any_image=true)")
                                                            : Json(settings.allowed_image_prefixes)}};
   try {
+    const auto hosts = docker::candidate_hosts(settings);
+    if (hosts.size() == 1) report["docker_host"] = hosts.front();
     const auto health = Parts(settings).backend->health();
     report["docker"] = protocol::health_shape().shape().render(health);
     report["docker_host"] = health.docker_host.value_or("");

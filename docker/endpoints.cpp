@@ -1,46 +1,113 @@
 #include "docker/endpoints.hpp"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
+#include <unistd.h>
 
 #include "core/paths.hpp"
+#include "core/text.hpp"
+#include "docker/client_config.hpp"
+#include "docker/contexts.hpp"
 
 namespace sandbox::docker {
 namespace {
 
-std::string variable(const Settings& settings, const std::string& name) {
-  const auto found = settings.environment.find(name);
-  return found == settings.environment.end() ? "" : found->second;
+constexpr const char* kSystemHost = "unix:///var/run/docker.sock";
+
+Error refusal(const std::string& host, const std::string& reason, std::string_view fix) {
+  return {ErrorCode::docker_unavailable,
+          fmt::format("No Docker engine was tried: {}. {}.", reason, fix),
+          {{"docker_host", host}, {"reason", reason}}};
+}
+
+std::string folder_from(const Settings& settings, const std::string& name, const std::string& usual) {
+  const auto named = variable(settings, name);
+  return named.starts_with('/') ? named : usual;
+}
+
+EngineChoice usual_sockets(const Settings& settings) {
+  // MCP clients pass on few variables, so the runtime folder is often not named.
+  const auto runtime = folder_from(settings, "XDG_RUNTIME_DIR", fmt::format("/run/user/{}", ::geteuid()));
+  const auto config = folder_from(settings, "XDG_CONFIG_HOME", "~/.config");
+  EngineChoice choice{.hosts = {kSystemHost}};
+  for (const auto& socket : std::vector<std::string>{
+           "~/.docker/run/docker.sock", "~/.orbstack/run/docker.sock", "~/.colima/default/docker.sock",
+           "~/.rd/docker.sock", "~/.docker/desktop/docker.sock",
+           join_path(config, "colima/default/docker.sock"), join_path(runtime, "docker.sock"),
+           join_path(runtime, "podman/podman.sock"), "/run/podman/podman.sock"}) {
+    choice.hosts.push_back("unix://" + expand_home(socket, settings.home));
+  }
+  return choice;
+}
+
+net::TransportError needs(std::string_view protocol) {
+  return {fmt::format("needs {}, which this version does not speak", protocol), false};
+}
+
+EngineChoice only(const Context& context, const std::string& chosen_by, const Settings& settings) try {
+  // As with the docker command, TLS settings do not apply to a Unix socket.
+  if (!parse_host(context.host, settings).is_local() && context.has_tls) throw needs("TLS");
+  return {{context.host}, chosen_by};
+} catch (const net::TransportError& error) {
+  static const RE2 password("(://[^/:@]*):.*@", RE2::Latin1);
+  auto host = context.host;
+  RE2::Replace(&host, password, R"(\1:***@)");
+  host = abbreviate(host, 200);
+  throw refusal(host, fmt::format("{} ({}) {}", chosen_by, host, error.what()),
+                "Set SANDBOX_MCP_DOCKER_HOST to a local engine, or to a socket forwarded with `ssh -L`");
+}
+
+EngineChoice named_context(const std::string& name, const std::string& source, const Settings& settings) {
+  const auto chosen_by = fmt::format("Docker context '{}'", abbreviate(name, 200));
+  if (name == "default") return {{kSystemHost}, chosen_by};
+  const auto contexts = read_contexts(settings);
+  if (const auto found = contexts.find(name); found != contexts.end()) {
+    return only(found->second, chosen_by, settings);
+  }
+  throw refusal("",
+                fmt::format("{} names {}, which is missing or damaged in {}", source, chosen_by,
+                            config_folder(settings)),
+                "Choose one that `docker context ls` shows, or set SANDBOX_MCP_DOCKER_HOST");
 }
 
 }  // namespace
 
-std::vector<std::string> candidate_hosts(const Settings& settings) {
-  const auto named = settings.docker_host.value_or(variable(settings, "DOCKER_HOST"));
-  if (!named.empty()) return {named};
-  std::vector<std::string> hosts;
-  for (const char* socket :
-       {"/var/run/docker.sock", "~/.docker/run/docker.sock", "~/.orbstack/run/docker.sock",
-        "~/.colima/default/docker.sock", "~/.rd/docker.sock"}) {
-    hosts.push_back("unix://" + expand_home(socket, settings.home));
+EngineChoice choose_engine(const Settings& settings) try {
+  if (settings.docker_host) return only({*settings.docker_host}, "SANDBOX_MCP_DOCKER_HOST", settings);
+  if (const auto host = variable(settings, "DOCKER_HOST"); !host.empty()) {
+    return only({host}, "DOCKER_HOST", settings);
   }
-  return hosts;
+  if (const auto name = variable(settings, "DOCKER_CONTEXT"); !name.empty()) {
+    return named_context(name, "DOCKER_CONTEXT", settings);
+  }
+  const auto config = read_client_config(settings);
+  if (config.current_context.empty()) return usual_sockets(settings);
+  return named_context(config.current_context, config.path, settings);
+} catch (const ConfigError& error) {
+  throw refusal("", fmt::format("{}, and it may choose a context", error.what()),
+                "Mend that file, or set SANDBOX_MCP_DOCKER_HOST");
 }
 
 net::Endpoint parse_host(const std::string& host, const Settings& settings) {
-  static const RE2 unix_socket("(?:unix://)?([/~].*)");
-  static const RE2 tcp(R"((?:tcp|http)://(?:\[([0-9a-fA-F:]+)\]|([\w.-]+))(?::(\d+))?/?)");
+  static const RE2 unix_socket("(?s)(?:unix://)?([/~].*)", RE2::Latin1);
+  static const RE2 tcp(R"((?:tcp://|http://)?(?:\[([0-9a-fA-F:.]+)\]|([\w.-]+))(?::(\d{1,5}))?/?)");
   std::string path;
   if (RE2::FullMatch(host, unix_socket, &path)) return {.address = expand_home(path, settings.home)};
+  if (host.starts_with("ssh://")) throw needs("ssh");
+  if (host.starts_with("https://")) throw needs("TLS");
   std::string ipv6;
   std::string name;
   std::string port;
-  if (!RE2::FullMatch(host, tcp, &ipv6, &name, &port)) {
-    throw net::TransportError("only unix:///path and tcp://host:port are supported", false);
+  // A bare word is more likely a context's name or a relative path than a machine.
+  const bool is_tcp = host.find(':') != std::string::npos && RE2::FullMatch(host, tcp, &ipv6, &name, &port);
+  if (port.empty()) port = "2375";
+  if (!is_tcp || std::stoi(port) > 65535) {
+    throw net::TransportError("is neither unix:///path nor tcp://host:port", false);
   }
-  if (!variable(settings, "DOCKER_TLS_VERIFY").empty() || !variable(settings, "DOCKER_TLS").empty()) {
-    throw net::TransportError("TLS was asked for, which this version does not speak", false);
+  for (const char* wish : {"DOCKER_TLS_VERIFY", "DOCKER_TLS"}) {
+    if (!variable(settings, wish).empty()) throw needs(fmt::format("TLS (as {} is set)", wish));
   }
-  return {.address = ipv6 + name, .port = port.empty() ? "2375" : port};
+  return {.address = ipv6 + name, .port = port};
 }
 
 }  // namespace sandbox::docker

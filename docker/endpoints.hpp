@@ -8,9 +8,21 @@
 
 namespace sandbox::docker {
 
-/// Where to look for an engine, in order. A host that the user named is the only place: falling back
-/// would put their project on an engine that they did not choose.
-std::vector<std::string> candidate_hosts(const Settings& settings);
+struct EngineChoice {
+  /// Where to look, in order. `parse_host` reads each.
+  std::vector<std::string> hosts;
+  /// Such as `DOCKER_HOST` or `Docker context 'colima'`; empty if the user chose nothing.
+  std::string chosen_by;
+};
+
+/// Follows the docker command, and then tries the usual sockets. A host or context that the user chose is the
+/// only place: falling back would put their project on an engine that they did not choose. Touches no
+/// engine. Throws DOCKER_UNAVAILABLE for a choice that this version cannot follow.
+EngineChoice choose_engine(const Settings& settings);
+
+inline std::vector<std::string> candidate_hosts(const Settings& settings) {
+  return choose_engine(settings).hosts;
+}
 
 /// Throws `net::TransportError` for a kind of host that this version cannot reach.
 net::Endpoint parse_host(const std::string& host, const Settings& settings);

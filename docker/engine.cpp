@@ -8,19 +8,26 @@
 namespace sandbox::docker {
 namespace {
 
-Error unavailable(const std::vector<std::string>& hosts, const std::vector<std::string>& reasons) {
-  std::vector<std::string> tried;
-  tried.reserve(hosts.size());
-  for (std::size_t index = 0; index < hosts.size(); ++index) {
-    tried.push_back(fmt::format("{} ({})", hosts[index], reasons[index]));
+Error unavailable(const EngineChoice& tried, const std::vector<std::string>& reasons) {
+  std::string list;
+  for (std::size_t index = 0; index < reasons.size(); ++index) {
+    // Most of the usual sockets are missing, which needs saying only once.
+    const bool ends_run = index + 1 == reasons.size() || reasons[index + 1] != reasons[index];
+    list += fmt::format("{}{}{}", index == 0 ? "" : ", ", tried.hosts[index],
+                        ends_run ? " (" + reasons[index] + ")" : "");
   }
-  const bool denied = join(reasons, "").find("Permission denied") != std::string::npos;
-  return {ErrorCode::docker_unavailable,
-          fmt::format(
-              "No Docker engine answered. Tried: {}. {}, or set SANDBOX_MCP_DOCKER_HOST to one that runs; "
-              "then call again.",
-              join(tried, ", "), denied ? "Give this user access to Docker's socket" : "Start Docker"),
-          {{"docker_host", hosts.front()}, {"reason", reasons.front()}, {"tried", hosts}}};
+  const bool denied = list.find("Permission denied") != std::string::npos;
+  return {
+      ErrorCode::docker_unavailable,
+      fmt::format("No Docker engine answered. Tried{}: {}. {}, or set SANDBOX_MCP_DOCKER_HOST to one that "
+                  "runs; then call again.",
+                  tried.chosen_by.empty() ? "" : " the choice of " + tried.chosen_by, list,
+                  denied ? "Give this user access to Docker's socket" : "Start Docker"),
+      {{"docker_host", tried.hosts.front()}, {"reason", reasons.front()}, {"tried", tried.hosts}}};
+}
+
+net::TransportError not_docker(const std::string& evidence) {
+  return {"it did not answer as Docker does: " + evidence, false};
 }
 
 int minor_of(const std::string& version) {
@@ -39,17 +46,15 @@ std::optional<std::string> choose_api_version(const std::string& lowest, const s
   return fmt::format("1.{}", std::min(std::max(kPreferred, minor_of(lowest)), minor_of(highest)));
 }
 
-Engine::Found Engine::probe(const std::string& host) const {
+Engine::Found Engine::probe(const std::string& host) const try {
   Found found{.endpoint = parse_host(host, settings_)};
   const auto ask = [&](const std::string& path) {
     auto query = request("GET", path);
     // A socket that accepts and then hangs must not use up the caller's whole wait.
     query.timeout = std::min(query.timeout, std::chrono::seconds(15));
     const auto response = net::fetch(found.endpoint, query);
-    auto answer = Json::parse(response.body, nullptr, false);
-    if (!response.succeeded() || !answer.is_object()) {
-      throw net::TransportError("it did not answer as Docker does: " + complaint(response), false);
-    }
+    auto answer = parse_json(response.body);
+    if (!response.succeeded() || !answer.is_object()) throw not_docker(complaint(response));
     return answer;
   };
   const auto version = ask("/version");
@@ -59,18 +64,27 @@ Engine::Found Engine::probe(const std::string& host) const {
                   .api_version = field<std::string>(version, "/ApiVersion"),
                   .os = field<std::string>(version, "/Os"),
                   .arch = field<std::string>(version, "/Arch")};
+  if (minor_of(found.health.api_version) == 0) throw not_docker("it names no API version 1.x");
   const auto chosen =
       choose_api_version(field<std::string>(version, "/MinAPIVersion"), found.health.api_version);
   if (!chosen) throw net::TransportError("it is older than Docker 20.10; upgrade it", false);
   found.api_version = *chosen;
   found.info = ask("/v" + found.api_version + "/info");
   return found;
+} catch (const UnexpectedValue& error) {
+  throw not_docker(error.reason);
 }
 
 std::shared_ptr<const Engine::Found> Engine::find() {
-  const auto hosts = candidate_hosts(settings_);
+  EngineChoice choice;
+  try {
+    choice = choose_engine(settings_);
+  } catch (const Error&) {
+    remember(nullptr);
+    throw;
+  }
   std::vector<std::string> reasons;
-  for (const auto& host : hosts) {
+  for (const auto& host : choice.hosts) {
     try {
       auto found = std::make_shared<const Found>(probe(host));
       remember(found);
@@ -80,7 +94,7 @@ std::shared_ptr<const Engine::Found> Engine::find() {
     }
   }
   remember(nullptr);
-  throw unavailable(hosts, reasons);
+  throw unavailable(choice, reasons);
 }
 
 std::shared_ptr<const Engine::Found> Engine::found() {
@@ -109,24 +123,30 @@ net::HttpResponse Engine::send(net::HttpRequest request) {
     // A stream that was flowing and ran out of time says nothing against the engine.
     if (error.timed_out && request.on_body) throw;
     remember(nullptr);
-    throw unavailable({*engine->health.docker_host}, {error.what()});
+    throw unavailable({.hosts = {*engine->health.docker_host}}, {error.what()});
   }
 }
 
 std::string complaint(const net::HttpResponse& response) {
-  const auto body = Json::parse(response.body, nullptr, false);
-  const auto text = body.is_object() ? field(body, "/message", response.body) : response.body;
+  const auto body = parse_json(response.body);
+  const bool has_message = body.contains("message") && body.at("message").is_string();
+  const auto text = has_message ? body.at("message").get<std::string>() : response.body;
   return trim(text).empty() ? fmt::format("HTTP {}", response.status) : abbreviate(trim(text), 600);
 }
 
 Json expect(const net::HttpResponse& response, const std::string& action) {
-  if (!response.succeeded()) {
-    const auto reason = complaint(response);
-    throw Error(ErrorCode::sandbox_backend_error, fmt::format("Docker could not {}: {}.", action, reason),
-                {{"reason", reason}});
+  const auto failed = [&](const std::string& reason) {
+    return Error(ErrorCode::sandbox_backend_error, fmt::format("Docker could not {}: {}.", action, reason),
+                 {{"reason", reason}});
+  };
+  if (!response.succeeded()) throw failed(complaint(response));
+  auto body = parse_json(response.body);
+  // Read as nothing, a garbled list of containers would say that all are gone.
+  const auto text = trim(response.body);
+  if (!body.is_structured() && !text.empty() && text != "null") {
+    throw failed("its answer is not a JSON object or array");
   }
-  auto body = Json::parse(response.body, nullptr, false);
-  return body.is_discarded() ? Json() : body;
+  return body;
 }
 
 }  // namespace sandbox::docker

@@ -3,14 +3,11 @@
 #include <mutex>
 #include <optional>
 
-#include <nlohmann/json.hpp>
-
 #include "core/backend.hpp"
+#include "docker/json.hpp"
 #include "net/http_client.hpp"
 
 namespace sandbox::docker {
-
-using Json = nlohmann::json;
 
 /// A conversation with the Docker Engine API: finds the engine, agrees on a version, and turns silence
 /// into DOCKER_UNAVAILABLE. Safe from several threads.
@@ -26,6 +23,8 @@ class Engine {
   };
 
   explicit Engine(const Settings& settings) : settings_(settings) {}
+
+  const Settings& settings() const { return settings_; }
 
   /// Looks afresh.
   std::shared_ptr<const Found> find();
@@ -51,15 +50,9 @@ class Engine {
 /// What the engine said about a request that it refused.
 std::string complaint(const net::HttpResponse& response);
 
-/// The body of a successful response. Otherwise throws SANDBOX_BACKEND_ERROR: "Docker could not `action`".
+/// The JSON of a successful response, or null if it has no body. Otherwise throws SANDBOX_BACKEND_ERROR:
+/// "Docker could not `action`".
 Json expect(const net::HttpResponse& response, const std::string& action);
-
-/// The value at a JSON pointer, or `fallback` if it is missing or null, as the engine leaves many.
-template <class T>
-T field(const Json& json, const char* pointer, T fallback = {}) {
-  const Json::json_pointer path(pointer);
-  return json.contains(path) && !json.at(path).is_null() ? json.at(path).get<T>() : fallback;
-}
 
 /// The version to speak with an engine that accepts `lowest` to `highest`; nothing if it is too old.
 std::optional<std::string> choose_api_version(const std::string& lowest, const std::string& highest);

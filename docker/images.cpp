@@ -1,55 +1,67 @@
 #include "docker/images.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
+#include "core/log.hpp"
 #include "core/policy/images.hpp"
+#include "docker/credentials.hpp"
+#include "docker/pull_log.hpp"
 
 namespace sandbox::docker {
 namespace {
 
-Error pull_failed(const std::string& image, const std::string& reason) {
+std::string advice(const std::string& image, const std::string& reason, const Login& login) {
+  static const RE2 refusal(R"((?i)denied|unauthori[sz]ed|forbidden|authenticat|credentials|\b40[13]\b)");
+  // Registries word a refusal in many ways, so a broken source is named whatever the reason.
+  if (!login.problem.empty()) {
+    return fmt::format(
+        "No login for {} was sent, because {}. If the image is private, ask the user to mend "
+        "that; otherwise check its name and tag.",
+        login.registry, login.problem);
+  }
+  if (!RE2::PartialMatch(reason, refusal)) {
+    return fmt::format("Check its name and tag, or ask the user to run `docker pull {}`.", image);
+  }
+  return fmt::format("{} {}. Check the image's name, or ask the user to run `docker login {}`.",
+                     login.header.empty() ? "There is no login for it in" : "The login came from",
+                     login.source, login.registry);
+}
+
+Error pull_failed(const std::string& image, const std::string& said, const Login& login) {
+  const auto reason = login.redact(said);
   return {ErrorCode::invalid_image,
-          fmt::format("Image '{0}' could not be pulled: {1}. Check its name and tag, or ask the user to run "
-                      "`docker pull {0}`.",
-                      image, reason),
+          fmt::format("Image '{}' could not be pulled: {}. {}", image, reason, advice(image, said, login)),
           {{"image", image}, {"reason", reason}}};
 }
 
-/// Reads the lines of JSON in which the engine reports on a pull, failures included.
-class PullLog {
- public:
-  PullLog(std::string image, std::function<void(std::string)> progress)
-      : image_(std::move(image)), progress_(std::move(progress)) {}
+net::HttpRequest pull_request(const Engine& engine, const ImageReference& reference, const Login& login) {
+  // Podman may offer a short name, and so Docker Hub's login, to each registry on a list of its own.
+  const bool is_short = login.registry == kDockerHub && !reference.name.starts_with("docker.io/") &&
+                        !reference.name.starts_with("index.docker.io/");
+  // Without a tag, the engine would pull every one.
+  auto request = engine.request(
+      "POST", fmt::format("/images/create?fromImage={}{}&tag={}", is_short ? "docker.io%2F" : "",
+                          net::url_encode(reference.name), net::url_encode(reference.version)));
+  if (!login.header.empty()) request.headers.emplace_back("X-Registry-Auth", login.header);
+  return request;
+}
 
-  void feed(std::string_view bytes) {
-    pending_ += bytes;
-    for (auto end = pending_.find('\n'); end != std::string::npos; end = pending_.find('\n')) {
-      const auto event = Json::parse(pending_.substr(0, end), nullptr, false);
-      pending_.erase(0, end + 1);
-      if (event.is_object()) take(event);
-    }
+/// Lets a count of bytes through once a second, and other news at once: a pull may stall right after it.
+class Throttle {
+ public:
+  bool admits(const PullProgress& progress) {
+    const auto now = std::chrono::steady_clock::now();
+    const auto stage = std::tuple(progress.layers, progress.layers_done, progress.is_total_known);
+    if (now < next_ && stage == stage_) return false;
+    next_ = now + std::chrono::seconds(1);
+    stage_ = stage;
+    return true;
   }
 
  private:
-  void take(const Json& event) {
-    const auto error = field(event, "/errorDetail/message", field<std::string>(event, "/error"));
-    if (!error.empty()) throw pull_failed(image_, abbreviate(error, 600));
-    if (field<std::string>(event, "/status") == "Downloading") {
-      downloaded_[field<std::string>(event, "/id")] = field<std::int64_t>(event, "/progressDetail/current");
-    }
-    const auto now = std::chrono::steady_clock::now();
-    if (now < next_report_) return;
-    next_report_ = now + std::chrono::seconds(1);
-    std::int64_t total = 0;
-    for (const auto& [layer, bytes] : downloaded_) total += bytes;
-    progress_(fmt::format("Pulling {}: {} downloaded", image_, format_byte_size(total)));
-  }
-
-  std::string image_;
-  std::function<void(std::string)> progress_;
-  std::string pending_;
-  std::map<std::string, std::int64_t> downloaded_;
-  std::chrono::steady_clock::time_point next_report_;
+  std::chrono::steady_clock::time_point next_;
+  std::tuple<std::int64_t, std::int64_t, bool> stage_;
 };
 
 }  // namespace
@@ -63,21 +75,36 @@ std::optional<Json> inspect_image(Engine& engine, const std::string& image) {
 }
 
 void pull_image(Engine& engine, const std::string& image, std::chrono::seconds timeout,
-                const std::function<void(std::string)>& progress) try {
+                const std::function<void(std::string)>& progress) {
   const auto reference = parse_image(image);
-  PullLog log(image, progress);
-  // Without a tag, the engine would pull every one.
-  auto request = engine.request(
-      "POST", fmt::format("/images/create?fromImage={}&tag={}", net::url_encode(reference.name),
-                          net::url_encode(reference.version)));
+  PullLog pull;
+  const auto report = [&] { progress(fmt::format("Pulling {}: {}", image, pull.progress().describe())); };
+  report();
+  const auto login = find_login(registry_of(reference.name), engine.settings());
+  if (!login.problem.empty()) {
+    log::warning("pulling_without_login", {{"image", image}, {"reason", login.problem}});
+  }
+
+  Throttle throttle;
+  auto request = pull_request(engine, reference, login);
   request.timeout = timeout;
-  request.on_body = [&](std::string_view bytes) { log.feed(bytes); };
-  const auto response = engine.send(std::move(request));
-  if (!response.succeeded()) throw pull_failed(image, complaint(response));
-  log.feed("\n");
-} catch (const net::TransportError&) {
-  throw pull_failed(
-      image, fmt::format("it took longer than SANDBOX_MCP_IMAGE_PULL_TIMEOUT_SECONDS ({})", timeout.count()));
+  request.on_body = [&](std::string_view bytes) {
+    pull.feed(bytes);
+    if (pull.failure()) throw pull_failed(image, *pull.failure(), login);
+    if (throttle.admits(pull.progress())) report();
+  };
+  try {
+    const auto response = engine.send(std::move(request));
+    if (!response.succeeded()) throw pull_failed(image, complaint(response), login);
+  } catch (const net::TransportError&) {
+    throw pull_failed(
+        image,
+        fmt::format("it took longer than SANDBOX_MCP_IMAGE_PULL_TIMEOUT_SECONDS ({})", timeout.count()), {});
+  }
+  pull.finish();
+  if (pull.failure()) throw pull_failed(image, *pull.failure(), login);
+  // No line marks success on every engine.
+  if (!inspect_image(engine, image)) throw pull_failed(image, "the engine ended the pull without it", login);
 }
 
 }  // namespace sandbox::docker

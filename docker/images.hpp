@@ -7,6 +7,7 @@ namespace sandbox::docker {
 /// Nothing if the engine does not have the image.
 std::optional<Json> inspect_image(Engine& engine, const std::string& image);
 
+/// Sends the login that the user has for its registry, if any.
 /// Throws INVALID_IMAGE if the registry refuses or takes longer than `timeout`.
 void pull_image(Engine& engine, const std::string& image, std::chrono::seconds timeout,
                 const std::function<void(std::string)>& progress);

@@ -1,5 +1,6 @@
 #include "net/http_client.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include <boost/asio/generic/stream_protocol.hpp>
@@ -10,6 +11,7 @@
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http.hpp>
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "core/byte_size.hpp"
 
@@ -41,16 +43,29 @@ class Exchange {
     socket_.set_option(asio::ip::tcp::no_delay(true));
   }
 
-  void send(const std::string& host) {
+  HttpResponse ask(const std::string& host) {
+    const auto unsent = send(host);
+    try {
+      // A server may answer an upload, and hang up, before all of it is sent.
+      return receive();
+    } catch (const TransportError&) {
+      check(unsent);
+      throw;
+    }
+  }
+
+ private:
+  error_code send(const std::string& host) {
     http::request<http::span_body<const char>> message(http::string_to_verb(request_.method), request_.target,
                                                        11);
     message.set(http::field::host, host);
     message.set(http::field::content_type, request_.content_type);
     message.set(http::field::connection, request_.upgrade ? "Upgrade" : "close");
     if (request_.upgrade) message.set(http::field::upgrade, "tcp");
+    for (const auto& [name, value] : request_.headers) message.set(name, value);
     message.body() = {request_.body.data(), request_.body.size()};
     message.prepare_payload();
-    check(finish([&](auto done) { http::async_write(socket_, message, done); }));
+    return finish([&](auto done) { http::async_write(socket_, message, done); });
   }
 
   HttpResponse receive() {
@@ -78,7 +93,6 @@ class Exchange {
     return response;
   }
 
- private:
   error_code connect_to(const Protocol::endpoint& endpoint) {
     socket_.close();
     return finish([&](auto done) { socket_.async_connect(endpoint, done); });
@@ -110,13 +124,36 @@ class Exchange {
   http::response_parser<http::buffer_body> parser_;
 };
 
+/// Beast writes what it is given, line breaks included.
+void check_well_formed(const HttpRequest& request) {
+  // Beast cannot hold a longer one.
+  constexpr std::size_t kMaxValueBytes = 65'000;
+  static const RE2 target("/[!-~]*");
+  static const RE2 name("[A-Za-z0-9-]+");
+  static const RE2 value("[ -~]*");
+  const auto is_sound = [](const auto& header) {
+    return RE2::FullMatch(header.first, name) && header.second.size() <= kMaxValueBytes &&
+           RE2::FullMatch(header.second, value);
+  };
+  if (!RE2::FullMatch(request.target, target) || !RE2::FullMatch(request.content_type, value) ||
+      !std::ranges::all_of(request.headers, is_sound)) {
+    throw std::invalid_argument("an HTTP request has a malformed target or header");
+  }
+}
+
+std::string host_header(const Endpoint& endpoint) {
+  if (endpoint.is_local()) return "localhost";
+  const bool is_ipv6 = endpoint.address.find(':') != std::string::npos;
+  return (is_ipv6 ? "[" + endpoint.address + "]" : endpoint.address) + ":" + endpoint.port;
+}
+
 }  // namespace
 
 HttpResponse fetch(const Endpoint& endpoint, const HttpRequest& request) try {
+  check_well_formed(request);
   Exchange exchange(request);
   exchange.connect(endpoint);
-  exchange.send(endpoint.is_local() ? "localhost" : endpoint.address);
-  return exchange.receive();
+  return exchange.ask(host_header(endpoint));
 } catch (const boost::system::system_error& error) {
   throw TransportError(error.code().message(), false);
 }

@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "guest/descriptor.hpp"
 
@@ -24,6 +26,7 @@ struct HttpRequest {
   std::string target;
   std::string body;
   std::string content_type = "application/json";
+  std::vector<std::pair<std::string, std::string>> headers;
   /// For the whole exchange.
   std::chrono::seconds timeout{60};
   /// If set, takes a successful response's body as it arrives.
@@ -38,7 +41,8 @@ struct HttpResponse {
   std::string body;
   Descriptor upgraded;
 
-  bool succeeded() const { return status < 400; }
+  /// 304 is how an engine says that there was nothing to do. Redirects are not followed.
+  bool succeeded() const { return status < 300 || status == 304; }
 };
 
 /// No response came.
@@ -48,6 +52,7 @@ struct TransportError : std::runtime_error {
   bool timed_out;
 };
 
+/// Throws `std::invalid_argument`, before it connects, for a target or a header that could end its line.
 HttpResponse fetch(const Endpoint& endpoint, const HttpRequest& request);
 
 /// Makes text safe as one path segment or query value.

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "core/settings.hpp"
+#include "docker/json.hpp"
+
+// What the docker command keeps for its user. It is read afresh each time, and never written.
+namespace sandbox::docker {
+
+/// Names a file and what is wrong with it, and never quotes it: it may hold passwords.
+struct ConfigError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// An entry of `auths`.
+struct StoredLogin {
+  /// `user:password` in base64. It wins over the next two.
+  std::string auth;
+  std::string username;
+  std::string password;
+  std::string identity_token;
+  std::string registry_token;
+};
+
+struct ClientConfig {
+  std::string path;
+  std::string current_context;
+  /// `credsStore`, for every registry that `helpers` does not name.
+  std::string default_helper;
+  std::map<std::string, std::string> helpers;
+  std::map<std::string, StoredLogin> logins;
+};
+
+/// One of the server's own variables, without the space around it; empty if it is unset.
+std::string variable(const Settings& settings, const std::string& name);
+
+/// `DOCKER_CONFIG`, or `~/.docker`.
+std::string config_folder(const Settings& settings);
+
+/// A missing or empty file gives an empty object. Throws `ConfigError`.
+Json read_json_file(const std::string& path);
+
+/// Reads `config.json`. Throws `ConfigError`.
+ClientConfig read_client_config(const Settings& settings);
+
+}  // namespace sandbox::docker

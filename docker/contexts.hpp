@@ -1,0 +1,19 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "core/settings.hpp"
+
+namespace sandbox::docker {
+
+/// Where one of the docker command's contexts leads.
+struct Context {
+  std::string host;
+  bool has_tls = false;
+};
+
+/// By name. One whose file is damaged is left out, so that it spoils no other.
+std::map<std::string, Context> read_contexts(const Settings& settings);
+
+}  // namespace sandbox::docker

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { assertCode, assertFields } from '../support/assertions.mjs';
 import { engineRequest, removeContainer } from '../support/engine.mjs';
+import { eventually } from '../support/eventually.mjs';
 import { gate } from '../support/experiment.mjs';
 import { sharedServer } from '../support/shared-server.mjs';
 
@@ -25,6 +26,62 @@ for (const base_image of ['sandbox-test/busybox', 'sandbox-test/nonroot']) {
     assert.equal(await experiment.output('cat work'), 'kept');
   });
 }
+
+test('1,000 orphans under a limit of 512 leave no zombie, while their job runs or after it', async () => {
+  const experiment = await server.createExperiment();
+  assert.equal(experiment.created.resource_limits.pids, 512);
+  const orphans = 'for n in $(seq 1000); do (true &) || exit; done';
+  const untilNoZombie = () =>
+    eventually('no zombie is left', async () => !(await experiment.execDirectly('ps', '-o', 'stat')).includes('Z'));
+
+  const job_id = await experiment.start(`${orphans}; exec sleep 601`);
+  await experiment.untilProcesses('sleep 601', 1);
+  await untilNoZombie();
+  assert.equal((await server.call('cancel_job', { job_id })).stderr, '');
+
+  await experiment.output(`(${gate()}; ${orphans}; exec sleep 602) &`);
+  await experiment.open();
+  await experiment.untilProcesses('sleep 602', 1);
+  await untilNoZombie();
+  assert.equal(await experiment.output('echo forks | cat'), 'forks\n');
+});
+
+for (const [what, command, outcome] of [
+  ['runs out of memory', 'dd if=/dev/zero of=/dev/null bs=128M count=1', { oom_killed: true, hint: /memory/ }],
+  ['runs out of memory in a child', 'tail /dev/zero; exit 1', { oom_killed: true, hint: /memory/ }],
+  ['fills /tmp', 'cat /dev/zero >/tmp/fill', { oom_killed: false, hint: /\/tmp/ }],
+  ['fills /dev/shm', 'cat /dev/zero >/dev/shm/fill', { oom_killed: false, hint: /\/dev\/shm/ }],
+  ['kills every process', 'kill -9 -1 $$', { exit_code: 137, oom_killed: false }],
+]) {
+  test(`a job that ${what} is answered, its sandbox carries on, and no other is harmed`, async () => {
+    const [experiment, bystander] = await Promise.all([
+      server.createExperiment({ memory_limit: '64MB' }),
+      server.createExperiment(),
+    ]);
+    const unharmed = await bystander.start(gate());
+
+    assertFields(await experiment.run(command), { status: 'COMPLETED', ...outcome });
+
+    await experiment.writeFile('work', 'kept');
+    assert.equal(await experiment.output('cat work'), 'kept');
+    await bystander.open();
+    assert.equal((await resultOf(unharmed)).exit_code, 0);
+  });
+}
+
+test('when leftovers hold all the pids, the next command names the cause, and the work can be saved', async () => {
+  const [experiment, bystander] = await Promise.all([server.createExperiment(), server.createExperiment()]);
+  const fill = 'while :; do sleep 600 & done';
+  await experiment.writeFile('work', 'kept\n');
+  assertFields(await experiment.run(fill), { status: 'COMPLETED', hint: /limit of 512 processes/ });
+
+  const next = await experiment.run(fill);
+
+  assert.match(`${next.hint} ${next.error}`, /limit of 512 processes/);
+  assert.equal(await bystander.output('echo forks | cat'), 'forks\n');
+  await experiment.call('destroy_experiment');
+  assert.match(await experiment.resource('patch'), /^\+kept$/m);
+});
 
 test('no signal from inside kills process 1', async () => {
   const { experiment, job_id } = await withSleepingJob();
@@ -63,4 +120,16 @@ test('a container removed from outside is named as the cause, can be destroyed, 
   assert.equal((await experiment.call('destroy_experiment')).status, 'DESTROYED');
   await bystander.open();
   assert.equal((await resultOf(unharmed)).exit_code, 0);
+});
+
+test('a container removed between jobs is named as the cause, and its last changes are kept', async () => {
+  const experiment = await server.createExperiment();
+  await experiment.writeFile('work', 'kept\n');
+  await experiment.call('inspect_changes');
+
+  await removeContainer(await experiment.containerId());
+
+  assert.match((await experiment.refusal('execute_experiment', { command: 'true' })).text, /removed|gone|no longer/);
+  await experiment.call('destroy_experiment');
+  assert.match(await experiment.resource('patch'), /^\+kept$/m);
 });

@@ -90,6 +90,19 @@ test('links change by their targets, and nothing is read through them', async ()
   assert.doesNotMatch(JSON.stringify(found) + (await experiment.resource('patch')), /(host|sandbox) content/);
 });
 
+test('a link to a folder is never entered, whether it came in or replaced a folder', async () => {
+  const outside = makeProject(server, { file: 'host content' });
+  const experiment = await experimentOn({ 'was-folder/file': 'old\n', 'was-link': link(outside), loop: link('.') });
+  await experiment.output(`set -e; mkdir /tmp/there; echo sandbox content >/tmp/there/file
+    rm -r was-folder was-link; ln -s /tmp/there was-folder; mkdir was-link; echo new >was-link/file`);
+  const found = await withDiffs(experiment);
+  assertFields(found, {
+    files_created: ['was-folder', 'was-link/file'],
+    files_deleted: ['was-folder/file', 'was-link'],
+  });
+  assert.doesNotMatch(JSON.stringify(found) + (await experiment.resource('patch')), /(host|sandbox) content/);
+});
+
 test('a NUL or invalid UTF-8 anywhere makes a file binary', async () => {
   const experiment = await server.createExperiment();
   await experiment.writeFile('early-nul', '\0x');

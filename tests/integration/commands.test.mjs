@@ -3,6 +3,7 @@ import { test } from 'node:test';
 import { assertFields } from '../support/assertions.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { gate } from '../support/experiment.mjs';
+import { listenerFor } from '../support/listener.mjs';
 import { sharedServer } from '../support/shared-server.mjs';
 
 const server = await sharedServer();
@@ -62,6 +63,17 @@ test('a program that waits for input gets none', async () => {
   assert.equal(await experiment.output('cat; readlink /proc/self/fd/0'), '/dev/null\n');
 });
 
+test('a prompt on the terminal, or a shell that expects one, ends instead of waiting', async () => {
+  assertFields(await experiment.run('read -r answer </dev/tty'), { status: 'COMPLETED', stderr: /\/dev\/tty/ });
+  assertFields(await experiment.run('sh -i'), { status: 'COMPLETED', exit_code: 0 });
+});
+
+test('a here-document, a pipe or a loop that is left open does not wait for the rest', async () => {
+  for (const command of ['cat <<END\ntext', 'echo a |', 'while true; do', 'echo $(']) {
+    assert.equal((await experiment.run(command)).status, 'COMPLETED', command);
+  }
+});
+
 test('a command that does not parse fails with the complaint of the shell', async () => {
   assertFields(await experiment.run('echo "unclosed'), { exit_code: 2, stderr: /syntax error/i });
 });
@@ -89,8 +101,10 @@ test('a command starts with no signal ignored or blocked', async () => {
   assert.match(stdout, /^SigBlk:\s+0+\nSigIgn:\s+0+\n$/);
 });
 
-test('a program put in /tmp can be run', async () => {
-  assert.equal(await experiment.output('cp /bin/busybox /tmp/busybox && /tmp/busybox echo ran'), 'ran\n');
+test('a program put in /tmp can be run, by any user', async () => {
+  for (const sandbox of [experiment, await server.createExperiment({ base_image: 'sandbox-test/nonroot' })]) {
+    assert.equal(await sandbox.output('cp /bin/busybox /tmp/busybox && /tmp/busybox echo ran'), 'ran\n');
+  }
 });
 
 test('a job ends when its command does, and what it left in the background lives on', async () => {
@@ -103,6 +117,31 @@ test('a process left in the background can write more than a pipe holds, and non
   await experiment.open();
   await eventually('it has written it all', async () => (await experiment.run('test -e /tmp/wrote')).exit_code === 0);
   assert.equal((await server.call('get_job_result', { job_id })).stdout, 'ok\n');
+});
+
+for (const start of ['', 'setsid ']) {
+  test(`a server started by \`${start}httpd &\` logs each request, and serves later jobs`, async () => {
+    const site = await server.createExperiment();
+    await site.output(`echo served >index.html; ${start}httpd -f -vv -p 8080 &`);
+    const get = 'wget -q -O - localhost:8080';
+    await eventually('it serves', async () => (await site.run(get)).exit_code === 0);
+    assertFields(await site.run(`for n in $(seq 20); do ${get}; done`), { stdout: 'served\n'.repeat(20), stderr: '' });
+  });
+}
+
+test('a leftover that writes without pause holds up neither its job nor the next', async () => {
+  const noisy = await server.createExperiment();
+  assertFields(await noisy.run('yes & echo ok >&2'), { status: 'COMPLETED', exit_code: 0, stderr: 'ok\n' });
+  assert.equal(await noisy.output('pidof yes | wc -w; killall yes'), '1\n');
+});
+
+test('npm install with no network fails without retrying, and gets a hint', async (t) => {
+  const { NetworkSettings } = await (await server.createExperiment({ network_mode: 'enabled' })).container();
+  const registry = await listenerFor(t, NetworkSettings.Networks.bridge.Gateway);
+  const offline = await server.createExperiment({ base_image: 'sandbox-test/node22' });
+  const job = await offline.run(`npm install --registry http://${registry} --loglevel http some-package`);
+  assertFields(job, { status: 'COMPLETED', exit_code: 1, stderr: /attempt 1 failed/, hint: /network_mode/ });
+  assert.doesNotMatch(job.stderr, /attempt 2/);
 });
 
 test('commands sent at once each get their own output', async () => {

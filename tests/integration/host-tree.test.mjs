@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { assertCode, assertFields, assertWarns } from '../support/assertions.mjs';
-import { link, makeProject, makeRepository, named, writeTree } from '../support/project.mjs';
+import { git, link, makeProject, makeRepository, named, writeTree } from '../support/project.mjs';
 import { serverFor } from '../support/server.mjs';
 import { sharedServer } from '../support/shared-server.mjs';
 import { treeHash } from '../support/tree-hash.mjs';
@@ -30,6 +30,22 @@ test('nothing done to a copy reaches the host, .git and the targets of links inc
   const { report } = await experiment.call('destroy_experiment');
 
   assert.equal(report.changes.files_changed, 3);
+  assert.deepEqual(observe(), before);
+});
+
+test("importing a linked worktree, a submodule or a sub-folder leaves the repository's own folder alone", async () => {
+  const repository = makeRepository(server, named(['src/a']));
+  const worktree = server.installation.folder('worktree');
+  git(repository, ['worktree', 'add', worktree]);
+  const library = makeRepository(server, named(['a']));
+  git(repository, ['-c', 'protocol.file.allow=always', 'submodule', 'add', library, 'lib']);
+  const observe = () => [repository, worktree].map(treeHash);
+  const before = observe();
+  for (const project_path of [worktree, join(repository, 'lib'), join(repository, 'src')]) {
+    const experiment = await server.createExperiment({ project_path });
+    await experiment.writeFile('a', 'rewritten');
+    assert.equal((await experiment.call('destroy_experiment')).report.changes.files_changed, 1);
+  }
   assert.deepEqual(observe(), before);
 });
 

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { assertFields } from '../support/assertions.mjs';
+import { MB, withinMemory } from '../support/memory.mjs';
 import { serverFor } from '../support/server.mjs';
 import { sharedServer } from '../support/shared-server.mjs';
 
@@ -31,6 +32,23 @@ test('a flood comes back as a small head, a marked gap and a larger tail', async
   assert.ok(gap < job.stdout.length / 2, `the gap is at ${gap}`);
 });
 
+test('memory stays flat under a flood, with lines or without, in the server and in the sandbox', async (t) => {
+  const server = await serverFor(t);
+  const small = await server.createExperiment({ memory_limit: '32MB' });
+  const bytes = 200 * MB;
+  await withinMemory(server.pid, 48 * MB, async () => {
+    assertFields(await small.run('seq 1 5000000; echo FAIL; exit 3'), { exit_code: 3, stdout: /FAIL\n$/ });
+    assertFields(await small.run(`head -c ${bytes} /dev/zero >&2`), { exit_code: 0, stderr_bytes: bytes });
+    assertFields(await small.call('run_tests', { command: letters(bytes / 2) }), { stdout_bytes: bytes / 2 });
+  });
+});
+
+test('random bytes on both streams give a result that is well formed', async () => {
+  const job = await experiment.run('head -c 2000000 /dev/urandom; head -c 5000 /dev/urandom >&2');
+  assertFields(job, { exit_code: 0, stdout_bytes: 2_000_000, stderr_bytes: 5000 });
+  assert.ok(job.stdout.isWellFormed() && job.stderr.isWellFormed());
+});
+
 test('bytes that are not UTF-8 are replaced, and their neighbours kept', async () => {
   assertFields(await experiment.run("printf 'a\\377\\000b'"), { stdout: /^a\uFFFD.?b$/, stdout_bytes: 4 });
 });
@@ -46,6 +64,15 @@ test('the cut never splits a character', async () => {
       `printf '${padding}'; yes € | head -n 400000 | tr -d '\\n'; printf '${padding}'`,
     );
     assert.match(stdout, new RegExp(`^${padding}€[^\uFFFD]+€${padding}$`));
+  }
+});
+
+test('neither cut splits a character of four bytes, in the result or in the logs', async () => {
+  for (const padding of ['', 'x', 'xx', 'xxx']) {
+    const pad = `printf '${padding}'`;
+    const job = await experiment.run(`(${pad}; yes 😀 | head -n 300000 | tr -d '\\n'; ${pad}) >&2`);
+    const logged = (await experiment.resource('logs')).jobs.find(({ job_id }) => job_id === job.job_id);
+    for (const { stderr } of [job, logged]) assert.ok(stderr.endsWith(`😀${padding}`) && !stderr.includes('\uFFFD'));
   }
 });
 

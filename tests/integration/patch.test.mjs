@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { git, link, makeProject, makeRepository, withMode } from '../support/project.mjs';
@@ -93,3 +94,18 @@ test('with no changes the patch is empty', async () => {
   const experiment = await server.createExperiment({ project_path: makeProject(server, BEFORE) });
   assert.equal(await experiment.resource('patch'), '');
 });
+
+for (const [attributes, before, after] of [
+  ['* text=auto', 'one\r\ntwo\r\n', 'one\r\n2\r\n'],
+  ['* text eol=crlf', 'one\r\ntwo\r\n', 'one\r\n2\r\n'],
+  ['* -text', 'one\r\ntwo\n', 'one\n2\r\n'],
+  ['* binary', 'one\ntwo\n', 'one\n2\n'],
+]) {
+  test(`the patch keeps line endings in a repository whose attributes say ${attributes}`, async () => {
+    const project_path = makeRepository(server, { '.gitattributes': `${attributes}\n`, file: before });
+    const experiment = await server.createExperiment({ project_path });
+    await experiment.writeFile('file', after);
+    git(project_path, ['apply'], await experiment.resource('patch'));
+    assert.equal(readFileSync(join(project_path, 'file'), 'utf8'), after);
+  });
+}

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { assertCode } from '../support/assertions.mjs';
+import { assertCode, assertWarns } from '../support/assertions.mjs';
 import {
   emptyFolder,
   git,
@@ -74,7 +74,7 @@ test('in a plain folder the default excludes stay out at any depth, and are repo
 });
 
 test('in a repository tracked files go in whatever the rules, and ignored ones stay out', async () => {
-  const tracked = ['dist/app.js', 'forced.tmp', 'src/build/rules.js', 'vendor/lib.js'];
+  const tracked = ['.github/ci.yml', 'dist/app.js', 'forced.tmp', 'src/build/rules.js', 'vendor/lib.js'];
   const project = makeRepository(server, {
     ...named(tracked),
     '.gitignore': '*.tmp\n!wanted.tmp\ncache/\n',
@@ -132,7 +132,10 @@ test("a sub-folder of a repository follows the repository's index and ignore rul
 test('a linked worktree goes in without its pointer to the repository', async () => {
   const worktree = server.installation.folder('worktree');
   git(makeRepository(server, named(['a', 'dist/b'])), ['worktree', 'add', worktree]);
-  assert.deepEqual(await (await importing(worktree)).files(), ['a', 'dist/b']);
+  writeTree(worktree, { a: 'uncommitted\n' });
+  const experiment = await importing(worktree);
+  assert.deepEqual(await experiment.files(), ['a', 'dist/b']);
+  assert.equal(await experiment.readFile('a'), 'uncommitted\n');
 });
 
 test('a dirty submodule goes in as it is now', async () => {
@@ -149,6 +152,44 @@ test('a dirty submodule goes in as it is now', async () => {
   const experiment = await importing(project);
   assert.deepEqual(await experiment.files(), ['.gitmodules', 'a', 'lib/b', 'lib/dist/c']);
   assert.equal(await experiment.readFile('lib/b'), 'dirty\n');
+});
+
+test('a repository with no commit, one in mid-merge, and one inside another go in as they are now', async () => {
+  const unborn = makeProject(server, { ...named(['a', 'junk.tmp']), '.gitignore': '*.tmp\n' });
+  git(unborn, ['init']);
+  assert.deepEqual(await (await importing(unborn)).files(), ['.gitignore', 'a']);
+
+  const merging = makeRepository(server, named(['dist/a']));
+  for (const branch of ['theirs', 'ours']) {
+    git(merging, ['checkout', '-b', branch, ...(branch === 'ours' ? ['HEAD~'] : [])]);
+    writeTree(merging, { 'dist/a': `${branch}\n` });
+    git(merging, ['commit', '--all', '--message', branch]);
+  }
+  assert.throws(() => git(merging, ['merge', 'theirs']), { stdout: /CONFLICT/ });
+  assert.match(await (await importing(merging)).readFile('dist/a'), /^<{7} HEAD\nours\n={7}\ntheirs\n/);
+
+  const outer = makeRepository(server, named(['a']));
+  git(outer, ['clone', makeRepository(server, named(['b', 'dist/c'])), 'inner']);
+  assert.deepEqual(await (await importing(outer)).files(), ['a', 'inner/b', 'inner/dist/c']);
+});
+
+test('tracked files go in from a sparse checkout, and from an index of version 4', async () => {
+  for (const args of [
+    ['sparse-checkout', 'set', 'dist'],
+    ['update-index', '--index-version', '4'],
+  ]) {
+    const project = makeRepository(server, named(['a', 'dist/b']));
+    git(project, args);
+    assert.deepEqual(await (await importing(project)).files(), ['a', 'dist/b']);
+  }
+});
+
+test('an index that cannot be read gets a warning, and what stayed out for that is named', async () => {
+  const project = writeTree(makeRepository(server, named(['a', 'dist/b'])), { '.git/index': 'damaged' });
+  const experiment = await importing(project);
+  assertWarns(experiment.created, /index.*untracked/);
+  assert.ok(experiment.created.skipped.some(({ examples }) => examples.includes('dist')));
+  assert.deepEqual(await experiment.files(), ['a']);
 });
 
 test('a pipe in the project is passed over', async () => {

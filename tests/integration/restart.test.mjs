@@ -8,6 +8,7 @@ import { serverFor } from '../support/server.mjs';
 
 for (const [how, end] of [
   ['stopped', (server) => server.stop()],
+  ['terminated', (server) => server.kill('SIGTERM')],
   ['killed', (server) => server.kill()],
 ]) {
   test(`an experiment, its results and its baseline outlive a server that is ${how}`, async (t) => {
@@ -24,6 +25,20 @@ for (const [how, end] of [
     assert.equal(await experiment.output('cat file'), 'new\n');
     assert.deepEqual(await experiment.changedPaths(), { created: [], modified: ['file'], deleted: [] });
     assert.equal((await experiment.call('destroy_experiment')).container_removed, true);
+  });
+
+  test(`the work of a job is recovered when its server is ${how} under it`, async (t) => {
+    const first = await serverFor(t);
+    const before = await first.createExperiment({ project_path: makeProject(first, { file: 'old\n' }) });
+    const job_id = await before.start('echo new >file; sleep 600');
+    await before.untilProcesses('sleep 600', 1);
+    await end(first);
+
+    const second = await first.startAnother();
+
+    assertFields(await second.call('get_job_result', { job_id }), { status: 'FAILED', error: /server/ });
+    await before.via(second).call('destroy_experiment');
+    assert.match(await before.via(second).resource('patch'), /^-old\n\+new$/m);
   });
 }
 

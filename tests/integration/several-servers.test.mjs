@@ -59,6 +59,51 @@ test('a server that starts while another is creating leaves that creation alone'
   assert.deepEqual(await experiment.states(), ['CREATING', 'READY']);
 });
 
+test('a server that starts on another state directory leaves a creation and a job alone', async (t) => {
+  const one = await serverFor(t, { env: { SANDBOX_MCP_MAX_WAIT_SECONDS: '1' } });
+  const create = async (args) => new Experiment(one, await one.call('create_experiment', args));
+  const [creating, working] = await Promise.all([
+    create({ setup_commands: [gate()], network_mode: 'restricted' }),
+    create(),
+  ]);
+  await eventually('setup runs', async () => (await creating.resource('logs')).jobs[0]?.status === 'RUNNING');
+  await eventually('the other is ready', async () => (await working.status()) === 'READY');
+  const job_id = await working.start(gate());
+
+  await (await serverFor(t)).untilSwept();
+
+  await Promise.all([creating.open(), working.open()]);
+  await one.untilJob(job_id, 'COMPLETED');
+  await eventually('the creation is over', async () => (await creating.status()) !== 'CREATING');
+  assert.deepEqual([await creating.status(), await working.status()], ['READY', 'READY']);
+});
+
+test('DESTROYED stays when another server submits commands and writes at the same time', async (t) => {
+  const one = await serverFor(t);
+  const two = await one.startAnother();
+  const mine = await one.createExperiment();
+  const yours = mine.via(two);
+  const written = [];
+  const workUntilRefused = async () => {
+    for (let number = 0; ; number++) {
+      await (number % 2 ? yours.output(`echo >file-${number}`) : yours.writeFile(`file-${number}`, ''));
+      written.push(`file-${number}`);
+      await yours.status();
+    }
+  };
+  const refusal = workUntilRefused().catch((error) => error);
+  await eventually('some work is done', () => written.length > 3);
+
+  const destroy = () => mine.call('destroy_experiment').catch((error) => assertCode(error, 'EXPERIMENT_BUSY'));
+  await eventually('it is destroyed', destroy);
+
+  assert.match((await refusal).code, /^EXPERIMENT_(DESTROYED|BUSY)$/);
+  const states = await yours.states();
+  assert.deepEqual(states.slice(states.indexOf('DESTROYED')), ['DESTROYED']);
+  assert.equal((await yours.call('inspect_changes')).totals.files_created, written.length);
+  assert.deepEqual(await one.installation.containers(), []);
+});
+
 test('a server that was already running takes over from one that is killed', async (t) => {
   const one = await serverFor(t);
   const two = await one.startAnother();

@@ -23,6 +23,21 @@ test('a timeout kills the whole tree, and keeps what both streams held', async (
   assert.equal(await experiment.output('echo alive'), 'alive\n');
 });
 
+test('a timeout ends a job that floods, one that is stopped, and one that has closed its streams', async () => {
+  const jobs = ['yes', 'echo out; kill -STOP $$', 'echo out; exec >&- 2>&-; sleep 605'];
+  for (const job of await Promise.all(jobs.map((command) => experiment.run(command, { timeout: 2 })))) {
+    assertFields(job, { status: 'TIMEOUT', stdout: /^(y|out)\n/, warnings: [] });
+  }
+  assert.doesNotMatch(await experiment.execDirectly('ps', '-o', 'args'), /yes|STOP|605/);
+});
+
+test('a script that times out never goes on to its next command', async () => {
+  const script = (number) => experiment.run(`(sleep 606; touch late-${number}) & wait; touch later`, { timeout: 1 });
+  for (const { status } of await Promise.all([1, 2, 3, 4].map(script))) assert.equal(status, 'TIMEOUT');
+  assert.doesNotMatch(await experiment.execDirectly('ps', '-o', 'args'), /606/);
+  assert.deepEqual(await experiment.files(), []);
+});
+
 test('a cancel kills the whole tree, keeps its output, and spares other jobs and their leftovers', async () => {
   await experiment.output('sleep 700 &');
   await experiment.start('sleep 700');

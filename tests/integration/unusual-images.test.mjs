@@ -85,3 +85,28 @@ test("an image's entrypoint, health check and folder are not used, and its varia
   assert.equal((await experiment.container()).State.Health, undefined);
   await experiment.call('destroy_experiment');
 });
+
+for (const [what, config] of Object.entries({
+  'a stop signal that nothing heeds': { StopSignal: 'SIGWINCH', StopTimeout: 600 },
+  'a user that it has no account for': { User: '4321' },
+  'a volume at the workspace': { Volumes: { '/workspace': {} } },
+  'a volume inside the workspace': { Volumes: { '/workspace/src': {} }, User: '4321' },
+  'a PATH with nothing on it': { Env: ['PATH=/nowhere'] },
+  'a shell of its own for builds, and a terminal': { Shell: ['/nowhere'], Tty: true, OpenStdin: true },
+})) {
+  test(`an image with ${what} runs commands, keeps its changes, and is destroyed whole`, async (t) => {
+    const base_image = await variantOfBusybox(t, config);
+    const project_path = makeProject(server, named(['src/a']));
+    const experiment = await server.createExperiment({ base_image, project_path });
+    await experiment.writeFile('src/b', 'written\n');
+    await experiment.output('echo ran >>src/a');
+    assertFields(await experiment.call('execute_experiment', { argv: ['/bin/cat', 'src/b'] }), { stdout: 'written\n' });
+    const { Mounts } = await experiment.container();
+
+    await experiment.call('destroy_experiment');
+
+    assert.deepEqual(await experiment.changedPaths(), { created: ['src/b'], modified: ['src/a'], deleted: [] });
+    assert.equal(await experiment.container(), null);
+    for (const { Name } of Mounts) await assert.rejects(engineRequest('GET', `/volumes/${Name}`), { status: 404 });
+  });
+}

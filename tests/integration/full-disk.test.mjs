@@ -1,0 +1,72 @@
+import assert from 'node:assert/strict';
+import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { assertCode } from '../support/assertions.mjs';
+import { MB } from '../support/memory.mjs';
+import { serverOnOwnDisk } from '../support/own-disk.mjs';
+import { makeProject } from '../support/project.mjs';
+import { query } from '../support/state-directory.mjs';
+
+const DISK_BYTES = 16 * MB;
+
+async function withWork(t) {
+  const { server, reach } = await serverOnOwnDisk(t, DISK_BYTES);
+  const experiment = await server.createExperiment({ project_path: makeProject(server, { file: 'old\n' }) });
+  const job = await experiment.run('echo precious | tee file');
+  const filler = join(reach, 'filler');
+  const disk = {
+    state: join(reach, 'state'),
+    fill: () => assert.throws(() => writeFileSync(filler, Buffer.alloc(DISK_BYTES)), { code: 'ENOSPC' }),
+    free: () => rmSync(filler),
+  };
+  return { server, experiment, job, disk };
+}
+
+function assertBlamesTheDisk(error) {
+  assertCode(error, 'STORAGE_ERROR');
+  assert.match(error.text, /full|no space/i);
+  assert.match(error.text, /free space/i);
+}
+
+function assertSound({ installation }, disk) {
+  const stateDir = installation.folder();
+  for (const name of ['sandbox.db', 'sandbox.db-wal']) copyFileSync(join(disk.state, name), join(stateDir, name));
+  assert.deepEqual(query({ stateDir }, 'PRAGMA integrity_check'), [{ integrity_check: 'ok' }]);
+  assert.deepEqual(query({ stateDir }, 'PRAGMA foreign_key_check'), []);
+  assert.deepEqual(readdirSync(join(disk.state, 'drafts')), []);
+}
+
+test('on a full disk changes are refused with the cause, reads go on, and all works once there is room', async (t) => {
+  const { server, experiment, job, disk } = await withWork(t);
+  disk.fill();
+
+  assertBlamesTheDisk(await server.refusal('create_experiment'));
+  assertBlamesTheDisk(await experiment.refusal('execute_experiment', { command: 'touch ran' }));
+  assertBlamesTheDisk(await experiment.refusal('collect_artifacts', { patterns: ['file'] }));
+  assertBlamesTheDisk(await experiment.refusal('destroy_experiment'));
+  assert.equal(await experiment.readFile('file'), 'precious\n');
+  assert.deepEqual(await server.call('get_job_result', { job_id: job.job_id }), job);
+  assert.equal((await server.installation.containers()).length, 1);
+
+  disk.free();
+
+  assert.deepEqual(await experiment.files(), ['file']);
+  const { artifacts } = await experiment.call('collect_artifacts', { patterns: ['file'] });
+  assert.equal(readFileSync(join(disk.state, artifacts[0].host_path.split('/state/')[1]), 'utf8'), 'precious\n');
+  await experiment.call('destroy_experiment');
+  assert.match(await experiment.resource('patch'), /^-old\n\+precious$/m);
+  await server.createExperiment();
+  assertSound(server, disk);
+});
+
+test('changes larger than the disk keep their sandbox, until the large file is deleted', async (t) => {
+  const { server, experiment, disk } = await withWork(t);
+  await experiment.output(`head -c ${2 * DISK_BYTES} /dev/urandom >large`);
+  assertBlamesTheDisk(await experiment.refusal('destroy_experiment'));
+  assertBlamesTheDisk(await experiment.refusal('collect_artifacts', { patterns: ['large'] }));
+  await experiment.output('rm large');
+  await experiment.call('destroy_experiment');
+  assert.match(await experiment.resource('patch'), /^\+precious$/m);
+  assertSound(server, disk);
+});

@@ -35,7 +35,7 @@ std::int64_t size_at(const Json& event, const char* pointer) {
 
 std::string PullProgress::describe() const {
   if (layers == 0) return "asking the registry";
-  const auto done = fmt::format("{} of {} done", layers_done, counted(layers, "layer"));
+  auto done = fmt::format("{} of {} done", layers_done, counted(layers, "layer"));
   if (total_bytes == 0) return done;
   return fmt::format("{} of {}{} downloaded, {}", format_byte_size(downloaded_bytes),
                      is_total_known ? "" : "at least ", format_byte_size(total_bytes), done);

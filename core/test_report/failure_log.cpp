@@ -29,6 +29,8 @@ std::size_t json_bytes(const TestFailure& failure) {
          std::to_string(failure.count).size();
 }
 
+bool has_message(const TestFailure& failure) { return failure.message.has_value(); }
+
 void group(const TestFailure& failure, std::vector<TestFailure>& groups, std::size_t limit) {
   const auto same =
       failure.message ? std::ranges::find(groups, failure.message, &TestFailure::message) : groups.end();
@@ -91,8 +93,12 @@ void FailureLog::attribute_to(std::string_view package) {
 }
 
 bool FailureLog::has_messages() const {
-  const auto has_message = [](const TestFailure& failure) { return failure.message.has_value(); };
   return std::ranges::any_of(test_groups_, has_message) || std::ranges::any_of(error_groups_, has_message);
+}
+
+bool FailureLog::explains_all() const {
+  return total() > 0 && std::ranges::all_of(test_groups_, has_message) &&
+         std::ranges::all_of(error_groups_, has_message);
 }
 
 void FailureLog::describe(TestSummary& summary) const {

@@ -25,6 +25,8 @@ class FailureLog {
   std::int64_t tests() const { return tests_; }
   std::int64_t total() const { return tests_ + errors_; }
   bool has_messages() const;
+  /// There are failures, and each has a message.
+  bool explains_all() const;
 
   /// Fills `failing_tests` and `failures`, the commonest message first, so that the whole summary stays
   /// within 3,000 bytes of JSON.

@@ -5,8 +5,8 @@
 
 #include <pugixml.hpp>
 
+#include "core/test_report/findings.hpp"
 #include "core/test_report/line_splitter.hpp"
-#include "core/test_report/parser.hpp"
 #include "core/test_report/pattern.hpp"
 #include "core/test_report/places.hpp"
 #include "core/text.hpp"
@@ -51,7 +51,8 @@ void read_trace(std::string_view trace, Failure& failure) {
   LineSplitter lines([&](std::string_view line) {
     const bool continues = std::exchange(in_python_error, line.starts_with("E   "));
     if (in_python_error && !continues) failure.replace_message("");
-    if (line.starts_with("\tat ") || line.starts_with("    at ")) in_message = false;
+    if (line.starts_with("\tat ") || line.starts_with("    at ") || line.starts_with(" ❯ "))
+      in_message = false;
     if (in_python_error || in_message) failure.add_to_message(line.substr(in_python_error ? 1 : 0));
     if (!failure.has_line() || line.find(".py") != std::string_view::npos) locate_from(line, failure);
   });
@@ -76,6 +77,14 @@ Failure describe(pugi::xml_node test, pugi::xml_node problem) {
   return failure;
 }
 
+/// pytest says so, and Vitest names the case after its file.
+bool did_not_load(pugi::xml_node test, pugi::xml_node problem) {
+  static const Pattern script(R"(\.[cm]?[jt]sx?$)");
+  const auto name = attribute(test, "name");
+  return attribute(problem, "message") == "collection failure" ||
+         (name == attribute(test, "classname") && script.find(name));
+}
+
 void read_test(pugi::xml_node test, Findings& findings) {
   const auto status = attribute(test, "status");
   const auto problem = test.child("failure").empty() ? test.child("error") : test.child("failure");
@@ -84,7 +93,7 @@ void read_test(pugi::xml_node test, Findings& findings) {
     findings.add_counts({.skipped = 1});
   } else if (problem.empty()) {
     findings.add_counts({.passed = 1});
-  } else if (attribute(problem, "message") == "collection failure") {
+  } else if (did_not_load(test, problem)) {
     findings.add_counts({.failed = 1});
     findings.failures.add_error(describe(test, problem));
     ++findings.failed_to_load;

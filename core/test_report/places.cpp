@@ -31,4 +31,13 @@ bool locate_from(std::string_view line, Failure& failure) {
   return true;
 }
 
+bool locate_go_frame(std::string_view line, Failure& failure) {
+  static const Pattern frame(R"(^\t(.+\.go):(\d+))");
+  static const Pattern runtime(R"(/src/(?:runtime|testing|time|reflect|sync|internal)/|_testmain\.go)");
+  const auto found = frame.find(line);
+  if (!found || runtime.find(line) || is_library((*found)[1])) return false;
+  failure.locate((*found)[1], (*found)[2]);
+  return true;
+}
+
 }  // namespace sandbox::test_report

@@ -13,4 +13,7 @@ bool is_library(std::string_view path);
 /// `file.ext:12`, that becomes the failure's place.
 bool locate_from(std::string_view line, Failure& failure);
 
+/// The same for a line of a goroutine's stack.
+bool locate_go_frame(std::string_view line, Failure& failure);
+
 }  // namespace sandbox::test_report

@@ -3,47 +3,43 @@
 #include <vector>
 
 #include "core/test_report/junit.hpp"
-#include "core/test_report/line_splitter.hpp"
-#include "core/test_report/parsers/all.hpp"
+#include "core/test_report/stream_reader.hpp"
 #include "core/test_report/summarize.hpp"
 
 namespace sandbox {
 namespace {
 
-/// Each stream has its own parsers, so the order in which their chunks arrive cannot matter.
-struct Stream {
-  Stream() {
-    for (const auto make_parser : test_report::kParserFactories) parsers.push_back(make_parser());
-  }
+using test_report::Findings;
 
-  std::vector<std::unique_ptr<test_report::Parser>> parsers;
-  test_report::LineSplitter lines{[this](std::string_view line) {
-    for (const auto& parser : parsers) parser->read_line(line);
-  }};
-};
+/// Keeps the parsers' order, in which the first that found anything names the framework.
+std::vector<Findings> interleave(std::vector<Findings> out, std::vector<Findings> err) {
+  std::vector<Findings> both;
+  for (std::size_t index = 0; index < out.size(); ++index) {
+    both.push_back(std::move(out[index]));
+    both.push_back(std::move(err[index]));
+  }
+  return both;
+}
 
 }  // namespace
 
+/// Each stream has its own parsers, so the order in which their chunks arrive cannot matter.
 struct TestOutputReader::State {
-  Stream out;
-  Stream err;
-  test_report::Findings reports{.framework = "junit"};
+  test_report::StreamReader out;
+  test_report::StreamReader err;
+  Findings reports{.framework = "junit"};
 };
 
 TestOutputReader::TestOutputReader() : state_(std::make_unique<State>()) {}
 
 TestOutputReader::~TestOutputReader() = default;
 
-void TestOutputReader::feed_stdout(std::string_view bytes) { state_->out.lines.feed(bytes); }
+void TestOutputReader::feed_stdout(std::string_view bytes) { state_->out.feed(bytes); }
 
-void TestOutputReader::feed_stderr(std::string_view bytes) { state_->err.lines.feed(bytes); }
+void TestOutputReader::feed_stderr(std::string_view bytes) { state_->err.feed(bytes); }
 
 bool TestOutputReader::wants_reports() const {
-  std::vector<test_report::Findings> findings;
-  for (const auto* stream : {&state_->out, &state_->err}) {
-    for (const auto& parser : stream->parsers) findings.push_back(parser->findings_so_far());
-  }
-  return test_report::leaves_gaps(findings);
+  return test_report::leaves_gaps(interleave(state_->out.findings_so_far(), state_->err.findings_so_far()));
 }
 
 void TestOutputReader::feed_junit_report(std::string_view xml) {
@@ -51,14 +47,8 @@ void TestOutputReader::feed_junit_report(std::string_view xml) {
 }
 
 TestSummary TestOutputReader::finish(std::optional<int> exit_code, const std::optional<std::string>& runner) {
-  state_->out.lines.finish();
-  state_->err.lines.finish();
-  std::vector<test_report::Findings> findings;
-  for (std::size_t index = 0; index < test_report::kParserFactories.size(); ++index) {
-    findings.push_back(state_->out.parsers[index]->finish());
-    findings.push_back(state_->err.parsers[index]->finish());
-  }
-  return test_report::summarize(findings, state_->reports, exit_code, runner);
+  return test_report::summarize(interleave(state_->out.finish(), state_->err.finish()), state_->reports,
+                                exit_code, runner);
 }
 
 }  // namespace sandbox

@@ -1,41 +1,98 @@
 #include "core/test_report/runner.hpp"
 
-#include "core/test_report/pattern.hpp"
+#include "core/test_report/detection/project.hpp"
 
 namespace sandbox {
 namespace {
 
 using test_report::Pattern;
+using test_report::Project;
 
-std::string package_manager(const std::set<std::string>& names, const std::string& manifest) {
-  static const Pattern declared(R"("packageManager"\s*:\s*"(npm|pnpm|yarn|bun)[@"])");
-  if (const auto found = declared.find(manifest)) return std::string((*found)[1]);
-  if (names.contains("pnpm-lock.yaml")) return "pnpm";
-  if (names.contains("yarn.lock")) return "yarn";
-  if (names.contains("bun.lock") || names.contains("bun.lockb")) return "bun";
-  return "npm";
+std::optional<std::string> makefile(const Project& project) {
+  for (const auto* name : {"GNUmakefile", "makefile", "Makefile"}) {
+    if (project.has(name)) return project.text(name);
+  }
+  return std::nullopt;
 }
 
-std::string package_test_command(const std::set<std::string>& names, const std::string& manifest) {
-  static const Pattern test_script(R"("test"\s*:\s*")");
-  const auto manager = package_manager(names, manifest);
-  // `bun test` is Bun's own runner, which ignores the project's script.
-  return manager == "bun" && test_script.find(manifest) ? "bun run test" : manager + " test";
+std::optional<TestRunner> by_language(const Project& project) {
+  if (project.has("Cargo.toml")) return TestRunner{"cargo", "cargo test"};
+  if (project.has("go.mod")) return TestRunner{"go", "go test ./..."};
+  return std::nullopt;
 }
+
+std::optional<TestRunner> by_build_tool(const Project& project) {
+  // Through `sh`, since a wrapper that was committed on Windows is not executable.
+  if (project.has("pom.xml")) {
+    return TestRunner{"maven", std::string(project.has("mvnw") ? "sh ./mvnw" : "mvn") + " -B test"};
+  }
+  static const Pattern gradle_file(R"(^(?:build|settings)\.gradle(?:\.kts)?$)");
+  if (!project.matching(gradle_file).empty()) {
+    // Without `cleanTest`, a second run is up to date and writes no reports to count.
+    return TestRunner{"gradle", std::string(project.has("gradlew") ? "sh ./gradlew" : "gradle") +
+                                    " cleanTest test --continue --console=plain"};
+  }
+  return std::nullopt;
+}
+
+std::optional<TestRunner> by_cmake(const Project& project) {
+  if (!project.has("CMakeLists.txt")) return std::nullopt;
+  return TestRunner{"ctest",
+                    "cmake -B build && cmake --build build && cd build && ctest --output-on-failure"};
+}
+
+std::optional<TestRunner> by_tested_build(const Project& project) {
+  static const Pattern enables_tests(
+      R"((?im)^[^#\n]*\b(?:enable_testing *\(|include *\( *CTest|add_test *\())");
+  if (auto runner = by_build_tool(project)) return runner;
+  return enables_tests.find(project.text("CMakeLists.txt")) ? by_cmake(project) : std::nullopt;
+}
+
+/// Settings that only configure a linter give way to a build that has tests.
+std::optional<TestRunner> by_python_project(const Project& project) {
+  auto runner = test_report::by_python_settings(project);
+  return runner && (!by_tested_build(project) || test_report::shows_python_tests(project)) ? runner
+                                                                                           : std::nullopt;
+}
+
+std::optional<TestRunner> by_test_target(const Project& project) {
+  static const Pattern target(R"((?m)^(?:[^\s:=#][^:=#\n]* )?test(?:[ \t][^:=#\n]*)?::?(?:[^:=]|$))");
+  return target.find(makefile(project).value_or("")) ? std::optional(TestRunner{"make", "make test"})
+                                                     : std::nullopt;
+}
+
+std::optional<TestRunner> by_other_target(const Project& project) {
+  static const Pattern target(
+      R"((?m)^(?:[^\s:=#][^:=#\n]* )?(check|tests)(?:[ \t][^:=#\n]*)?::?(?:[^:=]|$))");
+  // An included file, a variable or a catch-all rule may hold the target.
+  static const Pattern hides_targets(R"((?m)^[-s]?include\s|^\$[({][^:=\n]*:|^(?:%|\.DEFAULT) *:)");
+  const auto text = makefile(project);
+  if (!text) return std::nullopt;
+  if (const auto found = target.find(*text)) return TestRunner{"make", "make " + std::string((*found)[1])};
+  // A link, or a file too large to read, comes back empty.
+  if (text->empty() || hides_targets.find(*text)) return TestRunner{"make", "make test"};
+  return std::nullopt;
+}
+
+/// What a project declares comes first, then what its files suggest, then what may not work.
+constexpr std::array kRules{by_language,
+                            test_report::by_test_script,
+                            by_python_project,
+                            by_test_target,
+                            by_tested_build,
+                            test_report::by_javascript_tests,
+                            test_report::by_python_tests,
+                            by_other_target,
+                            by_cmake,
+                            test_report::by_package};
 
 }  // namespace
 
 std::optional<TestRunner> detect_test_runner(const std::set<std::string>& names,
                                              const std::function<std::string(const std::string&)>& read) {
-  if (names.contains("Cargo.toml")) return TestRunner{"cargo", "cargo test"};
-  if (names.contains("go.mod")) return TestRunner{"go", "go test ./..."};
-  if (names.contains("package.json")) {
-    return TestRunner{"npm", package_test_command(names, read("package.json"))};
+  for (const auto rule : kRules) {
+    if (auto runner = rule({names, read})) return runner;
   }
-  for (const auto* marker : {"pytest.ini", "tox.ini", "setup.cfg", "pyproject.toml"}) {
-    if (names.contains(marker)) return TestRunner{"pytest", "pytest -q"};
-  }
-  if (names.contains("Makefile")) return TestRunner{"make", "make test"};
   return std::nullopt;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <optional>
 #include <set>
@@ -12,7 +13,11 @@ struct TestRunner {
   std::string command;
 };
 
-/// Picks the test command from the names in a project's top folder. `read` returns one of those files' text.
+/// Besides the top folder, these are where tests without any settings are looked for.
+inline constexpr std::array kTestFolders{"tests", "test"};
+
+/// Picks the test command. `names` are the files in a project's top folder and in `kTestFolders`, such as
+/// `tests/test_cart.py`. `read` returns one of those files' text.
 std::optional<TestRunner> detect_test_runner(const std::set<std::string>& names,
                                              const std::function<std::string(const std::string&)>& read);
 

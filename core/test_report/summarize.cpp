@@ -5,40 +5,42 @@
 namespace sandbox::test_report {
 namespace {
 
-void merge(Findings& sum, const Findings& found, std::optional<int> exit_code) {
+void merge(Findings& sum, Findings found, std::optional<int> exit_code) {
   // When the exit code and the counts both deny a failure, a test only printed what looks like one.
-  const bool denied = exit_code == 0 && found.counts.value_or(Counts{}).failed == 0;
-  if (!found.counts && (denied || found.failures.total() == 0)) return;
-  if (sum.framework.empty()) sum.framework = found.framework;
-  if (found.counts) sum.add_counts(*found.counts);
-  if (!denied) sum.failures.append(found.failures);
-  if (found.no_tests_exit_code) sum.no_tests_exit_code = found.no_tests_exit_code;
-  sum.failed_to_load += found.failed_to_load;
-  sum.passes_uncounted = sum.passes_uncounted || found.passes_uncounted;
+  if (exit_code == 0 && found.counts.value_or(Counts{}).failed == 0) found.failures = {};
+  if (!found.is_last_resort) sum.add(found);
 }
 
-bool lacks_counts(const Findings& sum) { return !sum.counts || sum.passes_uncounted; }
+bool lacks_counts(const Findings& sum) {
+  return !sum.counts || sum.passes_uncounted || sum.defers_to_reports;
+}
 
 bool lacks_causes(const Findings& sum) {
-  return sum.counts.value_or(Counts{}).failed > 0 && !sum.failures.has_messages();
+  return sum.counts.value_or(Counts{}).failed > 0 && !sum.failures.explains_all();
 }
 
 /// Reports describe the same tests as the output, so each thing comes from one or the other.
 void fill_gaps(Findings& sum, const Findings& reports) {
-  if (!reports.counts) return;
   // Reports that miss a failure cover only a part of the run.
   const auto failed = std::max(sum.counts.value_or(Counts{}).failed, sum.failures.tests());
-  if (lacks_counts(sum) && reports.counts->failed >= failed) {
-    if (sum.framework.empty()) sum.framework = reports.framework;
-    sum.counts = reports.counts;
-    sum.passes_uncounted = false;
-    sum.failed_to_load = reports.failed_to_load;
-    if (reports.failures.has_messages() || sum.failures.tests() < reports.failures.tests()) {
-      sum.failures.take_tests_from(reports.failures);
-    }
-  } else if (lacks_causes(sum) && reports.failures.has_messages() && reports.counts->failed >= failed) {
+  if (!reports.counts || reports.counts->failed < failed) return;
+  const bool takes_counts = lacks_counts(sum);
+  if ((takes_counts || lacks_causes(sum)) && (reports.failures.has_messages() || sum.failures.tests() == 0)) {
     sum.failures.take_tests_from(reports.failures);
   }
+  if (!takes_counts) return;
+  if (sum.framework.empty()) sum.framework = reports.framework;
+  sum.counts = reports.counts;
+  sum.passes_uncounted = false;
+  sum.failed_to_load = reports.failed_to_load;
+}
+
+void explain_error(Findings& sum, const std::vector<Findings>& all_findings) {
+  FailureLog stray;
+  for (const auto& found : all_findings) {
+    if (found.is_last_resort) stray.append(found.failures);
+  }
+  if (!sum.failures.has_messages()) sum.failures.take_tests_from(stray);
 }
 
 TestOutcome judge(const Findings& sum, std::optional<int> exit_code) {
@@ -77,6 +79,8 @@ TestSummary summarize(const std::vector<Findings>& all_findings, const Findings&
     summary.total = sum.counts->passed + sum.counts->failed + sum.counts->skipped;
   }
   summary.outcome = judge(sum, exit_code);
+  // A run that was cut short did not stop at anything that it printed.
+  if (summary.outcome == TestOutcome::error && exit_code) explain_error(sum, all_findings);
   summary.failures_total = std::max(sum.failures.total(), summary.failed.value_or(0));
   sum.failures.describe(summary);
   return summary;

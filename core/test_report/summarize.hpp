@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/test_report/parser.hpp"
+#include "core/test_report/findings.hpp"
 #include "core/test_report/summary.hpp"
 
 namespace sandbox::test_report {

@@ -1,15 +1,12 @@
 #include <map>
-#include <utility>
 
 #include "core/test_report/parsers/all.hpp"
 #include "core/test_report/pattern.hpp"
+#include "core/test_report/places.hpp"
 #include "core/text.hpp"
 
 namespace sandbox::test_report {
 namespace {
-
-// How many running tests' logs are held; a failure past this has only its name.
-constexpr std::size_t kMaxLogs = 10'000;
 
 /// A test's log follows its `--- FAIL` line, or with `-v` precedes it.
 class GoParser final : public Parser {
@@ -70,7 +67,7 @@ class GoParser final : public Parser {
 
   Failure* logging_test() {
     if (running_.empty()) return failed_ ? &*failed_ : nullptr;
-    if (logs_.size() >= kMaxLogs && !logs_.contains(running_)) return nullptr;
+    if (logs_.size() >= capacity() && !logs_.contains(running_)) return nullptr;
     return &logs_.try_emplace(running_, running_).first->second;
   }
 
@@ -98,12 +95,7 @@ class GoParser final : public Parser {
   }
 
   void read_frame(std::string_view line) {
-    static const Pattern frame(R"(^\t(.+\.go):(\d+))");
-    static const Pattern library(
-        R"(/src/(?:runtime|testing|time|reflect|sync|internal)/|/pkg/mod/|_testmain\.go)");
-    const auto found = frame.find(line);
-    if (!found || library.find(line)) return;
-    std::exchange(panicked_, nullptr)->locate((*found)[1], (*found)[2]);
+    if (locate_go_frame(line, *panicked_)) panicked_ = nullptr;
   }
 
   void read_compiler_error(std::string_view line) {

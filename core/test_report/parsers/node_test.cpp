@@ -41,13 +41,14 @@ class NodeTestParser final : public Parser {
     close_failure();
     if (read_summary(line)) return;
     if (line == "✖ failing tests:") {
-      in_spec_list_ = is_node_ = true;
+      in_spec_list_ = true;
     } else if (line.starts_with("✖ ")) {
       read_spec_failure(line);
     } else if (in_spec_list_ && line.starts_with("test at ")) {
       declared_at_ = line.substr(8);
     } else if (!line.empty()) {
       in_spec_list_ = false;
+      if (line.starts_with("TAP version ")) unclaimed_ = {};
       if (trim(line).starts_with("not ok ")) return read_tap_failure(line);
       note_crash(line);
     }
@@ -55,7 +56,7 @@ class NodeTestParser final : public Parser {
 
   Findings finish() override {
     close_failure();
-    return is_node_ ? std::move(findings()) : Findings{};
+    return std::move(findings());
   }
 
  private:
@@ -64,7 +65,7 @@ class NodeTestParser final : public Parser {
   enum class Kind { test, suite, crashed_file, ignored };
 
   bool read_summary(std::string_view line) {
-    static const Pattern count_line(R"(^(?:#|ℹ) (tests|suites|pass|fail|cancelled|skipped|todo) +(\d+)$)");
+    static const Pattern count_line(R"(^(?:#|ℹ) (tests|suites|pass|fail|cancelled|skipped|todo) (\d+)$)");
     const bool continues = std::exchange(in_summary_, false);
     const auto found =
         line.starts_with("# ") || line.starts_with("ℹ ") ? count_line.find(line) : std::nullopt;
@@ -76,7 +77,7 @@ class NodeTestParser final : public Parser {
     if (key == "pass") findings().add_counts({.passed = count});
     if (key == "fail" || key == "cancelled") findings().add_counts({.failed = count});
     if (key == "skipped" || key == "todo") findings().add_counts({.skipped = count});
-    is_node_ = true;
+    findings().failures.append(std::exchange(unclaimed_, {}));
     return true;
   }
 
@@ -149,6 +150,7 @@ class NodeTestParser final : public Parser {
     detail_indent_ = std::string(indent) + "  ";
     block_ = Block::other;
     kind_ = Kind::test;
+    is_node_ = in_spec_list_;
   }
 
   void close_failure() {
@@ -158,6 +160,7 @@ class NodeTestParser final : public Parser {
 
   void record(Failure& failure) {
     const auto crash = crashes_.extract(failure.name());
+    if (!is_node_) return unclaimed_.add_test(failure);
     if (kind_ == Kind::test) findings().failures.add_test(failure);
     if (kind_ == Kind::suite) findings().failures.add_error(failure);
     if (kind_ != Kind::crashed_file) return;
@@ -166,8 +169,9 @@ class NodeTestParser final : public Parser {
     ++findings().failed_to_load;
   }
 
-  /// Other tools print `not ok` too.
+  /// Other tools print `not ok` too. A failure without Node's own keys waits for Node's summary.
   bool is_node_ = false;
+  FailureLog unclaimed_;
   bool in_summary_ = false;
   bool in_spec_list_ = false;
   std::optional<JavaScriptError> current_;

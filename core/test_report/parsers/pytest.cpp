@@ -10,8 +10,6 @@
 namespace sandbox::test_report {
 namespace {
 
-// Failures past this many get only what the short summary says of them.
-constexpr std::size_t kMaxTracebacks = 10'000;
 constexpr std::string_view kCollecting = "ERROR collecting ";
 
 /// Tracebacks hold the place and the whole message. The short summary, in the same order, holds the ids.
@@ -23,6 +21,10 @@ class PytestParser final : public Parser {
     if (read_summary(line) || read_section_heading(line)) return;
     if (tracebacks_ != nullptr) {
       if (!read_traceback_heading(line) && current_ != nullptr) read_traceback(line);
+    } else if (line.starts_with("ImportError while loading conftest ")) {
+      current_ = &conftest_.emplace("loading conftest.py");
+    } else if (conftest_ && current_ == &*conftest_ && !line.empty()) {
+      read_traceback(line);
     } else if (line.ends_with("%]")) {
       read_progress(line);
     } else if (line.starts_with("FAILED ") || (in_short_summary_ && line.starts_with("SUBFAILED"))) {
@@ -81,7 +83,7 @@ class PytestParser final : public Parser {
     static const Pattern heading(R"(^_+ (?:ERROR at \w+ of )?(.*[^_ ].*) _+$)");
     const auto found = line.starts_with('_') ? heading.find(line) : std::nullopt;
     if (!found) return false;
-    current_ = tracebacks_->size() < kMaxTracebacks ? &tracebacks_->emplace_back((*found)[1]) : nullptr;
+    current_ = tracebacks_->size() < capacity() ? &tracebacks_->emplace_back((*found)[1]) : nullptr;
     in_message_ = false;
     return true;
   }
@@ -130,6 +132,8 @@ class PytestParser final : public Parser {
   }
 
   void end_run() {
+    if (conftest_) findings().failures.add_error(*conftest_);
+    conftest_.reset();
     // The `-r` option can leave these out of the short summary.
     for (auto* unlisted : {&failures_, &errors_}) {
       for (const auto& failure : *unlisted) record(failure, failure.name().starts_with(kCollecting));
@@ -142,6 +146,7 @@ class PytestParser final : public Parser {
   }
 
   std::optional<Counts> progress_;
+  std::optional<Failure> conftest_;
   std::deque<Failure> failures_;
   std::deque<Failure> errors_;
   /// Whichever of those two sections is being read, and the entry in it.

@@ -10,6 +10,10 @@ using namespace summaries;
 constexpr auto kOneOfEach = R"(<testsuite><testcase name="a"/><testcase name="b"><skipped/></testcase>
   <testcase classname="Cart" name="c" file="c.x" line="7"><failure message="wrong"/></testcase></testsuite>)";
 
+std::string report(const std::string& name) {
+  return read_if_present(fmt::format("{}/{}.xml", kFixtures, name));
+}
+
 TestSummary with_reports(const Output& output, const Lines& reports, std::optional<int> exit_code = 1) {
   TestOutputReader reader;
   reader.feed_stdout(output.out);
@@ -44,6 +48,42 @@ TEST_CASE("JUnit reports are known by their names") {
     INFO(path);
     CHECK_FALSE(may_be_junit_report(path));
   }
+}
+
+TEST_CASE("real runners' JUnit reports give counts, causes and places") {
+  struct Report {
+    const char* name;
+    const char* verdict;
+    const char* first_failure;
+  };
+  for (const auto& [name, expected, first_failure] : std::vector<Report>{
+           {"maven-fail", "junit failed 1/2/1",
+            "shop.CartTest.addsTax @ CartTest.java:5 java.lang.AssertionError: expected:<120> but was:<110>"},
+           {"pytest-fail", "junit failed 1/2/1",
+            "test_cart.test_adds_tax @ test_cart.py:5 assert 110 == 120"},
+           {"pytest-load", "junit error 0/1/0", "test_cart @ test_cart.py:1 ModuleNotFoundError: No module"},
+           {"vitest-fail", "junit failed 2/3/2",
+            "test/cart.test.mjs > cart > charges 1 @ test/cart.test.mjs:4 TypeError: no card"},
+           {"vitest-load", "junit error 0/1/0",
+            "test/cart.test.mjs @ test/cart.test.mjs:1 Error: Cannot find"},
+           {"node20-fail", "junit failed 1/1/0", "charges once @ cart.test.js:3 no card"},
+           {"ctest-fail", "junit failed 1/3/2", "adds tax @ tax.c:3 tax: "}}) {
+    const auto summary = with_reports({}, {report(name)});
+    INFO(everything(summary));
+    CHECK(verdict(summary) == expected);
+    CHECK(failures(summary).at(0).starts_with(first_failure));
+  }
+}
+
+TEST_CASE("Gradle's JUnit reports supply its passes and its messages") {
+  CHECK(wants_reports(fixture("gradle-pass")));
+  CHECK(verdict(with_reports(fixture("gradle-pass"), {report("gradle-pass")}, 0)) == "gradle passed 1/0/0");
+  CHECK(wants_reports(fixture("gradle-fail")));
+  const auto summary = with_reports(fixture("gradle-fail"), {report("gradle-pass"), report("gradle-fail")});
+  CHECK(verdict(summary) == "gradle failed 2/2/1");
+  CHECK(summary.failures_total == 2);
+  CHECK(failures(summary).at(1) ==
+        "shop.CartTest.chargesOnce @ Cart.java:4 java.lang.IllegalStateException: no card");
 }
 
 TEST_CASE("JUnit reports add up, and count a run whose output did not") {

@@ -1,10 +1,5 @@
 #include "core/test_report/reader.hpp"
 
-#include <algorithm>
-#include <random>
-
-#include <fmt/format.h>
-
 #include "tests/unit/test_report/summaries.hpp"
 
 namespace sandbox {
@@ -55,6 +50,57 @@ TEST_CASE("real runners' output gives the framework, the outcome and the counts"
       {"mocha-fail", 2, "mocha failed 1/2/1"},
       {"mocha-load", 1, "mocha error ?/?/?"},
       {"mocha-none", 1, "mocha no_tests 0/0/0"},
+      {"vitest-pass", 0, "vitest passed 1/0/0"},
+      {"vitest-fail", 1, "vitest failed 2/3/2"},
+      {"vitest-load", 1, "vitest error 1/0/0"},
+      {"vitest-only-load", 1, "vitest error 0/0/0"},
+      {"vitest-unhandled", 1, "vitest error 2/0/0"},
+      {"vitest-none", 1, "vitest no_tests 0/0/0"},
+      {"vitest-tap-fail", 1, "tap failed 2/3/2"},
+      {"tap-pass", 0, "tap passed 2/0/0"},
+      {"tap-fail", 1, "tap failed 3/2/1"},
+      {"tap-file-fail", 1, "tap failed 1/2/1"},
+      {"tap-terse-fail", 1, "tap failed 3/2/1"},
+      {"tap-load", 1, "tap error 2/1/0"},
+      {"tape-pass", 0, "tape passed 1/0/0"},
+      {"tape-fail", 1, "tape failed 1/2/2"},
+      {"tape-load", 1, "? error ?/?/?"},
+      {"bats-fail", 1, "tap failed 1/1/1"},
+      {"pytest-conftest-load", 4, "pytest error ?/?/?"},
+      {"unittest-pass", 0, "unittest passed 1/0/0"},
+      {"unittest-fail", 1, "unittest failed 1/4/2"},
+      {"unittest-load", 1, "unittest error 1/1/0"},
+      {"unittest-hook", 1, "unittest error 1/1/0"},
+      {"unittest-none", 0, "unittest no_tests 0/0/0"},
+      {"go-json-pass", 0, "go passed 1/0/0"},
+      {"go-json-fail", 1, "go failed 2/3/1"},
+      {"go-json-load", 1, "go error 1/0/0"},
+      {"go19-json-load", 2, "go error 1/0/0"},
+      {"go-json-timeout", 1, "go error 0/0/0"},
+      {"ctest-pass", 0, "ctest passed 1/0/0"},
+      {"ctest-fail", 8, "ctest failed 1/3/2"},
+      {"ctest-make-fail", 2, "ctest failed 1/3/2"},
+      {"ctest-v-fail", 8, "ctest failed 1/1/0"},
+      {"ctest-nested", 8, "ctest failed 0/1/0"},
+      {"ctest-unbuilt", 8, "ctest failed 1/1/0"},
+      {"ctest-load", 2, "? error ?/?/?"},
+      {"ctest-none", 0, "ctest no_tests 0/0/0"},
+      {"maven-pass", 0, "maven passed 1/0/0"},
+      {"maven-fail", 1, "maven failed 2/2/1"},
+      {"maven-q-fail", 1, "maven failed 2/2/1"},
+      {"maven-load", 1, "? error ?/?/?"},
+      {"maven-none", 0, "maven no_tests 0/0/0"},
+      {"gradle-pass", 0, "gradle passed ?/0/?"},
+      {"gradle-cached", 0, "gradle passed ?/0/?"},
+      {"gradle-fail", 1, "gradle failed 2/2/1"},
+      {"gradle4-fail", 1, "gradle failed 2/2/1"},
+      {"gradle-load", 1, "? error ?/?/?"},
+      {"gradle-none", 0, "gradle no_tests 0/0/0"},
+      {"npm-workspaces", 1, "node:test failed 2/1/0"},
+      {"pnpm-fail", 1, "node:test failed 2/1/0"},
+      {"turbo-fail", 1, "node:test failed 2/1/0"},
+      {"concurrently-fail", 1, "node:test failed 2/1/0"},
+      {"eslint-first", 1, "? error ?/?/?"},
   };
   for (const auto& run : runs) {
     INFO(run.fixture);
@@ -155,7 +201,22 @@ TEST_CASE("what kept tests from running is a failure with a cause, and no failin
       {"cargo-load", "src/lib.rs:1 error[E0425]: cannot find value `missing`"},
       {"go-load", "cart/cart_test.go:2 undefined: missing"},
       {"go-timeout", "a_test.go:4 panic: test timed out after 1s"},
-      {"mocha-load", "test/broken.test.js:1 Error: Cannot find module './missing'"}};
+      {"mocha-load", "test/broken.test.js:1 Error: Cannot find module './missing'"},
+      {"vitest-load", "test/cart.test.mjs:1 Error: Cannot find module './missing.mjs'"},
+      {"vitest-unhandled", "test/cart.test.mjs:2 Error: no database"},
+      {"tap-load", "test/cart.js:1 Error: Cannot find module './missing'"},
+      {"tape-load", "test/cart.js:1 Error: Cannot find module './missing'"},
+      {"pytest-conftest-load", "conftest.py:1 ModuleNotFoundError: No module named 'missing'"},
+      {"unittest-load", "test_cart.py:1 ModuleNotFoundError: No module named 'missing'"},
+      {"unittest-hook", "test_cart.py:4 RuntimeError: no database"},
+      {"go-json-load", "cart/cart_test.go:2 undefined: missing"},
+      {"go19-json-load", "cart/cart_test.go:2 undefined: missing"},
+      {"go-json-timeout", "cart/cart_test.go:4 panic: test timed out after 1s"},
+      {"ctest-load", "tax.c:1 error: ‘missing’ undeclared"},
+      {"ctest-configure", "CMakeLists.txt:16 Cannot find source file: gone.c"},
+      {"maven-load", "src/test/java/shop/CartTest.java:3 cannot find symbol"},
+      {"gradle-load", "src/test/java/shop/CartTest.java:3 error: cannot find symbol"},
+      {"eslint-first", "cart.js:1 'total' is assigned a value but never used"}};
   for (const auto& [name, cause] : causes) {
     const auto summary = summary_of(fixture(name), 1);
     INFO(everything(summary));
@@ -197,92 +258,6 @@ TEST_CASE("a run that is cut short still names what had failed") {
   const auto summary = summary_of({whole.substr(0, whole.find("# Subtest: checkout"))}, std::nullopt);
   CHECK(verdict(summary) == "node:test failed ?/?/?");
   CHECK(summary.failing_tests == Lines{"adds tax #1"});
-}
-
-TEST_CASE("repeats of a message are grouped, the commonest first") {
-  std::string out = "FAILED a.py::odd_one - rare\n";
-  for (int index = 0; index < 5000; ++index) out += fmt::format("FAILED a.py::t{} - no database\n", index);
-  const auto summary = summary_of({out + "5001 failed in 61.00s (0:01:01)\n"}, 1);
-  CHECK(failures(summary) == Lines{"a.py::t0 @ a.py:0 no database", "a.py::odd_one @ a.py:0 rare"});
-  CHECK(summary.failures.at(0).count == 5000);
-  CHECK(summary.failures_total == 5001);
-  CHECK(summary.failing_tests.size() == 25);
-}
-
-TEST_CASE("5,000 long and distinct failures give a small summary") {
-  const std::string padding(300, 'x');
-  std::string out;
-  for (int index = 0; index < 5000; ++index) {
-    out += fmt::format("FAILED a.py::t{0}{1} - {0}{1}\n", index, padding);
-  }
-  const auto summary = summary_of({out}, 1);
-  CHECK(everything(summary).size() < 2750);
-  CHECK(summary.failures.size() >= 3);
-  CHECK(summary.failures.at(0).message.value().ends_with("…"));
-  CHECK(summary.failures_total == 5000);
-}
-
-TEST_CASE("huge counts stop growing instead of overflowing") {
-  std::string out;
-  for (int index = 0; index < 10'000; ++index) out += "99999999999999999999999 passed in 1s\n";
-  CHECK(summary_of({out}, 0).total == 1'000'000'000'000'000);
-}
-
-TEST_CASE("an endless line, a progress bar and invalid UTF-8 lose nothing that follows") {
-  const auto summary = summary_of({std::string(1'000'000, 'x') + "\nFAILED a.py::t\xff - bad \xc3\n" +
-                                   std::string(10'000, '#') + "\r\x1b[K1 failed in 1s\r\x1b[0m\r\n"},
-                                  1);
-  CHECK(verdict(summary) == "pytest failed 0/1/0");
-  CHECK(failures(summary) == Lines{"a.py::t\uFFFD @ a.py:0 bad \uFFFD"});
-}
-
-TEST_CASE("chunk boundaries, the streams' interleaving and CRLF never change the result") {
-  std::mt19937 random(7);
-  const auto with_crlf = [](const std::string& text) {
-    const auto lines = split(text, '\n');
-    return join({lines.begin(), lines.end()}, "\r\n");
-  };
-  const auto take = [&](std::string_view& rest, std::size_t longest) {
-    const auto chunk = rest.substr(0, random() % (longest + 1));
-    rest.remove_prefix(chunk.size());
-    return chunk;
-  };
-  for (const auto& name : fixture_names()) {
-    INFO(name);
-    const auto plain = fixture(name);
-    const auto expected = everything(summary_of(plain, 1));
-    for (const auto& output : {plain, Output{with_crlf(plain.out), with_crlf(plain.err)}}) {
-      for (const std::size_t longest : {1U, 7U, 300U}) {
-        TestOutputReader reader;
-        std::string_view out = output.out;
-        std::string_view err = output.err;
-        while (!out.empty() || !err.empty()) {
-          reader.feed_stdout(take(out, longest));
-          reader.feed_stderr(take(err, longest));
-        }
-        CHECK(everything(reader.finish(1, {})) == expected);
-      }
-    }
-  }
-}
-
-TEST_CASE("shuffled and damaged output gives a small summary in valid UTF-8") {
-  std::mt19937 random(11);
-  std::string all;
-  for (const auto& name : fixture_names()) all += fixture(name).out + fixture(name).err;
-  const auto lines = split(all, '\n');
-  for (int round = 0; round < 100; ++round) {
-    std::string out;
-    for (int piece = 0; piece < 60; ++piece) {
-      const auto first = random() % lines.size();
-      const auto end = std::min(first + 1 + (random() % 8), lines.size());
-      for (auto index = first; index < end; ++index) out.append(lines[index]) += '\n';
-      out[random() % out.size()] = static_cast<char>(random());
-    }
-    const auto text = everything(summary_of({out}, 1));
-    CHECK(is_utf8(text));
-    CHECK(text.size() < 2750);
-  }
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ class GoJsonParser final : public Parser {
   GoJsonParser() : Parser("go") {}
 
   void read_line(std::string_view line) override {
-    if (!line.starts_with("{\"") || line.find("\"Action\":\"") == std::string_view::npos) return;
+    if (!line.starts_with("{\"") || line.find(R"("Action":")") == std::string_view::npos) return;
     const auto event = nlohmann::json::parse(line, nullptr, false);
     const auto action = field(event, "Action");
     auto output = field(event, "Output");

@@ -35,7 +35,9 @@ for (const [files, rounds] of [
   [500, 20],
 ]) {
   test(`${files} files go in ${rounds} times, no change is missed, and a round adds only its records`, async (t) => {
-    const server = await serverFor(t, { env: { SANDBOX_MCP_MAX_WAIT_SECONDS: '0' } });
+    // A busy engine can take minutes to delete this many files.
+    const env = { SANDBOX_MCP_MAX_WAIT_SECONDS: '0', SANDBOX_MCP_DOCKER_TIMEOUT_SECONDS: '600' };
+    const server = await serverFor(t, { env });
     const project_path = projectOf(server, files);
     const patient = { timeout: 600_000 };
     const used = [];

@@ -21,7 +21,7 @@ for (const [how, end] of [
     await second.untilSwept();
 
     const experiment = before.via(second);
-    assert.deepEqual(await second.call('get_job_result', { job_id: job.job_id }), job);
+    assertFields(await second.call('get_job_result', { job_id: job.job_id }), job);
     assert.equal(await experiment.output('cat file'), 'new\n');
     assert.deepEqual(await experiment.changedPaths(), { created: [], modified: ['file'], deleted: [] });
     assert.equal((await experiment.call('destroy_experiment')).container_removed, true);

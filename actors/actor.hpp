@@ -150,6 +150,9 @@ class Actor {
         std::move(caller));
   }
 
+  /// Holds a lock or the like for as long as this actor lives.
+  void keep(std::shared_ptr<void> held) { kept_.push_back(std::move(held)); }
+
   /// Monitors the child, and ends it with this actor. `spawn_child` calls this.
   void adopt(Child child);
 
@@ -195,6 +198,7 @@ class Actor {
   std::map<std::uint64_t, std::function<void()>> continuations_;
   std::uint64_t last_continuation_ = 0;
   std::map<caf::actor_id, Child> children_;
+  std::vector<std::shared_ptr<void>> kept_;
   std::vector<std::weak_ptr<const std::atomic<bool>>> requests_;
   std::deque<std::pair<const std::type_info*, Timestamp>> recent_;
 };

@@ -1,5 +1,7 @@
 #include "actors/in_sandbox.hpp"
 #include "actors/sandbox_tasks.hpp"
+#include "actors/stored_contents.hpp"
+#include "core/globs.hpp"
 #include "store/reports.hpp"
 #include "store/trees.hpp"
 #include "workspace/changes.hpp"
@@ -33,7 +35,7 @@ Pending<ChangeSet> current_changes(Actor& self, const Visit& visit, Keep keep) {
               })
               .answer(reply);
         };
-        self.read_store(load).then(reply, [=, &self](std::shared_ptr<const KnownState> known) {
+        const auto examine = [=, &self](std::shared_ptr<const KnownState> known) {
           if (!known->baseline) return reply(known->changes);
           in_sandbox(self, visit.experiment,
                      [known, keep, &context = self.runtime().context()](Guest& guest) {
@@ -41,6 +43,10 @@ Pending<ChangeSet> current_changes(Actor& self, const Visit& visit, Keep keep) {
                                                         context.state, context.settings);
                      })
               .then(reply, save);
+        };
+        lease_contents(self).then(reply, [=, &self](ContentsLease lease) {
+          self.keep(std::move(lease));
+          self.read_store(load).then(reply, examine);
         });
       }};
 }
@@ -60,7 +66,7 @@ void fetch_final_changes(Actor& self, const Visit& visit, const Reply<FinalChang
   current_changes(self, visit, Keep::everything).always([=, &self](Result<ChangeSet> changes) {
     if (changes) return answer(std::move(*changes), {});
     const auto& error = changes.error();
-    if (is_container_gone(error, *visit.experiment.sandbox)) {
+    if (is_container_gone(error)) {
       return self
           .read_store(
               [id = visit.experiment.id](Database& database) { return store::load_changes(database, id); })
@@ -114,6 +120,7 @@ void perform(Actor& self, const Visit& visit, const InspectChanges& request,
              const Reply<workspace::ChangeView>& reply) {
   require_history(visit.experiment);
   auto limits = request;
+  limits.paths = read_globs("paths", request.paths, visit.experiment.workspace_path);
   limits.max_file_bytes = self.settings().max_diff_file_bytes;
   current_changes(self, visit, Keep::diffable).then(reply, [&self, visit, limits, reply](ChangeSet changes) {
     self.offload([visit, limits, changes = std::move(changes), &contents = self.state_directory()] {

@@ -15,8 +15,10 @@ class DockerClient : public Actor {
 
   void handle(EnsureImage request, Reply<Done> reply) {
     const auto image = request.image;
-    pulls_[image].push_back(reply);
-    if (pulls_[image].size() > 1) return;
+    auto& pull = pulls_[image];
+    pull.waiters.push_back(reply);
+    if (!pull.progress.empty()) reply.caller().report(pull.progress);
+    if (pull.waiters.size() > 1) return;
     const auto progress = [self = address<Address>(), image](std::string text) {
       send(self, PullProgress{image, std::move(text)});
     };
@@ -24,21 +26,22 @@ class DockerClient : public Actor {
       backend.ensure_image(image, progress);
     }).always([this, image](Result<Done> result) {
       const auto waiting = pulls_.extract(image);
-      for (const auto& waiter : waiting.mapped()) waiter(result);
+      for (const auto& waiter : waiting.mapped().waiters) waiter(result);
     });
   }
 
   void handle(PullProgress progress) {
     const auto pull = pulls_.find(progress.image);
     if (pull == pulls_.end()) return;
-    for (const auto& waiter : pull->second) waiter.caller().report(progress.text);
+    pull->second.progress = progress.text;
+    for (const auto& waiter : pull->second.waiters) waiter.caller().report(progress.text);
   }
 
   void handle(CreateSandbox request, Reply<NewSandbox> reply) {
     offload([&backend = backend(), spec = request.spec] {
       return backend.create(spec);
     }).then(reply, [this, reply, id = request.spec.experiment.id](NewSandbox made) {
-      keep_channel(id, {made.guest});
+      keep_channel(id, made.guest);
       reply(std::move(made));
     });
   }
@@ -46,25 +49,21 @@ class DockerClient : public Actor {
   void handle(Connect request, Reply<Connection> reply) {
     const auto id = request.experiment.id;
     const auto open = channels_.find(id);
-    if (open != channels_.end() && open->second.guest->is_connected()) {
-      reply(open->second);
-      if (request.tells_agent) open->second.restarted_after.reset();
-      return;
-    }
-    auto& waiters = connecting_[id];
-    waiters.emplace_back(request, reply);
-    if (waiters.size() > 1) return;
+    if (open != channels_.end() && open->second->is_connected()) return reply(Connection{open->second});
+    const std::pair attempt{id, request.if_stopped};
+    connecting_[attempt].push_back(reply);
+    if (connecting_[attempt].size() > 1) return;
     offload([&backend = backend(), request] {
-      return backend.connect(request.experiment);
-    }).always([this, id](Result<Connection> result) {
-      auto kept = result;
-      const auto waiting = connecting_.extract(id);
-      for (const auto& [asked, waiter] : waiting.mapped()) {
-        waiter(result);
-        if (kept && asked.tells_agent) kept->restarted_after.reset();
-      }
-      if (kept) keep_channel(id, *kept);
+      return backend.connect(request.experiment, request.if_stopped);
+    }).always([this, attempt](Result<Connection> result) {
+      if (result) keep_channel(attempt.first, result->guest);
+      const auto waiting = connecting_.extract(attempt);
+      for (const auto& waiter : waiting.mapped()) waiter(result);
     });
+  }
+
+  void handle(Disconnect request) {
+    if (const auto open = channels_.extract(request.experiment_id)) open.mapped()->disconnect();
   }
 
   void handle(RemoveSandbox request, Reply<bool> reply) {
@@ -88,20 +87,25 @@ class DockerClient : public Actor {
   }
 
  private:
+  struct Pull {
+    std::vector<Reply<Done>> waiters;
+    std::string progress;
+  };
+
   Backend& backend() const { return runtime().context().backend; }
   std::string state() const override { return is_waiting() ? "working" : "ready"; }
 
-  void keep_channel(const std::string& experiment_id, Connection connection) {
+  void keep_channel(const std::string& experiment_id, std::shared_ptr<Guest> guest) {
     // Other servers destroy sandboxes too.
-    std::erase_if(channels_, [](const auto& entry) { return !entry.second.guest->is_connected(); });
-    channels_[experiment_id] = std::move(connection);
+    std::erase_if(channels_, [](const auto& entry) { return !entry.second->is_connected(); });
+    channels_[experiment_id] = std::move(guest);
   }
 
   /// By image. The first to wait starts the work, here and below.
-  std::map<std::string, std::vector<Reply<Done>>> pulls_;
+  std::map<std::string, Pull> pulls_;
   /// By experiment.
-  std::map<std::string, std::vector<std::pair<Connect, Reply<Connection>>>> connecting_;
-  std::map<std::string, Connection> channels_;
+  std::map<std::pair<std::string, IfStopped>, std::vector<Reply<Connection>>> connecting_;
+  std::map<std::string, std::shared_ptr<Guest>> channels_;
 };
 
 }  // namespace

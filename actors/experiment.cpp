@@ -1,10 +1,13 @@
 #include "actors/experiment.hpp"
 
+#include "actors/job_planning.hpp"
 #include "actors/job_queue.hpp"
 #include "actors/provision.hpp"
 #include "actors/sandbox_tasks.hpp"
 #include "actors/spawn.hpp"
 #include "actors/turns.hpp"
+#include "actors/waiter.hpp"
+#include "actors/waking.hpp"
 #include "core/log.hpp"
 #include "store/experiments.hpp"
 #include "store/jobs.hpp"
@@ -17,13 +20,23 @@ namespace {
 using namespace std::chrono_literals;
 using store::Database;
 using Intent = QueryJob::Intent;
+using Notice = std::optional<std::string>;
 
 Created load_created(Database& database, const std::string& id) {
-  return {store::load_experiment(database, id), store::load_jobs(database, id, kMiB)};
+  Created created{store::load_experiment(database, id), store::load_jobs(database, id, kMiB)};
+  std::erase_if(created.setup_jobs, [](const Job& job) { return job.kind != JobKind::setup; });
+  return created;
 }
 
 Report load_last_report(Database& database, const std::string& id) {
   return store::load_report(database, id, store::load_changes(database, id));
+}
+
+void check_unused(const Experiment& experiment, Timestamp since) {
+  if (experiment.has_live_sandbox() && experiment.used_at < since &&
+      experiment.status != ExperimentStatus::running)
+    return;
+  throw Error(ErrorCode::experiment_busy, "It is in use, or has been destroyed meanwhile.");
 }
 
 Visit visit_of(const Turn& turn) {
@@ -37,7 +50,16 @@ class ExperimentActor : public Actor {
   void handle(Provision request, Reply<Created> reply) {
     const auto turn = turns_.take_first(request.plan.experiment, std::move(request.lock));
     const auto& caller = reply.caller();
-    const auto out_of_time = [this, reply] { read_store(with_id(load_created)).answer(reply); };
+    const auto out_of_time = [this, reply] {
+      read_store(with_id(load_created)).then(reply, [this, reply](Created created) {
+        created.progress = progress_;
+        reply(std::move(created));
+      });
+    };
+    const auto report = [self = address<Address>(), caller](const std::string& text) {
+      send(self, CreationProgress{text});
+      caller.report(text);
+    };
     const auto timer = caller.deadline ? at(*caller.deadline, out_of_time) : 0;
     // A caller who gives up never learns the id, so nobody else would free the slot.
     on_abandoned_.emplace(caller.cancellation, [self = address<Address>()] {
@@ -45,26 +67,35 @@ class ExperimentActor : public Actor {
     });
 
     provision(*this, request.plan)
-        .on_behalf_of({.on_progress = caller.on_progress, .cancellation = creation_.get_token()})
+        .on_behalf_of({.on_progress = report, .cancellation = creation_.get_token()})
         .always([this, turn, reply, timer](Result<Experiment> made) {
           cancel(timer);
           end_creation(turn, std::move(made), reply);
         });
   }
 
+  void handle(CreationProgress progress) { progress_ = std::move(progress.text); }
+
   void handle(RunSetup request, Reply<Job> reply) {
     const auto job = plan_job({.command = request.command}, JobKind::setup, request.experiment, settings());
-    jobs_.submit(request.experiment, job, turns_.held_lock()).then(reply, [reply](JobAddress address) {
-      send(address, QueryJob{.intent = Intent::attend}, reply);
-    });
+    jobs_.submit(request.experiment, job, turns_.held_lock())
+        .then(reply, [reply](JobQueue::Submitted submitted) {
+          send(submitted.address, QueryJob{.intent = Intent::attend}, reply);
+        });
+  }
+
+  void handle(StartEntrypoint request, Reply<Done> reply) {
+    jobs_.follow_entrypoint(request.experiment).answer(reply);
   }
 
   void handle(Execute request, Reply<Job> reply) {
     turns_.take(Purpose::change, reply, [=, this](Turn turn) {
       check_usable(turn.experiment);
       const auto job = plan_job(request, JobKind::command, turn.experiment, settings());
-      check_runnable(*this, turn.experiment, job).then(reply, [=, this](Done /*runnable*/) {
-        submit(turn, job, request.background, reply);
+      enter(turn).then(reply, [=, this](const Notice& /*for the job*/) {
+        check_runnable(*this, turn.experiment, job).then(reply, [=, this](Done /*runnable*/) {
+          submit(turn, job, request.background, reply);
+        });
       });
     });
   }
@@ -72,8 +103,10 @@ class ExperimentActor : public Actor {
   void handle(RunTests request, Reply<Job> reply) {
     turns_.take(Purpose::change, reply, [=, this](Turn turn) {
       check_usable(turn.experiment);
-      plan_tests(*this, turn.experiment, request).then(reply, [=, this](Job job) {
-        submit(turn, job, request.background, reply);
+      enter(turn).then(reply, [=, this](const Notice& /*for the job*/) {
+        plan_tests(*this, turn.experiment, request).then(reply, [=, this](Job job) {
+          submit(turn, job, request.background, reply);
+        });
       });
     });
   }
@@ -81,32 +114,34 @@ class ExperimentActor : public Actor {
   void handle(JobEnded report, Reply<Done> reply) { jobs_.ended(report.job, std::move(reply)); }
 
   void handle(QueryJob query, Reply<Job> reply) {
-    if (const auto* job = jobs_.find(query.job_id)) return send(*job, query, reply);
+    if (query.wait_seconds && !query.wait_until)
+      query.wait_until = now() + std::chrono::seconds(*query.wait_seconds);
+    const auto& experiment = turns_.last_seen();
+    const auto* own = jobs_.find(query.job_id);
+    if (own != nullptr && experiment->entrypoint_job != query.job_id) return send(*own, query, reply);
     // Only a turn can tell whether this actor has a sandbox to own.
-    if (!turns_.last_seen()) handle(Recover{}, Reply<Done>::ignored());
+    if (!experiment) handle(Recover{}, Reply<Done>::ignored());
     load_job(query).then(reply, [=, this](Job job) {
-      job.finished() ? reply(std::move(job)) : query_foreign_job(query, reply);
+      if (job.finished()) return reply(std::move(job));
+      job.kind == JobKind::entrypoint ? query_entrypoint(query, reply) : query_foreign_job(query, reply);
     });
   }
 
   void handle(GetReport request, Reply<Report> reply) {
+    const auto settle_for_last = [=, this](const Error& error) {
+      read_store(with_id(load_last_report)).then(reply, [=, this](Report report) {
+        report.progress = progress_;
+        const bool is_creating = report.experiment.status == ExperimentStatus::creating;
+        if (!is_creating) report.warnings.push_back(stale_changes_warning(error));
+        reply(std::move(report));
+      });
+    };
     turns_.take({.caller = reply.caller(),
-                 .begin =
-                     [=, this](Turn turn) {
-                       if (turn.experiment.has_live_sandbox()) check_usable(turn.experiment);
-                       run_task("report", turn, request, reply);
-                     },
-                 .refuse =
-                     [=, this](const Error& error) {
-                       read_store(with_id(load_last_report)).then(reply, [=](Report report) {
-                         const bool is_creating = report.experiment.status == ExperimentStatus::creating;
-                         if (!is_creating) report.warnings.push_back(stale_changes_warning(error));
-                         reply(std::move(report));
-                       });
-                     }});
+                 .begin = [=, this](Turn turn) { run_task("report", turn, request, reply, settle_for_last); },
+                 .refuse = settle_for_last});
   }
 
-  void handle(ReadFile request, Reply<std::string> reply) {
+  void handle(ReadFile request, Reply<workspace::FileView> reply) {
     in_turn(Purpose::look, "read_file", std::move(request), reply);
   }
   void handle(WriteFile request, Reply<Written> reply) {
@@ -127,14 +162,16 @@ class ExperimentActor : public Actor {
   }
 
   void handle(Destroy request, Reply<Destroyed> reply) {
-    creation_.request_stop();
+    if (!request.unused_since) creation_.request_stop();
+    if (request.discard_changes) send(runtime().docker_client(), Disconnect{id()});
     turns_.take(Purpose::change, reply, [=, this](Turn turn) {
+      if (request.unused_since) check_unused(turn.experiment, *request.unused_since);
       if (turn.experiment.status == ExperimentStatus::destroyed) {
-        return end_life(turn, {.already_destroyed = true}, reply);
+        return end_life(turn, request, {.already_destroyed = true}, reply);
       }
       jobs_.cancel_all().then(reply, [=, this](std::int64_t cancelled) {
         tear_down(*this, turn.experiment, request).then(reply, [=, this](TornDown removal) {
-          end_life(turn,
+          end_life(turn, request,
                    {.report = {.warnings = removal.warnings},
                     .container_removed = removal.container_removed,
                     .jobs_cancelled = cancelled},
@@ -157,20 +194,39 @@ class ExperimentActor : public Actor {
     check_allowed(experiment, settings());
   }
 
+  /// Wakes the sandbox, and its entrypoint with it.
+  Pending<Notice> enter(const Turn& turn) {
+    return {*this, [this, experiment = turn.experiment](Reply<Notice> reply) {
+              if (!experiment.has_live_sandbox()) return reply(Notice());
+              wake_sandbox(*this, experiment).then(reply, [=, this](Notice notice) {
+                if (!experiment.entrypoint_job) return reply(notice);
+                jobs_.follow_entrypoint(experiment).then(reply, [=](Done /*following*/) { reply(notice); });
+              });
+            }};
+  }
+
   template <Request R>
   void in_turn(Purpose purpose, const char* kind, R request, ReplyTo<R> reply) {
     turns_.take(purpose, reply, [=, this, request = std::move(request)](Turn turn) {
-      if (purpose == Purpose::change || turn.experiment.has_live_sandbox()) check_usable(turn.experiment);
-      run_task(kind, turn, request, reply);
+      if (purpose == Purpose::change) require_sandbox(turn.experiment);
+      run_task(kind, turn, request, reply, [reply](const Error& error) { reply.fail(error); });
     });
   }
 
   template <Request R>
-  void run_task(const char* kind, const Turn& turn, const R& request, ReplyTo<R> reply) {
+  void run_task(const char* kind, const Turn& turn, const R& request, ReplyTo<R> reply,
+                const std::function<void(Error)>& cannot_enter) {
     using Response = typename R::Response;
-    task<Response>(kind, [visit = visit_of(turn), request](Actor& self, Reply<Response> done) {
-      perform(self, visit, request, done);
-    }).always([turn, reply](Result<Response> result) { reply(std::move(result)); });
+    if (turn.experiment.has_live_sandbox()) check_usable(turn.experiment);
+    enter(turn).always([=, this](const Result<Notice>& notice) {
+      // Each task knows how much it can do without a container.
+      if (!notice && !is_container_gone(notice.error())) return cannot_enter(notice.error());
+      if (notice && *notice) reply.caller().warn(**notice);
+      task<Response>(kind, [visit = visit_of(turn), request](
+                               Actor& self, Reply<Response> done) { perform(self, visit, request, done); })
+          .on_behalf_of({.on_warning = reply.caller().on_warning})
+          .always([turn, reply](Result<Response> result) { reply(std::move(result)); });
+    });
   }
 
   void submit(const Turn& turn, const Job& job, bool background, const Reply<Job>& reply) {
@@ -180,9 +236,10 @@ class ExperimentActor : public Actor {
     };
     if (is_unwanted()) return;
     jobs_.submit(turn.experiment, job, turn.lock)
-        .then(reply, [turn, job, background, reply, is_unwanted](JobAddress address) {
-          if (is_unwanted()) return send(address, QueryJob{.intent = Intent::cancel}, reply);
-          background ? reply(job) : send(address, QueryJob{.intent = Intent::attend}, reply);
+        .then(reply, [turn, background, reply, is_unwanted](JobQueue::Submitted submitted) {
+          if (is_unwanted()) return send(submitted.address, QueryJob{.intent = Intent::cancel}, reply);
+          background ? reply(submitted.job)
+                     : send(submitted.address, QueryJob{.intent = Intent::attend}, reply);
         });
   }
 
@@ -190,16 +247,34 @@ class ExperimentActor : public Actor {
     return read_store([id = query.job_id](Database& database) { return store::load_job(database, id); });
   }
 
+  void ask_again(const QueryJob& query, const Reply<Job>& reply) {
+    constexpr auto kPause = 250ms;
+    if (Waiter{query, reply}.is_leaving(now() + kPause)) return load_job(query).answer(reply);
+    after(kPause, [=, this] { handle(query, reply); });
+  }
+
+  void query_entrypoint(const QueryJob& query, const Reply<Job>& reply) {
+    turns_.take(Purpose::look, reply, [=, this](Turn turn) {
+      if (turn.experiment.has_live_sandbox()) check_usable(turn.experiment);
+      enter(turn).always([this, turn, query, reply](const Result<Notice>& notice) {
+        // The server that holds the lock is destroying it, and is about to record that.
+        if (!notice && is_container_gone(notice.error()) && !turn.lock) return ask_again(query, reply);
+        if (!notice) return reply.fail(notice.error());
+        if (*notice) reply.caller().warn(**notice);
+        const auto* job = jobs_.find(query.job_id);
+        job != nullptr ? send(*job, query, reply) : load_job(query).answer(reply);
+      });
+    });
+  }
+
   /// Another server has the job. The turn settles it if that one has died; if not, this one can only watch
   /// the store.
   void query_foreign_job(const QueryJob& query, const Reply<Job>& reply) {
     const auto answer_or_wait = [=, this](Job job) {
-      constexpr auto kPause = 250ms;
-      if (job.finished() || query.intent == Intent::status) return reply(std::move(job));
+      if (job.finished() || query.intent == Intent::status || holds_awaited(job, query.output))
+        return reply(std::move(job));
       if (query.intent == Intent::cancel) throw held_by_another_server(id());
-      const auto& caller = reply.caller();
-      if (caller.deadline && now() + kPause >= *caller.deadline) return reply(std::move(job));
-      after(kPause, [=, this] { handle(query, reply); });
+      ask_again(query, reply);
     };
     turns_.take({.caller = reply.caller(),
                  .begin = [=, this](const Turn& /*turn*/) { load_job(query).then(reply, answer_or_wait); },
@@ -211,6 +286,7 @@ class ExperimentActor : public Actor {
       auto experiment = made ? *made : store::load_experiment(database, id);
       if (!made) experiment.error = "[" + name_of(made.error().code) + "] " + made.error().message;
       store::update_experiment(database, experiment);
+      store::note_use(database, id);
       store::transition(database, id, experiment.error ? ExperimentStatus::failed : ExperimentStatus::ready,
                         experiment.error.value_or("the sandbox is ready"));
       return load_created(database, id);
@@ -222,9 +298,16 @@ class ExperimentActor : public Actor {
     });
   }
 
-  void end_life(const Turn& turn, Destroyed outcome, const Reply<Destroyed>& reply) {
-    write_store([id = id(), warnings = outcome.report.warnings](Database& database) {
-      auto experiment = store::transition(database, id, ExperimentStatus::destroyed, "requested");
+  void end_life(const Turn& turn, const Destroy& request, Destroyed outcome, const Reply<Destroyed>& reply) {
+    if (request.unused_since) {
+      outcome.report.warnings.push_back("It expired, having gone unused since " +
+                                        format_time(turn.experiment.used_at) + ". Its patch is kept.");
+    }
+    write_store([id = id(), request, warnings = outcome.report.warnings](Database& database) {
+      auto experiment = store::transition(database, id, ExperimentStatus::destroyed,
+                                          request.unused_since ? "expired" : "requested");
+      store::cancel_entrypoint(database, id);
+      store::forget_stamps(database, id);
       experiment.warnings.insert(experiment.warnings.end(), warnings.begin(), warnings.end());
       store::update_experiment(database, experiment);
       return load_last_report(database, id);
@@ -255,6 +338,7 @@ class ExperimentActor : public Actor {
   Turns turns_{*this};
   JobQueue jobs_{*this, [this](Experiment moved) { turns_.saw(std::move(moved)); }};
   std::stop_source creation_;
+  std::string progress_;
   std::optional<std::stop_callback<std::function<void()>>> on_abandoned_;
   bool retired_ = false;
 };

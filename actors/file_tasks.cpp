@@ -7,50 +7,14 @@
 #include "core/ids.hpp"
 #include "core/paths.hpp"
 #include "core/policy/paths.hpp"
-#include "core/test_report/runner.hpp"
 #include "store/artifacts.hpp"
 #include "store/jobs.hpp"
 #include "store/trees.hpp"
 #include "workspace/artifact_search.hpp"
-#include "workspace/changes.hpp"
 #include "workspace/path_filter.hpp"
 
 namespace sandbox::actors {
 namespace {
-
-Error unreadable(const std::string& path, const Unread& unread, std::int64_t limit) {
-  const auto refusal = [&](const std::string& reason, const char* fix) {
-    return Error(ErrorCode::sandbox_backend_error, fmt::format("'{}' {}. {}", path, reason, fix),
-                 {{"path", path}, {"reason", reason}});
-  };
-  if (unread.reason == Unread::missing) {
-    return refusal(
-        "does not exist",
-        "Check the name with execute_experiment and ls; secret and ignored files are not copied in.");
-  }
-  if (unread.reason == Unread::not_a_file) {
-    return refusal("is not a regular file", "List a folder with execute_experiment and ls.");
-  }
-  auto error =
-      refusal("is larger than " + format_byte_size(limit),
-              "Read a part with execute_experiment (head, sed or grep), or take it with collect_artifacts.");
-  error.details.emplace_back("size", unread.size);
-  return error;
-}
-
-std::optional<TestRunner> find_runner(Guest& guest, const Settings& settings) {
-  std::set<std::string> names;
-  auto entries_left = settings.max_project_files;
-  guest.list({""}, [&](FileInfo file) {
-    if (--entries_left < 0) throw workspace::too_many_files(settings);
-    if (file.kind != FileKind::folder) names.insert(std::move(file.path));
-  });
-  return detect_test_runner(names, [&](const std::string& name) {
-    std::string text;
-    guest.read(name, Links::refuse, kMiB, [&](std::string_view bytes) { text += bytes; });
-    return text;
-  });
-}
 
 class Collector {
  public:
@@ -119,19 +83,18 @@ class Collector {
 
 }  // namespace
 
-void perform(Actor& self, const Visit& visit, const ReadFile& request, const Reply<std::string>& reply) {
+void perform(Actor& self, const Visit& visit, const ReadFile& request,
+             const Reply<workspace::FileView>& reply) {
   require_sandbox(visit.experiment);
-  const auto& workspace = visit.experiment.workspace_path;
+  const auto& top = visit.experiment.workspace_path;
   in_sandbox(self, visit.experiment,
-             [workspace, path = confine(request.path, workspace),
-              limit = self.settings().max_diff_file_bytes](Guest& guest) {
-               std::string content;
-               const auto unread =
-                   guest.read(path, Links::follow, limit, [&](std::string_view bytes) { content += bytes; });
-               if (unread) throw unreadable(join_path(workspace, path), *unread, limit);
-               return to_utf8(content);
+             [top, request, path = confine(request.path, top), &settings = self.settings()](Guest& guest) {
+               return workspace::view_path(path, request, top, guest, settings);
              })
-      .answer(reply);
+      .then(reply, [reply](workspace::FileView view) {
+        if (view.warning) reply.caller().warn(*view.warning);
+        reply(std::move(view));
+      });
 }
 
 void perform(Actor& self, const Visit& visit, const WriteFile& request, const Reply<Written>& reply) {
@@ -159,7 +122,13 @@ void perform(Actor& self, const Visit& visit, const WriteFile& request, const Re
   };
   in_sandbox(self, experiment, [path, content](Guest& guest) {
     guest.write(path, *content);
-  }).then(reply, [=, &self](Done /*done*/) { self.write_store(record).then(reply, confirm); });
+  }).then(reply, [=, &self](Done /*done*/) {
+    self.write_store(record).always([=](Result<std::optional<Baseline>> baseline) {
+      if (baseline) return confirm(*baseline);
+      baseline.error().message += " The file was written, but is missing from the experiment's history.";
+      reply.fail(baseline.error());
+    });
+  });
 }
 
 void perform(Actor& self, const Visit& visit, const CollectArtifacts& request,
@@ -180,47 +149,6 @@ void perform(Actor& self, const Visit& visit, const CollectArtifacts& request,
         return store::load_artifacts(database, id);
       })
       .then(reply, collect);
-}
-
-Pending<Done> check_runnable(Actor& parent, const Experiment& experiment, const Job& job) {
-  if (job.workdir.empty()) {
-    return {parent, [&parent, experiment](Reply<Done> reply) {
-              send(parent.runtime().docker_client(), Connect{experiment},
-                   Reply<Connection>([reply](const Result<Connection>& open) {
-                     open ? reply(Done{}) : reply.fail(open.error());
-                   }));
-            }};
-  }
-  return in_sandbox(parent, experiment, [workdir = job.workdir](Guest& guest) {
-    const auto unread = guest.read(workdir, Links::follow, 0, [](std::string_view /*nothing*/) {});
-    if (unread && unread->reason == Unread::not_a_file) return;
-    throw Error(
-        ErrorCode::invalid_argument,
-        fmt::format(
-            "'workdir' must be a folder in the workspace, and '{}' is not. Make it first, or name another.",
-            workdir),
-        {{"argument", "workdir"}});
-  });
-}
-
-Pending<Job> plan_tests(Actor& parent, const Experiment& experiment, const RunTests& request) {
-  return in_sandbox(parent, experiment, [experiment, request, &settings = parent.settings()](Guest& guest) {
-    const auto runner = find_runner(guest, settings);
-    JobWish wish = request;
-    if (!wish.command || trim(*wish.command).empty()) {
-      if (!runner) {
-        throw Error(
-            ErrorCode::no_test_runner,
-            "No test runner was found: the workspace's top folder has no Cargo.toml, go.mod, package.json, "
-            "pytest configuration or Makefile. Pass the test command as 'command'.",
-            {{"experiment_id", experiment.id}});
-      }
-      wish.command = runner->command;
-    }
-    auto job = plan_job(wish, JobKind::test, experiment, settings);
-    if (runner) job.runner = runner->framework;
-    return job;
-  });
 }
 
 }  // namespace sandbox::actors

@@ -2,11 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "actors/in_sandbox.hpp"
 #include "actors/spawn.hpp"
+#include "actors/waiter.hpp"
+#include "actors/waking.hpp"
 #include "core/hints.hpp"
 #include "core/log.hpp"
 #include "core/test_report/reader.hpp"
 #include "store/jobs.hpp"
+#include "workspace/report_search.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -20,6 +24,8 @@ constexpr auto kTick = 1s;
 constexpr auto kKillPatience = 10s;
 /// In a row, with no output between them.
 constexpr int kMaxReconnects = 5;
+/// For what an entrypoint printed earlier to arrive.
+constexpr auto kCatchUp = 200ms;
 
 class JobActor : public Actor {
  public:
@@ -27,24 +33,40 @@ class JobActor : public Actor {
 
   JobActor(ExperimentAddress parent, Experiment experiment, Job job)
       : parent_(std::move(parent)), experiment_(std::move(experiment)), job_(std::move(job)) {
-    if (job_.kind == JobKind::test) tests_.emplace();
+    if (job_.kind == JobKind::test) tests_ = std::make_shared<TestOutputReader>();
+    // The guest sends it again, and after a restart only the new run's.
+    if (is_entrypoint()) job_.out = job_.err = {};
   }
 
   void handle(StartJob /*message*/) {
-    if (job_.status != JobStatus::pending) return;
+    if (is_leaving_) return;
     job_.status = JobStatus::running;
-    job_.started_at = current_time();
     started_ = now();
-    next_tick_ = started_ + kTick;
-    due_ = started_ + std::chrono::seconds(job_.timeout_seconds);
+    if (job_.started_at) started_ -= current_time() - *job_.started_at;
+    job_.started_at = job_.started_at.value_or(current_time());
+    next_tick_ = now() + kTick;
+    caught_up_ = now() + kCatchUp;
     connect();
-    save({});
+    if (!is_entrypoint()) {
+      due_ = started_ + std::chrono::seconds(job_.timeout_seconds);
+      save({});
+    }
     schedule();
   }
 
   void handle(QueryJob query, Reply<Job> reply) {
-    if (query.intent == Intent::status && !job_.finished()) return save({reply});
-    waiters_.push_back(reply);
+    if (is_entrypoint() && query.intent != Intent::cancel) {
+      // Unasked, nobody means to wait for an end that never comes.
+      if (!query.wait_until && !query.output.wait_for) query.wait_until = now();
+      if (query.wait_until) query.wait_until = std::max(*query.wait_until, caught_up_);
+    } else if (query.intent == Intent::status) {
+      query.wait_until = now();
+    }
+    const Waiter waiter{query, reply};
+    const bool only_looks = query.intent == Intent::status || query.intent == Intent::result;
+    if (only_looks && !is_leaving_ && (waiter.is_leaving(now()) || holds_awaited(job_, query.output)))
+      return save({reply});
+    waiters_.push_back(waiter);
     if (query.intent == Intent::attend) {
       on_cancellation_.emplace(reply.caller().cancellation, [self = address<Address>()] {
         send(self, QueryJob{.intent = Intent::cancel}, Reply<Job>::ignored());
@@ -55,7 +77,10 @@ class JobActor : public Actor {
   }
 
   void handle(CommandOutput output) {
-    if (job_.finished()) return;
+    if (is_leaving_) return;
+    const auto served = take_waiters([&](const Waiter& waiter) {
+      return brings_awaited(job_, output.stream, output.bytes, waiter.query.output);
+    });
     const bool is_error = output.stream == OutputStream::err;
     (is_error ? job_.err : job_.out).append(output.bytes, output_limit());
     if (tests_) is_error ? tests_->feed_stderr(output.bytes) : tests_->feed_stdout(output.bytes);
@@ -64,45 +89,65 @@ class JobActor : public Actor {
     reconnects_ = 0;
     ++chunks_received_;
     command_->acknowledge();
+    if (!served.empty()) save(served, true);
   }
 
   void handle(CommandEnded ended) {
-    if (job_.finished()) return;
+    if (is_leaving_) return;
     if (!ended.exit) return fail(ended.exit.error().message);
     job_.usage = ended.exit->usage;
     job_.oom_killed = ended.exit->oom_killed;
     if (tests_) job_.ended_at_sandbox_ns = ended.exit->ended_at_ns;
-    if (!stopping_) job_.exit_code = ended.exit->code;
-    finish(stopping_.value_or(JobStatus::completed));
+    if (stopping_) return finish(*stopping_);
+    job_.exit_code = ended.exit->code;
+    tests_ && tests_->wants_reports() ? read_reports(ended.exit->started_at_ns)
+                                      : finish(JobStatus::completed);
   }
 
   void handle(CommandDisconnected broke) {
-    if (job_.finished()) return;
+    if (is_leaving_) return;
+    if (is_entrypoint()) return leave();
     if (++reconnects_ <= kMaxReconnects) return connect();
     fail(fmt::format("The connection to the sandbox keeps breaking: {}.", broke.reason));
   }
 
  private:
   std::string state() const override { return name_of(job_.status); }
+  bool is_entrypoint() const { return job_.kind == JobKind::entrypoint; }
   std::size_t output_limit() const { return static_cast<std::size_t>(settings().max_output_bytes); }
 
   void connect() {
-    ask(runtime().docker_client(), Connect{experiment_, true}).always([this](Result<Connection> connection) {
-      if (job_.finished()) return;
+    const Connect request{experiment_, is_entrypoint() ? IfStopped::fail : IfStopped::start};
+    ask(runtime().docker_client(), request).always([this](Result<Connection> connection) {
+      if (is_leaving_) return;
+      if (!connection && is_entrypoint()) return leave();
       if (!connection) {
         return fail(fmt::format("[{}] {}", name_of(connection.error().code), connection.error().message));
       }
       if (const auto& cause = connection->restarted_after) {
-        const auto notice = fmt::format(
-            "The sandbox had to be started again because {}: its files are intact, but /tmp and all "
-            "processes are gone.",
-            *cause);
+        const auto notice = restart_notice(experiment_, *cause);
         if (command_) return fail(notice);
         job_.warnings.push_back(notice);
       }
       auto& guest = *connection->guest;
       command_ = command_ ? guest.resume(job_.id, chunks_received_, events()) : guest.run(job_, events());
+      job_.input = {};
       if (stopping_) command_->stop();
+    });
+  }
+
+  /// The worker has the reader to itself meanwhile. Reports only add to the output, so none is no failure.
+  void read_reports(std::int64_t since_ns) {
+    bring_up_to_date();
+    command_is_over_ = true;
+    due_ = Instant::max();
+    const auto read = [tests = tests_, folder = job_.workdir, since_ns](Guest& guest) {
+      workspace::read_test_reports(folder, since_ns, guest,
+                                   [&](std::string_view xml) { tests->feed_junit_report(xml); });
+    };
+    in_sandbox(*this, experiment_, read, IfStopped::fail).always([this](const Result<Done>& done) {
+      if (!done) job_.warnings.push_back("Its XML reports could not be read. " + done.error().message);
+      finish(JobStatus::completed);
     });
   }
 
@@ -116,22 +161,21 @@ class JobActor : public Actor {
   }
 
   void stop(JobStatus why) {
-    if (job_.finished() || stopping_) return;
-    if (!command_) return finish(why);
+    if (is_leaving_ || command_is_over_ || stopping_) return;
+    // An entrypoint may be running though this actor has not reached it yet.
+    if (!command_ && !is_entrypoint()) return finish(why);
     stopping_ = why;
     due_ = now() + kKillPatience;
-    command_->stop();
+    if (command_) command_->stop();
   }
 
   /// One short timer serves every deadline, so that a quick job leaves no long ones behind in the clock.
   void schedule() {
+    if (is_leaving_) return;
     cancel(timer_);
-    if (job_.finished()) return;
     if (job_.status == JobStatus::pending) next_tick_ = now() + kTick;
     auto wake_at = std::min(next_tick_, due_);
-    for (const auto& waiter : waiters_) {
-      wake_at = std::min(wake_at, waiter.caller().deadline.value_or(wake_at));
-    }
+    for (const auto& waiter : waiters_) wake_at = std::min(wake_at, waiter.leaves_at());
     timer_ = at(wake_at, [this] { tick(); });
   }
 
@@ -142,46 +186,49 @@ class JobActor : public Actor {
       return finish(*stopping_);
     }
     if (now() >= due_) stop(JobStatus::timeout);
-    if (job_.finished()) return;
-
-    std::vector<Reply<Job>> out_of_time;
-    std::erase_if(waiters_, [&](const Reply<Job>& waiter) {
-      const auto& caller = waiter.caller();
-      const bool leaves =
-          caller.cancellation.stop_requested() || (caller.deadline && *caller.deadline <= now());
-      if (leaves) out_of_time.push_back(waiter);
-      return leaves;
-    });
+    if (is_leaving_) return;
+    const auto out_of_time = take_waiters([this](const Waiter& waiter) { return waiter.is_leaving(now()); });
     if (has_unsaved_output_ || !out_of_time.empty()) save(out_of_time);
     if (now() >= next_tick_) report_progress();
     schedule();
   }
 
+  std::vector<Reply<Job>> take_waiters(const std::function<bool(const Waiter&)>& is_due) {
+    std::vector<Reply<Job>> due;
+    std::erase_if(waiters_, [&](const Waiter& waiter) {
+      const bool goes = is_due(waiter);
+      if (goes) due.push_back(waiter.reply);
+      return goes;
+    });
+    return due;
+  }
+
   void report_progress() {
     next_tick_ = now() + kTick;
-    const auto line = (latest_stream_ == OutputStream::err ? job_.err : job_.out).last_line();
+    const auto line = job_.output(latest_stream_).last_line();
     const auto text = job_.status == JobStatus::pending
                           ? job_.id + " is waiting for a free slot"
                           : fmt::format("{} has run for {} s{}{}", job_.id, (now() - started_) / 1s,
                                         line.empty() ? "" : ": ", line);
-    for (const auto& waiter : waiters_) waiter.caller().report(text);
+    for (const auto& waiter : waiters_) waiter.reply.caller().report(text);
   }
 
   void bring_up_to_date() {
-    if (job_.started_at) job_.duration_ms = (now() - started_) / 1ms;
+    if (job_.started_at && !command_is_over_) job_.duration_ms = (now() - started_) / 1ms;
     job_.out.shrink_to(output_limit());
     job_.err.shrink_to(output_limit());
   }
 
   /// Stores the job as it stands, and only then shows it to `readers`. A later save or the job's end comes
   /// after this one in the store's queue, so these are answered before the actor quits.
-  void save(const std::vector<Reply<Job>>& readers) {
+  void save(const std::vector<Reply<Job>>& readers, bool awaited_was_seen = false) {
     bring_up_to_date();
     has_unsaved_output_ = false;
     write_store([job = job_](store::Database& database) {
       store::update_job(database, job);
       return job;
-    }).always([readers](const Result<Job>& saved) {
+    }).always([readers, awaited_was_seen](Result<Job> saved) {
+      if (saved) saved->awaited_was_seen = awaited_was_seen;
       for (const auto& reader : readers) reader(saved);
     });
   }
@@ -192,8 +239,6 @@ class JobActor : public Actor {
   }
 
   void finish(JobStatus status) {
-    cancel(timer_);
-    bring_up_to_date();
     job_.status = status;
     if (status == JobStatus::timeout) {
       job_.error = fmt::format("Killed after its timeout of {} s. Pass a larger timeout if it needs more.",
@@ -202,35 +247,56 @@ class JobActor : public Actor {
     if (status == JobStatus::cancelled) job_.error = "Cancelled.";
     if (tests_) job_.test_summary = tests_->finish(job_.exit_code, job_.runner);
     job_.hint = hint_for(job_, experiment_);
+    log::info("job_ended",
+              {{"experiment_id", job_.experiment_id}, {"job_id", job_.id}, {"status", name_of(job_.status)}});
+    leave();
+  }
+
+  /// Those who wait for an entrypoint that has not ended ask the experiment again, which wakes the sandbox.
+  void leave() {
+    if (!std::exchange(is_leaving_, true)) bring_up_to_date();
+    cancel(timer_);
     ask(parent_, JobEnded{job_}).always([this](Result<Done> stored) {
-      for (const auto& waiter : waiters_) stored ? waiter(job_) : waiter.fail(stored.error());
-      log::info(
-          "job_ended",
-          {{"experiment_id", job_.experiment_id}, {"job_id", job_.id}, {"status", name_of(job_.status)}});
+      if (!stored && stored.error().code == ErrorCode::storage_error) return try_again(stored.error());
+      for (const auto& [query, reply] : waiters_) {
+        if (!stored) reply.fail(stored.error());
+        if (stored) job_.finished() ? reply(job_) : send(parent_, query, reply);
+      }
       quit();
     });
+  }
+
+  /// The result is nowhere else, so it stays here until the disk has room.
+  void try_again(Error error) {
+    error.message +=
+        fmt::format(" The result of {} is held until it can be stored: then call get_job_result.", job_.id);
+    for (const auto& waiter : std::exchange(waiters_, {})) waiter.reply.fail(error);
+    timer_ = after(kTick, [this] { leave(); });
   }
 
   ExperimentAddress parent_;
   Experiment experiment_;
   Job job_;
-  std::optional<TestOutputReader> tests_;
+  std::shared_ptr<TestOutputReader> tests_;
 
   std::unique_ptr<RunningCommand> command_;
   std::uint64_t chunks_received_ = 0;
   int reconnects_ = 0;
   OutputStream latest_stream_ = OutputStream::out;
   bool has_unsaved_output_ = false;
+  bool command_is_over_ = false;
+  bool is_leaving_ = false;
 
   /// The status that the job gets once the command has been killed.
   std::optional<JobStatus> stopping_;
   Instant started_;
   Instant next_tick_;
+  Instant caught_up_;
   /// The timeout; once stopping, the end of our patience.
   Instant due_ = Instant::max();
   Timer timer_ = 0;
 
-  std::vector<Reply<Job>> waiters_;
+  std::vector<Waiter> waiters_;
   std::optional<std::stop_callback<std::function<void()>>> on_cancellation_;
 };
 

@@ -11,8 +11,24 @@ namespace {
 
 constexpr std::int64_t kMaxWaitingJobs = 256;
 
+std::pair<Experiment, Job> store_arrival(store::Database& database, Job job) {
+  // Setup is part of creation.
+  auto experiment = job.kind == JobKind::setup
+                        ? store::load_experiment(database, job.experiment_id)
+                        : store::transition(database, job.experiment_id, ExperimentStatus::running,
+                                            job.id + " was submitted");
+  if (experiment.restart_notice) {
+    job.warnings.push_back(*experiment.restart_notice);
+    store::set_restart_notice(database, experiment.id, std::nullopt);
+  }
+  store::add_job(database, job);
+  return {std::move(experiment), std::move(job)};
+}
+
 Experiment store_ending(store::Database& database, const Job& job) {
   store::update_job(database, job);
+  if (job.kind == JobKind::entrypoint) return store::load_experiment(database, job.experiment_id);
+  store::note_use(database, job.experiment_id);
   auto experiment = store::load_experiment(database, job.experiment_id);
   if (experiment.status != ExperimentStatus::running || store::has_unfinished_jobs(database, experiment.id)) {
     return experiment;
@@ -23,30 +39,40 @@ Experiment store_ending(store::Database& database, const Job& job) {
 
 }  // namespace
 
-Pending<JobAddress> JobQueue::submit(const Experiment& experiment, const Job& job,
-                                     std::shared_ptr<void> lock) {
-  return {self_, [=, this](Reply<JobAddress> reply) {
+Pending<JobQueue::Submitted> JobQueue::submit(const Experiment& experiment, const Job& job,
+                                              std::shared_ptr<void> lock) {
+  return {self_, [=, this](Reply<Submitted> reply) {
             if (std::ssize(waiting_) >= kMaxWaitingJobs) {
               throw Error(ErrorCode::capacity_exceeded,
                           fmt::format("{} jobs are already queued here. Wait for some, or cancel them.",
                                       kMaxWaitingJobs),
                           {{"live", std::ssize(waiting_)}, {"limit", kMaxWaitingJobs}});
             }
-            const auto add = [job](store::Database& database) {
-              store::add_job(database, job);
-              // Setup is part of creation.
-              if (job.kind == JobKind::setup) return store::load_experiment(database, job.experiment_id);
-              return store::transition(database, job.experiment_id, ExperimentStatus::running,
-                                       job.id + " was submitted");
-            };
-            self_.write_store(add).then(reply, [=, this](Experiment moved) {
-              saw_(std::move(moved));
-              const auto address = spawn_job(self_, experiment, job);
-              jobs_.emplace(job.id, Entry{address, lock});
-              waiting_.push_back(job.id);
-              reply(address);
-              start_waiting_jobs();
-            });
+            self_.write_store([job](store::Database& database) { return store_arrival(database, job); })
+                .then(reply, [=, this](std::pair<Experiment, Job> stored) {
+                  saw_(std::move(stored.first));
+                  const auto address = spawn_job(self_, experiment, stored.second);
+                  jobs_.emplace(stored.second.id, Entry{address, lock});
+                  waiting_.push_back(stored.second.id);
+                  reply(Submitted{address, std::move(stored.second)});
+                  start_waiting_jobs();
+                });
+          }};
+}
+
+Pending<Done> JobQueue::follow_entrypoint(const Experiment& experiment) {
+  return {self_, [=, this](Reply<Done> reply) {
+            const auto id = experiment.entrypoint_job.value_or("");
+            if (id.empty() || jobs_.contains(id)) return reply(Done{});
+            self_.read_store([id](store::Database& database) { return store::load_job(database, id); })
+                .then(reply, [=, this](Job job) {
+                  if (!job.finished() && !jobs_.contains(id)) {
+                    const auto address = spawn_job(self_, experiment, std::move(job));
+                    jobs_.emplace(id, Entry{.address = address, .takes_slot = false});
+                    send(address, StartJob{});
+                  }
+                  reply(Done{});
+                });
           }};
 }
 
@@ -56,17 +82,22 @@ const JobAddress* JobQueue::find(const std::string& job_id) const {
 }
 
 void JobQueue::start_waiting_jobs() {
-  while (!waiting_.empty() &&
-         std::ssize(jobs_) - std::ssize(waiting_) < self_.settings().max_concurrent_jobs) {
+  const auto in_line =
+      std::ranges::count_if(jobs_, [](const auto& entry) { return entry.second.takes_slot; });
+  while (!waiting_.empty() && in_line - std::ssize(waiting_) < self_.settings().max_concurrent_jobs) {
     send(jobs_.at(waiting_.front()).address, StartJob{});
     waiting_.pop_front();
   }
 }
 
-void JobQueue::ended(const Job& job, Reply<Done> stored) {
+void JobQueue::ended(const Job& job, Reply<Done> stored, bool has_actor) {
   self_.write_store([job](store::Database& database) { return store_ending(database, job); })
-      .always([this, id = job.id, stored](Result<Experiment> moved) {
-        // If that failed, the job stays unfinished in the store, and the lock's next holder settles it.
+      .always([this, id = job.id, stored, has_actor](Result<Experiment> moved) {
+        // The job tries again.
+        if (!moved && moved.error().code == ErrorCode::storage_error && has_actor)
+          return stored.fail(moved.error());
+        // If it failed otherwise, the job stays unfinished in the store, and the lock's next holder settles
+        // it.
         jobs_.erase(id);
         std::erase(waiting_, id);
         if (moved) saw_(*moved);
@@ -80,9 +111,12 @@ void JobQueue::crashed(const std::string& job_id) {
   self_.read_store([job_id](store::Database& database) { return store::load_job(database, job_id); })
       .always([this, job_id](Result<Job> saved) {
         auto job = saved.value_or(Job{.id = job_id, .experiment_id = self_.id()});
-        job.status = JobStatus::failed;
-        job.error = "The server lost track of this job, and killed it. Its log has the cause.";
-        ended(job, Reply<Done>::ignored());
+        // An entrypoint runs on, and the next call follows it again.
+        if (job.kind != JobKind::entrypoint) {
+          job.status = JobStatus::failed;
+          job.error = "The server lost track of this job, and killed it. Its log has the cause.";
+        }
+        ended(job, Reply<Done>::ignored(), false);
       });
 }
 

@@ -11,14 +11,23 @@ class JobQueue {
   /// `saw` is told of the experiment whenever a job may have moved it.
   JobQueue(Actor& self, std::function<void(Experiment)> saw) : self_(self), saw_(std::move(saw)) {}
 
+  struct Submitted {
+    JobAddress address;
+    Job job;
+  };
+
   /// Stores the job, and only then lets it run. It keeps `lock` until it has ended.
-  Pending<JobAddress> submit(const Experiment& experiment, const Job& job, std::shared_ptr<void> lock);
+  Pending<Submitted> submit(const Experiment& experiment, const Job& job, std::shared_ptr<void> lock);
+
+  /// Has an actor follow the experiment's entrypoint, if it has one that has not ended. That starts it unless
+  /// it is running. It takes no slot and no lock, and never moves the experiment.
+  Pending<Done> follow_entrypoint(const Experiment& experiment);
 
   /// Null unless the job is one of these.
   const JobAddress* find(const std::string& job_id) const;
   bool empty() const { return jobs_.empty(); }
 
-  void ended(const Job& job, Reply<Done> stored);
+  void ended(const Job& job, Reply<Done> stored, bool has_actor = true);
   void crashed(const std::string& job_id);
 
   /// Yields how many were cancelled, once all have ended.
@@ -28,6 +37,7 @@ class JobQueue {
   struct Entry {
     JobAddress address;
     std::shared_ptr<void> lock;
+    bool takes_slot = true;
   };
 
   void start_waiting_jobs();

@@ -42,8 +42,12 @@ struct CreateSandbox {
 struct Connect {
   using Response = Connection;
   Experiment experiment;
-  /// News of a restart is kept until a request with this set has had it.
-  bool tells_agent = false;
+  IfStopped if_stopped = IfStopped::start;
+};
+
+/// Breaks the channel, and so frees whatever waits on a sandbox that is stalling.
+struct Disconnect {
+  std::string experiment_id;
 };
 
 /// Removes all that the engine holds for an experiment. Answers whether a container was among it.
@@ -62,7 +66,7 @@ struct RemoveEngineObject {
 };
 
 using DockerClientAddress = Protocol<CheckRuntime, EnsureImage, PullProgress, CreateSandbox, Connect,
-                                     RemoveSandbox, ListEngineObjects, RemoveEngineObject>;
+                                     Disconnect, RemoveSandbox, ListEngineObjects, RemoveEngineObject>;
 
 // Job
 
@@ -93,6 +97,10 @@ struct Provision {
   std::shared_ptr<void> lock;
 };
 
+struct CreationProgress {
+  std::string text;
+};
+
 /// From the provisioner, within the turn that creation holds.
 struct RunSetup {
   using Response = Job;
@@ -100,7 +108,14 @@ struct RunSetup {
   std::string command;
 };
 
+/// Likewise.
+struct StartEntrypoint {
+  using Response = Done;
+  Experiment experiment;
+};
+
 /// From a job, once. Answered when its result, and the transition that it causes, are committed.
+/// An entrypoint also sends it, unfinished, when it loses sight of the sandbox.
 struct JobEnded {
   using Response = Done;
   Job job;
@@ -113,8 +128,8 @@ struct Recover {
 };
 
 using ExperimentAddress =
-    Protocol<Provision, RunSetup, JobEnded, Recover, Execute, RunTests, QueryJob, ReadFile, WriteFile,
-             InspectChanges, ReadPatch, CollectArtifacts, GetReport, Destroy>;
+    Protocol<Provision, CreationProgress, RunSetup, StartEntrypoint, JobEnded, Recover, Execute, RunTests,
+             QueryJob, ReadFile, WriteFile, InspectChanges, ReadPatch, CollectArtifacts, GetReport, Destroy>;
 
 // Registry
 

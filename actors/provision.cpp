@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "actors/job_planning.hpp"
+#include "actors/stored_contents.hpp"
 #include "store/experiments.hpp"
+#include "store/jobs.hpp"
 #include "store/trees.hpp"
 #include "workspace/import.hpp"
 
@@ -17,12 +20,14 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
         parent_(std::move(parent)),
         experiment_(plan.experiment),
         environment_(plan.environment),
+        choice_(plan.files),
+        runs_entrypoint_(plan.run_entrypoint),
         done_(std::move(done)) {}
 
   void choose_files() {
     done_.caller().report("Choosing the project's files");
-    continue_with(self_.offload([experiment = experiment_, &settings = self_.settings()] {
-      return workspace::select_files(experiment, settings);
+    continue_with(self_.offload([experiment = experiment_, choice = choice_, &settings = self_.settings()] {
+      return workspace::select_files(experiment, choice, settings);
     }),
                   &Provisioner::fetch_image);
   }
@@ -33,7 +38,11 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
     std::move(pending).always([self = shared_from_this(), step](Result<T> result) {
       if (!result) return self->abandon(result.error());
       if (self->done_.caller().cancellation.stop_requested()) return self->abandon(self->cancelled());
-      (*self.*step)(std::move(*result));
+      try {
+        (*self.*step)(std::move(*result));
+      } catch (const Error& error) {
+        self->abandon(error);
+      }
     });
   }
 
@@ -54,40 +63,64 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
     engine_holds_objects_ = true;
     continue_with(self_.ask(self_.runtime().docker_client(),
                             CreateSandbox{{experiment_, environment_, selection_.hidden}}),
-                  &Provisioner::copy_project);
+                  &Provisioner::take_over);
   }
 
-  void copy_project(NewSandbox made) {
+  void take_over(NewSandbox made) {
     experiment_.sandbox = made.sandbox;
     experiment_.limits = made.limits;
     warn(made.warnings);
-    if (experiment_.is_bind_mounted()) {
-      return record({.skipped = selection_.skipped, .warnings = selection_.warnings});
+    if (runs_entrypoint_) {
+      entrypoint_ = plan_entrypoint(made.entrypoint, experiment_);
+      experiment_.entrypoint_job = entrypoint_->id;
     }
+    if (experiment_.is_bind_mounted()) {
+      return check_workdir({.skipped = selection_.skipped, .warnings = selection_.warnings});
+    }
+    guest_ = made.guest;
+    continue_with(lease_contents(self_), &Provisioner::copy_project);
+  }
+
+  void copy_project(ContentsLease lease) {
+    lease_ = std::move(lease);
     done_.caller().report("Copying the project");
     continue_with(self_.offload([root = experiment_.project_path.value_or(""),
-                                 selection = std::move(selection_), guest = made.guest,
+                                 selection = std::move(selection_), guest = guest_,
                                  &context = self_.runtime().context()]() mutable {
       return workspace::import_project(root, std::move(selection), *guest, context.state, context.settings);
     }),
-                  &Provisioner::record);
+                  &Provisioner::check_workdir);
   }
 
-  void record(workspace::Import import) {
+  void check_workdir(workspace::Import import) {
     if (experiment_.project_path && !experiment_.is_bind_mounted()) {
       experiment_.files_copied = import.files_copied;
     }
     experiment_.skipped = std::move(import.skipped);
     warn(import.warnings);
+    baseline_ = std::move(import.baseline);
+    continue_with(check_runnable(self_, experiment_, {.workdir = experiment_.workdir}), &Provisioner::record);
+  }
+
+  void record(Done /*checked*/) {
     self_
-        .write_store(
-            [experiment = experiment_, baseline = std::move(import.baseline)](store::Database& database) {
-              store::update_experiment(database, experiment);
-              if (!experiment.is_bind_mounted()) store::add_baseline(database, experiment.id, baseline);
-            })
+        .write_store([experiment = experiment_, baseline = std::move(baseline_),
+                      entrypoint = entrypoint_](store::Database& database) {
+          store::update_experiment(database, experiment);
+          store::note_use(database, experiment.id);
+          if (!experiment.is_bind_mounted()) store::add_baseline(database, experiment.id, baseline);
+          if (entrypoint) store::add_job(database, *entrypoint);
+        })
         .always([self = shared_from_this()](Result<Done> stored) {
-          stored ? self->run_setup(0) : self->abandon(stored.error());
+          stored ? self->start_entrypoint() : self->abandon(stored.error());
         });
+  }
+
+  /// Before the setup commands, which may need it. If this fails, the next call tries again.
+  void start_entrypoint() {
+    lease_.reset();
+    self_.ask(parent_, StartEntrypoint{experiment_})
+        .always([self = shared_from_this()](const Result<Done>& /*started*/) { self->run_setup(0); });
   }
 
   void run_setup(std::size_t index) {
@@ -118,7 +151,13 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
     if (!engine_holds_objects_) return done_.fail(error);
     // If this fails too, the next sweep finds them unclaimed.
     self_.ask(self_.runtime().docker_client(), RemoveSandbox{experiment_.id})
-        .always([done = done_, error](const Result<bool>& /*removed*/) { done.fail(error); });
+        .always([self = shared_from_this(), error](const Result<bool>& /*removed*/) {
+          // What was copied so far may be what filled the disk.
+          self->lease_.reset();
+          remove_unused_contents(self->self_).always([self, error](const Result<Done>& /*removed*/) {
+            self->done_.fail(error);
+          });
+        });
   }
 
   Error cancelled() const {
@@ -135,6 +174,12 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
   ExperimentAddress parent_;
   Experiment experiment_;
   Environment environment_;
+  FileChoice choice_;
+  bool runs_entrypoint_;
+  std::optional<Job> entrypoint_;
+  Baseline baseline_;
+  std::shared_ptr<Guest> guest_;
+  ContentsLease lease_;
   Reply<Experiment> done_;
   workspace::Selection selection_;
   bool engine_holds_objects_ = false;

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include <fmt/format.h>
+
 #include "store/artifacts.hpp"
 #include "store/experiments.hpp"
 #include "store/jobs.hpp"
@@ -15,6 +17,12 @@ void perform(Actor& self, const Compare& request, const ReplyTo<Compare>& reply)
   if (std::set(ids.begin(), ids.end()).size() != ids.size()) {
     throw Error(ErrorCode::invalid_argument, "'experiment_ids' names an experiment twice. List each once.",
                 {{"argument", "experiment_ids"}});
+  }
+  for (const auto& [id, label] : request.labels) {
+    if (std::ranges::find(ids, id) == ids.end()) {
+      reply.caller().warn(fmt::format("The label for '{}' was not used: that is none of experiment_ids.",
+                                      abbreviate(id, 80)));
+    }
   }
   const auto candidates = std::make_shared<std::vector<Candidate>>(ids.size());
   const auto left = std::make_shared<std::size_t>(ids.size());

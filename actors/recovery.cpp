@@ -1,6 +1,7 @@
 #include "actors/recovery.hpp"
 
 #include "actors/in_sandbox.hpp"
+#include "actors/stored_contents.hpp"
 #include "core/log.hpp"
 #include "store/experiments.hpp"
 #include "store/jobs.hpp"
@@ -47,6 +48,50 @@ void remove_each(Actor& self, Objects objects, const Reply<Done>& done) {
       });
 }
 
+void remove_orphans(Actor& self, const Reply<Done>& done) {
+  const auto listed_at = current_time();
+  // A record is stored before its container is made, so list first: then no new sandbox can look unclaimed.
+  self.ask(self.runtime().docker_client(), ListEngineObjects{})
+      .then(done, [&self, done, listed_at](Objects objects) {
+        self.write_store([objects, listed_at](Database& database) {
+              Objects orphans;
+              for (const auto& object : objects) {
+                if (!is_claimed(database, object)) {
+                  orphans.push_back(object);
+                } else if (object.is_stopped) {
+                  // As after a reboot. It holds no slot from now on.
+                  store::note_stopped(database, object.experiment_id, listed_at);
+                }
+              }
+              return orphans;
+            })
+            .then(done, [&self, done](Objects orphans) { remove_each(self, std::move(orphans), done); });
+      });
+}
+
+/// One at a time, since each sandbox is started to save its patch.
+void expire_each(Actor& self, std::vector<std::string> ids, Timestamp unused_since, const Reply<Done>& done) {
+  if (ids.empty()) return done(Done{});
+  const auto id = ids.back();
+  ids.pop_back();
+  route(self.runtime().registry(), Destroy{.experiment_id = id, .unused_since = unused_since},
+        self.resume_with<Destroyed>([=, &self](const Result<Destroyed>& destroyed) {
+          destroyed ? log::info("experiment_expired", {{"experiment_id", id}})
+                    : log::warning("experiment_not_expired",
+                                   {{"experiment_id", id}, {"reason", destroyed.error().message}});
+          expire_each(self, ids, unused_since, done);
+        }));
+}
+
+void expire_unused(Actor& self, const Reply<Done>& done) {
+  if (self.settings().expire_after.count() == 0) return done(Done{});
+  const auto since = current_time() - self.settings().expire_after;
+  self.read_store([since](Database& database) { return store::sandboxes_unused_since(database, since); })
+      .then(done, [&self, since, done](std::vector<std::string> ids) {
+        expire_each(self, std::move(ids), since, done);
+      });
+}
+
 }  // namespace
 
 Pending<Experiment> recover(Actor& parent, const Experiment& experiment) {
@@ -58,11 +103,16 @@ Pending<Experiment> recover(Actor& parent, const Experiment& experiment) {
           .answer(reply);
     };
     if (experiment.sandbox) {
-      in_sandbox(self, experiment, [](Guest& guest) { guest.kill_commands(); }).always(mark);
+      in_sandbox(self, experiment, [](Guest& guest) { guest.kill_commands(); }, IfStopped::fail).always(mark);
     } else {
       self.ask(self.runtime().docker_client(), RemoveSandbox{experiment.id}).always(mark);
     }
   });
+}
+
+std::chrono::milliseconds sweep_interval(const Settings& settings) {
+  const std::chrono::milliseconds usual = std::chrono::minutes(10);
+  return settings.expire_after.count() == 0 ? usual : std::min(usual, settings.expire_after / 2);
 }
 
 void sweep(Actor& self) {
@@ -72,15 +122,15 @@ void sweep(Actor& self) {
   self.read_store(store::experiments_in_flight).then(done, [&self](std::vector<std::string> ids) {
     for (const auto& id : ids) route(self.runtime().registry(), Recover{id}, Reply<Done>::ignored());
   });
-  // A record is stored before its container is made, so list first: then no new sandbox can look unclaimed.
-  self.ask(self.runtime().docker_client(), ListEngineObjects{}).then(done, [&self, done](Objects objects) {
-    self.read_store([objects](Database& database) {
-          auto orphans = objects;
-          std::erase_if(orphans, [&](const auto& object) { return is_claimed(database, object); });
-          return orphans;
-        })
-        .then(done, [&self, done](Objects orphans) { remove_each(self, std::move(orphans), done); });
-  });
+  const auto tidy_engine = [&self, done](Done /*tidied*/) {
+    Pending<Done>(self, [&self](const Reply<Done>& reply) {
+      remove_orphans(self, reply);
+    }).then(done, [&self, done](Done /*removed*/) { expire_unused(self, done); });
+  };
+  self.offload([&state = self.state_directory()] { state.remove_abandoned_drafts(); })
+      .then(done, [&self, done, tidy_engine](Done /*removed*/) {
+        remove_unused_contents(self).then(done, tidy_engine);
+      });
 }
 
 }  // namespace sandbox::actors

@@ -8,7 +8,11 @@ namespace sandbox::actors {
 /// Kills the jobs of an experiment whose owner died at work, and marks them and it FAILED. Needs its lock.
 Pending<Experiment> recover(Actor& parent, const Experiment& experiment);
 
-/// Recovers every such experiment, and removes this instance's containers and networks that no record claims.
+/// Recovers every such experiment, removes this instance's containers, networks and files that nothing
+/// claims, and destroys the experiments that have expired.
 void sweep(Actor& self);
+
+/// How long after one sweep the next is due.
+std::chrono::milliseconds sweep_interval(const Settings& settings);
 
 }  // namespace sandbox::actors

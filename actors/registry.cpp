@@ -21,6 +21,7 @@ using namespace std::chrono_literals;
 constexpr std::string_view kPersistence = "persistence";
 constexpr std::string_view kDockerClient = "docker_client";
 constexpr std::string_view kExperiment = "experiment";
+constexpr std::string_view kSweep = "sweep";
 
 /// An actor that dies more often than this stays down for the rest of the window, so that a fault cannot
 /// spin.
@@ -71,7 +72,7 @@ class Registry : public Actor {
     runtime().publish(address<Address>());
     launch(kPersistence, std::string(kPersistence));
     launch(kDockerClient, std::string(kDockerClient));
-    start_task("sweep", sweep);
+    start_task(std::string(kSweep), sweep);
   }
 
   void enrol(const Provision& admitted, const Reply<Created>& reply) {
@@ -107,6 +108,9 @@ class Registry : public Actor {
   }
 
   void child_ended(const ActorIdentity& child, bool crashed) override {
+    if (child.kind == kSweep) {
+      after(sweep_interval(settings()), [this] { start_task(std::string(kSweep), sweep); });
+    }
     if (!crashed ||
         (child.kind != kExperiment && child.kind != kPersistence && child.kind != kDockerClient)) {
       return;

@@ -6,9 +6,11 @@
 #include <vector>
 
 #include "core/backend.hpp"
+#include "core/output_search.hpp"
 #include "core/policy/admission.hpp"
 #include "core/ranking.hpp"
 #include "workspace/change_view.hpp"
+#include "workspace/file_view.hpp"
 
 // Everything that the rest of the program can ask of the actors. Each request names its `Response`.
 namespace sandbox::actors {
@@ -16,6 +18,8 @@ namespace sandbox::actors {
 struct Created {
   Experiment experiment;
   std::vector<Job> setup_jobs;
+  /// What creation is doing, if it goes on.
+  std::string progress;
 };
 
 /// Answers when the sandbox is ready, or at the caller's deadline. Cancelling destroys the experiment.
@@ -38,7 +42,7 @@ struct QueryJob {
   enum class Intent {
     /// Answer now.
     status,
-    /// Answer when it ends, or at the caller's deadline.
+    /// Answer when it ends, when `wait_for` shows up, or when the time to wait is over.
     result,
     /// As `result`, and cancel the job if the caller cancels.
     attend,
@@ -46,10 +50,14 @@ struct QueryJob {
   };
   std::string job_id;
   Intent intent = Intent::status;
+  std::optional<std::int64_t> wait_seconds;
+  OutputQuery output;
+  /// `wait_seconds` after the call reached the experiment, which sets this.
+  std::optional<std::chrono::steady_clock::time_point> wait_until;
 };
 
-struct ReadFile {
-  using Response = std::string;
+struct ReadFile : workspace::LineRange {
+  using Response = workspace::FileView;
   std::string experiment_id;
   std::string path;
 };
@@ -106,6 +114,8 @@ struct Destroy {
   using Response = Destroyed;
   std::string experiment_id;
   bool discard_changes = false;
+  /// For expiry: it is refused if the experiment has been used since.
+  std::optional<Timestamp> unused_since;
 };
 
 struct Compare {

@@ -12,16 +12,10 @@ struct Visit {
 };
 
 // In file_tasks.cpp.
-void perform(Actor& self, const Visit& visit, const ReadFile& request, const Reply<std::string>& reply);
+void perform(Actor& self, const Visit& visit, const ReadFile& request,
+             const Reply<workspace::FileView>& reply);
 void perform(Actor& self, const Visit& visit, const WriteFile& request, const Reply<Written>& reply);
 void perform(Actor& self, const Visit& visit, const CollectArtifacts& request, const Reply<Collected>& reply);
-
-/// Fails unless the sandbox can be reached and has the job's folder, so that neither is recorded as a failed
-/// job.
-Pending<Done> check_runnable(Actor& parent, const Experiment& experiment, const Job& job);
-
-/// Looks in the workspace for a test runner, and yields the job to submit.
-Pending<Job> plan_tests(Actor& parent, const Experiment& experiment, const RunTests& request);
 
 // In change_tasks.cpp.
 void perform(Actor& self, const Visit& visit, const InspectChanges& request,

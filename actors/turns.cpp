@@ -21,6 +21,10 @@ void Turns::take(Claim claim) {
   if (const auto deadline = entry.claim.caller.deadline) {
     entry.deadline_timer = self_.at(*deadline, [this, &entry] { expire(entry); });
   }
+  // Calls that were cancelled no longer count against their client's limits, so they must hold nothing.
+  for (auto& waiting : queue_) {
+    if (waiting.claim.caller.cancellation.stop_requested() && !waiting.begun) waiting.claim.begin = nullptr;
+  }
   if (queue_.size() == 1) prepare(self_.now());
 }
 
@@ -88,6 +92,8 @@ void Turns::begin(Result<Experiment> experiment, std::shared_ptr<void> lock) {
 
 void Turns::expire(Entry& entry) {
   entry.given_up = true;
+  // It holds the request, which may be large.
+  entry.claim.begin = nullptr;
   const bool is_creating = last_seen_ && last_seen_->status == ExperimentStatus::creating;
   const auto* situation = entry.begun   ? "is still working on this call, which goes on"
                           : is_creating ? "is still CREATING, so this call did nothing"

@@ -13,13 +13,6 @@
 namespace sandbox::app {
 namespace {
 
-std::string find_home(const Environment& environment) {
-  const auto named = environment.find("HOME");
-  if (named != environment.end() && named->second.starts_with('/')) return named->second;
-  const auto* account = ::getpwuid(::geteuid());
-  return account != nullptr ? account->pw_dir : "/";
-}
-
 /// Projects are compared with these once their links are resolved, so these must be resolved too.
 std::string resolved(const std::string& path, const std::string& home) {
   std::error_code error;
@@ -39,6 +32,13 @@ void read_engine(Variables& variables, Settings& settings) {
   variables.read("IMAGE_PULL_TIMEOUT_SECONDS", settings.image_pull_timeout_seconds, 30);
   variables.read("RUNTIME", settings.runtime);
   variables.read("INSTANCE_ID", settings.instance_id);
+  auto pool_text = settings.network_pool.text();
+  variables.read("NETWORK_POOL", pool_text);
+  const auto pool = parse_address_range(pool_text);
+  if (!pool || pool->prefix_length > 29) {
+    throw variables.invalid("NETWORK_POOL", "an IPv4 range of at least 8 addresses, such as 10.200.0.0/20");
+  }
+  settings.network_pool = *pool;
 }
 
 void read_limits(Variables& variables, Settings& settings) {
@@ -53,6 +53,8 @@ void read_limits(Variables& variables, Settings& settings) {
   variables.read("MAX_CONCURRENT_EXPERIMENTS", settings.max_concurrent_experiments);
   variables.read("MAX_CONCURRENT_JOBS_PER_EXPERIMENT", settings.max_concurrent_jobs);
   variables.read("MAX_WAIT_SECONDS", settings.max_wait_seconds, 0);
+  variables.read_duration("IDLE_MINUTES", settings.idle_limit, std::chrono::minutes(1));
+  variables.read_duration("EXPIRE_DAYS", settings.expire_after, std::chrono::days(1));
   variables.read_size("MAX_OUTPUT_BYTES", settings.max_output_bytes);
   variables.read_size("INLINE_OUTPUT_BYTES", settings.inline_output_bytes, 100);
   variables.read_size("MAX_PROJECT_BYTES", settings.max_project_bytes);
@@ -119,6 +121,13 @@ Environment process_environment() {
     }
   }
   return environment;
+}
+
+std::string find_home(const Environment& environment) {
+  const auto named = environment.find("HOME");
+  if (named != environment.end() && named->second.starts_with('/')) return named->second;
+  const auto* account = ::getpwuid(::geteuid());
+  return account != nullptr ? account->pw_dir : "/";
 }
 
 Configuration read_configuration(Environment environment) {

@@ -13,6 +13,7 @@ struct Configuration {
 };
 
 Environment process_environment();
+std::string find_home(const Environment& environment);
 
 /// Paths come out absolute and free of links. Throws INVALID_ARGUMENT at the first value that does not fit.
 Configuration read_configuration(Environment environment);

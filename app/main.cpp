@@ -7,6 +7,7 @@
 #include "app/configuration.hpp"
 #include "app/env_file.hpp"
 #include "app/parts.hpp"
+#include "core/paths.hpp"
 #include "protocol/stdio.hpp"
 
 namespace sandbox::app {
@@ -34,7 +35,8 @@ int run(const Options& options) {
   auto output = protocol::claim_standard_output();
   std::signal(SIGPIPE, SIG_IGN);
   auto environment = process_environment();
-  if (options.env_file) environment.merge(read_env_file(*options.env_file));
+  if (options.env_file)
+    environment.merge(read_env_file(expand_home(*options.env_file, find_home(environment))));
   const auto configuration = read_configuration(std::move(environment));
   log::start(options.log_level.value_or(configuration.log_level),
              options.log_format.value_or(configuration.log_format));

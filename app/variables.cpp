@@ -74,6 +74,19 @@ void Variables::read_size(const std::string& name, std::int64_t& target, std::in
                   fmt::format("a size of at least {}, in bytes or such as 512MB", format_byte_size(min)));
 }
 
+void Variables::read_duration(const std::string& name, std::chrono::milliseconds& target,
+                              std::chrono::milliseconds unit) {
+  const auto value = text(name);
+  if (!value) return;
+  const auto duration = parse_number<double>(*value).value_or(-1) * unit;
+  // A sandbox needs a moment to be of any use.
+  const bool fits = duration >= std::chrono::milliseconds(500) && duration <= std::chrono::years(10);
+  if (!std::isfinite(duration.count()) || (!fits && duration.count() != 0)) {
+    throw invalid(name, "a number such as 30 or 0.5, for half a second to ten years, or 0 for never");
+  }
+  target = std::chrono::round<std::chrono::milliseconds>(duration);
+}
+
 std::optional<std::vector<std::string>> Variables::list(const std::string& name) {
   const auto value = text(name);
   if (!value) return std::nullopt;

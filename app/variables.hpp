@@ -21,6 +21,10 @@ class Variables {
             std::int64_t max = 1'000'000'000);
   void read_size(const std::string& name, std::int64_t& target, std::int64_t min = 1);
 
+  /// So many of `unit`, fractions included, up to ten years.
+  void read_duration(const std::string& name, std::chrono::milliseconds& target,
+                     std::chrono::milliseconds unit);
+
   /// A JSON array, or comma-separated.
   std::optional<std::vector<std::string>> list(const std::string& name);
   void read(const std::string& name, std::vector<std::string>& target) {

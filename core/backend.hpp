@@ -27,14 +27,23 @@ struct SandboxSpec {
   std::vector<FileInfo> hidden;
 };
 
+/// What an image runs when it is left to itself.
+struct Entrypoint {
+  std::vector<std::string> argv;
+  std::string workdir;
+};
+
 struct NewSandbox {
   Sandbox sandbox;
   /// What is in force, which an engine may have lowered.
   Limits limits;
   /// Names each limit that was lowered or cannot be enforced.
   std::vector<std::string> warnings;
+  Entrypoint entrypoint;
   std::shared_ptr<Guest> guest;
 };
+
+enum class IfStopped { start, fail };
 
 struct Connection {
   std::shared_ptr<Guest> guest;
@@ -48,17 +57,22 @@ struct EngineObject {
   Kind kind = Kind::container;
   std::string id;
   std::string experiment_id;
+  bool is_stopped = false;
 };
+
+inline constexpr const char* kContainerGone = "container gone";
 
 inline Error container_gone(const Sandbox& sandbox) {
   return {ErrorCode::sandbox_backend_error,
           "The sandbox's container was removed from outside. Call destroy_experiment, and create a new one.",
-          {{"sandbox_id", sandbox.container_id}, {"reason", "container gone"}}};
+          {{"sandbox_id", sandbox.container_id}, {"reason", kContainerGone}}};
 }
 
 /// Whether the engine has said that the sandbox no longer exists, as opposed to failing to reach it.
-inline bool is_container_gone(const Error& error, const Sandbox& sandbox) {
-  return error.details == container_gone(sandbox).details;
+/// A guest can choose a reason, but no `sandbox_id`.
+inline bool is_container_gone(const Error& error) {
+  return error.details.size() == 2 && error.details[0].first == "sandbox_id" &&
+         error.details[1].second == Detail(kContainerGone);
 }
 
 /// Makes and removes sandboxes. Calls block, may come from several threads at once, and throw `Error`.
@@ -71,7 +85,7 @@ class Backend {
   virtual void ensure_image(const std::string& image, const std::function<void(std::string)>& progress) = 0;
   /// After a failure, objects may be left to remove.
   virtual NewSandbox create(const SandboxSpec& spec) = 0;
-  virtual Connection connect(const Experiment& experiment) = 0;
+  virtual Connection connect(const Experiment& experiment, IfStopped if_stopped) = 0;
   /// Those of one experiment, or all. Containers come first, as they must be removed first.
   virtual std::vector<EngineObject> list(const std::optional<std::string>& experiment_id) = 0;
   /// Returns once the object is gone, whoever removed it.

@@ -29,7 +29,13 @@ class Contents {
  public:
   virtual ~Contents() = default;
   virtual Stored put(const ByteSource& source) = 0;
-  virtual std::string get(const std::string& digest) const = 0;
+  virtual void read(const std::string& digest, const ByteSink& sink) const = 0;
+
+  std::string get(const std::string& digest) const {
+    std::string content;
+    read(digest, [&](std::string_view bytes) { content += bytes; });
+    return content;
+  }
 };
 
 }  // namespace sandbox

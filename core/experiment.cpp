@@ -59,7 +59,7 @@ void require_sandbox(const Experiment& experiment) {
   if (experiment.has_live_sandbox()) return;
   const auto cause =
       experiment.status == ExperimentStatus::destroyed
-          ? "was destroyed"
+          ? fmt::format("was destroyed{}", experiment.sandbox ? "; inspect_changes still shows its work" : "")
           : fmt::format("never got a sandbox ({})", experiment.error.value_or("no cause recorded"));
   throw Error(ErrorCode::experiment_destroyed,
               fmt::format("Experiment {} {}. Call create_experiment for a new one.", experiment.id, cause),

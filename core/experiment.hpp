@@ -65,17 +65,33 @@ struct Experiment {
   /// Names only: the values live in the sandbox alone.
   std::vector<std::string> environment_keys;
   std::vector<std::string> setup_commands;
+  /// Defaults for jobs. The folder is relative to the workspace.
+  std::string workdir;
+  std::optional<std::string> test_command;
+  /// The job that stands for the image's own service, if that was asked for.
+  std::optional<std::string> entrypoint_job;
+  /// The sandbox stops itself when it has been unused this long; zero for never.
+  std::chrono::milliseconds idle_limit{};
+  /// Until when it runs, and so holds a slot, if it gets no more calls. Nothing if it never stops.
+  std::optional<Timestamp> awake_until;
+  /// That the sandbox was started again, until a job has passed it on.
+  std::optional<std::string> restart_notice;
   std::optional<std::int64_t> files_copied;
   std::vector<SkippedPaths> skipped;
   std::vector<std::string> warnings;
   std::optional<std::string> error;
   Timestamp created_at;
+  Timestamp used_at;
   std::optional<Timestamp> ready_at;
   std::optional<Timestamp> started_at;
   std::optional<Timestamp> completed_at;
   std::optional<Timestamp> destroyed_at;
 
   bool has_live_sandbox() const { return sandbox && status != ExperimentStatus::destroyed; }
+  bool is_stopped(Timestamp now) const {
+    const bool is_working = status == ExperimentStatus::creating || status == ExperimentStatus::running;
+    return has_live_sandbox() && !is_working && awake_until && *awake_until <= now;
+  }
   bool is_bind_mounted() const { return project_path && mount_strategy == MountStrategy::read_only_bind; }
 };
 

@@ -52,13 +52,21 @@ struct IgnoreFile {
   std::string text;
 };
 
+/// The globs with which a request narrows and widens what goes in.
+struct FileChoice {
+  std::vector<std::string> include;
+  std::vector<std::string> exclude;
+};
+
 /// What decided which files went into a sandbox, kept to judge the files that appear there later.
 struct PathRules {
   /// The project's folder, from the top of the repository.
   std::string project_prefix;
   /// Later ones win.
   std::vector<IgnoreFile> ignore_files;
+  /// The operator's and the request's.
   std::vector<std::string> excludes;
+  std::vector<std::string> includes;
   /// Unlike `excludes`, these give way to what git tracks.
   std::vector<std::string> default_excludes;
 };

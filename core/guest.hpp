@@ -16,6 +16,8 @@ struct CommandExit {
   int code = 0;
   bool oom_killed = false;
   Usage usage;
+  /// Both by the clock that dates the sandbox's files.
+  std::int64_t started_at_ns = 0;
   std::int64_t ended_at_ns = 0;
 };
 
@@ -50,10 +52,12 @@ enum class Links { follow, refuse };
 
 /// Why a read gave no content.
 struct Unread {
-  enum Reason { missing, not_a_file, too_large };
+  enum Reason { missing, folder, not_a_file, too_large };
   Reason reason = missing;
   /// At least this, if it was too large.
   std::int64_t size = 0;
+  /// Of a folder, with its links resolved.
+  std::string path;
 };
 
 /// An open channel to the program inside a sandbox. Paths are relative to the workspace.
@@ -63,6 +67,10 @@ class Guest {
   virtual ~Guest() = default;
 
   virtual bool is_connected() const = 0;
+  /// Breaks the channel, which fails every request on it.
+  virtual void disconnect() = 0;
+
+  /// An entrypoint outlives its handle, and one that runs already is followed from its recent output on.
   virtual std::unique_ptr<RunningCommand> run(const Job& job, CommandEvents events) = 0;
   /// Picks up a command that another channel started, after the chunks that already arrived.
   virtual std::unique_ptr<RunningCommand> resume(const std::string& job_id, std::uint64_t chunks_received,
@@ -70,7 +78,13 @@ class Guest {
 
   // The rest block, so only workers call them.
 
-  /// Kills every command that has not ended.
+  /// Starts the idle time anew, as any other request does too.
+  virtual void stay_awake() = 0;
+
+  /// Why commands cannot run as this user.
+  virtual std::optional<std::string> check_user(const std::string& user) = 0;
+
+  /// Kills every command that has not ended, but for the entrypoint.
   virtual void kill_commands() = 0;
   /// Reports what is directly in each folder. One that is missing, or behind a link, counts as empty.
   /// Returns the `changed_ns` of the workspace itself.

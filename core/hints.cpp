@@ -14,6 +14,8 @@ std::optional<std::string> hint_for(const Job& job, const Experiment& experiment
       "temporary failure (in name resolution|resolving)|name or service not known|bad address '|"
       "dial tcp: lookup");
   static const RE2 no_process("(?i)(fork|spawn).*(resource temporarily unavailable|EAGAIN)|can(no|')t fork");
+  static const RE2 no_password(
+      "(POSTGRES_HOST_AUTH_METHOD|MYSQL_ALLOW_EMPTY_PASSWORD|MARIADB_ALLOW_EMPTY_ROOT_PASSWORD)");
   static const RE2 disk_full("(?i)no space left on device|ENOSPC");
   static const RE2 read_only("(?i)read-only file system|EROFS");
 
@@ -32,6 +34,12 @@ std::optional<std::string> hint_for(const Job& job, const Experiment& experiment
   const auto output = job.err.excerpt(16 * kKiB).text + "\n" + job.out.excerpt(16 * kKiB).text;
   if (experiment.network_mode == NetworkMode::none && RE2::PartialMatch(output, offline)) {
     return "This experiment has no network. To download, create one with network_mode \"restricted\".";
+  }
+  std::string setting;
+  if (job.kind == JobKind::entrypoint && RE2::PartialMatch(output, no_password, &setting)) {
+    return fmt::format(
+        "Passwords are kept out of sandboxes. Create an experiment with {}={} in environment_allowlist.",
+        setting, setting.starts_with("POSTGRES") ? "trust" : "yes");
   }
   if (RE2::PartialMatch(output, no_process)) {
     return fmt::format("The sandbox reached its limit of {} processes and threads. Run fewer at once.",

@@ -16,8 +16,8 @@ constexpr auto names_of(JobStatus /*tag*/) {
   return std::array{"PENDING", "RUNNING", "COMPLETED", "FAILED", "TIMEOUT", "CANCELLED"};
 }
 
-enum class JobKind { command, setup, test };
-constexpr auto names_of(JobKind /*tag*/) { return std::array{"command", "setup", "test"}; }
+enum class JobKind { command, setup, test, entrypoint };
+constexpr auto names_of(JobKind /*tag*/) { return std::array{"command", "setup", "test", "entrypoint"}; }
 
 struct Usage {
   std::int64_t cpu_ms = 0;
@@ -32,8 +32,13 @@ struct Job {
   /// Shell text. With `argv` it is only how the job is shown.
   std::string command;
   std::vector<std::string> argv;
-  /// Relative to the workspace.
+  /// Relative to the workspace; an entrypoint's is absolute.
   std::string workdir;
+  /// Stored, but not loaded again with the job.
+  std::string input;
+  /// Empty for the sandbox's own.
+  std::string user;
+  /// An entrypoint has none.
   std::int64_t timeout_seconds = 0;
   /// The test runner that the project's files point to.
   std::optional<std::string> runner;
@@ -55,6 +60,10 @@ struct Job {
   /// When a test run ended by the sandbox's clock, to tell later edits from earlier ones.
   std::optional<std::int64_t> ended_at_sandbox_ns;
 
+  /// Tells one caller that its pattern came by, since that output may not have been kept. Not stored.
+  bool awaited_was_seen = false;
+
+  const CapturedOutput& output(OutputStream stream) const { return stream == OutputStream::err ? err : out; }
   bool finished() const { return status != JobStatus::pending && status != JobStatus::running; }
 };
 

@@ -13,8 +13,6 @@ constexpr std::size_t kRoomForMarker = 64;
 /// How much a cut gives up to fall between lines.
 constexpr std::size_t kLineSlack = 160;
 
-std::string readable(std::string_view bytes) { return to_utf8(strip_terminal_codes(bytes)); }
-
 /// Drops the pieces of a character that the capture's gap split.
 std::string_view before_gap(std::string_view head) {
   return head.empty() || static_cast<unsigned char>(head.back()) < 0x80 ? head
@@ -39,6 +37,8 @@ std::string_view trailing_lines(std::string_view text, std::size_t limit) {
 
 }  // namespace
 
+std::string readable_output(std::string_view bytes) { return to_utf8(strip_terminal_codes(bytes)); }
+
 void CapturedOutput::append(std::string_view bytes, std::size_t limit) {
   total_bytes += std::ssize(bytes);
   const auto for_head = std::min(bytes.size(), limit / 2 - std::min(head.size(), limit / 2));
@@ -49,24 +49,22 @@ void CapturedOutput::append(std::string_view bytes, std::size_t limit) {
 
 void CapturedOutput::shrink_to(std::size_t limit) {
   if (head.size() + tail.size() <= limit) return;
-  const bool has_gap = total_bytes > std::ssize(head) + std::ssize(tail);
   if (head.size() > limit / 2) {
-    if (!has_gap) tail.insert(0, head, limit / 2);
+    if (!has_gap()) tail.insert(0, head, limit / 2);
     head.resize(limit / 2);
   }
   tail.erase(0, tail.size() - std::min(tail.size(), limit - head.size()));
 }
 
 Excerpt CapturedOutput::excerpt(std::size_t limit) const {
-  const bool has_gap = total_bytes > std::ssize(head) + std::ssize(tail);
-  const auto start = readable(has_gap ? std::string(before_gap(head)) : head + tail);
-  if (!has_gap && start.size() <= limit) return {start, false};
+  const auto start = readable_output(has_gap() ? std::string(before_gap(head)) : head + tail);
+  if (!has_gap() && start.size() <= limit) return {start, false};
 
-  const auto end = has_gap ? readable(after_gap(tail)) : std::string();
-  const auto lost = has_gap ? total_bytes - std::ssize(before_gap(head)) - std::ssize(after_gap(tail)) : 0;
+  const auto end = has_gap() ? readable_output(after_gap(tail)) : std::string();
+  const auto lost = has_gap() ? total_bytes - std::ssize(before_gap(head)) - std::ssize(after_gap(tail)) : 0;
   const auto room = limit - std::min(limit, kRoomForMarker);
   const auto first = leading_lines(start, room / 4);
-  const auto last = trailing_lines(has_gap ? end : start, room - first.size());
+  const auto last = trailing_lines(has_gap() ? end : start, room - first.size());
   const auto omitted = lost + std::ssize(start) + std::ssize(end) - std::ssize(first) - std::ssize(last);
   return {fmt::format("{}\n[... {} bytes omitted ...]\n{}", first, omitted, last), true};
 }

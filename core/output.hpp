@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -7,6 +8,10 @@
 namespace sandbox {
 
 enum class OutputStream { out, err };
+constexpr auto names_of(OutputStream /*tag*/) { return std::array{"stdout", "stderr"}; }
+
+/// Valid UTF-8 without terminal codes.
+std::string readable_output(std::string_view bytes);
 
 struct Excerpt {
   std::string text;
@@ -18,6 +23,8 @@ struct CapturedOutput {
   std::string head;
   std::string tail;
   std::int64_t total_bytes = 0;
+
+  bool has_gap() const { return total_bytes > std::ssize(head) + std::ssize(tail); }
 
   /// May hold half as much again as `limit`, so that a flood is not trimmed on every chunk.
   void append(std::string_view bytes, std::size_t limit);

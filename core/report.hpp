@@ -25,6 +25,8 @@ struct Report {
   std::optional<ChangeStats> changes;
   bool edited_since_tests = false;
   std::int64_t artifacts = 0;
+  /// What its creation is doing, if this server is at that.
+  std::string progress;
   /// About this report, beside the experiment's own.
   std::vector<std::string> warnings;
 };

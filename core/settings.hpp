@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/address_range.hpp"
 #include "core/byte_size.hpp"
 #include "core/experiment.hpp"
 
@@ -23,6 +24,7 @@ struct Settings {
   std::int64_t docker_timeout_seconds = 60;
   std::int64_t image_pull_timeout_seconds = 600;
   std::optional<std::string> runtime;
+  AddressRange network_pool{.first = 0x0AFD'F000, .prefix_length = 20};
   std::string state_dir = "~/.sandbox-mcp";
   std::optional<std::string> instance_id;
 
@@ -35,6 +37,9 @@ struct Settings {
   std::int64_t max_concurrent_experiments = 10;
   std::int64_t max_concurrent_jobs = 4;
   std::int64_t max_wait_seconds = 50;
+  /// Zero for never.
+  std::chrono::milliseconds idle_limit = std::chrono::minutes(120);
+  std::chrono::milliseconds expire_after = std::chrono::days(7);
   std::int64_t max_output_bytes = 1'000'000;
   std::int64_t inline_output_bytes = 8 * kKiB;
   std::int64_t max_project_bytes = 2 * kGiB;

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "core/base64.hpp"
 #include "core/text.hpp"
-#include "docker/base64.hpp"
 #include "docker/client_config.hpp"
 #include "docker/helper_program.hpp"
 #include "net/http_client.hpp"

@@ -6,6 +6,8 @@
 #include "docker/guest_archive.hpp"
 #include "docker/hardening.hpp"
 #include "docker/images.hpp"
+#include "docker/networks.hpp"
+#include "guest/messages.hpp"
 #include "net/guest_client.hpp"
 
 namespace sandbox::docker {
@@ -16,6 +18,25 @@ constexpr unsigned kConflict = 409;
 
 std::string container_path(const Experiment& experiment) {
   return "/containers/" + net::url_encode(experiment.sandbox->container_id);
+}
+
+Entrypoint entrypoint_of(const Json& image) {
+  Entrypoint entrypoint{field<std::vector<std::string>>(image, "/Config/Entrypoint"),
+                        field<std::string>(image, "/Config/WorkingDir")};
+  std::ranges::copy(field<std::vector<std::string>>(image, "/Config/Cmd"),
+                    std::back_inserter(entrypoint.argv));
+  // How an image unsets the entrypoint of the one that it is built on.
+  if (!entrypoint.argv.empty() && entrypoint.argv.front().empty())
+    entrypoint.argv.erase(entrypoint.argv.begin());
+  return entrypoint;
+}
+
+std::string why_stopped(const Json& container) {
+  const auto code = field<int>(container, "/State/ExitCode");
+  if (code == wire::kIdleExitCode) return "it had stopped after being idle";
+  // The engine keeps that flag from any earlier kill too, so it is only a likely cause.
+  return fmt::format("it had stopped with exit code {}{}", code,
+                     field<bool>(container, "/State/OOMKilled") ? ", perhaps for lack of memory" : "");
 }
 
 class DockerBackend : public Backend {
@@ -40,7 +61,7 @@ class DockerBackend : public Backend {
     const auto image = inspect_image(engine_, experiment.base_image).value_or(Json::object());
     experiment.sandbox = {.engine = *engine_.found()->health.docker_host,
                           .image_id = field<std::string>(image, "/Id"),
-                          .network = make_network(experiment),
+                          .network = make_network(engine_, experiment, settings_.network_pool, instance_),
                           .user = settings_.sandbox_user.value_or(field<std::string>(image, "/Config/User"))};
 
     const auto created =
@@ -54,6 +75,7 @@ class DockerBackend : public Backend {
     start(experiment);
     made.guest = open_channel(experiment, spec.environment);
     made.sandbox = *experiment.sandbox;
+    made.entrypoint = entrypoint_of(image);
     return made;
   } catch (Error& error) {
     if (error.code != ErrorCode::sandbox_backend_error) throw;
@@ -62,11 +84,12 @@ class DockerBackend : public Backend {
     throw;
   }
 
-  Connection connect(const Experiment& experiment) override {
+  Connection connect(const Experiment& experiment, IfStopped if_stopped) override {
     Connection connection;
     // The stream breaks a moment before the engine knows that a container has stopped, so look again.
     for (int attempts_left = 2;; --attempts_left) {
-      if (auto cause = restart_if_stopped(experiment)) connection.restarted_after = std::move(cause);
+      if (auto cause = restart_if_stopped(experiment, if_stopped))
+        connection.restarted_after = std::move(cause);
       try {
         connection.guest = open_channel(experiment, {});
         return connection;
@@ -81,13 +104,19 @@ class DockerBackend : public Backend {
     std::vector<std::string> labels{fmt::format("{}={}", kInstanceLabel, instance_)};
     if (experiment_id) labels.push_back(fmt::format("{}={}", kExperimentIdLabel, *experiment_id));
     const auto filters = net::url_encode(Json{{"label", labels}}.dump());
+    const auto label = fmt::format("/Labels/{}", kExperimentIdLabel);
     std::vector<EngineObject> objects;
     for (const auto& [kind, path] :
          {std::pair{EngineObject::Kind::container, "/containers/json?all=1&filters="},
           {EngineObject::Kind::network, "/networks?filters="}}) {
-      for (const auto& item : expect(engine_.send("GET", path + filters), "list sandboxes")) {
-        objects.push_back({kind, field<std::string>(item, "/Id"),
-                           field(item, "/Labels", Json::object()).value(kExperimentIdLabel, "")});
+      const auto listing = expect(engine_.send("GET", path + filters), "list sandboxes");
+      // Taking it for an empty list would report a sandbox as gone.
+      if (!listing.is_array())
+        throw Error(ErrorCode::sandbox_backend_error,
+                    "Docker's list of sandboxes is no list. Check the engine, and call again.");
+      for (const auto& item : listing) {
+        objects.push_back({kind, field<std::string>(item, "/Id"), field<std::string>(item, label.c_str()),
+                           field<std::string>(item, "/State") == "exited"});
       }
     }
     return objects;
@@ -96,13 +125,21 @@ class DockerBackend : public Backend {
   void remove(const EngineObject& object) override {
     const bool is_container = object.kind == EngineObject::Kind::container;
     const auto path = (is_container ? "/containers/" : "/networks/") + net::url_encode(object.id);
-    auto response = engine_.send("DELETE", is_container ? path + "?force=1&v=1" : path);
+    auto request = engine_.request("DELETE", is_container ? path + "?force=1&v=1" : path);
+    // It takes as long as the sandbox has files.
+    request.timeout *= 10;
+    auto response = engine_.send(std::move(request));
     // Someone else is removing it at this moment.
     if (is_container && response.status == kConflict) {
       response = engine_.send("POST", path + "/wait?condition=removed");
     }
-    if (response.status != kNotFound) {
-      expect(response, is_container ? "remove the container" : "remove the network");
+    if (response.status == kNotFound) return;
+    const auto result = expect(response, is_container ? "remove the container" : "remove the network");
+    // A wait reports its failure inside a success.
+    if (const auto reason = field<std::string>(result, "/Error/Message"); !reason.empty()) {
+      throw Error(ErrorCode::sandbox_backend_error,
+                  fmt::format("Docker could not remove the container: {}.", abbreviate(reason, 600)),
+                  {{"reason", abbreviate(reason, 600)}});
     }
   }
 
@@ -121,14 +158,6 @@ class DockerBackend : public Backend {
           ErrorCode::unsupported,
           "READ_ONLY_BIND_MOUNT needs an engine on this machine, on a Unix socket. Use COPY_TO_SANDBOX.");
     }
-  }
-
-  std::string make_network(const Experiment& experiment) {
-    if (experiment.network_mode == NetworkMode::none) return "none";
-    if (experiment.network_mode == NetworkMode::enabled) return "bridge";
-    const auto request = network_request(experiment, instance_);
-    expect(engine_.send("POST", "/networks/create", request), "create the sandbox's network");
-    return request.at("Name");
   }
 
   /// Uploads the guest each time, since a command may have deleted it.
@@ -152,18 +181,25 @@ class DockerBackend : public Backend {
                 {{"docker_host", sandbox.engine}, {"reason", "another engine"}});
   }
 
-  std::optional<std::string> restart_if_stopped(const Experiment& experiment) {
+  std::optional<std::string> restart_if_stopped(const Experiment& experiment, IfStopped if_stopped) {
     const auto response = engine_.send("GET", container_path(experiment) + "/json");
     const auto container =
         response.status == kNotFound ? Json::object() : expect(response, "inspect the container");
     const auto status = field<std::string>(container, "/State/Status", "removing");
     if (response.status == kNotFound) check_same_engine(*experiment.sandbox);
     if (status == "removing" || status == "dead") throw container_gone(*experiment.sandbox);
+    if (status == "paused") {
+      // Whoever paused it had a reason.
+      throw Error(ErrorCode::sandbox_backend_error,
+                  fmt::format("The sandbox was paused from outside. Ask the user to run `docker unpause {}`.",
+                              experiment.sandbox->container_id.substr(0, 12)),
+                  {{"reason", "paused"}});
+    }
     if (field<bool>(container, "/State/Running")) return std::nullopt;
+    if (if_stopped == IfStopped::fail)
+      throw Error(ErrorCode::sandbox_backend_error, "The sandbox has stopped.");
     start(experiment);
-    // The engine keeps that flag from any earlier kill too, so it is only a likely cause.
-    return fmt::format("it had stopped with exit code {}{}", field<int>(container, "/State/ExitCode"),
-                       field<bool>(container, "/State/OOMKilled") ? ", perhaps for lack of memory" : "");
+    return why_stopped(container);
   }
 
   void give_time_to_stop(const Experiment& experiment) {
@@ -185,7 +221,7 @@ class DockerBackend : public Backend {
         {"AttachStdin", true},
         {"AttachStdout", true},
         {"AttachStderr", true},
-        {"DetachKeys", "ctrl-^,q,ctrl-_,z,ctrl-],x,ctrl-^,j,ctrl-_,k,ctrl-],v,ctrl-^,w,ctrl-_,y"}};
+        {"DetachKeys", "ctrl-^,q,ctrl-_,z,ctrl-_,x,ctrl-^,j,ctrl-_,k,ctrl-^,v,ctrl-^,w,ctrl-_,y"}};
     const auto exec =
         expect(engine_.send("POST", container_path(experiment) + "/exec", relay), "enter the container");
     auto request =

@@ -123,6 +123,13 @@ net::HttpResponse Engine::send(net::HttpRequest request) {
     // A stream that was flowing and ran out of time says nothing against the engine.
     if (error.timed_out && request.on_body) throw;
     remember(nullptr);
+    if (error.timed_out) {
+      throw Error(ErrorCode::docker_unavailable,
+                  fmt::format("The Docker engine at {} is busy or stuck: {}. Call again, or ask the user to "
+                              "restart it or to raise SANDBOX_MCP_DOCKER_TIMEOUT_SECONDS.",
+                              *engine->health.docker_host, error.what()),
+                  {{"docker_host", *engine->health.docker_host}, {"reason", error.what()}});
+    }
     throw unavailable({.hosts = {*engine->health.docker_host}}, {error.what()});
   }
 }

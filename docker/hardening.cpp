@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "core/ids.hpp"
 #include "core/paths.hpp"
 #include "guest/messages.hpp"
 
@@ -94,6 +93,11 @@ Limits enforceable_limits(Limits wanted, const Json& engine_info, std::vector<st
     warnings.push_back(
         fmt::format("This engine cannot enforce the {0} limit. Enable its {0} cgroup controller.", limit));
   }
+  if (field(engine_info, "/MemoryLimit", true) && !field(engine_info, "/SwapLimit", true)) {
+    warnings.emplace_back(
+        "This engine cannot enforce the swap limit, so a sandbox may swap beyond its memory. Enable swap "
+        "accounting.");
+  }
   return wanted;
 }
 
@@ -115,15 +119,16 @@ Json container_request(const SandboxSpec& spec, const Settings& settings, const 
           {"HostConfig", host_config(spec, settings, engine_info)}};
 }
 
-Json network_request(const Experiment& experiment, const std::string& instance) {
+Json network_request(const Experiment& experiment, std::uint32_t number, const AddressRange& subnet,
+                     const std::string& instance) {
   static const RE2 not_allowed("[^A-Za-z0-9_.-]", RE2::Latin1);
   auto project = experiment.project_name.substr(0, 20);
   RE2::GlobalReplace(&project, not_allowed, "-");
-  const auto number = id_number(experiment.id, kExperimentPrefix).value_or(0) % 1'000'000;
   // The engine keeps bridges apart, so a bridge of its own cuts a sandbox off from all others.
-  return {{"Name", fmt::format("sandbox-mcp-{}-{}", project, number)},
+  return {{"Name", fmt::format("sandbox-mcp-{}-{}", project, number % 1'000'000)},
           {"CheckDuplicate", true},
           {"Driver", "bridge"},
+          {"IPAM", {{"Config", Json::array({{{"Subnet", subnet.text()}}})}}},
           {"Labels", labels(experiment, instance)}};
 }
 

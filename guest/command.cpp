@@ -38,18 +38,24 @@ Command::Pipe::Pipe(wire::FrameType frame_type, const Account& owner) : type(fra
 }
 
 Command::Command(const wire::Run& request, const Setup& setup)
-    : pipes_{Pipe(wire::FrameType::data, setup.workspace.owner()),
-             Pipe(wire::FrameType::error_data, setup.workspace.owner())},
+    : account_(request.user.empty() ? setup.workspace.owner() : usable_account(request.user)),
+      pipes_{Pipe(wire::FrameType::data, account_), Pipe(wire::FrameType::error_data, account_)},
       date_precisely_(request.date_precisely),
       oom_kills_at_start_(count_oom_kills()),
-      processes_(request, setup, pipes_[0].writer.get(), pipes_[1].writer.get()) {
+      processes_({request, setup, account_}, pipes_[0].writer.get(), pipes_[1].writer.get()) {
   for (auto& pipe : pipes_) pipe.writer = Descriptor();
+  if (request.is_service) recent_.emplace();
 }
 
-void Command::stop() {
+void Command::stop(std::chrono::seconds grace) {
   if (has_ended() || kill_at_) return;
   processes_.signal(SIGTERM);
-  kill_at_ = Clock::now() + 1s;
+  kill_at_ = Clock::now() + grace;
+}
+
+std::optional<Stream::Output> Command::follow(std::size_t& position) const {
+  const auto output = recent_->read(position);
+  return output ? output : result_;
 }
 
 int Command::attach(std::uint64_t chunks_received) {
@@ -86,6 +92,10 @@ void Command::abandon() {
 
 bool Command::wants_output() const { return has_ended() || chunks_.size() < wire::kWindow; }
 
+void Command::keep(Stream::Output chunk) {
+  recent_ ? recent_->add(std::move(chunk)) : chunks_.push_back(std::move(chunk));
+}
+
 void Command::watch(std::vector<pollfd>& descriptors) const {
   for (const auto& pipe : pipes_) {
     if (pipe.reader && wants_output()) descriptors.push_back({.fd = pipe.reader.get(), .events = POLLIN});
@@ -100,7 +110,7 @@ void Command::read_pipes() {
     auto bytes = read_some(pipe.reader.get(), wire::kChunkBytes);
     if (bytes.empty() && errno == 0) pipe.reader = Descriptor();
     // What a finished command left in the background may keep writing; that is dropped.
-    if (!bytes.empty() && !has_ended() && !abandoned_) chunks_.push_back({pipe.type, std::move(bytes)});
+    if (!bytes.empty() && !has_ended() && !abandoned_) keep({pipe.type, std::move(bytes)});
   }
 }
 
@@ -114,7 +124,8 @@ void Command::reaped(pid_t pid, int status, const rusage& usage) {
                                  .oom_killed = *code != 0 && count_oom_kills() > oom_kills_at_start_,
                                  .cpu_ms = milliseconds(usage.ru_utime) + milliseconds(usage.ru_stime),
                                  .peak_memory_kib = static_cast<std::uint32_t>(usage.ru_maxrss),
-                                 .ended_at_ns = date_precisely_ ? await_file_clock() : 0})});
+                                 .ended_at_ns = date_precisely_ ? await_file_clock() : 0,
+                                 .started_at_ns = started_at_ns_})});
   } catch (const Refusal& refusal) {
     end({wire::FrameType::failed, wire::encode(refusal.failure)});
   }
@@ -129,7 +140,7 @@ void Command::end(Stream::Output result) {
       auto bytes = read_some(pipe.reader.get(), std::min(left, wire::kChunkBytes));
       if (bytes.empty()) break;
       left -= bytes.size();
-      chunks_.push_back({pipe.type, std::move(bytes)});
+      keep({pipe.type, std::move(bytes)});
     }
   }
   result_ = std::move(result);

@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 
 #include "guest/process_tree.hpp"
+#include "guest/recent_output.hpp"
 #include "guest/stream.hpp"
 #include "guest/system.hpp"
 
@@ -19,9 +20,13 @@ class Command {
  public:
   Command(const wire::Run& request, const Setup& setup);
 
-  /// TERM now, and KILL from a second on.
-  void stop();
+  /// TERM now, and KILL once `grace` has passed.
+  void stop(std::chrono::seconds grace = std::chrono::seconds(1));
   bool has_ended() const { return result_.has_value(); }
+
+  bool is_service() const { return recent_.has_value(); }
+  /// For a service, which has any number of readers: its output after `position`, and then its result.
+  std::optional<Stream::Output> follow(std::size_t& position) const;
 
   /// Makes the caller the one reader, and returns its ticket.
   int attach(std::uint64_t chunks_received);
@@ -50,13 +55,17 @@ class Command {
   };
 
   bool wants_output() const;
+  void keep(Stream::Output chunk);
   void end(Stream::Output result);
 
+  Account account_;
   std::array<Pipe, 2> pipes_;
   bool date_precisely_;
+  std::int64_t started_at_ns_ = file_clock_ns();
   long oom_kills_at_start_;
   ProcessTree processes_;
 
+  std::optional<RecentOutput> recent_;
   std::deque<Stream::Output> chunks_;
   std::uint64_t acknowledged_ = 0;
   std::size_t sent_ = 0;

@@ -105,13 +105,14 @@ std::unique_ptr<Stream> start_list(const Workspace& workspace, wire::List reques
 }
 
 std::unique_ptr<Stream> start_read(const Workspace& workspace, const wire::Read& request) {
-  const auto [parent, name] =
-      split_path(request.follow_links ? workspace.resolve(request.path) : request.path);
+  const auto path = request.follow_links ? workspace.resolve(request.path) : request.path;
+  const auto [parent, name] = split_path(path);
   const auto folder = workspace.open_folder(parent);
   struct stat status{};
   if (!folder || ::fstatat(folder.get(), name.c_str(), &status, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW) != 0) {
     refuse_with_errno("cannot find it");
   }
+  if (S_ISDIR(status.st_mode)) throw Refusal("it is a folder", Kind::folder, 0, path);
   if (!S_ISREG(status.st_mode)) throw Refusal("it is not a regular file", Kind::not_a_file);
   if (status.st_size > request.max_bytes) throw Refusal("it is too large", Kind::too_large, status.st_size);
   // Non-blocking, in case a pipe has just taken the file's place.

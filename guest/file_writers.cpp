@@ -64,6 +64,10 @@ class FileWriter : public Upload {
 
   void finish() override {
     ::fchmod(file_.get(), mode_);
+    // The kernel dates files in ticks. One written in the tick of the last build would look built already.
+    timespec now{};
+    ::clock_gettime(CLOCK_REALTIME, &now);
+    ::futimens(file_.get(), std::array{now, now}.data());
     // A program cannot be run while it is open for writing.
     file_ = Descriptor();
     if (::renameat(folder_.get(), draft_.c_str(), folder_.get(), name_.c_str()) != 0) {

@@ -43,27 +43,67 @@ bool is_relay(const Descriptor& peer) {
 
 class Init {
  public:
-  void run() {
+  int run() {
     for (bool busy = false; !asked_to_stop_;) {
-      wait_for_events(busy);
+      const bool was_in_use = is_in_use();
+      wait_for_events(busy ? Clock::now() : was_in_use ? Clock::time_point::max() : idle_at());
       for (auto& link : links_) link.receive();
-      for (const auto& [id, command] : state_.commands) {
-        command->read_pipes();
-        command->fire_timers();
-      }
+      if (was_in_use || is_in_use()) last_used_ = Clock::now();
+      if (Clock::now() >= idle_at()) break;
+      tend_commands();
       busy = false;
       for (auto& link : links_) busy = link.send() || busy;
       links_.remove_if(std::mem_fn(&Link::is_closed));
-      std::erase_if(state_.commands, [](const auto& entry) { return entry.second->can_be_forgotten(); });
     }
+    stop_services();
+    return asked_to_stop_ ? 0 : wire::kIdleExitCode;
   }
 
  private:
-  void wait_for_events(bool busy) {
+  enum class Kind { job, service };
+
+  bool is_running(Kind kind) const {
+    return std::ranges::any_of(state_.commands, [kind](const auto& entry) {
+      return !entry.second->has_ended() && entry.second->is_service() == (kind == Kind::service);
+    });
+  }
+
+  bool is_in_use() const { return is_running(Kind::job) || std::ranges::any_of(links_, &Link::keeps_awake); }
+
+  Clock::time_point idle_at() const {
+    // Its server must have died before it could say hello.
+    if (!state_.setup) return last_used_ + std::chrono::minutes(2);
+    const auto limit = state_.setup->idle_limit;
+    return limit.count() == 0 ? Clock::time_point::max() : last_used_ + limit;
+  }
+
+  void tend_commands() {
+    for (const auto& [id, command] : state_.commands) {
+      command->read_pipes();
+      command->fire_timers();
+    }
+    std::erase_if(state_.commands, [](const auto& entry) { return entry.second->can_be_forgotten(); });
+  }
+
+  /// Lets a database close its files. Unobserved, since the service is only paused until the next start.
+  void stop_services() {
+    constexpr std::chrono::seconds kGrace{3};
+    listener_ = Descriptor();
+    links_.clear();
+    for (const auto& [id, command] : state_.commands) {
+      if (command->is_service()) command->stop(kGrace);
+    }
+    for (const auto deadline = Clock::now() + kGrace; is_running(Kind::service) && Clock::now() < deadline;) {
+      wait_for_events(deadline);
+      tend_commands();
+    }
+  }
+
+  void wait_for_events(Clock::time_point wake_at) {
     std::vector<pollfd> watched{{.fd = listener_.get(), .events = POLLIN},
                                 {.fd = signals_.get(), .events = POLLIN}};
     for (const auto& link : links_) watched.push_back(link.watch());
-    auto wake_at = busy ? Clock::now() : Clock::now() + std::chrono::hours(1);
+    wake_at = std::min(wake_at, Clock::now() + std::chrono::hours(1));
     for (const auto& [id, command] : state_.commands) {
       command->watch(watched);
       wake_at = std::min(wake_at, command->next_timer().value_or(wake_at));
@@ -96,17 +136,18 @@ class Init {
   Descriptor signals_ = watch_signals();
   GuestState state_;
   std::list<Link> links_;
+  Clock::time_point last_used_ = Clock::now();
   bool asked_to_stop_ = false;
 };
 
 }  // namespace
 
-void run_init() {
+int run_init() {
   ::umask(022);
   repair_root();
   // Commands inherit this as their input.
   if (const Descriptor null{::open("/dev/null", O_RDONLY | O_CLOEXEC)}) ::dup2(null.get(), STDIN_FILENO);
-  Init().run();
+  return Init().run();
 }
 
 }  // namespace sandbox::guest

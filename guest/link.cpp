@@ -1,5 +1,7 @@
 #include "guest/link.hpp"
 
+#include <algorithm>
+
 namespace sandbox::guest {
 
 using wire::FrameType;
@@ -56,6 +58,11 @@ bool Link::send() {
   if (count < 0 && errno != EAGAIN) socket_ = Descriptor();
   if (count > 0) unsent_.erase(0, static_cast<std::size_t>(count));
   return (produced || !has_room) && unsent_.empty();
+}
+
+bool Link::keeps_awake() const {
+  return std::ranges::any_of(
+      slots_, [](const auto& entry) { return !entry.second.ended && entry.second.stream->keeps_awake(); });
 }
 
 void Link::attempt(std::uint32_t id, Slot& slot, const std::function<void()>& step) {

@@ -14,6 +14,7 @@ class Link {
   /// Sends one frame per stream, so that none starves another. Returns whether there may be more.
   bool send();
   bool is_closed() const { return !socket_; }
+  bool keeps_awake() const;
 
  private:
   /// Stays until the server closes it, which is how a command learns that its result arrived.

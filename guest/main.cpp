@@ -9,15 +9,13 @@
 
 int main(int argc, char** argv) try {
   const std::string_view role = argc == 2 ? argv[1] : "";
-  if (role == "init" && ::getpid() == 1) {
-    sandbox::guest::run_init();
-  } else if (role == "relay") {
+  if (role == "init" && ::getpid() == 1) return sandbox::guest::run_init();
+  if (role == "relay") {
     sandbox::guest::run_relay();
-  } else {
-    std::fputs("This program is part of sandbox-mcp, which starts it inside each sandbox.\n", stderr);
-    return 2;
+    return 0;
   }
-  return 0;
+  std::fputs("This program is part of sandbox-mcp, which starts it inside each sandbox.\n", stderr);
+  return 2;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "sandbox-mcp guest: %s\n", error.what());
   return 1;

@@ -11,7 +11,25 @@ inline constexpr std::uint32_t kVersion = 1;
 /// Where the guest keeps variables over a restart. A backend puts storage here that no snapshot includes.
 inline constexpr const char* kPrivateFolder = "/.sandbox-mcp-private";
 
-enum class Operation : std::uint8_t { hello, ping, run, resume, kill_commands, list, read, write, unpack };
+/// The guest's exit code when it has stopped for lack of use.
+inline constexpr int kIdleExitCode = 75;
+
+enum class Operation : std::uint8_t {
+  hello,
+  /// Unlike all others, it does not count as use.
+  ping,
+  run,
+  resume,
+  kill_commands,
+  list,
+  read,
+  write,
+  unpack,
+  /// Does nothing but count as use.
+  stay_awake,
+  /// Takes a user as `Hello` does, and fails unless commands could run as it.
+  check_user,
+};
 
 /// The first request on every channel. Only a guest's first one configures it.
 struct Hello {
@@ -23,8 +41,12 @@ struct Hello {
   std::vector<std::string> default_environment;
   /// `NAME=value`. When empty, those of the last start are used.
   std::vector<std::string> environment;
+  /// The guest stops after this long with no request and no command; 0 for never.
+  std::int64_t idle_ms = 0;
+
   static auto fields(auto& self) {
-    return std::tie(self.version, self.workspace, self.user, self.default_environment, self.environment);
+    return std::tie(self.version, self.workspace, self.user, self.default_environment, self.environment,
+                    self.idle_ms);
   }
 };
 
@@ -37,8 +59,16 @@ struct Run {
   std::string workdir;
   /// Holds the result back for up to a clock tick, so that every later edit is dated after `ended_at_ns`.
   bool date_precisely = false;
+  std::string input;
+  /// Instead of the one in `Hello`, unless empty.
+  std::string user;
+  /// A service needs no reader and does not count as use, and its `workdir` is absolute. Only the first
+  /// request starts it; each gets its recent output, and then follows it.
+  bool is_service = false;
+
   static auto fields(auto& self) {
-    return std::tie(self.job_id, self.script, self.argv, self.workdir, self.date_precisely);
+    return std::tie(self.job_id, self.script, self.argv, self.workdir, self.date_precisely, self.input,
+                    self.user, self.is_service);
   }
 };
 
@@ -55,8 +85,12 @@ struct Exit {
   std::uint32_t cpu_ms = 0;
   std::uint32_t peak_memory_kib = 0;
   std::int64_t ended_at_ns = 0;
+  /// No file that the command wrote is dated earlier.
+  std::int64_t started_at_ns = 0;
+
   static auto fields(auto& self) {
-    return std::tie(self.code, self.oom_killed, self.cpu_ms, self.peak_memory_kib, self.ended_at_ns);
+    return std::tie(self.code, self.oom_killed, self.cpu_ms, self.peak_memory_kib, self.ended_at_ns,
+                    self.started_at_ns);
   }
 };
 
@@ -106,12 +140,15 @@ struct Piece {
 };
 
 struct Failure {
-  enum class Kind : std::uint8_t { other, missing, not_a_file, too_large, outside_workspace };
+  enum class Kind : std::uint8_t { other, missing, not_a_file, too_large, outside_workspace, folder };
   Kind kind = Kind::other;
   std::string message;
   /// Of a file that is too large.
   std::int64_t size = 0;
-  static auto fields(auto& self) { return std::tie(self.kind, self.message, self.size); }
+  /// Of a folder, with its links resolved.
+  std::string path;
+
+  static auto fields(auto& self) { return std::tie(self.kind, self.message, self.size, self.path); }
 };
 
 }  // namespace sandbox::wire

@@ -92,16 +92,37 @@ void execute(std::vector<std::string> arguments) {
   ::execvp(pointers[0], pointers.data());
 }
 
-[[noreturn]] void run_command(const wire::Run& request, const Setup& setup, const std::string& workdir) {
+/// A file in memory, unlike a pipe, needs nobody to feed it.
+void take_input_from(const std::string& input) {
+  const Descriptor file(::memfd_create("stdin", MFD_CLOEXEC));
+  if (!file || !write_all(file.get(), input) || ::lseek(file.get(), 0, SEEK_SET) != 0 ||
+      ::dup2(file.get(), STDIN_FILENO) < 0) {
+    give_up(kCannotExecute, std::string("cannot supply the input: ") + std::strerror(errno));
+  }
+}
+
+std::string find_workdir(const wire::Run& request, const Workspace& workspace) {
+  if (request.is_service) return request.workdir;
+  const auto workdir = workspace.resolve(request.workdir);
+  // The workspace is made again if a command removed it.
+  const auto if_missing = workdir.empty() ? Workspace::IfMissing::make : Workspace::IfMissing::fail;
+  if (!workspace.open_folder(workdir, if_missing)) refuse_with_errno("cannot use workdir '" + workdir + "'");
+  return workspace.absolute(workdir);
+}
+
+[[noreturn]] void run_command(const Launch& launch, const std::string& workdir) {
+  const auto& [request, setup, account] = launch;
   ::setpgid(0, 0);
+  if (!request.input.empty()) take_input_from(request.input);
   // When memory or processor time runs short, the guest must be the last to suffer.
   write_all(Descriptor(::open("/proc/self/oom_score_adj", O_WRONLY)).get(), "1000");
   ::setpriority(PRIO_PROCESS, 0, 19);
-  become(setup.workspace.owner());
+  become(account);
   if (::chdir(workdir.c_str()) != 0) {
     give_up(kCannotExecute, "cannot enter " + workdir + ": " + std::strerror(errno));
   }
   ::clearenv();
+  ::setenv("HOME", account.home.c_str(), 1);
   for (const auto& [name, value] : setup.environment) ::setenv(name.c_str(), value.c_str(), 1);
   sigset_t none;
   ::sigemptyset(&none);
@@ -128,14 +149,8 @@ void keep_only_standard_streams(int output, int error_output) {
 
 }  // namespace
 
-ProcessTree::ProcessTree(const wire::Run& request, const Setup& setup, int output, int error_output) {
-  const auto workdir = setup.workspace.resolve(request.workdir);
-  // The workspace is made again if a command removed it.
-  const auto if_missing = workdir.empty() ? Workspace::IfMissing::make : Workspace::IfMissing::fail;
-  if (!setup.workspace.open_folder(workdir, if_missing)) {
-    refuse_with_errno("cannot use workdir '" + workdir + "'");
-  }
-
+ProcessTree::ProcessTree(const Launch& launch, int output, int error_output) {
+  const auto workdir = find_workdir(launch.request, launch.setup.workspace);
   void* memory = ::mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) refuse_to_fork(errno);
   shared_.reset(new (memory) Shared, [](Shared* shared) { ::munmap(shared, sizeof(Shared)); });
@@ -145,14 +160,14 @@ ProcessTree::ProcessTree(const wire::Run& request, const Setup& setup, int outpu
   if (supervisor_ > 0) return;
   try {
     keep_only_standard_streams(output, error_output);
-    supervise(request, setup, setup.workspace.absolute(workdir));
+    supervise(launch, workdir);
   } catch (const std::exception& error) {
     // A child must never return into the guest's loop.
     give_up(kCannotExecute, error.what());
   }
 }
 
-void ProcessTree::supervise(const wire::Run& request, const Setup& setup, const std::string& workdir) {
+void ProcessTree::supervise(const Launch& launch, const std::string& workdir) {
   sigset_t all;
   ::sigfillset(&all);
   ::sigprocmask(SIG_SETMASK, &all, nullptr);
@@ -167,7 +182,7 @@ void ProcessTree::supervise(const wire::Run& request, const Setup& setup, const 
     shared_->command = ::getpid();
     // The kill came first, and found nothing to signal.
     if (shared_->ending) ::_exit(128 + SIGTERM);
-    run_command(request, setup, workdir);
+    run_command(launch, workdir);
   }
   int code = 0;
   int status = 0;

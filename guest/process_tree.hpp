@@ -9,11 +9,18 @@
 
 namespace sandbox::guest {
 
+/// What to start, and as whom.
+struct Launch {
+  const wire::Run& request;
+  const Setup& setup;
+  const Account& account;
+};
+
 /// A command and all that it starts. A supervisor process stands between it and the guest and adopts its
 /// orphans, so that `setsid` and double forks do not escape a kill.
 class ProcessTree {
  public:
-  ProcessTree(const wire::Run& request, const Setup& setup, int output, int error_output);
+  ProcessTree(const Launch& launch, int output, int error_output);
 
   /// Reaches every process in the tree. From now on the tree ends with its last process, not its first.
   void signal(int number);
@@ -30,7 +37,7 @@ class ProcessTree {
     std::atomic<bool> ending = false;
   };
 
-  [[noreturn]] void supervise(const wire::Run& request, const Setup& setup, const std::string& workdir);
+  [[noreturn]] void supervise(const Launch& launch, const std::string& workdir);
 
   std::shared_ptr<Shared> shared_;
   pid_t supervisor_ = 0;

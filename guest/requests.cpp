@@ -23,6 +23,25 @@ class Wait : public Stream {
   std::function<bool()> is_over_;
 };
 
+class Ping : public Wait {
+  bool keeps_awake() const override { return false; }
+};
+
+class ServiceStream : public Stream {
+ public:
+  explicit ServiceStream(std::shared_ptr<Command> service) : service_(std::move(service)) {}
+
+  void receive(const wire::Frame& frame) override {
+    if (frame.type == FrameType::stop) service_->stop();
+  }
+  std::optional<Output> produce() override { return service_->follow(position_); }
+  bool keeps_awake() const override { return false; }
+
+ private:
+  std::shared_ptr<Command> service_;
+  std::size_t position_ = 0;
+};
+
 class CommandStream : public Stream {
  public:
   CommandStream(std::shared_ptr<Command> command, std::uint64_t chunks_received)
@@ -58,10 +77,14 @@ std::unique_ptr<Stream> greet(std::string_view arguments_after_operation, GuestS
 }
 
 std::unique_ptr<Stream> run(const wire::Run& request, GuestState& state) {
-  if (state.commands.contains(request.job_id)) throw Refusal("this command was already started");
-  const auto command = std::make_shared<Command>(request, *state.setup);
-  state.commands.emplace(request.job_id, command);
-  return std::make_unique<CommandStream>(command, 0);
+  auto found = state.commands.find(request.job_id);
+  if (found == state.commands.end()) {
+    found = state.commands.emplace(request.job_id, std::make_shared<Command>(request, *state.setup)).first;
+  } else if (!found->second->is_service()) {
+    throw Refusal("this command was already started");
+  }
+  if (found->second->is_service()) return std::make_unique<ServiceStream>(found->second);
+  return std::make_unique<CommandStream>(found->second, 0);
 }
 
 std::unique_ptr<Stream> resume(const wire::Resume& request, GuestState& state) {
@@ -75,6 +98,7 @@ std::unique_ptr<Stream> resume(const wire::Resume& request, GuestState& state) {
 std::unique_ptr<Stream> kill_commands(GuestState& state) {
   std::vector<std::shared_ptr<Command>> killed;
   for (const auto& [id, command] : state.commands) {
+    if (command->is_service()) continue;
     command->abandon();
     killed.push_back(command);
   }
@@ -92,7 +116,7 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
     case hello:
       return greet(arguments, state);
     case ping:
-      return std::make_unique<Wait>();
+      return std::make_unique<Ping>();
     case run:
       return guest::run(wire::decode<wire::Run>(arguments), state);
     case resume:
@@ -107,6 +131,11 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
       return start_write(state.setup->workspace, wire::decode<wire::Write>(arguments));
     case unpack:
       return start_unpack(state.setup->workspace);
+    case stay_awake:
+      return std::make_unique<Wait>();
+    case check_user:
+      usable_account(wire::decode<std::string>(arguments));
+      return std::make_unique<Wait>();
   }
   throw Refusal("this sandbox is older than the server and lacks the operation; create a new experiment");
 }

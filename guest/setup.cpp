@@ -12,6 +12,22 @@
 namespace sandbox::guest {
 namespace {
 
+/// The values are kept nowhere else, so a restarted guest must find them here.
+std::vector<std::string> remember(const std::vector<std::string>& variables) {
+  const auto path = std::string(wire::kPrivateFolder) + "/environment";
+  if (variables.empty()) {
+    const auto saved = read_small_file(path);
+    return saved.empty() ? variables : wire::decode<std::vector<std::string>>(saved);
+  }
+  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+  if (!file || !write_all(file.get(), wire::encode(variables))) {
+    refuse_with_errno("cannot keep the variables");
+  }
+  return variables;
+}
+
+}  // namespace
+
 Account usable_account(const std::string& user) {
   auto account = find_account(user);
   if (account.uid == ::getuid() && account.gid == ::getgid()) return account;
@@ -29,23 +45,8 @@ Account usable_account(const std::string& user) {
   return account;
 }
 
-/// The values are kept nowhere else, so a restarted guest must find them here.
-std::vector<std::string> remember(const std::vector<std::string>& variables) {
-  const auto path = std::string(wire::kPrivateFolder) + "/environment";
-  if (variables.empty()) {
-    const auto saved = read_small_file(path);
-    return saved.empty() ? variables : wire::decode<std::vector<std::string>>(saved);
-  }
-  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
-  if (!file || !write_all(file.get(), wire::encode(variables))) {
-    refuse_with_errno("cannot keep the variables");
-  }
-  return variables;
-}
-
-}  // namespace
-
-Setup::Setup(const wire::Hello& hello) : workspace(hello.workspace, usable_account(hello.user)) {
+Setup::Setup(const wire::Hello& hello)
+    : workspace(hello.workspace, usable_account(hello.user)), idle_limit(hello.idle_ms) {
   const auto set = [&](const std::string& variable) {
     const auto equals = variable.find('=');
     environment[variable.substr(0, equals)] = variable.substr(equals + 1);
@@ -54,7 +55,7 @@ Setup::Setup(const wire::Hello& hello) : workspace(hello.workspace, usable_accou
   for (char** variable = environ; *variable != nullptr; ++variable) set(*variable);
   // The engine chose HOME for the guest, unless the image names one.
   if (environment["HOME"].empty() || environment["HOME"] == find_account("").home) {
-    environment["HOME"] = workspace.owner().home;
+    environment.erase("HOME");
   }
   for (const auto& variable : remember(hello.environment)) set(variable);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <string>
 
@@ -13,8 +14,14 @@ struct Setup {
   explicit Setup(const wire::Hello& hello);
 
   Workspace workspace;
+  /// Without `HOME` where that follows the user.
   std::map<std::string, std::string> environment;
+  /// Zero for none.
+  std::chrono::milliseconds idle_limit;
 };
+
+/// Refuses a user that the image lacks, or that the guest has too few capabilities to become.
+Account usable_account(const std::string& user);
 
 /// Supplies what a bare or damaged root lacks: `localhost`, and the `/dev/null` that an engine's exec needs.
 void repair_root();

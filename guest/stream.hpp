@@ -23,6 +23,9 @@ class Stream {
 
   /// The next frame to send, if one is ready. Called only while the window has room.
   virtual std::optional<Output> produce() = 0;
+
+  /// Whether the sandbox is in use while this lasts.
+  virtual bool keeps_awake() const { return true; }
 };
 
 }  // namespace sandbox::guest

@@ -19,8 +19,8 @@ using Clock = std::chrono::steady_clock;
 /// Fails the request at hand, and leaves the guest running.
 struct Refusal : std::runtime_error {
   explicit Refusal(const std::string& message, wire::Failure::Kind kind = wire::Failure::Kind::other,
-                   std::int64_t size = 0)
-      : std::runtime_error(message), failure{kind, message, size} {}
+                   std::int64_t size = 0, const std::string& path = "")
+      : std::runtime_error(message), failure{kind, message, size, path} {}
   wire::Failure failure;
 };
 

@@ -37,6 +37,10 @@ Channel::~Channel() {
   if (connected_) io_.post([duplex = duplex_] { duplex->close(); });
 }
 
+void Channel::disconnect() {
+  io_.post([self = shared_from_this()] { self->fail("the server closed it"); });
+}
+
 std::uint32_t Channel::open(std::string request, Listener listener) {
   const auto stream = ++last_stream_;
   io_.post([self = shared_from_this(), stream, request = std::move(request), listener = std::move(listener)] {

@@ -24,6 +24,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
   ~Channel();
 
   bool is_connected() const { return connected_; }
+  void disconnect();
 
   /// Returns the stream's number. Every stream must be closed, also one that has ended.
   std::uint32_t open(std::string request, Listener listener);

@@ -45,6 +45,7 @@ class CommandHandle : public RunningCommand {
       events.ended(CommandExit{.code = exit.code,
                                .oom_killed = exit.oom_killed,
                                .usage = {exit.cpu_ms, exit.peak_memory_kib * kKiB},
+                               .started_at_ns = exit.started_at_ns,
                                .ended_at_ns = exit.ended_at_ns});
     } else if (frame.type == FrameType::failed) {
       events.ended(tl::unexpected<Error>(refused("run the command", read_failure(frame.payload).message)));
@@ -113,10 +114,17 @@ class GuestClient : public Guest {
       : channel_(std::move(channel)), workspace_(std::move(workspace)) {}
 
   bool is_connected() const override { return channel_->is_connected(); }
+  void disconnect() override { channel_->disconnect(); }
 
   std::unique_ptr<RunningCommand> run(const Job& job, CommandEvents events) override {
-    const wire::Run request{job.id, job.argv.empty() ? job.command : "", job.argv, job.workdir,
-                            job.kind == JobKind::test};
+    const wire::Run request{.job_id = job.id,
+                            .script = job.argv.empty() ? job.command : "",
+                            .argv = job.argv,
+                            .workdir = job.workdir,
+                            .date_precisely = job.kind == JobKind::test,
+                            .input = job.input,
+                            .user = job.user,
+                            .is_service = job.kind == JobKind::entrypoint};
     return std::make_unique<CommandHandle>(channel_, wire::encode(Operation::run, request), events);
   }
 
@@ -124,6 +132,16 @@ class GuestClient : public Guest {
                                          CommandEvents events) override {
     return std::make_unique<CommandHandle>(
         channel_, wire::encode(Operation::resume, wire::Resume{job_id, chunks_received}), events);
+  }
+
+  void stay_awake() override {
+    Exchange exchange(channel_, wire::encode(Operation::stay_awake));
+    expect_success(exchange, "answer");
+  }
+
+  std::optional<std::string> check_user(const std::string& user) override {
+    const auto failure = Exchange(channel_, wire::encode(Operation::check_user, user)).finish();
+    return failure ? std::optional(failure->message) : std::nullopt;
   }
 
   void kill_commands() override {
@@ -158,6 +176,7 @@ class GuestClient : public Guest {
     const auto failure = exchange.finish();
     if (!failure) return std::nullopt;
     if (failure->kind == FailureKind::missing) return Unread{Unread::missing};
+    if (failure->kind == FailureKind::folder) return Unread{.reason = Unread::folder, .path = failure->path};
     if (failure->kind == FailureKind::not_a_file) return Unread{Unread::not_a_file};
     if (failure->kind == FailureKind::too_large) return Unread{Unread::too_large, failure->size};
     throw file_error("read", path, *failure);
@@ -209,7 +228,9 @@ class GuestClient : public Guest {
 
 std::shared_ptr<Guest> greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex, const Experiment& experiment,
                                    const Environment& environment) {
-  wire::Hello hello{.workspace = experiment.workspace_path, .user = experiment.sandbox->user};
+  wire::Hello hello{.workspace = experiment.workspace_path,
+                    .user = experiment.sandbox->user,
+                    .idle_ms = experiment.idle_limit.count()};
   for (const auto& [name, value] : environment) {
     hello.environment.push_back(fmt::format("{}={}", name, value));
   }

@@ -89,4 +89,10 @@ void read(const Argument& argument, const Json& json, std::map<std::string, std:
   }
 }
 
+void read(const Argument& argument, const Json& json, std::optional<OutputPattern>& value) {
+  std::string expression;
+  read(argument, json, expression);
+  if (!expression.empty()) value.emplace(argument.name, expression);
+}
+
 }  // namespace sandbox::protocol

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/byte_size.hpp"
+#include "core/output_search.hpp"
 #include "protocol/shape.hpp"
 
 // Reading a tool's arguments. Some clients send numbers, booleans and lists as strings, so those are taken
@@ -37,6 +38,8 @@ void read(const Argument& argument, const Json& json, bool& value);
 void read(const Argument& argument, const Json& json, std::vector<std::string>& values);
 void read(const Argument& argument, const Json& json, std::map<std::string, std::string>& values);
 
+void read(const Argument& argument, const Json& json, std::optional<OutputPattern>& value);
+
 template <NamedEnum E>
 void read(const Argument& argument, const Json& json, E& value) {
   std::string text;
@@ -56,6 +59,8 @@ template <class T>
 Json argument_schema() {
   if constexpr (requires(T value) { value.has_value(); }) {
     return argument_schema<typename T::value_type>();
+  } else if constexpr (std::same_as<T, OutputPattern>) {
+    return type_schema("string");
   } else if constexpr (NamedEnum<T>) {
     return enum_schema(all_names<T>());
   } else if constexpr (std::same_as<T, std::map<std::string, std::string>>) {

@@ -31,6 +31,7 @@ class Incoming {
   void append(std::string_view bytes);
 
   bool is_blank() const;
+  std::int64_t size() const { return size_; }
   tl::expected<Json, RpcError> parse() const;
 
   /// The top-level `id`, even of a message that cannot be parsed, so that its sender need not wait in vain.

@@ -1,6 +1,7 @@
 #include "protocol/methods.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include <fmt/format.h>
 
@@ -49,11 +50,28 @@ Json complete(Json result, const std::string& method) {
   return result;
 }
 
+/// One call's, which several actors may add to.
+class Warnings {
+ public:
+  void add(const std::string& warning) {
+    const std::scoped_lock lock(mutex_);
+    warnings_.push_back(warning);
+  }
+  std::vector<std::string> take() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(warnings_, {});
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::string> warnings_;
+};
+
 /// Only ids that are ids: anything else in their place is the agent's text.
-Details log_fields(const std::string& tool, const Json& arguments, const Result<Json>& result) {
+Details log_fields(const std::string& tool, const Json& arguments, const Result<ToolOutput>& result) {
   Details fields{{"operation", tool}};
   for (const auto& [key, prefix] : {std::pair{"experiment_id", kExperimentPrefix}, {"job_id", kJobPrefix}}) {
-    const auto& source = result && result->contains(key) ? *result : arguments;
+    const auto& source = result && result->value.contains(key) ? result->value : arguments;
     if (source.contains(key) && source.at(key).is_string() &&
         id_number(source.at(key).get<std::string>(), prefix)) {
       fields.emplace_back(key, source.at(key).get<std::string>());
@@ -150,12 +168,15 @@ void Methods::call_tool(const Request& request, const Respond& respond) const {
   for (const char* key : {"experiment_id", "job_id"}) {
     if (arguments.contains(key)) ids[key] = arguments.at(key);
   }
-  const auto finish = [name, ids, respond](const Result<Json>& result) {
-    respond(tool_result(result));
+  const auto warnings = std::make_shared<Warnings>();
+  auto caller = request.caller;
+  caller.on_warning = std::bind_front(&Warnings::add, warnings);
+  const auto finish = [name, ids, respond, warnings](const Result<ToolOutput>& result) {
+    respond(tool_result(result, warnings->take()));
     log::write(result ? log::Level::info : log::Level::warning, "tool_call", log_fields(name, ids, result));
   };
   try {
-    tool->call(service_, arguments, request.caller, finish);
+    tool->call(service_, arguments, std::move(caller), finish);
   } catch (const Error& error) {
     finish(tl::unexpected<Error>(error));
   }

@@ -81,6 +81,8 @@ Object<History> history_shape() {
                  Shape<Experiment>{type_schema("object"), backend_metadata})
           .field("environment_keys", &Experiment::environment_keys)
           .field("setup_commands", &Experiment::setup_commands)
+          .field("workdir", &Experiment::workdir)
+          .field("test_command", &Experiment::test_command)
           .field("error", &Experiment::error)
           .field("created_at", &Experiment::created_at)
           .field("ready_at", &Experiment::ready_at)

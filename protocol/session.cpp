@@ -8,6 +8,8 @@ namespace sandbox::protocol {
 namespace {
 
 constexpr std::size_t kMaxCallsInFlight = 512;
+/// A call that waits for its turn holds its arguments.
+constexpr std::int64_t kMaxBytesInFlight = 64 * kMiB;
 /// The official clients drop the whole connection at a message of 10 MiB.
 constexpr std::int64_t kMaxResponseBytes = 9 * kMiB;
 
@@ -43,6 +45,7 @@ void Session::receive(const Incoming& incoming) {
   if (incoming.is_blank()) return;
   const auto message = incoming.parse();
   if (!message) return send_(error_response(incoming.salvaged_id(), message.error()));
+  uncharged_bytes_ = incoming.size();
   if (message->is_array()) return receive_batch(*message);
   receive_one(*message, [this](std::optional<std::string> text) {
     if (text) send_(std::move(*text));
@@ -115,7 +118,18 @@ void Session::start_call(const Json& id, const std::string& method, const Json& 
           id, {RpcError::kInternalError,
                fmt::format("{} requests are in flight. Wait for some to end.", kMaxCallsInFlight)}));
     }
-    caller.cancellation = (calls_[key] = {.serial = serial, .deliver = deliver}).cancellation.get_token();
+    auto bytes_in_flight = uncharged_bytes_;
+    for (const auto& [other, call] : calls_) bytes_in_flight += call.bytes;
+    // Small ones always pass, since one of them may be what ends the others' wait.
+    if (bytes_in_flight > kMaxBytesInFlight && uncharged_bytes_ > 16 * kKiB) {
+      return deliver(error_response(
+          id,
+          {RpcError::kInternalError, fmt::format("Requests of {} in all are in flight. Wait for some to end.",
+                                                 format_byte_size(kMaxBytesInFlight))}));
+    }
+    caller.cancellation =
+        (calls_[key] = {.serial = serial, .bytes = std::exchange(uncharged_bytes_, 0), .deliver = deliver})
+            .cancellation.get_token();
   }
   const auto meta = params.value("_meta", Json());
   const auto token = meta.contains("progressToken") ? meta.at("progressToken") : Json();

@@ -32,6 +32,7 @@ class Session {
     std::int64_t progress = 0;
     /// Tells it from a later call that reuses its id.
     std::uint64_t serial = 0;
+    std::int64_t bytes = 0;
     Deliver deliver;
   };
 
@@ -49,6 +50,8 @@ class Session {
   /// As agreed by `initialize`.
   std::string revision_{kLegacyRevisions.front()};
   std::uint64_t last_serial_ = 0;
+  /// Of the message at hand, until a call has been charged with them.
+  std::int64_t uncharged_bytes_ = 0;
 
   std::mutex mutex_;
   std::condition_variable call_ended_;

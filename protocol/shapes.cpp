@@ -33,6 +33,23 @@ std::optional<std::int64_t> lifetime_ms(const Experiment& experiment) {
   return end ? std::optional((*end - experiment.created_at).count()) : std::nullopt;
 }
 
+std::optional<std::string> next_after(const ShownJob& shown) {
+  const auto& [job, output] = shown;
+  if (output.has_more) {
+    return fmt::format("There is more. Call again with stream \"{}\" and offset {}.",
+                       name_of(*output.has_more), *output.next_offset);
+  }
+  if (job.finished()) return std::nullopt;
+  if (job.kind == JobKind::entrypoint) {
+    return output.matched == true ? "It runs on beside your commands."
+                                  : "It runs until cancel_job stops it. Call get_job_result with wait_for to "
+                                    "wait until it is ready.";
+  }
+  return fmt::format(
+      "The job goes on. Call get_job_result with job_id {} to wait for it, or cancel_job to stop it.",
+      job.id);
+}
+
 std::vector<std::string> all_warnings(const Report& report) {
   auto warnings = report.experiment.warnings;
   warnings.insert(warnings.end(), report.warnings.begin(), report.warnings.end());
@@ -41,17 +58,10 @@ std::vector<std::string> all_warnings(const Report& report) {
 
 }  // namespace
 
-std::optional<std::string> next_for(const Job& job) {
-  if (job.finished()) return std::nullopt;
-  return fmt::format(
-      "The job goes on. Call get_job_result with job_id {} to wait for it, or cancel_job to stop it.",
-      job.id);
-}
-
-std::optional<std::string> next_for(const Experiment& experiment) {
+std::optional<std::string> next_for(const Experiment& experiment, const std::string& progress) {
   if (experiment.status != ExperimentStatus::creating) return std::nullopt;
-  return fmt::format("Creation goes on. Call get_experiment with experiment_id {} to wait for it.",
-                     experiment.id);
+  return fmt::format("Creation goes on{}. Call get_experiment with experiment_id {} to wait for it.",
+                     progress.empty() ? "" : " (" + progress + ")", experiment.id);
 }
 
 Object<Limits> limits_shape() {
@@ -70,6 +80,7 @@ Object<Experiment> summary_shape() {
       .field("objective", &Experiment::objective)
       .field("base_image", &Experiment::base_image)
       .field("network_mode", &Experiment::network_mode)
+      .field("stopped", [](const Experiment& it) { return it.is_stopped(current_time()); })
       .field("created_at", &Experiment::created_at)
       .field("destroyed_at", &Experiment::destroyed_at);
 }
@@ -94,26 +105,35 @@ Object<TestSummary> tests_shape() {
       .field("failures_total", &TestSummary::failures_total);
 }
 
+Object<ShownJob> shown_job_shape() {
+  const auto job = [](const ShownJob& shown) -> const Job& { return shown.job; };
+  return Object<ShownJob>()
+      .embed(job, Object<Job>()
+                      .field("job_id", &Job::id)
+                      .field("experiment_id", &Job::experiment_id)
+                      .field("status", &Job::status)
+                      .field("command", &Job::command)
+                      .field("exit_code", &Job::exit_code)
+                      .field("test_summary", &Job::test_summary, tests_shape()))
+      .embed(&ShownJob::output, Object<ShownOutput>()
+                                    .embed(&ShownOutput::out, excerpt_shape("stdout"))
+                                    .embed(&ShownOutput::err, excerpt_shape("stderr")))
+      .embed(job, Object<Job>()
+                      .field("stdout_bytes", [](const Job& it) { return it.out.total_bytes; })
+                      .field("stderr_bytes", [](const Job& it) { return it.err.total_bytes; })
+                      .field("duration_ms", &Job::duration_ms)
+                      .field("usage", &Job::usage, usage_shape())
+                      .field("oom_killed", &Job::oom_killed)
+                      .field("error", &Job::error)
+                      .field("hint", &Job::hint)
+                      .field("warnings", &Job::warnings))
+      .field("next", next_after);
+}
+
 Object<Job> job_shape(const Settings& settings) {
   const auto limit = static_cast<std::size_t>(settings.inline_output_bytes);
-  return Object<Job>()
-      .field("job_id", &Job::id)
-      .field("experiment_id", &Job::experiment_id)
-      .field("status", &Job::status)
-      .field("command", &Job::command)
-      .field("exit_code", &Job::exit_code)
-      .field("test_summary", &Job::test_summary, tests_shape())
-      .embed([limit](const Job& job) { return job.out.excerpt(limit); }, excerpt_shape("stdout"))
-      .embed([limit](const Job& job) { return job.err.excerpt(limit); }, excerpt_shape("stderr"))
-      .field("stdout_bytes", [](const Job& job) { return job.out.total_bytes; })
-      .field("stderr_bytes", [](const Job& job) { return job.err.total_bytes; })
-      .field("duration_ms", &Job::duration_ms)
-      .field("usage", &Job::usage, usage_shape())
-      .field("oom_killed", &Job::oom_killed)
-      .field("error", &Job::error)
-      .field("hint", &Job::hint)
-      .field("warnings", &Job::warnings)
-      .field("next", [](const Job& job) { return next_for(job); });
+  return Object<Job>().embed([limit](const Job& job) { return ShownJob{job, show_output(job, {}, limit)}; },
+                             shown_job_shape());
 }
 
 Object<Report> report_shape() {
@@ -129,6 +149,7 @@ Object<Report> report_shape() {
                                      ? "LIVE"
                                      : "DESTROYED";
                         })
+                 .field("entrypoint_job_id", &Experiment::entrypoint_job)
                  .field("error", &Experiment::error))
       .field("commands_run", &Report::commands_run)
       .field("failed_commands", &Report::failed_commands)
@@ -137,7 +158,7 @@ Object<Report> report_shape() {
       .field("artifacts", &Report::artifacts)
       .field("usage", &Report::usage, usage_shape())
       .field("warnings", all_warnings)
-      .field("next", [](const Report& report) { return next_for(report.experiment); });
+      .field("next", [](const Report& report) { return next_for(report.experiment, report.progress); });
 }
 
 Object<ChangeView> changes_shape() {
@@ -155,8 +176,8 @@ Object<ChangeView> changes_shape() {
       .field("files_created", &ChangeView::created)
       .field("files_modified", &ChangeView::modified)
       .field("files_deleted", &ChangeView::deleted)
-      .field("insertions", [](const ChangeView& view) { return view.totals.insertions; })
-      .field("deletions", [](const ChangeView& view) { return view.totals.deletions; })
+      .field("insertions", [](const ChangeView& view) { return view.chosen.insertions; })
+      .field("deletions", [](const ChangeView& view) { return view.chosen.deletions; })
       .field("totals", &ChangeView::totals, stats_shape())
       .field("excluded_paths", &ChangeView::excluded_paths)
       .field("changes", &ChangeView::changes, change)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/requests.hpp"
+#include "core/output_search.hpp"
 #include "protocol/shape.hpp"
 
 // The shapes that several tools and resources share. Fields may be added, and never taken away.
@@ -11,6 +12,12 @@ Object<Limits> limits_shape();
 Object<Limits> bounds_shape();
 Object<Experiment> summary_shape();
 Object<TestSummary> tests_shape();
+/// A job, with the part of its output that was asked for.
+struct ShownJob {
+  const Job& job;
+  ShownOutput output;
+};
+Object<ShownJob> shown_job_shape();
 Object<Job> job_shape(const Settings& settings);
 Object<Report> report_shape();
 Object<workspace::ChangeView> changes_shape();
@@ -19,7 +26,7 @@ Object<Health> health_shape();
 Object<Settings> defaults_shape();
 
 /// The `next` sentence of work that goes on after the call has returned.
-std::optional<std::string> next_for(const Job& job);
-std::optional<std::string> next_for(const Experiment& experiment);
+
+std::optional<std::string> next_for(const Experiment& experiment, const std::string& progress);
 
 }  // namespace sandbox::protocol

@@ -10,12 +10,14 @@ Error failure(sqlite3* connection) {
   const char* file = sqlite3_db_filename(connection, "main");
   const std::string path = file != nullptr ? file : "";
   const std::string reason = sqlite3_errmsg(connection);
-  return {
-      ErrorCode::storage_error,
-      fmt::format("The database {} failed: {}. Check the free space and permissions there; if the file is "
-                  "damaged, move it aside or set SANDBOX_MCP_STATE_DIR to another folder.",
-                  path, reason),
-      {{"path", path}, {"reason", reason}}};
+  const int code = sqlite3_errcode(connection);
+  const auto* fix =
+      code == SQLITE_CORRUPT || code == SQLITE_NOTADB
+          ? "If the file is damaged, move it aside or set SANDBOX_MCP_STATE_DIR to another folder."
+          : "Check the free space and permissions there, and call again.";
+  return {ErrorCode::storage_error,
+          fmt::format("The database {} failed: {}. {}", path, reason, fix),
+          {{"path", path}, {"reason", reason}}};
 }
 
 /// SQLite reads a null pointer as NULL, not as empty.

@@ -1,16 +1,16 @@
 #include "store/draft.hpp"
 
-#include <array>
 #include <cstdio>
 #include <memory>
 #include <system_error>
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <openssl/evp.h>
 #include <sys/stat.h>
 
 #include "core/byte_size.hpp"
+#include "core/digest.hpp"
+#include "core/paths.hpp"
 
 namespace sandbox::store {
 
@@ -19,32 +19,27 @@ Draft::~Draft() {
 }
 
 Stored Draft::fill(const ByteSource& source) {
-  const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> hash(EVP_MD_CTX_new(), EVP_MD_CTX_free);
-  if (EVP_DigestInit_ex(hash.get(), EVP_sha256(), nullptr) != 1) {
-    throw std::runtime_error("OpenSSL has no SHA-256");
-  }
+  Digest hash(Digest::sha256);
   Stored stored;
   const bool complete = source([&](std::string_view bytes) {
-    EVP_DigestUpdate(hash.get(), bytes.data(), bytes.size());
+    hash.add(bytes);
     stored.size += std::ssize(bytes);
     pending_ += bytes;
     if (std::ssize(pending_) >= kMiB) spill();
   });
   if (!complete) return {};
-  std::array<char, 32> digest{};
-  EVP_DigestFinal_ex(hash.get(), reinterpret_cast<unsigned char*>(digest.data()), nullptr);
-  stored.digest = to_hex({digest.data(), digest.size()});
+  stored.digest = std::move(hash).hex();
   return stored;
 }
 
 void Draft::spill() {
   if (!file_) {
-    auto path = folder_ + "/XXXXXX";
+    auto path = prefix_ + "XXXXXX";
     file_ = Descriptor(::mkostemp(path.data(), O_CLOEXEC));
-    if (!file_) throw storage_error("create a file in", folder_);
+    if (!file_) throw storage_error("create a file in", std::string(parent_of(prefix_)));
     path_ = std::move(path);
   }
-  if (!write_all(file_.get(), pending_)) throw storage_error("write to", folder_);
+  if (!write_all(file_.get(), pending_)) throw storage_error("write to", std::string(parent_of(prefix_)));
   pending_.clear();
 }
 

@@ -12,8 +12,8 @@ namespace sandbox::store {
 /// turns out to be stored already costs no write.
 class Draft {
  public:
-  /// `folder` holds the larger ones meanwhile, and must be on the same file system as their place.
-  explicit Draft(std::string folder) : folder_(std::move(folder)) {}
+  /// Larger ones wait in a file whose path starts with `prefix`, on the same file system as their place.
+  explicit Draft(std::string prefix) : prefix_(std::move(prefix)) {}
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
   ~Draft();
@@ -26,7 +26,7 @@ class Draft {
  private:
   void spill();
 
-  std::string folder_;
+  std::string prefix_;
   std::string pending_;
   std::string path_;
   Descriptor file_;

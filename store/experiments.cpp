@@ -11,11 +11,10 @@ std::string select_experiments(std::string_view clause) {
   return std::string(
              "SELECT id, project_name, project_path, objective, base_image, network_mode, mount_strategy, "
              "workspace_path, created_at, status, ready_at, started_at, completed_at, destroyed_at, "
-             "cpu_limit, "
-             "memory_bytes, timeout_seconds, pids_limit, files_copied, error, container_id, engine, "
-             "image_id, "
-             "network, user, "
-             "environment_keys, setup_commands, warnings, skipped FROM experiments ")
+             "cpu_limit, memory_bytes, timeout_seconds, pids_limit, files_copied, error, container_id, "
+             "engine, image_id, network, user, workdir, test_command, entrypoint_job, used_at, awake_until, "
+             "restart_notice, idle_limit_ms, environment_keys, setup_commands, warnings, skipped "
+             "FROM experiments ")
       .append(clause);
 }
 
@@ -26,7 +25,9 @@ Experiment read_experiment(Statement& row) {
            it.mount_strategy, it.workspace_path, it.created_at, it.status, it.ready_at, it.started_at,
            it.completed_at, it.destroyed_at, it.limits.cpu, it.limits.memory_bytes, it.limits.timeout_seconds,
            it.limits.pids, it.files_copied, it.error, sandbox.container_id, sandbox.engine, sandbox.image_id,
-           sandbox.network, sandbox.user);
+           sandbox.network, sandbox.user, it.workdir, it.test_command, it.entrypoint_job, it.used_at,
+           it.awake_until, it.restart_notice);
+  it.idle_limit = std::chrono::milliseconds(row.get<std::int64_t>());
   if (!sandbox.container_id.empty()) it.sandbox = std::move(sandbox);
   it.environment_keys = strings_from(row.get<std::string>());
   it.setup_commands = strings_from(row.get<std::string>());
@@ -41,11 +42,21 @@ void record(Database& database, const std::string& id, const Transition& transit
       id, transition.from, transition.to, transition.reason, transition.at);
 }
 
+std::vector<std::string> ids_in(Statement rows) {
+  std::vector<std::string> ids;
+  while (rows.next()) ids.push_back(rows.get<std::string>());
+  return ids;
+}
+
+}  // namespace
+
 void check_capacity(Database& database, std::int64_t capacity) {
-  // A creation that failed has no container, and so holds no slot.
+  // Neither a failed creation, which has no container, nor a stopped sandbox holds a slot.
   const auto live = database.value<std::int64_t>(
-      "SELECT count(*) FROM experiments WHERE status = 'CREATING' OR (container_id IS NOT NULL AND status IN "
-      "('READY', 'RUNNING', 'COMPLETED', 'FAILED', 'TIMEOUT', 'CANCELLED'))");
+      "SELECT count(*) FROM experiments WHERE status IN ('CREATING', 'RUNNING') OR (container_id IS NOT NULL "
+      "AND status IN ('READY', 'COMPLETED', 'FAILED', 'TIMEOUT', 'CANCELLED') AND ifnull(awake_until > ?, "
+      "1))",
+      current_time());
   if (live < capacity) return;
   throw Error(ErrorCode::capacity_exceeded,
               fmt::format("No slot is free: the limit is {} at once. Find one that you no longer need with "
@@ -54,19 +65,16 @@ void check_capacity(Database& database, std::int64_t capacity) {
               {{"live", live}, {"limit", capacity}});
 }
 
-}  // namespace
-
 void add_experiment(Database& database, const Experiment& experiment, std::int64_t capacity) {
   check_capacity(database, capacity);
   const auto& it = experiment;
   database.run(
       "INSERT INTO experiments (id, project_name, project_path, objective, base_image, network_mode, "
-      "mount_strategy, "
-      "workspace_path, environment_keys, setup_commands, created_at, status) VALUES (?, ?, ?, ?, ?, ?, ?, ?, "
-      "?, ?, ?, ?)",
+      "mount_strategy, workspace_path, environment_keys, setup_commands, workdir, test_command, "
+      "idle_limit_ms, created_at, used_at, status) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       it.id, it.project_name, it.project_path, it.objective, it.base_image, it.network_mode,
       it.mount_strategy, it.workspace_path, to_column(it.environment_keys), to_column(it.setup_commands),
-      it.created_at, it.status);
+      it.workdir, it.test_command, it.idle_limit.count(), it.created_at, it.created_at, it.status);
   update_experiment(database, experiment);
   record(database, it.id, {.to = it.status, .reason = "requested", .at = it.created_at});
 }
@@ -77,12 +85,27 @@ void update_experiment(Database& database, const Experiment& experiment) {
   database.run(
       "UPDATE experiments SET cpu_limit = ?, memory_bytes = ?, timeout_seconds = ?, pids_limit = ?, "
       "container_id = nullif(?, ''), engine = ?, image_id = ?, network = ?, user = ?, files_copied = ?, "
-      "skipped = ?, "
-      "warnings = ?, "
-      "error = ? WHERE id = ?",
+      "skipped = ?, warnings = ?, error = ?, entrypoint_job = ? WHERE id = ?",
       it.limits.cpu, it.limits.memory_bytes, it.limits.timeout_seconds, it.limits.pids, sandbox.container_id,
       sandbox.engine, sandbox.image_id, sandbox.network, sandbox.user, it.files_copied, to_column(it.skipped),
-      to_column(it.warnings), it.error, it.id);
+      to_column(it.warnings), it.error, it.entrypoint_job, it.id);
+}
+
+void note_use(Database& database, const std::string& id) {
+  database.run(
+      "UPDATE experiments SET used_at = ?1, awake_until = ?1 + nullif(idle_limit_ms, 0) WHERE id = ?2",
+      current_time(), id);
+}
+
+void note_stopped(Database& database, const std::string& id, Timestamp seen_at) {
+  database.run(
+      "UPDATE experiments SET awake_until = ?1 WHERE id = ?2 AND ifnull(awake_until > ?1, 1) AND used_at < "
+      "?1",
+      seen_at, id);
+}
+
+void set_restart_notice(Database& database, const std::string& id, const std::optional<std::string>& notice) {
+  database.run("UPDATE experiments SET restart_notice = ? WHERE id = ?", notice, id);
 }
 
 Experiment transition(Database& database, const std::string& id, ExperimentStatus target,
@@ -120,10 +143,14 @@ std::vector<Experiment> list_experiments(Database& database, std::optional<Exper
 }
 
 std::vector<std::string> experiments_in_flight(Database& database) {
-  std::vector<std::string> ids;
-  auto rows = database.query("SELECT id FROM experiments WHERE status IN ('CREATING', 'RUNNING')");
-  while (rows.next()) ids.push_back(rows.get<std::string>());
-  return ids;
+  return ids_in(database.query("SELECT id FROM experiments WHERE status IN ('CREATING', 'RUNNING')"));
+}
+
+std::vector<std::string> sandboxes_unused_since(Database& database, Timestamp time) {
+  return ids_in(
+      database.query("SELECT id FROM experiments WHERE status NOT IN ('CREATING', 'RUNNING', 'DESTROYED') "
+                     "AND container_id IS NOT NULL AND used_at < ?",
+                     time));
 }
 
 std::vector<Transition> load_transitions(Database& database, const std::string& id) {

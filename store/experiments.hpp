@@ -6,10 +6,19 @@
 namespace sandbox::store {
 
 /// Throws CAPACITY_EXCEEDED if `capacity` experiments already hold a slot, in whichever process.
+void check_capacity(Database& database, std::int64_t capacity);
+
+/// Checks the capacity first.
 void add_experiment(Database& database, const Experiment& experiment, std::int64_t capacity);
 
 /// Saves what creation settles: the limits, the sandbox, the import, warnings and the error.
 void update_experiment(Database& database, const Experiment& experiment);
+
+/// The sandbox is running, and its idle time starts now.
+void note_use(Database& database, const std::string& id);
+/// It was found stopped before its time. A use since `seen_at` overrules that.
+void note_stopped(Database& database, const std::string& id, Timestamp seen_at);
+void set_restart_notice(Database& database, const std::string& id, const std::optional<std::string>& notice);
 
 /// The only way to change a status. Checks the move against what is stored, and records it.
 Experiment transition(Database& database, const std::string& id, ExperimentStatus target,
@@ -25,6 +34,7 @@ std::vector<Experiment> list_experiments(Database& database, std::optional<Exper
 
 /// Those that some process was working on, and may have died at.
 std::vector<std::string> experiments_in_flight(Database& database);
+std::vector<std::string> sandboxes_unused_since(Database& database, Timestamp time);
 
 std::vector<Transition> load_transitions(Database& database, const std::string& id);
 

@@ -10,12 +10,10 @@ namespace {
 
 std::string select_jobs(std::string_view clause) {
   return std::string(
-             "SELECT id, experiment_id, kind, command, workdir, timeout_seconds, runner, created_at, status, "
-             "started_at, duration_ms, ended_at_sandbox_ns, exit_code, oom_killed, error, hint, "
-             "stdout_bytes, "
-             "stderr_bytes, stdout_head, stdout_tail, stderr_head, stderr_tail, cpu_ms, peak_memory_bytes, "
-             "argv, "
-             "warnings, test_summary FROM jobs ")
+             "SELECT id, experiment_id, kind, command, workdir, user, timeout_seconds, runner, created_at, "
+             "status, started_at, duration_ms, ended_at_sandbox_ns, exit_code, oom_killed, error, hint, "
+             "stdout_bytes, stderr_bytes, stdout_head, stdout_tail, stderr_head, stderr_tail, cpu_ms, "
+             "peak_memory_bytes, argv, warnings, test_summary FROM jobs ")
       .append(clause);
 }
 
@@ -23,7 +21,7 @@ Job read_job(Statement& row) {
   Job it;
   std::optional<std::int64_t> cpu_ms;
   std::int64_t peak_memory_bytes = 0;
-  row.read(it.id, it.experiment_id, it.kind, it.command, it.workdir, it.timeout_seconds, it.runner,
+  row.read(it.id, it.experiment_id, it.kind, it.command, it.workdir, it.user, it.timeout_seconds, it.runner,
            it.created_at, it.status, it.started_at, it.duration_ms, it.ended_at_sandbox_ns, it.exit_code,
            it.oom_killed, it.error, it.hint, it.out.total_bytes, it.err.total_bytes, it.out.head, it.out.tail,
            it.err.head, it.err.tail, cpu_ms, peak_memory_bytes);
@@ -38,11 +36,10 @@ Job read_job(Statement& row) {
 
 void add_job(Database& database, const Job& job) {
   database.run(
-      "INSERT INTO jobs (id, experiment_id, kind, command, argv, workdir, timeout_seconds, runner, "
-      "created_at, status, "
-      "warnings) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      job.id, job.experiment_id, job.kind, job.command, to_column(job.argv), job.workdir, job.timeout_seconds,
-      job.runner, job.created_at, job.status, to_column(job.warnings));
+      "INSERT INTO jobs (id, experiment_id, kind, command, argv, workdir, user, input, timeout_seconds, "
+      "runner, created_at, status, warnings) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      job.id, job.experiment_id, job.kind, job.command, to_column(job.argv), job.workdir, job.user,
+      Blob{job.input}, job.timeout_seconds, job.runner, job.created_at, job.status, to_column(job.warnings));
 }
 
 void update_job(Database& database, const Job& job) {
@@ -51,11 +48,9 @@ void update_job(Database& database, const Job& job) {
   };
   database.run(
       "UPDATE jobs SET status = ?, started_at = ?, duration_ms = ?, ended_at_sandbox_ns = ?, exit_code = ?, "
-      "oom_killed = ?, cpu_ms = ?, peak_memory_bytes = ?, test_summary = ?, error = ?, hint = ?, warnings = "
-      "?, "
-      "stdout_bytes = ?, stderr_bytes = ?, stdout_head = ?, stdout_tail = ?, stderr_head = ?, stderr_tail = "
-      "? "
-      "WHERE id = ? AND status IN ('PENDING', 'RUNNING')",
+      "oom_killed = ?, cpu_ms = ?, peak_memory_bytes = ?, test_summary = ?, error = ?, hint = ?, "
+      "warnings = ?, stdout_bytes = ?, stderr_bytes = ?, stdout_head = ?, stdout_tail = ?, stderr_head = ?, "
+      "stderr_tail = ? WHERE id = ? AND status IN ('PENDING', 'RUNNING')",
       job.status, job.started_at, job.duration_ms, job.ended_at_sandbox_ns, job.exit_code, job.oom_killed,
       usage(&Usage::cpu_ms), usage(&Usage::peak_memory_bytes), to_column(job.test_summary), job.error,
       job.hint, to_column(job.warnings), job.out.total_bytes, job.err.total_bytes, Blob{job.out.head},
@@ -92,16 +87,23 @@ std::vector<Job> load_jobs(Database& database, const std::string& experiment_id,
 
 bool has_unfinished_jobs(Database& database, const std::string& experiment_id) {
   return database.value<bool>(
-      "SELECT 1 FROM jobs INDEXED BY unfinished_jobs WHERE experiment_id = ? AND status IN ('PENDING', "
-      "'RUNNING')",
+      "SELECT 1 FROM jobs INDEXED BY unfinished_jobs WHERE experiment_id = ? AND kind != 'entrypoint' "
+      "AND status IN ('PENDING', 'RUNNING')",
       experiment_id);
 }
 
 void fail_unfinished_jobs(Database& database, const std::string& experiment_id, const std::string& error) {
   database.run(
-      "UPDATE jobs SET status = 'FAILED', error = ? WHERE experiment_id = ? AND status IN ('PENDING', "
-      "'RUNNING')",
+      "UPDATE jobs SET status = 'FAILED', error = ? WHERE experiment_id = ? AND kind != 'entrypoint' "
+      "AND status IN ('PENDING', 'RUNNING')",
       error, experiment_id);
+}
+
+void cancel_entrypoint(Database& database, const std::string& experiment_id) {
+  database.run(
+      "UPDATE jobs SET status = 'CANCELLED', error = 'It ended with its sandbox.' WHERE experiment_id = ? "
+      "AND kind = 'entrypoint' AND status IN ('PENDING', 'RUNNING')",
+      experiment_id);
 }
 
 void add_file_write(Database& database, const std::string& experiment_id, const std::string& path,

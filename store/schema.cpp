@@ -29,7 +29,14 @@ CREATE TABLE experiments (
   workspace_path TEXT NOT NULL,
   environment_keys TEXT NOT NULL,
   setup_commands TEXT NOT NULL,
+  workdir TEXT NOT NULL,
+  test_command TEXT,
+  idle_limit_ms INTEGER NOT NULL,
   created_at INTEGER NOT NULL,
+  used_at INTEGER NOT NULL,
+  awake_until INTEGER,
+  restart_notice TEXT,
+  entrypoint_job TEXT,
   status TEXT NOT NULL,
   ready_at INTEGER,
   started_at INTEGER,
@@ -69,6 +76,7 @@ CREATE TABLE jobs (
   command TEXT NOT NULL,
   argv TEXT NOT NULL,
   workdir TEXT NOT NULL,
+  user TEXT NOT NULL,
   timeout_seconds INTEGER NOT NULL,
   runner TEXT,
   created_at INTEGER NOT NULL,
@@ -90,7 +98,8 @@ CREATE TABLE jobs (
   stdout_head BLOB,
   stdout_tail BLOB,
   stderr_head BLOB,
-  stderr_tail BLOB
+  stderr_tail BLOB,
+  input BLOB NOT NULL
 ) STRICT;
 CREATE INDEX jobs_by_experiment ON jobs (experiment_id);
 CREATE INDEX unfinished_jobs ON jobs (experiment_id) WHERE status IN ('PENDING', 'RUNNING');
@@ -117,11 +126,28 @@ CREATE TABLE artifacts (
   UNIQUE (experiment_id, sandbox_path)
 ) STRICT;
 
+-- Experiments that start from the same files share one tree. Its digest is of its rows.
+CREATE TABLE trees (number INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE) STRICT;
+
+CREATE TABLE tree_files (
+  tree INTEGER NOT NULL REFERENCES trees ON DELETE CASCADE,
+  path TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  permissions INTEGER NOT NULL,
+  size INTEGER NOT NULL,
+  digest TEXT NOT NULL,
+  ignored INTEGER NOT NULL,
+  unlike_host INTEGER NOT NULL,
+  PRIMARY KEY (tree, path)
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE baselines (
   number INTEGER PRIMARY KEY,
   experiment_id TEXT NOT NULL UNIQUE REFERENCES experiments (id) ON DELETE CASCADE,
+  tree INTEGER NOT NULL REFERENCES trees,
   project_prefix TEXT NOT NULL,
   excludes TEXT NOT NULL,
+  includes TEXT NOT NULL,
   default_excludes TEXT NOT NULL,
   -- These two are of the last look, as patch_files is.
   last_edit_ns INTEGER NOT NULL DEFAULT 0,
@@ -136,18 +162,11 @@ CREATE TABLE baseline_ignore_files (
   PRIMARY KEY (baseline, position)
 ) STRICT;
 
-CREATE TABLE baseline_files (
-  baseline INTEGER NOT NULL REFERENCES baselines ON DELETE CASCADE,
-  path TEXT NOT NULL,
-  kind TEXT NOT NULL,
-  permissions INTEGER NOT NULL,
-  size INTEGER NOT NULL,
-  digest TEXT NOT NULL,
-  stamp INTEGER NOT NULL,
-  ignored INTEGER NOT NULL,
-  unlike_host INTEGER NOT NULL,
-  PRIMARY KEY (baseline, path)
-) STRICT, WITHOUT ROWID;
+-- How the tree's files look in a live sandbox: eight little-endian bytes each, in the order of their paths.
+CREATE TABLE baseline_stamps (
+  baseline INTEGER PRIMARY KEY REFERENCES baselines ON DELETE CASCADE,
+  stamps BLOB NOT NULL
+) STRICT;
 
 -- The patch: each path that differed from the baseline at the last look, which a destroy makes final.
 -- A deleted path has no kind.

@@ -15,6 +15,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Byte 0 is for setting up, and the experiments' come next.
+constexpr std::int64_t kFirstWriterLock = std::int64_t{1} << 49U;
+constexpr std::int64_t kContentsLock = kFirstWriterLock - 1;
+
+/// A folder that cannot be read counts as empty.
+void for_each_in(const fs::path& folder, const std::function<void(const fs::path&)>& visit) {
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    visit(entry->path());
+  }
+}
+
 void make_private(const std::string& path) {
   std::error_code ignored;
   fs::create_directories(fs::path(path).parent_path(), ignored);
@@ -39,16 +52,19 @@ void make_private(const std::string& path) {
 
 /// Each lock is one byte of an empty file, so there is nothing to clean up. These belong to the open file
 /// and not to the process, so two holders in one server exclude each other too.
-bool lock_byte(const Descriptor& file, int command, std::int64_t offset) {
-  struct flock range{.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1};
+bool lock_byte(const Descriptor& file, int command, std::int64_t offset, short type = F_WRLCK) {
+  struct flock range{.l_type = type, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1};
   return ::fcntl(file.get(), command, &range) == 0;
 }
 
 }  // namespace
 
-StateDirectory::StateDirectory(std::string path) : path_(std::move(path)) {
+StateDirectory::StateDirectory(std::string path) : path_(std::move(path)), writer_id_(new_id("")) {
   make_private(path_);
-  open_locks();
+  writer_lock_ = open_locks();
+  if (!lock_byte(writer_lock_, F_OFD_SETLK, kFirstWriterLock + id_number(writer_id_, "").value())) {
+    throw storage_error("lock a file in", path_);
+  }
   if (::mkdir((path_ + "/drafts").c_str(), 0700) != 0 && errno != EEXIST) {
     throw storage_error("write to", path_);
   }
@@ -82,7 +98,7 @@ std::string StateDirectory::content_path(const std::string& digest) const {
 }
 
 Stored StateDirectory::put(const ByteSource& source) {
-  Draft draft(path_ + "/drafts");
+  Draft draft(draft_prefix());
   auto stored = draft.fill(source);
   if (stored.digest.empty()) return stored;
   const auto path = content_path(stored.digest);
@@ -93,14 +109,40 @@ Stored StateDirectory::put(const ByteSource& source) {
   return stored;
 }
 
-std::string StateDirectory::get(const std::string& digest) const {
+void StateDirectory::read(const std::string& digest, const ByteSink& sink) const {
   const auto path = content_path(digest);
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  std::string content;
-  if (!file || !read_all(file.get(), [&](std::string_view bytes) { content += bytes; })) {
-    throw storage_error("read", path);
-  }
-  return content;
+  if (!file || !read_all(file.get(), sink)) throw storage_error("read", path);
+}
+
+std::shared_ptr<Descriptor> StateDirectory::lease_contents() const {
+  auto file = std::make_shared<Descriptor>(open_locks());
+  if (!lock_byte(*file, F_OFD_SETLKW, kContentsLock, F_RDLCK)) throw storage_error("lock a file in", path_);
+  return file;
+}
+
+std::shared_ptr<Descriptor> StateDirectory::try_lock_contents() const {
+  auto file = std::make_shared<Descriptor>(open_locks());
+  return lock_byte(*file, F_OFD_SETLK, kContentsLock) ? file : nullptr;
+}
+
+void StateDirectory::remove_contents(const std::function<bool(const std::string& digest)>& is_unused) const {
+  for_each_in(path_ + "/contents", [&](const fs::path& folder) {
+    for_each_in(folder, [&](const fs::path& file) {
+      if (is_unused(folder.filename().string() + file.filename().string())) ::unlink(file.c_str());
+    });
+    // Succeeds only if it is empty.
+    ::rmdir(folder.c_str());
+  });
+}
+
+void StateDirectory::remove_abandoned_drafts() const {
+  const auto locks = open_locks();
+  for_each_in(path_ + "/drafts", [&](const fs::path& draft) {
+    const auto name = draft.filename().string();
+    const auto writer = id_number(name.substr(0, name.find('-')), "");
+    if (writer && lock_byte(locks, F_OFD_SETLK, kFirstWriterLock + *writer)) ::unlink(draft.c_str());
+  });
 }
 
 std::string StateDirectory::artifact_path(const std::string& experiment_id,
@@ -116,7 +158,7 @@ std::string StateDirectory::artifact_path(const std::string& experiment_id,
 
 std::optional<Stored> StateDirectory::save_file(const std::string& host_path,
                                                 const ByteSource& source) const {
-  Draft draft(path_ + "/drafts");
+  Draft draft(draft_prefix());
   const auto stored = draft.fill(source);
   return stored.digest.empty() || draft.publish(host_path) ? std::optional(stored) : std::nullopt;
 }

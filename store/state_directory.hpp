@@ -30,7 +30,18 @@ class StateDirectory : public Contents {
   Descriptor lock_for_setup() const;
 
   Stored put(const ByteSource& source) override;
-  std::string get(const std::string& digest) const override;
+  void read(const std::string& digest, const ByteSink& sink) const override;
+
+  /// Keeps all contents in place, also those that no row names yet or any more. Waits for a collection to
+  /// end.
+  std::shared_ptr<Descriptor> lease_contents() const;
+  /// The right to remove contents; null while anyone holds a lease.
+  std::shared_ptr<Descriptor> try_lock_contents() const;
+  /// Needs that lock.
+  void remove_contents(const std::function<bool(const std::string& digest)>& is_unused) const;
+
+  /// Removes the half-written files of processes that have died.
+  void remove_abandoned_drafts() const;
 
   std::string artifact_path(const std::string& experiment_id, const std::string& relative_path) const;
   std::string patch_path(const std::string& experiment_id) const {
@@ -42,9 +53,13 @@ class StateDirectory : public Contents {
 
  private:
   std::string content_path(const std::string& digest) const;
+  std::string draft_prefix() const { return path_ + "/drafts/" + writer_id_ + "-"; }
   Descriptor open_locks() const;
 
   std::string path_;
+  /// Names this object's drafts, which are claimed for as long as the lock is held.
+  std::string writer_id_;
+  Descriptor writer_lock_;
 };
 
 }  // namespace sandbox::store

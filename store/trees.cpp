@@ -1,6 +1,10 @@
 #include "store/trees.hpp"
 
+#include <algorithm>
+
+#include "core/digest.hpp"
 #include "core/paths.hpp"
+#include "guest/codec.hpp"
 #include "store/json_columns.hpp"
 
 namespace sandbox::store {
@@ -20,10 +24,12 @@ std::optional<FileVersion> read_version(Statement& row) {
 
 PathRules load_rules(Database& database, std::int64_t baseline) {
   auto head = database.query(
-      "SELECT project_prefix, excludes, default_excludes FROM baselines WHERE number = ?", baseline);
+      "SELECT project_prefix, excludes, includes, default_excludes FROM baselines WHERE number = ?",
+      baseline);
   head.next();
   PathRules rules{.project_prefix = head.get<std::string>(),
                   .excludes = strings_from(head.get<std::string>()),
+                  .includes = strings_from(head.get<std::string>()),
                   .default_excludes = strings_from(head.get<std::string>())};
   auto files = database.query(
       "SELECT folder, text FROM baseline_ignore_files WHERE baseline = ? ORDER BY position", baseline);
@@ -34,11 +40,32 @@ PathRules load_rules(Database& database, std::int64_t baseline) {
   return rules;
 }
 
-std::string select_entries(const std::string& condition) {
-  return "SELECT path, ignored, kind, permissions, size, digest, stamp, unlike_host FROM baseline_files "
-         "WHERE baseline = "
-         "?" +
-         condition;
+std::string select_entries(const std::string& clause) {
+  return "SELECT path, ignored, kind, permissions, size, digest, 0, unlike_host FROM tree_files "
+         "WHERE tree = (SELECT tree FROM baselines WHERE number = ?) " +
+         clause;
+}
+
+/// Returns its number, whether it is new or not.
+std::int64_t add_tree(Database& database, const std::vector<const BaselineEntry*>& sorted) {
+  Digest hash(Digest::sha256);
+  for (const auto* entry : sorted) {
+    const auto& it = entry->version;
+    hash.add(wire::encode(entry->path, it.kind, it.permissions, it.size, it.digest, entry->ignored,
+                          it.unlike_host));
+  }
+  const auto digest = std::move(hash).hex();
+  if (const auto known = database.value<std::int64_t>("SELECT number FROM trees WHERE digest = ?", digest)) {
+    return known;
+  }
+  const auto tree =
+      database.value<std::int64_t>("INSERT INTO trees (digest) VALUES (?) RETURNING number", digest);
+  for (const auto* entry : sorted) {
+    const auto& it = entry->version;
+    database.run("INSERT INTO tree_files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", tree, entry->path, it.kind,
+                 it.permissions, it.size, it.digest, entry->ignored, it.unlike_host);
+  }
+  return tree;
 }
 
 void read_entries(Statement rows, Baseline& baseline) {
@@ -52,28 +79,40 @@ void read_entries(Statement rows, Baseline& baseline) {
 }  // namespace
 
 void add_baseline(Database& database, const std::string& experiment_id, const Baseline& baseline) {
+  std::vector<const BaselineEntry*> sorted;
+  sorted.reserve(baseline.entries.size());
+  for (const auto& entry : baseline.entries) sorted.push_back(&entry);
+  std::ranges::sort(sorted, {}, &BaselineEntry::path);
   const auto& rules = baseline.rules;
   database.run(
-      "INSERT INTO baselines (experiment_id, project_prefix, excludes, default_excludes) VALUES (?, ?, ?, ?)",
-      experiment_id, rules.project_prefix, to_column(rules.excludes), to_column(rules.default_excludes));
+      "INSERT INTO baselines (experiment_id, tree, project_prefix, excludes, includes, default_excludes) "
+      "VALUES (?, ?, ?, ?, ?, ?)",
+      experiment_id, add_tree(database, sorted), rules.project_prefix, to_column(rules.excludes),
+      to_column(rules.includes), to_column(rules.default_excludes));
   const auto number = baseline_number(database, experiment_id);
   int position = 0;
   for (const auto& file : rules.ignore_files) {
     database.run("INSERT INTO baseline_ignore_files VALUES (?, ?, ?, ?)", number, position++, file.folder,
                  Blob{file.text});
   }
-  for (const auto& [path, version, ignored] : baseline.entries) {
-    database.run("INSERT INTO baseline_files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", number, path, version.kind,
-                 version.permissions, version.size, version.digest, version.stamp, ignored,
-                 version.unlike_host);
-  }
+  std::string stamps;
+  for (const auto* entry : sorted) wire::append(stamps, entry->version.stamp);
+  database.run("INSERT INTO baseline_stamps VALUES (?, ?)", number, Blob{stamps});
+}
+
+void forget_stamps(Database& database, const std::string& experiment_id) {
+  database.run("DELETE FROM baseline_stamps WHERE baseline = ?", baseline_number(database, experiment_id));
 }
 
 std::optional<Baseline> load_baseline(Database& database, const std::string& experiment_id) {
   const auto number = baseline_number(database, experiment_id);
   if (number == 0) return std::nullopt;
   Baseline baseline{.rules = load_rules(database, number)};
-  read_entries(database.query(select_entries(""), number), baseline);
+  read_entries(database.query(select_entries("ORDER BY path"), number), baseline);
+  const auto stamps =
+      database.value<std::string>("SELECT stamps FROM baseline_stamps WHERE baseline = ?", number);
+  wire::Reader reader(stamps);
+  for (auto& entry : baseline.entries) entry.version.stamp = reader.done() ? 0 : reader.read<std::int64_t>();
   return baseline;
 }
 
@@ -83,7 +122,7 @@ std::optional<Baseline> load_baseline_along(Database& database, const std::strin
   if (number == 0) return std::nullopt;
   Baseline baseline{.rules = load_rules(database, number)};
   for (std::string_view step = path; !step.empty(); step = parent_of(step)) {
-    read_entries(database.query(select_entries(" AND path = ?"), number, step), baseline);
+    read_entries(database.query(select_entries("AND path = ?"), number, step), baseline);
   }
   return baseline;
 }
@@ -114,11 +153,11 @@ ChangeSet load_changes(Database& database, const std::string& experiment_id) {
                        .excluded_paths = strings_from(head.get<std::string>())};
   auto rows = database.query(
       "SELECT new.path, insertions, deletions, is_binary, old.kind, old.permissions, old.size, old.digest, "
-      "old.stamp, old.unlike_host, "
-      "new.kind, new.permissions, new.size, new.digest, new.stamp, 0 FROM patch_files AS new "
-      "LEFT JOIN baseline_files AS old ON old.baseline = new.baseline AND old.path = new.path AND old.kind "
-      "!= 'folder' "
-      "WHERE new.baseline = ? ORDER BY new.path",
+      "0, "
+      "old.unlike_host, new.kind, new.permissions, new.size, new.digest, new.stamp, 0 FROM patch_files AS "
+      "new "
+      "LEFT JOIN tree_files AS old ON old.tree = (SELECT tree FROM baselines WHERE number = ?1) "
+      "AND old.path = new.path AND old.kind != 'folder' WHERE new.baseline = ?1 ORDER BY new.path",
       number);
   while (rows.next()) {
     auto& change = change_set.changes.emplace_back();
@@ -127,6 +166,16 @@ ChangeSet load_changes(Database& database, const std::string& experiment_id) {
     change.after = read_version(rows);
   }
   return change_set;
+}
+
+std::function<bool(const std::string& digest)> load_used_contents(Database& database) {
+  const auto hashes = std::make_shared<std::vector<std::size_t>>();
+  auto rows = database.query("SELECT digest FROM tree_files UNION ALL SELECT digest FROM patch_files");
+  while (rows.next()) hashes->push_back(std::hash<std::string>()(rows.get<std::string>()));
+  std::ranges::sort(*hashes);
+  return [hashes](const std::string& digest) {
+    return std::ranges::binary_search(*hashes, std::hash<std::string>()(digest));
+  };
 }
 
 }  // namespace sandbox::store

@@ -8,6 +8,9 @@ namespace sandbox::store {
 
 void add_baseline(Database& database, const std::string& experiment_id, const Baseline& baseline);
 
+/// They mean nothing without the sandbox, and are the only part that grows with each use of one project.
+void forget_stamps(Database& database, const std::string& experiment_id);
+
 /// Nothing for a bind mount, or a creation that did not get that far.
 std::optional<Baseline> load_baseline(Database& database, const std::string& experiment_id);
 /// With only the entries for `path` and the folders above it, so that its cost does not grow with the
@@ -20,5 +23,8 @@ void save_changes(Database& database, const std::string& experiment_id, const Ch
 
 /// As last saved.
 ChangeSet load_changes(Database& database, const std::string& experiment_id);
+
+/// Tells whether a row names a content. In eight bytes each, so it may say so of a rare one that none names.
+std::function<bool(const std::string& digest)> load_used_contents(Database& database);
 
 }  // namespace sandbox::store

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "core/globs.hpp"
+#include "core/text.hpp"
 #include "workspace/diff.hpp"
 
 namespace sandbox::workspace {
@@ -38,9 +40,11 @@ class ViewBuilder {
       cut(fmt::format("Files over {} show no diff.", format_byte_size(limits_.max_file_bytes)));
       return;
     }
-    // One long diff, such as a lockfile's, must leave room for the others.
+
     if (room_ <= 0) return cut("Later diffs are left out.");
-    const auto room = static_cast<std::size_t>(std::min(room_, std::max(room_ / 2, kKiB)));
+    // One long diff, such as a lockfile's, must leave room for the others.
+    const auto share = &shown == &view_.changes.back() ? room_ : std::max(room_ / 2, kKiB);
+    const auto room = static_cast<std::size_t>(std::min(room_, share));
     auto diff = unified_diff(change, contents_);
     if (diff.size() > room) {
       cut("Long diffs are cut.");
@@ -75,11 +79,18 @@ class ViewBuilder {
 
 }  // namespace
 
-ChangeView view_changes(const std::string& experiment_id, const ChangeSet& change_set,
-                        const ViewLimits& limits, const Contents& contents) {
+ChangeView view_changes(const std::string& experiment_id, ChangeSet change_set, const ViewLimits& limits,
+                        const Contents& contents) {
   ChangeView view{.experiment_id = experiment_id,
                   .totals = stats_of(change_set),
                   .excluded_paths = change_set.excluded_paths};
+  if (!limits.paths.empty()) {
+    std::erase_if(change_set.changes,
+                  [&](const Change& change) { return !any_glob_covers(limits.paths, change.path); });
+    view.notes.push_back(fmt::format("'paths' chose {} of {}.", change_set.changes.size(),
+                                     counted(view.totals.files_changed(), "changed file")));
+  }
+  view.chosen = stats_of(change_set);
   ViewBuilder builder(view, limits, contents);
   builder.add_all(change_set, ChangeType::modified, view.modified);
   builder.add_all(change_set, ChangeType::created, view.created);
@@ -88,7 +99,9 @@ ChangeView view_changes(const std::string& experiment_id, const ChangeSet& chang
     for (auto& shown : view.changes) builder.add_diff(shown);
   }
   if (view.truncated) {
-    view.notes.push_back(fmt::format("The whole patch is at sandbox://experiments/{}/patch", experiment_id));
+    view.notes.push_back(fmt::format(
+        "Pass 'paths' to see some files in full. The whole patch is at sandbox://experiments/{}/patch",
+        experiment_id));
   }
   return view;
 }

@@ -15,6 +15,8 @@ struct ViewLimits {
   /// The entries of `changes` take their share first, and their diffs the rest.
   std::int64_t bytes_of_changes = 64 * kKiB;
   std::int64_t max_file_bytes = 0;
+  /// Globs that choose the changes to show; none for all.
+  std::vector<std::string> paths;
 };
 
 struct ShownChange {
@@ -26,7 +28,9 @@ struct ShownChange {
 
 struct ChangeView {
   std::string experiment_id;
+  /// Of all changes, and of those that `paths` chose.
   ChangeStats totals;
+  ChangeStats chosen;
   std::vector<std::string> created;
   std::vector<std::string> modified;
   std::vector<std::string> deleted;
@@ -36,7 +40,7 @@ struct ChangeView {
   std::vector<std::string> notes;
 };
 
-ChangeView view_changes(const std::string& experiment_id, const ChangeSet& change_set,
-                        const ViewLimits& limits, const Contents& contents);
+ChangeView view_changes(const std::string& experiment_id, ChangeSet change_set, const ViewLimits& limits,
+                        const Contents& contents);
 
 }  // namespace sandbox::workspace

@@ -5,7 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "core/digest.hpp"
 #include "core/paths.hpp"
+#include "workspace/binary_literal.hpp"
 #include "workspace/libgit2.hpp"
 
 namespace sandbox::workspace {
@@ -58,7 +60,8 @@ class Comparison {
   GitHandle<git_patch, git_patch_free> patch_;
 };
 
-/// As git writes a name: in quotes, with octal escapes, unless every byte is plain.
+/// As git writes a name: in quotes, with octal escapes, unless every byte is plain. Git cannot read its own
+/// header back when a folder's name ends in a space, unless that is quoted too.
 std::string quoted(const std::string& path) {
   std::string escaped;
   for (const char letter : path) {
@@ -66,7 +69,7 @@ std::string quoted(const std::string& path) {
     const bool is_plain = byte >= ' ' && byte < 0x7F && letter != '"' && letter != '\\';
     escaped += is_plain ? std::string(1, letter) : fmt::format("\\{:03o}", byte);
   }
-  return escaped == path ? path : '"' + escaped + '"';
+  return escaped == path && path.find(" /") == std::string::npos ? path : '"' + escaped + '"';
 }
 
 std::string file_names(const std::string& path, const Version& before, const Version& after) {
@@ -88,25 +91,40 @@ std::string mode_lines(const Version& before, const Version& after) {
 }
 
 /// `git apply` takes binary data only between two full object ids.
-std::string blob_id(const Version& version, const std::string& content) {
-  git_oid id{};
-  if (version) git_odb_hash(&id, content.data(), content.size(), GIT_OBJECT_BLOB);
-  return git_oid_tostr_s(&id);
+std::string blob_id(const Version& version, const Contents& contents) {
+  constexpr std::size_t kIdLength = 40;
+  if (!version) return fmt::format("{:0{}}", 0, kIdLength);
+  Digest id(Digest::sha1);
+  id.add(fmt::format("blob {}{}", version->size, '\0'));
+  contents.read(version->digest, [&](std::string_view bytes) { id.add(bytes); });
+  return std::move(id).hex();
 }
 
-std::string git_section(const std::string& path, const Version& before, const Version& after, bool binary,
-                        const Contents& contents) {
-  auto text = fmt::format("diff --git {} {}\n{}", quoted("a/" + path), quoted("b/" + path),
-                          mode_lines(before, after));
-  if (before && after && before->digest == after->digest) return text;
+bool is_huge(const Version& version) { return version && version->size > kMaxTextBytes; }
+
+void write_section(const std::string& path, const Version& before, const Version& after, bool binary,
+                   const Contents& contents, const ByteSink& sink) {
+  sink(fmt::format("diff --git {} {}\n{}", quoted("a/" + path), quoted("b/" + path),
+                   mode_lines(before, after)));
+  if (before && after && before->digest == after->digest) return;
+
+  const bool keeps_mode = before && after && git_mode(*before) == git_mode(*after);
+  sink(fmt::format("index {}..{}{}\n", blob_id(before, contents), blob_id(after, contents),
+                   keeps_mode ? " " + git_mode(*after) : ""));
+  if (is_huge(before) || is_huge(after)) {
+    const auto content = [&](const ByteSink& into) {
+      if (after) contents.read(after->digest, into);
+      return true;
+    };
+    // Without the reverse hunk, which git needs only to undo a patch.
+    sink("GIT binary patch\n");
+    return write_binary_literal(after ? after->size : 0, content, sink);
+  }
   const auto old_content = content_of(before, contents);
   const auto new_content = content_of(after, contents);
   const auto body = Comparison(old_content, new_content, binary).body();
-  const bool keeps_mode = before && after && git_mode(*before) == git_mode(*after);
-  text += fmt::format("index {}..{}{}\n", blob_id(before, old_content), blob_id(after, new_content),
-                      keeps_mode ? " " + git_mode(*after) : "");
-  if (!binary && !body.empty()) text += file_names(path, before, after);
-  return text + body;
+  if (!binary && !body.empty()) sink(file_names(path, before, after));
+  sink(body);
 }
 
 bool has_usual_mode(const Change& change) {
@@ -117,7 +135,6 @@ bool has_usual_mode(const Change& change) {
 }  // namespace
 
 void count_lines(Change& change, const Contents& contents) {
-  const auto is_huge = [](const Version& version) { return version && version->size > kMaxTextBytes; };
   change.binary = !change.is_stored() || is_huge(change.before) || is_huge(change.after);
   if (change.binary) return;
   const auto before = content_of(change.before, contents);
@@ -140,13 +157,14 @@ bool is_plain_text_change(const Change& change) {
   return !change.binary && has_usual_mode(change) && is_plain(change.before) && is_plain(change.after);
 }
 
-std::string git_diff(const Change& change, const std::string& prefix, const Contents& contents) {
+void write_git_diff(const Change& change, const std::string& prefix, const Contents& contents,
+                    const ByteSink& sink) {
   const auto path = join_path(prefix, change.path);
-  if (change.before && change.after && change.before->kind != change.after->kind) {
-    return git_section(path, change.before, std::nullopt, change.binary, contents) +
-           git_section(path, std::nullopt, change.after, change.binary, contents);
+  if (!change.before || !change.after || change.before->kind == change.after->kind) {
+    return write_section(path, change.before, change.after, change.binary, contents, sink);
   }
-  return git_section(path, change.before, change.after, change.binary, contents);
+  write_section(path, change.before, std::nullopt, change.binary, contents, sink);
+  write_section(path, std::nullopt, change.after, change.binary, contents, sink);
 }
 
 }  // namespace sandbox::workspace

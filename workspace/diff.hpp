@@ -23,6 +23,7 @@ bool is_plain_text_change(const Change& change);
 
 /// In git's own format, which also carries modes, links, empty files and binaries. `prefix` goes before the
 /// path.
-std::string git_diff(const Change& change, const std::string& prefix, const Contents& contents);
+void write_git_diff(const Change& change, const std::string& prefix, const Contents& contents,
+                    const ByteSink& sink);
 
 }  // namespace sandbox::workspace

@@ -53,8 +53,19 @@ std::optional<FileVersion> copy_file(const std::string& root, const FileInfo& fi
   return version_of(file, stored);
 }
 
+/// For files that join no baseline.
+class Unkept : public Contents {
+  Stored put(const ByteSource& source) override {
+    source([](std::string_view /*bytes*/) {});
+    return {};
+  }
+  void read(const std::string& /*digest*/, const ByteSink& /*sink*/) const override {
+    throw std::logic_error("this content was not kept");
+  }
+};
+
 /// Notes how the files look in the sandbox. Returns whether the image had others there already.
-bool take_stamps(Baseline& baseline, Guest& guest, const Settings& settings) {
+bool take_stamps(Baseline& baseline, const Selection& selection, Guest& guest, const Settings& settings) {
   std::unordered_map<std::string_view, FileVersion*> versions;
   for (auto& entry : baseline.entries) versions.emplace(entry.path, &entry.version);
   bool found_others = false;
@@ -63,7 +74,7 @@ bool take_stamps(Baseline& baseline, Guest& guest, const Settings& settings) {
     if (--entries_left < 0) throw too_many_files(settings);
     const auto known = versions.find(file.path);
     if (known != versions.end()) known->second->stamp = file.stamp;
-    found_others |= known == versions.end();
+    found_others |= known == versions.end() && !selection.unwatched.contains(file.path);
   });
   return found_others;
 }
@@ -88,26 +99,29 @@ void adopt_image_files(Baseline& baseline, Guest& guest, Contents& contents, con
 Import import_project(const std::string& root, Selection selection, Guest& guest, Contents& contents,
                       const Settings& settings) {
   Import import{.baseline = {.rules = selection.rules}};
+  Unkept unkept;
   guest.unpack([&](TreeSink& tree) {
     for (const auto& file : selection.files) {
+      const bool is_watched = !selection.unwatched.contains(file.path);
+      auto& keeper = is_watched ? contents : unkept;
       std::optional<FileVersion> version;
       if (file.kind == FileKind::file) {
-        version = copy_file(root, file, tree, contents, selection.warnings);
+        version = copy_file(root, file, tree, keeper, selection.warnings);
         import.files_copied += version ? 1 : 0;
       } else {
         tree.add(file);
         version = version_of(
-            file, file.kind == FileKind::link ? contents.put(source_of(file.link_target)) : Stored{});
+            file, file.kind == FileKind::link ? keeper.put(source_of(file.link_target)) : Stored{});
       }
-      if (version) {
+      if (!version) {
+        selection.skip(file.path, Exclusion::unreadable);
+      } else if (is_watched) {
         import.baseline.entries.push_back(
             {file.path, *version, selection.ignored_folders.contains(file.path)});
-      } else {
-        selection.skip(file.path, Exclusion::unreadable);
       }
     }
   });
-  if (take_stamps(import.baseline, guest, settings)) {
+  if (take_stamps(import.baseline, selection, guest, settings)) {
     adopt_image_files(import.baseline, guest, contents, settings);
   }
   import.skipped = std::move(selection.skipped);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/globs.hpp"
 #include "core/paths.hpp"
 #include "core/policy/paths.hpp"
 
@@ -9,18 +10,22 @@ namespace sandbox::workspace {
 namespace {
 
 bool any_matches(const std::vector<std::string>& globs, const std::string& path) {
-  const std::string name(base_name(path));
-  return std::ranges::any_of(
-      globs, [&](const auto& glob) { return glob_matches(glob, name) || glob_matches(glob, path); });
+  return std::ranges::any_of(globs, [&](const auto& glob) { return glob_names(glob, path); });
 }
 
 }  // namespace
 
-PathRules rules_from(const Settings& settings) {
-  if (settings.snapshot_excludes) return {.excludes = *settings.snapshot_excludes};
-  return {.default_excludes = {"node_modules", ".venv", "venv", "__pycache__", ".pytest_cache", ".mypy_cache",
-                               ".ruff_cache", "target", "dist", "build", ".next", ".nuxt", ".turbo",
-                               ".gradle", ".terraform", "vendor", ".DS_Store", "*.pyc", "*.log"}};
+PathRules rules_from(const Settings& settings, const FileChoice& choice) {
+  PathRules rules{.excludes = choice.exclude, .includes = choice.include};
+  if (settings.snapshot_excludes) {
+    std::ranges::copy(*settings.snapshot_excludes, std::back_inserter(rules.excludes));
+    return rules;
+  }
+  rules.default_excludes = {"node_modules", ".venv",       "venv",   "__pycache__", ".pytest_cache",
+                            ".mypy_cache",  ".ruff_cache", "target", "dist",        "build",
+                            ".next",        ".nuxt",       ".turbo", ".gradle",     ".terraform",
+                            "vendor",       ".DS_Store",   "*.pyc",  "*.log"};
+  return rules;
 }
 
 PathFilter::PathFilter(PathRules rules) : rules_(std::move(rules)) {
@@ -40,14 +45,21 @@ std::optional<Exclusion> PathFilter::forbids(const std::string& path, bool track
 }
 
 std::optional<Exclusion> PathFilter::judge_untracked(const std::string& path, bool is_folder) const {
-  if (const auto forbidden = forbids(path, false)) return forbidden;
   if (ignore_rules_.ignores(join_path(rules_.project_prefix, path), is_folder)) return Exclusion::ignored;
-  if (any_matches(rules_.default_excludes, path)) return Exclusion::default_excluded;
+  if (any_matches(rules_.default_excludes, path) && !includes(path)) return Exclusion::default_excluded;
   return std::nullopt;
+}
+
+bool PathFilter::includes(const std::string& path) const { return any_glob_covers(rules_.includes, path); }
+
+bool PathFilter::may_include_under(const std::string& folder) const {
+  return std::ranges::any_of(rules_.includes,
+                             [&](const auto& glob) { return glob_may_reach_into(glob, folder); });
 }
 
 std::optional<Exclusion> PathFilter::judge_new(const std::string& path, bool is_folder,
                                                const BaselineEntry* parent) const {
+  if (const auto forbidden = forbids(path, false)) return forbidden;
   // A default exclude is not inherited: a file added beside tracked ones in `src/build/` is the agent's work.
   return parent != nullptr && parent->ignored ? Exclusion::ignored : judge_untracked(path, is_folder);
 }

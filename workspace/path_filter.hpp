@@ -13,8 +13,8 @@ constexpr auto names_of(Exclusion /*tag*/) {
       "secret", "excluded", "ignored by git", "default exclude", "not a file, folder or link", "unreadable"};
 }
 
-/// The settings' excludes, with no ignore files yet.
-PathRules rules_from(const Settings& settings);
+/// With no ignore files yet.
+PathRules rules_from(const Settings& settings, const FileChoice& choice);
 
 /// Decides which paths belong to a project: on the way in, and again for those that appear in a sandbox.
 /// It judges one name at a time, from the top down.
@@ -28,7 +28,12 @@ class PathFilter {
 
   /// What keeps a path out even if git tracks it.
   std::optional<Exclusion> forbids(const std::string& path, bool tracked) const;
+  /// For a path that is not forbidden. One that git ignores stays so though it is included: it is copied,
+  /// but is no part of the project.
   std::optional<Exclusion> judge_untracked(const std::string& path, bool is_folder) const;
+
+  bool includes(const std::string& path) const;
+  bool may_include_under(const std::string& folder) const;
 
   /// For a path that is new in a sandbox. `parent` is its folder, if the baseline has that.
   std::optional<Exclusion> judge_new(const std::string& path, bool is_folder,

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "core/globs.hpp"
 #include "core/paths.hpp"
 #include "core/policy/paths.hpp"
 #include "workspace/host_tree.hpp"
@@ -17,19 +18,21 @@ constexpr std::size_t kExamples = 5;
 
 Error too_large(const std::string& setting, std::int64_t value, std::int64_t limit,
                 const std::string& shown) {
-  return {
-      ErrorCode::policy_violation,
-      fmt::format(
-          "The project has more than {}. Name a smaller folder, list what is not needed in .gitignore, or "
-          "ask the user to raise SANDBOX_MCP_{}.",
-          shown, setting),
-      {{"field", "project_path"}, {"value", value}, {"limit", limit}}};
+  return {ErrorCode::policy_violation,
+          fmt::format(
+              "The project has more than {}. Name a smaller folder, pass what is not needed as exclude, or "
+              "ask the user to raise SANDBOX_MCP_{}.",
+              shown, setting),
+          {{"field", "project_path"}, {"value", value}, {"limit", limit}}};
 }
 
 class Selector {
  public:
-  Selector(std::string root, const Settings& settings)
-      : root_(std::move(root)), settings_(settings), filter_(rules_from(settings)) {
+  Selector(std::string root, const FileChoice& choice, const Settings& settings)
+      : root_(std::move(root)),
+        settings_(settings),
+        filter_(rules_from(settings, choice)),
+        unmatched_(choice) {
     auto repository = view_repository(root_);
     auto rules = filter_.rules();
     rules.project_prefix = repository.prefix;
@@ -41,6 +44,8 @@ class Selector {
   Selection choose_copy() && {
     copy_folder("", list_top());
     selection_.rules = filter_.rules();
+    warn_of_unmatched("include", unmatched_.include);
+    warn_of_unmatched("exclude", unmatched_.exclude);
     return std::move(selection_);
   }
 
@@ -89,39 +94,71 @@ class Selector {
     return filter_.forbids(file.path, tracked_.contains(file.path) && file.kind != FileKind::folder);
   }
 
-  std::optional<Exclusion> judge(const FileInfo& file, std::optional<Exclusion> inherited) const {
-    if (const auto forbidden = forbids(file)) return forbidden;
-    if (tracked_.contains(file.path)) return std::nullopt;
-    return judge_untracked(file, inherited);
-  }
-
   std::optional<Exclusion> judge_untracked(const FileInfo& file, std::optional<Exclusion> inherited) const {
     if (inherited == Exclusion::ignored) return inherited;
     const auto own = filter_.judge_untracked(file.path, file.kind == FileKind::folder);
     return own ? own : inherited;
   }
 
-  /// `inherited` is why the folder would have stayed out, but for the tracked files in it.
+  /// `inherited` is why the folder would have stayed out, but for the tracked or included files in it.
   void copy_folder(const std::string& folder, const std::vector<FileInfo>& files,
                    std::optional<Exclusion> inherited = {}) {
-    learn_nested_repository(folder, files);
-    if (auto text = read_host_file(join_path(join_path(root_, folder), ".gitignore"))) {
-      filter_.add_ignore_file(folder, std::move(*text));
-    }
-    for (const auto& file : files) {
-      if (const auto reason = judge(file, inherited)) {
-        selection_.skip(file.path, *reason);
-      } else if (file.kind != FileKind::folder) {
-        take(file);
-      } else if (const auto inside = list_host_folder(root_, file.path)) {
-        take(file);
-        const auto exclusion = judge_untracked(file, inherited);
-        if (exclusion == Exclusion::ignored) selection_.ignored_folders.insert(file.path);
-        copy_folder(file.path, *inside, exclusion);
-      } else {
-        selection_.skip(file.path, Exclusion::unreadable);
+    if (inherited != Exclusion::ignored || tracked_.contains(folder)) learn_nested_repository(folder, files);
+    if (inherited != Exclusion::ignored) {
+      if (auto text = read_host_file(join_path(join_path(root_, folder), ".gitignore"))) {
+        filter_.add_ignore_file(folder, std::move(*text));
       }
     }
+    for (const auto& file : files) consider(file, inherited);
+  }
+
+  void consider(const FileInfo& file, std::optional<Exclusion> inherited) {
+    const auto& path = file.path;
+    for (auto* globs : {&unmatched_.include, &unmatched_.exclude}) {
+      std::erase_if(*globs, [&](const auto& glob) { return glob_names(glob, path); });
+    }
+    if (const auto forbidden = forbids(file)) return selection_.skip(path, *forbidden);
+    const bool is_folder = file.kind == FileKind::folder;
+    const bool is_tracked = tracked_.contains(path);
+    if (is_tracked && !is_folder) return take(file);
+
+    const auto exclusion = judge_untracked(file, inherited);
+    const bool is_wanted = !exclusion || is_tracked || filter_.includes(path);
+    if (!is_wanted && !(is_folder && filter_.may_include_under(path)))
+      return selection_.skip(path, *exclusion);
+    if (!is_folder) {
+      take(file);
+    } else if (!enter(file, exclusion, is_wanted)) {
+      return;
+    }
+    if (exclusion != Exclusion::ignored) return;
+    if (is_tracked) selection_.ignored_folders.insert(path);
+    if (!is_tracked) selection_.unwatched.insert(path);
+  }
+
+  /// Returns whether the folder goes in. One that is not wanted itself does only if something in it is.
+  bool enter(const FileInfo& folder, std::optional<Exclusion> exclusion, bool is_wanted) {
+    const auto inside = list_host_folder(root_, folder.path);
+    if (!inside) {
+      selection_.skip(folder.path, Exclusion::unreadable);
+      return false;
+    }
+    auto skipped_before = is_wanted ? std::vector<SkippedPaths>() : selection_.skipped;
+    take(folder);
+    copy_folder(folder.path, *inside, exclusion);
+    if (is_wanted || selection_.files.back().path != folder.path) return true;
+    selection_.files.pop_back();
+    selection_.skipped = std::move(skipped_before);
+    selection_.skip(folder.path, *exclusion);
+    return false;
+  }
+
+  /// A misspelt glob would otherwise let files in, or leave them out, unnoticed.
+  void warn_of_unmatched(std::string_view argument, const std::vector<std::string>& globs) {
+    if (globs.empty()) return;
+    selection_.warnings.push_back(
+        fmt::format("These globs of '{}' made no difference, as they matched no path within reach: {}",
+                    argument, abbreviate(join(globs, ", "), 400)));
   }
 
   void take(const FileInfo& file) {
@@ -176,6 +213,7 @@ class Selector {
   const Settings& settings_;
   std::vector<std::string> protected_ = protected_folders(settings_);
   PathFilter filter_;
+  FileChoice unmatched_;
   /// Files, and the folders that lead to them.
   std::unordered_set<std::string> tracked_;
   Selection selection_;
@@ -192,9 +230,9 @@ void Selection::skip(const std::string& path, Exclusion reason) {
   if (group->examples.size() < kExamples) group->examples.push_back(path);
 }
 
-Selection select_files(const Experiment& experiment, const Settings& settings) {
-  if (!experiment.project_path) return {.rules = rules_from(settings)};
-  Selector selector(*experiment.project_path, settings);
+Selection select_files(const Experiment& experiment, const FileChoice& choice, const Settings& settings) {
+  if (!experiment.project_path) return {.rules = rules_from(settings, choice)};
+  Selector selector(*experiment.project_path, choice, settings);
   auto selection =
       experiment.is_bind_mounted() ? std::move(selector).choose_hidden() : std::move(selector).choose_copy();
   const auto secrets =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+#include <unordered_set>
 
 #include "workspace/path_filter.hpp"
 
@@ -13,6 +14,8 @@ struct Selection {
   std::vector<FileInfo> files;
   /// Ignored folders that are among `files` only for the tracked files in them.
   std::set<std::string> ignored_folders;
+  /// Those among `files` that only `include` brought past an ignore rule. They stay out of the baseline.
+  std::unordered_set<std::string> unwatched;
   /// What a bind mount must cover up.
   std::vector<FileInfo> hidden;
   std::vector<SkippedPaths> skipped;
@@ -22,6 +25,6 @@ struct Selection {
 };
 
 /// Walks the project, but not the folders that stay out. Throws POLICY_VIOLATION if it is too large.
-Selection select_files(const Experiment& experiment, const Settings& settings);
+Selection select_files(const Experiment& experiment, const FileChoice& choice, const Settings& settings);
 
 }  // namespace sandbox::workspace

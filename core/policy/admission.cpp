@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "core/globs.hpp"
 #include "core/ids.hpp"
 #include "core/paths.hpp"
 #include "core/policy/environment.hpp"
@@ -19,6 +20,8 @@ constexpr double kMinCpu = 0.01;
 constexpr std::int64_t kMinMemory = 6 * kMiB;
 /// The kernel refuses an argument of 128 KiB or more.
 constexpr std::size_t kMaxCommandBytes = 120 * kKiB;
+/// It travels with the command, in one request to the guest.
+constexpr std::size_t kMaxInputBytes = 512 * kKiB;
 
 Error violation(const std::string& field, const std::string& value, const std::string& rule) {
   const auto shown = abbreviate(value, 80);
@@ -65,11 +68,11 @@ Limits choose_limits(const ExperimentWish& wish, const Settings& settings,
           .pids = clamp("The pids limit", usual.pids, most.pids, warnings)};
 }
 
-void check_command_size(const std::string& command) {
+void check_command_size(const std::string& command, const char* argument) {
   if (command.size() <= kMaxCommandBytes) return;
   throw Error(ErrorCode::invalid_argument,
               "The command is longer than 120 KB. Save it with write_sandbox_file, and run that file.",
-              {{"argument", "command"}});
+              {{"argument", argument}});
 }
 
 bool downloads(const std::string& command) {
@@ -80,10 +83,30 @@ bool downloads(const std::string& command) {
   return RE2::PartialMatch(command, download);
 }
 
+FileChoice choose_files(const ExperimentWish& wish, const Experiment& experiment) {
+  const auto top = wish.project_path.value_or("");
+  FileChoice files{read_globs("include", wish.include, top), read_globs("exclude", wish.exclude, top)};
+  if (experiment.is_bind_mounted() && !files.exclude.empty()) {
+    throw Error(ErrorCode::invalid_argument,
+                "'exclude' cannot be kept with READ_ONLY_BIND_MOUNT, which shows the whole folder. Use "
+                "COPY_TO_SANDBOX.",
+                {{"argument", "exclude"}});
+  }
+  return files;
+}
+
+std::string choose_user(const std::optional<std::string>& wanted, const Settings& settings) {
+  if (!is_given(wanted)) return "";
+  if (!settings.sandbox_user) return std::string(trim(*wanted));
+  throw violation("user", *wanted,
+                  fmt::format("no 'user': SANDBOX_MCP_SANDBOX_USER makes every command run as {}",
+                              *settings.sandbox_user));
+}
+
 void add_setup_commands(const std::vector<std::string>& commands, Experiment& experiment) {
   std::ranges::copy_if(commands, std::back_inserter(experiment.setup_commands),
                        [](const auto& command) { return !trim(command).empty(); });
-  std::ranges::for_each(experiment.setup_commands, check_command_size);
+  for (const auto& command : experiment.setup_commands) check_command_size(command, "setup_commands");
   const auto download = std::ranges::find_if(experiment.setup_commands, downloads);
   if (experiment.network_mode == NetworkMode::none && download != experiment.setup_commands.end()) {
     experiment.warnings.push_back(
@@ -105,10 +128,17 @@ ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& setti
       .network_mode = choose("network_mode", wish.network_mode, settings.default_network_mode),
       .mount_strategy = choose("mount_strategy", wish.mount_strategy, settings.default_mount_strategy),
       .workspace_path = settings.workspace_path,
+      .idle_limit = settings.idle_limit,
       .created_at = current_time()};
   check_allowed(experiment, settings);
   experiment.limits = choose_limits(wish, settings, experiment.warnings);
   add_setup_commands(wish.setup_commands, experiment);
+  experiment.workdir = choose_workdir(wish.workdir, experiment);
+  if (is_given(wish.test_command)) {
+    check_command_size(*wish.test_command, "test_command");
+    experiment.test_command = wish.test_command;
+  }
+  auto files = choose_files(wish, experiment);
   if (experiment.mount_strategy == MountStrategy::read_only_bind && !experiment.project_path) {
     experiment.warnings.emplace_back(
         "READ_ONLY_BIND_MOUNT has no project_path to mount, so the workspace is empty and writable.");
@@ -121,12 +151,16 @@ ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& setti
   }
   auto environment = choose_environment(wish.environment_allowlist, settings, experiment.warnings);
   for (const auto& [name, value] : environment) experiment.environment_keys.push_back(name);
-  return {std::move(experiment), std::move(environment)};
+  return {std::move(experiment), std::move(environment), std::move(files), wish.run_entrypoint};
 }
 
 void check_allowed(const Experiment& experiment, const Settings& settings) {
   if (experiment.project_path) check_project_root(*experiment.project_path, settings);
   check_image(experiment.base_image, settings);
+  if (experiment.sandbox && settings.sandbox_user && experiment.sandbox->user != *settings.sandbox_user) {
+    throw violation("user", experiment.sandbox->user.empty() ? "root" : experiment.sandbox->user,
+                    "a new experiment, which runs as SANDBOX_MCP_SANDBOX_USER");
+  }
   const auto& modes = settings.allowed_network_modes;
   if (std::ranges::find(modes, experiment.network_mode) == modes.end()) {
     std::vector<std::string> names;
@@ -142,8 +176,14 @@ void check_allowed(const Experiment& experiment, const Settings& settings) {
   }
 }
 
+bool is_given(const std::optional<std::string>& text) { return text && !trim(*text).empty(); }
+
+std::string choose_workdir(const std::optional<std::string>& wanted, const Experiment& experiment) {
+  return is_given(wanted) ? confine(*wanted, experiment.workspace_path) : experiment.workdir;
+}
+
 Job plan_job(const JobWish& wish, JobKind kind, const Experiment& experiment, const Settings& settings) {
-  const bool has_command = wish.command && !trim(*wish.command).empty();
+  const bool has_command = is_given(wish.command);
   if (has_command == !wish.argv.empty()) {
     throw Error(ErrorCode::invalid_argument,
                 has_command ? "Give 'command' or 'argv', not both."
@@ -155,13 +195,38 @@ Job plan_job(const JobWish& wish, JobKind kind, const Experiment& experiment, co
           .kind = kind,
           .command = has_command ? *wish.command : quote_command(wish.argv),
           .argv = wish.argv,
+          .workdir = choose_workdir(wish.workdir, experiment),
+          .input = wish.input.value_or(""),
+          .user = choose_user(wish.user, settings),
           .created_at = current_time()};
-  check_command_size(job.command);
-  if (wish.workdir && !wish.workdir->empty()) job.workdir = confine(*wish.workdir, experiment.workspace_path);
+  check_command_size(job.command, "command");
+  if (job.input.size() > kMaxInputBytes) {
+    throw Error(
+        ErrorCode::invalid_argument,
+        "'stdin' is longer than 512 KB. Save it with write_sandbox_file, and redirect from that file.",
+        {{"argument", "stdin"}});
+  }
   const auto timeout = wish.timeout.value_or(0);
   job.timeout_seconds =
       choose_timeout(timeout == 0 ? experiment.limits.timeout_seconds : timeout, settings, job.warnings);
   return job;
+}
+
+Job plan_entrypoint(const Entrypoint& entrypoint, const Experiment& experiment) {
+  if (entrypoint.argv.empty()) {
+    throw Error(ErrorCode::invalid_image,
+                fmt::format("Image '{}' has no entrypoint or command to run. Leave run_entrypoint out, and "
+                            "start the service with execute_experiment.",
+                            experiment.base_image),
+                {{"image", experiment.base_image}, {"reason", "no entrypoint"}});
+  }
+  return {.id = new_id(kJobPrefix),
+          .experiment_id = experiment.id,
+          .kind = JobKind::entrypoint,
+          .command = quote_command(entrypoint.argv),
+          .argv = entrypoint.argv,
+          .workdir = entrypoint.workdir.empty() ? "/" : entrypoint.workdir,
+          .created_at = current_time()};
 }
 
 }  // namespace sandbox

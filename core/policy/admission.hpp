@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/backend.hpp"
 #include "core/job.hpp"
 #include "core/settings.hpp"
 
@@ -21,12 +22,19 @@ struct ExperimentWish {
   std::vector<std::string> setup_commands;
   std::optional<std::string> mount_strategy;
   std::optional<std::string> objective;
+  std::vector<std::string> include;
+  std::vector<std::string> exclude;
+  std::optional<std::string> workdir;
+  std::optional<std::string> test_command;
+  bool run_entrypoint = false;
 };
 
 struct ExperimentPlan {
   Experiment experiment;
   /// Apart from the experiment, because that is stored and these values never are.
   Environment environment;
+  FileChoice files;
+  bool run_entrypoint = false;
 };
 
 /// `wish.project_path` must already be absolute and free of links.
@@ -40,8 +48,19 @@ struct JobWish {
   std::vector<std::string> argv;
   std::optional<std::int64_t> timeout;
   std::optional<std::string> workdir;
+  std::optional<std::string> input;
+  std::optional<std::string> user;
 };
 
+/// Models that must fill in every field send a blank for one that they mean to leave out.
+bool is_given(const std::optional<std::string>& text);
+
+/// Relative to the workspace.
+std::string choose_workdir(const std::optional<std::string>& wanted, const Experiment& experiment);
+
 Job plan_job(const JobWish& wish, JobKind kind, const Experiment& experiment, const Settings& settings);
+
+/// Throws INVALID_IMAGE if the image has nothing to run.
+Job plan_entrypoint(const Entrypoint& entrypoint, const Experiment& experiment);
 
 }  // namespace sandbox

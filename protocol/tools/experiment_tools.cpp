@@ -10,6 +10,17 @@ using namespace actors;
 
 constexpr std::int64_t kMaxLabelBytes = 4000;
 
+std::optional<std::string> next_after(const Created& created) {
+  const auto& experiment = created.experiment;
+  if (experiment.status == ExperimentStatus::creating || !experiment.entrypoint_job) {
+    return next_for(experiment, created.progress);
+  }
+  return fmt::format(
+      "The entrypoint is starting. Call get_job_result with job_id {} and wait_for, to wait until it is "
+      "ready.",
+      *experiment.entrypoint_job);
+}
+
 Object<Created> created_shape(const Settings& settings) {
   const auto skipped = Object<SkippedPaths>()
                            .field("reason", &SkippedPaths::reason)
@@ -28,9 +39,10 @@ Object<Created> created_shape(const Settings& settings) {
                                        .field("files_copied", &Experiment::files_copied)
                                        .field("skipped", &Experiment::skipped, skipped)
                                        .field("environment_passed", &Experiment::environment_keys)
+                                       .field("entrypoint_job_id", &Experiment::entrypoint_job)
                                        .field("warnings", &Experiment::warnings))
       .field("setup_jobs", &Created::setup_jobs, job_shape(settings))
-      .field("next", [](const Created& created) { return next_for(created.experiment); });
+      .field("next", next_after);
 }
 
 Tool create_experiment(const Settings& settings) {
@@ -76,6 +88,16 @@ Tool create_experiment(const Settings& settings) {
       .optional("objective", &CreateExperiment::objective,
                 "What you are trying, in a few words. It labels the experiment in lists and comparisons.",
                 {.max_bytes = kMaxLabelBytes})
+      .optional("include", &CreateExperiment::include,
+                "Globs of ignored files to copy too, such as node_modules. Never secrets.",
+                {.max = 100, .max_bytes = 1000})
+      .optional("exclude", &CreateExperiment::exclude, "Globs of files to leave out, such as data/ or *.mp4.",
+                {.max = 100, .max_bytes = 1000})
+      .optional("workdir", &CreateExperiment::workdir,
+                "The folder of the project in which commands and tests run by default.")
+      .optional("test_command", &CreateExperiment::test_command, "What run_tests runs by default.")
+      .optional("run_entrypoint", &CreateExperiment::run_entrypoint,
+                "Also start the image's own service, such as a database, as a job that stays running.")
       .returns(created_shape(settings));
 }
 

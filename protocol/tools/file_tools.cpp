@@ -14,12 +14,17 @@ constexpr const char* kPath = "Relative to the workspace, or absolute inside it.
 Tool read_sandbox_file(const Settings& settings) {
   return Declare<ReadFile>(
              {"read_sandbox_file", "Read a file", Effect::reads,
-              fmt::format("Read a text file of up to {} as it is now in the sandbox. Your own file tools "
-                          "see the host's copy, which lacks the experiment's changes.",
-                          format_byte_size(settings.max_diff_file_bytes))})
+              fmt::format(
+                  "Read a file as it is now in the sandbox: up to {} of text, an image, or a folder's "
+                  "listing. Your own file tools see the host's copy, which lacks the experiment's changes.",
+                  format_byte_size(settings.max_diff_file_bytes))})
       .experiment_id()
       .required("path", &ReadFile::path, kPath)
-      .returns(plain<std::string>());
+      .optional("start_line", &ReadFile::start_line, "The first line to read, counted from 1.", {.min = 1})
+      .optional("line_count", &ReadFile::line_count, "How many lines. Default: to the end.", {.min = 1})
+      .returns(type_schema("string"), [](const ReadFile& /*any*/) {
+        return [](const workspace::FileView& view) { return ToolOutput{view.text, view.image}; };
+      });
 }
 
 Tool write_sandbox_file() {
@@ -54,6 +59,8 @@ Tool inspect_changes() {
       .optional("include_diff", &InspectChanges::include_diffs, "Add each text file's unified diff.")
       .optional("max_files_with_diff", &InspectChanges::max_files, "How many files to detail.",
                 {.min = 1, .max = 500})
+      .optional("paths", &InspectChanges::paths, "Globs or folders, to show only some of the changes.",
+                {.max = 100, .max_bytes = 1000})
       .returns(changes_shape());
 }
 

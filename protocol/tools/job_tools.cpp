@@ -1,3 +1,4 @@
+#include "protocol/incoming.hpp"
 #include "protocol/shapes.hpp"
 #include "protocol/tools/all.hpp"
 
@@ -9,23 +10,28 @@ using namespace actors;
 constexpr const char* kTimeout =
     "Seconds before it is killed with all that it started. Default: the experiment's.";
 
+constexpr const char* kWorkdir = "A folder inside the workspace. Default: the experiment's, else the top.";
+constexpr const char* kBackground = "Return a job_id at once; follow it with get_job_result.";
+
 Tool execute_experiment(const Settings& settings) {
-  return Declare<Execute>({"execute_experiment", "Run a command", Effect::runs,
-                           "Run a command in an experiment's sandbox, and get its exit code and output. "
-                           "Files persist between "
-                           "calls, but cd and export do not. There is no terminal and no input. Long output "
-                           "keeps its start and "
-                           "end. A command that is still going after about a minute returns status RUNNING "
-                           "and continues. To leave "
-                           "a server running, end the command with &. For tests, prefer run_tests. "
-                           "The resource sandbox://experiments/{id}/logs has more of each job's output."})
+  return Declare<Execute>(
+             {"execute_experiment", "Run a command", Effect::runs,
+              "Run a command in an experiment's sandbox, and get its exit code and output. Files persist "
+              "between calls, but cd and export do not. There is no terminal. Long output keeps its start "
+              "and end; get_job_result pages and searches the rest. A command that is still going after "
+              "about a minute returns status RUNNING and continues. To leave a server running, end the "
+              "command with &. For tests, prefer run_tests."})
       .experiment_id()
       .optional("command", &Execute::command,
                 "Shell text, run by bash, or by sh if the image has no bash. Give this or argv.")
       .optional("argv", &Execute::argv, "A program and its arguments, run with no shell and no quoting.")
       .optional("timeout", &Execute::timeout, kTimeout)
-      .optional("workdir", &Execute::workdir, "A folder inside the workspace. Default: its top.")
-      .optional("background", &Execute::background, "Return a job_id at once; follow it with get_job_result.")
+      .optional("workdir", &Execute::workdir, kWorkdir)
+      .optional("stdin", &Execute::input, "Text for its standard input. Default: none.",
+                {.max_bytes = Incoming::kMaxBytes, .allow_nul = true})
+      .optional("user", &Execute::user, "Run as this user[:group], such as root. Default: the image's.",
+                {.max_bytes = 256})
+      .optional("background", &Execute::background, kBackground)
       .returns(job_shape(settings));
 }
 
@@ -36,11 +42,14 @@ Tool run_tests(const Settings& settings) {
   return Declare<RunTests>(
              {"run_tests", "Run the tests", Effect::runs,
               "Run the project's tests, and get counts and each failure's name, place and message in "
-              "'test_summary'. It finds the command for Cargo, Go, npm, pytest and Make projects. "
+              "'test_summary'. It finds the command for Cargo, Go, npm, Python, CMake, Maven, Gradle and "
+              "Make projects. "
               "compare_experiments ranks by the last run, so call it again after each edit."})
       .experiment_id()
       .optional("command", &RunTests::command, "Shell text to run instead, such as one test file.")
       .optional("timeout", &RunTests::timeout, kTimeout)
+      .optional("workdir", &RunTests::workdir, kWorkdir)
+      .optional("background", &RunTests::background, kBackground)
       .returns(job_shape(settings).field("framework", framework));
 }
 
@@ -65,13 +74,47 @@ Tool get_job_status() {
                    .field("finished", &Job::finished));
 }
 
+template <class T>
+auto in_output(T OutputQuery::* member) {
+  return [member](QueryJob& query) -> T& { return query.output.*member; };
+}
+
 Tool get_job_result(const Settings& settings) {
+  constexpr std::int64_t kMaxPatternBytes = 1000;
+  const auto shape = std::make_shared<const Shape<ShownJob>>(
+      shown_job_shape()
+          .embed(&ShownJob::output, Object<ShownOutput>()
+                                        .field("matched", &ShownOutput::matched)
+                                        .field("matching_lines", &ShownOutput::matching_lines)
+                                        .field("next_offset", &ShownOutput::next_offset))
+          .shape());
+  const auto presenter =
+      [shape, limit = static_cast<std::size_t>(settings.inline_output_bytes)](const QueryJob& request) {
+        return [shape, limit, query = request.output](const Job& job) {
+          return ToolOutput{shape->render({job, show_output(job, query, limit)})};
+        };
+      };
   return job_query(
-             {"get_job_result", "Wait for a job", Effect::reads,
+             {"get_job_result", "Wait for a job, or search its output", Effect::reads,
               "Wait for a background or long-running job, and get its exit code and output. If it is still "
-              "going after about a minute, you get the output so far with status RUNNING: call again."},
+              "going after about a minute, you get the output so far with status RUNNING: call again. It "
+              "also pages and searches any job's output."},
              QueryJob::Intent::result)
-      .returns(job_shape(settings));
+      .optional("wait_seconds", &QueryJob::wait_seconds, "Wait no longer than this; 0 to look now.",
+                {.min = 0, .max = 86'400})
+      .optional("wait_for", in_output(&OutputQuery::wait_for),
+                "A regular expression. Return as soon as the output matches, with 'matched' true.",
+                {.max_bytes = kMaxPatternBytes})
+      .optional("stream", in_output(&OutputQuery::stream),
+                "Only this stream. With offset, the default is stdout.")
+      .optional("offset", in_output(&OutputQuery::offset),
+                "Start at this byte of the stream, such as 0 or the last next_offset.", {.min = 0})
+      .optional("grep", in_output(&OutputQuery::grep),
+                "A regular expression. Show only the lines that match, each after its offset.",
+                {.max_bytes = kMaxPatternBytes})
+      .optional("context_lines", in_output(&OutputQuery::context_lines),
+                "Lines to show around each match of grep.", {.min = 0, .max = 100})
+      .returns(shape->schema, presenter);
 }
 
 Tool cancel_job(const Settings& settings) {

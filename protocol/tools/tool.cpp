@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "core/base64.hpp"
+#include "core/text.hpp"
+
 namespace sandbox::protocol {
 namespace {
 
-Json text_content(std::string text) { return Json::array({{{"type", "text"}, {"text", std::move(text)}}}); }
+Json text_block(std::string text) { return {{"type", "text"}, {"text", std::move(text)}}; }
 
 }  // namespace
 
@@ -52,9 +55,11 @@ void ToolSignature::check(const Json& arguments) const {
 const Json* ToolSignature::find(const Json& arguments, const std::string& name) const {
   const auto found = arguments.find(name);
   if (found == arguments.end() || found->is_null()) return nullptr;
-  // Models that must fill in every field send "" for a number or a list that they mean to leave out.
+  // Models that must fill in every field send "" for a number, a list or a choice that they mean to leave
+  // out.
   const bool is_blank = found->is_string() && found->get_ref<const std::string&>().empty();
-  return is_blank && input_schema_.at("properties").at(name).at("type") != "string" ? nullptr : &*found;
+  const auto& schema = input_schema_.at("properties").at(name);
+  return is_blank && (schema.at("type") != "string" || schema.contains("enum")) ? nullptr : &*found;
 }
 
 Json ToolSignature::listing(const Json& result_schema) const {
@@ -75,14 +80,28 @@ Json ToolSignature::listing(const Json& result_schema) const {
             {"openWorldHint", effect == Effect::runs}}}};
 }
 
-Json tool_result(const Result<Json>& value) {
-  // No structured content: some clients would check it against the schema even on an error.
-  if (!value) return {{"content", text_content(describe(value.error()))}, {"isError", true}};
-  auto structured = value->is_object() ? *value : Json{{"result", *value}};
-  auto text = value->is_string() ? value->get<std::string>() : dump(structured);
-  return {{"content", text_content(std::move(text))},
-          {"structuredContent", std::move(structured)},
-          {"isError", false}};
+Json tool_result(const Result<ToolOutput>& output, const std::vector<std::string>& warnings) {
+  auto content = Json::array();
+  const auto add_warnings = [&] {
+    for (const auto& warning : warnings) content.push_back(text_block("Warning: " + warning));
+  };
+  if (!output) {
+    content.push_back(text_block(describe(output.error())));
+    add_warnings();
+    // No structured content: some clients would check it against the schema even on an error.
+    return {{"content", std::move(content)}, {"isError", true}};
+  }
+  const auto& value = output->value;
+  auto structured = value.is_object() ? value : Json{{"result", value}};
+  for (const auto& warning : warnings) structured["warnings"].push_back(warning);
+  content.push_back(text_block(value.is_string() ? value.get<std::string>() : dump(structured)));
+  if (const auto& image = output->image) {
+    content.push_back({{"type", "image"},
+                       {"data", to_base64(image->bytes, Base64::standard)},
+                       {"mimeType", image->mime_type}});
+  }
+  if (value.is_string()) add_warnings();
+  return {{"content", std::move(content)}, {"structuredContent", std::move(structured)}, {"isError", false}};
 }
 
 }  // namespace sandbox::protocol

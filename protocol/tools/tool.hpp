@@ -7,11 +7,19 @@ namespace sandbox::protocol {
 
 using JsonReceiver = std::function<void(Result<Json>)>;
 
+struct ToolOutput {
+  /// Fits the output schema.
+  Json value;
+  std::optional<workspace::Image> image;
+};
+
+using OutputReceiver = std::function<void(Result<ToolOutput>)>;
+
 struct Tool {
   /// Its entry in `tools/list`.
   Json listing;
-  /// Throws INVALID_ARGUMENT, or gives `receiver` a value that fits the output schema.
-  std::function<void(actors::Service&, const Json& arguments, Caller, JsonReceiver)> call;
+  /// Throws INVALID_ARGUMENT, or calls `receiver` once.
+  std::function<void(actors::Service&, const Json& arguments, Caller, OutputReceiver)> call;
 };
 
 /// What a tool does to the world, from which clients decide whether to ask a person first.
@@ -68,11 +76,13 @@ class Declare {
     return add({name, std::move(rules)}, member, argument_schema<T>(), description, true);
   }
 
-  template <class T, class Owner>
-  Declare& optional(const std::string& name, T Owner::* member, const std::string& description,
+  /// `member` is a member pointer, or a function that finds a place in the request.
+  template <class Member>
+  Declare& optional(const std::string& name, Member member, const std::string& description,
                     Rules rules = {}) {
+    using T = std::decay_t<std::invoke_result_t<Member, Request&>>;
     auto schema = argument_schema<T>();
-    if constexpr (std::is_arithmetic_v<T>) schema["default"] = defaults_.*member;
+    if constexpr (std::is_arithmetic_v<T>) schema["default"] = std::invoke(member, defaults_);
     return add({name, std::move(rules)}, member, std::move(schema), description, false);
   }
 
@@ -83,14 +93,23 @@ class Declare {
   Tool returns(const Object<Response>& object) const { return returns(object.shape()); }
 
   Tool returns(const Shape<Response>& shape) const {
-    return {signature_.listing(shape.schema),
-            [*this, render = std::make_shared<const decltype(shape.render)>(shape.render)](
-                actors::Service& service, const Json& arguments, Caller caller, JsonReceiver receiver) {
+    return returns(
+        shape.schema, [render = std::make_shared<const Shape<Response>>(shape)](const Request& /*any*/) {
+          return [render](const Response& response) { return ToolOutput{render->render(response)}; };
+        });
+  }
+
+  /// `presenter(request)` gives the function that turns that request's response into a `ToolOutput`.
+  template <class Presenter>
+  Tool returns(const Json& schema, Presenter presenter) const {
+    return {signature_.listing(schema), [*this, presenter](actors::Service& service, const Json& arguments,
+                                                           Caller caller, OutputReceiver receiver) {
+              auto request = read_request(arguments);
+              auto present = presenter(request);
               service.call(
-                  read_request(arguments),
-                  [render, receiver = std::move(receiver)](const Result<Response>& result) {
-                    receiver(result.map(*render));
-                  },
+                  std::move(request),
+                  [present = std::move(present), receiver = std::move(receiver)](
+                      const Result<Response>& result) { receiver(result.map(present)); },
                   std::move(caller));
             }};
   }
@@ -101,7 +120,7 @@ class Declare {
                bool is_required) {
     signature_.add(argument, std::move(schema), description, is_required);
     readers_.emplace_back(argument.name, [argument, member](const Json& json, Request& request) {
-      read(argument, json, request.*member);
+      read(argument, json, std::invoke(member, request));
     });
     return *this;
   }
@@ -120,7 +139,7 @@ class Declare {
   std::vector<std::pair<std::string, std::function<void(const Json&, Request&)>>> readers_;
 };
 
-/// The result of `tools/call`, for a tool's value or its error.
-Json tool_result(const Result<Json>& value);
+/// The result of `tools/call`, for a tool's value or its error, with the warnings that came up on the way.
+Json tool_result(const Result<ToolOutput>& output, const std::vector<std::string>& warnings);
 
 }  // namespace sandbox::protocol

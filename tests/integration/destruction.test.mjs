@@ -55,7 +55,7 @@ test('what needs the sandbox is refused afterwards, and results can still be rea
   })) {
     assertCode(await experiment.refusal(tool, args), 'EXPERIMENT_DESTROYED', { experiment_id: experiment.id });
   }
-  assert.deepEqual(await server.call('get_job_result', { job_id: job.job_id }), job);
+  assertFields(await server.call('get_job_result', { job_id: job.job_id }), job);
 });
 
 test('DESTROYED stays when commands and another destroy arrive at the same time', async () => {

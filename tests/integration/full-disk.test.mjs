@@ -2,7 +2,9 @@ import assert from 'node:assert/strict';
 import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { assertCode } from '../support/assertions.mjs';
+import { assertCode, assertFields } from '../support/assertions.mjs';
+import { eventually } from '../support/eventually.mjs';
+import { gate } from '../support/experiment.mjs';
 import { MB } from '../support/memory.mjs';
 import { serverOnOwnDisk } from '../support/own-disk.mjs';
 import { makeProject } from '../support/project.mjs';
@@ -46,7 +48,7 @@ test('on a full disk changes are refused with the cause, reads go on, and all wo
   assertBlamesTheDisk(await experiment.refusal('collect_artifacts', { patterns: ['file'] }));
   assertBlamesTheDisk(await experiment.refusal('destroy_experiment'));
   assert.equal(await experiment.readFile('file'), 'precious\n');
-  assert.deepEqual(await server.call('get_job_result', { job_id: job.job_id }), job);
+  assertFields(await server.call('get_job_result', { job_id: job.job_id }), job);
   assert.equal((await server.installation.containers()).length, 1);
 
   disk.free();
@@ -57,6 +59,47 @@ test('on a full disk changes are refused with the cause, reads go on, and all wo
   await experiment.call('destroy_experiment');
   assert.match(await experiment.resource('patch'), /^-old\n\+precious$/m);
   await server.createExperiment();
+  assertSound(server, disk);
+});
+
+test('a write that is refused for a full disk has not happened, or says that it has', async (t) => {
+  const { experiment, disk } = await withWork(t);
+  disk.fill();
+  const error = await experiment.refusal('write_sandbox_file', { path: 'file', content: 'replaced\n' });
+  assertBlamesTheDisk(error);
+  assert.equal(await experiment.readFile('file'), /was written/.test(error.text) ? 'replaced\n' : 'precious\n');
+});
+
+test('a job that ends on a full disk is settled once there is room, and no dead server is blamed', async (t) => {
+  const { server, experiment, disk } = await withWork(t);
+  const job_id = await experiment.start(`${gate()}; echo done | tee late`);
+  await server.untilJob(job_id, 'RUNNING');
+  await experiment.containerId();
+  disk.fill();
+  await experiment.open();
+  // Whether this is the result or a refusal, the job has ended by then.
+  await Promise.allSettled([server.call('get_job_result', { job_id })]);
+
+  disk.free();
+
+  const job = await server.call('get_job_result', { job_id });
+  assertFields(job, job.status === 'COMPLETED' ? { stdout: 'done\n' } : { status: 'FAILED', error: /disk|stor/i });
+  assert.equal(await experiment.output('cat late'), 'done\n');
+  assert.equal(await experiment.status(), 'READY');
+  assertSound(server, disk);
+});
+
+test('a project larger than the disk is refused, and leaves the room that it found', async (t) => {
+  const { server, experiment, disk } = await withWork(t);
+  const tree = Array.from({ length: 400 }, (_, number) => [`file-${number}`, `${number}`.padEnd(DISK_BYTES / 256)]);
+  const project_path = makeProject(server, Object.fromEntries(tree));
+
+  assertBlamesTheDisk(await server.refusal('create_experiment', { project_path }));
+
+  await eventually('its container is gone', async () => (await server.installation.containers()).length === 1);
+  await experiment.call('destroy_experiment');
+  assert.match(await experiment.resource('patch'), /^\+precious$/m);
+  await server.createExperiment({ project_path: makeProject(server, Object.fromEntries(tree.slice(-10))) });
   assertSound(server, disk);
 });
 

@@ -111,3 +111,17 @@ test('a large file goes in, is examined, and comes out as an artifact, all in fl
     await experiment.call('destroy_experiment');
   });
 });
+
+test('a patch of large files is written in flat memory, and git applies it', async (t) => {
+  const server = await serverFor(t);
+  const tree = { edited: randomBytes(12 * MB), removed: randomBytes(9 * MB), shrunk: Buffer.alloc(9 * MB, 'line\n') };
+  const project_path = makeProject(server, tree);
+  const experiment = await server.createExperiment({ project_path });
+  const sums = await experiment.output(`rm removed; echo small >shrunk; echo more >>edited; chmod +x edited
+    yes | head -c ${150 * MB} >added; sha256sum *`);
+
+  const refusal = await withinMemory(server.pid, 48 * MB, () => experiment.resource('patch').catch((error) => error));
+
+  git(project_path, ['apply', /Take it from (\S+)/.exec(refusal.message)[1]]);
+  assert.equal(execFileSync('sh', ['-c', 'sha256sum *'], { cwd: project_path, encoding: 'utf8' }), sums);
+});

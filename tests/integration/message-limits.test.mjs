@@ -97,3 +97,16 @@ test('requests beyond those in flight are refused in bounded memory, and the oth
   assert.equal(answers.filter(({ error }) => /512 requests/.test(error?.message)).length, extra);
   assert.equal(answers.filter(({ result }) => result?.structuredContent.exit_code === 0).length, MAX_IN_FLIGHT);
 });
+
+test('large calls that wait for their turn, or gave up waiting, are held in bounded memory', async (t) => {
+  const [writes, content] = [60, 'x'.repeat(8 * MB)];
+  const server = await rawServerFor(t, { env: { SANDBOX_MCP_MAX_WAIT_SECONDS: '1' } });
+  const { experiment_id } = await server.call('create_experiment', { setup_commands: [gate()] });
+  const request = { name: 'write_sandbox_file', arguments: { experiment_id, path: 'file', content } };
+
+  const answers = await withinMemory(pidOfServer(server), 256 * MB, () =>
+    Promise.all(Array.from({ length: writes }, () => server.request('tools/call', request))),
+  );
+
+  for (const { error, result } of answers) assert.match(error?.message ?? result.content[0].text, /wait/i);
+});

@@ -35,7 +35,7 @@ test('a paused sandbox is kept, unless its changes are discarded', async (t) => 
   await engineRequest('POST', `/containers/${await experiment.containerId()}/pause`);
   // A new server has no channel yet, so it need not wait for one to fall silent.
   const later = experiment.via(await server.startAnother());
-  assert.match((await later.refusal('destroy_experiment')).text, /paused/);
+  assert.match((await later.refusal('destroy_experiment')).text, /paused.*docker unpause/);
   assert.equal((await later.call('destroy_experiment', { discard_changes: true })).container_removed, true);
 });
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { git, link, makeProject, makeRepository, withMode } from '../support/project.mjs';
@@ -109,3 +109,15 @@ for (const [attributes, before, after] of [
     assert.equal(readFileSync(join(project_path, 'file'), 'utf8'), after);
   });
 }
+
+test('a name that git refuses is left out and named, so that the rest applies', async () => {
+  const project_path = makeProject(server, { file: 'old\n' });
+  const experiment = await server.createExperiment({ project_path });
+  await experiment.output("echo new >file; mkdir 'GIT~1'; touch 'GIT~1/x' '.git .' 'a\\.git'; ln -s file .gitmodules");
+
+  const patch = await experiment.resource('patch');
+
+  assert.match(patch, /^# The patch leaves out 4 files with a name that git refuses/);
+  git(project_path, ['apply'], patch);
+  assert.deepEqual(readdirSync(project_path), ['file']);
+});

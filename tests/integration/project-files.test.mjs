@@ -192,6 +192,21 @@ test('an index that cannot be read gets a warning, and what stayed out for that 
   assert.deepEqual(await experiment.files(), ['a']);
 });
 
+test('a written source is newer than what was just built, which is all that make looks at', async () => {
+  const project_path = makeProject(server, named(['source', 'built']));
+  utimesSync(join(project_path, 'source'), 1_500_000_000, 1_500_000_000.25);
+  utimesSync(join(project_path, 'built'), 1_500_000_000, 1_500_000_000.5);
+  // Bash compares times to the nanosecond, as make does.
+  const experiment = await server.createExperiment({ project_path, base_image: 'sandbox-test/debian' });
+  const make = () => experiment.output('if [ source -nt built ]; then cat source; : >built; fi');
+  assert.equal(await experiment.output('[ built -nt source ] && echo fresh'), 'fresh\n');
+  // Repeated, because the kernel dates files by a clock that ticks only every few milliseconds.
+  for (let round = 0; round < 200; round++) {
+    await experiment.writeFile('source', `version ${round}`);
+    assert.equal(await make(), `version ${round}`);
+  }
+});
+
 test('a pipe in the project is passed over', async () => {
   const project = makeProject(server, { a: '', pipe: (path) => execFileSync('mkfifo', [path]) });
   assert.deepEqual(await (await importing(project)).files(), ['a']);

@@ -139,6 +139,7 @@ function assertStateHoldsOnlyWhatIsClaimed(installation) {
   const list = (folder) => readdirSync(join(installation.stateDir, folder));
   const ids = query(installation, 'SELECT id FROM experiments').map(({ id }) => id);
   assert.deepEqual(list('artifacts').filter((name) => !ids.includes(name)), []);
+  assert.deepEqual(list('drafts'), []);
 }
 
 async function assertPatchesHoldTheWork(server, { create, execute, write, background }) {

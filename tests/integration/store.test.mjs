@@ -48,7 +48,7 @@ test('all that a reply has reported is in the store, even if the server is kille
   ]);
   assert.deepEqual(rows('SELECT path, CAST(content AS TEXT) FROM file_writes'), [['file', 'new\n']]);
   assert.deepEqual(rows('SELECT sandbox_path, sha256 FROM artifacts'), [['/workspace/file', sha256('new\n')]]);
-  assert.deepEqual(rows('SELECT path, digest FROM baseline_files'), [['file', sha256('old\n')]]);
+  assert.deepEqual(rows('SELECT path, digest FROM tree_files'), [['file', sha256('old\n')]]);
   assert.deepEqual(rows('SELECT path, digest FROM patch_files'), [['file', sha256('new\n')]]);
 });
 

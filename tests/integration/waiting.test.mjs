@@ -68,6 +68,8 @@ test('a stalled pull gives a handle, delays nobody else, and can be destroyed', 
   });
   const created = await pulling.call('create_experiment', { base_image: `${registry}/stalled` });
   assertFields(created, { status: 'CREATING', next: /./ });
+  const second = await pulling.call('create_experiment', { base_image: `${registry}/stalled` });
+  assertFields(second, { status: 'CREATING', next: /Pulling .*stalled/ });
 
   await readyExperiment(pulling);
 

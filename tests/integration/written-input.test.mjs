@@ -52,6 +52,13 @@ for (const [what, content, cause] of [
   });
 }
 
+test("an env file's path may be relative, or start with a ~ that no shell has expanded", (t) => {
+  const installation = withEnvFile(t, CLEAN);
+  for (const args of [['--env-file=./my.env'], ['--env-file', '../home/my.env'], ['--env-file', '~/my.env']]) {
+    assertFields(check(installation, {}, args).defaults, SET);
+  }
+});
+
 test('a size in a variable may have any unit, case and spacing', (t) => {
   const installation = installationFor(t);
   for (const size of ['3g', '3 GB', '3gb', '3GiB', ' 3 G ', '3.0GB', '3072m', '3072 MiB', `${3 * 2 ** 30}`]) {

@@ -104,7 +104,7 @@ NewSandbox FakeBackend::create(const SandboxSpec& spec) {
           .guest = guests[id] = std::make_shared<FakeGuest>()};
 }
 
-Connection FakeBackend::connect(const Experiment& experiment) {
+Connection FakeBackend::connect(const Experiment& experiment, IfStopped /*if_stopped*/) {
   enter("connect");
   const auto guest = guests.at(experiment.id);
   guest->connected = true;

@@ -42,6 +42,9 @@ class FakeGuest : public Guest {
   std::unique_ptr<RunningCommand> run(const Job& job, CommandEvents events) override;
   std::unique_ptr<RunningCommand> resume(const std::string& job_id, std::uint64_t chunks_received,
                                          CommandEvents events) override;
+  void disconnect() override { connected = false; }
+  void stay_awake() override {}
+  std::optional<std::string> check_user(const std::string& /*user*/) override { return std::nullopt; }
   void kill_commands() override { ++kills; }
   std::int64_t list(const std::vector<std::string>& folders,
                     const std::function<void(FileInfo)>& found) override;
@@ -67,7 +70,7 @@ class FakeBackend : public Backend {
   Health health() override;
   void ensure_image(const std::string& image, const std::function<void(std::string)>& progress) override;
   NewSandbox create(const SandboxSpec& spec) override;
-  Connection connect(const Experiment& experiment) override;
+  Connection connect(const Experiment& experiment, IfStopped if_stopped) override;
   std::vector<EngineObject> list(const std::optional<std::string>& experiment_id) override;
   void remove(const EngineObject& object) override;
 

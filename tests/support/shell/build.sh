@@ -23,7 +23,7 @@ configure_build() {
   install_boost
   install_catch2
   apt_install g++ cmake ninja-build ccache mold pkg-config libcaf-dev nlohmann-json3-dev libsqlite3-dev \
-    libspdlog-dev libfmt-dev libgit2-dev libarchive-dev libcli11-dev libre2-dev libssl-dev libexpected-dev \
+    libspdlog-dev libfmt-dev libgit2-dev libarchive-dev libcli11-dev libre2-dev libssl-dev libexpected-dev zlib1g-dev \
     libpugixml-dev
   cmake -G Ninja -B build --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -DSANDBOX_MCP_WERROR=ON
 }

@@ -84,11 +84,11 @@ TEST_CASE_METHOD(ActorFixture, "calls sent together take effect in order, and no
   const auto id = create();
   server->post(WriteFile{id, "a", "first"});
   server->post(WriteFile{id, "a", "second"});
-  const auto read = server->post(ReadFile{id, "a"});
+  const auto read = server->post(ReadFile{{}, id, "a"});
   const auto destroyed = server->post(Destroy{id});
   const auto late = server->post(Execute{{.command = "late"}, id});
   server->run();
-  CHECK(read.value() == "second");
+  CHECK(read.value().text == "second");
   CHECK(destroyed.value().container_removed);
   CHECK(late.code() == "EXPERIMENT_DESTROYED");
   CHECK(history(id) == Strings{"CREATING", "READY", "DESTROYED"});

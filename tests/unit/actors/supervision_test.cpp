@@ -101,7 +101,7 @@ TEST_CASE_METHOD(ActorFixture,
   guest(id).write("file", "content");
   FakeServer second(settings, backend);
   CHECK(guest(id).kills == 0);
-  CHECK(second.call(ReadFile{id, "file"}).value() == "content");
+  CHECK(second.call(ReadFile{{}, id, "file"}).value().text == "content");
   CHECK(second.call(QueryJob{job_id, Intent::cancel}).code() == "EXPERIMENT_BUSY");
   const auto refused = second.call(Destroy{id});
   second.pass(3s);
@@ -121,7 +121,7 @@ TEST_CASE_METHOD(ActorFixture, "a server holds another's experiment to its own p
   restart_server();
   const auto calls_before = backend.calls;
   CHECK(execute(id, "true").code() == "POLICY_VIOLATION");
-  CHECK(server->call(ReadFile{id, "file"}).code() == "POLICY_VIOLATION");
+  CHECK(server->call(ReadFile{{}, id, "file"}).code() == "POLICY_VIOLATION");
   CHECK(server->call(ReadPatch{id}).code() == "POLICY_VIOLATION");
   CHECK(server->call(GetReport{id}).value().warnings.size() == 1);
   CHECK(backend.calls == calls_before);

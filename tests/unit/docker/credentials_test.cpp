@@ -6,7 +6,7 @@
 
 #include <fcntl.h>
 
-#include "docker/base64.hpp"
+#include "core/base64.hpp"
 #include "docker/helper_program.hpp"
 #include "docker/json.hpp"
 #include "guest/descriptor.hpp"

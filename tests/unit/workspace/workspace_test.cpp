@@ -33,8 +33,8 @@ struct WorkspaceFixture {
 
   void import() {
     const Experiment experiment{.project_path = folder / "project"};
-    baseline = import_project(*experiment.project_path, select_files(experiment, settings), guest, contents,
-                              settings)
+    baseline = import_project(*experiment.project_path, select_files(experiment, {}, settings), guest,
+                              contents, settings)
                    .baseline;
   }
 
@@ -197,7 +197,7 @@ TEST_CASE_METHOD(WorkspaceFixture, "a large file is fetched for the patch, but n
 
 TEST_CASE_METHOD(WorkspaceFixture, "a token added to .npmrc after the files were chosen still stays out") {
   write(".npmrc", "fund=false\n");
-  const auto selection = select_files({.project_path = folder / "project"}, settings);
+  const auto selection = select_files({.project_path = folder / "project"}, {}, settings);
   write(".npmrc", "fund=false\n_authToken=hunter2\n");
   import_project(folder / "project", selection, guest, contents, settings);
   CHECK(guest.files.at(".npmrc").content == "fund=false\n");

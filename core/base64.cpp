@@ -1,6 +1,6 @@
-#include "docker/base64.hpp"
+#include "core/base64.hpp"
 
-namespace sandbox::docker {
+namespace sandbox {
 namespace {
 
 constexpr std::string_view kStandard = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -39,4 +39,4 @@ std::optional<std::string> from_base64(std::string_view text) {
   return bytes;
 }
 
-}  // namespace sandbox::docker
+}  // namespace sandbox

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace sandbox::docker {
+namespace sandbox {
 
 enum class Base64 { standard, url };
 
@@ -14,4 +14,4 @@ std::string to_base64(std::string_view bytes, Base64 alphabet);
 /// Reads the standard alphabet, with or without padding and line breaks.
 std::optional<std::string> from_base64(std::string_view text);
 
-}  // namespace sandbox::docker
+}  // namespace sandbox

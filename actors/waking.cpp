@@ -1,0 +1,81 @@
+#include "actors/waking.hpp"
+
+#include <fmt/format.h>
+
+#include "store/experiments.hpp"
+
+namespace sandbox::actors {
+namespace {
+
+using namespace std::chrono_literals;
+using Notice = std::optional<std::string>;
+
+/// Calls in quick succession share one note, so that they cost neither a write nor a round trip.
+bool is_use_noted(const Experiment& experiment, const Settings& settings) {
+  std::chrono::milliseconds slack = 1min;
+  for (const auto limit : {experiment.idle_limit, settings.expire_after}) {
+    if (limit > 0ms) slack = std::min(slack, limit / 100);
+  }
+  const auto now = current_time();
+  return !experiment.is_stopped(now) && std::chrono::abs(now - experiment.used_at) < slack;
+}
+
+/// `tries` is how often to make sure that the guest is not stopping at this very moment.
+void connect(Actor& self, const Experiment& experiment, int tries, const Reply<Notice>& reply) {
+  self.ask(self.runtime().docker_client(), Connect{experiment})
+      .then(reply, [=, &self](Connection connection) {
+        if (connection.restarted_after) {
+          const auto notice = restart_notice(experiment, *connection.restarted_after);
+          return self
+              .write_store([id = experiment.id, notice](store::Database& database) {
+                store::set_restart_notice(database, id, notice);
+              })
+              .always([reply, notice](const Result<Done>& /*stored*/) { reply(Notice(notice)); });
+        }
+        if (tries == 0) return reply(Notice());
+        self.offload([guest = connection.guest] { guest->stay_awake(); })
+            .always([=, &self](Result<Done> awake) {
+              if (awake) return reply(Notice());
+              tries > 1 ? connect(self, experiment, tries - 1, reply) : reply.fail(awake.error());
+            });
+      });
+}
+
+}  // namespace
+
+Pending<Notice> wake_sandbox(Actor& self, const Experiment& experiment) {
+  return {self, [&self, experiment](Reply<Notice> reply) {
+            if (is_use_noted(experiment, self.settings())) return connect(self, experiment, 0, reply);
+            const auto take_slot =
+                [id = experiment.id,
+                 capacity = self.settings().max_concurrent_experiments](store::Database& database) {
+                  if (store::load_experiment(database, id).is_stopped(current_time())) {
+                    store::check_capacity(database, capacity);
+                  }
+                  store::note_use(database, id);
+                };
+            self.write_store(take_slot).always([&self, experiment, reply](Result<Done> noted) {
+              // A full disk must not keep anyone from reading their work.
+              if (noted || noted.error().code == ErrorCode::storage_error)
+                return connect(self, experiment, 2, reply);
+              noted.error().message.insert(0, "This sandbox has stopped, and needs a slot to start again. ");
+              reply.fail(noted.error());
+            });
+          }};
+}
+
+std::string restart_notice(const Experiment& experiment, const std::string& cause) {
+  auto notice = fmt::format(
+      "The sandbox had to be started again because {}: its files are intact, but /tmp and all processes are "
+      "gone.",
+      cause);
+  if (experiment.entrypoint_job) {
+    notice += fmt::format(
+        " Its entrypoint starts anew unless it had ended: get_job_result with job_id {} and "
+        "wait_for tells when it is ready.",
+        *experiment.entrypoint_job);
+  }
+  return notice;
+}
+
+}  // namespace sandbox::actors

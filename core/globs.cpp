@@ -1,0 +1,93 @@
+#include "core/globs.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "core/error.hpp"
+#include "core/paths.hpp"
+#include "core/text.hpp"
+
+namespace sandbox {
+namespace {
+
+constexpr std::size_t kMaxGlobs = 500;
+
+/// Stops a little past `kMaxGlobs`.
+void expand_braces(const std::string& glob, std::vector<std::string>& expanded) {
+  static const RE2 braces(R"((?s)(.*?)\{([^{}]*,[^{}]*)\}(.*))", RE2::Latin1);
+  std::string before;
+  std::string choices;
+  std::string after;
+  if (!RE2::FullMatch(glob, braces, &before, &choices, &after)) return expanded.push_back(glob);
+  for (const auto choice : split(choices, ',')) {
+    if (expanded.size() <= kMaxGlobs) expand_braces(fmt::format("{}{}{}", before, choice, after), expanded);
+  }
+}
+
+bool is_anchored(std::string_view glob) { return glob.find('/') != std::string_view::npos; }
+
+std::string_view from_top(std::string_view glob) { return glob.substr(glob.starts_with('/') ? 1 : 0); }
+
+}  // namespace
+
+std::vector<std::string> read_globs(const std::string& argument, const std::vector<std::string>& globs,
+                                    std::string_view top) {
+  const auto invalid = [&](const std::string& problem) {
+    return Error(ErrorCode::invalid_argument, fmt::format("'{}' {}.", argument, problem),
+                 {{"argument", argument}});
+  };
+  std::vector<std::string> expanded;
+  for (const auto& glob : globs) expand_braces(std::string(trim(glob)), expanded);
+  if (expanded.size() > kMaxGlobs)
+    throw invalid(fmt::format("stands for over {} globs: give fewer", kMaxGlobs));
+  std::erase(expanded, "");
+  for (auto& glob : expanded) {
+    const auto names = split(glob, '/');
+    if (glob.starts_with('!') || std::ranges::find(names, "..") != names.end()) {
+      throw invalid(
+          fmt::format("cannot hold '{}': give globs inside the project, without '..' or a leading '!'",
+                      abbreviate(glob, 80)));
+    }
+    const bool starts_at_top = glob.starts_with('/') || glob.starts_with("./");
+    if (!top.empty() && is_within(glob, top)) glob.erase(0, top.size());
+    glob = normalise_path(glob);
+    if (glob == "/") glob += '*';
+    if (!starts_at_top) glob.erase(0, 1);
+  }
+  return expanded;
+}
+
+bool glob_names(const std::string& glob, const std::string& path) {
+  // Taken literally too, since names such as `[id].tsx` are common.
+  const auto name = base_name(path);
+  if (!is_anchored(glob))
+    return glob == name || glob_matches(glob, std::string(name)) || glob_matches(glob, path);
+  const std::string pattern(from_top(glob));
+  if (pattern == path || path_matches(pattern, path, DotFiles::matched)) return true;
+  // `./*.md` is how one says "at the top only".
+  return is_anchored(pattern) && glob_matches(pattern, path);
+}
+
+bool glob_covers(const std::string& glob, std::string_view path) {
+  for (; !path.empty(); path = parent_of(path)) {
+    if (glob_names(glob, std::string(path))) return true;
+  }
+  return false;
+}
+
+bool any_glob_covers(const std::vector<std::string>& globs, std::string_view path) {
+  return std::ranges::any_of(globs, [&](const auto& glob) { return glob_covers(glob, path); });
+}
+
+bool glob_may_reach_into(std::string_view glob, const std::string& folder) {
+  if (!is_anchored(glob)) return true;
+  const auto pattern = from_top(glob);
+  if (!is_anchored(pattern)) return false;
+  const auto fixed = pattern.substr(0, pattern.find_first_of("*?[\\"));
+  const auto inside = folder + "/";
+  return fixed.starts_with(inside) || (fixed != pattern && inside.starts_with(fixed));
+}
+
+}  // namespace sandbox

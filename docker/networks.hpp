@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/experiment.hpp"
+#include "docker/engine.hpp"
+
+namespace sandbox::docker {
+
+/// The name of the network that the experiment's mode calls for, made now if it is to have its own.
+std::string make_network(Engine& engine, const Experiment& experiment, const AddressRange& pool,
+                         const std::string& instance);
+
+}  // namespace sandbox::docker

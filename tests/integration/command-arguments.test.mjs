@@ -1,0 +1,99 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { assertCode, assertFields } from '../support/assertions.mjs';
+import { gate } from '../support/experiment.mjs';
+import { link, makeProject } from '../support/project.mjs';
+import { serverFor } from '../support/server.mjs';
+import { sharedServer } from '../support/shared-server.mjs';
+import { sha256 } from '../support/tree-hash.mjs';
+
+const server = await sharedServer();
+const nonroot = await server.createExperiment({ base_image: 'sandbox-test/nonroot' });
+
+test('stdin arrives whole, also through /dev/stdin, and need not be read', async () => {
+  const stdin = 'é\0line\r\n'.repeat(58_000);
+  assert.equal(await nonroot.output('sha256sum', { stdin }), `${sha256(stdin)}  -\n`);
+  assert.equal(await nonroot.output('cat /dev/stdin', { stdin: 'text' }), 'text');
+  assert.equal(await nonroot.output('echo unread', { stdin }), 'unread\n');
+  assert.equal(await nonroot.output('cat'), '');
+});
+
+test('the largest stdin fits beside the largest command, and a byte more is refused', async () => {
+  const command = `wc -c #${'x'.repeat(120 * 1024 - 7)}`;
+  assert.equal(await nonroot.output(command, { stdin: 'x'.repeat(512 * 1024) }), '524288\n');
+  const error = await nonroot.refusal('execute_experiment', { command: 'cat', stdin: 'x'.repeat(512 * 1024 + 1) });
+  assertCode(error, 'INVALID_ARGUMENT', { argument: 'stdin' });
+  assert.match(error.text, /write_sandbox_file/);
+});
+
+test('user holds for one command, with its own home', async () => {
+  const who = (user) => nonroot.output('echo $(id -u):$(id -g) $HOME >/dev/stdout', { user });
+  assert.equal(await who('root'), '0:0 /root\n');
+  assert.equal(await who('1234:5678'), '1234:5678 /\n');
+  assert.equal(await who(undefined), '1000:1000 /home/app\n');
+  assert.equal(await who(''), '1000:1000 /home/app\n');
+});
+
+test('a user that the image lacks is refused, and is no failed job', async () => {
+  const { commands_run } = await nonroot.call('get_experiment');
+  for (const user of ['nobody-here', 'app:no-group']) {
+    assertCode(await nonroot.refusal('execute_experiment', { command: 'id', user }), 'INVALID_ARGUMENT', { argument: 'user' });
+  }
+  assertFields(await nonroot.call('get_experiment'), { commands_run });
+});
+
+test('where the operator chose the user, no call and no other server gets round that', async (t) => {
+  const lax = await serverFor(t);
+  const strict = await lax.startAnother({ env: { SANDBOX_MCP_SANDBOX_USER: '1000' } });
+  const own = await strict.createExperiment();
+  assertCode(await own.refusal('execute_experiment', { command: 'id', user: 'root' }), 'POLICY_VIOLATION', { field: 'user' });
+  const rooted = (await lax.createExperiment()).via(strict);
+  assertCode(await rooted.refusal('execute_experiment', { command: 'id' }), 'POLICY_VIOLATION', { field: 'user' });
+});
+
+const MONOREPO = {
+  'packages/a/Makefile': 'test:\n\ttrue\n',
+  'packages/b/tests/test_b.py': 'def test_b():\n    assert True\n',
+  current: link('packages/b'),
+};
+
+test("the experiment's workdir and test_command are defaults, which outlive the server", async () => {
+  const made = await server.createExperiment({
+    project_path: makeProject(server, MONOREPO),
+    workdir: './packages/a/',
+    test_command: 'echo default in $PWD',
+    setup_commands: ['pwd'],
+  });
+  assert.equal(made.created.setup_jobs[0].stdout, '/workspace/packages/a\n');
+  const experiment = made.via(await server.startAnother());
+
+  assert.equal(await experiment.output('pwd'), '/workspace/packages/a\n');
+  assert.equal(await experiment.output('pwd', { workdir: '.' }), '/workspace\n');
+  assertFields(await experiment.call('run_tests'), { stdout: 'default in /workspace/packages/a\n' });
+  assertFields(await experiment.call('run_tests', { command: 'pwd', workdir: 'packages' }), { stdout: '/workspace/packages\n' });
+});
+
+test('a workdir that the project lacks, or outside it, makes no experiment', async (t) => {
+  const own = await serverFor(t);
+  const project_path = makeProject(own, MONOREPO);
+  const refusal = (workdir) => own.refusal('create_experiment', { project_path, workdir });
+  assertCode(await refusal('packages/c'), 'INVALID_ARGUMENT', { argument: 'workdir' });
+  assertCode(await refusal('packages/a/Makefile'), 'INVALID_ARGUMENT', { argument: 'workdir' });
+  assertCode(await refusal('../..'), 'UNAUTHORIZED_PATH');
+  assert.deepEqual(await own.installation.containers(), []);
+});
+
+test('run_tests finds the runner in its workdir, and can go on in the background', async () => {
+  const experiment = await server.createExperiment({
+    project_path: makeProject(server, MONOREPO),
+    base_image: 'sandbox-test/python',
+  });
+  assertCode(await experiment.refusal('run_tests'), 'NO_TEST_RUNNER');
+  assertCode(await experiment.refusal('run_tests', { workdir: 'missing' }), 'INVALID_ARGUMENT');
+  assertFields((await experiment.call('run_tests', { workdir: 'current' })).test_summary, { outcome: 'passed', passed: 1 });
+
+  const { job_id, status } = await experiment.call('run_tests', { command: `${gate()}; pytest -q packages`, background: true });
+  assert.equal(status, 'PENDING');
+  await experiment.open();
+  assertFields((await server.call('get_job_result', { job_id })).test_summary, { outcome: 'passed', passed: 1 });
+});

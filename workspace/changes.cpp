@@ -1,7 +1,6 @@
 #include "workspace/changes.hpp"
 
 #include <algorithm>
-#include <map>
 #include <unordered_map>
 
 #include <fmt/format.h>
@@ -30,7 +29,11 @@ class Detector {
         settings_(settings),
         filter_(baseline.rules),
         unlisted_(folders_of(baseline)) {
-    for (const auto& entry : baseline.entries) known_.emplace(entry.path, Known{&entry});
+    for (const auto& entry : baseline.entries) {
+      known_.emplace(entry.path, Known{&entry});
+      path_bytes_left_ +=
+          std::ssize(entry.path) + (entry.version.kind == FileKind::link ? entry.version.size : 0);
+    }
   }
 
   ChangeSet detect(const ChangeSet& previous, Keep keep) && {
@@ -79,9 +82,9 @@ class Detector {
 
   void observe(FileInfo file) {
     // Both bound what a sandbox can make this process hold.
-    path_bytes_ += std::ssize(file.path) + std::ssize(file.link_target);
+    path_bytes_left_ -= std::ssize(file.path) + std::ssize(file.link_target);
     const auto most_entries = std::ssize(known_) + 2 * settings_.max_project_files;
-    if (++entries_ > most_entries || path_bytes_ > 64 * kMiB + 256 * most_entries) {
+    if (++entries_ > most_entries || path_bytes_left_ < 0) {
       throw too_many_files(settings_);
     }
     if (file.kind == FileKind::other) return;
@@ -98,7 +101,7 @@ class Detector {
     if (is_folder) {
       unlisted_.push_back(std::move(file.path));
     } else {
-      touched_[file.path] = file;
+      touched_.push_back(std::move(file));
     }
   }
 
@@ -119,9 +122,10 @@ class Detector {
 
   /// So that if the budget runs out, it is a generated giant that is left, and not an edit.
   std::vector<FileInfo> smallest_first() {
-    std::vector<FileInfo> files;
-    files.reserve(touched_.size());
-    while (!touched_.empty()) files.push_back(std::move(touched_.extract(touched_.begin()).mapped()));
+    auto files = std::move(touched_);
+    // A name that changed during the listing may have come twice.
+    std::ranges::sort(files, {}, &FileInfo::path);
+    files.erase(std::ranges::unique(files, {}, &FileInfo::path).begin(), files.end());
     std::ranges::sort(files, {}, &FileInfo::size);
     return files;
   }
@@ -137,11 +141,15 @@ class Detector {
     std::optional<Unread> unread;
     const auto stored = contents_.put([&](const ByteSink& sink) {
       if (file.kind == FileKind::link) return source_of(file.link_target)(sink);
-      unread = guest_.read(file.path, Links::refuse, std::max<std::int64_t>(budget_, 0), sink);
+      // What is discarded counts too, or each endless file could use the whole budget.
+      unread = guest_.read(file.path, Links::refuse, std::max<std::int64_t>(budget_, 0),
+                           [&](std::string_view bytes) {
+                             budget_ -= std::ssize(bytes);
+                             sink(bytes);
+                           });
       return !unread;
     });
     if (unread && unread->reason != Unread::too_large) return std::nullopt;
-    budget_ -= stored.size;
     return FileVersion{file.kind, file.permissions, unread ? file.size : stored.size, stored.digest,
                        file.stamp};
   }
@@ -171,10 +179,10 @@ class Detector {
   PathFilter filter_;
   std::vector<std::string> unlisted_;
   std::unordered_map<std::string_view, Known> known_;
-  std::map<std::string, FileInfo> touched_;
+  std::vector<FileInfo> touched_;
   std::int64_t top_changed_ns_ = 0;
   std::int64_t entries_ = 0;
-  std::int64_t path_bytes_ = 0;
+  std::int64_t path_bytes_left_ = 64 * kMiB;
   /// How much more changed content may be kept.
   std::int64_t budget_ = settings_.max_project_bytes;
   ChangeSet result_;

@@ -38,8 +38,9 @@ function tunnel(socketPath, path, request, peer, rest) {
 /**
  * Listens until the test `t` ends, and resolves to its socket. `handle(request, response, pass)` answers, or
  * calls `pass(...filters)` to hand on the request, with the reply's body going through those streams.
+ * `takeStream(request, peer)` may serve an upgraded connection itself, and says whether it does.
  */
-export async function proxyFor(t, target, handle, rewrite = (path) => path) {
+export async function proxyFor(t, target, handle, rewrite = (path) => path, takeStream = () => false) {
   const folder = mkdtempSync(join(tmpdir(), 'sandbox-mcp-proxy-'));
   const socket = join(folder, 'proxy.sock');
   const peers = new Set();
@@ -47,7 +48,7 @@ export async function proxyFor(t, target, handle, rewrite = (path) => path) {
     .createServer((request, response) =>
       handle(request, response, (...filters) => forward(target, rewrite(request.url), request, response, filters)),
     )
-    .on('upgrade', (request, peer, rest) => tunnel(target, rewrite(request.url), request, peer, rest))
+    .on('upgrade', (request, peer, rest) => takeStream(request, peer) || tunnel(target, rewrite(request.url), request, peer, rest))
     .on('connection', (peer) => peers.add(peer))
     .listen(socket);
   t.after(() => {
@@ -66,8 +67,9 @@ const VERSION = /^\/v1\.(\d+)/;
  *   versions   the lowest and highest minor API version that it accepts
  *   info       fields to change in `/info`
  *   routes     handlers, as for `proxyFor`, by method and path: `POST /images/create`
+ *   takeStream as for `proxyFor`
  */
-export async function engineProxyFor(t, { versions = [24, 44], info = {}, routes = {} }) {
+export async function engineProxyFor(t, { versions = [24, 44], info = {}, routes = {}, takeStream }) {
   const [lowest, highest] = versions;
   const range = { MinAPIVersion: `1.${lowest}`, ApiVersion: `1.${highest}` };
   const version = { ...(await engineRequest('GET', '/version')), ...range };
@@ -89,6 +91,6 @@ export async function engineProxyFor(t, { versions = [24, 44], info = {}, routes
     }
     return handlers[route] ? handlers[route](request, response, pass) : pass();
   };
-  const socket = await proxyFor(t, dockerHost().slice('unix://'.length), handle, unversioned);
+  const socket = await proxyFor(t, dockerHost().slice('unix://'.length), handle, unversioned, takeStream);
   return { env: { SANDBOX_MCP_DOCKER_HOST: `unix://${socket}` }, requests };
 }

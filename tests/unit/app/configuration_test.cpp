@@ -43,6 +43,9 @@ TEST_CASE("settings take their usual spellings") {
   CHECK(with("DEFAULT_NETWORK_MODE", "Restricted").default_network_mode == NetworkMode::restricted);
   CHECK(with("ALLOW_ANY_IMAGE", "Yes").allow_any_image);
   CHECK(with("MAX_WAIT_SECONDS", "0").max_wait_seconds == 0);
+  CHECK(with("IDLE_MINUTES", "0.5").idle_limit == std::chrono::seconds(30));
+  CHECK(with("EXPIRE_DAYS", "0").expire_after.count() == 0);
+  CHECK(with("NETWORK_POOL", "172.31.8.0/21").network_pool.part(29, 257).text() == "172.31.8.8/29");
   CHECK(with("STATE_DIR", "").state_dir == "/home/dev/.sandbox-mcp");
 }
 
@@ -57,7 +60,7 @@ TEST_CASE("a value that does not fit names its variable") {
   const Environment bad{
       {"MAX_CPU_LIMIT", "nan"},        {"DOCKER_TIMEOUT_SECONDS", "4"},        {"MAX_MEMORY_LIMIT", "lots"},
       {"ALLOW_ANY_IMAGE", "maybe"},    {"ALLOWED_PROJECT_ROOTS", "[1]"},       {"WORKSPACE_PATH", "/"},
-      {"SANDBOX_CAPABILITIES", "all"}, {"ALLOWED_NETWORK_MODES", "none,host"}, {"BACKEND", "other"}};
+      {"SANDBOX_CAPABILITIES", "all"}, {"ALLOWED_NETWORK_MODES", "none,host"}, {"BACKEND", "other"}, {"IDLE_MINUTES", "-1"}, {"EXPIRE_DAYS", "1e-12"}, {"NETWORK_POOL", "10.0.0.1/8"}};
   for (const auto& variable : bad) {
     CHECK(error_of([&] {
             with(variable.first, variable.second);

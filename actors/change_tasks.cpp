@@ -37,11 +37,13 @@ Pending<ChangeSet> current_changes(Actor& self, const Visit& visit, Keep keep) {
         };
         const auto examine = [=, &self](std::shared_ptr<const KnownState> known) {
           if (!known->baseline) return reply(known->changes);
-          in_sandbox(self, visit.experiment,
-                     [known, keep, &context = self.runtime().context()](Guest& guest) {
-                       return workspace::detect_changes(*known->baseline, known->changes, keep, guest,
-                                                        context.state, context.settings);
-                     })
+          in_sandbox(
+              self, visit.experiment,
+              [known, keep, &context = self.runtime().context()](Guest& guest) {
+                return workspace::detect_changes(*known->baseline, known->changes, keep, guest, context.state,
+                                                 context.settings);
+              },
+              visit.if_stopped)
               .then(reply, save);
         };
         lease_contents(self).then(reply, [=, &self](ContentsLease lease) {
@@ -158,6 +160,14 @@ void perform(Actor& self, const Visit& visit, const GetReport& /*request*/, cons
             })
             .answer(reply);
       });
+}
+
+Pending<Done> save_changes(Actor& parent, const Visit& visit) {
+  return parent.task<Done>("save", [visit](Actor& self, Reply<Done> reply) {
+    current_changes(self, visit, Keep::diffable).then(reply, [reply](const ChangeSet& /*saved*/) {
+      reply(Done{});
+    });
+  });
 }
 
 Pending<TornDown> tear_down(Actor& parent, const Experiment& experiment, const Destroy& request) {

@@ -1,6 +1,8 @@
 #include "actors/docker_client.hpp"
 
 #include "actors/spawn.hpp"
+#include "actors/waking.hpp"
+#include "store/experiments.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -55,7 +57,8 @@ class DockerClient : public Actor {
     if (connecting_[attempt].size() > 1) return;
     offload([&backend = backend(), request] {
       return backend.connect(request.experiment, request.if_stopped);
-    }).always([this, attempt](Result<Connection> result) {
+    }).always([this, attempt, experiment = request.experiment](Result<Connection> result) {
+      if (result && result->restarted_after) note_restart(experiment, *result->restarted_after);
       if (result) keep_channel(attempt.first, result->guest);
       const auto waiting = connecting_.extract(attempt);
       for (const auto& waiter : waiting.mapped()) waiter(result);
@@ -94,6 +97,14 @@ class DockerClient : public Actor {
 
   Backend& backend() const { return runtime().context().backend; }
   std::string state() const override { return is_waiting() ? "working" : "ready"; }
+
+  /// Whatever caused it, the sandbox holds a slot again, and its next job must tell the agent.
+  void note_restart(const Experiment& experiment, const std::string& cause) {
+    write_store([id = experiment.id, notice = restart_notice(experiment, cause)](store::Database& database) {
+      store::note_use(database, id);
+      store::set_restart_notice(database, id, notice);
+    }).answer(Reply<Done>::ignored());
+  }
 
   void keep_channel(const std::string& experiment_id, std::shared_ptr<Guest> guest) {
     // Other servers destroy sandboxes too.

@@ -1,12 +1,13 @@
 #include "actors/experiment.hpp"
 
+#include "actors/autosave.hpp"
 #include "actors/job_planning.hpp"
+#include "actors/job_queries.hpp"
 #include "actors/job_queue.hpp"
 #include "actors/provision.hpp"
 #include "actors/sandbox_tasks.hpp"
 #include "actors/spawn.hpp"
 #include "actors/turns.hpp"
-#include "actors/waiter.hpp"
 #include "actors/waking.hpp"
 #include "core/log.hpp"
 #include "store/experiments.hpp"
@@ -20,7 +21,6 @@ namespace {
 using namespace std::chrono_literals;
 using store::Database;
 using Intent = QueryJob::Intent;
-using Notice = std::optional<std::string>;
 
 Created load_created(Database& database, const std::string& id) {
   Created created{store::load_experiment(database, id), store::load_jobs(database, id, kMiB)};
@@ -111,20 +111,15 @@ class ExperimentActor : public Actor {
     });
   }
 
-  void handle(JobEnded report, Reply<Done> reply) { jobs_.ended(report.job, std::move(reply)); }
+  void handle(JobEnded report, Reply<Done> reply) {
+    if (report.job.kind != JobKind::entrypoint) autosave_.note_work();
+    jobs_.ended(report.job, std::move(reply));
+  }
 
   void handle(QueryJob query, Reply<Job> reply) {
-    if (query.wait_seconds && !query.wait_until)
-      query.wait_until = now() + std::chrono::seconds(*query.wait_seconds);
-    const auto& experiment = turns_.last_seen();
-    const auto* own = jobs_.find(query.job_id);
-    if (own != nullptr && experiment->entrypoint_job != query.job_id) return send(*own, query, reply);
     // Only a turn can tell whether this actor has a sandbox to own.
-    if (!experiment) handle(Recover{}, Reply<Done>::ignored());
-    load_job(query).then(reply, [=, this](Job job) {
-      if (job.finished()) return reply(std::move(job));
-      job.kind == JobKind::entrypoint ? query_entrypoint(query, reply) : query_foreign_job(query, reply);
-    });
+    if (!turns_.last_seen()) handle(Recover{}, Reply<Done>::ignored());
+    queries_.answer(std::move(query), reply);
   }
 
   void handle(GetReport request, Reply<Report> reply) {
@@ -145,6 +140,7 @@ class ExperimentActor : public Actor {
     in_turn(Purpose::look, "read_file", std::move(request), reply);
   }
   void handle(WriteFile request, Reply<Written> reply) {
+    autosave_.note_work();
     in_turn(Purpose::change, "write_file", std::move(request), reply);
   }
   void handle(ReadPatch request, Reply<std::string> reply) {
@@ -194,16 +190,7 @@ class ExperimentActor : public Actor {
     check_allowed(experiment, settings());
   }
 
-  /// Wakes the sandbox, and its entrypoint with it.
-  Pending<Notice> enter(const Turn& turn) {
-    return {*this, [this, experiment = turn.experiment](Reply<Notice> reply) {
-              if (!experiment.has_live_sandbox()) return reply(Notice());
-              wake_sandbox(*this, experiment).then(reply, [=, this](Notice notice) {
-                if (!experiment.entrypoint_job) return reply(notice);
-                jobs_.follow_entrypoint(experiment).then(reply, [=](Done /*following*/) { reply(notice); });
-              });
-            }};
-  }
+  Pending<Notice> enter(const Turn& turn) { return enter_sandbox(*this, turn.experiment, jobs_); }
 
   template <Request R>
   void in_turn(Purpose purpose, const char* kind, R request, ReplyTo<R> reply) {
@@ -241,44 +228,6 @@ class ExperimentActor : public Actor {
           background ? reply(submitted.job)
                      : send(submitted.address, QueryJob{.intent = Intent::attend}, reply);
         });
-  }
-
-  Pending<Job> load_job(const QueryJob& query) {
-    return read_store([id = query.job_id](Database& database) { return store::load_job(database, id); });
-  }
-
-  void ask_again(const QueryJob& query, const Reply<Job>& reply) {
-    constexpr auto kPause = 250ms;
-    if (Waiter{query, reply}.is_leaving(now() + kPause)) return load_job(query).answer(reply);
-    after(kPause, [=, this] { handle(query, reply); });
-  }
-
-  void query_entrypoint(const QueryJob& query, const Reply<Job>& reply) {
-    turns_.take(Purpose::look, reply, [=, this](Turn turn) {
-      if (turn.experiment.has_live_sandbox()) check_usable(turn.experiment);
-      enter(turn).always([this, turn, query, reply](const Result<Notice>& notice) {
-        // The server that holds the lock is destroying it, and is about to record that.
-        if (!notice && is_container_gone(notice.error()) && !turn.lock) return ask_again(query, reply);
-        if (!notice) return reply.fail(notice.error());
-        if (*notice) reply.caller().warn(**notice);
-        const auto* job = jobs_.find(query.job_id);
-        job != nullptr ? send(*job, query, reply) : load_job(query).answer(reply);
-      });
-    });
-  }
-
-  /// Another server has the job. The turn settles it if that one has died; if not, this one can only watch
-  /// the store.
-  void query_foreign_job(const QueryJob& query, const Reply<Job>& reply) {
-    const auto answer_or_wait = [=, this](Job job) {
-      if (job.finished() || query.intent == Intent::status || holds_awaited(job, query.output))
-        return reply(std::move(job));
-      if (query.intent == Intent::cancel) throw held_by_another_server(id());
-      ask_again(query, reply);
-    };
-    turns_.take({.caller = reply.caller(),
-                 .begin = [=, this](const Turn& /*turn*/) { load_job(query).then(reply, answer_or_wait); },
-                 .refuse = [=, this](const Error& /*error*/) { load_job(query).answer(reply); }});
   }
 
   void end_creation(const Turn& turn, Result<Experiment> made, const Reply<Created>& reply) {
@@ -329,6 +278,7 @@ class ExperimentActor : public Actor {
   /// With no sandbox there is nothing to own, so the actor leaves; a later call gets a new one.
   void after_message() override {
     const auto& experiment = turns_.last_seen();
+    if (experiment && !experiment->has_live_sandbox()) autosave_.cancel();
     if (is_waiting() || !jobs_.empty()) return;
     if (retired_) return quit();
     if (experiment && experiment->has_live_sandbox()) return;
@@ -336,7 +286,9 @@ class ExperimentActor : public Actor {
   }
 
   Turns turns_{*this};
+  Autosave autosave_{*this, turns_};
   JobQueue jobs_{*this, [this](Experiment moved) { turns_.saw(std::move(moved)); }};
+  JobQueries queries_{*this, turns_, jobs_};
   std::stop_source creation_;
   std::string progress_;
   std::optional<std::stop_callback<std::function<void()>>> on_abandoned_;

@@ -92,13 +92,19 @@ class JobActor : public Actor {
     if (!served.empty()) save(served, true);
   }
 
+  void handle(CommandGap gap) {
+    if (is_leaving_) return;
+    (gap.stream == OutputStream::err ? job_.err : job_.out).skip(gap.bytes);
+    command_->acknowledge();
+  }
+
   void handle(CommandEnded ended) {
     if (is_leaving_) return;
     if (!ended.exit) return fail(ended.exit.error().message);
     job_.usage = ended.exit->usage;
     job_.oom_killed = ended.exit->oom_killed;
     if (tests_) job_.ended_at_sandbox_ns = ended.exit->ended_at_ns;
-    if (stopping_) return finish(*stopping_);
+    if (stopping_ || ended.exit->was_stopped) return finish(stopping_.value_or(JobStatus::cancelled));
     job_.exit_code = ended.exit->code;
     tests_ && tests_->wants_reports() ? read_reports(ended.exit->started_at_ns)
                                       : finish(JobStatus::completed);
@@ -156,6 +162,7 @@ class JobActor : public Actor {
     return {
         .output = [self](OutputStream stream,
                          std::string bytes) { send(self, CommandOutput{stream, std::move(bytes)}); },
+        .gap = [self](OutputStream stream, std::int64_t bytes) { send(self, CommandGap{stream, bytes}); },
         .ended = [self](Result<CommandExit> exit) { send(self, CommandEnded{std::move(exit)}); },
         .disconnected = [self](std::string reason) { send(self, CommandDisconnected{std::move(reason)}); }};
   }

@@ -81,9 +81,12 @@ const JobAddress* JobQueue::find(const std::string& job_id) const {
   return found == jobs_.end() ? nullptr : &found->second.address;
 }
 
+std::int64_t JobQueue::count_in_line() const {
+  return std::ranges::count_if(jobs_, [](const auto& entry) { return entry.second.takes_slot; });
+}
+
 void JobQueue::start_waiting_jobs() {
-  const auto in_line =
-      std::ranges::count_if(jobs_, [](const auto& entry) { return entry.second.takes_slot; });
+  const auto in_line = count_in_line();
   while (!waiting_.empty() && in_line - std::ssize(waiting_) < self_.settings().max_concurrent_jobs) {
     send(jobs_.at(waiting_.front()).address, StartJob{});
     waiting_.pop_front();
@@ -122,12 +125,13 @@ void JobQueue::crashed(const std::string& job_id) {
 
 Pending<std::int64_t> JobQueue::cancel_all() {
   return {self_, [this](Reply<std::int64_t> reply) {
-            if (jobs_.empty()) return reply(0);
+            const auto left = std::make_shared<std::int64_t>(count_in_line());
+            if (*left == 0) return reply(0);
             // Or each running job's end would start a queued one.
             waiting_.clear();
-            const auto left = std::make_shared<std::size_t>(jobs_.size());
             const auto cancelled = std::make_shared<std::int64_t>(0);
             for (const auto& [id, entry] : jobs_) {
+              if (!entry.takes_slot) continue;
               self_.ask(entry.address, QueryJob{id, QueryJob::Intent::cancel})
                   .always([=](const Result<Job>& job) {
                     *cancelled += job && job->status == JobStatus::cancelled ? 1 : 0;

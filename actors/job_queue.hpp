@@ -30,7 +30,7 @@ class JobQueue {
   void ended(const Job& job, Reply<Done> stored, bool has_actor = true);
   void crashed(const std::string& job_id);
 
-  /// Yields how many were cancelled, once all have ended.
+  /// Yields how many were cancelled, once all have ended. The entrypoint is left to end with the sandbox.
   Pending<std::int64_t> cancel_all();
 
  private:
@@ -40,6 +40,7 @@ class JobQueue {
     bool takes_slot = true;
   };
 
+  std::int64_t count_in_line() const;
   void start_waiting_jobs();
 
   Actor& self_;

@@ -78,6 +78,11 @@ struct CommandOutput {
   std::string bytes;
 };
 
+struct CommandGap {
+  OutputStream stream;
+  std::int64_t bytes = 0;
+};
+
 struct CommandEnded {
   Result<CommandExit> exit;
 };
@@ -86,7 +91,7 @@ struct CommandDisconnected {
   std::string reason;
 };
 
-using JobAddress = Protocol<StartJob, QueryJob, CommandOutput, CommandEnded, CommandDisconnected>;
+using JobAddress = Protocol<StartJob, QueryJob, CommandOutput, CommandGap, CommandEnded, CommandDisconnected>;
 
 // Experiment
 

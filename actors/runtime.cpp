@@ -42,11 +42,12 @@ void Runtime::publish(const PersistenceAddress& address) { replace(system_, kPer
 void Runtime::publish(const DockerClientAddress& address) { replace(system_, kDockerClient, address); }
 
 void Runtime::run_blocking(std::function<void()> work) {
-  auto worker = [work = std::move(work)](caf::event_based_actor* /*self*/) { work(); };
+  // Passed, not captured: CAF 0.17 dereferences a null pointer when a function is spawned with no arguments.
+  const auto worker = [](caf::event_based_actor* /*self*/, const std::function<void()>& task) { task(); };
   if (context_.scheduling == Scheduling::manual) {
-    system_.spawn(std::move(worker));
+    system_.spawn(worker, std::move(work));
   } else {
-    system_.spawn<caf::detached>(std::move(worker));
+    system_.spawn<caf::detached>(worker, std::move(work));
   }
 }
 

@@ -9,6 +9,7 @@ struct Visit {
   Experiment experiment;
   /// False while another server holds the experiment's lock.
   bool may_store = false;
+  IfStopped if_stopped = IfStopped::start;
 };
 
 // In file_tasks.cpp.
@@ -22,6 +23,9 @@ void perform(Actor& self, const Visit& visit, const InspectChanges& request,
              const Reply<workspace::ChangeView>& reply);
 void perform(Actor& self, const Visit& visit, const ReadPatch& request, const Reply<std::string>& reply);
 void perform(Actor& self, const Visit& visit, const GetReport& request, const Reply<Report>& reply);
+
+/// Takes a look that nobody asked for.
+Pending<Done> save_changes(Actor& parent, const Visit& visit);
 
 struct TornDown {
   bool container_removed = false;

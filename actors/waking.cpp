@@ -8,7 +8,6 @@ namespace sandbox::actors {
 namespace {
 
 using namespace std::chrono_literals;
-using Notice = std::optional<std::string>;
 
 /// Calls in quick succession share one note, so that they cost neither a write nor a round trip.
 bool is_use_noted(const Experiment& experiment, const Settings& settings) {
@@ -24,14 +23,8 @@ bool is_use_noted(const Experiment& experiment, const Settings& settings) {
 void connect(Actor& self, const Experiment& experiment, int tries, const Reply<Notice>& reply) {
   self.ask(self.runtime().docker_client(), Connect{experiment})
       .then(reply, [=, &self](Connection connection) {
-        if (connection.restarted_after) {
-          const auto notice = restart_notice(experiment, *connection.restarted_after);
-          return self
-              .write_store([id = experiment.id, notice](store::Database& database) {
-                store::set_restart_notice(database, id, notice);
-              })
-              .always([reply, notice](const Result<Done>& /*stored*/) { reply(Notice(notice)); });
-        }
+        if (const auto& cause = connection.restarted_after)
+          return reply(Notice(restart_notice(experiment, *cause)));
         if (tries == 0) return reply(Notice());
         self.offload([guest = connection.guest] { guest->stay_awake(); })
             .always([=, &self](Result<Done> awake) {
@@ -40,8 +33,6 @@ void connect(Actor& self, const Experiment& experiment, int tries, const Reply<N
             });
       });
 }
-
-}  // namespace
 
 Pending<Notice> wake_sandbox(Actor& self, const Experiment& experiment) {
   return {self, [&self, experiment](Reply<Notice> reply) {
@@ -64,6 +55,18 @@ Pending<Notice> wake_sandbox(Actor& self, const Experiment& experiment) {
           }};
 }
 
+}  // namespace
+
+Pending<Notice> enter_sandbox(Actor& self, const Experiment& experiment, JobQueue& jobs) {
+  return {self, [&self, &jobs, experiment](Reply<Notice> reply) {
+            if (!experiment.has_live_sandbox()) return reply(Notice());
+            wake_sandbox(self, experiment).then(reply, [&jobs, experiment, reply](Notice notice) {
+              if (!experiment.entrypoint_job) return reply(notice);
+              jobs.follow_entrypoint(experiment).then(reply, [=](Done /*following*/) { reply(notice); });
+            });
+          }};
+}
+
 std::string restart_notice(const Experiment& experiment, const std::string& cause) {
   auto notice = fmt::format(
       "The sandbox had to be started again because {}: its files are intact, but /tmp and all processes are "
@@ -71,7 +74,7 @@ std::string restart_notice(const Experiment& experiment, const std::string& caus
       cause);
   if (experiment.entrypoint_job) {
     notice += fmt::format(
-        " Its entrypoint starts anew unless it had ended: get_job_result with job_id {} and "
+        " Its entrypoint starts anew unless it was seen to end: get_job_result with job_id {} and "
         "wait_for tells when it is ready.",
         *experiment.entrypoint_job);
   }

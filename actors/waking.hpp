@@ -1,12 +1,14 @@
 #pragma once
 
-#include "actors/actor.hpp"
+#include "actors/job_queue.hpp"
 
 namespace sandbox::actors {
 
+using Notice = std::optional<std::string>;
+
 /// What every call does before it works in a sandbox: counts as a use, and starts the sandbox if it has
-/// stopped, which takes a free slot. Yields the notice of such a start, and stores it for the next job too.
-Pending<std::optional<std::string>> wake_sandbox(Actor& self, const Experiment& experiment);
+/// stopped, which takes a free slot, and its entrypoint. Yields the notice of such a start.
+Pending<Notice> enter_sandbox(Actor& self, const Experiment& experiment, JobQueue& jobs);
 
 std::string restart_notice(const Experiment& experiment, const std::string& cause);
 

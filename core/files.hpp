@@ -64,9 +64,9 @@ struct PathRules {
   std::string project_prefix;
   /// Later ones win.
   std::vector<IgnoreFile> ignore_files;
-  /// The operator's and the request's.
+  FileChoice choice;
+  /// The operator's.
   std::vector<std::string> excludes;
-  std::vector<std::string> includes;
   /// Unlike `excludes`, these give way to what git tracks.
   std::vector<std::string> default_excludes;
 };

@@ -62,12 +62,8 @@ std::vector<std::string> read_globs(const std::string& argument, const std::vect
 bool glob_names(const std::string& glob, const std::string& path) {
   // Taken literally too, since names such as `[id].tsx` are common.
   const auto name = base_name(path);
-  if (!is_anchored(glob))
-    return glob == name || glob_matches(glob, std::string(name)) || glob_matches(glob, path);
-  const std::string pattern(from_top(glob));
-  if (pattern == path || path_matches(pattern, path, DotFiles::matched)) return true;
-  // `./*.md` is how one says "at the top only".
-  return is_anchored(pattern) && glob_matches(pattern, path);
+  if (!is_anchored(glob)) return glob == name || glob_matches(glob, std::string(name));
+  return from_top(glob) == path || path_matches(from_top(glob), path, DotFiles::matched);
 }
 
 bool glob_covers(const std::string& glob, std::string_view path) {
@@ -82,12 +78,8 @@ bool any_glob_covers(const std::vector<std::string>& globs, std::string_view pat
 }
 
 bool glob_may_reach_into(std::string_view glob, const std::string& folder) {
-  if (!is_anchored(glob)) return true;
-  const auto pattern = from_top(glob);
-  if (!is_anchored(pattern)) return false;
-  const auto fixed = pattern.substr(0, pattern.find_first_of("*?[\\"));
-  const auto inside = folder + "/";
-  return fixed.starts_with(inside) || (fixed != pattern && inside.starts_with(fixed));
+  return !is_anchored(glob) || is_within(from_top(glob), folder) ||
+         may_match_under(from_top(glob), folder, DotFiles::matched);
 }
 
 }  // namespace sandbox

@@ -1,5 +1,6 @@
 // The globs with which people choose paths. One without a slash matches a name at any depth. Any other
-// matches a path from the top, with `*` crossing slashes. What matches a folder covers all that is in it.
+// matches a path from the top, with `**` for any number of folders. What matches a folder covers all that is
+// in it.
 #pragma once
 
 #include <string>

@@ -19,11 +19,15 @@ struct CommandExit {
   /// Both by the clock that dates the sandbox's files.
   std::int64_t started_at_ns = 0;
   std::int64_t ended_at_ns = 0;
+  /// On request, perhaps of another server.
+  bool was_stopped = false;
 };
 
-/// Called on an I/O thread: any number of `output`s, then one of the others.
+/// Called on an I/O thread: any number of `output`s and `gap`s, then one of the others.
 struct CommandEvents {
   std::function<void(OutputStream, std::string)> output;
+  /// So many bytes of an entrypoint's output were not kept. It counts as a chunk.
+  std::function<void(OutputStream, std::int64_t)> gap;
   std::function<void(Result<CommandExit>)> ended;
   /// The command may still be running: reconnect and resume it.
   std::function<void(std::string reason)> disconnected;
@@ -70,7 +74,7 @@ class Guest {
   /// Breaks the channel, which fails every request on it.
   virtual void disconnect() = 0;
 
-  /// An entrypoint outlives its handle, and one that runs already is followed from its recent output on.
+  /// An entrypoint outlives its handle, and one that runs already sends its output again.
   virtual std::unique_ptr<RunningCommand> run(const Job& job, CommandEvents events) = 0;
   /// Picks up a command that another channel started, after the chunks that already arrived.
   virtual std::unique_ptr<RunningCommand> resume(const std::string& job_id, std::uint64_t chunks_received,

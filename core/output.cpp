@@ -40,11 +40,18 @@ std::string_view trailing_lines(std::string_view text, std::size_t limit) {
 std::string readable_output(std::string_view bytes) { return to_utf8(strip_terminal_codes(bytes)); }
 
 void CapturedOutput::append(std::string_view bytes, std::size_t limit) {
+  const auto for_head = has_gap() ? 0 : std::min(bytes.size(), limit / 2 - std::min(head.size(), limit / 2));
   total_bytes += std::ssize(bytes);
-  const auto for_head = std::min(bytes.size(), limit / 2 - std::min(head.size(), limit / 2));
   head.append(bytes.substr(0, for_head));
   tail.append(bytes.substr(for_head));
   if (tail.size() > limit) shrink_to(limit);
+}
+
+void CapturedOutput::skip(std::int64_t bytes) {
+  // Far from overflowing, however many gaps a sandbox claims.
+  constexpr std::int64_t kMostBytes = std::int64_t{1} << 52U;
+  if (total_bytes < kMostBytes) total_bytes += bytes;
+  tail.clear();
 }
 
 void CapturedOutput::shrink_to(std::size_t limit) {

@@ -29,6 +29,9 @@ struct CapturedOutput {
   /// May hold half as much again as `limit`, so that a flood is not trimmed on every chunk.
   void append(std::string_view bytes, std::size_t limit);
 
+  /// For bytes that never arrived.
+  void skip(std::int64_t bytes);
+
   /// Holds at most `limit` bytes afterwards.
   void shrink_to(std::size_t limit);
 

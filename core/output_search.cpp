@@ -104,12 +104,20 @@ class Search {
     }
   }
 
-  void show(const Line& line, char separator) {
+  std::string around_match(const Line& line) const {
     constexpr std::size_t kMaxLineBytes = 500;
+    constexpr std::size_t kLead = 100;
+    const auto text = readable_output(line.content());
+    const auto match = text.size() > kMaxLineBytes ? query_.grep->position_in(text).value_or(0) : 0;
+    if (match <= kLead) return abbreviate(text, kMaxLineBytes);
+    return "…" + abbreviate(utf8_tail(text, text.size() - match + kLead), kMaxLineBytes);
+  }
+
+  void show(const Line& line, char separator) {
     if (resume_at_) return;
     const bool starts_group = query_.context_lines > 0 && shown_until_ && shown_until_ != line.offset;
-    const auto text = fmt::format("{}{}{}{}\n", starts_group ? "--\n" : "", line.offset, separator,
-                                  abbreviate(strip_terminal_codes(line.content()), kMaxLineBytes));
+    const auto text =
+        fmt::format("{}{}{}{}\n", starts_group ? "--\n" : "", line.offset, separator, around_match(line));
     // Each page has at least one line, or paging would not move on.
     if (shown_until_ && page_.text.size() + text.size() > limit_) {
       resume_at_ = line.offset;
@@ -142,7 +150,7 @@ std::size_t limit_beside_summary(const Job& job, std::size_t limit) {
 
 OutputPattern::OutputPattern(const std::string& argument, const std::string& expression) {
   // Matching takes time in proportion to this too.
-  constexpr int kMaxProgramSize = 1000;
+  constexpr int kMaxProgramSize = 400;
   RE2 plain(expression, RE2::Quiet);
   if (!plain.ok() || plain.ProgramSize() > kMaxProgramSize) {
     throw Error(ErrorCode::invalid_argument,
@@ -156,6 +164,12 @@ OutputPattern::OutputPattern(const std::string& argument, const std::string& exp
 
 bool OutputPattern::is_in(std::string_view bytes) const {
   return RE2::PartialMatch(readable_output(bytes), *compiled_);
+}
+
+std::optional<std::size_t> OutputPattern::position_in(const std::string& text) const {
+  re2::StringPiece match;
+  if (!compiled_->Match(text, 0, text.size(), RE2::UNANCHORED, &match, 1)) return std::nullopt;
+  return static_cast<std::size_t>(match.data() - text.data());
 }
 
 bool holds_awaited(const Job& job, const OutputQuery& query) {

@@ -19,6 +19,7 @@ class OutputPattern {
 
   /// Terminal codes do not count.
   bool is_in(std::string_view bytes) const;
+  std::optional<std::size_t> position_in(const std::string& text) const;
 
  private:
   std::shared_ptr<const re2::RE2> compiled_;

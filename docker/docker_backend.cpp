@@ -61,7 +61,7 @@ class DockerBackend : public Backend {
     const auto image = inspect_image(engine_, experiment.base_image).value_or(Json::object());
     experiment.sandbox = {.engine = *engine_.found()->health.docker_host,
                           .image_id = field<std::string>(image, "/Id"),
-                          .network = make_network(engine_, experiment, settings_.network_pool, instance_),
+                          .network = make_network(engine_, experiment, instance_),
                           .user = settings_.sandbox_user.value_or(field<std::string>(image, "/Config/User"))};
 
     const auto created =
@@ -198,8 +198,19 @@ class DockerBackend : public Backend {
     if (field<bool>(container, "/State/Running")) return std::nullopt;
     if (if_stopped == IfStopped::fail)
       throw Error(ErrorCode::sandbox_backend_error, "The sandbox has stopped.");
-    start(experiment);
+    restart(experiment);
     return why_stopped(container);
+  }
+
+  void restart(const Experiment& experiment) try {
+    restore_network(engine_, experiment, instance_);
+    start(experiment);
+  } catch (Error& error) {
+    if (error.code != ErrorCode::sandbox_backend_error || !experiment.is_bind_mounted()) throw;
+    error.message +=
+        " The mounted folder, or a secret that was hidden in it, has probably gone. It holds no changes: "
+        "destroy this experiment, and create a new one.";
+    throw;
   }
 
   void give_time_to_stop(const Experiment& experiment) {

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "core/paths.hpp"
 #include "guest/messages.hpp"
@@ -119,13 +118,10 @@ Json container_request(const SandboxSpec& spec, const Settings& settings, const 
           {"HostConfig", host_config(spec, settings, engine_info)}};
 }
 
-Json network_request(const Experiment& experiment, std::uint32_t number, const AddressRange& subnet,
+Json network_request(const Experiment& experiment, const std::string& name, const AddressRange& subnet,
                      const std::string& instance) {
-  static const RE2 not_allowed("[^A-Za-z0-9_.-]", RE2::Latin1);
-  auto project = experiment.project_name.substr(0, 20);
-  RE2::GlobalReplace(&project, not_allowed, "-");
   // The engine keeps bridges apart, so a bridge of its own cuts a sandbox off from all others.
-  return {{"Name", fmt::format("sandbox-mcp-{}-{}", project, number % 1'000'000)},
+  return {{"Name", name},
           {"CheckDuplicate", true},
           {"Driver", "bridge"},
           {"IPAM", {{"Config", Json::array({{{"Subnet", subnet.text()}}})}}},

@@ -16,8 +16,8 @@ Limits enforceable_limits(Limits wanted, const Json& engine_info, std::vector<st
 Json container_request(const SandboxSpec& spec, const Settings& settings, const std::string& instance,
                        const Json& engine_info);
 
-/// The body of `POST /networks/create`. `number` goes into the name.
-Json network_request(const Experiment& experiment, std::uint32_t number, const AddressRange& subnet,
+/// The body of `POST /networks/create`.
+Json network_request(const Experiment& experiment, const std::string& name, const AddressRange& subnet,
                      const std::string& instance);
 
 }  // namespace sandbox::docker

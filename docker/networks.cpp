@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "docker/hardening.hpp"
@@ -19,18 +20,23 @@ bool is_taken(const net::HttpResponse& response) {
   return RE2::PartialMatch(complaint(response), taken);
 }
 
-}  // namespace
+std::string name_for(const Experiment& experiment, std::uint32_t number) {
+  static const RE2 not_allowed("[^A-Za-z0-9_.-]", RE2::Latin1);
+  auto project = experiment.project_name.substr(0, 20);
+  RE2::GlobalReplace(&project, not_allowed, "-");
+  return fmt::format("sandbox-mcp-{}-{}", project, number % 1'000'000);
+}
 
-std::string make_network(Engine& engine, const Experiment& experiment, const AddressRange& pool,
-                         const std::string& instance) {
-  if (experiment.network_mode == NetworkMode::none) return "none";
-  if (experiment.network_mode == NetworkMode::enabled) return "bridge";
+/// Under the name that its sandbox knows, if there is a sandbox yet.
+std::string create_own(Engine& engine, const Experiment& experiment, const std::string& instance) {
+  const auto& pool = engine.settings().network_pool;
   // Only the engine can arbitrate between servers, so each tries its luck from a place of its own.
   const auto first = std::random_device()();
   for (std::uint32_t attempt = 0; attempt < kAttempts; ++attempt) {
     const auto number = first + attempt;
-    const auto request =
-        network_request(experiment, number, pool.part(kSubnetPrefixLength, number), instance);
+    const auto request = network_request(
+        experiment, experiment.sandbox ? experiment.sandbox->network : name_for(experiment, number),
+        pool.part(kSubnetPrefixLength, number), instance);
     const auto response = engine.send("POST", "/networks/create", request);
     if (!response.succeeded() && is_taken(response)) continue;
     expect(response, "create the sandbox's network");
@@ -41,6 +47,27 @@ std::string make_network(Engine& engine, const Experiment& experiment, const Add
       "The engine has no free subnet in " + pool.text() +
           ". Destroy some experiments, or ask the user to set SANDBOX_MCP_NETWORK_POOL to an unused range.",
       {{"reason", "no free subnet"}});
+}
+
+}  // namespace
+
+std::string make_network(Engine& engine, const Experiment& experiment, const std::string& instance) {
+  if (experiment.network_mode == NetworkMode::none) return "none";
+  return experiment.network_mode == NetworkMode::enabled ? "bridge"
+                                                         : create_own(engine, experiment, instance);
+}
+
+void restore_network(Engine& engine, const Experiment& experiment, const std::string& instance) {
+  constexpr unsigned kNotFound = 404;
+  if (experiment.network_mode != NetworkMode::restricted) return;
+  const auto path = "/networks/" + net::url_encode(experiment.sandbox->network);
+  if (engine.send("GET", path).status != kNotFound) return;
+  create_own(engine, experiment, instance);
+  // The container remembers the old one by its id. Engines differ on whether there is anything to leave.
+  engine.send("POST", path + "/disconnect",
+              {{"Container", experiment.sandbox->container_id}, {"Force", true}});
+  expect(engine.send("POST", path + "/connect", {{"Container", experiment.sandbox->container_id}}),
+         "give the sandbox its network back");
 }
 
 }  // namespace sandbox::docker

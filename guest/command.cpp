@@ -42,9 +42,9 @@ Command::Command(const wire::Run& request, const Setup& setup)
       pipes_{Pipe(wire::FrameType::data, account_), Pipe(wire::FrameType::error_data, account_)},
       date_precisely_(request.date_precisely),
       oom_kills_at_start_(count_oom_kills()),
-      processes_({request, setup, account_}, pipes_[0].writer.get(), pipes_[1].writer.get()) {
+      processes_({request, setup, account_}, pipes_[0].writer.get(), pipes_[1].writer.get()),
+      is_service_(request.is_service) {
   for (auto& pipe : pipes_) pipe.writer = Descriptor();
-  if (request.is_service) recent_.emplace();
 }
 
 void Command::stop(std::chrono::seconds grace) {
@@ -53,9 +53,13 @@ void Command::stop(std::chrono::seconds grace) {
   kill_at_ = Clock::now() + grace;
 }
 
-std::optional<Stream::Output> Command::follow(std::size_t& position) const {
-  const auto output = recent_->read(position);
-  return output ? output : result_;
+std::optional<Stream::Output> Command::follow(std::array<std::size_t, 2>& positions) const {
+  // The stream that has had less goes first, so that a flood on one does not hold the other back.
+  const std::size_t first = positions[0] <= positions[1] ? 0 : 1;
+  for (const auto index : {first, 1 - first}) {
+    if (auto output = pipes_[index].service_output.read(pipes_[index].type, positions[index])) return output;
+  }
+  return result_;
 }
 
 int Command::attach(std::uint64_t chunks_received) {
@@ -92,8 +96,8 @@ void Command::abandon() {
 
 bool Command::wants_output() const { return has_ended() || chunks_.size() < wire::kWindow; }
 
-void Command::keep(Stream::Output chunk) {
-  recent_ ? recent_->add(std::move(chunk)) : chunks_.push_back(std::move(chunk));
+void Command::keep(Pipe& pipe, std::string bytes) {
+  is_service_ ? pipe.service_output.add(bytes) : chunks_.push_back({pipe.type, std::move(bytes)});
 }
 
 void Command::watch(std::vector<pollfd>& descriptors) const {
@@ -110,7 +114,7 @@ void Command::read_pipes() {
     auto bytes = read_some(pipe.reader.get(), wire::kChunkBytes);
     if (bytes.empty() && errno == 0) pipe.reader = Descriptor();
     // What a finished command left in the background may keep writing; that is dropped.
-    if (!bytes.empty() && !has_ended() && !abandoned_) keep({pipe.type, std::move(bytes)});
+    if (!bytes.empty() && !has_ended() && !abandoned_) keep(pipe, std::move(bytes));
   }
 }
 
@@ -125,7 +129,8 @@ void Command::reaped(pid_t pid, int status, const rusage& usage) {
                                  .cpu_ms = milliseconds(usage.ru_utime) + milliseconds(usage.ru_stime),
                                  .peak_memory_kib = static_cast<std::uint32_t>(usage.ru_maxrss),
                                  .ended_at_ns = date_precisely_ ? await_file_clock() : 0,
-                                 .started_at_ns = started_at_ns_})});
+                                 .started_at_ns = started_at_ns_,
+                                 .was_stopped = kill_at_.has_value()})});
   } catch (const Refusal& refusal) {
     end({wire::FrameType::failed, wire::encode(refusal.failure)});
   }
@@ -140,7 +145,7 @@ void Command::end(Stream::Output result) {
       auto bytes = read_some(pipe.reader.get(), std::min(left, wire::kChunkBytes));
       if (bytes.empty()) break;
       left -= bytes.size();
-      keep({pipe.type, std::move(bytes)});
+      keep(pipe, std::move(bytes));
     }
   }
   result_ = std::move(result);

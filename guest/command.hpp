@@ -8,7 +8,7 @@
 #include <sys/resource.h>
 
 #include "guest/process_tree.hpp"
-#include "guest/recent_output.hpp"
+#include "guest/service_output.hpp"
 #include "guest/stream.hpp"
 #include "guest/system.hpp"
 
@@ -24,9 +24,10 @@ class Command {
   void stop(std::chrono::seconds grace = std::chrono::seconds(1));
   bool has_ended() const { return result_.has_value(); }
 
-  bool is_service() const { return recent_.has_value(); }
-  /// For a service, which has any number of readers: its output after `position`, and then its result.
-  std::optional<Stream::Output> follow(std::size_t& position) const;
+  bool is_service() const { return is_service_; }
+  /// For a service, which has any number of readers: its output after `positions`, one for each stream, and
+  /// then its result.
+  std::optional<Stream::Output> follow(std::array<std::size_t, 2>& positions) const;
 
   /// Makes the caller the one reader, and returns its ticket.
   int attach(std::uint64_t chunks_received);
@@ -52,10 +53,11 @@ class Command {
     wire::FrameType type;
     Descriptor reader;
     Descriptor writer;
+    ServiceOutput service_output;
   };
 
   bool wants_output() const;
-  void keep(Stream::Output chunk);
+  void keep(Pipe& pipe, std::string bytes);
   void end(Stream::Output result);
 
   Account account_;
@@ -65,7 +67,7 @@ class Command {
   long oom_kills_at_start_;
   ProcessTree processes_;
 
-  std::optional<RecentOutput> recent_;
+  bool is_service_;
   std::deque<Stream::Output> chunks_;
   std::uint64_t acknowledged_ = 0;
   std::size_t sent_ = 0;

@@ -63,7 +63,7 @@ struct Run {
   /// Instead of the one in `Hello`, unless empty.
   std::string user;
   /// A service needs no reader and does not count as use, and its `workdir` is absolute. Only the first
-  /// request starts it; each gets its recent output, and then follows it.
+  /// request starts it; each gets the start and the end of its output, and then follows it.
   bool is_service = false;
 
   static auto fields(auto& self) {
@@ -79,6 +79,13 @@ struct Resume {
   static auto fields(auto& self) { return std::tie(self.job_id, self.chunks_received); }
 };
 
+struct Gap {
+  bool is_error_output = false;
+  std::uint32_t bytes = 0;
+
+  static auto fields(auto& self) { return std::tie(self.is_error_output, self.bytes); }
+};
+
 struct Exit {
   std::int32_t code = 0;
   bool oom_killed = false;
@@ -87,10 +94,12 @@ struct Exit {
   std::int64_t ended_at_ns = 0;
   /// No file that the command wrote is dated earlier.
   std::int64_t started_at_ns = 0;
+  /// On some server's request.
+  bool was_stopped = false;
 
   static auto fields(auto& self) {
     return std::tie(self.code, self.oom_killed, self.cpu_ms, self.peak_memory_kib, self.ended_at_ns,
-                    self.started_at_ns);
+                    self.started_at_ns, self.was_stopped);
   }
 };
 

@@ -34,12 +34,12 @@ class ServiceStream : public Stream {
   void receive(const wire::Frame& frame) override {
     if (frame.type == FrameType::stop) service_->stop();
   }
-  std::optional<Output> produce() override { return service_->follow(position_); }
+  std::optional<Output> produce() override { return service_->follow(positions_); }
   bool keeps_awake() const override { return false; }
 
  private:
   std::shared_ptr<Command> service_;
-  std::size_t position_ = 0;
+  std::array<std::size_t, 2> positions_{};
 };
 
 class CommandStream : public Stream {

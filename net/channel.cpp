@@ -79,7 +79,8 @@ void Channel::dispatch(wire::Frame frame) {
   const auto found = streams_.find(frame.stream);
   if (found == streams_.end() || found->second.ended) return;
   auto& stream = found->second;
-  const bool is_chunk = frame.type == FrameType::data || frame.type == FrameType::error_data;
+  const bool is_chunk =
+      frame.type == FrameType::data || frame.type == FrameType::error_data || frame.type == FrameType::gap;
   const bool is_last = frame.type == FrameType::end || frame.type == FrameType::failed;
   if (!is_chunk && !is_last && frame.type != FrameType::acknowledge) {
     throw wire::Malformed("an unexpected frame");

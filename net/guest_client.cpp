@@ -40,13 +40,17 @@ class CommandHandle : public RunningCommand {
     if (frame.type == FrameType::data || frame.type == FrameType::error_data) {
       events.output(frame.type == FrameType::data ? OutputStream::out : OutputStream::err,
                     std::move(frame.payload));
+    } else if (frame.type == FrameType::gap) {
+      const auto gap = wire::decode<wire::Gap>(frame.payload);
+      events.gap(gap.is_error_output ? OutputStream::err : OutputStream::out, gap.bytes);
     } else if (frame.type == FrameType::end) {
       const auto exit = wire::decode<wire::Exit>(frame.payload);
       events.ended(CommandExit{.code = exit.code,
                                .oom_killed = exit.oom_killed,
                                .usage = {exit.cpu_ms, exit.peak_memory_kib * kKiB},
                                .started_at_ns = exit.started_at_ns,
-                               .ended_at_ns = exit.ended_at_ns});
+                               .ended_at_ns = exit.ended_at_ns,
+                               .was_stopped = exit.was_stopped});
     } else if (frame.type == FrameType::failed) {
       events.ended(tl::unexpected<Error>(refused("run the command", read_failure(frame.payload).message)));
     }

@@ -146,8 +146,9 @@ CREATE TABLE baselines (
   experiment_id TEXT NOT NULL UNIQUE REFERENCES experiments (id) ON DELETE CASCADE,
   tree INTEGER NOT NULL REFERENCES trees,
   project_prefix TEXT NOT NULL,
+  request_include TEXT NOT NULL,
+  request_exclude TEXT NOT NULL,
   excludes TEXT NOT NULL,
-  includes TEXT NOT NULL,
   default_excludes TEXT NOT NULL,
   -- These two are of the last look, as patch_files is.
   last_edit_ns INTEGER NOT NULL DEFAULT 0,

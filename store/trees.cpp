@@ -24,12 +24,13 @@ std::optional<FileVersion> read_version(Statement& row) {
 
 PathRules load_rules(Database& database, std::int64_t baseline) {
   auto head = database.query(
-      "SELECT project_prefix, excludes, includes, default_excludes FROM baselines WHERE number = ?",
+      "SELECT project_prefix, request_include, request_exclude, excludes, default_excludes "
+      "FROM baselines WHERE number = ?",
       baseline);
   head.next();
   PathRules rules{.project_prefix = head.get<std::string>(),
+                  .choice = {strings_from(head.get<std::string>()), strings_from(head.get<std::string>())},
                   .excludes = strings_from(head.get<std::string>()),
-                  .includes = strings_from(head.get<std::string>()),
                   .default_excludes = strings_from(head.get<std::string>())};
   auto files = database.query(
       "SELECT folder, text FROM baseline_ignore_files WHERE baseline = ? ORDER BY position", baseline);
@@ -85,10 +86,10 @@ void add_baseline(Database& database, const std::string& experiment_id, const Ba
   std::ranges::sort(sorted, {}, &BaselineEntry::path);
   const auto& rules = baseline.rules;
   database.run(
-      "INSERT INTO baselines (experiment_id, tree, project_prefix, excludes, includes, default_excludes) "
-      "VALUES (?, ?, ?, ?, ?, ?)",
-      experiment_id, add_tree(database, sorted), rules.project_prefix, to_column(rules.excludes),
-      to_column(rules.includes), to_column(rules.default_excludes));
+      "INSERT INTO baselines (experiment_id, tree, project_prefix, request_include, request_exclude, "
+      "excludes, default_excludes) VALUES (?, ?, ?, ?, ?, ?, ?)",
+      experiment_id, add_tree(database, sorted), rules.project_prefix, to_column(rules.choice.include),
+      to_column(rules.choice.exclude), to_column(rules.excludes), to_column(rules.default_excludes));
   const auto number = baseline_number(database, experiment_id);
   int position = 0;
   for (const auto& file : rules.ignore_files) {

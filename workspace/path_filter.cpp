@@ -9,23 +9,21 @@
 namespace sandbox::workspace {
 namespace {
 
+/// For the settings' globs, in which `*` crosses slashes.
 bool any_matches(const std::vector<std::string>& globs, const std::string& path) {
-  return std::ranges::any_of(globs, [&](const auto& glob) { return glob_names(glob, path); });
+  const std::string name(base_name(path));
+  return std::ranges::any_of(
+      globs, [&](const auto& glob) { return glob_matches(glob, name) || glob_matches(glob, path); });
 }
 
 }  // namespace
 
 PathRules rules_from(const Settings& settings, const FileChoice& choice) {
-  PathRules rules{.excludes = choice.exclude, .includes = choice.include};
-  if (settings.snapshot_excludes) {
-    std::ranges::copy(*settings.snapshot_excludes, std::back_inserter(rules.excludes));
-    return rules;
-  }
-  rules.default_excludes = {"node_modules", ".venv",       "venv",   "__pycache__", ".pytest_cache",
-                            ".mypy_cache",  ".ruff_cache", "target", "dist",        "build",
-                            ".next",        ".nuxt",       ".turbo", ".gradle",     ".terraform",
-                            "vendor",       ".DS_Store",   "*.pyc",  "*.log"};
-  return rules;
+  if (settings.snapshot_excludes) return {.choice = choice, .excludes = *settings.snapshot_excludes};
+  return {.choice = choice,
+          .default_excludes = {"node_modules", ".venv", "venv", "__pycache__", ".pytest_cache", ".mypy_cache",
+                               ".ruff_cache", "target", "dist", "build", ".next", ".nuxt", ".turbo",
+                               ".gradle", ".terraform", "vendor", ".DS_Store", "*.pyc", "*.log"}};
 }
 
 PathFilter::PathFilter(PathRules rules) : rules_(std::move(rules)) {
@@ -40,7 +38,10 @@ void PathFilter::add_ignore_file(const std::string& folder, std::string text) {
 std::optional<Exclusion> PathFilter::forbids(const std::string& path, bool tracked) const {
   const auto name = base_name(path);
   if (is_secret_name(name) && !(tracked && is_env_template(name))) return Exclusion::secret;
-  if (to_lower(name) == ".git" || any_matches(rules_.excludes, path)) return Exclusion::excluded;
+  if (to_lower(name) == ".git" || any_matches(rules_.excludes, path) ||
+      any_glob_covers(rules_.choice.exclude, path)) {
+    return Exclusion::excluded;
+  }
   return std::nullopt;
 }
 
@@ -50,10 +51,12 @@ std::optional<Exclusion> PathFilter::judge_untracked(const std::string& path, bo
   return std::nullopt;
 }
 
-bool PathFilter::includes(const std::string& path) const { return any_glob_covers(rules_.includes, path); }
+bool PathFilter::includes(const std::string& path) const {
+  return any_glob_covers(rules_.choice.include, path);
+}
 
 bool PathFilter::may_include_under(const std::string& folder) const {
-  return std::ranges::any_of(rules_.includes,
+  return std::ranges::any_of(rules_.choice.include,
                              [&](const auto& glob) { return glob_may_reach_into(glob, folder); });
 }
 

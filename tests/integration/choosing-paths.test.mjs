@@ -66,6 +66,10 @@ test('what came in over an ignore rule, or was excluded, is no change; the rest 
   assert.match((await experiment.writeFile('src/settings.local', '')).result, /no diff or patch/);
 });
 
+test('a star stays within one name', async () => {
+  assert.deepEqual(await (await create({ exclude: ['d*.md', 'a*/*.js'], include: ['generated/*.json'] })).files(), TRACKED);
+});
+
 test('a glob that matches nothing is warned of, and one that misleads is refused', async () => {
   const experiment = await create({ include: ['nod_modules'], exclude: ['dcos', 'docs'] });
   assertWarns(experiment.created, /'include'.*nod_modules$/);

@@ -52,7 +52,7 @@ test('it holds no lock, and outlives a server that dies with another job running
   assert.equal(await experiment.via(second).countProcesses('sleep 4321'), 0);
 });
 
-test('it never waits for a reader, and a late one gets its recent output', async (t) => {
+test('it never waits for a reader, and a late one gets the start and the end of its output', async (t) => {
   const { server, experiment, look } = await serviceFor(t, { script: `${gate()}; seq 1000000; exec sleep 4321` });
   await experiment.containerId();
   await server.kill();
@@ -61,7 +61,7 @@ test('it never waits for a reader, and a late one gets its recent output', async
 
   const job = await look({ wait_for: '^1000000$' }, await server.startAnother());
 
-  assertFields(job, { matched: true, stdout: /^\n\[\.\.\. \d+ bytes omitted/ });
+  assertFields(job, { matched: true, stdout: /^1\n2\n[^]*bytes omitted/, stdout_bytes: 6_888_896 });
 });
 
 test('it does not keep the sandbox awake, is asked to end, and starts again on waking', async (t) => {
@@ -70,6 +70,9 @@ test('it does not keep the sandbox awake, is asked to end, and starts again on w
     env: { SANDBOX_MCP_IDLE_MINUTES: '0.05' },
   });
   await eventually('it has stopped', async () => !(await experiment.container()).State.Running);
+
+  await eventually('it shows as stopped', async () => (await look()).warnings.some((text) => /has stopped/.test(text)));
+  assert.equal((await experiment.container()).State.Running, false);
 
   const job = await experiment.run('cat /ended');
 
@@ -93,6 +96,33 @@ test('a destroy ends it, through whichever server, and answers whoever waits', a
   await experiment.via(second).call('destroy_experiment');
 
   assertFields(await waiting, { status: 'CANCELLED', stdout: /ready/ });
+});
+
+for (const discard_changes of [false, true]) {
+  test(`the server that follows it can destroy the sandbox, with discard_changes ${discard_changes}`, async (t) => {
+    const { experiment, look } = await serviceFor(t);
+    await look({ wait_for: 'ready' });
+    assertFields(await experiment.call('destroy_experiment', { discard_changes }), { status: 'DESTROYED' });
+    assertFields(await look(), { status: 'CANCELLED', stdout: /ready/ });
+  });
+}
+
+test('a cancel is a cancel to every server that follows it', async (t) => {
+  const { server, job_id, look } = await serviceFor(t);
+  const second = await server.startAnother();
+  await Promise.all([look({ wait_for: 'ready' }), look({ wait_for: 'ready' }, second)]);
+  const results = await Promise.all([look({ wait_for: 'never' }), second.call('cancel_job', { job_id })]);
+  assert.deepEqual([...results, await look()].map(({ status }) => status), Array(3).fill('CANCELLED'));
+});
+
+test('its output can be read while a setup command still waits', async (t) => {
+  const server = await serverFor(t, { env: { SANDBOX_MCP_MAX_WAIT_SECONDS: '1' } });
+  const base_image = await imageFor(t, { Entrypoint: ['sh', '-c'], Cmd: [SERVICE] });
+  const { experiment_id } = await server.call('create_experiment', { base_image, run_entrypoint: true, setup_commands: [gate()] });
+  const job_id = await eventually('it has started', async () => (await server.call('get_experiment', { experiment_id })).entrypoint_job_id);
+  for (const on of [server, await server.startAnother()]) {
+    await eventually('it is ready', async () => (await on.call('get_job_result', { job_id, wait_for: 'ready' })).matched);
+  }
 });
 
 test('an image with nothing to run is refused, and nothing is left', async (t) => {

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
 import { test } from 'node:test';
 import { assertCode, assertFields, assertWarns } from '../support/assertions.mjs';
-import { engineRequest } from '../support/engine.mjs';
+import { engineRequest, removeContainer, removeNetwork } from '../support/engine.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { gate } from '../support/experiment.mjs';
 import { makeProject } from '../support/project.mjs';
@@ -90,12 +91,57 @@ test('whichever call wakes a sandbox warns, and so does the next command in any 
     ['collect_artifacts', { patterns: ['file'] }],
   ]) {
     await stop(experiment);
-    await eventually('the channel is closed', async () => !(await isRunning(experiment)));
     assertWarns(await experiment.call(tool, args), /processes are gone/);
   }
   const elsewhere = experiment.via(await server.startAnother());
   assertWarns(await elsewhere.run('true'), /processes are gone/);
   assertFields(await elsewhere.run('true'), { warnings: [] });
+});
+
+test('work is saved before the stop, so pruning the container loses none', async (t) => {
+  const server = await serverFor(t, { env: DROWSY });
+  const experiment = await server.createExperiment();
+  await experiment.output('echo work >file');
+  await untilStopped(experiment);
+
+  await removeContainer(await experiment.containerId());
+
+  assert.match(await experiment.resource('patch'), /^\+work$/m);
+});
+
+test('a sandbox whose network was pruned wakes with a new one', async (t) => {
+  const server = await serverFor(t);
+  const experiment = await server.createExperiment({ network_mode: 'restricted' });
+  await stop(experiment);
+  await removeNetwork((await server.installation.networks())[0].Id);
+
+  assert.match(await experiment.output('ip route'), /^default via/);
+
+  await experiment.call('destroy_experiment');
+  assert.deepEqual(await server.installation.networks(), []);
+});
+
+test('a bind mount that cannot wake says what to do', async (t) => {
+  const server = await serverFor(t);
+  const project_path = makeProject(server, { '.env': '' });
+  const experiment = await server.createExperiment({ project_path, mount_strategy: 'READ_ONLY_BIND_MOUNT' });
+  await stop(experiment);
+  rmSync(`${project_path}/.env`);
+  assert.match((await experiment.refusal('execute_experiment', { command: 'true' })).text, /create a new one/);
+  await experiment.call('destroy_experiment');
+});
+
+test('an expiry that cannot save the patch keeps the sandbox, and the next command hears of the restart', async (t) => {
+  const server = await serverFor(t, { env: { ...FLEETING, SANDBOX_MCP_MAX_PROJECT_FILES: '2' } });
+  const experiment = await server.createExperiment();
+  await experiment.output('touch $(seq 20)');
+  await stop(experiment);
+
+  await eventually('the expiry fails', () => server.log.includes('experiment_not_expired'));
+
+  const job = await experiment.run('ls | wc -l');
+  assertFields(job, { stdout: '20\n' });
+  assertWarns(job, /processes are gone/);
 });
 
 test('an unused experiment expires with its patch kept, and one with a job does not', async (t) => {

@@ -92,6 +92,11 @@ test('grep shows lines after their offsets, with context, in both streams', asyn
   assertFields(await look(job_id, { grep: 'absent' }), { stdout: '', stderr: '', matching_lines: 0 });
 });
 
+test('grep shows the match in a long line', async () => {
+  const { job_id } = await experiment.run("seq 5000 | tr '\\n' ' '");
+  assertFields(await look(job_id, { grep: ' 3000 ' }), { stdout: /^0:….* 3000 .*…\n$/ });
+});
+
 test('more matches than fit are counted, and paged', async () => {
   const { job_id } = await experiment.run('seq 9000');
   assertFields(await look(job_id, { grep: '.' }), { matching_lines: 9000, stdout_truncated: true });

@@ -141,7 +141,7 @@ withstands(
 withstands(
   'reports absurd figures and a huge complaint',
   {
-    run: (request) => request.send(FRAME.end, Buffer.concat([u32(2 ** 31), Buffer.of(200), u32(2 ** 32 - 1), u32(2 ** 32 - 1), i64(2n ** 63n - 1n), i64(-1)])),
+    run: (request) => request.send(FRAME.end, Buffer.concat([u32(2 ** 31), Buffer.of(200), u32(2 ** 32 - 1), u32(2 ** 32 - 1), i64(2n ** 63n - 1n), i64(-1), Buffer.of(0)])),
     list: (request) => request.list({ name: 'a', size: 2n ** 63n - 1n }, { name: 'b', size: 2n ** 63n - 1n }),
     read: (request) => request.send(FRAME.failed, Buffer.concat([Buffer.of(99), text('x'.repeat(100_000)), i64(-1), text('')])),
   },

@@ -14,7 +14,8 @@ class Demultiplexer {
   }
 
   void broke(const std::string& reason) const {
-    events_.broke(complaint_.empty() ? reason : to_utf8(trim(complaint_)));
+    const auto complaint = trim(complaint_);
+    events_.broke(complaint.empty() ? reason : to_utf8(complaint));
   }
 
  private:

@@ -13,7 +13,8 @@ void Incoming::append(std::string_view bytes) {
 void Incoming::scan(char byte) {
   constexpr std::size_t kMaxIdMember = 256;
   if (depth_ == 1 && !in_string_ && (byte == ',' || byte == '}')) {
-    if (trim(member_).starts_with(R"("id")")) id_member_ = member_;
+    // A number that was cut short would be another request's id.
+    if (trim(member_).starts_with(R"("id")")) id_member_ = member_.size() < kMaxIdMember ? member_ : "";
     member_.clear();
   } else if (depth_ == 1 && member_.size() < kMaxIdMember) {
     member_ += byte;
@@ -45,6 +46,12 @@ tl::expected<Json, RpcError> Incoming::parse() const {
     return refuse(RpcError::kInvalidRequest,
                   fmt::format("A message may nest {} levels deep and hold {} values. Send less at once.",
                               kMaxDepth, kMaxValues));
+  }
+  // The library would stop reading there, and drop the rest without a word.
+  if (text_.find('\0') != std::string::npos) {
+    return refuse(
+        RpcError::kParseError,
+        "The message is not JSON: it holds a NUL byte. Send one JSON-RPC message per line, in UTF-8.");
   }
   try {
     return Json::parse(text_);

@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.22)
 project(sandbox-mcp VERSION 0.1.0 LANGUAGES CXX)
 
 option(SANDBOX_MCP_WERROR "Treat warnings as errors" OFF)
+option(SANDBOX_MCP_SANITIZE "Build all but the guest with ASan and UBSan" OFF)
+option(SANDBOX_MCP_FUZZ "Offer the libFuzzer targets" OFF)
 option(BUILD_TESTING "Offer the unit-tests target" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -29,6 +31,18 @@ if(SANDBOX_MCP_WERROR)
   add_compile_options(-Werror)
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
+
+if(SANDBOX_MCP_SANITIZE)
+  add_compile_options(-Og -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  # CAF 0.17 keeps a spawned function's empty list of arguments behind a null pointer.
+  set_source_files_properties(actors/runtime.cpp PROPERTIES COMPILE_OPTIONS "-U_GLIBCXX_ASSERTIONS;-fno-sanitize=null")
+  # It handles each byte of a message on its own, and tests send hundreds of megabytes.
+  set_source_files_properties(protocol/incoming.cpp PROPERTIES COMPILE_OPTIONS -O2)
+  add_link_options(-fsanitize=address,undefined)
+  # As a shared library beside ASan, GCC's UBSan ignores `log_path`.
+  add_link_options("$<$<CXX_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
+endif()
 
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
@@ -82,12 +96,22 @@ set_source_files_properties(app/embedded_guest.cpp PROPERTIES
 add_executable(sandbox-mcp app/main.cpp)
 target_link_libraries(sandbox-mcp PRIVATE app)
 
+set_source_files_properties(tests/support/sanitizer_options.cpp PROPERTIES
+  COMPILE_DEFINITIONS SANDBOX_MCP_REPORTS_DIR="${PROJECT_BINARY_DIR}/reports")
+if(SANDBOX_MCP_SANITIZE)
+  target_sources(sandbox-mcp PRIVATE tests/support/sanitizer_options.cpp)
+endif()
+
 if(BUILD_TESTING)
   find_package(Catch2 REQUIRED)
-  file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/unit/*.cpp tests/support/*.cpp)
+  file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/unit/*.cpp tests/support/*.cpp tests/fuzz/*.cpp)
   add_executable(unit-tests EXCLUDE_FROM_ALL ${test_sources})
   target_link_libraries(unit-tests PRIVATE app Catch2::Catch2)
   target_compile_definitions(unit-tests PRIVATE SANDBOX_MCP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Optimising tests doubles their compile time and gains nothing.
   target_compile_options(unit-tests PRIVATE -O0)
+endif()
+
+if(SANDBOX_MCP_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

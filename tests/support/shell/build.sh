@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # The C++ build and what it needs. Needs common.sh and apt.sh; run from the top of the repository.
 
+build_dir=build
+build_options=(-DCMAKE_BUILD_TYPE=Release -DSANDBOX_MCP_WERROR=ON)
+
 install_boost() {
   grep -qsE '^#define BOOST_VERSION 1(08[1-9]|09[0-9]|[1-9][0-9]{2})[0-9]{2}' /usr/include/boost/version.hpp && return
   apt_refresh
@@ -25,12 +28,12 @@ configure_build() {
   apt_install g++ cmake ninja-build ccache mold pkg-config libcaf-dev nlohmann-json3-dev libsqlite3-dev \
     libspdlog-dev libfmt-dev libgit2-dev libarchive-dev libcli11-dev libre2-dev libssl-dev libexpected-dev zlib1g-dev \
     libpugixml-dev
-  cmake -G Ninja -B build --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -DSANDBOX_MCP_WERROR=ON
+  cmake -G Ninja -B "$build_dir" --log-level=WARNING "${build_options[@]}"
 }
 
 build_targets() {
   configure_build
   say "Building $*"
   # Ninja's default of two jobs more than there are cores only costs memory here.
-  cmake --build build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"
+  cmake --build "$build_dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"
 }

@@ -1,0 +1,20 @@
+# Each fuzzer is built from its target and the few sources that it needs. This takes Clang.
+add_compile_options(-O1 -g1 -fno-omit-frame-pointer -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+add_compile_definitions(_GLIBCXX_ASSERTIONS)
+add_link_options(-fsanitize=fuzzer,address,undefined)
+
+function(add_fuzzer name)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns} ${PROJECT_SOURCE_DIR}/core/text.cpp)
+  add_executable(fuzz-${name} entry.cpp targets/${name}.cpp ${sources})
+  target_include_directories(fuzz-${name} SYSTEM PRIVATE ${EXPECTED_INCLUDE})
+  target_link_libraries(fuzz-${name} PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::pugixml PkgConfig::re2)
+endfunction()
+
+add_fuzzer(wire)
+add_fuzzer(engine_stream docker/exec_stream.cpp docker/pull_log.cpp docker/json.cpp core/byte_size.cpp)
+add_fuzzer(json_rpc protocol/incoming.cpp core/byte_size.cpp)
+add_fuzzer(test_report core/test_report/*.cpp)
+add_fuzzer(env_file app/env_file.cpp)
+add_fuzzer(globs core/globs.cpp core/paths.cpp)
+add_fuzzer(output_search core/output_search.cpp core/output.cpp core/job.cpp)

@@ -1,0 +1,3 @@
+include rules.mk
+all check: build
+	./run

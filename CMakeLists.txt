@@ -35,8 +35,6 @@ include_directories(${PROJECT_SOURCE_DIR})
 if(SANDBOX_MCP_SANITIZE)
   add_compile_options(-Og -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
-  # CAF 0.17 keeps a spawned function's empty list of arguments behind a null pointer.
-  set_source_files_properties(actors/runtime.cpp PROPERTIES COMPILE_OPTIONS "-U_GLIBCXX_ASSERTIONS;-fno-sanitize=null")
   # It handles each byte of a message on its own, and tests send hundreds of megabytes.
   set_source_files_properties(protocol/incoming.cpp PROPERTIES COMPILE_OPTIONS -O2)
   add_link_options(-fsanitize=address,undefined)

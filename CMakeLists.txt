@@ -108,6 +108,8 @@ if(BUILD_TESTING)
   target_compile_definitions(unit-tests PRIVATE SANDBOX_MCP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Optimising tests doubles their compile time and gains nothing.
   target_compile_options(unit-tests PRIVATE -O0)
+  # Its test compiles it. This tells the linter how.
+  add_library(throwing-lock MODULE EXCLUDE_FROM_ALL tests/integration/preloaded/throwing_lock.cpp)
 endif()
 
 if(SANDBOX_MCP_FUZZ)

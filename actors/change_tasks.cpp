@@ -1,3 +1,5 @@
+#include <re2/re2.h>
+
 #include "actors/in_sandbox.hpp"
 #include "actors/sandbox_tasks.hpp"
 #include "actors/stored_contents.hpp"
@@ -108,6 +110,16 @@ std::string patch_text(const FinalChanges& final, const std::string& prefix, con
               {{"field", "patch"}, {"value", size}, {"limit", kMaxBytes}, {"path", path}});
 }
 
+/// Below the top, these names are as likely to hold source as output.
+void warn_of_dropped_sources(FinalChanges& final) {
+  static const RE2 ambiguous(".+/(build|target|vendor)/");
+  auto paths = final.changes.excluded_paths;
+  std::erase_if(paths, [](const auto& path) { return !RE2::FullMatch(path, ambiguous); });
+  if (paths.empty()) return;
+  final.warnings.push_back("These new folders count as build output, and are in no patch: " +
+                           join(paths, ", ") + ". To keep such a folder, name it in include.");
+}
+
 void require_history(const Experiment& experiment) {
   if (!experiment.sandbox) require_sandbox(experiment);
 }
@@ -182,7 +194,10 @@ Pending<TornDown> tear_down(Actor& parent, const Experiment& experiment, const D
       return remove({"The changes are those of the last look: later ones were discarded on request."});
     }
     final_changes(self, {experiment, true}).always([remove, reply](Result<FinalChanges> final) {
-      if (final) return remove(final->warnings);
+      if (final) {
+        warn_of_dropped_sources(*final);
+        return remove(final->warnings);
+      }
       auto& error = final.error();
       error.message +=
           " The sandbox was kept, since its changes could not be saved; pass discard_changes to destroy it "

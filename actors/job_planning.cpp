@@ -19,9 +19,8 @@ std::string require_workdir(const std::string& workdir, Guest& guest) {
   if (unread && unread->reason == Unread::folder) return unread->path;
   throw Error(
       ErrorCode::invalid_argument,
-      fmt::format(
-          "'workdir' must be a folder in the workspace, and '{}' is not. Make it first, or name another.",
-          workdir),
+      fmt::format("'workdir' must be a folder in the workspace, and '{}' is not. Name one that exists.",
+                  workdir),
       {{"argument", "workdir"}});
 }
 

@@ -21,6 +21,16 @@ std::string resolved(const std::string& path, const std::string& home) {
   return normalise_path((error ? absolute : real).string());
 }
 
+/// A restriction on the folder named `$HOME` would restrict nothing.
+std::string read_path(Variables& variables, const std::string& name, const std::string& path,
+                      const std::string& home) {
+  if (RE2::PartialMatch(path, R"((^|/)(\$[{A-Za-z_]|%\w+%))")) {
+    throw variables.invalid(
+        name, "free of variables, which are not expanded: write the path out, or start it with ~/");
+  }
+  return resolved(path, home);
+}
+
 void read_engine(Variables& variables, Settings& settings) {
   std::string backend = "docker";
   variables.read("BACKEND", backend);
@@ -71,10 +81,10 @@ void read_policy(Variables& variables, Settings& settings) {
   variables.read("ALLOW_WRITABLE_BIND_MOUNTS", settings.allow_writable_bind_mounts);
   variables.read("ALLOWED_NETWORK_MODES", settings.allowed_network_modes);
   variables.read("ALLOWED_IMAGE_PREFIXES", settings.allowed_image_prefixes);
-  variables.read("ALLOWED_PROJECT_ROOTS", settings.allowed_project_roots);
-  variables.read("DENIED_PROJECT_ROOTS", settings.denied_project_roots);
-  for (auto* roots : {&settings.allowed_project_roots, &settings.denied_project_roots}) {
-    for (auto& root : *roots) root = resolved(root, settings.home);
+  for (const auto& [name, roots] : {std::pair{"ALLOWED_PROJECT_ROOTS", &settings.allowed_project_roots},
+                                    {"DENIED_PROJECT_ROOTS", &settings.denied_project_roots}}) {
+    variables.read(name, *roots);
+    for (auto& root : *roots) root = read_path(variables, name, root, settings.home);
   }
   settings.snapshot_excludes = variables.list("SNAPSHOT_EXCLUDES");
   if (!settings.snapshot_excludes) return;
@@ -138,7 +148,7 @@ Configuration read_configuration(Environment environment) {
 
   Variables variables(settings.environment);
   variables.read("STATE_DIR", settings.state_dir);
-  settings.state_dir = resolved(settings.state_dir, settings.home);
+  settings.state_dir = read_path(variables, "STATE_DIR", settings.state_dir, settings.home);
   read_engine(variables, settings);
   read_limits(variables, settings);
   read_policy(variables, settings);
@@ -149,6 +159,7 @@ Configuration read_configuration(Environment environment) {
   variables.read("LOG_JSON", log_json);
   configuration.log_format = log_json ? log::Format::json : log::Format::console;
   configuration.unknown_variables = variables.unread();
+  configuration.known_variables = variables.known();
   return configuration;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "core/log.hpp"
 #include "core/settings.hpp"
 
@@ -10,6 +12,7 @@ struct Configuration {
   log::Level log_level = log::Level::info;
   log::Format log_format = log::Format::json;
   std::vector<std::string> unknown_variables;
+  std::set<std::string> known_variables;
 };
 
 Environment process_environment();

@@ -35,13 +35,21 @@ int run(const Options& options) {
   auto output = protocol::claim_standard_output();
   std::signal(SIGPIPE, SIG_IGN);
   auto environment = process_environment();
-  if (options.env_file)
-    environment.merge(read_env_file(expand_home(*options.env_file, find_home(environment))));
+  const auto from_file = options.env_file
+                             ? read_env_file(expand_home(*options.env_file, find_home(environment)))
+                             : Environment();
+  environment.insert(from_file.begin(), from_file.end());
   const auto configuration = read_configuration(std::move(environment));
   log::start(options.log_level.value_or(configuration.log_level),
              options.log_format.value_or(configuration.log_format));
   for (const auto& name : configuration.unknown_variables) {
     log::warning("unknown_variable_ignored", {{"name", name}});
+  }
+  for (const auto& [name, value] : from_file) {
+    if (name != "DOCKER_HOST" && configuration.known_variables.contains("SANDBOX_MCP_" + name)) {
+      log::warning("variable_lacks_prefix",
+                   {{"name", name}, {"hint", "It has no effect. Write SANDBOX_MCP_" + name}});
+    }
   }
   if (options.check) return run_check(configuration.settings, output.get());
   serve(configuration.settings, std::move(output));

@@ -48,6 +48,8 @@ class Variables {
 
   /// Those with the prefix that nothing has read, which are probably misspelt.
   std::vector<std::string> unread() const;
+  /// Those that have been asked for, set or not.
+  const std::set<std::string>& known() const { return read_; }
 
  private:
   std::optional<std::string> text(const std::string& name);

@@ -15,14 +15,14 @@ namespace {
 constexpr std::size_t kMaxGlobs = 500;
 
 /// Stops a little past `kMaxGlobs`.
-void expand_braces(const std::string& glob, std::vector<std::string>& expanded) {
+void add_expansions(const std::string& glob, std::vector<std::string>& expanded) {
   static const RE2 braces(R"((?s)(.*?)\{([^{}]*,[^{}]*)\}(.*))", RE2::Latin1);
   std::string before;
   std::string choices;
   std::string after;
   if (!RE2::FullMatch(glob, braces, &before, &choices, &after)) return expanded.push_back(glob);
   for (const auto choice : split(choices, ',')) {
-    if (expanded.size() <= kMaxGlobs) expand_braces(fmt::format("{}{}{}", before, choice, after), expanded);
+    if (expanded.size() <= kMaxGlobs) add_expansions(fmt::format("{}{}{}", before, choice, after), expanded);
   }
 }
 
@@ -30,23 +30,29 @@ bool is_anchored(std::string_view glob) { return glob.find('/') != std::string_v
 
 std::string_view from_top(std::string_view glob) { return glob.substr(glob.starts_with('/') ? 1 : 0); }
 
+Error invalid(const std::string& argument, const std::string& problem) {
+  return {ErrorCode::invalid_argument, fmt::format("'{}' {}.", argument, problem), {{"argument", argument}}};
+}
+
 }  // namespace
+
+std::vector<std::string> expand_braces(const std::string& argument, const std::vector<std::string>& globs) {
+  std::vector<std::string> expanded;
+  for (const auto& glob : globs) add_expansions(glob, expanded);
+  if (expanded.size() <= kMaxGlobs) return expanded;
+  throw invalid(argument, fmt::format("stands for over {} globs: give fewer", kMaxGlobs));
+}
 
 std::vector<std::string> read_globs(const std::string& argument, const std::vector<std::string>& globs,
                                     std::string_view top) {
-  const auto invalid = [&](const std::string& problem) {
-    return Error(ErrorCode::invalid_argument, fmt::format("'{}' {}.", argument, problem),
-                 {{"argument", argument}});
-  };
-  std::vector<std::string> expanded;
-  for (const auto& glob : globs) expand_braces(std::string(trim(glob)), expanded);
-  if (expanded.size() > kMaxGlobs)
-    throw invalid(fmt::format("stands for over {} globs: give fewer", kMaxGlobs));
+  auto expanded = expand_braces(argument, globs);
+  for (auto& glob : expanded) glob = std::string(trim(glob));
   std::erase(expanded, "");
   for (auto& glob : expanded) {
     const auto names = split(glob, '/');
     if (glob.starts_with('!') || std::ranges::find(names, "..") != names.end()) {
       throw invalid(
+          argument,
           fmt::format("cannot hold '{}': give globs inside the project, without '..' or a leading '!'",
                       abbreviate(glob, 80)));
     }

@@ -9,6 +9,9 @@
 
 namespace sandbox {
 
+/// `*.{js,ts}` becomes two globs. Throws INVALID_ARGUMENT if there would be too many.
+std::vector<std::string> expand_braces(const std::string& argument, const std::vector<std::string>& globs);
+
 /// Tidies an argument's globs as people write them: `./src/`, `*.{js,ts}`, or absolute inside `top`.
 /// Throws INVALID_ARGUMENT for one that could not mean what it seems to.
 std::vector<std::string> read_globs(const std::string& argument, const std::vector<std::string>& globs,

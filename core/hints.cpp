@@ -7,31 +7,55 @@
 
 namespace sandbox {
 
+namespace {
+
+std::optional<std::string> why_not_found(const Job& job, const Experiment& experiment,
+                                         const std::string& output) {
+  static const RE2 missing(
+      R"(([^\s:]*): (?:command not found|not found|No such file|cannot execute: required file))");
+  std::string program;
+  if (job.err.head.starts_with("sandbox-mcp: this image has no shell")) {
+    return "Pass argv instead of command, or pick a base_image that has a shell.";
+  }
+  if (job.argv.size() == 1 && job.argv[0].find(' ') != std::string::npos) {
+    return "argv takes each word as an item of its own. Split it, or pass it as command.";
+  }
+  if (!RE2::PartialMatch(output, missing, &program)) return std::nullopt;
+  if (program.find('/') != std::string::npos) {
+    return "That file is not there, or its first line names a missing interpreter or ends in CRLF.";
+  }
+  return fmt::format(
+      "A program was not found in {}. Install it, or pick a base_image that has it. One of the project's own "
+      "may need its path, or npx.",
+      experiment.base_image);
+}
+
+}  // namespace
+
 std::optional<std::string> hint_for(const Job& job, const Experiment& experiment) {
+  // Error codes are whole words: ModuleNotFoundError holds ENOTFOUND.
   static const RE2 offline(
-      "(?i)EAI_AGAIN|ENOTFOUND|ENETUNREACH|network is unreachable|(could not|unable to|couldn't) resolve "
-      "host|"
-      "temporary failure (in name resolution|resolving)|name or service not known|bad address '|"
-      "dial tcp: lookup");
-  static const RE2 no_process("(?i)(fork|spawn).*(resource temporarily unavailable|EAGAIN)|can(no|')t fork");
+      R"(\b(EAI_AGAIN|ENOTFOUND|ENETUNREACH)\b|(?i:network is unreachable|)"
+      R"((could not|unable to|couldn't) resolve host|temporary failure (in name resolution|resolving)|)"
+      R"(name or service not known|bad address '|dial tcp: lookup))");
+  static const RE2 no_process(
+      R"((?i)(fork|spawn|thread).*(resource temporarily unavailable|\bEAGAIN\b)|can(no|')t fork|)"
+      R"(can't start new thread|unable to create (new )?native thread|failed to create new OS thread)");
   static const RE2 no_password(
       "(POSTGRES_HOST_AUTH_METHOD|MYSQL_ALLOW_EMPTY_PASSWORD|MARIADB_ALLOW_EMPTY_ROOT_PASSWORD)");
-  static const RE2 disk_full("(?i)no space left on device|ENOSPC");
-  static const RE2 read_only("(?i)read-only file system|EROFS");
+  static const RE2 disk_full(R"((?i)no space left on device|\bENOSPC\b)");
+  static const RE2 read_only(R"((?i)read-only file system|\bEROFS\b)");
 
   if (job.exit_code == 0 || job.status == JobStatus::cancelled) return std::nullopt;
   if (job.oom_killed) {
     return fmt::format("The sandbox ran out of memory ({}). Create an experiment with a higher memory_limit.",
                        format_byte_size(experiment.limits.memory_bytes));
   }
-  if (job.exit_code == 127 && job.err.head.starts_with("sandbox-mcp: this image has no shell")) {
-    return "Pass argv instead of command, or pick a base_image that has a shell.";
-  }
-  if (job.exit_code == 127) {
-    return fmt::format("A program was not found in {}. Install it, or pick a base_image that has it.",
-                       experiment.base_image);
-  }
   const auto output = job.err.excerpt(16 * kKiB).text + "\n" + job.out.excerpt(16 * kKiB).text;
+  if (job.exit_code == 127) return why_not_found(job, experiment, output);
+  if (experiment.is_bind_mounted() && output.starts_with("sandbox-mcp: cannot enter")) {
+    return "The image's user may not enter the mounted folder. Create an experiment with COPY_TO_SANDBOX.";
+  }
   if (experiment.network_mode == NetworkMode::none && RE2::PartialMatch(output, offline)) {
     return "This experiment has no network. To download, create one with network_mode \"restricted\".";
   }

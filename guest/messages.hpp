@@ -65,10 +65,12 @@ struct Run {
   /// A service needs no reader and does not count as use, and its `workdir` is absolute. Only the first
   /// request starts it; each gets the start and the end of its output, and then follows it.
   bool is_service = false;
+  /// Sets `CI`, unless it is set, without which some test runners wait for files to change.
+  bool is_test_run = false;
 
   static auto fields(auto& self) {
     return std::tie(self.job_id, self.script, self.argv, self.workdir, self.date_precisely, self.input,
-                    self.user, self.is_service);
+                    self.user, self.is_service, self.is_test_run);
   }
 };
 

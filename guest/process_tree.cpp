@@ -123,6 +123,7 @@ std::string find_workdir(const wire::Run& request, const Workspace& workspace) {
   }
   ::clearenv();
   ::setenv("HOME", account.home.c_str(), 1);
+  if (request.is_test_run) ::setenv("CI", "true", 1);
   for (const auto& [name, value] : setup.environment) ::setenv(name.c_str(), value.c_str(), 1);
   sigset_t none;
   ::sigemptyset(&none);

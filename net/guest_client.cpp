@@ -128,7 +128,8 @@ class GuestClient : public Guest {
                             .date_precisely = job.kind == JobKind::test,
                             .input = job.input,
                             .user = job.user,
-                            .is_service = job.kind == JobKind::entrypoint};
+                            .is_service = job.kind == JobKind::entrypoint,
+                            .is_test_run = job.kind == JobKind::test};
     return std::make_unique<CommandHandle>(channel_, wire::encode(Operation::run, request), events);
   }
 
@@ -242,6 +243,8 @@ std::shared_ptr<Guest> greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex,
     // Installers would otherwise retry for over a minute before they admit that there is no network.
     hello.default_environment = {"npm_config_fetch_retries=0", "PIP_RETRIES=0", "CARGO_NET_RETRY=0"};
   }
+  // Or what Python prints stays in its buffer, unseen by wait_for and lost at a timeout.
+  hello.default_environment.emplace_back("PYTHONUNBUFFERED=1");
   auto channel = Channel::start(io, std::move(duplex));
   Exchange exchange(channel, wire::encode(Operation::hello, hello));
   expect_success(exchange, "start");

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "core/globs.hpp"
 #include "core/paths.hpp"
 #include "workspace/changes.hpp"
 
@@ -35,7 +36,7 @@ Matches find_artifacts(const std::vector<std::string>& patterns, Guest& guest, c
   };
   if (patterns.empty()) skip("patterns", "an empty list; name the files to collect");
   std::vector<Pattern> usable;
-  for (const auto& pattern : patterns) {
+  for (const auto& pattern : expand_braces("patterns", patterns)) {
     if (const auto flaw = flaw_of(pattern)) {
       skip(pattern, *flaw);
     } else {
@@ -53,8 +54,10 @@ Matches find_artifacts(const std::vector<std::string>& patterns, Guest& guest, c
     bool enter = false;
     bool keep = false;
     for (auto& pattern : usable) {
-      enter |= is_folder && may_match_under(pattern.normal, file.path, DotFiles::hidden);
-      if (!path_matches(pattern.normal, file.path, DotFiles::hidden)) continue;
+      enter |= is_folder && (is_within(parent_of(pattern.normal), file.path) ||
+                             may_match_under(pattern.normal, file.path, DotFiles::hidden));
+      // Taken literally too, since names such as `[id]` are common.
+      if (pattern.normal != file.path && !path_matches(pattern.normal, file.path, DotFiles::hidden)) continue;
       (is_folder ? pattern.matched_folder : pattern.matched_file) = true;
       keep = !is_folder;
     }

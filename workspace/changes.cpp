@@ -58,7 +58,7 @@ class Detector {
       result_.last_edit_ns = std::max(result_.last_edit_ns, file.changed_ns);
     }
     for (const auto& [path, known] : known_) {
-      if (known.is_folder() || known.present) continue;
+      if (known.is_folder() || known.is_left_behind() || known.present) continue;
       record(known.entry->path, std::nullopt);
       result_.last_edit_ns = std::max(result_.last_edit_ns, deleted_at_ns(path));
     }
@@ -73,6 +73,8 @@ class Detector {
     std::int64_t changed_ns = 0;
 
     bool is_folder() const { return entry->version.kind == FileKind::folder; }
+    /// The host has something here that the sandbox never got, so no patch could create it.
+    bool is_left_behind() const { return entry->version.kind == FileKind::other; }
   };
 
   Known* find(std::string_view path) {
@@ -91,12 +93,13 @@ class Detector {
 
     const bool is_folder = file.kind == FileKind::folder;
     auto* known = find(file.path);
+    if (known != nullptr ? known->is_left_behind() : !is_projects(file.path, is_folder)) {
+      return note_excluded(abbreviate(file.path, 200) + (is_folder ? "/" : ""));
+    }
     if (known != nullptr && known->is_folder() == is_folder) {
       known->present = true;
       known->changed_ns = file.changed_ns;
       if (is_folder || is_untouched(known->entry->version, file)) return;
-    } else if (known == nullptr && !is_projects(file.path, is_folder)) {
-      return note_excluded(abbreviate(file.path, 200) + (is_folder ? "/" : ""));
     }
     if (is_folder) {
       unlisted_.push_back(std::move(file.path));

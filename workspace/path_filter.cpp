@@ -76,6 +76,8 @@ std::optional<Exclusion> why_no_change(const Baseline& baseline, const std::stri
     const auto known = std::ranges::find(baseline.entries, step, &BaselineEntry::path);
     if (known == baseline.entries.end()) {
       if (const auto exclusion = filter.judge_new(step, step != path, parent)) return exclusion;
+    } else if (known->version.kind == FileKind::other) {
+      return Exclusion::default_excluded;
     }
     parent = known == baseline.entries.end() ? nullptr : &*known;
   }

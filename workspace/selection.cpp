@@ -124,11 +124,13 @@ class Selector {
 
     const auto exclusion = judge_untracked(file, inherited);
     const bool is_wanted = !exclusion || is_tracked || filter_.includes(path);
-    if (!is_wanted && !(is_folder && filter_.may_include_under(path)))
-      return selection_.skip(path, *exclusion);
-    if (!is_folder) {
-      take(file);
-    } else if (!enter(file, exclusion, is_wanted)) {
+    const bool may_go_in = is_wanted || (is_folder && filter_.may_include_under(path));
+    if (!may_go_in) selection_.skip(path, *exclusion);
+    if (may_go_in && !is_folder) take(file);
+    if (!may_go_in || (is_folder && !enter(file, exclusion, is_wanted))) {
+      if (exclusion == Exclusion::default_excluded && !filter_.judge_untracked(path, is_folder)) {
+        selection_.left_behind.push_back(path);
+      }
       return;
     }
     if (exclusion != Exclusion::ignored) return;
@@ -144,10 +146,12 @@ class Selector {
       return false;
     }
     auto skipped_before = is_wanted ? std::vector<SkippedPaths>() : selection_.skipped;
+    const auto left_before = selection_.left_behind.size();
     take(folder);
     copy_folder(folder.path, *inside, exclusion);
     if (is_wanted || selection_.files.back().path != folder.path) return true;
     selection_.files.pop_back();
+    selection_.left_behind.resize(left_before);
     selection_.skipped = std::move(skipped_before);
     selection_.skip(folder.path, *exclusion);
     return false;

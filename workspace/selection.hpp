@@ -16,6 +16,8 @@ struct Selection {
   std::set<std::string> ignored_folders;
   /// Those among `files` that only `include` brought past an ignore rule. They stay out of the baseline.
   std::unordered_set<std::string> unwatched;
+  /// Paths that stay out only because their folder is a default exclude, though the folder goes in.
+  std::vector<std::string> left_behind;
   /// What a bind mount must cover up.
   std::vector<FileInfo> hidden;
   std::vector<SkippedPaths> skipped;

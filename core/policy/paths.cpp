@@ -80,7 +80,7 @@ std::string confine(const std::string& path, const std::string& workspace) {
 Error outside_workspace(const std::string& path, const std::string& workspace) {
   return {ErrorCode::unauthorized_path,
           fmt::format("'{}' does not lead to a place inside the workspace. Give a path relative to {}; "
-                      "execute_experiment reaches the rest of the sandbox.",
+                      "a command can cd to the rest of the sandbox.",
                       path, workspace),
           {{"path", path}, {"workspace", workspace}}};
 }

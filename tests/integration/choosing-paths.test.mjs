@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { assertCode, assertFields, assertWarns } from '../support/assertions.mjs';
-import { makeProject, makeRepository, named, writeTree } from '../support/project.mjs';
+import { git, makeProject, makeRepository, named, writeTree } from '../support/project.mjs';
 import { serverFor } from '../support/server.mjs';
 import { sharedServer } from '../support/shared-server.mjs';
 
@@ -68,6 +68,22 @@ test('what came in over an ignore rule, or was excluded, is no change; the rest 
 
 test('a star stays within one name', async () => {
   assert.deepEqual(await (await create({ exclude: ['d*.md', 'a*/*.js'], include: ['generated/*.json'] })).files(), TRACKED);
+});
+
+test('a name that stayed on the host cannot be created by a patch, which still applies', async () => {
+  const root = writeTree(makeRepository(server, named(['src/build/a.py'])), named(['src/build/host.py', 'src/build/sub/x']));
+  const experiment = await server.createExperiment({ project_path: root });
+  await experiment.output('mkdir -p cmd/build; echo x >cmd/build/main.go; cd src/build; mkdir sub; echo x | tee host.py new.py sub/x');
+  assert.match((await experiment.writeFile('src/build/host.py', 'y')).result, /no diff or patch/);
+
+  assert.deepEqual(await experiment.changedPaths(), { created: ['src/build/new.py'], modified: [], deleted: [] });
+  git(root, ['apply'], await experiment.resource('patch'));
+  assertWarns((await experiment.call('destroy_experiment')).report, /in no patch: cmd\/build\//);
+});
+
+test('artifacts take braces, and names with brackets', async () => {
+  const { artifacts } = await (await create()).call('collect_artifacts', { patterns: ['app/[id].tsx', 'src/*.{js,ts}'] });
+  assert.deepEqual(artifacts.map(({ sandbox_path }) => sandbox_path), ['app/[id].tsx', 'src/a.js', 'src/b.ts'].map((path) => `/workspace/${path}`));
 });
 
 test('a glob that matches nothing is warned of, and one that misleads is refused', async () => {

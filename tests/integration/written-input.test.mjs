@@ -15,6 +15,12 @@ const SET = { memory_limit: '1GB', network_mode: 'restricted' };
 
 const server = await sharedServer();
 
+test('a setting in an env file without its prefix is logged, and a path with $HOME is refused', (t) => {
+  const run = (content) => runProgram(withEnvFile(t, content), ['--env-file', 'my.env']);
+  assert.match(run('ALLOWED_NETWORK_MODES=none').stderr, /Write SANDBOX_MCP_ALLOWED_NETWORK_MODES/);
+  assertFields(run('export SANDBOX_MCP_DENIED_PROJECT_ROOTS="$HOME/private"'), { status: 2, stderr: /not expanded/ });
+});
+
 function withEnvFile(t, content) {
   const installation = installationFor(t);
   writeTree(installation.home, { 'my.env': content });

@@ -72,17 +72,18 @@ std::optional<TestRunner> by_javascript_tests(const Project& project) {
   static const Pattern test_file(R"((?:^test/.*|^test|[._-]test|(?:^|/)test-[^/]*)\.[cm]?js$)");
   const auto manifest = read_manifest(project);
   const auto manager = package_manager(project, manifest);
+  // First: a hoisted runner would pass over the packages that use another.
+  // pnpm also keeps plain settings in its workspace file.
+  if (manifest.contains("workspaces") ||
+      project.text("pnpm-workspace.yaml").find("packages:") != std::string::npos) {
+    return TestRunner{"npm", workspaces_command(project, manifest, manager)};
+  }
   const std::string launcher = manager == "npm"   ? "npx --no "
                                : manager == "bun" ? "bun run "
                                                   : manager + " exec ";
   if (depends_on(manifest, "vitest")) return TestRunner{"vitest", launcher + "vitest run"};
   for (const auto* runner : {"jest", "mocha", "tap"}) {
     if (depends_on(manifest, runner)) return TestRunner{runner, launcher + runner};
-  }
-  // pnpm also keeps plain settings in its workspace file.
-  if (manifest.contains("workspaces") ||
-      project.text("pnpm-workspace.yaml").find("packages:") != std::string::npos) {
-    return TestRunner{"npm", workspaces_command(project, manifest, manager)};
   }
   const auto files = project.matching(test_file);
   for (std::size_t index = 0; index < std::min(files.size(), kMaxFilesRead); ++index) {

@@ -57,10 +57,20 @@ TEST_CASE("an empty variable never lifts a restriction, and a misspelt one is no
 }
 
 TEST_CASE("a value that does not fit names its variable") {
-  const Environment bad{
-      {"MAX_CPU_LIMIT", "nan"},        {"DOCKER_TIMEOUT_SECONDS", "4"},        {"MAX_MEMORY_LIMIT", "lots"},
-      {"ALLOW_ANY_IMAGE", "maybe"},    {"ALLOWED_PROJECT_ROOTS", "[1]"},       {"WORKSPACE_PATH", "/"},
-      {"SANDBOX_CAPABILITIES", "all"}, {"ALLOWED_NETWORK_MODES", "none,host"}, {"BACKEND", "other"}, {"IDLE_MINUTES", "-1"}, {"EXPIRE_DAYS", "1e-12"}, {"NETWORK_POOL", "10.0.0.1/8"}};
+  const Environment bad{{"MAX_CPU_LIMIT", "nan"},
+                        {"DOCKER_TIMEOUT_SECONDS", "4"},
+                        {"MAX_MEMORY_LIMIT", "lots"},
+                        {"ALLOW_ANY_IMAGE", "maybe"},
+                        {"ALLOWED_PROJECT_ROOTS", "[1]"},
+                        {"WORKSPACE_PATH", "/"},
+                        {"SANDBOX_CAPABILITIES", "all"},
+                        {"ALLOWED_NETWORK_MODES", "none,host"},
+                        {"BACKEND", "other"},
+                        {"IDLE_MINUTES", "-1"},
+                        {"STATE_DIR", "$HOME/state"},
+                        {"DENIED_PROJECT_ROOTS", "/a,/home/${USER}"},
+                        {"EXPIRE_DAYS", "1e-12"},
+                        {"NETWORK_POOL", "10.0.0.1/8"}};
   for (const auto& variable : bad) {
     CHECK(error_of([&] {
             with(variable.first, variable.second);

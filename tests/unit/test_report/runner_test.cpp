@@ -119,6 +119,8 @@ TEST_CASE("with no test script, dependencies and workspaces pick the command") {
   CHECK(command({{"package.json", R"({"devDependencies": {"vitest": "4"}})"}}) == "npx --no vitest run");
   const Files::value_type workspaces{"package.json", R"({"workspaces": ["packages/*"]})"};
   CHECK(command({workspaces}) == "npm test --workspaces --if-present");
+  CHECK(command({{"package.json", R"({"workspaces": ["a"], "devDependencies": {"vitest": "2"}})"}}) ==
+        "npm test --workspaces --if-present");
   CHECK(command({workspaces, {"yarn.lock", ""}}) == "yarn workspaces run test");
   CHECK(command({workspaces, {"yarn.lock", ""}, {".yarnrc.yml", ""}}) ==
         "yarn workspaces foreach --all run test");

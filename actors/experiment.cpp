@@ -34,8 +34,9 @@ Report load_last_report(Database& database, const std::string& id) {
 
 void check_unused(const Experiment& experiment, Timestamp since) {
   if (experiment.has_live_sandbox() && experiment.used_at < since &&
-      experiment.status != ExperimentStatus::running)
+      experiment.status != ExperimentStatus::running) {
     return;
+  }
   throw Error(ErrorCode::experiment_busy, "It is in use, or has been destroyed meanwhile.");
 }
 

@@ -64,8 +64,9 @@ class JobActor : public Actor {
     }
     const Waiter waiter{query, reply};
     const bool only_looks = query.intent == Intent::status || query.intent == Intent::result;
-    if (only_looks && !is_leaving_ && (waiter.is_leaving(now()) || holds_awaited(job_, query.output)))
+    if (only_looks && !is_leaving_ && (waiter.is_leaving(now()) || holds_awaited(job_, query.output))) {
       return save({reply});
+    }
     waiters_.push_back(waiter);
     if (query.intent == Intent::attend) {
       on_cancellation_.emplace(reply.caller().cancellation, [self = address<Address>()] {

@@ -17,8 +17,9 @@ bool only_looks(const QueryJob& query) {
 }  // namespace
 
 void JobQueries::answer(QueryJob query, const Reply<Job>& reply) {
-  if (query.wait_seconds && !query.wait_until)
+  if (query.wait_seconds && !query.wait_until) {
     query.wait_until = self_.now() + std::chrono::seconds(*query.wait_seconds);
+  }
   if (const auto* own = jobs_.find(query.job_id)) return send(*own, query, reply);
   const auto load = [job_id = query.job_id, id = self_.id()](store::Database& database) {
     return std::pair(store::load_job(database, job_id), store::load_experiment(database, id));
@@ -68,8 +69,9 @@ void JobQueries::follow_entrypoint(const QueryJob& query, const Reply<Job>& repl
 /// The turn settles the job if its server has died; if not, this one can only watch the store.
 void JobQueries::watch_foreign_job(const QueryJob& query, const Reply<Job>& reply) {
   const auto answer_or_wait = [=, this](Job job) {
-    if (job.finished() || query.intent == Intent::status || holds_awaited(job, query.output))
+    if (job.finished() || query.intent == Intent::status || holds_awaited(job, query.output)) {
       return reply(std::move(job));
+    }
     if (query.intent == Intent::cancel) throw held_by_another_server(self_.id());
     ask_again(query, reply);
   };

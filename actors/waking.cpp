@@ -23,8 +23,9 @@ bool is_use_noted(const Experiment& experiment, const Settings& settings) {
 void connect(Actor& self, const Experiment& experiment, int tries, const Reply<Notice>& reply) {
   self.ask(self.runtime().docker_client(), Connect{experiment})
       .then(reply, [=, &self](Connection connection) {
-        if (const auto& cause = connection.restarted_after)
+        if (const auto& cause = connection.restarted_after) {
           return reply(Notice(restart_notice(experiment, *cause)));
+        }
         if (tries == 0) return reply(Notice());
         self.offload([guest = connection.guest] { guest->stay_awake(); })
             .always([=, &self](Result<Done> awake) {
@@ -47,8 +48,9 @@ Pending<Notice> wake_sandbox(Actor& self, const Experiment& experiment) {
                 };
             self.write_store(take_slot).always([&self, experiment, reply](Result<Done> noted) {
               // A full disk must not keep anyone from reading their work.
-              if (noted || noted.error().code == ErrorCode::storage_error)
+              if (noted || noted.error().code == ErrorCode::storage_error) {
                 return connect(self, experiment, 2, reply);
+              }
               noted.error().message.insert(0, "This sandbox has stopped, and needs a slot to start again. ");
               reply.fail(noted.error());
             });

@@ -69,9 +69,10 @@ void Variables::read_size(const std::string& name, std::int64_t& target, std::in
   const auto value = text(name);
   if (!value) return;
   target = parse_byte_size(*value).value_or(min - 1);
-  if (target < min)
+  if (target < min) {
     throw invalid(name,
                   fmt::format("a size of at least {}, in bytes or such as 512MB", format_byte_size(min)));
+  }
 }
 
 void Variables::read_duration(const std::string& name, std::chrono::milliseconds& target,

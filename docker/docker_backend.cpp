@@ -26,8 +26,9 @@ Entrypoint entrypoint_of(const Json& image) {
   std::ranges::copy(field<std::vector<std::string>>(image, "/Config/Cmd"),
                     std::back_inserter(entrypoint.argv));
   // How an image unsets the entrypoint of the one that it is built on.
-  if (!entrypoint.argv.empty() && entrypoint.argv.front().empty())
+  if (!entrypoint.argv.empty() && entrypoint.argv.front().empty()) {
     entrypoint.argv.erase(entrypoint.argv.begin());
+  }
   return entrypoint;
 }
 
@@ -88,8 +89,9 @@ class DockerBackend : public Backend {
     Connection connection;
     // The stream breaks a moment before the engine knows that a container has stopped, so look again.
     for (int attempts_left = 2;; --attempts_left) {
-      if (auto cause = restart_if_stopped(experiment, if_stopped))
+      if (auto cause = restart_if_stopped(experiment, if_stopped)) {
         connection.restarted_after = std::move(cause);
+      }
       try {
         connection.guest = open_channel(experiment, {});
         return connection;
@@ -111,9 +113,10 @@ class DockerBackend : public Backend {
           {EngineObject::Kind::network, "/networks?filters="}}) {
       const auto listing = expect(engine_.send("GET", path + filters), "list sandboxes");
       // Taking it for an empty list would report a sandbox as gone.
-      if (!listing.is_array())
+      if (!listing.is_array()) {
         throw Error(ErrorCode::sandbox_backend_error,
                     "Docker's list of sandboxes is no list. Check the engine, and call again.");
+      }
       for (const auto& item : listing) {
         objects.push_back({kind, field<std::string>(item, "/Id"), field<std::string>(item, label.c_str()),
                            field<std::string>(item, "/State") == "exited"});
@@ -149,9 +152,9 @@ class DockerBackend : public Backend {
     if (engine->health.os != "linux" || engine->health.arch != guest_.architecture) {
       throw Error(
           ErrorCode::unsupported,
-          fmt::format("The engine runs {}/{}, and this build serves linux/{}. Use a build or an engine that "
-                      "matches.",
-                      engine->health.os, engine->health.arch, guest_.architecture));
+          fmt::format(
+              "The engine runs {}/{}, and this build serves linux/{}. Use a build or an engine that matches.",
+              engine->health.os, engine->health.arch, guest_.architecture));
     }
     if (experiment.is_bind_mounted() && !engine->endpoint.is_local()) {
       throw Error(
@@ -196,8 +199,9 @@ class DockerBackend : public Backend {
                   {{"reason", "paused"}});
     }
     if (field<bool>(container, "/State/Running")) return std::nullopt;
-    if (if_stopped == IfStopped::fail)
+    if (if_stopped == IfStopped::fail) {
       throw Error(ErrorCode::sandbox_backend_error, "The sandbox has stopped.");
+    }
     restart(experiment);
     return why_stopped(container);
   }

@@ -17,13 +17,12 @@ Error unavailable(const EngineChoice& tried, const std::vector<std::string>& rea
                         ends_run ? " (" + reasons[index] + ")" : "");
   }
   const bool denied = list.find("Permission denied") != std::string::npos;
-  return {
-      ErrorCode::docker_unavailable,
-      fmt::format("No Docker engine answered. Tried{}: {}. {}, or set SANDBOX_MCP_DOCKER_HOST to one that "
-                  "runs; then call again.",
-                  tried.chosen_by.empty() ? "" : " the choice of " + tried.chosen_by, list,
-                  denied ? "Give this user access to Docker's socket" : "Start Docker"),
-      {{"docker_host", tried.hosts.front()}, {"reason", reasons.front()}, {"tried", tried.hosts}}};
+  return {ErrorCode::docker_unavailable,
+          fmt::format("No Docker engine answered. Tried{}: {}. {}, or set SANDBOX_MCP_DOCKER_HOST to one "
+                      "that runs; then call again.",
+                      tried.chosen_by.empty() ? "" : " the choice of " + tried.chosen_by, list,
+                      denied ? "Give this user access to Docker's socket" : "Start Docker"),
+          {{"docker_host", tried.hosts.front()}, {"reason", reasons.front()}, {"tried", tried.hosts}}};
 }
 
 net::TransportError not_docker(const std::string& evidence) {

@@ -159,8 +159,9 @@ std::optional<std::string> Resource::match(std::string_view wanted) const {
   const auto before = uri.substr(0, uri.find('{'));
   const auto after = uri.substr(uri.find('}') + 1);
   if (wanted.size() <= before.size() + after.size() || !wanted.starts_with(before) ||
-      !wanted.ends_with(after))
+      !wanted.ends_with(after)) {
     return std::nullopt;
+  }
   const auto variable = wanted.substr(before.size(), wanted.size() - before.size() - after.size());
   return variable.find('/') == std::string_view::npos ? std::optional<std::string>(variable) : std::nullopt;
 }

@@ -110,9 +110,10 @@ void Session::start_call(const Json& id, const std::string& method, const Json& 
   Caller caller;
   {
     const std::scoped_lock lock(mutex_);
-    if (calls_.contains(key))
+    if (calls_.contains(key)) {
       return deliver(error_response(
           id, {RpcError::kInvalidRequest, "This id is in use by a request in flight. Pick another."}));
+    }
     if (calls_.size() >= kMaxCallsInFlight) {
       return deliver(error_response(
           id, {RpcError::kInternalError,

@@ -62,10 +62,9 @@ bool Draft::publish(const std::string& path) {
 Error storage_error(const std::string& action, const std::string& path) {
   const auto reason = std::generic_category().message(errno);
   return {ErrorCode::storage_error,
-          fmt::format(
-              "Cannot {} {}: {}. Free space or mend the permissions there, or set SANDBOX_MCP_STATE_DIR to "
-              "another folder.",
-              action, path, reason),
+          fmt::format("Cannot {} {}: {}. Free space or mend the permissions there, or set "
+                      "SANDBOX_MCP_STATE_DIR to another folder.",
+                      action, path, reason),
           {{"path", path}, {"reason", reason}}};
 }
 

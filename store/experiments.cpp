@@ -13,8 +13,8 @@ std::string select_experiments(std::string_view clause) {
              "workspace_path, created_at, status, ready_at, started_at, completed_at, destroyed_at, "
              "cpu_limit, memory_bytes, timeout_seconds, pids_limit, files_copied, error, container_id, "
              "engine, image_id, network, user, workdir, test_command, entrypoint_job, used_at, awake_until, "
-             "restart_notice, idle_limit_ms, environment_keys, setup_commands, warnings, skipped "
-             "FROM experiments ")
+             "restart_notice, idle_limit_ms, environment_keys, setup_commands, warnings, skipped FROM "
+             "experiments ")
       .append(clause);
 }
 

@@ -154,11 +154,9 @@ ChangeSet load_changes(Database& database, const std::string& experiment_id) {
                        .excluded_paths = strings_from(head.get<std::string>())};
   auto rows = database.query(
       "SELECT new.path, insertions, deletions, is_binary, old.kind, old.permissions, old.size, old.digest, "
-      "0, "
-      "old.unlike_host, new.kind, new.permissions, new.size, new.digest, new.stamp, 0 FROM patch_files AS "
-      "new "
-      "LEFT JOIN tree_files AS old ON old.tree = (SELECT tree FROM baselines WHERE number = ?1) "
-      "AND old.path = new.path AND old.kind != 'folder' WHERE new.baseline = ?1 ORDER BY new.path",
+      "0, old.unlike_host, new.kind, new.permissions, new.size, new.digest, new.stamp, 0 FROM patch_files AS "
+      "new LEFT JOIN tree_files AS old ON old.tree = (SELECT tree FROM baselines WHERE number = ?1) AND "
+      "old.path = new.path AND old.kind != 'folder' WHERE new.baseline = ?1 ORDER BY new.path",
       number);
   while (rows.next()) {
     auto& change = change_set.changes.emplace_back();

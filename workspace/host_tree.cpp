@@ -18,12 +18,11 @@ namespace fs = std::filesystem;
 std::string resolve_project(const std::string& path, const Settings& settings) {
   const auto shown = abbreviate(path, 1000);
   const auto invalid = [&](std::string_view problem) {
-    return Error(
-        ErrorCode::invalid_project_path,
-        fmt::format("project_path '{}' {}. Give the absolute path of the project's folder, or leave it out "
-                    "for an empty workspace.",
-                    shown, problem),
-        {{"path", shown}});
+    return Error(ErrorCode::invalid_project_path,
+                 fmt::format("project_path '{}' {}. Give the absolute path of the project's folder, or leave "
+                             "it out for an empty workspace.",
+                             shown, problem),
+                 {{"path", shown}});
   };
   if (trim(path).empty()) throw invalid("is empty");
   std::error_code error;

@@ -74,9 +74,10 @@ std::vector<std::string> omission_warnings(const ChangeSet& change_set) {
       ++count;
       if (examples.size() < kExamples) examples.push_back(abbreviate(change.path, 200));
     }
-    if (count > 0)
+    if (count > 0) {
       warnings.push_back(fmt::format("The patch leaves out {} {}: {}", counted(count, "file"), reason,
                                      join(examples, ", ")));
+    }
   };
   warn_of([cutoff = size_cutoff(change_set)](const Change& change) { return is_too_large(change, cutoff); },
           fmt::format("beyond the {} that git takes in one patch, or beyond MAX_PROJECT_BYTES",

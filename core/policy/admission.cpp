@@ -146,8 +146,7 @@ ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& setti
   if (experiment.is_bind_mounted()) {
     experiment.warnings.emplace_back(
         "READ_ONLY_BIND_MOUNT shows the live host folder, ignored files and .git included. Secret files "
-        "present "
-        "now are hidden, but ones added or replaced later are visible. Prefer COPY_TO_SANDBOX.");
+        "present now are hidden, but ones added or replaced later are visible. Prefer COPY_TO_SANDBOX.");
   }
   auto environment = choose_environment(wish.environment_allowlist, settings, experiment.warnings);
   for (const auto& [name, value] : environment) experiment.environment_keys.push_back(name);
@@ -169,10 +168,9 @@ void check_allowed(const Experiment& experiment, const Settings& settings) {
                     "a mode that SANDBOX_MCP_ALLOWED_NETWORK_MODES permits: " + join(names, ", "));
   }
   if (experiment.mount_strategy == MountStrategy::read_only_bind && settings.allow_writable_bind_mounts) {
-    throw violation(
-        "mount_strategy", name_of(experiment.mount_strategy),
-        "COPY_TO_SANDBOX: SANDBOX_MCP_ALLOW_WRITABLE_BIND_MOUNTS is on, and a writable mount of the "
-        "host is never made");
+    throw violation("mount_strategy", name_of(experiment.mount_strategy),
+                    "COPY_TO_SANDBOX: SANDBOX_MCP_ALLOW_WRITABLE_BIND_MOUNTS is on, and a writable mount of "
+                    "the host is never made");
   }
 }
 

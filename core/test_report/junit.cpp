@@ -51,8 +51,9 @@ void read_trace(std::string_view trace, Failure& failure) {
   LineSplitter lines([&](std::string_view line) {
     const bool continues = std::exchange(in_python_error, line.starts_with("E   "));
     if (in_python_error && !continues) failure.replace_message("");
-    if (line.starts_with("\tat ") || line.starts_with("    at ") || line.starts_with(" ❯ "))
+    if (line.starts_with("\tat ") || line.starts_with("    at ") || line.starts_with(" ❯ ")) {
       in_message = false;
+    }
     if (in_python_error || in_message) failure.add_to_message(line.substr(in_python_error ? 1 : 0));
     if (!failure.has_line() || line.find(".py") != std::string_view::npos) locate_from(line, failure);
   });

@@ -50,19 +50,15 @@ Tool create_experiment(const Settings& settings) {
   return Declare<CreateExperiment>(
              {"create_experiment", "Create an experiment", Effect::runs,
               "Start a disposable sandbox with a copy of a project. Use it before anything risky or messy: "
-              "installs, "
-              "upgrades, migrations, untrusted code, or one of several rival fixes. The copy includes "
-              "uncommitted "
-              "work, and leaves out .git, secret files and what git ignores; the host is never changed. Read "
-              "'warnings' in the result, and call destroy_experiment when done."})
+              "installs, upgrades, migrations, untrusted code, or one of several rival fixes. The copy "
+              "includes uncommitted work, and leaves out .git, secret files and what git ignores; the host "
+              "is never changed. Read 'warnings' in the result, and call destroy_experiment when done."})
       .optional("project_path", &CreateExperiment::project_path,
                 "Absolute path of the project's folder on the host. Leave out for an empty workspace.")
-      .optional(
-          "base_image", &CreateExperiment::base_image,
-          fmt::format(
-              "An image with the toolchain you need, such as node:22-slim or python:3.12-slim; pulled if "
-              "missing. Default: {}.",
-              settings.default_base_image))
+      .optional("base_image", &CreateExperiment::base_image,
+                fmt::format("An image with the toolchain you need, such as node:22-slim or python:3.12-slim; "
+                            "pulled if missing. Default: {}.",
+                            settings.default_base_image))
       .optional("network_mode", &CreateExperiment::network_mode,
                 fmt::format(
                     "none: offline. restricted: can download, and is cut off from other sandboxes. enabled: "

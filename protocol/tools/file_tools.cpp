@@ -30,17 +30,17 @@ Tool read_sandbox_file(const Settings& settings) {
 Tool write_sandbox_file() {
   const auto confirm = [](const Written& written) {
     auto text = fmt::format("Wrote {} to {}", counted(written.bytes, "byte"), written.absolute_path);
-    if (written.exclusion)
+    if (written.exclusion) {
       text += fmt::format(
           "\nThis path will be in no diff or patch ({}). To keep the file, use collect_artifacts.",
           *written.exclusion);
+    }
     return Json(text);
   };
   return Declare<WriteFile>(
              {"write_sandbox_file", "Write a file", Effect::sets,
-              "Create or replace a whole file in the sandbox, never on the host. It makes missing "
-              "folders and keeps an existing file's mode. Prefer it to shell redirection, which needs "
-              "quoting."})
+              "Create or replace a whole file in the sandbox, never on the host. It makes missing folders "
+              "and keeps an existing file's mode. Prefer it to shell redirection, which needs quoting."})
       .experiment_id()
       .required("path", &WriteFile::path, kPath)
       .required("content", &WriteFile::content, "The file's whole new text.",
@@ -51,10 +51,9 @@ Tool write_sandbox_file() {
 Tool inspect_changes() {
   return Declare<InspectChanges>(
              {"inspect_changes", "Inspect the changes", Effect::reads,
-              "See which files the experiment created, modified and deleted since the project was "
-              "copied, with line counts and, on request, diffs. Ignored files such as node_modules "
-              "do not count. Use it to review a fix before you report it. It also works after a "
-              "destroy."})
+              "See which files the experiment created, modified and deleted since the project was copied, "
+              "with line counts and, on request, diffs. Ignored files such as node_modules do not count. Use "
+              "it to review a fix before you report it. It also works after a destroy."})
       .experiment_id()
       .optional("include_diff", &InspectChanges::include_diffs, "Add each text file's unified diff.")
       .optional("max_files_with_diff", &InspectChanges::max_files, "How many files to detail.",

@@ -43,8 +43,7 @@ Tool run_tests(const Settings& settings) {
              {"run_tests", "Run the tests", Effect::runs,
               "Run the project's tests, and get counts and each failure's name, place and message in "
               "'test_summary'. It finds the command for Cargo, Go, npm, Python, CMake, Maven, Gradle and "
-              "Make projects. "
-              "compare_experiments ranks by the last run, so call it again after each edit."})
+              "Make projects. compare_experiments ranks by the last run, so call it again after each edit."})
       .experiment_id()
       .optional("command", &RunTests::command, "Shell text to run instead, such as one test file.")
       .optional("timeout", &RunTests::timeout, kTimeout)
@@ -61,8 +60,7 @@ Declare<QueryJob> job_query(ToolInfo info, QueryJob::Intent intent) {
 Tool get_job_status() {
   return job_query({"get_job_status", "Check on a job", Effect::reads,
                     "See at once whether a job has finished, without its output. To wait for it, call "
-                    "get_job_result "
-                    "instead of polling this."},
+                    "get_job_result instead of polling this."},
                    QueryJob::Intent::status)
       .returns(Object<Job>()
                    .field("job_id", &Job::id)

@@ -22,7 +22,10 @@ test('one migration applies and one fails, on a database with no network', async
   const untilReady = () =>
     server.call('get_job_result', { job_id: experiment.created.entrypoint_job_id, wait_for: READY });
   assertFields(await untilReady(), { status: 'RUNNING', matched: true });
-  assert.equal(await experiment.output('ls /sys/class/net/*/address | wc -l; ls -d /sys/class/net/lo'), '1\n/sys/class/net/lo\n');
+  assert.equal(
+    await experiment.output('ls /sys/class/net/*/address | wc -l; ls -d /sys/class/net/lo'),
+    '1\n/sys/class/net/lo\n',
+  );
 
   await experiment.output('./apply.sh schema.sql && ./apply.sh migrations/001_add_created_at.sql');
   const failed = await experiment.run('./apply.sh migrations/002_unique_email.sql');

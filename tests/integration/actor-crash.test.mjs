@@ -26,7 +26,8 @@ test('an actor that throws answers its caller and is restarted, and another expe
   writeFileSync(trigger, '');
   assertCode(await unlucky.refusal('execute_experiment', { command: 'echo ran >>file' }), 'INTERNAL_ERROR');
 
-  const restarts = async ({ id }) => (await server.read('sandbox://actors')).actors.find((actor) => actor.id === id)?.restarts;
+  const restarts = async ({ id }) =>
+    (await server.read('sandbox://actors')).actors.find((actor) => actor.id === id)?.restarts;
   await eventually('it is restarted', async () => (await restarts(unlucky)) === 1);
   await eventually('the cause is logged', () => /actor_crashed.*a planted bug/.test(server.log));
   assert.equal(await unlucky.output('cat file'), 'work\n');

@@ -35,14 +35,20 @@ for (const [glob, gone] of [
 ]) {
   test(`exclude ${glob.replace(project_path, 'PROJECT')} leaves out tracked files`, async () => {
     const experiment = await create({ exclude: [glob] });
-    assert.deepEqual(await experiment.files(), TRACKED.filter((path) => !gone.includes(path)));
+    assert.deepEqual(
+      await experiment.files(),
+      TRACKED.filter((path) => !gone.includes(path)),
+    );
     assert.ok(experiment.created.skipped.some(({ reason, examples }) => reason === 'excluded' && examples.length > 1));
   });
 }
 
 for (const [include, added] of [
   [['node_modules'], ['node_modules/pkg/index.js']],
-  [['generated/deep/keep.json', '*.local'], ['generated/deep/keep.json', 'src/settings.local']],
+  [
+    ['generated/deep/keep.json', '*.local'],
+    ['generated/deep/keep.json', 'src/settings.local'],
+  ],
   [['**/*.json'], ['generated/deep/keep.json']],
   [['.env', '.git', '*.pem'], []],
 ]) {
@@ -53,8 +59,15 @@ for (const [include, added] of [
 
 test("exclude, and the operator's excludes, win over include", async (t) => {
   const own = await serverFor(t, { env: { SANDBOX_MCP_SNAPSHOT_EXCLUDES: 'node_modules' } });
-  const experiment = await own.createExperiment({ project_path, include: ['*'], exclude: ['generated', 'src', 'vendor'] });
-  assert.deepEqual(await experiment.files(), TRACKED.filter((path) => !path.startsWith('src/')));
+  const experiment = await own.createExperiment({
+    project_path,
+    include: ['*'],
+    exclude: ['generated', 'src', 'vendor'],
+  });
+  assert.deepEqual(
+    await experiment.files(),
+    TRACKED.filter((path) => !path.startsWith('src/')),
+  );
 });
 
 test('what came in over an ignore rule, or was excluded, is no change; the rest is', async () => {
@@ -62,18 +75,30 @@ test('what came in over an ignore rule, or was excluded, is no change; the rest 
   await experiment.output(`
     echo x >>node_modules/pkg/index.js; echo x >node_modules/new.js; rm src/settings.local
     mkdir docs vendor/build; echo x >docs/guide.md; echo x >>vendor/lib.go; echo x >vendor/build/new.go`);
-  assert.deepEqual(await experiment.changedPaths(), { created: ['vendor/build/new.go'], modified: ['vendor/lib.go'], deleted: [] });
+  assert.deepEqual(await experiment.changedPaths(), {
+    created: ['vendor/build/new.go'],
+    modified: ['vendor/lib.go'],
+    deleted: [],
+  });
   assert.match((await experiment.writeFile('src/settings.local', '')).result, /no diff or patch/);
 });
 
 test('a star stays within one name', async () => {
-  assert.deepEqual(await (await create({ exclude: ['d*.md', 'a*/*.js'], include: ['generated/*.json'] })).files(), TRACKED);
+  assert.deepEqual(
+    await (await create({ exclude: ['d*.md', 'a*/*.js'], include: ['generated/*.json'] })).files(),
+    TRACKED,
+  );
 });
 
 test('a name that stayed on the host cannot be created by a patch, which still applies', async () => {
-  const root = writeTree(makeRepository(server, named(['src/build/a.py'])), named(['src/build/host.py', 'src/build/sub/x']));
+  const root = writeTree(
+    makeRepository(server, named(['src/build/a.py'])),
+    named(['src/build/host.py', 'src/build/sub/x']),
+  );
   const experiment = await server.createExperiment({ project_path: root });
-  await experiment.output('mkdir -p cmd/build; echo x >cmd/build/main.go; cd src/build; mkdir sub; echo x | tee host.py new.py sub/x');
+  await experiment.output(
+    'mkdir -p cmd/build; echo x >cmd/build/main.go; cd src/build; mkdir sub; echo x | tee host.py new.py sub/x',
+  );
   assert.match((await experiment.writeFile('src/build/host.py', 'y')).result, /no diff or patch/);
 
   assert.deepEqual(await experiment.changedPaths(), { created: ['src/build/new.py'], modified: [], deleted: [] });
@@ -82,8 +107,13 @@ test('a name that stayed on the host cannot be created by a patch, which still a
 });
 
 test('artifacts take braces, and names with brackets', async () => {
-  const { artifacts } = await (await create()).call('collect_artifacts', { patterns: ['app/[id].tsx', 'src/*.{js,ts}'] });
-  assert.deepEqual(artifacts.map(({ sandbox_path }) => sandbox_path), ['app/[id].tsx', 'src/a.js', 'src/b.ts'].map((path) => `/workspace/${path}`));
+  const { artifacts } = await (
+    await create()
+  ).call('collect_artifacts', { patterns: ['app/[id].tsx', 'src/*.{js,ts}'] });
+  assert.deepEqual(
+    artifacts.map(({ sandbox_path }) => sandbox_path),
+    ['app/[id].tsx', 'src/a.js', 'src/b.ts'].map((path) => `/workspace/${path}`),
+  );
 });
 
 test('a glob that matches nothing is warned of, and one that misleads is refused', async () => {
@@ -97,7 +127,9 @@ test('a glob that matches nothing is warned of, and one that misleads is refused
     { exclude: ['{a,b}'.repeat(40)] },
     { exclude: ['docs'], mount_strategy: 'READ_ONLY_BIND_MOUNT' },
   ]) {
-    assertCode(await server.refusal('create_experiment', { project_path, ...args }), 'INVALID_ARGUMENT', { argument: 'exclude' });
+    assertCode(await server.refusal('create_experiment', { project_path, ...args }), 'INVALID_ARGUMENT', {
+      argument: 'exclude',
+    });
   }
 });
 

@@ -37,7 +37,9 @@ test('user holds for one command, with its own home', async () => {
 test('a user that the image lacks is refused, and is no failed job', async () => {
   const { commands_run } = await nonroot.call('get_experiment');
   for (const user of ['nobody-here', 'app:no-group']) {
-    assertCode(await nonroot.refusal('execute_experiment', { command: 'id', user }), 'INVALID_ARGUMENT', { argument: 'user' });
+    assertCode(await nonroot.refusal('execute_experiment', { command: 'id', user }), 'INVALID_ARGUMENT', {
+      argument: 'user',
+    });
   }
   assertFields(await nonroot.call('get_experiment'), { commands_run });
 });
@@ -46,7 +48,9 @@ test('where the operator chose the user, no call and no other server gets round 
   const lax = await serverFor(t);
   const strict = await lax.startAnother({ env: { SANDBOX_MCP_SANDBOX_USER: '1000' } });
   const own = await strict.createExperiment();
-  assertCode(await own.refusal('execute_experiment', { command: 'id', user: 'root' }), 'POLICY_VIOLATION', { field: 'user' });
+  assertCode(await own.refusal('execute_experiment', { command: 'id', user: 'root' }), 'POLICY_VIOLATION', {
+    field: 'user',
+  });
   const rooted = (await lax.createExperiment()).via(strict);
   assertCode(await rooted.refusal('execute_experiment', { command: 'id' }), 'POLICY_VIOLATION', { field: 'user' });
 });
@@ -70,7 +74,9 @@ test("the experiment's workdir and test_command are defaults, which outlive the 
   assert.equal(await experiment.output('pwd'), '/workspace/packages/a\n');
   assert.equal(await experiment.output('pwd', { workdir: '.' }), '/workspace\n');
   assertFields(await experiment.call('run_tests'), { stdout: 'default in /workspace/packages/a\n' });
-  assertFields(await experiment.call('run_tests', { command: 'pwd', workdir: 'packages' }), { stdout: '/workspace/packages\n' });
+  assertFields(await experiment.call('run_tests', { command: 'pwd', workdir: 'packages' }), {
+    stdout: '/workspace/packages\n',
+  });
 });
 
 test('a workdir that the project lacks, or outside it, makes no experiment', async (t) => {
@@ -90,9 +96,15 @@ test('run_tests finds the runner in its workdir, and can go on in the background
   });
   assertCode(await experiment.refusal('run_tests'), 'NO_TEST_RUNNER');
   assertCode(await experiment.refusal('run_tests', { workdir: 'missing' }), 'INVALID_ARGUMENT');
-  assertFields((await experiment.call('run_tests', { workdir: 'current' })).test_summary, { outcome: 'passed', passed: 1 });
+  assertFields((await experiment.call('run_tests', { workdir: 'current' })).test_summary, {
+    outcome: 'passed',
+    passed: 1,
+  });
 
-  const { job_id, status } = await experiment.call('run_tests', { command: `${gate()}; pytest -q packages`, background: true });
+  const { job_id, status } = await experiment.call('run_tests', {
+    command: `${gate()}; pytest -q packages`,
+    background: true,
+  });
   assert.equal(status, 'PENDING');
   await experiment.open();
   assertFields((await server.call('get_job_result', { job_id })).test_summary, { outcome: 'passed', passed: 1 });

@@ -29,7 +29,11 @@ test('the entrypoint is a job with no timeout, no slot and no hold on the experi
   await experiment.output('true');
 
   assertFields(await look(), { status: 'RUNNING', next: /wait_for/ });
-  assertFields(await experiment.call('get_experiment'), { status: 'READY', commands_run: 2, entrypoint_job_id: job_id });
+  assertFields(await experiment.call('get_experiment'), {
+    status: 'READY',
+    commands_run: 2,
+    entrypoint_job_id: job_id,
+  });
   assertFields((await experiment.resource('logs')).jobs[0], { job_id, kind: 'entrypoint', status: 'RUNNING' });
 });
 
@@ -83,7 +87,12 @@ test('it does not keep the sandbox awake, is asked to end, and starts again on w
 
 test('one that ends shows why, and leaves the experiment usable', async (t) => {
   const { experiment, look } = await serviceFor(t, { script: 'echo broken >&2; exit 7' });
-  assertFields(await look({ wait_for: 'ready' }), { status: 'COMPLETED', exit_code: 7, stderr: 'broken\n', matched: false });
+  assertFields(await look({ wait_for: 'ready' }), {
+    status: 'COMPLETED',
+    exit_code: 7,
+    stderr: 'broken\n',
+    matched: false,
+  });
   assert.equal(await experiment.status(), 'READY');
 });
 
@@ -112,16 +121,29 @@ test('a cancel is a cancel to every server that follows it', async (t) => {
   const second = await server.startAnother();
   await Promise.all([look({ wait_for: 'ready' }), look({ wait_for: 'ready' }, second)]);
   const results = await Promise.all([look({ wait_for: 'never' }), second.call('cancel_job', { job_id })]);
-  assert.deepEqual([...results, await look()].map(({ status }) => status), Array(3).fill('CANCELLED'));
+  assert.deepEqual(
+    [...results, await look()].map(({ status }) => status),
+    Array(3).fill('CANCELLED'),
+  );
 });
 
 test('its output can be read while a setup command still waits', async (t) => {
   const server = await serverFor(t, { env: { SANDBOX_MCP_MAX_WAIT_SECONDS: '1' } });
   const base_image = await imageFor(t, { Entrypoint: ['sh', '-c'], Cmd: [SERVICE] });
-  const { experiment_id } = await server.call('create_experiment', { base_image, run_entrypoint: true, setup_commands: [gate()] });
-  const job_id = await eventually('it has started', async () => (await server.call('get_experiment', { experiment_id })).entrypoint_job_id);
+  const { experiment_id } = await server.call('create_experiment', {
+    base_image,
+    run_entrypoint: true,
+    setup_commands: [gate()],
+  });
+  const job_id = await eventually(
+    'it has started',
+    async () => (await server.call('get_experiment', { experiment_id })).entrypoint_job_id,
+  );
   for (const on of [server, await server.startAnother()]) {
-    await eventually('it is ready', async () => (await on.call('get_job_result', { job_id, wait_for: 'ready' })).matched);
+    await eventually(
+      'it is ready',
+      async () => (await on.call('get_job_result', { job_id, wait_for: 'ready' })).matched,
+    );
   }
 });
 

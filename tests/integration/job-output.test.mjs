@@ -26,13 +26,16 @@ async function allPages(job_id, args, on) {
 
 test('wait_seconds ends the waiting and not the job', async () => {
   const job_id = await experiment.start(gate('seconds'));
-  for (const wait_seconds of [0, 1]) assertFields(await look(job_id, { wait_seconds }), { exit_code: null, matched: null });
+  for (const wait_seconds of [0, 1])
+    assertFields(await look(job_id, { wait_seconds }), { exit_code: null, matched: null });
   await experiment.open('seconds');
   assertFields(await look(job_id), { exit_code: 0 });
 });
 
 test('wait_for returns at a match that is split, coloured, on either stream, or there already', async () => {
-  const job_id = await experiment.start(`printf 'up\\n\\033[32mlisten'; ${gate('rest')}; printf 'ing\\033[0m on 80\\n'; echo warm >&2; ${gate('end')}`);
+  const job_id = await experiment.start(
+    `printf 'up\\n\\033[32mlisten'; ${gate('rest')}; printf 'ing\\033[0m on 80\\n'; echo warm >&2; ${gate('end')}`,
+  );
   assertFields(await look(job_id, { wait_for: 'listen' }), { matched: true, status: 'RUNNING' });
 
   const [split] = await Promise.all([look(job_id, { wait_for: '^listening on \\d+$' }), experiment.open('rest')]);
@@ -107,7 +110,9 @@ test('a pattern that cannot be used is refused by name', async () => {
   const { job_id } = await experiment.run('true');
   for (const argument of ['grep', 'wait_for']) {
     for (const pattern of ['ready (', '(?=x)', '(.*a){999}']) {
-      assertCode(await server.refusal('get_job_result', { job_id, [argument]: pattern }), 'INVALID_ARGUMENT', { argument });
+      assertCode(await server.refusal('get_job_result', { job_id, [argument]: pattern }), 'INVALID_ARGUMENT', {
+        argument,
+      });
     }
   }
   assertFields(await look(job_id, { grep: '', wait_for: '', stream: '', offset: '' }), { matching_lines: null });

@@ -26,7 +26,8 @@ const experiment = await server.createExperiment({
 });
 const read = (path, args) => experiment.call('read_sandbox_file', { path, ...args });
 const content = async (path) =>
-  (await server.client.callTool({ name: 'read_sandbox_file', arguments: { experiment_id: experiment.id, path } })).content;
+  (await server.client.callTool({ name: 'read_sandbox_file', arguments: { experiment_id: experiment.id, path } }))
+    .content;
 
 test('a range of lines comes back byte for byte', async () => {
   assert.equal((await read('lines.txt', { line_count: 1 })).result, 'one\r\n');
@@ -41,7 +42,9 @@ test('a range of lines comes back byte for byte', async () => {
 test('a file too large to read whole is read in parts, in flat memory', async (t) => {
   const own = await serverFor(t);
   const large = await own.createExperiment();
-  await large.output('yes a line of some length | head -n 5000000 >log; echo last >>log; head -c 600000 /dev/zero | tr "\\0" x >wide');
+  await large.output(
+    'yes a line of some length | head -n 5000000 >log; echo last >>log; head -c 600000 /dev/zero | tr "\\0" x >wide',
+  );
   const part = (path, args) => large.call('read_sandbox_file', { path, ...args });
 
   const whole = await large.refusal('read_sandbox_file', { path: 'log' });

@@ -24,13 +24,20 @@ test("a silent run is counted from the JUnit report that it wrote, and never fro
   assertFields(await summary(reporting), { total: 2 });
 });
 
-for (const [what, failing] of [['all', 'True'], ['two', 'number in (7, 4000)']]) {
+for (const [what, failing] of [
+  ['all', 'True'],
+  ['two', 'number in (7, 4000)'],
+]) {
   test(`a run of 5,000 tests, ${what} failing, takes about 2,000 tokens and says what broke and where`, async () => {
     const experiment = await pythonProject(
       `import pytest\n\n@pytest.mark.parametrize("number", range(5000))\ndef test_number(number):\n    if ${failing}:\n        raise ValueError(f"bad number {number}")\n`,
     );
 
-    const { job_id } = await experiment.call('run_tests', { command: 'COLUMNS=200 pytest -v --tb=line', timeout: 600, background: true });
+    const { job_id } = await experiment.call('run_tests', {
+      command: 'COLUMNS=200 pytest -v --tb=line',
+      timeout: 600,
+      background: true,
+    });
     let result;
     do result = await server.call('get_job_result', { job_id });
     while (result.status === 'RUNNING');

@@ -38,7 +38,10 @@ function withstands(name, handlers, work, { memory = 40 * MB, env } = {}) {
 
     await carryOn();
     assert.deepEqual(outside(), before);
-    assert.deepEqual(stateEntries(installation).filter((path) => lstatSync(path).isSymbolicLink()), []);
+    assert.deepEqual(
+      stateEntries(installation).filter((path) => lstatSync(path).isSymbolicLink()),
+      [],
+    );
     await victim.call('destroy_experiment', { discard_changes: true });
     assert.equal(await victim.container(), null);
   });
@@ -53,17 +56,39 @@ const refusesLook = (code, reason) => async (victim) => {
 };
 const breaksProtocol = refusesLook('SANDBOX_BACKEND_ERROR', /broke the protocol|ends too early/);
 
-withstands('announces a frame of 4 GB', { list: (request) => request.flood(Buffer.concat([u32(2 ** 32 - 1), CHUNK])) }, breaksProtocol);
-withstands('sends a frame over the size of a chunk', { list: (request) => request.send(FRAME.data, Buffer.alloc(MB)) }, breaksProtocol);
-withstands('announces a name of 4 GB', { list: (request) => request.send(FRAME.data, Buffer.concat([u32(0), u32(2 ** 32 - 1)])) }, breaksProtocol);
+withstands(
+  'announces a frame of 4 GB',
+  { list: (request) => request.flood(Buffer.concat([u32(2 ** 32 - 1), CHUNK])) },
+  breaksProtocol,
+);
+withstands(
+  'sends a frame over the size of a chunk',
+  { list: (request) => request.send(FRAME.data, Buffer.alloc(MB)) },
+  breaksProtocol,
+);
+withstands(
+  'announces a name of 4 GB',
+  { list: (request) => request.send(FRAME.data, Buffer.concat([u32(0), u32(2 ** 32 - 1)])) },
+  breaksProtocol,
+);
 
 withstands(
   'ignores the window',
-  { run: (request) => request.raw(Buffer.concat(Array(5000).fill(frame(FRAME.data, request.stream, Buffer.from('x'))))), resume: (request) => request.flood(Buffer.alloc(100, 255)) },
+  {
+    run: (request) => request.raw(Buffer.concat(Array(5000).fill(frame(FRAME.data, request.stream, Buffer.from('x'))))),
+    resume: (request) => request.flood(Buffer.alloc(100, 255)),
+  },
   async (victim) => assertFields(await victim.run('true'), { status: 'FAILED', error: /keeps breaking/ }),
 );
 
-for (const entry of [{ name: '..', mode: MODE.folder }, { name: '../../../home/planted' }, { name: '/planted' }, { name: 'a\0b' }, { name: '' }, { name: 'a', folder: 9 }]) {
+for (const entry of [
+  { name: '..', mode: MODE.folder },
+  { name: '../../../home/planted' },
+  { name: '/planted' },
+  { name: 'a\0b' },
+  { name: '' },
+  { name: 'a', folder: 9 },
+]) {
   withstands(
     `lists ${JSON.stringify(entry)}`,
     { list: (request) => request.list(entry), read: sendContent },
@@ -82,13 +107,17 @@ withstands(
   },
   async (victim, server) => {
     const { artifacts } = await victim.call('collect_artifacts', EVERYTHING);
-    assert.deepEqual(artifacts.map(({ host_path }) => host_path), [`${server.installation.stateDir}/artifacts/${victim.id}/out/planted`]);
+    assert.deepEqual(
+      artifacts.map(({ host_path }) => host_path),
+      [`${server.installation.stateDir}/artifacts/${victim.id}/out/planted`],
+    );
     await victim.resource('patch');
   },
 );
 
 let serial = 0;
-const longNames = (more) => Buffer.concat(Array.from({ length: 15 }, () => listed({ name: `${serial++}`.padEnd(255, 'x'), ...more })));
+const longNames = (more) =>
+  Buffer.concat(Array.from({ length: 15 }, () => listed({ name: `${serial++}`.padEnd(255, 'x'), ...more })));
 
 withstands(
   'lists names without end',
@@ -117,21 +146,27 @@ withstands(
   { env: { SANDBOX_MCP_MAX_PROJECT_BYTES: '100MB' } },
 );
 
-withstands('prints without end, and ignores the kill', { run: (request) => request.endless(() => CHUNK) }, async (victim, server, carryOn) => {
-  const job_id = await victim.start('true', { timeout: 1 });
-  await server.call('get_job_result', { job_id, wait_for: 'x' });
-  await carryOn();
-  const job = await server.call('get_job_result', { job_id });
-  assertFields(job, { status: 'TIMEOUT', stdout_truncated: true });
-  assert.match(job.warnings[0], /did not confirm the kill/);
-});
+withstands(
+  'prints without end, and ignores the kill',
+  { run: (request) => request.endless(() => CHUNK) },
+  async (victim, server, carryOn) => {
+    const job_id = await victim.start('true', { timeout: 1 });
+    await server.call('get_job_result', { job_id, wait_for: 'x' });
+    await carryOn();
+    const job = await server.call('get_job_result', { job_id });
+    assertFields(job, { status: 'TIMEOUT', stdout_truncated: true });
+    assert.match(job.warnings[0], /did not confirm the kill/);
+  },
+);
 
 withstands(
   'floods the channel with frames that nobody asked for, and never answers',
   { list: (request) => request.flood(Buffer.concat(Array(5000).fill(frame(FRAME.data, 9999)))) },
   async (victim, server, carryOn) => {
     const looking = victim.refusal('inspect_changes');
-    await eventually('the look is under way', async () => (await server.read('sandbox://actors')).actors.some(({ kind }) => kind === 'inspect'));
+    await eventually('the look is under way', async () =>
+      (await server.read('sandbox://actors')).actors.some(({ kind }) => kind === 'inspect'),
+    );
     for (let round = 0; round < 20; round++) await carryOn();
     assertFields(await victim.call('destroy_experiment', { discard_changes: true }), { status: 'DESTROYED' });
     assertCode(await looking, 'SANDBOX_BACKEND_ERROR');
@@ -141,9 +176,22 @@ withstands(
 withstands(
   'reports absurd figures and a huge complaint',
   {
-    run: (request) => request.send(FRAME.end, Buffer.concat([u32(2 ** 31), Buffer.of(200), u32(2 ** 32 - 1), u32(2 ** 32 - 1), i64(2n ** 63n - 1n), i64(-1), Buffer.of(0)])),
+    run: (request) =>
+      request.send(
+        FRAME.end,
+        Buffer.concat([
+          u32(2 ** 31),
+          Buffer.of(200),
+          u32(2 ** 32 - 1),
+          u32(2 ** 32 - 1),
+          i64(2n ** 63n - 1n),
+          i64(-1),
+          Buffer.of(0),
+        ]),
+      ),
     list: (request) => request.list({ name: 'a', size: 2n ** 63n - 1n }, { name: 'b', size: 2n ** 63n - 1n }),
-    read: (request) => request.send(FRAME.failed, Buffer.concat([Buffer.of(99), text('x'.repeat(100_000)), i64(-1), text('')])),
+    read: (request) =>
+      request.send(FRAME.failed, Buffer.concat([Buffer.of(99), text('x'.repeat(100_000)), i64(-1), text('')])),
   },
   async (victim) => {
     assertFields(await victim.call('run_tests', { command: 'true' }), { status: 'COMPLETED', exit_code: -(2 ** 31) });

@@ -48,7 +48,10 @@ export async function proxyFor(t, target, handle, rewrite = (path) => path, take
     .createServer((request, response) =>
       handle(request, response, (...filters) => forward(target, rewrite(request.url), request, response, filters)),
     )
-    .on('upgrade', (request, peer, rest) => takeStream(request, peer) || tunnel(target, rewrite(request.url), request, peer, rest))
+    .on(
+      'upgrade',
+      (request, peer, rest) => takeStream(request, peer) || tunnel(target, rewrite(request.url), request, peer, rest),
+    )
     .on('connection', (peer) => peers.add(peer))
     .listen(socket);
   t.after(() => {

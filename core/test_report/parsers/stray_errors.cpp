@@ -49,8 +49,9 @@ class StrayErrorParser final : public Parser {
     static const Pattern goal(R"(^\[ERROR\] Failed to execute goal .*?on project \S+ (.*))");
     // Maven ends by repeating the compiler's errors.
     if (maven_ended_) return;
-    if (const auto found = compiler.find(line))
+    if (const auto found = compiler.find(line)) {
       return add_error("build", (*found)[1], (*found)[2], (*found)[3]);
+    }
     const auto found = goal.find(line);
     maven_ended_ = found || line.find("could not be resolved") != std::string_view::npos;
     if (!maven_ended_ || findings().failures.total() > 0) return;

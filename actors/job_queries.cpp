@@ -10,7 +10,7 @@ namespace {
 
 using Intent = QueryJob::Intent;
 
-bool only_looks(const QueryJob& query) {
+bool waits_for_nothing(const QueryJob& query) {
   return query.intent != Intent::cancel && query.wait_seconds.value_or(query.output.wait_for ? 1 : 0) == 0;
 }
 
@@ -30,10 +30,11 @@ void JobQueries::answer(QueryJob query, const Reply<Job>& reply) {
     if (job.kind != JobKind::entrypoint) return watch_foreign_job(query, reply);
     // No turn can be had until creation is over, and its server stores the output meanwhile.
     if (experiment.status == ExperimentStatus::creating && query.intent != Intent::cancel) {
-      return only_looks(query) || holds_awaited(job, query.output) ? reply(std::move(job))
-                                                                   : ask_again(query, reply);
+      return waits_for_nothing(query) || holds_awaited(job, query.output) ? reply(std::move(job))
+                                                                          : ask_again(query, reply);
     }
-    if (!only_looks(query) || !experiment.is_stopped(current_time())) return follow_entrypoint(query, reply);
+    if (!waits_for_nothing(query) || !experiment.is_stopped(current_time()))
+      return follow_entrypoint(query, reply);
     job.warnings.emplace_back(
         "Its sandbox has stopped. It starts anew with the next command, or a call with wait_for.");
     reply(std::move(job));

@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include "core/byte_size.hpp"
+#include "core/policy/environment.hpp"
 
 namespace sandbox {
 
@@ -41,8 +42,7 @@ std::optional<std::string> hint_for(const Job& job, const Experiment& experiment
   static const RE2 no_process(
       R"((?i)(fork|spawn|thread).*(resource temporarily unavailable|\bEAGAIN\b)|can(no|')t fork|)"
       R"(can't start new thread|unable to create (new )?native thread|failed to create new OS thread)");
-  static const RE2 no_password(
-      "(POSTGRES_HOST_AUTH_METHOD|MYSQL_ALLOW_EMPTY_PASSWORD|MARIADB_ALLOW_EMPTY_ROOT_PASSWORD)");
+  static const RE2 no_password(kPasswordFreeSwitches);
   static const RE2 disk_full(R"((?i)no space left on device|\bENOSPC\b)");
   static const RE2 read_only(R"((?i)read-only file system|\bEROFS\b)");
 

@@ -121,8 +121,9 @@ Import import_project(const std::string& root, Selection selection, Guest& guest
       }
     }
   });
-  for (auto& path : selection.left_behind)
+  for (auto& path : selection.left_behind) {
     import.baseline.entries.push_back({std::move(path), {.kind = FileKind::other}});
+  }
   if (take_stamps(import.baseline, selection, guest, settings)) {
     adopt_image_files(import.baseline, guest, contents, settings);
   }

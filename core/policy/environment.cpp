@@ -11,9 +11,7 @@ bool looks_like_credential(std::string_view name) {
       "(API|ACCESS|PRIVATE|AUTH|SSH|GPG)[_-]?KEY|SSHPASS|^AWS_|^(AZURE_(CLIENT|TENANT)_ID|DATABASE_URL)$");
   // These also occur inside harmless words, such as AUTHOR and UNCERTAIN.
   static const RE2 whole_words("(^|[^A-Z])(O?AUTH|CERTS?|SSH|GPG)($|[^A-Z])");
-  // The official database images do not start without a password or one of these, which hold none.
-  static const RE2 switches(
-      "POSTGRES_HOST_AUTH_METHOD|MYSQL_ALLOW_EMPTY_PASSWORD|MARIADB_ALLOW_EMPTY_ROOT_PASSWORD");
+  static const RE2 switches(kPasswordFreeSwitches);
   const auto upper = to_upper(name);
   if (RE2::FullMatch(upper, switches)) return false;
   return RE2::PartialMatch(upper, long_parts) || RE2::PartialMatch(upper, whole_words);

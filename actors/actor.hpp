@@ -102,6 +102,13 @@ class Actor {
             }};
   }
 
+  template <Request R>
+  Pending<typename R::Response> ask_experiment(R request) {
+    return {*this, [this, request = std::move(request)](ReplyTo<R> reply) mutable {
+              route(runtime_->registry(), std::move(request), std::move(reply));
+            }};
+  }
+
   /// Runs `query(database)` in the persistence actor. It must capture by value.
   template <class Query>
   auto read_store(Query query) {

@@ -8,6 +8,8 @@ void Autosave::note_work() {
   // Soon, since the look restarts the guest's idle time and not the store's.
   std::chrono::milliseconds quiet = std::chrono::minutes(1);
   const auto& experiment = turns_.last_seen();
+  // A sandbox of `run_sandbox` promises no patch, and may hold far more than a project.
+  if (experiment && experiment->identifier) return;
   if (experiment && experiment->idle_limit.count() > 0) quiet = std::min(quiet, experiment->idle_limit / 10);
   due_ = self_.now() + quiet;
   if (timer_ == 0) timer_ = self_.at(due_, [this] { save_if_quiet(); });

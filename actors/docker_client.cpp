@@ -85,6 +85,12 @@ class DockerClient : public Actor {
     offload([&backend = backend()] { return backend.list(std::nullopt); }).answer(reply);
   }
 
+  void handle(ListLabelled request, Reply<std::vector<EngineObject>> reply) {
+    offload([&backend = backend(), request] {
+      return backend.list_labelled(request.identifier);
+    }).answer(reply);
+  }
+
   void handle(RemoveEngineObject request, Reply<Done> reply) {
     offload([&backend = backend(), request] { backend.remove(request.object); }).answer(reply);
   }

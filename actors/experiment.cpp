@@ -33,7 +33,7 @@ Report load_last_report(Database& database, const std::string& id) {
 }
 
 void check_unused(const Experiment& experiment, Timestamp since) {
-  if (experiment.has_live_sandbox() && experiment.used_at < since &&
+  if (experiment.has_live_sandbox() && experiment.expires_at.value_or(experiment.used_at) < since &&
       experiment.status != ExperimentStatus::running) {
     return;
   }
@@ -112,6 +112,25 @@ class ExperimentActor : public Actor {
     });
   }
 
+  void handle(Enter /*request*/, Reply<Experiment> reply) {
+    turns_.take(Purpose::look, reply, [=, this](Turn turn) {
+      check_usable(turn.experiment);
+      enter(turn).then(reply, [turn, reply](const Notice& notice) {
+        if (notice) reply.caller().warn(*notice);
+        reply(turn.experiment);
+      });
+    });
+  }
+
+  void handle(RunJob request, Reply<Job> reply) {
+    turns_.take(Purpose::change, reply, [=, this](Turn turn) {
+      check_usable(turn.experiment);
+      enter(turn).then(reply, [=, this](const Notice& /*for the job*/) {
+        submit(turn, request.job, false, reply, request.tap);
+      });
+    });
+  }
+
   void handle(JobEnded report, Reply<Done> reply) {
     if (report.job.kind != JobKind::entrypoint) autosave_.note_work();
     jobs_.ended(report.job, std::move(reply));
@@ -160,7 +179,7 @@ class ExperimentActor : public Actor {
 
   void handle(Destroy request, Reply<Destroyed> reply) {
     if (!request.unused_since) creation_.request_stop();
-    if (request.discard_changes) send(runtime().docker_client(), Disconnect{id()});
+    if (request.discard_changes && !request.unused_since) send(runtime().docker_client(), Disconnect{id()});
     turns_.take(Purpose::change, reply, [=, this](Turn turn) {
       if (request.unused_since) check_unused(turn.experiment, *request.unused_since);
       if (turn.experiment.status == ExperimentStatus::destroyed) {
@@ -217,13 +236,14 @@ class ExperimentActor : public Actor {
     });
   }
 
-  void submit(const Turn& turn, const Job& job, bool background, const Reply<Job>& reply) {
+  void submit(const Turn& turn, const Job& job, bool background, const Reply<Job>& reply,
+              const JobTap& tap = {}) {
     // A job must not run if its id can reach nobody.
     const auto is_unwanted = [reply] {
       return reply.answered() || reply.caller().cancellation.stop_requested();
     };
     if (is_unwanted()) return;
-    jobs_.submit(turn.experiment, job, turn.lock)
+    jobs_.submit(turn.experiment, job, turn.lock, tap)
         .then(reply, [turn, background, reply, is_unwanted](JobQueue::Submitted submitted) {
           if (is_unwanted()) return send(submitted.address, QueryJob{.intent = Intent::cancel}, reply);
           background ? reply(submitted.job)
@@ -249,7 +269,7 @@ class ExperimentActor : public Actor {
   }
 
   void end_life(const Turn& turn, const Destroy& request, Destroyed outcome, const Reply<Destroyed>& reply) {
-    if (request.unused_since) {
+    if (request.unused_since && !turn.experiment.identifier) {
       outcome.report.warnings.push_back("It expired, having gone unused since " +
                                         format_time(turn.experiment.used_at) + ". Its patch is kept.");
     }

@@ -31,8 +31,11 @@ class JobActor : public Actor {
  public:
   using Address = JobAddress;
 
-  JobActor(ExperimentAddress parent, Experiment experiment, Job job)
-      : parent_(std::move(parent)), experiment_(std::move(experiment)), job_(std::move(job)) {
+  JobActor(ExperimentAddress parent, Experiment experiment, Job job, JobTap tap)
+      : parent_(std::move(parent)),
+        experiment_(std::move(experiment)),
+        job_(std::move(job)),
+        tap_(std::move(tap)) {
     if (job_.kind == JobKind::test) tests_ = std::make_shared<TestOutputReader>();
     // The guest sends it again, and after a restart only the new run's.
     if (is_entrypoint()) job_.out = job_.err = {};
@@ -46,6 +49,7 @@ class JobActor : public Actor {
     job_.started_at = job_.started_at.value_or(current_time());
     next_tick_ = now() + kTick;
     caught_up_ = now() + kCatchUp;
+    if (tap_.started) tap_.started();
     connect();
     if (!is_entrypoint()) {
       due_ = started_ + std::chrono::seconds(job_.timeout_seconds);
@@ -85,6 +89,7 @@ class JobActor : public Actor {
     const bool is_error = output.stream == OutputStream::err;
     (is_error ? job_.err : job_.out).append(output.bytes, output_limit());
     if (tests_) is_error ? tests_->feed_stderr(output.bytes) : tests_->feed_stdout(output.bytes);
+    if (tap_.output) tap_.output(output.stream, output.bytes);
     latest_stream_ = output.stream;
     has_unsaved_output_ = true;
     reconnects_ = 0;
@@ -139,6 +144,7 @@ class JobActor : public Actor {
       auto& guest = *connection->guest;
       command_ = command_ ? guest.resume(job_.id, chunks_received_, events()) : guest.run(job_, events());
       job_.input = {};
+      job_.launch = {};
       if (stopping_) command_->stop();
     });
   }
@@ -285,6 +291,7 @@ class JobActor : public Actor {
   ExperimentAddress parent_;
   Experiment experiment_;
   Job job_;
+  JobTap tap_;
   std::shared_ptr<TestOutputReader> tests_;
 
   std::unique_ptr<RunningCommand> command_;
@@ -310,10 +317,10 @@ class JobActor : public Actor {
 
 }  // namespace
 
-JobAddress spawn_job(Actor& parent, Experiment experiment, Job job) {
+JobAddress spawn_job(Actor& parent, Experiment experiment, Job job, JobTap tap) {
   const ActorIdentity identity{.id = job.id, .kind = "job"};
   return spawn_child<JobActor>(parent, identity, parent.address<ExperimentAddress>(), std::move(experiment),
-                               std::move(job));
+                               std::move(job), std::move(tap));
 }
 
 }  // namespace sandbox::actors

@@ -40,7 +40,7 @@ Experiment store_ending(store::Database& database, const Job& job) {
 }  // namespace
 
 Pending<JobQueue::Submitted> JobQueue::submit(const Experiment& experiment, const Job& job,
-                                              std::shared_ptr<void> lock) {
+                                              std::shared_ptr<void> lock, const JobTap& tap) {
   return {self_, [=, this](Reply<Submitted> reply) {
             if (std::ssize(waiting_) >= kMaxWaitingJobs) {
               throw Error(ErrorCode::capacity_exceeded,
@@ -51,7 +51,7 @@ Pending<JobQueue::Submitted> JobQueue::submit(const Experiment& experiment, cons
             self_.write_store([job](store::Database& database) { return store_arrival(database, job); })
                 .then(reply, [=, this](std::pair<Experiment, Job> stored) {
                   saw_(std::move(stored.first));
-                  const auto address = spawn_job(self_, experiment, stored.second);
+                  const auto address = spawn_job(self_, experiment, stored.second, tap);
                   jobs_.emplace(stored.second.id, Entry{address, lock});
                   waiting_.push_back(stored.second.id);
                   reply(Submitted{address, std::move(stored.second)});

@@ -17,7 +17,8 @@ class JobQueue {
   };
 
   /// Stores the job, and only then lets it run. It keeps `lock` until it has ended.
-  Pending<Submitted> submit(const Experiment& experiment, const Job& job, std::shared_ptr<void> lock);
+  Pending<Submitted> submit(const Experiment& experiment, const Job& job, std::shared_ptr<void> lock,
+                            const JobTap& tap = {});
 
   /// Has an actor follow the experiment's entrypoint, if it has one that has not ended. That starts it unless
   /// it is running. It takes no slot and no lock, and never moves the experiment.

@@ -60,15 +60,27 @@ struct ListEngineObjects {
   using Response = std::vector<EngineObject>;
 };
 
+struct ListLabelled {
+  using Response = std::vector<EngineObject>;
+  std::optional<std::string> identifier;
+};
+
 struct RemoveEngineObject {
   using Response = Done;
   EngineObject object;
 };
 
-using DockerClientAddress = Protocol<CheckRuntime, EnsureImage, PullProgress, CreateSandbox, Connect,
-                                     Disconnect, RemoveSandbox, ListEngineObjects, RemoveEngineObject>;
+using DockerClientAddress =
+    Protocol<CheckRuntime, EnsureImage, PullProgress, CreateSandbox, Connect, Disconnect, RemoveSandbox,
+             ListEngineObjects, ListLabelled, RemoveEngineObject>;
 
 // Job
+
+/// Follows a job as it goes. Called inside the job's actor, before it answers anyone.
+struct JobTap {
+  std::function<void()> started;
+  std::function<void(OutputStream, const std::string&)> output;
+};
 
 /// The job has a slot.
 struct StartJob {};
@@ -126,17 +138,84 @@ struct JobEnded {
   Job job;
 };
 
+/// Answers once the sandbox is there and running, as any call would first make sure.
+struct Enter {
+  using Response = Experiment;
+  std::string experiment_id;
+};
+
+/// Like `Execute`, for a job that a run has planned.
+struct RunJob {
+  using Response = Job;
+  std::string experiment_id;
+  Job job;
+  JobTap tap;
+};
+
 /// Settles any work that a dead server or actor left unfinished.
 struct Recover {
   using Response = Done;
   std::string experiment_id;
 };
 
-using ExperimentAddress =
-    Protocol<Provision, CreationProgress, RunSetup, StartEntrypoint, JobEnded, Recover, Execute, RunTests,
-             QueryJob, ReadFile, WriteFile, InspectChanges, ReadPatch, CollectArtifacts, GetReport, Destroy>;
+using ExperimentAddress = Protocol<Provision, CreationProgress, RunSetup, StartEntrypoint, JobEnded, Enter,
+                                   RunJob, Recover, Execute, RunTests, QueryJob, ReadFile, WriteFile,
+                                   InspectChanges, ReadPatch, CollectArtifacts, GetReport, Destroy>;
+
+// Run
+
+/// The first message, which brings the caller of `run_sandbox`.
+struct AttendRun {
+  using Response = SubmittedRun;
+};
+
+struct SandboxFound {
+  Result<Experiment> experiment;
+};
+
+/// Another run of the same identifier has ended, and may have freed the lock.
+struct LineMoved {};
+
+struct StepStarted {};
+
+struct StepOutput {
+  OutputStream stream;
+  std::string bytes;
+};
+
+struct CancelRun {};
+
+using RunAddress = Protocol<AttendRun, SandboxFound, LineMoved, StepStarted, StepOutput, CancelRun>;
+
+// Run manager
+
+/// From a run that has waited for its lock: the sandbox as it is now, with its time to live begun anew.
+struct RenewSandbox {
+  using Response = Experiment;
+  std::string identifier;
+  std::chrono::seconds ttl;
+};
+
+/// From a run: its events are stored up to this one.
+struct RunAdvanced {
+  std::string run_id;
+  std::int64_t last_event = 0;
+};
+
+using RunManagerAddress =
+    Protocol<RunSandbox, DeleteSandbox, RestartSandbox, ReadRunEvents, RenewSandbox, RunAdvanced>;
 
 // Registry
+
+/// Like `CreateExperiment`, for one that is already planned.
+struct Enrol {
+  using Response = Created;
+  ExperimentPlan plan;
+};
+
+struct ResolveRunManager {
+  using Response = RunManagerAddress;
+};
 
 /// The experiment's actor, started if need be. Whether the experiment exists is for that actor to find out.
 struct Resolve {
@@ -161,20 +240,27 @@ struct StartTask {
   std::function<void(Actor&)> body;
 };
 
-using RegistryAddress = Protocol<CreateExperiment, Resolve, ResolveJob, Retire, StartTask>;
+using RegistryAddress =
+    Protocol<CreateExperiment, Enrol, Resolve, ResolveJob, ResolveRunManager, Retire, StartTask>;
 
-/// Sends a request to the experiment that it concerns.
+template <class R>
+concept ForRunManager = std::same_as<R, RunSandbox> || std::same_as<R, DeleteSandbox> ||
+                        std::same_as<R, RestartSandbox> || std::same_as<R, ReadRunEvents>;
+
+/// Sends a request to the actor that it concerns.
 template <Request R>
 void route(const RegistryAddress& registry, R request, ReplyTo<R> reply) {
-  const auto lookup = [&] {
-    if constexpr (requires { request.job_id; }) {
+  auto lookup = [&] {
+    if constexpr (ForRunManager<R>) {
+      return ResolveRunManager{};
+    } else if constexpr (requires { request.job_id; }) {
       return ResolveJob{request.job_id};
     } else {
       return Resolve{request.experiment_id};
     }
   }();
   // This runs inside the registry, which keeps requests in order, and ahead of the answer to a `Retire`.
-  send(registry, lookup, Reply<ExperimentAddress>([request = std::move(request), reply](auto found) mutable {
+  send(registry, lookup, ReplyTo<decltype(lookup)>([request = std::move(request), reply](auto found) mutable {
          found ? send(*found, std::move(request), reply) : reply.fail(found.error());
        }));
 }

@@ -22,6 +22,7 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
         environment_(plan.environment),
         choice_(plan.files),
         runs_entrypoint_(plan.run_entrypoint),
+        takes_over_(plan.takes_over),
         done_(std::move(done)) {}
 
   void choose_files() {
@@ -62,7 +63,7 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
     done_.caller().report("Starting the sandbox");
     engine_holds_objects_ = true;
     continue_with(self_.ask(self_.runtime().docker_client(),
-                            CreateSandbox{{experiment_, environment_, selection_.hidden}}),
+                            CreateSandbox{{experiment_, environment_, selection_.hidden, takes_over_}}),
                   &Provisioner::take_over);
   }
 
@@ -77,6 +78,7 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
     if (experiment_.is_bind_mounted()) {
       return check_workdir({.skipped = selection_.skipped, .warnings = selection_.warnings});
     }
+    if (experiment_.identifier) return check_workdir({.baseline = {.rules = selection_.rules}});
     guest_ = made.guest;
     continue_with(lease_contents(self_), &Provisioner::copy_project);
   }
@@ -176,6 +178,7 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
   Environment environment_;
   FileChoice choice_;
   bool runs_entrypoint_;
+  std::optional<std::string> takes_over_;
   std::optional<Job> entrypoint_;
   Baseline baseline_;
   std::shared_ptr<Guest> guest_;

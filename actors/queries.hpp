@@ -11,6 +11,11 @@ void perform(Actor& self, const ListExperiments& request, const ReplyTo<ListExpe
 void perform(Actor& self, const ReadHistory& request, const ReplyTo<ReadHistory>& reply);
 void perform(Actor& self, const ReadJobs& request, const ReplyTo<ReadJobs>& reply);
 void perform(Actor& self, const ReadArtifacts& request, const ReplyTo<ReadArtifacts>& reply);
+void perform(Actor& self, const ReadRun& request, const ReplyTo<ReadRun>& reply);
+void perform(Actor& self, const ListRuns& request, const ReplyTo<ListRuns>& reply);
+void perform(Actor& self, const FindArtifacts& request, const ReplyTo<FindArtifacts>& reply);
+void perform(Actor& self, const TakeCensus& request, const ReplyTo<TakeCensus>& reply);
+void perform(Actor& self, const ReadVersions& request, const ReplyTo<ReadVersions>& reply);
 void perform(Actor& self, const DescribeActors& request, const ReplyTo<DescribeActors>& reply);
 
 }  // namespace sandbox::actors

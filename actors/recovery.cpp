@@ -26,7 +26,8 @@ Experiment mark_interrupted(Database& database, Experiment experiment) {
 
 bool is_claimed(Database& database, const EngineObject& object) {
   const auto experiment = store::find_experiment(database, object.experiment_id);
-  if (!experiment) return false;
+  // The sandboxd profile goes by labels alone, and its reaper sees to these.
+  if (!experiment) return object.labelled.has_value();
   // Its container is not on record yet. If its creator is dead, recovery removes that.
   if (experiment->status == ExperimentStatus::creating) return true;
   return experiment->has_live_sandbox() &&

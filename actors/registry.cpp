@@ -6,9 +6,11 @@
 #include "actors/experiment.hpp"
 #include "actors/persistence.hpp"
 #include "actors/recovery.hpp"
+#include "actors/run_manager.hpp"
 #include "actors/spawn.hpp"
 #include "core/ids.hpp"
 #include "core/log.hpp"
+#include "core/metrics.hpp"
 #include "store/experiments.hpp"
 #include "store/jobs.hpp"
 #include "workspace/host_tree.hpp"
@@ -20,6 +22,7 @@ using namespace std::chrono_literals;
 
 constexpr std::string_view kPersistence = "persistence";
 constexpr std::string_view kDockerClient = "docker_client";
+constexpr std::string_view kRunManager = "run_manager";
 constexpr std::string_view kExperiment = "experiment";
 constexpr std::string_view kSweep = "sweep";
 
@@ -38,13 +41,24 @@ class Registry : public Actor {
       if (wish.project_path) {
         wish.project_path = workspace::resolve_project(*wish.project_path, context.settings);
       }
-      auto plan = plan_experiment(wish, context.settings);
-      // Locked before it is stored, or another server would take it for abandoned.
-      auto lock = context.state.try_lock(plan.experiment.id);
-      if (!lock) throw std::runtime_error("a new experiment's id is taken");
-      return Provision{std::move(plan), std::move(lock)};
-    }).then(reply, [this, reply](Provision admitted) { enrol(admitted, reply); });
+      return plan_experiment(wish, context.settings);
+    }).then(reply, [this, reply](ExperimentPlan plan) { handle(Enrol{std::move(plan)}, reply); });
   }
+
+  void handle(Enrol request, Reply<Created> reply) {
+    // Locked before it is stored, or another server would take it for abandoned.
+    auto lock = state_directory().try_lock(request.plan.experiment.id);
+    if (!lock) throw internal_error(std::runtime_error("a new experiment's id is taken"));
+    const Provision admitted{std::move(request.plan), std::move(lock)};
+    write_store([record = admitted.plan.experiment,
+                 capacity = settings().max_concurrent_experiments](store::Database& database) {
+      store::add_experiment(database, record, capacity);
+    }).then(reply, [this, admitted, reply](Done /*stored*/) {
+      send(experiment(admitted.plan.experiment.id), admitted, reply);
+    });
+  }
+
+  void handle(ResolveRunManager /*request*/, Reply<RunManagerAddress> reply) { reply(run_manager_); }
 
   void handle(Resolve request, Reply<ExperimentAddress> reply) { reply(experiment(request.experiment_id)); }
 
@@ -72,16 +86,8 @@ class Registry : public Actor {
     runtime().publish(address<Address>());
     launch(kPersistence, std::string(kPersistence));
     launch(kDockerClient, std::string(kDockerClient));
+    launch(kRunManager, std::string(kRunManager));
     start_task(std::string(kSweep), sweep);
-  }
-
-  void enrol(const Provision& admitted, const Reply<Created>& reply) {
-    write_store([record = admitted.plan.experiment,
-                 capacity = settings().max_concurrent_experiments](store::Database& database) {
-      store::add_experiment(database, record, capacity);
-    }).then(reply, [this, admitted, reply](Done /*stored*/) {
-      send(experiment(admitted.plan.experiment.id), admitted, reply);
-    });
   }
 
   ExperimentAddress experiment(const std::string& id) {
@@ -104,6 +110,7 @@ class Registry : public Actor {
         .id = id, .kind = std::string(kind), .restarts = crashes_.contains(id) ? crashes_[id].restarts : 0};
     if (kind == kPersistence) runtime().publish(spawn_persistence(*this, identity));
     if (kind == kDockerClient) runtime().publish(spawn_docker_client(*this, identity));
+    if (kind == kRunManager) run_manager_ = spawn_run_manager(*this, identity);
     if (kind == kExperiment) experiments_[id] = spawn_experiment(*this, identity);
   }
 
@@ -111,8 +118,8 @@ class Registry : public Actor {
     if (child.kind == kSweep) {
       after(sweep_interval(settings()), [this] { start_task(std::string(kSweep), sweep); });
     }
-    if (!crashed ||
-        (child.kind != kExperiment && child.kind != kPersistence && child.kind != kDockerClient)) {
+    if (!crashed || (child.kind != kExperiment && child.kind != kPersistence && child.kind != kDockerClient &&
+                     child.kind != kRunManager)) {
       return;
     }
     experiments_.erase(child.id);
@@ -129,10 +136,12 @@ class Registry : public Actor {
     auto& crashes = crashes_[child.id];
     crashes.held_down = false;
     log::warning("actor_restarted", {{"actor", child.id}, {"restarts", ++crashes.restarts}});
+    metrics::count(metrics::Counter::actor_restarts, child.kind);
     launch(child.kind, child.id);
     if (child.kind == kExperiment) send(experiments_.at(child.id), Recover{}, Reply<Done>::ignored());
   }
 
+  RunManagerAddress run_manager_;
   std::map<std::string, ExperimentAddress> experiments_;
   std::map<std::string, Crashes> crashes_;
 };

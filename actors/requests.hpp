@@ -8,6 +8,7 @@
 #include "core/backend.hpp"
 #include "core/output_search.hpp"
 #include "core/policy/admission.hpp"
+#include "core/policy/runs.hpp"
 #include "core/ranking.hpp"
 #include "workspace/change_view.hpp"
 #include "workspace/file_view.hpp"
@@ -114,7 +115,7 @@ struct Destroy {
   using Response = Destroyed;
   std::string experiment_id;
   bool discard_changes = false;
-  /// For expiry: it is refused if the experiment has been used since.
+  /// For expiry: it is refused if the experiment has been used since, or its time to live reaches that far.
   std::optional<Timestamp> unused_since;
 };
 
@@ -154,6 +155,92 @@ struct ReadJobs {
 struct ReadArtifacts {
   using Response = std::vector<Artifact>;
   std::string id;
+};
+
+struct SubmittedRun {
+  /// With its commands' output only if it was awaited and has ended.
+  Run run;
+  bool was_awaited = false;
+};
+
+/// Answers once there is a sandbox, or if asked to, once the run has ended; else at the caller's deadline.
+/// Cancelling ends the run.
+struct RunSandbox : RunWish {
+  using Response = SubmittedRun;
+};
+
+struct DeletedSandbox {
+  std::string identifier;
+  /// False at the caller's deadline; the work goes on.
+  bool is_done = true;
+};
+
+struct DeleteSandbox {
+  using Response = DeletedSandbox;
+  std::string identifier;
+};
+
+/// At the caller's deadline, the answer has no sandbox yet.
+struct RestartSandbox {
+  using Response = Experiment;
+  std::string identifier;
+  std::optional<std::int64_t> ttl_seconds;
+};
+
+/// Throws RUN_NOT_FOUND, as the next one does.
+struct ReadRun {
+  using Response = Run;
+  std::string id;
+};
+
+/// Answers once there are events after this one, or with none after some seconds. A reader asks at its own
+/// pace, so a slow one costs nothing.
+struct ReadRunEvents {
+  using Response = RunEvents;
+  std::string id;
+  std::int64_t after = 0;
+};
+
+/// Newest first, without commands and artifacts.
+struct ListRuns {
+  using Response = std::vector<Run>;
+  std::int64_t limit = 100;
+};
+
+/// The folder on the host that holds these artifacts, if they were ever extracted or collected.
+struct FindArtifacts {
+  using Response = std::optional<std::string>;
+  /// An identifier, or an experiment's id.
+  std::string owner;
+  /// A run's id, or `latest`.
+  std::string run;
+};
+
+struct Census {
+  std::map<ExperimentStatus, std::int64_t> experiments;
+  /// Those with an identifier.
+  std::int64_t live_sandboxes = 0;
+  std::int64_t unfinished_runs = 0;
+};
+
+/// Counts what all servers on this state directory have stored.
+struct TakeCensus {
+  using Response = Census;
+};
+
+struct Subject {
+  enum class Kind { experiments, experiment, runs, run };
+  Kind kind = Kind::experiments;
+  /// Of the one experiment or run.
+  std::string id;
+
+  auto operator<=>(const Subject&) const = default;
+};
+
+/// For each subject, a text that changes whenever any server stores news of it.
+struct ReadVersions {
+  using Response = std::vector<std::string>;
+  std::vector<Subject> subjects;
 };
 
 struct ActorIdentity {

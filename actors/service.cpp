@@ -10,7 +10,8 @@ template <Request R>
 void deliver(const RegistryAddress& registry, R request, ReplyTo<R> reply) {
   if constexpr (std::same_as<R, CreateExperiment>) {
     send(registry, std::move(request), std::move(reply));
-  } else if constexpr (requires { request.experiment_id; } || requires { request.job_id; }) {
+  } else if constexpr (
+      ForRunManager<R> || requires { request.experiment_id; } || requires { request.job_id; }) {
     route(registry, std::move(request), std::move(reply));
   } else {
     send(registry, StartTask{"query", [request, reply](Actor& self) {

@@ -38,9 +38,11 @@ class Service {
   };
   template <class... Requests>
   using OneOf = std::variant<Call<Requests>...>;
-  using AnyCall = OneOf<CreateExperiment, Execute, RunTests, QueryJob, ReadFile, WriteFile, InspectChanges,
-                        ReadPatch, CollectArtifacts, GetReport, Destroy, Compare, CheckRuntime,
-                        ListExperiments, ReadHistory, ReadJobs, ReadArtifacts, DescribeActors>;
+  using AnyCall =
+      OneOf<CreateExperiment, Execute, RunTests, QueryJob, ReadFile, WriteFile, InspectChanges, ReadPatch,
+            CollectArtifacts, GetReport, Destroy, Compare, CheckRuntime, ListExperiments, ReadHistory,
+            ReadJobs, ReadArtifacts, DescribeActors, RunSandbox, DeleteSandbox, RestartSandbox, ReadRun,
+            ReadRunEvents, ListRuns, FindArtifacts, TakeCensus, ReadVersions>;
 
   std::optional<std::chrono::steady_clock::time_point> deadline() const;
   void dispatch(AnyCall call);

@@ -153,6 +153,11 @@ Configuration read_configuration(Environment environment) {
   read_limits(variables, settings);
   read_policy(variables, settings);
   read_sandbox(variables, settings);
+  settings.runs = {.image = settings.default_base_image,
+                   .network_mode = settings.default_network_mode,
+                   .privileges = {settings.capabilities},
+                   .limits = settings.default_limits,
+                   .artifacts_dir = settings.state_dir + "/runs"};
 
   bool log_json = true;
   variables.read("LOG_LEVEL", configuration.log_level);

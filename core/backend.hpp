@@ -25,6 +25,8 @@ struct SandboxSpec {
   Environment environment;
   /// What a bind mount must cover up, relative to the project.
   std::vector<FileInfo> hidden;
+  /// A container whose files the sandbox starts with. It is removed once the sandbox runs, and no sooner.
+  std::optional<std::string> takes_over;
 };
 
 /// What an image runs when it is left to itself.
@@ -51,13 +53,28 @@ struct Connection {
   std::optional<std::string> restarted_after;
 };
 
-/// Something that this server's instance made in the engine.
+/// What a container's labels say of the sandbox in it, for a server that has no record of it.
+struct LabelledSandbox {
+  std::string identifier;
+  std::string image;
+  Sandbox sandbox;
+  Timestamp created_at;
+  /// As it was at creation, since labels cannot change.
+  Timestamp expires_at;
+};
+
+/// A container or a network in the engine.
 struct EngineObject {
   enum class Kind { container, network };
   Kind kind = Kind::container;
   std::string id;
+  /// Empty if mcp-sandboxd made it, and then it has no guest.
   std::string experiment_id;
   bool is_stopped = false;
+  /// Only for the sandboxes of the sandboxd profile, and mcp-sandboxd's own.
+  std::optional<LabelledSandbox> labelled;
+  /// An image that holds the files it took over, and is removed with it.
+  std::string own_image;
 };
 
 inline constexpr const char* kContainerGone = "container gone";
@@ -86,8 +103,10 @@ class Backend {
   /// After a failure, objects may be left to remove.
   virtual NewSandbox create(const SandboxSpec& spec) = 0;
   virtual Connection connect(const Experiment& experiment, IfStopped if_stopped) = 0;
-  /// Those of one experiment, or all. Containers come first, as they must be removed first.
+  /// Those of one experiment, or all of this instance. Containers come first, as they must be removed first.
   virtual std::vector<EngineObject> list(const std::optional<std::string>& experiment_id) = 0;
+  /// The containers with `labelled` set, whoever made them: those of one identifier, or all.
+  virtual std::vector<EngineObject> list_labelled(const std::optional<std::string>& identifier) = 0;
   /// Returns once the object is gone, whoever removed it.
   virtual void remove(const EngineObject& object) = 0;
 };

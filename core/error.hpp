@@ -26,6 +26,7 @@ enum class ErrorCode {
   experiment_busy,
   invalid_state_transition,
   job_not_found,
+  run_not_found,
   capacity_exceeded,
   invalid_argument,
   no_test_runner,
@@ -34,12 +35,25 @@ enum class ErrorCode {
   internal_error,
 };
 constexpr auto names_of(ErrorCode /*tag*/) {
-  return std::array{
-      "DOCKER_UNAVAILABLE",   "INVALID_IMAGE",     "SANDBOX_STARTUP_FAILED",   "SANDBOX_BACKEND_ERROR",
-      "POLICY_VIOLATION",     "UNAUTHORIZED_PATH", "INVALID_PROJECT_PATH",     "EXPERIMENT_NOT_FOUND",
-      "EXPERIMENT_DESTROYED", "EXPERIMENT_BUSY",   "INVALID_STATE_TRANSITION", "JOB_NOT_FOUND",
-      "CAPACITY_EXCEEDED",    "INVALID_ARGUMENT",  "NO_TEST_RUNNER",           "UNSUPPORTED",
-      "STORAGE_ERROR",        "INTERNAL_ERROR"};
+  return std::array{"DOCKER_UNAVAILABLE",
+                    "INVALID_IMAGE",
+                    "SANDBOX_STARTUP_FAILED",
+                    "SANDBOX_BACKEND_ERROR",
+                    "POLICY_VIOLATION",
+                    "UNAUTHORIZED_PATH",
+                    "INVALID_PROJECT_PATH",
+                    "EXPERIMENT_NOT_FOUND",
+                    "EXPERIMENT_DESTROYED",
+                    "EXPERIMENT_BUSY",
+                    "INVALID_STATE_TRANSITION",
+                    "JOB_NOT_FOUND",
+                    "RUN_NOT_FOUND",
+                    "CAPACITY_EXCEEDED",
+                    "INVALID_ARGUMENT",
+                    "NO_TEST_RUNNER",
+                    "UNSUPPORTED",
+                    "STORAGE_ERROR",
+                    "INTERNAL_ERROR"};
 }
 
 using Detail = std::variant<std::string, std::int64_t, double, std::vector<std::string>>;

@@ -41,6 +41,9 @@ struct Sandbox {
   std::string network;
   /// Who commands run as; empty for root.
   std::string user;
+  /// These two only where the experiment has an identifier.
+  std::string name;
+  std::string policy_fingerprint;
 };
 
 /// The paths that stayed out of the sandbox for one reason.
@@ -86,6 +89,9 @@ struct Experiment {
   std::optional<Timestamp> started_at;
   std::optional<Timestamp> completed_at;
   std::optional<Timestamp> destroyed_at;
+  /// What `run_sandbox` calls it. Such an experiment is destroyed once it has expired and has no run.
+  std::optional<std::string> identifier;
+  std::optional<Timestamp> expires_at;
 
   bool has_live_sandbox() const { return sandbox && status != ExperimentStatus::destroyed; }
   bool is_stopped(Timestamp now) const {

@@ -64,11 +64,26 @@ struct Unread {
   std::string path;
 };
 
-/// An open channel to the program inside a sandbox. Paths are relative to the workspace.
-/// What it returns has been checked for form and size, but is only the sandbox's word.
-class Guest {
+/// A folder in a sandbox, to which paths are relative. Calls block.
+class FileTree {
  public:
-  virtual ~Guest() = default;
+  virtual ~FileTree() = default;
+
+  /// Reports what is directly in each folder. One that is missing, or behind a link, counts as empty.
+  /// Returns the `changed_ns` of the top itself.
+  virtual std::int64_t list(const std::vector<std::string>& folders,
+                            const std::function<void(FileInfo)>& found) = 0;
+  /// Returns nothing when `sink` has had the whole file.
+  virtual std::optional<Unread> read(const std::string& path, Links links, std::int64_t max_bytes,
+                                     const ByteSink& sink) = 0;
+};
+
+/// An open channel to the program inside a sandbox. Its own tree is the workspace.
+/// What it returns has been checked for form and size, but is only the sandbox's word.
+class Guest : public FileTree {
+ public:
+  /// `/artifacts`, which only a sandbox with an identifier has.
+  virtual std::shared_ptr<FileTree> artifacts() = 0;
 
   virtual bool is_connected() const = 0;
   /// Breaks the channel, which fails every request on it.
@@ -90,13 +105,6 @@ class Guest {
 
   /// Kills every command that has not ended, but for the entrypoint.
   virtual void kill_commands() = 0;
-  /// Reports what is directly in each folder. One that is missing, or behind a link, counts as empty.
-  /// Returns the `changed_ns` of the workspace itself.
-  virtual std::int64_t list(const std::vector<std::string>& folders,
-                            const std::function<void(FileInfo)>& found) = 0;
-  /// Returns nothing when `sink` has had the whole file.
-  virtual std::optional<Unread> read(const std::string& path, Links links, std::int64_t max_bytes,
-                                     const ByteSink& sink) = 0;
   virtual void write(const std::string& path, std::string_view content) = 0;
   virtual void unpack(const std::function<void(TreeSink&)>& produce) = 0;
 };

@@ -16,19 +16,21 @@ std::optional<std::string> why_not_found(const Job& job, const Experiment& exper
       R"(([^\s:]*): (?:command not found|not found|No such file|cannot execute: required file))");
   std::string program;
   if (job.err.head.starts_with("sandbox-mcp: this image has no shell")) {
-    return "Pass argv instead of command, or pick a base_image that has a shell.";
+    return experiment.identifier ? "Pass argv instead of shell."
+                                 : "Pass argv instead of command, or pick a base_image that has a shell.";
   }
   if (job.argv.size() == 1 && job.argv[0].find(' ') != std::string::npos) {
-    return "argv takes each word as an item of its own. Split it, or pass it as command.";
+    return fmt::format("argv takes each word as an item of its own. Split it, or pass it as {}.",
+                       experiment.identifier ? "shell" : "command");
   }
   if (!RE2::PartialMatch(output, missing, &program)) return std::nullopt;
   if (program.find('/') != std::string::npos) {
     return "That file is not there, or its first line names a missing interpreter or ends in CRLF.";
   }
   return fmt::format(
-      "A program was not found in {}. Install it, or pick a base_image that has it. One of the project's own "
-      "may need its path, or npx.",
-      experiment.base_image);
+      "A program was not found in {}. Install it{}. One of the project's own may need its path, or npx.",
+      experiment.base_image,
+      experiment.identifier ? ", with as_user root" : ", or pick a base_image that has it");
 }
 
 }  // namespace
@@ -48,8 +50,10 @@ std::optional<std::string> hint_for(const Job& job, const Experiment& experiment
 
   if (job.exit_code == 0 || job.status == JobStatus::cancelled) return std::nullopt;
   if (job.oom_killed) {
-    return fmt::format("The sandbox ran out of memory ({}). Create an experiment with a higher memory_limit.",
-                       format_byte_size(experiment.limits.memory_bytes));
+    return fmt::format(
+        "The sandbox ran out of memory ({}). {}", format_byte_size(experiment.limits.memory_bytes),
+        experiment.identifier ? "Use less, or ask the user to raise SANDBOX_MCP_DEFAULT_MEMORY_MB."
+                              : "Create an experiment with a higher memory_limit.");
   }
   const auto output = job.err.excerpt(16 * kKiB).text + "\n" + job.out.excerpt(16 * kKiB).text;
   if (job.exit_code == 127) return why_not_found(job, experiment, output);
@@ -57,6 +61,9 @@ std::optional<std::string> hint_for(const Job& job, const Experiment& experiment
     return "The image's user may not enter the mounted folder. Create an experiment with COPY_TO_SANDBOX.";
   }
   if (experiment.network_mode == NetworkMode::none && RE2::PartialMatch(output, offline)) {
+    if (experiment.identifier)
+      return "This sandbox has no network. Only the user can give it one, with "
+             "SANDBOX_MCP_SANDBOX_NETWORK_MODE.";
     return "This experiment has no network. To download, create one with network_mode \"restricted\".";
   }
   std::string setting;

@@ -14,6 +14,10 @@ inline constexpr std::string_view kArtifactPrefix = "art_";
 /// `prefix` and 12 random hex digits.
 std::string new_id(std::string_view prefix);
 
+/// Version 4, in lower case.
+std::string new_uuid();
+bool is_uuid(std::string_view text);
+
 /// The number that an id spells, or nothing if it is not an id with this prefix.
 std::optional<std::int64_t> id_number(std::string_view id, std::string_view prefix);
 

@@ -25,6 +25,15 @@ struct Usage {
   std::int64_t peak_memory_bytes = 0;
 };
 
+/// What a command of a run starts with. None of it is stored.
+struct Launch {
+  /// `NAME=value`, over the sandbox's own.
+  std::vector<std::string> environment;
+  bool is_login_shell = false;
+  /// The sandbox's idle limit from now on; zero leaves it as it is.
+  std::chrono::milliseconds idle_limit{};
+};
+
 struct Job {
   std::string id;
   std::string experiment_id;
@@ -32,7 +41,7 @@ struct Job {
   /// Shell text. With `argv` it is only how the job is shown.
   std::string command;
   std::vector<std::string> argv;
-  /// Relative to the workspace; an entrypoint's is absolute.
+  /// Relative to the workspace, or for an entrypoint or a command of a run, absolute.
   std::string workdir;
   /// Stored, but not loaded again with the job.
   std::string input;
@@ -42,6 +51,7 @@ struct Job {
   std::int64_t timeout_seconds = 0;
   /// The test runner that the project's files point to.
   std::optional<std::string> runner;
+  Launch launch;
 
   JobStatus status = JobStatus::pending;
   std::optional<int> exit_code;

@@ -14,11 +14,67 @@ namespace sandbox {
 
 using Environment = std::map<std::string, std::string>;
 
+/// With `sandboxd`, the program stands in for mcp-sandboxd.
+enum class Profile { standard, sandboxd };
+constexpr auto names_of(Profile /*tag*/) { return std::array{"standard", "sandboxd"}; }
+
+enum class ToolSet { experiments, runs, all };
+constexpr auto names_of(ToolSet /*tag*/) { return std::array{"experiments", "runs", "all"}; }
+
+/// What root may do in a sandbox. Capabilities are in upper case, without `CAP_`.
+struct Privileges {
+  std::vector<std::string> added;
+  std::vector<std::string> dropped{"ALL"};
+  bool no_new_privileges = true;
+};
+
+/// For `run_sandbox`, and the sandboxes that it names.
+struct RunSettings {
+  std::string image;
+  /// Whether a missing image is built before it is pulled, and from which file if not the built-in one.
+  bool builds_image = false;
+  std::optional<std::string> dockerfile;
+  NetworkMode network_mode = NetworkMode::none;
+  /// The engine's network that `enabled` joins.
+  std::string network_name = "bridge";
+  Privileges privileges;
+  /// Its timeout is a command's default.
+  Limits limits;
+  bool tmp_is_in_memory = true;
+
+  std::int64_t max_stdout_bytes = kMiB;
+  std::int64_t max_stderr_bytes = kMiB;
+  bool awaits_completion = false;
+  std::chrono::milliseconds await_timeout = std::chrono::seconds(30);
+  std::chrono::seconds default_ttl = std::chrono::hours(1);
+  std::chrono::seconds max_ttl = std::chrono::days(7);
+  std::chrono::milliseconds reaper_interval = std::chrono::seconds(5);
+  std::int64_t max_runs = 10'000;
+
+  std::string artifacts_dir;
+  /// Zero for no limit.
+  std::int64_t max_artifact_total_bytes = 256 * kMiB;
+  std::int64_t max_artifact_files = 5000;
+  std::int64_t max_artifact_file_bytes = 64 * kMiB;
+
+  /// Regular expressions that a command's text must not match.
+  std::vector<std::string> denylist;
+  /// By tool name.
+  std::map<std::string, std::string> description_overrides;
+  std::map<std::string, std::string> description_additions;
+};
+
 /// What the operator decided. `docs/settings.md` explains each.
 struct Settings {
   std::string home;
   /// The server's own variables, which a request may ask to pass on.
   Environment environment;
+
+  Profile profile = Profile::standard;
+  ToolSet tools = ToolSet::all;
+  /// The MCP endpoint's route, under which runs have theirs.
+  std::string mcp_path = "/mcp";
+  RunSettings runs;
 
   std::optional<std::string> docker_host;
   std::int64_t docker_timeout_seconds = 60;

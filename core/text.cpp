@@ -1,6 +1,8 @@
 #include "core/text.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 #include <fnmatch.h>
 
@@ -122,6 +124,15 @@ std::string_view utf8_tail(std::string_view text, std::size_t limit) {
   text.remove_prefix(text.size() - limit);
   for (int step = 0; step < 3 && !text.empty() && is_continuation(text[0]); ++step) text.remove_prefix(1);
   return text;
+}
+
+std::string_view whole_characters(std::string_view bytes) {
+  for (std::size_t held = 1; held <= std::min<std::size_t>(3, bytes.size()); ++held) {
+    const auto needed = std::countl_one(static_cast<unsigned char>(bytes[bytes.size() - held]));
+    if (needed == 1) continue;
+    return std::cmp_greater(needed, held) && needed <= 4 ? bytes.substr(0, bytes.size() - held) : bytes;
+  }
+  return bytes;
 }
 
 std::string abbreviate(std::string_view text, std::size_t limit) {

@@ -29,6 +29,9 @@ std::string to_utf8(std::string_view bytes);
 std::string_view utf8_head(std::string_view text, std::size_t limit);
 std::string_view utf8_tail(std::string_view text, std::size_t limit);
 
+/// Without a last character that is still missing some of its bytes.
+std::string_view whole_characters(std::string_view bytes);
+
 /// `text` as valid UTF-8, ending in an ellipsis if it was longer than `limit` bytes.
 std::string abbreviate(std::string_view text, std::size_t limit);
 

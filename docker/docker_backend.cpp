@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/policy/runs.hpp"
 #include "docker/exec_stream.hpp"
 #include "docker/guest_archive.hpp"
 #include "docker/hardening.hpp"
@@ -65,6 +66,12 @@ class DockerBackend : public Backend {
                           .network = make_network(engine_, experiment, instance_),
                           .user = settings_.sandbox_user.value_or(field<std::string>(image, "/Config/User"))};
 
+    if (experiment.identifier) {
+      experiment.sandbox->user = named_sandbox_user(settings_);
+      experiment.sandbox->name = sandbox_name(*experiment.identifier);
+      experiment.sandbox->policy_fingerprint = policy_fingerprint(settings_.runs);
+    }
+
     const auto created =
         expect(engine_.send("POST", "/containers/create",
                             container_request(placed, settings_, instance_, engine_.found()->info)),
@@ -123,6 +130,10 @@ class DockerBackend : public Backend {
       }
     }
     return objects;
+  }
+
+  std::vector<EngineObject> list_labelled(const std::optional<std::string>& /*identifier*/) override {
+    return {};
   }
 
   void remove(const EngineObject& object) override {

@@ -28,10 +28,12 @@ std::int64_t stamp_of(const struct stat& status, std::int64_t now_ns) {
 class Lister : public Stream {
  public:
   Lister(const Workspace& workspace, wire::List request)
-      : workspace_(workspace), folders_(std::move(request.folders)) {}
+      : workspace_(workspace),
+        folders_(std::move(request.folders)),
+        may_wait_(request.tree == wire::Tree::artifacts) {}
 
   std::optional<Output> produce() override {
-    const auto now_ns = file_clock_ns();
+    auto now_ns = file_clock_ns();
     std::string chunk;
     while (chunk.size() < wire::kChunkBytes && (listing_ || open_next_folder())) {
       if (const auto* entry = ::readdir(listing_.get())) {
@@ -60,13 +62,18 @@ class Lister : public Stream {
     return false;
   }
 
-  void describe(const std::string& name, std::int64_t now_ns, std::string& chunk) const {
+  void describe(const std::string& name, std::int64_t& now_ns, std::string& chunk) {
     if (name == "." || name == "..") return;
     const int folder = listed_folder_;
     struct stat status{};
     if (::fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
       if (errno == ENOENT) return;
       refuse_with_errno("cannot examine '" + name + "'");
+    }
+    if (stamp_of(status, now_ns) == 0 && S_ISREG(status.st_mode) && std::exchange(may_wait_, false)) {
+      await_file_clock();
+      now_ns = file_clock_ns();
+      return describe(name, now_ns, chunk);
     }
     wire::append(chunk, wire::Listed{.folder = opened_ - 1,
                                      .name = name,
@@ -79,6 +86,8 @@ class Lister : public Stream {
 
   const Workspace& workspace_;
   std::vector<std::string> folders_;
+  /// Artifacts are listed the moment they are written, and a tick's wait saves copying them twice.
+  bool may_wait_;
   std::uint32_t opened_ = 0;
   /// Owned by `listing_`.
   int listed_folder_ = 0;

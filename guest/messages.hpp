@@ -43,10 +43,12 @@ struct Hello {
   std::vector<std::string> environment;
   /// The guest stops after this long with no request and no command; 0 for never.
   std::int64_t idle_ms = 0;
+  /// A second folder to make for the user, which can be listed and read. Empty for none.
+  std::string artifacts;
 
   static auto fields(auto& self) {
     return std::tie(self.version, self.workspace, self.user, self.default_environment, self.environment,
-                    self.idle_ms);
+                    self.idle_ms, self.artifacts);
   }
 };
 
@@ -56,21 +58,28 @@ struct Run {
   /// For the shell, unless there is an `argv`.
   std::string script;
   std::vector<std::string> argv;
+  /// In the workspace, unless it is absolute.
   std::string workdir;
   /// Holds the result back for up to a clock tick, so that every later edit is dated after `ended_at_ns`.
   bool date_precisely = false;
   std::string input;
   /// Instead of the one in `Hello`, unless empty.
   std::string user;
-  /// A service needs no reader and does not count as use, and its `workdir` is absolute. Only the first
-  /// request starts it; each gets the start and the end of its output, and then follows it.
+  /// A service needs no reader and does not count as use. Only the first request starts it; each gets the
+  /// start and the end of its output, and then follows it.
   bool is_service = false;
   /// Sets `CI`, unless it is set, without which some test runners wait for files to change.
   bool is_test_run = false;
+  /// `NAME=value`, over the sandbox's own.
+  std::vector<std::string> environment;
+  bool is_login_shell = false;
+  /// Replaces the one in `Hello` from now on, unless it is 0.
+  std::int64_t idle_ms = 0;
 
   static auto fields(auto& self) {
     return std::tie(self.job_id, self.script, self.argv, self.workdir, self.date_precisely, self.input,
-                    self.user, self.is_service, self.is_test_run);
+                    self.user, self.is_service, self.is_test_run, self.environment, self.is_login_shell,
+                    self.idle_ms);
   }
 };
 
@@ -105,10 +114,13 @@ struct Exit {
   }
 };
 
-/// Streams chunks of whole `Listed` records, and ends with the `changed_ns` of the workspace itself.
+enum class Tree : std::uint8_t { workspace, artifacts };
+
+/// Streams chunks of whole `Listed` records, and ends with the `changed_ns` of the tree's top.
 struct List {
   std::vector<std::string> folders;
-  static auto fields(auto& self) { return std::tie(self.folders); }
+  Tree tree = Tree::workspace;
+  static auto fields(auto& self) { return std::tie(self.folders, self.tree); }
 };
 
 struct Listed {
@@ -131,7 +143,8 @@ struct Read {
   std::string path;
   bool follow_links = false;
   std::int64_t max_bytes = 0;
-  static auto fields(auto& self) { return std::tie(self.path, self.follow_links, self.max_bytes); }
+  Tree tree = Tree::workspace;
+  static auto fields(auto& self) { return std::tie(self.path, self.follow_links, self.max_bytes, self.tree); }
 };
 
 /// The content follows in chunks.

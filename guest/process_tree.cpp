@@ -102,7 +102,7 @@ void take_input_from(const std::string& input) {
 }
 
 std::string find_workdir(const wire::Run& request, const Workspace& workspace) {
-  if (request.is_service) return request.workdir;
+  if (request.is_service || request.workdir.starts_with('/')) return request.workdir;
   const auto workdir = workspace.resolve(request.workdir);
   // The workspace is made again if a command removed it.
   const auto if_missing = workdir.empty() ? Workspace::IfMissing::make : Workspace::IfMissing::fail;
@@ -125,6 +125,10 @@ std::string find_workdir(const wire::Run& request, const Workspace& workspace) {
   ::setenv("HOME", account.home.c_str(), 1);
   if (request.is_test_run) ::setenv("CI", "true", 1);
   for (const auto& [name, value] : setup.environment) ::setenv(name.c_str(), value.c_str(), 1);
+  for (const auto& variable : request.environment) {
+    const auto equals = variable.find('=');
+    ::setenv(variable.substr(0, equals).c_str(), variable.substr(equals + 1).c_str(), 1);
+  }
   sigset_t none;
   ::sigemptyset(&none);
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
@@ -135,7 +139,7 @@ std::string find_workdir(const wire::Run& request, const Workspace& workspace) {
     give_up(cause == ENOENT ? kNotFound : kCannotExecute, request.argv[0] + ": " + std::strerror(cause));
   }
   for (const char* shell : {"/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash", "/bin/sh"}) {
-    execute({shell, "-c", "--", request.script});
+    execute({shell, request.is_login_shell ? "-lc" : "-c", "--", request.script});
   }
   give_up(kNotFound, "this image has no shell; pass argv instead of command");
 }

@@ -77,6 +77,7 @@ std::unique_ptr<Stream> greet(std::string_view arguments_after_operation, GuestS
 }
 
 std::unique_ptr<Stream> run(const wire::Run& request, GuestState& state) {
+  if (request.idle_ms > 0) state.setup->idle_limit = std::chrono::milliseconds(request.idle_ms);
   auto found = state.commands.find(request.job_id);
   if (found == state.commands.end()) {
     found = state.commands.emplace(request.job_id, std::make_shared<Command>(request, *state.setup)).first;
@@ -123,10 +124,14 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
       return guest::resume(wire::decode<wire::Resume>(arguments), state);
     case kill_commands:
       return guest::kill_commands(state);
-    case list:
-      return start_list(state.setup->workspace, wire::decode<wire::List>(arguments));
-    case read:
-      return start_read(state.setup->workspace, wire::decode<wire::Read>(arguments));
+    case list: {
+      const auto request = wire::decode<wire::List>(arguments);
+      return start_list(state.setup->tree(request.tree), request);
+    }
+    case read: {
+      const auto request = wire::decode<wire::Read>(arguments);
+      return start_read(state.setup->tree(request.tree), request);
+    }
     case write:
       return start_write(state.setup->workspace, wire::decode<wire::Write>(arguments));
     case unpack:

@@ -47,6 +47,7 @@ Account usable_account(const std::string& user) {
 
 Setup::Setup(const wire::Hello& hello)
     : workspace(hello.workspace, usable_account(hello.user)), idle_limit(hello.idle_ms) {
+  if (!hello.artifacts.empty()) artifacts.emplace(hello.artifacts, workspace.owner());
   const auto set = [&](const std::string& variable) {
     const auto equals = variable.find('=');
     environment[variable.substr(0, equals)] = variable.substr(equals + 1);
@@ -60,7 +61,14 @@ Setup::Setup(const wire::Hello& hello)
   for (const auto& variable : remember(hello.environment)) set(variable);
 }
 
+const Workspace& Setup::tree(wire::Tree which) const {
+  if (which == wire::Tree::workspace) return workspace;
+  if (!artifacts) throw Refusal("it has no folder for artifacts");
+  return *artifacts;
+}
+
 void repair_root() {
+  if (::mkdir("/tmp", 0700) == 0) ::chmod("/tmp", 01777);
   if (::access("/dev/null", F_OK) != 0) {
     const Descriptor stand_in(::open("/dev/null", O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
     if (stand_in) ::fchmod(stand_in.get(), 0666);

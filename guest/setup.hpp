@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "guest/messages.hpp"
@@ -13,7 +14,10 @@ namespace sandbox::guest {
 struct Setup {
   explicit Setup(const wire::Hello& hello);
 
+  const Workspace& tree(wire::Tree which) const;
+
   Workspace workspace;
+  std::optional<Workspace> artifacts;
   /// Without `HOME` where that follows the user.
   std::map<std::string, std::string> environment;
   /// Zero for none.
@@ -23,7 +27,8 @@ struct Setup {
 /// Refuses a user that the image lacks, or that the guest has too few capabilities to become.
 Account usable_account(const std::string& user);
 
-/// Supplies what a bare or damaged root lacks: `localhost`, and the `/dev/null` that an engine's exec needs.
+/// Supplies what a bare or damaged root lacks: `localhost`, `/tmp`, and the `/dev/null` that an engine's exec
+/// needs.
 void repair_root();
 
 }  // namespace sandbox::guest

@@ -5,6 +5,7 @@
 
 #include "core/paths.hpp"
 #include "core/policy/paths.hpp"
+#include "core/run.hpp"
 #include "net/exchange.hpp"
 
 namespace sandbox::net {
@@ -114,8 +115,12 @@ FileInfo checked_entry(wire::Listed entry, const std::vector<std::string>& folde
 
 class GuestClient : public Guest {
  public:
-  GuestClient(std::shared_ptr<Channel> channel, std::string workspace)
-      : channel_(std::move(channel)), workspace_(std::move(workspace)) {}
+  GuestClient(std::shared_ptr<Channel> channel, std::string top, wire::Tree tree)
+      : channel_(std::move(channel)), top_(std::move(top)), tree_(tree) {}
+
+  std::shared_ptr<FileTree> artifacts() override {
+    return std::make_shared<GuestClient>(channel_, kArtifactsPath, wire::Tree::artifacts);
+  }
 
   bool is_connected() const override { return channel_->is_connected(); }
   void disconnect() override { channel_->disconnect(); }
@@ -129,7 +134,10 @@ class GuestClient : public Guest {
                             .input = job.input,
                             .user = job.user,
                             .is_service = job.kind == JobKind::entrypoint,
-                            .is_test_run = job.kind == JobKind::test};
+                            .is_test_run = job.kind == JobKind::test,
+                            .environment = job.launch.environment,
+                            .is_login_shell = job.launch.is_login_shell,
+                            .idle_ms = job.launch.idle_limit.count()};
     return std::make_unique<CommandHandle>(channel_, wire::encode(Operation::run, request), events);
   }
 
@@ -158,7 +166,7 @@ class GuestClient : public Guest {
                     const std::function<void(FileInfo)>& found) override {
     std::int64_t top_changed_ns = 0;
     for (auto next = folders.begin(); next != folders.end();) {
-      wire::List request;
+      wire::List request{.tree = tree_};
       for (std::size_t bytes = 0; next != folders.end() && bytes < wire::kMaxPayloadBytes / 2; ++next) {
         bytes += next->size() + sizeof(std::uint32_t);
         request.folders.push_back(*next);
@@ -170,8 +178,8 @@ class GuestClient : public Guest {
 
   std::optional<Unread> read(const std::string& path, Links links, std::int64_t max_bytes,
                              const ByteSink& sink) override {
-    Exchange exchange(channel_,
-                      wire::encode(Operation::read, wire::Read{path, links == Links::follow, max_bytes}));
+    Exchange exchange(
+        channel_, wire::encode(Operation::read, wire::Read{path, links == Links::follow, max_bytes, tree_}));
     std::int64_t received = 0;
     while (const auto chunk = exchange.download()) {
       received += std::ssize(*chunk);
@@ -220,13 +228,13 @@ class GuestClient : public Guest {
   }
 
   Error file_error(std::string_view verb, const std::string& path, const wire::Failure& failure) const {
-    if (failure.kind == FailureKind::outside_workspace) return outside_workspace(path, workspace_);
-    return refused(fmt::format("{} '{}'", verb, path), failure.message,
-                   {{"path", join_path(workspace_, path)}});
+    if (failure.kind == FailureKind::outside_workspace) return outside_workspace(path, top_);
+    return refused(fmt::format("{} '{}'", verb, path), failure.message, {{"path", join_path(top_, path)}});
   }
 
   std::shared_ptr<Channel> channel_;
-  std::string workspace_;
+  std::string top_;
+  wire::Tree tree_;
 };
 
 }  // namespace
@@ -235,7 +243,8 @@ std::shared_ptr<Guest> greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex,
                                    const Environment& environment) {
   wire::Hello hello{.workspace = experiment.workspace_path,
                     .user = experiment.sandbox->user,
-                    .idle_ms = experiment.idle_limit.count()};
+                    .idle_ms = experiment.idle_limit.count(),
+                    .artifacts = experiment.identifier ? kArtifactsPath : ""};
   for (const auto& [name, value] : environment) {
     hello.environment.push_back(fmt::format("{}={}", name, value));
   }
@@ -248,7 +257,7 @@ std::shared_ptr<Guest> greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex,
   auto channel = Channel::start(io, std::move(duplex));
   Exchange exchange(channel, wire::encode(Operation::hello, hello));
   expect_success(exchange, "start");
-  return std::make_shared<GuestClient>(channel, experiment.workspace_path);
+  return std::make_shared<GuestClient>(channel, experiment.workspace_path, wire::Tree::workspace);
 }
 
 }  // namespace sandbox::net

@@ -9,14 +9,6 @@
 namespace sandbox::protocol {
 namespace {
 
-/// What a string holds if that is JSON, else the value itself.
-Json unquoted(const Json& json) {
-  if (!json.is_string()) return json;
-  Incoming text;
-  text.append(json.get_ref<const std::string&>());
-  return text.parse().value_or(json);
-}
-
 void check_range(const Argument& argument, std::int64_t amount, const char* verb, const char* unit) {
   const auto& rules = argument.rules;
   if (rules.min && amount < *rules.min) {
@@ -28,6 +20,13 @@ void check_range(const Argument& argument, std::int64_t amount, const char* verb
 }
 
 }  // namespace
+
+Json unquoted(const Json& json) {
+  if (!json.is_string()) return json;
+  Incoming text;
+  text.append(json.get_ref<const std::string&>());
+  return text.parse().value_or(json);
+}
 
 Error Argument::invalid(const std::string& problem) const {
   return {ErrorCode::invalid_argument, fmt::format("'{}' {}.", name, problem), {{"argument", name}}};

@@ -31,6 +31,9 @@ struct Argument {
   Error invalid(const std::string& problem) const;
 };
 
+/// What a string holds if that is JSON, else the value itself.
+Json unquoted(const Json& json);
+
 void read(const Argument& argument, const Json& json, std::string& value);
 void read(const Argument& argument, const Json& json, std::int64_t& value);
 void read(const Argument& argument, const Json& json, double& value);

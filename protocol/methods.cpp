@@ -30,13 +30,13 @@ std::string string_param(const Json& params, const char* name) {
   throw RpcError{RpcError::kInvalidParams, fmt::format("params.{} must be a string.", name)};
 }
 
-Json initialize(const Json& params) {
+Json initialize(const Json& params, const std::string& instructions) {
   const auto wanted = string_param(params, "protocolVersion");
   const bool is_known = std::ranges::find(kLegacyRevisions, wanted) != kLegacyRevisions.end();
   return {{"protocolVersion", is_known ? wanted : kLegacyRevisions.front()},
           {"capabilities", capabilities()},
           {"serverInfo", server_info()},
-          {"instructions", kInstructions}};
+          {"instructions", instructions}};
 }
 
 /// Adds what every modern result must carry.
@@ -105,7 +105,10 @@ Era era_of(const std::string& method, const Json& params) {
 }
 
 Methods::Methods(const Settings& settings, actors::Service& service)
-    : service_(service), tools_(all_tools(settings)), resources_(all_resources(settings)) {}
+    : service_(service),
+      instructions_(instructions(settings)),
+      tools_(all_tools(settings)),
+      resources_(all_resources(settings)) {}
 
 void Methods::handle(const Request& request, std::function<void(Outcome)> respond) const {
   if (request.era == Era::modern) {
@@ -147,9 +150,9 @@ Json Methods::answer_at_once(const Request& request) const {
   if (method == "server/discover") {
     return {{"supportedVersions", supported_revisions()},
             {"capabilities", capabilities()},
-            {"instructions", kInstructions}};
+            {"instructions", instructions_}};
   }
-  if (request.era == Era::legacy && method == "initialize") return initialize(request.params);
+  if (request.era == Era::legacy && method == "initialize") return initialize(request.params, instructions_);
   if (request.era == Era::legacy && (method == "ping" || method == "logging/setLevel")) return Json::object();
   throw RpcError{RpcError::kMethodNotFound,
                  fmt::format("Unknown method '{}'. Start with tools/list.", abbreviate(method, 80))};

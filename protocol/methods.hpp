@@ -31,6 +31,7 @@ class Methods {
   void read_resource(const Request& request, const Respond& respond) const;
 
   actors::Service& service_;
+  std::string instructions_;
   std::vector<Tool> tools_;
   std::vector<Resource> resources_;
 };

@@ -13,9 +13,9 @@ Json nullable_schema(Json schema) {
   return schema;
 }
 
-void add_property(Json& object_schema, const std::string& name, Json schema) {
+void add_property(Json& object_schema, const std::string& name, Json schema, bool is_required) {
   object_schema["properties"][name] = std::move(schema);
-  object_schema["required"].push_back(name);
+  if (is_required) object_schema["required"].push_back(name);
 }
 
 void add_properties(Json& object_schema, const Json& from) {

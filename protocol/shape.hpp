@@ -21,7 +21,7 @@ Json type_schema(const char* type);
 Json enum_schema(const std::vector<std::string>& names);
 Json list_schema(Json items);
 Json nullable_schema(Json schema);
-void add_property(Json& object_schema, const std::string& name, Json schema);
+void add_property(Json& object_schema, const std::string& name, Json schema, bool is_required = true);
 void add_properties(Json& object_schema, const Json& from);
 
 /// Wraps `inner` in the optionals and vectors that `V` has around a `T`.
@@ -88,6 +88,23 @@ class Object {
       object[name] = render(std::invoke(get, value));
     });
     return *this;
+  }
+
+  /// A field that is left out unless `is_there(value)`.
+  template <class Test, class Get, class U>
+  Object& field_if(const std::string& name, Test is_there, Get get, const Shape<U>& inner) {
+    const auto lifted = lift<ValueOf<Get>>(inner);
+    add_property(schema_, name, lifted.schema, false);
+    writers_.push_back([name, is_there, get, render = lifted.render](const T& value, Json& object) {
+      if (std::invoke(is_there, value)) object[name] = render(std::invoke(get, value));
+    });
+    return *this;
+  }
+
+  template <class Get>
+  Object& field_unless_empty(const std::string& name, Get get) {
+    const auto is_there = [get](const T& value) { return std::invoke(get, value) != ValueOf<Get>(); };
+    return field_if(name, is_there, get, plain<ValueOf<Get>>());
   }
 
   /// Takes all of another object's fields as its own.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/paths.hpp"
+
 namespace sandbox::protocol {
 namespace {
 
@@ -188,11 +190,16 @@ Object<ChangeView> changes_shape() {
 }
 
 Object<Artifact> artifact_shape() {
+  const auto download_url = [](const Artifact& it) {
+    const auto folder = "/artifacts/" + it.experiment_id + "/";
+    return folder + "latest/" + url_path(it.host_path.substr(it.host_path.find(folder) + folder.size()));
+  };
   return Object<Artifact>()
       .field("id", &Artifact::id)
       .field("experiment_id", &Artifact::experiment_id)
       .field("sandbox_path", &Artifact::sandbox_path)
       .field("host_path", &Artifact::host_path)
+      .field("download_url", download_url)
       .field("size_bytes", &Artifact::size_bytes)
       .field("sha256", &Artifact::sha256)
       .field("collected_at", &Artifact::collected_at);

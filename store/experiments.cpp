@@ -7,13 +7,19 @@
 namespace sandbox::store {
 namespace {
 
+/// Word for word the condition of the index `named_sandboxes`, or SQLite would not use it.
+constexpr std::string_view kWhereNamed =
+    "INDEXED BY named_sandboxes WHERE identifier IS NOT NULL AND "
+    "(status = 'CREATING' OR (status != 'DESTROYED' AND container_id IS NOT NULL)) ";
+
 std::string select_experiments(std::string_view clause) {
   return std::string(
              "SELECT id, project_name, project_path, objective, base_image, network_mode, mount_strategy, "
              "workspace_path, created_at, status, ready_at, started_at, completed_at, destroyed_at, "
              "cpu_limit, memory_bytes, timeout_seconds, pids_limit, files_copied, error, container_id, "
              "engine, image_id, network, user, workdir, test_command, entrypoint_job, used_at, awake_until, "
-             "restart_notice, idle_limit_ms, environment_keys, setup_commands, warnings, skipped FROM "
+             "restart_notice, identifier, expires_at, container_name, policy_fingerprint, idle_limit_ms, "
+             "environment_keys, setup_commands, warnings, skipped FROM "
              "experiments ")
       .append(clause);
 }
@@ -26,7 +32,8 @@ Experiment read_experiment(Statement& row) {
            it.completed_at, it.destroyed_at, it.limits.cpu, it.limits.memory_bytes, it.limits.timeout_seconds,
            it.limits.pids, it.files_copied, it.error, sandbox.container_id, sandbox.engine, sandbox.image_id,
            sandbox.network, sandbox.user, it.workdir, it.test_command, it.entrypoint_job, it.used_at,
-           it.awake_until, it.restart_notice);
+           it.awake_until, it.restart_notice, it.identifier, it.expires_at, sandbox.name,
+           sandbox.policy_fingerprint);
   it.idle_limit = std::chrono::milliseconds(row.get<std::int64_t>());
   if (!sandbox.container_id.empty()) it.sandbox = std::move(sandbox);
   it.environment_keys = strings_from(row.get<std::string>());
@@ -66,15 +73,20 @@ void check_capacity(Database& database, std::int64_t capacity) {
 }
 
 void add_experiment(Database& database, const Experiment& experiment, std::int64_t capacity) {
-  check_capacity(database, capacity);
   const auto& it = experiment;
+  if (it.identifier && find_named(database, *it.identifier)) {
+    throw Error(ErrorCode::experiment_busy, "Another server has just made this sandbox. Call again.");
+  }
+  check_capacity(database, capacity);
   database.run(
       "INSERT INTO experiments (id, project_name, project_path, objective, base_image, network_mode, "
       "mount_strategy, workspace_path, environment_keys, setup_commands, workdir, test_command, "
-      "idle_limit_ms, created_at, used_at, status) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "idle_limit_ms, created_at, used_at, status, identifier, expires_at) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       it.id, it.project_name, it.project_path, it.objective, it.base_image, it.network_mode,
       it.mount_strategy, it.workspace_path, to_column(it.environment_keys), to_column(it.setup_commands),
-      it.workdir, it.test_command, it.idle_limit.count(), it.created_at, it.created_at, it.status);
+      it.workdir, it.test_command, it.idle_limit.count(), it.created_at, it.created_at, it.status,
+      it.identifier, it.expires_at);
   update_experiment(database, experiment);
   record(database, it.id, {.to = it.status, .reason = "requested", .at = it.created_at});
 }
@@ -85,10 +97,11 @@ void update_experiment(Database& database, const Experiment& experiment) {
   database.run(
       "UPDATE experiments SET cpu_limit = ?, memory_bytes = ?, timeout_seconds = ?, pids_limit = ?, "
       "container_id = nullif(?, ''), engine = ?, image_id = ?, network = ?, user = ?, files_copied = ?, "
-      "skipped = ?, warnings = ?, error = ?, entrypoint_job = ? WHERE id = ?",
+      "skipped = ?, warnings = ?, error = ?, entrypoint_job = ?, container_name = ?, "
+      "policy_fingerprint = ? WHERE id = ?",
       it.limits.cpu, it.limits.memory_bytes, it.limits.timeout_seconds, it.limits.pids, sandbox.container_id,
       sandbox.engine, sandbox.image_id, sandbox.network, sandbox.user, it.files_copied, to_column(it.skipped),
-      to_column(it.warnings), it.error, it.entrypoint_job, it.id);
+      to_column(it.warnings), it.error, it.entrypoint_job, sandbox.name, sandbox.policy_fingerprint, it.id);
 }
 
 void note_use(Database& database, const std::string& id) {
@@ -149,8 +162,55 @@ std::vector<std::string> experiments_in_flight(Database& database) {
 std::vector<std::string> sandboxes_unused_since(Database& database, Timestamp time) {
   return ids_in(
       database.query("SELECT id FROM experiments WHERE status NOT IN ('CREATING', 'RUNNING', 'DESTROYED') "
-                     "AND container_id IS NOT NULL AND used_at < ?",
+                     "AND container_id IS NOT NULL AND identifier IS NULL AND used_at < ?",
                      time));
+}
+
+std::optional<Experiment> find_named(Database& database, const std::string& identifier) {
+  auto rows = database.query(select_experiments(kWhereNamed) + "AND identifier = ?", identifier);
+  return rows.next() ? std::optional(read_experiment(rows)) : std::nullopt;
+}
+
+void set_lifetime(Database& database, const std::string& id, Timestamp expires_at,
+                  std::chrono::milliseconds idle_limit) {
+  database.run("UPDATE experiments SET expires_at = ?, idle_limit_ms = ? WHERE id = ?", expires_at,
+               idle_limit.count(), id);
+}
+
+std::vector<std::string> expired_identifiers(Database& database, Timestamp now) {
+  return ids_in(database.query(
+      fmt::format("SELECT identifier FROM experiments {} AND expires_at < ? AND status NOT IN ('CREATING', "
+                  "'RUNNING') AND identifier NOT IN (SELECT identifier FROM runs WHERE ended_at IS NULL)",
+                  kWhereNamed),
+      now));
+}
+
+std::int64_t count_named(Database& database) {
+  return database.value<std::int64_t>(fmt::format("SELECT count(*) FROM experiments {}", kWhereNamed));
+}
+
+std::map<ExperimentStatus, std::int64_t> count_by_status(Database& database) {
+  std::map<ExperimentStatus, std::int64_t> counts;
+  for (auto rows = database.query("SELECT status, count(*) FROM experiments GROUP BY status"); rows.next();) {
+    const auto status = rows.get<ExperimentStatus>();
+    counts[status] = rows.get<std::int64_t>();
+  }
+  return counts;
+}
+
+std::string version_of_experiments(Database& database) {
+  return database.value<std::string>("SELECT max(number) FROM transitions");
+}
+
+std::string version_of_experiment(Database& database, const std::string& id) {
+  return database.value<std::string>(
+      "SELECT printf('%d %d %d %d %s', (SELECT max(number) FROM transitions WHERE experiment_id = ?1), "
+      "(SELECT max(number) FROM jobs WHERE experiment_id = ?1), "
+      "(SELECT max(number) FROM file_writes WHERE experiment_id = ?1), "
+      "(SELECT max(collected_at) FROM artifacts WHERE experiment_id = ?1), "
+      "(SELECT group_concat(id || status || (stdout_bytes + stderr_bytes)) FROM jobs INDEXED BY "
+      "unfinished_jobs WHERE experiment_id = ?1 AND status IN ('PENDING', 'RUNNING')))",
+      id);
 }
 
 std::vector<Transition> load_transitions(Database& database, const std::string& id) {

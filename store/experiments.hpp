@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "core/experiment.hpp"
 #include "store/database.hpp"
 
@@ -8,7 +10,7 @@ namespace sandbox::store {
 /// Throws CAPACITY_EXCEEDED if `capacity` experiments already hold a slot, in whichever process.
 void check_capacity(Database& database, std::int64_t capacity);
 
-/// Checks the capacity first.
+/// Checks the capacity first. Throws EXPERIMENT_BUSY if another experiment holds its identifier.
 void add_experiment(Database& database, const Experiment& experiment, std::int64_t capacity);
 
 /// Saves what creation settles: the limits, the sandbox, the import, warnings and the error.
@@ -35,6 +37,20 @@ std::vector<Experiment> list_experiments(Database& database, std::optional<Exper
 /// Those that some process was working on, and may have died at.
 std::vector<std::string> experiments_in_flight(Database& database);
 std::vector<std::string> sandboxes_unused_since(Database& database, Timestamp time);
+
+/// The one with this identifier that has a sandbox, or is getting one.
+std::optional<Experiment> find_named(Database& database, const std::string& identifier);
+void set_lifetime(Database& database, const std::string& id, Timestamp expires_at,
+                  std::chrono::milliseconds idle_limit);
+/// Of those that are past their time and have no work in flight.
+std::vector<std::string> expired_identifiers(Database& database, Timestamp now);
+
+std::int64_t count_named(Database& database);
+std::map<ExperimentStatus, std::int64_t> count_by_status(Database& database);
+
+/// Texts that change when there is news.
+std::string version_of_experiments(Database& database);
+std::string version_of_experiment(Database& database, const std::string& id);
 
 std::vector<Transition> load_transitions(Database& database, const std::string& id);
 

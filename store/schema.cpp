@@ -54,9 +54,16 @@ CREATE TABLE experiments (
   files_copied INTEGER,
   skipped TEXT,
   warnings TEXT,
-  error TEXT
+  error TEXT,
+  identifier TEXT,
+  expires_at INTEGER,
+  container_name TEXT,
+  policy_fingerprint TEXT
 ) STRICT;
 CREATE INDEX experiments_by_status ON experiments (status);
+CREATE INDEX experiments_by_identifier ON experiments (identifier) WHERE identifier IS NOT NULL;
+CREATE UNIQUE INDEX named_sandboxes ON experiments (identifier)
+  WHERE identifier IS NOT NULL AND (status = 'CREATING' OR (status != 'DESTROYED' AND container_id IS NOT NULL));
 
 CREATE TABLE transitions (
   number INTEGER PRIMARY KEY,
@@ -183,6 +190,67 @@ CREATE TABLE patch_files (
   deletions INTEGER NOT NULL,
   is_binary INTEGER NOT NULL,
   PRIMARY KEY (baseline, path)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE runs (
+  number INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  identifier TEXT NOT NULL,
+  -- The server that carries it out, which holds a lock of this name while it lives.
+  owner TEXT NOT NULL,
+  takes_lock INTEGER NOT NULL,
+  created_at INTEGER NOT NULL,
+  state TEXT NOT NULL,
+  started_at INTEGER,
+  ended_at INTEGER,
+  experiment_id TEXT,
+  container_id TEXT,
+  sandbox_name TEXT,
+  artifacts_folder TEXT,
+  artifacts_error TEXT,
+  error TEXT
+) STRICT;
+CREATE INDEX unfinished_runs ON runs (identifier) WHERE ended_at IS NULL;
+CREATE INDEX runs_by_end ON runs (ended_at);
+CREATE INDEX runs_by_identifier ON runs (identifier, ended_at);
+CREATE INDEX runs_by_experiment ON runs (experiment_id);
+
+CREATE TABLE run_commands (
+  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  position INTEGER NOT NULL,
+  status TEXT NOT NULL,
+  exit_code INTEGER NOT NULL DEFAULT 0,
+  started_at INTEGER,
+  ended_at INTEGER,
+  stdout_truncated INTEGER NOT NULL DEFAULT 0,
+  stderr_truncated INTEGER NOT NULL DEFAULT 0,
+  job_id TEXT,
+  hint TEXT,
+  cwd TEXT NOT NULL,
+  environment_keys TEXT NOT NULL,
+  shell TEXT NOT NULL,
+  argv TEXT NOT NULL,
+  UNIQUE (run, position)
+) STRICT;
+
+-- A command's output is the chunks of its events.
+CREATE TABLE run_events (
+  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  id INTEGER NOT NULL,
+  kind TEXT NOT NULL,
+  number INTEGER NOT NULL,
+  truncated INTEGER NOT NULL,
+  chunk BLOB NOT NULL,
+  UNIQUE (run, id)
+) STRICT;
+
+CREATE TABLE run_artifacts (
+  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  path TEXT NOT NULL,
+  size INTEGER NOT NULL,
+  sha256 TEXT NOT NULL,
+  stamp INTEGER NOT NULL,
+  PRIMARY KEY (run, path)
 ) STRICT, WITHOUT ROWID;
 )sql"};
 

@@ -59,6 +59,15 @@ bool lock_byte(const Descriptor& file, int command, std::int64_t offset, short t
 
 }  // namespace
 
+std::string host_name_of(const std::string& path) {
+  if (is_utf8(path)) return path;
+  std::string escaped;
+  for (const char byte : path) {
+    escaped += static_cast<unsigned char>(byte) < 0x80 ? std::string(1, byte) : "%" + to_hex({&byte, 1});
+  }
+  return escaped;
+}
+
 StateDirectory::StateDirectory(std::string path) : path_(std::move(path)), writer_id_(new_id("")) {
   make_private(path_);
   writer_lock_ = open_locks();
@@ -136,6 +145,14 @@ void StateDirectory::remove_contents(const std::function<bool(const std::string&
   });
 }
 
+bool StateDirectory::is_alive(const std::string& writer_id) const {
+  struct flock range{.l_type = F_WRLCK,
+                     .l_whence = SEEK_SET,
+                     .l_start = kFirstWriterLock + id_number(writer_id, "").value_or(0),
+                     .l_len = 1};
+  return ::fcntl(open_locks().get(), F_OFD_GETLK, &range) != 0 || range.l_type != F_UNLCK;
+}
+
 void StateDirectory::remove_abandoned_drafts() const {
   const auto locks = open_locks();
   for_each_in(path_ + "/drafts", [&](const fs::path& draft) {
@@ -147,13 +164,7 @@ void StateDirectory::remove_abandoned_drafts() const {
 
 std::string StateDirectory::artifact_path(const std::string& experiment_id,
                                           const std::string& relative_path) const {
-  auto path = fmt::format("{}/artifacts/{}/", path_, experiment_id);
-  if (is_utf8(relative_path)) return path + relative_path;
-  // The path travels in JSON, which cannot name such a file.
-  for (const char byte : relative_path) {
-    path += static_cast<unsigned char>(byte) < 0x80 ? std::string(1, byte) : "%" + to_hex({&byte, 1});
-  }
-  return path;
+  return fmt::format("{}/artifacts/{}/{}", path_, experiment_id, host_name_of(relative_path));
 }
 
 std::optional<Stored> StateDirectory::save_file(const std::string& host_path,

@@ -14,6 +14,9 @@ struct ExperimentLock {
   Descriptor file;
 };
 
+/// A sandbox's path as the host's copy has it. That travels in JSON, which cannot name one that is not UTF-8.
+std::string host_name_of(const std::string& path);
+
 /// The folder that holds all that is stored, which several servers may share.
 class StateDirectory : public Contents {
  public:
@@ -39,6 +42,10 @@ class StateDirectory : public Contents {
   std::shared_ptr<Descriptor> try_lock_contents() const;
   /// Needs that lock.
   void remove_contents(const std::function<bool(const std::string& digest)>& is_unused) const;
+
+  /// Names this server among those that share the folder.
+  const std::string& writer_id() const { return writer_id_; }
+  bool is_alive(const std::string& writer_id) const;
 
   /// Removes the half-written files of processes that have died.
   void remove_abandoned_drafts() const;

@@ -18,8 +18,6 @@ namespace {
 /// The least that engines accept.
 constexpr double kMinCpu = 0.01;
 constexpr std::int64_t kMinMemory = 6 * kMiB;
-/// The kernel refuses an argument of 128 KiB or more.
-constexpr std::size_t kMaxCommandBytes = 120 * kKiB;
 /// It travels with the command, in one request to the guest.
 constexpr std::size_t kMaxInputBytes = 512 * kKiB;
 
@@ -155,7 +153,8 @@ ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& setti
 
 void check_allowed(const Experiment& experiment, const Settings& settings) {
   if (experiment.project_path) check_project_root(*experiment.project_path, settings);
-  check_image(experiment.base_image, settings);
+  // The operator chose the image of a sandbox with an identifier.
+  if (!experiment.identifier) check_image(experiment.base_image, settings);
   if (experiment.sandbox && settings.sandbox_user && experiment.sandbox->user != *settings.sandbox_user) {
     throw violation("user", experiment.sandbox->user.empty() ? "root" : experiment.sandbox->user,
                     "a new experiment, which runs as SANDBOX_MCP_SANDBOX_USER");

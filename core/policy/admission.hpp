@@ -11,6 +11,9 @@
 // Turns what an agent asks for into what it gets. All of it is decided before any engine is called.
 namespace sandbox {
 
+/// The kernel refuses an argument of 128 KiB or more.
+inline constexpr std::size_t kMaxCommandBytes = 120 * kKiB;
+
 struct ExperimentWish {
   std::optional<std::string> project_path;
   std::optional<std::string> base_image;
@@ -35,6 +38,8 @@ struct ExperimentPlan {
   Environment environment;
   FileChoice files;
   bool run_entrypoint = false;
+  /// As in `SandboxSpec`.
+  std::optional<std::string> takes_over;
 };
 
 /// `wish.project_path` must already be absolute and free of links.

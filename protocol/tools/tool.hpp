@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/service.hpp"
-#include "protocol/arguments.hpp"
+#include "protocol/tools/fields.hpp"
 
 namespace sandbox::protocol {
 
@@ -11,6 +11,8 @@ struct ToolOutput {
   /// Fits the output schema.
   Json value;
   std::optional<workspace::Image> image;
+  /// If set, the text block is this line and then the value, indented.
+  std::optional<std::string> summary;
 };
 
 using OutputReceiver = std::function<void(Result<ToolOutput>)>;
@@ -40,54 +42,20 @@ struct ToolInfo {
   std::string description;
 };
 
-/// The part of a declaration that needs no types.
-class ToolSignature {
- public:
-  explicit ToolSignature(ToolInfo info);
-
-  void add(const Argument& argument, Json schema, const std::string& description, bool is_required);
-
-  /// Refuses unknown and missing arguments: a misspelt limit must not pass unnoticed.
-  void check(const Json& arguments) const;
-
-  /// Null if the argument was left out.
-  const Json* find(const Json& arguments, const std::string& name) const;
-
-  Json listing(const Json& result_schema) const;
-
- private:
-  ToolInfo info_;
-  Json input_schema_;
-};
+Json tool_listing(const ToolInfo& info, const Json& input_schema, const Json& result_schema);
 
 /// Declares a tool once: its schemas, its argument checks and its reference page all come from this.
 template <class Request>
-class Declare {
+class Declare : public Fields<Request, Declare<Request>> {
  public:
   using Response = typename Request::Response;
 
   /// `defaults` is the request before any argument is read into it.
-  explicit Declare(ToolInfo info, Request defaults = {})
-      : signature_(std::move(info)), defaults_(std::move(defaults)) {}
-
-  template <class T, class Owner>
-  Declare& required(const std::string& name, T Owner::* member, const std::string& description,
-                    Rules rules = {}) {
-    return add({name, std::move(rules)}, member, argument_schema<T>(), description, true);
-  }
-
-  /// `member` is a member pointer, or a function that finds a place in the request.
-  template <class Member>
-  Declare& optional(const std::string& name, Member member, const std::string& description,
-                    Rules rules = {}) {
-    using T = std::decay_t<std::invoke_result_t<Member, Request&>>;
-    auto schema = argument_schema<T>();
-    if constexpr (std::is_arithmetic_v<T>) schema["default"] = std::invoke(member, defaults_);
-    return add({name, std::move(rules)}, member, std::move(schema), description, false);
-  }
+  explicit Declare(ToolInfo info, Request defaults = {}, Strictness strictness = Strictness::strict)
+      : Fields<Request, Declare>(info.name, std::move(defaults), strictness), info_(std::move(info)) {}
 
   Declare& experiment_id() {
-    return required("experiment_id", &Request::experiment_id, "From create_experiment.");
+    return this->required("experiment_id", &Request::experiment_id, "From create_experiment.");
   }
 
   Tool returns(const Object<Response>& object) const { return returns(object.shape()); }
@@ -102,9 +70,10 @@ class Declare {
   /// `presenter(request)` gives the function that turns that request's response into a `ToolOutput`.
   template <class Presenter>
   Tool returns(const Json& schema, Presenter presenter) const {
-    return {signature_.listing(schema), [*this, presenter](actors::Service& service, const Json& arguments,
-                                                           Caller caller, OutputReceiver receiver) {
-              auto request = read_request(arguments);
+    return {tool_listing(info_, this->schema(), schema),
+            [*this, presenter](actors::Service& service, const Json& arguments, Caller caller,
+                               OutputReceiver receiver) {
+              auto request = this->read_object("", arguments);
               auto present = presenter(request);
               service.call(
                   std::move(request),
@@ -115,28 +84,7 @@ class Declare {
   }
 
  private:
-  template <class Member>
-  Declare& add(const Argument& argument, Member member, Json schema, const std::string& description,
-               bool is_required) {
-    signature_.add(argument, std::move(schema), description, is_required);
-    readers_.emplace_back(argument.name, [argument, member](const Json& json, Request& request) {
-      read(argument, json, std::invoke(member, request));
-    });
-    return *this;
-  }
-
-  Request read_request(const Json& arguments) const {
-    signature_.check(arguments);
-    auto request = defaults_;
-    for (const auto& [name, read_into] : readers_) {
-      if (const auto* json = signature_.find(arguments, name)) read_into(*json, request);
-    }
-    return request;
-  }
-
-  ToolSignature signature_;
-  Request defaults_;
-  std::vector<std::pair<std::string, std::function<void(const Json&, Request&)>>> readers_;
+  ToolInfo info_;
 };
 
 /// The result of `tools/call`, for a tool's value or its error, with the warnings that came up on the way.

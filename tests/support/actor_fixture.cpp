@@ -62,6 +62,9 @@ std::optional<ActorView> FakeServer::actor(const std::string& actor_id) {
 ActorFixture::ActorFixture() {
   settings.home = folder / "home";
   settings.state_dir = folder / "state";
+  settings.runs = {.image = settings.default_base_image,
+                   .limits = settings.default_limits,
+                   .artifacts_dir = folder / "runs"};
   restart_server();
 }
 

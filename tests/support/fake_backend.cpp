@@ -99,7 +99,7 @@ NewSandbox FakeBackend::create(const SandboxSpec& spec) {
   // First, as a real engine can fail with the container half made.
   objects.push_back({EngineObject::Kind::container, "container-" + id, id});
   enter("create");
-  return {.sandbox = {.container_id = objects.back().id},
+  return {.sandbox = {.container_id = objects.back().id, .policy_fingerprint = fingerprint},
           .limits = spec.experiment.limits,
           .guest = guests[id] = std::make_shared<FakeGuest>()};
 }
@@ -116,6 +116,15 @@ std::vector<EngineObject> FakeBackend::list(const std::optional<std::string>& ex
   auto found = objects;
   std::erase_if(found,
                 [&](const auto& object) { return experiment_id && object.experiment_id != *experiment_id; });
+  return found;
+}
+
+std::vector<EngineObject> FakeBackend::list_labelled(const std::optional<std::string>& identifier) {
+  enter("list_labelled");
+  auto found = objects;
+  std::erase_if(found, [&](const auto& object) {
+    return !object.labelled || (identifier && object.labelled->identifier != *identifier);
+  });
   return found;
 }
 

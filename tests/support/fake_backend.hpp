@@ -31,6 +31,7 @@ class FakeGuest : public Guest {
   };
 
   std::map<std::string, File> files;
+  std::shared_ptr<FakeGuest> artifact_tree;
   std::deque<std::shared_ptr<FakeCommand>> commands;
   bool connected = true;
   /// Makes `run` throw what no actor expects.
@@ -38,6 +39,10 @@ class FakeGuest : public Guest {
   int kills = 0;
   int reads = 0;
 
+  std::shared_ptr<FileTree> artifacts() override {
+    if (!artifact_tree) artifact_tree = std::make_shared<FakeGuest>();
+    return artifact_tree;
+  }
   bool is_connected() const override { return connected; }
   std::unique_ptr<RunningCommand> run(const Job& job, CommandEvents events) override;
   std::unique_ptr<RunningCommand> resume(const std::string& job_id, std::uint64_t chunks_received,
@@ -65,6 +70,8 @@ class FakeBackend : public Backend {
   /// The error that each named method throws.
   std::map<std::string, Error> failures;
   std::optional<std::string> restarted_after;
+  /// That of the sandboxes it makes.
+  std::string fingerprint;
   int calls = 0;
 
   Health health() override;
@@ -72,6 +79,7 @@ class FakeBackend : public Backend {
   NewSandbox create(const SandboxSpec& spec) override;
   Connection connect(const Experiment& experiment, IfStopped if_stopped) override;
   std::vector<EngineObject> list(const std::optional<std::string>& experiment_id) override;
+  std::vector<EngineObject> list_labelled(const std::optional<std::string>& identifier) override;
   void remove(const EngineObject& object) override;
 
  private:

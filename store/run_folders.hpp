@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/guest.hpp"
+#include "core/run.hpp"
+#include "core/settings.hpp"
+
+// Each run's artifacts have a folder on the host, `<artifacts_dir>/<identifier>/<run id>`. Calls block.
+namespace sandbox::store {
+
+std::string run_folder(const RunSettings& settings, const std::string& identifier, const std::string& run_id);
+
+/// Copies the regular files of `source` to the run's folder, which appears whole or not at all. A file that
+/// is as it was at `previous` becomes a hard link to that copy.
+std::vector<RunArtifact> extract_artifacts(FileTree& source, const Run& run,
+                                           const std::optional<Run>& previous, const Settings& settings);
+
+void remove_run_folder(const Run& run, const RunSettings& settings);
+
+}  // namespace sandbox::store

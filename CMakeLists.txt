@@ -91,6 +91,12 @@ set_source_files_properties(app/embedded_guest.cpp PROPERTIES
   COMPILE_DEFINITIONS SANDBOX_GUEST_FILE="${PROJECT_BINARY_DIR}/sandbox-guest"
   OBJECT_DEPENDS ${PROJECT_BINARY_DIR}/sandbox-guest)
 
+set(debug_page_dir ${PROJECT_SOURCE_DIR}/protocol/http/routes/debug)
+file(GLOB debug_page_sources CONFIGURE_DEPENDS ${debug_page_dir}/*)
+set_source_files_properties(protocol/http/routes/debug_page.cpp PROPERTIES
+  COMPILE_DEFINITIONS SANDBOX_DEBUG_PAGE_DIR="${debug_page_dir}"
+  OBJECT_DEPENDS "${debug_page_sources}")
+
 add_executable(sandbox-mcp app/main.cpp)
 target_link_libraries(sandbox-mcp PRIVATE app)
 

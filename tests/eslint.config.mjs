@@ -15,6 +15,10 @@ export default [
     },
   },
   {
+    files: ['protocol/http/routes/debug/*.js'],
+    languageOptions: { globals: globals.browser },
+  },
+  {
     files: ['examples/**/*.js'],
     languageOptions: { sourceType: 'commonjs', globals: globals.node },
   },

@@ -1,0 +1,96 @@
+#include "protocol/http/routes/debug_page.hpp"
+
+#include <fmt/format.h>
+
+#include "core/ids.hpp"
+#include "protocol/http/routes/answers.hpp"
+
+#define EMBED(file) ".incbin \"" SANDBOX_DEBUG_PAGE_DIR "/" file "\"\n"
+
+// A script comes after those that it imports.
+// clang-format off
+asm(".pushsection .rodata\n"
+    "sandbox_debug_markup:\n"
+    EMBED("page.html")
+    ".byte 0\n"
+    "sandbox_debug_styles:\n"
+    EMBED("layout.css") EMBED("controls.css") EMBED("content.css")
+    ".byte 0\n"
+    "sandbox_debug_scripts:\n"
+    EMBED("dom.js") EMBED("server.js") EMBED("widgets.js") EMBED("browser.js") EMBED("form.js")
+    EMBED("presets.js") EMBED("terminal.js") EMBED("runs.js") EMBED("response.js") EMBED("tools.js")
+    EMBED("diff.js") EMBED("experiments.js") EMBED("actors.js") EMBED("main.js")
+    ".byte 0\n"
+    ".popsection\n");
+// clang-format on
+
+extern "C" {
+// NOLINTBEGIN(modernize-avoid-c-arrays)
+[[gnu::visibility("hidden")]] extern const char sandbox_debug_markup[];
+[[gnu::visibility("hidden")]] extern const char sandbox_debug_styles[];
+[[gnu::visibility("hidden")]] extern const char sandbox_debug_scripts[];
+// NOLINTEND(modernize-avoid-c-arrays)
+}
+
+namespace sandbox::protocol::http {
+namespace {
+
+bool is_for_page(const Exchange& exchange) {
+  return exchange.path() == "/debug" || exchange.path() == "/debug/";
+}
+
+/// The modules as one. They import from each other alone, a line at a time, so the imports can simply go.
+std::string joined_scripts() {
+  std::string script;
+  for (const auto line : split(sandbox_debug_scripts, '\n')) {
+    if (!line.starts_with("import ")) script.append(line).push_back('\n');
+  }
+  return script;
+}
+
+void send_page(Exchange& exchange, int status) {
+  const auto nonce = new_uuid();
+  // Trusted Types make the browser refuse any text that a script would turn into markup.
+  exchange.set_header("Content-Security-Policy",
+                      fmt::format("default-src 'none'; script-src 'nonce-{0}'; style-src 'nonce-{0}'; "
+                                  "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; "
+                                  "frame-ancestors 'none'; require-trusted-types-for 'script'; "
+                                  "trusted-types 'none'",
+                                  nonce));
+  exchange.set_header("X-Content-Type-Options", "nosniff");
+  exchange.set_header("Cache-Control", "no-store");
+  exchange.send(status, "text/html; charset=utf-8",
+                fmt::format(fmt::runtime(sandbox_debug_markup), fmt::arg("nonce", nonce),
+                            fmt::arg("styles", std::string_view(sandbox_debug_styles)),
+                            fmt::arg("scripts", joined_scripts())));
+}
+
+}  // namespace
+
+Route debug_route(const Settings& settings, const Options& options) {
+  const Json facts{{"mcp_path", settings.mcp_path},
+                   {"profile", name_of(settings.profile)},
+                   {"version", SANDBOX_MCP_VERSION},
+                   {"needs_token", options.auth_token.has_value()}};
+  return [facts, is_enabled = options.has_debug_page](Exchange& exchange) {
+    if (!is_for_page(exchange) && exchange.path() != "/debug/settings") return false;
+    if (!require_get(exchange)) return true;
+    if (!is_enabled) {
+      send_problem(exchange, 404,
+                   "The debug page is off. Set SANDBOX_MCP_DEBUG_UI_ENABLED=true to serve it.");
+    } else if (is_for_page(exchange)) {
+      send_page(exchange, 200);
+    } else {
+      send_json(exchange, 200, facts);
+    }
+    return true;
+  };
+}
+
+bool send_sign_in_page(Exchange& exchange, const Options& options) {
+  if (!options.has_debug_page || exchange.method() != "GET" || !is_for_page(exchange)) return false;
+  send_page(exchange, 401);
+  return true;
+}
+
+}  // namespace sandbox::protocol::http

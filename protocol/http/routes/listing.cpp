@@ -1,0 +1,97 @@
+#include "protocol/http/routes/listing.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <system_error>
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <re2/re2.h>
+#include <sys/stat.h>
+
+#include "core/byte_size.hpp"
+#include "core/error.hpp"
+
+namespace sandbox::protocol::http {
+namespace {
+
+constexpr std::string_view kStyle =
+    ":root{color-scheme:light dark;font:15px/1.5 system-ui,sans-serif}"
+    "body{max-width:52rem;margin:2.5rem auto;padding:0 1rem}"
+    "h1{font:600 1rem/1.5 ui-monospace,monospace;overflow-wrap:anywhere}"
+    "table{width:100%;border-collapse:collapse}"
+    "td{padding:.45rem .25rem;border-top:1px solid #8884;overflow-wrap:anywhere}"
+    "td+td{text-align:right;white-space:nowrap;opacity:.7}"
+    "a{text-decoration:none}a:hover{text-decoration:underline}";
+
+std::string escape_html(std::string_view name) {
+  std::string escaped;
+  for (const char byte : visible_name(name)) {
+    const bool is_markup = std::string_view("&<>\"'").find(byte) != std::string_view::npos;
+    escaped += is_markup ? fmt::format("&#{};", int{byte}) : std::string(1, byte);
+  }
+  return escaped;
+}
+
+std::string row(const std::string& url, const std::string& name, const std::string& size) {
+  return fmt::format("<tr><td><a href=\"{}\">{}</a><td>{}\n", url, escape_html(name), size);
+}
+
+}  // namespace
+
+std::vector<Listing::Entry> read_entries(Descriptor folder, const std::string& path) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> directory(fdopendir(folder.get()), closedir);
+  if (!directory) {
+    throw Error(ErrorCode::storage_error,
+                "The folder cannot be listed: " + std::generic_category().message(errno) + ".");
+  }
+  const int owned_by_directory = folder.release();
+  std::vector<Listing::Entry> entries;
+  while (const auto* found = readdir(directory.get())) {
+    const std::string name = found->d_name;
+    struct stat status{};
+    if (name == "." || name == "..") continue;
+    if (fstatat(owned_by_directory, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
+    const auto url = percent_encode(path + name);
+    if (S_ISDIR(status.st_mode)) entries.push_back({.name = name, .is_folder = true, .url = url + "/"});
+    if (S_ISREG(status.st_mode)) entries.push_back({.name = name, .size = status.st_size, .url = url});
+  }
+  std::ranges::sort(entries, [](const auto& one, const auto& other) {
+    return one.is_folder == other.is_folder ? one.name < other.name : one.is_folder;
+  });
+  return entries;
+}
+
+std::string listing_html(const Listing& listing) {
+  auto rows = listing.parent_url.empty() ? "" : row(listing.parent_url, "../", "");
+  for (const auto& entry : listing.entries) {
+    rows += entry.is_folder ? row(entry.url, entry.name + "/", "")
+                            : row(entry.url, entry.name, format_byte_size(entry.size));
+  }
+  if (listing.entries.empty()) rows += "<tr><td>No files.<td>\n";
+  return fmt::format(
+      "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">"
+      "<meta name=\"viewport\" content=\"width=device-width\"><title>{0}</title><style>{1}</style>\n"
+      "<h1>{0}</h1>\n<table>\n{2}</table>\n",
+      escape_html(listing.path), kStyle, rows);
+}
+
+std::string percent_encode(std::string_view path) {
+  constexpr std::string_view kPlain = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~/";
+  std::string encoded;
+  for (const char byte : path) {
+    const bool is_plain = kPlain.find(byte) != std::string_view::npos;
+    encoded += is_plain ? std::string(1, byte) : "%" + to_upper(to_hex({&byte, 1}));
+  }
+  return encoded;
+}
+
+std::string visible_name(std::string_view name) {
+  static const RE2 unseen(R"([\p{Cc}\x{061C}\x{200E}\x{200F}\x{2028}-\x{202E}\x{2066}-\x{2069}])");
+  auto text = to_utf8(name);
+  RE2::GlobalReplace(&text, unseen, "\uFFFD");
+  return text;
+}
+
+}  // namespace sandbox::protocol::http

@@ -1,19 +1,56 @@
 #include "app/check.hpp"
 
 #include "app/parts.hpp"
+#include "core/policy/runs.hpp"
 #include "docker/endpoints.hpp"
 #include "protocol/shapes.hpp"
 
 namespace sandbox::app {
+namespace {
 
-int run_check(const Settings& settings, int output) {
-  using protocol::Json;
+using protocol::Json;
+
+Json describe_endpoint(const Configuration& configuration) {
+  const auto& http = configuration.http;
+  return {{"host", http.host},
+          {"port", http.port},
+          {"path", configuration.settings.mcp_path},
+          {"has_token", http.auth_token.has_value()}};
+}
+
+Json describe_runs(const RunSettings& runs) {
+  return {
+      {"image", runs.image},
+      {"builds_image", runs.builds_image},
+      {"network", runs.network_mode == NetworkMode::enabled ? runs.network_name : name_of(runs.network_mode)},
+      {"cap_add", runs.privileges.added},
+      {"cap_drop", runs.privileges.dropped},
+      {"no_new_privileges", runs.privileges.no_new_privileges},
+      {"policy_fingerprint", policy_fingerprint(runs)},
+      {"cpu_limit", runs.limits.cpu},
+      {"memory_limit", format_byte_size(runs.limits.memory_bytes)},
+      {"pids_limit", runs.limits.pids},
+      {"timeout_seconds", runs.limits.timeout_seconds},
+      {"ttl_seconds", std::min(runs.default_ttl, runs.max_ttl).count()},
+      {"denylist", runs.denylist},
+      {"artifacts_dir", runs.artifacts_dir}};
+}
+
+}  // namespace
+
+int run_check(const Configuration& configuration, int output) {
+  const auto& settings = configuration.settings;
   Json report{{"docker_host", nullptr},
               {"state_dir", settings.state_dir},
               {"database", store::StateDirectory::database_in(settings.state_dir)},
               {"defaults", protocol::defaults_shape().shape().render(settings)},
               {"image_allowlist", settings.allow_any_image ? Json("ANY (allow_any_image=true)")
-                                                           : Json(settings.allowed_image_prefixes)}};
+                                                           : Json(settings.allowed_image_prefixes)},
+              {"profile", name_of(settings.profile)},
+              {"tools", name_of(settings.tools)},
+              {"transport", name_of(configuration.transport)},
+              {"http", describe_endpoint(configuration)},
+              {"runs", describe_runs(settings.runs)}};
   try {
     const auto hosts = docker::candidate_hosts(settings);
     if (hosts.size() == 1) report["docker_host"] = hosts.front();
@@ -26,6 +63,7 @@ int run_check(const Settings& settings, int output) {
     report["error"] = {
         {"code", name_of(error.code)}, {"message", error.message}, {"details", protocol::details_of(error)}};
   }
+  log::drain();
   return write_all(output, protocol::dump(report, 2) + "\n") && report.at("ok") == true ? 0 : 1;
 }
 

@@ -1,42 +1,28 @@
 #include "app/configuration.hpp"
 
-#include <filesystem>
+#include <system_error>
 
+#include <fcntl.h>
 #include <pwd.h>
 #include <re2/re2.h>
 #include <unistd.h>
 
-#include "app/variables.hpp"
+#include "app/run_variables.hpp"
 #include "core/paths.hpp"
-#include "core/policy/images.hpp"
+#include "guest/descriptor.hpp"
 
 namespace sandbox::app {
 namespace {
 
-/// Projects are compared with these once their links are resolved, so these must be resolved too.
-std::string resolved(const std::string& path, const std::string& home) {
-  std::error_code error;
-  const auto absolute = std::filesystem::absolute(expand_home(path, home), error);
-  const auto real = std::filesystem::weakly_canonical(absolute, error);
-  return normalise_path((error ? absolute : real).string());
+void check_backend(Variables& variables, const std::string& name) {
+  if (to_lower(variables.text(name).value_or("docker")) != "docker") {
+    throw variables.invalid(name, "docker, since this version has no backend for Kubernetes or any other");
+  }
 }
 
-/// A restriction on the folder named `$HOME` would restrict nothing.
-std::string read_path(Variables& variables, const std::string& name, const std::string& path,
-                      const std::string& home) {
-  if (RE2::PartialMatch(path, R"((^|/)(\$[{A-Za-z_]|%\w+%))")) {
-    throw variables.invalid(
-        name, "free of variables, which are not expanded: write the path out, or start it with ~/");
-  }
-  return resolved(path, home);
-}
-
-void read_engine(Variables& variables, Settings& settings) {
-  std::string backend = "docker";
-  variables.read("BACKEND", backend);
-  if (to_lower(backend) != "docker") {
-    throw variables.invalid("BACKEND", "docker, the only one in this version");
-  }
+void read_engine(Variables& variables, Variables& shared, Settings& settings) {
+  check_backend(variables, "BACKEND");
+  check_backend(shared, "SANDBOX_BACKEND");
   variables.read("DOCKER_HOST", settings.docker_host);
   variables.read("DOCKER_TIMEOUT_SECONDS", settings.docker_timeout_seconds, 5, 600);
   variables.read("IMAGE_PULL_TIMEOUT_SECONDS", settings.image_pull_timeout_seconds, 30);
@@ -51,15 +37,9 @@ void read_engine(Variables& variables, Settings& settings) {
   settings.network_pool = *pool;
 }
 
-void read_limits(Variables& variables, Settings& settings) {
-  for (const auto& [prefix, limits] :
-       {std::pair{std::string("DEFAULT_"), &settings.default_limits}, {"MAX_", &settings.max_limits}}) {
-    variables.read(prefix + "CPU_LIMIT", limits->cpu);
-    variables.read_size(prefix + "MEMORY_LIMIT", limits->memory_bytes, 6 * kMiB);
-    variables.read(prefix + "TIMEOUT_SECONDS", limits->timeout_seconds);
-    // The guest, its relay, a supervisor, a shell and the engine's own helper need this many between them.
-    variables.read(prefix + "PIDS_LIMIT", limits->pids, 16);
-  }
+void read_sizes(Variables& variables, Settings& settings) {
+  variables.read_limits("DEFAULT_", settings.default_limits);
+  variables.read_limits("MAX_", settings.max_limits);
   variables.read("MAX_CONCURRENT_EXPERIMENTS", settings.max_concurrent_experiments);
   variables.read("MAX_CONCURRENT_JOBS_PER_EXPERIMENT", settings.max_concurrent_jobs);
   variables.read("MAX_WAIT_SECONDS", settings.max_wait_seconds, 0);
@@ -84,7 +64,7 @@ void read_policy(Variables& variables, Settings& settings) {
   for (const auto& [name, roots] : {std::pair{"ALLOWED_PROJECT_ROOTS", &settings.allowed_project_roots},
                                     {"DENIED_PROJECT_ROOTS", &settings.denied_project_roots}}) {
     variables.read(name, *roots);
-    for (auto& root : *roots) root = read_path(variables, name, root, settings.home);
+    for (auto& root : *roots) root = variables.resolve(name, root, settings.home);
   }
   settings.snapshot_excludes = variables.list("SNAPSHOT_EXCLUDES");
   if (!settings.snapshot_excludes) return;
@@ -93,12 +73,7 @@ void read_policy(Variables& variables, Settings& settings) {
 }
 
 void read_sandbox(Variables& variables, Settings& settings) {
-  variables.read("DEFAULT_BASE_IMAGE", settings.default_base_image);
-  try {
-    parse_image(settings.default_base_image);
-  } catch (const Error&) {
-    throw variables.invalid("DEFAULT_BASE_IMAGE", "an image such as debian:bookworm-slim");
-  }
+  variables.read_image("DEFAULT_BASE_IMAGE", settings.default_base_image);
   variables.read("DEFAULT_NETWORK_MODE", settings.default_network_mode);
   variables.read("DEFAULT_MOUNT_STRATEGY", settings.default_mount_strategy);
   variables.read("SANDBOX_USER", settings.sandbox_user);
@@ -116,6 +91,117 @@ void read_sandbox(Variables& variables, Settings& settings) {
   if (!is_absolute ||
       RE2::FullMatch(settings.workspace_path, R"(/|/(proc|sys|dev|\.sandbox-mcp[^/]*)(/.*)?)")) {
     throw variables.invalid("WORKSPACE_PATH", "an absolute folder of its own, such as /workspace");
+  }
+}
+
+std::string read_token_file(Variables& variables, const std::string& path) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  // Its value is not quoted, in case it is the token itself.
+  const auto unusable = [&](const std::string& reason) {
+    return Error(ErrorCode::invalid_argument, "The file that " + variables.spelling("AUTH_TOKEN_FILE") +
+                                                  " names cannot be used: " + reason +
+                                                  ". Name one that holds the token alone.");
+  };
+  std::string text;
+  const auto take = [&](std::string_view bytes) {
+    if (std::ssize(text.append(bytes)) > 64 * kKiB) throw unusable("it is too large");
+  };
+  if (!file || !read_all(file.get(), take)) throw unusable(std::generic_category().message(errno));
+  if (trim(text).empty()) throw unusable("it is empty");
+  return std::string(trim(text));
+}
+
+/// No error here may quote a value.
+std::optional<std::string> read_token(Variables& variables, Settings& settings) {
+  auto token = variables.text("AUTH_TOKEN");
+  const auto file = variables.text("AUTH_TOKEN_FILE");
+  if (token && file) {
+    throw Error(ErrorCode::invalid_argument,
+                "SANDBOX_MCP_AUTH_TOKEN and SANDBOX_MCP_AUTH_TOKEN_FILE are both set. Keep one.");
+  }
+  if (file) {
+    token = read_token_file(variables, expand_home(*file, settings.home));
+    // It may lie inside a project.
+    settings.denied_project_roots.push_back(resolved(*file, settings.home));
+  }
+  if (token && (token->size() > 4 * kKiB || !RE2::FullMatch(*token, "[!-~]+"))) {
+    throw Error(
+        ErrorCode::invalid_argument,
+        "The token in " + variables.spelling(file ? "AUTH_TOKEN_FILE" : "AUTH_TOKEN") +
+            " must be one word of printable ASCII, up to 4096 bytes. `openssl rand -hex 32` makes one.");
+  }
+  return token;
+}
+
+void read_endpoint(Variables& variables, Variables& shared, Configuration& configuration) {
+  auto& http = configuration.http;
+  variables.read("TRANSPORT", configuration.transport);
+  variables.read("TOOLS", configuration.settings.tools);
+  variables.read("HOST", http.host);
+  variables.read("ALLOW_UNAUTHENTICATED", http.allow_unauthenticated);
+  variables.read("ALLOWED_HOST_HEADERS", http.allowed_host_headers);
+  variables.read("MAX_CONNECTIONS", http.max_connections, 1, 100'000);
+  variables.read("HTTP_READ_TIMEOUT_SECONDS", http.read_timeout_seconds, 1, 3600);
+  http.auth_token = read_token(variables, configuration.settings);
+
+  shared.read("PORT", http.port, 0, 65535);
+  shared.read("CORS_ALLOW_ORIGINS", http.allowed_origins);
+  shared.read("DEBUG_UI_ENABLED", http.has_debug_page);
+  shared.read("LOG_HTTP_REQUESTS", http.logs_http_requests);
+  shared.read("LOG_MCP_REQUESTS", http.logs_mcp_requests);
+  // Every tool call is logged anyway.
+  bool logs_tool_calls = true;
+  shared.read("LOG_TOOLCALLS", logs_tool_calls);
+  if (const auto text = shared.text("MCP_PATH")) {
+    const auto path = parse_mcp_path(*text);
+    if (!path) throw shared.invalid("MCP_PATH", kMcpPathRule);
+    configuration.settings.mcp_path = *path;
+  }
+}
+
+void apply_flags(const Options& flags, Configuration& configuration) {
+  auto& http = configuration.http;
+  auto& settings = configuration.settings;
+  configuration.log_level = flags.log_level.value_or(configuration.log_level);
+  configuration.log_format = flags.log_format.value_or(configuration.log_format);
+  configuration.transport = flags.transport.value_or(configuration.transport);
+  http.host = flags.host.value_or(http.host);
+  http.port = flags.port.value_or(http.port);
+  http.allow_unauthenticated |= flags.allow_unauthenticated;
+  settings.mcp_path = flags.path.value_or(settings.mcp_path);
+  settings.tools = flags.tools.value_or(settings.tools);
+}
+
+/// mcp-sandboxd has no caps and no deadline for a call, and passes on any variable.
+void take_profile_defaults(Configuration& configuration) {
+  constexpr std::int64_t kNoCap = 1'000'000'000;
+  auto& settings = configuration.settings;
+  configuration.transport = Transport::http;
+  configuration.http.port = 8080;
+  settings.tools = ToolSet::runs;
+  settings.max_concurrent_experiments = kNoCap;
+  settings.max_concurrent_jobs = kNoCap;
+  settings.max_limits.timeout_seconds = 86'400;
+  settings.max_wait_seconds = 0;
+  settings.strict_env_denylist = false;
+}
+
+/// Under the profile the state goes with the artifacts, the one folder that a deployment already keeps.
+void read_folders(Variables& variables, Variables& shared, Settings& settings) {
+  const auto read = [&](Variables& reader, const std::string& name, const std::string& usual) {
+    const auto named = reader.text(name);
+    return named ? reader.resolve(name, *named, settings.home) : resolved(usual, settings.home);
+  };
+  auto& artifacts = settings.runs.artifacts_dir;
+  if (settings.profile == Profile::sandboxd) {
+    artifacts = read(shared, "ARTIFACTS_DIR", "./data/artifacts");
+    settings.state_dir = read(variables, "STATE_DIR", artifacts + "/.state");
+  } else {
+    settings.state_dir = read(variables, "STATE_DIR", settings.state_dir);
+    artifacts = read(shared, "ARTIFACTS_DIR", settings.state_dir + "/runs");
+  }
+  if (artifacts == settings.state_dir) {
+    throw shared.invalid("ARTIFACTS_DIR", "a folder of its own, and not the state directory");
   }
 }
 
@@ -140,31 +226,43 @@ std::string find_home(const Environment& environment) {
   return account != nullptr ? account->pw_dir : "/";
 }
 
-Configuration read_configuration(Environment environment) {
+Configuration read_configuration(const Environment& environment, const Options& flags) {
   Configuration configuration;
   auto& settings = configuration.settings;
   settings.home = resolved(find_home(environment), "/");
-  settings.environment = std::move(environment);
 
-  Variables variables(settings.environment);
-  variables.read("STATE_DIR", settings.state_dir);
-  settings.state_dir = read_path(variables, "STATE_DIR", settings.state_dir, settings.home);
-  read_engine(variables, settings);
-  read_limits(variables, settings);
+  Variables variables(environment, configuration.notes);
+  if (flags.is_named_sandboxd) settings.profile = Profile::sandboxd;
+  variables.read("PROFILE", settings.profile);
+  settings.profile = flags.profile.value_or(settings.profile);
+  const bool is_sandboxd = settings.profile == Profile::sandboxd;
+  if (is_sandboxd) take_profile_defaults(configuration);
+  // For the variables that mcp-sandboxd has too.
+  auto shared = is_sandboxd ? variables.with_bare_names() : variables;
+
+  read_folders(variables, shared, settings);
+  read_engine(variables, shared, settings);
+  read_sizes(variables, settings);
   read_policy(variables, settings);
   read_sandbox(variables, settings);
-  settings.runs = {.image = settings.default_base_image,
-                   .network_mode = settings.default_network_mode,
-                   .privileges = {settings.capabilities},
-                   .limits = settings.default_limits,
-                   .artifacts_dir = settings.state_dir + "/runs"};
+  read_runs(variables, shared, settings);
+  read_endpoint(variables, shared, configuration);
 
   bool log_json = true;
   variables.read("LOG_LEVEL", configuration.log_level);
   variables.read("LOG_JSON", log_json);
   configuration.log_format = log_json ? log::Format::json : log::Format::console;
+  apply_flags(flags, configuration);
+  if (is_sandboxd && environment.contains("AUTH_TOKEN") && !configuration.http.auth_token) {
+    variables.warn("variable_lacks_prefix",
+                   {{"name", "AUTH_TOKEN"}, {"hint", "It has no effect. Write SANDBOX_MCP_AUTH_TOKEN"}});
+  }
   configuration.unknown_variables = variables.unread();
-  configuration.known_variables = variables.known();
+
+  // A request may pass any of these to a sandbox, so the token stays out, under whatever name.
+  settings.environment = environment;
+  std::erase_if(settings.environment,
+                [&](const auto& variable) { return trim(variable.second) == configuration.http.auth_token; });
   return configuration;
 }
 

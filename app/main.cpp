@@ -31,6 +31,20 @@ namespace {
   std::_Exit(0);
 }
 
+void log_warnings(const Configuration& configuration, const Environment& from_file) {
+  const auto& [known, warnings] = configuration.notes;
+  for (const auto& [event, fields] : warnings) log::warning(event, fields);
+  for (const auto& name : configuration.unknown_variables) {
+    log::warning("unknown_variable_ignored", {{"name", name}});
+  }
+  for (const auto& [name, value] : from_file) {
+    if (name != "DOCKER_HOST" && !known.contains(name) && known.contains(kVariablePrefix + name)) {
+      log::warning("variable_lacks_prefix",
+                   {{"name", name}, {"hint", "It has no effect. Write SANDBOX_MCP_" + name}});
+    }
+  }
+}
+
 int run(const Options& options) {
   auto output = protocol::claim_standard_output();
   std::signal(SIGPIPE, SIG_IGN);
@@ -39,19 +53,13 @@ int run(const Options& options) {
                              ? read_env_file(expand_home(*options.env_file, find_home(environment)))
                              : Environment();
   environment.insert(from_file.begin(), from_file.end());
-  const auto configuration = read_configuration(std::move(environment));
-  log::start(options.log_level.value_or(configuration.log_level),
-             options.log_format.value_or(configuration.log_format));
-  for (const auto& name : configuration.unknown_variables) {
-    log::warning("unknown_variable_ignored", {{"name", name}});
+  const auto configuration = read_configuration(environment, options);
+  log::start(configuration.log_level, configuration.log_format);
+  log_warnings(configuration, from_file);
+  if (options.check) return run_check(configuration, output.get());
+  if (configuration.transport == Transport::http) {
+    throw Error(ErrorCode::invalid_argument, "This version does not serve http. Use --transport stdio.");
   }
-  for (const auto& [name, value] : from_file) {
-    if (name != "DOCKER_HOST" && configuration.known_variables.contains("SANDBOX_MCP_" + name)) {
-      log::warning("variable_lacks_prefix",
-                   {{"name", name}, {"hint", "It has no effect. Write SANDBOX_MCP_" + name}});
-    }
-  }
-  if (options.check) return run_check(configuration.settings, output.get());
   serve(configuration.settings, std::move(output));
 }
 

@@ -2,15 +2,17 @@
 
 #include <charconv>
 #include <cmath>
+#include <filesystem>
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
+#include "core/paths.hpp"
+#include "core/policy/images.hpp"
 #include "protocol/incoming.hpp"
 
 namespace sandbox::app {
 namespace {
-
-constexpr std::string_view kPrefix = "SANDBOX_MCP_";
 
 template <class T>
 std::optional<T> parse_number(const std::string& text) {
@@ -21,17 +23,39 @@ std::optional<T> parse_number(const std::string& text) {
 
 }  // namespace
 
+Variables Variables::with_bare_names() const {
+  auto reader = *this;
+  reader.takes_bare_names_ = true;
+  return reader;
+}
+
+std::string_view Variables::value_of(const std::string& spelt) const {
+  const auto found = environment_.find(spelt);
+  return found == environment_.end() ? "" : trim(found->second);
+}
+
+std::string Variables::spelling(const std::string& name) const {
+  const auto prefixed = kVariablePrefix + name;
+  return takes_bare_names_ && value_of(prefixed).empty() ? name : prefixed;
+}
+
 std::optional<std::string> Variables::text(const std::string& name) {
-  const auto found = environment_.find(*read_.insert(std::string(kPrefix) + name).first);
-  if (found == environment_.end() || trim(found->second).empty()) return std::nullopt;
-  return std::string(trim(found->second));
+  notes_.known.insert(kVariablePrefix + name);
+  if (takes_bare_names_) notes_.known.insert(name);
+  const auto value = value_of(spelling(name));
+  return value.empty() ? std::nullopt : std::optional(std::string(value));
 }
 
 Error Variables::invalid(const std::string& name, const std::string& expected) {
   return {ErrorCode::invalid_argument,
-          fmt::format("{}{} is '{}', but must be {}.", kPrefix, name,
-                      abbreviate(text(name).value_or(""), 200), expected),
-          {{"variable", std::string(kPrefix) + name}}};
+          fmt::format("{} is '{}', but must be {}.", spelling(name), abbreviate(text(name).value_or(""), 200),
+                      expected),
+          {{"variable", spelling(name)}}};
+}
+
+void Variables::reject(const std::string& name, const std::string& expected) {
+  if (spelling(name) != name) throw invalid(name, expected);
+  warn("invalid_variable_ignored", {{"name", name}, {"hint", "The default applies. It must be " + expected}});
 }
 
 void Variables::read(const std::string& name, std::string& target) { target = text(name).value_or(target); }
@@ -45,34 +69,51 @@ void Variables::read(const std::string& name, bool& target) {
   static const std::set<std::string> no{"0", "false", "f", "no", "n", "off"};
   const auto value = text(name);
   if (!value) return;
-  target = yes.contains(to_lower(*value));
-  if (!target && !no.contains(to_lower(*value))) throw invalid(name, "true or false");
+  const auto word = to_lower(*value);
+  if (!yes.contains(word) && !no.contains(word)) return reject(name, "true or false");
+  target = yes.contains(word);
 }
 
 void Variables::read(const std::string& name, double& target) {
   const auto value = text(name);
   if (!value) return;
-  target = parse_number<double>(*value).value_or(0);
-  if (!std::isfinite(target) || target < 0.01) throw invalid(name, "a number of at least 0.01, such as 1.5");
+  const auto number = parse_number<double>(*value).value_or(0);
+  if (!std::isfinite(number) || number < 0.01) return reject(name, "a number of at least 0.01, such as 1.5");
+  target = number;
 }
 
 void Variables::read(const std::string& name, std::int64_t& target, std::int64_t min, std::int64_t max) {
   const auto value = text(name);
   if (!value) return;
-  target = parse_number<std::int64_t>(*value).value_or(min - 1);
-  if (target < min || target > max) {
-    throw invalid(name, fmt::format("a whole number from {} to {}", min, max));
-  }
+  const auto number = parse_number<std::int64_t>(*value).value_or(min - 1);
+  if (number < min || number > max)
+    return reject(name, fmt::format("a whole number from {} to {}", min, max));
+  target = number;
 }
 
 void Variables::read_size(const std::string& name, std::int64_t& target, std::int64_t min) {
   const auto value = text(name);
   if (!value) return;
-  target = parse_byte_size(*value).value_or(min - 1);
-  if (target < min) {
-    throw invalid(name,
+  const auto size = parse_byte_size(*value).value_or(min - 1);
+  if (size < min) {
+    return reject(name,
                   fmt::format("a size of at least {}, in bytes or such as 512MB", format_byte_size(min)));
   }
+  target = size;
+}
+
+void Variables::read_image(const std::string& name, std::string& target) try {
+  read(name, target);
+  parse_image(target);
+} catch (const Error&) {
+  throw invalid(name, "an image such as debian:bookworm-slim");
+}
+
+void Variables::read_limits(const std::string& start, Limits& target) {
+  read(start + "CPU_LIMIT", target.cpu);
+  read_size(start + "MEMORY_LIMIT", target.memory_bytes, kLeastMemoryMb * kMiB);
+  read(start + "TIMEOUT_SECONDS", target.timeout_seconds);
+  read(start + "PIDS_LIMIT", target.pids, kLeastPids);
 }
 
 void Variables::read_duration(const std::string& name, std::chrono::milliseconds& target,
@@ -95,7 +136,7 @@ std::optional<std::vector<std::string>> Variables::list(const std::string& name)
   const auto add = [&](std::string_view item) {
     if (!trim(item).empty()) items.emplace_back(trim(item));
   };
-  if (!value->starts_with('[')) {
+  if (!value->starts_with('[') || spelling(name) == name) {
     for (const auto item : split(*value, ',')) add(item);
     return items;
   }
@@ -109,12 +150,27 @@ std::optional<std::vector<std::string>> Variables::list(const std::string& name)
   return items;
 }
 
+std::string Variables::resolve(const std::string& name, const std::string& path, const std::string& home) {
+  // A restriction on the folder named `$HOME` would restrict nothing.
+  if (RE2::PartialMatch(path, R"((^|/)(\$[{A-Za-z_]|%\w+%))")) {
+    throw invalid(name, "free of variables, which are not expanded: write the path out, or start it with ~/");
+  }
+  return resolved(path, home);
+}
+
 std::vector<std::string> Variables::unread() const {
   std::vector<std::string> names;
   for (const auto& [name, value] : environment_) {
-    if (name.starts_with(kPrefix) && !read_.contains(name)) names.push_back(name);
+    if (name.starts_with(kVariablePrefix) && !notes_.known.contains(name)) names.push_back(name);
   }
   return names;
+}
+
+std::string resolved(const std::string& path, const std::string& home) {
+  std::error_code error;
+  const auto absolute = std::filesystem::absolute(expand_home(path, home), error);
+  const auto real = std::filesystem::weakly_canonical(absolute, error);
+  return normalise_path((error ? absolute : real).string());
 }
 
 }  // namespace sandbox::app

@@ -40,6 +40,18 @@ EngineChoice usual_sockets(const Settings& settings) {
   return choice;
 }
 
+/// Podman first, and no contexts, so that a deployment stays on the engine that has its sandboxes.
+EngineChoice sandboxd_sockets(const Settings& settings) {
+  EngineChoice choice;
+  if (const auto runtime = folder_from(settings, "XDG_RUNTIME_DIR", ""); !runtime.empty()) {
+    choice.hosts = {"unix://" + join_path(runtime, "podman/podman.sock"),
+                    "unix://" + join_path(runtime, "docker.sock")};
+  }
+  choice.hosts.insert(choice.hosts.end(),
+                      {"unix:///run/podman/podman.sock", kSystemHost, "unix:///run/docker.sock"});
+  return choice;
+}
+
 net::TransportError needs(std::string_view protocol) {
   return {fmt::format("needs {}, which this version does not speak", protocol), false};
 }
@@ -77,6 +89,7 @@ EngineChoice choose_engine(const Settings& settings) try {
   if (const auto host = variable(settings, "DOCKER_HOST"); !host.empty()) {
     return only({host}, "DOCKER_HOST", settings);
   }
+  if (settings.profile == Profile::sandboxd) return sandboxd_sockets(settings);
   if (const auto name = variable(settings, "DOCKER_CONTEXT"); !name.empty()) {
     return named_context(name, "DOCKER_CONTEXT", settings);
   }

@@ -44,6 +44,7 @@ std::string without_npm_credentials(std::string_view npmrc) {
 std::vector<std::string> protected_folders(const Settings& settings) {
   auto folders = settings.denied_project_roots;
   folders.push_back(settings.state_dir);
+  if (!settings.runs.artifacts_dir.empty()) folders.push_back(settings.runs.artifacts_dir);
   return folders;
 }
 

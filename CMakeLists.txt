@@ -87,9 +87,11 @@ add_layer(app protocol docker CLI11::CLI11)
 
 target_compile_definitions(protocol PUBLIC SANDBOX_MCP_VERSION="${PROJECT_VERSION}")
 add_dependencies(app sandbox-guest)
-set_source_files_properties(app/embedded_guest.cpp PROPERTIES
-  COMPILE_DEFINITIONS SANDBOX_GUEST_FILE="${PROJECT_BINARY_DIR}/sandbox-guest"
-  OBJECT_DEPENDS ${PROJECT_BINARY_DIR}/sandbox-guest)
+set(guest_file ${PROJECT_BINARY_DIR}/sandbox-guest)
+set(dockerfile ${PROJECT_SOURCE_DIR}/docker/sandbox.Dockerfile)
+set_source_files_properties(app/embedded_files.cpp PROPERTIES
+  COMPILE_DEFINITIONS "SANDBOX_GUEST_FILE=\"${guest_file}\";SANDBOX_DOCKERFILE=\"${dockerfile}\""
+  OBJECT_DEPENDS "${guest_file};${dockerfile}")
 
 set(debug_page_dir ${PROJECT_SOURCE_DIR}/protocol/http/routes/debug)
 file(GLOB debug_page_sources CONFIGURE_DEPENDS ${debug_page_dir}/*)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/embedded_guest.hpp"
+#include "app/embedded_files.hpp"
 #include "store/schema.hpp"
 
 namespace sandbox::app {
@@ -11,7 +11,7 @@ struct Parts {
       : state(settings.state_dir),
         database(store::open_database(state)),
         backend(docker::make_backend(settings, settings.instance_id.value_or(store::instance_id(*database)),
-                                     embedded_guest(), io)) {}
+                                     embedded_guest(), embedded_dockerfile(), io)) {}
 
   net::IoThread io;
   store::StateDirectory state;

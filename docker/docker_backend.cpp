@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include "core/policy/runs.hpp"
+#include "docker/archive.hpp"
+#include "docker/containers.hpp"
 #include "docker/exec_stream.hpp"
-#include "docker/guest_archive.hpp"
-#include "docker/hardening.hpp"
 #include "docker/images.hpp"
+#include "docker/labels.hpp"
 #include "docker/networks.hpp"
 #include "guest/messages.hpp"
 #include "net/guest_client.hpp"
@@ -15,7 +16,6 @@ namespace sandbox::docker {
 namespace {
 
 constexpr unsigned kNotFound = 404;
-constexpr unsigned kConflict = 409;
 
 std::string container_path(const Experiment& experiment) {
   return "/containers/" + net::url_encode(experiment.sandbox->container_id);
@@ -43,14 +43,23 @@ std::string why_stopped(const Json& container) {
 
 class DockerBackend : public Backend {
  public:
-  DockerBackend(const Settings& settings, std::string instance, GuestProgram guest, net::IoThread& io)
-      : settings_(settings), instance_(std::move(instance)), guest_(guest), io_(io), engine_(settings) {}
+  DockerBackend(const Settings& settings, std::string instance, GuestProgram guest,
+                std::string_view dockerfile, net::IoThread& io)
+      : settings_(settings),
+        instance_(std::move(instance)),
+        guest_(guest),
+        dockerfile_(dockerfile),
+        io_(io),
+        engine_(settings) {}
 
   Health health() override { return engine_.find()->health; }
 
   void ensure_image(const std::string& image, const std::function<void(std::string)>& progress) override {
     if (inspect_image(engine_, image)) return;
-    pull_image(engine_, image, std::chrono::seconds(settings_.image_pull_timeout_seconds), progress);
+    const std::chrono::seconds timeout(settings_.image_pull_timeout_seconds);
+    settings_.runs.builds_image&& image == settings_.runs.image
+        ? build_or_pull_image(engine_, image, dockerfile_, timeout, progress)
+        : pull_image(engine_, image, timeout, progress);
   }
 
   NewSandbox create(const SandboxSpec& spec) override try {
@@ -60,28 +69,27 @@ class DockerBackend : public Backend {
     NewSandbox made;
     made.limits = experiment.limits =
         enforceable_limits(experiment.limits, engine_.found()->info, made.warnings);
-    const auto image = inspect_image(engine_, experiment.base_image).value_or(Json::object());
+    const auto inheritance =
+        spec.takes_over ? inherit_from(engine_, *spec.takes_over, experiment, instance_) : Inheritance{};
+    const auto image = spec.takes_over
+                           ? Json{{"Id", inheritance.image}}
+                           : inspect_image(engine_, experiment.base_image).value_or(Json::object());
     experiment.sandbox = {.engine = *engine_.found()->health.docker_host,
                           .image_id = field<std::string>(image, "/Id"),
                           .network = make_network(engine_, experiment, instance_),
                           .user = settings_.sandbox_user.value_or(field<std::string>(image, "/Config/User"))};
-
     if (experiment.identifier) {
       experiment.sandbox->user = named_sandbox_user(settings_);
-      experiment.sandbox->name = sandbox_name(*experiment.identifier);
       experiment.sandbox->policy_fingerprint = policy_fingerprint(settings_.runs);
     }
 
-    const auto created =
-        expect(engine_.send("POST", "/containers/create",
-                            container_request(placed, settings_, instance_, engine_.found()->info)),
-               "create the container");
-    experiment.sandbox->container_id = field<std::string>(created, "/Id");
-    for (const auto& warning : field<std::vector<std::string>>(created, "/Warnings")) {
+    const auto request = container_request(placed, settings_, instance_, engine_.found()->info, inheritance);
+    for (const auto& warning : create_container(engine_, request, experiment)) {
       made.warnings.push_back("Docker warns: " + warning);
     }
     start(experiment);
     made.guest = open_channel(experiment, spec.environment);
+    if (spec.takes_over) succeed(engine_, *spec.takes_over, experiment, made.warnings);
     made.sandbox = *experiment.sandbox;
     made.entrypoint = entrypoint_of(image);
     return made;
@@ -110,52 +118,14 @@ class DockerBackend : public Backend {
   }
 
   std::vector<EngineObject> list(const std::optional<std::string>& experiment_id) override {
-    std::vector<std::string> labels{fmt::format("{}={}", kInstanceLabel, instance_)};
-    if (experiment_id) labels.push_back(fmt::format("{}={}", kExperimentIdLabel, *experiment_id));
-    const auto filters = net::url_encode(Json{{"label", labels}}.dump());
-    const auto label = fmt::format("/Labels/{}", kExperimentIdLabel);
-    std::vector<EngineObject> objects;
-    for (const auto& [kind, path] :
-         {std::pair{EngineObject::Kind::container, "/containers/json?all=1&filters="},
-          {EngineObject::Kind::network, "/networks?filters="}}) {
-      const auto listing = expect(engine_.send("GET", path + filters), "list sandboxes");
-      // Taking it for an empty list would report a sandbox as gone.
-      if (!listing.is_array()) {
-        throw Error(ErrorCode::sandbox_backend_error,
-                    "Docker's list of sandboxes is no list. Check the engine, and call again.");
-      }
-      for (const auto& item : listing) {
-        objects.push_back({kind, field<std::string>(item, "/Id"), field<std::string>(item, label.c_str()),
-                           field<std::string>(item, "/State") == "exited"});
-      }
-    }
-    return objects;
+    return list_objects(engine_, instance_, experiment_id);
   }
 
-  std::vector<EngineObject> list_labelled(const std::optional<std::string>& /*identifier*/) override {
-    return {};
+  std::vector<EngineObject> list_labelled(const std::optional<std::string>& identifier) override {
+    return docker::list_labelled(engine_, identifier);
   }
 
-  void remove(const EngineObject& object) override {
-    const bool is_container = object.kind == EngineObject::Kind::container;
-    const auto path = (is_container ? "/containers/" : "/networks/") + net::url_encode(object.id);
-    auto request = engine_.request("DELETE", is_container ? path + "?force=1&v=1" : path);
-    // It takes as long as the sandbox has files.
-    request.timeout *= 10;
-    auto response = engine_.send(std::move(request));
-    // Someone else is removing it at this moment.
-    if (is_container && response.status == kConflict) {
-      response = engine_.send("POST", path + "/wait?condition=removed");
-    }
-    if (response.status == kNotFound) return;
-    const auto result = expect(response, is_container ? "remove the container" : "remove the network");
-    // A wait reports its failure inside a success.
-    if (const auto reason = field<std::string>(result, "/Error/Message"); !reason.empty()) {
-      throw Error(ErrorCode::sandbox_backend_error,
-                  fmt::format("Docker could not remove the container: {}.", abbreviate(reason, 600)),
-                  {{"reason", abbreviate(reason, 600)}});
-    }
-  }
+  void remove(const EngineObject& object) override { remove_object(engine_, object); }
 
  private:
   void check_support(const Experiment& experiment) {
@@ -177,7 +147,7 @@ class DockerBackend : public Backend {
   /// Uploads the guest each time, since a command may have deleted it.
   void start(const Experiment& experiment) {
     auto upload = engine_.request("PUT", container_path(experiment) + "/archive?path=/");
-    upload.body = guest_archive(guest_.bytes);
+    upload.body = archive_of(&kGuestPath[1], guest_.bytes);
     upload.content_type = "application/x-tar";
     expect(engine_.send(std::move(upload)), "copy the guest into the container");
     expect(engine_.send("POST", container_path(experiment) + "/start"), "start the container");
@@ -263,6 +233,7 @@ class DockerBackend : public Backend {
   const Settings& settings_;
   std::string instance_;
   GuestProgram guest_;
+  std::string_view dockerfile_;
   net::IoThread& io_;
   Engine engine_;
 };
@@ -270,8 +241,8 @@ class DockerBackend : public Backend {
 }  // namespace
 
 std::unique_ptr<Backend> make_backend(const Settings& settings, std::string instance, GuestProgram guest,
-                                      net::IoThread& io) {
-  return std::make_unique<DockerBackend>(settings, std::move(instance), guest, io);
+                                      std::string_view dockerfile, net::IoThread& io) {
+  return std::make_unique<DockerBackend>(settings, std::move(instance), guest, dockerfile, io);
 }
 
 }  // namespace sandbox::docker

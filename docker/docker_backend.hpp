@@ -11,8 +11,9 @@ struct GuestProgram {
   std::string_view architecture;
 };
 
-/// Touches no engine until it is used. It labels what it makes with `instance`, and sees nothing else.
+/// Touches no engine until it is used. It labels what it makes with `instance`. `dockerfile` is the text from
+/// which the runs' image is built, unless the settings name a file.
 std::unique_ptr<Backend> make_backend(const Settings& settings, std::string instance, GuestProgram guest,
-                                      net::IoThread& io);
+                                      std::string_view dockerfile, net::IoThread& io);
 
 }  // namespace sandbox::docker

@@ -1,20 +1,45 @@
 #include "docker/hardening.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
 
 #include "core/paths.hpp"
+#include "docker/labels.hpp"
 #include "guest/messages.hpp"
 
 namespace sandbox::docker {
 namespace {
 
-Json labels(const Experiment& experiment, const std::string& instance) {
-  return {{"sandbox-mcp.managed", "true"},
-          {"sandbox-mcp.experiment", experiment.project_name},
-          {kInstanceLabel, instance},
-          {kExperimentIdLabel, experiment.id}};
+struct Grant {
+  Privileges privileges;
+  /// Capabilities that the guest alone may use.
+  std::vector<std::string> lent;
+};
+
+/// The guest needs six capabilities to serve another user, whatever the operator allows root's commands.
+Grant grant_for(const Experiment& experiment, const Settings& settings) {
+  if (!experiment.identifier) return {{.added = settings.capabilities}};
+  Grant grant{settings.runs.privileges};
+  auto& added = grant.privileges.added;
+  auto& dropped = grant.privileges.dropped;
+  const auto lists = [](const auto& names, const char* name) { return std::ranges::count(names, name) > 0; };
+  const auto lend_if_missing = [&](const char* name) {
+    // As the engine reads the two lists. Its default set has every one that is asked about here.
+    const bool is_held = lists(added, "ALL")
+                             ? !lists(dropped, name)
+                             : lists(added, name) || (!lists(dropped, "ALL") && !lists(dropped, name));
+    if (is_held) return;
+    std::erase(dropped, name);
+    added.emplace_back(name);
+    grant.lent.emplace_back(name);
+  };
+  for (const char* name : {"CHOWN", "DAC_OVERRIDE", "FOWNER", "SETUID", "SETGID", "KILL"})
+    lend_if_missing(name);
+  // It takes this one to withhold the others.
+  if (!grant.lent.empty()) lend_if_missing("SETPCAP");
+  return grant;
 }
 
 Json read_only_bind(const std::string& source, const std::string& target) {
@@ -48,14 +73,15 @@ Json mounts(const SandboxSpec& spec) {
   return list;
 }
 
-Json host_config(const SandboxSpec& spec, const Settings& settings, const Json& engine_info) {
+Json host_config(const SandboxSpec& spec, const Settings& settings, const Privileges& privileges,
+                 const Json& engine_info) {
   const auto& limits = spec.experiment.limits;
   // Both count as memory that no kill can free. Under half together, filling them gives ENOSPC, not an OOM.
   const auto tmp_bytes = std::min(settings.tmpfs_size_mb * kMiB, limits.memory_bytes / 4);
   const auto shm_bytes = std::min(256 * kMiB, limits.memory_bytes / 8);
   Json config{{"Privileged", false},
-              {"CapDrop", {"ALL"}},
-              {"CapAdd", settings.capabilities},
+              {"CapDrop", privileges.dropped},
+              {"CapAdd", privileges.added},
               {"SecurityOpt", {"no-new-privileges:true"}},
               {"NanoCpus", std::llround(limits.cpu * 1e9)},
               {"Memory", limits.memory_bytes},
@@ -73,6 +99,8 @@ Json host_config(const SandboxSpec& spec, const Settings& settings, const Json& 
   // An engine drops other limits that it cannot enforce, but refuses this one. `enforceable_limits` has
   // warned.
   if (!field(engine_info, "/CpuCfsQuota", true)) config.erase("NanoCpus");
+  if (!privileges.no_new_privileges) config.erase("SecurityOpt");
+  if (spec.experiment.identifier && !settings.runs.tmp_is_in_memory) config.erase("Tmpfs");
   if (settings.runtime) config["Runtime"] = *settings.runtime;
   return config;
 }
@@ -101,21 +129,25 @@ Limits enforceable_limits(Limits wanted, const Json& engine_info, std::vector<st
 }
 
 Json container_request(const SandboxSpec& spec, const Settings& settings, const std::string& instance,
-                       const Json& engine_info) {
+                       const Json& engine_info, const Inheritance& inheritance) {
   const auto& experiment = spec.experiment;
-  return {{"Image", experiment.base_image},
-          {"Labels", labels(experiment, instance)},
+  auto [privileges, arguments] = grant_for(experiment, settings);
+  arguments.insert(arguments.begin(), "init");
+  auto host = host_config(spec, settings, privileges, engine_info);
+  if (!inheritance.volumes_from.empty()) host["VolumesFrom"] = Json::array({inheritance.volumes_from});
+  return {{"Image", inheritance.image.empty() ? experiment.base_image : inheritance.image},
+          {"Labels", container_labels(experiment, settings.profile, instance, inheritance.image)},
           // The guest is root, and drops to the sandbox's user for each command.
           {"User", "0:0"},
           {"Entrypoint", {kGuestPath}},
-          {"Cmd", {"init"}},
+          {"Cmd", arguments},
           {"WorkingDir", experiment.workspace_path},
           {"StopSignal", "SIGTERM"},
           // The image's own check would run as root.
           {"Healthcheck", {{"Test", {"NONE"}}}},
           // Skips the engine's network set-up, which is over half of a start.
           {"NetworkDisabled", experiment.network_mode == NetworkMode::none},
-          {"HostConfig", host_config(spec, settings, engine_info)}};
+          {"HostConfig", host}};
 }
 
 Json network_request(const Experiment& experiment, const std::string& name, const AddressRange& subnet,
@@ -125,7 +157,7 @@ Json network_request(const Experiment& experiment, const std::string& name, cons
           {"CheckDuplicate", true},
           {"Driver", "bridge"},
           {"IPAM", {{"Config", Json::array({{{"Subnet", subnet.text()}}})}}},
-          {"Labels", labels(experiment, instance)}};
+          {"Labels", owner_labels(experiment, instance)}};
 }
 
 }  // namespace sandbox::docker

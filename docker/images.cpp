@@ -1,10 +1,14 @@
 #include "docker/images.hpp"
 
+#include <system_error>
+
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "core/log.hpp"
 #include "core/policy/images.hpp"
+#include "docker/archive.hpp"
 #include "docker/credentials.hpp"
 #include "docker/pull_log.hpp"
 
@@ -64,6 +68,52 @@ class Throttle {
   std::tuple<std::int64_t, std::int64_t, bool> stage_;
 };
 
+std::string too_slow(std::chrono::seconds timeout) {
+  return fmt::format("it took longer than SANDBOX_MCP_IMAGE_PULL_TIMEOUT_SECONDS ({})", timeout.count());
+}
+
+struct BuildFailure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+std::string read_dockerfile(const std::string& path) {
+  // Opening a named pipe would otherwise wait for a writer.
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  std::string text;
+  const auto take = [&](std::string_view bytes) {
+    if (std::ssize(text.append(bytes)) > kMiB) throw BuildFailure("the file is over 1MB");
+  };
+  if (!file || !read_all(file.get(), take)) throw BuildFailure(std::generic_category().message(errno));
+  return text;
+}
+
+void build_image(Engine& engine, const std::string& image, std::string_view dockerfile,
+                 std::chrono::seconds timeout, const std::function<void(std::string)>& progress) {
+  PullLog build;
+  std::string shown;
+  progress("Building " + image);
+  auto request = engine.request("POST", "/build?forcerm=1&t=" + net::url_encode(image));
+  request.body = archive_of("Dockerfile", dockerfile);
+  request.content_type = "application/x-tar";
+  request.timeout = timeout;
+  request.on_body = [&](std::string_view bytes) {
+    build.feed(bytes);
+    if (build.step() != shown) progress(fmt::format("Building {}: {}", image, shown = build.step()));
+  };
+  try {
+    const auto response = engine.send(std::move(request));
+    if (!response.succeeded()) throw BuildFailure(complaint(response));
+  } catch (const net::TransportError&) {
+    throw BuildFailure(too_slow(timeout));
+  }
+  build.finish();
+  if (build.failure()) {
+    throw BuildFailure(*build.failure() +
+                       (build.last_output().empty() ? "" : "; its last output was: " + build.last_output()));
+  }
+  if (!inspect_image(engine, image)) throw BuildFailure("the engine ended the build without it");
+}
+
 }  // namespace
 
 std::optional<Json> inspect_image(Engine& engine, const std::string& image) {
@@ -97,14 +147,36 @@ void pull_image(Engine& engine, const std::string& image, std::chrono::seconds t
     const auto response = engine.send(std::move(request));
     if (!response.succeeded()) throw pull_failed(image, complaint(response), login);
   } catch (const net::TransportError&) {
-    throw pull_failed(
-        image,
-        fmt::format("it took longer than SANDBOX_MCP_IMAGE_PULL_TIMEOUT_SECONDS ({})", timeout.count()), {});
+    throw pull_failed(image, too_slow(timeout), {});
   }
   pull.finish();
   if (pull.failure()) throw pull_failed(image, *pull.failure(), login);
   // No line marks success on every engine.
   if (!inspect_image(engine, image)) throw pull_failed(image, "the engine ended the pull without it", login);
+}
+
+void build_or_pull_image(Engine& engine, const std::string& image, std::string_view usual_dockerfile,
+                         std::chrono::seconds timeout, const std::function<void(std::string)>& progress) {
+  const auto& path = engine.settings().runs.dockerfile;
+  const auto source = path.value_or("the built-in Dockerfile");
+  std::string reason;
+  try {
+    log::info("building_image", {{"image", image}, {"dockerfile", source}});
+    build_image(engine, image, path ? read_dockerfile(*path) : std::string(usual_dockerfile), timeout,
+                progress);
+    return;
+  } catch (const BuildFailure& failure) {
+    reason = failure.what();
+    log::warning("image_not_built", {{"image", image}, {"reason", reason}});
+  }
+  try {
+    pull_image(engine, image, timeout, progress);
+  } catch (Error& error) {
+    error.message.insert(0,
+                         fmt::format("Image '{}' could not be built from {}: {}. ", image, source, reason));
+    error.details.emplace_back("build_failure", reason);
+    throw;
+  }
 }
 
 }  // namespace sandbox::docker

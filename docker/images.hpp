@@ -12,4 +12,9 @@ std::optional<Json> inspect_image(Engine& engine, const std::string& image);
 void pull_image(Engine& engine, const std::string& image, std::chrono::seconds timeout,
                 const std::function<void(std::string)>& progress);
 
+/// Builds it from the settings' Dockerfile, else from `usual_dockerfile`, and pulls it if that fails. Each
+/// gets the whole `timeout`. Throws INVALID_IMAGE with both causes.
+void build_or_pull_image(Engine& engine, const std::string& image, std::string_view usual_dockerfile,
+                         std::chrono::seconds timeout, const std::function<void(std::string)>& progress);
+
 }  // namespace sandbox::docker

@@ -53,8 +53,8 @@ std::string create_own(Engine& engine, const Experiment& experiment, const std::
 
 std::string make_network(Engine& engine, const Experiment& experiment, const std::string& instance) {
   if (experiment.network_mode == NetworkMode::none) return "none";
-  return experiment.network_mode == NetworkMode::enabled ? "bridge"
-                                                         : create_own(engine, experiment, instance);
+  if (experiment.network_mode != NetworkMode::enabled) return create_own(engine, experiment, instance);
+  return experiment.identifier ? engine.settings().runs.network_name : "bridge";
 }
 
 void restore_network(Engine& engine, const Experiment& experiment, const std::string& instance) {

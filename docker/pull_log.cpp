@@ -59,6 +59,7 @@ void PullLog::take_line() {
                                                                 : failure_in(event);
   try {
     take_status(event);
+    take_build_output(strip_terminal_codes(field<std::string>(event, "/stream")));
   } catch (const UnexpectedValue&) {
     // Odd progress is no reason to give up a pull.
     return;
@@ -80,6 +81,18 @@ void PullLog::take_status(const Json& event) {
   }
   layer.is_downloaded = is_downloaded;
   layer.is_done = is_done;
+}
+
+void PullLog::take_build_output(const std::string& text) {
+  for (const auto raw : split(text, '\n')) {
+    const auto line = trim(raw);
+    if (line.starts_with("Step ") || line.starts_with("STEP ")) {
+      step_ = abbreviate(line, 100);
+      last_output_.clear();
+    } else if (!line.empty() && !line.starts_with("--->") && !line.starts_with("Removing intermediate")) {
+      last_output_ = abbreviate(line, 300);
+    }
+  }
 }
 
 PullProgress PullLog::progress() const {

@@ -22,8 +22,8 @@ struct PullProgress {
   std::string describe() const;
 };
 
-/// Reads the lines of JSON in which the engine reports on a pull, failures included. It takes any bytes, cut
-/// anywhere, in bounded memory, and never throws.
+/// Reads the lines of JSON in which the engine reports on a pull or a build, failures included. It takes any
+/// bytes, cut anywhere, in bounded memory, and never throws.
 class PullLog {
  public:
   /// The engine's lines have about 200 bytes, unless they quote a registry's error page.
@@ -38,6 +38,9 @@ class PullLog {
   PullProgress progress() const;
   /// The first that the engine reported, in short.
   const std::optional<std::string>& failure() const { return failure_; }
+  /// Of a build, in short: the instruction that it has reached, and the last line that this printed.
+  const std::string& step() const { return step_; }
+  const std::string& last_output() const { return last_output_; }
 
  private:
   struct Layer {
@@ -49,10 +52,13 @@ class PullLog {
 
   void take_line();
   void take_status(const Json& event);
+  void take_build_output(const std::string& text);
 
   std::string line_;
   std::map<std::string, Layer> layers_;
   std::optional<std::string> failure_;
+  std::string step_;
+  std::string last_output_;
 };
 
 }  // namespace sandbox::docker

@@ -4,12 +4,16 @@
 
 #include <unistd.h>
 
+#include "guest/capabilities.hpp"
 #include "guest/init.hpp"
 #include "guest/relay.hpp"
 
 int main(int argc, char** argv) try {
-  const std::string_view role = argc == 2 ? argv[1] : "";
-  if (role == "init" && ::getpid() == 1) return sandbox::guest::run_init();
+  const std::string_view role = argc >= 2 ? argv[1] : "";
+  if (role == "init" && ::getpid() == 1) {
+    sandbox::guest::withhold_capabilities({argv + 2, argv + argc});
+    return sandbox::guest::run_init();
+  }
   if (role == "relay") {
     sandbox::guest::run_relay();
     return 0;

@@ -1,4 +1,4 @@
-#include "app/embedded_guest.hpp"
+#include "app/embedded_files.hpp"
 
 // The assembler takes a megabyte in no time, where a generated array would take the compiler seconds.
 // ccache notices `.incbin`, and does not serve a stale guest.
@@ -7,11 +7,16 @@ asm(".pushsection .rodata\n"
     ".incbin \"" SANDBOX_GUEST_FILE
     "\"\n"
     "sandbox_guest_end:\n"
+    "sandbox_dockerfile:\n"
+    ".incbin \"" SANDBOX_DOCKERFILE
+    "\"\n"
+    ".byte 0\n"
     ".popsection\n");
 
 extern "C" {
 [[gnu::visibility("hidden")]] extern const char sandbox_guest_begin[];  // NOLINT(modernize-avoid-c-arrays)
 [[gnu::visibility("hidden")]] extern const char sandbox_guest_end[];    // NOLINT(modernize-avoid-c-arrays)
+[[gnu::visibility("hidden")]] extern const char sandbox_dockerfile[];   // NOLINT(modernize-avoid-c-arrays)
 }
 
 namespace sandbox::app {
@@ -26,5 +31,7 @@ docker::GuestProgram embedded_guest() {
 #endif
   return {{sandbox_guest_begin, sandbox_guest_end}, kArchitecture};
 }
+
+std::string_view embedded_dockerfile() { return sandbox_dockerfile; }
 
 }  // namespace sandbox::app

@@ -1,0 +1,112 @@
+#include "docker/containers.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "core/ids.hpp"
+#include "core/log.hpp"
+#include "core/policy/runs.hpp"
+#include "docker/labels.hpp"
+
+namespace sandbox::docker {
+namespace {
+
+constexpr unsigned kNotFound = 404;
+constexpr unsigned kConflict = 409;
+/// For work that takes as long as the sandbox has files.
+constexpr int kPatience = 10;
+
+bool is_name_taken(const net::HttpResponse& response) {
+  // Podman says it with status 500.
+  return response.status == kConflict ||
+         (!response.succeeded() && complaint(response).find("already in use") != std::string::npos);
+}
+
+void remove_container_or_network(Engine& engine, const EngineObject& object) {
+  const bool is_container = object.kind == EngineObject::Kind::container;
+  const auto path = (is_container ? "/containers/" : "/networks/") + net::url_encode(object.id);
+  auto request = engine.request("DELETE", is_container ? path + "?force=1&v=1" : path);
+  request.timeout *= kPatience;
+  auto response = engine.send(std::move(request));
+  // Someone else is removing it at this moment.
+  if (is_container && response.status == kConflict) {
+    response = engine.send("POST", path + "/wait?condition=removed");
+  }
+  if (response.status == kNotFound) return;
+  const auto result = expect(response, is_container ? "remove the container" : "remove the network");
+  // A wait reports its failure inside a success.
+  if (const auto reason = field<std::string>(result, "/Error/Message"); !reason.empty()) {
+    throw Error(ErrorCode::sandbox_backend_error,
+                fmt::format("Docker could not remove the container: {}.", abbreviate(reason, 600)),
+                {{"reason", abbreviate(reason, 600)}});
+  }
+}
+
+/// Never by force: the user may have built on it. Its sandbox is gone either way, and a sweep tries again.
+void remove_image(Engine& engine, const std::string& id) {
+  auto request = engine.request("DELETE", "/images/" + net::url_encode(id) + "?noprune=1");
+  request.timeout *= kPatience;
+  const auto response = engine.send(std::move(request));
+  if (response.succeeded() || response.status == kNotFound) return;
+  log::warning("image_not_removed", {{"engine_id", id}, {"reason", complaint(response)}});
+}
+
+}  // namespace
+
+std::vector<std::string> create_container(Engine& engine, const Json& request, Experiment& experiment) {
+  auto& name = experiment.sandbox->name;
+  const auto create = [&] {
+    return engine.send("POST", "/containers/create" + (name.empty() ? "" : "?name=" + name), request);
+  };
+  if (experiment.identifier) name = sandbox_name(*experiment.identifier);
+  auto response = create();
+  if (experiment.identifier && is_name_taken(response)) {
+    name += "-" + experiment.id.substr(kExperimentPrefix.size());
+    response = create();
+  }
+  const auto created = expect(response, "create the container");
+  experiment.sandbox->container_id = field<std::string>(created, "/Id");
+  return field<std::vector<std::string>>(created, "/Warnings");
+}
+
+Inheritance inherit_from(Engine& engine, const std::string& container_id, const Experiment& heir,
+                         const std::string& instance) {
+  const auto id = net::url_encode(container_id);
+  const auto container = expect(engine.send("GET", "/containers/" + id + "/json"), "inspect the old sandbox");
+  const auto mounts = field(container, "/Mounts", Json::array());
+  // mcp-sandboxd mounts nothing, so these can only be the image's own volumes.
+  if (!std::ranges::all_of(
+          mounts, [](const Json& mount) { return field<std::string>(mount, "/Type") == "volume"; })) {
+    throw Error(
+        ErrorCode::unsupported,
+        fmt::format("Container {} has this identifier, but also mounts that mcp-sandboxd never makes, so "
+                    "it is not taken over. Call restart_sandbox to replace it.",
+                    container_id.substr(0, 12)));
+  }
+  auto commit =
+      engine.request("POST", "/commit?container=" + id, {{"Labels", own_image_labels(heir, instance)}});
+  commit.timeout *= kPatience;
+  const auto image = expect(engine.send(std::move(commit)), "copy the old sandbox's files");
+  return {.image = field<std::string>(image, "/Id"), .volumes_from = mounts.empty() ? "" : container_id};
+}
+
+void succeed(Engine& engine, const std::string& container_id, Experiment& heir,
+             std::vector<std::string>& warnings) try {
+  remove_object(engine, {.id = container_id});
+  auto& sandbox = *heir.sandbox;
+  const auto name = sandbox_name(*heir.identifier);
+  if (sandbox.name == name) return;
+  const auto path = fmt::format("/containers/{}/rename?name={}", net::url_encode(sandbox.container_id), name);
+  if (engine.send("POST", path).succeeded()) sandbox.name = name;
+} catch (const Error& error) {
+  log::warning("take_over_unfinished", {{"engine_id", container_id}, {"reason", error.message}});
+  warnings.push_back("The container that this sandbox took over may still be there. " + error.message);
+}
+
+void remove_object(Engine& engine, const EngineObject& object) {
+  if (!object.id.empty()) remove_container_or_network(engine, object);
+  if (!object.own_image.empty()) remove_image(engine, object.own_image);
+}
+
+}  // namespace sandbox::docker

@@ -1,0 +1,174 @@
+#include "docker/labels.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include <fmt/format.h>
+
+namespace sandbox::docker {
+namespace {
+
+constexpr const char* kInstance = "sandbox-mcp.instance";
+constexpr const char* kExperimentId = "sandbox-mcp.id";
+constexpr const char* kProfile = "sandbox-mcp.profile";
+constexpr const char* kUser = "sandbox-mcp.user";
+/// `true` on the image and its id on the container, so that a user's commit of the container is no own image.
+constexpr const char* kOwnImage = "sandbox-mcp.own-image";
+
+// mcp-sandboxd's.
+constexpr const char* kRole = "mcp.role";
+constexpr const char* kIdentifier = "mcp.identifier";
+constexpr const char* kCreatedAt = "mcp.created_at_unix_ms";
+constexpr const char* kExpiresAt = "mcp.expires_at_unix_ms";
+constexpr const char* kImage = "mcp.image";
+constexpr const char* kFingerprint = "mcp.policy_fingerprint";
+
+constexpr const char* kContainers = "/containers/json?all=1&filters=";
+
+std::string label(const Json& item, const char* name) {
+  return field<std::string>(item, fmt::format("/Labels/{}", name).c_str());
+}
+
+std::string time_text(Timestamp time) { return std::to_string(time.time_since_epoch().count()); }
+
+std::optional<Timestamp> time_label(const Json& item, const char* name) {
+  const auto text = label(item, name);
+  std::int64_t count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  // The year 2200, which any clock's count can hold.
+  constexpr std::int64_t kLatest = 7'258'118'400'000;
+  if (error != std::errc() || end != text.data() + text.size() || count < 0) return std::nullopt;
+  return Timestamp(std::chrono::milliseconds(std::min(count, kLatest)));
+}
+
+Timestamp engine_time(const Json& container) {
+  return Timestamp(std::chrono::seconds(field<std::uint32_t>(container, "/Created")));
+}
+
+std::optional<LabelledSandbox> read_sandbox(const Json& container, Engine& engine) {
+  const bool is_ours = !label(container, kExperimentId).empty();
+  if (label(container, kRole) != "sandbox" || label(container, kIdentifier).empty() ||
+      (is_ours && label(container, kProfile) != name_of(Profile::sandboxd))) {
+    return std::nullopt;
+  }
+  const auto name = field<std::string>(container, "/Names/0");
+  const auto created_at = time_label(container, kCreatedAt).value_or(engine_time(container));
+  return LabelledSandbox{
+      .identifier = label(container, kIdentifier),
+      .image = label(container, kImage),
+      .sandbox = {.container_id = field<std::string>(container, "/Id"),
+                  .engine = *engine.found()->health.docker_host,
+                  .image_id = field<std::string>(container, "/ImageID"),
+                  .network = field<std::string>(container, "/HostConfig/NetworkMode"),
+                  .user = is_ours ? label(container, kUser) : "1000:1000",
+                  .name = name.substr(name.starts_with('/') ? 1 : 0),
+                  .policy_fingerprint = label(container, kFingerprint)},
+      .created_at = created_at,
+      .expires_at =
+          time_label(container, kExpiresAt).value_or(created_at + engine.settings().runs.default_ttl)};
+}
+
+EngineObject read_container(const Json& container, Engine& engine) {
+  const auto own_image = label(container, kOwnImage);
+  return {.id = field<std::string>(container, "/Id"),
+          .experiment_id = label(container, kExperimentId),
+          .is_stopped = field<std::string>(container, "/State") == "exited",
+          .labelled = read_sandbox(container, engine),
+          .own_image = own_image == field<std::string>(container, "/ImageID") ? own_image : ""};
+}
+
+Json fetch_listing(Engine& engine, const std::string& path,
+                   const std::map<std::string, std::string>& labels) {
+  auto wanted = Json::array();
+  for (const auto& [name, value] : labels) wanted.push_back(to_utf8(fmt::format("{}={}", name, value)));
+  auto listing =
+      expect(engine.send("GET", path + net::url_encode(Json{{"label", wanted}}.dump())), "list sandboxes");
+  // Taking it for an empty list would report a sandbox as gone.
+  if (!listing.is_array()) {
+    throw Error(ErrorCode::sandbox_backend_error,
+                "Docker's list of sandboxes is no list. Check the engine, and call again.");
+  }
+  return listing;
+}
+
+}  // namespace
+
+Json owner_labels(const Experiment& experiment, const std::string& instance) {
+  return {{"sandbox-mcp.managed", "true"},
+          {"sandbox-mcp.experiment", experiment.project_name},
+          {kInstance, instance},
+          {kExperimentId, experiment.id}};
+}
+
+Json container_labels(const Experiment& experiment, Profile profile, const std::string& instance,
+                      const std::string& own_image) {
+  auto labels = owner_labels(experiment, instance);
+  if (!experiment.identifier) return labels;
+  // Each is set even if empty, or the image's would show through.
+  labels.update({{kProfile, name_of(profile)},
+                 {kUser, experiment.sandbox->user},
+                 {kOwnImage, own_image},
+                 {kRole, "sandbox"},
+                 {kIdentifier, *experiment.identifier},
+                 {kCreatedAt, time_text(experiment.created_at)},
+                 {kExpiresAt, time_text(experiment.expires_at.value_or(experiment.created_at))},
+                 {kImage, experiment.base_image},
+                 {kFingerprint, experiment.sandbox->policy_fingerprint}});
+  return labels;
+}
+
+Json own_image_labels(const Experiment& experiment, const std::string& instance) {
+  auto labels = owner_labels(experiment, instance);
+  // A commit keeps the container's labels, which would make a sandbox of any container from this image.
+  labels.update({{kOwnImage, "true"}, {kRole, "image"}});
+  return labels;
+}
+
+std::vector<EngineObject> list_objects(Engine& engine, const std::string& instance,
+                                       const std::optional<std::string>& experiment_id) {
+  // A sandbox that was found by label has the instance of the server that made it.
+  std::map<std::string, std::string> labels;
+  experiment_id ? labels.emplace(kExperimentId, *experiment_id) : labels.emplace(kInstance, instance);
+  std::vector<EngineObject> objects;
+  for (const auto& container : fetch_listing(engine, kContainers, labels)) {
+    objects.push_back(read_container(container, engine));
+  }
+  for (const auto& network : fetch_listing(engine, "/networks?filters=", labels)) {
+    objects.push_back(
+        {EngineObject::Kind::network, field<std::string>(network, "/Id"), label(network, kExperimentId)});
+  }
+  // No other profile makes images, and an engine is slow to list them.
+  if (engine.settings().profile != Profile::sandboxd) return objects;
+  labels.emplace(kOwnImage, "true");
+  for (const auto& image : fetch_listing(engine, "/images/json?all=1&filters=", labels)) {
+    const auto id = field<std::string>(image, "/Id");
+    if (std::ranges::count(objects, id, &EngineObject::own_image) > 0) continue;
+    objects.push_back({.experiment_id = label(image, kExperimentId), .own_image = id});
+  }
+  return objects;
+}
+
+std::vector<EngineObject> list_labelled(Engine& engine, const std::optional<std::string>& identifier) {
+  std::map<std::string, std::string> labels{{kRole, "sandbox"}};
+  if (identifier) labels.emplace(kIdentifier, *identifier);
+  const auto& instance = engine.settings().instance_id;
+  // The engine counts in seconds, so the label breaks a tie. A guest marks the later half of a take-over.
+  std::multimap<std::tuple<Timestamp, Timestamp, bool>, EngineObject, std::greater<>> by_age;
+  for (const auto& container : fetch_listing(engine, kContainers, labels)) {
+    auto object = read_container(container, engine);
+    const auto state = field<std::string>(container, "/State");
+    const bool has_guest = !object.experiment_id.empty();
+    if (!object.labelled || state == "removing") continue;
+    if (has_guest && instance && label(container, kInstance) != *instance) continue;
+    // Or one that never started would wait for ever for its guest to stop it.
+    object.is_stopped = state == "exited" || state == "created" || state == "dead";
+    const std::tuple age{engine_time(container), object.labelled->created_at, has_guest};
+    by_age.emplace(age, std::move(object));
+  }
+  std::vector<EngineObject> objects;
+  objects.reserve(by_age.size());
+  for (auto& [age, object] : by_age) objects.push_back(std::move(object));
+  return objects;
+}
+
+}  // namespace sandbox::docker

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "docker/engine.hpp"
+
+// Writes the labels of what the server makes, and finds things again by them.
+namespace sandbox::docker {
+
+/// What everything that belongs to an experiment has.
+Json owner_labels(const Experiment& experiment, const std::string& instance);
+
+/// With an identifier, a container has mcp-sandboxd's labels too. `own_image` is as in `EngineObject`.
+Json container_labels(const Experiment& experiment, Profile profile, const std::string& instance,
+                      const std::string& own_image);
+
+Json own_image_labels(const Experiment& experiment, const std::string& instance);
+
+/// As `Backend::list`. An own image that has no container comes as a container with no id.
+std::vector<EngineObject> list_objects(Engine& engine, const std::string& instance,
+                                       const std::optional<std::string>& experiment_id);
+
+/// As `Backend::list_labelled`, newest first.
+std::vector<EngineObject> list_labelled(Engine& engine, const std::optional<std::string>& identifier);
+
+}  // namespace sandbox::docker

@@ -1,0 +1,27 @@
+#include "guest/capabilities.hpp"
+
+#include <linux/capability.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#include "guest/capability_names.hpp"
+#include "guest/system.hpp"
+
+namespace sandbox::guest {
+
+void withhold_capabilities(std::span<char* const> names) {
+  if (names.empty()) return;
+  __user_cap_header_struct header{.version = _LINUX_CAPABILITY_VERSION_3, .pid = 0};
+  std::array<__user_cap_data_struct, 2> held{};
+  if (::syscall(SYS_capget, &header, held.data()) != 0) refuse_with_errno("cannot read the capabilities");
+  // An exec gives root the union of these two sets. The guest keeps what it holds, as it never execs.
+  for (const std::string name : names) {
+    const auto number = capability_number(name);
+    if (!number) throw Refusal("there is no capability " + name);
+    if (::prctl(PR_CAPBSET_DROP, *number, 0, 0, 0) != 0) refuse_with_errno("cannot withhold " + name);
+    held.at(*number / 32).inheritable &= ~(1U << *number % 32);
+  }
+  if (::syscall(SYS_capset, &header, held.data()) != 0) refuse_with_errno("cannot withhold capabilities");
+}
+
+}  // namespace sandbox::guest

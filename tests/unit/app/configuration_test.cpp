@@ -78,6 +78,51 @@ TEST_CASE("a value that does not fit names its variable") {
   }
 }
 
+TEST_CASE("each of mcp-sandboxd's variables reaches its setting, with or without the prefix") {
+  const Environment values{{"SANDBOX_IMAGE", "a"},
+                           {"DEFAULT_MEMORY_MB", "64"},
+                           {"DEFAULT_STDOUT_MAX_BYTES", "1"},
+                           {"DEFAULT_STDERR_MAX_BYTES", "2"},
+                           {"DEFAULT_AWAIT_TIMEOUT_MS", "3"},
+                           {"DEFAULT_TTL_SECONDS", "4"},
+                           {"MAX_TTL_SECONDS", "5"},
+                           {"REAPER_INTERVAL_MS", "6"},
+                           {"MAX_RUNS", "7"},
+                           {"ARTIFACTS_MAX_EXTRACT_BYTES", "8"},
+                           {"ARTIFACTS_MAX_EXTRACT_FILES", "9"},
+                           {"ARTIFACTS_MAX_EXTRACT_FILE_BYTES", "0"},
+                           {"DEFAULT_AWAIT_COMPLETION", "y"},
+                           {"AUTO_BUILD_SANDBOX_IMAGE", "n"},
+                           {"CORS_ALLOW_ORIGINS", "http://a, http://b"},
+                           {"DEBUG_UI_ENABLED", "1"},
+                           {"LOG_HTTP_REQUESTS", "on"},
+                           {"LOG_MCP_REQUESTS", "yes"},
+                           {"LOG_TOOLCALLS", "true"},
+                           {"TOOL_DESC_RUN_SANDBOX_OVERRIDE", "Run."},
+                           {"TOOL_DESC_DELETE_SANDBOX_APPEND", "Mind."}};
+  for (const std::string prefix : {"", "SANDBOX_MCP_"}) {
+    Environment environment;
+    for (const auto& [name, value] : values) environment[prefix + name] = value;
+    const auto read = app::read_configuration(environment, {.is_named_sandboxd = true});
+    const auto& runs = read.settings.runs;
+    CHECK(read.unknown_variables.empty());
+    CHECK(std::vector{runs.limits.memory_bytes, runs.max_stdout_bytes, runs.max_stderr_bytes,
+                      runs.await_timeout.count(), runs.default_ttl.count(), runs.max_ttl.count(),
+                      runs.reaper_interval.count(), runs.max_runs, runs.max_artifact_total_bytes,
+                      runs.max_artifact_files, runs.max_artifact_file_bytes} ==
+          std::vector<std::int64_t>{64 * kMiB, 1, 2, 3, 4, 5, 6, 7, 8, 9, 0});
+    CHECK((runs.awaits_completion && !runs.builds_image));
+    CHECK(read.http.allowed_origins == Strings{"http://a", "http://b"});
+    CHECK((read.http.has_debug_page && read.http.logs_http_requests && read.http.logs_mcp_requests));
+    CHECK(runs.description_overrides == Environment{{"run_sandbox", "Run."}});
+    CHECK(runs.description_additions == Environment{{"delete_sandbox", "Mind."}});
+
+    environment[prefix + "TOOL_DESC_OVERRIDES_ENABLED"] = "false";
+    CHECK(app::read_configuration(environment, {.is_named_sandboxd = true})
+              .settings.runs.description_overrides.empty());
+  }
+}
+
 TEST_CASE("a named engine is the only one tried") {
   Settings settings{.home = "/home/dev"};
   CHECK(docker::candidate_hosts(settings).at(1) == "unix:///home/dev/.docker/run/docker.sock");
@@ -85,6 +130,16 @@ TEST_CASE("a named engine is the only one tried") {
   CHECK(docker::candidate_hosts(settings) == Strings{"unix:///plain"});
   settings.docker_host = "unix:///ours";
   CHECK(docker::candidate_hosts(settings) == Strings{"unix:///ours"});
+}
+
+TEST_CASE("the sandboxd profile looks for an engine where mcp-sandboxd does") {
+  Settings settings{.environment = {{"XDG_RUNTIME_DIR", "/run/user/7"}, {"DOCKER_CONTEXT", "other"}},
+                    .profile = Profile::sandboxd};
+  CHECK(docker::candidate_hosts(settings) ==
+        Strings{"unix:///run/user/7/podman/podman.sock", "unix:///run/user/7/docker.sock",
+                "unix:///run/podman/podman.sock", "unix:///var/run/docker.sock", "unix:///run/docker.sock"});
+  settings.environment["DOCKER_HOST"] = "unix:///plain";
+  CHECK(docker::candidate_hosts(settings) == Strings{"unix:///plain"});
 }
 
 TEST_CASE("an engine that should be reached over TLS is never reached without") {

@@ -257,12 +257,14 @@ class RunActor : public Actor {
   }
 
   void answer_by(Instant time) {
-    // Even a long wait leaves no long timer behind in the clock.
-    at(std::min(time, now() + 10s), [this, time] {
-      if (!caller_ || run_.has_ended()) return;
-      now() < time ? answer_by(time) : journal_.save([this] {
-        if (!run_.has_ended()) answer_so_far();
-      });
+    if (!caller_ || run_.has_ended()) return;
+    if (now() < time) {
+      // In steps, so that a quick run leaves no long timer behind in the clock.
+      at(std::min(time, now() + 10s), [this, time] { answer_by(time); });
+      return;
+    }
+    journal_.save([this] {
+      if (!run_.has_ended()) answer_so_far();
     });
   }
 

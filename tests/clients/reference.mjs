@@ -24,17 +24,25 @@ function typeOf(schema) {
 function fieldsOf(schema) {
   return Object.entries(schema.properties).map(([name, field]) => {
     const inner = field.items ?? field;
-    const label = code(name + (field.items ? '[]' : '') + (field.type.includes('null') ? '?' : ''));
+    const mayBeMissing = field.type.includes('null') || !schema.required.includes(name);
+    const label = code(name + (field.items ? '[]' : '') + (mayBeMissing ? '?' : ''));
     return inner.properties ? `${label} (${fieldsOf(inner)})` : label;
   }).join(', ');
 }
 
-function toolSection({ name, description, inputSchema, outputSchema }) {
-  const rows = Object.entries(inputSchema.properties).map(([argument, schema]) => [
-    code(argument) + (inputSchema.required.includes(argument) ? ' (required)' : ''),
-    typeOf(schema),
-    prose(schema.description),
+function argumentRows({ properties = {}, required }, prefix = '') {
+  return Object.entries(properties).flatMap(([argument, schema]) => [
+    [
+      code(prefix + argument) + (required.includes(argument) ? ' (required)' : ''),
+      typeOf(schema),
+      prose(schema.description),
+    ],
+    ...argumentRows(schema.items ?? schema, `${prefix}${argument}${schema.items ? '[]' : ''}.`),
   ]);
+}
+
+function toolSection({ name, description, inputSchema, outputSchema }) {
+  const rows = argumentRows(inputSchema);
   const argumentTable = rows.length > 0 ? [table(['Argument', 'Type', 'Meaning'], rows)] : [];
   return [`## ${name}`, prose(description), ...argumentTable, `Result: ${fieldsOf(outputSchema)}.`];
 }
@@ -46,7 +54,8 @@ export async function renderReference(server) {
   return [
     '# Tools and resources',
     '`./dev docs` makes this page from the declarations in `protocol/`. In a result, `[]` marks a list and\n' +
-      '`?` a field that may be null. [Experiments and jobs](experiments.md) has the states and error codes.',
+      '`?` a field that may be null or absent. [Experiments and jobs](experiments.md) has the states and\n' +
+      'error codes, and [Runs](runs.md) the rules of the last three tools.',
     ...server.tools.flatMap(toolSection),
     '## Resources',
     table(['URI', 'Type', 'Body'], rows),

@@ -26,6 +26,9 @@ const ARGUMENTS = {
   destroy_experiment: 'experiment_id*',
   compare_experiments: 'experiment_ids* labels',
   check_sandbox_runtime: '',
+  run_sandbox: 'identifier* commands* options',
+  delete_sandbox: 'identifier*',
+  restart_sandbox: 'identifier* options',
 };
 
 const { tools, client } = await sharedServer();
@@ -47,7 +50,7 @@ const namesWhere = (predicate) =>
     .map(({ name }) => name)
     .sort();
 
-test('there are the 15 tools, and none is named after Docker', () => {
+test('there are the 18 tools, and none is named after Docker', () => {
   assert.deepEqual(
     namesWhere(({ name }) => name.startsWith('docker_')),
     [],

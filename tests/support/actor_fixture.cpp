@@ -45,6 +45,9 @@ void FakeServer::kill(const std::string& actor_id) {
     Runtime::kill(runtime.persistence());
   } else if (actor_id == "docker_client") {
     Runtime::kill(runtime.docker_client());
+  } else if (actor_id == "run_manager") {
+    send(runtime.registry(), ResolveRunManager{},
+         Reply<RunManagerAddress>([](auto found) { Runtime::kill(found.value()); }));
   } else {
     send(runtime.registry(), Resolve{actor_id},
          Reply<ExperimentAddress>([](auto found) { Runtime::kill(found.value()); }));

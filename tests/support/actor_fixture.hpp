@@ -60,7 +60,7 @@ class FakeServer {
   void run(std::size_t steps = std::numeric_limits<std::size_t>::max());
   void pass(std::chrono::milliseconds time);
 
-  /// `persistence`, `docker_client`, or an experiment's id.
+  /// `persistence`, `docker_client`, `run_manager`, or an experiment's id.
   void kill(const std::string& actor_id);
   std::optional<actors::ActorView> actor(const std::string& actor_id);
   store::Database& database() { return *database_; }

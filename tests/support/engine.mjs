@@ -47,6 +47,8 @@ export const removeContainer = (id) => engineRequest('DELETE', `/containers/${id
 
 export const removeNetwork = (id) => engineRequest('DELETE', `/networks/${id}`).catch(nullIfMissing);
 
+export const stopContainer = (id) => engineRequest('POST', `/containers/${id}/stop`);
+
 /** Starts a container that the server did not make, and resolves to its id. */
 export async function startContainer(config) {
   const { Id } = await engineRequest('POST', '/containers/create', config);

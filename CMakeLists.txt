@@ -58,6 +58,7 @@ pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(git2 REQUIRED IMPORTED_TARGET libgit2)
 pkg_check_modules(pugixml REQUIRED IMPORTED_TARGET pugixml)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+include(cmake/httplib.cmake)
 
 # The guest runs in images that may have no libraries at all.
 file(GLOB guest_sources CONFIGURE_DEPENDS guest/*.cpp)
@@ -83,6 +84,7 @@ add_layer(workspace core PkgConfig::git2 ZLIB::ZLIB)
 add_layer(docker net PkgConfig::archive)
 add_layer(actors store workspace ${CAF_CORE})
 add_layer(protocol actors)
+set_source_files_properties(protocol/http/wire.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${httplib_dir}")
 add_layer(app protocol docker CLI11::CLI11)
 
 target_compile_definitions(protocol PUBLIC SANDBOX_MCP_VERSION="${PROJECT_VERSION}")

@@ -8,27 +8,62 @@
 #include "app/env_file.hpp"
 #include "app/parts.hpp"
 #include "core/paths.hpp"
+#include "protocol/http/listener.hpp"
+#include "protocol/http/site.hpp"
 #include "protocol/stdio.hpp"
 
 namespace sandbox::app {
 namespace {
 
-[[noreturn]] void serve(const Settings& settings, Descriptor output) {
-  Parts parts(settings);
-  actors::Service service({settings, parts.state, *parts.database, *parts.backend});
-  const protocol::Methods methods(settings, service);
-  protocol::StdioTransport transport(methods, STDIN_FILENO, std::move(output));
+/// The actors, and MCP's methods on them.
+struct Server {
+  explicit Server(const Settings& settings)
+      : parts(settings),
+        service({settings, parts.state, *parts.database, *parts.backend}),
+        methods(settings, service) {}
+
+  Parts parts;
+  actors::Service service;
+  protocol::Methods methods;
+};
+
+/// Clients kill their servers, so nothing depends on a clean shutdown, and a slow pull must not delay this
+/// one.
+[[noreturn]] void stop() {
+  log::info("server_stopped");
+  log::drain();
+  std::_Exit(0);
+}
+
+[[noreturn]] void serve_stdio(const Settings& settings, Descriptor output) {
+  const Server server(settings);
+  protocol::StdioTransport transport(server.methods, STDIN_FILENO, std::move(output));
   log::info("server_started", {{"version", SANDBOX_MCP_VERSION}, {"state_dir", settings.state_dir}});
   if (::isatty(STDIN_FILENO) != 0) {
     log::warning("waiting_for_a_client",
                  {{"hint", "This is an MCP server for an agent to start. Try --check or --help."}});
   }
   transport.serve();
-  log::info("server_stopped");
-  log::drain();
-  // Clients kill their servers, so nothing depends on a clean shutdown, and a slow pull must not delay this
-  // one.
-  std::_Exit(0);
+  stop();
+}
+
+[[noreturn]] void serve_http(const Settings& settings, const protocol::http::Options& options) {
+  using protocol::http::Site;
+  // First, so that a server that cannot listen touches nothing.
+  protocol::http::Listener listener(options);
+  Server server(settings);
+  Site site(settings, options, server.methods, server.service);
+  log::info("server_started", {{"version", SANDBOX_MCP_VERSION},
+                               {"state_dir", settings.state_dir},
+                               {"url", listener.origin() + settings.mcp_path}});
+  listener.serve(std::bind_front(&Site::handle, &site), std::bind_front(&Site::tend, &site));
+  stop();
+}
+
+/// The kernel spares a container's process 1 the signals that it has no handler for.
+void end_at_signals_as_process_1() {
+  if (::getpid() != 1) return;
+  for (const int signal : {SIGTERM, SIGINT}) std::signal(signal, [](int /*signal*/) { std::_Exit(0); });
 }
 
 void log_warnings(const Configuration& configuration, const Environment& from_file) {
@@ -48,6 +83,7 @@ void log_warnings(const Configuration& configuration, const Environment& from_fi
 int run(const Options& options) {
   auto output = protocol::claim_standard_output();
   std::signal(SIGPIPE, SIG_IGN);
+  end_at_signals_as_process_1();
   auto environment = process_environment();
   const auto from_file = options.env_file
                              ? read_env_file(expand_home(*options.env_file, find_home(environment)))
@@ -57,10 +93,8 @@ int run(const Options& options) {
   log::start(configuration.log_level, configuration.log_format);
   log_warnings(configuration, from_file);
   if (options.check) return run_check(configuration, output.get());
-  if (configuration.transport == Transport::http) {
-    throw Error(ErrorCode::invalid_argument, "This version does not serve http. Use --transport stdio.");
-  }
-  serve(configuration.settings, std::move(output));
+  if (configuration.transport == Transport::http) serve_http(configuration.settings, configuration.http);
+  serve_stdio(configuration.settings, std::move(output));
 }
 
 }  // namespace

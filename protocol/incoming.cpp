@@ -49,17 +49,18 @@ tl::expected<Json, RpcError> Incoming::parse() const {
   }
   // The library would stop reading there, and drop the rest without a word.
   if (text_.find('\0') != std::string::npos) {
-    return refuse(
-        RpcError::kParseError,
-        "The message is not JSON: it holds a NUL byte. Send one JSON-RPC message per line, in UTF-8.");
+    return refuse(RpcError::kParseError,
+                  "The message is not JSON: it holds a NUL byte. Send one JSON-RPC message per line or POST, "
+                  "in UTF-8.");
   }
   try {
     return Json::parse(text_);
   } catch (const Json::exception& error) {
     const std::string_view reason = error.what();
-    return refuse(RpcError::kParseError,
-                  fmt::format("The message is not JSON: {}. Send one JSON-RPC message per line, in UTF-8.",
-                              abbreviate(trim(reason.substr(reason.find(']') + 1)), 200)));
+    return refuse(
+        RpcError::kParseError,
+        fmt::format("The message is not JSON: {}. Send one JSON-RPC message per line or POST, in UTF-8.",
+                    abbreviate(trim(reason.substr(reason.find(']') + 1)), 200)));
   }
 }
 

@@ -13,6 +13,7 @@ struct RpcError {
   static constexpr int kInvalidParams = -32602;
   static constexpr int kInternalError = -32603;
   static constexpr int kResourceNotFound = -32002;
+  static constexpr int kHeaderMismatch = -32020;
   static constexpr int kUnsupportedVersion = -32022;
 
   int code = kInternalError;

@@ -7,16 +7,18 @@
 
 #include "core/ids.hpp"
 #include "core/log.hpp"
+#include "core/metrics.hpp"
+#include "protocol/envelope.hpp"
+#include "protocol/sandboxd.hpp"
 #include "protocol/tools/all.hpp"
 
 namespace sandbox::protocol {
 namespace {
 
-constexpr const char* kVersionKey = "io.modelcontextprotocol/protocolVersion";
-constexpr const char* kCapabilitiesKey = "io.modelcontextprotocol/clientCapabilities";
-
 Json server_info() { return {{"name", "Sandbox MCP"}, {"version", SANDBOX_MCP_VERSION}}; }
-Json capabilities() { return {{"tools", Json::object()}, {"resources", Json::object()}}; }
+Json capabilities() {
+  return {{"tools", Json::object()}, {"resources", {{"subscribe", true}}}, {"prompts", Json::object()}};
+}
 
 Json supported_revisions() {
   auto revisions = Json::array({kModernRevision});
@@ -24,16 +26,9 @@ Json supported_revisions() {
   return revisions;
 }
 
-std::string string_param(const Json& params, const char* name) {
-  const auto found = params.find(name);
-  if (found != params.end() && found->is_string()) return found->get<std::string>();
-  throw RpcError{RpcError::kInvalidParams, fmt::format("params.{} must be a string.", name)};
-}
-
 Json initialize(const Json& params, const std::string& instructions) {
   const auto wanted = string_param(params, "protocolVersion");
-  const bool is_known = std::ranges::find(kLegacyRevisions, wanted) != kLegacyRevisions.end();
-  return {{"protocolVersion", is_known ? wanted : kLegacyRevisions.front()},
+  return {{"protocolVersion", is_legacy_revision(wanted) ? wanted : kLegacyRevisions.front()},
           {"capabilities", capabilities()},
           {"serverInfo", server_info()},
           {"instructions", instructions}};
@@ -81,7 +76,26 @@ Details log_fields(const std::string& tool, const Json& arguments, const Result<
   return fields;
 }
 
+bool is_policy_refusal(const Error& error) {
+  if (error.code == ErrorCode::invalid_image)
+    return details_of(error).value("reason", Json()) == "not allowed";
+  return error.code == ErrorCode::policy_violation || error.code == ErrorCode::unauthorized_path;
+}
+
 }  // namespace
+
+RpcError incomplete_meta() {
+  return {RpcError::kInvalidParams,
+          fmt::format("params._meta must hold {} and {}.", kVersionKey, kCapabilitiesKey)};
+}
+
+RpcError unsupported_revision(const std::string& requested) {
+  return {RpcError::kUnsupportedVersion,
+          fmt::format(
+              "Unsupported protocol version. Name {} in _meta, or agree on an earlier one with initialize.",
+              kModernRevision),
+          Json{{"supported", supported_revisions()}, {"requested", abbreviate(requested, 80)}}};
+}
 
 Era era_of(const std::string& method, const Json& params) {
   const auto meta = params.value("_meta", Json::object());
@@ -90,25 +104,25 @@ Era era_of(const std::string& method, const Json& params) {
   if (!is_modern || method == "initialize") return Era::legacy;
   const bool has_version = meta.contains(kVersionKey) && meta.at(kVersionKey).is_string();
   if (has_version && meta.at(kVersionKey).get<std::string>() != kModernRevision) {
-    throw RpcError{
-        RpcError::kUnsupportedVersion,
-        fmt::format(
-            "Unsupported protocol version. Name {} in _meta, or agree on an earlier one with initialize.",
-            kModernRevision),
-        Json{{"supported", supported_revisions()}, {"requested", meta.at(kVersionKey)}}};
+    throw unsupported_revision(meta.at(kVersionKey).get<std::string>());
   }
   if (!has_version || !meta.contains(kCapabilitiesKey) || !meta.at(kCapabilitiesKey).is_object()) {
-    throw RpcError{RpcError::kInvalidParams,
-                   fmt::format("params._meta must hold {} and {}.", kVersionKey, kCapabilitiesKey)};
+    throw incomplete_meta();
   }
   return Era::modern;
 }
 
 Methods::Methods(const Settings& settings, actors::Service& service)
     : service_(service),
+      is_sandboxd_(settings.profile == Profile::sandboxd),
       instructions_(instructions(settings)),
       tools_(all_tools(settings)),
-      resources_(all_resources(settings)) {}
+      resources_(all_resources(settings)),
+      subscriptions_(resources_, service) {}
+
+RpcError Methods::invalid_params(const std::string& reason) const {
+  return is_sandboxd_ ? sandboxd::invalid_params(reason) : RpcError{RpcError::kInvalidParams, reason};
+}
 
 void Methods::handle(const Request& request, std::function<void(Outcome)> respond) const {
   if (request.era == Era::modern) {
@@ -144,7 +158,6 @@ Json Methods::answer_at_once(const Request& request) const {
   if (method == "resources/templates/list") {
     return page("resourceTemplates", resources_, add_if_template_is(true));
   }
-  // Some clients ask for prompts, and set a log level, without looking at the capabilities.
   if (method == "prompts/list") return {{"prompts", Json::array()}};
   if (method == "prompts/get") throw RpcError{RpcError::kInvalidParams, "This server has no prompts."};
   if (method == "server/discover") {
@@ -152,17 +165,25 @@ Json Methods::answer_at_once(const Request& request) const {
             {"capabilities", capabilities()},
             {"instructions", instructions_}};
   }
-  if (request.era == Era::legacy && method == "initialize") return initialize(request.params, instructions_);
+  if (request.era == Era::legacy && method == "initialize") {
+    return is_sandboxd_ ? sandboxd::initialize(request.params) : initialize(request.params, instructions_);
+  }
+  // Some clients set a log level without looking at the capabilities.
   if (request.era == Era::legacy && (method == "ping" || method == "logging/setLevel")) return Json::object();
+  if (is_sandboxd_ && method == "notifications/initialized") return Json::object();
+  if (is_sandboxd_) throw sandboxd::method_not_found(method);
   throw RpcError{RpcError::kMethodNotFound,
                  fmt::format("Unknown method '{}'. Start with tools/list.", abbreviate(method, 80))};
 }
 
 void Methods::call_tool(const Request& request, const Respond& respond) const {
-  const auto name = string_param(request.params, "name");
+  if (!member_or_empty(request.params, "name").is_string())
+    throw invalid_params("params.name must be a string.");
+  const auto name = request.params.at("name").get<std::string>();
   const auto tool =
       std::ranges::find_if(tools_, [&](const Tool& one) { return one.listing.at("name") == name; });
   if (tool == tools_.end()) {
+    if (is_sandboxd_) throw sandboxd::tool_not_found(name);
     throw RpcError{RpcError::kInvalidParams,
                    fmt::format("Unknown tool '{}'. tools/list has the names.", abbreviate(name, 80))};
   }
@@ -174,14 +195,22 @@ void Methods::call_tool(const Request& request, const Respond& respond) const {
   const auto warnings = std::make_shared<Warnings>();
   auto caller = request.caller;
   caller.on_warning = std::bind_front(&Warnings::add, warnings);
-  const auto finish = [name, ids, respond, warnings](const Result<ToolOutput>& result) {
-    respond(tool_result(result, warnings->take()));
+  const auto finish = [this, name, ids, respond, warnings, start = std::chrono::steady_clock::now()](
+                          sandboxd::Stage stage, const Result<ToolOutput>& result) {
+    // First, so that whoever has the answer finds it counted.
+    metrics::observe(metrics::Timing::tool_call, std::chrono::steady_clock::now() - start, name);
+    if (!result && is_policy_refusal(result.error())) {
+      metrics::count(metrics::Counter::policy_refusals, name_of(result.error().code));
+    }
+    const auto error =
+        is_sandboxd_ && !result ? sandboxd::tool_error(name, result.error(), stage) : std::nullopt;
+    respond(error ? tl::unexpected<RpcError>(*error) : Outcome(tool_result(result, warnings->take())));
     log::write(result ? log::Level::info : log::Level::warning, "tool_call", log_fields(name, ids, result));
   };
   try {
-    tool->call(service_, arguments, std::move(caller), finish);
+    tool->call(service_, arguments, std::move(caller), std::bind_front(finish, sandboxd::Stage::working));
   } catch (const Error& error) {
-    finish(tl::unexpected<Error>(error));
+    finish(sandboxd::Stage::reading_arguments, tl::unexpected<Error>(error));
   }
 }
 
@@ -198,7 +227,8 @@ void Methods::read_resource(const Request& request, const Respond& respond) cons
       service_, *resource->match(uri), request.caller,
       [=, mime_type = resource->mime_type](const Result<Json>& body) {
         if (!body) {
-          const bool is_missing = body.error().code == ErrorCode::experiment_not_found;
+          const bool is_missing = body.error().code == ErrorCode::experiment_not_found ||
+                                  body.error().code == ErrorCode::run_not_found;
           return respond(tl::unexpected<RpcError>({is_missing ? not_found.code : RpcError::kInternalError,
                                                    describe(body.error()), not_found.data}));
         }

@@ -3,12 +3,13 @@
 #include "protocol/incoming.hpp"
 #include "protocol/resources.hpp"
 #include "protocol/revisions.hpp"
+#include "protocol/subscriptions.hpp"
 
 namespace sandbox::protocol {
 
 using Outcome = tl::expected<Json, RpcError>;
 
-/// MCP's methods in both eras. It keeps nothing between requests, so every connection can share one.
+/// MCP's methods in both eras. It keeps nothing of any one client, so all can share it.
 class Methods {
  public:
   struct Request {
@@ -23,6 +24,12 @@ class Methods {
   /// Throws `RpcError`, or calls `respond` once, now or later and on any thread.
   void handle(const Request& request, std::function<void(Outcome)> respond) const;
 
+  Subscriptions& subscriptions() const { return subscriptions_; }
+
+  /// Whether answers are framed as mcp-sandboxd's.
+  bool is_sandboxd() const { return is_sandboxd_; }
+  RpcError invalid_params(const std::string& reason) const;
+
  private:
   using Respond = std::function<void(Outcome)>;
 
@@ -31,10 +38,15 @@ class Methods {
   void read_resource(const Request& request, const Respond& respond) const;
 
   actors::Service& service_;
+  bool is_sandboxd_;
   std::string instructions_;
   std::vector<Tool> tools_;
   std::vector<Resource> resources_;
+  mutable Subscriptions subscriptions_;
 };
+
+RpcError incomplete_meta();
+RpcError unsupported_revision(const std::string& requested);
 
 /// Which era a request belongs to. Throws `RpcError` if its `_meta` is incomplete or names another revision.
 Era era_of(const std::string& method, const Json& params);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "protocol/run_shapes.hpp"
 #include "protocol/shapes.hpp"
 
 namespace sandbox::protocol {
@@ -145,6 +146,20 @@ InspectChanges whole_diff(const std::string& id) {
       id};
 }
 
+std::vector<Resource> run_resources() {
+  const auto newest = [](const std::string& /*none*/) { return ListRuns{.limit = 100}; };
+  const auto summaries = [](const std::string& /*none*/, const std::vector<Run>& runs) {
+    auto list = Json::array();
+    for (const auto& run : runs) list.push_back(run_summary_json(run));
+    return Json{{"runs", std::move(list)}};
+  };
+  const auto whole = [](const std::string& /*id*/, const Run& run) { return run_json(fit_for_message(run)); };
+  return {
+      {"sandbox://runs", "runs", "The newest 100 runs.", reader(newest, summaries), Subject::Kind::runs},
+      {"sandbox://runs/{run_id}", "run", "A run's state, its commands with their output, and its artifacts.",
+       reader(about<ReadRun>, whole), Subject::Kind::run}};
+}
+
 }  // namespace
 
 Json Resource::listing() const {
@@ -171,28 +186,32 @@ std::vector<Resource> all_resources(const Settings& settings) {
   const auto newest = [](const std::string& /*none*/) { return ListExperiments{.limit = 100}; };
   const auto describe_actors = [](const std::string& /*any*/) { return DescribeActors{}; };
   const auto as_text = [](const std::string& /*id*/, const std::string& text) { return text; };
-  return {
+  const auto its_own = Subject::Kind::experiment;
+  std::vector<Resource> resources{
       {"sandbox://experiments", "experiments", "The newest 100 experiments.",
-       reader(newest, body_of(list_under("experiments", summary_shape())))},
+       reader(newest, body_of(list_under("experiments", summary_shape()))), Subject::Kind::experiments},
       {experiment, "experiment", "An experiment's record, and each change of its status with the reason.",
-       reader(about<ReadHistory>, body_of(history_shape()))},
+       reader(about<ReadHistory>, body_of(history_shape())), its_own},
       {experiment + "/logs", "experiment_logs", "Every job with its captured output, oldest first.",
-       reader(about<ReadJobs>, list_for_experiment("jobs", log_shape(settings)))},
+       reader(about<ReadJobs>, list_for_experiment("jobs", log_shape(settings))), its_own},
       {experiment + "/diff", "experiment_diff",
        "The changed files with their diffs. It outlives the sandbox.",
-       reader(whole_diff, body_of(changes_shape()))},
+       reader(whole_diff, body_of(changes_shape())), its_own},
       {experiment + "/patch", "experiment_patch",
        "All changes as one patch, for `git apply` in the project's folder. It outlives the sandbox.",
-       reader(about<ReadPatch>, as_text), "text/x-diff"},
+       reader(about<ReadPatch>, as_text), its_own, "text/x-diff"},
       {experiment + "/artifacts", "experiment_artifacts",
        "The collected files, with their paths on the host and checksums.",
-       reader(about<ReadArtifacts>, list_for_experiment("artifacts", artifact_shape()))},
+       reader(about<ReadArtifacts>, list_for_experiment("artifacts", artifact_shape())), its_own},
       {"sandbox://actors", "actors", "This server's live actors, for finding out what it is doing.",
        reader(describe_actors, body_of(list_under("actors", actor_shape())))},
       {"sandbox://actors/{actor_id}", "actor",
        "One actor's state, and the names and times of its recent messages.",
        reader(describe_actors, one_actor())},
   };
+  if (settings.tools != ToolSet::experiments)
+    std::ranges::move(run_resources(), std::back_inserter(resources));
+  return resources;
 }
 
 }  // namespace sandbox::protocol

@@ -11,6 +11,8 @@ struct Resource {
   std::string description;
   /// Gives `receiver` the body, or null if `variable` names nothing. A string is sent as it is.
   std::function<void(actors::Service&, const std::string& variable, Caller, JsonReceiver)> read;
+  /// What its changes follow, if it can be subscribed to.
+  std::optional<actors::Subject::Kind> subject;
   std::string mime_type = "application/json";
 
   bool is_template() const { return uri.find('{') != std::string::npos; }

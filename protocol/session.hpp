@@ -4,59 +4,98 @@
 #include <map>
 #include <mutex>
 
+#include "protocol/envelope.hpp"
 #include "protocol/methods.hpp"
 
 namespace sandbox::protocol {
 
-/// JSON-RPC for one client, whatever the transport: envelopes, batches, progress and cancellation.
-/// It must outlive the calls that it has started.
-class Session {
+/// Takes one serialised message. Called on any thread, and must not block.
+using Send = std::function<void(std::string)>;
+
+/// Where all that one message gives rise to goes. It is kept until that message is answered.
+struct ReturnPath {
+  /// For what comes before the response.
+  Send send;
+  /// Called once, as `send` is: with the response, or with nothing if none is due.
+  std::function<void(std::optional<RpcResponse>)> finish;
+};
+
+/// JSON-RPC for one client, whatever the transport: envelopes, batches, progress, cancellation and
+/// subscriptions. Safe from any thread. Make it shared, since its calls keep it alive.
+class Session : public std::enable_shared_from_this<Session> {
  public:
-  /// Takes one serialised message. Called on any thread, and must not block.
-  using Send = std::function<void(std::string)>;
+  struct Terms {
+    /// For messages that belong to no request. Empty if the client has no way to get them.
+    Send send;
+    /// Until `initialize` agrees on another.
+    std::string revision{kLegacyRevisions.front()};
+    /// The official clients drop the whole connection at a message of 10 MiB.
+    std::int64_t max_response_bytes = 9 * kMiB;
+  };
 
-  Session(const Methods& methods, Send send) : methods_(methods), send_(std::move(send)) {}
+  Session(const Methods& methods, Terms terms) : methods_(methods), terms_(std::move(terms)) {}
 
-  /// Call from one thread only.
-  void receive(const Incoming& incoming);
+  /// `bytes` is the size of the message's text.
+  void receive(const Json& message, std::int64_t bytes, const ReturnPath& path);
 
-  /// Waits for the calls in flight, but no longer than `patience`.
+  std::string revision() const;
+
+  /// Waits for the calls in flight that will end by themselves, but no longer than `patience`.
   void await_calls(std::chrono::milliseconds patience);
 
- private:
-  /// Called once per message: with its response, or with nothing if none is due.
-  using Deliver = std::function<void(std::optional<std::string>)>;
+  /// Cancels every call, and ends every subscription.
+  void close();
 
+ private:
   struct Call {
     std::stop_source cancellation;
     std::int64_t progress = 0;
-    /// Tells it from a later call that reuses its id.
     std::uint64_t serial = 0;
     std::int64_t bytes = 0;
-    Deliver deliver;
+    ReturnPath path;
+    /// Those of `subscriptions/listen`, which lasts until it is cancelled.
+    Subscriptions::Handle watch;
+    bool is_listening = false;
   };
 
-  void receive_batch(const Json& batch);
-  void receive_one(const Json& message, const Deliver& deliver);
-  void start_call(const Json& id, const std::string& method, const Json& params, const Deliver& deliver);
+  /// Tells a call from a later one that reuses its id.
+  struct Ticket {
+    Json id;
+    std::uint64_t serial = 0;
+  };
+
+  /// One message, alone or of a batch.
+  struct Arrival {
+    const Json& message;
+    std::int64_t bytes = 0;
+    const ReturnPath& path;
+    bool is_batched = false;
+  };
+
+  void receive_batch(const Json& batch, const ReturnPath& path);
+  void receive_one(const Arrival& arrival);
+  void start_call(const Arrival& arrival, const Json& params);
+  /// Throws `RpcError` if there is no room.
+  Ticket admit(const Arrival& arrival, Caller& caller);
   void cancel(const Json& id);
-  void report_progress(const std::string& key, std::uint64_t serial, const Json& token,
-                       const std::string& text);
-  void end_call(const std::string& key, std::uint64_t serial, std::optional<std::string> response);
-  std::string error_response(const Json& id, const RpcError& error) const;
+  void end_call(const Ticket& ticket, Outcome outcome);
+  /// Runs `action` under the lock, unless the call has ended.
+  void with_call(const Ticket& ticket, const std::function<void(Call&)>& action);
+
+  void listen(const Ticket& ticket, const Json& params);
+  void subscribe(const Ticket& ticket, const std::string& uri);
+  void unsubscribe(const Ticket& ticket, const std::string& uri);
 
   const Methods& methods_;
-  Send send_;
-  /// As agreed by `initialize`.
-  std::string revision_{kLegacyRevisions.front()};
-  std::uint64_t last_serial_ = 0;
-  /// Of the message at hand, until a call has been charged with them.
-  std::int64_t uncharged_bytes_ = 0;
 
-  std::mutex mutex_;
-  std::condition_variable call_ended_;
+  mutable std::mutex mutex_;
+  Terms terms_;
+  std::uint64_t last_serial_ = 0;
+  std::condition_variable calls_changed_;
   /// By the id's JSON text, which keeps 1 and "1" apart.
   std::map<std::string, Call> calls_;
+  /// By URI.
+  std::map<std::string, Subscriptions::Handle> watches_;
 };
 
 }  // namespace sandbox::protocol

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <poll.h>
 
+#include "protocol/sandboxd.hpp"
+
 namespace sandbox::protocol {
 namespace {
 
@@ -38,7 +40,9 @@ Descriptor claim_standard_output() {
 StdioTransport::StdioTransport(const Methods& methods, int input, Descriptor output)
     : input_(input),
       output_(std::move(output)),
-      session_(methods, std::bind_front(&StdioTransport::enqueue, this)),
+      is_sandboxd_(methods.is_sandboxd()),
+      session_(std::make_shared<Session>(methods,
+                                         Session::Terms{std::bind_front(&StdioTransport::enqueue, this)})),
       writer_(std::bind_front(&StdioTransport::write_messages, this)) {}
 
 void StdioTransport::serve() {
@@ -47,7 +51,7 @@ void StdioTransport::serve() {
     for (auto end = bytes.find('\n'); end != std::string_view::npos; end = bytes.find('\n')) {
       line.append(bytes.substr(0, end));
       bytes.remove_prefix(end + 1);
-      session_.receive(std::exchange(line, {}));
+      receive(std::exchange(line, {}));
       std::unique_lock lock(mutex_);
       changed_.wait(lock, [this] { return unsent_bytes_ < kMaxUnsentBytes; });
     }
@@ -55,12 +59,23 @@ void StdioTransport::serve() {
   };
   while (!read_all(input_, take) && wait_if_would_block(input_, POLLIN)) {
   }
-  session_.receive(line);
+  receive(line);
 
   // Enough for a script that pipes a few calls in. Longer work is settled by the next server.
-  session_.await_calls(3s);
+  session_->await_calls(3s);
   std::unique_lock lock(mutex_);
   changed_.wait_for(lock, 3s, [this] { return unsent_.empty(); });
+}
+
+void StdioTransport::receive(const Incoming& line) {
+  if (line.is_blank()) return;
+  const auto message = is_sandboxd_ ? sandboxd::tidy(line.parse()) : line.parse();
+  if (!message)
+    return enqueue(error_response(line.salvaged_id(), message.error(), session_->revision()).text);
+  const auto finish = [this](std::optional<RpcResponse> response) {
+    if (response) enqueue(std::move(response->text));
+  };
+  session_->receive(*message, line.size(), {std::bind_front(&StdioTransport::enqueue, this), finish});
 }
 
 void StdioTransport::enqueue(std::string message) {

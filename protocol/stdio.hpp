@@ -23,12 +23,14 @@ class StdioTransport {
   void serve();
 
  private:
+  void receive(const Incoming& line);
   void enqueue(std::string message);
   void write_messages(const std::stop_token& stop);
 
   int input_;
   Descriptor output_;
-  Session session_;
+  bool is_sandboxd_;
+  std::shared_ptr<Session> session_;
 
   std::mutex mutex_;
   std::condition_variable_any changed_;

@@ -33,6 +33,11 @@ class EventStream : public Peer {
   virtual bool comment(std::string_view text) = 0;
 };
 
+enum class BodyEnd { complete, unwanted, too_slow, malformed };
+
+inline constexpr const char* kTooManyStreams =
+    "Too many event streams are open. Close some, or raise SANDBOX_MCP_MAX_CONNECTIONS.";
+
 /// One request and its response, on the connection's own thread, which may block.
 class Exchange : public Peer {
  public:
@@ -43,13 +48,21 @@ class Exchange : public Peer {
   virtual std::optional<std::string> header(const std::string& name) const = 0;
   virtual std::optional<std::string> query(const std::string& name) const = 0;
 
+  /// Passes a POST's body to `take` in pieces, for as long as that returns true. No other call reads it.
+  virtual BodyEnd read_body(const std::function<bool(std::string_view)>& take) = 0;
+
+  /// Replaces any of that name.
   virtual void set_header(const std::string& name, const std::string& value) = 0;
+  /// Whether there is room for this request to have an event stream, which is then kept for it.
+  virtual bool reserve_stream() = 0;
 
   // Call one of these, once.
+  /// Without a `content_type`, there is no body.
   virtual void send(int status, const std::string& content_type, std::string body) = 0;
   /// Honours `Range`.
   virtual void send_file(Descriptor file, std::int64_t size, const std::string& content_type) = 0;
-  /// `produce` may run after the route has returned, so it must capture by value.
+  /// `produce` may run after the route has returned, so it must capture by value. Without room, this sends
+  /// 503.
   virtual void send_events(std::function<void(EventStream&)> produce) = 0;
 };
 

@@ -21,10 +21,12 @@ test('the library installs and passes its tests on Node 20', async (t) => {
   assert.equal(test_summary.failed, 0);
 });
 
-for (const revision of [MODERN, LEGACY]) {
-  test(`a client on ${revision} moves the library to Node 22 and leaves the host untouched`, async (t) => {
-    const server = await serverFor(t, { revision });
-    const report = await walkNodeUpgrade(server, ({ title }) => t.diagnostic(title));
-    assert.equal(report.objective, 'Upgrade to Node 22');
-  });
+for (const transport of ['stdio', 'http']) {
+  for (const revision of [MODERN, LEGACY]) {
+    test(`on ${revision} over ${transport}, a client moves the library to Node 22, and not the host's`, async (t) => {
+      const server = await serverFor(t, { revision, transport });
+      const report = await walkNodeUpgrade(server, ({ title }) => t.diagnostic(title));
+      assert.equal(report.objective, 'Upgrade to Node 22');
+    });
+  }
 }

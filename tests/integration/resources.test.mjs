@@ -17,7 +17,8 @@ const experiment = await server.createExperiment({
 
 test('the fixed resources are listed, and the rest are templates', async () => {
   const { resources } = await server.client.listResources();
-  assert.deepEqual(resources.map(({ uri }) => uri).sort(), ['sandbox://actors', 'sandbox://experiments']);
+  const uris = resources.map(({ uri }) => uri);
+  assert.deepEqual(uris.sort(), ['sandbox://actors', 'sandbox://experiments', 'sandbox://runs']);
   const { resourceTemplates } = await server.client.listResourceTemplates();
   const names = Object.fromEntries(resourceTemplates.map(({ uriTemplate, name }) => [uriTemplate, name]));
   assertFields(names, {

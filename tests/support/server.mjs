@@ -1,49 +1,31 @@
 // The built server, driven through the official MCP client.
 import assert from 'node:assert/strict';
-import { Client } from '@modelcontextprotocol/client';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { eventually } from './eventually.mjs';
 import { Experiment } from './experiment.mjs';
+import { startHttpServer } from './http-server.mjs';
 import { Installation } from './installation.mjs';
 import { binary } from './paths.mjs';
+import { ToolError } from './tool-error.mjs';
+
+export { ToolError };
 
 export const MODERN = '2026-07-28';
 export const LEGACY = '2025-11-25';
 
 const LOG_TAIL_CHARACTERS = 4000;
 
-/** A result with `isError`, taken apart: `[CODE] message {details}`. */
-export class ToolError extends Error {
-  constructor(tool, text) {
-    super(`${tool}: ${text}`);
-    this.name = 'ToolError';
-    this.text = text;
-    this.code = /^\[([A-Z_]+)\] /.exec(text)?.[1];
-    this.details = trailingObject(text);
-  }
-}
-
-// The message may hold braces of its own, so the details start at the first that parses.
-function trailingObject(text) {
-  for (const { index } of text.matchAll(/ \{/g)) {
-    try {
-      return JSON.parse(text.slice(index));
-    } catch {
-      continue;
-    }
-  }
-  return undefined;
-}
-
 class Server {
-  /** All that the process has written to stderr. */
-  log = '';
+  /** The process, if it is served over HTTP. */
+  http;
+  #log = '';
   #transport;
   #exited;
   #ownsInstallation;
   #others = [];
 
-  constructor({ revision = MODERN, env, args, installation, capabilities = {} }) {
+  constructor({ revision = MODERN, env, args, installation, capabilities = {}, transport = 'stdio' }) {
     this.revision = revision;
     this.#ownsInstallation = !installation;
     this.installation = installation ?? new Installation();
@@ -51,19 +33,29 @@ class Server {
       ? { versionNegotiation: { mode: { pin: revision } } }
       : { supportedProtocolVersions: [revision] };
     this.client = new Client({ name: 'sandbox-mcp-tests', version: '1' }, { ...negotiation, capabilities });
-    this.launch = { args, env };
+    this.launch = { args, env, transport };
   }
 
-  async connect() {
+  async #launch() {
     const { installation, launch } = this;
-    this.#transport = new StdioClientTransport({
+    if (launch.transport === 'http') {
+      this.http = await startHttpServer({ ...launch, installation });
+      const requestInit = { headers: this.http.credentials };
+      return new StreamableHTTPClientTransport(new URL(this.http.url), { requestInit });
+    }
+    const transport = new StdioClientTransport({
       command: binary,
       args: launch.args,
       env: installation.env(launch.env),
       cwd: installation.home,
       stderr: 'pipe',
     });
-    this.#transport.stderr.setEncoding('utf8').on('data', (text) => (this.log += text));
+    transport.stderr.setEncoding('utf8').on('data', (text) => (this.#log += text));
+    return transport;
+  }
+
+  async connect() {
+    this.#transport = await this.#launch();
     await this.client.connect(this.#transport);
     this.#exited = new Promise((resolve) => (this.client.onclose = resolve));
     assert.equal(this.client.getNegotiatedProtocolVersion(), this.revision);
@@ -71,8 +63,17 @@ class Server {
     this.tools = (await this.client.listTools()).tools;
   }
 
+  /** All that the process has written to stderr. */
+  get log() {
+    return this.http?.log ?? this.#log;
+  }
+
+  set log(text) {
+    this.#log = text;
+  }
+
   get pid() {
-    return this.#transport.pid;
+    return (this.http ?? this.#transport).pid;
   }
 
   /**
@@ -132,13 +133,19 @@ class Server {
 
   /** Ends the process as a crash would. Its state and sandboxes stay. */
   async kill(signal = 'SIGKILL') {
-    process.kill(this.pid, signal);
+    if (this.http) {
+      await this.http.kill(signal);
+      await this.client.close();
+    } else {
+      process.kill(this.pid, signal);
+    }
     await this.#exited;
   }
 
   /** Ends the process as a client does. Its state and sandboxes stay. */
   async stop() {
     await this.client.close();
+    await this.http?.kill('SIGTERM');
     await this.#exited;
   }
 
@@ -162,7 +169,7 @@ function withLog(error, log) {
   return error;
 }
 
-/** Options: `revision`, `env`, `args`, `capabilities`, `installation`. The caller must `close()` it. */
+/** Options: `revision`, `transport`, `env`, `args`, `capabilities`, `installation`. The caller must `close()` it. */
 export async function startServer(options = {}) {
   const server = new Server(options);
   try {

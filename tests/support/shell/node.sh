@@ -32,11 +32,10 @@ install_node() {
   fi
 }
 
-node_is_usable() { have node && have npm && (($(node -p 'parseInt(process.versions.node)') >= 20)); }
+node_major() { node -p 'parseInt(process.versions.node)'; }
 
-# Puts Node 20 or later on PATH, leaving the machine's own as it is.
-use_node() {
-  node_is_usable && return
+# Prints the folder of a Node 22 that is kept apart from the machine's own.
+cached_node() {
   local dir
   dir=$(cache_dir)/node
   if [[ ! -x $dir/bin/node ]]; then
@@ -45,9 +44,18 @@ use_node() {
     install_node 22 "$dir.part" "$dir"
     mv -T "$dir.part" "$dir"
   fi
-  PATH=$dir/bin:$PATH
-  node_is_usable || die "the Node in $dir does not run; delete that folder and try again"
+  "$dir/bin/node" --version >/dev/null || die "the Node in $dir does not run; delete that folder and try again"
+  echo "$dir"
 }
+
+# Puts Node 20 or later on PATH, leaving the machine's own as it is.
+use_node() {
+  have node && have npm && (($(node_major) >= 20)) && return
+  PATH=$(cached_node)/bin:$PATH
+}
+
+# The conformance suite crashes on an older one. Its test looks in the cache. Call use_node first.
+provide_node_22() { (($(node_major) >= 22)) || cached_node >/dev/null; }
 
 # Readies tests/node_modules. Run from the top of the repository.
 use_node_packages() {

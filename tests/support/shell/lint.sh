@@ -53,9 +53,12 @@ lint_python() {
 }
 
 lint_tidy() {
-  apt_provide clang-tidy-19:clang-tidy-19
+  # 22 leaves the libraries' headers alone, which makes it three times as fast.
+  local tidy=clang-tidy-22
+  have $tidy || { apt_refresh && [[ $(apt_candidate $tidy) ]]; } || tidy=clang-tidy-19
+  apt_provide "$tidy:$tidy"
   configure_build
-  sources '*.cpp' | with_files -n 1 -P "$(nproc)" clang-tidy-19 -p build --quiet --warnings-as-errors='*'
+  sources '*.cpp' | with_files -n 1 -P "$(nproc)" "$tidy" -p build --quiet --warnings-as-errors='*'
 }
 
 # Runs the named checks, or all, and goes on after a failure so that one run shows everything.

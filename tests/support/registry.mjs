@@ -7,14 +7,14 @@ import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import http from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { engineRequest, listContainers, removeContainer } from './engine.mjs';
 import { eventually } from './eventually.mjs';
 import { forwarderFor } from './listener.mjs';
+import { packagedProgram } from './programs.mjs';
 import { proxyFor } from './proxy.mjs';
 
-const program = execFileSync(fileURLToPath(new URL('registry-program', import.meta.url)), { encoding: 'utf8' }).trim();
+const program = packagedProgram('docker-registry');
 
 const digestOf = (bytes) => `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
 

@@ -76,7 +76,9 @@ std::optional<RpcError> tool_error(const std::string& tool, const Error& error, 
                                                            {"restart_sandbox", "restart_failed"}};
   const auto failure = failures.find(tool);
   if (failure == failures.end()) return std::nullopt;
-  if (stage == Stage::reading_arguments) {
+  // Of values that have the right type, only run_sandbox reports a bad one as its own failure.
+  if (stage == Stage::reading_arguments ||
+      (error.code == ErrorCode::invalid_argument && tool != "run_sandbox")) {
     return named(RpcError::kInvalidParams, "invalid_arguments", error.message);
   }
   if (error.code == ErrorCode::docker_unavailable) {

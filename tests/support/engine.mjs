@@ -73,11 +73,12 @@ function splitStreams(frames) {
 }
 
 /** One Engine exec: create, start, inspect. */
-export async function execInContainer(id, argv) {
+export async function execInContainer(id, argv, config = {}) {
   const { Id } = await engineRequest('POST', `/containers/${id}/exec`, {
     Cmd: argv,
     AttachStdout: true,
     AttachStderr: true,
+    ...config,
   });
   // The engine closes this connection to end the output, so it must not be the kept-alive one.
   const frames = await engineRequest('POST', `/exec/${Id}/start`, { Detach: false }, { agent: false });

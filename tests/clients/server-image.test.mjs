@@ -1,0 +1,110 @@
+// Builds docker/Dockerfile around the program under test, and starts it with docker/compose.yaml.
+import assert from 'node:assert/strict';
+import { execFile, execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { chmodSync, chownSync, cpSync, mkdirSync, readFileSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { test } from 'node:test';
+import { promisify } from 'node:util';
+import { assertFields } from '../support/assertions.mjs';
+import { engineRequest, execInContainer, inspectContainer } from '../support/engine.mjs';
+import { eventually } from '../support/eventually.mjs';
+import { Installation } from '../support/installation.mjs';
+import { binary, repository } from '../support/paths.mjs';
+import { writeTree } from '../support/project.mjs';
+import { freePort } from '../support/sandboxd.mjs';
+
+const run = promisify(execFile);
+
+/** A copy of the repository in which the program has been built. */
+function checkout(installation) {
+  const folder = installation.folder('checkout');
+  const listing = ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
+  const files = execFileSync('git', listing, { cwd: repository, encoding: 'utf8' }).split('\0').filter(Boolean);
+  for (const file of files.filter((name) => !name.startsWith('tests/'))) {
+    cpSync(join(repository, file), join(folder, file));
+  }
+  cpSync(binary, join(folder, 'build/sandbox-mcp'));
+  return folder;
+}
+
+test("the compose file serves experiments and runs from the server's image", async (t) => {
+  const installation = new Installation();
+  const { stateDir, home, dockerHost } = installation;
+  const socket = dockerHost.slice('unix://'.length);
+  const project_path = installation.folder();
+  writeTree(project_path, { 'a.txt': 'from the host\n' });
+  mkdirSync(stateDir);
+  // Never root, as the documentation has it.
+  const [uid, gid] = process.getuid() === 0 ? [4321, 4321] : [process.getuid(), process.getgid()];
+  chownSync(stateDir, uid, gid);
+  chmodSync(dirname(project_path), 0o755);
+
+  const token = randomUUID();
+  const port = await freePort();
+  const variables = {
+    SANDBOX_MCP_AUTH_TOKEN: token,
+    PROJECTS_DIR: dirname(project_path),
+    STATE_DIR: stateDir,
+    SERVER_USER: `${uid}:${gid}`,
+    SERVER_PORT: port,
+    DOCKER_SOCKET: socket,
+    DOCKER_GID: statSync(socket).gid,
+    BASE_IMAGE: 'sandbox-test/base',
+    PROGRAM: 'build/sandbox-mcp',
+  };
+  const cwd = checkout(installation);
+  const settings = { SANDBOX_MCP_ALLOWED_IMAGE_PREFIXES: 'sandbox-test', SANDBOX_MCP_INSTANCE_ID: installation.instanceId };
+  settings.SANDBOX_MCP_DEFAULT_BASE_IMAGE = 'sandbox-test/busybox';
+  writeTree(cwd, {
+    'docker/.env': Object.entries(variables).map(([name, value]) => `${name}=${value}\n`).join(''),
+    'more.json': JSON.stringify({ services: { 'sandbox-mcp': { environment: settings } } }),
+  });
+  const env = { PATH: process.env.PATH, HOME: home, DOCKER_HOST: dockerHost };
+  const files = ['-p', installation.instanceId, '-f', 'docker/compose.yaml', '-f', 'more.json'];
+  const compose = async (...args) => (await run('docker-compose', [...files, ...args], { cwd, env })).stdout.trim();
+  t.after(() => compose('down', '--rmi', 'local').finally(() => installation.remove()));
+
+  await compose('up', '--build', '--detach');
+  const server = await inspectContainer(await compose('ps', '-q'));
+  assert.deepEqual(server.HostConfig.PortBindings, { [`${port}/tcp`]: [{ HostIp: '127.0.0.1', HostPort: `${port}` }] });
+
+  // The port is published on the engine's loopback, which only a container in its network can reach.
+  const { Id: client } = await engineRequest('POST', '/containers/create', {
+    Image: 'sandbox-test/node22',
+    Entrypoint: ['sleep', 'infinity'],
+    Labels: { owner: installation.instanceId },
+    HostConfig: { NetworkMode: 'host' },
+  });
+  await engineRequest('POST', `/containers/${client}/start`);
+  const request = async (path, init = {}) => {
+    const program = `fetch(process.argv[1], JSON.parse(process.argv[2])).then(
+      async (response) => console.log(JSON.stringify({ status: response.status, text: await response.text() })),
+      () => console.log('{}'))`;
+    const argv = ['node', '-e', program, `http://127.0.0.1:${port}${path}`, JSON.stringify(init)];
+    return JSON.parse((await execInContainer(client, argv)).stdout);
+  };
+  const headers = { 'Authorization': `Bearer ${token}`, 'Content-Type': 'application/json' };
+  const call = async (name, args) => {
+    const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, arguments: args } });
+    const { text } = await request('/mcp', { method: 'POST', headers, body });
+    return JSON.parse(text).result?.structuredContent ?? assert.fail(text);
+  };
+  await eventually('the server answers', async () => {
+    const { RestartCount } = await inspectContainer(server.Id);
+    if (RestartCount > 0) assert.fail(await compose('logs'));
+    return (await request('/healthz')).status === 200;
+  });
+  assert.equal((await request('/metrics')).status, 401);
+
+  const { experiment_id } = await call('create_experiment', { project_path });
+  await call('execute_experiment', { experiment_id, command: 'tr a-z A-Z <a.txt >b.txt' });
+  const { artifacts } = await call('collect_artifacts', { experiment_id, patterns: ['b.txt'] });
+  assert.equal(readFileSync(artifacts[0].host_path, 'utf8'), 'FROM THE HOST\n');
+
+  const identifier = randomUUID();
+  const commands = [{ shell: 'id -u >/artifacts/uid' }];
+  const { final } = await call('run_sandbox', { identifier, commands, options: { await_completion: true } });
+  assertFields(await request(`/artifacts/${identifier}/latest/uid`, { headers }), { status: 200, text: '1000\n' });
+  assert.equal(readFileSync(join(stateDir, 'runs', identifier, final.run_id, 'uid'), 'utf8'), '1000\n');
+});

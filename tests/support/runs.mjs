@@ -49,13 +49,19 @@ export class NamedSandbox {
 
   /** Starts a run that goes on until `release(name)`, and resolves once its command is running. */
   async hold(name, options) {
-    const submitted = await this.submit(`echo held; until [ -e /tmp/${name} ]; do sleep 0.02; done`, options);
+    const script = `echo $$ > /tmp/${name}.pid; echo held; until [ -e /tmp/${name} ]; do sleep 0.02; done`;
+    const submitted = await this.submit(script, options);
     await this.until(submitted, 'is held', ({ commands }) => commands[0].stdout);
     return submitted;
   }
 
   release(name, options) {
     return this.output(`touch /tmp/${name}`, options);
+  }
+
+  /** Whether the process whose id a command wrote to `/tmp/NAME.pid` lives. */
+  async isAlive(name) {
+    return (await this.output(`pid=$(cat /tmp/${name}.pid) && { ls -d /proc/$pid || true; }`)) !== '';
   }
 
   delete() {

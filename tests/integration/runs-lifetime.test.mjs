@@ -1,0 +1,170 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { assertFields, assertWarns, UTC_TIME } from '../support/assertions.mjs';
+import { inspectContainer, removeContainer, stopContainer } from '../support/engine.mjs';
+import { eventually } from '../support/eventually.mjs';
+import { NamedSandbox } from '../support/runs.mjs';
+import { serverFor } from '../support/server.mjs';
+import { sharedServer } from '../support/shared-server.mjs';
+import { query } from '../support/state-directory.mjs';
+
+const QUICK_REAPER = { SANDBOX_MCP_REAPER_INTERVAL_MS: '50' };
+const AWAIT = { await_completion: true };
+
+const server = await sharedServer(QUICK_REAPER);
+
+const untilGone = (id) => eventually('the container is gone', async () => !(await inspectContainer(id)));
+
+test('twenty first calls at once make one sandbox, also through two servers', async (t) => {
+  const first = await serverFor(t);
+  const boxes = [first, await first.startAnother()].map((one) => new NamedSandbox(one, `crowd-${process.pid}`));
+  const runs = await Promise.all(Array.from({ length: 20 }, (_, n) => boxes[n % 2].run(`touch ${n}`)));
+  assert.deepEqual(
+    runs.map(({ state }) => state),
+    Array(20).fill('completed'),
+  );
+  assert.deepEqual(
+    (await first.installation.containers()).map(({ Id }) => Id),
+    [runs[0].sandbox_container_id],
+  );
+  assert.equal(await boxes[0].output('ls | wc -l'), '20\n');
+});
+
+test('the lock holds across servers', async (t) => {
+  const first = await serverFor(t);
+  const [one, other] = [first, await first.startAnother()].map((it) => new NamedSandbox(it, `shared-${process.pid}`));
+  const options = { lock_sandbox: true };
+  await one.submit(['echo 1a >> order', 'sleep 0.3', 'echo 1b >> order'], options);
+  assert.equal(await other.output('echo 2 >> order; xargs < order', options), '1a 1b 2\n');
+});
+
+test('deleting ends running and waiting runs, and an absent sandbox is no error', async () => {
+  const box = new NamedSandbox(server);
+  const held = await box.hold('never', { lock_sandbox: true });
+  const waiting = await box.submit('true', { lock_sandbox: true });
+  const deleted = { tool: 'delete_sandbox', deleted: true, identifier: box.identifier };
+  assert.deepEqual(await box.delete(), deleted);
+  const run = await box.untilEnded(held);
+  assertFields(run, { state: 'failed', error: /deleted/ });
+  assertFields(run.commands[0], { status: 'failed', stdout: 'held\n' });
+  assertFields(await box.untilEnded(waiting), { state: 'failed', error: /deleted while this run waited/ });
+  assert.equal(await inspectContainer(run.sandbox_container_id), null);
+  assert.deepEqual(await box.delete(), deleted);
+});
+
+test('restarting gives a fresh sandbox, even where there was none, with its time to live capped', async () => {
+  const box = new NamedSandbox(server);
+  const { sandbox } = await box.restart({ ttl_seconds: 1e9 });
+  assertFields(sandbox, {
+    identifier: box.identifier,
+    name: /^mcp-sbx-box-/,
+    created_at: UTC_TIME,
+    image: 'sandbox-test/busybox',
+  });
+  assert.equal(Math.floor((Date.parse(sandbox.expires_at) - Date.parse(sandbox.created_at)) / 3_600_000), 7 * 24);
+  assert.equal((await box.run('touch old')).sandbox_container_id, sandbox.container_id);
+
+  assertFields((await box.restart()).sandbox, { name: sandbox.name });
+  assert.equal(await inspectContainer(sandbox.container_id), null);
+  assert.equal(await box.output('ls -A'), '');
+});
+
+test('the reaper takes an expired sandbox, but never during a run, and each run sets the expiry anew', async () => {
+  const [busy, renewed, witness] = [1, 2, 3].map(() => new NamedSandbox(server));
+  const held = await busy.hold('reaper', { ttl_seconds: 1 });
+  await renewed.output('touch kept', { ttl_seconds: 5 });
+  await renewed.output('true', { ttl_seconds: 3600 });
+  // It expires after both would have, so the reaper has passed them over by the time it goes.
+  await untilGone((await witness.run('true', { ttl_seconds: 5 })).sandbox_container_id);
+  assert.equal(await renewed.output('ls'), 'kept\n');
+
+  assertFields(await busy.status(held), { state: 'running' });
+  await busy.release('reaper', { ttl_seconds: 1 });
+  const run = await busy.untilEnded(held);
+  assert.equal(run.state, 'completed');
+  await untilGone(run.sandbox_container_id);
+});
+
+test('sandboxes, their expiry and their runs outlive the server, and a run cut short fails', async (t) => {
+  const first = await serverFor(t);
+  const [lasting, brief] = [1, 2].map(() => new NamedSandbox(first));
+  const ended = await lasting.run('echo before > note; cat note');
+  const held = await lasting.hold('crash');
+  const { sandbox_container_id: briefId } = await brief.run('true', { ttl_seconds: 1 });
+  await first.kill();
+  await eventually('it has stopped unaided', async () => !(await inspectContainer(briefId))?.State.Running);
+
+  const again = new NamedSandbox(await first.startAnother(), lasting.identifier);
+  assert.deepEqual(await again.status(ended), ended);
+  const cutShort = await again.status(held);
+  assertFields(cutShort, { state: 'failed', error: /server stopped/ });
+  assertFields(cutShort.commands[0], { status: 'failed', stdout: 'held\n' });
+  assert.equal(await again.output('cat note'), 'before\n');
+  assert.ok(!(await again.isAlive('crash')));
+  await untilGone(briefId);
+});
+
+test('a stopped sandbox is started, and a removed one replaced, each with a warning', async () => {
+  const box = new NamedSandbox(server);
+  const { sandbox_container_id: id } = await box.run('touch kept');
+  await stopContainer(id);
+  const started = await box.submit('ls', AWAIT);
+  assert.equal(started.final.commands[0].stdout, 'kept\n');
+  assertWarns(started, /started again/);
+
+  await removeContainer(id);
+  const replaced = await box.submit('ls', AWAIT);
+  assertFields(replaced.final.commands[0], { status: 'completed', stdout: undefined });
+  assertWarns(replaced, /new, empty sandbox.*removed from outside/);
+});
+
+test('a sandbox made under another policy is replaced', async (t) => {
+  const loose = await serverFor(t, { env: { SANDBOX_MCP_DEFAULT_NETWORK_MODE: 'enabled' } });
+  const box = new NamedSandbox(loose);
+  const { sandbox_container_id: id } = await box.run('true');
+  const result = await new NamedSandbox(await loose.startAnother({ env: {} }), box.identifier).submit(
+    'ls /sys/class/net',
+    AWAIT,
+  );
+  assert.equal(result.final.commands[0].stdout, 'lo\n');
+  assertWarns(result, /another network/);
+  assert.equal(await inspectContainer(id), null);
+});
+
+test('another state directory has its own sandbox under the same identifier', async (t) => {
+  const box = new NamedSandbox(server);
+  const twin = new NamedSandbox(await serverFor(t), box.identifier);
+  await box.output('touch mine');
+  assert.equal(await twin.output('ls'), '');
+  await twin.delete();
+  assert.equal(await box.output('ls'), 'mine\n');
+});
+
+test('sandboxes take slots, and one that cannot be made is the error of every call that waits for it', async (t) => {
+  const small = await serverFor(t, { env: { SANDBOX_MCP_MAX_CONCURRENT_EXPERIMENTS: '1' } });
+  const [first, second] = [1, 2].map(() => new NamedSandbox(small));
+  await first.output('true');
+  const refusal = { code: 'CAPACITY_EXCEEDED', text: /delete_sandbox/ };
+  await Promise.all([1, 2, 3].map(() => assert.rejects(second.submit('true'), refusal)));
+  await first.delete();
+  assert.equal(await second.output('echo room'), 'room\n');
+});
+
+test('old runs go with their jobs, and the last with the record of its deleted sandbox', async (t) => {
+  const small = await serverFor(t, { env: { ...QUICK_REAPER, SANDBOX_MCP_MAX_RUNS: '2' } });
+  const [gone, box] = [1, 2].map(() => new NamedSandbox(small));
+  const oldest = await gone.run('true');
+  await gone.delete();
+  const [aged, kept] = [await box.run('true'), await box.run('true')];
+  const left = (table) =>
+    query(small.installation, `SELECT id FROM ${table}`)
+      .map(({ id }) => id)
+      .sort();
+  await eventually('the oldest has gone', () => left('runs').length === 2);
+  await assert.rejects(box.status(oldest), /RUN_NOT_FOUND/);
+  assert.deepEqual(left('experiments'), [kept.experiment_id]);
+
+  query(small.installation, `UPDATE runs SET ended_at = ended_at - 8 * 86400000 WHERE id = '${aged.run_id}'`);
+  await eventually('the aged one has gone', () => left('runs').length === 1);
+  assert.deepEqual([left('runs'), left('jobs')], [[kept.run_id], [kept.commands[0].job_id]]);
+});

@@ -97,7 +97,8 @@ test("an experiment's collected artifacts can be downloaded, after its end too",
   const { experiment_id } = await server.call('create_experiment', { setup_commands });
   const path = `/artifacts/${experiment_id}/latest/out/a.txt`;
   assert.equal((await get(path)).status, 404);
-  await server.call('collect_artifacts', { experiment_id, patterns: ['out/*'] });
+  const { artifacts } = await server.call('collect_artifacts', { experiment_id, patterns: ['out/*'] });
+  assert.equal(artifacts[0].download_url, path);
   await server.call('destroy_experiment', { experiment_id });
   assert.deepEqual(await answerTo(path), [200, '42\n']);
   assert.deepEqual((await listingOf(`/artifacts/${experiment_id}/latest/`)).entries, [

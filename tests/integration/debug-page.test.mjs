@@ -140,6 +140,19 @@ test('a run is followed live, and its artifacts are saved', async (t) => {
   assert.equal(await page.locator('main script, main img').count(), 0);
 });
 
+test('a broken stream is taken up where it stopped', async (t) => {
+  const commands = [{ shell: 'echo one' }, { shell: 'echo two' }];
+  const run = await server.call('run_sandbox', { identifier: 'page', commands });
+  const whole = await (await server.fetch(run.events_url)).text();
+  const page = await visit(t, 'tools');
+  const body = whole.slice(0, whole.indexOf('"two'));
+  await page.route('**/events?*', (route) => route.fulfill({ contentType: 'text/event-stream', body }), { times: 1 });
+  const lastAnswer = page.waitForResponse((response) => response.status() === 204);
+  await page.goto(`${server.origin}/debug#runs/${run.run_id}`);
+  await lastAnswer;
+  assert.deepEqual(await page.locator('.command pre').allTextContents(), ['one\n', 'two\n']);
+});
+
 test('an experiment shows its diff, jobs, artifacts and actor', async (t) => {
   const setup_commands = [`echo '${MARKUP}' >'<i>.txt'; echo prepared`];
   const { experiment_id } = await server.call('create_experiment', { objective: MARKUP, setup_commands });
@@ -163,7 +176,8 @@ test('an experiment shows its diff, jobs, artifacts and actor', async (t) => {
   await untilText(page, '.facts', 'registry');
 
   await page.getByRole('link', { name: 'tools' }).click();
-  await page.getByRole('link', { name: 'get_experiment' }).click();
+  await page.setViewportSize({ width: 390, height: 800 });
+  await field(page, 'tools').selectOption('get_experiment');
   assert.equal(await field(page, 'experiment_id').inputValue(), experiment_id);
 });
 

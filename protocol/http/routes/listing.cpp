@@ -23,7 +23,7 @@ constexpr std::string_view kStyle =
     "table{width:100%;border-collapse:collapse}"
     "td{padding:.45rem .25rem;border-top:1px solid #8884;overflow-wrap:anywhere}"
     "td+td{text-align:right;white-space:nowrap;opacity:.7}"
-    "a{text-decoration:none}a:hover{text-decoration:underline}";
+    "a{color:light-dark(#4a52d9,#9aa3ff);text-decoration:none}a:hover{text-decoration:underline}";
 
 std::string escape_html(std::string_view name) {
   std::string escaped;

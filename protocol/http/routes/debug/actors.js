@@ -1,8 +1,8 @@
 // The tree of live actors, and what each has been told of late.
 import { browse, keepCurrent } from './browser.js';
-import { element, linkTo } from './dom.js';
+import { element } from './dom.js';
 import { readResource } from './server.js';
-import { badge, card, empty, facts, heading } from './widgets.js';
+import { badge, card, empty, facts, heading, idLink } from './widgets.js';
 
 /** Each before its children, with a rail for each level above it: `through`, `clear`, `branch` or `last`. */
 function inTreeOrder(actors, parent = null, above = []) {
@@ -24,7 +24,6 @@ const actorEntry = ({ id, state, rails, restarts }) => element('span.line.tree',
   badge(state));
 
 function actorSummary(actor) {
-  const link = (id) => element('a', { href: linkTo('actors', id) }, element('code', id));
   const clock = { hour: '2-digit', minute: '2-digit', second: '2-digit', fractionalSecondDigits: 3 };
   const message = ({ name, at }) =>
     element('li', element('code.grow', name), element('span.muted', new Date(at).toLocaleTimeString([], clock)));
@@ -33,7 +32,7 @@ function actorSummary(actor) {
     heading(element('code', actor.id), badge(actor.state)),
     facts({
       Kind: actor.kind,
-      Parent: actor.parent && link(actor.parent),
+      Parent: actor.parent && idLink('actors', actor.parent),
       Children: String(actor.children.length),
       'Pending requests': String(actor.pending_requests),
       Restarts: String(actor.restarts),

@@ -4,20 +4,23 @@ import { problem } from './widgets.js';
 
 /**
  * `load()` resolves to items with an `id`, and `entry(item)` gives one's line in the list.
+ * On a narrow screen, a menu of each `label(item)` takes the list's place, if there is that function.
  * `detail(id, signal)` gives the page about one. `nothing` stands in for an empty list.
  * Returns the node, and `choose(id)`, which takes the first item if there is no id.
  */
-export function browse({ view, load, entry, detail, nothing, isLive = true, signal }) {
+export function browse({ view, load, entry, label, detail, nothing, isLive = true, signal }) {
   const trouble = element('div');
   const list = element('nav.list', { 'aria-label': `List of ${view}` });
+  const menu = element('select', { ariaLabel: view, onchange: () => (location.hash = linkTo(view, menu.value)) });
   const page = element('div.page');
-  const node = element('div.browser', element('aside', trouble, list), page);
+  const node = element('div.browser', element('aside', trouble, label && menu, list), page);
   let items;
   let chosen;
   let showing = new AbortController();
 
   function mark() {
     items?.forEach(({ id }, index) => list.children[index].setAttribute('aria-current', id === chosen));
+    menu.value = chosen;
   }
 
   function choose(id) {
@@ -33,6 +36,7 @@ export function browse({ view, load, entry, detail, nothing, isLive = true, sign
     items = loaded;
     node.classList.toggle('bare', items.length === 0);
     fill(list, items.map((item) => element('a', { href: linkTo(view, item.id) }, entry(item))));
+    fill(menu, label && items.map((item) => element('option', { value: item.id }, label(item))));
     if (chosen) mark();
     else choose();
     if (isFirst) list.querySelector('[aria-current=true]')?.scrollIntoView({ block: 'nearest' });

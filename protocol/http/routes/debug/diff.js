@@ -6,8 +6,10 @@ import { badge, visibleName } from './widgets.js';
 const MOST_OPEN_CHARACTERS = 20_000;
 const MOST_OPEN_FILES = 20;
 
-const diffRow = (kind, before, after, text) =>
-  element(`tr.${kind}`, element('td', String(before)), element('td', String(after)), element('td', text));
+/** A character that reorders its neighbours could make a line read as other code than it is. */
+const diffRow = (kind, before, after, text) => element(`tr.${kind}`,
+  element('td', String(before)), element('td', String(after)),
+  element('td', text.replace(/\p{Bidi_Control}/gu, '\uFFFD')));
 
 function diffTable(diff) {
   const lines = diff.replace(/\n$/, '').split('\n');

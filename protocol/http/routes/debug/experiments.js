@@ -6,9 +6,9 @@ import { rememberIds } from './form.js';
 import { readResource } from './server.js';
 import { jobBlock } from './terminal.js';
 import { artifactList, badge, button, card, counted, empty, facts, fillWith, formatDuration } from './widgets.js';
-import { formatTime, heading, save, switcher, toolLink } from './widgets.js';
+import { formatTime, heading, idLink, save, switcher } from './widgets.js';
 
-const titleOf = ({ objective, identifier, project_name }) => objective || identifier || project_name;
+const titleOf = ({ objective, project_name }) => objective || project_name;
 
 function experimentSummary({ experiment }) {
   const { cpu_limit, memory_limit } = experiment.resources;
@@ -26,18 +26,30 @@ function experimentSummary({ experiment }) {
   ];
 }
 
+async function listExperiments() {
+  const { experiments } = await readResource('sandbox://experiments');
+  return experiments.map((it) => ({ ...it, id: it.experiment_id }));
+}
+
+async function changesOf(uri, id) {
+  const { changes, totals, note } = await readResource(`${uri}/diff`);
+  if (changes.length === 0) return empty('No changes', note ?? 'The files are as they were at the start.');
+  const failure = element('div');
+  const download = () => fillWith(failure, async () => save(await readResource(`${uri}/patch`), `${id}.patch`));
+  return element('div.body',
+    element('div.line', element('span', `${counted(totals.files_changed, 'file')} changed`), lineCounts(totals),
+      element('span.grow'), button('Download patch', download, 'small')),
+    failure,
+    note && element('p.muted', note),
+    changes.map(changedFile));
+}
+
 const EXPERIMENT_PARTS = {
   async Changes(uri, id) {
-    const { changes, totals, note } = await readResource(`${uri}/diff`);
-    if (changes.length === 0) return empty('No changes', note ?? 'The files are as they were at the start.');
-    const failure = element('div');
-    const download = () => fillWith(failure, async () => save(await readResource(`${uri}/patch`), `${id}.patch`));
-    return element('div.body',
-      element('div.line', element('span', `${counted(totals.files_changed, 'file')} changed`), lineCounts(totals),
-        element('span.grow'), button('Download patch', download, 'small')),
-      failure,
-      note && element('p.muted', note),
-      changes.map(changedFile));
+    if (!(await listExperiments()).find((it) => it.id === id)?.stopped) return changesOf(uri, id);
+    const place = element('div.trouble', empty('This sandbox has stopped', 'Reading its changes starts it again.',
+      button('Start it', () => fillWith(place, () => changesOf(uri, id)))));
+    return place;
   },
 
   async Jobs(uri) {
@@ -47,12 +59,10 @@ const EXPERIMENT_PARTS = {
     return element('div.body', element('div.terminal', jobs.map(block)));
   },
 
-  async Artifacts(uri, id) {
+  async Artifacts(uri) {
     const { artifacts } = await readResource(`${uri}/artifacts`);
     if (artifacts.length === 0) return empty('No artifacts', 'Files appear here after collect_artifacts.');
-    const folder = `/artifacts/${id}/`;
-    return artifactList(id, 'latest', artifacts.map(({ host_path, size_bytes }) =>
-      ({ path: host_path.slice(host_path.indexOf(folder) + folder.length), size: size_bytes })));
+    return artifactList(artifacts.map((it) => ({ path: it.sandbox_path, size: it.size_bytes, url: it.download_url })));
   },
 
   async History(uri) {
@@ -70,7 +80,7 @@ function experimentPage(id, signal) {
   // Only on request: looking for changes is a use of the sandbox, and would keep it from going idle.
   function show(name) {
     part = name;
-    const place = element('div', empty('Loading…'));
+    const place = element('div.trouble', empty('Loading…'));
     fill(body, place);
     fillWith(place, () => EXPERIMENT_PARTS[name](uri, id));
   }
@@ -84,12 +94,10 @@ function experimentPage(id, signal) {
 export const experimentsView = (signal) => browse({
   view: 'experiments',
   signal,
-  async load() {
-    const { experiments } = await readResource('sandbox://experiments');
-    return experiments.map((it) => ({ ...it, id: it.experiment_id }));
-  },
+  load: listExperiments,
   entry: (it) => listEntry(titleOf(it), badge(it.stopped ? 'stopped' : it.status), it.id, formatTime(it.created_at)),
+  label: (it) => `${titleOf(it)} · ${it.id}`,
   detail: experimentPage,
   nothing: empty('No experiments yet',
-    'Make one with ', toolLink('create_experiment'), ', and its changes appear here.'),
+    'Make one with ', idLink('tools', 'create_experiment'), ', and its changes appear here.'),
 });

@@ -3,7 +3,8 @@ import { element, newElementId } from './dom.js';
 import { button } from './widgets.js';
 
 const LONG_TEXTS = new Set(['shell', 'command', 'content', 'stdin', 'old_text', 'new_text']);
-const MOST_FIELDS_IN_SIGHT = 4;
+const MOST_UNFOLDED_FIELDS = 4;
+const MOST_CHARACTERS_IN_HALF = 80;
 
 export const isObject = (value) => value?.constructor === Object;
 
@@ -106,7 +107,8 @@ function mapControl(schema, value, { name }) {
 function fieldFor(name, schema, value, isRequired) {
   const id = newElementId();
   const control = controlFor(schema, value, { name, id, isRequired });
-  const isSmall = schema.enum || ['boolean', 'integer', 'number'].includes(schema.type);
+  const hasShortValue = schema.enum || ['boolean', 'integer', 'number'].includes(schema.type);
+  const isSmall = hasShortValue && (schema.description ?? '').length <= MOST_CHARACTERS_IN_HALF;
   const isGroup = ['array', 'object'].includes(schema.type);
   const node = element(`div.field.${isSmall ? 'half' : 'whole'}`,
     element('div.name', element('label', { htmlFor: id }, name), isRequired && element('span.required', 'required')),
@@ -116,12 +118,11 @@ function fieldFor(name, schema, value, isRequired) {
   return { name, node, read: control.read, isImportant: isRequired || value !== undefined };
 }
 
-function objectControl(schema, value, { keepsBlank }) {
+function objectControl(schema, value, { keepsBlank, isTop }) {
   const fields = Object.entries(schema.properties).map(([name, property]) =>
     fieldFor(name, property, isObject(value) ? value[name] : undefined, schema.required?.includes(name)));
-  const hasImportant = fields.some((field) => field.isImportant);
-  const folded = fields.filter((field, index) =>
-    fields.length > MOST_FIELDS_IN_SIGHT && !field.isImportant && (hasImportant || index > 0));
+  const leading = isTop ? 3 : Number(!fields.some((field) => field.isImportant));
+  const folded = fields.length > MOST_UNFOLDED_FIELDS ? fields.slice(leading).filter((it) => !it.isImportant) : [];
   const grid = (some) => element('div.fields', some.map((field) => field.node));
   const node = element('div.object',
     grid(fields.filter((field) => !folded.includes(field))),
@@ -148,7 +149,8 @@ function controlFor(schema, value, place) {
 }
 
 /** Reads an object, even when all is blank. */
-export const formFor = (schema, value) => objectControl({ properties: {}, ...schema }, value, { keepsBlank: true });
+export const formFor = (schema, value) =>
+  objectControl({ properties: {}, ...schema }, value, { keepsBlank: true, isTop: true });
 
 /** The path of the first value in `wanted` that `held` lacks or has changed. */
 export function findLoss(wanted, held, path = '') {

@@ -7,11 +7,17 @@ import { badge, formatDuration, problem, switcher } from './widgets.js';
 const MOST_COLOURED_CHARACTERS = 200_000;
 const JSON_TOKENS = /("[^"\\]*(?:\\.[^"\\]*)*":?|\b(?:true|false|null)\b|-?\d[\d.e+-]*)/;
 
-function jsonBlock(value) {
-  const text = JSON.stringify(value, null, 2);
+function jsonLine(line) {
   const kindOf = (token) => (token.endsWith(':') ? 'key' : token.startsWith('"') ? 'string' : 'literal');
   const colour = (piece, index) => (index % 2 ? element(`span.${kindOf(piece)}`, piece) : piece);
-  return element('pre.code', text.length > MOST_COLOURED_CHARACTERS ? text : text.split(JSON_TOKENS).map(colour));
+  const node = element('div', line.split(JSON_TOKENS).map(colour));
+  node.style.setProperty('--hang', `${line.search(/\S/) + 2}ch`);
+  return node;
+}
+
+function jsonBlock(value) {
+  const text = JSON.stringify(value, null, 2);
+  return element('pre.code', text.length > MOST_COLOURED_CHARACTERS ? text : text.split('\n').map(jsonLine));
 }
 
 function resultParts({ content = [], structuredContent: value = {} }, signal) {
@@ -45,9 +51,8 @@ export function responseParts({ message, ms }, signal) {
   return {
     head: [
       badge(failure ? 'error' : 'ok'),
-      element('span.muted.grow', formatDuration(ms)),
-      linksFrom(result?.structuredContent),
-      modes.node,
+      element('span.muted', formatDuration(ms)),
+      element('div.line.end', linksFrom(result?.structuredContent), modes.node),
     ],
     body: Object.values(bodies),
   };

@@ -4,7 +4,7 @@ import { element } from './dom.js';
 import { getJson, readResource, underEndpoint } from './server.js';
 import { liveTerminal } from './terminal.js';
 import { artifactList, badge, card, counted, empty, facts, fillWith, formatTime, heading } from './widgets.js';
-import { problem, timeBetween, toolLink } from './widgets.js';
+import { idLink, problem, timeBetween } from './widgets.js';
 
 function runSummary(run) {
   const skipped = run.commands.filter(({ status }) => status === 'queued').length;
@@ -13,6 +13,7 @@ function runSummary(run) {
     facts({
       Run: element('code', run.run_id),
       Sandbox: run.sandbox_name && element('code', run.sandbox_name),
+      Experiment: run.experiment_id && idLink('experiments', run.experiment_id),
       Submitted: formatTime(run.created_at),
       Took: timeBetween(run.started_at, run.ended_at),
       Skipped: run.state === 'failed' && skipped > 0 && counted(skipped, 'command'),
@@ -20,10 +21,12 @@ function runSummary(run) {
   ];
 }
 
-const runArtifacts = ({ identifier, run_id, artifacts, artifacts_error }) =>
-  (artifacts?.length > 0 || artifacts_error) && card(element('h2', 'Artifacts'),
-    artifacts_error && problem(artifacts_error),
-    artifactList(identifier, run_id, artifacts ?? []));
+function runArtifacts({ identifier, run_id, artifacts, artifacts_error }) {
+  const urlOf = (path) => `/artifacts/${identifier}/${run_id}/${path.split('/').map(encodeURIComponent).join('/')}`;
+  const files = (artifacts ?? []).map((file) => ({ ...file, url: urlOf(file.path) }));
+  if (files.length === 0 && !artifacts_error) return null;
+  return card(element('h2', 'Artifacts'), artifacts_error && problem(artifacts_error), artifactList(files));
+}
 
 function runPage(id, signal) {
   const summary = element('div.stack');
@@ -44,6 +47,7 @@ export const runsView = (signal) => browse({
   signal,
   load: async () => (await readResource('sandbox://runs')).runs.map((run) => ({ ...run, id: run.run_id })),
   entry: (run) => listEntry(run.identifier, badge(run.state), run.id.slice(0, 8), formatTime(run.created_at)),
+  label: (run) => `${run.identifier} · ${run.id.slice(0, 8)} · ${run.state}`,
   detail: runPage,
-  nothing: empty('No runs yet', 'Start one with ', toolLink('run_sandbox'), ', and its output appears here.'),
+  nothing: empty('No runs yet', 'Start one with ', idLink('tools', 'run_sandbox'), ', and its output appears here.'),
 });

@@ -11,19 +11,42 @@ const UNFINISHED_CODE = /\x1b(\[[0-?]{0,32})?$|\r$/;
 /** A progress line that was overwritten keeps a line of its own. */
 const plainText = (text) => text.replace(TERMINAL_CODES, '').replace(/\r\n?/g, '\n');
 
+/** Appends text in sheets of whole lines. The browser lays out only the full ones that are in sight. */
+function sheetWriter(output) {
+  const LINES_PER_SHEET = 200;
+  let sheet;
+  const lines = [];
+  let count = 0;
+  return (kind, text) => {
+    const flush = () => {
+      sheet ??= output.appendChild(element('div'));
+      sheet.append(element(`span.${kind}`, lines.splice(0).join('')));
+    };
+    for (const line of text.match(/[^\n]+\n?|\n/g) ?? []) {
+      lines.push(line);
+      if (!line.endsWith('\n') || ++count % LINES_PER_SHEET !== 0) continue;
+      flush();
+      sheet.style.containIntrinsicHeight = `auto ${LINES_PER_SHEET}lh`;
+      sheet.style.contentVisibility = 'auto';
+      sheet = undefined;
+    }
+    if (lines.length > 0) flush();
+  };
+}
+
 export function commandBlock(command) {
   const outcome = element('span.outcome');
   const output = element('pre');
+  const append = sheetWriter(output);
   const unfinished = { stdout: '', stderr: '' };
   return {
     node: element('div.command', element('header', element('code.grow', command), outcome), output),
     write(stream, chunk) {
       const text = unfinished[stream] + chunk;
       unfinished[stream] = UNFINISHED_CODE.exec(text)?.[0] ?? '';
-      const shown = plainText(text.slice(0, text.length - unfinished[stream].length));
-      if (shown) output.append(element(`span.${stream}`, shown));
+      append(stream, plainText(text.slice(0, text.length - unfinished[stream].length)));
     },
-    note: (text) => output.append(element('span.note', text)),
+    note: (text) => append('note', text),
     setOutcome: (...parts) => fill(outcome, parts),
   };
 }

@@ -1,5 +1,5 @@
 // Calling any tool, from a form or from JSON.
-import { browse, listEntry } from './browser.js';
+import { browse } from './browser.js';
 import { element, fill } from './dom.js';
 import { findLoss, formFor, isObject, recentIds, rememberIds } from './form.js';
 import { PRESETS } from './presets.js';
@@ -138,9 +138,13 @@ function toolPage(tool, signal) {
   const request = card([element('h2.grow', 'Arguments'), modes.node], editor.node, element('footer', notice,
     button('Call', call, 'primary'), button('Copy as curl', () => attempt(() => copy(editor.curl())))));
   request.addEventListener('keydown', ({ key, ctrlKey, metaKey }) => key === 'Enter' && (ctrlKey || metaKey) && call());
-  signal.addEventListener('abort', () => attempt(() => drafts.set(tool.name, editor.read())));
+  // An id that was only offered gives way to a newer one next time.
+  const offered = knownIds(tool);
+  const typed = () => Object.entries(editor.read()).filter(([name, value]) => value !== offered[name]);
+  signal.addEventListener('abort', () => attempt(() => drafts.set(tool.name, Object.fromEntries(typed()))));
 
-  load(drafts.get(tool.name) ?? { ...(tool.name === 'run_sandbox' && presets.Hello), ...knownIds(tool) });
+  const draft = drafts.get(tool.name);
+  load({ ...(!draft && tool.name === 'run_sandbox' && presets.Hello), ...offered, ...draft });
   if (lastCalls.has(tool.name)) response.show(lastCalls.get(tool.name));
   const chips = Object.entries(presets).map(([name, value]) =>
     button(name, () => load({ ...knownIds(tool), ...value }), 'chip'));
@@ -158,7 +162,8 @@ export const toolsView = (tools) => (signal) => browse({
   signal,
   isLive: false,
   load: () => tools.map((tool) => ({ ...tool, id: tool.name })),
-  entry: (tool) => listEntry(element('code', tool.name), null, tool.title),
+  entry: (tool) => element('code.title', tool.name),
+  label: (tool) => tool.name,
   detail(name, isShown) {
     const tool = tools.find((known) => known.name === name);
     return tool ? toolPage(tool, isShown) : empty('No such tool', `This server does not offer ${name}.`);

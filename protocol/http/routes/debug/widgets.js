@@ -20,7 +20,7 @@ export const problem = (text) => element('p.problem', { role: 'alert' }, text);
 
 export const empty = (title, ...advice) => element('div.empty', element('strong', title), element('p', advice));
 
-export const toolLink = (name) => element('a', { href: linkTo('tools', name) }, name);
+export const idLink = (view, id) => element('a', { href: linkTo(view, id) }, element('code', id));
 
 export const card = (head, ...body) => element('section.card', element('header', head), body);
 
@@ -86,16 +86,14 @@ export function save(content, name) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** `files` have a `path` and a `size`. They are fetched, since a link could not send the token. */
-export function artifactList(owner, run, files) {
-  const failure = element('div');
-  const download = (path) => fillWith(failure, async () => {
-    const names = [owner, run, ...path.split('/')];
-    save(await (await get(`/artifacts/${names.map(encodeURIComponent).join('/')}`)).blob(), names.at(-1));
-  });
-  const row = ({ path, size }) => element('li',
-    element('code.grow', visibleName(path)),
-    element('span.muted', formatSize(size)),
-    button('Download', () => download(path), 'small'));
+/** `files` have a `path`, a `size` and a `url`. They are fetched, since a link could not send the token. */
+export function artifactList(files) {
+  const failure = element('div.trouble');
+  const download = ({ path, url }) =>
+    fillWith(failure, async () => save(await (await get(url)).blob(), path.split('/').at(-1)));
+  const row = (file) => element('li',
+    element('code.grow', visibleName(file.path)),
+    element('span.muted', formatSize(file.size)),
+    button('Download', () => download(file), 'small'));
   return [failure, element('ul.rows', files.map(row))];
 }

@@ -70,6 +70,7 @@ test('the process is described as the kernel sees it', async () => {
 test('runs, commands, calls, refusals and expiry are counted', async () => {
   const before = await scrape();
   const waiting = await run([{ shell: gate() }]);
+  await eventually('it runs', async () => (await server.read(`sandbox://runs/${waiting.run_id}`)).state === 'running');
   assertFields(await scrape(), { mcp_active_runs: 1, mcp_active_sandboxes: 1 });
   const commands = [{ shell: 'touch /tmp/gate' }, { shell: 'false' }, { shell: 'sleep 600', timeout_ms: 1 }];
   await run(commands, { continue_on_error: true, await_completion: true, ttl_seconds: 1 });

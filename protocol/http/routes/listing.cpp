@@ -12,6 +12,7 @@
 
 #include "core/byte_size.hpp"
 #include "core/error.hpp"
+#include "core/paths.hpp"
 
 namespace sandbox::protocol::http {
 namespace {
@@ -53,7 +54,7 @@ std::vector<Listing::Entry> read_entries(Descriptor folder, const std::string& p
     struct stat status{};
     if (name == "." || name == "..") continue;
     if (fstatat(owned_by_directory, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
-    const auto url = percent_encode(path + name);
+    const auto url = url_path(path + name);
     if (S_ISDIR(status.st_mode)) entries.push_back({.name = name, .is_folder = true, .url = url + "/"});
     if (S_ISREG(status.st_mode)) entries.push_back({.name = name, .size = status.st_size, .url = url});
   }
@@ -75,16 +76,6 @@ std::string listing_html(const Listing& listing) {
       "<meta name=\"viewport\" content=\"width=device-width\"><title>{0}</title><style>{1}</style>\n"
       "<h1>{0}</h1>\n<table>\n{2}</table>\n",
       escape_html(listing.path), kStyle, rows);
-}
-
-std::string percent_encode(std::string_view path) {
-  constexpr std::string_view kPlain = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~/";
-  std::string encoded;
-  for (const char byte : path) {
-    const bool is_plain = kPlain.find(byte) != std::string_view::npos;
-    encoded += is_plain ? std::string(1, byte) : "%" + to_upper(to_hex({&byte, 1}));
-  }
-  return encoded;
 }
 
 std::string visible_name(std::string_view name) {

@@ -32,9 +32,6 @@ std::vector<Listing::Entry> read_entries(Descriptor folder, const std::string& p
 
 std::string listing_html(const Listing& listing);
 
-/// Escapes every byte but `/` and those that are plain in any part of a URL or a header.
-std::string percent_encode(std::string_view path);
-
 /// Valid UTF-8, without the characters that hide or reorder their neighbours.
 std::string visible_name(std::string_view name);
 

@@ -255,7 +255,7 @@ class LibraryWire final : public Wire, private httplib::Server {
     if (stays_open_)
       response.set_header("Keep-Alive", fmt::format("timeout={}", connection_.patience().count()));
     if (!stays_open_) response.set_header("Connection", "close");
-    if (response.status == 204) response.headers.erase("Content-Length");
+    if (response.status == 204 || response.status == 304) response.headers.erase("Content-Length");
     if (!service_.logs_requests) return;
     const auto elapsed = std::chrono::steady_clock::now() - start_;
     log::info("http_request", {{"method", abbreviate(request.method, 20)},

@@ -39,14 +39,15 @@ void take_profile_defaults(Variables& variables, Settings& settings) {
 
 void read_image(Variables& shared, Settings& settings) {
   auto& runs = settings.runs;
-  if (settings.profile == Profile::sandboxd && !shared.text("SANDBOX_IMAGE")) {
+  shared.read("AUTO_BUILD_SANDBOX_IMAGE", runs.builds_image);
+  // A build must not take the name of the default base image.
+  if ((settings.profile == Profile::sandboxd || runs.builds_image) && !shared.text("SANDBOX_IMAGE")) {
+    const auto name = shared.spelling("SANDBOX_IMAGE");
     throw Error(ErrorCode::invalid_argument,
-                "SANDBOX_IMAGE is required. Name the sandboxes' image, such as mcp-sandbox:dev; it is built "
-                "if it is missing.",
-                {{"variable", "SANDBOX_IMAGE"}});
+                name + " is required. Name the image to build or pull for runs, such as mcp-sandbox:dev.",
+                {{"variable", name}});
   }
   shared.read_image("SANDBOX_IMAGE", runs.image);
-  shared.read("AUTO_BUILD_SANDBOX_IMAGE", runs.builds_image);
   if (const auto path = shared.text("SANDBOX_DOCKERFILE_PATH")) {
     runs.dockerfile = shared.resolve("SANDBOX_DOCKERFILE_PATH", *path, settings.home);
   }

@@ -1,5 +1,6 @@
 # The server. From the top of the repository: docker build -f docker/Dockerfile -t sandbox-mcp .
-# Any release of Debian or Ubuntu that ./dev supports. One that holds the packages needs no network.
+
+# Any release of Debian or Ubuntu that ./dev supports. Only what it lacks is downloaded.
 ARG BASE_IMAGE=debian:bookworm-slim
 
 FROM ${BASE_IMAGE} AS build

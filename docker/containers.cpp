@@ -87,8 +87,11 @@ Inheritance inherit_from(Engine& engine, const std::string& container_id, const 
   auto commit =
       engine.request("POST", "/commit?container=" + id, {{"Labels", own_image_labels(heir, instance)}});
   commit.timeout *= kPatience;
-  const auto image = expect(engine.send(std::move(commit)), "copy the old sandbox's files");
-  return {.image = field<std::string>(image, "/Id"), .volumes_from = mounts.empty() ? "" : container_id};
+  const auto image =
+      field<std::string>(expect(engine.send(std::move(commit)), "copy the old sandbox's files"), "/Id");
+  // The heir would start from the base image, and the files be removed with the old container.
+  if (image.empty()) throw UnexpectedValue("/Id", nullptr);
+  return {.image = image, .volumes_from = mounts.empty() ? "" : container_id};
 }
 
 void succeed(Engine& engine, const std::string& container_id, Experiment& heir,

@@ -54,8 +54,11 @@ test("the compose file serves experiments and runs from the server's image", asy
     PROGRAM: 'build/sandbox-mcp',
   };
   const cwd = checkout(installation);
-  const settings = { SANDBOX_MCP_ALLOWED_IMAGE_PREFIXES: 'sandbox-test', SANDBOX_MCP_INSTANCE_ID: installation.instanceId };
-  settings.SANDBOX_MCP_DEFAULT_BASE_IMAGE = 'sandbox-test/busybox';
+  const settings = {
+    SANDBOX_MCP_ALLOWED_IMAGE_PREFIXES: 'sandbox-test',
+    SANDBOX_MCP_DEFAULT_BASE_IMAGE: 'sandbox-test/busybox',
+    SANDBOX_MCP_INSTANCE_ID: installation.instanceId,
+  };
   writeTree(cwd, {
     'docker/.env': Object.entries(variables).map(([name, value]) => `${name}=${value}\n`).join(''),
     'more.json': JSON.stringify({ services: { 'sandbox-mcp': { environment: settings } } }),

@@ -121,9 +121,13 @@ for (const [name, value, cause] of [
 ]) {
   test(`${name}=${value} stops start-up, with or without the prefix`, () => {
     assert.match(refusal({ ...PROFILE, [name]: value }), cause);
-    assert.match(refusal({ SANDBOX_MCP_PROFILE: 'sandboxd', SANDBOX_IMAGE: value && 'a', [`SANDBOX_MCP_${name}`]: value }), cause);
+    assert.match(refusal({ ...PROFILE, [name]: undefined, [`SANDBOX_MCP_${name}`]: value }), cause);
   });
 }
+
+test('the default base image is never built over', () => {
+  assert.match(refusal({ SANDBOX_MCP_AUTO_BUILD_SANDBOX_IMAGE: 'true' }), /SANDBOX_MCP_SANDBOX_IMAGE is required/);
+});
 
 test('the check of capability names can be turned off', () => {
   for (const off of [{ SANDBOX_CAPS_STRICT: 'no' }, { SANDBOX_CAPS_BYPASS_CHECK: 'on' }]) {

@@ -128,7 +128,8 @@ test("mcp-sandboxd's container is taken over with its files, and nothing outlive
   const [{ Name: volume }] = (await inspectContainer(old)).Mounts;
 
   const deployment = await deploy(t, { SANDBOX_IMAGE: image });
-  const run = await deployment.run(identifier, 'tool; id -u; echo $FROM_IMAGE | tee -a note; cat note /tmp/note /data/note');
+  const shell = 'tool; id -u; echo $FROM_IMAGE | tee -a note; cat note /tmp/note /data/note';
+  const run = await deployment.run(identifier, shell);
   assertFields(run, {
     stdout: 'installed\n1000\nyes\n/workspace\nyes\n/tmp\n/data\n',
     sandbox_name: nameOf(identifier),
@@ -207,7 +208,8 @@ test("a missing image is built from the folder's Dockerfile, or else from the bu
     return stdout;
   };
   assert.equal(await outputOf('echo $BUILT', folder), 'here\n');
-  const shell = 'hash bash timeout tar setpriv && test -s /etc/ssl/certs/ca-certificates.crt -a -w ~ && stat -c %u:%g /tmp';
+  const shell = `hash bash timeout tar setpriv && test -s /etc/ssl/certs/ca-certificates.crt -a -w ~ &&
+    stat -c %u:%g /tmp`;
   assert.equal(await outputOf(shell), '1000:1000\n');
   const { Config } = await engineRequest('GET', `/images/${images[0]}/json`);
   assertFields(Config, { User: '1000:1000', WorkingDir: '/workspace', Cmd: ['sleep', 'infinity'] });

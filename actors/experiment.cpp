@@ -115,6 +115,9 @@ class ExperimentActor : public Actor {
   void handle(Enter /*request*/, Reply<Experiment> reply) {
     turns_.take(Purpose::look, reply, [=, this](Turn turn) {
       check_usable(turn.experiment);
+      // With no job to explain the lock, the other server may be tearing the sandbox down.
+      if (!turn.lock && turn.experiment.status != ExperimentStatus::running)
+        throw held_by_another_server(id());
       enter(turn).then(reply, [turn, reply](const Notice& notice) {
         if (notice) reply.caller().warn(*notice);
         reply(turn.experiment);
@@ -123,11 +126,14 @@ class ExperimentActor : public Actor {
   }
 
   void handle(RunJob request, Reply<Job> reply) {
-    turns_.take(Purpose::change, reply, [=, this](Turn turn) {
+    // The run waits for another server by itself, so that no call queues up behind it here.
+    turns_.take(Purpose::look, reply, [=, this](Turn turn) {
       check_usable(turn.experiment);
-      enter(turn).then(reply, [=, this](const Notice& /*for the job*/) {
-        submit(turn, request.job, false, reply, request.tap);
-      });
+      if (!turn.lock) throw held_by_another_server(id());
+      auto job = request.job;
+      job.launch.idle_limit = turn.experiment.idle_limit;
+      enter(turn).then(
+          reply, [=, this](const Notice& /*for the job*/) { submit(turn, job, false, reply, request.tap); });
     });
   }
 

@@ -95,7 +95,7 @@ class Search : public std::enable_shared_from_this<Search> {
 
  private:
   bool is_current(const Sandbox& sandbox) const {
-    return sandbox.policy_fingerprint == policy_fingerprint(self_.settings().runs);
+    return sandbox.policy_fingerprint == policy_fingerprint(self_.settings());
   }
 
   void warn_of_loss(const char* cause) const {
@@ -108,9 +108,15 @@ class Search : public std::enable_shared_from_this<Search> {
     self_.ask_experiment(Enter{experiment.id})
         .on_behalf_of({.on_warning = reply_.caller().on_warning})
         .always([search = shared_from_this(), experiment](Result<Experiment> entered) {
-          if (entered && search->is_current(entered->sandbox.value()))
-            return search->reply_(std::move(entered));
-          if (entered || entered.error().code == ErrorCode::experiment_destroyed) return search->start();
+          if (entered) return search->reply_(std::move(entered));
+          // Another server was still making it, and may have done so under its own policy.
+          if (!experiment.sandbox || entered.error().code == ErrorCode::experiment_destroyed)
+            return search->start();
+          if (entered.error().code == ErrorCode::experiment_busy) {
+            search->self_.after(std::chrono::milliseconds(50),
+                                [search, experiment] { search->check(experiment); });
+            return;
+          }
           if (is_container_gone(entered.error())) {
             return search->replace(experiment, "the last one's container was removed from outside");
           }
@@ -193,7 +199,7 @@ class Search : public std::enable_shared_from_this<Search> {
     reply_.fail(std::move(error));
   }
 
-  static constexpr const char* kOtherPolicy = "the last one had another network or other privileges";
+  static constexpr const char* kOtherPolicy = "the last one had another network, runtime, user or privileges";
 
   Actor& self_;
   std::string identifier_;

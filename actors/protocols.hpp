@@ -138,7 +138,8 @@ struct JobEnded {
   Job job;
 };
 
-/// Answers once the sandbox is there and running, as any call would first make sure.
+/// Answers once the sandbox is there and running, as any call would first make sure. This and the
+/// next fail with EXPERIMENT_BUSY at once, rather than wait for another server.
 struct Enter {
   using Response = Experiment;
   std::string experiment_id;
@@ -202,8 +203,15 @@ struct RunAdvanced {
   std::int64_t last_event = 0;
 };
 
-using RunManagerAddress =
-    Protocol<RunSandbox, DeleteSandbox, RestartSandbox, ReadRunEvents, RenewSandbox, RunAdvanced>;
+/// From a run: answered once no other run of its identifier is extracting, so that each can build on the
+/// last. Its turn lasts until it has ended.
+struct ClaimExtraction {
+  using Response = Done;
+  std::string run_id;
+};
+
+using RunManagerAddress = Protocol<RunSandbox, DeleteSandbox, RestartSandbox, ReadRunEvents, RenewSandbox,
+                                   RunAdvanced, ClaimExtraction>;
 
 // Registry
 

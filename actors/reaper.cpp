@@ -20,7 +20,7 @@ void fail_one(Database& database, const std::string& run_id, const std::string& 
 
 struct Due {
   std::vector<std::string> identifiers;
-  std::vector<std::string> abandoned_runs;
+  std::vector<store::UnfinishedRun> abandoned_runs;
 };
 
 constexpr const char* kAbandoned =
@@ -33,7 +33,7 @@ Pending<Done> fail_run(Actor& self, const std::string& run_id, const std::string
 }
 
 void Reaper::start() {
-  // In one step, so that no request finds a run that seems to go on.
+  // In one step, so that no request finds a run that seems to go on. The first sweep kills their commands.
   self_
       .write_store([&state = self_.state_directory()](Database& database) {
         for (const auto& run : store::unfinished_runs(database)) {
@@ -48,13 +48,18 @@ void Reaper::make_round() {
   const auto find_due = [&state = self_.state_directory()](Database& database) {
     Due due{store::expired_identifiers(database, current_time())};
     for (const auto& run : store::unfinished_runs(database)) {
-      if (run.owner != state.writer_id() && !state.is_alive(run.owner)) due.abandoned_runs.push_back(run.id);
+      if (run.owner != state.writer_id() && !state.is_alive(run.owner)) due.abandoned_runs.push_back(run);
     }
     return due;
   };
   self_.read_store(find_due).always([this](const Result<Due>& found) {
     const auto due = found.value_or(Due{});
-    for (const auto& id : due.abandoned_runs) fail_run(self_, id, kAbandoned).answer(Reply<Done>::ignored());
+    for (const auto& run : due.abandoned_runs) {
+      // That kills its command, if it has a sandbox.
+      self_.ask_experiment(Recover{run.experiment_id}).always([this, run](const Result<Done>& /*recovered*/) {
+        fail_run(self_, run.id, kAbandoned).answer(Reply<Done>::ignored());
+      });
+    }
     for (const auto& identifier : due.identifiers) expire(identifier);
     if (self_.settings().profile == Profile::sandboxd) expire_by_label();
     remove_old_runs();

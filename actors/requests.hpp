@@ -199,6 +199,7 @@ struct ReadRunEvents {
   using Response = RunEvents;
   std::string id;
   std::int64_t after = 0;
+  bool waits = true;
 };
 
 /// Newest first, without commands and artifacts.

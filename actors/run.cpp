@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "actors/in_sandbox.hpp"
-#include "actors/run_journal.hpp"
+#include "actors/run_caller.hpp"
 #include "actors/spawn.hpp"
 #include "core/log.hpp"
 #include "core/metrics.hpp"
@@ -17,6 +17,9 @@ using namespace std::chrono_literals;
 using store::Database;
 using Kind = RunEventKind;
 
+/// Of all commands together, since a run is loaded whole.
+constexpr std::int64_t kMaxRunOutputBytes = 16 * kMiB;
+
 constexpr const char* kCancelled = "The call that started this run was cancelled.";
 
 class RunActor : public Actor {
@@ -28,20 +31,13 @@ class RunActor : public Actor {
   ~RunActor() override { cancellation_.request_stop(); }
 
   void handle(AttendRun /*request*/, Reply<SubmittedRun> reply) {
-    caller_ = reply;
-    on_cancellation_.emplace(reply.caller().cancellation,
-                             [self = address<Address>()] { send(self, CancelRun{}); });
-    if (const auto deadline = reply.caller().deadline) answer_by(*deadline);
-    // What mcp-sandboxd's clients allow a call.
-    if (settings().profile == Profile::sandboxd) {
-      answer_by(now() + std::max<std::chrono::milliseconds>(30s, plan_.await.value_or(0ms) + 15s));
-    }
+    caller_.attend(reply, [self = address<Address>()] { send(self, CancelRun{}); });
   }
 
   void handle(SandboxFound found) {
-    if (!found.experiment && caller_) refusal_ = found.experiment.error();
+    if (!found.experiment) caller_.sandbox_was_refused(found.experiment.error());
     if (!take(found.experiment)) return;
-    answer_by(now() + plan_.await.value_or(0ms));
+    caller_.sandbox_is_ready();
     plan_.takes_lock ? try_lock() : begin();
   }
 
@@ -64,6 +60,7 @@ class RunActor : public Actor {
   void handle(StepOutput output) {
     auto event = chunkers_.at(static_cast<std::size_t>(output.stream)).take(output.bytes);
     if (!event) return;
+    kept_bytes_ += std::ssize(event->chunk);
     journal_.note(std::move(*event));
     journal_.save();
   }
@@ -127,24 +124,36 @@ class RunActor : public Actor {
       return stop_early(fmt::format("command {} was not run: denylist matched: {}", next_, *pattern));
     }
     const auto& limits = settings().runs;
-    chunkers_ = {{Kind::command_stdout, command().index, limits.max_stdout_bytes},
-                 {Kind::command_stderr, command().index, limits.max_stderr_bytes}};
+    const auto room =
+        std::max(kMaxRunOutputBytes, limits.max_stdout_bytes + limits.max_stderr_bytes) - kept_bytes_;
+    const std::array most{std::clamp<std::int64_t>(room, 0, limits.max_stdout_bytes),
+                          std::clamp<std::int64_t>(room, 0, limits.max_stderr_bytes)};
+    chunkers_ = {{Kind::command_stdout, command().index, most[0]},
+                 {Kind::command_stderr, command().index, most[1]}};
     step().job.experiment_id = experiment_.id;
     step().job.created_at = current_time();
-    ask_experiment(RunJob{experiment_.id, step().job, tap()})
-        .on_behalf_of({.on_progress = caller_ ? caller_->caller().on_progress : nullptr,
-                       .cancellation = cancellation_.get_token()})
+    await_job(ask_experiment(RunJob{experiment_.id, step().job, tap(most)}));
+  }
+
+  void await_job(Pending<Job> pending) {
+    std::move(pending)
+        .on_behalf_of({.on_progress = caller_.on_progress(), .cancellation = cancellation_.get_token()})
         .always([this](const Result<Job>& job) {
-          // Another server has a job in this sandbox. Each try waits some seconds for it.
-          if (!job && job.error().code == ErrorCode::experiment_busy) return run_next();
-          end_step(job);
+          // Another server has a job in this sandbox, or the disk is full. Both pass.
+          const bool must_wait = !job && (job.error().code == ErrorCode::experiment_busy ||
+                                          job.error().code == ErrorCode::storage_error);
+          if (!must_wait) return end_step(job);
+          if (job.error().code == ErrorCode::storage_error) store_failed(job.error());
+          after(100ms, [this] {
+            if (!command().started_at) return run_next();
+            await_job(ask_experiment(QueryJob{step().job.id, QueryJob::Intent::attend}));
+          });
         });
   }
 
-  JobTap tap() const {
+  /// One chunk past a stream's room tells that there was more; a flood beyond that stays out of the mailbox.
+  JobTap tap(std::array<std::int64_t, 2> room) const {
     const auto self = address<Address>();
-    // One chunk past the limit tells that there was more; a flood beyond that stays out of the mailbox.
-    std::array room{settings().runs.max_stdout_bytes, settings().runs.max_stderr_bytes};
     return {.started = [self] { send(self, StepStarted{}); },
             .output =
                 [self, room](OutputStream stream, const std::string& bytes) mutable {
@@ -163,7 +172,7 @@ class RunActor : public Actor {
       return stop_early(cancellation_.stop_requested() ? kCancelled : verdict.failure);
     if (verdict.status != CommandStatus::completed && !step().allow_failure) {
       if (!plan_.continue_on_error) return stop_early(verdict.failure);
-      if (!failure_) failure_ = verdict.failure;
+      if (!run_.error) run_.error = verdict.failure;
     }
     ++next_;
     journal_.save();
@@ -192,48 +201,54 @@ class RunActor : public Actor {
   }
 
   void stop_early(const std::string& cause) {
-    if (!failure_) failure_ = cause;
+    if (!run_.error) run_.error = cause;
     journal_.save();
     extract(true);
   }
 
   void extract(bool stopped_early) {
-    const auto copy = [this](const Reply<std::vector<RunArtifact>>& reply) {
-      const Run run{.id = run_.id, .identifier = run_.identifier, .experiment_id = run_.experiment_id};
-      read_store([run](Database& database) {
-        return store::find_latest_extraction(database, run.identifier);
-      }).then(reply, [=, this](std::optional<Run> previous) {
-        const auto work = [run, previous, &settings = settings()](Guest& guest) {
-          return store::extract_artifacts(*guest.artifacts(), run, previous, settings);
-        };
-        in_sandbox(*this, experiment_, work, IfStopped::fail).answer(reply);
+    const auto copy = [this](const Reply<store::Extracted>& reply) {
+      ask(manager_, ClaimExtraction{run_.id}).then(reply, [=, this](Done /*claimed*/) {
+        copy_artifacts(reply);
       });
     };
-    Pending<std::vector<RunArtifact>>(*this, copy)
-        .always([=, this](Result<std::vector<RunArtifact>> artifacts) {
-          if (artifacts) {
-            run_.artifacts = std::move(*artifacts);
-            run_.artifacts_folder = store::run_folder(settings().runs, run_.identifier, run_.id);
-          } else {
-            run_.artifacts_error =
-                is_container_gone(artifacts.error()) ? "The sandbox is gone." : artifacts.error().message;
-          }
-          end(stopped_early);
-        });
+    Pending<store::Extracted>(*this, copy).always([=, this](Result<store::Extracted> extracted) {
+      if (extracted) {
+        run_.artifacts = std::move(extracted->artifacts);
+        run_.artifacts_folder = store::run_folder(settings().runs, run_.identifier, run_.id);
+        run_.artifacts_error = extracted->complaint;
+      } else {
+        run_.artifacts_error =
+            is_container_gone(extracted.error()) ? "The sandbox is gone." : extracted.error().message;
+      }
+      end(stopped_early);
+    });
+  }
+
+  void copy_artifacts(const Reply<store::Extracted>& reply) {
+    const Run run{.id = run_.id, .identifier = run_.identifier, .experiment_id = run_.experiment_id};
+    read_store([run](Database& database) {
+      return store::find_latest_extraction(database, run.identifier);
+    }).then(reply, [=, this](std::optional<Run> previous) {
+      const auto work = [run, previous, &settings = settings()](Guest& guest) {
+        return store::extract_artifacts(*guest.artifacts(), run, previous, settings);
+      };
+      in_sandbox(*this, experiment_, work, IfStopped::fail).answer(reply);
+    });
   }
 
   void give_up(const std::string& cause) {
     if (run_.has_ended()) return;
-    failure_ = cause;
+    run_.error = cause;
     end(true);
   }
 
   /// The last events share a transaction, so whoever has seen the end can fetch the artifacts.
   void end(bool stopped_early) {
-    run_.state = failure_ ? RunState::failed : RunState::completed;
-    run_.error = failure_;
+    run_.state = run_.error ? RunState::failed : RunState::completed;
+
     run_.ended_at = current_time();
-    const RunEvent last{.kind = failure_ ? Kind::run_failed : Kind::run_finished};
+    const RunEvent last{.kind = run_.error ? Kind::run_failed : Kind::run_finished};
     if (stopped_early) journal_.note(last);
     if (run_.artifacts_folder)
       journal_.note({.kind = Kind::artifacts_extracted, .number = std::ssize(run_.artifacts)});
@@ -241,49 +256,13 @@ class RunActor : public Actor {
     metrics::count(metrics::Counter::runs, name_of(run_.state));
     log::info("run_ended",
               {{"run_id", run_.id}, {"identifier", run_.identifier}, {"state", name_of(run_.state)}});
-    journal_.save([this] { report_end(); });
-  }
-
-  void report_end() {
-    if (caller_ && refusal_) caller_->fail(*refusal_);
-    if (!plan_.await) answer_so_far();
-    if (!caller_ || caller_->answered()) return quit();
-    read_store([id = run_.id](Database& database) {
-      return SubmittedRun{store::load_run(database, id), true};
-    }).always([this](Result<SubmittedRun> whole) {
-      if (caller_) (*caller_)(std::move(whole));
-      quit();
-    });
-  }
-
-  void answer_by(Instant time) {
-    if (!caller_ || run_.has_ended()) return;
-    if (now() < time) {
-      // In steps, so that a quick run leaves no long timer behind in the clock.
-      at(std::min(time, now() + 10s), [this, time] { answer_by(time); });
-      return;
-    }
-    journal_.save([this] {
-      if (!run_.has_ended()) answer_so_far();
-    });
-  }
-
-  void answer_so_far() {
-    if (!caller_) return;
-    on_cancellation_.reset();
-    Run head{.id = run_.id,
-             .identifier = run_.identifier,
-             .state = std::min(run_.state, RunState::running),
-             .experiment_id = run_.experiment_id,
-             .sandbox_name = run_.sandbox_name};
-    (*std::exchange(caller_, std::nullopt))(SubmittedRun{std::move(head), plan_.await.has_value()});
+    journal_.save([this] { caller_.report_end([this] { quit(); }); });
   }
 
   void store_failed(Error error) {
     const bool is_held = error.code == ErrorCode::storage_error;
     if (is_held) error.message += fmt::format(" Run {} is held until it can be stored.", run_.id);
-    on_cancellation_.reset();
-    if (caller_) std::exchange(caller_, std::nullopt)->fail(error);
+    caller_.fail(error);
     // The manager records a crash as this run's failure.
     if (!is_held) Runtime::kill(address<AnyAddress>());
   }
@@ -295,23 +274,18 @@ class RunActor : public Actor {
                       run_,
                       {.advanced = [this](std::int64_t last) { send(manager_, RunAdvanced{run_.id, last}); },
                        .failed = [this](const Error& error) { store_failed(error); }}};
+  RunCaller caller_{*this, plan_, journal_};
   Experiment experiment_;
 
   std::size_t next_ = 0;
   /// For standard output and error.
   std::vector<OutputChunker> chunkers_;
-  std::optional<std::string> failure_;
+  std::int64_t kept_bytes_ = 0;
   std::stop_source cancellation_;
 
   bool is_in_line_ = false;
   bool has_waited_ = false;
   Timer line_timer_ = 0;
-
-  /// Until it has been answered.
-  std::optional<Reply<SubmittedRun>> caller_;
-  /// Why there is no sandbox, which is the call's error if that is still waiting.
-  std::optional<Error> refusal_;
-  std::optional<std::stop_callback<std::function<void()>>> on_cancellation_;
 };
 
 }  // namespace

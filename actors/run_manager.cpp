@@ -65,10 +65,19 @@ class RunManager : public Actor {
 
   void handle(ReadRunEvents request, Reply<RunEvents> reply) {
     const auto run = live_.find(request.id);
+    if (!request.waits) return load_events(request).answer(reply);
     if (run == live_.end()) return poll_events(request, now() + kEventPatience, reply);
     if (run->second.last_event > request.after) return load_events(request).answer(reply);
     run->second.readers.push_back({request, reply, now() + kEventPatience});
     if (!std::exchange(is_timing_readers_, true)) after(1s, [this] { release_overdue_readers(); });
+  }
+
+  void handle(ClaimExtraction request, Reply<Done> reply) {
+    const auto run = live_.find(request.run_id);
+    if (run == live_.end()) return;
+    auto& line = extractions_[run->second.identifier];
+    line.emplace_back(request.run_id, reply);
+    line.front().second(Done{});
   }
 
   void handle(RunAdvanced news) {
@@ -160,12 +169,18 @@ class RunManager : public Actor {
     for (const auto& [id, run] : live_) {
       if (run.identifier == ended.mapped().identifier) send(run.address, LineMoved{});
     }
+    auto& line = extractions_[ended.mapped().identifier];
+    std::erase_if(line, [&](const auto& claim) { return claim.first == child.id; });
+    line.empty() ? static_cast<void>(extractions_.erase(ended.mapped().identifier))
+                 : line.front().second(Done{});
     reaper_.remove_old_runs();
   }
 
   NamedSandboxes sandboxes_{*this};
   Reaper reaper_{*this, sandboxes_};
   std::map<std::string, LiveRun> live_;
+  /// By identifier: run ids, the first of which has been answered.
+  std::map<std::string, std::deque<std::pair<std::string, Reply<Done>>>> extractions_;
   bool is_timing_readers_ = false;
 };
 

@@ -18,7 +18,8 @@ Json describe_endpoint(const Configuration& configuration) {
           {"has_token", http.auth_token.has_value()}};
 }
 
-Json describe_runs(const RunSettings& runs) {
+Json describe_runs(const Settings& settings) {
+  const auto& runs = settings.runs;
   return {
       {"image", runs.image},
       {"builds_image", runs.builds_image},
@@ -26,7 +27,7 @@ Json describe_runs(const RunSettings& runs) {
       {"cap_add", runs.privileges.added},
       {"cap_drop", runs.privileges.dropped},
       {"no_new_privileges", runs.privileges.no_new_privileges},
-      {"policy_fingerprint", policy_fingerprint(runs)},
+      {"policy_fingerprint", policy_fingerprint(settings)},
       {"cpu_limit", runs.limits.cpu},
       {"memory_limit", format_byte_size(runs.limits.memory_bytes)},
       {"pids_limit", runs.limits.pids},
@@ -50,7 +51,7 @@ int run_check(const Configuration& configuration, int output) {
               {"tools", name_of(settings.tools)},
               {"transport", name_of(configuration.transport)},
               {"http", describe_endpoint(configuration)},
-              {"runs", describe_runs(settings.runs)}};
+              {"runs", describe_runs(settings)}};
   try {
     const auto hosts = docker::candidate_hosts(settings);
     if (hosts.size() == 1) report["docker_host"] = hosts.front();

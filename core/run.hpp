@@ -71,6 +71,8 @@ struct Run {
   std::string sandbox_name;
   std::vector<RunCommand> commands;
   std::vector<RunArtifact> artifacts;
+  /// How many more there are than a message had room for.
+  std::int64_t artifacts_not_listed = 0;
   /// Where the artifacts are on the host, once they have been extracted.
   std::optional<std::string> artifacts_folder;
   std::optional<std::string> artifacts_error;

@@ -80,7 +80,7 @@ class DockerBackend : public Backend {
                           .user = settings_.sandbox_user.value_or(field<std::string>(image, "/Config/User"))};
     if (experiment.identifier) {
       experiment.sandbox->user = named_sandbox_user(settings_);
-      experiment.sandbox->policy_fingerprint = policy_fingerprint(settings_.runs);
+      experiment.sandbox->policy_fingerprint = policy_fingerprint(settings_);
     }
 
     const auto request = container_request(placed, settings_, instance_, engine_.found()->info, inheritance);

@@ -113,6 +113,7 @@ const Shape<Run>& run_shape() {
                      .field("path", &RunArtifact::path)
                      .field("size", &RunArtifact::size)
                      .field("sha256", &RunArtifact::sha256))
+          .field_unless_empty("artifacts_not_listed", &Run::artifacts_not_listed)
           .field_unless_empty(
               "artifacts_dir",
               [](const Run& run) { return run.artifacts.empty() ? std::nullopt : run.artifacts_folder; })
@@ -133,6 +134,14 @@ Json event_json(const RunEvents& batch, const RunEvent& event) {
 }
 
 Run fit_for_message(Run run) {
+  std::size_t listed = 0;
+  for (auto room = 512 * kKiB; room > 0 && listed < run.artifacts.size(); ++listed) {
+    constexpr std::int64_t kOtherFields = 100;
+    room -= std::ssize(dump(run.artifacts[listed].path)) + kOtherFields;
+  }
+  run.artifacts_not_listed = static_cast<std::int64_t>(run.artifacts.size() - listed);
+  run.artifacts.resize(listed);
+
   // A result holds it twice, the second time escaped again.
   constexpr std::int64_t kMaxEscapedBytes = 2 * kMiB + 256 * kKiB;
   for (auto limit = static_cast<std::size_t>(kMaxEscapedBytes);; limit /= 2) {

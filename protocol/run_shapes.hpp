@@ -14,7 +14,7 @@ Json run_summary_json(const Run& run);
 
 Json event_json(const RunEvents& batch, const RunEvent& event);
 
-/// Cuts the longest outputs until a client will take the run in one message.
+/// Cuts the list of artifacts and the longest outputs until a client will take the run in one message.
 Run fit_for_message(Run run);
 
 }  // namespace sandbox::protocol

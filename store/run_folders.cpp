@@ -36,6 +36,15 @@ Error cannot_write(const std::string& path, const std::error_code& cause) {
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
+/// Too long, or once escaped, the same as another.
+struct UnfitName {};
+
+[[noreturn]] void fail_to_create(const std::string& path, const std::error_code& cause) {
+  using enum std::errc;
+  if (cause == filename_too_long || cause == file_exists || cause == not_a_directory) throw UnfitName();
+  throw cannot_write(path, cause);
+}
+
 class Extraction {
  public:
   Extraction(FileTree& source, std::string draft, const Settings& settings)
@@ -56,16 +65,23 @@ class Extraction {
     }
   }
 
-  std::vector<RunArtifact> publish(const std::string& folder) {
+  Extracted publish(const std::string& folder) {
     const auto files = find_files();
-    make_folder(draft_);
+    if (const auto error = make_folder(draft_)) throw cannot_write(draft_, error);
     room_ = limit_or_none(settings_.runs.max_artifact_total_bytes);
-    std::vector<RunArtifact> artifacts;
+    Extracted extracted;
+    std::int64_t unfit = 0;
     for (const auto& file : files) {
-      if (auto artifact = take(file)) artifacts.push_back(std::move(*artifact));
+      try {
+        if (auto artifact = take(file)) extracted.artifacts.push_back(std::move(*artifact));
+      } catch (const UnfitName&) {
+        extracted.complaint =
+            fmt::format("The host cannot hold the name of {}, such as '{}'. Shorter names in UTF-8 would do.",
+                        counted(++unfit, "file"), abbreviate(file.path, 200));
+      }
     }
     if (::rename(draft_.c_str(), folder.c_str()) != 0) throw cannot_write(folder, last_error());
-    return artifacts;
+    return extracted;
   }
 
  private:
@@ -114,7 +130,7 @@ class Extraction {
   std::optional<RunArtifact> take(const FileInfo& file) {
     RunArtifact artifact{.path = host_name_of(file.path), .stamp = file.stamp};
     const auto target = join_path(draft_, artifact.path);
-    make_folder(std::string(parent_of(target)));
+    if (const auto error = make_folder(std::string(parent_of(target)))) fail_to_create(target, error);
     const auto earlier = previous_.find(artifact.path);
     const auto* known = earlier == previous_.end() ? nullptr : &earlier->second;
     if (known != nullptr && file.stamp != 0 && known->stamp == file.stamp && link(*known, target)) {
@@ -140,7 +156,7 @@ class Extraction {
   bool copy(const std::string& path, const std::string& target, RunArtifact& artifact) {
     // Read-only, since later runs may share it.
     const Descriptor file(::open(target.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0444));
-    if (!file) throw cannot_write(target, last_error());
+    if (!file) fail_to_create(target, last_error());
     Digest hash(Digest::sha256);
     const auto most = std::min(room_, limit_or_none(settings_.runs.max_artifact_file_bytes));
     const auto unread = source_.read(path, Links::refuse, most, [&](std::string_view bytes) {
@@ -157,12 +173,12 @@ class Extraction {
   /// Beside the draft, where no artifact's name can be in the way.
   std::string draft_link() const { return draft_ + ".link"; }
 
-  static void make_folder(const std::string& path) {
+  static std::error_code make_folder(const std::string& path) {
     std::error_code error;
     fs::create_directories(path, error);
     // The identifier's folder may have gone with its last run just now.
     if (error == std::errc::no_such_file_or_directory) fs::create_directories(path, error);
-    if (error) throw cannot_write(path, error);
+    return error;
   }
 
   FileTree& source_;
@@ -180,8 +196,8 @@ std::string run_folder(const RunSettings& settings, const std::string& identifie
   return fmt::format("{}/{}/{}", settings.artifacts_dir, identifier, run_id);
 }
 
-std::vector<RunArtifact> extract_artifacts(FileTree& source, const Run& run,
-                                           const std::optional<Run>& previous, const Settings& settings) {
+Extracted extract_artifacts(FileTree& source, const Run& run, const std::optional<Run>& previous,
+                            const Settings& settings) {
   const auto folder = run_folder(settings.runs, run.identifier, run.id);
   Extraction extraction(source, draft_of(folder), settings);
   if (previous) extraction.build_on(*previous, previous->experiment_id == run.experiment_id);

@@ -8,8 +8,6 @@
 namespace sandbox::store {
 namespace {
 
-/// Of all commands together. The events hold the rest.
-constexpr std::int64_t kMaxLoadedOutputBytes = 64 * kMiB;
 /// What one reader of events holds at a time.
 constexpr std::int64_t kEventBatchBytes = 128 * kKiB;
 constexpr std::int64_t kRemovalBatch = 200;
@@ -128,8 +126,9 @@ void save_run(Database& database, const Run& news, const std::vector<RunEvent>& 
 bool fail_run(Database& database, const std::string& id, const std::string& error) {
   const auto now = current_time();
   const auto number = database.value<std::int64_t>(
-      "UPDATE runs SET state = 'failed', ended_at = ?, error = ? WHERE id = ? AND ended_at IS NULL "
-      "RETURNING number",
+      "UPDATE runs SET state = 'failed', ended_at = ?, error = ifnull(error || '. ', '') || ?, "
+      "artifacts_error = iif(started_at, 'The run was cut short. The next one saves them.', NULL) "
+      "WHERE id = ? AND ended_at IS NULL RETURNING number",
       now, error, id);
   if (number == 0) return false;
   const auto interrupted = database.value<std::optional<std::int64_t>>(
@@ -147,15 +146,13 @@ Run load_run(Database& database, const std::string& id) {
   auto run = load_head(database, number);
   load_commands(database, number, 0, std::numeric_limits<std::int64_t>::max(), run);
   load_artifacts(database, number, run);
-  auto room = kMaxLoadedOutputBytes;
   for_each_event(database, number, 0, [&](const RunEvent& event) {
     if (event.kind != RunEventKind::command_stdout && event.kind != RunEventKind::command_stderr) return true;
     auto& command = run.commands.at(static_cast<std::size_t>(event.number));
     auto& output = event.kind == RunEventKind::command_stdout ? command.out : command.err;
     output.bytes += std::ssize(event.chunk);
-    room -= std::ssize(event.chunk);
-    if (room >= 0) output.text += event.chunk;
-    output.truncated |= event.truncated || room < 0;
+    output.text += event.chunk;
+    output.truncated |= event.truncated;
     return true;
   });
   return run;
@@ -202,9 +199,10 @@ std::optional<std::string> find_artifacts_folder(Database& database, const std::
 
 std::vector<UnfinishedRun> unfinished_runs(Database& database) {
   std::vector<UnfinishedRun> runs;
-  for (auto rows = database.query("SELECT id, owner FROM runs WHERE ended_at IS NULL"); rows.next();) {
+  for (auto rows = database.query("SELECT id, owner, experiment_id FROM runs WHERE ended_at IS NULL");
+       rows.next();) {
     auto& it = runs.emplace_back();
-    rows.read(it.id, it.owner);
+    rows.read(it.id, it.owner, it.experiment_id);
   }
   return runs;
 }

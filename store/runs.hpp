@@ -31,6 +31,8 @@ std::optional<std::string> find_artifacts_folder(Database& database, const std::
 struct UnfinishedRun {
   std::string id;
   std::string owner;
+  /// Empty until it has a sandbox.
+  std::string experiment_id;
 };
 std::vector<UnfinishedRun> unfinished_runs(Database& database);
 

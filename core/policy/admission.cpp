@@ -11,6 +11,7 @@
 #include "core/policy/environment.hpp"
 #include "core/policy/images.hpp"
 #include "core/policy/paths.hpp"
+#include "core/policy/runs.hpp"
 
 namespace sandbox {
 namespace {
@@ -155,6 +156,11 @@ void check_allowed(const Experiment& experiment, const Settings& settings) {
   if (experiment.project_path) check_project_root(*experiment.project_path, settings);
   // The operator chose the image of a sandbox with an identifier.
   if (!experiment.identifier) check_image(experiment.base_image, settings);
+  if (experiment.identifier && experiment.sandbox &&
+      experiment.sandbox->policy_fingerprint != policy_fingerprint(settings)) {
+    throw violation("policy_fingerprint", experiment.sandbox->policy_fingerprint,
+                    "restart_sandbox, for one with this server's network, runtime, user and privileges");
+  }
   if (experiment.sandbox && settings.sandbox_user && experiment.sandbox->user != *settings.sandbox_user) {
     throw violation("user", experiment.sandbox->user.empty() ? "root" : experiment.sandbox->user,
                     "a new experiment, which runs as SANDBOX_MCP_SANDBOX_USER");

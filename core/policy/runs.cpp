@@ -19,7 +19,7 @@ using namespace std::chrono_literals;
 constexpr std::size_t kMaxVariableBytes = 120 * kKiB;
 constexpr std::size_t kMaxEnvironmentBytes = 512 * kKiB;
 /// Each command holds its own copy of the defaults.
-constexpr std::size_t kMaxRunEnvironmentBytes = 16 * kMiB;
+constexpr std::size_t kMaxRunEnvironmentBytes = 4 * kMiB;
 
 Error invalid(const std::string& argument, const std::string& problem) {
   return {ErrorCode::invalid_argument, fmt::format("'{}' {}.", argument, problem), {{"argument", argument}}};
@@ -53,6 +53,7 @@ class Planner {
       plan_.await = std::min<std::chrono::milliseconds>(wanted > 0ms ? wanted : settings_.runs.await_timeout,
                                                         24h * 365);
     }
+    defaults_ = admitted(options.default_environment, "options.default_env");
     for (const auto& command : wish_.commands) add(command);
     return std::move(plan_);
   }
@@ -76,7 +77,7 @@ class Planner {
             .workdir = command.cwd == settings_.workspace_path ? "" : command.cwd,
             .user = choose_user(),
             .timeout_seconds = choose_timeout(wish.timeout_ms, name + ".timeout_ms"),
-            .launch = {.is_login_shell = true, .idle_limit = idle_limit_for(plan_.ttl)}};
+            .launch = {.is_login_shell = true}};
     if (job.command.size() > kMaxCommandBytes) {
       throw invalid(name, "is longer than 120 KB. Write it to a file in parts, and run that file");
     }
@@ -114,25 +115,31 @@ class Planner {
     return std::min(seconds, most);
   }
 
-  void add_variables(const CommandWish& wish, const std::string& name, RunCommand& command, Launch& launch) {
-    auto merged = wish.environment;
-    merged.insert(wish_.options.default_environment.begin(), wish_.options.default_environment.end());
-    std::size_t bytes = 0;
-    for (const auto& [key, value] : merged) {
+  Environment admitted(Environment variables, const std::string& name) {
+    std::erase_if(variables, [&](const auto& variable) {
+      const auto& key = variable.first;
       // Not quoted: a malformed name may well hold a pasted value.
       if (key.empty() || key.size() > 256 || key.find_first_of(std::string("=\0", 2)) != std::string::npos) {
-        throw invalid(name, "has a name that is empty, too long or holds '='. Write {\"NAME\": \"value\"}");
+        throw invalid(name, R"(has a name that is empty, too long or holds '='. Write {"NAME": "value"})");
       }
-      if (settings_.strict_env_denylist && looks_like_credential(key)) {
-        warn(key + " was dropped: names that look like credentials are denied.");
-        continue;
-      }
+      const bool is_denied = settings_.strict_env_denylist && looks_like_credential(key);
+      if (is_denied) warn(key + " was dropped: names that look like credentials are denied.");
+      return is_denied;
+    });
+    return variables;
+  }
+
+  void add_variables(const CommandWish& wish, const std::string& name, RunCommand& command, Launch& launch) {
+    auto merged = admitted(wish.environment, name);
+    merged.insert(defaults_.begin(), defaults_.end());
+    std::size_t bytes = 0;
+    for (const auto& [key, value] : merged) {
       const auto& variable = launch.environment.emplace_back(fmt::format("{}={}", key, value));
       bytes += variable.size() + sizeof(void*);
       environment_bytes_ += variable.size() + sizeof(std::string);
       if (variable.size() > kMaxVariableBytes || bytes > kMaxEnvironmentBytes ||
           environment_bytes_ > kMaxRunEnvironmentBytes) {
-        throw invalid(name, "is too large: a value may take 120 KB, a command's 512 KB, and a run's 16 MB");
+        throw invalid(name, "is too large: a value may take 120 KB, a command's 512 KB, and a run's 4 MB");
       }
       command.environment_keys.push_back(key);
     }
@@ -146,12 +153,17 @@ class Planner {
   }
 
   void warn(std::string warning) {
-    if (std::ranges::count(plan_.warnings, warning) == 0) plan_.warnings.push_back(std::move(warning));
+    constexpr std::size_t kMaxWarnings = 20;
+    auto& warnings = plan_.warnings;
+    if (warnings.size() > kMaxWarnings || std::ranges::count(warnings, warning) > 0) return;
+    warnings.push_back(warnings.size() < kMaxWarnings ? std::move(warning)
+                                                      : "There are more warnings like these.");
   }
 
   const RunWish& wish_;
   const Settings& settings_;
   std::list<RE2> denylist_;
+  Environment defaults_;
   std::size_t environment_bytes_ = 0;
   RunPlan plan_;
 };
@@ -216,15 +228,17 @@ std::string named_sandbox_user(const Settings& settings) {
   return settings.sandbox_user.value_or("1000:1000");
 }
 
-std::string policy_fingerprint(const RunSettings& settings) {
+std::string policy_fingerprint(const Settings& settings) {
+  const auto& runs = settings.runs;
   // mcp-sandboxd's recipe, so that its sandboxes keep theirs.
-  const auto& privileges = settings.privileges;
-  return sha256(fmt::format("network={};nnp={};cap_add={};cap_drop={}",
-                            settings.network_mode == NetworkMode::enabled ? settings.network_name
-                                                                          : name_of(settings.network_mode),
-                            privileges.no_new_privileges, sorted_list(privileges.added),
-                            sorted_list(privileges.dropped)))
-      .substr(0, 16);
+  auto policy =
+      fmt::format("network={};nnp={};cap_add={};cap_drop={}",
+                  runs.network_mode == NetworkMode::enabled ? runs.network_name : name_of(runs.network_mode),
+                  runs.privileges.no_new_privileges, sorted_list(runs.privileges.added),
+                  sorted_list(runs.privileges.dropped));
+  if (settings.runtime) policy += ";runtime=" + *settings.runtime;
+  if (settings.sandbox_user) policy += ";user=" + *settings.sandbox_user;
+  return sha256(policy).substr(0, 16);
 }
 
 }  // namespace sandbox

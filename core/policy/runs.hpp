@@ -73,7 +73,7 @@ std::string sandbox_name(const std::string& identifier);
 /// Who commands run as, unless they ask for root.
 std::string named_sandbox_user(const Settings& settings);
 
-/// Of the network and the privileges. A sandbox with another one is replaced.
-std::string policy_fingerprint(const RunSettings& settings);
+/// Of the network, the privileges, the runtime and the user. A sandbox with another one is replaced.
+std::string policy_fingerprint(const Settings& settings);
 
 }  // namespace sandbox

@@ -3,11 +3,13 @@ import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from '
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { assertCode, assertFields } from '../support/assertions.mjs';
+import { execInContainer } from '../support/engine.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { gate } from '../support/experiment.mjs';
 import { MB } from '../support/memory.mjs';
 import { serverOnOwnDisk } from '../support/own-disk.mjs';
 import { makeProject } from '../support/project.mjs';
+import { NamedSandbox } from '../support/runs.mjs';
 import { query } from '../support/state-directory.mjs';
 
 const DISK_BYTES = 16 * MB;
@@ -112,4 +114,25 @@ test('changes larger than the disk keep their sandbox, until the large file is d
   await experiment.call('destroy_experiment');
   assert.match(await experiment.resource('patch'), /^\+precious$/m);
   assertSound(server, disk);
+});
+
+test('a run waits out a full disk, and loses neither a result nor an event', async (t) => {
+  const { server, disk } = await withWork(t);
+  const box = new NamedSandbox(server);
+  const run = await box.submit(['echo one; until [ -e /tmp/go ]; do sleep 0.02; done; echo two', 'echo three']);
+  const { sandbox_container_id, commands } = await box.until(run, 'has begun', (it) => it.commands[0].stdout);
+  disk.fill();
+  assertBlamesTheDisk(
+    await server.refusal('run_sandbox', { identifier: box.identifier, commands: [{ shell: 'touch ran' }] }),
+  );
+  await execInContainer(sandbox_container_id, ['touch', '/tmp/go']);
+  assertBlamesTheDisk(await server.refusal('get_job_result', { job_id: commands[0].job_id }));
+
+  disk.free();
+  const ended = await box.untilEnded(run);
+  assert.deepEqual(
+    [ended.state, ...ended.commands.map(({ stdout }) => stdout)],
+    ['completed', 'one\ntwo\n', 'three\n'],
+  );
+  assert.equal(await box.output('ls'), '');
 });

@@ -60,6 +60,29 @@ test('an unchanged file shares its copy, and a changed one leaves the earlier co
   assert.equal(text(await box.run('true'), 'same'), 'one\n');
 });
 
+test('runs that overlap share one copy', async () => {
+  const box = new NamedSandbox(server);
+  await box.output('true');
+  const runs = await Promise.all([1, 2, 3, 4].map(() => box.run('echo same > /tmp/$$; mv /tmp/$$ /artifacts/file')));
+  assert.equal(new Set(runs.map((run) => inode(run, 'file'))).size, 1);
+});
+
+test('a name that the host cannot hold costs only its own file', async () => {
+  const script = String.raw`cd /artifacts; touch fine %ff "$(printf '\377')" "$(head -c 100 /dev/zero | tr '\0' '\376')"`;
+  const run = await new NamedSandbox(server).run(script);
+  assert.deepEqual(paths(run), ['%ff', 'fine']);
+  assert.match(run.artifacts_error, /cannot hold the name of 2 files/);
+});
+
+test('a list too long for a message is cut, and counts the rest', async (t) => {
+  const box = new NamedSandbox(await serverFor(t));
+  const deep = Array(10).fill('d'.repeat(250)).join('/');
+  const run = await box.run(`mkdir -p /artifacts/${deep}; cd /artifacts/${deep}; seq 400 | xargs touch`);
+  assert.ok(run.artifacts_not_listed > 0);
+  assert.equal(run.artifacts.length + run.artifacts_not_listed, 400);
+  assert.equal(readdirSync(join(run.artifacts_dir, deep)).length, 400);
+});
+
 test('passing a limit sets artifacts_error only, and leaves nothing half made', async () => {
   const box = new NamedSandbox(server);
   const fill = (...sizes) =>

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { assertFields, assertWarns, UTC_TIME } from '../support/assertions.mjs';
-import { inspectContainer, removeContainer, stopContainer } from '../support/engine.mjs';
+import { assertCode, assertFields, assertWarns, UTC_TIME } from '../support/assertions.mjs';
+import { execInContainer, inspectContainer, removeContainer, stopContainer } from '../support/engine.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { NamedSandbox } from '../support/runs.mjs';
 import { serverFor } from '../support/server.mjs';
@@ -30,12 +30,35 @@ test('twenty first calls at once make one sandbox, also through two servers', as
   assert.equal(await boxes[0].output('ls | wc -l'), '20\n');
 });
 
-test('the lock holds across servers', async (t) => {
-  const first = await serverFor(t);
+test('the lock holds across servers, and a live one settles the run of one that dies', async (t) => {
+  const first = await serverFor(t, { env: QUICK_REAPER });
   const [one, other] = [first, await first.startAnother()].map((it) => new NamedSandbox(it, `shared-${process.pid}`));
-  const options = { lock_sandbox: true };
-  await one.submit(['echo 1a >> order', 'sleep 0.3', 'echo 1b >> order'], options);
-  assert.equal(await other.output('echo 2 >> order; xargs < order', options), '1a 1b 2\n');
+  const options = { lock_sandbox: true, continue_on_error: true };
+  const held = await one.submit(['exit 3', 'echo $$ > /tmp/pid; echo held; exec sleep 1000'], options);
+  const { sandbox_container_id: id } = await other.until(held, 'is held', ({ commands }) => commands[1].stdout);
+  const waiting = await other.submit('true', options);
+  const last = await other.submit('true', options);
+  for (const run of [waiting, last]) assertFields(await other.status(run), { state: 'queued' });
+
+  await first.kill();
+  assertFields(await other.untilEnded(held), { error: /exit 3\. The server stopped/, artifacts_error: /cut short/ });
+  assert.equal((await execInContainer(id, ['sh', '-c', 'test -e /proc/$(cat /tmp/pid); echo $?'])).stdout, '1\n');
+  for (const run of [waiting, last]) assertFields(await other.untilEnded(run), { state: 'completed' });
+});
+
+test('a run that comes while another server reaps its sandbox gets a new one', async (t) => {
+  const reaping = await serverFor(t, { env: { SANDBOX_MCP_REAPER_INTERVAL_MS: '10' } });
+  const box = new NamedSandbox(await reaping.startAnother({ env: {} }));
+  const { sandbox } = await box.restart({ ttl_seconds: 1 });
+  const isTearingDown = async () =>
+    (await reaping.read('sandbox://actors')).actors.some(({ kind }) => kind === 'teardown');
+  await eventually(
+    'it is being reaped',
+    async () => (await isTearingDown()) || !(await inspectContainer(sandbox.container_id)),
+  );
+  const run = await box.run('true');
+  assert.equal(run.state, 'completed', run.error);
+  assert.notEqual(run.sandbox_container_id, sandbox.container_id);
 });
 
 test('deleting ends running and waiting runs, and an absent sandbox is no error', async () => {
@@ -72,11 +95,15 @@ test('restarting gives a fresh sandbox, even where there was none, with its time
 test('the reaper takes an expired sandbox, but never during a run, and each run sets the expiry anew', async () => {
   const [busy, renewed, witness] = [1, 2, 3].map(() => new NamedSandbox(server));
   const held = await busy.hold('reaper', { ttl_seconds: 1 });
-  await renewed.output('touch kept', { ttl_seconds: 5 });
-  await renewed.output('true', { ttl_seconds: 3600 });
+  // Its second command comes after the longer time was set, and must not bring the short one back.
+  const brief = await renewed.submit(['until [ -e /tmp/go ]; do sleep 0.02; done', 'touch /tmp/kept'], {
+    ttl_seconds: 1,
+  });
+  await renewed.release('go', { ttl_seconds: 3600 });
+  await renewed.untilEnded(brief);
   // It expires after both would have, so the reaper has passed them over by the time it goes.
-  await untilGone((await witness.run('true', { ttl_seconds: 5 })).sandbox_container_id);
-  assert.equal(await renewed.output('ls'), 'kept\n');
+  await untilGone((await witness.run('true', { ttl_seconds: 4 })).sandbox_container_id);
+  assert.equal(await renewed.output('ls /tmp'), 'go\nkept\n');
 
   assertFields(await busy.status(held), { state: 'running' });
   await busy.release('reaper', { ttl_seconds: 1 });
@@ -121,14 +148,16 @@ test('a stopped sandbox is started, and a removed one replaced, each with a warn
 test('a sandbox made under another policy is replaced', async (t) => {
   const loose = await serverFor(t, { env: { SANDBOX_MCP_DEFAULT_NETWORK_MODE: 'enabled' } });
   const box = new NamedSandbox(loose);
-  const { sandbox_container_id: id } = await box.run('true');
-  const result = await new NamedSandbox(await loose.startAnother({ env: {} }), box.identifier).submit(
-    'ls /sys/class/net',
-    AWAIT,
-  );
+  const { sandbox_container_id: id, experiment_id } = await box.run('true');
+  const strict = await loose.startAnother({ env: {} });
+  assertCode(await strict.refusal('execute_experiment', { experiment_id, command: 'true' }), 'POLICY_VIOLATION');
+  const result = await new NamedSandbox(strict, box.identifier).submit('ls /sys/class/net', AWAIT);
   assert.equal(result.final.commands[0].stdout, 'lo\n');
   assertWarns(result, /another network/);
   assert.equal(await inspectContainer(id), null);
+
+  const otherUser = await loose.startAnother({ env: { SANDBOX_MCP_SANDBOX_USER: '1234' } });
+  assert.equal(await new NamedSandbox(otherUser, box.identifier).output('id -u'), '1234\n');
 });
 
 test('another state directory has its own sandbox under the same identifier', async (t) => {

@@ -169,6 +169,8 @@ test('a variable that looks like a credential is dropped, with a warning', async
   );
   assert.equal(result.final.commands[0].stdout, '[]\n');
   assertWarns(result, /API_TOKEN was dropped/);
+  const default_env = Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`AWS_${n}`, '']));
+  assert.equal((await box.submit('true', { default_env })).warnings.length, 21);
 });
 
 test('a flood keeps its head in whole characters, and its job has the tail', async () => {
@@ -183,6 +185,15 @@ test('more output than a message can hold is cut, and says so', async () => {
   const run = await box.run(Array(3).fill('head -c 1000000 /dev/zero'));
   for (const command of run.commands)
     assertFields(command, { status: 'completed', stdout_bytes: 1e6, stdout_truncated: true });
+});
+
+test('a run keeps 16 MiB of output in all', async () => {
+  const { commands } = await box.run(Array(18).fill(`yes | head -c ${MIB}`));
+  assert.deepEqual(
+    commands.map(({ stdout_bytes }) => stdout_bytes),
+    [...Array(16).fill(MIB), 0, 0],
+  );
+  assertFields(commands[17], { status: 'completed', stdout_truncated: true });
 });
 
 test('bad arguments are named, and make no sandbox', async () => {

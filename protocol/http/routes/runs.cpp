@@ -27,10 +27,8 @@ Result<ReadRunEvents> find_start(const Exchange& exchange) {
 
 bool has_seen_all(actors::Service& service, const ReadRunEvents& start, Peer& peer) {
   if (start.after == 0) return false;
-  // Asking for the events of a run that goes on would hold back the response's head.
-  const auto run = ask(service, ReadRun{start.id}, peer);
-  if (!run || !run->has_ended()) return false;
-  const auto rest = ask(service, start, peer);
+  // Waiting for the events of a run that goes on would hold back the response's head.
+  const auto rest = ask(service, ReadRunEvents{.id = start.id, .after = start.after, .waits = false}, peer);
   return rest && rest->is_over && rest->events.empty();
 }
 

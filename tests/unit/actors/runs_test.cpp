@@ -8,7 +8,7 @@ namespace {
 using namespace actors;
 
 struct RunFixture : ActorFixture {
-  RunFixture() { backend.fingerprint = policy_fingerprint(settings.runs); }
+  RunFixture() { backend.fingerprint = policy_fingerprint(settings); }
 
   Answer<SubmittedRun> submit(const RunOptions& options = {}, const Caller& caller = {}) {
     return server->call(RunSandbox{{"chat", {{.shell = "first"}, {.shell = "second"}}, options}}, caller);

@@ -98,6 +98,13 @@ class Search : public std::enable_shared_from_this<Search> {
     return sandbox.policy_fingerprint == policy_fingerprint(self_.settings());
   }
 
+  bool is_current(const EngineObject& object) const {
+    auto settings = self_.settings();
+    // Taking over makes a new container, which gets these two anyway.
+    if (object.experiment_id.empty()) settings.runtime = settings.sandbox_user = std::nullopt;
+    return object.labelled.value().sandbox.policy_fingerprint == policy_fingerprint(settings);
+  }
+
   void warn_of_loss(const char* cause) const {
     log::warning("sandbox_replaced", {{"identifier", identifier_}, {"reason", cause}});
     reply_.caller().warn(fmt::format("This is a new, empty sandbox, because {}.", cause));
@@ -139,7 +146,7 @@ class Search : public std::enable_shared_from_this<Search> {
     find_by_label(self_, identifier_).then(reply_, [search = shared_from_this()](Objects objects) {
       if (objects.empty()) return search->create(std::nullopt);
       const auto newest = objects.front();
-      const bool is_current = search->is_current(newest.labelled.value().sandbox);
+      const bool is_current = search->is_current(newest);
       is_current ? static_cast<void>(objects.erase(objects.begin())) : search->warn_of_loss(kOtherPolicy);
       remove_containers(search->self_, objects).then(search->reply_, [=](Done /*removed*/) {
         if (!is_current) return search->create(std::nullopt);

@@ -103,7 +103,12 @@ Pending<Experiment> recover(Actor& parent, const Experiment& experiment) {
       self.write_store([experiment](Database& database) { return mark_interrupted(database, experiment); })
           .answer(reply);
     };
-    if (experiment.sandbox) {
+    if (experiment.identifier && !experiment.sandbox && self.settings().profile == Profile::sandboxd) {
+      // Its container may have taken over another's files. With no record, its labels speak for it.
+      self.write_store([id = experiment.id](Database& database) { store::forget_experiment(database, id); })
+          .then(reply,
+                [id = experiment.id, reply](Done /*forgotten*/) { reply.fail(experiment_not_found(id)); });
+    } else if (experiment.sandbox) {
       in_sandbox(self, experiment, [](Guest& guest) { guest.kill_commands(); }, IfStopped::fail).always(mark);
     } else {
       self.ask(self.runtime().docker_client(), RemoveSandbox{experiment.id}).always(mark);

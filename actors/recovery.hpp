@@ -6,6 +6,7 @@
 namespace sandbox::actors {
 
 /// Kills the jobs of an experiment whose owner died at work, and marks them and it FAILED. Needs its lock.
+/// One that the sandboxd profile was still creating is forgotten instead, and so is not found.
 Pending<Experiment> recover(Actor& parent, const Experiment& experiment);
 
 /// Recovers every such experiment, removes this instance's containers, networks and files that nothing

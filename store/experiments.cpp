@@ -121,6 +121,10 @@ void set_restart_notice(Database& database, const std::string& id, const std::op
   database.run("UPDATE experiments SET restart_notice = ? WHERE id = ?", notice, id);
 }
 
+void forget_experiment(Database& database, const std::string& id) {
+  database.run("DELETE FROM experiments WHERE id = ?", id);
+}
+
 Experiment transition(Database& database, const std::string& id, ExperimentStatus target,
                       const std::string& reason) {
   auto it = load_experiment(database, id);

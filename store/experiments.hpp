@@ -22,6 +22,8 @@ void note_use(Database& database, const std::string& id);
 void note_stopped(Database& database, const std::string& id, Timestamp seen_at);
 void set_restart_notice(Database& database, const std::string& id, const std::optional<std::string>& notice);
 
+void forget_experiment(Database& database, const std::string& id);
+
 /// The only way to change a status. Checks the move against what is stored, and records it.
 Experiment transition(Database& database, const std::string& id, ExperimentStatus target,
                       const std::string& reason);

@@ -4,6 +4,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { assertFields } from '../support/assertions.mjs';
+import { execInContainer } from '../support/engine.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { NamedSandbox } from '../support/runs.mjs';
 import { serverFor } from '../support/server.mjs';
@@ -62,8 +63,9 @@ test('an unchanged file shares its copy, and a changed one leaves the earlier co
 
 test('runs that overlap share one copy', async () => {
   const box = new NamedSandbox(server);
-  await box.output('true');
-  const runs = await Promise.all([1, 2, 3, 4].map(() => box.run('echo same > /tmp/$$; mv /tmp/$$ /artifacts/file')));
+  const { sandbox_container_id } = await box.run('true');
+  await execInContainer(sandbox_container_id, ['sh', '-c', 'echo same > /artifacts/file']);
+  const runs = await Promise.all([1, 2, 3, 4].map(() => box.run('true')));
   assert.equal(new Set(runs.map((run) => inode(run, 'file'))).size, 1);
 });
 

@@ -17,6 +17,7 @@ import { writeTree } from '../support/project.mjs';
 import { deploymentFor } from '../support/sandboxd.mjs';
 import { serverFor } from '../support/server.mjs';
 import { imageFor } from '../support/service-image.mjs';
+import { query } from '../support/state-directory.mjs';
 
 const installation = new Installation();
 const PREFIX = `p${randomUUID().slice(0, 8)}`;
@@ -103,6 +104,20 @@ test('a new state directory finds a sandbox by label, and another policy replace
 
   await (await deploy(t)).call('delete_sandbox', { identifier });
   assert.deepEqual(await containersOf(identifier), []);
+});
+
+test('a container that its server did not live to record is found by label', async (t) => {
+  const identifier = `${PREFIX}-unrecorded`;
+  const folder = installation.folder('app');
+  const env = { SANDBOX_NETWORK_MODE: 'none' };
+  const first = await deploy(t, env, folder);
+  const { sandbox_container_id } = await first.run(identifier, 'echo only copy >note');
+  await first.kill();
+  const store = { stateDir: join(folder, 'data/artifacts/.state') };
+  query(store, "UPDATE experiments SET status = 'CREATING', container_id = NULL");
+
+  const second = await deploy(t, env, folder);
+  assertFields(await second.run(identifier, 'cat note'), { sandbox_container_id, stdout: 'only copy\n' });
 });
 
 test("the standard profile's sandboxes, and another instance's, are not found", async (t) => {

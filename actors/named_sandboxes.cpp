@@ -20,16 +20,23 @@ Pending<std::optional<Experiment>> find(Actor& self, const std::string& identifi
       [identifier](Database& database) { return store::find_named(database, identifier); });
 }
 
-/// Newest first; none while an experiment on record holds the identifier.
+Objects rank(Database& database, const std::string& identifier, Objects objects) {
+  // Another server on this state directory has just made it.
+  if (store::find_named(database, identifier)) return {};
+  std::ranges::stable_partition(objects, [&](const EngineObject& object) {
+    return !store::find_experiment(database, object.experiment_id);
+  });
+  return objects;
+}
+
+/// Newest first, but what a failure left behind last. None while an experiment holds the identifier.
 Pending<Objects> find_by_label(Actor& self, const std::string& identifier) {
   return {self, [&self, identifier](Reply<Objects> reply) {
             if (!goes_by_labels(self)) return reply(Objects());
             self.ask(self.runtime().docker_client(), ListLabelled{identifier})
                 .then(reply, [=, &self](Objects objects) {
-                  find(self, identifier).then(reply, [=](const std::optional<Experiment>& recorded) {
-                    // Another server on this state directory has just made it.
-                    reply(recorded ? Objects() : objects);
-                  });
+                  self.read_store([=](Database& database) { return rank(database, identifier, objects); })
+                      .answer(reply);
                 });
           }};
 }
@@ -105,9 +112,11 @@ class Search : public std::enable_shared_from_this<Search> {
     return object.labelled.value().sandbox.policy_fingerprint == policy_fingerprint(settings);
   }
 
-  void warn_of_loss(const char* cause) const {
+  /// Throws, while there is still time, if policy would refuse the new one.
+  void prepare_for_loss(const char* cause) {
+    plan_named_sandbox(identifier_, ttl_, self_.settings());
+    loss_ = cause;
     log::warning("sandbox_replaced", {{"identifier", identifier_}, {"reason", cause}});
-    reply_.caller().warn(fmt::format("This is a new, empty sandbox, because {}.", cause));
   }
 
   void check(const Experiment& experiment) {
@@ -115,7 +124,7 @@ class Search : public std::enable_shared_from_this<Search> {
     self_.ask_experiment(Enter{experiment.id})
         .on_behalf_of({.on_warning = reply_.caller().on_warning})
         .always([search = shared_from_this(), experiment](Result<Experiment> entered) {
-          if (entered) return search->reply_(std::move(entered));
+          if (entered) return search->succeed(std::move(*entered));
           // Another server was still making it, and may have done so under its own policy.
           if (!experiment.sandbox || entered.error().code == ErrorCode::experiment_destroyed)
             return search->start();
@@ -132,11 +141,12 @@ class Search : public std::enable_shared_from_this<Search> {
   }
 
   void replace(const Experiment& experiment, const char* cause) {
-    destroy(self_, experiment)
-        .then(reply_, [search = shared_from_this(), cause](const Destroyed& /*report*/) {
-          search->warn_of_loss(cause);
-          search->start();
-        });
+    attempt(reply_, [&] {
+      prepare_for_loss(cause);
+      destroy(self_, experiment).then(reply_, [search = shared_from_this()](const Destroyed& /*report*/) {
+        search->start();
+      });
+    });
   }
 
   void look_at_labels() {
@@ -147,7 +157,7 @@ class Search : public std::enable_shared_from_this<Search> {
       if (objects.empty()) return search->create(std::nullopt);
       const auto newest = objects.front();
       const bool is_current = search->is_current(newest);
-      is_current ? static_cast<void>(objects.erase(objects.begin())) : search->warn_of_loss(kOtherPolicy);
+      is_current ? static_cast<void>(objects.erase(objects.begin())) : search->prepare_for_loss(kOtherPolicy);
       remove_containers(search->self_, objects).then(search->reply_, [=](Done /*removed*/) {
         if (!is_current) return search->create(std::nullopt);
         newest.experiment_id.empty() ? search->create(newest.id) : search->adopt(newest);
@@ -196,6 +206,11 @@ class Search : public std::enable_shared_from_this<Search> {
         });
   }
 
+  void succeed(Experiment experiment) const {
+    if (loss_) reply_.caller().warn(fmt::format("This is a new, empty sandbox, because {}.", *loss_));
+    reply_(std::move(experiment));
+  }
+
   void give_up(Error error) const {
     if (error.code == ErrorCode::capacity_exceeded) {
       error.message = fmt::format(
@@ -203,6 +218,8 @@ class Search : public std::enable_shared_from_this<Search> {
           "ask the user to raise SANDBOX_MCP_MAX_CONCURRENT_EXPERIMENTS.",
           self_.settings().max_concurrent_experiments);
     }
+    if (loss_)
+      error.message += fmt::format(" A new sandbox was needed because {}; that one is gone.", *loss_);
     reply_.fail(std::move(error));
   }
 
@@ -214,6 +231,8 @@ class Search : public std::enable_shared_from_this<Search> {
   IfAbsent if_absent_;
   Reply<Experiment> reply_;
   int rounds_ = 0;
+  /// Why the sandbox that there was had to go.
+  std::optional<std::string> loss_;
 };
 
 void expire_if_due(Actor& self, const std::string& identifier, const Reply<bool>& reply) {

@@ -100,20 +100,25 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
     }
     experiment_.skipped = std::move(import.skipped);
     warn(import.warnings);
-    baseline_ = std::move(import.baseline);
+    baseline_ = std::make_shared<const Baseline>(std::move(import.baseline));
     continue_with(check_runnable(self_, experiment_, {.workdir = experiment_.workdir}), &Provisioner::record);
   }
 
   void record(Done /*checked*/) {
     self_
-        .write_store([experiment = experiment_, baseline = std::move(baseline_),
+        .write_store([experiment = experiment_, baseline = baseline_,
                       entrypoint = entrypoint_](store::Database& database) {
           store::update_experiment(database, experiment);
           store::note_use(database, experiment.id);
-          if (!experiment.is_bind_mounted()) store::add_baseline(database, experiment.id, baseline);
+          if (!experiment.is_bind_mounted()) store::add_baseline(database, experiment.id, *baseline);
           if (entrypoint) store::add_job(database, *entrypoint);
         })
         .always([self = shared_from_this()](Result<Done> stored) {
+          // What it took over is nowhere else now, so it waits for the disk.
+          if (!stored && self->takes_over_ && !self->done_.caller().cancellation.stop_requested()) {
+            self->self_.after(std::chrono::seconds(1), [self] { self->record(Done{}); });
+            return;
+          }
           stored ? self->start_entrypoint() : self->abandon(stored.error());
         });
   }
@@ -121,6 +126,7 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
   /// Before the setup commands, which may need it. If this fails, the next call tries again.
   void start_entrypoint() {
     lease_.reset();
+    baseline_.reset();
     self_.ask(parent_, StartEntrypoint{experiment_})
         .always([self = shared_from_this()](const Result<Done>& /*started*/) { self->run_setup(0); });
   }
@@ -180,7 +186,7 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
   bool runs_entrypoint_;
   std::optional<std::string> takes_over_;
   std::optional<Job> entrypoint_;
-  Baseline baseline_;
+  std::shared_ptr<const Baseline> baseline_;
   std::shared_ptr<Guest> guest_;
   ContentsLease lease_;
   Reply<Experiment> done_;

@@ -144,7 +144,8 @@ Strings read_denylist(Variables& shared, Profile profile) {
   bool is_enabled = profile == Profile::sandboxd || patterns;
   shared.read("DENYLIST_ENABLED", is_enabled);
   if (!is_enabled) return {};
-  if (!patterns) return {R"(\bdocker\b)", R"(\bmount\b)", R"(\bmodprobe\b)", R"(\bnsenter\b)"};
+  if (!patterns || patterns->empty())
+    return {R"(\bdocker\b)", R"(\bmount\b)", R"(\bmodprobe\b)", R"(\bnsenter\b)"};
   // Even under a bare name: leaving one out would let through what it was meant to stop.
   for (const auto& text : *patterns) {
     const RE2 pattern(text, RE2::Quiet);

@@ -136,15 +136,17 @@ std::optional<std::vector<std::string>> Variables::list(const std::string& name)
   const auto add = [&](std::string_view item) {
     if (!trim(item).empty()) items.emplace_back(trim(item));
   };
-  if (!value->starts_with('[') || spelling(name) == name) {
-    for (const auto item : split(*value, ',')) add(item);
-    return items;
-  }
   protocol::Incoming json;
   json.append(*value);
   const auto array = json.parse();
-  if (!array || !std::ranges::all_of(*array, [](const auto& item) { return item.is_string(); })) {
-    throw invalid(name, R"(a list: a,b or ["a", "b"])");
+  const bool is_json = array && array->is_array() &&
+                       std::ranges::all_of(*array, [](const auto& item) { return item.is_string(); });
+  // Under a plain name, as for mcp-sandboxd, the first item may start with a bracket.
+  const bool is_plain = spelling(name) == name;
+  if (!is_json) {
+    if (value->starts_with('[') && !is_plain) throw invalid(name, R"(a list: a,b or ["a", "b"])");
+    for (const auto item : split(*value, ',')) add(item);
+    return items.empty() && is_plain ? std::nullopt : std::optional(items);
   }
   for (const auto& item : *array) add(item.get<std::string>());
   return items;

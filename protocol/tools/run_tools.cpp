@@ -230,7 +230,11 @@ Tool restart_sandbox(const Settings& settings) {
 }  // namespace
 
 std::vector<Tool> run_tools(const Settings& settings) {
-  return {run_sandbox(settings), delete_sandbox(settings), restart_sandbox(settings)};
+  std::vector tools{run_sandbox(settings), delete_sandbox(settings), restart_sandbox(settings)};
+  for (auto& tool : tools) {
+    tool.listing["inputSchema"]["properties"]["identifier"].update({{"minLength", 1}, {"maxLength", 256}});
+  }
+  return tools;
 }
 
 }  // namespace sandbox::protocol

@@ -95,6 +95,15 @@ test('a flag wins over a prefixed name, that over a plain one, and that over a g
   assert.equal(check(installation, { ...PROFILE, SANDBOX_MCP_DEFAULT_NETWORK_MODE: 'none' }).runs.network, 'none');
 });
 
+test('a plain list may be JSON, and one with no items is the default', () => {
+  const runsWith = (env) => check(installation, { ...PROFILE, ...env }).runs;
+  assert.deepEqual(runsWith({ DENYLIST_PATTERNS: '["a{1,2}"]' }).denylist, ['a{1,2}']);
+  for (const prefix of ['', 'SANDBOX_MCP_']) {
+    assert.equal(runsWith({ [`${prefix}DENYLIST_PATTERNS`]: ',' }).denylist.length, 4);
+  }
+  assert.deepEqual(runsWith({ SANDBOX_CAP_DROP: ',' }).cap_drop, ['ALL']);
+});
+
 test('a plain value that does not parse is the default, with a warning, and a prefixed one is refused', () => {
   const bad = { PORT: 'http', DEFAULT_TTL_SECONDS: '0', SANDBOX_NO_NEW_PRIVILEGES: 'maybe', DEFAULT_CPU_CORES: '-1' };
   const report = check(installation, { ...PROFILE, ...bad });

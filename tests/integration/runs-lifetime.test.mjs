@@ -149,6 +149,12 @@ test('a sandbox made under another policy is replaced', async (t) => {
   const loose = await serverFor(t, { env: { SANDBOX_MCP_DEFAULT_NETWORK_MODE: 'enabled' } });
   const box = new NamedSandbox(loose);
   const { sandbox_container_id: id, experiment_id } = await box.run('true');
+  const forbidding = await loose.startAnother({
+    env: { SANDBOX_MCP_SANDBOX_NETWORK_MODE: 'other', SANDBOX_MCP_ALLOWED_NETWORK_MODES: 'none' },
+  });
+  await assert.rejects(new NamedSandbox(forbidding, box.identifier).run('true'), { code: 'POLICY_VIOLATION' });
+  assert.ok(await inspectContainer(id), 'it is kept, since no other could take its place');
+
   const strict = await loose.startAnother({ env: {} });
   assertCode(await strict.refusal('execute_experiment', { experiment_id, command: 'true' }), 'POLICY_VIOLATION');
   const result = await new NamedSandbox(strict, box.identifier).submit('ls /sys/class/net', AWAIT);
@@ -158,6 +164,8 @@ test('a sandbox made under another policy is replaced', async (t) => {
 
   const otherUser = await loose.startAnother({ env: { SANDBOX_MCP_SANDBOX_USER: '1234' } });
   assert.equal(await new NamedSandbox(otherUser, box.identifier).output('id -u'), '1234\n');
+  const broken = await loose.startAnother({ env: { SANDBOX_MCP_RUNTIME: 'missing' } });
+  await assert.rejects(new NamedSandbox(broken, box.identifier).run('true'), /that one is gone/);
 });
 
 test('another state directory has its own sandbox under the same identifier', async (t) => {

@@ -103,7 +103,7 @@ TEST_CASE_METHOD(RunFixture, "an unchanged artifact is not read again") {
 }
 
 TEST_CASE("chunks are whole characters, and add up to the start of the stream however it arrives") {
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 random(1);
   const std::array<std::string, 4> characters{"a", "é", "€", "😀"};
   for (int round = 0; round < 500; ++round) {
     std::string stream;

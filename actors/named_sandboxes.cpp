@@ -23,10 +23,14 @@ Pending<std::optional<Experiment>> find(Actor& self, const std::string& identifi
 Objects rank(Database& database, const std::string& identifier, Objects objects) {
   // Another server on this state directory has just made it.
   if (store::find_named(database, identifier)) return {};
-  std::ranges::stable_partition(objects, [&](const EngineObject& object) {
-    return !store::find_experiment(database, object.experiment_id);
-  });
-  return objects;
+  Objects unrecorded;
+  Objects left_behind;
+  for (auto& object : objects) {
+    (store::find_experiment(database, object.experiment_id) ? left_behind : unrecorded)
+        .push_back(std::move(object));
+  }
+  std::ranges::move(left_behind, std::back_inserter(unrecorded));
+  return unrecorded;
 }
 
 /// Newest first, but what a failure left behind last. None while an experiment holds the identifier.

@@ -28,6 +28,7 @@ class Comparison {
   /// Both texts must outlive this.
   Comparison(const std::string& before, const std::string& after, bool binary) {
     start_libgit2();
+    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): libgit2 fills it in next.
     git_diff_options options{};
     git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
     options.flags = binary ? GIT_DIFF_FORCE_BINARY | GIT_DIFF_SHOW_BINARY : GIT_DIFF_FORCE_TEXT;

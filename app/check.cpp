@@ -32,7 +32,7 @@ Json describe_runs(const Settings& settings) {
       {"memory_limit", format_byte_size(runs.limits.memory_bytes)},
       {"pids_limit", runs.limits.pids},
       {"timeout_seconds", runs.limits.timeout_seconds},
-      {"ttl_seconds", std::min(runs.default_ttl, runs.max_ttl).count()},
+      {"ttl_seconds", choose_ttl(std::nullopt, settings).count()},
       {"denylist", runs.denylist},
       {"artifacts_dir", runs.artifacts_dir}};
 }

@@ -60,7 +60,7 @@ class Variables {
     target = std::chrono::duration<std::int64_t, Period>(count);
   }
 
-  /// A JSON array, or comma-separated. Under a bare name only the latter, so `[a-z]+` is an item.
+  /// A JSON array, or comma-separated. Under a bare name, `[a-z]+` is an item and no broken array.
   std::optional<std::vector<std::string>> list(const std::string& name);
   void read(const std::string& name, std::vector<std::string>& target) {
     target = list(name).value_or(target);

@@ -24,4 +24,10 @@ std::string Digest::hex() && {
   return to_hex({digest.data(), size});
 }
 
+std::string sha256_of(std::string_view bytes) {
+  Digest hash(Digest::sha256);
+  hash.add(bytes);
+  return std::move(hash).hex();
+}
+
 }  // namespace sandbox

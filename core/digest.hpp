@@ -23,4 +23,7 @@ class Digest {
   std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
 };
 
+/// In hex.
+std::string sha256_of(std::string_view bytes);
+
 }  // namespace sandbox

@@ -25,12 +25,6 @@ Error invalid(const std::string& argument, const std::string& problem) {
   return {ErrorCode::invalid_argument, fmt::format("'{}' {}.", argument, problem), {{"argument", argument}}};
 }
 
-std::string sha256(std::string_view text) {
-  Digest hash(Digest::sha256);
-  hash.add(text);
-  return std::move(hash).hex();
-}
-
 std::string sorted_list(std::vector<std::string> names) {
   std::ranges::sort(names);
   return join(names, ",");
@@ -221,7 +215,7 @@ std::string sandbox_name(const std::string& identifier) {
   RE2::GlobalReplace(&slug, foreign, "-");
   RE2::GlobalReplace(&slug, outer_dashes, "");
   return fmt::format("mcp-sbx-{}-{}", slug.empty() ? "chat" : slug.substr(0, 40),
-                     sha256(identifier).substr(0, 8));
+                     sha256_of(identifier).substr(0, 8));
 }
 
 std::string named_sandbox_user(const Settings& settings) {
@@ -238,7 +232,7 @@ std::string policy_fingerprint(const Settings& settings) {
                   sorted_list(runs.privileges.dropped));
   if (settings.runtime) policy += ";runtime=" + *settings.runtime;
   if (settings.sandbox_user) policy += ";user=" + *settings.sandbox_user;
-  return sha256(policy).substr(0, 16);
+  return sha256_of(policy).substr(0, 16);
 }
 
 }  // namespace sandbox

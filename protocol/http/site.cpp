@@ -41,12 +41,6 @@ bool is_host_allowed(const std::string& host, const Options& options) {
          is_listed(listed, name) || is_listed(listed, host);
 }
 
-std::string sha256_of(std::string_view text) {
-  Digest digest(Digest::sha256);
-  digest.add(text);
-  return std::move(digest).hex();
-}
-
 bool bears(const std::string& authorization, const std::string& token) {
   constexpr std::string_view kScheme = "bearer ";
   if (to_lower(authorization.substr(0, kScheme.size())) != kScheme) return false;

@@ -55,17 +55,10 @@ Pending<ChangeSet> current_changes(Actor& self, const Visit& visit, Keep keep) {
       }};
 }
 
-struct FinalChanges {
-  ChangeSet changes;
-  std::vector<std::string> warnings;
-};
-
-/// Everything that a patch needs. It settles for the last look only if the container is known to be gone.
-void fetch_final_changes(Actor& self, const Visit& visit, const Reply<FinalChanges>& reply,
+void fetch_final_changes(Actor& self, const Visit& visit, const Reply<FullChanges>& reply,
                          int retries_left = 1) {
   const auto answer = [reply](ChangeSet changes, std::vector<std::string> warnings) {
-    std::ranges::move(workspace::omission_warnings(changes), std::back_inserter(warnings));
-    reply(FinalChanges{std::move(changes), std::move(warnings)});
+    reply(FullChanges{.changes = std::move(changes), .warnings = std::move(warnings)});
   };
   current_changes(self, visit, Keep::everything).always([=, &self](Result<ChangeSet> changes) {
     if (changes) return answer(std::move(*changes), {});
@@ -85,23 +78,34 @@ void fetch_final_changes(Actor& self, const Visit& visit, const Reply<FinalChang
   });
 }
 
-Pending<FinalChanges> final_changes(Actor& self, const Visit& visit) {
-  return {self, [&self, visit](Reply<FinalChanges> reply) { fetch_final_changes(self, visit, reply); }};
+/// With the warnings and the prefix that a patch has.
+Pending<FullChanges> patch_changes(Actor& self, const Visit& visit) {
+  return {self, [&self, visit](Reply<FullChanges> reply) {
+            full_changes(self, visit).then(reply, [&self, id = visit.experiment.id, reply](FullChanges full) {
+              std::ranges::move(workspace::omission_warnings(full.changes),
+                                std::back_inserter(full.warnings));
+              self.read_store([id](Database& database) { return store::load_project_prefix(database, id); })
+                  .then(reply, [full = std::move(full), reply](std::string prefix) mutable {
+                    full.project_prefix = std::move(prefix);
+                    reply(std::move(full));
+                  });
+            });
+          }};
 }
 
 /// A patch too large for a message goes to `path` instead.
-std::string patch_text(const FinalChanges& final, const std::string& prefix, const std::string& path,
-                       store::StateDirectory& state) {
+std::string patch_text(const FullChanges& final, const std::string& path, store::StateDirectory& state) {
   // Clients take messages of up to 10 MB, and escaping needs some of that.
   constexpr auto kMaxBytes = 6 * kMiB;
   std::string text;
   std::int64_t size = 0;
   state.save_file(path, [&](const ByteSink& file) {
-    workspace::write_patch(final.changes, prefix, final.warnings, state, [&](std::string_view bytes) {
-      file(bytes);
-      size += std::ssize(bytes);
-      if (size <= kMaxBytes) text += bytes;
-    });
+    workspace::write_patch(final.changes, final.project_prefix, final.warnings, state,
+                           [&](std::string_view bytes) {
+                             file(bytes);
+                             size += std::ssize(bytes);
+                             if (size <= kMaxBytes) text += bytes;
+                           });
     return size > kMaxBytes;
   });
   if (size <= kMaxBytes) return text;
@@ -111,7 +115,7 @@ std::string patch_text(const FinalChanges& final, const std::string& prefix, con
 }
 
 /// Below the top, these names are as likely to hold source as output.
-void warn_of_dropped_sources(FinalChanges& final) {
+void warn_of_dropped_sources(FullChanges& final) {
   static const RE2 ambiguous(".+/(build|target|vendor)/");
   auto paths = final.changes.excluded_paths;
   std::erase_if(paths, [](const auto& path) { return !RE2::FullMatch(path, ambiguous); });
@@ -150,15 +154,27 @@ void perform(Actor& self, const Visit& visit, const InspectChanges& request,
 
 void perform(Actor& self, const Visit& visit, const ReadPatch& /*request*/, const Reply<std::string>& reply) {
   require_history(visit.experiment);
-  final_changes(self, visit).then(reply, [&self, id = visit.experiment.id, reply](FinalChanges final) {
-    self.read_store([id](Database& database) { return store::load_project_prefix(database, id); })
-        .then(reply, [&self, id, final = std::move(final), reply](std::string prefix) {
-          self.offload([=, &state = self.state_directory()] {
-                return patch_text(final, prefix, state.patch_path(id), state);
-              })
-              .answer(reply);
-        });
+  patch_changes(self, visit).then(reply, [&self, id = visit.experiment.id, reply](FullChanges final) {
+    self.offload([id, final = std::move(final), &state = self.state_directory()] {
+          return patch_text(final, state.patch_path(id), state);
+        })
+        .answer(reply);
   });
+}
+
+void perform(Actor& self, const Visit& visit, const ReadChanges& /*request*/,
+             const Reply<FullChanges>& reply) {
+  require_history(visit.experiment);
+  lease_contents(self).then(reply, [&self, visit, reply](ContentsLease lease) {
+    patch_changes(self, visit).then(reply, [lease, reply](FullChanges full) {
+      full.lease = lease;
+      reply(std::move(full));
+    });
+  });
+}
+
+Pending<FullChanges> full_changes(Actor& self, const Visit& visit) {
+  return {self, [&self, visit](Reply<FullChanges> reply) { fetch_final_changes(self, visit, reply); }};
 }
 
 void perform(Actor& self, const Visit& visit, const GetReport& /*request*/, const Reply<Report>& reply) {
@@ -193,7 +209,7 @@ Pending<TornDown> tear_down(Actor& parent, const Experiment& experiment, const D
     if (request.discard_changes) {
       return remove({"The changes are those of the last look: later ones were discarded on request."});
     }
-    final_changes(self, {experiment, true}).always([remove, reply](Result<FinalChanges> final) {
+    patch_changes(self, {experiment, true}).always([remove, reply](Result<FullChanges> final) {
       if (final) {
         warn_of_dropped_sources(*final);
         return remove(final->warnings);

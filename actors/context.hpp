@@ -19,6 +19,8 @@ struct Context {
   /// For the Docker-client actor alone.
   Backend& backend;
   Scheduling scheduling = Scheduling::threads;
+  /// False for a command that ends soon: then nothing is swept or reaped unless it asks.
+  bool keeps_house = true;
 };
 
 }  // namespace sandbox::actors

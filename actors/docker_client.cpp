@@ -21,8 +21,8 @@ class DockerClient : public Actor {
     pull.waiters.push_back(reply);
     if (!pull.progress.empty()) reply.caller().report(pull.progress);
     if (pull.waiters.size() > 1) return;
-    const auto progress = [self = address<Address>(), image](std::string text) {
-      send(self, PullProgress{image, std::move(text)});
+    const auto progress = [self = address<Address>(), image](const Progress& made) {
+      send(self, PullProgress{image, made});
     };
     offload([&backend = backend(), image, progress] {
       backend.ensure_image(image, progress);
@@ -32,11 +32,12 @@ class DockerClient : public Actor {
     });
   }
 
-  void handle(PullProgress progress) {
-    const auto pull = pulls_.find(progress.image);
+  void handle(PullProgress news) {
+    const auto pull = pulls_.find(news.image);
     if (pull == pulls_.end()) return;
-    pull->second.progress = progress.text;
-    for (const auto& waiter : pull->second.waiters) waiter.caller().report(progress.text);
+    pull->second.progress = news.progress.text;
+    for (const auto& waiter : pull->second.waiters)
+      waiter.caller().report(news.progress.text, news.progress.fraction);
   }
 
   void handle(CreateSandbox request, Reply<NewSandbox> reply) {

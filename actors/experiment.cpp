@@ -57,9 +57,9 @@ class ExperimentActor : public Actor {
         reply(std::move(created));
       });
     };
-    const auto report = [self = address<Address>(), caller](const std::string& text) {
-      send(self, CreationProgress{text});
-      caller.report(text);
+    const auto report = [self = address<Address>(), caller](const Progress& made) {
+      send(self, CreationProgress{made.text});
+      caller.report(made.text, made.fraction);
     };
     const auto timer = caller.deadline ? at(*caller.deadline, out_of_time) : 0;
     // A caller who gives up never learns the id, so nobody else would free the slot.
@@ -95,7 +95,7 @@ class ExperimentActor : public Actor {
       const auto job = plan_job(request, JobKind::command, turn.experiment, settings());
       enter(turn).then(reply, [=, this](const Notice& /*for the job*/) {
         check_runnable(*this, turn.experiment, job).then(reply, [=, this](Done /*runnable*/) {
-          submit(turn, job, request.background, reply);
+          submit(turn, job, request.background, reply, {.output = request.on_output});
         });
       });
     });
@@ -121,6 +121,18 @@ class ExperimentActor : public Actor {
       enter(turn).then(reply, [turn, reply](const Notice& notice) {
         if (notice) reply.caller().warn(*notice);
         reply(turn.experiment);
+      });
+    });
+  }
+
+  void handle(OpenSandbox /*request*/, Reply<std::shared_ptr<Guest>> reply) {
+    turns_.take(Purpose::look, reply, [=, this](Turn turn) {
+      check_usable(turn.experiment);
+      enter(turn).then(reply, [=, this](const Notice& notice) {
+        if (notice) reply.caller().warn(*notice);
+        ask(runtime().docker_client(), Connect{turn.experiment}).then(reply, [turn, reply](Connection made) {
+          reply(made.guest);
+        });
       });
     });
   }
@@ -168,6 +180,19 @@ class ExperimentActor : public Actor {
   void handle(WriteFile request, Reply<Written> reply) {
     autosave_.note_work();
     in_turn(Purpose::change, "write_file", std::move(request), reply);
+  }
+  void handle(EditFile request, Reply<Edited> reply) {
+    autosave_.note_work();
+    in_turn(Purpose::change, "edit_file", std::move(request), reply);
+  }
+  void handle(SyncProject request, Reply<SyncOutcome> reply) {
+    in_turn(Purpose::change, "sync", std::move(request), reply);
+  }
+  void handle(ApplyChanges request, Reply<ApplyOutcome> reply) {
+    in_turn(Purpose::look, "apply", std::move(request), reply);
+  }
+  void handle(ReadChanges request, Reply<FullChanges> reply) {
+    in_turn(Purpose::look, "patch", std::move(request), reply);
   }
   void handle(ReadPatch request, Reply<std::string> reply) {
     in_turn(Purpose::look, "patch", std::move(request), reply);

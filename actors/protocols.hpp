@@ -30,7 +30,7 @@ struct EnsureImage {
 /// From the worker that pulls.
 struct PullProgress {
   std::string image;
-  std::string text;
+  Progress progress;
 };
 
 struct CreateSandbox {
@@ -159,9 +159,10 @@ struct Recover {
   std::string experiment_id;
 };
 
-using ExperimentAddress = Protocol<Provision, CreationProgress, RunSetup, StartEntrypoint, JobEnded, Enter,
-                                   RunJob, Recover, Execute, RunTests, QueryJob, ReadFile, WriteFile,
-                                   InspectChanges, ReadPatch, CollectArtifacts, GetReport, Destroy>;
+using ExperimentAddress =
+    Protocol<Provision, CreationProgress, RunSetup, StartEntrypoint, JobEnded, Enter, RunJob, Recover,
+             Execute, RunTests, QueryJob, ReadFile, WriteFile, InspectChanges, ReadPatch, CollectArtifacts,
+             GetReport, Destroy, EditFile, SyncProject, ApplyChanges, ReadChanges, OpenSandbox>;
 
 // Run
 

@@ -17,5 +17,10 @@ void perform(Actor& self, const FindArtifacts& request, const ReplyTo<FindArtifa
 void perform(Actor& self, const TakeCensus& request, const ReplyTo<TakeCensus>& reply);
 void perform(Actor& self, const ReadVersions& request, const ReplyTo<ReadVersions>& reply);
 void perform(Actor& self, const DescribeActors& request, const ReplyTo<DescribeActors>& reply);
+void perform(Actor& self, const MatchIds& request, const ReplyTo<MatchIds>& reply);
+void perform(Actor& self, const ListReports& request, const ReplyTo<ListReports>& reply);
+void perform(Actor& self, const Prune& request, const ReplyTo<Prune>& reply);
+void perform(Actor& self, const UndoApply& request, const ReplyTo<UndoApply>& reply);
+void perform(Actor& self, const SettleApplies& request, const ReplyTo<SettleApplies>& reply);
 
 }  // namespace sandbox::actors

@@ -87,7 +87,7 @@ class Registry : public Actor {
     launch(kPersistence, std::string(kPersistence));
     launch(kDockerClient, std::string(kDockerClient));
     launch(kRunManager, std::string(kRunManager));
-    start_task(std::string(kSweep), sweep);
+    if (runtime().context().keeps_house) start_task(std::string(kSweep), sweep);
   }
 
   ExperimentAddress experiment(const std::string& id) {

@@ -6,11 +6,13 @@
 #include <vector>
 
 #include "core/backend.hpp"
+#include "core/merge.hpp"
 #include "core/output_search.hpp"
 #include "core/policy/admission.hpp"
 #include "core/policy/runs.hpp"
 #include "core/ranking.hpp"
 #include "workspace/change_view.hpp"
+#include "workspace/edit.hpp"
 #include "workspace/file_view.hpp"
 
 // Everything that the rest of the program can ask of the actors. Each request names its `Response`.
@@ -33,6 +35,8 @@ struct Execute : JobWish {
   using Response = Job;
   std::string experiment_id;
   bool background = false;
+  /// Gets the output as it comes, inside the job's actor.
+  std::function<void(OutputStream, const std::string&)> on_output;
 };
 
 /// Like `Execute`, but finds the command if there is none, and reads the output.
@@ -77,6 +81,48 @@ struct WriteFile {
   std::string content;
 };
 
+struct Edited {
+  std::string path;
+  std::int64_t replacements = 0;
+  std::string diff;
+};
+
+struct EditFile : workspace::Edit {
+  using Response = Edited;
+  std::string experiment_id;
+  std::string path;
+};
+
+struct SyncProject {
+  using Response = SyncOutcome;
+  std::string experiment_id;
+  bool dry_run = false;
+};
+
+/// It writes only if `approved` is the digest of what it would write now. Otherwise the answer is
+/// NEEDS_APPROVAL, with that digest. It does not wait for another server's jobs.
+struct ApplyChanges {
+  using Response = ApplyOutcome;
+  std::string experiment_id;
+  std::vector<std::string> paths;
+  bool dry_run = false;
+  /// Only ever set on a person's word.
+  std::optional<std::string> approved;
+};
+
+/// Reverts the experiment's last apply that still stands, on the same terms. It needs no sandbox.
+struct UndoApply {
+  using Response = ApplyOutcome;
+  std::string id;
+  bool dry_run = false;
+  std::optional<std::string> approved;
+};
+
+/// Rolls back each apply or undo that a process died in, and says what it did.
+struct SettleApplies {
+  using Response = std::vector<std::string>;
+};
+
 struct InspectChanges : workspace::ViewLimits {
   using Response = workspace::ChangeView;
   std::string experiment_id;
@@ -84,6 +130,26 @@ struct InspectChanges : workspace::ViewLimits {
 
 struct ReadPatch {
   using Response = std::string;
+  std::string experiment_id;
+};
+
+/// All that `workspace::write_patch` needs.
+struct FullChanges {
+  ChangeSet changes;
+  std::string project_prefix;
+  std::vector<std::string> warnings;
+  /// Keeps their contents in the state directory.
+  std::shared_ptr<void> lease;
+};
+
+struct ReadChanges {
+  using Response = FullChanges;
+  std::string experiment_id;
+};
+
+/// Wakes the sandbox if need be, and hands over its channel. It takes no lock, so an agent can go on working.
+struct OpenSandbox {
+  using Response = std::shared_ptr<Guest>;
   std::string experiment_id;
 };
 
@@ -129,7 +195,36 @@ struct CheckRuntime {
   using Response = Health;
 };
 
-// These four read the store alone, so they answer whatever the experiment is doing.
+struct Pruned {
+  /// Whose sandboxes were destroyed, with their patches kept.
+  std::vector<std::string> destroyed;
+  /// Whose records, patches and artifacts were removed.
+  std::vector<std::string> forgotten;
+  std::int64_t engine_objects = 0;
+  std::int64_t freed_bytes = 0;
+  std::vector<std::string> warnings;
+};
+
+struct Prune {
+  using Response = Pruned;
+  std::chrono::milliseconds older_than{};
+  bool dry_run = false;
+};
+
+// These read the store alone, so they answer whatever the experiment is doing.
+
+/// The ids that begin with `prefix`, newest first.
+struct MatchIds {
+  using Response = std::vector<std::string>;
+  std::string prefix;
+};
+
+/// Newest first, with the changes of the last look.
+struct ListReports {
+  using Response = std::vector<Report>;
+  bool includes_destroyed = false;
+  std::int64_t limit = 0;
+};
 
 struct ListExperiments {
   using Response = std::vector<Experiment>;

@@ -101,7 +101,9 @@ class RunManager : public Actor {
     std::vector<Reader> readers;
   };
 
-  void start() override { reaper_.start(); }
+  void start() override {
+    if (runtime().context().keeps_house) reaper_.start();
+  }
 
   void check_capacity(const std::string& identifier) const {
     const auto own = static_cast<std::size_t>(

@@ -16,13 +16,22 @@ struct Visit {
 void perform(Actor& self, const Visit& visit, const ReadFile& request,
              const Reply<workspace::FileView>& reply);
 void perform(Actor& self, const Visit& visit, const WriteFile& request, const Reply<Written>& reply);
+void perform(Actor& self, const Visit& visit, const EditFile& request, const Reply<Edited>& reply);
 void perform(Actor& self, const Visit& visit, const CollectArtifacts& request, const Reply<Collected>& reply);
+
+// In sync.cpp and apply.cpp.
+void perform(Actor& self, const Visit& visit, const SyncProject& request, const Reply<SyncOutcome>& reply);
+void perform(Actor& self, const Visit& visit, const ApplyChanges& request, const Reply<ApplyOutcome>& reply);
 
 // In change_tasks.cpp.
 void perform(Actor& self, const Visit& visit, const InspectChanges& request,
              const Reply<workspace::ChangeView>& reply);
 void perform(Actor& self, const Visit& visit, const ReadPatch& request, const Reply<std::string>& reply);
 void perform(Actor& self, const Visit& visit, const GetReport& request, const Reply<Report>& reply);
+void perform(Actor& self, const Visit& visit, const ReadChanges& request, const Reply<FullChanges>& reply);
+
+/// It settles for the last look only if the sandbox is known to be gone.
+Pending<FullChanges> full_changes(Actor& self, const Visit& visit);
 
 /// Takes a look that nobody asked for.
 Pending<Done> save_changes(Actor& parent, const Visit& visit);

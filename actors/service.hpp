@@ -42,7 +42,8 @@ class Service {
       OneOf<CreateExperiment, Execute, RunTests, QueryJob, ReadFile, WriteFile, InspectChanges, ReadPatch,
             CollectArtifacts, GetReport, Destroy, Compare, CheckRuntime, ListExperiments, ReadHistory,
             ReadJobs, ReadArtifacts, DescribeActors, RunSandbox, DeleteSandbox, RestartSandbox, ReadRun,
-            ReadRunEvents, ListRuns, FindArtifacts, TakeCensus, ReadVersions>;
+            ReadRunEvents, ListRuns, FindArtifacts, TakeCensus, ReadVersions, EditFile, SyncProject,
+            ApplyChanges, UndoApply, SettleApplies, ReadChanges, OpenSandbox, Prune, MatchIds, ListReports>;
 
   std::optional<std::chrono::steady_clock::time_point> deadline() const;
   void dispatch(AnyCall call);

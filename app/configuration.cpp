@@ -56,6 +56,7 @@ void read_sizes(Variables& variables, Settings& settings) {
 }
 
 void read_policy(Variables& variables, Settings& settings) {
+  variables.read("APPLY_MODE", settings.apply_mode);
   variables.read("ALLOW_ANY_IMAGE", settings.allow_any_image);
   variables.read("STRICT_ENV_DENYLIST", settings.strict_env_denylist);
   variables.read("ALLOW_WRITABLE_BIND_MOUNTS", settings.allow_writable_bind_mounts);

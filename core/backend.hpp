@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/guest.hpp"
+#include "core/progress.hpp"
 #include "core/settings.hpp"
 
 namespace sandbox {
@@ -99,7 +100,7 @@ class Backend {
   virtual ~Backend() = default;
 
   virtual Health health() = 0;
-  virtual void ensure_image(const std::string& image, const std::function<void(std::string)>& progress) = 0;
+  virtual void ensure_image(const std::string& image, const ProgressSink& progress) = 0;
   /// After a failure, objects may be left to remove.
   virtual NewSandbox create(const SandboxSpec& spec) = 0;
   virtual Connection connect(const Experiment& experiment, IfStopped if_stopped) = 0;

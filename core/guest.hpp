@@ -43,12 +43,18 @@ class RunningCommand {
   virtual void stop() = 0;
 };
 
+// In core/terminal.hpp.
+struct TerminalWish;
+class Terminal;
+
 /// Takes a tree, parents first. A file's bytes follow it through `write`.
 class TreeSink {
  public:
   virtual ~TreeSink() = default;
   virtual void add(const FileInfo& info) = 0;
   virtual void write(std::string_view bytes) = 0;
+  /// A file, a link or an empty folder. One that is missing, or a folder that is not empty, is no failure.
+  virtual void remove(const std::string& path) = 0;
 };
 
 /// Links are followed only while they stay inside the workspace.
@@ -94,6 +100,11 @@ class Guest : public FileTree {
   /// Picks up a command that another channel started, after the chunks that already arrived.
   virtual std::unique_ptr<RunningCommand> resume(const std::string& job_id, std::uint64_t chunks_received,
                                                  CommandEvents events) = 0;
+
+  /// Starts a program for a person, which is no job: it has no timeout, and nothing of it is stored.
+  virtual std::shared_ptr<Terminal> open_terminal(const TerminalWish& /*wish*/, CommandEvents /*events*/) {
+    return nullptr;
+  }
 
   // The rest block, so only workers call them.
 

@@ -9,20 +9,21 @@
 #include <string>
 
 #include "core/error.hpp"
+#include "core/progress.hpp"
 
 namespace sandbox {
 
 /// Whoever waits for an answer. Safe to use from any thread.
 struct Caller {
-  std::function<void(const std::string&)> on_progress;
+  ProgressSink on_progress;
   /// For what the caller must learn whatever it asked. Call it before the answer.
   std::function<void(const std::string&)> on_warning;
   std::stop_token cancellation;
   /// When the caller must have an answer, even if the work goes on.
   std::optional<std::chrono::steady_clock::time_point> deadline;
 
-  void report(const std::string& progress) const {
-    if (on_progress) on_progress(progress);
+  void report(const std::string& text, std::optional<double> fraction = {}) const {
+    if (on_progress) on_progress({text, fraction});
   }
   void warn(const std::string& warning) const {
     if (on_warning) on_warning(warning);

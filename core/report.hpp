@@ -24,6 +24,8 @@ struct Report {
   std::optional<int> test_exit_code;
   std::optional<ChangeStats> changes;
   bool edited_since_tests = false;
+  /// Whether the host has changes of this experiment that were not undone.
+  bool is_applied = false;
   std::int64_t artifacts = 0;
   /// What its creation is doing, if this server is at that.
   std::string progress;

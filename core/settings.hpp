@@ -21,6 +21,9 @@ constexpr auto names_of(Profile /*tag*/) { return std::array{"standard", "sandbo
 enum class ToolSet { experiments, runs, all };
 constexpr auto names_of(ToolSet /*tag*/) { return std::array{"experiments", "runs", "all"}; }
 
+enum class ApplyMode { ask, off };
+constexpr auto names_of(ApplyMode /*tag*/) { return std::array{"ask", "off"}; }
+
 /// What root may do in a sandbox. Capabilities are in upper case, without `CAP_`.
 struct Privileges {
   std::vector<std::string> added;
@@ -105,6 +108,7 @@ struct Settings {
   std::int64_t max_diff_file_bytes = 512 * kKiB;
   std::int64_t tmpfs_size_mb = 512;
 
+  ApplyMode apply_mode = ApplyMode::ask;
   bool allow_any_image = false;
   bool strict_env_denylist = true;
   bool allow_writable_bind_mounts = false;

@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 namespace sandbox {
@@ -22,6 +23,24 @@ std::size_t character_length(std::string_view bytes) {
   const bool overlong = (lead == 0xE0 && second < 0xA0) || (lead == 0xF0 && second < 0x90);
   const bool not_a_scalar = (lead == 0xED && second > 0x9F) || (lead == 0xF4 && second > 0x8F);
   return overlong || not_a_scalar ? 0 : length;
+}
+
+std::uint32_t code_point(std::string_view character) {
+  std::uint32_t point = static_cast<unsigned char>(character[0]);
+  if (character.size() > 1) point &= 0x7FU >> character.size();
+  for (const char byte : character.substr(1))
+    point = (point << 6U) | (static_cast<unsigned char>(byte) & 0x3FU);
+  return point;
+}
+
+/// Controls, marks of direction and of zero width, line separators, and tags. Joiners stay, as scripts need
+/// them.
+bool is_invisible(std::uint32_t point) {
+  const auto in = [point](std::uint32_t first, std::uint32_t last) {
+    return first <= point && point <= last;
+  };
+  return point < 0x20 || in(0x7F, 0x9F) || point == 0x61C || point == 0x200B || in(0x200E, 0x200F) ||
+         in(0x2028, 0x202E) || in(0x2060, 0x206F) || point == 0xFEFF || in(0xE0000, 0xE007F);
 }
 
 /// The length of the escape sequence that `text` starts with. One that is cut short ends with its line.
@@ -156,6 +175,24 @@ std::string strip_terminal_codes(std::string_view text) {
     returned = false;
     shown += next;
     if (next == '\n') line_start = shown.size();
+  }
+  return shown;
+}
+
+std::string printable(std::string_view text, std::string_view kept) {
+  std::string shown;
+  while (!text.empty()) {
+    const auto length = character_length(text);
+    const auto character = text.substr(0, std::max<std::size_t>(length, 1));
+    text.remove_prefix(character.size());
+    const auto point = code_point(character);
+    if (length != 0 && (!is_invisible(point) || (length == 1 && kept.find(character) != std::string::npos))) {
+      shown += character;
+    } else if (character == "\n" || character == "\t" || character == "\r") {
+      shown += character == "\n" ? "\\n" : character == "\t" ? "\\t" : "\\r";
+    } else {
+      shown += length < 2 ? fmt::format("\\x{:02x}", point) : fmt::format("\\u{:04x}", point);
+    }
   }
   return shown;
 }

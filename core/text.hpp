@@ -38,6 +38,10 @@ std::string abbreviate(std::string_view text, std::size_t limit);
 /// What a terminal would leave on screen: no escape sequences, and no text that a carriage return overwrote.
 std::string strip_terminal_codes(std::string_view text);
 
+/// Safe to show a person: controls, line breaks, characters that reorder or hide text, and bytes that are not
+/// UTF-8 become escapes such as `\x1b` and `\u202e`. The ASCII controls in `kept` stay.
+std::string printable(std::string_view text, std::string_view kept = "");
+
 /// Shell-style matching in which `*` also crosses `/`.
 bool glob_matches(const std::string& pattern, const std::string& text);
 

@@ -54,7 +54,7 @@ class DockerBackend : public Backend {
 
   Health health() override { return engine_.find()->health; }
 
-  void ensure_image(const std::string& image, const std::function<void(std::string)>& progress) override {
+  void ensure_image(const std::string& image, const ProgressSink& progress) override {
     if (inspect_image(engine_, image)) return;
     const std::chrono::seconds timeout(settings_.image_pull_timeout_seconds);
     settings_.runs.builds_image&& image == settings_.runs.image

@@ -88,17 +88,17 @@ std::string read_dockerfile(const std::string& path) {
 }
 
 void build_image(Engine& engine, const std::string& image, std::string_view dockerfile,
-                 std::chrono::seconds timeout, const std::function<void(std::string)>& progress) {
+                 std::chrono::seconds timeout, const ProgressSink& progress) {
   PullLog build;
   std::string shown;
-  progress("Building " + image);
+  progress({"Building " + image});
   auto request = engine.request("POST", "/build?forcerm=1&t=" + net::url_encode(image));
   request.body = archive_of("Dockerfile", dockerfile);
   request.content_type = "application/x-tar";
   request.timeout = timeout;
   request.on_body = [&](std::string_view bytes) {
     build.feed(bytes);
-    if (build.step() != shown) progress(fmt::format("Building {}: {}", image, shown = build.step()));
+    if (build.step() != shown) progress({fmt::format("Building {}: {}", image, shown = build.step())});
   };
   try {
     const auto response = engine.send(std::move(request));
@@ -125,10 +125,10 @@ std::optional<Json> inspect_image(Engine& engine, const std::string& image) {
 }
 
 void pull_image(Engine& engine, const std::string& image, std::chrono::seconds timeout,
-                const std::function<void(std::string)>& progress) {
+                const ProgressSink& progress) {
   const auto reference = parse_image(image);
   PullLog pull;
-  const auto report = [&] { progress(fmt::format("Pulling {}: {}", image, pull.progress().describe())); };
+  const auto report = [&] { progress({fmt::format("Pulling {}: {}", image, pull.progress().describe())}); };
   report();
   const auto login = find_login(registry_of(reference.name), engine.settings());
   if (!login.problem.empty()) {
@@ -156,7 +156,7 @@ void pull_image(Engine& engine, const std::string& image, std::chrono::seconds t
 }
 
 void build_or_pull_image(Engine& engine, const std::string& image, std::string_view usual_dockerfile,
-                         std::chrono::seconds timeout, const std::function<void(std::string)>& progress) {
+                         std::chrono::seconds timeout, const ProgressSink& progress) {
   const auto& path = engine.settings().runs.dockerfile;
   const auto source = path.value_or("the built-in Dockerfile");
   std::string reason;

@@ -153,7 +153,8 @@ struct Write {
   static auto fields(auto& self) { return std::tie(self.path); }
 };
 
-/// `unpack` takes chunks of these. One with no path continues the file before it.
+/// `unpack` takes chunks of these. One with no path continues the file before it, and one with no mode
+/// removes its path.
 struct Piece {
   std::string path;
   std::uint32_t mode = 0;

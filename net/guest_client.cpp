@@ -79,6 +79,8 @@ class TreeUpload : public TreeSink {
     }
   }
 
+  void remove(const std::string& path) override { push({.path = path}); }
+
   void flush() {
     if (chunk_.empty() || exchange_.upload(std::exchange(chunk_, {}))) return;
     throw refused("take the project", exchange_.finish().value_or(wire::Failure{}).message);

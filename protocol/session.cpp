@@ -113,11 +113,11 @@ void Session::start_call(const Arrival& arrival, const Json& params) {
   const auto self = shared_from_this();
   const auto* token = member(member_or_empty(params, "_meta"), "progressToken");
   if (token != nullptr && is_id(*token)) {
-    caller.on_progress = [self, ticket, token = *token](const std::string& text) {
+    caller.on_progress = [self, ticket, token = *token](const Progress& made) {
       self->with_call(ticket, [&](Call& call) {
         call.path.send(
             notification("notifications/progress",
-                         {{"progressToken", token}, {"progress", ++call.progress}, {"message", text}}));
+                         {{"progressToken", token}, {"progress", ++call.progress}, {"message", made.text}}));
       });
     };
   }

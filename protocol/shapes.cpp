@@ -140,19 +140,19 @@ Object<Job> job_shape(const Settings& settings) {
 
 Object<Report> report_shape() {
   return Object<Report>()
-      .embed(&Report::experiment,
-             summary_shape()
-                 .field("resources", &Experiment::limits, limits_shape())
-                 .field("duration_ms", lifetime_ms)
-                 .field("host_working_tree", [](const Experiment& /*any*/) { return "UNCHANGED"; })
-                 .field("sandbox",
-                        [](const Experiment& it) {
-                          return it.has_live_sandbox() || it.status == ExperimentStatus::creating
-                                     ? "LIVE"
-                                     : "DESTROYED";
-                        })
-                 .field("entrypoint_job_id", &Experiment::entrypoint_job)
-                 .field("error", &Experiment::error))
+      .embed(&Report::experiment, summary_shape()
+                                      .field("resources", &Experiment::limits, limits_shape())
+                                      .field("duration_ms", lifetime_ms)
+                                      .field("sandbox",
+                                             [](const Experiment& it) {
+                                               return it.has_live_sandbox() ||
+                                                              it.status == ExperimentStatus::creating
+                                                          ? "LIVE"
+                                                          : "DESTROYED";
+                                             })
+                                      .field("entrypoint_job_id", &Experiment::entrypoint_job)
+                                      .field("error", &Experiment::error))
+      .field("host_working_tree", [](const Report& it) { return it.is_applied ? "APPLIED" : "UNCHANGED"; })
       .field("commands_run", &Report::commands_run)
       .field("failed_commands", &Report::failed_commands)
       .field("test_summary", &Report::test_summary, tests_shape())

@@ -111,6 +111,7 @@ CREATE TABLE jobs (
 CREATE INDEX jobs_by_experiment ON jobs (experiment_id);
 CREATE INDEX unfinished_jobs ON jobs (experiment_id) WHERE status IN ('PENDING', 'RUNNING');
 
+-- What changed an experiment's files other than a command: a write, an edit or a sync.
 CREATE TABLE file_writes (
   number INTEGER PRIMARY KEY,
   experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
@@ -118,6 +119,13 @@ CREATE TABLE file_writes (
   after_job INTEGER,
   path TEXT NOT NULL,
   at INTEGER NOT NULL,
+  -- Only for a sync, which has no path: the baseline before and after, and how many files it touched.
+  from_tree INTEGER REFERENCES trees,
+  to_tree INTEGER REFERENCES trees,
+  files_synced INTEGER,
+  -- Only for an edit, whose new text is the content.
+  replace_all INTEGER,
+  old_text BLOB,
   content BLOB NOT NULL
 ) STRICT;
 CREATE INDEX file_writes_by_experiment ON file_writes (experiment_id);
@@ -190,6 +198,46 @@ CREATE TABLE patch_files (
   deletions INTEGER NOT NULL,
   is_binary INTEGER NOT NULL,
   PRIMARY KEY (baseline, path)
+) STRICT, WITHOUT ROWID;
+
+-- Where an apply has moved the point from which a path's next merge starts. No kind: it was deleted.
+CREATE TABLE merge_bases (
+  experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
+  path TEXT NOT NULL,
+  kind TEXT,
+  permissions INTEGER NOT NULL,
+  size INTEGER NOT NULL,
+  digest TEXT NOT NULL,
+  PRIMARY KEY (experiment_id, path)
+) STRICT, WITHOUT ROWID;
+
+-- The applies that stand. One is stored before the host is touched, and is rolled back if it is found
+-- 'applying' or 'undoing' under a free lock.
+CREATE TABLE applies (
+  number INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
+  state TEXT NOT NULL,
+  at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX applies_by_experiment ON applies (experiment_id);
+CREATE INDEX unsettled_applies ON applies (state) WHERE state != 'applied';
+
+-- In order, what an apply does to the host, and how it moves the merge bases.
+CREATE TABLE apply_steps (
+  apply INTEGER NOT NULL REFERENCES applies ON DELETE CASCADE,
+  moves_base INTEGER NOT NULL,
+  position INTEGER NOT NULL,
+  path TEXT NOT NULL,
+  from_kind TEXT,
+  from_permissions INTEGER NOT NULL,
+  from_size INTEGER NOT NULL,
+  from_digest TEXT NOT NULL,
+  to_kind TEXT,
+  to_permissions INTEGER NOT NULL,
+  to_size INTEGER NOT NULL,
+  to_digest TEXT NOT NULL,
+  PRIMARY KEY (apply, moves_base, position)
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE runs (

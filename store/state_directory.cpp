@@ -1,6 +1,7 @@
 #include "store/state_directory.hpp"
 
 #include <filesystem>
+#include <set>
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -18,6 +19,7 @@ namespace fs = std::filesystem;
 /// Byte 0 is for setting up, and the experiments' come next.
 constexpr std::int64_t kFirstWriterLock = std::int64_t{1} << 49U;
 constexpr std::int64_t kContentsLock = kFirstWriterLock - 1;
+constexpr std::int64_t kMergingLock = kFirstWriterLock - 2;
 
 /// A folder that cannot be read counts as empty.
 void for_each_in(const fs::path& folder, const std::function<void(const fs::path&)>& visit) {
@@ -102,6 +104,25 @@ Descriptor StateDirectory::lock_for_setup() const {
   return file;
 }
 
+std::shared_ptr<Descriptor> StateDirectory::lock_for_merging() const {
+  auto file = std::make_shared<Descriptor>(open_locks());
+  if (!lock_byte(*file, F_OFD_SETLKW, kMergingLock)) throw storage_error("lock a file in", path_);
+  return file;
+}
+
+void StateDirectory::flush(const std::vector<std::string>& digests) const {
+  // SQLite locks its other two files, and closing one of those would drop its locks.
+  std::set<std::string> paths{database_path() + "-wal", path_};
+  for (const auto& digest : digests) {
+    const auto path = content_path(digest);
+    paths.insert({path, fs::path(path).parent_path(), path_ + "/contents"});
+  }
+  for (const auto& path : paths) {
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file || (::fsync(file.get()) != 0 && errno != EINVAL)) throw storage_error("flush", path);
+  }
+}
+
 std::string StateDirectory::content_path(const std::string& digest) const {
   return fmt::format("{}/contents/{}/{}", path_, digest.substr(0, 2), digest.substr(2));
 }
@@ -135,14 +156,19 @@ std::shared_ptr<Descriptor> StateDirectory::try_lock_contents() const {
   return lock_byte(*file, F_OFD_SETLK, kContentsLock) ? file : nullptr;
 }
 
-void StateDirectory::remove_contents(const std::function<bool(const std::string& digest)>& is_unused) const {
+std::int64_t StateDirectory::remove_contents(
+    const std::function<bool(const std::string& digest)>& is_unused) const {
+  std::int64_t freed = 0;
   for_each_in(path_ + "/contents", [&](const fs::path& folder) {
     for_each_in(folder, [&](const fs::path& file) {
-      if (is_unused(folder.filename().string() + file.filename().string())) ::unlink(file.c_str());
+      if (!is_unused(folder.filename().string() + file.filename().string())) return;
+      struct stat status{};
+      if (::stat(file.c_str(), &status) == 0 && ::unlink(file.c_str()) == 0) freed += status.st_size;
     });
     // Succeeds only if it is empty.
     ::rmdir(folder.c_str());
   });
+  return freed;
 }
 
 bool StateDirectory::is_alive(const std::string& writer_id) const {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/contents.hpp"
 #include "guest/descriptor.hpp"
@@ -32,6 +33,12 @@ class StateDirectory : public Contents {
   /// Waits until no other process is setting up the database.
   Descriptor lock_for_setup() const;
 
+  /// The right to write to projects, and to move what merges start from. Waits for it.
+  std::shared_ptr<Descriptor> lock_for_merging() const;
+
+  /// Has the commits so far, and these contents, survive a power cut.
+  void flush(const std::vector<std::string>& digests) const;
+
   Stored put(const ByteSource& source) override;
   void read(const std::string& digest, const ByteSink& sink) const override;
 
@@ -40,8 +47,8 @@ class StateDirectory : public Contents {
   std::shared_ptr<Descriptor> lease_contents() const;
   /// The right to remove contents; null while anyone holds a lease.
   std::shared_ptr<Descriptor> try_lock_contents() const;
-  /// Needs that lock.
-  void remove_contents(const std::function<bool(const std::string& digest)>& is_unused) const;
+  /// Needs that lock. Returns how many bytes that freed.
+  std::int64_t remove_contents(const std::function<bool(const std::string& digest)>& is_unused) const;
 
   /// Names this server among those that share the folder.
   const std::string& writer_id() const { return writer_id_; }

@@ -26,6 +26,7 @@ class Unpacker : public TreeSink {
     current_->info.stamp = -1;
   }
   void write(std::string_view bytes) override { current_->content += bytes; }
+  void remove(const std::string& path) override { guest_.files.erase(path); }
 
  private:
   FakeGuest& guest_;
@@ -89,9 +90,9 @@ Health FakeBackend::health() {
   return {.backend = "fake"};
 }
 
-void FakeBackend::ensure_image(const std::string& image, const std::function<void(std::string)>& progress) {
+void FakeBackend::ensure_image(const std::string& image, const ProgressSink& progress) {
   enter("ensure_image");
-  progress("Pulling " + image);
+  progress({"Pulling " + image});
 }
 
 NewSandbox FakeBackend::create(const SandboxSpec& spec) {

@@ -75,7 +75,7 @@ class FakeBackend : public Backend {
   int calls = 0;
 
   Health health() override;
-  void ensure_image(const std::string& image, const std::function<void(std::string)>& progress) override;
+  void ensure_image(const std::string& image, const ProgressSink& progress) override;
   NewSandbox create(const SandboxSpec& spec) override;
   Connection connect(const Experiment& experiment, IfStopped if_stopped) override;
   std::vector<EngineObject> list(const std::optional<std::string>& experiment_id) override;

@@ -78,7 +78,7 @@ TEST_CASE_METHOD(ActorFixture, "a call returns RUNNING at the wait limit, and th
   const auto id = create();
   Strings progress;
   const auto answer =
-      execute(id, "slow", {.on_progress = [&](const auto& text) { progress.push_back(text); }});
+      execute(id, "slow", {.on_progress = [&](const auto& made) { progress.push_back(made.text); }});
   command(id).print("step 1\nstep 2\n");
   server->pass(49950ms);
   CHECK_FALSE(answer.arrived());

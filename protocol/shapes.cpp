@@ -20,16 +20,6 @@ Object<Usage> usage_shape() {
       .field("peak_memory_bytes", &Usage::peak_memory_bytes);
 }
 
-Object<ChangeStats> stats_shape() {
-  return Object<ChangeStats>()
-      .field("files_created", &ChangeStats::files_created)
-      .field("files_modified", &ChangeStats::files_modified)
-      .field("files_deleted", &ChangeStats::files_deleted)
-      .field("files_changed", &ChangeStats::files_changed)
-      .field("insertions", &ChangeStats::insertions)
-      .field("deletions", &ChangeStats::deletions);
-}
-
 std::optional<std::int64_t> lifetime_ms(const Experiment& experiment) {
   const auto end = experiment.destroyed_at ? experiment.destroyed_at : experiment.completed_at;
   return end ? std::optional((*end - experiment.created_at).count()) : std::nullopt;
@@ -138,6 +128,25 @@ Object<Job> job_shape(const Settings& settings) {
                              shown_job_shape());
 }
 
+Object<ChangeStats> stats_shape() {
+  return Object<ChangeStats>()
+      .field("files_created", &ChangeStats::files_created)
+      .field("files_modified", &ChangeStats::files_modified)
+      .field("files_deleted", &ChangeStats::files_deleted)
+      .field("files_changed", &ChangeStats::files_changed)
+      .field("insertions", &ChangeStats::insertions)
+      .field("deletions", &ChangeStats::deletions);
+}
+
+Object<Change> change_shape() {
+  return Object<Change>()
+      .field("path", &Change::path)
+      .field("change_type", &Change::type)
+      .field("insertions", &Change::insertions)
+      .field("deletions", &Change::deletions)
+      .field("binary", &Change::binary);
+}
+
 Object<Report> report_shape() {
   return Object<Report>()
       .embed(&Report::experiment, summary_shape()
@@ -165,12 +174,7 @@ Object<Report> report_shape() {
 
 Object<ChangeView> changes_shape() {
   const auto change = Object<ShownChange>()
-                          .embed(&ShownChange::change, Object<Change>()
-                                                           .field("path", &Change::path)
-                                                           .field("change_type", &Change::type)
-                                                           .field("insertions", &Change::insertions)
-                                                           .field("deletions", &Change::deletions)
-                                                           .field("binary", &Change::binary))
+                          .embed(&ShownChange::change, change_shape())
                           .field("size_bytes", &ShownChange::size_bytes)
                           .field("diff", &ShownChange::diff);
   return Object<ChangeView>()

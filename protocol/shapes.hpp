@@ -19,6 +19,8 @@ struct ShownJob {
 };
 Object<ShownJob> shown_job_shape();
 Object<Job> job_shape(const Settings& settings);
+Object<ChangeStats> stats_shape();
+Object<Change> change_shape();
 Object<Report> report_shape();
 Object<workspace::ChangeView> changes_shape();
 Object<Artifact> artifact_shape();

@@ -7,7 +7,6 @@ static Error not_built() { return {ErrorCode::unsupported, "This version cannot 
 
 void perform(Actor&, const Visit&, const EditFile&, const Reply<Edited>&) { throw not_built(); }
 
-void perform(Actor&, const MatchIds&, const ReplyTo<MatchIds>&) { throw not_built(); }
 void perform(Actor&, const ListReports&, const ReplyTo<ListReports>&) { throw not_built(); }
 void perform(Actor&, const Prune&, const ReplyTo<Prune>&) { throw not_built(); }
 

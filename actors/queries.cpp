@@ -7,6 +7,7 @@
 #include "core/ids.hpp"
 #include "store/artifacts.hpp"
 #include "store/experiments.hpp"
+#include "store/inventory.hpp"
 #include "store/jobs.hpp"
 #include "store/run_folders.hpp"
 #include "store/runs.hpp"
@@ -80,6 +81,11 @@ void perform(Actor& self, const ListExperiments& request, const ReplyTo<ListExpe
   self.read_store([request](Database& database) {
         return store::list_experiments(database, request.status, request.limit);
       })
+      .answer(reply);
+}
+
+void perform(Actor& self, const MatchIds& request, const ReplyTo<MatchIds>& reply) {
+  self.read_store([request](Database& database) { return store::match_ids(database, request.prefix); })
       .answer(reply);
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "app/subcommands.hpp"
 #include "core/log.hpp"
 #include "core/settings.hpp"
 
@@ -15,6 +16,8 @@ enum class Transport { stdio, http };
 constexpr auto names_of(Transport /*tag*/) { return std::array{"stdio", "http"}; }
 
 struct Options {
+  /// Without one, the program is the server.
+  std::optional<cli::Subcommand> subcommand;
   bool check = false;
   std::optional<std::string> env_file;
   std::optional<log::Level> log_level;

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "app/check.hpp"
+#include "app/cli/commands.hpp"
 #include "app/command_line.hpp"
 #include "app/configuration.hpp"
 #include "app/env_file.hpp"
@@ -81,17 +82,18 @@ void log_warnings(const Configuration& configuration, const Environment& from_fi
 }
 
 int run(const Options& options) {
-  auto output = protocol::claim_standard_output();
   std::signal(SIGPIPE, SIG_IGN);
-  end_at_signals_as_process_1();
   auto environment = process_environment();
   const auto from_file = options.env_file
                              ? read_env_file(expand_home(*options.env_file, find_home(environment)))
                              : Environment();
   environment.insert(from_file.begin(), from_file.end());
   const auto configuration = read_configuration(environment, options);
-  log::start(configuration.log_level, configuration.log_format);
+  if (!options.subcommand || options.log_level) log::start(configuration.log_level, configuration.log_format);
   log_warnings(configuration, from_file);
+  if (options.subcommand) cli::run_and_exit(*options.subcommand, configuration);
+  auto output = protocol::claim_standard_output();
+  end_at_signals_as_process_1();
   if (options.check) return run_check(configuration, output.get());
   if (configuration.transport == Transport::http) serve_http(configuration.settings, configuration.http);
   serve_stdio(configuration.settings, std::move(output));

@@ -1,0 +1,84 @@
+#include "app/cli/client.hpp"
+
+#include <fmt/format.h>
+
+#include "app/cli/commands.hpp"
+#include "app/configuration.hpp"
+#include "app/parts.hpp"
+
+namespace sandbox::app::cli {
+namespace {
+
+template <class Command>
+int run(Client& /*client*/, const Command& /*command*/) {
+  throw Error(ErrorCode::unsupported, "This version cannot do that.");
+}
+
+int dispatch(Client& client, const Subcommand& subcommand) try {
+  return std::visit([&client](const auto& command) { return run(client, command); }, subcommand);
+} catch (const Error& error) {
+  complain(error);
+  return error.code == ErrorCode::invalid_argument ? kUsageError : kFailure;
+}
+
+}  // namespace
+
+struct Client::Running {
+  explicit Running(const Settings& settings)
+      : parts(settings),
+        service({.settings = settings,
+                 .state = parts.state,
+                 .database = *parts.database,
+                 .backend = *parts.backend,
+                 .keeps_house = false}) {}
+
+  Parts parts;
+  actors::Service service;
+};
+
+Client::Client(Settings settings) : settings_(std::move(settings)) { settings_.max_wait_seconds = 0; }
+
+Client::~Client() = default;
+
+actors::Service& Client::service() {
+  if (!running_) {
+    running_ = std::make_unique<Running>(settings_);
+    const auto notices = attempt(actors::SettleApplies{});
+    if (!notices && notices.error().code == ErrorCode::unsupported) return running_->service;
+    for (const auto& notice : notices ? *notices : std::vector{notices.error().message}) warn(notice);
+  }
+  return running_->service;
+}
+
+store::StateDirectory& Client::state() {
+  service();
+  return running_->parts.state;
+}
+
+std::string Client::resolve(const std::string& typed) {
+  constexpr std::size_t kMostCandidates = 10;
+  auto ids = call(actors::MatchIds{typed});
+  if (ids.size() == 1) return ids.front();
+  const auto shown = abbreviate(typed, 80);
+  if (ids.empty()) {
+    throw Error(ErrorCode::experiment_not_found,
+                fmt::format("There is no experiment '{}' in {}. `sandbox-mcp ls -a` lists the ids.", shown,
+                            settings_.state_dir));
+  }
+  const auto count = ids.size();
+  ids.resize(std::min(count, kMostCandidates));
+  throw Error(ErrorCode::experiment_not_found,
+              fmt::format("'{}' is the start of {} ids: {}{}. Type more of the one you mean.", shown, count,
+                          join(ids, ", "), count > ids.size() ? ", …" : ""));
+}
+
+void run_and_exit(const Subcommand& subcommand, const Configuration& configuration) {
+  for (const auto& name : configuration.unknown_variables) warn(name + " is no setting, and has no effect.");
+  Client client(configuration.settings);
+  const int code = dispatch(client, subcommand);
+  log::drain();
+  // As with a server, nothing depends on a clean shutdown.
+  std::_Exit(code);
+}
+
+}  // namespace sandbox::app::cli

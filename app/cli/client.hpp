@@ -1,0 +1,59 @@
+#pragma once
+
+#include <future>
+#include <memory>
+
+#include "actors/service.hpp"
+#include "app/cli/console.hpp"
+
+namespace sandbox::app::cli {
+
+/// The actors, for a program that asks one thing at a time. They start at the first call, and share the state
+/// directory with any servers.
+class Client {
+ public:
+  explicit Client(Settings settings);
+  ~Client();
+
+  /// Change them only before the first call.
+  Settings& settings() { return settings_; }
+
+  /// Waits for as long as it takes, and throws the `Error`. Warnings go to standard error unless `caller`
+  /// takes them. Under an `Interrupts` that cancels, a signal cancels the call, which is still awaited.
+  template <class Request>
+  typename Request::Response call(Request request, Caller caller = {}) {
+    return unwrap(attempt(std::move(request), std::move(caller)));
+  }
+
+  template <class Request>
+  Result<typename Request::Response> attempt(Request request, Caller caller = {}) {
+    using Answer = Result<typename Request::Response>;
+    const auto promise = std::make_shared<std::promise<Answer>>();
+    auto answer = promise->get_future();
+    std::stop_source cancellation;
+    if (!caller.cancellation.stop_possible()) caller.cancellation = cancellation.get_token();
+    if (!caller.on_warning) caller.on_warning = warn;
+    service().call(
+        std::move(request), [promise](Answer result) { promise->set_value(std::move(result)); },
+        std::move(caller));
+    // Polled, since a signal handler can do little more than set a flag.
+    while (answer.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
+      if (Interrupts::wants_cancellation()) cancellation.request_stop();
+    }
+    return answer.get();
+  }
+
+  /// The one experiment that a person means. Throws if there is none, or several.
+  std::string resolve(const std::string& typed);
+
+  actors::Service& service();
+  store::StateDirectory& state();
+
+ private:
+  struct Running;
+
+  Settings settings_;
+  std::unique_ptr<Running> running_;
+};
+
+}  // namespace sandbox::app::cli

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "app/subcommands.hpp"
+
+namespace sandbox::app {
+struct Configuration;
+}
+
+namespace sandbox::app::cli {
+
+class Client;
+
+/// For a failure, a conflict or a refusal.
+inline constexpr int kFailure = 1;
+
+/// Runs the subcommand, reports its `Error` if it throws one, and ends the process.
+[[noreturn]] void run_and_exit(const Subcommand& subcommand, const Configuration& configuration);
+
+// One for each subcommand. It returns the exit code.
+
+}  // namespace sandbox::app::cli

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/experiment.hpp"
+
+// What a person typed. An `id` is still as typed, so it may be a prefix.
+namespace sandbox::app::cli {
+
+struct Ls {
+  bool all = false;
+  bool quiet = false;
+  bool json = false;
+};
+
+struct Show {
+  std::string id;
+  bool json = false;
+};
+
+struct Logs {
+  std::string id;
+  bool follow = false;
+  bool json = false;
+};
+
+struct Diff {
+  std::string id;
+  std::vector<std::string> paths;
+  bool stat = false;
+  bool json = false;
+};
+
+/// How a subcommand that asks first is to go about it.
+struct Consent {
+  bool yes = false;
+  bool dry_run = false;
+  bool json = false;
+};
+
+struct Apply : Consent {
+  std::string id;
+  std::vector<std::string> paths;
+};
+
+struct Undo : Consent {
+  std::string id;
+};
+
+struct Rm {
+  std::vector<std::string> ids;
+  bool force = false;
+  bool json = false;
+};
+
+struct Prune : Consent {
+  std::optional<std::chrono::milliseconds> older_than;
+};
+
+struct Shell {
+  std::string id;
+  std::optional<std::string> user;
+  /// Empty for an interactive shell.
+  std::vector<std::string> command;
+};
+
+struct Run {
+  std::optional<std::string> image;
+  std::optional<NetworkMode> network;
+  std::optional<std::int64_t> timeout_seconds;
+  /// Names of the host's variables to pass on.
+  std::vector<std::string> environment;
+  bool keep = false;
+  bool json = false;
+  std::string folder = ".";
+  std::vector<std::string> command;
+};
+
+struct Doctor {
+  std::optional<std::string> image;
+  bool json = false;
+};
+
+using Subcommand = std::variant<Ls, Show, Logs, Diff, Apply, Undo, Rm, Prune, Shell, Run, Doctor>;
+
+}  // namespace sandbox::app::cli

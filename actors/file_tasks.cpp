@@ -11,6 +11,7 @@
 #include "store/jobs.hpp"
 #include "store/trees.hpp"
 #include "workspace/artifact_search.hpp"
+#include "workspace/editing.hpp"
 #include "workspace/path_filter.hpp"
 
 namespace sandbox::actors {
@@ -81,6 +82,41 @@ class Collector {
   Collected collected_;
 };
 
+std::string writable_path(const Experiment& experiment, const std::string& given) {
+  auto path = confine(given, experiment.workspace_path);
+  if (!experiment.is_bind_mounted()) return path;
+  throw Error(
+      ErrorCode::sandbox_backend_error,
+      "The workspace is a read-only mount of the host's folder. To change files, create an experiment with "
+      "mount_strategy COPY_TO_SANDBOX.",
+      {{"path", given}, {"reason", "read-only"}});
+}
+
+/// Puts a write that has been made in the history. Gives a warning if its path will be in no patch.
+Pending<std::optional<std::string>> record_write(Actor& self, const std::string& id, const std::string& path,
+                                                 const std::function<void(store::Database&)>& add) {
+  const auto record = [=](store::Database& database) {
+    add(database);
+    return store::load_baseline_along(database, id, path);
+  };
+  return {self, [=, &self](Reply<std::optional<std::string>> reply) {
+            self.write_store(record).always([=](Result<std::optional<Baseline>> baseline) {
+              if (!baseline) {
+                baseline.error().message +=
+                    " The file was written, but is missing from the experiment's history.";
+                return reply.fail(baseline.error());
+              }
+              std::optional<std::string> warning;
+              if (const auto exclusion = workspace::why_no_change(baseline->value_or(Baseline{}), path)) {
+                warning = fmt::format(
+                    "This path will be in no diff or patch ({}). To keep the file, use collect_artifacts.",
+                    name_of(*exclusion));
+              }
+              reply(std::move(warning));
+            });
+          }};
+}
+
 }  // namespace
 
 void perform(Actor& self, const Visit& visit, const ReadFile& request,
@@ -99,34 +135,35 @@ void perform(Actor& self, const Visit& visit, const ReadFile& request,
 
 void perform(Actor& self, const Visit& visit, const WriteFile& request, const Reply<Written>& reply) {
   const auto& experiment = visit.experiment;
-  const auto path = confine(request.path, experiment.workspace_path);
-  if (experiment.is_bind_mounted()) {
-    throw Error(
-        ErrorCode::sandbox_backend_error,
-        "The workspace is a read-only mount of the host's folder. To change files, create an experiment with "
-        "mount_strategy COPY_TO_SANDBOX.",
-        {{"path", request.path}, {"reason", "read-only"}});
-  }
+  const auto path = writable_path(experiment, request.path);
   const auto content = std::make_shared<const std::string>(request.content);
   const auto record = [id = experiment.id, path, content](store::Database& database) {
     store::add_file_write(database, id, path, *content);
-    return store::load_baseline_along(database, id, path);
   };
-  const auto confirm = [=,
-                        workspace_path = experiment.workspace_path](const std::optional<Baseline>& baseline) {
-    Written written{join_path(workspace_path, path), std::ssize(*content)};
-    if (const auto exclusion = workspace::why_no_change(baseline.value_or(Baseline{}), path)) {
-      written.exclusion = name_of(*exclusion);
-    }
-    reply(std::move(written));
+  const auto confirm = [=, top = experiment.workspace_path](std::optional<std::string> exclusion) {
+    reply(Written{join_path(top, path), std::ssize(*content), std::move(exclusion)});
   };
   in_sandbox(self, experiment, [path, content](Guest& guest) {
     guest.write(path, *content);
-  }).then(reply, [=, &self](Done /*done*/) {
-    self.write_store(record).always([=](Result<std::optional<Baseline>> baseline) {
-      if (baseline) return confirm(*baseline);
-      baseline.error().message += " The file was written, but is missing from the experiment's history.";
-      reply.fail(baseline.error());
+  }).then(reply, [=, &self, id = experiment.id](Done /*done*/) {
+    record_write(self, id, path, record).then(reply, confirm);
+  });
+}
+
+void perform(Actor& self, const Visit& visit, const EditFile& request, const Reply<Edited>& reply) {
+  const auto& experiment = visit.experiment;
+  const auto path = writable_path(experiment, request.path);
+  const auto edit = std::make_shared<const workspace::Edit>(request);
+  const auto record = [id = experiment.id, path, edit](store::Database& database) {
+    store::add_file_edit(database, id, path, edit->old_text, edit->new_text, edit->replace_all);
+  };
+  in_sandbox(self, experiment, [path, edit, top = experiment.workspace_path](Guest& guest) {
+    return workspace::edit_file(path, *edit, top, guest);
+  }).then(reply, [=, &self, id = experiment.id](const workspace::EditOutcome& outcome) {
+    record_write(self, id, path, record).then(reply, [=](const std::optional<std::string>& exclusion) {
+      for (const auto& warning : outcome.warnings) reply.caller().warn(warning);
+      if (exclusion) reply.caller().warn(*exclusion);
+      reply(Edited{path, outcome.replacements, outcome.diff});
     });
   });
 }

@@ -25,5 +25,7 @@ void cancel_entrypoint(Database& database, const std::string& experiment_id);
 /// Keeps a write in its place among the jobs, so that the experiment can be replayed.
 void add_file_write(Database& database, const std::string& experiment_id, const std::string& path,
                     std::string_view content);
+void add_file_edit(Database& database, const std::string& experiment_id, const std::string& path,
+                   std::string_view old_text, std::string_view new_text, bool replace_all);
 
 }  // namespace sandbox::store

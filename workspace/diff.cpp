@@ -9,6 +9,7 @@
 #include "core/paths.hpp"
 #include "workspace/binary_literal.hpp"
 #include "workspace/libgit2.hpp"
+#include "workspace/lines.hpp"
 
 namespace sandbox::workspace {
 namespace {
@@ -26,7 +27,7 @@ bool is_text(std::string_view content) {
 class Comparison {
  public:
   /// Both texts must outlive this.
-  Comparison(const std::string& before, const std::string& after, bool binary) {
+  Comparison(std::string_view before, std::string_view after, bool binary) {
     start_libgit2();
     // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): libgit2 fills it in next.
     git_diff_options options{};
@@ -51,6 +52,21 @@ class Comparison {
     const auto text = buffer.text();
     const auto start = std::min(text.find("\n@@ "), text.find("\nGIT binary patch\n"));
     return start == std::string_view::npos ? "" : std::string(text.substr(start + 1));
+  }
+
+  /// Passes on each line, with its hunk if it starts one, while `take` returns true. Says if it always did.
+  bool each_line(const std::function<bool(const git_diff_hunk*, const git_diff_line&)>& take) const {
+    for (std::size_t index = 0; index < git_patch_num_hunks(patch_.get()); ++index) {
+      const git_diff_hunk* hunk = nullptr;
+      std::size_t lines = 0;
+      check(git_patch_get_hunk(&hunk, &lines, patch_.get(), index));
+      for (std::size_t number = 0; number < lines; ++number) {
+        const git_diff_line* line = nullptr;
+        check(git_patch_get_line_in_hunk(&line, patch_.get(), index, number));
+        if (!take(number == 0 ? hunk : nullptr, *line)) return false;
+      }
+    }
+    return true;
   }
 
  private:
@@ -149,6 +165,47 @@ std::string unified_diff(const Change& change, const Contents& contents) {
   const auto after = content_of(change.after, contents);
   return (has_usual_mode(change) ? "" : mode_lines(change.before, change.after)) +
          file_names(change.path, change.before, change.after) + Comparison(before, after, false).body();
+}
+
+ShortDiff short_diff(const std::string& path, std::string_view before, std::string_view after,
+                     std::size_t max_bytes) {
+  // Time and memory grow with the number of lines, so only those around the change are compared.
+  constexpr int kMarginLines = 20;
+  constexpr std::int64_t kMaxLines = 200'000;
+  const auto same_start = common_prefix(before, after);
+  const auto same_end = common_suffix(before.substr(same_start), after.substr(same_start));
+  const auto start = line_start(before, same_start, kMarginLines);
+  const auto unseen_end = before.size() - line_end(before, before.size() - same_end, kMarginLines);
+  const auto part = [&](std::string_view text) {
+    return text.substr(start, text.size() - unseen_end - start);
+  };
+  const auto skipped_lines = line_number(before, start) - 1;
+  const auto first_changed = line_number(before, same_start) - skipped_lines;
+  const auto first_column = same_start - line_start(before, same_start);
+
+  ShortDiff diff{file_names(path, FileVersion{}, FileVersion{})};
+  const auto add = [&](const git_diff_hunk* hunk, const git_diff_line& line) {
+    std::string shown;
+    if (hunk != nullptr) {
+      shown = fmt::format("@@ -{},{} +{},{} @@\n", hunk->old_start + skipped_lines, hunk->old_lines,
+                          hunk->new_start + skipped_lines, hunk->new_lines);
+    }
+    if (std::string_view(" +-").find(line.origin) == kNowhere) {
+      shown += "\\ No newline at end of file\n";
+    } else {
+      std::string_view text(line.content, line.content_len);
+      if (text.ends_with('\n')) text.remove_suffix(1);
+      const bool is_first = std::max(line.old_lineno, line.new_lineno) == first_changed;
+      shown += line.origin + to_utf8(clip_line(text, is_first ? first_column : 0)) + "\n";
+      diff.is_cut = diff.is_cut || text.size() > kShownLineBytes;
+    }
+    if (diff.text.size() + shown.size() > max_bytes) return false;
+    diff.text += shown;
+    return true;
+  };
+  const auto lines = std::max(line_number(part(before), kNowhere), line_number(part(after), kNowhere));
+  if (lines <= kMaxLines && Comparison(part(before), part(after), false).each_line(add)) return diff;
+  return {diff.text + "[... diff cut ...]\n", true};
 }
 
 bool is_plain_text_change(const Change& change) {

@@ -18,6 +18,15 @@ void count_lines(Change& change, const Contents& contents);
 /// For reading, and for `patch -p1`: a change of mode, then the unified diff of a text file.
 std::string unified_diff(const Change& change, const Contents& contents);
 
+struct ShortDiff {
+  std::string text;
+  bool is_cut = false;
+};
+
+/// A unified diff as UTF-8, for reading: it stops at about `max_bytes`, and shows long lines in part.
+ShortDiff short_diff(const std::string& path, std::string_view before, std::string_view after,
+                     std::size_t max_bytes);
+
 /// Whether `unified_diff` alone reproduces the change.
 bool is_plain_text_change(const Change& change);
 

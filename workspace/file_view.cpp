@@ -9,6 +9,7 @@
 #include "core/file_formats.hpp"
 #include "core/paths.hpp"
 #include "workspace/changes.hpp"
+#include "workspace/unusable_file.hpp"
 
 namespace sandbox::workspace {
 namespace {
@@ -20,12 +21,6 @@ constexpr std::int64_t kListedByDefault = 1000;
 
 /// Ends a read that has what it needs.
 struct Enough {};
-
-Error unreadable(const std::string& path, const std::string& reason, const char* fix, Details details = {}) {
-  details.insert(details.begin(), {{"path", path}, {"reason", reason}});
-  return {ErrorCode::sandbox_backend_error, fmt::format("'{}' {}. {}", path, reason, fix),
-          std::move(details)};
-}
 
 class LinePicker {
  public:
@@ -159,7 +154,7 @@ FileView view_path(const std::string& path, const LineRange& range, const std::s
                    Guest& guest, const Settings& settings) {
   const auto absolute = join_path(workspace, path);
   const auto too_large = [&](std::int64_t limit, std::int64_t size, const char* fix) {
-    return unreadable(absolute, "is larger than " + format_byte_size(limit), fix, {{"size", size}});
+    return unusable_file(absolute, "is larger than " + format_byte_size(limit), fix, {{"size", size}});
   };
   Viewer viewer(path, range, guest, settings);
   // A bound on the search for a line, which a sandbox could otherwise feed for ever.
@@ -175,10 +170,11 @@ FileView view_path(const std::string& path, const LineRange& range, const std::s
     throw too_large(most_bytes, unread->size, "Read a part with execute_experiment (head or tail).");
   }
   if (unread->reason == Unread::not_a_file) {
-    throw unreadable(absolute, "is not a regular file", "Use a pipe or a device through execute_experiment.");
+    throw unusable_file(absolute, "is not a regular file",
+                        "Use a pipe or a device through execute_experiment.");
   }
-  throw unreadable(absolute, "does not exist",
-                   "Read its folder to see the names; secret and ignored files are not copied in.");
+  throw unusable_file(absolute, "does not exist",
+                      "Read its folder to see the names; secret and ignored files are not copied in.");
 }
 
 }  // namespace sandbox::workspace

@@ -30,11 +30,7 @@ Tool read_sandbox_file(const Settings& settings) {
 Tool write_sandbox_file() {
   const auto confirm = [](const Written& written) {
     auto text = fmt::format("Wrote {} to {}", counted(written.bytes, "byte"), written.absolute_path);
-    if (written.exclusion) {
-      text += fmt::format(
-          "\nThis path will be in no diff or patch ({}). To keep the file, use collect_artifacts.",
-          *written.exclusion);
-    }
+    if (written.exclusion) text += "\n" + *written.exclusion;
     return Json(text);
   };
   return Declare<WriteFile>(
@@ -46,6 +42,26 @@ Tool write_sandbox_file() {
       .required("content", &WriteFile::content, "The file's whole new text.",
                 {.max_bytes = Incoming::kMaxBytes, .allow_nul = true})
       .returns(Shape<Written>{type_schema("string"), confirm});
+}
+
+Tool edit_sandbox_file() {
+  return Declare<EditFile>(
+             {"edit_sandbox_file", "Edit a file", Effect::alters,
+              "Replace text in a file in the sandbox, never on the host, and get the diff. Prefer it to "
+              "write_sandbox_file for part of a file. If old_text is not there, or is there more than once, "
+              "nothing changes and the error shows the nearest lines. The file keeps its line endings."})
+      .experiment_id()
+      .required("path", &EditFile::path, kPath)
+      .required("old_text", &EditFile::old_text,
+                "The exact text, indentation included, and enough of it to match one place. LF matches CRLF.",
+                {.allow_nul = true})
+      .required("new_text", &EditFile::new_text, "What takes its place. Empty to delete it.",
+                {.allow_nul = true})
+      .optional("replace_all", &EditFile::replace_all, "Replace every match.")
+      .returns(Object<Edited>()
+                   .field("path", &Edited::path)
+                   .field("replacements", &Edited::replacements)
+                   .field("diff", &Edited::diff));
 }
 
 Tool inspect_changes() {
@@ -88,7 +104,8 @@ Tool collect_artifacts() {
 }  // namespace
 
 std::vector<Tool> file_tools(const Settings& settings) {
-  return {read_sandbox_file(settings), write_sandbox_file(), inspect_changes(), collect_artifacts()};
+  return {read_sandbox_file(settings), write_sandbox_file(), edit_sandbox_file(), inspect_changes(),
+          collect_artifacts()};
 }
 
 }  // namespace sandbox::protocol

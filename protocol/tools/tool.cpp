@@ -80,7 +80,7 @@ Json tool_listing(const ToolInfo& info, const Json& input_schema, const Json& re
            {{"title", info.title},
             {"readOnlyHint", effect == Effect::reads},
             {"destructiveHint", effect == Effect::ends},
-            {"idempotentHint", effect != Effect::runs},
+            {"idempotentHint", effect != Effect::runs && effect != Effect::alters},
             {"openWorldHint", effect == Effect::runs}}}};
 }
 

@@ -31,6 +31,8 @@ enum class Effect {
   runs,
   /// Puts something in a sandbox or the store. Doing it twice is as doing it once.
   sets,
+  /// Changes something in a sandbox. Doing it twice may change it twice.
+  alters,
   /// Ends something for good.
   ends,
 };

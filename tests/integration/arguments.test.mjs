@@ -76,6 +76,7 @@ test('every tool that takes an experiment says when there is no such one', async
     run_tests: {},
     read_sandbox_file: { path: 'a' },
     write_sandbox_file: { path: 'a', content: '' },
+    edit_sandbox_file: { path: 'a', old_text: 'a', new_text: 'b' },
     inspect_changes: {},
     collect_artifacts: { patterns: ['*'] },
     get_experiment: {},

@@ -27,6 +27,8 @@ for (const [what, path] of [
   test(`${what} can be neither read nor written`, async () => {
     assertCode(await experiment.refusal('read_sandbox_file', { path }), 'UNAUTHORIZED_PATH');
     assertCode(await experiment.refusal('write_sandbox_file', { path, content: 'x' }), 'UNAUTHORIZED_PATH');
+    const edit = { path, old_text: 'private', new_text: 'x' };
+    assertCode(await experiment.refusal('edit_sandbox_file', edit), 'UNAUTHORIZED_PATH');
     assert.equal(await experiment.output('cat /outside/file /workspace-twin/file'), 'private\nprivate\n');
   });
 }

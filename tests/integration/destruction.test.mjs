@@ -51,6 +51,7 @@ test('what needs the sandbox is refused afterwards, and results can still be rea
     run_tests: {},
     read_sandbox_file: { path: 'a' },
     write_sandbox_file: { path: 'a', content: '' },
+    edit_sandbox_file: { path: 'a', old_text: 'a', new_text: 'b' },
     collect_artifacts: { patterns: ['*'] },
   })) {
     assertCode(await experiment.refusal(tool, args), 'EXPERIMENT_DESTROYED', { experiment_id: experiment.id });

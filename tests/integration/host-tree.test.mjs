@@ -71,6 +71,8 @@ test('a bind mount shows the live tree, warns, and cannot be written', async () 
     assertFields(await experiment.run(command), { exit_code: 1, stderr: /Read-only file system/ });
   }
   assert.match((await experiment.refusal('write_sandbox_file', { path: 'a', content: 'x' })).text, /read.only/i);
+  const edit = { path: 'a', old_text: 'a', new_text: 'x' };
+  assert.match((await experiment.refusal('edit_sandbox_file', edit)).text, /read.only/i);
   const binds = (await experiment.container()).Mounts.filter(({ Type }) => Type === 'bind');
   assert.ok(binds.some(({ Source }) => Source === project_path));
   assert.deepEqual(

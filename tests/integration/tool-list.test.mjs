@@ -16,6 +16,7 @@ const ARGUMENTS = {
   run_tests: 'experiment_id* command timeout',
   read_sandbox_file: 'experiment_id* path*',
   write_sandbox_file: 'experiment_id* path* content*',
+  edit_sandbox_file: 'experiment_id* path* old_text* new_text* replace_all',
   inspect_changes: 'experiment_id* include_diff max_files_with_diff',
   collect_artifacts: 'experiment_id* patterns*',
   get_experiment: 'experiment_id*',
@@ -50,7 +51,7 @@ const namesWhere = (predicate) =>
     .map(({ name }) => name)
     .sort();
 
-test('there are the 18 tools, and none is named after Docker', () => {
+test('there are the 19 tools, and none is named after Docker', () => {
   assert.deepEqual(
     namesWhere(({ name }) => name.startsWith('docker_')),
     [],

@@ -34,6 +34,7 @@ export const PRESETS = {
     'In the background': { command: 'sleep 30', background: true },
   },
   write_sandbox_file: { Note: { path: 'notes.txt', content: 'Hello\n' } },
+  edit_sandbox_file: { Note: { path: 'notes.txt', old_text: 'Hello', new_text: 'Goodbye' } },
   read_sandbox_file: { 'List the workspace': { path: '.' } },
   inspect_changes: { 'With diffs': { include_diff: true } },
   collect_artifacts: { 'Text files': { patterns: ['**/*.txt'] } },

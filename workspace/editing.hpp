@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/guest.hpp"
+#include "workspace/edit.hpp"
+
+namespace sandbox::workspace {
+
+struct EditOutcome {
+  std::int64_t replacements = 0;
+  std::string diff;
+  std::vector<std::string> warnings;
+};
+
+/// Replaces text in a file of the sandbox, and leaves every other byte. If it throws, nothing was written.
+EditOutcome edit_file(const std::string& path, const Edit& edit, const std::string& workspace, Guest& guest);
+
+}  // namespace sandbox::workspace

@@ -118,8 +118,9 @@ if(BUILD_TESTING)
   target_compile_definitions(unit-tests PRIVATE SANDBOX_MCP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Optimising tests doubles their compile time and gains nothing.
   target_compile_options(unit-tests PRIVATE -O0)
-  # Its test compiles it. This tells the linter how.
-  add_library(throwing-lock MODULE EXCLUDE_FROM_ALL tests/integration/preloaded/throwing_lock.cpp)
+  # Their tests compile them. This tells the linter how.
+  file(GLOB preloaded_sources CONFIGURE_DEPENDS tests/integration/preloaded/*.cpp)
+  add_library(preloaded MODULE EXCLUDE_FROM_ALL ${preloaded_sources})
 endif()
 
 if(SANDBOX_MCP_FUZZ)

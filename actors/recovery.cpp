@@ -1,5 +1,6 @@
 #include "actors/recovery.hpp"
 
+#include "actors/host_writes.hpp"
 #include "actors/in_sandbox.hpp"
 #include "actors/stored_contents.hpp"
 #include "core/log.hpp"
@@ -133,10 +134,12 @@ void sweep(Actor& self) {
       remove_orphans(self, reply);
     }).then(done, [&self, done](Done /*removed*/) { expire_unused(self, done); });
   };
-  self.offload([&state = self.state_directory()] { state.remove_abandoned_drafts(); })
-      .then(done, [&self, done, tidy_engine](Done /*removed*/) {
-        remove_unused_contents(self).then(done, tidy_engine);
-      });
+  settle_applies(self).always([&self, done, tidy_engine](const auto& /*logged*/) {
+    self.offload([&state = self.state_directory()] { state.remove_abandoned_drafts(); })
+        .then(done, [&self, done, tidy_engine](Done /*removed*/) {
+          remove_unused_contents(self).then(done, tidy_engine);
+        });
+  });
 }
 
 }  // namespace sandbox::actors

@@ -4,6 +4,7 @@
 
 #include "actors/docker_client.hpp"
 #include "actors/experiment.hpp"
+#include "actors/host_writes.hpp"
 #include "actors/persistence.hpp"
 #include "actors/recovery.hpp"
 #include "actors/run_manager.hpp"
@@ -42,7 +43,13 @@ class Registry : public Actor {
         wish.project_path = workspace::resolve_project(*wish.project_path, context.settings);
       }
       return plan_experiment(wish, context.settings);
-    }).then(reply, [this, reply](ExperimentPlan plan) { handle(Enrol{std::move(plan)}, reply); });
+    }).then(reply, [this, reply](ExperimentPlan plan) {
+      // Or it could copy half of an apply.
+      settle_applies(*this).then(reply, [this, plan, reply](const std::vector<std::string>& notices) {
+        for (const auto& notice : notices) reply.caller().warn(notice);
+        handle(Enrol{plan}, reply);
+      });
+    });
   }
 
   void handle(Enrol request, Reply<Created> reply) {

@@ -13,6 +13,8 @@ namespace {
 
 constexpr int kNewFile = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
 
+std::string draft_name() { return ".sandbox-mcp-" + std::to_string(Clock::now().time_since_epoch().count()); }
+
 class Upload : public Stream {
  public:
   void receive(const wire::Frame& frame) final {
@@ -76,7 +78,7 @@ class FileWriter : public Upload {
   }
 
   std::string name_;
-  std::string draft_ = ".sandbox-mcp-" + std::to_string(Clock::now().time_since_epoch().count());
+  std::string draft_ = draft_name();
   mode_t mode_ = 0;
   Descriptor folder_;
   Descriptor file_;
@@ -85,6 +87,10 @@ class FileWriter : public Upload {
 class Unpacker : public Upload {
  public:
   explicit Unpacker(const Workspace& workspace) : workspace_(workspace) {}
+  /// Half a file would look like an edit.
+  ~Unpacker() override {
+    if (file_) ::unlinkat(parent_.get(), file_name_.c_str(), 0);
+  }
 
  private:
   void take(const std::string& chunk) override {
@@ -92,7 +98,7 @@ class Unpacker : public Upload {
       auto piece = reader.read<wire::Piece>();
       if (!piece.path.empty()) {
         close_file();
-        create(piece);
+        piece.mode == 0 ? remove(piece.path) : create(piece);
       }
       if (file_ && !write_all(file_.get(), piece.content)) {
         refuse_with_errno("cannot write '" + current_.path + "'");
@@ -109,14 +115,23 @@ class Unpacker : public Upload {
     await_file_clock();
   }
 
+  void remove(const std::string& path) {
+    parent_ = Descriptor();
+    const auto [parent, name] = split_path(path);
+    const auto folder = workspace_.open_folder(parent);
+    if (!folder || ::unlinkat(folder.get(), name.c_str(), 0) == 0 || errno == ENOENT) return;
+    if (errno != EISDIR) refuse_with_errno("cannot remove '" + path + "'");
+    ::unlinkat(folder.get(), name.c_str(), AT_REMOVEDIR);
+  }
+
   void create(const wire::Piece& piece) {
     current_ = {.path = piece.path, .mode = piece.mode, .modified_ns = piece.modified_ns};
     const auto [parent, name] = split_path(piece.path);
     if (!parent_ || parent != parent_path_) parent_ = workspace_.open_folder(parent_path_ = parent);
-    // The image may have something else in this place.
+    // The image, or an earlier copy, may have something else in this place.
     const bool made = parent_ && (make(piece, name) || (errno == EEXIST && replace(piece, name)));
     if (!made) refuse_with_errno("cannot create '" + piece.path + "'");
-    workspace_.hand_over(parent_.get(), name);
+    workspace_.hand_over(parent_.get(), file_ ? file_name_ : name);
     if (S_ISDIR(piece.mode)) folders_.push_back(current_);
     if (S_ISLNK(piece.mode)) {
       ::utimensat(parent_.get(), name.c_str(), times_of(piece).data(), AT_SYMLINK_NOFOLLOW);
@@ -126,17 +141,25 @@ class Unpacker : public Upload {
   bool make(const wire::Piece& piece, const std::string& name) {
     if (S_ISDIR(piece.mode)) return ::mkdirat(parent_.get(), name.c_str(), 0755) == 0;
     if (S_ISLNK(piece.mode)) return ::symlinkat(piece.content.c_str(), parent_.get(), name.c_str()) == 0;
+    file_name_ = name;
     file_ = Descriptor(::openat(parent_.get(), name.c_str(), kNewFile, 0600));
     return static_cast<bool>(file_);
   }
 
   bool replace(const wire::Piece& piece, const std::string& name) {
+    if (S_ISREG(piece.mode)) return make(piece, draft_name());
     if (::unlinkat(parent_.get(), name.c_str(), 0) == 0) return make(piece, name);
     return errno == EISDIR && S_ISDIR(piece.mode);
   }
 
   void close_file() {
-    if (file_) set_mode_and_time(file_.get(), current_);
+    if (!file_) return;
+    set_mode_and_time(file_.get(), current_);
+    const auto name = split_path(current_.path).second;
+    if (name != file_name_ &&
+        ::renameat(parent_.get(), file_name_.c_str(), parent_.get(), name.c_str()) != 0) {
+      refuse_with_errno("cannot replace '" + current_.path + "'");
+    }
     file_ = Descriptor();
   }
 
@@ -157,6 +180,8 @@ class Unpacker : public Upload {
   Descriptor parent_;
   wire::Piece current_;
   Descriptor file_;
+  /// A draft's, while it is to replace another file.
+  std::string file_name_;
   std::vector<wire::Piece> folders_;
 };
 

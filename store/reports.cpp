@@ -26,15 +26,21 @@ Report load_report(Database& database, const std::string& experiment_id, const C
   report.artifacts =
       database.value<std::int64_t>("SELECT count(*) FROM artifacts WHERE experiment_id = ?", experiment_id);
 
+  report.is_applied = database.value<bool>(
+      "SELECT 1 FROM applies WHERE experiment_id = ? AND undoes IS NULL AND state != 'switching'",
+      experiment_id);
+
   auto last_tests = database.query(
-      "SELECT test_summary, exit_code, ended_at_sandbox_ns FROM jobs WHERE experiment_id = ? AND "
-      "test_summary IS NOT NULL ORDER BY number DESC LIMIT 1",
+      "SELECT test_summary, exit_code, ended_at_sandbox_ns, EXISTS (SELECT 1 FROM file_writes WHERE "
+      "experiment_id = ?1 AND after_job >= jobs.number AND files_synced > 0) FROM jobs WHERE experiment_id = "
+      "?1 AND test_summary IS NOT NULL ORDER BY number DESC LIMIT 1",
       experiment_id);
   if (last_tests.next()) {
     report.test_summary = test_summary_from(last_tests.get<std::optional<std::string>>());
     last_tests.read(report.test_exit_code);
     const auto tested_at_ns = last_tests.get<std::optional<std::int64_t>>();
-    report.edited_since_tests = tested_at_ns && changes.last_edit_ns > *tested_at_ns;
+    const bool was_synced_since = last_tests.get<bool>();
+    report.edited_since_tests = was_synced_since || (tested_at_ns && changes.last_edit_ns > *tested_at_ns);
   }
   return report;
 }

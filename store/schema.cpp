@@ -211,13 +211,14 @@ CREATE TABLE merge_bases (
   PRIMARY KEY (experiment_id, path)
 ) STRICT, WITHOUT ROWID;
 
--- The applies that stand. One is stored before the host is touched, and is rolled back if it is found
--- 'applying' or 'undoing' under a free lock.
+-- The applies that stand, and any apply or undo that is under way. core/apply_record.hpp has the states.
 CREATE TABLE applies (
   number INTEGER PRIMARY KEY,
   id TEXT NOT NULL UNIQUE,
   experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
   state TEXT NOT NULL,
+  undoes TEXT,
+  is_synced INTEGER NOT NULL DEFAULT 0,
   at INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX applies_by_experiment ON applies (experiment_id);

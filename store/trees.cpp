@@ -169,7 +169,10 @@ ChangeSet load_changes(Database& database, const std::string& experiment_id) {
 
 std::function<bool(const std::string& digest)> load_used_contents(Database& database) {
   const auto hashes = std::make_shared<std::vector<std::size_t>>();
-  auto rows = database.query("SELECT digest FROM tree_files UNION ALL SELECT digest FROM patch_files");
+  auto rows = database.query(
+      "SELECT digest FROM tree_files UNION ALL SELECT digest FROM patch_files UNION ALL SELECT digest FROM "
+      "merge_bases UNION ALL SELECT from_digest FROM apply_steps UNION ALL SELECT to_digest FROM "
+      "apply_steps");
   while (rows.next()) hashes->push_back(std::hash<std::string>()(rows.get<std::string>()));
   std::ranges::sort(*hashes);
   return [hashes](const std::string& digest) {

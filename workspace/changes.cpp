@@ -16,17 +16,14 @@ bool is_untouched(const FileVersion& version, const FileInfo& file) {
   return file.stamp != 0 && file.stamp == version.stamp;
 }
 
-/// Like git, this counts only the executable bit of a mode: a patch can carry no other.
-bool is_same(const FileVersion& one, const FileVersion& other) {
-  return one.kind == other.kind && one.digest == other.digest && one.is_executable() == other.is_executable();
-}
-
 class Detector {
  public:
-  Detector(const Baseline& baseline, Guest& guest, Contents& contents, const Settings& settings)
+  Detector(const Baseline& baseline, Guest& guest, Contents& contents, const Settings& settings,
+           const FoundSame& found_same)
       : guest_(guest),
         contents_(contents),
         settings_(settings),
+        found_same_(found_same),
         filter_(baseline.rules),
         unlisted_(folders_of(baseline)) {
     for (const auto& entry : baseline.entries) {
@@ -162,8 +159,10 @@ class Detector {
     if (const auto* known = find(path); known != nullptr && !known->is_folder()) {
       change.before = known->entry->version;
     }
-    if (!change.before && !change.after) return;
-    if (change.before && change.after && is_same(*change.before, *change.after)) return;
+    if (is_same(change.before, change.after)) {
+      if (change.after && found_same_) found_same_(path, change.after->stamp);
+      return;
+    }
     count_lines(change, contents_);
     result_.changes.push_back(std::move(change));
   }
@@ -179,6 +178,7 @@ class Detector {
   Guest& guest_;
   Contents& contents_;
   const Settings& settings_;
+  const FoundSame& found_same_;
   PathFilter filter_;
   std::vector<std::string> unlisted_;
   std::unordered_map<std::string_view, Known> known_;
@@ -194,8 +194,8 @@ class Detector {
 }  // namespace
 
 ChangeSet detect_changes(const Baseline& baseline, const ChangeSet& previous, Keep keep, Guest& guest,
-                         Contents& contents, const Settings& settings) {
-  return Detector(baseline, guest, contents, settings).detect(previous, keep);
+                         Contents& contents, const Settings& settings, const FoundSame& found_same) {
+  return Detector(baseline, guest, contents, settings, found_same).detect(previous, keep);
 }
 
 std::vector<std::string> folders_of(const Baseline& baseline) {

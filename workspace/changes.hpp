@@ -8,10 +8,13 @@ namespace sandbox::workspace {
 /// A look needs only what it can show a diff of. Fetching a growing database each time would fill the disk.
 enum class Keep { diffable, everything };
 
+/// Told of a file that has a new stamp, but is as the baseline has it.
+using FoundSame = std::function<void(const std::string& path, std::int64_t stamp)>;
+
 /// Compares the sandbox with its baseline. Only files whose stamp is new, also to `previous`, are fetched,
 /// and their digests and line counts come from the bytes that arrived.
 ChangeSet detect_changes(const Baseline& baseline, const ChangeSet& previous, Keep keep, Guest& guest,
-                         Contents& contents, const Settings& settings);
+                         Contents& contents, const Settings& settings, const FoundSame& found_same = {});
 
 /// The top included.
 std::vector<std::string> folders_of(const Baseline& baseline);

@@ -151,6 +151,40 @@ bool has_usual_mode(const Change& change) {
 
 }  // namespace
 
+bool is_same(const Version& one, const Version& other) {
+  if (!one || !other) return !one && !other;
+  return one->kind == other->kind && one->digest == other->digest &&
+         one->is_executable() == other->is_executable();
+}
+
+tl::expected<std::string, const char*> merge_text(const FileVersion& base, const FileVersion& one,
+                                                  const FileVersion& other, const Contents& contents) {
+  const tl::unexpected<const char*> binary(
+      "the host and the sandbox both changed it, and it is binary or over 8MB");
+  if (is_huge(base) || is_huge(one) || is_huge(other)) return binary;
+  const std::array texts{contents.get(base.digest), contents.get(one.digest), contents.get(other.digest)};
+  // Lines merge in any encoding that has no NUL.
+  if (std::ranges::any_of(texts, [](const auto& text) { return text.find('\0') != std::string::npos; })) {
+    return binary;
+  }
+  start_libgit2();
+  std::array<git_merge_file_input, 3> inputs{};
+  for (std::size_t side = 0; side < inputs.size(); ++side) {
+    inputs[side] = {
+        .version = GIT_MERGE_FILE_INPUT_VERSION, .ptr = texts[side].data(), .size = texts[side].size()};
+  }
+  git_merge_file_result result{};
+  const std::unique_ptr<git_merge_file_result, void (*)(git_merge_file_result*)> owner(
+      &result, git_merge_file_result_free);
+  if (git_merge_file(&result, inputs.data(), &inputs[1], &inputs[2], nullptr) != 0) {
+    throw std::runtime_error("libgit2 cannot merge a file: " + last_git_error());
+  }
+  if (result.automergeable == 0) {
+    return tl::unexpected<const char*>("the host and the sandbox changed the same or adjacent lines");
+  }
+  return result.len == 0 ? std::string() : std::string(result.ptr, result.len);
+}
+
 void count_lines(Change& change, const Contents& contents) {
   change.binary = !change.is_stored() || is_huge(change.before) || is_huge(change.after);
   if (change.binary) return;

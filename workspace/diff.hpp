@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include <tl/expected.hpp>
+
 #include "core/byte_size.hpp"
 #include "core/contents.hpp"
 #include "core/files.hpp"
@@ -11,6 +13,13 @@ namespace sandbox::workspace {
 
 /// A line diff takes many times a file's size in memory.
 inline constexpr std::int64_t kMaxTextBytes = 8 * kMiB;
+
+/// Like git, this counts only the executable bit of a mode: a patch can carry no other.
+bool is_same(const std::optional<FileVersion>& one, const std::optional<FileVersion>& other);
+
+/// The text with both sides' edits, as `git merge-file` makes it, or why there is none.
+tl::expected<std::string, const char*> merge_text(const FileVersion& base, const FileVersion& one,
+                                                  const FileVersion& other, const Contents& contents);
 
 /// Fills in the change's `binary`, `insertions` and `deletions`.
 void count_lines(Change& change, const Contents& contents);

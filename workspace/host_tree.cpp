@@ -1,6 +1,7 @@
 #include "workspace/host_tree.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <filesystem>
 
 #include <dirent.h>
@@ -39,6 +40,28 @@ std::string resolve_project(const std::string& path, const Settings& settings) {
   return project;
 }
 
+std::optional<FileInfo> describe_host_file(int folder, const std::string& path) {
+  const std::string name(base_name(path));
+  struct stat status{};
+  if (::fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) return std::nullopt;
+  // Nanoseconds in 64 bits reach to the year 2262.
+  const auto seconds = std::clamp<std::int64_t>(status.st_mtim.tv_sec, 0, 9'000'000'000);
+  FileInfo file{.path = path,
+                .kind = kind_of_mode(status.st_mode),
+                .permissions = status.st_mode & 0777U,
+                .size = status.st_size,
+                .modified_ns = seconds * 1'000'000'000 + status.st_mtim.tv_nsec};
+  if (file.kind != FileKind::link) return file;
+  std::array<char, PATH_MAX> target{};
+  const auto size = ::readlinkat(folder, name.c_str(), target.data(), target.size());
+  if (size < 0) {
+    errno = ENOENT;
+    return std::nullopt;
+  }
+  file.link_target.assign(target.data(), static_cast<std::size_t>(size));
+  return file;
+}
+
 std::optional<std::vector<FileInfo>> list_host_folder(const std::string& root, const std::string& folder) {
   const std::unique_ptr<DIR, int (*)(DIR*)> listing(::opendir(join_path(root, folder).c_str()), ::closedir);
   if (!listing) return std::nullopt;
@@ -46,32 +69,19 @@ std::optional<std::vector<FileInfo>> list_host_folder(const std::string& root, c
   while (const auto* entry = ::readdir(listing.get())) {
     const std::string_view name = entry->d_name;
     if (name == "." || name == "..") continue;
-    struct stat status{};
-    if (::fstatat(::dirfd(listing.get()), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
-      if (errno == ENOENT) continue;
+    if (auto file = describe_host_file(::dirfd(listing.get()), join_path(folder, name))) {
+      files.push_back(std::move(*file));
+    } else if (errno != ENOENT) {
       return std::nullopt;
     }
-    // Nanoseconds in 64 bits reach to the year 2262.
-    const auto seconds = std::clamp<std::int64_t>(status.st_mtim.tv_sec, 0, 9'000'000'000);
-    FileInfo file{.path = join_path(folder, name),
-                  .kind = kind_of_mode(status.st_mode),
-                  .permissions = status.st_mode & 0777U,
-                  .size = status.st_size,
-                  .modified_ns = seconds * 1'000'000'000 + status.st_mtim.tv_nsec};
-    if (file.kind == FileKind::link) {
-      std::error_code vanished;
-      file.link_target = fs::read_symlink(join_path(root, file.path), vanished);
-      if (vanished) continue;
-    }
-    files.push_back(std::move(file));
   }
   std::ranges::sort(files, {}, &FileInfo::path);
   return files;
 }
 
-Descriptor open_host_file(const std::string& path) {
+Descriptor open_host_file(const std::string& path, int folder) {
   // Non-blocking, in case it is a pipe.
-  Descriptor file(::open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  Descriptor file(::openat(folder, path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
   struct stat status{};
   return file && ::fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode) ? std::move(file)
                                                                               : Descriptor();

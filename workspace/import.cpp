@@ -64,6 +64,40 @@ class Unkept : public Contents {
   }
 };
 
+void copy_all(const std::string& root, Selection& selection, TreeSink& tree, Contents& contents,
+              Import& import) {
+  Unkept unkept;
+  for (const auto& file : selection.files) {
+    const bool is_watched = !selection.unwatched.contains(file.path);
+    auto& keeper = is_watched ? contents : unkept;
+    std::optional<FileVersion> version;
+    if (file.kind == FileKind::file) {
+      version = copy_file(root, file, tree, keeper, selection.warnings);
+      import.files_copied += version ? 1 : 0;
+    } else {
+      tree.add(file);
+      version =
+          version_of(file, file.kind == FileKind::link ? keeper.put(source_of(file.link_target)) : Stored{});
+    }
+    if (!version) {
+      selection.skip(file.path, Exclusion::unreadable);
+    } else if (is_watched) {
+      import.baseline.entries.push_back({file.path, *version, selection.ignored_folders.contains(file.path)});
+    }
+  }
+  for (auto& path : selection.left_behind) {
+    import.baseline.entries.push_back({std::move(path), {.kind = FileKind::other}});
+  }
+  import.skipped = std::move(selection.skipped);
+  import.warnings = std::move(selection.warnings);
+}
+
+class Nowhere : public TreeSink {
+  void add(const FileInfo& /*info*/) override {}
+  void write(std::string_view /*bytes*/) override {}
+  void remove(const std::string& /*path*/) override {}
+};
+
 /// Notes how the files look in the sandbox. Returns whether the image had others there already.
 bool take_stamps(Baseline& baseline, const Selection& selection, Guest& guest, const Settings& settings) {
   std::unordered_map<std::string_view, FileVersion*> versions;
@@ -99,36 +133,19 @@ void adopt_image_files(Baseline& baseline, Guest& guest, Contents& contents, con
 Import import_project(const std::string& root, Selection selection, Guest& guest, Contents& contents,
                       const Settings& settings) {
   Import import{.baseline = {.rules = selection.rules}};
-  Unkept unkept;
-  guest.unpack([&](TreeSink& tree) {
-    for (const auto& file : selection.files) {
-      const bool is_watched = !selection.unwatched.contains(file.path);
-      auto& keeper = is_watched ? contents : unkept;
-      std::optional<FileVersion> version;
-      if (file.kind == FileKind::file) {
-        version = copy_file(root, file, tree, keeper, selection.warnings);
-        import.files_copied += version ? 1 : 0;
-      } else {
-        tree.add(file);
-        version = version_of(
-            file, file.kind == FileKind::link ? keeper.put(source_of(file.link_target)) : Stored{});
-      }
-      if (!version) {
-        selection.skip(file.path, Exclusion::unreadable);
-      } else if (is_watched) {
-        import.baseline.entries.push_back(
-            {file.path, *version, selection.ignored_folders.contains(file.path)});
-      }
-    }
-  });
-  for (auto& path : selection.left_behind) {
-    import.baseline.entries.push_back({std::move(path), {.kind = FileKind::other}});
-  }
+  guest.unpack([&](TreeSink& tree) { copy_all(root, selection, tree, contents, import); });
   if (take_stamps(import.baseline, selection, guest, settings)) {
     adopt_image_files(import.baseline, guest, contents, settings);
   }
-  import.skipped = std::move(selection.skipped);
-  import.warnings = std::move(selection.warnings);
+  return import;
+}
+
+Import read_project(const std::string& root, Selection selection, Contents& contents) {
+  Import import{.baseline = {.rules = selection.rules}};
+  std::erase_if(selection.files,
+                [&](const FileInfo& file) { return selection.unwatched.contains(file.path); });
+  Nowhere nowhere;
+  copy_all(root, selection, nowhere, contents, import);
   return import;
 }
 

@@ -13,6 +13,9 @@ struct Import {
   std::vector<std::string> warnings;
 };
 
+/// The baseline that an import would have now, with no stamps.
+Import read_project(const std::string& root, Selection selection, Contents& contents);
+
 /// Reads each selected file once, into both the sandbox and `contents`, so the baseline is exactly what the
 /// sandbox got even if the host changes meanwhile.
 Import import_project(const std::string& root, Selection selection, Guest& guest, Contents& contents,

@@ -33,15 +33,6 @@ bool is_too_large(const Change& change, std::int64_t cutoff) {
 /// Its diff would not apply, and `git apply` would then refuse all the others too.
 bool lacks_host_base(const Change& change) { return change.before && change.before->unlike_host; }
 
-/// Git takes some names for its own on other systems, and refuses a patch that has one.
-bool has_reserved_name(const Change& change) {
-  static const RE2 own_folder(R"((?is)(^|[/\\])(\.git|git~1)[ .]*($|[/\\:]))", RE2::Latin1);
-  static const RE2 modules(R"((?is)(^|[/\\])(\.gitmodules|gitmod~[1-4])[ .]*($|[/\\:]))", RE2::Latin1);
-  const auto is_link = [](const auto& version) { return version && version->kind == FileKind::link; };
-  return RE2::PartialMatch(change.path, own_folder) ||
-         ((is_link(change.before) || is_link(change.after)) && RE2::PartialMatch(change.path, modules));
-}
-
 /// A warning may hold a sandbox's file names, and a line break in one must not start a diff of its own.
 std::string as_comment(std::string text) {
   std::ranges::replace_if(text, [](char byte) { return static_cast<unsigned char>(byte) < ' '; }, '?');
@@ -49,6 +40,14 @@ std::string as_comment(std::string text) {
 }
 
 }  // namespace
+
+bool has_reserved_name(const Change& change) {
+  static const RE2 own_folder(R"((?is)(^|[/\\])(\.git|git~1)[ .]*($|[/\\:]))", RE2::Latin1);
+  static const RE2 modules(R"((?is)(^|[/\\])(\.gitmodules|gitmod~[1-4])[ .]*($|[/\\:]))", RE2::Latin1);
+  const auto is_link = [](const auto& version) { return version && version->kind == FileKind::link; };
+  return RE2::PartialMatch(change.path, own_folder) ||
+         ((is_link(change.before) || is_link(change.after)) && RE2::PartialMatch(change.path, modules));
+}
 
 void write_patch(const ChangeSet& change_set, const std::string& project_prefix,
                  const std::vector<std::string>& warnings, const Contents& contents, const ByteSink& sink) {

@@ -10,6 +10,9 @@ namespace sandbox::workspace {
 void write_patch(const ChangeSet& change_set, const std::string& project_prefix,
                  const std::vector<std::string>& warnings, const Contents& contents, const ByteSink& sink);
 
+/// Git takes some names for its own on other systems, and refuses a patch that has one.
+bool has_reserved_name(const Change& change);
+
 /// Names the files that a patch cannot carry.
 std::vector<std::string> omission_warnings(const ChangeSet& change_set);
 

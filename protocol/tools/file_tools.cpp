@@ -64,6 +64,53 @@ Tool edit_sandbox_file() {
                    .field("diff", &Edited::diff));
 }
 
+Tool sync_project() {
+  constexpr std::size_t kMaxListed = 100;
+  const auto first_of = [](auto member) {
+    return [member](const SyncOutcome& outcome) {
+      const auto& list = outcome.*member;
+      return std::vector(list.begin(),
+                         list.begin() + static_cast<std::ptrdiff_t>(std::min(list.size(), kMaxListed)));
+    };
+  };
+  const auto status = [](const SyncOutcome& it) {
+    return !it.conflicts.empty() ? "CONFLICT" : it.is_dry_run ? "DRY_RUN" : "SYNCED";
+  };
+  const auto next = [](const SyncOutcome& it) -> std::optional<std::string> {
+    if (it.conflicts.empty()) return std::nullopt;
+    return "Nothing was changed. In each conflict, take the sandbox's edit back or make the file as the host "
+           "has it, call sync_project again, and then redo the edit.";
+  };
+  return Declare<SyncProject>(
+             {"sync_project", "Bring in the host's edits", Effect::sets,
+              "Merge into the sandbox what has changed in the host's project since it was copied, keeping "
+              "the sandbox's own edits and installed packages. Later diffs start from the host's new state. A "
+              "conflict changes nothing. The host is only read."})
+      .experiment_id()
+      .optional("dry_run", &SyncProject::dry_run, "Only report what would change.")
+      .returns(
+          Object<SyncOutcome>()
+              .field("experiment_id", &SyncOutcome::experiment_id)
+              .field("status", status)
+              .field("updated", first_of(&SyncOutcome::updated))
+              .field("merged", first_of(&SyncOutcome::merged))
+              .field("deleted", first_of(&SyncOutcome::deleted))
+              .field("conflicts", first_of(&SyncOutcome::conflicts),
+                     Object<Conflict>().field("path", &Conflict::path).field("reason", &Conflict::reason))
+              .field("totals", std::identity(),
+                     Object<SyncOutcome>()
+                         .field("updated", [](const SyncOutcome& it) { return std::ssize(it.updated); })
+                         .field("deleted", [](const SyncOutcome& it) { return std::ssize(it.deleted); })
+                         .field("conflicts", [](const SyncOutcome& it) { return std::ssize(it.conflicts); }))
+              .field("truncated",
+                     [](const SyncOutcome& it) {
+                       return std::max({it.updated.size(), it.deleted.size(), it.conflicts.size()}) >
+                              std::size_t{kMaxListed};
+                     })
+              .field("warnings", &SyncOutcome::warnings)
+              .field("next", next));
+}
+
 Tool inspect_changes() {
   return Declare<InspectChanges>(
              {"inspect_changes", "Inspect the changes", Effect::reads,
@@ -104,7 +151,7 @@ Tool collect_artifacts() {
 }  // namespace
 
 std::vector<Tool> file_tools(const Settings& settings) {
-  return {read_sandbox_file(settings), write_sandbox_file(), edit_sandbox_file(), inspect_changes(),
+  return {read_sandbox_file(settings), write_sandbox_file(), edit_sandbox_file(), sync_project(), inspect_changes(),
           collect_artifacts()};
 }
 

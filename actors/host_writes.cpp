@@ -1,0 +1,192 @@
+#include "actors/host_writes.hpp"
+
+#include <fmt/format.h>
+
+#include "core/log.hpp"
+#include "store/applies.hpp"
+#include "store/experiments.hpp"
+#include "workspace/host_writer.hpp"
+
+namespace sandbox::actors {
+namespace {
+
+using store::Database;
+using Notes = std::vector<std::string>;
+using Record = std::shared_ptr<const ApplyRecord>;
+
+/// The worker holds the lock too, in case the actor dies first.
+template <class Work>
+auto with_writer(Actor& self, const MergeLock& lock, const Record& record, Work work) {
+  return self.offload([lock, record, work, &state = self.state_directory()] {
+    workspace::ProjectFolder project(record->project_path);
+    workspace::HostWriter writer(project, state, record->id, record->steps);
+    return work(writer, state);
+  });
+}
+
+/// Rolls it back, or clears up after it, and only then closes its record. `notice` and the warnings stay
+/// with the experiment.
+Pending<Notes> settle_one(Actor& self, const MergeLock& lock, const Record& record, ApplyState state,
+                          const Notes& notice = {}) {
+  const bool counts = state == ApplyState::clearing;
+  const auto tidy = [counts](workspace::HostWriter& writer, const store::StateDirectory& directory) {
+    if (!counts) return writer.roll_back();
+    // A power cut must not bring back a record that needs the old files.
+    directory.flush({});
+    return writer.clear_up();
+  };
+  return {self, [=, &self](Reply<Notes> reply) {
+            with_writer(self, lock, record, tidy).then(reply, [=, &self](Notes notes) {
+              notes.insert(notes.begin(), notice.begin(), notice.end());
+              self.write_store([=](Database& database) {
+                    counts ? store::close_apply(database, *record)
+                           : store::forget_apply(database, record->id);
+                    auto experiment = store::load_experiment(database, record->experiment_id);
+                    experiment.warnings.insert(experiment.warnings.end(), notes.begin(), notes.end());
+                    store::update_experiment(database, experiment);
+                    return notes;
+                  })
+                  .answer(reply);
+            });
+          }};
+}
+
+struct Settled {
+  MergeLock lock;
+  Notes notes;
+  /// By project.
+  std::map<std::string, Error> failures;
+};
+
+void settle_each(Actor& self, std::vector<ApplyRecord> records, Settled settled,
+                 const Reply<Settled>& reply) {
+  if (records.empty()) return reply(std::move(settled));
+  const auto record = std::make_shared<const ApplyRecord>(std::move(records.back()));
+  records.pop_back();
+  const auto subject = fmt::format("An {} of {} in {} was cut short", record->undoes ? "undo" : "apply",
+                                   record->experiment_id, record->project_path);
+  const auto* verb = record->state == ApplyState::clearing ? "completed" : "rolled back";
+  settle_one(self, settled.lock, record, record->state, {fmt::format("{}, and has been {}.", subject, verb)})
+      .always([=, &self](Result<Notes> notes) mutable {
+        if (!notes) {
+          notes.error().message.insert(0, fmt::format("{}, and cannot be {} yet. ", subject, verb));
+          settled.failures.emplace(record->project_path, notes.error());
+        }
+        for (const auto& note : notes ? *notes : Notes{notes.error().message}) {
+          log::warning("apply_cut_short", {{"experiment_id", record->experiment_id}, {"reason", note}});
+          settled.notes.push_back(note);
+        }
+        settle_each(self, std::move(records), std::move(settled), reply);
+      });
+}
+
+Pending<Settled> lock_and_settle(Actor& self) {
+  return {self, [&self](Reply<Settled> reply) {
+            self.offload([&state = self.state_directory()]() -> MergeLock {
+                  return std::make_shared<std::array<std::shared_ptr<Descriptor>, 2>>(
+                      std::array{state.lock_for_merging(), state.lease_contents()});
+                })
+                .then(reply, [&self, reply](MergeLock lock) {
+                  self.keep(lock);
+                  self.read_store(store::load_unsettled_applies)
+                      .then(reply, [=, &self](std::vector<ApplyRecord> records) {
+                        settle_each(self, std::move(records), {lock}, reply);
+                      });
+                });
+          }};
+}
+
+void give_up(Actor& self, const MergeLock& lock, const Record& record, const Result<Conflict>& cause,
+             const Reply<HostWrite>& reply) {
+  settle_one(self, lock, record, ApplyState::switching).always([cause, reply](Result<Notes> notes) {
+    if (cause && notes) return reply(HostWrite{*cause, *notes});
+    auto error = cause ? notes.error() : cause.error();
+    error.message += notes ? " The project is as it was."
+                           : " What was begun in the project is rolled back when sandbox-mcp next starts.";
+    for (const auto& note : notes.value_or(Notes())) error.message += " " + note;
+    reply.fail(error);
+  });
+}
+
+void commit(Actor& self, const MergeLock& lock, const Record& record,
+            const std::function<void(Database&)>& also, const Reply<HostWrite>& reply) {
+  self.write_store([record, also](Database& database) {
+        store::commit_apply(database, *record);
+        if (also) also(database);
+      })
+      .always([=, &self](const Result<Done>& committed) {
+        if (!committed) return give_up(self, lock, record, tl::unexpected<Error>(committed.error()), reply);
+        settle_one(self, lock, record, ApplyState::clearing).always([reply](Result<Notes> notes) {
+          if (notes) return reply(HostWrite{.warnings = *notes});
+          reply(HostWrite{
+              .warnings = {
+                  "Hidden .sandbox-mcp-* files may stay in the project until sandbox-mcp next starts. " +
+                  notes.error().message}});
+        });
+      });
+}
+
+}  // namespace
+
+Pending<MergeLock> lock_for_merging(Actor& self, const std::string& project_path) {
+  return {self, [&self, project_path](Reply<MergeLock> reply) {
+            lock_and_settle(self).then(reply, [project_path, reply](Settled settled) {
+              if (settled.failures.contains(project_path)) throw Error(settled.failures.at(project_path));
+              reply(settled.lock);
+            });
+          }};
+}
+
+Pending<Notes> settle_applies(Actor& parent) {
+  return {parent, [&parent](Reply<Notes> reply) {
+            parent.read_store(store::has_unsettled_applies).then(reply, [&parent, reply](bool has_any) {
+              if (!has_any) return reply(Notes());
+              parent
+                  .task<Notes>("settle",
+                               [](Actor& self, Reply<Notes> done) {
+                                 lock_and_settle(self).then(
+                                     done, [done](Settled settled) { done(std::move(settled.notes)); });
+                               })
+                  .answer(reply);
+            });
+          }};
+}
+
+Pending<HostWrite> write_to_host(Actor& self, const MergeLock& lock, ApplyRecord record,
+                                 std::function<void(Database&)> also) {
+  const auto shared = std::make_shared<const ApplyRecord>(std::move(record));
+  const auto carry_out = [shared](workspace::HostWriter& writer, const store::StateDirectory& directory) {
+    // What an undo needs is soon nowhere else.
+    std::vector<std::string> digests;
+    for (const auto& step : shared->steps) {
+      if (step.from && !step.from->digest.empty()) digests.push_back(step.from->digest);
+    }
+    directory.flush(digests);
+    return writer.carry_out();
+  };
+  return {self, [=, &self, also = std::move(also)](Reply<HostWrite> reply) {
+            self.write_store([shared](Database& database) { store::add_apply(database, *shared); })
+                .then(reply, [=, &self](Done /*stored*/) {
+                  with_writer(self, lock, shared, carry_out)
+                      .always([=, &self](Result<std::optional<Conflict>> stopped) {
+                        if (stopped && !*stopped) return commit(self, lock, shared, also, reply);
+                        give_up(self, lock, shared,
+                                stopped.map([](const auto& conflict) { return *conflict; }), reply);
+                      });
+                });
+          }};
+}
+
+void require_copied_project(const Experiment& experiment, std::string_view verb) {
+  if (!experiment.sandbox) require_sandbox(experiment);
+  if (experiment.project_path && !experiment.is_bind_mounted()) return;
+  throw Error(
+      ErrorCode::unsupported,
+      fmt::format("Experiment {} has {}, so there is nothing to {}. Create one with a project_path and "
+                  "mount_strategy COPY_TO_SANDBOX.",
+                  experiment.id, experiment.project_path ? "the host's own folder, read-only" : "no project",
+                  verb),
+      {{"experiment_id", experiment.id}});
+}
+
+}  // namespace sandbox::actors

@@ -1,0 +1,135 @@
+#include "store/applies.hpp"
+
+#include "store/trees.hpp"
+
+namespace sandbox::store {
+namespace {
+
+using Version = std::optional<FileVersion>;
+
+void bind_version(Statement& statement, const Version& version) {
+  const auto it = version.value_or(FileVersion{});
+  statement.bind(version ? std::optional(it.kind) : std::nullopt);
+  statement.bind(it.permissions);
+  statement.bind(it.size);
+  statement.bind(it.digest);
+}
+
+Version read_version(Statement& row) {
+  const auto kind = row.get<std::optional<FileKind>>();
+  FileVersion version{.kind = kind.value_or(FileKind::other)};
+  row.read(version.permissions, version.size, version.digest);
+  return kind ? std::optional(version) : std::nullopt;
+}
+
+std::vector<ApplyRecord> load_applies(Database& database, const std::string& condition,
+                                      const std::string& value) {
+  std::vector<ApplyRecord> records;
+  auto rows = database.query(
+      "SELECT applies.number, applies.id, experiment_id, project_path, state, undoes, is_synced FROM applies "
+      "CROSS JOIN experiments ON experiments.id = experiment_id WHERE " +
+          condition,
+      value);
+  while (rows.next()) {
+    auto steps = database.query(
+        "SELECT moves_base, path, from_kind, from_permissions, from_size, from_digest, to_kind, "
+        "to_permissions, to_size, to_digest FROM apply_steps WHERE apply = ? ORDER BY moves_base, position",
+        rows.get<std::int64_t>());
+    auto& it = records.emplace_back();
+    rows.read(it.id, it.experiment_id, it.project_path, it.state, it.undoes, it.is_synced);
+    while (steps.next()) {
+      auto& list = steps.get<bool>() ? it.base_moves : it.steps;
+      list.push_back({steps.get<std::string>(), read_version(steps), read_version(steps)});
+    }
+  }
+  return records;
+}
+
+void set_state(Database& database, const std::string& id, ApplyState state) {
+  database.run("UPDATE applies SET state = ? WHERE id = ?", state, id);
+}
+
+}  // namespace
+
+void add_apply(Database& database, const ApplyRecord& record) {
+  const auto number = database.value<std::int64_t>(
+      "INSERT INTO applies (id, experiment_id, state, undoes, at) VALUES (?, ?, ?, ?, ?) RETURNING number",
+      record.id, record.experiment_id, record.state, record.undoes, current_time());
+  for (const bool moves_base : {false, true}) {
+    int position = 0;
+    for (const auto& step : moves_base ? record.base_moves : record.steps) {
+      auto insert = database.query("INSERT INTO apply_steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                   number, moves_base, position++, step.path);
+      bind_version(insert, step.from);
+      bind_version(insert, step.to);
+      insert.next();
+    }
+  }
+}
+
+void commit_apply(Database& database, const ApplyRecord& record) {
+  set_state(database, record.id, ApplyState::clearing);
+  move_merge_bases(database, record);
+  if (record.undoes) forget_apply(database, *record.undoes);
+}
+
+void close_apply(Database& database, const ApplyRecord& record) {
+  record.undoes ? forget_apply(database, record.id) : set_state(database, record.id, ApplyState::applied);
+}
+
+void forget_apply(Database& database, const std::string& id) {
+  database.run("DELETE FROM applies WHERE id = ?", id);
+}
+
+std::optional<ApplyRecord> find_last_apply(Database& database, const std::string& experiment_id) {
+  auto records =
+      load_applies(database, "experiment_id = ? AND state = 'applied' ORDER BY applies.number DESC LIMIT 1",
+                   experiment_id);
+  return records.empty() ? std::nullopt : std::optional(std::move(records.front()));
+}
+
+bool has_unsettled_applies(Database& database) {
+  return database.value<bool>("SELECT 1 FROM applies WHERE state != 'applied'");
+}
+
+std::vector<ApplyRecord> load_unsettled_applies(Database& database) {
+  return load_applies(database, "state != ? ORDER BY applies.number DESC", name_of(ApplyState::applied));
+}
+
+MergeBases load_merge_bases(Database& database, const std::string& experiment_id) {
+  MergeBases bases;
+  auto rows = database.query(
+      "SELECT path, kind, permissions, size, digest FROM merge_bases WHERE experiment_id = ?", experiment_id);
+  while (rows.next()) {
+    const auto path = rows.get<std::string>();
+    bases[path] = read_version(rows);
+  }
+  return bases;
+}
+
+void move_merge_bases(Database& database, const ApplyRecord& record) {
+  for (const auto& move : record.base_moves) {
+    auto insert =
+        database.query("REPLACE INTO merge_bases VALUES (?, ?, ?, ?, ?, ?)", record.experiment_id, move.path);
+    bind_version(insert, move.to);
+    insert.next();
+  }
+}
+
+void record_sync(Database& database, const std::string& experiment_id, const Baseline& baseline,
+                 const ChangeSet& changes, std::int64_t files_synced) {
+  const auto old_tree = database.value<std::int64_t>(
+      "DELETE FROM baselines WHERE experiment_id = ? RETURNING tree", experiment_id);
+  add_baseline(database, experiment_id, baseline);
+  save_changes(database, experiment_id, changes);
+  database.run("DELETE FROM merge_bases WHERE experiment_id = ?", experiment_id);
+  database.run("UPDATE applies SET is_synced = 1 WHERE experiment_id = ?", experiment_id);
+  database.run(
+      "INSERT INTO file_writes (experiment_id, after_job, path, at, content, from_tree, to_tree, "
+      "files_synced) "
+      "SELECT ?1, (SELECT max(number) FROM jobs WHERE experiment_id = ?1), '', ?2, x'', ?3, tree, ?4 "
+      "FROM baselines WHERE experiment_id = ?1 AND (tree != ?3 OR ?4 > 0)",
+      experiment_id, current_time(), old_tree, files_synced);
+}
+
+}  // namespace sandbox::store

@@ -1,0 +1,83 @@
+#include "workspace/project_folder.hpp"
+
+#include <filesystem>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include "core/paths.hpp"
+#include "workspace/host_tree.hpp"
+
+namespace sandbox::workspace {
+namespace {
+
+constexpr int kFolder = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+
+bool is_absence(int error) { return error == ENOENT || error == ENOTDIR || error == ELOOP; }
+
+}  // namespace
+
+ProjectFolder::ProjectFolder(std::string root)
+    : root_(std::move(root)), top_(::open(root_.c_str(), kFolder)) {
+  if (!top_ && !is_absence(errno)) throw failure("open", "");
+  std::error_code ignored;
+  if (top_ && std::filesystem::canonical(root_, ignored) == root_) return;
+  throw Error(
+      ErrorCode::invalid_project_path,
+      fmt::format("The project is no longer at {}, or a link now leads there. Move it back, or take the "
+                  "experiment's patch to where it is.",
+                  root_),
+      {{"path", root_}});
+}
+
+Descriptor ProjectFolder::open_folder(std::string_view path) const {
+  Descriptor folder(::openat(top_.get(), ".", kFolder));
+  for (const auto name : split(path, '/')) {
+    if (name == "..") throw std::logic_error("a path leads out of the project");
+    if (folder && !name.empty())
+      folder = Descriptor(::openat(folder.get(), std::string(name).c_str(), kFolder));
+  }
+  if (!folder && !is_absence(errno)) throw failure("open", path);
+  return folder;
+}
+
+std::optional<FileInfo> ProjectFolder::look(const std::string& path) const {
+  const auto folder = open_folder(parent_of(path));
+  if (!folder) return std::nullopt;
+  auto file = describe_host_file(folder.get(), path);
+  if (!file && errno != ENOENT && errno != ENAMETOOLONG) throw failure("look at", path);
+  return file;
+}
+
+std::int64_t ProjectFolder::list(const std::vector<std::string>& folders,
+                                 const std::function<void(FileInfo)>& found) {
+  for (const auto& folder : folders) {
+    if (!open_folder(folder)) continue;
+    auto files = list_host_folder(root_, folder);
+    if (!files) throw failure("list", folder);
+    for (auto& file : *files) found(std::move(file));
+  }
+  return 0;
+}
+
+std::optional<Unread> ProjectFolder::read(const std::string& path, Links /*links*/, std::int64_t max_bytes,
+                                          const ByteSink& sink) {
+  const auto info = look(path);
+  if (!info) return Unread{Unread::missing};
+  if (info->kind != FileKind::file) return Unread{Unread::not_a_file};
+  if (info->size > max_bytes) return Unread{Unread::too_large, info->size};
+  const auto file = open_host_file(std::string(base_name(path)), open_folder(parent_of(path)).get());
+  if (!file || !read_all(file.get(), sink)) throw failure("read", path);
+  return std::nullopt;
+}
+
+Error ProjectFolder::failure(std::string_view action, std::string_view path) const {
+  const auto reason = std::generic_category().message(errno);
+  const auto absolute = path.empty() ? root_ : join_path(root_, path);
+  return {ErrorCode::storage_error,
+          fmt::format("Cannot {} {}: {}. Free space or mend the permissions there, and try again.", action,
+                      absolute, reason),
+          {{"path", absolute}, {"reason", reason}}};
+}
+
+}  // namespace sandbox::workspace

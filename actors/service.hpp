@@ -23,7 +23,7 @@ class Service {
   template <class Request>
   void call(Request request, typename Reply<typename Request::Response>::Receiver receiver,
             Caller caller = {}) {
-    caller.deadline = deadline();
+    if (!caller.deadline) caller.deadline = deadline();
     dispatch(Call<Request>{std::move(request),
                            Reply<typename Request::Response>(std::move(receiver), std::move(caller))});
   }

@@ -17,6 +17,9 @@ inline RpcError too_many_bytes() {
                                                 format_byte_size(kMaxBytesInFlight))};
 }
 
+/// Takes one serialised message. Called on any thread, and must not block.
+using Send = std::function<void(std::string)>;
+
 struct RpcResponse {
   std::string text;
   /// Never set for a batch.

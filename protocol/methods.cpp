@@ -36,7 +36,7 @@ Json initialize(const Json& params, const std::string& instructions) {
 
 /// Adds what every modern result must carry.
 Json complete(Json result, const std::string& method) {
-  result["resultType"] = "complete";
+  if (!result.contains("resultType")) result["resultType"] = "complete";
   result["_meta"]["io.modelcontextprotocol/serverInfo"] = server_info();
   if (method == "tools/call") return result;
   // Descriptions name this server's settings, and resources change with every command.
@@ -176,13 +176,24 @@ Json Methods::answer_at_once(const Request& request) const {
                  fmt::format("Unknown method '{}'. Start with tools/list.", abbreviate(method, 80))};
 }
 
+const Tool* Methods::find_tool(const Json& params) const {
+  const auto& name = member_or_empty(params, "name");
+  const auto tool =
+      std::ranges::find_if(tools_, [&](const Tool& one) { return one.listing.at("name") == name; });
+  return tool == tools_.end() ? nullptr : &*tool;
+}
+
+bool Methods::may_ask(const std::string& method, const Json& params) const {
+  const auto* tool = method == "tools/call" ? find_tool(params) : nullptr;
+  return tool != nullptr && tool->asks;
+}
+
 void Methods::call_tool(const Request& request, const Respond& respond) const {
   if (!member_or_empty(request.params, "name").is_string())
     throw invalid_params("params.name must be a string.");
   const auto name = request.params.at("name").get<std::string>();
-  const auto tool =
-      std::ranges::find_if(tools_, [&](const Tool& one) { return one.listing.at("name") == name; });
-  if (tool == tools_.end()) {
+  const auto* tool = find_tool(request.params);
+  if (tool == nullptr) {
     if (is_sandboxd_) throw sandboxd::tool_not_found(name);
     throw RpcError{RpcError::kInvalidParams,
                    fmt::format("Unknown tool '{}'. tools/list has the names.", abbreviate(name, 80))};
@@ -207,8 +218,17 @@ void Methods::call_tool(const Request& request, const Respond& respond) const {
     respond(error ? tl::unexpected<RpcError>(*error) : Outcome(tool_result(result, warnings->take())));
     log::write(result ? log::Level::info : log::Level::warning, "tool_call", log_fields(name, ids, result));
   };
+  std::shared_ptr<Person> person;
+  if (tool->asks && request.era == Era::legacy && request.way_to_ask) {
+    person = open_questions_.person_for(*request.way_to_ask);
+  } else if (tool->asks && request.era == Era::modern &&
+             shows_forms(request.params.at("_meta").at(kCapabilitiesKey))) {
+    person = request_states_.person_for(
+        {request.params, respond, std::bind_front(&Warnings::take, warnings), caller.on_warning});
+  }
   try {
-    tool->call(service_, arguments, std::move(caller), std::bind_front(finish, sandboxd::Stage::working));
+    tool->call(
+        {service_, arguments, std::move(caller), person, std::bind_front(finish, sandboxd::Stage::working)});
   } catch (const Error& error) {
     finish(sandboxd::Stage::reading_arguments, tl::unexpected<Error>(error));
   }

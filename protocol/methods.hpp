@@ -1,6 +1,7 @@
 #pragma once
 
 #include "protocol/incoming.hpp"
+#include "protocol/open_questions.hpp"
 #include "protocol/resources.hpp"
 #include "protocol/revisions.hpp"
 #include "protocol/subscriptions.hpp"
@@ -9,7 +10,7 @@ namespace sandbox::protocol {
 
 using Outcome = tl::expected<Json, RpcError>;
 
-/// MCP's methods in both eras. It keeps nothing of any one client, so all can share it.
+/// MCP's methods in both eras. All clients share it.
 class Methods {
  public:
   struct Request {
@@ -17,6 +18,8 @@ class Methods {
     const Json& params;
     Era era = Era::legacy;
     Caller caller;
+    /// In the legacy era, if the client can be asked in the middle of this call.
+    std::optional<OpenQuestions::Call> way_to_ask;
   };
 
   Methods(const Settings& settings, actors::Service& service);
@@ -25,6 +28,10 @@ class Methods {
   void handle(const Request& request, std::function<void(Outcome)> respond) const;
 
   Subscriptions& subscriptions() const { return subscriptions_; }
+  OpenQuestions& open_questions() const { return open_questions_; }
+
+  /// Whether this request may put a question to a person.
+  bool may_ask(const std::string& method, const Json& params) const;
 
   /// Whether answers are framed as mcp-sandboxd's.
   bool is_sandboxd() const { return is_sandboxd_; }
@@ -34,6 +41,8 @@ class Methods {
   using Respond = std::function<void(Outcome)>;
 
   Json answer_at_once(const Request& request) const;
+  /// Null if there is none of that name.
+  const Tool* find_tool(const Json& params) const;
   void call_tool(const Request& request, const Respond& respond) const;
   void read_resource(const Request& request, const Respond& respond) const;
 
@@ -43,6 +52,8 @@ class Methods {
   std::vector<Tool> tools_;
   std::vector<Resource> resources_;
   mutable Subscriptions subscriptions_;
+  mutable OpenQuestions open_questions_;
+  mutable RequestStates request_states_;
 };
 
 RpcError incomplete_meta();

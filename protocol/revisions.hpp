@@ -19,6 +19,8 @@ inline constexpr std::array<std::string_view, 4> kLegacyRevisions{"2025-11-25", 
 /// The only one that has batches.
 inline constexpr std::string_view kBatchRevision = "2025-03-26";
 
+inline constexpr std::string_view kFirstElicitingRevision = "2025-06-18";
+
 inline bool is_legacy_revision(std::string_view revision) {
   return std::ranges::find(kLegacyRevisions, revision) != kLegacyRevisions.end();
 }

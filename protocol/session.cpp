@@ -64,8 +64,9 @@ void Session::receive_one(const Arrival& arrival) {
   const auto* id = member(message, "id");
   const auto* method = member(message, "method");
   const auto* version = member(message, "jsonrpc");
-  // This server sends no requests, so a response answers nothing, and must not be answered in turn.
+  // A response must not be answered in turn, whatever is wrong with it.
   if (method == nullptr && (message.contains("result") || message.contains("error"))) {
+    methods_.open_questions().receive(*client_, message);
     return arrival.path.finish(std::nullopt);
   }
   try {
@@ -136,7 +137,12 @@ void Session::start_call(const Arrival& arrival, const Json& params) {
     if (era == Era::legacy && method == "resources/unsubscribe") {
       return unsubscribe(ticket, string_param(params, "uri"));
     }
-    methods_.handle({method, params, era, caller}, [self, ticket, method](Outcome outcome) {
+    Methods::Request request{method, params, era, caller};
+    if (method == "initialize") shows_forms_ = shows_forms(member_or_empty(params, "capabilities"));
+    if (shows_forms_ && terms_.send && arrival.path.is_heard && revision() >= kFirstElicitingRevision) {
+      request.way_to_ask = {client_, arrival.path.send, arrival.path.is_heard, caller.cancellation};
+    }
+    methods_.handle(request, [self, ticket, method](Outcome outcome) {
       if (method == "initialize" && outcome) {
         const std::scoped_lock lock(self->mutex_);
         self->terms_.revision = outcome->at("protocolVersion").get<std::string>();
@@ -160,7 +166,13 @@ void Session::cancel(const Json& id) {
   if (!call) return;
   // Outside the lock, since this runs callbacks that may answer the call.
   call.mapped().cancellation.request_stop();
+  methods_.open_questions().withdraw_abandoned();
   call.mapped().path.finish(std::nullopt);
+}
+
+void Session::stop_asking() {
+  client_->has_left = true;
+  if (shows_forms_) methods_.open_questions().withdraw_abandoned();
 }
 
 void Session::close() {
@@ -168,6 +180,7 @@ void Session::close() {
   auto calls = std::exchange(calls_, {});
   watches_.clear();
   lock.unlock();
+  stop_asking();
   for (auto& [key, call] : calls) {
     call.cancellation.request_stop();
     call.path.finish(std::nullopt);

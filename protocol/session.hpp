@@ -9,15 +9,14 @@
 
 namespace sandbox::protocol {
 
-/// Takes one serialised message. Called on any thread, and must not block.
-using Send = std::function<void(std::string)>;
-
 /// Where all that one message gives rise to goes. It is kept until that message is answered.
 struct ReturnPath {
   /// For what comes before the response.
   Send send;
   /// Called once, as `send` is: with the response, or with nothing if none is due.
   std::function<void(std::optional<RpcResponse>)> finish;
+  /// Whether what `send` takes still gets through. Empty if that is not certain enough to ask a question.
+  std::function<bool()> is_heard;
 };
 
 /// JSON-RPC for one client, whatever the transport: envelopes, batches, progress, cancellation and
@@ -33,7 +32,10 @@ class Session : public std::enable_shared_from_this<Session> {
     std::int64_t max_response_bytes = 9 * kMiB;
   };
 
-  Session(const Methods& methods, Terms terms) : methods_(methods), terms_(std::move(terms)) {}
+  Session(const Methods& methods, Terms terms)
+      : methods_(methods),
+        terms_(std::move(terms)),
+        client_(std::make_shared<OpenQuestions::Client>(terms_.send)) {}
 
   /// `bytes` is the size of the message's text.
   void receive(const Json& message, std::int64_t bytes, const ReturnPath& path);
@@ -42,6 +44,9 @@ class Session : public std::enable_shared_from_this<Session> {
 
   /// Waits for the calls in flight that will end by themselves, but no longer than `patience`.
   void await_calls(std::chrono::milliseconds patience);
+
+  /// For when no answer can come any more. The calls that wait for one end.
+  void stop_asking();
 
   /// Cancels every call, and ends every subscription.
   void close();
@@ -90,6 +95,8 @@ class Session : public std::enable_shared_from_this<Session> {
 
   mutable std::mutex mutex_;
   Terms terms_;
+  std::shared_ptr<OpenQuestions::Client> client_;
+  std::atomic<bool> shows_forms_ = false;
   std::uint64_t last_serial_ = 0;
   std::condition_variable calls_changed_;
   /// By the id's JSON text, which keeps 1 and "1" apart.

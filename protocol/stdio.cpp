@@ -61,6 +61,7 @@ void StdioTransport::serve() {
   }
   receive(line);
 
+  session_->stop_asking();
   // Enough for a script that pipes a few calls in. Longer work is settled by the next server.
   session_->await_calls(3s);
   std::unique_lock lock(mutex_);
@@ -75,7 +76,8 @@ void StdioTransport::receive(const Incoming& line) {
   const auto finish = [this](std::optional<RpcResponse> response) {
     if (response) enqueue(std::move(response->text));
   };
-  session_->receive(*message, line.size(), {std::bind_front(&StdioTransport::enqueue, this), finish});
+  session_->receive(*message, line.size(),
+                    {std::bind_front(&StdioTransport::enqueue, this), finish, [] { return true; }});
 }
 
 void StdioTransport::enqueue(std::string message) {

@@ -26,6 +26,7 @@ struct Refusal {
 };
 
 bool has_id(const Json& message) { return message.contains("id"); }
+bool is_call(const Json& message) { return has_id(message) && message.contains("method"); }
 
 void require_stream_accepted(const Exchange& exchange, const Json& id) {
   if (const auto accepted = accepted_by(exchange); !accepted.events && !accepted.anything) {
@@ -194,9 +195,9 @@ std::shared_ptr<Endpoint::Post> Endpoint::start(Exchange& exchange) {
     require_stream_accepted(exchange, id);
     if (!exchange.reserve_stream()) throw Refusal{503, {RpcError::kInternalError, kTooManyStreams}, id};
   }
-  // A notification always passes, since it may cancel a call.
+  // A notification or a response always passes, since it may end a call.
   const auto calls =
-      message.is_array() ? std::ranges::count_if(message, has_id) : std::int64_t{has_id(message)};
+      message.is_array() ? std::ranges::count_if(message, is_call) : std::int64_t{is_call(message)};
   if (!load->calls.grow_to(calls)) {
     throw Refusal{
         503, {RpcError::kInternalError, "Too many requests are in flight. Wait for some to end."}, id};
@@ -204,8 +205,13 @@ std::shared_ptr<Endpoint::Post> Endpoint::start(Exchange& exchange) {
   const auto finish = [mailbox = post->mailbox, load](std::optional<RpcResponse> response) {
     mailbox->finish(std::move(response));
   };
-  post->client->session->receive(message, load->size,
-                                 {std::bind_front(&Mailbox::post, post->mailbox), finish});
+  ReturnPath path{std::bind_front(&Mailbox::post, post->mailbox), finish};
+  // Unlike progress, a question cannot do without a stream.
+  if (post->client->news && methods_.may_ask(post->method, params) && accepted_by(exchange).events &&
+      exchange.reserve_stream()) {
+    path.is_heard = [waiting = std::weak_ptr(post)] { return !waiting.expired(); };
+  }
+  post->client->session->receive(message, load->size, path);
   return post;
 }
 

@@ -79,7 +79,7 @@ Json tool_listing(const ToolInfo& info, const Json& input_schema, const Json& re
           {"annotations",
            {{"title", info.title},
             {"readOnlyHint", effect == Effect::reads},
-            {"destructiveHint", effect == Effect::ends},
+            {"destructiveHint", effect == Effect::ends || effect == Effect::applies},
             {"idempotentHint", effect != Effect::runs && effect != Effect::alters},
             {"openWorldHint", effect == Effect::runs}}}};
 }

@@ -17,11 +17,25 @@ struct ToolOutput {
 
 using OutputReceiver = std::function<void(Result<ToolOutput>)>;
 
+class Person;
+
+struct ToolCall {
+  actors::Service& service;
+  /// Gone once `Tool::call` returns.
+  const Json& arguments;
+  Caller caller;
+  /// Null unless the tool asks, and the client can.
+  std::shared_ptr<Person> person;
+  OutputReceiver receiver;
+};
+
 struct Tool {
   /// Its entry in `tools/list`.
   Json listing;
-  /// Throws INVALID_ARGUMENT, or calls `receiver` once.
-  std::function<void(actors::Service&, const Json& arguments, Caller, OutputReceiver)> call;
+  /// Throws INVALID_ARGUMENT, or ends the call once.
+  std::function<void(ToolCall)> call;
+  /// Whether it may put a question to a person.
+  bool asks = false;
 };
 
 /// What a tool does to the world, from which clients decide whether to ask a person first.
@@ -35,6 +49,8 @@ enum class Effect {
   alters,
   /// Ends something for good.
   ends,
+  /// Writes to the user's own files.
+  applies,
 };
 
 struct ToolInfo {
@@ -72,16 +88,14 @@ class Declare : public Fields<Request, Declare<Request>> {
   /// `presenter(request)` gives the function that turns that request's response into a `ToolOutput`.
   template <class Presenter>
   Tool returns(const Json& schema, Presenter presenter) const {
-    return {tool_listing(info_, this->schema(), schema),
-            [*this, presenter](actors::Service& service, const Json& arguments, Caller caller,
-                               OutputReceiver receiver) {
-              auto request = this->read_object("", arguments);
+    return {tool_listing(info_, this->schema(), schema), [*this, presenter](ToolCall call) {
+              auto request = this->read_object("", call.arguments);
               auto present = presenter(request);
-              service.call(
+              call.service.call(
                   std::move(request),
-                  [present = std::move(present), receiver = std::move(receiver)](
+                  [present = std::move(present), receiver = std::move(call.receiver)](
                       const Result<Response>& result) { receiver(result.map(present)); },
-                  std::move(caller));
+                  std::move(call.caller));
             }};
   }
 

@@ -22,8 +22,8 @@ export function modern(server, method, params = {}, headers = {}) {
 }
 
 /** Makes the handshake, and resolves to the headers of that session's requests. */
-export async function openSession(server, protocolVersion = LEGACY) {
-  const params = { protocolVersion, capabilities: {}, clientInfo: { name: 'sandbox-mcp-tests', version: '1' } };
+export async function openSession(server, protocolVersion = LEGACY, capabilities = {}) {
+  const params = { protocolVersion, capabilities, clientInfo: { name: 'sandbox-mcp-tests', version: '1' } };
   const response = await server.post(server.compose('initialize', params), ACCEPT_BOTH);
   assert.equal((await response.json()).result.protocolVersion, protocolVersion);
   const id = response.headers.get('Mcp-Session-Id');

@@ -36,11 +36,11 @@ class RawServer {
   }
 
   /** Makes later requests speak this revision. Resolves to the handshake's result, where there is one. */
-  async speak(revision) {
+  async speak(revision, capabilities = {}) {
     this.#meta = revision === MODERN ? MODERN_META : undefined;
     if (revision === MODERN) return undefined;
     const clientInfo = { name: 'sandbox-mcp-tests', version: '1' };
-    const result = await this.result('initialize', { protocolVersion: revision, capabilities: {}, clientInfo });
+    const result = await this.result('initialize', { protocolVersion: revision, capabilities, clientInfo });
     this.notify('notifications/initialized');
     return result;
   }

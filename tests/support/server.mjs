@@ -19,6 +19,8 @@ const LOG_TAIL_CHARACTERS = 4000;
 class Server {
   /** The process, if it is served over HTTP. */
   http;
+  /** Gives the person's answer, if `capabilities` has `elicitation`. */
+  onQuestion = () => ({ action: 'cancel' });
   #log = '';
   #transport;
   #exited;
@@ -33,6 +35,9 @@ class Server {
       ? { versionNegotiation: { mode: { pin: revision } } }
       : { supportedProtocolVersions: [revision] };
     this.client = new Client({ name: 'sandbox-mcp-tests', version: '1' }, { ...negotiation, capabilities });
+    if (capabilities.elicitation) {
+      this.client.setRequestHandler('elicitation/create', ({ params }, { mcpReq }) => this.onQuestion(params, mcpReq));
+    }
     this.launch = { args, env, transport };
   }
 

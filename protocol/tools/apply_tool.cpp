@@ -1,0 +1,244 @@
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include "core/digest.hpp"
+#include "core/log.hpp"
+#include "core/paths.hpp"
+#include "protocol/approval_text.hpp"
+#include "protocol/merge_shapes.hpp"
+#include "protocol/person.hpp"
+#include "protocol/tools/all.hpp"
+
+namespace sandbox::protocol {
+namespace {
+
+using actors::ApplyChanges;
+
+/// Of questions in a row whose yes was overtaken by changes.
+constexpr int kMaxRounds = 3;
+
+struct ShownApply {
+  ApplyOutcome outcome;
+  std::optional<std::string> next;
+  /// Of what was cut.
+  std::vector<std::string> notes;
+};
+
+Shape<ShownApply> shown_apply_shape() {
+  return Object<ShownApply>()
+      .embed(&ShownApply::outcome, apply_shape())
+      .field("truncated", [](const ShownApply& shown) { return !shown.notes.empty(); })
+      .field("note",
+             [](const ShownApply& shown) {
+               return shown.notes.empty() ? std::nullopt : std::optional(join(shown.notes, " "));
+             })
+      .field("next", &ShownApply::next)
+      .shape();
+}
+
+/// Keeps a result under the size at which clients start to cut it themselves.
+void cut_lists(ShownApply& shown) {
+  const auto fitting = [](const auto& items, const auto& shape, std::int64_t room) {
+    const auto overflows = [&](const auto& item) {
+      return (room -= std::ssize(dump(shape.render(item)))) < 0;
+    };
+    return static_cast<std::size_t>(std::ranges::find_if(items, overflows) - items.begin());
+  };
+  const auto cut = [&](const char* name, auto& items, const auto& shape, std::int64_t room) {
+    const auto count = fitting(items, shape, room);
+    if (count == items.size()) return;
+    shown.notes.push_back(fmt::format("{} lists {} of {}.", name, count, items.size()));
+    items.resize(count);
+  };
+  constexpr auto kFileBytes = 16 * kKiB;
+  const auto file_shape = touched_file_shape().shape();
+  auto& files = shown.outcome.files;
+  if (fitting(files, file_shape, kFileBytes) < files.size()) {
+    std::ranges::stable_partition(files, &TouchedFile::is_new_executable);
+    std::ranges::stable_partition(files, &TouchedFile::leaves_project);
+  }
+  cut("files", files, file_shape, kFileBytes);
+  cut("conflicts", shown.outcome.conflicts, conflict_shape().shape(), 8 * kKiB);
+  cut("left_out", shown.outcome.left_out, conflict_shape().shape(), 8 * kKiB);
+  if (!shown.notes.empty()) shown.notes.emplace_back("totals counts every file.");
+}
+
+/// What all calls of the tool share.
+struct Setup {
+  Shape<ShownApply> shape;
+  std::chrono::milliseconds max_wait;
+  /// How a person starts the program on this server's state.
+  std::string program;
+};
+
+std::string program_for(const Settings& settings) {
+  std::error_code error;
+  const auto usual =
+      std::filesystem::weakly_canonical(expand_home(Settings().state_dir, settings.home), error);
+  if (!error && usual == settings.state_dir) return "sandbox-mcp";
+  return fmt::format("SANDBOX_MCP_STATE_DIR={} sandbox-mcp", quote_command({settings.state_dir}));
+}
+
+/// Why nothing was written, and what the agent should do about it.
+const char* advice_for(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::declined:
+      return "The user declined. Do not call apply_changes again unless they ask.";
+    case Verdict::dismissed:
+      return "The question was dismissed. Do not call apply_changes again unless the user asks.";
+    case Verdict::unticked:
+      return "The form came back with its box not ticked. Do not call apply_changes again unless the user "
+             "asks.";
+    case Verdict::pending:
+      return "The user has not answered yet, and the question stays open. Call apply_changes again now, with "
+             "the same arguments, to wait for the answer: a yes takes effect only in that call.";
+    case Verdict::lapsed:
+      return "The question has expired, was answered before, or belongs to another call. Tell the user, and "
+             "call apply_changes again if they want to be asked anew.";
+    case Verdict::yes:
+      return "The sandbox or the project changed each time that the user was asked. Stop what is writing to "
+             "them, such as a background job, then call apply_changes again.";
+    case Verdict::unreachable:
+      break;
+  }
+  return "Only the user can approve, and this client cannot ask them. Give them the command below; do not "
+         "run "
+         "it yourself.";
+}
+
+bool is_refusal(Verdict verdict) {
+  return verdict == Verdict::declined || verdict == Verdict::dismissed || verdict == Verdict::unticked;
+}
+
+/// One call of the tool. Its steps follow one another, on whichever thread ends the one before.
+class ApplyCall : public std::enable_shared_from_this<ApplyCall> {
+ public:
+  ApplyCall(std::shared_ptr<const Setup> setup, ApplyChanges request, ToolCall call)
+      : setup_(std::move(setup)),
+        request_(std::move(request)),
+        subject_(sha256_of(dump(Json::array({request_.experiment_id, request_.paths})))),
+        service_(call.service),
+        caller_(std::move(call.caller)),
+        person_(request_.dry_run ? nullptr : std::move(call.person)),
+        receiver_(std::move(call.receiver)) {
+    // One deadline for all the steps.
+    if (setup_->max_wait.count() != 0) caller_.deadline = std::chrono::steady_clock::now() + setup_->max_wait;
+  }
+
+  void start() { attempt(person_ ? person_->take_answer(subject_) : std::nullopt); }
+
+ private:
+  void attempt(const std::optional<Answer>& answer) {
+    auto request = request_;
+    if (answer && answer->verdict == Verdict::yes) request.approved = answer->digest;
+    service_.call(
+        std::move(request),
+        [self = shared_from_this(), answer](Result<ApplyOutcome> outcome) {
+          // It may be a call that came to take up an open question.
+          if (self->person_ && self->caller_.cancellation.stop_requested())
+            self->person_->withdraw(self->subject_);
+          if (!outcome) return self->receiver_(tl::unexpected<Error>(outcome.error()));
+          self->consider(std::move(*outcome), answer);
+        },
+        caller_);
+  }
+
+  void consider(ApplyOutcome outcome, const std::optional<Answer>& answer) {
+    if (answer && is_refusal(answer->verdict)) return give_up(std::move(outcome), answer->verdict);
+    if (outcome.status != ApplyStatus::needs_approval) {
+      if (person_) person_->withdraw(subject_);
+      auto next = next_after(outcome);
+      return finish({std::move(outcome), std::move(next)});
+    }
+    if (!person_) return give_up(std::move(outcome), Verdict::unreachable);
+    if (!answer) return ask(std::move(outcome), 0);
+    if (answer->verdict == Verdict::yes && answer->round + 1 < kMaxRounds) {
+      return ask(std::move(outcome), answer->round + 1);
+    }
+    give_up(std::move(outcome), answer->verdict);
+  }
+
+  void ask(ApplyOutcome plan, int round) {
+    const Question question{.subject = subject_,
+                            .digest = plan.digest,
+                            .round = round,
+                            .message = approval_text(plan, command("diff"), round > 0),
+                            .label = kApprovalLabel};
+    // A yes at the last moment must leave time to write.
+    const auto until =
+        caller_.deadline ? std::optional(*caller_.deadline - setup_->max_wait / 10) : std::nullopt;
+    log::info("awaiting_approval", {{"experiment_id", plan.experiment_id}});
+    person_->ask(question, until, [self = shared_from_this(), plan = std::move(plan)](const Answer& answer) {
+      if (answer.verdict == Verdict::yes) return self->attempt(answer);
+      self->give_up(plan, answer.verdict);
+    });
+  }
+
+  void give_up(ApplyOutcome plan, Verdict verdict) {
+    plan.status = is_refusal(verdict) ? ApplyStatus::declined : ApplyStatus::needs_approval;
+    // Some clients decline without showing the question.
+    const auto* lead = is_refusal(verdict) ? "If they saw no question, they" : "The user";
+    finish({std::move(plan),
+            fmt::format("Nothing was written. {} {} can review and apply the changes in a terminal with: {}",
+                        advice_for(verdict), lead, command("apply", request_.paths))});
+  }
+
+  std::optional<std::string> next_after(const ApplyOutcome& outcome) const {
+    if (outcome.status == ApplyStatus::conflict) {
+      return "Nothing was written. Make the sandbox's version of each path in conflicts agree with the "
+             "host's, "
+             "or pass 'paths' to apply the other files, and call again.";
+    }
+    if (outcome.status != ApplyStatus::applied) return std::nullopt;
+    if (outcome.files.empty()) return "There was nothing new to write.";
+    return "The changes are in the project. The user can revert them with: " + command("undo");
+  }
+
+  std::string command(const char* verb, const std::vector<std::string>& paths = {}) const {
+    return fmt::format("{} {}{}", setup_->program, quote_command({verb, request_.experiment_id}),
+                       paths.empty() ? "" : " -- " + quote_command(paths));
+  }
+
+  void finish(ShownApply shown) {
+    cut_lists(shown);
+    receiver_(ToolOutput{setup_->shape.render(shown)});
+  }
+
+  std::shared_ptr<const Setup> setup_;
+  ApplyChanges request_;
+  std::string subject_;
+  actors::Service& service_;
+  Caller caller_;
+  std::shared_ptr<Person> person_;
+  OutputReceiver receiver_;
+};
+
+}  // namespace
+
+std::vector<Tool> apply_tools(const Settings& settings) {
+  const ToolInfo info{
+      "apply_changes", "Apply the changes to the project", Effect::applies,
+      "Write the experiment's changes into the project on the host, once the user approves. The server asks "
+      "them itself, and no argument can stand in for that. It merges with their own edits, all or nothing, "
+      "and "
+      "a second apply adds only what is new. It also works after a destroy. status is APPLIED, DRY_RUN, "
+      "CONFLICT, DECLINED or NEEDS_APPROVAL: only APPLIED has written, and 'next' says what to do."};
+  const auto arguments =
+      Declare<ApplyChanges>(info)
+          .experiment_id()
+          .optional("paths", &ApplyChanges::paths, "Globs or folders, to apply only some of the changes.",
+                    {.max = 100, .max_bytes = 1000})
+          .optional("dry_run", &ApplyChanges::dry_run, "Only say what would be written, and ask nobody.");
+  const auto setup = std::make_shared<const Setup>(
+      Setup{shown_apply_shape(), std::chrono::seconds(settings.max_wait_seconds), program_for(settings)});
+  const auto start = [arguments, setup](ToolCall call) {
+    auto request = arguments.read_object("", call.arguments);
+    std::make_shared<ApplyCall>(setup, std::move(request), std::move(call))->start();
+  };
+  return {
+      {.listing = tool_listing(info, arguments.schema(), setup->shape.schema), .call = start, .asks = true}};
+}
+
+}  // namespace sandbox::protocol

@@ -89,6 +89,13 @@ void perform(Actor& self, const MatchIds& request, const ReplyTo<MatchIds>& repl
       .answer(reply);
 }
 
+void perform(Actor& self, const ListReports& request, const ReplyTo<ListReports>& reply) {
+  self.read_store([request](Database& database) {
+        return store::list_reports(database, request.includes_destroyed, request.limit);
+      })
+      .answer(reply);
+}
+
 void perform(Actor& self, const ReadHistory& request, const ReplyTo<ReadHistory>& reply) {
   self.read_store([id = request.id](Database& database) {
         return History{store::load_experiment(database, id), store::load_transitions(database, id)};

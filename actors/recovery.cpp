@@ -36,39 +36,31 @@ bool is_claimed(Database& database, const EngineObject& object) {
 }
 
 /// One at a time, since a network can go only after its container.
-void remove_each(Actor& self, Objects objects, const Reply<Done>& done) {
-  if (objects.empty()) return done(Done{});
+void remove_each(Actor& self, Objects objects, std::int64_t count, const Reply<std::int64_t>& done) {
+  if (objects.empty()) return done(count);
   const auto object = objects.front();
   objects.erase(objects.begin());
   self.ask(self.runtime().docker_client(), RemoveEngineObject{object})
-      .always([&self, object, objects, done](Result<Done> removed) {
+      .always([&self, object, objects, count, done](Result<Done> removed) {
         if (removed) log::info("orphan_removed", {{"engine_id", object.id}});
         if (!removed) {
           log::warning("orphan_not_removed", {{"engine_id", object.id}, {"reason", removed.error().message}});
         }
-        remove_each(self, objects, done);
+        remove_each(self, objects, count + (removed ? 1 : 0), done);
       });
 }
 
-void remove_orphans(Actor& self, const Reply<Done>& done) {
-  const auto listed_at = current_time();
-  // A record is stored before its container is made, so list first: then no new sandbox can look unclaimed.
-  self.ask(self.runtime().docker_client(), ListEngineObjects{})
-      .then(done, [&self, done, listed_at](Objects objects) {
-        self.write_store([objects, listed_at](Database& database) {
-              Objects orphans;
-              for (const auto& object : objects) {
-                if (!is_claimed(database, object)) {
-                  orphans.push_back(object);
-                } else if (object.is_stopped) {
-                  // As after a reboot. It holds no slot from now on.
-                  store::note_stopped(database, object.experiment_id, listed_at);
-                }
-              }
-              return orphans;
-            })
-            .then(done, [&self, done](Objects orphans) { remove_each(self, std::move(orphans), done); });
-      });
+Objects pick_orphans(Database& database, const Objects& objects, Timestamp listed_at) {
+  Objects orphans;
+  for (const auto& object : objects) {
+    if (!is_claimed(database, object)) {
+      orphans.push_back(object);
+    } else if (object.is_stopped) {
+      // As after a reboot. It holds no slot from now on.
+      store::note_stopped(database, object.experiment_id, listed_at);
+    }
+  }
+  return orphans;
 }
 
 /// One at a time, since each sandbox is started to save its patch.
@@ -117,6 +109,25 @@ Pending<Experiment> recover(Actor& parent, const Experiment& experiment) {
   });
 }
 
+Pending<Objects> find_orphans(Actor& self) {
+  return {
+      self, [&self, listed_at = current_time()](Reply<Objects> reply) {
+        // A record is stored before its container is made, so list first: then no new sandbox can look
+        // unclaimed.
+        self.ask(self.runtime().docker_client(), ListEngineObjects{})
+            .then(reply, [=, &self](Objects objects) {
+              self.write_store([=](Database& database) { return pick_orphans(database, objects, listed_at); })
+                  .answer(reply);
+            });
+      }};
+}
+
+Pending<std::int64_t> remove_orphans(Actor& self, Objects orphans) {
+  return {self, [&self, orphans = std::move(orphans)](Reply<std::int64_t> reply) {
+            remove_each(self, orphans, 0, reply);
+          }};
+}
+
 std::chrono::milliseconds sweep_interval(const Settings& settings) {
   const std::chrono::milliseconds usual = std::chrono::minutes(10);
   return settings.expire_after.count() == 0 ? usual : std::min(usual, settings.expire_after / 2);
@@ -129,10 +140,12 @@ void sweep(Actor& self) {
   self.read_store(store::experiments_in_flight).then(done, [&self](std::vector<std::string> ids) {
     for (const auto& id : ids) route(self.runtime().registry(), Recover{id}, Reply<Done>::ignored());
   });
-  const auto tidy_engine = [&self, done](Done /*tidied*/) {
-    Pending<Done>(self, [&self](const Reply<Done>& reply) {
-      remove_orphans(self, reply);
-    }).then(done, [&self, done](Done /*removed*/) { expire_unused(self, done); });
+  const auto tidy_engine = [&self, done](std::int64_t /*freed_bytes*/) {
+    find_orphans(self).then(done, [&self, done](Objects orphans) {
+      remove_orphans(self, std::move(orphans)).then(done, [&self, done](std::int64_t /*removed*/) {
+        expire_unused(self, done);
+      });
+    });
   };
   settle_applies(self).always([&self, done, tidy_engine](const auto& /*logged*/) {
     self.offload([&state = self.state_directory()] { state.remove_abandoned_drafts(); })

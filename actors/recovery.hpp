@@ -13,6 +13,11 @@ Pending<Experiment> recover(Actor& parent, const Experiment& experiment);
 /// claims, and destroys the experiments that have expired.
 void sweep(Actor& self);
 
+/// This instance's containers and networks that nothing claims.
+Pending<std::vector<EngineObject>> find_orphans(Actor& self);
+/// Gives how many are gone.
+Pending<std::int64_t> remove_orphans(Actor& self, std::vector<EngineObject> orphans);
+
 /// How long after one sweep the next is due.
 std::chrono::milliseconds sweep_interval(const Settings& settings);
 

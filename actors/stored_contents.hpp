@@ -10,7 +10,7 @@ using ContentsLease = std::shared_ptr<Descriptor>;
 
 Pending<ContentsLease> lease_contents(Actor& self);
 
-/// Does nothing while a lease is held.
-Pending<Done> remove_unused_contents(Actor& self);
+/// Gives the bytes that it freed. Does nothing while a lease is held.
+Pending<std::int64_t> remove_unused_contents(Actor& self);
 
 }  // namespace sandbox::actors

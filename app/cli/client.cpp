@@ -75,6 +75,12 @@ std::string Client::resolve(const std::string& typed) {
 void run_and_exit(const Subcommand& subcommand, const Configuration& configuration) {
   for (const auto& name : configuration.unknown_variables) warn(name + " is no setting, and has no effect.");
   Client client(configuration.settings);
+  // An editor keeps its server's variables to itself, and that server has admitted the image already.
+  const bool creates = std::holds_alternative<Run>(subcommand) || std::holds_alternative<Doctor>(subcommand);
+  auto& settings = client.settings();
+  if (!creates && settings.allowed_image_prefixes == Settings().allowed_image_prefixes) {
+    settings.allow_any_image = true;
+  }
   const int code = dispatch(client, subcommand);
   log::drain();
   // As with a server, nothing depends on a clean shutdown.

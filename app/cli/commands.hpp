@@ -17,5 +17,13 @@ inline constexpr int kFailure = 1;
 [[noreturn]] void run_and_exit(const Subcommand& subcommand, const Configuration& configuration);
 
 // One for each subcommand. It returns the exit code.
+int run(Client& client, const Ls& command);
+int run(Client& client, const Show& command);
+int run(Client& client, const Logs& command);
+int run(Client& client, const Diff& command);
+int run(Client& client, const Apply& command);
+int run(Client& client, const Undo& command);
+int run(Client& client, const Rm& command);
+int run(Client& client, const Prune& command);
 
 }  // namespace sandbox::app::cli

@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include <fmt/format.h>
+#include <poll.h>
 #include <re2/re2.h>
 #include <sys/ioctl.h>
 #include <termios.h>
@@ -92,6 +93,11 @@ void Output::write(std::string_view bytes) const {
               "Standard output cannot be written: " + std::generic_category().message(errno) + ".");
 }
 
+void Output::end_if_unread() const {
+  pollfd watched{.fd = descriptor_};
+  if (::poll(&watched, 1, 0) > 0 && (watched.revents & (POLLERR | POLLHUP)) != 0) end_by(SIGPIPE);
+}
+
 const Output& out() {
   static const Output output(STDOUT_FILENO);
   return output;
@@ -115,8 +121,8 @@ void warn(const std::string& warning) {
   err().line(err().paint(Style::yellow, "warning:") + " " + for_a_person(warning));
 }
 
-void complain(const Error& error) {
-  err().line(err().paint(Style::red, "error:") + " " + for_a_person(error.message));
+void complain(const std::string& error) {
+  err().line(err().paint(Style::red, "error:") + " " + for_a_person(error));
 }
 
 bool can_ask() { return ::isatty(STDIN_FILENO) != 0 && err().is_terminal(); }

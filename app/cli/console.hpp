@@ -28,6 +28,8 @@ class Output {
   /// process ends quietly; other failures of standard output throw.
   void write(std::string_view bytes) const;
   void line(std::string_view text = "") const { write(std::string(text) + '\n'); }
+  /// The same quiet end, for a writer that has nothing to write just now.
+  void end_if_unread() const;
 
  private:
   int descriptor_;
@@ -42,9 +44,10 @@ const Output& err();
 /// The actors' words are for an agent. This names subcommands where they name tools, and escapes the text.
 std::string for_a_person(std::string_view message);
 
-/// Both write a line on standard error, through `for_a_person`, from any thread.
+/// These write a line on standard error, through `for_a_person`, from any thread.
 void warn(const std::string& warning);
-void complain(const Error& error);
+void complain(const std::string& error);
+inline void complain(const Error& error) { complain(error.message); }
 
 /// Whether somebody can see a question and answer it.
 bool can_ask();

@@ -12,6 +12,8 @@ namespace sandbox::app::cli {
 namespace {
 
 constexpr std::size_t kGap = 2;
+/// A wider cell that may not be cut sticks out, so that one long path does not spread all the rows.
+constexpr std::size_t kWidestAligned = 60;
 
 struct Measured {
   std::size_t bytes = 0;
@@ -67,7 +69,7 @@ std::vector<std::size_t> Table::widths(const Output& output) const {
   auto total = indent_.size();
   for (std::size_t at = 0; at < widths.size(); ++at) {
     for (const auto& row : rows_) widths[at] = std::max(widths[at], display_width(row[at].text));
-    if (columns_[at].least_width > 0) widths[at] = std::min(widths[at], room);
+    widths[at] = std::min(widths[at], columns_[at].least_width > 0 ? room : kWidestAligned);
     if (widths[at] > 0) total += widths[at] + kGap;
   }
   const auto slack = [&](std::size_t at) {
@@ -94,8 +96,8 @@ void Table::print(const Output& output) const {
     std::size_t padding = 0;
     for (std::size_t at = 0; at < row.size(); ++at) {
       if (width_of[at] == 0) continue;
-      const auto text = fit(row[at].text, width_of[at]);
-      const auto spare = width_of[at] - display_width(text);
+      const auto text = columns_[at].least_width > 0 ? fit(row[at].text, width_of[at]) : row[at].text;
+      const auto spare = width_of[at] - std::min(width_of[at], display_width(text));
       if (columns_[at].aligns_right) padding += spare;
       if (!text.empty())
         lines.append(std::exchange(padding, 0), ' ').append(output.paint(row[at].style, text));

@@ -1,0 +1,98 @@
+#include "workspace/diff.hpp"
+
+#include <fmt/format.h>
+
+#include "app/cli/client.hpp"
+#include "app/cli/commands.hpp"
+#include "app/cli/json_output.hpp"
+#include "app/cli/layout.hpp"
+#include "core/globs.hpp"
+#include "protocol/shapes.hpp"
+#include "workspace/patch.hpp"
+
+namespace sandbox::app::cli {
+namespace {
+
+workspace::ChangeView inspect(Client& client, const std::string& id, const std::vector<std::string>& globs,
+                              bool include_diffs) {
+  constexpr std::int64_t kNoLimit = INT64_MAX / 2;
+  return client.call(actors::InspectChanges{{.include_diffs = include_diffs,
+                                             .max_files = kNoLimit,
+                                             .bytes_per_list = kNoLimit,
+                                             .bytes_of_changes = kNoLimit,
+                                             .paths = globs},
+                                            id});
+}
+
+void explain_silence(const std::string& id, bool has_other_changes) {
+  if (has_other_changes) return warn("No changed file matches. Paths start at the top of the project.");
+  if (out().is_terminal()) out().line(id + " has no changes.");
+}
+
+void print_stat(const workspace::ChangeView& view) {
+  if (view.changes.empty()) return explain_silence(view.experiment_id, view.totals.files_changed() > 0);
+  auto changes = view.changes;
+  std::ranges::sort(changes, {}, [](const auto& shown) -> const std::string& { return shown.change.path; });
+  auto table = change_table();
+  for (const auto& shown : changes) table.add(change_row(shown.change));
+  table.print(out());
+  out().line(describe(view.chosen));
+}
+
+void narrow(actors::FullChanges& full, const std::vector<std::string>& globs) {
+  for (const auto& stale : workspace::omission_warnings(full.changes)) std::erase(full.warnings, stale);
+  std::erase_if(full.changes.changes, [&](const Change& one) { return !any_glob_covers(globs, one.path); });
+  std::ranges::move(workspace::omission_warnings(full.changes), std::back_inserter(full.warnings));
+}
+
+void print_for_reading(const Change& change, const Contents& contents) {
+  if (change.binary) {
+    const auto size = format_byte_size(change.after ? change.after->size : change.before.value().size);
+    return out().line(out().paint(Style::bold, fmt::format("Binary file {} {} ({})", printable(change.path),
+                                                           name_of(change.type()), size)));
+  }
+  std::string diff;
+  workspace::write_git_diff(change, "", contents, [&diff](std::string_view bytes) { diff += bytes; });
+  diff.pop_back();
+  std::string shown;
+  bool is_in_hunk = false;
+  for (const auto line : split(diff, '\n')) {
+    is_in_hunk = line.starts_with("@@") || (is_in_hunk && !line.starts_with("diff "));
+    const auto style = !is_in_hunk             ? Style::bold
+                       : line.starts_with('@') ? Style::cyan
+                       : line.starts_with('+') ? Style::green
+                       : line.starts_with('-') ? Style::red
+                                               : Style::plain;
+    shown += out().paint(style, printable(line, "\t")) + '\n';
+  }
+  out().write(shown);
+}
+
+}  // namespace
+
+int run(Client& client, const Diff& command) {
+  const auto globs = read_globs("PATH", command.paths, "");
+  const auto id = client.resolve(command.id);
+  if (command.json) {
+    print_json(protocol::changes_shape().shape().render(inspect(client, id, globs, true)));
+    return 0;
+  }
+  if (command.stat) {
+    print_stat(inspect(client, id, globs, false));
+    return 0;
+  }
+  auto full = client.call(actors::ReadChanges{id});
+  const bool has_changes = !full.changes.changes.empty();
+  if (!globs.empty()) narrow(full, globs);
+  if (out().is_terminal()) {
+    for (const auto& change : full.changes.changes) print_for_reading(change, client.state());
+  } else {
+    workspace::write_patch(full.changes, full.project_prefix, full.warnings, client.state(),
+                           [](std::string_view bytes) { out().write(bytes); });
+  }
+  if (full.changes.changes.empty()) explain_silence(id, has_changes);
+  for (const auto& warning : full.warnings) warn(warning);
+  return 0;
+}
+
+}  // namespace sandbox::app::cli

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include "app/cli/layout.hpp"
+#include "core/report.hpp"
+#include "core/text.hpp"
+
+// How experiments and jobs read, in every subcommand that shows them.
+namespace sandbox::app::cli {
+
+inline Cell status_cell(const Experiment& experiment) {
+  using enum ExperimentStatus;
+  const auto status = experiment.status;
+  if (experiment.is_stopped(current_time())) return {"STOPPED", Style::dim};
+  return {name_of(status), status == destroyed                       ? Style::dim
+                           : status == creating || status == running ? Style::cyan
+                           : status == ready || status == completed  ? Style::green
+                                                                     : Style::red};
+}
+
+/// `exit 1`, or the status of a job that has no exit code.
+inline Cell outcome_cell(const Job& job) {
+  if (!job.exit_code) return {to_lower(name_of(job.status)), job.finished() ? Style::red : Style::cyan};
+  return {fmt::format("exit {}", *job.exit_code), job.exit_code == 0 ? Style::green : Style::red};
+}
+
+inline Cell changes_cell(const Report& report) {
+  const auto stats = report.changes.value_or(ChangeStats{});
+  if (stats.files_changed() == 0) return {report.is_applied ? "applied" : "-"};
+  return {fmt::format("{} +{} -{}{}", counted(stats.files_changed(), "file"), stats.insertions,
+                      stats.deletions, report.is_applied ? " applied" : "")};
+}
+
+inline void print_experiments(const std::vector<Report>& reports, const Output& output) {
+  const bool has_room_for_images = output.columns().value_or(SIZE_MAX) >= 110;
+  Table table({{"ID"},
+               {"STATUS"},
+               {"PROJECT", 10},
+               {has_room_for_images ? "IMAGE" : "", 16},
+               {"CHANGES"},
+               {"CREATED"},
+               {"OBJECTIVE", 12}});
+  for (const auto& report : reports) {
+    const auto& it = report.experiment;
+    table.add({{it.id},
+               status_cell(it),
+               {it.identifier.value_or(it.project_name)},
+               {has_room_for_images ? it.base_image : ""},
+               changes_cell(report),
+               {format_age(it.created_at)},
+               {it.objective.value_or("")}});
+  }
+  table.print(output);
+}
+
+}  // namespace sandbox::app::cli

@@ -1,0 +1,159 @@
+// `ls` and `show`.
+#include <span>
+
+#include <fmt/format.h>
+
+#include "app/cli/client.hpp"
+#include "app/cli/commands.hpp"
+#include "app/cli/experiment_text.hpp"
+#include "app/cli/json_output.hpp"
+#include "protocol/shapes.hpp"
+
+namespace sandbox::app::cli {
+namespace {
+
+using protocol::Json;
+
+constexpr std::size_t kMostRows = 20;
+
+Json to_json(const std::vector<Report>& reports) {
+  const auto shape = protocol::report_shape()
+                         .embed(&Report::experiment, protocol::Object<Experiment>()
+                                                         .field("project_path", &Experiment::project_path)
+                                                         .field("identifier", &Experiment::identifier)
+                                                         .field("used_at", &Experiment::used_at))
+                         .shape();
+  auto list = Json::array();
+  for (const auto& report : reports) {
+    list.push_back(shape.render(report));
+    // It is advice for an agent.
+    list.back().erase("next");
+  }
+  return list;
+}
+
+/// Work in flight under a free lock has lost its server, and a look settles it.
+bool is_abandoned(Client& client, const Experiment& experiment) {
+  const auto status = experiment.status;
+  return (status == ExperimentStatus::creating || status == ExperimentStatus::running) &&
+         client.state().try_lock(experiment.id) != nullptr;
+}
+
+Cell tests_cell(const Report& report) {
+  if (!report.test_summary) return {};
+  const auto& tests = *report.test_summary;
+  auto text = name_of(tests.outcome);
+  if (tests.total) text += fmt::format(": {} of {} passed", tests.passed.value_or(0), *tests.total);
+  if (tests.skipped > 0) text += fmt::format(", {} skipped", *tests.skipped);
+  if (report.edited_since_tests) text += "; edited since";
+  return {text, tests.outcome == TestOutcome::passed ? Style::green : Style::red};
+}
+
+void print_facts(const Report& report) {
+  const auto& it = report.experiment;
+  Table facts({{}, {}});
+  const auto add = [&facts](const char* name, Cell value) {
+    if (!value.text.empty()) facts.add({{name, Style::bold}, std::move(value)});
+  };
+  add("Experiment", {it.id});
+  add("Identifier", {it.identifier.value_or("")});
+  add("Objective", {it.objective.value_or("")});
+  add("Status", status_cell(it));
+  add("Error", {for_a_person(it.error.value_or("")), Style::red});
+  add("Project", {it.project_path.value_or("")});
+  add("Image", {it.base_image});
+  add("Network", {name_of(it.network_mode)});
+  add("Limits", {fmt::format("{:g} CPU, {} of memory, {} processes", it.limits.cpu,
+                             format_byte_size(it.limits.memory_bytes), it.limits.pids)});
+  add("Created", {format_age(it.created_at)});
+  add("Destroyed", {it.destroyed_at ? format_age(*it.destroyed_at) : ""});
+  add("Tests", tests_cell(report));
+  add("Artifacts", {report.artifacts > 0 ? std::to_string(report.artifacts) : ""});
+  add("Applied", {report.is_applied ? "yes; `sandbox-mcp undo " + it.id + "` reverts the last apply" : ""});
+  facts.print(out());
+}
+
+void print_heading(const std::string& title, const std::string& rest = "") {
+  out().line("\n" + out().paint(Style::bold, title) + rest);
+}
+
+void print_failures(const TestSummary& tests) {
+  if (tests.failures.empty()) return;
+  print_heading("Failing tests");
+  Table table({{.least_width = 30}, {.least_width = 20}}, "  ");
+  for (const auto& failure : tests.failures) table.add({{failure.name}, {failure.message.value_or("")}});
+  table.print(out());
+}
+
+void print_jobs(const std::vector<Job>& jobs) {
+  if (jobs.empty()) return;
+  const auto skipped = jobs.size() - std::min(jobs.size(), kMostRows);
+  print_heading("Commands", skipped > 0 ? fmt::format(" (the last {} of {})", kMostRows, jobs.size()) : "");
+  Table table({{}, {.aligns_right = true}, {.least_width = 20}}, "  ");
+  for (const auto& job : std::span(jobs).subspan(skipped)) {
+    table.add({outcome_cell(job), {job.duration_ms ? format_duration(*job.duration_ms) : ""}, {job.command}});
+  }
+  table.print(out());
+}
+
+void print_changes(Client& client, const Report& report) {
+  if (!report.changes) return;
+  const auto count = report.changes->files_changed();
+  if (count == 0) return print_heading("No changes");
+  print_heading("Changes", " (" + describe(*report.changes) + ")");
+  const auto& id = report.experiment.id;
+  // If the sandbox cannot be examined, the report has said so.
+  const auto view = client.attempt(actors::InspectChanges{{.max_files = kMostRows}, id});
+  if (!view) return;
+  auto table = change_table();
+  for (const auto& shown : view->changes) table.add(change_row(shown.change));
+  table.print(out());
+  if (const auto more = count - std::ssize(view->changes); more > 0) {
+    out().line(fmt::format("  and {} more: sandbox-mcp diff --stat {}", more, id));
+  }
+}
+
+}  // namespace
+
+int run(Client& client, const Ls& command) {
+  auto reports = client.call(actors::ListReports{.includes_destroyed = command.all});
+  for (auto& report : reports) {
+    if (!is_abandoned(client, report.experiment)) continue;
+    report = client.attempt(actors::GetReport{report.experiment.id}).value_or(report);
+  }
+  if (command.json) {
+    print_json(to_json(reports));
+  } else if (command.quiet) {
+    for (const auto& report : reports) out().line(report.experiment.id);
+  } else if (reports.empty() && out().is_terminal()) {
+    out().line(command.all ? "No experiments in " + printable(client.settings().state_dir) + "."
+                           : "No sandboxes. `sandbox-mcp ls -a` lists destroyed experiments too.");
+  } else {
+    print_experiments(reports, out());
+  }
+  return 0;
+}
+
+int run(Client& client, const Show& command) {
+  const auto id = client.resolve(command.id);
+  const auto is_creating =
+      client.call(actors::ReadHistory{id}).experiment.status == ExperimentStatus::creating;
+  // A look would wait until the creation is over.
+  const auto reports = is_creating ? client.call(actors::ListReports{}) : std::vector<Report>();
+  const auto stored = std::ranges::find(reports, id, [](const Report& one) { return one.experiment.id; });
+  const bool looks = stored == reports.end() || is_abandoned(client, stored->experiment);
+  const auto report = looks ? client.call(actors::GetReport{id}) : *stored;
+  if (command.json) {
+    print_json(to_json({report}).front());
+    return 0;
+  }
+  print_facts(report);
+  if (report.test_summary) print_failures(*report.test_summary);
+  print_jobs(client.call(actors::ReadJobs{id}));
+  if (looks) print_changes(client, report);
+  for (const auto& warning : report.experiment.warnings) warn(warning);
+  for (const auto& warning : report.warnings) warn(warning);
+  return 0;
+}
+
+}  // namespace sandbox::app::cli

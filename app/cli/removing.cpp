@@ -149,9 +149,12 @@ int run(Client& client, const Prune& command) {
   };
   auto plan = prune(true);
   const auto reports = client.call(actors::ListReports{.includes_destroyed = true});
+  const auto runs = client.call(actors::ListRuns{});
   for (const auto& report : reports) {
-    if (is_spent(report.experiment, command, client.settings(), began)) {
-      plan.destroyed.push_back(report.experiment.id);
+    const auto& it = report.experiment;
+    const auto needs_it = [&it](const auto& run) { return run.identifier == it.identifier && !run.has_ended(); };
+    if (is_spent(it, command, client.settings(), began) && std::ranges::none_of(runs, needs_it)) {
+      plan.destroyed.push_back(it.id);
     }
   }
 

@@ -11,6 +11,7 @@ export function runProgram(installation, args, env) {
     input: '',
     encoding: 'utf8',
     timeout: PATIENCE_MS,
+    maxBuffer: 64 << 20,
   });
   assert.ifError(error);
   assert.equal(signal, null, stderr);
@@ -22,4 +23,22 @@ export function check(installation, env, args = []) {
   const { status, stdout, stderr } = runProgram(installation, ['--check', ...args], env);
   assert.equal(status, 0, stdout + stderr);
   return JSON.parse(stdout);
+}
+
+/** What a subcommand that must succeed prints into a pipe. */
+export function outputOf(installation, args, env) {
+  const { status, stdout, stderr } = runProgram(installation, args, env);
+  assert.equal(status, 0, stdout + stderr);
+  return stdout;
+}
+
+export const jsonOf = (installation, args, env) => JSON.parse(outputOf(installation, [...args, '--json'], env));
+
+/** Text that would set a window's title, clear the screen and reverse what follows. */
+export const UNRULY = 'a\x1b]0;title\x07\x1b[2J\u009b2J\u202eb';
+
+/** Fails if a terminal was sent any control but line ends, tabs and our own colours. */
+export function assertOnlyColours(raw) {
+  const rest = raw.replaceAll('\x1b[', '\0').replace(/\0(0|1|2|3[1236])m|\r\n|\t/g, '');
+  assert.doesNotMatch(rest, /[\p{Cc}\p{Bidi_Control}]/u);
 }

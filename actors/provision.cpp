@@ -85,13 +85,15 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
 
   void copy_project(ContentsLease lease) {
     lease_ = std::move(lease);
-    done_.caller().report("Copying the project");
-    continue_with(self_.offload([root = experiment_.project_path.value_or(""),
-                                 selection = std::move(selection_), guest = guest_,
-                                 &context = self_.runtime().context()]() mutable {
-      return workspace::import_project(root, std::move(selection), *guest, context.state, context.settings);
-    }),
-                  &Provisioner::check_workdir);
+    done_.caller().report("Copying the project", 0);
+    continue_with(
+        self_.offload([root = experiment_.project_path.value_or(""), selection = std::move(selection_),
+                       guest = guest_, progress = done_.caller().on_progress,
+                       &context = self_.runtime().context()]() mutable {
+          return workspace::import_project(root, std::move(selection), *guest, context.state,
+                                           context.settings, progress);
+        }),
+        &Provisioner::check_workdir);
   }
 
   void check_workdir(workspace::Import import) {

@@ -68,6 +68,12 @@ class Throttle {
   std::tuple<std::int64_t, std::int64_t, bool> stage_;
 };
 
+/// Nothing while a layer's size is unknown, since a bar that shrinks says less than none.
+std::optional<double> fraction_of(const PullProgress& progress) {
+  if (progress.total_bytes == 0 || !progress.is_total_known) return std::nullopt;
+  return static_cast<double>(progress.downloaded_bytes) / static_cast<double>(progress.total_bytes);
+}
+
 std::string too_slow(std::chrono::seconds timeout) {
   return fmt::format("it took longer than SANDBOX_MCP_IMAGE_PULL_TIMEOUT_SECONDS ({})", timeout.count());
 }
@@ -128,7 +134,10 @@ void pull_image(Engine& engine, const std::string& image, std::chrono::seconds t
                 const ProgressSink& progress) {
   const auto reference = parse_image(image);
   PullLog pull;
-  const auto report = [&] { progress({fmt::format("Pulling {}: {}", image, pull.progress().describe())}); };
+  const auto report = [&] {
+    const auto made = pull.progress();
+    progress({fmt::format("Pulling {}: {}", image, made.describe()), fraction_of(made)});
+  };
   report();
   const auto login = find_login(registry_of(reference.name), engine.settings());
   if (!login.problem.empty()) {

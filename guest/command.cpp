@@ -27,7 +27,12 @@ std::uint32_t milliseconds(const timeval& time) {
 
 }  // namespace
 
-Command::Pipe::Pipe(wire::FrameType frame_type, const Account& owner) : type(frame_type) {
+Command::Pipe::Pipe(wire::FrameType frame_type, const Account& owner, const Terminal* terminal)
+    : type(frame_type) {
+  if (terminal != nullptr && terminal->is_pty()) {
+    if (type == wire::FrameType::data) reader = terminal->open_output();
+    return;
+  }
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) refuse_with_errno("cannot make a pipe");
   reader = Descriptor(ends[0]);
@@ -37,19 +42,35 @@ Command::Pipe::Pipe(wire::FrameType frame_type, const Account& owner) : type(fra
   if (::fchown(writer.get(), owner.uid, owner.gid) != 0) refuse_with_errno("cannot hand over a pipe");
 }
 
-Command::Command(const wire::Run& request, const Setup& setup)
-    : account_(request.user.empty() ? setup.workspace.owner() : usable_account(request.user)),
-      pipes_{Pipe(wire::FrameType::data, account_), Pipe(wire::FrameType::error_data, account_)},
-      date_precisely_(request.date_precisely),
-      oom_kills_at_start_(count_oom_kills()),
-      processes_({request, setup, account_}, pipes_[0].writer.get(), pipes_[1].writer.get()),
-      is_service_(request.is_service) {
-  for (auto& pipe : pipes_) pipe.writer = Descriptor();
+std::string Command::Pipe::read(std::size_t limit) try {
+  errno = 0;
+  auto bytes = read_some(reader.get(), limit);
+  if (bytes.empty() && errno == 0) reader = Descriptor();
+  return bytes;
+} catch (const Refusal&) {
+  // A pseudo-terminal ends with an error.
+  reader = Descriptor();
+  return {};
 }
 
-void Command::stop(std::chrono::seconds grace) {
+Command::Command(const wire::Run& request, const Setup& setup, const std::optional<wire::Window>& window)
+    : account_(request.user.empty() ? setup.workspace.owner() : usable_account(request.user)),
+      terminal_(window ? std::make_unique<Terminal>(*window, account_) : nullptr),
+      pipes_{Pipe(wire::FrameType::data, account_, terminal()),
+             Pipe(wire::FrameType::error_data, account_, terminal())},
+      date_precisely_(request.date_precisely),
+      oom_kills_at_start_(count_oom_kills()),
+      processes_({request, setup, account_, terminal()}, pipes_[0].writer.get(), pipes_[1].writer.get()),
+      is_service_(request.is_service) {
+  for (auto& pipe : pipes_) pipe.writer = Descriptor();
+  if (terminal_) terminal_->started();
+}
+
+void Command::stop(std::chrono::seconds grace) { stop_with(SIGTERM, grace); }
+
+void Command::stop_with(int signal, std::chrono::seconds grace) {
   if (has_ended() || kill_at_) return;
-  processes_.signal(SIGTERM);
+  processes_.signal(signal);
   kill_at_ = Clock::now() + grace;
 }
 
@@ -82,6 +103,7 @@ void Command::acknowledge() {
 }
 
 void Command::detach() {
+  if (terminal_) abandon();
   // Long enough to reconnect through a busy engine.
   if (!abandoned_) abandon_at_ = Clock::now() + 20s;
 }
@@ -91,7 +113,13 @@ void Command::abandon() {
   abandon_at_.reset();
   chunks_.clear();
   sent_ = 0;
-  stop();
+  stop_with(terminal_ ? SIGHUP : SIGTERM, 1s);
+  close_terminal();
+}
+
+void Command::close_terminal() {
+  if (terminal_) terminal_->close();
+  if (has_pty()) pipes_[0].reader = Descriptor();
 }
 
 bool Command::wants_output() const { return has_ended() || chunks_.size() < wire::kWindow; }
@@ -101,6 +129,7 @@ void Command::keep(Pipe& pipe, std::string bytes) {
 }
 
 void Command::watch(std::vector<pollfd>& descriptors) const {
+  if (terminal_) terminal_->watch(descriptors);
   for (const auto& pipe : pipes_) {
     if (pipe.reader && wants_output()) descriptors.push_back({.fd = pipe.reader.get(), .events = POLLIN});
   }
@@ -110,9 +139,7 @@ void Command::read_pipes() {
   if (!wants_output()) return;
   for (auto& pipe : pipes_) {
     if (!pipe.reader) continue;
-    errno = 0;
-    auto bytes = read_some(pipe.reader.get(), wire::kChunkBytes);
-    if (bytes.empty() && errno == 0) pipe.reader = Descriptor();
+    auto bytes = pipe.read(wire::kChunkBytes);
     // What a finished command left in the background may keep writing; that is dropped.
     if (!bytes.empty() && !has_ended() && !abandoned_) keep(pipe, std::move(bytes));
   }
@@ -141,13 +168,16 @@ void Command::end(Stream::Output result) {
   for (auto& pipe : pipes_) {
     int waiting = 0;
     if (pipe.reader) ::ioctl(pipe.reader.get(), FIONREAD, &waiting);
-    for (auto left = static_cast<std::size_t>(waiting); left > 0;) {
-      auto bytes = read_some(pipe.reader.get(), std::min(left, wire::kChunkBytes));
+    // A pseudo-terminal holds more than it admits, but never this much.
+    for (auto left = has_pty() ? 4 * wire::kChunkBytes : static_cast<std::size_t>(waiting);
+         pipe.reader && left > 0;) {
+      auto bytes = pipe.read(std::min(left, wire::kChunkBytes));
       if (bytes.empty()) break;
       left -= bytes.size();
       keep(pipe, std::move(bytes));
     }
   }
+  close_terminal();
   result_ = std::move(result);
   kill_at_.reset();
   repair_root();

@@ -11,6 +11,7 @@
 #include "guest/service_output.hpp"
 #include "guest/stream.hpp"
 #include "guest/system.hpp"
+#include "guest/terminal.hpp"
 
 namespace sandbox::guest {
 
@@ -18,7 +19,11 @@ namespace sandbox::guest {
 /// It outlives the channel that started it, so that another can resume it.
 class Command {
  public:
-  Command(const wire::Run& request, const Setup& setup);
+  /// With a window, it is a person's: it takes input as it runs, and is hung up when its reader goes.
+  Command(const wire::Run& request, const Setup& setup, const std::optional<wire::Window>& window = {});
+
+  /// Null for a job or a service.
+  Terminal* terminal() const { return terminal_.get(); }
 
   /// TERM now, and KILL once `grace` has passed.
   void stop(std::chrono::seconds grace = std::chrono::seconds(1));
@@ -49,18 +54,25 @@ class Command {
 
  private:
   struct Pipe {
-    explicit Pipe(wire::FrameType frame_type, const Account& owner);
+    Pipe(wire::FrameType frame_type, const Account& owner, const Terminal* terminal);
+    /// Empty if nothing is ready. Closes the reader at the end.
+    std::string read(std::size_t limit);
+
     wire::FrameType type;
     Descriptor reader;
     Descriptor writer;
     ServiceOutput service_output;
   };
 
+  bool has_pty() const { return terminal_ && terminal_->is_pty(); }
+  void stop_with(int signal, std::chrono::seconds grace);
+  void close_terminal();
   bool wants_output() const;
   void keep(Pipe& pipe, std::string bytes);
   void end(Stream::Output result);
 
   Account account_;
+  std::unique_ptr<Terminal> terminal_;
   std::array<Pipe, 2> pipes_;
   bool date_precisely_;
   std::int64_t started_at_ns_ = file_clock_ns();

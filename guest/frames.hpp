@@ -27,6 +27,8 @@ enum class FrameType : std::uint8_t {
   close,
   /// Guest: a chunk that stands for a `Gap` in a service's output.
   gap,
+  /// Server: a terminal's new `Window`.
+  resize,
 };
 
 /// Holds the largest request: a command or a set of variables.
@@ -69,7 +71,8 @@ class FrameParser {
     Reader header(rest);
     const std::size_t size = header.read<std::uint32_t>();
     Frame frame{.type = header.read<FrameType>(), .stream = header.read<std::uint32_t>()};
-    if (size > kMaxPayloadBytes || frame.type > FrameType::gap) throw Malformed("a frame has a bad header");
+    if (size > kMaxPayloadBytes || frame.type > FrameType::resize)
+      throw Malformed("a frame has a bad header");
     if (rest.size() <= kHeaderBytes + size) return std::nullopt;
     if (rest[kHeaderBytes + size] != kFrameEnd) throw Malformed("a frame has a bad ending");
     frame.payload = rest.substr(kHeaderBytes, size);

@@ -29,6 +29,8 @@ Descriptor watch_signals() {
   ::sigemptyset(&signals);
   ::sigaddset(&signals, SIGCHLD);
   ::sigaddset(&signals, SIGTERM);
+  // A command may close its input.
+  ::sigaddset(&signals, SIGPIPE);
   ::sigprocmask(SIG_BLOCK, &signals, nullptr);
   return Descriptor(::signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC));
 }
@@ -79,6 +81,7 @@ class Init {
 
   void tend_commands() {
     for (const auto& [id, command] : state_.commands) {
+      if (auto* terminal = command->terminal()) terminal->write_input();
       command->read_pipes();
       command->fire_timers();
     }

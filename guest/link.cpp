@@ -32,9 +32,15 @@ void Link::dispatch(const wire::Frame& frame) {
   if (found == slots_.end()) return;
   auto& slot = found->second;
   if (slot.stream) attempt(frame.stream, slot, [&] { slot.stream->receive(frame); });
-  if (frame.type == FrameType::data) unsent_ += wire::encode_frame(FrameType::acknowledge, frame.stream);
+  if (frame.type == FrameType::data) ++slot.owed;
   if (frame.type == FrameType::acknowledge && slot.unacknowledged > 0) --slot.unacknowledged;
   if (frame.type == FrameType::close) slots_.erase(found);
+}
+
+void Link::acknowledge_consumed(std::uint32_t id, Slot& slot) {
+  for (const auto held = slot.stream ? slot.stream->backlog() : 0; slot.owed > held; --slot.owed) {
+    unsent_ += wire::encode_frame(FrameType::acknowledge, id);
+  }
 }
 
 bool Link::send() {
@@ -43,6 +49,7 @@ bool Link::send() {
   const bool has_room = unsent_.size() < wire::kChunkBytes;
   for (auto& entry : slots_) {
     auto& slot = entry.second;
+    acknowledge_consumed(entry.first, slot);
     if (!has_room || slot.ended || slot.unacknowledged >= wire::kWindow) continue;
     attempt(entry.first, slot, [&] {
       const auto output = slot.stream->produce();

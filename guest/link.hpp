@@ -21,10 +21,13 @@ class Link {
   struct Slot {
     std::unique_ptr<Stream> stream;
     std::size_t unacknowledged = 0;
+    /// Acknowledgements that the server has yet to get.
+    std::size_t owed = 0;
     bool ended = false;
   };
 
   void dispatch(const wire::Frame& frame);
+  void acknowledge_consumed(std::uint32_t id, Slot& slot);
   /// Turns what `step` throws into the stream's last frame.
   void attempt(std::uint32_t id, Slot& slot, const std::function<void()>& step);
 

@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
 #include <string_view>
 
@@ -6,6 +7,7 @@
 
 #include "guest/capabilities.hpp"
 #include "guest/init.hpp"
+#include "guest/probes.hpp"
 #include "guest/relay.hpp"
 
 int main(int argc, char** argv) try {
@@ -16,6 +18,10 @@ int main(int argc, char** argv) try {
   }
   if (role == "relay") {
     sandbox::guest::run_relay();
+    return 0;
+  }
+  if (role == "probe" && argc == 4) {
+    sandbox::guest::run_probe(argv[2], std::atol(argv[3]));
     return 0;
   }
   std::fputs("This program is part of sandbox-mcp, which starts it inside each sandbox.\n", stderr);

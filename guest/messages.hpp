@@ -29,6 +29,8 @@ enum class Operation : std::uint8_t {
   stay_awake,
   /// Takes a user as `Hello` does, and fails unless commands could run as it.
   check_user,
+  /// Takes a `Run` and a `Window`, and then chunks of input. It is for a person, so it ends with its channel.
+  open_terminal,
 };
 
 /// The first request on every channel. Only a guest's first one configures it.
@@ -55,7 +57,7 @@ struct Hello {
 /// Streams output, and ends with `Exit`.
 struct Run {
   std::string job_id;
-  /// For the shell, unless there is an `argv`.
+  /// For the shell, unless there is an `argv`. On a terminal, it is empty for the shell itself.
   std::string script;
   std::vector<std::string> argv;
   /// In the workspace, unless it is absolute.
@@ -81,6 +83,13 @@ struct Run {
                     self.user, self.is_service, self.is_test_run, self.environment, self.is_login_shell,
                     self.idle_ms);
   }
+};
+
+/// With no rows, a terminal is made of pipes.
+struct Window {
+  std::uint16_t rows = 0;
+  std::uint16_t columns = 0;
+  static auto fields(auto& self) { return std::tie(self.rows, self.columns); }
 };
 
 /// Like `Run`, for a command whose channel broke.

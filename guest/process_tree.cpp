@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <grp.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -111,8 +112,12 @@ std::string find_workdir(const wire::Run& request, const Workspace& workspace) {
 }
 
 [[noreturn]] void run_command(const Launch& launch, const std::string& workdir) {
-  const auto& [request, setup, account] = launch;
-  ::setpgid(0, 0);
+  const auto& [request, setup, account, terminal] = launch;
+  if (terminal == nullptr || !terminal->is_pty()) {
+    ::setpgid(0, 0);
+  } else if (::setsid() < 0 || ::ioctl(STDIN_FILENO, TIOCSCTTY, 0) != 0) {
+    give_up(kCannotExecute, std::string("cannot take the terminal: ") + std::strerror(errno));
+  }
   if (!request.input.empty()) take_input_from(request.input);
   // When memory or processor time runs short, the guest must be the last to suffer.
   write_all(Descriptor(::open("/proc/self/oom_score_adj", O_WRONLY)).get(), "1000");
@@ -139,12 +144,18 @@ std::string find_workdir(const wire::Run& request, const Workspace& workspace) {
     give_up(cause == ENOENT ? kNotFound : kCannotExecute, request.argv[0] + ": " + std::strerror(cause));
   }
   for (const char* shell : {"/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash", "/bin/sh"}) {
+    if (terminal != nullptr && request.script.empty()) execute({shell});
     execute({shell, request.is_login_shell ? "-lc" : "-c", "--", request.script});
   }
-  give_up(kNotFound, "this image has no shell; pass argv instead of command");
+  give_up(kNotFound,
+          terminal != nullptr
+              ? "this image has no shell; name a program after --, and each argument as a word of its own"
+              : "this image has no shell; pass argv instead of command");
 }
 
-void keep_only_standard_streams(int output, int error_output) {
+void keep_only_standard_streams(const Terminal* terminal, int output, int error_output) {
+  if (terminal != nullptr) ::dup2(terminal->far_end(), STDIN_FILENO);
+  if (terminal != nullptr && terminal->is_pty()) output = error_output = STDIN_FILENO;
   ::dup2(output, STDOUT_FILENO);
   ::dup2(error_output, STDERR_FILENO);
   for_each_number_in("/proc/self/fd", [](int descriptor) {
@@ -164,7 +175,7 @@ ProcessTree::ProcessTree(const Launch& launch, int output, int error_output) {
   if (supervisor_ < 0) refuse_to_fork(errno);
   if (supervisor_ > 0) return;
   try {
-    keep_only_standard_streams(output, error_output);
+    keep_only_standard_streams(launch.terminal, output, error_output);
     supervise(launch, workdir);
   } catch (const std::exception& error) {
     // A child must never return into the guest's loop.

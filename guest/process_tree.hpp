@@ -6,6 +6,7 @@
 
 #include "guest/messages.hpp"
 #include "guest/setup.hpp"
+#include "guest/terminal.hpp"
 
 namespace sandbox::guest {
 
@@ -14,6 +15,8 @@ struct Launch {
   const wire::Run& request;
   const Setup& setup;
   const Account& account;
+  /// Null for a job or a service. A pseudo-terminal takes the place of both outputs.
+  const Terminal* terminal;
 };
 
 /// A command and all that it starts. A supervisor process stands between it and the guest and adopts its

@@ -67,6 +67,24 @@ class CommandStream : public Stream {
   int ticket_;
 };
 
+class TerminalStream : public CommandStream {
+ public:
+  explicit TerminalStream(const std::shared_ptr<Command>& command)
+      : CommandStream(command, 0), terminal_(*command->terminal()) {}
+
+  void receive(const wire::Frame& frame) override {
+    if (frame.type == FrameType::data) terminal_.add_input(frame.payload);
+    if (frame.type == FrameType::end) terminal_.end_input();
+    if (frame.type == FrameType::resize) terminal_.resize(wire::decode<wire::Window>(frame.payload));
+    CommandStream::receive(frame);
+  }
+
+  std::size_t backlog() const override { return terminal_.backlog(); }
+
+ private:
+  Terminal& terminal_;
+};
+
 std::unique_ptr<Stream> greet(std::string_view arguments_after_operation, GuestState& state) {
   if (wire::decode<std::uint32_t>(arguments_after_operation) != wire::kVersion) {
     throw Refusal(
@@ -88,6 +106,13 @@ std::unique_ptr<Stream> run(const wire::Run& request, GuestState& state) {
   return std::make_unique<CommandStream>(found->second, 0);
 }
 
+std::unique_ptr<Stream> open_terminal(wire::Reader arguments, GuestState& state) {
+  const auto request = arguments.read<wire::Run>();
+  const auto command = std::make_shared<Command>(request, *state.setup, arguments.read<wire::Window>());
+  state.commands.emplace("terminal " + std::to_string(++state.terminals_opened), command);
+  return std::make_unique<TerminalStream>(command);
+}
+
 std::unique_ptr<Stream> resume(const wire::Resume& request, GuestState& state) {
   const auto found = state.commands.find(request.job_id);
   if (found == state.commands.end()) {
@@ -99,7 +124,7 @@ std::unique_ptr<Stream> resume(const wire::Resume& request, GuestState& state) {
 std::unique_ptr<Stream> kill_commands(GuestState& state) {
   std::vector<std::shared_ptr<Command>> killed;
   for (const auto& [id, command] : state.commands) {
-    if (command->is_service()) continue;
+    if (command->is_service() || command->terminal() != nullptr) continue;
     command->abandon();
     killed.push_back(command);
   }
@@ -141,6 +166,8 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
     case check_user:
       usable_account(wire::decode<std::string>(arguments));
       return std::make_unique<Wait>();
+    case open_terminal:
+      return guest::open_terminal(wire::Reader(arguments), state);
   }
   throw Refusal("this sandbox is older than the server and lacks the operation; create a new experiment");
 }

@@ -12,6 +12,7 @@ struct GuestState {
   std::optional<Setup> setup;
   /// By job id.
   std::map<std::string, std::shared_ptr<Command>> commands;
+  std::uint64_t terminals_opened = 0;
 };
 
 /// Starts the request that an `open` frame carries.

@@ -21,6 +21,9 @@ class Stream {
   /// Takes any frame from the server after the one that opened the stream.
   virtual void receive(const wire::Frame& /*frame*/) {}
 
+  /// How many chunks it has received and not consumed. Their acknowledgements wait.
+  virtual std::size_t backlog() const { return 0; }
+
   /// The next frame to send, if one is ready. Called only while the window has room.
   virtual std::optional<Output> produce() = 0;
 

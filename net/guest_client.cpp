@@ -6,6 +6,7 @@
 #include "core/paths.hpp"
 #include "core/policy/paths.hpp"
 #include "core/run.hpp"
+#include "core/terminal.hpp"
 #include "net/exchange.hpp"
 
 namespace sandbox::net {
@@ -25,40 +26,99 @@ void expect_success(Exchange& exchange, const std::string& action) {
   if (const auto failure = exchange.finish()) throw refused(action, failure->message);
 }
 
-class CommandHandle : public RunningCommand {
- public:
-  CommandHandle(std::shared_ptr<Channel> channel, std::string request, const CommandEvents& events)
-      : channel_(std::move(channel)),
-        stream_(channel_->open(std::move(request),
-                               {.frame = std::bind_front(deliver, events), .broke = events.disconnected})) {}
-  ~CommandHandle() override { channel_->send(FrameType::close, stream_); }
+wire::Run request_for(const Job& job) {
+  return {.job_id = job.id,
+          .script = job.argv.empty() ? job.command : "",
+          .argv = job.argv,
+          .workdir = job.workdir,
+          .date_precisely = job.kind == JobKind::test,
+          .input = job.input,
+          .user = job.user,
+          .is_service = job.kind == JobKind::entrypoint,
+          .is_test_run = job.kind == JobKind::test,
+          .environment = job.launch.environment,
+          .is_login_shell = job.launch.is_login_shell,
+          .idle_ms = job.launch.idle_limit.count()};
+}
 
-  void acknowledge() override { channel_->send(FrameType::acknowledge, stream_); }
-  void stop() override { channel_->send(FrameType::stop, stream_); }
+void deliver(const CommandEvents& events, wire::Frame frame) {
+  if (frame.type == FrameType::data || frame.type == FrameType::error_data) {
+    events.output(frame.type == FrameType::data ? OutputStream::out : OutputStream::err,
+                  std::move(frame.payload));
+  } else if (frame.type == FrameType::gap) {
+    const auto gap = wire::decode<wire::Gap>(frame.payload);
+    events.gap(gap.is_error_output ? OutputStream::err : OutputStream::out, gap.bytes);
+  } else if (frame.type == FrameType::end) {
+    const auto exit = wire::decode<wire::Exit>(frame.payload);
+    events.ended(CommandExit{.code = exit.code,
+                             .oom_killed = exit.oom_killed,
+                             .usage = {exit.cpu_ms, exit.peak_memory_kib * kKiB},
+                             .started_at_ns = exit.started_at_ns,
+                             .ended_at_ns = exit.ended_at_ns,
+                             .was_stopped = exit.was_stopped});
+  } else if (frame.type == FrameType::failed) {
+    events.ended(tl::unexpected<Error>(refused("run the command", read_failure(frame.payload).message)));
+  }
+}
+
+template <class Interface>
+class Handle : public Interface {
+ public:
+  Handle(std::shared_ptr<Channel> channel, std::string request, Channel::Listener listener)
+      : channel_(std::move(channel)), stream_(channel_->open(std::move(request), std::move(listener))) {}
+  ~Handle() override { send(FrameType::close); }
+
+  void acknowledge() override { send(FrameType::acknowledge); }
+  void stop() override { send(FrameType::stop); }
+
+ protected:
+  void send(FrameType type, std::string payload = {}) { channel_->send(type, stream_, std::move(payload)); }
 
  private:
-  static void deliver(const CommandEvents& events, wire::Frame frame) {
-    if (frame.type == FrameType::data || frame.type == FrameType::error_data) {
-      events.output(frame.type == FrameType::data ? OutputStream::out : OutputStream::err,
-                    std::move(frame.payload));
-    } else if (frame.type == FrameType::gap) {
-      const auto gap = wire::decode<wire::Gap>(frame.payload);
-      events.gap(gap.is_error_output ? OutputStream::err : OutputStream::out, gap.bytes);
-    } else if (frame.type == FrameType::end) {
-      const auto exit = wire::decode<wire::Exit>(frame.payload);
-      events.ended(CommandExit{.code = exit.code,
-                               .oom_killed = exit.oom_killed,
-                               .usage = {exit.cpu_ms, exit.peak_memory_kib * kKiB},
-                               .started_at_ns = exit.started_at_ns,
-                               .ended_at_ns = exit.ended_at_ns,
-                               .was_stopped = exit.was_stopped});
-    } else if (frame.type == FrameType::failed) {
-      events.ended(tl::unexpected<Error>(refused("run the command", read_failure(frame.payload).message)));
-    }
-  }
-
   std::shared_ptr<Channel> channel_;
   std::uint32_t stream_;
+};
+
+class CommandHandle : public Handle<RunningCommand> {
+ public:
+  CommandHandle(std::shared_ptr<Channel> channel, std::string request, const CommandEvents& events)
+      : Handle(std::move(channel), std::move(request),
+               {std::bind_front(deliver, events), events.disconnected}) {}
+};
+
+class TerminalHandle : public Handle<Terminal> {
+ public:
+  using Count = std::shared_ptr<std::atomic<std::size_t>>;
+
+  TerminalHandle(std::shared_ptr<Channel> channel, const TerminalWish& wish, const CommandEvents& events,
+                 const Count& unacknowledged)
+      : Handle(std::move(channel),
+               wire::encode(Operation::open_terminal, request_for(wish.job),
+                            on_wire(wish.window.value_or(WindowSize{}))),
+               {std::bind_front(receive, unacknowledged, wish.input_taken, events), events.disconnected}),
+        unacknowledged_(unacknowledged) {}
+
+  bool has_room() const override { return *unacknowledged_ < wire::kWindow; }
+  void write(std::string input) override {
+    ++*unacknowledged_;
+    send(FrameType::data, std::move(input));
+  }
+  void end_input() override { send(FrameType::end); }
+  void resize(WindowSize window) override { send(FrameType::resize, wire::encode(on_wire(window))); }
+
+ private:
+  static wire::Window on_wire(WindowSize window) { return {window.rows, window.columns}; }
+
+  static void receive(const Count& unacknowledged, const std::function<void()>& input_taken,
+                      const CommandEvents& events, wire::Frame frame) {
+    if (frame.type == FrameType::gap) throw wire::Malformed("a gap in a terminal's output");
+    if (frame.type != FrameType::acknowledge) return deliver(events, std::move(frame));
+    if (*unacknowledged == 0) throw wire::Malformed("an acknowledgement of nothing");
+    --*unacknowledged;
+    input_taken();
+  }
+
+  Count unacknowledged_;
 };
 
 /// Packs a tree into chunks of whole pieces.
@@ -128,19 +188,12 @@ class GuestClient : public Guest {
   void disconnect() override { channel_->disconnect(); }
 
   std::unique_ptr<RunningCommand> run(const Job& job, CommandEvents events) override {
-    const wire::Run request{.job_id = job.id,
-                            .script = job.argv.empty() ? job.command : "",
-                            .argv = job.argv,
-                            .workdir = job.workdir,
-                            .date_precisely = job.kind == JobKind::test,
-                            .input = job.input,
-                            .user = job.user,
-                            .is_service = job.kind == JobKind::entrypoint,
-                            .is_test_run = job.kind == JobKind::test,
-                            .environment = job.launch.environment,
-                            .is_login_shell = job.launch.is_login_shell,
-                            .idle_ms = job.launch.idle_limit.count()};
-    return std::make_unique<CommandHandle>(channel_, wire::encode(Operation::run, request), events);
+    return std::make_unique<CommandHandle>(channel_, wire::encode(Operation::run, request_for(job)), events);
+  }
+
+  std::shared_ptr<Terminal> open_terminal(const TerminalWish& wish, CommandEvents events) override {
+    return std::make_shared<TerminalHandle>(channel_, wish, events,
+                                            std::make_shared<std::atomic<std::size_t>>());
   }
 
   std::unique_ptr<RunningCommand> resume(const std::string& job_id, std::uint64_t chunks_received,

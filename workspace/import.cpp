@@ -6,6 +6,7 @@
 
 #include "core/paths.hpp"
 #include "core/policy/paths.hpp"
+#include "core/text.hpp"
 #include "workspace/changes.hpp"
 #include "workspace/host_tree.hpp"
 
@@ -98,6 +99,54 @@ class Nowhere : public TreeSink {
   void remove(const std::string& /*path*/) override {}
 };
 
+/// Passes a tree on, and tells twice a second how far it has got.
+class MeteredTree : public TreeSink {
+ public:
+  MeteredTree(TreeSink& tree, const std::vector<FileInfo>& files, const ProgressSink& progress)
+      : tree_(tree), progress_(progress) {
+    for (const auto& file : files) {
+      if (file.kind == FileKind::file) total_ = {total_.files + 1, total_.bytes + file.size};
+    }
+  }
+
+  void add(const FileInfo& info) override {
+    tree_.add(info);
+    done_.files += info.kind == FileKind::file ? 1 : 0;
+    report();
+  }
+  void write(std::string_view bytes) override {
+    tree_.write(bytes);
+    done_.bytes += std::ssize(bytes);
+    report();
+  }
+  void remove(const std::string& path) override { tree_.remove(path); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds kInterval{500};
+
+  struct Amount {
+    /// Making a file takes about as long as writing 32 KB to it.
+    double work() const { return static_cast<double>(bytes + files * 32 * kKiB); }
+    std::int64_t files = 0;
+    std::int64_t bytes = 0;
+  };
+
+  void report() {
+    if (!progress_ || total_.files == 0 || Clock::now() < next_) return;
+    next_ = Clock::now() + kInterval;
+    progress_({fmt::format("Copying the project: {} of {}, {} of {}", format_byte_size(done_.bytes),
+                           format_byte_size(total_.bytes), done_.files, counted(total_.files, "file")),
+               std::min(1.0, done_.work() / total_.work())});
+  }
+
+  TreeSink& tree_;
+  const ProgressSink& progress_;
+  Amount total_;
+  Amount done_;
+  Clock::time_point next_ = Clock::now() + kInterval;
+};
+
 /// Notes how the files look in the sandbox. Returns whether the image had others there already.
 bool take_stamps(Baseline& baseline, const Selection& selection, Guest& guest, const Settings& settings) {
   std::unordered_map<std::string_view, FileVersion*> versions;
@@ -131,9 +180,12 @@ void adopt_image_files(Baseline& baseline, Guest& guest, Contents& contents, con
 }  // namespace
 
 Import import_project(const std::string& root, Selection selection, Guest& guest, Contents& contents,
-                      const Settings& settings) {
+                      const Settings& settings, const ProgressSink& progress) {
   Import import{.baseline = {.rules = selection.rules}};
-  guest.unpack([&](TreeSink& tree) { copy_all(root, selection, tree, contents, import); });
+  guest.unpack([&](TreeSink& sink) {
+    MeteredTree tree(sink, selection.files, progress);
+    copy_all(root, selection, tree, contents, import);
+  });
   if (take_stamps(import.baseline, selection, guest, settings)) {
     adopt_image_files(import.baseline, guest, contents, settings);
   }

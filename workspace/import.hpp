@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/guest.hpp"
+#include "core/progress.hpp"
 #include "workspace/selection.hpp"
 
 namespace sandbox::workspace {
@@ -19,6 +20,6 @@ Import read_project(const std::string& root, Selection selection, Contents& cont
 /// Reads each selected file once, into both the sandbox and `contents`, so the baseline is exactly what the
 /// sandbox got even if the host changes meanwhile.
 Import import_project(const std::string& root, Selection selection, Guest& guest, Contents& contents,
-                      const Settings& settings);
+                      const Settings& settings, const ProgressSink& progress = {});
 
 }  // namespace sandbox::workspace

@@ -1,0 +1,85 @@
+#include "guest/terminal.hpp"
+
+#include <cstdlib>
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+
+#include "guest/frames.hpp"
+
+namespace sandbox::guest {
+
+Terminal::Terminal(const wire::Window& window, const Account& owner) : is_pty_(window.rows > 0) {
+  if (is_pty_) {
+    open_pty();
+    resize(window);
+  } else {
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0) refuse_with_errno("cannot make a pipe");
+    far_end_ = Descriptor(ends[0]);
+    near_end_ = Descriptor(ends[1]);
+    ::fcntl(near_end_.get(), F_SETFL, O_NONBLOCK);
+  }
+  // Or the command could not open it by name.
+  if (::fchown(far_end(), owner.uid, owner.gid) != 0) refuse_with_errno("cannot hand over the terminal");
+}
+
+void Terminal::open_pty() {
+  constexpr int kFlags = O_RDWR | O_NOCTTY | O_CLOEXEC;
+  near_end_ = Descriptor(::posix_openpt(kFlags | O_NONBLOCK));
+  std::array<char, 64> name{};
+  if (near_end_ && ::unlockpt(near_end_.get()) == 0 &&
+      ::ptsname_r(near_end_.get(), name.data(), name.size()) == 0) {
+    far_end_ = Descriptor(::open(name.data(), kFlags));
+  }
+  termios modes{};
+  if (!far_end_ || ::tcgetattr(far_end(), &modes) != 0) refuse_with_errno("cannot open a terminal");
+  // Backspace then erases a character, not a byte.
+  modes.c_iflag |= IUTF8;
+  ::tcsetattr(far_end(), TCSANOW, &modes);
+}
+
+Descriptor Terminal::open_output() const {
+  Descriptor output(::fcntl(near_end_.get(), F_DUPFD_CLOEXEC, 0));
+  if (!output) refuse_with_errno("cannot open a terminal");
+  return output;
+}
+
+void Terminal::started() {
+  // A pseudo-terminal stays open, for a command that closes its streams and then opens /dev/tty.
+  if (!is_pty_) far_end_ = Descriptor();
+}
+
+void Terminal::add_input(std::string chunk) {
+  if (input_.size() >= wire::kWindow) throw Refusal("it was sent input beyond the window");
+  input_.push_back(std::move(chunk));
+}
+
+void Terminal::resize(const wire::Window& window) const {
+  const winsize size{.ws_row = window.rows, .ws_col = window.columns};
+  if (is_pty_ && near_end_) ::ioctl(near_end_.get(), TIOCSWINSZ, &size);
+}
+
+void Terminal::close() {
+  near_end_ = Descriptor();
+  far_end_ = Descriptor();
+}
+
+void Terminal::watch(std::vector<pollfd>& descriptors) const {
+  if (near_end_ && !input_.empty()) descriptors.push_back({.fd = near_end_.get(), .events = POLLOUT});
+}
+
+void Terminal::write_input() {
+  // What nobody will read stays here, so that the server stops sending more.
+  while (near_end_ && !input_.empty()) {
+    auto& chunk = input_.front();
+    const auto count = ::write(near_end_.get(), chunk.data(), chunk.size());
+    if (count < 0 && errno != EAGAIN) near_end_ = Descriptor();
+    if (count < 0 || !chunk.erase(0, static_cast<std::size_t>(count)).empty()) return;
+    input_.pop_front();
+  }
+  if (has_input_ended_ && !is_pty_) near_end_ = Descriptor();
+}
+
+}  // namespace sandbox::guest

@@ -166,26 +166,29 @@ class Subcommands {
     add_id(shell, entered.id);
     shell.add_option("-u,--user", entered.user, "Run as this user")->type_name("USER");
 
-    auto [run, tried] = add("run", "Try one command on a throwaway copy of a folder",
-                            "The command follows --. Its exit code becomes this program's.\n\n"
-                            "Examples:\n"
-                            "  sandbox-mcp run -- make test\n"
-                            "  sandbox-mcp run --image node:22-slim --keep ~/code/shop -- npm test",
-                            &cli::Run::command);
+    auto [run, tried] =
+        add("run", "Try one command on a throwaway copy of a folder",
+            "The command follows --, and one quoted word is shell text. Its exit code becomes\n"
+            "this program's: 124 is a timeout, and 125 a failure of the sandbox.\n\n"
+            "Examples:\n"
+            "  sandbox-mcp run -- 'make && make test'\n"
+            "  sandbox-mcp run --image node:22-slim --keep ~/code/shop -- npm test",
+            &cli::Run::command);
     run.add_option("DIR", tried.folder, "The folder to copy (.)")->type_name("");
     run.add_option("--image", tried.image, "Image of the sandbox")->type_name("IMAGE");
     add_choice(run, "--network", tried.network, "Network of the sandbox (none)");
-    run.add_option("--timeout", tried.timeout_seconds, "Kill the command after this long")
+    run.add_option("--memory", tried.memory, "Memory of the sandbox (2GB)")->type_name("SIZE");
+    run.add_option("--timeout", tried.timeout_seconds, "Kill the command after this long (120)")
         ->type_name("SECONDS")
         ->check(CLI::Range(1, 1'000'000'000).description(""));
-    run.add_option("-e,--env", tried.environment, "Pass on this variable of yours; may be repeated")
-        ->type_name("NAME")
+    run.add_option("-e,--env", tried.environment, "Pass on a variable of yours, or set one; may be repeated")
+        ->type_name("NAME[=VALUE]")
         ->allow_extra_args(false);
     run.add_flag("--keep", tried.keep, "Keep the sandbox afterwards");
-    add_json(run, tried.json);
+    add_json(run, tried.json)->description("Print the outcome as JSON; the output goes to standard error");
 
     auto [doctor, examined] = add<cli::Doctor>("doctor", "Check the engine, and that each limit is enforced",
-                                               "Example:\n  sandbox-mcp doctor --image debian:12-slim");
+                                               "Example:\n  sandbox-mcp doctor --image alpine");
     doctor.add_option("--image", examined.image, "Image of the sandbox to check in")->type_name("IMAGE");
     add_json(doctor, examined.json);
   }

@@ -71,6 +71,7 @@ struct Shell {
 struct Run {
   std::optional<std::string> image;
   std::optional<NetworkMode> network;
+  std::optional<std::string> memory;
   std::optional<std::int64_t> timeout_seconds;
   /// Names of the host's variables to pass on.
   std::vector<std::string> environment;

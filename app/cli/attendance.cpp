@@ -69,7 +69,8 @@ struct News {
       if (is_over) return;
       const auto& chunk = unwritten.front();
       lock.unlock();
-      const int error = write_patiently(chunk.stream == OutputStream::out ? output : STDERR_FILENO, chunk.bytes);
+      const int error =
+          write_patiently(chunk.stream == OutputStream::out ? output : STDERR_FILENO, chunk.bytes);
       lock.lock();
       if (write_error == 0) write_error = error;
       unwritten.pop_front();
@@ -100,12 +101,14 @@ CommandEvents events_for(const std::shared_ptr<News>& news) {
   };
   return {.output = output,
           .ended = [news](Result<CommandExit> exit) { news->tell([&] { news->result = std::move(exit); }); },
-          .disconnected = [news](std::string reason) { news->tell([&] { news->disconnection = std::move(reason); }); }};
+          .disconnected =
+              [news](std::string reason) { news->tell([&] { news->disconnection = std::move(reason); }); }};
 }
 
 class Attendant {
  public:
-  Attendant(Guest& guest, const Job& job, const Attendance& attendance) : reads_input_(attendance.input != Input::none) {
+  Attendant(Guest& guest, const Job& job, const Attendance& attendance)
+      : reads_input_(attendance.input != Input::none) {
     news_->job = job;
     if (attendance.input == Input::terminal) {
       raw_mode_.emplace();
@@ -124,8 +127,9 @@ class Attendant {
 
   /// Does what there is to do within a tick. Returns whether it is over.
   bool step() {
-    std::array<pollfd, 2> watched{{{.fd = news_->bell.get(), .events = POLLIN},
-                                   {.fd = reads_input_ && terminal_->has_room() ? STDIN_FILENO : -1, .events = POLLIN}}};
+    std::array<pollfd, 2> watched{
+        {{.fd = news_->bell.get(), .events = POLLIN},
+         {.fd = reads_input_ && terminal_->has_room() ? STDIN_FILENO : -1, .events = POLLIN}}};
     ::poll(watched.data(), watched.size(), kTick.count());
     eventfd_t rings = 0;
     ::eventfd_read(news_->bell.get(), &rings);
@@ -148,7 +152,11 @@ class Attendant {
     if (ending.cause == Cause::timeout) ending.code = kTimedOut;
     if (ending.cause == Cause::reader_gone) ending.code = code_for_write_error();
     if (ending.cause != Cause::exit) return ending;
-    if (!result) return {.cause = Cause::disconnection, .code = kOwnFailure, .reason = *news_->disconnection, .job = ending.job};
+    if (!result)
+      return {.cause = Cause::disconnection,
+              .code = kOwnFailure,
+              .reason = *news_->disconnection,
+              .job = ending.job};
     const auto exit = unwrap(*result);
     ending.job.exit_code = ending.code = exit.code;
     ending.job.oom_killed = exit.oom_killed;
@@ -158,7 +166,8 @@ class Attendant {
  private:
   void follow_window() {
     const auto size = window_size();
-    if (size.rows != window_->rows || size.columns != window_->columns) terminal_->resize(window_.emplace(size));
+    if (size.rows != window_->rows || size.columns != window_->columns)
+      terminal_->resize(window_.emplace(size));
   }
 
   void pass_input() {
@@ -198,7 +207,8 @@ class Attendant {
   int code_for_write_error() const {
     if (window_) return 128 + SIGHUP;
     if (news_->write_error == EPIPE || news_->write_error == ECONNRESET) return 128 + SIGPIPE;
-    throw Error(ErrorCode::storage_error, "The command's output cannot be written: " + std::generic_category().message(news_->write_error) + ".");
+    throw Error(ErrorCode::storage_error, "The command's output cannot be written: " +
+                                              std::generic_category().message(news_->write_error) + ".");
   }
 
   std::shared_ptr<News> news_ = std::make_shared<News>();
@@ -215,7 +225,8 @@ class Attendant {
 }  // namespace
 
 JobWish wish_for(const std::vector<std::string>& words) {
-  const bool is_shell_text = words.size() == 1 && words[0].find_first_of(" \t\n|&;<>()$`\\\"'*?[#~={") != std::string::npos;
+  const bool is_shell_text =
+      words.size() == 1 && words[0].find_first_of(" \t\n|&;<>()$`\\\"'*?[#~={") != std::string::npos;
   return is_shell_text ? JobWish{.command = words[0]} : JobWish{.argv = words};
 }
 

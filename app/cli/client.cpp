@@ -1,5 +1,6 @@
 #include "app/cli/client.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include "app/cli/commands.hpp"
@@ -73,6 +74,10 @@ std::string Client::resolve(const std::string& typed) {
 }
 
 void run_and_exit(const Subcommand& subcommand, const Configuration& configuration) {
+  // Or the next file to be opened would stand in for a closed stream, and `run` would pass it on as input.
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDWR);
+  }
   for (const auto& name : configuration.unknown_variables) warn(name + " is no setting, and has no effect.");
   Client client(configuration.settings);
   // An editor keeps its server's variables to itself, and that server has admitted the image already.

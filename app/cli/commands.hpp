@@ -26,4 +26,8 @@ int run(Client& client, const Undo& command);
 int run(Client& client, const Rm& command);
 int run(Client& client, const Prune& command);
 
+int run(Client& client, const Shell& shell);
+int run(Client& client, const Run& run);
+int run(Client& client, const Doctor& doctor);
+
 }  // namespace sandbox::app::cli

@@ -19,7 +19,9 @@ class Findings {
     constexpr std::array kLabels{"ok", "FAILED", "not checked"};
     constexpr std::array kStyles{Style::green, Style::red, Style::yellow};
     const auto index = static_cast<std::size_t>(finding.status);
-    print(fmt::format("{:<19}{}", name, out().paint(kStyles.at(index), fmt::format("{:<13}", kLabels.at(index)))), finding.detail);
+    print(fmt::format("{:<19}{}", name,
+                      out().paint(kStyles.at(index), fmt::format("{:<13}", kLabels.at(index)))),
+          finding.detail);
     if (!finding.fix.empty()) print(fmt::format("{:<19}{:<13}", "", "fix"), finding.fix);
   }
 
@@ -44,11 +46,13 @@ class Findings {
     auto names = limit_check_names();
     names.insert(names.begin(), {"settings", "state", "engine", "sandbox"});
     for (const auto& name : names) {
-      if (std::ranges::count(all_, name, &Named::first) == 0) add(name, {Status::not_checked, "It needs what failed above."});
+      if (std::ranges::count(all_, name, &Named::first) == 0)
+        add(name, {Status::not_checked, "It needs what failed above."});
     }
     const auto failures = count(Status::failed);
     as_json_ ? print_json(to_json())
-             : out().line(fmt::format("\n{} passed, {} failed, {} not checked.", count(Status::passed), failures, count(Status::not_checked)));
+             : out().line(fmt::format("\n{} passed, {} failed, {} not checked.", count(Status::passed),
+                                      failures, count(Status::not_checked)));
     return failures == 0 ? 0 : kFailure;
   }
 
@@ -73,13 +77,15 @@ class Findings {
   }
 
   std::int64_t count(Status status) const {
-    return std::ranges::count_if(all_, [status](const Named& named) { return named.second.status == status; });
+    return std::ranges::count_if(all_,
+                                 [status](const Named& named) { return named.second.status == status; });
   }
 
   protocol::Json to_json() const {
     auto checks = protocol::Json::array();
     for (const auto& [name, finding] : all_) {
-      checks.push_back({{"name", name}, {"status", name_of(finding.status)}, {"detail", for_a_person(finding.detail)}});
+      checks.push_back(
+          {{"name", name}, {"status", name_of(finding.status)}, {"detail", for_a_person(finding.detail)}});
       if (!finding.fix.empty()) checks.back()["fix"] = finding.fix;
     }
     return {{"ok", count(Status::failed) == 0}, {"checks", checks}};
@@ -92,8 +98,10 @@ class Findings {
 /// Throws if the defaults break the settings' own policy, so that a plain request would be refused.
 std::string describe_defaults(const Settings& settings) {
   const auto usual = plan_experiment({}, settings).experiment;
-  return fmt::format("By default {}, network {}, {} cores, {}, {} processes, {} s.", usual.base_image, name_of(usual.network_mode),
-                     usual.limits.cpu, format_byte_size(usual.limits.memory_bytes), usual.limits.pids, usual.limits.timeout_seconds);
+  return fmt::format("By default {}, network {}, {} cores, {}, {} processes, {} s.", usual.base_image,
+                     name_of(usual.network_mode), usual.limits.cpu,
+                     format_byte_size(usual.limits.memory_bytes), usual.limits.pids,
+                     usual.limits.timeout_seconds);
 }
 
 void examine_sandbox(Client& client, const Doctor& doctor, Findings& findings) {
@@ -113,7 +121,8 @@ void examine_sandbox(Client& client, const Doctor& doctor, Findings& findings) {
   } catch (const Error& error) {
     findings.fail("commands", error);
   }
-  const auto destroyed = client.attempt(actors::Destroy{.experiment_id = experiment->id, .discard_changes = true});
+  const auto destroyed =
+      client.attempt(actors::Destroy{.experiment_id = experiment->id, .discard_changes = true});
   destroyed ? forget(client, experiment->id) : findings.fail("removal", destroyed.error());
 }
 
@@ -132,8 +141,8 @@ int run(Client& client, const Doctor& doctor) {
   };
   const auto reach_engine = [&] {
     const auto health = client.call(actors::CheckRuntime{});
-    return fmt::format("{} {} for {}/{}, at {}.", health.backend, health.server_version, health.os, health.arch,
-                       health.docker_host.value_or("its usual address"));
+    return fmt::format("{} {} for {}/{}, at {}.", health.backend, health.server_version, health.os,
+                       health.arch, health.docker_host.value_or("its usual address"));
   };
   if (findings.check("state", open_state) && findings.check("engine", reach_engine)) {
     examine_sandbox(client, doctor, findings);

@@ -20,13 +20,16 @@ constexpr const char* kMeddler =
 std::string controller_fix(std::string_view controller) {
   return fmt::format(
       "Give the engine the {0} cgroup controller. If it is rootless, use cgroup v2, set `Delegate=cpu memory "
-      "pids` under [Service] with `sudo systemctl edit user@.service`, and log in again. Otherwise its kernel "
+      "pids` under [Service] with `sudo systemctl edit user@.service`, and log in again. Otherwise its "
+      "kernel "
       "must have the controller on{1}.",
       controller, controller == "memory" ? ": boot it with `cgroup_enable=memory`" : "");
 }
 
 Finding passed(std::string detail) { return {Status::passed, std::move(detail)}; }
-Finding failed(std::string detail, std::string fix) { return {Status::failed, std::move(detail), std::move(fix)}; }
+Finding failed(std::string detail, std::string fix) {
+  return {Status::failed, std::move(detail), std::move(fix)};
+}
 Finding not_checked(std::string why) { return {Status::not_checked, std::move(why)}; }
 
 /// Ends one check as `not_checked`.
@@ -57,7 +60,8 @@ struct Observation {
   }
 
   std::string failure() const {
-    return "The probe failed: " + job.error.value_or(fmt::format("exit code {}. {}", job.exit_code.value_or(0), job.err.last_line()));
+    return "The probe failed: " + job.error.value_or(fmt::format(
+                                      "exit code {}. {}", job.exit_code.value_or(0), job.err.last_line()));
   }
 
   Job job;
@@ -78,29 +82,37 @@ class Examination {
   Finding memory() {
     const auto limit = format_byte_size(limits_.memory_bytes);
     const auto seen = probe("memory", 2 * limits_.memory_bytes);
-    if (seen.job.exit_code == 128 + SIGKILL) return passed(fmt::format("A process was killed at a limit of {}.", limit));
-    return failed(fmt::format("A process took {} under a limit of {}.", format_byte_size(seen.number("taken")), limit),
-                  controller_fix("memory") + " If swap failed too, mend that first.");
+    if (seen.job.exit_code == 128 + SIGKILL)
+      return passed(fmt::format("A process was killed at a limit of {}.", limit));
+    return failed(
+        fmt::format("A process took {} under a limit of {}.", format_byte_size(seen.number("taken")), limit),
+        controller_fix("memory") + " If swap failed too, mend that first.");
   }
 
   Finding swap() {
-    constexpr const char* kFix = "Turn swap accounting on, by booting the engine's kernel with `swapaccount=1`, or turn its swap off.";
+    constexpr const char* kFix =
+        "Turn swap accounting on, by booting the engine's kernel with `swapaccount=1`, or turn its swap off.";
     // The first is of cgroup v2, and the second of v1.
     const auto alone = around_.word("swap_limit");
     const bool counts_both = !around_.word("memory_and_swap_limit").empty();
     if (alone == "0" || (counts_both && around_.number("memory_and_swap_limit") <= limits_.memory_bytes)) {
       return passed("Its cgroup allows none.");
     }
-    if (!alone.empty() || counts_both) return failed("Its cgroup allows swap beyond the memory limit.", kMeddler);
+    if (!alone.empty() || counts_both)
+      return failed("Its cgroup allows swap beyond the memory limit.", kMeddler);
     if (around_.number("host_swap_kib") == 0) return passed("The engine's machine has none.");
-    const auto admits = [](const std::string& warning) { return warning.find("swap limit") != std::string::npos; };
-    if (std::ranges::any_of(experiment_.warnings, admits)) return failed("The engine has swap, and cannot limit it.", kFix);
+    const auto admits = [](const std::string& warning) {
+      return warning.find("swap limit") != std::string::npos;
+    };
+    if (std::ranges::any_of(experiment_.warnings, admits))
+      return failed("The engine has swap, and cannot limit it.", kFix);
     return not_checked("The sandbox cannot see its cgroup.");
   }
 
   Finding cpu() {
     const auto seen = probe("cpu", 500);
-    const auto cores = static_cast<double>(seen.number("used_us")) / static_cast<double>(seen.number("elapsed_us"));
+    const auto cores =
+        static_cast<double>(seen.number("used_us")) / static_cast<double>(seen.number("elapsed_us"));
     const auto got = fmt::format("A busy loop got {:.2f} cores under a limit of {}", cores, limits_.cpu);
     const auto quota = seen.word("quota");
     if (cores > 1.8 * limits_.cpu || quota == "max" || quota == "-1") {
@@ -118,15 +130,20 @@ class Examination {
   }
 
   Finding timeout() {
-    const Observation seen{client_.call(actors::QueryJob{.job_id = sleeper_, .intent = actors::QueryJob::Intent::result})};
+    const Observation seen{
+        client_.call(actors::QueryJob{.job_id = sleeper_, .intent = actors::QueryJob::Intent::result})};
     if (seen.job.status != JobStatus::timeout && seen.job.exit_code != 0) return not_checked(seen.failure());
     // The one warning that it can have says that the kill was not confirmed.
-    if (seen.all("slept").empty() && seen.job.warnings.empty()) return passed("A command was killed after its 1 s.");
+    if (seen.all("slept").empty() && seen.job.warnings.empty())
+      return passed("A command was killed after its 1 s.");
     return failed("A command outlived its timeout of 1 s.",
-                  "Try again while the machine is idle. If that fails too, look for a proxy that holds up the engine's streams.");
+                  "Try again while the machine is idle. If that fails too, look for a proxy that holds up "
+                  "the engine's streams.");
   }
 
-  Finding tmp() { return folder("/tmp", std::min(client_.settings().tmpfs_size_mb * kMiB, limits_.memory_bytes / 4)); }
+  Finding tmp() {
+    return folder("/tmp", std::min(client_.settings().tmpfs_size_mb * kMiB, limits_.memory_bytes / 4));
+  }
   Finding shm() { return folder("/dev/shm", limits_.memory_bytes / 8); }
 
   Finding network() {
@@ -141,16 +158,19 @@ class Examination {
     std::vector<std::string> extra;
     for (std::size_t bit = 0; bit < 64; ++bit) {
       if ((held >> bit & 1U) == 0) continue;
-      names.emplace_back(bit < guest::kCapabilityNames.size() ? guest::kCapabilityNames.at(bit) : std::to_string(bit));
+      names.emplace_back(bit < guest::kCapabilityNames.size() ? guest::kCapabilityNames.at(bit)
+                                                              : std::to_string(bit));
       if (std::ranges::count(granted, names.back()) == 0) extra.push_back(names.back());
     }
-    if (!extra.empty()) return failed("Beyond SANDBOX_MCP_SANDBOX_CAPABILITIES, root has " + join(extra, ", ") + ".", kMeddler);
+    if (!extra.empty())
+      return failed("Beyond SANDBOX_MCP_SANDBOX_CAPABILITIES, root has " + join(extra, ", ") + ".", kMeddler);
     return passed(names.empty() ? "Root has none." : "Root has only " + join(names, ", ") + ".");
   }
 
   Finding no_new_privileges() {
-    return around_.number("no_new_privileges") == 1 ? passed("A setuid program gains nothing.")
-                                                    : failed("A setuid program can gain privileges.", kMeddler);
+    return around_.number("no_new_privileges") == 1
+               ? passed("A setuid program gains nothing.")
+               : failed("A setuid program can gain privileges.", kMeddler);
   }
 
   Finding seccomp() {
@@ -159,13 +179,15 @@ class Examination {
       return not_checked("gVisor filters system calls outside the sandbox.");
     }
     return failed("No system call is filtered.",
-                  "Take `\"seccomp-profile\": \"unconfined\"` out of the engine's daemon.json, or use an engine and a kernel that have seccomp.");
+                  "Take `\"seccomp-profile\": \"unconfined\"` out of the engine's daemon.json, or use an "
+                  "engine and a kernel that have seccomp.");
   }
 
   Finding engine_socket() {
     if (around_.number("sockets") == 0) return passed("No socket is mounted inside.");
     return failed("It can reach " + join(around_.all("socket"), ", ") + ".",
-                  "Take that mount out of the engine's defaults, such as Podman's containers.conf or mounts.conf, or of the proxy that adds it.");
+                  "Take that mount out of the engine's defaults, such as Podman's containers.conf or "
+                  "mounts.conf, or of the proxy that adds it.");
   }
 
  private:
@@ -179,7 +201,9 @@ class Examination {
     return request;
   }
 
-  Observation probe(const std::string& name, std::int64_t extent) { return {client_.call(request_for(name, extent))}; }
+  Observation probe(const std::string& name, std::int64_t extent) {
+    return {client_.call(request_for(name, extent))};
+  }
 
   Finding folder(const std::string& path, std::int64_t size) {
     const auto written = probe(path, size + kMiB).number("written");

@@ -33,7 +33,8 @@ class RawMode {
   /// colours, the mouse, marked pastes and the keys' other codes.
   static void reset_screen() {
     write_all(STDOUT_FILENO,
-              "\x1b[?1047l\x1b[?25h\x1b[0m\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?2004l\x1b[?1l\x1b>\r\n");
+              "\x1b[?1047l\x1b[?25h\x1b[0m\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?2004l\x1b[?"
+              "1l\x1b>\r\n");
   }
 
  private:

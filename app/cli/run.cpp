@@ -81,7 +81,8 @@ void list_changes(const ChangeSet& changes) {
   const auto shown = std::min(changes.changes.size(), kMostRows);
   for (std::size_t index = 0; index < shown; ++index) table.add(change_row(changes.changes[index]));
   table.print(err());
-  if (shown < changes.changes.size()) err().line(fmt::format("  and {} more", changes.changes.size() - shown));
+  if (shown < changes.changes.size())
+    err().line(fmt::format("  and {} more", changes.changes.size() - shown));
 }
 
 void print_text(const Run& run, const Outcome& outcome) {
@@ -99,7 +100,8 @@ void print_text(const Run& run, const Outcome& outcome) {
     err().line("Ignored or excluded, so in no patch: " + printable(join(changes.excluded_paths, ", ")));
   }
   if (!changes.changes.empty()) {
-    err().line(fmt::format("To read the patch:  sandbox-mcp diff {0}\nTo take it:         sandbox-mcp apply {0}", *outcome.id));
+    err().line(fmt::format(
+        "To read the patch:  sandbox-mcp diff {0}\nTo take it:         sandbox-mcp apply {0}", *outcome.id));
   }
   if (run.keep) err().line("To look inside:     sandbox-mcp shell " + *outcome.id);
 }
@@ -153,7 +155,8 @@ int run(Client& client, const Run& run) try {
     return !end.empty() && end.back() != '\n';
   };
   const bool shows_ctrl_c = outcome.ending.cause == Cause::signal;
-  if (err().is_terminal() && (shows_ctrl_c || is_mid_line(job.err) || (out().is_terminal() && is_mid_line(job.out)))) {
+  if (err().is_terminal() &&
+      (shows_ctrl_c || is_mid_line(job.err) || (out().is_terminal() && is_mid_line(job.out)))) {
     err().line();
   }
   run.json ? print_json(to_json(outcome)) : print_text(run, outcome);

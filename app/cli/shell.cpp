@@ -32,7 +32,8 @@ Error explain_disconnection(Client& client, const std::string& id, const std::st
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
   return {ErrorCode::sandbox_backend_error,
-          fmt::format("The connection to the sandbox broke ({}). `sandbox-mcp shell {}` opens a new one.", reason, id)};
+          fmt::format("The connection to the sandbox broke ({}). `sandbox-mcp shell {}` opens a new one.",
+                      reason, id)};
 }
 
 /// A look stores the changes, which then outlive the container.
@@ -56,7 +57,8 @@ int run(Client& client, const Shell& shell) try {
   }
   const auto ending = [&] {
     const Interrupts interrupts(Interrupts::Mode::hold);
-    return attend(client, experiment, job, {.input = is_on_terminal ? Attendance::Input::terminal : Attendance::Input::piped});
+    return attend(client, experiment, job,
+                  {.input = is_on_terminal ? Attendance::Input::terminal : Attendance::Input::piped});
   }();
   if (ending.cause == Ending::Cause::disconnection) throw explain_disconnection(client, id, ending.reason);
   if (ending.job.oom_killed) warn("The sandbox ran out of memory, and a process in it was killed.");

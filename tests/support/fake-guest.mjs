@@ -2,7 +2,10 @@
 import { answer, engineProxyFor } from './proxy.mjs';
 
 export const FRAME = { open: 0, data: 1, errorData: 2, acknowledge: 3, end: 4, failed: 5, stop: 6, close: 7 };
-const OPERATIONS = ['hello', 'ping', 'run', 'resume', 'killCommands', 'list', 'read', 'write', 'unpack'];
+const OPERATIONS = [
+  'hello', 'ping', 'run', 'resume', 'killCommands', 'list', 'read', 'write', 'unpack', 'stayAwake', 'checkUser',
+  'openTerminal',
+];
 const HEADER_BYTES = 9;
 const WINDOW = 16;
 export const MODE = { file: 0o100644, folder: 0o40755, link: 0o120777 };

@@ -27,20 +27,21 @@ function forward(socketPath, path, request, response, filters) {
   request.pipe(onward.on('error', () => response.destroy()));
 }
 
-function tunnel(socketPath, path, request, peer, rest) {
+function tunnel(socketPath, path, request, peer, rest, filters) {
   const server = net.connect(socketPath);
   const headers = Object.entries(request.headers).map(([name, value]) => `${name}: ${value}\r\n`);
   server.write(`${request.method} ${path} HTTP/1.1\r\n${headers.join('')}\r\n`);
   server.write(rest);
-  pipeline(peer, server, peer, ignore);
+  pipeline(peer, ...filters, server, peer, ignore);
 }
 
 /**
  * Listens until the test `t` ends, and resolves to its socket. `handle(request, response, pass)` answers, or
  * calls `pass(...filters)` to hand on the request, with the reply's body going through those streams.
  * `takeStream(request, peer)` may serve an upgraded connection itself, and says whether it does.
+ * Otherwise what the client sends on it goes through `filterStream`, if there is one.
  */
-export async function proxyFor(t, target, handle, rewrite = (path) => path, takeStream = () => false) {
+export async function proxyFor(t, target, handle, rewrite = (path) => path, takeStream = () => false, filterStream) {
   const folder = mkdtempSync(join(tmpdir(), 'sandbox-mcp-proxy-'));
   const socket = join(folder, 'proxy.sock');
   const peers = new Set();
@@ -48,10 +49,10 @@ export async function proxyFor(t, target, handle, rewrite = (path) => path, take
     .createServer((request, response) =>
       handle(request, response, (...filters) => forward(target, rewrite(request.url), request, response, filters)),
     )
-    .on(
-      'upgrade',
-      (request, peer, rest) => takeStream(request, peer) || tunnel(target, rewrite(request.url), request, peer, rest),
-    )
+    .on('upgrade', (request, peer, rest) => {
+      if (takeStream(request, peer)) return;
+      tunnel(target, rewrite(request.url), request, peer, rest, filterStream ? [filterStream] : []);
+    })
     .on('connection', (peer) => peers.add(peer))
     .listen(socket);
   t.after(() => {
@@ -70,9 +71,9 @@ const VERSION = /^\/v1\.(\d+)/;
  *   versions   the lowest and highest minor API version that it accepts
  *   info       fields to change in `/info`
  *   routes     handlers, as for `proxyFor`, by method and path: `POST /images/create`
- *   takeStream as for `proxyFor`
+ *   takeStream, filterStream  as for `proxyFor`
  */
-export async function engineProxyFor(t, { versions = [24, 44], info = {}, routes = {}, takeStream }) {
+export async function engineProxyFor(t, { versions = [24, 44], info = {}, routes = {}, takeStream, filterStream }) {
   const [lowest, highest] = versions;
   const range = { MinAPIVersion: `1.${lowest}`, ApiVersion: `1.${highest}` };
   const version = { ...(await engineRequest('GET', '/version')), ...range };
@@ -94,6 +95,6 @@ export async function engineProxyFor(t, { versions = [24, 44], info = {}, routes
     }
     return handlers[route] ? handlers[route](request, response, pass) : pass();
   };
-  const socket = await proxyFor(t, dockerHost().slice('unix://'.length), handle, unversioned, takeStream);
+  const socket = await proxyFor(t, dockerHost().slice('unix://'.length), handle, unversioned, takeStream, filterStream);
   return { env: { SANDBOX_MCP_DOCKER_HOST: `unix://${socket}` }, requests };
 }

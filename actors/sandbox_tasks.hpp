@@ -19,7 +19,7 @@ void perform(Actor& self, const Visit& visit, const WriteFile& request, const Re
 void perform(Actor& self, const Visit& visit, const EditFile& request, const Reply<Edited>& reply);
 void perform(Actor& self, const Visit& visit, const CollectArtifacts& request, const Reply<Collected>& reply);
 
-// In sync.cpp and apply.cpp.
+// In merge_tasks.cpp.
 void perform(Actor& self, const Visit& visit, const SyncProject& request, const Reply<SyncOutcome>& reply);
 void perform(Actor& self, const Visit& visit, const ApplyChanges& request, const Reply<ApplyOutcome>& reply);
 

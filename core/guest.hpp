@@ -102,9 +102,7 @@ class Guest : public FileTree {
                                                  CommandEvents events) = 0;
 
   /// Starts a program for a person, which is no job: it has no timeout, and nothing of it is stored.
-  virtual std::shared_ptr<Terminal> open_terminal(const TerminalWish& /*wish*/, CommandEvents /*events*/) {
-    return nullptr;
-  }
+  virtual std::shared_ptr<Terminal> open_terminal(const TerminalWish& wish, CommandEvents events) = 0;
 
   // The rest block, so only workers call them.
 

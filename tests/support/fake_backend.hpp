@@ -47,6 +47,9 @@ class FakeGuest : public Guest {
   std::unique_ptr<RunningCommand> run(const Job& job, CommandEvents events) override;
   std::unique_ptr<RunningCommand> resume(const std::string& job_id, std::uint64_t chunks_received,
                                          CommandEvents events) override;
+  std::shared_ptr<Terminal> open_terminal(const TerminalWish& /*wish*/, CommandEvents /*events*/) override {
+    throw Error(ErrorCode::unsupported, "A workspace in memory has no terminal.");
+  }
   void disconnect() override { connected = false; }
   void stay_awake() override {}
   std::optional<std::string> check_user(const std::string& /*user*/) override { return std::nullopt; }

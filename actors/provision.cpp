@@ -164,7 +164,7 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
         .always([self = shared_from_this(), error](const Result<bool>& /*removed*/) {
           // What was copied so far may be what filled the disk.
           self->lease_.reset();
-          remove_unused_contents(self->self_).always([self, error](const Result<Done>& /*removed*/) {
+          remove_unused_contents(self->self_).always([self, error](const auto& /*freed*/) {
             self->done_.fail(error);
           });
         });

@@ -86,7 +86,7 @@ Pending<Pruned> forget(Actor& self, Timestamp before, bool dry_run) {
 }
 
 void tidy_engine(Actor& self, Pruned pruned, bool dry_run, const Reply<Pruned>& reply) {
-  const auto answer = [pruned = std::move(pruned), reply](Result<std::int64_t> count) mutable {
+  auto answer = [pruned = std::move(pruned), reply](Result<std::int64_t> count) mutable {
     pruned.engine_objects = count.value_or(0);
     if (!count)
       pruned.warnings.push_back("Orphaned containers were not looked for. " + count.error().message);

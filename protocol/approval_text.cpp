@@ -1,6 +1,7 @@
 #include "protocol/approval_text.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -87,9 +88,9 @@ std::string approval_text(const ApplyOutcome& plan, const std::string& diff_comm
   text += section("New executables", files_where(plan, &TouchedFile::is_new_executable), kCallOutBytes,
                   [](const TouchedFile* file) { return name(file->change.path); });
   // If the list is cut, what touches the person's own files is the last to go.
-  auto files = files_where(plan, [](const TouchedFile& /*any*/) { return true; });
-  std::ranges::stable_partition(files,
-                                [](const TouchedFile* file) { return file->change.before.has_value(); });
+  const auto is_there = [](const TouchedFile& file) { return file.change.before.has_value(); };
+  auto files = files_where(plan, is_there);
+  std::ranges::copy(files_where(plan, std::not_fn(is_there)), std::back_inserter(files));
   text += section("Files", files, kFileListBytes, describe_file);
   text += section("Left out, as they can never be applied", plan.left_out, kWarningBytes,
                   [](const Conflict& one) { return name(one.path); });

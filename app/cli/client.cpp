@@ -10,11 +10,6 @@
 namespace sandbox::app::cli {
 namespace {
 
-template <class Command>
-int run(Client& /*client*/, const Command& /*command*/) {
-  throw Error(ErrorCode::unsupported, "This version cannot do that.");
-}
-
 int dispatch(Client& client, const Subcommand& subcommand) try {
   return std::visit([&client](const auto& command) { return run(client, command); }, subcommand);
 } catch (const Error& error) {
@@ -45,7 +40,6 @@ actors::Service& Client::service() {
   if (!running_) {
     running_ = std::make_unique<Running>(settings_);
     const auto notices = attempt(actors::SettleApplies{});
-    if (!notices && notices.error().code == ErrorCode::unsupported) return running_->service;
     for (const auto& notice : notices ? *notices : std::vector{notices.error().message}) warn(notice);
   }
   return running_->service;

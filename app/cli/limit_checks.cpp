@@ -21,8 +21,7 @@ std::string controller_fix(std::string_view controller) {
   return fmt::format(
       "Give the engine the {0} cgroup controller. If it is rootless, use cgroup v2, set `Delegate=cpu memory "
       "pids` under [Service] with `sudo systemctl edit user@.service`, and log in again. Otherwise its "
-      "kernel "
-      "must have the controller on{1}.",
+      "kernel must have the controller on{1}.",
       controller, controller == "memory" ? ": boot it with `cgroup_enable=memory`" : "");
 }
 

@@ -152,7 +152,9 @@ int run(Client& client, const Prune& command) {
   const auto runs = client.call(actors::ListRuns{});
   for (const auto& report : reports) {
     const auto& it = report.experiment;
-    const auto needs_it = [&it](const auto& run) { return run.identifier == it.identifier && !run.has_ended(); };
+    const auto needs_it = [&it](const auto& run) {
+      return run.identifier == it.identifier && !run.has_ended();
+    };
     if (is_spent(it, command, client.settings(), began) && std::ranges::none_of(runs, needs_it)) {
       plan.destroyed.push_back(it.id);
     }

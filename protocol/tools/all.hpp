@@ -43,8 +43,7 @@ inline constexpr const char* kExperimentInstructions =
 inline constexpr const char* kRunInstructions =
     "run_sandbox runs commands in a sandbox that holds no project and lasts between calls, under an "
     "identifier that you choose. Set options.await_completion to get the output, and leave files for the "
-    "user "
-    "in /artifacts. Call delete_sandbox when done.";
+    "user in /artifacts. Call delete_sandbox when done.";
 
 /// The workflow, for the model. Some clients cut it at 2 KB.
 inline std::string instructions(const Settings& settings) {

@@ -56,8 +56,9 @@ void cut_lists(ShownApply& shown) {
   const auto file_shape = touched_file_shape().shape();
   auto& files = shown.outcome.files;
   if (fitting(files, file_shape, kFileBytes) < files.size()) {
-    std::ranges::stable_partition(files, &TouchedFile::is_new_executable);
-    std::ranges::stable_partition(files, &TouchedFile::leaves_project);
+    std::ranges::sort(files, {}, [](const TouchedFile& file) {
+      return std::tuple(!file.leaves_project, !file.is_new_executable, std::string_view(file.change.path));
+    });
   }
   cut("files", files, file_shape, kFileBytes);
   cut("conflicts", shown.outcome.conflicts, conflict_shape().shape(), 8 * kKiB);
@@ -104,8 +105,7 @@ const char* advice_for(Verdict verdict) {
       break;
   }
   return "Only the user can approve, and this client cannot ask them. Give them the command below; do not "
-         "run "
-         "it yourself.";
+         "run it yourself.";
 }
 
 bool is_refusal(Verdict verdict) {
@@ -188,8 +188,7 @@ class ApplyCall : public std::enable_shared_from_this<ApplyCall> {
   std::optional<std::string> next_after(const ApplyOutcome& outcome) const {
     if (outcome.status == ApplyStatus::conflict) {
       return "Nothing was written. Make the sandbox's version of each path in conflicts agree with the "
-             "host's, "
-             "or pass 'paths' to apply the other files, and call again.";
+             "host's, or pass 'paths' to apply the other files, and call again.";
     }
     if (outcome.status != ApplyStatus::applied) return std::nullopt;
     if (outcome.files.empty()) return "There was nothing new to write.";
@@ -222,8 +221,7 @@ std::vector<Tool> apply_tools(const Settings& settings) {
       "apply_changes", "Apply the changes to the project", Effect::applies,
       "Write the experiment's changes into the project on the host, once the user approves. The server asks "
       "them itself, and no argument can stand in for that. It merges with their own edits, all or nothing, "
-      "and "
-      "a second apply adds only what is new. It also works after a destroy. status is APPLIED, DRY_RUN, "
+      "and a second apply adds only what is new. It also works after a destroy. status is APPLIED, DRY_RUN, "
       "CONFLICT, DECLINED or NEEDS_APPROVAL: only APPLIED has written, and 'next' says what to do."};
   const auto arguments =
       Declare<ApplyChanges>(info)

@@ -65,7 +65,7 @@ Tool edit_sandbox_file() {
 }
 
 Tool sync_project() {
-  constexpr std::size_t kMaxListed = 100;
+  static constexpr std::size_t kMaxListed = 100;
   const auto first_of = [](auto member) {
     return [member](const SyncOutcome& outcome) {
       const auto& list = outcome.*member;
@@ -84,7 +84,8 @@ Tool sync_project() {
   return Declare<SyncProject>(
              {"sync_project", "Bring in the host's edits", Effect::sets,
               "Merge into the sandbox what has changed in the host's project since it was copied, keeping "
-              "the sandbox's own edits and installed packages. Later diffs start from the host's new state. A "
+              "the sandbox's own edits and installed packages. Later diffs start from the host's new state. "
+              "A "
               "conflict changes nothing. The host is only read."})
       .experiment_id()
       .optional("dry_run", &SyncProject::dry_run, "Only report what would change.")
@@ -105,7 +106,7 @@ Tool sync_project() {
               .field("truncated",
                      [](const SyncOutcome& it) {
                        return std::max({it.updated.size(), it.deleted.size(), it.conflicts.size()}) >
-                              std::size_t{kMaxListed};
+                              kMaxListed;
                      })
               .field("warnings", &SyncOutcome::warnings)
               .field("next", next));
@@ -151,8 +152,8 @@ Tool collect_artifacts() {
 }  // namespace
 
 std::vector<Tool> file_tools(const Settings& settings) {
-  return {read_sandbox_file(settings), write_sandbox_file(), edit_sandbox_file(), sync_project(), inspect_changes(),
-          collect_artifacts()};
+  return {read_sandbox_file(settings), write_sandbox_file(), edit_sandbox_file(), sync_project(),
+          inspect_changes(),           collect_artifacts()};
 }
 
 }  // namespace sandbox::protocol

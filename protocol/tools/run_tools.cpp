@@ -125,10 +125,9 @@ std::string summary_of(const SubmittedRun& submitted) {
 Tool run_sandbox(const Settings& settings) {
   const auto description = fmt::format(
       "Run commands, one after another, in a Linux sandbox ({}) that keeps its files and background "
-      "processes "
-      "between calls. The first call with an identifier makes it; use one identifier for a whole "
-      "conversation. "
-      "It holds none of the user's files{}. Set options.await_completion to get the output. Files left in {} "
+      "processes between calls. The first call with an identifier makes it; use one identifier for a whole "
+      "conversation. It holds none of the user's files{}. Set options.await_completion to get the output. "
+      "Files left in {} "
       "are saved for the user after each run.",
       settings.runs.image, settings.runs.network_mode == NetworkMode::none ? ", and has no network" : "",
       kArtifactsPath);

@@ -86,22 +86,21 @@ for (const [verb, fault, env] of [
       const wasWhole = isDeepStrictEqual(left, describeTree(pair.root));
       seen.add(`${wasWhole ? 'left' : 'settled'} ${isApplied ? 'applied' : 'unapplied'}`);
     }
-    const expected = fault === 'kill' ? ['settled applied', 'settled unapplied'] : ['left unapplied', 'settled applied'];
+    const expected =
+      fault === 'kill' ? ['settled applied', 'settled unapplied'] : ['left unapplied', 'settled applied'];
     for (const outcome of expected) assert.ok(seen.has(outcome), `${outcome} is not among ${[...seen]}`);
   });
 }
 
 /** Kills an apply once the host's files are all replaced, but before that counts. */
 function killBeforeCommit(pair) {
+  const hasHidden = (suffix) => readdirSync(pair.root).some((name) => name.endsWith(suffix));
   for (let at = 1; ; at++) {
     assert.ok(withFault(pair, 'apply', 'kill', at));
-    if (readdirSync(pair.root, { recursive: true }).includes('link') && !hasFreshFiles(pair) && isSwitched(pair)) return at;
+    if (hasHidden('.old') && !hasHidden('.new')) return at;
     assert.equal(restart(pair), false);
   }
 }
-
-const hasFreshFiles = ({ root }) => readdirSync(root).some((name) => name.endsWith('.new'));
-const isSwitched = ({ root }) => readdirSync(root).some((name) => name.endsWith('.old'));
 
 test('a roll-back that is killed itself is taken up again, by a server too', async (t) => {
   const { server, pair, before } = await prepare(t);
@@ -146,7 +145,9 @@ test('an edit that is saved at any step of an apply is never lost', async (t) =>
     const { status } = JSON.parse(run.stdout);
     seen.add(status);
     const names = readdirSync(pair.root);
-    const versions = names.filter((name) => name.startsWith('file')).map((name) => readFileSync(pair.path(name), 'utf8'));
+    const versions = names
+      .filter((name) => name.startsWith('file'))
+      .map((name) => readFileSync(pair.path(name), 'utf8'));
     const expected = status === 'APPLIED' ? numbered({ 2: 'two', 9: 'nine' }) : TREE.file;
     // In the instant when its name is free, an editor makes a new file.
     assert.ok(
@@ -155,7 +156,10 @@ test('an edit that is saved at any step of an apply is never lost', async (t) =>
       ),
       `at call ${at}, ${status}: ${JSON.stringify(versions)}`,
     );
-    assert.deepEqual(names.filter((name) => name.startsWith('.')), []);
+    assert.deepEqual(
+      names.filter((name) => name.startsWith('.')),
+      [],
+    );
 
     for (const name of names) rmSync(pair.path(name), { recursive: true });
     writeTree(pair.root, TREE);

@@ -5,7 +5,16 @@ import { test } from 'node:test';
 import { numbered, Pair, pathsOf } from '../support/applying.mjs';
 import { assertCode, assertFields, assertWarns } from '../support/assertions.mjs';
 import { gate } from '../support/experiment.mjs';
-import { emptyFolder, git, link, makeProject, makeRepository, named, withMode, writeTree } from '../support/project.mjs';
+import {
+  emptyFolder,
+  git,
+  link,
+  makeProject,
+  makeRepository,
+  named,
+  withMode,
+  writeTree,
+} from '../support/project.mjs';
 import { sharedServer } from '../support/shared-server.mjs';
 import { describeTree, treeHash } from '../support/tree-hash.mjs';
 
@@ -217,7 +226,10 @@ test('it is refused when it is off, with no copied project, and where the projec
   const before = describeTree(pair.root);
   const off = { SANDBOX_MCP_APPLY_MODE: 'off' };
   assertFields(pair.attempt('apply', [], off), { status: 1, stderr: /SANDBOX_MCP_APPLY_MODE/ });
-  assertCode(await pair.experiment.via(await server.startAnother({ env: off })).refusal('apply_changes'), 'POLICY_VIOLATION');
+  assertCode(
+    await pair.experiment.via(await server.startAnother({ env: off })).refusal('apply_changes'),
+    'POLICY_VIOLATION',
+  );
   const narrowed = { SANDBOX_MCP_ALLOWED_PROJECT_ROOTS: server.installation.folder() };
   assertFields(pair.attempt('apply', [], narrowed), { status: 1, stderr: /ALLOWED_PROJECT_ROOTS/ });
 

@@ -79,7 +79,12 @@ describe('2026-07-28', () => {
   test('only a client that shows forms is asked', async () => {
     const file = await change();
     for (const capabilities of [{}, { elicitation: { url: {} } }, { elicitation: true }]) {
-      assertNotApplied((await call(file.args, {}, { capabilities })).structuredContent, file, 'NEEDS_APPROVAL', /cannot ask/);
+      assertNotApplied(
+        (await call(file.args, {}, { capabilities })).structuredContent,
+        file,
+        'NEEDS_APPROVAL',
+        /cannot ask/,
+      );
     }
     for (const elicitation of [{}, { form: {}, url: {} }]) {
       assert.equal((await call(file.args, {}, { capabilities: { elicitation } })).resultType, 'input_required');
@@ -91,7 +96,8 @@ describe('earlier revisions', { concurrency: true }, () => {
   /** A session of a client that can ask. */
   async function sessionOn(server) {
     const headers = await openSession(server, LEGACY, CAN_ASK);
-    const send = async (message) => assert.equal((await server.post({ jsonrpc: '2.0', ...message }, headers)).status, 202);
+    const send = async (message) =>
+      assert.equal((await server.post({ jsonrpc: '2.0', ...message }, headers)).status, 202);
     const start = async ({ args }) => {
       const request = server.compose('tools/call', callOf(args));
       const stream = new MessageStream(await server.post(request, { ...headers, Accept: 'text/event-stream' }));
@@ -129,7 +135,7 @@ describe('earlier revisions', { concurrency: true }, () => {
     }
   });
 
-  test('only the session that was asked can answer, and only under the question\'s id', async () => {
+  test("only the session that was asked can answer, and only under the question's id", async () => {
     const file = await change();
     const [session, stranger] = [await sessionOn(http), await sessionOn(http)];
     const call = await session.ask(file);

@@ -117,12 +117,19 @@ test('a shell reads the command as the same experiment, globs and state director
   const command = next.split('in a terminal with: ')[1].replace(' sandbox-mcp ', ' show ');
   const script = `show() { printf '%s\\n' "$SANDBOX_MCP_STATE_DIR" "$@"; }; ${command}`;
   assert.deepEqual(execFileSync('sh', ['-c', script], { encoding: 'utf8' }).trimEnd().split('\n'), [
-    first.installation.stateDir, 'apply', experiment.id, '--', ...paths,
+    first.installation.stateDir,
+    'apply',
+    experiment.id,
+    '--',
+    ...paths,
   ]);
 });
 
 test('the commands name no state directory where it is the default', async () => {
-  const usual = await first.startAnother({ capabilities: CAN_ASK, env: { SANDBOX_MCP_STATE_DIR: undefined, SANDBOX_MCP_INSTANCE_ID: undefined } });
+  const usual = await first.startAnother({
+    capabilities: CAN_ASK,
+    env: { SANDBOX_MCP_STATE_DIR: undefined, SANDBOX_MCP_INSTANCE_ID: undefined },
+  });
   const own = await usual.createExperiment({ project_path: makeProject(usual, {}) });
   try {
     await own.writeFile('a', 'a\n');
@@ -198,18 +205,26 @@ describe('the question', () => {
       'for n in $(seq 500); do echo >a$n; done; for n in $(seq 40); do install /dev/null y$n; done; ln -s /etc z',
     );
     assert.match(result.message, /^541 files: 0 modified, 541 created, 0 deleted/m);
-    assert.match(result.message, /out of the project \(1\):\n- `z` to `\/etc`\n\nNew executables \(40\):\n(- `y\d+`\n){40}\n/);
+    assert.match(
+      result.message,
+      /out of the project \(1\):\n- `z` to `\/etc`\n\nNew executables \(40\):\n(- `y\d+`\n){40}\n/,
+    );
     const [, listed, more] = /Files \(541\):\n(.*)- and (\d+) more/s.exec(result.message);
     assert.equal(listed.split('\n').length - 1 + Number(more), 541);
 
-    assertFields(result, { truncated: true, note: `files lists ${result.files.length} of 541. totals counts every file.` });
+    assertFields(result, {
+      truncated: true,
+      note: `files lists ${result.files.length} of 541. totals counts every file.`,
+    });
     assert.equal(result.totals.files_changed, 541);
     assert.equal(result.files.filter((file) => file.new_executable || file.leaves_project).length, 41);
     assert.ok(JSON.stringify(result.files).length < 20_000);
   });
 
   test('counts the executables that do not fit, and they push no link out', async () => {
-    const { message } = await questionAfter('for n in $(seq 300); do : >$(printf %050d $n); done; chmod +x *; ln -s / z');
+    const { message } = await questionAfter(
+      'for n in $(seq 300); do : >$(printf %050d $n); done; chmod +x *; ln -s / z',
+    );
     const [, listed, more] = /New executables \(300\):\n(.*?)- and (\d+) more/s.exec(message);
     assert.equal(listed.split('\n').length - 1 + Number(more), 300);
     assert.match(message, /^- `z` to `\/`$/m);

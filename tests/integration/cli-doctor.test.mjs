@@ -13,7 +13,8 @@ import { answer, engineProxyFor } from '../support/proxy.mjs';
 import { CTRL_C, runOnTerminal, terminalFor } from '../support/pty.mjs';
 import { runWithInput } from '../support/running-program.mjs';
 
-const LIMITS = 'network capabilities no_new_privileges seccomp engine_socket cpu pids tmp shm timeout swap memory'.split(' ');
+const LIMITS =
+  'network capabilities no_new_privileges seccomp engine_socket cpu pids tmp shm timeout swap memory'.split(' ');
 
 async function assertNothingLeft(installation) {
   assert.deepEqual(await installation.containers(), []);
@@ -63,9 +64,13 @@ describe('doctor', { concurrency: 3 }, () => {
     const installation = installationFor(t);
     const { failed, checks } = await examine(installation, env);
     // An engine's machine may have neither swap nor a count of it.
-    assert.deepEqual(failed.filter((name) => name !== 'swap'), ['cpu', 'pids', 'tmp', 'shm', 'memory']);
+    assert.deepEqual(
+      failed.filter((name) => name !== 'swap'),
+      ['cpu', 'pids', 'tmp', 'shm', 'memory'],
+    );
     assert.ok(failed.includes('swap') || /machine has none/.test(checks.swap.detail), checks.swap.detail);
-    for (const name of ['cpu', 'pids', 'memory']) assert.match(checks[name].fix, new RegExp(`${name} cgroup.*Delegate=`));
+    for (const name of ['cpu', 'pids', 'memory'])
+      assert.match(checks[name].fix, new RegExp(`${name} cgroup.*Delegate=`));
     await assertNothingLeft(installation);
   });
 
@@ -76,7 +81,11 @@ describe('doctor', { concurrency: 3 }, () => {
     t.after(() => listener.close());
     await once(listener, 'listening');
     const env = await meddlingEngineFor(t, (host, config) => {
-      Object.assign(host, { NetworkMode: 'bridge', SecurityOpt: ['seccomp=unconfined'], Binds: [`${decoy}:/run/decoy`] });
+      Object.assign(host, {
+        NetworkMode: 'bridge',
+        SecurityOpt: ['seccomp=unconfined'],
+        Binds: [`${decoy}:/run/decoy`],
+      });
       host.CapAdd.push('NET_BIND_SERVICE');
       config.NetworkDisabled = false;
     });

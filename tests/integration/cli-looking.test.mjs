@@ -79,8 +79,11 @@ test('an id may be any unique start, or the identifier of run_sandbox', async ()
 
 test('an ambiguous id lists the candidates', () => {
   const twin = `${fix.id.slice(0, -1)}${fix.id.endsWith('0') ? 1 : 0}`;
-  query(installation, `CREATE TEMP TABLE twin AS SELECT * FROM experiments WHERE id = '${fix.id}';
-    UPDATE twin SET number = NULL, id = '${twin}', status = 'DESTROYED'; INSERT INTO experiments SELECT * FROM twin`);
+  query(
+    installation,
+    `CREATE TEMP TABLE twin AS SELECT * FROM experiments WHERE id = '${fix.id}';
+    UPDATE twin SET number = NULL, id = '${twin}', status = 'DESTROYED'; INSERT INTO experiments SELECT * FROM twin`,
+  );
 
   const { status, stderr } = runProgram(installation, ['rm', fix.id.slice(4, -1)]);
 
@@ -176,7 +179,10 @@ test("a sandbox's control characters never reach the terminal", async () => {
 });
 
 test('logs has each command, its output and its end', () => {
-  assert.match(outputOf(installation, ['logs', fix.id]), /\nedited\n\[exit 0 after .*\]\n\n\$ echo .*\ntrouble\n\[exit 3/);
+  assert.match(
+    outputOf(installation, ['logs', fix.id]),
+    /\nedited\n\[exit 0 after .*\]\n\n\$ echo .*\ntrouble\n\[exit 3/,
+  );
   assertFields(jsonOf(installation, ['logs', fix.id])[1], { exit_code: 3, stdout: '', stderr: 'trouble\n' });
 });
 

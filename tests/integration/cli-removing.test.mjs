@@ -25,7 +25,10 @@ async function destroyed(server, text, daysAgo) {
   const experiment = await changed(server, text);
   await experiment.call('collect_artifacts', { patterns: ['file'] });
   await experiment.call('destroy_experiment');
-  query(server.installation, `UPDATE transitions SET at = at - ${daysAgo * DAY_MS} WHERE experiment_id = '${experiment.id}'`);
+  query(
+    server.installation,
+    `UPDATE transitions SET at = at - ${daysAgo * DAY_MS} WHERE experiment_id = '${experiment.id}'`,
+  );
   return experiment;
 }
 
@@ -36,7 +39,10 @@ test('rm destroys each sandbox that it can, and says that the patch is kept', as
   const { status, stdout, stderr } = runProgram(installation, ['rm', first.id, 'nothing', second.id]);
 
   assert.equal(status, 1);
-  assert.match(stdout, new RegExp(`^${first.id} is destroyed\\. Its patch is kept.*\\n${second.id} is destroyed\\.\\n$`));
+  assert.match(
+    stdout,
+    new RegExp(`^${first.id} is destroyed\\. Its patch is kept.*\\n${second.id} is destroyed\\.\\n$`),
+  );
   assert.match(stderr, /^error: There is no experiment 'nothing'.*\n$/);
   assert.deepEqual([await first.container(), await second.container()], [null, null]);
   assert.match(outputOf(installation, ['diff', first.id]), /^\+work$/m);
@@ -103,7 +109,10 @@ test('prune shows and asks, then takes what is stopped, old or orphaned, and not
 
   assertFields(await terminal.ended(), { status: 0, text: /Destroyed 1 sandbox\. Forgot 1 .* 1 orphan\. Freed \d/ });
   assert.deepEqual([await inspectContainer(orphan), await stopped.container()], [null, null]);
-  assert.deepEqual(outputOf(installation, ['ls', '-aq']).trim().split('\n').sort(), [live.id, stopped.id, recent.id].sort());
+  assert.deepEqual(
+    outputOf(installation, ['ls', '-aq']).trim().split('\n').sort(),
+    [live.id, stopped.id, recent.id].sort(),
+  );
   assert.match(outputOf(installation, ['diff', stopped.id]), /^\+stopped$/m);
   assert.match(outputOf(installation, ['diff', recent.id]), /^\+recent$/m);
   assert.equal(await live.output('cat file'), 'live\n');
@@ -111,7 +120,10 @@ test('prune shows and asks, then takes what is stopped, old or orphaned, and not
 
   outputOf(installation, ['rm', live.id]);
   assert.equal(jsonOf(installation, ['prune', '--yes', '--older-than', '0']).forgotten.length, 3);
-  assert.deepEqual(stateEntries(installation).filter((path) => /\/(contents|artifacts)\/./.test(path)), []);
+  assert.deepEqual(
+    stateEntries(installation).filter((path) => /\/(contents|artifacts)\/./.test(path)),
+    [],
+  );
   assert.deepEqual(query(installation, 'SELECT 1 FROM trees UNION ALL SELECT 1 FROM jobs'), []);
 });
 

@@ -36,11 +36,14 @@ test('it streams both outputs, lists the changes, keeps the patch and spares the
 
 test('several words reach the program as they are, and a run that changes nothing leaves no record', async () => {
   const before = await records();
-  assertFields(await run(['-e', 'A=b', 'project', '--', 'sh', '-c', 'echo "$A $0"; cat a.txt', '$x *'], { cwd: join(cwd, '..') }), {
-    status: 0,
-    stdout: 'b $x *\none\n',
-    stderr: 'No files changed.\n',
-  });
+  assertFields(
+    await run(['-e', 'A=b', 'project', '--', 'sh', '-c', 'echo "$A $0"; cat a.txt', '$x *'], { cwd: join(cwd, '..') }),
+    {
+      status: 0,
+      stdout: 'b $x *\none\n',
+      stderr: 'No files changed.\n',
+    },
+  );
   assert.equal(await records(), before);
 });
 
@@ -155,7 +158,10 @@ test('a pull has a bar that fits the terminal and is cleared, and a pipe or a du
   const args = ['run', '--image', 'sandbox-test/absent', '--', 'true'];
   const env = await stalledPullFor(t);
   const { raw } = await runOnTerminal(installation, args, { cwd, env, columns: 50 });
-  assert.ok(raw.includes('\r[######      ]  50% Pulling sandbox-test/absent:…\x1b[K\r\x1b[K\x1b[31merror'), JSON.stringify(raw));
+  assert.ok(
+    raw.includes('\r[######      ]  50% Pulling sandbox-test/absent:…\x1b[K\r\x1b[K\x1b[31merror'),
+    JSON.stringify(raw),
+  );
   assert.ok(!raw.includes('\x1b[2J'));
   assert.match((await runOnTerminal(installation, args, { cwd, env: { ...env, TERM: 'dumb' } })).raw, /^error/);
   assert.match((await runWithInput(installation, args, { cwd, env })).stderr, /^error/);

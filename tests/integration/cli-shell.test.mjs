@@ -90,11 +90,16 @@ test('without a terminal, the shell reads its input and keeps the streams apart'
     stderr: 'err\n',
   });
   const bytes = randomBytes(3_000_000);
-  assert.ok((await runWithInput(installation, ['shell', busybox.id, '--', 'cat'], { input: bytes })).bytes.equals(bytes));
-  assertFields(await runWithInput(installation, ['shell', busybox.id, '--', 'exec <&-; sleep 0.1; echo deaf'], { input: bytes }), {
-    status: 0,
-    stdout: 'deaf\n',
-  });
+  assert.ok(
+    (await runWithInput(installation, ['shell', busybox.id, '--', 'cat'], { input: bytes })).bytes.equals(bytes),
+  );
+  assertFields(
+    await runWithInput(installation, ['shell', busybox.id, '--', 'exec <&-; sleep 0.1; echo deaf'], { input: bytes }),
+    {
+      status: 0,
+      stdout: 'deaf\n',
+    },
+  );
 });
 
 test("it runs as the sandbox's user, and --user obeys the operator", async () => {
@@ -102,22 +107,37 @@ test("it runs as the sandbox's user, and --user obeys the operator", async () =>
   const who = ['--', 'id -un; stat -c %U $(tty)'];
   assertFields(await runOnTerminal(installation, ['shell', id, ...who]), { status: 0, text: 'app\napp\n' });
   assertFields(await runOnTerminal(installation, ['shell', '-u', 'root', id, ...who]), { text: 'root\nroot\n' });
-  assertFields(await runWithInput(installation, ['shell', '-u', 'ghost', id]), { status: 125, stderr: /no user 'ghost'/ });
+  assertFields(await runWithInput(installation, ['shell', '-u', 'ghost', id]), {
+    status: 125,
+    stderr: /no user 'ghost'/,
+  });
   const env = { SANDBOX_MCP_SANDBOX_USER: 'app' };
   for (const args of [['-u', 'root', id], [busybox.id]]) {
-    assertFields(await runWithInput(installation, ['shell', ...args], { env }), { status: 125, stderr: /SANDBOX_USER/ });
+    assertFields(await runWithInput(installation, ['shell', ...args], { env }), {
+      status: 125,
+      stderr: /SANDBOX_USER/,
+    });
   }
 });
 
 test('an image with no shell, a missing program and a destroyed sandbox are each named', async () => {
   const empty = await server.createExperiment({ base_image: 'sandbox-test/empty' });
-  assertFields(await runOnTerminal(installation, ['shell', empty.id]), { status: 127, text: /no shell; name a program/ });
-  assertFields(await runOnTerminal(installation, ['shell', empty.id, '--', 'top']), { status: 127, text: /top: No such/ });
+  assertFields(await runOnTerminal(installation, ['shell', empty.id]), {
+    status: 127,
+    text: /no shell; name a program/,
+  });
+  assertFields(await runOnTerminal(installation, ['shell', empty.id, '--', 'top']), {
+    status: 127,
+    text: /top: No such/,
+  });
   await empty.call('destroy_experiment');
   assertFields(await runOnTerminal(installation, ['shell', empty.id]), { status: 125, text: /destroyed/i });
 });
 
-for (const [signal, status] of [['SIGTERM', 143], ['SIGQUIT', 131]]) {
+for (const [signal, status] of [
+  ['SIGTERM', 143],
+  ['SIGQUIT', 131],
+]) {
   test(`${signal} restores the terminal and hangs up all that the shell started`, async (t) => {
     const { terminal, pid } = await watchedShellFor(t, busybox);
     terminal.type('setsid nohup sleep 701 >/dev/null & sleep 701\r');
@@ -128,7 +148,10 @@ for (const [signal, status] of [['SIGTERM', 143], ['SIGQUIT', 131]]) {
   });
 }
 
-for (const [name, end] of [['closed window', (it) => it.hangUp()], ['killed client', (it) => it.kill('SIGKILL')]]) {
+for (const [name, end] of [
+  ['closed window', (it) => it.hangUp()],
+  ['killed client', (it) => it.kill('SIGKILL')],
+]) {
   test(`a ${name} hangs up`, async (t) => {
     const command = `trap 'touch "/tmp/${name}"' HUP; sleep 702 & echo ready; wait`;
     const terminal = terminalFor(t, installation, ['shell', busybox.id, '--', command]);

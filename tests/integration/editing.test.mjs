@@ -78,11 +78,18 @@ test('bytes that are not UTF-8 stay, and what they mean for an edit is said', as
 test('an edit goes through a link that stays inside, keeps the mode and sets a current time', async () => {
   await experiment.output('echo "echo old" >run; chmod 750 run; ln -s run alias; touch -t 200101010000 run built');
   await edit('old', 'new', { path: 'alias' });
-  assert.equal(await experiment.output('stat -c %a run; readlink alias; test run -nt built && ./run'), '750\nrun\nnew\n');
+  assert.equal(
+    await experiment.output('stat -c %a run; readlink alias; test run -nt built && ./run'),
+    '750\nrun\nnew\n',
+  );
 });
 
 test('several matches are shown with their numbers and neighbours', async () => {
-  const error = await mismatch(numbered(12, (line) => ([2, 3, 9].includes(line) ? 'twin' : `l${line}`)), 'twin', 'x');
+  const error = await mismatch(
+    numbered(12, (line) => ([2, 3, 9].includes(line) ? 'twin' : `l${line}`)),
+    'twin',
+    'x',
+  );
   assertFields(error.details, { argument: 'old_text', path: '/workspace/file', matches: 3 });
   assert.ok(error.text.includes(':\n1|l1\n2|twin\n3|twin\n4|l4\n...\n8|l8\n9|twin\n10|l10\n'), error.text);
   assert.match(error.text, /replace_all/);
@@ -93,7 +100,11 @@ test('matches that overlap are several', async () => {
 });
 
 for (const [what, old_text, expected] of [
-  ['spaces for a tab', '    return base * height', /indentation of line 9 is 1 tab, not 4 spaces:.*^9\|\treturn base/ms],
+  [
+    'spaces for a tab',
+    '    return base * height',
+    /indentation of line 9 is 1 tab, not 4 spaces:.*^9\|\treturn base/ms,
+  ],
   ['a later line less indented', 'def area(radius):\n  """Of', /indentation of line 4 is 4 spaces, not 2 spaces/],
   ['a space at the end of a line', 'import math \n', /Only whitespace differs, first at line 1:\n1\|import math\n/],
   ['a blank line left out', '** 2\ndef volume', /Only whitespace differs, first at line 6/],
@@ -111,7 +122,10 @@ for (const [what, old_text, expected] of [
 test('no match names a missing final newline, an empty file, and an edit that was made already', async () => {
   assert.match((await mismatch('a\nlast', 'last\n', 'x')).text, /no final newline/);
   assert.match((await mismatch('', 'a', 'x')).text, /empty.*write_sandbox_file/);
-  assert.match((await mismatch(SOURCE, 'def size(radius):', 'def area(radius):')).text, /Line 3 has 'new_text' already/);
+  assert.match(
+    (await mismatch(SOURCE, 'def size(radius):', 'def area(radius):')).text,
+    /Line 3 has 'new_text' already/,
+  );
 });
 
 test('a long old_text is shown where it stops matching', async () => {
@@ -131,7 +145,10 @@ test('a long line is shown around the place that matters, in errors and in the d
 });
 
 test('a diff too long for a result is cut at a line, and says so', async () => {
-  await experiment.writeFile('file', numbered(5000, (line) => (line % 10 ? line : 'old')));
+  await experiment.writeFile(
+    'file',
+    numbered(5000, (line) => (line % 10 ? line : 'old')),
+  );
   const result = await edit('old', 'new', { replace_all: true });
   assertFields(result, { replacements: 500, diff: /^-old\n\+new\n.*\n\[\.\.\. diff cut \.\.\.\]\n$/ms });
   assert.ok(result.diff.length < 9000);
@@ -142,13 +159,20 @@ test('a diff too long for a result is cut at a line, and says so', async () => {
 test('a file at the size limit that repeats itself is searched and edited, but cannot grow', async () => {
   await experiment.output(`{ yes a | head -c ${MAX_FILE_BYTES - 4}; echo end; } >file`);
   const run = 'a\n'.repeat(200_000);
-  for (const [old_text, matches] of [['a', MAX_FILE_BYTES / 2 - 2], [`${run}b`, 0], [run, 20]]) {
+  for (const [old_text, matches] of [
+    ['a', MAX_FILE_BYTES / 2 - 2],
+    [`${run}b`, 0],
+    [run, 20],
+  ]) {
     const error = await refusal(old_text, 'x');
     assert.equal(error.details.matches, matches);
     assert.ok(error.text.length < 1000, error.text);
   }
   assert.match((await edit('end', 'END')).diff, /^@@ -4194300,4 \+4194300,4 @@\n a\n a\n a\n-end\n\+END\n$/m);
-  for (const args of [['END', 'ENDS'], ['a', run, { replace_all: true }]]) {
+  for (const args of [
+    ['END', 'ENDS'],
+    ['a', run, { replace_all: true }],
+  ]) {
     assertCode(await refusal(...args), 'INVALID_ARGUMENT', { argument: 'new_text' });
   }
   assertFields(await edit('a', 'b', { replace_all: true }), { replacements: MAX_FILE_BYTES / 2 - 2, diff: /diff cut/ });
@@ -184,9 +208,15 @@ test('an edit to a path that will be in no patch warns as a write does', async (
 });
 
 test('edits that arrive together are all made', async () => {
-  await experiment.writeFile('file', numbered(20, (line) => `<${line}>`));
+  await experiment.writeFile(
+    'file',
+    numbered(20, (line) => `<${line}>`),
+  );
   await Promise.all(Array.from({ length: 20 }, (_, index) => edit(`<${index + 1}>`, `[${index + 1}]`)));
-  assert.equal(await experiment.readFile('file'), numbered(20, (line) => `[${line}]`));
+  assert.equal(
+    await experiment.readFile('file'),
+    numbered(20, (line) => `[${line}]`),
+  );
 });
 
 test('an edit is on record as it was asked for, and a refused one is not', async () => {
@@ -195,9 +225,12 @@ test('an edit is on record as it was asked for, and a refused one is not', async
   await refusal('a', 'b', { path: 'recorded' });
   await edit('b', 'c\nd', { path: 'recorded' });
   const columns = 'CAST(old_text AS TEXT) AS old_text, CAST(content AS TEXT) AS content, replace_all';
-  assert.deepEqual(query(server.installation, `SELECT ${columns} FROM file_writes WHERE path = 'recorded' ORDER BY number`), [
-    { old_text: null, content: 'a\r\nb\r\n', replace_all: null },
-    { old_text: 'a\n', content: '', replace_all: 1 },
-    { old_text: 'b', content: 'c\nd', replace_all: 0 },
-  ]);
+  assert.deepEqual(
+    query(server.installation, `SELECT ${columns} FROM file_writes WHERE path = 'recorded' ORDER BY number`),
+    [
+      { old_text: null, content: 'a\r\nb\r\n', replace_all: null },
+      { old_text: 'a\n', content: '', replace_all: 1 },
+      { old_text: 'b', content: 'c\nd', replace_all: 0 },
+    ],
+  );
 });

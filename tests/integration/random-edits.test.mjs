@@ -11,7 +11,8 @@ const experiment = await (await sharedServer()).createExperiment();
 
 const characters = (text) => text.match(/\r\n|[^]/gu) ?? [];
 const isEnding = (character) => character.endsWith('\n');
-const same = (one, other) => one !== undefined && other !== undefined && (one === other || [one, other].every(isEnding));
+const same = (one, other) =>
+  one !== undefined && other !== undefined && (one === other || [one, other].every(isEnding));
 
 function sharedStart(one, other) {
   let length = 0;
@@ -32,8 +33,8 @@ function model(content, { old_text, new_text, replace_all }) {
   let [replacements, free] = [0, 0];
   for (const start of starts) {
     if (start < free) continue;
-    const ending = file.slice(start + head).find(isEnding) ?? file.findLast(isEnding) ??
-      (new_text.includes('\r\n') ? '\r\n' : '\n');
+    const ending =
+      file.slice(start + head).find(isEnding) ?? file.findLast(isEnding) ?? (new_text.includes('\r\n') ? '\r\n' : '\n');
     const middle = wanted.slice(head, wanted.length - tail).map((one) => (isEnding(one) ? ending : one));
     result.splice(start + head + result.length - file.length, old.length - head - tail, ...middle);
     replacements++;
@@ -48,7 +49,9 @@ function patched(content, diff) {
   for (const hunk of diff.split(/(?<=\n)@@ /).slice(1)) {
     const [header, ...body] = hunk.match(/[^\n]*\n(\\[^\n]*\n)?/g).map((line) => line.replace(/\n\\[^]*/, ''));
     const [, oldCount, newStart, newCount] = header.match(/\d+/g).map(Number);
-    const [before, after] = ['+', '-'].map((other) => body.filter(([mark]) => mark !== other).map((line) => line.slice(1)));
+    const [before, after] = ['+', '-'].map((other) =>
+      body.filter(([mark]) => mark !== other).map((line) => line.slice(1)),
+    );
     assert.deepEqual([before.length, after.length], [oldCount, newCount]);
     assert.deepEqual(lines.splice(Math.max(newStart - 1, 0), oldCount, ...after), before);
   }

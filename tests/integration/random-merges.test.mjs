@@ -20,7 +20,8 @@ function versions(random) {
   const line = () => random.pick(['', '}', '}', 'x', 'caf\xe9', '<<<<<<< a', `${random.between(1, 99)}`]) + ending;
   const edit = (lines) => {
     const edited = [...lines];
-    const splice = () => edited.splice(random.between(0, edited.length), random.between(0, 2), ...random.several(0, 2, line));
+    const splice = () =>
+      edited.splice(random.between(0, edited.length), random.between(0, 2), ...random.several(0, 2, line));
     random.several(0, 3, splice);
     return edited;
   };
@@ -66,7 +67,10 @@ for (const direction of ['apply', 'sync']) {
     if (direction === 'sync') assert.equal((await pair.sync()).status, 'SYNCED');
     const { files } = pair.apply();
     assert.deepEqual(contents(pair.root), byGit);
-    assert.equal(files.some(({ merged }) => merged), direction === 'apply');
+    assert.equal(
+      files.some(({ merged }) => merged),
+      direction === 'apply',
+    );
   });
 }
 

@@ -17,6 +17,8 @@ const ARGUMENTS = {
   read_sandbox_file: 'experiment_id* path*',
   write_sandbox_file: 'experiment_id* path* content*',
   edit_sandbox_file: 'experiment_id* path* old_text* new_text* replace_all',
+  sync_project: 'experiment_id* dry_run',
+  apply_changes: 'experiment_id* paths dry_run',
   inspect_changes: 'experiment_id* include_diff max_files_with_diff',
   collect_artifacts: 'experiment_id* patterns*',
   get_experiment: 'experiment_id*',
@@ -51,7 +53,7 @@ const namesWhere = (predicate) =>
     .map(({ name }) => name)
     .sort();
 
-test('there are the 19 tools, and none is named after Docker', () => {
+test('there are the 21 tools, and none is named after Docker', () => {
   assert.deepEqual(
     namesWhere(({ name }) => name.startsWith('docker_')),
     [],
@@ -96,6 +98,7 @@ test('annotations tell the tools that only look from the one that destroys', () 
     ({ annotations }) => !annotations.readOnlyHint && annotations.destructiveHint !== false,
   );
   assert.ok(destructive.includes('destroy_experiment'));
+  assert.ok(destructive.includes('apply_changes'));
   assert.ok(!destructive.includes('create_experiment'));
 });
 

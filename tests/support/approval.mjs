@@ -41,6 +41,9 @@ export function assertNotApplied(result, change, status, advice) {
 
 export function assertApplied(result, change, content = 'first\n') {
   assert.equal(result.status, 'APPLIED', JSON.stringify(result));
-  assert.deepEqual(result.files.map(({ path }) => path), [change.path]);
+  assert.deepEqual(
+    result.files.map(({ path }) => path),
+    [change.path],
+  );
   assert.equal(change.onHost(), content);
 }

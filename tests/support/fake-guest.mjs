@@ -3,7 +3,17 @@ import { answer, engineProxyFor } from './proxy.mjs';
 
 export const FRAME = { open: 0, data: 1, errorData: 2, acknowledge: 3, end: 4, failed: 5, stop: 6, close: 7 };
 const OPERATIONS = [
-  'hello', 'ping', 'run', 'resume', 'killCommands', 'list', 'read', 'write', 'unpack', 'stayAwake', 'checkUser',
+  'hello',
+  'ping',
+  'run',
+  'resume',
+  'killCommands',
+  'list',
+  'read',
+  'write',
+  'unpack',
+  'stayAwake',
+  'checkUser',
   'openTerminal',
 ];
 const HEADER_BYTES = 9;

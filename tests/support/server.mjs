@@ -31,9 +31,10 @@ class Server {
     this.revision = revision;
     this.#ownsInstallation = !installation;
     this.installation = installation ?? new Installation();
-    const negotiation = revision >= MODERN
-      ? { versionNegotiation: { mode: { pin: revision } } }
-      : { supportedProtocolVersions: [revision] };
+    const negotiation =
+      revision >= MODERN
+        ? { versionNegotiation: { mode: { pin: revision } } }
+        : { supportedProtocolVersions: [revision] };
     this.client = new Client({ name: 'sandbox-mcp-tests', version: '1' }, { ...negotiation, capabilities });
     if (capabilities.elicitation) {
       this.client.setRequestHandler('elicitation/create', ({ params }, { mcpReq }) => this.onQuestion(params, mcpReq));

@@ -47,15 +47,20 @@ int counted(long call, Arguments... arguments) {
 extern "C" {
 
 int renameat2(int from_folder, const char* from, int to_folder, const char* to, unsigned flags) noexcept {
-  if (variable("NO_RENAME_FLAGS").empty()) return counted(SYS_renameat2, from_folder, from, to_folder, to, flags);
+  if (variable("NO_RENAME_FLAGS").empty())
+    return counted(SYS_renameat2, from_folder, from, to_folder, to, flags);
   errno = EINVAL;
   return -1;
 }
 int renameat(int from_folder, const char* from, int to_folder, const char* to) noexcept {
   return counted(SYS_renameat2, from_folder, from, to_folder, to, 0);
 }
-int mkdirat(int folder, const char* name, mode_t mode) noexcept { return counted(SYS_mkdirat, folder, name, mode); }
-int unlinkat(int folder, const char* name, int flags) noexcept { return counted(SYS_unlinkat, folder, name, flags); }
+int mkdirat(int folder, const char* name, mode_t mode) noexcept {
+  return counted(SYS_mkdirat, folder, name, mode);
+}
+int unlinkat(int folder, const char* name, int flags) noexcept {
+  return counted(SYS_unlinkat, folder, name, flags);
+}
 int symlinkat(const char* target, int folder, const char* name) noexcept {
   return counted(SYS_symlinkat, target, folder, name);
 }

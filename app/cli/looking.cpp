@@ -51,7 +51,7 @@ Cell tests_cell(const Report& report) {
 
 void print_facts(const Report& report) {
   const auto& it = report.experiment;
-  Table facts({{}, {}});
+  Table facts(std::vector<Table::Column>(2));
   const auto add = [&facts](const char* name, Cell value) {
     if (!value.text.empty()) facts.add({{name, Style::bold}, std::move(value)});
   };

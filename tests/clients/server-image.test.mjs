@@ -1,4 +1,5 @@
-// Builds docker/Dockerfile around the program under test, and starts it with docker/compose.yaml.
+// Builds docker/Dockerfile around the program under test, and starts it with docker/compose.yaml, and with the
+// `docker run` of each client in examples/clients.
 import assert from 'node:assert/strict';
 import { execFile, execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
@@ -7,7 +8,8 @@ import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
 import { assertFields } from '../support/assertions.mjs';
-import { engineRequest, execInContainer, inspectContainer } from '../support/engine.mjs';
+import { checkSettings, settingsFiles } from '../support/client-settings.mjs';
+import { engineRequest, execInContainer, inspectContainer, listContainers } from '../support/engine.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { Installation } from '../support/installation.mjs';
 import { binary, repository } from '../support/paths.mjs';
@@ -26,6 +28,16 @@ function checkout(installation) {
   }
   cpSync(binary, join(folder, 'build/sandbox-mcp'));
   return folder;
+}
+
+/** What a container may do and see, and its variables but for those of HTTP. */
+function setupOf({ Config, HostConfig, Mounts }) {
+  const { Init, ReadonlyRootfs, Tmpfs, CapDrop, SecurityOpt, GroupAdd } = HostConfig;
+  return {
+    limits: { User: Config.User, GroupAdd, Init, ReadonlyRootfs, Tmpfs, CapDrop, SecurityOpt },
+    mounts: Mounts.map(({ Source, Destination, RW }) => `${Source}:${Destination}:${RW ? 'rw' : 'ro'}`).sort(),
+    variables: Config.Env.filter((variable) => !/^SANDBOX_MCP_(AUTH_TOKEN|PORT)=/.test(variable)).sort(),
+  };
 }
 
 test("the compose file serves experiments and runs from the server's image", async (t) => {
@@ -110,4 +122,27 @@ test("the compose file serves experiments and runs from the server's image", asy
   const { final } = await call('run_sandbox', { identifier, commands, options: { await_completion: true } });
   assertFields(await request(`/artifacts/${identifier}/latest/uid`, { headers }), { status: 200, text: '1000\n' });
   assert.equal(readFileSync(join(stateDir, 'runs', identifier, final.run_id, 'uid'), 'utf8'), '1000\n');
+
+  for (const file of settingsFiles('docker')) {
+    await t.test(`${file} starts the image as the compose file does`, async () => {
+      const name = `client-${randomUUID()}`;
+      const additions = [`--name=${name}`, ...Object.entries(settings).map((pair) => `--env=${pair.join('=')}`)];
+      const replacements = {
+        '"sandbox-mcp"': [...additions, server.Image].map((word) => `"${word}"`).join(', '),
+        'source=/var/run/docker.sock': `source=${socket}`,
+        '/home/you/code': variables.PROJECTS_DIR,
+        '/home/you/.sandbox-mcp': stateDir,
+        '/home/you': home,
+        'SERVER_USER': variables.SERVER_USER,
+        'DOCKER_GID': variables.DOCKER_GID,
+      };
+      await checkSettings(file, { replacements, env }, async (callTool) => {
+        assert.deepEqual(setupOf(await inspectContainer(name)), setupOf(server));
+        const { result } = await callTool('read_sandbox_file', { experiment_id, path: 'b.txt' });
+        assert.equal(result, 'FROM THE HOST\n');
+      });
+      const isGone = async () => (await listContainers()).every(({ Names }) => !Names.includes(`/${name}`));
+      await eventually('its container goes with the client', isGone);
+    });
+  }
 });

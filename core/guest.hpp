@@ -46,6 +46,10 @@ class RunningCommand {
 // In core/terminal.hpp.
 struct TerminalWish;
 class Terminal;
+// In core/network.hpp.
+struct ProxyTerms;
+// In guest/descriptor.hpp.
+class Descriptor;
 
 /// Takes a tree, parents first. A file's bytes follow it through `write`.
 class TreeSink {
@@ -104,6 +108,12 @@ class Guest : public FileTree {
   /// Starts a program for a person, which is no job: it has no timeout, and nothing of it is stored.
   virtual std::shared_ptr<Terminal> open_terminal(const TerminalWish& wish, CommandEvents events) = 0;
 
+  /// Has this process be the sandbox's proxy, unless it or another is already.
+  virtual void serve_proxy(const ProxyTerms& terms) = 0;
+  /// Joins a connected socket to a port of the sandbox's loopback. `refused` is called on an I/O thread if
+  /// nothing listens there.
+  virtual void forward(Descriptor socket, std::uint16_t port, std::function<void()> refused) = 0;
+
   // The rest block, so only workers call them.
 
   /// Starts the idle time anew, as any other request does too.
@@ -111,6 +121,9 @@ class Guest : public FileTree {
 
   /// Why commands cannot run as this user.
   virtual std::optional<std::string> check_user(const std::string& user) = 0;
+
+  /// The variables that its creation passed, as `NAME=value`.
+  virtual std::vector<std::string> read_environment() = 0;
 
   /// Kills every command that has not ended, but for the entrypoint.
   virtual void kill_commands() = 0;

@@ -37,6 +37,8 @@ inline constexpr std::size_t kMaxPayloadBytes = std::size_t{1024} * 1024;
 inline constexpr std::size_t kChunkBytes = std::size_t{64} * 1024;
 /// How many chunks of one stream may await acknowledgement, which bounds both sides' memory.
 inline constexpr std::size_t kWindow = 16;
+/// Likewise for a TCP connection, of which there are many.
+inline constexpr std::size_t kTunnelWindow = 8;
 
 struct Frame {
   FrameType type = FrameType::data;

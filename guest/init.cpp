@@ -105,7 +105,7 @@ class Init {
   void wait_for_events(Clock::time_point wake_at) {
     std::vector<pollfd> watched{{.fd = listener_.get(), .events = POLLIN},
                                 {.fd = signals_.get(), .events = POLLIN}};
-    for (const auto& link : links_) watched.push_back(link.watch());
+    for (const auto& link : links_) link.watch(watched);
     wake_at = std::min(wake_at, Clock::now() + std::chrono::hours(1));
     for (const auto& [id, command] : state_.commands) {
       command->watch(watched);

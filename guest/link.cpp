@@ -6,8 +6,11 @@ namespace sandbox::guest {
 
 using wire::FrameType;
 
-pollfd Link::watch() const {
-  return {.fd = socket_.get(), .events = static_cast<short>(unsent_.empty() ? POLLIN : POLLIN | POLLOUT)};
+void Link::watch(std::vector<pollfd>& descriptors) const {
+  descriptors.push_back({.fd = socket_.get(), .events = static_cast<short>(unsent_.empty() ? POLLIN : POLLIN | POLLOUT)});
+  for (const auto& [id, slot] : slots_) {
+    if (!slot.ended) slot.stream->watch(descriptors, has_room() && slot.unacknowledged < wire::kWindow);
+  }
 }
 
 void Link::receive() {
@@ -45,12 +48,12 @@ void Link::acknowledge_consumed(std::uint32_t id, Slot& slot) {
 
 bool Link::send() {
   bool produced = false;
-  // While the socket is full, streams wait rather than pile up here.
-  const bool has_room = unsent_.size() < wire::kChunkBytes;
+  const bool had_room = has_room();
   for (auto& entry : slots_) {
     auto& slot = entry.second;
+    if (!slot.ended) attempt(entry.first, slot, [&] { slot.stream->tend(); });
     acknowledge_consumed(entry.first, slot);
-    if (!has_room || slot.ended || slot.unacknowledged >= wire::kWindow) continue;
+    if (!had_room || slot.ended || slot.unacknowledged >= wire::kWindow) continue;
     attempt(entry.first, slot, [&] {
       const auto output = slot.stream->produce();
       if (!output) return;
@@ -64,7 +67,7 @@ bool Link::send() {
   const auto count = ::send(socket_.get(), unsent_.data(), unsent_.size(), MSG_NOSIGNAL);
   if (count < 0 && errno != EAGAIN) socket_ = Descriptor();
   if (count > 0) unsent_.erase(0, static_cast<std::size_t>(count));
-  return (produced || !has_room) && unsent_.empty();
+  return (produced || !had_room) && unsent_.empty();
 }
 
 bool Link::keeps_awake() const {

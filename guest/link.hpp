@@ -9,7 +9,7 @@ class Link {
  public:
   Link(Descriptor socket, GuestState& state) : socket_(std::move(socket)), state_(state) {}
 
-  pollfd watch() const;
+  void watch(std::vector<pollfd>& descriptors) const;
   void receive();
   /// Sends one frame per stream, so that none starves another. Returns whether there may be more.
   bool send();
@@ -26,6 +26,8 @@ class Link {
     bool ended = false;
   };
 
+  /// While the socket is full, streams wait rather than pile up here.
+  bool has_room() const { return unsent_.size() < wire::kChunkBytes; }
   void dispatch(const wire::Frame& frame);
   void acknowledge_consumed(std::uint32_t id, Slot& slot);
   /// Turns what `step` throws into the stream's last frame.

@@ -14,6 +14,9 @@ inline constexpr const char* kPrivateFolder = "/.sandbox-mcp-private";
 /// The guest's exit code when it has stopped for lack of use.
 inline constexpr int kIdleExitCode = 75;
 
+/// On the sandbox's loopback, and above the ports that the kernel hands out.
+inline constexpr std::uint16_t kProxyPort = 61080;
+
 enum class Operation : std::uint8_t {
   hello,
   /// Unlike all others, it does not count as use.
@@ -31,6 +34,14 @@ enum class Operation : std::uint8_t {
   check_user,
   /// Takes a `Run` and a `Window`, and then chunks of input. It is for a person, so it ends with its channel.
   open_terminal,
+  /// Streams a number for each connection to the proxy, and never ends.
+  listen,
+  /// These two carry a TCP connection: the one with that number, or a new one to a port of the loopback. In
+  /// either direction an empty chunk is the end. The server closes the stream, unless it fails first.
+  accept,
+  connect,
+  /// Streams the variables of `Hello::environment`.
+  read_environment,
 };
 
 /// The first request on every channel. Only a guest's first one configures it.
@@ -47,10 +58,11 @@ struct Hello {
   std::int64_t idle_ms = 0;
   /// A second folder to make for the user, which can be listed and read. Empty for none.
   std::string artifacts;
+  bool has_proxy = false;
 
   static auto fields(auto& self) {
     return std::tie(self.version, self.workspace, self.user, self.default_environment, self.environment,
-                    self.idle_ms, self.artifacts);
+                    self.idle_ms, self.artifacts, self.has_proxy);
   }
 };
 

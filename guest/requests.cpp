@@ -23,6 +23,20 @@ class Wait : public Stream {
   std::function<bool()> is_over_;
 };
 
+class Download : public Stream {
+ public:
+  explicit Download(std::string bytes) : unsent_(std::move(bytes)) {}
+
+  std::optional<Output> produce() override {
+    auto chunk = unsent_.substr(0, wire::kChunkBytes);
+    unsent_.erase(0, chunk.size());
+    return Output{chunk.empty() ? FrameType::end : FrameType::data, std::move(chunk)};
+  }
+
+ private:
+  std::string unsent_;
+};
+
 class Ping : public Wait {
   bool keeps_awake() const override { return false; }
 };
@@ -90,8 +104,16 @@ std::unique_ptr<Stream> greet(std::string_view arguments_after_operation, GuestS
     throw Refusal(
         "another version of the server made this sandbox; use that version, or create a new experiment");
   }
-  if (!state.setup) state.setup.emplace(wire::decode<wire::Hello>(arguments_after_operation));
+  if (state.setup) return std::make_unique<Wait>();
+  const auto hello = wire::decode<wire::Hello>(arguments_after_operation);
+  if (hello.has_proxy) state.proxy.emplace();
+  state.setup.emplace(hello);
   return std::make_unique<Wait>();
+}
+
+ProxyPort& proxy_of(GuestState& state) {
+  if (!state.proxy) throw Refusal("it has no proxy");
+  return *state.proxy;
 }
 
 std::unique_ptr<Stream> run(const wire::Run& request, GuestState& state) {
@@ -168,6 +190,14 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
       return std::make_unique<Wait>();
     case open_terminal:
       return guest::open_terminal(wire::Reader(arguments), state);
+    case listen:
+      return start_listen(proxy_of(state));
+    case accept:
+      return start_accept(proxy_of(state), wire::decode<std::uint32_t>(arguments));
+    case connect:
+      return start_connect(wire::decode<std::uint16_t>(arguments));
+    case read_environment:
+      return std::make_unique<Download>(wire::encode(state.setup->passed_variables));
   }
   throw Refusal("this sandbox is older than the server and lacks the operation; create a new experiment");
 }

@@ -4,12 +4,14 @@
 #include <memory>
 
 #include "guest/command.hpp"
+#include "guest/tunnels.hpp"
 
 namespace sandbox::guest {
 
 /// What all channels to one guest share.
 struct GuestState {
   std::optional<Setup> setup;
+  std::optional<ProxyPort> proxy;
   /// By job id.
   std::map<std::string, std::shared_ptr<Command>> commands;
   std::uint64_t terminals_opened = 0;

@@ -26,6 +26,17 @@ std::vector<std::string> remember(const std::vector<std::string>& variables) {
   return variables;
 }
 
+/// Over whatever the image or the request has set, since no other proxy is in reach.
+void point_at_proxy(std::map<std::string, std::string>& environment) {
+  for (const char* name : {"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY", "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY"}) {
+    environment[name] = "http://127.0.0.1:" + std::to_string(wire::kProxyPort);
+  }
+  environment["no_proxy"] = environment["NO_PROXY"] = "localhost,127.0.0.1,::1";
+  environment.erase("all_proxy");
+  environment.erase("ALL_PROXY");
+  environment["NODE_USE_ENV_PROXY"] = "1";
+}
+
 }  // namespace
 
 Account usable_account(const std::string& user) {
@@ -58,7 +69,9 @@ Setup::Setup(const wire::Hello& hello)
   if (environment["HOME"].empty() || environment["HOME"] == find_account("").home) {
     environment.erase("HOME");
   }
-  for (const auto& variable : remember(hello.environment)) set(variable);
+  passed_variables = remember(hello.environment);
+  for (const auto& variable : passed_variables) set(variable);
+  if (hello.has_proxy) point_at_proxy(environment);
 }
 
 const Workspace& Setup::tree(wire::Tree which) const {

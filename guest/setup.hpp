@@ -20,6 +20,8 @@ struct Setup {
   std::optional<Workspace> artifacts;
   /// Without `HOME` where that follows the user.
   std::map<std::string, std::string> environment;
+  /// Those of them that the request passed, as `NAME=value`.
+  std::vector<std::string> passed_variables;
   /// Zero for none.
   std::chrono::milliseconds idle_limit;
 };

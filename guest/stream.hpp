@@ -2,6 +2,9 @@
 
 #include <optional>
 #include <string>
+#include <vector>
+
+#include <poll.h>
 
 #include "guest/frames.hpp"
 
@@ -23,6 +26,11 @@ class Stream {
 
   /// How many chunks it has received and not consumed. Their acknowledgements wait.
   virtual std::size_t backlog() const { return 0; }
+
+  /// Adds the descriptors that it waits on. It must not wait for output that it may not produce.
+  virtual void watch(std::vector<pollfd>& /*descriptors*/, bool /*may_produce*/) const {}
+  /// Called after each wait.
+  virtual void tend() {}
 
   /// The next frame to send, if one is ready. Called only while the window has room.
   virtual std::optional<Output> produce() = 0;

@@ -17,6 +17,8 @@ class Channel : public std::enable_shared_from_this<Channel> {
     /// May throw `wire::Malformed`.
     std::function<void(wire::Frame)> frame;
     std::function<void(const std::string& reason)> broke;
+    /// Nobody waits on it, so it is no reason to ping the guest.
+    bool may_stay_quiet = false;
   };
 
   static std::shared_ptr<Channel> start(IoThread& io, std::shared_ptr<Duplex> duplex);
@@ -25,6 +27,10 @@ class Channel : public std::enable_shared_from_this<Channel> {
 
   bool is_connected() const { return connected_; }
   void disconnect();
+
+  IoThread& io() const { return io_; }
+  /// What its tunnels have sent, and the guest has not acknowledged. For the I/O thread only.
+  std::size_t& tunnel_bytes() { return tunnel_bytes_; }
 
   /// Returns the stream's number. Every stream must be closed, also one that has ended.
   std::uint32_t open(std::string request, Listener listener);
@@ -52,6 +58,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
   wire::FrameParser parser_;
   std::map<std::uint32_t, Stream> streams_;
   std::string failure_;
+  std::size_t tunnel_bytes_ = 0;
   bool watching_ = false;
   int silent_checks_ = 0;
 };

@@ -1,5 +1,7 @@
 #include "net/guest_client.hpp"
 
+#include <mutex>
+
 #include <fmt/format.h>
 #include <sys/stat.h>
 
@@ -8,6 +10,8 @@
 #include "core/run.hpp"
 #include "core/terminal.hpp"
 #include "net/exchange.hpp"
+#include "net/proxy.hpp"
+#include "net/tunnel.hpp"
 
 namespace sandbox::net {
 namespace {
@@ -202,6 +206,31 @@ class GuestClient : public Guest {
         channel_, wire::encode(Operation::resume, wire::Resume{job_id, chunks_received}), events);
   }
 
+  void serve_proxy(const ProxyTerms& terms) override {
+    std::call_once(proxy_started_, [&] { net::serve_proxy(channel_, terms); });
+  }
+
+  void forward(Descriptor socket, std::uint16_t port, std::function<void()> refused) override {
+    const auto closed = [refused = std::move(refused)](const std::optional<wire::Failure>& failure) {
+      if (failure && failure->kind == FailureKind::missing) refused();
+    };
+    channel_->io().post([channel = channel_, held = std::make_shared<Descriptor>(std::move(socket)), port, closed] {
+      Tunnel::open(channel, wire::encode(Operation::connect, port), closed)->join(std::move(*held));
+    });
+  }
+
+  std::vector<std::string> read_environment() override try {
+    Exchange exchange(channel_, wire::encode(Operation::read_environment));
+    std::string variables;
+    while (const auto chunk = exchange.download()) {
+      if ((variables += *chunk).size() > wire::kMaxPayloadBytes) throw wire::Malformed("they are too long");
+    }
+    expect_success(exchange, "tell its variables");
+    return wire::decode<std::vector<std::string>>(variables);
+  } catch (const wire::Malformed& error) {
+    throw refused("tell its variables", error.what());
+  }
+
   void stay_awake() override {
     Exchange exchange(channel_, wire::encode(Operation::stay_awake));
     expect_success(exchange, "answer");
@@ -290,6 +319,7 @@ class GuestClient : public Guest {
   std::shared_ptr<Channel> channel_;
   std::string top_;
   wire::Tree tree_;
+  std::once_flag proxy_started_;
 };
 
 }  // namespace
@@ -299,7 +329,8 @@ std::shared_ptr<Guest> greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex,
   wire::Hello hello{.workspace = experiment.workspace_path,
                     .user = experiment.sandbox->user,
                     .idle_ms = experiment.idle_limit.count(),
-                    .artifacts = experiment.identifier ? kArtifactsPath : ""};
+                    .artifacts = experiment.identifier ? kArtifactsPath : "",
+ .has_proxy = experiment.network_mode == NetworkMode::allowlist};
   for (const auto& [name, value] : environment) {
     hello.environment.push_back(fmt::format("{}={}", name, value));
   }

@@ -94,6 +94,8 @@ IoThread::~IoThread() {
   state_->thread.join();
 }
 
+asio::io_context& IoThread::context() { return state_->context; }
+
 void IoThread::post(std::function<void()> task) { asio::post(state_->context, std::move(task)); }
 
 void IoThread::post_after(std::chrono::milliseconds delay, std::function<void()> task) {

@@ -8,6 +8,10 @@
 
 #include "guest/descriptor.hpp"
 
+namespace boost::asio {
+class io_context;
+}
+
 namespace sandbox::net {
 
 /// A two-way byte stream. Use it on its I/O thread only.
@@ -34,6 +38,8 @@ class IoThread {
   /// Both are safe from any thread, and run the task on this one.
   void post(std::function<void()> task);
   void post_after(std::chrono::milliseconds delay, std::function<void()> task);
+
+  boost::asio::io_context& context();
 
   /// Takes over a connected socket, from which `already_read` has been taken.
   std::shared_ptr<Duplex> adopt(Descriptor socket, std::string already_read);

@@ -3,6 +3,7 @@
 #include "actors/spawn.hpp"
 #include "actors/waking.hpp"
 #include "store/experiments.hpp"
+#include "store/hosts.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -50,6 +51,12 @@ class DockerClient : public Actor {
   }
 
   void handle(Connect request, Reply<Connection> reply) {
+    if (request.serves_proxy && request.experiment.network_mode == NetworkMode::allowlist) {
+      reply = Reply<Connection>([reply, terms = proxy_terms(request.experiment)](Result<Connection> connection) {
+        if (connection) connection->guest->serve_proxy(terms);
+        reply(std::move(connection));
+      });
+    }
     const auto id = request.experiment.id;
     const auto open = channels_.find(id);
     if (open != channels_.end() && open->second->is_connected()) return reply(Connection{open->second});
@@ -64,6 +71,18 @@ class DockerClient : public Actor {
       const auto waiting = connecting_.extract(attempt);
       for (const auto& waiter : waiting.mapped()) waiter(result);
     });
+  }
+
+  void handle(SaveSnapshot request, Reply<SavedSnapshot> reply) {
+    offload([&backend = backend(), request] { return backend.save_snapshot(request.experiment, request.snapshot_id); }).answer(reply);
+  }
+
+  void handle(MeasureDisk request, Reply<std::optional<DiskUse>> reply) {
+    offload([&backend = backend(), request] { return backend.measure_disk(request.experiment, request.with_volumes); }).answer(reply);
+  }
+
+  void handle(StopSandbox request, Reply<Done> reply) {
+    offload([&backend = backend(), request] { backend.stop(request.experiment); }).answer(reply);
   }
 
   void handle(Disconnect request) {
@@ -105,11 +124,21 @@ class DockerClient : public Actor {
   Backend& backend() const { return runtime().context().backend; }
   std::string state() const override { return is_waiting() ? "working" : "ready"; }
 
+  ProxyTerms proxy_terms(const Experiment& experiment) const {
+    const auto record = [&runtime = runtime(), id = experiment.id](const Attempt& attempt, const std::function<void()>& recorded) {
+      // A full disk is no reason to cut the network.
+      send(runtime.persistence(),
+           Transact{store::Access::write, [id, attempt](store::Database& database) { store::record_attempt(database, id, attempt); }},
+           Reply<Done>([recorded](const Result<Done>& /*stored*/) { recorded(); }));
+    };
+    return {experiment.allowed_hosts, settings(), record};
+  }
+
   /// Whatever caused it, the sandbox holds a slot again, and its next job must tell the agent.
   void note_restart(const Experiment& experiment, const std::string& cause) {
     write_store([id = experiment.id, notice = restart_notice(experiment, cause)](store::Database& database) {
       store::note_use(database, id);
-      store::set_restart_notice(database, id, notice);
+      store::add_notice(database, id, notice);
     }).answer(Reply<Done>::ignored());
   }
 

@@ -1,11 +1,13 @@
 #include "actors/experiment.hpp"
 
 #include "actors/autosave.hpp"
+#include "actors/disk_watch.hpp"
 #include "actors/job_planning.hpp"
 #include "actors/job_queries.hpp"
 #include "actors/job_queue.hpp"
 #include "actors/provision.hpp"
 #include "actors/sandbox_tasks.hpp"
+#include "actors/snapshots.hpp"
 #include "actors/spawn.hpp"
 #include "actors/turns.hpp"
 #include "actors/waking.hpp"
@@ -21,12 +23,6 @@ namespace {
 using namespace std::chrono_literals;
 using store::Database;
 using Intent = QueryJob::Intent;
-
-Created load_created(Database& database, const std::string& id) {
-  Created created{store::load_experiment(database, id), store::load_jobs(database, id, kMiB)};
-  std::erase_if(created.setup_jobs, [](const Job& job) { return job.kind != JobKind::setup; });
-  return created;
-}
 
 Report load_last_report(Database& database, const std::string& id) {
   return store::load_report(database, id, store::load_changes(database, id));
@@ -77,11 +73,11 @@ class ExperimentActor : public Actor {
 
   void handle(CreationProgress progress) { progress_ = std::move(progress.text); }
 
-  void handle(RunSetup request, Reply<Job> reply) {
-    const auto job = plan_job({.command = request.command}, JobKind::setup, request.experiment, settings());
-    jobs_.submit(request.experiment, job, turns_.held_lock())
-        .then(reply, [reply](JobQueue::Submitted submitted) {
-          send(submitted.address, QueryJob{.intent = Intent::attend}, reply);
+  void handle(RunDuringCreation request, Reply<Job> reply) {
+    disk_.note_work();
+    jobs_.submit(request.experiment, request.job, turns_.held_lock())
+        .then(reply, [reply, background = request.background](JobQueue::Submitted submitted) {
+          background ? reply(submitted.job) : send(submitted.address, QueryJob{.intent = Intent::attend}, reply);
         });
   }
 
@@ -130,7 +126,8 @@ class ExperimentActor : public Actor {
       check_usable(turn.experiment);
       enter(turn).then(reply, [=, this](const Notice& notice) {
         if (notice) reply.caller().warn(*notice);
-        ask(runtime().docker_client(), Connect{turn.experiment}).then(reply, [turn, reply](Connection made) {
+        disk_.note_work();
+        ask(runtime().docker_client(), Connect{.experiment = turn.experiment, .serves_proxy = true}).then(reply, [turn, reply](Connection made) {
           reply(made.guest);
         });
       });
@@ -204,6 +201,9 @@ class ExperimentActor : public Actor {
     in_turn(Purpose::change, "collect", std::move(request), reply);
   }
 
+  void handle(TakeSnapshot request, Reply<Snapshot> reply) { copy("snapshot", request, reply); }
+  void handle(Fork request, Reply<std::vector<Created>> reply) { copy("fork", request, reply); }
+
   void handle(Recover /*request*/, Reply<Done> reply) {
     turns_.take(Purpose::look, reply, [reply](const Turn& /*turn*/) { reply(Done{}); });
   }
@@ -267,6 +267,22 @@ class ExperimentActor : public Actor {
     });
   }
 
+  /// Once its task has begun, that answers at the deadline, with what it has made.
+  template <Request R>
+  void copy(const char* kind, const R& request, const ReplyTo<R>& reply) {
+    const auto has_task = std::make_shared<bool>(false);
+    const auto begin = [=, this](Turn turn) {
+      check_usable(turn.experiment);
+      check_at_rest(turn.experiment);
+      enter(turn).then(reply, [=, this](const Notice& notice) {
+        if (notice) reply.caller().warn(*notice);
+        *has_task = true;
+        start_task(kind, [=](Actor& self) { attempt(reply, [&] { perform(self, turn.experiment, request, reply); }); });
+      });
+    };
+    turns_.take({Purpose::change, reply.caller(), begin, [=](const Error& error) { if (!*has_task) reply.fail(error); }});
+  }
+
   void submit(const Turn& turn, const Job& job, bool background, const Reply<Job>& reply,
               const JobTap& tap = {}) {
     // A job must not run if its id can reach nobody.
@@ -274,6 +290,7 @@ class ExperimentActor : public Actor {
       return reply.answered() || reply.caller().cancellation.stop_requested();
     };
     if (is_unwanted()) return;
+    disk_.note_work();
     jobs_.submit(turn.experiment, job, turn.lock, tap)
         .then(reply, [turn, background, reply, is_unwanted](JobQueue::Submitted submitted) {
           if (is_unwanted()) return send(submitted.address, QueryJob{.intent = Intent::cancel}, reply);
@@ -283,17 +300,12 @@ class ExperimentActor : public Actor {
   }
 
   void end_creation(const Turn& turn, Result<Experiment> made, const Reply<Created>& reply) {
-    write_store([made, id = id()](Database& database) {
-      auto experiment = made ? *made : store::load_experiment(database, id);
-      if (!made) experiment.error = "[" + name_of(made.error().code) + "] " + made.error().message;
-      store::update_experiment(database, experiment);
-      store::note_use(database, id);
-      store::transition(database, id, experiment.error ? ExperimentStatus::failed : ExperimentStatus::ready,
-                        experiment.error.value_or("the sandbox is ready"));
-      return load_created(database, id);
-    }).then(reply, [this, turn, made, reply](Created created) {
+    write_store([made, id = id()](Database& database) { return store_outcome(database, id, made); }).then(reply, [this, turn, made, reply](Created created) {
       turns_.saw(created.experiment);
       log::info("creation_ended", {{"experiment_id", id()}, {"status", name_of(created.experiment.status)}});
+      // Its parent's changes are its own from the start.
+      if (made && (made->snapshot_id || made->replay_of)) autosave_.note_work();
+      if (made && made->entrypoint_job) disk_.note_work();
       made ? reply(std::move(created)) : reply.fail(made.error());
       on_abandoned_.reset();
     });
@@ -315,7 +327,8 @@ class ExperimentActor : public Actor {
     }).then(reply, [this, turn, outcome, reply](Report report) mutable {
       turns_.saw(report.experiment);
       outcome.report = std::move(report);
-      reply(std::move(outcome));
+      if (!turn.experiment.snapshot_id) return reply(std::move(outcome));
+      release_snapshots(*this).always([outcome, reply](const auto& /*left to the sweep*/) { reply(outcome); });
     });
   }
 
@@ -330,7 +343,10 @@ class ExperimentActor : public Actor {
   /// With no sandbox there is nothing to own, so the actor leaves; a later call gets a new one.
   void after_message() override {
     const auto& experiment = turns_.last_seen();
-    if (experiment && !experiment->has_live_sandbox()) autosave_.cancel();
+    if (experiment && !experiment->has_live_sandbox()) {
+      autosave_.cancel();
+      if (experiment->status != ExperimentStatus::creating) disk_.cancel();
+    }
     if (is_waiting() || !jobs_.empty()) return;
     if (retired_) return quit();
     if (experiment && experiment->has_live_sandbox()) return;
@@ -341,6 +357,7 @@ class ExperimentActor : public Actor {
   Autosave autosave_{*this, turns_};
   JobQueue jobs_{*this, [this](Experiment moved) { turns_.saw(std::move(moved)); }};
   JobQueries queries_{*this, turns_, jobs_};
+  DiskWatch disk_{*this, jobs_};
   std::stop_source creation_;
   std::string progress_;
   std::optional<std::stop_callback<std::function<void()>>> on_abandoned_;

@@ -9,6 +9,7 @@
 #include "core/hints.hpp"
 #include "core/log.hpp"
 #include "core/test_report/reader.hpp"
+#include "store/hosts.hpp"
 #include "store/jobs.hpp"
 #include "workspace/report_search.hpp"
 
@@ -55,6 +56,13 @@ class JobActor : public Actor {
       due_ = started_ + std::chrono::seconds(job_.timeout_seconds);
       save({});
     }
+    schedule();
+  }
+
+  void handle(EndJob order) {
+    if (!command_ || is_leaving_ || command_is_over_ || stopping_) return;
+    job_.error = std::move(order.error);
+    stop(JobStatus::failed);
     schedule();
   }
 
@@ -129,7 +137,7 @@ class JobActor : public Actor {
   std::size_t output_limit() const { return static_cast<std::size_t>(settings().max_output_bytes); }
 
   void connect() {
-    const Connect request{experiment_, is_entrypoint() ? IfStopped::fail : IfStopped::start};
+    const Connect request{experiment_, is_entrypoint() ? IfStopped::fail : IfStopped::start, true};
     ask(runtime().docker_client(), request).always([this](Result<Connection> connection) {
       if (is_leaving_) return;
       if (!connection && is_entrypoint()) return leave();
@@ -260,16 +268,30 @@ class JobActor : public Actor {
     }
     if (status == JobStatus::cancelled) job_.error = "Cancelled.";
     if (tests_) job_.test_summary = tests_->finish(job_.exit_code, job_.runner);
-    job_.hint = hint_for(job_, experiment_);
     log::info("job_ended",
               {{"experiment_id", job_.experiment_id}, {"job_id", job_.id}, {"status", name_of(job_.status)}});
-    leave();
+    job_.hint = hint_for(job_, experiment_);
+    experiment_.network_mode == NetworkMode::allowlist && job_.started_at ? name_unreached_hosts() : leave();
+  }
+
+  void name_unreached_hosts() {
+    begin_leaving();
+    read_store([id = experiment_.id, since = *job_.started_at](store::Database& database) {
+      return store::load_unreached_hosts(database, id, since);
+    }).always([this](const Result<std::vector<HostRecord>>& hosts) {
+      if (hosts) job_.hint = hint_for(job_, experiment_, *hosts);
+      leave();
+    });
+  }
+
+  void begin_leaving() {
+    if (!std::exchange(is_leaving_, true)) bring_up_to_date();
+    cancel(timer_);
   }
 
   /// Those who wait for an entrypoint that has not ended ask the experiment again, which wakes the sandbox.
   void leave() {
-    if (!std::exchange(is_leaving_, true)) bring_up_to_date();
-    cancel(timer_);
+    begin_leaving();
     ask(parent_, JobEnded{job_}).always([this](Result<Done> stored) {
       if (!stored && stored.error().code == ErrorCode::storage_error) return try_again(stored.error());
       for (const auto& [query, reply] : waiters_) {

@@ -12,14 +12,14 @@ namespace {
 constexpr std::int64_t kMaxWaitingJobs = 256;
 
 std::pair<Experiment, Job> store_arrival(store::Database& database, Job job) {
-  // Setup is part of creation.
-  auto experiment = job.kind == JobKind::setup
-                        ? store::load_experiment(database, job.experiment_id)
-                        : store::transition(database, job.experiment_id, ExperimentStatus::running,
-                                            job.id + " was submitted");
+  auto experiment = store::load_experiment(database, job.experiment_id);
+  // Setup and replay are part of creation.
+  if (experiment.status != ExperimentStatus::creating) {
+    experiment = store::transition(database, experiment.id, ExperimentStatus::running, job.id + " was submitted");
+  }
   if (experiment.restart_notice) {
     job.warnings.push_back(*experiment.restart_notice);
-    store::set_restart_notice(database, experiment.id, std::nullopt);
+    store::clear_notice(database, experiment.id);
   }
   store::add_job(database, job);
   return {std::move(experiment), std::move(job)};
@@ -83,6 +83,12 @@ const JobAddress* JobQueue::find(const std::string& job_id) const {
 
 std::int64_t JobQueue::count_in_line() const {
   return std::ranges::count_if(jobs_, [](const auto& entry) { return entry.second.takes_slot; });
+}
+
+void JobQueue::end_running(const std::string& error) const {
+  for (const auto& [id, entry] : jobs_) {
+    if (entry.takes_slot) send(entry.address, EndJob{error});
+  }
 }
 
 void JobQueue::start_waiting_jobs() {

@@ -27,6 +27,9 @@ class JobQueue {
   /// Null unless the job is one of these.
   const JobAddress* find(const std::string& job_id) const;
   bool empty() const { return jobs_.empty(); }
+  /// These two leave the entrypoint out.
+  std::int64_t count_in_line() const;
+  void end_running(const std::string& error) const;
 
   void ended(const Job& job, Reply<Done> stored, bool has_actor = true);
   void crashed(const std::string& job_id);
@@ -41,7 +44,6 @@ class JobQueue {
     bool takes_slot = true;
   };
 
-  std::int64_t count_in_line() const;
   void start_waiting_jobs();
 
   Actor& self_;

@@ -28,7 +28,7 @@ struct Known {
 Pending<std::shared_ptr<const Known>> load_known(Actor& self, const std::string& id) {
   return self.read_store([id](Database& database) {
     return std::make_shared<const Known>(Known{store::load_baseline(database, id).value_or(Baseline{}),
-                                               store::load_merge_bases(database, id),
+                                               store::load_merge_bases(database, store::baseline_number(database, id)),
                                                store::load_changes(database, id)});
   });
 }
@@ -136,18 +136,6 @@ void undo(Actor& self, const UndoApply& request, const MergeLock& lock, const Re
       });
 }
 
-void record_sync(Actor& self, workspace::Synced synced, const Reply<SyncOutcome>& reply) {
-  if (!synced.baseline) return reply(std::move(synced.outcome));
-  self.write_store(
-          [synced = std::make_shared<const workspace::Synced>(std::move(synced))](Database& database) {
-            const auto& outcome = synced->outcome;
-            store::record_sync(database, outcome.experiment_id, *synced->baseline, synced->changes,
-                               std::ssize(outcome.updated) + std::ssize(outcome.deleted));
-            return outcome;
-          })
-      .answer(reply);
-}
-
 }  // namespace
 
 void perform(Actor& self, const Visit& visit, const ApplyChanges& request, const Reply<ApplyOutcome>& reply) {
@@ -183,16 +171,22 @@ void perform(Actor& self, const SettleApplies& /*request*/, const ReplyTo<Settle
   settle_applies(self).answer(reply);
 }
 
+Pending<SyncOutcome> record_sync(Actor& self, StepKind kind, workspace::Synced synced) {
+  if (!synced.baseline) return {self, [outcome = synced.outcome](const Reply<SyncOutcome>& reply) { reply(outcome); }};
+  return self.write_store([kind, synced = std::make_shared<const workspace::Synced>(std::move(synced))](Database& database) {
+    store::record_sync(database, kind, *synced->baseline, synced->changes, synced->outcome);
+    return synced->outcome;
+  });
+}
+
 void perform(Actor& self, const Visit& visit, const SyncProject& request, const Reply<SyncOutcome>& reply) {
   require_copied_project(visit.experiment, "sync");
   lock_for_merging(self, *visit.experiment.project_path).then(reply, [=, &self](const MergeLock& /*kept*/) {
     load_known(self, visit.experiment.id).then(reply, [=, &self](std::shared_ptr<const Known> known) {
       in_sandbox(self, visit.experiment, [=, &context = self.runtime().context()](Guest& guest) {
-        return workspace::sync_project(visit.experiment, known->baseline, known->bases, request.dry_run,
+        return workspace::sync_project({.experiment = visit.experiment, .baseline = known->baseline, .bases = known->bases, .dry_run = request.dry_run},
                                        guest, context.state, context.settings);
-      }).then(reply, [&self, reply](workspace::Synced synced) {
-        record_sync(self, std::move(synced), reply);
-      });
+      }).then(reply, [&self, reply](workspace::Synced synced) { record_sync(self, StepKind::sync, std::move(synced)).answer(reply); });
     });
   });
 }

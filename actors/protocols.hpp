@@ -43,6 +43,25 @@ struct Connect {
   using Response = Connection;
   Experiment experiment;
   IfStopped if_stopped = IfStopped::start;
+  /// Only for those who run something in it: a passing look would cut connections off when it leaves.
+  bool serves_proxy = false;
+};
+
+struct SaveSnapshot {
+  using Response = SavedSnapshot;
+  Experiment experiment;
+  std::string snapshot_id;
+};
+
+struct MeasureDisk {
+  using Response = std::optional<DiskUse>;
+  Experiment experiment;
+  bool with_volumes = false;
+};
+
+struct StopSandbox {
+  using Response = Done;
+  Experiment experiment;
 };
 
 /// Breaks the channel, and so frees whatever waits on a sandbox that is stalling.
@@ -72,7 +91,7 @@ struct RemoveEngineObject {
 
 using DockerClientAddress =
     Protocol<CheckRuntime, EnsureImage, PullProgress, CreateSandbox, Connect, Disconnect, RemoveSandbox,
-             ListEngineObjects, ListLabelled, RemoveEngineObject>;
+             ListEngineObjects, ListLabelled, RemoveEngineObject, SaveSnapshot, MeasureDisk, StopSandbox>;
 
 // Job
 
@@ -84,6 +103,11 @@ struct JobTap {
 
 /// The job has a slot.
 struct StartJob {};
+
+/// If it is running, it is killed, and fails with this error.
+struct EndJob {
+  std::string error;
+};
 
 struct CommandOutput {
   OutputStream stream;
@@ -103,7 +127,7 @@ struct CommandDisconnected {
   std::string reason;
 };
 
-using JobAddress = Protocol<StartJob, QueryJob, CommandOutput, CommandGap, CommandEnded, CommandDisconnected>;
+using JobAddress = Protocol<StartJob, EndJob, QueryJob, CommandOutput, CommandGap, CommandEnded, CommandDisconnected>;
 
 // Experiment
 
@@ -119,10 +143,11 @@ struct CreationProgress {
 };
 
 /// From the provisioner, within the turn that creation holds.
-struct RunSetup {
+struct RunDuringCreation {
   using Response = Job;
   Experiment experiment;
-  std::string command;
+  Job job;
+  bool background = false;
 };
 
 /// Likewise.
@@ -160,9 +185,9 @@ struct Recover {
 };
 
 using ExperimentAddress =
-    Protocol<Provision, CreationProgress, RunSetup, StartEntrypoint, JobEnded, Enter, RunJob, Recover,
+    Protocol<Provision, CreationProgress, RunDuringCreation, StartEntrypoint, JobEnded, Enter, RunJob, Recover,
              Execute, RunTests, QueryJob, ReadFile, WriteFile, InspectChanges, ReadPatch, CollectArtifacts,
-             GetReport, Destroy, EditFile, SyncProject, ApplyChanges, ReadChanges, OpenSandbox>;
+             GetReport, Destroy, EditFile, SyncProject, ApplyChanges, ReadChanges, OpenSandbox, TakeSnapshot, Fork>;
 
 // Run
 
@@ -222,6 +247,14 @@ struct Enrol {
   ExperimentPlan plan;
 };
 
+/// Stores them all or none, and answers then. Each is then created, and has a reply of its own for that.
+struct EnrolAll {
+  using Response = Done;
+  std::vector<std::pair<ExperimentPlan, Reply<Created>>> plans;
+  /// Runs first, in the same transaction.
+  std::function<void(store::Database&)> also;
+};
+
 struct ResolveRunManager {
   using Response = RunManagerAddress;
 };
@@ -250,7 +283,7 @@ struct StartTask {
 };
 
 using RegistryAddress =
-    Protocol<CreateExperiment, Enrol, Resolve, ResolveJob, ResolveRunManager, Retire, StartTask>;
+    Protocol<CreateExperiment, Enrol, EnrolAll, Resolve, ResolveJob, ResolveRunManager, Retire, StartTask>;
 
 template <class R>
 concept ForRunManager = std::same_as<R, RunSandbox> || std::same_as<R, DeleteSandbox> ||

@@ -3,11 +3,16 @@
 #include <fmt/format.h>
 
 #include "actors/job_planning.hpp"
+#include "actors/replay.hpp"
+#include "actors/snapshots.hpp"
 #include "actors/stored_contents.hpp"
+#include "store/applies.hpp"
 #include "store/experiments.hpp"
 #include "store/jobs.hpp"
+#include "store/replays.hpp"
+#include "store/snapshots.hpp"
 #include "store/trees.hpp"
-#include "workspace/import.hpp"
+#include "workspace/inheritance.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -22,15 +27,14 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
         environment_(plan.environment),
         choice_(plan.files),
         runs_entrypoint_(plan.run_entrypoint),
+        takes_current_tree_(plan.takes_current_tree),
         takes_over_(plan.takes_over),
         done_(std::move(done)) {}
 
-  void choose_files() {
-    done_.caller().report("Choosing the project's files");
-    continue_with(self_.offload([experiment = experiment_, choice = choice_, &settings = self_.settings()] {
-      return workspace::select_files(experiment, choice, settings);
-    }),
-                  &Provisioner::fetch_image);
+  void start() {
+    if (!experiment_.snapshot_id) return find_baseline();
+    done_.caller().report("Waiting for the copy of its files");
+    continue_with(await_snapshot(self_, *experiment_.snapshot_id).on_behalf_of(done_.caller()), &Provisioner::take_snapshot);
   }
 
  private:
@@ -47,8 +51,35 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
     });
   }
 
+  void take_snapshot(Snapshot snapshot) {
+    // Nobody else is told of one that was made for forks.
+    if (!snapshot.name && snapshot.is_retired) warn(snapshot.warnings);
+    find_baseline();
+  }
+
+  void find_baseline() {
+    if (!experiment_.snapshot_id && !experiment_.replay_of) return choose_files(std::nullopt);
+    continue_with(self_.read_store([experiment = experiment_](store::Database& database) {
+      return experiment.snapshot_id ? store::load_snapshot_baseline(database, *experiment.snapshot_id)
+                                    : store::load_first_baseline(database, *experiment.replay_of);
+    }), &Provisioner::choose_files);
+  }
+
+  void choose_files(std::optional<Baseline> inherited) {
+    if (inherited) {
+      inherited_ = std::make_shared<Baseline>(std::move(*inherited));
+      return fetch_image({});
+    }
+    done_.caller().report("Choosing the project's files");
+    continue_with(self_.offload([experiment = experiment_, choice = choice_, &settings = self_.settings()] {
+      return workspace::select_files(experiment, choice, settings);
+    }),
+                  &Provisioner::fetch_image);
+  }
+
   void fetch_image(workspace::Selection selection) {
     selection_ = std::move(selection);
+    if (experiment_.snapshot_id) return create_sandbox({});
     const auto ensure = [this](Reply<Done> reply) {
       // A pull can take minutes, and others may want it, so a cancellation only stops the waiting.
       on_cancellation_.emplace(done_.caller().cancellation,
@@ -80,7 +111,7 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
     }
     if (experiment_.identifier) return check_workdir({.baseline = {.rules = selection_.rules}});
     guest_ = made.guest;
-    continue_with(lease_contents(self_), &Provisioner::copy_project);
+    continue_with(lease_contents(self_), inherited_ ? &Provisioner::inherit_files : &Provisioner::copy_project);
   }
 
   void copy_project(ContentsLease lease) {
@@ -96,6 +127,18 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
         &Provisioner::check_workdir);
   }
 
+  void inherit_files(ContentsLease lease) {
+    lease_ = std::move(lease);
+    continue_with(self_.offload([experiment = experiment_, resets = takes_current_tree_, baseline = inherited_, guest = guest_, &context = self_.runtime().context()] {
+      return workspace::inherit_files(experiment, std::move(*baseline), resets, *guest, context.state, context.settings);
+    }), &Provisioner::note_reset);
+  }
+
+  void note_reset(workspace::Inherited inherited) {
+    if (inherited.reset) reset_ = std::make_shared<const workspace::Synced>(std::move(*inherited.reset));
+    check_workdir(std::move(inherited.import));
+  }
+
   void check_workdir(workspace::Import import) {
     if (experiment_.project_path && !experiment_.is_bind_mounted()) {
       experiment_.files_copied = import.files_copied;
@@ -108,11 +151,12 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
 
   void record(Done /*checked*/) {
     self_
-        .write_store([experiment = experiment_, baseline = baseline_,
+        .write_store([experiment = experiment_, baseline = baseline_, reset = reset_,
                       entrypoint = entrypoint_](store::Database& database) {
           store::update_experiment(database, experiment);
           store::note_use(database, experiment.id);
           if (!experiment.is_bind_mounted()) store::add_baseline(database, experiment.id, *baseline);
+          if (reset) store::record_sync(database, StepKind::reset, *reset->baseline, reset->changes, reset->outcome);
           if (entrypoint) store::add_job(database, *entrypoint);
         })
         .always([self = shared_from_this()](Result<Done> stored) {
@@ -129,15 +173,24 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
   void start_entrypoint() {
     lease_.reset();
     baseline_.reset();
+    reset_.reset();
     self_.ask(parent_, StartEntrypoint{experiment_})
-        .always([self = shared_from_this()](const Result<Done>& /*started*/) { self->run_setup(0); });
+        .always([self = shared_from_this()](const Result<Done>& /*started*/) { self->experiment_.replay_of ? self->run_replay() : self->run_setup(0); });
+  }
+
+  void run_replay() {
+    replay_history(self_, parent_, experiment_).on_behalf_of(done_.caller()).always([self = shared_from_this()](const Result<Done>& done) {
+      if (!done) self->experiment_.error = "The replay stopped early. " + done.error().message;
+      self->done_(self->experiment_);
+    });
   }
 
   void run_setup(std::size_t index) {
     const auto& commands = experiment_.setup_commands;
     if (index == commands.size()) return done_(experiment_);
     done_.caller().report(fmt::format("Running setup command {} of {}", index + 1, commands.size()));
-    self_.ask(parent_, RunSetup{experiment_, commands[index]})
+    const auto setup = plan_job({.command = commands[index]}, JobKind::setup, experiment_, self_.settings());
+    self_.ask(parent_, RunDuringCreation{experiment_, setup})
         .on_behalf_of(done_.caller())
         .always([self = shared_from_this(), index](const Result<Job>& job) {
           job && job->exit_code == 0 ? self->run_setup(index + 1) : self->stop_setup(index, job);
@@ -186,9 +239,14 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
   Environment environment_;
   FileChoice choice_;
   bool runs_entrypoint_;
+  bool takes_current_tree_;
   std::optional<std::string> takes_over_;
   std::optional<Job> entrypoint_;
   std::shared_ptr<const Baseline> baseline_;
+  /// The stored one that it starts with, in place of a project.
+  std::shared_ptr<Baseline> inherited_;
+  /// Stored with the baseline, on which it builds.
+  std::shared_ptr<const workspace::Synced> reset_;
   std::shared_ptr<Guest> guest_;
   ContentsLease lease_;
   Reply<Experiment> done_;
@@ -202,8 +260,27 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
 Pending<Experiment> provision(Actor& experiment, const ExperimentPlan& plan) {
   return experiment.task<Experiment>("provision", [parent = experiment.address<ExperimentAddress>(), plan](
                                                       Actor& self, Reply<Experiment> done) {
-    std::make_shared<Provisioner>(self, parent, plan, std::move(done))->choose_files();
+    std::make_shared<Provisioner>(self, parent, plan, std::move(done))->start();
   });
+}
+
+Created load_created(store::Database& database, const std::string& id) {
+  Created created{store::load_experiment(database, id)};
+  created.replay = store::load_replay(database, created.experiment);
+  if (created.replay) return created;
+  created.setup_jobs = store::load_jobs(database, id, kMiB);
+  std::erase_if(created.setup_jobs, [](const Job& job) { return job.kind != JobKind::setup; });
+  return created;
+}
+
+Created store_outcome(store::Database& database, const std::string& id, const Result<Experiment>& made) {
+  auto experiment = made ? *made : store::load_experiment(database, id);
+  if (!made) experiment.error = "[" + name_of(made.error().code) + "] " + made.error().message;
+  store::update_experiment(database, experiment);
+  store::note_use(database, id);
+  store::transition(database, id, experiment.error ? ExperimentStatus::failed : ExperimentStatus::ready,
+                    experiment.error.value_or("the sandbox is ready"));
+  return load_created(database, id);
 }
 
 }  // namespace sandbox::actors

@@ -9,4 +9,8 @@ namespace sandbox::actors {
 /// Any other failure, or the caller's cancellation, leaves nothing in the engine.
 Pending<Experiment> provision(Actor& experiment, const ExperimentPlan& plan);
 
+Created load_created(store::Database& database, const std::string& id);
+/// Moves the experiment out of CREATING.
+Created store_outcome(store::Database& database, const std::string& id, const Result<Experiment>& made);
+
 }  // namespace sandbox::actors

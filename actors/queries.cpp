@@ -7,10 +7,12 @@
 #include "core/ids.hpp"
 #include "store/artifacts.hpp"
 #include "store/experiments.hpp"
+#include "store/hosts.hpp"
 #include "store/inventory.hpp"
 #include "store/jobs.hpp"
 #include "store/run_folders.hpp"
 #include "store/runs.hpp"
+#include "store/snapshots.hpp"
 
 namespace sandbox::actors {
 
@@ -40,6 +42,7 @@ std::string version_of(Database& database, const Subject& subject) {
   using enum Subject::Kind;
   return subject.kind == experiments  ? store::version_of_experiments(database)
          : subject.kind == experiment ? store::version_of_experiment(database, subject.id)
+         : subject.kind == snapshots ? store::version_of_snapshots(database)
          : subject.kind == runs       ? store::version_of_runs(database)
                                       : store::version_of_run(database, subject.id);
 }
@@ -116,6 +119,17 @@ void perform(Actor& self, const ReadArtifacts& request, const ReplyTo<ReadArtifa
         return store::load_artifacts(database, store::load_experiment(database, id).id);
       })
       .answer(reply);
+}
+
+void perform(Actor& self, const ReadNetwork& request, const ReplyTo<ReadNetwork>& reply) {
+  self.read_store([id = request.id](Database& database) {
+        return NetworkRecord{store::load_experiment(database, id), store::load_hosts(database, id)};
+      })
+      .answer(reply);
+}
+
+void perform(Actor& self, const ListSnapshots& /*request*/, const ReplyTo<ListSnapshots>& reply) {
+  self.read_store(store::list_snapshots).answer(reply);
 }
 
 void perform(Actor& self, const ReadRun& request, const ReplyTo<ReadRun>& reply) {

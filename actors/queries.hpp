@@ -22,5 +22,9 @@ void perform(Actor& self, const ListReports& request, const ReplyTo<ListReports>
 void perform(Actor& self, const Prune& request, const ReplyTo<Prune>& reply);
 void perform(Actor& self, const UndoApply& request, const ReplyTo<UndoApply>& reply);
 void perform(Actor& self, const SettleApplies& request, const ReplyTo<SettleApplies>& reply);
+void perform(Actor& self, const ReplayExperiment& request, const ReplyTo<ReplayExperiment>& reply);
+void perform(Actor& self, const RemoveSnapshot& request, const ReplyTo<RemoveSnapshot>& reply);
+void perform(Actor& self, const ListSnapshots& request, const ReplyTo<ListSnapshots>& reply);
+void perform(Actor& self, const ReadNetwork& request, const ReplyTo<ReadNetwork>& reply);
 
 }  // namespace sandbox::actors

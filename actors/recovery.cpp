@@ -2,10 +2,12 @@
 
 #include "actors/host_writes.hpp"
 #include "actors/in_sandbox.hpp"
+#include "actors/snapshots.hpp"
 #include "actors/stored_contents.hpp"
 #include "core/log.hpp"
 #include "store/experiments.hpp"
 #include "store/jobs.hpp"
+#include "store/snapshots.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -26,6 +28,7 @@ Experiment mark_interrupted(Database& database, Experiment experiment) {
 }
 
 bool is_claimed(Database& database, const EngineObject& object) {
+  if (object.kind == EngineObject::Kind::snapshot) return store::has_snapshot(database, object.id);
   const auto experiment = store::find_experiment(database, object.experiment_id);
   // The sandboxd profile goes by labels alone, and its reaper sees to these.
   if (!experiment) return object.labelled.has_value();
@@ -78,11 +81,14 @@ void expire_each(Actor& self, std::vector<std::string> ids, Timestamp unused_sin
 }
 
 void expire_unused(Actor& self, const Reply<Done>& done) {
-  if (self.settings().expire_after.count() == 0) return done(Done{});
-  const auto since = current_time() - self.settings().expire_after;
-  self.read_store([since](Database& database) { return store::sandboxes_unused_since(database, since); })
-      .then(done, [&self, since, done](std::vector<std::string> ids) {
-        expire_each(self, std::move(ids), since, done);
+  const auto life = self.settings().expire_after;
+  const auto since = life.count() == 0 ? Timestamp() : current_time() - life;
+  self.write_store([since](Database& database) {
+        for (const auto& id : store::snapshots_unused_since(database, since)) store::retire_snapshot(database, id);
+        return store::sandboxes_unused_since(database, since);
+      })
+      .then(done, [&self, since, done](const std::vector<std::string>& ids) {
+        release_snapshots(self).then(done, [=, &self](const auto& /*logged*/) { expire_each(self, ids, since, done); });
       });
 }
 

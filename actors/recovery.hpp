@@ -9,11 +9,11 @@ namespace sandbox::actors {
 /// One that the sandboxd profile was still creating is forgotten instead, and so is not found.
 Pending<Experiment> recover(Actor& parent, const Experiment& experiment);
 
-/// Recovers every such experiment, removes this instance's containers, networks and files that nothing
-/// claims, and destroys the experiments that have expired.
+/// Recovers every such experiment, removes this instance's containers, networks, images and files that
+/// nothing claims, and ends the experiments and snapshots that have expired.
 void sweep(Actor& self);
 
-/// This instance's containers and networks that nothing claims.
+/// This instance's containers, networks and snapshot images that nothing claims.
 Pending<std::vector<EngineObject>> find_orphans(Actor& self);
 /// Gives how many are gone.
 Pending<std::int64_t> remove_orphans(Actor& self, std::vector<EngineObject> orphans);

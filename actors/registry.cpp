@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "actors/creation_plans.hpp"
 #include "actors/docker_client.hpp"
 #include "actors/experiment.hpp"
 #include "actors/host_writes.hpp"
@@ -14,7 +15,8 @@
 #include "core/metrics.hpp"
 #include "store/experiments.hpp"
 #include "store/jobs.hpp"
-#include "workspace/host_tree.hpp"
+#include "store/replays.hpp"
+#include "store/snapshots.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -37,13 +39,7 @@ class Registry : public Actor {
   using Address = RegistryAddress;
 
   void handle(CreateExperiment request, Reply<Created> reply) {
-    offload([request, &context = runtime().context()] {
-      ExperimentWish wish = request;
-      if (wish.project_path) {
-        wish.project_path = workspace::resolve_project(*wish.project_path, context.settings);
-      }
-      return plan_experiment(wish, context.settings);
-    }).then(reply, [this, reply](ExperimentPlan plan) {
+    plan_creation(*this, request).then(reply, [this, reply](ExperimentPlan plan) {
       // Or it could copy half of an apply.
       settle_applies(*this).then(reply, [this, plan, reply](const std::vector<std::string>& notices) {
         for (const auto& notice : notices) reply.caller().warn(notice);
@@ -53,16 +49,17 @@ class Registry : public Actor {
   }
 
   void handle(Enrol request, Reply<Created> reply) {
-    // Locked before it is stored, or another server would take it for abandoned.
-    auto lock = state_directory().try_lock(request.plan.experiment.id);
-    if (!lock) throw internal_error(std::runtime_error("a new experiment's id is taken"));
-    const Provision admitted{std::move(request.plan), std::move(lock)};
-    write_store([record = admitted.plan.experiment,
-                 capacity = settings().max_concurrent_experiments](store::Database& database) {
-      store::add_experiment(database, record, capacity);
-    }).then(reply, [this, admitted, reply](Done /*stored*/) {
-      send(experiment(admitted.plan.experiment.id), admitted, reply);
+    handle(EnrolAll{{{std::move(request.plan), std::move(reply)}}}, Reply<Done>::ignored());
+  }
+
+  void handle(EnrolAll request, Reply<Done> reply) {
+    const Reply<Done> enrolled([plans = request.plans, reply](const Result<Done>& stored) {
+      reply(stored);
+      for (const auto& [plan, created] : plans) {
+        if (!stored) created.fail(stored.error());
+      }
     });
+    attempt(enrolled, [&] { enrol(request, enrolled); });
   }
 
   void handle(ResolveRunManager /*request*/, Reply<RunManagerAddress> reply) { reply(run_manager_); }
@@ -95,6 +92,30 @@ class Registry : public Actor {
     launch(kDockerClient, std::string(kDockerClient));
     launch(kRunManager, std::string(kRunManager));
     if (runtime().context().keeps_house) start_task(std::string(kSweep), sweep);
+  }
+
+  void enrol(const EnrolAll& request, const Reply<Done>& reply) {
+    std::vector<Experiment> records;
+    std::vector<Mail<Provision>> admitted;
+    for (const auto& [plan, created] : request.plans) {
+      // Locked before it is stored, or another server would take it for abandoned.
+      auto lock = state_directory().try_lock(plan.experiment.id);
+      if (!lock) throw internal_error(std::runtime_error("a new experiment's id is taken"));
+      records.push_back(plan.experiment);
+      admitted.push_back({{plan, std::move(lock)}, created});
+    }
+    write_store([records, also = request.also, capacity = settings().max_concurrent_experiments](store::Database& database) {
+      if (also) also(database);
+      if (records.size() > 1) store::check_capacity(database, capacity, std::ssize(records));
+      for (const auto& record : records) {
+        store::add_experiment(database, record, capacity);
+        if (record.snapshot_id) store::link_to_snapshot(database, record);
+        if (record.replay_of) store::add_replay_steps(database, record);
+      }
+    }).then(reply, [this, admitted, reply](Done stored) {
+      for (const auto& [provision, created] : admitted) send(experiment(provision.plan.experiment.id), provision, created);
+      reply(stored);
+    });
   }
 
   ExperimentAddress experiment(const std::string& id) {

@@ -5,11 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "actors/run_requests.hpp"
 #include "core/backend.hpp"
 #include "core/merge.hpp"
+#include "core/network.hpp"
 #include "core/output_search.hpp"
-#include "core/policy/admission.hpp"
-#include "core/policy/runs.hpp"
+#include "core/policy/inheritance.hpp"
 #include "core/ranking.hpp"
 #include "workspace/change_view.hpp"
 #include "workspace/edit.hpp"
@@ -23,11 +24,38 @@ struct Created {
   std::vector<Job> setup_jobs;
   /// What creation is doing, if it goes on.
   std::string progress;
+  std::optional<Replay> replay;
 };
 
 /// Answers when the sandbox is ready, or at the caller's deadline. Cancelling destroys the experiment.
 struct CreateExperiment : ExperimentWish {
   using Response = Created;
+};
+
+/// Creates an experiment in which another's history is repeated, and answers as `CreateExperiment` does.
+struct ReplayExperiment : ReplayWish {
+  using Response = Created;
+  std::string original_id;
+};
+
+/// Answers when it is saved, or at the caller's deadline.
+struct TakeSnapshot {
+  using Response = Snapshot;
+  std::string experiment_id;
+  std::optional<std::string> name;
+};
+
+/// Each as `CreateExperiment` would. One that fails becomes a warning, unless all do.
+struct Fork {
+  using Response = std::vector<Created>;
+  std::string experiment_id;
+  std::vector<std::string> objectives;
+};
+
+/// Its image goes now, or with the last sandbox that started from it.
+struct RemoveSnapshot {
+  using Response = Snapshot;
+  std::string id;
 };
 
 /// Answers when the job ends, or at the caller's deadline. Cancelling kills the job.
@@ -148,6 +176,7 @@ struct ReadChanges {
 };
 
 /// Wakes the sandbox if need be, and hands over its channel. It takes no lock, so an agent can go on working.
+/// From then on this process serves the sandbox's proxy and watches its disk, as it does for a job.
 struct OpenSandbox {
   using Response = std::shared_ptr<Guest>;
   std::string experiment_id;
@@ -200,6 +229,7 @@ struct Pruned {
   std::vector<std::string> destroyed;
   /// Whose records, patches and artifacts were removed.
   std::vector<std::string> forgotten;
+  std::vector<std::string> snapshots;
   std::int64_t engine_objects = 0;
   std::int64_t freed_bytes = 0;
   std::vector<std::string> warnings;
@@ -247,60 +277,24 @@ struct ReadJobs {
   std::string id;
 };
 
+struct NetworkRecord {
+  Experiment experiment;
+  std::vector<HostRecord> hosts;
+};
+
+struct ReadNetwork {
+  using Response = NetworkRecord;
+  std::string id;
+};
+
+/// Newest first.
+struct ListSnapshots {
+  using Response = std::vector<Snapshot>;
+};
+
 struct ReadArtifacts {
   using Response = std::vector<Artifact>;
   std::string id;
-};
-
-struct SubmittedRun {
-  /// With its commands' output only if it was awaited and has ended.
-  Run run;
-  bool was_awaited = false;
-};
-
-/// Answers once there is a sandbox, or if asked to, once the run has ended; else at the caller's deadline.
-/// Cancelling ends the run.
-struct RunSandbox : RunWish {
-  using Response = SubmittedRun;
-};
-
-struct DeletedSandbox {
-  std::string identifier;
-  /// False at the caller's deadline; the work goes on.
-  bool is_done = true;
-};
-
-struct DeleteSandbox {
-  using Response = DeletedSandbox;
-  std::string identifier;
-};
-
-/// At the caller's deadline, the answer has no sandbox yet.
-struct RestartSandbox {
-  using Response = Experiment;
-  std::string identifier;
-  std::optional<std::int64_t> ttl_seconds;
-};
-
-/// Throws RUN_NOT_FOUND, as the next one does.
-struct ReadRun {
-  using Response = Run;
-  std::string id;
-};
-
-/// Answers once there are events after this one, or with none after some seconds. A reader asks at its own
-/// pace, so a slow one costs nothing.
-struct ReadRunEvents {
-  using Response = RunEvents;
-  std::string id;
-  std::int64_t after = 0;
-  bool waits = true;
-};
-
-/// Newest first, without commands and artifacts.
-struct ListRuns {
-  using Response = std::vector<Run>;
-  std::int64_t limit = 100;
 };
 
 /// The folder on the host that holds these artifacts, if they were ever extracted or collected.
@@ -325,7 +319,7 @@ struct TakeCensus {
 };
 
 struct Subject {
-  enum class Kind { experiments, experiment, runs, run };
+  enum class Kind { experiments, experiment, runs, run, snapshots };
   Kind kind = Kind::experiments;
   /// Of the one experiment or run.
   std::string id;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/actor.hpp"
+#include "workspace/sync.hpp"
 
 // The work that an experiment hands to short-lived children, each within one turn.
 namespace sandbox::actors {
@@ -22,6 +23,8 @@ void perform(Actor& self, const Visit& visit, const CollectArtifacts& request, c
 // In merge_tasks.cpp.
 void perform(Actor& self, const Visit& visit, const SyncProject& request, const Reply<SyncOutcome>& reply);
 void perform(Actor& self, const Visit& visit, const ApplyChanges& request, const Reply<ApplyOutcome>& reply);
+/// Stores nothing unless the sandbox was brought up to date.
+Pending<SyncOutcome> record_sync(Actor& self, StepKind kind, workspace::Synced synced);
 
 // In change_tasks.cpp.
 void perform(Actor& self, const Visit& visit, const InspectChanges& request,

@@ -55,6 +55,15 @@ std::chrono::milliseconds parse_age(const std::string& text) {
   return std::chrono::seconds(count * seconds_in.at(unit));
 }
 
+void parse_ports(const std::string& text, cli::Forward& forward) {
+  std::string local;
+  if (!RE2::FullMatch(text, R"((?:(\d{1,5}):)?(\d+))", &local, &forward.port) || forward.port == 0 ||
+      (!local.empty() && std::stoi(local) > UINT16_MAX)) {
+    throw CLI::ValidationError("PORT", "must be a port from 1 to 65535, or two as in 8080:3000");
+  }
+  forward.local_port = local.empty() ? forward.port : static_cast<std::uint16_t>(std::stoi(local));
+}
+
 /// Declares the subcommands. The one that is typed ends up in the options.
 class Subcommands {
  public:
@@ -105,7 +114,8 @@ class Subcommands {
                      "Examples:\n"
                      "  sandbox-mcp ls -a\n"
                      "  sandbox-mcp rm $(sandbox-mcp ls -q)");
-    ls.add_flag("-a,--all", listing.all, "Destroyed ones too");
+    auto* all = ls.add_flag("-a,--all", listing.all, "Destroyed ones too");
+    ls.add_flag("-s,--snapshots", listing.snapshots, "Snapshots instead")->excludes(all);
     auto* quiet = ls.add_flag("-q,--quiet", listing.quiet, "Only the ids");
     add_json(ls, listing.json)->excludes(quiet);
 
@@ -166,6 +176,15 @@ class Subcommands {
     add_id(shell, entered.id);
     shell.add_option("-u,--user", entered.user, "Run as this user")->type_name("USER");
 
+    auto [forward, forwarded] = add<cli::Forward>("forward", "Show a port of a sandbox on this machine's loopback",
+        "It works in any network mode, and goes on until Ctrl-C.\n\n"
+        "Examples:\n"
+        "  sandbox-mcp forward 3f2a 3000\n"
+        "  sandbox-mcp forward 3f2a 8080:80    the sandbox's port 80, here as 8080");
+    add_id(forward, forwarded.id);
+    forward.add_option_function<std::string>("PORT", [&ports = forwarded](const std::string& text) { parse_ports(text, ports); },
+        "The sandbox's port, or LOCAL:PORT; a LOCAL of 0 is any free one")->required()->type_name("");
+
     auto [run, tried] =
         add("run", "Try one command on a throwaway copy of a folder",
             "The command follows --, and one quoted word is shell text. Its exit code becomes\n"
@@ -177,6 +196,8 @@ class Subcommands {
     run.add_option("DIR", tried.folder, "The folder to copy (.)")->type_name("");
     run.add_option("--image", tried.image, "Image of the sandbox")->type_name("IMAGE");
     add_choice(run, "--network", tried.network, "Network of the sandbox (none)");
+    run.add_option("--allow-host", tried.allowed_hosts, "Let it reach this host, and no other; may be repeated")
+        ->type_name("HOST")->allow_extra_args(false);
     run.add_option("--memory", tried.memory, "Memory of the sandbox (2GB)")->type_name("SIZE");
     run.add_option("--timeout", tried.timeout_seconds, "Kill the command after this long (120)")
         ->type_name("SECONDS")
@@ -194,15 +215,15 @@ class Subcommands {
   }
 
   void add_removing() {
-    auto [rm, removed] = add<cli::Rm>("rm", "Destroy sandboxes, and keep their patches",
+    auto [rm, removed] = add<cli::Rm>("rm", "Destroy sandboxes and keep their patches, or remove snapshots",
                                       "diff and apply still work afterwards, until prune.\n\n"
                                       "Example:\n  sandbox-mcp rm 3f2a 91c0");
-    rm.add_option("ID", removed.ids, "Experiments' ids, or the start of each")->required()->type_name("");
+    rm.add_option("ID", removed.ids, "Ids of experiments or snapshots, or the start of each")->required()->type_name("");
     rm.add_flag("-f,--force", removed.force, "Even if a command is running, or the patch cannot be saved");
     add_json(rm, removed.json);
 
     auto [prune, pruned] =
-        add<cli::Prune>("prune", "Destroy stopped sandboxes, and forget old destroyed experiments",
+        add<cli::Prune>("prune", "Destroy stopped sandboxes, and remove old experiments and snapshots",
                         "It shows what would go and asks first.\n\n"
                         "Examples:\n"
                         "  sandbox-mcp prune --dry-run\n"
@@ -210,7 +231,7 @@ class Subcommands {
     prune
         .add_option_function<std::string>(
             "--older-than", [&age = pruned.older_than](const std::string& text) { age = parse_age(text); },
-            "Only what has been unused this long, such as 12h or 30d (any sandbox; 7d to forget)")
+            "Only what has been unused this long, such as 12h or 30d (any sandbox; 7d for the rest)")
         ->type_name("AGE");
     add_consent(prune, pruned);
   }

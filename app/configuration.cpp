@@ -9,6 +9,7 @@
 
 #include "app/run_variables.hpp"
 #include "core/paths.hpp"
+#include "core/policy/hosts.hpp"
 #include "guest/descriptor.hpp"
 
 namespace sandbox::app {
@@ -53,6 +54,8 @@ void read_sizes(Variables& variables, Settings& settings) {
   variables.read("MAX_ARTIFACTS_PER_EXPERIMENT", settings.max_artifacts);
   variables.read_size("MAX_DIFF_FILE_BYTES", settings.max_diff_file_bytes);
   variables.read("TMPFS_SIZE_MB", settings.tmpfs_size_mb);
+  variables.read_size("MAX_DISK_BYTES", settings.max_disk_bytes, 0);
+  variables.read("MAX_SNAPSHOTS", settings.max_snapshots);
 }
 
 void read_policy(Variables& variables, Settings& settings) {
@@ -61,6 +64,12 @@ void read_policy(Variables& variables, Settings& settings) {
   variables.read("STRICT_ENV_DENYLIST", settings.strict_env_denylist);
   variables.read("ALLOW_WRITABLE_BIND_MOUNTS", settings.allow_writable_bind_mounts);
   variables.read("ALLOWED_NETWORK_MODES", settings.allowed_network_modes);
+  variables.read("ALLOWED_HOSTS", settings.allowed_hosts);
+  for (auto& host : settings.allowed_hosts) {
+    const auto entry = read_host_entry(host);
+    if (!entry) throw variables.invalid("ALLOWED_HOSTS", std::string("a list of hosts, each ") + kHostEntryRule);
+    host = *entry;
+  }
   variables.read("ALLOWED_IMAGE_PREFIXES", settings.allowed_image_prefixes);
   for (const auto& [name, roots] : {std::pair{"ALLOWED_PROJECT_ROOTS", &settings.allowed_project_roots},
                                     {"DENIED_PROJECT_ROOTS", &settings.denied_project_roots}}) {
@@ -184,6 +193,7 @@ void take_profile_defaults(Configuration& configuration) {
   settings.max_concurrent_jobs = kNoCap;
   settings.max_limits.timeout_seconds = 86'400;
   settings.max_wait_seconds = 0;
+  settings.max_disk_bytes = 0;
   settings.strict_env_denylist = false;
 }
 

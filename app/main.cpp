@@ -2,6 +2,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include <sys/resource.h>
+
 #include "app/check.hpp"
 #include "app/cli/commands.hpp"
 #include "app/command_line.hpp"
@@ -48,10 +50,11 @@ struct Server {
   stop();
 }
 
-[[noreturn]] void serve_http(const Settings& settings, const protocol::http::Options& options) {
+[[noreturn]] void serve_http(Settings settings, const protocol::http::Options& options) {
   using protocol::http::Site;
   // First, so that a server that cannot listen touches nothing.
   protocol::http::Listener listener(options);
+  settings.own_port = listener.port();
   Server server(settings);
   Site site(settings, options, server.methods, server.service);
   log::info("server_started", {{"version", SANDBOX_MCP_VERSION},
@@ -65,6 +68,14 @@ struct Server {
 void end_at_signals_as_process_1() {
   if (::getpid() != 1) return;
   for (const int signal : {SIGTERM, SIGINT}) std::signal(signal, [](int /*signal*/) { std::_Exit(0); });
+}
+
+/// Each connection of a client or of a sandbox takes one, and the usual soft limit is 1024.
+void allow_all_descriptors() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 void log_warnings(const Configuration& configuration, const Environment& from_file) {
@@ -83,6 +94,7 @@ void log_warnings(const Configuration& configuration, const Environment& from_fi
 
 int run(const Options& options) {
   std::signal(SIGPIPE, SIG_IGN);
+  allow_all_descriptors();
   auto environment = process_environment();
   const auto from_file = options.env_file
                              ? read_env_file(expand_home(*options.env_file, find_home(environment)))

@@ -13,6 +13,7 @@ namespace sandbox::app::cli {
 
 struct Ls {
   bool all = false;
+  bool snapshots = false;
   bool quiet = false;
   bool json = false;
 };
@@ -68,9 +69,17 @@ struct Shell {
   std::vector<std::string> command;
 };
 
+struct Forward {
+  std::string id;
+  std::uint16_t port = 0;
+  /// 0 for any free one.
+  std::uint16_t local_port = 0;
+};
+
 struct Run {
   std::optional<std::string> image;
   std::optional<NetworkMode> network;
+  std::vector<std::string> allowed_hosts;
   std::optional<std::string> memory;
   std::optional<std::int64_t> timeout_seconds;
   /// Names of the host's variables to pass on.
@@ -86,6 +95,6 @@ struct Doctor {
   bool json = false;
 };
 
-using Subcommand = std::variant<Ls, Show, Logs, Diff, Apply, Undo, Rm, Prune, Shell, Run, Doctor>;
+using Subcommand = std::variant<Ls, Show, Logs, Diff, Apply, Undo, Rm, Prune, Shell, Forward, Run, Doctor>;
 
 }  // namespace sandbox::app::cli

@@ -64,9 +64,9 @@ struct LabelledSandbox {
   Timestamp expires_at;
 };
 
-/// A container or a network in the engine.
+/// A container, a network or a snapshot in the engine. The last goes by its own id, and has no experiment.
 struct EngineObject {
-  enum class Kind { container, network };
+  enum class Kind { container, network, snapshot };
   Kind kind = Kind::container;
   std::string id;
   /// Empty if mcp-sandboxd made it, and then it has no guest.
@@ -76,6 +76,20 @@ struct EngineObject {
   std::optional<LabelledSandbox> labelled;
   /// An image that holds the files it took over, and is removed with it.
   std::string own_image;
+};
+
+struct SavedSnapshot {
+  /// What it adds to the image that its sandbox started from.
+  std::int64_t size_bytes = 0;
+  /// Names what it leaves out.
+  std::vector<std::string> warnings;
+};
+
+/// What a sandbox has written, by the engine's count.
+struct DiskUse {
+  std::int64_t own_bytes = 0;
+  /// Nothing unless they were asked for, and the engine could tell.
+  std::optional<std::int64_t> volume_bytes;
 };
 
 inline constexpr const char* kContainerGone = "container gone";
@@ -104,6 +118,12 @@ class Backend {
   /// After a failure, objects may be left to remove.
   virtual NewSandbox create(const SandboxSpec& spec) = 0;
   virtual Connection connect(const Experiment& experiment, IfStopped if_stopped) = 0;
+  /// Its processes may be paused meanwhile. After a failure, an object may be left to remove.
+  virtual SavedSnapshot save_snapshot(const Experiment& experiment, const std::string& snapshot_id) = 0;
+  /// Nothing if the sandbox is not running. Volumes take far longer to measure.
+  virtual std::optional<DiskUse> measure_disk(const Experiment& experiment, bool with_volumes) = 0;
+  /// Kills all its processes, and keeps its files.
+  virtual void stop(const Experiment& experiment) = 0;
   /// Those of one experiment, or all of this instance. Containers come first, as they must be removed first.
   virtual std::vector<EngineObject> list(const std::optional<std::string>& experiment_id) = 0;
   /// The containers with `labelled` set, whoever made them: those of one identifier, or all.

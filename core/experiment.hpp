@@ -11,8 +11,8 @@
 
 namespace sandbox {
 
-enum class NetworkMode { none, restricted, enabled };
-constexpr auto names_of(NetworkMode /*tag*/) { return std::array{"none", "restricted", "enabled"}; }
+enum class NetworkMode { none, restricted, enabled, allowlist };
+constexpr auto names_of(NetworkMode /*tag*/) { return std::array{"none", "restricted", "enabled", "allowlist"}; }
 
 enum class MountStrategy { copy, read_only_bind };
 constexpr auto names_of(MountStrategy /*tag*/) {
@@ -92,7 +92,16 @@ struct Experiment {
   /// What `run_sandbox` calls it. Such an experiment is destroyed once it has expired and has no run.
   std::optional<std::string> identifier;
   std::optional<Timestamp> expires_at;
+  /// Only in `allowlist` mode.
+  std::vector<std::string> allowed_hosts;
+  /// The snapshot that it started from, and the experiment of which that was taken.
+  std::optional<std::string> snapshot_id;
+  std::optional<std::string> parent_id;
+  std::optional<std::string> replay_of;
 
+  bool has_network_interface() const {
+    return network_mode == NetworkMode::restricted || network_mode == NetworkMode::enabled;
+  }
   bool has_live_sandbox() const { return sandbox && status != ExperimentStatus::destroyed; }
   bool is_stopped(Timestamp now) const {
     const bool is_working = status == ExperimentStatus::creating || status == ExperimentStatus::running;

@@ -1,5 +1,8 @@
 #include "core/hints.hpp"
 
+#include <algorithm>
+#include <ranges>
+
 #include <fmt/format.h>
 #include <re2/re2.h>
 
@@ -33,9 +36,41 @@ std::optional<std::string> why_not_found(const Job& job, const Experiment& exper
       experiment.identifier ? ", with as_user root" : ", or pick a base_image that has it");
 }
 
-}  // namespace
+std::string name_unreached(const std::vector<HostRecord>& hosts, const Experiment& experiment) {
+  constexpr std::size_t kMostNamed = 5;
+  std::vector<std::string> unlisted;
+  std::vector<std::string> sentences;
+  for (const auto& host : hosts | std::views::take(kMostNamed)) {
+    const auto entry = host.destination.entry();
+    if (host.reason != kNotListed) {
+      sentences.push_back(fmt::format("{} was not reached: {}.", entry, host.reason.value_or("")));
+    } else if (std::ranges::count(unlisted, entry) == 0) {
+      unlisted.push_back(entry);
+    }
+  }
+  if (!unlisted.empty()) {
+    sentences.insert(sentences.begin(),
+                     fmt::format("The allowlist refused {}. {}", join(unlisted, ", "),
+                                 experiment.identifier ? "Only the user can add a host, to SANDBOX_MCP_ALLOWED_HOSTS."
+                                 : "If the work needs that, create an experiment with it in allowed_hosts."));
+  }
+  if (hosts.size() > kMostNamed) {
+    sentences.push_back(fmt::format("sandbox://experiments/{}/network lists {} more.", experiment.id, hosts.size() - kMostNamed));
+  }
+  return join(sentences, " ");
+}
 
-std::optional<std::string> hint_for(const Job& job, const Experiment& experiment) {
+std::string why_offline(const Experiment& experiment) {
+  if (experiment.network_mode == NetworkMode::allowlist) {
+    return "This sandbox has no DNS and no route. Programs reach the allowed hosts only through the proxy in "
+           "$https_proxy, and this one did not use it.";
+  }
+  return experiment.identifier
+      ? "This sandbox has no network. Only the user can give it one, with SANDBOX_MCP_SANDBOX_NETWORK_MODE."
+      : "This experiment has no network. To download, create one with allowed_hosts, or with network_mode \"restricted\".";
+}
+
+std::optional<std::string> why_failed(const Job& job, const Experiment& experiment) {
   // Error codes are whole words: ModuleNotFoundError holds ENOTFOUND.
   static const RE2 offline(
       R"(\b(EAI_AGAIN|ENOTFOUND|ENETUNREACH)\b|(?i:network is unreachable|)"
@@ -60,12 +95,7 @@ std::optional<std::string> hint_for(const Job& job, const Experiment& experiment
   if (experiment.is_bind_mounted() && output.starts_with("sandbox-mcp: cannot enter")) {
     return "The image's user may not enter the mounted folder. Create an experiment with COPY_TO_SANDBOX.";
   }
-  if (experiment.network_mode == NetworkMode::none && RE2::PartialMatch(output, offline)) {
-    if (experiment.identifier)
-      return "This sandbox has no network. Only the user can give it one, with "
-             "SANDBOX_MCP_SANDBOX_NETWORK_MODE.";
-    return "This experiment has no network. To download, create one with network_mode \"restricted\".";
-  }
+  if (!experiment.has_network_interface() && RE2::PartialMatch(output, offline)) return why_offline(experiment);
   std::string setting;
   if (job.kind == JobKind::entrypoint && RE2::PartialMatch(output, no_password, &setting)) {
     return fmt::format(
@@ -84,6 +114,14 @@ std::optional<std::string> hint_for(const Job& job, const Experiment& experiment
     return "The project is mounted read-only. To change files, create an experiment with COPY_TO_SANDBOX.";
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> hint_for(const Job& job, const Experiment& experiment, const std::vector<HostRecord>& unreached) {
+  auto cause = why_failed(job, experiment);
+  if (unreached.empty()) return cause;
+  return name_unreached(unreached, experiment) + (cause ? " " + *cause : "");
 }
 
 }  // namespace sandbox

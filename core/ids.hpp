@@ -10,6 +10,7 @@ namespace sandbox {
 inline constexpr std::string_view kExperimentPrefix = "exp_";
 inline constexpr std::string_view kJobPrefix = "job_";
 inline constexpr std::string_view kArtifactPrefix = "art_";
+inline constexpr std::string_view kSnapshotPrefix = "snap_";
 
 /// `prefix` and 12 random hex digits.
 std::string new_id(std::string_view prefix);

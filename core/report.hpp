@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/files.hpp"
-#include "core/job.hpp"
+#include "core/replay.hpp"
 
 namespace sandbox {
 
@@ -27,6 +27,7 @@ struct Report {
   /// Whether the host has changes of this experiment that were not undone.
   bool is_applied = false;
   std::int64_t artifacts = 0;
+  std::optional<Replay> replay;
   /// What its creation is doing, if this server is at that.
   std::string progress;
   /// About this report, beside the experiment's own.

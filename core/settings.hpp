@@ -77,6 +77,8 @@ struct Settings {
   ToolSet tools = ToolSet::all;
   /// The MCP endpoint's route, under which runs have theirs.
   std::string mcp_path = "/mcp";
+  /// The port on which this server listens, if it does.
+  std::optional<std::uint16_t> own_port;
   RunSettings runs;
 
   std::optional<std::string> docker_host;
@@ -107,13 +109,18 @@ struct Settings {
   std::int64_t max_artifacts = 200;
   std::int64_t max_diff_file_bytes = 512 * kKiB;
   std::int64_t tmpfs_size_mb = 512;
+  /// Zero for no limit.
+  std::int64_t max_disk_bytes = 10 * kGiB;
+  std::int64_t max_snapshots = 20;
 
   ApplyMode apply_mode = ApplyMode::ask;
   bool allow_any_image = false;
   bool strict_env_denylist = true;
   bool allow_writable_bind_mounts = false;
   std::vector<NetworkMode> allowed_network_modes{NetworkMode::none, NetworkMode::restricted,
-                                                 NetworkMode::enabled};
+                                                 NetworkMode::enabled, NetworkMode::allowlist};
+  /// When empty, a request may name any public host.
+  std::vector<std::string> allowed_hosts;
   std::vector<std::string> allowed_image_prefixes{"alpine",
                                                   "busybox",
                                                   "debian",

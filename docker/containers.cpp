@@ -12,11 +12,6 @@
 namespace sandbox::docker {
 namespace {
 
-constexpr unsigned kNotFound = 404;
-constexpr unsigned kConflict = 409;
-/// For work that takes as long as the sandbox has files.
-constexpr int kPatience = 10;
-
 bool is_name_taken(const net::HttpResponse& response) {
   // Podman says it with status 500.
   return response.status == kConflict ||

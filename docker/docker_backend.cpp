@@ -5,21 +5,17 @@
 #include "core/policy/runs.hpp"
 #include "docker/archive.hpp"
 #include "docker/containers.hpp"
+#include "docker/disk_use.hpp"
 #include "docker/exec_stream.hpp"
 #include "docker/images.hpp"
 #include "docker/labels.hpp"
 #include "docker/networks.hpp"
+#include "docker/snapshots.hpp"
 #include "guest/messages.hpp"
 #include "net/guest_client.hpp"
 
 namespace sandbox::docker {
 namespace {
-
-constexpr unsigned kNotFound = 404;
-
-std::string container_path(const Experiment& experiment) {
-  return "/containers/" + net::url_encode(experiment.sandbox->container_id);
-}
 
 Entrypoint entrypoint_of(const Json& image) {
   Entrypoint entrypoint{field<std::vector<std::string>>(image, "/Config/Entrypoint"),
@@ -69,11 +65,11 @@ class DockerBackend : public Backend {
     NewSandbox made;
     made.limits = experiment.limits =
         enforceable_limits(experiment.limits, engine_.found()->info, made.warnings);
-    const auto inheritance =
-        spec.takes_over ? inherit_from(engine_, *spec.takes_over, experiment, instance_) : Inheritance{};
-    const auto image = spec.takes_over
-                           ? Json{{"Id", inheritance.image}}
-                           : inspect_image(engine_, experiment.base_image).value_or(Json::object());
+    auto inheritance = spec.takes_over ? inherit_from(engine_, *spec.takes_over, experiment, instance_) : Inheritance{};
+    const auto image = spec.takes_over ? Json{{"Id", inheritance.image}}
+                       : experiment.snapshot_id ? inspect_snapshot(engine_, *experiment.snapshot_id)
+                       : inspect_image(engine_, experiment.base_image).value_or(Json::object());
+    if (experiment.snapshot_id) inheritance.image = snapshot_image(*experiment.snapshot_id);
     experiment.sandbox = {.engine = *engine_.found()->health.docker_host,
                           .image_id = field<std::string>(image, "/Id"),
                           .network = make_network(engine_, experiment, instance_),
@@ -117,15 +113,32 @@ class DockerBackend : public Backend {
     }
   }
 
+  SavedSnapshot save_snapshot(const Experiment& experiment, const std::string& snapshot_id) override {
+    return commit_snapshot(engine_, experiment, snapshot_id, instance_);
+  }
+
+  std::optional<DiskUse> measure_disk(const Experiment& experiment, bool with_volumes) override {
+    return docker::measure_disk(engine_, experiment, with_volumes);
+  }
+
+  void stop(const Experiment& experiment) override {
+    const auto response = engine_.send("POST", container_path(experiment) + "/kill");
+    if (response.status != kConflict) expect(response, "stop the container");
+  }
+
   std::vector<EngineObject> list(const std::optional<std::string>& experiment_id) override {
-    return list_objects(engine_, instance_, experiment_id);
+    auto objects = list_objects(engine_, instance_, experiment_id);
+    if (!experiment_id) std::ranges::move(list_snapshots(engine_, instance_), std::back_inserter(objects));
+    return objects;
   }
 
   std::vector<EngineObject> list_labelled(const std::optional<std::string>& identifier) override {
     return docker::list_labelled(engine_, identifier);
   }
 
-  void remove(const EngineObject& object) override { remove_object(engine_, object); }
+  void remove(const EngineObject& object) override {
+ object.kind == EngineObject::Kind::snapshot ? remove_snapshot(engine_, object.id) : remove_object(engine_, object);
+ }
 
  private:
   void check_support(const Experiment& experiment) {

@@ -9,6 +9,15 @@
 
 namespace sandbox::docker {
 
+inline constexpr unsigned kNotFound = 404;
+inline constexpr unsigned kConflict = 409;
+/// Times the usual timeout, for work that takes as long as the sandbox has files.
+inline constexpr int kPatience = 10;
+
+inline std::string container_path(const Experiment& experiment) {
+  return "/containers/" + net::url_encode(experiment.sandbox.value().container_id);
+}
+
 /// A conversation with the Docker Engine API: finds the engine, agrees on a version, and turns silence
 /// into DOCKER_UNAVAILABLE. Safe from several threads.
 class Engine {

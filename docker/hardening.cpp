@@ -136,7 +136,7 @@ Json container_request(const SandboxSpec& spec, const Settings& settings, const 
   auto host = host_config(spec, settings, privileges, engine_info);
   if (!inheritance.volumes_from.empty()) host["VolumesFrom"] = Json::array({inheritance.volumes_from});
   return {{"Image", inheritance.image.empty() ? experiment.base_image : inheritance.image},
-          {"Labels", container_labels(experiment, settings.profile, instance, inheritance.image)},
+          {"Labels", container_labels(experiment, settings.profile, instance, spec.takes_over ? inheritance.image : "")},
           // The guest is root, and drops to the sandbox's user for each command.
           {"User", "0:0"},
           {"Entrypoint", {kGuestPath}},
@@ -146,7 +146,7 @@ Json container_request(const SandboxSpec& spec, const Settings& settings, const 
           // The image's own check would run as root.
           {"Healthcheck", {{"Test", {"NONE"}}}},
           // Skips the engine's network set-up, which is over half of a start.
-          {"NetworkDisabled", experiment.network_mode == NetworkMode::none},
+          {"NetworkDisabled", !experiment.has_network_interface()},
           {"HostConfig", host}};
 }
 

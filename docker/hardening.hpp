@@ -7,10 +7,10 @@ namespace sandbox::docker {
 
 inline constexpr const char* kGuestPath = "/.sandbox-mcp/guest";
 
-/// What a sandbox gets from a container that it takes over.
+/// What a sandbox gets from a snapshot, or from a container that it takes over.
 struct Inheritance {
   std::string image;
-  /// That container, if it has volumes, which a commit leaves out.
+  /// The container, if it has volumes, which a commit leaves out.
   std::string volumes_from;
 };
 

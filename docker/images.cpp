@@ -126,7 +126,7 @@ std::optional<Json> inspect_image(Engine& engine, const std::string& image) {
   // A well-formed reference is safe in a path as it is, and its slashes must stay slashes.
   parse_image(image);
   const auto response = engine.send("GET", "/images/" + image + "/json");
-  if (response.status == 404) return std::nullopt;
+  if (response.status == kNotFound) return std::nullopt;
   return expect(response, "inspect image " + image);
 }
 

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "core/ids.hpp"
+
 namespace sandbox::docker {
 namespace {
 
@@ -14,6 +16,8 @@ constexpr const char* kProfile = "sandbox-mcp.profile";
 constexpr const char* kUser = "sandbox-mcp.user";
 /// `true` on the image and its id on the container, so that a user's commit of the container is no own image.
 constexpr const char* kOwnImage = "sandbox-mcp.own-image";
+/// On the image of a snapshot: the instance that claims it.
+constexpr const char* kSnapshotOf = "sandbox-mcp.snapshot-of";
 
 // mcp-sandboxd's.
 constexpr const char* kRole = "mcp.role";
@@ -124,6 +128,23 @@ Json own_image_labels(const Experiment& experiment, const std::string& instance)
   return labels;
 }
 
+Json snapshot_labels(const std::string& instance) {
+  // Or a sweep would take a container that the user starts from this image for an orphan.
+  return {{kInstance, ""}, {kExperimentId, ""}, {kSnapshotOf, instance}};
+}
+
+std::vector<EngineObject> list_snapshots(Engine& engine, const std::string& instance) {
+  std::vector<EngineObject> objects;
+  for (const auto& image : fetch_listing(engine, "/images/json?filters=", {{kSnapshotOf, instance}})) {
+    // What the user builds on a snapshot has its labels, but not its name.
+    for (const auto& tag : field<std::vector<std::string>>(image, "/RepoTags")) {
+      const auto id = tag.substr(tag.rfind(':') + 1);
+      if (id_number(id, kSnapshotPrefix) && tag.ends_with(snapshot_image(id))) objects.push_back({EngineObject::Kind::snapshot, id});
+    }
+  }
+  return objects;
+}
+
 std::vector<EngineObject> list_objects(Engine& engine, const std::string& instance,
                                        const std::optional<std::string>& experiment_id) {
   // A sandbox that was found by label has the instance of the server that made it.
@@ -137,7 +158,7 @@ std::vector<EngineObject> list_objects(Engine& engine, const std::string& instan
     objects.push_back(
         {EngineObject::Kind::network, field<std::string>(network, "/Id"), label(network, kExperimentId)});
   }
-  // No other profile makes images, and an engine is slow to list them.
+  // No other profile takes containers over, and an engine is slow to list them.
   if (engine.settings().profile != Profile::sandboxd) return objects;
   labels.emplace(kOwnImage, "true");
   for (const auto& image : fetch_listing(engine, "/images/json?all=1&filters=", labels)) {

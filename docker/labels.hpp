@@ -14,7 +14,12 @@ Json container_labels(const Experiment& experiment, Profile profile, const std::
 
 Json own_image_labels(const Experiment& experiment, const std::string& instance);
 
-/// As `Backend::list`. An own image that has no container comes as a container with no id.
+inline constexpr const char* kSnapshotRepository = "sandbox-mcp-snapshot";
+inline std::string snapshot_image(const std::string& id) { return kSnapshotRepository + (":" + id); }
+Json snapshot_labels(const std::string& instance);
+std::vector<EngineObject> list_snapshots(Engine& engine, const std::string& instance);
+
+/// As `Backend::list`, but for snapshots. An own image that has no container comes as a container with no id.
 std::vector<EngineObject> list_objects(Engine& engine, const std::string& instance,
                                        const std::optional<std::string>& experiment_id);
 

@@ -52,13 +52,12 @@ std::string create_own(Engine& engine, const Experiment& experiment, const std::
 }  // namespace
 
 std::string make_network(Engine& engine, const Experiment& experiment, const std::string& instance) {
-  if (experiment.network_mode == NetworkMode::none) return "none";
+  if (!experiment.has_network_interface()) return "none";
   if (experiment.network_mode != NetworkMode::enabled) return create_own(engine, experiment, instance);
   return experiment.identifier ? engine.settings().runs.network_name : "bridge";
 }
 
 void restore_network(Engine& engine, const Experiment& experiment, const std::string& instance) {
-  constexpr unsigned kNotFound = 404;
   if (experiment.network_mode != NetworkMode::restricted) return;
   const auto path = "/networks/" + net::url_encode(experiment.sandbox->network);
   if (engine.send("GET", path).status != kNotFound) return;

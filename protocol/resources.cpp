@@ -68,6 +68,9 @@ Object<History> history_shape() {
           .field("status", &Experiment::status)
           .field("network_mode", &Experiment::network_mode)
           .field("mount_strategy", &Experiment::mount_strategy)
+          .field("allowed_hosts", &Experiment::allowed_hosts)
+          .field("parent_id", &Experiment::parent_id)
+          .field("replay_of", &Experiment::replay_of)
           .field(
               "resources", &Experiment::limits,
               bounds_shape().field("memory_bytes", &Limits::memory_bytes).field("pids_limit", &Limits::pids))
@@ -110,10 +113,25 @@ Object<Job> log_shape(const Settings& settings) {
       .field("status", &Job::status)
       .field("exit_code", &Job::exit_code)
       .field("duration_ms", &Job::duration_ms)
+      .field("usage", &Job::usage, usage_shape())
       .field("stdout", [limit](const Job& job) { return job.out.excerpt(limit).text; })
       .field("stderr", [limit](const Job& job) { return job.err.excerpt(limit).text; })
       .field("error", &Job::error)
       .field("started_at", &Job::started_at);
+}
+
+Object<NetworkRecord> network_shape() {
+  return Object<NetworkRecord>()
+      .embed(&NetworkRecord::experiment, Object<Experiment>()
+          .field("experiment_id", &Experiment::id)
+          .field("network_mode", &Experiment::network_mode)
+          .field("allowed_hosts", &Experiment::allowed_hosts))
+      .field("hosts", &NetworkRecord::hosts, Object<HostRecord>()
+          .embed(&HostRecord::destination, Object<Destination>().field("host", &Destination::host).field("port", &Destination::port))
+          .field("allowed", &HostRecord::allowed)
+          .field("refused", &HostRecord::refused)
+          .field("failed", &HostRecord::failed)
+          .field("reason", &HostRecord::reason));
 }
 
 Object<ActorView> actor_shape() {
@@ -203,6 +221,10 @@ std::vector<Resource> all_resources(const Settings& settings) {
       {experiment + "/artifacts", "experiment_artifacts",
        "The collected files, with their paths on the host and checksums.",
        reader(about<ReadArtifacts>, list_for_experiment("artifacts", artifact_shape())), its_own},
+      {experiment + "/network", "experiment_network", "In allowlist mode, the hosts that were asked for, and how often each was allowed or refused.",
+       reader(about<ReadNetwork>, body_of(network_shape())), its_own},
+      {"sandbox://snapshots", "snapshots", "The snapshots that an experiment can start from, with their sizes.",
+       reader([](const std::string& /*none*/) { return ListSnapshots{}; }, body_of(list_under("snapshots", snapshot_shape()))), Subject::Kind::snapshots},
       {"sandbox://actors", "actors", "This server's live actors, for finding out what it is doing.",
        reader(describe_actors, body_of(list_under("actors", actor_shape())))},
       {"sandbox://actors/{actor_id}", "actor",

@@ -7,17 +7,12 @@
 namespace sandbox::protocol {
 namespace {
 
+using actors::Created;
 using workspace::ChangeView;
 using workspace::ShownChange;
 
 Object<Excerpt> excerpt_shape(const std::string& stream) {
   return Object<Excerpt>().field(stream, &Excerpt::text).field(stream + "_truncated", &Excerpt::truncated);
-}
-
-Object<Usage> usage_shape() {
-  return Object<Usage>()
-      .field("cpu_ms", &Usage::cpu_ms)
-      .field("peak_memory_bytes", &Usage::peak_memory_bytes);
 }
 
 std::optional<std::int64_t> lifetime_ms(const Experiment& experiment) {
@@ -42,6 +37,17 @@ std::optional<std::string> next_after(const ShownJob& shown) {
       job.id);
 }
 
+std::optional<std::string> next_after_creation(const Created& created) {
+  const auto& experiment = created.experiment;
+  if (experiment.status == ExperimentStatus::creating || !experiment.entrypoint_job) {
+    return next_for(experiment, created.progress);
+  }
+  return fmt::format(
+      "The entrypoint is starting. Call get_job_result with job_id {} and wait_for, to wait until it is "
+      "ready.",
+      *experiment.entrypoint_job);
+}
+
 std::vector<std::string> all_warnings(const Report& report) {
   auto warnings = report.experiment.warnings;
   warnings.insert(warnings.end(), report.warnings.begin(), report.warnings.end());
@@ -64,6 +70,12 @@ Object<Limits> limits_shape() {
       .field("pids", &Limits::pids);
 }
 
+Object<Usage> usage_shape() {
+  return Object<Usage>()
+      .field("cpu_ms", &Usage::cpu_ms)
+      .field("peak_memory_bytes", &Usage::peak_memory_bytes);
+}
+
 Object<Experiment> summary_shape() {
   return Object<Experiment>()
       .field("experiment_id", &Experiment::id)
@@ -72,6 +84,8 @@ Object<Experiment> summary_shape() {
       .field("objective", &Experiment::objective)
       .field("base_image", &Experiment::base_image)
       .field("network_mode", &Experiment::network_mode)
+      .field_unless_empty("parent_id", &Experiment::parent_id)
+      .field_unless_empty("replay_of", &Experiment::replay_of)
       .field("stopped", [](const Experiment& it) { return it.is_stopped(current_time()); })
       .field("created_at", &Experiment::created_at)
       .field("destroyed_at", &Experiment::destroyed_at);
@@ -128,6 +142,60 @@ Object<Job> job_shape(const Settings& settings) {
                              shown_job_shape());
 }
 
+Object<Created> created_shape(const Settings& settings) {
+  const auto skipped = Object<SkippedPaths>()
+                           .field("reason", &SkippedPaths::reason)
+                           .field("count", &SkippedPaths::count)
+                           .field("examples", &SkippedPaths::examples);
+  return Object<Created>()
+      .embed(&Created::experiment, Object<Experiment>()
+                                       .field("experiment_id", &Experiment::id)
+                                       .field("status", &Experiment::status)
+                                       .field("base_image", &Experiment::base_image)
+                                       .field("network_mode", &Experiment::network_mode)
+                                       .field("allowed_hosts", &Experiment::allowed_hosts)
+.field("mount_strategy", &Experiment::mount_strategy)
+                                       .field("workspace_path", &Experiment::workspace_path)
+                                       .field("resource_limits", &Experiment::limits, limits_shape())
+                                       .field("project_name", &Experiment::project_name).field("objective", &Experiment::objective)
+                                       .field("files_copied", &Experiment::files_copied)
+                                       .field("skipped", &Experiment::skipped, skipped)
+                                       .field("environment_passed", &Experiment::environment_keys)
+                                       .field("entrypoint_job_id", &Experiment::entrypoint_job)
+                                       .field("warnings", &Experiment::warnings))
+      .field("setup_jobs", &Created::setup_jobs, job_shape(settings))
+      .field("next", next_after_creation);
+}
+
+Object<Replay> replay_shape() {
+  return Object<Replay>()
+      .field("first_difference", &Replay::first_difference)
+      .field("steps_total", &Replay::steps_total)
+      .field("steps", &Replay::steps, Object<ReplayStep>()
+          .field("index", &ReplayStep::index)
+          .field("kind", &ReplayStep::kind)
+          .field("summary", &ReplayStep::summary)
+          .field("original_exit_code", &ReplayStep::original_exit_code)
+          .field("exit_code", &ReplayStep::exit_code)
+          .field("same", &ReplayStep::same)
+          .field_unless_empty("note", &ReplayStep::note)
+          .field_unless_empty("job_id", &ReplayStep::job_id));
+}
+
+Object<Snapshot> snapshot_shape() {
+  return Object<Snapshot>()
+      .field("snapshot_id", &Snapshot::id)
+      .field("name", &Snapshot::name)
+      .field("status", [](const Snapshot& it) { return it.size_bytes ? ExperimentStatus::ready : ExperimentStatus::creating; })
+      .field("size_bytes", &Snapshot::size_bytes)
+      .embed(&Snapshot::source, Object<Experiment>()
+          .field("experiment_id", &Experiment::id)
+          .field("project_path", &Experiment::project_path)
+          .field("base_image", &Experiment::base_image))
+      .field("created_at", &Snapshot::created_at)
+      .field("used_at", &Snapshot::used_at);
+}
+
 Object<ChangeStats> stats_shape() {
   return Object<ChangeStats>()
       .field("files_created", &ChangeStats::files_created)
@@ -168,6 +236,7 @@ Object<Report> report_shape() {
       .field("changes", &Report::changes, stats_shape())
       .field("artifacts", &Report::artifacts)
       .field("usage", &Report::usage, usage_shape())
+      .field_if("replay", [](const Report& it) { return it.replay.has_value(); }, &Report::replay, replay_shape().shape())
       .field("warnings", all_warnings)
       .field("next", [](const Report& report) { return next_for(report.experiment, report.progress); });
 }

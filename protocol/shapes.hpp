@@ -10,6 +10,7 @@ namespace sandbox::protocol {
 Object<Limits> limits_shape();
 /// The same, under the names that defaults and ceilings use.
 Object<Limits> bounds_shape();
+Object<Usage> usage_shape();
 Object<Experiment> summary_shape();
 Object<TestSummary> tests_shape();
 /// A job, with the part of its output that was asked for.
@@ -19,6 +20,9 @@ struct ShownJob {
 };
 Object<ShownJob> shown_job_shape();
 Object<Job> job_shape(const Settings& settings);
+Object<actors::Created> created_shape(const Settings& settings);
+Object<Replay> replay_shape();
+Object<Snapshot> snapshot_shape();
 Object<ChangeStats> stats_shape();
 Object<Change> change_shape();
 Object<Report> report_shape();
@@ -28,7 +32,6 @@ Object<Health> health_shape();
 Object<Settings> defaults_shape();
 
 /// The `next` sentence of work that goes on after the call has returned.
-
 std::optional<std::string> next_for(const Experiment& experiment, const std::string& progress);
 
 }  // namespace sandbox::protocol

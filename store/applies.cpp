@@ -96,10 +96,10 @@ std::vector<ApplyRecord> load_unsettled_applies(Database& database) {
   return load_applies(database, "state != ? ORDER BY applies.number DESC", name_of(ApplyState::applied));
 }
 
-MergeBases load_merge_bases(Database& database, const std::string& experiment_id) {
+MergeBases load_merge_bases(Database& database, std::int64_t baseline) {
   MergeBases bases;
   auto rows = database.query(
-      "SELECT path, kind, permissions, size, digest FROM merge_bases WHERE experiment_id = ?", experiment_id);
+      "SELECT path, kind, permissions, size, digest FROM merge_bases WHERE baseline = ?", baseline);
   while (rows.next()) {
     const auto path = rows.get<std::string>();
     bases[path] = read_version(rows);
@@ -108,28 +108,30 @@ MergeBases load_merge_bases(Database& database, const std::string& experiment_id
 }
 
 void move_merge_bases(Database& database, const ApplyRecord& record) {
+  const auto baseline = baseline_number(database, record.experiment_id);
   for (const auto& move : record.base_moves) {
     auto insert =
-        database.query("REPLACE INTO merge_bases VALUES (?, ?, ?, ?, ?, ?)", record.experiment_id, move.path);
+        database.query("REPLACE INTO merge_bases VALUES (?, ?, ?, ?, ?, ?)", baseline, move.path);
     bind_version(insert, move.to);
     insert.next();
   }
 }
 
-void record_sync(Database& database, const std::string& experiment_id, const Baseline& baseline,
-                 const ChangeSet& changes, std::int64_t files_synced) {
-  const auto old_tree = database.value<std::int64_t>(
-      "DELETE FROM baselines WHERE experiment_id = ? RETURNING tree", experiment_id);
-  add_baseline(database, experiment_id, baseline);
-  save_changes(database, experiment_id, changes);
-  database.run("DELETE FROM merge_bases WHERE experiment_id = ?", experiment_id);
-  database.run("UPDATE applies SET is_synced = 1 WHERE experiment_id = ?", experiment_id);
+void record_sync(Database& database, StepKind kind, const Baseline& baseline, const ChangeSet& changes, const SyncOutcome& outcome) {
+  const auto& id = outcome.experiment_id;
+  const auto old = baseline_number(database, id);
+  forget_stamps(database, id);
+  save_changes(database, id, {});
+  add_baseline(database, id, baseline);
+  save_changes(database, id, changes);
+  database.run("UPDATE applies SET is_synced = 1 WHERE experiment_id = ?", id);
   database.run(
-      "INSERT INTO file_writes (experiment_id, after_job, path, at, content, from_tree, to_tree, "
-      "files_synced) "
-      "SELECT ?1, (SELECT max(number) FROM jobs WHERE experiment_id = ?1), '', ?2, x'', ?3, tree, ?4 "
-      "FROM baselines WHERE experiment_id = ?1 AND (tree != ?3 OR ?4 > 0)",
-      experiment_id, current_time(), old_tree, files_synced);
+      "INSERT INTO file_writes (experiment_id, after_job, path, at, kind, content, from_baseline, "
+      "to_baseline, files_synced) SELECT ?1, (SELECT max(number) FROM jobs WHERE experiment_id = ?1), '', "
+      "?2, ?3, ?4, ?5, number, ?7 FROM baselines WHERE number = ?6 "
+      "AND (?7 > 0 OR tree != (SELECT tree FROM baselines WHERE number = ?5))",
+      id, current_time(), kind, Blob{join(outcome.deleted, std::string_view("\0", 1))}, old, baseline_number(database, id),
+      outcome.updated.size() + outcome.deleted.size());
 }
 
 }  // namespace sandbox::store

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/apply_record.hpp"
+#include "core/replay.hpp"
 #include "store/database.hpp"
 
 // The journal of writes to the host. Whoever changes it holds the lock for merging.
@@ -18,11 +19,10 @@ std::optional<ApplyRecord> find_last_apply(Database& database, const std::string
 bool has_unsettled_applies(Database& database);
 std::vector<ApplyRecord> load_unsettled_applies(Database& database);
 
-MergeBases load_merge_bases(Database& database, const std::string& experiment_id);
+MergeBases load_merge_bases(Database& database, std::int64_t baseline);
 void move_merge_bases(Database& database, const ApplyRecord& record);
 
 /// Makes `baseline` the experiment's, and the base of all its merges. Keeps the old one for a replay.
-void record_sync(Database& database, const std::string& experiment_id, const Baseline& baseline,
-                 const ChangeSet& changes, std::int64_t files_synced);
+void record_sync(Database& database, StepKind kind, const Baseline& baseline, const ChangeSet& changes, const SyncOutcome& outcome);
 
 }  // namespace sandbox::store

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "core/error.hpp"
 #include "core/time.hpp"
@@ -113,6 +114,14 @@ class Database {
   T value(const std::string& sql, const Ts&... values) {
     auto rows = query(sql, values...);
     return rows.next() ? rows.template get<T>() : T();
+  }
+
+  /// The first column of every row.
+  template <class... Ts>
+  std::vector<std::string> strings(const std::string& sql, const Ts&... values) {
+    std::vector<std::string> column;
+    for (auto rows = query(sql, values...); rows.next();) column.push_back(rows.template get<std::string>());
+    return column;
   }
 
   void run_script(const std::string& sql);

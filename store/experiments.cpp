@@ -18,9 +18,9 @@ std::string select_experiments(std::string_view clause) {
              "workspace_path, created_at, status, ready_at, started_at, completed_at, destroyed_at, "
              "cpu_limit, memory_bytes, timeout_seconds, pids_limit, files_copied, error, container_id, "
              "engine, image_id, network, user, workdir, test_command, entrypoint_job, used_at, awake_until, "
-             "restart_notice, identifier, expires_at, container_name, policy_fingerprint, idle_limit_ms, "
-             "environment_keys, setup_commands, warnings, skipped FROM "
-             "experiments ")
+             "restart_notice, identifier, expires_at, container_name, policy_fingerprint, snapshot_id, "
+             "parent_id, replay_of, idle_limit_ms, environment_keys, setup_commands, warnings, skipped, "
+             "allowed_hosts FROM experiments ")
       .append(clause);
 }
 
@@ -33,13 +33,14 @@ Experiment read_experiment(Statement& row) {
            it.limits.pids, it.files_copied, it.error, sandbox.container_id, sandbox.engine, sandbox.image_id,
            sandbox.network, sandbox.user, it.workdir, it.test_command, it.entrypoint_job, it.used_at,
            it.awake_until, it.restart_notice, it.identifier, it.expires_at, sandbox.name,
-           sandbox.policy_fingerprint);
+           sandbox.policy_fingerprint, it.snapshot_id, it.parent_id, it.replay_of);
   it.idle_limit = std::chrono::milliseconds(row.get<std::int64_t>());
   if (!sandbox.container_id.empty()) it.sandbox = std::move(sandbox);
   it.environment_keys = strings_from(row.get<std::string>());
   it.setup_commands = strings_from(row.get<std::string>());
   it.warnings = strings_from(row.get<std::string>());
   it.skipped = skipped_from(row.get<std::string>());
+  it.allowed_hosts = strings_from(row.get<std::string>());
   return it;
 }
 
@@ -49,25 +50,20 @@ void record(Database& database, const std::string& id, const Transition& transit
       id, transition.from, transition.to, transition.reason, transition.at);
 }
 
-std::vector<std::string> ids_in(Statement rows) {
-  std::vector<std::string> ids;
-  while (rows.next()) ids.push_back(rows.get<std::string>());
-  return ids;
-}
-
 }  // namespace
 
-void check_capacity(Database& database, std::int64_t capacity) {
+void check_capacity(Database& database, std::int64_t capacity, std::int64_t wanted) {
   // Neither a failed creation, which has no container, nor a stopped sandbox holds a slot.
   const auto live = database.value<std::int64_t>(
       "SELECT count(*) FROM experiments WHERE status IN ('CREATING', 'RUNNING') OR (container_id IS NOT NULL "
       "AND status IN ('READY', 'COMPLETED', 'FAILED', 'TIMEOUT', 'CANCELLED') AND ifnull(awake_until > ?, "
       "1))",
       current_time());
-  if (live < capacity) return;
+  if (live + wanted <= capacity) return;
   throw Error(ErrorCode::capacity_exceeded,
-              fmt::format("No slot is free: the limit is {} at once. Find one that you no longer need with "
+              fmt::format("{}: the limit is {} at once. Find one that you no longer need with "
                           "list_experiments, and call destroy_experiment on it.",
+                          wanted == 1 ? "No slot is free" : fmt::format("None was made, since there is room for {} and not {}", std::max<std::int64_t>(capacity - live, 0), wanted),
                           counted(capacity, "live experiment")),
               {{"live", live}, {"limit", capacity}});
 }
@@ -81,12 +77,12 @@ void add_experiment(Database& database, const Experiment& experiment, std::int64
   database.run(
       "INSERT INTO experiments (id, project_name, project_path, objective, base_image, network_mode, "
       "mount_strategy, workspace_path, environment_keys, setup_commands, workdir, test_command, "
-      "idle_limit_ms, created_at, used_at, status, identifier, expires_at) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "idle_limit_ms, created_at, used_at, status, identifier, expires_at, allowed_hosts, snapshot_id, "
+      "parent_id, replay_of) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       it.id, it.project_name, it.project_path, it.objective, it.base_image, it.network_mode,
       it.mount_strategy, it.workspace_path, to_column(it.environment_keys), to_column(it.setup_commands),
       it.workdir, it.test_command, it.idle_limit.count(), it.created_at, it.created_at, it.status,
-      it.identifier, it.expires_at);
+      it.identifier, it.expires_at, to_column(it.allowed_hosts), it.snapshot_id, it.parent_id, it.replay_of);
   update_experiment(database, experiment);
   record(database, it.id, {.to = it.status, .reason = "requested", .at = it.created_at});
 }
@@ -117,8 +113,13 @@ void note_stopped(Database& database, const std::string& id, Timestamp seen_at) 
       seen_at, id);
 }
 
-void set_restart_notice(Database& database, const std::string& id, const std::optional<std::string>& notice) {
-  database.run("UPDATE experiments SET restart_notice = ? WHERE id = ?", notice, id);
+void add_notice(Database& database, const std::string& id, const std::string& notice) {
+  database.run("UPDATE experiments SET restart_notice = ifnull(restart_notice || ' ', '') || ?1 WHERE id = ?2 "
+               "AND NOT instr(ifnull(restart_notice, ''), ?1)", notice, id);
+}
+
+void clear_notice(Database& database, const std::string& id) {
+  database.run("UPDATE experiments SET restart_notice = NULL WHERE id = ?", id);
 }
 
 void forget_experiment(Database& database, const std::string& id) {
@@ -160,14 +161,13 @@ std::vector<Experiment> list_experiments(Database& database, std::optional<Exper
 }
 
 std::vector<std::string> experiments_in_flight(Database& database) {
-  return ids_in(database.query("SELECT id FROM experiments WHERE status IN ('CREATING', 'RUNNING')"));
+  return database.strings("SELECT id FROM experiments WHERE status IN ('CREATING', 'RUNNING')");
 }
 
 std::vector<std::string> sandboxes_unused_since(Database& database, Timestamp time) {
-  return ids_in(
-      database.query("SELECT id FROM experiments WHERE status NOT IN ('CREATING', 'RUNNING', 'DESTROYED') "
+  return database.strings("SELECT id FROM experiments WHERE status NOT IN ('CREATING', 'RUNNING', 'DESTROYED') "
                      "AND container_id IS NOT NULL AND identifier IS NULL AND used_at < ?",
-                     time));
+                     time);
 }
 
 std::optional<Experiment> find_named(Database& database, const std::string& identifier) {
@@ -182,11 +182,11 @@ void set_lifetime(Database& database, const std::string& id, Timestamp expires_a
 }
 
 std::vector<std::string> expired_identifiers(Database& database, Timestamp now) {
-  return ids_in(database.query(
+  return database.strings(
       fmt::format("SELECT identifier FROM experiments {} AND expires_at < ? AND status NOT IN ('CREATING', "
                   "'RUNNING') AND identifier NOT IN (SELECT identifier FROM runs WHERE ended_at IS NULL)",
                   kWhereNamed),
-      now));
+      now);
 }
 
 std::int64_t count_named(Database& database) {
@@ -208,7 +208,8 @@ std::string version_of_experiments(Database& database) {
 
 std::string version_of_experiment(Database& database, const std::string& id) {
   return database.value<std::string>(
-      "SELECT printf('%d %d %d %d %s', (SELECT max(number) FROM transitions WHERE experiment_id = ?1), "
+      "SELECT printf('%d %d %d %d %d %s', (SELECT max(number) FROM transitions WHERE experiment_id = ?1), "
+      "(SELECT sum(allowed + refused + failed) FROM hosts WHERE experiment_id = ?1), "
       "(SELECT max(number) FROM jobs WHERE experiment_id = ?1), "
       "(SELECT max(number) FROM file_writes WHERE experiment_id = ?1), "
       "(SELECT max(collected_at) FROM artifacts WHERE experiment_id = ?1), "

@@ -7,8 +7,8 @@
 
 namespace sandbox::store {
 
-/// Throws CAPACITY_EXCEEDED if `capacity` experiments already hold a slot, in whichever process.
-void check_capacity(Database& database, std::int64_t capacity);
+/// Throws CAPACITY_EXCEEDED unless `wanted` slots are free, counting those held in whichever process.
+void check_capacity(Database& database, std::int64_t capacity, std::int64_t wanted = 1);
 
 /// Checks the capacity first. Throws EXPERIMENT_BUSY if another experiment holds its identifier.
 void add_experiment(Database& database, const Experiment& experiment, std::int64_t capacity);
@@ -20,7 +20,9 @@ void update_experiment(Database& database, const Experiment& experiment);
 void note_use(Database& database, const std::string& id);
 /// It was found stopped before its time. A use since `seen_at` overrules that.
 void note_stopped(Database& database, const std::string& id, Timestamp seen_at);
-void set_restart_notice(Database& database, const std::string& id, const std::optional<std::string>& notice);
+/// What the next job is to tell of the sandbox having stopped.
+void add_notice(Database& database, const std::string& id, const std::string& notice);
+void clear_notice(Database& database, const std::string& id);
 
 void forget_experiment(Database& database, const std::string& id);
 

@@ -1,5 +1,7 @@
 #include "store/inventory.hpp"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "store/experiments.hpp"
@@ -12,43 +14,51 @@ namespace {
 constexpr const char* kHasNoSandbox =
     "(status = 'DESTROYED' OR (status != 'CREATING' AND container_id IS NULL))";
 
-std::vector<std::string> first_column(Statement rows) {
-  std::vector<std::string> values;
-  while (rows.next()) values.push_back(rows.get<std::string>());
-  return values;
+/// Takes out those that something which stays comes from.
+void keep_sources(Database& database, std::vector<Forgettable>& experiments, const std::vector<std::string>& snapshots_going) {
+  std::set<std::string> going(snapshots_going.begin(), snapshots_going.end());
+  for (const auto& it : experiments) going.insert(it.id);
+  // Newest first, since a source is older than whatever needs it.
+  auto rows = database.query(
+      "SELECT id, experiment_id, 1 << 62 FROM snapshots UNION ALL SELECT id, ifnull(parent_id, replay_of), number "
+      "FROM experiments WHERE parent_id NOT NULL OR (replay_of NOT NULL AND status = 'CREATING') ORDER BY 3 DESC");
+  while (rows.next()) {
+    if (!going.contains(rows.get<std::string>())) going.erase(rows.get<std::string>());
+  }
+  std::erase_if(experiments, [&](const Forgettable& it) { return !going.contains(it.id); });
 }
 
 }  // namespace
 
 std::vector<std::string> match_ids(Database& database, const std::string& typed) {
   auto exact =
-      first_column(database.query("SELECT id FROM experiments WHERE id = ?1 OR identifier = ?1 ORDER BY id = "
+      database.strings("SELECT id FROM experiments WHERE id = ?1 OR identifier = ?1 ORDER BY id = "
                                   "?1 DESC, number DESC LIMIT 1",
-                                  typed));
+                                  typed);
   if (!exact.empty()) return exact;
   const auto prefix = typed.starts_with("exp_") ? typed : "exp_" + typed;
   // An unset variable in a script must not name the only experiment.
   if (prefix == "exp_") return {};
-  return first_column(database.query(
-      "SELECT id FROM experiments WHERE substr(id, 1, length(?1)) = ?1 ORDER BY number DESC", prefix));
+  return database.strings(
+      "SELECT id FROM experiments WHERE substr(id, 1, length(?1)) = ?1 ORDER BY number DESC", prefix);
 }
 
 std::vector<Report> list_reports(Database& database, bool includes_destroyed, std::int64_t limit) {
-  const auto ids = first_column(database.query(
+  const auto ids = database.strings(
       fmt::format("SELECT id FROM experiments WHERE ? OR NOT {} ORDER BY number DESC LIMIT ?", kHasNoSandbox),
-      includes_destroyed, limit > 0 ? limit : -1));
+      includes_destroyed, limit > 0 ? limit : -1);
   std::vector<Report> reports;
   reports.reserve(ids.size());
   for (const auto& id : ids) reports.push_back(load_report(database, id, load_changes(database, id)));
   return reports;
 }
 
-std::vector<Forgettable> forgettable_experiments(Database& database, Timestamp time) {
+std::vector<Forgettable> forgettable_experiments(Database& database, Timestamp time, const std::vector<std::string>& snapshots_going) {
   auto rows = database.query(
       fmt::format(
           "SELECT id, EXISTS (SELECT 1 FROM baselines JOIN patch_files AS new ON baseline = baselines.number "
           "WHERE experiment_id = it.id AND NOT EXISTS (SELECT 1 FROM merge_bases AS base WHERE "
-          "base.experiment_id = it.id AND base.path = new.path AND base.kind IS new.kind AND "
+          "base.baseline = new.baseline AND base.path = new.path AND base.kind IS new.kind AND "
           "base.digest = new.digest AND base.permissions & 64 = new.permissions & 64)), "
           "EXISTS (SELECT 1 FROM applies WHERE experiment_id = it.id) FROM experiments AS it WHERE {} "
           "AND (SELECT max(at) FROM transitions WHERE experiment_id = it.id) < ?1 "
@@ -62,15 +72,17 @@ std::vector<Forgettable> forgettable_experiments(Database& database, Timestamp t
     auto& it = experiments.emplace_back();
     rows.read(it.id, it.has_unapplied_changes, it.has_applies);
   }
+  keep_sources(database, experiments, snapshots_going);
   return experiments;
 }
 
 void forget_experiments(Database& database, const std::vector<std::string>& ids) {
-  for (const auto& id : ids) forget_experiment(database, id);
-  database.run(
-      "DELETE FROM trees WHERE number NOT IN (SELECT tree FROM baselines UNION SELECT from_tree FROM "
-      "file_writes "
-      "WHERE from_tree NOT NULL UNION SELECT to_tree FROM file_writes WHERE to_tree NOT NULL)");
+  for (const auto& id : ids) {
+    // Only a spent one can be left, whose image a sweep then finds unclaimed.
+    database.run("DELETE FROM snapshots WHERE experiment_id = ?", id);
+    forget_experiment(database, id);
+  }
+  database.run("DELETE FROM trees WHERE number NOT IN (SELECT tree FROM baselines)");
 }
 
 }  // namespace sandbox::store

@@ -2,6 +2,7 @@
 
 #include "store/experiments.hpp"
 #include "store/json_columns.hpp"
+#include "store/replays.hpp"
 
 namespace sandbox::store {
 
@@ -29,6 +30,8 @@ Report load_report(Database& database, const std::string& experiment_id, const C
   report.is_applied = database.value<bool>(
       "SELECT 1 FROM applies WHERE experiment_id = ? AND undoes IS NULL AND state != 'switching'",
       experiment_id);
+
+  report.replay = load_replay(database, report.experiment);
 
   auto last_tests = database.query(
       "SELECT test_summary, exit_code, ended_at_sandbox_ns, EXISTS (SELECT 1 FROM file_writes WHERE "

@@ -58,8 +58,16 @@ CREATE TABLE experiments (
   identifier TEXT,
   expires_at INTEGER,
   container_name TEXT,
-  policy_fingerprint TEXT
+  policy_fingerprint TEXT,
+  allowed_hosts TEXT NOT NULL,
+  snapshot_id TEXT,
+  -- Its history begins with this experiment's, up to the job and the write with these numbers.
+  parent_id TEXT,
+  parent_job INTEGER,
+  parent_write INTEGER,
+  replay_of TEXT
 ) STRICT;
+CREATE INDEX experiments_by_snapshot ON experiments (snapshot_id) WHERE snapshot_id IS NOT NULL;
 CREATE INDEX experiments_by_status ON experiments (status);
 CREATE INDEX experiments_by_identifier ON experiments (identifier) WHERE identifier IS NOT NULL;
 CREATE UNIQUE INDEX named_sandboxes ON experiments (identifier)
@@ -119,9 +127,11 @@ CREATE TABLE file_writes (
   after_job INTEGER,
   path TEXT NOT NULL,
   at INTEGER NOT NULL,
-  -- Only for a sync, which has no path: the baseline before and after, and how many files it touched.
-  from_tree INTEGER REFERENCES trees,
-  to_tree INTEGER REFERENCES trees,
+  kind TEXT NOT NULL,
+  -- Only for a sync or a reset, which has no path: the baseline before and after, and how many files it
+  -- touched. Its content is the paths that it deleted, with NUL between them.
+  from_baseline INTEGER,
+  to_baseline INTEGER,
   files_synced INTEGER,
   -- Only for an edit, whose new text is the content.
   replace_all INTEGER,
@@ -156,9 +166,10 @@ CREATE TABLE tree_files (
   PRIMARY KEY (tree, path)
 ) STRICT, WITHOUT ROWID;
 
+-- Each sync adds one. An experiment's newest counts, and the others are kept for a replay.
 CREATE TABLE baselines (
   number INTEGER PRIMARY KEY,
-  experiment_id TEXT NOT NULL UNIQUE REFERENCES experiments (id) ON DELETE CASCADE,
+  experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
   tree INTEGER NOT NULL REFERENCES trees,
   project_prefix TEXT NOT NULL,
   request_include TEXT NOT NULL,
@@ -169,6 +180,7 @@ CREATE TABLE baselines (
   last_edit_ns INTEGER NOT NULL DEFAULT 0,
   excluded_paths TEXT NOT NULL DEFAULT '[]'
 ) STRICT;
+CREATE INDEX baselines_by_experiment ON baselines (experiment_id);
 
 CREATE TABLE baseline_ignore_files (
   baseline INTEGER NOT NULL REFERENCES baselines ON DELETE CASCADE,
@@ -202,13 +214,13 @@ CREATE TABLE patch_files (
 
 -- Where an apply has moved the point from which a path's next merge starts. No kind: it was deleted.
 CREATE TABLE merge_bases (
-  experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
+  baseline INTEGER NOT NULL REFERENCES baselines ON DELETE CASCADE,
   path TEXT NOT NULL,
   kind TEXT,
   permissions INTEGER NOT NULL,
   size INTEGER NOT NULL,
   digest TEXT NOT NULL,
-  PRIMARY KEY (experiment_id, path)
+  PRIMARY KEY (baseline, path)
 ) STRICT, WITHOUT ROWID;
 
 -- The applies that stand, and any apply or undo that is under way. core/apply_record.hpp has the states.
@@ -239,6 +251,54 @@ CREATE TABLE apply_steps (
   to_size INTEGER NOT NULL,
   to_digest TEXT NOT NULL,
   PRIMARY KEY (apply, moves_base, position)
+) STRICT, WITHOUT ROWID;
+
+-- What a sandbox in allowlist mode asked its proxy for.
+CREATE TABLE hosts (
+  experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
+  host TEXT NOT NULL,
+  port INTEGER NOT NULL,
+  allowed INTEGER NOT NULL,
+  refused INTEGER NOT NULL,
+  failed INTEGER NOT NULL,
+  reason TEXT,
+  troubled_at INTEGER,
+  PRIMARY KEY (experiment_id, host, port)
+) STRICT, WITHOUT ROWID;
+
+-- A row is stored before its image is made, and an image with no row is an orphan.
+CREATE TABLE snapshots (
+  number INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  name TEXT,
+  experiment_id TEXT NOT NULL REFERENCES experiments (id),
+  -- How far that experiment had come.
+  last_job INTEGER NOT NULL,
+  last_write INTEGER NOT NULL,
+  baseline INTEGER,
+  is_retired INTEGER NOT NULL,
+  created_at INTEGER NOT NULL,
+  used_at INTEGER NOT NULL,
+  size_bytes INTEGER,
+  error TEXT,
+  warnings TEXT NOT NULL DEFAULT '[]',
+  -- A byte for each of the baseline's paths, in order: 1 if the image is known to have it unchanged.
+  untouched BLOB
+) STRICT;
+
+CREATE TABLE replay_steps (
+  experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
+  position INTEGER NOT NULL,
+  kind TEXT NOT NULL,
+  -- The number of a job or a file write, which may have been forgotten since.
+  original INTEGER NOT NULL,
+  summary TEXT NOT NULL,
+  original_exit_code INTEGER,
+  job_id TEXT,
+  exit_code INTEGER,
+  same INTEGER,
+  note TEXT,
+  PRIMARY KEY (experiment_id, position)
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE runs (

@@ -87,9 +87,9 @@ Descriptor StateDirectory::open_locks() const {
   return file;
 }
 
-std::shared_ptr<ExperimentLock> StateDirectory::try_lock(const std::string& experiment_id) const {
-  const auto number = id_number(experiment_id, kExperimentPrefix);
-  if (!number) throw experiment_not_found(experiment_id);
+std::shared_ptr<ExperimentLock> StateDirectory::try_lock(const std::string& id) const {
+  const auto number = id_number(id, id.starts_with(kSnapshotPrefix) ? kSnapshotPrefix : kExperimentPrefix);
+  if (!number) throw experiment_not_found(id);
   auto file = open_locks();
   if (lock_byte(file, F_OFD_SETLK, 1 + *number)) {
     return std::make_shared<ExperimentLock>(ExperimentLock{std::move(file)});

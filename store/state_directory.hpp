@@ -27,8 +27,8 @@ class StateDirectory : public Contents {
   static std::string database_in(const std::string& path) { return path + "/sandbox.db"; }
   std::string database_path() const { return database_in(path_); }
 
-  /// Null if another holder has it. Never waits.
-  std::shared_ptr<ExperimentLock> try_lock(const std::string& experiment_id) const;
+  /// For an experiment, or a snapshot that is being saved. Null if another holder has it. Never waits.
+  std::shared_ptr<ExperimentLock> try_lock(const std::string& id) const;
 
   /// Waits until no other process is setting up the database.
   Descriptor lock_for_setup() const;

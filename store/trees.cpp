@@ -10,11 +10,6 @@
 namespace sandbox::store {
 namespace {
 
-/// 0, which no row has, if there is none.
-std::int64_t baseline_number(Database& database, const std::string& experiment_id) {
-  return database.value<std::int64_t>("SELECT number FROM baselines WHERE experiment_id = ?", experiment_id);
-}
-
 std::optional<FileVersion> read_version(Statement& row) {
   const auto kind = row.get<std::optional<FileKind>>();
   FileVersion version{.kind = kind.value_or(FileKind::other)};
@@ -79,6 +74,10 @@ void read_entries(Statement rows, Baseline& baseline) {
 
 }  // namespace
 
+std::int64_t baseline_number(Database& database, const std::string& experiment_id) {
+  return database.value<std::int64_t>("SELECT max(number) FROM baselines WHERE experiment_id = ?", experiment_id);
+}
+
 void add_baseline(Database& database, const std::string& experiment_id, const Baseline& baseline) {
   std::vector<const BaselineEntry*> sorted;
   sorted.reserve(baseline.entries.size());
@@ -106,7 +105,10 @@ void forget_stamps(Database& database, const std::string& experiment_id) {
 }
 
 std::optional<Baseline> load_baseline(Database& database, const std::string& experiment_id) {
-  const auto number = baseline_number(database, experiment_id);
+  return load_baseline(database, baseline_number(database, experiment_id));
+}
+
+std::optional<Baseline> load_baseline(Database& database, std::int64_t number) {
   if (number == 0) return std::nullopt;
   Baseline baseline{.rules = load_rules(database, number)};
   read_entries(database.query(select_entries("ORDER BY path"), number), baseline);
@@ -129,8 +131,7 @@ std::optional<Baseline> load_baseline_along(Database& database, const std::strin
 }
 
 std::string load_project_prefix(Database& database, const std::string& experiment_id) {
-  return database.value<std::string>("SELECT project_prefix FROM baselines WHERE experiment_id = ?",
-                                     experiment_id);
+  return database.value<std::string>("SELECT project_prefix FROM baselines WHERE number = ?", baseline_number(database, experiment_id));
 }
 
 void save_changes(Database& database, const std::string& experiment_id, const ChangeSet& change_set) {

@@ -6,6 +6,9 @@
 // Baselines and patches. The contents that they name are in the state directory.
 namespace sandbox::store {
 
+/// Of the newest; 0, which no row has, if there is none.
+std::int64_t baseline_number(Database& database, const std::string& experiment_id);
+
 void add_baseline(Database& database, const std::string& experiment_id, const Baseline& baseline);
 
 /// They mean nothing without the sandbox, and are the only part that grows with each use of one project.
@@ -13,6 +16,7 @@ void forget_stamps(Database& database, const std::string& experiment_id);
 
 /// Nothing for a bind mount, or a creation that did not get that far.
 std::optional<Baseline> load_baseline(Database& database, const std::string& experiment_id);
+std::optional<Baseline> load_baseline(Database& database, std::int64_t number);
 /// With only the entries for `path` and the folders above it, so that its cost does not grow with the
 /// project.
 std::optional<Baseline> load_baseline_along(Database& database, const std::string& experiment_id,

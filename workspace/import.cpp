@@ -1,7 +1,5 @@
 #include "workspace/import.hpp"
 
-#include <unordered_map>
-
 #include <fmt/format.h>
 
 #include "core/paths.hpp"
@@ -9,6 +7,7 @@
 #include "core/text.hpp"
 #include "workspace/changes.hpp"
 #include "workspace/host_tree.hpp"
+#include "workspace/stamps.hpp"
 
 namespace sandbox::workspace {
 namespace {
@@ -148,16 +147,11 @@ class MeteredTree : public TreeSink {
 };
 
 /// Notes how the files look in the sandbox. Returns whether the image had others there already.
-bool take_stamps(Baseline& baseline, const Selection& selection, Guest& guest, const Settings& settings) {
-  std::unordered_map<std::string_view, FileVersion*> versions;
-  for (auto& entry : baseline.entries) versions.emplace(entry.path, &entry.version);
+bool take_stamps(Baseline& baseline, const std::unordered_set<std::string>& unwatched, Guest& guest, const Settings& settings) {
   bool found_others = false;
-  auto entries_left = std::ssize(versions) + settings.max_project_files;
-  guest.list(folders_of(baseline), [&](const FileInfo& file) {
-    if (--entries_left < 0) throw too_many_files(settings);
-    const auto known = versions.find(file.path);
-    if (known != versions.end()) known->second->stamp = file.stamp;
-    found_others |= known == versions.end() && !selection.unwatched.contains(file.path);
+  list_against(baseline, guest, settings, [&](const FileInfo& file, std::optional<std::size_t> index) {
+    if (index) baseline.entries[*index].version.stamp = file.stamp;
+    found_others |= !index && !unwatched.contains(file.path);
   });
   return found_others;
 }
@@ -186,10 +180,28 @@ Import import_project(const std::string& root, Selection selection, Guest& guest
     MeteredTree tree(sink, selection.files, progress);
     copy_all(root, selection, tree, contents, import);
   });
-  if (take_stamps(import.baseline, selection, guest, settings)) {
+  if (take_stamps(import.baseline, selection.unwatched, guest, settings)) {
     adopt_image_files(import.baseline, guest, contents, settings);
   }
   return import;
+}
+
+Baseline restore_baseline(Baseline baseline, Guest& guest, Contents& contents, const Settings& settings) {
+  // One time for all, so that a build takes none of them for newer than another.
+  const auto now_ns = std::chrono::nanoseconds(current_time().time_since_epoch()).count();
+  guest.unpack([&](TreeSink& tree) {
+    for (auto& entry : baseline.entries) {
+      entry.version.stamp = 0;
+      if (entry.version.kind != FileKind::other) send_version(entry.path, entry.version, now_ns, contents, tree);
+    }
+  });
+  if (take_stamps(baseline, {}, guest, settings)) adopt_image_files(baseline, guest, contents, settings);
+  return baseline;
+}
+
+void send_version(const std::string& path, const FileVersion& version, std::int64_t modified_ns, const Contents& contents, TreeSink& tree) {
+  tree.add({path, version.kind, version.permissions, version.size, version.kind == FileKind::link ? contents.get(version.digest) : "", modified_ns});
+  if (version.kind == FileKind::file) contents.read(version.digest, [&](std::string_view bytes) { tree.write(bytes); });
 }
 
 Import read_project(const std::string& root, Selection selection, Contents& contents) {

@@ -82,8 +82,10 @@ class Planner {
     return nullptr;
   }
 
-  const char* target_name() const { return kind_ == MergeKind::sync ? "the sandbox" : "the host"; }
-  const char* source_name() const { return kind_ == MergeKind::sync ? "the host" : "the sandbox"; }
+  bool is_into_sandbox() const { return kind_ == MergeKind::sync || overrules(); }
+  bool overrules() const { return kind_ == MergeKind::reset; }
+  const char* target_name() const { return is_into_sandbox() ? "the sandbox" : "the host"; }
+  const char* source_name() const { return is_into_sandbox() ? "the host" : "the sandbox"; }
 
   void conflict(const std::string& path, std::string reason) {
     plan_.conflicts.push_back({path, std::move(reason)});
@@ -128,7 +130,7 @@ class Planner {
     if (file == nullptr || file->kind == FileKind::folder) return;
     const auto current = read(*file);
     if (!current) return;
-    if (!is_same(current, change.before)) return both_did(path, "changed", "deleted");
+    if (!overrules() && !is_same(current, change.before)) return both_did(path, "changed", "deleted");
     plan_.steps.push_back({path, current, std::nullopt});
     present_.erase(path);
   }
@@ -178,13 +180,14 @@ class Planner {
       file = nullptr;
     }
     if (file == nullptr) {
-      if (change.before) return both_did(path, "deleted", "changed");
+      if (change.before && !overrules()) return both_did(path, "deleted", "changed");
       make_folder(std::string(parent_of(path)));
       plan_.steps.push_back({path, std::nullopt, change.after});
       return;
     }
     const auto current = read(*file);
     if (!current || is_same(current, change.after)) return;
+    if (overrules()) return plan_.steps.push_back({path, current, change.after});
     if (!change.before) return both_did(path, "created", "created");
     const auto result = combine(change, *current);
     if (!result || is_same(result, current)) return;

@@ -26,6 +26,8 @@ enum class MergeKind {
   sync,
   /// Any edit of the target's is a conflict, and permissions come back exactly.
   undo,
+  /// Like `sync`, but where both sides changed a file, the incoming one wins.
+  reset,
 };
 
 struct MergePlan {

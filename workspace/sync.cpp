@@ -2,13 +2,14 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "core/paths.hpp"
 #include "core/policy/paths.hpp"
 #include "workspace/changes.hpp"
 #include "workspace/diff.hpp"
 #include "workspace/host_tree.hpp"
 #include "workspace/import.hpp"
-#include "workspace/merge_plan.hpp"
 #include "workspace/project_folder.hpp"
 
 namespace sandbox::workspace {
@@ -46,8 +47,19 @@ void carry_over_image_files(const Entries& old, Entries& fresh) {
   }
 }
 
-Incoming host_changes(const Entries& old, const Entries& fresh, const MergeBases& bases,
-                      const ProjectFolder& project) {
+/// Whether the host has deleted a file that is no longer in its tree. If it only ignores it now, the sandbox
+/// keeps its own copy.
+using IsDeleted = std::function<bool(const std::string& path)>;
+
+bool is_deleted_from(const ProjectFolder& project, const std::string& path) {
+  const auto left_out = project.look(path);
+  if (left_out && left_out->kind == FileKind::file && !open_host_file(join_path(project.root(), path))) {
+    throw project.failure("read", path);
+  }
+  return !left_out || left_out->kind == FileKind::folder || left_out->kind == FileKind::other;
+}
+
+Incoming host_changes(const Entries& old, const Entries& fresh, const MergeBases& bases, const IsDeleted& is_deleted) {
   std::set<std::string> paths;
   for (const auto& [path, base] : bases) paths.insert(path);
   for (const auto* entries : {&old, &fresh}) {
@@ -62,13 +74,7 @@ Incoming host_changes(const Entries& old, const Entries& fresh, const MergeBases
     }
     if (has_folder(old, path) && !has_folder(fresh, path)) incoming.old_folders.insert(path);
     if (is_same(change.before, change.after)) continue;
-    const auto left_out = change.after ? std::nullopt : project.look(path);
-    if (!left_out || left_out->kind == FileKind::folder || left_out->kind == FileKind::other) {
-      incoming.changes.push_back(change);
-    } else if (left_out->kind == FileKind::file && !open_host_file(join_path(project.root(), path))) {
-      throw project.failure("read", path);
-    }
-    // Otherwise it is only ignored now, and the sandbox keeps its own copy.
+    if (change.after || is_deleted(path)) incoming.changes.push_back(change);
   }
   return incoming;
 }
@@ -78,14 +84,7 @@ void send(const std::vector<Step>& steps, Guest& guest, const Contents& contents
   const auto now_ns = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
   guest.unpack([&](TreeSink& tree) {
     for (const auto& [path, from, to] : steps) {
-      if (!to) {
-        tree.remove(path);
-        continue;
-      }
-      tree.add({path, to->kind, to->permissions, to->size,
-                to->kind == FileKind::link ? contents.get(to->digest) : "", now_ns});
-      if (to->kind == FileKind::file)
-        contents.read(to->digest, [&](std::string_view bytes) { tree.write(bytes); });
+      to ? send_version(path, *to, now_ns, contents, tree) : tree.remove(path);
     }
   });
 }
@@ -99,43 +98,70 @@ void list_steps(const MergePlan& plan, SyncOutcome& outcome) {
   outcome.conflicts = plan.conflicts;
 }
 
-}  // namespace
+/// Has each file that the sandbox changed count as changed by the host too, unless only the sandbox ever had it.
+MergeBases bases_for_reset(const ChangeSet& changes, const Entries& fresh) {
+  MergeBases bases;
+  for (const auto& change : changes.changes) {
+    if (change.before || fresh.contains(change.path)) bases[change.path] = change.after;
+  }
+  return bases;
+}
 
-Synced sync_project(const Experiment& experiment, const Baseline& baseline, const MergeBases& bases,
-                    bool dry_run, Guest& guest, Contents& contents, const Settings& settings) {
-  check_project_root(*experiment.project_path, settings);
-  const ProjectFolder project(*experiment.project_path);
-  auto now =
-      read_project(project.root(), select_files(experiment, baseline.rules.choice, settings), contents);
-  const auto old = by_path(baseline.entries);
-  auto fresh = by_path(std::exchange(now.baseline.entries, {}));
+Synced merge_in(const SyncWish& wish, Baseline target, const IsDeleted& is_deleted, Guest& guest, Contents& contents, const Settings& settings) {
+  const auto old = by_path(wish.baseline.entries);
+  auto fresh = by_path(std::exchange(target.entries, {}));
   carry_over_image_files(old, fresh);
 
-  const auto plan =
-      plan_merge(MergeKind::sync, host_changes(old, fresh, bases, project), guest, contents, settings);
-  Synced synced{.outcome = {.experiment_id = experiment.id, .is_dry_run = dry_run}};
-  list_steps(plan, synced.outcome);
-  for (auto& warning : now.warnings) {
-    if (std::ranges::count(experiment.warnings, warning) == 0)
-      synced.outcome.warnings.push_back(std::move(warning));
+  Synced synced{.outcome = {.experiment_id = wish.experiment.id, .is_dry_run = wish.dry_run}};
+  auto bases = wish.bases;
+  if (wish.kind == MergeKind::reset) {
+    bases = bases_for_reset(detect_changes(wish.baseline, {}, Keep::diffable, guest, contents, settings), fresh);
   }
-  if (dry_run || !plan.conflicts.empty()) return synced;
+  const auto plan = plan_merge(wish.kind, host_changes(old, fresh, bases, is_deleted), guest, contents, settings);
+  list_steps(plan, synced.outcome);
+  if (wish.dry_run || !plan.conflicts.empty()) return synced;
+  for (const auto& step : plan.steps) {
+    if (wish.kind == MergeKind::reset && bases.contains(step.path)) synced.overruled.push_back(step.path);
+  }
 
   if (!plan.steps.empty()) send(plan.steps, guest, contents);
-  auto& entries = now.baseline.entries;
+  auto& entries = target.entries;
   for (auto& [path, entry] : fresh) {
-    if (const auto before = version_at(old, path); is_same(before, entry.version))
-      entry.version.stamp = before->stamp;
+    const auto before = version_at(old, path);
+    entry.version.stamp = is_same(before, entry.version) ? before->stamp : 0;
     entries.push_back(std::move(entry));
   }
   // A stamp counts only once its bytes were seen, since a job may write at any time.
-  synced.changes = detect_changes(
-      now.baseline, {}, Keep::diffable, guest, contents, settings,
+  synced.changes = detect_changes(target, {}, Keep::diffable, guest, contents, settings,
       [&](const std::string& path, std::int64_t stamp) {
         std::ranges::lower_bound(entries, path, {}, &BaselineEntry::path)->version.stamp = stamp;
       });
-  synced.baseline = std::move(now.baseline);
+  synced.baseline = std::move(target);
   return synced;
+}
+
+}  // namespace
+
+Synced sync_project(const SyncWish& wish, Guest& guest, Contents& contents, const Settings& settings) {
+  const auto& experiment = wish.experiment;
+  check_project_root(*experiment.project_path, settings);
+  const ProjectFolder project(*experiment.project_path);
+  auto now = read_project(project.root(), select_files(experiment, wish.baseline.rules.choice, settings), contents);
+  auto synced = merge_in(wish, std::move(now.baseline), std::bind_front(is_deleted_from, std::cref(project)), guest, contents, settings);
+  std::erase_if(now.warnings, [&](const auto& warning) { return std::ranges::count(experiment.warnings, warning) > 0; });
+  synced.outcome.warnings = std::move(now.warnings);
+  synced.files_read = now.files_copied;
+  synced.skipped = std::move(now.skipped);
+  return synced;
+}
+
+Synced repeat_sync(const SyncWish& wish, Baseline target, const std::set<std::string_view>& deleted, Guest& guest, Contents& contents, const Settings& settings) {
+  return merge_in(wish, std::move(target), [&](const std::string& path) { return deleted.contains(path); }, guest, contents, settings);
+}
+
+std::string describe_conflicts(const std::vector<Conflict>& conflicts) {
+  const auto& first = conflicts.at(0);
+  return fmt::format("{}, such as at '{}', where {}", counted(std::ssize(conflicts), "conflict"), abbreviate(first.path, 200), first.reason);
 }
 
 }  // namespace sandbox::workspace

@@ -1,5 +1,7 @@
 #include "app/cli/client.hpp"
 
+#include <thread>
+
 #include <fcntl.h>
 #include <fmt/format.h>
 
@@ -65,6 +67,18 @@ std::string Client::resolve(const std::string& typed) {
   throw Error(ErrorCode::experiment_not_found,
               fmt::format("'{}' is the start of {} ids: {}{}. Type more of the one you mean.", shown, count,
                           join(ids, ", "), count > ids.size() ? ", …" : ""));
+}
+
+std::optional<Error> destruction_of(Client& client, const std::string& id) {
+  // A container goes a moment before its record says so.
+  for (int looks_left = 30; looks_left > 0; --looks_left) {
+    const auto history = client.attempt(actors::ReadHistory{id});
+    if (history && history->experiment.status == ExperimentStatus::destroyed) {
+      return Error(ErrorCode::experiment_destroyed, fmt::format("The sandbox of {} was destroyed.", id));
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+  return std::nullopt;
 }
 
 void run_and_exit(const Subcommand& subcommand, const Configuration& configuration) {

@@ -56,4 +56,7 @@ class Client {
   std::unique_ptr<Running> running_;
 };
 
+/// For a sandbox that has just gone silent: the error that says it was destroyed, if it was.
+std::optional<Error> destruction_of(Client& client, const std::string& id);
+
 }  // namespace sandbox::app::cli

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "app/cli/layout.hpp"
+#include "core/byte_size.hpp"
 #include "core/report.hpp"
+#include "core/snapshot.hpp"
 #include "core/text.hpp"
 
 // How experiments and jobs read, in every subcommand that shows them.
@@ -50,6 +52,15 @@ inline void print_experiments(const std::vector<Report>& reports, const Output& 
                changes_cell(report),
                {format_age(it.created_at)},
                {it.objective.value_or("")}});
+  }
+  table.print(output);
+}
+
+inline void print_snapshots(const std::vector<Snapshot>& snapshots, const Output& output) {
+  Table table({{"ID"}, {"NAME", 10}, {"PROJECT", 10}, {"IMAGE", 10}, {.title = "SIZE", .aligns_right = true}, {"USED"}});
+  for (const auto& it : snapshots) {
+    table.add({{it.id}, {it.name.value_or("-")}, {it.source.project_name}, {it.source.base_image},
+               {it.size_bytes ? format_byte_size(*it.size_bytes) : "-"}, {format_age(it.used_at)}});
   }
   table.print(output);
 }

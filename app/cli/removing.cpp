@@ -8,6 +8,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/experiment_text.hpp"
 #include "app/cli/json_output.hpp"
+#include "core/ids.hpp"
 #include "protocol/shapes.hpp"
 
 namespace sandbox::app::cli {
@@ -61,6 +62,14 @@ void report_removal(const Destroyed& destroyed) {
                                    : " Its patch is kept for diff and apply: " + describe(changes) + "."));
 }
 
+std::string remove_snapshot(Client& client, const std::string& typed) {
+  auto found = client.call(actors::ListSnapshots{});
+  std::erase_if(found, [&](const Snapshot& it) { return typed == kSnapshotPrefix || !it.id.starts_with(typed); });
+  if (found.size() == 1) return client.call(actors::RemoveSnapshot{found.front().id}).id;
+  throw Error(ErrorCode::snapshot_not_found,
+              fmt::format("'{}' is the start of {} snapshot's id. `sandbox-mcp ls -s` lists them.", abbreviate(typed, 80), found.empty() ? "no" : "more than one"));
+}
+
 /// One failure does not stop the others. Returns whether there was none.
 bool remove_each(const std::vector<std::string>& ids, const std::function<void(const std::string&)>& remove) {
   bool is_complete = true;
@@ -83,7 +92,7 @@ bool is_spent(const Experiment& it, const Prune& command, const Settings& settin
   return it.expires_at || has_expired || it.is_stopped(now);
 }
 
-void print_plan(const actors::Pruned& plan, const std::vector<Report>& reports, const Output& output) {
+void print_plan(const actors::Pruned& plan, const std::vector<Report>& reports, std::vector<Snapshot> snapshots, const Output& output) {
   const auto print = [&](const std::vector<std::string>& ids, const char* heading) {
     if (ids.empty()) return;
     auto chosen = reports;
@@ -94,8 +103,14 @@ void print_plan(const actors::Pruned& plan, const std::vector<Report>& reports, 
   };
   print(plan.destroyed, "Sandboxes to destroy; their patches are kept:");
   print(plan.forgotten, "Experiments to forget, with their patches, logs and artifacts:");
+  std::erase_if(snapshots, [&](const Snapshot& one) { return std::ranges::count(plan.snapshots, one.id) == 0; });
+  if (!snapshots.empty()) {
+    output.line("Snapshots to remove:");
+    print_snapshots(snapshots, output);
+    output.line();
+  }
   if (plan.engine_objects > 0) {
-    output.line(fmt::format("Containers and networks that no experiment claims: {}\n", plan.engine_objects));
+    output.line(fmt::format("Containers, networks and images that nothing claims: {}\n", plan.engine_objects));
   }
 }
 
@@ -103,6 +118,7 @@ Json to_json(const actors::Pruned& pruned, const char* status) {
   return {{"status", status},
           {"destroyed", pruned.destroyed},
           {"forgotten", pruned.forgotten},
+          {"snapshots", pruned.snapshots},
           {"orphans", pruned.engine_objects},
           {"freed_bytes", pruned.freed_bytes},
           {"warnings", pruned.warnings}};
@@ -115,6 +131,7 @@ std::string summarize(const actors::Pruned& pruned) {
   }
   if (!pruned.forgotten.empty())
     text += "Forgot " + counted(std::ssize(pruned.forgotten), "experiment") + ". ";
+  if (!pruned.snapshots.empty()) text += "Removed " + counted(std::ssize(pruned.snapshots), "snapshot") + ". ";
   if (pruned.engine_objects > 0) text += "Removed " + counted(pruned.engine_objects, "orphan") + ". ";
   if (pruned.freed_bytes > 0) text += "Freed " + format_byte_size(pruned.freed_bytes) + " of stored files.";
   return text.empty() ? "Nothing to prune." : std::string(trim(text));
@@ -125,6 +142,10 @@ std::string summarize(const actors::Pruned& pruned) {
 int run(Client& client, const Rm& command) {
   auto removed = Json::array();
   const bool is_complete = remove_each(command.ids, [&](const std::string& typed) {
+    if (typed.starts_with(kSnapshotPrefix) && client.call(actors::MatchIds{typed}).empty()) {
+      const auto id = remove_snapshot(client, typed);
+      return command.json ? removed.push_back({{"snapshot_id", id}}) : out().line(id + " is removed.");
+    }
     const auto id = client.resolve(typed);
     const auto known = client.call(actors::ReadHistory{id}).experiment.warnings;
     const auto destroyed = destroy(client, id, command.force);
@@ -160,10 +181,10 @@ int run(Client& client, const Prune& command) {
     }
   }
 
-  const bool removes = !plan.destroyed.empty() || !plan.forgotten.empty() || plan.engine_objects > 0;
+  const bool removes = !plan.destroyed.empty() || !plan.forgotten.empty() || !plan.snapshots.empty() || plan.engine_objects > 0;
   const bool needs_approval = removes && !command.yes && !command.dry_run;
   const bool asks = needs_approval && can_ask();
-  if (asks || !command.json) print_plan(plan, reports, asks ? err() : out());
+  if (asks || !command.json) print_plan(plan, reports, client.call(actors::ListSnapshots{}), asks ? err() : out());
   for (const auto& warning : plan.warnings) warn(warning);
   if (command.dry_run) {
     command.json ? print_json(to_json(plan, "DRY_RUN"))

@@ -1,5 +1,3 @@
-#include <thread>
-
 #include <fmt/format.h>
 
 #include "app/cli/attendance.hpp"
@@ -23,14 +21,7 @@ Job plan_command(const Shell& shell, const Experiment& experiment, const Setting
 }
 
 Error explain_disconnection(Client& client, const std::string& id, const std::string& reason) {
-  // A container goes a moment before its record says so.
-  for (int looks_left = 30; looks_left > 0; --looks_left) {
-    const auto history = client.attempt(actors::ReadHistory{id});
-    if (history && history->experiment.status == ExperimentStatus::destroyed) {
-      return {ErrorCode::experiment_destroyed, fmt::format("The sandbox of {} was destroyed.", id)};
-    }
-    std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  }
+  if (auto destruction = destruction_of(client, id)) return *destruction;
   return {ErrorCode::sandbox_backend_error,
           fmt::format("The connection to the sandbox broke ({}). `sandbox-mcp shell {}` opens a new one.",
                       reason, id)};

@@ -9,6 +9,7 @@
 #include "core/ids.hpp"
 #include "core/paths.hpp"
 #include "core/policy/environment.hpp"
+#include "core/policy/hosts.hpp"
 #include "core/policy/images.hpp"
 #include "core/policy/paths.hpp"
 #include "core/policy/runs.hpp"
@@ -102,6 +103,33 @@ std::string choose_user(const std::optional<std::string>& wanted, const Settings
                               *settings.sandbox_user));
 }
 
+void check_hosts(const std::vector<std::string>& hosts, const Settings& settings) {
+  for (const auto& host : hosts) {
+    if (settings.allowed_hosts.empty() || covers_entry(settings.allowed_hosts, host)) continue;
+    throw violation("allowed_hosts", host, "hosts that SANDBOX_MCP_ALLOWED_HOSTS permits: " + join(settings.allowed_hosts, ", "));
+  }
+}
+
+std::vector<std::string> choose_hosts(const std::vector<std::string>& wanted, NetworkMode mode, const Settings& settings) {
+  const auto invalid = [](const std::string& problem) {
+    return Error(ErrorCode::invalid_argument, problem, {{"argument", "allowed_hosts"}});
+  };
+  if (mode != NetworkMode::allowlist) {
+    if (wanted.empty()) return {};
+    throw invalid(fmt::format("'allowed_hosts' would not hold with network_mode {}. Use network_mode allowlist, or leave the hosts out.", name_of(mode)));
+  }
+  if (wanted.empty() && settings.allowed_hosts.empty()) {
+    throw invalid("network_mode allowlist needs 'allowed_hosts'. Name the hosts to download from.");
+  }
+  std::vector<std::string> hosts;
+  for (const auto& text : wanted.empty() ? settings.allowed_hosts : wanted) {
+    const auto entry = read_host_entry(text);
+    if (!entry) throw invalid(fmt::format("'allowed_hosts' cannot hold '{}'. Write {}.", abbreviate(text, 80), kHostEntryRule));
+    if (std::ranges::count(hosts, *entry) == 0) hosts.push_back(*entry);
+  }
+  return hosts;
+}
+
 void add_setup_commands(const std::vector<std::string>& commands, Experiment& experiment) {
   std::ranges::copy_if(commands, std::back_inserter(experiment.setup_commands),
                        [](const auto& command) { return !trim(command).empty(); });
@@ -124,12 +152,14 @@ ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& setti
       .project_path = wish.project_path,
       .objective = wish.objective,
       .base_image = std::string(trim(wish.base_image.value_or(settings.default_base_image))),
-      .network_mode = choose("network_mode", wish.network_mode, settings.default_network_mode),
+      .network_mode = choose("network_mode", wish.network_mode, wish.allowed_hosts.empty() ? settings.default_network_mode : NetworkMode::allowlist),
       .mount_strategy = choose("mount_strategy", wish.mount_strategy, settings.default_mount_strategy),
       .workspace_path = settings.workspace_path,
       .idle_limit = settings.idle_limit,
       .created_at = current_time()};
   check_allowed(experiment, settings);
+  experiment.allowed_hosts = choose_hosts(wish.allowed_hosts, experiment.network_mode, settings);
+  check_hosts(experiment.allowed_hosts, settings);
   experiment.limits = choose_limits(wish, settings, experiment.warnings);
   add_setup_commands(wish.setup_commands, experiment);
   experiment.workdir = choose_workdir(wish.workdir, experiment);
@@ -172,6 +202,7 @@ void check_allowed(const Experiment& experiment, const Settings& settings) {
     throw violation("network_mode", name_of(experiment.network_mode),
                     "a mode that SANDBOX_MCP_ALLOWED_NETWORK_MODES permits: " + join(names, ", "));
   }
+  if (!experiment.identifier) check_hosts(experiment.allowed_hosts, settings);
   if (experiment.mount_strategy == MountStrategy::read_only_bind && settings.allow_writable_bind_mounts) {
     throw violation("mount_strategy", name_of(experiment.mount_strategy),
                     "COPY_TO_SANDBOX: SANDBOX_MCP_ALLOW_WRITABLE_BIND_MOUNTS is on, and a writable mount of "

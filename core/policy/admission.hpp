@@ -30,6 +30,9 @@ struct ExperimentWish {
   std::optional<std::string> workdir;
   std::optional<std::string> test_command;
   bool run_entrypoint = false;
+  std::vector<std::string> allowed_hosts;
+  /// An id or a name.
+  std::optional<std::string> from_snapshot;
 };
 
 struct ExperimentPlan {
@@ -40,6 +43,8 @@ struct ExperimentPlan {
   bool run_entrypoint = false;
   /// As in `SandboxSpec`.
   std::optional<std::string> takes_over;
+  /// For one from a snapshot: its project's files are to be as the host has them now.
+  bool takes_current_tree = false;
 };
 
 /// `wish.project_path` must already be absolute and free of links.

@@ -204,6 +204,7 @@ ExperimentPlan plan_named_sandbox(const std::string& identifier, std::chrono::se
                         .created_at = now,
                         .identifier = identifier,
                         .expires_at = now + ttl};
+  if (experiment.network_mode == NetworkMode::allowlist) experiment.allowed_hosts = settings.allowed_hosts;
   check_allowed(experiment, settings);
   return {std::move(experiment)};
 }
@@ -232,6 +233,7 @@ std::string policy_fingerprint(const Settings& settings) {
                   sorted_list(runs.privileges.dropped));
   if (settings.runtime) policy += ";runtime=" + *settings.runtime;
   if (settings.sandbox_user) policy += ";user=" + *settings.sandbox_user;
+  if (runs.network_mode == NetworkMode::allowlist) policy += ";hosts=" + sorted_list(settings.allowed_hosts);
   return sha256_of(policy).substr(0, 16);
 }
 

@@ -10,7 +10,6 @@
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <poll.h>
-#include <sys/resource.h>
 
 #include "core/log.hpp"
 
@@ -95,14 +94,7 @@ std::string origin_of(int socket, const Options& options) {
                      port.data());
 }
 
-void make_room_for(std::int64_t connections) {
-  // Each may have a file open too, beside all that the rest of the server needs.
-  const auto wanted = static_cast<rlim_t>(2 * connections + 1024);
-  rlimit limit{};
-  if (::getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < wanted) {
-    limit.rlim_cur = std::min(wanted, limit.rlim_max);
-    ::setrlimit(RLIMIT_NOFILE, &limit);
-  }
+void return_large_blocks() {
 #ifdef __GLIBC__
   // Left to adapt, this would let each thread's arena keep the largest bodies that it has seen.
   ::mallopt(M_MMAP_THRESHOLD, static_cast<int>(kMiB));
@@ -118,10 +110,12 @@ Listener::Listener(const Options& options)
       // The rest are for calls.
       streams_(options.max_connections * 3 / 4),
       service_{.streams = streams_, .logs_requests = options.logs_http_requests} {
-  make_room_for(options.max_connections);
+  return_large_blocks();
   listening_socket = socket_.get();
   for (const int signal : {SIGTERM, SIGINT}) std::signal(signal, stop_listening);
 }
+
+std::uint16_t Listener::port() const { return static_cast<std::uint16_t>(std::stoi(origin_.substr(origin_.rfind(':') + 1))); }
 
 void Listener::serve(std::function<void(Exchange&)> handle, const std::function<void()>& tend) {
   service_.handle = std::move(handle);

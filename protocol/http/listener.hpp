@@ -18,6 +18,7 @@ class Listener {
 
   /// Such as `http://127.0.0.1:8000`.
   const std::string& origin() const { return origin_; }
+  std::uint16_t port() const;
 
   /// Returns at one of those signals. `tend` is called about once a minute.
   void serve(std::function<void(Exchange&)> handle, const std::function<void()>& tend);

@@ -4,16 +4,19 @@
 
 namespace sandbox::protocol {
 
+inline constexpr std::int64_t kMaxLabelBytes = 4000;
+
 std::vector<Tool> experiment_tools(const Settings& settings);
 std::vector<Tool> job_tools(const Settings& settings);
 std::vector<Tool> file_tools(const Settings& settings);
+std::vector<Tool> copy_tools(const Settings& settings);
 std::vector<Tool> apply_tools(const Settings& settings);
 std::vector<Tool> run_tools(const Settings& settings);
 
 /// In the order in which they are listed.
 inline std::vector<Tool> all_tools(const Settings& settings) {
   std::vector<Tool> tools;
-  for (const auto family : {experiment_tools, job_tools, file_tools, apply_tools, run_tools}) {
+  for (const auto family : {experiment_tools, job_tools, file_tools, copy_tools, apply_tools, run_tools}) {
     if (settings.tools == (family == run_tools ? ToolSet::experiments : ToolSet::runs)) continue;
     for (auto& tool : family(settings)) tools.push_back(std::move(tool));
   }
@@ -26,12 +29,12 @@ inline constexpr const char* kExperimentInstructions =
     "container with its own copy of the project; the host changes only if the user approves.\n\n"
     "Workflow:\n"
     "1. create_experiment with project_path and a base_image that has the toolchain (node:22-slim, "
-    "python:3.12-slim, ...). There is no network unless you ask for network_mode \"restricted\".\n"
+    "python:3.12-slim, ...). There is no network unless you name allowed_hosts, or ask for network_mode \"restricted\".\n"
     "2. execute_experiment and run_tests to reproduce; read_sandbox_file and edit_sandbox_file to fix. "
     "Files persist between calls, but each command gets a fresh shell.\n"
     "3. inspect_changes to see the diff; sync_project if the host's files have changed since.\n"
-    "4. To weigh approaches, create one experiment per approach, run_tests in each, then "
-    "compare_experiments.\n"
+    "4. To weigh approaches, set up once, fork_experiment, run_tests in each fork, then "
+    "compare_experiments. snapshot_experiment keeps a set-up for another day.\n"
     "5. apply_changes if the user wants the result; it asks them first.\n"
     "6. destroy_experiment when done, since slots are limited. Its changes can still be read and applied.\n\n"
     "A non-zero exit code is a normal result, not an error. Long work returns status RUNNING or CREATING and "

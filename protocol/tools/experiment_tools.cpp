@@ -8,43 +8,6 @@ namespace {
 
 using namespace actors;
 
-constexpr std::int64_t kMaxLabelBytes = 4000;
-
-std::optional<std::string> next_after(const Created& created) {
-  const auto& experiment = created.experiment;
-  if (experiment.status == ExperimentStatus::creating || !experiment.entrypoint_job) {
-    return next_for(experiment, created.progress);
-  }
-  return fmt::format(
-      "The entrypoint is starting. Call get_job_result with job_id {} and wait_for, to wait until it is "
-      "ready.",
-      *experiment.entrypoint_job);
-}
-
-Object<Created> created_shape(const Settings& settings) {
-  const auto skipped = Object<SkippedPaths>()
-                           .field("reason", &SkippedPaths::reason)
-                           .field("count", &SkippedPaths::count)
-                           .field("examples", &SkippedPaths::examples);
-  return Object<Created>()
-      .embed(&Created::experiment, Object<Experiment>()
-                                       .field("experiment_id", &Experiment::id)
-                                       .field("status", &Experiment::status)
-                                       .field("base_image", &Experiment::base_image)
-                                       .field("network_mode", &Experiment::network_mode)
-                                       .field("mount_strategy", &Experiment::mount_strategy)
-                                       .field("workspace_path", &Experiment::workspace_path)
-                                       .field("resource_limits", &Experiment::limits, limits_shape())
-                                       .field("project_name", &Experiment::project_name)
-                                       .field("files_copied", &Experiment::files_copied)
-                                       .field("skipped", &Experiment::skipped, skipped)
-                                       .field("environment_passed", &Experiment::environment_keys)
-                                       .field("entrypoint_job_id", &Experiment::entrypoint_job)
-                                       .field("warnings", &Experiment::warnings))
-      .field("setup_jobs", &Created::setup_jobs, job_shape(settings))
-      .field("next", next_after);
-}
-
 Tool create_experiment(const Settings& settings) {
   const auto& usual = settings.default_limits;
   return Declare<CreateExperiment>(
@@ -61,10 +24,16 @@ Tool create_experiment(const Settings& settings) {
                             settings.default_base_image))
       .optional("network_mode", &CreateExperiment::network_mode,
                 fmt::format(
-                    "none: offline. restricted: can download, and is cut off from other sandboxes. enabled: "
-                    "the engine's shared network. Cannot be changed later. Default: {}.",
+                    "none: offline. allowlist: only allowed_hosts, through a proxy. restricted: any host, but no "
+                    "other sandbox. enabled: the engine's shared network. Cannot be changed later. Default: {}.",
                     name_of(settings.default_network_mode)),
                 {.choices = all_names<NetworkMode>()})
+      .optional("allowed_hosts", &CreateExperiment::allowed_hosts,
+                "The hosts that it may reach, such as a package registry: name, *.name or name:port. Implies network_mode allowlist.",
+                {.max = 200, .max_bytes = 300})
+      .optional("from_snapshot", &CreateExperiment::from_snapshot,
+                "Start with the image and files of this snapshot, by name or id. With project_path, the project's files are "
+                "as the host has them now, and what was installed stays.", {.max_bytes = 1000})
       .optional("cpu_limit", &CreateExperiment::cpu_limit, fmt::format("Cores. Default: {}.", usual.cpu))
       .optional("memory_limit", &CreateExperiment::memory_limit,
                 fmt::format("Such as 512MB or 4GB. Default: {}.", format_byte_size(usual.memory_bytes)))
@@ -125,7 +94,8 @@ Object<Candidate> figures_shape() {
       .field("last_exit_code", [](const Candidate& it) { return it.report.last_exit_code; })
       .field("files_changed", &Candidate::files_changed)
       .field("duration_ms", [](const Candidate& it) { return it.report.job_time_ms; })
-      .field("failed_commands", [](const Candidate& it) { return it.report.failed_commands; });
+      .field("failed_commands", [](const Candidate& it) { return it.report.failed_commands; })
+      .field("usage", [](const Candidate& it) { return it.report.usage; }, usage_shape());
 }
 
 Shape<std::vector<Candidate>> dimensions_shape() {
@@ -223,7 +193,9 @@ Tool check_sandbox_runtime(const Settings& settings) {
                    .field("ceilings", current,
                           Object<Settings>()
                               .embed(&Settings::max_limits, bounds_shape())
-                              .field("concurrent_experiments", &Settings::max_concurrent_experiments))
+                              .field("concurrent_experiments", &Settings::max_concurrent_experiments)
+.field("disk_bytes", &Settings::max_disk_bytes).field("snapshots", &Settings::max_snapshots))
+                   .field("allowed_hosts", [&settings](const Health& /*any*/) { return settings.allowed_hosts; })
                    .field("allowed_network_modes",
                           [&settings](const Health& /*any*/) { return settings.allowed_network_modes; }));
 }

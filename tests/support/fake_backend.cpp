@@ -112,6 +112,12 @@ Connection FakeBackend::connect(const Experiment& experiment, IfStopped /*if_sto
   return {guest, restarted_after};
 }
 
+SavedSnapshot FakeBackend::save_snapshot(const Experiment& /*experiment*/, const std::string& snapshot_id) {
+  objects.push_back({EngineObject::Kind::snapshot, snapshot_id});
+  enter("save_snapshot");
+  return {};
+}
+
 std::vector<EngineObject> FakeBackend::list(const std::optional<std::string>& experiment_id) {
   enter("list");
   auto found = objects;

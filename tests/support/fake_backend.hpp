@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/backend.hpp"
+#include "guest/descriptor.hpp"
 
 namespace sandbox::testing {
 
@@ -50,6 +51,9 @@ class FakeGuest : public Guest {
   std::shared_ptr<Terminal> open_terminal(const TerminalWish& /*wish*/, CommandEvents /*events*/) override {
     throw Error(ErrorCode::unsupported, "A workspace in memory has no terminal.");
   }
+  void serve_proxy(const ProxyTerms& /*terms*/) override {}
+  void forward(Descriptor /*socket*/, std::uint16_t /*port*/, std::function<void()> refused) override { refused(); }
+  std::vector<std::string> read_environment() override { return {}; }
   void disconnect() override { connected = false; }
   void stay_awake() override {}
   std::optional<std::string> check_user(const std::string& /*user*/) override { return std::nullopt; }
@@ -75,12 +79,18 @@ class FakeBackend : public Backend {
   std::optional<std::string> restarted_after;
   /// That of the sandboxes it makes.
   std::string fingerprint;
+  /// What each sandbox has on disk. Nothing stands for one that has stopped.
+  std::optional<DiskUse> disk;
+  int stops = 0;
   int calls = 0;
 
   Health health() override;
   void ensure_image(const std::string& image, const ProgressSink& progress) override;
   NewSandbox create(const SandboxSpec& spec) override;
   Connection connect(const Experiment& experiment, IfStopped if_stopped) override;
+  SavedSnapshot save_snapshot(const Experiment& experiment, const std::string& snapshot_id) override;
+  std::optional<DiskUse> measure_disk(const Experiment& /*experiment*/, bool /*with_volumes*/) override { return disk; }
+  void stop(const Experiment& /*experiment*/) override { ++stops; }
   std::vector<EngineObject> list(const std::optional<std::string>& experiment_id) override;
   std::vector<EngineObject> list_labelled(const std::optional<std::string>& identifier) override;
   void remove(const EngineObject& object) override;

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "actors/actor.hpp"
+
+namespace sandbox::actors {
+
+/// Finds the project and the snapshot that the wish names, and has policy decide on it.
+Pending<ExperimentPlan> plan_creation(Actor& self, const ExperimentWish& wish);
+
+}  // namespace sandbox::actors

@@ -1,0 +1,74 @@
+#include <system_error>
+
+#include <fmt/format.h>
+#include <netinet/in.h>
+#include <poll.h>
+
+#include "app/cli/client.hpp"
+#include "app/cli/commands.hpp"
+
+namespace sandbox::app::cli {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+struct Port {
+  Descriptor socket;
+  std::uint16_t number = 0;
+};
+
+Port listen_on_loopback(const Forward& forward) {
+  Descriptor socket(::socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  sockaddr_in place{.sin_family = AF_INET, .sin_port = htons(forward.local_port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  auto* address = reinterpret_cast<sockaddr*>(&place);
+  socklen_t size = sizeof place;
+  const int yes = 1;
+  ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+  if (::bind(socket.get(), address, size) != 0 || ::listen(socket.get(), SOMAXCONN) != 0 || ::getsockname(socket.get(), address, &size) != 0) {
+    throw Error(ErrorCode::unsupported,
+                fmt::format("Port {} of this machine cannot be used: {}. Name another as LOCAL:{2}, or any free one as 0:{2}.",
+                            forward.local_port, std::generic_category().message(errno), forward.port));
+  }
+  return {std::move(socket), ntohs(place.sin_port)};
+}
+
+std::shared_ptr<Guest> open_sandbox(Client& client, const std::string& id) {
+  auto guest = client.attempt(actors::OpenSandbox{id});
+  if (!guest) throw Error(destruction_of(client, id).value_or(guest.error()));
+  return *guest;
+}
+
+}  // namespace
+
+int run(Client& client, const Forward& forward) {
+  const auto id = client.resolve(forward.id);
+  const auto idle_limit = client.call(actors::ReadHistory{id}).experiment.idle_limit;
+  const auto renewal = idle_limit > 0ms ? std::min<std::chrono::milliseconds>(idle_limit / 4, 1min) : 1min;
+  const auto port = listen_on_loopback(forward);
+  auto guest = open_sandbox(client, id);
+  out().line(fmt::format("http://127.0.0.1:{} leads to port {} of {}. Ctrl-C ends that.", port.number, forward.port, id));
+
+  // A browser tries many times.
+  const auto refused = [number = forward.port, quiet_until = std::make_shared<Clock::time_point>()] {
+    if (Clock::now() < *quiet_until) return;
+    *quiet_until = Clock::now() + 5s;
+    warn(fmt::format("Nothing listens on port {} in the sandbox.", number));
+  };
+  for (auto renewed_at = Clock::now();;) {
+    pollfd watched{.fd = port.socket.get(), .events = POLLIN};
+    ::poll(&watched, 1, 250);
+    // Or an end that is only a destroy under way would start the sandbox again.
+    if (const auto end = guest->is_connected() ? std::nullopt : destruction_of(client, id)) throw Error(*end);
+    // Asking again keeps it from stopping as idle.
+    if (!guest->is_connected() || Clock::now() - renewed_at >= renewal) {
+      guest = open_sandbox(client, id);
+      renewed_at = Clock::now();
+    }
+    if (Descriptor peer(::accept4(port.socket.get(), nullptr, nullptr, SOCK_CLOEXEC)); peer) {
+      guest->forward(std::move(peer), forward.port, refused);
+    }
+  }
+}
+
+}  // namespace sandbox::app::cli

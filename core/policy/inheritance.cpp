@@ -1,0 +1,127 @@
+#include "core/policy/inheritance.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "core/ids.hpp"
+#include "core/paths.hpp"
+#include "core/policy/paths.hpp"
+#include "core/text.hpp"
+
+namespace sandbox {
+namespace {
+
+Error invalid(const std::string& argument, const std::string& problem) {
+  return {ErrorCode::invalid_argument, fmt::format("'{}' {}", argument, problem), {{"argument", argument}}};
+}
+
+void require_experiment(const Experiment& source) {
+  if (!source.identifier) return;
+  throw Error(ErrorCode::unsupported,
+              fmt::format("{} is a sandbox of run_sandbox, which cannot be copied or replayed. Use create_experiment.", source.id),
+              {{"experiment_id", source.id}});
+}
+
+ExperimentWish with_network_of(const Experiment& source) {
+  return {.network_mode = name_of(source.network_mode), .allowed_hosts = source.allowed_hosts};
+}
+
+ExperimentPlan plan_like(const Experiment& source, ExperimentWish wish, Settings settings) {
+  require_experiment(source);
+  // Its files come along, whichever project the new one is for.
+  if (source.project_path) check_project_root(*source.project_path, settings);
+  settings.workspace_path = source.workspace_path;
+  if (!wish.project_path) wish.project_path = source.project_path;
+  if (!is_given(wish.base_image)) wish.base_image = source.base_image;
+  if (!wish.cpu_limit) wish.cpu_limit = source.limits.cpu;
+  if (!wish.memory_limit) wish.memory_limit = std::to_string(source.limits.memory_bytes);
+  if (!wish.timeout) wish.timeout = source.limits.timeout_seconds;
+  if (!is_given(wish.test_command)) wish.test_command = source.test_command;
+  if (!is_given(wish.workdir)) wish.workdir = join_path(source.workspace_path, source.workdir);
+  wish.mount_strategy = name_of(source.mount_strategy);
+  wish.run_entrypoint |= source.entrypoint_job.has_value();
+  auto plan = plan_experiment(wish, settings);
+  plan.experiment.files_copied = source.files_copied;
+  plan.experiment.skipped = source.skipped;
+  return plan;
+}
+
+ExperimentPlan plan_on(const Snapshot& snapshot, const ExperimentWish& wish, const Settings& settings) {
+  auto plan = plan_like(snapshot.source, wish, settings);
+  plan.experiment.snapshot_id = snapshot.id;
+  plan.experiment.parent_id = snapshot.source.id;
+  return plan;
+}
+
+void warn_of_missing_variables(const Experiment& source, ExperimentPlan& plan) {
+  auto missing = source.environment_keys;
+  std::erase_if(missing, [&](const auto& name) { return plan.environment.contains(name); });
+  if (missing.empty()) return;
+  plan.experiment.warnings.push_back(
+      fmt::format("{} had variables that this experiment lacks: {}. Values are never stored, so pass them in environment_allowlist.",
+                  source.id, join(missing, ", ")));
+}
+
+void check_fits(const ExperimentWish& wish, const Experiment& source) {
+  if (is_given(wish.base_image) && trim(*wish.base_image) != source.base_image) {
+    throw invalid("base_image", fmt::format("cannot change a snapshot, which is of {}. Leave it out, or use replay_experiment.", source.base_image));
+  }
+  if (wish.mount_strategy && parse_name<MountStrategy>(*wish.mount_strategy) != source.mount_strategy) {
+    throw invalid("mount_strategy", fmt::format("cannot change a snapshot, which has {}. Leave it out.", name_of(source.mount_strategy)));
+  }
+  if (!wish.include.empty() || !wish.exclude.empty()) {
+    throw invalid(wish.include.empty() ? "exclude" : "include",
+                  "cannot change a snapshot, which holds its files already and keeps its own rules. Leave it out.");
+  }
+}
+
+}  // namespace
+
+Snapshot plan_snapshot(const Experiment& source, const std::optional<std::string>& name) {
+  static const RE2 word(R"([\pL\pN_][\pL\pN_.+@:/-]{0,99})");
+  require_experiment(source);
+  const auto now = current_time();
+  Snapshot snapshot{.id = new_id(kSnapshotPrefix), .source = source, .created_at = now, .used_at = now};
+  if (!is_given(name)) return snapshot;
+  snapshot.name = std::string(trim(*name));
+  if (!RE2::FullMatch(*snapshot.name, word) || id_number(*snapshot.name, kSnapshotPrefix)) {
+    throw invalid("name", "must be one word of up to 100 letters, digits and _.+@:/- that is no id, such as deps.");
+  }
+  return snapshot;
+}
+
+ExperimentPlan plan_from_snapshot(const ExperimentWish& wish, const Snapshot& snapshot, const Settings& settings) {
+  check_fits(wish, snapshot.source);
+  auto plan = plan_on(snapshot, wish, settings);
+  plan.takes_current_tree = wish.project_path && !plan.experiment.is_bind_mounted();
+  warn_of_missing_variables(snapshot.source, plan);
+  return plan;
+}
+
+ExperimentPlan plan_fork(const Snapshot& snapshot, const std::string& objective, const std::vector<std::string>& variables, const Settings& settings) {
+  auto wish = with_network_of(snapshot.source);
+  wish.objective = objective;
+  // They are the sandbox's word, and a bare name would ask for the server's own value.
+  for (const auto& name : snapshot.source.environment_keys) {
+    const auto found = std::ranges::find_if(variables, [start = name + "="](const auto& one) { return one.starts_with(start); });
+    if (found != variables.end()) wish.environment_allowlist.push_back(*found);
+  }
+  auto plan = plan_on(snapshot, wish, settings);
+  warn_of_missing_variables(snapshot.source, plan);
+  return plan;
+}
+
+ExperimentPlan plan_replay(const Experiment& original, const ReplayWish& wish, const Settings& settings) {
+  auto whole = with_network_of(original);
+  whole.base_image = wish.base_image;
+  whole.environment_allowlist = wish.environment_allowlist;
+  whole.objective = "replay of " + original.objective.value_or(original.id);
+  auto plan = plan_like(original, whole, settings);
+  plan.experiment.replay_of = original.id;
+  warn_of_missing_variables(original, plan);
+  return plan;
+}
+
+}  // namespace sandbox

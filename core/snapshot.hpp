@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/experiment.hpp"
+
+namespace sandbox {
+
+/// A sandbox's files at one moment, from which new ones can start.
+struct Snapshot {
+  std::string id;
+  /// Unique within its project.
+  std::optional<std::string> name;
+  /// The experiment of which it was taken, whose settings a new one inherits.
+  Experiment source;
+  /// Nothing new starts from it, and it goes with the last sandbox that did. One for forks is so from the first.
+  bool is_retired = false;
+  /// Nothing until it is saved.
+  std::optional<std::int64_t> size_bytes;
+  /// Why it never will be.
+  std::optional<std::string> error;
+  std::vector<std::string> warnings;
+  Timestamp created_at;
+  Timestamp used_at;
+
+  bool is_settled() const { return size_bytes || error; }
+};
+
+}  // namespace sandbox

@@ -1,0 +1,46 @@
+#include "docker/disk_use.hpp"
+
+#include <set>
+
+namespace sandbox::docker {
+namespace {
+
+net::HttpResponse fetch_patiently(Engine& engine, const std::string& path) {
+  auto request = engine.request("GET", path);
+  request.timeout *= kPatience;
+  return engine.send(std::move(request));
+}
+
+std::optional<std::int64_t> measure_volumes(Engine& engine, const Json& container) {
+  std::set<std::string> names;
+  for (const auto& mount : field(container, "/Mounts", Json::array())) {
+    if (field<std::string>(mount, "/Type") == "volume") names.insert(field<std::string>(mount, "/Name"));
+  }
+  if (names.empty()) return 0;
+  // The engine measures all its volumes or none, and an old one for only one caller at a time.
+  const auto response = fetch_patiently(engine, "/system/df?type=volume");
+  if (!response.succeeded()) return std::nullopt;
+  std::int64_t bytes = 0;
+  for (const auto& volume : field(parse_json(response.body), "/Volumes", Json::array())) {
+    if (!names.contains(field<std::string>(volume, "/Name"))) continue;
+    const auto size = field<std::int64_t>(volume, "/UsageData/Size", -1);
+    if (size < 0) return std::nullopt;
+    bytes += size;
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::optional<DiskUse> measure_disk(Engine& engine, const Experiment& experiment, bool with_volumes) {
+  const auto response = fetch_patiently(engine, container_path(experiment) + "/json?size=1");
+  if (response.status == kNotFound) return std::nullopt;
+  const auto container = expect(response, "measure the sandbox");
+  if (!field<bool>(container, "/State/Running")) return std::nullopt;
+  const auto bytes = field<std::int64_t>(container, "/SizeRw");
+  // As when a file goes while the engine counts.
+  if (bytes < 0) throw Error(ErrorCode::sandbox_backend_error, "Docker could not measure the sandbox.");
+  return DiskUse{bytes, with_volumes ? measure_volumes(engine, container) : std::nullopt};
+}
+
+}  // namespace sandbox::docker

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "docker/engine.hpp"
+
+namespace sandbox::docker {
+
+/// As `Backend::measure_disk`.
+std::optional<DiskUse> measure_disk(Engine& engine, const Experiment& experiment, bool with_volumes);
+
+}  // namespace sandbox::docker

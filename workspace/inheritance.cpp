@@ -1,0 +1,54 @@
+#include "workspace/inheritance.hpp"
+
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+#include "workspace/stamps.hpp"
+
+namespace sandbox::workspace {
+namespace {
+
+std::string some_of(std::vector<std::string> paths) {
+  constexpr std::size_t kMostNamed = 5;
+  const auto count = paths.size();
+  paths.resize(std::min(count, kMostNamed));
+  return abbreviate(join(paths, ", "), 500) + (count > paths.size() ? fmt::format(" and {} more", count - paths.size()) : "");
+}
+
+std::vector<std::string> warnings_of(const Synced& reset) {
+  auto warnings = reset.outcome.warnings;
+  if (!reset.overruled.empty()) {
+    warnings.push_back(fmt::format("The snapshot had changes of its own in {}, which are now as the host has them. To keep such "
+                                   "changes, leave project_path out and call sync_project.", some_of(reset.overruled)));
+  }
+  std::vector<std::string> kept;
+  for (const auto& change : reset.changes.changes) kept.push_back(change.path);
+  if (!kept.empty()) {
+    warnings.push_back(fmt::format("The snapshot has files that the host lacks, which stay and count as changes: {}.", some_of(kept)));
+  }
+  return warnings;
+}
+
+}  // namespace
+
+Inherited inherit_files(const Experiment& experiment, Baseline baseline, bool takes_current_tree, Guest& guest, Contents& contents, const Settings& settings) {
+  Inherited inherited{{.files_copied = experiment.files_copied.value_or(0), .skipped = experiment.skipped}};
+  auto& import = inherited.import;
+  if (experiment.snapshot_id) renew_stamps(baseline, guest, settings);
+  import.baseline = experiment.snapshot_id ? std::move(baseline) : restore_baseline(std::move(baseline), guest, contents, settings);
+  if (!takes_current_tree) return inherited;
+
+  auto reset = sync_project({.experiment = experiment, .baseline = import.baseline, .kind = MergeKind::reset}, guest, contents, settings);
+  if (!reset.baseline) {
+    throw Error(ErrorCode::sandbox_startup_failed,
+                fmt::format("The project's tree does not fit over the snapshot: {}. Leave project_path out, clear that away, "
+                            "and call sync_project.", describe_conflicts(reset.outcome.conflicts)));
+  }
+  import.files_copied = reset.files_read;
+  import.skipped = reset.skipped;
+  import.warnings = warnings_of(reset);
+  inherited.reset = std::move(reset);
+  return inherited;
+}
+
+}  // namespace sandbox::workspace

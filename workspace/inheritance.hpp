@@ -1,0 +1,18 @@
+#pragma once
+
+#include "workspace/import.hpp"
+#include "workspace/sync.hpp"
+
+namespace sandbox::workspace {
+
+struct Inherited {
+  Import import;
+  /// How the project's tree as it is now came in after that.
+  std::optional<Synced> reset;
+};
+
+/// Readies the workspace of an experiment that comes from another, with that one's `baseline`. One from a
+/// snapshot has the files already; a replay gets them from `contents`.
+Inherited inherit_files(const Experiment& experiment, Baseline baseline, bool takes_current_tree, Guest& guest, Contents& contents, const Settings& settings);
+
+}  // namespace sandbox::workspace

@@ -262,7 +262,7 @@ class ExperimentActor : public Actor {
       if (notice && *notice) reply.caller().warn(**notice);
       task<Response>(kind, [visit = visit_of(turn), request](
                                Actor& self, Reply<Response> done) { perform(self, visit, request, done); })
-          .on_behalf_of({.on_warning = reply.caller().on_warning})
+          .on_behalf_of({.on_warning = reply.caller().on_warning, .cancellation = reply.caller().cancellation})
           .always([turn, reply](Result<Response> result) { reply(std::move(result)); });
     });
   }

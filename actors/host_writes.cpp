@@ -24,31 +24,46 @@ auto with_writer(Actor& self, const MergeLock& lock, const Record& record, Work 
   });
 }
 
-/// Rolls it back, or clears up after it, and only then closes its record. `notice` and the warnings stay
-/// with the experiment.
-Pending<Notes> settle_one(Actor& self, const MergeLock& lock, const Record& record, ApplyState state,
-                          const Notes& notice = {}) {
-  const bool counts = state == ApplyState::clearing;
+Pending<Done> set_state(Actor& self, const Record& record, ApplyState state) {
+  return self.write_store([record, state](Database& database) { store::set_apply_state(database, record->id, state); });
+}
+
+/// Removes its hidden files, and only then closes its record. `notes` and any warnings stay with the experiment.
+void close_one(Actor& self, const MergeLock& lock, const Record& record, bool counts, const Notes& earlier, const Reply<Notes>& reply) {
   const auto tidy = [counts](workspace::HostWriter& writer, const store::StateDirectory& directory) {
-    if (!counts) return writer.roll_back();
-    // A power cut must not bring back a record that needs the old files.
+    // A power cut must not bring back a record that needs those files.
     directory.flush({});
-    return writer.clear_up();
+    if (counts) return writer.clear_up();
+    writer.unstage();
+    return Notes();
+  };
+  with_writer(self, lock, record, tidy).then(reply, [=, &self](Notes notes) {
+    notes.insert(notes.begin(), earlier.begin(), earlier.end());
+    self.write_store([=](Database& database) {
+          counts ? store::close_apply(database, *record) : store::forget_apply(database, record->id);
+          auto experiment = store::load_experiment(database, record->experiment_id);
+          experiment.warnings.insert(experiment.warnings.end(), notes.begin(), notes.end());
+          store::update_experiment(database, experiment);
+          return notes;
+        })
+        .answer(reply);
+  });
+}
+
+/// Rolls it back, or clears up after it. Only one that was abandoned has a `notice`.
+Pending<Notes> settle_one(Actor& self, const MergeLock& lock, const Record& record, ApplyState state, const Notes& notice = {}) {
+  const auto switch_back = [is_abandoned = !notice.empty()](workspace::HostWriter& writer, const store::StateDirectory& /*unused*/) {
+    if (is_abandoned) writer.replace_lost_files();
+    return writer.switch_back();
   };
   return {self, [=, &self](Reply<Notes> reply) {
-            with_writer(self, lock, record, tidy).then(reply, [=, &self](Notes notes) {
-              notes.insert(notes.begin(), notice.begin(), notice.end());
-              self.write_store([=](Database& database) {
-                    counts ? store::close_apply(database, *record)
-                           : store::forget_apply(database, record->id);
-                    auto experiment = store::load_experiment(database, record->experiment_id);
-                    experiment.warnings.insert(experiment.warnings.end(), notes.begin(), notes.end());
-                    store::update_experiment(database, experiment);
-                    return notes;
-                  })
-                  .answer(reply);
-            });
-          }};
+    if (state != ApplyState::switching) return close_one(self, lock, record, state == ApplyState::clearing, notice, reply);
+    with_writer(self, lock, record, switch_back).then(reply, [=, &self](Notes notes) {
+      notes.insert(notes.begin(), notice.begin(), notice.end());
+      // While it is `switching`, a hidden file that is missing means that it was put in place.
+      set_state(self, record, ApplyState::staging).then(reply, [=, &self](Done /*stored*/) { close_one(self, lock, record, false, notes, reply); });
+    });
+  }};
 }
 
 struct Settled {
@@ -70,6 +85,7 @@ void settle_each(Actor& self, std::vector<ApplyRecord> records, Settled settled,
       .always([=, &self](Result<Notes> notes) mutable {
         if (!notes) {
           notes.error().message.insert(0, fmt::format("{}, and cannot be {} yet. ", subject, verb));
+          notes.error().message += " To give it up, destroy that experiment and run `sandbox-mcp prune --older-than 0`.";
           settled.failures.emplace(record->project_path, notes.error());
         }
         for (const auto& note : notes ? *notes : Notes{notes.error().message}) {
@@ -96,9 +112,9 @@ Pending<Settled> lock_and_settle(Actor& self) {
           }};
 }
 
-void give_up(Actor& self, const MergeLock& lock, const Record& record, const Result<Conflict>& cause,
+void give_up(Actor& self, const MergeLock& lock, const Record& record, ApplyState state, const Result<Conflict>& cause,
              const Reply<HostWrite>& reply) {
-  settle_one(self, lock, record, ApplyState::switching).always([cause, reply](Result<Notes> notes) {
+  settle_one(self, lock, record, state).always([cause, reply](Result<Notes> notes) {
     if (cause && notes) return reply(HostWrite{*cause, *notes});
     auto error = cause ? notes.error() : cause.error();
     error.message += notes ? " The project is as it was."
@@ -115,7 +131,7 @@ void commit(Actor& self, const MergeLock& lock, const Record& record,
         if (also) also(database);
       })
       .always([=, &self](const Result<Done>& committed) {
-        if (!committed) return give_up(self, lock, record, tl::unexpected<Error>(committed.error()), reply);
+        if (!committed) return give_up(self, lock, record, ApplyState::switching, tl::unexpected<Error>(committed.error()), reply);
         settle_one(self, lock, record, ApplyState::clearing).always([reply](Result<Notes> notes) {
           if (notes) return reply(HostWrite{.warnings = *notes});
           reply(HostWrite{
@@ -124,6 +140,15 @@ void commit(Actor& self, const MergeLock& lock, const Record& record,
                   notes.error().message}});
         });
       });
+}
+
+/// Goes on with `next` unless `work` fails or finds a conflict.
+template <class Work>
+void advance(Actor& self, const MergeLock& lock, const Record& record, ApplyState state, Work work, const std::function<void()>& next, const Reply<HostWrite>& reply) {
+  with_writer(self, lock, record, work).always([=, &self](const Result<std::optional<Conflict>>& stopped) {
+    if (stopped && !*stopped) return next();
+    give_up(self, lock, record, state, stopped.map([](const auto& conflict) { return *conflict; }), reply);
+  });
 }
 
 }  // namespace
@@ -155,26 +180,29 @@ Pending<Notes> settle_applies(Actor& parent) {
 Pending<HostWrite> write_to_host(Actor& self, const MergeLock& lock, ApplyRecord record,
                                  std::function<void(Database&)> also) {
   const auto shared = std::make_shared<const ApplyRecord>(std::move(record));
-  const auto carry_out = [shared](workspace::HostWriter& writer, const store::StateDirectory& directory) {
+  const auto stage = [](workspace::HostWriter& writer, const store::StateDirectory& directory) {
+    directory.flush({});
+    return writer.stage();
+  };
+  const auto switch_over = [shared](workspace::HostWriter& writer, const store::StateDirectory& directory) {
     // What an undo needs is soon nowhere else.
     std::vector<std::string> digests;
     for (const auto& step : shared->steps) {
       if (step.from && !step.from->digest.empty()) digests.push_back(step.from->digest);
     }
     directory.flush(digests);
-    return writer.carry_out();
+    return writer.switch_over();
   };
   return {self, [=, &self, also = std::move(also)](Reply<HostWrite> reply) {
-            self.write_store([shared](Database& database) { store::add_apply(database, *shared); })
-                .then(reply, [=, &self](Done /*stored*/) {
-                  with_writer(self, lock, shared, carry_out)
-                      .always([=, &self](Result<std::optional<Conflict>> stopped) {
-                        if (stopped && !*stopped) return commit(self, lock, shared, also, reply);
-                        give_up(self, lock, shared,
-                                stopped.map([](const auto& conflict) { return *conflict; }), reply);
-                      });
-                });
-          }};
+    const auto when_staged = [=, &self] {
+      set_state(self, shared, ApplyState::switching).always([=, &self](const Result<Done>& stored) {
+        if (!stored) return give_up(self, lock, shared, ApplyState::staging, tl::unexpected<Error>(stored.error()), reply);
+        advance(self, lock, shared, ApplyState::switching, switch_over, [=, &self] { commit(self, lock, shared, also, reply); }, reply);
+      });
+    };
+    self.write_store([shared](Database& database) { store::add_apply(database, *shared); })
+        .then(reply, [=, &self](Done /*stored*/) { advance(self, lock, shared, ApplyState::staging, stage, when_staged, reply); });
+  }};
 }
 
 void require_copied_project(const Experiment& experiment, std::string_view verb) {

@@ -4,6 +4,7 @@
 #include "actors/in_sandbox.hpp"
 #include "actors/queries.hpp"
 #include "actors/sandbox_tasks.hpp"
+#include "actors/stored_contents.hpp"
 #include "core/globs.hpp"
 #include "core/log.hpp"
 #include "store/applies.hpp"
@@ -58,6 +59,9 @@ void carry_out_if_approved(Actor& self, const MergeLock& lock, ApplyPlan plan, c
         })
         .answer(reply);
   }
+  if (reply.caller().cancellation.stop_requested()) {
+    throw Error(ErrorCode::invalid_state_transition, "It was cancelled, and nothing was written.");
+  }
   write_to_host(self, lock, std::move(plan.record), terms.also)
       .then(reply, [outcome, reply](HostWrite write) mutable {
         std::ranges::move(write.warnings, std::back_inserter(outcome.warnings));
@@ -84,14 +88,25 @@ void save_unless_overtaken(Database& database, const std::string& id, const Chan
   }
 }
 
+bool is_same_tree(const Baseline& one, const Baseline& other) {
+  return std::ranges::equal(one.entries, other.entries, [](const auto& left, const auto& right) {
+    return left.path == right.path && workspace::is_same(left.version, right.version);
+  });
+}
+
+Error overtaken(const std::string& id, std::string_view by) {
+  return {ErrorCode::experiment_busy, fmt::format("Another process {} {} at that very moment. Try again.", by, id), {{"experiment_id", id}}};
+}
+
+/// `earlier` is what was known when the look began, if another server could change that.
 void apply(Actor& self, const Visit& visit, const ApplyChanges& request, const MergeLock& lock,
-           const std::shared_ptr<const Known>& known, const Reply<ApplyOutcome>& reply) {
-  full_changes(self, visit).then(reply, [=, &self](FullChanges found) {
-    const auto look = std::make_shared<const FullChanges>(std::move(found));
+           const std::shared_ptr<const Known>& earlier, const std::shared_ptr<const FullChanges>& look, const Reply<ApplyOutcome>& reply) {
+  load_known(self, visit.experiment.id).then(reply, [=, &self](std::shared_ptr<const Known> known) {
+    if (earlier && !is_same_tree(earlier->baseline, known->baseline)) throw overtaken(visit.experiment.id, "synced");
     Terms terms{request.dry_run, request.approved};
-    if (!visit.may_store) {
-      terms.also = [id = request.experiment_id, known, look](Database& database) {
-        save_unless_overtaken(database, id, known->last_look, look->changes);
+    if (earlier) {
+      terms.also = [id = request.experiment_id, earlier, look](Database& database) {
+        save_unless_overtaken(database, id, earlier->last_look, look->changes);
       };
     }
     self.offload([=, &context = self.runtime().context()] {
@@ -136,6 +151,39 @@ void undo(Actor& self, const UndoApply& request, const MergeLock& lock, const Re
       });
 }
 
+struct HostTree {
+  std::shared_ptr<const Known> known;
+  std::shared_ptr<workspace::Import> now;
+};
+
+/// In a task of its own, so that the lock is free again while the sandbox is awaited.
+Pending<HostTree> read_host(Actor& parent, const Experiment& experiment) {
+  return parent.task<HostTree>("read_project", [experiment](Actor& self, Reply<HostTree> reply) {
+    lock_for_merging(self, *experiment.project_path).then(reply, [=, &self](const MergeLock& /*kept*/) {
+      load_known(self, experiment.id).then(reply, [=, &self](const std::shared_ptr<const Known>& known) {
+        self.offload([=, &context = self.runtime().context()] {
+          return HostTree{known, std::make_shared<workspace::Import>(workspace::read_for_sync({experiment, known->baseline, known->bases}, context.state, context.settings))};
+        }).answer(reply);
+      });
+    });
+  });
+}
+
+void record_unless_overtaken(Actor& self, const Experiment& experiment, const std::shared_ptr<const Known>& known, workspace::Synced made, const Reply<SyncOutcome>& reply) {
+  if (!made.baseline) return reply(std::move(made.outcome));
+  const auto synced = std::make_shared<workspace::Synced>(std::move(made));
+  const auto is_overtaken = [id = experiment.id, known](Database& database) {
+    return !std::ranges::equal(store::load_merge_bases(database, store::baseline_number(database, id)), known->bases,
+        [](const auto& left, const auto& right) { return left.first == right.first && workspace::is_same(left.second, right.second); });
+  };
+  lock_for_merging(self, *experiment.project_path).then(reply, [=, &self](const MergeLock& /*kept*/) {
+    self.read_store(is_overtaken).then(reply, [=, &self](bool was_overtaken) {
+      if (was_overtaken) throw overtaken(experiment.id, "applied or undid");
+      record_sync(self, StepKind::sync, std::move(*synced)).answer(reply);
+    });
+  });
+}
+
 }  // namespace
 
 void perform(Actor& self, const Visit& visit, const ApplyChanges& request, const Reply<ApplyOutcome>& reply) {
@@ -151,11 +199,16 @@ void perform(Actor& self, const Visit& visit, const ApplyChanges& request, const
   require_copied_project(experiment, "apply");
   auto tidied = request;
   tidied.paths = read_globs("paths", request.paths, experiment.workspace_path);
-  lock_for_merging(self, *experiment.project_path).then(reply, [=, &self](MergeLock lock) {
-    load_known(self, visit.experiment.id).then(reply, [=, &self](std::shared_ptr<const Known> known) {
-      apply(self, visit, tidied, lock, known, reply);
+  // The look comes before the lock, or one sandbox that stalls would hold up every project.
+  const auto look_and_apply = [=, &self](const std::shared_ptr<const Known>& earlier) {
+    full_changes(self, visit).then(reply, [=, &self](FullChanges found) {
+      const auto look = std::make_shared<const FullChanges>(std::move(found));
+      lock_for_merging(self, *visit.experiment.project_path).then(reply, [=, &self](const MergeLock& lock) {
+        apply(self, visit, tidied, lock, earlier, look, reply);
+      });
     });
-  });
+  };
+  visit.may_store ? look_and_apply(nullptr) : load_known(self, experiment.id).then(reply, look_and_apply);
 }
 
 void perform(Actor& self, const UndoApply& request, const ReplyTo<UndoApply>& reply) {
@@ -181,12 +234,15 @@ Pending<SyncOutcome> record_sync(Actor& self, StepKind kind, workspace::Synced s
 
 void perform(Actor& self, const Visit& visit, const SyncProject& request, const Reply<SyncOutcome>& reply) {
   require_copied_project(visit.experiment, "sync");
-  lock_for_merging(self, *visit.experiment.project_path).then(reply, [=, &self](const MergeLock& /*kept*/) {
-    load_known(self, visit.experiment.id).then(reply, [=, &self](std::shared_ptr<const Known> known) {
+  lease_contents(self).then(reply, [=, &self](ContentsLease lease) {
+    self.keep(std::move(lease));
+    read_host(self, visit.experiment).then(reply, [=, &self](const HostTree& host) {
       in_sandbox(self, visit.experiment, [=, &context = self.runtime().context()](Guest& guest) {
-        return workspace::sync_project({.experiment = visit.experiment, .baseline = known->baseline, .bases = known->bases, .dry_run = request.dry_run},
-                                       guest, context.state, context.settings);
-      }).then(reply, [&self, reply](workspace::Synced synced) { record_sync(self, StepKind::sync, std::move(synced)).answer(reply); });
+        return workspace::sync_project({.experiment = visit.experiment, .baseline = host.known->baseline, .bases = host.known->bases, .dry_run = request.dry_run},
+                                       std::move(*host.now), guest, context.state, context.settings);
+      }).then(reply, [=, &self](workspace::Synced synced) {
+        record_unless_overtaken(self, visit.experiment, host.known, std::move(synced), reply);
+      });
     });
   });
 }

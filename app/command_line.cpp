@@ -106,6 +106,10 @@ class Subcommands {
     command.add_flag("-n,--dry-run", consent.dry_run, "Only show what would happen");
     add_json(command, consent.json);
   }
+  static void add_merge_consent(CLI::App& command, cli::MergeConsent& consent) {
+    add_consent(command, consent);
+    command.add_flag("-p,--patch", consent.patch, "Show every line that would change")->excludes("--json");
+  }
 
   void add_looking() {
     auto [ls, listing] =
@@ -156,14 +160,14 @@ class Subcommands {
             &cli::Apply::paths);
     add_id(apply, applied.id);
     add_paths(apply, applied.paths);
-    add_consent(apply, applied);
+    add_merge_consent(apply, applied);
 
     auto [undo, undone] =
         add<cli::Undo>("undo", "Revert an experiment's last apply",
                        "It shows the files and asks first, and never overwrites later edits.\n\n"
                        "Example:\n  sandbox-mcp undo 3f2a");
     add_id(undo, undone.id);
-    add_consent(undo, undone);
+    add_merge_consent(undo, undone);
   }
 
   void add_working() {

@@ -43,12 +43,17 @@ struct Consent {
   bool json = false;
 };
 
-struct Apply : Consent {
+struct MergeConsent : Consent {
+  /// Show the lines too.
+  bool patch = false;
+};
+
+struct Apply : MergeConsent {
   std::string id;
   std::vector<std::string> paths;
 };
 
-struct Undo : Consent {
+struct Undo : MergeConsent {
   std::string id;
 };
 

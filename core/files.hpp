@@ -76,6 +76,8 @@ struct BaselineEntry {
   FileVersion version;
   /// An ignored folder that came along only for the tracked files in it.
   bool ignored = false;
+  /// The host never had it.
+  bool from_image = false;
 };
 
 /// The workspace before anything ran in it.

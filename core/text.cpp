@@ -108,6 +108,13 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
   return joined;
 }
 
+std::string some_of(std::vector<std::string> names) {
+  constexpr std::size_t kMostNamed = 5;
+  const auto count = names.size();
+  names.resize(std::min(count, kMostNamed));
+  return abbreviate(join(names, ", "), 500) + (count > names.size() ? " and " + std::to_string(count - names.size()) + " more" : "");
+}
+
 std::string counted(std::int64_t count, std::string_view noun) {
   return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
 }

@@ -17,6 +17,9 @@ std::string to_hex(std::string_view bytes);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 
+/// Such as `a, b, c, d, e and 2 more`.
+std::string some_of(std::vector<std::string> names);
+
 /// Such as `1 file` or `2 files`.
 std::string counted(std::int64_t count, std::string_view noun);
 

@@ -167,7 +167,7 @@ FileInfo checked_entry(wire::Listed entry, const std::vector<std::string>& folde
   const auto& name = entry.name;
   if (entry.folder >= folders.size() || name.empty() || name.size() > kMaxName || name == "." ||
       name == ".." || name.find_first_of(std::string_view("/\0", 2)) != std::string::npos || entry.size < 0 ||
-      entry.link_target.size() > kMaxTarget) {
+      entry.link_target.size() > kMaxTarget || entry.link_target.find('\0') != std::string::npos) {
     throw wire::Malformed("it named a file that cannot exist");
   }
   return {.path = join_path(folders[entry.folder], name),

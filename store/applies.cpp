@@ -45,10 +45,6 @@ std::vector<ApplyRecord> load_applies(Database& database, const std::string& con
   return records;
 }
 
-void set_state(Database& database, const std::string& id, ApplyState state) {
-  database.run("UPDATE applies SET state = ? WHERE id = ?", state, id);
-}
-
 }  // namespace
 
 void add_apply(Database& database, const ApplyRecord& record) {
@@ -67,14 +63,18 @@ void add_apply(Database& database, const ApplyRecord& record) {
   }
 }
 
+void set_apply_state(Database& database, const std::string& id, ApplyState state) {
+  database.run("UPDATE applies SET state = ? WHERE id = ?", state, id);
+}
+
 void commit_apply(Database& database, const ApplyRecord& record) {
-  set_state(database, record.id, ApplyState::clearing);
+  set_apply_state(database, record.id, ApplyState::clearing);
   move_merge_bases(database, record);
   if (record.undoes) forget_apply(database, *record.undoes);
 }
 
 void close_apply(Database& database, const ApplyRecord& record) {
-  record.undoes ? forget_apply(database, record.id) : set_state(database, record.id, ApplyState::applied);
+  record.undoes ? forget_apply(database, record.id) : set_apply_state(database, record.id, ApplyState::applied);
 }
 
 void forget_apply(Database& database, const std::string& id) {

@@ -8,6 +8,7 @@
 namespace sandbox::store {
 
 void add_apply(Database& database, const ApplyRecord& record);
+void set_apply_state(Database& database, const std::string& id, ApplyState state);
 /// From `switching` to `clearing`: from now on it counts.
 void commit_apply(Database& database, const ApplyRecord& record);
 /// Its old files are gone. An undo leaves no record.

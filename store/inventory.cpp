@@ -14,6 +14,18 @@ namespace {
 constexpr const char* kHasNoSandbox =
     "(status = 'DESTROYED' OR (status != 'CREATING' AND container_id IS NULL))";
 
+/// Whether the sandbox's last version of any path is not the one that the host was last known to have.
+bool has_unapplied_changes(Database& database, const std::string& id) {
+  return database.value<bool>(
+      "WITH old AS (SELECT path, kind, digest, permissions & 64 FROM tree_files WHERE kind IN ('file', 'link') "
+      "AND tree = (SELECT tree FROM baselines WHERE number = ?1)), "
+      "new AS (SELECT path, kind, digest, permissions & 64 FROM patch_files WHERE baseline = ?1), "
+      "base AS (SELECT path, kind, digest, permissions & 64 FROM merge_bases WHERE baseline = ?1) "
+      "SELECT EXISTS (SELECT * FROM new EXCEPT SELECT * FROM base) OR EXISTS (SELECT * FROM base WHERE path "
+      "NOT IN (SELECT path FROM new) AND (kind NOT NULL OR path IN (SELECT path FROM old)) EXCEPT SELECT * FROM old)",
+      baseline_number(database, id));
+}
+
 /// Takes out those that something which stays comes from.
 void keep_sources(Database& database, std::vector<Forgettable>& experiments, const std::vector<std::string>& snapshots_going) {
   std::set<std::string> going(snapshots_going.begin(), snapshots_going.end());
@@ -56,21 +68,17 @@ std::vector<Report> list_reports(Database& database, bool includes_destroyed, st
 std::vector<Forgettable> forgettable_experiments(Database& database, Timestamp time, const std::vector<std::string>& snapshots_going) {
   auto rows = database.query(
       fmt::format(
-          "SELECT id, EXISTS (SELECT 1 FROM baselines JOIN patch_files AS new ON baseline = baselines.number "
-          "WHERE experiment_id = it.id AND NOT EXISTS (SELECT 1 FROM merge_bases AS base WHERE "
-          "base.baseline = new.baseline AND base.path = new.path AND base.kind IS new.kind AND "
-          "base.digest = new.digest AND base.permissions & 64 = new.permissions & 64)), "
-          "EXISTS (SELECT 1 FROM applies WHERE experiment_id = it.id) FROM experiments AS it WHERE {} "
-          "AND (SELECT max(at) FROM transitions WHERE experiment_id = it.id) < ?1 "
-          "AND NOT EXISTS (SELECT 1 FROM applies WHERE experiment_id = it.id AND (state != 'applied' OR at "
-          ">= ?1)) "
+          "SELECT id, EXISTS (SELECT 1 FROM applies WHERE experiment_id = it.id) FROM experiments AS it "
+          "WHERE {} AND (SELECT max(at) FROM transitions WHERE experiment_id = it.id) < ?1 "
+          "AND NOT EXISTS (SELECT 1 FROM applies WHERE experiment_id = it.id AND at >= ?1) "
           "AND NOT EXISTS (SELECT 1 FROM runs WHERE experiment_id = it.id) ORDER BY number DESC",
           kHasNoSandbox),
       time);
   std::vector<Forgettable> experiments;
   while (rows.next()) {
     auto& it = experiments.emplace_back();
-    rows.read(it.id, it.has_unapplied_changes, it.has_applies);
+    rows.read(it.id, it.has_applies);
+    it.has_unapplied_changes = has_unapplied_changes(database, it.id);
   }
   keep_sources(database, experiments, snapshots_going);
   return experiments;

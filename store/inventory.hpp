@@ -23,7 +23,7 @@ struct Forgettable {
   bool has_applies = false;
 };
 
-/// Those with no sandbox, to which nothing has happened since `time`. None has a half-done apply or a run,
+/// Those with no sandbox, to which nothing has happened since `time`. None has a run,
 /// and none is needed by what stays: a fork, a replay under way, or a snapshot other than `snapshots_going`.
 std::vector<Forgettable> forgettable_experiments(Database& database, Timestamp time, const std::vector<std::string>& snapshots_going = {});
 

@@ -28,7 +28,7 @@ Report load_report(Database& database, const std::string& experiment_id, const C
       database.value<std::int64_t>("SELECT count(*) FROM artifacts WHERE experiment_id = ?", experiment_id);
 
   report.is_applied = database.value<bool>(
-      "SELECT 1 FROM applies WHERE experiment_id = ? AND undoes IS NULL AND state != 'switching'",
+      "SELECT 1 FROM applies WHERE experiment_id = ? AND undoes IS NULL AND state IN ('clearing', 'applied')",
       experiment_id);
 
   report.replay = load_replay(database, report.experiment);

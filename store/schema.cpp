@@ -163,6 +163,7 @@ CREATE TABLE tree_files (
   digest TEXT NOT NULL,
   ignored INTEGER NOT NULL,
   unlike_host INTEGER NOT NULL,
+  from_image INTEGER NOT NULL,
   PRIMARY KEY (tree, path)
 ) STRICT, WITHOUT ROWID;
 

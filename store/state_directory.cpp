@@ -20,6 +20,7 @@ namespace fs = std::filesystem;
 constexpr std::int64_t kFirstWriterLock = std::int64_t{1} << 49U;
 constexpr std::int64_t kContentsLock = kFirstWriterLock - 1;
 constexpr std::int64_t kMergingLock = kFirstWriterLock - 2;
+constexpr std::int64_t kFirstAttendanceLock = std::int64_t{1} << 50U;
 
 /// A folder that cannot be read counts as empty.
 void for_each_in(const fs::path& folder, const std::function<void(const fs::path&)>& visit) {
@@ -96,6 +97,17 @@ std::shared_ptr<ExperimentLock> StateDirectory::try_lock(const std::string& id) 
   }
   if (errno != EAGAIN && errno != EACCES) throw storage_error("lock a file in", path_);
   return nullptr;
+}
+
+Descriptor StateDirectory::mark_attended(const std::string& experiment_id) const {
+  auto file = open_locks();
+  const auto offset = kFirstAttendanceLock + id_number(experiment_id, kExperimentPrefix).value();
+  if (!lock_byte(file, F_OFD_SETLKW, offset, F_RDLCK)) throw storage_error("lock a file in", path_);
+  return file;
+}
+
+bool StateDirectory::is_attended(const std::string& experiment_id) const {
+  return !lock_byte(open_locks(), F_OFD_SETLK, kFirstAttendanceLock + id_number(experiment_id, kExperimentPrefix).value());
 }
 
 Descriptor StateDirectory::lock_for_setup() const {

@@ -30,6 +30,10 @@ class StateDirectory : public Contents {
   /// For an experiment, or a snapshot that is being saved. Null if another holder has it. Never waits.
   std::shared_ptr<ExperimentLock> try_lock(const std::string& id) const;
 
+  /// Says, for as long as it lives, that a person's command runs in the experiment's sandbox. Any number may.
+  Descriptor mark_attended(const std::string& experiment_id) const;
+  bool is_attended(const std::string& experiment_id) const;
+
   /// Waits until no other process is setting up the database.
   Descriptor lock_for_setup() const;
 

@@ -37,7 +37,7 @@ PathRules load_rules(Database& database, std::int64_t baseline) {
 }
 
 std::string select_entries(const std::string& clause) {
-  return "SELECT path, ignored, kind, permissions, size, digest, 0, unlike_host FROM tree_files "
+  return "SELECT path, ignored, from_image, kind, permissions, size, digest, 0, unlike_host FROM tree_files "
          "WHERE tree = (SELECT tree FROM baselines WHERE number = ?) " +
          clause;
 }
@@ -48,7 +48,7 @@ std::int64_t add_tree(Database& database, const std::vector<const BaselineEntry*
   for (const auto* entry : sorted) {
     const auto& it = entry->version;
     hash.add(wire::encode(entry->path, it.kind, it.permissions, it.size, it.digest, entry->ignored,
-                          it.unlike_host));
+                          it.unlike_host, entry->from_image));
   }
   const auto digest = std::move(hash).hex();
   if (const auto known = database.value<std::int64_t>("SELECT number FROM trees WHERE digest = ?", digest)) {
@@ -58,8 +58,8 @@ std::int64_t add_tree(Database& database, const std::vector<const BaselineEntry*
       database.value<std::int64_t>("INSERT INTO trees (digest) VALUES (?) RETURNING number", digest);
   for (const auto* entry : sorted) {
     const auto& it = entry->version;
-    database.run("INSERT INTO tree_files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", tree, entry->path, it.kind,
-                 it.permissions, it.size, it.digest, entry->ignored, it.unlike_host);
+    database.run("INSERT INTO tree_files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", tree, entry->path, it.kind,
+                 it.permissions, it.size, it.digest, entry->ignored, it.unlike_host, entry->from_image);
   }
   return tree;
 }
@@ -67,7 +67,7 @@ std::int64_t add_tree(Database& database, const std::vector<const BaselineEntry*
 void read_entries(Statement rows, Baseline& baseline) {
   while (rows.next()) {
     auto& entry = baseline.entries.emplace_back();
-    rows.read(entry.path, entry.ignored);
+    rows.read(entry.path, entry.ignored, entry.from_image);
     entry.version = read_version(rows).value();
   }
 }

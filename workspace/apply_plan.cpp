@@ -32,8 +32,12 @@ std::uint32_t read_umask() {
 /// goes by today's settings and the host as it is now.
 class Guard {
  public:
-  Guard(const ProjectFolder& project, const Settings& settings)
-      : project_(project), protected_(protected_folders(settings)) {}
+  Guard(const ProjectFolder& project, const std::vector<Change>& changes, const Settings& settings)
+      : project_(project), protected_(protected_folders(settings)) {
+    for (const auto& change : changes) {
+      for (std::string_view path = change.path; change.after && !path.empty(); path = parent_of(path)) incoming_.emplace(path);
+    }
+  }
 
   const char* objection_to(const Change& change) {
     const auto absolute = join_path(project_.root(), change.path);
@@ -58,17 +62,20 @@ class Guard {
   }
 
  private:
-  /// Git's folder can have any name, and its hooks run on the host.
+  /// Git's folder can have any name, and its hooks run on the host. An apply must not make one either.
   bool is_in_repository(std::string_view folder) {
     if (const auto known = repositories_.find(folder); known != repositories_.end()) return known->second;
-    const auto has = [&](const char* name) { return project_.look(join_path(folder, name)).has_value(); };
+    const auto has = [&](const char* name) {
+ return incoming_.contains(join_path(folder, name)) || project_.look(join_path(folder, name));
+ };
     const bool is_inside = (!folder.empty() && is_in_repository(parent_of(folder))) ||
-                           (has("HEAD") && has("objects") && has("refs"));
+                           (has("HEAD") && ((has("objects") && has("refs")) || has("commondir")));
     return repositories_.emplace(folder, is_inside).first->second;
   }
 
   const ProjectFolder& project_;
   std::vector<std::string> protected_;
+  std::set<std::string> incoming_;
   std::map<std::string, bool, std::less<>> repositories_;
 };
 
@@ -174,13 +181,16 @@ std::vector<Change> unapplied_changes(const ChangeSet& change_set, const Baselin
   std::map<std::string, Change> by_path;
   // The sandbox may have gone back to the baseline since an apply.
   for (const auto& [path, base] : bases) by_path[path] = {.path = path};
+  std::set<std::string_view> unlike_host;
   for (const auto& entry : baseline.entries) {
     if (bases.contains(entry.path)) by_path[entry.path].after = as_file(entry.version);
+    if (entry.version.unlike_host) unlike_host.insert(entry.path);
   }
   for (const auto& change : change_set.changes) by_path[change.path] = change;
   std::vector<Change> changes;
   for (auto& [path, change] : by_path) {
     if (bases.contains(path)) change.before = bases.at(path);
+    if (change.before && unlike_host.contains(path)) change.before->unlike_host = true;
     if (!is_same(change.before, change.after)) changes.push_back(std::move(change));
   }
   return changes;
@@ -190,7 +200,7 @@ ApplyPlan plan_apply(const Experiment& experiment, std::vector<Change> changes, 
                      const Settings& settings) {
   check_project_root(*experiment.project_path, settings);
   ProjectFolder project(*experiment.project_path);
-  Guard guard(project, settings);
+  Guard guard(project, changes, settings);
   const auto allowed = 0777U & ~read_umask();
   ApplyPlan plan{.record = {.experiment_id = experiment.id}};
   Incoming incoming{.folder_permissions = allowed};

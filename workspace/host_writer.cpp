@@ -20,6 +20,8 @@ bool is_folder(const std::optional<FileVersion>& version) {
   return version && version->kind == FileKind::folder;
 }
 
+Conflict conflict_at(const Step& step) { return {step.path, "the host changed it, or its folder, at that very moment"}; }
+
 std::string name_in_folder(const std::string& path) { return std::string(base_name(path)); }
 
 /// A server that runs as root, as in a container, must not leave root's files in someone's project. Anyone
@@ -64,25 +66,46 @@ HostWriter::HostWriter(ProjectFolder& project, const Contents& contents, std::st
   }
 }
 
-std::optional<Conflict> HostWriter::carry_out() {
-  const auto conflict = [](const Step& step) {
-    return Conflict{step.path, "the host changed it, or its folder, at that very moment"};
-  };
+std::optional<Conflict> HostWriter::stage() {
   for (std::size_t index = 0; index < steps_.size(); ++index) {
     const auto& step = steps_[index];
-    if (as_file(step.to) && !stage(step, hidden_names(index).fresh)) return conflict(step);
-  }
-  for (std::size_t index = 0; index < steps_.size(); ++index) {
-    if (!take(steps_[index], hidden_names(index))) return conflict(steps_[index]);
+    if (as_file(step.to) && !stage_file(step, *step.to, hidden_names(index).fresh)) return conflict_at(step);
   }
   flush();
   return std::nullopt;
 }
 
-std::vector<std::string> HostWriter::roll_back() {
+std::optional<Conflict> HostWriter::switch_over() {
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
+    if (!take(steps_[index], hidden_names(index))) return conflict_at(steps_[index]);
+  }
+  flush();
+  return std::nullopt;
+}
+
+void HostWriter::replace_lost_files() {
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
+    const auto& step = steps_[index];
+    const auto hidden = hidden_names(index);
+    if (!as_file(step.from) || project_.look(hidden.old) || project_.look(kept_name(hidden.old, step.path))) continue;
+    const auto present = project_.look(step.path);
+    const bool was_never_moved = step.to ? project_.look(hidden.fresh).has_value() : present && present->kind != FileKind::folder;
+    if ((present && was_never_moved) || holds(step.path, *step.from)) continue;
+    remove(hidden.replacement);
+    if (stage_file(step, *step.from, hidden.replacement) && move(hidden.replacement, hidden.old)) continue;
+    warnings_.push_back(fmt::format("'{}' was not put back, since its folder has gone.", step.path));
+  }
+}
+
+std::vector<std::string> HostWriter::switch_back() {
   for (auto index = steps_.size(); index-- > 0;) take_back(steps_[index], hidden_names(index));
   flush();
   return std::exchange(warnings_, {});
+}
+
+void HostWriter::unstage() {
+  for (std::size_t index = 0; index < steps_.size(); ++index) remove(hidden_names(index).fresh);
+  flush();
 }
 
 std::vector<std::string> HostWriter::clear_up() {
@@ -100,14 +123,13 @@ HostWriter::HiddenNames HostWriter::hidden_names(std::size_t index) const {
   auto folder = parent_of(steps_[index].path);
   while (passing_folders_.contains(folder)) folder = parent_of(folder);
   const auto stem = join_path(folder, fmt::format(".sandbox-mcp-{}-{}", id_, index));
-  return {stem + ".new", stem + ".old"};
+  return {stem + ".new", stem + ".old", stem + ".again"};
 }
 
-bool HostWriter::stage(const Step& step, const std::string& path) {
+bool HostWriter::stage_file(const Step& step, const FileVersion& version, const std::string& path) {
   const auto folder = project_.open_folder(parent_of(path));
   if (!folder) return false;
   const auto name = name_in_folder(path);
-  const auto& version = *step.to;
   const auto check = [&](bool succeeded) {
     if (!succeeded) throw project_.failure("write", step.path);
   };
@@ -164,7 +186,6 @@ void HostWriter::take_back(const Step& step, const HiddenNames& hidden) {
     }
   }
   if (is_moved_aside && !move(hidden.old, step.path)) keep_beside(hidden.old, step.path);
-  remove(hidden.fresh);
 }
 
 bool HostWriter::holds(const std::string& path, const FileVersion& version) {
@@ -200,9 +221,12 @@ bool HostWriter::move_if_unedited(const std::string& from, const std::string& to
   return false;
 }
 
+std::string HostWriter::kept_name(const std::string& hidden, const std::string& path) const {
+  return join_path(parent_of(hidden), fmt::format("{}.kept-{}", utf8_head(base_name(path), 200), id_));
+}
+
 void HostWriter::keep_beside(const std::string& hidden, const std::string& path) {
-  const auto name = fmt::format("{}.kept-{}", utf8_head(base_name(path), 200), id_);
-  auto kept = join_path(parent_of(hidden), name);
+  auto kept = kept_name(hidden, path);
   if (!move(hidden, kept)) kept = hidden;
   warnings_.push_back(
       fmt::format("'{}' was edited meanwhile. Its other version is kept as '{}'.", path, kept));

@@ -11,18 +11,22 @@ namespace sandbox::workspace {
 ///
 /// All new files are first written under hidden names. Then only renames follow: each old file moves to a
 /// hidden name, and the new one to its place. So a full disk shows before anything has changed, no rename
-/// replaces anything, and the hidden names tell how far a dead process got. `roll_back` and `clear_up` may
-/// be cut short and repeated, by any process that has the same `id` and `steps`.
+/// replaces anything, and the hidden names tell how far a dead process got. What takes back or clears up
+/// may be cut short and repeated, by any process that has the same `id` and `steps`.
 class HostWriter {
  public:
   HostWriter(ProjectFolder& project, const Contents& contents, std::string id,
              const std::vector<Step>& steps);
 
-  /// Stops at a path that is no longer as its step expects. After that, or a throw, roll back.
-  std::optional<Conflict> carry_out();
+  /// These two stop at a path that is no longer as its step expects. After that, or a throw, take them back.
+  std::optional<Conflict> stage();
+  std::optional<Conflict> switch_over();
 
-  /// These two return warnings of files that someone edited meanwhile.
-  std::vector<std::string> roll_back();
+  /// Before `switch_back` of an abandoned write, whose hidden files someone may have taken for litter.
+  void replace_lost_files();
+  /// This and `clear_up` return warnings of files that someone edited meanwhile.
+  std::vector<std::string> switch_back();
+  void unstage();
   /// Removes the old files, after which there is no rolling back.
   std::vector<std::string> clear_up();
 
@@ -30,10 +34,13 @@ class HostWriter {
   struct HiddenNames {
     std::string fresh;
     std::string old;
+    /// The old file from the store, until it is whole.
+    std::string replacement;
   };
 
   HiddenNames hidden_names(std::size_t index) const;
-  bool stage(const Step& step, const std::string& path);
+  bool stage_file(const Step& step, const FileVersion& version, const std::string& path);
+  std::string kept_name(const std::string& hidden, const std::string& path) const;
   bool take(const Step& step, const HiddenNames& hidden);
   void take_back(const Step& step, const HiddenNames& hidden);
 

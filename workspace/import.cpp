@@ -163,7 +163,7 @@ void adopt_image_files(Baseline& baseline, Guest& guest, Contents& contents, con
   for (const auto& change :
        detect_changes(baseline, {}, Keep::everything, guest, contents, settings).changes) {
     if (change.before || !change.is_stored()) continue;
-    baseline.entries.push_back({change.path, *change.after});
+    baseline.entries.push_back({.path = change.path, .version = *change.after, .from_image = true});
     baseline.entries.back().version.unlike_host = true;
     for (auto folder = parent_of(change.path); folders.emplace(folder).second; folder = parent_of(folder)) {
       baseline.entries.push_back({std::string(folder), {.kind = FileKind::folder, .permissions = 0755}});

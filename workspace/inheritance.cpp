@@ -8,13 +8,6 @@
 namespace sandbox::workspace {
 namespace {
 
-std::string some_of(std::vector<std::string> paths) {
-  constexpr std::size_t kMostNamed = 5;
-  const auto count = paths.size();
-  paths.resize(std::min(count, kMostNamed));
-  return abbreviate(join(paths, ", "), 500) + (count > paths.size() ? fmt::format(" and {} more", count - paths.size()) : "");
-}
-
 std::vector<std::string> warnings_of(const Synced& reset) {
   auto warnings = reset.outcome.warnings;
   if (!reset.overruled.empty()) {
@@ -38,7 +31,8 @@ Inherited inherit_files(const Experiment& experiment, Baseline baseline, bool ta
   import.baseline = experiment.snapshot_id ? std::move(baseline) : restore_baseline(std::move(baseline), guest, contents, settings);
   if (!takes_current_tree) return inherited;
 
-  auto reset = sync_project({.experiment = experiment, .baseline = import.baseline, .kind = MergeKind::reset}, guest, contents, settings);
+  const SyncWish wish{.experiment = experiment, .baseline = import.baseline, .kind = MergeKind::reset};
+  auto reset = sync_project(wish, read_for_sync(wish, contents, settings), guest, contents, settings);
   if (!reset.baseline) {
     throw Error(ErrorCode::sandbox_startup_failed,
                 fmt::format("The project's tree does not fit over the snapshot: {}. Leave project_path out, clear that away, "

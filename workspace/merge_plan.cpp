@@ -87,6 +87,11 @@ class Planner {
   const char* target_name() const { return is_into_sandbox() ? "the sandbox" : "the host"; }
   const char* source_name() const { return is_into_sandbox() ? "the host" : "the sandbox"; }
 
+  /// On a file system with no modes, what an apply wrote reads back with another.
+  bool is_unedited(const FileVersion& current, const std::optional<FileVersion>& base) const {
+    return kind_ == MergeKind::undo && base ? current.kind == base->kind && current.digest == base->digest : is_same(current, base);
+  }
+
   void conflict(const std::string& path, std::string reason) {
     plan_.conflicts.push_back({path, std::move(reason)});
   }
@@ -130,7 +135,7 @@ class Planner {
     if (file == nullptr || file->kind == FileKind::folder) return;
     const auto current = read(*file);
     if (!current) return;
-    if (!overrules() && !is_same(current, change.before)) return both_did(path, "changed", "deleted");
+    if (!overrules() && !is_unedited(*current, change.before)) return both_did(path, "changed", "deleted");
     plan_.steps.push_back({path, current, std::nullopt});
     present_.erase(path);
   }
@@ -200,7 +205,7 @@ class Planner {
     const auto& base = *change.before;
     auto result = *change.after;
     const bool are_files = current.kind == FileKind::file && result.kind == FileKind::file;
-    if (!is_same(current, base) && (kind_ == MergeKind::undo || !are_files || base.kind != FileKind::file)) {
+    if (!is_unedited(current, base) && (kind_ == MergeKind::undo || !are_files || base.kind != FileKind::file)) {
       both_did(change.path, "changed", "changed");
       return std::nullopt;
     }

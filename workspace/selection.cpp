@@ -26,6 +26,10 @@ Error too_large(const std::string& setting, std::int64_t value, std::int64_t lim
           {{"field", "project_path"}, {"value", value}, {"limit", limit}}};
 }
 
+void add_with_folders(std::string path, std::unordered_set<std::string>& paths) {
+  while (!path.empty() && paths.insert(path).second) path.resize(parent_of(path).size());
+}
+
 class Selector {
  public:
   Selector(std::string root, const FileChoice& choice, const Settings& settings)
@@ -41,7 +45,8 @@ class Selector {
     learn_tracked("", repository);
   }
 
-  Selection choose_copy() && {
+  Selection choose_copy(const std::vector<std::string>& shared) && {
+    for (const auto& path : shared) add_with_folders(path, shared_);
     copy_folder("", list_top());
     selection_.rules = filter_.rules();
     warn_of_unmatched("include", unmatched_.include);
@@ -71,10 +76,7 @@ class Selector {
           "Git's index for '{}' could not be read ({}), so its files count as untracked: see skipped.",
           join_path(root_, folder), *repository.problem));
     }
-    for (const auto& file : repository.tracked) {
-      auto path = join_path(folder, file);
-      while (!path.empty() && tracked_.insert(path).second) path.resize(parent_of(path).size());
-    }
+    for (const auto& file : repository.tracked) add_with_folders(join_path(folder, file), tracked_);
   }
 
   /// A submodule or a nested repository has an index of its own.
@@ -123,7 +125,7 @@ class Selector {
     if (is_tracked && !is_folder) return take(file);
 
     const auto exclusion = judge_untracked(file, inherited);
-    const bool is_wanted = !exclusion || is_tracked || filter_.includes(path);
+    const bool is_wanted = !exclusion || is_tracked || filter_.includes(path) || (exclusion == Exclusion::default_excluded && shared_.contains(path));
     const bool may_go_in = is_wanted || (is_folder && filter_.may_include_under(path));
     if (!may_go_in) selection_.skip(path, *exclusion);
     if (may_go_in && !is_folder) take(file);
@@ -220,6 +222,7 @@ class Selector {
   FileChoice unmatched_;
   /// Files, and the folders that lead to them.
   std::unordered_set<std::string> tracked_;
+  std::unordered_set<std::string> shared_;
   Selection selection_;
   std::int64_t count_ = 0;
   std::int64_t bytes_ = 0;
@@ -234,11 +237,11 @@ void Selection::skip(const std::string& path, Exclusion reason) {
   if (group->examples.size() < kExamples) group->examples.push_back(path);
 }
 
-Selection select_files(const Experiment& experiment, const FileChoice& choice, const Settings& settings) {
+Selection select_files(const Experiment& experiment, const FileChoice& choice, const Settings& settings, const std::vector<std::string>& shared) {
   if (!experiment.project_path) return {.rules = rules_from(settings, choice)};
   Selector selector(*experiment.project_path, choice, settings);
   auto selection =
-      experiment.is_bind_mounted() ? std::move(selector).choose_hidden() : std::move(selector).choose_copy();
+      experiment.is_bind_mounted() ? std::move(selector).choose_hidden() : std::move(selector).choose_copy(shared);
   const auto secrets =
       std::ranges::find(selection.skipped, name_of(Exclusion::secret), &SkippedPaths::reason);
   if (secrets != selection.skipped.end()) {

@@ -6,10 +6,10 @@
 
 #include "core/paths.hpp"
 #include "core/policy/paths.hpp"
+#include "core/text.hpp"
 #include "workspace/changes.hpp"
 #include "workspace/diff.hpp"
 #include "workspace/host_tree.hpp"
-#include "workspace/import.hpp"
 #include "workspace/project_folder.hpp"
 
 namespace sandbox::workspace {
@@ -39,7 +39,7 @@ bool has_folder(const Entries& entries, std::string_view path) {
 /// The host never had what came with the image, so it has not deleted it either.
 void carry_over_image_files(const Entries& old, Entries& fresh) {
   for (const auto& [path, entry] : old) {
-    if (!entry.version.unlike_host || fresh.contains(path)) continue;
+    if (!entry.from_image || fresh.contains(path)) continue;
     auto known = parent_of(path);
     while (!known.empty() && !fresh.contains(known)) known = parent_of(known);
     if (!known.empty() && !has_folder(fresh, known)) continue;
@@ -107,16 +107,30 @@ MergeBases bases_for_reset(const ChangeSet& changes, const Entries& fresh) {
   return bases;
 }
 
+void warn_of_dropped(const ChangeSet& before, const Baseline& baseline, Synced& synced) {
+  std::vector<std::string> dropped;
+  for (const auto& change : before.changes) {
+    const auto& path = change.path;
+    const auto entry = std::ranges::lower_bound(baseline.entries, path, {}, &BaselineEntry::path);
+    const bool is_known = entry != baseline.entries.end() && entry->path == path && entry->version.kind != FileKind::other;
+    if (change.after && !is_known && !std::ranges::binary_search(synced.changes.changes, path, {}, &Change::path) &&
+        std::ranges::count(synced.outcome.deleted, path) == 0) {
+      dropped.push_back(path);
+    }
+  }
+  if (dropped.empty()) return;
+  synced.outcome.warnings.push_back(fmt::format(
+      "The host now ignores {}, so the sandbox's changes there are in no diff or patch. To keep them, use collect_artifacts.", some_of(dropped)));
+}
+
 Synced merge_in(const SyncWish& wish, Baseline target, const IsDeleted& is_deleted, Guest& guest, Contents& contents, const Settings& settings) {
   const auto old = by_path(wish.baseline.entries);
   auto fresh = by_path(std::exchange(target.entries, {}));
   carry_over_image_files(old, fresh);
 
   Synced synced{.outcome = {.experiment_id = wish.experiment.id, .is_dry_run = wish.dry_run}};
-  auto bases = wish.bases;
-  if (wish.kind == MergeKind::reset) {
-    bases = bases_for_reset(detect_changes(wish.baseline, {}, Keep::diffable, guest, contents, settings), fresh);
-  }
+  const auto own = detect_changes(wish.baseline, {}, Keep::diffable, guest, contents, settings);
+  const auto bases = wish.kind == MergeKind::reset ? bases_for_reset(own, fresh) : wish.bases;
   const auto plan = plan_merge(wish.kind, host_changes(old, fresh, bases, is_deleted), guest, contents, settings);
   list_steps(plan, synced.outcome);
   if (wish.dry_run || !plan.conflicts.empty()) return synced;
@@ -136,20 +150,31 @@ Synced merge_in(const SyncWish& wish, Baseline target, const IsDeleted& is_delet
       [&](const std::string& path, std::int64_t stamp) {
         std::ranges::lower_bound(entries, path, {}, &BaselineEntry::path)->version.stamp = stamp;
       });
+  warn_of_dropped(own, target, synced);
   synced.baseline = std::move(target);
   return synced;
 }
 
 }  // namespace
 
-Synced sync_project(const SyncWish& wish, Guest& guest, Contents& contents, const Settings& settings) {
-  const auto& experiment = wish.experiment;
-  check_project_root(*experiment.project_path, settings);
-  const ProjectFolder project(*experiment.project_path);
-  auto now = read_project(project.root(), select_files(experiment, wish.baseline.rules.choice, settings), contents);
+Import read_for_sync(const SyncWish& wish, Contents& contents, const Settings& settings) {
+  check_project_root(*wish.experiment.project_path, settings);
+  const ProjectFolder project(*wish.experiment.project_path);
+  // What an apply has put in a tracked `build/` is untracked until someone adds it.
+  std::vector<std::string> shared;
+  for (const auto& [path, base] : wish.bases) shared.push_back(path);
+  for (const auto& entry : wish.baseline.entries) {
+    if (as_file(entry.version)) shared.push_back(entry.path);
+  }
+  return read_project(project.root(), select_files(wish.experiment, wish.baseline.rules.choice, settings, shared), contents);
+}
+
+Synced sync_project(const SyncWish& wish, Import now, Guest& guest, Contents& contents, const Settings& settings) {
+  const ProjectFolder project(*wish.experiment.project_path);
   auto synced = merge_in(wish, std::move(now.baseline), std::bind_front(is_deleted_from, std::cref(project)), guest, contents, settings);
-  std::erase_if(now.warnings, [&](const auto& warning) { return std::ranges::count(experiment.warnings, warning) > 0; });
-  synced.outcome.warnings = std::move(now.warnings);
+  for (auto& warning : now.warnings) {
+    if (std::ranges::count(wish.experiment.warnings, warning) == 0) synced.outcome.warnings.push_back(std::move(warning));
+  }
   synced.files_read = now.files_copied;
   synced.skipped = std::move(now.skipped);
   return synced;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/apply_record.hpp"
+#include "workspace/import.hpp"
 #include "workspace/merge_plan.hpp"
 
 namespace sandbox::workspace {
@@ -27,9 +28,12 @@ struct Synced {
   std::vector<SkippedPaths> skipped;
 };
 
+/// The host's tree as it is now.
+Import read_for_sync(const SyncWish& wish, Contents& contents, const Settings& settings);
+
 /// Merges into the sandbox what the host has changed. If it is cut short, the files that arrived count as
 /// changes until the next sync.
-Synced sync_project(const SyncWish& wish, Guest& guest, Contents& contents, const Settings& settings);
+Synced sync_project(const SyncWish& wish, Import now, Guest& guest, Contents& contents, const Settings& settings);
 
 /// The same without the host, from the baseline that an earlier one led to and the paths that it deleted.
 Synced repeat_sync(const SyncWish& wish, Baseline target, const std::set<std::string_view>& deleted, Guest& guest, Contents& contents, const Settings& settings);

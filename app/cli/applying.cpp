@@ -3,6 +3,7 @@
 
 #include "app/cli/client.hpp"
 #include "app/cli/commands.hpp"
+#include "app/cli/diff_text.hpp"
 #include "app/cli/json_output.hpp"
 #include "app/cli/layout.hpp"
 #include "core/globs.hpp"
@@ -97,12 +98,17 @@ int conclude(const ApplyOutcome& outcome, const Consent& consent, const Wording&
 
 /// `request(approved)` writes only if it is given the digest of what it would write.
 int ask_and_write(const std::function<ApplyOutcome(std::optional<std::string>)>& request,
-                  const Consent& consent, const Wording& wording) {
+                  const MergeConsent& consent, const Wording& wording, store::StateDirectory& state) {
+  // Nothing else refers to the contents of a plan.
+  const auto lease = consent.patch ? state.lease_contents() : nullptr;
   auto plan = request(std::nullopt);
   while (true) {
     const bool needs_approval = plan.status == ApplyStatus::needs_approval;
     const bool asks = needs_approval && !consent.yes && can_ask();
     const bool has_news = !plan.files.empty() || !plan.conflicts.empty() || !plan.left_out.empty();
+    for (const auto& file : plan.files) {
+      if (consent.patch) print_for_reading(file.change, state);
+    }
     if (has_news && (asks || !consent.json)) print_plan(plan, wording, asks ? err() : out());
     for (const auto& warning : plan.warnings) warn(warning);
     if (needs_approval && !consent.yes && !asks) {
@@ -112,7 +118,8 @@ int ask_and_write(const std::function<ApplyOutcome(std::optional<std::string>)>&
     if (asks && !confirm(wording.question)) plan.status = ApplyStatus::declined;
     if (plan.status != ApplyStatus::needs_approval) break;
 
-    const Interrupts held(Interrupts::Mode::hold);
+    // A write that has begun is finished, and a signal before that stops it from beginning.
+    const Interrupts interrupts(Interrupts::Mode::cancel);
     auto outcome = request(plan.digest);
     if (outcome.status == ApplyStatus::applied || outcome.status == ApplyStatus::undone) {
       for (const auto& warning : plan.warnings) std::erase(outcome.warnings, warning);
@@ -141,7 +148,7 @@ int run(Client& client, const Apply& command) {
   };
   auto wording = kApplying;
   if (!globs.empty()) wording.nothing_to_do = "Nothing to apply: {} has nothing new in those paths.";
-  return ask_and_write(request, command, wording);
+  return ask_and_write(request, command, wording, client.state());
 }
 
 int run(Client& client, const Undo& command) {
@@ -149,7 +156,7 @@ int run(Client& client, const Undo& command) {
   const auto request = [&](std::optional<std::string> approved) {
     return client.call(actors::UndoApply{id, command.dry_run, std::move(approved)});
   };
-  return ask_and_write(request, command, kUndoing);
+  return ask_and_write(request, command, kUndoing, client.state());
 }
 
 }  // namespace sandbox::app::cli

@@ -231,6 +231,7 @@ JobWish wish_for(const std::vector<std::string>& words) {
 }
 
 Ending attend(Client& client, const Experiment& experiment, const Job& job, const Attendance& attendance) {
+  const auto mark = client.state().mark_attended(experiment.id);
   const actors::OpenSandbox open{experiment.id};
   const auto guest = client.call(open);
   if (const auto problem = job.user.empty() ? std::nullopt : guest->check_user(job.user)) {

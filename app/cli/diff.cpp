@@ -1,9 +1,6 @@
-#include "workspace/diff.hpp"
-
-#include <fmt/format.h>
-
 #include "app/cli/client.hpp"
 #include "app/cli/commands.hpp"
+#include "app/cli/diff_text.hpp"
 #include "app/cli/json_output.hpp"
 #include "app/cli/layout.hpp"
 #include "core/globs.hpp"
@@ -43,29 +40,6 @@ void narrow(actors::FullChanges& full, const std::vector<std::string>& globs) {
   for (const auto& stale : workspace::omission_warnings(full.changes)) std::erase(full.warnings, stale);
   std::erase_if(full.changes.changes, [&](const Change& one) { return !any_glob_covers(globs, one.path); });
   std::ranges::move(workspace::omission_warnings(full.changes), std::back_inserter(full.warnings));
-}
-
-void print_for_reading(const Change& change, const Contents& contents) {
-  if (change.binary) {
-    const auto size = format_byte_size(change.after ? change.after->size : change.before.value().size);
-    return out().line(out().paint(Style::bold, fmt::format("Binary file {} {} ({})", printable(change.path),
-                                                           name_of(change.type()), size)));
-  }
-  std::string diff;
-  workspace::write_git_diff(change, "", contents, [&diff](std::string_view bytes) { diff += bytes; });
-  diff.pop_back();
-  std::string shown;
-  bool is_in_hunk = false;
-  for (const auto line : split(diff, '\n')) {
-    is_in_hunk = line.starts_with("@@") || (is_in_hunk && !line.starts_with("diff "));
-    const auto style = !is_in_hunk             ? Style::bold
-                       : line.starts_with('@') ? Style::cyan
-                       : line.starts_with('+') ? Style::green
-                       : line.starts_with('-') ? Style::red
-                                               : Style::plain;
-    shown += out().paint(style, printable(line, "\t")) + '\n';
-  }
-  out().write(shown);
 }
 
 }  // namespace

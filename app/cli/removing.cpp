@@ -39,6 +39,9 @@ Destroyed destroy(Client& client, const std::string& id, bool force) {
   if (client.call(actors::ReadHistory{id}).experiment.status == ExperimentStatus::creating) {
     err().line("Waiting for the creation of " + id + " to end.");
   }
+  if (!force && client.state().is_attended(id)) {
+    throw Error(ErrorCode::experiment_busy, fmt::format("A `sandbox-mcp shell` or `run` is using {0}. End that, or pass --force.", id));
+  }
   if (force) kill_jobs(client, id);
   auto destroyed = client.attempt(actors::Destroy{.experiment_id = id});
   if (destroyed) return std::move(*destroyed);

@@ -135,7 +135,7 @@ test('the commands name no state directory where it is the default', async () =>
     await own.writeFile('a', 'a\n');
     const { next, questions } = await apply(usual, { experiment_id: own.id }, () => ({ action: 'decline' }));
     assert.ok(next.endsWith(`with: sandbox-mcp apply ${own.id}`), next);
-    assert.ok(questions[0].message.includes(`run \`sandbox-mcp diff ${own.id}\``));
+    assert.ok(questions[0].message.includes(`run \`sandbox-mcp apply ${own.id} --dry-run --patch\``));
   } finally {
     await own.call('destroy_experiment');
   }
@@ -176,7 +176,7 @@ describe('the question', () => {
       '- created link `in` to `run.sh`',
       '- created link `up` to `../..`',
       '',
-      `To read it all, run \`SANDBOX_MCP_STATE_DIR=${first.installation.stateDir} sandbox-mcp diff ${id}\`. ` +
+      `To read it all, run \`SANDBOX_MCP_STATE_DIR=${first.installation.stateDir} sandbox-mcp apply ${id} --dry-run --patch\`. ` +
         'To apply it, tick "Apply these changes" and accept.',
     ]);
     assert.equal(readFileSync(join(project, 'both.txt'), 'utf8'), 'one\n2\n3\n4\nFIVE\n');

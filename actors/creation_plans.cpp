@@ -23,7 +23,8 @@ struct Original {
 Original load_original(Database& database, const std::string& id) {
   Original original{store::load_lineage(database, id)};
   if (!original.lineage.back().sandbox) require_sandbox(original.lineage.back());
-  if (auto baseline = store::load_first_baseline(database, id)) original.includes = baseline->rules.choice.include;
+  if (auto baseline = store::load_first_baseline(database, id))
+    original.includes = baseline->rules.choice.include;
   return original;
 }
 
@@ -32,11 +33,16 @@ std::vector<std::string> caveats_of(const Original& original) {
   std::vector<std::string> caveats;
   const auto& last = original.lineage.back();
   for (const auto& it : original.lineage) {
-    if (it.network_mode == NetworkMode::none || (it.network_mode == last.network_mode && it.allowed_hosts == last.allowed_hosts)) continue;
-    caveats.push_back(fmt::format("Its history begins in {}, which had another network ({}), so downloads in those steps may fail.", it.id, name_of(it.network_mode)));
+    if (it.network_mode == NetworkMode::none ||
+        (it.network_mode == last.network_mode && it.allowed_hosts == last.allowed_hosts))
+      continue;
+    caveats.push_back(fmt::format(
+        "Its history begins in {}, which had another network ({}), so downloads in those steps may fail.",
+        it.id, name_of(it.network_mode)));
   }
   if (!original.includes.empty()) {
-    caveats.push_back("Any ignored files that include brought in were not stored, and are missing: " + abbreviate(join(original.includes, ", "), 200) + ".");
+    caveats.push_back("Any ignored files that include brought in were not stored, and are missing: " +
+                      abbreviate(join(original.includes, ", "), 200) + ".");
   }
   return caveats;
 }
@@ -45,16 +51,22 @@ std::vector<std::string> caveats_of(const Original& original) {
 
 Pending<ExperimentPlan> plan_creation(Actor& self, const ExperimentWish& wish) {
   return {self, [&self, wish, &settings = self.settings()](Reply<ExperimentPlan> reply) {
-    self.offload([found = wish, &settings]() mutable {
-      if (found.project_path) found.project_path = workspace::resolve_project(*found.project_path, settings);
-      return found;
-    }).then(reply, [&self, &settings, reply](ExperimentWish found) {
-      if (!is_given(found.from_snapshot)) return reply(plan_experiment(found, settings));
-      self.read_store([found](Database& database) {
-        return store::find_snapshot(database, std::string(trim(*found.from_snapshot)), found.project_path);
-      }).then(reply, [&settings, found, reply](const Snapshot& snapshot) { reply(plan_from_snapshot(found, snapshot, settings)); });
-    });
-  }};
+            self.offload([found = wish, &settings]() mutable {
+                  if (found.project_path)
+                    found.project_path = workspace::resolve_project(*found.project_path, settings);
+                  return found;
+                })
+                .then(reply, [&self, &settings, reply](ExperimentWish found) {
+                  if (!is_given(found.from_snapshot)) return reply(plan_experiment(found, settings));
+                  self.read_store([found](Database& database) {
+                        return store::find_snapshot(database, std::string(trim(*found.from_snapshot)),
+                                                    found.project_path);
+                      })
+                      .then(reply, [&settings, found, reply](const Snapshot& snapshot) {
+                        reply(plan_from_snapshot(found, snapshot, settings));
+                      });
+                });
+          }};
 }
 
 void perform(Actor& self, const ReplayExperiment& request, const ReplyTo<ReplayExperiment>& reply) {
@@ -67,9 +79,13 @@ void perform(Actor& self, const ReplayExperiment& request, const ReplyTo<ReplayE
     send(self.runtime().registry(), Enrol{std::move(plan)}, reply);
   };
   // This waits for the original's creation, and for the calls that were made on it earlier.
-  self.ask_experiment(Recover{request.original_id}).on_behalf_of(reply.caller()).then(reply, [=, &self](Done /*settled*/) {
-    self.read_store([id = request.original_id](Database& database) { return load_original(database, id); }).then(reply, enrol);
-  });
+  self.ask_experiment(Recover{request.original_id})
+      .on_behalf_of(reply.caller())
+      .then(reply, [=, &self](Done /*settled*/) {
+        self.read_store(
+                [id = request.original_id](Database& database) { return load_original(database, id); })
+            .then(reply, enrol);
+      });
 }
 
 }  // namespace sandbox::actors

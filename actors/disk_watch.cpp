@@ -38,7 +38,8 @@ void DiskWatch::cancel() { self_.cancel(std::exchange(timer_, 0)); }
 milliseconds DiskWatch::pause() const {
   const milliseconds to_fill((self_.settings().max_disk_bytes - used_) / kBytesPerMs);
   const auto usual = std::clamp(to_fill, kShortestPause, kLongestPause);
-  return std::max(std::min(usual * (1 << std::min(quiet_rounds_, 10)), kLongestQuietPause), cost_ * kPausePerCost);
+  return std::max(std::min(usual * (1 << std::min(quiet_rounds_, 10)), kLongestQuietPause),
+                  cost_ * kPausePerCost);
 }
 
 void DiskWatch::schedule() {
@@ -63,7 +64,8 @@ void DiskWatch::measure(const Experiment& experiment) {
   self_.ask(self_.runtime().docker_client(), MeasureDisk{experiment, with_volumes})
       .always([=, this](const Result<std::optional<DiskUse>>& use) {
         if (!use) {
-          log::warning("disk_not_measured", {{"experiment_id", experiment.id}, {"reason", use.error().message}});
+          log::warning("disk_not_measured",
+                       {{"experiment_id", experiment.id}, {"reason", use.error().message}});
           quiet_rounds_ = jobs_.count_in_line() > 0 ? 0 : quiet_rounds_ + 1;
           return schedule();
         }
@@ -85,7 +87,8 @@ void DiskWatch::judge(const Experiment& experiment, std::int64_t used) {
   const auto before = std::exchange(used_, used);
   const bool has_jobs = jobs_.count_in_line() > 0;
   const bool was_used = std::exchange(used_at_, experiment.used_at) != experiment.used_at;
-  const bool was_working = std::exchange(saw_work_, false) || was_used || has_jobs || experiment.status == ExperimentStatus::running;
+  const bool was_working = std::exchange(saw_work_, false) || was_used || has_jobs ||
+                           experiment.status == ExperimentStatus::running;
   quiet_rounds_ = was_working || used != before ? 0 : quiet_rounds_ + 1;
   if (used <= self_.settings().max_disk_bytes) return least_while_over_.reset();
 
@@ -94,29 +97,35 @@ void DiskWatch::judge(const Experiment& experiment, std::int64_t used) {
   log::warning("disk_limit_exceeded", {{"experiment_id", experiment.id}, {"bytes", used}});
   if (has_jobs) {
     least_while_over_.reset();
-    jobs_.end_running(fmt::format("Killed, since the sandbox holds {} and went on writing. {}", format_byte_size(used), cause()));
+    jobs_.end_running(fmt::format("Killed, since the sandbox holds {} and went on writing. {}",
+                                  format_byte_size(used), cause()));
   } else if (was_working) {
-    self_.write_store([id = experiment.id, notice = "The sandbox holds too much. " + cause()](Database& database) {
-      store::add_notice(database, id, notice);
-    }).answer(Reply<Done>::ignored());
+    self_
+        .write_store([id = experiment.id, notice = "The sandbox holds too much. " + cause()](
+                         Database& database) { store::add_notice(database, id, notice); })
+        .answer(Reply<Done>::ignored());
   } else {
     stop_sandbox(experiment);
   }
 }
 
-/// No job is left, so what writes is a service or a leftover. The guest could be tampered with; the engine not.
+/// No job is left, so what writes is a service or a leftover. The guest could be tampered with; the engine
+/// not.
 void DiskWatch::stop_sandbox(const Experiment& experiment) {
   least_while_over_.reset();
   const auto notice = "The sandbox was stopped, since a background process went on writing. " + cause();
-  self_.write_store([id = experiment.id, notice](Database& database) { store::add_notice(database, id, notice); })
+  self_
+      .write_store(
+          [id = experiment.id, notice](Database& database) { store::add_notice(database, id, notice); })
       .always([this, experiment](const Result<Done>& /*stored*/) {
         self_.ask(self_.runtime().docker_client(), StopSandbox{experiment}).answer(Reply<Done>::ignored());
       });
 }
 
 std::string DiskWatch::cause() const {
-  return fmt::format("Its disk limit is {} (SANDBOX_MCP_MAX_DISK_BYTES): delete files, or ask the user to raise that.",
-                     format_byte_size(self_.settings().max_disk_bytes));
+  return fmt::format(
+      "Its disk limit is {} (SANDBOX_MCP_MAX_DISK_BYTES): delete files, or ask the user to raise that.",
+      format_byte_size(self_.settings().max_disk_bytes));
 }
 
 }  // namespace sandbox::actors

@@ -52,10 +52,11 @@ class DockerClient : public Actor {
 
   void handle(Connect request, Reply<Connection> reply) {
     if (request.serves_proxy && request.experiment.network_mode == NetworkMode::allowlist) {
-      reply = Reply<Connection>([reply, terms = proxy_terms(request.experiment)](Result<Connection> connection) {
-        if (connection) connection->guest->serve_proxy(terms);
-        reply(std::move(connection));
-      });
+      reply =
+          Reply<Connection>([reply, terms = proxy_terms(request.experiment)](Result<Connection> connection) {
+            if (connection) connection->guest->serve_proxy(terms);
+            reply(std::move(connection));
+          });
     }
     const auto id = request.experiment.id;
     const auto open = channels_.find(id);
@@ -74,11 +75,15 @@ class DockerClient : public Actor {
   }
 
   void handle(SaveSnapshot request, Reply<SavedSnapshot> reply) {
-    offload([&backend = backend(), request] { return backend.save_snapshot(request.experiment, request.snapshot_id); }).answer(reply);
+    offload([&backend = backend(), request] {
+      return backend.save_snapshot(request.experiment, request.snapshot_id);
+    }).answer(reply);
   }
 
   void handle(MeasureDisk request, Reply<std::optional<DiskUse>> reply) {
-    offload([&backend = backend(), request] { return backend.measure_disk(request.experiment, request.with_volumes); }).answer(reply);
+    offload([&backend = backend(), request] {
+      return backend.measure_disk(request.experiment, request.with_volumes);
+    }).answer(reply);
   }
 
   void handle(StopSandbox request, Reply<Done> reply) {
@@ -125,10 +130,13 @@ class DockerClient : public Actor {
   std::string state() const override { return is_waiting() ? "working" : "ready"; }
 
   ProxyTerms proxy_terms(const Experiment& experiment) const {
-    const auto record = [&runtime = runtime(), id = experiment.id](const Attempt& attempt, const std::function<void()>& recorded) {
+    const auto record = [&runtime = runtime(), id = experiment.id](const Attempt& attempt,
+                                                                   const std::function<void()>& recorded) {
       // A full disk is no reason to cut the network.
       send(runtime.persistence(),
-           Transact{store::Access::write, [id, attempt](store::Database& database) { store::record_attempt(database, id, attempt); }},
+           Transact{
+               store::Access::write,
+               [id, attempt](store::Database& database) { store::record_attempt(database, id, attempt); }},
            Reply<Done>([recorded](const Result<Done>& /*stored*/) { recorded(); }));
     };
     return {experiment.allowed_hosts, settings(), record};

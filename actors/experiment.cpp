@@ -77,7 +77,8 @@ class ExperimentActor : public Actor {
     disk_.note_work();
     jobs_.submit(request.experiment, request.job, turns_.held_lock())
         .then(reply, [reply, background = request.background](JobQueue::Submitted submitted) {
-          background ? reply(submitted.job) : send(submitted.address, QueryJob{.intent = Intent::attend}, reply);
+          background ? reply(submitted.job)
+                     : send(submitted.address, QueryJob{.intent = Intent::attend}, reply);
         });
   }
 
@@ -127,9 +128,8 @@ class ExperimentActor : public Actor {
       enter(turn).then(reply, [=, this](const Notice& notice) {
         if (notice) reply.caller().warn(*notice);
         disk_.note_work();
-        ask(runtime().docker_client(), Connect{.experiment = turn.experiment, .serves_proxy = true}).then(reply, [turn, reply](Connection made) {
-          reply(made.guest);
-        });
+        ask(runtime().docker_client(), Connect{.experiment = turn.experiment, .serves_proxy = true})
+            .then(reply, [turn, reply](Connection made) { reply(made.guest); });
       });
     });
   }
@@ -262,7 +262,8 @@ class ExperimentActor : public Actor {
       if (notice && *notice) reply.caller().warn(**notice);
       task<Response>(kind, [visit = visit_of(turn), request](
                                Actor& self, Reply<Response> done) { perform(self, visit, request, done); })
-          .on_behalf_of({.on_warning = reply.caller().on_warning, .cancellation = reply.caller().cancellation})
+          .on_behalf_of(
+              {.on_warning = reply.caller().on_warning, .cancellation = reply.caller().cancellation})
           .always([turn, reply](Result<Response> result) { reply(std::move(result)); });
     });
   }
@@ -277,10 +278,14 @@ class ExperimentActor : public Actor {
       enter(turn).then(reply, [=, this](const Notice& notice) {
         if (notice) reply.caller().warn(*notice);
         *has_task = true;
-        start_task(kind, [=](Actor& self) { attempt(reply, [&] { perform(self, turn.experiment, request, reply); }); });
+        start_task(kind, [=](Actor& self) {
+          attempt(reply, [&] { perform(self, turn.experiment, request, reply); });
+        });
       });
     };
-    turns_.take({Purpose::change, reply.caller(), begin, [=](const Error& error) { if (!*has_task) reply.fail(error); }});
+    turns_.take({Purpose::change, reply.caller(), begin, [=](const Error& error) {
+                   if (!*has_task) reply.fail(error);
+                 }});
   }
 
   void submit(const Turn& turn, const Job& job, bool background, const Reply<Job>& reply,
@@ -300,7 +305,9 @@ class ExperimentActor : public Actor {
   }
 
   void end_creation(const Turn& turn, Result<Experiment> made, const Reply<Created>& reply) {
-    write_store([made, id = id()](Database& database) { return store_outcome(database, id, made); }).then(reply, [this, turn, made, reply](Created created) {
+    write_store([made, id = id()](Database& database) {
+      return store_outcome(database, id, made);
+    }).then(reply, [this, turn, made, reply](Created created) {
       turns_.saw(created.experiment);
       log::info("creation_ended", {{"experiment_id", id()}, {"status", name_of(created.experiment.status)}});
       // Its parent's changes are its own from the start.
@@ -328,7 +335,8 @@ class ExperimentActor : public Actor {
       turns_.saw(report.experiment);
       outcome.report = std::move(report);
       if (!turn.experiment.snapshot_id) return reply(std::move(outcome));
-      release_snapshots(*this).always([outcome, reply](const auto& /*left to the sweep*/) { reply(outcome); });
+      release_snapshots(*this).always(
+          [outcome, reply](const auto& /*left to the sweep*/) { reply(outcome); });
     });
   }
 

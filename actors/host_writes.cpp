@@ -25,11 +25,14 @@ auto with_writer(Actor& self, const MergeLock& lock, const Record& record, Work 
 }
 
 Pending<Done> set_state(Actor& self, const Record& record, ApplyState state) {
-  return self.write_store([record, state](Database& database) { store::set_apply_state(database, record->id, state); });
+  return self.write_store(
+      [record, state](Database& database) { store::set_apply_state(database, record->id, state); });
 }
 
-/// Removes its hidden files, and only then closes its record. `notes` and any warnings stay with the experiment.
-void close_one(Actor& self, const MergeLock& lock, const Record& record, bool counts, const Notes& earlier, const Reply<Notes>& reply) {
+/// Removes its hidden files, and only then closes its record. `notes` and any warnings stay with the
+/// experiment.
+void close_one(Actor& self, const MergeLock& lock, const Record& record, bool counts, const Notes& earlier,
+               const Reply<Notes>& reply) {
   const auto tidy = [counts](workspace::HostWriter& writer, const store::StateDirectory& directory) {
     // A power cut must not bring back a record that needs those files.
     directory.flush({});
@@ -51,19 +54,24 @@ void close_one(Actor& self, const MergeLock& lock, const Record& record, bool co
 }
 
 /// Rolls it back, or clears up after it. Only one that was abandoned has a `notice`.
-Pending<Notes> settle_one(Actor& self, const MergeLock& lock, const Record& record, ApplyState state, const Notes& notice = {}) {
-  const auto switch_back = [is_abandoned = !notice.empty()](workspace::HostWriter& writer, const store::StateDirectory& /*unused*/) {
+Pending<Notes> settle_one(Actor& self, const MergeLock& lock, const Record& record, ApplyState state,
+                          const Notes& notice = {}) {
+  const auto switch_back = [is_abandoned = !notice.empty()](workspace::HostWriter& writer,
+                                                            const store::StateDirectory& /*unused*/) {
     if (is_abandoned) writer.replace_lost_files();
     return writer.switch_back();
   };
   return {self, [=, &self](Reply<Notes> reply) {
-    if (state != ApplyState::switching) return close_one(self, lock, record, state == ApplyState::clearing, notice, reply);
-    with_writer(self, lock, record, switch_back).then(reply, [=, &self](Notes notes) {
-      notes.insert(notes.begin(), notice.begin(), notice.end());
-      // While it is `switching`, a hidden file that is missing means that it was put in place.
-      set_state(self, record, ApplyState::staging).then(reply, [=, &self](Done /*stored*/) { close_one(self, lock, record, false, notes, reply); });
-    });
-  }};
+            if (state != ApplyState::switching)
+              return close_one(self, lock, record, state == ApplyState::clearing, notice, reply);
+            with_writer(self, lock, record, switch_back).then(reply, [=, &self](Notes notes) {
+              notes.insert(notes.begin(), notice.begin(), notice.end());
+              // While it is `switching`, a hidden file that is missing means that it was put in place.
+              set_state(self, record, ApplyState::staging).then(reply, [=, &self](Done /*stored*/) {
+                close_one(self, lock, record, false, notes, reply);
+              });
+            });
+          }};
 }
 
 struct Settled {
@@ -85,7 +93,8 @@ void settle_each(Actor& self, std::vector<ApplyRecord> records, Settled settled,
       .always([=, &self](Result<Notes> notes) mutable {
         if (!notes) {
           notes.error().message.insert(0, fmt::format("{}, and cannot be {} yet. ", subject, verb));
-          notes.error().message += " To give it up, destroy that experiment and run `sandbox-mcp prune --older-than 0`.";
+          notes.error().message +=
+              " To give it up, destroy that experiment and run `sandbox-mcp prune --older-than 0`.";
           settled.failures.emplace(record->project_path, notes.error());
         }
         for (const auto& note : notes ? *notes : Notes{notes.error().message}) {
@@ -112,8 +121,8 @@ Pending<Settled> lock_and_settle(Actor& self) {
           }};
 }
 
-void give_up(Actor& self, const MergeLock& lock, const Record& record, ApplyState state, const Result<Conflict>& cause,
-             const Reply<HostWrite>& reply) {
+void give_up(Actor& self, const MergeLock& lock, const Record& record, ApplyState state,
+             const Result<Conflict>& cause, const Reply<HostWrite>& reply) {
   settle_one(self, lock, record, state).always([cause, reply](Result<Notes> notes) {
     if (cause && notes) return reply(HostWrite{*cause, *notes});
     auto error = cause ? notes.error() : cause.error();
@@ -131,7 +140,9 @@ void commit(Actor& self, const MergeLock& lock, const Record& record,
         if (also) also(database);
       })
       .always([=, &self](const Result<Done>& committed) {
-        if (!committed) return give_up(self, lock, record, ApplyState::switching, tl::unexpected<Error>(committed.error()), reply);
+        if (!committed)
+          return give_up(self, lock, record, ApplyState::switching, tl::unexpected<Error>(committed.error()),
+                         reply);
         settle_one(self, lock, record, ApplyState::clearing).always([reply](Result<Notes> notes) {
           if (notes) return reply(HostWrite{.warnings = *notes});
           reply(HostWrite{
@@ -144,7 +155,8 @@ void commit(Actor& self, const MergeLock& lock, const Record& record,
 
 /// Goes on with `next` unless `work` fails or finds a conflict.
 template <class Work>
-void advance(Actor& self, const MergeLock& lock, const Record& record, ApplyState state, Work work, const std::function<void()>& next, const Reply<HostWrite>& reply) {
+void advance(Actor& self, const MergeLock& lock, const Record& record, ApplyState state, Work work,
+             const std::function<void()>& next, const Reply<HostWrite>& reply) {
   with_writer(self, lock, record, work).always([=, &self](const Result<std::optional<Conflict>>& stopped) {
     if (stopped && !*stopped) return next();
     give_up(self, lock, record, state, stopped.map([](const auto& conflict) { return *conflict; }), reply);
@@ -194,15 +206,21 @@ Pending<HostWrite> write_to_host(Actor& self, const MergeLock& lock, ApplyRecord
     return writer.switch_over();
   };
   return {self, [=, &self, also = std::move(also)](Reply<HostWrite> reply) {
-    const auto when_staged = [=, &self] {
-      set_state(self, shared, ApplyState::switching).always([=, &self](const Result<Done>& stored) {
-        if (!stored) return give_up(self, lock, shared, ApplyState::staging, tl::unexpected<Error>(stored.error()), reply);
-        advance(self, lock, shared, ApplyState::switching, switch_over, [=, &self] { commit(self, lock, shared, also, reply); }, reply);
-      });
-    };
-    self.write_store([shared](Database& database) { store::add_apply(database, *shared); })
-        .then(reply, [=, &self](Done /*stored*/) { advance(self, lock, shared, ApplyState::staging, stage, when_staged, reply); });
-  }};
+            const auto when_staged = [=, &self] {
+              set_state(self, shared, ApplyState::switching).always([=, &self](const Result<Done>& stored) {
+                if (!stored)
+                  return give_up(self, lock, shared, ApplyState::staging,
+                                 tl::unexpected<Error>(stored.error()), reply);
+                advance(
+                    self, lock, shared, ApplyState::switching, switch_over,
+                    [=, &self] { commit(self, lock, shared, also, reply); }, reply);
+              });
+            };
+            self.write_store([shared](Database& database) { store::add_apply(database, *shared); })
+                .then(reply, [=, &self](Done /*stored*/) {
+                  advance(self, lock, shared, ApplyState::staging, stage, when_staged, reply);
+                });
+          }};
 }
 
 void require_copied_project(const Experiment& experiment, std::string_view verb) {

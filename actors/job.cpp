@@ -271,7 +271,7 @@ class JobActor : public Actor {
     log::info("job_ended",
               {{"experiment_id", job_.experiment_id}, {"job_id", job_.id}, {"status", name_of(job_.status)}});
     job_.hint = hint_for(job_, experiment_);
-    experiment_.network_mode == NetworkMode::allowlist && job_.started_at ? name_unreached_hosts() : leave();
+    experiment_.network_mode == NetworkMode::allowlist&& job_.started_at ? name_unreached_hosts() : leave();
   }
 
   void name_unreached_hosts() {

@@ -28,9 +28,10 @@ struct Known {
 
 Pending<std::shared_ptr<const Known>> load_known(Actor& self, const std::string& id) {
   return self.read_store([id](Database& database) {
-    return std::make_shared<const Known>(Known{store::load_baseline(database, id).value_or(Baseline{}),
-                                               store::load_merge_bases(database, store::baseline_number(database, id)),
-                                               store::load_changes(database, id)});
+    return std::make_shared<const Known>(
+        Known{store::load_baseline(database, id).value_or(Baseline{}),
+              store::load_merge_bases(database, store::baseline_number(database, id)),
+              store::load_changes(database, id)});
   });
 }
 
@@ -95,14 +96,18 @@ bool is_same_tree(const Baseline& one, const Baseline& other) {
 }
 
 Error overtaken(const std::string& id, std::string_view by) {
-  return {ErrorCode::experiment_busy, fmt::format("Another process {} {} at that very moment. Try again.", by, id), {{"experiment_id", id}}};
+  return {ErrorCode::experiment_busy,
+          fmt::format("Another process {} {} at that very moment. Try again.", by, id),
+          {{"experiment_id", id}}};
 }
 
 /// `earlier` is what was known when the look began, if another server could change that.
 void apply(Actor& self, const Visit& visit, const ApplyChanges& request, const MergeLock& lock,
-           const std::shared_ptr<const Known>& earlier, const std::shared_ptr<const FullChanges>& look, const Reply<ApplyOutcome>& reply) {
+           const std::shared_ptr<const Known>& earlier, const std::shared_ptr<const FullChanges>& look,
+           const Reply<ApplyOutcome>& reply) {
   load_known(self, visit.experiment.id).then(reply, [=, &self](std::shared_ptr<const Known> known) {
-    if (earlier && !is_same_tree(earlier->baseline, known->baseline)) throw overtaken(visit.experiment.id, "synced");
+    if (earlier && !is_same_tree(earlier->baseline, known->baseline))
+      throw overtaken(visit.experiment.id, "synced");
     Terms terms{request.dry_run, request.approved};
     if (earlier) {
       terms.also = [id = request.experiment_id, earlier, look](Database& database) {
@@ -162,19 +167,27 @@ Pending<HostTree> read_host(Actor& parent, const Experiment& experiment) {
     lock_for_merging(self, *experiment.project_path).then(reply, [=, &self](const MergeLock& /*kept*/) {
       load_known(self, experiment.id).then(reply, [=, &self](const std::shared_ptr<const Known>& known) {
         self.offload([=, &context = self.runtime().context()] {
-          return HostTree{known, std::make_shared<workspace::Import>(workspace::read_for_sync({experiment, known->baseline, known->bases}, context.state, context.settings))};
-        }).answer(reply);
+              return HostTree{
+                  known, std::make_shared<workspace::Import>(workspace::read_for_sync(
+                             {experiment, known->baseline, known->bases}, context.state, context.settings))};
+            })
+            .answer(reply);
       });
     });
   });
 }
 
-void record_unless_overtaken(Actor& self, const Experiment& experiment, const std::shared_ptr<const Known>& known, workspace::Synced made, const Reply<SyncOutcome>& reply) {
+void record_unless_overtaken(Actor& self, const Experiment& experiment,
+                             const std::shared_ptr<const Known>& known, workspace::Synced made,
+                             const Reply<SyncOutcome>& reply) {
   if (!made.baseline) return reply(std::move(made.outcome));
   const auto synced = std::make_shared<workspace::Synced>(std::move(made));
   const auto is_overtaken = [id = experiment.id, known](Database& database) {
-    return !std::ranges::equal(store::load_merge_bases(database, store::baseline_number(database, id)), known->bases,
-        [](const auto& left, const auto& right) { return left.first == right.first && workspace::is_same(left.second, right.second); });
+    return !std::ranges::equal(store::load_merge_bases(database, store::baseline_number(database, id)),
+                               known->bases, [](const auto& left, const auto& right) {
+                                 return left.first == right.first &&
+                                        workspace::is_same(left.second, right.second);
+                               });
   };
   lock_for_merging(self, *experiment.project_path).then(reply, [=, &self](const MergeLock& /*kept*/) {
     self.read_store(is_overtaken).then(reply, [=, &self](bool was_overtaken) {
@@ -225,11 +238,13 @@ void perform(Actor& self, const SettleApplies& /*request*/, const ReplyTo<Settle
 }
 
 Pending<SyncOutcome> record_sync(Actor& self, StepKind kind, workspace::Synced synced) {
-  if (!synced.baseline) return {self, [outcome = synced.outcome](const Reply<SyncOutcome>& reply) { reply(outcome); }};
-  return self.write_store([kind, synced = std::make_shared<const workspace::Synced>(std::move(synced))](Database& database) {
-    store::record_sync(database, kind, *synced->baseline, synced->changes, synced->outcome);
-    return synced->outcome;
-  });
+  if (!synced.baseline)
+    return {self, [outcome = synced.outcome](const Reply<SyncOutcome>& reply) { reply(outcome); }};
+  return self.write_store(
+      [kind, synced = std::make_shared<const workspace::Synced>(std::move(synced))](Database& database) {
+        store::record_sync(database, kind, *synced->baseline, synced->changes, synced->outcome);
+        return synced->outcome;
+      });
 }
 
 void perform(Actor& self, const Visit& visit, const SyncProject& request, const Reply<SyncOutcome>& reply) {
@@ -238,7 +253,10 @@ void perform(Actor& self, const Visit& visit, const SyncProject& request, const 
     self.keep(std::move(lease));
     read_host(self, visit.experiment).then(reply, [=, &self](const HostTree& host) {
       in_sandbox(self, visit.experiment, [=, &context = self.runtime().context()](Guest& guest) {
-        return workspace::sync_project({.experiment = visit.experiment, .baseline = host.known->baseline, .bases = host.known->bases, .dry_run = request.dry_run},
+        return workspace::sync_project({.experiment = visit.experiment,
+                                        .baseline = host.known->baseline,
+                                        .bases = host.known->bases,
+                                        .dry_run = request.dry_run},
                                        std::move(*host.now), guest, context.state, context.settings);
       }).then(reply, [=, &self](workspace::Synced synced) {
         record_unless_overtaken(self, visit.experiment, host.known, std::move(synced), reply);

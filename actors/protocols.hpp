@@ -127,7 +127,8 @@ struct CommandDisconnected {
   std::string reason;
 };
 
-using JobAddress = Protocol<StartJob, EndJob, QueryJob, CommandOutput, CommandGap, CommandEnded, CommandDisconnected>;
+using JobAddress =
+    Protocol<StartJob, EndJob, QueryJob, CommandOutput, CommandGap, CommandEnded, CommandDisconnected>;
 
 // Experiment
 
@@ -184,10 +185,10 @@ struct Recover {
   std::string experiment_id;
 };
 
-using ExperimentAddress =
-    Protocol<Provision, CreationProgress, RunDuringCreation, StartEntrypoint, JobEnded, Enter, RunJob, Recover,
-             Execute, RunTests, QueryJob, ReadFile, WriteFile, InspectChanges, ReadPatch, CollectArtifacts,
-             GetReport, Destroy, EditFile, SyncProject, ApplyChanges, ReadChanges, OpenSandbox, TakeSnapshot, Fork>;
+using ExperimentAddress = Protocol<Provision, CreationProgress, RunDuringCreation, StartEntrypoint, JobEnded,
+                                   Enter, RunJob, Recover, Execute, RunTests, QueryJob, ReadFile, WriteFile,
+                                   InspectChanges, ReadPatch, CollectArtifacts, GetReport, Destroy, EditFile,
+                                   SyncProject, ApplyChanges, ReadChanges, OpenSandbox, TakeSnapshot, Fork>;
 
 // Run
 

@@ -34,7 +34,8 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
   void start() {
     if (!experiment_.snapshot_id) return find_baseline();
     done_.caller().report("Waiting for the copy of its files");
-    continue_with(await_snapshot(self_, *experiment_.snapshot_id).on_behalf_of(done_.caller()), &Provisioner::take_snapshot);
+    continue_with(await_snapshot(self_, *experiment_.snapshot_id).on_behalf_of(done_.caller()),
+                  &Provisioner::take_snapshot);
   }
 
  private:
@@ -62,7 +63,8 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
     continue_with(self_.read_store([experiment = experiment_](store::Database& database) {
       return experiment.snapshot_id ? store::load_snapshot_baseline(database, *experiment.snapshot_id)
                                     : store::load_first_baseline(database, *experiment.replay_of);
-    }), &Provisioner::choose_files);
+    }),
+                  &Provisioner::choose_files);
   }
 
   void choose_files(std::optional<Baseline> inherited) {
@@ -111,7 +113,8 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
     }
     if (experiment_.identifier) return check_workdir({.baseline = {.rules = selection_.rules}});
     guest_ = made.guest;
-    continue_with(lease_contents(self_), inherited_ ? &Provisioner::inherit_files : &Provisioner::copy_project);
+    continue_with(lease_contents(self_),
+                  inherited_ ? &Provisioner::inherit_files : &Provisioner::copy_project);
   }
 
   void copy_project(ContentsLease lease) {
@@ -129,9 +132,13 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
 
   void inherit_files(ContentsLease lease) {
     lease_ = std::move(lease);
-    continue_with(self_.offload([experiment = experiment_, resets = takes_current_tree_, baseline = inherited_, guest = guest_, &context = self_.runtime().context()] {
-      return workspace::inherit_files(experiment, std::move(*baseline), resets, *guest, context.state, context.settings);
-    }), &Provisioner::note_reset);
+    continue_with(
+        self_.offload([experiment = experiment_, resets = takes_current_tree_, baseline = inherited_,
+                       guest = guest_, &context = self_.runtime().context()] {
+          return workspace::inherit_files(experiment, std::move(*baseline), resets, *guest, context.state,
+                                          context.settings);
+        }),
+        &Provisioner::note_reset);
   }
 
   void note_reset(workspace::Inherited inherited) {
@@ -156,7 +163,8 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
           store::update_experiment(database, experiment);
           store::note_use(database, experiment.id);
           if (!experiment.is_bind_mounted()) store::add_baseline(database, experiment.id, *baseline);
-          if (reset) store::record_sync(database, StepKind::reset, *reset->baseline, reset->changes, reset->outcome);
+          if (reset)
+            store::record_sync(database, StepKind::reset, *reset->baseline, reset->changes, reset->outcome);
           if (entrypoint) store::add_job(database, *entrypoint);
         })
         .always([self = shared_from_this()](Result<Done> stored) {
@@ -175,14 +183,18 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
     baseline_.reset();
     reset_.reset();
     self_.ask(parent_, StartEntrypoint{experiment_})
-        .always([self = shared_from_this()](const Result<Done>& /*started*/) { self->experiment_.replay_of ? self->run_replay() : self->run_setup(0); });
+        .always([self = shared_from_this()](const Result<Done>& /*started*/) {
+          self->experiment_.replay_of ? self->run_replay() : self->run_setup(0);
+        });
   }
 
   void run_replay() {
-    replay_history(self_, parent_, experiment_).on_behalf_of(done_.caller()).always([self = shared_from_this()](const Result<Done>& done) {
-      if (!done) self->experiment_.error = "The replay stopped early. " + done.error().message;
-      self->done_(self->experiment_);
-    });
+    replay_history(self_, parent_, experiment_)
+        .on_behalf_of(done_.caller())
+        .always([self = shared_from_this()](const Result<Done>& done) {
+          if (!done) self->experiment_.error = "The replay stopped early. " + done.error().message;
+          self->done_(self->experiment_);
+        });
   }
 
   void run_setup(std::size_t index) {

@@ -57,10 +57,12 @@ std::int64_t remove_tree(const fs::path& top) {
 }
 
 /// In a dry run, `snapshots` are still there.
-Pending<Pruned> forget(Actor& self, Timestamp before, const std::vector<std::string>& snapshots, bool dry_run) {
+Pending<Pruned> forget(Actor& self, Timestamp before, const std::vector<std::string>& snapshots,
+                       bool dry_run) {
   const auto find = [before, snapshots](Database& database) {
     auto going = store::spent_snapshots(database);
-    std::ranges::copy_if(snapshots, std::back_inserter(going), [&](const auto& id) { return !store::is_snapshot_in_use(database, id); });
+    std::ranges::copy_if(snapshots, std::back_inserter(going),
+                         [&](const auto& id) { return !store::is_snapshot_in_use(database, id); });
     auto pruned = describe(store::forgettable_experiments(database, before, going));
     pruned.snapshots = snapshots;
     return pruned;
@@ -111,17 +113,21 @@ void perform(Actor& self, const Prune& request, const ReplyTo<Prune>& reply) {
   const auto before = current_time() - request.older_than;
   const auto forget_as_task = [before, dry_run = request.dry_run](Actor& task, Reply<Pruned> done) {
     const auto life = task.settings().expire_after;
-    task.write_store([dry_run, since = life.count() == 0 ? before : std::max(before, current_time() - life)](Database& database) {
-      auto ids = store::snapshots_unused_since(database, since);
-      for (const auto& id : ids) {
-        if (!dry_run) store::retire_snapshot(database, id);
-      }
-      return ids;
-    }).then(done, [=, &task](const std::vector<std::string>& snapshots) {
-      if (dry_run) return forget(task, before, snapshots, true).answer(done);
-      // An image that stays is an orphan, for which the last step answers.
-      release_snapshots(task).then(done, [=, &task](const auto& /*failures*/) { forget(task, before, snapshots, false).answer(done); });
-    });
+    task.write_store([dry_run, since = life.count() == 0 ? before : std::max(before, current_time() - life)](
+                         Database& database) {
+          auto ids = store::snapshots_unused_since(database, since);
+          for (const auto& id : ids) {
+            if (!dry_run) store::retire_snapshot(database, id);
+          }
+          return ids;
+        })
+        .then(done, [=, &task](const std::vector<std::string>& snapshots) {
+          if (dry_run) return forget(task, before, snapshots, true).answer(done);
+          // An image that stays is an orphan, for which the last step answers.
+          release_snapshots(task).then(done, [=, &task](const auto& /*failures*/) {
+            forget(task, before, snapshots, false).answer(done);
+          });
+        });
   };
   self.task<Pruned>("prune", forget_as_task).then(reply, [&self, request, reply](Pruned pruned) {
     if (request.dry_run) return tidy_engine(self, std::move(pruned), true, reply);

@@ -42,7 +42,7 @@ std::string version_of(Database& database, const Subject& subject) {
   using enum Subject::Kind;
   return subject.kind == experiments  ? store::version_of_experiments(database)
          : subject.kind == experiment ? store::version_of_experiment(database, subject.id)
-         : subject.kind == snapshots ? store::version_of_snapshots(database)
+         : subject.kind == snapshots  ? store::version_of_snapshots(database)
          : subject.kind == runs       ? store::version_of_runs(database)
                                       : store::version_of_run(database, subject.id);
 }

@@ -84,11 +84,13 @@ void expire_unused(Actor& self, const Reply<Done>& done) {
   const auto life = self.settings().expire_after;
   const auto since = life.count() == 0 ? Timestamp() : current_time() - life;
   self.write_store([since](Database& database) {
-        for (const auto& id : store::snapshots_unused_since(database, since)) store::retire_snapshot(database, id);
+        for (const auto& id : store::snapshots_unused_since(database, since))
+          store::retire_snapshot(database, id);
         return store::sandboxes_unused_since(database, since);
       })
       .then(done, [&self, since, done](const std::vector<std::string>& ids) {
-        release_snapshots(self).then(done, [=, &self](const auto& /*logged*/) { expire_each(self, ids, since, done); });
+        release_snapshots(self).then(
+            done, [=, &self](const auto& /*logged*/) { expire_each(self, ids, since, done); });
       });
 }
 

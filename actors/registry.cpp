@@ -104,7 +104,8 @@ class Registry : public Actor {
       records.push_back(plan.experiment);
       admitted.push_back({{plan, std::move(lock)}, created});
     }
-    write_store([records, also = request.also, capacity = settings().max_concurrent_experiments](store::Database& database) {
+    write_store([records, also = request.also,
+                 capacity = settings().max_concurrent_experiments](store::Database& database) {
       if (also) also(database);
       if (records.size() > 1) store::check_capacity(database, capacity, std::ssize(records));
       for (const auto& record : records) {
@@ -113,7 +114,8 @@ class Registry : public Actor {
         if (record.replay_of) store::add_replay_steps(database, record);
       }
     }).then(reply, [this, admitted, reply](Done stored) {
-      for (const auto& [provision, created] : admitted) send(experiment(provision.plan.experiment.id), provision, created);
+      for (const auto& [provision, created] : admitted)
+        send(experiment(provision.plan.experiment.id), provision, created);
       reply(stored);
     });
   }

@@ -21,7 +21,8 @@ using store::Database;
 using store::OriginalWrite;
 using Intent = QueryJob::Intent;
 
-/// A server gets as long to come up as it had in the original, but not all the time that an agent took to think.
+/// A server gets as long to come up as it had in the original, but not all the time that an agent took to
+/// think.
 constexpr std::chrono::milliseconds kLongestLead = 30s;
 /// A job's start and its duration are by different clocks.
 constexpr auto kClockSlack = 50ms;
@@ -32,24 +33,32 @@ Reply<T> ignoring_value(const Reply<Done>& reply) {
   return Reply<T>([reply](const Result<T>& result) { result ? reply(Done{}) : reply.fail(result.error()); });
 }
 
-void repeat_sync(Actor& self, const Experiment& experiment, StepKind kind, const OriginalWrite& original, const Reply<Done>& reply) {
+void repeat_sync(Actor& self, const Experiment& experiment, StepKind kind, const OriginalWrite& original,
+                 const Reply<Done>& reply) {
   struct Stored {
     Baseline own;
     MergeBases bases;
     Baseline target;
   };
-  const auto load = [id = experiment.id, from = original.from_baseline, to = original.to_baseline](Database& database) {
-    return std::make_shared<const Stored>(Stored{store::load_baseline(database, id).value(), store::load_merge_bases(database, from),
+  const auto load = [id = experiment.id, from = original.from_baseline,
+                     to = original.to_baseline](Database& database) {
+    return std::make_shared<const Stored>(Stored{store::load_baseline(database, id).value(),
+                                                 store::load_merge_bases(database, from),
                                                  store::load_baseline(database, to).value()});
   };
-  const auto merge = [=, &self, &context = self.runtime().context()](const std::shared_ptr<const Stored>& stored) {
+  const auto merge = [=, &self,
+                      &context = self.runtime().context()](const std::shared_ptr<const Stored>& stored) {
     in_sandbox(self, experiment, [=, &context](Guest& guest) {
       const auto deleted = split(original.content, '\0');
-      return workspace::repeat_sync({experiment, stored->own, stored->bases, kind == StepKind::reset ? workspace::MergeKind::reset : workspace::MergeKind::sync},
-                                    stored->target, {deleted.begin(), deleted.end()}, guest, context.state, context.settings);
+      return workspace::repeat_sync(
+          {experiment, stored->own, stored->bases,
+           kind == StepKind::reset ? workspace::MergeKind::reset : workspace::MergeKind::sync},
+          stored->target, {deleted.begin(), deleted.end()}, guest, context.state, context.settings);
     }).then(reply, [=, &self](workspace::Synced synced) {
       if (!synced.baseline) {
-        throw Error(ErrorCode::invalid_state_transition, fmt::format("Nothing was merged: {}.", workspace::describe_conflicts(synced.outcome.conflicts)));
+        throw Error(
+            ErrorCode::invalid_state_transition,
+            fmt::format("Nothing was merged: {}.", workspace::describe_conflicts(synced.outcome.conflicts)));
       }
       record_sync(self, kind, std::move(synced)).answer(ignoring_value<SyncOutcome>(reply));
     });
@@ -60,13 +69,16 @@ void repeat_sync(Actor& self, const Experiment& experiment, StepKind kind, const
   });
 }
 
-void repeat_write(Actor& self, const Experiment& experiment, StepKind kind, const OriginalWrite& original, const Reply<Done>& reply) {
+void repeat_write(Actor& self, const Experiment& experiment, StepKind kind, const OriginalWrite& original,
+                  const Reply<Done>& reply) {
   const Visit visit{experiment, true};
   const auto path = join_path(experiment.workspace_path, original.path);
   if (kind == StepKind::write) {
     perform(self, visit, WriteFile{experiment.id, path, original.content}, ignoring_value<Written>(reply));
   } else if (kind == StepKind::edit) {
-    perform(self, visit, EditFile{{original.old_text, original.content, original.replace_all}, experiment.id, path}, ignoring_value<Edited>(reply));
+    perform(self, visit,
+            EditFile{{original.old_text, original.content, original.replace_all}, experiment.id, path},
+            ignoring_value<Edited>(reply));
   } else {
     repeat_sync(self, experiment, kind, original, reply);
   }
@@ -84,8 +96,8 @@ Job plan_again(const Job& original, const Experiment& experiment, const Settings
   return job;
 }
 
-/// Jobs overlap here as they did in the original: before each step, only those that had ended by then are awaited.
-/// Its steps keep it alive, each through the continuation that leads to the next.
+/// Jobs overlap here as they did in the original: before each step, only those that had ended by then are
+/// awaited. Its steps keep it alive, each through the continuation that leads to the next.
 class Replayer : public std::enable_shared_from_this<Replayer> {
  public:
   Replayer(Actor& self, ExperimentAddress owner, Experiment experiment, Reply<Done> done)
@@ -96,11 +108,12 @@ class Replayer : public std::enable_shared_from_this<Replayer> {
       const auto first = store::load_lineage(database, original).front();
       return std::pair(store::load_replay_steps(database, id), first.created_at);
     };
-    self_.read_store(load).then(done_, [self = shared_from_this()](std::pair<std::vector<ReplayStep>, Timestamp> loaded) {
-      self->steps_ = std::move(loaded.first);
-      if (self->experiment_.entrypoint_job) self->entrypoint_ = {loaded.second, self->self_.now()};
-      self->next();
-    });
+    self_.read_store(load).then(
+        done_, [self = shared_from_this()](std::pair<std::vector<ReplayStep>, Timestamp> loaded) {
+          self->steps_ = std::move(loaded.first);
+          if (self->experiment_.entrypoint_job) self->entrypoint_ = {loaded.second, self->self_.now()};
+          self->next();
+        });
   }
 
  private:
@@ -111,7 +124,9 @@ class Replayer : public std::enable_shared_from_this<Replayer> {
     Timestamp then;
     Instant now;
 
-    Instant catches_up_with(Timestamp time) const { return now + (std::min(time, then + kLongestLead) - then); }
+    Instant catches_up_with(Timestamp time) const {
+      return now + (std::min(time, then + kLongestLead) - then);
+    }
   };
 
   struct Unfinished {
@@ -120,7 +135,8 @@ class Replayer : public std::enable_shared_from_this<Replayer> {
     Start start;
 
     Timestamp ended_at() const {
-      return original.finished() ? start.then + std::chrono::milliseconds(original.duration_ms.value_or(0)) : Timestamp::max();
+      return original.finished() ? start.then + std::chrono::milliseconds(original.duration_ms.value_or(0))
+                                 : Timestamp::max();
     }
   };
 
@@ -129,24 +145,35 @@ class Replayer : public std::enable_shared_from_this<Replayer> {
     if (position_ == steps_.size()) return reach(Timestamp::max(), [self] { self->done_(Done{}); });
     const auto step = steps_[position_++];
     const auto report = [self, step] {
-      self->done_.caller().report(fmt::format("Replaying step {} of {}", step.index + 1, self->steps_.size()));
+      self->done_.caller().report(
+          fmt::format("Replaying step {} of {}", step.index + 1, self->steps_.size()));
     };
     if (is_job(step.kind)) {
-      self_.read_store([step](Database& database) { return store::load_original_job(database, step); }).then(done_, [=](const Job& original) {
-        self->reach(original.created_at, [=] { report(); self->start_job(step, original); });
-      });
+      self_.read_store([step](Database& database) { return store::load_original_job(database, step); })
+          .then(done_, [=](const Job& original) {
+            self->reach(original.created_at, [=] {
+              report();
+              self->start_job(step, original);
+            });
+          });
     } else {
-      self_.read_store([step](Database& database) { return store::load_original_write(database, step); }).then(done_, [=](const OriginalWrite& original) {
-        self->reach(original.at, [=] { report(); self->write(step, original); });
-      });
+      self_.read_store([step](Database& database) { return store::load_original_write(database, step); })
+          .then(done_, [=](const OriginalWrite& original) {
+            self->reach(original.at, [=] {
+              report();
+              self->write(step, original);
+            });
+          });
     }
   }
 
   /// Brings what runs to where it was at that time of the original.
   void reach(Timestamp time, const Continuation& then) {
-    if (done_.caller().cancellation.stop_requested()) throw Error(ErrorCode::experiment_destroyed, "It was cancelled.");
+    if (done_.caller().cancellation.stop_requested())
+      throw Error(ErrorCode::experiment_destroyed, "It was cancelled.");
     const auto again = [self = shared_from_this(), time, then] { self->reach(time, then); };
-    const auto over = std::ranges::find_if(unfinished_, [time](const auto& job) { return job.ended_at() - kClockSlack <= time; });
+    const auto over = std::ranges::find_if(
+        unfinished_, [time](const auto& job) { return job.ended_at() - kClockSlack <= time; });
     if (over != unfinished_.end()) {
       const auto job = std::move(*over);
       unfinished_.erase(over);
@@ -164,15 +191,18 @@ class Replayer : public std::enable_shared_from_this<Replayer> {
 
   void start_job(ReplayStep step, Job original) {
     const auto submit = [&](const Reply<Job>& reply) {
-      send(owner_, RunDuringCreation{experiment_, plan_again(original, experiment_, self_.settings()), true}, reply);
+      send(owner_, RunDuringCreation{experiment_, plan_again(original, experiment_, self_.settings()), true},
+           reply);
     };
     original.out = original.err = {};
-    Pending<Job>(self_, submit).always([self = shared_from_this(), step, original](const Result<Job>& job) mutable {
-      if (!job) return self->record_and_go_on(step, job.error());
-      step.job_id = job->id;
-      self->unfinished_.push_back({step, original, {original.started_at.value_or(original.created_at), self->self_.now()}});
-      self->next_or_fail();
-    });
+    Pending<Job>(self_, submit)
+        .always([self = shared_from_this(), step, original](const Result<Job>& job) mutable {
+          if (!job) return self->record_and_go_on(step, job.error());
+          step.job_id = job->id;
+          self->unfinished_.push_back(
+              {step, original, {original.started_at.value_or(original.created_at), self->self_.now()}});
+          self->next_or_fail();
+        });
   }
 
   /// One that was cut short is so again, after as long.
@@ -195,11 +225,15 @@ class Replayer : public std::enable_shared_from_this<Replayer> {
   }
 
   void write(const ReplayStep& step, const OriginalWrite& original) {
-    self_.task<Done>(name_of(step.kind), [experiment = experiment_, kind = step.kind, original](Actor& task, const Reply<Done>& reply) {
-      repeat_write(task, experiment, kind, original, reply);
-    }).always([self = shared_from_this(), step](const Result<Done>& written) {
-      self->record_and_go_on(step, written ? std::nullopt : std::optional(written.error()));
-    });
+    self_
+        .task<Done>(
+            name_of(step.kind),
+            [experiment = experiment_, kind = step.kind, original](Actor& task, const Reply<Done>& reply) {
+              repeat_write(task, experiment, kind, original, reply);
+            })
+        .always([self = shared_from_this(), step](const Result<Done>& written) {
+          self->record_and_go_on(step, written ? std::nullopt : std::optional(written.error()));
+        });
   }
 
   void record_and_go_on(ReplayStep step, const std::optional<Error>& failure) {
@@ -209,7 +243,10 @@ class Replayer : public std::enable_shared_from_this<Replayer> {
   }
 
   void record(const ReplayStep& step, const Continuation& then) {
-    self_.write_store([id = experiment_.id, step](Database& database) { store::update_replay_step(database, id, step); })
+    self_
+        .write_store([id = experiment_.id, step](Database& database) {
+          store::update_replay_step(database, id, step);
+        })
         .then(done_, [then](Done /*stored*/) { then(); });
   }
 
@@ -230,7 +267,9 @@ class Replayer : public std::enable_shared_from_this<Replayer> {
 }  // namespace
 
 Pending<Done> replay_history(Actor& self, const ExperimentAddress& owner, const Experiment& replay) {
-  return {self, [&self, owner, replay](Reply<Done> done) { std::make_shared<Replayer>(self, owner, replay, std::move(done))->start(); }};
+  return {self, [&self, owner, replay](Reply<Done> done) {
+            std::make_shared<Replayer>(self, owner, replay, std::move(done))->start();
+          }};
 }
 
 }  // namespace sandbox::actors

@@ -43,7 +43,8 @@ class Service {
             CollectArtifacts, GetReport, Destroy, Compare, CheckRuntime, ListExperiments, ReadHistory,
             ReadJobs, ReadArtifacts, DescribeActors, RunSandbox, DeleteSandbox, RestartSandbox, ReadRun,
             ReadRunEvents, ListRuns, FindArtifacts, TakeCensus, ReadVersions, EditFile, SyncProject,
-            ApplyChanges, UndoApply, SettleApplies, ReadChanges, OpenSandbox, Prune, MatchIds, ListReports, ReplayExperiment, TakeSnapshot, Fork, RemoveSnapshot, ListSnapshots, ReadNetwork>;
+            ApplyChanges, UndoApply, SettleApplies, ReadChanges, OpenSandbox, Prune, MatchIds, ListReports,
+            ReplayExperiment, TakeSnapshot, Fork, RemoveSnapshot, ListSnapshots, ReadNetwork>;
 
   std::optional<std::chrono::steady_clock::time_point> deadline() const;
   void dispatch(AnyCall call);

@@ -9,8 +9,10 @@ namespace sandbox::actors {
 void check_at_rest(const Experiment& source);
 
 /// These two are the whole of a task, which holds the source's turn until it ends.
-void perform(Actor& self, const Experiment& source, const TakeSnapshot& request, const Reply<Snapshot>& reply);
-void perform(Actor& self, const Experiment& source, const Fork& request, const Reply<std::vector<Created>>& reply);
+void perform(Actor& self, const Experiment& source, const TakeSnapshot& request,
+             const Reply<Snapshot>& reply);
+void perform(Actor& self, const Experiment& source, const Fork& request,
+             const Reply<std::vector<Created>>& reply);
 
 /// Answers once it is saved, by whichever server, and fails if it never will be.
 Pending<Snapshot> await_snapshot(Actor& self, const std::string& id);

@@ -180,14 +180,19 @@ class Subcommands {
     add_id(shell, entered.id);
     shell.add_option("-u,--user", entered.user, "Run as this user")->type_name("USER");
 
-    auto [forward, forwarded] = add<cli::Forward>("forward", "Show a port of a sandbox on this machine's loopback",
-        "It works in any network mode, and goes on until Ctrl-C.\n\n"
-        "Examples:\n"
-        "  sandbox-mcp forward 3f2a 3000\n"
-        "  sandbox-mcp forward 3f2a 8080:80    the sandbox's port 80, here as 8080");
+    auto [forward, forwarded] =
+        add<cli::Forward>("forward", "Show a port of a sandbox on this machine's loopback",
+                          "It works in any network mode, and goes on until Ctrl-C.\n\n"
+                          "Examples:\n"
+                          "  sandbox-mcp forward 3f2a 3000\n"
+                          "  sandbox-mcp forward 3f2a 8080:80    the sandbox's port 80, here as 8080");
     add_id(forward, forwarded.id);
-    forward.add_option_function<std::string>("PORT", [&ports = forwarded](const std::string& text) { parse_ports(text, ports); },
-        "The sandbox's port, or LOCAL:PORT; a LOCAL of 0 is any free one")->required()->type_name("");
+    forward
+        .add_option_function<std::string>(
+            "PORT", [&ports = forwarded](const std::string& text) { parse_ports(text, ports); },
+            "The sandbox's port, or LOCAL:PORT; a LOCAL of 0 is any free one")
+        ->required()
+        ->type_name("");
 
     auto [run, tried] =
         add("run", "Try one command on a throwaway copy of a folder",
@@ -200,8 +205,10 @@ class Subcommands {
     run.add_option("DIR", tried.folder, "The folder to copy (.)")->type_name("");
     run.add_option("--image", tried.image, "Image of the sandbox")->type_name("IMAGE");
     add_choice(run, "--network", tried.network, "Network of the sandbox (none)");
-    run.add_option("--allow-host", tried.allowed_hosts, "Let it reach this host, and no other; may be repeated")
-        ->type_name("HOST")->allow_extra_args(false);
+    run.add_option("--allow-host", tried.allowed_hosts,
+                   "Let it reach this host, and no other; may be repeated")
+        ->type_name("HOST")
+        ->allow_extra_args(false);
     run.add_option("--memory", tried.memory, "Memory of the sandbox (2GB)")->type_name("SIZE");
     run.add_option("--timeout", tried.timeout_seconds, "Kill the command after this long (120)")
         ->type_name("SECONDS")
@@ -222,7 +229,9 @@ class Subcommands {
     auto [rm, removed] = add<cli::Rm>("rm", "Destroy sandboxes and keep their patches, or remove snapshots",
                                       "diff and apply still work afterwards, until prune.\n\n"
                                       "Example:\n  sandbox-mcp rm 3f2a 91c0");
-    rm.add_option("ID", removed.ids, "Ids of experiments or snapshots, or the start of each")->required()->type_name("");
+    rm.add_option("ID", removed.ids, "Ids of experiments or snapshots, or the start of each")
+        ->required()
+        ->type_name("");
     rm.add_flag("-f,--force", removed.force, "Even if a command is running, or the patch cannot be saved");
     add_json(rm, removed.json);
 

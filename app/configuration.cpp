@@ -67,7 +67,8 @@ void read_policy(Variables& variables, Settings& settings) {
   variables.read("ALLOWED_HOSTS", settings.allowed_hosts);
   for (auto& host : settings.allowed_hosts) {
     const auto entry = read_host_entry(host);
-    if (!entry) throw variables.invalid("ALLOWED_HOSTS", std::string("a list of hosts, each ") + kHostEntryRule);
+    if (!entry)
+      throw variables.invalid("ALLOWED_HOSTS", std::string("a list of hosts, each ") + kHostEntryRule);
     host = *entry;
   }
   variables.read("ALLOWED_IMAGE_PREFIXES", settings.allowed_image_prefixes);

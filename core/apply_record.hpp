@@ -18,7 +18,9 @@ enum class ApplyState {
   clearing,
   applied,
 };
-constexpr auto names_of(ApplyState /*tag*/) { return std::array{"staging", "switching", "clearing", "applied"}; }
+constexpr auto names_of(ApplyState /*tag*/) {
+  return std::array{"staging", "switching", "clearing", "applied"};
+}
 
 /// An apply, or the undoing of one. It is stored before the host is touched.
 struct ApplyRecord {

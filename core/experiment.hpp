@@ -12,7 +12,9 @@
 namespace sandbox {
 
 enum class NetworkMode { none, restricted, enabled, allowlist };
-constexpr auto names_of(NetworkMode /*tag*/) { return std::array{"none", "restricted", "enabled", "allowlist"}; }
+constexpr auto names_of(NetworkMode /*tag*/) {
+  return std::array{"none", "restricted", "enabled", "allowlist"};
+}
 
 enum class MountStrategy { copy, read_only_bind };
 constexpr auto names_of(MountStrategy /*tag*/) {

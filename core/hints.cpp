@@ -49,13 +49,16 @@ std::string name_unreached(const std::vector<HostRecord>& hosts, const Experimen
     }
   }
   if (!unlisted.empty()) {
-    sentences.insert(sentences.begin(),
-                     fmt::format("The allowlist refused {}. {}", join(unlisted, ", "),
-                                 experiment.identifier ? "Only the user can add a host, to SANDBOX_MCP_ALLOWED_HOSTS."
-                                 : "If the work needs that, create an experiment with it in allowed_hosts."));
+    sentences.insert(
+        sentences.begin(),
+        fmt::format("The allowlist refused {}. {}", join(unlisted, ", "),
+                    experiment.identifier
+                        ? "Only the user can add a host, to SANDBOX_MCP_ALLOWED_HOSTS."
+                        : "If the work needs that, create an experiment with it in allowed_hosts."));
   }
   if (hosts.size() > kMostNamed) {
-    sentences.push_back(fmt::format("sandbox://experiments/{}/network lists {} more.", experiment.id, hosts.size() - kMostNamed));
+    sentences.push_back(fmt::format("sandbox://experiments/{}/network lists {} more.", experiment.id,
+                                    hosts.size() - kMostNamed));
   }
   return join(sentences, " ");
 }
@@ -65,9 +68,10 @@ std::string why_offline(const Experiment& experiment) {
     return "This sandbox has no DNS and no route. Programs reach the allowed hosts only through the proxy in "
            "$https_proxy, and this one did not use it.";
   }
-  return experiment.identifier
-      ? "This sandbox has no network. Only the user can give it one, with SANDBOX_MCP_SANDBOX_NETWORK_MODE."
-      : "This experiment has no network. To download, create one with allowed_hosts, or with network_mode \"restricted\".";
+  return experiment.identifier ? "This sandbox has no network. Only the user can give it one, with "
+                                 "SANDBOX_MCP_SANDBOX_NETWORK_MODE."
+                               : "This experiment has no network. To download, create one with "
+                                 "allowed_hosts, or with network_mode \"restricted\".";
 }
 
 std::optional<std::string> why_failed(const Job& job, const Experiment& experiment) {
@@ -95,7 +99,8 @@ std::optional<std::string> why_failed(const Job& job, const Experiment& experime
   if (experiment.is_bind_mounted() && output.starts_with("sandbox-mcp: cannot enter")) {
     return "The image's user may not enter the mounted folder. Create an experiment with COPY_TO_SANDBOX.";
   }
-  if (!experiment.has_network_interface() && RE2::PartialMatch(output, offline)) return why_offline(experiment);
+  if (!experiment.has_network_interface() && RE2::PartialMatch(output, offline))
+    return why_offline(experiment);
   std::string setting;
   if (job.kind == JobKind::entrypoint && RE2::PartialMatch(output, no_password, &setting)) {
     return fmt::format(
@@ -118,7 +123,8 @@ std::optional<std::string> why_failed(const Job& job, const Experiment& experime
 
 }  // namespace
 
-std::optional<std::string> hint_for(const Job& job, const Experiment& experiment, const std::vector<HostRecord>& unreached) {
+std::optional<std::string> hint_for(const Job& job, const Experiment& experiment,
+                                    const std::vector<HostRecord>& unreached) {
   auto cause = why_failed(job, experiment);
   if (unreached.empty()) return cause;
   return name_unreached(unreached, experiment) + (cause ? " " + *cause : "");

@@ -11,7 +11,8 @@ struct Snapshot {
   std::optional<std::string> name;
   /// The experiment of which it was taken, whose settings a new one inherits.
   Experiment source;
-  /// Nothing new starts from it, and it goes with the last sandbox that did. One for forks is so from the first.
+  /// Nothing new starts from it, and it goes with the last sandbox that did. One for forks is so from the
+  /// first.
   bool is_retired = false;
   /// Nothing until it is saved.
   std::optional<std::int64_t> size_bytes;

@@ -112,7 +112,8 @@ std::string some_of(std::vector<std::string> names) {
   constexpr std::size_t kMostNamed = 5;
   const auto count = names.size();
   names.resize(std::min(count, kMostNamed));
-  return abbreviate(join(names, ", "), 500) + (count > names.size() ? " and " + std::to_string(count - names.size()) + " more" : "");
+  return abbreviate(join(names, ", "), 500) +
+         (count > names.size() ? " and " + std::to_string(count - names.size()) + " more" : "");
 }
 
 std::string counted(std::int64_t count, std::string_view noun) {

@@ -29,7 +29,8 @@ std::pair<std::string, std::string> first_set(const Environment& environment,
 bool exempts(std::string_view item, const Destination& destination) {
   if (item == "*") return true;
   const auto address = parse_ip(destination.bare_host());
-  if (address && (is_in_range(*address, std::string(item)) || address == parse_ip(std::string(item)))) return true;
+  if (address && (is_in_range(*address, std::string(item)) || address == parse_ip(std::string(item))))
+    return true;
   item.remove_prefix(std::min(item.find_first_not_of("*."), item.size()));
   const auto place = parse_destination(item, destination.port);
   return place && place->port == destination.port &&
@@ -54,7 +55,8 @@ std::string without_escapes(const std::string& text) {
 
 std::optional<UpstreamProxy> upstream_proxy_for(const Destination& destination, bool is_plain_http,
                                                 const Environment& environment) {
-  const auto [name, url] = first_set(environment, {is_plain_http ? "http_proxy" : "https_proxy", "all_proxy"});
+  const auto [name, url] =
+      first_set(environment, {is_plain_http ? "http_proxy" : "https_proxy", "all_proxy"});
   auto exempt = first_set(environment, {"no_proxy"}).second;
   std::ranges::replace(exempt, ' ', ',');
   if (url.empty() ||
@@ -64,9 +66,11 @@ std::optional<UpstreamProxy> upstream_proxy_for(const Destination& destination, 
   static const RE2 form("(?:(?i:http)://)?(?:([^/]*)@)?([^@/]+)/?");
   std::string login;
   std::string authority;
-  const auto place = RE2::FullMatch(url, form, &login, &authority) ? parse_destination(authority, 80) : std::nullopt;
+  const auto place =
+      RE2::FullMatch(url, form, &login, &authority) ? parse_destination(authority, 80) : std::nullopt;
   // Its value is not quoted, since it may hold a password.
-  if (!place) throw Error(ErrorCode::unsupported, "the server's " + name + " must be http://[user:password@]host:port");
+  if (!place)
+    throw Error(ErrorCode::unsupported, "the server's " + name + " must be http://[user:password@]host:port");
   if (login.empty()) return UpstreamProxy{*place};
   if (login.find(':') == std::string::npos) login += ':';
   return UpstreamProxy{

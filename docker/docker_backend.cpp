@@ -65,10 +65,12 @@ class DockerBackend : public Backend {
     NewSandbox made;
     made.limits = experiment.limits =
         enforceable_limits(experiment.limits, engine_.found()->info, made.warnings);
-    auto inheritance = spec.takes_over ? inherit_from(engine_, *spec.takes_over, experiment, instance_) : Inheritance{};
+    auto inheritance =
+        spec.takes_over ? inherit_from(engine_, *spec.takes_over, experiment, instance_) : Inheritance{};
     const auto image = spec.takes_over ? Json{{"Id", inheritance.image}}
-                       : experiment.snapshot_id ? inspect_snapshot(engine_, *experiment.snapshot_id)
-                       : inspect_image(engine_, experiment.base_image).value_or(Json::object());
+                       : experiment.snapshot_id
+                           ? inspect_snapshot(engine_, *experiment.snapshot_id)
+                           : inspect_image(engine_, experiment.base_image).value_or(Json::object());
     if (experiment.snapshot_id) inheritance.image = snapshot_image(*experiment.snapshot_id);
     experiment.sandbox = {.engine = *engine_.found()->health.docker_host,
                           .image_id = field<std::string>(image, "/Id"),
@@ -137,8 +139,9 @@ class DockerBackend : public Backend {
   }
 
   void remove(const EngineObject& object) override {
- object.kind == EngineObject::Kind::snapshot ? remove_snapshot(engine_, object.id) : remove_object(engine_, object);
- }
+    object.kind == EngineObject::Kind::snapshot ? remove_snapshot(engine_, object.id)
+                                                : remove_object(engine_, object);
+  }
 
  private:
   void check_support(const Experiment& experiment) {

@@ -139,7 +139,8 @@ std::vector<EngineObject> list_snapshots(Engine& engine, const std::string& inst
     // What the user builds on a snapshot has its labels, but not its name.
     for (const auto& tag : field<std::vector<std::string>>(image, "/RepoTags")) {
       const auto id = tag.substr(tag.rfind(':') + 1);
-      if (id_number(id, kSnapshotPrefix) && tag.ends_with(snapshot_image(id))) objects.push_back({EngineObject::Kind::snapshot, id});
+      if (id_number(id, kSnapshotPrefix) && tag.ends_with(snapshot_image(id)))
+        objects.push_back({EngineObject::Kind::snapshot, id});
     }
   }
   return objects;

@@ -31,40 +31,52 @@ std::vector<std::string> check_volumes(const Json& image, const Experiment& expe
     const auto folder = normalise_path(path);
     const auto& top = experiment.workspace_path;
     if (!experiment.is_bind_mounted() && (is_within(top, folder) || is_within(folder, top))) {
-      throw Error(ErrorCode::unsupported,
-                  fmt::format("Image '{}' keeps {} in a volume, which no copy can hold, so the workspace would not be whole. "
-                              "Use replay_experiment, or another image.", experiment.base_image, folder),
-                  {{"path", folder}});
+      throw Error(
+          ErrorCode::unsupported,
+          fmt::format(
+              "Image '{}' keeps {} in a volume, which no copy can hold, so the workspace would not be whole. "
+              "Use replay_experiment, or another image.",
+              experiment.base_image, folder),
+          {{"path", folder}});
     }
     paths.push_back(folder);
   }
   if (paths.empty()) return {};
-  return {fmt::format("The image keeps {} in a volume, so what was written there is not copied.", join(paths, ", "))};
+  return {fmt::format("The image keeps {} in a volume, so what was written there is not copied.",
+                      join(paths, ", "))};
 }
 
 }  // namespace
 
-SavedSnapshot commit_snapshot(Engine& engine, const Experiment& experiment, const std::string& id, const std::string& instance) {
+SavedSnapshot commit_snapshot(Engine& engine, const Experiment& experiment, const std::string& id,
+                              const std::string& instance) {
   const auto& sandbox = experiment.sandbox.value();
-  const auto image = expect(engine.send("GET", "/images/" + net::url_encode(sandbox.image_id) + "/json"), "inspect the sandbox's image");
+  const auto image = expect(engine.send("GET", "/images/" + net::url_encode(sandbox.image_id) + "/json"),
+                            "inspect the sandbox's image");
   auto warnings = check_volumes(image, experiment);
   auto labels = snapshot_labels(instance);
   labels[kOrigin] = experiment.snapshot_id ? origin_label(image) : origin_of(image);
-  auto commit = engine.request("POST", fmt::format("/commit?container={}&repo={}&tag={}", net::url_encode(sandbox.container_id), kSnapshotRepository, id),
+  auto commit = engine.request("POST",
+                               fmt::format("/commit?container={}&repo={}&tag={}",
+                                           net::url_encode(sandbox.container_id), kSnapshotRepository, id),
                                {{"Labels", labels}});
   commit.timeout *= kPatience;
   expect(engine.send(std::move(commit)), "copy the sandbox's files");
-  const auto added = field<std::int64_t>(inspect_snapshot(engine, id), "/Size") - field<std::int64_t>(image, "/Size");
+  const auto added =
+      field<std::int64_t>(inspect_snapshot(engine, id), "/Size") - field<std::int64_t>(image, "/Size");
   return {std::max<std::int64_t>(added, 0), std::move(warnings)};
 }
 
 Json inspect_snapshot(Engine& engine, const std::string& id) {
   auto image = inspect_image(engine, snapshot_image(id));
   if (!image) {
-    throw Error(ErrorCode::snapshot_not_found,
-                fmt::format("The engine at {} does not have snapshot {}: its image was removed, or is on another engine. "
-                            "Set up again, and make a new one.", engine.found()->health.docker_host.value_or(""), id),
-                {{"snapshot", id}});
+    throw Error(
+        ErrorCode::snapshot_not_found,
+        fmt::format(
+            "The engine at {} does not have snapshot {}: its image was removed, or is on another engine. "
+            "Set up again, and make a new one.",
+            engine.found()->health.docker_host.value_or(""), id),
+        {{"snapshot", id}});
   }
   auto origin = parse_json(origin_label(*image));
   // Without it, commands would run as root whatever the first image said.

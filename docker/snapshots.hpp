@@ -6,7 +6,8 @@
 namespace sandbox::docker {
 
 /// As `Backend::save_snapshot`.
-SavedSnapshot commit_snapshot(Engine& engine, const Experiment& experiment, const std::string& id, const std::string& instance);
+SavedSnapshot commit_snapshot(Engine& engine, const Experiment& experiment, const std::string& id,
+                              const std::string& instance);
 
 /// As the engine describes an image, with the user and the entrypoint of the one that it all began with.
 Json inspect_snapshot(Engine& engine, const std::string& id);

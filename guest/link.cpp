@@ -7,7 +7,8 @@ namespace sandbox::guest {
 using wire::FrameType;
 
 void Link::watch(std::vector<pollfd>& descriptors) const {
-  descriptors.push_back({.fd = socket_.get(), .events = static_cast<short>(unsent_.empty() ? POLLIN : POLLIN | POLLOUT)});
+  descriptors.push_back(
+      {.fd = socket_.get(), .events = static_cast<short>(unsent_.empty() ? POLLIN : POLLIN | POLLOUT)});
   for (const auto& [id, slot] : slots_) {
     if (!slot.ended) slot.stream->watch(descriptors, has_room() && slot.unacknowledged < wire::kWindow);
   }

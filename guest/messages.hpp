@@ -59,10 +59,12 @@ struct Hello {
   /// A second folder to make for the user, which can be listed and read. Empty for none.
   std::string artifacts;
   bool has_proxy = false;
+  /// The hosts for which programs are to go round that.
+  std::string no_proxy;
 
   static auto fields(auto& self) {
     return std::tie(self.version, self.workspace, self.user, self.default_environment, self.environment,
-                    self.idle_ms, self.artifacts, self.has_proxy);
+                    self.idle_ms, self.artifacts, self.has_proxy, self.no_proxy);
   }
 };
 

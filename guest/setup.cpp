@@ -27,11 +27,12 @@ std::vector<std::string> remember(const std::vector<std::string>& variables) {
 }
 
 /// Over whatever the image or the request has set, since no other proxy is in reach.
-void point_at_proxy(std::map<std::string, std::string>& environment) {
-  for (const char* name : {"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY", "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY"}) {
+void point_at_proxy(std::map<std::string, std::string>& environment, const std::string& no_proxy) {
+  for (const char* name :
+       {"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY", "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY"}) {
     environment[name] = "http://127.0.0.1:" + std::to_string(wire::kProxyPort);
   }
-  environment["no_proxy"] = environment["NO_PROXY"] = "localhost,127.0.0.1,::1";
+  environment["no_proxy"] = environment["NO_PROXY"] = no_proxy;
   environment.erase("all_proxy");
   environment.erase("ALL_PROXY");
   environment["NODE_USE_ENV_PROXY"] = "1";
@@ -71,7 +72,7 @@ Setup::Setup(const wire::Hello& hello)
   }
   passed_variables = remember(hello.environment);
   for (const auto& variable : passed_variables) set(variable);
-  if (hello.has_proxy) point_at_proxy(environment);
+  if (hello.has_proxy) point_at_proxy(environment, hello.no_proxy);
 }
 
 const Workspace& Setup::tree(wire::Tree which) const {

@@ -22,7 +22,8 @@ Descriptor open_socket(int family) {
 /// `call` is `bind` or `connect`.
 template <class Call>
 int at_loopback(Call call, const Descriptor& socket, int family, std::uint16_t port) {
-  const sockaddr_in four{.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  const sockaddr_in four{
+      .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
   const sockaddr_in6 six{.sin6_family = AF_INET6, .sin6_port = htons(port), .sin6_addr = in6addr_loopback};
   return family == AF_INET ? call(socket.get(), reinterpret_cast<const sockaddr*>(&four), sizeof four)
                            : call(socket.get(), reinterpret_cast<const sockaddr*>(&six), sizeof six);
@@ -73,7 +74,8 @@ class Tunnel : public Stream {
   std::size_t backlog() const override { return input_.size(); }
 
   void watch(std::vector<pollfd>& descriptors, bool may_produce) const override {
-    const int events = (!is_connected_ || !input_.empty() ? POLLOUT : 0) | (may_produce && may_read() ? POLLIN : 0);
+    const int events =
+        (!is_connected_ || !input_.empty() ? POLLOUT : 0) | (may_produce && may_read() ? POLLIN : 0);
     if (events != 0) descriptors.push_back({.fd = socket_.get(), .events = static_cast<short>(events)});
   }
 
@@ -100,7 +102,9 @@ class Tunnel : public Stream {
  private:
   static constexpr const char* kCutOff = "the connection was cut off";
 
-  bool may_read() const { return is_connected_ && !has_output_ended_ && unacknowledged_ < wire::kTunnelWindow; }
+  bool may_read() const {
+    return is_connected_ && !has_output_ended_ && unacknowledged_ < wire::kTunnelWindow;
+  }
   void send_at_once() const { set_option(socket_, IPPROTO_TCP, TCP_NODELAY, 1); }
 
   /// A server that binds `localhost` may have taken either address.

@@ -4,8 +4,8 @@
 #include <map>
 #include <memory>
 
-#include "guest/system.hpp"
 #include "guest/stream.hpp"
+#include "guest/system.hpp"
 
 // TCP connections on the sandbox's loopback, each carried as one stream.
 namespace sandbox::guest {

@@ -103,7 +103,8 @@ void Channel::watch_for_silence() {
 void Channel::check_silence() {
   watching_ = false;
   // An idle channel costs nothing.
-  if (std::ranges::all_of(streams_, [](const auto& entry) { return entry.second.listener.may_stay_quiet; })) return;
+  if (std::ranges::all_of(streams_, [](const auto& entry) { return entry.second.listener.may_stay_quiet; }))
+    return;
   if (++silent_checks_ > kMaxSilentChecks) {
     return fail(
         fmt::format("the sandbox has not answered for {} s", kSilenceCheck.count() * kMaxSilentChecks));

@@ -45,8 +45,8 @@ std::vector<IpAddress> own_addresses() {
 
 class Dialler : public std::enable_shared_from_this<Dialler> {
  public:
-  Dialler(asio::io_context& context, const Destination& destination, bool wants_tunnel, const Settings& settings,
-          std::function<void(Dialled)> done)
+  Dialler(asio::io_context& context, const Destination& destination, bool wants_tunnel,
+          const Settings& settings, std::function<void(Dialled)> done)
       : resolver_(context),
         socket_(context),
         timer_(context),
@@ -56,7 +56,8 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
         done_(std::move(done)) {}
 
   void start() try {
-    upstream_ = upstream_proxy_for(destination_, !wants_tunnel_ || destination_.port == 80, settings_.environment);
+    upstream_ =
+        upstream_proxy_for(destination_, !wants_tunnel_ || destination_.port == 80, settings_.environment);
     resolve(destination_, &Dialler::judge);
   } catch (const Error& error) {
     end(Passage::failed, error.message);
@@ -64,15 +65,17 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
 
  private:
   void resolve(const Destination& place, void (Dialler::*next)()) {
-    resolver_.async_resolve(place.bare_host(), std::to_string(place.port), tcp::resolver::numeric_service,
-                            [self = shared_from_this(), next](error_code, const tcp::resolver::results_type& found) {
-                              self->candidates_.assign(found.begin(), found.end());
-                              (*self.*next)();
-                            });
+    resolver_.async_resolve(
+        place.bare_host(), std::to_string(place.port), tcp::resolver::numeric_service,
+        [self = shared_from_this(), next](error_code, const tcp::resolver::results_type& found) {
+          self->candidates_.assign(found.begin(), found.end());
+          (*self.*next)();
+        });
   }
 
   void judge() {
-    const AddressRules rules{own_addresses(), settings_.own_port, names_exactly(settings_.allowed_hosts, destination_)};
+    const AddressRules rules{own_addresses(), settings_.own_port,
+                             names_exactly(settings_.allowed_hosts, destination_)};
     std::optional<std::string> refusal;
     std::erase_if(candidates_, [&](const tcp::endpoint& place) {
       auto reason = why_not_dialled(plain(place.address()), place.port(), rules);
@@ -86,7 +89,8 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
 
   void connect() {
     if (candidates_.empty()) {
-      return end(Passage::failed, upstream_ ? "the server's own proxy cannot be reached: " + failure_ : failure_);
+      return end(Passage::failed,
+                 upstream_ ? "the server's own proxy cannot be reached: " + failure_ : failure_);
     }
     const auto place = candidates_.front();
     candidates_.pop_front();
@@ -95,7 +99,8 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
     // Many a machine has a route for IPv6 that leads nowhere.
     limit_to(candidates_.empty() ? 30s : 3s);
     socket_.async_connect(place, [self = shared_from_this()](error_code error) {
-      if (!error) return self->upstream_ && self->wants_tunnel_ ? self->ask_for_tunnel() : self->end(Passage::allowed);
+      if (!error)
+        return self->upstream_ && self->wants_tunnel_ ? self->ask_for_tunnel() : self->end(Passage::allowed);
       self->failure_ = describe(error);
       self->connect();
     });
@@ -119,7 +124,8 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
     if (error || !RE2::PartialMatch(answer_, status_line, &status)) {
       return end(Passage::failed, "the server's own proxy gave no answer in HTTP");
     }
-    if (status / 100 != 2) return end(Passage::failed, fmt::format("the server's own proxy answered {}", status));
+    if (status / 100 != 2)
+      return end(Passage::failed, fmt::format("the server's own proxy answered {}", status));
     answer_.erase(0, head_size);
     end(Passage::allowed);
   }

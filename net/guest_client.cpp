@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "core/paths.hpp"
+#include "core/policy/hosts.hpp"
 #include "core/policy/paths.hpp"
 #include "core/run.hpp"
 #include "core/terminal.hpp"
@@ -214,9 +215,10 @@ class GuestClient : public Guest {
     const auto closed = [refused = std::move(refused)](const std::optional<wire::Failure>& failure) {
       if (failure && failure->kind == FailureKind::missing) refused();
     };
-    channel_->io().post([channel = channel_, held = std::make_shared<Descriptor>(std::move(socket)), port, closed] {
-      Tunnel::open(channel, wire::encode(Operation::connect, port), closed)->join(std::move(*held));
-    });
+    channel_->io().post(
+        [channel = channel_, held = std::make_shared<Descriptor>(std::move(socket)), port, closed] {
+          Tunnel::open(channel, wire::encode(Operation::connect, port), closed)->join(std::move(*held));
+        });
   }
 
   std::vector<std::string> read_environment() override try {
@@ -330,7 +332,8 @@ std::shared_ptr<Guest> greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex,
                     .user = experiment.sandbox->user,
                     .idle_ms = experiment.idle_limit.count(),
                     .artifacts = experiment.identifier ? kArtifactsPath : "",
- .has_proxy = experiment.network_mode == NetworkMode::allowlist};
+                    .has_proxy = experiment.network_mode == NetworkMode::allowlist,
+ .no_proxy = own_names(experiment.allowed_hosts)};
   for (const auto& [name, value] : environment) {
     hello.environment.push_back(fmt::format("{}={}", name, value));
   }

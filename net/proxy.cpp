@@ -27,8 +27,10 @@ std::optional<std::string> objection_to(const TlsHello& hello, const Destination
   if (!hello.server_name) {
     return parse_ip(destination.bare_host()) ? std::nullopt : std::optional("its TLS hello named no server");
   }
-  if (hello.server_name == destination.host || hello.server_name == destination.host + ".") return std::nullopt;
-  return fmt::format("its TLS hello named another server, '{}'", printable(abbreviate(*hello.server_name, 100)));
+  if (hello.server_name == destination.host || hello.server_name == destination.host + ".")
+    return std::nullopt;
+  return fmt::format("its TLS hello named another server, '{}'",
+                     printable(abbreviate(*hello.server_name, 100)));
 }
 
 class Connection : public std::enable_shared_from_this<Connection> {
@@ -51,15 +53,18 @@ class Connection : public std::enable_shared_from_this<Connection> {
  private:
   void decide() {
     const auto& destination = request_.destination();
-    if (!allows(terms_->allowed_hosts, destination)) return turn_down({destination, Passage::refused, kNotListed});
+    if (!allows(terms_->allowed_hosts, destination))
+      return turn_down({destination, Passage::refused, kNotListed});
     if (request_.is_for_https()) {
-      return turn_down({destination, Passage::failed, "this client does not use CONNECT for https, as curl does"});
+      return turn_down(
+          {destination, Passage::failed, "this client does not use CONNECT for https, as curl does"});
     }
-    dial(io_, destination, request_.is_connect(), terms_->settings, [self = shared_from_this()](Dialled dialled) {
-      if (dialled.attempt.passage != Passage::allowed) return self->turn_down(dialled.attempt);
-      self->dialled_ = std::move(dialled);
-      self->record(self->dialled_.attempt, [self] { self->join(); });
-    });
+    dial(io_, destination, request_.is_connect(), terms_->settings,
+         [self = shared_from_this()](Dialled dialled) {
+           if (dialled.attempt.passage != Passage::allowed) return self->turn_down(dialled.attempt);
+           self->dialled_ = std::move(dialled);
+           self->record(self->dialled_.attempt, [self] { self->join(); });
+         });
   }
 
   void record(const Attempt& attempt, std::function<void()> next) {
@@ -70,16 +75,17 @@ class Connection : public std::enable_shared_from_this<Connection> {
     record(attempt, [self = shared_from_this(), attempt] {
       const bool is_refused = attempt.passage == Passage::refused;
       self->answer(is_refused ? "403 Forbidden" : "502 Bad Gateway",
-                   fmt::format("{} {}: {}", is_refused ? "refused" : "could not reach", attempt.destination.text(),
-                               attempt.reason));
+                   fmt::format("{} {}: {}", is_refused ? "refused" : "could not reach",
+                               attempt.destination.text(), attempt.reason));
     });
   }
 
   void answer(std::string_view status, const std::string& predicate) {
     const auto body = "sandbox-mcp " + predicate + ".\n";
-    tunnel_->send(fmt::format("HTTP/1.1 {}\r\nContent-Type: text/plain; charset=utf-8\r\nContent-Length: {}\r\n"
-                              "Connection: close\r\n\r\n{}",
-                              status, body.size(), body));
+    tunnel_->send(
+        fmt::format("HTTP/1.1 {}\r\nContent-Type: text/plain; charset=utf-8\r\nContent-Length: {}\r\n"
+                    "Connection: close\r\n\r\n{}",
+                    status, body.size(), body));
     tunnel_->finish();
   }
 
@@ -91,7 +97,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
       held_ = request_.head_for(dialled_.upstream);
     }
     const auto filter = request_.is_connect() ? &Connection::pass_tunnelled : &Connection::pass_request;
-    tunnel_->join(std::move(dialled_.socket), request_.take_unread(), std::bind_front(filter, shared_from_this()));
+    tunnel_->join(std::move(dialled_.socket), request_.take_unread(),
+                  std::bind_front(filter, shared_from_this()));
   }
 
   std::optional<std::string> pass_request(std::string_view bytes) try {
@@ -107,7 +114,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
     held_ += bytes;
     const auto& destination = request_.destination();
     if (destination.port == 443 || begins_tls(held_.front())) {
-      const auto hello = begins_tls(held_.front()) ? read_tls_hello(held_) : TlsHello{TlsHello::State::malformed};
+      const auto hello =
+          begins_tls(held_.front()) ? read_tls_hello(held_) : TlsHello{TlsHello::State::malformed};
       if (hello.state == TlsHello::State::incomplete && held_.size() < kMaxHelloBytes) return "";
       if (const auto objection = objection_to(hello, destination)) {
         record({destination, Passage::refused, *objection}, [tunnel = tunnel_] { tunnel->drop(); });
@@ -128,7 +136,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   bool is_checked_ = false;
 };
 
-/// Takes up the connections that the guest announces. The channel keeps it alive, and not the other way round.
+/// Takes up the connections that the guest announces. The channel keeps it alive, and not the other way
+/// round.
 class Proxy : public std::enable_shared_from_this<Proxy> {
  public:
   Proxy(const std::shared_ptr<Channel>& channel, ProxyTerms terms)
@@ -146,9 +155,11 @@ class Proxy : public std::enable_shared_from_this<Proxy> {
     const auto channel = channel_.lock();
     for (; channel && open_ < kMaxConnections && !announced_.empty(); announced_.pop_front()) {
       ++open_;
-      const std::shared_ptr<void> slot(nullptr, [&io = channel->io(), weak = weak_from_this()](void* /*none*/) {
-        if (const auto self = weak.lock()) io.post([self] { self->free_slot(); });
-      });
+      const std::shared_ptr<void> slot(nullptr,
+                                       [&io = channel->io(), weak = weak_from_this()](void* /*none*/) {
+                                         if (const auto self = weak.lock())
+                                           io.post([self] { self->free_slot(); });
+                                       });
       const auto tunnel = Tunnel::open(channel, wire::encode(wire::Operation::accept, announced_.front()),
                                        [slot](const auto& /*failure*/) {});
       std::make_shared<Connection>(channel->io(), terms_, tunnel, slot)->read_head();

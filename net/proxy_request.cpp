@@ -18,8 +18,9 @@ constexpr std::uint32_t kMaxHeadBytes = 60'000;
 
 bool is_passed_on(http::field name) {
   using enum http::field;
-  constexpr std::array kOurs{connection, proxy_connection, proxy_authorization, keep_alive,        te,
-                             trailer,    upgrade,          host,                transfer_encoding, content_length};
+  constexpr std::array kOurs{
+      connection, proxy_connection,  proxy_authorization, keep_alive, te, trailer, upgrade,
+      host,       transfer_encoding, content_length};
   return std::ranges::count(kOurs, name) == 0;
 }
 
@@ -72,7 +73,8 @@ std::string ProxyRequest::head_for(const std::optional<UpstreamProxy>& upstream)
   auto head = fmt::format("{} {}{} HTTP/1.{}\r\nHost: {}\r\n", text_of(request.method_string()),
                           upstream ? "http://" + host : "", path_, request.version() % 10, host);
   for (const auto& line : request) {
-    if (is_passed_on(line.name())) head += text_of(line.name_string()) + ": " + text_of(line.value()) + "\r\n";
+    if (is_passed_on(line.name()))
+      head += text_of(line.name_string()) + ": " + text_of(line.value()) + "\r\n";
   }
   if (parser_->chunked()) head += "Transfer-Encoding: chunked\r\n";
   if (const auto length = parser_->content_length()) head += fmt::format("Content-Length: {}\r\n", *length);

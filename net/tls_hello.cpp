@@ -17,7 +17,8 @@ int take_hello(SSL* connection, int* /*alert*/, void* /*unused*/) {
   const unsigned char* bytes = nullptr;
   std::size_t size = 0;
   if (SSL_client_hello_get0_ext(connection, TLSEXT_TYPE_server_name, &bytes, &size) == 1) {
-    // The list's length, a name's type and its length. With a second name, servers would differ on which counts.
+    // The list's length, a name's type and its length. With a second name, servers would differ on which
+    // counts.
     const auto length_at = [bytes](std::size_t at) { return std::size_t{bytes[at]} << 8U | bytes[at + 1]; };
     if (size > 5 && length_at(0) == size - 2 && bytes[2] == 0 && length_at(3) == size - 5) {
       hello.server_name = to_lower({reinterpret_cast<const char*>(bytes) + 5, size - 5});

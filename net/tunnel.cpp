@@ -28,14 +28,17 @@ constexpr std::chrono::minutes kLinger{2};
 class GuestTunnel : public Tunnel, public std::enable_shared_from_this<GuestTunnel> {
  public:
   GuestTunnel(const std::shared_ptr<Channel>& channel, Closed closed)
-      : channel_(channel), closed_(std::move(closed)), socket_(channel->io().context()), timer_(channel->io().context()) {}
+      : channel_(channel),
+        closed_(std::move(closed)),
+        socket_(channel->io().context()),
+        timer_(channel->io().context()) {}
 
   void start(std::string request) {
     const auto self = shared_from_this();
-    stream_ = channel_->open(std::move(request),
-                             {.frame = std::bind_front(&GuestTunnel::take_frame, self),
-                              .broke = [self](const std::string& /*reason*/) { self->drop(); },
-                              .may_stay_quiet = true});
+    stream_ =
+        channel_->open(std::move(request), {.frame = std::bind_front(&GuestTunnel::take_frame, self),
+                                            .broke = [self](const std::string& /*reason*/) { self->drop(); },
+                                            .may_stay_quiet = true});
   }
 
   void receive(std::function<void(std::string)> receiver) override {
@@ -126,7 +129,8 @@ class GuestTunnel : public Tunnel, public std::enable_shared_from_this<GuestTunn
       }
     }
     const bool is_written = output_.empty() && !is_writing_;
-    const bool is_delivered = in_flight_.empty() && (has_peer_broken_off_ || (has_input_ended_ && has_output_ended_));
+    const bool is_delivered =
+        in_flight_.empty() && (has_peer_broken_off_ || (has_input_ended_ && has_output_ended_));
     if (is_delivered || (failure_ && is_written)) drop();
   }
 
@@ -136,13 +140,14 @@ class GuestTunnel : public Tunnel, public std::enable_shared_from_this<GuestTunn
     if (!bytes || bytes->empty()) return;
     writing_ = std::move(*bytes);
     is_writing_ = true;
-    asio::async_write(socket_, asio::buffer(writing_), [self = shared_from_this()](error_code error, std::size_t) {
-      self->is_writing_ = false;
-      // A peer may answer and leave before it has read all.
-      if (error) self->discards_ = self->is_unheard_ = true;
-      self->has_peer_broken_off_ |= error && self->has_input_ended_;
-      self->pass_out();
-    });
+    asio::async_write(socket_, asio::buffer(writing_),
+                      [self = shared_from_this()](error_code error, std::size_t) {
+                        self->is_writing_ = false;
+                        // A peer may answer and leave before it has read all.
+                        if (error) self->discards_ = self->is_unheard_ = true;
+                        self->has_peer_broken_off_ |= error && self->has_input_ended_;
+                        self->pass_out();
+                      });
   }
 
   /// To the sandbox.
@@ -200,7 +205,8 @@ class GuestTunnel : public Tunnel, public std::enable_shared_from_this<GuestTunn
 
 }  // namespace
 
-std::shared_ptr<Tunnel> Tunnel::open(const std::shared_ptr<Channel>& channel, std::string request, Closed closed) {
+std::shared_ptr<Tunnel> Tunnel::open(const std::shared_ptr<Channel>& channel, std::string request,
+                                     Closed closed) {
   auto tunnel = std::make_shared<GuestTunnel>(channel, std::move(closed));
   tunnel->start(std::move(request));
   return tunnel;

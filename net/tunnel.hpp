@@ -16,7 +16,8 @@ class Tunnel {
   using Closed = std::function<void(const std::optional<wire::Failure>&)>;
 
   /// `request` is the guest's operation that yields the connection.
-  static std::shared_ptr<Tunnel> open(const std::shared_ptr<Channel>& channel, std::string request, Closed closed);
+  static std::shared_ptr<Tunnel> open(const std::shared_ptr<Channel>& channel, std::string request,
+                                      Closed closed);
   virtual ~Tunnel() = default;
 
   /// Gives the next bytes, once. If none are to come, the tunnel closes instead.

@@ -123,15 +123,19 @@ Object<Job> log_shape(const Settings& settings) {
 Object<NetworkRecord> network_shape() {
   return Object<NetworkRecord>()
       .embed(&NetworkRecord::experiment, Object<Experiment>()
-          .field("experiment_id", &Experiment::id)
-          .field("network_mode", &Experiment::network_mode)
-          .field("allowed_hosts", &Experiment::allowed_hosts))
-      .field("hosts", &NetworkRecord::hosts, Object<HostRecord>()
-          .embed(&HostRecord::destination, Object<Destination>().field("host", &Destination::host).field("port", &Destination::port))
-          .field("allowed", &HostRecord::allowed)
-          .field("refused", &HostRecord::refused)
-          .field("failed", &HostRecord::failed)
-          .field("reason", &HostRecord::reason));
+                                             .field("experiment_id", &Experiment::id)
+                                             .field("network_mode", &Experiment::network_mode)
+                                             .field("allowed_hosts", &Experiment::allowed_hosts))
+      .field(
+          "hosts", &NetworkRecord::hosts,
+          Object<HostRecord>()
+              .embed(
+                  &HostRecord::destination,
+                  Object<Destination>().field("host", &Destination::host).field("port", &Destination::port))
+              .field("allowed", &HostRecord::allowed)
+              .field("refused", &HostRecord::refused)
+              .field("failed", &HostRecord::failed)
+              .field("reason", &HostRecord::reason));
 }
 
 Object<ActorView> actor_shape() {
@@ -221,10 +225,14 @@ std::vector<Resource> all_resources(const Settings& settings) {
       {experiment + "/artifacts", "experiment_artifacts",
        "The collected files, with their paths on the host and checksums.",
        reader(about<ReadArtifacts>, list_for_experiment("artifacts", artifact_shape())), its_own},
-      {experiment + "/network", "experiment_network", "In allowlist mode, the hosts that were asked for, and how often each was allowed or refused.",
+      {experiment + "/network", "experiment_network",
+       "In allowlist mode, the hosts that were asked for, and how often each was allowed or refused.",
        reader(about<ReadNetwork>, body_of(network_shape())), its_own},
-      {"sandbox://snapshots", "snapshots", "The snapshots that an experiment can start from, with their sizes.",
-       reader([](const std::string& /*none*/) { return ListSnapshots{}; }, body_of(list_under("snapshots", snapshot_shape()))), Subject::Kind::snapshots},
+      {"sandbox://snapshots", "snapshots",
+       "The snapshots that an experiment can start from, with their sizes.",
+       reader([](const std::string& /*none*/) { return ListSnapshots{}; },
+              body_of(list_under("snapshots", snapshot_shape()))),
+       Subject::Kind::snapshots},
       {"sandbox://actors", "actors", "This server's live actors, for finding out what it is doing.",
        reader(describe_actors, body_of(list_under("actors", actor_shape())))},
       {"sandbox://actors/{actor_id}", "actor",

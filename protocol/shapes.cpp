@@ -154,10 +154,11 @@ Object<Created> created_shape(const Settings& settings) {
                                        .field("base_image", &Experiment::base_image)
                                        .field("network_mode", &Experiment::network_mode)
                                        .field("allowed_hosts", &Experiment::allowed_hosts)
-.field("mount_strategy", &Experiment::mount_strategy)
+                                       .field("mount_strategy", &Experiment::mount_strategy)
                                        .field("workspace_path", &Experiment::workspace_path)
                                        .field("resource_limits", &Experiment::limits, limits_shape())
-                                       .field("project_name", &Experiment::project_name).field("objective", &Experiment::objective)
+                                       .field("project_name", &Experiment::project_name)
+                                       .field("objective", &Experiment::objective)
                                        .field("files_copied", &Experiment::files_copied)
                                        .field("skipped", &Experiment::skipped, skipped)
                                        .field("environment_passed", &Experiment::environment_keys)
@@ -171,27 +172,31 @@ Object<Replay> replay_shape() {
   return Object<Replay>()
       .field("first_difference", &Replay::first_difference)
       .field("steps_total", &Replay::steps_total)
-      .field("steps", &Replay::steps, Object<ReplayStep>()
-          .field("index", &ReplayStep::index)
-          .field("kind", &ReplayStep::kind)
-          .field("summary", &ReplayStep::summary)
-          .field("original_exit_code", &ReplayStep::original_exit_code)
-          .field("exit_code", &ReplayStep::exit_code)
-          .field("same", &ReplayStep::same)
-          .field_unless_empty("note", &ReplayStep::note)
-          .field_unless_empty("job_id", &ReplayStep::job_id));
+      .field("steps", &Replay::steps,
+             Object<ReplayStep>()
+                 .field("index", &ReplayStep::index)
+                 .field("kind", &ReplayStep::kind)
+                 .field("summary", &ReplayStep::summary)
+                 .field("original_exit_code", &ReplayStep::original_exit_code)
+                 .field("exit_code", &ReplayStep::exit_code)
+                 .field("same", &ReplayStep::same)
+                 .field_unless_empty("note", &ReplayStep::note)
+                 .field_unless_empty("job_id", &ReplayStep::job_id));
 }
 
 Object<Snapshot> snapshot_shape() {
   return Object<Snapshot>()
       .field("snapshot_id", &Snapshot::id)
       .field("name", &Snapshot::name)
-      .field("status", [](const Snapshot& it) { return it.size_bytes ? ExperimentStatus::ready : ExperimentStatus::creating; })
+      .field("status",
+             [](const Snapshot& it) {
+               return it.size_bytes ? ExperimentStatus::ready : ExperimentStatus::creating;
+             })
       .field("size_bytes", &Snapshot::size_bytes)
       .embed(&Snapshot::source, Object<Experiment>()
-          .field("experiment_id", &Experiment::id)
-          .field("project_path", &Experiment::project_path)
-          .field("base_image", &Experiment::base_image))
+                                    .field("experiment_id", &Experiment::id)
+                                    .field("project_path", &Experiment::project_path)
+                                    .field("base_image", &Experiment::base_image))
       .field("created_at", &Snapshot::created_at)
       .field("used_at", &Snapshot::used_at);
 }
@@ -236,7 +241,9 @@ Object<Report> report_shape() {
       .field("changes", &Report::changes, stats_shape())
       .field("artifacts", &Report::artifacts)
       .field("usage", &Report::usage, usage_shape())
-      .field_if("replay", [](const Report& it) { return it.replay.has_value(); }, &Report::replay, replay_shape().shape())
+      .field_if(
+          "replay", [](const Report& it) { return it.replay.has_value(); }, &Report::replay,
+          replay_shape().shape())
       .field("warnings", all_warnings)
       .field("next", [](const Report& report) { return next_for(report.experiment, report.progress); });
 }

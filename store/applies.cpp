@@ -74,7 +74,8 @@ void commit_apply(Database& database, const ApplyRecord& record) {
 }
 
 void close_apply(Database& database, const ApplyRecord& record) {
-  record.undoes ? forget_apply(database, record.id) : set_apply_state(database, record.id, ApplyState::applied);
+  record.undoes ? forget_apply(database, record.id)
+                : set_apply_state(database, record.id, ApplyState::applied);
 }
 
 void forget_apply(Database& database, const std::string& id) {
@@ -110,14 +111,14 @@ MergeBases load_merge_bases(Database& database, std::int64_t baseline) {
 void move_merge_bases(Database& database, const ApplyRecord& record) {
   const auto baseline = baseline_number(database, record.experiment_id);
   for (const auto& move : record.base_moves) {
-    auto insert =
-        database.query("REPLACE INTO merge_bases VALUES (?, ?, ?, ?, ?, ?)", baseline, move.path);
+    auto insert = database.query("REPLACE INTO merge_bases VALUES (?, ?, ?, ?, ?, ?)", baseline, move.path);
     bind_version(insert, move.to);
     insert.next();
   }
 }
 
-void record_sync(Database& database, StepKind kind, const Baseline& baseline, const ChangeSet& changes, const SyncOutcome& outcome) {
+void record_sync(Database& database, StepKind kind, const Baseline& baseline, const ChangeSet& changes,
+                 const SyncOutcome& outcome) {
   const auto& id = outcome.experiment_id;
   const auto old = baseline_number(database, id);
   forget_stamps(database, id);
@@ -130,8 +131,8 @@ void record_sync(Database& database, StepKind kind, const Baseline& baseline, co
       "to_baseline, files_synced) SELECT ?1, (SELECT max(number) FROM jobs WHERE experiment_id = ?1), '', "
       "?2, ?3, ?4, ?5, number, ?7 FROM baselines WHERE number = ?6 "
       "AND (?7 > 0 OR tree != (SELECT tree FROM baselines WHERE number = ?5))",
-      id, current_time(), kind, Blob{join(outcome.deleted, std::string_view("\0", 1))}, old, baseline_number(database, id),
-      outcome.updated.size() + outcome.deleted.size());
+      id, current_time(), kind, Blob{join(outcome.deleted, std::string_view("\0", 1))}, old,
+      baseline_number(database, id), outcome.updated.size() + outcome.deleted.size());
 }
 
 }  // namespace sandbox::store

@@ -24,6 +24,7 @@ MergeBases load_merge_bases(Database& database, std::int64_t baseline);
 void move_merge_bases(Database& database, const ApplyRecord& record);
 
 /// Makes `baseline` the experiment's, and the base of all its merges. Keeps the old one for a replay.
-void record_sync(Database& database, StepKind kind, const Baseline& baseline, const ChangeSet& changes, const SyncOutcome& outcome);
+void record_sync(Database& database, StepKind kind, const Baseline& baseline, const ChangeSet& changes,
+                 const SyncOutcome& outcome);
 
 }  // namespace sandbox::store

@@ -63,7 +63,9 @@ void check_capacity(Database& database, std::int64_t capacity, std::int64_t want
   throw Error(ErrorCode::capacity_exceeded,
               fmt::format("{}: the limit is {} at once. Find one that you no longer need with "
                           "list_experiments, and call destroy_experiment on it.",
-                          wanted == 1 ? "No slot is free" : fmt::format("None was made, since there is room for {} and not {}", std::max<std::int64_t>(capacity - live, 0), wanted),
+                          wanted == 1 ? "No slot is free"
+                                      : fmt::format("None was made, since there is room for {} and not {}",
+                                                    std::max<std::int64_t>(capacity - live, 0), wanted),
                           counted(capacity, "live experiment")),
               {{"live", live}, {"limit", capacity}});
 }
@@ -114,8 +116,10 @@ void note_stopped(Database& database, const std::string& id, Timestamp seen_at) 
 }
 
 void add_notice(Database& database, const std::string& id, const std::string& notice) {
-  database.run("UPDATE experiments SET restart_notice = ifnull(restart_notice || ' ', '') || ?1 WHERE id = ?2 "
-               "AND NOT instr(ifnull(restart_notice, ''), ?1)", notice, id);
+  database.run(
+      "UPDATE experiments SET restart_notice = ifnull(restart_notice || ' ', '') || ?1 WHERE id = ?2 "
+      "AND NOT instr(ifnull(restart_notice, ''), ?1)",
+      notice, id);
 }
 
 void clear_notice(Database& database, const std::string& id) {
@@ -165,9 +169,10 @@ std::vector<std::string> experiments_in_flight(Database& database) {
 }
 
 std::vector<std::string> sandboxes_unused_since(Database& database, Timestamp time) {
-  return database.strings("SELECT id FROM experiments WHERE status NOT IN ('CREATING', 'RUNNING', 'DESTROYED') "
-                     "AND container_id IS NOT NULL AND identifier IS NULL AND used_at < ?",
-                     time);
+  return database.strings(
+      "SELECT id FROM experiments WHERE status NOT IN ('CREATING', 'RUNNING', 'DESTROYED') "
+      "AND container_id IS NOT NULL AND identifier IS NULL AND used_at < ?",
+      time);
 }
 
 std::optional<Experiment> find_named(Database& database, const std::string& identifier) {

@@ -6,7 +6,9 @@ namespace {
 constexpr int kMostHosts = 1000;
 
 std::string select_hosts(const char* clause) {
-  return std::string("SELECT host, port, allowed, refused, failed, reason FROM hosts WHERE experiment_id = ? ") + clause;
+  return std::string(
+             "SELECT host, port, allowed, refused, failed, reason FROM hosts WHERE experiment_id = ? ") +
+         clause;
 }
 
 std::vector<HostRecord> read_hosts(Statement rows) {
@@ -28,12 +30,14 @@ void record_attempt(Database& database, const std::string& experiment_id, const 
       "allowed = allowed + excluded.allowed, refused = refused + excluded.refused, "
       "failed = failed + excluded.failed, reason = ifnull(excluded.reason, reason), "
       "troubled_at = ifnull(excluded.troubled_at, troubled_at) RETURNING allowed + refused + failed",
-      experiment_id, destination.host, destination.port, is_allowed, passage == Passage::refused, passage == Passage::failed,
-      is_allowed ? std::nullopt : std::optional(reason), is_allowed ? std::nullopt : std::optional(current_time()));
+      experiment_id, destination.host, destination.port, is_allowed, passage == Passage::refused,
+      passage == Passage::failed, is_allowed ? std::nullopt : std::optional(reason),
+      is_allowed ? std::nullopt : std::optional(current_time()));
   if (attempts > 1) return;
   database.run(
       "DELETE FROM hosts WHERE experiment_id = ?1 AND (host, port) IN (SELECT host, port FROM hosts WHERE "
-      "experiment_id = ?1 AND (host, port) != (?2, ?3) ORDER BY allowed DESC, troubled_at DESC LIMIT -1 OFFSET ?4)",
+      "experiment_id = ?1 AND (host, port) != (?2, ?3) ORDER BY allowed DESC, troubled_at DESC LIMIT -1 "
+      "OFFSET ?4)",
       experiment_id, destination.host, destination.port, kMostHosts - 1);
 }
 
@@ -41,8 +45,10 @@ std::vector<HostRecord> load_hosts(Database& database, const std::string& experi
   return read_hosts(database.query(select_hosts("ORDER BY host, port"), experiment_id));
 }
 
-std::vector<HostRecord> load_unreached_hosts(Database& database, const std::string& experiment_id, Timestamp since) {
-  return read_hosts(database.query(select_hosts("AND troubled_at >= ? ORDER BY troubled_at"), experiment_id, since));
+std::vector<HostRecord> load_unreached_hosts(Database& database, const std::string& experiment_id,
+                                             Timestamp since) {
+  return read_hosts(
+      database.query(select_hosts("AND troubled_at >= ? ORDER BY troubled_at"), experiment_id, since));
 }
 
 }  // namespace sandbox::store

@@ -11,6 +11,7 @@ void record_attempt(Database& database, const std::string& experiment_id, const 
 /// By name.
 std::vector<HostRecord> load_hosts(Database& database, const std::string& experiment_id);
 /// Those that were refused or failed at that time or later, the earliest first.
-std::vector<HostRecord> load_unreached_hosts(Database& database, const std::string& experiment_id, Timestamp since);
+std::vector<HostRecord> load_unreached_hosts(Database& database, const std::string& experiment_id,
+                                             Timestamp since);
 
 }  // namespace sandbox::store

@@ -17,23 +17,28 @@ constexpr const char* kHasNoSandbox =
 /// Whether the sandbox's last version of any path is not the one that the host was last known to have.
 bool has_unapplied_changes(Database& database, const std::string& id) {
   return database.value<bool>(
-      "WITH old AS (SELECT path, kind, digest, permissions & 64 FROM tree_files WHERE kind IN ('file', 'link') "
+      "WITH old AS (SELECT path, kind, digest, permissions & 64 FROM tree_files WHERE kind IN ('file', "
+      "'link') "
       "AND tree = (SELECT tree FROM baselines WHERE number = ?1)), "
       "new AS (SELECT path, kind, digest, permissions & 64 FROM patch_files WHERE baseline = ?1), "
       "base AS (SELECT path, kind, digest, permissions & 64 FROM merge_bases WHERE baseline = ?1) "
       "SELECT EXISTS (SELECT * FROM new EXCEPT SELECT * FROM base) OR EXISTS (SELECT * FROM base WHERE path "
-      "NOT IN (SELECT path FROM new) AND (kind NOT NULL OR path IN (SELECT path FROM old)) EXCEPT SELECT * FROM old)",
+      "NOT IN (SELECT path FROM new) AND (kind NOT NULL OR path IN (SELECT path FROM old)) EXCEPT SELECT * "
+      "FROM old)",
       baseline_number(database, id));
 }
 
 /// Takes out those that something which stays comes from.
-void keep_sources(Database& database, std::vector<Forgettable>& experiments, const std::vector<std::string>& snapshots_going) {
+void keep_sources(Database& database, std::vector<Forgettable>& experiments,
+                  const std::vector<std::string>& snapshots_going) {
   std::set<std::string> going(snapshots_going.begin(), snapshots_going.end());
   for (const auto& it : experiments) going.insert(it.id);
   // Newest first, since a source is older than whatever needs it.
   auto rows = database.query(
-      "SELECT id, experiment_id, 1 << 62 FROM snapshots UNION ALL SELECT id, ifnull(parent_id, replay_of), number "
-      "FROM experiments WHERE parent_id NOT NULL OR (replay_of NOT NULL AND status = 'CREATING') ORDER BY 3 DESC");
+      "SELECT id, experiment_id, 1 << 62 FROM snapshots UNION ALL SELECT id, ifnull(parent_id, replay_of), "
+      "number "
+      "FROM experiments WHERE parent_id NOT NULL OR (replay_of NOT NULL AND status = 'CREATING') ORDER BY 3 "
+      "DESC");
   while (rows.next()) {
     if (!going.contains(rows.get<std::string>())) going.erase(rows.get<std::string>());
   }
@@ -43,10 +48,10 @@ void keep_sources(Database& database, std::vector<Forgettable>& experiments, con
 }  // namespace
 
 std::vector<std::string> match_ids(Database& database, const std::string& typed) {
-  auto exact =
-      database.strings("SELECT id FROM experiments WHERE id = ?1 OR identifier = ?1 ORDER BY id = "
-                                  "?1 DESC, number DESC LIMIT 1",
-                                  typed);
+  auto exact = database.strings(
+      "SELECT id FROM experiments WHERE id = ?1 OR identifier = ?1 ORDER BY id = "
+      "?1 DESC, number DESC LIMIT 1",
+      typed);
   if (!exact.empty()) return exact;
   const auto prefix = typed.starts_with("exp_") ? typed : "exp_" + typed;
   // An unset variable in a script must not name the only experiment.
@@ -65,7 +70,8 @@ std::vector<Report> list_reports(Database& database, bool includes_destroyed, st
   return reports;
 }
 
-std::vector<Forgettable> forgettable_experiments(Database& database, Timestamp time, const std::vector<std::string>& snapshots_going) {
+std::vector<Forgettable> forgettable_experiments(Database& database, Timestamp time,
+                                                 const std::vector<std::string>& snapshots_going) {
   auto rows = database.query(
       fmt::format(
           "SELECT id, EXISTS (SELECT 1 FROM applies WHERE experiment_id = it.id) FROM experiments AS it "

@@ -25,7 +25,8 @@ struct Forgettable {
 
 /// Those with no sandbox, to which nothing has happened since `time`. None has a run,
 /// and none is needed by what stays: a fork, a replay under way, or a snapshot other than `snapshots_going`.
-std::vector<Forgettable> forgettable_experiments(Database& database, Timestamp time, const std::vector<std::string>& snapshots_going = {});
+std::vector<Forgettable> forgettable_experiments(Database& database, Timestamp time,
+                                                 const std::vector<std::string>& snapshots_going = {});
 
 /// Also removes every tree that nothing refers to.
 void forget_experiments(Database& database, const std::vector<std::string>& ids);

@@ -117,8 +117,10 @@ void add_file_write(Database& database, const std::string& experiment_id, const 
 void add_file_edit(Database& database, const std::string& experiment_id, const std::string& path,
                    std::string_view old_text, std::string_view new_text, bool replace_all) {
   add_file_write(database, experiment_id, path, new_text);
-  database.run("UPDATE file_writes SET kind = 'edit', old_text = ?, replace_all = ? WHERE number = last_insert_rowid()",
-               Blob{old_text}, replace_all);
+  database.run(
+      "UPDATE file_writes SET kind = 'edit', old_text = ?, replace_all = ? WHERE number = "
+      "last_insert_rowid()",
+      Blob{old_text}, replace_all);
 }
 
 }  // namespace sandbox::store

@@ -10,7 +10,8 @@ namespace sandbox::store {
 void add_snapshot(Database& database, const Snapshot& snapshot, std::int64_t most);
 /// Its image is made, so it replaces any other of its name and project. `untouched` has a byte for each entry
 /// of the baseline.
-void complete_snapshot(Database& database, const std::string& id, SavedSnapshot saved, const std::string& untouched);
+void complete_snapshot(Database& database, const std::string& id, SavedSnapshot saved,
+                       const std::string& untouched);
 void fail_snapshot(Database& database, const std::string& id, const std::string& error);
 
 /// Has a stored experiment's history begin with its snapshot's, which counts as used.
@@ -19,7 +20,8 @@ void link_to_snapshot(Database& database, const Experiment& experiment);
 /// These two throw SNAPSHOT_NOT_FOUND.
 Snapshot load_snapshot(Database& database, const std::string& id);
 /// One that is not retired, by id or name. A name is looked for in that project, or with none, in all.
-Snapshot find_snapshot(Database& database, const std::string& id_or_name, const std::optional<std::string>& project_path);
+Snapshot find_snapshot(Database& database, const std::string& id_or_name,
+                       const std::optional<std::string>& project_path);
 bool has_snapshot(Database& database, const std::string& id);
 
 /// Those that are not retired, newest first.

@@ -107,7 +107,8 @@ Descriptor StateDirectory::mark_attended(const std::string& experiment_id) const
 }
 
 bool StateDirectory::is_attended(const std::string& experiment_id) const {
-  return !lock_byte(open_locks(), F_OFD_SETLK, kFirstAttendanceLock + id_number(experiment_id, kExperimentPrefix).value());
+  return !lock_byte(open_locks(), F_OFD_SETLK,
+                    kFirstAttendanceLock + id_number(experiment_id, kExperimentPrefix).value());
 }
 
 Descriptor StateDirectory::lock_for_setup() const {

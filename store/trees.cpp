@@ -75,7 +75,8 @@ void read_entries(Statement rows, Baseline& baseline) {
 }  // namespace
 
 std::int64_t baseline_number(Database& database, const std::string& experiment_id) {
-  return database.value<std::int64_t>("SELECT max(number) FROM baselines WHERE experiment_id = ?", experiment_id);
+  return database.value<std::int64_t>("SELECT max(number) FROM baselines WHERE experiment_id = ?",
+                                      experiment_id);
 }
 
 void add_baseline(Database& database, const std::string& experiment_id, const Baseline& baseline) {
@@ -131,7 +132,8 @@ std::optional<Baseline> load_baseline_along(Database& database, const std::strin
 }
 
 std::string load_project_prefix(Database& database, const std::string& experiment_id) {
-  return database.value<std::string>("SELECT project_prefix FROM baselines WHERE number = ?", baseline_number(database, experiment_id));
+  return database.value<std::string>("SELECT project_prefix FROM baselines WHERE number = ?",
+                                     baseline_number(database, experiment_id));
 }
 
 void save_changes(Database& database, const std::string& experiment_id, const ChangeSet& change_set) {

@@ -35,7 +35,8 @@ class Guard {
   Guard(const ProjectFolder& project, const std::vector<Change>& changes, const Settings& settings)
       : project_(project), protected_(protected_folders(settings)) {
     for (const auto& change : changes) {
-      for (std::string_view path = change.path; change.after && !path.empty(); path = parent_of(path)) incoming_.emplace(path);
+      for (std::string_view path = change.path; change.after && !path.empty(); path = parent_of(path))
+        incoming_.emplace(path);
     }
   }
 
@@ -66,8 +67,8 @@ class Guard {
   bool is_in_repository(std::string_view folder) {
     if (const auto known = repositories_.find(folder); known != repositories_.end()) return known->second;
     const auto has = [&](const char* name) {
- return incoming_.contains(join_path(folder, name)) || project_.look(join_path(folder, name));
- };
+      return incoming_.contains(join_path(folder, name)) || project_.look(join_path(folder, name));
+    };
     const bool is_inside = (!folder.empty() && is_in_repository(parent_of(folder))) ||
                            (has("HEAD") && ((has("objects") && has("refs")) || has("commondir")));
     return repositories_.emplace(folder, is_inside).first->second;

@@ -20,7 +20,9 @@ bool is_folder(const std::optional<FileVersion>& version) {
   return version && version->kind == FileKind::folder;
 }
 
-Conflict conflict_at(const Step& step) { return {step.path, "the host changed it, or its folder, at that very moment"}; }
+Conflict conflict_at(const Step& step) {
+  return {step.path, "the host changed it, or its folder, at that very moment"};
+}
 
 std::string name_in_folder(const std::string& path) { return std::string(base_name(path)); }
 
@@ -87,9 +89,11 @@ void HostWriter::replace_lost_files() {
   for (std::size_t index = 0; index < steps_.size(); ++index) {
     const auto& step = steps_[index];
     const auto hidden = hidden_names(index);
-    if (!as_file(step.from) || project_.look(hidden.old) || project_.look(kept_name(hidden.old, step.path))) continue;
+    if (!as_file(step.from) || project_.look(hidden.old) || project_.look(kept_name(hidden.old, step.path)))
+      continue;
     const auto present = project_.look(step.path);
-    const bool was_never_moved = step.to ? project_.look(hidden.fresh).has_value() : present && present->kind != FileKind::folder;
+    const bool was_never_moved =
+        step.to ? project_.look(hidden.fresh).has_value() : present && present->kind != FileKind::folder;
     if ((present && was_never_moved) || holds(step.path, *step.from)) continue;
     remove(hidden.replacement);
     if (stage_file(step, *step.from, hidden.replacement) && move(hidden.replacement, hidden.old)) continue;

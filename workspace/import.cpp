@@ -147,7 +147,8 @@ class MeteredTree : public TreeSink {
 };
 
 /// Notes how the files look in the sandbox. Returns whether the image had others there already.
-bool take_stamps(Baseline& baseline, const std::unordered_set<std::string>& unwatched, Guest& guest, const Settings& settings) {
+bool take_stamps(Baseline& baseline, const std::unordered_set<std::string>& unwatched, Guest& guest,
+                 const Settings& settings) {
   bool found_others = false;
   list_against(baseline, guest, settings, [&](const FileInfo& file, std::optional<std::size_t> index) {
     if (index) baseline.entries[*index].version.stamp = file.stamp;
@@ -192,16 +193,20 @@ Baseline restore_baseline(Baseline baseline, Guest& guest, Contents& contents, c
   guest.unpack([&](TreeSink& tree) {
     for (auto& entry : baseline.entries) {
       entry.version.stamp = 0;
-      if (entry.version.kind != FileKind::other) send_version(entry.path, entry.version, now_ns, contents, tree);
+      if (entry.version.kind != FileKind::other)
+        send_version(entry.path, entry.version, now_ns, contents, tree);
     }
   });
   if (take_stamps(baseline, {}, guest, settings)) adopt_image_files(baseline, guest, contents, settings);
   return baseline;
 }
 
-void send_version(const std::string& path, const FileVersion& version, std::int64_t modified_ns, const Contents& contents, TreeSink& tree) {
-  tree.add({path, version.kind, version.permissions, version.size, version.kind == FileKind::link ? contents.get(version.digest) : "", modified_ns});
-  if (version.kind == FileKind::file) contents.read(version.digest, [&](std::string_view bytes) { tree.write(bytes); });
+void send_version(const std::string& path, const FileVersion& version, std::int64_t modified_ns,
+                  const Contents& contents, TreeSink& tree) {
+  tree.add({path, version.kind, version.permissions, version.size,
+            version.kind == FileKind::link ? contents.get(version.digest) : "", modified_ns});
+  if (version.kind == FileKind::file)
+    contents.read(version.digest, [&](std::string_view bytes) { tree.write(bytes); });
 }
 
 Import read_project(const std::string& root, Selection selection, Contents& contents) {

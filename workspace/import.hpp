@@ -25,6 +25,7 @@ Import import_project(const std::string& root, Selection selection, Guest& guest
 /// Like an import, but of a stored baseline, which must be sorted by path.
 Baseline restore_baseline(Baseline baseline, Guest& guest, Contents& contents, const Settings& settings);
 
-void send_version(const std::string& path, const FileVersion& version, std::int64_t modified_ns, const Contents& contents, TreeSink& tree);
+void send_version(const std::string& path, const FileVersion& version, std::int64_t modified_ns,
+                  const Contents& contents, TreeSink& tree);
 
 }  // namespace sandbox::workspace

@@ -11,32 +11,40 @@ namespace {
 std::vector<std::string> warnings_of(const Synced& reset) {
   auto warnings = reset.outcome.warnings;
   if (!reset.overruled.empty()) {
-    warnings.push_back(fmt::format("The snapshot had changes of its own in {}, which are now as the host has them. To keep such "
-                                   "changes, leave project_path out and call sync_project.", some_of(reset.overruled)));
+    warnings.push_back(fmt::format(
+        "The snapshot had changes of its own in {}, which are now as the host has them. To keep such "
+        "changes, leave project_path out and call sync_project.",
+        some_of(reset.overruled)));
   }
   std::vector<std::string> kept;
   for (const auto& change : reset.changes.changes) kept.push_back(change.path);
   if (!kept.empty()) {
-    warnings.push_back(fmt::format("The snapshot has files that the host lacks, which stay and count as changes: {}.", some_of(kept)));
+    warnings.push_back(fmt::format(
+        "The snapshot has files that the host lacks, which stay and count as changes: {}.", some_of(kept)));
   }
   return warnings;
 }
 
 }  // namespace
 
-Inherited inherit_files(const Experiment& experiment, Baseline baseline, bool takes_current_tree, Guest& guest, Contents& contents, const Settings& settings) {
+Inherited inherit_files(const Experiment& experiment, Baseline baseline, bool takes_current_tree,
+                        Guest& guest, Contents& contents, const Settings& settings) {
   Inherited inherited{{.files_copied = experiment.files_copied.value_or(0), .skipped = experiment.skipped}};
   auto& import = inherited.import;
   if (experiment.snapshot_id) renew_stamps(baseline, guest, settings);
-  import.baseline = experiment.snapshot_id ? std::move(baseline) : restore_baseline(std::move(baseline), guest, contents, settings);
+  import.baseline = experiment.snapshot_id ? std::move(baseline)
+                                           : restore_baseline(std::move(baseline), guest, contents, settings);
   if (!takes_current_tree) return inherited;
 
   const SyncWish wish{.experiment = experiment, .baseline = import.baseline, .kind = MergeKind::reset};
   auto reset = sync_project(wish, read_for_sync(wish, contents, settings), guest, contents, settings);
   if (!reset.baseline) {
-    throw Error(ErrorCode::sandbox_startup_failed,
-                fmt::format("The project's tree does not fit over the snapshot: {}. Leave project_path out, clear that away, "
-                            "and call sync_project.", describe_conflicts(reset.outcome.conflicts)));
+    throw Error(
+        ErrorCode::sandbox_startup_failed,
+        fmt::format(
+            "The project's tree does not fit over the snapshot: {}. Leave project_path out, clear that away, "
+            "and call sync_project.",
+            describe_conflicts(reset.outcome.conflicts)));
   }
   import.files_copied = reset.files_read;
   import.skipped = reset.skipped;

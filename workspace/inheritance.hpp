@@ -13,6 +13,7 @@ struct Inherited {
 
 /// Readies the workspace of an experiment that comes from another, with that one's `baseline`. One from a
 /// snapshot has the files already; a replay gets them from `contents`.
-Inherited inherit_files(const Experiment& experiment, Baseline baseline, bool takes_current_tree, Guest& guest, Contents& contents, const Settings& settings);
+Inherited inherit_files(const Experiment& experiment, Baseline baseline, bool takes_current_tree,
+                        Guest& guest, Contents& contents, const Settings& settings);
 
 }  // namespace sandbox::workspace

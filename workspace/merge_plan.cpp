@@ -89,7 +89,8 @@ class Planner {
 
   /// On a file system with no modes, what an apply wrote reads back with another.
   bool is_unedited(const FileVersion& current, const std::optional<FileVersion>& base) const {
-    return kind_ == MergeKind::undo && base ? current.kind == base->kind && current.digest == base->digest : is_same(current, base);
+    return kind_ == MergeKind::undo && base ? current.kind == base->kind && current.digest == base->digest
+                                            : is_same(current, base);
   }
 
   void conflict(const std::string& path, std::string reason) {
@@ -205,7 +206,8 @@ class Planner {
     const auto& base = *change.before;
     auto result = *change.after;
     const bool are_files = current.kind == FileKind::file && result.kind == FileKind::file;
-    if (!is_unedited(current, base) && (kind_ == MergeKind::undo || !are_files || base.kind != FileKind::file)) {
+    if (!is_unedited(current, base) &&
+        (kind_ == MergeKind::undo || !are_files || base.kind != FileKind::file)) {
       both_did(change.path, "changed", "changed");
       return std::nullopt;
     }

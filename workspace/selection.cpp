@@ -125,7 +125,8 @@ class Selector {
     if (is_tracked && !is_folder) return take(file);
 
     const auto exclusion = judge_untracked(file, inherited);
-    const bool is_wanted = !exclusion || is_tracked || filter_.includes(path) || (exclusion == Exclusion::default_excluded && shared_.contains(path));
+    const bool is_wanted = !exclusion || is_tracked || filter_.includes(path) ||
+                           (exclusion == Exclusion::default_excluded && shared_.contains(path));
     const bool may_go_in = is_wanted || (is_folder && filter_.may_include_under(path));
     if (!may_go_in) selection_.skip(path, *exclusion);
     if (may_go_in && !is_folder) take(file);
@@ -237,11 +238,12 @@ void Selection::skip(const std::string& path, Exclusion reason) {
   if (group->examples.size() < kExamples) group->examples.push_back(path);
 }
 
-Selection select_files(const Experiment& experiment, const FileChoice& choice, const Settings& settings, const std::vector<std::string>& shared) {
+Selection select_files(const Experiment& experiment, const FileChoice& choice, const Settings& settings,
+                       const std::vector<std::string>& shared) {
   if (!experiment.project_path) return {.rules = rules_from(settings, choice)};
   Selector selector(*experiment.project_path, choice, settings);
-  auto selection =
-      experiment.is_bind_mounted() ? std::move(selector).choose_hidden() : std::move(selector).choose_copy(shared);
+  auto selection = experiment.is_bind_mounted() ? std::move(selector).choose_hidden()
+                                                : std::move(selector).choose_copy(shared);
   const auto secrets =
       std::ranges::find(selection.skipped, name_of(Exclusion::secret), &SkippedPaths::reason);
   if (secrets != selection.skipped.end()) {

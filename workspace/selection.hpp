@@ -28,6 +28,7 @@ struct Selection {
 
 /// Walks the project, but not the folders that stay out. Throws POLICY_VIOLATION if it is too large.
 /// No default exclude keeps out a file that is `shared` with the sandbox already.
-Selection select_files(const Experiment& experiment, const FileChoice& choice, const Settings& settings, const std::vector<std::string>& shared = {});
+Selection select_files(const Experiment& experiment, const FileChoice& choice, const Settings& settings,
+                       const std::vector<std::string>& shared = {});
 
 }  // namespace sandbox::workspace

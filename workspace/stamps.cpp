@@ -21,7 +21,8 @@ void list_against(const Baseline& baseline, Guest& guest, const Settings& settin
 std::string find_untouched(const Baseline& baseline, Guest& guest, const Settings& settings) {
   std::string untouched(baseline.entries.size(), 0);
   list_against(baseline, guest, settings, [&](const FileInfo& file, std::optional<std::size_t> index) {
-    if (index && file.stamp != 0 && file.stamp == baseline.entries[*index].version.stamp) untouched[*index] = 1;
+    if (index && file.stamp != 0 && file.stamp == baseline.entries[*index].version.stamp)
+      untouched[*index] = 1;
   });
   return untouched;
 }
@@ -31,7 +32,8 @@ void renew_stamps(Baseline& baseline, Guest& guest, const Settings& settings) {
   list_against(baseline, guest, settings, [&](const FileInfo& file, std::optional<std::size_t> index) {
     if (index && baseline.entries[*index].version.stamp != 0) stamps[*index] = file.stamp;
   });
-  for (std::size_t index = 0; index < stamps.size(); ++index) baseline.entries[index].version.stamp = stamps[index];
+  for (std::size_t index = 0; index < stamps.size(); ++index)
+    baseline.entries[index].version.stamp = stamps[index];
 }
 
 }  // namespace sandbox::workspace

@@ -3,7 +3,8 @@
 #include "core/guest.hpp"
 #include "core/settings.hpp"
 
-// A stamp holds in one sandbox only. These carry what it proves over to a copy, so that no file is read again.
+// A stamp holds in one sandbox only. These carry what it proves over to a copy, so that no file is read
+// again.
 namespace sandbox::workspace {
 
 /// Reports what is in the baseline's folders, each with its place among the entries if it has one.

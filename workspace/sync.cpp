@@ -59,7 +59,8 @@ bool is_deleted_from(const ProjectFolder& project, const std::string& path) {
   return !left_out || left_out->kind == FileKind::folder || left_out->kind == FileKind::other;
 }
 
-Incoming host_changes(const Entries& old, const Entries& fresh, const MergeBases& bases, const IsDeleted& is_deleted) {
+Incoming host_changes(const Entries& old, const Entries& fresh, const MergeBases& bases,
+                      const IsDeleted& is_deleted) {
   std::set<std::string> paths;
   for (const auto& [path, base] : bases) paths.insert(path);
   for (const auto* entries : {&old, &fresh}) {
@@ -98,7 +99,8 @@ void list_steps(const MergePlan& plan, SyncOutcome& outcome) {
   outcome.conflicts = plan.conflicts;
 }
 
-/// Has each file that the sandbox changed count as changed by the host too, unless only the sandbox ever had it.
+/// Has each file that the sandbox changed count as changed by the host too, unless only the sandbox ever had
+/// it.
 MergeBases bases_for_reset(const ChangeSet& changes, const Entries& fresh) {
   MergeBases bases;
   for (const auto& change : changes.changes) {
@@ -112,18 +114,23 @@ void warn_of_dropped(const ChangeSet& before, const Baseline& baseline, Synced& 
   for (const auto& change : before.changes) {
     const auto& path = change.path;
     const auto entry = std::ranges::lower_bound(baseline.entries, path, {}, &BaselineEntry::path);
-    const bool is_known = entry != baseline.entries.end() && entry->path == path && entry->version.kind != FileKind::other;
-    if (change.after && !is_known && !std::ranges::binary_search(synced.changes.changes, path, {}, &Change::path) &&
+    const bool is_known =
+        entry != baseline.entries.end() && entry->path == path && entry->version.kind != FileKind::other;
+    if (change.after && !is_known &&
+        !std::ranges::binary_search(synced.changes.changes, path, {}, &Change::path) &&
         std::ranges::count(synced.outcome.deleted, path) == 0) {
       dropped.push_back(path);
     }
   }
   if (dropped.empty()) return;
-  synced.outcome.warnings.push_back(fmt::format(
-      "The host now ignores {}, so the sandbox's changes there are in no diff or patch. To keep them, use collect_artifacts.", some_of(dropped)));
+  synced.outcome.warnings.push_back(
+      fmt::format("The host now ignores {}, so the sandbox's changes there are in no diff or patch. To keep "
+                  "them, use collect_artifacts.",
+                  some_of(dropped)));
 }
 
-Synced merge_in(const SyncWish& wish, Baseline target, const IsDeleted& is_deleted, Guest& guest, Contents& contents, const Settings& settings) {
+Synced merge_in(const SyncWish& wish, Baseline target, const IsDeleted& is_deleted, Guest& guest,
+                Contents& contents, const Settings& settings) {
   const auto old = by_path(wish.baseline.entries);
   auto fresh = by_path(std::exchange(target.entries, {}));
   carry_over_image_files(old, fresh);
@@ -131,7 +138,8 @@ Synced merge_in(const SyncWish& wish, Baseline target, const IsDeleted& is_delet
   Synced synced{.outcome = {.experiment_id = wish.experiment.id, .is_dry_run = wish.dry_run}};
   const auto own = detect_changes(wish.baseline, {}, Keep::diffable, guest, contents, settings);
   const auto bases = wish.kind == MergeKind::reset ? bases_for_reset(own, fresh) : wish.bases;
-  const auto plan = plan_merge(wish.kind, host_changes(old, fresh, bases, is_deleted), guest, contents, settings);
+  const auto plan =
+      plan_merge(wish.kind, host_changes(old, fresh, bases, is_deleted), guest, contents, settings);
   list_steps(plan, synced.outcome);
   if (wish.dry_run || !plan.conflicts.empty()) return synced;
   for (const auto& step : plan.steps) {
@@ -146,7 +154,8 @@ Synced merge_in(const SyncWish& wish, Baseline target, const IsDeleted& is_delet
     entries.push_back(std::move(entry));
   }
   // A stamp counts only once its bytes were seen, since a job may write at any time.
-  synced.changes = detect_changes(target, {}, Keep::diffable, guest, contents, settings,
+  synced.changes = detect_changes(
+      target, {}, Keep::diffable, guest, contents, settings,
       [&](const std::string& path, std::int64_t stamp) {
         std::ranges::lower_bound(entries, path, {}, &BaselineEntry::path)->version.stamp = stamp;
       });
@@ -166,27 +175,35 @@ Import read_for_sync(const SyncWish& wish, Contents& contents, const Settings& s
   for (const auto& entry : wish.baseline.entries) {
     if (as_file(entry.version)) shared.push_back(entry.path);
   }
-  return read_project(project.root(), select_files(wish.experiment, wish.baseline.rules.choice, settings, shared), contents);
+  return read_project(project.root(),
+                      select_files(wish.experiment, wish.baseline.rules.choice, settings, shared), contents);
 }
 
-Synced sync_project(const SyncWish& wish, Import now, Guest& guest, Contents& contents, const Settings& settings) {
+Synced sync_project(const SyncWish& wish, Import now, Guest& guest, Contents& contents,
+                    const Settings& settings) {
   const ProjectFolder project(*wish.experiment.project_path);
-  auto synced = merge_in(wish, std::move(now.baseline), std::bind_front(is_deleted_from, std::cref(project)), guest, contents, settings);
+  auto synced = merge_in(wish, std::move(now.baseline), std::bind_front(is_deleted_from, std::cref(project)),
+                         guest, contents, settings);
   for (auto& warning : now.warnings) {
-    if (std::ranges::count(wish.experiment.warnings, warning) == 0) synced.outcome.warnings.push_back(std::move(warning));
+    if (std::ranges::count(wish.experiment.warnings, warning) == 0)
+      synced.outcome.warnings.push_back(std::move(warning));
   }
   synced.files_read = now.files_copied;
   synced.skipped = std::move(now.skipped);
   return synced;
 }
 
-Synced repeat_sync(const SyncWish& wish, Baseline target, const std::set<std::string_view>& deleted, Guest& guest, Contents& contents, const Settings& settings) {
-  return merge_in(wish, std::move(target), [&](const std::string& path) { return deleted.contains(path); }, guest, contents, settings);
+Synced repeat_sync(const SyncWish& wish, Baseline target, const std::set<std::string_view>& deleted,
+                   Guest& guest, Contents& contents, const Settings& settings) {
+  return merge_in(
+      wish, std::move(target), [&](const std::string& path) { return deleted.contains(path); }, guest,
+      contents, settings);
 }
 
 std::string describe_conflicts(const std::vector<Conflict>& conflicts) {
   const auto& first = conflicts.at(0);
-  return fmt::format("{}, such as at '{}', where {}", counted(std::ssize(conflicts), "conflict"), abbreviate(first.path, 200), first.reason);
+  return fmt::format("{}, such as at '{}', where {}", counted(std::ssize(conflicts), "conflict"),
+                     abbreviate(first.path, 200), first.reason);
 }
 
 }  // namespace sandbox::workspace

@@ -33,10 +33,12 @@ Import read_for_sync(const SyncWish& wish, Contents& contents, const Settings& s
 
 /// Merges into the sandbox what the host has changed. If it is cut short, the files that arrived count as
 /// changes until the next sync.
-Synced sync_project(const SyncWish& wish, Import now, Guest& guest, Contents& contents, const Settings& settings);
+Synced sync_project(const SyncWish& wish, Import now, Guest& guest, Contents& contents,
+                    const Settings& settings);
 
 /// The same without the host, from the baseline that an earlier one led to and the paths that it deleted.
-Synced repeat_sync(const SyncWish& wish, Baseline target, const std::set<std::string_view>& deleted, Guest& guest, Contents& contents, const Settings& settings);
+Synced repeat_sync(const SyncWish& wish, Baseline target, const std::set<std::string_view>& deleted,
+                   Guest& guest, Contents& contents, const Settings& settings);
 
 /// A noun phrase, for at least one.
 std::string describe_conflicts(const std::vector<Conflict>& conflicts);

@@ -122,8 +122,9 @@ int ask_and_write(const std::function<ApplyOutcome(std::optional<std::string>)>&
     const Interrupts interrupts(Interrupts::Mode::cancel);
     auto outcome = request(plan.digest);
     if (outcome.status == ApplyStatus::applied || outcome.status == ApplyStatus::undone) {
-      for (const auto& warning : plan.warnings) std::erase(outcome.warnings, warning);
-      for (const auto& warning : outcome.warnings) warn(warning);
+      for (const auto& warning : outcome.warnings) {
+        if (std::ranges::count(plan.warnings, warning) == 0) warn(warning);
+      }
       return conclude(outcome, consent, wording);
     }
     Interrupts::end_if_signalled();

@@ -57,10 +57,19 @@ inline void print_experiments(const std::vector<Report>& reports, const Output& 
 }
 
 inline void print_snapshots(const std::vector<Snapshot>& snapshots, const Output& output) {
-  Table table({{"ID"}, {"NAME", 10}, {"PROJECT", 10}, {"IMAGE", 10}, {.title = "SIZE", .aligns_right = true}, {"USED"}});
+  Table table({{"ID"},
+               {"NAME", 10},
+               {"PROJECT", 10},
+               {"IMAGE", 10},
+               {.title = "SIZE", .aligns_right = true},
+               {"USED"}});
   for (const auto& it : snapshots) {
-    table.add({{it.id}, {it.name.value_or("-")}, {it.source.project_name}, {it.source.base_image},
-               {it.size_bytes ? format_byte_size(*it.size_bytes) : "-"}, {format_age(it.used_at)}});
+    table.add({{it.id},
+               {it.name.value_or("-")},
+               {it.source.project_name},
+               {it.source.base_image},
+               {it.size_bytes ? format_byte_size(*it.size_bytes) : "-"},
+               {format_age(it.used_at)}});
   }
   table.print(output);
 }

@@ -20,14 +20,17 @@ struct Port {
 
 Port listen_on_loopback(const Forward& forward) {
   Descriptor socket(::socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  sockaddr_in place{.sin_family = AF_INET, .sin_port = htons(forward.local_port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  sockaddr_in place{
+      .sin_family = AF_INET, .sin_port = htons(forward.local_port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
   auto* address = reinterpret_cast<sockaddr*>(&place);
   socklen_t size = sizeof place;
   const int yes = 1;
   ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-  if (::bind(socket.get(), address, size) != 0 || ::listen(socket.get(), SOMAXCONN) != 0 || ::getsockname(socket.get(), address, &size) != 0) {
+  if (::bind(socket.get(), address, size) != 0 || ::listen(socket.get(), SOMAXCONN) != 0 ||
+      ::getsockname(socket.get(), address, &size) != 0) {
     throw Error(ErrorCode::unsupported,
-                fmt::format("Port {} of this machine cannot be used: {}. Name another as LOCAL:{2}, or any free one as 0:{2}.",
+                fmt::format("Port {} of this machine cannot be used: {}. Name another as LOCAL:{2}, or any "
+                            "free one as 0:{2}.",
                             forward.local_port, std::generic_category().message(errno), forward.port));
   }
   return {std::move(socket), ntohs(place.sin_port)};
@@ -47,7 +50,8 @@ int run(Client& client, const Forward& forward) {
   const auto renewal = idle_limit > 0ms ? std::min<std::chrono::milliseconds>(idle_limit / 4, 1min) : 1min;
   const auto port = listen_on_loopback(forward);
   auto guest = open_sandbox(client, id);
-  out().line(fmt::format("http://127.0.0.1:{} leads to port {} of {}. Ctrl-C ends that.", port.number, forward.port, id));
+  out().line(fmt::format("http://127.0.0.1:{} leads to port {} of {}. Ctrl-C ends that.", port.number,
+                         forward.port, id));
 
   // A browser tries many times.
   const auto refused = [number = forward.port, quiet_until = std::make_shared<Clock::time_point>()] {

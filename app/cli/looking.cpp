@@ -53,7 +53,10 @@ Cell replay_cell(const Report& report) {
   if (!report.replay) return {};
   const auto& original = report.experiment.replay_of.value();
   const auto first = report.replay->first_difference();
-  return first ? Cell{fmt::format("{}; differs from step {} of {}", original, *first + 1, report.replay->steps_total), Style::red} : Cell{original};
+  return first ? Cell{fmt::format("{}; differs from step {} of {}", original, *first + 1,
+                                  report.replay->steps_total),
+                      Style::red}
+               : Cell{original};
 }
 
 void print_facts(const Report& report) {
@@ -71,11 +74,14 @@ void print_facts(const Report& report) {
   add("Image", {it.base_image});
   add("Copy of", {it.parent_id.value_or("")});
   add("Replay of", replay_cell(report));
-  add("Network", {name_of(it.network_mode) + (it.allowed_hosts.empty() ? "" : ": " + join(it.allowed_hosts, ", "))});
+  add("Network",
+      {name_of(it.network_mode) + (it.allowed_hosts.empty() ? "" : ": " + join(it.allowed_hosts, ", "))});
   add("Limits", {fmt::format("{:g} CPU, {} of memory, {} processes", it.limits.cpu,
                              format_byte_size(it.limits.memory_bytes), it.limits.pids)});
-  add("Usage", {report.commands_run == 0 ? "" : fmt::format("{} of CPU, {} of memory at most in one process",
-        format_duration(report.usage.cpu_ms), format_byte_size(report.usage.peak_memory_bytes))});
+  add("Usage", {report.commands_run == 0 ? ""
+                                         : fmt::format("{} of CPU, {} of memory at most in one process",
+                                                       format_duration(report.usage.cpu_ms),
+                                                       format_byte_size(report.usage.peak_memory_bytes))});
   add("Created", {format_age(it.created_at)});
   add("Destroyed", {it.destroyed_at ? format_age(*it.destroyed_at) : ""});
   add("Tests", tests_cell(report));
@@ -100,10 +106,15 @@ void print_jobs(const std::vector<Job>& jobs) {
   if (jobs.empty()) return;
   const auto skipped = jobs.size() - std::min(jobs.size(), kMostRows);
   print_heading("Commands", skipped > 0 ? fmt::format(" (the last {} of {})", kMostRows, jobs.size()) : "");
-  Table table({{}, {.aligns_right = true}, {.aligns_right = true}, {.aligns_right = true}, {.least_width = 20}}, "  ");
+  Table table(
+      {{}, {.aligns_right = true}, {.aligns_right = true}, {.aligns_right = true}, {.least_width = 20}},
+      "  ");
   for (const auto& job : std::span(jobs).subspan(skipped)) {
-    table.add({outcome_cell(job), {job.duration_ms ? format_duration(*job.duration_ms) : ""},
-      {job.usage ? format_duration(job.usage->cpu_ms) + " CPU" : "", Style::dim}, {job.usage ? format_byte_size(job.usage->peak_memory_bytes) : "", Style::dim}, {job.command}});
+    table.add({outcome_cell(job),
+               {job.duration_ms ? format_duration(*job.duration_ms) : ""},
+               {job.usage ? format_duration(job.usage->cpu_ms) + " CPU" : "", Style::dim},
+               {job.usage ? format_byte_size(job.usage->peak_memory_bytes) : "", Style::dim},
+               {job.command}});
   }
   table.print(out());
 }
@@ -116,16 +127,23 @@ void print_hosts(const std::vector<HostRecord>& hosts) {
     return count == 0 ? Cell{} : Cell{fmt::format("{} {}", count, word), style};
   };
   for (const auto& it : std::span(hosts).first(std::min(hosts.size(), kMostRows))) {
-    table.add({{it.destination.text()}, times(it.allowed, "allowed", Style::green), times(it.refused, "refused", Style::red),
-               times(it.failed, "failed", Style::yellow), {it.reason.value_or("")}});
+    table.add({{it.destination.text()},
+               times(it.allowed, "allowed", Style::green),
+               times(it.refused, "refused", Style::red),
+               times(it.failed, "failed", Style::yellow),
+               {it.reason.value_or("")}});
   }
   table.print(out());
 }
 
 void list_snapshots(Client& client, const Ls& command) {
   const auto snapshots = client.call(actors::ListSnapshots{});
-  if (command.json) return print_json(protocol::lift<std::vector<Snapshot>>(protocol::snapshot_shape().shape()).render(snapshots));
-  if (!command.quiet) return snapshots.empty() && out().is_terminal() ? out().line("No snapshots.") : print_snapshots(snapshots, out());
+  if (command.json)
+    return print_json(
+        protocol::lift<std::vector<Snapshot>>(protocol::snapshot_shape().shape()).render(snapshots));
+  if (!command.quiet)
+    return snapshots.empty() && out().is_terminal() ? out().line("No snapshots.")
+                                                    : print_snapshots(snapshots, out());
   for (const auto& snapshot : snapshots) out().line(snapshot.id);
 }
 
@@ -150,9 +168,9 @@ void print_changes(Client& client, const Report& report) {
 
 int run(Client& client, const Ls& command) {
   if (command.snapshots) {
- list_snapshots(client, command);
- return 0;
- }
+    list_snapshots(client, command);
+    return 0;
+  }
   auto reports = client.call(actors::ListReports{.includes_destroyed = command.all});
   for (auto& report : reports) {
     if (!is_abandoned(client, report.experiment)) continue;

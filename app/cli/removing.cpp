@@ -40,7 +40,8 @@ Destroyed destroy(Client& client, const std::string& id, bool force) {
     err().line("Waiting for the creation of " + id + " to end.");
   }
   if (!force && client.state().is_attended(id)) {
-    throw Error(ErrorCode::experiment_busy, fmt::format("A `sandbox-mcp shell` or `run` is using {0}. End that, or pass --force.", id));
+    throw Error(ErrorCode::experiment_busy,
+                fmt::format("A `sandbox-mcp shell` or `run` is using {0}. End that, or pass --force.", id));
   }
   if (force) kill_jobs(client, id);
   auto destroyed = client.attempt(actors::Destroy{.experiment_id = id});
@@ -67,10 +68,12 @@ void report_removal(const Destroyed& destroyed) {
 
 std::string remove_snapshot(Client& client, const std::string& typed) {
   auto found = client.call(actors::ListSnapshots{});
-  std::erase_if(found, [&](const Snapshot& it) { return typed == kSnapshotPrefix || !it.id.starts_with(typed); });
+  std::erase_if(found,
+                [&](const Snapshot& it) { return typed == kSnapshotPrefix || !it.id.starts_with(typed); });
   if (found.size() == 1) return client.call(actors::RemoveSnapshot{found.front().id}).id;
   throw Error(ErrorCode::snapshot_not_found,
-              fmt::format("'{}' is the start of {} snapshot's id. `sandbox-mcp ls -s` lists them.", abbreviate(typed, 80), found.empty() ? "no" : "more than one"));
+              fmt::format("'{}' is the start of {} snapshot's id. `sandbox-mcp ls -s` lists them.",
+                          abbreviate(typed, 80), found.empty() ? "no" : "more than one"));
 }
 
 /// One failure does not stop the others. Returns whether there was none.
@@ -92,10 +95,11 @@ bool is_spent(const Experiment& it, const Prune& command, const Settings& settin
   if (!it.has_live_sandbox() || is_working) return false;
   if (it.expires_at.value_or(it.used_at) >= now - command.older_than.value_or(0ms)) return false;
   const bool has_expired = settings.expire_after > 0ms && it.used_at < now - settings.expire_after;
-  return it.expires_at || has_expired || it.is_stopped(now);
+  return it.expires_at || has_expired || it.is_stopped(current_time());
 }
 
-void print_plan(const actors::Pruned& plan, const std::vector<Report>& reports, std::vector<Snapshot> snapshots, const Output& output) {
+void print_plan(const actors::Pruned& plan, const std::vector<Report>& reports,
+                std::vector<Snapshot> snapshots, const Output& output) {
   const auto print = [&](const std::vector<std::string>& ids, const char* heading) {
     if (ids.empty()) return;
     auto chosen = reports;
@@ -106,14 +110,16 @@ void print_plan(const actors::Pruned& plan, const std::vector<Report>& reports, 
   };
   print(plan.destroyed, "Sandboxes to destroy; their patches are kept:");
   print(plan.forgotten, "Experiments to forget, with their patches, logs and artifacts:");
-  std::erase_if(snapshots, [&](const Snapshot& one) { return std::ranges::count(plan.snapshots, one.id) == 0; });
+  std::erase_if(snapshots,
+                [&](const Snapshot& one) { return std::ranges::count(plan.snapshots, one.id) == 0; });
   if (!snapshots.empty()) {
     output.line("Snapshots to remove:");
     print_snapshots(snapshots, output);
     output.line();
   }
   if (plan.engine_objects > 0) {
-    output.line(fmt::format("Containers, networks and images that nothing claims: {}\n", plan.engine_objects));
+    output.line(
+        fmt::format("Containers, networks and images that nothing claims: {}\n", plan.engine_objects));
   }
 }
 
@@ -134,7 +140,8 @@ std::string summarize(const actors::Pruned& pruned) {
   }
   if (!pruned.forgotten.empty())
     text += "Forgot " + counted(std::ssize(pruned.forgotten), "experiment") + ". ";
-  if (!pruned.snapshots.empty()) text += "Removed " + counted(std::ssize(pruned.snapshots), "snapshot") + ". ";
+  if (!pruned.snapshots.empty())
+    text += "Removed " + counted(std::ssize(pruned.snapshots), "snapshot") + ". ";
   if (pruned.engine_objects > 0) text += "Removed " + counted(pruned.engine_objects, "orphan") + ". ";
   if (pruned.freed_bytes > 0) text += "Freed " + format_byte_size(pruned.freed_bytes) + " of stored files.";
   return text.empty() ? "Nothing to prune." : std::string(trim(text));
@@ -184,10 +191,12 @@ int run(Client& client, const Prune& command) {
     }
   }
 
-  const bool removes = !plan.destroyed.empty() || !plan.forgotten.empty() || !plan.snapshots.empty() || plan.engine_objects > 0;
+  const bool removes = !plan.destroyed.empty() || !plan.forgotten.empty() || !plan.snapshots.empty() ||
+                       plan.engine_objects > 0;
   const bool needs_approval = removes && !command.yes && !command.dry_run;
   const bool asks = needs_approval && can_ask();
-  if (asks || !command.json) print_plan(plan, reports, client.call(actors::ListSnapshots{}), asks ? err() : out());
+  if (asks || !command.json)
+    print_plan(plan, reports, client.call(actors::ListSnapshots{}), asks ? err() : out());
   for (const auto& warning : plan.warnings) warn(warning);
   if (command.dry_run) {
     command.json ? print_json(to_json(plan, "DRY_RUN"))

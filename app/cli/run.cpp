@@ -19,7 +19,8 @@ std::string with_options(std::string text) {
   static constexpr std::array<std::pair<const char*, const char*>, 12> kRewordings{{
       {"Create an experiment with a higher memory_limit", "Pass a higher --memory"},
       {"This experiment has no network", "The sandbox has no network"},
-      {R"(create one with allowed_hosts, or with network_mode "restricted")", "pass --allow-host HOST or --network restricted"},
+      {R"(create one with allowed_hosts, or with network_mode "restricted")",
+       "pass --allow-host HOST or --network restricted"},
       {"create an experiment with it in allowed_hosts", "pass it with --allow-host"},
       {R"('?\ballowed_hosts\b'?)", "--allow-host"},
       {"(?:Install it|Pass argv instead of command), or pick a base_image", "Pass an --image"},
@@ -45,7 +46,7 @@ ExperimentWish wish_for_sandbox(const Run& run, const JobWish& command) {
           .environment_allowlist = run.environment,
           .mount_strategy = name_of(MountStrategy::copy),
           .objective = abbreviate("run: " + command.command.value_or(quote_command(command.argv)), 200),
- .allowed_hosts = run.allowed_hosts};
+          .allowed_hosts = run.allowed_hosts};
 }
 
 /// A failure of ours is an ending too, since the sandbox must go either way.
@@ -144,7 +145,8 @@ Outcome try_in_sandbox(Client& client, const Run& run) {
   auto unreached = client.call(actors::ReadNetwork{experiment.id}).hosts;
   std::erase_if(unreached, [](const HostRecord& host) { return !host.reason; });
   if (!run.keep && outcome.full.changes.changes.empty()) forget(client, *std::exchange(outcome.id, {}));
-  const auto hint = outcome.ending.job.exit_code ? hint_for(outcome.ending.job, experiment, unreached) : std::nullopt;
+  const auto hint =
+      outcome.ending.job.exit_code ? hint_for(outcome.ending.job, experiment, unreached) : std::nullopt;
   if (hint) outcome.hint = with_options(*hint);
   return outcome;
 }

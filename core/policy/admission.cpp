@@ -106,17 +106,22 @@ std::string choose_user(const std::optional<std::string>& wanted, const Settings
 void check_hosts(const std::vector<std::string>& hosts, const Settings& settings) {
   for (const auto& host : hosts) {
     if (settings.allowed_hosts.empty() || covers_entry(settings.allowed_hosts, host)) continue;
-    throw violation("allowed_hosts", host, "hosts that SANDBOX_MCP_ALLOWED_HOSTS permits: " + join(settings.allowed_hosts, ", "));
+    throw violation("allowed_hosts", host,
+                    "hosts that SANDBOX_MCP_ALLOWED_HOSTS permits: " + join(settings.allowed_hosts, ", "));
   }
 }
 
-std::vector<std::string> choose_hosts(const std::vector<std::string>& wanted, NetworkMode mode, const Settings& settings) {
+std::vector<std::string> choose_hosts(const std::vector<std::string>& wanted, NetworkMode mode,
+                                      const Settings& settings) {
   const auto invalid = [](const std::string& problem) {
     return Error(ErrorCode::invalid_argument, problem, {{"argument", "allowed_hosts"}});
   };
   if (mode != NetworkMode::allowlist) {
     if (wanted.empty()) return {};
-    throw invalid(fmt::format("'allowed_hosts' would not hold with network_mode {}. Use network_mode allowlist, or leave the hosts out.", name_of(mode)));
+    throw invalid(
+        fmt::format("'allowed_hosts' would not hold with network_mode {}. Use network_mode allowlist, or "
+                    "leave the hosts out.",
+                    name_of(mode)));
   }
   if (wanted.empty() && settings.allowed_hosts.empty()) {
     throw invalid("network_mode allowlist needs 'allowed_hosts'. Name the hosts to download from.");
@@ -124,7 +129,9 @@ std::vector<std::string> choose_hosts(const std::vector<std::string>& wanted, Ne
   std::vector<std::string> hosts;
   for (const auto& text : wanted.empty() ? settings.allowed_hosts : wanted) {
     const auto entry = read_host_entry(text);
-    if (!entry) throw invalid(fmt::format("'allowed_hosts' cannot hold '{}'. Write {}.", abbreviate(text, 80), kHostEntryRule));
+    if (!entry)
+      throw invalid(
+          fmt::format("'allowed_hosts' cannot hold '{}'. Write {}.", abbreviate(text, 80), kHostEntryRule));
     if (std::ranges::count(hosts, *entry) == 0) hosts.push_back(*entry);
   }
   return hosts;
@@ -152,7 +159,9 @@ ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& setti
       .project_path = wish.project_path,
       .objective = wish.objective,
       .base_image = std::string(trim(wish.base_image.value_or(settings.default_base_image))),
-      .network_mode = choose("network_mode", wish.network_mode, wish.allowed_hosts.empty() ? settings.default_network_mode : NetworkMode::allowlist),
+      .network_mode =
+          choose("network_mode", wish.network_mode,
+                 wish.allowed_hosts.empty() ? settings.default_network_mode : NetworkMode::allowlist),
       .mount_strategy = choose("mount_strategy", wish.mount_strategy, settings.default_mount_strategy),
       .workspace_path = settings.workspace_path,
       .idle_limit = settings.idle_limit,

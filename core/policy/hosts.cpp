@@ -32,7 +32,8 @@ struct Entry {
 }  // namespace
 
 std::optional<Destination> parse_destination(std::string_view text, std::uint16_t usual_port) {
-  static const RE2 form(R"((?:([a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*)\.?|\[([0-9a-f:.]+)\])(?::(\d{1,5}))?)");
+  static const RE2 form(
+      R"((?:([a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*)\.?|\[([0-9a-f:.]+)\])(?::(\d{1,5}))?)");
   std::string name;
   std::string bracketed;
   std::string digits;
@@ -57,7 +58,8 @@ std::optional<std::string> read_host_entry(std::string_view text) {
 }
 
 bool covers_entry(const std::vector<std::string>& entries, const std::string& entry) {
-  return std::ranges::any_of(entries, [wanted = Entry(entry)](const auto& one) { return Entry(one).covers(wanted); });
+  return std::ranges::any_of(entries,
+                             [wanted = Entry(entry)](const auto& one) { return Entry(one).covers(wanted); });
 }
 
 bool allows(const std::vector<std::string>& entries, const Destination& destination) {
@@ -67,6 +69,12 @@ bool allows(const std::vector<std::string>& entries, const Destination& destinat
 bool names_exactly(const std::vector<std::string>& entries, const Destination& destination) {
   return std::ranges::any_of(
       entries, [&](const auto& one) { return one == destination.text() || one == destination.entry(); });
+}
+
+std::string own_names(const std::vector<std::string>& entries) {
+  std::vector<std::string> names{"localhost", "127.0.0.1", "::1"};
+  for (const auto& entry : entries) std::erase(names, Entry(entry).place.bare_host());
+  return join(names, ",");
 }
 
 }  // namespace sandbox

@@ -19,9 +19,12 @@ Error invalid(const std::string& argument, const std::string& problem) {
 
 void require_experiment(const Experiment& source) {
   if (!source.identifier) return;
-  throw Error(ErrorCode::unsupported,
-              fmt::format("{} is a sandbox of run_sandbox, which cannot be copied or replayed. Use create_experiment.", source.id),
-              {{"experiment_id", source.id}});
+  throw Error(
+      ErrorCode::unsupported,
+      fmt::format(
+          "{} is a sandbox of run_sandbox, which cannot be copied or replayed. Use create_experiment.",
+          source.id),
+      {{"experiment_id", source.id}});
 }
 
 ExperimentWish with_network_of(const Experiment& source) {
@@ -60,20 +63,26 @@ void warn_of_missing_variables(const Experiment& source, ExperimentPlan& plan) {
   std::erase_if(missing, [&](const auto& name) { return plan.environment.contains(name); });
   if (missing.empty()) return;
   plan.experiment.warnings.push_back(
-      fmt::format("{} had variables that this experiment lacks: {}. Values are never stored, so pass them in environment_allowlist.",
+      fmt::format("{} had variables that this experiment lacks: {}. Values are never stored, so pass them in "
+                  "environment_allowlist.",
                   source.id, join(missing, ", ")));
 }
 
 void check_fits(const ExperimentWish& wish, const Experiment& source) {
   if (is_given(wish.base_image) && trim(*wish.base_image) != source.base_image) {
-    throw invalid("base_image", fmt::format("cannot change a snapshot, which is of {}. Leave it out, or use replay_experiment.", source.base_image));
+    throw invalid(
+        "base_image",
+        fmt::format("cannot change a snapshot, which is of {}. Leave it out, or use replay_experiment.",
+                    source.base_image));
   }
   if (wish.mount_strategy && parse_name<MountStrategy>(*wish.mount_strategy) != source.mount_strategy) {
-    throw invalid("mount_strategy", fmt::format("cannot change a snapshot, which has {}. Leave it out.", name_of(source.mount_strategy)));
+    throw invalid("mount_strategy", fmt::format("cannot change a snapshot, which has {}. Leave it out.",
+                                                name_of(source.mount_strategy)));
   }
   if (!wish.include.empty() || !wish.exclude.empty()) {
-    throw invalid(wish.include.empty() ? "exclude" : "include",
-                  "cannot change a snapshot, which holds its files already and keeps its own rules. Leave it out.");
+    throw invalid(
+        wish.include.empty() ? "exclude" : "include",
+        "cannot change a snapshot, which holds its files already and keeps its own rules. Leave it out.");
   }
 }
 
@@ -87,12 +96,14 @@ Snapshot plan_snapshot(const Experiment& source, const std::optional<std::string
   if (!is_given(name)) return snapshot;
   snapshot.name = std::string(trim(*name));
   if (!RE2::FullMatch(*snapshot.name, word) || id_number(*snapshot.name, kSnapshotPrefix)) {
-    throw invalid("name", "must be one word of up to 100 letters, digits and _.+@:/- that is no id, such as deps.");
+    throw invalid("name",
+                  "must be one word of up to 100 letters, digits and _.+@:/- that is no id, such as deps.");
   }
   return snapshot;
 }
 
-ExperimentPlan plan_from_snapshot(const ExperimentWish& wish, const Snapshot& snapshot, const Settings& settings) {
+ExperimentPlan plan_from_snapshot(const ExperimentWish& wish, const Snapshot& snapshot,
+                                  const Settings& settings) {
   check_fits(wish, snapshot.source);
   auto plan = plan_on(snapshot, wish, settings);
   plan.takes_current_tree = wish.project_path && !plan.experiment.is_bind_mounted();
@@ -100,12 +111,14 @@ ExperimentPlan plan_from_snapshot(const ExperimentWish& wish, const Snapshot& sn
   return plan;
 }
 
-ExperimentPlan plan_fork(const Snapshot& snapshot, const std::string& objective, const std::vector<std::string>& variables, const Settings& settings) {
+ExperimentPlan plan_fork(const Snapshot& snapshot, const std::string& objective,
+                         const std::vector<std::string>& variables, const Settings& settings) {
   auto wish = with_network_of(snapshot.source);
   wish.objective = objective;
   // They are the sandbox's word, and a bare name would ask for the server's own value.
   for (const auto& name : snapshot.source.environment_keys) {
-    const auto found = std::ranges::find_if(variables, [start = name + "="](const auto& one) { return one.starts_with(start); });
+    const auto found = std::ranges::find_if(
+        variables, [start = name + "="](const auto& one) { return one.starts_with(start); });
     if (found != variables.end()) wish.environment_allowlist.push_back(*found);
   }
   auto plan = plan_on(snapshot, wish, settings);

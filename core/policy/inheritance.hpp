@@ -10,10 +10,12 @@ namespace sandbox {
 Snapshot plan_snapshot(const Experiment& source, const std::optional<std::string>& name);
 
 /// The wish decides what it names, and the network; the snapshot decides the rest.
-ExperimentPlan plan_from_snapshot(const ExperimentWish& wish, const Snapshot& snapshot, const Settings& settings);
+ExperimentPlan plan_from_snapshot(const ExperimentWish& wish, const Snapshot& snapshot,
+                                  const Settings& settings);
 
 /// `variables` are the parent's, as `NAME=value`.
-ExperimentPlan plan_fork(const Snapshot& snapshot, const std::string& objective, const std::vector<std::string>& variables, const Settings& settings);
+ExperimentPlan plan_fork(const Snapshot& snapshot, const std::string& objective,
+                         const std::vector<std::string>& variables, const Settings& settings);
 
 struct ReplayWish {
   std::optional<std::string> base_image;

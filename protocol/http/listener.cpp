@@ -115,7 +115,9 @@ Listener::Listener(const Options& options)
   for (const int signal : {SIGTERM, SIGINT}) std::signal(signal, stop_listening);
 }
 
-std::uint16_t Listener::port() const { return static_cast<std::uint16_t>(std::stoi(origin_.substr(origin_.rfind(':') + 1))); }
+std::uint16_t Listener::port() const {
+  return static_cast<std::uint16_t>(std::stoi(origin_.substr(origin_.rfind(':') + 1)));
+}
 
 void Listener::serve(std::function<void(Exchange&)> handle, const std::function<void()>& tend) {
   service_.handle = std::move(handle);

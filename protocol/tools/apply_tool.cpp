@@ -164,7 +164,7 @@ class ApplyCall : public std::enable_shared_from_this<ApplyCall> {
     const Question question{.subject = subject_,
                             .digest = plan.digest,
                             .round = round,
-                            .message = approval_text(plan, command(" --dry-run --patch"), round > 0),
+                            .message = approval_text(plan, apply_command(" --dry-run --patch"), round > 0),
                             .label = kApprovalLabel};
     // A yes at the last moment must leave time to write.
     const auto until =
@@ -182,7 +182,7 @@ class ApplyCall : public std::enable_shared_from_this<ApplyCall> {
     const auto* lead = is_refusal(verdict) ? "If they saw no question, they" : "The user";
     finish({std::move(plan),
             fmt::format("Nothing was written. {} {} can review and apply the changes in a terminal with: {}",
-                        advice_for(verdict), lead, command(""))});
+                        advice_for(verdict), lead, apply_command())});
   }
 
   std::optional<std::string> next_after(const ApplyOutcome& outcome) const {
@@ -195,10 +195,13 @@ class ApplyCall : public std::enable_shared_from_this<ApplyCall> {
     return "The changes are in the project. The user can revert them with: " + command("undo");
   }
 
-  std::string command(const char* options) const {
+  std::string command(const char* verb) const {
+    return setup_->program + " " + quote_command({verb, request_.experiment_id});
+  }
+
+  std::string apply_command(const char* options = "") const {
     const auto& paths = request_.paths;
-    return fmt::format("{} {}{}{}", setup_->program, quote_command({"apply", request_.experiment_id}), options,
-                       paths.empty() ? "" : " -- " + quote_command(paths));
+    return command("apply") + options + (paths.empty() ? "" : " -- " + quote_command(paths));
   }
 
   void finish(ShownApply shown) {

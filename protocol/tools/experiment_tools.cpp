@@ -22,18 +22,22 @@ Tool create_experiment(const Settings& settings) {
                 fmt::format("An image with the toolchain you need, such as node:22-slim or python:3.12-slim; "
                             "pulled if missing. Default: {}.",
                             settings.default_base_image))
-      .optional("network_mode", &CreateExperiment::network_mode,
-                fmt::format(
-                    "none: offline. allowlist: only allowed_hosts, through a proxy. restricted: any host, but no "
-                    "other sandbox. enabled: the engine's shared network. Cannot be changed later. Default: {}.",
-                    name_of(settings.default_network_mode)),
-                {.choices = all_names<NetworkMode>()})
+      .optional(
+          "network_mode", &CreateExperiment::network_mode,
+          fmt::format(
+              "none: offline. allowlist: only allowed_hosts, through a proxy. restricted: any host, but no "
+              "other sandbox. enabled: the engine's shared network. Cannot be changed later. Default: {}.",
+              name_of(settings.default_network_mode)),
+          {.choices = all_names<NetworkMode>()})
       .optional("allowed_hosts", &CreateExperiment::allowed_hosts,
-                "The hosts that it may reach, such as a package registry: name, *.name or name:port. Implies network_mode allowlist.",
+                "The hosts that it may reach, such as a package registry: name, *.name or name:port. Implies "
+                "network_mode allowlist.",
                 {.max = 200, .max_bytes = 300})
       .optional("from_snapshot", &CreateExperiment::from_snapshot,
-                "Start with the image and files of this snapshot, by name or id. With project_path, the project's files are "
-                "as the host has them now, and what was installed stays.", {.max_bytes = 1000})
+                "Start with the image and files of this snapshot, by name or id. With project_path, the "
+                "project's files are "
+                "as the host has them now, and what was installed stays.",
+                {.max_bytes = 1000})
       .optional("cpu_limit", &CreateExperiment::cpu_limit, fmt::format("Cores. Default: {}.", usual.cpu))
       .optional("memory_limit", &CreateExperiment::memory_limit,
                 fmt::format("Such as 512MB or 4GB. Default: {}.", format_byte_size(usual.memory_bytes)))
@@ -188,16 +192,18 @@ Tool check_sandbox_runtime(const Settings& settings) {
              {"check_sandbox_runtime", "Check the runtime", Effect::reads,
               "See whether the container engine answers, and this server's defaults and ceilings. "
               "Use it after DOCKER_UNAVAILABLE, or before asking for large limits."})
-      .returns(health_shape()
-                   .field("defaults", current, defaults_shape())
-                   .field("ceilings", current,
-                          Object<Settings>()
-                              .embed(&Settings::max_limits, bounds_shape())
-                              .field("concurrent_experiments", &Settings::max_concurrent_experiments)
-.field("disk_bytes", &Settings::max_disk_bytes).field("snapshots", &Settings::max_snapshots))
-                   .field("allowed_hosts", [&settings](const Health& /*any*/) { return settings.allowed_hosts; })
-                   .field("allowed_network_modes",
-                          [&settings](const Health& /*any*/) { return settings.allowed_network_modes; }));
+      .returns(
+          health_shape()
+              .field("defaults", current, defaults_shape())
+              .field("ceilings", current,
+                     Object<Settings>()
+                         .embed(&Settings::max_limits, bounds_shape())
+                         .field("concurrent_experiments", &Settings::max_concurrent_experiments)
+                         .field("disk_bytes", &Settings::max_disk_bytes)
+                         .field("snapshots", &Settings::max_snapshots))
+              .field("allowed_hosts", [&settings](const Health& /*any*/) { return settings.allowed_hosts; })
+              .field("allowed_network_modes",
+                     [&settings](const Health& /*any*/) { return settings.allowed_network_modes; }));
 }
 
 }  // namespace

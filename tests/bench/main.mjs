@@ -1,15 +1,18 @@
 // `./dev bench [ROUNDS]`. It reports times and judges none, since they depend on the machine.
 import os from 'node:os';
 import { engineRequest } from '../support/engine.mjs';
-import { withServer } from '../support/server.mjs';
+import { download } from './download.mjs';
+import { forks } from './forks.mjs';
 import { measure } from './measure.mjs';
 import { shortCommand } from './short-command.mjs';
 
-// Each gets a new server and `compare`, which it calls with a title and rows of `{ name, run }`.
-const BENCHMARKS = [shortCommand];
+// Each calls `compare` with a title and rows of `{ name, run, tidy }`.
+const BENCHMARKS = [shortCommand, forks, download];
 
-const rounds = Number(process.argv[2] ?? 200);
-if (!Number.isInteger(rounds) || rounds < 1) {
+const WARM_UP_ROUNDS = 10;
+
+const allRounds = Number(process.argv[2] ?? 200);
+if (!Number.isInteger(allRounds) || allRounds < 1) {
   console.error('usage: ./dev bench [ROUNDS], where ROUNDS is a positive whole number');
   process.exit(2);
 }
@@ -22,18 +25,19 @@ async function showMachine() {
   console.log(`Load      ${os.loadavg()[0].toFixed(2)} in the minute before this run`);
 }
 
-/** The first row is the one that the others are measured against. */
-async function compare(title, rows) {
-  const results = await measure(rows, rounds);
+/** The first row is the one that the others are measured against. Slow work takes a `share` of the rounds. */
+async function compare(title, rows, share = 1) {
+  const rounds = Math.ceil(allRounds * share);
+  const results = await measure(rows, rounds, Math.ceil(WARM_UP_ROUNDS * share));
   const heading = `${title}, ${rounds} rounds`;
   const width = Math.max(heading.length, ...rows.map(({ name }) => name.length));
   const show = (name, ...cells) => console.log(name.padEnd(width) + cells.map((cell) => cell.padStart(14)).join(''));
   console.log();
   show(heading, 'median ms', 'p99 ms', 'times faster');
   for (const { name, median, p99 } of results) {
-    show(name, median.toFixed(2), p99.toFixed(2), (results[0].median / median).toFixed(1));
+    show(name, median.toFixed(2), p99.toFixed(2), (results[0].median / median).toFixed(2));
   }
 }
 
 await showMachine();
-for (const benchmark of BENCHMARKS) await withServer({}, (server) => benchmark(server, compare));
+for (const benchmark of BENCHMARKS) await benchmark(compare);

@@ -1,20 +1,19 @@
-const WARM_UP_ROUNDS = 10;
-
 // Nearest rank, so every figure is a time that was measured.
 const percentile = (sorted, percent) => sorted[Math.ceil((sorted.length * percent) / 100) - 1];
 
 /**
  * Times each row's `run` once a round, and gives the rows back with `median` and `p99` in
  * milliseconds. Rows take turns, so that a busy spell slows all alike, and the order reverses every
- * round, so that none always runs in another's wake.
+ * round, so that none always runs in another's wake. `tidy` gets what `run` gave, and is not timed.
  */
-export async function measure(rows, rounds) {
+export async function measure(rows, rounds, warmUpRounds) {
   const timed = rows.map((row) => ({ row, samples: [] }));
-  for (let round = -WARM_UP_ROUNDS; round < rounds; round++) {
+  for (let round = -warmUpRounds; round < rounds; round++) {
     for (const { row, samples } of round % 2 === 0 ? timed : timed.toReversed()) {
       const start = performance.now();
-      await row.run();
+      const made = await row.run();
       if (round >= 0) samples.push(performance.now() - start);
+      await row.tidy?.(made);
     }
   }
   return timed.map(({ row, samples }) => {

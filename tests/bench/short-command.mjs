@@ -1,22 +1,19 @@
 import assert from 'node:assert/strict';
-import { execInContainer, inspectContainer, removeContainer, startContainer } from '../support/engine.mjs';
+import { execInContainer, removeContainer } from '../support/engine.mjs';
+import { withServer } from '../support/server.mjs';
+import { startBare } from './bare-container.mjs';
 
 const IMAGE = 'sandbox-test/busybox';
 const ARGV = ['sh', '-c', 'true'];
 
 /** What one short command costs: through the engine, and through the server from client to client. */
-export async function shortCommand(server, compare) {
+export const shortCommand = (compare) => withServer({}, (server) => compareCommands(server, compare));
+
+async function compareCommands(server, compare) {
   const experiment = await server.createExperiment({ base_image: IMAGE });
   const execute = async (args) => assert.equal((await experiment.call('execute_experiment', args)).exit_code, 0);
 
-  // The same image under the same limits, but with no guest in it.
-  const { HostConfig } = await inspectContainer(await experiment.containerId());
-  const { Memory, MemorySwap, NanoCpus, PidsLimit, CapAdd, CapDrop, SecurityOpt } = HostConfig;
-  const container = await startContainer({
-    Image: IMAGE,
-    Cmd: ['tail', '-f', '/dev/null'],
-    HostConfig: { NetworkMode: 'none', Memory, MemorySwap, NanoCpus, PidsLimit, CapAdd, CapDrop, SecurityOpt },
-  });
+  const container = await startBare(IMAGE, await experiment.container());
   try {
     await compare('sh -c true', [
       {

@@ -6,8 +6,8 @@ import { treeHash } from '../support/tree-hash.mjs';
 
 const { project, readFix } = example('failing-project');
 
-const createFor = (server, objective) =>
-  server.createExperiment({ project_path: project, base_image: 'sandbox-test/python', objective });
+const createFor = (server, objective, args) =>
+  server.createExperiment({ project_path: project, base_image: 'sandbox-test/python', objective, ...args });
 
 const names = (failingTests) => failingTests.map((id) => id.replace('test_money.py::', '')).sort();
 
@@ -27,13 +27,17 @@ test('float arithmetic fails 3 of the 14 tests', async (t) => {
   ]);
 });
 
-test('of three fixes tried side by side, Decimal is recommended', async (t) => {
+test('of three fixes tried in forks of one set-up, Decimal is recommended', async (t) => {
   const server = await serverFor(t);
   const hashBefore = treeHash(project);
 
+  const base = await createFor(server, 'set up once', { setup_commands: ['python -m compileall -q . && echo done >>/set-up'] });
   // Decimal is in the middle, so that neither order of a tie could make it win.
-  const ids = await Promise.all(['round', 'decimal', 'truncate'].map(async (fix) => {
-    const experiment = await createFor(server, fix);
+  const forks = await base.fork('round', 'decimal', 'truncate');
+  await base.call('destroy_experiment');
+  const ids = await Promise.all(forks.map(async (experiment) => {
+    const fix = experiment.created.objective;
+    assert.equal(await experiment.output('cat /set-up'), 'done\n');
     await experiment.call('write_sandbox_file', { path: 'money.py', content: readFix(`with_${fix}.py`) });
     await experiment.call('run_tests');
     return experiment.id;

@@ -167,3 +167,43 @@ test('an edit that is saved at any step of an apply is never lost', async (t) =>
   }
   assert.deepEqual([...seen].sort(), ['APPLIED', 'CONFLICT']);
 });
+
+const hiddenIn = (pair) => readdirSync(pair.root).filter((name) => name.startsWith('.sandbox-mcp-'));
+
+test('a roll-back takes no file away that the apply never put there', async (t) => {
+  const server = await serverFor(t);
+  const pair = await Pair.of(server, {});
+  await pair.inSandbox('echo a >a; echo b >b');
+  await pair.experiment.call('destroy_experiment');
+  await server.stop();
+  for (let at = 1; hiddenIn(pair).length === 0; at++) {
+    restart(pair);
+    assert.ok(withFault(pair, 'apply', 'kill', at));
+  }
+  pair.write('b', 'b\n');
+
+  assert.equal(restart(pair), false);
+
+  assert.deepEqual(readdirSync(pair.root), ['b']);
+});
+
+test('a roll-back is whole though someone has cleaned the hidden files away', async (t) => {
+  const { pair, before } = await prepare(t);
+  const step = killBeforeCommit(pair);
+  for (let at = 1, isKilled = true; isKilled; at++) {
+    for (const name of hiddenIn(pair)) rmSync(pair.path(name));
+    isKilled = withFault(pair, 'ls', 'kill', at);
+    assert.equal(restart(pair), false);
+    assert.deepEqual(describeTree(pair.root), before, `at call ${at}`);
+    withFault(pair, 'apply', 'kill', step);
+  }
+});
+
+test('an apply that was cut short in a project that has gone is given up by prune', async (t) => {
+  const { pair } = await prepare(t);
+  killBeforeCommit(pair);
+  rmSync(pair.root, { recursive: true });
+  assert.match(runProgram(pair.installation, ['ls']).stderr, /cannot be rolled back yet.*sandbox-mcp prune/);
+  runProgram(pair.installation, ['prune', '--yes', '--older-than', '0']);
+  assert.equal(runProgram(pair.installation, ['ls']).stderr, '');
+});

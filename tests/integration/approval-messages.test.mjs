@@ -33,7 +33,8 @@ describe('2026-07-28', () => {
   test('a made-up state applies nothing', async () => {
     const file = await change();
     const real = await stateFor(file.args);
-    for (const state of [undefined, null, '', randomUUID(), real.slice(0, -1), `${real} `, 1, true, [real]]) {
+    assert.equal(await answer(file.args, undefined), undefined, 'with no state, it asks');
+    for (const state of [null, '', randomUUID(), real.slice(0, -1), `${real} `, 1, true, [real]]) {
       assertLapsed(await answer(file.args, state), file);
     }
     assertApplied(await answer(file.args, real), file);
@@ -120,6 +121,7 @@ describe('earlier revisions', { concurrency: true }, () => {
     const sandboxd = await httpServerFor(t, {
       installation,
       args: ['--profile', 'sandboxd', '--tools', 'all'],
+      env: { SANDBOX_IMAGE: 'sandbox-test/busybox' },
     });
     for (const [server, headers] of [
       [http, await openSession(http)],

@@ -202,7 +202,7 @@ describe('the question', () => {
 
   test('is cut, as the result is, without losing a link, an executable or the totals', async () => {
     const result = await questionAfter(
-      'for n in $(seq 500); do echo >a$n; done; for n in $(seq 40); do install /dev/null y$n; done; ln -s /etc z',
+      'for n in $(seq 500); do echo >a$n; done; for n in $(seq 40); do : >y$n; done; chmod +x y*; ln -s /etc z',
     );
     assert.match(result.message, /^541 files: 0 modified, 541 created, 0 deleted/m);
     assert.match(

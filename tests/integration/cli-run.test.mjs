@@ -19,15 +19,18 @@ const installation = new Installation();
 after(() => installation.remove());
 afterEach(async () => assert.deepEqual(await installation.containers(), []));
 
-const cwd = makeProject({ installation }, { 'a.txt': 'one\n', 'b.txt': 'two\n', '.env': 'SECRET=1\n' });
+const TREE = { 'a.txt': 'one\n', 'b.txt': 'two\n' };
+const cwd = makeProject({ installation }, TREE);
 const run = (args, options) => runWithInput(installation, ['run', ...args], { cwd, ...options });
 const records = async (of = installation) => (await runWithInput(of, ['ls', '-aq'])).stdout;
 
 test('it streams both outputs, lists the changes, keeps the patch and spares the folder', async () => {
   const command = String.raw`ls -A; echo err >&2; echo more >>a.txt; rm b.txt; touch "$(printf 'c\033[2J')"; exit 9`;
-  const { status, stdout, stderr } = await run(['--', command]);
+  const cwd = makeProject({ installation }, { ...TREE, '.env': 'SECRET=1\n' });
+  const { status, stdout, stderr } = await run(['--', command], { cwd });
   assertFields({ status, stdout }, { status: 9, stdout: 'a.txt\nb.txt\n' });
-  assert.match(stderr, /^err\n3 files changed.*\n +modified +a\.txt.*\n +deleted +b\.txt.*\n +created +c\\x1b\[2J/);
+  assert.match(stderr, /^warning: Withheld 1 secret path: \.env\n/);
+  assert.match(stderr, /\nerr\n3 files changed.*\n +modified +a\.txt.*\n +deleted +b\.txt.*\n +created +c\\x1b\[2J/);
   assert.deepEqual(readdirSync(cwd).sort(), ['.env', 'a.txt', 'b.txt']);
   assert.equal(readFileSync(join(cwd, 'a.txt'), 'utf8'), 'one\n');
   const [, id] = /sandbox-mcp diff (\w+)/.exec(stderr);

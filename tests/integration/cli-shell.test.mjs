@@ -140,11 +140,11 @@ for (const [signal, status] of [
 ]) {
   test(`${signal} restores the terminal and hangs up all that the shell started`, async (t) => {
     const { terminal, pid } = await watchedShellFor(t, busybox);
-    terminal.type('setsid nohup sleep 701 >/dev/null & sleep 701\r');
-    await busybox.untilProcesses('sleep 701', 2);
+    terminal.type(`(trap '' HUP; exec setsid /bin/sleep 701) >/dev/null & /bin/sleep 701\r`);
+    await busybox.untilProcesses('/bin/sleep 701', 2);
     process.kill(pid, signal);
     await terminal.until(`status ${status}\nrestored`);
-    await busybox.untilProcesses('sleep 701', 0);
+    await busybox.untilProcesses('/bin/sleep 701', 0);
   });
 }
 
@@ -201,4 +201,13 @@ test('a guest that acknowledges input it never got is cut off', async (t) => {
   const openTerminal = (request) => request.send(FRAME.acknowledge);
   const env = await fakeGuestFor(t, await busybox.containerId(), { openTerminal });
   assertFields(await runWithInput(installation, ['shell', busybox.id], { env }), { status: 125, stderr: /broke/ });
+});
+
+test('rm spares a sandbox with a shell open, unless it is forced', async (t) => {
+  const { id } = await server.createExperiment();
+  const terminal = terminalFor(t, installation, ['shell', id, '--', 'echo ready; sleep 703']);
+  await terminal.until('ready');
+  assertFields(await runOnTerminal(installation, ['rm', id]), { status: 1, text: /shell.*--force/ });
+  assertFields(await runOnTerminal(installation, ['rm', '--force', id]), { status: 0 });
+  assertFields(await terminal.ended(), { status: 125, text: /destroyed/ });
 });

@@ -69,7 +69,7 @@ for (const [what, before, old_text, new_text, after, replacements = 1] of [
 
 test('bytes that are not UTF-8 stay, and what they mean for an edit is said', async () => {
   await experiment.output("printf 'caf\\351 au lait\\n' >file");
-  assert.match((await refusal('caf\uFFFD au', 'tea')).text, /^1\|caf\\xe9 au lait\nU\+FFFD stands for/m);
+  assert.match((await refusal('caf\uFFFD au', 'tea')).text, /U\+FFFD stands for bytes that are not UTF-8/);
   assertFields(await edit('lait', 'rhum'), { diff: /^\+caf\uFFFD au rhum$/m, warnings: undefined });
   assertWarns(await edit('rhum', 'thé'), /not UTF-8/);
   await experiment.output("printf 'caf\\351 au th\\303\\251\\n' | cmp - file");

@@ -53,7 +53,7 @@ const namesWhere = (predicate) =>
     .map(({ name }) => name)
     .sort();
 
-test('there are the 21 tools, and none is named after Docker', () => {
+test('there are the 24 tools, and none is named after Docker', () => {
   assert.deepEqual(
     namesWhere(({ name }) => name.startsWith('docker_')),
     [],

@@ -11,7 +11,7 @@ export const numbered = (replaced = {}) =>
 
 /** An experiment, and the project on the host that it came from. */
 export class Pair {
-  static async of(server, tree, args) {
+  static of(server, tree, args) {
     return Pair.from(server, makeProject(server, tree), args);
   }
 

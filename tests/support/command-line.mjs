@@ -32,7 +32,8 @@ export function outputOf(installation, args, env) {
   return stdout;
 }
 
-export const jsonOf = (installation, args, env) => JSON.parse(outputOf(installation, [...args, '--json'], env));
+export const jsonOf = (installation, [verb, ...args], env) =>
+  JSON.parse(outputOf(installation, [verb, '--json', ...args], env));
 
 /** Text that would set a window's title, clear the screen and reverse what follows. */
 export const UNRULY = 'a\x1b]0;title\x07\x1b[2J\u009b2J\u202eb';

@@ -22,6 +22,21 @@ export class Experiment {
     return new Experiment(server, this.created);
   }
 
+  /** Resolves to the forks, which must all come out READY. */
+  async fork(...objectives) {
+    const { experiments } = await this.call('fork_experiment', { objectives });
+    assert.deepEqual(
+      experiments.map(({ objective, status }) => [objective, status]),
+      objectives.map((objective) => [objective, 'READY']),
+    );
+    return experiments.map((created) => new Experiment(this.#server, created));
+  }
+
+  /** Resolves to the new experiment, whose `created` has the steps. */
+  async replay(args) {
+    return new Experiment(this.#server, await this.call('replay_experiment', args));
+  }
+
   call(tool, args, options) {
     return this.#server.call(tool, { experiment_id: this.id, ...args }, options);
   }
@@ -70,7 +85,7 @@ export class Experiment {
     return { created: changes.files_created, modified: changes.files_modified, deleted: changes.files_deleted };
   }
 
-  /** Reads `logs`, `diff`, `patch` or `artifacts`. */
+  /** Reads `logs`, `diff`, `patch`, `artifacts` or `network`. */
   resource(name) {
     return this.#server.read(`${this.uri}/${name}`);
   }

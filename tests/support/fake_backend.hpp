@@ -52,7 +52,9 @@ class FakeGuest : public Guest {
     throw Error(ErrorCode::unsupported, "A workspace in memory has no terminal.");
   }
   void serve_proxy(const ProxyTerms& /*terms*/) override {}
-  void forward(Descriptor /*socket*/, std::uint16_t /*port*/, std::function<void()> refused) override { refused(); }
+  void forward(Descriptor /*socket*/, std::uint16_t /*port*/, std::function<void()> refused) override {
+    refused();
+  }
   std::vector<std::string> read_environment() override { return {}; }
   void disconnect() override { connected = false; }
   void stay_awake() override {}
@@ -89,7 +91,9 @@ class FakeBackend : public Backend {
   NewSandbox create(const SandboxSpec& spec) override;
   Connection connect(const Experiment& experiment, IfStopped if_stopped) override;
   SavedSnapshot save_snapshot(const Experiment& experiment, const std::string& snapshot_id) override;
-  std::optional<DiskUse> measure_disk(const Experiment& /*experiment*/, bool /*with_volumes*/) override { return disk; }
+  std::optional<DiskUse> measure_disk(const Experiment& /*experiment*/, bool /*with_volumes*/) override {
+    return disk;
+  }
   void stop(const Experiment& /*experiment*/) override { ++stops; }
   std::vector<EngineObject> list(const std::optional<std::string>& experiment_id) override;
   std::vector<EngineObject> list_labelled(const std::optional<std::string>& identifier) override;

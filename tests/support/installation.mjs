@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { dockerHost, listContainers, listNetworks, removeContainer, removeNetwork } from './engine.mjs';
+import { dockerHost, engineRequest, listContainers, listNetworks, removeContainer, removeNetwork } from './engine.mjs';
 
 /** What outlives a server process: a throwaway home, a state directory, and sandboxes. */
 export class Installation {
@@ -49,11 +49,20 @@ export class Installation {
     return this.#owned(await listNetworks());
   }
 
+  /** The images of its snapshots, with those that have lost their tag. */
+  images() {
+    const filters = JSON.stringify({ label: [`sandbox-mcp.snapshot-of=${this.instanceId}`] });
+    return engineRequest('GET', `/images/json?all=1&filters=${encodeURIComponent(filters)}`);
+  }
+
   /** Goes to the engine directly, so that it works after a test has killed the server. */
   async remove() {
     try {
       await Promise.all((await this.containers()).map(({ Id }) => removeContainer(Id)));
       await Promise.all((await this.networks()).map(({ Id }) => removeNetwork(Id)));
+      for (const tag of (await this.images()).flatMap(({ RepoTags }) => RepoTags ?? [])) {
+        if (!tag.startsWith('<none>')) await engineRequest('DELETE', `/images/${tag}`);
+      }
     } finally {
       rmSync(this.root, { recursive: true, force: true });
     }

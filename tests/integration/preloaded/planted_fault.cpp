@@ -24,10 +24,14 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+bool is_due() {
+  static std::atomic<int> count = 0;
+  return std::to_string(++count) == variable("FAULT_AT");
+}
+
 template <class... Arguments>
 int counted(long call, Arguments... arguments) {
-  static std::atomic<int> count = 0;
-  if (std::to_string(++count) == variable("FAULT_AT")) {
+  if (is_due()) {
     std::fputs("the fault was planted\n", stderr);
     const auto fault = variable("FAULT");
     if (fault == "kill") std::raise(SIGKILL);

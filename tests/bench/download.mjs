@@ -1,0 +1,50 @@
+import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import http from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+import { dockerHost, engineRequest, removeContainer } from '../support/engine.mjs';
+import { withServer } from '../support/server.mjs';
+import { startBare } from './bare-container.mjs';
+
+const MEGABYTES = 200;
+const blocks = Array(MEGABYTES).fill(randomBytes(1 << 20));
+const BYTES = MEGABYTES << 20;
+
+async function streamThroughExec(container) {
+  const { Id } = await engineRequest('POST', `/containers/${container}/exec`, { Cmd: ['sh', '-c', 'cat >/dev/null && echo done'], AttachStdin: true, AttachStdout: true });
+  const headers = { 'Connection': 'Upgrade', 'Upgrade': 'tcp', 'Content-Type': 'application/json' };
+  const request = http.request({ socketPath: dockerHost().slice('unix://'.length), method: 'POST', path: `/exec/${Id}/start`, headers, agent: false });
+  const [, socket] = await once(request.end('{}'), 'upgrade');
+  const [output] = await Promise.all([buffer(socket), pipeline(blocks, socket)]);
+  assert.match(output.toString(), /done/);
+}
+
+/** Bytes into a sandbox: on an exec's standard input, and from an origin through the allowlist's proxy. */
+export async function download(compare) {
+  const origin = http.createServer((request, response) => pipeline(blocks, response.setHeader('Content-Length', BYTES)).catch(() => {}));
+  await once(origin.listen(0, '127.0.0.1').unref(), 'listening');
+  const host = `127.0.0.1:${origin.address().port}`;
+  await withServer({ env: { SANDBOX_MCP_ALLOWED_HOSTS: host } }, async (server) => {
+    const base_image = 'sandbox-test/python';
+    const experiment = await server.createExperiment({ base_image, network_mode: 'allowlist' });
+    const curl = `curl --silent --fail --output /dev/null --write-out '%{size_download}' http://${host}/`;
+    const bare = await startBare(base_image, await experiment.container());
+    try {
+      const rows = [
+        { name: 'Engine exec stream', run: () => streamThroughExec(bare) },
+        { name: 'curl through the allowlist', run: async () => assert.equal(await experiment.output(curl), String(BYTES)) },
+      ];
+      await compare(`${MEGABYTES} MB into a sandbox`, rows, 0.1);
+
+      const command = () => experiment.output('true');
+      await compare('true, with no download', [{ name: 'execute_experiment', run: command }]);
+      const job_id = await experiment.start(`while ${curl}; do :; done`);
+      await compare('true, beside a download at full speed', [{ name: 'execute_experiment', run: command }]);
+      assert.equal((await server.call('cancel_job', { job_id })).status, 'CANCELLED');
+    } finally {
+      await removeContainer(bare);
+    }
+  });
+}

@@ -100,14 +100,14 @@ test('too few slots, a running job or a stricter policy make no fork at all', as
 /** A server whose engine leaves each commit to `onCommit(pass, response)`. */
 async function serverWithCommits(t, onCommit, env) {
   const routes = { 'POST /commit': (request, response, pass) => onCommit(pass, response) };
-  const { host } = await engineProxyFor(t, { routes });
-  return serverFor(t, { env: { SANDBOX_MCP_DOCKER_HOST: host, ...env } });
+  const proxy = await engineProxyFor(t, { routes });
+  return serverFor(t, { env: { ...proxy.env, ...env } });
 }
 
 test('a slow copy returns CREATING, and calls on a fork or from the snapshot wait for it', async (t) => {
   const held = [];
   const server = await serverWithCommits(t, (pass) => held.push(pass), { SANDBOX_MCP_MAX_WAIT_SECONDS: '1' });
-  const patient = await server.startAnother({ env: {} });
+  const patient = await server.startAnother({ env: { ...server.launch.env, SANDBOX_MCP_MAX_WAIT_SECONDS: '0' } });
   const { experiment_id } = (await patient.createExperiment({ setup_commands: ['echo kept >file'] })).created;
   const release = async () => (await eventually('a commit is held', () => held.pop()))();
 

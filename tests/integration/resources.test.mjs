@@ -18,7 +18,7 @@ const experiment = await server.createExperiment({
 test('the fixed resources are listed, and the rest are templates', async () => {
   const { resources } = await server.client.listResources();
   const uris = resources.map(({ uri }) => uri);
-  assert.deepEqual(uris.sort(), ['sandbox://actors', 'sandbox://experiments', 'sandbox://runs']);
+  assert.deepEqual(uris.sort(), ['sandbox://actors', 'sandbox://experiments', 'sandbox://runs', 'sandbox://snapshots']);
   const { resourceTemplates } = await server.client.listResourceTemplates();
   const names = Object.fromEntries(resourceTemplates.map(({ uriTemplate, name }) => [uriTemplate, name]));
   assertFields(names, {
@@ -27,6 +27,7 @@ test('the fixed resources are listed, and the rest are templates', async () => {
     'sandbox://experiments/{experiment_id}/diff': 'experiment_diff',
     'sandbox://experiments/{experiment_id}/artifacts': 'experiment_artifacts',
     'sandbox://experiments/{experiment_id}/patch': /./,
+    'sandbox://experiments/{experiment_id}/network': /./,
     'sandbox://actors/{actor_id}': /./,
   });
 });

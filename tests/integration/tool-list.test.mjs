@@ -11,7 +11,7 @@ const MAX_TEXT_BYTES = 2048;
 const ARGUMENTS = {
   create_experiment:
     'project_path base_image network_mode cpu_limit memory_limit timeout environment_allowlist ' +
-    'setup_commands mount_strategy objective',
+    'setup_commands mount_strategy objective allowed_hosts from_snapshot',
   execute_experiment: 'experiment_id* command argv timeout workdir background',
   run_tests: 'experiment_id* command timeout',
   read_sandbox_file: 'experiment_id* path*',
@@ -19,6 +19,9 @@ const ARGUMENTS = {
   edit_sandbox_file: 'experiment_id* path* old_text* new_text* replace_all',
   sync_project: 'experiment_id* dry_run',
   apply_changes: 'experiment_id* paths dry_run',
+  snapshot_experiment: 'experiment_id* name',
+  fork_experiment: 'experiment_id* objectives*',
+  replay_experiment: 'experiment_id* base_image environment_allowlist',
   inspect_changes: 'experiment_id* include_diff max_files_with_diff',
   collect_artifacts: 'experiment_id* patterns*',
   get_experiment: 'experiment_id*',

@@ -1,0 +1,360 @@
+#pragma once
+
+#include <array>
+
+namespace sandbox::store {
+
+/// Migration N takes `user_version` from N - 1 to N. Append only: released ones never change.
+/// Times are milliseconds since 1970, lists are JSON, and a digest names a file under `contents/`.
+inline constexpr std::array kMigrations{R"sql(
+CREATE TABLE instance (id TEXT NOT NULL) STRICT;
+INSERT INTO instance VALUES (lower(hex(randomblob(8))));
+
+CREATE TABLE experiments (
+  number INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  project_name TEXT NOT NULL,
+  project_path TEXT,
+  objective TEXT,
+  base_image TEXT NOT NULL,
+  network_mode TEXT NOT NULL,
+  mount_strategy TEXT NOT NULL,
+  workspace_path TEXT NOT NULL,
+  environment_keys TEXT NOT NULL,
+  setup_commands TEXT NOT NULL,
+  workdir TEXT NOT NULL,
+  test_command TEXT,
+  idle_limit_ms INTEGER NOT NULL,
+  created_at INTEGER NOT NULL,
+  used_at INTEGER NOT NULL,
+  awake_until INTEGER,
+  restart_notice TEXT,
+  entrypoint_job TEXT,
+  status TEXT NOT NULL,
+  ready_at INTEGER,
+  started_at INTEGER,
+  completed_at INTEGER,
+  destroyed_at INTEGER,
+  cpu_limit REAL,
+  memory_bytes INTEGER,
+  timeout_seconds INTEGER,
+  pids_limit INTEGER,
+  container_id TEXT,
+  engine TEXT,
+  image_id TEXT,
+  network TEXT,
+  user TEXT,
+  files_copied INTEGER,
+  skipped TEXT,
+  warnings TEXT,
+  error TEXT,
+  identifier TEXT,
+  expires_at INTEGER,
+  container_name TEXT,
+  policy_fingerprint TEXT,
+  allowed_hosts TEXT NOT NULL,
+  snapshot_id TEXT,
+  -- Its history begins with this experiment's, up to the job and the write with these numbers.
+  parent_id TEXT,
+  parent_job INTEGER,
+  parent_write INTEGER,
+  replay_of TEXT
+) STRICT;
+CREATE INDEX experiments_by_snapshot ON experiments (snapshot_id) WHERE snapshot_id IS NOT NULL;
+CREATE INDEX experiments_by_status ON experiments (status);
+CREATE INDEX experiments_by_identifier ON experiments (identifier) WHERE identifier IS NOT NULL;
+CREATE UNIQUE INDEX named_sandboxes ON experiments (identifier)
+  WHERE identifier IS NOT NULL AND (status = 'CREATING' OR (status != 'DESTROYED' AND container_id IS NOT NULL));
+
+CREATE TABLE transitions (
+  number INTEGER PRIMARY KEY,
+  experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
+  from_status TEXT,
+  to_status TEXT NOT NULL,
+  reason TEXT,
+  at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX transitions_by_experiment ON transitions (experiment_id);
+
+CREATE TABLE jobs (
+  number INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
+  kind TEXT NOT NULL,
+  command TEXT NOT NULL,
+  argv TEXT NOT NULL,
+  workdir TEXT NOT NULL,
+  user TEXT NOT NULL,
+  timeout_seconds INTEGER NOT NULL,
+  runner TEXT,
+  created_at INTEGER NOT NULL,
+  status TEXT NOT NULL,
+  started_at INTEGER,
+  duration_ms INTEGER,
+  ended_at_sandbox_ns INTEGER,
+  exit_code INTEGER,
+  oom_killed INTEGER NOT NULL DEFAULT 0,
+  cpu_ms INTEGER,
+  peak_memory_bytes INTEGER,
+  test_summary TEXT,
+  error TEXT,
+  hint TEXT,
+  warnings TEXT NOT NULL,
+  stdout_bytes INTEGER NOT NULL DEFAULT 0,
+  stderr_bytes INTEGER NOT NULL DEFAULT 0,
+  -- Last, so that reading the columns above never pages through them.
+  stdout_head BLOB,
+  stdout_tail BLOB,
+  stderr_head BLOB,
+  stderr_tail BLOB,
+  input BLOB NOT NULL
+) STRICT;
+CREATE INDEX jobs_by_experiment ON jobs (experiment_id);
+CREATE INDEX unfinished_jobs ON jobs (experiment_id) WHERE status IN ('PENDING', 'RUNNING');
+
+-- What changed an experiment's files other than a command: a write, an edit or a sync.
+CREATE TABLE file_writes (
+  number INTEGER PRIMARY KEY,
+  experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
+  -- The number of the experiment's newest job at the time, which orders writes among commands.
+  after_job INTEGER,
+  path TEXT NOT NULL,
+  at INTEGER NOT NULL,
+  kind TEXT NOT NULL,
+  -- Only for a sync or a reset, which has no path: the baseline before and after, and how many files it
+  -- touched. Its content is the paths that it deleted, with NUL between them.
+  from_baseline INTEGER,
+  to_baseline INTEGER,
+  files_synced INTEGER,
+  -- Only for an edit, whose new text is the content.
+  replace_all INTEGER,
+  old_text BLOB,
+  content BLOB NOT NULL
+) STRICT;
+CREATE INDEX file_writes_by_experiment ON file_writes (experiment_id);
+
+CREATE TABLE artifacts (
+  id TEXT NOT NULL PRIMARY KEY,
+  experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
+  sandbox_path TEXT NOT NULL,
+  host_path TEXT NOT NULL,
+  size_bytes INTEGER NOT NULL,
+  sha256 TEXT NOT NULL,
+  collected_at INTEGER NOT NULL,
+  UNIQUE (experiment_id, sandbox_path)
+) STRICT;
+
+-- Experiments that start from the same files share one tree. Its digest is of its rows.
+CREATE TABLE trees (number INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE) STRICT;
+
+CREATE TABLE tree_files (
+  tree INTEGER NOT NULL REFERENCES trees ON DELETE CASCADE,
+  path TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  permissions INTEGER NOT NULL,
+  size INTEGER NOT NULL,
+  digest TEXT NOT NULL,
+  ignored INTEGER NOT NULL,
+  unlike_host INTEGER NOT NULL,
+  from_image INTEGER NOT NULL,
+  PRIMARY KEY (tree, path)
+) STRICT, WITHOUT ROWID;
+
+-- Each sync adds one. An experiment's newest counts, and the others are kept for a replay.
+CREATE TABLE baselines (
+  number INTEGER PRIMARY KEY,
+  experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
+  tree INTEGER NOT NULL REFERENCES trees,
+  project_prefix TEXT NOT NULL,
+  request_include TEXT NOT NULL,
+  request_exclude TEXT NOT NULL,
+  excludes TEXT NOT NULL,
+  default_excludes TEXT NOT NULL,
+  -- These two are of the last look, as patch_files is.
+  last_edit_ns INTEGER NOT NULL DEFAULT 0,
+  excluded_paths TEXT NOT NULL DEFAULT '[]'
+) STRICT;
+CREATE INDEX baselines_by_experiment ON baselines (experiment_id);
+
+CREATE TABLE baseline_ignore_files (
+  baseline INTEGER NOT NULL REFERENCES baselines ON DELETE CASCADE,
+  position INTEGER NOT NULL,
+  folder TEXT NOT NULL,
+  text BLOB NOT NULL,
+  PRIMARY KEY (baseline, position)
+) STRICT;
+
+-- How the tree's files look in a live sandbox: eight little-endian bytes each, in the order of their paths.
+CREATE TABLE baseline_stamps (
+  baseline INTEGER PRIMARY KEY REFERENCES baselines ON DELETE CASCADE,
+  stamps BLOB NOT NULL
+) STRICT;
+
+-- The patch: each path that differed from the baseline at the last look, which a destroy makes final.
+-- A deleted path has no kind.
+CREATE TABLE patch_files (
+  baseline INTEGER NOT NULL REFERENCES baselines ON DELETE CASCADE,
+  path TEXT NOT NULL,
+  kind TEXT,
+  permissions INTEGER NOT NULL,
+  size INTEGER NOT NULL,
+  digest TEXT NOT NULL,
+  stamp INTEGER NOT NULL,
+  insertions INTEGER NOT NULL,
+  deletions INTEGER NOT NULL,
+  is_binary INTEGER NOT NULL,
+  PRIMARY KEY (baseline, path)
+) STRICT, WITHOUT ROWID;
+
+-- Where an apply has moved the point from which a path's next merge starts. No kind: it was deleted.
+CREATE TABLE merge_bases (
+  baseline INTEGER NOT NULL REFERENCES baselines ON DELETE CASCADE,
+  path TEXT NOT NULL,
+  kind TEXT,
+  permissions INTEGER NOT NULL,
+  size INTEGER NOT NULL,
+  digest TEXT NOT NULL,
+  PRIMARY KEY (baseline, path)
+) STRICT, WITHOUT ROWID;
+
+-- The applies that stand, and any apply or undo that is under way. core/apply_record.hpp has the states.
+CREATE TABLE applies (
+  number INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
+  state TEXT NOT NULL,
+  undoes TEXT,
+  is_synced INTEGER NOT NULL DEFAULT 0,
+  at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX applies_by_experiment ON applies (experiment_id);
+CREATE INDEX unsettled_applies ON applies (state) WHERE state != 'applied';
+
+-- In order, what an apply does to the host, and how it moves the merge bases.
+CREATE TABLE apply_steps (
+  apply INTEGER NOT NULL REFERENCES applies ON DELETE CASCADE,
+  moves_base INTEGER NOT NULL,
+  position INTEGER NOT NULL,
+  path TEXT NOT NULL,
+  from_kind TEXT,
+  from_permissions INTEGER NOT NULL,
+  from_size INTEGER NOT NULL,
+  from_digest TEXT NOT NULL,
+  to_kind TEXT,
+  to_permissions INTEGER NOT NULL,
+  to_size INTEGER NOT NULL,
+  to_digest TEXT NOT NULL,
+  PRIMARY KEY (apply, moves_base, position)
+) STRICT, WITHOUT ROWID;
+
+-- What a sandbox in allowlist mode asked its proxy for.
+CREATE TABLE hosts (
+  experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
+  host TEXT NOT NULL,
+  port INTEGER NOT NULL,
+  allowed INTEGER NOT NULL,
+  refused INTEGER NOT NULL,
+  failed INTEGER NOT NULL,
+  reason TEXT,
+  troubled_at INTEGER,
+  PRIMARY KEY (experiment_id, host, port)
+) STRICT, WITHOUT ROWID;
+
+-- A row is stored before its image is made, and an image with no row is an orphan.
+CREATE TABLE snapshots (
+  number INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  name TEXT,
+  experiment_id TEXT NOT NULL REFERENCES experiments (id),
+  -- How far that experiment had come.
+  last_job INTEGER NOT NULL,
+  last_write INTEGER NOT NULL,
+  baseline INTEGER,
+  is_retired INTEGER NOT NULL,
+  created_at INTEGER NOT NULL,
+  used_at INTEGER NOT NULL,
+  size_bytes INTEGER,
+  error TEXT,
+  warnings TEXT NOT NULL DEFAULT '[]',
+  -- A byte for each of the baseline's paths, in order: 1 if the image is known to have it unchanged.
+  untouched BLOB
+) STRICT;
+
+CREATE TABLE replay_steps (
+  experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
+  position INTEGER NOT NULL,
+  kind TEXT NOT NULL,
+  -- The number of a job or a file write, which may have been forgotten since.
+  original INTEGER NOT NULL,
+  summary TEXT NOT NULL,
+  original_exit_code INTEGER,
+  job_id TEXT,
+  exit_code INTEGER,
+  same INTEGER,
+  note TEXT,
+  PRIMARY KEY (experiment_id, position)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE runs (
+  number INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  identifier TEXT NOT NULL,
+  -- The server that carries it out, which holds a lock of this name while it lives.
+  owner TEXT NOT NULL,
+  takes_lock INTEGER NOT NULL,
+  created_at INTEGER NOT NULL,
+  state TEXT NOT NULL,
+  started_at INTEGER,
+  ended_at INTEGER,
+  experiment_id TEXT,
+  container_id TEXT,
+  sandbox_name TEXT,
+  artifacts_folder TEXT,
+  artifacts_error TEXT,
+  error TEXT
+) STRICT;
+CREATE INDEX unfinished_runs ON runs (identifier) WHERE ended_at IS NULL;
+CREATE INDEX runs_by_end ON runs (ended_at);
+CREATE INDEX runs_by_identifier ON runs (identifier, ended_at);
+CREATE INDEX runs_by_experiment ON runs (experiment_id);
+
+CREATE TABLE run_commands (
+  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  position INTEGER NOT NULL,
+  status TEXT NOT NULL,
+  exit_code INTEGER NOT NULL DEFAULT 0,
+  started_at INTEGER,
+  ended_at INTEGER,
+  stdout_truncated INTEGER NOT NULL DEFAULT 0,
+  stderr_truncated INTEGER NOT NULL DEFAULT 0,
+  job_id TEXT,
+  hint TEXT,
+  cwd TEXT NOT NULL,
+  environment_keys TEXT NOT NULL,
+  shell TEXT NOT NULL,
+  argv TEXT NOT NULL,
+  UNIQUE (run, position)
+) STRICT;
+
+-- A command's output is the chunks of its events.
+CREATE TABLE run_events (
+  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  id INTEGER NOT NULL,
+  kind TEXT NOT NULL,
+  number INTEGER NOT NULL,
+  truncated INTEGER NOT NULL,
+  chunk BLOB NOT NULL,
+  UNIQUE (run, id)
+) STRICT;
+
+CREATE TABLE run_artifacts (
+  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  path TEXT NOT NULL,
+  size INTEGER NOT NULL,
+  sha256 TEXT NOT NULL,
+  stamp INTEGER NOT NULL,
+  PRIMARY KEY (run, path)
+) STRICT, WITHOUT ROWID;
+)sql"};
+
+}  // namespace sandbox::store

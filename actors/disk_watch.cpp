@@ -27,10 +27,15 @@ constexpr std::int64_t kToleratedGrowth = kMiB;
 }  // namespace
 
 void DiskWatch::note_work() {
-  saw_work_ = true;
+  saw_work_ = may_be_waking_ = true;
   quiet_rounds_ = 0;
   if (self_.settings().max_disk_bytes == 0 || is_measuring_) return;
   if (timer_ == 0 || self_.now() + pause() < due_) schedule();
+}
+
+void DiskWatch::resume() {
+  may_be_waking_ = true;
+  if (self_.settings().max_disk_bytes != 0 && !is_measuring_ && timer_ == 0) schedule();
 }
 
 void DiskWatch::cancel() { self_.cancel(std::exchange(timer_, 0)); }
@@ -72,7 +77,7 @@ void DiskWatch::measure(const Experiment& experiment) {
         // It has stopped. Unless it is being woken at this moment, the next work starts the watch again.
         if (!*use) {
           is_measuring_ = false;
-          return std::exchange(saw_work_, false) ? schedule() : void();
+          return std::exchange(may_be_waking_, false) ? schedule() : void();
         }
         const auto cost = std::chrono::ceil<milliseconds>(self_.now() - began);
         if (with_volumes) volumes_due_ = self_.now() + cost * kVolumePausePerCost;

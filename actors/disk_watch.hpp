@@ -12,6 +12,8 @@ class DiskWatch {
 
   /// Something starts that may write.
   void note_work();
+  /// The sandbox may have been woken, and its service with it.
+  void resume();
   void cancel();
 
  private:
@@ -27,6 +29,7 @@ class DiskWatch {
   Actor::Timer timer_ = 0;
   Instant due_;
   bool is_measuring_ = false;
+  bool may_be_waking_ = false;
   /// How long a measurement takes.
   std::chrono::milliseconds cost_{};
   Instant volumes_due_;

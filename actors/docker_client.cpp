@@ -139,7 +139,7 @@ class DockerClient : public Actor {
                [id, attempt](store::Database& database) { store::record_attempt(database, id, attempt); }},
            Reply<Done>([recorded](const Result<Done>& /*stored*/) { recorded(); }));
     };
-    return {experiment.allowed_hosts, settings(), record};
+    return {experiment.allowed_hosts, settings(), !runtime().context().keeps_house, record};
   }
 
   /// Whatever caused it, the sandbox holds a slot again, and its next job must tell the agent.

@@ -154,6 +154,7 @@ class ExperimentActor : public Actor {
   void handle(QueryJob query, Reply<Job> reply) {
     // Only a turn can tell whether this actor has a sandbox to own.
     if (!turns_.last_seen()) handle(Recover{}, Reply<Done>::ignored());
+    if (const auto& seen = turns_.last_seen(); !seen || seen->entrypoint_job) disk_.resume();
     queries_.answer(std::move(query), reply);
   }
 
@@ -241,7 +242,10 @@ class ExperimentActor : public Actor {
     check_allowed(experiment, settings());
   }
 
-  Pending<Notice> enter(const Turn& turn) { return enter_sandbox(*this, turn.experiment, jobs_); }
+  Pending<Notice> enter(const Turn& turn) {
+    if (turn.experiment.has_live_sandbox()) disk_.resume();
+    return enter_sandbox(*this, turn.experiment, jobs_);
+  }
 
   template <Request R>
   void in_turn(Purpose purpose, const char* kind, R request, ReplyTo<R> reply) {

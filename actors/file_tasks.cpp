@@ -137,8 +137,8 @@ void perform(Actor& self, const Visit& visit, const WriteFile& request, const Re
   const auto& experiment = visit.experiment;
   const auto path = writable_path(experiment, request.path);
   const auto content = std::make_shared<const std::string>(request.content);
-  const auto record = [id = experiment.id, path, content](store::Database& database) {
-    store::add_file_write(database, id, path, *content);
+  const auto record = [id = experiment.id, path, content, now = current_time()](store::Database& database) {
+    store::add_file_write(database, id, path, *content, now);
   };
   const auto confirm = [=, top = experiment.workspace_path](std::optional<std::string> exclusion) {
     reply(Written{join_path(top, path), std::ssize(*content), std::move(exclusion)});
@@ -154,8 +154,8 @@ void perform(Actor& self, const Visit& visit, const EditFile& request, const Rep
   const auto& experiment = visit.experiment;
   const auto path = writable_path(experiment, request.path);
   const auto edit = std::make_shared<const workspace::Edit>(request);
-  const auto record = [id = experiment.id, path, edit](store::Database& database) {
-    store::add_file_edit(database, id, path, edit->old_text, edit->new_text, edit->replace_all);
+  const auto record = [id = experiment.id, path, edit, now = current_time()](store::Database& database) {
+    store::add_file_edit(database, id, path, edit->old_text, edit->new_text, edit->replace_all, now);
   };
   in_sandbox(self, experiment, [path, edit, top = experiment.workspace_path](Guest& guest) {
     return workspace::edit_file(path, *edit, top, guest);

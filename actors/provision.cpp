@@ -59,7 +59,10 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
   }
 
   void find_baseline() {
-    if (!experiment_.snapshot_id && !experiment_.replay_of) return choose_files(std::nullopt);
+    // A mount shows the project as it is now, so what to hide in it is chosen now.
+    if (experiment_.is_bind_mounted() || (!experiment_.snapshot_id && !experiment_.replay_of)) {
+      return choose_files(std::nullopt);
+    }
     continue_with(self_.read_store([experiment = experiment_](store::Database& database) {
       return experiment.snapshot_id ? store::load_snapshot_baseline(database, *experiment.snapshot_id)
                                     : store::load_first_baseline(database, *experiment.replay_of);
@@ -70,7 +73,12 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
   void choose_files(std::optional<Baseline> inherited) {
     if (inherited) {
       inherited_ = std::make_shared<Baseline>(std::move(*inherited));
-      return fetch_image({});
+      return continue_with(
+          self_.offload([experiment = experiment_, baseline = inherited_, &settings = self_.settings()] {
+            workspace::check_still_allowed(experiment, *baseline, settings);
+            return workspace::Selection();
+          }),
+          &Provisioner::fetch_image);
     }
     done_.caller().report("Choosing the project's files");
     continue_with(self_.offload([experiment = experiment_, choice = choice_, &settings = self_.settings()] {
@@ -153,6 +161,8 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
     experiment_.skipped = std::move(import.skipped);
     warn(import.warnings);
     baseline_ = std::make_shared<const Baseline>(std::move(import.baseline));
+    // One of its steps may make the folder.
+    if (experiment_.replay_of) return record({});
     continue_with(check_runnable(self_, experiment_, {.workdir = experiment_.workdir}), &Provisioner::record);
   }
 

@@ -24,8 +24,6 @@ using Intent = QueryJob::Intent;
 /// A server gets as long to come up as it had in the original, but not all the time that an agent took to
 /// think.
 constexpr std::chrono::milliseconds kLongestLead = 30s;
-/// A job's start and its duration are by different clocks.
-constexpr auto kClockSlack = 50ms;
 
 /// Turns any success into `Done`.
 template <class T>
@@ -172,9 +170,8 @@ class Replayer : public std::enable_shared_from_this<Replayer> {
     if (done_.caller().cancellation.stop_requested())
       throw Error(ErrorCode::experiment_destroyed, "It was cancelled.");
     const auto again = [self = shared_from_this(), time, then] { self->reach(time, then); };
-    const auto over = std::ranges::find_if(
-        unfinished_, [time](const auto& job) { return job.ended_at() - kClockSlack <= time; });
-    if (over != unfinished_.end()) {
+    const auto over = std::ranges::min_element(unfinished_, {}, &Unfinished::ended_at);
+    if (over != unfinished_.end() && over->ended_at() <= time) {
       const auto job = std::move(*over);
       unfinished_.erase(over);
       return finish(job, again);

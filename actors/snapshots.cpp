@@ -70,12 +70,17 @@ Pending<Snapshot> save(Actor& self, const Snapshot& snapshot) {
 std::vector<Reply<Created>> gather_forks(Actor& self, const Strings& objectives,
                                          const Reply<std::vector<Created>>& reply) {
   const auto results = std::make_shared<std::map<std::size_t, Result<Created>>>();
-  const auto answer = [=] {
+  const auto answer = [=, &self] {
     std::vector<Created> forks;
     for (auto& [index, result] : *results) {
       if (result) forks.push_back(*result);
     }
     if (forks.empty()) return reply.fail(results->at(0).error());
+    // Those that were quick are ready, and their ids reach nobody.
+    if (reply.caller().cancellation.stop_requested()) {
+      for (const auto& made : forks)
+        self.ask_experiment(Destroy{made.experiment.id}).answer(Reply<Destroyed>::ignored());
+    }
     for (const auto& [index, result] : *results) {
       if (result) continue;
       reply.caller().warn(fmt::format("The fork for '{}' was not made. {}",

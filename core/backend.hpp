@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,10 @@ struct SandboxSpec {
   std::vector<FileInfo> hidden;
   /// A container whose files the sandbox starts with. It is removed once the sandbox runs, and no sooner.
   std::optional<std::string> takes_over;
+  bool runs_entrypoint = false;
+  /// These two are for an engine that may keep a sandbox waiting.
+  ProgressSink progress;
+  std::stop_token cancellation;
 };
 
 /// What an image runs when it is left to itself.

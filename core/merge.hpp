@@ -64,6 +64,7 @@ struct SyncOutcome {
   std::vector<std::string> deleted;
   std::vector<Conflict> conflicts;
   std::vector<std::string> warnings;
+  Timestamp began_at = current_time();
 };
 
 }  // namespace sandbox

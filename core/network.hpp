@@ -51,6 +51,8 @@ struct Settings;
 struct ProxyTerms {
   std::vector<std::string> allowed_hosts;
   const Settings& settings;
+  /// A subcommand is, and yields to any server.
+  bool is_stand_in = false;
   /// Must not block. The sandbox gets its answer once `recorded` has been called, on any thread.
   std::function<void(Attempt, std::function<void()> recorded)> record;
 };

@@ -24,6 +24,20 @@ constexpr auto names_of(ToolSet /*tag*/) { return std::array{"experiments", "run
 enum class ApplyMode { ask, off };
 constexpr auto names_of(ApplyMode /*tag*/) { return std::array{"ask", "off"}; }
 
+enum class BackendKind { docker, kubernetes };
+constexpr auto names_of(BackendKind /*tag*/) { return std::array{"docker", "kubernetes"}; }
+
+struct ClusterSettings {
+  /// Where these two are unset, the credentials decide.
+  std::optional<std::string> context;
+  std::optional<std::string> name_space;
+  std::string container_name = "sandbox";
+  /// Of the labels that mcp-sandboxd has too.
+  std::string label_prefix = "mcp-sandboxd.jeliasson.dev";
+  /// The share of its limits that a pod requests.
+  std::int64_t request_percent = 25;
+};
+
 /// What root may do in a sandbox. Capabilities are in upper case, without `CAP_`.
 struct Privileges {
   std::vector<std::string> added;
@@ -81,6 +95,8 @@ struct Settings {
   std::optional<std::uint16_t> own_port;
   RunSettings runs;
 
+  BackendKind backend = BackendKind::docker;
+  ClusterSettings cluster;
   std::optional<std::string> docker_host;
   std::int64_t docker_timeout_seconds = 60;
   std::int64_t image_pull_timeout_seconds = 600;

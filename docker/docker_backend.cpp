@@ -191,7 +191,8 @@ class DockerBackend : public Backend {
     if (status == "paused") {
       // Whoever paused it had a reason.
       throw Error(ErrorCode::sandbox_backend_error,
-                  fmt::format("The sandbox was paused from outside. Ask the user to run `docker unpause {}`.",
+                  fmt::format("The sandbox is paused. If another server is copying it, call again; otherwise "
+                              "ask the user to run `docker unpause {}`.",
                               experiment.sandbox->container_id.substr(0, 12)),
                   {{"reason", "paused"}});
     }

@@ -34,7 +34,8 @@ enum class Operation : std::uint8_t {
   check_user,
   /// Takes a `Run` and a `Window`, and then chunks of input. It is for a person, so it ends with its channel.
   open_terminal,
-  /// Streams a number for each connection to the proxy, and never ends.
+  /// Takes whether to yield to other listeners. Streams a number for each connection to the proxy, and never
+  /// ends.
   listen,
   /// These two carry a TCP connection: the one with that number, or a new one to a port of the loopback. In
   /// either direction an empty chunk is the end. The server closes the stream, unless it fails first.

@@ -191,7 +191,7 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
     case open_terminal:
       return guest::open_terminal(wire::Reader(arguments), state);
     case listen:
-      return start_listen(proxy_of(state));
+      return start_listen(proxy_of(state), wire::decode<bool>(arguments));
     case accept:
       return start_accept(proxy_of(state), wire::decode<std::uint32_t>(arguments));
     case connect:

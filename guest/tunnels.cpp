@@ -31,10 +31,12 @@ int at_loopback(Call call, const Descriptor& socket, int family, std::uint16_t p
 
 class Listening : public Stream {
  public:
-  explicit Listening(ProxyPort& proxy) : proxy_(proxy) { proxy_.listeners.push_back(this); }
+  Listening(ProxyPort& proxy, bool is_stand_in) : proxy_(proxy) {
+    proxy_.listeners.emplace(is_stand_in, this);
+  }
   ~Listening() override {
-    if (is_first()) proxy_.announced.clear();
-    proxy_.listeners.remove(this);
+    std::erase_if(proxy_.announced, [this](const auto& entry) { return entry.second.first == this; });
+    std::erase_if(proxy_.listeners, [this](const auto& entry) { return entry.second == this; });
   }
 
   void watch(std::vector<pollfd>& descriptors, bool may_produce) const override {
@@ -45,14 +47,14 @@ class Listening : public Stream {
     if (!is_first()) return std::nullopt;
     Descriptor peer(::accept4(proxy_.socket.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
     if (!peer) return std::nullopt;
-    proxy_.announced[++proxy_.last_number] = std::move(peer);
+    proxy_.announced[++proxy_.last_number] = {this, std::move(peer)};
     return Output{FrameType::data, wire::encode(proxy_.last_number)};
   }
 
   bool keeps_awake() const override { return false; }
 
  private:
-  bool is_first() const { return proxy_.listeners.front() == this; }
+  bool is_first() const { return proxy_.listeners.begin()->second == this; }
 
   ProxyPort& proxy_;
 };
@@ -158,12 +160,14 @@ ProxyPort::ProxyPort() : socket(open_socket(AF_INET)) {
   }
 }
 
-std::unique_ptr<Stream> start_listen(ProxyPort& proxy) { return std::make_unique<Listening>(proxy); }
+std::unique_ptr<Stream> start_listen(ProxyPort& proxy, bool is_stand_in) {
+  return std::make_unique<Listening>(proxy, is_stand_in);
+}
 
 std::unique_ptr<Stream> start_accept(ProxyPort& proxy, std::uint32_t number) {
   auto connection = proxy.announced.extract(number);
   if (!connection) throw Refusal("no such connection is waiting");
-  return std::make_unique<Tunnel>(std::move(connection.mapped()));
+  return std::make_unique<Tunnel>(std::move(connection.mapped().second));
 }
 
 std::unique_ptr<Stream> start_connect(std::uint16_t port) { return std::make_unique<Tunnel>(port); }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <list>
 #include <map>
 #include <memory>
 
@@ -15,14 +14,14 @@ struct ProxyPort {
   ProxyPort();
 
   Descriptor socket;
-  /// The first gets every connection, so that a passing command line takes none from a server.
-  std::list<const Stream*> listeners;
+  /// The first gets every connection. Stand-ins come last.
+  std::multimap<bool, const Stream*> listeners;
   /// Those that a listener has announced, by number.
-  std::map<std::uint32_t, Descriptor> announced;
+  std::map<std::uint32_t, std::pair<const Stream*, Descriptor>> announced;
   std::uint32_t last_number = 0;
 };
 
-std::unique_ptr<Stream> start_listen(ProxyPort& proxy);
+std::unique_ptr<Stream> start_listen(ProxyPort& proxy, bool is_stand_in);
 std::unique_ptr<Stream> start_accept(ProxyPort& proxy, std::uint32_t number);
 std::unique_ptr<Stream> start_connect(std::uint16_t port);
 

@@ -1,9 +1,11 @@
 #include "net/dialler.hpp"
 
 #include <deque>
+#include <thread>
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/asio/read_until.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/write.hpp>
@@ -22,6 +24,16 @@ namespace asio = boost::asio;
 using asio::ip::tcp;
 using boost::system::error_code;
 using namespace std::chrono_literals;
+
+using Places = std::deque<tcp::endpoint>;
+
+Places look_up(const Destination& place) {
+  asio::io_context context{1};
+  error_code ignored;
+  const auto found = tcp::resolver(context).resolve(place.bare_host(), std::to_string(place.port),
+                                                    tcp::resolver::numeric_service, ignored);
+  return {found.begin(), found.end()};
+}
 
 IpAddress plain(const asio::ip::address& address) {
   return (address.is_v4() ? asio::ip::make_address_v6(asio::ip::v4_mapped, address.to_v4()) : address.to_v6())
@@ -47,8 +59,7 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
  public:
   Dialler(asio::io_context& context, const Destination& destination, bool wants_tunnel,
           const Settings& settings, std::function<void(Dialled)> done)
-      : resolver_(context),
-        socket_(context),
+      : socket_(context),
         timer_(context),
         destination_(destination),
         wants_tunnel_(wants_tunnel),
@@ -58,19 +69,33 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
   void start() try {
     upstream_ =
         upstream_proxy_for(destination_, !wants_tunnel_ || destination_.port == 80, settings_.environment);
-    resolve(destination_, &Dialler::judge);
+    // Behind a proxy, outside names often get no answer at all.
+    resolve(destination_, upstream_ ? 2s : 30s, &Dialler::judge);
   } catch (const Error& error) {
     end(Passage::failed, error.message);
   }
 
  private:
-  void resolve(const Destination& place, void (Dialler::*next)()) {
-    resolver_.async_resolve(
-        place.bare_host(), std::to_string(place.port), tcp::resolver::numeric_service,
-        [self = shared_from_this(), next](error_code, const tcp::resolver::results_type& found) {
-          self->candidates_.assign(found.begin(), found.end());
-          (*self.*next)();
-        });
+  /// Asio has one thread for all lookups, where a slow name would hold up every sandbox.
+  void resolve(const Destination& place, std::chrono::seconds patience, void (Dialler::*next)()) {
+    auto take = [self = shared_from_this(), next, is_over = std::make_shared<bool>()](const Places& found) {
+      if (std::exchange(*is_over, true)) return;
+      self->timer_.cancel();
+      self->candidates_ = found;
+      (*self.*next)();
+    };
+    if (parse_ip(place.bare_host())) return take(look_up(place));
+    timer_.expires_after(patience);
+    timer_.async_wait([take](error_code cancelled) {
+      if (!cancelled) take({});
+    });
+    try {
+      std::thread([place, take, executor = socket_.get_executor()]() mutable {
+        asio::post(executor, [take = std::move(take), found = look_up(place)] { take(found); });
+      }).detach();
+    } catch (const std::system_error&) {
+      end(Passage::failed, "the server has no thread to spare");
+    }
   }
 
   void judge() {
@@ -84,7 +109,7 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
     });
     // A proxy chooses among the addresses itself, and may know a name that this machine does not.
     if (refusal && (candidates_.empty() || upstream_)) return end(Passage::refused, *refusal);
-    upstream_ ? resolve(upstream_->place, &Dialler::connect) : connect();
+    upstream_ ? resolve(upstream_->place, 30s, &Dialler::connect) : connect();
   }
 
   void connect() {
@@ -150,7 +175,6 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
            .greeting = std::move(answer_)});
   }
 
-  tcp::resolver resolver_;
   tcp::socket socket_;
   asio::steady_timer timer_;
   Destination destination_;
@@ -158,7 +182,7 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
   const Settings& settings_;
   std::function<void(Dialled)> done_;
   std::optional<UpstreamProxy> upstream_;
-  std::deque<tcp::endpoint> candidates_;
+  Places candidates_;
   std::string failure_ = "its name does not resolve";
   std::string request_;
   std::string answer_;

@@ -333,7 +333,7 @@ std::shared_ptr<Guest> greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex,
                     .idle_ms = experiment.idle_limit.count(),
                     .artifacts = experiment.identifier ? kArtifactsPath : "",
                     .has_proxy = experiment.network_mode == NetworkMode::allowlist,
- .no_proxy = own_names(experiment.allowed_hosts)};
+                    .no_proxy = own_names(experiment.allowed_hosts)};
   for (const auto& [name, value] : environment) {
     hello.environment.push_back(fmt::format("{}={}", name, value));
   }

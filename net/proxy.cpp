@@ -111,19 +111,35 @@ class Connection : public std::enable_shared_from_this<Connection> {
   /// Holds the first bytes back until they have shown whom they are for.
   std::optional<std::string> pass_tunnelled(std::string_view bytes) {
     if (is_checked_ || bytes.empty()) return std::string(bytes);
-    held_ += bytes;
     const auto& destination = request_.destination();
+    if (!inner_ && held_.empty() && destination.port == 80 && !begins_tls(bytes.front()))
+      inner_.emplace(destination);
+    if (inner_) return pass_inner_request(bytes);
+    held_ += bytes;
     if (destination.port == 443 || begins_tls(held_.front())) {
       const auto hello =
           begins_tls(held_.front()) ? read_tls_hello(held_) : TlsHello{TlsHello::State::malformed};
       if (hello.state == TlsHello::State::incomplete && held_.size() < kMaxHelloBytes) return "";
-      if (const auto objection = objection_to(hello, destination)) {
-        record({destination, Passage::refused, *objection}, [tunnel = tunnel_] { tunnel->drop(); });
-        return std::nullopt;
-      }
+      if (const auto objection = objection_to(hello, destination)) return cut_off(*objection);
     }
     is_checked_ = true;
     return std::exchange(held_, {});
+  }
+
+  /// Some clients tunnel plain HTTP too, which must not get them another `Host`.
+  std::optional<std::string> pass_inner_request(std::string_view bytes) try {
+    auto& inner = inner_.value();
+    if (inner.has_head()) return inner.read_body(bytes);
+    if (!inner.read_head(bytes)) return "";
+    const auto head = inner.head_for(std::nullopt);
+    return head + inner.read_body(inner.take_unread());
+  } catch (const ProxyRequest::Bad&) {
+    return cut_off("its tunnel to port 80 did not hold an HTTP request");
+  }
+
+  std::nullopt_t cut_off(const std::string& reason) {
+    record({request_.destination(), Passage::refused, reason}, [tunnel = tunnel_] { tunnel->drop(); });
+    return std::nullopt;
   }
 
   IoThread& io_;
@@ -131,6 +147,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::shared_ptr<Tunnel> tunnel_;
   std::shared_ptr<void> slot_;
   ProxyRequest request_;
+  std::optional<ProxyRequest> inner_;
   Dialled dialled_;
   std::string held_;
   bool is_checked_ = false;
@@ -182,7 +199,8 @@ class Proxy : public std::enable_shared_from_this<Proxy> {
 }  // namespace
 
 void serve_proxy(const std::shared_ptr<Channel>& channel, ProxyTerms terms) {
-  channel->open(wire::encode(wire::Operation::listen),
+  auto request = wire::encode(wire::Operation::listen, terms.is_stand_in);
+  channel->open(std::move(request),
                 {.frame = std::bind_front(&Proxy::take, std::make_shared<Proxy>(channel, std::move(terms))),
                  .broke = [](const std::string& /*reason*/) {},
                  .may_stay_quiet = true});

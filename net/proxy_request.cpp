@@ -35,27 +35,43 @@ ProxyRequest::ProxyRequest() : parser_(std::make_unique<Parser>()) {
   parser_->body_limit(std::numeric_limits<std::uint64_t>::max());
 }
 
+ProxyRequest::ProxyRequest(Destination destination) : ProxyRequest() {
+  destination_ = std::move(destination);
+}
+
 ProxyRequest::~ProxyRequest() = default;
 
-void ProxyRequest::parse() {
+void ProxyRequest::parse() try {
   boost::system::error_code error;
   unread_.erase(0, parser_->put(boost::asio::buffer(unread_), error));
   if (error && error != http::error::need_more) throw Bad("it is not HTTP/1: " + error.message());
   if (error && unread_.size() > kMaxHeadBytes) throw Bad("a line of it is too long");
+} catch (const std::length_error&) {
+  // Beast has no limit for a trailer, but cannot hold a long one.
+  throw Bad("a line of it is too long");
 }
 
 bool ProxyRequest::read_head(std::string_view bytes) {
   unread_ += bytes;
   parse();
-  if (parser_->is_header_done()) read_target();
-  return parser_->is_header_done();
+  // Beast's own limit starts anew with each field that it has taken.
+  if (!has_head() && (head_bytes_ += bytes.size()) > kMaxHeadBytes) throw Bad("its head is too long");
+  if (has_head()) read_target();
+  return has_head();
 }
+
+bool ProxyRequest::has_head() const { return parser_->is_header_done(); }
 
 bool ProxyRequest::is_connect() const { return parser_->get().method() == http::verb::connect; }
 
 void ProxyRequest::read_target() {
   static const RE2 url("(?i:http(s?))://([^/?#]+)([/?].*)?", RE2::Latin1);
   auto authority = text_of(parser_->get().target());
+  if (!destination_.host.empty()) {
+    path_ = authority;
+    if (!path_.starts_with('/')) throw Bad("it must name a path");
+    return;
+  }
   std::string secure;
   if (!is_connect() && !RE2::FullMatch(std::string(authority), url, &secure, &authority, &path_)) {
     throw Bad("it must be a CONNECT, or name a whole http:// URL");

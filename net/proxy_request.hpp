@@ -16,10 +16,13 @@ class ProxyRequest {
   };
 
   ProxyRequest();
+  /// One that is sent through a tunnel, and so names only a path.
+  explicit ProxyRequest(Destination destination);
   ~ProxyRequest();
 
   /// Returns whether the head is whole.
   bool read_head(std::string_view bytes);
+  bool has_head() const;
 
   bool is_connect() const;
   /// Whether it asks the proxy itself to speak TLS.
@@ -40,6 +43,7 @@ class ProxyRequest {
 
   std::unique_ptr<Parser> parser_;
   std::string unread_;
+  std::size_t head_bytes_ = 0;
   Destination destination_;
   std::string path_;
   bool is_for_https_ = false;

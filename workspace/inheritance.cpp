@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "core/paths.hpp"
+#include "core/policy/paths.hpp"
 #include "core/text.hpp"
+#include "workspace/path_filter.hpp"
 #include "workspace/stamps.hpp"
 
 namespace sandbox::workspace {
@@ -26,6 +29,23 @@ std::vector<std::string> warnings_of(const Synced& reset) {
 }
 
 }  // namespace
+
+void check_still_allowed(const Experiment& experiment, const Baseline& baseline, const Settings& settings) {
+  if (!experiment.project_path) return;
+  const PathFilter filter(rules_from(settings, {}));
+  const auto denied = protected_folders(settings);
+  for (const auto& [path, version, ignored, from_image] : baseline.entries) {
+    if (from_image || version.kind == FileKind::other) continue;
+    if (!filter.forbids(path, true) &&
+        std::ranges::count(denied, join_path(*experiment.project_path, path)) == 0)
+      continue;
+    throw Error(ErrorCode::policy_violation,
+                fmt::format("The original has '{}', which the server's settings now keep out of sandboxes. "
+                            "Create an experiment from the project instead.",
+                            abbreviate(path, 200)),
+                {{"path", path}});
+  }
+}
 
 Inherited inherit_files(const Experiment& experiment, Baseline baseline, bool takes_current_tree,
                         Guest& guest, Contents& contents, const Settings& settings) {

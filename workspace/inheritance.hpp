@@ -5,6 +5,9 @@
 
 namespace sandbox::workspace {
 
+/// Throws POLICY_VIOLATION if today's settings would keep one of its files out of a sandbox.
+void check_still_allowed(const Experiment& experiment, const Baseline& baseline, const Settings& settings);
+
 struct Inherited {
   Import import;
   /// How the project's tree as it is now came in after that.

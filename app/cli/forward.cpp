@@ -38,6 +38,10 @@ Port listen_on_loopback(const Forward& forward) {
 
 std::shared_ptr<Guest> open_sandbox(Client& client, const std::string& id) {
   auto guest = client.attempt(actors::OpenSandbox{id});
+  // As it is while a fork or a snapshot is made.
+  const Details paused{{"reason", "paused"}};
+  for (; !guest && guest.error().details == paused; guest = client.attempt(actors::OpenSandbox{id}))
+    ::poll(nullptr, 0, 500);
   if (!guest) throw Error(destruction_of(client, id).value_or(guest.error()));
   return *guest;
 }

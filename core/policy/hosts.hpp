@@ -19,7 +19,8 @@ bool allows(const std::vector<std::string>& entries, const Destination& destinat
 /// With no wildcard, under which anyone may own a name.
 bool names_exactly(const std::vector<std::string>& entries, const Destination& destination);
 
-/// For `no_proxy`: the names of the loopback that mean the sandbox itself. One among `entries` means the host.
+/// For `no_proxy`: the names of the loopback that mean the sandbox itself. One among `entries` means the
+/// host.
 std::string own_names(const std::vector<std::string>& entries);
 
 }  // namespace sandbox

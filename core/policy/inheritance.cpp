@@ -53,6 +53,13 @@ ExperimentPlan plan_like(const Experiment& source, ExperimentWish wish, Settings
 
 ExperimentPlan plan_on(const Snapshot& snapshot, const ExperimentWish& wish, const Settings& settings) {
   auto plan = plan_like(snapshot.source, wish, settings);
+  if (const auto& sandbox = snapshot.source.sandbox;
+      sandbox && settings.sandbox_user && sandbox->user != *settings.sandbox_user) {
+    throw Error(ErrorCode::policy_violation,
+                "The snapshot's files belong to another user than SANDBOX_MCP_SANDBOX_USER. Use "
+                "replay_experiment, or set up again.",
+                {{"field", "user"}, {"snapshot", snapshot.id}});
+  }
   plan.experiment.snapshot_id = snapshot.id;
   plan.experiment.parent_id = snapshot.source.id;
   return plan;

@@ -138,7 +138,7 @@ test("the server's own proxy is used, with its login, which the sandbox never se
   upstream.server.on('connect', (request, peer) => {
     upstream.seen.push(request);
     peer.write('HTTP/1.1 200 OK\r\n\r\n');
-    pipeline(peer, net.connect(secure.port, '127.0.0.1'), peer, () => {});
+    pipeline(peer, net.connect((request.url === secure.host ? secure : direct).port, '127.0.0.1'), peer, () => {});
   });
   const proxy = `http://me:p%40ss@127.0.0.1:${upstream.port}`;
   const env = { http_proxy: proxy, HTTPS_PROXY: proxy, no_proxy: 'direct.test' };
@@ -154,6 +154,9 @@ test("the server's own proxy is used, with its login, which the sandbox never se
   );
   assert.equal(direct.seen[0].headers['proxy-authorization'], undefined);
   assert.doesNotMatch(await experiment.output('env'), /p%40ss/);
+
+  await experiment.output(`${CURL} --proxytunnel -H 'Host: other.test' http://far.invalid/tunnelled`);
+  assert.equal(direct.seen[1].headers.host, 'far.invalid');
 });
 
 test('it holds in setup, after a stop, for another server, in a fork, in a run and on the command line', async (t) => {

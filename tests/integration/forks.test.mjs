@@ -73,11 +73,15 @@ test("a fork keeps the image's user and service, and says what a volume leaves o
   assertCode(await onVolume.refusal('fork_experiment', { objectives: ['a'] }), 'UNSUPPORTED');
 });
 
-test('a fork of a mounted project hides its secrets too', async (t) => {
+test('a copy that mounts a project hides its secrets too', async (t) => {
   const server = await serverFor(t);
   const project_path = makeProject(server, named(['file', '.env']));
   const [fork] = await (await server.createExperiment({ project_path, mount_strategy: 'READ_ONLY_BIND_MOUNT' })).fork('one');
   assert.equal(await fork.output('cat file .env'), 'file\n');
+
+  const bare = await server.createExperiment({ mount_strategy: 'READ_ONLY_BIND_MOUNT' });
+  const from_snapshot = (await bare.call('snapshot_experiment')).snapshot_id;
+  assert.equal(await (await server.createExperiment({ from_snapshot, project_path })).output('cat file .env'), 'file\n');
 });
 
 test('too few slots, a running job or a stricter policy make no fork at all', async (t) => {

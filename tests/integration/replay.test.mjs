@@ -80,6 +80,14 @@ test('jobs that overlapped do so again, and what timed out or was cancelled does
   assert.equal(await replay.countProcesses('sleep 901'), 0);
 });
 
+test('a server in the background lasts for as long as the steps that used it', async () => {
+  const original = await server.createExperiment();
+  await original.start('sleep 900');
+  await original.untilProcesses('sleep 900', 1);
+  await original.output("sleep 1; ps -o args | grep 'sleep 90[0]'");
+  assertFields((await original.replay()).created, { first_difference: null });
+});
+
 test("a fork's replay has its parent's steps up to the fork, and no later ones", async () => {
   const parent = await server.createExperiment();
   await parent.output('echo before >>log');

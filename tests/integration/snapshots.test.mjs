@@ -79,16 +79,18 @@ test('a name belongs to its project, where a newer snapshot takes it over', asyn
 
 test("today's policy decides, and what a snapshot cannot change is refused", async (t) => {
   const server = await serverFor(t);
-  const { experiment, root } = await Pair.of(server, {}, { memory_limit: '1GB' });
+  const { experiment, root } = await Pair.of(server, named(['data/file']), { memory_limit: '1GB' });
   const from_snapshot = (await save(experiment)).snapshot_id;
   const under = (env) => server.startAnother({ env });
 
   assertCode(await (await under({ SANDBOX_MCP_ALLOWED_IMAGE_PREFIXES: 'other' })).refusal('create_experiment', { from_snapshot }), 'INVALID_IMAGE');
   const elsewhere = { from_snapshot, project_path: makeProject(server, {}) };
   assertCode(await (await under({ SANDBOX_MCP_DENIED_PROJECT_ROOTS: root })).refusal('create_experiment', elsewhere), 'UNAUTHORIZED_PATH');
-  const smaller = await (await under({ SANDBOX_MCP_MAX_MEMORY_LIMIT: '512MB', SANDBOX_MCP_SANDBOX_USER: '1000' })).createExperiment({ from_snapshot });
+  const smaller = await (await under({ SANDBOX_MCP_MAX_MEMORY_LIMIT: '512MB' })).createExperiment({ from_snapshot });
   assertWarns(smaller.created, /clamped/);
-  assert.equal(await smaller.output('id -u'), '1000\n');
+  for (const env of [{ SANDBOX_MCP_SANDBOX_USER: '1000' }, { SANDBOX_MCP_SNAPSHOT_EXCLUDES: 'data' }]) {
+    assertCode(await (await under(env)).refusal('create_experiment', { from_snapshot }), 'POLICY_VIOLATION');
+  }
   for (const args of [{ base_image: 'sandbox-test/debian' }, { exclude: ['a'] }]) {
     assertCode(await server.refusal('create_experiment', { from_snapshot, ...args }), 'INVALID_ARGUMENT');
   }

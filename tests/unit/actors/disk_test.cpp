@@ -28,7 +28,8 @@ TEST_CASE_METHOD(DiskFixture, "a job is ended only for growth that was seen beyo
   CHECK(backend.stops == 0);
 }
 
-TEST_CASE_METHOD(DiskFixture, "growth between quick jobs is a warning, and growth with no job stops the sandbox") {
+TEST_CASE_METHOD(DiskFixture,
+                 "growth between quick jobs is a warning, and growth with no job stops the sandbox") {
   const auto id = create_limited();
   for (const std::size_t index : {0U, 1U}) {
     execute(id, "quick");

@@ -18,9 +18,14 @@ bool reaches(const Strings& entries, const char* place) {
 
 TEST_CASE("only public addresses are dialled, however an inner one is written") {
   const std::map<std::string, std::vector<const char*>> addresses{
-      {"dialled", {"203.0.113.7", "172.15.255.255", "172.32.0.0", "100.128.0.0", "2001:db8::1", "64:ff9b::cb00:7107"}},
-      {"loopback", {"127.0.0.1", "127.255.255.254", "0.0.0.0", "::1", "::", "::ffff:127.0.0.1", "64:ff9b::7f00:1", "2002:7f00:1::"}},
-      {"private", {"10.0.0.1", "172.16.0.0", "172.31.255.255", "192.168.1.1", "100.64.0.1", "fd00::1", "::ffff:10.0.0.1"}},
+      {"dialled",
+       {"203.0.113.7", "172.15.255.255", "172.32.0.0", "100.128.0.0", "2001:db8::1", "64:ff9b::cb00:7107"}},
+      {"loopback",
+       {"127.0.0.1", "127.255.255.254", "0.0.0.0", "::1", "::", "::ffff:127.0.0.1", "64:ff9b::7f00:1",
+        "2002:7f00:1::"}},
+      {"private",
+       {"10.0.0.1", "172.16.0.0", "172.31.255.255", "192.168.1.1", "100.64.0.1", "fd00::1",
+        "::ffff:10.0.0.1"}},
       {"link-local", {"169.254.0.1", "fe80::1", "::ffff:169.254.0.1"}},
       {"reserved", {"224.0.0.1", "255.255.255.255", "198.18.0.1", "ff02::1", "::10.0.0.1", "2001::1"}}};
   for (const auto& [kind, examples] : addresses) {
@@ -45,10 +50,12 @@ TEST_CASE("this machine is inner under any address, and the server's own port is
 
 TEST_CASE("an entry allows its name or the names under it, on its port or the usual two") {
   const Strings entries{"one.test", "*.many.test", "port.test:8443"};
-  for (const auto* place : {"one.test", "ONE.test.:80", "a.many.test", "a.b.many.test:80", "port.test:8443"}) {
+  for (const auto* place :
+       {"one.test", "ONE.test.:80", "a.many.test", "a.b.many.test:80", "port.test:8443"}) {
     CHECK(reaches(entries, place));
   }
-  for (const auto* place : {"one.test:22", "a.one.test", "none.test", "one.test.other.test", "many.test", "somany.test", "port.test"}) {
+  for (const auto* place : {"one.test:22", "a.one.test", "none.test", "one.test.other.test", "many.test",
+                            "somany.test", "port.test"}) {
     CHECK_FALSE(reaches(entries, place));
   }
   CHECK(covers_entry(entries, "*.a.many.test"));
@@ -61,19 +68,25 @@ TEST_CASE("an entry allows its name or the names under it, on its port or the us
 TEST_CASE("an entry has one spelling, and what is no host is refused") {
   CHECK(read_host_entry(" *.One.Test.:080 ") == "*.one.test:80");
   CHECK(read_host_entry("[0:0::1]:80") == "[::1]:80");
-  for (const auto* text : {"", "*", "*.", "a.*.test", "http://a.test", "a.test/", "a@b.test", "a.test:0", "a.test:65536", "a b", "::1"}) {
+  for (const auto* text : {"", "*", "*.", "a.*.test", "http://a.test", "a.test/", "a@b.test", "a.test:0",
+                           "a.test:65536", "a b", "::1"}) {
     CHECK(read_host_entry(text) == std::nullopt);
   }
   CHECK(own_names({"localhost:4873", "one.test"}) == "127.0.0.1,::1");
 }
 
 TEST_CASE("the server's own proxy is chosen as curl would, and one that cannot be used is not gone round") {
-  const Environment variables{{"https_proxy", "secure.test:3128"}, {"ALL_PROXY", "http://any.test:8080/"}, {"NO_PROXY", " .near.test, 10.0.0.0/8"}};
+  const Environment variables{{"https_proxy", "secure.test:3128"},
+                              {"ALL_PROXY", "http://any.test:8080/"},
+                              {"NO_PROXY", " .near.test, 10.0.0.0/8"}};
   CHECK(upstream_proxy_for({"far.test", 443}, false, variables).value().place.text() == "secure.test:3128");
   CHECK(upstream_proxy_for({"far.test", 80}, true, variables).value().place.text() == "any.test:8080");
-  for (const auto* host : {"near.test", "a.near.test", "10.1.2.3"}) CHECK_FALSE(upstream_proxy_for({host, 443}, false, variables));
+  for (const auto* host : {"near.test", "a.near.test", "10.1.2.3"})
+    CHECK_FALSE(upstream_proxy_for({host, 443}, false, variables));
   CHECK(upstream_proxy_for({"notnear.test", 443}, false, variables));
-  CHECK(code_of([] { upstream_proxy_for({"far.test", 443}, false, {{"https_proxy", "socks5://a.test:1080"}}); }) == "UNSUPPORTED");
+  CHECK(code_of([] {
+          upstream_proxy_for({"far.test", 443}, false, {{"https_proxy", "socks5://a.test:1080"}});
+        }) == "UNSUPPORTED");
 }
 
 }  // namespace sandbox::testing

@@ -1,5 +1,7 @@
 #include "workspace/inheritance.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "core/paths.hpp"

@@ -29,7 +29,7 @@ Port listen_on_loopback(const Forward& forward) {
   if (::bind(socket.get(), address, size) != 0 || ::listen(socket.get(), SOMAXCONN) != 0 ||
       ::getsockname(socket.get(), address, &size) != 0) {
     throw Error(ErrorCode::unsupported,
-                fmt::format("Port {} of this machine cannot be used: {}. Name another as LOCAL:{2}, or any "
+                fmt::format("Port {0} of this machine cannot be used: {1}. Name another as LOCAL:{2}, or any "
                             "free one as 0:{2}.",
                             forward.local_port, std::generic_category().message(errno), forward.port));
   }

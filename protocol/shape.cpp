@@ -1,5 +1,7 @@
 #include "protocol/shape.hpp"
 
+#include <algorithm>
+
 namespace sandbox::protocol {
 
 Json type_schema(const char* type) { return {{"type", type}}; }
@@ -19,7 +21,10 @@ void add_property(Json& object_schema, const std::string& name, Json schema, boo
 }
 
 void add_properties(Json& object_schema, const Json& from) {
-  for (const auto& [name, schema] : from.at("properties").items()) add_property(object_schema, name, schema);
+  const auto required = from.value("required", Json::array());
+  for (const auto& [name, schema] : from.at("properties").items()) {
+    add_property(object_schema, name, schema, std::find(required.begin(), required.end(), name) != required.end());
+  }
 }
 
 }  // namespace sandbox::protocol

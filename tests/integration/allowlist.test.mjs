@@ -170,7 +170,7 @@ test('it holds in setup, after a stop, for another server, in a fork, in a run a
   assert.equal(await experiment.output(fetch), 'hello');
   const [fork] = await experiment.fork('one');
   assert.equal(await fork.output(fetch), 'hello');
-  const { final } = await server.call('run_sandbox', { identifier: server.installation.instanceId, commands: [{ shell: fetch }], options: { await_completion: true } });
+  const { final } = await server.call('run_sandbox', { identifier: server.installation.instanceId.slice(-36), commands: [{ shell: fetch }], options: { await_completion: true } });
   assertFields(final.commands[0], { stdout: 'hello' });
   await server.kill();
   assert.equal(await experiment.via(await server.startAnother()).output(fetch), 'hello');

@@ -40,6 +40,8 @@ void repeat_sync(Actor& self, const Experiment& experiment, StepKind kind, const
   };
   const auto load = [id = experiment.id, from = original.from_baseline,
                      to = original.to_baseline](Database& database) {
+    // For a replay of this replay.
+    store::copy_merge_bases(database, from, id);
     return std::make_shared<const Stored>(Stored{store::load_baseline(database, id).value(),
                                                  store::load_merge_bases(database, from),
                                                  store::load_baseline(database, to).value()});
@@ -63,7 +65,7 @@ void repeat_sync(Actor& self, const Experiment& experiment, StepKind kind, const
   };
   lease_contents(self).then(reply, [=, &self](ContentsLease lease) {
     self.keep(std::move(lease));
-    self.read_store(load).then(reply, merge);
+    self.write_store(load).then(reply, merge);
   });
 }
 

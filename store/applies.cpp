@@ -108,6 +108,13 @@ MergeBases load_merge_bases(Database& database, std::int64_t baseline) {
   return bases;
 }
 
+void copy_merge_bases(Database& database, std::int64_t baseline, const std::string& experiment_id) {
+  database.run(
+      "REPLACE INTO merge_bases SELECT ?, path, kind, permissions, size, digest FROM merge_bases "
+      "WHERE baseline = ?",
+      baseline_number(database, experiment_id), baseline);
+}
+
 void move_merge_bases(Database& database, const ApplyRecord& record) {
   const auto baseline = baseline_number(database, record.experiment_id);
   for (const auto& move : record.base_moves) {

@@ -21,6 +21,8 @@ bool has_unsettled_applies(Database& database);
 std::vector<ApplyRecord> load_unsettled_applies(Database& database);
 
 MergeBases load_merge_bases(Database& database, std::int64_t baseline);
+/// Gives an experiment's current baseline those of another one.
+void copy_merge_bases(Database& database, std::int64_t baseline, const std::string& experiment_id);
 void move_merge_bases(Database& database, const ApplyRecord& record);
 
 /// Makes `baseline` the experiment's, and the base of all its merges. Keeps the old one for a replay.

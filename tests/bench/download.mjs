@@ -13,9 +13,19 @@ const blocks = Array(MEGABYTES).fill(randomBytes(1 << 20));
 const BYTES = MEGABYTES << 20;
 
 async function streamThroughExec(container) {
-  const { Id } = await engineRequest('POST', `/containers/${container}/exec`, { Cmd: ['sh', '-c', 'cat >/dev/null && echo done'], AttachStdin: true, AttachStdout: true });
-  const headers = { 'Connection': 'Upgrade', 'Upgrade': 'tcp', 'Content-Type': 'application/json' };
-  const request = http.request({ socketPath: dockerHost().slice('unix://'.length), method: 'POST', path: `/exec/${Id}/start`, headers, agent: false });
+  const { Id } = await engineRequest('POST', `/containers/${container}/exec`, {
+    Cmd: ['sh', '-c', 'cat >/dev/null && echo done'],
+    AttachStdin: true,
+    AttachStdout: true,
+  });
+  const headers = { Connection: 'Upgrade', Upgrade: 'tcp', 'Content-Type': 'application/json' };
+  const request = http.request({
+    socketPath: dockerHost().slice('unix://'.length),
+    method: 'POST',
+    path: `/exec/${Id}/start`,
+    headers,
+    agent: false,
+  });
   const [, socket] = await once(request.end('{}'), 'upgrade');
   const [output] = await Promise.all([buffer(socket), pipeline(blocks, socket)]);
   assert.match(output.toString(), /done/);
@@ -23,7 +33,9 @@ async function streamThroughExec(container) {
 
 /** Bytes into a sandbox: on an exec's standard input, and from an origin through the allowlist's proxy. */
 export async function download(compare) {
-  const origin = http.createServer((request, response) => pipeline(blocks, response.setHeader('Content-Length', BYTES)).catch(() => {}));
+  const origin = http.createServer((request, response) =>
+    pipeline(blocks, response.setHeader('Content-Length', BYTES)).catch(() => {}),
+  );
   await once(origin.listen(0, '127.0.0.1').unref(), 'listening');
   const host = `127.0.0.1:${origin.address().port}`;
   await withServer({ env: { SANDBOX_MCP_ALLOWED_HOSTS: host } }, async (server) => {
@@ -34,7 +46,10 @@ export async function download(compare) {
     try {
       const rows = [
         { name: 'Engine exec stream', run: () => streamThroughExec(bare) },
-        { name: 'curl through the allowlist', run: async () => assert.equal(await experiment.output(curl), String(BYTES)) },
+        {
+          name: 'curl through the allowlist',
+          run: async () => assert.equal(await experiment.output(curl), String(BYTES)),
+        },
       ];
       await compare(`${MEGABYTES} MB into a sandbox`, rows, 0.1);
 

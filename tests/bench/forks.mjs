@@ -4,7 +4,8 @@ import { makeProject, named } from '../support/project.mjs';
 import { withServer } from '../support/server.mjs';
 import { startBare } from './bare-container.mjs';
 
-const INSTALL = 'mkdir /deps; cd /deps; head -c 104857600 /dev/urandom >all; for n in $(seq 0 999); do dd if=all of=$n bs=104858 skip=$n count=1 2>/dev/null; done; rm all';
+const INSTALL =
+  'mkdir /deps; cd /deps; head -c 104857600 /dev/urandom >all; for n in $(seq 0 999); do dd if=all of=$n bs=104858 skip=$n count=1 2>/dev/null; done; rm all';
 const OBJECTIVES = ['one', 'two', 'three'];
 
 /** Three copies of a sandbox with 100 MB installed, in 1,000 files. */

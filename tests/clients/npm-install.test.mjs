@@ -14,13 +14,23 @@ test('npm installs from the one registry, its script reaches nothing, and a snap
   t.after(() => registry.kill());
   const host = String(await once(registry.stdout, 'data')).trim();
   const server = await serverAllowing(t, [host]);
-  const experiment = await server.createExperiment({ project_path: project, base_image: 'sandbox-test/node22', allowed_hosts: [host] });
+  const experiment = await server.createExperiment({
+    project_path: project,
+    base_image: 'sandbox-test/node22',
+    allowed_hosts: [host],
+  });
 
   const install = await experiment.run(`npm install --registry http://${host}`);
 
   assertFields(install, { exit_code: 0, stdout: /added 1 package/, hint: /refused telemetry\.test\./ });
   const { hosts } = await experiment.resource('network');
-  assert.deepEqual(hosts.map(({ host: name, allowed }) => [name, allowed > 0]), [['127.0.0.1', true], ['telemetry.test', false]]);
+  assert.deepEqual(
+    hosts.map(({ host: name, allowed }) => [name, allowed > 0]),
+    [
+      ['127.0.0.1', true],
+      ['telemetry.test', false],
+    ],
+  );
 
   await experiment.call('snapshot_experiment', { name: 'deps' });
   const offline = await server.createExperiment({ project_path: project, from_snapshot: 'deps' });

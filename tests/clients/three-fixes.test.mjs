@@ -31,17 +31,21 @@ test('of three fixes tried in forks of one set-up, Decimal is recommended', asyn
   const server = await serverFor(t);
   const hashBefore = treeHash(project);
 
-  const base = await createFor(server, 'set up once', { setup_commands: ['python -m compileall -q . && echo done >>/set-up'] });
+  const base = await createFor(server, 'set up once', {
+    setup_commands: ['python -m compileall -q . && echo done >>/set-up'],
+  });
   // Decimal is in the middle, so that neither order of a tie could make it win.
   const forks = await base.fork('round', 'decimal', 'truncate');
   await base.call('destroy_experiment');
-  const ids = await Promise.all(forks.map(async (experiment) => {
-    const fix = experiment.created.objective;
-    assert.equal(await experiment.output('cat /set-up'), 'done\n');
-    await experiment.call('write_sandbox_file', { path: 'money.py', content: readFix(`with_${fix}.py`) });
-    await experiment.call('run_tests');
-    return experiment.id;
-  }));
+  const ids = await Promise.all(
+    forks.map(async (experiment) => {
+      const fix = experiment.created.objective;
+      assert.equal(await experiment.output('cat /set-up'), 'done\n');
+      await experiment.call('write_sandbox_file', { path: 'money.py', content: readFix(`with_${fix}.py`) });
+      await experiment.call('run_tests');
+      return experiment.id;
+    }),
+  );
   const { experiments, recommendation } = await server.call('compare_experiments', { experiment_ids: ids });
 
   const outcomes = experiments.map(({ label, tests_passed, failing_tests, files_changed }) => [

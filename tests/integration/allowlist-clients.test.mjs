@@ -10,7 +10,10 @@ import { git, makeProject, makeRepository } from '../support/project.mjs';
 /** Serves the folder in both ways, and has `check` try each from a sandbox that trusts the certificate. */
 async function overHttpAndHttps(t, root, base_image, check) {
   const origins = await Promise.all([false, true].map((secure) => originFor(t, filesIn(root), { secure })));
-  const server = await serverAllowing(t, origins.map(({ host }) => host));
+  const server = await serverAllowing(
+    t,
+    origins.map(({ host }) => host),
+  );
   const experiment = await server.createExperiment({ base_image, network_mode: 'allowlist' });
   await experiment.writeFile('cert.pem', CERTIFICATE);
   for (const origin of origins) await check(experiment, origin);
@@ -20,20 +23,26 @@ test('git clones', async (t) => {
   const root = makeRepository({ installation: installationFor(t) }, { file: 'cloned\n' });
   git(root, ['update-server-info']);
   await overHttpAndHttps(t, root, 'sandbox-test/python', async (experiment, { url, port }) => {
-    assert.equal(await experiment.output(`GIT_SSL_CAINFO=$PWD/cert.pem git clone -q ${url}/.git ${port} && cat ${port}/file`), 'cloned\n');
+    assert.equal(
+      await experiment.output(`GIT_SSL_CAINFO=$PWD/cert.pem git clone -q ${url}/.git ${port} && cat ${port}/file`),
+      'cloned\n',
+    );
     assertFields(await experiment.run('git clone https://other.test/x'), { exit_code: 128, hint: /other\.test/ });
   });
 });
 
 test('pip installs', async (t) => {
   const wheel = 'tiny-1.0-py3-none-any.whl';
-  const root = makeProject({ installation: installationFor(t) }, {
-    'simple/tiny/index.html': `<!DOCTYPE html><a href="/${wheel}">${wheel}</a>`,
-    'tiny.py': 'print("installed")\n',
-    'tiny-1.0.dist-info/METADATA': 'Metadata-Version: 2.1\nName: tiny\nVersion: 1.0\n',
-    'tiny-1.0.dist-info/WHEEL': 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n',
-    'tiny-1.0.dist-info/RECORD': '',
-  });
+  const root = makeProject(
+    { installation: installationFor(t) },
+    {
+      'simple/tiny/index.html': `<!DOCTYPE html><a href="/${wheel}">${wheel}</a>`,
+      'tiny.py': 'print("installed")\n',
+      'tiny-1.0.dist-info/METADATA': 'Metadata-Version: 2.1\nName: tiny\nVersion: 1.0\n',
+      'tiny-1.0.dist-info/WHEEL': 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n',
+      'tiny-1.0.dist-info/RECORD': '',
+    },
+  );
   execFileSync('/usr/bin/python3', ['-m', 'zipfile', '-c', wheel, 'tiny.py', 'tiny-1.0.dist-info'], { cwd: root });
   await overHttpAndHttps(t, root, 'sandbox-test/python', async (experiment, { url, port }) => {
     const trust = url.startsWith('https') ? '--cert cert.pem' : '--trusted-host origin.test';
@@ -45,7 +54,10 @@ test('pip installs', async (t) => {
 test("Node's fetch fetches", async (t) => {
   const root = makeProject({ installation: installationFor(t) }, { file: 'fetched' });
   await overHttpAndHttps(t, root, 'sandbox-test/node22', async (experiment, { url }) => {
-    const fetch = (target) => experiment.run(`NODE_EXTRA_CA_CERTS=cert.pem node -e 'fetch("${target}").then((it) => it.text()).then(console.log)'`);
+    const fetch = (target) =>
+      experiment.run(
+        `NODE_EXTRA_CA_CERTS=cert.pem node -e 'fetch("${target}").then((it) => it.text()).then(console.log)'`,
+      );
     assertFields(await fetch(`${url}/file`), { stdout: 'fetched\n' });
     assertFields(await fetch('https://other.test/'), { exit_code: 1, hint: /refused other\.test/ });
   });

@@ -13,16 +13,26 @@ import { runWithInput } from '../support/running-program.mjs';
 const CURL = 'curl --silent --show-error --fail --cacert cert.pem';
 
 async function withCurl(server, args) {
-  const experiment = await server.createExperiment({ base_image: 'sandbox-test/python', network_mode: 'allowlist', ...args });
+  const experiment = await server.createExperiment({
+    base_image: 'sandbox-test/python',
+    network_mode: 'allowlist',
+    ...args,
+  });
   await experiment.writeFile('cert.pem', CERTIFICATE);
   return experiment;
 }
 
 const countsOf = async (experiment) =>
-  (await experiment.resource('network')).hosts.map(({ host, port, allowed, refused, failed }) => `${host}:${port} ${allowed} ${refused} ${failed}`).sort();
+  (await experiment.resource('network')).hosts
+    .map(({ host, port, allowed, refused, failed }) => `${host}:${port} ${allowed} ${refused} ${failed}`)
+    .sort();
 
 test('listed hosts answer over HTTP and HTTPS, others are refused by name, and all is recorded', async (t) => {
-  const [plain, secure, unlisted] = await Promise.all([originFor(t), originFor(t, undefined, { secure: true }), originFor(t)]);
+  const [plain, secure, unlisted] = await Promise.all([
+    originFor(t),
+    originFor(t, undefined, { secure: true }),
+    originFor(t),
+  ]);
   const server = await serverAllowing(t, [plain.host, secure.host, unlisted.host]);
   const experiment = await withCurl(server, { network_mode: undefined, allowed_hosts: [plain.host, secure.host] });
   assertFields(experiment.created, { network_mode: 'allowlist', allowed_hosts: [plain.host, secure.host] });
@@ -32,13 +42,19 @@ test('listed hosts answer over HTTP and HTTPS, others are refused by name, and a
   assert.equal(server.log.match(/looked_up/g).length, 2, 'one lookup for each connection');
   const refusal = new RegExp(`refused ${unlisted.host}\\. .*allowed_hosts`);
   assertFields(await experiment.run(`${CURL} ${unlisted.url}`), { exit_code: 22, hint: refusal });
-  assertFields(await experiment.run(`${CURL} https://other.test || true`), { exit_code: 0, hint: /refused other\.test\./ });
+  assertFields(await experiment.run(`${CURL} https://other.test || true`), {
+    exit_code: 0,
+    hint: /refused other\.test\./,
+  });
   assertFields(await experiment.run('true'), { hint: null });
 
   assert.equal(unlisted.connections, 0);
   assert.doesNotMatch(server.log, /"looked_up":"other/, 'a name that is refused is not even looked up');
   await experiment.call('destroy_experiment');
-  assert.deepEqual(await countsOf(experiment), [`${plain.host} 1 0 0`, `${secure.host} 1 0 0`, `${unlisted.host} 0 1 0`, 'other.test:443 0 1 0'].sort());
+  assert.deepEqual(
+    await countsOf(experiment),
+    [`${plain.host} 1 0 0`, `${secure.host} 1 0 0`, `${unlisted.host} 0 1 0`, 'other.test:443 0 1 0'].sort(),
+  );
   assert.match((await runWithInput(server.installation, ['show', experiment.id])).stdout, /other\.test:443 +1 refused/);
 });
 
@@ -46,7 +62,10 @@ test('there is no way but the proxy, and localhost is still the sandbox', async 
   const origin = await originFor(t);
   const experiment = await (await serverAllowing(t, [origin.host])).createExperiment({ network_mode: 'allowlist' });
   assert.equal(await experiment.output('tail -n +2 /proc/net/route'), '');
-  assertFields(await experiment.run(`wget -Y off -qO- ${origin.url}`), { exit_code: 1, hint: /only through the proxy/ });
+  assertFields(await experiment.run(`wget -Y off -qO- ${origin.url}`), {
+    exit_code: 1,
+    hint: /only through the proxy/,
+  });
   assert.equal(await experiment.output('echo $no_proxy'), 'localhost,127.0.0.1,::1\n');
   assert.equal(origin.connections, 0);
 });
@@ -66,7 +85,10 @@ test('the loopback is refused unless the operator named the host, and a wildcard
   const origin = await originFor(t);
   for (const listed of [[], [`*.test:${origin.port}`]]) {
     const experiment = await (await serverAllowing(t, listed)).createExperiment({ allowed_hosts: [origin.host] });
-    assertFields(await experiment.run(`wget -qO- ${origin.url}`), { stderr: /403/, hint: /loopback address.*ALLOWED_HOSTS/ });
+    assertFields(await experiment.run(`wget -qO- ${origin.url}`), {
+      stderr: /403/,
+      hint: /loopback address.*ALLOWED_HOSTS/,
+    });
   }
   assert.equal(origin.connections, 0);
   const literal = `127.0.0.1:${origin.port}`;
@@ -104,7 +126,10 @@ test('bodies pass whole both ways, side by side, and one that is cut short fails
   const experiment = await withCurl(await serverAllowing(t, [origin.host]));
   const echo = (options) => `${CURL} ${options} --data-binary @sent ${origin.url} | cmp - sent && echo same`;
   const all = ['', "-H 'Transfer-Encoding: chunked'", '--proxytunnel'].map((options) => `(${echo(options)}) &`);
-  assert.equal(await experiment.output(`head -c 9000000 /dev/urandom >sent; ${all.join(' ')} wait`), 'same\n'.repeat(3));
+  assert.equal(
+    await experiment.output(`head -c 9000000 /dev/urandom >sent; ${all.join(' ')} wait`),
+    'same\n'.repeat(3),
+  );
   const many = `${CURL} --parallel --parallel-immediate --parallel-max 200 -d x '${origin.url}/[1-400]' | wc -c`;
   assert.equal(await experiment.output(many), '400\n');
   assert.notEqual((await experiment.run(`${CURL} ${origin.url}/cut`)).exit_code, 0);
@@ -122,7 +147,9 @@ test('a download that nobody reads holds its origin back, and commands pass it',
   });
   const server = await serverAllowing(t, [origin.host]);
   const experiment = await withCurl(server);
-  const job_id = await experiment.start(`${CURL} ${origin.url} | (until [ -e /tmp/gate ]; do sleep 0.05; done; md5sum)`);
+  const job_id = await experiment.start(
+    `${CURL} ${origin.url} | (until [ -e /tmp/gate ]; do sleep 0.05; done; md5sum)`,
+  );
   await eventually('it has begun', () => sent > 0);
   for (let round = 0; round < 30; round++) assert.equal(await experiment.output('echo passed'), 'passed\n');
   assert.ok(sent < BLOCKS / 2, `${sent} MB were taken`);
@@ -142,15 +169,22 @@ test("the server's own proxy is used, with its login, which the sandbox never se
   });
   const proxy = `http://me:p%40ss@127.0.0.1:${upstream.port}`;
   const env = { http_proxy: proxy, HTTPS_PROXY: proxy, no_proxy: 'direct.test' };
-  const experiment = await withCurl(await serverAllowing(t, ['far.invalid', secure.host, `direct.test:${direct.port}`], { env }));
+  const experiment = await withCurl(
+    await serverAllowing(t, ['far.invalid', secure.host, `direct.test:${direct.port}`], { env }),
+  );
 
-  const output = await experiment.output(`${CURL} http://far.invalid/x ${secure.url} http://direct.test:${direct.port}`);
+  const output = await experiment.output(
+    `${CURL} http://far.invalid/x ${secure.url} http://direct.test:${direct.port}`,
+  );
 
   assert.equal(output, 'from the proxy hellohello');
   const login = `Basic ${btoa('me:p@ss')}`;
   assert.deepEqual(
     upstream.seen.map(({ url, headers }) => [url, headers['proxy-authorization']]),
-    [['http://far.invalid/x', login], [secure.host, login]],
+    [
+      ['http://far.invalid/x', login],
+      [secure.host, login],
+    ],
   );
   assert.equal(direct.seen[0].headers['proxy-authorization'], undefined);
   assert.doesNotMatch(await experiment.output('env'), /p%40ss/);
@@ -170,7 +204,11 @@ test('it holds in setup, after a stop, for another server, in a fork, in a run a
   assert.equal(await experiment.output(fetch), 'hello');
   const [fork] = await experiment.fork('one');
   assert.equal(await fork.output(fetch), 'hello');
-  const { final } = await server.call('run_sandbox', { identifier: server.installation.instanceId.slice(-36), commands: [{ shell: fetch }], options: { await_completion: true } });
+  const { final } = await server.call('run_sandbox', {
+    identifier: server.installation.instanceId.slice(-36),
+    commands: [{ shell: fetch }],
+    options: { await_completion: true },
+  });
   assertFields(final.commands[0], { stdout: 'hello' });
   await server.kill();
   assert.equal(await experiment.via(await server.startAnother()).output(fetch), 'hello');

@@ -56,7 +56,7 @@ test('what diff cannot show, --patch does, and prune warns of it', async (t) => 
   assert.doesNotMatch(plan(), /never applied/);
 });
 
-test("a token that the person adds to .npmrc outlives any round of merges", async () => {
+test('a token that the person adds to .npmrc outlives any round of merges', async () => {
   const pair = await Pair.of(server, { '.npmrc': numbered() });
   await pair.inSandbox("sed -i 's/^2$/two/' .npmrc");
   pair.write('.npmrc', numbered() + TOKEN_LINE);
@@ -93,7 +93,9 @@ for (const [tool, args, kind] of [
     const container = `/containers/${await stalled.experiment.containerId()}`;
     await engineRequest('POST', `${container}/pause`);
     const waiting = stalled.experiment.call(tool, args);
-    await eventually('it is at work', async () => (await server.read('sandbox://actors')).actors.some((it) => it.kind === kind));
+    await eventually('it is at work', async () =>
+      (await server.read('sandbox://actors')).actors.some((it) => it.kind === kind),
+    );
     assertFields(other.apply(), { status: 'APPLIED' });
     await engineRequest('POST', `${container}/unpause`);
     await waiting;

@@ -43,14 +43,24 @@ for (const args of [{ network_mode: 'none' }, { network_mode: 'restricted' }, { 
     const { terminal, url, local } = await forwardFor(t, experiment, 3000);
 
     const body = randomBytes(3 << 20);
-    const echoes = await Promise.all([1, 2, 3].map(async () => (await fetch(url, { method: 'POST', body })).arrayBuffer()));
+    const echoes = await Promise.all(
+      [1, 2, 3].map(async () => (await fetch(url, { method: 'POST', body })).arrayBuffer()),
+    );
     for (const echo of echoes) assert.ok(body.equals(Buffer.from(echo)));
 
     const key = randomBytes(16).toString('base64');
-    const headers = { 'Connection': 'Upgrade', 'Upgrade': 'websocket', 'Sec-WebSocket-Key': key, 'Sec-WebSocket-Version': '13' };
+    const headers = {
+      Connection: 'Upgrade',
+      Upgrade: 'websocket',
+      'Sec-WebSocket-Key': key,
+      'Sec-WebSocket-Version': '13',
+    };
     const [response, socket] = await once(http.get(url, { headers }), 'upgrade');
     t.after(() => socket.destroy());
-    assert.equal(response.headers['sec-websocket-accept'], createHash('sha1').update(`${key}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`).digest('base64'));
+    assert.equal(
+      response.headers['sec-websocket-accept'],
+      createHash('sha1').update(`${key}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`).digest('base64'),
+    );
     for (const text of ['one', 'two']) {
       socket.on('error', () => {}).write(Buffer.concat([Buffer.of(0x81, 0x83, 0, 0, 0, 0), Buffer.from(text)]));
       assert.equal((await once(socket, 'data'))[0].subarray(2).toString(), text);
@@ -68,12 +78,20 @@ test('it says when nothing listens, outlasts a stop, and ends with the sandbox',
   const { terminal, url, local } = await forwardFor(t, experiment, 8080);
   await assert.rejects(fetch(url));
   await terminal.until('Nothing listens on port 8080');
-  assertFields(await runOnTerminal(installation, ['forward', experiment.id, local]), { status: 1, text: /in use.*LOCAL:/ });
+  assertFields(await runOnTerminal(installation, ['forward', experiment.id, local]), {
+    status: 1,
+    text: /in use.*LOCAL:/,
+  });
 
   await stopContainer(await experiment.containerId());
   await terminal.until('started again');
   await experiment.output('echo served >index.html; httpd -p 8080');
-  await eventually('it serves', () => fetch(url).then(async (it) => (await it.text()) === 'served\n', () => false));
+  await eventually('it serves', () =>
+    fetch(url).then(
+      async (it) => (await it.text()) === 'served\n',
+      () => false,
+    ),
+  );
 
   await experiment.call('destroy_experiment');
   assertFields(await terminal.ended(), { status: 1, text: /was destroyed/ });

@@ -128,7 +128,7 @@ test('show has the facts, the commands and the files', async () => {
   const { status, text } = await runOnTerminal(installation, ['show', fix.id]);
   assert.equal(status, 0);
   assert.ok(text.includes(`Project     ${project}\n`), text);
-  assert.match(text, /^ {2}exit 3 +[\d.]+m?s {2}echo trouble >&2; exit 3$/m);
+  assert.match(text, /^ {2}exit 3 +[\d.]+m?s +[\d.]+m?s CPU +[\d.]+[KM]B {2}echo trouble >&2; exit 3$/m);
   assert.match(text, /^Changes \(3 files changed, \+1 -2\)\n {2}modified +src\/a\.txt +\+1 +-1$/m);
 });
 

@@ -26,13 +26,13 @@ const records = async (of = installation) => (await runWithInput(of, ['ls', '-aq
 
 test('it streams both outputs, lists the changes, keeps the patch and spares the folder', async () => {
   const command = String.raw`ls -A; echo err >&2; echo more >>a.txt; rm b.txt; touch "$(printf 'c\033[2J')"; exit 9`;
-  const cwd = makeProject({ installation }, { ...TREE, '.env': 'SECRET=1\n' });
-  const { status, stdout, stderr } = await run(['--', command], { cwd });
+  const folder = makeProject({ installation }, { ...TREE, '.env': 'SECRET=1\n' });
+  const { status, stdout, stderr } = await run(['--', command], { cwd: folder });
   assertFields({ status, stdout }, { status: 9, stdout: 'a.txt\nb.txt\n' });
   assert.match(stderr, /^warning: Withheld 1 secret path: \.env\n/);
   assert.match(stderr, /\nerr\n3 files changed.*\n +modified +a\.txt.*\n +deleted +b\.txt.*\n +created +c\\x1b\[2J/);
-  assert.deepEqual(readdirSync(cwd).sort(), ['.env', 'a.txt', 'b.txt']);
-  assert.equal(readFileSync(join(cwd, 'a.txt'), 'utf8'), 'one\n');
+  assert.deepEqual(readdirSync(folder).sort(), ['.env', 'a.txt', 'b.txt']);
+  assert.equal(readFileSync(join(folder, 'a.txt'), 'utf8'), 'one\n');
   const [, id] = /sandbox-mcp diff (\w+)/.exec(stderr);
   assert.match((await runWithInput(installation, ['diff', id])).stdout, /^\+more$/m);
 });

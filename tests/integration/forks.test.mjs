@@ -12,12 +12,19 @@ import { serverFor } from '../support/server.mjs';
 import { imageFor } from '../support/service-image.mjs';
 import { stateFilesHolding } from '../support/state-directory.mjs';
 
-test("forks have what was installed and changed, are independent, outlive their parent and diff against its baseline", async (t) => {
+test('forks have what was installed and changed, are independent, outlive their parent and diff against its baseline', async (t) => {
   const server = await serverFor(t);
-  const args = { workdir: 'src', test_command: 'echo tested', memory_limit: '300MB', setup_commands: ['echo once >>/installed'] };
+  const args = {
+    workdir: 'src',
+    test_command: 'echo tested',
+    memory_limit: '300MB',
+    setup_commands: ['echo once >>/installed'],
+  };
   const pair = await Pair.of(server, named(['src/a', 'src/b', 'src/gone', 'src/same-size']), args);
   const parent = pair.experiment;
-  await parent.output('echo parent >>a; rm gone; touch -r same-size /tmp/time; echo SRC/SAME-SIZE >same-size; touch -r /tmp/time same-size');
+  await parent.output(
+    'echo parent >>a; rm gone; touch -r same-size /tmp/time; echo SRC/SAME-SIZE >same-size; touch -r /tmp/time same-size',
+  );
 
   const [one, two] = await parent.fork('one', 'two');
   await one.output('echo one >>b; echo one >>/installed');
@@ -27,10 +34,18 @@ test("forks have what was installed and changed, are independent, outlive their 
   assertFields(two.created, { resource_limits: parent.created.resource_limits, setup_jobs: [], warnings: [] });
   assert.equal(await two.output('cat /installed a; ls /tmp'), 'once\nsrc/a\nparent\n');
   assertFields(await two.call('run_tests'), { stdout: 'tested\n' });
-  assert.deepEqual(await one.changedPaths(), { created: [], modified: ['src/a', 'src/b', 'src/same-size'], deleted: ['src/gone'] });
+  assert.deepEqual(await one.changedPaths(), {
+    created: [],
+    modified: ['src/a', 'src/b', 'src/same-size'],
+    deleted: ['src/gone'],
+  });
   assertFields(await two.call('get_experiment'), { parent_id: parent.id, commands_run: 2 });
   assert.deepEqual((await two.container()).HostConfig.CapDrop, ['ALL']);
-  assert.deepEqual(pathsOf(Object.assign(pair, { experiment: two }).apply().files), ['src/a', 'src/gone', 'src/same-size']);
+  assert.deepEqual(pathsOf(Object.assign(pair, { experiment: two }).apply().files), [
+    'src/a',
+    'src/gone',
+    'src/same-size',
+  ]);
 });
 
 test('no image outlasts the last fork, in whichever order a family goes', async (t) => {
@@ -62,26 +77,39 @@ test('variables pass to forks, and reach no image or file of the server', async 
 
 test("a fork keeps the image's user and service, and says what a volume leaves out", async (t) => {
   const server = await serverFor(t);
-  const base_image = await imageFor(t, { User: '1000', Entrypoint: ['sh', '-c', 'echo serving; sleep 900'], Volumes: { '/data': {} } });
+  const base_image = await imageFor(t, {
+    User: '1000',
+    Entrypoint: ['sh', '-c', 'echo serving; sleep 900'],
+    Volumes: { '/data': {} },
+  });
   const parent = await server.createExperiment({ base_image, run_entrypoint: true });
   const [fork] = await (await parent.fork('child'))[0].fork('grandchild');
   assert.equal(await fork.output('id -u; touch file'), '1000\n');
-  assertFields(await server.call('get_job_result', { job_id: fork.created.entrypoint_job_id, wait_for: 'serving' }), { matched: true });
+  assertFields(await server.call('get_job_result', { job_id: fork.created.entrypoint_job_id, wait_for: 'serving' }), {
+    matched: true,
+  });
   assertWarns(fork.created, /\/data in a volume/);
 
-  const onVolume = await server.createExperiment({ base_image: await imageFor(t, { Cmd: ['sh'], Volumes: { '/workspace': {} } }) });
+  const onVolume = await server.createExperiment({
+    base_image: await imageFor(t, { Cmd: ['sh'], Volumes: { '/workspace': {} } }),
+  });
   assertCode(await onVolume.refusal('fork_experiment', { objectives: ['a'] }), 'UNSUPPORTED');
 });
 
 test('a copy that mounts a project hides its secrets too', async (t) => {
   const server = await serverFor(t);
   const project_path = makeProject(server, named(['file', '.env']));
-  const [fork] = await (await server.createExperiment({ project_path, mount_strategy: 'READ_ONLY_BIND_MOUNT' })).fork('one');
+  const [fork] = await (
+    await server.createExperiment({ project_path, mount_strategy: 'READ_ONLY_BIND_MOUNT' })
+  ).fork('one');
   assert.equal(await fork.output('cat file .env'), 'file\n');
 
   const bare = await server.createExperiment({ mount_strategy: 'READ_ONLY_BIND_MOUNT' });
   const from_snapshot = (await bare.call('snapshot_experiment')).snapshot_id;
-  assert.equal(await (await server.createExperiment({ from_snapshot, project_path })).output('cat file .env'), 'file\n');
+  assert.equal(
+    await (await server.createExperiment({ from_snapshot, project_path })).output('cat file .env'),
+    'file\n',
+  );
 });
 
 test('too few slots, a running job or a stricter policy make no fork at all', async (t) => {
@@ -91,7 +119,10 @@ test('too few slots, a running job or a stricter policy make no fork at all', as
 
   assertFields(await refusal(['a', 'b', 'c']), { code: 'CAPACITY_EXCEEDED', text: /room for 2 and not 3/ });
   assertCode(await refusal([]), 'INVALID_ARGUMENT');
-  assertCode(await refusal(['a'], await server.startAnother({ env: { SANDBOX_MCP_ALLOWED_IMAGE_PREFIXES: 'other' } })), 'INVALID_IMAGE');
+  assertCode(
+    await refusal(['a'], await server.startAnother({ env: { SANDBOX_MCP_ALLOWED_IMAGE_PREFIXES: 'other' } })),
+    'INVALID_IMAGE',
+  );
   const job_id = await parent.start(gate());
   assertCode(await refusal(['a']), 'EXPERIMENT_BUSY');
 

@@ -10,10 +10,17 @@ import { sharedServer } from '../support/shared-server.mjs';
 
 const server = await sharedServer();
 
-const outline = ({ steps }) => steps.map(({ kind, original_exit_code, exit_code, same }) => `${kind} ${original_exit_code} ${exit_code} ${same}`);
+const outline = ({ steps }) =>
+  steps.map(({ kind, original_exit_code, exit_code, same }) => `${kind} ${original_exit_code} ${exit_code} ${same}`);
 
 test('every kind of step is repeated on the stored baseline, after a destroy and with the project gone', async () => {
-  const tree = { 'file': numbered(), 'run.sh': withMode(0o755, 'echo ran'), 'link': link('file'), 'empty': emptyFolder, ...named(['sub/old']) };
+  const tree = {
+    file: numbered(),
+    'run.sh': withMode(0o755, 'echo ran'),
+    link: link('file'),
+    empty: emptyFolder,
+    ...named(['sub/old']),
+  };
   const pair = await Pair.of(server, tree, { setup_commands: ['echo setup >log'] });
   const original = pair.experiment;
   await original.call('execute_experiment', { argv: ['tee', 'from-stdin'], stdin: 'a\0b', workdir: 'sub' });
@@ -32,9 +39,22 @@ test('every kind of step is repeated on the stored baseline, after a destroy and
 
   const replay = await original.replay();
 
-  assertFields(replay.created, { status: 'READY', replay_of: original.id, first_difference: null, warnings: [], next: null });
+  assertFields(replay.created, {
+    status: 'READY',
+    replay_of: original.id,
+    first_difference: null,
+    warnings: [],
+    next: null,
+  });
   assert.deepEqual(outline(replay.created), [
-    'setup 0 0 true', 'command 0 0 true', 'write null null true', 'edit null null true', 'command 0 0 true', 'sync null null true', 'command 3 3 true', 'test 0 0 true',
+    'setup 0 0 true',
+    'command 0 0 true',
+    'write null null true',
+    'edit null null true',
+    'command 0 0 true',
+    'sync null null true',
+    'command 3 3 true',
+    'test 0 0 true',
   ]);
   assert.equal(await replay.readFile('log'), log);
   assert.equal(await replay.resource('patch'), await original.resource('patch'));
@@ -51,7 +71,12 @@ test('on another image it names the first step that differs, and goes on', async
   const replay = await original.replay({ base_image: 'sandbox-test/debian', environment_allowlist: ['COLOUR=red'] });
 
   const { first_difference, steps } = replay.created;
-  assert.deepEqual(outline(replay.created), ['command 0 0 true', 'command 0 127 false', 'edit null null false', 'command 0 0 true']);
+  assert.deepEqual(outline(replay.created), [
+    'command 0 0 true',
+    'command 0 127 false',
+    'edit null null false',
+    'command 0 0 true',
+  ]);
   assertFields(steps[first_difference], { summary: 'busybox echo text >file' });
   assertFields(steps[2], { note: /old_text/ });
   assertFields(await server.call('get_job_result', { job_id: steps[1].job_id }), { stderr: /busybox.*not found/ });
@@ -76,7 +101,14 @@ test('jobs that overlapped do so again, and what timed out or was cancelled does
 
   const replay = await original.replay();
 
-  assert.deepEqual(outline(replay.created), ['command 0 0 true', 'command null null true', 'command 0 0 true', 'command 0 0 true', 'command null null true', 'command null null true']);
+  assert.deepEqual(outline(replay.created), [
+    'command 0 0 true',
+    'command null null true',
+    'command 0 0 true',
+    'command 0 0 true',
+    'command null null true',
+    'command null null true',
+  ]);
   assert.equal(await replay.countProcesses('sleep 901'), 0);
 });
 
@@ -103,7 +135,9 @@ test('a long replay returns CREATING, get_experiment waits for its steps, and a 
   await original.open();
   await original.output(gate());
   await original.output('true');
-  const hasty = original.via(await server.startAnother({ env: { ...server.launch.env, SANDBOX_MCP_MAX_WAIT_SECONDS: '1' } }));
+  const hasty = original.via(
+    await server.startAnother({ env: { ...server.launch.env, SANDBOX_MCP_MAX_WAIT_SECONDS: '1' } }),
+  );
 
   const [replay, unwanted] = await Promise.all([hasty.replay(), hasty.replay()]);
 

@@ -15,10 +15,19 @@ const save = (experiment, name) => experiment.call('snapshot_experiment', { name
 
 test('a snapshot outlives its experiment and its server, with its files and without its variables or network', async (t) => {
   const first = await serverFor(t);
-  const { experiment, root } = await Pair.of(first, named(['a', 'b']), { environment_allowlist: ['COLOUR=red'], network_mode: 'restricted' });
+  const { experiment, root } = await Pair.of(first, named(['a', 'b']), {
+    environment_allowlist: ['COLOUR=red'],
+    network_mode: 'restricted',
+  });
   await experiment.output('head -c 3000000 /dev/zero >/installed; echo edited >a');
   const snapshot = await save(experiment, 'deps');
-  assertFields(snapshot, { snapshot_id: /^snap_[0-9a-f]{12}$/, name: 'deps', status: 'READY', warnings: [], next: null });
+  assertFields(snapshot, {
+    snapshot_id: /^snap_[0-9a-f]{12}$/,
+    name: 'deps',
+    status: 'READY',
+    warnings: [],
+    next: null,
+  });
   assert.ok(snapshot.size_bytes > 3e6 && snapshot.size_bytes < 9e6, JSON.stringify(snapshot));
   await experiment.output('echo later >b');
   await experiment.call('destroy_experiment');
@@ -26,7 +35,11 @@ test('a snapshot outlives its experiment and its server, with its files and with
 
   const server = await first.startAnother();
   await server.untilSwept();
-  assertFields((await listed(server))[0], { snapshot_id: snapshot.snapshot_id, size_bytes: snapshot.size_bytes, project_path: root });
+  assertFields((await listed(server))[0], {
+    snapshot_id: snapshot.snapshot_id,
+    size_bytes: snapshot.size_bytes,
+    project_path: root,
+  });
   const copy = await server.createExperiment({ from_snapshot: 'deps', setup_commands: ['echo set up >c'] });
 
   assertFields(copy.created, { network_mode: 'none', project_name: 'project', files_copied: 2 });
@@ -37,16 +50,23 @@ test('a snapshot outlives its experiment and its server, with its files and with
 
 test("with project_path, yesterday's dependencies lie under today's tree", async (t) => {
   const server = await serverFor(t);
-  const pair = await Pair.of(server, { '.gitignore': 'node_modules\n', ...named(['same', 'edited', 'deleted', 'both', 'removed']) });
-  await pair.inSandbox('mkdir node_modules; echo dep >node_modules/dep; echo mine | tee both added lock; rm removed; touch /tmp/old');
+  const pair = await Pair.of(server, {
+    '.gitignore': 'node_modules\n',
+    ...named(['same', 'edited', 'deleted', 'both', 'removed']),
+  });
+  await pair.inSandbox(
+    'mkdir node_modules; echo dep >node_modules/dep; echo mine | tee both added lock; rm removed; touch /tmp/old',
+  );
   await save(pair.experiment, 'deps');
   for (const name of ['edited', 'both', 'added', 'new', '.env']) pair.write(name, 'today\n');
   rmSync(pair.path('deleted'));
 
   const copy = await server.createExperiment({ from_snapshot: 'deps', project_path: pair.root });
 
-  assert.equal(await copy.output('grep . $(ls -p | grep -v /) node_modules/dep; ls -A | grep env || true'),
-    'added:today\nboth:today\nedited:today\nlock:mine\nnew:today\nremoved:removed\nsame:same\nnode_modules/dep:dep\n');
+  assert.equal(
+    await copy.output('grep . $(ls -p | grep -v /) node_modules/dep; ls -A | grep env || true'),
+    'added:today\nboth:today\nedited:today\nlock:mine\nnew:today\nremoved:removed\nsame:same\nnode_modules/dep:dep\n',
+  );
   assert.deepEqual(await copy.changedPaths(), { created: ['lock'], modified: [], deleted: [] });
   assertWarns(copy.created, /changes of its own in added, both, removed/);
   assertWarns(copy.created, /stay and count as changes: lock/);
@@ -58,7 +78,9 @@ test("with project_path, yesterday's dependencies lie under today's tree", async
 
 test('a name belongs to its project, where a newer snapshot takes it over', async (t) => {
   const server = await serverFor(t, { env: { SANDBOX_MCP_MAX_SNAPSHOTS: '2' } });
-  const [one, two] = await Promise.all(['one', 'two'].map((word) => Pair.of(server, {}, { setup_commands: [`echo ${word} >/word`] })));
+  const [one, two] = await Promise.all(
+    ['one', 'two'].map((word) => Pair.of(server, {}, { setup_commands: [`echo ${word} >/word`] })),
+  );
   const old = await save(one.experiment, 'deps');
   const { snapshot_id } = await save(two.experiment, 'deps');
   const wordOf = async (args) => (await server.createExperiment(args)).output('cat /word');
@@ -83,9 +105,17 @@ test("today's policy decides, and what a snapshot cannot change is refused", asy
   const from_snapshot = (await save(experiment)).snapshot_id;
   const under = (env) => server.startAnother({ env });
 
-  assertCode(await (await under({ SANDBOX_MCP_ALLOWED_IMAGE_PREFIXES: 'other' })).refusal('create_experiment', { from_snapshot }), 'INVALID_IMAGE');
+  assertCode(
+    await (
+      await under({ SANDBOX_MCP_ALLOWED_IMAGE_PREFIXES: 'other' })
+    ).refusal('create_experiment', { from_snapshot }),
+    'INVALID_IMAGE',
+  );
   const elsewhere = { from_snapshot, project_path: makeProject(server, {}) };
-  assertCode(await (await under({ SANDBOX_MCP_DENIED_PROJECT_ROOTS: root })).refusal('create_experiment', elsewhere), 'UNAUTHORIZED_PATH');
+  assertCode(
+    await (await under({ SANDBOX_MCP_DENIED_PROJECT_ROOTS: root })).refusal('create_experiment', elsewhere),
+    'UNAUTHORIZED_PATH',
+  );
   const smaller = await (await under({ SANDBOX_MCP_MAX_MEMORY_LIMIT: '512MB' })).createExperiment({ from_snapshot });
   assertWarns(smaller.created, /clamped/);
   for (const env of [{ SANDBOX_MCP_SANDBOX_USER: '1000' }, { SANDBOX_MCP_SNAPSHOT_EXCLUDES: 'data' }]) {
@@ -96,7 +126,10 @@ test("today's policy decides, and what a snapshot cannot change is refused", asy
   }
   await smaller.call('destroy_experiment');
   await engineRequest('DELETE', `/images/sandbox-mcp-snapshot:${from_snapshot}`);
-  assertFields(await server.refusal('create_experiment', { from_snapshot }), { code: 'SNAPSHOT_NOT_FOUND', text: /was removed/ });
+  assertFields(await server.refusal('create_experiment', { from_snapshot }), {
+    code: 'SNAPSHOT_NOT_FOUND',
+    text: /was removed/,
+  });
 });
 
 test('snapshots expire, are pruned and are removed, but an image stays for a sandbox on it', async (t) => {
@@ -107,13 +140,17 @@ test('snapshots expire, are pruned and are removed, but an image stays for a san
   for (const name of ['expired', 'pruned', 'used']) ids[name] = (await save(source, name)).snapshot_id;
   const copy = await server.createExperiment({ from_snapshot: 'used' });
   await source.call('destroy_experiment');
-  const age = (name) => query(installation, `UPDATE snapshots SET used_at = used_at - 8 * 86400000 WHERE name = '${name}'`);
+  const age = (name) =>
+    query(installation, `UPDATE snapshots SET used_at = used_at - 8 * 86400000 WHERE name = '${name}'`);
 
   age('expired');
   await (await server.startAnother()).untilSwept();
   assert.deepEqual(outputOf(installation, ['ls', '-sq']), `${ids.used}\n${ids.pruned}\n`);
   age('pruned');
-  assert.match(outputOf(installation, ['prune', '--dry-run']), new RegExp(`Snapshots to remove:\n.*\n${ids.pruned} +pruned`));
+  assert.match(
+    outputOf(installation, ['prune', '--dry-run']),
+    new RegExp(`Snapshots to remove:\n.*\n${ids.pruned} +pruned`),
+  );
   assertFields(jsonOf(installation, ['prune', '--yes']), { snapshots: [ids.pruned], forgotten: [] });
   assert.equal(outputOf(installation, ['rm', ids.used.slice(0, 14)]), `${ids.used} is removed.\n`);
 
@@ -128,7 +165,11 @@ test("an image with no record is swept, and a person's own container from a snap
   const server = await serverFor(t);
   const source = await server.createExperiment();
   const [kept, lost] = [await save(source), await save(source)].map(({ snapshot_id }) => snapshot_id);
-  const own = await startContainer({ Image: `sandbox-mcp-snapshot:${kept}`, Entrypoint: ['sleep', '900'], HostConfig: { NetworkMode: 'none' } });
+  const own = await startContainer({
+    Image: `sandbox-mcp-snapshot:${kept}`,
+    Entrypoint: ['sleep', '900'],
+    HostConfig: { NetworkMode: 'none' },
+  });
   query(server.installation, `DELETE FROM snapshots WHERE id = '${lost}'`);
 
   await server.startAnother();

@@ -18,8 +18,13 @@ test('usage shows on jobs, reports, comparisons and the command line', async () 
   assert.ok(usage.peak_memory_bytes > 30e6 && usage.cpu_ms > 0, JSON.stringify(usage));
 
   assertFields(await hungry.call('get_experiment'), { usage });
-  const { experiments, dimensions } = await server.call('compare_experiments', { experiment_ids: [hungry.id, modest.id] });
-  assertFields(experiments.find(({ experiment_id }) => experiment_id === hungry.id), { usage });
+  const { experiments, dimensions } = await server.call('compare_experiments', {
+    experiment_ids: [hungry.id, modest.id],
+  });
+  assertFields(
+    experiments.find(({ experiment_id }) => experiment_id === hungry.id),
+    { usage },
+  );
   assert.ok(dimensions.usage[modest.id].peak_memory_bytes < 30e6);
   assert.match(outputOf(server.installation, ['show', hungry.id]), /^Usage +\S+ of CPU, [\d.]+MB of memory/m);
 });
@@ -34,7 +39,9 @@ test('a job that keeps writing is ended with the cause, wherever it writes, and 
 });
 
 test("an image's volume counts too", async (t) => {
-  const experiment = await server.createExperiment({ base_image: await imageFor(t, { Cmd: ['sh'], Volumes: { '/data': {} } }) });
+  const experiment = await server.createExperiment({
+    base_image: await imageFor(t, { Cmd: ['sh'], Volumes: { '/data': {} } }),
+  });
   let job = await experiment.run(keepWriting('/data/file'), { timeout: 600 });
   while (job.status === 'RUNNING') job = await server.call('get_job_result', { job_id: job.job_id });
   assertFields(job, { status: 'FAILED', error: CAUSE });

@@ -14,10 +14,21 @@ const folder = mkdtempSync(join(tmpdir(), 'sandbox-mcp-origins-'));
 process.on('exit', () => rmSync(folder, { recursive: true }));
 
 const resolver = join(folder, 'resolver.so');
-execFileSync('g++', ['-std=c++20', '-shared', '-fPIC', '-o', resolver, join(repository, 'tests/integration/preloaded/test_resolver.cpp')]);
+execFileSync('g++', [
+  '-std=c++20',
+  '-shared',
+  '-fPIC',
+  '-o',
+  resolver,
+  join(repository, 'tests/integration/preloaded/test_resolver.cpp'),
+]);
 
-const selfSigned = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=origin';
-execFileSync('openssl', [...selfSigned.split(' '), '-addext', 'subjectAltName=DNS:origin.test,DNS:other.test'], { cwd: folder, stdio: 'pipe' });
+const selfSigned =
+  'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=origin';
+execFileSync('openssl', [...selfSigned.split(' '), '-addext', 'subjectAltName=DNS:origin.test,DNS:other.test'], {
+  cwd: folder,
+  stdio: 'pipe',
+});
 
 /** For origin.test and other.test. */
 export const CERTIFICATE = readFileSync(join(folder, 'cert'), 'utf8');
@@ -27,7 +38,9 @@ export const resolvingTestNames = { LD_PRELOAD: resolver };
 
 /** Listens until the test `t` ends. `seen` has each request, and `host` is as an allowlist names it. */
 export async function originFor(t, handle = (request, response) => response.end('hello'), { secure = false } = {}) {
-  const server = secure ? https.createServer({ cert: CERTIFICATE, key: readFileSync(join(folder, 'key')) }) : http.createServer();
+  const server = secure
+    ? https.createServer({ cert: CERTIFICATE, key: readFileSync(join(folder, 'key')) })
+    : http.createServer();
   const origin = { server, seen: [], connections: 0 };
   server.on('connection', () => origin.connections++);
   server.on('request', (request, response) => {
@@ -37,13 +50,20 @@ export async function originFor(t, handle = (request, response) => response.end(
   await once(server.listen(0, '127.0.0.1'), 'listening');
   t.after(() => server.close().closeAllConnections());
   const { port } = server.address();
-  return Object.assign(origin, { port, host: `origin.test:${port}`, url: `http${secure ? 's' : ''}://origin.test:${port}` });
+  return Object.assign(origin, {
+    port,
+    host: `origin.test:${port}`,
+    url: `http${secure ? 's' : ''}://origin.test:${port}`,
+  });
 }
 
 /** A handler that serves a folder's files. */
 export const filesIn = (root) => (request, response) =>
   readFile(join(root, new URL(request.url, 'http://origin.test').pathname.replace(/\/$/, '/index.html'))).then(
-    (bytes) => response.setHeader('Content-Type', request.url.endsWith('/') ? 'text/html' : 'application/octet-stream').end(bytes),
+    (bytes) =>
+      response
+        .setHeader('Content-Type', request.url.endsWith('/') ? 'text/html' : 'application/octet-stream')
+        .end(bytes),
     () => response.writeHead(404).end(),
   );
 

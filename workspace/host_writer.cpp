@@ -1,5 +1,7 @@
 #include "workspace/host_writer.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstdio>
 
 #include <fcntl.h>
@@ -253,13 +255,13 @@ bool HostWriter::make_folder(const std::string& path, std::uint32_t permissions)
   return true;
 }
 
-/// A folder that cannot go, as something has appeared in it, just stays.
+/// A folder that is in use, or is not ours to remove, just stays.
 void HostWriter::remove(const std::string& path, int flags) {
   const auto folder = project_.open_folder(parent_of(path));
   if (!folder || !project_.look(path)) return;
-  if (::unlinkat(folder.get(), name_in_folder(path).c_str(), flags) != 0 && flags != AT_REMOVEDIR) {
-    throw project_.failure("remove", path);
-  }
+  if (::unlinkat(folder.get(), name_in_folder(path).c_str(), flags) == 0) return;
+  constexpr std::array kStays{ENOTEMPTY, EEXIST, ENOTDIR, ENOENT, EBUSY, EACCES, EPERM};
+  if (flags != AT_REMOVEDIR || std::ranges::count(kStays, errno) == 0) throw project_.failure("remove", path);
 }
 
 void HostWriter::flush() {

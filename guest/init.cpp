@@ -5,6 +5,7 @@
 #include <list>
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -147,6 +148,9 @@ class Init {
 
 int run_init() {
   ::umask(022);
+  // Otherwise each large chunk's memory goes back to the kernel, and is faulted in again for the next.
+  ::mallopt(M_MMAP_THRESHOLD, 2 * wire::kMaxPayloadBytes);
+  ::mallopt(M_TRIM_THRESHOLD, 4 * wire::kMaxPayloadBytes);
   repair_root();
   // Commands inherit this as their input.
   if (const Descriptor null{::open("/dev/null", O_RDONLY | O_CLOEXEC)}) ::dup2(null.get(), STDIN_FILENO);

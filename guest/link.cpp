@@ -17,7 +17,7 @@ void Link::watch(std::vector<pollfd>& descriptors) const {
 void Link::receive() {
   try {
     errno = 0;
-    const auto bytes = read_some(socket_.get(), 2 * wire::kChunkBytes);
+    const auto bytes = read_some(socket_.get(), kStrideBytes);
     if (bytes.empty() && errno == 0) socket_ = Descriptor();
     parser_.feed(bytes);
     while (const auto frame = parser_.next()) dispatch(*frame);

@@ -4,6 +4,9 @@
 
 namespace sandbox::guest {
 
+/// How much of the server's stream is taken at once.
+inline constexpr std::size_t kStrideBytes = std::size_t{256} * 1024;
+
 /// The guest's end of one channel: it sorts frames into streams, and keeps each within its window.
 class Link {
  public:

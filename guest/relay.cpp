@@ -2,9 +2,10 @@
 
 #include <array>
 
+#include <fcntl.h>
 #include <poll.h>
 
-#include "guest/frames.hpp"
+#include "guest/link.hpp"
 #include "guest/system.hpp"
 
 namespace sandbox::guest {
@@ -25,7 +26,7 @@ Descriptor connect_to_init() {
 /// Blocking here cannot deadlock, because the server and process 1 always read.
 bool pass_on(const pollfd& from, int to) {
   if (from.revents == 0) return true;
-  const auto bytes = read_some(from.fd, 2 * wire::kChunkBytes);
+  const auto bytes = read_some(from.fd, kStrideBytes);
   return !bytes.empty() && write_all(to, bytes);
 }
 
@@ -33,6 +34,8 @@ bool pass_on(const pollfd& from, int to) {
 
 void run_relay() {
   const auto init = connect_to_init();
+  // A wider pipe means fewer turns between the engine and this process. Any other input stays as it is.
+  ::fcntl(STDIN_FILENO, F_SETPIPE_SZ, static_cast<int>(kStrideBytes));
   std::array<pollfd, 2> sources{
       {{.fd = STDIN_FILENO, .events = POLLIN}, {.fd = init.get(), .events = POLLIN}}};
   while (true) {

@@ -55,8 +55,13 @@ class SocketDuplex : public Duplex, public std::enable_shared_from_this<SocketDu
   }
 
   void send() {
-    sending_ = std::exchange(waiting_, {});
-    if (sending_.empty()) return;
+    // The buffers take turns while there is more, and are given up after.
+    sending_.clear();
+    sending_.swap(waiting_);
+    if (sending_.empty()) {
+      sending_.shrink_to_fit();
+      return waiting_.shrink_to_fit();
+    }
     asio::async_write(socket_, asio::buffer(sending_),
                       [self = shared_from_this()](error_code error, std::size_t) {
                         if (error) return self->fail(error.message());

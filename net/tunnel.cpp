@@ -20,7 +20,9 @@ using wire::FrameType;
 
 /// What all tunnels of a channel may have on their way in, and so ahead of a command. Past it, each still
 /// gets one small chunk at a time, or a few that stall would starve the rest.
-constexpr std::size_t kSharedBytes = std::size_t{1024} * 1024;
+constexpr std::size_t kSharedBytes = std::size_t{768} * 1024;
+/// Each chunk's acknowledgement wakes every process on the way back, so fewer is faster.
+constexpr std::size_t kLargeChunkBytes = std::size_t{256} * 1024;
 constexpr std::size_t kSmallChunkBytes = std::size_t{16} * 1024;
 /// For a peer that stays silent once the sandbox has closed its side.
 constexpr std::chrono::minutes kLinger{2};
@@ -153,20 +155,28 @@ class GuestTunnel : public Tunnel, public std::enable_shared_from_this<GuestTunn
   /// To the sandbox.
   void pass_in() {
     if (!socket_.is_open() || is_reading_ || has_input_ended_ || has_peer_broken_off_) return;
+    // One for all, so that an idle connection costs little.
+    thread_local std::string block(kLargeChunkBytes, '\0');
     const bool is_crowded = channel_->tunnel_bytes() >= kSharedBytes;
     if (in_flight_.size() >= (is_crowded ? 1 : wire::kTunnelWindow)) return;
+    error_code error;
+    const auto size =
+        socket_.read_some(asio::buffer(block, is_crowded ? kSmallChunkBytes : block.size()), error);
+    if (error && error != asio::error::would_block && (error != asio::error::eof || is_unheard_)) {
+      has_peer_broken_off_ = true;
+      return pass_out();
+    }
+    if (error != asio::error::would_block) {
+      send(block.substr(0, size));
+      if (has_output_ended_) close_if_silent();
+    }
     is_reading_ = true;
-    const auto room = asio::buffer(block_, is_crowded ? kSmallChunkBytes : block_.size());
-    socket_.async_read_some(room, [self = shared_from_this()](error_code error, std::size_t size) {
+    const auto go_on = [self = shared_from_this()](error_code /*seen by the read*/ = {}) {
       self->is_reading_ = false;
-      if (error && (error != asio::error::eof || self->is_unheard_)) {
-        self->has_peer_broken_off_ = true;
-        return self->pass_out();
-      }
-      self->send(std::string(self->block_.data(), size));
-      if (self->has_output_ended_) self->close_if_silent();
       self->pass_in();
-    });
+    };
+    if (error != asio::error::would_block) return channel_->io().post(go_on);
+    socket_.async_wait(asio::posix::stream_descriptor::wait_read, go_on);
   }
 
   void close_if_silent() {
@@ -191,7 +201,6 @@ class GuestTunnel : public Tunnel, public std::enable_shared_from_this<GuestTunn
   std::string writing_;
   /// The sizes of the chunks that the sandbox has not taken yet.
   std::deque<std::size_t> in_flight_;
-  std::array<char, wire::kChunkBytes> block_{};
 
   bool is_writing_ = false;
   bool is_reading_ = false;

@@ -95,30 +95,31 @@ void DiskWatch::judge(const Experiment& experiment, std::int64_t used) {
   const bool was_working = std::exchange(saw_work_, false) || was_used || has_jobs ||
                            experiment.status == ExperimentStatus::running;
   quiet_rounds_ = was_working || used != before ? 0 : quiet_rounds_ + 1;
-  if (used <= self_.settings().max_disk_bytes) return least_while_over_.reset();
+  if (used <= self_.settings().max_disk_bytes) {
+    has_been_warned_ = false;
+    return least_while_over_.reset();
+  }
 
   least_while_over_ = std::min(least_while_over_.value_or(used), used);
   if (used <= before || used <= *least_while_over_ + kToleratedGrowth) return;
+  least_while_over_.reset();
   log::warning("disk_limit_exceeded", {{"experiment_id", experiment.id}, {"bytes", used}});
   if (has_jobs) {
-    least_while_over_.reset();
     jobs_.end_running(fmt::format("Killed, since the sandbox holds {} and went on writing. {}",
                                   format_byte_size(used), cause()));
-  } else if (was_working) {
-    self_
-        .write_store([id = experiment.id, notice = "The sandbox holds too much. " + cause()](
-                         Database& database) { store::add_notice(database, id, notice); })
-        .answer(Reply<Done>::ignored());
-  } else {
-    stop_sandbox(experiment);
   }
+  // The jobs may be innocent, and an agent that keeps working would shield the real writer for ever.
+  if (std::exchange(has_been_warned_, true) || !was_working) return stop_sandbox(experiment);
+  if (has_jobs) return;
+  self_
+      .write_store([id = experiment.id, notice = "The sandbox holds too much. " + cause()](
+                       Database& database) { store::add_notice(database, id, notice); })
+      .answer(Reply<Done>::ignored());
 }
 
-/// No job is left, so what writes is a service or a leftover. The guest could be tampered with; the engine
-/// not.
+/// What writes may be a service or a leftover. The guest could be tampered with; the engine not.
 void DiskWatch::stop_sandbox(const Experiment& experiment) {
-  least_while_over_.reset();
-  const auto notice = "The sandbox was stopped, since a background process went on writing. " + cause();
+  const auto notice = "The sandbox was stopped, since a process in it went on writing. " + cause();
   self_
       .write_store(
           [id = experiment.id, notice](Database& database) { store::add_notice(database, id, notice); })

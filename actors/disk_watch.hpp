@@ -38,6 +38,8 @@ class DiskWatch {
   std::int64_t volume_bytes_ = 0;
   /// The least that it has held since it went over the limit, or since a job was ended for that.
   std::optional<std::int64_t> least_while_over_;
+  /// Since it went over the limit.
+  bool has_been_warned_ = false;
   /// Measurements in a row with no work and no change.
   int quiet_rounds_ = 0;
   /// These two tell whether this server or another has started anything since the last measurement.

@@ -117,6 +117,13 @@ void apply(Actor& self, const Visit& visit, const ApplyChanges& request, const M
     self.offload([=, &context = self.runtime().context()] {
           auto changes = workspace::unapplied_changes(look->changes, known->baseline, known->bases);
           auto warnings = look->warnings;
+          auto excluded = look->changes.excluded_paths;
+          std::erase_if(excluded, [&](const auto& path) {
+            return !request.paths.empty() && !any_glob_covers(request.paths, path);
+          });
+          if (!excluded.empty())
+            warnings.push_back("New, but ignored or excluded, and so not applied: " + some_of(excluded) +
+                               ".");
           for (const auto& glob : request.paths) {
             if (std::ranges::none_of(changes,
                                      [&](const Change& change) { return glob_covers(glob, change.path); })) {
@@ -211,7 +218,7 @@ void perform(Actor& self, const Visit& visit, const ApplyChanges& request, const
   }
   require_copied_project(experiment, "apply");
   auto tidied = request;
-  tidied.paths = read_globs("paths", request.paths, experiment.workspace_path);
+  tidied.paths = read_choice("paths", request.paths, experiment.workspace_path);
   // The look comes before the lock, or one sandbox that stalls would hold up every project.
   const auto look_and_apply = [=, &self](const std::shared_ptr<const Known>& earlier) {
     full_changes(self, visit).then(reply, [=, &self](FullChanges found) {

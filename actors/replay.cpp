@@ -3,6 +3,7 @@
 #include <list>
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "actors/in_sandbox.hpp"
 #include "actors/sandbox_tasks.hpp"
@@ -84,6 +85,12 @@ void repeat_write(Actor& self, const Experiment& experiment, StepKind kind, cons
   }
 }
 
+/// Looks for a lone `&`. A wrong yes only costs time.
+bool may_leave_a_process(const Job& job) {
+  static const RE2 ampersand("[^&<>|]&([^&>]|$)", RE2::Latin1);
+  return RE2::PartialMatch(job.command, ampersand);
+}
+
 Job plan_again(const Job& original, const Experiment& experiment, const Settings& settings) {
   auto job = plan_job({.command = original.argv.empty() ? std::optional(original.command) : std::nullopt,
                        .argv = original.argv,
@@ -111,7 +118,7 @@ class Replayer : public std::enable_shared_from_this<Replayer> {
     self_.read_store(load).then(
         done_, [self = shared_from_this()](std::pair<std::vector<ReplayStep>, Timestamp> loaded) {
           self->steps_ = std::move(loaded.first);
-          if (self->experiment_.entrypoint_job) self->entrypoint_ = {loaded.second, self->self_.now()};
+          if (self->experiment_.entrypoint_job) self->latest_service_ = {loaded.second, self->self_.now()};
           self->next();
         });
   }
@@ -178,7 +185,8 @@ class Replayer : public std::enable_shared_from_this<Replayer> {
       unfinished_.erase(over);
       return finish(job, again);
     }
-    auto due = entrypoint_ && time != Timestamp::max() ? entrypoint_->catches_up_with(time) : Instant();
+    auto due =
+        latest_service_ && time != Timestamp::max() ? latest_service_->catches_up_with(time) : Instant();
     for (const auto& job : unfinished_) due = std::max(due, job.start.catches_up_with(time));
     due > self_.now() ? pause_until(due, again) : then();
   }
@@ -212,6 +220,8 @@ class Replayer : public std::enable_shared_from_this<Replayer> {
           .on_behalf_of({.cancellation = self->done_.caller().cancellation})
           .then(self->done_, [=](const Job& again) {
             auto step = job.step;
+            if (!was_cut_short(job.original) && may_leave_a_process(job.original))
+              self->latest_service_ = {job.ended_at(), self->self_.now()};
             compare_jobs(job.original, again, step);
             self->record(step, then);
           });
@@ -260,7 +270,8 @@ class Replayer : public std::enable_shared_from_this<Replayer> {
   std::vector<ReplayStep> steps_;
   std::size_t position_ = 0;
   std::list<Unfinished> unfinished_;
-  std::optional<Start> entrypoint_;
+  /// The entrypoint, or what a job has left running.
+  std::optional<Start> latest_service_;
 };
 
 }  // namespace

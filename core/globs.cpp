@@ -65,6 +65,14 @@ std::vector<std::string> read_globs(const std::string& argument, const std::vect
   return expanded;
 }
 
+std::vector<std::string> read_choice(const std::string& argument, const std::vector<std::string>& globs,
+                                     std::string_view top) {
+  auto chosen = read_globs(argument, globs, top);
+  if (chosen.empty() && !globs.empty())
+    throw invalid(argument, "is blank: name a file, or leave it out for all");
+  return chosen;
+}
+
 bool glob_names(const std::string& glob, const std::string& path) {
   // Taken literally too, since names such as `[id].tsx` are common.
   const auto name = base_name(path);

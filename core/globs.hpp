@@ -17,6 +17,10 @@ std::vector<std::string> expand_braces(const std::string& argument, const std::v
 std::vector<std::string> read_globs(const std::string& argument, const std::vector<std::string>& globs,
                                     std::string_view top);
 
+/// The same for a choice of files to write, where a blank must not pass for "all".
+std::vector<std::string> read_choice(const std::string& argument, const std::vector<std::string>& globs,
+                                     std::string_view top);
+
 /// Whether the glob matches this very path, whatever it does to the folders above.
 bool glob_names(const std::string& glob, const std::string& path);
 bool glob_covers(const std::string& glob, std::string_view path);

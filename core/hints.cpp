@@ -52,9 +52,10 @@ std::string name_unreached(const std::vector<HostRecord>& hosts, const Experimen
     sentences.insert(
         sentences.begin(),
         fmt::format("The allowlist refused {}. {}", join(unlisted, ", "),
-                    experiment.identifier
-                        ? "Only the user can add a host, to SANDBOX_MCP_ALLOWED_HOSTS."
-                        : "If the work needs that, create an experiment with it in allowed_hosts."));
+                    experiment.identifier ? "Only the user can add a host, to SANDBOX_MCP_ALLOWED_HOSTS."
+                                          : "If the work needs that, create an experiment with it in "
+                                            "allowed_hosts. If the user has set "
+                                            "SANDBOX_MCP_ALLOWED_HOSTS, it must be there too."));
   }
   if (hosts.size() > kMostNamed) {
     sentences.push_back(fmt::format("sandbox://experiments/{}/network lists {} more.", experiment.id,

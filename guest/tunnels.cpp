@@ -22,6 +22,7 @@ Descriptor open_socket(int family) {
 /// `call` is `bind` or `connect`.
 template <class Call>
 int at_loopback(Call call, const Descriptor& socket, int family, std::uint16_t port) {
+  if (!socket) return -1;
   const sockaddr_in four{
       .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
   const sockaddr_in6 six{.sin6_family = AF_INET6, .sin6_port = htons(port), .sin6_addr = in6addr_loopback};

@@ -57,11 +57,11 @@ std::vector<IpAddress> own_addresses() {
 
 class Dialler : public std::enable_shared_from_this<Dialler> {
  public:
-  Dialler(asio::io_context& context, const Destination& destination, bool wants_tunnel,
-          const Settings& settings, std::function<void(Dialled)> done)
+  Dialler(asio::io_context& context, Destination destination, bool wants_tunnel, const Settings& settings,
+          std::function<void(Dialled)> done)
       : socket_(context),
         timer_(context),
-        destination_(destination),
+        destination_(std::move(destination)),
         wants_tunnel_(wants_tunnel),
         settings_(settings),
         done_(std::move(done)) {}

@@ -225,7 +225,8 @@ class GuestClient : public Guest {
     Exchange exchange(channel_, wire::encode(Operation::read_environment));
     std::string variables;
     while (const auto chunk = exchange.download()) {
-      if ((variables += *chunk).size() > wire::kMaxPayloadBytes) throw wire::Malformed("they are too long");
+      variables += *chunk;
+      if (variables.size() > wire::kMaxPayloadBytes) throw wire::Malformed("they are too long");
     }
     expect_success(exchange, "tell its variables");
     return wire::decode<std::vector<std::string>>(variables);

@@ -9,7 +9,7 @@
 #include "guest/descriptor.hpp"
 
 namespace boost::asio {
-class io_context;
+class io_context;  // NOLINT(readability-identifier-naming): Boost's name.
 }
 
 namespace sandbox::net {

@@ -55,7 +55,8 @@ bool ProxyRequest::read_head(std::string_view bytes) {
   unread_ += bytes;
   parse();
   // Beast's own limit starts anew with each field that it has taken.
-  if (!has_head() && (head_bytes_ += bytes.size()) > kMaxHeadBytes) throw Bad("its head is too long");
+  head_bytes_ += bytes.size();
+  if (!has_head() && head_bytes_ > kMaxHeadBytes) throw Bad("its head is too long");
   if (has_head()) read_target();
   return has_head();
 }

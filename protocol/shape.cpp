@@ -21,10 +21,9 @@ void add_property(Json& object_schema, const std::string& name, Json schema, boo
 }
 
 void add_properties(Json& object_schema, const Json& from) {
-  const auto required = from.value("required", Json::array());
+  const auto required = from.value("required", std::vector<std::string>());
   for (const auto& [name, schema] : from.at("properties").items()) {
-    add_property(object_schema, name, schema,
-                 std::find(required.begin(), required.end(), name) != required.end());
+    add_property(object_schema, name, schema, std::ranges::count(required, name) > 0);
   }
 }
 

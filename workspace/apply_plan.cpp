@@ -111,7 +111,7 @@ bool leaves_project(const std::string& path, const ProjectFolder& project,
       place.clear();
     }
     const auto parts = split(*target, '/');
-    for (auto part = parts.rbegin(); part != parts.rend(); ++part) names.emplace_front(*part);
+    names.insert(names.begin(), parts.begin(), parts.end());
   }
   return false;
 }

@@ -109,6 +109,27 @@ MergeBases bases_for_reset(const ChangeSet& changes, const Entries& fresh) {
   return bases;
 }
 
+/// Where the host has taken an apply back, as `git stash` does, the sandbox may have the only copy of that
+/// work, which therefore counts as never applied.
+MergeBases bases_for_sync(MergeBases bases, const Entries& old, const Entries& fresh, const ChangeSet& own,
+                          const IsDeleted& is_deleted, SyncOutcome& outcome) {
+  std::vector<std::string> kept;
+  for (const auto& change : own.changes) {
+    const auto& path = change.path;
+    const auto on_host = as_file(version_at(fresh, path));
+    if (!bases.contains(path) || is_same(bases.at(path), on_host)) continue;
+    if (!is_same(as_file(version_at(old, path)), on_host) || (!on_host && !is_deleted(path))) continue;
+    bases.erase(path);
+    kept.push_back(path);
+  }
+  if (!kept.empty()) {
+    outcome.warnings.push_back(fmt::format(
+        "The host has taken back what was applied to {}. The sandbox keeps that work, as changes to apply.",
+        some_of(kept)));
+  }
+  return bases;
+}
+
 void warn_of_dropped(const ChangeSet& before, const Baseline& baseline, Synced& synced) {
   std::vector<std::string> dropped;
   for (const auto& change : before.changes) {
@@ -137,7 +158,9 @@ Synced merge_in(const SyncWish& wish, Baseline target, const IsDeleted& is_delet
 
   Synced synced{.outcome = {.experiment_id = wish.experiment.id, .is_dry_run = wish.dry_run}};
   const auto own = detect_changes(wish.baseline, {}, Keep::diffable, guest, contents, settings);
-  const auto bases = wish.kind == MergeKind::reset ? bases_for_reset(own, fresh) : wish.bases;
+  const auto bases = wish.kind == MergeKind::reset
+                         ? bases_for_reset(own, fresh)
+                         : bases_for_sync(wish.bases, old, fresh, own, is_deleted, synced.outcome);
   const auto plan =
       plan_merge(wish.kind, host_changes(old, fresh, bases, is_deleted), guest, contents, settings);
   list_steps(plan, synced.outcome);

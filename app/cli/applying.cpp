@@ -21,13 +21,16 @@ struct Wording {
   const char* done;
 };
 
-constexpr Wording kApplying{.heading = "The changes of {} to",
-                            .question = "Apply these changes?",
-                            .nothing_to_do = "Nothing to apply: {} has no changes that the project lacks.",
-                            .after_conflict =
-                                "Have the agent sync the sandbox and settle them, or apply only other files: "
-                                "sandbox-mcp apply {} -- PATH...",
-                            .done = "Applied. `sandbox-mcp undo {}` reverts it."};
+constexpr Wording kApplying{
+    .heading = "The changes of {} to",
+    .question = "Apply these changes?",
+    .nothing_to_do =
+        "Nothing to apply: {0} has nothing new. To bring back an apply that you reverted by hand, run "
+        "`sandbox-mcp undo {0}` first.",
+    .after_conflict =
+        "Have the agent take its edits there back, sync, and redo them, or apply only other files: "
+        "sandbox-mcp apply {} -- PATH...",
+    .done = "Applied. `sandbox-mcp undo {}` reverts it."};
 
 constexpr Wording kUndoing{
     .heading = "Undoing the last apply of {} in",
@@ -142,8 +145,9 @@ int ask_and_write(const std::function<ApplyOutcome(std::optional<std::string>)>&
 }  // namespace
 
 int run(Client& client, const Apply& command) {
-  const auto globs = read_globs("PATH", command.paths, "");
   const auto id = client.resolve(command.id);
+  const auto project = client.call(actors::ReadHistory{id}).experiment.project_path;
+  const auto globs = read_choice("PATH", command.paths, project.value_or(""));
   const auto request = [&](std::optional<std::string> approved) {
     return client.call(actors::ApplyChanges{id, globs, command.dry_run, std::move(approved)});
   };

@@ -29,7 +29,10 @@ std::string_view variable(const char* name) {
 }
 
 /// In order. `ID` becomes the experiment that the message names, if it names one.
-constexpr std::array<std::pair<const char*, const char*>, 13> kRewordings{{
+constexpr std::array<std::pair<const char*, const char*>, 14> kRewordings{{
+    {"project_path ('.*)Give the absolute path of the project's folder, or leave it out for an empty "
+     "workspace",
+     "DIR \\1Name the project's folder"},
     {"Call list_experiments to see the ids", "`sandbox-mcp ls -a` lists the ids"},
     {"with list_experiments, and call destroy_experiment on it",
      "with `sandbox-mcp ls`, and remove it with `sandbox-mcp rm`"},

@@ -55,9 +55,9 @@ void check_image(const std::string& image, const Settings& settings) {
   if (settings.allow_any_image || std::ranges::any_of(settings.allowed_image_prefixes, allows)) return;
   throw Error(
       ErrorCode::invalid_image,
-      fmt::format("Image '{}' is not on the allowlist. Pick one under allowed_prefixes, or ask the user to "
+      fmt::format("Image '{}' is not on the allowlist. Pick one under {}, or ask the user to "
                   "add it to SANDBOX_MCP_ALLOWED_IMAGE_PREFIXES.",
-                  image),
+                  image, abbreviate(join(settings.allowed_image_prefixes, ", "), 400)),
       {{"image", image}, {"allowed_prefixes", settings.allowed_image_prefixes}, {"reason", "not allowed"}});
 }
 

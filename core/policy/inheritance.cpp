@@ -114,6 +114,10 @@ ExperimentPlan plan_from_snapshot(const ExperimentWish& wish, const Snapshot& sn
   check_fits(wish, snapshot.source);
   auto plan = plan_on(snapshot, wish, settings);
   plan.takes_current_tree = wish.project_path && !plan.experiment.is_bind_mounted();
+  if (const auto& own = snapshot.source.project_path;
+      plan.takes_current_tree && own && own != plan.experiment.project_path) {
+    plan.experiment.warnings.push_back(fmt::format("The snapshot is of another folder, {}.", *own));
+  }
   warn_of_missing_variables(snapshot.source, plan);
   return plan;
 }

@@ -24,6 +24,32 @@ test('a file that an apply put in a tracked build/ still counts after a sync', a
   assert.equal(pair.read('src/build/new.c'), 'one\ntwo\n');
 });
 
+test('a sync keeps work that the host has taken back, and it can be applied again', async () => {
+  const pair = await Pair.of(server, named(['edited', 'deleted']));
+  await pair.inSandbox('echo fix | tee edited new; rm deleted');
+  pair.apply();
+  for (const name of ['edited', 'deleted']) pair.write(name, `${name}\n`);
+  rmSync(pair.path('new'));
+
+  const synced = await pair.sync();
+
+  assertFields(synced, { status: 'SYNCED', updated: [], deleted: [] });
+  assertWarns(synced, /taken back what was applied to deleted, edited.*new/);
+  assert.deepEqual(pathsOf(pair.apply().files), ['deleted', 'edited', 'new']);
+});
+
+test('a blank path chooses nothing, an absolute one its file, and what is excluded is named', async () => {
+  const pair = await Pair.of(server, named(['a', 'b', 'src/c']));
+  await pair.inSandbox('rm a b; mkdir src/build; echo new >src/build/x.js');
+
+  assertFields(pair.attempt('apply', ['--', '']), { stderr: /'PATH' is blank/ });
+  assert.match((await pair.experiment.refusal('apply_changes', { paths: [' '] })).text, /'paths' is blank/);
+  assertFields(pair.apply(pair.path('a')), { warnings: [] });
+
+  assert.deepEqual([existsSync(pair.path('a')), existsSync(pair.path('b'))], [false, true]);
+  assertWarns(pair.apply(), /not applied: src\/build\//);
+});
+
 test('a sync says when a new ignore rule takes work out of the patch', async () => {
   const pair = await Pair.of(server, {});
   await pair.inSandbox('echo work >notes.txt');

@@ -120,6 +120,14 @@ test('a server in the background lasts for as long as the steps that used it', a
   assertFields((await original.replay()).created, { first_difference: null });
 });
 
+test('a process that was left running with & gets the head start that it had', async () => {
+  const original = await server.createExperiment();
+  await original.output('(sleep 1; touch up) >/dev/null 2>&1 &');
+  await original.execDirectly('sh', '-c', 'until [ -e /workspace/up ]; do sleep 0.1; done; sleep 2');
+  await original.output('test -e up');
+  assertFields((await original.replay()).created, { first_difference: null });
+});
+
 test("a fork's replay has its parent's steps up to the fork, and no later ones", async () => {
   const parent = await server.createExperiment();
   await parent.output('echo before >>log');

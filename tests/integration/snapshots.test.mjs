@@ -178,3 +178,10 @@ test("an image with no record is swept, and a person's own container from a snap
   assert.equal((await inspectContainer(own)).State.Running, true);
   await removeContainer(own);
 });
+
+test("a snapshot that is laid under another folder's tree says so", async (t) => {
+  const server = await serverFor(t);
+  const { snapshot_id } = await save((await Pair.of(server, named(['a']))).experiment);
+  const copy = await server.createExperiment({ from_snapshot: snapshot_id, project_path: makeProject(server, {}) });
+  assertWarns(copy.created, /snapshot is of another folder/);
+});

@@ -56,5 +56,19 @@ test('a process that a job left behind is stopped with its sandbox, and the next
 
   const job = await experiment.run('rm /big; cat file');
   assertFields(job, { stdout: 'work\n' });
-  assertWarns(job, /background process went on writing/);
+  assertWarns(job, /a process in it went on writing/);
+});
+
+test('short commands, one after the other, do not shield a process that was left behind', async () => {
+  const experiment = await server.createExperiment();
+  const startedAt = async () => (await experiment.container()).State.StartedAt;
+  const first = await startedAt();
+  await experiment.output(`(${keepWriting('/big')}) &`);
+
+  await eventually('it has been stopped, and woken', async () => {
+    await experiment.run('sleep 0.1');
+    return (await startedAt()) !== first;
+  });
+
+  assert.doesNotMatch(await experiment.output('ps -o args'), /big/);
 });

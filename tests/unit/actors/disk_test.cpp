@@ -36,10 +36,20 @@ TEST_CASE_METHOD(DiskFixture,
     exit(id, 0, index);
     measure(200 + 100 * static_cast<std::int64_t>(index));
   }
-  CHECK(backend.stops == 0);
   measure(400);
+  CHECK(backend.stops == 0);
+  measure(500);
   CHECK(backend.stops == 1);
   CHECK(contains(job(start(id, "next")).warnings.at(0), "holds too much"));
+}
+
+TEST_CASE_METHOD(DiskFixture, "growth that goes on after a job was ended for it stops the sandbox") {
+  const auto id = create_limited();
+  start(id, "innocent");
+  for (const int megabytes : {200, 300, 400}) measure(megabytes);
+  CHECK(backend.stops == 0);
+  measure(500);
+  CHECK(backend.stops == 1);
 }
 
 TEST_CASE_METHOD(DiskFixture, "a limit of zero is none") {

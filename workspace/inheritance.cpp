@@ -22,6 +22,7 @@ std::vector<std::string> warnings_of(const Synced& reset) {
         some_of(reset.overruled)));
   }
   std::vector<std::string> kept;
+  kept.reserve(reset.changes.changes.size());
   for (const auto& change : reset.changes.changes) kept.push_back(change.path);
   if (!kept.empty()) {
     warnings.push_back(fmt::format(

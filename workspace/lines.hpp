@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 
 #include "core/text.hpp"
 
@@ -23,7 +24,7 @@ inline std::size_t common_prefix(std::string_view one, std::string_view other) {
 }
 
 inline std::size_t common_suffix(std::string_view one, std::string_view other) {
-  const auto end = std::mismatch(one.rbegin(), one.rend(), other.rbegin(), other.rend()).first;
+  const auto end = std::ranges::mismatch(one | std::views::reverse, other | std::views::reverse).in1;
   return static_cast<std::size_t>(end - one.rbegin());
 }
 

@@ -36,8 +36,8 @@ class Planner {
     for (const auto& change : incoming_.changes) {
       if (!change.after) remove(change);
     }
-    for (auto folder = incoming_.old_folders.rbegin(); folder != incoming_.old_folders.rend(); ++folder) {
-      if (!needed_.contains(*folder)) remove_if_empty(*folder);
+    for (const auto& folder : incoming_.old_folders | std::views::reverse) {
+      if (!needed_.contains(folder)) remove_if_empty(folder);
     }
     for (const auto& change : incoming_.changes) {
       if (change.after) put(change);

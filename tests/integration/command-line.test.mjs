@@ -88,7 +88,14 @@ test('check_sandbox_runtime gives the same, and the ceilings', async (t) => {
   assertFields(await server.call('check_sandbox_runtime'), {
     ...(await expectedHealth(server.installation)),
     defaults: DEFAULTS,
-    ceilings: { cpu_limit: 4, memory_limit: '8GB', timeout_seconds: 1800, concurrent_experiments: 10 },
+    ceilings: {
+      cpu_limit: 4,
+      memory_limit: '8GB',
+      timeout_seconds: 1800,
+      concurrent_experiments: 10,
+      disk_bytes: 10 * 1024 ** 3,
+      snapshots: 20,
+    },
   });
 });
 

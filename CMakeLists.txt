@@ -58,13 +58,10 @@ pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(git2 REQUIRED IMPORTED_TARGET libgit2)
 pkg_check_modules(pugixml REQUIRED IMPORTED_TARGET pugixml)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 include(cmake/httplib.cmake)
 
-# The guest runs in images that may have no libraries at all.
-file(GLOB guest_sources CONFIGURE_DEPENDS guest/*.cpp)
-add_executable(sandbox-guest ${guest_sources})
-target_compile_options(sandbox-guest PRIVATE -Os -ffunction-sections -fdata-sections -fno-sanitize=all)
-target_link_options(sandbox-guest PRIVATE -static -s -Wl,--gc-sections -fno-sanitize=all)
+include(cmake/guests.cmake)
 
 # One library per folder. A folder uses only those named before it.
 function(add_layer name)
@@ -82,18 +79,18 @@ target_include_directories(net SYSTEM PRIVATE ${BEAST_INCLUDE})
 add_layer(store core SQLite::SQLite3)
 add_layer(workspace core PkgConfig::git2 ZLIB::ZLIB)
 add_layer(docker net PkgConfig::archive)
+add_layer(kubernetes net PkgConfig::yaml)
 add_layer(actors store workspace ${CAF_CORE})
 add_layer(protocol actors)
 set_source_files_properties(protocol/http/wire.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${httplib_dir}")
-add_layer(app protocol docker CLI11::CLI11)
+add_layer(app protocol docker kubernetes CLI11::CLI11)
 
 target_compile_definitions(protocol PUBLIC SANDBOX_MCP_VERSION="${PROJECT_VERSION}")
-add_dependencies(app sandbox-guest)
-set(guest_file ${PROJECT_BINARY_DIR}/sandbox-guest)
+add_dependencies(app guests)
 set(dockerfile ${PROJECT_SOURCE_DIR}/docker/sandbox.Dockerfile)
 set_source_files_properties(app/embedded_files.cpp PROPERTIES
-  COMPILE_DEFINITIONS "SANDBOX_GUEST_FILE=\"${guest_file}\";SANDBOX_DOCKERFILE=\"${dockerfile}\""
-  OBJECT_DEPENDS "${guest_file};${dockerfile}")
+  COMPILE_DEFINITIONS "${guest_definitions};SANDBOX_DOCKERFILE=\"${dockerfile}\""
+  OBJECT_DEPENDS "${guest_files};${dockerfile}")
 
 set(debug_page_dir ${PROJECT_SOURCE_DIR}/protocol/http/routes/debug)
 file(GLOB debug_page_sources CONFIGURE_DEPENDS ${debug_page_dir}/*)

@@ -145,7 +145,7 @@ class JobActor : public Actor {
         return fail(fmt::format("[{}] {}", name_of(connection.error().code), connection.error().message));
       }
       if (const auto& cause = connection->restarted_after) {
-        const auto notice = restart_notice(experiment_, *cause);
+        const auto notice = restart_notice(experiment_, *cause, settings());
         if (command_) return fail(notice);
         job_.warnings.push_back(notice);
       }

@@ -138,7 +138,7 @@ class Search : public std::enable_shared_from_this<Search> {
             return;
           }
           if (is_container_gone(entered.error())) {
-            return search->replace(experiment, "the last one's container was removed from outside");
+            return search->replace(experiment, "the last one's container had ended, or was removed from outside");
           }
           search->reply_.fail(entered.error());
         });

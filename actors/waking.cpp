@@ -24,7 +24,7 @@ void connect(Actor& self, const Experiment& experiment, int tries, const Reply<N
   self.ask(self.runtime().docker_client(), Connect{experiment})
       .then(reply, [=, &self](Connection connection) {
         if (const auto& cause = connection.restarted_after) {
-          return reply(Notice(restart_notice(experiment, *cause)));
+          return reply(Notice(restart_notice(experiment, *cause, self.settings())));
         }
         if (tries == 0) return reply(Notice());
         self.offload([guest = connection.guest] { guest->stay_awake(); })
@@ -69,11 +69,11 @@ Pending<Notice> enter_sandbox(Actor& self, const Experiment& experiment, JobQueu
           }};
 }
 
-std::string restart_notice(const Experiment& experiment, const std::string& cause) {
-  auto notice = fmt::format(
-      "The sandbox had to be started again because {}: its files are intact, but /tmp and all processes are "
-      "gone.",
-      cause);
+std::string restart_notice(const Experiment& experiment, const std::string& cause, const Settings& settings) {
+  auto notice = fmt::format("The sandbox had to be started again because {}: {}.", cause,
+                            settings.backend == BackendKind::kubernetes
+                                ? "its workspace is intact, but all processes and what was installed elsewhere are gone"
+                                : "its files are intact, but /tmp and all processes are gone");
   if (experiment.entrypoint_job) {
     notice += fmt::format(
         " Its entrypoint starts anew unless it was seen to end: get_job_result with job_id {} and "

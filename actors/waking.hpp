@@ -10,6 +10,6 @@ using Notice = std::optional<std::string>;
 /// stopped, which takes a free slot, and its entrypoint. Yields the notice of such a start.
 Pending<Notice> enter_sandbox(Actor& self, const Experiment& experiment, JobQueue& jobs);
 
-std::string restart_notice(const Experiment& experiment, const std::string& cause);
+std::string restart_notice(const Experiment& experiment, const std::string& cause, const Settings& settings);
 
 }  // namespace sandbox::actors

@@ -53,8 +53,10 @@ int run_check(const Configuration& configuration, int output) {
               {"http", describe_endpoint(configuration)},
               {"runs", describe_runs(settings)}};
   try {
-    const auto hosts = docker::candidate_hosts(settings);
-    if (hosts.size() == 1) report["docker_host"] = hosts.front();
+    if (settings.backend == BackendKind::docker) {
+      const auto hosts = docker::candidate_hosts(settings);
+      if (hosts.size() == 1) report["docker_host"] = hosts.front();
+    }
     const auto health = Parts(settings).backend->health();
     report["docker"] = protocol::health_shape().shape().render(health);
     report["docker_host"] = health.docker_host.value_or("");

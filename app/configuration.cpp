@@ -7,6 +7,7 @@
 #include <re2/re2.h>
 #include <unistd.h>
 
+#include "app/backend_variables.hpp"
 #include "app/run_variables.hpp"
 #include "core/paths.hpp"
 #include "core/policy/hosts.hpp"
@@ -15,15 +16,7 @@
 namespace sandbox::app {
 namespace {
 
-void check_backend(Variables& variables, const std::string& name) {
-  if (to_lower(variables.text(name).value_or("docker")) != "docker") {
-    throw variables.invalid(name, "docker, since this version has no backend for Kubernetes or any other");
-  }
-}
-
-void read_engine(Variables& variables, Variables& shared, Settings& settings) {
-  check_backend(variables, "BACKEND");
-  check_backend(shared, "SANDBOX_BACKEND");
+void read_engine(Variables& variables, Settings& settings) {
   variables.read("DOCKER_HOST", settings.docker_host);
   variables.read("DOCKER_TIMEOUT_SECONDS", settings.docker_timeout_seconds, 5, 600);
   variables.read("IMAGE_PULL_TIMEOUT_SECONDS", settings.image_pull_timeout_seconds, 30);
@@ -144,6 +137,16 @@ std::optional<std::string> read_token(Variables& variables, Settings& settings) 
   return token;
 }
 
+/// These may lie inside a project.
+void protect_credentials(const Environment& environment, Settings& settings) {
+  for (const char* name : {"KUBECONFIG", "DOCKER_CERT_PATH"}) {
+    if (!environment.contains(name)) continue;
+    for (const auto path : split(environment.at(name), ':')) {
+      if (!path.empty()) settings.denied_project_roots.push_back(resolved(std::string(path), settings.home));
+    }
+  }
+}
+
 void read_endpoint(Variables& variables, Variables& shared, Configuration& configuration) {
   auto& http = configuration.http;
   variables.read("TRANSPORT", configuration.transport);
@@ -253,11 +256,13 @@ Configuration read_configuration(const Environment& environment, const Options& 
   auto shared = is_sandboxd ? variables.with_bare_names() : variables;
 
   read_folders(variables, shared, settings);
-  read_engine(variables, shared, settings);
+  read_engine(variables, settings);
   read_sizes(variables, settings);
   read_policy(variables, settings);
   read_sandbox(variables, settings);
   read_runs(variables, shared, settings);
+  read_backend(variables, shared, settings);
+  protect_credentials(environment, settings);
   read_endpoint(variables, shared, configuration);
 
   bool log_json = true;

@@ -2,36 +2,34 @@
 
 // The assembler takes a megabyte in no time, where a generated array would take the compiler seconds.
 // ccache notices `.incbin`, and does not serve a stale guest.
-asm(".pushsection .rodata\n"
-    "sandbox_guest_begin:\n"
-    ".incbin \"" SANDBOX_GUEST_FILE
-    "\"\n"
-    "sandbox_guest_end:\n"
-    "sandbox_dockerfile:\n"
-    ".incbin \"" SANDBOX_DOCKERFILE
-    "\"\n"
-    ".byte 0\n"
-    ".popsection\n");
+// NOLINTBEGIN(modernize-avoid-c-arrays)
+#define EMBED(name, path) \
+  asm(".pushsection .rodata\n" #name "_begin:\n.incbin \"" path "\"\n" #name "_end:\n.popsection\n"); \
+  extern "C" [[gnu::visibility("hidden")]] const char name##_begin[]; \
+  extern "C" [[gnu::visibility("hidden")]] const char name##_end[];
 
-extern "C" {
-[[gnu::visibility("hidden")]] extern const char sandbox_guest_begin[];  // NOLINT(modernize-avoid-c-arrays)
-[[gnu::visibility("hidden")]] extern const char sandbox_guest_end[];    // NOLINT(modernize-avoid-c-arrays)
-[[gnu::visibility("hidden")]] extern const char sandbox_dockerfile[];   // NOLINT(modernize-avoid-c-arrays)
-}
+#ifdef SANDBOX_GUEST_AMD64
+EMBED(sandbox_guest_amd64, SANDBOX_GUEST_AMD64)
+#endif
+#ifdef SANDBOX_GUEST_ARM64
+EMBED(sandbox_guest_arm64, SANDBOX_GUEST_ARM64)
+#endif
+EMBED(sandbox_dockerfile, SANDBOX_DOCKERFILE)
+// NOLINTEND(modernize-avoid-c-arrays)
 
 namespace sandbox::app {
 
-docker::GuestProgram embedded_guest() {
-#if defined(__x86_64__)
-  constexpr std::string_view kArchitecture = "amd64";
-#elif defined(__aarch64__)
-  constexpr std::string_view kArchitecture = "arm64";
-#else
-#error "Name this architecture as Docker does."
+GuestPrograms embedded_guests() {
+  GuestPrograms guests;
+#ifdef SANDBOX_GUEST_AMD64
+  guests.push_back({{sandbox_guest_amd64_begin, sandbox_guest_amd64_end}, "amd64"});
 #endif
-  return {{sandbox_guest_begin, sandbox_guest_end}, kArchitecture};
+#ifdef SANDBOX_GUEST_ARM64
+  guests.push_back({{sandbox_guest_arm64_begin, sandbox_guest_arm64_end}, "arm64"});
+#endif
+  return guests;
 }
 
-std::string_view embedded_dockerfile() { return sandbox_dockerfile; }
+std::string_view embedded_dockerfile() { return {sandbox_dockerfile_begin, sandbox_dockerfile_end}; }
 
 }  // namespace sandbox::app

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "docker/docker_backend.hpp"
+#include "core/confinement.hpp"
 
 namespace sandbox::app {
 
-docker::GuestProgram embedded_guest();
+GuestPrograms embedded_guests();
 
 /// The text of `docker/sandbox.Dockerfile`.
 std::string_view embedded_dockerfile();

@@ -1,17 +1,14 @@
 #pragma once
 
-#include "app/embedded_files.hpp"
+#include "core/backend.hpp"
+#include "net/io_thread.hpp"
 #include "store/schema.hpp"
 
 namespace sandbox::app {
 
 /// The store and the backend, wired together. Making them touches no engine.
 struct Parts {
-  explicit Parts(const Settings& settings)
-      : state(settings.state_dir),
-        database(store::open_database(state)),
-        backend(docker::make_backend(settings, settings.instance_id.value_or(store::instance_id(*database)),
-                                     embedded_guest(), embedded_dockerfile(), io)) {}
+  explicit Parts(const Settings& settings);
 
   net::IoThread io;
   store::StateDirectory state;

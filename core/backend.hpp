@@ -99,10 +99,20 @@ struct DiskUse {
 
 inline constexpr const char* kContainerGone = "container gone";
 
-inline Error container_gone(const Sandbox& sandbox) {
+inline Error container_gone(const Sandbox& sandbox,
+                            const std::string& cause = "The sandbox's container was removed from outside.") {
   return {ErrorCode::sandbox_backend_error,
-          "The sandbox's container was removed from outside. Call destroy_experiment, and create a new one.",
+          cause + " Call destroy_experiment, and create a new one.",
           {{"sandbox_id", sandbox.container_id}, {"reason", kContainerGone}}};
+}
+
+/// Servers that share a state directory may use different engines, and one must not write off another's work.
+inline void check_same_engine(const Sandbox& sandbox, const std::string& engine, const std::string& setting) {
+  if (engine == sandbox.engine) return;
+  throw Error(ErrorCode::docker_unavailable,
+              "This sandbox is on the engine at " + sandbox.engine + ", and this server uses " + engine + ". Set " +
+                  setting + " to the former.",
+              {{"docker_host", sandbox.engine}, {"reason", "another engine"}});
 }
 
 /// Whether the engine has said that the sandbox no longer exists, as opposed to failing to reach it.

@@ -2,19 +2,13 @@
 
 #include <map>
 #include <optional>
-#include <stdexcept>
 #include <string>
 
-#include "core/settings.hpp"
+#include "core/own_machine.hpp"
 #include "docker/json.hpp"
 
 // What the docker command keeps for its user. It is read afresh each time, and never written.
 namespace sandbox::docker {
-
-/// Names a file and what is wrong with it, and never quotes it: it may hold passwords.
-struct ConfigError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 /// An entry of `auths`.
 struct StoredLogin {
@@ -34,9 +28,6 @@ struct ClientConfig {
   std::map<std::string, std::string> helpers;
   std::map<std::string, StoredLogin> logins;
 };
-
-/// One of the server's own variables, without the space around it; empty if it is unset.
-std::string variable(const Settings& settings, const std::string& name);
 
 /// `DOCKER_CONFIG`, or `~/.docker`.
 std::string config_folder(const Settings& settings);

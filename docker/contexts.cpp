@@ -29,10 +29,10 @@ std::map<std::string, Context> read_contexts(const Settings& settings) {
     try {
       const auto meta = read_json_file(path);
       const auto name = field<std::string>(meta, "/Name");
-      const Context context{
-          .host = field<std::string>(meta, "/Endpoints/docker/Host"),
-          .has_tls = field<bool>(meta, "/Endpoints/docker/SkipTLSVerify") ||
-                     holds_certificates(store / "tls" / entry->path().filename() / "docker")};
+      Context context{.host = field<std::string>(meta, "/Endpoints/docker/Host"),
+                      .skips_verification = field<bool>(meta, "/Endpoints/docker/SkipTLSVerify")};
+      const auto folder = store / "tls" / entry->path().filename() / "docker";
+      if (holds_certificates(folder)) context.certificates = folder.string();
       if (!name.empty()) contexts[name] = context;
     } catch (const ConfigError& damage) {
       log::warning("docker_context_ignored", {{"path", path}, {"reason", damage.what()}});

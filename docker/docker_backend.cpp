@@ -39,11 +39,11 @@ std::string why_stopped(const Json& container) {
 
 class DockerBackend : public Backend {
  public:
-  DockerBackend(const Settings& settings, std::string instance, GuestProgram guest,
+  DockerBackend(const Settings& settings, std::string instance, GuestPrograms guests,
                 std::string_view dockerfile, net::IoThread& io)
       : settings_(settings),
         instance_(std::move(instance)),
-        guest_(guest),
+        guests_(std::move(guests)),
         dockerfile_(dockerfile),
         io_(io),
         engine_(settings) {}
@@ -64,7 +64,7 @@ class DockerBackend : public Backend {
     auto& experiment = placed.experiment;
     NewSandbox made;
     made.limits = experiment.limits =
-        enforceable_limits(experiment.limits, engine_.found()->info, made.warnings);
+        enforceable_limits(experiment.limits, settings_, engine_.found()->info, made.warnings);
     auto inheritance =
         spec.takes_over ? inherit_from(engine_, *spec.takes_over, experiment, instance_) : Inheritance{};
     const auto image = spec.takes_over ? Json{{"Id", inheritance.image}}
@@ -75,11 +75,8 @@ class DockerBackend : public Backend {
     experiment.sandbox = {.engine = *engine_.found()->health.docker_host,
                           .image_id = field<std::string>(image, "/Id"),
                           .network = make_network(engine_, experiment, instance_),
-                          .user = settings_.sandbox_user.value_or(field<std::string>(image, "/Config/User"))};
-    if (experiment.identifier) {
-      experiment.sandbox->user = named_sandbox_user(settings_);
-      experiment.sandbox->policy_fingerprint = policy_fingerprint(settings_);
-    }
+                          .user = user_for(experiment, settings_, field<std::string>(image, "/Config/User"))};
+    if (experiment.identifier) experiment.sandbox->policy_fingerprint = policy_fingerprint(settings_);
 
     const auto request = container_request(placed, settings_, instance_, engine_.found()->info, inheritance);
     for (const auto& warning : create_container(engine_, request, experiment)) {
@@ -144,16 +141,14 @@ class DockerBackend : public Backend {
   }
 
  private:
-  void check_support(const Experiment& experiment) {
+  GuestProgram guest() {
     const auto engine = engine_.found();
-    if (engine->health.os != "linux" || engine->health.arch != guest_.architecture) {
-      throw Error(
-          ErrorCode::unsupported,
-          fmt::format(
-              "The engine runs {}/{}, and this build serves linux/{}. Use a build or an engine that matches.",
-              engine->health.os, engine->health.arch, guest_.architecture));
-    }
-    if (experiment.is_bind_mounted() && !engine->endpoint.is_local()) {
+    return guest_for(guests_, engine->health.os, engine->health.arch);
+  }
+
+  void check_support(const Experiment& experiment) {
+    guest();
+    if (experiment.is_bind_mounted() && !engine_.found()->endpoint.is_local()) {
       throw Error(
           ErrorCode::unsupported,
           "READ_ONLY_BIND_MOUNT needs an engine on this machine, on a Unix socket. Use COPY_TO_SANDBOX.");
@@ -163,22 +158,10 @@ class DockerBackend : public Backend {
   /// Uploads the guest each time, since a command may have deleted it.
   void start(const Experiment& experiment) {
     auto upload = engine_.request("PUT", container_path(experiment) + "/archive?path=/");
-    upload.body = archive_of(&kGuestPath[1], guest_.bytes);
+    upload.body = archive_of(&kGuestPath[1], guest().bytes);
     upload.content_type = "application/x-tar";
     expect(engine_.send(std::move(upload)), "copy the guest into the container");
     expect(engine_.send("POST", container_path(experiment) + "/start"), "start the container");
-  }
-
-  /// Servers that share a state directory may use different engines, and one must not write off another's
-  /// work.
-  void check_same_engine(const Sandbox& sandbox) {
-    const auto host = *engine_.found()->health.docker_host;
-    if (host == sandbox.engine) return;
-    throw Error(ErrorCode::docker_unavailable,
-                fmt::format("This sandbox is on the engine at {}, and this server uses {}. Set "
-                            "SANDBOX_MCP_DOCKER_HOST to the former.",
-                            sandbox.engine, host),
-                {{"docker_host", sandbox.engine}, {"reason", "another engine"}});
   }
 
   std::optional<std::string> restart_if_stopped(const Experiment& experiment, IfStopped if_stopped) {
@@ -186,7 +169,9 @@ class DockerBackend : public Backend {
     const auto container =
         response.status == kNotFound ? Json::object() : expect(response, "inspect the container");
     const auto status = field<std::string>(container, "/State/Status", "removing");
-    if (response.status == kNotFound) check_same_engine(*experiment.sandbox);
+    if (response.status == kNotFound) {
+      check_same_engine(*experiment.sandbox, *engine_.found()->health.docker_host, "SANDBOX_MCP_DOCKER_HOST");
+    }
     if (status == "removing" || status == "dead") throw container_gone(*experiment.sandbox);
     if (status == "paused") {
       // Whoever paused it had a reason.
@@ -227,9 +212,11 @@ class DockerBackend : public Backend {
   }
 
   std::shared_ptr<Guest> open_channel(const Experiment& experiment, const Environment& environment) {
-    // /proc/1/exe outlives the guest's file. Podman honours detach keys even here, so they are made unlikely.
+    // /proc/1/exe outlives the guest's file, but gVisor cannot start it.
+    const auto* program = uses_gvisor(settings_, engine_.found()->info) ? kGuestPath : "/proc/1/exe";
+    // Podman honours detach keys even here, so they are made unlikely.
     const Json relay{
-        {"Cmd", {"/proc/1/exe", "relay"}},
+        {"Cmd", {program, "relay"}},
         {"WorkingDir", "/"},
         {"AttachStdin", true},
         {"AttachStdout", true},
@@ -244,12 +231,12 @@ class DockerBackend : public Backend {
     auto response = engine_.send(std::move(request));
     if (!response.upgraded) expect(response, "enter the container");
     auto stream = unwrap_exec_stream(io_.adopt(std::move(response.upgraded), std::move(response.body)));
-    return net::greet_guest(io_, std::move(stream), experiment, environment);
+    return net::greet_guest(io_, std::move(stream), experiment, environment).guest;
   }
 
   const Settings& settings_;
   std::string instance_;
-  GuestProgram guest_;
+  GuestPrograms guests_;
   std::string_view dockerfile_;
   net::IoThread& io_;
   Engine engine_;
@@ -257,9 +244,9 @@ class DockerBackend : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_backend(const Settings& settings, std::string instance, GuestProgram guest,
+std::unique_ptr<Backend> make_backend(const Settings& settings, std::string instance, GuestPrograms guests,
                                       std::string_view dockerfile, net::IoThread& io) {
-  return std::make_unique<DockerBackend>(settings, std::move(instance), guest, dockerfile, io);
+  return std::make_unique<DockerBackend>(settings, std::move(instance), std::move(guests), dockerfile, io);
 }
 
 }  // namespace sandbox::docker

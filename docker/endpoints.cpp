@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "docker/client_config.hpp"
 #include "docker/contexts.hpp"
+#include "docker/remote.hpp"
 
 namespace sandbox::docker {
 namespace {
@@ -52,21 +53,30 @@ EngineChoice sandboxd_sockets(const Settings& settings) {
   return choice;
 }
 
-net::TransportError needs(std::string_view protocol) {
-  return {fmt::format("needs {}, which this version does not speak", protocol), false};
+/// A host that a variable names, with the TLS that the docker command's variables ask for.
+Context from_variables(const std::string& host, const Settings& settings) {
+  const bool verifies = !variable(settings, "DOCKER_TLS_VERIFY").empty();
+  Context context{.host = host, .skips_verification = !verifies && !variable(settings, "DOCKER_TLS").empty()};
+  if (!verifies && !host.starts_with("https://")) return context;
+  const auto folder = variable(settings, "DOCKER_CERT_PATH");
+  context.certificates = folder.empty() ? config_folder(settings) : expand_home(folder, settings.home);
+  return context;
 }
 
 EngineChoice only(const Context& context, const std::string& chosen_by, const Settings& settings) try {
-  // As with the docker command, TLS settings do not apply to a Unix socket.
-  if (!parse_host(context.host, settings).is_local() && context.has_tls) throw needs("TLS");
-  return {{context.host}, chosen_by};
+  // As with the docker command, TLS settings apply to TCP alone.
+  if (!parse_host(context.host, settings, context.certificates).port.empty() && context.skips_verification) {
+    throw net::TransportError("is set to use TLS without verifying the engine, which is never done", false);
+  }
+  return {{context.host}, chosen_by, context.certificates};
 } catch (const net::TransportError& error) {
   static const RE2 password("(://[^/:@]*):.*@", RE2::Latin1);
   auto host = context.host;
   RE2::Replace(&host, password, R"(\1:***@)");
   host = abbreviate(host, 200);
   throw refusal(host, fmt::format("{} ({}) {}", chosen_by, host, error.what()),
-                "Set SANDBOX_MCP_DOCKER_HOST to a local engine, or to a socket forwarded with `ssh -L`");
+                "Set SANDBOX_MCP_DOCKER_HOST to unix:///path, ssh://user@host or tcp://host:port; for TLS, set "
+                "DOCKER_TLS_VERIFY=1, and DOCKER_CERT_PATH to the folder of ca.pem, cert.pem and key.pem");
 }
 
 EngineChoice named_context(const std::string& name, const std::string& source, const Settings& settings) {
@@ -85,9 +95,11 @@ EngineChoice named_context(const std::string& name, const std::string& source, c
 }  // namespace
 
 EngineChoice choose_engine(const Settings& settings) try {
-  if (settings.docker_host) return only({*settings.docker_host}, "SANDBOX_MCP_DOCKER_HOST", settings);
+  if (const auto& host = settings.docker_host) {
+ return only(from_variables(*host, settings), "SANDBOX_MCP_DOCKER_HOST", settings);
+}
   if (const auto host = variable(settings, "DOCKER_HOST"); !host.empty()) {
-    return only({host}, "DOCKER_HOST", settings);
+    return only(from_variables(host, settings), "DOCKER_HOST", settings);
   }
   if (settings.profile == Profile::sandboxd) return sandboxd_sockets(settings);
   if (const auto name = variable(settings, "DOCKER_CONTEXT"); !name.empty()) {
@@ -101,26 +113,23 @@ EngineChoice choose_engine(const Settings& settings) try {
                 "Mend that file, or set SANDBOX_MCP_DOCKER_HOST");
 }
 
-net::Endpoint parse_host(const std::string& host, const Settings& settings) {
+net::Endpoint parse_host(const std::string& host, const Settings& settings, const std::optional<std::string>& certificates) {
   static const RE2 unix_socket("(?s)(?:unix://)?([/~].*)", RE2::Latin1);
-  static const RE2 tcp(R"((?:tcp://|http://)?(?:\[([0-9a-fA-F:.]+)\]|([\w.-]+))(?::(\d{1,5}))?/?)");
+  static const RE2 tcp(R"((?:tcp://|https?://)?(?:\[([0-9a-fA-F:.]+)\]|([\w.-]+))(?::(\d{1,5}))?/?)");
   std::string path;
   if (RE2::FullMatch(host, unix_socket, &path)) return {.address = expand_home(path, settings.home)};
-  if (host.starts_with("ssh://")) throw needs("ssh");
-  if (host.starts_with("https://")) throw needs("TLS");
+  if (host.starts_with("ssh://")) return through_ssh(host, settings);
+  const bool has_tls = certificates || host.starts_with("https://");
   std::string ipv6;
   std::string name;
   std::string port;
   // A bare word is more likely a context's name or a relative path than a machine.
   const bool is_tcp = host.find(':') != std::string::npos && RE2::FullMatch(host, tcp, &ipv6, &name, &port);
-  if (port.empty()) port = "2375";
+  if (port.empty()) port = has_tls ? "2376" : "2375";
   if (!is_tcp || std::stoi(port) > 65535) {
-    throw net::TransportError("is neither unix:///path nor tcp://host:port", false);
+    throw net::TransportError("is none of unix:///path, tcp://host:port and ssh://user@host", false);
   }
-  for (const char* wish : {"DOCKER_TLS_VERIFY", "DOCKER_TLS"}) {
-    if (!variable(settings, wish).empty()) throw needs(fmt::format("TLS (as {} is set)", wish));
-  }
-  return {.address = ipv6 + name, .port = port};
+  return {.address = ipv6 + name, .port = port, .tls = has_tls ? read_certificates(certificates) : nullptr};
 }
 
 }  // namespace sandbox::docker

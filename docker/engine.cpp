@@ -8,6 +8,14 @@
 namespace sandbox::docker {
 namespace {
 
+const char* advice(const std::string& host, const std::string& reasons) {
+  if (host.starts_with("ssh://")) return "See that `ssh HOST docker version` works without asking anything";
+  if (reasons.find("TLS") != std::string::npos || reasons.find("HTTPS") != std::string::npos) {
+    return "Set DOCKER_TLS_VERIFY=1, and DOCKER_CERT_PATH to the folder of this engine's ca.pem, cert.pem and key.pem";
+  }
+  return reasons.find("Permission denied") != std::string::npos ? "Give this user access to Docker's socket" : "Start Docker";
+}
+
 Error unavailable(const EngineChoice& tried, const std::vector<std::string>& reasons) {
   std::string list;
   for (std::size_t index = 0; index < reasons.size(); ++index) {
@@ -16,12 +24,11 @@ Error unavailable(const EngineChoice& tried, const std::vector<std::string>& rea
     list += fmt::format("{}{}{}", index == 0 ? "" : ", ", tried.hosts[index],
                         ends_run ? " (" + reasons[index] + ")" : "");
   }
-  const bool denied = list.find("Permission denied") != std::string::npos;
   return {ErrorCode::docker_unavailable,
           fmt::format("No Docker engine answered. Tried{}: {}. {}, or set SANDBOX_MCP_DOCKER_HOST to one "
                       "that runs; then call again.",
                       tried.chosen_by.empty() ? "" : " the choice of " + tried.chosen_by, list,
-                      denied ? "Give this user access to Docker's socket" : "Start Docker"),
+                      advice(tried.hosts.front(), list)),
           {{"docker_host", tried.hosts.front()}, {"reason", reasons.front()}, {"tried", tried.hosts}}};
 }
 
@@ -45,8 +52,8 @@ std::optional<std::string> choose_api_version(const std::string& lowest, const s
   return fmt::format("1.{}", std::min(std::max(kPreferred, minor_of(lowest)), minor_of(highest)));
 }
 
-Engine::Found Engine::probe(const std::string& host) const try {
-  Found found{.endpoint = parse_host(host, settings_)};
+Engine::Found Engine::probe(const std::string& host, const std::optional<std::string>& certificates) const try {
+  Found found{.endpoint = parse_host(host, settings_, certificates)};
   const auto ask = [&](const std::string& path) {
     auto query = request("GET", path);
     // A socket that accepts and then hangs must not use up the caller's whole wait.
@@ -85,7 +92,7 @@ std::shared_ptr<const Engine::Found> Engine::find() {
   std::vector<std::string> reasons;
   for (const auto& host : choice.hosts) {
     try {
-      auto found = std::make_shared<const Found>(probe(host));
+      auto found = std::make_shared<const Found>(probe(host, choice.certificates));
       remember(found);
       return found;
     } catch (const net::TransportError& error) {

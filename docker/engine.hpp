@@ -48,7 +48,7 @@ class Engine {
   }
 
  private:
-  Found probe(const std::string& host) const;
+  Found probe(const std::string& host, const std::optional<std::string>& certificates) const;
   void remember(std::shared_ptr<const Found> found);
 
   const Settings& settings_;

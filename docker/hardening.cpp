@@ -12,36 +12,6 @@
 namespace sandbox::docker {
 namespace {
 
-struct Grant {
-  Privileges privileges;
-  /// Capabilities that the guest alone may use.
-  std::vector<std::string> lent;
-};
-
-/// The guest needs six capabilities to serve another user, whatever the operator allows root's commands.
-Grant grant_for(const Experiment& experiment, const Settings& settings) {
-  if (!experiment.identifier) return {{.added = settings.capabilities}};
-  Grant grant{settings.runs.privileges};
-  auto& added = grant.privileges.added;
-  auto& dropped = grant.privileges.dropped;
-  const auto lists = [](const auto& names, const char* name) { return std::ranges::count(names, name) > 0; };
-  const auto lend_if_missing = [&](const char* name) {
-    // As the engine reads the two lists. Its default set has every one that is asked about here.
-    const bool is_held = lists(added, "ALL")
-                             ? !lists(dropped, name)
-                             : lists(added, name) || (!lists(dropped, "ALL") && !lists(dropped, name));
-    if (is_held) return;
-    std::erase(dropped, name);
-    added.emplace_back(name);
-    grant.lent.emplace_back(name);
-  };
-  for (const char* name : {"CHOWN", "DAC_OVERRIDE", "FOWNER", "SETUID", "SETGID", "KILL"})
-    lend_if_missing(name);
-  // It takes this one to withhold the others.
-  if (!grant.lent.empty()) lend_if_missing("SETPCAP");
-  return grant;
-}
-
 Json read_only_bind(const std::string& source, const std::string& target) {
   // Read-only does not reach the mounts under a folder, so they stay out.
   return {{"Type", "bind"},
@@ -76,9 +46,6 @@ Json mounts(const SandboxSpec& spec) {
 Json host_config(const SandboxSpec& spec, const Settings& settings, const Privileges& privileges,
                  const Json& engine_info) {
   const auto& limits = spec.experiment.limits;
-  // Both count as memory that no kill can free. Under half together, filling them gives ENOSPC, not an OOM.
-  const auto tmp_bytes = std::min(settings.tmpfs_size_mb * kMiB, limits.memory_bytes / 4);
-  const auto shm_bytes = std::min(256 * kMiB, limits.memory_bytes / 8);
   Json config{{"Privileged", false},
               {"CapDrop", privileges.dropped},
               {"CapAdd", privileges.added},
@@ -87,8 +54,8 @@ Json host_config(const SandboxSpec& spec, const Settings& settings, const Privil
               {"Memory", limits.memory_bytes},
               {"MemorySwap", limits.memory_bytes},
               {"PidsLimit", limits.pids},
-              {"Tmpfs", {{"/tmp", fmt::format("rw,exec,nosuid,nodev,size={},mode=1777", tmp_bytes)}}},
-              {"ShmSize", shm_bytes},
+              {"Tmpfs", {{"/tmp", fmt::format("rw,exec,nosuid,nodev,size={},mode=1777", tmp_bytes(limits, settings))}}},
+              {"ShmSize", shm_bytes(limits)},
               {"IpcMode", "private"},
               {"NetworkMode", spec.experiment.sandbox->network},
               {"Mounts", mounts(spec)},
@@ -100,14 +67,27 @@ Json host_config(const SandboxSpec& spec, const Settings& settings, const Privil
   // warned.
   if (!field(engine_info, "/CpuCfsQuota", true)) config.erase("NanoCpus");
   if (!privileges.no_new_privileges) config.erase("SecurityOpt");
-  if (spec.experiment.identifier && !settings.runs.tmp_is_in_memory) config.erase("Tmpfs");
+  if (!has_tmp_in_memory(spec.experiment, settings)) config.erase("Tmpfs");
   if (settings.runtime) config["Runtime"] = *settings.runtime;
   return config;
 }
 
 }  // namespace
 
-Limits enforceable_limits(Limits wanted, const Json& engine_info, std::vector<std::string>& warnings) {
+bool uses_gvisor(const Settings& settings, const Json& engine_info) {
+  const auto name = settings.runtime.value_or(field<std::string>(engine_info, "/DefaultRuntime"));
+  const auto runtimes = field(engine_info, "/Runtimes", Json::object());
+  const auto path = runtimes.contains(name) ? field<std::string>(runtimes.at(name), "/path") : "";
+  return (name + " " + path).find("runsc") != std::string::npos;
+}
+
+Limits enforceable_limits(Limits wanted, const Settings& settings, const Json& engine_info, std::vector<std::string>& warnings) {
+  // A sandbox that reaches the limit crashes, and an idle one has over 40.
+  constexpr std::int64_t kLeastGvisorPids = 512;
+  if (uses_gvisor(settings, engine_info) && wanted.pids < kLeastGvisorPids) {
+    warnings.push_back(fmt::format("The pids limit was raised from {} to {}, since gVisor's own threads count.", wanted.pids, kLeastGvisorPids));
+    wanted.pids = kLeastGvisorPids;
+  }
   const auto cores = field(engine_info, "/NCPU", 0.0);
   if (cores > 0 && wanted.cpu > cores) {
     warnings.push_back(

@@ -1,11 +1,10 @@
 #pragma once
 
+#include "core/confinement.hpp"
 #include "docker/engine.hpp"
 
 // Everything that decides what a container may do is in this one file.
 namespace sandbox::docker {
-
-inline constexpr const char* kGuestPath = "/.sandbox-mcp/guest";
 
 /// What a sandbox gets from a snapshot, or from a container that it takes over.
 struct Inheritance {
@@ -14,8 +13,10 @@ struct Inheritance {
   std::string volumes_from;
 };
 
+bool uses_gvisor(const Settings& settings, const Json& engine_info);
+
 /// What the engine can enforce of `wanted`. Each shortfall gets a warning.
-Limits enforceable_limits(Limits wanted, const Json& engine_info, std::vector<std::string>& warnings);
+Limits enforceable_limits(Limits wanted, const Settings& settings, const Json& engine_info, std::vector<std::string>& warnings);
 
 /// The body of `POST /containers/create`, for an experiment whose `sandbox` names the image and network.
 Json container_request(const SandboxSpec& spec, const Settings& settings, const std::string& instance,

@@ -46,7 +46,9 @@ bool is_relay(const Descriptor& peer) {
 
 class Init {
  public:
-  int run() {
+  explicit Init(std::chrono::milliseconds patience) : patience_(patience) {}
+
+  Ending run() {
     for (bool busy = false; !asked_to_stop_;) {
       const bool was_in_use = is_in_use();
       wait_for_events(busy ? Clock::now() : was_in_use ? Clock::time_point::max() : idle_at());
@@ -59,7 +61,7 @@ class Init {
       links_.remove_if(std::mem_fn(&Link::is_closed));
     }
     stop_services();
-    return asked_to_stop_ ? 0 : wire::kIdleExitCode;
+    return asked_to_stop_ ? Ending::asked_to_stop : Ending::idle;
   }
 
  private:
@@ -74,9 +76,7 @@ class Init {
   bool is_in_use() const { return is_running(Kind::job) || std::ranges::any_of(links_, &Link::keeps_awake); }
 
   Clock::time_point idle_at() const {
-    // Its server must have died before it could say hello.
-    if (!state_.setup) return last_used_ + std::chrono::minutes(2);
-    const auto limit = state_.setup->idle_limit;
+    const auto limit = state_.setup ? state_.setup->idle_limit : patience_;
     return limit.count() == 0 ? Clock::time_point::max() : last_used_ + limit;
   }
 
@@ -136,6 +136,7 @@ class Init {
     }
   }
 
+  std::chrono::milliseconds patience_;
   Descriptor listener_ = listen_for_relays();
   Descriptor signals_ = watch_signals();
   GuestState state_;
@@ -146,7 +147,7 @@ class Init {
 
 }  // namespace
 
-int run_init() {
+Ending run_init(std::chrono::milliseconds patience) {
   ::umask(022);
   // Otherwise each large chunk's memory goes back to the kernel, and is faulted in again for the next.
   ::mallopt(M_MMAP_THRESHOLD, 2 * wire::kMaxPayloadBytes);
@@ -154,7 +155,7 @@ int run_init() {
   repair_root();
   // Commands inherit this as their input.
   if (const Descriptor null{::open("/dev/null", O_RDONLY | O_CLOEXEC)}) ::dup2(null.get(), STDIN_FILENO);
-  return Init().run();
+  return Init(patience).run();
 }
 
 }  // namespace sandbox::guest

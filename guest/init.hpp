@@ -1,10 +1,13 @@
 #pragma once
 
+#include <chrono>
+
 namespace sandbox::guest {
 
-/// Runs as process 1 until the engine asks it to stop or it has been idle too long, and returns the exit
-/// code. It never forks or starts a thread to answer a request, so it keeps answering when commands have used
-/// up every process.
-int run_init();
+enum class Ending { idle, asked_to_stop };
+
+/// Serves as process 1: accepts relays, runs commands and reaps orphans. Until a server says how long it may be
+/// idle, that is `patience`, or for ever if that is zero.
+Ending run_init(std::chrono::milliseconds patience);
 
 }  // namespace sandbox::guest

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
@@ -7,14 +8,32 @@
 
 #include "guest/capabilities.hpp"
 #include "guest/init.hpp"
+#include "guest/messages.hpp"
 #include "guest/probes.hpp"
 #include "guest/relay.hpp"
+#include "guest/witness.hpp"
 
 int main(int argc, char** argv) try {
+  using sandbox::guest::Ending;
   const std::string_view role = argc >= 2 ? argv[1] : "";
   if (role == "init" && ::getpid() == 1) {
     sandbox::guest::withhold_capabilities({argv + 2, argv + argc});
-    return sandbox::guest::run_init();
+    // A server that has not said hello by then has died.
+    return sandbox::guest::run_init(std::chrono::minutes(2)) == Ending::idle ? sandbox::wire::kIdleExitCode : 0;
+  }
+  if (role == "pod" && argc >= 3 && ::getpid() == 1) {
+    sandbox::guest::withhold_capabilities({argv + 3, argv + argc});
+    // A kubelet starts it again after any code but 0, also while no server is there. After 0 the files go.
+    const std::chrono::milliseconds patience(std::atol(argv[2]));
+    return sandbox::guest::run_init(patience) == Ending::idle ? 0 : 128 + SIGTERM;
+  }
+  if (role == "witness") {
+    sandbox::guest::run_witness();
+    return 0;
+  }
+  if (role == "reach" && argc == 3) {
+    std::puts(sandbox::guest::try_witness(argv[2]));
+    return 0;
   }
   if (role == "relay") {
     sandbox::guest::run_relay();

@@ -45,6 +45,9 @@ enum class Operation : std::uint8_t {
   read_environment,
 };
 
+/// The result of the hello that configures a guest. Later ones have none.
+inline constexpr const char* kFirstHello = "first";
+
 /// The first request on every channel. Only a guest's first one configures it.
 struct Hello {
   std::uint32_t version = kVersion;

@@ -37,6 +37,10 @@ class Download : public Stream {
   std::string unsent_;
 };
 
+class Welcome : public Stream {
+  std::optional<Output> produce() override { return Output{FrameType::end, wire::kFirstHello}; }
+};
+
 class Ping : public Wait {
   bool keeps_awake() const override { return false; }
 };
@@ -108,7 +112,7 @@ std::unique_ptr<Stream> greet(std::string_view arguments_after_operation, GuestS
   const auto hello = wire::decode<wire::Hello>(arguments_after_operation);
   if (hello.has_proxy) state.proxy.emplace();
   state.setup.emplace(hello);
-  return std::make_unique<Wait>();
+  return std::make_unique<Welcome>();
 }
 
 ProxyPort& proxy_of(GuestState& state) {

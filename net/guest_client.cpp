@@ -327,7 +327,7 @@ class GuestClient : public Guest {
 
 }  // namespace
 
-std::shared_ptr<Guest> greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex, const Experiment& experiment,
+Greeting greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex, const Experiment& experiment,
                                    const Environment& environment) {
   wire::Hello hello{.workspace = experiment.workspace_path,
                     .user = experiment.sandbox->user,
@@ -347,7 +347,7 @@ std::shared_ptr<Guest> greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex,
   auto channel = Channel::start(io, std::move(duplex));
   Exchange exchange(channel, wire::encode(Operation::hello, hello));
   expect_success(exchange, "start");
-  return std::make_shared<GuestClient>(channel, experiment.workspace_path, wire::Tree::workspace);
+  return {std::make_shared<GuestClient>(channel, experiment.workspace_path, wire::Tree::workspace), exchange.result() == wire::kFirstHello};
 }
 
 }  // namespace sandbox::net

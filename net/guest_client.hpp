@@ -6,9 +6,15 @@
 
 namespace sandbox::net {
 
+struct Greeting {
+  std::shared_ptr<Guest> guest;
+  /// Nobody had greeted it since it started.
+  bool was_first = false;
+};
+
 /// Greets the guest at the far end of `duplex`, and blocks until it answers. `environment` is for a new
 /// sandbox; one that was greeted before remembers its own.
-std::shared_ptr<Guest> greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex, const Experiment& experiment,
-                                   const Environment& environment);
+Greeting greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex, const Experiment& experiment,
+                     const Environment& environment);
 
 }  // namespace sandbox::net

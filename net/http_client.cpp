@@ -3,10 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include <boost/asio/generic/stream_protocol.hpp>
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/local/stream_protocol.hpp>
 #include <boost/beast/core/buffers_to_string.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http.hpp>
@@ -14,6 +10,7 @@
 #include <re2/re2.h>
 
 #include "core/byte_size.hpp"
+#include "net/async_socket.hpp"
 
 namespace sandbox::net {
 namespace {
@@ -21,26 +18,12 @@ namespace {
 namespace asio = boost::asio;
 namespace http = boost::beast::http;
 using boost::system::error_code;
-using Protocol = asio::generic::stream_protocol;
 
 class Exchange {
  public:
-  explicit Exchange(const HttpRequest& request) : request_(request) {
+  Exchange(const Endpoint& endpoint, const HttpRequest& request)
+      : request_(request), socket_(context_, std::make_unique<Socket>(endpoint, request.timeout)) {
     parser_.body_limit(std::numeric_limits<std::uint64_t>::max());
-  }
-
-  void connect(const Endpoint& endpoint) {
-    if (endpoint.is_local()) {
-      check(connect_to(asio::local::stream_protocol::endpoint(endpoint.address)));
-      return;
-    }
-    error_code error;
-    for (const auto& found : asio::ip::tcp::resolver(context_).resolve(endpoint.address, endpoint.port)) {
-      error = connect_to(found.endpoint());
-      if (!error) break;
-    }
-    check(error);
-    socket_.set_option(asio::ip::tcp::no_delay(true));
   }
 
   HttpResponse ask(const std::string& host) {
@@ -75,7 +58,7 @@ class Exchange {
     HttpResponse response{.status = parser_.get().result_int()};
     if (request_.upgrade && response.succeeded()) {
       response.body = boost::beast::buffers_to_string(unparsed_.data());
-      response.upgraded = Descriptor(socket_.release());
+      response.upgraded = socket_.release();
       return response;
     }
     std::array<char, 16 * kKiB> block{};
@@ -93,11 +76,6 @@ class Exchange {
     return response;
   }
 
-  error_code connect_to(const Protocol::endpoint& endpoint) {
-    socket_.close();
-    return finish([&](auto done) { socket_.async_connect(endpoint, done); });
-  }
-
   /// Runs one operation to its end. Only asynchronous ones can be given a deadline.
   template <class Start>
   error_code finish(Start start) {
@@ -112,17 +90,19 @@ class Exchange {
     throw TransportError(fmt::format("no answer within {} s", request_.timeout.count()), true);
   }
 
-  static void check(error_code error) {
-    if (error) throw TransportError(error.message(), false);
+  void check(error_code error) const {
+    if (error) throw TransportError(socket_.explain(error), false);
   }
 
   const HttpRequest& request_;
   std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::now() + request_.timeout;
   asio::io_context context_{1};
-  Protocol::socket socket_{context_};
+  AsyncSocket socket_;
   boost::beast::flat_buffer unparsed_;
   http::response_parser<http::buffer_body> parser_;
 };
+
+}  // namespace
 
 /// Beast writes what it is given, line breaks included.
 void check_well_formed(const HttpRequest& request) {
@@ -142,18 +122,14 @@ void check_well_formed(const HttpRequest& request) {
 }
 
 std::string host_header(const Endpoint& endpoint) {
-  if (endpoint.is_local()) return "localhost";
+  if (endpoint.port.empty()) return "localhost";
   const bool is_ipv6 = endpoint.address.find(':') != std::string::npos;
   return (is_ipv6 ? "[" + endpoint.address + "]" : endpoint.address) + ":" + endpoint.port;
 }
 
-}  // namespace
-
 HttpResponse fetch(const Endpoint& endpoint, const HttpRequest& request) try {
   check_well_formed(request);
-  Exchange exchange(request);
-  exchange.connect(endpoint);
-  return exchange.ask(host_header(endpoint));
+  return Exchange(endpoint, request).ask(host_header(endpoint));
 } catch (const boost::system::system_error& error) {
   throw TransportError(error.code().message(), false);
 }

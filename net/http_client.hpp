@@ -8,18 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include "guest/descriptor.hpp"
+#include "net/socket.hpp"
 
 // Blocking HTTP/1.1, one connection per request.
 namespace sandbox::net {
-
-struct Endpoint {
-  /// A host, or with no port the path of a Unix socket.
-  std::string address;
-  std::string port;
-
-  bool is_local() const { return port.empty(); }
-};
 
 struct HttpRequest {
   std::string method;
@@ -39,21 +31,19 @@ struct HttpResponse {
   unsigned status = 0;
   /// After an upgrade, the stream's first bytes.
   std::string body;
-  Descriptor upgraded;
+  std::unique_ptr<Socket> upgraded;
 
   /// 304 is how an engine says that there was nothing to do. Redirects are not followed.
   bool succeeded() const { return status < 300 || status == 304; }
 };
 
-/// No response came.
-struct TransportError : std::runtime_error {
-  TransportError(const std::string& reason, bool was_timeout)
-      : std::runtime_error(reason), timed_out(was_timeout) {}
-  bool timed_out;
-};
-
 /// Throws `std::invalid_argument`, before it connects, for a target or a header that could end its line.
 HttpResponse fetch(const Endpoint& endpoint, const HttpRequest& request);
+
+/// As `fetch` does.
+void check_well_formed(const HttpRequest& request);
+
+std::string host_header(const Endpoint& endpoint);
 
 /// Makes text safe as one path segment or query value.
 std::string url_encode(std::string_view text);

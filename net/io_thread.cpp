@@ -5,12 +5,12 @@
 
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
-#include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/write.hpp>
 
 #include "core/byte_size.hpp"
+#include "net/async_socket.hpp"
 
 namespace sandbox::net {
 namespace {
@@ -20,8 +20,8 @@ using boost::system::error_code;
 
 class SocketDuplex : public Duplex, public std::enable_shared_from_this<SocketDuplex> {
  public:
-  SocketDuplex(asio::io_context& context, Descriptor socket, std::string already_read)
-      : socket_(context, socket.release()), already_read_(std::move(already_read)) {}
+  SocketDuplex(asio::io_context& context, std::unique_ptr<Socket> socket, std::string already_read)
+      : socket_(context, std::move(socket)), already_read_(std::move(already_read)) {}
 
   void start(Events events) override {
     events_ = std::move(events);
@@ -38,17 +38,14 @@ class SocketDuplex : public Duplex, public std::enable_shared_from_this<SocketDu
     if (sending_.empty()) send();
   }
 
-  void close() override {
-    error_code ignored;
-    std::ignore = socket_.close(ignored);
-  }
+  void close() override { socket_.close(); }
 
  private:
   void read() {
     if (!socket_.is_open()) return;
     socket_.async_read_some(
         asio::buffer(buffer_), [self = shared_from_this()](error_code error, std::size_t size) {
-          if (error) return self->fail(error == asio::error::eof ? "the stream ended" : error.message());
+          if (error) return self->fail(self->socket_.explain(error));
           if (self->socket_.is_open()) self->events_.received({self->buffer_.data(), size});
           self->read();
         });
@@ -64,7 +61,7 @@ class SocketDuplex : public Duplex, public std::enable_shared_from_this<SocketDu
     }
     asio::async_write(socket_, asio::buffer(sending_),
                       [self = shared_from_this()](error_code error, std::size_t) {
-                        if (error) return self->fail(error.message());
+                        if (error) return self->fail(self->socket_.explain(error));
                         self->send();
                       });
   }
@@ -76,7 +73,7 @@ class SocketDuplex : public Duplex, public std::enable_shared_from_this<SocketDu
     asio::post(socket_.get_executor(), [self = shared_from_this(), reason] { self->events_.broke(reason); });
   }
 
-  asio::posix::stream_descriptor socket_;
+  AsyncSocket socket_;
   std::string already_read_;
   Events events_;
   std::array<char, 32 * kKiB> buffer_{};
@@ -108,7 +105,7 @@ void IoThread::post_after(std::chrono::milliseconds delay, std::function<void()>
   timer->async_wait([timer, task = std::move(task)](error_code /*error*/) { task(); });
 }
 
-std::shared_ptr<Duplex> IoThread::adopt(Descriptor socket, std::string already_read) {
+std::shared_ptr<Duplex> IoThread::adopt(std::unique_ptr<Socket> socket, std::string already_read) {
   return std::make_shared<SocketDuplex>(state_->context, std::move(socket), std::move(already_read));
 }
 

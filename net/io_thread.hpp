@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "guest/descriptor.hpp"
+#include "net/socket.hpp"
 
 namespace boost::asio {
 class io_context;  // NOLINT(readability-identifier-naming): Boost's name.
@@ -42,7 +42,7 @@ class IoThread {
   boost::asio::io_context& context();
 
   /// Takes over a connected socket, from which `already_read` has been taken.
-  std::shared_ptr<Duplex> adopt(Descriptor socket, std::string already_read);
+  std::shared_ptr<Duplex> adopt(std::unique_ptr<Socket> socket, std::string already_read);
 
  private:
   struct State;

@@ -7,7 +7,7 @@
 #include <fcntl.h>
 
 #include "core/base64.hpp"
-#include "docker/helper_program.hpp"
+#include "net/helper_program.hpp"
 #include "docker/json.hpp"
 #include "guest/descriptor.hpp"
 #include "tests/support/helpers.hpp"
@@ -38,9 +38,9 @@ struct Keychain {
   std::string password_for(const std::string& registry) const {
     return field<std::string>(sent_to(registry), "/password", "none");
   }
-  HelperResult run(const std::string& script, std::chrono::milliseconds timeout = 30s) const {
+  net::HelperResult run(const std::string& script, std::chrono::milliseconds timeout = 30s) const {
     install("helper", script);
-    return run_helper({"helper", "get", "asked", timeout, 100}, settings);
+    return net::run_helper({{{"helper", "get"}, settings.environment}, "asked", timeout, 100});
   }
 };
 
@@ -143,7 +143,7 @@ TEST_CASE_METHOD(Keychain, "a helper may print up to the limit") {
 TEST_CASE_METHOD(Keychain, "what a helper started lives on after its answer, and dies with it past a limit") {
   const bool floods = GENERATE(false, true);
   const auto script = "sleep 600 & echo $! >" + home / "pid" + (floods ? "; yes" : "; echo done");
-  if (floods) CHECK_THROWS_AS(run(script), HelperError);
+  if (floods) CHECK_THROWS_AS(run(script), net::HelperError);
   if (!floods) CHECK(run(script).output == "done\n");
 
   const int pid = std::stoi(home.read("pid"));

@@ -216,7 +216,8 @@ class Search : public std::enable_shared_from_this<Search> {
   }
 
   void give_up(Error error) const {
-    if (error.code == ErrorCode::capacity_exceeded) {
+    // An engine's own refusal has its reason, and its own fix.
+    if (error.code == ErrorCode::capacity_exceeded && std::ranges::count(error.details, "reason", &Details::value_type::first) == 0) {
       error.message = fmt::format(
           "No slot is free: the limit is {} at once. Call delete_sandbox on one that you no longer need, or "
           "ask the user to raise SANDBOX_MCP_MAX_CONCURRENT_EXPERIMENTS.",

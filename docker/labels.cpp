@@ -1,7 +1,6 @@
 #include "docker/labels.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include <fmt/format.h>
 
@@ -33,18 +32,6 @@ std::string label(const Json& item, const char* name) {
   return field<std::string>(item, fmt::format("/Labels/{}", name).c_str());
 }
 
-std::string time_text(Timestamp time) { return std::to_string(time.time_since_epoch().count()); }
-
-std::optional<Timestamp> time_label(const Json& item, const char* name) {
-  const auto text = label(item, name);
-  std::int64_t count = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  // The year 2200, which any clock's count can hold.
-  constexpr std::int64_t kLatest = 7'258'118'400'000;
-  if (error != std::errc() || end != text.data() + text.size() || count < 0) return std::nullopt;
-  return Timestamp(std::chrono::milliseconds(std::min(count, kLatest)));
-}
-
 Timestamp engine_time(const Json& container) {
   return Timestamp(std::chrono::seconds(field<std::uint32_t>(container, "/Created")));
 }
@@ -56,7 +43,7 @@ std::optional<LabelledSandbox> read_sandbox(const Json& container, Engine& engin
     return std::nullopt;
   }
   const auto name = field<std::string>(container, "/Names/0");
-  const auto created_at = time_label(container, kCreatedAt).value_or(engine_time(container));
+  const auto created_at = parse_unix_ms(label(container, kCreatedAt)).value_or(engine_time(container));
   return LabelledSandbox{
       .identifier = label(container, kIdentifier),
       .image = label(container, kImage),
@@ -69,7 +56,7 @@ std::optional<LabelledSandbox> read_sandbox(const Json& container, Engine& engin
                   .policy_fingerprint = label(container, kFingerprint)},
       .created_at = created_at,
       .expires_at =
-          time_label(container, kExpiresAt).value_or(created_at + engine.settings().runs.default_ttl)};
+          parse_unix_ms(label(container, kExpiresAt)).value_or(created_at + engine.settings().runs.default_ttl)};
 }
 
 EngineObject read_container(const Json& container, Engine& engine) {
@@ -114,8 +101,8 @@ Json container_labels(const Experiment& experiment, Profile profile, const std::
                  {kOwnImage, own_image},
                  {kRole, "sandbox"},
                  {kIdentifier, *experiment.identifier},
-                 {kCreatedAt, time_text(experiment.created_at)},
-                 {kExpiresAt, time_text(experiment.expires_at.value_or(experiment.created_at))},
+                 {kCreatedAt, format_unix_ms(experiment.created_at)},
+                 {kExpiresAt, format_unix_ms(experiment.expires_at.value_or(experiment.created_at))},
                  {kImage, experiment.base_image},
                  {kFingerprint, experiment.sandbox->policy_fingerprint}});
   return labels;

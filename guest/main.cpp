@@ -4,6 +4,7 @@
 #include <exception>
 #include <string_view>
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "guest/capabilities.hpp"
@@ -26,6 +27,11 @@ int main(int argc, char** argv) try {
     // A kubelet starts it again after any code but 0, also while no server is there. After 0 the files go.
     const std::chrono::milliseconds patience(std::atol(argv[2]));
     return sandbox::guest::run_init(patience) == Ending::idle ? 0 : 128 + SIGTERM;
+  }
+  if (role == "size") {
+    // For a script that has copied it through a stream, which may have ended early.
+    struct stat file{};
+    return ::stat(argv[0], &file) == 0 && std::printf("%ld\n", file.st_size) > 0 ? 0 : 1;
   }
   if (role == "witness") {
     sandbox::guest::run_witness();

@@ -1,0 +1,143 @@
+#include "kubernetes/cluster.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "core/text.hpp"
+
+namespace sandbox::kubernetes {
+namespace {
+
+constexpr unsigned kUnauthorized = 401;
+
+net::HttpRequest addressed(net::HttpRequest request, const Access& access) {
+  if (!request.target.starts_with('/')) {
+    const auto* group = request.target.starts_with("networkpolicies") ? "/apis/networking.k8s.io/v1" : "/api/v1";
+    request.target = fmt::format("{}/namespaces/{}/{}", group, net::url_encode(access.name_space), request.target);
+  }
+  request.target.insert(0, access.path_prefix);
+  request.headers.emplace_back("User-Agent", "sandbox-mcp");
+  if (!access.token.empty()) request.headers.emplace_back("Authorization", "Bearer " + access.token);
+  return request;
+}
+
+Error unavailable(const Access& access, const std::string& reason, const char* fix) {
+  return {ErrorCode::docker_unavailable,
+          fmt::format("The Kubernetes API at {} cannot be used: {}. {}; then call again.", access.url, reason, fix),
+          {{"docker_host", access.url}, {"reason", reason}}};
+}
+
+/// Ends a watch from inside its stream.
+struct SeenEnough : std::exception {};
+
+}  // namespace
+
+std::shared_ptr<const Access> Cluster::access(const std::shared_ptr<const Access>& refused) {
+  // Held while a plugin runs, so that it runs once for all who wait.
+  const std::scoped_lock lock(mutex_);
+  if (!access_ || access_ == refused || std::chrono::system_clock::now() >= access_->renew_at) {
+    access_ = nullptr;
+    access_ = std::make_shared<const Access>(find_access(settings_, context_));
+    context_ = access_->context;
+  }
+  return access_;
+}
+
+std::string Cluster::address() {
+  const auto current = access();
+  return fmt::format("{} (namespace {})", current->url, current->name_space);
+}
+
+net::HttpResponse Cluster::carry(const net::HttpRequest& request, const Carrier& carrier) {
+  auto current = access();
+  try {
+    auto response = carrier(current->endpoint, addressed(request, *current));
+    if (response.status != kUnauthorized) return response;
+    current = access(current);
+    response = carrier(current->endpoint, addressed(request, *current));
+    if (response.status != kUnauthorized) return response;
+    throw unavailable(*current, "it does not accept these credentials (401)", "Log in again, or renew them");
+  } catch (const net::TransportError& error) {
+    // The user may mend the kubeconfig before the next call.
+    if (const std::scoped_lock lock(mutex_); access_ == current) access_ = nullptr;
+    throw unavailable(*current, error.what(), "See that `kubectl get pods` works with the same context");
+  }
+}
+
+net::HttpResponse Cluster::send(const std::string& method, const std::string& path, const Json& body) {
+  return carry({.method = method,
+                .target = path,
+                .body = body.is_null() ? "" : body.dump(-1, ' ', false, Json::error_handler_t::replace),
+                .timeout = timeout()},
+               net::fetch);
+}
+
+Json Cluster::find(const std::string& path, const std::string& action) {
+  const auto response = send("GET", path);
+  // A gateway's own 404 must not pass for a pod that is gone.
+  const bool is_missing = response.status == kNotFound && text_at(parse_json(response.body), "/reason") == "NotFound";
+  return is_missing ? Json() : expect(response, action);
+}
+
+void Cluster::watch_pod(const std::string& name, std::chrono::seconds span,
+                        const std::function<bool(const Json&)>& is_enough) try {
+  const auto path = "pods/" + net::url_encode(name);
+  const auto pod = find(path, "read the pod");
+  if (is_enough(pod) || pod.is_null()) return;
+  std::string unread;
+  const auto take = [&](std::string_view bytes) {
+    if (unread.append(bytes).size() > 4 * kMiB) throw net::TransportError("its event is too large", false);
+    for (std::size_t end = 0; (end = unread.find('\n')) != std::string::npos; unread.erase(0, end + 1)) {
+      const auto event = parse_json(std::string_view(unread).substr(0, end));
+      const auto type = text_at(event, "/type");
+      if (type != "ADDED" && type != "MODIFIED" && type != "DELETED") continue;
+      if (is_enough(type == "DELETED" ? Json() : field(event, "/object", Json::object()))) throw SeenEnough();
+    }
+  };
+  const auto target = fmt::format("pods?watch=1&fieldSelector=metadata.name%3D{}&timeoutSeconds={}&resourceVersion={}",
+                                  net::url_encode(name), span.count(),
+                                  net::url_encode(text_at(pod, "/metadata/resourceVersion")));
+  const auto response = carry({.method = "GET", .target = target, .timeout = span + timeout(), .on_body = take}, net::fetch);
+  if (!response.succeeded()) expect(response, "watch the pod");
+} catch (const SeenEnough&) {
+  return;
+}
+
+std::shared_ptr<net::WebSocket> Cluster::exec(const std::string& pod, const Strings& argv) {
+  net::HttpRequest request{
+      .method = "GET",
+      .target = fmt::format("pods/{}/exec?stdin=1&stdout=1&stderr=1&container={}", net::url_encode(pod),
+                            settings_.cluster.container_name),
+      // Version 5 adds only a way to close the input, which nothing here needs.
+      .headers = {{"Sec-WebSocket-Protocol", "v4.channel.k8s.io"}},
+      .timeout = timeout()};
+  for (const auto& word : argv) request.target += "&command=" + net::url_encode(word);
+  std::shared_ptr<net::WebSocket> socket;
+  const auto response = carry(request, [&](const net::Endpoint& endpoint, const net::HttpRequest& whole) {
+    auto answer = net::open_web_socket(io_, endpoint, whole);
+    socket = answer.socket;
+    return std::move(answer.refusal);
+  });
+  if (socket) return socket;
+  expect(response, "enter the pod");
+  throw Error(ErrorCode::sandbox_backend_error, "Kubernetes could not enter the pod: something on the way to its API does not pass WebSockets on.");
+}
+
+Json expect(const net::HttpResponse& response, const std::string& action) {
+  auto body = parse_json(response.body);
+  if (response.succeeded() && body.is_object()) return body;
+  const auto said = body.is_object() ? text_at(body, "/message") : std::string(trim(response.body));
+  const auto reason = fmt::format("{} ({})", said.empty() ? "it gave no reason" : abbreviate(said, 600), response.status);
+  Error error(ErrorCode::sandbox_backend_error, fmt::format("Kubernetes could not {}: {}.", action, reason), {{"reason", reason}});
+  if (response.status == kForbidden && said.find("exceeded quota") != std::string::npos) {
+    error.code = ErrorCode::capacity_exceeded;
+    error.message += " Destroy a sandbox, ask for less, or ask the user to raise the namespace's ResourceQuota.";
+  } else if (response.status == kForbidden && RE2::PartialMatch(said, R"(cannot \w+ resource)")) {
+    error.message += " Ask the user to grant that, as the Role in kubernetes/base/rbac.yaml does.";
+  } else if (response.status == kNotFound && text_at(body, "/details/kind") == "namespaces") {
+    error.message += " Ask the user to create it, or to set SANDBOX_MCP_KUBERNETES_SANDBOX_NAMESPACE.";
+  }
+  throw Error(std::move(error));
+}
+
+}  // namespace sandbox::kubernetes

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/confinement.hpp"
+#include "kubernetes/cluster.hpp"
+
+namespace sandbox::kubernetes {
+
+/// Puts the guest that fits the pod's node at `kGuestPath`, by means of the image's own shell.
+void deliver_guest(Cluster& cluster, const std::string& pod, const GuestPrograms& guests);
+
+}  // namespace sandbox::kubernetes

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/backend.hpp"
+#include "core/confinement.hpp"
+#include "kubernetes/cluster.hpp"
+
+namespace sandbox::kubernetes {
+
+/// Cuts one pod off, and proves it, since many clusters accept a NetworkPolicy and ignore it. Each step throws
+/// UNSUPPORTED if the pod would keep a way out.
+class Isolation {
+ public:
+  /// Makes the policy, which must be there before the pod.
+  Isolation(Cluster& cluster, const SandboxSpec& spec, const std::string& instance, const GuestPrograms& guests);
+  Isolation(const Isolation&) = delete;
+  Isolation& operator=(const Isolation&) = delete;
+  ~Isolation();
+
+  /// For the pod as the cluster admitted it. The witness starts alongside.
+  void begin(const Json& pod);
+  /// For the pod once it has its guest.
+  void prove(const Json& pod);
+
+ private:
+  Error unsupported(const std::string& cause, const std::string& fix) const;
+
+  Cluster& cluster_;
+  const SandboxSpec& spec_;
+  const GuestPrograms& guests_;
+  std::string witness_;
+};
+
+/// Whether a label selector takes a pod. One that cannot be read does.
+bool selects(const Json& selector, const Json& pod);
+
+}  // namespace sandbox::kubernetes

@@ -68,8 +68,7 @@ void fetch_final_changes(Actor& self, const Visit& visit, const Reply<FullChange
           .read_store(
               [id = visit.experiment.id](Database& database) { return store::load_changes(database, id); })
           .then(reply, [answer](ChangeSet saved) {
-            answer(std::move(saved),
-                   {"The container is gone, so the changes are those of the last look."});
+            answer(std::move(saved), {"The container is gone, so the changes are those of the last look."});
           });
     }
     // A broken channel is reopened by the next attempt.

@@ -144,7 +144,8 @@ class DockerClient : public Actor {
 
   /// Whatever caused it, the sandbox holds a slot again, and its next job must tell the agent.
   void note_restart(const Experiment& experiment, const std::string& cause) {
-    write_store([id = experiment.id, notice = restart_notice(experiment, cause, settings())](store::Database& database) {
+    write_store([id = experiment.id,
+                 notice = restart_notice(experiment, cause, settings())](store::Database& database) {
       store::note_use(database, id);
       store::add_notice(database, id, notice);
     }).answer(Reply<Done>::ignored());

@@ -138,7 +138,8 @@ class Search : public std::enable_shared_from_this<Search> {
             return;
           }
           if (is_container_gone(entered.error())) {
-            return search->replace(experiment, "the last one's container had ended, or was removed from outside");
+            return search->replace(experiment,
+                                   "the last one's container had ended, or was removed from outside");
           }
           search->reply_.fail(entered.error());
         });
@@ -217,7 +218,8 @@ class Search : public std::enable_shared_from_this<Search> {
 
   void give_up(Error error) const {
     // An engine's own refusal has its reason, and its own fix.
-    if (error.code == ErrorCode::capacity_exceeded && std::ranges::count(error.details, "reason", &Details::value_type::first) == 0) {
+    if (error.code == ErrorCode::capacity_exceeded &&
+        std::ranges::count(error.details, "reason", &Details::value_type::first) == 0) {
       error.message = fmt::format(
           "No slot is free: the limit is {} at once. Call delete_sandbox on one that you no longer need, or "
           "ask the user to raise SANDBOX_MCP_MAX_CONCURRENT_EXPERIMENTS.",

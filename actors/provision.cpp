@@ -103,9 +103,15 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
   void create_sandbox(Done /*image*/) {
     done_.caller().report("Starting the sandbox");
     engine_holds_objects_ = true;
-    SandboxSpec spec{experiment_, environment_, selection_.hidden, takes_over_, runs_entrypoint_,
-                     done_.caller().on_progress, done_.caller().cancellation};
-    continue_with(self_.ask(self_.runtime().docker_client(), CreateSandbox{std::move(spec)}), &Provisioner::take_over);
+    SandboxSpec spec{experiment_,
+                     environment_,
+                     selection_.hidden,
+                     takes_over_,
+                     runs_entrypoint_,
+                     done_.caller().on_progress,
+                     done_.caller().cancellation};
+    continue_with(self_.ask(self_.runtime().docker_client(), CreateSandbox{std::move(spec)}),
+                  &Provisioner::take_over);
   }
 
   void take_over(NewSandbox made) {

@@ -31,8 +31,9 @@ void fit_to_cluster(Variables& variables, Variables& shared, Settings& settings)
   const std::chrono::milliseconds head_start = std::chrono::minutes(30);
   settings.idle_limit = settings.expire_after + std::min(settings.expire_after, head_start);
   if (variables.text("IDLE_MINUTES")) {
-    variables.warn("variable_has_no_effect", {{"name", variables.spelling("IDLE_MINUTES")},
-                                              {"hint", "A pod runs until SANDBOX_MCP_EXPIRE_DAYS have passed"}});
+    variables.warn("variable_has_no_effect",
+                   {{"name", variables.spelling("IDLE_MINUTES")},
+                    {"hint", "A pod runs until SANDBOX_MCP_EXPIRE_DAYS have passed"}});
   }
   settings.runs.builds_image = false;
   if (settings.runs.network_name != "bridge") {

@@ -3,9 +3,9 @@
 // The assembler takes a megabyte in no time, where a generated array would take the compiler seconds.
 // ccache notices `.incbin`, and does not serve a stale guest.
 // NOLINTBEGIN(modernize-avoid-c-arrays)
-#define EMBED(name, path) \
+#define EMBED(name, path)                                                                             \
   asm(".pushsection .rodata\n" #name "_begin:\n.incbin \"" path "\"\n" #name "_end:\n.popsection\n"); \
-  extern "C" [[gnu::visibility("hidden")]] const char name##_begin[]; \
+  extern "C" [[gnu::visibility("hidden")]] const char name##_begin[];                                 \
   extern "C" [[gnu::visibility("hidden")]] const char name##_end[];
 
 #ifdef SANDBOX_GUEST_AMD64

@@ -110,8 +110,8 @@ inline Error container_gone(const Sandbox& sandbox,
 inline void check_same_engine(const Sandbox& sandbox, const std::string& engine, const std::string& setting) {
   if (engine == sandbox.engine) return;
   throw Error(ErrorCode::docker_unavailable,
-              "This sandbox is on the engine at " + sandbox.engine + ", and this server uses " + engine + ". Set " +
-                  setting + " to the former.",
+              "This sandbox is on the engine at " + sandbox.engine + ", and this server uses " + engine +
+                  ". Set " + setting + " to the former.",
               {{"docker_host", sandbox.engine}, {"reason", "another engine"}});
 }
 

@@ -15,9 +15,10 @@ GuestProgram guest_for(const GuestPrograms& guests, std::string_view os, std::st
     if (os == "linux" && guest.architecture == architecture) return guest;
     served.push_back(fmt::format("linux/{}", guest.architecture));
   }
-  throw Error(ErrorCode::unsupported,
-              fmt::format("The engine runs {}/{}, and this build serves {}. Use a build or an engine that matches.",
-                          os, architecture, join(served, " and ")));
+  throw Error(
+      ErrorCode::unsupported,
+      fmt::format("The engine runs {}/{}, and this build serves {}. Use a build or an engine that matches.",
+                  os, architecture, join(served, " and ")));
 }
 
 Grant grant_for(const Experiment& experiment, const Settings& settings) {

@@ -41,9 +41,9 @@ StoredLogin ask_helper(const std::string& program, const std::string& registry, 
   // Long enough to unlock a keychain, and short enough for a public pull to start within one call's wait.
   const auto timeout = std::chrono::seconds(std::min<std::int64_t>(settings.docker_timeout_seconds, 20));
   const auto result = net::run_helper({.program = {{program, "get"}, settings.environment},
-                                  .input = key_of(registry),
-                                  .timeout = timeout,
-                                  .max_output_bytes = kMaxLoginBytes});
+                                       .input = key_of(registry),
+                                       .timeout = timeout,
+                                       .max_output_bytes = kMaxLoginBytes});
   // The protocol's one way to say that all is well and there is no login.
   if (trim(result.output) == "credentials not found in native keychain") return {};
   if (result.exit_code != 0) throw net::HelperError(fmt::format("exited with {}", result.exit_code));

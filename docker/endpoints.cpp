@@ -74,9 +74,10 @@ EngineChoice only(const Context& context, const std::string& chosen_by, const Se
   auto host = context.host;
   RE2::Replace(&host, password, R"(\1:***@)");
   host = abbreviate(host, 200);
-  throw refusal(host, fmt::format("{} ({}) {}", chosen_by, host, error.what()),
-                "Set SANDBOX_MCP_DOCKER_HOST to unix:///path, ssh://user@host or tcp://host:port; for TLS, set "
-                "DOCKER_TLS_VERIFY=1, and DOCKER_CERT_PATH to the folder of ca.pem, cert.pem and key.pem");
+  throw refusal(
+      host, fmt::format("{} ({}) {}", chosen_by, host, error.what()),
+      "Set SANDBOX_MCP_DOCKER_HOST to unix:///path, ssh://user@host or tcp://host:port; for TLS, set "
+      "DOCKER_TLS_VERIFY=1, and DOCKER_CERT_PATH to the folder of ca.pem, cert.pem and key.pem");
 }
 
 EngineChoice named_context(const std::string& name, const std::string& source, const Settings& settings) {
@@ -96,8 +97,8 @@ EngineChoice named_context(const std::string& name, const std::string& source, c
 
 EngineChoice choose_engine(const Settings& settings) try {
   if (const auto& host = settings.docker_host) {
- return only(from_variables(*host, settings), "SANDBOX_MCP_DOCKER_HOST", settings);
-}
+    return only(from_variables(*host, settings), "SANDBOX_MCP_DOCKER_HOST", settings);
+  }
   if (const auto host = variable(settings, "DOCKER_HOST"); !host.empty()) {
     return only(from_variables(host, settings), "DOCKER_HOST", settings);
   }
@@ -113,7 +114,8 @@ EngineChoice choose_engine(const Settings& settings) try {
                 "Mend that file, or set SANDBOX_MCP_DOCKER_HOST");
 }
 
-net::Endpoint parse_host(const std::string& host, const Settings& settings, const std::optional<std::string>& certificates) {
+net::Endpoint parse_host(const std::string& host, const Settings& settings,
+                         const std::optional<std::string>& certificates) {
   static const RE2 unix_socket("(?s)(?:unix://)?([/~].*)", RE2::Latin1);
   static const RE2 tcp(R"((?:tcp://|https?://)?(?:\[([0-9a-fA-F:.]+)\]|([\w.-]+))(?::(\d{1,5}))?/?)");
   std::string path;

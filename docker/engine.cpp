@@ -11,9 +11,11 @@ namespace {
 const char* advice(const std::string& host, const std::string& reasons) {
   if (host.starts_with("ssh://")) return "See that `ssh HOST docker version` works without asking anything";
   if (reasons.find("TLS") != std::string::npos || reasons.find("HTTPS") != std::string::npos) {
-    return "Set DOCKER_TLS_VERIFY=1, and DOCKER_CERT_PATH to the folder of this engine's ca.pem, cert.pem and key.pem";
+    return "Set DOCKER_TLS_VERIFY=1, and DOCKER_CERT_PATH to the folder of this engine's ca.pem, cert.pem "
+           "and key.pem";
   }
-  return reasons.find("Permission denied") != std::string::npos ? "Give this user access to Docker's socket" : "Start Docker";
+  return reasons.find("Permission denied") != std::string::npos ? "Give this user access to Docker's socket"
+                                                                : "Start Docker";
 }
 
 Error unavailable(const EngineChoice& tried, const std::vector<std::string>& reasons) {
@@ -52,7 +54,8 @@ std::optional<std::string> choose_api_version(const std::string& lowest, const s
   return fmt::format("1.{}", std::min(std::max(kPreferred, minor_of(lowest)), minor_of(highest)));
 }
 
-Engine::Found Engine::probe(const std::string& host, const std::optional<std::string>& certificates) const try {
+Engine::Found Engine::probe(const std::string& host, const std::optional<std::string>& certificates) const
+    try {
   Found found{.endpoint = parse_host(host, settings_, certificates)};
   const auto ask = [&](const std::string& path) {
     auto query = request("GET", path);

@@ -46,23 +46,25 @@ Json mounts(const SandboxSpec& spec) {
 Json host_config(const SandboxSpec& spec, const Settings& settings, const Privileges& privileges,
                  const Json& engine_info) {
   const auto& limits = spec.experiment.limits;
-  Json config{{"Privileged", false},
-              {"CapDrop", privileges.dropped},
-              {"CapAdd", privileges.added},
-              {"SecurityOpt", {"no-new-privileges:true"}},
-              {"NanoCpus", std::llround(limits.cpu * 1e9)},
-              {"Memory", limits.memory_bytes},
-              {"MemorySwap", limits.memory_bytes},
-              {"PidsLimit", limits.pids},
-              {"Tmpfs", {{"/tmp", fmt::format("rw,exec,nosuid,nodev,size={},mode=1777", tmp_bytes(limits, settings))}}},
-              {"ShmSize", shm_bytes(limits)},
-              {"IpcMode", "private"},
-              {"NetworkMode", spec.experiment.sandbox->network},
-              {"Mounts", mounts(spec)},
-              // The guest must be process 1, whatever the engine's default.
-              {"Init", false},
-              // A command running as root can write to process 1's output, which would fill the host's disk.
-              {"LogConfig", {{"Type", "none"}}}};
+  Json config{
+      {"Privileged", false},
+      {"CapDrop", privileges.dropped},
+      {"CapAdd", privileges.added},
+      {"SecurityOpt", {"no-new-privileges:true"}},
+      {"NanoCpus", std::llround(limits.cpu * 1e9)},
+      {"Memory", limits.memory_bytes},
+      {"MemorySwap", limits.memory_bytes},
+      {"PidsLimit", limits.pids},
+      {"Tmpfs",
+       {{"/tmp", fmt::format("rw,exec,nosuid,nodev,size={},mode=1777", tmp_bytes(limits, settings))}}},
+      {"ShmSize", shm_bytes(limits)},
+      {"IpcMode", "private"},
+      {"NetworkMode", spec.experiment.sandbox->network},
+      {"Mounts", mounts(spec)},
+      // The guest must be process 1, whatever the engine's default.
+      {"Init", false},
+      // A command running as root can write to process 1's output, which would fill the host's disk.
+      {"LogConfig", {{"Type", "none"}}}};
   // An engine drops other limits that it cannot enforce, but refuses this one. `enforceable_limits` has
   // warned.
   if (!field(engine_info, "/CpuCfsQuota", true)) config.erase("NanoCpus");
@@ -81,11 +83,14 @@ bool uses_gvisor(const Settings& settings, const Json& engine_info) {
   return (name + " " + path).find("runsc") != std::string::npos;
 }
 
-Limits enforceable_limits(Limits wanted, const Settings& settings, const Json& engine_info, std::vector<std::string>& warnings) {
+Limits enforceable_limits(Limits wanted, const Settings& settings, const Json& engine_info,
+                          std::vector<std::string>& warnings) {
   // A sandbox that reaches the limit crashes, and an idle one has over 40.
   constexpr std::int64_t kLeastGvisorPids = 512;
   if (uses_gvisor(settings, engine_info) && wanted.pids < kLeastGvisorPids) {
-    warnings.push_back(fmt::format("The pids limit was raised from {} to {}, since gVisor's own threads count.", wanted.pids, kLeastGvisorPids));
+    warnings.push_back(
+        fmt::format("The pids limit was raised from {} to {}, since gVisor's own threads count.", wanted.pids,
+                    kLeastGvisorPids));
     wanted.pids = kLeastGvisorPids;
   }
   const auto cores = field(engine_info, "/NCPU", 0.0);

@@ -16,7 +16,8 @@ struct Inheritance {
 bool uses_gvisor(const Settings& settings, const Json& engine_info);
 
 /// What the engine can enforce of `wanted`. Each shortfall gets a warning.
-Limits enforceable_limits(Limits wanted, const Settings& settings, const Json& engine_info, std::vector<std::string>& warnings);
+Limits enforceable_limits(Limits wanted, const Settings& settings, const Json& engine_info,
+                          std::vector<std::string>& warnings);
 
 /// The body of `POST /containers/create`, for an experiment whose `sandbox` names the image and network.
 Json container_request(const SandboxSpec& spec, const Settings& settings, const std::string& instance,

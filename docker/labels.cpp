@@ -44,19 +44,18 @@ std::optional<LabelledSandbox> read_sandbox(const Json& container, Engine& engin
   }
   const auto name = field<std::string>(container, "/Names/0");
   const auto created_at = parse_unix_ms(label(container, kCreatedAt)).value_or(engine_time(container));
-  return LabelledSandbox{
-      .identifier = label(container, kIdentifier),
-      .image = label(container, kImage),
-      .sandbox = {.container_id = field<std::string>(container, "/Id"),
-                  .engine = *engine.found()->health.docker_host,
-                  .image_id = field<std::string>(container, "/ImageID"),
-                  .network = field<std::string>(container, "/HostConfig/NetworkMode"),
-                  .user = is_ours ? label(container, kUser) : "1000:1000",
-                  .name = name.substr(name.starts_with('/') ? 1 : 0),
-                  .policy_fingerprint = label(container, kFingerprint)},
-      .created_at = created_at,
-      .expires_at =
-          parse_unix_ms(label(container, kExpiresAt)).value_or(created_at + engine.settings().runs.default_ttl)};
+  return LabelledSandbox{.identifier = label(container, kIdentifier),
+                         .image = label(container, kImage),
+                         .sandbox = {.container_id = field<std::string>(container, "/Id"),
+                                     .engine = *engine.found()->health.docker_host,
+                                     .image_id = field<std::string>(container, "/ImageID"),
+                                     .network = field<std::string>(container, "/HostConfig/NetworkMode"),
+                                     .user = is_ours ? label(container, kUser) : "1000:1000",
+                                     .name = name.substr(name.starts_with('/') ? 1 : 0),
+                                     .policy_fingerprint = label(container, kFingerprint)},
+                         .created_at = created_at,
+                         .expires_at = parse_unix_ms(label(container, kExpiresAt))
+                                           .value_or(created_at + engine.settings().runs.default_ttl)};
 }
 
 EngineObject read_container(const Json& container, Engine& engine) {

@@ -26,14 +26,15 @@ std::shared_ptr<const net::TlsClient> read_certificates(const std::optional<std:
   };
   return std::make_shared<net::TlsClient>(net::TlsTerms{read("ca.pem"), read("cert.pem"), read("key.pem")});
 } catch (const std::runtime_error& error) {
-  throw net::TransportError(
-      fmt::format("cannot be reached with the certificates in {}: {}", folder.value_or("no folder"), error.what()),
-      false);
+  throw net::TransportError(fmt::format("cannot be reached with the certificates in {}: {}",
+                                        folder.value_or("no folder"), error.what()),
+                            false);
 }
 
 net::Endpoint through_ssh(const std::string& host, const Settings& settings) {
   // No part can pass for an option, or mean anything to the shell at the far end.
-  static const RE2 form(R"(ssh://(?:(\w[\w.@-]*)@)?(?:\[([0-9a-fA-F:.]+)\]|(\w[\w.-]*))(?::(\d{1,5}))?(/[\w./-]*)?)");
+  static const RE2 form(
+      R"(ssh://(?:(\w[\w.@-]*)@)?(?:\[([0-9a-fA-F:.]+)\]|(\w[\w.-]*))(?::(\d{1,5}))?(/[\w./-]*)?)");
   std::string user;
   std::string ipv6;
   std::string name;

@@ -20,7 +20,8 @@ int main(int argc, char** argv) try {
   if (role == "init" && ::getpid() == 1) {
     sandbox::guest::withhold_capabilities({argv + 2, argv + argc});
     // A server that has not said hello by then has died.
-    return sandbox::guest::run_init(std::chrono::minutes(2)) == Ending::idle ? sandbox::wire::kIdleExitCode : 0;
+    return sandbox::guest::run_init(std::chrono::minutes(2)) == Ending::idle ? sandbox::wire::kIdleExitCode
+                                                                             : 0;
   }
   if (role == "pod" && argc >= 3 && ::getpid() == 1) {
     sandbox::guest::withhold_capabilities({argv + 3, argv + argc});

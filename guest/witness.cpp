@@ -41,7 +41,8 @@ Descriptor listen_on(std::uint16_t port) {
     auto socket = address.open();
     const int off = 0;
     ::setsockopt(socket.get(), IPPROTO_IPV6, IPV6_V6ONLY, &off, sizeof off);
-    if (::bind(socket.get(), address.get(), address.size()) == 0 && ::listen(socket.get(), 4096) == 0) return socket;
+    if (::bind(socket.get(), address.get(), address.size()) == 0 && ::listen(socket.get(), 4096) == 0)
+      return socket;
   }
   refuse_with_errno("cannot listen");
 }
@@ -51,9 +52,11 @@ std::optional<Clock::duration> dial(const Address& address, Clock::duration pati
   const auto start = Clock::now();
   const auto socket = address.open();
   if (!socket) refuse_with_errno("cannot make a socket");
-  if (::connect(socket.get(), address.get(), address.size()) != 0 && errno != EINPROGRESS) return std::nullopt;
+  if (::connect(socket.get(), address.get(), address.size()) != 0 && errno != EINPROGRESS)
+    return std::nullopt;
   pollfd writable{.fd = socket.get(), .events = POLLOUT};
-  const bool is_connected = ::poll(&writable, 1, static_cast<int>(patience / 1ms)) == 1 && writable.revents == POLLOUT;
+  const bool is_connected =
+      ::poll(&writable, 1, static_cast<int>(patience / 1ms)) == 1 && writable.revents == POLLOUT;
   return is_connected ? std::optional(Clock::now() - start) : std::nullopt;
 }
 

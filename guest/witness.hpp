@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-// Shows whether a network policy bites. A witness listens on two ports, and the policy lets a sandbox out to one
-// of them only. Silence at the other counts as proof only while the first one answers.
+// Shows whether a network policy bites. A witness listens on two ports, and the policy lets a sandbox out to
+// one of them only. Silence at the other counts as proof only while the first one answers.
 namespace sandbox::guest {
 
 inline constexpr std::uint16_t kAllowedPort = 61081;

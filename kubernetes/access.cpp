@@ -54,7 +54,8 @@ std::optional<Kubeconfig> from_own_pod(const Settings& settings) {
   const auto port = variable(settings, "KUBERNETES_SERVICE_PORT");
   const std::string folder(kAccountFolder);
   if (host.empty() || port.empty() || !read_config_file(folder + "token")) return std::nullopt;
-  const auto url = fmt::format("https://{}:{}", host.find(':') == std::string::npos ? host : "[" + host + "]", port);
+  const auto url =
+      fmt::format("https://{}:{}", host.find(':') == std::string::npos ? host : "[" + host + "]", port);
   return Kubeconfig{.name_space = std::string(trim(read_config_file(folder + "namespace").value_or(""))),
                     .cluster = {{"server", url}, {"certificate-authority", folder + "ca.crt"}},
                     .user = {{"tokenFile", folder + "token"}}};
@@ -63,13 +64,17 @@ std::optional<Kubeconfig> from_own_pod(const Settings& settings) {
 /// Going on without one of these would reach the cluster in a way that the user did not choose.
 void refuse_what_is_not_followed(const Kubeconfig& config) {
   if (is_true(config.cluster, "/insecure-skip-tls-verify")) {
-    throw Fault("its context has insecure-skip-tls-verify, and TLS is always verified here; give it a certificate-authority");
+    throw Fault(
+        "its context has insecure-skip-tls-verify, and TLS is always verified here; give it a "
+        "certificate-authority");
   }
-  if (!text_at(config.cluster, "/proxy-url").empty()) throw Fault("its context has a proxy-url, which is not supported");
+  if (!text_at(config.cluster, "/proxy-url").empty())
+    throw Fault("its context has a proxy-url, which is not supported");
   for (const std::string key : {"auth-provider", "username", "as", "as-uid", "as-groups"}) {
     const auto value = field<Json>(config.user, ("/" + key).c_str());
     if (value.empty() || value == "") continue;
-    throw Fault(fmt::format("its user has '{}', and only a client certificate, a token or an exec plugin is supported", key));
+    throw Fault(fmt::format(
+        "its user has '{}', and only a client certificate, a token or an exec plugin is supported", key));
   }
 }
 
@@ -83,15 +88,20 @@ net::Program plugin_of(const Kubeconfig& config, const Settings& settings) {
   const auto& exec = config.user.at("exec");
   net::Program program{field<Strings>(exec, "/args"), settings.environment};
   program.argv.insert(program.argv.begin(), text_at(exec, "/command"));
-  for (const auto& entry : list_at(exec, "/env")) program.environment[text_at(entry, "/name")] = text_at(entry, "/value");
-  Json request{{"apiVersion", text_at(exec, "/apiVersion")}, {"kind", "ExecCredential"}, {"spec", {{"interactive", false}}}};
+  for (const auto& entry : list_at(exec, "/env"))
+    program.environment[text_at(entry, "/name")] = text_at(entry, "/value");
+  Json request{{"apiVersion", text_at(exec, "/apiVersion")},
+               {"kind", "ExecCredential"},
+               {"spec", {{"interactive", false}}}};
   if (is_true(exec, "/provideClusterInfo")) {
     auto& cluster = request["spec"]["cluster"];
     cluster = {{"server", text_at(config.cluster, "/server")},
                {"tls-server-name", text_at(config.cluster, "/tls-server-name")},
-               {"certificate-authority-data", to_base64(content_of(config.cluster, "certificate-authority"), Base64::standard)}};
+               {"certificate-authority-data",
+                to_base64(content_of(config.cluster, "certificate-authority"), Base64::standard)}};
     for (const auto& extension : list_at(config.cluster, "/extensions")) {
-      if (text_at(extension, "/name") == "client.authentication.k8s.io/exec") cluster["config"] = field<Json>(extension, "/extension");
+      if (text_at(extension, "/name") == "client.authentication.k8s.io/exec")
+        cluster["config"] = field<Json>(extension, "/extension");
     }
   }
   program.environment["KUBERNETES_EXEC_INFO"] = request.dump();
@@ -108,11 +118,13 @@ Credentials ask_plugin(const Kubeconfig& config, const Settings& settings) try {
   Credentials credentials{text_at(answer, "/status/token"), text_at(answer, "/status/clientCertificateData"),
                           text_at(answer, "/status/clientKeyData"),
                           renewal_for(text_at(answer, "/status/expirationTimestamp"))};
-  if (credentials.token.empty() && credentials.certificate.empty()) throw net::HelperError("printed no credentials");
+  if (credentials.token.empty() && credentials.certificate.empty())
+    throw net::HelperError("printed no credentials");
   return credentials;
 } catch (const net::HelperError& error) {
-  throw Fault(fmt::format("its credential plugin {} {}; run `kubectl get pods` in a terminal to log in, or to see why",
-                          abbreviate(text_at(config.user, "/exec/command"), 200), error.what()));
+  throw Fault(fmt::format(
+      "its credential plugin {} {}; run `kubectl get pods` in a terminal to log in, or to see why",
+      abbreviate(text_at(config.user, "/exec/command"), 200), error.what()));
 }
 
 Credentials credentials_of(const Kubeconfig& config, const Settings& settings) {
@@ -120,12 +132,14 @@ Credentials credentials_of(const Kubeconfig& config, const Settings& settings) {
   const auto token_file = text_at(user, "/tokenFile");
   Credentials own{token_file.empty() ? text_at(user, "/token") : read_named_file(token_file),
                   content_of(user, "client-certificate"), content_of(user, "client-key")};
-  const bool needs_plugin = own.token.empty() && own.certificate.empty() && !field<Json>(user, "/exec").empty();
+  const bool needs_plugin =
+      own.token.empty() && own.certificate.empty() && !field<Json>(user, "/exec").empty();
   return needs_plugin ? ask_plugin(config, settings) : own;
 }
 
 std::string choose_namespace(const Kubeconfig& config, const Settings& settings) {
-  for (const auto& name : {settings.cluster.name_space.value_or(""), variable(settings, "POD_NAMESPACE"), config.name_space}) {
+  for (const auto& name :
+       {settings.cluster.name_space.value_or(""), variable(settings, "POD_NAMESPACE"), config.name_space}) {
     if (!name.empty()) return name;
   }
   return "default";
@@ -156,8 +170,10 @@ Access access_by(const Kubeconfig& config, const Settings& settings) {
 
 Error not_tried(const std::string& reason) {
   return {ErrorCode::docker_unavailable,
-          fmt::format("The Kubernetes cluster was not tried: {}. Mend that, or choose another with KUBECONFIG and "
-                      "SANDBOX_MCP_KUBERNETES_CONTEXT; then call again.", reason),
+          fmt::format(
+              "The Kubernetes cluster was not tried: {}. Mend that, or choose another with KUBECONFIG and "
+              "SANDBOX_MCP_KUBERNETES_CONTEXT; then call again.",
+              reason),
           {{"reason", reason}}};
 }
 

@@ -22,8 +22,8 @@ struct Access {
   std::chrono::system_clock::time_point renew_at;
 };
 
-/// From the pod that the server runs in, unless a `context` is named, or else from the kubeconfig. It may run a
-/// credential plugin. Throws DOCKER_UNAVAILABLE, which is the code for any engine.
+/// From the pod that the server runs in, unless a `context` is named, or else from the kubeconfig. It may run
+/// a credential plugin. Throws DOCKER_UNAVAILABLE, which is the code for any engine.
 Access find_access(const Settings& settings, const std::optional<std::string>& context);
 
 }  // namespace sandbox::kubernetes

@@ -12,8 +12,10 @@ constexpr unsigned kUnauthorized = 401;
 
 net::HttpRequest addressed(net::HttpRequest request, const Access& access) {
   if (!request.target.starts_with('/')) {
-    const auto* group = request.target.starts_with("networkpolicies") ? "/apis/networking.k8s.io/v1" : "/api/v1";
-    request.target = fmt::format("{}/namespaces/{}/{}", group, net::url_encode(access.name_space), request.target);
+    const auto* group =
+        request.target.starts_with("networkpolicies") ? "/apis/networking.k8s.io/v1" : "/api/v1";
+    request.target =
+        fmt::format("{}/namespaces/{}/{}", group, net::url_encode(access.name_space), request.target);
   }
   request.target.insert(0, access.path_prefix);
   request.headers.emplace_back("User-Agent", "sandbox-mcp");
@@ -23,7 +25,8 @@ net::HttpRequest addressed(net::HttpRequest request, const Access& access) {
 
 Error unavailable(const Access& access, const std::string& reason, const char* fix) {
   return {ErrorCode::docker_unavailable,
-          fmt::format("The Kubernetes API at {} cannot be used: {}. {}; then call again.", access.url, reason, fix),
+          fmt::format("The Kubernetes API at {} cannot be used: {}. {}; then call again.", access.url, reason,
+                      fix),
           {{"docker_host", access.url}, {"reason", reason}}};
 }
 
@@ -75,7 +78,8 @@ net::HttpResponse Cluster::send(const std::string& method, const std::string& pa
 Json Cluster::find(const std::string& path, const std::string& action) {
   const auto response = send("GET", path);
   // A gateway's own 404 must not pass for a pod that is gone.
-  const bool is_missing = response.status == kNotFound && text_at(parse_json(response.body), "/reason") == "NotFound";
+  const bool is_missing =
+      response.status == kNotFound && text_at(parse_json(response.body), "/reason") == "NotFound";
   return is_missing ? Json() : expect(response, action);
 }
 
@@ -94,23 +98,23 @@ void Cluster::watch_pod(const std::string& name, std::chrono::seconds span,
       if (is_enough(type == "DELETED" ? Json() : field(event, "/object", Json::object()))) throw SeenEnough();
     }
   };
-  const auto target = fmt::format("pods?watch=1&fieldSelector=metadata.name%3D{}&timeoutSeconds={}&resourceVersion={}",
-                                  net::url_encode(name), span.count(),
-                                  net::url_encode(text_at(pod, "/metadata/resourceVersion")));
-  const auto response = carry({.method = "GET", .target = target, .timeout = span + timeout(), .on_body = take}, net::fetch);
+  const auto target = fmt::format(
+      "pods?watch=1&fieldSelector=metadata.name%3D{}&timeoutSeconds={}&resourceVersion={}",
+      net::url_encode(name), span.count(), net::url_encode(text_at(pod, "/metadata/resourceVersion")));
+  const auto response =
+      carry({.method = "GET", .target = target, .timeout = span + timeout(), .on_body = take}, net::fetch);
   if (!response.succeeded()) expect(response, "watch the pod");
 } catch (const SeenEnough&) {
   return;
 }
 
 std::shared_ptr<net::WebSocket> Cluster::exec(const std::string& pod, const Strings& argv) {
-  net::HttpRequest request{
-      .method = "GET",
-      .target = fmt::format("pods/{}/exec?stdin=1&stdout=1&stderr=1&container={}", net::url_encode(pod),
-                            settings_.cluster.container_name),
-      // Version 5 adds only a way to close the input, which nothing here needs.
-      .headers = {{"Sec-WebSocket-Protocol", "v4.channel.k8s.io"}},
-      .timeout = timeout()};
+  net::HttpRequest request{.method = "GET",
+                           .target = fmt::format("pods/{}/exec?stdin=1&stdout=1&stderr=1&container={}",
+                                                 net::url_encode(pod), settings_.cluster.container_name),
+                           // Version 5 adds only a way to close the input, which nothing here needs.
+                           .headers = {{"Sec-WebSocket-Protocol", "v4.channel.k8s.io"}},
+                           .timeout = timeout()};
   for (const auto& word : argv) request.target += "&command=" + net::url_encode(word);
   std::shared_ptr<net::WebSocket> socket;
   const auto response = carry(request, [&](const net::Endpoint& endpoint, const net::HttpRequest& whole) {
@@ -120,20 +124,25 @@ std::shared_ptr<net::WebSocket> Cluster::exec(const std::string& pod, const Stri
   });
   if (socket) return socket;
   expect(response, "enter the pod");
-  throw Error(ErrorCode::sandbox_backend_error, "Kubernetes could not enter the pod: something on the way to its API does not pass WebSockets on.");
+  throw Error(
+      ErrorCode::sandbox_backend_error,
+      "Kubernetes could not enter the pod: something on the way to its API does not pass WebSockets on.");
 }
 
 Json expect(const net::HttpResponse& response, const std::string& action) {
   auto body = parse_json(response.body);
   if (response.succeeded() && body.is_object()) return body;
   const auto said = body.is_object() ? text_at(body, "/message") : std::string(trim(response.body));
-  const auto reason = fmt::format("{} ({})", said.empty() ? "it gave no reason" : abbreviate(said, 600), response.status);
-  Error error(ErrorCode::sandbox_backend_error, fmt::format("Kubernetes could not {}: {}.", action, reason), {{"reason", reason}});
+  const auto reason =
+      fmt::format("{} ({})", said.empty() ? "it gave no reason" : abbreviate(said, 600), response.status);
+  Error error(ErrorCode::sandbox_backend_error, fmt::format("Kubernetes could not {}: {}.", action, reason),
+              {{"reason", reason}});
   if (response.status == kForbidden && said.find("exceeded quota") != std::string::npos) {
     error.code = ErrorCode::capacity_exceeded;
-    error.message += " Destroy a sandbox, ask for less, or ask the user to raise the namespace's ResourceQuota.";
+    error.message +=
+        " Destroy a sandbox, ask for less, or ask the user to raise the namespace's ResourceQuota.";
   } else if (response.status == kForbidden && RE2::PartialMatch(said, R"(cannot \w+ resource)")) {
-    error.message += " Ask the user to grant that, as the Role in kubernetes/base/rbac.yaml does.";
+    error.message += " Ask the user to grant that, as the Role in kubernetes/pods/rbac.yaml does.";
   } else if (response.status == kNotFound && text_at(body, "/details/kind") == "namespaces") {
     error.message += " Ask the user to create it, or to set SANDBOX_MCP_KUBERNETES_SANDBOX_NAMESPACE.";
   }

@@ -12,12 +12,13 @@ inline constexpr unsigned kForbidden = 403;
 inline constexpr unsigned kNotFound = 404;
 inline constexpr unsigned kConflict = 409;
 
-/// A conversation with the Kubernetes API: keeps credentials fresh, and turns silence into DOCKER_UNAVAILABLE.
-/// A path is relative to the sandboxes' namespace, such as `pods/a`, unless it starts with a slash. Safe from
-/// several threads.
+/// A conversation with the Kubernetes API: keeps credentials fresh, and turns silence into
+/// DOCKER_UNAVAILABLE. A path is relative to the sandboxes' namespace, such as `pods/a`, unless it starts
+/// with a slash. Safe from several threads.
 class Cluster {
  public:
-  Cluster(const Settings& settings, net::IoThread& io) : settings_(settings), io_(io), context_(settings.cluster.context) {}
+  Cluster(const Settings& settings, net::IoThread& io)
+      : settings_(settings), io_(io), context_(settings.cluster.context) {}
 
   const Settings& settings() const { return settings_; }
   net::IoThread& io() const { return io_; }
@@ -30,7 +31,8 @@ class Cluster {
   /// Null if there is no such object.
   Json find(const std::string& path, const std::string& action);
   /// Passes each state of a pod on, or null once it is gone, until `is_enough` or for about `span`.
-  void watch_pod(const std::string& name, std::chrono::seconds span, const std::function<bool(const Json&)>& is_enough);
+  void watch_pod(const std::string& name, std::chrono::seconds span,
+                 const std::function<bool(const Json&)>& is_enough);
   /// The socket speaks the `channel.k8s.io` protocol.
   std::shared_ptr<net::WebSocket> exec(const std::string& pod, const Strings& argv);
 
@@ -47,8 +49,8 @@ class Cluster {
   std::shared_ptr<const Access> access_;
 };
 
-/// The JSON of a successful response. Otherwise throws an error that says `Kubernetes could not` do `action`, and
-/// has the fix for a quota or a missing permission.
+/// The JSON of a successful response. Otherwise throws an error that says `Kubernetes could not` do `action`,
+/// and has the fix for a quota or a missing permission.
 Json expect(const net::HttpResponse& response, const std::string& action);
 
 }  // namespace sandbox::kubernetes

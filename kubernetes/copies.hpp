@@ -3,8 +3,8 @@
 #include "core/backend.hpp"
 #include "kubernetes/cluster.hpp"
 
-// A cluster has no commit, so a copy is a tar archive of folders, kept in the state directory. It is made and read
-// by the image's own tar, and never opened on the server's machine.
+// A cluster has no commit, so a copy is a tar archive of folders, kept in the state directory. It is made and
+// read by the image's own tar, and never opened on the server's machine.
 namespace sandbox::kubernetes {
 
 SavedSnapshot save_workspace(Cluster& cluster, const Experiment& experiment, const std::string& snapshot_id);

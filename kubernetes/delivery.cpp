@@ -13,8 +13,8 @@ namespace {
 /// Up to the end of an ELF header's machine.
 constexpr std::size_t kHeaderBytes = 20;
 
-/// A program's own header tells the architecture, for which the API would need the right to read nodes. A kubelet
-/// makes every folder writable for all.
+/// A program's own header tells the architecture, for which the API would need the right to read nodes. A
+/// kubelet makes every folder writable for all.
 constexpr const char* kReceive = R"(set -e
 head -c "$3" /proc/self/exe
 read -r size
@@ -28,7 +28,8 @@ chmod 755 "$0.$$"
 mv -f "$0.$$" "$0")";
 
 std::string architecture_in(std::string_view header) {
-  const auto machine = static_cast<unsigned char>(header.at(18)) | static_cast<unsigned char>(header.at(19)) << 8U;
+  const auto machine = static_cast<unsigned char>(header.at(18)) | static_cast<unsigned char>(header.at(19))
+                                                                       << 8U;
   if (machine == EM_X86_64) return "amd64";
   return machine == EM_AARCH64 ? "arm64" : fmt::format("ELF machine {}", machine);
 }
@@ -37,7 +38,8 @@ std::string architecture_in(std::string_view header) {
 
 void deliver_guest(Cluster& cluster, const std::string& pod, const GuestPrograms& guests) {
   PodCommand command(cluster, pod,
-                     {"sh", "-c", kReceive, kGuestPath, std::string(parent_of(kGuestPath)), wire::kPrivateFolder, std::to_string(kHeaderBytes)},
+                     {"sh", "-c", kReceive, kGuestPath, std::string(parent_of(kGuestPath)),
+                      wire::kPrivateFolder, std::to_string(kHeaderBytes)},
                      "take the guest, for which its image needs sh, sleep, head, chmod and mv");
   std::string header;
   while (header.size() < kHeaderBytes) {

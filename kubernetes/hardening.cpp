@@ -23,20 +23,28 @@ unset PWD OLDPWD SHLVL
 exec "$0" "$@" >/dev/null)";
 
 Json resources(const Limits& limits, const Settings& settings) {
-  const auto share = [&](std::int64_t whole) { return std::max<std::int64_t>(1, whole * settings.cluster.request_percent / 100); };
+  const auto share = [&](std::int64_t whole) {
+    return std::max<std::int64_t>(1, whole * settings.cluster.request_percent / 100);
+  };
   const auto millicores = std::llround(limits.cpu * 1000);
-  Json resources{{"limits", {{"cpu", fmt::format("{}m", millicores)}, {"memory", std::to_string(limits.memory_bytes)}}},
-                 {"requests", {{"cpu", fmt::format("{}m", share(millicores))}, {"memory", std::to_string(share(limits.memory_bytes))}}}};
+  Json resources{
+      {"limits", {{"cpu", fmt::format("{}m", millicores)}, {"memory", std::to_string(limits.memory_bytes)}}},
+      {"requests",
+       {{"cpu", fmt::format("{}m", share(millicores))},
+        {"memory", std::to_string(share(limits.memory_bytes))}}}};
   if (settings.max_disk_bytes == 0) return resources;
   resources["limits"]["ephemeral-storage"] = std::to_string(settings.max_disk_bytes);
   // Left out, it would be the whole limit.
-  resources["requests"]["ephemeral-storage"] = std::to_string(std::min(share(settings.max_disk_bytes), 256 * kMiB));
+  resources["requests"]["ephemeral-storage"] =
+      std::to_string(std::min(share(settings.max_disk_bytes), 256 * kMiB));
   return resources;
 }
 
 /// Zero bytes of memory stands for the node's disk.
 void add_folder(Json& spec, const char* name, std::string_view path, std::int64_t memory_bytes = 0) {
-  const auto medium = memory_bytes == 0 ? Json::object() : Json{{"medium", "Memory"}, {"sizeLimit", std::to_string(memory_bytes)}};
+  const auto medium = memory_bytes == 0
+                          ? Json::object()
+                          : Json{{"medium", "Memory"}, {"sizeLimit", std::to_string(memory_bytes)}};
   spec["volumes"].push_back({{"name", name}, {"emptyDir", medium}});
   spec["containers"][0]["volumeMounts"].push_back({{"name", name}, {"mountPath", path}});
 }
@@ -44,12 +52,14 @@ void add_folder(Json& spec, const char* name, std::string_view path, std::int64_
 Json node_choice(const GuestPrograms& guests) {
   auto architectures = Json::array();
   for (const auto& guest : guests) architectures.push_back(guest.architecture);
-  const Json term{{"matchExpressions", Json::array({{{"key", "kubernetes.io/arch"}, {"operator", "In"}, {"values", architectures}}})}};
+  const Json term{
+      {"matchExpressions",
+       Json::array({{{"key", "kubernetes.io/arch"}, {"operator", "In"}, {"values", architectures}}})}};
   return {{"requiredDuringSchedulingIgnoredDuringExecution", {{"nodeSelectorTerms", Json::array({term})}}}};
 }
 
-Json pod_spec(const std::string& image, const Strings& guest_arguments, const Privileges& privileges, const Limits& limits,
-              const Settings& settings, const GuestPrograms& guests) {
+Json pod_spec(const std::string& image, const Strings& guest_arguments, const Privileges& privileges,
+              const Limits& limits, const Settings& settings, const GuestPrograms& guests) {
   const Json container{{"name", settings.cluster.container_name},
                        {"image", image},
                        {"imagePullPolicy", "IfNotPresent"},
@@ -68,7 +78,8 @@ Json pod_spec(const std::string& image, const Strings& guest_arguments, const Pr
             {"nodeSelector", {{"kubernetes.io/os", "linux"}}},
             {"affinity", {{"nodeAffinity", node_choice(guests)}}},
             // The guest is root, and drops to the sandbox's user for each command.
-            {"securityContext", {{"runAsUser", 0}, {"runAsGroup", 0}, {"seccompProfile", {{"type", "RuntimeDefault"}}}}}};
+            {"securityContext",
+             {{"runAsUser", 0}, {"runAsGroup", 0}, {"seccompProfile", {{"type", "RuntimeDefault"}}}}}};
   if (settings.runtime) spec["runtimeClassName"] = *settings.runtime;
   add_folder(spec, "guest", parent_of(kGuestPath));
   return spec;
@@ -87,10 +98,13 @@ Json pod_of(Json metadata, const Json& spec) {
 
 }  // namespace
 
-Json pod_request(const Experiment& experiment, const Settings& settings, const std::string& instance, const GuestPrograms& guests) {
+Json pod_request(const Experiment& experiment, const Settings& settings, const std::string& instance,
+                 const GuestPrograms& guests) {
   auto [privileges, arguments] = grant_for(experiment, settings);
   // For a guest that has restarted, and so cannot know to what a run has extended its time.
-  const auto patience = experiment.identifier ? std::max<std::chrono::milliseconds>(settings.runs.max_ttl, experiment.idle_limit) : experiment.idle_limit;
+  const auto patience = experiment.identifier ? std::max<std::chrono::milliseconds>(settings.runs.max_ttl,
+                                                                                    experiment.idle_limit)
+                                              : experiment.idle_limit;
   arguments.insert(arguments.begin(), {"pod", std::to_string(patience.count())});
   auto spec = pod_spec(experiment.base_image, arguments, privileges, experiment.limits, settings, guests);
   // So an OOM keeps the workspace, and a guest whose time is up stays down.
@@ -98,27 +112,39 @@ Json pod_request(const Experiment& experiment, const Settings& settings, const s
   spec["containers"][0]["workingDir"] = experiment.workspace_path;
   add_folder(spec, "workspace", experiment.workspace_path);
   add_folder(spec, "private", wire::kPrivateFolder, 2 * kMiB);
-  add_folder(spec, "tmp", "/tmp", has_tmp_in_memory(experiment, settings) ? tmp_bytes(experiment.limits, settings) : 0);
+  add_folder(spec, "tmp", "/tmp",
+             has_tmp_in_memory(experiment, settings) ? tmp_bytes(experiment.limits, settings) : 0);
   add_folder(spec, "shm", "/dev/shm", shm_bytes(experiment.limits));
   if (experiment.identifier) add_folder(spec, "artifacts", kArtifactsPath);
   auto metadata = pod_metadata(experiment, settings, instance);
   // Its files are nowhere else.
-  metadata["annotations"].update({{"cluster-autoscaler.kubernetes.io/safe-to-evict", "false"}, {"karpenter.sh/do-not-disrupt", "true"}});
+  metadata["annotations"].update(
+      {{"cluster-autoscaler.kubernetes.io/safe-to-evict", "false"}, {"karpenter.sh/do-not-disrupt", "true"}});
   return pod_of(std::move(metadata), spec);
 }
 
-Json witness_request(const Experiment& experiment, const Json& pod, const Settings& settings, const GuestPrograms& guests) {
+Json witness_request(const Experiment& experiment, const Json& pod, const Settings& settings,
+                     const GuestPrograms& guests) {
   auto small = settings;
   small.cluster.request_percent = 5;
   small.max_disk_bytes = std::min(settings.max_disk_bytes, 16 * kMiB);
-  const Limits limits{.cpu = std::min(experiment.limits.cpu, 0.5), .memory_bytes = std::min(experiment.limits.memory_bytes, 128 * kMiB)};
+  const Limits limits{.cpu = std::min(experiment.limits.cpu, 0.5),
+                      .memory_bytes = std::min(experiment.limits.memory_bytes, 128 * kMiB)};
   auto spec = pod_spec(experiment.base_image, {"witness"}, {}, limits, small, guests);
   spec["restartPolicy"] = "Never";
   // That node has the image.
-  const Json beside{{"labelSelector", {{"matchLabels", {{kCell, experiment.id}}}}}, {"topologyKey", "kubernetes.io/hostname"}};
-  spec["affinity"]["podAffinity"]["preferredDuringSchedulingIgnoredDuringExecution"] = Json::array({{{"weight", 100}, {"podAffinityTerm", beside}}});
-  const Json owner{{"apiVersion", "v1"}, {"kind", "Pod"}, {"name", text_at(pod, "/metadata/name")}, {"uid", text_at(pod, "/metadata/uid")}};
-  return pod_of({{"name", object_name(experiment) + "-witness"}, {"labels", {{kCell, experiment.id}}}, {"ownerReferences", Json::array({owner})}}, spec);
+  const Json beside{{"labelSelector", {{"matchLabels", {{kCell, experiment.id}}}}},
+                    {"topologyKey", "kubernetes.io/hostname"}};
+  spec["affinity"]["podAffinity"]["preferredDuringSchedulingIgnoredDuringExecution"] =
+      Json::array({{{"weight", 100}, {"podAffinityTerm", beside}}});
+  const Json owner{{"apiVersion", "v1"},
+                   {"kind", "Pod"},
+                   {"name", text_at(pod, "/metadata/name")},
+                   {"uid", text_at(pod, "/metadata/uid")}};
+  return pod_of({{"name", object_name(experiment) + "-witness"},
+                 {"labels", {{kCell, experiment.id}}},
+                 {"ownerReferences", Json::array({owner})}},
+                spec);
 }
 
 Json policy_request(const Experiment& experiment, const std::string& instance) {

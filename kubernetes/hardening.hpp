@@ -7,10 +7,12 @@
 namespace sandbox::kubernetes {
 
 /// For an experiment whose `sandbox` has the pod's name. The pod waits until `kGuestPath` is there.
-Json pod_request(const Experiment& experiment, const Settings& settings, const std::string& instance, const GuestPrograms& guests);
+Json pod_request(const Experiment& experiment, const Settings& settings, const std::string& instance,
+                 const GuestPrograms& guests);
 
 /// A listener of guest/witness.hpp, which goes with `pod` at the latest.
-Json witness_request(const Experiment& experiment, const Json& pod, const Settings& settings, const GuestPrograms& guests);
+Json witness_request(const Experiment& experiment, const Json& pod, const Settings& settings,
+                     const GuestPrograms& guests);
 
 /// Lets nothing in or out, but for what shows that it bites.
 Json policy_request(const Experiment& experiment, const std::string& instance);

@@ -31,7 +31,8 @@ bool selects(const Json& selector, const Json& pod) {
     const auto label = labels.find(text_at(expression, "/key"));
     const auto test = text_at(expression, "/operator");
     const bool exists = label != labels.end();
-    const bool is_listed = exists && std::ranges::count(field<Strings>(expression, "/values"), label->second) > 0;
+    const bool is_listed =
+        exists && std::ranges::count(field<Strings>(expression, "/values"), label->second) > 0;
     if (test == "In" || test == "NotIn") return is_listed == (test == "In");
     return (test != "Exists" && test != "DoesNotExist") || exists == (test == "Exists");
   };
@@ -39,13 +40,16 @@ bool selects(const Json& selector, const Json& pod) {
          std::ranges::all_of(list_at(selector, "/matchExpressions"), meets);
 }
 
-Isolation::Isolation(Cluster& cluster, const SandboxSpec& spec, const std::string& instance, const GuestPrograms& guests)
+Isolation::Isolation(Cluster& cluster, const SandboxSpec& spec, const std::string& instance,
+                     const GuestPrograms& guests)
     : cluster_(cluster), spec_(spec), guests_(guests) {
   const auto response = cluster.send("POST", "networkpolicies", policy_request(spec.experiment, instance));
   try {
-    expect(response, fmt::format("create the NetworkPolicy that network mode '{}' needs", name_of(spec.experiment.network_mode)));
+    expect(response, fmt::format("create the NetworkPolicy that network mode '{}' needs",
+                                 name_of(spec.experiment.network_mode)));
   } catch (Error& error) {
-    if (response.status == kForbidden && error.code == ErrorCode::sandbox_backend_error) error.code = ErrorCode::unsupported;
+    if (response.status == kForbidden && error.code == ErrorCode::sandbox_backend_error)
+      error.code = ErrorCode::unsupported;
     throw;
   }
 }
@@ -63,14 +67,21 @@ Isolation::~Isolation() {
 void Isolation::begin(const Json& pod) {
   const auto& experiment = spec_.experiment;
   // Policies add up, and the witness sees one path only.
-  for (const auto& policy : list_at(expect(cluster_.send("GET", "networkpolicies"), "list network policies"), "/items")) {
+  for (const auto& policy :
+       list_at(expect(cluster_.send("GET", "networkpolicies"), "list network policies"), "/items")) {
     const auto name = text_at(policy, "/metadata/name");
-    if (name == object_name(experiment) || !allows_anything(policy) || !selects(field<Json>(policy, "/spec/podSelector"), pod)) continue;
-    throw unsupported(fmt::format("the NetworkPolicy '{}' would let traffic through", name),
-                      fmt::format("to have it select only pods with {}=enabled, or to give sandboxes a namespace of their own", kNetwork));
+    if (name == object_name(experiment) || !allows_anything(policy) ||
+        !selects(field<Json>(policy, "/spec/podSelector"), pod))
+      continue;
+    throw unsupported(
+        fmt::format("the NetworkPolicy '{}' would let traffic through", name),
+        fmt::format(
+            "to have it select only pods with {}=enabled, or to give sandboxes a namespace of their own",
+            kNetwork));
   }
-  const auto witness = expect(cluster_.send("POST", "pods", witness_request(experiment, pod, cluster_.settings(), guests_)),
-                              "create the second pod, which shows for a moment that the network is cut");
+  const auto witness =
+      expect(cluster_.send("POST", "pods", witness_request(experiment, pod, cluster_.settings(), guests_)),
+             "create the second pod, which shows for a moment that the network is cut");
   witness_ = text_at(witness, "/metadata/name");
 }
 
@@ -78,25 +89,33 @@ void Isolation::prove(const Json& pod) {
   if (spec_.progress) spec_.progress({"Checking that the network is cut"});
   await_start(cluster_, witness_, spec_.progress, spec_.cancellation);
   deliver_guest(cluster_, witness_, guests_);
-  const auto witness = await_pod(cluster_, witness_, cluster_.timeout(), [](const Json& seen) { return !list_at(seen, "/status/podIPs").empty(); });
+  const auto witness = await_pod(cluster_, witness_, cluster_.timeout(),
+                                 [](const Json& seen) { return !list_at(seen, "/status/podIPs").empty(); });
   const auto addresses = list_at(witness, "/status/podIPs");
-  if (addresses.empty()) throw unsupported("the cluster gave a pod no address", "to look at its network plugin");
+  if (addresses.empty())
+    throw unsupported("the cluster gave a pod no address", "to look at its network plugin");
   // A plugin may enforce a policy in one family of addresses only.
   for (const auto& address : addresses) {
-    const auto verdict = PodCommand(cluster_, text_at(pod, "/metadata/name"), {kGuestPath, "reach", text_at(address, "/ip")}, "try its network").finish();
+    const auto verdict = PodCommand(cluster_, text_at(pod, "/metadata/name"),
+                                    {kGuestPath, "reach", text_at(address, "/ip")}, "try its network")
+                             .finish();
     if (trim(verdict) == guest::kEnforced) continue;
     throw trim(verdict) == guest::kIgnored
         ? unsupported("it accepted a NetworkPolicy, yet let a forbidden connection through",
                       "for a network plugin that enforces NetworkPolicy, such as Calico or Cilium")
-        : unsupported("two pods could not connect where their NetworkPolicy allows it, so nothing shows that it bites",
-                      fmt::format("to let pods with the same {} label reach each other on TCP port {}", kCell, guest::kAllowedPort));
+        : unsupported(
+              "two pods could not connect where their NetworkPolicy allows it, so nothing shows that it "
+              "bites",
+              fmt::format("to let pods with the same {} label reach each other on TCP port {}", kCell,
+                          guest::kAllowedPort));
   }
 }
 
 Error Isolation::unsupported(const std::string& cause, const std::string& fix) const {
   const auto mode = name_of(spec_.experiment.network_mode);
   return {ErrorCode::unsupported,
-          fmt::format("Network mode '{}' cannot be kept on this cluster: {}. Ask the user {}. Mode 'enabled' works, with the pod's whole network.",
+          fmt::format("Network mode '{}' cannot be kept on this cluster: {}. Ask the user {}. Mode 'enabled' "
+                      "works, with the pod's whole network.",
                       mode, cause, fix),
           {{"network_mode", mode}, {"reason", cause}}};
 }

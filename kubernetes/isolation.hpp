@@ -6,12 +6,13 @@
 
 namespace sandbox::kubernetes {
 
-/// Cuts one pod off, and proves it, since many clusters accept a NetworkPolicy and ignore it. Each step throws
-/// UNSUPPORTED if the pod would keep a way out.
+/// Cuts one pod off, and proves it, since many clusters accept a NetworkPolicy and ignore it. Each step
+/// throws UNSUPPORTED if the pod would keep a way out.
 class Isolation {
  public:
   /// Makes the policy, which must be there before the pod.
-  Isolation(Cluster& cluster, const SandboxSpec& spec, const std::string& instance, const GuestPrograms& guests);
+  Isolation(Cluster& cluster, const SandboxSpec& spec, const std::string& instance,
+            const GuestPrograms& guests);
   Isolation(const Isolation&) = delete;
   Isolation& operator=(const Isolation&) = delete;
   ~Isolation();

@@ -11,7 +11,9 @@ using net::UnexpectedValue;
 
 using Strings = std::vector<std::string>;
 
-inline std::string text_at(const Json& json, const char* pointer) { return field<std::string>(json, pointer); }
+inline std::string text_at(const Json& json, const char* pointer) {
+  return field<std::string>(json, pointer);
+}
 inline Json list_at(const Json& json, const char* pointer) { return field(json, pointer, Json::array()); }
 
 }  // namespace sandbox::kubernetes

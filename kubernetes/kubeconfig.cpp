@@ -38,7 +38,8 @@ Json parse_yaml(const std::string& text, const std::string& path) try {
 }
 
 void anchor_paths(Json& entry, const fs::path& folder) {
-  for (const char* place : {"/certificate-authority", "/client-certificate", "/client-key", "/tokenFile", "/exec/command"}) {
+  for (const char* place :
+       {"/certificate-authority", "/client-certificate", "/client-key", "/tokenFile", "/exec/command"}) {
     const auto path = text_at(entry, place);
     const bool is_on_path = std::string_view(place) == "/exec/command" && path.find('/') == std::string::npos;
     if (!path.empty() && !is_on_path) entry[Json::json_pointer(place)] = (folder / path).string();
@@ -67,10 +68,11 @@ class MergedFiles {
       if (entries.contains(name)) return entries.at(name);
       Strings names;
       for (const auto& [other, unused] : entries) names.push_back(abbreviate(other, 80));
-      throw ConfigError(paths, fmt::format("{}; it has {}",
-                                           name.empty() ? "it chooses no " + kind
-                                                        : fmt::format("it has no {} '{}'", kind, abbreviate(name, 200)),
-                                           names.empty() ? "none" : some_of(names)));
+      throw ConfigError(
+          paths, fmt::format("{}; it has {}",
+                             name.empty() ? "it chooses no " + kind
+                                          : fmt::format("it has no {} '{}'", kind, abbreviate(name, 200)),
+                             names.empty() ? "none" : some_of(names)));
     };
     const auto name = wanted.value_or(current_context_);
     const auto context = find("context", name);

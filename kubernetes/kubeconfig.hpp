@@ -14,8 +14,8 @@ struct Kubeconfig {
   Json user;
 };
 
-/// Merges the files that `KUBECONFIG` lists, or reads `~/.kube/config`, as kubectl does. With no `context` it takes
-/// the current one. Throws `ConfigError`.
+/// Merges the files that `KUBECONFIG` lists, or reads `~/.kube/config`, as kubectl does. With no `context` it
+/// takes the current one. Throws `ConfigError`.
 Kubeconfig read_kubeconfig(const Settings& settings, const std::optional<std::string>& context);
 
 }  // namespace sandbox::kubernetes

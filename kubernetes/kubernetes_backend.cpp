@@ -20,20 +20,28 @@ using namespace std::chrono_literals;
 
 void check_support(const SandboxSpec& spec) {
   const auto refuse = [](const char* what) { throw Error(ErrorCode::unsupported, what); };
-  if (spec.experiment.is_bind_mounted()) refuse("READ_ONLY_BIND_MOUNT needs Docker on this machine. Use COPY_TO_SANDBOX.");
+  if (spec.experiment.is_bind_mounted())
+    refuse("READ_ONLY_BIND_MOUNT needs Docker on this machine. Use COPY_TO_SANDBOX.");
   if (spec.runs_entrypoint) {
-    refuse("Kubernetes does not tell what an image's entrypoint is, so run_entrypoint needs Docker. Start the service with "
-           "execute_experiment and background=true.");
+    refuse(
+        "Kubernetes does not tell what an image's entrypoint is, so run_entrypoint needs Docker. Start the "
+        "service with "
+        "execute_experiment and background=true.");
   }
   if (spec.experiment.network_mode == NetworkMode::restricted) {
-    refuse("Network mode 'restricted' needs Docker: a pod has no network of its own. Use 'allowlist', or 'enabled'.");
+    refuse(
+        "Network mode 'restricted' needs Docker: a pod has no network of its own. Use 'allowlist', or "
+        "'enabled'.");
   }
 }
 
 Strings shortfalls(const Experiment& experiment) {
-  Strings warnings{"Kubernetes has no pids limit for one pod. Only the node's podPidsLimit holds, if it has one."};
+  Strings warnings{
+      "Kubernetes has no pids limit for one pod. Only the node's podPidsLimit holds, if it has one."};
   if (experiment.sandbox->user.empty()) {
-    warnings.emplace_back("On Kubernetes commands run as root even if the image names a user, unless SANDBOX_MCP_SANDBOX_USER does.");
+    warnings.emplace_back(
+        "On Kubernetes commands run as root even if the image names a user, unless SANDBOX_MCP_SANDBOX_USER "
+        "does.");
   }
   return warnings;
 }
@@ -41,7 +49,10 @@ Strings shortfalls(const Experiment& experiment) {
 class KubernetesBackend : public Backend {
  public:
   KubernetesBackend(const Settings& settings, std::string instance, GuestPrograms guests, net::IoThread& io)
-      : settings_(settings), instance_(std::move(instance)), guests_(std::move(guests)), cluster_(settings, io) {}
+      : settings_(settings),
+        instance_(std::move(instance)),
+        guests_(std::move(guests)),
+        cluster_(settings, io) {}
 
   Health health() override {
     // Anybody may read the version.
@@ -67,11 +78,15 @@ class KubernetesBackend : public Backend {
                           .network = name_of(experiment.network_mode),
                           .user = user_for(experiment, settings_, ""),
                           .policy_fingerprint = experiment.identifier ? policy_fingerprint(settings_) : ""};
-    experiment.sandbox->image_id = text_at(container_status(start_pod(spec, experiment), settings_), "/imageID");
+    experiment.sandbox->image_id =
+        text_at(container_status(start_pod(spec, experiment), settings_), "/imageID");
 
-    NewSandbox made{.sandbox = *experiment.sandbox, .limits = experiment.limits, .warnings = shortfalls(experiment)};
+    NewSandbox made{
+        .sandbox = *experiment.sandbox, .limits = experiment.limits, .warnings = shortfalls(experiment)};
     if (experiment.snapshot_id) restore_workspace(cluster_, experiment);
-    const bool inherits = spec.takes_over && is_running(cluster_.find(pod_path(*spec.takes_over), "read the old pod"), settings_);
+    const bool inherits =
+        spec.takes_over &&
+        is_running(cluster_.find(pod_path(*spec.takes_over), "read the old pod"), settings_);
     if (inherits) take_over_files(cluster_, *spec.takes_over, experiment);
     // Process 1 may still be the shell that waits for the guest.
     made.guest = greet(experiment, kGuestPath, spec.environment).guest;
@@ -98,7 +113,8 @@ class KubernetesBackend : public Backend {
         if (error.code != ErrorCode::sandbox_backend_error || attempt == 3) throw;
         if (attempt == 0) continue;
         const auto status = container_status(pod, settings_);
-        await_pod(cluster_, name, 5s, [&](const Json& seen) { return container_status(seen, settings_) != status; });
+        await_pod(cluster_, name, 5s,
+                  [&](const Json& seen) { return container_status(seen, settings_) != status; });
       }
     }
   }
@@ -109,10 +125,13 @@ class KubernetesBackend : public Backend {
   }
 
   /// The kubelet measures it, and evicts a pod that holds too much.
-  std::optional<DiskUse> measure_disk(const Experiment& /*experiment*/, bool /*with_volumes*/) override { return std::nullopt; }
+  std::optional<DiskUse> measure_disk(const Experiment& /*experiment*/, bool /*with_volumes*/) override {
+    return std::nullopt;
+  }
 
   void stop(const Experiment& /*experiment*/) override {
-    throw Error(ErrorCode::unsupported, "A pod cannot be stopped and keep its files. Destroy the experiment.");
+    throw Error(ErrorCode::unsupported,
+                "A pod cannot be stopped and keep its files. Destroy the experiment.");
   }
 
   std::vector<EngineObject> list(const std::optional<std::string>& experiment_id) override {
@@ -129,9 +148,11 @@ class KubernetesBackend : public Backend {
     if (object.kind == EngineObject::Kind::snapshot) return remove_snapshot(settings_, object.id);
     if (object.kind == EngineObject::Kind::container) return remove_pod(object.id, object.experiment_id);
     // Whatever is left under it would get the network back.
-    const auto cell = cluster_.send("GET", "pods?labelSelector=" + net::url_encode(kCell + ("=" + object.experiment_id)));
+    const auto cell =
+        cluster_.send("GET", "pods?labelSelector=" + net::url_encode(kCell + ("=" + object.experiment_id)));
     for (const auto& pod : list_at(expect(cell, "list sandboxes"), "/items")) {
-      if (!experiment_of(pod).empty()) throw Error(ErrorCode::sandbox_backend_error, "A NetworkPolicy stays, since its pod is still there.");
+      if (!experiment_of(pod).empty())
+        throw Error(ErrorCode::sandbox_backend_error, "A NetworkPolicy stays, since its pod is still there.");
       remove_pod(text_at(pod, "/metadata/name"), "");
     }
     const auto response = cluster_.send("DELETE", "networkpolicies/" + net::url_encode(object.id));
@@ -148,7 +169,8 @@ class KubernetesBackend : public Backend {
       if (experiment.identifier) sandbox.name = name;
       return cluster_.send("POST", "pods", pod_request(experiment, settings_, instance_, guests_));
     };
-    auto response = create(experiment.identifier ? sandbox_name(*experiment.identifier) : object_name(experiment));
+    auto response =
+        create(experiment.identifier ? sandbox_name(*experiment.identifier) : object_name(experiment));
     if (experiment.identifier && response.status == kConflict) {
       response = create(sandbox.name + "-" + experiment.id.substr(kExperimentPrefix.size()));
     }
@@ -168,7 +190,9 @@ class KubernetesBackend : public Backend {
   }
 
   net::Greeting greet(const Experiment& experiment, const char* program, const Environment& environment) {
-    return net::greet_guest(cluster_.io(), open_stream(cluster_, experiment.sandbox->container_id, {program, "relay"}), experiment, environment);
+    return net::greet_guest(cluster_.io(),
+                            open_stream(cluster_, experiment.sandbox->container_id, {program, "relay"}),
+                            experiment, environment);
   }
 
   Json running_pod(const Experiment& experiment, IfStopped if_stopped) {
@@ -176,22 +200,30 @@ class KubernetesBackend : public Backend {
     // A later sandbox may have the same name.
     const auto is_gone = [&](const Json& pod) { return experiment_of(pod) != experiment.id; };
     auto pod = await_pod(cluster_, sandbox.container_id, cluster_.timeout(), [&](const Json& seen) {
-      return if_stopped == IfStopped::fail || is_gone(seen) || has_ended(seen) || is_being_deleted(seen) || is_running(seen, settings_);
+      return if_stopped == IfStopped::fail || is_gone(seen) || has_ended(seen) || is_being_deleted(seen) ||
+             is_running(seen, settings_);
     });
     if (is_gone(pod)) {
-      check_same_engine(sandbox, cluster_.address(), "SANDBOX_MCP_BACKEND, and the context and the namespace,");
-      throw container_gone(sandbox, "The sandbox's pod was removed from outside, as by an eviction or the loss of its node.");
+      check_same_engine(sandbox, cluster_.address(),
+                        "SANDBOX_MCP_BACKEND, and the context and the namespace,");
+      throw container_gone(
+          sandbox, "The sandbox's pod was removed from outside, as by an eviction or the loss of its node.");
     }
     if (has_ended(pod) || is_being_deleted(pod)) throw container_gone(sandbox, why_ended(pod, settings_));
     if (is_running(pod, settings_)) return pod;
-    throw Error(ErrorCode::sandbox_backend_error,
-                fmt::format("The sandbox has stopped because {}. The cluster starts it again, with its workspace, after a "
-                            "pause of up to five minutes: call again.", why_restarted(pod, settings_)));
+    throw Error(
+        ErrorCode::sandbox_backend_error,
+        fmt::format(
+            "The sandbox has stopped because {}. The cluster starts it again, with its workspace, after a "
+            "pause of up to five minutes: call again.",
+            why_restarted(pod, settings_)));
   }
 
   void succeed(const std::string& old_pod, bool has_its_files, Strings& warnings) {
-    warnings.emplace_back(has_its_files ? "This sandbox took over /workspace and /artifacts from mcp-sandboxd's pod, and nothing else."
-                                        : "This is a new, empty sandbox, because mcp-sandboxd's pod was not running.");
+    warnings.emplace_back(
+        has_its_files
+            ? "This sandbox took over /workspace and /artifacts from mcp-sandboxd's pod, and nothing else."
+            : "This is a new, empty sandbox, because mcp-sandboxd's pod was not running.");
     try {
       remove_pod(old_pod, "");
     } catch (const Error& error) {
@@ -204,13 +236,17 @@ class KubernetesBackend : public Backend {
     const auto pod = cluster_.find(pod_path(name), "read the pod");
     if (pod.is_null() || experiment_of(pod) != experiment_id) return;
     const auto uid = text_at(pod, "/metadata/uid");
-    const auto response = cluster_.send("DELETE", pod_path(name), {{"gracePeriodSeconds", 1}, {"preconditions", {{"uid", uid}}}});
+    const auto response = cluster_.send("DELETE", pod_path(name),
+                                        {{"gracePeriodSeconds", 1}, {"preconditions", {{"uid", uid}}}});
     if (response.status == kNotFound || response.status == kConflict) return;
     expect(response, "delete the pod");
     const auto is_gone = [&](const Json& seen) { return text_at(seen, "/metadata/uid") != uid; };
     if (is_gone(await_pod(cluster_, name, cluster_.timeout(), is_gone))) return;
-    throw Error(ErrorCode::sandbox_backend_error,
-                fmt::format("Pod {} is still terminating after {} s. Ask the user to look at its node and its finalizers.", name, cluster_.timeout().count()));
+    throw Error(
+        ErrorCode::sandbox_backend_error,
+        fmt::format(
+            "Pod {} is still terminating after {} s. Ask the user to look at its node and its finalizers.",
+            name, cluster_.timeout().count()));
   }
 
   const Settings& settings_;
@@ -221,7 +257,8 @@ class KubernetesBackend : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_backend(const Settings& settings, std::string instance, GuestPrograms guests, net::IoThread& io) {
+std::unique_ptr<Backend> make_backend(const Settings& settings, std::string instance, GuestPrograms guests,
+                                      net::IoThread& io) {
   return std::make_unique<KubernetesBackend>(settings, std::move(instance), std::move(guests), io);
 }
 

@@ -7,6 +7,7 @@
 namespace sandbox::kubernetes {
 
 /// One pod for each sandbox. Touches no cluster until it is used. It labels what it makes with `instance`.
-std::unique_ptr<Backend> make_backend(const Settings& settings, std::string instance, GuestPrograms guests, net::IoThread& io);
+std::unique_ptr<Backend> make_backend(const Settings& settings, std::string instance, GuestPrograms guests,
+                                      net::IoThread& io);
 
 }  // namespace sandbox::kubernetes

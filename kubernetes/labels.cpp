@@ -21,7 +21,9 @@ constexpr const char* kUser = "sandbox-mcp.user";
 constexpr const char* kWholeIdentifier = "sandbox-mcp.identifier";
 
 /// One of mcp-sandboxd's.
-std::string prefixed(const Settings& settings, const char* name) { return settings.cluster.label_prefix + "/" + name; }
+std::string prefixed(const Settings& settings, const char* name) {
+  return settings.cluster.label_prefix + "/" + name;
+}
 
 /// Also safe in a selector.
 std::string label_value(const std::string& text) {
@@ -33,8 +35,12 @@ std::string entry(const Json& object, const char* map, const std::string& name) 
   const auto entries = field<std::map<std::string, std::string>>(object, map);
   return entries.contains(name) ? entries.at(name) : "";
 }
-std::string label(const Json& object, const std::string& name) { return entry(object, "/metadata/labels", name); }
-std::string annotation(const Json& object, const std::string& name) { return entry(object, "/metadata/annotations", name); }
+std::string label(const Json& object, const std::string& name) {
+  return entry(object, "/metadata/labels", name);
+}
+std::string annotation(const Json& object, const std::string& name) {
+  return entry(object, "/metadata/annotations", name);
+}
 
 std::optional<LabelledSandbox> read_sandbox(const Json& pod, Cluster& cluster) {
   const auto& settings = cluster.settings();
@@ -45,8 +51,9 @@ std::optional<LabelledSandbox> read_sandbox(const Json& pod, Cluster& cluster) {
     return std::nullopt;
   }
   const auto name = text_at(pod, "/metadata/name");
-  const auto created_at = parse_unix_ms(theirs("created-at-unix-ms"))
-                              .value_or(parse_time(text_at(pod, "/metadata/creationTimestamp")).value_or(Timestamp()));
+  const auto created_at =
+      parse_unix_ms(theirs("created-at-unix-ms"))
+          .value_or(parse_time(text_at(pod, "/metadata/creationTimestamp")).value_or(Timestamp()));
   return LabelledSandbox{
       .identifier = is_ours ? annotation(pod, kWholeIdentifier) : theirs("identifier"),
       .image = text_at(pod, "/spec/containers/0/image"),
@@ -58,7 +65,8 @@ std::optional<LabelledSandbox> read_sandbox(const Json& pod, Cluster& cluster) {
                   .name = name,
                   .policy_fingerprint = theirs("policy-fingerprint")},
       .created_at = created_at,
-      .expires_at = parse_unix_ms(theirs("expires-at-unix-ms")).value_or(created_at + settings.runs.default_ttl)};
+      .expires_at =
+          parse_unix_ms(theirs("expires-at-unix-ms")).value_or(created_at + settings.runs.default_ttl)};
 }
 
 EngineObject read_pod(const Json& pod, Cluster& cluster) {
@@ -77,12 +85,15 @@ Json items_in(const net::HttpResponse& response) {
 
 }  // namespace
 
-std::string object_name(const Experiment& experiment) { return "sandbox-" + experiment.id.substr(kExperimentPrefix.size()); }
+std::string object_name(const Experiment& experiment) {
+  return "sandbox-" + experiment.id.substr(kExperimentPrefix.size());
+}
 
 std::string experiment_of(const Json& object) { return label(object, kExperimentId); }
 
 Json owner_labels(const Experiment& experiment, const std::string& instance) {
-  return {{"sandbox-mcp.managed", "true"}, {kInstance, label_value(instance)}, {kExperimentId, experiment.id}};
+  return {
+      {"sandbox-mcp.managed", "true"}, {kInstance, label_value(instance)}, {kExperimentId, experiment.id}};
 }
 
 Json pod_metadata(const Experiment& experiment, const Settings& settings, const std::string& instance) {
@@ -94,7 +105,8 @@ Json pod_metadata(const Experiment& experiment, const Settings& settings, const 
                    {prefixed(settings, "role"), "sandbox"},
                    {prefixed(settings, "identifier"), label_value(*experiment.identifier)},
                    {prefixed(settings, "created-at-unix-ms"), format_unix_ms(experiment.created_at)},
-                   {prefixed(settings, "expires-at-unix-ms"), format_unix_ms(experiment.expires_at.value_or(experiment.created_at))},
+                   {prefixed(settings, "expires-at-unix-ms"),
+                    format_unix_ms(experiment.expires_at.value_or(experiment.created_at))},
                    {prefixed(settings, "policy-fingerprint"), experiment.sandbox->policy_fingerprint}});
     annotations.update({{kUser, experiment.sandbox->user}, {kWholeIdentifier, *experiment.identifier}});
   }
@@ -104,16 +116,19 @@ Json pod_metadata(const Experiment& experiment, const Settings& settings, const 
 std::vector<EngineObject> list_objects(Cluster& cluster, const std::string& instance,
                                        const std::optional<std::string>& experiment_id) {
   // A sandbox that was found by label has the instance of the server that made it.
-  const auto query = "?labelSelector=" + net::url_encode(fmt::format("{}={}", experiment_id ? kExperimentId : kInstance,
-                                                                     label_value(experiment_id.value_or(instance))));
+  const auto query =
+      "?labelSelector=" + net::url_encode(fmt::format("{}={}", experiment_id ? kExperimentId : kInstance,
+                                                      label_value(experiment_id.value_or(instance))));
   // Policies first, so that none is listed whose pod is not.
   const auto policies = cluster.send("GET", "networkpolicies" + query);
   std::vector<EngineObject> objects;
-  for (const auto& pod : items_in(cluster.send("GET", "pods" + query))) objects.push_back(read_pod(pod, cluster));
+  for (const auto& pod : items_in(cluster.send("GET", "pods" + query)))
+    objects.push_back(read_pod(pod, cluster));
   // A server whose sandboxes all have the network needs no right to these.
   if (policies.status == kForbidden) return objects;
   for (const auto& policy : items_in(policies)) {
-    objects.push_back({EngineObject::Kind::network, text_at(policy, "/metadata/name"), experiment_of(policy)});
+    objects.push_back(
+        {EngineObject::Kind::network, text_at(policy, "/metadata/name"), experiment_of(policy)});
   }
   return objects;
 }
@@ -121,7 +136,8 @@ std::vector<EngineObject> list_objects(Cluster& cluster, const std::string& inst
 std::vector<EngineObject> list_labelled(Cluster& cluster, const std::optional<std::string>& identifier) {
   const auto& settings = cluster.settings();
   auto selector = prefixed(settings, "role") + "=sandbox";
-  if (identifier) selector += fmt::format(",{}={}", prefixed(settings, "identifier"), label_value(*identifier));
+  if (identifier)
+    selector += fmt::format(",{}={}", prefixed(settings, "identifier"), label_value(*identifier));
   std::vector<EngineObject> objects;
   for (const auto& pod : items_in(cluster.send("GET", "pods?labelSelector=" + net::url_encode(selector)))) {
     auto object = read_pod(pod, cluster);
@@ -129,7 +145,8 @@ std::vector<EngineObject> list_labelled(Cluster& cluster, const std::optional<st
                              label(pod, kInstance) != label_value(*settings.instance_id);
     if (object.labelled && !is_anothers && !is_being_deleted(pod)) objects.push_back(std::move(object));
   }
-  std::ranges::sort(objects, std::greater(), [](const auto& object) { return object.labelled.value().created_at; });
+  std::ranges::sort(objects, std::greater(),
+                    [](const auto& object) { return object.labelled.value().created_at; });
   return objects;
 }
 

@@ -18,7 +18,9 @@ constexpr char kStatus = 3;
 constexpr std::size_t kMessageBytes = 32 * kKiB;
 constexpr std::size_t kKeptBytes = 600;
 
-void keep_start(std::string& kept, std::string_view more) { kept += more.substr(0, kKeptBytes - kept.size()); }
+void keep_start(std::string& kept, std::string_view more) {
+  kept += more.substr(0, kKeptBytes - kept.size());
+}
 
 /// Takes as much of `bytes` as a message should hold.
 std::string next_input(std::string_view& bytes) {
@@ -51,15 +53,16 @@ class ExecStream : public net::Duplex, public std::enable_shared_from_this<ExecS
 
  private:
   void read() {
-    socket_->read([self = shared_from_this()](const net::WebSocket::Failure& failure, const std::string& message) {
-      if (!self->is_open_) return;
-      if (failure) return self->fail(*failure);
-      const auto bytes = std::string_view(message).substr(message.empty() ? 0 : 1);
-      if (message.starts_with(kOutput) && !bytes.empty()) self->events_.received(bytes);
-      if (message.starts_with(kErrors)) keep_start(self->complaint_, bytes);
-      if (message.starts_with(kStatus) && !bytes.empty()) return self->fail(why_ended(parse_json(bytes)));
-      self->read();
-    });
+    socket_->read(
+        [self = shared_from_this()](const net::WebSocket::Failure& failure, const std::string& message) {
+          if (!self->is_open_) return;
+          if (failure) return self->fail(*failure);
+          const auto bytes = std::string_view(message).substr(message.empty() ? 0 : 1);
+          if (message.starts_with(kOutput) && !bytes.empty()) self->events_.received(bytes);
+          if (message.starts_with(kErrors)) keep_start(self->complaint_, bytes);
+          if (message.starts_with(kStatus) && !bytes.empty()) return self->fail(why_ended(parse_json(bytes)));
+          self->read();
+        });
   }
 
   static std::string why_ended(const Json& status) {
@@ -105,7 +108,8 @@ PodCommand::~PodCommand() {
 PodCommand::Outcome PodCommand::await(const std::function<void(std::function<void(Outcome)>)>& start) {
   const auto outcome = std::make_shared<std::promise<Outcome>>();
   auto answer = outcome->get_future();
-  cluster_.io().post([start, outcome] { start([outcome](Outcome given) { outcome->set_value(std::move(given)); }); });
+  cluster_.io().post(
+      [start, outcome] { start([outcome](Outcome given) { outcome->set_value(std::move(given)); }); });
   if (answer.wait_for(cluster_.timeout()) == std::future_status::timeout) {
     fail(fmt::format("nothing moved for {} s", cluster_.timeout().count()));
   }
@@ -126,7 +130,9 @@ void PodCommand::write(std::string_view bytes) {
 std::optional<std::string> PodCommand::read() {
   while (status_.is_null()) {
     const auto [failure, message] = await([socket = socket_](auto done) {
-      socket->read([done](net::WebSocket::Failure broken, std::string bytes) { done({std::move(broken), std::move(bytes)}); });
+      socket->read([done](net::WebSocket::Failure broken, std::string bytes) {
+        done({std::move(broken), std::move(bytes)});
+      });
     });
     if (failure) fail(*failure);
     if (message.size() < 2) continue;
@@ -153,7 +159,8 @@ std::string PodCommand::finish(int worst_code) {
 
 void PodCommand::fail(const std::string& reason) const {
   const auto cause = trim(complaint_).empty() ? reason : printable(trim(complaint_));
-  throw Error(ErrorCode::sandbox_backend_error, fmt::format("The pod could not {}: {}.", action_, cause), {{"reason", cause}});
+  throw Error(ErrorCode::sandbox_backend_error, fmt::format("The pod could not {}: {}.", action_, cause),
+              {{"reason", cause}});
 }
 
 std::shared_ptr<net::Duplex> open_stream(Cluster& cluster, const std::string& pod, const Strings& argv) {

@@ -17,7 +17,8 @@ class PodCommand {
   void write(std::string_view bytes);
   /// The next piece of its output, or nothing once it has ended.
   std::optional<std::string> read();
-  /// Throws unless it ends with a code of at most `worst_code`. Returns the start of what is left of its output.
+  /// Throws unless it ends with a code of at most `worst_code`. Returns the start of what is left of its
+  /// output.
   std::string finish(int worst_code = 0);
   /// The start of its standard error.
   const std::string& complaint() const { return complaint_; }

@@ -21,7 +21,8 @@ std::string why_ended(const Json& pod, const Settings& settings);
 std::string why_restarted(const Json& pod, const Settings& settings);
 
 /// Returns a new pod once it runs. Otherwise throws an error that names what holds it up.
-Json await_start(Cluster& cluster, const std::string& name, const ProgressSink& progress, const std::stop_token& cancellation);
+Json await_start(Cluster& cluster, const std::string& name, const ProgressSink& progress,
+                 const std::stop_token& cancellation);
 
 /// Returns the pod as it is when `is_awaited`, or after `patience`. Null stands for one that is gone.
 Json await_pod(Cluster& cluster, const std::string& name, std::chrono::seconds patience,

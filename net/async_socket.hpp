@@ -78,7 +78,8 @@ class AsyncSocket {
       if (step.outcome == Socket::Step::ended) return self.complete(boost::asio::error::eof, 0);
       if (step.outcome == Socket::Step::failed) return self.complete(boost::asio::error::connection_reset, 0);
       const bool needs_input = step.outcome == Socket::Step::needs_input;
-      owner->readiness_.async_wait(needs_input ? Readiness::wait_read : Readiness::wait_write, std::move(self));
+      owner->readiness_.async_wait(needs_input ? Readiness::wait_read : Readiness::wait_write,
+                                   std::move(self));
     }
   };
 
@@ -93,7 +94,8 @@ class AsyncSocket {
 
   template <class Handler>
   auto begin(Transfer transfer, Handler&& handler) {
-    return boost::asio::async_compose<Handler, void(error_code, std::size_t)>(std::move(transfer), handler, readiness_);
+    return boost::asio::async_compose<Handler, void(error_code, std::size_t)>(std::move(transfer), handler,
+                                                                              readiness_);
   }
 
   std::unique_ptr<Socket> socket_;

@@ -50,7 +50,8 @@ ChildProcess::ChildProcess(const Program& program, int input, int output, std::o
   arguments.front() = find_program(program);
   std::vector<std::string> variables;
   variables.reserve(program.environment.size());
-  for (const auto& [name, value] : program.environment) variables.push_back(fmt::format("{}={}", name, value));
+  for (const auto& [name, value] : program.environment)
+    variables.push_back(fmt::format("{}={}", name, value));
 
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);

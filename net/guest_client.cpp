@@ -328,7 +328,7 @@ class GuestClient : public Guest {
 }  // namespace
 
 Greeting greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex, const Experiment& experiment,
-                                   const Environment& environment) {
+                     const Environment& environment) {
   wire::Hello hello{.workspace = experiment.workspace_path,
                     .user = experiment.sandbox->user,
                     .idle_ms = experiment.idle_limit.count(),
@@ -347,7 +347,8 @@ Greeting greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex, const Experim
   auto channel = Channel::start(io, std::move(duplex));
   Exchange exchange(channel, wire::encode(Operation::hello, hello));
   expect_success(exchange, "start");
-  return {std::make_shared<GuestClient>(channel, experiment.workspace_path, wire::Tree::workspace), exchange.result() == wire::kFirstHello};
+  return {std::make_shared<GuestClient>(channel, experiment.workspace_path, wire::Tree::workspace),
+          exchange.result() == wire::kFirstHello};
 }
 
 }  // namespace sandbox::net

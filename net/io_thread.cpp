@@ -43,12 +43,13 @@ class SocketDuplex : public Duplex, public std::enable_shared_from_this<SocketDu
  private:
   void read() {
     if (!socket_.is_open()) return;
-    socket_.async_read_some(
-        asio::buffer(buffer_), [self = shared_from_this()](error_code error, std::size_t size) {
-          if (error) return self->fail(self->socket_.explain(error));
-          if (self->socket_.is_open()) self->events_.received({self->buffer_.data(), size});
-          self->read();
-        });
+    socket_.async_read_some(asio::buffer(buffer_),
+                            [self = shared_from_this()](error_code error, std::size_t size) {
+                              if (error) return self->fail(self->socket_.explain(error));
+                              if (self->socket_.is_open())
+                                self->events_.received({self->buffer_.data(), size});
+                              self->read();
+                            });
   }
 
   void send() {

@@ -150,7 +150,8 @@ Socket::Step Socket::after_tls(int result, std::size_t count) {
 
 std::string Socket::complaint() const {
   std::array<char, 4096> said{};
-  if (!program_errors_ || ::pread(program_errors_.get(), said.data(), said.size() - 1, 0) <= 0) return failure_;
+  if (!program_errors_ || ::pread(program_errors_.get(), said.data(), said.size() - 1, 0) <= 0)
+    return failure_;
   const auto text = trim(said.data());
   // The verdict comes last, after any banner.
   const auto last_line = trim(text.substr(text.rfind('\n') + 1));

@@ -14,7 +14,8 @@ namespace {
 using Certificate = std::unique_ptr<X509, void (*)(X509*)>;
 
 auto reader_of(const std::string& text) {
-  return std::unique_ptr<BIO, int (*)(BIO*)>(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())), BIO_free);
+  return std::unique_ptr<BIO, int (*)(BIO*)>(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())),
+                                             BIO_free);
 }
 
 /// Or the library would ask on the terminal, which may be an MCP client's.

@@ -15,10 +15,11 @@ namespace sandbox::net {
 void beast_close_socket(AsyncSocket& socket) { socket.close(); }  // NOLINT(misc-use-internal-linkage)
 
 template <class Handler>
-void async_teardown(boost::beast::role_type /*role*/, AsyncSocket& socket, Handler&& handler) {  // NOLINT(misc-use-internal-linkage)
+void async_teardown(boost::beast::role_type /*role*/, AsyncSocket& socket,
+                    Handler&& handler) {  // NOLINT(misc-use-internal-linkage)
   socket.close();
-  boost::asio::post(socket.get_executor(),
-                    boost::beast::bind_front_handler(std::forward<Handler>(handler), boost::system::error_code()));
+  boost::asio::post(socket.get_executor(), boost::beast::bind_front_handler(std::forward<Handler>(handler),
+                                                                            boost::system::error_code()));
 }
 
 namespace {
@@ -30,13 +31,15 @@ class BeastWebSocket : public WebSocket, public std::enable_shared_from_this<Bea
  public:
   BeastWebSocket(IoThread& io, std::unique_ptr<Socket> socket) : stream_(io.context(), std::move(socket)) {}
 
-  void shake_hands(const std::string& host, const HttpRequest& request, const std::function<void(Failure)>& done) {
+  void shake_hands(const std::string& host, const HttpRequest& request,
+                   const std::function<void(Failure)>& done) {
     // Load balancers drop a stream that stays quiet for a minute or more. A ping goes at half of this.
     constexpr std::chrono::seconds kSilence{90};
     stream_.set_option(websocket::stream_base::timeout{websocket::stream_base::none(), kSilence, true});
-    stream_.set_option(websocket::stream_base::decorator([headers = request.headers](websocket::request_type& message) {
-      for (const auto& [name, value] : headers) message.set(name, value);
-    }));
+    stream_.set_option(
+        websocket::stream_base::decorator([headers = request.headers](websocket::request_type& message) {
+          for (const auto& [name, value] : headers) message.set(name, value);
+        }));
     stream_.binary(true);
     stream_.auto_fragment(false);
     stream_.write_buffer_bytes(16 * kKiB);
@@ -54,11 +57,12 @@ class BeastWebSocket : public WebSocket, public std::enable_shared_from_this<Bea
   }
 
   void read(std::function<void(Failure, std::string)> done) override {
-    stream_.async_read(received_, [self = shared_from_this(), done = std::move(done)](error_code error, std::size_t) {
-      auto message = boost::beast::buffers_to_string(self->received_.data());
-      self->received_.clear();
-      done(self->judge(error), std::move(message));
-    });
+    stream_.async_read(received_,
+                       [self = shared_from_this(), done = std::move(done)](error_code error, std::size_t) {
+                         auto message = boost::beast::buffers_to_string(self->received_.data());
+                         self->received_.clear();
+                         done(self->judge(error), std::move(message));
+                       });
   }
 
   void write(std::string message, std::function<void(Failure)> done) override {
@@ -88,11 +92,13 @@ class BeastWebSocket : public WebSocket, public std::enable_shared_from_this<Bea
 
 WebSocketAnswer open_web_socket(IoThread& io, const Endpoint& endpoint, const HttpRequest& request) {
   check_well_formed(request);
-  const auto socket = std::make_shared<BeastWebSocket>(io, std::make_unique<Socket>(endpoint, request.timeout));
+  const auto socket =
+      std::make_shared<BeastWebSocket>(io, std::make_unique<Socket>(endpoint, request.timeout));
   const auto outcome = std::make_shared<std::promise<WebSocket::Failure>>();
   auto answer = outcome->get_future();
   io.post([socket, host = host_header(endpoint), request, outcome] {
-    socket->shake_hands(host, request, [outcome](WebSocket::Failure failure) { outcome->set_value(std::move(failure)); });
+    socket->shake_hands(host, request,
+                        [outcome](WebSocket::Failure failure) { outcome->set_value(std::move(failure)); });
   });
   if (answer.wait_for(request.timeout) == std::future_status::timeout) {
     io.post([socket] { socket->close(); });

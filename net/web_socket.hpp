@@ -7,7 +7,8 @@
 
 namespace sandbox::net {
 
-/// Binary messages to and from a server. Use it on its I/O thread only, with one read and one write at a time.
+/// Binary messages to and from a server. Use it on its I/O thread only, with one read and one write at a
+/// time.
 class WebSocket {
  public:
   /// Nothing, or why the connection is over.
@@ -26,7 +27,8 @@ struct WebSocketAnswer {
   HttpResponse refusal;
 };
 
-/// Blocks, so it is not for the I/O thread. Takes the request's target, headers and timeout. Throws as `fetch`.
+/// Blocks, so it is not for the I/O thread. Takes the request's target, headers and timeout. Throws as
+/// `fetch`.
 WebSocketAnswer open_web_socket(IoThread& io, const Endpoint& endpoint, const HttpRequest& request);
 
 }  // namespace sandbox::net

@@ -22,9 +22,15 @@ install_catch2() {
   if [[ $(apt_candidate libcatch2-dev) ]]; then apt_install libcatch2-dev; else apt_install catch2; fi
 }
 
+foreign_machine() { if [[ $(uname -m) == aarch64 ]]; then echo x86_64; else echo aarch64; fi; }
+
+# With it, the server has a guest for engines of the other architecture too.
+install_cross_compiler() { apt_install "g++-$(foreign_machine | tr _ -)-linux-gnu"; }
+
 configure_build() {
   install_boost
   install_catch2
+  install_cross_compiler
   apt_install g++ cmake ninja-build ccache mold pkg-config libcaf-dev nlohmann-json3-dev libsqlite3-dev \
     libspdlog-dev libfmt-dev libgit2-dev libarchive-dev libcli11-dev libre2-dev libssl-dev libexpected-dev zlib1g-dev \
     libpugixml-dev libyaml-cpp-dev ca-certificates

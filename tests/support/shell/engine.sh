@@ -2,12 +2,18 @@
 # Chooses the engine for a run and exports it as SANDBOX_TEST_DOCKER_HOST. Needs common.sh; run
 # from the top of the repository.
 
+stop_what_was_started() {
+  [[ ! ${started_cluster:-} ]] || tests/support/test-cluster down "$started_cluster"
+  [[ ! ${started_engine:-} ]] || tests/support/test-engine down "$started_engine"
+}
+
 use_private_engine() {
   engine_dir=${SANDBOX_TEST_ENGINE_DIR:-/var/lib/sandbox-mcp-test-$EUID}
   # An engine that was running before is somebody's short loop, and stays.
   if ! tests/support/test-engine running "$engine_dir"; then
     say "Starting a private Docker Engine in $engine_dir"
-    trap 'tests/support/test-engine down "$engine_dir"' EXIT
+    started_engine=$engine_dir
+    trap stop_what_was_started EXIT
   fi
   SANDBOX_TEST_DOCKER_HOST=$(tests/support/test-engine up "$engine_dir")
   export SANDBOX_TEST_DOCKER_HOST
@@ -27,3 +33,28 @@ use_own_engine() {
 }
 
 use_images() { DOCKER_HOST=$SANDBOX_TEST_DOCKER_HOST tests/support/test-images "$@"; }
+
+# Starts a private Kubernetes that has these of the private engine's images.
+use_private_cluster() {
+  export SANDBOX_TEST_CLUSTER_DIR=${SANDBOX_TEST_CLUSTER_DIR:-/var/tmp/sandbox-mcp-cluster-$EUID}
+  if ! tests/support/test-cluster running "$SANDBOX_TEST_CLUSTER_DIR"; then
+    say "Starting a private Kubernetes in $SANDBOX_TEST_CLUSTER_DIR"
+    started_cluster=$SANDBOX_TEST_CLUSTER_DIR
+    trap stop_what_was_started EXIT
+    tests/support/test-cluster up "$SANDBOX_TEST_CLUSTER_DIR"
+  fi
+  docker -H "$SANDBOX_TEST_DOCKER_HOST" save "${@/#/sandbox-test/}" |
+    tests/support/test-cluster load "$SANDBOX_TEST_CLUSTER_DIR"
+}
+
+# Its network is the tests' own, so nothing can be downloaded from there.
+in_cluster() { tests/support/test-cluster run "$SANDBOX_TEST_CLUSTER_DIR" "$@"; }
+
+provide_other_engines() {
+  apt_provide ssh:openssh-client runsc:runsc
+  # sshd is only unpacked, so these are the libraries that it would have brought.
+  apt_install libwrap0
+  tests/support/packaged-program sshd openssh-server >/dev/null
+  tests/support/packaged-program "qemu-$(foreign_machine)-static" qemu-user-static >/dev/null
+  tests/support/test-podman install
+}

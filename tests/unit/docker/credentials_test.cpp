@@ -7,9 +7,9 @@
 #include <fcntl.h>
 
 #include "core/base64.hpp"
-#include "net/helper_program.hpp"
 #include "docker/json.hpp"
 #include "guest/descriptor.hpp"
+#include "net/helper_program.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace sandbox::docker {

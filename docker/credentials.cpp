@@ -60,7 +60,7 @@ void adopt(Login& login, StoredLogin stored) {
     const auto pair = from_base64(stored.auth).value_or("");
     const auto colon = pair.find(':');
     if (colon == std::string::npos) {
-      throw ConfigError(login.source + " has an 'auth' that is not user:password in base64");
+      throw ConfigError(login.source, "its 'auth' is not user:password in base64");
     }
     stored.username = pair.substr(0, colon);
     stored.password = pair.substr(colon + 1);
@@ -72,7 +72,7 @@ void adopt(Login& login, StoredLogin stored) {
                          {"registrytoken", stored.registry_token},
                          {"serveraddress", key_of(login.registry)}}
                         .dump(-1, ' ', false, Json::error_handler_t::replace);
-  if (text.size() > kMaxLoginBytes) throw ConfigError(login.source + " has a login that is too long to send");
+  if (text.size() > kMaxLoginBytes) throw ConfigError(login.source, "its login is too long to send");
   login.header = to_base64(text, Base64::url);
   login.secrets = {login.header, to_base64(stored.username + ":" + stored.password, Base64::standard)};
   for (const auto& secret : {stored.password, stored.identity_token, stored.registry_token}) {

@@ -15,7 +15,7 @@ constexpr std::size_t kHeaderBytes = 20;
 
 /// A program's own header tells the architecture, for which the API would need the right to read nodes. A
 /// kubelet makes every folder writable for all.
-constexpr const char* kReceive = R"(set -e
+constexpr const char* kReceive = R"sh(set -e
 head -c "$3" /proc/self/exe
 read -r size
 chmod 755 "$1"
@@ -25,7 +25,7 @@ chmod 755 "$1"
 head -c "$size" >"$0.$$"
 chmod 755 "$0.$$"
 [ "$("$0.$$" size)" = "$size" ]
-mv -f "$0.$$" "$0")";
+mv -f "$0.$$" "$0")sh";
 
 std::string architecture_in(std::string_view header) {
   const auto machine = static_cast<unsigned char>(header.at(18)) | static_cast<unsigned char>(header.at(19))

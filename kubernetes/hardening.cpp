@@ -14,13 +14,13 @@ namespace sandbox::kubernetes {
 namespace {
 
 /// If no server ever brings the guest, the pod ends by itself.
-constexpr const char* kAwaitGuest = R"(n=0
+constexpr const char* kAwaitGuest = R"sh(n=0
 until [ -x "$0" ]; do
   [ "$((n += 1))" -le 20000 ] || exit 0
   sleep 0.03 2>/dev/null || sleep 1 || exit
 done
 unset PWD OLDPWD SHLVL
-exec "$0" "$@" >/dev/null)";
+exec "$0" "$@" >/dev/null)sh";
 
 Json resources(const Limits& limits, const Settings& settings) {
   const auto share = [&](std::int64_t whole) {

@@ -55,17 +55,25 @@ export class Installation {
     return engineRequest('GET', `/images/json?all=1&filters=${encodeURIComponent(filters)}`);
   }
 
+  removeContainer(id) {
+    return removeContainer(id);
+  }
+
   /** Goes to the engine directly, so that it works after a test has killed the server. */
-  async remove() {
-    try {
-      await Promise.all((await this.containers()).map(({ Id }) => removeContainer(Id)));
-      await Promise.all((await this.networks()).map(({ Id }) => removeNetwork(Id)));
-      for (const tag of (await this.images()).flatMap(({ RepoTags }) => RepoTags ?? [])) {
-        if (!tag.startsWith('<none>')) await engineRequest('DELETE', `/images/${tag}`);
-      }
-    } finally {
-      rmSync(this.root, { recursive: true, force: true });
+  async removeObjects() {
+    await Promise.all((await this.containers()).map(({ Id }) => removeContainer(Id)));
+    await Promise.all((await this.networks()).map(({ Id }) => removeNetwork(Id)));
+    for (const tag of (await this.images()).flatMap(({ RepoTags }) => RepoTags ?? [])) {
+      if (!tag.startsWith('<none>')) await engineRequest('DELETE', `/images/${tag}`);
     }
+  }
+
+  removeFiles() {
+    rmSync(this.root, { recursive: true, force: true });
+  }
+
+  remove() {
+    return this.removeObjects().finally(() => this.removeFiles());
   }
 
   #owned(objects) {

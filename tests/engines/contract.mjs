@@ -1,0 +1,173 @@
+// What every backend must do, seen through the built server. Each engine's test file runs all of it.
+import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, test } from 'node:test';
+import { assertCode, assertFields, assertWarns } from '../support/assertions.mjs';
+import { eventually } from '../support/eventually.mjs';
+import { Installation } from '../support/installation.mjs';
+import { originFor, resolvingTestNames } from '../support/origins.mjs';
+import { makeProject } from '../support/project.mjs';
+import { runWithInput } from '../support/running-program.mjs';
+import { NamedSandbox } from '../support/runs.mjs';
+import { startServer } from '../support/server.mjs';
+import { treeHash } from '../support/tree-hash.mjs';
+
+const SLEEPERS = "ps -o args | grep -c 'sleep 60[0]$'";
+
+async function copiesAndDiffs(server) {
+  const bytes = Buffer.concat([Buffer.from(Array.from({ length: 256 }, (_, byte) => byte)), randomBytes(3 << 20)]);
+  const project_path = makeProject(server, { bytes, 'src/a.txt': 'one\n', 'old.txt': 'old\n', '.env': 'SECRET=1\n' });
+  const before = treeHash(project_path);
+  const experiment = await server.createExperiment({ project_path, environment_allowlist: ['COLOUR=red'] });
+
+  assertFields(await experiment.run('ls -A; echo "$COLOUR"; cat; echo err >&2; exit 3', { stdin: '\x10\x11\x10' }), {
+    exit_code: 3,
+    stdout: 'bytes\nold.txt\nsrc\nred\n\x10\x11\x10',
+    stderr: 'err\n',
+  });
+  const { artifacts } = await experiment.call('collect_artifacts', { patterns: ['bytes'] });
+  assert.ok(readFileSync(artifacts[0].host_path).equals(bytes), 'every byte comes back as it went in');
+  await experiment.writeFile('src/a.txt', 'two\n');
+  await experiment.output('rm old.txt; echo new >new.txt');
+  assert.deepEqual(await experiment.changedPaths(), {
+    created: ['new.txt'],
+    modified: ['src/a.txt'],
+    deleted: ['old.txt'],
+  });
+
+  assertFields(await experiment.call('destroy_experiment'), { status: 'DESTROYED', container_removed: true });
+  assert.match(await experiment.resource('patch'), /^-one\n\+two$/m);
+  assert.deepEqual([await server.installation.containers(), await server.installation.networks()], [[], []]);
+  assert.equal(treeHash(project_path), before);
+}
+
+async function stopsJobs(server) {
+  const experiment = await server.createExperiment();
+  const tree = 'sleep 600 & setsid sleep 600 & echo out; wait';
+  assertFields(await experiment.run(tree, { timeout: 2 }), { status: 'TIMEOUT', stdout: 'out\n' });
+  const job_id = await experiment.start(tree);
+  await eventually('it sleeps', async () => (await experiment.run(SLEEPERS)).stdout === '2\n');
+  assertFields(await server.call('cancel_job', { job_id }), { status: 'CANCELLED', stdout: 'out\n' });
+  assertFields(await experiment.run(SLEEPERS), { stdout: '0\n' });
+}
+
+async function passesTheDoctor(server, engine) {
+  const { stdout } = await runWithInput(server.installation, ['doctor', '--json'], { env: server.launch.env });
+  // A busy machine cannot show the CPU limit.
+  const wanting = JSON.parse(stdout).checks.filter(
+    ({ name, status }) => status !== 'ok' && !(name === 'cpu' && status === 'not_checked'),
+  );
+  assert.deepEqual(
+    Object.fromEntries(wanting.map(({ name, status }) => [name, status])),
+    engine.doctorFinds ?? {},
+    JSON.stringify(wanting),
+  );
+}
+
+async function survivesRunningOutOfMemory(server) {
+  const experiment = await server.createExperiment({ memory_limit: '128MB' });
+  await experiment.writeFile('kept', 'kept\n');
+  const job = await experiment.run('dd if=/dev/zero of=/dev/null bs=400M count=1');
+  assert.notEqual(job.exit_code, 0);
+  assert.match(`${job.hint} ${job.error}`, /memory/);
+  assert.equal(await experiment.output('cat kept'), 'kept\n');
+}
+
+async function outlivesItsServer(server) {
+  const experiment = await server.createExperiment({ environment_allowlist: ['COLOUR=red'] });
+  await experiment.output('echo kept >file; sleep 600 >/dev/null 2>&1 &');
+  await server.kill();
+  const next = await server.startAnother();
+  await next.untilSwept();
+  assert.equal(await experiment.via(next).output(`cat file; echo "$COLOUR"; ${SLEEPERS}`), 'kept\nred\n1\n');
+
+  await next.kill();
+  rmSync(server.installation.stateDir, { recursive: true });
+  await (await server.startAnother()).untilSwept();
+  assert.deepEqual([await server.installation.containers(), await server.installation.networks()], [[], []]);
+}
+
+async function forksAndSaves(server, engine) {
+  const parent = await server.createExperiment({ project_path: makeProject(server, { a: 'one\n' }) });
+  await parent.output('echo two >a; echo installed >/installed');
+  const snapshot = await parent.call('snapshot_experiment', { name: 'deps' });
+  const [left, right] = await parent.fork('left', 'right');
+  await parent.call('destroy_experiment');
+  await left.output('echo left >a');
+  const restored = await server.createExperiment({ from_snapshot: 'deps' });
+
+  for (const copy of [right, restored]) {
+    assert.equal((await copy.run('cat a /installed')).stdout, engine.copiesWorkspaceOnly ? 'two\n' : 'two\ninstalled\n');
+    assert.deepEqual(await copy.changedPaths(), { created: [], modified: ['a'], deleted: [] });
+  }
+  if (engine.copiesWorkspaceOnly) for (const told of [snapshot, right.created]) assertWarns(told, /workspace only/);
+}
+
+async function keepsToItsAllowlist(server, engine, { listed, unlisted }) {
+  const experiment = await server.createExperiment({ network_mode: 'allowlist' });
+  assert.equal(await experiment.output(`wget -qO- ${listed.url}`), 'hello');
+  assertFields(await experiment.run(`wget -qO- ${unlisted.url}`), { exit_code: 1, hint: /refused origin\.test/ });
+  assert.equal(unlisted.connections, 0);
+}
+
+async function runsWithArtifacts(server) {
+  const box = new NamedSandbox(server);
+  await box.output('echo first >file');
+  const run = await box.run(['cp file /artifacts/copy', 'exit 4']);
+  assertFields(run, { state: 'failed' });
+  assert.equal(readFileSync(join(run.artifacts_dir, 'copy'), 'utf8'), 'first\n');
+  await box.restart();
+  assert.equal(await box.output('ls'), '');
+  await box.delete();
+  assert.deepEqual(await server.installation.containers(), []);
+}
+
+async function tellsWhatWentWrong(server) {
+  const experiment = await server.createExperiment();
+  await server.installation.removeContainer(await experiment.containerId());
+  await eventually('the loss is told', async () => {
+    const told = await experiment.run('true').catch((error) => error);
+    return /removed from outside/.test(told.text ?? told.error);
+  });
+  assertFields(await experiment.call('destroy_experiment'), { status: 'DESTROYED' });
+  // Nothing listens on this port, and the engine has no route out.
+  assertCode(await server.refusal('create_experiment', { base_image: 'localhost:1/absent' }), 'INVALID_IMAGE');
+}
+
+const CLAUSES = {
+  'a project goes in whole, and its changes come out': copiesAndDiffs,
+  'a timeout and a cancel end a whole tree of processes': stopsJobs,
+  'doctor finds the limits enforced': passesTheDoctor,
+  'running out of memory is named, and loses no file': survivesRunningOutOfMemory,
+  'a sandbox outlives its server, and is swept once no record claims it': outlivesItsServer,
+  'forks and snapshots are independent copies': forksAndSaves,
+  'an allowlist lets through what it lists, and no more': keepsToItsAllowlist,
+  'runs share a sandbox, and their artifacts are saved': runsWithArtifacts,
+  'a sandbox that was removed and an image that is missing are named': tellsWhatWentWrong,
+};
+
+/**
+ * `engine` may have `env` for the server, `install()` for another kind of installation, `copiesWorkspaceOnly`, and
+ * `doctorFinds`: the status of each check that is known not to be `ok` there.
+ */
+export function describeContract(name, engine = {}) {
+  describe(`the backend contract on ${name}`, { concurrency: 3 }, () => {
+    for (const [title, clause] of Object.entries(CLAUSES)) {
+      test(title, async (t) => {
+        const origins = { listed: await originFor(t), unlisted: await originFor(t) };
+        const installation = engine.install?.() ?? new Installation();
+        const env = {
+          ...resolvingTestNames,
+          SANDBOX_MCP_ALLOWED_HOSTS: origins.listed.host,
+          SANDBOX_MCP_ALLOWED_IMAGE_PREFIXES: 'sandbox-test,localhost:1/absent',
+          ...engine.env,
+        };
+        const server = await startServer({ installation, env });
+        t.after(() => server.close().finally(() => installation.remove()));
+        await clause(server, engine, origins);
+      });
+    }
+  });
+}

@@ -119,7 +119,7 @@ test('a plain value that does not parse is the default, with a warning, and a pr
 for (const [name, value, cause] of [
   ['SANDBOX_IMAGE', '', /SANDBOX_IMAGE is required/],
   ['SANDBOX_IMAGE', 'no image', /must be an image/],
-  ['SANDBOX_BACKEND', 'kubernetes', /no backend for Kubernetes/],
+  ['SANDBOX_BACKEND', 'nomad', /docker.*kubernetes/],
   ['SANDBOX_NETWORK_MODE', 'Host', /never shares/],
   ['SANDBOX_NETWORK_MODE', 'container:other', /never shares/],
   ['SANDBOX_CAP_ADD', 'KILL,FLY', /'FLY' is none/],

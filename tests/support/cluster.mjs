@@ -7,6 +7,10 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { eventually } from './eventually.mjs';
 import { Installation } from './installation.mjs';
+import { startServer } from './server.mjs';
+
+/** Spares a test the proof that the network is cut. */
+export const WITH_NETWORK = { SANDBOX_MCP_DEFAULT_NETWORK_MODE: 'enabled' };
 
 const script = fileURLToPath(new URL('test-cluster', import.meta.url));
 
@@ -107,4 +111,12 @@ export class ClusterInstallation extends Installation {
   removeObjects() {
     return this.namespace.kubectl(['delete', 'pods,networkpolicies', '--selector', this.#selector, '--wait=false']);
   }
+}
+
+/** A server in that namespace, or a new one, until the test `t` ends. Unless told, its sandboxes have the network. */
+export async function clusterServerFor(t, { namespace, env, ...options } = {}) {
+  const installation = new ClusterInstallation(namespace ?? (await Namespace.create(t)));
+  const server = await startServer({ installation, env: { ...WITH_NETWORK, ...env }, ...options });
+  t.after(() => server.close().finally(() => installation.remove()));
+  return server;
 }

@@ -70,7 +70,7 @@ const VERSION = /^\/v1\.(\d+)/;
  * The test engine in disguise. Resolves to `env`, for a server, and the `requests` so far.
  *   versions   the lowest and highest minor API version that it accepts
  *   info       fields to change in `/info`
- *   routes     handlers, as for `proxyFor`, by method and path: `POST /images/create`
+ *   routes     handlers, as for `proxyFor`, by method and path: `POST /images/create`, `POST /containers/ID/exec`
  *   takeStream, filterStream  as for `proxyFor`
  */
 export async function engineProxyFor(t, { versions = [24, 44], info = {}, routes = {}, takeStream, filterStream }) {
@@ -93,7 +93,8 @@ export async function engineProxyFor(t, { versions = [24, 44], info = {}, routes
     if (minor && (minor < lowest || minor > highest)) {
       return answer(response, 400, { message: `client version 1.${minor} is not supported` });
     }
-    return handlers[route] ? handlers[route](request, response, pass) : pass();
+    const handler = handlers[route] ?? handlers[route.replace(/[0-9a-f]{64}/, 'ID')];
+    return handler ? handler(request, response, pass) : pass();
   };
   const socket = await proxyFor(t, dockerHost().slice('unix://'.length), handle, unversioned, takeStream, filterStream);
   return { env: { SANDBOX_MCP_DOCKER_HOST: `unix://${socket}` }, requests };

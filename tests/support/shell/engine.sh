@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Chooses the engine for a run and exports it as SANDBOX_TEST_DOCKER_HOST. Needs common.sh; run
-# from the top of the repository.
+# Chooses the engine for a run and exports it as SANDBOX_TEST_DOCKER_HOST. Needs common.sh, apt.sh,
+# build.sh and conda.sh; run from the top of the repository.
 
 stop_what_was_started() {
   [[ ! ${started_cluster:-} ]] || tests/support/test-cluster down "$started_cluster"
@@ -52,9 +52,10 @@ in_cluster() { tests/support/test-cluster run "$SANDBOX_TEST_CLUSTER_DIR" "$@"; 
 
 provide_other_engines() {
   apt_provide ssh:openssh-client runsc:runsc
-  # sshd is only unpacked, so these are the libraries that it would have brought.
-  apt_install libwrap0
-  tests/support/packaged-program sshd openssh-server >/dev/null
+  apt_install libnss-wrapper
+  # Not the distribution's, which would start a service on the machine.
+  SANDBOX_TEST_SSHD=$(conda_prefix openssh openssh)/bin/sshd
+  export SANDBOX_TEST_SSHD
   tests/support/packaged-program "qemu-$(foreign_machine)-static" qemu-user-static >/dev/null
   tests/support/test-podman install
 }

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 const pathFrom = (script, args) =>
   execFileSync(fileURLToPath(new URL(script, import.meta.url)), args, { encoding: 'utf8' }).trim();
 
-/** `otherPackage` holds it in releases that have no package of its own name. */
-export const packagedProgram = (name, otherPackage = name) => pathFrom('packaged-program', [name, otherPackage]);
+/** It is looked for in those packages, and then in the one of its own name. */
+export const packagedProgram = (name, ...packages) => pathFrom('packaged-program', [name, ...packages]);
 
 export const browserProgram = () => pathFrom('browser-program', []);

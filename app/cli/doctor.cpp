@@ -107,14 +107,26 @@ std::string describe_defaults(const Settings& settings) {
 void examine_sandbox(Client& client, const Doctor& doctor, Findings& findings) {
   const Interrupts held(Interrupts::Mode::hold);
   std::optional<Experiment> experiment;
+  const auto create = [&](NetworkMode mode) {
+    return create_throwaway(client, {.base_image = doctor.image,
+                                     .network_mode = name_of(mode),
+                                     .mount_strategy = name_of(MountStrategy::copy),
+                                     .objective = "doctor"});
+  };
+  std::optional<Error> uncut;
   const auto start = [&] {
-    experiment = create_throwaway(client, {.base_image = doctor.image,
-                                           .network_mode = name_of(NetworkMode::none),
-                                           .mount_strategy = name_of(MountStrategy::copy),
-                                           .objective = "doctor"});
+    try {
+      experiment = create(NetworkMode::none);
+    } catch (const Error& error) {
+      if (std::ranges::count(error.details, "network_mode", [](const auto& it) { return it.first; }) == 0) throw;
+      // Only the probes run in it, and the other limits are still worth knowing.
+      uncut = error;
+      experiment = create(NetworkMode::enabled);
+    }
     return fmt::format("Started one of {}, with small limits to try.", experiment->base_image);
   };
   if (!findings.check("sandbox", start)) return;
+  if (uncut) findings.fail("network", *uncut);
   try {
     const Interrupts cancelling(Interrupts::Mode::cancel);
     check_limits(client, *experiment, std::bind_front(&Findings::add, &findings));
@@ -133,7 +145,7 @@ int run(Client& client, const Doctor& doctor) {
   auto& settings = client.settings();
   findings.check("settings", [&] { return describe_defaults(settings); });
   settings.default_limits = settings.max_limits = limits_to_try(settings);
-  settings.allowed_network_modes = {NetworkMode::none};
+  settings.allowed_network_modes = {NetworkMode::none, NetworkMode::enabled};
 
   const auto open_state = [&] {
     client.call(actors::ListExperiments{.limit = 1});

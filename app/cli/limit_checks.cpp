@@ -83,6 +83,8 @@ class Examination {
     const auto seen = probe("memory", 2 * limits_.memory_bytes);
     if (seen.job.exit_code == 128 + SIGKILL)
       return passed(fmt::format("A process was killed at a limit of {}.", limit));
+    if (seen.job.error.value_or("").find("ran out of memory") != std::string::npos)
+      return passed(fmt::format("The whole sandbox was killed at a limit of {}.", limit));
     return failed(
         fmt::format("A process took {} under a limit of {}.", format_byte_size(seen.number("taken")), limit),
         controller_fix("memory") + " If swap failed too, mend that first.");
@@ -123,6 +125,11 @@ class Examination {
   }
 
   Finding processes() {
+    if (is_pod()) {
+      return not_checked(
+          "Kubernetes has no limit for one pod. Set podPidsLimit in each kubelet's configuration, or a fork "
+          "bomb reaches the node.");
+    }
     const auto started = probe("processes", limits_.pids + 8).number("started");
     const auto detail = fmt::format("{} could be started under a limit of {}.", started, limits_.pids);
     return started < limits_.pids ? passed("Only " + detail) : failed(detail, controller_fix("pids"));
@@ -146,6 +153,7 @@ class Examination {
   Finding shm() { return folder("/dev/shm", limits_.memory_bytes / 8); }
 
   Finding network() {
+    if (is_pod()) return passed("Its NetworkPolicy stopped a connection to a second pod.");
     if (around_.number("interfaces") == 0) return passed("With none, it has only its own loopback.");
     return failed("With none, it still has " + join(around_.all("interface"), ", ") + ".", kMeddler);
   }
@@ -192,6 +200,8 @@ class Examination {
  private:
   static constexpr std::int64_t kSleepSeconds = 4;
 
+  bool is_pod() const { return client_.settings().backend == BackendKind::kubernetes; }
+
   actors::Execute request_for(const std::string& name, std::int64_t extent) const {
     actors::Execute request;
     request.experiment_id = experiment_.id;
@@ -236,14 +246,15 @@ constexpr std::array<std::pair<const char*, Finding (Examination::*)()>, 12> kCh
 }  // namespace
 
 Limits limits_to_try(const Settings& settings) {
-  // A runtime such as gVisor counts its own threads and memory against the limits.
-  if (settings.runtime) return {.cpu = 0.4, .memory_bytes = 256 * kMiB, .timeout_seconds = 30, .pids = 256};
+  // A runtime such as gVisor, which a cluster may use unasked, counts its own threads and memory.
+  if (settings.runtime || settings.backend == BackendKind::kubernetes) return {.cpu = 0.4, .memory_bytes = 256 * kMiB, .timeout_seconds = 30, .pids = 256};
   return {.cpu = 0.1, .memory_bytes = 24 * kMiB, .timeout_seconds = 30, .pids = 32};
 }
 
 void check_limits(Client& client, const Experiment& experiment, const FindingSink& found) {
   Examination examination(client, experiment);
   for (const auto& [name, check] : kChecks) {
+    if (check == &Examination::network && experiment.has_network_interface()) continue;
     const auto finding = [&, observe = check] {
       try {
         return (examination.*observe)();

@@ -20,6 +20,7 @@ using FindingSink = std::function<void(const std::string& name, const Finding&)>
 Limits limits_to_try(const Settings& settings);
 
 /// Has the guest's probes try each limit of the sandbox. Throws if the first cannot be run at all.
+/// The network is left out if it was not to be cut.
 void check_limits(Client& client, const Experiment& experiment, const FindingSink& found);
 
 /// In the order of their findings.

@@ -4,10 +4,11 @@ import { engineRequest } from '../support/engine.mjs';
 import { download } from './download.mjs';
 import { forks } from './forks.mjs';
 import { measure } from './measure.mjs';
+import { pods } from './pods.mjs';
 import { shortCommand } from './short-command.mjs';
 
 // Each calls `compare` with a title and rows of `{ name, run, tidy }`.
-const BENCHMARKS = [shortCommand, forks, download];
+const BENCHMARKS = [shortCommand, forks, download, pods];
 
 const WARM_UP_ROUNDS = 10;
 

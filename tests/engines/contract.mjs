@@ -57,7 +57,7 @@ async function passesTheDoctor(server, engine) {
   const { stdout } = await runWithInput(server.installation, ['doctor', '--json'], { env: server.launch.env });
   // A busy machine cannot show the CPU limit.
   const wanting = JSON.parse(stdout).checks.filter(
-    ({ name, status }) => status !== 'ok' && !(name === 'cpu' && status === 'not_checked'),
+    ({ name, status }) => status !== 'passed' && !(name === 'cpu' && status === 'not_checked'),
   );
   assert.deepEqual(
     Object.fromEntries(wanting.map(({ name, status }) => [name, status])),
@@ -150,7 +150,7 @@ const CLAUSES = {
 
 /**
  * `engine` may have `env` for the server, `install()` for another kind of installation, `copiesWorkspaceOnly`, and
- * `doctorFinds`: the status of each check that is known not to be `ok` there.
+ * `doctorFinds`: the status of each check that is known not to pass there.
  */
 export function describeContract(name, engine = {}) {
   describe(`the backend contract on ${name}`, { concurrency: 3 }, () => {

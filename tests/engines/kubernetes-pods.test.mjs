@@ -5,6 +5,7 @@ import { assertCode, assertFields, assertWarns } from '../support/assertions.mjs
 import { clusterServerFor, kubectl, Namespace } from '../support/cluster.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { enforcePolicies } from '../support/policy-enforcer.mjs';
+import { runWithInput } from '../support/running-program.mjs';
 import { NamedSandbox } from '../support/runs.mjs';
 
 const podOf = async (server) => (await server.installation.containers())[0];
@@ -51,6 +52,15 @@ describe('a pod', { concurrency: 4 }, () => {
       assert.match(error.text, /let a forbidden connection through.*plugin that enforces NetworkPolicy/);
     }
     await assertNothingLeft(server);
+  });
+
+  test("of doctor's shows that such a cluster cuts no network, and what it does enforce", async (t) => {
+    const { installation } = await clusterServerFor(t);
+    const { checks } = JSON.parse((await runWithInput(installation, ['doctor', '--json'])).stdout);
+    assertFields(Object.fromEntries(checks.map((check) => [check.name, check])), {
+      network: { name: 'network', status: 'failed', detail: /plugin that enforces NetworkPolicy/ },
+      memory: { name: 'memory', status: 'passed', detail: /killed/ },
+    });
   });
 
   test('reaches no other where the policy bites, and is refused where another policy would open it', async (t) => {

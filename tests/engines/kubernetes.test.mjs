@@ -11,7 +11,7 @@ after(await enforcePolicies(namespace));
 describeContract('Kubernetes', {
   install: () => new ClusterInstallation(namespace),
   copiesWorkspaceOnly: true,
-  doctorFinds: { pids: 'failed' },
+  doctorFinds: { pids: 'not_checked' },
 });
 
 test('the Node walk runs on the cluster', async (t) => {

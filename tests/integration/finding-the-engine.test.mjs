@@ -3,7 +3,6 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { rootCertificates } from 'node:tls';
 import { fileURLToPath } from 'node:url';
 import { assertFields } from '../support/assertions.mjs';
 import { dockerProgram } from '../support/docker-command.mjs';
@@ -110,19 +109,14 @@ test('contexts are read from DOCKER_CONFIG', (t) => {
 test('a choice that cannot be followed is refused by name, though another engine answers', (t) => {
   const user = new User(t);
   const usual = user.engineAt('.docker/run/docker.sock');
-  writeTree(user.home, { 'ca.pem': rootCertificates[0] });
   user.addContext('stopped', `unix://${user.home}/stopped.sock`);
-  user.addContext('remote', 'ssh://tester@engine.invalid');
-  user.addContext('certified', `tcp://127.0.0.1:2376,ca=${user.home}/ca.pem`);
   user.addContext('unverified', 'tcp://127.0.0.1:2376,skip-tls-verify=true');
   user.assertFinds(usual);
 
   for (const [DOCKER_CONTEXT, message] of Object.entries({
     stopped: /context 'stopped': unix:\S+stopped.sock \(No such file/,
     default: /context 'default': unix:\/\/\/var\/run\/docker.sock \(No such file/,
-    remote: /context 'remote' \S+ needs ssh/,
-    certified: /context 'certified' \S+ needs TLS/,
-    unverified: /context 'unverified' \S+ needs TLS/,
+    unverified: /context 'unverified' \S+ is set to use TLS without verifying/,
     misspelt: /DOCKER_CONTEXT names Docker context 'misspelt', which is missing/,
   })) {
     user.assertRefused(message, { DOCKER_CONTEXT });

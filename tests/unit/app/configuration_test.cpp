@@ -142,12 +142,6 @@ TEST_CASE("the sandboxd profile looks for an engine where mcp-sandboxd does") {
   CHECK(docker::candidate_hosts(settings) == Strings{"unix:///plain"});
 }
 
-TEST_CASE("an engine that should be reached over TLS is never reached without") {
-  CHECK(docker::parse_host("tcp://[::1]:2376", {}).address == "::1");
-  CHECK_THROWS_AS(docker::parse_host("tcp://[::1]:2376", {.environment = {{"DOCKER_TLS_VERIFY", "1"}}}),
-                  net::TransportError);
-}
-
 TEST_CASE("the API version is one that the engine accepts") {
   CHECK(docker::choose_api_version("1.12", "1.41") == "1.41");
   CHECK(docker::choose_api_version("1.44", "1.52") == "1.44");

@@ -79,7 +79,18 @@ TEST_CASE_METHOD(User, "the TLS variables apply to a TCP host, and not to a sock
   settings.environment = {{"DOCKER_TLS_VERIFY", "1"}, {"DOCKER_HOST", "unix:///socket"}};
   CHECK(hosts() == Strings{"unix:///socket"});
   settings.environment["DOCKER_HOST"] = "tcp://engine:2376";
-  CHECK(contains(refusal(), "DOCKER_HOST (tcp://engine:2376) needs TLS (as DOCKER_TLS_VERIFY is set)"));
+  const auto choice = choose_engine(settings);
+  CHECK(choice.certificates == home / ".docker");
+  CHECK(parse_host(choice.hosts.at(0), settings, choice.certificates).tls);
+  settings.environment = {{"DOCKER_TLS", "1"}, {"DOCKER_HOST", "tcp://engine:2376"}};
+  CHECK(contains(refusal(), "without verifying the engine"));
+}
+
+TEST_CASE_METHOD(User, "no part of an ssh host can pass for an option or a command") {
+  CHECK(parse_host("ssh://me@engine:22/run/a.sock", settings).through);
+  for (const char* host : {"ssh://-oProxyCommand=x", "ssh://-l@engine", "ssh://engine/a;b", "ssh://a b"}) {
+    CHECK_THROWS_AS(parse_host(host, settings), net::TransportError);
+  }
 }
 
 TEST_CASE_METHOD(User, "a password in a host is not repeated") {

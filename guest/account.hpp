@@ -17,4 +17,7 @@ struct Account {
 /// Resolves `user[:group]`, by name or number, against the image's own files, as an engine would.
 Account find_account(const std::string& user_and_group);
 
+/// Lets `owner` open a pipe or a terminal by a name such as /dev/stdout, where the kernel allows it.
+void hand_over(int stream, const Account& owner);
+
 }  // namespace sandbox::guest

@@ -38,8 +38,7 @@ Command::Pipe::Pipe(wire::FrameType frame_type, const Account& owner, const Term
   reader = Descriptor(ends[0]);
   writer = Descriptor(ends[1]);
   ::fcntl(reader.get(), F_SETFL, O_NONBLOCK);
-  // Or the command could not open /dev/stdout.
-  if (::fchown(writer.get(), owner.uid, owner.gid) != 0) refuse_with_errno("cannot hand over a pipe");
+  hand_over(writer.get(), owner);
 }
 
 std::string Command::Pipe::read(std::size_t limit) try {

@@ -10,20 +10,11 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "guest/doorway.hpp"
 #include "guest/link.hpp"
 
 namespace sandbox::guest {
 namespace {
-
-Descriptor listen_for_relays() {
-  Descriptor listener(::socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  const SocketAddress address;
-  if (!listener || ::bind(listener.get(), address.get(), sizeof address.address) != 0 ||
-      ::listen(listener.get(), 64) != 0) {
-    refuse_with_errno("cannot listen");
-  }
-  return listener;
-}
 
 Descriptor watch_signals() {
   sigset_t signals;
@@ -34,14 +25,6 @@ Descriptor watch_signals() {
   ::sigaddset(&signals, SIGPIPE);
   ::sigprocmask(SIG_BLOCK, &signals, nullptr);
   return Descriptor(::signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC));
-}
-
-/// Commands can reach the socket too. Only a process that the engine started has no parent in here.
-bool is_relay(const Descriptor& peer) {
-  ucred credentials{};
-  socklen_t size = sizeof credentials;
-  return ::getsockopt(peer.get(), SOL_SOCKET, SO_PEERCRED, &credentials, &size) == 0 &&
-         credentials.uid == ::getuid() && parent_of(credentials.pid) == 0;
 }
 
 class Init {
@@ -92,7 +75,7 @@ class Init {
   /// Lets a database close its files. Unobserved, since the service is only paused until the next start.
   void stop_services() {
     constexpr std::chrono::seconds kGrace{3};
-    listener_ = Descriptor();
+    doorway_.close();
     links_.clear();
     for (const auto& [id, command] : state_.commands) {
       if (command->is_service()) command->stop(kGrace);
@@ -104,8 +87,8 @@ class Init {
   }
 
   void wait_for_events(Clock::time_point wake_at) {
-    std::vector<pollfd> watched{{.fd = listener_.get(), .events = POLLIN},
-                                {.fd = signals_.get(), .events = POLLIN}};
+    std::vector<pollfd> watched{{.fd = signals_.get(), .events = POLLIN}};
+    doorway_.watch(watched);
     for (const auto& link : links_) link.watch(watched);
     wake_at = std::min(wake_at, Clock::now() + std::chrono::hours(1));
     for (const auto& [id, command] : state_.commands) {
@@ -114,13 +97,9 @@ class Init {
     }
     const auto timeout = std::chrono::ceil<std::chrono::milliseconds>(wake_at - Clock::now());
     ::poll(watched.data(), watched.size(), std::max(0, static_cast<int>(timeout.count())));
-    if (watched[0].revents != 0) accept_relay();
-    if (watched[1].revents != 0) take_signals();
-  }
-
-  void accept_relay() {
-    Descriptor peer(::accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
-    if (peer && is_relay(peer)) links_.emplace_back(std::move(peer), state_);
+    if (watched[1].revents != 0) doorway_.accept_caller();
+    for (auto& relay : doorway_.admit()) links_.emplace_back(std::move(relay), state_);
+    if (watched[0].revents != 0) take_signals();
   }
 
   void take_signals() {
@@ -137,7 +116,7 @@ class Init {
   }
 
   std::chrono::milliseconds patience_;
-  Descriptor listener_ = listen_for_relays();
+  Doorway doorway_;
   Descriptor signals_ = watch_signals();
   GuestState state_;
   std::list<Link> links_;

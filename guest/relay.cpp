@@ -5,23 +5,12 @@
 #include <fcntl.h>
 #include <poll.h>
 
+#include "guest/doorway.hpp"
 #include "guest/link.hpp"
 #include "guest/system.hpp"
 
 namespace sandbox::guest {
 namespace {
-
-Descriptor connect_to_init() {
-  const SocketAddress address;
-  // The container may have only just started.
-  const auto deadline = Clock::now() + std::chrono::seconds(5);
-  while (true) {
-    Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-    if (socket && ::connect(socket.get(), address.get(), sizeof address.address) == 0) return socket;
-    if (Clock::now() > deadline) refuse_with_errno("cannot reach process 1");
-    ::usleep(2000);
-  }
-}
 
 /// Blocking here cannot deadlock, because the server and process 1 always read.
 bool pass_on(const pollfd& from, int to) {
@@ -33,7 +22,7 @@ bool pass_on(const pollfd& from, int to) {
 }  // namespace
 
 void run_relay() {
-  const auto init = connect_to_init();
+  const auto init = enter_doorway();
   // A wider pipe means fewer turns between the engine and this process. Any other input stays as it is.
   ::fcntl(STDIN_FILENO, F_SETPIPE_SZ, static_cast<int>(kStrideBytes));
   std::array<pollfd, 2> sources{

@@ -21,8 +21,7 @@ Terminal::Terminal(const wire::Window& window, const Account& owner) : is_pty_(w
     near_end_ = Descriptor(ends[1]);
     ::fcntl(near_end_.get(), F_SETFL, O_NONBLOCK);
   }
-  // Or the command could not open it by name.
-  if (::fchown(far_end(), owner.uid, owner.gid) != 0) refuse_with_errno("cannot hand over the terminal");
+  hand_over(far_end(), owner);
 }
 
 void Terminal::open_pty() {

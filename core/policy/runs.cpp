@@ -225,12 +225,14 @@ std::string named_sandbox_user(const Settings& settings) {
 
 std::string policy_fingerprint(const Settings& settings) {
   const auto& runs = settings.runs;
-  // mcp-sandboxd's recipe, so that its sandboxes keep theirs.
-  auto policy =
-      fmt::format("network={};nnp={};cap_add={};cap_drop={}",
-                  runs.network_mode == NetworkMode::enabled ? runs.network_name : name_of(runs.network_mode),
-                  runs.privileges.no_new_privileges, sorted_list(runs.privileges.added),
-                  sorted_list(runs.privileges.dropped));
+  // mcp-sandboxd's recipe, so that its sandboxes keep theirs. Its pods have no choice of network.
+  auto policy = fmt::format("nnp={};cap_add={};cap_drop={}", runs.privileges.no_new_privileges,
+                            sorted_list(runs.privileges.added), sorted_list(runs.privileges.dropped));
+  if (runs.network_mode != NetworkMode::enabled) {
+    policy = fmt::format("network={};{}", name_of(runs.network_mode), policy);
+  } else if (settings.backend == BackendKind::docker) {
+    policy = fmt::format("network={};{}", runs.network_name, policy);
+  }
   if (settings.runtime) policy += ";runtime=" + *settings.runtime;
   if (settings.sandbox_user) policy += ";user=" + *settings.sandbox_user;
   if (runs.network_mode == NetworkMode::allowlist) policy += ";hosts=" + sorted_list(settings.allowed_hosts);

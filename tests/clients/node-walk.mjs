@@ -47,7 +47,10 @@ async function lookAround({ server, experiment }) {
   const version = await run(experiment, 'node --version');
   assert.match(version.stdout, /^v22\./);
   // A pod has routes, and a NetworkPolicy that closes them.
-  if (server.installation.namespace) return [`Node ${version.stdout.trim()}`];
+  if (server.installation.namespace) {
+    await run(experiment, 'test ! -e /var/run/secrets/kubernetes.io');
+    return [`Node ${version.stdout.trim()}, and no token for the cluster`];
+  }
   const [heading, ...routes] = (await run(experiment, 'cat /proc/net/route')).stdout.trim().split('\n');
   assert.match(heading, /^Iface/);
   assert.deepEqual(routes, []);

@@ -53,6 +53,13 @@ async function stopsJobs(server) {
   assertFields(await experiment.run(SLEEPERS), { stdout: '0\n' });
 }
 
+async function keepsCommandsFromItsGuest(server) {
+  const experiment = await server.createExperiment();
+  // A relay that is let in lasts as long as its input.
+  const job = await experiment.run('mkfifo in; timeout 20 /.sandbox-mcp/guest relay <>in; echo "ended with $?"');
+  assertFields(job, { stdout: 'ended with 0\n', stderr: '' });
+}
+
 async function passesTheDoctor(server, engine) {
   const { stdout } = await runWithInput(server.installation, ['doctor', '--json'], { env: server.launch.env });
   // A busy machine cannot show the CPU limit.
@@ -139,6 +146,7 @@ async function tellsWhatWentWrong(server) {
 const CLAUSES = {
   'a project goes in whole, and its changes come out': copiesAndDiffs,
   'a timeout and a cancel end a whole tree of processes': stopsJobs,
+  "a command cannot take the server's place on the guest's channel": keepsCommandsFromItsGuest,
   'doctor finds the limits enforced': passesTheDoctor,
   'running out of memory is named, and loses no file': survivesRunningOutOfMemory,
   'a sandbox outlives its server, and is swept once no record claims it': outlivesItsServer,

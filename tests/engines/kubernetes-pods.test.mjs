@@ -57,10 +57,9 @@ describe('a pod', { concurrency: 4 }, () => {
   test("of doctor's shows that such a cluster cuts no network, and what it does enforce", async (t) => {
     const { installation } = await clusterServerFor(t);
     const { checks } = JSON.parse((await runWithInput(installation, ['doctor', '--json'])).stdout);
-    assertFields(Object.fromEntries(checks.map((check) => [check.name, check])), {
-      network: { name: 'network', status: 'failed', detail: /plugin that enforces NetworkPolicy/ },
-      memory: { name: 'memory', status: 'passed', detail: /killed/ },
-    });
+    const { network, memory } = Object.fromEntries(checks.map((check) => [check.name, check]));
+    assertFields(network, { status: 'failed', detail: /plugin that enforces NetworkPolicy/ });
+    assertFields(memory, { status: 'passed', detail: /killed/ });
   });
 
   test('reaches no other where the policy bites, and is refused where another policy would open it', async (t) => {

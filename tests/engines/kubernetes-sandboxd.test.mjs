@@ -1,5 +1,6 @@
 // The sandboxd profile on a cluster, with that server's own variables.
 import assert from 'node:assert/strict';
+import { createHash } from 'node:crypto';
 import { test } from 'node:test';
 import { assertFields } from '../support/assertions.mjs';
 import { adminKubeconfig, ClusterInstallation, Namespace } from '../support/cluster.mjs';
@@ -38,7 +39,13 @@ test('a server with no state finds its pods again by their labels', async (t) =>
 
 test("a pod of mcp-sandboxd's hands its files over", async (t) => {
   const { namespace, deploy } = await prepare(t);
-  const labels = { role: 'sandbox', identifier: 'chat-2', 'expires-at-unix-ms': String(Date.now() + 3_600_000) };
+  const policy = 'nnp=true;cap_add=CHOWN,DAC_OVERRIDE,FOWNER,SETGID,SETUID;cap_drop=ALL';
+  const labels = {
+    role: 'sandbox',
+    identifier: 'chat-2',
+    'expires-at-unix-ms': String(Date.now() + 3_600_000),
+    'policy-fingerprint': createHash('sha256').update(policy).digest('hex').slice(0, 16),
+  };
   const script = 'mkdir /workspace /artifacts; echo old >/workspace/file; chown -R 1000 /workspace; exec sleep 600';
   await namespace.apply({
     apiVersion: 'v1',

@@ -1,0 +1,96 @@
+#include "guest/doorway.hpp"
+
+#include <array>
+#include <cstring>
+
+#include "guest/process_tree.hpp"
+#include "guest/system.hpp"
+
+namespace sandbox::guest {
+namespace {
+
+constexpr int kMostCallers = 64;
+
+void pass_credentials(const Descriptor& socket) {
+  const int on = 1;
+  ::setsockopt(socket.get(), SOL_SOCKET, SO_PASSCRED, &on, sizeof on);
+}
+
+/// Only a process that the engine started has no parent in here.
+bool is_relay(const ucred& process) {
+  return process.uid == ::getuid() && process.pid > 1 && parent_of(process.pid) == 0;
+}
+
+/// Who sent the first byte, which it takes. SO_PEERCRED would be simpler, but gVisor answers that with the asker's
+/// own credentials.
+std::optional<ucred> first_sender(const Descriptor& socket) {
+  char byte = 0;
+  iovec content{&byte, 1};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(ucred))> control{};
+  msghdr message{
+      .msg_iov = &content, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
+  const auto count = ::recvmsg(socket.get(), &message, MSG_CMSG_CLOEXEC);
+  if (count < 0 && errno == EAGAIN) return std::nullopt;
+  ucred sender{};
+  const auto* header = count > 0 ? CMSG_FIRSTHDR(&message) : nullptr;
+  if (header != nullptr && header->cmsg_type == SCM_CREDENTIALS) std::memcpy(&sender, CMSG_DATA(header), sizeof sender);
+  return sender;
+}
+
+}  // namespace
+
+Doorway::Doorway() : listener_(::socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)) {
+  const SocketAddress address;
+  if (!listener_ || ::bind(listener_.get(), address.get(), sizeof address.address) != 0 ||
+      ::listen(listener_.get(), kMostCallers) != 0) {
+    refuse_with_errno("cannot listen");
+  }
+}
+
+void Doorway::watch(std::vector<pollfd>& descriptors) const {
+  descriptors.push_back({.fd = listener_.get(), .events = POLLIN});
+  for (const auto& caller : callers_) descriptors.push_back({.fd = caller.get(), .events = POLLIN});
+}
+
+void Doorway::accept_caller() {
+  Descriptor caller(::accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
+  if (!caller) return;
+  pass_credentials(caller);
+  if (callers_.size() == kMostCallers) callers_.pop_front();
+  callers_.push_back(std::move(caller));
+}
+
+std::vector<Descriptor> Doorway::admit() {
+  std::vector<Descriptor> relays;
+  for (auto& caller : std::exchange(callers_, {})) {
+    const auto sender = first_sender(caller);
+    if (!sender) {
+      callers_.push_back(std::move(caller));
+    } else if (is_relay(*sender)) {
+      relays.push_back(std::move(caller));
+    }
+  }
+  return relays;
+}
+
+void Doorway::close() {
+  listener_ = Descriptor();
+  callers_.clear();
+}
+
+Descriptor enter_doorway() {
+  const SocketAddress address;
+  // The container may have only just started.
+  const auto deadline = Clock::now() + std::chrono::seconds(5);
+  while (true) {
+    Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    if (socket && ::connect(socket.get(), address.get(), sizeof address.address) == 0) {
+      pass_credentials(socket);
+      if (write_all(socket.get(), "!")) return socket;
+    }
+    if (Clock::now() > deadline) refuse_with_errno("cannot reach process 1");
+    ::usleep(2000);
+  }
+}
+
+}  // namespace sandbox::guest

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include <poll.h>
+
+#include "guest/descriptor.hpp"
+
+namespace sandbox::guest {
+
+/// Where process 1 takes connections. Commands can reach it too, so it lets only relays in.
+class Doorway {
+ public:
+  Doorway();
+
+  /// Adds the listener first.
+  void watch(std::vector<pollfd>& descriptors) const;
+  void accept_caller();
+  /// The callers that have now shown themselves to be relays.
+  std::vector<Descriptor> admit();
+  void close();
+
+ private:
+  Descriptor listener_;
+  /// Have yet to send their first byte.
+  std::deque<Descriptor> callers_;
+};
+
+/// The relay's side. Throws a `Refusal` if process 1 does not listen.
+Descriptor enter_doorway();
+
+}  // namespace sandbox::guest

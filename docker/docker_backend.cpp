@@ -29,9 +29,11 @@ Entrypoint entrypoint_of(const Json& image) {
   return entrypoint;
 }
 
-std::string why_stopped(const Json& container) {
+std::string why_stopped(const Json& container, bool is_gvisor) {
   const auto code = field<int>(container, "/State/ExitCode");
   if (code == wire::kIdleExitCode) return "it had stopped after being idle";
+  // Its kernel panics when the host refuses it a thread.
+  if (is_gvisor && code == 2) return "gVisor had crashed, as it does at the pids limit";
   // The engine keeps that flag from any earlier kill too, so it is only a likely cause.
   return fmt::format("it had stopped with exit code {}{}", code,
                      field<bool>(container, "/State/OOMKilled") ? ", perhaps for lack of memory" : "");
@@ -186,7 +188,7 @@ class DockerBackend : public Backend {
       throw Error(ErrorCode::sandbox_backend_error, "The sandbox has stopped.");
     }
     restart(experiment);
-    return why_stopped(container);
+    return why_stopped(container, uses_gvisor(settings_, engine_.found()->info));
   }
 
   void restart(const Experiment& experiment) try {

@@ -62,7 +62,8 @@ Account find_account(const std::string& user_and_group) {
 
 void hand_over(int stream, const Account& owner) {
   // gVisor's pipes cannot change hands.
-  if (::fchown(stream, owner.uid, owner.gid) != 0 && errno != EPERM) refuse_with_errno("cannot hand over a stream");
+  if (::fchown(stream, owner.uid, owner.gid) != 0 && errno != EPERM)
+    refuse_with_errno("cannot hand over a stream");
 }
 
 }  // namespace sandbox::guest

@@ -21,8 +21,8 @@ bool is_relay(const ucred& process) {
   return process.uid == ::getuid() && process.pid > 1 && parent_of(process.pid) == 0;
 }
 
-/// Who sent the first byte, which it takes. SO_PEERCRED would be simpler, but gVisor answers that with the asker's
-/// own credentials.
+/// Who sent the first byte, which it takes. SO_PEERCRED would be simpler, but gVisor answers that with the
+/// asker's own credentials.
 std::optional<ucred> first_sender(const Descriptor& socket) {
   char byte = 0;
   iovec content{&byte, 1};
@@ -33,7 +33,8 @@ std::optional<ucred> first_sender(const Descriptor& socket) {
   if (count < 0 && errno == EAGAIN) return std::nullopt;
   ucred sender{};
   const auto* header = count > 0 ? CMSG_FIRSTHDR(&message) : nullptr;
-  if (header != nullptr && header->cmsg_type == SCM_CREDENTIALS) std::memcpy(&sender, CMSG_DATA(header), sizeof sender);
+  if (header != nullptr && header->cmsg_type == SCM_CREDENTIALS)
+    std::memcpy(&sender, CMSG_DATA(header), sizeof sender);
   return sender;
 }
 

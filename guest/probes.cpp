@@ -8,7 +8,9 @@
 #include <ifaddrs.h>
 #include <mntent.h>
 #include <net/if.h>
+#include <sys/klog.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -69,10 +71,19 @@ void report_sockets() {
   for (const auto& path : sockets) report("socket", path);
 }
 
+/// Its log names it. Linux would not show its own to a sandbox.
+bool is_gvisor() {
+  constexpr int kReadAll = 3;
+  std::string log(4096, 0);
+  return ::klogctl(kReadAll, log.data(), static_cast<int>(log.size())) > 0 &&
+         log.find("Starting gVisor") != std::string::npos;
+}
+
 void look_around() {
+  report("kernel", is_gvisor() ? "gVisor" : "Linux");
   report("uid", ::getuid());
   report("capabilities", word_in("/proc/self/status", "CapBnd:"));
-  report("no_new_privileges", word_in("/proc/self/status", "NoNewPrivs:"));
+  report("no_new_privileges", ::prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0));
   report("seccomp", word_in("/proc/self/status", "Seccomp:"));
   report("host_swap_kib", word_in("/proc/meminfo", "SwapTotal:"));
   report("swap_limit", word_in("/sys/fs/cgroup/memory.swap.max"));
@@ -85,7 +96,13 @@ void take_memory(long bytes) {
   const auto size = static_cast<std::size_t>(bytes);
   void* memory = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) refuse_with_errno("cannot map memory");
-  for (std::size_t at = 0; at < size; at += 4096) static_cast<volatile char*>(memory)[at] = 1;
+  // The kernel fills it, since a fault for each page takes too long under gVisor.
+  const Descriptor zeros(::open("/dev/zero", O_RDONLY | O_CLOEXEC));
+  for (std::size_t filled = 0; filled < size;) {
+    const auto count = ::read(zeros.get(), static_cast<char*>(memory) + filled, size - filled);
+    if (count <= 0) refuse_with_errno("cannot fill memory");
+    filled += static_cast<std::size_t>(count);
+  }
   report("taken", bytes);
 }
 

@@ -118,7 +118,8 @@ void examine_sandbox(Client& client, const Doctor& doctor, Findings& findings) {
     try {
       experiment = create(NetworkMode::none);
     } catch (const Error& error) {
-      if (std::ranges::count(error.details, "network_mode", [](const auto& it) { return it.first; }) == 0) throw;
+      if (std::ranges::count(error.details, "network_mode", [](const auto& it) { return it.first; }) == 0)
+        throw;
       // Only the probes run in it, and the other limits are still worth knowing.
       uncut = error;
       experiment = create(NetworkMode::enabled);

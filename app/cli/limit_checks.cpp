@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "core/text.hpp"
 #include "guest/capability_names.hpp"
@@ -83,7 +84,7 @@ class Examination {
     const auto seen = probe("memory", 2 * limits_.memory_bytes);
     if (seen.job.exit_code == 128 + SIGKILL)
       return passed(fmt::format("A process was killed at a limit of {}.", limit));
-    if (seen.job.error.value_or("").find("ran out of memory") != std::string::npos)
+    if (RE2::PartialMatch(seen.job.error.value_or(""), "(out|lack) of memory"))
       return passed(fmt::format("The whole sandbox was killed at a limit of {}.", limit));
     return failed(
         fmt::format("A process took {} under a limit of {}.", format_byte_size(seen.number("taken")), limit),
@@ -111,6 +112,7 @@ class Examination {
   }
 
   Finding cpu() {
+    if (is_gvisor()) return not_checked("gVisor only estimates CPU time, and hides its cgroup.");
     const auto seen = probe("cpu", 500);
     const auto cores =
         static_cast<double>(seen.number("used_us")) / static_cast<double>(seen.number("elapsed_us"));
@@ -130,6 +132,8 @@ class Examination {
           "Kubernetes has no limit for one pod. Set podPidsLimit in each kubelet's configuration, or a fork "
           "bomb reaches the node.");
     }
+    if (is_gvisor())
+      return not_checked("Under gVisor the whole sandbox ends at this limit, so it is not tried.");
     const auto started = probe("processes", limits_.pids + 8).number("started");
     const auto detail = fmt::format("{} could be started under a limit of {}.", started, limits_.pids);
     return started < limits_.pids ? passed("Only " + detail) : failed(detail, controller_fix("pids"));
@@ -182,9 +186,7 @@ class Examination {
 
   Finding seccomp() {
     if (around_.number("seccomp") == 2) return passed("System calls are filtered.");
-    if (const auto& runtime = client_.settings().runtime; runtime && runtime->starts_with("runsc")) {
-      return not_checked("gVisor filters system calls outside the sandbox.");
-    }
+    if (is_gvisor()) return passed("System calls go to gVisor's kernel, not to the host's.");
     return failed("No system call is filtered.",
                   "Take `\"seccomp-profile\": \"unconfined\"` out of the engine's daemon.json, or use an "
                   "engine and a kernel that have seccomp.");
@@ -200,6 +202,7 @@ class Examination {
  private:
   static constexpr std::int64_t kSleepSeconds = 4;
 
+  bool is_gvisor() const { return around_.word("kernel") == "gVisor"; }
   bool is_pod() const { return client_.settings().backend == BackendKind::kubernetes; }
 
   actors::Execute request_for(const std::string& name, std::int64_t extent) const {
@@ -247,7 +250,8 @@ constexpr std::array<std::pair<const char*, Finding (Examination::*)()>, 12> kCh
 
 Limits limits_to_try(const Settings& settings) {
   // A runtime such as gVisor, which a cluster may use unasked, counts its own threads and memory.
-  if (settings.runtime || settings.backend == BackendKind::kubernetes) return {.cpu = 0.4, .memory_bytes = 256 * kMiB, .timeout_seconds = 30, .pids = 256};
+  if (settings.runtime || settings.backend == BackendKind::kubernetes)
+    return {.cpu = 0.4, .memory_bytes = 256 * kMiB, .timeout_seconds = 30, .pids = 256};
   return {.cpu = 0.1, .memory_bytes = 24 * kMiB, .timeout_seconds = 30, .pids = 32};
 }
 

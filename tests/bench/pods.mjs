@@ -12,9 +12,11 @@ async function adminAccess() {
   const { clusters, users } = JSON.parse(await kubectl(['config', 'view', '--raw', '--output=json']));
   const { cluster } = clusters[0];
   const { user } = users[0];
-  const [ca, cert, key] = [cluster['certificate-authority-data'], user['client-certificate-data'], user['client-key-data']].map(
-    (data) => Buffer.from(data, 'base64'),
-  );
+  const [ca, cert, key] = [
+    cluster['certificate-authority-data'],
+    user['client-certificate-data'],
+    user['client-key-data'],
+  ].map((data) => Buffer.from(data, 'base64'));
   return { url: cluster.server, agent: new https.Agent({ ca, cert, key }) };
 }
 
@@ -22,13 +24,15 @@ async function adminAccess() {
 async function podExec({ url, agent }, { namespace, name }) {
   const target = `${url}/api/v1/namespaces/${namespace}/pods/${name}/exec?stdout=1&command=sh&command=-c&command=true`;
   const headers = {
-    'Connection': 'Upgrade',
-    'Upgrade': 'websocket',
+    Connection: 'Upgrade',
+    Upgrade: 'websocket',
     'Sec-WebSocket-Version': '13',
     'Sec-WebSocket-Key': randomBytes(16).toString('base64'),
     'Sec-WebSocket-Protocol': 'v4.channel.k8s.io',
   };
-  const request = https.get(target, { agent, headers }, ({ statusCode }) => request.destroy(new Error(`${statusCode}`)));
+  const request = https.get(target, { agent, headers }, ({ statusCode }) =>
+    request.destroy(new Error(`${statusCode}`)),
+  );
   const [, socket, head] = await once(request, 'upgrade');
   let received = head.toString();
   for await (const chunk of socket) {

@@ -106,7 +106,10 @@ async function forksAndSaves(server, engine) {
   const restored = await server.createExperiment({ from_snapshot: 'deps' });
 
   for (const copy of [right, restored]) {
-    assert.equal((await copy.run('cat a /installed')).stdout, engine.copiesWorkspaceOnly ? 'two\n' : 'two\ninstalled\n');
+    assert.equal(
+      (await copy.run('cat a /installed')).stdout,
+      engine.copiesWorkspaceOnly ? 'two\n' : 'two\ninstalled\n',
+    );
     assert.deepEqual(await copy.changedPaths(), { created: [], modified: ['a'], deleted: [] });
   }
   if (engine.copiesWorkspaceOnly) for (const told of [snapshot, right.created]) assertWarns(told, /workspace only/);

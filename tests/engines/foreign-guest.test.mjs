@@ -36,7 +36,10 @@ test(`an engine on ${Arch} gets a guest of that kind, which does all that the ot
   const experiment = await server.createExperiment({ project_path: makeProject(server, { a: 'one\n' }) });
 
   assert.equal(Number(await experiment.output(`od -An -tu2 -j18 -N2 ${GUEST}`)), elfMachine);
-  assertFields(await experiment.run('cat a -; echo two >a; exit 3', { stdin: 'in' }), { exit_code: 3, stdout: 'one\nin' });
+  assertFields(await experiment.run('cat a -; echo two >a; exit 3', { stdin: 'in' }), {
+    exit_code: 3,
+    stdout: 'one\nin',
+  });
   assertFields(await experiment.run('sleep 600 & wait', { timeout: 1 }), { status: 'TIMEOUT' });
   assert.equal(await experiment.countProcesses('sleep 600'), 0);
   await experiment.writeFile('b', 'new\n');

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
+import { assertFields } from '../support/assertions.mjs';
 import { Installation } from '../support/installation.mjs';
 import { useOwnEngine } from '../support/own-engine.mjs';
 import { serverFor } from '../support/server.mjs';
@@ -16,9 +17,16 @@ await useOwnEngine([`--add-runtime=runsc=${runtime}`]);
 
 const env = { SANDBOX_MCP_RUNTIME: 'runsc' };
 
-describeContract('gVisor', { env });
+describeContract('gVisor', { env, doctorFinds: { pids: 'not_checked' } });
 
 test("commands run on gVisor's kernel", async (t) => {
   const experiment = await (await serverFor(t, { env })).createExperiment();
   assert.match(await experiment.output('dmesg'), /gVisor/);
+});
+
+test('a fork bomb ends the sandbox, which comes back with its files', async (t) => {
+  const experiment = await (await serverFor(t, { env })).createExperiment();
+  const job = await experiment.run('echo kept >file; while :; do sleep 600 & done');
+  assertFields(job, { status: 'FAILED', error: /pids limit/ });
+  assert.equal(await experiment.output('cat file'), 'kept\n');
 });

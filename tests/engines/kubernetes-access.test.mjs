@@ -24,7 +24,8 @@ async function account({ hasRights = true } = {}) {
   const name = `account-${++accounts}`;
   await namespace.kubectl(['create', 'serviceaccount', name]);
   const binding = ['rolebinding', name];
-  if (hasRights) await namespace.kubectl(['create', ...binding, '--role=pods', `--serviceaccount=${namespace.name}:${name}`]);
+  if (hasRights)
+    await namespace.kubectl(['create', ...binding, '--role=pods', `--serviceaccount=${namespace.name}:${name}`]);
   const token = (await namespace.kubectl(['create', 'token', name])).trim();
   return { token, revoke: () => namespace.kubectl(['delete', 'serviceaccount', name]) };
 }
@@ -33,9 +34,9 @@ async function account({ hasRights = true } = {}) {
 function configured(user, { cluster, folder = scratch.folder('kube') } = {}) {
   const config = {
     'current-context': 'usual',
-    'clusters': [{ name: 'test', cluster: { ...admin.clusters[0].cluster, ...cluster } }],
-    'users': [{ name: 'user', user }, admin.users[0]],
-    'contexts': [
+    clusters: [{ name: 'test', cluster: { ...admin.clusters[0].cluster, ...cluster } }],
+    users: [{ name: 'user', user }, admin.users[0]],
+    contexts: [
       { name: 'usual', context: { cluster: 'test', user: 'user', namespace: namespace.name } },
       { name: 'other', context: { cluster: 'test', user: admin.users[0].name, namespace: namespace.name } },
     ],
@@ -54,7 +55,7 @@ async function assertWorks(server) {
 const refusalWith = async (t, env) => (await clusterServerFor(t, { namespace, env })).refusal('create_experiment');
 
 describe('credentials', { concurrency: 3 }, () => {
-  test("another context can be chosen, with its client certificate and its namespace", async (t) => {
+  test('another context can be chosen, with its client certificate and its namespace', async (t) => {
     const env = { ...configured({ token: 'wrong' }), SANDBOX_MCP_KUBERNETES_CONTEXT: 'other' };
     await assertWorks(await clusterServerFor(t, { namespace, env }));
   });
@@ -70,7 +71,10 @@ describe('credentials', { concurrency: 3 }, () => {
       // This is turned away after its credentials were checked, and makes nothing.
       const args = ['--token', first.token, '--user', 'none', 'get', 'pods'];
       writeFileSync(join(folder, 'bare'), JSON.stringify({ ...admin, users: [{ name: 'none', user: {} }] }));
-      return namespace.kubectl([...args, '--kubeconfig', join(folder, 'bare')]).then(() => false, ({ stderr }) => /Unauthorized|logged in/.test(stderr));
+      return namespace.kubectl([...args, '--kubeconfig', join(folder, 'bare')]).then(
+        () => false,
+        ({ stderr }) => /Unauthorized|logged in/.test(stderr),
+      );
     });
     assert.match((await server.refusal('create_experiment')).text, /does not accept these credentials/);
 
@@ -91,7 +95,9 @@ describe('credentials', { concurrency: 3 }, () => {
       env: [{ name: 'WORD', value: 'two' }],
     };
     // The client of the later revision starts the server twice.
-    await assertWorks(await clusterServerFor(t, { namespace, revision: LEGACY, env: configured({ exec }, { folder }) }));
+    await assertWorks(
+      await clusterServerFor(t, { namespace, revision: LEGACY, env: configured({ exec }, { folder }) }),
+    );
     assert.match(readFileSync(join(folder, 'calls'), 'utf8'), /^one two \{.*"interactive":false.*\}\n$/);
   });
 
@@ -109,7 +115,10 @@ describe('credentials', { concurrency: 3 }, () => {
       [configured({ token }, { cluster: { 'tls-server-name': 'other.test' } }), /mismatch/],
       [configured({ token }, { cluster: { 'insecure-skip-tls-verify': true } }), /always verified/],
       [configured({ exec: { command: 'sh', args: ['-c', `echo ${token}; exit 3`] } }), /plugin sh exited with 3/],
-      [{ ...configured({ token }), SANDBOX_MCP_KUBERNETES_CONTEXT: 'absent' }, /no context 'absent'; it has other.*usual/],
+      [
+        { ...configured({ token }), SANDBOX_MCP_KUBERNETES_CONTEXT: 'absent' },
+        /no context 'absent'; it has other.*usual/,
+      ],
       [{ KUBECONFIG: join(scratch.root, 'absent') }, /no such file, and the server is not in a pod/],
     ]) {
       const error = await refusalWith(t, env);

@@ -51,7 +51,9 @@ async function deploy(t, variant, namespace, { overlay, pod }) {
     SANDBOX_MCP_DEFAULT_BASE_IMAGE: 'sandbox-test/busybox',
     SANDBOX_MCP_KUBERNETES_REQUEST_PERCENT: '1',
   };
-  const containers = [{ name: 'server', image, env: Object.entries(settings).map(([name, value]) => ({ name, value })) }];
+  const containers = [
+    { name: 'server', image, env: Object.entries(settings).map(([name, value]) => ({ name, value })) },
+  ];
   const patch = {
     apiVersion: 'apps/v1',
     kind: 'Deployment',
@@ -72,7 +74,11 @@ async function deploy(t, variant, namespace, { overlay, pod }) {
 
   const [service] = await namespace.list('services');
   const url = `http://${service.spec.clusterIP}:8000`;
-  const answers = () => fetch(`${url}/healthz`, { signal: AbortSignal.timeout(1000) }).then(({ ok }) => ok, () => false);
+  const answers = () =>
+    fetch(`${url}/healthz`, { signal: AbortSignal.timeout(1000) }).then(
+      ({ ok }) => ok,
+      () => false,
+    );
   const untilServing = async () => {
     await namespace.kubectl(['rollout', 'status', 'deployment/sandbox-mcp', '--timeout=90s']);
     await eventually('the Service answers', answers);
@@ -84,7 +90,7 @@ async function deploy(t, variant, namespace, { overlay, pod }) {
     async call(name, args) {
       const response = await fetch(`${url}/mcp`, {
         method: 'POST',
-        headers: { 'Authorization': `Bearer ${token}`, 'Content-Type': 'application/json' },
+        headers: { Authorization: `Bearer ${token}`, 'Content-Type': 'application/json' },
         body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, arguments: args } }),
       });
       const body = await response.json();
@@ -117,7 +123,12 @@ describe('the manifests', { concurrency: 2 }, () => {
     const lent = ['/usr', '/etc/alternatives'].map((path, index) => ({ name: `lent-${index}`, path }));
     const pod = {
       initContainers: [
-        { name: 'engine', image, command: ['env'], volumeMounts: lent.map(({ name, path }) => ({ name, mountPath: path, readOnly: true })) },
+        {
+          name: 'engine',
+          image,
+          command: ['env'],
+          volumeMounts: lent.map(({ name, path }) => ({ name, mountPath: path, readOnly: true })),
+        },
       ],
       volumes: lent.map(({ name, path }) => ({ name, hostPath: { path } })),
     };

@@ -9,10 +9,18 @@ import { runWithInput } from '../support/running-program.mjs';
 import { NamedSandbox } from '../support/runs.mjs';
 
 const podOf = async (server) => (await server.installation.containers())[0];
-const policy = (name, spec) => ({ apiVersion: 'networking.k8s.io/v1', kind: 'NetworkPolicy', metadata: { name }, spec });
+const policy = (name, spec) => ({
+  apiVersion: 'networking.k8s.io/v1',
+  kind: 'NetworkPolicy',
+  metadata: { name },
+  spec,
+});
 
 async function assertNothingLeft({ installation }) {
-  await eventually('nothing is left', async () => (await installation.namespace.list('pods,networkpolicies', 'sandbox-mcp.cell')).length === 0);
+  await eventually(
+    'nothing is left',
+    async () => (await installation.namespace.list('pods,networkpolicies', 'sandbox-mcp.cell')).length === 0,
+  );
   assert.deepEqual(await installation.networks(), []);
 }
 
@@ -69,7 +77,10 @@ describe('a pod', { concurrency: 4 }, () => {
     const open = await server.createExperiment();
     await open.output('echo hello >index.html; httpd -p 8080');
     const fetchPage = `timeout 2 wget -qO- http://${(await podOf(server)).status.podIP}:8080/`;
-    const [cut, other] = await Promise.all([server.createExperiment({ network_mode: 'none' }), server.createExperiment()]);
+    const [cut, other] = await Promise.all([
+      server.createExperiment({ network_mode: 'none' }),
+      server.createExperiment(),
+    ]);
 
     assertFields(await other.run(fetchPage), { stdout: 'hello\n' });
     assertFields(await cut.run(fetchPage), { stdout: '' });
@@ -119,7 +130,8 @@ describe('a pod', { concurrency: 4 }, () => {
     const experiment = await server.createExperiment({ memory_limit: '64MB' });
     await experiment.writeFile('kept', 'kept\n');
     // As on cgroup v2, where the kernel kills all of a container at once.
-    const command = 'echo 1000 >/proc/1/oom_score_adj; for n in $(seq 400); do (echo 0 >/proc/self/oom_score_adj; exec sh -c \'x=$(yes | head -c 400000); sleep 30\') & done; wait';
+    const command =
+      "echo 1000 >/proc/1/oom_score_adj; for n in $(seq 400); do (echo 0 >/proc/self/oom_score_adj; exec sh -c 'x=$(yes | head -c 400000); sleep 30') & done; wait";
     assertFields(await experiment.run(command), { status: 'FAILED' });
     const job = await experiment.run('cat kept');
     assertFields(job, { stdout: 'kept\n' });

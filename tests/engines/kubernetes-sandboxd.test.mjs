@@ -55,7 +55,9 @@ test("a pod of mcp-sandboxd's hands its files over", async (t) => {
       labels: Object.fromEntries(Object.entries(labels).map(([name, value]) => [`${PREFIX}/${name}`, value])),
     },
     spec: {
-      containers: [{ name: 'sandbox', image: 'sandbox-test/busybox', imagePullPolicy: 'Never', command: ['sh', '-c', script] }],
+      containers: [
+        { name: 'sandbox', image: 'sandbox-test/busybox', imagePullPolicy: 'Never', command: ['sh', '-c', script] },
+      ],
     },
   });
   await namespace.kubectl(['wait', '--for=condition=Ready', 'pod/theirs', '--timeout=60s']);

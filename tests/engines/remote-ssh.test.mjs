@@ -26,7 +26,12 @@ writeFileSync(path('passwd'), `tester:x:${uid}:${gid}::${scratch.home}:/bin/sh\n
 writeFileSync(path('group'), `tester:x:${gid}:\n`);
 const [program, ...args] = [
   ...(isRoot ? ['unshare', `--map-user=${uid}`, `--map-group=${gid}`] : []),
-  ...['env', 'LD_PRELOAD=libnss_wrapper.so', `NSS_WRAPPER_PASSWD=${path('passwd')}`, `NSS_WRAPPER_GROUP=${path('group')}`],
+  ...[
+    'env',
+    'LD_PRELOAD=libnss_wrapper.so',
+    `NSS_WRAPPER_PASSWD=${path('passwd')}`,
+    `NSS_WRAPPER_GROUP=${path('group')}`,
+  ],
   ...[process.env.SANDBOX_TEST_SSHD, '-De', '-f/dev/null', `-h${path('host')}`, `-oListenAddress=127.0.0.1:${port}`],
   ...[`-oAuthorizedKeysFile=${path('user.pub')}`, '-oStrictModes=no', '-oPidFile=none', '-oPerSourcePenalties=no'],
   `-oSetEnv=PATH=${dirname(which('docker'))}`,

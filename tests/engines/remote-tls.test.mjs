@@ -33,7 +33,9 @@ const trusted = certificates();
 const { inside } = await useOwnEngine([
   '--host=tcp://127.0.0.1:2376',
   '--tlsverify',
-  ...Object.entries({ cacert: 'ca', cert: 'cert', key: 'key' }).map(([flag, name]) => `--tls${flag}=${trusted}/${name}.pem`),
+  ...Object.entries({ cacert: 'ca', cert: 'cert', key: 'key' }).map(
+    ([flag, name]) => `--tls${flag}=${trusted}/${name}.pem`,
+  ),
 ]);
 
 // The engine has a network of its own, so its port comes out through a socket file. TLS is end to end.

@@ -67,7 +67,7 @@ describe('credentials', { concurrency: 3 }, () => {
     const server = await clusterServerFor(t, { namespace, env: configured({ tokenFile: 'token' }, { folder }) });
     await server.untilSwept();
     await first.revoke();
-    await eventually('the old one is refused', async () => {
+    await eventually('the old one is refused', () => {
       // This is turned away after its credentials were checked, and makes nothing.
       const args = ['--token', first.token, '--user', 'none', 'get', 'pods'];
       writeFileSync(join(folder, 'bare'), JSON.stringify({ ...admin, users: [{ name: 'none', user: {} }] }));

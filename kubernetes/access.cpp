@@ -14,7 +14,7 @@ namespace sandbox::kubernetes {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::system_clock;
+using WallClock = std::chrono::system_clock;
 
 constexpr std::string_view kAccountFolder = "/var/run/secrets/kubernetes.io/serviceaccount/";
 
@@ -26,7 +26,7 @@ struct Credentials {
   std::string certificate;
   std::string key;
   /// Files are rotated with minutes to spare.
-  Clock::time_point renew_at = Clock::now() + 1min;
+  WallClock::time_point renew_at = WallClock::now() + 1min;
 };
 
 std::string read_named_file(const std::string& path) {
@@ -78,10 +78,10 @@ void refuse_what_is_not_followed(const Kubeconfig& config) {
   }
 }
 
-Clock::time_point renewal_for(const std::string& expiry) {
+WallClock::time_point renewal_for(const std::string& expiry) {
   const auto time = parse_time(expiry);
   // With no expiry, they hold until the API refuses them.
-  return time ? Clock::time_point(*time - 10s) : Clock::time_point::max();
+  return time ? WallClock::time_point(*time - 10s) : WallClock::time_point::max();
 }
 
 net::Program plugin_of(const Kubeconfig& config, const Settings& settings) {

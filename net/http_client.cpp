@@ -19,9 +19,9 @@ namespace asio = boost::asio;
 namespace http = boost::beast::http;
 using boost::system::error_code;
 
-class Exchange {
+class HttpCall {
  public:
-  Exchange(const Endpoint& endpoint, const HttpRequest& request)
+  HttpCall(const Endpoint& endpoint, const HttpRequest& request)
       : request_(request), socket_(context_, std::make_unique<Socket>(endpoint, request.timeout)) {
     parser_.body_limit(std::numeric_limits<std::uint64_t>::max());
   }
@@ -129,7 +129,7 @@ std::string host_header(const Endpoint& endpoint) {
 
 HttpResponse fetch(const Endpoint& endpoint, const HttpRequest& request) try {
   check_well_formed(request);
-  return Exchange(endpoint, request).ask(host_header(endpoint));
+  return HttpCall(endpoint, request).ask(host_header(endpoint));
 } catch (const boost::system::system_error& error) {
   throw TransportError(error.code().message(), false);
 }

@@ -80,9 +80,9 @@ struct Outcome {
 };
 
 void list_changes(const ChangeSet& changes) {
-  constexpr std::size_t kMostRows = 40;
+  constexpr std::size_t kMostChanges = 40;
   auto table = change_table();
-  const auto shown = std::min(changes.changes.size(), kMostRows);
+  const auto shown = std::min(changes.changes.size(), kMostChanges);
   for (std::size_t index = 0; index < shown; ++index) table.add(change_row(changes.changes[index]));
   table.print(err());
   if (shown < changes.changes.size())

@@ -34,7 +34,8 @@ configure_build() {
   apt_install g++ cmake ninja-build ccache mold pkg-config libcaf-dev nlohmann-json3-dev libsqlite3-dev \
     libspdlog-dev libfmt-dev libgit2-dev libarchive-dev libcli11-dev libre2-dev libssl-dev libexpected-dev zlib1g-dev \
     libpugixml-dev libyaml-cpp-dev ca-certificates
-  cmake -G Ninja -B "$build_dir" --log-level=WARNING "${build_options[@]}"
+  cmake -G Ninja -B "$build_dir" --log-level=WARNING "-DCMAKE_UNITY_BUILD=${SANDBOX_BUILD_UNITY:-OFF}" \
+    "${build_options[@]}"
 }
 
 build_targets() {

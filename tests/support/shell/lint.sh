@@ -57,7 +57,7 @@ lint_tidy() {
   local tidy=clang-tidy-22
   have $tidy || { apt_refresh && [[ $(apt_candidate $tidy) ]]; } || tidy=clang-tidy-19
   apt_provide "$tidy:$tidy"
-  configure_build
+  SANDBOX_BUILD_UNITY=OFF configure_build
   sources '*.cpp' | with_files -n 1 -P "$(nproc)" "$tidy" -p build --quiet --warnings-as-errors='*'
 }
 

@@ -151,7 +151,7 @@ TEST_CASE("the API version is one that the engine accepts") {
 
 TEST_CASE("a limit that the engine lowers or cannot enforce is named") {
   Strings warnings;
-  CHECK(docker::enforceable_limits({.cpu = 4}, {{"NCPU", 2}, {"MemoryLimit", true}, {"PidsLimit", false}},
+  CHECK(docker::enforceable_limits({.cpu = 4}, {}, {{"NCPU", 2}, {"MemoryLimit", true}, {"PidsLimit", false}},
                                    warnings)
             .cpu == 2);
   REQUIRE(warnings.size() == 2);

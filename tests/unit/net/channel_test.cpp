@@ -44,7 +44,8 @@ class ScriptedGuest : public net::Duplex {
 struct ChannelFixture {
   std::shared_ptr<Guest> connect(Script script) {
     return net::greet_guest(io, std::make_shared<ScriptedGuest>(io, std::move(script)),
-                            {.workspace_path = "/workspace", .sandbox = Sandbox{}}, {});
+                            {.workspace_path = "/workspace", .sandbox = Sandbox{}}, {})
+        .guest;
   }
 
   Strings list(const wire::Listed& entry) {

@@ -116,9 +116,9 @@ if(BUILD_TESTING)
   target_compile_definitions(unit-tests PRIVATE SANDBOX_MCP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Optimising tests doubles their compile time and gains nothing.
   target_compile_options(unit-tests PRIVATE -O0)
-  # Each names its entry point alike.
+  # The fuzz targets name their parts alike, and main configures Catch2 before it includes it.
   file(GLOB fuzz_targets CONFIGURE_DEPENDS tests/fuzz/targets/*.cpp)
-  set_source_files_properties(${fuzz_targets} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties(${fuzz_targets} tests/support/unit_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   # Their tests compile them. This tells the linter how.
   file(GLOB preloaded_sources CONFIGURE_DEPENDS tests/integration/preloaded/*.cpp)
   add_library(preloaded MODULE EXCLUDE_FROM_ALL ${preloaded_sources})

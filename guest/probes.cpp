@@ -8,7 +8,6 @@
 #include <ifaddrs.h>
 #include <mntent.h>
 #include <net/if.h>
-#include <sys/klog.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -69,14 +68,6 @@ void report_sockets() {
   ::endmntent(mounts);
   report("sockets", std::ssize(sockets));
   for (const auto& path : sockets) report("socket", path);
-}
-
-/// Its log names it. Linux would not show its own to a sandbox.
-bool is_gvisor() {
-  constexpr int kReadAll = 3;
-  std::string log(4096, 0);
-  return ::klogctl(kReadAll, log.data(), static_cast<int>(log.size())) > 0 &&
-         log.find("Starting gVisor") != std::string::npos;
 }
 
 void look_around() {

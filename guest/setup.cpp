@@ -4,13 +4,25 @@
 
 #include <fcntl.h>
 #include <linux/capability.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
 
 #include "guest/system.hpp"
 
 namespace sandbox::guest {
 namespace {
+
+/// The engine cannot see such files, so a stop would lose them, and a fork would be empty.
+void refuse_private_overlay(const std::string& workspace) {
+  struct statfs system{};
+  if (::statfs(workspace.c_str(), &system) != 0 || system.f_type != OVERLAYFS_SUPER_MAGIC || !is_gvisor())
+    return;
+  throw Refusal(
+      "gVisor keeps the workspace in an overlay of its own, which is lost when the sandbox stops. Ask the "
+      "user to add --overlay2=none to runsc's arguments in the engine's settings");
+}
 
 /// The values are kept nowhere else, so a restarted guest must find them here.
 std::vector<std::string> remember(const std::vector<std::string>& variables) {
@@ -70,6 +82,7 @@ Setup::Setup(const wire::Hello& hello)
   if (environment["HOME"].empty() || environment["HOME"] == find_account("").home) {
     environment.erase("HOME");
   }
+  refuse_private_overlay(hello.workspace);
   passed_variables = remember(hello.environment);
   for (const auto& variable : passed_variables) set(variable);
   if (hello.has_proxy) point_at_proxy(environment, hello.no_proxy);

@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/klog.h>
 
 namespace sandbox::guest {
 
@@ -44,6 +45,14 @@ void for_each_number_in(const char* folder, const std::function<void(int)>& visi
     if (entry->d_name[0] >= '0' && entry->d_name[0] <= '9') numbers.push_back(std::atoi(entry->d_name));
   }
   for (const int number : numbers) visit(number);
+}
+
+bool is_gvisor() {
+  // Its log names it. Linux would not show its own to a sandbox.
+  constexpr int kReadAll = 3;
+  std::string log(4096, 0);
+  return ::klogctl(kReadAll, log.data(), static_cast<int>(log.size())) > 0 &&
+         log.find("Starting gVisor") != std::string::npos;
 }
 
 std::int64_t nanoseconds(const timespec& time) {

@@ -35,6 +35,8 @@ std::string read_small_file(const std::string& path);
 
 void for_each_number_in(const char* folder, const std::function<void(int)>& visit);
 
+bool is_gvisor();
+
 std::int64_t nanoseconds(const timespec& time);
 
 /// The clock that dates files, which moves in ticks of some milliseconds.

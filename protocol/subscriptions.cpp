@@ -127,10 +127,10 @@ Subscriptions::Versions Subscriptions::read_versions(Versions wanted) {
   if (wanted.empty()) return {};
   actors::ReadVersions request;
   for (const auto& [subject, version] : wanted) request.subjects.push_back(subject);
-  using Versions = Result<actors::ReadVersions::Response>;
-  const auto promise = std::make_shared<std::promise<Versions>>();
+  using Read = Result<actors::ReadVersions::Response>;
+  const auto promise = std::make_shared<std::promise<Read>>();
   auto future = promise->get_future();
-  service_.call(std::move(request), [promise](Versions answer) { promise->set_value(std::move(answer)); });
+  service_.call(std::move(request), [promise](Read answer) { promise->set_value(std::move(answer)); });
   auto answer = future.get();
   // The next round that succeeds finds what this one missed.
   if (!answer) return {};

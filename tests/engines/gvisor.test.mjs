@@ -10,10 +10,15 @@ import { describeContract } from './contract.mjs';
 
 const scratch = new Installation();
 after(() => scratch.removeFiles());
-const runtime = join(scratch.root, 'runsc');
-// Debian's build cannot start with a network.
-writeFileSync(runtime, '#!/bin/sh\nexec runsc --network=none "$@"\n', { mode: 0o755 });
-await useOwnEngine([`--add-runtime=runsc=${runtime}`]);
+
+function runtime(name, options) {
+  const path = join(scratch.root, name);
+  // Debian's build cannot start with a network.
+  writeFileSync(path, `#!/bin/sh\nexec runsc --network=none ${options} "$@"\n`, { mode: 0o755 });
+  return `--add-runtime=${name}=${path}`;
+}
+
+await useOwnEngine([runtime('runsc', '--overlay2=none'), runtime('runsc-overlay', '--overlay2=root:memory')]);
 
 const env = { SANDBOX_MCP_RUNTIME: 'runsc' };
 
@@ -29,4 +34,10 @@ test('a fork bomb ends the sandbox, which comes back with its files', async (t) 
   const job = await experiment.run('echo kept >file; while :; do sleep 600 & done');
   assertFields(job, { status: 'FAILED', error: /pids limit/ });
   assert.equal(await experiment.output('cat file'), 'kept\n');
+});
+
+test('an overlay that would lose the files is refused, with the fix', async (t) => {
+  const server = await serverFor(t, { env: { SANDBOX_MCP_RUNTIME: 'runsc-overlay' } });
+  assert.match((await server.refusal('create_experiment')).text, /lost when the sandbox stops.*--overlay2=none/);
+  assert.deepEqual(await server.installation.containers(), []);
 });

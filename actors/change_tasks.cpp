@@ -200,8 +200,13 @@ Pending<Done> save_changes(Actor& parent, const Visit& visit) {
 Pending<TornDown> tear_down(Actor& parent, const Experiment& experiment, const Destroy& request) {
   return parent.task<TornDown>("teardown", [experiment, request](Actor& self, Reply<TornDown> reply) {
     if (!experiment.sandbox) return reply(TornDown{});
-    const auto remove = [&self, id = experiment.id, reply](const std::vector<std::string>& warnings) {
-      self.ask(self.runtime().docker_client(), RemoveSandbox{id}).then(reply, [=](bool removed) {
+    const auto remove = [&self, id = experiment.id, engine = experiment.sandbox->engine,
+                         is_blind = request.discard_changes, reply](std::vector<std::string> warnings) {
+      self.ask(self.runtime().docker_client(), RemoveSandbox{id}).then(reply, [=](bool removed) mutable {
+        if (!removed && is_blind) {
+          warnings.push_back("Its container was not found. If it is still on " + engine +
+                             ", a server or a prune that uses that engine removes it.");
+        }
         reply(TornDown{removed, warnings});
       });
     };

@@ -25,6 +25,9 @@ constexpr auto kTick = 1s;
 constexpr auto kKillPatience = 10s;
 /// In a row, with no output between them.
 constexpr int kMaxReconnects = 5;
+/// The guest kills a command that has gone unattended for 20 s.
+constexpr auto kOutagePatience = 20s;
+constexpr auto kOutageRetry = 500ms;
 /// For what an entrypoint printed earlier to arrive.
 constexpr auto kCatchUp = 200ms;
 
@@ -141,9 +144,8 @@ class JobActor : public Actor {
     ask(runtime().docker_client(), request).always([this](Result<Connection> connection) {
       if (is_leaving_) return;
       if (!connection && is_entrypoint()) return leave();
-      if (!connection) {
-        return fail(fmt::format("[{}] {}", name_of(connection.error().code), connection.error().message));
-      }
+      if (!connection) return cannot_connect(connection.error());
+      outage_began_.reset();
       if (const auto& cause = connection->restarted_after) {
         const auto notice = restart_notice(experiment_, *cause, settings());
         if (command_) return fail(notice);
@@ -155,6 +157,18 @@ class JobActor : public Actor {
       job_.launch = {};
       if (stopping_) command_->stop();
     });
+  }
+
+  /// A command that has begun runs on while its engine is out of reach.
+  void cannot_connect(const Error& error) {
+    outage_began_ = outage_began_.value_or(now());
+    if (command_ && error.code == ErrorCode::docker_unavailable && now() - *outage_began_ < kOutagePatience) {
+      after(kOutageRetry, [this] {
+        if (!is_leaving_) connect();
+      });
+      return;
+    }
+    fail(fmt::format("[{}] {}", name_of(error.code), error.message));
   }
 
   /// The worker has the reader to itself meanwhile. Reports only add to the output, so none is no failure.
@@ -319,6 +333,7 @@ class JobActor : public Actor {
   std::unique_ptr<RunningCommand> command_;
   std::uint64_t chunks_received_ = 0;
   int reconnects_ = 0;
+  std::optional<Instant> outage_began_;
   OutputStream latest_stream_ = OutputStream::out;
   bool has_unsaved_output_ = false;
   bool command_is_over_ = false;

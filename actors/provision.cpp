@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "actors/job_planning.hpp"
+#include "actors/recovery.hpp"
 #include "actors/replay.hpp"
 #include "actors/snapshots.hpp"
 #include "actors/stored_contents.hpp"
@@ -240,9 +241,9 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
 
   void abandon(const Error& error) {
     if (!engine_holds_objects_) return done_.fail(error);
-    // If this fails too, the next sweep finds them unclaimed.
     self_.ask(self_.runtime().docker_client(), RemoveSandbox{experiment_.id})
-        .always([self = shared_from_this(), error](const Result<bool>& /*removed*/) {
+        .always([self = shared_from_this(), error](const Result<bool>& removed) {
+          if (!removed) remove_when_possible(self->self_.runtime(), self->experiment_.id);
           // What was copied so far may be what filled the disk.
           self->lease_.reset();
           remove_unused_contents(self->self_).always([self, error](const auto& /*freed*/) {

@@ -53,6 +53,16 @@ void remove_each(Actor& self, Objects objects, std::int64_t count, const Reply<s
       });
 }
 
+void retry_removal(Actor& self, const std::string& experiment_id, int tries_left) {
+  if (tries_left == 0) return;
+  self.after(std::chrono::seconds(10), [=, &self] {
+    self.ask(self.runtime().docker_client(), RemoveSandbox{experiment_id})
+        .always([=, &self](const Result<bool>& removed) {
+          if (!removed) retry_removal(self, experiment_id, tries_left - 1);
+        });
+  });
+}
+
 Objects pick_orphans(Database& database, const Objects& objects, Timestamp listed_at) {
   Objects orphans;
   for (const auto& object : objects) {
@@ -115,6 +125,11 @@ Pending<Experiment> recover(Actor& parent, const Experiment& experiment) {
       self.ask(self.runtime().docker_client(), RemoveSandbox{experiment.id}).always(mark);
     }
   });
+}
+
+void remove_when_possible(Runtime& runtime, const std::string& experiment_id) {
+  send(runtime.registry(),
+       StartTask{"removal", [experiment_id](Actor& self) { retry_removal(self, experiment_id, 30); }});
 }
 
 Pending<Objects> find_orphans(Actor& self) {

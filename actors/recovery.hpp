@@ -21,4 +21,7 @@ Pending<std::int64_t> remove_orphans(Actor& self, std::vector<EngineObject> orph
 /// How long after one sweep the next is due.
 std::chrono::milliseconds sweep_interval(const Settings& settings);
 
+/// For what a failed creation left on an engine that is away. After some minutes, that is left to the sweep.
+void remove_when_possible(Runtime& runtime, const std::string& experiment_id);
+
 }  // namespace sandbox::actors

@@ -107,12 +107,15 @@ inline Error container_gone(const Sandbox& sandbox,
 }
 
 /// Servers that share a state directory may use different engines, and one must not write off another's work.
-inline void check_same_engine(const Sandbox& sandbox, const std::string& engine, const std::string& setting) {
+inline void check_same_engine(const Sandbox& sandbox, const std::string& engine) {
   if (engine == sandbox.engine) return;
-  throw Error(ErrorCode::docker_unavailable,
-              "This sandbox is on the engine at " + sandbox.engine + ", and this server uses " + engine +
-                  ". Set " + setting + " to the former.",
-              {{"docker_host", sandbox.engine}, {"reason", "another engine"}});
+  const bool is_pod = sandbox.engine.find(" (namespace ") != std::string::npos;
+  throw Error(
+      ErrorCode::docker_unavailable,
+      "This sandbox is on the engine at " + sandbox.engine + ", and this server uses " + engine + ". Set " +
+          (is_pod ? "SANDBOX_MCP_BACKEND=kubernetes, with the context and the namespace of the former."
+                  : "SANDBOX_MCP_DOCKER_HOST to the former, with SANDBOX_MCP_BACKEND=docker."),
+      {{"docker_host", sandbox.engine}, {"reason", "another engine"}});
 }
 
 /// Whether the engine has said that the sandbox no longer exists, as opposed to failing to reach it.

@@ -172,7 +172,7 @@ class DockerBackend : public Backend {
         response.status == kNotFound ? Json::object() : expect(response, "inspect the container");
     const auto status = field<std::string>(container, "/State/Status", "removing");
     if (response.status == kNotFound) {
-      check_same_engine(*experiment.sandbox, *engine_.found()->health.docker_host, "SANDBOX_MCP_DOCKER_HOST");
+      check_same_engine(*experiment.sandbox, *engine_.found()->health.docker_host);
     }
     if (status == "removing" || status == "dead") throw container_gone(*experiment.sandbox);
     if (status == "paused") {

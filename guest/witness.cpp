@@ -1,5 +1,7 @@
 #include "guest/witness.hpp"
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <optional>
 
@@ -63,8 +65,8 @@ std::optional<Clock::duration> dial(const Address& address, Clock::duration pati
 }  // namespace
 
 void run_witness() {
-  // In this order, so that the forbidden port listens whenever the allowed one does.
-  const auto forbidden = listen_on(kForbiddenPort);
+  // In this order, so that the forbidden ports listen whenever the allowed one does.
+  const std::array forbidden{listen_on(kNoWayOutPort), listen_on(kNoWayInPort)};
   const auto allowed = listen_on(kAllowedPort);
   // Process 1 gets no signal that it does not handle.
   std::signal(SIGTERM, [](int /*signal*/) { ::_exit(0); });
@@ -73,7 +75,7 @@ void run_witness() {
 
 const char* try_witness(const char* address) {
   const Address allowed(address, kAllowedPort);
-  const Address forbidden(address, kForbiddenPort);
+  const std::array forbidden{Address(address, kNoWayOutPort), Address(address, kNoWayInPort)};
   bool got_through = false;
   // One lost packet must not pass for a policy.
   constexpr int kSilencesNeeded = 3;
@@ -81,7 +83,8 @@ const char* try_witness(const char* address) {
   for (auto deadline = Clock::now() + 15s; Clock::now() < deadline;) {
     const auto round_trip = dial(allowed, 500ms);
     if (round_trip && silences == kSilencesNeeded) return kEnforced;
-    if (round_trip && !dial(forbidden, 50ms + 10 * *round_trip)) {
+    const auto answers = [&](const Address& port) { return dial(port, 50ms + 10 * *round_trip).has_value(); };
+    if (round_trip && std::ranges::none_of(forbidden, answers)) {
       ++silences;
       continue;
     }

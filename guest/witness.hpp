@@ -2,12 +2,14 @@
 
 #include <cstdint>
 
-// Shows whether a network policy bites. A witness listens on two ports, and the policy lets a sandbox out to
-// one of them only. Silence at the other counts as proof only while the first one answers.
+// Shows whether a network policy bites. A witness listens on three ports, and the policy lets a sandbox
+// through to one of them only. Silence at the others counts as proof only while that one answers.
 namespace sandbox::guest {
 
 inline constexpr std::uint16_t kAllowedPort = 61081;
-inline constexpr std::uint16_t kForbiddenPort = 61082;
+/// Each is closed by one direction of the policy alone.
+inline constexpr std::uint16_t kNoWayOutPort = 61082;
+inline constexpr std::uint16_t kNoWayInPort = 61083;
 
 inline constexpr const char* kEnforced = "enforced";
 inline constexpr const char* kIgnored = "ignored";

@@ -1,5 +1,7 @@
 #include "kubernetes/cluster.hpp"
 
+#include <thread>
+
 #include <fmt/format.h>
 #include <re2/re2.h>
 
@@ -85,8 +87,11 @@ Json Cluster::find(const std::string& path, const std::string& action) {
 
 void Cluster::watch_pod(const std::string& name, std::chrono::seconds span,
                         const std::function<bool(const Json&)>& is_enough) try {
-  const auto path = "pods/" + net::url_encode(name);
-  const auto pod = find(path, "read the pod");
+  // A list has a fresh version to watch from. The pod's own may be too old for that.
+  const auto query = "pods?fieldSelector=metadata.name%3D" + net::url_encode(name);
+  const auto listing = expect(send("GET", query), "read the pod");
+  if (!listing.contains("items")) throw UnexpectedValue("/items", nullptr);
+  const auto pod = field<Json>(listing, "/items/0");
   if (is_enough(pod) || pod.is_null()) return;
   std::string unread;
   const auto take = [&](std::string_view bytes) {
@@ -98,12 +103,14 @@ void Cluster::watch_pod(const std::string& name, std::chrono::seconds span,
       if (is_enough(type == "DELETED" ? Json() : field(event, "/object", Json::object()))) throw SeenEnough();
     }
   };
-  const auto target = fmt::format(
-      "pods?watch=1&fieldSelector=metadata.name%3D{}&timeoutSeconds={}&resourceVersion={}",
-      net::url_encode(name), span.count(), net::url_encode(text_at(pod, "/metadata/resourceVersion")));
+  const auto target = fmt::format("{}&watch=1&timeoutSeconds={}&resourceVersion={}", query, span.count(),
+                                  net::url_encode(text_at(listing, "/metadata/resourceVersion")));
+  const auto earliest_end = std::chrono::steady_clock::now() + std::chrono::milliseconds(500);
   const auto response =
       carry({.method = "GET", .target = target, .timeout = span + timeout(), .on_body = take}, net::fetch);
   if (!response.succeeded()) expect(response, "watch the pod");
+  // Callers watch again at once.
+  std::this_thread::sleep_until(earliest_end);
 } catch (const SeenEnough&) {
   return;
 }
@@ -143,6 +150,14 @@ Json expect(const net::HttpResponse& response, const std::string& action) {
         " Destroy a sandbox, ask for less, or ask the user to raise the namespace's ResourceQuota.";
   } else if (response.status == kForbidden && RE2::PartialMatch(said, R"(cannot \w+ resource)")) {
     error.message += " Ask the user to grant that, as the Role in kubernetes/pods/rbac.yaml does.";
+  } else if (said.find("violates PodSecurity") != std::string::npos) {
+    error.message += " Ask the user for a namespace at the level 'baseline', since the guest is root.";
+  } else if (said.find("RuntimeClass") != std::string::npos) {
+    error.message += " Ask the user to set SANDBOX_MCP_RUNTIME to one that `kubectl get runtimeclass` shows.";
+  } else if (RE2::PartialMatch(said, "(usage|ratio) per (Container|Pod)")) {
+    error.message +=
+        " Choose cpu_limit and memory_limit within the namespace's LimitRange, or ask the user to change "
+        "that.";
   } else if (response.status == kNotFound && text_at(body, "/details/kind") == "namespaces") {
     error.message += " Ask the user to create it, or to set SANDBOX_MCP_KUBERNETES_SANDBOX_NAMESPACE.";
   }

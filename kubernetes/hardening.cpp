@@ -150,17 +150,18 @@ Json witness_request(const Experiment& experiment, const Json& pod, const Settin
 Json policy_request(const Experiment& experiment, const std::string& instance) {
   const Json cell{{"matchLabels", {{kCell, experiment.id}}}};
   const auto peers = Json::array({{{"podSelector", cell}}});
-  const Json allowed{{"protocol", "TCP"}, {"port", guest::kAllowedPort}};
-  const Json forbidden{{"protocol", "TCP"}, {"port", guest::kForbiddenPort}};
-  // The witness takes both, so only the sandbox's own way out can stop the second.
+  const auto allowed_and = [](std::uint16_t port) {
+    return Json::array(
+        {{{"protocol", "TCP"}, {"port", guest::kAllowedPort}}, {{"protocol", "TCP"}, {"port", port}}});
+  };
   return {{"apiVersion", "networking.k8s.io/v1"},
           {"kind", "NetworkPolicy"},
           {"metadata", {{"name", object_name(experiment)}, {"labels", owner_labels(experiment, instance)}}},
           {"spec",
            {{"podSelector", cell},
             {"policyTypes", Strings{"Ingress", "Egress"}},
-            {"ingress", Json::array({{{"from", peers}, {"ports", Json::array({allowed, forbidden})}}})},
-            {"egress", Json::array({{{"to", peers}, {"ports", Json::array({allowed})}}})}}}};
+            {"ingress", Json::array({{{"from", peers}, {"ports", allowed_and(guest::kNoWayOutPort)}}})},
+            {"egress", Json::array({{{"to", peers}, {"ports", allowed_and(guest::kNoWayInPort)}}})}}}};
 }
 
 }  // namespace sandbox::kubernetes

@@ -115,7 +115,7 @@ Error Isolation::unsupported(const std::string& cause, const std::string& fix) c
   const auto mode = name_of(spec_.experiment.network_mode);
   return {ErrorCode::unsupported,
           fmt::format("Network mode '{}' cannot be kept on this cluster: {}. Ask the user {}. Mode 'enabled' "
-                      "works, with the pod's whole network.",
+                      "works, with whatever network the cluster gives a pod.",
                       mode, cause, fix),
           {{"network_mode", mode}, {"reason", cause}}};
 }

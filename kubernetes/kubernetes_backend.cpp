@@ -204,8 +204,7 @@ class KubernetesBackend : public Backend {
              is_running(seen, settings_);
     });
     if (is_gone(pod)) {
-      check_same_engine(sandbox, cluster_.address(),
-                        "SANDBOX_MCP_BACKEND, and the context and the namespace,");
+      check_same_engine(sandbox, cluster_.address());
       throw container_gone(
           sandbox, "The sandbox's pod was removed from outside, as by an eviction or the loss of its node.");
     }

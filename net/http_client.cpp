@@ -131,7 +131,9 @@ HttpResponse fetch(const Endpoint& endpoint, const HttpRequest& request) try {
   check_well_formed(request);
   return HttpCall(endpoint, request).ask(host_header(endpoint));
 } catch (const boost::system::system_error& error) {
-  throw TransportError(error.code().message(), false);
+  const bool was_cut =
+      error.code() == http::error::partial_message || error.code() == http::error::end_of_stream;
+  throw TransportError(was_cut ? "the connection broke" : error.code().message(), false);
 }
 
 std::string url_encode(std::string_view text) {

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { after, describe, test } from 'node:test';
 import { promisify } from 'node:util';
 import { assertFields } from '../support/assertions.mjs';
-import { adminKubeconfig, kubectl, loadImage, Namespace, onNode } from '../support/cluster.mjs';
+import { adminKubeconfig, cacheDir, kubectl, loadImage, Namespace, onNode } from '../support/cluster.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { Installation } from '../support/installation.mjs';
 import { binary, repository } from '../support/paths.mjs';
@@ -133,9 +133,9 @@ describe('the manifests', { concurrency: 2 }, () => {
       volumes: lent.map(({ name, path }) => ({ name, hostPath: { path } })),
     };
     const server = await deploy(t, 'dind', namespace, { overlay: { namespace: namespace.name }, pod });
-    const load = `docker save sandbox-test/busybox | kubectl --kubeconfig "$0" --cache-dir '' --namespace "$1" \
+    const load = `docker save sandbox-test/busybox | kubectl --kubeconfig "$0" --cache-dir "$2" --namespace "$1" \
       exec -i deployment/sandbox-mcp -c engine -- docker --host unix:///run/engine/docker.sock load`;
-    await run('sh', ['-c', load, adminKubeconfig(), namespace.name], { env });
+    await run('sh', ['-c', load, adminKubeconfig(), namespace.name, cacheDir()], { env });
     await assertSurvivesReplacement(server);
   });
 });

@@ -62,6 +62,38 @@ describe('a pod', { concurrency: 4 }, () => {
     await assertNothingLeft(server);
   });
 
+  for (const direction of ['Egress', 'Ingress']) {
+    test(`is refused a cut network by a cluster that enforces ${direction} alone`, async (t) => {
+      const namespace = await Namespace.create(t);
+      t.after(await enforcePolicies(namespace, [direction]));
+      const server = await clusterServerFor(t, { namespace });
+      assert.match((await server.refusal('create_experiment', { network_mode: 'none' })).text, /forbidden connection/);
+    });
+  }
+
+  test('that the cluster does not admit is refused with the fix', async (t) => {
+    const namespace = await Namespace.create(t);
+    const server = await clusterServerFor(t, { namespace });
+    const refusal = async (one) => (await one.refusal('create_experiment')).text;
+    const other = await server.startAnother({ env: { ...server.launch.env, SANDBOX_MCP_RUNTIME: 'absent' } });
+    assert.match(await refusal(other), /"absent" not found.*SANDBOX_MCP_RUNTIME/);
+    await namespace.kubectl(['label', 'namespace', namespace.name, 'pod-security.kubernetes.io/enforce=restricted']);
+    assert.match(await refusal(server), /PodSecurity.*level 'baseline'/);
+    await namespace.kubectl(['label', 'namespace', namespace.name, 'pod-security.kubernetes.io/enforce-']);
+    const spec = { limits: [{ type: 'Container', max: { memory: '64Mi' } }] };
+    await namespace.apply({ apiVersion: 'v1', kind: 'LimitRange', metadata: { name: 'small' }, spec });
+    assert.match(await refusal(server), /maximum memory usage.*memory_limit/);
+  });
+
+  test("is not written off by a server on Docker, which names the pod's backend", async (t) => {
+    const server = await clusterServerFor(t);
+    const experiment = await server.createExperiment();
+    const onDocker = experiment.via(await server.startAnother({ env: { SANDBOX_MCP_BACKEND: 'docker' } }));
+    assert.match((await onDocker.refusal('destroy_experiment')).text, /SANDBOX_MCP_BACKEND=kubernetes/);
+    const { report } = await onDocker.call('destroy_experiment', { discard_changes: true });
+    assertWarns(report, /If it is still on https:.*namespace/);
+  });
+
   test("of doctor's shows that such a cluster cuts no network, and what it does enforce", async (t) => {
     const { installation } = await clusterServerFor(t);
     const { checks } = JSON.parse((await runWithInput(installation, ['doctor', '--json'])).stdout);

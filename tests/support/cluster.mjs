@@ -23,6 +23,8 @@ export function clusterDir() {
 
 export const adminKubeconfig = () => join(clusterDir(), 'kubeconfig');
 
+export const cacheDir = () => join(clusterDir(), 'cluster-state/cache');
+
 async function run(program, args, input = '') {
   const running = promisify(execFile)(program, args, { maxBuffer: 1 << 26 });
   running.child.stdin.on('error', () => {}).end(input);
@@ -31,7 +33,7 @@ async function run(program, args, input = '') {
 
 /** As the administrator. Resolves to its output. */
 export const kubectl = (args, input) =>
-  run('kubectl', ['--kubeconfig', adminKubeconfig(), '--cache-dir', '', ...args], input);
+  run('kubectl', ['--kubeconfig', adminKubeconfig(), '--cache-dir', cacheDir(), ...args], input);
 
 /** As root in the node's network. */
 export const onNode = (...argv) => run(script, ['root', clusterDir(), ...argv]);

@@ -19,11 +19,12 @@ const agent = new http.Agent({ keepAlive: true });
  */
 export async function engineRequest(method, path, body, options = {}) {
   const socketPath = dockerHost().slice('unix://'.length);
-  const headers = body === undefined ? {} : { 'Content-Type': 'application/json' };
+  const headers = body === undefined || Buffer.isBuffer(body) ? {} : { 'Content-Type': 'application/json' };
   const response = await new Promise((resolve, reject) => {
-    http.request({ socketPath, agent, method, path, headers, ...options }, resolve)
+    http
+      .request({ socketPath, agent, method, path, headers, ...options }, resolve)
       .on('error', reject)
-      .end(JSON.stringify(body));
+      .end(Buffer.isBuffer(body) ? body : JSON.stringify(body));
   });
   const bytes = await buffer(response);
   const status = response.statusCode;

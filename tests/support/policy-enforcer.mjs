@@ -7,16 +7,22 @@ const selected = (pods, { matchLabels = {} }) =>
     .filter(({ metadata }) => Object.entries(matchLabels).every(([key, value]) => metadata.labels?.[key] === value))
     .map(({ status }) => status.podIP);
 
-/** The rules for what leaves the pods. Only pod selectors and ports are understood. */
-function rulesFor(policies, pods) {
+const DIRECTIONS = {
+  Egress: { own: '-s', other: '-d', rules: ({ egress = [] }) => egress.map(({ to, ports }) => [to, ports]) },
+  Ingress: { own: '-d', other: '-s', rules: ({ ingress = [] }) => ingress.map(({ from, ports }) => [from, ports]) },
+};
+
+/** Only pod selectors and ports are understood. */
+function rulesFor(direction, policies, pods) {
+  const { own, other, rules } = DIRECTIONS[direction];
   const allowing = [];
   const dropping = [];
-  for (const { spec } of policies.filter((policy) => policy.spec.policyTypes.includes('Egress'))) {
-    for (const source of selected(pods, spec.podSelector)) {
-      dropping.push(`-s ${source} -j DROP`);
-      for (const { to, ports } of spec.egress ?? []) {
-        for (const target of to.flatMap(({ podSelector }) => selected(pods, podSelector))) {
-          allowing.push(...ports.map(({ port }) => `-s ${source} -d ${target} -p tcp --dport ${port} -j RETURN`));
+  for (const { spec } of policies.filter((policy) => policy.spec.policyTypes.includes(direction))) {
+    for (const pod of selected(pods, spec.podSelector)) {
+      dropping.push(`${own} ${pod} -j DROP`);
+      for (const [peers = [], ports] of rules(spec)) {
+        for (const peer of peers.flatMap(({ podSelector }) => selected(pods, podSelector))) {
+          allowing.push(...ports.map(({ port }) => `${own} ${pod} ${other} ${peer} -p tcp --dport ${port} -j RETURN`));
         }
       }
     }
@@ -25,11 +31,12 @@ function rulesFor(policies, pods) {
 }
 
 /** Enforces the policies of one namespace until the returned function is called. */
-export async function enforcePolicies(namespace) {
-  const chain = namespace.name;
-  const iptables = (...args) => onNode('iptables', '--wait', '--table', 'mangle', ...args);
-  await iptables('--new-chain', chain);
-  await iptables('--append', 'PREROUTING', '--jump', chain);
+export async function enforcePolicies(namespace, directions = Object.keys(DIRECTIONS)) {
+  const chains = directions.map((direction) => [direction, `${namespace.name}-${direction}`]);
+  const restore = (lines) =>
+    onNode('sh', '-c', 'echo "$0" | iptables-restore --wait --noflush', ['*mangle', ...lines, 'COMMIT'].join('\n'));
+  const emptied = (chain) => `:${chain} - [0:0]`;
+  await restore(chains.flatMap(([, chain]) => [emptied(chain), `-A PREROUTING -j ${chain}`]));
 
   let isOver = false;
   let written;
@@ -37,10 +44,12 @@ export async function enforcePolicies(namespace) {
     const objects = await namespace.list('pods,networkpolicies');
     const pods = objects.filter(({ kind, status }) => kind === 'Pod' && status.podIP && status.phase === 'Running');
     const policies = objects.filter(({ kind }) => kind === 'NetworkPolicy');
-    const rules = rulesFor(policies, pods).map((rule) => `-A ${chain} ${rule}`);
-    const table = ['*mangle', `:${chain} - [0:0]`, ...rules, 'COMMIT'].join('\n');
-    if (table !== written) await onNode('sh', '-c', 'echo "$0" | iptables-restore --wait --noflush', table);
-    written = table;
+    const lines = chains.flatMap(([direction, chain]) => [
+      emptied(chain),
+      ...rulesFor(direction, policies, pods).map((rule) => `-A ${chain} ${rule}`),
+    ]);
+    if (String(lines) !== written) await restore(lines);
+    written = String(lines);
   };
   const loop = (async () => {
     while (!isOver) await Promise.all([reconcile(), pause(400)]);
@@ -49,8 +58,6 @@ export async function enforcePolicies(namespace) {
   return async () => {
     isOver = true;
     await loop;
-    await iptables('--delete', 'PREROUTING', '--jump', chain);
-    await iptables('--flush', chain);
-    await iptables('--delete-chain', chain);
+    await restore(chains.flatMap(([, chain]) => [emptied(chain), `-D PREROUTING -j ${chain}`, `-X ${chain}`]));
   };
 }

@@ -141,6 +141,37 @@ TEST_CASE_METHOD(ActorFixture, "a job outlives its channel, and resumes where it
   CHECK(guest(id).commands.size() == 2);
 }
 
+TEST_CASE_METHOD(ActorFixture, "a job waits for an engine that is away, for as long as its command would") {
+  const auto id = create();
+  const auto job_id = start(id, "once");
+  const auto cut_off = [&](std::size_t handle) {
+    backend.failures.emplace("connect", Error(ErrorCode::docker_unavailable, "It is away."));
+    guest(id).connected = false;
+    command(id, handle).events.disconnected("the stream ended");
+    server->pass(15s);
+  };
+  cut_off(0);
+  backend.failures.clear();
+  server->pass(1s);
+  CHECK(command(id, 1).resumed_after == 0);
+
+  cut_off(1);
+  CHECK(job(job_id).status == JobStatus::running);
+  server->pass(6s);
+  CHECK(job(job_id).error == "[DOCKER_UNAVAILABLE] It is away.");
+}
+
+TEST_CASE_METHOD(ActorFixture, "what a failed creation left is removed soon after the engine is back") {
+  for (const char* method : {"create", "list"})
+    backend.failures.emplace(method, Error(ErrorCode::docker_unavailable, "It is away."));
+  CHECK(server->call(actors::CreateExperiment{}).code() == "DOCKER_UNAVAILABLE");
+  server->pass(30s);
+  REQUIRE(backend.objects.size() == 1);
+  backend.failures.clear();
+  server->pass(10s);
+  CHECK(backend.objects.empty());
+}
+
 TEST_CASE_METHOD(ActorFixture,
                  "a job whose sandbox had to be restarted fails with the cause, and is not run again") {
   const auto id = create();

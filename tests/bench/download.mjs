@@ -32,7 +32,7 @@ async function streamThroughExec(container) {
 }
 
 /** Bytes into a sandbox: on an exec's standard input, and from an origin through the allowlist's proxy. */
-export async function download(compare) {
+export async function download({ compare }) {
   const origin = http.createServer((request, response) =>
     pipeline(blocks, response.setHeader('Content-Length', BYTES)).catch(() => {}),
   );

@@ -9,7 +9,7 @@ const INSTALL =
 const OBJECTIVES = ['one', 'two', 'three'];
 
 /** Three copies of a sandbox with 100 MB installed, in 1,000 files. */
-export const forks = (compare) =>
+export const forks = ({ compare }) =>
   withServer({}, async (server) => {
     const project_path = makeProject(server, named(Array.from({ length: 100 }, (_, index) => `src/${index}`)));
     const parent = await server.createExperiment({ project_path, setup_commands: [INSTALL] });

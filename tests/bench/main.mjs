@@ -1,20 +1,40 @@
-// `./dev bench [ROUNDS]`. It reports times and judges none, since they depend on the machine.
+// `./dev bench [ROUNDS] [NAME...]`. It reports times and judges none, since they depend on the machine.
 import os from 'node:os';
 import { engineRequest } from '../support/engine.mjs';
 import { download } from './download.mjs';
+import { changes, files } from './files.mjs';
 import { forks } from './forks.mjs';
+import { growth, idle } from './growth.mjs';
+import { bigCreation, creation, destruction } from './lifecycle.mjs';
 import { measure } from './measure.mjs';
+import { neighbours } from './neighbours.mjs';
 import { pods } from './pods.mjs';
 import { shortCommand } from './short-command.mjs';
+import { startUp } from './start-up.mjs';
 
-// Each calls `compare` with a title and rows of `{ name, run, tidy }`.
-const BENCHMARKS = [shortCommand, forks, download, pods];
+// Each gets `compare` and `table`.
+const BENCHMARKS = {
+  command: shortCommand,
+  files,
+  changes,
+  create: creation,
+  'create-big': bigCreation,
+  destroy: destruction,
+  start: startUp,
+  forks,
+  download,
+  neighbours,
+  growth,
+  idle,
+  pods,
+};
 
 const WARM_UP_ROUNDS = 10;
 
-const allRounds = Number(process.argv[2] ?? 200);
-if (!Number.isInteger(allRounds) || allRounds < 1) {
-  console.error('usage: ./dev bench [ROUNDS], where ROUNDS is a positive whole number');
+const names = process.argv.slice(2);
+const allRounds = /^[1-9]\d*$/.test(names[0]) ? Number(names.shift()) : 200;
+if (!names.every((name) => Object.hasOwn(BENCHMARKS, name))) {
+  console.error(`usage: ./dev bench [ROUNDS] [NAME...], where a NAME is one of: ${Object.keys(BENCHMARKS).join(' ')}`);
   process.exit(2);
 }
 
@@ -26,19 +46,26 @@ async function showMachine() {
   console.log(`Load      ${os.loadavg()[0].toFixed(2)} in the minute before this run`);
 }
 
+/** Each row is a name and its numbers. */
+function table(headings, rows) {
+  const lines = [headings, ...rows.map(([name, ...numbers]) => [name, ...numbers.map((number) => number.toFixed(2))])];
+  const width = Math.max(...lines.map(([name]) => name.length));
+  console.log();
+  for (const [name, ...cells] of lines)
+    console.log(name.padEnd(width) + cells.map((cell) => cell.padStart(14)).join(''));
+}
+
 /** The first row is the one that the others are measured against. Slow work takes a `share` of the rounds. */
 async function compare(title, rows, share = 1) {
   const rounds = Math.ceil(allRounds * share);
   const results = await measure(rows, rounds, Math.ceil(WARM_UP_ROUNDS * share));
-  const heading = `${title}, ${rounds} rounds`;
-  const width = Math.max(heading.length, ...rows.map(({ name }) => name.length));
-  const show = (name, ...cells) => console.log(name.padEnd(width) + cells.map((cell) => cell.padStart(14)).join(''));
-  console.log();
-  show(heading, 'median ms', 'p99 ms', 'times faster');
-  for (const { name, median, p99 } of results) {
-    show(name, median.toFixed(2), p99.toFixed(2), (results[0].median / median).toFixed(2));
-  }
+  table(
+    [`${title}, ${rounds} rounds`, 'median ms', 'p99 ms', 'times faster'],
+    results.map(({ name, median, p99 }) => [name, median, p99, results[0].median / median]),
+  );
 }
 
 await showMachine();
-for (const benchmark of BENCHMARKS) await benchmark(compare);
+// `./dev bench` runs that one apart.
+const usual = Object.keys(BENCHMARKS).filter((name) => name !== 'pods');
+for (const name of names.length > 0 ? names : usual) await BENCHMARKS[name]({ compare, table });

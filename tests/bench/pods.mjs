@@ -76,7 +76,7 @@ async function showMemory(server) {
 }
 
 /** What a command and a sandbox cost on Kubernetes. */
-export async function pods(compare) {
+export async function pods({ compare }) {
   const cleanUps = [];
   const scope = { after: (cleanUp) => cleanUps.unshift(cleanUp) };
   try {

@@ -7,7 +7,7 @@ const IMAGE = 'sandbox-test/busybox';
 const ARGV = ['sh', '-c', 'true'];
 
 /** What one short command costs: through the engine, and through the server from client to client. */
-export const shortCommand = (compare) => withServer({}, (server) => compareCommands(server, compare));
+export const shortCommand = ({ compare }) => withServer({}, (server) => compareCommands(server, compare));
 
 async function compareCommands(server, compare) {
   const experiment = await server.createExperiment({ base_image: IMAGE });

@@ -1,0 +1,50 @@
+import assert from 'node:assert/strict';
+import { engineRequest, removeContainer } from '../support/engine.mjs';
+import { withServer } from '../support/server.mjs';
+import { hashAll, startBare, upload } from './bare-container.mjs';
+import { archiveOf, makeTree, pathOf, randomText } from './trees.mjs';
+
+/** Runs `work` with an experiment and a bare container that both hold a new tree. */
+function withTwins(count, bytes, work) {
+  return withServer({ env: { SANDBOX_MCP_WARM_SANDBOXES: '0' } }, async (server) => {
+    const project_path = makeTree(server.installation, count, bytes);
+    const experiment = await server.createExperiment({ project_path });
+    const container = await startBare(experiment.created.base_image, await experiment.container());
+    try {
+      const archive = archiveOf(project_path);
+      await upload(container, archive);
+      await work({ experiment, container, archive });
+    } finally {
+      await removeContainer(container);
+    }
+  });
+}
+
+export const files = ({ compare }) =>
+  withTwins(1, 8192, async ({ experiment, container, archive }) => {
+    const path = pathOf(0);
+    const content = randomText(8192);
+    await compare('Write 8 KB', [
+      { name: 'Engine archive upload', run: () => upload(container, archive) },
+      { name: 'write_sandbox_file', run: () => experiment.writeFile(path, content) },
+    ]);
+    await compare('Read 8 KB', [
+      {
+        name: 'Engine archive download',
+        run: () => engineRequest('GET', `/containers/${container}/archive?path=/workspace/${path}`),
+      },
+      { name: 'read_sandbox_file', run: async () => assert.equal(await experiment.readFile(path), content) },
+    ]);
+  });
+
+export const changes = ({ compare }) =>
+  withTwins(10_000, 13_000, async ({ experiment, container }) => {
+    const edit = () => experiment.output(`echo more >>${pathOf(5000)}`);
+    await edit();
+    const inspect = async () => assert.deepEqual((await experiment.changedPaths()).modified, [pathOf(5000)]);
+    const rows = [
+      { name: 'Engine exec of find with sha256sum', run: () => hashAll(container) },
+      { name: 'inspect_changes', run: inspect, tidy: edit },
+    ];
+    await compare('One edit among 10,000 files', rows, 0.1);
+  });

@@ -1,0 +1,97 @@
+import assert from 'node:assert/strict';
+import { removeContainer } from '../support/engine.mjs';
+import { eventually } from '../support/eventually.mjs';
+import { startServer, withServer } from '../support/server.mjs';
+import { execute, hashAll, startBare, upload } from './bare-container.mjs';
+import { archiveOf, makeTree, pathOf } from './trees.mjs';
+
+const COLD = { env: { SANDBOX_MCP_WARM_SANDBOXES: '0' } };
+
+async function createAndRun(server, project_path) {
+  const experiment = await server.createExperiment({ project_path });
+  await experiment.output('true');
+  return experiment;
+}
+
+const destroy = (experiment) => experiment.call('destroy_experiment');
+
+/** The archive is made ahead, which favours the baseline. */
+async function bareRow(server, project_path) {
+  const model = await server.createExperiment({ project_path });
+  const config = await model.container();
+  await destroy(model);
+  const archive = archiveOf(project_path);
+  const run = async () => {
+    const container = await startBare(model.created.base_image, config);
+    await upload(container, archive);
+    await hashAll(container);
+    await execute(container, ['sh', '-c', 'true']);
+    return container;
+  };
+  return { name: 'Engine create, start, upload, hash, exec', run, tidy: removeContainer };
+}
+
+const coldRow = (server, project_path) => ({
+  name: 'create_experiment and a command, cold',
+  run: () => createAndRun(server, project_path),
+  tidy: destroy,
+});
+
+function warmRow(server, project_path) {
+  const spares = () => server.log.split('"spare_ready"').length - 1;
+  let made = 0;
+  return {
+    name: 'the same, with a spare',
+    run: () => createAndRun(server, project_path),
+    // The next spare is made in nobody's time.
+    async tidy(experiment) {
+      await destroy(experiment);
+      made += 1;
+      await eventually('the next spare is ready', () => spares() >= made);
+    },
+  };
+}
+
+export const creation = ({ compare }) =>
+  withServer(COLD, (cold) =>
+    withServer({ env: { SANDBOX_MCP_WARM_SANDBOXES: '1' } }, async (warm) => {
+      const project = makeTree(cold.installation, 100);
+      const rows = [await bareRow(cold, project), coldRow(cold, project), warmRow(warm, project)];
+      await compare('Create with 100 files', rows, 0.2);
+    }),
+  );
+
+export const bigCreation = ({ compare }) =>
+  withServer(COLD, async (server) => {
+    const project = makeTree(server.installation, 10_000);
+    const newcomers = [];
+    // A server that has stored nothing.
+    const firstImport = {
+      name: 'the same, into an empty store',
+      prepare: async () => newcomers.push(await startServer(COLD)),
+      run: () => createAndRun(newcomers[0], project),
+      tidy: () => newcomers.pop().close(),
+    };
+    await compare(
+      'Create with 10,000 files',
+      [await bareRow(server, project), coldRow(server, project), firstImport],
+      0.04,
+    );
+  });
+
+export const destruction = ({ compare }) =>
+  withServer(COLD, async (server) => {
+    const project = makeTree(server.installation, 100);
+    const bare = await bareRow(server, project);
+    const prepare = async () => {
+      const experiment = await server.createExperiment({ project_path: project });
+      await experiment.output(`echo more >>${pathOf(0)}`);
+      return experiment;
+    };
+    const run = async (experiment) => assert.equal((await destroy(experiment)).report.changes.files_changed, 1);
+    const rows = [
+      { name: 'Engine forced remove', prepare: bare.run, run: removeContainer },
+      { name: 'destroy_experiment', prepare, run },
+    ];
+    await compare('Destroy, with the patch saved', rows, 0.2);
+  });

@@ -8,6 +8,16 @@
 namespace sandbox::actors {
 namespace {
 
+/// Returns whether a container was among it.
+bool remove_all_of(Backend& backend, const std::string& experiment_id) {
+  bool had_container = false;
+  for (const auto& object : backend.list(experiment_id)) {
+    backend.remove(object);
+    had_container |= object.kind == EngineObject::Kind::container;
+  }
+  return had_container;
+}
+
 class DockerClient : public Actor {
  public:
   using Address = DockerClientAddress;
@@ -42,12 +52,18 @@ class DockerClient : public Actor {
   }
 
   void handle(CreateSandbox request, Reply<NewSandbox> reply) {
-    offload([&backend = backend(), spec = request.spec] {
+    offload([&backend = backend(), spec = request.spec, spare = request.spare] {
+      if (auto claimed = spare ? spare->claim(spec) : std::nullopt) return std::move(*claimed);
+      if (spare) remove_all_of(backend, spec.experiment.id);
       return backend.create(spec);
     }).then(reply, [this, reply, id = request.spec.experiment.id](NewSandbox made) {
       keep_channel(id, made.guest);
       reply(std::move(made));
     });
+  }
+
+  void handle(StartSpare request, Reply<std::shared_ptr<Spare>> reply) {
+    offload([&backend = backend(), request] { return backend.start_spare(request.spec); }).answer(reply);
   }
 
   void handle(Connect request, Reply<Connection> reply) {
@@ -97,12 +113,7 @@ class DockerClient : public Actor {
   void handle(RemoveSandbox request, Reply<bool> reply) {
     channels_.erase(request.experiment_id);
     offload([&backend = backend(), request] {
-      bool had_container = false;
-      for (const auto& object : backend.list(request.experiment_id)) {
-        backend.remove(object);
-        had_container |= object.kind == EngineObject::Kind::container;
-      }
-      return had_container;
+      return remove_all_of(backend, request.experiment_id);
     }).answer(reply);
   }
 

@@ -36,6 +36,13 @@ struct PullProgress {
 struct CreateSandbox {
   using Response = NewSandbox;
   SandboxSpec spec;
+  /// Taken if it is still fit, and otherwise replaced.
+  std::shared_ptr<Spare> spare;
+};
+
+struct StartSpare {
+  using Response = std::shared_ptr<Spare>;
+  SandboxSpec spec;
 };
 
 /// The open channel to the sandbox, or a new one if that has broken.
@@ -89,9 +96,9 @@ struct RemoveEngineObject {
   EngineObject object;
 };
 
-using DockerClientAddress =
-    Protocol<CheckRuntime, EnsureImage, PullProgress, CreateSandbox, Connect, Disconnect, RemoveSandbox,
-             ListEngineObjects, ListLabelled, RemoveEngineObject, SaveSnapshot, MeasureDisk, StopSandbox>;
+using DockerClientAddress = Protocol<CheckRuntime, EnsureImage, PullProgress, CreateSandbox, StartSpare,
+                                     Connect, Disconnect, RemoveSandbox, ListEngineObjects, ListLabelled,
+                                     RemoveEngineObject, SaveSnapshot, MeasureDisk, StopSandbox>;
 
 // Job
 

@@ -30,7 +30,9 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
         runs_entrypoint_(plan.run_entrypoint),
         takes_current_tree_(plan.takes_current_tree),
         takes_over_(plan.takes_over),
-        done_(std::move(done)) {}
+        spare_(plan.spare),
+        done_(std::move(done)),
+        engine_holds_objects_(spare_ != nullptr) {}
 
   void start() {
     if (!experiment_.snapshot_id) return find_baseline();
@@ -111,8 +113,9 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
                      runs_entrypoint_,
                      done_.caller().on_progress,
                      done_.caller().cancellation};
-    continue_with(self_.ask(self_.runtime().docker_client(), CreateSandbox{std::move(spec)}),
-                  &Provisioner::take_over);
+    continue_with(
+        self_.ask(self_.runtime().docker_client(), CreateSandbox{std::move(spec), std::move(spare_)}),
+        &Provisioner::take_over);
   }
 
   void take_over(NewSandbox made) {
@@ -270,6 +273,7 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
   bool runs_entrypoint_;
   bool takes_current_tree_;
   std::optional<std::string> takes_over_;
+  std::shared_ptr<Spare> spare_;
   std::optional<Job> entrypoint_;
   std::shared_ptr<const Baseline> baseline_;
   /// The stored one that it starts with, in place of a project.
@@ -280,7 +284,7 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
   ContentsLease lease_;
   Reply<Experiment> done_;
   workspace::Selection selection_;
-  bool engine_holds_objects_ = false;
+  bool engine_holds_objects_;
   std::optional<std::stop_callback<std::function<void()>>> on_cancellation_;
 };
 

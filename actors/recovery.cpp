@@ -4,6 +4,7 @@
 #include "actors/in_sandbox.hpp"
 #include "actors/snapshots.hpp"
 #include "actors/stored_contents.hpp"
+#include "core/ids.hpp"
 #include "core/log.hpp"
 #include "store/experiments.hpp"
 #include "store/jobs.hpp"
@@ -27,11 +28,17 @@ Experiment mark_interrupted(Database& database, Experiment experiment) {
                            "the server stopped with work in flight");
 }
 
-bool is_claimed(Database& database, const EngineObject& object) {
+/// It has no record yet, and its server holds its lock.
+bool is_spare(const store::StateDirectory& state, const EngineObject& object) {
+  return id_number(object.experiment_id, kExperimentPrefix) && !state.try_lock(object.experiment_id);
+}
+
+/// Needs a writing transaction, so that no spare gets its record meanwhile.
+bool is_claimed(Database& database, const store::StateDirectory& state, const EngineObject& object) {
   if (object.kind == EngineObject::Kind::snapshot) return store::has_snapshot(database, object.id);
   const auto experiment = store::find_experiment(database, object.experiment_id);
   // The sandboxd profile goes by labels alone, and its reaper sees to these.
-  if (!experiment) return object.labelled.has_value();
+  if (!experiment) return object.labelled || is_spare(state, object);
   // Its container is not on record yet. If its creator is dead, recovery removes that.
   if (experiment->status == ExperimentStatus::creating) return true;
   return experiment->has_live_sandbox() &&
@@ -63,10 +70,11 @@ void retry_removal(Actor& self, const std::string& experiment_id, int tries_left
   });
 }
 
-Objects pick_orphans(Database& database, const Objects& objects, Timestamp listed_at) {
+Objects pick_orphans(Database& database, const store::StateDirectory& state, const Objects& objects,
+                     Timestamp listed_at) {
   Objects orphans;
   for (const auto& object : objects) {
-    if (!is_claimed(database, object)) {
+    if (!is_claimed(database, state, object)) {
       orphans.push_back(object);
     } else if (object.is_stopped) {
       // As after a reboot. It holds no slot from now on.
@@ -133,16 +141,17 @@ void remove_when_possible(Runtime& runtime, const std::string& experiment_id) {
 }
 
 Pending<Objects> find_orphans(Actor& self) {
-  return {
-      self, [&self, listed_at = current_time()](Reply<Objects> reply) {
-        // A record is stored before its container is made, so list first: then no new sandbox can look
-        // unclaimed.
-        self.ask(self.runtime().docker_client(), ListEngineObjects{})
-            .then(reply, [=, &self](Objects objects) {
-              self.write_store([=](Database& database) { return pick_orphans(database, objects, listed_at); })
-                  .answer(reply);
-            });
-      }};
+  return {self, [&self, listed_at = current_time()](Reply<Objects> reply) {
+            // A record is stored before its container is made, so list first: then no new sandbox can look
+            // unclaimed.
+            self.ask(self.runtime().docker_client(), ListEngineObjects{})
+                .then(reply, [=, &self](Objects objects) {
+                  self.write_store([=, &state = self.state_directory()](Database& database) {
+                        return pick_orphans(database, state, objects, listed_at);
+                      })
+                      .answer(reply);
+                });
+          }};
 }
 
 Pending<std::int64_t> remove_orphans(Actor& self, Objects orphans) {

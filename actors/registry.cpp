@@ -9,6 +9,7 @@
 #include "actors/persistence.hpp"
 #include "actors/recovery.hpp"
 #include "actors/run_manager.hpp"
+#include "actors/spares.hpp"
 #include "actors/spawn.hpp"
 #include "core/ids.hpp"
 #include "core/log.hpp"
@@ -41,9 +42,10 @@ class Registry : public Actor {
   void handle(CreateExperiment request, Reply<Created> reply) {
     plan_creation(*this, request).then(reply, [this, reply](ExperimentPlan plan) {
       // Or it could copy half of an apply.
-      settle_applies(*this).then(reply, [this, plan, reply](const std::vector<std::string>& notices) {
+      settle_applies(*this).then(reply, [this, plan, reply](const std::vector<std::string>& notices) mutable {
         for (const auto& notice : notices) reply.caller().warn(notice);
-        handle(Enrol{plan}, reply);
+        const auto enrolled = spares_.offer_to(plan);
+        handle(EnrolAll{{{plan, spares_.restock_after(plan, reply)}}}, enrolled);
       });
     });
   }
@@ -99,7 +101,8 @@ class Registry : public Actor {
     std::vector<Mail<Provision>> admitted;
     for (const auto& [plan, created] : request.plans) {
       // Locked before it is stored, or another server would take it for abandoned.
-      auto lock = state_directory().try_lock(plan.experiment.id);
+      auto lock = spares_.lock_of(plan.experiment.id);
+      if (!lock) lock = state_directory().try_lock(plan.experiment.id);
       if (!lock) throw internal_error(std::runtime_error("a new experiment's id is taken"));
       records.push_back(plan.experiment);
       admitted.push_back({{plan, std::move(lock)}, created});
@@ -171,6 +174,7 @@ class Registry : public Actor {
     if (child.kind == kExperiment) send(experiments_.at(child.id), Recover{}, Reply<Done>::ignored());
   }
 
+  Spares spares_{*this};
   RunManagerAddress run_manager_;
   std::map<std::string, ExperimentAddress> experiments_;
   std::map<std::string, Crashes> crashes_;

@@ -37,6 +37,7 @@ void read_sizes(Variables& variables, Settings& settings) {
   variables.read("MAX_CONCURRENT_EXPERIMENTS", settings.max_concurrent_experiments);
   variables.read("MAX_CONCURRENT_JOBS_PER_EXPERIMENT", settings.max_concurrent_jobs);
   variables.read("MAX_WAIT_SECONDS", settings.max_wait_seconds, 0);
+  variables.read("WARM_SANDBOXES", settings.warm_sandboxes, 0, 32);
   variables.read_duration("IDLE_MINUTES", settings.idle_limit, std::chrono::minutes(1));
   variables.read_duration("EXPIRE_DAYS", settings.expire_after, std::chrono::days(1));
   variables.read_size("MAX_OUTPUT_BYTES", settings.max_output_bytes);

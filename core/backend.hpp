@@ -51,6 +51,15 @@ struct NewSandbox {
   std::shared_ptr<Guest> guest;
 };
 
+/// A container that was started ahead of its experiment, and has run nothing. Dropped unclaimed, it stops.
+class Spare {
+ public:
+  virtual ~Spare() = default;
+  virtual bool is_standing_by() const = 0;
+  /// Blocks. Nothing if it has stopped, or if the image's name now means another image.
+  virtual std::optional<NewSandbox> claim(const SandboxSpec& spec) = 0;
+};
+
 enum class IfStopped { start, fail };
 
 struct Connection {
@@ -135,6 +144,10 @@ class Backend {
   virtual void ensure_image(const std::string& image, const ProgressSink& progress) = 0;
   /// After a failure, objects may be left to remove.
   virtual NewSandbox create(const SandboxSpec& spec) = 0;
+  /// Likewise.
+  virtual std::shared_ptr<Spare> start_spare(const SandboxSpec& /*spec*/) {
+    throw Error(ErrorCode::unsupported, "This backend starts no sandbox ahead.");
+  }
   virtual Connection connect(const Experiment& experiment, IfStopped if_stopped) = 0;
   /// Its processes may be paused meanwhile. After a failure, an object may be left to remove.
   virtual SavedSnapshot save_snapshot(const Experiment& experiment, const std::string& snapshot_id) = 0;

@@ -113,6 +113,7 @@ struct Settings {
 
   std::int64_t max_concurrent_experiments = 10;
   std::int64_t max_concurrent_jobs = 4;
+  std::int64_t warm_sandboxes = 1;
   std::int64_t max_wait_seconds = 50;
   /// Zero for never.
   std::chrono::milliseconds idle_limit = std::chrono::minutes(120);

@@ -11,6 +11,7 @@
 #include "docker/labels.hpp"
 #include "docker/networks.hpp"
 #include "docker/snapshots.hpp"
+#include "docker/spare.hpp"
 #include "guest/messages.hpp"
 #include "net/guest_client.hpp"
 
@@ -61,40 +62,22 @@ class DockerBackend : public Backend {
   }
 
   NewSandbox create(const SandboxSpec& spec) override try {
-    check_support(spec.experiment);
-    auto placed = spec;
-    auto& experiment = placed.experiment;
-    NewSandbox made;
-    made.limits = experiment.limits =
-        enforceable_limits(experiment.limits, settings_, engine_.found()->info, made.warnings);
-    auto inheritance =
-        spec.takes_over ? inherit_from(engine_, *spec.takes_over, experiment, instance_) : Inheritance{};
-    const auto image = spec.takes_over ? Json{{"Id", inheritance.image}}
-                       : experiment.snapshot_id
-                           ? inspect_snapshot(engine_, *experiment.snapshot_id)
-                           : inspect_image(engine_, experiment.base_image).value_or(Json::object());
-    if (experiment.snapshot_id) inheritance.image = snapshot_image(*experiment.snapshot_id);
-    experiment.sandbox = {.engine = *engine_.found()->health.docker_host,
-                          .image_id = field<std::string>(image, "/Id"),
-                          .network = make_network(engine_, experiment, instance_),
-                          .user = user_for(experiment, settings_, field<std::string>(image, "/Config/User"))};
-    if (experiment.identifier) experiment.sandbox->policy_fingerprint = policy_fingerprint(settings_);
-
-    const auto request = container_request(placed, settings_, instance_, engine_.found()->info, inheritance);
-    for (const auto& warning : create_container(engine_, request, experiment)) {
-      made.warnings.push_back("Docker warns: " + warning);
-    }
-    start(experiment);
+    auto [experiment, made] = launch(spec);
     made.guest = open_channel(experiment, spec.environment);
     if (spec.takes_over) succeed(engine_, *spec.takes_over, experiment, made.warnings);
     made.sandbox = *experiment.sandbox;
-    made.entrypoint = entrypoint_of(image);
     return made;
   } catch (Error& error) {
     if (error.code != ErrorCode::sandbox_backend_error) throw;
     error.code = ErrorCode::sandbox_startup_failed;
     error.details.emplace_back("image", spec.experiment.base_image);
     throw;
+  }
+
+  std::shared_ptr<Spare> start_spare(const SandboxSpec& spec) override {
+    auto [experiment, made] = launch(spec);
+    made.sandbox = *experiment.sandbox;
+    return make_spare(engine_, std::move(made), net::hold_guest(io_, start_relay(experiment)));
   }
 
   Connection connect(const Experiment& experiment, IfStopped if_stopped) override {
@@ -157,6 +140,36 @@ class DockerBackend : public Backend {
     }
   }
 
+  /// Makes the container, and starts it. The experiment comes back with its sandbox.
+  std::pair<Experiment, NewSandbox> launch(const SandboxSpec& spec) {
+    check_support(spec.experiment);
+    auto placed = spec;
+    auto& experiment = placed.experiment;
+    NewSandbox made;
+    made.limits = experiment.limits =
+        enforceable_limits(experiment.limits, settings_, engine_.found()->info, made.warnings);
+    auto inheritance =
+        spec.takes_over ? inherit_from(engine_, *spec.takes_over, experiment, instance_) : Inheritance{};
+    const auto image = spec.takes_over ? Json{{"Id", inheritance.image}}
+                       : experiment.snapshot_id
+                           ? inspect_snapshot(engine_, *experiment.snapshot_id)
+                           : inspect_image(engine_, experiment.base_image).value_or(Json::object());
+    if (experiment.snapshot_id) inheritance.image = snapshot_image(*experiment.snapshot_id);
+    experiment.sandbox = {.engine = *engine_.found()->health.docker_host,
+                          .image_id = field<std::string>(image, "/Id"),
+                          .network = make_network(engine_, experiment, instance_),
+                          .user = user_for(experiment, settings_, field<std::string>(image, "/Config/User"))};
+    if (experiment.identifier) experiment.sandbox->policy_fingerprint = policy_fingerprint(settings_);
+
+    const auto request = container_request(placed, settings_, instance_, engine_.found()->info, inheritance);
+    for (const auto& warning : create_container(engine_, request, experiment)) {
+      made.warnings.push_back("Docker warns: " + warning);
+    }
+    start(experiment);
+    made.entrypoint = entrypoint_of(image);
+    return {std::move(experiment), std::move(made)};
+  }
+
   /// Uploads the guest each time, since a command may have deleted it.
   void start(const Experiment& experiment) {
     auto upload = engine_.request("PUT", container_path(experiment) + "/archive?path=/");
@@ -214,6 +227,10 @@ class DockerBackend : public Backend {
   }
 
   std::shared_ptr<Guest> open_channel(const Experiment& experiment, const Environment& environment) {
+    return net::greet_guest(io_, start_relay(experiment), experiment, environment).guest;
+  }
+
+  std::shared_ptr<net::Duplex> start_relay(const Experiment& experiment) {
     // /proc/1/exe outlives the guest's file, but gVisor cannot start it.
     const auto* program = uses_gvisor(settings_, engine_.found()->info) ? kGuestPath : "/proc/1/exe";
     // Podman honours detach keys even here, so they are made unlikely.
@@ -232,8 +249,7 @@ class DockerBackend : public Backend {
     request.upgrade = true;
     auto response = engine_.send(std::move(request));
     if (!response.upgraded) expect(response, "enter the container");
-    auto stream = unwrap_exec_stream(io_.adopt(std::move(response.upgraded), std::move(response.body)));
-    return net::greet_guest(io_, std::move(stream), experiment, environment).guest;
+    return unwrap_exec_stream(io_.adopt(std::move(response.upgraded), std::move(response.body)));
   }
 
   const Settings& settings_;

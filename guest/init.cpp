@@ -42,6 +42,7 @@ class Init {
       busy = false;
       for (auto& link : links_) busy = link.send() || busy;
       links_.remove_if(std::mem_fn(&Link::is_closed));
+      if (state_.is_spare && links_.empty()) break;
     }
     stop_services();
     return asked_to_stop_ ? Ending::asked_to_stop : Ending::idle;
@@ -56,7 +57,9 @@ class Init {
     });
   }
 
-  bool is_in_use() const { return is_running(Kind::job) || std::ranges::any_of(links_, &Link::keeps_awake); }
+  bool is_in_use() const {
+    return state_.is_spare || is_running(Kind::job) || std::ranges::any_of(links_, &Link::keeps_awake);
+  }
 
   Clock::time_point idle_at() const {
     const auto limit = state_.setup ? state_.setup->idle_limit : patience_;

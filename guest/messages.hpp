@@ -43,6 +43,8 @@ enum class Operation : std::uint8_t {
   connect,
   /// Streams the variables of `Hello::environment`.
   read_environment,
+  /// Before any hello: the guest waits for one as long as it has a channel, and stops when it has none.
+  stand_by,
 };
 
 /// The result of the hello that configures a guest. Later ones have none.

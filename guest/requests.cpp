@@ -112,6 +112,7 @@ std::unique_ptr<Stream> greet(std::string_view arguments_after_operation, GuestS
   const auto hello = wire::decode<wire::Hello>(arguments_after_operation);
   if (hello.has_proxy) state.proxy.emplace();
   state.setup.emplace(hello);
+  state.is_spare = false;
   return std::make_unique<Welcome>();
 }
 
@@ -163,12 +164,16 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
   using enum wire::Operation;
   const auto operation = wire::decode<wire::Operation>(payload);
   const auto arguments = payload.substr(sizeof operation);
-  if (operation != hello && operation != ping && !state.setup) throw Refusal("the guest has had no hello");
+  const bool needs_hello = operation != hello && operation != ping && operation != stand_by;
+  if (needs_hello && !state.setup) throw Refusal("the guest has had no hello");
   switch (operation) {
     case hello:
       return greet(arguments, state);
     case ping:
       return std::make_unique<Ping>();
+    case stand_by:
+      state.is_spare = !state.setup;
+      return std::make_unique<Wait>();
     case run:
       return guest::run(wire::decode<wire::Run>(arguments), state);
     case resume:

@@ -15,6 +15,8 @@ struct GuestState {
   /// By job id.
   std::map<std::string, std::shared_ptr<Command>> commands;
   std::uint64_t terminals_opened = 0;
+  /// Until its hello.
+  bool is_spare = false;
 };
 
 /// Starts the request that an `open` frame carries.

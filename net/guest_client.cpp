@@ -329,6 +329,11 @@ class GuestClient : public Guest {
 
 Greeting greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex, const Experiment& experiment,
                      const Environment& environment) {
+  return greet_guest(Channel::start(io, std::move(duplex)), experiment, environment);
+}
+
+Greeting greet_guest(const std::shared_ptr<Channel>& channel, const Experiment& experiment,
+                     const Environment& environment) {
   wire::Hello hello{.workspace = experiment.workspace_path,
                     .user = experiment.sandbox->user,
                     .idle_ms = experiment.idle_limit.count(),
@@ -344,11 +349,17 @@ Greeting greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex, const Experim
   }
   // Or what Python prints stays in its buffer, unseen by wait_for and lost at a timeout.
   hello.default_environment.emplace_back("PYTHONUNBUFFERED=1");
-  auto channel = Channel::start(io, std::move(duplex));
   Exchange exchange(channel, wire::encode(Operation::hello, hello));
   expect_success(exchange, "start");
   return {std::make_shared<GuestClient>(channel, experiment.workspace_path, wire::Tree::workspace),
           exchange.result() == wire::kFirstHello};
+}
+
+std::shared_ptr<Channel> hold_guest(IoThread& io, std::shared_ptr<Duplex> duplex) {
+  auto channel = Channel::start(io, std::move(duplex));
+  Exchange exchange(channel, wire::encode(Operation::stand_by));
+  expect_success(exchange, "start");
+  return channel;
 }
 
 }  // namespace sandbox::net

@@ -2,7 +2,7 @@
 
 #include "core/guest.hpp"
 #include "core/settings.hpp"
-#include "net/io_thread.hpp"
+#include "net/channel.hpp"
 
 namespace sandbox::net {
 
@@ -16,5 +16,10 @@ struct Greeting {
 /// sandbox; one that was greeted before remembers its own.
 Greeting greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex, const Experiment& experiment,
                      const Environment& environment);
+Greeting greet_guest(const std::shared_ptr<Channel>& channel, const Experiment& experiment,
+                     const Environment& environment);
+
+/// Has a new guest wait for its greeting for as long as this channel lasts, and no longer. Blocks.
+std::shared_ptr<Channel> hold_guest(IoThread& io, std::shared_ptr<Duplex> duplex);
 
 }  // namespace sandbox::net

@@ -45,6 +45,8 @@ struct ExperimentPlan {
   std::optional<std::string> takes_over;
   /// For one from a snapshot: its project's files are to be as the host has them now.
   bool takes_current_tree = false;
+  /// The container that waits under the experiment's id, if one does.
+  std::shared_ptr<Spare> spare;
 };
 
 /// `wish.project_path` must already be absolute and free of links.

@@ -27,6 +27,8 @@ export class Installation {
       SANDBOX_MCP_DOCKER_HOST: this.dockerHost,
       SANDBOX_MCP_ALLOWED_IMAGE_PREFIXES: 'sandbox-test',
       SANDBOX_MCP_DEFAULT_BASE_IMAGE: 'sandbox-test/busybox',
+      // A spare would count among a test's containers.
+      SANDBOX_MCP_WARM_SANDBOXES: '0',
       ...overrides,
     };
     if (!env.SANDBOX_MCP_DOCKER_HOST) throw new Error("without a host the server would find the machine's own engine");

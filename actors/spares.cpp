@@ -1,0 +1,120 @@
+#include "actors/spares.hpp"
+
+#include <algorithm>
+
+#include "core/ids.hpp"
+#include "core/log.hpp"
+
+namespace sandbox::actors {
+namespace {
+
+/// All that an engine fixes when it makes a container. The settings are this process's for life, and the
+/// guest learns the rest when it is claimed.
+auto build_of(const Experiment& it) {
+  return std::tuple(it.project_path, it.base_image, it.network_mode, it.workspace_path, it.limits.cpu,
+                    it.limits.memory_bytes, it.limits.pids, it.environment_keys.empty());
+}
+
+}  // namespace
+
+bool Spares::may_serve(const Experiment& experiment) const {
+  const auto& settings = self_.settings();
+  return settings.warm_sandboxes > 0 && settings.backend == BackendKind::docker &&
+         self_.runtime().context().keeps_house && !experiment.snapshot_id && !experiment.is_bind_mounted();
+}
+
+Reply<Done> Spares::offer_to(ExperimentPlan& plan) {
+  const auto found = std::ranges::find_if(entries_, [&](const auto& item) {
+    const auto& entry = item.second;
+    return entry.spare && !entry.is_offered && entry.spare->is_standing_by() &&
+           build_of(entry.model) == build_of(plan.experiment);
+  });
+  if (found == entries_.end() || !may_serve(plan.experiment)) return Reply<Done>::ignored();
+  found->second.is_offered = true;
+  plan.experiment.id = found->first;
+  plan.spare = found->second.spare;
+  return self_.resume_with<Done>([this, id = found->first](const Result<Done>& stored) {
+    entries_.at(id).is_offered = false;
+    if (stored) entries_.erase(id);
+    remove_unfit();
+  });
+}
+
+std::shared_ptr<void> Spares::lock_of(const std::string& id) const {
+  const auto found = entries_.find(id);
+  return found == entries_.end() ? nullptr : found->second.lock;
+}
+
+Reply<Created> Spares::restock_after(const ExperimentPlan& plan, const Reply<Created>& reply) {
+  if (!may_serve(plan.experiment)) return reply;
+  return self_.resume_with<Created>(
+      [this, model = plan.experiment, reply](Result<Created> created) {
+        const bool has_sandbox = created && created->experiment.sandbox;
+        reply(std::move(created));
+        if (has_sandbox) restock(model);
+      },
+      reply.caller());
+}
+
+void Spares::restock(const Experiment& model) try {
+  wanted_ = model;
+  wanted_until_ = self_.now() + model.idle_limit;
+  if (model.idle_limit.count() > 0 && !has_timer_) expire_if_unwanted();
+  remove_unfit();
+  const auto in_stock = std::ranges::count_if(entries_, [&](const auto& item) {
+    return !item.second.is_offered && build_of(item.second.model) == build_of(model);
+  });
+  for (auto count = in_stock; count < self_.settings().warm_sandboxes; ++count) start_one(model);
+} catch (const Error& error) {
+  log::warning("spare_not_started", {{"reason", error.message}});
+}
+
+void Spares::start_one(Experiment model) {
+  const auto id = model.id = new_id(kExperimentPrefix);
+  auto lock = self_.state_directory().try_lock(id);
+  if (!lock) return;
+  entries_.emplace(id, Entry{model, std::move(lock)});
+  SandboxSpec spec{.experiment = model};
+  // That there are variables decides on a volume. Their values come with the claim.
+  for (const auto& name : model.environment_keys) spec.environment.emplace(name, "");
+  self_.ask(self_.runtime().docker_client(), StartSpare{std::move(spec)})
+      .always([this, id](const Result<std::shared_ptr<Spare>>& spare) {
+        if (!spare) {
+          log::warning("spare_not_started", {{"reason", spare.error().message}});
+          return remove(id);
+        }
+        entries_.at(id).spare = *spare;
+        remove_unfit();
+        if (entries_.contains(id)) log::info("spare_ready", {{"experiment_id", id}});
+      });
+}
+
+void Spares::remove_unfit() {
+  std::vector<std::string> unfit;
+  for (const auto& [id, entry] : entries_) {
+    if (!entry.spare || entry.is_offered) continue;
+    if (!wanted_ || build_of(entry.model) != build_of(*wanted_) || !entry.spare->is_standing_by()) {
+      unfit.push_back(id);
+    }
+  }
+  for (const auto& id : unfit) remove(id);
+}
+
+void Spares::remove(const std::string& id) {
+  entries_.erase(id);
+  // If this fails, it is an orphan for the next sweep.
+  send(self_.runtime().docker_client(), RemoveSandbox{id}, Reply<bool>::ignored());
+}
+
+/// An editor that is left open holds a spare no longer than it would a sandbox.
+void Spares::expire_if_unwanted() {
+  has_timer_ = self_.now() < wanted_until_;
+  if (has_timer_) {
+    self_.at(wanted_until_, [this] { expire_if_unwanted(); });
+    return;
+  }
+  wanted_.reset();
+  remove_unfit();
+}
+
+}  // namespace sandbox::actors

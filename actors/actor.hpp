@@ -182,7 +182,7 @@ class Actor {
     using T = decltype(value_of(work, std::declval<store::Database&>()));
     return Pending<T>(*this, [this, access, work = std::move(work)](Reply<T> reply) mutable {
       const auto value = std::make_shared<std::optional<T>>();
-      auto run = [value, work = std::move(work)](store::Database& database) {
+      auto run = [value, work = std::move(work)](store::Database& database) mutable {
         *value = value_of(work, database);
       };
       send(runtime_->persistence(), Transact{access, std::move(run)},

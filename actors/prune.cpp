@@ -79,8 +79,9 @@ Pending<Pruned> forget(Actor& self, Timestamp before, const std::vector<std::str
                     return pruned;
                   })
                   .then(reply, [&self, reply](Pruned emptied) {
-                    self.write_store([emptied](Database& database) {
+                    self.write_store([emptied](Database& database) mutable {
                           store::forget_experiments(database, emptied.forgotten);
+                          emptied.freed_bytes += database.shrink();
                           return emptied;
                         })
                         .answer(reply);

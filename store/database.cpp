@@ -111,6 +111,20 @@ void Database::transaction(Access access, const std::function<void()>& work) {
     sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
     throw;
   }
+  // Only a checkpoint cuts the files short. If a reader is in its way, a later one does.
+  if (std::exchange(is_shrinking_, false)) {
+    sqlite3_wal_checkpoint_v2(connection_.get(), nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
+  }
+}
+
+std::int64_t Database::shrink() {
+  const auto size = [this] {
+    return value<std::int64_t>("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size");
+  };
+  const auto before = size();
+  run_script("PRAGMA incremental_vacuum");
+  is_shrinking_ = true;
+  return before - size();
 }
 
 }  // namespace sandbox::store

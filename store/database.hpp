@@ -129,11 +129,15 @@ class Database {
   /// Commits all of `work`, or none of it if it throws.
   void transaction(Access access, const std::function<void()>& work);
 
+  /// Has this transaction give the room of deleted rows back to the file system. Returns how many bytes.
+  std::int64_t shrink();
+
  private:
   sqlite3_stmt* prepare(const std::string& sql);
 
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
   std::unordered_map<std::string, sqlite3_stmt*> statements_;
+  bool is_shrinking_ = false;
 };
 
 }  // namespace sandbox::store

@@ -175,6 +175,7 @@ CREATE TABLE baselines (
   excluded_paths TEXT NOT NULL DEFAULT '[]'
 ) STRICT;
 CREATE INDEX baselines_by_experiment ON baselines (experiment_id);
+CREATE INDEX baselines_by_tree ON baselines (tree);
 
 CREATE TABLE baseline_ignore_files (
   baseline INTEGER NOT NULL REFERENCES baselines ON DELETE CASCADE,

@@ -48,6 +48,10 @@ std::shared_ptr<Database> open_database(const StateDirectory& directory) {
   }
   auto database = std::make_shared<Database>(path);
   auto version = usable_version(*database, path);
+  // Only a new file takes this, which lets `shrink` work without a second copy of the database.
+  if (version == 0) database->run_script("PRAGMA auto_vacuum = INCREMENTAL");
+  // Or the log would stay as long as its largest transaction.
+  database->run_script("PRAGMA journal_size_limit = 8000000");
   // NORMAL: a commit survives a killed process, and only a power cut can undo the last few.
   database->run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON");
   for (; version < kMigrations.size(); ++version) {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { removeContainer } from '../support/engine.mjs';
-import { eventually } from '../support/eventually.mjs';
 import { startServer, withServer } from '../support/server.mjs';
+import { spareOf } from '../support/spares.mjs';
 import { execute, hashAll, startBare, upload } from './bare-container.mjs';
 import { archiveOf, makeTree, pathOf } from './trees.mjs';
 
@@ -38,7 +38,6 @@ const coldRow = (server, project_path) => ({
 });
 
 function warmRow(server, project_path) {
-  const spares = () => server.log.split('"spare_ready"').length - 1;
   let made = 0;
   return {
     name: 'the same, with a spare',
@@ -47,7 +46,7 @@ function warmRow(server, project_path) {
     async tidy(experiment) {
       await destroy(experiment);
       made += 1;
-      await eventually('the next spare is ready', () => spares() >= made);
+      await spareOf(server, made);
     },
   };
 }

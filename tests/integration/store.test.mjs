@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { assertFields } from '../support/assertions.mjs';
-import { check, runProgram } from '../support/command-line.mjs';
+import { check, jsonOf, runProgram } from '../support/command-line.mjs';
 import { installationFor } from '../support/installation.mjs';
 import { makeProject } from '../support/project.mjs';
 import { serverFor } from '../support/server.mjs';
@@ -50,6 +50,44 @@ test('all that a reply has reported is in the store, even if the server is kille
   assert.deepEqual(rows('SELECT sandbox_path, sha256 FROM artifacts'), [['/workspace/file', sha256('new\n')]]);
   assert.deepEqual(rows('SELECT path, digest FROM tree_files'), [['file', sha256('old\n')]]);
   assert.deepEqual(rows('SELECT path, digest FROM patch_files'), [['file', sha256('new\n')]]);
+});
+
+test('a second import of a tree stores no second copy, of its files or of its list', async (t) => {
+  const server = await serverFor(t);
+  const { installation } = server;
+  const tree = { small: 'small\n', twin: 'small\n', 'deep/large': 'x'.repeat(3_000_000) };
+  const stored = () => ({
+    files: stateEntries(installation)
+      .filter((path) => /\/(contents\/..|drafts)\/./.test(path))
+      .map((path) => [path, statSync(path).ino]),
+    rows: query(installation, 'SELECT path FROM tree_files'),
+  });
+  await server.createExperiment({ project_path: makeProject(server, tree) });
+  const once = stored();
+
+  await server.createExperiment({ project_path: makeProject(server, tree) });
+
+  assert.equal(once.files.length, 2);
+  assert.deepEqual(stored(), once);
+});
+
+test('prune gives the room of what it forgets back to the disk, while a server has the database open', async (t) => {
+  const server = await serverFor(t);
+  const { installation } = server;
+  const size = () => statSync(databasePath(installation)).size + statSync(`${databasePath(installation)}-wal`).size;
+  const [kept, old] = [await server.createExperiment(), await server.createExperiment()];
+  const { job_id } = await kept.run('echo kept');
+  for (let count = 0; count < 10; count++) await old.run('yes | head -c 1000000');
+  await old.call('destroy_experiment');
+  query(installation, `UPDATE transitions SET at = 0 WHERE experiment_id = '${old.id}'`);
+  assert.ok(size() > 10_000_000);
+
+  const { freed_bytes } = jsonOf(installation, ['prune', '--yes']);
+
+  assert.ok(size() < 500_000, `${size()}`);
+  assert.ok(freed_bytes > 9_000_000, `${freed_bytes}`);
+  assertFields(await server.call('get_job_result', { job_id }), { stdout: 'kept\n' });
+  assert.deepEqual(query(installation, 'PRAGMA integrity_check'), [{ integrity_check: 'ok' }]);
 });
 
 test('the state directory and all in it are private, whatever the umask', async (t) => {

@@ -56,6 +56,12 @@ const namesWhere = (predicate) =>
     .map(({ name }) => name)
     .sort();
 
+test('what a model reads of all the tools is under 20 KB', () => {
+  const shown = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+  const bytes = Buffer.byteLength(JSON.stringify(shown));
+  assert.ok(bytes < 20_000, `${bytes} bytes`);
+});
+
 test('there are the 24 tools, and none is named after Docker', () => {
   assert.deepEqual(
     namesWhere(({ name }) => name.startsWith('docker_')),

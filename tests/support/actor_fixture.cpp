@@ -63,6 +63,7 @@ std::optional<ActorView> FakeServer::actor(const std::string& actor_id) {
 }
 
 ActorFixture::ActorFixture() {
+  settings.warm_sandboxes = 0;
   settings.home = folder / "home";
   settings.state_dir = folder / "state";
   settings.runs = {.image = settings.default_base_image,

@@ -10,6 +10,7 @@ namespace {
 constexpr auto kRegistry = caf::atom("registry");
 constexpr auto kPersistence = caf::atom("store");
 constexpr auto kDockerClient = caf::atom("docker");
+constexpr std::size_t kStandingWorkers = 2;
 
 template <class Address>
 void replace(caf::actor_system& system, caf::atom_value name, const Address& address) {
@@ -26,7 +27,19 @@ Runtime::Config::Config(Scheduling scheduling) {
   set("scheduler.max-threads", 3);
 }
 
-Runtime::Runtime(const Context& context) : context_(context), config_(context.scheduling), system_(config_) {}
+Runtime::Runtime(const Context& context) : context_(context), config_(context.scheduling), system_(config_) {
+  using Flag = std::shared_ptr<std::atomic_flag>;
+  const auto serve = [](caf::event_based_actor* /*self*/, const Flag& is_busy) {
+    return caf::behavior([is_busy](Mail<Work>& mail) {
+      std::exchange(mail.message.run, nullptr)();
+      is_busy->clear();
+    });
+  };
+  while (context.scheduling == Scheduling::threads && workers_.size() < kStandingWorkers) {
+    const auto is_busy = std::make_shared<std::atomic_flag>();
+    workers_.push_back({system_.spawn<caf::detached>(serve, is_busy), is_busy});
+  }
+}
 
 Instant Runtime::now() { return system_.clock().now(); }
 
@@ -42,6 +55,9 @@ void Runtime::publish(const PersistenceAddress& address) { replace(system_, kPer
 void Runtime::publish(const DockerClientAddress& address) { replace(system_, kDockerClient, address); }
 
 void Runtime::run_blocking(std::function<void()> work) {
+  for (const auto& [address, is_busy] : workers_) {
+    if (!is_busy->test_and_set()) return send(address, Work{std::move(work)});
+  }
   // Passed, not captured: CAF 0.17 dereferences a null pointer when a function is spawned with no arguments.
   const auto worker = [](caf::event_based_actor* /*self*/, const std::function<void()>& task) { task(); };
   if (context_.scheduling == Scheduling::manual) {

@@ -27,7 +27,7 @@ class Runtime {
   void publish(const PersistenceAddress& address);
   void publish(const DockerClientAddress& address);
 
-  /// Runs `work` in a short-lived actor with a thread of its own.
+  /// Runs `work` at once, in an actor that has a thread of its own and nothing else to do.
   void run_blocking(std::function<void()> work);
 
   /// Ends the actor, which ends its children.
@@ -38,9 +38,20 @@ class Runtime {
     explicit Config(Scheduling scheduling);
   };
 
+  struct Work {
+    std::function<void()> run;
+  };
+
+  /// Starting a thread takes as long as a small read, so a few stand by.
+  struct Worker {
+    caf::actor address;
+    std::shared_ptr<std::atomic_flag> is_busy;
+  };
+
   Context context_;
   Config config_;
   caf::actor_system system_;
+  std::vector<Worker> workers_;
 };
 
 }  // namespace sandbox::actors

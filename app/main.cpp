@@ -10,6 +10,7 @@
 #include "app/configuration.hpp"
 #include "app/env_file.hpp"
 #include "app/parts.hpp"
+#include "core/memory.hpp"
 #include "core/paths.hpp"
 #include "protocol/http/listener.hpp"
 #include "protocol/http/site.hpp"
@@ -95,6 +96,7 @@ void log_warnings(const Configuration& configuration, const Environment& from_fi
 int run(const Options& options) {
   std::signal(SIGPIPE, SIG_IGN);
   allow_all_descriptors();
+  use_one_heap();
   auto environment = process_environment();
   const auto from_file = options.env_file
                              ? read_env_file(expand_home(*options.env_file, find_home(environment)))

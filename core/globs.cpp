@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "core/bad_argument.hpp"
 #include "core/error.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
@@ -30,17 +31,13 @@ bool is_anchored(std::string_view glob) { return glob.find('/') != std::string_v
 
 std::string_view from_top(std::string_view glob) { return glob.substr(glob.starts_with('/') ? 1 : 0); }
 
-Error invalid(const std::string& argument, const std::string& problem) {
-  return {ErrorCode::invalid_argument, fmt::format("'{}' {}.", argument, problem), {{"argument", argument}}};
-}
-
 }  // namespace
 
 std::vector<std::string> expand_braces(const std::string& argument, const std::vector<std::string>& globs) {
   std::vector<std::string> expanded;
   for (const auto& glob : globs) add_expansions(glob, expanded);
   if (expanded.size() <= kMaxGlobs) return expanded;
-  throw invalid(argument, fmt::format("stands for over {} globs: give fewer", kMaxGlobs));
+  throw bad_argument(argument, fmt::format("stands for over {} globs: give fewer", kMaxGlobs));
 }
 
 std::vector<std::string> read_globs(const std::string& argument, const std::vector<std::string>& globs,
@@ -51,7 +48,7 @@ std::vector<std::string> read_globs(const std::string& argument, const std::vect
   for (auto& glob : expanded) {
     const auto names = split(glob, '/');
     if (glob.starts_with('!') || std::ranges::find(names, "..") != names.end()) {
-      throw invalid(
+      throw bad_argument(
           argument,
           fmt::format("cannot hold '{}': give globs inside the project, without '..' or a leading '!'",
                       abbreviate(glob, 80)));
@@ -69,7 +66,7 @@ std::vector<std::string> read_choice(const std::string& argument, const std::vec
                                      std::string_view top) {
   auto chosen = read_globs(argument, globs, top);
   if (chosen.empty() && !globs.empty())
-    throw invalid(argument, "is blank: name a file, or leave it out for all");
+    throw bad_argument(argument, "is blank: name a file, or leave it out for all");
   return chosen;
 }
 

@@ -11,14 +11,20 @@ namespace {
 
 using namespace std::chrono_literals;
 
+Descriptor open_memory_counters() {
+  for (const char* path : {"/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control"}) {
+    if (Descriptor file{::open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)}) return file;
+  }
+  return {};
+}
+
 long count_oom_kills() {
   constexpr std::string_view kKey = "\noom_kill ";
-  for (const char* path : {"/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control"}) {
-    const auto counters = read_small_file(path);
-    const auto at = counters.find(kKey);
-    if (at != std::string::npos) return std::atol(&counters[at + kKey.size()]);
-  }
-  return 0;
+  static const auto file = open_memory_counters();
+  std::string counters(512, 0);
+  if (::pread(file.get(), counters.data(), counters.size(), 0) <= 0) return 0;
+  const auto at = counters.find(kKey);
+  return at == std::string::npos ? 0 : std::atol(&counters[at + kKey.size()]);
 }
 
 std::uint32_t milliseconds(const timeval& time) {

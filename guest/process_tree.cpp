@@ -158,6 +158,7 @@ void keep_only_standard_streams(const Terminal* terminal, int output, int error_
   if (terminal != nullptr && terminal->is_pty()) output = error_output = STDIN_FILENO;
   ::dup2(output, STDOUT_FILENO);
   ::dup2(error_output, STDERR_FILENO);
+  if (::close_range(STDERR_FILENO + 1, ~0U, 0) == 0) return;
   for_each_number_in("/proc/self/fd", [](int descriptor) {
     if (descriptor > STDERR_FILENO) ::close(descriptor);
   });

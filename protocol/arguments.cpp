@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "core/bad_argument.hpp"
 #include "protocol/incoming.hpp"
 
 namespace sandbox::protocol {
@@ -28,9 +29,7 @@ Json unquoted(const Json& json) {
   return text.parse().value_or(json);
 }
 
-Error Argument::invalid(const std::string& problem) const {
-  return {ErrorCode::invalid_argument, fmt::format("'{}' {}.", name, problem), {{"argument", name}}};
-}
+Error Argument::invalid(const std::string& problem) const { return bad_argument(name, problem); }
 
 void read(const Argument& argument, const Json& json, std::string& value) {
   if (!json.is_string()) {

@@ -7,7 +7,14 @@ namespace sandbox::protocol {
 void Incoming::append(std::string_view bytes) {
   size_ += std::ssize(bytes);
   if (size_ <= kMaxBytes) text_ += bytes;
-  for (const char byte : bytes) scan(byte);
+  for (const auto* next = bytes.begin(); next != bytes.end(); ++next) {
+    // Most bytes are in the texts of arguments, where only these two matter.
+    if (in_string_ && !escaped_ && depth_ != 1) {
+      next = std::find_if(next, bytes.end(), [](char byte) { return byte == '"' || byte == '\\'; });
+      if (next == bytes.end()) return;
+    }
+    scan(*next);
+  }
 }
 
 void Incoming::scan(char byte) {

@@ -117,6 +117,8 @@ void Database::transaction(Access access, const std::function<void()>& work) {
   }
 }
 
+void Database::drop_cache() { sqlite3_db_release_memory(connection_.get()); }
+
 std::int64_t Database::shrink() {
   const auto size = [this] {
     return value<std::int64_t>("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size");

@@ -132,6 +132,8 @@ class Database {
   /// Has this transaction give the room of deleted rows back to the file system. Returns how many bytes.
   std::int64_t shrink();
 
+  void drop_cache();
+
  private:
   sqlite3_stmt* prepare(const std::string& sql);
 

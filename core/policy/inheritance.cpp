@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "core/bad_argument.hpp"
 #include "core/ids.hpp"
 #include "core/paths.hpp"
 #include "core/policy/paths.hpp"
@@ -12,10 +13,6 @@
 
 namespace sandbox {
 namespace {
-
-Error invalid(const std::string& argument, const std::string& problem) {
-  return {ErrorCode::invalid_argument, fmt::format("'{}' {}", argument, problem), {{"argument", argument}}};
-}
 
 void require_experiment(const Experiment& source) {
   if (!source.identifier) return;
@@ -77,19 +74,19 @@ void warn_of_missing_variables(const Experiment& source, ExperimentPlan& plan) {
 
 void check_fits(const ExperimentWish& wish, const Experiment& source) {
   if (is_given(wish.base_image) && trim(*wish.base_image) != source.base_image) {
-    throw invalid(
+    throw bad_argument(
         "base_image",
-        fmt::format("cannot change a snapshot, which is of {}. Leave it out, or use replay_experiment.",
+        fmt::format("cannot change a snapshot, which is of {}. Leave it out, or use replay_experiment",
                     source.base_image));
   }
   if (wish.mount_strategy && parse_name<MountStrategy>(*wish.mount_strategy) != source.mount_strategy) {
-    throw invalid("mount_strategy", fmt::format("cannot change a snapshot, which has {}. Leave it out.",
-                                                name_of(source.mount_strategy)));
+    throw bad_argument("mount_strategy", fmt::format("cannot change a snapshot, which has {}. Leave it out",
+                                                     name_of(source.mount_strategy)));
   }
   if (!wish.include.empty() || !wish.exclude.empty()) {
-    throw invalid(
+    throw bad_argument(
         wish.include.empty() ? "exclude" : "include",
-        "cannot change a snapshot, which holds its files already and keeps its own rules. Leave it out.");
+        "cannot change a snapshot, which holds its files already and keeps its own rules. Leave it out");
   }
 }
 
@@ -103,8 +100,8 @@ Snapshot plan_snapshot(const Experiment& source, const std::optional<std::string
   if (!is_given(name)) return snapshot;
   snapshot.name = std::string(trim(*name));
   if (!RE2::FullMatch(*snapshot.name, word) || id_number(*snapshot.name, kSnapshotPrefix)) {
-    throw invalid("name",
-                  "must be one word of up to 100 letters, digits and _.+@:/- that is no id, such as deps.");
+    throw bad_argument(
+        "name", "must be one word of up to 100 letters, digits and _.+@:/- that is no id, such as deps");
   }
   return snapshot;
 }

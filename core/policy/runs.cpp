@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "core/bad_argument.hpp"
 #include "core/digest.hpp"
 #include "core/ids.hpp"
 #include "core/policy/environment.hpp"
@@ -20,10 +21,6 @@ constexpr std::size_t kMaxVariableBytes = 120 * kKiB;
 constexpr std::size_t kMaxEnvironmentBytes = 512 * kKiB;
 /// Each command holds its own copy of the defaults.
 constexpr std::size_t kMaxRunEnvironmentBytes = 4 * kMiB;
-
-Error invalid(const std::string& argument, const std::string& problem) {
-  return {ErrorCode::invalid_argument, fmt::format("'{}' {}.", argument, problem), {{"argument", argument}}};
-}
 
 std::string sorted_list(std::vector<std::string> names) {
   std::ranges::sort(names);
@@ -58,7 +55,7 @@ class Planner {
     const auto name = fmt::format("commands[{}]", command.index);
     const bool has_shell = !trim(wish.shell).empty();
     if (!has_shell && wish.argv.empty()) {
-      throw invalid(name, "needs 'shell' (shell text) or 'argv' (a program and its arguments)");
+      throw bad_argument(name, "needs 'shell' (shell text) or 'argv' (a program and its arguments)");
     }
     // Models that fill in both tend to put a word such as "bash" in `shell`.
     if (has_shell) command.shell = wish.argv.empty() ? wish.shell : join(wish.argv, " ");
@@ -73,7 +70,7 @@ class Planner {
             .timeout_seconds = choose_timeout(wish.timeout_ms, name + ".timeout_ms"),
             .launch = {.is_login_shell = true}};
     if (job.command.size() > kMaxCommandBytes) {
-      throw invalid(name, "is longer than 120 KB. Write it to a file in parts, and run that file");
+      throw bad_argument(name, "is longer than 120 KB. Write it to a file in parts, and run that file");
     }
     add_variables(wish, name + ".env", command, job.launch);
     plan_.steps.push_back({std::move(job), wish.allow_failure, find_denial(command)});
@@ -84,8 +81,8 @@ class Planner {
     const auto& cwd = wish.cwd.empty() ? wish_.options.default_cwd : wish.cwd;
     if (cwd.empty()) return settings_.workspace_path;
     if (cwd.starts_with('/') && cwd.size() < 4 * kKiB) return cwd;
-    throw invalid(wish.cwd.empty() ? "options.default_cwd" : name + ".cwd",
-                  fmt::format("must be an absolute path, such as {}/app", settings_.workspace_path));
+    throw bad_argument(wish.cwd.empty() ? "options.default_cwd" : name + ".cwd",
+                       fmt::format("must be an absolute path, such as {}/app", settings_.workspace_path));
   }
 
   std::string choose_user() const {
@@ -101,7 +98,8 @@ class Planner {
 
   std::int64_t choose_timeout(std::int64_t wanted_ms, const std::string& name) {
     const std::chrono::milliseconds wanted(wanted_ms);
-    if (wanted < 0ms || wanted > 24h) throw invalid(name, "must be from 0, for the default, to 86400000");
+    if (wanted < 0ms || wanted > 24h)
+      throw bad_argument(name, "must be from 0, for the default, to 86400000");
     if (wanted == 0ms) return settings_.runs.limits.timeout_seconds;
     const auto seconds = std::chrono::ceil<std::chrono::seconds>(wanted).count();
     const auto most = settings_.max_limits.timeout_seconds;
@@ -114,7 +112,8 @@ class Planner {
       const auto& key = variable.first;
       // Not quoted: a malformed name may well hold a pasted value.
       if (key.empty() || key.size() > 256 || key.find_first_of(std::string("=\0", 2)) != std::string::npos) {
-        throw invalid(name, R"(has a name that is empty, too long or holds '='. Write {"NAME": "value"})");
+        throw bad_argument(name,
+                           R"(has a name that is empty, too long or holds '='. Write {"NAME": "value"})");
       }
       const bool is_denied = settings_.strict_env_denylist && looks_like_credential(key);
       if (is_denied) warn(key + " was dropped: names that look like credentials are denied.");
@@ -133,7 +132,8 @@ class Planner {
       environment_bytes_ += variable.size() + sizeof(std::string);
       if (variable.size() > kMaxVariableBytes || bytes > kMaxEnvironmentBytes ||
           environment_bytes_ > kMaxRunEnvironmentBytes) {
-        throw invalid(name, "is too large: a value may take 120 KB, a command's 512 KB, and a run's 4 MB");
+        throw bad_argument(name,
+                           "is too large: a value may take 120 KB, a command's 512 KB, and a run's 4 MB");
       }
       command.environment_keys.push_back(key);
     }
@@ -166,9 +166,10 @@ class Planner {
 
 RunPlan plan_run(const RunWish& wish, const Settings& settings) {
   if (!is_identifier(wish.identifier)) {
-    throw invalid("identifier", "must be 1 to 36 letters, digits, '_' or '-', such as chat-42");
+    throw bad_argument("identifier", "must be 1 to 36 letters, digits, '_' or '-', such as chat-42");
   }
-  if (wish.commands.empty()) throw invalid("commands", R"(needs at least one, such as [{"shell": "ls"}])");
+  if (wish.commands.empty())
+    throw bad_argument("commands", R"(needs at least one, such as [{"shell": "ls"}])");
   return Planner(wish, settings).plan();
 }
 
@@ -179,7 +180,7 @@ bool is_identifier(const std::string& text) {
 
 void check_loose_identifier(const std::string& identifier) {
   if (trim(identifier).empty() || identifier.size() > 256) {
-    throw invalid("identifier", "must be the one that run_sandbox was given");
+    throw bad_argument("identifier", "must be the one that run_sandbox was given");
   }
 }
 

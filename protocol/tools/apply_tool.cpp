@@ -224,7 +224,7 @@ std::vector<Tool> apply_tools(const Settings& settings) {
   const ToolInfo info{
       "apply_changes", "Apply the changes to the project", Effect::applies,
       "Write the experiment's changes into the project on the host, once the user approves. The server asks "
-      "them itself, and no argument can stand in for that. It merges with their own edits, all or nothing, "
+      "them itself. It merges with their own edits, all or nothing, "
       "and a second apply adds only what is new. It also works after a destroy. status is APPLIED, DRY_RUN, "
       "CONFLICT, DECLINED or NEEDS_APPROVAL: only APPLIED has written, and 'next' says what to do."};
   const auto arguments =

@@ -51,8 +51,7 @@ Tool replay_experiment() {
   return Declare<ReplayExperiment>(
              {"replay_experiment", "Replay an experiment", Effect::runs,
               "Repeat an experiment's commands, writes, edits and syncs in a new one, from the files that it "
-              "began with. Use it "
-              "to check that a result can be reproduced, or holds on another image, or to revive a destroyed "
+              "began with. Use it to reproduce a result, try another image, or revive a destroyed "
               "experiment. "
               "'first_difference' is the index of the first step that ended otherwise."})
       .required("experiment_id", &ReplayExperiment::original_id, "The one to repeat. It may be destroyed.")

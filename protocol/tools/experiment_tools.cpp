@@ -19,7 +19,7 @@ Tool create_experiment(const Settings& settings) {
       .optional("project_path", &CreateExperiment::project_path,
                 "Absolute path of the project's folder on the host. Leave out for an empty workspace.")
       .optional("base_image", &CreateExperiment::base_image,
-                fmt::format("An image with the toolchain you need, such as node:22-slim or python:3.12-slim; "
+                fmt::format("An image with your toolchain, such as node:22-slim or python:3.12-slim; "
                             "pulled if missing. Default: {}.",
                             settings.default_base_image))
       .optional(
@@ -30,7 +30,7 @@ Tool create_experiment(const Settings& settings) {
               name_of(settings.default_network_mode)),
           {.choices = all_names<NetworkMode>()})
       .optional("allowed_hosts", &CreateExperiment::allowed_hosts,
-                "The hosts that it may reach, such as a package registry: name, *.name or name:port. Implies "
+                "Hosts to reach, such as a package registry: name, *.name or name:port. Implies "
                 "network_mode allowlist.",
                 {.max = 200, .max_bytes = 300})
       .optional("from_snapshot", &CreateExperiment::from_snapshot,
@@ -42,7 +42,7 @@ Tool create_experiment(const Settings& settings) {
       .optional("memory_limit", &CreateExperiment::memory_limit,
                 fmt::format("Such as 512MB or 4GB. Default: {}.", format_byte_size(usual.memory_bytes)))
       .optional("timeout", &CreateExperiment::timeout,
-                fmt::format("Seconds that each command may take, unless it says otherwise. Default: {}.",
+                fmt::format("Seconds for each command, unless it says otherwise. Default: {}.",
                             usual.timeout_seconds))
       .optional("environment_allowlist", &CreateExperiment::environment_allowlist,
                 "Variables to set: NAME=value, or NAME for the server's value. Names that look like "
@@ -55,7 +55,7 @@ Tool create_experiment(const Settings& settings) {
                             name_of(settings.default_mount_strategy)),
                 {.choices = all_names<MountStrategy>()})
       .optional("objective", &CreateExperiment::objective,
-                "What you are trying, in a few words. It labels the experiment in lists and comparisons.",
+                "What you are trying, in a few words, for lists and comparisons.",
                 {.max_bytes = kMaxLabelBytes})
       .optional("include", &CreateExperiment::include,
                 "Globs of ignored files to copy too, such as node_modules. Never secrets.",
@@ -63,7 +63,7 @@ Tool create_experiment(const Settings& settings) {
       .optional("exclude", &CreateExperiment::exclude, "Globs of files to leave out, such as data/ or *.mp4.",
                 {.max = 100, .max_bytes = 1000})
       .optional("workdir", &CreateExperiment::workdir,
-                "The folder of the project in which commands and tests run by default.")
+                "The project's folder in which commands run by default.")
       .optional("test_command", &CreateExperiment::test_command, "What run_tests runs by default.")
       .optional("run_entrypoint", &CreateExperiment::run_entrypoint,
                 "Also start the image's own service, such as a database, as a job that stays running.")
@@ -74,17 +74,16 @@ Tool get_experiment() {
   return Declare<GetReport>(
              {"get_experiment", "Get an experiment's report", Effect::reads,
               "Sum up one experiment: its status, commands run, last test result and change totals. "
-              "Use it to report to the user, or to wait for an experiment that is still CREATING. It "
+              "It waits for one that is CREATING. It "
               "also works after a destroy."})
       .experiment_id()
       .returns(report_shape());
 }
 
 Tool list_experiments() {
-  return Declare<ListExperiments>(
-             {"list_experiments", "List experiments", Effect::reads,
-              "List experiments, newest first, those of earlier conversations included. Use it "
-              "to find an id, or a live sandbox to reuse or destroy."})
+  return Declare<ListExperiments>({"list_experiments", "List experiments", Effect::reads,
+                                   "List experiments, newest first, from earlier conversations too. Use it "
+                                   "to find a live sandbox to reuse or destroy."})
       .optional("status", &ListExperiments::status, "Only those with this status.")
       .optional("limit", &ListExperiments::limit, "How many at most.", {.min = 1, .max = 200})
       .returns(lift<std::vector<Experiment>>(summary_shape().shape()));
@@ -152,8 +151,7 @@ Tool compare_experiments() {
               "Rank rival approaches, each tried in its own experiment: by test outcome, then the size of "
               "the change, then time. Call run_tests in each first, and read 'notes' before you trust the "
               "recommendation. Destroyed experiments count too."})
-      .required("experiment_ids", &Compare::experiment_ids, "The experiments to compare.",
-                {.min = 2, .max = 50})
+      .required("experiment_ids", &Compare::experiment_ids, "Those to compare.", {.min = 2, .max = 50})
       .optional("labels", &Compare::labels, "A name for each id. Default: its objective, else its image.",
                 {.max_bytes = kMaxLabelBytes})
       .returns(Object<Comparison>()

@@ -36,7 +36,7 @@ Tool write_sandbox_file() {
   return Declare<WriteFile>(
              {"write_sandbox_file", "Write a file", Effect::sets,
               "Create or replace a whole file in the sandbox, never on the host. It makes missing folders "
-              "and keeps an existing file's mode. Prefer it to shell redirection, which needs quoting."})
+              "and keeps an existing file's mode. Prefer it to shell redirection."})
       .experiment_id()
       .required("path", &WriteFile::path, kPath)
       .required("content", &WriteFile::content, "The file's whole new text.",
@@ -117,7 +117,7 @@ Tool inspect_changes() {
              {"inspect_changes", "Inspect the changes", Effect::reads,
               "See which files the experiment created, modified and deleted since the project was copied, "
               "with line counts and, on request, diffs. Ignored files such as node_modules do not count. Use "
-              "it to review a fix before you report it. It also works after a destroy."})
+              "it to review a fix. It also works after a destroy."})
       .experiment_id()
       .optional("include_diff", &InspectChanges::include_diffs, "Add each text file's unified diff.")
       .optional("max_files_with_diff", &InspectChanges::max_files, "How many files to detail.",
@@ -133,11 +133,10 @@ Tool collect_artifacts() {
     for (const auto& artifact : collected.artifacts) total += artifact.size_bytes;
     return total;
   };
-  return Declare<CollectArtifacts>(
-             {"collect_artifacts", "Collect artifacts", Effect::sets,
-              "Copy files such as reports, logs and builds out of the sandbox, so that they "
-              "outlive it. They go to the server's own folder, never into the project; the "
-              "result gives each one's host_path. Ignored files can be collected too."})
+  return Declare<CollectArtifacts>({"collect_artifacts", "Collect artifacts", Effect::sets,
+                                    "Copy reports, logs or builds out of the sandbox, to outlive it. They go "
+                                    "to the server's own folder, never into the project; the "
+                                    "result gives each one's host_path. Ignored files can be collected too."})
       .experiment_id()
       .required("patterns", &CollectArtifacts::patterns,
                 "Globs relative to the workspace, such as report.xml, dist/*.js or **/*.log.",

@@ -7,8 +7,7 @@ namespace {
 
 using namespace actors;
 
-constexpr const char* kTimeout =
-    "Seconds before it is killed with all that it started. Default: the experiment's.";
+constexpr const char* kTimeout = "Seconds until all that it started is killed. Default: the experiment's.";
 
 constexpr const char* kWorkdir = "A folder inside the workspace. Default: the experiment's, else the top.";
 constexpr const char* kBackground = "Return a job_id at once; follow it with get_job_result.";
@@ -18,7 +17,7 @@ Tool execute_experiment(const Settings& settings) {
              {"execute_experiment", "Run a command", Effect::runs,
               "Run a command in an experiment's sandbox, and get its exit code and output. Files persist "
               "between calls, but cd and export do not. There is no terminal. Long output keeps its start "
-              "and end; get_job_result pages and searches the rest. A command that is still going after "
+              "and end; get_job_result pages and searches the rest. One still going after "
               "about a minute returns status RUNNING and continues. To leave a server running, end the "
               "command with &. For tests, prefer run_tests."})
       .experiment_id()
@@ -92,12 +91,11 @@ Tool get_job_result(const Settings& settings) {
           return ToolOutput{shape->render({job, show_output(job, query, limit)})};
         };
       };
-  return job_query(
-             {"get_job_result", "Wait for a job, or search its output", Effect::reads,
-              "Wait for a background or long-running job, and get its exit code and output. If it is still "
-              "going after about a minute, you get the output so far with status RUNNING: call again. It "
-              "also pages and searches any job's output."},
-             QueryJob::Intent::result)
+  return job_query({"get_job_result", "Wait for a job, or search its output", Effect::reads,
+                    "Wait for a background or long-running job, and get its exit code and output. After "
+                    "about a minute you get status RUNNING and the output so far: call again. It "
+                    "also pages and searches any job's output."},
+                   QueryJob::Intent::result)
       .optional("wait_seconds", &QueryJob::wait_seconds, "Wait no longer than this; 0 to look now.",
                 {.min = 0, .max = 86'400})
       .optional("wait_for", in_output(&OutputQuery::wait_for),

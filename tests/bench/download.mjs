@@ -4,29 +4,16 @@ import { once } from 'node:events';
 import http from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { dockerHost, engineRequest, removeContainer } from '../support/engine.mjs';
+import { removeContainer } from '../support/engine.mjs';
 import { withServer } from '../support/server.mjs';
-import { startBare } from './bare-container.mjs';
+import { openExec, startBare } from './bare-container.mjs';
 
 const MEGABYTES = 200;
 const blocks = Array(MEGABYTES).fill(randomBytes(1 << 20));
 const BYTES = MEGABYTES << 20;
 
 async function streamThroughExec(container) {
-  const { Id } = await engineRequest('POST', `/containers/${container}/exec`, {
-    Cmd: ['sh', '-c', 'cat >/dev/null && echo done'],
-    AttachStdin: true,
-    AttachStdout: true,
-  });
-  const headers = { Connection: 'Upgrade', Upgrade: 'tcp', 'Content-Type': 'application/json' };
-  const request = http.request({
-    socketPath: dockerHost().slice('unix://'.length),
-    method: 'POST',
-    path: `/exec/${Id}/start`,
-    headers,
-    agent: false,
-  });
-  const [, socket] = await once(request.end('{}'), 'upgrade');
+  const socket = await openExec(container, ['sh', '-c', 'cat >/dev/null && echo done']);
   const [output] = await Promise.all([buffer(socket), pipeline(blocks, socket)]);
   assert.match(output.toString(), /done/);
 }

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { engineRequest, removeContainer } from '../support/engine.mjs';
 import { withServer } from '../support/server.mjs';
 import { hashAll, startBare, upload } from './bare-container.mjs';
+import { clientFloor, streamFloor } from './floors.mjs';
 import { archiveOf, makeTree, pathOf, randomText } from './trees.mjs';
 
 /** Runs `work` with an experiment and a bare container that both hold a new tree. */
@@ -13,7 +14,7 @@ function withTwins(count, bytes, work) {
     try {
       const archive = archiveOf(project_path);
       await upload(container, archive);
-      await work({ experiment, container, archive });
+      await work({ server, experiment, container, archive });
     } finally {
       await removeContainer(container);
     }
@@ -21,12 +22,14 @@ function withTwins(count, bytes, work) {
 }
 
 export const files = ({ compare }) =>
-  withTwins(1, 8192, async ({ experiment, container, archive }) => {
+  withTwins(1, 8192, async ({ server, experiment, container, archive }) => {
     const path = pathOf(0);
     const content = randomText(8192);
     await compare('Write 8 KB', [
       { name: 'Engine archive upload', run: () => upload(container, archive) },
       { name: 'write_sandbox_file', run: () => experiment.writeFile(path, content) },
+      await clientFloor(server, experiment, (it) => it.writeFile(path, content)),
+      await streamFloor(container, ['cat'], content, content.length),
     ]);
     await compare('Read 8 KB', [
       {
@@ -34,6 +37,8 @@ export const files = ({ compare }) =>
         run: () => engineRequest('GET', `/containers/${container}/archive?path=/workspace/${path}`),
       },
       { name: 'read_sandbox_file', run: async () => assert.equal(await experiment.readFile(path), content) },
+      await clientFloor(server, experiment, (it) => it.readFile(path)),
+      await streamFloor(container, ['cat'], content, content.length),
     ]);
   });
 

@@ -94,7 +94,7 @@ async function restOf(server) {
 }
 
 export const idle = ({ table }) =>
-  withServer({}, async (server) => {
+  withServer({ env: { SANDBOX_MCP_WARM_SANDBOXES: '1' } }, async (server) => {
     const fresh = await restOf(server);
     const experiment = await server.createExperiment({ project_path: makeTree(server.installation, 10_000) });
     await experiment.output('seq 1000000');

@@ -30,6 +30,8 @@ const BENCHMARKS = {
 };
 
 const WARM_UP_ROUNDS = 10;
+// The engine tidies up after it has answered, which would be charged to a quick call that follows.
+const QUICK_TURN = 10;
 
 const names = process.argv.slice(2);
 const allRounds = /^[1-9]\d*$/.test(names[0]) ? Number(names.shift()) : 200;
@@ -58,7 +60,7 @@ function table(headings, rows) {
 /** The first row is the one that the others are measured against. Slow work takes a `share` of the rounds. */
 async function compare(title, rows, share = 1) {
   const rounds = Math.ceil(allRounds * share);
-  const results = await measure(rows, rounds, Math.ceil(WARM_UP_ROUNDS * share));
+  const results = await measure(rows, rounds, Math.ceil(WARM_UP_ROUNDS * share), share === 1 ? QUICK_TURN : 1);
   table(
     [`${title}, ${rounds} rounds`, 'median ms', 'p99 ms', 'times faster'],
     results.map(({ name, median, p99 }) => [name, median, p99, results[0].median / median]),

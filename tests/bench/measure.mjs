@@ -7,21 +7,24 @@ export function summarise(samples) {
 }
 
 /**
- * Times each row's `run` once a round, and gives the rows back with `median` and `p99` in
- * milliseconds. Rows take turns, so that a busy spell slows all alike, and the order reverses every
- * round, so that none always runs in another's wake. `run` gets what `prepare` gave, and
- * `tidy` what `run` gave; neither of those is timed.
+ * Times each row's `run` once a round, and gives the rows back with `median` and `p99` in milliseconds. Rows take
+ * turns of `roundsPerTurn`, so that a busy spell slows all alike, and the order reverses each time, so that none
+ * always runs in another's wake. `run` gets what `prepare` gave, and `tidy` what `run` gave; neither is timed.
  */
-export async function measure(rows, rounds, warmUpRounds) {
+export async function measure(rows, rounds, warmUpRounds, roundsPerTurn = 1) {
   const timed = rows.map((row) => ({ row, samples: [] }));
-  for (let round = -warmUpRounds; round < rounds; round++) {
-    for (const { row, samples } of round % 2 === 0 ? timed : timed.toReversed()) {
-      const prepared = await row.prepare?.();
-      const start = performance.now();
-      const made = await row.run(prepared);
-      if (round >= 0) samples.push(performance.now() - start);
-      await row.tidy?.(made);
+  const order = [...timed];
+  for (let first = -warmUpRounds; first < rounds; first += roundsPerTurn) {
+    for (const { row, samples } of order) {
+      for (let round = first; round < Math.min(first + roundsPerTurn, rounds); round++) {
+        const prepared = await row.prepare?.();
+        const start = performance.now();
+        const made = await row.run(prepared);
+        if (round >= 0) samples.push(performance.now() - start);
+        await row.tidy?.(made);
+      }
     }
+    order.reverse();
   }
   return timed.map(({ row, samples }) => ({ ...row, ...summarise(samples) }));
 }

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { execInContainer, removeContainer } from '../support/engine.mjs';
 import { withServer } from '../support/server.mjs';
 import { startBare } from './bare-container.mjs';
+import { clientFloor, streamFloor } from './floors.mjs';
 
 const IMAGE = 'sandbox-test/busybox';
 const ARGV = ['sh', '-c', 'true'];
@@ -23,6 +24,8 @@ async function compareCommands(server, compare) {
       // The image has no bash, so the server runs this as `sh -c true`.
       { name: 'execute_experiment with command', run: () => execute({ command: 'true' }) },
       { name: 'execute_experiment with argv', run: () => execute({ argv: ARGV }) },
+      await clientFloor(server, experiment, (it) => it.run('true')),
+      await streamFloor(container, ['sh'], '/bin/sh -c true; echo\n', 1),
     ]);
   } finally {
     await removeContainer(container);

@@ -37,7 +37,7 @@ test('the first creation starts a spare, which has run nothing, and the next get
 
   assert.equal(await second.containerId(), spare.Id);
   assert.equal(await second.output('cat file; ls /tmp'), 'new\n');
-  assert.equal(second.created.resource_limits.timeout_seconds, 7);
+  assert.equal(second.created.resource_limits.timeout, 7);
   assert.equal(await hardeningOf(second), await hardeningOf(first));
   await spareOf(server, 2);
   await server.kill();

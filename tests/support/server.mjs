@@ -27,7 +27,7 @@ class Server {
   #ownsInstallation;
   #others = [];
 
-  constructor({ revision = MODERN, env, args, installation, capabilities = {}, transport = 'stdio' }) {
+  constructor({ revision = MODERN, env, args, wrapper, installation, capabilities = {}, transport = 'stdio' }) {
     this.revision = revision;
     this.#ownsInstallation = !installation;
     this.installation = installation ?? new Installation();
@@ -39,7 +39,7 @@ class Server {
     if (capabilities.elicitation) {
       this.client.setRequestHandler('elicitation/create', ({ params }, { mcpReq }) => this.onQuestion(params, mcpReq));
     }
-    this.launch = { args, env, transport };
+    this.launch = { args, wrapper, env, transport };
   }
 
   async #launch() {
@@ -49,9 +49,10 @@ class Server {
       const requestInit = { headers: this.http.credentials };
       return new StreamableHTTPClientTransport(new URL(this.http.url), { requestInit });
     }
+    const [command, ...args] = [...(launch.wrapper ?? []), binary, ...(launch.args ?? [])];
     const transport = new StdioClientTransport({
-      command: binary,
-      args: launch.args,
+      command,
+      args,
       env: installation.env(launch.env),
       cwd: installation.home,
       stderr: 'pipe',
@@ -175,7 +176,7 @@ function withLog(error, log) {
   return error;
 }
 
-/** Options: `revision`, `transport`, `env`, `args`, `capabilities`, `installation`. The caller must `close()` it. */
+/** Options: `revision`, `transport`, `env`, `args`, `wrapper`, `capabilities`, `installation`. Needs a `close()`. */
 export async function startServer(options = {}) {
   const server = new Server(options);
   try {

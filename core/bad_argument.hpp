@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/error.hpp"
+
+namespace sandbox {
+
+/// `problem` goes on from the argument's name, and lacks the last full stop.
+inline Error bad_argument(const std::string& name, const std::string& problem) {
+  return {ErrorCode::invalid_argument, "'" + name + "' " + problem + ".", {{"argument", name}}};
+}
+
+}  // namespace sandbox

@@ -142,7 +142,7 @@ TEST_CASE_METHOD(ActorFixture,
   guest(id).connected = false;
   backend.failures.emplace("connect", container_gone({.container_id = "container-" + id}));
   const auto patch = server->call(ReadPatch{id}).value();
-  CHECK(patch.starts_with("# The container was removed"));
+  CHECK(patch.starts_with("# The container is gone"));
   CHECK(contains(patch, "+seen\n"));
   CHECK(contains(server->call(Destroy{id}).value().report.experiment.warnings.at(0), "last look"));
 }

@@ -48,10 +48,11 @@ std::shared_ptr<void> Spares::lock_of(const std::string& id) const {
 Reply<Created> Spares::restock_after(const ExperimentPlan& plan, const Reply<Created>& reply) {
   if (!may_serve(plan.experiment)) return reply;
   return self_.resume_with<Created>(
-      [this, model = plan.experiment, reply](Result<Created> created) {
-        const bool has_sandbox = created && created->experiment.sandbox;
+      [this, model = plan.experiment, had_spare = plan.spare != nullptr, reply](Result<Created> created) {
+        // A failure may be the model's own fault, unless a spare like it has started before.
+        const bool is_sound = created || had_spare;
         reply(std::move(created));
-        if (has_sandbox) restock(model);
+        if (is_sound) restock(model);
       },
       reply.caller());
 }

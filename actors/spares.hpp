@@ -17,7 +17,7 @@ class Spares {
   /// Null unless the id is a spare's.
   std::shared_ptr<void> lock_of(const std::string& id) const;
 
-  /// Passes a creation's answer on, and if it made a sandbox, starts spares like that one.
+  /// Passes a creation's answer on, and starts spares like its sandbox.
   Reply<Created> restock_after(const ExperimentPlan& plan, const Reply<Created>& reply);
 
  private:

@@ -17,6 +17,8 @@ class SpareContainer : public Spare {
   std::optional<NewSandbox> claim(const SandboxSpec& spec) override try {
     const auto image = inspect_image(engine_, spec.experiment.base_image);
     if (!image || field<std::string>(*image, "/Id") != made_.sandbox.image_id) return std::nullopt;
+    // It may be paused, or its connection dead, and then a new one comes sooner.
+    if (!net::answers_within(channel_, std::chrono::seconds(2))) return std::nullopt;
     auto experiment = spec.experiment;
     experiment.sandbox = made_.sandbox;
     const auto greeting = net::greet_guest(channel_, experiment, spec.environment);

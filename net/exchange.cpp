@@ -90,6 +90,12 @@ std::optional<wire::Failure> Exchange::finish() {
   return inbox_->failure;
 }
 
+bool Exchange::ends_within(std::chrono::milliseconds patience) {
+  std::unique_lock lock(inbox_->mutex);
+  inbox_->changed.wait_for(lock, patience, [this] { return inbox_->ended || inbox_->broken; });
+  return inbox_->ended;
+}
+
 const std::string& Exchange::result() const { return inbox_->result; }
 
 wire::Failure read_failure(std::string_view payload) {

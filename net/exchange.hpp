@@ -25,6 +25,7 @@ class Exchange {
 
   /// Waits for the end. Returns the guest's refusal, if it refused.
   std::optional<wire::Failure> finish();
+  bool ends_within(std::chrono::milliseconds patience);
   /// After `finish`, what the last frame carried.
   const std::string& result() const;
 

@@ -362,4 +362,8 @@ std::shared_ptr<Channel> hold_guest(IoThread& io, std::shared_ptr<Duplex> duplex
   return channel;
 }
 
+bool answers_within(const std::shared_ptr<Channel>& channel, std::chrono::milliseconds patience) {
+  return Exchange(channel, wire::encode(Operation::ping)).ends_within(patience);
+}
+
 }  // namespace sandbox::net

@@ -22,4 +22,7 @@ Greeting greet_guest(const std::shared_ptr<Channel>& channel, const Experiment& 
 /// Has a new guest wait for its greeting for as long as this channel lasts, and no longer. Blocks.
 std::shared_ptr<Channel> hold_guest(IoThread& io, std::shared_ptr<Duplex> duplex);
 
+/// Blocks.
+bool answers_within(const std::shared_ptr<Channel>& channel, std::chrono::milliseconds patience);
+
 }  // namespace sandbox::net

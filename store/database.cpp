@@ -6,6 +6,11 @@
 namespace sandbox::store {
 namespace {
 
+/// Other servers' transactions are short; the longest stores a large project's baseline.
+constexpr int kPatienceMs = 20'000;
+/// A checkpoint keeps all writers out while it waits for readers.
+constexpr int kCheckpointPatienceMs = 200;
+
 Error failure(sqlite3* connection) {
   const char* file = sqlite3_db_filename(connection, "main");
   const std::string path = file != nullptr ? file : "";
@@ -77,8 +82,7 @@ Database::Database(const std::string& path) : connection_(nullptr, sqlite3_close
       sqlite3_open_v2(path.c_str(), &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(opened);
   if (status != SQLITE_OK) throw failure(opened);
-  // Other servers' transactions are short; the longest stores a large project's baseline.
-  sqlite3_busy_timeout(opened, 20'000);
+  sqlite3_busy_timeout(opened, kPatienceMs);
 }
 
 Database::~Database() {
@@ -113,7 +117,9 @@ void Database::transaction(Access access, const std::function<void()>& work) {
   }
   // Only a checkpoint cuts the files short. If a reader is in its way, a later one does.
   if (std::exchange(is_shrinking_, false)) {
+    sqlite3_busy_timeout(connection_.get(), kCheckpointPatienceMs);
     sqlite3_wal_checkpoint_v2(connection_.get(), nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
+    sqlite3_busy_timeout(connection_.get(), kPatienceMs);
   }
 }
 

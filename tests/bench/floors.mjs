@@ -17,7 +17,7 @@ export async function streamFloor(container, argv, request, answerBytes) {
   const socket = await openExec(container, argv);
   const run = async () => {
     socket.write(request);
-    for (let left = answerBytes + HEADER_BYTES; left > 0; ) left -= (await once(socket, 'data'))[0].length;
+    for (let left = answerBytes + HEADER_BYTES; left > 0;) left -= (await once(socket, 'data'))[0].length;
   };
   return { name: 'floor: the engine, on an exec held open', run };
 }

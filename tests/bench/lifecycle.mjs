@@ -37,10 +37,20 @@ const coldRow = (server, project_path) => ({
   tidy: destroy,
 });
 
+function firstImportRow(project_path) {
+  let server;
+  return {
+    name: 'the same, in a new server with an empty store',
+    prepare: async () => (server = await startServer(COLD)),
+    run: () => createAndRun(server, project_path),
+    tidy: () => server.close(),
+  };
+}
+
 function warmRow(server, project_path) {
   let made = 0;
   return {
-    name: 'the same, with a spare',
+    name: 'create_experiment and a command, with a spare',
     run: () => createAndRun(server, project_path),
     // The next spare is made in nobody's time.
     async tidy(experiment) {
@@ -55,7 +65,12 @@ export const creation = ({ compare }) =>
   withServer(COLD, (cold) =>
     withServer({ env: { SANDBOX_MCP_WARM_SANDBOXES: '1' } }, async (warm) => {
       const project = makeTree(cold.installation, 100);
-      const rows = [await bareRow(cold, project), coldRow(cold, project), warmRow(warm, project)];
+      const rows = [
+        await bareRow(cold, project),
+        coldRow(cold, project),
+        firstImportRow(project),
+        warmRow(warm, project),
+      ];
       await compare('Create with 100 files', rows, 0.2);
     }),
   );
@@ -63,17 +78,9 @@ export const creation = ({ compare }) =>
 export const bigCreation = ({ compare }) =>
   withServer(COLD, async (server) => {
     const project = makeTree(server.installation, 10_000);
-    const newcomers = [];
-    // A server that has stored nothing.
-    const firstImport = {
-      name: 'the same, into an empty store',
-      prepare: async () => newcomers.push(await startServer(COLD)),
-      run: () => createAndRun(newcomers[0], project),
-      tidy: () => newcomers.pop().close(),
-    };
     await compare(
       'Create with 10,000 files',
-      [await bareRow(server, project), coldRow(server, project), firstImport],
+      [await bareRow(server, project), coldRow(server, project), firstImportRow(project)],
       0.04,
     );
   });

@@ -101,13 +101,34 @@ test('a spare of the image that a tag used to name is not used', async (t) => {
   await spareOf(server, 2);
 });
 
-test('a spare that somebody removed costs only time', async (t) => {
+for (const [fate, meddle] of Object.entries({
+  removed: removeContainer,
+  paused: (id) => engineRequest('POST', `/containers/${id}/pause`),
+})) {
+  test(`a spare that somebody ${fate} is replaced`, async (t) => {
+    const server = await warmServerFor(t);
+    await server.createExperiment();
+    const { Id } = await spareOf(server);
+    await meddle(Id);
+
+    assert.equal(await (await server.createExperiment()).output('echo fine'), 'fine\n');
+    assertFields((await spareOf(server, 2)).State, { Running: true });
+    await untilRemoved({ Id });
+    assert.doesNotMatch(server.log, /has not answered/);
+  });
+}
+
+test('a creation that fails in a spare leaves a new one for the next try', async (t) => {
   const server = await warmServerFor(t);
   await server.createExperiment();
-  await removeContainer((await spareOf(server)).Id);
+  const used = await spareOf(server);
 
-  assert.equal(await (await server.createExperiment()).output('echo fine'), 'fine\n');
-  assertFields((await spareOf(server, 2)).State, { Running: true });
+  assertFields(await server.refusal('create_experiment', { workdir: 'missing' }), { code: 'INVALID_ARGUMENT' });
+
+  const next = await spareOf(server, 2);
+  assert.equal(await inspectContainer(used.Id), null);
+  assert.equal(await (await server.createExperiment()).containerId(), next.Id);
+  await spareOf(server, 3);
 });
 
 test('a spare takes no slot, and outlasts a refusal', async (t) => {

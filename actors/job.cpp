@@ -282,8 +282,6 @@ class JobActor : public Actor {
     }
     if (status == JobStatus::cancelled) job_.error = "Cancelled.";
     if (tests_) job_.test_summary = tests_->finish(job_.exit_code, job_.runner);
-    log::info("job_ended",
-              {{"experiment_id", job_.experiment_id}, {"job_id", job_.id}, {"status", name_of(job_.status)}});
     job_.hint = hint_for(job_, experiment_);
     experiment_.network_mode == NetworkMode::allowlist&& job_.started_at ? name_unreached_hosts() : leave();
   }
@@ -311,6 +309,11 @@ class JobActor : public Actor {
       for (const auto& [query, reply] : waiters_) {
         if (!stored) reply.fail(stored.error());
         if (stored) job_.finished() ? reply(job_) : send(parent_, query, reply);
+      }
+      if (job_.finished()) {
+        log::info(
+            "job_ended",
+            {{"experiment_id", job_.experiment_id}, {"job_id", job_.id}, {"status", name_of(job_.status)}});
       }
       quit();
     });

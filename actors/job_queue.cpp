@@ -15,8 +15,8 @@ std::pair<Experiment, Job> store_arrival(store::Database& database, Job job) {
   auto experiment = store::load_experiment(database, job.experiment_id);
   // Setup and replay are part of creation.
   if (experiment.status != ExperimentStatus::creating) {
-    experiment =
-        store::transition(database, experiment.id, ExperimentStatus::running, job.id + " was submitted");
+    experiment = store::transition(database, std::move(experiment), ExperimentStatus::running,
+                                   job.id + " was submitted");
   }
   if (experiment.restart_notice) {
     job.warnings.push_back(*experiment.restart_notice);
@@ -35,7 +35,7 @@ Experiment store_ending(store::Database& database, const Job& job) {
     return experiment;
   }
   const auto move = transition_after(job);
-  return store::transition(database, experiment.id, move.to, move.reason.value_or(""));
+  return store::transition(database, std::move(experiment), move.to, move.reason.value_or(""));
 }
 
 }  // namespace

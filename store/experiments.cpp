@@ -132,15 +132,18 @@ void forget_experiment(Database& database, const std::string& id) {
 
 Experiment transition(Database& database, const std::string& id, ExperimentStatus target,
                       const std::string& reason) {
-  auto it = load_experiment(database, id);
+  return transition(database, load_experiment(database, id), target, reason);
+}
+
+Experiment transition(Database& database, Experiment it, ExperimentStatus target, const std::string& reason) {
   const Transition move{.from = it.status, .to = target, .reason = reason, .at = current_time()};
   if (move.from == target) return it;
   move_to(it, target, move.at);
   database.run(
       "UPDATE experiments SET status = ?, ready_at = ?, started_at = ?, completed_at = ?, destroyed_at = ? "
       "WHERE id = ?",
-      it.status, it.ready_at, it.started_at, it.completed_at, it.destroyed_at, id);
-  record(database, id, move);
+      it.status, it.ready_at, it.started_at, it.completed_at, it.destroyed_at, it.id);
+  record(database, it.id, move);
   return it;
 }
 

@@ -29,6 +29,8 @@ void forget_experiment(Database& database, const std::string& id);
 /// The only way to change a status. Checks the move against what is stored, and records it.
 Experiment transition(Database& database, const std::string& id, ExperimentStatus target,
                       const std::string& reason);
+/// For one that this transaction has just loaded.
+Experiment transition(Database& database, Experiment it, ExperimentStatus target, const std::string& reason);
 
 std::optional<Experiment> find_experiment(Database& database, const std::string& id);
 /// Throws EXPERIMENT_NOT_FOUND.

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { removeContainer } from '../support/engine.mjs';
-import { startServer, withServer } from '../support/server.mjs';
+import { withServer } from '../support/server.mjs';
 import { spareOf } from '../support/spares.mjs';
 import { execute, hashAll, startBare, upload } from './bare-container.mjs';
 import { archiveOf, makeTree, pathOf } from './trees.mjs';
@@ -37,15 +37,12 @@ const coldRow = (server, project_path) => ({
   tidy: destroy,
 });
 
-function firstImportRow(project_path) {
-  let server;
-  return {
-    name: 'the same, in a new server with an empty store',
-    prepare: async () => (server = await startServer(COLD)),
-    run: () => createAndRun(server, project_path),
-    tidy: () => server.close(),
-  };
-}
+const firstImportRow = (server, count) => ({
+  name: 'the same, with files that it has never stored',
+  prepare: () => makeTree(server.installation, count),
+  run: (project_path) => createAndRun(server, project_path),
+  tidy: destroy,
+});
 
 function warmRow(server, project_path) {
   let made = 0;
@@ -80,7 +77,7 @@ export const bigCreation = ({ compare }) =>
     const project = makeTree(server.installation, 10_000);
     await compare(
       'Create with 10,000 files',
-      [await bareRow(server, project), coldRow(server, project), firstImportRow(project)],
+      [await bareRow(server, project), coldRow(server, project), firstImportRow(server, 10_000)],
       0.04,
     );
   });

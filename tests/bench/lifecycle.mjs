@@ -65,7 +65,7 @@ export const creation = ({ compare }) =>
       const rows = [
         await bareRow(cold, project),
         coldRow(cold, project),
-        firstImportRow(project),
+        firstImportRow(cold, 100),
         warmRow(warm, project),
       ];
       await compare('Create with 100 files', rows, 0.2);

@@ -57,9 +57,17 @@ function table(headings, rows) {
     console.log(name.padEnd(width) + cells.map((cell) => cell.padStart(14)).join(''));
 }
 
+/** Node compiles the client's code only after some hundred calls, which would show in those of a millisecond. */
+async function warmUp(rows) {
+  for (const { run } of rows) {
+    for (const end = performance.now() + 2000; performance.now() < end;) await run();
+  }
+}
+
 /** The first row is the one that the others are measured against. Slow work takes a `share` of the rounds. */
 async function compare(title, rows, share = 1) {
   const rounds = Math.ceil(allRounds * share);
+  if (share === 1) await warmUp(rows);
   const results = await measure(rows, rounds, Math.ceil(WARM_UP_ROUNDS * share), share === 1 ? QUICK_TURN : 1);
   table(
     [`${title}, ${rounds} rounds`, 'median ms', 'p99 ms', 'times faster'],

@@ -41,6 +41,7 @@ Descriptor listen_on(std::uint16_t port) {
   for (const char* everywhere : {"::", "0.0.0.0"}) {
     const Address address(everywhere, port);
     auto socket = address.open();
+    if (socket.get() < 0) continue;
     const int off = 0;
     ::setsockopt(socket.get(), IPPROTO_IPV6, IPV6_V6ONLY, &off, sizeof off);
     if (::bind(socket.get(), address.get(), address.size()) == 0 && ::listen(socket.get(), 4096) == 0)

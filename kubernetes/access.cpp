@@ -72,7 +72,7 @@ void refuse_what_is_not_followed(const Kubeconfig& config) {
     throw Fault("its context has a proxy-url, which is not supported");
   for (const std::string key : {"auth-provider", "username", "as", "as-uid", "as-groups"}) {
     const auto value = field<Json>(config.user, ("/" + key).c_str());
-    if (value.empty() || value == "") continue;
+    if (value.empty() || (value.is_string() && value.get<std::string>().empty())) continue;
     throw Fault(fmt::format(
         "its user has '{}', and only a client certificate, a token or an exec plugin is supported", key));
   }

@@ -37,7 +37,8 @@ std::int64_t pack(Cluster& cluster, const std::string& pod, const std::string& f
                  "pack " + folder + " with its image's tar");
   std::int64_t size = 0;
   while (const auto bytes = tar.read()) {
-    if ((size += std::ssize(*bytes)) > limit) {
+    size += std::ssize(*bytes);
+    if (size > limit) {
       throw Error(
           ErrorCode::capacity_exceeded,
           fmt::format("A copy of {} would take over {} (SANDBOX_MCP_MAX_DISK_BYTES). Delete files first.",

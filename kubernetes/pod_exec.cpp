@@ -148,7 +148,8 @@ std::string PodCommand::finish(int worst_code) {
   std::int64_t total = 0;
   while (const auto more = read()) {
     keep_start(output, *more);
-    if ((total += std::ssize(*more)) > kMiB) fail("it would not stop printing");
+    total += std::ssize(*more);
+    if (total > kMiB) fail("it would not stop printing");
   }
   if (text_at(status_, "/status") == "Success") return output;
   for (int code = 1; code <= worst_code; ++code) {

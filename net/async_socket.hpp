@@ -33,7 +33,7 @@ class AsyncSocket {
 
   /// The socket's own words for an error, where it has any.
   std::string explain(error_code error) const {
-    const auto complaint = socket_ ? socket_->complaint() : "";
+    auto complaint = socket_ ? socket_->complaint() : "";
     if (!complaint.empty()) return complaint;
     return error == boost::asio::error::eof ? "the stream ended" : error.message();
   }

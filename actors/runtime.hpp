@@ -42,7 +42,7 @@ class Runtime {
     std::function<void()> run;
   };
 
-  /// Starting a thread takes as long as a small read, so a few stand by.
+  /// A few stand by, so that a quick call need not wait for a thread to start.
   struct Worker {
     caf::actor address;
     std::shared_ptr<std::atomic_flag> is_busy;

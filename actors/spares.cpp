@@ -59,8 +59,14 @@ Reply<Created> Spares::restock_after(const ExperimentPlan& plan, const Reply<Cre
 
 void Spares::restock(const Experiment& model) try {
   wanted_ = model;
-  wanted_until_ = self_.now() + model.idle_limit;
-  if (model.idle_limit.count() > 0 && !has_timer_) expire_if_unwanted();
+  self_.cancel(expiry_);
+  // An editor that is left open holds a spare no longer than it would a sandbox.
+  if (model.idle_limit.count() > 0) {
+    expiry_ = self_.after(model.idle_limit, [this] {
+      wanted_.reset();
+      remove_unfit();
+    });
+  }
   remove_unfit();
   const auto in_stock = std::ranges::count_if(entries_, [&](const auto& item) {
     return !item.second.is_offered && build_of(item.second.model) == build_of(model);
@@ -105,17 +111,6 @@ void Spares::remove(const std::string& id) {
   entries_.erase(id);
   // If this fails, it is an orphan for the next sweep.
   send(self_.runtime().docker_client(), RemoveSandbox{id}, Reply<bool>::ignored());
-}
-
-/// An editor that is left open holds a spare no longer than it would a sandbox.
-void Spares::expire_if_unwanted() {
-  has_timer_ = self_.now() < wanted_until_;
-  if (has_timer_) {
-    self_.at(wanted_until_, [this] { expire_if_unwanted(); });
-    return;
-  }
-  wanted_.reset();
-  remove_unfit();
 }
 
 }  // namespace sandbox::actors

@@ -34,13 +34,11 @@ class Spares {
   void start_one(Experiment model);
   void remove_unfit();
   void remove(const std::string& id);
-  void expire_if_unwanted();
 
   Actor& self_;
   std::map<std::string, Entry> entries_;
   std::optional<Experiment> wanted_;
-  Instant wanted_until_;
-  bool has_timer_ = false;
+  Actor::Timer expiry_ = 0;
 };
 
 }  // namespace sandbox::actors

@@ -5,6 +5,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { assertCode, assertFields, assertWarns } from '../support/assertions.mjs';
+import { inspectContainer } from '../support/engine.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { Installation } from '../support/installation.mjs';
 import { originFor, resolvingTestNames } from '../support/origins.mjs';
@@ -12,6 +13,7 @@ import { makeProject } from '../support/project.mjs';
 import { runWithInput } from '../support/running-program.mjs';
 import { NamedSandbox } from '../support/runs.mjs';
 import { startServer } from '../support/server.mjs';
+import { spareOf } from '../support/spares.mjs';
 import { treeHash } from '../support/tree-hash.mjs';
 
 const SLEEPERS = "ps -o args | grep -c 'sleep 60[0]$'";
@@ -146,7 +148,24 @@ async function tellsWhatWentWrong(server) {
   assertCode(await server.refusal('create_experiment', { base_image: 'localhost:1/absent' }), 'INVALID_IMAGE');
 }
 
+async function startsSpares(first, { startsNoSpares }) {
+  const server = await first.startAnother({ env: { ...first.launch.env, SANDBOX_MCP_WARM_SANDBOXES: undefined } });
+  const wish = { project_path: makeProject(server, { file: 'text\n' }), environment_allowlist: ['COLOUR=red'] };
+  await server.createExperiment(wish);
+  const spare = startsNoSpares ? null : await spareOf(server);
+
+  const second = await server.createExperiment(wish);
+
+  assert.equal(await second.output('cat file; echo "$COLOUR"'), 'text\nred\n');
+  if (startsNoSpares) return assert.doesNotMatch(server.log, /spare_/);
+  assert.equal(await second.containerId(), spare.Id);
+  const { Id } = await spareOf(server, 2);
+  await server.kill();
+  await eventually('the spare stops', async () => !(await inspectContainer(Id)).State.Running);
+}
+
 const CLAUSES = {
+  'a spare, where there are any, serves the next creation and stops with its server': startsSpares,
   'a project goes in whole, and its changes come out': copiesAndDiffs,
   'a timeout and a cancel end a whole tree of processes': stopsJobs,
   "a command cannot take the server's place on the guest's channel": keepsCommandsFromItsGuest,
@@ -160,8 +179,8 @@ const CLAUSES = {
 };
 
 /**
- * `engine` may have `env` for the server, `install()` for another kind of installation, `copiesWorkspaceOnly`, and
- * `doctorFinds`: the status of each check that is known not to pass there.
+ * `engine` may have `env` for the server, `install()` for another kind of installation, `copiesWorkspaceOnly`,
+ * `startsNoSpares`, and `doctorFinds`: the status of each check that is known not to pass there.
  */
 export function describeContract(name, engine = {}) {
   describe(`the backend contract on ${name}`, { concurrency: 3 }, () => {

@@ -11,6 +11,7 @@ after(await enforcePolicies(namespace));
 describeContract('Kubernetes', {
   install: () => new ClusterInstallation(namespace),
   copiesWorkspaceOnly: true,
+  startsNoSpares: true,
   doctorFinds: { pids: 'not_checked' },
 });
 

@@ -84,21 +84,27 @@ test('any other project, image, network or limit is created cold, and becomes th
   await spareOf(server, differences.length + 2);
 });
 
-test('a spare of the image that a tag used to name is not used', async (t) => {
+test('of 20 creations while a tag moves, each is unique and has the image of its moment', async (t) => {
   const repo = `sandbox-test/moving-${randomUUID()}`;
-  const point = (image) => engineRequest('POST', `/images/sandbox-test/${image}/tag?repo=${repo}`);
   const server = await warmServerFor(t);
-  await point('busybox');
+  const containers = new Set();
   t.after(() => engineRequest('DELETE', `/images/${repo}`));
-  await server.createExperiment({ base_image: repo });
-  const stale = await spareOf(server);
+  let spare;
+  for (let count = 0; count < 20; count++) {
+    const moves = count % 2 === 0;
+    if (moves) await engineRequest('POST', `/images/sandbox-test/${count % 4 ? 'base' : 'busybox'}/tag?repo=${repo}`);
 
-  await point('base');
-  const experiment = await server.createExperiment({ base_image: repo });
+    const experiment = await server.createExperiment({ base_image: repo });
 
-  assert.equal((await experiment.container()).Image, (await engineRequest('GET', `/images/${repo}/json`)).Id);
-  assert.equal(await inspectContainer(stale.Id), null);
-  await spareOf(server, 2);
+    const { Id, Image } = await experiment.container();
+    containers.add(Id);
+    assert.equal(Image, (await engineRequest('GET', `/images/${repo}/json`)).Id);
+    if (!moves) assert.equal(Id, spare.Id);
+    if (moves && spare) assert.equal(await inspectContainer(spare.Id), null);
+    spare = await spareOf(server, count + 1);
+    await experiment.call('destroy_experiment');
+  }
+  assert.equal(containers.size, 20);
 });
 
 for (const [fate, meddle] of Object.entries({

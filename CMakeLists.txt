@@ -101,6 +101,8 @@ set_source_files_properties(protocol/http/routes/debug_page.cpp PROPERTIES
 
 add_executable(sandbox-mcp app/main.cpp)
 target_link_libraries(sandbox-mcp PRIVATE app)
+include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 set_source_files_properties(tests/support/sanitizer_options.cpp PROPERTIES
   COMPILE_DEFINITIONS SANDBOX_MCP_REPORTS_DIR="${PROJECT_BINARY_DIR}/reports")

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "actors/queries.hpp"
+#include "actors/tasks/queries.hpp"
 #include "core/policy/paths.hpp"
 #include "core/text.hpp"
 #include "store/replays.hpp"
@@ -22,7 +22,7 @@ struct Original {
 
 Original load_original(Database& database, const std::string& id) {
   Original original{store::load_lineage(database, id)};
-  if (!original.lineage.back().sandbox) require_sandbox(original.lineage.back());
+  require_history(original.lineage.back());
   if (auto baseline = store::load_first_baseline(database, id))
     original.includes = baseline->rules.choice.include;
   return original;

@@ -1,7 +1,7 @@
 #include "actors/docker_client.hpp"
 
-#include "actors/spawn.hpp"
-#include "actors/waking.hpp"
+#include "actors/experiment/waking.hpp"
+#include "actors/framework/spawn.hpp"
 #include "store/experiments.hpp"
 #include "store/hosts.hpp"
 

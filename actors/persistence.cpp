@@ -1,7 +1,8 @@
 #include "actors/persistence.hpp"
 
-#include "actors/spawn.hpp"
+#include "actors/framework/spawn.hpp"
 #include "core/memory.hpp"
+#include "store/schema.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -15,7 +16,11 @@ class Persistence : public Actor {
 
   void handle(Transact request, Reply<Done> reply) {
     auto& database = runtime().context().database;
-    settle(reply, [&] { database.transaction(request.access, [&] { request.work(database); }); });
+    const auto work = [&] {
+      store::check_format(database);
+      request.work(database);
+    };
+    settle(reply, [&] { database.transaction(request.access, work); });
     const bool was_resting = !rests_at_;
     rests_at_ = now() + kQuietBeforeRest;
     if (was_resting) rest_when_quiet();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/mail.hpp"
+#include "actors/framework/mail.hpp"
 #include "store/database.hpp"
 
 // What each actor takes, beyond the requests of `requests.hpp`.
@@ -192,10 +192,8 @@ struct Recover {
   std::string experiment_id;
 };
 
-using ExperimentAddress = Protocol<Provision, CreationProgress, RunDuringCreation, StartEntrypoint, JobEnded,
-                                   Enter, RunJob, Recover, Execute, RunTests, QueryJob, ReadFile, WriteFile,
-                                   InspectChanges, ReadPatch, CollectArtifacts, GetReport, Destroy, EditFile,
-                                   SyncProject, ApplyChanges, ReadChanges, OpenSandbox, TakeSnapshot, Fork>;
+using ExperimentAddress = ExperimentRequests::Into<Protocol, Provision, CreationProgress, RunDuringCreation,
+                                                   StartEntrypoint, JobEnded, Enter, RunJob, Recover>;
 
 // Run
 
@@ -244,8 +242,7 @@ struct ClaimExtraction {
   std::string run_id;
 };
 
-using RunManagerAddress = Protocol<RunSandbox, DeleteSandbox, RestartSandbox, ReadRunEvents, RenewSandbox,
-                                   RunAdvanced, ClaimExtraction>;
+using RunManagerAddress = RunRequests::Into<Protocol, RenewSandbox, RunAdvanced, ClaimExtraction>;
 
 // Registry
 
@@ -293,15 +290,11 @@ struct StartTask {
 using RegistryAddress =
     Protocol<CreateExperiment, Enrol, EnrolAll, Resolve, ResolveJob, ResolveRunManager, Retire, StartTask>;
 
-template <class R>
-concept ForRunManager = std::same_as<R, RunSandbox> || std::same_as<R, DeleteSandbox> ||
-                        std::same_as<R, RestartSandbox> || std::same_as<R, ReadRunEvents>;
-
 /// Sends a request to the actor that it concerns.
 template <Request R>
 void route(const RegistryAddress& registry, R request, ReplyTo<R> reply) {
   auto lookup = [&] {
-    if constexpr (ForRunManager<R>) {
+    if constexpr (RunRequests::kHas<R>) {
       return ResolveRunManager{};
     } else if constexpr (requires { request.job_id; }) {
       return ResolveJob{request.job_id};

@@ -1,7 +1,7 @@
 #include "actors/service.hpp"
 
-#include "actors/queries.hpp"
 #include "actors/registry.hpp"
+#include "actors/tasks/queries.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -10,8 +10,7 @@ template <Request R>
 void deliver(const RegistryAddress& registry, R request, ReplyTo<R> reply) {
   if constexpr (std::same_as<R, CreateExperiment>) {
     send(registry, std::move(request), std::move(reply));
-  } else if constexpr (
-      ForRunManager<R> || requires { request.experiment_id; } || requires { request.job_id; }) {
+  } else if constexpr (!Queries::kHas<R>) {
     route(registry, std::move(request), std::move(reply));
   } else {
     send(registry, StartTask{"query", [request, reply](Actor& self) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <memory>
 #include <variant>
 
@@ -28,6 +29,18 @@ class Service {
                            Reply<typename Request::Response>(std::move(receiver), std::move(caller))});
   }
 
+  /// For a thread that may wait.
+  template <class Request>
+  auto ask(Request request, Caller caller = {}) {
+    using Answer = Result<typename Request::Response>;
+    const auto promise = std::make_shared<std::promise<Answer>>();
+    auto answer = promise->get_future();
+    call(
+        std::move(request), [promise](Answer result) { promise->set_value(std::move(result)); },
+        std::move(caller));
+    return answer;
+  }
+
   Runtime& runtime() { return *runtime_; }
 
  private:
@@ -36,15 +49,9 @@ class Service {
     Request request;
     Reply<typename Request::Response> reply;
   };
-  template <class... Requests>
-  using OneOf = std::variant<Call<Requests>...>;
-  using AnyCall =
-      OneOf<CreateExperiment, Execute, RunTests, QueryJob, ReadFile, WriteFile, InspectChanges, ReadPatch,
-            CollectArtifacts, GetReport, Destroy, Compare, CheckRuntime, ListExperiments, ReadHistory,
-            ReadJobs, ReadArtifacts, DescribeActors, RunSandbox, DeleteSandbox, RestartSandbox, ReadRun,
-            ReadRunEvents, ListRuns, FindArtifacts, TakeCensus, ReadVersions, EditFile, SyncProject,
-            ApplyChanges, UndoApply, SettleApplies, ReadChanges, OpenSandbox, Prune, MatchIds, ListReports,
-            ReplayExperiment, TakeSnapshot, Fork, RemoveSnapshot, ListSnapshots, ReadNetwork>;
+  template <class... Any>
+  using OneOf = std::variant<Call<Any>...>;
+  using AnyCall = Requests::Into<OneOf>;
 
   std::optional<std::chrono::steady_clock::time_point> deadline() const;
   void dispatch(AnyCall call);

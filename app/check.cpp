@@ -3,7 +3,7 @@
 #include "app/parts.hpp"
 #include "core/policy/runs.hpp"
 #include "docker/endpoints.hpp"
-#include "protocol/shapes.hpp"
+#include "protocol/shapes/shapes.hpp"
 
 namespace sandbox::app {
 namespace {
@@ -67,7 +67,7 @@ int run_check(const Configuration& configuration, int output) {
         {"code", name_of(error.code)}, {"message", error.message}, {"details", protocol::details_of(error)}};
   }
   log::drain();
-  return write_all(output, protocol::dump(report, 2) + "\n") && report.at("ok") == true ? 0 : 1;
+  return write_all(output, protocol::dump(report, 2) + "\n", IfFull::wait) && report.at("ok") == true ? 0 : 1;
 }
 
 }  // namespace sandbox::app

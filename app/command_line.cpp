@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "app/usage/usage.hpp"
 #include "core/paths.hpp"
 
 namespace sandbox::app {
@@ -21,7 +22,8 @@ CLI::Option* add_choice(CLI::App& command, const std::string& flag, std::optiona
   return command
       .add_option_function<std::string>(
           flag, [&target](const std::string& text) { target = parse_name<E>(text); }, help)
-      ->check(CLI::IsMember(all_names<E>(), CLI::ignore_case));
+      ->check(CLI::IsMember(all_names<E>(), CLI::ignore_case).description(""))
+      ->type_name(join(all_names<E>(), "|"));
 }
 
 void add_server_options(CLI::App& command, Options& options) {
@@ -30,14 +32,16 @@ void add_server_options(CLI::App& command, Options& options) {
                    "Print the settings and the engine's health as JSON; exit 1 if it is unusable");
   add_choice(command, "--transport", options.transport, "How clients connect (stdio)");
   command.add_option("--host", options.host, "Address for http (127.0.0.1); any but loopback needs a token")
+      ->type_name("ADDRESS")
       ->check([](const std::string& text) { return trim(text).empty() ? "must name an address" : ""; });
   command.add_option("--port", options.port, "Port for http (8000); 0 for any free one")
-      ->check(CLI::Range(0, 65535));
+      ->type_name("PORT")
+      ->check(CLI::Range(0, 65535).description(""));
   const auto take_path = [&options](const std::string& text) {
     options.path = parse_mcp_path(text);
     if (!options.path) throw CLI::ValidationError("--path", std::string("must be ") + kMcpPathRule);
   };
-  command.add_option_function<std::string>("--path", take_path, "Route for http (/mcp)");
+  command.add_option_function<std::string>("--path", take_path, "Route for http (/mcp)")->type_name("ROUTE");
   command.add_flag("--allow-unauthenticated", options.allow_unauthenticated,
                    "Serve beyond loopback with no SANDBOX_MCP_AUTH_TOKEN");
   add_choice(command, "--tools", options.tools, "Which tools to offer (all)");
@@ -310,7 +314,7 @@ int complain(const CLI::App& program, const CLI::ParseError& error) {
 std::optional<std::string> parse_mcp_path(const std::string& text) {
   auto path = normalise_path(text);
   const bool is_plain = RE2::FullMatch(text, R"(/[\w.~/-]*)") && (text == path || text == path + "/");
-  if (!is_plain || RE2::FullMatch(path, "/artifacts(/.*)?|/debug|/healthz|/metrics")) return std::nullopt;
+  if (!is_plain || RE2::FullMatch(path, "/(artifacts|debug)(/.*)?|/healthz|/metrics")) return std::nullopt;
   return path;
 }
 
@@ -321,7 +325,7 @@ tl::expected<Options, int> parse_command_line(int argc, const char* const* argv)
       "sandbox-mcp");
   program.footer(
       "'sandbox-mcp COMMAND --help' has each command's options and examples.\n"
-      "Settings are SANDBOX_MCP_* variables; docs/settings.md lists them.\n"
+      "Settings are SANDBOX_MCP_* variables; docs/settings.md lists them. See also: man sandbox-mcp\n"
       "To connect Claude Code: claude mcp add sandbox -- /path/to/sandbox-mcp");
   program.set_version_flag("--version", "sandbox-mcp " SANDBOX_MCP_VERSION);
   program.get_formatter()->label("SUBCOMMAND", "COMMAND");
@@ -338,6 +342,9 @@ tl::expected<Options, int> parse_command_line(int argc, const char* const* argv)
   add_choice(program, "--profile", options.profile,
              "sandboxd takes mcp-sandboxd's variables and defaults (standard)");
   add_server_options(program, options);
+  std::optional<Generated> generated;
+  add_choice(program, "--generate", generated, "Print the man page, or a shell's completions")
+      ->group("Set-up");
 
   // CLI11 would take a word after `--` for a folder or a subcommand, so it never sees them.
   Words words(argv + std::min(argc, 1), argv + argc);
@@ -361,7 +368,10 @@ tl::expected<Options, int> parse_command_line(int argc, const char* const* argv)
   } catch (const CLI::ParseError& error) {
     return tl::unexpected<int>(complain(program, error));
   }
-  return options;
+  if (!generated) return options;
+  constexpr std::array kWriters{man_page, bash_completion, zsh_completion};
+  fmt::print("{}", kWriters.at(static_cast<std::size_t>(*generated))(usage_of(program)));
+  return tl::unexpected<int>(std::fflush(stdout) == 0 ? 0 : 1);
 }
 
 }  // namespace sandbox::app

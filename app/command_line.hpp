@@ -40,7 +40,7 @@ inline constexpr const char* kMcpPathRule =
 /// The endpoint's route without a slash at its end, if it keeps that rule.
 std::optional<std::string> parse_mcp_path(const std::string& text);
 
-/// The options, or the exit code once help, the version or a complaint has been printed.
+/// The options, or the exit code once help, the version, a generated file or a complaint has been printed.
 tl::expected<Options, int> parse_command_line(int argc, const char* const* argv);
 
 }  // namespace sandbox::app

@@ -11,6 +11,7 @@
 #include "app/run_variables.hpp"
 #include "core/paths.hpp"
 #include "core/policy/hosts.hpp"
+#include "guest/capability_names.hpp"
 #include "guest/descriptor.hpp"
 
 namespace sandbox::app {
@@ -85,7 +86,8 @@ void read_sandbox(Variables& variables, Settings& settings) {
 
   variables.read("SANDBOX_CAPABILITIES", settings.capabilities);
   for (auto& capability : settings.capabilities) {
-    if (!RE2::FullMatch(to_upper(capability), "(?:CAP_)?([A-Z_]+)", &capability) || capability == "ALL") {
+    if (!RE2::FullMatch(to_upper(capability), "(?:CAP_)?([A-Z_]+)", &capability) ||
+        !guest::capability_number(capability)) {
       throw variables.invalid("SANDBOX_CAPABILITIES", "a list of single capabilities, such as CHOWN,KILL");
     }
   }
@@ -271,6 +273,10 @@ Configuration read_configuration(const Environment& environment, const Options& 
   variables.read("LOG_JSON", log_json);
   configuration.log_format = log_json ? log::Format::json : log::Format::console;
   apply_flags(flags, configuration);
+  const bool names_address = flags.host || flags.port || flags.path || flags.allow_unauthenticated;
+  if (names_address && configuration.transport == Transport::stdio && !flags.check) {
+    variables.warn("flag_has_no_effect", {{"hint", "The flags of HTTP need --transport http"}});
+  }
   if (is_sandboxd && environment.contains("AUTH_TOKEN") && !configuration.http.auth_token) {
     variables.warn("variable_lacks_prefix",
                    {{"name", "AUTH_TOKEN"}, {"hint", "It has no effect. Write SANDBOX_MCP_AUTH_TOKEN"}});

@@ -87,7 +87,7 @@ struct Run {
   std::vector<std::string> allowed_hosts;
   std::optional<std::string> memory;
   std::optional<std::int64_t> timeout_seconds;
-  /// Names of the host's variables to pass on.
+  /// Each is `NAME=value`, or the name of one of the host's.
   std::vector<std::string> environment;
   bool keep = false;
   bool json = false;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -90,6 +89,8 @@ struct EngineObject {
   std::optional<LabelledSandbox> labelled;
   /// An image that holds the files it took over, and is removed with it.
   std::string own_image;
+  /// A container that only brings the guest to its experiment's sandbox.
+  bool is_courier = false;
 };
 
 struct SavedSnapshot {
@@ -106,19 +107,21 @@ struct DiskUse {
   std::optional<std::int64_t> volume_bytes;
 };
 
-inline constexpr const char* kContainerGone = "container gone";
-
 inline Error container_gone(const Sandbox& sandbox,
                             const std::string& cause = "The sandbox's container was removed from outside.") {
   return {ErrorCode::sandbox_backend_error,
           cause + " Call destroy_experiment, and create a new one.",
-          {{"sandbox_id", sandbox.container_id}, {"reason", kContainerGone}}};
+          {{"sandbox_id", sandbox.container_id}, {"reason", "container gone"}},
+          Cause::container_gone};
 }
+
+/// In `Sandbox::engine`, between a cluster's URL and the namespace.
+inline constexpr const char* kNamespaceMark = " (namespace ";
 
 /// Servers that share a state directory may use different engines, and one must not write off another's work.
 inline void check_same_engine(const Sandbox& sandbox, const std::string& engine) {
   if (engine == sandbox.engine) return;
-  const bool is_pod = sandbox.engine.find(" (namespace ") != std::string::npos;
+  const bool is_pod = sandbox.engine.find(kNamespaceMark) != std::string::npos;
   throw Error(
       ErrorCode::docker_unavailable,
       "This sandbox is on the engine at " + sandbox.engine + ", and this server uses " + engine + ". Set " +
@@ -128,10 +131,13 @@ inline void check_same_engine(const Sandbox& sandbox, const std::string& engine)
 }
 
 /// Whether the engine has said that the sandbox no longer exists, as opposed to failing to reach it.
-/// A guest can choose a reason, but no `sandbox_id`.
-inline bool is_container_gone(const Error& error) {
-  return error.details.size() == 2 && error.details[0].first == "sandbox_id" &&
-         error.details[1].second == Detail(kContainerGone);
+inline bool is_container_gone(const Error& error) { return error.cause == Cause::container_gone; }
+
+/// What an error of the engine's becomes when it ends a creation.
+inline Error startup_failure(Error error, const Experiment& experiment) {
+  if (error.code != ErrorCode::sandbox_backend_error) return error;
+  error.details.emplace_back("image", experiment.base_image);
+  return {ErrorCode::sandbox_startup_failed, std::move(error.message), std::move(error.details)};
 }
 
 /// Makes and removes sandboxes. Calls block, may come from several threads at once, and throw `Error`.

@@ -1,27 +1,29 @@
 #include "core/base64.hpp"
 
+#include <algorithm>
+
+#include <openssl/evp.h>
+
 namespace sandbox {
 namespace {
 
 constexpr std::string_view kStandard = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-constexpr std::string_view kUrl = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
 }  // namespace
 
 std::string to_base64(std::string_view bytes, Base64 alphabet) {
-  const auto digits = alphabet == Base64::url ? kUrl : kStandard;
-  std::string text;
-  unsigned bits = 0;
-  unsigned count = 0;
-  for (const char byte : bytes) {
-    bits = bits << 8U | static_cast<unsigned char>(byte);
-    for (count += 8; count >= 6; count -= 6) text += digits[bits >> (count - 6) & 63U];
+  // OpenSSL adds a NUL, which a string has room for.
+  std::string text((bytes.size() + 2) / 3 * 4, '\0');
+  ::EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                    reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size()));
+  if (alphabet == Base64::url) {
+    std::ranges::replace(text, '+', '-');
+    std::ranges::replace(text, '/', '_');
   }
-  if (count > 0) text += digits[bits << (6 - count) & 63U];
-  while (text.size() % 4 != 0) text += '=';
   return text;
 }
 
+// OpenSSL's decoder refuses text without its padding.
 std::optional<std::string> from_base64(std::string_view text) {
   std::string bytes;
   std::size_t bits = 0;

@@ -51,7 +51,8 @@ std::int64_t tmp_bytes(const Limits& limits, const Settings& settings) {
 std::int64_t shm_bytes(const Limits& limits) { return std::min(256 * kMiB, limits.memory_bytes / 8); }
 
 std::string user_for(const Experiment& experiment, const Settings& settings, const std::string& image_user) {
-  return experiment.identifier ? named_sandbox_user(settings) : settings.sandbox_user.value_or(image_user);
+  if (experiment.identifier) return named_sandbox_user(settings);
+  return settings.sandbox_user.value_or(experiment.wanted_user.value_or(image_user));
 }
 
 }  // namespace sandbox

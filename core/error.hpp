@@ -61,17 +61,21 @@ constexpr auto names_of(ErrorCode /*tag*/) {
 using Detail = std::variant<std::string, std::int64_t, double, std::vector<std::string>>;
 using Details = std::vector<std::pair<std::string, Detail>>;
 
+/// For the failures that a caller can do something about. Unlike details, a guest has no say in it.
+enum class Cause { other, container_gone, container_paused, no_slot };
+
 /// An expected failure, whose message names the cause and the fix. Functions throw it; between actors it
 /// travels in a `Result`. Any other exception is a bug, and ends the actor that threw it.
 struct Error : std::exception {
-  Error(ErrorCode error_code, std::string text, Details facts = {})
-      : code(error_code), message(std::move(text)), details(std::move(facts)) {}
+  Error(ErrorCode error_code, std::string text, Details facts = {}, Cause known_cause = Cause::other)
+      : code(error_code), message(std::move(text)), details(std::move(facts)), cause(known_cause) {}
 
   const char* what() const noexcept override { return message.c_str(); }
 
   ErrorCode code;
   std::string message;
   Details details;
+  Cause cause;
 };
 
 template <class T>

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 namespace sandbox {
+namespace {
 
 std::vector<ExperimentStatus> legal_targets(ExperimentStatus from) {
   using enum ExperimentStatus;
@@ -25,6 +26,8 @@ std::vector<ExperimentStatus> legal_targets(ExperimentStatus from) {
   }
   return {};
 }
+
+}  // namespace
 
 void move_to(Experiment& experiment, ExperimentStatus target, Timestamp now) {
   using enum ExperimentStatus;

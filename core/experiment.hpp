@@ -73,6 +73,8 @@ struct Experiment {
   /// Defaults for jobs. The folder is relative to the workspace.
   std::string workdir;
   std::optional<std::string> test_command;
+  /// Who owns the workspace and runs the jobs, if that was asked for. `sandbox` has who it came to be.
+  std::optional<std::string> wanted_user;
   /// The job that stands for the image's own service, if that was asked for.
   std::optional<std::string> entrypoint_job;
   /// The sandbox stops itself when it has been unused this long; zero for never.
@@ -105,9 +107,11 @@ struct Experiment {
     return network_mode == NetworkMode::restricted || network_mode == NetworkMode::enabled;
   }
   bool has_live_sandbox() const { return sandbox && status != ExperimentStatus::destroyed; }
+  bool is_working() const {
+    return status == ExperimentStatus::creating || status == ExperimentStatus::running;
+  }
   bool is_stopped(Timestamp now) const {
-    const bool is_working = status == ExperimentStatus::creating || status == ExperimentStatus::running;
-    return has_live_sandbox() && !is_working && awake_until && *awake_until <= now;
+    return has_live_sandbox() && !is_working() && awake_until && *awake_until <= now;
   }
   bool is_bind_mounted() const { return project_path && mount_strategy == MountStrategy::read_only_bind; }
 };
@@ -119,13 +123,15 @@ struct Transition {
   Timestamp at;
 };
 
-std::vector<ExperimentStatus> legal_targets(ExperimentStatus from);
-
 /// Moves to `target` and stamps the time. Staying put changes nothing; an illegal move throws.
 void move_to(Experiment& experiment, ExperimentStatus target, Timestamp now);
 
 /// Throws EXPERIMENT_DESTROYED unless there is a sandbox to work in.
 void require_sandbox(const Experiment& experiment);
+/// The same, unless there has ever been one.
+inline void require_history(const Experiment& experiment) {
+  if (!experiment.sandbox) require_sandbox(experiment);
+}
 
 Error experiment_not_found(const std::string& id);
 

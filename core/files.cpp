@@ -1,5 +1,6 @@
 #include "core/files.hpp"
 
+#include <re2/re2.h>
 #include <sys/stat.h>
 
 namespace sandbox {
@@ -11,11 +12,15 @@ FileKind kind_of_mode(std::uint32_t mode) {
 }
 
 ChangeStats stats_of(const ChangeSet& change_set) {
+  static const RE2 test_path(
+      R"((^|/)(tests?|spec|__tests__)/|(^|/)test_[^/]*$|([_.](test|spec)|[a-z]Tests?)\.\w+$)");
   ChangeStats stats;
   for (const auto& change : change_set.changes) {
     stats.files_created += change.type() == ChangeType::created ? 1 : 0;
     stats.files_modified += change.type() == ChangeType::modified ? 1 : 0;
     stats.files_deleted += change.type() == ChangeType::deleted ? 1 : 0;
+    if (change.type() != ChangeType::created && RE2::PartialMatch(change.path, test_path))
+      ++stats.test_files_altered;
     stats.insertions += change.insertions;
     stats.deletions += change.deletions;
   }

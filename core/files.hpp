@@ -119,6 +119,8 @@ struct ChangeStats {
   std::int64_t files_deleted = 0;
   std::int64_t insertions = 0;
   std::int64_t deletions = 0;
+  /// Modified or deleted ones, going by their paths.
+  std::int64_t test_files_altered = 0;
 
   std::int64_t files_changed() const { return files_created + files_modified + files_deleted; }
 };

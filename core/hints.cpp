@@ -75,6 +75,22 @@ std::string why_offline(const Experiment& experiment) {
                                  "allowed_hosts, or with network_mode \"restricted\".";
 }
 
+bool lacks_node_modules(const Job& job, const Experiment& experiment, const std::string& output) {
+  static const RE2 missing(R"(Cannot find (module|package) '[^./]|(?m)^> .*\n(?s:.*): (command )?not found)");
+  const auto names_them = [](const SkippedPaths& group) {
+    return std::ranges::count(group.examples, "node_modules") > 0;
+  };
+  // npm names its script on standard output, and the shell complains on standard error.
+  return std::ranges::any_of(experiment.skipped, names_them) &&
+         RE2::PartialMatch(job.out.excerpt(kKiB).text + "\n" + output, missing);
+}
+
+bool ended_in_go_panic(const Job& job) {
+  const auto is_panic = [](const TestFailure& it) { return it.message.value_or("").starts_with("panic: "); };
+  return job.test_summary && job.test_summary->framework == "go" &&
+         std::ranges::any_of(job.test_summary->failures, is_panic);
+}
+
 std::optional<std::string> why_failed(const Job& job, const Experiment& experiment) {
   // Error codes are whole words: ModuleNotFoundError holds ENOTFOUND.
   static const RE2 offline(
@@ -96,6 +112,10 @@ std::optional<std::string> why_failed(const Job& job, const Experiment& experime
                               : "Create an experiment with a higher memory_limit.");
   }
   const auto output = job.err.excerpt(16 * kKiB).text + "\n" + job.out.excerpt(16 * kKiB).text;
+  if (lacks_node_modules(job, experiment, output)) {
+    return "The host's node_modules was not copied. Install the dependencies, or create an experiment with "
+           "include [\"node_modules\"].";
+  }
   if (job.exit_code == 127) return why_not_found(job, experiment, output);
   if (experiment.is_bind_mounted() && output.starts_with("sandbox-mcp: cannot enter")) {
     return "The image's user may not enter the mounted folder. Create an experiment with COPY_TO_SANDBOX.";
@@ -119,6 +139,7 @@ std::optional<std::string> why_failed(const Job& job, const Experiment& experime
   if (experiment.is_bind_mounted() && RE2::PartialMatch(output, read_only)) {
     return "The project is mounted read-only. To change files, create an experiment with COPY_TO_SANDBOX.";
   }
+  if (ended_in_go_panic(job)) return "A panic ends its package's run, so the tests after it are in no count.";
   return std::nullopt;
 }
 

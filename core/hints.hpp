@@ -8,7 +8,7 @@
 
 namespace sandbox {
 
-/// The likely cause of a failed job, where it lies with the sandbox and not with the project.
+/// The likely cause of a failed job, where it lies with the sandbox, or what its result leaves unsaid.
 /// `unreached` are the hosts that the proxy did not let it reach, which are named even after a success.
 std::optional<std::string> hint_for(const Job& job, const Experiment& experiment,
                                     const std::vector<HostRecord>& unreached = {});

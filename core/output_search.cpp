@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "core/bad_argument.hpp"
 #include "core/text.hpp"
 
 namespace sandbox {
@@ -153,11 +154,10 @@ OutputPattern::OutputPattern(const std::string& argument, const std::string& exp
   constexpr int kMaxProgramSize = 400;
   RE2 plain(expression, RE2::Quiet);
   if (!plain.ok() || plain.ProgramSize() > kMaxProgramSize) {
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("'{}' is not a usable regular expression: {}. Use RE2's syntax, which has no "
-                            "look-around, and escape literal signs such as ( and [.",
-                            argument, plain.ok() ? "it is too large" : abbreviate(plain.error(), 200)),
-                {{"argument", argument}});
+    throw bad_argument(argument,
+                       fmt::format("is not a usable regular expression: {}. Use RE2's syntax, which has no "
+                                   "look-around, and escape literal signs such as ( and [",
+                                   plain.ok() ? "it is too large" : abbreviate(plain.error(), 200)));
   }
   compiled_ = std::make_shared<const RE2>("(?m)" + expression, RE2::Quiet);
 }

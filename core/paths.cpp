@@ -71,16 +71,6 @@ bool is_within(std::string_view path, std::string_view folder) {
   return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
 }
 
-std::string url_path(std::string_view path) {
-  std::string escaped;
-  for (const char byte : path) {
-    const bool is_plain = std::isalnum(static_cast<unsigned char>(byte)) != 0 ||
-                          std::string_view("/-._~").find(byte) != std::string_view::npos;
-    escaped += is_plain ? std::string(1, byte) : "%" + to_upper(to_hex({&byte, 1}));
-  }
-  return escaped;
-}
-
 std::string expand_home(std::string_view path, std::string_view home) {
   if (path != "~" && !path.starts_with("~/")) return std::string(path);
   return std::string(home).append(path.substr(1));

@@ -20,9 +20,6 @@ bool is_within(std::string_view path, std::string_view folder);
 /// Replaces a leading `~`.
 std::string expand_home(std::string_view path, std::string_view home);
 
-/// With all but slashes and the characters that need none percent-escaped.
-std::string url_path(std::string_view path);
-
 /// Whether wildcards match a leading dot: in a shell they do not, in ignore rules they do.
 enum class DotFiles { matched, hidden };
 

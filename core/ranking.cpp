@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -18,6 +19,21 @@ TestOutcome outcome_of(const Candidate& candidate) {
 
 std::int64_t tests_run(const Candidate& candidate) {
   return candidate.tests_passed().value_or(0) + candidate.tests_failed().value_or(0);
+}
+
+/// As with `go test`, which names only the tests that fail.
+bool is_uncounted(const Candidate& candidate) {
+  const auto outcome = outcome_of(candidate);
+  return candidate.report.test_summary && !candidate.tests_passed() && outcome != TestOutcome::error &&
+         outcome != TestOutcome::no_tests;
+}
+
+bool ran_fewer_than(std::int64_t most_tests, const Candidate& candidate) {
+  return !is_uncounted(candidate) && tests_run(candidate) < most_tests;
+}
+
+std::int64_t test_files_altered(const Candidate& candidate) {
+  return candidate.report.changes ? candidate.report.changes->test_files_altered : 0;
 }
 
 /// A `grep` that finds nothing after the tests says nothing about the fix.
@@ -67,7 +83,9 @@ constexpr std::array kCriteria{
 
 std::string evidence(const Candidate& candidate) {
   std::vector<std::string> facts;
-  if (candidate.tests_failed()) {
+  if (is_uncounted(candidate) && candidate.tests_failed()) {
+    facts.push_back(counted(*candidate.tests_failed(), "failed test"));
+  } else if (candidate.tests_failed()) {
     facts.push_back(
         fmt::format("{} of {} tests pass", candidate.tests_passed().value_or(0), tests_run(candidate)));
   }
@@ -87,6 +105,7 @@ bool has_results(const Candidate& candidate) {
 
 std::vector<std::string> notes_on(const std::vector<Candidate>& candidates, std::int64_t most_tests) {
   std::vector<std::string> notes;
+  std::set<std::string> commands;
   for (const auto& candidate : candidates) {
     const auto note = [&](const std::string& text) { notes.push_back(name(candidate) + " " + text); };
     if (!has_results(candidate)) {
@@ -96,11 +115,20 @@ std::vector<std::string> notes_on(const std::vector<Candidate>& candidates, std:
     if (candidate.report.edited_since_tests) {
       note("was edited since its last test run: call run_tests again.");
     }
-    if (has_results(candidate) && tests_run(candidate) < most_tests) {
+    if (has_results(candidate) && ran_fewer_than(most_tests, candidate)) {
       note(fmt::format("ran fewer tests than its rivals: {} against {}.", tests_run(candidate), most_tests));
     }
+    if (is_uncounted(candidate) && candidate.report.test_summary->framework == "go") {
+      note("has no count of its tests, so skipped ones would not show: run go test with -v.");
+    }
+    if (const auto altered = test_files_altered(candidate)) {
+      note(fmt::format("changed {}: check that no test was weakened.", counted(altered, "test file")));
+    }
+    if (candidate.report.test_command) commands.insert(*candidate.report.test_command);
     for (const auto& warning : candidate.report.warnings) note("warns: " + warning);
   }
+  if (commands.size() > 1)
+    notes.emplace_back("They ran different test commands, so the results may not compare.");
   return notes;
 }
 
@@ -109,7 +137,7 @@ void recommend(Field field, std::int64_t most_tests, Comparison& comparison) {
   const auto keep = [&](const char* reason, const auto& stays) {
     if (std::erase_if(field, [&](const auto* one) { return !stays(*one); }) > 0) advantage = reason;
   };
-  const auto ran_all = [&](const Candidate& one) { return tests_run(one) == most_tests; };
+  const auto ran_all = [&](const Candidate& one) { return !ran_fewer_than(most_tests, one); };
   // Deleting or skipping the failing tests must not beat fixing them.
   if (std::ranges::any_of(
           field, [&](auto* one) { return ran_all(*one) && outcome_of(*one) == TestOutcome::passed; })) {
@@ -129,6 +157,10 @@ void recommend(Field field, std::int64_t most_tests, Comparison& comparison) {
         fmt::format("{} is the best: {}. It wins by {}.", name(winner), evidence(winner), advantage);
     if (!ran_all(winner)) {
       *comparison.recommendation += " But it ran fewer tests than a rival: check that none were removed.";
+    }
+    if (test_files_altered(winner) > 0 && test_files_altered(winner) == winner.files_changed()) {
+      *comparison.recommendation +=
+          " But it changed nothing except tests: read its diff before you trust it.";
     }
     if (winner.report.edited_since_tests) {
       *comparison.recommendation += " But it was edited since its last test run.";

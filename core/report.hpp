@@ -22,10 +22,13 @@ struct Report {
   Usage usage;
   std::optional<TestSummary> test_summary;
   std::optional<int> test_exit_code;
+  std::optional<std::string> test_command;
   std::optional<ChangeStats> changes;
   bool edited_since_tests = false;
   /// Whether the host has changes of this experiment that were not undone.
   bool is_applied = false;
+  /// And lacks others, as of the last look.
+  bool is_partly_applied = false;
   std::int64_t artifacts = 0;
   std::optional<Replay> replay;
   /// What its creation is doing, if this server is at that.

@@ -21,8 +21,6 @@ struct Snapshot {
   std::vector<std::string> warnings;
   Timestamp created_at;
   Timestamp used_at;
-
-  bool is_settled() const { return size_bytes || error; }
 };
 
 }  // namespace sandbox

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fnmatch.h>
 
 namespace sandbox {
@@ -100,12 +101,18 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
-  std::string joined;
-  for (const auto& piece : pieces) {
-    if (&piece != pieces.data()) joined += separator;
-    joined += piece;
+  return fmt::to_string(fmt::join(pieces, separator));
+}
+
+std::string url_encode(std::string_view text, std::string_view kept) {
+  std::string encoded;
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool is_plain = (byte < 0x80 && std::isalnum(byte) != 0) || letter == '-' || letter == '_' ||
+                          letter == '.' || letter == '~' || kept.find(letter) != std::string_view::npos;
+    encoded += is_plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
   }
-  return joined;
+  return encoded;
 }
 
 std::string some_of(std::vector<std::string> names) {

@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "core/ids.hpp"
 #include "core/log.hpp"
 #include "core/policy/runs.hpp"
 #include "docker/labels.hpp"
@@ -20,13 +19,11 @@ bool is_name_taken(const net::HttpResponse& response) {
 
 void remove_container_or_network(Engine& engine, const EngineObject& object) {
   const bool is_container = object.kind == EngineObject::Kind::container;
-  const auto path = (is_container ? "/containers/" : "/networks/") + net::url_encode(object.id);
-  auto request = engine.request("DELETE", is_container ? path + "?force=1&v=1" : path);
-  request.timeout *= kPatience;
-  auto response = engine.send(std::move(request));
+  const auto path = (is_container ? "/containers/" : "/networks/") + url_encode(object.id);
+  auto response = engine.send_patiently("DELETE", is_container ? path + "?force=1&v=1" : path);
   // Someone else is removing it at this moment.
   if (is_container && response.status == kConflict) {
-    response = engine.send("POST", path + "/wait?condition=removed");
+    response = engine.send_patiently("POST", path + "/wait?condition=removed");
   }
   if (response.status == kNotFound) return;
   const auto result = expect(response, is_container ? "remove the container" : "remove the network");
@@ -40,9 +37,7 @@ void remove_container_or_network(Engine& engine, const EngineObject& object) {
 
 /// Never by force: the user may have built on it. Its sandbox is gone either way, and a sweep tries again.
 void remove_image(Engine& engine, const std::string& id) {
-  auto request = engine.request("DELETE", "/images/" + net::url_encode(id) + "?noprune=1");
-  request.timeout *= kPatience;
-  const auto response = engine.send(std::move(request));
+  const auto response = engine.send_patiently("DELETE", "/images/" + url_encode(id) + "?noprune=1");
   if (response.succeeded() || response.status == kNotFound) return;
   log::warning("image_not_removed", {{"engine_id", id}, {"reason", complaint(response)}});
 }
@@ -57,7 +52,7 @@ std::vector<std::string> create_container(Engine& engine, const Json& request, E
   if (experiment.identifier) name = sandbox_name(*experiment.identifier);
   auto response = create();
   if (experiment.identifier && is_name_taken(response)) {
-    name += "-" + experiment.id.substr(kExperimentPrefix.size());
+    name = fallback_sandbox_name(experiment);
     response = create();
   }
   const auto created = expect(response, "create the container");
@@ -67,7 +62,7 @@ std::vector<std::string> create_container(Engine& engine, const Json& request, E
 
 Inheritance inherit_from(Engine& engine, const std::string& container_id, const Experiment& heir,
                          const std::string& instance) {
-  const auto id = net::url_encode(container_id);
+  const auto id = url_encode(container_id);
   const auto container = expect(engine.send("GET", "/containers/" + id + "/json"), "inspect the old sandbox");
   const auto mounts = field(container, "/Mounts", Json::array());
   // mcp-sandboxd mounts nothing, so these can only be the image's own volumes.
@@ -79,11 +74,9 @@ Inheritance inherit_from(Engine& engine, const std::string& container_id, const 
                     "it is not taken over. Call restart_sandbox to replace it.",
                     container_id.substr(0, 12)));
   }
-  auto commit =
-      engine.request("POST", "/commit?container=" + id, {{"Labels", own_image_labels(heir, instance)}});
-  commit.timeout *= kPatience;
-  const auto image =
-      field<std::string>(expect(engine.send(std::move(commit)), "copy the old sandbox's files"), "/Id");
+  const auto commit = engine.send_patiently("POST", "/commit?container=" + id,
+                                            {{"Labels", own_image_labels(heir, instance)}});
+  const auto image = field<std::string>(expect(commit, "copy the old sandbox's files"), "/Id");
   // The heir would start from the base image, and the files be removed with the old container.
   if (image.empty()) throw UnexpectedValue("/Id", nullptr);
   return {.image = image, .volumes_from = mounts.empty() ? "" : container_id};
@@ -95,7 +88,7 @@ void succeed(Engine& engine, const std::string& container_id, Experiment& heir,
   auto& sandbox = *heir.sandbox;
   const auto name = sandbox_name(*heir.identifier);
   if (sandbox.name == name) return;
-  const auto path = fmt::format("/containers/{}/rename?name={}", net::url_encode(sandbox.container_id), name);
+  const auto path = fmt::format("/containers/{}/rename?name={}", url_encode(sandbox.container_id), name);
   if (engine.send("POST", path).succeeded()) sandbox.name = name;
 } catch (const Error& error) {
   log::warning("take_over_unfinished", {{"engine_id", container_id}, {"reason", error.message}});

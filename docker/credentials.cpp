@@ -76,7 +76,7 @@ void adopt(Login& login, StoredLogin stored) {
   login.header = to_base64(text, Base64::url);
   login.secrets = {login.header, to_base64(stored.username + ":" + stored.password, Base64::standard)};
   for (const auto& secret : {stored.password, stored.identity_token, stored.registry_token}) {
-    if (!secret.empty()) login.secrets.insert(login.secrets.end(), {secret, net::url_encode(secret)});
+    if (!secret.empty()) login.secrets.insert(login.secrets.end(), {secret, url_encode(secret)});
   }
 }
 

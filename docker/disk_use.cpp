@@ -5,20 +5,14 @@
 namespace sandbox::docker {
 namespace {
 
-net::HttpResponse fetch_patiently(Engine& engine, const std::string& path) {
-  auto request = engine.request("GET", path);
-  request.timeout *= kPatience;
-  return engine.send(std::move(request));
-}
-
-std::optional<std::int64_t> measure_volumes(Engine& engine, const Json& container) {
+std::optional<std::int64_t> measure_volumes(Engine& engine, const Json& container) try {
   std::set<std::string> names;
   for (const auto& mount : field(container, "/Mounts", Json::array())) {
     if (field<std::string>(mount, "/Type") == "volume") names.insert(field<std::string>(mount, "/Name"));
   }
   if (names.empty()) return 0;
   // The engine measures all its volumes or none, and an old one for only one caller at a time.
-  const auto response = fetch_patiently(engine, "/system/df?type=volume");
+  const auto response = engine.send_patiently("GET", "/system/df?type=volume");
   if (!response.succeeded()) return std::nullopt;
   std::int64_t bytes = 0;
   for (const auto& volume : field(parse_json(response.body), "/Volumes", Json::array())) {
@@ -28,12 +22,15 @@ std::optional<std::int64_t> measure_volumes(Engine& engine, const Json& containe
     bytes += size;
   }
   return bytes;
+} catch (const Error&) {
+  // Others' volumes may make it time out, which must not stop the sandbox's own files from being judged.
+  return std::nullopt;
 }
 
 }  // namespace
 
 std::optional<DiskUse> measure_disk(Engine& engine, const Experiment& experiment, bool with_volumes) {
-  const auto response = fetch_patiently(engine, container_path(experiment) + "/json?size=1");
+  const auto response = engine.send_patiently("GET", container_path(experiment) + "/json?size=1");
   if (response.status == kNotFound) return std::nullopt;
   const auto container = expect(response, "measure the sandbox");
   if (!field<bool>(container, "/State/Running")) return std::nullopt;

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "core/policy/runs.hpp"
-#include "docker/archive.hpp"
 #include "docker/containers.hpp"
+#include "docker/delivery.hpp"
 #include "docker/disk_use.hpp"
 #include "docker/exec_stream.hpp"
 #include "docker/images.hpp"
@@ -56,9 +56,11 @@ class DockerBackend : public Backend {
   void ensure_image(const std::string& image, const ProgressSink& progress) override {
     if (inspect_image(engine_, image)) return;
     const std::chrono::seconds timeout(settings_.image_pull_timeout_seconds);
-    settings_.runs.builds_image&& image == settings_.runs.image
-        ? build_or_pull_image(engine_, image, dockerfile_, timeout, progress)
-        : pull_image(engine_, image, timeout, progress);
+    if (settings_.runs.builds_image && image == settings_.runs.image) {
+      build_or_pull_image(engine_, image, dockerfile_, timeout, progress);
+    } else {
+      pull_image(engine_, image, timeout, progress);
+    }
   }
 
   NewSandbox create(const SandboxSpec& spec) override try {
@@ -67,11 +69,8 @@ class DockerBackend : public Backend {
     if (spec.takes_over) succeed(engine_, *spec.takes_over, experiment, made.warnings);
     made.sandbox = *experiment.sandbox;
     return made;
-  } catch (Error& error) {
-    if (error.code != ErrorCode::sandbox_backend_error) throw;
-    error.code = ErrorCode::sandbox_startup_failed;
-    error.details.emplace_back("image", spec.experiment.base_image);
-    throw;
+  } catch (const Error& error) {
+    throw startup_failure(error, spec.experiment);
   }
 
   std::shared_ptr<Spare> start_spare(const SandboxSpec& spec) override {
@@ -172,11 +171,12 @@ class DockerBackend : public Backend {
 
   /// Uploads the guest each time, since a command may have deleted it.
   void start(const Experiment& experiment) {
-    auto upload = engine_.request("PUT", container_path(experiment) + "/archive?path=/");
-    upload.body = archive_of(&kGuestPath[1], guest().bytes);
-    upload.content_type = "application/x-tar";
-    expect(engine_.send(std::move(upload)), "copy the guest into the container");
-    expect(engine_.send("POST", container_path(experiment) + "/start"), "start the container");
+    deliver_guest(engine_, experiment, instance_, guest().bytes);
+    const auto begin = [&] { return engine_.send("POST", container_path(experiment) + "/start"); };
+    auto response = begin();
+    // The engine does not make a start wait for a courier, through which another server may be uploading.
+    if (!response.succeeded() && experiment.is_bind_mounted()) response = begin();
+    expect(response, "start the container");
   }
 
   std::optional<std::string> restart_if_stopped(const Experiment& experiment, IfStopped if_stopped) {
@@ -194,7 +194,7 @@ class DockerBackend : public Backend {
                   fmt::format("The sandbox is paused. If another server is copying it, call again; otherwise "
                               "ask the user to run `docker unpause {}`.",
                               experiment.sandbox->container_id.substr(0, 12)),
-                  {{"reason", "paused"}});
+                  {{"reason", "paused"}}, Cause::container_paused);
     }
     if (field<bool>(container, "/State/Running")) return std::nullopt;
     if (if_stopped == IfStopped::fail) {
@@ -210,8 +210,8 @@ class DockerBackend : public Backend {
   } catch (Error& error) {
     if (error.code != ErrorCode::sandbox_backend_error || !experiment.is_bind_mounted()) throw;
     error.message +=
-        " The mounted folder, or a secret that was hidden in it, has probably gone. It holds no changes: "
-        "destroy this experiment, and create a new one.";
+        " The mounted folder, a secret that was hidden in it, or the image has probably gone. The project "
+        "holds no changes: destroy this experiment, and create a new one.";
     throw;
   }
 
@@ -243,9 +243,8 @@ class DockerBackend : public Backend {
         {"DetachKeys", "ctrl-^,q,ctrl-_,z,ctrl-_,x,ctrl-^,j,ctrl-_,k,ctrl-^,v,ctrl-^,w,ctrl-_,y"}};
     const auto exec =
         expect(engine_.send("POST", container_path(experiment) + "/exec", relay), "enter the container");
-    auto request =
-        engine_.request("POST", "/exec/" + net::url_encode(field<std::string>(exec, "/Id")) + "/start",
-                        {{"Detach", false}, {"Tty", false}});
+    auto request = engine_.request("POST", "/exec/" + url_encode(field<std::string>(exec, "/Id")) + "/start",
+                                   {{"Detach", false}, {"Tty", false}});
     request.upgrade = true;
     auto response = engine_.send(std::move(request));
     if (!response.upgraded) expect(response, "enter the container");

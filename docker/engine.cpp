@@ -123,6 +123,12 @@ net::HttpRequest Engine::request(std::string method, std::string path, const Jso
           .timeout = std::chrono::seconds(settings_.docker_timeout_seconds)};
 }
 
+net::HttpResponse Engine::send_patiently(std::string method, std::string path, const Json& body) {
+  auto patient = request(std::move(method), std::move(path), body);
+  patient.timeout *= 10;
+  return send(std::move(patient));
+}
+
 net::HttpResponse Engine::send(net::HttpRequest request) {
   const auto engine = found();
   request.target.insert(0, "/v" + engine->api_version);

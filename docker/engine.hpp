@@ -9,13 +9,11 @@
 
 namespace sandbox::docker {
 
-inline constexpr unsigned kNotFound = 404;
-inline constexpr unsigned kConflict = 409;
-/// Times the usual timeout, for work that takes as long as the sandbox has files.
-inline constexpr int kPatience = 10;
+using net::kConflict;
+using net::kNotFound;
 
 inline std::string container_path(const Experiment& experiment) {
-  return "/containers/" + net::url_encode(experiment.sandbox.value().container_id);
+  return "/containers/" + url_encode(experiment.sandbox.value().container_id);
 }
 
 /// A conversation with the Docker Engine API: finds the engine, agrees on a version, and turns silence
@@ -46,6 +44,8 @@ class Engine {
   net::HttpResponse send(std::string method, std::string path, const Json& body = nullptr) {
     return send(request(std::move(method), std::move(path), body));
   }
+  /// With ten times the usual timeout, for work that takes as long as the sandbox has files.
+  net::HttpResponse send_patiently(std::string method, std::string path, const Json& body = nullptr);
 
  private:
   Found probe(const std::string& host, const std::optional<std::string>& certificates) const;

@@ -40,6 +40,11 @@ Json mounts(const SandboxSpec& spec) {
                        ? Json{{"Type", "tmpfs"}, {"Target", target}, {"ReadOnly", true}}
                        : read_only_bind("/dev/null", target));
   }
+  // Docker 29.5.1 to 29.8.1, and Debian 13's, take no upload into a container that has a file mounted inside
+  // a read-only mount. So the guest gets a volume, which `deliver_guest` fills through another container.
+  if (std::ranges::any_of(spec.hidden, [](const auto& secret) { return secret.kind != FileKind::folder; })) {
+    list.push_back({{"Type", "volume"}, {"Target", parent_of(kGuestPath)}});
+  }
   return list;
 }
 

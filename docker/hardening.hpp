@@ -3,7 +3,7 @@
 #include "core/confinement.hpp"
 #include "docker/engine.hpp"
 
-// Everything that decides what a container may do is in this one file.
+// With `core/confinement.hpp`, this decides all that a container may do.
 namespace sandbox::docker {
 
 /// What a sandbox gets from a snapshot, or from a container that it takes over.

@@ -1,12 +1,10 @@
 #include "docker/images.hpp"
 
-#include <system_error>
-
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "core/log.hpp"
+#include "core/own_machine.hpp"
 #include "core/policy/images.hpp"
 #include "docker/archive.hpp"
 #include "docker/credentials.hpp"
@@ -46,7 +44,7 @@ net::HttpRequest pull_request(const Engine& engine, const ImageReference& refere
   // Without a tag, the engine would pull every one.
   auto request = engine.request(
       "POST", fmt::format("/images/create?fromImage={}{}&tag={}", is_short ? "docker.io%2F" : "",
-                          net::url_encode(reference.name), net::url_encode(reference.version)));
+                          url_encode(reference.name), url_encode(reference.version)));
   if (!login.header.empty()) request.headers.emplace_back("X-Registry-Auth", login.header);
   return request;
 }
@@ -82,15 +80,12 @@ struct BuildFailure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-std::string read_dockerfile(const std::string& path) {
-  // Opening a named pipe would otherwise wait for a writer.
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-  std::string text;
-  const auto take = [&](std::string_view bytes) {
-    if (std::ssize(text.append(bytes)) > kMiB) throw BuildFailure("the file is over 1MB");
-  };
-  if (!file || !read_all(file.get(), take)) throw BuildFailure(std::generic_category().message(errno));
-  return text;
+std::string read_dockerfile(const std::string& path) try {
+  auto text = read_config_file(path);
+  if (!text) throw BuildFailure("there is no such file");
+  return std::move(*text);
+} catch (const ConfigError& error) {
+  throw BuildFailure(error.what());
 }
 
 void build_image(Engine& engine, const std::string& image, std::string_view dockerfile,
@@ -98,7 +93,7 @@ void build_image(Engine& engine, const std::string& image, std::string_view dock
   PullLog build;
   std::string shown;
   progress({"Building " + image});
-  auto request = engine.request("POST", "/build?forcerm=1&t=" + net::url_encode(image));
+  auto request = engine.request("POST", "/build?forcerm=1&t=" + url_encode(image));
   request.body = archive_of("Dockerfile", dockerfile);
   request.content_type = "application/x-tar";
   request.timeout = timeout;

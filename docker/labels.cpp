@@ -5,16 +5,17 @@
 #include <fmt/format.h>
 
 #include "core/ids.hpp"
+#include "core/labels.hpp"
+#include "core/policy/runs.hpp"
 
 namespace sandbox::docker {
 namespace {
 
-constexpr const char* kInstance = "sandbox-mcp.instance";
-constexpr const char* kExperimentId = "sandbox-mcp.id";
-constexpr const char* kProfile = "sandbox-mcp.profile";
-constexpr const char* kUser = "sandbox-mcp.user";
+using namespace sandbox::labels;
+
 /// `true` on the image and its id on the container, so that a user's commit of the container is no own image.
 constexpr const char* kOwnImage = "sandbox-mcp.own-image";
+constexpr const char* kCourier = "sandbox-mcp.courier";
 /// On the image of a snapshot: the instance that claims it.
 constexpr const char* kSnapshotOf = "sandbox-mcp.snapshot-of";
 
@@ -50,7 +51,7 @@ std::optional<LabelledSandbox> read_sandbox(const Json& container, Engine& engin
                                      .engine = *engine.found()->health.docker_host,
                                      .image_id = field<std::string>(container, "/ImageID"),
                                      .network = field<std::string>(container, "/HostConfig/NetworkMode"),
-                                     .user = is_ours ? label(container, kUser) : "1000:1000",
+                                     .user = is_ours ? label(container, kUser) : kRunUser,
                                      .name = name.substr(name.starts_with('/') ? 1 : 0),
                                      .policy_fingerprint = label(container, kFingerprint)},
                          .created_at = created_at,
@@ -64,7 +65,8 @@ EngineObject read_container(const Json& container, Engine& engine) {
           .experiment_id = label(container, kExperimentId),
           .is_stopped = field<std::string>(container, "/State") == "exited",
           .labelled = read_sandbox(container, engine),
-          .own_image = own_image == field<std::string>(container, "/ImageID") ? own_image : ""};
+          .own_image = own_image == field<std::string>(container, "/ImageID") ? own_image : "",
+          .is_courier = label(container, kCourier) == "true"};
 }
 
 Json fetch_listing(Engine& engine, const std::string& path,
@@ -72,7 +74,7 @@ Json fetch_listing(Engine& engine, const std::string& path,
   auto wanted = Json::array();
   for (const auto& [name, value] : labels) wanted.push_back(to_utf8(fmt::format("{}={}", name, value)));
   auto listing =
-      expect(engine.send("GET", path + net::url_encode(Json{{"label", wanted}}.dump())), "list sandboxes");
+      expect(engine.send("GET", path + url_encode(Json{{"label", wanted}}.dump())), "list sandboxes");
   // Taking it for an empty list would report a sandbox as gone.
   if (!listing.is_array()) {
     throw Error(ErrorCode::sandbox_backend_error,
@@ -84,8 +86,8 @@ Json fetch_listing(Engine& engine, const std::string& path,
 }  // namespace
 
 Json owner_labels(const Experiment& experiment, const std::string& instance) {
-  return {{"sandbox-mcp.managed", "true"},
-          {"sandbox-mcp.experiment", experiment.project_name},
+  return {{kManaged, "true"},
+          {kProject, experiment.project_name},
           {kInstance, instance},
           {kExperimentId, experiment.id}};
 }
@@ -104,6 +106,12 @@ Json container_labels(const Experiment& experiment, Profile profile, const std::
                  {kExpiresAt, format_unix_ms(experiment.expires_at.value_or(experiment.created_at))},
                  {kImage, experiment.base_image},
                  {kFingerprint, experiment.sandbox->policy_fingerprint}});
+  return labels;
+}
+
+Json courier_labels(const Experiment& experiment, const std::string& instance) {
+  auto labels = owner_labels(experiment, instance);
+  labels[kCourier] = "true";
   return labels;
 }
 
@@ -141,6 +149,8 @@ std::vector<EngineObject> list_objects(Engine& engine, const std::string& instan
   for (const auto& container : fetch_listing(engine, kContainers, labels)) {
     objects.push_back(read_container(container, engine));
   }
+  // A volume goes with the container that made it, unless a courier still holds it.
+  std::ranges::partition(objects, &EngineObject::is_courier);
   for (const auto& network : fetch_listing(engine, "/networks?filters=", labels)) {
     objects.push_back(
         {EngineObject::Kind::network, field<std::string>(network, "/Id"), label(network, kExperimentId)});

@@ -12,6 +12,7 @@ Json owner_labels(const Experiment& experiment, const std::string& instance);
 Json container_labels(const Experiment& experiment, Profile profile, const std::string& instance,
                       const std::string& own_image);
 
+Json courier_labels(const Experiment& experiment, const std::string& instance);
 Json own_image_labels(const Experiment& experiment, const std::string& instance);
 
 inline constexpr const char* kSnapshotRepository = "sandbox-mcp-snapshot";

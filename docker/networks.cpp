@@ -59,7 +59,7 @@ std::string make_network(Engine& engine, const Experiment& experiment, const std
 
 void restore_network(Engine& engine, const Experiment& experiment, const std::string& instance) {
   if (experiment.network_mode != NetworkMode::restricted) return;
-  const auto path = "/networks/" + net::url_encode(experiment.sandbox->network);
+  const auto path = "/networks/" + url_encode(experiment.sandbox->network);
   if (engine.send("GET", path).status != kNotFound) return;
   create_own(engine, experiment, instance);
   // The container remembers the old one by its id. Engines differ on whether there is anything to leave.

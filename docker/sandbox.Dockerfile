@@ -2,9 +2,9 @@
 ARG BASE_IMAGE=ubuntu:24.04
 FROM ${BASE_IMAGE}
 
-# coreutils has timeout, and util-linux has setpriv. A base that holds them all needs no network.
+# coreutils has timeout, passwd useradd, and util-linux setpriv. A base that holds them all needs no network.
 RUN set -e; \
-    packages='bash ca-certificates coreutils tar util-linux'; \
+    packages='bash ca-certificates coreutils passwd tar util-linux'; \
     if ! dpkg --status $packages >/dev/null 2>&1; then \
       apt-get update; \
       DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $packages; \

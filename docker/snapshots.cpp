@@ -51,17 +51,17 @@ std::vector<std::string> check_volumes(const Json& image, const Experiment& expe
 SavedSnapshot commit_snapshot(Engine& engine, const Experiment& experiment, const std::string& id,
                               const std::string& instance) {
   const auto& sandbox = experiment.sandbox.value();
-  const auto image = expect(engine.send("GET", "/images/" + net::url_encode(sandbox.image_id) + "/json"),
+  const auto image = expect(engine.send("GET", "/images/" + url_encode(sandbox.image_id) + "/json"),
                             "inspect the sandbox's image");
   auto warnings = check_volumes(image, experiment);
   auto labels = snapshot_labels(instance);
   labels[kOrigin] = experiment.snapshot_id ? origin_label(image) : origin_of(image);
-  auto commit = engine.request("POST",
-                               fmt::format("/commit?container={}&repo={}&tag={}",
-                                           net::url_encode(sandbox.container_id), kSnapshotRepository, id),
-                               {{"Labels", labels}});
-  commit.timeout *= kPatience;
-  expect(engine.send(std::move(commit)), "copy the sandbox's files");
+  const auto commit =
+      engine.send_patiently("POST",
+                            fmt::format("/commit?container={}&repo={}&tag={}",
+                                        url_encode(sandbox.container_id), kSnapshotRepository, id),
+                            {{"Labels", labels}});
+  expect(commit, "copy the sandbox's files");
   const auto added =
       field<std::int64_t>(inspect_snapshot(engine, id), "/Size") - field<std::int64_t>(image, "/Size");
   return {std::max<std::int64_t>(added, 0), std::move(warnings)};
@@ -87,9 +87,7 @@ Json inspect_snapshot(Engine& engine, const std::string& id) {
 
 void remove_snapshot(Engine& engine, const std::string& id) {
   // By its tag: the engine keeps the layers for as long as another image builds on them, and no longer.
-  auto request = engine.request("DELETE", "/images/" + snapshot_image(id));
-  request.timeout *= kPatience;
-  const auto response = engine.send(std::move(request));
+  const auto response = engine.send_patiently("DELETE", "/images/" + snapshot_image(id));
   if (response.status != kNotFound) expect(response, "remove the snapshot's image");
 }
 

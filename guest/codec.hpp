@@ -9,7 +9,7 @@
 #include <vector>
 
 // Values on the wire: integers are little-endian, strings and lists follow a 32-bit count, and a struct
-// is the members that its `fields` names, in order.
+// is the members that its `fields` names, in order. The store keeps such bytes too, so this never changes.
 namespace sandbox::wire {
 
 struct Malformed : std::runtime_error {

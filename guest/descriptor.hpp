@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include <poll.h>
 #include <unistd.h>
 
 namespace sandbox {
@@ -34,12 +35,21 @@ class Descriptor {
   int number_ = -1;
 };
 
+/// For a stream that a parent has handed down, and may have set not to block.
+enum class IfFull { fail, wait };
+
 /// Returns false, with errno set, if not all could be written.
-inline bool write_all(int descriptor, std::string_view bytes) {
+inline bool write_all(int descriptor, std::string_view bytes, IfFull if_full = IfFull::fail) {
   while (!bytes.empty()) {
     const auto written = ::write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+    pollfd room{.fd = descriptor, .events = POLLOUT};
+    if (written >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno == EAGAIN && if_full == IfFull::wait) {
+      ::poll(&room, 1, -1);
+    } else if (errno != EINTR) {
+      return false;
+    }
   }
   return true;
 }

@@ -9,6 +9,17 @@
 namespace sandbox::guest {
 namespace {
 
+/// Where relays find the guest: an abstract socket, which no command can delete.
+struct SocketAddress {
+  SocketAddress() {
+    constexpr std::string_view kName = "sandbox-mcp-guest";
+    address.sun_family = AF_UNIX;
+    kName.copy(&address.sun_path[1], kName.size());
+  }
+  const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&address); }
+  sockaddr_un address{};
+};
+
 constexpr int kMostCallers = 64;
 
 void pass_credentials(const Descriptor& socket) {

@@ -5,7 +5,8 @@
 // What the server asks of the guest. Paths are relative to the workspace.
 namespace sandbox::wire {
 
-/// Sandboxes outlive servers: raise this when an older guest would misread a message.
+/// Sandboxes outlive servers, and a guest refuses any other version, so every later server must speak this
+/// one. Add operations instead of changing messages; an older guest fails those that it does not know.
 inline constexpr std::uint32_t kVersion = 1;
 
 /// Where the guest keeps variables over a restart. A backend puts storage here that no snapshot includes.

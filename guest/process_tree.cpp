@@ -127,7 +127,10 @@ std::string find_workdir(const wire::Run& request, const Workspace& workspace) {
     give_up(kCannotExecute, "cannot enter " + workdir + ": " + std::strerror(errno));
   }
   ::clearenv();
-  ::setenv("HOME", account.home.c_str(), 1);
+  // Toolchains keep their caches there, and users such as nobody have none.
+  const bool is_homeless =
+      account.uid != 0 && (account.home == "/" || ::access(account.home.c_str(), F_OK) != 0);
+  ::setenv("HOME", is_homeless ? "/tmp" : account.home.c_str(), 1);
   if (request.is_test_run) ::setenv("CI", "true", 1);
   for (const auto& [name, value] : setup.environment) ::setenv(name.c_str(), value.c_str(), 1);
   for (const auto& variable : request.environment) {

@@ -75,10 +75,4 @@ std::int64_t await_file_clock() {
   return nanoseconds(now);
 }
 
-SocketAddress::SocketAddress() {
-  constexpr std::string_view kName = "sandbox-mcp-guest";
-  address.sun_family = AF_UNIX;
-  kName.copy(&address.sun_path[1], kName.size());
-}
-
 }  // namespace sandbox::guest

@@ -45,11 +45,4 @@ std::int64_t file_clock_ns();
 /// Returns the time at the call, once any new change to a file is sure to be dated later.
 std::int64_t await_file_clock();
 
-/// Where relays find the guest: an abstract socket, which no command can delete.
-struct SocketAddress {
-  SocketAddress();
-  const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&address); }
-  sockaddr_un address{};
-};
-
 }  // namespace sandbox::guest

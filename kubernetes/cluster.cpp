@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "core/backend.hpp"
 #include "core/text.hpp"
 
 namespace sandbox::kubernetes {
@@ -16,8 +17,7 @@ net::HttpRequest addressed(net::HttpRequest request, const Access& access) {
   if (!request.target.starts_with('/')) {
     const auto* group =
         request.target.starts_with("networkpolicies") ? "/apis/networking.k8s.io/v1" : "/api/v1";
-    request.target =
-        fmt::format("{}/namespaces/{}/{}", group, net::url_encode(access.name_space), request.target);
+    request.target = fmt::format("{}/namespaces/{}/{}", group, url_encode(access.name_space), request.target);
   }
   request.target.insert(0, access.path_prefix);
   request.headers.emplace_back("User-Agent", "sandbox-mcp");
@@ -50,7 +50,7 @@ std::shared_ptr<const Access> Cluster::access(const std::shared_ptr<const Access
 
 std::string Cluster::address() {
   const auto current = access();
-  return fmt::format("{} (namespace {})", current->url, current->name_space);
+  return current->url + kNamespaceMark + current->name_space + ")";
 }
 
 net::HttpResponse Cluster::carry(const net::HttpRequest& request, const Carrier& carrier) {
@@ -88,7 +88,7 @@ Json Cluster::find(const std::string& path, const std::string& action) {
 void Cluster::watch_pod(const std::string& name, std::chrono::seconds span,
                         const std::function<bool(const Json&)>& is_enough) try {
   // A list has a fresh version to watch from. The pod's own may be too old for that.
-  const auto query = "pods?fieldSelector=metadata.name%3D" + net::url_encode(name);
+  const auto query = "pods?fieldSelector=metadata.name%3D" + url_encode(name);
   const auto listing = expect(send("GET", query), "read the pod");
   if (!listing.contains("items")) throw UnexpectedValue("/items", nullptr);
   const auto pod = field<Json>(listing, "/items/0");
@@ -104,7 +104,7 @@ void Cluster::watch_pod(const std::string& name, std::chrono::seconds span,
     }
   };
   const auto target = fmt::format("{}&watch=1&timeoutSeconds={}&resourceVersion={}", query, span.count(),
-                                  net::url_encode(text_at(listing, "/metadata/resourceVersion")));
+                                  url_encode(text_at(listing, "/metadata/resourceVersion")));
   const auto earliest_end = std::chrono::steady_clock::now() + std::chrono::milliseconds(500);
   const auto response =
       carry({.method = "GET", .target = target, .timeout = span + timeout(), .on_body = take}, net::fetch);
@@ -118,11 +118,11 @@ void Cluster::watch_pod(const std::string& name, std::chrono::seconds span,
 std::shared_ptr<net::WebSocket> Cluster::exec(const std::string& pod, const Strings& argv) {
   net::HttpRequest request{.method = "GET",
                            .target = fmt::format("pods/{}/exec?stdin=1&stdout=1&stderr=1&container={}",
-                                                 net::url_encode(pod), settings_.cluster.container_name),
+                                                 url_encode(pod), settings_.cluster.container_name),
                            // Version 5 adds only a way to close the input, which nothing here needs.
                            .headers = {{"Sec-WebSocket-Protocol", "v4.channel.k8s.io"}},
                            .timeout = timeout()};
-  for (const auto& word : argv) request.target += "&command=" + net::url_encode(word);
+  for (const auto& word : argv) request.target += "&command=" + url_encode(word);
   std::shared_ptr<net::WebSocket> socket;
   const auto response = carry(request, [&](const net::Endpoint& endpoint, const net::HttpRequest& whole) {
     auto answer = net::open_web_socket(io_, endpoint, whole);
@@ -162,6 +162,12 @@ Json expect(const net::HttpResponse& response, const std::string& action) {
     error.message += " Ask the user to create it, or to set SANDBOX_MCP_KUBERNETES_SANDBOX_NAMESPACE.";
   }
   throw Error(std::move(error));
+}
+
+Json items_in(const net::HttpResponse& response, const std::string& action) {
+  const auto listing = expect(response, action);
+  if (!listing.contains("items")) throw UnexpectedValue("/items", nullptr);
+  return list_at(listing, "/items");
 }
 
 }  // namespace sandbox::kubernetes

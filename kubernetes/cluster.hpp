@@ -9,8 +9,8 @@
 namespace sandbox::kubernetes {
 
 inline constexpr unsigned kForbidden = 403;
-inline constexpr unsigned kNotFound = 404;
-inline constexpr unsigned kConflict = 409;
+using net::kConflict;
+using net::kNotFound;
 
 /// A conversation with the Kubernetes API: keeps credentials fresh, and turns silence into
 /// DOCKER_UNAVAILABLE. A path is relative to the sandboxes' namespace, such as `pods/a`, unless it starts
@@ -52,5 +52,8 @@ class Cluster {
 /// The JSON of a successful response. Otherwise throws an error that says `Kubernetes could not` do `action`,
 /// and has the fix for a quota or a missing permission.
 Json expect(const net::HttpResponse& response, const std::string& action);
+
+/// Of a successful listing. Taking anything else for an empty one would report a sandbox as gone.
+Json items_in(const net::HttpResponse& response, const std::string& action = "list sandboxes");
 
 }  // namespace sandbox::kubernetes

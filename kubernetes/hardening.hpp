@@ -3,7 +3,7 @@
 #include "core/confinement.hpp"
 #include "kubernetes/json.hpp"
 
-// Everything that decides what a pod may do is in this one file.
+// With `core/confinement.hpp`, this decides all that a pod may do.
 namespace sandbox::kubernetes {
 
 /// For an experiment whose `sandbox` has the pod's name. The pod waits until `kGuestPath` is there.

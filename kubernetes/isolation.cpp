@@ -22,8 +22,7 @@ bool allows_anything(const Json& policy) {
          (std::ranges::count(types, "Ingress") > 0 && !list_at(policy, "/spec/ingress").empty());
 }
 
-}  // namespace
-
+/// Whether a label selector takes a pod. One that cannot be read does.
 bool selects(const Json& selector, const Json& pod) {
   using Labels = std::map<std::string, std::string>;
   const auto labels = field<Labels>(pod, "/metadata/labels");
@@ -39,6 +38,8 @@ bool selects(const Json& selector, const Json& pod) {
   return std::ranges::includes(labels, field<Labels>(selector, "/matchLabels")) &&
          std::ranges::all_of(list_at(selector, "/matchExpressions"), meets);
 }
+
+}  // namespace
 
 Isolation::Isolation(Cluster& cluster, const SandboxSpec& spec, const std::string& instance,
                      const GuestPrograms& guests)
@@ -58,7 +59,7 @@ Isolation::~Isolation() {
   if (witness_.empty()) return;
   try {
     // Not by force: its policy must hold until it has ended.
-    cluster_.send("DELETE", "pods/" + net::url_encode(witness_));
+    cluster_.send("DELETE", "pods/" + url_encode(witness_));
   } catch (const Error& error) {
     log::warning("witness_not_removed", {{"engine_id", witness_}, {"reason", error.message}});
   }
@@ -67,8 +68,7 @@ Isolation::~Isolation() {
 void Isolation::begin(const Json& pod) {
   const auto& experiment = spec_.experiment;
   // Policies add up, and the witness sees one path only.
-  for (const auto& policy :
-       list_at(expect(cluster_.send("GET", "networkpolicies"), "list network policies"), "/items")) {
+  for (const auto& policy : items_in(cluster_.send("GET", "networkpolicies"), "list network policies")) {
     const auto name = text_at(policy, "/metadata/name");
     if (name == object_name(experiment) || !allows_anything(policy) ||
         !selects(field<Json>(policy, "/spec/podSelector"), pod))

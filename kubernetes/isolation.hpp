@@ -31,7 +31,4 @@ class Isolation {
   std::string witness_;
 };
 
-/// Whether a label selector takes a pod. One that cannot be read does.
-bool selects(const Json& selector, const Json& pod);
-
 }  // namespace sandbox::kubernetes

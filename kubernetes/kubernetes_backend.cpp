@@ -40,8 +40,8 @@ Strings shortfalls(const Experiment& experiment) {
       "Kubernetes has no pids limit for one pod. Only the node's podPidsLimit holds, if it has one."};
   if (experiment.sandbox->user.empty()) {
     warnings.emplace_back(
-        "On Kubernetes commands run as root even if the image names a user, unless SANDBOX_MCP_SANDBOX_USER "
-        "does.");
+        "On Kubernetes commands run as root even if the image names a user, unless 'user' or "
+        "SANDBOX_MCP_SANDBOX_USER does.");
   }
   return warnings;
 }
@@ -92,11 +92,8 @@ class KubernetesBackend : public Backend {
     made.guest = greet(experiment, kGuestPath, spec.environment).guest;
     if (spec.takes_over) succeed(*spec.takes_over, inherits, made.warnings);
     return made;
-  } catch (Error& error) {
-    if (error.code != ErrorCode::sandbox_backend_error) throw;
-    error.code = ErrorCode::sandbox_startup_failed;
-    error.details.emplace_back("image", spec.experiment.base_image);
-    throw;
+  } catch (const Error& error) {
+    throw startup_failure(error, spec.experiment);
   }
 
   Connection connect(const Experiment& experiment, IfStopped if_stopped) override {
@@ -149,18 +146,18 @@ class KubernetesBackend : public Backend {
     if (object.kind == EngineObject::Kind::container) return remove_pod(object.id, object.experiment_id);
     // Whatever is left under it would get the network back.
     const auto cell =
-        cluster_.send("GET", "pods?labelSelector=" + net::url_encode(kCell + ("=" + object.experiment_id)));
-    for (const auto& pod : list_at(expect(cell, "list sandboxes"), "/items")) {
+        cluster_.send("GET", "pods?labelSelector=" + url_encode(kCell + ("=" + object.experiment_id)));
+    for (const auto& pod : items_in(cell)) {
       if (!experiment_of(pod).empty())
         throw Error(ErrorCode::sandbox_backend_error, "A NetworkPolicy stays, since its pod is still there.");
       remove_pod(text_at(pod, "/metadata/name"), "");
     }
-    const auto response = cluster_.send("DELETE", "networkpolicies/" + net::url_encode(object.id));
+    const auto response = cluster_.send("DELETE", "networkpolicies/" + url_encode(object.id));
     if (response.status != kNotFound) expect(response, "delete the NetworkPolicy");
   }
 
  private:
-  static std::string pod_path(const std::string& name) { return "pods/" + net::url_encode(name); }
+  static std::string pod_path(const std::string& name) { return "pods/" + url_encode(name); }
 
   Json create_pod(Experiment& experiment) {
     auto& sandbox = *experiment.sandbox;
@@ -172,7 +169,7 @@ class KubernetesBackend : public Backend {
     auto response =
         create(experiment.identifier ? sandbox_name(*experiment.identifier) : object_name(experiment));
     if (experiment.identifier && response.status == kConflict) {
-      response = create(sandbox.name + "-" + experiment.id.substr(kExperimentPrefix.size()));
+      response = create(fallback_sandbox_name(experiment));
     }
     return expect(response, "create the pod");
   }

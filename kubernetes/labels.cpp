@@ -7,17 +7,16 @@
 
 #include "core/digest.hpp"
 #include "core/ids.hpp"
+#include "core/labels.hpp"
+#include "core/policy/runs.hpp"
 #include "kubernetes/pod_state.hpp"
 
 namespace sandbox::kubernetes {
 namespace {
 
-constexpr const char* kInstance = "sandbox-mcp.instance";
-constexpr const char* kExperimentId = "sandbox-mcp.id";
-constexpr const char* kProfile = "sandbox-mcp.profile";
-// Annotations, since a label could not hold them.
-constexpr const char* kProject = "sandbox-mcp.experiment";
-constexpr const char* kUser = "sandbox-mcp.user";
+using namespace sandbox::labels;
+
+/// An annotation, as the project and the user are, since a label could not hold them.
 constexpr const char* kWholeIdentifier = "sandbox-mcp.identifier";
 
 /// One of mcp-sandboxd's.
@@ -61,7 +60,7 @@ std::optional<LabelledSandbox> read_sandbox(const Json& pod, Cluster& cluster) {
                   .engine = cluster.address(),
                   .image_id = text_at(container_status(pod, settings), "/imageID"),
                   .network = label(pod, kNetwork),
-                  .user = is_ours ? annotation(pod, kUser) : "1000:1000",
+                  .user = is_ours ? annotation(pod, kUser) : kRunUser,
                   .name = name,
                   .policy_fingerprint = theirs("policy-fingerprint")},
       .created_at = created_at,
@@ -76,13 +75,6 @@ EngineObject read_pod(const Json& pod, Cluster& cluster) {
           .labelled = read_sandbox(pod, cluster)};
 }
 
-Json items_in(const net::HttpResponse& response) {
-  const auto listing = expect(response, "list sandboxes");
-  // Taking anything else for an empty list would report a sandbox as gone.
-  if (!listing.contains("items")) throw UnexpectedValue("/items", nullptr);
-  return list_at(listing, "/items");
-}
-
 }  // namespace
 
 std::string object_name(const Experiment& experiment) {
@@ -92,8 +84,7 @@ std::string object_name(const Experiment& experiment) {
 std::string experiment_of(const Json& object) { return label(object, kExperimentId); }
 
 Json owner_labels(const Experiment& experiment, const std::string& instance) {
-  return {
-      {"sandbox-mcp.managed", "true"}, {kInstance, label_value(instance)}, {kExperimentId, experiment.id}};
+  return {{kManaged, "true"}, {kInstance, label_value(instance)}, {kExperimentId, experiment.id}};
 }
 
 Json pod_metadata(const Experiment& experiment, const Settings& settings, const std::string& instance) {
@@ -117,8 +108,8 @@ std::vector<EngineObject> list_objects(Cluster& cluster, const std::string& inst
                                        const std::optional<std::string>& experiment_id) {
   // A sandbox that was found by label has the instance of the server that made it.
   const auto query =
-      "?labelSelector=" + net::url_encode(fmt::format("{}={}", experiment_id ? kExperimentId : kInstance,
-                                                      label_value(experiment_id.value_or(instance))));
+      "?labelSelector=" + url_encode(fmt::format("{}={}", experiment_id ? kExperimentId : kInstance,
+                                                 label_value(experiment_id.value_or(instance))));
   // Policies first, so that none is listed whose pod is not.
   const auto policies = cluster.send("GET", "networkpolicies" + query);
   std::vector<EngineObject> objects;
@@ -139,7 +130,7 @@ std::vector<EngineObject> list_labelled(Cluster& cluster, const std::optional<st
   if (identifier)
     selector += fmt::format(",{}={}", prefixed(settings, "identifier"), label_value(*identifier));
   std::vector<EngineObject> objects;
-  for (const auto& pod : items_in(cluster.send("GET", "pods?labelSelector=" + net::url_encode(selector)))) {
+  for (const auto& pod : items_in(cluster.send("GET", "pods?labelSelector=" + url_encode(selector)))) {
     auto object = read_pod(pod, cluster);
     const bool is_anothers = !object.experiment_id.empty() && settings.instance_id &&
                              label(pod, kInstance) != label_value(*settings.instance_id);

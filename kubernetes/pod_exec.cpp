@@ -40,7 +40,7 @@ class ExecStream : public net::Duplex, public std::enable_shared_from_this<ExecS
 
   void write(std::string_view bytes) override {
     if (!is_open_) return;
-    // Windows keep an honest peer far below this. The read that fails next reports it.
+    // Flow control keeps an honest peer far below this. The read that fails next reports it.
     if (waiting_.size() > 16 * kMiB) return socket_->close();
     waiting_ += bytes;
     if (!is_sending_) send();

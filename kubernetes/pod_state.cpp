@@ -67,7 +67,7 @@ void check_hope(const Json& pod, const Settings& settings) {
 /// Null if there is none, or the server may not read them.
 Json latest_event(Cluster& cluster, const Json& pod) {
   const auto response = cluster.send(
-      "GET", "events?fieldSelector=involvedObject.uid%3D" + net::url_encode(text_at(pod, "/metadata/uid")));
+      "GET", "events?fieldSelector=involvedObject.uid%3D" + url_encode(text_at(pod, "/metadata/uid")));
   Json latest;
   for (const auto& event :
        response.succeeded() ? list_at(parse_json(response.body), "/items") : Json::array()) {

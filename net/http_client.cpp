@@ -91,6 +91,8 @@ class HttpCall {
   }
 
   void check(error_code error) const {
+    if (error == http::error::partial_message || error == http::error::end_of_stream)
+      error = asio::error::eof;
     if (error) throw TransportError(socket_.explain(error), false);
   }
 
@@ -131,20 +133,7 @@ HttpResponse fetch(const Endpoint& endpoint, const HttpRequest& request) try {
   check_well_formed(request);
   return HttpCall(endpoint, request).ask(host_header(endpoint));
 } catch (const boost::system::system_error& error) {
-  const bool was_cut =
-      error.code() == http::error::partial_message || error.code() == http::error::end_of_stream;
-  throw TransportError(was_cut ? "the connection broke" : error.code().message(), false);
-}
-
-std::string url_encode(std::string_view text) {
-  std::string encoded;
-  for (const char letter : text) {
-    const auto byte = static_cast<unsigned char>(letter);
-    const bool is_plain =
-        (byte < 0x80 && std::isalnum(byte) != 0) || letter == '-' || letter == '_' || letter == '.';
-    encoded += is_plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
-  }
-  return encoded;
+  throw TransportError(error.code().message(), false);
 }
 
 }  // namespace sandbox::net

@@ -2,16 +2,19 @@
 
 #include <chrono>
 #include <functional>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "core/text.hpp"
 #include "net/socket.hpp"
 
 // Blocking HTTP/1.1, one connection per request.
 namespace sandbox::net {
+
+inline constexpr unsigned kNotFound = 404;
+inline constexpr unsigned kConflict = 409;
 
 struct HttpRequest {
   std::string method;
@@ -44,8 +47,5 @@ HttpResponse fetch(const Endpoint& endpoint, const HttpRequest& request);
 void check_well_formed(const HttpRequest& request);
 
 std::string host_header(const Endpoint& endpoint);
-
-/// Makes text safe as one path segment or query value.
-std::string url_encode(std::string_view text);
 
 }  // namespace sandbox::net

@@ -30,7 +30,7 @@ class SocketDuplex : public Duplex, public std::enable_shared_from_this<SocketDu
   }
 
   void write(std::string_view bytes) override {
-    // Windows keep an honest peer far below this.
+    // Flow control keeps an honest peer far below this.
     constexpr std::size_t kMaxUnsent = 16 * kMiB;
     if (!socket_.is_open()) return;
     if (waiting_.size() > kMaxUnsent) return fail("the other side stopped reading");

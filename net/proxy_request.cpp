@@ -7,7 +7,6 @@
 #include <re2/re2.h>
 
 #include "core/policy/hosts.hpp"
-#include "core/text.hpp"
 
 namespace sandbox::net {
 namespace {

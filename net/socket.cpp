@@ -89,10 +89,6 @@ Socket::Socket(const Endpoint& endpoint, std::chrono::seconds timeout) {
   if (endpoint.tls) session_ = endpoint.tls->begin(descriptor(), endpoint.address);
 }
 
-Socket::Socket(Descriptor connected) : descriptor_(std::move(connected)) {
-  ::fcntl(descriptor(), F_SETFL, O_NONBLOCK);
-}
-
 void Socket::start(const Program& program) try {
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw not_started(errno);

@@ -22,7 +22,6 @@ class Socket {
 
   /// Throws `TransportError`.
   Socket(const Endpoint& endpoint, std::chrono::seconds timeout);
-  explicit Socket(Descriptor connected);
 
   int descriptor() const { return descriptor_.get(); }
   Step read(std::span<char> room);

@@ -176,6 +176,13 @@ Json Methods::answer_at_once(const Request& request) const {
                  fmt::format("Unknown method '{}'. Start with tools/list.", abbreviate(method, 80))};
 }
 
+std::vector<std::string> Methods::tool_names() const {
+  std::vector<std::string> names;
+  names.reserve(tools_.size());
+  for (const auto& tool : tools_) names.push_back(tool.listing.at("name"));
+  return names;
+}
+
 const Tool* Methods::find_tool(const Json& params) const {
   const auto& name = member_or_empty(params, "name");
   const auto tool =

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "protocol/asking/open_questions.hpp"
 #include "protocol/incoming.hpp"
-#include "protocol/open_questions.hpp"
 #include "protocol/resources.hpp"
 #include "protocol/revisions.hpp"
 #include "protocol/subscriptions.hpp"
@@ -36,6 +36,7 @@ class Methods {
   /// Whether answers are framed as mcp-sandboxd's.
   bool is_sandboxd() const { return is_sandboxd_; }
   RpcError invalid_params(const std::string& reason) const;
+  std::vector<std::string> tool_names() const;
 
  private:
   using Respond = std::function<void(Outcome)>;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "protocol/run_shapes.hpp"
-#include "protocol/shapes.hpp"
+#include "protocol/shapes/run_shapes.hpp"
+#include "protocol/shapes/shapes.hpp"
 
 namespace sandbox::protocol {
 namespace {
@@ -105,7 +105,7 @@ Object<History> history_shape() {
 
 Object<Job> log_shape(const Settings& settings) {
   // Wide enough for all that was captured, even if every byte has to be replaced.
-  const auto limit = static_cast<std::size_t>(4 * settings.max_output_bytes + kKiB);
+  const auto limit = static_cast<std::size_t>(uncut_output_bytes(settings));
   return Object<Job>()
       .field("job_id", &Job::id)
       .field("kind", &Job::kind)
@@ -233,10 +233,12 @@ std::vector<Resource> all_resources(const Settings& settings) {
        reader([](const std::string& /*none*/) { return ListSnapshots{}; },
               body_of(list_under("snapshots", snapshot_shape()))),
        Subject::Kind::snapshots},
-      {"sandbox://actors", "actors", "This server's live actors, for finding out what it is doing.",
+      {"sandbox://actors", "actors",
+       "This server's live actors, for finding out what it is doing. Their kinds and states may change in "
+       "any release.",
        reader(describe_actors, body_of(list_under("actors", actor_shape())))},
       {"sandbox://actors/{actor_id}", "actor",
-       "One actor's state, and the names and times of its recent messages.",
+       "One actor's state, and the names and times of its recent messages, which may change likewise.",
        reader(describe_actors, one_actor())},
   };
   if (settings.tools != ToolSet::experiments)

@@ -21,14 +21,6 @@ bool wait_if_would_block(int descriptor, short event) {
   return true;
 }
 
-void write_line(int descriptor, std::string_view line) {
-  while (!line.empty()) {
-    const auto written = ::write(descriptor, line.data(), line.size());
-    if (written > 0) line.remove_prefix(static_cast<std::size_t>(written));
-    if (written < 0 && !wait_if_would_block(descriptor, POLLOUT)) return;
-  }
-}
-
 }  // namespace
 
 Descriptor claim_standard_output() {
@@ -93,7 +85,7 @@ void StdioTransport::write_messages(const std::stop_token& stop) {
   while (changed_.wait(lock, stop, [this] { return !unsent_.empty(); })) {
     const auto& message = unsent_.front();
     lock.unlock();
-    write_line(output_.get(), message);
+    write_all(output_.get(), message, IfFull::wait);
     lock.lock();
     unsent_bytes_ -= message.size();
     unsent_.pop_front();

@@ -1,7 +1,6 @@
 #include "protocol/subscriptions.hpp"
 
 #include <algorithm>
-#include <future>
 #include <set>
 
 #include <fmt/format.h>
@@ -127,11 +126,7 @@ Subscriptions::Versions Subscriptions::read_versions(Versions wanted) {
   if (wanted.empty()) return {};
   actors::ReadVersions request;
   for (const auto& [subject, version] : wanted) request.subjects.push_back(subject);
-  using Read = Result<actors::ReadVersions::Response>;
-  const auto promise = std::make_shared<std::promise<Read>>();
-  auto future = promise->get_future();
-  service_.call(std::move(request), [promise](Read answer) { promise->set_value(std::move(answer)); });
-  auto answer = future.get();
+  auto answer = service_.ask(std::move(request)).get();
   // The next round that succeeds finds what this one missed.
   if (!answer) return {};
   std::size_t index = 0;

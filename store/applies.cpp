@@ -45,6 +45,15 @@ std::vector<ApplyRecord> load_applies(Database& database, const std::string& con
   return records;
 }
 
+void move_merge_bases(Database& database, const ApplyRecord& record) {
+  const auto baseline = baseline_number(database, record.experiment_id);
+  for (const auto& move : record.base_moves) {
+    auto insert = database.query("REPLACE INTO merge_bases VALUES (?, ?, ?, ?, ?, ?)", baseline, move.path);
+    bind_version(insert, move.to);
+    insert.next();
+  }
+}
+
 }  // namespace
 
 void add_apply(Database& database, const ApplyRecord& record) {
@@ -97,6 +106,19 @@ std::vector<ApplyRecord> load_unsettled_applies(Database& database) {
   return load_applies(database, "state != ? ORDER BY applies.number DESC", name_of(ApplyState::applied));
 }
 
+bool has_unapplied_changes(Database& database, const std::string& id) {
+  return database.value<bool>(
+      "WITH old AS (SELECT path, kind, digest, permissions & 64 FROM tree_files WHERE kind IN ('file', "
+      "'link') "
+      "AND tree = (SELECT tree FROM baselines WHERE number = ?1)), "
+      "new AS (SELECT path, kind, digest, permissions & 64 FROM patch_files WHERE baseline = ?1), "
+      "base AS (SELECT path, kind, digest, permissions & 64 FROM merge_bases WHERE baseline = ?1) "
+      "SELECT EXISTS (SELECT * FROM new EXCEPT SELECT * FROM base) OR EXISTS (SELECT * FROM base WHERE path "
+      "NOT IN (SELECT path FROM new) AND (kind NOT NULL OR path IN (SELECT path FROM old)) EXCEPT SELECT * "
+      "FROM old)",
+      baseline_number(database, id));
+}
+
 MergeBases load_merge_bases(Database& database, std::int64_t baseline) {
   MergeBases bases;
   auto rows = database.query(
@@ -113,33 +135,6 @@ void copy_merge_bases(Database& database, std::int64_t baseline, const std::stri
       "REPLACE INTO merge_bases SELECT ?, path, kind, permissions, size, digest FROM merge_bases "
       "WHERE baseline = ?",
       baseline_number(database, experiment_id), baseline);
-}
-
-void move_merge_bases(Database& database, const ApplyRecord& record) {
-  const auto baseline = baseline_number(database, record.experiment_id);
-  for (const auto& move : record.base_moves) {
-    auto insert = database.query("REPLACE INTO merge_bases VALUES (?, ?, ?, ?, ?, ?)", baseline, move.path);
-    bind_version(insert, move.to);
-    insert.next();
-  }
-}
-
-void record_sync(Database& database, StepKind kind, const Baseline& baseline, const ChangeSet& changes,
-                 const SyncOutcome& outcome) {
-  const auto& id = outcome.experiment_id;
-  const auto old = baseline_number(database, id);
-  forget_stamps(database, id);
-  save_changes(database, id, {});
-  add_baseline(database, id, baseline);
-  save_changes(database, id, changes);
-  database.run("UPDATE applies SET is_synced = 1 WHERE experiment_id = ?", id);
-  database.run(
-      "INSERT INTO file_writes (experiment_id, after_job, path, at, kind, content, from_baseline, "
-      "to_baseline, files_synced) SELECT ?1, (SELECT max(number) FROM jobs WHERE experiment_id = ?1), '', "
-      "?2, ?3, ?4, ?5, number, ?7 FROM baselines WHERE number = ?6 "
-      "AND (?7 > 0 OR tree != (SELECT tree FROM baselines WHERE number = ?5))",
-      id, outcome.began_at, kind, Blob{join(outcome.deleted, std::string_view("\0", 1))}, old,
-      baseline_number(database, id), outcome.updated.size() + outcome.deleted.size());
 }
 
 }  // namespace sandbox::store

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/apply_record.hpp"
-#include "core/replay.hpp"
 #include "store/database.hpp"
 
 // The journal of writes to the host. Whoever changes it holds the lock for merging.
@@ -20,13 +19,11 @@ std::optional<ApplyRecord> find_last_apply(Database& database, const std::string
 bool has_unsettled_applies(Database& database);
 std::vector<ApplyRecord> load_unsettled_applies(Database& database);
 
+/// Whether the sandbox's last version of any path is not the one that the host was last known to have.
+bool has_unapplied_changes(Database& database, const std::string& id);
+
 MergeBases load_merge_bases(Database& database, std::int64_t baseline);
 /// Gives an experiment's current baseline those of another one.
 void copy_merge_bases(Database& database, std::int64_t baseline, const std::string& experiment_id);
-void move_merge_bases(Database& database, const ApplyRecord& record);
-
-/// Makes `baseline` the experiment's, and the base of all its merges. Keeps the old one for a replay.
-void record_sync(Database& database, StepKind kind, const Baseline& baseline, const ChangeSet& changes,
-                 const SyncOutcome& outcome);
 
 }  // namespace sandbox::store

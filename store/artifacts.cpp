@@ -4,8 +4,8 @@ namespace sandbox::store {
 
 void add_artifact(Database& database, const Artifact& artifact) {
   database.run("INSERT OR REPLACE INTO artifacts VALUES (?, ?, ?, ?, ?, ?, ?)", artifact.id,
-               artifact.experiment_id, artifact.sandbox_path, artifact.host_path, artifact.size_bytes,
-               artifact.sha256, artifact.collected_at);
+               artifact.experiment_id, artifact.sandbox_path, database.to_stored_path(artifact.host_path),
+               artifact.size_bytes, artifact.sha256, artifact.collected_at);
 }
 
 std::vector<Artifact> load_artifacts(Database& database, const std::string& experiment_id) {
@@ -18,6 +18,7 @@ std::vector<Artifact> load_artifacts(Database& database, const std::string& expe
     auto& it = artifacts.emplace_back();
     rows.read(it.id, it.experiment_id, it.sandbox_path, it.host_path, it.size_bytes, it.sha256,
               it.collected_at);
+    it.host_path = database.to_host_path(it.host_path);
   }
   return artifacts;
 }

@@ -76,7 +76,7 @@ std::string Statement::get_bytes() {
   return size == 0 ? std::string() : std::string(bytes, size);
 }
 
-Database::Database(const std::string& path) : connection_(nullptr, sqlite3_close) {
+Database::Database(const std::string& path) : path_(path), connection_(nullptr, sqlite3_close) {
   sqlite3* opened = nullptr;
   const int status =
       sqlite3_open_v2(path.c_str(), &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
@@ -89,6 +89,10 @@ Database::~Database() {
   for (const auto& [sql, statement] : statements_) sqlite3_finalize(statement);
 }
 
+void Database::leave_untouched() {
+  sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+}
+
 sqlite3_stmt* Database::prepare(const std::string& sql) {
   auto& statement = statements_[sql];
   if (statement == nullptr &&
@@ -97,6 +101,15 @@ sqlite3_stmt* Database::prepare(const std::string& sql) {
     throw failure(connection_.get());
   }
   return statement;
+}
+
+std::string Database::to_stored_path(const std::string& host_path) const {
+  const auto folder = to_host_path("");
+  return host_path.starts_with(folder) ? host_path.substr(folder.size()) : host_path;
+}
+
+std::string Database::to_host_path(const std::string& stored) const {
+  return stored.starts_with('/') ? stored : path_.substr(0, path_.rfind('/') + 1) + stored;
 }
 
 void Database::run_script(const std::string& sql) {

@@ -96,6 +96,15 @@ class Database {
   Database& operator=(const Database&) = delete;
   ~Database();
 
+  const std::string& path() const { return path_; }
+
+  /// For a file that is not ours to change. Closing would otherwise move its log into it.
+  void leave_untouched();
+
+  /// A file in the state directory is stored by its path from there, so that the directory can be moved.
+  std::string to_stored_path(const std::string& host_path) const;
+  std::string to_host_path(const std::string& stored) const;
+
   /// Values only ever travel as parameters. Each text is prepared once.
   template <class... Ts>
   Statement query(const std::string& sql, const Ts&... values) {
@@ -137,6 +146,7 @@ class Database {
  private:
   sqlite3_stmt* prepare(const std::string& sql);
 
+  std::string path_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
   std::unordered_map<std::string, sqlite3_stmt*> statements_;
   bool is_shrinking_ = false;

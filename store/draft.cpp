@@ -1,7 +1,6 @@
 #include "store/draft.hpp"
 
 #include <cstdio>
-#include <memory>
 #include <system_error>
 
 #include <fcntl.h>

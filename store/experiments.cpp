@@ -7,10 +7,9 @@
 namespace sandbox::store {
 namespace {
 
-/// Word for word the condition of the index `named_sandboxes`, or SQLite would not use it.
-constexpr std::string_view kWhereNamed =
-    "INDEXED BY named_sandboxes WHERE identifier IS NOT NULL AND "
-    "(status = 'CREATING' OR (status != 'DESTROYED' AND container_id IS NOT NULL)) ";
+std::string where_named() {
+  return fmt::format("INDEXED BY named_sandboxes WHERE identifier IS NOT NULL AND {} ", kHoldsSandbox);
+}
 
 std::string select_experiments(std::string_view clause) {
   return std::string(
@@ -19,7 +18,8 @@ std::string select_experiments(std::string_view clause) {
              "cpu_limit, memory_bytes, timeout_seconds, pids_limit, files_copied, error, container_id, "
              "engine, image_id, network, user, workdir, test_command, entrypoint_job, used_at, awake_until, "
              "restart_notice, identifier, expires_at, container_name, policy_fingerprint, snapshot_id, "
-             "parent_id, replay_of, idle_limit_ms, environment_keys, setup_commands, warnings, skipped, "
+             "parent_id, replay_of, wanted_user, idle_limit_ms, environment_keys, setup_commands, warnings, "
+             "skipped, "
              "allowed_hosts FROM experiments ")
       .append(clause);
 }
@@ -33,7 +33,7 @@ Experiment read_experiment(Statement& row) {
            it.limits.pids, it.files_copied, it.error, sandbox.container_id, sandbox.engine, sandbox.image_id,
            sandbox.network, sandbox.user, it.workdir, it.test_command, it.entrypoint_job, it.used_at,
            it.awake_until, it.restart_notice, it.identifier, it.expires_at, sandbox.name,
-           sandbox.policy_fingerprint, it.snapshot_id, it.parent_id, it.replay_of);
+           sandbox.policy_fingerprint, it.snapshot_id, it.parent_id, it.replay_of, it.wanted_user);
   it.idle_limit = std::chrono::milliseconds(row.get<std::int64_t>());
   if (!sandbox.container_id.empty()) it.sandbox = std::move(sandbox);
   it.environment_keys = strings_from(row.get<std::string>());
@@ -67,7 +67,7 @@ void check_capacity(Database& database, std::int64_t capacity, std::int64_t want
                                       : fmt::format("None was made, since there is room for {} and not {}",
                                                     std::max<std::int64_t>(capacity - live, 0), wanted),
                           counted(capacity, "live experiment")),
-              {{"live", live}, {"limit", capacity}});
+              {{"live", live}, {"limit", capacity}}, Cause::no_slot);
 }
 
 void add_experiment(Database& database, const Experiment& experiment, std::int64_t capacity) {
@@ -80,11 +80,13 @@ void add_experiment(Database& database, const Experiment& experiment, std::int64
       "INSERT INTO experiments (id, project_name, project_path, objective, base_image, network_mode, "
       "mount_strategy, workspace_path, environment_keys, setup_commands, workdir, test_command, "
       "idle_limit_ms, created_at, used_at, status, identifier, expires_at, allowed_hosts, snapshot_id, "
-      "parent_id, replay_of) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "parent_id, replay_of, wanted_user) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       it.id, it.project_name, it.project_path, it.objective, it.base_image, it.network_mode,
       it.mount_strategy, it.workspace_path, to_column(it.environment_keys), to_column(it.setup_commands),
       it.workdir, it.test_command, it.idle_limit.count(), it.created_at, it.created_at, it.status,
-      it.identifier, it.expires_at, to_column(it.allowed_hosts), it.snapshot_id, it.parent_id, it.replay_of);
+      it.identifier, it.expires_at, to_column(it.allowed_hosts), it.snapshot_id, it.parent_id, it.replay_of,
+      it.wanted_user);
   update_experiment(database, experiment);
   record(database, it.id, {.to = it.status, .reason = "requested", .at = it.created_at});
 }
@@ -100,6 +102,12 @@ void update_experiment(Database& database, const Experiment& experiment) {
       it.limits.cpu, it.limits.memory_bytes, it.limits.timeout_seconds, it.limits.pids, sandbox.container_id,
       sandbox.engine, sandbox.image_id, sandbox.network, sandbox.user, it.files_copied, to_column(it.skipped),
       to_column(it.warnings), it.error, it.entrypoint_job, sandbox.name, sandbox.policy_fingerprint, it.id);
+}
+
+void add_warnings(Database& database, const std::string& id, const std::vector<std::string>& warnings) {
+  auto all = load_experiment(database, id).warnings;
+  all.insert(all.end(), warnings.begin(), warnings.end());
+  database.run("UPDATE experiments SET warnings = ? WHERE id = ?", to_column(all), id);
 }
 
 void note_use(Database& database, const std::string& id) {
@@ -179,7 +187,7 @@ std::vector<std::string> sandboxes_unused_since(Database& database, Timestamp ti
 }
 
 std::optional<Experiment> find_named(Database& database, const std::string& identifier) {
-  auto rows = database.query(select_experiments(kWhereNamed) + "AND identifier = ?", identifier);
+  auto rows = database.query(select_experiments(where_named()) + "AND identifier = ?", identifier);
   return rows.next() ? std::optional(read_experiment(rows)) : std::nullopt;
 }
 
@@ -193,12 +201,12 @@ std::vector<std::string> expired_identifiers(Database& database, Timestamp now) 
   return database.strings(
       fmt::format("SELECT identifier FROM experiments {} AND expires_at < ? AND status NOT IN ('CREATING', "
                   "'RUNNING') AND identifier NOT IN (SELECT identifier FROM runs WHERE ended_at IS NULL)",
-                  kWhereNamed),
+                  where_named()),
       now);
 }
 
 std::int64_t count_named(Database& database) {
-  return database.value<std::int64_t>(fmt::format("SELECT count(*) FROM experiments {}", kWhereNamed));
+  return database.value<std::int64_t>(fmt::format("SELECT count(*) FROM experiments {}", where_named()));
 }
 
 std::map<ExperimentStatus, std::int64_t> count_by_status(Database& database) {
@@ -211,7 +219,8 @@ std::map<ExperimentStatus, std::int64_t> count_by_status(Database& database) {
 }
 
 std::string version_of_experiments(Database& database) {
-  return database.value<std::string>("SELECT max(number) FROM transitions");
+  return database.value<std::string>(
+      "SELECT printf('%d %d', (SELECT max(number) FROM transitions), (SELECT count(*) FROM experiments))");
 }
 
 std::string version_of_experiment(Database& database, const std::string& id) {

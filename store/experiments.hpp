@@ -1,11 +1,17 @@
 #pragma once
 
 #include <map>
+#include <string_view>
 
 #include "core/experiment.hpp"
 #include "store/database.hpp"
 
 namespace sandbox::store {
+
+/// Of a row of `experiments`: it has a sandbox, or is getting one. Word for word as in the index
+/// `named_sandboxes`, or SQLite would not use that.
+inline constexpr std::string_view kHoldsSandbox =
+    "(status = 'CREATING' OR (status != 'DESTROYED' AND container_id IS NOT NULL))";
 
 /// Throws CAPACITY_EXCEEDED unless `wanted` slots are free, counting those held in whichever process.
 void check_capacity(Database& database, std::int64_t capacity, std::int64_t wanted = 1);
@@ -15,6 +21,8 @@ void add_experiment(Database& database, const Experiment& experiment, std::int64
 
 /// Saves what creation settles: the limits, the sandbox, the import, warnings and the error.
 void update_experiment(Database& database, const Experiment& experiment);
+
+void add_warnings(Database& database, const std::string& id, const std::vector<std::string>& warnings);
 
 /// The sandbox is running, and its idle time starts now.
 void note_use(Database& database, const std::string& id);

@@ -4,29 +4,13 @@
 
 #include <fmt/format.h>
 
+#include "store/applies.hpp"
 #include "store/experiments.hpp"
 #include "store/reports.hpp"
 #include "store/trees.hpp"
 
 namespace sandbox::store {
 namespace {
-
-constexpr const char* kHasNoSandbox =
-    "(status = 'DESTROYED' OR (status != 'CREATING' AND container_id IS NULL))";
-
-/// Whether the sandbox's last version of any path is not the one that the host was last known to have.
-bool has_unapplied_changes(Database& database, const std::string& id) {
-  return database.value<bool>(
-      "WITH old AS (SELECT path, kind, digest, permissions & 64 FROM tree_files WHERE kind IN ('file', "
-      "'link') "
-      "AND tree = (SELECT tree FROM baselines WHERE number = ?1)), "
-      "new AS (SELECT path, kind, digest, permissions & 64 FROM patch_files WHERE baseline = ?1), "
-      "base AS (SELECT path, kind, digest, permissions & 64 FROM merge_bases WHERE baseline = ?1) "
-      "SELECT EXISTS (SELECT * FROM new EXCEPT SELECT * FROM base) OR EXISTS (SELECT * FROM base WHERE path "
-      "NOT IN (SELECT path FROM new) AND (kind NOT NULL OR path IN (SELECT path FROM old)) EXCEPT SELECT * "
-      "FROM old)",
-      baseline_number(database, id));
-}
 
 /// Takes out those that something which stays comes from.
 void keep_sources(Database& database, std::vector<Forgettable>& experiments,
@@ -60,13 +44,13 @@ std::vector<std::string> match_ids(Database& database, const std::string& typed)
       "SELECT id FROM experiments WHERE substr(id, 1, length(?1)) = ?1 ORDER BY number DESC", prefix);
 }
 
-std::vector<Report> list_reports(Database& database, bool includes_destroyed, std::int64_t limit) {
+std::vector<Report> list_reports(Database& database, bool includes_destroyed) {
   const auto ids = database.strings(
-      fmt::format("SELECT id FROM experiments WHERE ? OR NOT {} ORDER BY number DESC LIMIT ?", kHasNoSandbox),
-      includes_destroyed, limit > 0 ? limit : -1);
+      fmt::format("SELECT id FROM experiments WHERE ? OR {} ORDER BY number DESC", kHoldsSandbox),
+      includes_destroyed);
   std::vector<Report> reports;
   reports.reserve(ids.size());
-  for (const auto& id : ids) reports.push_back(load_report(database, id, load_changes(database, id)));
+  for (const auto& id : ids) reports.push_back(load_last_report(database, id));
   return reports;
 }
 
@@ -75,10 +59,10 @@ std::vector<Forgettable> forgettable_experiments(Database& database, Timestamp t
   auto rows = database.query(
       fmt::format(
           "SELECT id, EXISTS (SELECT 1 FROM applies WHERE experiment_id = it.id) FROM experiments AS it "
-          "WHERE {} AND (SELECT max(at) FROM transitions WHERE experiment_id = it.id) < ?1 "
+          "WHERE NOT {} AND (SELECT max(at) FROM transitions WHERE experiment_id = it.id) < ?1 "
           "AND NOT EXISTS (SELECT 1 FROM applies WHERE experiment_id = it.id AND at >= ?1) "
           "AND NOT EXISTS (SELECT 1 FROM runs WHERE experiment_id = it.id) ORDER BY number DESC",
-          kHasNoSandbox),
+          kHoldsSandbox),
       time);
   std::vector<Forgettable> experiments;
   while (rows.next()) {
@@ -96,7 +80,7 @@ void forget_experiments(Database& database, const std::vector<std::string>& ids)
     database.run("DELETE FROM snapshots WHERE experiment_id = ?", id);
     forget_experiment(database, id);
   }
-  database.run("DELETE FROM trees WHERE number NOT IN (SELECT tree FROM baselines)");
+  forget_unused_trees(database);
 }
 
 }  // namespace sandbox::store

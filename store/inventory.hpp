@@ -15,7 +15,7 @@ std::vector<std::string> match_ids(Database& database, const std::string& typed)
 
 /// Newest first, with the changes of the last look. A `limit` of 0 is none. A failed creation counts as
 /// destroyed.
-std::vector<Report> list_reports(Database& database, bool includes_destroyed, std::int64_t limit);
+std::vector<Report> list_reports(Database& database, bool includes_destroyed);
 
 struct Forgettable {
   std::string id;

@@ -106,22 +106,4 @@ void cancel_entrypoint(Database& database, const std::string& experiment_id) {
       experiment_id);
 }
 
-void add_file_write(Database& database, const std::string& experiment_id, const std::string& path,
-                    std::string_view content, Timestamp began_at) {
-  database.run(
-      "INSERT INTO file_writes (experiment_id, after_job, path, at, kind, content) "
-      "VALUES (?1, (SELECT max(number) FROM jobs WHERE experiment_id = ?1), ?2, ?3, 'write', ?4)",
-      experiment_id, path, began_at, Blob{content});
-}
-
-void add_file_edit(Database& database, const std::string& experiment_id, const std::string& path,
-                   std::string_view old_text, std::string_view new_text, bool replace_all,
-                   Timestamp began_at) {
-  add_file_write(database, experiment_id, path, new_text, began_at);
-  database.run(
-      "UPDATE file_writes SET kind = 'edit', old_text = ?, replace_all = ? WHERE number = "
-      "last_insert_rowid()",
-      Blob{old_text}, replace_all);
-}
-
 }  // namespace sandbox::store

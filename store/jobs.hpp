@@ -22,11 +22,4 @@ bool has_unfinished_jobs(Database& database, const std::string& experiment_id);
 void fail_unfinished_jobs(Database& database, const std::string& experiment_id, const std::string& error);
 void cancel_entrypoint(Database& database, const std::string& experiment_id);
 
-/// Keeps a write in its place among the jobs, so that the experiment can be replayed.
-void add_file_write(Database& database, const std::string& experiment_id, const std::string& path,
-                    std::string_view content, Timestamp began_at);
-void add_file_edit(Database& database, const std::string& experiment_id, const std::string& path,
-                   std::string_view old_text, std::string_view new_text, bool replace_all,
-                   Timestamp began_at);
-
 }  // namespace sandbox::store

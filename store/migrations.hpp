@@ -5,7 +5,8 @@
 namespace sandbox::store {
 
 /// Migration N takes `user_version` from N - 1 to N. Append only: released ones never change.
-/// Times are milliseconds since 1970, lists are JSON, and a digest names a file under `contents/`.
+/// Times are milliseconds since 1970, lists are JSON, and a digest names a file under `contents/`. Enums
+/// are stored by their `names_of`, and a relative path on the host starts at the state directory.
 inline constexpr std::array kMigrations{R"sql(
 CREATE TABLE instance (id TEXT NOT NULL) STRICT;
 INSERT INTO instance VALUES (lower(hex(randomblob(8))));
@@ -24,6 +25,7 @@ CREATE TABLE experiments (
   setup_commands TEXT NOT NULL,
   workdir TEXT NOT NULL,
   test_command TEXT,
+  wanted_user TEXT,
   idle_limit_ms INTEGER NOT NULL,
   created_at INTEGER NOT NULL,
   used_at INTEGER NOT NULL,
@@ -342,6 +344,7 @@ CREATE TABLE run_events (
   run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
   id INTEGER NOT NULL,
   kind TEXT NOT NULL,
+  -- The position of its command, or the count of artifacts.
   number INTEGER NOT NULL,
   truncated INTEGER NOT NULL,
   chunk BLOB NOT NULL,

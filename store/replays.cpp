@@ -1,7 +1,5 @@
 #include "store/replays.hpp"
 
-#include <algorithm>
-
 #include "core/text.hpp"
 #include "store/experiments.hpp"
 #include "store/jobs.hpp"

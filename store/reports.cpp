@@ -1,8 +1,10 @@
 #include "store/reports.hpp"
 
+#include "store/applies.hpp"
 #include "store/experiments.hpp"
 #include "store/json_columns.hpp"
 #include "store/replays.hpp"
+#include "store/trees.hpp"
 
 namespace sandbox::store {
 
@@ -30,22 +32,27 @@ Report load_report(Database& database, const std::string& experiment_id, const C
   report.is_applied = database.value<bool>(
       "SELECT 1 FROM applies WHERE experiment_id = ? AND undoes IS NULL AND state IN ('clearing', 'applied')",
       experiment_id);
+  report.is_partly_applied = report.is_applied && has_unapplied_changes(database, experiment_id);
 
   report.replay = load_replay(database, report.experiment);
 
   auto last_tests = database.query(
-      "SELECT test_summary, exit_code, ended_at_sandbox_ns, EXISTS (SELECT 1 FROM file_writes WHERE "
+      "SELECT test_summary, exit_code, command, ended_at_sandbox_ns, EXISTS (SELECT 1 FROM file_writes WHERE "
       "experiment_id = ?1 AND after_job >= jobs.number AND files_synced > 0) FROM jobs WHERE experiment_id = "
       "?1 AND test_summary IS NOT NULL ORDER BY number DESC LIMIT 1",
       experiment_id);
   if (last_tests.next()) {
     report.test_summary = test_summary_from(last_tests.get<std::optional<std::string>>());
-    last_tests.read(report.test_exit_code);
+    last_tests.read(report.test_exit_code, report.test_command);
     const auto tested_at_ns = last_tests.get<std::optional<std::int64_t>>();
     const bool was_synced_since = last_tests.get<bool>();
     report.edited_since_tests = was_synced_since || (tested_at_ns && changes.last_edit_ns > *tested_at_ns);
   }
   return report;
+}
+
+Report load_last_report(Database& database, const std::string& experiment_id) {
+  return load_report(database, experiment_id, load_changes(database, experiment_id));
 }
 
 }  // namespace sandbox::store

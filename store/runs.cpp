@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "core/byte_size.hpp"
+#include "store/experiments.hpp"
 #include "store/json_columns.hpp"
 
 namespace sandbox::store {
@@ -11,6 +14,8 @@ namespace {
 /// What one reader of events holds at a time.
 constexpr std::int64_t kEventBatchBytes = 128 * kKiB;
 constexpr std::int64_t kRemovalBatch = 200;
+/// Each command adds two, and a sandbox may be kept alive for months.
+constexpr std::int64_t kTransitionsKept = 1000;
 
 constexpr const char* kLatestExtraction =
     "WHERE identifier = ? AND artifacts_folder IS NOT NULL ORDER BY ended_at DESC, number DESC LIMIT 1";
@@ -27,6 +32,7 @@ std::vector<Run> select_runs(Database& database, const std::string& clause, cons
     auto& it = runs.emplace_back();
     rows.read(it.id, it.identifier, it.state, it.created_at, it.started_at, it.ended_at, it.experiment_id,
               it.container_id, it.sandbox_name, it.artifacts_folder, it.artifacts_error, it.error);
+    if (it.artifacts_folder) it.artifacts_folder = database.to_host_path(*it.artifacts_folder);
   }
   return runs;
 }
@@ -105,10 +111,11 @@ void add_run(Database& database, const Run& run, const std::string& owner, bool 
 void save_run(Database& database, const Run& news, const std::vector<RunEvent>& events) {
   const auto number = number_of(database, news.id);
   database.run(
-      "UPDATE runs SET state = ?, started_at = ?, ended_at = ?, experiment_id = ?, container_id = ?, "
-      "sandbox_name = ?, artifacts_folder = ?, artifacts_error = ?, error = ? WHERE number = ?",
+      "UPDATE runs SET state = ?, started_at = ?, ended_at = ?, experiment_id = nullif(?, ''), "
+      "container_id = nullif(?, ''), sandbox_name = nullif(?, ''), artifacts_folder = nullif(?, ''), "
+      "artifacts_error = ?, error = ? WHERE number = ?",
       news.state, news.started_at, news.ended_at, news.experiment_id, news.container_id, news.sandbox_name,
-      news.artifacts_folder, news.artifacts_error, news.error, number);
+      database.to_stored_path(news.artifacts_folder.value_or("")), news.artifacts_error, news.error, number);
   for (const auto& it : news.commands) {
     database.run(
         "UPDATE run_commands SET status = ?, exit_code = ?, started_at = ?, ended_at = ?, "
@@ -230,13 +237,17 @@ void remove_runs(Database& database, const std::vector<Run>& runs) {
         run.id);
     database.run("DELETE FROM runs WHERE id = ?", run.id);
     database.run(
-        "DELETE FROM experiments WHERE identifier = ? "
-        "AND (status = 'DESTROYED' OR (status = 'FAILED' AND container_id IS NULL)) "
-        "AND NOT EXISTS (SELECT 1 FROM runs WHERE experiment_id = experiments.id) "
-        "AND NOT EXISTS (SELECT 1 FROM jobs WHERE experiment_id = experiments.id) "
-        "AND NOT EXISTS (SELECT 1 FROM artifacts WHERE experiment_id = experiments.id) "
-        "AND NOT EXISTS (SELECT 1 FROM baselines JOIN patch_files ON baseline = baselines.number "
-        "WHERE experiment_id = experiments.id)",
+        "DELETE FROM transitions WHERE experiment_id = ?1 AND from_status != 'CREATING' AND number <= "
+        "(SELECT number FROM transitions WHERE experiment_id = ?1 ORDER BY number DESC LIMIT 1 OFFSET ?2)",
+        run.experiment_id, kTransitionsKept);
+    database.run(
+        fmt::format("DELETE FROM experiments WHERE identifier = ? AND NOT {} "
+                    "AND NOT EXISTS (SELECT 1 FROM runs WHERE experiment_id = experiments.id) "
+                    "AND NOT EXISTS (SELECT 1 FROM jobs WHERE experiment_id = experiments.id) "
+                    "AND NOT EXISTS (SELECT 1 FROM artifacts WHERE experiment_id = experiments.id) "
+                    "AND NOT EXISTS (SELECT 1 FROM baselines JOIN patch_files ON baseline = baselines.number "
+                    "WHERE experiment_id = experiments.id)",
+                    kHoldsSandbox),
         run.identifier);
   }
 }

@@ -17,6 +17,7 @@ std::size_t usable_version(Database& database, const std::string& path) {
   const bool is_empty = database.value<int>("SELECT count(*) FROM sqlite_schema") == 0;
   const bool is_ours = database.value<std::int64_t>("PRAGMA application_id") == kApplicationId;
   if (!is_empty && !is_ours) {
+    database.leave_untouched();
     throw Error(
         ErrorCode::storage_error,
         fmt::format("{} was written by another program, such as the Python sandbox-mcp, and was left as it "
@@ -24,18 +25,22 @@ std::size_t usable_version(Database& database, const std::string& path) {
                     path),
         {{"path", path}});
   }
-  if (version > kMigrations.size()) {
-    throw Error(
-        ErrorCode::storage_error,
-        fmt::format("{} has format {}, and this version reads up to {}; it was left as it is. Upgrade "
-                    "sandbox-mcp, or set SANDBOX_MCP_STATE_DIR to another folder.",
-                    path, version, kMigrations.size()),
-        {{"path", path}});
-  }
+  check_format(database);
   return version;
 }
 
 }  // namespace
+
+void check_format(Database& database) {
+  const auto version = database.value<std::size_t>("PRAGMA user_version");
+  if (version <= kMigrations.size()) return;
+  database.leave_untouched();
+  throw Error(ErrorCode::storage_error,
+              fmt::format("{} has format {}, and this version reads up to {}; it was left as it is. Upgrade "
+                          "sandbox-mcp and start it again, or set SANDBOX_MCP_STATE_DIR to another folder.",
+                          database.path(), version, kMigrations.size()),
+              {{"path", database.path()}});
+}
 
 std::shared_ptr<Database> open_database(const StateDirectory& directory) {
   const auto path = directory.database_path();
@@ -53,7 +58,7 @@ std::shared_ptr<Database> open_database(const StateDirectory& directory) {
   // Or the log would stay as long as its largest transaction.
   database->run_script("PRAGMA journal_size_limit = 8000000");
   // NORMAL: a commit survives a killed process, and only a power cut can undo the last few.
-  database->run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON");
+  database->run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
   for (; version < kMigrations.size(); ++version) {
     database->transaction(Access::write, [&] {
       database->run_script(kMigrations.at(version));
@@ -61,6 +66,8 @@ std::shared_ptr<Database> open_database(const StateDirectory& directory) {
           fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, version + 1));
     });
   }
+  // Not before, or a migration that rebuilds a table would delete the rows that refer to it.
+  database->run_script("PRAGMA foreign_keys = ON");
   return database;
 }
 

@@ -50,8 +50,8 @@ void add_snapshot(Database& database, const Snapshot& snapshot, std::int64_t mos
   database.run(
       "INSERT INTO snapshots (experiment_id, id, name, is_retired, created_at, used_at, baseline, last_job, "
       "last_write) "
-      "VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6, (SELECT ifnull(max(number), 0) FROM jobs WHERE experiment_id = "
-      "?1), "
+      "VALUES (?1, ?2, ?3, ?4, ?5, ?5, nullif(?6, 0), "
+      "(SELECT ifnull(max(number), 0) FROM jobs WHERE experiment_id = ?1), "
       "(SELECT ifnull(max(number), 0) FROM file_writes WHERE experiment_id = ?1))",
       snapshot.source.id, snapshot.id, snapshot.name, snapshot.is_retired, snapshot.created_at,
       baseline_number(database, snapshot.source.id));
@@ -162,9 +162,7 @@ void retire_snapshot(Database& database, const std::string& id) {
 
 bool is_snapshot_in_use(Database& database, const std::string& id) {
   return database.value<bool>(
-      "SELECT 1 FROM experiments WHERE snapshot_id = ? AND (status = 'CREATING' OR (status != 'DESTROYED' "
-      "AND container_id NOT NULL))",
-      id);
+      fmt::format("SELECT 1 FROM experiments WHERE snapshot_id = ? AND {}", kHoldsSandbox), id);
 }
 
 std::vector<std::string> spent_snapshots(Database& database) {

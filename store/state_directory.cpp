@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Byte 0 is for setting up, and the experiments' come next.
+/// Byte 0 is for setting up, and the experiments' come next. Servers of different versions share these.
 constexpr std::int64_t kFirstWriterLock = std::int64_t{1} << 49U;
 constexpr std::int64_t kContentsLock = kFirstWriterLock - 1;
 constexpr std::int64_t kMergingLock = kFirstWriterLock - 2;

@@ -105,6 +105,10 @@ void forget_stamps(Database& database, const std::string& experiment_id) {
   database.run("DELETE FROM baseline_stamps WHERE baseline = ?", baseline_number(database, experiment_id));
 }
 
+void forget_unused_trees(Database& database) {
+  database.run("DELETE FROM trees WHERE number NOT IN (SELECT tree FROM baselines)");
+}
+
 std::optional<Baseline> load_baseline(Database& database, const std::string& experiment_id) {
   return load_baseline(database, baseline_number(database, experiment_id));
 }

@@ -14,6 +14,9 @@ void add_baseline(Database& database, const std::string& experiment_id, const Ba
 /// They mean nothing without the sandbox, and are the only part that grows with each use of one project.
 void forget_stamps(Database& database, const std::string& experiment_id);
 
+/// Until then, their contents count as used.
+void forget_unused_trees(Database& database);
+
 /// Nothing for a bind mount, or a creation that did not get that far.
 std::optional<Baseline> load_baseline(Database& database, const std::string& experiment_id);
 std::optional<Baseline> load_baseline(Database& database, std::int64_t number);

@@ -5,8 +5,10 @@
 #include <fstream>
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "core/digest.hpp"
+#include "core/globs.hpp"
 #include "core/ids.hpp"
 #include "core/paths.hpp"
 #include "core/policy/paths.hpp"
@@ -195,6 +197,27 @@ std::vector<Change> unapplied_changes(const ChangeSet& change_set, const Baselin
     if (!is_same(change.before, change.after)) changes.push_back(std::move(change));
   }
   return changes;
+}
+
+void choose_changes(std::vector<Change>& changes, const std::vector<std::string>& globs,
+                    std::vector<std::string> excluded, std::vector<std::string>& warnings) {
+  const auto is_left_out = [&](const std::string& path) {
+    return !globs.empty() && !any_glob_covers(globs, path);
+  };
+  // Nearly every test run leaves some, and a warning that always shows is not read.
+  static const RE2 cache(R"((^|/)(__pycache__|\.\w+_cache|\.nyc_output|node_modules|\.?venv)/$|\.pyc$)");
+  std::erase_if(excluded,
+                [&](const std::string& path) { return is_left_out(path) || RE2::PartialMatch(path, cache); });
+  if (!excluded.empty()) {
+    warnings.push_back("New, but ignored or excluded, and so not applied: " + some_of(excluded) + ".");
+  }
+  for (const auto& glob : globs) {
+    if (std::ranges::any_of(changes, [&](const Change& change) { return glob_covers(glob, change.path); }))
+      continue;
+    warnings.push_back(
+        fmt::format("'{}' matches no change that is still to be applied.", abbreviate(glob, 200)));
+  }
+  std::erase_if(changes, [&](const Change& change) { return is_left_out(change.path); });
 }
 
 ApplyPlan plan_apply(const Experiment& experiment, std::vector<Change> changes, Contents& contents,

@@ -17,6 +17,11 @@ struct ApplyPlan {
 std::vector<Change> unapplied_changes(const ChangeSet& change_set, const Baseline& baseline,
                                       const MergeBases& bases);
 
+/// Keeps those that the globs cover, or with no globs, all. Warns of a glob that covers none, and of new
+/// files that would be covered if they were not `excluded`.
+void choose_changes(std::vector<Change>& changes, const std::vector<std::string>& globs,
+                    std::vector<std::string> excluded, std::vector<std::string>& warnings);
+
 ApplyPlan plan_apply(const Experiment& experiment, std::vector<Change> changes, Contents& contents,
                      const Settings& settings);
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include <fmt/format.h>
-
 #include "core/paths.hpp"
 #include "workspace/diff.hpp"
 #include "workspace/path_filter.hpp"
@@ -91,6 +89,9 @@ class Detector {
     const bool is_folder = file.kind == FileKind::folder;
     auto* known = find(file.path);
     if (known != nullptr ? known->is_left_behind() : !is_projects(file.path, is_folder)) {
+      // What `include` brought in over an ignore rule is in no baseline, but is not new.
+      if (filter_.includes(file.path) && filter_.judge_untracked(file.path, is_folder) == Exclusion::ignored)
+        return;
       return note_excluded(abbreviate(file.path, 200) + (is_folder ? "/" : ""));
     }
     if (known != nullptr && known->is_folder() == is_folder) {

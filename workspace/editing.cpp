@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/bad_argument.hpp"
 #include "core/file_formats.hpp"
 #include "core/paths.hpp"
 #include "workspace/diff.hpp"
@@ -130,10 +131,10 @@ class Replacer {
   }
 
   Error too_large() const {
-    return {ErrorCode::invalid_argument,
-            fmt::format("'new_text' would make '{}' larger than {}. Replace less, or use execute_experiment.",
-                        path_, format_byte_size(kMaxTextBytes)),
-            {{"argument", "new_text"}, {"path", path_}}};
+    return bad_argument("new_text",
+                        fmt::format("would make '{}' larger than {}. Replace less, or use execute_experiment",
+                                    path_, format_byte_size(kMaxTextBytes)),
+                        {{"path", path_}});
   }
 
   const std::string& path_;
@@ -148,19 +149,15 @@ class Replacer {
 
 void check_texts(const Edit& edit) {
   if (edit.old_text.empty()) {
-    throw Error(ErrorCode::invalid_argument,
-                "'old_text' is empty. To insert, give a neighbouring line in both texts. To make a file or "
-                "fill an empty one, use write_sandbox_file.",
-                {{"argument", "old_text"}});
+    throw bad_argument("old_text",
+                       "is empty. To insert, give a neighbouring line in both texts. To make a file or "
+                       "fill an empty one, use write_sandbox_file");
   }
   if (with_lf(edit.old_text) != with_lf(edit.new_text)) return;
-  throw Error(
-      ErrorCode::invalid_argument,
-      edit.old_text == edit.new_text
-          ? "'new_text' is the same as 'old_text', so nothing would change."
-          : "'new_text' differs from 'old_text' only in line endings, and takes those of the file. To "
-            "convert them, use execute_experiment.",
-      {{"argument", "new_text"}});
+  throw bad_argument("new_text", edit.old_text == edit.new_text
+                                     ? "is the same as 'old_text', so nothing would change"
+                                     : "differs from 'old_text' only in line endings, and takes those of the "
+                                       "file. To convert them, use execute_experiment");
 }
 
 Error why_unread(const std::string& path, const Unread& unread) {

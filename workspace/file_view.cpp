@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "core/bad_argument.hpp"
 #include "core/file_formats.hpp"
 #include "core/paths.hpp"
 #include "workspace/changes.hpp"
@@ -45,10 +46,8 @@ class LinePicker {
 
   FileView finish() const {
     if (first_ > std::max<std::int64_t>(lines_seen_, 1)) {
-      throw Error(ErrorCode::invalid_argument,
-                  fmt::format("'start_line' is past the end, which comes after {}. Give a lower one.",
-                              counted(lines_seen_, "line")),
-                  {{"argument", "start_line"}});
+      throw bad_argument("start_line", fmt::format("is past the end, which comes after {}. Give a lower one",
+                                                   counted(lines_seen_, "line")));
     }
     if (!overflowed()) return {to_utf8(text_)};
     auto text = utf8_head(text_, max_bytes_);

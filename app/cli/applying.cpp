@@ -6,8 +6,8 @@
 #include "app/cli/diff_text.hpp"
 #include "app/cli/json_output.hpp"
 #include "app/cli/layout.hpp"
-#include "core/globs.hpp"
-#include "protocol/merge_shapes.hpp"
+#include "app/cli/typed_paths.hpp"
+#include "protocol/shapes/merge_shapes.hpp"
 
 namespace sandbox::app::cli {
 namespace {
@@ -146,8 +146,7 @@ int ask_and_write(const std::function<ApplyOutcome(std::optional<std::string>)>&
 
 int run(Client& client, const Apply& command) {
   const auto id = client.resolve(command.id);
-  const auto project = client.call(actors::ReadHistory{id}).experiment.project_path;
-  const auto globs = read_choice("PATH", command.paths, project.value_or(""));
+  const auto globs = as_in_sandbox(command.paths, client.call(actors::ReadHistory{id}).experiment);
   const auto request = [&](std::optional<std::string> approved) {
     return client.call(actors::ApplyChanges{id, globs, command.dry_run, std::move(approved)});
   };

@@ -31,22 +31,6 @@ WindowSize window_size() {
   return is_known ? WindowSize{size.ws_row, size.ws_col} : WindowSize{24, 80};
 }
 
-/// Returns errno, or 0. Whoever made the descriptor may have set it not to block.
-int write_patiently(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const auto count = ::write(descriptor, bytes.data(), bytes.size());
-    pollfd room{.fd = descriptor, .events = POLLOUT};
-    if (count >= 0) {
-      bytes.remove_prefix(static_cast<std::size_t>(count));
-    } else if (errno == EAGAIN) {
-      ::poll(&room, 1, -1);
-    } else if (errno != EINTR) {
-      return errno;
-    }
-  }
-  return 0;
-}
-
 /// What the I/O thread, the writer and the main thread tell each other.
 struct News {
   struct Chunk {
@@ -70,7 +54,9 @@ struct News {
       const auto& chunk = unwritten.front();
       lock.unlock();
       const int error =
-          write_patiently(chunk.stream == OutputStream::out ? output : STDERR_FILENO, chunk.bytes);
+          write_all(chunk.stream == OutputStream::out ? output : STDERR_FILENO, chunk.bytes, IfFull::wait)
+              ? 0
+              : errno;
       lock.lock();
       if (write_error == 0) write_error = error;
       unwritten.pop_front();
@@ -238,10 +224,7 @@ Ending attend(Client& client, const Experiment& experiment, const Job& job, cons
     throw Error(ErrorCode::invalid_argument, "--user cannot be used: " + *problem + ".");
   }
   // The guest knows that it is in use. The store must too, or the sandbox would lose its slot, and expire.
-  std::chrono::milliseconds interval = 1min;
-  for (const auto limit : {experiment.idle_limit, client.settings().expire_after}) {
-    if (limit > 0ms) interval = std::min(interval, limit / 4);
-  }
+  const auto interval = client.renewal_interval(experiment);
   Attendant attendant(*guest, job, attendance);
   for (auto noted = Clock::now(); !attendant.step();) {
     if (Clock::now() - noted < interval || !guest->is_connected()) continue;

@@ -69,6 +69,14 @@ std::string Client::resolve(const std::string& typed) {
                           join(ids, ", "), count > ids.size() ? ", …" : ""));
 }
 
+std::chrono::milliseconds Client::renewal_interval(const Experiment& experiment) const {
+  std::chrono::milliseconds interval = std::chrono::minutes(1);
+  for (const auto limit : {experiment.idle_limit, settings_.expire_after}) {
+    if (limit.count() > 0) interval = std::min(interval, limit / 4);
+  }
+  return interval;
+}
+
 std::optional<Error> destruction_of(Client& client, const std::string& id) {
   // A container goes a moment before its record says so.
   for (int looks_left = 30; looks_left > 0; --looks_left) {

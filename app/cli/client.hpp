@@ -1,6 +1,5 @@
 #pragma once
 
-#include <future>
 #include <memory>
 
 #include "actors/service.hpp"
@@ -27,15 +26,10 @@ class Client {
 
   template <class Request>
   Result<typename Request::Response> attempt(Request request, Caller caller = {}) {
-    using Answer = Result<typename Request::Response>;
-    const auto promise = std::make_shared<std::promise<Answer>>();
-    auto answer = promise->get_future();
     std::stop_source cancellation;
     if (!caller.cancellation.stop_possible()) caller.cancellation = cancellation.get_token();
     if (!caller.on_warning) caller.on_warning = warn;
-    service().call(
-        std::move(request), [promise](Answer result) { promise->set_value(std::move(result)); },
-        std::move(caller));
+    auto answer = service().ask(std::move(request), std::move(caller));
     // Polled, since a signal handler can do little more than set a flag.
     while (answer.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
       if (Interrupts::wants_cancellation()) cancellation.request_stop();
@@ -45,6 +39,9 @@ class Client {
 
   /// The one experiment that a person means. Throws if there is none, or several.
   std::string resolve(const std::string& typed);
+
+  /// How often to tell the store that a sandbox is in use, so that it neither loses its slot nor expires.
+  std::chrono::milliseconds renewal_interval(const Experiment& experiment) const;
 
   actors::Service& service();
   store::StateDirectory& state();

@@ -29,7 +29,7 @@ std::string_view variable(const char* name) {
 }
 
 /// In order. `ID` becomes the experiment that the message names, if it names one.
-constexpr std::array<std::pair<const char*, const char*>, 14> kRewordings{{
+constexpr std::array<std::pair<const char*, const char*>, 17> kRewordings{{
     {"project_path ('.*)Give the absolute path of the project's folder, or leave it out for an empty "
      "workspace",
      "DIR \\1Name the project's folder"},
@@ -41,13 +41,16 @@ constexpr std::array<std::pair<const char*, const char*>, 14> kRewordings{{
     {R"( Call create_experiment for a new one\.)", ""},
     {"Call destroy_experiment, and create a new one", "Run `sandbox-mcp rm {ID}`"},
     {"pass discard_changes", "run `sandbox-mcp rm --force {ID}`"},
-    {R"(get_job_result(?: with job_id job_\w+)?)", "`sandbox-mcp logs {ID}`"},
-    {"get_experiment", "`sandbox-mcp show {ID}`"},
-    {"inspect_changes", "`sandbox-mcp diff {ID}`"},
-    {"destroy_experiment", "`sandbox-mcp rm {ID}`"},
+    {R"((^| )get_job_result(?: with job_id job_\w+)?)", "\\1`sandbox-mcp logs {ID}`"},
+    {R"((^| )get_experiment\b)", "\\1`sandbox-mcp show {ID}`"},
+    {R"((^| )inspect_changes\b)", "\\1`sandbox-mcp diff {ID}`"},
+    {R"((^| )destroy_experiment\b)", "\\1`sandbox-mcp rm {ID}`"},
     {"Call (`|again)", "Try \\1"},
     {"call (`|again)", "try \\1"},
-    {"(?:ask|tell) the user to ", ""},
+    {"The user can ", "You can "},
+    {"ask the user to ", ""},
+    {"Ask the user to ", "You need to "},
+    {"Ask the user for ", "You need "},
 }};
 
 constexpr std::array kInterrupts{SIGINT, SIGTERM, SIGHUP};
@@ -90,7 +93,7 @@ std::string Output::paint(Style style, std::string_view text) const {
 }
 
 void Output::write(std::string_view bytes) const {
-  if (write_all(descriptor_, bytes) || descriptor_ != STDOUT_FILENO) return;
+  if (write_all(descriptor_, bytes, IfFull::wait) || descriptor_ != STDOUT_FILENO) return;
   if (errno == EPIPE) end_by(SIGPIPE);
   throw Error(ErrorCode::storage_error,
               "Standard output cannot be written: " + std::generic_category().message(errno) + ".");

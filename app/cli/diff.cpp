@@ -3,8 +3,9 @@
 #include "app/cli/diff_text.hpp"
 #include "app/cli/json_output.hpp"
 #include "app/cli/layout.hpp"
+#include "app/cli/typed_paths.hpp"
 #include "core/globs.hpp"
-#include "protocol/shapes.hpp"
+#include "protocol/shapes/shapes.hpp"
 #include "workspace/patch.hpp"
 
 namespace sandbox::app::cli {
@@ -45,8 +46,9 @@ void narrow(actors::FullChanges& full, const std::vector<std::string>& globs) {
 }  // namespace
 
 int run(Client& client, const Diff& command) {
-  const auto globs = read_globs("PATH", command.paths, "");
   const auto id = client.resolve(command.id);
+  const auto experiment = client.call(actors::ReadHistory{id}).experiment;
+  const auto globs = as_in_sandbox(command.paths, experiment);
   if (command.json) {
     print_json(protocol::changes_shape().shape().render(inspect(client, id, globs, true)));
     return 0;
@@ -57,7 +59,7 @@ int run(Client& client, const Diff& command) {
   }
   auto full = client.call(actors::ReadChanges{id});
   const bool has_changes = !full.changes.changes.empty();
-  if (!globs.empty()) narrow(full, globs);
+  if (!globs.empty()) narrow(full, read_globs("PATH", globs, experiment.workspace_path));
   if (out().is_terminal()) {
     for (const auto& change : full.changes.changes) print_for_reading(change, client.state());
   } else {

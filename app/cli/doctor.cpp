@@ -73,7 +73,7 @@ class Findings {
       used = (breaks || used == 0 ? 0 : used + 1) + word.size();
       line += word;
     }
-    write_all(STDOUT_FILENO, line + "\n");
+    write_all(STDOUT_FILENO, line + "\n", IfFull::wait);
   }
 
   std::int64_t count(Status status) const {

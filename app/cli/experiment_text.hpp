@@ -15,10 +15,10 @@ inline Cell status_cell(const Experiment& experiment) {
   using enum ExperimentStatus;
   const auto status = experiment.status;
   if (experiment.is_stopped(current_time())) return {"STOPPED", Style::dim};
-  return {name_of(status), status == destroyed                       ? Style::dim
-                           : status == creating || status == running ? Style::cyan
-                           : status == ready || status == completed  ? Style::green
-                                                                     : Style::red};
+  return {name_of(status), status == destroyed                      ? Style::dim
+                           : experiment.is_working()                ? Style::cyan
+                           : status == ready || status == completed ? Style::green
+                                                                    : Style::red};
 }
 
 /// `exit 1`, or the status of a job that has no exit code.
@@ -29,9 +29,10 @@ inline Cell outcome_cell(const Job& job) {
 
 inline Cell changes_cell(const Report& report) {
   const auto stats = report.changes.value_or(ChangeStats{});
-  if (stats.files_changed() == 0) return {report.is_applied ? "applied" : "-"};
+  const std::string applied = report.is_partly_applied ? "partly applied" : "applied";
+  if (stats.files_changed() == 0) return {report.is_applied ? applied : "-"};
   return {fmt::format("{} +{} -{}{}", counted(stats.files_changed(), "file"), stats.insertions,
-                      stats.deletions, report.is_applied ? " applied" : "")};
+                      stats.deletions, report.is_applied ? " " + applied : "")};
 }
 
 inline void print_experiments(const std::vector<Report>& reports, const Output& output) {

@@ -39,9 +39,10 @@ Port listen_on_loopback(const Forward& forward) {
 std::shared_ptr<Guest> open_sandbox(Client& client, const std::string& id) {
   auto guest = client.attempt(actors::OpenSandbox{id});
   // As it is while a fork or a snapshot is made.
-  const Details paused{{"reason", "paused"}};
-  for (; !guest && guest.error().details == paused; guest = client.attempt(actors::OpenSandbox{id}))
+  while (!guest && guest.error().cause == sandbox::Cause::container_paused) {
     ::poll(nullptr, 0, 500);
+    guest = client.attempt(actors::OpenSandbox{id});
+  }
   if (!guest) throw Error(destruction_of(client, id).value_or(guest.error()));
   return *guest;
 }
@@ -50,8 +51,7 @@ std::shared_ptr<Guest> open_sandbox(Client& client, const std::string& id) {
 
 int run(Client& client, const Forward& forward) {
   const auto id = client.resolve(forward.id);
-  const auto idle_limit = client.call(actors::ReadHistory{id}).experiment.idle_limit;
-  const auto renewal = idle_limit > 0ms ? std::min<std::chrono::milliseconds>(idle_limit / 4, 1min) : 1min;
+  const auto renewal = client.renewal_interval(client.call(actors::ReadHistory{id}).experiment);
   const auto port = listen_on_loopback(forward);
   auto guest = open_sandbox(client, id);
   out().line(fmt::format("http://127.0.0.1:{} leads to port {} of {}. Ctrl-C ends that.", port.number,

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "core/confinement.hpp"
 #include "core/text.hpp"
 #include "guest/capability_names.hpp"
 
@@ -151,10 +152,8 @@ class Examination {
                   "the engine's streams.");
   }
 
-  Finding tmp() {
-    return folder("/tmp", std::min(client_.settings().tmpfs_size_mb * kMiB, limits_.memory_bytes / 4));
-  }
-  Finding shm() { return folder("/dev/shm", limits_.memory_bytes / 8); }
+  Finding tmp() { return folder("/tmp", tmp_bytes(limits_, client_.settings())); }
+  Finding shm() { return folder("/dev/shm", shm_bytes(limits_)); }
 
   Finding network() {
     if (is_pod()) return passed("Its NetworkPolicy stopped a connection to a second pod.");

@@ -6,7 +6,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/experiment_text.hpp"
 #include "app/cli/json_output.hpp"
-#include "protocol/shapes.hpp"
+#include "protocol/shapes/shapes.hpp"
 
 namespace sandbox::app::cli {
 namespace {
@@ -113,7 +113,7 @@ Job read_in_full(Client& client, const Job& listed) {
 void print_as_json(Client& client, const std::string& id) {
   auto uncut = client.settings();
   // Even if every byte has to be replaced.
-  uncut.inline_output_bytes = 4 * uncut.max_output_bytes + kKiB;
+  uncut.inline_output_bytes = protocol::uncut_output_bytes(uncut);
   const auto shape =
       protocol::job_shape(uncut).field("kind", &Job::kind).field("started_at", &Job::started_at).shape();
   auto jobs = protocol::Json::array();

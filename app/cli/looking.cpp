@@ -7,7 +7,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/experiment_text.hpp"
 #include "app/cli/json_output.hpp"
-#include "protocol/shapes.hpp"
+#include "protocol/shapes/shapes.hpp"
 
 namespace sandbox::app::cli {
 namespace {
@@ -34,9 +34,7 @@ Json to_json(const std::vector<Report>& reports) {
 
 /// Work in flight under a free lock has lost its server, and a look settles it.
 bool is_abandoned(Client& client, const Experiment& experiment) {
-  const auto status = experiment.status;
-  return (status == ExperimentStatus::creating || status == ExperimentStatus::running) &&
-         client.state().try_lock(experiment.id) != nullptr;
+  return experiment.is_working() && client.state().try_lock(experiment.id) != nullptr;
 }
 
 Cell tests_cell(const Report& report) {
@@ -86,7 +84,9 @@ void print_facts(const Report& report) {
   add("Destroyed", {it.destroyed_at ? format_age(*it.destroyed_at) : ""});
   add("Tests", tests_cell(report));
   add("Artifacts", {report.artifacts > 0 ? std::to_string(report.artifacts) : ""});
-  add("Applied", {report.is_applied ? "yes; `sandbox-mcp undo " + it.id + "` reverts the last apply" : ""});
+  const std::string extent = report.is_partly_applied ? "partly" : "yes";
+  add("Applied",
+      {report.is_applied ? extent + "; `sandbox-mcp undo " + it.id + "` reverts the last apply" : ""});
   facts.print(out());
 }
 

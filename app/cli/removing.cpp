@@ -9,7 +9,7 @@
 #include "app/cli/experiment_text.hpp"
 #include "app/cli/json_output.hpp"
 #include "core/ids.hpp"
-#include "protocol/shapes.hpp"
+#include "protocol/shapes/shapes.hpp"
 
 namespace sandbox::app::cli {
 namespace {
@@ -91,8 +91,7 @@ bool remove_each(const std::vector<std::string>& ids, const std::function<void(c
 }
 
 bool is_spent(const Experiment& it, const Prune& command, const Settings& settings, Timestamp now) {
-  const bool is_working = it.status == ExperimentStatus::creating || it.status == ExperimentStatus::running;
-  if (!it.has_live_sandbox() || is_working) return false;
+  if (!it.has_live_sandbox() || it.is_working()) return false;
   if (it.expires_at.value_or(it.used_at) >= now - command.older_than.value_or(0ms)) return false;
   const bool has_expired = settings.expire_after > 0ms && it.used_at < now - settings.expire_after;
   return it.expires_at || has_expired || it.is_stopped(current_time());
@@ -180,7 +179,7 @@ int run(Client& client, const Prune& command) {
   };
   auto plan = prune(true);
   const auto reports = client.call(actors::ListReports{.includes_destroyed = true});
-  const auto runs = client.call(actors::ListRuns{});
+  const auto runs = client.call(actors::ListRuns{.limit = INT64_MAX});
   for (const auto& report : reports) {
     const auto& it = report.experiment;
     const auto needs_it = [&it](const auto& run) {

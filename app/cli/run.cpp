@@ -7,6 +7,7 @@
 #include "app/cli/json_output.hpp"
 #include "app/cli/throwaway.hpp"
 #include "core/hints.hpp"
+#include "protocol/shapes/shapes.hpp"
 
 namespace sandbox::app::cli {
 namespace {
@@ -113,14 +114,8 @@ void print_text(const Run& run, const Outcome& outcome) {
 Json or_null(const std::optional<std::string>& text) { return text ? Json(*text) : Json(nullptr); }
 
 Json to_json(const Outcome& outcome) {
-  auto changes = Json::array();
-  for (const auto& change : outcome.full.changes.changes) {
-    changes.push_back({{"path", change.path},
-                       {"change_type", name_of(change.type())},
-                       {"insertions", change.insertions},
-                       {"deletions", change.deletions},
-                       {"binary", change.binary}});
-  }
+  const auto changes = protocol::lift<std::vector<Change>>(protocol::change_shape().shape())
+                           .render(outcome.full.changes.changes);
   const auto& ending = outcome.ending;
   return {{"experiment_id", or_null(outcome.id)},
           {"exit_code", ending.code},

@@ -2,18 +2,13 @@
 
 #include "app/cli/client.hpp"
 #include "app/cli/progress_bar.hpp"
-#include "store/experiments.hpp"
-#include "store/schema.hpp"
 
 // Experiments that last as long as one subcommand.
 namespace sandbox::app::cli {
 
 /// Takes an experiment that has no sandbox out of the store. If that fails, it is left for `prune`.
-inline void forget(Client& client, const std::string& id) try {
-  // The actors' connection is theirs alone.
-  store::forget_experiment(*store::open_database(client.state()), id);
-} catch (const Error& error) {
-  warn(error.message);
+inline void forget(Client& client, const std::string& id) {
+  if (const auto forgotten = client.attempt(actors::Forget{id}); !forgotten) warn(forgotten.error().message);
 }
 
 /// Shows a progress bar. A failure or a signal leaves no container and no record.

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "core/bad_argument.hpp"
 #include "core/globs.hpp"
 #include "core/ids.hpp"
 #include "core/paths.hpp"
@@ -87,10 +88,9 @@ FileChoice choose_files(const ExperimentWish& wish, const Experiment& experiment
   const auto top = wish.project_path.value_or("");
   FileChoice files{read_globs("include", wish.include, top), read_globs("exclude", wish.exclude, top)};
   if (experiment.is_bind_mounted() && !files.exclude.empty()) {
-    throw Error(ErrorCode::invalid_argument,
-                "'exclude' cannot be kept with READ_ONLY_BIND_MOUNT, which shows the whole folder. Use "
-                "COPY_TO_SANDBOX.",
-                {{"argument", "exclude"}});
+    throw bad_argument(
+        "exclude",
+        "cannot be kept with READ_ONLY_BIND_MOUNT, which shows the whole folder. Use COPY_TO_SANDBOX");
   }
   return files;
 }
@@ -113,25 +113,24 @@ void check_hosts(const std::vector<std::string>& hosts, const Settings& settings
 
 std::vector<std::string> choose_hosts(const std::vector<std::string>& wanted, NetworkMode mode,
                                       const Settings& settings) {
-  const auto invalid = [](const std::string& problem) {
-    return Error(ErrorCode::invalid_argument, problem, {{"argument", "allowed_hosts"}});
-  };
   if (mode != NetworkMode::allowlist) {
     if (wanted.empty()) return {};
-    throw invalid(
-        fmt::format("'allowed_hosts' would not hold with network_mode {}. Use network_mode allowlist, or "
-                    "leave the hosts out.",
+    throw bad_argument(
+        "allowed_hosts",
+        fmt::format("would not hold with network_mode {}. Use network_mode allowlist, or leave the hosts out",
                     name_of(mode)));
   }
   if (wanted.empty() && settings.allowed_hosts.empty()) {
-    throw invalid("network_mode allowlist needs 'allowed_hosts'. Name the hosts to download from.");
+    throw bad_argument("allowed_hosts",
+                       "is needed with network_mode allowlist. Name the hosts to download from");
   }
   std::vector<std::string> hosts;
   for (const auto& text : wanted.empty() ? settings.allowed_hosts : wanted) {
     const auto entry = read_host_entry(text);
-    if (!entry)
-      throw invalid(
-          fmt::format("'allowed_hosts' cannot hold '{}'. Write {}.", abbreviate(text, 80), kHostEntryRule));
+    if (!entry) {
+      throw bad_argument("allowed_hosts",
+                         fmt::format("cannot hold '{}'. Write {}", abbreviate(text, 80), kHostEntryRule));
+    }
     if (std::ranges::count(hosts, *entry) == 0) hosts.push_back(*entry);
   }
   return hosts;
@@ -176,6 +175,7 @@ ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& setti
     check_command_size(*wish.test_command, "test_command");
     experiment.test_command = wish.test_command;
   }
+  if (is_given(wish.user)) experiment.wanted_user = choose_user(wish.user, settings);
   auto files = choose_files(wish, experiment);
   if (experiment.mount_strategy == MountStrategy::read_only_bind && !experiment.project_path) {
     experiment.warnings.emplace_back(
@@ -244,10 +244,8 @@ Job plan_job(const JobWish& wish, JobKind kind, const Experiment& experiment, co
           .created_at = current_time()};
   check_command_size(job.command, "command");
   if (job.input.size() > kMaxInputBytes) {
-    throw Error(
-        ErrorCode::invalid_argument,
-        "'stdin' is longer than 512 KB. Save it with write_sandbox_file, and redirect from that file.",
-        {{"argument", "stdin"}});
+    throw bad_argument("stdin",
+                       "is longer than 512 KB. Save it with write_sandbox_file, and redirect from that file");
   }
   const auto timeout = wish.timeout.value_or(0);
   job.timeout_seconds =

@@ -29,6 +29,7 @@ struct ExperimentWish {
   std::vector<std::string> exclude;
   std::optional<std::string> workdir;
   std::optional<std::string> test_command;
+  std::optional<std::string> user;
   bool run_entrypoint = false;
   std::vector<std::string> allowed_hosts;
   /// An id or a name.

@@ -39,6 +39,7 @@ ExperimentPlan plan_like(const Experiment& source, ExperimentWish wish, Settings
   if (!wish.memory_limit) wish.memory_limit = std::to_string(source.limits.memory_bytes);
   if (!wish.timeout) wish.timeout = source.limits.timeout_seconds;
   if (!is_given(wish.test_command)) wish.test_command = source.test_command;
+  if (!is_given(wish.user) && !settings.sandbox_user) wish.user = source.wanted_user;
   if (!is_given(wish.workdir)) wish.workdir = join_path(source.workspace_path, source.workdir);
   wish.mount_strategy = name_of(source.mount_strategy);
   wish.run_entrypoint |= source.entrypoint_job.has_value();
@@ -83,6 +84,9 @@ void check_fits(const ExperimentWish& wish, const Experiment& source) {
     throw bad_argument("mount_strategy", fmt::format("cannot change a snapshot, which has {}. Leave it out",
                                                      name_of(source.mount_strategy)));
   }
+  if (is_given(wish.user) && trim(*wish.user) != source.wanted_user) {
+    throw bad_argument("user", "cannot change a snapshot, whose files have their owner. Leave it out");
+  }
   if (!wish.include.empty() || !wish.exclude.empty()) {
     throw bad_argument(
         wish.include.empty() ? "exclude" : "include",
@@ -93,13 +97,16 @@ void check_fits(const ExperimentWish& wish, const Experiment& source) {
 }  // namespace
 
 Snapshot plan_snapshot(const Experiment& source, const std::optional<std::string>& name) {
-  static const RE2 word(R"([\pL\pN_][\pL\pN_.+@:/-]{0,99})");
+  static const RE2 word(R"([\pL\pN_][\pL\pN_.+@:/-]*)");
+  // Apart, since a hundred Unicode classes overrun RE2's memory, and it says so on standard error.
+  static const RE2 short_enough(".{1,100}");
   require_experiment(source);
   const auto now = current_time();
   Snapshot snapshot{.id = new_id(kSnapshotPrefix), .source = source, .created_at = now, .used_at = now};
   if (!is_given(name)) return snapshot;
   snapshot.name = std::string(trim(*name));
-  if (!RE2::FullMatch(*snapshot.name, word) || id_number(*snapshot.name, kSnapshotPrefix)) {
+  if (!RE2::FullMatch(*snapshot.name, short_enough) || !RE2::FullMatch(*snapshot.name, word) ||
+      id_number(*snapshot.name, kSnapshotPrefix)) {
     throw bad_argument(
         "name", "must be one word of up to 100 letters, digits and _.+@:/- that is no id, such as deps");
   }

@@ -220,9 +220,11 @@ std::string sandbox_name(const std::string& identifier) {
                      sha256_of(identifier).substr(0, 8));
 }
 
-std::string named_sandbox_user(const Settings& settings) {
-  return settings.sandbox_user.value_or("1000:1000");
+std::string fallback_sandbox_name(const Experiment& experiment) {
+  return sandbox_name(experiment.identifier.value()) + "-" + experiment.id.substr(kExperimentPrefix.size());
 }
+
+std::string named_sandbox_user(const Settings& settings) { return settings.sandbox_user.value_or(kRunUser); }
 
 std::string policy_fingerprint(const Settings& settings) {
   const auto& runs = settings.runs;

@@ -69,6 +69,11 @@ ExperimentPlan plan_named_sandbox(const std::string& identifier, std::chrono::se
 
 /// The container's name, unless another has taken it.
 std::string sandbox_name(const std::string& identifier);
+/// For when that is taken.
+std::string fallback_sandbox_name(const Experiment& experiment);
+
+/// Unless the operator names another. It is mcp-sandboxd's too.
+inline constexpr const char* kRunUser = "1000:1000";
 
 /// Who commands run as, unless they ask for root.
 std::string named_sandbox_user(const Settings& settings);

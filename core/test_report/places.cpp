@@ -23,11 +23,14 @@ bool locate_from(std::string_view line, Failure& failure) {
   static const Pattern python_frame(R"re(^ *File "(.+)", line (\d+))re");
   // The extensions keep a host and its port from passing for a place.
   static const Pattern mention(
-      R"(([^\s('"]+\.(?:[cm]?[jt]sx?|py|go|rs|rb|php|cs|swift|exs?|sh|bats|[ch](?:c|pp|xx)?))[:(](\d+))");
+      R"(([^\s('"]+\.(?:[cm]?[jt]sx?|py|go|rs|rb|php|cs|swift|exs?|sh|bats|[ch](?:c|pp|xx)?))[:(](\d+)(:\d{4,})?)");
   auto found = python_frame.find(line);
+  const bool is_python = found.has_value();
   if (!found) found = mention.find(line);
   if (!found || is_library((*found)[1])) return false;
-  failure.locate((*found)[1], (*found)[2]);
+  // So far to the right is code that a coverage tool or a bundler has put on one line.
+  const bool is_generated = !is_python && !(*found)[3].empty();
+  failure.locate((*found)[1], is_generated ? "0" : (*found)[2]);
   return true;
 }
 

@@ -16,4 +16,9 @@ bool locate_from(std::string_view line, Failure& failure);
 /// The same for a line of a goroutine's stack.
 bool locate_go_frame(std::string_view line, Failure& failure);
 
+/// testify's trace and test name, which would keep equal messages apart.
+inline bool is_testify_label(std::string_view text) {
+  return text.starts_with("Error Trace:") || text.starts_with("Test: ");
+}
+
 }  // namespace sandbox::test_report

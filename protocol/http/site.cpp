@@ -67,7 +67,7 @@ Site::Site(const Settings& settings, const Options& options, const Methods& meth
     : options_(options),
       mcp_path_(settings.mcp_path),
       endpoint_(methods, options),
-      routes_(all_routes(settings, options, service)) {}
+      routes_(all_routes(settings, options, methods.tool_names(), service)) {}
 
 bool Site::let_in(Exchange& exchange) const {
   const auto refuse = [&](int status, const std::string& reason) {

@@ -6,9 +6,9 @@
 #include "core/digest.hpp"
 #include "core/log.hpp"
 #include "core/paths.hpp"
-#include "protocol/approval_text.hpp"
-#include "protocol/merge_shapes.hpp"
-#include "protocol/person.hpp"
+#include "protocol/asking/approval_text.hpp"
+#include "protocol/asking/person.hpp"
+#include "protocol/shapes/merge_shapes.hpp"
 #include "protocol/tools/all.hpp"
 
 namespace sandbox::protocol {

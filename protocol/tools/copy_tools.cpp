@@ -1,7 +1,7 @@
 // The tools that make one experiment from another.
 #include <fmt/format.h>
 
-#include "protocol/shapes.hpp"
+#include "protocol/shapes/shapes.hpp"
 #include "protocol/tools/all.hpp"
 
 namespace sandbox::protocol {

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "protocol/shapes.hpp"
+#include "protocol/shapes/shapes.hpp"
 #include "protocol/tools/all.hpp"
 
 namespace sandbox::protocol {
@@ -12,8 +12,8 @@ Tool create_experiment(const Settings& settings) {
   const auto& usual = settings.default_limits;
   return Declare<CreateExperiment>(
              {"create_experiment", "Create an experiment", Effect::runs,
-              "Start a disposable sandbox with a copy of a project. Use it before anything risky or messy: "
-              "installs, upgrades, migrations, untrusted code, or one of several rival fixes. The copy "
+              "Start a disposable sandbox with a copy of a project. Use it before anything risky or messy, "
+              "such as an install or untrusted code. The copy "
               "includes uncommitted work, and leaves out .git, secret files and what git ignores; the host "
               "is never changed. Read 'warnings' in the result, and call destroy_experiment when done."})
       .optional("project_path", &CreateExperiment::project_path,
@@ -35,8 +35,7 @@ Tool create_experiment(const Settings& settings) {
                 {.max = 200, .max_bytes = 300})
       .optional("from_snapshot", &CreateExperiment::from_snapshot,
                 "Start with the image and files of this snapshot, by name or id. With project_path, the "
-                "project's files are "
-                "as the host has them now, and what was installed stays.",
+                "project's files are the host's, and what was installed stays.",
                 {.max_bytes = 1000})
       .optional("cpu_limit", &CreateExperiment::cpu_limit, fmt::format("Cores. Default: {}.", usual.cpu))
       .optional("memory_limit", &CreateExperiment::memory_limit,
@@ -54,17 +53,17 @@ Tool create_experiment(const Settings& settings) {
                 fmt::format("READ_ONLY_BIND_MOUNT skips the copy, but no file can be changed. Default: {}.",
                             name_of(settings.default_mount_strategy)),
                 {.choices = all_names<MountStrategy>()})
-      .optional("objective", &CreateExperiment::objective,
-                "What you are trying, in a few words, for lists and comparisons.",
+      .optional("objective", &CreateExperiment::objective, "What you are trying, in a few words.",
                 {.max_bytes = kMaxLabelBytes})
       .optional("include", &CreateExperiment::include,
                 "Globs of ignored files to copy too, such as node_modules. Never secrets.",
                 {.max = 100, .max_bytes = 1000})
       .optional("exclude", &CreateExperiment::exclude, "Globs of files to leave out, such as data/ or *.mp4.",
                 {.max = 100, .max_bytes = 1000})
-      .optional("workdir", &CreateExperiment::workdir,
-                "The project's folder in which commands run by default.")
+      .optional("workdir", &CreateExperiment::workdir, "The folder in which commands run by default.")
       .optional("test_command", &CreateExperiment::test_command, "What run_tests runs by default.")
+      .optional("user", &CreateExperiment::user, "Owns the files and runs the commands, such as nobody.",
+                {.max_bytes = 256})
       .optional("run_entrypoint", &CreateExperiment::run_entrypoint,
                 "Also start the image's own service, such as a database, as a job that stays running.")
       .returns(created_shape(settings));
@@ -74,8 +73,7 @@ Tool get_experiment() {
   return Declare<GetReport>(
              {"get_experiment", "Get an experiment's report", Effect::reads,
               "Sum up one experiment: its status, commands run, last test result and change totals. "
-              "It waits for one that is CREATING. It "
-              "also works after a destroy."})
+              "It waits for one that is CREATING, and works after a destroy."})
       .experiment_id()
       .returns(report_shape());
 }
@@ -176,6 +174,7 @@ Tool destroy_experiment() {
                    .field("status", [](const Destroyed& it) { return it.report.experiment.status; })
                    .field("already_destroyed", &Destroyed::already_destroyed)
                    .field("container_removed", &Destroyed::container_removed)
+                   // Means the copy of the project, and not one of `snapshot_experiment`.
                    .field("snapshot_removed",
                           [](const Destroyed& it) {
                             return !it.already_destroyed && it.report.experiment.files_copied.has_value();

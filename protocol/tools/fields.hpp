@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocol/arguments.hpp"
+#include "protocol/tools/arguments.hpp"
 
 namespace sandbox::protocol {
 

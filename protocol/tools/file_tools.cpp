@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
 #include "protocol/incoming.hpp"
-#include "protocol/shapes.hpp"
+#include "protocol/shapes/merge_shapes.hpp"
+#include "protocol/shapes/shapes.hpp"
 #include "protocol/tools/all.hpp"
 
 namespace sandbox::protocol {
@@ -96,8 +97,7 @@ Tool sync_project() {
               .field("updated", first_of(&SyncOutcome::updated))
               .field("merged", first_of(&SyncOutcome::merged))
               .field("deleted", first_of(&SyncOutcome::deleted))
-              .field("conflicts", first_of(&SyncOutcome::conflicts),
-                     Object<Conflict>().field("path", &Conflict::path).field("reason", &Conflict::reason))
+              .field("conflicts", first_of(&SyncOutcome::conflicts), conflict_shape())
               .field("totals", std::identity(),
                      Object<SyncOutcome>()
                          .field("updated", [](const SyncOutcome& it) { return std::ssize(it.updated); })

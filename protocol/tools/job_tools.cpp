@@ -1,5 +1,5 @@
 #include "protocol/incoming.hpp"
-#include "protocol/shapes.hpp"
+#include "protocol/shapes/shapes.hpp"
 #include "protocol/tools/all.hpp"
 
 namespace sandbox::protocol {
@@ -28,8 +28,7 @@ Tool execute_experiment(const Settings& settings) {
       .optional("workdir", &Execute::workdir, kWorkdir)
       .optional("stdin", &Execute::input, "Text for its standard input. Default: none.",
                 {.max_bytes = Incoming::kMaxBytes, .allow_nul = true})
-      .optional("user", &Execute::user, "Run as this user[:group], such as root. Default: the image's.",
-                {.max_bytes = 256})
+      .optional("user", &Execute::user, "Run as this user[:group], such as root.", {.max_bytes = 256})
       .optional("background", &Execute::background, kBackground)
       .returns(job_shape(settings));
 }

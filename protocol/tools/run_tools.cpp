@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "protocol/run_shapes.hpp"
+#include "protocol/shapes/run_shapes.hpp"
 #include "protocol/tools/all.hpp"
 
 namespace sandbox::protocol {
@@ -231,6 +231,7 @@ Tool restart_sandbox(const Settings& settings) {
 std::vector<Tool> run_tools(const Settings& settings) {
   std::vector tools{run_sandbox(settings), delete_sandbox(settings), restart_sandbox(settings)};
   for (auto& tool : tools) {
+    // As mcp-sandboxd's schemas have it, though a new sandbox needs a shorter one.
     tool.listing["inputSchema"]["properties"]["identifier"].update({{"minLength", 1}, {"maxLength", 256}});
   }
   return tools;

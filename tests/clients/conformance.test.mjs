@@ -1,18 +1,16 @@
 // The scenarios of MCP's own conformance suite that need no tools or resources made for it.
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, describe, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { startHttpServer } from '../support/http-server.mjs';
+import { node22 } from '../support/programs.mjs';
 import { LEGACY, MODERN } from '../support/server.mjs';
 
 const suite = fileURLToPath(new URL('../node_modules/.bin/conformance', import.meta.url));
-const cachedNode = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'sandbox-mcp/node/bin/node');
-const node = parseInt(process.versions.node) >= 22 ? process.execPath : cachedNode;
-assert.ok(existsSync(node), 'the suite needs Node 22, which ./dev test installs');
+const node = node22();
 
 const IN_BOTH = [
   'tools-list',

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { assertFields, assertWarns } from '../support/assertions.mjs';
-import { engineRequest } from '../support/engine.mjs';
+import { stopContainer } from '../support/engine.mjs';
 import { example } from '../support/paths.mjs';
 import { serverFor } from '../support/server.mjs';
 import { treeHash } from '../support/tree-hash.mjs';
@@ -36,7 +36,7 @@ test('one migration applies and one fails, on a database with no network', async
   await experiment.writeFile('migrations/002_unique_email.sql', readFix('002_unique_email.sql'));
   await experiment.output('./apply.sh migrations/002_unique_email.sql');
 
-  await engineRequest('POST', `/containers/${await experiment.containerId()}/stop`);
+  await stopContainer(await experiment.containerId());
   const again = await untilReady();
   assertFields(again, { matched: true, stderr: /database system was shut down/ });
   assertWarns(again, /started again/);

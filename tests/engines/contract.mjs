@@ -5,7 +5,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { assertCode, assertFields, assertWarns } from '../support/assertions.mjs';
-import { inspectContainer } from '../support/engine.mjs';
+import { engineRequest, inspectContainer } from '../support/engine.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { Installation } from '../support/installation.mjs';
 import { originFor, resolvingTestNames } from '../support/origins.mjs';
@@ -98,6 +98,19 @@ async function outlivesItsServer(server) {
   assert.deepEqual([await server.installation.containers(), await server.installation.networks()], [[], []]);
 }
 
+async function mountsWithoutSecrets(server, engine) {
+  const project_path = makeProject(server, { a: 'seen\n', '.env': 'SECRET=1\n' });
+  const request = { project_path, mount_strategy: 'READ_ONLY_BIND_MOUNT' };
+  if (engine.isRemote) return assertCode(await server.refusal('create_experiment', request), 'UNSUPPORTED');
+  const experiment = await server.createExperiment(request);
+  assertFields(await experiment.run('cat a .env; touch b'), { stdout: 'seen\n', stderr: /Read-only/ });
+  assert.equal((await server.installation.containers()).length, 1);
+  const volumes = (await experiment.container()).Mounts.filter(({ Type }) => Type === 'volume');
+  assert.equal(volumes.length, 1);
+  await experiment.call('destroy_experiment');
+  await assert.rejects(engineRequest('GET', `/volumes/${volumes[0].Name}`), { status: 404 });
+}
+
 async function forksAndSaves(server, engine) {
   const parent = await server.createExperiment({ project_path: makeProject(server, { a: 'one\n' }) });
   await parent.output('echo two >a; echo installed >/installed');
@@ -172,6 +185,7 @@ const CLAUSES = {
   'doctor finds the limits enforced': passesTheDoctor,
   'running out of memory is named, and loses no file': survivesRunningOutOfMemory,
   'a sandbox outlives its server, and is swept once no record claims it': outlivesItsServer,
+  'a bind mount hides secrets and leaves nothing, or is refused by a remote engine': mountsWithoutSecrets,
   'forks and snapshots are independent copies': forksAndSaves,
   'an allowlist lets through what it lists, and no more': keepsToItsAllowlist,
   'runs share a sandbox, and their artifacts are saved': runsWithArtifacts,
@@ -180,7 +194,7 @@ const CLAUSES = {
 
 /**
  * `engine` may have `env` for the server, `install()` for another kind of installation, `copiesWorkspaceOnly`,
- * `startsNoSpares`, and `doctorFinds`: the status of each check that is known not to pass there.
+ * `startsNoSpares`, `isRemote`, and `doctorFinds`: the status of each check that is known not to pass there.
  */
 export function describeContract(name, engine = {}) {
   describe(`the backend contract on ${name}`, { concurrency: 3 }, () => {

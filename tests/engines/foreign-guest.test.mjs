@@ -13,7 +13,7 @@ const GUEST = '/.sandbox-mcp/guest';
 
 /** An engine that claims the other architecture, and runs the guest under qemu-user. The image stays native. */
 async function foreignEngineFor(t) {
-  const qemu = packagedProgram(`qemu-${machine}-static`, 'qemu-user-static');
+  const qemu = packagedProgram(`qemu-${machine}-static`, 'qemu-user-static', 'qemu-user');
   const version = { ...(await engineRequest('GET', '/version')), Arch };
   const rewriting = (change) => async (request, response) => {
     const config = await json(request);

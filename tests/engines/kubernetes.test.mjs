@@ -12,6 +12,7 @@ describeContract('Kubernetes', {
   install: () => new ClusterInstallation(namespace),
   copiesWorkspaceOnly: true,
   startsNoSpares: true,
+  isRemote: true,
   doctorFinds: { pids: 'not_checked' },
 });
 

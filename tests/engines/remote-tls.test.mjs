@@ -9,7 +9,6 @@ import { after, test } from 'node:test';
 import { assertCode } from '../support/assertions.mjs';
 import { Installation } from '../support/installation.mjs';
 import { useOwnEngine } from '../support/own-engine.mjs';
-import { makeProject } from '../support/project.mjs';
 import { serverFor } from '../support/server.mjs';
 import { describeContract } from './contract.mjs';
 
@@ -56,7 +55,7 @@ const { port } = outer.address();
 
 const env = { SANDBOX_MCP_DOCKER_HOST: `tcp://127.0.0.1:${port}`, DOCKER_TLS_VERIFY: '1', DOCKER_CERT_PATH: trusted };
 
-describeContract('Docker over TLS', { env });
+describeContract('Docker over TLS', { env, isRemote: true });
 
 async function refusalWith(t, changes) {
   const error = await (await serverFor(t, { env: { ...env, ...changes } })).refusal('create_experiment');
@@ -71,10 +70,4 @@ test('an engine of another authority or name is not trusted, and one that wants 
   copyFileSync(join(trusted, 'ca.pem'), join(anonymous, 'ca.pem'));
   for (const name of ['cert.pem', 'key.pem']) rmSync(join(anonymous, name));
   assert.match(await refusalWith(t, { DOCKER_CERT_PATH: anonymous }), /certificate/);
-});
-
-test("a bind mount, which would show the other machine's files, is refused", async (t) => {
-  const server = await serverFor(t, { env });
-  const request = { project_path: makeProject(server, {}), mount_strategy: 'READ_ONLY_BIND_MOUNT' };
-  assertCode(await server.refusal('create_experiment', request), 'UNSUPPORTED');
 });

@@ -127,3 +127,9 @@ for (const [tool, args, kind] of [
     await waiting;
   });
 }
+
+test('caches, and what include brought in, are not named as left out of an apply', async () => {
+  const pair = await Pair.of(server, { '.gitignore': 'deps\nout\n', 'deps/a': '' }, { include: ['deps'] });
+  await pair.inSandbox('echo new >a; mkdir __pycache__ .pytest_cache out; touch __pycache__/a .pytest_cache/a out/a');
+  assert.deepEqual(pair.apply().warnings, ['New, but ignored or excluded, and so not applied: out/.']);
+});

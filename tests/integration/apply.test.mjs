@@ -225,7 +225,7 @@ test('it is refused when it is off, with no copied project, and where the projec
   await pair.inSandbox('echo >>file');
   const before = describeTree(pair.root);
   const off = { SANDBOX_MCP_APPLY_MODE: 'off' };
-  assertFields(pair.attempt('apply', [], off), { status: 1, stderr: /SANDBOX_MCP_APPLY_MODE/ });
+  assertFields(pair.attempt('apply', [], off), { status: 1, stderr: /SANDBOX_MCP_APPLY_MODE. You can take/ });
   assertCode(
     await pair.experiment.via(await server.startAnother({ env: off })).refusal('apply_changes'),
     'POLICY_VIOLATION',

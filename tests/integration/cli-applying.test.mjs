@@ -1,5 +1,6 @@
 // `apply` and `undo`, as a person meets them.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -112,4 +113,57 @@ test('after rm, a script applies some paths, and conflicts exit with 1 and name 
   writeTree(project, { 'b.txt': 'later\n' });
   assertFields(runProgram(installation, ['undo', id, '--yes']), { status: 1, stdout: /^Conflicts:\n {2}b\.txt: /m });
   assert.equal(read('b.txt'), 'later\n');
+});
+
+test("a PATH means the same to diff and apply, also where it is named as the sandbox's workspace is", async () => {
+  const project = makeProject(server, {});
+  const experiment = await server.createExperiment({ project_path: project });
+  await experiment.run('mkdir workspace; echo 1 >workspace/a; echo 2 >b');
+  for (const [typed, path] of [
+    ['./workspace', 'workspace/a'],
+    [join(project, 'workspace'), 'workspace/a'],
+    ['/workspace/b', 'b'],
+  ]) {
+    const chosen = [experiment.id, '--', typed];
+    assert.deepEqual(jsonOf(installation, ['diff', ...chosen]).files_created, [path]);
+    assert.deepEqual(outputOf(installation, ['diff', ...chosen]).match(/(?<=^\+\+\+ b\/).*/gm), [path]);
+    assert.deepEqual(
+      jsonOf(installation, ['apply', '--dry-run', ...chosen]).files.map((file) => file.path),
+      [path],
+    );
+  }
+});
+
+test('ls and show tell an apply of a part from one of all', async () => {
+  const { id } = await server.createExperiment({
+    project_path: makeProject(server, {}),
+    setup_commands: ['touch a b'],
+  });
+  const row = () =>
+    outputOf(installation, ['ls'])
+      .split('\n')
+      .find((line) => line.startsWith(id));
+  outputOf(installation, ['apply', id, '--yes', '--', 'a']);
+  assert.match(row(), /-0 partly applied/);
+  assert.match(outputOf(installation, ['show', id]), /Applied:? +partly;/);
+  outputOf(installation, ['apply', id, '--yes']);
+  assert.match(row(), /-0 applied/);
+});
+
+test('a patch arrives whole through a pipe that does not block, and is full', async () => {
+  const { id } = await server.createExperiment({ setup_commands: ['seq 100000 >long'] });
+  const reader = `
+import array, fcntl, os, subprocess, sys, termios
+out, into = os.pipe()
+os.set_blocking(into, False)
+child = subprocess.Popen(sys.argv[1:], stdout=into)
+os.close(into)
+held = array.array('i', [0])
+while held[0] < 60000 and child.poll() is None: fcntl.ioctl(out, termios.FIONREAD, held)
+sys.stdout.buffer.write(os.fdopen(out, 'rb').read())`;
+  const patch = execFileSync('/usr/bin/python3', ['-c', reader, binary, 'diff', id], {
+    env: installation.env(),
+    encoding: 'utf8',
+  });
+  assert.ok(patch.endsWith('+100000\n'), patch.slice(-100));
 });

@@ -5,6 +5,7 @@ import { gate } from '../support/experiment.mjs';
 import { link, makeProject } from '../support/project.mjs';
 import { serverFor } from '../support/server.mjs';
 import { sharedServer } from '../support/shared-server.mjs';
+import { spareOf } from '../support/spares.mjs';
 import { sha256 } from '../support/tree-hash.mjs';
 
 const server = await sharedServer();
@@ -29,7 +30,7 @@ test('the largest stdin fits beside the largest command, and a byte more is refu
 test('user holds for one command, with its own home', async () => {
   const who = (user) => nonroot.output('echo $(id -u):$(id -g) $HOME >/dev/stdout', { user });
   assert.equal(await who('root'), '0:0 /root\n');
-  assert.equal(await who('1234:5678'), '1234:5678 /\n');
+  assert.equal(await who('1234:5678'), '1234:5678 /tmp\n');
   assert.equal(await who(undefined), '1000:1000 /home/app\n');
   assert.equal(await who(''), '1000:1000 /home/app\n');
 });
@@ -108,4 +109,33 @@ test('run_tests finds the runner in its workdir, and can go on in the background
   assert.equal(status, 'PENDING');
   await experiment.open();
   assertFields((await server.call('get_job_result', { job_id })).test_summary, { outcome: 'passed', passed: 1 });
+});
+
+test("an experiment's user owns its files and has a home, in its forks, snapshots and replays too", async (t) => {
+  const own = await serverFor(t, { env: { SANDBOX_MCP_WARM_SANDBOXES: '1' } });
+  const wish = { project_path: makeProject(own, { 'src/a': '' }), base_image: 'sandbox-test/debian' };
+  const probe = async (experiment_id) => {
+    const command = 'touch src/a src/b "$HOME/cache" && id -un && stat -c %U src/a';
+    return (await own.call('execute_experiment', { experiment_id, command })).stdout;
+  };
+  assert.equal(await probe((await own.createExperiment(wish)).id), 'root\nroot\n');
+  await spareOf(own);
+
+  const experiment = await own.createExperiment({ ...wish, user: 'nobody' });
+  const { experiments } = await experiment.call('fork_experiment', { objectives: ['a'] });
+  const { snapshot_id: from_snapshot } = await experiment.call('snapshot_experiment');
+  const copies = [
+    experiments[0],
+    await own.call('create_experiment', { from_snapshot }),
+    await experiment.call('replay_experiment'),
+  ];
+  for (const { experiment_id } of [experiment.created, ...copies])
+    assert.equal(await probe(experiment_id), 'nobody\nnobody\n');
+
+  assertCode(await own.refusal('create_experiment', { from_snapshot, user: 'root' }), 'INVALID_ARGUMENT', {
+    argument: 'user',
+  });
+  assert.match((await own.refusal('create_experiment', { user: 'ghost' })).text, /the image has no user 'ghost'/);
+  const strict = await own.startAnother({ env: { SANDBOX_MCP_SANDBOX_USER: '1000' } });
+  assertCode(await strict.refusal('create_experiment', { user: 'root' }), 'POLICY_VIOLATION', { field: 'user' });
 });

@@ -111,3 +111,19 @@ test('the log format comes from its variable, and the flag wins', async (t) => {
   assert.match(await logOf(t, { args: ['--log-format', 'console'] }), /^[^{]/);
   assert.match(await logOf(t, { env, args: ['--log-format', 'json'] }), /^\{/);
 });
+
+test('a misspelt capability and a path under /debug are refused, and a port for stdio is warned of', (t) => {
+  const installation = installationFor(t);
+  assertFields(runProgram(installation, [], { SANDBOX_MCP_SANDBOX_CAPABILITIES: 'CHWON' }), {
+    status: 2,
+    stderr: /SANDBOX_CAPABILITIES/,
+  });
+  assertFields(runProgram(installation, ['--path', '/debug/settings']), { status: 2, stderr: /--path/ });
+  assertFields(runProgram(installation, ['--port', '9000']), { status: 0, stderr: /need --transport http/ });
+});
+
+test("a person's word is quoted as typed, though it names a tool", (t) => {
+  assertFields(runProgram(installationFor(t), ['show', 'get_experiment']), {
+    stderr: /no experiment 'get_experiment'/,
+  });
+});

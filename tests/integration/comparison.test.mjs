@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { assertFields } from '../support/assertions.mjs';
+import { makeProject } from '../support/project.mjs';
 import { sharedServer } from '../support/shared-server.mjs';
 
 const server = await sharedServer();
@@ -8,12 +9,12 @@ const server = await sharedServer();
 /** An experiment that makes `edit`, and whose tests then give these counts. */
 async function candidate(objective, { passed, failed = 0, edit = 'echo fix >a' }) {
   const experiment = await server.createExperiment({ objective });
-  await experiment.run(edit);
-  const command =
+  const script =
     failed > 0
       ? `echo 'FAILED t.py::test_it'; echo '${failed} failed, ${passed} passed in 0.1s'; exit 1`
       : `echo '${passed} passed in 0.1s'`;
-  await experiment.call('run_tests', { command });
+  await experiment.run(`cat >/tmp/tests; ${edit}`, { stdin: script });
+  await experiment.call('run_tests', { command: 'sh /tmp/tests' });
   return experiment;
 }
 
@@ -123,4 +124,20 @@ test('with only one that has run anything, there is no recommendation', async ()
   const { experiments, recommendation } = await compare([green, await server.createExperiment()]);
   assert.equal(recommendation, null);
   assertFields(experiments[1], { label: 'sandbox-test/busybox', tests_failed: null, last_exit_code: null });
+});
+
+test('a winner that only changed a test is flagged, as are test commands that differ', async () => {
+  const project_path = makeProject(server, { 'cart.py': 'bug\n', 'test_cart.py': 'check\n' });
+  const [cheat, fix] = [
+    await server.createExperiment({ project_path }),
+    await server.createExperiment({ project_path }),
+  ];
+  await cheat.call('run_tests', { command: "echo skip >>test_cart.py; echo '1 passed in 0.1s'" });
+  await fix.call('run_tests', { command: "echo fixed >cart.py; echo '1 passed in 0.1s'" });
+  const { recommendation, notes } = await compare([cheat, fix]);
+  assert.match(recommendation, /But it changed nothing except tests/);
+  assert.deepEqual(notes, [
+    `sandbox-test/busybox (${cheat.id}) changed 1 test file: check that no test was weakened.`,
+    'They ran different test commands, so the results may not compare.',
+  ]);
 });

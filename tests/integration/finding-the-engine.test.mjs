@@ -89,11 +89,12 @@ test('a context is chosen as the docker command chooses it', (t) => {
     [named, { DOCKER_CONTEXT: 'named' }],
     [direct, { DOCKER_HOST: direct }],
     [direct, { DOCKER_HOST: direct, DOCKER_CONTEXT: 'named' }],
-    [current, { DOCKER_HOST: '', DOCKER_CONTEXT: '' }],
   ]) {
     assert.equal(user.docker(['context', 'inspect', '--format', '{{.Endpoints.docker.Host}}'], env), host);
     user.assertFinds(host, env);
   }
+  // Empty is unset, as in later versions of the command. 20.10 takes an empty DOCKER_HOST for the default socket.
+  user.assertFinds(current, { DOCKER_HOST: '', DOCKER_CONTEXT: '' });
   user.assertFinds(own, { SANDBOX_MCP_DOCKER_HOST: own, DOCKER_HOST: direct, DOCKER_CONTEXT: 'named' });
 });
 

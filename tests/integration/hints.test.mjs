@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { assertFields } from '../support/assertions.mjs';
+import { makeProject } from '../support/project.mjs';
+import { serverFor } from '../support/server.mjs';
 import { sharedServer } from '../support/shared-server.mjs';
 
 const server = await sharedServer({ SANDBOX_MCP_DEFAULT_PIDS_LIMIT: '64' });
@@ -38,4 +40,33 @@ test('a test run has CI set, which keeps runners out of watch mode, unless it wa
   assertFields(await experiment.call('run_tests', { command }), { stdout: '[true]\n' });
   const own = await server.createExperiment({ environment_allowlist: ['CI='] });
   assertFields(await own.call('run_tests', { command }), { stdout: '[]\n' });
+});
+
+test('a failure for want of the node_modules that stayed on the host names include', async () => {
+  const project_path = makeProject(server, {
+    'package.json': '{"scripts": {"test": "nyc tape"}}',
+    'node_modules/tape/index.js': '',
+  });
+  const project = await server.createExperiment({ project_path, base_image: 'sandbox-test/node22' });
+  assertFields(await project.call('run_tests'), { hint: /include \["node_modules"\]/ });
+  assertFields(await project.run(`node -e 'require("tape")'`), { hint: /include \["node_modules"\]/ });
+  assertFields(await project.run(`node -e 'require("./own")'`), { hint: null });
+  assertFields(await project.run('cargo test'), { hint: /pick a base_image/ });
+});
+
+test("a panic of Go's says that the counts are short", async () => {
+  const command = "printf -- '--- FAIL: TestA (0.00s)\\npanic: oops [recovered]\\nFAIL\\tshop\\t0.1s\\n'; exit 1";
+  assertFields(await experiment.call('run_tests', { command }), { hint: /tests after it are in no count/ });
+});
+
+test("a failure's place is relative to any workspace, and has no line in code that was put on one", async (t) => {
+  const other = await serverFor(t, { env: { SANDBOX_MCP_WORKSPACE_PATH: '/srv/code' } });
+  const own = await other.createExperiment();
+  const placeOf = async (at) => {
+    const command = `printf 'TAP version 13\\nnot ok 1 a\\n  ---\\n    at: Test.x (${at})\\n  ...\\n1..1\\n'; exit 1`;
+    const [{ file, line }] = (await own.call('run_tests', { command })).test_summary.failures;
+    return [file, line];
+  };
+  assert.deepEqual(await placeOf('/srv/code/test/a.js:7:12'), ['test/a.js', 7]);
+  assert.deepEqual(await placeOf('/srv/code/test/a.js:1:74913'), ['test/a.js', null]);
 });

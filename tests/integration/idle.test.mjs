@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { test } from 'node:test';
 import { assertCode, assertFields, assertWarns } from '../support/assertions.mjs';
-import { engineRequest, removeContainer, removeNetwork } from '../support/engine.mjs';
+import { removeContainer, removeNetwork, stopContainer } from '../support/engine.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { gate } from '../support/experiment.mjs';
 import { makeProject } from '../support/project.mjs';
@@ -14,7 +14,7 @@ const FLEETING = { SANDBOX_MCP_EXPIRE_DAYS: '0.00004' };
 
 const isRunning = async (experiment) => (await experiment.container()).State.Running;
 const untilStopped = (experiment) => eventually('the container stops', async () => !(await isRunning(experiment)));
-const stop = async (experiment) => engineRequest('POST', `/containers/${await experiment.containerId()}/stop`);
+const stop = async (experiment) => stopContainer(await experiment.containerId());
 
 for (const ending of ['EOF', 'SIGTERM', 'SIGKILL']) {
   test(`after ${ending} the container stops unaided, and the next server wakes it with its work`, async (t) => {

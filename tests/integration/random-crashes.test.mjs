@@ -113,7 +113,7 @@ function assertAllIsStored(installation, acknowledged) {
   }
   for (const { experiment_id, sha256: digest } of acknowledged.collect) {
     const stored = artifacts.get(experiment_id);
-    assert.deepEqual([stored.sha256, sha256(readFileSync(stored.host_path))], [digest, digest]);
+    assert.deepEqual([stored.sha256, sha256(readFileSync(join(installation.stateDir, stored.host_path)))], [digest, digest]);
   }
   assert.deepEqual(query(installation, 'PRAGMA integrity_check'), [{ integrity_check: 'ok' }]);
   assert.deepEqual(query(installation, 'PRAGMA foreign_key_check'), []);

@@ -205,3 +205,17 @@ test('old runs go with their jobs, and the last with the record of its deleted s
   await eventually('the aged one has gone', () => left('runs').length === 1);
   assert.deepEqual([left('runs'), left('jobs')], [[kept.run_id], [kept.commands[0].job_id]]);
 });
+
+test("a lasting sandbox's history is cut as its runs go, but for its creation", async (t) => {
+  const small = await serverFor(t, { env: { ...QUICK_REAPER, SANDBOX_MCP_MAX_RUNS: '1' } });
+  const box = new NamedSandbox(small);
+  const { experiment_id } = await box.run(Array(600).fill('true'));
+  await box.run('true');
+  const history = async () => (await small.read(`sandbox://experiments/${experiment_id}`)).state_history;
+  await eventually('it has been cut', async () => (await history()).length <= 1004);
+  assert.ok((await history()).length >= 1002);
+  assert.deepEqual(
+    (await history()).slice(0, 2).map(({ to }) => to),
+    ['CREATING', 'READY'],
+  );
+});

@@ -1,7 +1,7 @@
 // Any server with the profile reaps expired containers of mcp-sandboxd, so only this file makes them.
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
@@ -9,7 +9,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { assertFields } from '../support/assertions.mjs';
 import {
-  engineRequest, execInContainer, inspectContainer, listContainers, removeContainer,
+  engineRequest, execInContainer, inspectContainer, listContainers, removeContainer, stopContainer,
 } from '../support/engine.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { Installation } from '../support/installation.mjs';
@@ -18,12 +18,12 @@ import { deploymentFor } from '../support/sandboxd.mjs';
 import { serverFor } from '../support/server.mjs';
 import { imageFor } from '../support/service-image.mjs';
 import { query } from '../support/state-directory.mjs';
+import { sha256 } from '../support/tree-hash.mjs';
 
 const installation = new Installation();
 const PREFIX = `p${randomUUID().slice(0, 8)}`;
 const CAPABILITIES = ['CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'SETGID', 'SETUID'];
 
-const sha256 = (text) => createHash('sha256').update(text).digest('hex');
 const nameOf = (identifier) => `mcp-sbx-${identifier}-${sha256(identifier).slice(0, 8)}`;
 const deploy = (t, env, folder) => deploymentFor(t, installation, env, folder);
 const isOf = (identifier) => ({ Labels }) => Labels?.['mcp.identifier']?.startsWith(identifier);
@@ -91,7 +91,7 @@ test('a new state directory finds a sandbox by label, and another policy replace
   const { sandbox_container_id, sandbox_name, stdout } = await first.run(identifier, shell);
   assert.equal(stdout, 'CapBnd:\t00000000000000cb\n');
   await first.kill();
-  await engineRequest('POST', `/containers/${sandbox_container_id}/stop`);
+  await stopContainer(sandbox_container_id);
 
   const second = await deploy(t);
   assertFields(await second.run(identifier, 'cat /tmp/note'), { sandbox_container_id, sandbox_name, stdout: 'kept\n' });
@@ -212,7 +212,8 @@ test("a missing image is built from the folder's Dockerfile, or else from the bu
   writeTree(folder, { 'docker/sandbox.Dockerfile': 'FROM sandbox-test/busybox\nENV BUILT=here\n' });
   const images = ['ubuntu:24.04'];
   t.after(async () => {
-    for (const image of images) await engineRequest('DELETE', `/images/${image}?force=1`);
+    // One that was not built must not fail this hook, or those that stop the servers would never run.
+    for (const image of images) await engineRequest('DELETE', `/images/${image}?force=1`).catch(() => {});
   });
   const outputOf = async (shell, where) => {
     const identifier = `${PREFIX}-built`;

@@ -13,6 +13,14 @@ import { query } from '../support/state-directory.mjs';
 const listed = async (server) => (await server.read('sandbox://snapshots')).snapshots;
 const save = (experiment, name) => experiment.call('snapshot_experiment', { name });
 
+test('a name may have 100 letters of any script, and checking it leaves the log as JSON', async (t) => {
+  const server = await serverFor(t);
+  const experiment = await server.createExperiment();
+  assertCode(await experiment.refusal('snapshot_experiment', { name: 'é'.repeat(101) }), 'INVALID_ARGUMENT');
+  assertFields(await save(experiment, 'é'.repeat(100)), { name: 'é'.repeat(100) });
+  assert.doesNotMatch(server.log.trimEnd(), /^[^{]/m);
+});
+
 test('a snapshot outlives its experiment and its server, with its files and without its variables or network', async (t) => {
   const first = await serverFor(t);
   const { experiment, root } = await Pair.of(first, named(['a', 'b']), {

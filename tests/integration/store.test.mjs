@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { assertFields } from '../support/assertions.mjs';
 import { check, jsonOf, runProgram } from '../support/command-line.mjs';
@@ -125,6 +126,15 @@ for (const [what, prepare] of [
       query(installation, 'PRAGMA user_version = 999');
     },
   ],
+  [
+    'whose newer version was killed before a checkpoint',
+    (installation) => {
+      check(installation);
+      const input = 'PRAGMA user_version = 999;\n.shell kill -KILL $PPID\n';
+      spawnSync('sqlite3', ['-init', '/dev/null', databasePath(installation)], { input });
+      assert.ok(existsSync(`${databasePath(installation)}-wal`));
+    },
+  ],
   ['of another program', (installation) => query(installation, 'CREATE TABLE theirs (x)')],
   ['that is not SQLite', (installation) => writeFileSync(databasePath(installation), 'plain text '.repeat(100))],
 ]) {
@@ -137,3 +147,20 @@ for (const [what, prepare] of [
     assert.ok(readFileSync(databasePath(installation)).equals(before));
   });
 }
+
+test('a running server stops using a database that a newer version has migrated', async (t) => {
+  const server = await serverFor(t);
+  const { installation } = server;
+  await server.untilSwept();
+  query(installation, 'PRAGMA user_version = 999');
+  assertFields(await server.refusal('create_experiment'), { code: 'STORAGE_ERROR', text: /has format 999.*Upgrade/ });
+  assert.deepEqual(query(installation, 'SELECT id FROM experiments'), []);
+});
+
+test('a throwaway run that leaves no record leaves no list of the files either', (t) => {
+  const installation = installationFor(t);
+  const folder = installation.folder();
+  writeFileSync(`${folder}/file`, 'text');
+  assert.equal(runProgram(installation, ['run', folder, '--', 'true']).status, 0);
+  assert.deepEqual(query(installation, 'SELECT path FROM tree_files'), []);
+});

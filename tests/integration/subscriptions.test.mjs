@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { assertFields } from '../support/assertions.mjs';
+import { jsonOf } from '../support/command-line.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { Experiment, gate } from '../support/experiment.mjs';
 import { assertRpcError, MessageStream, modern, openSession } from '../support/http-mcp.mjs';
@@ -130,4 +131,15 @@ test('a subscription that cannot work is refused with the reason', async () => {
   const many = (length) => ({ resourceSubscriptions: Array.from({ length }, (_, index) => `${RUNS}/${index}`) });
   await new MessageStream(await listen(many(256))).leave();
   assert.match((await assertRpcError(listen(many(257)), 200, -32602)).message, /256/);
+});
+
+test('a subscriber hears when an older experiment is pruned', async (t) => {
+  const own = await serverFor(t);
+  await (await own.createExperiment()).call('destroy_experiment');
+  await own.createExperiment();
+  let heard = false;
+  own.client.setNotificationHandler(UPDATED, () => (heard = true));
+  await follow(own, 'sandbox://experiments');
+  assert.equal(jsonOf(own.installation, ['prune', '--yes', '--older-than', '0']).forgotten.length, 1);
+  await eventually('it hears', () => heard);
 });

@@ -3,6 +3,8 @@ import { test } from 'node:test';
 import { assertFields, assertWarns } from '../support/assertions.mjs';
 import { outputOf } from '../support/command-line.mjs';
 import { eventually } from '../support/eventually.mjs';
+import { engineProxyFor } from '../support/proxy.mjs';
+import { serverFor } from '../support/server.mjs';
 import { imageFor } from '../support/service-image.mjs';
 import { sharedServer } from '../support/shared-server.mjs';
 
@@ -46,6 +48,14 @@ test("an image's volume counts too", async (t) => {
   while (job.status === 'RUNNING') job = await server.call('get_job_result', { job_id: job.job_id });
   assertFields(job, { status: 'FAILED', error: CAUSE });
   await experiment.call('destroy_experiment');
+});
+
+test('the limit holds when the engine gives no answer about volumes', async (t) => {
+  const routes = { 'GET /system/df': (request, response) => response.destroy() };
+  const { env } = await engineProxyFor(t, { routes });
+  const own = await serverFor(t, { env: { ...env, SANDBOX_MCP_MAX_DISK_BYTES: '20MB' } });
+  const experiment = await own.createExperiment({ environment_allowlist: ['KEPT=in a volume'] });
+  assertFields(await experiment.run(keepWriting('/file')), { status: 'FAILED', error: CAUSE });
 });
 
 test('a process that a job left behind is stopped with its sandbox, and the next job is told why', async () => {

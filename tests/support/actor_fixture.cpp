@@ -2,7 +2,7 @@
 
 #include <caf/scheduler/test_coordinator.hpp>
 
-#include "actors/runtime.hpp"
+#include "actors/framework/runtime.hpp"
 #include "store/schema.hpp"
 
 namespace sandbox::testing {

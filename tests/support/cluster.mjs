@@ -10,12 +10,12 @@ import { Installation } from './installation.mjs';
 import { startServer } from './server.mjs';
 
 /** Spares a test the proof that the network is cut. */
-export const WITH_NETWORK = { SANDBOX_MCP_DEFAULT_NETWORK_MODE: 'enabled' };
+const WITH_NETWORK = { SANDBOX_MCP_DEFAULT_NETWORK_MODE: 'enabled' };
 
 const script = fileURLToPath(new URL('test-cluster', import.meta.url));
 
 /** Never KUBECONFIG, so that a test cannot land on somebody's own cluster by accident. */
-export function clusterDir() {
+function clusterDir() {
   const folder = process.env.SANDBOX_TEST_CLUSTER_DIR;
   if (!folder) throw new Error('SANDBOX_TEST_CLUSTER_DIR must name the test cluster; `./dev test FILE` sets it');
   return folder;

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 
 /** Fixed, so that a run can be repeated. SANDBOX_TEST_SEED picks another. */
-export const SEED = process.env.SANDBOX_TEST_SEED || '1';
+const SEED = process.env.SANDBOX_TEST_SEED || '1';
 
 /** For a test's name, so that a failure says how to repeat it. */
 export const WITH_SEED = `(SANDBOX_TEST_SEED=${SEED})`;

@@ -27,7 +27,16 @@ class Server {
   #ownsInstallation;
   #others = [];
 
-  constructor({ revision = MODERN, env, args, wrapper, installation, capabilities = {}, transport = 'stdio' }) {
+  constructor({
+    revision = MODERN,
+    env,
+    args,
+    wrapper,
+    program = binary,
+    installation,
+    capabilities = {},
+    transport = 'stdio',
+  }) {
     this.revision = revision;
     this.#ownsInstallation = !installation;
     this.installation = installation ?? new Installation();
@@ -39,7 +48,7 @@ class Server {
     if (capabilities.elicitation) {
       this.client.setRequestHandler('elicitation/create', ({ params }, { mcpReq }) => this.onQuestion(params, mcpReq));
     }
-    this.launch = { args, wrapper, env, transport };
+    this.launch = { args, wrapper, program, env, transport };
   }
 
   async #launch() {
@@ -49,7 +58,7 @@ class Server {
       const requestInit = { headers: this.http.credentials };
       return new StreamableHTTPClientTransport(new URL(this.http.url), { requestInit });
     }
-    const [command, ...args] = [...(launch.wrapper ?? []), binary, ...(launch.args ?? [])];
+    const [command, ...args] = [...(launch.wrapper ?? []), launch.program, ...(launch.args ?? [])];
     const transport = new StdioClientTransport({
       command,
       args,
@@ -176,7 +185,7 @@ function withLog(error, log) {
   return error;
 }
 
-/** Options: `revision`, `transport`, `env`, `args`, `wrapper`, `capabilities`, `installation`. Needs a `close()`. */
+/** Options: `revision`, `transport`, `env`, `args`, `wrapper`, `program`, `capabilities`, `installation`. Needs a `close()`. */
 export async function startServer(options = {}) {
   const server = new Server(options);
   try {

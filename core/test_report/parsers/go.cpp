@@ -80,8 +80,7 @@ class GoParser final : public Parser {
       test->locate((*found)[1], (*found)[2]);
       test->replace_message((*found)[3]);
       in_log_entry_ = true;
-    } else if (in_log_entry_ && !text.starts_with("Error Trace:") && !text.starts_with("Test: ")) {
-      // testify's trace and test name would keep equal messages apart.
+    } else if (in_log_entry_ && !is_testify_label(text)) {
       test->add_to_message(text);
     }
   }

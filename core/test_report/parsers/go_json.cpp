@@ -40,10 +40,6 @@ struct Log {
     }
   }
 
-  static bool is_testify_label(std::string_view text) {
-    return text.starts_with("Error Trace:") || text.starts_with("Test: ");
-  }
-
   Failure failure;
   bool in_entry = false;
   bool panicked = false;

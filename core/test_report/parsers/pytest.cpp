@@ -5,7 +5,6 @@
 #include "core/test_report/parsers/all.hpp"
 #include "core/test_report/pattern.hpp"
 #include "core/test_report/places.hpp"
-#include "core/text.hpp"
 
 namespace sandbox::test_report {
 namespace {

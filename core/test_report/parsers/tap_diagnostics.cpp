@@ -12,7 +12,8 @@ bool TapDiagnostics::read_line(std::string_view line) {
     if (text.empty()) return true;
     const auto indent = line.find_first_not_of(' ');
     if (indent <= indent_) return false;
-    block_ != Block::none&& indent > block_indent_ ? read_block(text) : read_key(text, indent);
+    const bool is_in_block = block_ != Block::none && indent > block_indent_;
+    is_in_block ? read_block(text) : read_key(text, indent);
     return true;
   }
   if (part_ == Part::start && text == "---") {

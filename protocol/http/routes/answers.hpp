@@ -1,7 +1,5 @@
 #pragma once
 
-#include <future>
-
 #include "actors/service.hpp"
 #include "protocol/http/exchange.hpp"
 #include "protocol/json.hpp"
@@ -12,11 +10,8 @@ namespace sandbox::protocol::http {
 /// Blocks until the actors answer. If the peer goes first, the result is an error that nobody will read.
 template <class Request>
 Result<typename Request::Response> ask(actors::Service& service, Request request, Peer& peer) {
-  using Answer = Result<typename Request::Response>;
   constexpr std::chrono::milliseconds kBetweenLooks{500};
-  const auto promise = std::make_shared<std::promise<Answer>>();
-  auto answer = promise->get_future();
-  service.call(std::move(request), [promise](Answer result) { promise->set_value(std::move(result)); });
+  auto answer = service.ask(std::move(request));
   while (answer.wait_for(kBetweenLooks) != std::future_status::ready) {
     if (peer.is_gone()) return tl::unexpected(Error(ErrorCode::internal_error, "The client has gone."));
   }

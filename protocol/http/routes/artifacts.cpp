@@ -77,7 +77,7 @@ std::optional<std::string> type_to_show(const std::string& name) {
 
 /// For old clients and `curl -J`, which read no escapes.
 std::string ascii_name(std::string name) {
-  const auto is_unsafe = [](char byte) { return byte != ' ' && url_path({&byte, 1}).size() > 1; };
+  const auto is_unsafe = [](char byte) { return byte != ' ' && url_encode({&byte, 1}, "/").size() > 1; };
   std::ranges::replace_if(name, is_unsafe, '_');
   return name;
 }
@@ -100,13 +100,13 @@ void send_artifact(Exchange& exchange, Descriptor file, const struct stat& statu
   const auto type = type_to_show(name);
   exchange.set_header("Content-Disposition",
                       fmt::format("{}; filename=\"{}\"; filename*=UTF-8''{}", type ? "inline" : "attachment",
-                                  ascii_name(name), url_path(visible_name(name))));
+                                  ascii_name(name), url_encode(visible_name(name), "/")));
   exchange.send_file(std::move(file), status.st_size, type.value_or("application/octet-stream"));
 }
 
 void send_listing(Exchange& exchange, Descriptor folder, const Address& address) {
   const Listing listing{.path = address.as_folder(),
-                        .parent_url = address.inside().empty() ? "" : url_path(address.parent()),
+                        .parent_url = address.inside().empty() ? "" : url_encode(address.parent(), "/"),
                         .entries = read_entries(std::move(folder), address.as_folder())};
   exchange.set_header("Content-Security-Policy", kListingPolicy);
   exchange.set_header("Vary", "Accept, Origin");
@@ -149,7 +149,7 @@ void serve(Exchange& exchange, actors::Service& service) {
   }
   send_problem(exchange, 404,
                fmt::format("There is no such artifact. {}/{}/{}/ lists those that there are.", kRoute,
-                           url_path(address.owner()), url_path(address.run())));
+                           url_encode(address.owner(), "/"), url_encode(address.run(), "/")));
 }
 
 }  // namespace

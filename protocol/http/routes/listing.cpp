@@ -54,7 +54,7 @@ std::vector<Listing::Entry> read_entries(Descriptor folder, const std::string& p
     struct stat status{};
     if (name == "." || name == "..") continue;
     if (fstatat(owned_by_directory, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
-    const auto url = url_path(path + name);
+    const auto url = url_encode(path + name, "/");
     if (S_ISDIR(status.st_mode)) entries.push_back({.name = name, .is_folder = true, .url = url + "/"});
     if (S_ISREG(status.st_mode)) entries.push_back({.name = name, .size = status.st_size, .url = url});
   }

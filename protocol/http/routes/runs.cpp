@@ -2,7 +2,7 @@
 
 #include "protocol/http/routes/all.hpp"
 #include "protocol/http/routes/answers.hpp"
-#include "protocol/run_shapes.hpp"
+#include "protocol/shapes/run_shapes.hpp"
 
 namespace sandbox::protocol::http {
 namespace {

@@ -33,7 +33,7 @@ configure_build() {
   install_cross_compiler
   apt_install g++ cmake ninja-build ccache mold pkg-config libcaf-dev nlohmann-json3-dev libsqlite3-dev \
     libspdlog-dev libfmt-dev libgit2-dev libarchive-dev libcli11-dev libre2-dev libssl-dev libexpected-dev zlib1g-dev \
-    libpugixml-dev libyaml-cpp-dev ca-certificates
+    libpugixml-dev libyaml-cpp-dev ca-certificates dpkg-dev file
   cmake -G Ninja -B "$build_dir" --log-level=WARNING "-DCMAKE_UNITY_BUILD=${SANDBOX_BUILD_UNITY:-OFF}" \
     "${build_options[@]}"
 }
@@ -43,4 +43,9 @@ build_targets() {
   say "Building $*"
   # Ninja's default of two jobs more than there are cores only costs memory here.
   cmake --build "$build_dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"
+}
+
+build_package() {
+  build_targets sandbox-mcp
+  cpack --config "$build_dir/CPackConfig.cmake"
 }

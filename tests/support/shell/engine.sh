@@ -56,6 +56,6 @@ provide_other_engines() {
   # Not the distribution's, which would start a service on the machine.
   SANDBOX_TEST_SSHD=$(conda_prefix openssh openssh)/bin/sshd
   export SANDBOX_TEST_SSHD
-  tests/support/packaged-program "qemu-$(foreign_machine)-static" qemu-user-static >/dev/null
+  tests/support/packaged-program "qemu-$(foreign_machine)-static" qemu-user-static qemu-user >/dev/null
   tests/support/test-podman install
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Checks and formats the sources. Needs common.sh, apt.sh, build.sh and node.sh; run from the top
+# Checks and formats the sources. Needs common.sh, apt.sh, build.sh, conda.sh and node.sh; run from the top
 # of the repository.
 
 # Prints the files that match the patterns, NUL-separated: tracked ones, and new ones not ignored.
@@ -38,6 +38,32 @@ eslint() {
 
 lint_format() { clang_format --dry-run --Werror; }
 
+# The rows of docs/architecture.md, from the bottom. A folder includes from itself and from lower rows.
+wrong_includes() {
+  local row folder lower=()
+  for row in guest core 'store workspace net' 'docker kubernetes' actors protocol app; do
+    for folder in $row; do
+      sources "$folder/*.[ch]pp" | with_files grep -Hn '^#include "' |
+        sed -E "\%:#include \"($(IFS='|' && echo "$folder|${lower[*]}"))/%d"
+    done
+    read -ra lower <<<"${lower[*]} $row"
+  done
+  sources '*.[ch]pp' ':!actors/framework' ':!tests' | with_files sed -sn '/^#include <caf\//{F;p}'
+}
+
+lint_includes() {
+  local faults
+  faults=$(wrong_includes)
+  [[ ! $faults ]] || die "these includes run the wrong way:"$'\n'"$faults"
+}
+
+lint_workflows() {
+  local actionlint
+  apt_provide shellcheck:shellcheck
+  actionlint=$(conda_prefix actionlint-1.7 actionlint=1.7)/bin/actionlint
+  sources '.github/workflows/*' | with_files "$actionlint"
+}
+
 lint_shell() {
   apt_provide shellcheck:shellcheck
   shell_sources | with_files shellcheck --external-sources --source-path=SCRIPTDIR
@@ -64,7 +90,7 @@ lint_tidy() {
 # Runs the named checks, or all, and goes on after a failure so that one run shows everything.
 check_sources() {
   local check failed=()
-  (($#)) || set -- format shell javascript python tidy
+  (($#)) || set -- format includes shell workflows javascript python tidy
   for check; do [[ $(type -t "lint_$check") == function ]] || die "no such check: $check"; done
   apt_provide git:git
   for check; do

@@ -54,13 +54,15 @@ use_node() {
   PATH=$(cached_node)/bin:$PATH
 }
 
-# The conformance suite crashes on an older one. Its test looks in the cache. Call use_node first.
+# The conformance suite and the Inspector need it. Their tests look in the cache. Call use_node first.
 provide_node_22() { (($(node_major) >= 22)) || cached_node >/dev/null; }
 
-# Readies tests/node_modules. Run from the top of the repository.
+# use_node_packages [DIR]: readies node_modules there, or in tests. Run from the top of the repository.
+# shellcheck disable=SC2120
 use_node_packages() {
+  local dir=${1:-tests}
   use_node
-  [[ tests/node_modules/.package-lock.json -nt tests/package-lock.json ]] && return
-  say "Installing the tests' npm packages"
-  npm ci --prefix tests --include=dev --ignore-scripts --no-audit --no-fund >&2
+  [[ $dir/node_modules/.package-lock.json -nt $dir/package-lock.json ]] && return
+  say "Installing the npm packages of $dir"
+  npm ci --prefix "$dir" --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error >&2
 }

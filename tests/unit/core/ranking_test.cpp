@@ -62,6 +62,30 @@ TEST_CASE("failed exploratory commands cost nothing, not even time") {
   CHECK(compare({curious, candidate("b", {})}).recommended_id == std::nullopt);
 }
 
+TEST_CASE("a run that counts no passes is not taken for one that ran no tests") {
+  auto quiet = candidate("a", {});
+  quiet.report.test_summary = TestSummary{.framework = "go", .failed = 0, .outcome = TestOutcome::passed};
+  const auto comparison = compare({quiet, candidate("b", {.lines = 2})});
+  CHECK(comparison.recommendation ==
+        "label a (a) is the best: 0 failed tests, exit code 0, 1 file changed (+1 -0). It wins by fewer "
+        "lines changed.");
+  CHECK(
+      comparison.notes ==
+      Strings{"label a (a) has no count of its tests, so skipped ones would not show: run go test with -v."});
+}
+
+TEST_CASE("a file counts as a test by its path, unless it is new") {
+  const auto altered = [](const std::string& path, bool is_new = false) {
+    const auto before = is_new ? std::nullopt : std::optional(FileVersion{});
+    return stats_of({{{.path = path, .before = before, .after = FileVersion{}}}}).test_files_altered == 1;
+  };
+  for (const auto* path : {"a_test.go", "test/a.js", "x/test_a.py", "a.spec.ts", "src/CartTest.java"})
+    CHECK(altered(path));
+  for (const auto* path : {"latest.go", "contest/a.js", "testing.py", "src/Attest.java"})
+    CHECK_FALSE(altered(path));
+  CHECK_FALSE(altered("a_test.go", true));
+}
+
 TEST_CASE("deleting tests does not beat passing them") {
   const auto comparison = compare({candidate("a", {.passed = 7}), candidate("b", {.files = 5, .lines = 80})});
   CHECK(comparison.recommendation->starts_with("label b (b)"));

@@ -1,7 +1,7 @@
 // What takes minutes, or hundreds of questions, to show through the program.
 #include <future>
 
-#include "protocol/open_questions.hpp"
+#include "protocol/asking/open_questions.hpp"
 #include "tests/support/catch.hpp"
 
 namespace sandbox::protocol {

@@ -34,7 +34,7 @@ function sheetWriter(output) {
   };
 }
 
-export function commandBlock(command) {
+function commandBlock(command) {
   const outcome = element('span.outcome');
   const output = element('pre');
   const append = sheetWriter(output);
@@ -51,7 +51,7 @@ export function commandBlock(command) {
   };
 }
 
-export function exitBadge(status, code) {
+function exitBadge(status, code) {
   const hasExited = typeof code === 'number' && status !== 'timed_out';
   return hasExited ? badge(code === 0 ? 'ok' : 'failed', `exit ${code}`) : badge(status);
 }

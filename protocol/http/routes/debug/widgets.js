@@ -51,7 +51,7 @@ export async function fillWith(place, load) {
 }
 
 /** A run's times are in the year 1 until they are set. */
-export const isSet = (time) => Boolean(time) && !time.startsWith('0001');
+const isSet = (time) => Boolean(time) && !time.startsWith('0001');
 
 export function formatTime(time) {
   if (!isSet(time)) return '';
@@ -69,7 +69,7 @@ export function formatDuration(ms) {
 export const timeBetween = (start, end) =>
   (isSet(start) && isSet(end) ? formatDuration(new Date(end) - new Date(start)) : '');
 
-export function formatSize(bytes) {
+function formatSize(bytes) {
   const power = Math.min(3, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
   return `${Number((bytes / 1024 ** power).toFixed(1))} ${['B', 'KB', 'MB', 'GB'][power]}`;
 }

@@ -1,0 +1,137 @@
+#include "actors/experiment/disk_watch.hpp"
+
+#include <fmt/format.h>
+
+#include "core/log.hpp"
+#include "store/experiments.hpp"
+
+namespace sandbox::actors {
+namespace {
+
+using namespace std::chrono_literals;
+using std::chrono::milliseconds;
+using store::Database;
+
+/// The next measurement comes before a disk this fast could reach the limit.
+constexpr std::int64_t kBytesPerMs = kGiB / 1000;
+constexpr milliseconds kShortestPause = 500ms;
+constexpr milliseconds kLongestPause = 10s;
+/// Pauses double while all is quiet, up to this.
+constexpr milliseconds kLongestQuietPause = 5min;
+/// So that measuring never takes much of the engine's time.
+constexpr int kPausePerCost = 5;
+constexpr int kVolumePausePerCost = 20;
+/// A command that clears up may well write a log of that.
+constexpr std::int64_t kToleratedGrowth = kMiB;
+
+}  // namespace
+
+void DiskWatch::note_work() {
+  saw_work_ = may_be_waking_ = true;
+  quiet_rounds_ = 0;
+  if (self_.settings().max_disk_bytes == 0 || is_measuring_) return;
+  if (timer_ == 0 || self_.now() + pause() < due_) schedule();
+}
+
+void DiskWatch::resume() {
+  may_be_waking_ = true;
+  if (self_.settings().max_disk_bytes != 0 && !is_measuring_ && timer_ == 0) schedule();
+}
+
+void DiskWatch::cancel() { self_.cancel(std::exchange(timer_, 0)); }
+
+milliseconds DiskWatch::pause() const {
+  const milliseconds to_fill((self_.settings().max_disk_bytes - used_) / kBytesPerMs);
+  const auto usual = std::clamp(to_fill, kShortestPause, kLongestPause);
+  return std::max(std::min(usual * (1 << std::min(quiet_rounds_, 10)), kLongestQuietPause),
+                  cost_ * kPausePerCost);
+}
+
+void DiskWatch::schedule() {
+  cancel();
+  is_measuring_ = false;
+  due_ = self_.now() + pause();
+  timer_ = self_.at(due_, [this] {
+    timer_ = 0;
+    is_measuring_ = true;
+    self_.read_store([id = self_.id()](Database& database) { return store::find_experiment(database, id); })
+        .always([this](const Result<std::optional<Experiment>>& found) {
+          if (!found) return schedule();
+          is_measuring_ = *found && (*found)->has_live_sandbox();
+          if (is_measuring_) measure(**found);
+        });
+  });
+}
+
+void DiskWatch::measure(const Experiment& experiment) {
+  const auto began = self_.now();
+  const bool with_volumes = began >= volumes_due_;
+  self_.ask(self_.runtime().docker_client(), MeasureDisk{experiment, with_volumes})
+      .always([=, this](const Result<std::optional<DiskUse>>& use) {
+        if (!use) {
+          log::warning("disk_not_measured",
+                       {{"experiment_id", experiment.id}, {"reason", use.error().message}});
+          quiet_rounds_ = jobs_.count_in_line() > 0 ? 0 : quiet_rounds_ + 1;
+          return schedule();
+        }
+        // It has stopped. Unless it is being woken at this moment, the next work starts the watch again.
+        if (!*use) {
+          is_measuring_ = false;
+          return std::exchange(may_be_waking_, false) ? schedule() : void();
+        }
+        const auto cost = std::chrono::ceil<milliseconds>(self_.now() - began);
+        if (with_volumes) volumes_due_ = self_.now() + cost * kVolumePausePerCost;
+        if (!with_volumes || (*use)->volume_bytes == 0) cost_ = cost;
+        volume_bytes_ = (*use)->volume_bytes.value_or(volume_bytes_);
+        judge(experiment, (*use)->own_bytes + volume_bytes_);
+        schedule();
+      });
+}
+
+void DiskWatch::judge(const Experiment& experiment, std::int64_t used) {
+  const auto before = std::exchange(used_, used);
+  const bool has_jobs = jobs_.count_in_line() > 0;
+  const bool was_used = std::exchange(used_at_, experiment.used_at) != experiment.used_at;
+  const bool was_working = std::exchange(saw_work_, false) || was_used || has_jobs ||
+                           experiment.status == ExperimentStatus::running;
+  quiet_rounds_ = was_working || used != before ? 0 : quiet_rounds_ + 1;
+  if (used <= self_.settings().max_disk_bytes) {
+    has_been_warned_ = false;
+    return least_while_over_.reset();
+  }
+
+  least_while_over_ = std::min(least_while_over_.value_or(used), used);
+  if (used <= before || used <= *least_while_over_ + kToleratedGrowth) return;
+  least_while_over_.reset();
+  log::warning("disk_limit_exceeded", {{"experiment_id", experiment.id}, {"bytes", used}});
+  if (has_jobs) {
+    jobs_.end_running(fmt::format("Killed, since the sandbox holds {} and went on writing. {}",
+                                  format_byte_size(used), cause()));
+  }
+  // The jobs may be innocent, and an agent that keeps working would shield the real writer for ever.
+  if (std::exchange(has_been_warned_, true) || !was_working) return stop_sandbox(experiment);
+  if (has_jobs) return;
+  self_
+      .write_store([id = experiment.id, notice = "The sandbox holds too much. " + cause()](
+                       Database& database) { store::add_notice(database, id, notice); })
+      .answer(Reply<Done>::ignored());
+}
+
+/// What writes may be a service or a leftover. The guest could be tampered with; the engine not.
+void DiskWatch::stop_sandbox(const Experiment& experiment) {
+  const auto notice = "The sandbox was stopped, since a process in it went on writing. " + cause();
+  self_
+      .write_store(
+          [id = experiment.id, notice](Database& database) { store::add_notice(database, id, notice); })
+      .always([this, experiment](const Result<Done>& /*stored*/) {
+        self_.ask(self_.runtime().docker_client(), StopSandbox{experiment}).answer(Reply<Done>::ignored());
+      });
+}
+
+std::string DiskWatch::cause() const {
+  return fmt::format(
+      "Its disk limit is {} (SANDBOX_MCP_MAX_DISK_BYTES): delete files, or ask the user to raise that.",
+      format_byte_size(self_.settings().max_disk_bytes));
+}
+
+}  // namespace sandbox::actors

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "actors/experiment/job_queue.hpp"
+
+namespace sandbox::actors {
+
+/// Has the engine measure a sandbox from time to time, and ends what goes on writing beyond the disk limit.
+/// What only reads or deletes may run, so that an agent can clear up.
+class DiskWatch {
+ public:
+  DiskWatch(Actor& self, const JobQueue& jobs) : self_(self), jobs_(jobs) {}
+
+  /// Something starts that may write.
+  void note_work();
+  /// The sandbox may have been woken, and its service with it.
+  void resume();
+  void cancel();
+
+ private:
+  std::chrono::milliseconds pause() const;
+  void schedule();
+  void measure(const Experiment& experiment);
+  void judge(const Experiment& experiment, std::int64_t used);
+  void stop_sandbox(const Experiment& experiment);
+  std::string cause() const;
+
+  Actor& self_;
+  const JobQueue& jobs_;
+  Actor::Timer timer_ = 0;
+  Instant due_;
+  bool is_measuring_ = false;
+  bool may_be_waking_ = false;
+  /// How long a measurement takes.
+  std::chrono::milliseconds cost_{};
+  Instant volumes_due_;
+
+  std::int64_t used_ = 0;
+  std::int64_t volume_bytes_ = 0;
+  /// The least that it has held since it went over the limit, or since a job was ended for that.
+  std::optional<std::int64_t> least_while_over_;
+  /// Since it went over the limit.
+  bool has_been_warned_ = false;
+  /// Measurements in a row with no work and no change.
+  int quiet_rounds_ = 0;
+  /// These two tell whether this server or another has started anything since the last measurement.
+  bool saw_work_ = false;
+  Timestamp used_at_;
+};
+
+}  // namespace sandbox::actors

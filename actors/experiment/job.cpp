@@ -1,0 +1,373 @@
+#include "actors/experiment/job.hpp"
+
+#include <fmt/format.h>
+
+#include "actors/experiment/waiter.hpp"
+#include "actors/experiment/waking.hpp"
+#include "actors/framework/spawn.hpp"
+#include "actors/tasks/in_sandbox.hpp"
+#include "core/hints.hpp"
+#include "core/log.hpp"
+#include "core/test_report/reader.hpp"
+#include "store/hosts.hpp"
+#include "store/jobs.hpp"
+#include "workspace/report_search.hpp"
+
+namespace sandbox::actors {
+namespace {
+
+using namespace std::chrono_literals;
+using Intent = QueryJob::Intent;
+
+/// How often progress is reported, and output saved for other processes to see.
+constexpr auto kTick = 1s;
+/// A kill takes a second or so; past this, the sandbox is not going to confirm it.
+constexpr auto kKillPatience = 10s;
+/// In a row, with no output between them.
+constexpr int kMaxReconnects = 5;
+/// The guest kills a command that has gone unattended for 20 s.
+constexpr auto kOutagePatience = 20s;
+constexpr auto kOutageRetry = 500ms;
+/// For what an entrypoint printed earlier to arrive.
+constexpr auto kCatchUp = 200ms;
+
+class JobActor : public Actor {
+ public:
+  using Address = JobAddress;
+
+  JobActor(ExperimentAddress parent, Experiment experiment, Job job, JobTap tap)
+      : parent_(std::move(parent)),
+        experiment_(std::move(experiment)),
+        job_(std::move(job)),
+        tap_(std::move(tap)) {
+    if (job_.kind == JobKind::test) tests_ = std::make_shared<TestOutputReader>();
+    // The guest sends it again, and after a restart only the new run's.
+    if (is_entrypoint()) job_.out = job_.err = {};
+  }
+
+  void handle(StartJob /*message*/) {
+    if (is_leaving_) return;
+    job_.status = JobStatus::running;
+    started_ = now();
+    if (job_.started_at) started_ -= current_time() - *job_.started_at;
+    job_.started_at = job_.started_at.value_or(current_time());
+    next_tick_ = now() + kTick;
+    caught_up_ = now() + kCatchUp;
+    if (tap_.started) tap_.started();
+    connect();
+    if (!is_entrypoint()) {
+      due_ = started_ + std::chrono::seconds(job_.timeout_seconds);
+      save({});
+    }
+    schedule();
+  }
+
+  void handle(EndJob order) {
+    if (!command_ || is_leaving_ || command_is_over_ || stopping_) return;
+    job_.error = std::move(order.error);
+    stop(JobStatus::failed);
+    schedule();
+  }
+
+  void handle(QueryJob query, Reply<Job> reply) {
+    if (is_entrypoint() && query.intent != Intent::cancel) {
+      // Unasked, nobody means to wait for an end that never comes.
+      if (!query.wait_until && !query.output.wait_for) query.wait_until = now();
+      if (query.wait_until) query.wait_until = std::max(*query.wait_until, caught_up_);
+    } else if (query.intent == Intent::status) {
+      query.wait_until = now();
+    }
+    const Waiter waiter{query, reply};
+    const bool only_looks = query.intent == Intent::status || query.intent == Intent::result;
+    if (only_looks && !is_leaving_ && (waiter.is_leaving(now()) || holds_awaited(job_, query.output))) {
+      return save({reply});
+    }
+    waiters_.push_back(waiter);
+    if (query.intent == Intent::attend) {
+      on_cancellation_.emplace(reply.caller().cancellation, [self = address<Address>()] {
+        send(self, QueryJob{.intent = Intent::cancel}, Reply<Job>::ignored());
+      });
+    }
+    if (query.intent == Intent::cancel) stop(JobStatus::cancelled);
+    schedule();
+  }
+
+  void handle(CommandOutput output) {
+    if (is_leaving_) return;
+    const auto served = take_waiters([&](const Waiter& waiter) {
+      return brings_awaited(job_, output.stream, output.bytes, waiter.query.output);
+    });
+    const bool is_error = output.stream == OutputStream::err;
+    (is_error ? job_.err : job_.out).append(output.bytes, output_limit());
+    if (tests_) is_error ? tests_->feed_stderr(output.bytes) : tests_->feed_stdout(output.bytes);
+    if (tap_.output) tap_.output(output.stream, output.bytes);
+    latest_stream_ = output.stream;
+    has_unsaved_output_ = true;
+    reconnects_ = 0;
+    ++chunks_received_;
+    command_->acknowledge();
+    if (!served.empty()) save(served, true);
+  }
+
+  void handle(CommandGap gap) {
+    if (is_leaving_) return;
+    (gap.stream == OutputStream::err ? job_.err : job_.out).skip(gap.bytes);
+    command_->acknowledge();
+  }
+
+  void handle(CommandEnded ended) {
+    if (is_leaving_) return;
+    if (!ended.exit) return fail(ended.exit.error().message);
+    job_.usage = ended.exit->usage;
+    job_.oom_killed = ended.exit->oom_killed;
+    if (tests_) job_.ended_at_sandbox_ns = ended.exit->ended_at_ns;
+    if (stopping_ || ended.exit->was_stopped) return finish(stopping_.value_or(JobStatus::cancelled));
+    job_.exit_code = ended.exit->code;
+    tests_ && tests_->wants_reports() ? read_reports(ended.exit->started_at_ns)
+                                      : finish(JobStatus::completed);
+  }
+
+  void handle(CommandDisconnected broke) {
+    if (is_leaving_) return;
+    if (is_entrypoint()) return leave();
+    if (++reconnects_ <= kMaxReconnects) return connect();
+    fail(fmt::format("The connection to the sandbox keeps breaking: {}.", broke.reason));
+  }
+
+ private:
+  std::string state() const override { return name_of(job_.status); }
+  bool is_entrypoint() const { return job_.kind == JobKind::entrypoint; }
+  std::size_t output_limit() const { return static_cast<std::size_t>(settings().max_output_bytes); }
+
+  void connect() {
+    const Connect request{experiment_, is_entrypoint() ? IfStopped::fail : IfStopped::start, true};
+    ask(runtime().docker_client(), request).always([this](Result<Connection> connection) {
+      if (is_leaving_) return;
+      if (!connection && is_entrypoint()) return leave();
+      if (!connection) return cannot_connect(connection.error());
+      outage_began_.reset();
+      if (const auto& cause = connection->restarted_after) {
+        const auto notice = restart_notice(experiment_, *cause, settings());
+        if (command_) return fail(notice);
+        job_.warnings.push_back(notice);
+      }
+      auto& guest = *connection->guest;
+      command_ = command_ ? guest.resume(job_.id, chunks_received_, events()) : guest.run(job_, events());
+      job_.input = {};
+      job_.launch = {};
+      if (stopping_) command_->stop();
+    });
+  }
+
+  /// A command that has begun runs on while its engine is out of reach.
+  void cannot_connect(const Error& error) {
+    outage_began_ = outage_began_.value_or(now());
+    if (command_ && error.code == ErrorCode::docker_unavailable && now() - *outage_began_ < kOutagePatience) {
+      after(kOutageRetry, [this] {
+        if (!is_leaving_) connect();
+      });
+      return;
+    }
+    fail(fmt::format("[{}] {}", name_of(error.code), error.message));
+  }
+
+  /// The worker has the reader to itself meanwhile. Reports only add to the output, so none is no failure.
+  void read_reports(std::int64_t since_ns) {
+    bring_up_to_date();
+    command_is_over_ = true;
+    due_ = Instant::max();
+    const auto read = [tests = tests_, folder = job_.workdir, since_ns](Guest& guest) {
+      workspace::read_test_reports(folder, since_ns, guest,
+                                   [&](std::string_view xml) { tests->feed_junit_report(xml); });
+    };
+    in_sandbox(*this, experiment_, read, IfStopped::fail).always([this](const Result<Done>& done) {
+      if (!done) job_.warnings.push_back("Its XML reports could not be read. " + done.error().message);
+      finish(JobStatus::completed);
+    });
+  }
+
+  CommandEvents events() const {
+    const auto self = address<Address>();
+    return {
+        .output = [self](OutputStream stream,
+                         std::string bytes) { send(self, CommandOutput{stream, std::move(bytes)}); },
+        .gap = [self](OutputStream stream, std::int64_t bytes) { send(self, CommandGap{stream, bytes}); },
+        .ended = [self](Result<CommandExit> exit) { send(self, CommandEnded{std::move(exit)}); },
+        .disconnected = [self](std::string reason) { send(self, CommandDisconnected{std::move(reason)}); }};
+  }
+
+  void stop(JobStatus why) {
+    if (is_leaving_ || command_is_over_ || stopping_) return;
+    // An entrypoint may be running though this actor has not reached it yet.
+    if (!command_ && !is_entrypoint()) return finish(why);
+    stopping_ = why;
+    due_ = now() + kKillPatience;
+    if (command_) command_->stop();
+  }
+
+  /// One short timer serves every deadline, so that a quick job leaves no long ones behind in the clock.
+  void schedule() {
+    if (is_leaving_) return;
+    cancel(timer_);
+    if (job_.status == JobStatus::pending) next_tick_ = now() + kTick;
+    auto wake_at = std::min(next_tick_, due_);
+    for (const auto& waiter : waiters_) wake_at = std::min(wake_at, waiter.leaves_at());
+    timer_ = at(wake_at, [this] { tick(); });
+  }
+
+  void tick() {
+    if (now() >= due_ && stopping_) {
+      job_.warnings.emplace_back(
+          "The sandbox did not confirm the kill, so the command may still be running.");
+      return finish(*stopping_);
+    }
+    if (now() >= due_) stop(JobStatus::timeout);
+    if (is_leaving_) return;
+    const auto out_of_time = take_waiters([this](const Waiter& waiter) { return waiter.is_leaving(now()); });
+    if (has_unsaved_output_ || !out_of_time.empty()) save(out_of_time);
+    if (now() >= next_tick_) report_progress();
+    schedule();
+  }
+
+  std::vector<Reply<Job>> take_waiters(const std::function<bool(const Waiter&)>& is_due) {
+    std::vector<Reply<Job>> due;
+    std::erase_if(waiters_, [&](const Waiter& waiter) {
+      const bool goes = is_due(waiter);
+      if (goes) due.push_back(waiter.reply);
+      return goes;
+    });
+    return due;
+  }
+
+  void report_progress() {
+    next_tick_ = now() + kTick;
+    const auto line = job_.output(latest_stream_).last_line();
+    const auto text = job_.status == JobStatus::pending
+                          ? job_.id + " is waiting for a free slot"
+                          : fmt::format("{} has run for {} s{}{}", job_.id, (now() - started_) / 1s,
+                                        line.empty() ? "" : ": ", line);
+    for (const auto& waiter : waiters_) waiter.reply.caller().report(text);
+  }
+
+  void bring_up_to_date() {
+    if (job_.started_at && !command_is_over_) job_.duration_ms = (now() - started_) / 1ms;
+    job_.out.shrink_to(output_limit());
+    job_.err.shrink_to(output_limit());
+  }
+
+  /// Stores the job as it stands, and only then shows it to `readers`. A later save or the job's end comes
+  /// after this one in the store's queue, so these are answered before the actor quits.
+  void save(const std::vector<Reply<Job>>& readers, bool awaited_was_seen = false) {
+    bring_up_to_date();
+    has_unsaved_output_ = false;
+    write_store([job = job_](store::Database& database) {
+      store::update_job(database, job);
+      return job;
+    }).always([readers, awaited_was_seen](Result<Job> saved) {
+      if (saved) saved->awaited_was_seen = awaited_was_seen;
+      for (const auto& reader : readers) reader(saved);
+    });
+  }
+
+  void fail(const std::string& cause) {
+    job_.error = cause;
+    finish(stopping_.value_or(JobStatus::failed));
+  }
+
+  void finish(JobStatus status) {
+    job_.status = status;
+    if (status == JobStatus::timeout) {
+      job_.error = fmt::format("Killed after its timeout of {} s. Pass a larger timeout if it needs more.",
+                               job_.timeout_seconds);
+    }
+    if (status == JobStatus::cancelled) job_.error = "Cancelled.";
+    if (tests_) {
+      job_.test_summary = tests_->finish(job_.exit_code, job_.runner);
+      const auto root = experiment_.workspace_path + "/";
+      for (auto& failure : job_.test_summary->failures) {
+        if (failure.file && failure.file->starts_with(root)) failure.file->erase(0, root.size());
+      }
+    }
+    job_.hint = hint_for(job_, experiment_);
+    const bool used_proxy = experiment_.network_mode == NetworkMode::allowlist && job_.started_at;
+    used_proxy ? name_unreached_hosts() : leave();
+  }
+
+  void name_unreached_hosts() {
+    begin_leaving();
+    read_store([id = experiment_.id, since = *job_.started_at](store::Database& database) {
+      return store::load_unreached_hosts(database, id, since);
+    }).always([this](const Result<std::vector<HostRecord>>& hosts) {
+      if (hosts) job_.hint = hint_for(job_, experiment_, *hosts);
+      leave();
+    });
+  }
+
+  void begin_leaving() {
+    if (!std::exchange(is_leaving_, true)) bring_up_to_date();
+    cancel(timer_);
+  }
+
+  /// Those who wait for an entrypoint that has not ended ask the experiment again, which wakes the sandbox.
+  void leave() {
+    begin_leaving();
+    ask(parent_, JobEnded{job_}).always([this](Result<Done> stored) {
+      if (!stored && stored.error().code == ErrorCode::storage_error) return try_again(stored.error());
+      for (const auto& [query, reply] : waiters_) {
+        if (!stored) reply.fail(stored.error());
+        if (stored) job_.finished() ? reply(job_) : send(parent_, query, reply);
+      }
+      if (job_.finished()) {
+        log::info(
+            "job_ended",
+            {{"experiment_id", job_.experiment_id}, {"job_id", job_.id}, {"status", name_of(job_.status)}});
+      }
+      quit();
+    });
+  }
+
+  /// The result is nowhere else, so it stays here until the disk has room.
+  void try_again(Error error) {
+    error.message +=
+        fmt::format(" The result of {} is held until it can be stored: then call get_job_result.", job_.id);
+    for (const auto& waiter : std::exchange(waiters_, {})) waiter.reply.fail(error);
+    timer_ = after(kTick, [this] { leave(); });
+  }
+
+  ExperimentAddress parent_;
+  Experiment experiment_;
+  Job job_;
+  JobTap tap_;
+  std::shared_ptr<TestOutputReader> tests_;
+
+  std::unique_ptr<RunningCommand> command_;
+  std::uint64_t chunks_received_ = 0;
+  int reconnects_ = 0;
+  std::optional<Instant> outage_began_;
+  OutputStream latest_stream_ = OutputStream::out;
+  bool has_unsaved_output_ = false;
+  bool command_is_over_ = false;
+  bool is_leaving_ = false;
+
+  /// The status that the job gets once the command has been killed.
+  std::optional<JobStatus> stopping_;
+  Instant started_;
+  Instant next_tick_;
+  Instant caught_up_;
+  /// The timeout; once stopping, the end of our patience.
+  Instant due_ = Instant::max();
+  Timer timer_ = 0;
+
+  std::vector<Waiter> waiters_;
+  std::optional<std::stop_callback<std::function<void()>>> on_cancellation_;
+};
+
+}  // namespace
+
+JobAddress spawn_job(Actor& parent, Experiment experiment, Job job, JobTap tap) {
+  const ActorIdentity identity{.id = job.id, .kind = "job"};
+  return spawn_child<JobActor>(parent, identity, parent.address<ExperimentAddress>(), std::move(experiment),
+                               std::move(job), std::move(tap));
+}
+
+}  // namespace sandbox::actors

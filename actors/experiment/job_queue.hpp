@@ -1,0 +1,55 @@
+#pragma once
+
+#include "actors/framework/actor.hpp"
+
+namespace sandbox::actors {
+
+/// An experiment's unfinished jobs, of which only so many run at once. The experiment is RUNNING from the
+/// first one's arrival to the last one's end, and each of those moves shares a transaction with its job.
+class JobQueue {
+ public:
+  /// `saw` is told of the experiment whenever a job may have moved it.
+  JobQueue(Actor& self, std::function<void(Experiment)> saw) : self_(self), saw_(std::move(saw)) {}
+
+  struct Submitted {
+    JobAddress address;
+    Job job;
+  };
+
+  /// Stores the job, and only then lets it run. It keeps `lock` until it has ended.
+  Pending<Submitted> submit(const Experiment& experiment, const Job& job, std::shared_ptr<void> lock,
+                            const JobTap& tap = {});
+
+  /// Has an actor follow the experiment's entrypoint, if it has one that has not ended. That starts it unless
+  /// it is running. It takes no slot and no lock, and never moves the experiment.
+  Pending<Done> follow_entrypoint(const Experiment& experiment);
+
+  /// Null unless the job is one of these.
+  const JobAddress* find(const std::string& job_id) const;
+  bool empty() const { return jobs_.empty(); }
+  /// These two leave the entrypoint out.
+  std::int64_t count_in_line() const;
+  void end_running(const std::string& error) const;
+
+  void ended(const Job& job, Reply<Done> stored, bool has_actor = true);
+  void crashed(const std::string& job_id);
+
+  /// Yields how many were cancelled, once all have ended. The entrypoint is left to end with the sandbox.
+  Pending<std::int64_t> cancel_all();
+
+ private:
+  struct Entry {
+    JobAddress address;
+    std::shared_ptr<void> lock;
+    bool takes_slot = true;
+  };
+
+  void start_waiting_jobs();
+
+  Actor& self_;
+  std::function<void(Experiment)> saw_;
+  std::map<std::string, Entry> jobs_;
+  std::deque<std::string> waiting_;
+};
+
+}  // namespace sandbox::actors

@@ -1,0 +1,203 @@
+#pragma once
+
+#include "actors/requests/experiments.hpp"
+#include "core/network.hpp"
+#include "core/ranking.hpp"
+#include "core/run.hpp"
+
+// What belongs to no one experiment's actor. Each runs as a short-lived child of the registry, in a `perform`
+// in `tasks/queries.hpp`.
+namespace sandbox::actors {
+
+/// Creates an experiment in which another's history is repeated, and answers as `CreateExperiment` does.
+struct ReplayExperiment : ReplayWish {
+  using Response = Created;
+  std::string original_id;
+};
+
+/// Its image goes now, or with the last sandbox that started from it.
+struct RemoveSnapshot {
+  using Response = Snapshot;
+  std::string id;
+};
+
+/// Reverts the experiment's last apply that still stands, on the same terms. It needs no sandbox.
+struct UndoApply {
+  using Response = ApplyOutcome;
+  std::string id;
+  bool dry_run = false;
+  std::optional<std::string> approved;
+};
+
+/// Rolls back each apply or undo that a process died in, and says what it did.
+struct SettleApplies {
+  using Response = std::vector<std::string>;
+};
+
+struct Compare {
+  using Response = Comparison;
+  std::vector<std::string> experiment_ids;
+  std::map<std::string, std::string> labels;
+};
+
+struct CheckRuntime {
+  using Response = Health;
+};
+
+struct Pruned {
+  /// Whose sandboxes were destroyed, with their patches kept.
+  std::vector<std::string> destroyed;
+  /// Whose records, patches and artifacts were removed.
+  std::vector<std::string> forgotten;
+  std::vector<std::string> snapshots;
+  std::int64_t engine_objects = 0;
+  std::int64_t freed_bytes = 0;
+  std::vector<std::string> warnings;
+};
+
+struct Prune {
+  using Response = Pruned;
+  std::chrono::milliseconds older_than{};
+  bool dry_run = false;
+};
+
+/// Takes an experiment that has no sandbox out of the store.
+struct Forget {
+  using Response = Done;
+  std::string id;
+};
+
+// These read the store alone, so they answer whatever the experiment is doing.
+
+/// The ids that begin with `prefix`, newest first.
+struct MatchIds {
+  using Response = std::vector<std::string>;
+  std::string prefix;
+};
+
+/// Newest first, with the changes of the last look.
+struct ListReports {
+  using Response = std::vector<Report>;
+  bool includes_destroyed = false;
+};
+
+struct ListExperiments {
+  using Response = std::vector<Experiment>;
+  std::optional<ExperimentStatus> status;
+  std::int64_t limit = 20;
+};
+
+struct History {
+  Experiment experiment;
+  std::vector<Transition> transitions;
+};
+
+struct ReadHistory {
+  using Response = History;
+  std::string id;
+};
+
+struct ReadJobs {
+  using Response = std::vector<Job>;
+  std::string id;
+};
+
+struct NetworkRecord {
+  Experiment experiment;
+  std::vector<HostRecord> hosts;
+};
+
+struct ReadNetwork {
+  using Response = NetworkRecord;
+  std::string id;
+};
+
+/// Newest first.
+struct ListSnapshots {
+  using Response = std::vector<Snapshot>;
+};
+
+/// Throws RUN_NOT_FOUND.
+struct ReadRun {
+  using Response = Run;
+  std::string id;
+};
+
+/// Newest first, without commands and artifacts.
+struct ListRuns {
+  using Response = std::vector<Run>;
+  std::int64_t limit = 100;
+};
+
+struct ReadArtifacts {
+  using Response = std::vector<Artifact>;
+  std::string id;
+};
+
+/// The folder on the host that holds these artifacts, if they were ever extracted or collected.
+struct FindArtifacts {
+  using Response = std::optional<std::string>;
+  /// An identifier, or an experiment's id.
+  std::string owner;
+  /// A run's id, or `latest`.
+  std::string run;
+};
+
+struct Census {
+  std::map<ExperimentStatus, std::int64_t> experiments;
+  /// Those with an identifier.
+  std::int64_t live_sandboxes = 0;
+  std::int64_t unfinished_runs = 0;
+};
+
+/// Counts what all servers on this state directory have stored.
+struct TakeCensus {
+  using Response = Census;
+};
+
+struct Subject {
+  enum class Kind { experiments, experiment, runs, run, snapshots };
+  Kind kind = Kind::experiments;
+  /// Of the one experiment or run.
+  std::string id;
+
+  auto operator<=>(const Subject&) const = default;
+};
+
+/// For each subject, a text that changes whenever any server stores news of it.
+struct ReadVersions {
+  using Response = std::vector<std::string>;
+  std::vector<Subject> subjects;
+};
+
+struct ActorIdentity {
+  std::string id;
+  std::string kind;
+  std::optional<std::string> parent;
+  std::int64_t restarts = 0;
+};
+
+struct ActorView {
+  struct Message {
+    std::string name;
+    Timestamp at;
+  };
+  ActorIdentity identity;
+  std::string state;
+  /// Received, and not answered yet.
+  std::int64_t pending_requests = 0;
+  std::vector<std::string> children;
+  std::vector<Message> recent_messages;
+};
+
+/// Asks each live actor about itself. Parents come before their children.
+struct DescribeActors {
+  using Response = std::vector<ActorView>;
+};
+
+using Queries =
+    List<Compare, CheckRuntime, ListExperiments, ReadHistory, ReadJobs, ReadArtifacts, ReadRun, ListRuns,
+         FindArtifacts, TakeCensus, ReadVersions, DescribeActors, MatchIds, ListReports, Prune, Forget,
+         UndoApply, SettleApplies, ReplayExperiment, RemoveSnapshot, ListSnapshots, ReadNetwork>;
+
+}  // namespace sandbox::actors

@@ -1,0 +1,118 @@
+#pragma once
+
+#include "actors/requests/list.hpp"
+#include "core/merge.hpp"
+#include "workspace/change_view.hpp"
+#include "workspace/edit.hpp"
+#include "workspace/file_view.hpp"
+
+// Work on a sandbox's files. An experiment gives each a turn, and leaves the rest to a `perform` in
+// `tasks/sandbox_tasks.hpp`.
+namespace sandbox::actors {
+
+enum class Purpose { look, change };
+
+struct VisitKind {
+  /// The task's name in `sandbox://actors`.
+  const char* task;
+  Purpose purpose;
+};
+
+struct ReadFile : workspace::LineRange {
+  using Response = workspace::FileView;
+  static constexpr VisitKind kKind{"read_file", Purpose::look};
+  std::string experiment_id;
+  std::string path;
+};
+
+struct Written {
+  std::string absolute_path;
+  std::int64_t bytes = 0;
+  /// Why the file will be in no diff or patch.
+  std::optional<std::string> exclusion;
+};
+
+struct WriteFile {
+  using Response = Written;
+  static constexpr VisitKind kKind{"write_file", Purpose::change};
+  std::string experiment_id;
+  std::string path;
+  std::string content;
+};
+
+struct Edited {
+  std::string path;
+  std::int64_t replacements = 0;
+  std::string diff;
+};
+
+struct EditFile : workspace::Edit {
+  using Response = Edited;
+  static constexpr VisitKind kKind{"edit_file", Purpose::change};
+  std::string experiment_id;
+  std::string path;
+};
+
+struct SyncProject {
+  using Response = SyncOutcome;
+  static constexpr VisitKind kKind{"sync", Purpose::change};
+  std::string experiment_id;
+  bool dry_run = false;
+};
+
+/// It writes only if `approved` is the digest of what it would write now. Otherwise the answer is
+/// NEEDS_APPROVAL, with that digest. It does not wait for another server's jobs.
+struct ApplyChanges {
+  using Response = ApplyOutcome;
+  static constexpr VisitKind kKind{"apply", Purpose::look};
+  std::string experiment_id;
+  std::vector<std::string> paths;
+  bool dry_run = false;
+  /// Only ever set on a person's word.
+  std::optional<std::string> approved;
+};
+
+struct InspectChanges : workspace::ViewLimits {
+  using Response = workspace::ChangeView;
+  static constexpr VisitKind kKind{"inspect", Purpose::look};
+  std::string experiment_id;
+};
+
+struct ReadPatch {
+  using Response = std::string;
+  static constexpr VisitKind kKind{"patch", Purpose::look};
+  std::string experiment_id;
+};
+
+/// All that `workspace::write_patch` needs.
+struct FullChanges {
+  ChangeSet changes;
+  std::string project_prefix;
+  std::vector<std::string> warnings;
+  /// Keeps their contents in the state directory.
+  std::shared_ptr<void> lease;
+};
+
+struct ReadChanges {
+  using Response = FullChanges;
+  static constexpr VisitKind kKind{"patch", Purpose::look};
+  std::string experiment_id;
+};
+
+struct Collected {
+  std::string experiment_id;
+  std::vector<Artifact> artifacts;
+  std::vector<std::string> skipped;
+};
+
+struct CollectArtifacts {
+  using Response = Collected;
+  static constexpr VisitKind kKind{"collect", Purpose::change};
+  std::string experiment_id;
+  std::vector<std::string> patterns;
+};
+
+using Visits = List<ReadFile, WriteFile, EditFile, SyncProject, ApplyChanges, InspectChanges, ReadPatch,
+                    ReadChanges, CollectArtifacts>;
+
+}  // namespace sandbox::actors

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <set>
+
+#include "actors/runs/named_sandboxes.hpp"
+
+namespace sandbox::actors {
+
+/// Again and again: deletes the sandboxes that have expired, fails the runs of servers that have died, and
+/// removes old runs with their artifacts.
+class Reaper {
+ public:
+  Reaper(Actor& self, NamedSandboxes& sandboxes) : self_(self), sandboxes_(sandboxes) {}
+
+  /// The runs that this server has on record so far have lost their actors.
+  void start();
+  void remove_old_runs();
+
+ private:
+  void make_round();
+  void expire(const std::string& identifier);
+  void expire_by_label();
+
+  Actor& self_;
+  NamedSandboxes& sandboxes_;
+  /// A slow engine must not pile the rounds up.
+  std::set<std::string> expiring_;
+  bool is_listing_ = false;
+  bool is_removing_ = false;
+};
+
+/// For a run that nobody carries out any more.
+Pending<Done> fail_run(Actor& self, const std::string& run_id, const std::string& error);
+
+}  // namespace sandbox::actors

@@ -1,0 +1,13 @@
+#pragma once
+
+// How every backend marks what it makes. Sandboxes outlive servers, so these never change.
+namespace sandbox::labels {
+
+inline constexpr const char* kManaged = "sandbox-mcp.managed";
+inline constexpr const char* kProject = "sandbox-mcp.experiment";
+inline constexpr const char* kInstance = "sandbox-mcp.instance";
+inline constexpr const char* kExperimentId = "sandbox-mcp.id";
+inline constexpr const char* kProfile = "sandbox-mcp.profile";
+inline constexpr const char* kUser = "sandbox-mcp.user";
+
+}  // namespace sandbox::labels

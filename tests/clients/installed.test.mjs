@@ -1,0 +1,83 @@
+import assert from 'node:assert/strict';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { assertFields } from '../support/assertions.mjs';
+import { outputOf } from '../support/command-line.mjs';
+import { Installation, installationFor } from '../support/installation.mjs';
+import { installByCMake, unpackPackage } from '../support/installed.mjs';
+import { repository } from '../support/paths.mjs';
+import { serverFor } from '../support/server.mjs';
+import { walkNodeUpgrade } from './node-walk.mjs';
+
+const scratch = new Installation();
+after(() => scratch.removeFiles());
+const debian = unpackPackage(scratch);
+
+for (const [how, prefix, zshFolder] of [
+  ['cmake --install', installByCMake(scratch), 'site-functions'],
+  ['the Debian package', debian.prefix, 'vendor-completions'],
+]) {
+  test(`the program from ${how} walks the Node upgrade, outside the checkout`, async (t) => {
+    const server = await serverFor(t, { program: join(prefix, 'bin/sandbox-mcp') });
+    assert.equal(readFileSync(`/proc/${server.pid}/cmdline`, 'utf8'), `${prefix}/bin/sandbox-mcp\0`);
+    assertFields(await walkNodeUpgrade(server, () => {}), { objective: 'Upgrade to Node 22' });
+  });
+
+  test(`${how} brings mcp-sandboxd, which takes that profile`, (t) => {
+    const installation = installationFor(t);
+    const options = { env: installation.env({ SANDBOX_IMAGE: 'sandbox-test/busybox' }), cwd: installation.home };
+    const report = JSON.parse(execFileSync(join(prefix, 'bin/mcp-sandboxd'), ['--check'], options));
+    assertFields(report, { ok: true, profile: 'sandboxd' });
+  });
+
+  test(`${how} brings a man page under both names, with every flag of every command`, () => {
+    const help = (...command) => outputOf(scratch, [...command, '--help']);
+    const commands = help()
+      .split('Commands:')[1]
+      .match(/(?<=^ {2})\w+/gm);
+    assert.ok(commands.includes('prune'));
+    for (const name of ['sandbox-mcp', 'mcp-sandboxd']) {
+      const env = { PATH: process.env.PATH, MANPATH: join(prefix, 'share/man'), MANWIDTH: '120', LC_ALL: 'C.UTF-8' };
+      const { status, stdout, stderr } = spawnSync('man', ['--warnings', name], { env, encoding: 'utf8' });
+      assert.deepEqual([status, stderr], [0, '']);
+      for (const command of commands) assert.match(stdout, new RegExp(`^ +${command} \\[OPTIONS\\]`, 'm'));
+      for (const flag of [help(), ...commands.map((one) => help(one))].join().match(/--[a-z-]+/g))
+        assert.ok(stdout.includes(flag), flag);
+    }
+  });
+
+  test(`${how} puts the completions where the shells look, and the manual beside them`, () => {
+    for (const path of [
+      'bash-completion/completions/sandbox-mcp',
+      `zsh/${zshFolder}/_sandbox-mcp`,
+      'doc/sandbox-mcp/docs/settings.md',
+    ]) {
+      assert.ok(existsSync(join(prefix, 'share', path)), path);
+    }
+  });
+}
+
+test("the package's dependencies bring every library that the program loads", () => {
+  const run = (program, ...args) => execFileSync(program, args, { encoding: 'utf8' }).trim();
+  // A dependency may be a virtual package, which apt-cache does not follow.
+  const installed = run('dpkg-query', '--show', '--showformat=${Package} ${Provides}\n')
+    .split('\n')
+    .map((line) => line.split(/[ ,]+/));
+  const named = run('dpkg-deb', '--field', debian.file, 'Depends')
+    .split(', ')
+    .map((entry) => installed.find((names) => names.includes(entry.split(' ')[0]))[0]);
+  const weaker = ['recommends', 'suggests', 'conflicts', 'breaks', 'replaces', 'enhances'].map(
+    (kind) => `--no-${kind}`,
+  );
+  const brought = run('apt-cache', 'depends', '--recurse', '--installed', ...weaker, ...named)
+    .split(/[\s<>]+/)
+    .filter(Boolean);
+  const needed = run(join(repository, 'docker/runtime-packages'), join(debian.prefix, 'bin/sandbox-mcp')).split('\n');
+  assert.ok(needed.includes('libc6'));
+  assert.deepEqual(
+    needed.filter((name) => !brought.includes(name)),
+    [],
+  );
+});

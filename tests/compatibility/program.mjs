@@ -1,0 +1,101 @@
+// The program's part of the interface: its commands and flags, what they print, and its variables.
+import { check, outputOf, runProgram } from '../support/command-line.mjs';
+import { writeTree } from '../support/project.mjs';
+
+/** What the sandboxd profile does not start without. */
+export const SANDBOXD_VARIABLES = { SANDBOX_IMAGE: 'sandbox-test/busybox' };
+
+/** From the man page, since the layout of `--help` differs between releases of CLI11. */
+export function* commandLineEntries(installation) {
+  let command = 'command sandbox-mcp';
+  yield [command, {}];
+  for (const line of outputOf(installation, ['--generate', 'man']).replaceAll('\\-', '-').split('\n')) {
+    const [, name, positionals] = /^\.SS (\S+) \[OPTIONS\](.*)/.exec(line) ?? [];
+    if (name) yield [(command = `command ${name}`), {}];
+    for (const [index, word] of (positionals?.split(' ').filter(Boolean) ?? []).entries()) {
+      yield [
+        `${command}.${index + 1}`,
+        { required: !word.startsWith('[') || undefined, maxItems: word.includes('...') ? undefined : 1 },
+      ];
+    }
+    const [, flags, value] = /^((?:\\fB-[\w-]+\\fR(?:, )?)+)(?: \\fI(.*)\\fR)?$/.exec(line) ?? [];
+    for (const flag of flags?.match(/-[\w-]+/g) ?? []) {
+      yield [
+        `${command}.${flag}`,
+        { type: value ? 'value' : 'switch', enum: value?.includes('|') ? value.split('|') : undefined },
+      ];
+    }
+  }
+}
+
+/** The fields of a result that has no schema. */
+export function* shapeEntries(name, value) {
+  if (Array.isArray(value)) {
+    yield [`result ${name}`, { type: 'array' }];
+    if (value.length) yield* shapeEntries(`${name}.[]`, value[0]);
+    return;
+  }
+  yield [`result ${name}`, { type: value === null ? undefined : typeof value }];
+  if (typeof value !== 'object') return;
+  for (const [key, inner] of Object.entries(value ?? {})) yield* shapeEntries(`${name}.${key}`, inner);
+}
+
+/** The state's record holds the answers of the other commands. */
+export function* outputEntries(installation) {
+  const project = writeTree(installation.folder(), { file: '' });
+  for (const [name, args] of Object.entries({
+    '--check': ['--check'],
+    doctor: ['doctor', '--json'],
+    run: ['run', '--json', project, '--', 'touch new'],
+  })) {
+    yield* shapeEntries(name, JSON.parse(runProgram(installation, args).stdout));
+  }
+  for (const [outcome, args] of Object.entries({
+    'wrong usage': ['ls', '--no-such-flag'],
+    failure: ['show', 'exp_000000000000'],
+    'a command that exits with 3': ['run', project, '--', 'sh', '-c', 'exit 3'],
+    timeout: ['run', '--timeout', '1', project, '--', 'sleep 60'],
+    'a refused sandbox': ['run', '--image', 'not-allowed', project, '--', 'true'],
+  })) {
+    yield [`exit-code ${outcome}`, { value: runProgram(installation, args).status }];
+  }
+  // With another, an upgrade would replace each run's sandbox and lose its files.
+  for (const profile of ['standard', 'sandboxd']) {
+    yield [
+      `fingerprint ${profile}`,
+      { value: check(installation, SANDBOXD_VARIABLES, ['--profile', profile]).runs.policy_fingerprint },
+    ];
+  }
+}
+
+const PROBE = 'a-probe';
+
+/** What a variable takes, as far as the refusal of another value tells. */
+function rulesIn(refusal) {
+  const [, minimum, maximum] = /a whole number from (\d+) to (\d+)/.exec(refusal) ?? [];
+  return {
+    minimum: minimum && Number(minimum),
+    maximum: maximum && Number(maximum),
+    enum: /must be one of ([\w, ]+)/.exec(refusal)?.[1].split(', '),
+  };
+}
+
+/** The program cannot list its variables, so this asks it about the ones that are named. */
+export function* variableEntries(installation, names) {
+  for (const name of names) {
+    const { stderr } = runProgram(installation, ['ls'], { [name]: PROBE });
+    if (!stderr.includes(`${name} is no setting`)) yield [`variable ${name}`, rulesIn(stderr)];
+  }
+}
+
+/** Those without the prefix, where `--check` shows that the sandboxd profile has read them. */
+export function* bareVariableEntries(installation, names) {
+  for (const name of names) {
+    const { stdout, stderr } = runProgram(installation, ['--check', '--profile', 'sandboxd'], {
+      ...SANDBOXD_VARIABLES,
+      [name]: PROBE,
+    });
+    if (stderr.includes('variable_lacks_prefix')) continue;
+    if (new RegExp(`\\b(${name}|${PROBE})\\b`).test(stdout + stderr)) yield [`bare-variable ${name}`, {}];
+  }
+}

@@ -1,0 +1,84 @@
+import assert from 'node:assert/strict';
+import { renameSync } from 'node:fs';
+import { test } from 'node:test';
+import { assertFields } from '../support/assertions.mjs';
+import { jsonOf } from '../support/command-line.mjs';
+import { eventually } from '../support/eventually.mjs';
+import { startHttpServer } from '../support/http-server.mjs';
+import { installationFor } from '../support/installation.mjs';
+import { query } from '../support/state-directory.mjs';
+import { answer } from './questions.mjs';
+import { releases } from './releases.mjs';
+import { dumpFiles, projectOf, restore, withPaths } from './state.mjs';
+
+const ADVICE = ['warnings', 'hint', 'note', 'next'];
+
+/** `now` without the fields that `old` did not have yet, and with its advice in the old words. */
+function asOf(old, now, field) {
+  if (ADVICE.includes(field) && typeof old === 'string' && typeof now === 'string') return old;
+  if (!old || !now || typeof old !== 'object') return now;
+  if (Array.isArray(now)) return now.map((item, index) => asOf(old[index], item, field));
+  return Object.fromEntries(Object.keys(old).map((key) => [key, asOf(old[key], now[key], key)]));
+}
+
+async function withServerOn(installation, work) {
+  const server = await startHttpServer({ installation });
+  await work(server).finally(() => server.close());
+}
+
+for (const release of releases()) {
+  const { version, read } = release;
+  const { ids, untouched_project: untouched, answers } = JSON.parse(read('answers.json'));
+  const restoredFor = (t) => {
+    const installation = installationFor(t);
+    restore(installation, release);
+    return installation;
+  };
+  const assertAnswers = async (server, adjust = (text) => text) => {
+    for (const [question, old] of JSON.parse(adjust(withPaths(server.installation, JSON.stringify(answers))))) {
+      assert.deepEqual([question, asOf(old, await answer(server, question))], [question, old]);
+    }
+  };
+
+  test(`a state directory of ${version} gives the answers that it gave then, also after a sweep`, async (t) => {
+    const installation = restoredFor(t);
+    await withServerOn(installation, async (server) => {
+      await eventually('the sweep is over', () => server.log.includes('"sweep_ended"'));
+      await assertAnswers(server);
+    });
+    assert.deepEqual(query(installation, 'PRAGMA integrity_check'), [{ integrity_check: 'ok' }]);
+    assert.deepEqual(query(installation, 'PRAGMA foreign_key_check'), []);
+  });
+
+  test(`a state directory of ${version} can be moved`, async (t) => {
+    const installation = restoredFor(t);
+    const [from, to] = [installation.stateDir, `${installation.stateDir}-moved`];
+    renameSync(from, to);
+    installation.stateDir = to;
+    await withServerOn(installation, (server) => assertAnswers(server, (text) => text.replaceAll(from, to)));
+  });
+
+  test(`an apply of ${version} can be undone, and its patch applied again`, (t) => {
+    const installation = restoredFor(t);
+    const applied = dumpFiles(projectOf(installation));
+    assert.notDeepEqual(applied, untouched);
+    assertFields(jsonOf(installation, ['undo', ids.applied, '--yes']), { status: 'UNDONE' });
+    assert.deepEqual(dumpFiles(projectOf(installation)), untouched);
+    assertFields(jsonOf(installation, ['apply', ids.applied, '--yes']), { status: 'APPLIED' });
+    assert.deepEqual(dumpFiles(projectOf(installation)), applied);
+  });
+
+  test(`an experiment of ${version} that lost its container keeps the changes of its last look`, (t) =>
+    withServerOn(restoredFor(t), async (server) => {
+      await server.call('destroy_experiment', { experiment_id: ids.lost });
+      assert.match(await server.read(`sandbox://experiments/${ids.lost}/patch`), /^\+unsaved$/m);
+    }));
+
+  test(`a fork of ${version} can be replayed, to the same patch`, (t) =>
+    withServerOn(restoredFor(t), async (server) => {
+      const replay = await server.call('replay_experiment', { experiment_id: ids.fork });
+      assertFields(replay, { first_difference: null });
+      const patchOf = (id) => server.read(`sandbox://experiments/${id}/patch`);
+      assert.equal(await patchOf(replay.experiment_id), await patchOf(ids.fork));
+    }));
+}

@@ -109,7 +109,7 @@ struct ChangeSet {
   std::vector<Change> changes;
   /// By the sandbox's clock; 0 if nothing was touched.
   std::int64_t last_edit_ns = 0;
-  /// A few of the new paths that count as no change, so that none is missed unawares.
+  /// A few of the paths that the baseline lacks but that count as no change, so that none is missed unawares.
   std::vector<std::string> excluded_paths;
 };
 

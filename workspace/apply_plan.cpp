@@ -5,7 +5,6 @@
 #include <fstream>
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "core/digest.hpp"
 #include "core/globs.hpp"
@@ -16,6 +15,7 @@
 #include "workspace/diff.hpp"
 #include "workspace/merge_plan.hpp"
 #include "workspace/patch.hpp"
+#include "workspace/path_filter.hpp"
 #include "workspace/project_folder.hpp"
 
 namespace sandbox::workspace {
@@ -205,11 +205,9 @@ void choose_changes(std::vector<Change>& changes, const std::vector<std::string>
     return !globs.empty() && !any_glob_covers(globs, path);
   };
   // Nearly every test run leaves some, and a warning that always shows is not read.
-  static const RE2 cache(R"((^|/)(__pycache__|\.\w+_cache|\.nyc_output|node_modules|\.?venv)/$|\.pyc$)");
-  std::erase_if(excluded,
-                [&](const std::string& path) { return is_left_out(path) || RE2::PartialMatch(path, cache); });
+  std::erase_if(excluded, [&](const std::string& path) { return is_left_out(path) || is_cache(path); });
   if (!excluded.empty()) {
-    warnings.push_back("New, but ignored or excluded, and so not applied: " + some_of(excluded) + ".");
+    warnings.push_back("Ignored or excluded, and so not applied: " + some_of(excluded) + ".");
   }
   for (const auto& glob : globs) {
     if (std::ranges::any_of(changes, [&](const Change& change) { return glob_covers(glob, change.path); }))

@@ -1,6 +1,7 @@
 #include "workspace/changes.hpp"
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 #include "core/paths.hpp"
@@ -58,6 +59,7 @@ class Detector {
       result_.last_edit_ns = std::max(result_.last_edit_ns, deleted_at_ns(path));
     }
     std::ranges::sort(result_.changes, {}, &Change::path);
+    for (const auto& ranked : excluded_) result_.excluded_paths.push_back(std::get<std::string>(ranked));
     return std::move(result_);
   }
 
@@ -89,9 +91,6 @@ class Detector {
     const bool is_folder = file.kind == FileKind::folder;
     auto* known = find(file.path);
     if (known != nullptr ? known->is_left_behind() : !is_projects(file.path, is_folder)) {
-      // What `include` brought in over an ignore rule is in no baseline, but is not new.
-      if (filter_.includes(file.path) && filter_.judge_untracked(file.path, is_folder) == Exclusion::ignored)
-        return;
       return note_excluded(abbreviate(file.path, 200) + (is_folder ? "/" : ""));
     }
     if (known != nullptr && known->is_folder() == is_folder) {
@@ -106,14 +105,12 @@ class Detector {
     }
   }
 
-  /// Keeps the shortest, since those lie nearest the top, where work is likelier than litter.
-  void note_excluded(std::string path) {
+  /// Keeps caches last, and else the shortest, since those lie nearest the top, where work is likelier than
+  /// litter.
+  void note_excluded(const std::string& path) {
     constexpr std::size_t kExamples = 10;
-    auto& paths = result_.excluded_paths;
-    paths.push_back(std::move(path));
-    std::ranges::sort(paths, {},
-                      [](const auto& one) { return std::pair(one.size(), std::string_view(one)); });
-    if (paths.size() > kExamples) paths.pop_back();
+    excluded_.emplace(is_cache(path), path.size(), path);
+    if (excluded_.size() > kExamples) excluded_.erase(std::prev(excluded_.end()));
   }
 
   bool is_projects(const std::string& path, bool is_folder) {
@@ -189,6 +186,7 @@ class Detector {
   std::int64_t path_bytes_left_ = 64 * kMiB;
   /// How much more changed content may be kept.
   std::int64_t budget_ = settings_.max_project_bytes;
+  std::set<std::tuple<bool, std::size_t, std::string>> excluded_;
   ChangeSet result_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <re2/re2.h>
+
 #include "core/globs.hpp"
 #include "core/paths.hpp"
 #include "core/policy/paths.hpp"
@@ -65,6 +67,11 @@ std::optional<Exclusion> PathFilter::judge_new(const std::string& path, bool is_
   if (const auto forbidden = forbids(path, false)) return forbidden;
   // A default exclude is not inherited: a file added beside tracked ones in `src/build/` is the agent's work.
   return parent != nullptr && parent->ignored ? Exclusion::ignored : judge_untracked(path, is_folder);
+}
+
+bool is_cache(std::string_view path) {
+  static const RE2 cache(R"((^|/)(__pycache__|\.\w+_cache|\.nyc_output|node_modules|\.?venv)/$|\.pyc$)");
+  return RE2::PartialMatch(path, cache);
 }
 
 std::optional<Exclusion> why_no_change(const Baseline& baseline, const std::string& path) {

@@ -44,6 +44,9 @@ class PathFilter {
   IgnoreRules ignore_rules_;
 };
 
+/// Whether tools make it anew, so that nobody would miss it. A folder's path ends in a slash.
+bool is_cache(std::string_view path);
+
 /// Why a file at `path` would count as no change.
 std::optional<Exclusion> why_no_change(const Baseline& baseline, const std::string& path);
 

@@ -128,8 +128,12 @@ for (const [tool, args, kind] of [
   });
 }
 
-test('caches, and what include brought in, are not named as left out of an apply', async () => {
-  const pair = await Pair.of(server, { '.gitignore': 'deps\nout\n', 'deps/a': '' }, { include: ['deps'] });
-  await pair.inSandbox('echo new >a; mkdir __pycache__ .pytest_cache out; touch __pycache__/a .pytest_cache/a out/a');
-  assert.deepEqual(pair.apply().warnings, ['New, but ignored or excluded, and so not applied: out/.']);
+test('what an apply leaves out is named, whether include covers it or not, and behind any number of caches', async () => {
+  const files = { '.gitignore': 'deps\n*.local\n', 'deps/a': '', 'config/kept': '' };
+  const pair = await Pair.of(server, files, { include: ['deps', 'config'] });
+  await pair.inSandbox('for n in $(seq 12); do mkdir -p $n/__pycache__; touch $n/a $n/__pycache__/a; done');
+  await pair.inSandbox('echo edited >deps/a; touch config/a-long-and-new-name.local');
+  assert.deepEqual(pair.apply().warnings, [
+    'Ignored or excluded, and so not applied: deps/, config/a-long-and-new-name.local.',
+  ]);
 });

@@ -2,12 +2,12 @@
 
 #include "actors/experiment/autosave.hpp"
 #include "actors/experiment/disk_watch.hpp"
-#include "actors/experiment/job_planning.hpp"
 #include "actors/experiment/job_queries.hpp"
 #include "actors/experiment/job_queue.hpp"
 #include "actors/experiment/turns.hpp"
 #include "actors/experiment/waking.hpp"
 #include "actors/framework/spawn.hpp"
+#include "actors/tasks/job_planning.hpp"
 #include "actors/tasks/provision.hpp"
 #include "actors/tasks/sandbox_tasks.hpp"
 #include "actors/tasks/snapshots.hpp"

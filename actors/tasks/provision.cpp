@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "actors/experiment/job_planning.hpp"
+#include "actors/tasks/job_planning.hpp"
 #include "actors/tasks/recovery.hpp"
 #include "actors/tasks/replay.hpp"
 #include "actors/tasks/snapshots.hpp"

@@ -1,4 +1,4 @@
-#include "actors/experiment/job_planning.hpp"
+#include "actors/tasks/job_planning.hpp"
 
 #include <set>
 

@@ -2,35 +2,23 @@
 
 #include <fmt/format.h>
 
+#include "core/embed.hpp"
 #include "core/ids.hpp"
 #include "protocol/http/routes/answers.hpp"
 
-#define EMBED(file) ".incbin \"" SANDBOX_DEBUG_PAGE_DIR "/" file "\"\n"
+#define PART(file) SANDBOX_FILE(SANDBOX_DEBUG_PAGE_DIR "/" file)
 
-// A script comes after those that it imports.
 // clang-format off
-asm(".pushsection .rodata\n"
-    "sandbox_debug_markup:\n"
-    EMBED("page.html")
-    ".byte 0\n"
-    "sandbox_debug_styles:\n"
-    EMBED("layout.css") EMBED("controls.css") EMBED("content.css")
-    ".byte 0\n"
-    "sandbox_debug_scripts:\n"
-    EMBED("dom.js") EMBED("server.js") EMBED("widgets.js") EMBED("browser.js") EMBED("form.js")
-    EMBED("presets.js") EMBED("terminal.js") EMBED("runs.js") EMBED("response.js") EMBED("tools.js")
-    EMBED("diff.js") EMBED("experiments.js") EMBED("actors.js") EMBED("main.js")
-    ".byte 0\n"
-    ".popsection\n");
+SANDBOX_EMBED(sandbox_debug_markup, PART("page.html"))
+SANDBOX_EMBED(sandbox_debug_styles, PART("layout.css") PART("controls.css") PART("content.css"))
+// A script comes after those that it imports.
+SANDBOX_EMBED(sandbox_debug_scripts,
+              PART("dom.js") PART("server.js") PART("widgets.js") PART("browser.js") PART("form.js")
+              PART("presets.js") PART("terminal.js") PART("runs.js") PART("response.js") PART("tools.js")
+              PART("diff.js") PART("experiments.js") PART("actors.js") PART("main.js"))
 // clang-format on
 
-extern "C" {
-// NOLINTBEGIN(modernize-avoid-c-arrays)
-[[gnu::visibility("hidden")]] extern const char sandbox_debug_markup[];
-[[gnu::visibility("hidden")]] extern const char sandbox_debug_styles[];
-[[gnu::visibility("hidden")]] extern const char sandbox_debug_scripts[];
-// NOLINTEND(modernize-avoid-c-arrays)
-}
+#undef PART
 
 namespace sandbox::protocol::http {
 namespace {
@@ -42,7 +30,7 @@ bool is_for_page(const Exchange& exchange) {
 /// The modules as one. They import from each other alone, a line at a time, so the imports can simply go.
 std::string joined_scripts() {
   std::string script;
-  for (const auto line : split(sandbox_debug_scripts, '\n')) {
+  for (const auto line : split(sandbox_debug_scripts(), '\n')) {
     if (!line.starts_with("import ")) script.append(line).push_back('\n');
   }
   return script;
@@ -59,10 +47,10 @@ void send_page(Exchange& exchange, int status) {
                                   nonce));
   exchange.set_header("X-Content-Type-Options", "nosniff");
   exchange.set_header("Cache-Control", "no-store");
-  exchange.send(status, "text/html; charset=utf-8",
-                fmt::format(fmt::runtime(sandbox_debug_markup), fmt::arg("nonce", nonce),
-                            fmt::arg("styles", std::string_view(sandbox_debug_styles)),
-                            fmt::arg("scripts", joined_scripts())));
+  exchange.send(
+      status, "text/html; charset=utf-8",
+      fmt::format(fmt::runtime(sandbox_debug_markup()), fmt::arg("nonce", nonce),
+                  fmt::arg("styles", sandbox_debug_styles()), fmt::arg("scripts", joined_scripts())));
 }
 
 }  // namespace

@@ -64,7 +64,7 @@ include(cmake/httplib.cmake)
 
 include(cmake/guests.cmake)
 
-# One library per folder. A folder uses only those named before it.
+# One library per folder. A folder uses only those that it names.
 function(add_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
@@ -79,12 +79,18 @@ add_layer(net core OpenSSL::SSL)
 target_include_directories(net SYSTEM PRIVATE ${BEAST_INCLUDE})
 add_layer(store core SQLite::SQLite3)
 add_layer(workspace core PkgConfig::git2 ZLIB::ZLIB)
-add_layer(docker net PkgConfig::archive)
-add_layer(kubernetes net PkgConfig::yaml)
 add_layer(actors store workspace ${CAF_CORE})
 add_layer(protocol actors)
 set_source_files_properties(protocol/http/wire.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${httplib_dir}")
-add_layer(app protocol docker kubernetes CLI11::CLI11)
+add_layer(app protocol CLI11::CLI11)
+
+function(add_backend name)
+  add_layer(${name} net ${ARGN})
+  target_link_libraries(app PUBLIC ${name})
+endfunction()
+
+add_backend(docker PkgConfig::archive)
+add_backend(kubernetes PkgConfig::yaml)
 
 target_compile_definitions(protocol PUBLIC SANDBOX_MCP_VERSION="${PROJECT_VERSION}")
 add_dependencies(app guests)

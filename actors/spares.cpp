@@ -19,7 +19,7 @@ auto build_of(const Experiment& it) {
 
 bool Spares::may_serve(const Experiment& experiment) const {
   const auto& settings = self_.settings();
-  return settings.warm_sandboxes > 0 && settings.backend == BackendKind::docker &&
+  return settings.warm_sandboxes > 0 && settings.backend.starts_spares &&
          self_.runtime().context().keeps_house && !experiment.snapshot_id && !experiment.is_bind_mounted();
 }
 

@@ -1,8 +1,8 @@
 #include "app/check.hpp"
 
+#include "app/backends.hpp"
 #include "app/parts.hpp"
 #include "core/policy/runs.hpp"
-#include "docker/endpoints.hpp"
 #include "protocol/shapes/shapes.hpp"
 
 namespace sandbox::app {
@@ -53,10 +53,7 @@ int run_check(const Configuration& configuration, int output) {
               {"http", describe_endpoint(configuration)},
               {"runs", describe_runs(settings)}};
   try {
-    if (settings.backend == BackendKind::docker) {
-      const auto hosts = docker::candidate_hosts(settings);
-      if (hosts.size() == 1) report["docker_host"] = hosts.front();
-    }
+    if (const auto host = expected_host(settings)) report["docker_host"] = *host;
     const auto health = Parts(settings).backend->health();
     report["docker"] = protocol::health_shape().shape().render(health);
     report["docker_host"] = health.docker_host.value_or("");

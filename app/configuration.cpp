@@ -7,7 +7,7 @@
 #include <re2/re2.h>
 #include <unistd.h>
 
-#include "app/backend_variables.hpp"
+#include "app/backends.hpp"
 #include "app/run_variables.hpp"
 #include "core/paths.hpp"
 #include "core/policy/hosts.hpp"

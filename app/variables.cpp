@@ -102,6 +102,15 @@ void Variables::read_size(const std::string& name, std::int64_t& target, std::in
   target = size;
 }
 
+void Variables::read_choice(const std::string& name, std::string& target,
+                            const std::vector<std::string>& choices) {
+  const auto value = text(name);
+  if (!value) return;
+  const auto wanted = to_lower(trim(*value));
+  if (std::ranges::count(choices, wanted) == 0) throw invalid(name, "one of " + join(choices, ", "));
+  target = wanted;
+}
+
 void Variables::read_image(const std::string& name, std::string& target) try {
   read(name, target);
   parse_image(target);

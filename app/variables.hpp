@@ -66,6 +66,9 @@ class Variables {
     target = list(name).value_or(target);
   }
 
+  /// `choices` are in lower case, and the value need not be.
+  void read_choice(const std::string& name, std::string& target, const std::vector<std::string>& choices);
+
   template <NamedEnum E>
   void read(const std::string& name, E& target) {
     if (const auto value = text(name)) target = choice<E>(name, *value);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/address_range.hpp"
+#include "core/backend_traits.hpp"
 #include "core/byte_size.hpp"
 #include "core/experiment.hpp"
 
@@ -23,9 +24,6 @@ constexpr auto names_of(ToolSet /*tag*/) { return std::array{"experiments", "run
 
 enum class ApplyMode { ask, off };
 constexpr auto names_of(ApplyMode /*tag*/) { return std::array{"ask", "off"}; }
-
-enum class BackendKind { docker, kubernetes };
-constexpr auto names_of(BackendKind /*tag*/) { return std::array{"docker", "kubernetes"}; }
 
 struct ClusterSettings {
   /// Where these two are unset, the credentials decide.
@@ -95,7 +93,8 @@ struct Settings {
   std::optional<std::uint16_t> own_port;
   RunSettings runs;
 
-  BackendKind backend = BackendKind::docker;
+  std::string backend_name = "docker";
+  BackendTraits backend;
   ClusterSettings cluster;
   std::optional<std::string> docker_host;
   std::int64_t docker_timeout_seconds = 60;

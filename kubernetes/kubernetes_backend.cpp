@@ -59,7 +59,7 @@ class KubernetesBackend : public Backend {
     expect(cluster_.send("GET", "pods?limit=1"), "list sandboxes");
     const auto version = expect(cluster_.send("GET", "/version"), "tell its version");
     const auto platform = text_at(version, "/platform");
-    return {.backend = name_of(BackendKind::kubernetes),
+    return {.backend = "kubernetes",
             .docker_host = cluster_.address(),
             .server_version = text_at(version, "/gitVersion"),
             .api_version = text_at(version, "/major") + "." + text_at(version, "/minor"),

@@ -70,11 +70,11 @@ Pending<Notice> enter_sandbox(Actor& self, const Experiment& experiment, JobQueu
 }
 
 std::string restart_notice(const Experiment& experiment, const std::string& cause, const Settings& settings) {
-  auto notice =
-      fmt::format("The sandbox had to be started again because {}: {}.", cause,
-                  settings.backend == BackendKind::kubernetes
-                      ? "its workspace is intact, but all processes and what was installed elsewhere are gone"
-                      : "its files are intact, but /tmp and all processes are gone");
+  auto notice = fmt::format(
+      "The sandbox had to be started again because {}: {}.", cause,
+      settings.backend.restart_keeps_all_files
+          ? "its files are intact, but /tmp and all processes are gone"
+          : "its workspace is intact, but all processes and what was installed elsewhere are gone");
   if (experiment.entrypoint_job) {
     notice += fmt::format(
         " Its entrypoint starts anew unless it was seen to end: get_job_result with job_id {} and "

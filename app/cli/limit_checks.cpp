@@ -128,11 +128,7 @@ class Examination {
   }
 
   Finding processes() {
-    if (is_pod()) {
-      return not_checked(
-          "Kubernetes has no limit for one pod. Set podPidsLimit in each kubelet's configuration, or a fork "
-          "bomb reaches the node.");
-    }
+    if (const auto why = backend().why_no_process_limit) return not_checked(std::string(*why));
     if (is_gvisor())
       return not_checked("Under gVisor the whole sandbox ends at this limit, so it is not tried.");
     const auto started = probe("processes", limits_.pids + 8).number("started");
@@ -156,7 +152,7 @@ class Examination {
   Finding shm() { return folder("/dev/shm", shm_bytes(limits_)); }
 
   Finding network() {
-    if (is_pod()) return passed("Its NetworkPolicy stopped a connection to a second pod.");
+    if (const auto proof = backend().proof_of_no_network) return passed(std::string(*proof));
     if (around_.number("interfaces") == 0) return passed("With none, it has only its own loopback.");
     return failed("With none, it still has " + join(around_.all("interface"), ", ") + ".", kMeddler);
   }
@@ -202,7 +198,7 @@ class Examination {
   static constexpr std::int64_t kSleepSeconds = 4;
 
   bool is_gvisor() const { return around_.word("kernel") == "gVisor"; }
-  bool is_pod() const { return client_.settings().backend == BackendKind::kubernetes; }
+  const BackendTraits& backend() const { return client_.settings().backend; }
 
   actors::Execute request_for(const std::string& name, std::int64_t extent) const {
     actors::Execute request;
@@ -248,8 +244,8 @@ constexpr std::array<std::pair<const char*, Finding (Examination::*)()>, 12> kCh
 }  // namespace
 
 Limits limits_to_try(const Settings& settings) {
-  // A runtime such as gVisor, which a cluster may use unasked, counts its own threads and memory.
-  if (settings.runtime || settings.backend == BackendKind::kubernetes)
+  // A runtime such as gVisor counts its own threads and memory.
+  if (settings.runtime || settings.backend.may_choose_runtime)
     return {.cpu = 0.4, .memory_bytes = 256 * kMiB, .timeout_seconds = 30, .pids = 256};
   return {.cpu = 0.1, .memory_bytes = 24 * kMiB, .timeout_seconds = 30, .pids = 32};
 }

@@ -233,7 +233,7 @@ std::string policy_fingerprint(const Settings& settings) {
                             sorted_list(runs.privileges.added), sorted_list(runs.privileges.dropped));
   if (runs.network_mode != NetworkMode::enabled) {
     policy = fmt::format("network={};{}", name_of(runs.network_mode), policy);
-  } else if (settings.backend == BackendKind::docker) {
+  } else if (settings.backend.has_named_networks) {
     policy = fmt::format("network={};{}", runs.network_name, policy);
   }
   if (settings.runtime) policy += ";runtime=" + *settings.runtime;

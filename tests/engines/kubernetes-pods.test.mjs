@@ -167,7 +167,7 @@ describe('a pod', { concurrency: 4 }, () => {
     assertFields(await experiment.run(command), { status: 'FAILED' });
     const job = await experiment.run('cat kept');
     assertFields(job, { stdout: 'kept\n' });
-    assertWarns(job, /out of memory/);
+    assertWarns(job, /out of memory.*workspace is intact.*installed elsewhere are gone/);
   });
 
   test('ends at its TTL with no server alive, stays down, and goes at the next sweep', async (t) => {

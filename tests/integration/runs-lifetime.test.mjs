@@ -137,7 +137,7 @@ test('a stopped sandbox is started, and a removed one replaced, each with a warn
   await stopContainer(id);
   const started = await box.submit('ls', AWAIT);
   assert.equal(started.final.commands[0].stdout, 'kept\n');
-  assertWarns(started, /started again/);
+  assertWarns(started, /started again.*its files are intact/);
 
   await removeContainer(id);
   const replaced = await box.submit('ls', AWAIT);

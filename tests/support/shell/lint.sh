@@ -38,10 +38,12 @@ eslint() {
 
 lint_format() { clang_format --dry-run --Werror; }
 
+backend_folders() { sed -n 's/^add_backend(\(\w*\).*/\1/p' CMakeLists.txt | xargs; }
+
 # The rows of docs/architecture.md, from the bottom. A folder includes from itself and from lower rows.
 wrong_includes() {
   local row folder lower=()
-  for row in guest core 'store workspace net' 'docker kubernetes' actors protocol app; do
+  for row in guest core 'store workspace net' "$(backend_folders)" actors protocol app; do
     for folder in $row; do
       sources "$folder/*.[ch]pp" | with_files grep -Hn '^#include "' |
         sed -E "\%:#include \"($(IFS='|' && echo "$folder|${lower[*]}"))/%d"
@@ -52,9 +54,12 @@ wrong_includes() {
 }
 
 lint_includes() {
-  local faults
+  local faults folder
   faults=$(wrong_includes)
   [[ ! $faults ]] || die "these includes run the wrong way:"$'\n'"$faults"
+  for folder in $(backend_folders); do
+    grep -qx "!$folder" .dockerignore || die "the server's image would lack $folder/; add !$folder to .dockerignore"
+  done
 }
 
 lint_workflows() {

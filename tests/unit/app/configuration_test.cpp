@@ -78,6 +78,17 @@ TEST_CASE("a value that does not fit names its variable") {
   }
 }
 
+TEST_CASE("a backend is chosen in any letter case, brings its traits, and leaves no variable unknown") {
+  const auto pods = app::read_configuration({{"SANDBOX_MCP_BACKEND", " Kubernetes"}}).settings;
+  CHECK(pods.backend_name == "kubernetes");
+  CHECK(!pods.backend.starts_spares);
+  const auto containers = app::read_configuration({{"SANDBOX_MCP_KUBERNETES_CONTEXT", "a"}});
+  CHECK(containers.settings.backend.starts_spares);
+  CHECK(containers.unknown_variables.empty());
+  CHECK(error_of([] { with("BACKEND", "other"); }).message.find("one of docker, kubernetes") !=
+        std::string::npos);
+}
+
 TEST_CASE("each of mcp-sandboxd's variables reaches its setting, with or without the prefix") {
   const Environment values{{"SANDBOX_IMAGE", "a"},
                            {"DEFAULT_MEMORY_MB", "64"},

@@ -1,4 +1,4 @@
-#include "app/backend_variables.hpp"
+#include "app/cluster_variables.hpp"
 
 #include <re2/re2.h>
 
@@ -12,7 +12,10 @@ void check_form(Variables& variables, const std::string& name, const std::string
   if (value && !RE2::FullMatch(*value, pattern)) throw variables.invalid(name, rule);
 }
 
-void read_cluster(Variables& variables, Variables& shared, ClusterSettings& cluster) {
+}  // namespace
+
+void read_cluster(Variables& variables, Variables& shared, Settings& settings) {
+  auto& cluster = settings.cluster;
   variables.read("KUBERNETES_CONTEXT", cluster.context);
   variables.read("KUBERNETES_REQUEST_PERCENT", cluster.request_percent, 1, 100);
   for (const char* name : {"KUBERNETES_SANDBOX_NAMESPACE", "KUBERNETES_SANDBOX_CONTAINER_NAME"}) {
@@ -39,15 +42,6 @@ void fit_to_cluster(Variables& variables, Variables& shared, Settings& settings)
   if (settings.runs.network_name != "bridge") {
     throw shared.invalid("SANDBOX_NETWORK_MODE", "none or bridge, since Kubernetes has no named networks");
   }
-}
-
-}  // namespace
-
-void read_backend(Variables& variables, Variables& shared, Settings& settings) {
-  shared.read("SANDBOX_BACKEND", settings.backend);
-  variables.read("BACKEND", settings.backend);
-  read_cluster(variables, shared, settings.cluster);
-  if (settings.backend == BackendKind::kubernetes) fit_to_cluster(variables, shared, settings);
 }
 
 }  // namespace sandbox::app

@@ -23,7 +23,10 @@ function* schemaEntries(name, schema, required) {
 }
 
 async function* toolEntries(server, prefix = '') {
-  for (const { name, inputSchema, outputSchema } of (await server.result('tools/list')).tools) {
+  for (const { name, inputSchema, outputSchema, annotations } of (await server.result('tools/list')).tools) {
+    // Clients decide by these whether to ask a person before a call.
+    const hints = Object.entries(annotations ?? {}).filter(([key]) => key.endsWith('Hint'));
+    yield [`hints ${prefix}${name}`, Object.fromEntries(hints)];
     yield* schemaEntries(`argument ${prefix}${name}`, inputSchema);
     yield* schemaEntries(`result ${prefix}${name}`, outputSchema);
   }

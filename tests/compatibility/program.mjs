@@ -59,12 +59,12 @@ export function* outputEntries(installation) {
   })) {
     yield [`exit-code ${outcome}`, { value: runProgram(installation, args).status }];
   }
-  // With another, an upgrade would replace each run's sandbox and lose its files.
   for (const profile of ['standard', 'sandboxd']) {
-    yield [
-      `fingerprint ${profile}`,
-      { value: check(installation, SANDBOXD_VARIABLES, ['--profile', profile]).runs.policy_fingerprint },
-    ];
+    const { http, runs, tools, transport } = check(installation, SANDBOXD_VARIABLES, ['--profile', profile]);
+    // With another, an upgrade would replace each run's sandbox and lose its files.
+    yield [`fingerprint ${profile}`, { value: runs.policy_fingerprint }];
+    // A client that was set up for these names none of them to the server.
+    yield [`endpoint ${profile}`, { transport, host: http.host, port: http.port, path: http.path, tools }];
   }
 }
 

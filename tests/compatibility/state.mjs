@@ -14,7 +14,7 @@ const marks = ({ root, dockerHost }) => [
 
 const DAY_MS = 86_400_000;
 const DAY_OF_RECORDS = Date.UTC(2020, 0, 1);
-const TODAY = Date.now() - (Date.now() % DAY_MS);
+const TODAY = Math.floor(Date.now() / DAY_MS) * DAY_MS;
 
 /** Moves the times of two days, in milliseconds or ISO form. Or all in a record would expire within a week. */
 function moveTimes(text, from, to) {

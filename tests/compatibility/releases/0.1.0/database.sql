@@ -4,7 +4,7 @@ PRAGMA user_version = 1;
 PRAGMA foreign_keys=OFF;
 BEGIN TRANSACTION;
 CREATE TABLE instance (id TEXT NOT NULL) STRICT;
-INSERT INTO instance VALUES('b22a628e119b0004');
+INSERT INTO instance VALUES('b8f7976ca658418d');
 CREATE TABLE experiments (
   number INTEGER PRIMARY KEY,
   id TEXT NOT NULL UNIQUE,
@@ -56,11 +56,11 @@ CREATE TABLE experiments (
   parent_write INTEGER,
   replay_of TEXT
 ) STRICT;
-INSERT INTO experiments VALUES(1,'exp_6f3cafe6adb2','shop','{ROOT}/shop','Mend the café','sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','["MODE"]','["mkdir out"]','',NULL,NULL,0,1577861979070,1577861979429,NULL,NULL,NULL,'DESTROYED',1577861979395,1577861979409,1577861979429,1577861980749,2.0,2147483648,120,512,'1b48002f6975dc3985c160a9a5e1e455391169706d1376903483cdea7dc6ccbe','{ENGINE}','sha256:aae6ae680fdbc925de8503d8ca962f574f7bb5fae055aa9b21262174517275ce','none','',4,'[]','[]',NULL,NULL,NULL,'','','[]',NULL,NULL,NULL,NULL,NULL);
-INSERT INTO experiments VALUES(2,'exp_f6f76973767d','shop','{ROOT}/shop','Another way','sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','["MODE"]','[]','',NULL,NULL,0,1577861979617,1577861980056,NULL,NULL,NULL,'DESTROYED',1577861980047,1577861980052,1577861980056,1577861980861,2.0,2147483648,120,512,'3da60c3d407fa4dffc7b2a88cba7a71a1faabe7cadffcfb746f010ee71e377fb','{ENGINE}','sha256:46695dcf22f3c845a10ff309c7fbf75e1282a41a4041414f0e1dda81f796957b','none','',4,'[]','[]',NULL,NULL,NULL,'','','[]','snap_c8724066e1d3','exp_6f3cafe6adb2',3,3,NULL);
-INSERT INTO experiments VALUES(3,'exp_fa2b112fea39','shop','{ROOT}/shop','replay of Another way','sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,NULL,0,1577861980060,1577861980448,NULL,NULL,NULL,'DESTROYED',1577861980448,NULL,NULL,1577861980991,2.0,2147483648,120,512,'857a26243b09ffcb84857288cfb9bedfbc3f101e67ea328cd7059a587f6d8b2c','{ENGINE}','sha256:aae6ae680fdbc925de8503d8ca962f574f7bb5fae055aa9b21262174517275ce','none','',4,'[]','["exp_f6f76973767d had variables that this experiment lacks: MODE. Values are never stored, so pass them in environment_allowlist."]',NULL,NULL,NULL,'','','[]',NULL,NULL,NULL,NULL,'exp_f6f76973767d');
-INSERT INTO experiments VALUES(4,'exp_a611c6e25910','shop','{ROOT}/shop',NULL,'sandbox-test/busybox','allowlist','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,'1000',0,1577861980997,1577861981345,NULL,NULL,NULL,'FAILED',1577861981331,1577861981336,1577861981345,NULL,2.0,2147483648,120,512,'6802b7d722e5bed80bab06234fe2831260e1218a00cff1d44c676f17af10ffe8','{ENGINE}','sha256:aae6ae680fdbc925de8503d8ca962f574f7bb5fae055aa9b21262174517275ce','none','1000',5,'[]','[]',NULL,NULL,NULL,'','','["allowed.invalid"]',NULL,NULL,NULL,NULL,NULL);
-INSERT INTO experiments VALUES(5,'exp_6a84456a63f4','demo',NULL,NULL,'sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,NULL,3602000,1577861981356,1577861981722,1577865583722,NULL,NULL,'DESTROYED',1577861981709,1577861981711,1577861981722,1577861981841,2.0,2147483648,120,512,'adfe266c926cf60822ff6771253c0d1f9f4238c6ea89390cfec9783408f1d829','{ENGINE}','sha256:aae6ae680fdbc925de8503d8ca962f574f7bb5fae055aa9b21262174517275ce','none','1000:1000',NULL,'[]','["The changes are those of the last look: later ones were discarded on request."]',NULL,'demo',1577865581710,'mcp-sbx-demo-2a97516c','72107bdee60f0b14','[]',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO experiments VALUES(1,'exp_61466f1589f0','shop','{ROOT}/shop','Mend the café','sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','["MODE"]','["mkdir out"]','',NULL,NULL,0,1577915604950,1577915605229,NULL,NULL,NULL,'DESTROYED',1577915605202,1577915605212,1577915605229,1577915606197,2.0,2147483648,120,512,'c546638e3252fa7ce107bfa8d78473cb5c15813c324cd81d04a42a7e6ac96117','{ENGINE}','sha256:0195f1ad0a7a30fd77e5cf794a4fae7c842bf0536d1b15ed9bee661c36d6aa86','none','',4,'[]','[]',NULL,NULL,NULL,'','','[]',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO experiments VALUES(2,'exp_17d741d6e1e9','shop','{ROOT}/shop','Another way','sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','["MODE"]','[]','',NULL,NULL,0,1577915605364,1577915605722,NULL,NULL,NULL,'DESTROYED',1577915605716,1577915605719,1577915605722,1577915606261,2.0,2147483648,120,512,'2332a33118040208d49a6ba5e100e20c4f60c9a83ed52f4866f7da20a1117e93','{ENGINE}','sha256:de079fa4937261a4cd5907781393a67d734e6265cdd9d88653414d633a3f2e52','none','',4,'[]','[]',NULL,NULL,NULL,'','','[]','snap_fa6c622a3b3d','exp_61466f1589f0',3,3,NULL);
+INSERT INTO experiments VALUES(3,'exp_ecb443bd643a','shop','{ROOT}/shop','replay of Another way','sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,NULL,0,1577915605724,1577915606003,NULL,NULL,NULL,'DESTROYED',1577915606003,NULL,NULL,1577915606331,2.0,2147483648,120,512,'041b7fea9efe53e2b18d9c083bf926d3a315e764c934017933e8d6268ac56bf0','{ENGINE}','sha256:0195f1ad0a7a30fd77e5cf794a4fae7c842bf0536d1b15ed9bee661c36d6aa86','none','',4,'[]','["exp_17d741d6e1e9 had variables that this experiment lacks: MODE. Values are never stored, so pass them in environment_allowlist."]',NULL,NULL,NULL,'','','[]',NULL,NULL,NULL,NULL,'exp_17d741d6e1e9');
+INSERT INTO experiments VALUES(4,'exp_085a63b4839c','shop','{ROOT}/shop',NULL,'sandbox-test/busybox','allowlist','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,'1000',0,1577915606335,1577915606581,NULL,NULL,NULL,'FAILED',1577915606574,1577915606576,1577915606581,NULL,2.0,2147483648,120,512,'4afb6fcb3d64a63e6d88d339c35f7d8dc59d519083e38de5740665d4ea77c579','{ENGINE}','sha256:0195f1ad0a7a30fd77e5cf794a4fae7c842bf0536d1b15ed9bee661c36d6aa86','none','1000',5,'[]','[]',NULL,NULL,NULL,'','','["allowed.invalid"]',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO experiments VALUES(5,'exp_53b59479459d','demo',NULL,NULL,'sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,NULL,3602000,1577915606587,1577915606842,1577919208842,NULL,NULL,'DESTROYED',1577915606835,1577915606836,1577915606842,1577915606902,2.0,2147483648,120,512,'e0f022255b4c415d13018525c6ea8542fadf56c439c21f3bcbb3a15fb219a088','{ENGINE}','sha256:0195f1ad0a7a30fd77e5cf794a4fae7c842bf0536d1b15ed9bee661c36d6aa86','none','1000:1000',NULL,'[]','["The changes are those of the last look: later ones were discarded on request."]',NULL,'demo',1577919206836,'mcp-sbx-demo-2a97516c','72107bdee60f0b14','[]',NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE transitions (
   number INTEGER PRIMARY KEY,
   experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
@@ -69,32 +69,32 @@ CREATE TABLE transitions (
   reason TEXT,
   at INTEGER NOT NULL
 ) STRICT;
-INSERT INTO transitions VALUES(1,'exp_6f3cafe6adb2',NULL,'CREATING','requested',1577861979070);
-INSERT INTO transitions VALUES(2,'exp_6f3cafe6adb2','CREATING','READY','the sandbox is ready',1577861979395);
-INSERT INTO transitions VALUES(3,'exp_6f3cafe6adb2','READY','RUNNING','job_f171d876a85d was submitted',1577861979409);
-INSERT INTO transitions VALUES(4,'exp_6f3cafe6adb2','RUNNING','FAILED','job_f171d876a85d exited with 3',1577861979415);
-INSERT INTO transitions VALUES(5,'exp_6f3cafe6adb2','FAILED','RUNNING','job_bf3fd582f809 was submitted',1577861979420);
-INSERT INTO transitions VALUES(6,'exp_6f3cafe6adb2','RUNNING','FAILED','job_bf3fd582f809 exited with 1',1577861979429);
-INSERT INTO transitions VALUES(7,'exp_f6f76973767d',NULL,'CREATING','requested',1577861979617);
-INSERT INTO transitions VALUES(8,'exp_f6f76973767d','CREATING','READY','the sandbox is ready',1577861980047);
-INSERT INTO transitions VALUES(9,'exp_f6f76973767d','READY','RUNNING','job_0e5ff674628d was submitted',1577861980052);
-INSERT INTO transitions VALUES(10,'exp_f6f76973767d','RUNNING','READY','job_0e5ff674628d exited with 0',1577861980056);
-INSERT INTO transitions VALUES(11,'exp_fa2b112fea39',NULL,'CREATING','requested',1577861980060);
-INSERT INTO transitions VALUES(12,'exp_fa2b112fea39','CREATING','READY','the sandbox is ready',1577861980448);
-INSERT INTO transitions VALUES(13,'exp_6f3cafe6adb2','FAILED','DESTROYED','requested',1577861980749);
-INSERT INTO transitions VALUES(14,'exp_f6f76973767d','READY','DESTROYED','requested',1577861980861);
-INSERT INTO transitions VALUES(15,'exp_fa2b112fea39','READY','DESTROYED','requested',1577861980991);
-INSERT INTO transitions VALUES(16,'exp_a611c6e25910',NULL,'CREATING','requested',1577861980997);
-INSERT INTO transitions VALUES(17,'exp_a611c6e25910','CREATING','READY','the sandbox is ready',1577861981331);
-INSERT INTO transitions VALUES(18,'exp_a611c6e25910','READY','RUNNING','job_6de246be65b6 was submitted',1577861981336);
-INSERT INTO transitions VALUES(19,'exp_a611c6e25910','RUNNING','FAILED','job_6de246be65b6 exited with 1',1577861981345);
-INSERT INTO transitions VALUES(20,'exp_6a84456a63f4',NULL,'CREATING','requested',1577861981356);
-INSERT INTO transitions VALUES(21,'exp_6a84456a63f4','CREATING','READY','the sandbox is ready',1577861981709);
-INSERT INTO transitions VALUES(22,'exp_6a84456a63f4','READY','RUNNING','job_74ef51468fa8 was submitted',1577861981711);
-INSERT INTO transitions VALUES(23,'exp_6a84456a63f4','RUNNING','READY','job_74ef51468fa8 exited with 0',1577861981717);
-INSERT INTO transitions VALUES(24,'exp_6a84456a63f4','READY','RUNNING','job_3cf22b503376 was submitted',1577861981719);
-INSERT INTO transitions VALUES(25,'exp_6a84456a63f4','RUNNING','FAILED','job_3cf22b503376 exited with 2',1577861981722);
-INSERT INTO transitions VALUES(26,'exp_6a84456a63f4','FAILED','DESTROYED','requested',1577861981841);
+INSERT INTO transitions VALUES(1,'exp_61466f1589f0',NULL,'CREATING','requested',1577915604950);
+INSERT INTO transitions VALUES(2,'exp_61466f1589f0','CREATING','READY','the sandbox is ready',1577915605202);
+INSERT INTO transitions VALUES(3,'exp_61466f1589f0','READY','RUNNING','job_0397c8cc5cf2 was submitted',1577915605212);
+INSERT INTO transitions VALUES(4,'exp_61466f1589f0','RUNNING','FAILED','job_0397c8cc5cf2 exited with 3',1577915605215);
+INSERT INTO transitions VALUES(5,'exp_61466f1589f0','FAILED','RUNNING','job_7681b902ae6c was submitted',1577915605219);
+INSERT INTO transitions VALUES(6,'exp_61466f1589f0','RUNNING','FAILED','job_7681b902ae6c exited with 1',1577915605229);
+INSERT INTO transitions VALUES(7,'exp_17d741d6e1e9',NULL,'CREATING','requested',1577915605364);
+INSERT INTO transitions VALUES(8,'exp_17d741d6e1e9','CREATING','READY','the sandbox is ready',1577915605716);
+INSERT INTO transitions VALUES(9,'exp_17d741d6e1e9','READY','RUNNING','job_eae5c40379db was submitted',1577915605719);
+INSERT INTO transitions VALUES(10,'exp_17d741d6e1e9','RUNNING','READY','job_eae5c40379db exited with 0',1577915605722);
+INSERT INTO transitions VALUES(11,'exp_ecb443bd643a',NULL,'CREATING','requested',1577915605724);
+INSERT INTO transitions VALUES(12,'exp_ecb443bd643a','CREATING','READY','the sandbox is ready',1577915606003);
+INSERT INTO transitions VALUES(13,'exp_61466f1589f0','FAILED','DESTROYED','requested',1577915606197);
+INSERT INTO transitions VALUES(14,'exp_17d741d6e1e9','READY','DESTROYED','requested',1577915606261);
+INSERT INTO transitions VALUES(15,'exp_ecb443bd643a','READY','DESTROYED','requested',1577915606331);
+INSERT INTO transitions VALUES(16,'exp_085a63b4839c',NULL,'CREATING','requested',1577915606335);
+INSERT INTO transitions VALUES(17,'exp_085a63b4839c','CREATING','READY','the sandbox is ready',1577915606574);
+INSERT INTO transitions VALUES(18,'exp_085a63b4839c','READY','RUNNING','job_490ef012246e was submitted',1577915606576);
+INSERT INTO transitions VALUES(19,'exp_085a63b4839c','RUNNING','FAILED','job_490ef012246e exited with 1',1577915606581);
+INSERT INTO transitions VALUES(20,'exp_53b59479459d',NULL,'CREATING','requested',1577915606587);
+INSERT INTO transitions VALUES(21,'exp_53b59479459d','CREATING','READY','the sandbox is ready',1577915606835);
+INSERT INTO transitions VALUES(22,'exp_53b59479459d','READY','RUNNING','job_0de82f1493a8 was submitted',1577915606836);
+INSERT INTO transitions VALUES(23,'exp_53b59479459d','RUNNING','READY','job_0de82f1493a8 exited with 0',1577915606840);
+INSERT INTO transitions VALUES(24,'exp_53b59479459d','READY','RUNNING','job_443012c5dac4 was submitted',1577915606840);
+INSERT INTO transitions VALUES(25,'exp_53b59479459d','RUNNING','FAILED','job_443012c5dac4 exited with 2',1577915606842);
+INSERT INTO transitions VALUES(26,'exp_53b59479459d','FAILED','DESTROYED','requested',1577915606902);
 CREATE TABLE jobs (
   number INTEGER PRIMARY KEY,
   id TEXT NOT NULL UNIQUE,
@@ -128,17 +128,17 @@ CREATE TABLE jobs (
   stderr_tail BLOB,
   input BLOB NOT NULL
 ) STRICT;
-INSERT INTO jobs VALUES(1,'job_cf7a47974f8e','exp_6f3cafe6adb2','setup','mkdir out','[]','','',120,NULL,1577861979391,'COMPLETED',1577861979391,3,NULL,0,0,1,1519616,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'');
-INSERT INTO jobs VALUES(2,'job_f171d876a85d','exp_6f3cafe6adb2','command','rm old.txt; printf ''\0\377'' >logo.bin; chmod +x new/file.txt; echo out; echo err >&2; exit 3','[]','','',120,NULL,1577861979409,'COMPLETED',1577861979410,5,NULL,3,0,1,1650688,NULL,NULL,NULL,'[]',4,4,X'6f75740a',X'',X'6572720a',X'',X'');
-INSERT INTO jobs VALUES(3,'job_bf3fd582f809','exp_6f3cafe6adb2','test','echo ''FAILED t.py::test_it - wrong''; echo ''1 failed, 2 passed in 0.1s''; exit 1','[]','','',120,NULL,1577861979419,'COMPLETED',1577861979420,8,1798527579423911915,1,0,1,1519616,'{"detected":true,"failed":1,"failing_tests":["t.py::test_it"],"failures":[{"count":1,"file":"t.py","line":null,"message":"wrong","name":"t.py::test_it"}],"failures_total":1,"framework":"pytest","outcome":"failed","passed":2,"skipped":0,"total":3}',NULL,NULL,'[]',56,0,X'4641494c454420742e70793a3a746573745f6974202d2077726f6e670a31206661696c65642c20322070617373656420696e20302e31730a',X'',X'',X'',X'');
-INSERT INTO jobs VALUES(4,'job_0e5ff674628d','exp_f6f76973767d','command','echo more >>cart.txt','[]','','',120,NULL,1577861980051,'COMPLETED',1577861980052,3,NULL,0,0,2,1519616,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'');
-INSERT INTO jobs VALUES(5,'job_fed363fac27e','exp_fa2b112fea39','setup','mkdir out','[]','','',120,NULL,1577861980401,'COMPLETED',1577861980401,3,NULL,0,0,1,1519616,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'');
-INSERT INTO jobs VALUES(6,'job_e81cac15b054','exp_fa2b112fea39','command','rm old.txt; printf ''\0\377'' >logo.bin; chmod +x new/file.txt; echo out; echo err >&2; exit 3','[]','','',120,NULL,1577861980410,'COMPLETED',1577861980410,4,NULL,3,0,1,1650688,NULL,NULL,NULL,'[]',4,4,X'6f75740a',X'',X'6572720a',X'',X'');
-INSERT INTO jobs VALUES(7,'job_de1adcb8ceed','exp_fa2b112fea39','test','echo ''FAILED t.py::test_it - wrong''; echo ''1 failed, 2 passed in 0.1s''; exit 1','[]','','',120,NULL,1577861980416,'COMPLETED',1577861980416,8,1798527580423262377,1,0,1,1519616,'{"detected":true,"failed":1,"failing_tests":["t.py::test_it"],"failures":[{"count":1,"file":"t.py","line":null,"message":"wrong","name":"t.py::test_it"}],"failures_total":1,"framework":"pytest","outcome":"failed","passed":2,"skipped":0,"total":3}',NULL,NULL,'[]',56,0,X'4641494c454420742e70793a3a746573745f6974202d2077726f6e670a31206661696c65642c20322070617373656420696e20302e31730a',X'',X'',X'',X'');
-INSERT INTO jobs VALUES(8,'job_8ae6d708d5d1','exp_fa2b112fea39','command','echo more >>cart.txt','[]','','',120,NULL,1577861980443,'COMPLETED',1577861980444,3,NULL,0,0,1,1519616,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'');
-INSERT INTO jobs VALUES(9,'job_6de246be65b6','exp_a611c6e25910','command','echo unsaved >notes.txt; wget http://refused.invalid/','[]','','',120,NULL,1577861981336,'COMPLETED',1577861981336,8,NULL,1,0,2,1519616,NULL,NULL,'The allowlist refused refused.invalid. If the work needs that, create an experiment with it in allowed_hosts. If the user has set SANDBOX_MCP_ALLOWED_HOSTS, it must be there too.','[]',0,100,X'',X'',X'436f6e6e656374696e6720746f203132372e302e302e313a363130383020283132372e302e302e313a3631303830290a776765743a207365727665722072657475726e6564206572726f723a20485454502f312e312034303320466f7262696464656e0a',X'',X'');
-INSERT INTO jobs VALUES(10,'job_74ef51468fa8','exp_6a84456a63f4','command','echo kept | tee /artifacts/file.txt','[]','','',120,NULL,1577861981711,'COMPLETED',1577861981711,5,NULL,0,0,3,1519616,NULL,NULL,NULL,'[]',5,0,X'6b6570740a',X'',X'',X'',X'');
-INSERT INTO jobs VALUES(11,'job_3cf22b503376','exp_6a84456a63f4','command','exit 2','[]','','',120,NULL,1577861981718,'COMPLETED',1577861981719,2,NULL,2,0,1,1519616,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'');
+INSERT INTO jobs VALUES(1,'job_fd678316106f','exp_61466f1589f0','setup','mkdir out','[]','','',120,NULL,1577915605199,'COMPLETED',1577915605199,2,NULL,0,0,0,1556480,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'');
+INSERT INTO jobs VALUES(2,'job_0397c8cc5cf2','exp_61466f1589f0','command','rm old.txt; printf ''\0\377'' >logo.bin; chmod +x new/file.txt; echo out; echo err >&2; exit 3','[]','','',120,NULL,1577915605212,'COMPLETED',1577915605212,3,NULL,3,0,1,1687552,NULL,NULL,NULL,'[]',4,4,X'6f75740a',X'',X'6572720a',X'',X'');
+INSERT INTO jobs VALUES(3,'job_7681b902ae6c','exp_61466f1589f0','test','echo ''FAILED t.py::test_it - wrong''; echo ''1 failed, 2 passed in 0.1s''; exit 1','[]','','',120,NULL,1577915605219,'COMPLETED',1577915605219,9,1798581205221161736,1,0,0,1556480,'{"detected":true,"failed":1,"failing_tests":["t.py::test_it"],"failures":[{"count":1,"file":"t.py","line":null,"message":"wrong","name":"t.py::test_it"}],"failures_total":1,"framework":"pytest","outcome":"failed","passed":2,"skipped":0,"total":3}',NULL,NULL,'[]',56,0,X'4641494c454420742e70793a3a746573745f6974202d2077726f6e670a31206661696c65642c20322070617373656420696e20302e31730a',X'',X'',X'',X'');
+INSERT INTO jobs VALUES(4,'job_eae5c40379db','exp_17d741d6e1e9','command','echo more >>cart.txt','[]','','',120,NULL,1577915605719,'COMPLETED',1577915605719,2,NULL,0,0,1,1556480,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'');
+INSERT INTO jobs VALUES(5,'job_3c1c1b99292c','exp_ecb443bd643a','setup','mkdir out','[]','','',120,NULL,1577915605966,'COMPLETED',1577915605966,2,NULL,0,0,1,1556480,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'');
+INSERT INTO jobs VALUES(6,'job_5594ac81ce55','exp_ecb443bd643a','command','rm old.txt; printf ''\0\377'' >logo.bin; chmod +x new/file.txt; echo out; echo err >&2; exit 3','[]','','',120,NULL,1577915605973,'COMPLETED',1577915605973,2,NULL,3,0,2,1687552,NULL,NULL,NULL,'[]',4,4,X'6f75740a',X'',X'6572720a',X'',X'');
+INSERT INTO jobs VALUES(7,'job_ff452c0f02e6','exp_ecb443bd643a','test','echo ''FAILED t.py::test_it - wrong''; echo ''1 failed, 2 passed in 0.1s''; exit 1','[]','','',120,NULL,1577915605976,'COMPLETED',1577915605976,8,1798581205978226350,1,0,0,1556480,'{"detected":true,"failed":1,"failing_tests":["t.py::test_it"],"failures":[{"count":1,"file":"t.py","line":null,"message":"wrong","name":"t.py::test_it"}],"failures_total":1,"framework":"pytest","outcome":"failed","passed":2,"skipped":0,"total":3}',NULL,NULL,'[]',56,0,X'4641494c454420742e70793a3a746573745f6974202d2077726f6e670a31206661696c65642c20322070617373656420696e20302e31730a',X'',X'',X'',X'');
+INSERT INTO jobs VALUES(8,'job_fd49607fceb6','exp_ecb443bd643a','command','echo more >>cart.txt','[]','','',120,NULL,1577915606000,'COMPLETED',1577915606000,1,NULL,0,0,1,1556480,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'');
+INSERT INTO jobs VALUES(9,'job_490ef012246e','exp_085a63b4839c','command','echo unsaved >notes.txt; wget http://refused.invalid/','[]','','',120,NULL,1577915606576,'COMPLETED',1577915606576,3,NULL,1,0,1,1556480,NULL,NULL,'The allowlist refused refused.invalid. If the work needs that, create an experiment with it in allowed_hosts. If the user has set SANDBOX_MCP_ALLOWED_HOSTS, it must be there too.','[]',0,100,X'',X'',X'436f6e6e656374696e6720746f203132372e302e302e313a363130383020283132372e302e302e313a3631303830290a776765743a207365727665722072657475726e6564206572726f723a20485454502f312e312034303320466f7262696464656e0a',X'',X'');
+INSERT INTO jobs VALUES(10,'job_0de82f1493a8','exp_53b59479459d','command','echo kept | tee /artifacts/file.txt','[]','','',120,NULL,1577915606836,'COMPLETED',1577915606837,2,NULL,0,0,2,1556480,NULL,NULL,NULL,'[]',5,0,X'6b6570740a',X'',X'',X'',X'');
+INSERT INTO jobs VALUES(11,'job_443012c5dac4','exp_53b59479459d','command','exit 2','[]','','',120,NULL,1577915606840,'COMPLETED',1577915606841,1,NULL,2,0,0,1556480,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'');
 CREATE TABLE file_writes (
   number INTEGER PRIMARY KEY,
   experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
@@ -157,12 +157,12 @@ CREATE TABLE file_writes (
   old_text BLOB,
   content BLOB NOT NULL
 ) STRICT;
-INSERT INTO file_writes VALUES(1,'exp_6f3cafe6adb2',1,'new/file.txt',1577861979402,'write',NULL,NULL,NULL,NULL,NULL,X'7772697474656e0a');
-INSERT INTO file_writes VALUES(2,'exp_6f3cafe6adb2',1,'cart.txt',1577861979406,'edit',NULL,NULL,NULL,0,X'74776f',X'32');
-INSERT INTO file_writes VALUES(3,'exp_6f3cafe6adb2',3,'',1577861979434,'sync',1,2,1,NULL,NULL,X'');
-INSERT INTO file_writes VALUES(4,'exp_fa2b112fea39',5,'new/file.txt',1577861980406,'write',NULL,NULL,NULL,NULL,NULL,X'7772697474656e0a');
-INSERT INTO file_writes VALUES(5,'exp_fa2b112fea39',5,'cart.txt',1577861980408,'edit',NULL,NULL,NULL,0,X'74776f',X'32');
-INSERT INTO file_writes VALUES(6,'exp_fa2b112fea39',7,'',1577861980427,'sync',4,5,1,NULL,NULL,X'');
+INSERT INTO file_writes VALUES(1,'exp_61466f1589f0',1,'new/file.txt',1577915605206,'write',NULL,NULL,NULL,NULL,NULL,X'7772697474656e0a');
+INSERT INTO file_writes VALUES(2,'exp_61466f1589f0',1,'cart.txt',1577915605209,'edit',NULL,NULL,NULL,0,X'74776f',X'32');
+INSERT INTO file_writes VALUES(3,'exp_61466f1589f0',3,'',1577915605233,'sync',1,2,1,NULL,NULL,X'');
+INSERT INTO file_writes VALUES(4,'exp_ecb443bd643a',5,'new/file.txt',1577915605970,'write',NULL,NULL,NULL,NULL,NULL,X'7772697474656e0a');
+INSERT INTO file_writes VALUES(5,'exp_ecb443bd643a',5,'cart.txt',1577915605971,'edit',NULL,NULL,NULL,0,X'74776f',X'32');
+INSERT INTO file_writes VALUES(6,'exp_ecb443bd643a',7,'',1577915605985,'sync',4,5,1,NULL,NULL,X'');
 CREATE TABLE artifacts (
   id TEXT NOT NULL PRIMARY KEY,
   experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
@@ -173,7 +173,7 @@ CREATE TABLE artifacts (
   collected_at INTEGER NOT NULL,
   UNIQUE (experiment_id, sandbox_path)
 ) STRICT;
-INSERT INTO artifacts VALUES('art_fe7d034f6f09','exp_6f3cafe6adb2','/workspace/cart.txt','artifacts/exp_6f3cafe6adb2/cart.txt',12,'bc85caa9b61bcf3a54ccfc800e2b0eda6c11fa5df4e0481c896d31cda2462eb2',1577861979449);
+INSERT INTO artifacts VALUES('art_e59ba46e6c0d','exp_61466f1589f0','/workspace/cart.txt','artifacts/exp_61466f1589f0/cart.txt',12,'bc85caa9b61bcf3a54ccfc800e2b0eda6c11fa5df4e0481c896d31cda2462eb2',1577915605250);
 CREATE TABLE trees (number INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE) STRICT;
 INSERT INTO trees VALUES(1,'fd91d98badf5718343254096e75f4b60c95086f8dd63e81e9dd576e1d6fd88d5');
 INSERT INTO trees VALUES(2,'ff14a81dd3931a9e69300eab38c761a20668a02e8562491220873a6f1f8ee9e1');
@@ -222,13 +222,13 @@ CREATE TABLE baselines (
   last_edit_ns INTEGER NOT NULL DEFAULT 0,
   excluded_paths TEXT NOT NULL DEFAULT '[]'
 ) STRICT;
-INSERT INTO baselines VALUES(1,'exp_6f3cafe6adb2',1,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',0,'[]');
-INSERT INTO baselines VALUES(2,'exp_6f3cafe6adb2',2,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',1798527579435871573,'["out/"]');
-INSERT INTO baselines VALUES(3,'exp_f6f76973767d',2,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',1798527580054719953,'["out/"]');
-INSERT INTO baselines VALUES(4,'exp_fa2b112fea39',1,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',0,'[]');
-INSERT INTO baselines VALUES(5,'exp_fa2b112fea39',2,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',1798527580443871547,'["out/"]');
-INSERT INTO baselines VALUES(6,'exp_a611c6e25910',3,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',1798527581335871523,'[]');
-INSERT INTO baselines VALUES(7,'exp_6a84456a63f4',4,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',0,'[]');
+INSERT INTO baselines VALUES(1,'exp_61466f1589f0',1,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',0,'[]');
+INSERT INTO baselines VALUES(2,'exp_61466f1589f0',2,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',1798581205232585759,'["out/"]');
+INSERT INTO baselines VALUES(3,'exp_17d741d6e1e9',2,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',1798581205720891439,'["out/"]');
+INSERT INTO baselines VALUES(4,'exp_ecb443bd643a',1,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',0,'[]');
+INSERT INTO baselines VALUES(5,'exp_ecb443bd643a',2,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',1798581205996585763,'["out/"]');
+INSERT INTO baselines VALUES(6,'exp_085a63b4839c',3,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',1798581206572585767,'[]');
+INSERT INTO baselines VALUES(7,'exp_53b59479459d',4,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',0,'[]');
 CREATE TABLE baseline_ignore_files (
   baseline INTEGER NOT NULL REFERENCES baselines ON DELETE CASCADE,
   position INTEGER NOT NULL,
@@ -246,7 +246,7 @@ CREATE TABLE baseline_stamps (
   baseline INTEGER PRIMARY KEY REFERENCES baselines ON DELETE CASCADE,
   stamps BLOB NOT NULL
 ) STRICT;
-INSERT INTO baseline_stamps VALUES(6,X'bd93df78973442d3c96af9f079cf3027452c88570ae50af9592c4ce857d31a9703c75cd2c1cacf78c54cb2ec4b6af4b1d17fb14740724805');
+INSERT INTO baseline_stamps VALUES(6,X'9bb1256286599ef4f104cad5d21a8d6f15044112a16d594cf70d0d4aaf42a841c3290198dc76d295f3bc0e1e2dde6cd5d93be539f4684c65');
 CREATE TABLE patch_files (
   baseline INTEGER NOT NULL REFERENCES baselines ON DELETE CASCADE,
   path TEXT NOT NULL,
@@ -260,19 +260,19 @@ CREATE TABLE patch_files (
   is_binary INTEGER NOT NULL,
   PRIMARY KEY (baseline, path)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO patch_files VALUES(2,'cart.txt','file',420,12,'bc85caa9b61bcf3a54ccfc800e2b0eda6c11fa5df4e0481c896d31cda2462eb2',5951026572772881519,1,1,0);
-INSERT INTO patch_files VALUES(2,'logo.bin','file',420,2,'06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8',-4211240420290051597,0,0,1);
-INSERT INTO patch_files VALUES(2,'new/file.txt','file',493,8,'d9ed84a15ec3aa6e344981cb5b92da385361d08a8b6e579c73ce716e55cdecab',3707254908435332813,1,0,0);
+INSERT INTO patch_files VALUES(2,'cart.txt','file',420,12,'bc85caa9b61bcf3a54ccfc800e2b0eda6c11fa5df4e0481c896d31cda2462eb2',6578901893427406803,1,1,0);
+INSERT INTO patch_files VALUES(2,'logo.bin','file',420,2,'06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8',7724575567268152927,0,0,1);
+INSERT INTO patch_files VALUES(2,'new/file.txt','file',493,8,'d9ed84a15ec3aa6e344981cb5b92da385361d08a8b6e579c73ce716e55cdecab',-3853669467291735133,1,0,0);
 INSERT INTO patch_files VALUES(2,'old.txt',NULL,0,0,'',0,0,1,0);
-INSERT INTO patch_files VALUES(3,'cart.txt','file',420,17,'3f09b7ccb7751151a3329fcc822f112c828c731c3ac334797e0bbaab26122ea4',-154399412689971169,2,1,0);
-INSERT INTO patch_files VALUES(3,'logo.bin','file',420,2,'06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8',-2705689409628624879,0,0,1);
-INSERT INTO patch_files VALUES(3,'new/file.txt','file',493,8,'d9ed84a15ec3aa6e344981cb5b92da385361d08a8b6e579c73ce716e55cdecab',569047473350377409,1,0,0);
+INSERT INTO patch_files VALUES(3,'cart.txt','file',420,17,'3f09b7ccb7751151a3329fcc822f112c828c731c3ac334797e0bbaab26122ea4',-5605152812247463791,2,1,0);
+INSERT INTO patch_files VALUES(3,'logo.bin','file',420,2,'06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8',6408245214009808361,0,0,1);
+INSERT INTO patch_files VALUES(3,'new/file.txt','file',493,8,'d9ed84a15ec3aa6e344981cb5b92da385361d08a8b6e579c73ce716e55cdecab',8308075937699082005,1,0,0);
 INSERT INTO patch_files VALUES(3,'old.txt',NULL,0,0,'',0,0,1,0);
-INSERT INTO patch_files VALUES(5,'cart.txt','file',420,17,'3f09b7ccb7751151a3329fcc822f112c828c731c3ac334797e0bbaab26122ea4',-9128182242530375111,2,1,0);
-INSERT INTO patch_files VALUES(5,'logo.bin','file',420,2,'06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8',8062818376628311535,0,0,1);
-INSERT INTO patch_files VALUES(5,'new/file.txt','file',493,8,'d9ed84a15ec3aa6e344981cb5b92da385361d08a8b6e579c73ce716e55cdecab',-1928542542000786623,1,0,0);
+INSERT INTO patch_files VALUES(5,'cart.txt','file',420,17,'3f09b7ccb7751151a3329fcc822f112c828c731c3ac334797e0bbaab26122ea4',-3405584523686297805,2,1,0);
+INSERT INTO patch_files VALUES(5,'logo.bin','file',420,2,'06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8',6388044208933372685,0,0,1);
+INSERT INTO patch_files VALUES(5,'new/file.txt','file',493,8,'d9ed84a15ec3aa6e344981cb5b92da385361d08a8b6e579c73ce716e55cdecab',4218568132835718477,1,0,0);
 INSERT INTO patch_files VALUES(5,'old.txt',NULL,0,0,'',0,0,1,0);
-INSERT INTO patch_files VALUES(6,'notes.txt','file',420,8,'cfc86eaf94ae7ae0c50f134845181941b9500a6d1dc7f8cd1e93871f458d077e',-3180830055215310681,1,0,0);
+INSERT INTO patch_files VALUES(6,'notes.txt','file',420,8,'cfc86eaf94ae7ae0c50f134845181941b9500a6d1dc7f8cd1e93871f458d077e',-1219986411719334575,1,0,0);
 CREATE TABLE merge_bases (
   baseline INTEGER NOT NULL REFERENCES baselines ON DELETE CASCADE,
   path TEXT NOT NULL,
@@ -295,7 +295,7 @@ CREATE TABLE applies (
   is_synced INTEGER NOT NULL DEFAULT 0,
   at INTEGER NOT NULL
 ) STRICT;
-INSERT INTO applies VALUES(1,'b87ba621c4a9','exp_6f3cafe6adb2','applied',NULL,0,1577861980609);
+INSERT INTO applies VALUES(1,'60a3a94fd235','exp_61466f1589f0','applied',NULL,0,1577915606120);
 CREATE TABLE apply_steps (
   apply INTEGER NOT NULL REFERENCES applies ON DELETE CASCADE,
   moves_base INTEGER NOT NULL,
@@ -331,7 +331,7 @@ CREATE TABLE hosts (
   troubled_at INTEGER,
   PRIMARY KEY (experiment_id, host, port)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO hosts VALUES('exp_a611c6e25910','refused.invalid',80,0,1,0,'it is not in allowed_hosts',1577861981342);
+INSERT INTO hosts VALUES('exp_085a63b4839c','refused.invalid',80,0,1,0,'it is not in allowed_hosts',1577915606579);
 CREATE TABLE snapshots (
   number INTEGER PRIMARY KEY,
   id TEXT NOT NULL UNIQUE,
@@ -350,7 +350,7 @@ CREATE TABLE snapshots (
   -- A byte for each of the baseline's paths, in order: 1 if the image is known to have it unchanged.
   untouched BLOB
 ) STRICT;
-INSERT INTO snapshots VALUES(1,'snap_2b0d0dbd51f1','deps','exp_6f3cafe6adb2',3,3,2,0,1577861979455,1577861979455,1015623,NULL,'[]',X'010100010000');
+INSERT INTO snapshots VALUES(1,'snap_2259d4a7e6da','deps','exp_61466f1589f0',3,3,2,0,1577915605256,1577915605256,1015623,NULL,'[]',X'010100010000');
 CREATE TABLE replay_steps (
   experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
   position INTEGER NOT NULL,
@@ -365,13 +365,13 @@ CREATE TABLE replay_steps (
   note TEXT,
   PRIMARY KEY (experiment_id, position)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO replay_steps VALUES('exp_fa2b112fea39',0,'setup',1,'mkdir out',0,'job_fed363fac27e',0,1,NULL);
-INSERT INTO replay_steps VALUES('exp_fa2b112fea39',1,'write',1,'new/file.txt',NULL,NULL,NULL,1,NULL);
-INSERT INTO replay_steps VALUES('exp_fa2b112fea39',2,'edit',2,'cart.txt',NULL,NULL,NULL,1,NULL);
-INSERT INTO replay_steps VALUES('exp_fa2b112fea39',3,'command',2,'rm old.txt; printf ''\0\377'' >logo.bin; chmod +x new/file.txt; echo out; echo err >&2; exit 3',3,'job_e81cac15b054',3,1,NULL);
-INSERT INTO replay_steps VALUES('exp_fa2b112fea39',4,'test',3,'echo ''FAILED t.py::test_it - wrong''; echo ''1 failed, 2 passed in 0.1s''; exit 1',1,'job_de1adcb8ceed',1,1,NULL);
-INSERT INTO replay_steps VALUES('exp_fa2b112fea39',5,'sync',3,'files from the host: 1',NULL,NULL,NULL,1,NULL);
-INSERT INTO replay_steps VALUES('exp_fa2b112fea39',6,'command',4,'echo more >>cart.txt',0,'job_8ae6d708d5d1',0,1,NULL);
+INSERT INTO replay_steps VALUES('exp_ecb443bd643a',0,'setup',1,'mkdir out',0,'job_3c1c1b99292c',0,1,NULL);
+INSERT INTO replay_steps VALUES('exp_ecb443bd643a',1,'write',1,'new/file.txt',NULL,NULL,NULL,1,NULL);
+INSERT INTO replay_steps VALUES('exp_ecb443bd643a',2,'edit',2,'cart.txt',NULL,NULL,NULL,1,NULL);
+INSERT INTO replay_steps VALUES('exp_ecb443bd643a',3,'command',2,'rm old.txt; printf ''\0\377'' >logo.bin; chmod +x new/file.txt; echo out; echo err >&2; exit 3',3,'job_5594ac81ce55',3,1,NULL);
+INSERT INTO replay_steps VALUES('exp_ecb443bd643a',4,'test',3,'echo ''FAILED t.py::test_it - wrong''; echo ''1 failed, 2 passed in 0.1s''; exit 1',1,'job_ff452c0f02e6',1,1,NULL);
+INSERT INTO replay_steps VALUES('exp_ecb443bd643a',5,'sync',3,'files from the host: 1',NULL,NULL,NULL,1,NULL);
+INSERT INTO replay_steps VALUES('exp_ecb443bd643a',6,'command',4,'echo more >>cart.txt',0,'job_fd49607fceb6',0,1,NULL);
 CREATE TABLE runs (
   number INTEGER PRIMARY KEY,
   id TEXT NOT NULL UNIQUE,
@@ -390,7 +390,7 @@ CREATE TABLE runs (
   artifacts_error TEXT,
   error TEXT
 ) STRICT;
-INSERT INTO runs VALUES(1,'16c04fb4-3a30-489c-a246-381e36eca8ed','demo','cd4bfc518325',0,1577861981355,'failed',1577861981710,1577861981726,'exp_6a84456a63f4','adfe266c926cf60822ff6771253c0d1f9f4238c6ea89390cfec9783408f1d829','mcp-sbx-demo-2a97516c','runs/demo/16c04fb4-3a30-489c-a246-381e36eca8ed',NULL,'command 1 failed with exit 2');
+INSERT INTO runs VALUES(1,'ee0dea54-a1b3-46d4-8a56-737a429a0d4e','demo','6efd23c12178',0,1577915606586,'failed',1577915606836,1577915606844,'exp_53b59479459d','e0f022255b4c415d13018525c6ea8542fadf56c439c21f3bcbb3a15fb219a088','mcp-sbx-demo-2a97516c','runs/demo/ee0dea54-a1b3-46d4-8a56-737a429a0d4e',NULL,'command 1 failed with exit 2');
 CREATE TABLE run_commands (
   run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
   position INTEGER NOT NULL,
@@ -408,8 +408,8 @@ CREATE TABLE run_commands (
   argv TEXT NOT NULL,
   UNIQUE (run, position)
 ) STRICT;
-INSERT INTO run_commands VALUES(1,0,'completed',0,1577861981711,1577861981718,0,0,'job_74ef51468fa8',NULL,'/workspace','[]','echo kept | tee /artifacts/file.txt','[]');
-INSERT INTO run_commands VALUES(1,1,'failed',2,1577861981719,1577861981723,0,0,'job_3cf22b503376',NULL,'/workspace','[]','exit 2','[]');
+INSERT INTO run_commands VALUES(1,0,'completed',0,1577915606837,1577915606840,0,0,'job_0de82f1493a8',NULL,'/workspace','[]','echo kept | tee /artifacts/file.txt','[]');
+INSERT INTO run_commands VALUES(1,1,'failed',2,1577915606841,1577915606842,0,0,'job_443012c5dac4',NULL,'/workspace','[]','exit 2','[]');
 CREATE TABLE run_events (
   run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
   id INTEGER NOT NULL,
@@ -436,7 +436,7 @@ CREATE TABLE run_artifacts (
   stamp INTEGER NOT NULL,
   PRIMARY KEY (run, path)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO run_artifacts VALUES(1,'file.txt',5,'78051faade059d70866df6a3fb83ef348721fd74a87e93ef95c493f87d0d236b',1645783887990546383);
+INSERT INTO run_artifacts VALUES(1,'file.txt',5,'78051faade059d70866df6a3fb83ef348721fd74a87e93ef95c493f87d0d236b',5972284503361367427);
 CREATE INDEX experiments_by_snapshot ON experiments (snapshot_id) WHERE snapshot_id IS NOT NULL;
 CREATE INDEX experiments_by_status ON experiments (status);
 CREATE INDEX experiments_by_identifier ON experiments (identifier) WHERE identifier IS NOT NULL;

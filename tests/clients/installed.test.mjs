@@ -1,12 +1,13 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { assertFields } from '../support/assertions.mjs';
 import { outputOf } from '../support/command-line.mjs';
 import { Installation, installationFor } from '../support/installation.mjs';
 import { installByCMake, unpackPackage } from '../support/installed.mjs';
+import { brokenLinks } from '../support/links.mjs';
 import { repository } from '../support/paths.mjs';
 import { serverFor } from '../support/server.mjs';
 import { walkNodeUpgrade } from './node-walk.mjs';
@@ -48,14 +49,19 @@ for (const [how, prefix, zshFolder] of [
     }
   });
 
-  test(`${how} puts the completions where the shells look, and the manual beside them`, () => {
+  test(`${how} puts the completions where the shells look`, () => {
     for (const path of [
       'bash-completion/completions/sandbox-mcp',
       `zsh/${zshFolder}/_sandbox-mcp`,
-      'doc/sandbox-mcp/docs/settings.md',
     ]) {
       assert.ok(existsSync(join(prefix, 'share', path)), path);
     }
+  });
+
+  test(`${how} brings the manual with all that it links to, and the examples' scripts ready to run`, () => {
+    const manual = join(prefix, 'share/doc/sandbox-mcp');
+    assert.deepEqual(brokenLinks(manual), []);
+    assert.equal(statSync(join(manual, 'examples/db-migration/project/apply.sh')).mode & 0o777, 0o755);
   });
 }
 

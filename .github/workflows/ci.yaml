@@ -52,6 +52,18 @@ jobs:
           path: build/*.deb
           if-no-files-found: error
 
+  # The tests build neither from its public base, so a tag must not be the first to try.
+  images:
+    if: github.ref_type != 'tag'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: docker build -f docker/Dockerfile .
+      - run: docker build - <docker/sandbox.Dockerfile
+
   publish:
     if: github.ref_type == 'tag'
     needs: [check, package]

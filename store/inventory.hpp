@@ -13,8 +13,7 @@ namespace sandbox::store {
 /// the ids that begin so, with or without `exp_`.
 std::vector<std::string> match_ids(Database& database, const std::string& typed);
 
-/// Newest first, with the changes of the last look. A `limit` of 0 is none. A failed creation counts as
-/// destroyed.
+/// Newest first, with the changes of the last look. A failed creation counts as destroyed.
 std::vector<Report> list_reports(Database& database, bool includes_destroyed);
 
 struct Forgettable {

@@ -105,6 +105,8 @@ struct Change {
 
 /// How a workspace differs from its baseline. With the stored contents, this is the whole patch.
 struct ChangeSet {
+  static constexpr std::size_t kMostExcludedPaths = 10;
+
   /// Sorted by path.
   std::vector<Change> changes;
   /// By the sandbox's clock; 0 if nothing was touched.

@@ -204,10 +204,14 @@ void choose_changes(std::vector<Change>& changes, const std::vector<std::string>
   const auto is_left_out = [&](const std::string& path) {
     return !globs.empty() && !any_glob_covers(globs, path);
   };
+  // A cache is listed only where there is room to spare.
+  const bool is_cut =
+      excluded.size() == ChangeSet::kMostExcludedPaths && std::ranges::none_of(excluded, is_cache);
   // Nearly every test run leaves some, and a warning that always shows is not read.
   std::erase_if(excluded, [&](const std::string& path) { return is_left_out(path) || is_cache(path); });
   if (!excluded.empty()) {
-    warnings.push_back("Ignored or excluded, and so not applied: " + some_of(excluded) + ".");
+    warnings.push_back("Ignored or excluded, and so not applied: " + join(excluded, ", ") +
+                       (is_cut ? ", and perhaps others." : "."));
   }
   for (const auto& glob : globs) {
     if (std::ranges::any_of(changes, [&](const Change& change) { return glob_covers(glob, change.path); }))

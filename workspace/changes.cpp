@@ -108,9 +108,8 @@ class Detector {
   /// Keeps caches last, and else the shortest, since those lie nearest the top, where work is likelier than
   /// litter.
   void note_excluded(const std::string& path) {
-    constexpr std::size_t kExamples = 10;
     excluded_.emplace(is_cache(path), path.size(), path);
-    if (excluded_.size() > kExamples) excluded_.erase(std::prev(excluded_.end()));
+    if (excluded_.size() > ChangeSet::kMostExcludedPaths) excluded_.erase(std::prev(excluded_.end()));
   }
 
   bool is_projects(const std::string& path, bool is_folder) {

@@ -119,8 +119,8 @@ void warn_of_dropped_sources(FullChanges& final) {
   auto paths = final.changes.excluded_paths;
   std::erase_if(paths, [](const auto& path) { return !RE2::FullMatch(path, ambiguous); });
   if (paths.empty()) return;
-  final.warnings.push_back("These new folders count as build output, and are in no patch: " +
-                           join(paths, ", ") + ". To keep such a folder, name it in include.");
+  final.warnings.push_back("These folders count as build output, and are in no patch: " + join(paths, ", ") +
+                           ". To keep such a folder, name it in include, and do not have git ignore it.");
 }
 
 }  // namespace

@@ -137,3 +137,9 @@ test('what an apply leaves out is named, whether include covers it or not, and b
     'Ignored or excluded, and so not applied: deps/, config/a-long-and-new-name.local.',
   ]);
 });
+
+test('an apply that leaves out more than it can name says so', async () => {
+  const pair = await Pair.of(server, { '.gitignore': '*.local\n' });
+  await pair.inSandbox('touch a; for n in $(seq 10 40); do touch $n.local; done');
+  assert.match(pair.apply().warnings.join(), /: 10\.local, .*, 19\.local, and perhaps others\.$/);
+});

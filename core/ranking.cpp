@@ -24,8 +24,7 @@ std::int64_t tests_run(const Candidate& candidate) {
 /// As with `go test`, which names only the tests that fail.
 bool is_uncounted(const Candidate& candidate) {
   const auto outcome = outcome_of(candidate);
-  return candidate.report.test_summary && !candidate.tests_passed() && outcome != TestOutcome::error &&
-         outcome != TestOutcome::no_tests;
+  return !candidate.tests_passed() && (outcome == TestOutcome::passed || outcome == TestOutcome::failed);
 }
 
 bool ran_fewer_than(std::int64_t most_tests, const Candidate& candidate) {
@@ -118,8 +117,9 @@ std::vector<std::string> notes_on(const std::vector<Candidate>& candidates, std:
     if (has_results(candidate) && ran_fewer_than(most_tests, candidate)) {
       note(fmt::format("ran fewer tests than its rivals: {} against {}.", tests_run(candidate), most_tests));
     }
-    if (is_uncounted(candidate) && candidate.report.test_summary->framework == "go") {
-      note("has no count of its tests, so skipped ones would not show: run go test with -v.");
+    if (is_uncounted(candidate)) {
+      note(fmt::format("has no count of its tests, so skipped ones would not show{}.",
+                       candidate.report.test_summary->framework == "go" ? ": run go test with -v" : ""));
     }
     if (const auto altered = test_files_altered(candidate)) {
       note(fmt::format("changed {}: check that no test was weakened.", counted(altered, "test file")));

@@ -74,6 +74,18 @@ TEST_CASE("a run that counts no passes is not taken for one that ran no tests") 
       Strings{"label a (a) has no count of its tests, so skipped ones would not show: run go test with -v."});
 }
 
+TEST_CASE("a run that shows no tests at all ran fewer, and any runner's missing count is named") {
+  const auto notes_on = [](const TestSummary& summary) {
+    auto first = candidate("a", {});
+    first.report.test_summary = summary;
+    return compare({first, candidate("b", {.passed = 7})}).notes;
+  };
+  CHECK(notes_on({.outcome = TestOutcome::unknown}) ==
+        Strings{"label a (a) ran fewer tests than its rivals: 0 against 7."});
+  CHECK(notes_on({.framework = "gradle", .failed = 0, .outcome = TestOutcome::passed}) ==
+        Strings{"label a (a) has no count of its tests, so skipped ones would not show."});
+}
+
 TEST_CASE("a file counts as a test by its path, unless it is new") {
   const auto altered = [](const std::string& path, bool is_new = false) {
     const auto before = is_new ? std::nullopt : std::optional(FileVersion{});

@@ -34,8 +34,10 @@ _sandbox_mcp() {{
       compopt -o default
       return
     elif [[ $is_value ]]; then
-      # Bash makes three words of --flag=value.
-      [[ $word == = ]] || is_value=''
+      [[ $word == [:=] ]] || is_value=''
+    elif [[ $word == [:=] ]]; then
+      # Bash makes three words of node:22, as it does of --flag=value.
+      is_value=yes wanted=''
     elif [[ $word == -* ]]; then
       wanted=$(_sandbox_mcp_value "$command:$word") && is_value=yes
     elif [[ $command ]]; then

@@ -52,6 +52,8 @@ for (const [shell, args, setUp] of SHELLS) {
       ['--env-file my', '--env-file my settings.env'],
       ['run --network a', 'run --network allowlist'],
       ['run --keep sho', 'run --keep shop'],
+      ['run --image node:22 sho', 'run --image node:22 shop'],
+      ['run --image=node:22 sho', 'run --image=node:22 shop'],
       ['shell -u root e', `shell -u root ${live.id}`],
       [`diff ${gone.id.slice(0, -2)}`, `diff ${gone.id}`],
       [`diff ${gone.id.slice(4, -2)}`, `diff ${gone.id}`],

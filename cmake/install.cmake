@@ -18,7 +18,8 @@ install(FILES ${generated}/_sandbox-mcp DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh
 
 # In the repository's layout, so that the pages' links hold.
 install(FILES README.md LICENSE TYPE DOC)
-install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS
+install(DIRECTORY docs examples TYPE DOC
+  PATTERN *.sh PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE
   REGEX "/(node_modules|__pycache__|\\.[a-z]+_cache)$" EXCLUDE)
 install(DIRECTORY kubernetes TYPE DOC FILES_MATCHING PATTERN *.yaml)
 install(FILES docker/sandbox.Dockerfile DESTINATION ${CMAKE_INSTALL_DOCDIR}/docker)

@@ -82,7 +82,7 @@ async function* httpEntries(server, routes) {
 /** A later version finds the sandboxes of this one by them. Call it once the server has made some. */
 async function* labelEntries({ installation }) {
   const names = (await installation.containers()).flatMap(({ Labels }) => Object.keys(Labels));
-  for (const name of names.filter((one) => /^(sandbox-mcp|mcp-sandboxd)/.test(one)).sort()) yield [`label ${name}`, {}];
+  for (const name of names.filter((one) => /^(sandbox-mcp|mcp-sandboxd|mcp\.)/.test(one)).sort()) yield [`label ${name}`, {}];
 }
 
 async function* onServer(options, read) {

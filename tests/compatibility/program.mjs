@@ -1,4 +1,6 @@
 // The program's part of the interface: its commands and flags, what they print, and its variables.
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { check, outputOf, runProgram } from '../support/command-line.mjs';
 import { writeTree } from '../support/project.mjs';
 
@@ -88,14 +90,14 @@ export function* variableEntries(installation, names) {
   }
 }
 
-/** Those without the prefix, where `--check` shows that the sandboxd profile has read them. */
+/** Those that the sandboxd profile reads without the prefix. It warns of any other that a file of variables names. */
 export function* bareVariableEntries(installation, names) {
+  const lines = names.flatMap((name) => [`${name}=\n`, `SANDBOX_MCP_${name}=\n`]);
+  const file = join(writeTree(installation.folder(), { variables: lines.join('') }), 'variables');
+  const args = ['--check', '--profile', 'sandboxd', '--env-file', file];
+  const { status, stderr } = runProgram(installation, args, SANDBOXD_VARIABLES);
+  assert.equal(status, 0, stderr);
   for (const name of names) {
-    const { stdout, stderr } = runProgram(installation, ['--check', '--profile', 'sandboxd'], {
-      ...SANDBOXD_VARIABLES,
-      [name]: PROBE,
-    });
-    if (stderr.includes('variable_lacks_prefix')) continue;
-    if (new RegExp(`\\b(${name}|${PROBE})\\b`).test(stdout + stderr)) yield [`bare-variable ${name}`, {}];
+    if (!new RegExp(`"(SANDBOX_MCP_)?${name}"`).test(stderr)) yield [`bare-variable ${name}`, {}];
   }
 }

@@ -15,6 +15,9 @@ import { RELEASES } from './releases.mjs';
 import { dumpDatabase, dumpFiles, projectOf, withMarks } from './state.mjs';
 import { wordLists } from './words.mjs';
 
+// An apply gives new files the modes that it leaves, and the test of a record sets the same.
+process.umask(0o022);
+
 const ROUTES = [
   'POST /mcp',
   'GET /mcp',

@@ -11,6 +11,9 @@ import { answer } from './questions.mjs';
 import { releases } from './releases.mjs';
 import { dumpFiles, projectOf, restore, withPaths } from './state.mjs';
 
+// The mask under which the records' projects were written.
+process.umask(0o022);
+
 const ADVICE = ['warnings', 'hint', 'note', 'next'];
 
 /** `now` without the fields that `old` did not have yet, and with its advice in the old words. */

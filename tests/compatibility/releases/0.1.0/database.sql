@@ -4,7 +4,7 @@ PRAGMA user_version = 1;
 PRAGMA foreign_keys=OFF;
 BEGIN TRANSACTION;
 CREATE TABLE instance (id TEXT NOT NULL) STRICT;
-INSERT INTO instance VALUES('b8f7976ca658418d');
+INSERT INTO instance VALUES('19d6cafd8d490591');
 CREATE TABLE experiments (
   number INTEGER PRIMARY KEY,
   id TEXT NOT NULL UNIQUE,
@@ -56,11 +56,11 @@ CREATE TABLE experiments (
   parent_write INTEGER,
   replay_of TEXT
 ) STRICT;
-INSERT INTO experiments VALUES(1,'exp_61466f1589f0','shop','{ROOT}/shop','Mend the café','sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','["MODE"]','["mkdir out"]','',NULL,NULL,0,1577915604950,1577915605229,NULL,NULL,NULL,'DESTROYED',1577915605202,1577915605212,1577915605229,1577915606197,2.0,2147483648,120,512,'c546638e3252fa7ce107bfa8d78473cb5c15813c324cd81d04a42a7e6ac96117','{ENGINE}','sha256:0195f1ad0a7a30fd77e5cf794a4fae7c842bf0536d1b15ed9bee661c36d6aa86','none','',4,'[]','[]',NULL,NULL,NULL,'','','[]',NULL,NULL,NULL,NULL,NULL);
-INSERT INTO experiments VALUES(2,'exp_17d741d6e1e9','shop','{ROOT}/shop','Another way','sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','["MODE"]','[]','',NULL,NULL,0,1577915605364,1577915605722,NULL,NULL,NULL,'DESTROYED',1577915605716,1577915605719,1577915605722,1577915606261,2.0,2147483648,120,512,'2332a33118040208d49a6ba5e100e20c4f60c9a83ed52f4866f7da20a1117e93','{ENGINE}','sha256:de079fa4937261a4cd5907781393a67d734e6265cdd9d88653414d633a3f2e52','none','',4,'[]','[]',NULL,NULL,NULL,'','','[]','snap_fa6c622a3b3d','exp_61466f1589f0',3,3,NULL);
-INSERT INTO experiments VALUES(3,'exp_ecb443bd643a','shop','{ROOT}/shop','replay of Another way','sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,NULL,0,1577915605724,1577915606003,NULL,NULL,NULL,'DESTROYED',1577915606003,NULL,NULL,1577915606331,2.0,2147483648,120,512,'041b7fea9efe53e2b18d9c083bf926d3a315e764c934017933e8d6268ac56bf0','{ENGINE}','sha256:0195f1ad0a7a30fd77e5cf794a4fae7c842bf0536d1b15ed9bee661c36d6aa86','none','',4,'[]','["exp_17d741d6e1e9 had variables that this experiment lacks: MODE. Values are never stored, so pass them in environment_allowlist."]',NULL,NULL,NULL,'','','[]',NULL,NULL,NULL,NULL,'exp_17d741d6e1e9');
-INSERT INTO experiments VALUES(4,'exp_085a63b4839c','shop','{ROOT}/shop',NULL,'sandbox-test/busybox','allowlist','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,'1000',0,1577915606335,1577915606581,NULL,NULL,NULL,'FAILED',1577915606574,1577915606576,1577915606581,NULL,2.0,2147483648,120,512,'4afb6fcb3d64a63e6d88d339c35f7d8dc59d519083e38de5740665d4ea77c579','{ENGINE}','sha256:0195f1ad0a7a30fd77e5cf794a4fae7c842bf0536d1b15ed9bee661c36d6aa86','none','1000',5,'[]','[]',NULL,NULL,NULL,'','','["allowed.invalid"]',NULL,NULL,NULL,NULL,NULL);
-INSERT INTO experiments VALUES(5,'exp_53b59479459d','demo',NULL,NULL,'sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,NULL,3602000,1577915606587,1577915606842,1577919208842,NULL,NULL,'DESTROYED',1577915606835,1577915606836,1577915606842,1577915606902,2.0,2147483648,120,512,'e0f022255b4c415d13018525c6ea8542fadf56c439c21f3bcbb3a15fb219a088','{ENGINE}','sha256:0195f1ad0a7a30fd77e5cf794a4fae7c842bf0536d1b15ed9bee661c36d6aa86','none','1000:1000',NULL,'[]','["The changes are those of the last look: later ones were discarded on request."]',NULL,'demo',1577919206836,'mcp-sbx-demo-2a97516c','72107bdee60f0b14','[]',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO experiments VALUES(1,'exp_80018a379edd','shop','{ROOT}/shop','Mend the café','sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','["MODE"]','["mkdir out"]','',NULL,NULL,0,1577918779501,1577918779748,NULL,NULL,NULL,'DESTROYED',1577918779724,1577918779734,1577918779748,1577918780676,2.0,2147483648,120,512,'7b15537dce58d91f1e1a22c4ec6b5f9fc7cc02c88cc0037020e90b57a324bf13','{ENGINE}','sha256:0195f1ad0a7a30fd77e5cf794a4fae7c842bf0536d1b15ed9bee661c36d6aa86','none','',4,'[]','[]',NULL,NULL,NULL,'','','[]',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO experiments VALUES(2,'exp_30587d73ed1a','shop','{ROOT}/shop','Another way','sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','["MODE"]','[]','',NULL,NULL,0,1577918779872,1577918780218,NULL,NULL,NULL,'DESTROYED',1577918780211,1577918780214,1577918780218,1577918780741,2.0,2147483648,120,512,'1a44d996301e37eff7fca027c6c8045356c995c1f4aba6e8a594cf5fd66da7fa','{ENGINE}','sha256:5b3ffe4e090e53bfade276e70fd75b2a3dd06900ae2587aafa891ad22d0fb692','none','',4,'[]','[]',NULL,NULL,NULL,'','','[]','snap_5210633ebeaf','exp_80018a379edd',3,3,NULL);
+INSERT INTO experiments VALUES(3,'exp_f597240ce822','shop','{ROOT}/shop','replay of Another way','sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,NULL,0,1577918780220,1577918780488,NULL,NULL,NULL,'DESTROYED',1577918780488,NULL,NULL,1577918780812,2.0,2147483648,120,512,'0456793b37617055d10d8b3df796a4967deb5201c75e7861a7272b4ae050751d','{ENGINE}','sha256:0195f1ad0a7a30fd77e5cf794a4fae7c842bf0536d1b15ed9bee661c36d6aa86','none','',4,'[]','["exp_30587d73ed1a had variables that this experiment lacks: MODE. Values are never stored, so pass them in environment_allowlist."]',NULL,NULL,NULL,'','','[]',NULL,NULL,NULL,NULL,'exp_30587d73ed1a');
+INSERT INTO experiments VALUES(4,'exp_3957db515029','shop','{ROOT}/shop',NULL,'sandbox-test/busybox','allowlist','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,'1000',0,1577918780816,1577918781072,NULL,NULL,NULL,'FAILED',1577918781065,1577918781068,1577918781072,NULL,2.0,2147483648,120,512,'00fe882ac10bf5ae4da3f3393087d0020fcce327a16223be3d46f20ce6d5efa5','{ENGINE}','sha256:0195f1ad0a7a30fd77e5cf794a4fae7c842bf0536d1b15ed9bee661c36d6aa86','none','1000',5,'[]','[]',NULL,NULL,NULL,'','','["allowed.invalid"]',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO experiments VALUES(5,'exp_a8c2668874d1','demo',NULL,NULL,'sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,NULL,3602000,1577918781078,1577918781286,1577922383286,NULL,NULL,'DESTROYED',1577918781278,1577918781280,1577918781286,1577918781350,2.0,2147483648,120,512,'a4310c16642f2a4b79f9a927c8492f9a5341d74cef3e5bf4d881399aea647917','{ENGINE}','sha256:0195f1ad0a7a30fd77e5cf794a4fae7c842bf0536d1b15ed9bee661c36d6aa86','none','1000:1000',NULL,'[]','["The changes are those of the last look: later ones were discarded on request."]',NULL,'demo',1577922381279,'mcp-sbx-demo-2a97516c','72107bdee60f0b14','[]',NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE transitions (
   number INTEGER PRIMARY KEY,
   experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
@@ -69,32 +69,32 @@ CREATE TABLE transitions (
   reason TEXT,
   at INTEGER NOT NULL
 ) STRICT;
-INSERT INTO transitions VALUES(1,'exp_61466f1589f0',NULL,'CREATING','requested',1577915604950);
-INSERT INTO transitions VALUES(2,'exp_61466f1589f0','CREATING','READY','the sandbox is ready',1577915605202);
-INSERT INTO transitions VALUES(3,'exp_61466f1589f0','READY','RUNNING','job_0397c8cc5cf2 was submitted',1577915605212);
-INSERT INTO transitions VALUES(4,'exp_61466f1589f0','RUNNING','FAILED','job_0397c8cc5cf2 exited with 3',1577915605215);
-INSERT INTO transitions VALUES(5,'exp_61466f1589f0','FAILED','RUNNING','job_7681b902ae6c was submitted',1577915605219);
-INSERT INTO transitions VALUES(6,'exp_61466f1589f0','RUNNING','FAILED','job_7681b902ae6c exited with 1',1577915605229);
-INSERT INTO transitions VALUES(7,'exp_17d741d6e1e9',NULL,'CREATING','requested',1577915605364);
-INSERT INTO transitions VALUES(8,'exp_17d741d6e1e9','CREATING','READY','the sandbox is ready',1577915605716);
-INSERT INTO transitions VALUES(9,'exp_17d741d6e1e9','READY','RUNNING','job_eae5c40379db was submitted',1577915605719);
-INSERT INTO transitions VALUES(10,'exp_17d741d6e1e9','RUNNING','READY','job_eae5c40379db exited with 0',1577915605722);
-INSERT INTO transitions VALUES(11,'exp_ecb443bd643a',NULL,'CREATING','requested',1577915605724);
-INSERT INTO transitions VALUES(12,'exp_ecb443bd643a','CREATING','READY','the sandbox is ready',1577915606003);
-INSERT INTO transitions VALUES(13,'exp_61466f1589f0','FAILED','DESTROYED','requested',1577915606197);
-INSERT INTO transitions VALUES(14,'exp_17d741d6e1e9','READY','DESTROYED','requested',1577915606261);
-INSERT INTO transitions VALUES(15,'exp_ecb443bd643a','READY','DESTROYED','requested',1577915606331);
-INSERT INTO transitions VALUES(16,'exp_085a63b4839c',NULL,'CREATING','requested',1577915606335);
-INSERT INTO transitions VALUES(17,'exp_085a63b4839c','CREATING','READY','the sandbox is ready',1577915606574);
-INSERT INTO transitions VALUES(18,'exp_085a63b4839c','READY','RUNNING','job_490ef012246e was submitted',1577915606576);
-INSERT INTO transitions VALUES(19,'exp_085a63b4839c','RUNNING','FAILED','job_490ef012246e exited with 1',1577915606581);
-INSERT INTO transitions VALUES(20,'exp_53b59479459d',NULL,'CREATING','requested',1577915606587);
-INSERT INTO transitions VALUES(21,'exp_53b59479459d','CREATING','READY','the sandbox is ready',1577915606835);
-INSERT INTO transitions VALUES(22,'exp_53b59479459d','READY','RUNNING','job_0de82f1493a8 was submitted',1577915606836);
-INSERT INTO transitions VALUES(23,'exp_53b59479459d','RUNNING','READY','job_0de82f1493a8 exited with 0',1577915606840);
-INSERT INTO transitions VALUES(24,'exp_53b59479459d','READY','RUNNING','job_443012c5dac4 was submitted',1577915606840);
-INSERT INTO transitions VALUES(25,'exp_53b59479459d','RUNNING','FAILED','job_443012c5dac4 exited with 2',1577915606842);
-INSERT INTO transitions VALUES(26,'exp_53b59479459d','FAILED','DESTROYED','requested',1577915606902);
+INSERT INTO transitions VALUES(1,'exp_80018a379edd',NULL,'CREATING','requested',1577918779501);
+INSERT INTO transitions VALUES(2,'exp_80018a379edd','CREATING','READY','the sandbox is ready',1577918779724);
+INSERT INTO transitions VALUES(3,'exp_80018a379edd','READY','RUNNING','job_0d3501141825 was submitted',1577918779734);
+INSERT INTO transitions VALUES(4,'exp_80018a379edd','RUNNING','FAILED','job_0d3501141825 exited with 3',1577918779737);
+INSERT INTO transitions VALUES(5,'exp_80018a379edd','FAILED','RUNNING','job_b3872ecbfa62 was submitted',1577918779739);
+INSERT INTO transitions VALUES(6,'exp_80018a379edd','RUNNING','FAILED','job_b3872ecbfa62 exited with 1',1577918779748);
+INSERT INTO transitions VALUES(7,'exp_30587d73ed1a',NULL,'CREATING','requested',1577918779872);
+INSERT INTO transitions VALUES(8,'exp_30587d73ed1a','CREATING','READY','the sandbox is ready',1577918780211);
+INSERT INTO transitions VALUES(9,'exp_30587d73ed1a','READY','RUNNING','job_4e6534e4426e was submitted',1577918780214);
+INSERT INTO transitions VALUES(10,'exp_30587d73ed1a','RUNNING','READY','job_4e6534e4426e exited with 0',1577918780218);
+INSERT INTO transitions VALUES(11,'exp_f597240ce822',NULL,'CREATING','requested',1577918780220);
+INSERT INTO transitions VALUES(12,'exp_f597240ce822','CREATING','READY','the sandbox is ready',1577918780488);
+INSERT INTO transitions VALUES(13,'exp_80018a379edd','FAILED','DESTROYED','requested',1577918780676);
+INSERT INTO transitions VALUES(14,'exp_30587d73ed1a','READY','DESTROYED','requested',1577918780741);
+INSERT INTO transitions VALUES(15,'exp_f597240ce822','READY','DESTROYED','requested',1577918780812);
+INSERT INTO transitions VALUES(16,'exp_3957db515029',NULL,'CREATING','requested',1577918780816);
+INSERT INTO transitions VALUES(17,'exp_3957db515029','CREATING','READY','the sandbox is ready',1577918781065);
+INSERT INTO transitions VALUES(18,'exp_3957db515029','READY','RUNNING','job_39c931f03fb8 was submitted',1577918781068);
+INSERT INTO transitions VALUES(19,'exp_3957db515029','RUNNING','FAILED','job_39c931f03fb8 exited with 1',1577918781072);
+INSERT INTO transitions VALUES(20,'exp_a8c2668874d1',NULL,'CREATING','requested',1577918781078);
+INSERT INTO transitions VALUES(21,'exp_a8c2668874d1','CREATING','READY','the sandbox is ready',1577918781278);
+INSERT INTO transitions VALUES(22,'exp_a8c2668874d1','READY','RUNNING','job_36ba651a11b6 was submitted',1577918781280);
+INSERT INTO transitions VALUES(23,'exp_a8c2668874d1','RUNNING','READY','job_36ba651a11b6 exited with 0',1577918781284);
+INSERT INTO transitions VALUES(24,'exp_a8c2668874d1','READY','RUNNING','job_a277142ee3e8 was submitted',1577918781284);
+INSERT INTO transitions VALUES(25,'exp_a8c2668874d1','RUNNING','FAILED','job_a277142ee3e8 exited with 2',1577918781286);
+INSERT INTO transitions VALUES(26,'exp_a8c2668874d1','FAILED','DESTROYED','requested',1577918781350);
 CREATE TABLE jobs (
   number INTEGER PRIMARY KEY,
   id TEXT NOT NULL UNIQUE,
@@ -128,17 +128,17 @@ CREATE TABLE jobs (
   stderr_tail BLOB,
   input BLOB NOT NULL
 ) STRICT;
-INSERT INTO jobs VALUES(1,'job_fd678316106f','exp_61466f1589f0','setup','mkdir out','[]','','',120,NULL,1577915605199,'COMPLETED',1577915605199,2,NULL,0,0,0,1556480,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'');
-INSERT INTO jobs VALUES(2,'job_0397c8cc5cf2','exp_61466f1589f0','command','rm old.txt; printf ''\0\377'' >logo.bin; chmod +x new/file.txt; echo out; echo err >&2; exit 3','[]','','',120,NULL,1577915605212,'COMPLETED',1577915605212,3,NULL,3,0,1,1687552,NULL,NULL,NULL,'[]',4,4,X'6f75740a',X'',X'6572720a',X'',X'');
-INSERT INTO jobs VALUES(3,'job_7681b902ae6c','exp_61466f1589f0','test','echo ''FAILED t.py::test_it - wrong''; echo ''1 failed, 2 passed in 0.1s''; exit 1','[]','','',120,NULL,1577915605219,'COMPLETED',1577915605219,9,1798581205221161736,1,0,0,1556480,'{"detected":true,"failed":1,"failing_tests":["t.py::test_it"],"failures":[{"count":1,"file":"t.py","line":null,"message":"wrong","name":"t.py::test_it"}],"failures_total":1,"framework":"pytest","outcome":"failed","passed":2,"skipped":0,"total":3}',NULL,NULL,'[]',56,0,X'4641494c454420742e70793a3a746573745f6974202d2077726f6e670a31206661696c65642c20322070617373656420696e20302e31730a',X'',X'',X'',X'');
-INSERT INTO jobs VALUES(4,'job_eae5c40379db','exp_17d741d6e1e9','command','echo more >>cart.txt','[]','','',120,NULL,1577915605719,'COMPLETED',1577915605719,2,NULL,0,0,1,1556480,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'');
-INSERT INTO jobs VALUES(5,'job_3c1c1b99292c','exp_ecb443bd643a','setup','mkdir out','[]','','',120,NULL,1577915605966,'COMPLETED',1577915605966,2,NULL,0,0,1,1556480,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'');
-INSERT INTO jobs VALUES(6,'job_5594ac81ce55','exp_ecb443bd643a','command','rm old.txt; printf ''\0\377'' >logo.bin; chmod +x new/file.txt; echo out; echo err >&2; exit 3','[]','','',120,NULL,1577915605973,'COMPLETED',1577915605973,2,NULL,3,0,2,1687552,NULL,NULL,NULL,'[]',4,4,X'6f75740a',X'',X'6572720a',X'',X'');
-INSERT INTO jobs VALUES(7,'job_ff452c0f02e6','exp_ecb443bd643a','test','echo ''FAILED t.py::test_it - wrong''; echo ''1 failed, 2 passed in 0.1s''; exit 1','[]','','',120,NULL,1577915605976,'COMPLETED',1577915605976,8,1798581205978226350,1,0,0,1556480,'{"detected":true,"failed":1,"failing_tests":["t.py::test_it"],"failures":[{"count":1,"file":"t.py","line":null,"message":"wrong","name":"t.py::test_it"}],"failures_total":1,"framework":"pytest","outcome":"failed","passed":2,"skipped":0,"total":3}',NULL,NULL,'[]',56,0,X'4641494c454420742e70793a3a746573745f6974202d2077726f6e670a31206661696c65642c20322070617373656420696e20302e31730a',X'',X'',X'',X'');
-INSERT INTO jobs VALUES(8,'job_fd49607fceb6','exp_ecb443bd643a','command','echo more >>cart.txt','[]','','',120,NULL,1577915606000,'COMPLETED',1577915606000,1,NULL,0,0,1,1556480,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'');
-INSERT INTO jobs VALUES(9,'job_490ef012246e','exp_085a63b4839c','command','echo unsaved >notes.txt; wget http://refused.invalid/','[]','','',120,NULL,1577915606576,'COMPLETED',1577915606576,3,NULL,1,0,1,1556480,NULL,NULL,'The allowlist refused refused.invalid. If the work needs that, create an experiment with it in allowed_hosts. If the user has set SANDBOX_MCP_ALLOWED_HOSTS, it must be there too.','[]',0,100,X'',X'',X'436f6e6e656374696e6720746f203132372e302e302e313a363130383020283132372e302e302e313a3631303830290a776765743a207365727665722072657475726e6564206572726f723a20485454502f312e312034303320466f7262696464656e0a',X'',X'');
-INSERT INTO jobs VALUES(10,'job_0de82f1493a8','exp_53b59479459d','command','echo kept | tee /artifacts/file.txt','[]','','',120,NULL,1577915606836,'COMPLETED',1577915606837,2,NULL,0,0,2,1556480,NULL,NULL,NULL,'[]',5,0,X'6b6570740a',X'',X'',X'',X'');
-INSERT INTO jobs VALUES(11,'job_443012c5dac4','exp_53b59479459d','command','exit 2','[]','','',120,NULL,1577915606840,'COMPLETED',1577915606841,1,NULL,2,0,0,1556480,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'');
+INSERT INTO jobs VALUES(1,'job_ac286e5319a1','exp_80018a379edd','setup','mkdir out','[]','','',120,NULL,1577918779721,'COMPLETED',1577918779722,2,NULL,0,0,1,1544192,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'');
+INSERT INTO jobs VALUES(2,'job_0d3501141825','exp_80018a379edd','command','rm old.txt; printf ''\0\377'' >logo.bin; chmod +x new/file.txt; echo out; echo err >&2; exit 3','[]','','',120,NULL,1577918779733,'COMPLETED',1577918779734,2,NULL,3,0,1,1589248,NULL,NULL,NULL,'[]',4,4,X'6f75740a',X'',X'6572720a',X'',X'');
+INSERT INTO jobs VALUES(3,'job_b3872ecbfa62','exp_80018a379edd','test','echo ''FAILED t.py::test_it - wrong''; echo ''1 failed, 2 passed in 0.1s''; exit 1','[]','','',120,NULL,1577918779739,'COMPLETED',1577918779740,8,1798584379741578460,1,0,1,1589248,'{"detected":true,"failed":1,"failing_tests":["t.py::test_it"],"failures":[{"count":1,"file":"t.py","line":null,"message":"wrong","name":"t.py::test_it"}],"failures_total":1,"framework":"pytest","outcome":"failed","passed":2,"skipped":0,"total":3}',NULL,NULL,'[]',56,0,X'4641494c454420742e70793a3a746573745f6974202d2077726f6e670a31206661696c65642c20322070617373656420696e20302e31730a',X'',X'',X'',X'');
+INSERT INTO jobs VALUES(4,'job_4e6534e4426e','exp_30587d73ed1a','command','echo more >>cart.txt','[]','','',120,NULL,1577918780214,'COMPLETED',1577918780215,2,NULL,0,0,1,1527808,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'');
+INSERT INTO jobs VALUES(5,'job_6e8baecff948','exp_f597240ce822','setup','mkdir out','[]','','',120,NULL,1577918780462,'COMPLETED',1577918780462,1,NULL,0,0,1,1544192,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'');
+INSERT INTO jobs VALUES(6,'job_5174e5ba3d5d','exp_f597240ce822','command','rm old.txt; printf ''\0\377'' >logo.bin; chmod +x new/file.txt; echo out; echo err >&2; exit 3','[]','','',120,NULL,1577918780467,'COMPLETED',1577918780467,2,NULL,3,0,1,1589248,NULL,NULL,NULL,'[]',4,4,X'6f75740a',X'',X'6572720a',X'',X'');
+INSERT INTO jobs VALUES(7,'job_a4ec8ef749aa','exp_f597240ce822','test','echo ''FAILED t.py::test_it - wrong''; echo ''1 failed, 2 passed in 0.1s''; exit 1','[]','','',120,NULL,1577918780470,'COMPLETED',1577918780470,6,1798584380471967700,1,0,0,1589248,'{"detected":true,"failed":1,"failing_tests":["t.py::test_it"],"failures":[{"count":1,"file":"t.py","line":null,"message":"wrong","name":"t.py::test_it"}],"failures_total":1,"framework":"pytest","outcome":"failed","passed":2,"skipped":0,"total":3}',NULL,NULL,'[]',56,0,X'4641494c454420742e70793a3a746573745f6974202d2077726f6e670a31206661696c65642c20322070617373656420696e20302e31730a',X'',X'',X'',X'');
+INSERT INTO jobs VALUES(8,'job_9f13322653f4','exp_f597240ce822','command','echo more >>cart.txt','[]','','',120,NULL,1577918780486,'COMPLETED',1577918780486,1,NULL,0,0,0,1589248,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'');
+INSERT INTO jobs VALUES(9,'job_39c931f03fb8','exp_3957db515029','command','echo unsaved >notes.txt; wget http://refused.invalid/','[]','','',120,NULL,1577918781068,'COMPLETED',1577918781068,3,NULL,1,0,1,1589248,NULL,NULL,'The allowlist refused refused.invalid. If the work needs that, create an experiment with it in allowed_hosts. If the user has set SANDBOX_MCP_ALLOWED_HOSTS, it must be there too.','[]',0,100,X'',X'',X'436f6e6e656374696e6720746f203132372e302e302e313a363130383020283132372e302e302e313a3631303830290a776765743a207365727665722072657475726e6564206572726f723a20485454502f312e312034303320466f7262696464656e0a',X'',X'');
+INSERT INTO jobs VALUES(10,'job_36ba651a11b6','exp_a8c2668874d1','command','echo kept | tee /artifacts/file.txt','[]','','',120,NULL,1577918781280,'COMPLETED',1577918781280,3,NULL,0,0,2,1396736,NULL,NULL,NULL,'[]',5,0,X'6b6570740a',X'',X'',X'',X'');
+INSERT INTO jobs VALUES(11,'job_a277142ee3e8','exp_a8c2668874d1','command','exit 2','[]','','',120,NULL,1577918781284,'COMPLETED',1577918781285,1,NULL,2,0,1,1396736,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'');
 CREATE TABLE file_writes (
   number INTEGER PRIMARY KEY,
   experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
@@ -157,12 +157,12 @@ CREATE TABLE file_writes (
   old_text BLOB,
   content BLOB NOT NULL
 ) STRICT;
-INSERT INTO file_writes VALUES(1,'exp_61466f1589f0',1,'new/file.txt',1577915605206,'write',NULL,NULL,NULL,NULL,NULL,X'7772697474656e0a');
-INSERT INTO file_writes VALUES(2,'exp_61466f1589f0',1,'cart.txt',1577915605209,'edit',NULL,NULL,NULL,0,X'74776f',X'32');
-INSERT INTO file_writes VALUES(3,'exp_61466f1589f0',3,'',1577915605233,'sync',1,2,1,NULL,NULL,X'');
-INSERT INTO file_writes VALUES(4,'exp_ecb443bd643a',5,'new/file.txt',1577915605970,'write',NULL,NULL,NULL,NULL,NULL,X'7772697474656e0a');
-INSERT INTO file_writes VALUES(5,'exp_ecb443bd643a',5,'cart.txt',1577915605971,'edit',NULL,NULL,NULL,0,X'74776f',X'32');
-INSERT INTO file_writes VALUES(6,'exp_ecb443bd643a',7,'',1577915605985,'sync',4,5,1,NULL,NULL,X'');
+INSERT INTO file_writes VALUES(1,'exp_80018a379edd',1,'new/file.txt',1577918779728,'write',NULL,NULL,NULL,NULL,NULL,X'7772697474656e0a');
+INSERT INTO file_writes VALUES(2,'exp_80018a379edd',1,'cart.txt',1577918779731,'edit',NULL,NULL,NULL,0,X'74776f',X'32');
+INSERT INTO file_writes VALUES(3,'exp_80018a379edd',3,'',1577918779753,'sync',1,2,1,NULL,NULL,X'');
+INSERT INTO file_writes VALUES(4,'exp_f597240ce822',5,'new/file.txt',1577918780464,'write',NULL,NULL,NULL,NULL,NULL,X'7772697474656e0a');
+INSERT INTO file_writes VALUES(5,'exp_f597240ce822',5,'cart.txt',1577918780465,'edit',NULL,NULL,NULL,0,X'74776f',X'32');
+INSERT INTO file_writes VALUES(6,'exp_f597240ce822',7,'',1577918780477,'sync',4,5,1,NULL,NULL,X'');
 CREATE TABLE artifacts (
   id TEXT NOT NULL PRIMARY KEY,
   experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
@@ -173,7 +173,7 @@ CREATE TABLE artifacts (
   collected_at INTEGER NOT NULL,
   UNIQUE (experiment_id, sandbox_path)
 ) STRICT;
-INSERT INTO artifacts VALUES('art_e59ba46e6c0d','exp_61466f1589f0','/workspace/cart.txt','artifacts/exp_61466f1589f0/cart.txt',12,'bc85caa9b61bcf3a54ccfc800e2b0eda6c11fa5df4e0481c896d31cda2462eb2',1577915605250);
+INSERT INTO artifacts VALUES('art_7c4030efefc9','exp_80018a379edd','/workspace/cart.txt','artifacts/exp_80018a379edd/cart.txt',12,'bc85caa9b61bcf3a54ccfc800e2b0eda6c11fa5df4e0481c896d31cda2462eb2',1577918779765);
 CREATE TABLE trees (number INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE) STRICT;
 INSERT INTO trees VALUES(1,'fd91d98badf5718343254096e75f4b60c95086f8dd63e81e9dd576e1d6fd88d5');
 INSERT INTO trees VALUES(2,'ff14a81dd3931a9e69300eab38c761a20668a02e8562491220873a6f1f8ee9e1');
@@ -222,13 +222,13 @@ CREATE TABLE baselines (
   last_edit_ns INTEGER NOT NULL DEFAULT 0,
   excluded_paths TEXT NOT NULL DEFAULT '[]'
 ) STRICT;
-INSERT INTO baselines VALUES(1,'exp_61466f1589f0',1,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',0,'[]');
-INSERT INTO baselines VALUES(2,'exp_61466f1589f0',2,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',1798581205232585759,'["out/"]');
-INSERT INTO baselines VALUES(3,'exp_17d741d6e1e9',2,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',1798581205720891439,'["out/"]');
-INSERT INTO baselines VALUES(4,'exp_ecb443bd643a',1,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',0,'[]');
-INSERT INTO baselines VALUES(5,'exp_ecb443bd643a',2,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',1798581205996585763,'["out/"]');
-INSERT INTO baselines VALUES(6,'exp_085a63b4839c',3,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',1798581206572585767,'[]');
-INSERT INTO baselines VALUES(7,'exp_53b59479459d',4,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',0,'[]');
+INSERT INTO baselines VALUES(1,'exp_80018a379edd',1,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',0,'[]');
+INSERT INTO baselines VALUES(2,'exp_80018a379edd',2,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',1798584379748604622,'["out/"]');
+INSERT INTO baselines VALUES(3,'exp_30587d73ed1a',2,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',1798584380216783638,'["out/"]');
+INSERT INTO baselines VALUES(4,'exp_f597240ce822',1,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',0,'[]');
+INSERT INTO baselines VALUES(5,'exp_f597240ce822',2,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',1798584380480604626,'["out/"]');
+INSERT INTO baselines VALUES(6,'exp_3957db515029',3,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',1798584381064604630,'[]');
+INSERT INTO baselines VALUES(7,'exp_a8c2668874d1',4,'','[]','[]','[]','["node_modules",".venv","venv","__pycache__",".pytest_cache",".mypy_cache",".ruff_cache","target","dist","build",".next",".nuxt",".turbo",".gradle",".terraform","vendor",".DS_Store","*.pyc","*.log"]',0,'[]');
 CREATE TABLE baseline_ignore_files (
   baseline INTEGER NOT NULL REFERENCES baselines ON DELETE CASCADE,
   position INTEGER NOT NULL,
@@ -246,7 +246,7 @@ CREATE TABLE baseline_stamps (
   baseline INTEGER PRIMARY KEY REFERENCES baselines ON DELETE CASCADE,
   stamps BLOB NOT NULL
 ) STRICT;
-INSERT INTO baseline_stamps VALUES(6,X'9bb1256286599ef4f104cad5d21a8d6f15044112a16d594cf70d0d4aaf42a841c3290198dc76d295f3bc0e1e2dde6cd5d93be539f4684c65');
+INSERT INTO baseline_stamps VALUES(6,X'bd479bf8ea23cbd97140eb634d6b682c097c569f13d1b5cf09b5e8a5c7936251adf56e1262775cfa7954345d9890492c89f25302a03a81ac');
 CREATE TABLE patch_files (
   baseline INTEGER NOT NULL REFERENCES baselines ON DELETE CASCADE,
   path TEXT NOT NULL,
@@ -260,19 +260,19 @@ CREATE TABLE patch_files (
   is_binary INTEGER NOT NULL,
   PRIMARY KEY (baseline, path)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO patch_files VALUES(2,'cart.txt','file',420,12,'bc85caa9b61bcf3a54ccfc800e2b0eda6c11fa5df4e0481c896d31cda2462eb2',6578901893427406803,1,1,0);
-INSERT INTO patch_files VALUES(2,'logo.bin','file',420,2,'06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8',7724575567268152927,0,0,1);
-INSERT INTO patch_files VALUES(2,'new/file.txt','file',493,8,'d9ed84a15ec3aa6e344981cb5b92da385361d08a8b6e579c73ce716e55cdecab',-3853669467291735133,1,0,0);
+INSERT INTO patch_files VALUES(2,'cart.txt','file',420,12,'bc85caa9b61bcf3a54ccfc800e2b0eda6c11fa5df4e0481c896d31cda2462eb2',-5989644688946428455,1,1,0);
+INSERT INTO patch_files VALUES(2,'logo.bin','file',420,2,'06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8',577952903018019477,0,0,1);
+INSERT INTO patch_files VALUES(2,'new/file.txt','file',493,8,'d9ed84a15ec3aa6e344981cb5b92da385361d08a8b6e579c73ce716e55cdecab',5494158114540200855,1,0,0);
 INSERT INTO patch_files VALUES(2,'old.txt',NULL,0,0,'',0,0,1,0);
-INSERT INTO patch_files VALUES(3,'cart.txt','file',420,17,'3f09b7ccb7751151a3329fcc822f112c828c731c3ac334797e0bbaab26122ea4',-5605152812247463791,2,1,0);
-INSERT INTO patch_files VALUES(3,'logo.bin','file',420,2,'06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8',6408245214009808361,0,0,1);
-INSERT INTO patch_files VALUES(3,'new/file.txt','file',493,8,'d9ed84a15ec3aa6e344981cb5b92da385361d08a8b6e579c73ce716e55cdecab',8308075937699082005,1,0,0);
+INSERT INTO patch_files VALUES(3,'cart.txt','file',420,17,'3f09b7ccb7751151a3329fcc822f112c828c731c3ac334797e0bbaab26122ea4',-4598197144162473323,2,1,0);
+INSERT INTO patch_files VALUES(3,'logo.bin','file',420,2,'06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8',-1419212663547596475,0,0,1);
+INSERT INTO patch_files VALUES(3,'new/file.txt','file',493,8,'d9ed84a15ec3aa6e344981cb5b92da385361d08a8b6e579c73ce716e55cdecab',6102043168510640947,1,0,0);
 INSERT INTO patch_files VALUES(3,'old.txt',NULL,0,0,'',0,0,1,0);
-INSERT INTO patch_files VALUES(5,'cart.txt','file',420,17,'3f09b7ccb7751151a3329fcc822f112c828c731c3ac334797e0bbaab26122ea4',-3405584523686297805,2,1,0);
-INSERT INTO patch_files VALUES(5,'logo.bin','file',420,2,'06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8',6388044208933372685,0,0,1);
-INSERT INTO patch_files VALUES(5,'new/file.txt','file',493,8,'d9ed84a15ec3aa6e344981cb5b92da385361d08a8b6e579c73ce716e55cdecab',4218568132835718477,1,0,0);
+INSERT INTO patch_files VALUES(5,'cart.txt','file',420,17,'3f09b7ccb7751151a3329fcc822f112c828c731c3ac334797e0bbaab26122ea4',570818919866034545,2,1,0);
+INSERT INTO patch_files VALUES(5,'logo.bin','file',420,2,'06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8',9060085116726549331,0,0,1);
+INSERT INTO patch_files VALUES(5,'new/file.txt','file',493,8,'d9ed84a15ec3aa6e344981cb5b92da385361d08a8b6e579c73ce716e55cdecab',3808255544279508385,1,0,0);
 INSERT INTO patch_files VALUES(5,'old.txt',NULL,0,0,'',0,0,1,0);
-INSERT INTO patch_files VALUES(6,'notes.txt','file',420,8,'cfc86eaf94ae7ae0c50f134845181941b9500a6d1dc7f8cd1e93871f458d077e',-1219986411719334575,1,0,0);
+INSERT INTO patch_files VALUES(6,'notes.txt','file',420,8,'cfc86eaf94ae7ae0c50f134845181941b9500a6d1dc7f8cd1e93871f458d077e',-5249003528429473651,1,0,0);
 CREATE TABLE merge_bases (
   baseline INTEGER NOT NULL REFERENCES baselines ON DELETE CASCADE,
   path TEXT NOT NULL,
@@ -295,7 +295,7 @@ CREATE TABLE applies (
   is_synced INTEGER NOT NULL DEFAULT 0,
   at INTEGER NOT NULL
 ) STRICT;
-INSERT INTO applies VALUES(1,'60a3a94fd235','exp_61466f1589f0','applied',NULL,0,1577915606120);
+INSERT INTO applies VALUES(1,'d6b1aa040784','exp_80018a379edd','applied',NULL,0,1577918780598);
 CREATE TABLE apply_steps (
   apply INTEGER NOT NULL REFERENCES applies ON DELETE CASCADE,
   moves_base INTEGER NOT NULL,
@@ -331,7 +331,7 @@ CREATE TABLE hosts (
   troubled_at INTEGER,
   PRIMARY KEY (experiment_id, host, port)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO hosts VALUES('exp_085a63b4839c','refused.invalid',80,0,1,0,'it is not in allowed_hosts',1577915606579);
+INSERT INTO hosts VALUES('exp_3957db515029','refused.invalid',80,0,1,0,'it is not in allowed_hosts',1577918781071);
 CREATE TABLE snapshots (
   number INTEGER PRIMARY KEY,
   id TEXT NOT NULL UNIQUE,
@@ -350,7 +350,7 @@ CREATE TABLE snapshots (
   -- A byte for each of the baseline's paths, in order: 1 if the image is known to have it unchanged.
   untouched BLOB
 ) STRICT;
-INSERT INTO snapshots VALUES(1,'snap_2259d4a7e6da','deps','exp_61466f1589f0',3,3,2,0,1577915605256,1577915605256,1015623,NULL,'[]',X'010100010000');
+INSERT INTO snapshots VALUES(1,'snap_91ad32001c40','deps','exp_80018a379edd',3,3,2,0,1577918779771,1577918779771,1015623,NULL,'[]',X'010100010000');
 CREATE TABLE replay_steps (
   experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
   position INTEGER NOT NULL,
@@ -365,13 +365,13 @@ CREATE TABLE replay_steps (
   note TEXT,
   PRIMARY KEY (experiment_id, position)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO replay_steps VALUES('exp_ecb443bd643a',0,'setup',1,'mkdir out',0,'job_3c1c1b99292c',0,1,NULL);
-INSERT INTO replay_steps VALUES('exp_ecb443bd643a',1,'write',1,'new/file.txt',NULL,NULL,NULL,1,NULL);
-INSERT INTO replay_steps VALUES('exp_ecb443bd643a',2,'edit',2,'cart.txt',NULL,NULL,NULL,1,NULL);
-INSERT INTO replay_steps VALUES('exp_ecb443bd643a',3,'command',2,'rm old.txt; printf ''\0\377'' >logo.bin; chmod +x new/file.txt; echo out; echo err >&2; exit 3',3,'job_5594ac81ce55',3,1,NULL);
-INSERT INTO replay_steps VALUES('exp_ecb443bd643a',4,'test',3,'echo ''FAILED t.py::test_it - wrong''; echo ''1 failed, 2 passed in 0.1s''; exit 1',1,'job_ff452c0f02e6',1,1,NULL);
-INSERT INTO replay_steps VALUES('exp_ecb443bd643a',5,'sync',3,'files from the host: 1',NULL,NULL,NULL,1,NULL);
-INSERT INTO replay_steps VALUES('exp_ecb443bd643a',6,'command',4,'echo more >>cart.txt',0,'job_fd49607fceb6',0,1,NULL);
+INSERT INTO replay_steps VALUES('exp_f597240ce822',0,'setup',1,'mkdir out',0,'job_6e8baecff948',0,1,NULL);
+INSERT INTO replay_steps VALUES('exp_f597240ce822',1,'write',1,'new/file.txt',NULL,NULL,NULL,1,NULL);
+INSERT INTO replay_steps VALUES('exp_f597240ce822',2,'edit',2,'cart.txt',NULL,NULL,NULL,1,NULL);
+INSERT INTO replay_steps VALUES('exp_f597240ce822',3,'command',2,'rm old.txt; printf ''\0\377'' >logo.bin; chmod +x new/file.txt; echo out; echo err >&2; exit 3',3,'job_5174e5ba3d5d',3,1,NULL);
+INSERT INTO replay_steps VALUES('exp_f597240ce822',4,'test',3,'echo ''FAILED t.py::test_it - wrong''; echo ''1 failed, 2 passed in 0.1s''; exit 1',1,'job_a4ec8ef749aa',1,1,NULL);
+INSERT INTO replay_steps VALUES('exp_f597240ce822',5,'sync',3,'files from the host: 1',NULL,NULL,NULL,1,NULL);
+INSERT INTO replay_steps VALUES('exp_f597240ce822',6,'command',4,'echo more >>cart.txt',0,'job_9f13322653f4',0,1,NULL);
 CREATE TABLE runs (
   number INTEGER PRIMARY KEY,
   id TEXT NOT NULL UNIQUE,
@@ -390,7 +390,7 @@ CREATE TABLE runs (
   artifacts_error TEXT,
   error TEXT
 ) STRICT;
-INSERT INTO runs VALUES(1,'ee0dea54-a1b3-46d4-8a56-737a429a0d4e','demo','6efd23c12178',0,1577915606586,'failed',1577915606836,1577915606844,'exp_53b59479459d','e0f022255b4c415d13018525c6ea8542fadf56c439c21f3bcbb3a15fb219a088','mcp-sbx-demo-2a97516c','runs/demo/ee0dea54-a1b3-46d4-8a56-737a429a0d4e',NULL,'command 1 failed with exit 2');
+INSERT INTO runs VALUES(1,'50292130-6ca4-4545-8c1b-5d7fd9a7470e','demo','d244b8b06355',0,1577918781077,'failed',1577918781279,1577918781288,'exp_a8c2668874d1','a4310c16642f2a4b79f9a927c8492f9a5341d74cef3e5bf4d881399aea647917','mcp-sbx-demo-2a97516c','runs/demo/50292130-6ca4-4545-8c1b-5d7fd9a7470e',NULL,'command 1 failed with exit 2');
 CREATE TABLE run_commands (
   run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
   position INTEGER NOT NULL,
@@ -408,8 +408,8 @@ CREATE TABLE run_commands (
   argv TEXT NOT NULL,
   UNIQUE (run, position)
 ) STRICT;
-INSERT INTO run_commands VALUES(1,0,'completed',0,1577915606837,1577915606840,0,0,'job_0de82f1493a8',NULL,'/workspace','[]','echo kept | tee /artifacts/file.txt','[]');
-INSERT INTO run_commands VALUES(1,1,'failed',2,1577915606841,1577915606842,0,0,'job_443012c5dac4',NULL,'/workspace','[]','exit 2','[]');
+INSERT INTO run_commands VALUES(1,0,'completed',0,1577918781280,1577918781284,0,0,'job_36ba651a11b6',NULL,'/workspace','[]','echo kept | tee /artifacts/file.txt','[]');
+INSERT INTO run_commands VALUES(1,1,'failed',2,1577918781285,1577918781286,0,0,'job_a277142ee3e8',NULL,'/workspace','[]','exit 2','[]');
 CREATE TABLE run_events (
   run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
   id INTEGER NOT NULL,
@@ -436,7 +436,7 @@ CREATE TABLE run_artifacts (
   stamp INTEGER NOT NULL,
   PRIMARY KEY (run, path)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO run_artifacts VALUES(1,'file.txt',5,'78051faade059d70866df6a3fb83ef348721fd74a87e93ef95c493f87d0d236b',5972284503361367427);
+INSERT INTO run_artifacts VALUES(1,'file.txt',5,'78051faade059d70866df6a3fb83ef348721fd74a87e93ef95c493f87d0d236b',-3605807239956494489);
 CREATE INDEX experiments_by_snapshot ON experiments (snapshot_id) WHERE snapshot_id IS NOT NULL;
 CREATE INDEX experiments_by_status ON experiments (status);
 CREATE INDEX experiments_by_identifier ON experiments (identifier) WHERE identifier IS NOT NULL;

@@ -4,8 +4,9 @@
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the sanitizers choose these
 // names.
 extern "C" const char* __asan_default_options() {
-  // A failed libstdc++ assertion and an uncaught exception both abort.
-  return "log_path='" SANDBOX_MCP_REPORTS_DIR "/report':handle_abort=1:handle_sigill=1";
+  // A failed libstdc++ assertion and an uncaught exception both abort. The wrapper of memmem checks all the
+  // rest of a text at each match, which takes quadratic time.
+  return "log_path='" SANDBOX_MCP_REPORTS_DIR "/report':handle_abort=1:handle_sigill=1:intercept_memmem=0";
 }
 
 extern "C" const char* __ubsan_default_options() {

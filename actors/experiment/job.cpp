@@ -148,6 +148,8 @@ class JobActor : public Actor {
       outage_began_.reset();
       if (const auto& cause = connection->restarted_after) {
         const auto notice = restart_notice(experiment_, *cause, settings());
+        // An engine may leave a dead sandbox's stream open, so that the timeout passes before the news comes.
+        if (command_ && stopping_ == JobStatus::timeout) stopping_.reset();
         if (command_) return fail(notice);
         job_.warnings.push_back(notice);
       }

@@ -244,9 +244,10 @@ constexpr std::array<std::pair<const char*, Finding (Examination::*)()>, 12> kCh
 }  // namespace
 
 Limits limits_to_try(const Settings& settings) {
-  // A runtime such as gVisor counts its own threads and memory.
+  // A runtime such as gVisor counts its own threads and memory. The memory probe ends its whole sandbox, and
+  // the timeout outlasts the 35 s in which a silent channel is given up.
   if (settings.runtime || settings.backend.may_choose_runtime)
-    return {.cpu = 0.4, .memory_bytes = 256 * kMiB, .timeout_seconds = 30, .pids = 256};
+    return {.cpu = 0.4, .memory_bytes = 256 * kMiB, .timeout_seconds = 60, .pids = 256};
   return {.cpu = 0.1, .memory_bytes = 24 * kMiB, .timeout_seconds = 30, .pids = 32};
 }
 

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { assertCode, assertFields, assertWarns } from '../support/assertions.mjs';
 import { engineRequest, inspectContainer } from '../support/engine.mjs';
-import { eventually } from '../support/eventually.mjs';
+import { eventually, PATIENCE_MS } from '../support/eventually.mjs';
 import { Installation } from '../support/installation.mjs';
 import { originFor, resolvingTestNames } from '../support/origins.mjs';
 import { makeProject } from '../support/project.mjs';
@@ -63,7 +63,9 @@ async function keepsCommandsFromItsGuest(server) {
 }
 
 async function passesTheDoctor(server, engine) {
-  const { stdout } = await runWithInput(server.installation, ['doctor', '--json'], { env: server.launch.env });
+  // Under gVisor, the end of the memory probe may go unheard for 35 s.
+  const options = { env: server.launch.env, timeout: 2 * PATIENCE_MS };
+  const { stdout } = await runWithInput(server.installation, ['doctor', '--json'], options);
   // A busy machine cannot show the CPU limit.
   const wanting = JSON.parse(stdout).checks.filter(
     ({ name, status }) => status !== 'passed' && !(name === 'cpu' && status === 'not_checked'),

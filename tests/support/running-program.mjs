@@ -5,8 +5,8 @@ import { PATIENCE_MS } from './eventually.mjs';
 import { binary } from './paths.mjs';
 
 /** Starts the program on pipes, and leaves this process free to serve a proxy meanwhile. */
-export function startProgram(installation, args, { env, cwd = installation.home } = {}) {
-  const child = spawn(binary, args, { env: installation.env(env), cwd, timeout: PATIENCE_MS, killSignal: 'SIGKILL' });
+export function startProgram(installation, args, { env, cwd = installation.home, timeout = PATIENCE_MS } = {}) {
+  const child = spawn(binary, args, { env: installation.env(env), cwd, timeout, killSignal: 'SIGKILL' });
   // It may end without reading its input.
   child.stdin.on('error', () => {});
   const closed = Promise.all([once(child, 'close'), text(child.stderr)]);

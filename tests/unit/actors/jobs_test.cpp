@@ -186,6 +186,20 @@ TEST_CASE_METHOD(ActorFixture,
 }
 
 TEST_CASE_METHOD(ActorFixture,
+                 "a job whose sandbox died unheard fails with that cause, though its timeout has passed") {
+  const auto id = create({.timeout = 10});
+  const auto answer = execute(id, "grow");
+  server->pass(12s);
+  REQUIRE(command(id).stopped);
+  backend.restarted_after = "it ran out of memory";
+  guest(id).connected = false;
+  command(id).events.disconnected("the sandbox has not answered");
+  server->run();
+  CHECK(answer.value().status == JobStatus::failed);
+  CHECK(contains(*answer.value().error, "it ran out of memory"));
+}
+
+TEST_CASE_METHOD(ActorFixture,
                  "news of a restart reaches the next job, whichever call caused it, and only that job") {
   const auto id = create();
   backend.restarted_after = "it was stopped";

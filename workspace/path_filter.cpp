@@ -69,7 +69,7 @@ std::optional<Exclusion> PathFilter::judge_new(const std::string& path, bool is_
   return parent != nullptr && parent->ignored ? Exclusion::ignored : judge_untracked(path, is_folder);
 }
 
-bool is_cache(std::string_view path) {
+bool is_cache(const std::string& path) {
   static const RE2 cache(R"((^|/)(__pycache__|\.\w+_cache|\.nyc_output|node_modules|\.?venv)/$|\.pyc$)");
   return RE2::PartialMatch(path, cache);
 }

@@ -45,7 +45,7 @@ class PathFilter {
 };
 
 /// Whether tools make it anew, so that nobody would miss it. A folder's path ends in a slash.
-bool is_cache(std::string_view path);
+bool is_cache(const std::string& path);
 
 /// Why a file at `path` would count as no change.
 std::optional<Exclusion> why_no_change(const Baseline& baseline, const std::string& path);

@@ -104,11 +104,14 @@ void Variables::read_size(const std::string& name, std::int64_t& target, std::in
 
 void Variables::read_choice(const std::string& name, std::string& target,
                             const std::vector<std::string>& choices) {
-  const auto value = text(name);
-  if (!value) return;
-  const auto wanted = to_lower(trim(*value));
-  if (std::ranges::count(choices, wanted) == 0) throw invalid(name, "one of " + join(choices, ", "));
-  target = wanted;
+  if (const auto value = text(name)) target = choices[index_among(choices, name, *value)];
+}
+
+std::size_t Variables::index_among(const std::vector<std::string>& choices, const std::string& name,
+                                   const std::string& value) {
+  const auto found = std::ranges::find(choices, to_lower(trim(value)), to_lower);
+  if (found == choices.end()) throw invalid(name, "one of " + join(choices, ", "));
+  return static_cast<std::size_t>(found - choices.begin());
 }
 
 void Variables::read_image(const std::string& name, std::string& target) try {

@@ -66,7 +66,7 @@ class Variables {
     target = list(name).value_or(target);
   }
 
-  /// `choices` are in lower case, and the value need not be.
+  /// As for an enum, where the choices are not one.
   void read_choice(const std::string& name, std::string& target, const std::vector<std::string>& choices);
 
   template <NamedEnum E>
@@ -100,10 +100,13 @@ class Variables {
   std::string_view value_of(const std::string& spelt) const;
   void reject(const std::string& name, const std::string& expected);
 
+  /// Letter case and surrounding space do not matter.
+  std::size_t index_among(const std::vector<std::string>& choices, const std::string& name,
+                          const std::string& value);
+
   template <NamedEnum E>
   E choice(const std::string& name, const std::string& value) {
-    if (const auto parsed = parse_name<E>(value)) return *parsed;
-    throw invalid(name, "one of " + join(all_names<E>(), ", "));
+    return static_cast<E>(index_among(all_names<E>(), name, value));
   }
 
   const Environment& environment_;

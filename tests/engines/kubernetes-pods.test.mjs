@@ -161,10 +161,14 @@ describe('a pod', { concurrency: 4 }, () => {
     const server = await clusterServerFor(t);
     const experiment = await server.createExperiment({ memory_limit: '64MB' });
     await experiment.writeFile('kept', 'kept\n');
-    // As on cgroup v2, where the kernel kills all of a container at once.
-    const command =
-      "echo 1000 >/proc/1/oom_score_adj; for n in $(seq 400); do (echo 0 >/proc/self/oom_score_adj; exec sh -c 'x=$(yes | head -c 400000); sleep 30') & done; wait";
-    assertFields(await experiment.run(command), { status: 'FAILED' });
+    // As on cgroup v2, where the kernel kills all of a container at once. The shell lowers its own score too:
+    // killed before the guest, it might be reported as an ordinary exit.
+    await experiment.output('echo 1000 >/proc/1/oom_score_adj');
+    const hogs = 'for n in $(seq 8); do dd if=/dev/zero of=/dev/null bs=16M & done; wait';
+    assertFields(await experiment.run(`echo 0 >/proc/self/oom_score_adj || exit; ${hogs}`), {
+      status: 'FAILED',
+      error: /out of memory/,
+    });
     const job = await experiment.run('cat kept');
     assertFields(job, { stdout: 'kept\n' });
     assertWarns(job, /out of memory.*workspace is intact.*installed elsewhere are gone/);

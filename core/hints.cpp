@@ -91,6 +91,17 @@ bool ended_in_go_panic(const Job& job) {
          std::ranges::any_of(job.test_summary->failures, is_panic);
 }
 
+/// Only a failure's own message counts: a test may well print this error and pass.
+std::optional<std::string> missing_python_module(const Job& job) {
+  static const RE2 missing(R"(ModuleNotFoundError: No module named '(\w+)')");
+  if (!job.test_summary) return std::nullopt;
+  std::string name;
+  for (const auto& failure : job.test_summary->failures) {
+    if (RE2::PartialMatch(failure.message.value_or(""), missing, &name)) return name;
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string> why_failed(const Job& job, const Experiment& experiment) {
   // Error codes are whole words: ModuleNotFoundError holds ENOTFOUND.
   static const RE2 offline(
@@ -140,6 +151,12 @@ std::optional<std::string> why_failed(const Job& job, const Experiment& experime
     return "The project is mounted read-only. To change files, create an experiment with COPY_TO_SANDBOX.";
   }
   if (ended_in_go_panic(job)) return "A panic ends its package's run, so the tests after it are in no count.";
+  if (const auto name = missing_python_module(job)) {
+    return fmt::format(
+        "Python did not find {}. Install it, or if it is the project's own, name the folder that holds it in "
+        "the command, as in PYTHONPATH=src.",
+        *name);
+  }
   return std::nullopt;
 }
 

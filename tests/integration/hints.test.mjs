@@ -54,6 +54,19 @@ test('a failure for want of the node_modules that stayed on the host names inclu
   assertFields(await project.run('cargo test'), { hint: /pick a base_image/ });
 });
 
+test("tests that cannot import the project's own package are told of PYTHONPATH, which mends them", async () => {
+  const project_path = makeProject(server, {
+    'src/cart/__init__.py': '',
+    'test_cart.py': 'import unittest, cart\nclass Cart(unittest.TestCase):\n  def test_it(self): pass\n',
+  });
+  const project = await server.createExperiment({ project_path, base_image: 'sandbox-test/python' });
+  const broken = await project.call('run_tests');
+  assertFields(broken, { hint: /did not find cart\. .*PYTHONPATH=src/ });
+  const mended = await project.call('run_tests', { command: `PYTHONPATH=src ${broken.command}` });
+  assertFields(mended, { exit_code: 0, hint: null });
+  assertFields(mended.test_summary, { passed: 1 });
+});
+
 test("a panic of Go's says that the counts are short", async () => {
   const command = "printf -- '--- FAIL: TestA (0.00s)\\npanic: oops [recovered]\\nFAIL\\tshop\\t0.1s\\n'; exit 1";
   assertFields(await experiment.call('run_tests', { command }), { hint: /tests after it are in no count/ });

@@ -34,6 +34,10 @@ class StateDirectory : public Contents {
   Descriptor mark_attended(const std::string& experiment_id) const;
   bool is_attended(const std::string& experiment_id) const;
 
+  /// Says, for as long as it lives, that the experiment is being destroyed. Never waits.
+  std::shared_ptr<Descriptor> mark_destroying(const std::string& experiment_id) const;
+  void await_destroying(const std::string& experiment_id) const;
+
   /// Waits until no other process is setting up the database.
   Descriptor lock_for_setup() const;
 

@@ -169,8 +169,7 @@ class ExperimentActor : public Actor {
   }
 
   template <Request R>
-    requires(Visits::kHas<R>)
-  void handle(R request, ReplyTo<R> reply) {
+  requires(Visits::kHas<R>) void handle(R request, ReplyTo<R> reply) {
     if (R::kKind.purpose == Purpose::change) autosave_.note_work();
     turns_.take(R::kKind.purpose, reply, [=, this, request = std::move(request)](Turn turn) {
       if (R::kKind.purpose == Purpose::change) require_sandbox(turn.experiment);
@@ -193,6 +192,7 @@ class ExperimentActor : public Actor {
       if (turn.experiment.status == ExperimentStatus::destroyed) {
         return end_life(turn, request, {.already_destroyed = true}, reply);
       }
+      turn.destroying_mark = state_directory().mark_destroying(id());
       jobs_.cancel_all().then(reply, [=, this](std::int64_t cancelled) {
         tear_down(*this, turn.experiment, request).then(reply, [=, this](TornDown removal) {
           end_life(turn, request,

@@ -13,6 +13,8 @@ struct Turn {
   /// Null while another server is working on the experiment; then this turn may only look.
   std::shared_ptr<void> lock;
   Reply<Done> end;
+  /// Set by a destroy, for whoever sees the container go before the record says why.
+  std::shared_ptr<void> destroying_mark;
 };
 
 /// Puts an experiment's calls in order: one at a time in this process, and under a lock across processes.

@@ -1,7 +1,5 @@
 #include "app/cli/client.hpp"
 
-#include <thread>
-
 #include <fcntl.h>
 #include <fmt/format.h>
 
@@ -78,15 +76,11 @@ std::chrono::milliseconds Client::renewal_interval(const Experiment& experiment)
 }
 
 std::optional<Error> destruction_of(Client& client, const std::string& id) {
-  // A container goes a moment before its record says so.
-  for (int looks_left = 30; looks_left > 0; --looks_left) {
-    const auto history = client.attempt(actors::ReadHistory{id});
-    if (history && history->experiment.status == ExperimentStatus::destroyed) {
-      return Error(ErrorCode::experiment_destroyed, fmt::format("The sandbox of {} was destroyed.", id));
-    }
-    std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  }
-  return std::nullopt;
+  // A container goes before its record says so.
+  client.state().await_destroying(id);
+  const auto history = client.attempt(actors::ReadHistory{id});
+  if (!history || history->experiment.status != ExperimentStatus::destroyed) return std::nullopt;
+  return Error(ErrorCode::experiment_destroyed, fmt::format("The sandbox of {} was destroyed.", id));
 }
 
 void run_and_exit(const Subcommand& subcommand, const Configuration& configuration) {

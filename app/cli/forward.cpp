@@ -66,10 +66,15 @@ int run(Client& client, const Forward& forward) {
   for (auto renewed_at = Clock::now();;) {
     pollfd watched{.fd = port.socket.get(), .events = POLLIN};
     ::poll(&watched, 1, 250);
-    // Or an end that is only a destroy under way would start the sandbox again.
-    if (const auto end = guest->is_connected() ? std::nullopt : destruction_of(client, id)) throw Error(*end);
+    const bool is_cut_off = !guest->is_connected();
+    if (is_cut_off) {
+      // Or an end that is only a destroy under way would start the sandbox again.
+      if (const auto end = destruction_of(client, id)) throw Error(*end);
+      // The engine takes a moment to learn that a container has stopped.
+      ::poll(nullptr, 0, 1500);
+    }
     // Asking again keeps it from stopping as idle.
-    if (!guest->is_connected() || Clock::now() - renewed_at >= renewal) {
+    if (is_cut_off || Clock::now() - renewed_at >= renewal) {
       guest = open_sandbox(client, id);
       renewed_at = Clock::now();
     }

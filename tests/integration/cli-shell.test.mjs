@@ -1,12 +1,14 @@
 import assert from 'node:assert/strict';
 import { createHash, randomBytes } from 'node:crypto';
 import { test } from 'node:test';
+import { setTimeout as pause } from 'node:timers/promises';
 import { assertFields } from '../support/assertions.mjs';
 import { removeContainer, stopContainer } from '../support/engine.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { FRAME, fakeGuestFor } from '../support/fake-guest.mjs';
 import { binary } from '../support/paths.mjs';
 import { makeProject } from '../support/project.mjs';
+import { answer, engineProxyFor } from '../support/proxy.mjs';
 import { CTRL_C, CTRL_D, runOnTerminal, terminalFor } from '../support/pty.mjs';
 import { runWithInput } from '../support/running-program.mjs';
 import { serverFor } from '../support/server.mjs';
@@ -176,8 +178,22 @@ for (const [message, end] of [
   });
 }
 
+test('it says that the sandbox was destroyed, though the engine is slow to confirm that', async (t) => {
+  const removeSlowly = async (request, response) => {
+    await removeContainer(await experiment.containerId());
+    await pause(3000);
+    answer(response, 204, '');
+  };
+  const { env } = await engineProxyFor(t, { routes: { 'DELETE /containers/ID': removeSlowly } });
+  const slow = await serverFor(t, { env });
+  const experiment = await slow.createExperiment();
+  const terminal = await shellFor(t, experiment, { installation: slow.installation, env });
+  await experiment.call('destroy_experiment');
+  assertFields(await terminal.ended(), { status: 125, text: /was destroyed/ });
+});
+
 test("it wakes the sandbox and keeps it awake, blocks no agent, and outlives a dead server's recovery", async (t) => {
-  const first = await serverFor(t, { env: { SANDBOX_MCP_IDLE_MINUTES: '0.025' } });
+  const first = await serverFor(t, { env: { SANDBOX_MCP_IDLE_MINUTES: '0.07' } });
   const experiment = await first.createExperiment();
   await stopContainer(await experiment.containerId());
   const terminal = await shellFor(t, experiment, { installation: first.installation });
@@ -190,7 +206,7 @@ test("it wakes the sandbox and keeps it awake, blocks no agent, and outlives a d
   const second = await first.startAnother({ env: { SANDBOX_MCP_MAX_CONCURRENT_EXPERIMENTS: '1' } });
   await experiment.untilProcesses('sleep 703', 0);
 
-  terminal.type('sleep 2; echo $((6*7))\r');
+  terminal.type('sleep 5; echo $((6*7))\r');
   await terminal.until('42\n');
   assert.equal((await second.refusal('create_experiment')).code, 'CAPACITY_EXCEEDED');
   terminal.type(CTRL_D);

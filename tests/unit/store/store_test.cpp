@@ -1,3 +1,5 @@
+#include <future>
+
 #include <sys/stat.h>
 
 #include "store/experiments.hpp"
@@ -65,6 +67,18 @@ TEST_CASE_METHOD(StoreFixture, "a lock excludes every other holder until it is d
   CHECK(state.try_lock("exp_0123456789ac"));
   lock.reset();
   CHECK(state.try_lock(id));
+}
+
+TEST_CASE_METHOD(StoreFixture, "a destroy is waited for, but not a job or another experiment's destroy") {
+  const auto job = state.try_lock(id);
+  const auto other = state.mark_destroying("exp_0123456789ac");
+  state.await_destroying(id);
+
+  auto mark = state.mark_destroying(id);
+  auto waiter = std::async(std::launch::async, [&] { state.await_destroying(id); });
+  CHECK(waiter.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout);
+  mark.reset();
+  waiter.get();
 }
 
 TEST_CASE_METHOD(StoreFixture, "contents are kept by SHA-256, and an abandoned one leaves nothing") {

@@ -105,7 +105,8 @@ class KubernetesBackend : public Backend {
         // /proc/1/exe outlives the guest's file, but is a shell if the container has restarted without that.
         if (attempt % 2 == 1) deliver_guest(cluster_, name, guests_);
         auto [guest, was_first] = greet(experiment, attempt % 2 == 1 ? kGuestPath : "/proc/1/exe", {});
-        return {std::move(guest), was_first ? std::optional(why_restarted(pod, settings_)) : std::nullopt};
+        return {std::move(guest),
+                was_first ? std::optional(await_restart_cause(cluster_, pod)) : std::nullopt};
       } catch (const Error& error) {
         if (error.code != ErrorCode::sandbox_backend_error || attempt == 3) throw;
         if (attempt == 0) continue;

@@ -140,6 +140,19 @@ Json await_pod(Cluster& cluster, const std::string& name, std::chrono::seconds p
   return latest;
 }
 
+std::string await_restart_cause(Cluster& cluster, const Json& pod) {
+  const auto& settings = cluster.settings();
+  const auto shows_exit = [&](const Json& seen) {
+    return !last_exit(container_status(seen, settings)).is_null();
+  };
+  try {
+    return why_restarted(await_pod(cluster, text_at(pod, "/metadata/name"), 5s, shows_exit), settings);
+  } catch (const Error&) {
+    // The guest tells of a restart only once, so that must be passed on even without its cause.
+    return why_restarted(pod, settings);
+  }
+}
+
 Json await_start(Cluster& cluster, const std::string& name, const ProgressSink& progress,
                  const std::stop_token& cancellation) {
   const auto& settings = cluster.settings();

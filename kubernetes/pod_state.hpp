@@ -19,6 +19,8 @@ bool is_running(const Json& pod, const Settings& settings);
 std::string why_ended(const Json& pod, const Settings& settings);
 /// Completes `because`, for a pod whose container was started again.
 std::string why_restarted(const Json& pod, const Settings& settings);
+/// The same, from a fresh status. Waits for one that shows an exit, which may be an earlier restart's.
+std::string await_restart_cause(Cluster& cluster, const Json& pod);
 
 /// Returns a new pod once it runs. Otherwise throws an error that names what holds it up.
 Json await_start(Cluster& cluster, const std::string& name, const ProgressSink& progress,

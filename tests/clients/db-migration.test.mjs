@@ -36,6 +36,8 @@ test('one migration applies and one fails, on a database with no network', async
   await experiment.writeFile('migrations/002_unique_email.sql', readFix('002_unique_email.sql'));
   await experiment.output('./apply.sh migrations/002_unique_email.sql');
 
+  // Or on a busy disk the last checkpoint would outlast the grace of a stop.
+  await query(experiment, 'CHECKPOINT');
   await stopContainer(await experiment.containerId());
   const again = await untilReady();
   assertFields(again, { matched: true, stderr: /database system was shut down/ });

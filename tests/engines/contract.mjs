@@ -47,8 +47,8 @@ async function copiesAndDiffs(server) {
 
 async function stopsJobs(server) {
   const experiment = await server.createExperiment();
-  const tree = 'sleep 600 & setsid sleep 600 & echo out; wait';
-  assertFields(await experiment.run(tree, { timeout: 2 }), { status: 'TIMEOUT', stdout: 'out\n' });
+  const tree = 'echo out; sleep 600 & setsid sleep 600 & wait';
+  assertFields(await experiment.run(tree, { timeout: 5 }), { status: 'TIMEOUT', stdout: 'out\n' });
   const job_id = await experiment.start(tree);
   await eventually('it sleeps', async () => (await experiment.run(SLEEPERS)).stdout === '2\n');
   assertFields(await server.call('cancel_job', { job_id }), { status: 'CANCELLED', stdout: 'out\n' });

@@ -24,6 +24,14 @@ async function assertNothingLeft({ installation }) {
   assert.deepEqual(await installation.networks(), []);
 }
 
+/** Admission reads its rules from a cache, which lags behind a change. */
+function untilAdmissionSays(namespace, verdict) {
+  const containers = [{ name: 'probe', image: 'probe', resources: { limits: { memory: '128Mi' } } }];
+  const pod = JSON.stringify({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'probe' }, spec: { containers } });
+  const ask = () => namespace.kubectl(['create', '--dry-run=server', '--filename=-'], pod).catch(({ stderr }) => stderr);
+  return eventually(`admission says ${verdict}`, async () => verdict.test(await ask()));
+}
+
 describe('a pod', { concurrency: 4 }, () => {
   test('has limits, requests and the runtime class, and no token or service links', async (t) => {
     const namespace = await Namespace.create(t);
@@ -78,10 +86,13 @@ describe('a pod', { concurrency: 4 }, () => {
     const other = await server.startAnother({ env: { ...server.launch.env, SANDBOX_MCP_RUNTIME: 'absent' } });
     assert.match(await refusal(other), /"absent" not found.*SANDBOX_MCP_RUNTIME/);
     await namespace.kubectl(['label', 'namespace', namespace.name, 'pod-security.kubernetes.io/enforce=restricted']);
+    await untilAdmissionSays(namespace, /PodSecurity/);
     assert.match(await refusal(server), /PodSecurity.*level 'baseline'/);
     await namespace.kubectl(['label', 'namespace', namespace.name, 'pod-security.kubernetes.io/enforce-']);
+    await untilAdmissionSays(namespace, /created/);
     const spec = { limits: [{ type: 'Container', max: { memory: '64Mi' } }] };
     await namespace.apply({ apiVersion: 'v1', kind: 'LimitRange', metadata: { name: 'small' }, spec });
+    await untilAdmissionSays(namespace, /maximum memory/);
     assert.match(await refusal(server), /maximum memory usage.*memory_limit/);
   });
 
@@ -108,14 +119,14 @@ describe('a pod', { concurrency: 4 }, () => {
     const server = await clusterServerFor(t, { namespace });
     const open = await server.createExperiment();
     await open.output('echo hello >index.html; httpd -p 8080');
-    const fetchPage = `timeout 2 wget -qO- http://${(await podOf(server)).status.podIP}:8080/`;
+    const fetchPage = `wget -qO- http://${(await podOf(server)).status.podIP}:8080/`;
     const [cut, other] = await Promise.all([
       server.createExperiment({ network_mode: 'none' }),
       server.createExperiment(),
     ]);
 
     assertFields(await other.run(fetchPage), { stdout: 'hello\n' });
-    assertFields(await cut.run(fetchPage), { stdout: '' });
+    assertFields(await cut.run(`timeout 2 ${fetchPage}`), { stdout: '' });
 
     await namespace.apply(policy('wide-open', { podSelector: {}, policyTypes: ['Ingress'], ingress: [{}] }));
     const error = await server.refusal('create_experiment', { network_mode: 'none' });

@@ -198,7 +198,8 @@ describe('earlier revisions', { concurrency: true }, () => {
   });
 
   test('a person who takes longer than a call can wait', { concurrency: true }, async (t) => {
-    const hasty = await httpServerFor(t, { installation, env: { SANDBOX_MCP_MAX_WAIT_SECONDS: '3' } });
+    // Long enough for all the cases to queue on one experiment, and still be asked.
+    const hasty = await httpServerFor(t, { installation, env: { SANDBOX_MCP_MAX_WAIT_SECONDS: '8' } });
     const outwait = async () => {
       const [file, session] = [await change(), await sessionOn(hasty)];
       const call = await session.ask(file);

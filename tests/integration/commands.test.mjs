@@ -132,6 +132,7 @@ for (const start of ['', 'setsid ']) {
 test('a leftover that writes without pause holds up neither its job nor the next', async () => {
   const noisy = await server.createExperiment();
   assertFields(await noisy.run('yes & echo ok >&2'), { status: 'COMPLETED', exit_code: 0, stderr: 'ok\n' });
+  await eventually('it writes', async () => (await noisy.run('pidof yes')).exit_code === 0);
   assert.equal(await noisy.output('pidof yes | wc -w; killall yes'), '1\n');
 });
 

@@ -57,8 +57,9 @@ test('it holds no lock, and outlives a server that dies with another job running
 });
 
 test('it never waits for a reader, and a late one gets the start and the end of its output', async (t) => {
-  const { server, experiment, look } = await serviceFor(t, { script: `${gate()}; seq 1000000; exec sleep 4321` });
-  await experiment.containerId();
+  const script = `touch /begun; ${gate()}; seq 1000000; exec sleep 4321`;
+  const { server, experiment, look } = await serviceFor(t, { script });
+  await eventually('it has begun', async () => (await experiment.execDirectly('ls', '/')).includes('begun'));
   await server.kill();
   await experiment.open();
   await experiment.untilProcesses('sleep 4321', 1);

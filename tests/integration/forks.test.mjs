@@ -143,8 +143,11 @@ test('a slow copy returns CREATING, and calls on a fork or from the snapshot wai
   const held = [];
   const server = await serverWithCommits(t, (pass) => held.push(pass), { SANDBOX_MCP_MAX_WAIT_SECONDS: '1' });
   const patient = await server.startAnother({ env: { ...server.launch.env, SANDBOX_MCP_MAX_WAIT_SECONDS: '0' } });
-  const { experiment_id } = (await patient.createExperiment({ setup_commands: ['echo kept >file'] })).created;
+  const parent = await patient.createExperiment({ setup_commands: ['echo kept >file'] });
+  const experiment_id = parent.id;
   const release = async () => (await eventually('a commit is held', () => held.pop()))();
+  // Connecting would take from the one second that the fork has to begin in.
+  await parent.via(server).callUntilServed('read_sandbox_file', { path: 'file' });
 
   const [fork] = (await server.call('fork_experiment', { experiment_id, objectives: ['slow'] })).experiments;
   assertFields(fork, { status: 'CREATING', next: /get_experiment/ });

@@ -34,14 +34,18 @@ for (const ending of ['EOF', 'SIGTERM', 'SIGKILL']) {
 
 test('a job or a stream of calls keeps a sandbox awake while another stops', async (t) => {
   const server = await serverFor(t, { env: DROWSY });
-  const [working, visited] = await Promise.all([server.createExperiment(), server.createExperiment()]);
+  const working = await server.createExperiment();
   const job_id = await working.start(gate());
-  const unused = await server.createExperiment();
+  const [visited, unused] = await Promise.all([server.createExperiment(), server.createExperiment()]);
+  // Either may have stopped while the other was made.
+  await visited.output('true');
+  await unused.output('true');
 
   await eventually('the unused one stops', async () => {
     assert.deepEqual(await visited.call('read_sandbox_file', { path: '.' }), { result: '(an empty folder)\n' });
     return !(await isRunning(unused));
   });
+  assertFields(await visited.run('true'), { warnings: [] });
 
   await working.open();
   assertFields(await server.call('get_job_result', { job_id }), { exit_code: 0, warnings: [] });

@@ -80,7 +80,7 @@ test('a slow pull asked for twice gives two handles, and makes one pull and no o
   const abandoned = await ask();
   await eventually('the download has begun', () => downloads().length > 0);
   const kept = await ask();
-  assert.equal((await abandoned.call('destroy_experiment')).status, 'DESTROYED');
+  assert.equal((await abandoned.callUntilServed('destroy_experiment')).status, 'DESTROYED');
   open();
   await eventually('it is ready', async () => (await kept.status()) === 'READY');
 

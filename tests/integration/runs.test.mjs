@@ -108,10 +108,12 @@ test('a failure stops the run, unless it is allowed or the run continues', async
 test('a timeout is rounded up to seconds, kills the whole tree and keeps the output', async () => {
   const run = await box.run({
     shell: 'trap "" TERM; echo so far; sleep 1000 & echo $! > /tmp/slow.pid; wait',
-    timeout_ms: 1,
+    timeout_ms: 3001,
   });
   assertFields(run, { state: 'failed', error: 'command 0 timed out' });
   assertFields(run.commands[0], { status: 'timed_out', exit_code: 137, stdout: 'so far\n' });
+  const { started_at, ended_at } = run.commands[0];
+  assert.ok(Date.parse(ended_at) - Date.parse(started_at) > 4500, 'it had four seconds, and one of grace');
   assert.ok(!(await box.isAlive('slow')));
 });
 

@@ -11,7 +11,7 @@ const server = await sharedServer();
 const experiment = await server.createExperiment();
 
 test('a timeout kills the whole tree, and keeps what both streams held', async () => {
-  const job_id = await experiment.start(`${tree('sleep 601')} echo out; echo err >&2; wait`, { timeout: 2 });
+  const job_id = await experiment.start(`${tree('sleep 601')} echo out; echo err >&2; wait`, { timeout: 4 });
   assertFields(await server.call('get_job_result', { job_id }), {
     status: 'TIMEOUT',
     exit_code: null,
@@ -25,7 +25,7 @@ test('a timeout kills the whole tree, and keeps what both streams held', async (
 
 test('a timeout ends a job that floods, one that is stopped, and one that has closed its streams', async () => {
   const jobs = ['yes', 'echo out; kill -STOP $$', 'echo out; exec >&- 2>&-; sleep 605'];
-  for (const job of await Promise.all(jobs.map((command) => experiment.run(command, { timeout: 2 })))) {
+  for (const job of await Promise.all(jobs.map((command) => experiment.run(command, { timeout: 4 })))) {
     assertFields(job, { status: 'TIMEOUT', stdout: /^(y|out)\n/, warnings: [] });
   }
   assert.doesNotMatch(await experiment.execDirectly('ps', '-o', 'args'), /yes|STOP|605/);

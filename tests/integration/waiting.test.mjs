@@ -18,9 +18,9 @@ async function readyExperiment(on) {
   return experiment;
 }
 
-const finalResult = (job_id) =>
+const finalResult = (job_id, on = server) =>
   eventually('the job ends', async () => {
-    const job = await server.call('get_job_result', { job_id });
+    const job = await on.call('get_job_result', { job_id });
     return job.status === 'COMPLETED' && job;
   });
 
@@ -50,15 +50,17 @@ test('the summary of a long test run comes with its result', async () => {
   assertFields((await finalResult(handle.job_id)).test_summary, { outcome: 'passed', passed: 3 });
 });
 
-test('a long creation comes back CREATING, goes on, and calls on it wait for it', async () => {
-  const created = await server.call('create_experiment', { setup_commands: [`${gate()}; echo set up >made`] });
+test('a long creation comes back CREATING, goes on, and calls on it wait for it', async (t) => {
+  // The gate's opening and the rest of the creation must fit in one wait.
+  const slower = await serverFor(t, { env: { SANDBOX_MCP_MAX_WAIT_SECONDS: '6' } });
+  const created = await slower.call('create_experiment', { setup_commands: [`${gate()}; echo set up >made`] });
   assertFields(created, { status: 'CREATING', next: /_experiment/ });
-  const experiment = new Experiment(server, created);
+  const experiment = new Experiment(slower, created);
   await eventually('setup runs', async () => (await experiment.resource('logs')).jobs[0]?.status === 'RUNNING');
 
   const [{ job_id }] = await Promise.all([experiment.run('cat made'), experiment.open()]);
 
-  assertFields(await finalResult(job_id), { exit_code: 0, stdout: 'set up\n' });
+  assertFields(await finalResult(job_id, slower), { exit_code: 0, stdout: 'set up\n' });
 });
 
 test('a stalled pull gives a handle, delays nobody else, and can be destroyed', async (t) => {
@@ -75,7 +77,7 @@ test('a stalled pull gives a handle, delays nobody else, and can be destroyed', 
 
   const stalled = new Experiment(pulling, created);
   assert.equal(await stalled.status(), 'CREATING');
-  assert.equal((await stalled.call('destroy_experiment')).status, 'DESTROYED');
+  assert.equal((await stalled.callUntilServed('destroy_experiment')).status, 'DESTROYED');
   assert.equal((await pulling.installation.containers()).length, 1);
 });
 

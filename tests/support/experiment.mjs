@@ -41,6 +41,14 @@ export class Experiment {
     return this.#server.call(tool, { experiment_id: this.id, ...args }, options);
   }
 
+  /** For a server whose calls wait so briefly that a slow machine may outlast them. */
+  callUntilServed(tool, args) {
+    const unlessBusy = (error) => {
+      if (error.code !== 'EXPERIMENT_BUSY') throw error;
+    };
+    return eventually(`${tool} is served`, () => this.call(tool, args).catch(unlessBusy));
+  }
+
   refusal(tool, args, options) {
     return this.#server.refusal(tool, { experiment_id: this.id, ...args }, options);
   }

@@ -35,7 +35,7 @@ void for_each_in(const fs::path& folder, const std::function<void(const fs::path
 void make_private(const std::string& path) {
   std::error_code ignored;
   fs::create_directories(fs::path(path).parent_path(), ignored);
-  struct stat status {};
+  struct stat status{};
   if ((::mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) || ::stat((path + "/").c_str(), &status) != 0) {
     throw storage_error("create the state directory", path);
   }
@@ -57,9 +57,7 @@ void make_private(const std::string& path) {
 /// Each lock is one byte of an empty file, so there is nothing to clean up. These belong to the open file
 /// and not to the process, so two holders in one server exclude each other too.
 bool lock_byte(const Descriptor& file, int command, std::int64_t offset, short type = F_WRLCK) {
-  struct flock range {
-    .l_type = type, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1
-  };
+  struct flock range{.l_type = type, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1};
   return ::fcntl(file.get(), command, &range) == 0;
 }
 
@@ -121,8 +119,11 @@ std::shared_ptr<Descriptor> StateDirectory::mark_destroying(const std::string& e
   return file;
 }
 
-void StateDirectory::await_destroying(const std::string& experiment_id) const {
+void StateDirectory::await_destroying(const std::string& experiment_id,
+                                      const std::function<void()>& before_waiting) const {
   const auto offset = kFirstDestroyingLock + id_number(experiment_id, kExperimentPrefix).value();
+  if (lock_byte(open_locks(), F_OFD_SETLK, offset, F_RDLCK)) return;
+  before_waiting();
   lock_byte(open_locks(), F_OFD_SETLKW, offset, F_RDLCK);
 }
 
@@ -160,7 +161,7 @@ Stored StateDirectory::put(const ByteSource& source) {
   auto stored = draft.fill(source);
   if (stored.digest.empty()) return stored;
   const auto path = content_path(stored.digest);
-  struct stat existing {};
+  struct stat existing{};
   // A power cut can leave a short file under a good name.
   const bool is_stored = ::stat(path.c_str(), &existing) == 0 && existing.st_size == stored.size;
   if (!is_stored && !draft.publish(path)) throw storage_error("create", path);
@@ -190,7 +191,7 @@ std::int64_t StateDirectory::remove_contents(
   for_each_in(path_ + "/contents", [&](const fs::path& folder) {
     for_each_in(folder, [&](const fs::path& file) {
       if (!is_unused(folder.filename().string() + file.filename().string())) return;
-      struct stat status {};
+      struct stat status{};
       if (::stat(file.c_str(), &status) == 0 && ::unlink(file.c_str()) == 0) freed += status.st_size;
     });
     // Succeeds only if it is empty.
@@ -200,10 +201,10 @@ std::int64_t StateDirectory::remove_contents(
 }
 
 bool StateDirectory::is_alive(const std::string& writer_id) const {
-  struct flock range {
-    .l_type = F_WRLCK, .l_whence = SEEK_SET,
-    .l_start = kFirstWriterLock + id_number(writer_id, "").value_or(0), .l_len = 1
-  };
+  struct flock range{.l_type = F_WRLCK,
+                     .l_whence = SEEK_SET,
+                     .l_start = kFirstWriterLock + id_number(writer_id, "").value_or(0),
+                     .l_len = 1};
   return ::fcntl(open_locks().get(), F_OFD_GETLK, &range) != 0 || range.l_type != F_UNLCK;
 }
 

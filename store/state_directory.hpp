@@ -36,7 +36,7 @@ class StateDirectory : public Contents {
 
   /// Says, for as long as it lives, that the experiment is being destroyed. Never waits.
   std::shared_ptr<Descriptor> mark_destroying(const std::string& experiment_id) const;
-  void await_destroying(const std::string& experiment_id) const;
+  void await_destroying(const std::string& experiment_id, const std::function<void()>& before_waiting) const;
 
   /// Waits until no other process is setting up the database.
   Descriptor lock_for_setup() const;

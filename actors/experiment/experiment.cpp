@@ -169,7 +169,8 @@ class ExperimentActor : public Actor {
   }
 
   template <Request R>
-  requires(Visits::kHas<R>) void handle(R request, ReplyTo<R> reply) {
+    requires(Visits::kHas<R>)
+  void handle(R request, ReplyTo<R> reply) {
     if (R::kKind.purpose == Purpose::change) autosave_.note_work();
     turns_.take(R::kKind.purpose, reply, [=, this, request = std::move(request)](Turn turn) {
       if (R::kKind.purpose == Purpose::change) require_sandbox(turn.experiment);

@@ -77,7 +77,7 @@ std::chrono::milliseconds Client::renewal_interval(const Experiment& experiment)
 
 std::optional<Error> destruction_of(Client& client, const std::string& id) {
   // A container goes before its record says so.
-  client.state().await_destroying(id);
+  client.state().await_destroying(id, [] { err().line("The sandbox is being destroyed…"); });
   const auto history = client.attempt(actors::ReadHistory{id});
   if (!history || history->experiment.status != ExperimentStatus::destroyed) return std::nullopt;
   return Error(ErrorCode::experiment_destroyed, fmt::format("The sandbox of {} was destroyed.", id));

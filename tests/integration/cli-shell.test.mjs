@@ -189,7 +189,7 @@ test('it says that the sandbox was destroyed, though the engine is slow to confi
   const experiment = await slow.createExperiment();
   const terminal = await shellFor(t, experiment, { installation: slow.installation, env });
   await experiment.call('destroy_experiment');
-  assertFields(await terminal.ended(), { status: 125, text: /was destroyed/ });
+  assertFields(await terminal.ended(), { status: 125, text: /is being destroyed.*was destroyed/s });
 });
 
 test("it wakes the sandbox and keeps it awake, blocks no agent, and outlives a dead server's recovery", async (t) => {

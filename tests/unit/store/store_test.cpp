@@ -72,10 +72,14 @@ TEST_CASE_METHOD(StoreFixture, "a lock excludes every other holder until it is d
 TEST_CASE_METHOD(StoreFixture, "a destroy is waited for, but not a job or another experiment's destroy") {
   const auto job = state.try_lock(id);
   const auto other = state.mark_destroying("exp_0123456789ac");
-  state.await_destroying(id);
+  state.await_destroying(id, [] { FAIL("it would wait"); });
 
   auto mark = state.mark_destroying(id);
-  auto waiter = std::async(std::launch::async, [&] { state.await_destroying(id); });
+  std::promise<void> notice;
+  const auto noticed = notice.get_future();
+  auto waiter =
+      std::async(std::launch::async, [&] { state.await_destroying(id, [&] { notice.set_value(); }); });
+  CHECK(noticed.wait_for(std::chrono::minutes(1)) == std::future_status::ready);
   CHECK(waiter.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout);
   mark.reset();
   waiter.get();

@@ -16,7 +16,8 @@ Json or_null(const std::optional<T>& value) {
 
 template <class T>
 std::optional<T> nullable(const Json& json, const char* key) {
-  return json.at(key).is_null() ? std::nullopt : std::optional(json.at(key).get<T>());
+  const auto value = json.value(key, Json());
+  return value.is_null() ? std::nullopt : std::optional(value.get<T>());
 }
 
 }  // namespace
@@ -60,7 +61,10 @@ std::optional<std::string> to_column(const std::optional<TestSummary>& summary) 
                {"failing_tests", summary->failing_tests},
                {"outcome", name_of(summary->outcome)},
                {"failures", failures},
-               {"failures_total", summary->failures_total}});
+               {"failures_total", summary->failures_total},
+               {"incomplete", summary->incomplete},
+               {"reason", or_null(summary->reason)},
+               {"unread_changes", summary->unread_changes}});
 }
 
 std::optional<TestSummary> test_summary_from(const std::optional<std::string>& column) {
@@ -74,7 +78,10 @@ std::optional<TestSummary> test_summary_from(const std::optional<std::string>& c
                       .skipped = nullable<std::int64_t>(json, "skipped"),
                       .failing_tests = json.at("failing_tests"),
                       .outcome = parse_name<TestOutcome>(json.at("outcome").get<std::string>()).value(),
-                      .failures_total = json.at("failures_total")};
+                      .failures_total = json.at("failures_total"),
+                      .incomplete = json.value("incomplete", false),
+                      .reason = nullable<std::string>(json, "reason"),
+                      .unread_changes = json.value("unread_changes", std::vector<std::string>())};
   for (const auto& failure : json.at("failures")) {
     summary.failures.push_back({.name = failure.at("name"),
                                 .file = nullable<std::string>(failure, "file"),

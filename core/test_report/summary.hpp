@@ -35,6 +35,12 @@ struct TestSummary {
   TestOutcome outcome = TestOutcome::unknown;
   std::vector<TestFailure> failures;
   std::int64_t failures_total = 0;
+  /// The run stopped before its last test, or left some out, so the counts cover only a part of the suite.
+  bool incomplete = false;
+  /// Why the outcome is not what the counts suggest, or why the run is incomplete. Whole sentences.
+  std::optional<std::string> reason;
+  /// Edited files that no job has opened since their edit, from the workspace's top.
+  std::vector<std::string> unread_changes;
 };
 
 }  // namespace sandbox

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/test_report/summary.hpp"
+#include "protocol/shapes/shape.hpp"
+
+// A test run's summary in JSON. Fields may be added, and never taken away.
+namespace sandbox::protocol {
+
+Object<TestSummary> test_summary_shape();
+
+}  // namespace sandbox::protocol

@@ -32,6 +32,9 @@ struct SandboxSpec {
   /// These two are for an engine that may keep a sandbox waiting.
   ProgressSink progress;
   std::stop_token cancellation;
+  /// For a read-only workspace: called once before the sandbox starts, with a guest that can still write
+  /// there. The workspace is empty then, also in a copy of a snapshot.
+  std::function<void(Guest&)> fill_workspace;
 };
 
 /// What an image runs when it is left to itself.

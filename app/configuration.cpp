@@ -34,6 +34,7 @@ void read_engine(Variables& variables, Settings& settings) {
 
 void read_sizes(Variables& variables, Settings& settings) {
   variables.read_limits("DEFAULT_", settings.default_limits);
+  settings.has_chosen_timeout = variables.text("DEFAULT_TIMEOUT_SECONDS").has_value();
   variables.read_limits("MAX_", settings.max_limits);
   variables.read("MAX_CONCURRENT_EXPERIMENTS", settings.max_concurrent_experiments);
   variables.read("MAX_CONCURRENT_JOBS_PER_EXPERIMENT", settings.max_concurrent_jobs);
@@ -48,6 +49,7 @@ void read_sizes(Variables& variables, Settings& settings) {
   variables.read_size("MAX_ARTIFACT_BYTES", settings.max_artifact_bytes);
   variables.read("MAX_ARTIFACTS_PER_EXPERIMENT", settings.max_artifacts);
   variables.read_size("MAX_DIFF_FILE_BYTES", settings.max_diff_file_bytes);
+  settings.tmp_is_in_memory = variables.text("TMPFS_SIZE_MB").has_value();
   variables.read("TMPFS_SIZE_MB", settings.tmpfs_size_mb);
   variables.read_size("MAX_DISK_BYTES", settings.max_disk_bytes, 0);
   variables.read("MAX_SNAPSHOTS", settings.max_snapshots);
@@ -55,6 +57,8 @@ void read_sizes(Variables& variables, Settings& settings) {
 
 void read_policy(Variables& variables, Settings& settings) {
   variables.read("APPLY_MODE", settings.apply_mode);
+  variables.read("COPY_FIXTURES", settings.copies_fixtures);
+  variables.read("COPY_CERTIFICATES", settings.copies_certificates);
   variables.read("ALLOW_ANY_IMAGE", settings.allow_any_image);
   variables.read("STRICT_ENV_DENYLIST", settings.strict_env_denylist);
   variables.read("ALLOW_WRITABLE_BIND_MOUNTS", settings.allow_writable_bind_mounts);

@@ -88,6 +88,14 @@ class FileTree {
                                      const ByteSink& sink) = 0;
 };
 
+/// Whether any command has opened a file since it was last written.
+struct EditedFile {
+  enum class Use { read, unread, unknown };
+  std::string path;
+  Use use = Use::unknown;
+  std::int64_t changed_ns = 0;
+};
+
 /// An open channel to the program inside a sandbox. Its own tree is the workspace.
 /// What it returns has been checked for form and size, but is only the sandbox's word.
 class Guest : public FileTree {
@@ -125,6 +133,9 @@ class Guest : public FileTree {
   /// The variables that its creation passed, as `NAME=value`.
   virtual std::vector<std::string> read_environment() = 0;
 
+  /// Tells of those `paths` that are files, and of others that a sync replaced or an earlier survey found
+  /// read. The sandbox keeps the answer for its copies.
+  virtual std::vector<EditedFile> survey_edits(const std::vector<std::string>& /*paths*/) { return {}; }
   /// Kills every command that has not ended, but for the entrypoint.
   virtual void kill_commands() = 0;
   virtual void write(const std::string& path, std::string_view content) = 0;

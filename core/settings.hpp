@@ -110,6 +110,8 @@ struct Settings {
   Limits default_limits{.cpu = 2, .memory_bytes = 2 * kGiB, .timeout_seconds = 120, .pids = 512};
   Limits max_limits{.cpu = 4, .memory_bytes = 8 * kGiB, .timeout_seconds = 1800, .pids = 2048};
 
+  /// Whether the operator set the default timeout, which then holds for test runs too.
+  bool has_chosen_timeout = false;
   std::int64_t max_concurrent_experiments = 10;
   std::int64_t max_concurrent_jobs = 4;
   std::int64_t warm_sandboxes = 1;
@@ -124,12 +126,18 @@ struct Settings {
   std::int64_t max_artifact_bytes = 64 * kMiB;
   std::int64_t max_artifacts = 200;
   std::int64_t max_diff_file_bytes = 512 * kKiB;
+  /// Only where the operator has given it a size.
+  bool tmp_is_in_memory = false;
   std::int64_t tmpfs_size_mb = 512;
   /// Zero for no limit.
   std::int64_t max_disk_bytes = 10 * kGiB;
   std::int64_t max_snapshots = 20;
 
   ApplyMode apply_mode = ApplyMode::ask;
+  /// Two exceptions to the secret names: committed, unchanged files in test-data folders, and PEM files that
+  /// hold only certificates.
+  bool copies_fixtures = true;
+  bool copies_certificates = true;
   bool allow_any_image = false;
   bool strict_env_denylist = true;
   bool allow_writable_bind_mounts = false;

@@ -359,6 +359,28 @@ CREATE TABLE run_artifacts (
   stamp INTEGER NOT NULL,
   PRIMARY KEY (run, path)
 ) STRICT, WITHOUT ROWID;
+)sql",
+                                        R"sql(
+-- Timeouts.
+-- Format 1 did not record this, so any but the built-in default counts as chosen.
+ALTER TABLE experiments ADD COLUMN has_chosen_timeout INTEGER NOT NULL DEFAULT 0;
+UPDATE experiments SET has_chosen_timeout = 1 WHERE timeout_seconds != 120;
+
+
+
+-- Files and changes.
+
+
+
+-- Lifetime.
+
+
+
+-- Test runs.
+
+
+
+-- Snapshots.
 )sql"};
 
 }  // namespace sandbox::store

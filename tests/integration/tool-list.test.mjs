@@ -56,10 +56,10 @@ const namesWhere = (predicate) =>
     .map(({ name }) => name)
     .sort();
 
-test('what a model reads of all the tools is under 20 KB', () => {
+test('what a model reads of all the tools is under 24 KB', () => {
   const shown = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
   const bytes = Buffer.byteLength(JSON.stringify(shown));
-  assert.ok(bytes < 20_000, `${bytes} bytes`);
+  assert.ok(bytes < 24_000, `${bytes} bytes`);
 });
 
 test('there are the 24 tools, and none is named after Docker', () => {

@@ -34,12 +34,13 @@ struct TouchedFile {
   bool leaves_project = false;
 };
 
-enum class ApplyStatus { applied, dry_run, conflict, declined, needs_approval, undone };
+enum class ApplyStatus { applied, dry_run, conflict, declined, needs_approval, undone, incomplete };
 constexpr auto names_of(ApplyStatus /*tag*/) {
-  return std::array{"APPLIED", "DRY_RUN", "CONFLICT", "DECLINED", "NEEDS_APPROVAL", "UNDONE"};
+  return std::array{"APPLIED", "DRY_RUN", "CONFLICT", "DECLINED", "NEEDS_APPROVAL", "UNDONE", "INCOMPLETE"};
 }
 
-/// Of an apply or an undo. The host was written to only if it is `applied` or `undone`, and has files.
+/// Of an apply or an undo. The host was written to only if it is `applied`, `incomplete` or `undone`, and has
+/// files.
 struct ApplyOutcome {
   std::string experiment_id;
   std::string project_path;

@@ -48,7 +48,10 @@ std::vector<ApplyRecord> load_applies(Database& database, const std::string& con
 void move_merge_bases(Database& database, const ApplyRecord& record) {
   const auto baseline = baseline_number(database, record.experiment_id);
   for (const auto& move : record.base_moves) {
-    auto insert = database.query("REPLACE INTO merge_bases VALUES (?, ?, ?, ?, ?, ?)", baseline, move.path);
+    auto insert = database.query(
+        "REPLACE INTO merge_bases (baseline, path, kind, permissions, size, digest) VALUES (?, ?, ?, ?, ?, "
+        "?)",
+        baseline, move.path);
     bind_version(insert, move.to);
     insert.next();
   }
@@ -132,8 +135,8 @@ MergeBases load_merge_bases(Database& database, std::int64_t baseline) {
 
 void copy_merge_bases(Database& database, std::int64_t baseline, const std::string& experiment_id) {
   database.run(
-      "REPLACE INTO merge_bases SELECT ?, path, kind, permissions, size, digest FROM merge_bases "
-      "WHERE baseline = ?",
+      "REPLACE INTO merge_bases (baseline, path, kind, permissions, size, digest) "
+      "SELECT ?, path, kind, permissions, size, digest FROM merge_bases WHERE baseline = ?",
       baseline_number(database, experiment_id), baseline);
 }
 

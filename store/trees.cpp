@@ -58,8 +58,11 @@ std::int64_t add_tree(Database& database, const std::vector<const BaselineEntry*
       database.value<std::int64_t>("INSERT INTO trees (digest) VALUES (?) RETURNING number", digest);
   for (const auto* entry : sorted) {
     const auto& it = entry->version;
-    database.run("INSERT INTO tree_files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", tree, entry->path, it.kind,
-                 it.permissions, it.size, it.digest, entry->ignored, it.unlike_host, entry->from_image);
+    database.run(
+        "INSERT INTO tree_files (tree, path, kind, permissions, size, digest, ignored, unlike_host, "
+        "from_image) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        tree, entry->path, it.kind, it.permissions, it.size, it.digest, entry->ignored, it.unlike_host,
+        entry->from_image);
   }
   return tree;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/paths.hpp"
+#include "protocol/shapes/test_shapes.hpp"
 
 namespace sandbox::protocol {
 namespace {
@@ -91,26 +92,6 @@ Object<Experiment> summary_shape() {
       .field("destroyed_at", &Experiment::destroyed_at);
 }
 
-Object<TestSummary> tests_shape() {
-  return Object<TestSummary>()
-      .field("outcome", &TestSummary::outcome)
-      .field("framework", &TestSummary::framework)
-      .field("detected", &TestSummary::detected)
-      .field("total", &TestSummary::total)
-      .field("passed", &TestSummary::passed)
-      .field("failed", &TestSummary::failed)
-      .field("skipped", &TestSummary::skipped)
-      .field("failing_tests", &TestSummary::failing_tests)
-      .field("failures", &TestSummary::failures,
-             Object<TestFailure>()
-                 .field("name", &TestFailure::name)
-                 .field("file", &TestFailure::file)
-                 .field("line", &TestFailure::line)
-                 .field("message", &TestFailure::message)
-                 .field("count", &TestFailure::count))
-      .field("failures_total", &TestSummary::failures_total);
-}
-
 Object<ShownJob> shown_job_shape() {
   const auto job = [](const ShownJob& shown) -> const Job& { return shown.job; };
   return Object<ShownJob>()
@@ -120,7 +101,7 @@ Object<ShownJob> shown_job_shape() {
                       .field("status", &Job::status)
                       .field("command", &Job::command)
                       .field("exit_code", &Job::exit_code)
-                      .field("test_summary", &Job::test_summary, tests_shape()))
+                      .field("test_summary", &Job::test_summary, test_summary_shape()))
       .embed(&ShownJob::output, Object<ShownOutput>()
                                     .embed(&ShownOutput::out, excerpt_shape("stdout"))
                                     .embed(&ShownOutput::err, excerpt_shape("stderr")))
@@ -237,7 +218,7 @@ Object<Report> report_shape() {
       .field("host_working_tree", [](const Report& it) { return it.is_applied ? "APPLIED" : "UNCHANGED"; })
       .field("commands_run", &Report::commands_run)
       .field("failed_commands", &Report::failed_commands)
-      .field("test_summary", &Report::test_summary, tests_shape())
+      .field("test_summary", &Report::test_summary, test_summary_shape())
       .field("changes", &Report::changes, stats_shape())
       .field("artifacts", &Report::artifacts)
       .field("usage", &Report::usage, usage_shape())

@@ -12,7 +12,6 @@ Object<Limits> limits_shape();
 Object<Limits> bounds_shape();
 Object<Usage> usage_shape();
 Object<Experiment> summary_shape();
-Object<TestSummary> tests_shape();
 /// A job, with the part of its output that was asked for.
 struct ShownJob {
   const Job& job;

@@ -102,6 +102,8 @@ struct Experiment {
   std::optional<std::string> snapshot_id;
   std::optional<std::string> parent_id;
   std::optional<std::string> replay_of;
+  /// Whether the caller or the operator set its timeout. If not, a test run gets the longest that is allowed.
+  bool has_chosen_timeout = false;
 
   bool has_network_interface() const {
     return network_mode == NetworkMode::restricted || network_mode == NetworkMode::enabled;

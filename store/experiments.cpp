@@ -18,9 +18,8 @@ std::string select_experiments(std::string_view clause) {
              "cpu_limit, memory_bytes, timeout_seconds, pids_limit, files_copied, error, container_id, "
              "engine, image_id, network, user, workdir, test_command, entrypoint_job, used_at, awake_until, "
              "restart_notice, identifier, expires_at, container_name, policy_fingerprint, snapshot_id, "
-             "parent_id, replay_of, wanted_user, idle_limit_ms, environment_keys, setup_commands, warnings, "
-             "skipped, "
-             "allowed_hosts FROM experiments ")
+             "parent_id, replay_of, wanted_user, has_chosen_timeout, idle_limit_ms, environment_keys, "
+             "setup_commands, warnings, skipped, allowed_hosts FROM experiments ")
       .append(clause);
 }
 
@@ -33,7 +32,8 @@ Experiment read_experiment(Statement& row) {
            it.limits.pids, it.files_copied, it.error, sandbox.container_id, sandbox.engine, sandbox.image_id,
            sandbox.network, sandbox.user, it.workdir, it.test_command, it.entrypoint_job, it.used_at,
            it.awake_until, it.restart_notice, it.identifier, it.expires_at, sandbox.name,
-           sandbox.policy_fingerprint, it.snapshot_id, it.parent_id, it.replay_of, it.wanted_user);
+           sandbox.policy_fingerprint, it.snapshot_id, it.parent_id, it.replay_of, it.wanted_user,
+           it.has_chosen_timeout);
   it.idle_limit = std::chrono::milliseconds(row.get<std::int64_t>());
   if (!sandbox.container_id.empty()) it.sandbox = std::move(sandbox);
   it.environment_keys = strings_from(row.get<std::string>());
@@ -80,13 +80,13 @@ void add_experiment(Database& database, const Experiment& experiment, std::int64
       "INSERT INTO experiments (id, project_name, project_path, objective, base_image, network_mode, "
       "mount_strategy, workspace_path, environment_keys, setup_commands, workdir, test_command, "
       "idle_limit_ms, created_at, used_at, status, identifier, expires_at, allowed_hosts, snapshot_id, "
-      "parent_id, replay_of, wanted_user) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "parent_id, replay_of, wanted_user, has_chosen_timeout) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       it.id, it.project_name, it.project_path, it.objective, it.base_image, it.network_mode,
       it.mount_strategy, it.workspace_path, to_column(it.environment_keys), to_column(it.setup_commands),
       it.workdir, it.test_command, it.idle_limit.count(), it.created_at, it.created_at, it.status,
       it.identifier, it.expires_at, to_column(it.allowed_hosts), it.snapshot_id, it.parent_id, it.replay_of,
-      it.wanted_user);
+      it.wanted_user, it.has_chosen_timeout);
   update_experiment(database, experiment);
   record(database, it.id, {.to = it.status, .reason = "requested", .at = it.created_at});
 }

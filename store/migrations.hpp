@@ -369,6 +369,43 @@ UPDATE experiments SET has_chosen_timeout = 1 WHERE timeout_seconds != 120;
 
 
 -- Files and changes.
+ALTER TABLE experiments ADD COLUMN root_notice TEXT;
+ALTER TABLE baselines ADD COLUMN repositories TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE baselines ADD COLUMN takes_fixtures INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE baselines ADD COLUMN takes_certificates INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE baselines ADD COLUMN chosen_at_ns INTEGER NOT NULL DEFAULT 0;
+-- How many of excluded_paths, at its end, are caches.
+ALTER TABLE baselines ADD COLUMN excluded_caches INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE tree_files ADD COLUMN git_filter TEXT NOT NULL DEFAULT '';
+
+-- The files of the last look that are no changes, but that an apply can name.
+CREATE TABLE side_files (
+  baseline INTEGER NOT NULL REFERENCES baselines ON DELETE CASCADE,
+  path TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  permissions INTEGER NOT NULL,
+  size INTEGER NOT NULL,
+  digest TEXT NOT NULL,
+  stamp INTEGER NOT NULL,
+  excluded_root TEXT NOT NULL,
+  is_owed INTEGER NOT NULL,
+  PRIMARY KEY (baseline, path)
+) STRICT, WITHOUT ROWID;
+
+-- For a base that a copy inherited: the experiment whose apply made it, and whose undo takes it back.
+ALTER TABLE merge_bases ADD COLUMN applied_by TEXT;
+
+-- An experiment's merge bases when the snapshot was taken.
+CREATE TABLE snapshot_merge_bases (
+  snapshot TEXT NOT NULL REFERENCES snapshots (id) ON DELETE CASCADE,
+  path TEXT NOT NULL,
+  kind TEXT,
+  permissions INTEGER NOT NULL,
+  size INTEGER NOT NULL,
+  digest TEXT NOT NULL,
+  applied_by TEXT NOT NULL,
+  PRIMARY KEY (snapshot, path)
+) STRICT, WITHOUT ROWID;
 
 
 

@@ -410,6 +410,14 @@ CREATE TABLE snapshot_merge_bases (
 
 
 -- Lifetime.
+-- When the look that saved the changes began, and the numbers of the last job and write that it covers.
+ALTER TABLE experiments ADD COLUMN saved_at INTEGER;
+ALTER TABLE experiments ADD COLUMN saved_job INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE experiments ADD COLUMN saved_write INTEGER NOT NULL DEFAULT 0;
+-- Set once the container is known to be gone, and what it left has been saved.
+ALTER TABLE experiments ADD COLUMN loss_note TEXT;
+ALTER TABLE experiments ADD COLUMN lacks_work INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE experiments ADD COLUMN destroy_step TEXT;
 
 
 

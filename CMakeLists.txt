@@ -105,6 +105,12 @@ set_source_files_properties(protocol/http/routes/debug_page.cpp PROPERTIES
   COMPILE_DEFINITIONS SANDBOX_DEBUG_PAGE_DIR="${debug_page_dir}"
   OBJECT_DEPENDS "${debug_page_sources}")
 
+set(test_hooks_dir ${PROJECT_SOURCE_DIR}/core/test_report/hooks)
+file(GLOB test_hooks CONFIGURE_DEPENDS ${test_hooks_dir}/*.*)
+set_source_files_properties(core/test_report/hooks.cpp PROPERTIES
+  COMPILE_DEFINITIONS SANDBOX_TEST_HOOKS_DIR="${test_hooks_dir}"
+  OBJECT_DEPENDS "${test_hooks}")
+
 add_executable(sandbox-mcp app/main.cpp)
 target_link_libraries(sandbox-mcp PRIVATE app)
 include(cmake/install.cmake)

@@ -19,8 +19,11 @@ ChangeStats stats_of(const ChangeSet& change_set) {
     stats.files_created += change.type() == ChangeType::created ? 1 : 0;
     stats.files_modified += change.type() == ChangeType::modified ? 1 : 0;
     stats.files_deleted += change.type() == ChangeType::deleted ? 1 : 0;
-    if (change.type() != ChangeType::created && RE2::PartialMatch(change.path, test_path))
-      ++stats.test_files_altered;
+    if (RE2::PartialMatch(change.path, test_path)) {
+      stats.test_files_altered += change.type() == ChangeType::created ? 0 : 1;
+      stats.test_insertions += change.insertions;
+      stats.test_deletions += change.deletions;
+    }
     stats.insertions += change.insertions;
     stats.deletions += change.deletions;
   }

@@ -123,6 +123,9 @@ struct ChangeStats {
   std::int64_t deletions = 0;
   /// Modified or deleted ones, going by their paths.
   std::int64_t test_files_altered = 0;
+  /// The part of the lines that is in test files, new ones too.
+  std::int64_t test_insertions = 0;
+  std::int64_t test_deletions = 0;
 
   std::int64_t files_changed() const { return files_created + files_modified + files_deleted; }
 };

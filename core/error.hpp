@@ -62,7 +62,7 @@ using Detail = std::variant<std::string, std::int64_t, double, std::vector<std::
 using Details = std::vector<std::pair<std::string, Detail>>;
 
 /// For the failures that a caller can do something about. Unlike details, a guest has no say in it.
-enum class Cause { other, container_gone, container_paused, no_slot };
+enum class Cause { other, container_gone, container_paused, no_slot, store_full_or_busy };
 
 /// An expected failure, whose message names the cause and the fix. Functions throw it; between actors it
 /// travels in a `Result`. Any other exception is a bug, and ends the actor that threw it.
@@ -77,6 +77,9 @@ struct Error : std::exception {
   Details details;
   Cause cause;
 };
+
+/// Whether the store may take the same write later. Any other store error is to be reported, not retried.
+inline bool may_pass(const Error& error) { return error.cause == Cause::store_full_or_busy; }
 
 template <class T>
 using Result = tl::expected<T, Error>;

@@ -55,6 +55,18 @@ struct SkippedPaths {
   std::vector<std::string> examples;
 };
 
+/// What became of an experiment's work when its container was removed from outside.
+struct Loss {
+  /// For every result that shows or applies the changes.
+  std::string note;
+  /// The saved changes may not be all that the sandbox had.
+  bool lacks_work = false;
+};
+
+/// How far a destroy has come, so that another server can finish it.
+enum class DestroyStep { saving, removing };
+constexpr auto names_of(DestroyStep /*tag*/) { return std::array{"saving", "removing"}; }
+
 struct Experiment {
   std::string id;
   std::string project_name;
@@ -104,6 +116,10 @@ struct Experiment {
   std::optional<std::string> replay_of;
   /// Whether the caller or the operator set its timeout. If not, a test run gets the longest that is allowed.
   bool has_chosen_timeout = false;
+  /// That the project is one package of a larger repository, whose settings the sandbox lacks.
+  std::optional<std::string> root_notice;
+  std::optional<Loss> loss;
+  std::optional<DestroyStep> destroy_step;
 
   bool has_network_interface() const {
     return network_mode == NetworkMode::restricted || network_mode == NetworkMode::enabled;
@@ -112,10 +128,18 @@ struct Experiment {
   bool is_working() const {
     return status == ExperimentStatus::creating || status == ExperimentStatus::running;
   }
+  /// Whether it takes commands, whatever the last one came to. A stopped sandbox does.
+  bool is_usable() const {
+    return has_live_sandbox() && status != ExperimentStatus::creating && !loss && !destroy_step;
+  }
+  /// Some server has work in flight here, unless it has died.
+  bool is_unsettled() const { return is_working() || destroy_step; }
   bool is_stopped(Timestamp now) const {
-    return has_live_sandbox() && !is_working() && awake_until && *awake_until <= now;
+    return has_live_sandbox() && !loss && !is_working() && awake_until && *awake_until <= now;
   }
   bool is_bind_mounted() const { return project_path && mount_strategy == MountStrategy::read_only_bind; }
+  /// A sandbox of `run_sandbox` promises none, and may hold far more than a project.
+  bool can_have_patch() const { return !identifier && !is_bind_mounted(); }
 };
 
 struct Transition {

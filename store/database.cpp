@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
+#include "store/draft.hpp"
+
 namespace sandbox::store {
 namespace {
 
@@ -16,13 +18,19 @@ Error failure(sqlite3* connection) {
   const std::string path = file != nullptr ? file : "";
   const std::string reason = sqlite3_errmsg(connection);
   const int code = sqlite3_errcode(connection);
+  const bool is_full =
+      code == SQLITE_FULL || sqlite3_extended_errcode(connection) == SQLITE_IOERR_SHMSIZE ||
+      ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && is_shortage(sqlite3_system_errno(connection)));
+  const bool is_busy = code == SQLITE_BUSY || code == SQLITE_PROTOCOL || code == SQLITE_NOMEM;
   const auto* fix =
       code == SQLITE_CORRUPT || code == SQLITE_NOTADB
           ? "If the file is damaged, move it aside or set SANDBOX_MCP_STATE_DIR to another folder."
-          : "Check the free space and permissions there, and call again.";
+      : is_full ? "Free space there, as `sandbox-mcp prune` does, and call again."
+                : "Check the free space and permissions there, and call again.";
   return {ErrorCode::storage_error,
           fmt::format("The database {} failed: {}. {}", path, reason, fix),
-          {{"path", path}, {"reason", reason}}};
+          {{"path", path}, {"reason", reason}},
+          is_full || is_busy ? Cause::store_full_or_busy : Cause::other};
 }
 
 /// SQLite reads a null pointer as NULL, not as empty.
@@ -128,22 +136,23 @@ void Database::transaction(Access access, const std::function<void()>& work) {
     sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
     throw;
   }
-  // Only a checkpoint cuts the files short. If a reader is in its way, a later one does.
-  if (std::exchange(is_shrinking_, false)) {
-    sqlite3_busy_timeout(connection_.get(), kCheckpointPatienceMs);
-    sqlite3_wal_checkpoint_v2(connection_.get(), nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
-    sqlite3_busy_timeout(connection_.get(), kPatienceMs);
-  }
+  if (std::exchange(is_shrinking_, false)) empty_log();
+}
+
+void Database::empty_log() {
+  sqlite3_busy_timeout(connection_.get(), kCheckpointPatienceMs);
+  sqlite3_wal_checkpoint_v2(connection_.get(), nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
+  sqlite3_busy_timeout(connection_.get(), kPatienceMs);
 }
 
 void Database::drop_cache() { sqlite3_db_release_memory(connection_.get()); }
 
-std::int64_t Database::shrink() {
+std::int64_t Database::shrink(std::int64_t most_pages) {
   const auto size = [this] {
     return value<std::int64_t>("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size");
   };
   const auto before = size();
-  run_script("PRAGMA incremental_vacuum");
+  if (most_pages > 0) run_script(fmt::format("PRAGMA incremental_vacuum({})", most_pages));
   is_shrinking_ = true;
   return before - size();
 }

@@ -139,12 +139,15 @@ class Database {
   void transaction(Access access, const std::function<void()>& work);
 
   /// Has this transaction give the room of deleted rows back to the file system. Returns how many bytes.
-  std::int64_t shrink();
+  /// Each page that it moves takes room in the log first. With no pages, only the log is emptied.
+  std::int64_t shrink(std::int64_t most_pages = INT32_MAX);
 
   void drop_cache();
 
  private:
   sqlite3_stmt* prepare(const std::string& sql);
+  /// Only a checkpoint cuts the files short. If a reader is in its way, a later one does.
+  void empty_log();
 
   std::string path_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;

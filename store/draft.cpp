@@ -42,6 +42,11 @@ void Draft::spill() {
   pending_.clear();
 }
 
+void Draft::flush() {
+  spill();
+  if (::fsync(file_.get()) != 0 && errno != EINVAL) throw storage_error("flush", path_);
+}
+
 bool Draft::publish(const std::string& path) {
   spill();
   bool moved = ::rename(path_.c_str(), path.c_str()) == 0;
@@ -58,13 +63,19 @@ bool Draft::publish(const std::string& path) {
   return moved;
 }
 
+bool is_shortage(int number) {
+  return number == ENOSPC || number == EDQUOT || number == EMFILE || number == ENFILE || number == ENOMEM;
+}
+
 Error storage_error(const std::string& action, const std::string& path) {
-  const auto reason = std::generic_category().message(errno);
+  const int number = errno;
+  const auto reason = std::generic_category().message(number);
   return {ErrorCode::storage_error,
           fmt::format("Cannot {} {}: {}. Free space or mend the permissions there, or set "
                       "SANDBOX_MCP_STATE_DIR to another folder.",
                       action, path, reason),
-          {{"path", path}, {"reason", reason}}};
+          {{"path", path}, {"reason", reason}},
+          is_shortage(number) ? Cause::store_full_or_busy : Cause::other};
 }
 
 }  // namespace sandbox::store

@@ -20,6 +20,9 @@ class Draft {
 
   Stored fill(const ByteSource& source);
 
+  /// So that a power cut cannot leave an empty file in the place of the one that it replaces.
+  void flush();
+
   /// Makes the folders on the way. Returns false if a file is where a folder must be, or the reverse.
   bool publish(const std::string& path);
 
@@ -31,6 +34,9 @@ class Draft {
   std::string path_;
   Descriptor file_;
 };
+
+/// Whether this errno says that something has run out, which may come back.
+bool is_shortage(int number);
 
 /// A STORAGE_ERROR for the system call that just failed.
 Error storage_error(const std::string& action, const std::string& path);

@@ -1,5 +1,7 @@
 #include "store/experiments.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "store/json_columns.hpp"
@@ -18,7 +20,8 @@ std::string select_experiments(std::string_view clause) {
              "cpu_limit, memory_bytes, timeout_seconds, pids_limit, files_copied, error, container_id, "
              "engine, image_id, network, user, workdir, test_command, entrypoint_job, used_at, awake_until, "
              "restart_notice, identifier, expires_at, container_name, policy_fingerprint, snapshot_id, "
-             "parent_id, replay_of, wanted_user, has_chosen_timeout, idle_limit_ms, environment_keys, "
+             "parent_id, replay_of, wanted_user, has_chosen_timeout, root_notice, destroy_step, "
+             "loss_note, lacks_work, idle_limit_ms, environment_keys, "
              "setup_commands, warnings, skipped, allowed_hosts FROM experiments ")
       .append(clause);
 }
@@ -33,7 +36,10 @@ Experiment read_experiment(Statement& row) {
            sandbox.network, sandbox.user, it.workdir, it.test_command, it.entrypoint_job, it.used_at,
            it.awake_until, it.restart_notice, it.identifier, it.expires_at, sandbox.name,
            sandbox.policy_fingerprint, it.snapshot_id, it.parent_id, it.replay_of, it.wanted_user,
-           it.has_chosen_timeout);
+           it.has_chosen_timeout, it.root_notice, it.destroy_step);
+  Loss loss;
+  row.read(loss.note, loss.lacks_work);
+  if (!loss.note.empty()) it.loss = std::move(loss);
   it.idle_limit = std::chrono::milliseconds(row.get<std::int64_t>());
   if (!sandbox.container_id.empty()) it.sandbox = std::move(sandbox);
   it.environment_keys = strings_from(row.get<std::string>());
@@ -53,10 +59,11 @@ void record(Database& database, const std::string& id, const Transition& transit
 }  // namespace
 
 void check_capacity(Database& database, std::int64_t capacity, std::int64_t wanted) {
-  // Neither a failed creation, which has no container, nor a stopped sandbox holds a slot.
+  // Neither a failed creation, which has no container, nor a stopped or lost sandbox holds a slot.
   const auto live = database.value<std::int64_t>(
       "SELECT count(*) FROM experiments WHERE status IN ('CREATING', 'RUNNING') OR (container_id IS NOT NULL "
-      "AND status IN ('READY', 'COMPLETED', 'FAILED', 'TIMEOUT', 'CANCELLED') AND ifnull(awake_until > ?, "
+      "AND loss_note IS NULL AND status IN ('READY', 'COMPLETED', 'FAILED', 'TIMEOUT', 'CANCELLED') AND "
+      "ifnull(awake_until > ?, "
       "1))",
       current_time());
   if (live + wanted <= capacity) return;
@@ -98,15 +105,18 @@ void update_experiment(Database& database, const Experiment& experiment) {
       "UPDATE experiments SET cpu_limit = ?, memory_bytes = ?, timeout_seconds = ?, pids_limit = ?, "
       "container_id = nullif(?, ''), engine = ?, image_id = ?, network = ?, user = ?, files_copied = ?, "
       "skipped = ?, warnings = ?, error = ?, entrypoint_job = ?, container_name = ?, "
-      "policy_fingerprint = ? WHERE id = ?",
+      "policy_fingerprint = ?, root_notice = ? WHERE id = ?",
       it.limits.cpu, it.limits.memory_bytes, it.limits.timeout_seconds, it.limits.pids, sandbox.container_id,
       sandbox.engine, sandbox.image_id, sandbox.network, sandbox.user, it.files_copied, to_column(it.skipped),
-      to_column(it.warnings), it.error, it.entrypoint_job, sandbox.name, sandbox.policy_fingerprint, it.id);
+      to_column(it.warnings), it.error, it.entrypoint_job, sandbox.name, sandbox.policy_fingerprint,
+      it.root_notice, it.id);
 }
 
 void add_warnings(Database& database, const std::string& id, const std::vector<std::string>& warnings) {
   auto all = load_experiment(database, id).warnings;
-  all.insert(all.end(), warnings.begin(), warnings.end());
+  for (const auto& warning : warnings) {
+    if (std::ranges::count(all, warning) == 0) all.push_back(warning);
+  }
   database.run("UPDATE experiments SET warnings = ? WHERE id = ?", to_column(all), id);
 }
 
@@ -132,6 +142,10 @@ void add_notice(Database& database, const std::string& id, const std::string& no
 
 void clear_notice(Database& database, const std::string& id) {
   database.run("UPDATE experiments SET restart_notice = NULL WHERE id = ?", id);
+}
+
+void note_destroy_step(Database& database, const std::string& id, std::optional<DestroyStep> step) {
+  database.run("UPDATE experiments SET destroy_step = ? WHERE id = ?", step, id);
 }
 
 void forget_experiment(Database& database, const std::string& id) {
@@ -175,8 +189,16 @@ std::vector<Experiment> list_experiments(Database& database, std::optional<Exper
   return experiments;
 }
 
+std::vector<Experiment> list_with_sandbox(Database& database) {
+  std::vector<Experiment> experiments;
+  auto rows = database.query(select_experiments(fmt::format("WHERE {} ORDER BY number DESC", kHoldsSandbox)));
+  while (rows.next()) experiments.push_back(read_experiment(rows));
+  return experiments;
+}
+
 std::vector<std::string> experiments_in_flight(Database& database) {
-  return database.strings("SELECT id FROM experiments WHERE status IN ('CREATING', 'RUNNING')");
+  return database.strings(
+      "SELECT id FROM experiments WHERE status IN ('CREATING', 'RUNNING') OR destroy_step NOT NULL");
 }
 
 std::vector<std::string> sandboxes_unused_since(Database& database, Timestamp time) {

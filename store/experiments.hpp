@@ -32,6 +32,9 @@ void note_stopped(Database& database, const std::string& id, Timestamp seen_at);
 void add_notice(Database& database, const std::string& id, const std::string& notice);
 void clear_notice(Database& database, const std::string& id);
 
+/// Nothing once the destroy is over, or has been refused.
+void note_destroy_step(Database& database, const std::string& id, std::optional<DestroyStep> step);
+
 void forget_experiment(Database& database, const std::string& id);
 
 /// The only way to change a status. Checks the move against what is stored, and records it.
@@ -47,6 +50,9 @@ Experiment load_experiment(Database& database, const std::string& id);
 /// Newest first.
 std::vector<Experiment> list_experiments(Database& database, std::optional<ExperimentStatus> status,
                                          std::int64_t limit);
+
+/// All that have a sandbox or are getting one, newest first.
+std::vector<Experiment> list_with_sandbox(Database& database);
 
 /// Those that some process was working on, and may have died at.
 std::vector<std::string> experiments_in_flight(Database& database);

@@ -32,7 +32,9 @@ Report load_report(Database& database, const std::string& experiment_id, const C
   report.is_applied = database.value<bool>(
       "SELECT 1 FROM applies WHERE experiment_id = ? AND undoes IS NULL AND state IN ('clearing', 'applied')",
       experiment_id);
-  report.is_partly_applied = report.is_applied && has_unapplied_changes(database, experiment_id);
+  const auto& loss = report.experiment.loss;
+  report.is_partly_applied =
+      report.is_applied && ((loss && loss->lacks_work) || has_unapplied_changes(database, experiment_id));
 
   report.replay = load_replay(database, report.experiment);
 

@@ -5,6 +5,7 @@
 
 #include "store/draft.hpp"
 #include "store/migrations.hpp"
+#include "store/reserve.hpp"
 
 namespace sandbox::store {
 namespace {
@@ -29,6 +30,34 @@ std::size_t usable_version(Database& database, const std::string& path) {
   return version;
 }
 
+std::shared_ptr<Database> open_and_migrate(const std::string& path) {
+  // SQLite gives its other files this one's mode. Exclusive, as closing an existing file would drop its
+  // locks.
+  if (!Descriptor(::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) && errno != EEXIST) {
+    throw storage_error("create", path);
+  }
+  auto database = std::make_shared<Database>(path);
+  auto version = usable_version(*database, path);
+  // Only a new file takes this, which lets `shrink` work without a second copy of the database.
+  if (version == 0) database->run_script("PRAGMA auto_vacuum = INCREMENTAL");
+  // Or the log would stay as long as its largest transaction.
+  database->run_script("PRAGMA journal_size_limit = 8000000");
+  // Some builds zero the pages of deleted rows, which takes as much room in the log as the rows had.
+  database->run_script("PRAGMA secure_delete = FAST");
+  // NORMAL: a commit survives a killed process, and only a power cut can undo the last few.
+  database->run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+  for (; version < kMigrations.size(); ++version) {
+    database->transaction(Access::write, [&] {
+      database->run_script(kMigrations.at(version));
+      database->run_script(
+          fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, version + 1));
+    });
+  }
+  // Not before, or a migration that rebuilds a table would delete the rows that refer to it.
+  database->run_script("PRAGMA foreign_keys = ON");
+  return database;
+}
+
 }  // namespace
 
 void check_format(Database& database) {
@@ -43,32 +72,17 @@ void check_format(Database& database) {
 }
 
 std::shared_ptr<Database> open_database(const StateDirectory& directory) {
-  const auto path = directory.database_path();
   // Two servers often start together, and switching to WAL does not wait for locks.
   const auto alone = directory.lock_for_setup();
-  // SQLite gives its other files this one's mode. Exclusive, as closing an existing file would drop its
-  // locks.
-  if (!Descriptor(::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) && errno != EEXIST) {
-    throw storage_error("create", path);
+  try {
+    auto database = open_and_migrate(directory.database_path());
+    keep_reserve(directory.path());
+    return database;
+  } catch (const Error& error) {
+    if (!may_pass(error)) throw;
+    const BorrowedReserve room(directory.path());
+    return open_and_migrate(directory.database_path());
   }
-  auto database = std::make_shared<Database>(path);
-  auto version = usable_version(*database, path);
-  // Only a new file takes this, which lets `shrink` work without a second copy of the database.
-  if (version == 0) database->run_script("PRAGMA auto_vacuum = INCREMENTAL");
-  // Or the log would stay as long as its largest transaction.
-  database->run_script("PRAGMA journal_size_limit = 8000000");
-  // NORMAL: a commit survives a killed process, and only a power cut can undo the last few.
-  database->run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
-  for (; version < kMigrations.size(); ++version) {
-    database->transaction(Access::write, [&] {
-      database->run_script(kMigrations.at(version));
-      database->run_script(
-          fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, version + 1));
-    });
-  }
-  // Not before, or a migration that rebuilds a table would delete the rows that refer to it.
-  database->run_script("PRAGMA foreign_keys = ON");
-  return database;
 }
 
 std::string instance_id(Database& database) { return database.value<std::string>("SELECT id FROM instance"); }

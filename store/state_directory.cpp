@@ -7,9 +7,11 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include "core/digest.hpp"
 #include "core/experiment.hpp"
 #include "core/ids.hpp"
 #include "store/draft.hpp"
+#include "store/flushing.hpp"
 
 namespace sandbox::store {
 namespace {
@@ -59,6 +61,18 @@ void make_private(const std::string& path) {
 bool lock_byte(const Descriptor& file, int command, std::int64_t offset, short type = F_WRLCK) {
   struct flock range{.l_type = type, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1};
   return ::fcntl(file.get(), command, &range) == 0;
+}
+
+/// Gives the digest of what `sink` got; nothing, with errno set, if the file cannot be read.
+std::optional<std::string> read_and_hash(const std::string& path, const ByteSink& sink) {
+  Digest hash(Digest::sha256);
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const auto take = [&](std::string_view bytes) {
+    hash.add(bytes);
+    sink(bytes);
+  };
+  if (!file || !read_all(file.get(), take)) return std::nullopt;
+  return std::move(hash).hex();
 }
 
 }  // namespace
@@ -141,14 +155,14 @@ std::shared_ptr<Descriptor> StateDirectory::lock_for_merging() const {
 
 void StateDirectory::flush(const std::vector<std::string>& digests) const {
   // SQLite locks its other two files, and closing one of those would drop its locks.
-  std::set<std::string> paths{database_path() + "-wal", path_};
+  std::set<std::string> paths{path_};
+  if (const auto log = database_path() + "-wal"; ::access(log.c_str(), F_OK) == 0) paths.insert(log);
   for (const auto& digest : digests) {
     const auto path = content_path(digest);
     paths.insert({path, fs::path(path).parent_path(), path_ + "/contents"});
   }
   for (const auto& path : paths) {
-    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    if (!file || (::fsync(file.get()) != 0 && errno != EINVAL)) throw storage_error("flush", path);
+    if (!flush_path(path)) throw storage_error("flush", path);
   }
 }
 
@@ -160,18 +174,37 @@ Stored StateDirectory::put(const ByteSource& source) {
   Draft draft(draft_prefix());
   auto stored = draft.fill(source);
   if (stored.digest.empty()) return stored;
+  if (has_whole(stored)) return stored;
   const auto path = content_path(stored.digest);
-  struct stat existing{};
-  // A power cut can leave a short file under a good name.
-  const bool is_stored = ::stat(path.c_str(), &existing) == 0 && existing.st_size == stored.size;
-  if (!is_stored && !draft.publish(path)) throw storage_error("create", path);
+  if (!draft.publish(path)) throw storage_error("create", path);
+  note_new_content(path);
   return stored;
+}
+
+bool StateDirectory::has_whole(const Stored& content) const {
+  const auto path = content_path(content.digest);
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0 || status.st_size != content.size) return false;
+  if (is_sealed(status)) return true;
+  if (read_and_hash(path, [](std::string_view /*bytes*/) {}) != content.digest) return false;
+  note_new_content(path);
+  return true;
 }
 
 void StateDirectory::read(const std::string& digest, const ByteSink& sink) const {
   const auto path = content_path(digest);
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file || !read_all(file.get(), sink)) throw storage_error("read", path);
+  const auto found = read_and_hash(path, sink);
+  if (found == digest) return;
+  if (!found && errno != ENOENT) throw storage_error("read", path);
+  break_seal(path);
+  throw Error(
+      ErrorCode::storage_error,
+      fmt::format(
+          "The stored content {} is {}, as can happen after a power cut or a disk fault, so no result "
+          "is made from it. It is mended when the same bytes are stored again: create an experiment "
+          "from the project as it was, or call again if a live sandbox has the file.",
+          path, found ? "damaged" : "missing"),
+      {{"path", path}, {"reason", "damaged content"}});
 }
 
 std::shared_ptr<Descriptor> StateDirectory::lease_contents() const {
@@ -188,9 +221,12 @@ std::shared_ptr<Descriptor> StateDirectory::try_lock_contents() const {
 std::int64_t StateDirectory::remove_contents(
     const std::function<bool(const std::string& digest)>& is_unused) const {
   std::int64_t freed = 0;
+  bool is_flushed = false;
   for_each_in(path_ + "/contents", [&](const fs::path& folder) {
     for_each_in(folder, [&](const fs::path& file) {
       if (!is_unused(folder.filename().string() + file.filename().string())) return;
+      // A power cut must not bring back a row that names it.
+      if (!std::exchange(is_flushed, true)) flush({});
       struct stat status{};
       if (::stat(file.c_str(), &status) == 0 && ::unlink(file.c_str()) == 0) freed += status.st_size;
     });
@@ -226,7 +262,12 @@ std::optional<Stored> StateDirectory::save_file(const std::string& host_path,
                                                 const ByteSource& source) const {
   Draft draft(draft_prefix());
   const auto stored = draft.fill(source);
-  return stored.digest.empty() || draft.publish(host_path) ? std::optional(stored) : std::nullopt;
+  if (stored.digest.empty()) return stored;
+  const bool replaces = ::access(host_path.c_str(), F_OK) == 0;
+  if (replaces) draft.flush();
+  if (!draft.publish(host_path)) return std::nullopt;
+  note_new_content(host_path);
+  return stored;
 }
 
 }  // namespace sandbox::store

@@ -24,6 +24,8 @@ class StateDirectory : public Contents {
   /// Makes the folder, private to this user, or throws STORAGE_ERROR.
   explicit StateDirectory(std::string path);
 
+  const std::string& path() const { return path_; }
+
   static std::string database_in(const std::string& path) { return path + "/sandbox.db"; }
   std::string database_path() const { return database_in(path_); }
 
@@ -47,8 +49,13 @@ class StateDirectory : public Contents {
   /// Has the commits so far, and these contents, survive a power cut.
   void flush(const std::vector<std::string>& digests) const;
 
+  /// Replaces a damaged copy. The content survives a power cut once this thread has called
+  /// `flush_new_contents`.
   Stored put(const ByteSource& source) override;
+  /// Throws STORAGE_ERROR, after `sink` has had the bytes, if they are not those that were stored.
   void read(const std::string& digest, const ByteSink& sink) const override;
+  /// False if it is missing, or is known to be damaged.
+  bool has_whole(const Stored& content) const;
 
   /// Keeps all contents in place, also those that no row names yet or any more. Waits for a collection to
   /// end.

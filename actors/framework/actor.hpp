@@ -5,6 +5,7 @@
 #include <typeinfo>
 
 #include "actors/framework/runtime.hpp"
+#include "store/flushing.hpp"
 
 namespace sandbox::actors {
 
@@ -119,12 +120,19 @@ class Actor {
     return transact(store::Access::write, std::move(update));
   }
 
-  /// Runs `work`, which may block and must capture by value, on another thread.
+  /// Runs `work`, which may block and must capture by value, on another thread. The contents that it stores
+  /// are on disk before its result goes out, so no record can name one that a power cut would take.
   template <class Work>
   auto offload(Work work) {
     using T = decltype(value_of(work));
     return Pending<T>(*this, [this, work = std::move(work)](Reply<T> reply) mutable {
-      runtime_->run_blocking([work = std::move(work), reply]() mutable { settle(reply, work); });
+      runtime_->run_blocking([work = std::move(work), reply]() mutable {
+        settle(reply, [&work] {
+          auto value = value_of(work);
+          store::flush_new_contents();
+          return value;
+        });
+      });
     });
   }
 

@@ -10,7 +10,15 @@
 // `tasks/sandbox_tasks.hpp`.
 namespace sandbox::actors {
 
-enum class Purpose { look, change };
+/// What a turn needs of the experiment's lock.
+enum class Purpose {
+  /// Nothing, so it holds up no other server however long it takes.
+  watch,
+  /// It takes the lock if that is free, and does without otherwise.
+  look,
+  /// It waits for the lock.
+  change,
+};
 
 struct VisitKind {
   /// The task's name in `sandbox://actors`.
@@ -91,6 +99,8 @@ struct FullChanges {
   std::vector<std::string> warnings;
   /// Keeps their contents in the state directory.
   std::shared_ptr<void> lease;
+  /// The sandbox was lost before all its work was saved, as `warnings` says.
+  bool lacks_work = false;
 };
 
 struct ReadChanges {

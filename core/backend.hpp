@@ -9,6 +9,7 @@
 #include "core/guest.hpp"
 #include "core/progress.hpp"
 #include "core/settings.hpp"
+#include "core/snapshot.hpp"
 
 namespace sandbox {
 
@@ -80,9 +81,9 @@ struct LabelledSandbox {
   Timestamp expires_at;
 };
 
-/// A container, a network or a snapshot in the engine. The last goes by its own id, and has no experiment.
+/// Something that the server made in the engine. A snapshot goes by its own id, and has no experiment.
 struct EngineObject {
-  enum class Kind { container, network, snapshot };
+  enum class Kind { container, network, snapshot, volume };
   Kind kind = Kind::container;
   std::string id;
   /// Empty if mcp-sandboxd made it, and then it has no guest.
@@ -92,7 +93,7 @@ struct EngineObject {
   std::optional<LabelledSandbox> labelled;
   /// An image that holds the files it took over, and is removed with it.
   std::string own_image;
-  /// A container that only brings the guest to its experiment's sandbox.
+  /// A container that only carries files for its experiment, for a moment.
   bool is_courier = false;
 };
 
@@ -160,6 +161,8 @@ class Backend {
   virtual Connection connect(const Experiment& experiment, IfStopped if_stopped) = 0;
   /// Its processes may be paused meanwhile. After a failure, an object may be left to remove.
   virtual SavedSnapshot save_snapshot(const Experiment& experiment, const std::string& snapshot_id) = 0;
+  /// Whether a snapshot that was saved here is no longer here. Of another engine's, nothing is known.
+  virtual bool has_lost(const Snapshot& /*snapshot*/) { return false; }
   /// Nothing if the sandbox is not running. Volumes take far longer to measure.
   virtual std::optional<DiskUse> measure_disk(const Experiment& experiment, bool with_volumes) = 0;
   /// Kills all its processes, and keeps its files.

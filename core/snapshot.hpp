@@ -4,6 +4,9 @@
 
 namespace sandbox {
 
+enum class SnapshotStatus { creating, ready, gone };
+constexpr auto names_of(SnapshotStatus /*tag*/) { return std::array{"CREATING", "READY", "GONE"}; }
+
 /// A sandbox's files at one moment, from which new ones can start.
 struct Snapshot {
   std::string id;
@@ -21,6 +24,13 @@ struct Snapshot {
   std::vector<std::string> warnings;
   Timestamp created_at;
   Timestamp used_at;
+  /// Its files were removed from outside. Not stored: a listing asks the engine.
+  bool is_gone = false;
+
+  SnapshotStatus status() const {
+    if (!size_bytes) return SnapshotStatus::creating;
+    return is_gone ? SnapshotStatus::gone : SnapshotStatus::ready;
+  }
 };
 
 }  // namespace sandbox

@@ -91,6 +91,12 @@ struct ListLabelled {
   std::optional<std::string> identifier;
 };
 
+/// Yields the same snapshots, with `is_gone` set where the engine says so.
+struct MarkLostSnapshots {
+  using Response = std::vector<Snapshot>;
+  std::vector<Snapshot> snapshots;
+};
+
 struct RemoveEngineObject {
   using Response = Done;
   EngineObject object;

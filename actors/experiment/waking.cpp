@@ -73,7 +73,7 @@ std::string restart_notice(const Experiment& experiment, const std::string& caus
   auto notice = fmt::format(
       "The sandbox had to be started again because {}: {}.", cause,
       settings.backend.restart_keeps_all_files
-          ? "its files are intact, but /tmp and all processes are gone"
+          ? "its files are intact, but all processes are gone"
           : "its workspace is intact, but all processes and what was installed elsewhere are gone");
   if (experiment.entrypoint_job) {
     notice += fmt::format(

@@ -42,8 +42,9 @@ bool is_claimed(Database& database, const store::StateDirectory& state, const En
   if (!experiment) return object.labelled || is_spare(state, object);
   // Its container is not on record yet. If its creator is dead, recovery removes that.
   if (experiment->status == ExperimentStatus::creating) return true;
-  return experiment->has_live_sandbox() && (object.kind == EngineObject::Kind::network || object.is_courier ||
-                                            object.id == experiment->sandbox->container_id);
+  return experiment->has_live_sandbox() &&
+         (object.kind != EngineObject::Kind::container || object.is_courier ||
+          object.id == experiment->sandbox->container_id);
 }
 
 /// One at a time, since a network can go only after its container.

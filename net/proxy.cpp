@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "net/dialler.hpp"
 #include "net/proxy_request.hpp"
+#include "net/proxy_response.hpp"
 #include "net/tls_hello.hpp"
 #include "net/tunnel.hpp"
 
@@ -98,7 +99,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
     const auto filter = request_.is_connect() ? &Connection::pass_tunnelled : &Connection::pass_request;
     tunnel_->join(std::move(dialled_.socket), request_.take_unread(),
-                  std::bind_front(filter, shared_from_this()));
+                  std::bind_front(filter, shared_from_this()),
+                  std::bind_front(&Connection::pass_response, shared_from_this()));
+  }
+
+  std::string pass_response(std::string_view bytes) {
+    return !request_.is_connect() || inner_ ? response_.pass(bytes) : std::string(bytes);
   }
 
   std::optional<std::string> pass_request(std::string_view bytes) try {
@@ -148,6 +154,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::shared_ptr<void> slot_;
   ProxyRequest request_;
   std::optional<ProxyRequest> inner_;
+  ClosingResponse response_;
   Dialled dialled_;
   std::string held_;
   bool is_checked_ = false;

@@ -75,16 +75,18 @@ class GuestTunnel : public Tunnel, public std::enable_shared_from_this<GuestTunn
     channel_->io().post([self = shared_from_this()] {
       self->receiver_ = nullptr;
       self->filter_ = nullptr;
+      self->rewriter_ = nullptr;
       std::exchange(self->closed_, nullptr)(self->failure_);
     });
   }
 
-  void join(Descriptor socket, std::string unread, Filter filter) override {
+  void join(Descriptor socket, std::string unread, Filter filter, Rewriter rewriter) override {
     if (is_closed_) return;
     socket_.assign(socket.release());
     socket_.non_blocking(true);
     set_option(IPPROTO_TCP, TCP_NODELAY, 1);
     filter_ = std::move(filter);
+    rewriter_ = std::move(rewriter);
     if (filter_) write(std::move(unread));
     pass_out();
     pass_in();
@@ -167,7 +169,8 @@ class GuestTunnel : public Tunnel, public std::enable_shared_from_this<GuestTunn
       return pass_out();
     }
     if (error != asio::error::would_block) {
-      send(block.substr(0, size));
+      auto bytes = rewriter_ ? rewriter_(std::string_view(block).substr(0, size)) : block.substr(0, size);
+      if (size == 0 || !bytes.empty()) send(std::move(bytes));
       if (has_output_ended_) close_if_silent();
     }
     is_reading_ = true;
@@ -194,6 +197,7 @@ class GuestTunnel : public Tunnel, public std::enable_shared_from_this<GuestTunn
   std::uint32_t stream_ = 0;
   std::function<void(std::string)> receiver_;
   Filter filter_;
+  Rewriter rewriter_;
   std::optional<wire::Failure> failure_;
 
   /// An empty chunk is the end, here and in the other direction.

@@ -12,6 +12,8 @@ class Tunnel {
   /// Turns the sandbox's bytes into those to pass on. After nothing, it is not called again, and whoever
   /// gave it must call `drop`.
   using Filter = std::function<std::optional<std::string>(std::string_view)>;
+  /// Turns the peer's bytes into those for the sandbox.
+  using Rewriter = std::function<std::string(std::string_view)>;
   /// With the guest's word, if it broke off.
   using Closed = std::function<void(const std::optional<wire::Failure>&)>;
 
@@ -28,7 +30,8 @@ class Tunnel {
   virtual void drop() = 0;
 
   /// From now on it copies both ways. `unread` is what `receive` gave too early.
-  virtual void join(Descriptor socket, std::string unread = {}, Filter filter = {}) = 0;
+  virtual void join(Descriptor socket, std::string unread = {}, Filter filter = {},
+                    Rewriter rewriter = {}) = 0;
 };
 
 }  // namespace sandbox::net

@@ -43,7 +43,7 @@ void add_server_options(CLI::App& command, Options& options) {
   };
   command.add_option_function<std::string>("--path", take_path, "Route for http (/mcp)")->type_name("ROUTE");
   command.add_flag("--allow-unauthenticated", options.allow_unauthenticated,
-                   "Serve beyond loopback with no SANDBOX_MCP_AUTH_TOKEN");
+                   "Serve other users and machines with no SANDBOX_MCP_AUTH_TOKEN");
   add_choice(command, "--tools", options.tools, "Which tools to offer (all)");
   command.option_defaults()->group("Options");
 }
@@ -197,6 +197,8 @@ class Subcommands {
             "The sandbox's port, or LOCAL:PORT; a LOCAL of 0 is any free one")
         ->required()
         ->type_name("");
+    forward.add_flag("--allow-unauthenticated", forwarded.lets_anyone_in,
+                     "Let the machine's other users connect too");
 
     auto [run, tried] =
         add("run", "Try one command on a throwaway copy of a folder",

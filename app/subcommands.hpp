@@ -79,6 +79,7 @@ struct Forward {
   std::uint16_t port = 0;
   /// 0 for any free one.
   std::uint16_t local_port = 0;
+  bool lets_anyone_in = false;
 };
 
 struct Run {

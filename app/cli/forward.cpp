@@ -6,6 +6,7 @@
 
 #include "app/cli/client.hpp"
 #include "app/cli/commands.hpp"
+#include "core/socket_peer.hpp"
 
 namespace sandbox::app::cli {
 namespace {
@@ -47,6 +48,15 @@ std::shared_ptr<Guest> open_sandbox(Client& client, const std::string& id) {
   return *guest;
 }
 
+/// A browser tries many times.
+std::function<void()> seldom_warning(std::string text) {
+  return [text = std::move(text), quiet_until = std::make_shared<Clock::time_point>()] {
+    if (Clock::now() < *quiet_until) return;
+    *quiet_until = Clock::now() + 5s;
+    warn(text);
+  };
+}
+
 }  // namespace
 
 int run(Client& client, const Forward& forward) {
@@ -57,12 +67,11 @@ int run(Client& client, const Forward& forward) {
   out().line(fmt::format("http://127.0.0.1:{} leads to port {} of {}. Ctrl-C ends that.", port.number,
                          forward.port, id));
 
-  // A browser tries many times.
-  const auto refused = [number = forward.port, quiet_until = std::make_shared<Clock::time_point>()] {
-    if (Clock::now() < *quiet_until) return;
-    *quiet_until = Clock::now() + 5s;
-    warn(fmt::format("Nothing listens on port {} in the sandbox.", number));
-  };
+  const auto refused =
+      seldom_warning(fmt::format("Nothing listens on port {} in the sandbox.", forward.port));
+  const auto turned_away = seldom_warning(
+      "A connection that is not known to be your own was closed. To let any in, pass "
+      "--allow-unauthenticated.");
   for (auto renewed_at = Clock::now();;) {
     pollfd watched{.fd = port.socket.get(), .events = POLLIN};
     ::poll(&watched, 1, 250);
@@ -78,8 +87,12 @@ int run(Client& client, const Forward& forward) {
       guest = open_sandbox(client, id);
       renewed_at = Clock::now();
     }
-    if (Descriptor peer(::accept4(port.socket.get(), nullptr, nullptr, SOCK_CLOEXEC)); peer) {
+    Descriptor peer(::accept4(port.socket.get(), nullptr, nullptr, SOCK_CLOEXEC));
+    if (!peer) continue;
+    if (forward.lets_anyone_in || is_peer_own_user(peer.get())) {
       guest->forward(std::move(peer), forward.port, refused);
+    } else {
+      turned_away();
     }
   }
 }

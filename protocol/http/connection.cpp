@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include "core/socket_peer.hpp"
 #include "core/text.hpp"
 
 namespace sandbox::protocol::http {
@@ -27,6 +28,11 @@ std::string Connection::remote_address() const {
     ::getnameinfo(address, size, text.data(), text.size(), nullptr, 0, NI_NUMERICHOST);
   }
   return text.data();
+}
+
+bool Connection::is_own_users() {
+  is_own_users_ = is_own_users_ || is_peer_own_user(socket());
+  return is_own_users_;
 }
 
 bool Connection::wait_for(short event, Clock::time_point deadline) const {

@@ -23,6 +23,8 @@ class Connection {
   int socket() const { return socket_.get(); }
   std::chrono::seconds patience() const { return patience_; }
   std::string remote_address() const;
+  /// Whether the client is a process of the server's own user.
+  bool is_own_users();
 
   /// Waits for the next request's first line and headers, which `read` then yields again.
   Head await_head();
@@ -54,6 +56,7 @@ class Connection {
   Clock::time_point deadline_;
   bool has_timed_out_ = false;
   bool has_failed_ = false;
+  bool is_own_users_ = false;
   std::string buffer_;
   std::size_t consumed_ = 0;
   std::string head_;

@@ -47,6 +47,8 @@ class Exchange : public Peer {
   virtual const std::string& path() const = 0;
   virtual std::optional<std::string> header(const std::string& name) const = 0;
   virtual std::optional<std::string> query(const std::string& name) const = 0;
+  /// Whether a process of the server's own user sent it.
+  virtual bool is_own_users() = 0;
 
   /// Passes a POST's body to `take` in pieces, for as long as that returns true. No other call reads it.
   virtual BodyEnd read_body(const std::function<bool(std::string_view)>& take) = 0;

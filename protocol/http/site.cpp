@@ -102,6 +102,11 @@ bool Site::let_in(Exchange& exchange) const {
     exchange.send(204, "", "");
     return false;
   }
+  if (!options_.auth_token && !options_.allow_unauthenticated && !exchange.is_own_users()) {
+    return refuse(403,
+                  "With no token, this server answers only the user who started it. To let others in, set "
+                  "SANDBOX_MCP_AUTH_TOKEN, or pass --allow-unauthenticated.");
+  }
   const auto authorization = exchange.header("Authorization");
   if (!options_.auth_token || bears(authorization.value_or(""), *options_.auth_token)) return true;
   exchange.set_header("WWW-Authenticate", authorization

@@ -101,6 +101,7 @@ class LibraryExchange final : public Exchange {
   }
 
   bool is_gone() override { return connection_.is_gone(); }
+  bool is_own_users() override { return connection_.is_own_users(); }
   std::string_view method() const override {
     return request_.method == "HEAD" ? "GET" : std::string_view(request_.method);
   }

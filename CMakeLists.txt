@@ -73,7 +73,7 @@ function(add_layer name)
 endfunction()
 
 add_layer(core fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::re2 spdlog::spdlog Threads::Threads)
-target_link_libraries(core PRIVATE PkgConfig::pugixml)
+target_link_libraries(core PRIVATE PkgConfig::pugixml ZLIB::ZLIB)
 target_include_directories(core SYSTEM PUBLIC ${EXPECTED_INCLUDE})
 add_layer(net core OpenSSL::SSL)
 target_include_directories(net SYSTEM PRIVATE ${BEAST_INCLUDE})

@@ -179,6 +179,24 @@ bool is_ascii(std::string_view text) {
 
 }  // namespace
 
+void write_file(const std::string& path, std::string_view content, const std::string& workspace,
+                Guest& guest) {
+  if (content.find("\uFFFD") != std::string_view::npos) {
+    std::string before;
+    guest.read(path, Links::follow, 2 * kMaxTextBytes, [&](std::string_view bytes) { before += bytes; });
+    if (!is_utf8(before)) {
+      const auto absolute = join_path(workspace, path);
+      throw bad_argument(
+          "content",
+          fmt::format("holds U+FFFD, and '{}' is not UTF-8, so writing it would destroy the bytes "
+                      "that a read shows so. Change it with edit_sandbox_file, which keeps them",
+                      absolute),
+          {{"path", absolute}});
+    }
+  }
+  guest.write(path, content);
+}
+
 EditOutcome edit_file(const std::string& path, const Edit& edit, const std::string& workspace, Guest& guest) {
   check_texts(edit);
   const auto absolute = join_path(workspace, path);
@@ -193,15 +211,21 @@ EditOutcome edit_file(const std::string& path, const Edit& edit, const std::stri
 
   const Replacer replacer(absolute, before, edit);
   EditOutcome outcome{.replacements = replacer.count_matches()};
+  // Where the old text is not ASCII either, that part of the file is UTF-8.
+  if (!is_ascii(edit.new_text) && is_ascii(edit.old_text) && !is_utf8(before)) {
+    throw bad_argument(
+        "new_text",
+        fmt::format("is not ASCII, and '{}' is not UTF-8, so the file would mix two encodings. "
+                    "Write those characters with execute_experiment (printf or iconv)",
+                    absolute),
+        {{"path", absolute}});
+  }
   const auto after = replacer.replace();
   auto diff = short_diff(path, before, after, kMaxDiffBytes);
   outcome.diff = std::move(diff.text);
   if (diff.is_cut) {
     outcome.warnings.emplace_back(
         "The diff is cut to fit, but the whole edit was made. See the rest with read_sandbox_file.");
-  }
-  if (!is_ascii(edit.new_text) && !is_utf8(before)) {
-    outcome.warnings.emplace_back("The file is not UTF-8, but 'new_text' went into it as UTF-8.");
   }
   guest.write(path, after);
   return outcome;

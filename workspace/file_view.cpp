@@ -8,6 +8,7 @@
 
 #include "core/bad_argument.hpp"
 #include "core/file_formats.hpp"
+#include "core/image_check.hpp"
 #include "core/paths.hpp"
 #include "workspace/changes.hpp"
 #include "workspace/unusable_file.hpp"
@@ -43,6 +44,7 @@ class LinePicker {
   }
 
   bool overflowed() const { return text_.size() > max_bytes_; }
+  bool is_utf8_so_far() const { return is_utf8(overflowed() ? whole_characters(text_) : text_); }
 
   FileView finish() const {
     if (first_ > std::max<std::int64_t>(lines_seen_, 1)) {
@@ -120,13 +122,23 @@ class Viewer {
   }
 
   FileView finish() && {
-    if (!format_) return lines_.finish();
-    const bool is_shown = format_->is_viewable && std::ssize(bytes_) <= kMaxImageBytes;
+    if (!format_) {
+      auto view = lines_.finish();
+      if (lines_.is_utf8_so_far()) return view;
+      view.warning =
+          "This text is not UTF-8, so U+FFFD stands for some of its bytes. Change it with edit_sandbox_file, "
+          "which keeps them, and not by writing it anew." +
+          (view.warning ? " " + *view.warning : "");
+      return view;
+    }
+    const bool is_whole = format_->is_viewable && std::ssize(bytes_) <= kMaxImageBytes;
     FileView view{fmt::format("A binary file of {} ({}).",
-                              format_byte_size(is_shown ? std::ssize(bytes_) : size()), format_->mime_type)};
-    if (is_shown) view.image = {std::string(format_->mime_type), std::move(bytes_)};
-    if (!is_shown && format_->is_viewable) view.text += " It is too large to show as an image.";
-    if (!is_shown) view.text += " Examine it with execute_experiment, or take it with collect_artifacts.";
+                              format_byte_size(is_whole ? std::ssize(bytes_) : size()), format_->mime_type)};
+    const auto fault = is_whole ? why_not_shown(format_->mime_type, bytes_) : std::nullopt;
+    if (is_whole && !fault) view.image = {std::string(format_->mime_type), std::move(bytes_)};
+    if (fault) view.text += fmt::format(" It is not shown, since {}.", *fault);
+    if (!is_whole && format_->is_viewable) view.text += " It is too large to show as an image.";
+    if (!view.image) view.text += " Examine it with execute_experiment, or take it with collect_artifacts.";
     return view;
   }
 

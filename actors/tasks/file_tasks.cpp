@@ -143,8 +143,8 @@ void perform(Actor& self, const Visit& visit, const WriteFile& request, const Re
   const auto confirm = [=, top = experiment.workspace_path](std::optional<std::string> exclusion) {
     reply(Written{join_path(top, path), std::ssize(*content), std::move(exclusion)});
   };
-  in_sandbox(self, experiment, [path, content](Guest& guest) {
-    guest.write(path, *content);
+  in_sandbox(self, experiment, [path, content, top = experiment.workspace_path](Guest& guest) {
+    workspace::write_file(path, *content, top, guest);
   }).then(reply, [=, &self, id = experiment.id](Done /*done*/) {
     record_write(self, id, path, record).then(reply, confirm);
   });

@@ -13,19 +13,24 @@ using namespace actors;
 constexpr const char* kPath = "Relative to the workspace, or absolute inside it.";
 
 Tool read_sandbox_file(const Settings& settings) {
-  return Declare<ReadFile>(
-             {"read_sandbox_file", "Read a file", Effect::reads,
-              fmt::format(
-                  "Read a file as it is now in the sandbox: up to {} of text, an image, or a folder's "
-                  "listing. Your own file tools see the host's copy, which lacks the experiment's changes.",
-                  format_byte_size(settings.max_diff_file_bytes))})
-      .experiment_id()
-      .required("path", &ReadFile::path, kPath)
-      .optional("start_line", &ReadFile::start_line, "The first line to read, counted from 1.", {.min = 1})
-      .optional("line_count", &ReadFile::line_count, "How many lines. Default: to the end.", {.min = 1})
-      .returns(type_schema("string"), [](const ReadFile& /*any*/) {
-        return [](const workspace::FileView& view) { return ToolOutput{view.text, view.image}; };
-      });
+  auto tool =
+      Declare<ReadFile>(
+          {"read_sandbox_file", "Read a file", Effect::reads,
+           fmt::format(
+               "Read a file as it is now in the sandbox: up to {} of text, an image, or a folder's "
+               "listing. Your own file tools see the host's copy, which lacks the experiment's changes.",
+               format_byte_size(settings.max_diff_file_bytes))})
+          .experiment_id()
+          .required("path", &ReadFile::path, kPath)
+          .optional("start_line", &ReadFile::start_line, "The first line to read, counted from 1.",
+                    {.min = 1})
+          .optional("line_count", &ReadFile::line_count, "How many lines. Default: to the end.", {.min = 1})
+          .returns(type_schema("string"), [](const ReadFile& /*any*/) {
+            return [](const workspace::FileView& view) { return ToolOutput{view.text, view.image}; };
+          });
+  // A schema would promise structured content, which a result with an image lacks.
+  tool.listing.erase("outputSchema");
+  return tool;
 }
 
 Tool write_sandbox_file() {

@@ -50,6 +50,8 @@ Json tool_result(const Result<ToolOutput>& output, const std::vector<std::string
                        {"mimeType", image->mime_type}});
   }
   if (value.is_string()) add_warnings();
+  // Several clients show a model only the structured content, if there is any.
+  if (output->image) return {{"content", std::move(content)}, {"isError", false}};
   return {{"content", std::move(content)}, {"structuredContent", std::move(structured)}, {"isError", false}};
 }
 

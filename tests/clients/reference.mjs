@@ -44,7 +44,8 @@ function argumentRows({ properties = {}, required }, prefix = '') {
 function toolSection({ name, description, inputSchema, outputSchema }) {
   const rows = argumentRows(inputSchema);
   const argumentTable = rows.length > 0 ? [table(['Argument', 'Type', 'Meaning'], rows)] : [];
-  return [`## ${name}`, prose(description), ...argumentTable, `Result: ${fieldsOf(outputSchema)}.`];
+  const result = outputSchema ? fieldsOf(outputSchema) : '`result`, or image content and no structured content';
+  return [`## ${name}`, prose(description), ...argumentTable, `Result: ${result}.`];
 }
 
 export async function renderReference(server) {

@@ -28,7 +28,7 @@ async function* toolEntries(server, prefix = '') {
     const hints = Object.entries(annotations ?? {}).filter(([key]) => key.endsWith('Hint'));
     yield [`hints ${prefix}${name}`, Object.fromEntries(hints)];
     yield* schemaEntries(`argument ${prefix}${name}`, inputSchema);
-    yield* schemaEntries(`result ${prefix}${name}`, outputSchema);
+    if (outputSchema) yield* schemaEntries(`result ${prefix}${name}`, outputSchema);
   }
 }
 

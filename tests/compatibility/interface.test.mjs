@@ -6,10 +6,15 @@ import { releases } from './releases.mjs';
 
 const askedIn = (record) => Object.fromEntries(ASKED.map((kind) => [kind, namesOf(record, kind)]));
 
+/** By release, the breaks for which CHANGELOG.md has an upgrade step. */
+const ANNOUNCED = {
+  '0.1.0': ['result read_sandbox_file is gone', 'result read_sandbox_file.result is gone'],
+};
+
 for (const { version, read } of releases()) {
   test(`all that ${version} offered is still there, and no narrower`, async () => {
     const old = JSON.parse(read('interface.json'));
-    assert.deepEqual(breaksBetween(old, await readInterface(askedIn(old))), []);
+    assert.deepEqual(breaksBetween(old, await readInterface(askedIn(old))), ANNOUNCED[version] ?? []);
   });
 }
 

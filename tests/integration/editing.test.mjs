@@ -71,8 +71,8 @@ test('bytes that are not UTF-8 stay, and what they mean for an edit is said', as
   await experiment.output("printf 'caf\\351 au lait\\n' >file");
   assert.match((await refusal('caf\uFFFD au', 'tea')).text, /U\+FFFD stands for bytes that are not UTF-8/);
   assertFields(await edit('lait', 'rhum'), { diff: /^\+caf\uFFFD au rhum$/m, warnings: undefined });
-  assertWarns(await edit('rhum', 'thé'), /not UTF-8/);
-  await experiment.output("printf 'caf\\351 au th\\303\\251\\n' | cmp - file");
+  assert.match((await refusal('rhum', 'thé')).text, /would mix two encodings/);
+  await experiment.output("printf 'caf\\351 au rhum\\n' | cmp - file");
 });
 
 test('an edit goes through a link that stays inside, keeps the mode and sets a current time', async () => {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { assertCode, assertWarns } from '../support/assertions.mjs';
 import { MB, pidOfServer, withinMemory } from '../support/memory.mjs';
@@ -6,7 +7,8 @@ import { emptyFolder, link, makeProject } from '../support/project.mjs';
 import { serverFor } from '../support/server.mjs';
 import { sharedServer } from '../support/shared-server.mjs';
 
-const PNG = Buffer.concat([Buffer.from('89504e470d0a1a0a0000000d', 'hex'), Buffer.alloc(200_000, 7)]);
+const imageFile = (name) => readFileSync(new URL(`../unit/core/images/${name}`, import.meta.url));
+const PNG = Buffer.concat([imageFile('widest.png'), Buffer.alloc(200_000, 7)]);
 
 const server = await sharedServer();
 const experiment = await server.createExperiment({
@@ -15,6 +17,8 @@ const experiment = await server.createExperiment({
     'empty.txt': '',
     'picture.dat': PNG,
     'huge.png': Buffer.concat([PNG, Buffer.alloc(4 * MB)]),
+    'cut.png': PNG.subarray(0, 60),
+    'tall.jpeg': imageFile('too-tall.jpeg'),
     'text.png': 'GIF89a is a format',
     'data.bin': Buffer.from('PK\x03\x04\0\0'),
     'src/a.js': 'abc',
@@ -25,9 +29,9 @@ const experiment = await server.createExperiment({
   }),
 });
 const read = (path, args) => experiment.call('read_sandbox_file', { path, ...args });
-const content = async (path) =>
-  (await server.client.callTool({ name: 'read_sandbox_file', arguments: { experiment_id: experiment.id, path } }))
-    .content;
+const resultOf = (path) =>
+  server.client.callTool({ name: 'read_sandbox_file', arguments: { experiment_id: experiment.id, path } });
+const content = async (path) => (await resultOf(path)).content;
 
 test('a range of lines comes back byte for byte', async () => {
   assert.equal((await read('lines.txt', { line_count: 1 })).result, 'one\r\n');
@@ -75,6 +79,36 @@ test('an image is image content, whatever its name', async () => {
   assert.match(description.text, /image\/png/);
   assert.deepEqual(image, { type: 'image', mimeType: 'image/png', data: PNG.toString('base64') });
   assert.equal(await experiment.readFile('text.png'), 'GIF89a is a format');
+});
+
+test('an image comes without structured content, for which clients would drop it', async () => {
+  assert.equal((await resultOf('picture.dat')).structuredContent, undefined);
+});
+
+test('an image that a model would reject is described', async () => {
+  for (const [path, reason] of [
+    ['cut.png', /cut off/],
+    ['tall.jpeg', /1 by 8001 pixels/],
+  ]) {
+    const [description, ...others] = await content(path);
+    assert.match(description.text, reason);
+    assert.deepEqual(others, []);
+  }
+});
+
+test('text that is not UTF-8 is read with a warning, and cannot be written back', async () => {
+  await experiment.output("printf 'caf\\351 au lait\\n' >latin");
+  const seen = await read('latin');
+  assertWarns(seen, /not UTF-8.*edit_sandbox_file/);
+  const lossy = seen.result.replace('lait', 'rhum');
+  const refusal = await experiment.refusal('write_sandbox_file', { path: 'latin', content: lossy });
+  assertCode(refusal, 'INVALID_ARGUMENT');
+  assert.match(refusal.text, /edit_sandbox_file/);
+  await experiment.output("printf 'caf\\351 au lait\\n' | cmp - latin");
+
+  await experiment.writeFile('unicode', lossy);
+  await experiment.writeFile('unicode', lossy);
+  assert.deepEqual(await read('unicode'), { result: lossy });
 });
 
 test('other binaries, and an image too large for a model, are described', async () => {

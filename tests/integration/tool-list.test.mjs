@@ -114,8 +114,10 @@ test('annotations tell the tools that only look from the one that destroys', () 
 test('schemas keep to what every client accepts', () => {
   assert.doesNotMatch(JSON.stringify(tools), /"\$(ref|defs)"/);
   for (const { name, inputSchema, outputSchema } of tools) {
-    assert.ok(Object.keys(outputSchema.properties).length > 0, name);
-    for (const root of [inputSchema, outputSchema]) {
+    // Its result may be an image, which comes without structured content.
+    const schemas = name === 'read_sandbox_file' ? [inputSchema] : [inputSchema, outputSchema];
+    assert.ok(Object.keys(schemas.at(-1).properties).length > 0, name);
+    for (const root of schemas) {
       assert.equal(root.type, 'object', name);
       assert.equal(root.oneOf ?? root.anyOf ?? root.allOf, undefined, name);
       const arrays = [...schemasIn(root)].filter(({ type }) => [type].flat().includes('array'));

@@ -169,6 +169,7 @@ ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& setti
   experiment.allowed_hosts = choose_hosts(wish.allowed_hosts, experiment.network_mode, settings);
   check_hosts(experiment.allowed_hosts, settings);
   experiment.limits = choose_limits(wish, settings, experiment.warnings);
+  experiment.has_chosen_timeout = wish.timeout || settings.has_chosen_timeout;
   add_setup_commands(wish.setup_commands, experiment);
   experiment.workdir = choose_workdir(wish.workdir, experiment);
   if (is_given(wish.test_command)) {
@@ -248,8 +249,11 @@ Job plan_job(const JobWish& wish, JobKind kind, const Experiment& experiment, co
                        "is longer than 512 KB. Save it with write_sandbox_file, and redirect from that file");
   }
   const auto timeout = wish.timeout.value_or(0);
+  // A suite takes as long as it takes, and the caller gets a handle meanwhile.
+  const auto usual =
+      kind == JobKind::test && !experiment.has_chosen_timeout ? settings.max_limits : experiment.limits;
   job.timeout_seconds =
-      choose_timeout(timeout == 0 ? experiment.limits.timeout_seconds : timeout, settings, job.warnings);
+      choose_timeout(timeout == 0 ? usual.timeout_seconds : timeout, settings, job.warnings);
   return job;
 }
 

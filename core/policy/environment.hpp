@@ -15,6 +15,9 @@ inline constexpr const char* kPasswordFreeSwitches =
 /// Whether a variable or a log field of this name probably holds a credential.
 bool looks_like_credential(std::string_view name);
 
+/// As that, but a variable that only gives the path of certificates is none.
+bool is_credential(std::string_view name, const std::string& value);
+
 /// Turns `NAME` and `NAME=value` entries into a sandbox's variables, and warns of each that it drops.
 Environment choose_environment(const std::vector<std::string>& allowlist, const Settings& settings,
                                std::vector<std::string>& warnings);

@@ -37,7 +37,7 @@ ExperimentPlan plan_like(const Experiment& source, ExperimentWish wish, Settings
   if (!is_given(wish.base_image)) wish.base_image = source.base_image;
   if (!wish.cpu_limit) wish.cpu_limit = source.limits.cpu;
   if (!wish.memory_limit) wish.memory_limit = std::to_string(source.limits.memory_bytes);
-  if (!wish.timeout) wish.timeout = source.limits.timeout_seconds;
+  if (!wish.timeout && source.has_chosen_timeout) wish.timeout = source.limits.timeout_seconds;
   if (!is_given(wish.test_command)) wish.test_command = source.test_command;
   if (!is_given(wish.user) && !settings.sandbox_user) wish.user = source.wanted_user;
   if (!is_given(wish.workdir)) wish.workdir = join_path(source.workspace_path, source.workdir);

@@ -115,7 +115,7 @@ class Planner {
         throw bad_argument(name,
                            R"(has a name that is empty, too long or holds '='. Write {"NAME": "value"})");
       }
-      const bool is_denied = settings_.strict_env_denylist && looks_like_credential(key);
+      const bool is_denied = settings_.strict_env_denylist && is_credential(key, variable.second);
       if (is_denied) warn(key + " was dropped: names that look like credentials are denied.");
       return is_denied;
     });

@@ -44,7 +44,11 @@ Tool run_tests(const Settings& settings) {
               "Make projects. compare_experiments ranks by the last run, so call it again after each edit."})
       .experiment_id()
       .optional("command", &RunTests::command, "Shell text to run instead, such as one test file.")
-      .optional("timeout", &RunTests::timeout, kTimeout)
+      .optional(
+          "timeout", &RunTests::timeout,
+          fmt::format(
+              "Seconds until it is killed. Default: {}, unless the experiment was given a timeout.",
+              (settings.has_chosen_timeout ? settings.default_limits : settings.max_limits).timeout_seconds))
       .optional("workdir", &RunTests::workdir, kWorkdir)
       .optional("background", &RunTests::background, kBackground)
       .returns(job_shape(settings).field("framework", framework));

@@ -27,6 +27,12 @@ long count_oom_kills() {
   return at == std::string::npos ? 0 : std::atol(&counters[at + kKey.size()]);
 }
 
+/// A precise start is later than every edit before it, so that reads of those files show in their times.
+std::int64_t start_time_ns(bool is_precise) {
+  if (is_precise) await_file_clock();
+  return file_clock_ns();
+}
+
 std::uint32_t milliseconds(const timeval& time) {
   return static_cast<std::uint32_t>(time.tv_sec * 1000 + time.tv_usec / 1000);
 }
@@ -64,6 +70,7 @@ Command::Command(const wire::Run& request, const Setup& setup, const std::option
       pipes_{Pipe(wire::FrameType::data, account_, terminal()),
              Pipe(wire::FrameType::error_data, account_, terminal())},
       date_precisely_(request.date_precisely),
+      started_at_ns_(start_time_ns(date_precisely_)),
       oom_kills_at_start_(count_oom_kills()),
       processes_({request, setup, account_, terminal()}, pipes_[0].writer.get(), pipes_[1].writer.get()),
       is_service_(request.is_service) {

@@ -75,7 +75,7 @@ class Command {
   std::unique_ptr<Terminal> terminal_;
   std::array<Pipe, 2> pipes_;
   bool date_precisely_;
-  std::int64_t started_at_ns_ = file_clock_ns();
+  std::int64_t started_at_ns_;
   long oom_kills_at_start_;
   ProcessTree processes_;
 

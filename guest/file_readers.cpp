@@ -113,7 +113,7 @@ std::unique_ptr<Stream> start_list(const Workspace& workspace, wire::List reques
   return std::make_unique<Lister>(workspace, std::move(request));
 }
 
-std::unique_ptr<Stream> start_read(const Workspace& workspace, const wire::Read& request) {
+std::unique_ptr<Stream> start_read(const Workspace& workspace, EditLedger& edits, const wire::Read& request) {
   const auto path = request.follow_links ? workspace.resolve(request.path) : request.path;
   const auto [parent, name] = split_path(path);
   const auto folder = workspace.open_folder(parent);
@@ -124,8 +124,11 @@ std::unique_ptr<Stream> start_read(const Workspace& workspace, const wire::Read&
   if (S_ISDIR(status.st_mode)) throw Refusal("it is a folder", Kind::folder, 0, path);
   if (!S_ISREG(status.st_mode)) throw Refusal("it is not a regular file", Kind::not_a_file);
   if (status.st_size > request.max_bytes) throw Refusal("it is too large", Kind::too_large, status.st_size);
-  // Non-blocking, in case a pipe has just taken the file's place.
-  Descriptor file(::openat(folder.get(), name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  auto file = edits.open_unnoticed(path, [&folder, own_name = name](int flags) {
+    // Non-blocking, in case a pipe has just taken the file's place.
+    return Descriptor(
+        ::openat(folder.get(), own_name.c_str(), flags | O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  });
   if (!file) refuse_with_errno("cannot open it");
   return std::make_unique<FileReader>(std::move(file));
 }

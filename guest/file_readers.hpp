@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "guest/edit_ledger.hpp"
 #include "guest/messages.hpp"
 #include "guest/stream.hpp"
 #include "guest/workspace.hpp"
@@ -9,6 +10,6 @@
 namespace sandbox::guest {
 
 std::unique_ptr<Stream> start_list(const Workspace& workspace, wire::List request);
-std::unique_ptr<Stream> start_read(const Workspace& workspace, const wire::Read& request);
+std::unique_ptr<Stream> start_read(const Workspace& workspace, EditLedger& edits, const wire::Read& request);
 
 }  // namespace sandbox::guest

@@ -38,8 +38,9 @@ class Upload : public Stream {
 /// Writes beside the file and then renames, so that a failed write leaves the old content.
 class FileWriter : public Upload {
  public:
-  FileWriter(const Workspace& workspace, const std::string& path) {
-    const auto [parent, name] = split_path(workspace.resolve(path));
+  FileWriter(const Workspace& workspace, EditLedger& edits, const std::string& path)
+      : edits_(edits), path_(workspace.resolve(path)) {
+    const auto [parent, name] = split_path(path_);
     name_ = name;
     folder_ = workspace.open_folder(parent, Workspace::IfMissing::make);
     if (!folder_ && errno == ENOTDIR) {
@@ -69,14 +70,17 @@ class FileWriter : public Upload {
     // The kernel dates files in ticks. One written in the tick of the last build would look built already.
     timespec now{};
     ::clock_gettime(CLOCK_REALTIME, &now);
-    ::futimens(file_.get(), std::array{now, now}.data());
+    ::futimens(file_.get(), std::array{timespec{.tv_nsec = UTIME_OMIT}, now}.data());
     // A program cannot be run while it is open for writing.
     file_ = Descriptor();
     if (::renameat(folder_.get(), draft_.c_str(), folder_.get(), name_.c_str()) != 0) {
       refuse_with_errno("cannot replace it");
     }
+    edits_.note_written(path_, EditLedger::Writer::agent);
   }
 
+  EditLedger& edits_;
+  std::string path_;
   std::string name_;
   std::string draft_ = draft_name();
   mode_t mode_ = 0;
@@ -86,7 +90,7 @@ class FileWriter : public Upload {
 
 class Unpacker : public Upload {
  public:
-  explicit Unpacker(const Workspace& workspace) : workspace_(workspace) {}
+  Unpacker(const Workspace& workspace, EditLedger& edits) : workspace_(workspace), edits_(edits) {}
   /// Half a file would look like an edit.
   ~Unpacker() override {
     if (file_) ::unlinkat(parent_.get(), file_name_.c_str(), 0);
@@ -156,11 +160,22 @@ class Unpacker : public Upload {
     if (!file_) return;
     set_mode_and_time(file_.get(), current_);
     const auto name = split_path(current_.path).second;
-    if (name != file_name_ &&
-        ::renameat(parent_.get(), file_name_.c_str(), parent_.get(), name.c_str()) != 0) {
+    if (name != file_name_) put_in_place_of(name);
+    file_ = Descriptor();
+  }
+
+  void put_in_place_of(const std::string& name) {
+    struct stat old{};
+    struct stat fresh{};
+    ::fstatat(parent_.get(), name.c_str(), &old, AT_SYMLINK_NOFOLLOW);
+    ::fstat(file_.get(), &fresh);
+    if (::renameat(parent_.get(), file_name_.c_str(), parent_.get(), name.c_str()) != 0) {
       refuse_with_errno("cannot replace '" + current_.path + "'");
     }
-    file_ = Descriptor();
+    // An image that was built from the project holds the same file, dated in whole seconds.
+    const bool is_same =
+        old.st_size == fresh.st_size && old.st_mtim.tv_nsec == 0 && old.st_mtime == fresh.st_mtime;
+    if (!is_same) edits_.note_written(current_.path, EditLedger::Writer::sync);
   }
 
   static std::array<timespec, 2> times_of(const wire::Piece& piece) {
@@ -176,6 +191,7 @@ class Unpacker : public Upload {
   }
 
   const Workspace& workspace_;
+  EditLedger& edits_;
   std::string parent_path_;
   Descriptor parent_;
   wire::Piece current_;
@@ -187,12 +203,13 @@ class Unpacker : public Upload {
 
 }  // namespace
 
-std::unique_ptr<Stream> start_write(const Workspace& workspace, const wire::Write& request) {
-  return std::make_unique<FileWriter>(workspace, request.path);
+std::unique_ptr<Stream> start_write(const Workspace& workspace, EditLedger& edits,
+                                    const wire::Write& request) {
+  return std::make_unique<FileWriter>(workspace, edits, request.path);
 }
 
-std::unique_ptr<Stream> start_unpack(const Workspace& workspace) {
-  return std::make_unique<Unpacker>(workspace);
+std::unique_ptr<Stream> start_unpack(const Workspace& workspace, EditLedger& edits) {
+  return std::make_unique<Unpacker>(workspace, edits);
 }
 
 }  // namespace sandbox::guest

@@ -46,6 +46,8 @@ enum class Operation : std::uint8_t {
   read_environment,
   /// Before any hello: the guest waits for one as long as it has a channel, and stops when it has none.
   stand_by,
+  /// Takes paths, and streams `Edited` records.
+  survey_edits,
 };
 
 /// The result of the hello that configures a guest. Later ones have none.
@@ -73,6 +75,14 @@ struct Hello {
     return std::tie(self.version, self.workspace, self.user, self.default_environment, self.environment,
                     self.idle_ms, self.artifacts, self.has_proxy, self.no_proxy);
   }
+};
+
+/// Follows a `Hello`. A guest that is older than this ignores it.
+struct Share {
+  /// How many of the machine's cores a command sees; 0 for all.
+  std::uint32_t cores = 0;
+
+  static auto fields(auto& self) { return std::tie(self.cores); }
 };
 
 /// Streams output, and ends with `Exit`.
@@ -192,6 +202,17 @@ struct Piece {
   /// A file's bytes or a link's target.
   std::string content;
   static auto fields(auto& self) { return std::tie(self.path, self.mode, self.modified_ns, self.content); }
+};
+
+/// Whether a command has opened a file since it was last written.
+struct Edited {
+  enum class Use : std::uint8_t { read, unread, unknown };
+
+  std::string path;
+  Use use = Use::unknown;
+  std::int64_t changed_ns = 0;
+
+  static auto fields(auto& self) { return std::tie(self.path, self.use, self.changed_ns); }
 };
 
 struct Failure {

@@ -111,7 +111,8 @@ std::string find_workdir(const wire::Run& request, const Workspace& workspace) {
   return workspace.absolute(workdir);
 }
 
-[[noreturn]] void run_command(const Launch& launch, const std::string& workdir) {
+[[noreturn]] void run_command(const Launch& launch, const std::string& workdir,
+                              const CommandSetting& setting) {
   const auto& [request, setup, account, terminal] = launch;
   if (terminal == nullptr || !terminal->is_pty()) {
     ::setpgid(0, 0);
@@ -126,30 +127,24 @@ std::string find_workdir(const wire::Run& request, const Workspace& workspace) {
   if (::chdir(workdir.c_str()) != 0) {
     give_up(kCannotExecute, "cannot enter " + workdir + ": " + std::strerror(errno));
   }
-  ::clearenv();
-  // Toolchains keep their caches there, and users such as nobody have none.
-  const bool is_homeless =
-      account.uid != 0 && (account.home == "/" || ::access(account.home.c_str(), F_OK) != 0);
-  ::setenv("HOME", is_homeless ? "/tmp" : account.home.c_str(), 1);
-  if (request.is_test_run) ::setenv("CI", "true", 1);
-  for (const auto& [name, value] : setup.environment) ::setenv(name.c_str(), value.c_str(), 1);
-  for (const auto& variable : request.environment) {
-    const auto equals = variable.find('=');
-    ::setenv(variable.substr(0, equals).c_str(), variable.substr(equals + 1).c_str(), 1);
-  }
   sigset_t none;
   ::sigemptyset(&none);
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
+  setting.apply();
 
   if (!request.argv.empty()) {
     execute(request.argv);
     const int cause = errno;
     give_up(cause == ENOENT ? kNotFound : kCannotExecute, request.argv[0] + ": " + std::strerror(cause));
   }
-  for (const char* shell : {"/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash", "/bin/sh"}) {
-    if (terminal != nullptr && request.script.empty()) execute({shell});
-    execute({shell, request.is_login_shell ? "-lc" : "-c", "--", request.script});
-  }
+  const auto try_shell = [&launch](const char* shell) {
+    const auto& script = launch.request.script;
+    if (launch.terminal != nullptr && script.empty()) execute({shell});
+    launch.request.is_login_shell ? execute({shell, "-lc", "--", keeping_path(script)})
+                                  : execute({shell, "-c", "--", script});
+  };
+  for (const char* bash : kBashPaths) try_shell(bash);
+  try_shell("/bin/sh");
   give_up(kNotFound,
           terminal != nullptr
               ? "this image has no shell; name a program after --, and each argument as a word of its own"
@@ -171,6 +166,7 @@ void keep_only_standard_streams(const Terminal* terminal, int output, int error_
 
 ProcessTree::ProcessTree(const Launch& launch, int output, int error_output) {
   const auto workdir = find_workdir(launch.request, launch.setup.workspace);
+  const CommandSetting setting(launch.request, launch.setup, launch.account);
   void* memory = ::mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) refuse_to_fork(errno);
   shared_.reset(new (memory) Shared, [](Shared* shared) { ::munmap(shared, sizeof(Shared)); });
@@ -180,14 +176,14 @@ ProcessTree::ProcessTree(const Launch& launch, int output, int error_output) {
   if (supervisor_ > 0) return;
   try {
     keep_only_standard_streams(launch.terminal, output, error_output);
-    supervise(launch, workdir);
+    supervise(launch, workdir, setting);
   } catch (const std::exception& error) {
     // A child must never return into the guest's loop.
     give_up(kCannotExecute, error.what());
   }
 }
 
-void ProcessTree::supervise(const Launch& launch, const std::string& workdir) {
+void ProcessTree::supervise(const Launch& launch, const std::string& workdir, const CommandSetting& setting) {
   sigset_t all;
   ::sigfillset(&all);
   ::sigprocmask(SIG_SETMASK, &all, nullptr);
@@ -202,7 +198,7 @@ void ProcessTree::supervise(const Launch& launch, const std::string& workdir) {
     shared_->command = ::getpid();
     // The kill came first, and found nothing to signal.
     if (shared_->ending) ::_exit(128 + SIGTERM);
-    run_command(launch, workdir);
+    run_command(launch, workdir, setting);
   }
   int code = 0;
   int status = 0;

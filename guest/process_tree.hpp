@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "guest/command_setting.hpp"
 #include "guest/messages.hpp"
 #include "guest/setup.hpp"
 #include "guest/terminal.hpp"
@@ -40,7 +41,8 @@ class ProcessTree {
     std::atomic<bool> ending = false;
   };
 
-  [[noreturn]] void supervise(const Launch& launch, const std::string& workdir);
+  [[noreturn]] void supervise(const Launch& launch, const std::string& workdir,
+                              const CommandSetting& setting);
 
   std::shared_ptr<Shared> shared_;
   pid_t supervisor_ = 0;

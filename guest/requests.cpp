@@ -109,9 +109,10 @@ std::unique_ptr<Stream> greet(std::string_view arguments_after_operation, GuestS
         "another version of the server made this sandbox; use that version, or create a new experiment");
   }
   if (state.setup) return std::make_unique<Wait>();
-  const auto hello = wire::decode<wire::Hello>(arguments_after_operation);
+  wire::Reader arguments(arguments_after_operation);
+  const auto hello = arguments.read<wire::Hello>();
   if (hello.has_proxy) state.proxy.emplace();
-  state.setup.emplace(hello);
+  state.setup.emplace(hello, arguments.done() ? wire::Share{} : arguments.read<wire::Share>());
   state.is_spare = false;
   return std::make_unique<Welcome>();
 }
@@ -186,12 +187,12 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
     }
     case read: {
       const auto request = wire::decode<wire::Read>(arguments);
-      return start_read(state.setup->tree(request.tree), request);
+      return start_read(state.setup->tree(request.tree), state.setup->edits, request);
     }
     case write:
-      return start_write(state.setup->workspace, wire::decode<wire::Write>(arguments));
+      return start_write(state.setup->workspace, state.setup->edits, wire::decode<wire::Write>(arguments));
     case unpack:
-      return start_unpack(state.setup->workspace);
+      return start_unpack(state.setup->workspace, state.setup->edits);
     case stay_awake:
       return std::make_unique<Wait>();
     case check_user:
@@ -207,6 +208,9 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
       return start_connect(wire::decode<std::uint16_t>(arguments));
     case read_environment:
       return std::make_unique<Download>(wire::encode(state.setup->passed_variables));
+    case survey_edits:
+      return std::make_unique<Download>(
+          wire::encode(state.setup->edits.survey(wire::decode<std::vector<std::string>>(arguments))));
   }
   throw Refusal("this sandbox is older than the server and lacks the operation; create a new experiment");
 }

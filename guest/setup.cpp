@@ -38,8 +38,25 @@ std::vector<std::string> remember(const std::vector<std::string>& variables) {
   return variables;
 }
 
+/// Node 22 warns at each start that its support for proxies is experimental. The flag that drops one warning
+/// would keep an older Node from starting, so a preloaded script drops it.
+void quieten_node(Variables& environment) {
+  constexpr const char* kPath = "/.sandbox-mcp/quiet-proxy.cjs";
+  constexpr std::string_view kScript = R"js(process.listeners('warning').forEach(function (listener) {
+  process.removeListener('warning', listener).on('warning', function (warning) {
+    if (!warning || warning.code !== 'UNDICI-EHPA') listener.apply(this, arguments);
+  });
+});
+)js";
+  const Descriptor file(
+      ::open(kPath, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0644));
+  if (!file || !write_all(file.get(), kScript)) return;
+  auto& options = environment["NODE_OPTIONS"];
+  options = std::string("--require ") + kPath + (options.empty() ? "" : " " + options);
+}
+
 /// Over whatever the image or the request has set, since no other proxy is in reach.
-void point_at_proxy(std::map<std::string, std::string>& environment, const std::string& no_proxy) {
+void point_at_proxy(Variables& environment, const std::string& no_proxy) {
   for (const char* name :
        {"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY", "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY"}) {
     environment[name] = "http://127.0.0.1:" + std::to_string(wire::kProxyPort);
@@ -48,6 +65,7 @@ void point_at_proxy(std::map<std::string, std::string>& environment, const std::
   environment.erase("all_proxy");
   environment.erase("ALL_PROXY");
   environment["NODE_USE_ENV_PROXY"] = "1";
+  quieten_node(environment);
 }
 
 }  // namespace
@@ -69,22 +87,25 @@ Account usable_account(const std::string& user) {
   return account;
 }
 
-Setup::Setup(const wire::Hello& hello)
-    : workspace(hello.workspace, usable_account(hello.user)), idle_limit(hello.idle_ms) {
+void set_variable(Variables& variables, std::string_view variable) {
+  const auto equals = variable.find('=');
+  if (equals != std::string_view::npos)
+    variables[std::string(variable.substr(0, equals))] = variable.substr(equals + 1);
+}
+
+Setup::Setup(const wire::Hello& hello, wire::Share share)
+    : workspace(hello.workspace, usable_account(hello.user)), idle_limit(hello.idle_ms), cores(share.cores) {
   if (!hello.artifacts.empty()) artifacts.emplace(hello.artifacts, workspace.owner());
-  const auto set = [&](const std::string& variable) {
-    const auto equals = variable.find('=');
-    environment[variable.substr(0, equals)] = variable.substr(equals + 1);
-  };
-  for (const auto& variable : hello.default_environment) set(variable);
-  for (char** variable = environ; *variable != nullptr; ++variable) set(*variable);
+  for (const auto& variable : hello.default_environment) set_variable(environment, variable);
+  for (char** variable = environ; *variable != nullptr; ++variable) set_variable(environment, *variable);
+  if (environment.contains("PATH")) image_path = environment["PATH"];
   // The engine chose HOME for the guest, unless the image names one.
   if (environment["HOME"].empty() || environment["HOME"] == find_account("").home) {
     environment.erase("HOME");
   }
   refuse_private_overlay(hello.workspace);
   passed_variables = remember(hello.environment);
-  for (const auto& variable : passed_variables) set(variable);
+  for (const auto& variable : passed_variables) set_variable(environment, variable);
   if (hello.has_proxy) point_at_proxy(environment, hello.no_proxy);
 }
 

@@ -4,7 +4,9 @@
 #include <climits>
 
 #include <fcntl.h>
+#include <linux/openat2.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include "guest/system.hpp"
 
@@ -72,6 +74,12 @@ Descriptor Workspace::open_folder(const std::string& path, IfMissing if_missing)
     return Descriptor(::openat(parent, name.c_str(), kFlags));
   };
   auto folder = enter(AT_FDCWD, root_);
+  if (folder && path.find('/') != std::string::npos) {
+    // In one call where the kernel can, since a call for each name makes deep trees slow.
+    open_how how{.flags = kFlags, .resolve = RESOLVE_NO_SYMLINKS | RESOLVE_BENEATH};
+    Descriptor found(static_cast<int>(::syscall(SYS_openat2, folder.get(), path.c_str(), &how, sizeof how)));
+    if (found) return found;
+  }
   for (auto rest = path; folder && !rest.empty();) folder = enter(folder.get(), take_first_name(rest));
   return folder;
 }

@@ -9,6 +9,7 @@
 #include "core/policy/hosts.hpp"
 #include "core/policy/paths.hpp"
 #include "core/run.hpp"
+#include "core/shell_script.hpp"
 #include "core/terminal.hpp"
 #include "net/exchange.hpp"
 #include "net/proxy.hpp"
@@ -33,7 +34,7 @@ void expect_success(Exchange& exchange, const std::string& action) {
 
 wire::Run request_for(const Job& job) {
   return {.job_id = job.id,
-          .script = job.argv.empty() ? job.command : "",
+          .script = job.argv.empty() ? script_for(job) : "",
           .argv = job.argv,
           .workdir = job.workdir,
           .date_precisely = job.kind == JobKind::test,
@@ -221,17 +222,21 @@ class GuestClient : public Guest {
         });
   }
 
-  std::vector<std::string> read_environment() override try {
-    Exchange exchange(channel_, wire::encode(Operation::read_environment));
-    std::string variables;
-    while (const auto chunk = exchange.download()) {
-      variables += *chunk;
-      if (variables.size() > wire::kMaxPayloadBytes) throw wire::Malformed("they are too long");
+  std::vector<std::string> read_environment() override {
+    return download<std::vector<std::string>>(wire::encode(Operation::read_environment),
+                                              "tell its variables");
+  }
+
+  std::vector<EditedFile> survey_edits(const std::vector<std::string>& paths) override {
+    std::vector<EditedFile> files;
+    for (auto& file : download<std::vector<wire::Edited>>(wire::encode(Operation::survey_edits, paths),
+                                                          "tell which edits were read")) {
+      const auto use = file.use == wire::Edited::Use::read     ? EditedFile::Use::read
+                       : file.use == wire::Edited::Use::unread ? EditedFile::Use::unread
+                                                               : EditedFile::Use::unknown;
+      files.push_back({std::move(file.path), use, file.changed_ns});
     }
-    expect_success(exchange, "tell its variables");
-    return wire::decode<std::vector<std::string>>(variables);
-  } catch (const wire::Malformed& error) {
-    throw refused("tell its variables", error.what());
+    return files;
   }
 
   void stay_awake() override {
@@ -301,6 +306,20 @@ class GuestClient : public Guest {
   }
 
  private:
+  template <class T>
+  T download(std::string request, const std::string& action) try {
+    Exchange exchange(channel_, std::move(request));
+    std::string bytes;
+    while (const auto chunk = exchange.download()) {
+      bytes += *chunk;
+      if (bytes.size() > 2 * wire::kMaxPayloadBytes) throw wire::Malformed("its answer is too long");
+    }
+    expect_success(exchange, action);
+    return wire::decode<T>(bytes);
+  } catch (const wire::Malformed& error) {
+    throw refused(action, error.what());
+  }
+
   std::int64_t list_batch(const wire::List& request, const std::function<void(FileInfo)>& found) try {
     Exchange exchange(channel_, wire::encode(Operation::list, request));
     while (const auto chunk = exchange.download()) {
@@ -349,7 +368,10 @@ Greeting greet_guest(const std::shared_ptr<Channel>& channel, const Experiment& 
   }
   // Or what Python prints stays in its buffer, unseen by wait_for and lost at a timeout.
   hello.default_environment.emplace_back("PYTHONUNBUFFERED=1");
-  Exchange exchange(channel, wire::encode(Operation::hello, hello));
+  // Or tools read text as ASCII. An image's own LANG, LC_CTYPE or LC_ALL wins.
+  hello.default_environment.emplace_back("LANG=C.UTF-8");
+  const wire::Share share{.cores = static_cast<std::uint32_t>(std::ceil(experiment.limits.cpu))};
+  Exchange exchange(channel, wire::encode(Operation::hello, hello, share));
   expect_success(exchange, "start");
   return {std::make_shared<GuestClient>(channel, experiment.workspace_path, wire::Tree::workspace),
           exchange.result() == wire::kFirstHello};

@@ -58,7 +58,32 @@ test("Node's fetch fetches", async (t) => {
       experiment.run(
         `NODE_EXTRA_CA_CERTS=cert.pem node -e 'fetch("${target}").then((it) => it.text()).then(console.log)'`,
       );
-    assertFields(await fetch(`${url}/file`), { stdout: 'fetched\n' });
+    assertFields(await fetch(`${url}/file`), { stdout: 'fetched\n', stderr: '' });
     assertFields(await fetch('https://other.test/'), { exit_code: 1, hint: /refused other\.test/ });
   });
+});
+
+test("Node's own warnings still show, beside the options that were asked for", async (t) => {
+  const server = await serverAllowing(t, ['origin.test']);
+  const experiment = await server.createExperiment({
+    base_image: 'sandbox-test/node22',
+    network_mode: 'allowlist',
+    environment_allowlist: ['NODE_OPTIONS=--title=mine'],
+  });
+  const job = await experiment.run(`node -p 'process.emitWarning("old"), process.title'`);
+  assertFields(job, { stdout: 'mine\n', stderr: /^\(node:\d+\) Warning: old\n/ });
+});
+
+test('a client that keeps its connection is never reset by a server that closes without a word', async (t) => {
+  const origin = await originFor(t, ({ socket }) => socket.end('HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok'));
+  const server = await serverAllowing(t, [origin.host]);
+  const experiment = await server.createExperiment({ base_image: 'sandbox-test/python', network_mode: 'allowlist' });
+  const program = `
+import http.client
+connection = http.client.HTTPConnection('127.0.0.1', 61080)
+for _ in range(200):
+    connection.request('GET', '${origin.url}/')
+    assert connection.getresponse().read() == b'ok'`;
+  await experiment.output(undefined, { argv: ['python', '-c', program] });
+  assert.equal(origin.seen.length, 200);
 });

@@ -30,7 +30,7 @@ test('the largest stdin fits beside the largest command, and a byte more is refu
 test('user holds for one command, with its own home', async () => {
   const who = (user) => nonroot.output('echo $(id -u):$(id -g) $HOME >/dev/stdout', { user });
   assert.equal(await who('root'), '0:0 /root\n');
-  assert.equal(await who('1234:5678'), '1234:5678 /tmp\n');
+  assert.equal(await who('1234:5678'), '1234:5678 /home/sandbox-1234\n');
   assert.equal(await who(undefined), '1000:1000 /home/app\n');
   assert.equal(await who(''), '1000:1000 /home/app\n');
 });

@@ -75,6 +75,13 @@ TEST_CASE("wire: version 1 keeps its requests") {
         bytes("0100000061 01000000 0200000000000000 0100000062"));
 }
 
+TEST_CASE("wire: what was added to version 1 keeps its form") {
+  CHECK(hex(Operation::survey_edits) == "11");
+  CHECK(hex(Share{.cores = 2}) == "02000000");
+  CHECK(hex(Edited{.path = "a", .use = Edited::Use::unread, .changed_ns = 2}) ==
+        bytes("0100000061 01 0200000000000000"));
+}
+
 TEST_CASE("wire: version 1 keeps its answers") {
   CHECK(hex(Gap{.is_error_output = true, .bytes = 2}) == bytes("01 02000000"));
   CHECK(hex(Exit{.code = -1,

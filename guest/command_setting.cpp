@@ -1,0 +1,105 @@
+#include "guest/command_setting.hpp"
+
+#include <algorithm>
+
+#include <sched.h>
+#include <sys/stat.h>
+
+#include "guest/system.hpp"
+
+namespace sandbox::guest {
+namespace {
+
+/// Toolchains keep large caches there, and users such as nobody have none.
+std::string find_or_make_home(const Account& account) {
+  const bool has_one = account.home != "/" && ::access(account.home.c_str(), F_OK) == 0;
+  if (account.uid == 0 || has_one) return account.home;
+  // Some programs ask /etc/passwd and not `HOME`.
+  const bool is_usual = account.home.starts_with("/home/");
+  auto home = is_usual ? account.home : "/home/sandbox-" + std::to_string(account.uid);
+  ::mkdir("/home", 0755);
+  if (::mkdir(home.c_str(), 0700) == 0 && ::lchown(home.c_str(), account.uid, account.gid) == 0) return home;
+  // A guest that is not root may be unable to make it.
+  return errno == EEXIST ? home : "/tmp";
+}
+
+/// Programs start a worker for each core that they may run on, whatever share of those they are given.
+void show_only(std::uint32_t cores, Variables& variables) {
+  cpu_set_t allowed;
+  if (cores == 0 || ::sched_getaffinity(0, sizeof allowed, &allowed) != 0 ||
+      static_cast<std::uint32_t>(CPU_COUNT(&allowed)) <= cores) {
+    return;
+  }
+  cpu_set_t chosen;
+  CPU_ZERO(&chosen);
+  // The kernel has put this new process on the idlest core, so starting there spreads the commands out.
+  auto core = static_cast<std::size_t>(std::max(::sched_getcpu(), 0));
+  for (auto left = cores; left > 0; core = (core + 1) % CPU_SETSIZE) {
+    if (!CPU_ISSET(core, &allowed)) continue;
+    CPU_SET(core, &chosen);
+    --left;
+  }
+  ::sched_setaffinity(0, sizeof chosen, &chosen);
+  // These two count the machine's cores regardless.
+  for (const char* name : {"PYTEST_XDIST_AUTO_NUM_WORKERS", "PYTHON_CPU_COUNT"}) {
+    variables.try_emplace(name, std::to_string(cores));
+  }
+}
+
+/// Adds the folders of `more` that `path` lacks.
+void extend_path(std::string& path, std::string_view more) {
+  while (!more.empty()) {
+    const std::string folder(more.substr(0, more.find(':')));
+    more.remove_prefix(std::min(more.size(), folder.size() + 1));
+    if (folder.empty() || (":" + path + ":").find(":" + folder + ":") != std::string::npos) continue;
+    path += (path.empty() ? "" : ":") + folder;
+  }
+}
+
+void export_only(const Variables& variables) {
+  ::clearenv();
+  for (const auto& [name, value] : variables) ::setenv(name.c_str(), value.c_str(), 1);
+}
+
+}  // namespace
+
+CommandSetting::CommandSetting(const wire::Run& request, const Setup& setup, const Account& account)
+    : request_(request), setup_(setup) {
+  Variables named;
+  if (setup.environment.contains("HOME")) named["HOME"] = setup.environment.at("HOME");
+  for (const auto& variable : request.environment) set_variable(named, variable);
+  home_ = named.contains("HOME") ? named["HOME"] : find_or_make_home(account);
+  // An entrypoint starts as it would under the engine alone.
+  if (!request.is_service) login_ = LoginVariables::of(account.uid, home_);
+}
+
+void CommandSetting::apply() const {
+  auto variables = setup_.environment;
+  variables["HOME"] = home_;
+  Variables from_login;
+  if (login_) {
+    export_only(variables);
+    from_login = login_->get();
+  }
+  for (const auto& variable : request_.environment) set_variable(variables, variable);
+  // What was asked for comes first, then the image's own, and last what the login shell adds.
+  auto path = variables["PATH"];
+  if (setup_.environment.contains("PATH")) extend_path(path, setup_.environment.at("PATH"));
+  extend_path(path, setup_.image_path);
+  extend_path(path, from_login["PATH"]);
+  // A login shell sets the others itself.
+  if (!request_.is_login_shell) variables.merge(from_login);
+  variables["PATH"] = path;
+  if (path.empty()) variables.erase("PATH");
+  if (request_.is_test_run) variables.try_emplace("CI", "true");
+  if (request_.is_login_shell) variables["SANDBOX_MCP_PATH"] = path;
+  show_only(setup_.cores, variables);
+  export_only(variables);
+}
+
+std::string keeping_path(const std::string& script) {
+  // On the script's own first line, so that errors name the right ones.
+  return "PATH=${SANDBOX_MCP_PATH:-$PATH}; unset SANDBOX_MCP_PATH; " + script;
+}
+
+}  // namespace sandbox::guest

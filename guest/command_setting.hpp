@@ -1,0 +1,28 @@
+#pragma once
+
+#include "guest/login_shell.hpp"
+#include "guest/messages.hpp"
+#include "guest/setup.hpp"
+
+namespace sandbox::guest {
+
+/// A command's home, variables and cores. The guest makes it, and the command's own process applies it.
+class CommandSetting {
+ public:
+  /// Makes a home for a user who has none.
+  CommandSetting(const wire::Run& request, const Setup& setup, const Account& account);
+
+  /// Call it as the command's user. It may block.
+  void apply() const;
+
+ private:
+  const wire::Run& request_;
+  const Setup& setup_;
+  std::string home_;
+  std::shared_ptr<LoginVariables> login_;
+};
+
+/// `script` for a login shell, whose profile would otherwise replace the `PATH` that `apply` has set.
+std::string keeping_path(const std::string& script);
+
+}  // namespace sandbox::guest

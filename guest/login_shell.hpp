@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+
+#include "guest/setup.hpp"
+
+namespace sandbox::guest {
+
+inline constexpr std::array kBashPaths{"/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash"};
+
+/// The variables that a user's login shell exports, which is where many images and installers put a tool on
+/// the `PATH`. The first command that needs them asks the shell, and leaves the answer in memory that it
+/// shares with the guest. So the guest never waits, and no value reaches a disk.
+class LoginVariables {
+ public:
+  /// Null where the shell has no start-up files. The same one comes back until those files change.
+  static std::shared_ptr<LoginVariables> of(uid_t user, const std::string& home);
+
+  /// Call it in a command's own process, as its user and with its variables, since it may block.
+  Variables get();
+
+ private:
+  enum class State { unknown, filling, known };
+  std::atomic<State> state_ = State::unknown;
+  std::size_t size_ = 0;
+  std::array<char, std::size_t{256} * 1024> text_;
+};
+
+}  // namespace sandbox::guest

@@ -4,6 +4,7 @@
 #include <exception>
 #include <string_view>
 
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,7 +19,9 @@ int main(int argc, char** argv) try {
   using sandbox::guest::Ending;
   const std::string_view role = argc >= 2 ? argv[1] : "";
   if (role == "init" && ::getpid() == 1) {
-    sandbox::guest::withhold_capabilities({argv + 2, argv + argc});
+    const bool sets_flag = argc >= 3 && std::string_view(argv[2]) == sandbox::wire::kNoNewPrivileges;
+    if (sets_flag && ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) return 1;
+    sandbox::guest::withhold_capabilities({argv + (sets_flag ? 3 : 2), argv + argc});
     // A server that has not said hello by then has died.
     return sandbox::guest::run_init(std::chrono::minutes(2)) == Ending::idle ? sandbox::wire::kIdleExitCode
                                                                              : 0;

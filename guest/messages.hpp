@@ -54,6 +54,9 @@ enum class Operation : std::uint8_t {
 inline constexpr const char* kFirstHello = "first";
 
 /// The first request on every channel. Only a guest's first one configures it.
+/// Among the arguments of process 1, for an engine that cannot set this flag itself.
+inline constexpr const char* kNoNewPrivileges = "--no-new-privileges";
+
 struct Hello {
   std::uint32_t version = kVersion;
   std::string workspace;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include <boost/asio/write.hpp>
 #include <boost/beast/core/buffers_to_string.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http.hpp>
@@ -18,6 +19,12 @@ namespace {
 namespace asio = boost::asio;
 namespace http = boost::beast::http;
 using boost::system::error_code;
+
+/// Leaves the producer of a body that the server no longer takes.
+struct Unsent : std::exception {
+  explicit Unsent(error_code cause) : error(cause) {}
+  error_code error;
+};
 
 class HttpCall {
  public:
@@ -46,9 +53,26 @@ class HttpCall {
     message.set(http::field::connection, request_.upgrade ? "Upgrade" : "close");
     if (request_.upgrade) message.set(http::field::upgrade, "tcp");
     for (const auto& [name, value] : request_.headers) message.set(name, value);
+    if (request_.produce_body) return send_in_chunks(message);
     message.body() = {request_.body.data(), request_.body.size()};
     message.prepare_payload();
     return finish([&](auto done) { http::async_write(socket_, message, done); });
+  }
+
+  error_code send_in_chunks(http::request<http::span_body<const char>>& message) try {
+    const auto must = [&](auto start) {
+      if (const auto error = finish(start)) throw Unsent(error);
+    };
+    message.chunked(true);
+    http::request_serializer<http::span_body<const char>> head(message);
+    must([&](auto done) { http::async_write_header(socket_, head, done); });
+    request_.produce_body([&](std::string_view bytes) {
+      if (bytes.empty()) return;
+      must([&](auto done) { asio::async_write(socket_, http::make_chunk(asio::buffer(bytes)), done); });
+    });
+    return finish([&](auto done) { asio::async_write(socket_, http::make_chunk_last(), done); });
+  } catch (const Unsent& unsent) {
+    return unsent.error;
   }
 
   HttpResponse receive() {

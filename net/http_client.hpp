@@ -28,6 +28,8 @@ struct HttpRequest {
   std::function<void(std::string_view)> on_body;
   /// Asks to keep the connection as a raw stream.
   bool upgrade = false;
+  /// If set, stands for `body`, and hands it over piece by piece. If it throws, the body stays unfinished.
+  std::function<void(const std::function<void(std::string_view)>&)> produce_body;
 };
 
 struct HttpResponse {

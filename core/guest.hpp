@@ -96,6 +96,14 @@ struct EditedFile {
   std::int64_t changed_ns = 0;
 };
 
+/// A workspace as its guest copied it. All is listed, but only files changed since `since_ns` can be read.
+struct KeptWork {
+  std::shared_ptr<FileTree> tree;
+  std::int64_t since_ns = 0;
+  /// Nothing was running that could have changed a file afterwards.
+  bool is_final = false;
+};
+
 /// An open channel to the program inside a sandbox. Its own tree is the workspace.
 /// What it returns has been checked for form and size, but is only the sandbox's word.
 class Guest : public FileTree {
@@ -136,6 +144,13 @@ class Guest : public FileTree {
   /// Tells of those `paths` that are files, and of others that a sync replaced or an earlier survey found
   /// read. The sandbox keeps the answer for its copies.
   virtual std::vector<EditedFile> survey_edits(const std::vector<std::string>& /*paths*/) { return {}; }
+  /// The time by the clock that dates files. Nothing if the sandbox has nowhere to keep work.
+  virtual std::optional<std::int64_t> file_clock_ns() { return std::nullopt; }
+  /// What changes from that time on is to be copied out of the container whenever no server can save it.
+  virtual void keep_work_since(std::int64_t /*time_ns*/, std::int64_t /*most_bytes*/) {}
+  /// Only in a container that was started to read what an earlier one kept.
+  virtual std::optional<KeptWork> kept_work() { return std::nullopt; }
+
   /// Kills every command that has not ended, but for the entrypoint.
   virtual void kill_commands() = 0;
   virtual void write(const std::string& path, std::string_view content) = 0;

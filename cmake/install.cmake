@@ -17,7 +17,7 @@ install(FILES ${generated}/sandbox-mcp DESTINATION ${CMAKE_INSTALL_DATADIR}/bash
 install(FILES ${generated}/_sandbox-mcp DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
 
 # In the repository's layout, so that the pages' links hold.
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC
   PATTERN *.sh PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE
   REGEX "/(node_modules|__pycache__|\\.[a-z]+_cache)$" EXCLUDE)

@@ -63,6 +63,14 @@ Descriptor EditLedger::open_unnoticed(const std::string& path, const std::functi
   return file;
 }
 
+void EditLedger::stop_watching() {
+  for (auto& [path, entry] : entries_) unwatch(entry);
+}
+
+void EditLedger::watch_again() {
+  for (auto& [path, entry] : entries_) watch(entry);
+}
+
 std::vector<wire::Edited> EditLedger::survey(const std::vector<std::string>& paths) {
   take_events();
   std::map<std::string, bool> is_asked;

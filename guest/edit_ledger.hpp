@@ -25,6 +25,10 @@ class EditLedger {
   /// For the guest's own reads, which do not count. `open` is given the flags to add.
   Descriptor open_unnoticed(const std::string& path, const std::function<Descriptor(int)>& open);
 
+  /// Around reads that the guest makes in another process, with `O_NOATIME`.
+  void stop_watching();
+  void watch_again();
+
   /// Tells of `paths`, and of the files that are listed unasked.
   std::vector<wire::Edited> survey(const std::vector<std::string>& paths);
 

@@ -130,7 +130,9 @@ std::unique_ptr<Stream> start_read(const Workspace& workspace, EditLedger& edits
         ::openat(folder.get(), own_name.c_str(), flags | O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
   });
   if (!file) refuse_with_errno("cannot open it");
-  return std::make_unique<FileReader>(std::move(file));
+  return stream_file(std::move(file));
 }
+
+std::unique_ptr<Stream> stream_file(Descriptor file) { return std::make_unique<FileReader>(std::move(file)); }
 
 }  // namespace sandbox::guest

@@ -11,5 +11,6 @@ namespace sandbox::guest {
 
 std::unique_ptr<Stream> start_list(const Workspace& workspace, wire::List request);
 std::unique_ptr<Stream> start_read(const Workspace& workspace, EditLedger& edits, const wire::Read& request);
+std::unique_ptr<Stream> stream_file(Descriptor file);
 
 }  // namespace sandbox::guest

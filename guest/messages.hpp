@@ -12,6 +12,9 @@ inline constexpr std::uint32_t kVersion = 1;
 /// Where the guest keeps variables over a restart. A backend puts storage here that no snapshot includes.
 inline constexpr const char* kPrivateFolder = "/.sandbox-mcp-private";
 
+/// Where the guest copies unsaved work. A backend may put storage here that outlives the container.
+inline constexpr const char* kKeptFolder = "/.sandbox-mcp-kept";
+
 /// The guest's exit code when it has stopped for lack of use.
 inline constexpr int kIdleExitCode = 75;
 
@@ -157,7 +160,22 @@ struct Exit {
   }
 };
 
-enum class Tree : std::uint8_t { workspace, artifacts };
+/// The server has saved all that was changed before `since_ns`.
+struct KeepWork {
+  std::int64_t since_ns = 0;
+  std::int64_t most_bytes = 0;
+  static auto fields(auto& self) { return std::tie(self.since_ns, self.most_bytes); }
+};
+
+struct KeptWork {
+  std::int64_t since_ns = 0;
+  /// Nothing was running that could have changed a file afterwards.
+  bool is_final = false;
+  std::int64_t top_changed_ns = 0;
+  static auto fields(auto& self) { return std::tie(self.since_ns, self.is_final, self.top_changed_ns); }
+};
+
+enum class Tree : std::uint8_t { workspace, artifacts, kept };
 
 /// Streams chunks of whole `Listed` records, and ends with the `changed_ns` of the tree's top.
 struct List {

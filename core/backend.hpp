@@ -165,6 +165,9 @@ class Backend {
   virtual bool has_lost(const Snapshot& /*snapshot*/) { return false; }
   /// Nothing if the sandbox is not running. Volumes take far longer to measure.
   virtual std::optional<DiskUse> measure_disk(const Experiment& experiment, bool with_volumes) = 0;
+  /// Calls `read` with what the guest copied out of its container, if it did. The container may be gone.
+  virtual void read_kept_work(const Experiment& /*experiment*/,
+                              const std::function<void(const KeptWork&)>& /*read*/) {}
   /// Kills all its processes, and keeps its files.
   virtual void stop(const Experiment& experiment) = 0;
   /// Those of one experiment, or all of this instance. Containers come first, as they must be removed first.

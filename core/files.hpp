@@ -41,6 +41,8 @@ struct FileVersion {
   /// In a baseline: the host has something else, since this was cleaned of credentials or came with the
   /// image.
   bool unlike_host = false;
+  /// In a baseline: the filter through which git stores the host's file, such as `lfs`.
+  std::string git_filter;
 
   bool is_executable() const { return kind == FileKind::file && (permissions & 0100U) != 0; }
 };
@@ -67,8 +69,15 @@ struct PathRules {
   FileChoice choice;
   /// The operator's.
   std::vector<std::string> excludes;
-  /// Unlike `excludes`, these give way to what git tracks.
+  /// These hold only outside `repositories`. With none, caches go in too.
   std::vector<std::string> default_excludes;
+  /// The folders in which git's ignore rules alone say what belongs to the project.
+  std::vector<std::string> repositories;
+  /// Whether a secret's name is excused for test data, and for a PEM file that holds only certificates.
+  bool takes_fixtures = false;
+  bool takes_certificates = false;
+  /// When the first files were chosen, by the host's clock.
+  std::int64_t chosen_at_ns = 0;
 };
 
 struct BaselineEntry {
@@ -84,6 +93,8 @@ struct BaselineEntry {
 struct Baseline {
   PathRules rules;
   std::vector<BaselineEntry> entries;
+  /// The files that an apply has written since. A look follows them even if they are ignored.
+  std::vector<std::string> applied;
 };
 
 enum class ChangeType { modified, created, deleted };
@@ -103,6 +114,16 @@ struct Change {
   bool is_stored() const { return !after || !after->digest.empty(); }
 };
 
+/// A file of the sandbox that counts as no change and is no cache. An apply writes it only if it is named.
+struct SideFile {
+  std::string path;
+  FileVersion version;
+  /// The path that is ignored or excluded: this one, or a folder above it.
+  std::string excluded_root;
+  /// Git would track it, so an apply without it is incomplete.
+  bool is_owed = false;
+};
+
 /// How a workspace differs from its baseline. With the stored contents, this is the whole patch.
 struct ChangeSet {
   static constexpr std::size_t kMostExcludedPaths = 10;
@@ -113,6 +134,10 @@ struct ChangeSet {
   std::int64_t last_edit_ns = 0;
   /// A few of the paths that the baseline lacks but that count as no change, so that none is missed unawares.
   std::vector<std::string> excluded_paths;
+  /// How many of those, at the end, are caches.
+  std::int64_t excluded_caches = 0;
+  /// Sorted by path. All that are owed or were applied, and of the others those that the look asked for.
+  std::vector<SideFile> side_files;
 };
 
 struct ChangeStats {
@@ -129,6 +154,9 @@ struct ChangeStats {
 
   std::int64_t files_changed() const { return files_created + files_modified + files_deleted; }
 };
+
+/// Going by its name and its folders.
+bool is_test_path(const std::string& path);
 
 ChangeStats stats_of(const ChangeSet& change_set);
 

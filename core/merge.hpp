@@ -49,7 +49,7 @@ struct ApplyOutcome {
   std::vector<TouchedFile> files;
   std::vector<Conflict> conflicts;
   ChangeStats totals;
-  /// Changes that can never be applied, and are left out.
+  /// What the sandbox has and the host does not get. Any of it makes an apply `incomplete`.
   std::vector<Conflict> left_out;
   std::vector<std::string> warnings;
   /// Of the project, the paths and their bytes: what a person approves.

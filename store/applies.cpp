@@ -1,5 +1,7 @@
 #include "store/applies.hpp"
 
+#include <fmt/format.h>
+
 #include "store/trees.hpp"
 
 namespace sandbox::store {
@@ -57,6 +59,24 @@ void move_merge_bases(Database& database, const ApplyRecord& record) {
   }
 }
 
+/// The copies that inherited what an apply did must learn that the host no longer has it.
+void move_inherited_bases(Database& database, const ApplyRecord& undo) {
+  for (const auto* table : {"merge_bases", "snapshot_merge_bases"}) {
+    if (!database.value<bool>(fmt::format("SELECT 1 FROM {} WHERE applied_by = ?", table),
+                              undo.experiment_id))
+      continue;
+    const auto sql = fmt::format(
+        "UPDATE {} SET (kind, permissions, size, digest) = (?4, ?5, ?6, ?7) WHERE applied_by = ?1 AND path = "
+        "?2 AND digest = ?3",
+        table);
+    for (const auto& move : undo.base_moves) {
+      auto update = database.query(sql, undo.experiment_id, move.path, move.from ? move.from->digest : "");
+      bind_version(update, move.to);
+      update.next();
+    }
+  }
+}
+
 }  // namespace
 
 void add_apply(Database& database, const ApplyRecord& record) {
@@ -82,7 +102,9 @@ void set_apply_state(Database& database, const std::string& id, ApplyState state
 void commit_apply(Database& database, const ApplyRecord& record) {
   set_apply_state(database, record.id, ApplyState::clearing);
   move_merge_bases(database, record);
-  if (record.undoes) forget_apply(database, *record.undoes);
+  if (!record.undoes) return;
+  move_inherited_bases(database, record);
+  forget_apply(database, *record.undoes);
 }
 
 void close_apply(Database& database, const ApplyRecord& record) {
@@ -114,7 +136,9 @@ bool has_unapplied_changes(Database& database, const std::string& id) {
       "WITH old AS (SELECT path, kind, digest, permissions & 64 FROM tree_files WHERE kind IN ('file', "
       "'link') "
       "AND tree = (SELECT tree FROM baselines WHERE number = ?1)), "
-      "new AS (SELECT path, kind, digest, permissions & 64 FROM patch_files WHERE baseline = ?1), "
+      "new AS (SELECT path, kind, digest, permissions & 64 FROM patch_files WHERE baseline = ?1 UNION ALL "
+      "SELECT path, kind, digest, permissions & 64 FROM side_files WHERE baseline = ?1 AND path IN "
+      "(SELECT path FROM merge_bases WHERE baseline = ?1 AND kind NOT NULL)), "
       "base AS (SELECT path, kind, digest, permissions & 64 FROM merge_bases WHERE baseline = ?1) "
       "SELECT EXISTS (SELECT * FROM new EXCEPT SELECT * FROM base) OR EXISTS (SELECT * FROM base WHERE path "
       "NOT IN (SELECT path FROM new) AND (kind NOT NULL OR path IN (SELECT path FROM old)) EXCEPT SELECT * "
@@ -138,6 +162,24 @@ void copy_merge_bases(Database& database, std::int64_t baseline, const std::stri
       "REPLACE INTO merge_bases (baseline, path, kind, permissions, size, digest) "
       "SELECT ?, path, kind, permissions, size, digest FROM merge_bases WHERE baseline = ?",
       baseline_number(database, experiment_id), baseline);
+}
+
+void save_snapshot_merge_bases(Database& database, const std::string& snapshot_id,
+                               const std::string& source_id) {
+  database.run(
+      "INSERT INTO snapshot_merge_bases SELECT ?, path, kind, permissions, size, digest, ifnull(applied_by, "
+      "?) "
+      "FROM merge_bases WHERE baseline = ?",
+      snapshot_id, source_id, baseline_number(database, source_id));
+}
+
+void inherit_merge_bases(Database& database, const std::string& snapshot_id,
+                         const std::string& experiment_id) {
+  database.run(
+      "INSERT INTO merge_bases (baseline, path, kind, permissions, size, digest, applied_by) "
+      "SELECT ?, path, kind, permissions, size, digest, applied_by FROM snapshot_merge_bases WHERE snapshot "
+      "= ?",
+      baseline_number(database, experiment_id), snapshot_id);
 }
 
 }  // namespace sandbox::store

@@ -26,4 +26,10 @@ MergeBases load_merge_bases(Database& database, std::int64_t baseline);
 /// Gives an experiment's current baseline those of another one.
 void copy_merge_bases(Database& database, std::int64_t baseline, const std::string& experiment_id);
 
+/// The source may apply more later, which its copies do not have.
+void save_snapshot_merge_bases(Database& database, const std::string& snapshot_id,
+                               const std::string& source_id);
+void inherit_merge_bases(Database& database, const std::string& snapshot_id,
+                         const std::string& experiment_id);
+
 }  // namespace sandbox::store

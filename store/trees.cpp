@@ -13,20 +13,24 @@ namespace {
 std::optional<FileVersion> read_version(Statement& row) {
   const auto kind = row.get<std::optional<FileKind>>();
   FileVersion version{.kind = kind.value_or(FileKind::other)};
-  row.read(version.permissions, version.size, version.digest, version.stamp, version.unlike_host);
+  row.read(version.permissions, version.size, version.digest, version.stamp, version.unlike_host,
+           version.git_filter);
   return kind ? std::optional(version) : std::nullopt;
 }
 
 PathRules load_rules(Database& database, std::int64_t baseline) {
   auto head = database.query(
-      "SELECT project_prefix, request_include, request_exclude, excludes, default_excludes "
+      "SELECT project_prefix, request_include, request_exclude, excludes, default_excludes, repositories, "
+      "takes_fixtures, takes_certificates, chosen_at_ns "
       "FROM baselines WHERE number = ?",
       baseline);
   head.next();
   PathRules rules{.project_prefix = head.get<std::string>(),
                   .choice = {strings_from(head.get<std::string>()), strings_from(head.get<std::string>())},
                   .excludes = strings_from(head.get<std::string>()),
-                  .default_excludes = strings_from(head.get<std::string>())};
+                  .default_excludes = strings_from(head.get<std::string>()),
+                  .repositories = strings_from(head.get<std::string>())};
+  head.read(rules.takes_fixtures, rules.takes_certificates, rules.chosen_at_ns);
   auto files = database.query(
       "SELECT folder, text FROM baseline_ignore_files WHERE baseline = ? ORDER BY position", baseline);
   while (files.next()) {
@@ -37,7 +41,8 @@ PathRules load_rules(Database& database, std::int64_t baseline) {
 }
 
 std::string select_entries(const std::string& clause) {
-  return "SELECT path, ignored, from_image, kind, permissions, size, digest, 0, unlike_host FROM tree_files "
+  return "SELECT path, ignored, from_image, kind, permissions, size, digest, 0, unlike_host, git_filter FROM "
+         "tree_files "
          "WHERE tree = (SELECT tree FROM baselines WHERE number = ?) " +
          clause;
 }
@@ -49,6 +54,7 @@ std::int64_t add_tree(Database& database, const std::vector<const BaselineEntry*
     const auto& it = entry->version;
     hash.add(wire::encode(entry->path, it.kind, it.permissions, it.size, it.digest, entry->ignored,
                           it.unlike_host, entry->from_image));
+    if (!it.git_filter.empty()) hash.add(wire::encode(it.git_filter));
   }
   const auto digest = std::move(hash).hex();
   if (const auto known = database.value<std::int64_t>("SELECT number FROM trees WHERE digest = ?", digest)) {
@@ -60,9 +66,9 @@ std::int64_t add_tree(Database& database, const std::vector<const BaselineEntry*
     const auto& it = entry->version;
     database.run(
         "INSERT INTO tree_files (tree, path, kind, permissions, size, digest, ignored, unlike_host, "
-        "from_image) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "from_image, git_filter) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         tree, entry->path, it.kind, it.permissions, it.size, it.digest, entry->ignored, it.unlike_host,
-        entry->from_image);
+        entry->from_image, it.git_filter);
   }
   return tree;
 }
@@ -90,9 +96,11 @@ void add_baseline(Database& database, const std::string& experiment_id, const Ba
   const auto& rules = baseline.rules;
   database.run(
       "INSERT INTO baselines (experiment_id, tree, project_prefix, request_include, request_exclude, "
-      "excludes, default_excludes) VALUES (?, ?, ?, ?, ?, ?, ?)",
+      "excludes, default_excludes, repositories, takes_fixtures, takes_certificates, chosen_at_ns) VALUES "
+      "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       experiment_id, add_tree(database, sorted), rules.project_prefix, to_column(rules.choice.include),
-      to_column(rules.choice.exclude), to_column(rules.excludes), to_column(rules.default_excludes));
+      to_column(rules.choice.exclude), to_column(rules.excludes), to_column(rules.default_excludes),
+      to_column(rules.repositories), rules.takes_fixtures, rules.takes_certificates, rules.chosen_at_ns);
   const auto number = baseline_number(database, experiment_id);
   int position = 0;
   for (const auto& file : rules.ignore_files) {
@@ -124,6 +132,8 @@ std::optional<Baseline> load_baseline(Database& database, std::int64_t number) {
       database.value<std::string>("SELECT stamps FROM baseline_stamps WHERE baseline = ?", number);
   wire::Reader reader(stamps);
   for (auto& entry : baseline.entries) entry.version.stamp = reader.done() ? 0 : reader.read<std::int64_t>();
+  baseline.applied =
+      database.strings("SELECT path FROM merge_bases WHERE baseline = ? AND kind NOT NULL", number);
   return baseline;
 }
 
@@ -145,8 +155,9 @@ std::string load_project_prefix(Database& database, const std::string& experimen
 
 void save_changes(Database& database, const std::string& experiment_id, const ChangeSet& change_set) {
   const auto number = baseline_number(database, experiment_id);
-  database.run("UPDATE baselines SET last_edit_ns = ?, excluded_paths = ? WHERE number = ?",
-               change_set.last_edit_ns, to_column(change_set.excluded_paths), number);
+  database.run(
+      "UPDATE baselines SET last_edit_ns = ?, excluded_paths = ?, excluded_caches = ? WHERE number = ?",
+      change_set.last_edit_ns, to_column(change_set.excluded_paths), change_set.excluded_caches, number);
   database.run("DELETE FROM patch_files WHERE baseline = ?", number);
   for (const auto& change : change_set.changes) {
     const auto after = change.after.value_or(FileVersion{});
@@ -154,17 +165,25 @@ void save_changes(Database& database, const std::string& experiment_id, const Ch
                  change.after ? std::optional(after.kind) : std::nullopt, after.permissions, after.size,
                  after.digest, after.stamp, change.insertions, change.deletions, change.binary);
   }
+  database.run("DELETE FROM side_files WHERE baseline = ?", number);
+  for (const auto& [path, it, excluded_root, is_owed] : change_set.side_files) {
+    database.run("INSERT INTO side_files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", number, path, it.kind,
+                 it.permissions, it.size, it.digest, it.stamp, excluded_root, is_owed);
+  }
 }
 
 ChangeSet load_changes(Database& database, const std::string& experiment_id) {
   const auto number = baseline_number(database, experiment_id);
-  auto head = database.query("SELECT last_edit_ns, excluded_paths FROM baselines WHERE number = ?", number);
+  auto head = database.query(
+      "SELECT last_edit_ns, excluded_paths, excluded_caches FROM baselines WHERE number = ?", number);
   if (!head.next()) return {};
   ChangeSet change_set{.last_edit_ns = head.get<std::int64_t>(),
-                       .excluded_paths = strings_from(head.get<std::string>())};
+                       .excluded_paths = strings_from(head.get<std::string>()),
+                       .excluded_caches = head.get<std::int64_t>()};
   auto rows = database.query(
       "SELECT new.path, insertions, deletions, is_binary, old.kind, old.permissions, old.size, old.digest, "
-      "0, old.unlike_host, new.kind, new.permissions, new.size, new.digest, new.stamp, 0 FROM patch_files AS "
+      "0, old.unlike_host, old.git_filter, new.kind, new.permissions, new.size, new.digest, new.stamp, 0, '' "
+      "FROM patch_files AS "
       "new LEFT JOIN tree_files AS old ON old.tree = (SELECT tree FROM baselines WHERE number = ?1) AND "
       "old.path = new.path AND old.kind != 'folder' WHERE new.baseline = ?1 ORDER BY new.path",
       number);
@@ -174,6 +193,15 @@ ChangeSet load_changes(Database& database, const std::string& experiment_id) {
     change.before = read_version(rows);
     change.after = read_version(rows);
   }
+  auto sides = database.query(
+      "SELECT path, excluded_root, is_owed, kind, permissions, size, digest, stamp, 0, '' FROM side_files "
+      "WHERE baseline = ? ORDER BY path",
+      number);
+  while (sides.next()) {
+    auto& side = change_set.side_files.emplace_back();
+    sides.read(side.path, side.excluded_root, side.is_owed);
+    side.version = read_version(sides).value();
+  }
   return change_set;
 }
 
@@ -182,7 +210,8 @@ std::function<bool(const std::string& digest)> load_used_contents(Database& data
   auto rows = database.query(
       "SELECT digest FROM tree_files UNION ALL SELECT digest FROM patch_files UNION ALL SELECT digest FROM "
       "merge_bases UNION ALL SELECT from_digest FROM apply_steps UNION ALL SELECT to_digest FROM "
-      "apply_steps");
+      "apply_steps UNION ALL SELECT digest FROM side_files UNION ALL SELECT digest FROM "
+      "snapshot_merge_bases");
   while (rows.next()) hashes->push_back(std::hash<std::string>()(rows.get<std::string>()));
   std::ranges::sort(*hashes);
   return [hashes](const std::string& digest) {

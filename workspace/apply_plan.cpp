@@ -4,10 +4,7 @@
 #include <deque>
 #include <fstream>
 
-#include <fmt/format.h>
-
 #include "core/digest.hpp"
-#include "core/globs.hpp"
 #include "core/ids.hpp"
 #include "core/paths.hpp"
 #include "core/policy/paths.hpp"
@@ -15,7 +12,6 @@
 #include "workspace/diff.hpp"
 #include "workspace/merge_plan.hpp"
 #include "workspace/patch.hpp"
-#include "workspace/path_filter.hpp"
 #include "workspace/project_folder.hpp"
 
 namespace sandbox::workspace {
@@ -30,34 +26,34 @@ std::uint32_t read_umask() {
   return 022;
 }
 
-/// Decides which paths are never written. Most such paths count as no change in the first place, but this
-/// goes by today's settings and the host as it is now.
+/// Decides which paths are never written, by today's settings and the host as it is now.
 class Guard {
  public:
-  Guard(const ProjectFolder& project, const std::vector<Change>& changes, const Settings& settings)
+  Guard(ProjectFolder& project, const std::vector<Change>& changes, const Settings& settings)
       : project_(project), protected_(protected_folders(settings)) {
     for (const auto& change : changes) {
-      for (std::string_view path = change.path; change.after && !path.empty(); path = parent_of(path))
-        incoming_.emplace(path);
+      std::string_view path = change.path;
+      while (change.after && !path.empty() && incoming_.emplace(path).second) path = parent_of(path);
     }
   }
 
   const char* objection_to(const Change& change) {
     const auto absolute = join_path(project_.root(), change.path);
-    const auto name = base_name(change.path);
-    const bool is_known_template = is_env_template(name) && change.before;
-    if ((is_secret_name(name) && !is_known_template) ||
-        std::ranges::any_of(split(parent_of(change.path), '/'), is_secret_name) ||
-        std::ranges::any_of(protected_, [&](const auto& folder) {
+    if (std::ranges::any_of(protected_, [&](const auto& folder) {
           return is_within(absolute, folder) || is_within(folder, absolute);
         })) {
-      return "it is a secret or protected path";
+      return "it is a protected path";
+    }
+    if (has_secret_name(change.path) && !change.before && project_.look(change.path) &&
+        !project_.holds(change.path, change.after)) {
+      return "the host has a secret of that name, which the sandbox never saw";
     }
     if (has_reserved_name({absolute, change.before, change.after}) ||
         is_in_repository(parent_of(change.path))) {
       return "it is among git's own files";
     }
-    if (!change.is_stored()) return "it is beyond MAX_PROJECT_BYTES, or was too large for the last look";
+    if (!change.is_stored())
+      return "its content was not saved: it is beyond MAX_PROJECT_BYTES, or was too large for the last look";
     if (change.before && change.before->unlike_host) {
       return "it came with the image, or the host's copy has credentials that the sandbox never saw";
     }
@@ -76,7 +72,7 @@ class Guard {
     return repositories_.emplace(folder, is_inside).first->second;
   }
 
-  const ProjectFolder& project_;
+  ProjectFolder& project_;
   std::vector<std::string> protected_;
   std::set<std::string> incoming_;
   std::map<std::string, bool, std::less<>> repositories_;
@@ -179,73 +175,47 @@ void complete(ApplyPlan& plan, Incoming incoming, ProjectFolder& project, Conten
 
 }  // namespace
 
-std::vector<Change> unapplied_changes(const ChangeSet& change_set, const Baseline& baseline,
-                                      const MergeBases& bases) {
-  std::map<std::string, Change> by_path;
-  // The sandbox may have gone back to the baseline since an apply.
-  for (const auto& [path, base] : bases) by_path[path] = {.path = path};
-  std::set<std::string_view> unlike_host;
-  for (const auto& entry : baseline.entries) {
-    if (bases.contains(entry.path)) by_path[entry.path].after = as_file(entry.version);
-    if (entry.version.unlike_host) unlike_host.insert(entry.path);
-  }
-  for (const auto& change : change_set.changes) by_path[change.path] = change;
-  std::vector<Change> changes;
-  for (auto& [path, change] : by_path) {
-    if (bases.contains(path)) change.before = bases.at(path);
-    if (change.before && unlike_host.contains(path)) change.before->unlike_host = true;
-    if (!is_same(change.before, change.after)) changes.push_back(std::move(change));
-  }
-  return changes;
-}
-
-void choose_changes(std::vector<Change>& changes, const std::vector<std::string>& globs,
-                    std::vector<std::string> excluded, std::vector<std::string>& warnings) {
-  const auto is_left_out = [&](const std::string& path) {
-    return !globs.empty() && !any_glob_covers(globs, path);
-  };
-  // A cache is listed only where there is room to spare.
-  const bool is_cut =
-      excluded.size() == ChangeSet::kMostExcludedPaths && std::ranges::none_of(excluded, is_cache);
-  // Nearly every test run leaves some, and a warning that always shows is not read.
-  std::erase_if(excluded, [&](const std::string& path) { return is_left_out(path) || is_cache(path); });
-  if (!excluded.empty()) {
-    warnings.push_back("Ignored or excluded, and so not applied: " + join(excluded, ", ") +
-                       (is_cut ? ", and perhaps others." : "."));
-  }
-  for (const auto& glob : globs) {
-    if (std::ranges::any_of(changes, [&](const Change& change) { return glob_covers(glob, change.path); }))
-      continue;
-    warnings.push_back(
-        fmt::format("'{}' matches no change that is still to be applied.", abbreviate(glob, 200)));
-  }
-  std::erase_if(changes, [&](const Change& change) { return is_left_out(change.path); });
-}
-
-ApplyPlan plan_apply(const Experiment& experiment, std::vector<Change> changes, Contents& contents,
-                     const Settings& settings) {
+ApplyPlan plan_apply(const ApplyWish& wish, Contents& contents, const Settings& settings) {
+  const auto& experiment = wish.experiment;
   check_project_root(*experiment.project_path, settings);
   ProjectFolder project(*experiment.project_path);
+  auto [changes, omissions, left_out, warnings] = choose_changes(wish, project, contents);
   Guard guard(project, changes, settings);
-  const auto allowed = 0777U & ~read_umask();
-  ApplyPlan plan{.record = {.experiment_id = experiment.id}};
-  Incoming incoming{.folder_permissions = allowed};
+  std::vector<Change> allowed;
   for (auto& change : changes) {
-    if (const auto* objection = guard.objection_to(change)) {
-      plan.outcome.left_out.push_back({change.path, objection});
+    const auto* objection = guard.objection_to(change);
+    if (objection == nullptr) {
+      allowed.push_back(std::move(change));
+    } else if (change.after || project.look(change.path)) {
+      left_out.push_back({change.path, objection});
+      if (change.after) omissions.push_back({change.path, change.after->size, !change.is_stored()});
+    }
+  }
+  const auto held = hold_deletions(allowed, omissions, wish.globs);
+
+  const auto mode_bits = 0777U & ~read_umask();
+  ApplyPlan plan{.record = {.experiment_id = experiment.id}};
+  Incoming incoming{.folder_permissions = mode_bits};
+  for (auto& change : allowed) {
+    if (held.contains(change.path)) {
+      left_out.push_back({change.path, change.after ? "a deletion that is left out must make room for it"
+                                                    : "its deletion may be half of a move to a path that is "
+                                                      "left out; name it in 'paths' to delete it"});
       continue;
     }
     plan.record.base_moves.push_back({change.path, change.before, change.after});
     if (change.after) {
-      change.after->permissions = (change.after->permissions | 0600U) & allowed;
+      change.after->permissions = (change.after->permissions | 0600U) & mode_bits;
     } else {
       // As git does, since a patch knows nothing of folders.
-      for (auto folder = parent_of(change.path); !folder.empty(); folder = parent_of(folder)) {
-        incoming.old_folders.emplace(folder);
-      }
+      auto folder = parent_of(change.path);
+      while (!folder.empty() && incoming.old_folders.emplace(folder).second) folder = parent_of(folder);
     }
     incoming.changes.push_back(std::move(change));
   }
+  std::ranges::sort(left_out, {}, &Conflict::path);
+  plan.outcome.left_out = std::move(left_out);
+  plan.outcome.warnings = std::move(warnings);
   complete(plan, std::move(incoming), project, contents, settings);
   return plan;
 }

@@ -13,6 +13,13 @@ namespace {
 
 std::int64_t size_of(const std::optional<FileVersion>& version) { return version ? version->size : 0; }
 
+std::string with_bad_bytes_escaped(std::string_view diff) {
+  std::vector<std::string> lines;
+  for (const auto line : split(diff, '\n'))
+    lines.push_back(is_utf8(line) ? std::string(line) : printable(line, "\t\r"));
+  return join(lines, "\n");
+}
+
 class ViewBuilder {
  public:
   ViewBuilder(ChangeView& view, const ViewLimits& limits, const Contents& contents)
@@ -46,6 +53,10 @@ class ViewBuilder {
     const auto share = &shown == &view_.changes.back() ? room_ : std::max(room_ / 2, kKiB);
     const auto room = static_cast<std::size_t>(std::min(room_, share));
     auto diff = unified_diff(change, contents_);
+    if (!is_utf8(diff)) {
+      diff = with_bad_bytes_escaped(diff);
+      note("Some text is not UTF-8. Its diff shows such bytes as \\xNN; a patch and an apply keep them.");
+    }
     if (diff.size() > room) {
       cut("Long diffs are cut.");
       diff.resize(std::string_view(diff).substr(0, room).rfind('\n') + 1);
@@ -66,9 +77,13 @@ class ViewBuilder {
     return true;
   }
 
-  void cut(const std::string& note) {
+  void note(const std::string& text) {
+    if (std::ranges::find(view_.notes, text) == view_.notes.end()) view_.notes.push_back(text);
+  }
+
+  void cut(const std::string& text) {
     view_.truncated = true;
-    if (std::ranges::find(view_.notes, note) == view_.notes.end()) view_.notes.push_back(note);
+    note(text);
   }
 
   ChangeView& view_;

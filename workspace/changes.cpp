@@ -2,124 +2,96 @@
 
 #include <algorithm>
 #include <set>
-#include <unordered_map>
+#include <unordered_set>
 
+#include "core/digest.hpp"
+#include "core/globs.hpp"
 #include "core/paths.hpp"
 #include "workspace/diff.hpp"
-#include "workspace/path_filter.hpp"
+#include "workspace/survey.hpp"
 
 namespace sandbox::workspace {
 namespace {
 
-bool is_untouched(const FileVersion& version, const FileInfo& file) {
-  return file.stamp != 0 && file.stamp == version.stamp;
+/// Side files are mostly build output, which must neither hold up a destroy nor fill the disk.
+constexpr std::int64_t kMaxSideBytes = 256 * kMiB;
+constexpr std::int64_t kMaxSideFiles = 10'000;
+
+bool is_current(const FileVersion& version, const FileInfo& file) {
+  return !version.digest.empty() && file.stamp != 0 && file.stamp == version.stamp;
+}
+
+FileVersion unfetched(const FileInfo& file) {
+  return {file.kind, file.permissions, file.size, "", file.stamp};
+}
+
+std::optional<std::vector<std::string>> wanted_by(const Look& look) {
+  if (look.keep == Keep::diffable) return std::nullopt;
+  return look.keep == Keep::side_files_too ? std::vector<std::string>{"*"} : look.named;
 }
 
 class Detector {
  public:
-  Detector(const Baseline& baseline, Guest& guest, Contents& contents, const Settings& settings,
-           const FoundSame& found_same)
-      : guest_(guest),
+  Detector(const Baseline& baseline, const ChangeSet& previous, const Look& look, FileTree& workspace,
+           Contents& contents, const Settings& settings)
+      : baseline_(baseline),
+        previous_(previous),
+        look_(look),
+        workspace_(workspace),
         contents_(contents),
-        settings_(settings),
-        found_same_(found_same),
-        filter_(baseline.rules),
-        unlisted_(folders_of(baseline)) {
-    for (const auto& entry : baseline.entries) {
-      known_.emplace(entry.path, Known{&entry});
-      path_bytes_left_ +=
-          std::ssize(entry.path) + (entry.version.kind == FileKind::link ? entry.version.size : 0);
+        survey_(survey_workspace(baseline, wanted_by(look), workspace, settings)),
+        budget_(settings.max_project_bytes) {
+    for (const auto& [path, known] : survey_.known) {
+      if (!known.is_untouched) expect_elsewhere(known.entry->version);
+    }
+    for (const auto& change : previous.changes) {
+      if (change.after && change.after->size > kMaxTextBytes && !survey_.known.contains(change.path)) {
+        moved_sizes_.insert(change.after->size);
+      }
     }
   }
 
-  ChangeSet detect(const ChangeSet& previous, Keep keep) && {
-    // All known folders go in one request; each level of new ones takes another.
-    while (!unlisted_.empty()) {
-      top_changed_ns_ =
-          guest_.list(std::exchange(unlisted_, {}), [this](FileInfo file) { observe(std::move(file)); });
-    }
+  ChangeSet detect(const FoundSame& found_same) && {
     for (const auto& file : smallest_first()) {
-      const auto& path = file.path;
-      const auto earlier = std::ranges::lower_bound(previous.changes, path, {}, &Change::path);
-      const bool is_known = earlier != previous.changes.end() && earlier->path == path && earlier->after &&
-                            earlier->is_stored() && is_untouched(*earlier->after, file);
-      if (is_known) {
-        budget_ -= earlier->after->size;
+      const auto earlier = std::ranges::lower_bound(previous_.changes, file.path, {}, &Change::path);
+      if (earlier != previous_.changes.end() && earlier->path == file.path && earlier->after &&
+          is_current(*earlier->after, file)) {
+        charge(*earlier->after);
         result_.changes.push_back(*earlier);
-      } else if (keep == Keep::diffable && is_large_and_resized(file)) {
-        record(path, FileVersion{file.kind, file.permissions, file.size, "", file.stamp});
       } else {
-        record(path, fetch(file));
+        const bool can_wait = look_.keep == Keep::diffable && is_large_and_new(file);
+        record(file.path, can_wait ? unfetched(file) : fetch(file), found_same);
       }
       result_.last_edit_ns = std::max(result_.last_edit_ns, file.changed_ns);
     }
-    for (const auto& [path, known] : known_) {
-      if (known.is_folder() || known.is_left_behind() || known.present) continue;
-      record(known.entry->path, std::nullopt);
+    for (const auto& [path, known] : survey_.known) {
+      if (known.is_folder() || known.is_left_behind() || known.is_present) continue;
+      record(known.entry->path, std::nullopt, found_same);
       result_.last_edit_ns = std::max(result_.last_edit_ns, deleted_at_ns(path));
     }
     std::ranges::sort(result_.changes, {}, &Change::path);
-    for (const auto& ranked : excluded_) result_.excluded_paths.push_back(std::get<std::string>(ranked));
+    keep_side_files();
+    result_.excluded_paths = std::move(survey_.excluded_paths);
+    result_.excluded_caches = survey_.excluded_caches;
     return std::move(result_);
   }
 
  private:
-  struct Known {
-    const BaselineEntry* entry;
-    bool present = false;
-    std::int64_t changed_ns = 0;
-
-    bool is_folder() const { return entry->version.kind == FileKind::folder; }
-    /// The host has something here that the sandbox never got, so no patch could create it.
-    bool is_left_behind() const { return entry->version.kind == FileKind::other; }
-  };
-
-  Known* find(std::string_view path) {
-    const auto found = known_.find(path);
-    return found == known_.end() ? nullptr : &found->second;
+  const Survey::Known* find(std::string_view path) const {
+    const auto found = survey_.known.find(path);
+    return found == survey_.known.end() ? nullptr : &found->second;
   }
 
-  void observe(FileInfo file) {
-    // Both bound what a sandbox can make this process hold.
-    path_bytes_left_ -= std::ssize(file.path) + std::ssize(file.link_target);
-    const auto most_entries = std::ssize(known_) + 2 * settings_.max_project_files;
-    if (++entries_ > most_entries || path_bytes_left_ < 0) {
-      throw too_many_files(settings_);
-    }
-    if (file.kind == FileKind::other) return;
-
-    const bool is_folder = file.kind == FileKind::folder;
-    auto* known = find(file.path);
-    if (known != nullptr ? known->is_left_behind() : !is_projects(file.path, is_folder)) {
-      return note_excluded(abbreviate(file.path, 200) + (is_folder ? "/" : ""));
-    }
-    if (known != nullptr && known->is_folder() == is_folder) {
-      known->present = true;
-      known->changed_ns = file.changed_ns;
-      if (is_folder || is_untouched(known->entry->version, file)) return;
-    }
-    if (is_folder) {
-      unlisted_.push_back(std::move(file.path));
-    } else {
-      touched_.push_back(std::move(file));
-    }
-  }
-
-  /// Keeps caches last, and else the shortest, since those lie nearest the top, where work is likelier than
-  /// litter.
-  void note_excluded(const std::string& path) {
-    excluded_.emplace(is_cache(path), path.size(), path);
-    if (excluded_.size() > ChangeSet::kMostExcludedPaths) excluded_.erase(std::prev(excluded_.end()));
-  }
-
-  bool is_projects(const std::string& path, bool is_folder) {
-    const auto* parent = find(parent_of(path));
-    return !filter_.judge_new(path, is_folder, parent != nullptr ? parent->entry : nullptr);
+  /// Its file may have been moved, or only touched.
+  void expect_elsewhere(const FileVersion& version) {
+    if (version.kind != FileKind::file) return;
+    moved_sizes_.insert(version.size);
+    moved_digests_.insert(version.digest);
   }
 
   /// So that if the budget runs out, it is a generated giant that is left, and not an edit.
   std::vector<FileInfo> smallest_first() {
-    auto files = std::move(touched_);
+    auto files = std::move(survey_.touched);
     // A name that changed during the listing may have come twice.
     std::ranges::sort(files, {}, &FileInfo::path);
     files.erase(std::ranges::unique(files, {}, &FileInfo::path).begin(), files.end());
@@ -128,72 +100,117 @@ class Detector {
   }
 
   /// Then it is known to have changed, and has no lines to count.
-  bool is_large_and_resized(const FileInfo& file) {
-    const auto* known = find(file.path);
-    return file.size > kMaxTextBytes && (known == nullptr || known->entry->version.size != file.size);
+  bool is_large_and_new(const FileInfo& file) const {
+    return file.size > kMaxTextBytes && !moved_sizes_.contains(file.size);
+  }
+
+  /// Bytes that the baseline has take no more room.
+  void charge(const FileVersion& version) {
+    if (!moved_digests_.contains(version.digest)) budget_ -= version.size;
   }
 
   /// Nothing if the file has gone since it was listed.
   std::optional<FileVersion> fetch(const FileInfo& file) {
+    const bool may_be_moved = file.size > budget_ && moved_sizes_.contains(file.size);
+    const auto max_bytes = may_be_moved ? file.size : std::max<std::int64_t>(budget_, 0);
     std::optional<Unread> unread;
+    std::int64_t received = 0;
     const auto stored = contents_.put([&](const ByteSink& sink) {
       if (file.kind == FileKind::link) return source_of(file.link_target)(sink);
-      // What is discarded counts too, or each endless file could use the whole budget.
-      unread = guest_.read(file.path, Links::refuse, std::max<std::int64_t>(budget_, 0),
-                           [&](std::string_view bytes) {
-                             budget_ -= std::ssize(bytes);
-                             sink(bytes);
-                           });
-      return !unread;
+      Digest digest(Digest::sha256);
+      unread = workspace_.read(file.path, Links::refuse, max_bytes, [&](std::string_view bytes) {
+        received += std::ssize(bytes);
+        if (may_be_moved) digest.add(bytes);
+        sink(bytes);
+      });
+      return !unread && (!may_be_moved || moved_digests_.contains(std::move(digest).hex()));
     });
+    // What is discarded counts too, or each endless file could use the whole budget.
+    if (!moved_digests_.contains(stored.digest)) budget_ -= received;
     if (unread && unread->reason != Unread::too_large) return std::nullopt;
-    return FileVersion{file.kind, file.permissions, unread ? file.size : stored.size, stored.digest,
-                       file.stamp};
+    if (stored.digest.empty()) return unfetched(file);
+    return FileVersion{file.kind, file.permissions, stored.size, stored.digest, file.stamp};
   }
 
-  void record(const std::string& path, std::optional<FileVersion> after) {
+  void record(const std::string& path, std::optional<FileVersion> after, const FoundSame& found_same) {
     Change change{.path = path, .after = std::move(after)};
     if (const auto* known = find(path); known != nullptr && !known->is_folder()) {
       change.before = known->entry->version;
     }
     if (is_same(change.before, change.after)) {
-      if (change.after && found_same_) found_same_(path, change.after->stamp);
+      if (change.after && found_same) found_same(path, change.after->stamp);
       return;
     }
     count_lines(change, contents_);
     result_.changes.push_back(std::move(change));
   }
 
-  /// A deletion dates the nearest folder that is left.
-  std::int64_t deleted_at_ns(std::string_view path) {
-    for (path = parent_of(path); !path.empty(); path = parent_of(path)) {
-      if (const auto* folder = find(path); folder != nullptr && folder->present) return folder->changed_ns;
+  /// They get what the changes have left of the budget. A few files in one place are likelier to be work
+  /// than thousands are, so those come first.
+  void keep_side_files() {
+    auto& entries = survey_.side_entries;
+    const std::unordered_set<std::string_view> applied(baseline_.applied.begin(), baseline_.applied.end());
+    std::map<std::string, std::int64_t> crowds;
+    for (const auto& entry : entries) ++crowds[entry.excluded_root];
+    std::ranges::sort(entries, {}, [&](const SideEntry& entry) {
+      return std::tuple(!applied.contains(entry.file.path), !entry.is_owed, crowds.at(entry.excluded_root),
+                        entry.file.size);
+    });
+    std::int64_t bytes_left = kMaxSideBytes;
+    std::int64_t files_left = kMaxSideFiles;
+    for (const auto& [file, excluded_root, is_owed] : entries) {
+      const bool is_needed = applied.contains(file.path) || any_glob_covers(look_.named, file.path);
+      const bool has_room = look_.keep == Keep::side_files_too && files_left > 0 && file.size <= bytes_left;
+      const auto& earlier_files = previous_.side_files;
+      const auto earlier = std::ranges::lower_bound(earlier_files, file.path, {}, &SideFile::path);
+      std::optional version = unfetched(file);
+      if (earlier != earlier_files.end() && earlier->path == file.path &&
+          is_current(earlier->version, file)) {
+        version = earlier->version;
+        charge(*version);
+      } else if (has_room || (is_needed && (look_.keep != Keep::diffable || !is_large_and_new(file)))) {
+        version = fetch(file);
+      }
+      if (!version) continue;
+      if (!version->digest.empty()) {
+        bytes_left -= version->size;
+        --files_left;
+      }
+      result_.side_files.push_back({file.path, *version, excluded_root, is_owed});
     }
-    return top_changed_ns_;
+    auto& kept = result_.side_files;
+    std::ranges::sort(kept, {}, &SideFile::path);
+    kept.erase(std::ranges::unique(kept, {}, &SideFile::path).begin(), kept.end());
   }
 
-  Guest& guest_;
+  /// A deletion dates the nearest folder that is left.
+  std::int64_t deleted_at_ns(std::string_view path) const {
+    for (path = parent_of(path); !path.empty(); path = parent_of(path)) {
+      if (const auto* folder = find(path); folder != nullptr && folder->is_present) return folder->changed_ns;
+    }
+    return survey_.top_changed_ns;
+  }
+
+  const Baseline& baseline_;
+  const ChangeSet& previous_;
+  const Look& look_;
+  FileTree& workspace_;
   Contents& contents_;
-  const Settings& settings_;
-  const FoundSame& found_same_;
-  PathFilter filter_;
-  std::vector<std::string> unlisted_;
-  std::unordered_map<std::string_view, Known> known_;
-  std::vector<FileInfo> touched_;
-  std::int64_t top_changed_ns_ = 0;
-  std::int64_t entries_ = 0;
-  std::int64_t path_bytes_left_ = 64 * kMiB;
+  Survey survey_;
   /// How much more changed content may be kept.
-  std::int64_t budget_ = settings_.max_project_bytes;
-  std::set<std::tuple<bool, std::size_t, std::string>> excluded_;
+  std::int64_t budget_;
+  /// Of stored files that may turn up under another name.
+  std::unordered_set<std::int64_t> moved_sizes_;
+  std::unordered_set<std::string_view> moved_digests_;
   ChangeSet result_;
 };
 
 }  // namespace
 
-ChangeSet detect_changes(const Baseline& baseline, const ChangeSet& previous, Keep keep, Guest& guest,
-                         Contents& contents, const Settings& settings, const FoundSame& found_same) {
-  return Detector(baseline, guest, contents, settings, found_same).detect(previous, keep);
+ChangeSet detect_changes(const Baseline& baseline, const ChangeSet& previous, const Look& look,
+                         FileTree& workspace, Contents& contents, const Settings& settings,
+                         const FoundSame& found_same) {
+  return Detector(baseline, previous, look, workspace, contents, settings).detect(found_same);
 }
 
 std::vector<std::string> folders_of(const Baseline& baseline) {

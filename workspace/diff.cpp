@@ -20,8 +20,13 @@ std::string content_of(const Version& version, const Contents& contents) {
   return version ? contents.get(version->digest) : "";
 }
 
+/// Text in an older encoding, such as Latin-1, has no control characters but those of layout.
 bool is_text(std::string_view content) {
-  return content.find('\0') == std::string_view::npos && is_utf8(content);
+  const auto is_control = [](char byte) {
+    return static_cast<unsigned char>(byte) < ' ' &&
+           std::string_view("\t\n\v\f\r\x1A\x1B").find(byte) == kNowhere;
+  };
+  return is_utf8(content) ? content.find('\0') == kNowhere : std::ranges::none_of(content, is_control);
 }
 
 class Comparison {
@@ -120,7 +125,7 @@ std::string blob_id(const Version& version, const Contents& contents) {
 bool is_huge(const Version& version) { return version && version->size > kMaxTextBytes; }
 
 void write_section(const std::string& path, const Version& before, const Version& after, bool binary,
-                   const Contents& contents, const ByteSink& sink) {
+                   Audience audience, const Contents& contents, const ByteSink& sink) {
   sink(fmt::format("diff --git {} {}\n{}", quoted("a/" + path), quoted("b/" + path),
                    mode_lines(before, after)));
   if (before && after && before->digest == after->digest) return;
@@ -139,6 +144,7 @@ void write_section(const std::string& path, const Version& before, const Version
   }
   const auto old_content = content_of(before, contents);
   const auto new_content = content_of(after, contents);
+  binary = binary || (audience == Audience::git && !(is_utf8(old_content) && is_utf8(new_content)));
   const auto body = Comparison(old_content, new_content, binary).body();
   if (!binary && !body.empty()) sink(file_names(path, before, after));
   sink(body);
@@ -242,21 +248,22 @@ ShortDiff short_diff(const std::string& path, std::string_view before, std::stri
   return {diff.text + "[... diff cut ...]\n", true};
 }
 
-bool is_plain_text_change(const Change& change) {
-  const auto is_plain = [](const Version& version) {
-    return !version || (version->kind == FileKind::file && version->size > 0);
+bool is_plain_text_change(const Change& change, const Contents& contents) {
+  const auto is_plain = [&](const Version& version) {
+    return !version ||
+           (version->kind == FileKind::file && version->size > 0 && is_utf8(contents.get(version->digest)));
   };
   return !change.binary && has_usual_mode(change) && is_plain(change.before) && is_plain(change.after);
 }
 
 void write_git_diff(const Change& change, const std::string& prefix, const Contents& contents,
-                    const ByteSink& sink) {
+                    const ByteSink& sink, Audience audience) {
   const auto path = join_path(prefix, change.path);
   if (!change.before || !change.after || change.before->kind == change.after->kind) {
-    return write_section(path, change.before, change.after, change.binary, contents, sink);
+    return write_section(path, change.before, change.after, change.binary, audience, contents, sink);
   }
-  write_section(path, change.before, std::nullopt, change.binary, contents, sink);
-  write_section(path, std::nullopt, change.after, change.binary, contents, sink);
+  write_section(path, change.before, std::nullopt, change.binary, audience, contents, sink);
+  write_section(path, std::nullopt, change.after, change.binary, audience, contents, sink);
 }
 
 }  // namespace sandbox::workspace

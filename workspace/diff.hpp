@@ -8,7 +8,7 @@
 #include "core/contents.hpp"
 #include "core/files.hpp"
 
-// Diffs of one file, from stored contents. Text is UTF-8 without NUL, up to 8 MB; all else is binary.
+// Diffs of one file, from stored contents. Text has no NUL and is up to 8 MB; all else is binary.
 namespace sandbox::workspace {
 
 /// A line diff takes many times a file's size in memory.
@@ -36,12 +36,15 @@ struct ShortDiff {
 ShortDiff short_diff(const std::string& path, std::string_view before, std::string_view after,
                      std::size_t max_bytes);
 
-/// Whether `unified_diff` alone reproduces the change.
-bool is_plain_text_change(const Change& change);
+/// Whether `unified_diff` alone reproduces the change, and is UTF-8.
+bool is_plain_text_change(const Change& change, const Contents& contents);
+
+/// A patch travels as UTF-8, so for git, text in another encoding goes as binary data.
+enum class Audience { git, reader };
 
 /// In git's own format, which also carries modes, links, empty files and binaries. `prefix` goes before the
 /// path.
 void write_git_diff(const Change& change, const std::string& prefix, const Contents& contents,
-                    const ByteSink& sink);
+                    const ByteSink& sink, Audience audience = Audience::git);
 
 }  // namespace sandbox::workspace

@@ -96,7 +96,7 @@ void HostWriter::replace_lost_files() {
     const auto present = project_.look(step.path);
     const bool was_never_moved =
         step.to ? project_.look(hidden.fresh).has_value() : present && present->kind != FileKind::folder;
-    if ((present && was_never_moved) || holds(step.path, *step.from)) continue;
+    if ((present && was_never_moved) || project_.holds(step.path, *step.from)) continue;
     remove(hidden.replacement);
     if (stage_file(step, *step.from, hidden.replacement) && move(hidden.replacement, hidden.old)) continue;
     warnings_.push_back(fmt::format("'{}' was not put back, since its folder has gone.", step.path));
@@ -120,7 +120,7 @@ std::vector<std::string> HostWriter::clear_up() {
     const auto old = hidden_names(index).old;
     if (!as_file(step.from) || !project_.look(old)) continue;
     // A program that had the file open can still write to it.
-    holds(old, *step.from) ? remove(old) : keep_beside(old, step.path);
+    project_.holds(old, *step.from) ? remove(old) : keep_beside(old, step.path);
   }
   return std::exchange(warnings_, {});
 }
@@ -194,15 +194,6 @@ void HostWriter::take_back(const Step& step, const HiddenNames& hidden) {
   if (is_moved_aside && !move(hidden.old, step.path)) keep_beside(hidden.old, step.path);
 }
 
-bool HostWriter::holds(const std::string& path, const FileVersion& version) {
-  const auto file = project_.look(path);
-  if (!file || file->kind != version.kind) return false;
-  if (file->kind == FileKind::link) return sha256_of(file->link_target) == version.digest;
-  Digest digest(Digest::sha256);
-  return !project_.read(path, Links::refuse, version.size, [&](auto bytes) { digest.add(bytes); }) &&
-         std::move(digest).hex() == version.digest;
-}
-
 /// False if `from` is missing, or `to` is taken or has no folder.
 bool HostWriter::move(const std::string& from, const std::string& to) {
   const auto source = project_.open_folder(parent_of(from));
@@ -219,7 +210,7 @@ bool HostWriter::move(const std::string& from, const std::string& to) {
 bool HostWriter::move_if_unedited(const std::string& from, const std::string& to,
                                   const FileVersion& version) {
   const auto before = project_.look(from);
-  if (!before || !holds(from, version) || !move(from, to)) return false;
+  if (!before || !project_.holds(from, version) || !move(from, to)) return false;
   // It may have been saved between the check and the move. Another hash would leave its name empty for long.
   const auto after = project_.look(to);
   if (after && after->modified_ns == before->modified_ns && after->size == before->size) return true;

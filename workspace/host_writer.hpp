@@ -44,7 +44,6 @@ class HostWriter {
   bool take(const Step& step, const HiddenNames& hidden);
   void take_back(const Step& step, const HiddenNames& hidden);
 
-  bool holds(const std::string& path, const FileVersion& version);
   bool move(const std::string& from, const std::string& to);
   bool move_if_unedited(const std::string& from, const std::string& to, const FileVersion& version);
   void keep_beside(const std::string& hidden, const std::string& path);

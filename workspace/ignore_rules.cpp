@@ -1,5 +1,6 @@
 #include "workspace/ignore_rules.hpp"
 
+#include <algorithm>
 #include <ranges>
 
 #include "core/paths.hpp"
@@ -32,6 +33,8 @@ void IgnoreRules::add(const IgnoreFile& file) {
     rule.anchored = line.find('/') != std::string_view::npos;
     strip_prefix(line, "/");
     rule.pattern = line;
+    if (rule.anchored && line.find("**") == std::string_view::npos)
+      rule.slashes = std::ranges::count(line, '/');
     if (!line.empty()) by_folder_[file.folder].push_back(std::move(rule));
   }
 }
@@ -44,8 +47,11 @@ bool IgnoreRules::ignores(const std::string& path, bool is_folder) const {
     const auto found = by_folder_.find(folder);
     if (found == by_folder_.end()) continue;
     const auto relative = std::string_view(path).substr(folder.empty() ? 0 : folder.size() + 1);
+    const auto slashes = std::ranges::count(relative, '/');
     for (const auto& rule : std::views::reverse(found->second)) {
-      if (rule.folders_only && !is_folder) continue;
+      if ((rule.folders_only && !is_folder) || rule.slashes.value_or(slashes) != slashes) continue;
+      // Most rules fail on the last name, which takes no longer in a deep tree.
+      if (rule.anchored && !glob_matches(std::string(base_name(rule.pattern)), name)) continue;
       if (rule.anchored ? path_matches(rule.pattern, relative, DotFiles::matched)
                         : glob_matches(rule.pattern, name)) {
         return !rule.negated;

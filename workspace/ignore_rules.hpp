@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ class IgnoreRules {
     bool folders_only = false;
     /// Matched against the whole path from its file's folder, not the name alone.
     bool anchored = false;
+    /// How many slashes a path needs to match, where the pattern fixes that.
+    std::optional<std::ptrdiff_t> slashes;
   };
 
   std::map<std::string, std::vector<Rule>, std::less<>> by_folder_;

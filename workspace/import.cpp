@@ -21,16 +21,22 @@ FileVersion version_of(const FileInfo& file, const Stored& stored, bool unlike_h
 }
 
 /// Nothing if the file has gone, cannot be read, or has become something else since it was selected.
-std::optional<FileVersion> copy_file(const std::string& root, const FileInfo& file, TreeSink& tree,
-                                     Contents& contents, std::vector<std::string>& warnings) {
+std::optional<FileVersion> copy_file(const std::string& root, const FileInfo& file, Selection& selection,
+                                     TreeSink& tree, Contents& contents) {
   const auto path = join_path(root, file.path);
+  const auto vetted = selection.vetted.find(file.path);
+  if (vetted != selection.vetted.end() && !is_npmrc(file.path)) {
+    tree.add(file);
+    tree.write(vetted->second);
+    return version_of(file, contents.put(source_of(vetted->second)));
+  }
   if (is_npmrc(file.path)) {
     // Read once, so that the bytes that were checked are the bytes that go in.
     const auto text = read_host_file(path);
     if (!text) return std::nullopt;
     const auto cleaned = without_npm_credentials(*text);
     if (cleaned != *text) {
-      warnings.push_back(fmt::format("Credential lines were dropped from {}.", file.path));
+      selection.warnings.push_back(fmt::format("Credential lines were dropped from {}.", file.path));
     }
     tree.add(file);
     tree.write(cleaned);
@@ -72,7 +78,7 @@ void copy_all(const std::string& root, Selection& selection, TreeSink& tree, Con
     auto& keeper = is_watched ? contents : unkept;
     std::optional<FileVersion> version;
     if (file.kind == FileKind::file) {
-      version = copy_file(root, file, tree, keeper, selection.warnings);
+      version = copy_file(root, file, selection, tree, keeper);
       import.files_copied += version ? 1 : 0;
     } else {
       tree.add(file);
@@ -82,6 +88,8 @@ void copy_all(const std::string& root, Selection& selection, TreeSink& tree, Con
     if (!version) {
       selection.skip(file.path, Exclusion::unreadable);
     } else if (is_watched) {
+      if (selection.git_filters.contains(file.path))
+        version->git_filter = selection.git_filters.at(file.path);
       import.baseline.entries.push_back({file.path, *version, selection.ignored_folders.contains(file.path)});
     }
   }
@@ -184,6 +192,18 @@ Import import_project(const std::string& root, Selection selection, Guest& guest
   if (take_stamps(import.baseline, selection.unwatched, guest, settings)) {
     adopt_image_files(import.baseline, guest, contents, settings);
   }
+  return import;
+}
+
+Import copy_for_reading(const std::string& root, Selection selection, Guest& guest,
+                        const ProgressSink& progress) {
+  Import import;
+  Unkept unkept;
+  guest.unpack([&](TreeSink& sink) {
+    MeteredTree tree(sink, selection.files, progress);
+    copy_all(root, selection, tree, unkept, import);
+  });
+  import.baseline = {};
   return import;
 }
 

@@ -22,6 +22,10 @@ Import read_project(const std::string& root, Selection selection, Contents& cont
 Import import_project(const std::string& root, Selection selection, Guest& guest, Contents& contents,
                       const Settings& settings, const ProgressSink& progress = {});
 
+/// For a workspace that cannot change, and so needs no baseline.
+Import copy_for_reading(const std::string& root, Selection selection, Guest& guest,
+                        const ProgressSink& progress);
+
 /// Like an import, but of a stored baseline, which must be sorted by path.
 Baseline restore_baseline(Baseline baseline, Guest& guest, Contents& contents, const Settings& settings);
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "core/paths.hpp"
+#include "core/policy/fixtures.hpp"
 #include "core/policy/paths.hpp"
 #include "core/text.hpp"
 #include "workspace/path_filter.hpp"
@@ -31,17 +32,29 @@ std::vector<std::string> warnings_of(const Synced& reset) {
   return warnings;
 }
 
+bool is_secret_now(const std::string& path, const FileVersion& version, const PathFilter& filter,
+                   const Contents& contents) {
+  const auto name = base_name(path);
+  if (!is_secret_name(name) || is_env_template(name) || filter.may_be_fixture(path)) return false;
+  return version.kind != FileKind::file || !filter.may_be_certificate(path) ||
+         !holds_only_certificates(contents.get(version.digest));
+}
+
 }  // namespace
 
-void check_still_allowed(const Experiment& experiment, const Baseline& baseline, const Settings& settings) {
+void check_still_allowed(const Experiment& experiment, const Baseline& baseline, const Contents& contents,
+                         const Settings& settings) {
   if (!experiment.project_path) return;
-  const PathFilter filter(rules_from(settings, {}));
+  auto rules = rules_from(settings, {});
+  rules.project_prefix = baseline.rules.project_prefix;
+  const PathFilter filter(std::move(rules));
   const auto denied = protected_folders(settings);
   for (const auto& [path, version, ignored, from_image] : baseline.entries) {
     if (from_image || version.kind == FileKind::other) continue;
-    if (!filter.forbids(path, true) &&
-        std::ranges::count(denied, join_path(*experiment.project_path, path)) == 0)
+    if (!filter.excludes(path) && !is_secret_now(path, version, filter, contents) &&
+        std::ranges::count(denied, join_path(*experiment.project_path, path)) == 0) {
       continue;
+    }
     throw Error(ErrorCode::policy_violation,
                 fmt::format("The original has '{}', which the server's settings now keep out of sandboxes. "
                             "Create an experiment from the project instead.",

@@ -6,7 +6,8 @@
 namespace sandbox::workspace {
 
 /// Throws POLICY_VIOLATION if today's settings would keep one of its files out of a sandbox.
-void check_still_allowed(const Experiment& experiment, const Baseline& baseline, const Settings& settings);
+void check_still_allowed(const Experiment& experiment, const Baseline& baseline, const Contents& contents,
+                         const Settings& settings);
 
 struct Inherited {
   Import import;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string>
 
@@ -13,6 +14,10 @@ inline void start_libgit2() {
     git_libgit2_init();
     // That check guards against hooks and filters, which are never run here.
     git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
+    // None of these changes how ignore rules are read. What they make unreadable, git itself is asked for.
+    std::array extensions{"objectformat", "partialclone",      "preciousobjects",
+                          "refstorage",   "relativeworktrees", "worktreeconfig"};
+    git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions.data(), extensions.size());
     return true;
   }();
 }

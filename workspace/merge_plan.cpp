@@ -120,7 +120,7 @@ class Planner {
       });
       return !unread;
     });
-    if (!unread) return FileVersion{file.kind, file.permissions, stored.size, stored.digest};
+    if (!unread) return FileVersion{file.kind, file.permissions, stored.size, stored.digest, file.stamp};
     conflict(file.path, fmt::format("what {} has there is {}", target_name(),
                                     unread->reason == Unread::too_large ? "beyond MAX_PROJECT_BYTES"
                                                                         : "no regular file"));

@@ -13,7 +13,7 @@ void write_patch(const ChangeSet& change_set, const std::string& project_prefix,
 /// Git takes some names for its own on other systems, and refuses a patch that has one.
 bool has_reserved_name(const Change& change);
 
-/// Names the files that a patch cannot carry.
+/// Names the files that a patch cannot carry, and those for which `git apply` would refuse it.
 std::vector<std::string> omission_warnings(const ChangeSet& change_set);
 
 }  // namespace sandbox::workspace

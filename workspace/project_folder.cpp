@@ -1,10 +1,14 @@
 #include "workspace/project_folder.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <linux/openat2.h>
+#include <sys/syscall.h>
 
+#include "core/digest.hpp"
 #include "core/paths.hpp"
 #include "workspace/host_tree.hpp"
 
@@ -31,9 +35,15 @@ ProjectFolder::ProjectFolder(std::string root)
 }
 
 Descriptor ProjectFolder::open_folder(std::string_view path) const {
-  Descriptor folder(::openat(top_.get(), ".", kFolder));
-  for (const auto name : split(path, '/')) {
-    if (name == "..") throw std::logic_error("a path leads out of the project");
+  const auto names = split(path, '/');
+  if (std::ranges::count(names, "..") > 0) throw std::logic_error("a path leads out of the project");
+  // One call for any depth. Old kernels and some containers lack it, and it takes no more than PATH_MAX.
+  const open_how how{.flags = kFolder, .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS};
+  const auto relative = join_path(".", path);
+  Descriptor folder(static_cast<int>(::syscall(SYS_openat2, top_.get(), relative.c_str(), &how, sizeof how)));
+  if (folder || is_absence(errno)) return folder;
+  folder = Descriptor(::openat(top_.get(), ".", kFolder));
+  for (const auto name : names) {
     if (folder && !name.empty())
       folder = Descriptor(::openat(folder.get(), std::string(name).c_str(), kFolder));
   }
@@ -47,6 +57,17 @@ std::optional<FileInfo> ProjectFolder::look(const std::string& path) const {
   auto file = describe_host_file(folder.get(), path);
   if (!file && errno != ENOENT && errno != ENAMETOOLONG) throw failure("look at", path);
   return file;
+}
+
+bool ProjectFolder::holds(const std::string& path, const std::optional<FileVersion>& version) {
+  const auto file = look(path);
+  if (!version) return !file || file->kind == FileKind::folder;
+  if (!file || file->kind != version->kind) return false;
+  if (file->kind == FileKind::link) return sha256_of(file->link_target) == version->digest;
+  Digest digest(Digest::sha256);
+  return file->size == version->size &&
+         !read(path, Links::refuse, version->size, [&](auto bytes) { digest.add(bytes); }) &&
+         std::move(digest).hex() == version->digest;
 }
 
 std::int64_t ProjectFolder::list(const std::vector<std::string>& folders,

@@ -18,6 +18,8 @@ class ProjectFolder : public FileTree {
   Descriptor open_folder(std::string_view path) const;
   /// Likewise nothing.
   std::optional<FileInfo> look(const std::string& path) const;
+  /// Whether the path has this content, whatever its mode; with no version, whether it has no file or link.
+  bool holds(const std::string& path, const std::optional<FileVersion>& version);
 
   std::int64_t list(const std::vector<std::string>& folders,
                     const std::function<void(FileInfo)>& found) override;

@@ -90,6 +90,28 @@ void send(const std::vector<Step>& steps, Guest& guest, const Contents& contents
   });
 }
 
+/// Planning reads many files, which gives a running job time to write to one that is about to be replaced.
+std::vector<Conflict> written_meanwhile(const MergePlan& plan, Guest& guest) {
+  std::map<std::string_view, std::int64_t> stamps;
+  std::set<std::string> folders;
+  for (const auto& [path, from, to] : plan.steps) {
+    if (!as_file(from) && !as_file(to)) continue;
+    stamps.emplace(path, from ? from->stamp : -1);
+    folders.emplace(parent_of(path));
+  }
+  std::vector<Conflict> conflicts;
+  if (folders.empty()) return conflicts;
+  guest.list({folders.begin(), folders.end()}, [&](const FileInfo& file) {
+    const auto seen = stamps.find(file.path);
+    if (seen == stamps.end() || file.kind == FileKind::folder || seen->second == 0 ||
+        seen->second == file.stamp)
+      return;
+    conflicts.push_back({file.path, "a job wrote to it during the sync"});
+    stamps.erase(seen);
+  });
+  return conflicts;
+}
+
 void list_steps(const MergePlan& plan, SyncOutcome& outcome) {
   for (const auto& step : plan.steps) {
     if (as_file(step.to)) outcome.updated.push_back(step.path);
@@ -146,7 +168,7 @@ void warn_of_dropped(const ChangeSet& before, const Baseline& baseline, Synced& 
   if (dropped.empty()) return;
   synced.outcome.warnings.push_back(
       fmt::format("The host now ignores {}, so the sandbox's changes there are in no diff or patch. To keep "
-                  "them, use collect_artifacts.",
+                  "them, name them in the paths of apply_changes.",
                   some_of(dropped)));
 }
 
@@ -165,6 +187,8 @@ Synced merge_in(const SyncWish& wish, Baseline target, const IsDeleted& is_delet
       plan_merge(wish.kind, host_changes(old, fresh, bases, is_deleted), guest, contents, settings);
   list_steps(plan, synced.outcome);
   if (wish.dry_run || !plan.conflicts.empty()) return synced;
+  synced.outcome.conflicts = written_meanwhile(plan, guest);
+  if (!synced.outcome.conflicts.empty()) return synced;
   for (const auto& step : plan.steps) {
     if (wish.kind == MergeKind::reset && bases.contains(step.path)) synced.overruled.push_back(step.path);
   }
@@ -192,14 +216,16 @@ Synced merge_in(const SyncWish& wish, Baseline target, const IsDeleted& is_delet
 Import read_for_sync(const SyncWish& wish, Contents& contents, const Settings& settings) {
   check_project_root(*wish.experiment.project_path, settings);
   const ProjectFolder project(*wish.experiment.project_path);
-  // What an apply has put in a tracked `build/` is untracked until someone adds it.
-  std::vector<std::string> shared;
-  for (const auto& [path, base] : wish.bases) shared.push_back(path);
+  // What an apply has written is untracked until someone adds it, and a fixture that it changed is no
+  // longer as committed.
+  SharedFiles shared;
+  for (const auto& [path, base] : wish.bases) shared.emplace(path, base ? base->digest : "");
   for (const auto& entry : wish.baseline.entries) {
-    if (as_file(entry.version)) shared.push_back(entry.path);
+    if (as_file(entry.version)) shared.emplace(entry.path, entry.version.digest);
   }
-  return read_project(project.root(),
-                      select_files(wish.experiment, wish.baseline.rules.choice, settings, shared), contents);
+  auto selection = select_files(wish.experiment, wish.baseline.rules.choice, settings, shared);
+  selection.rules.chosen_at_ns = wish.baseline.rules.chosen_at_ns;
+  return read_project(project.root(), std::move(selection), contents);
 }
 
 Synced sync_project(const SyncWish& wish, Import now, Guest& guest, Contents& contents,

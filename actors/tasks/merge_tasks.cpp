@@ -41,6 +41,8 @@ struct Terms {
   std::optional<std::string> approved;
   /// Stored with the apply.
   std::function<void(Database&)> also;
+  /// The sandbox was lost with work that nobody had saved.
+  bool lacks_work = false;
 };
 
 void carry_out_if_approved(Actor& self, const MergeLock& lock, ApplyPlan plan, const Terms& terms,
@@ -50,7 +52,10 @@ void carry_out_if_approved(Actor& self, const MergeLock& lock, ApplyPlan plan, c
   if (terms.dry_run) outcome.status = ApplyStatus::dry_run;
   if (terms.dry_run || (!outcome.files.empty() && terms.approved != outcome.digest)) return reply(outcome);
 
-  outcome.status = plan.record.undoes ? ApplyStatus::undone : ApplyStatus::applied;
+  const bool is_whole = outcome.left_out.empty() && !terms.lacks_work;
+  outcome.status = plan.record.undoes ? ApplyStatus::undone
+                   : is_whole         ? ApplyStatus::applied
+                                      : ApplyStatus::incomplete;
   if (outcome.files.empty()) {
     // The host has it all by other means, which the next merge must know.
     return self
@@ -109,19 +114,18 @@ void apply(Actor& self, const Visit& visit, const ApplyChanges& request, const M
   load_known(self, visit.experiment.id).then(reply, [=, &self](std::shared_ptr<const Known> known) {
     if (earlier && !is_same_tree(earlier->baseline, known->baseline))
       throw overtaken(visit.experiment.id, "synced");
-    Terms terms{request.dry_run, request.approved};
+    Terms terms{.dry_run = request.dry_run, .approved = request.approved, .lacks_work = look->lacks_work};
     if (earlier) {
       terms.also = [id = request.experiment_id, earlier, look](Database& database) {
         save_unless_overtaken(database, id, earlier->last_look, look->changes);
       };
     }
     self.offload([=, &context = self.runtime().context()] {
-          auto changes = workspace::unapplied_changes(look->changes, known->baseline, known->bases);
-          auto warnings = look->warnings;
-          workspace::choose_changes(changes, request.paths, look->changes.excluded_paths, warnings);
-          auto plan =
-              workspace::plan_apply(visit.experiment, std::move(changes), context.state, context.settings);
-          plan.outcome.warnings = std::move(warnings);
+          auto plan = workspace::plan_apply(
+              {visit.experiment, known->baseline, known->bases, look->changes, request.paths}, context.state,
+              context.settings);
+          plan.outcome.warnings.insert(plan.outcome.warnings.begin(), look->warnings.begin(),
+                                       look->warnings.end());
           return plan;
         })
         .then(reply, [=, &self](ApplyPlan plan) {

@@ -14,6 +14,7 @@
 #include "store/replays.hpp"
 #include "store/snapshots.hpp"
 #include "store/trees.hpp"
+#include "workspace/enclosing_root.hpp"
 #include "workspace/inheritance.hpp"
 
 namespace sandbox::actors {
@@ -43,6 +44,11 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
   }
 
  private:
+  struct Chosen {
+    workspace::Selection selection;
+    std::optional<std::string> root_notice;
+  };
+
   template <class T>
   void continue_with(Pending<T> pending, void (Provisioner::*step)(T)) {
     std::move(pending).always([self = shared_from_this(), step](Result<T> result) {
@@ -63,7 +69,7 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
   }
 
   void find_baseline() {
-    // A mount shows the project as it is now, so what to hide in it is chosen now.
+    // A read-only workspace has no baseline, and gets the project as it is now.
     if (experiment_.is_bind_mounted() || (!experiment_.snapshot_id && !experiment_.replay_of)) {
       return choose_files(std::nullopt);
     }
@@ -77,22 +83,25 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
   void choose_files(std::optional<Baseline> inherited) {
     if (inherited) {
       inherited_ = std::make_shared<Baseline>(std::move(*inherited));
-      return continue_with(
-          self_.offload([experiment = experiment_, baseline = inherited_, &settings = self_.settings()] {
-            workspace::check_still_allowed(experiment, *baseline, settings);
-            return workspace::Selection();
-          }),
-          &Provisioner::fetch_image);
+      return continue_with(self_.offload([experiment = experiment_, baseline = inherited_,
+                                          &context = self_.runtime().context()] {
+        workspace::check_still_allowed(experiment, *baseline, context.state, context.settings);
+        return Chosen{.root_notice = workspace::notice_of_enclosing_root(experiment, context.settings)};
+      }),
+                           &Provisioner::fetch_image);
     }
     done_.caller().report("Choosing the project's files");
     continue_with(self_.offload([experiment = experiment_, choice = choice_, &settings = self_.settings()] {
-      return workspace::select_files(experiment, choice, settings);
+      return Chosen{workspace::select_files(experiment, choice, settings),
+                    workspace::notice_of_enclosing_root(experiment, settings)};
     }),
                   &Provisioner::fetch_image);
   }
 
-  void fetch_image(workspace::Selection selection) {
-    selection_ = std::move(selection);
+  void fetch_image(Chosen chosen) {
+    selection_ = std::move(chosen.selection);
+    experiment_.root_notice = chosen.root_notice;
+    if (chosen.root_notice) warn({*chosen.root_notice});
     if (experiment_.snapshot_id) return create_sandbox({});
     const auto ensure = [this](Reply<Done> reply) {
       // A pull can take minutes, and others may want it, so a cancellation only stops the waiting.
@@ -107,13 +116,19 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
   void create_sandbox(Done /*image*/) {
     done_.caller().report("Starting the sandbox");
     engine_holds_objects_ = true;
-    SandboxSpec spec{experiment_,
-                     environment_,
-                     selection_.hidden,
-                     takes_over_,
-                     runs_entrypoint_,
-                     done_.caller().on_progress,
-                     done_.caller().cancellation};
+    SandboxSpec spec{.experiment = experiment_,
+                     .environment = environment_,
+                     .takes_over = takes_over_,
+                     .runs_entrypoint = runs_entrypoint_,
+                     .progress = done_.caller().on_progress,
+                     .cancellation = done_.caller().cancellation};
+    if (experiment_.is_bind_mounted()) {
+      spec.fill_workspace =
+          [root = *experiment_.project_path, copy = read_only_copy_, progress = spec.progress,
+           selection = std::make_shared<workspace::Selection>(std::move(selection_))](Guest& guest) {
+            *copy = workspace::copy_for_reading(root, *selection, guest, progress);
+          };
+    }
     continue_with(
         self_.ask(self_.runtime().docker_client(), CreateSandbox{std::move(spec), std::move(spare_)}),
         &Provisioner::accept_sandbox);
@@ -128,7 +143,7 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
       experiment_.entrypoint_job = entrypoint_->id;
     }
     if (experiment_.is_bind_mounted()) {
-      return check_workdir({.skipped = selection_.skipped, .warnings = selection_.warnings});
+      return check_workdir(std::move(*read_only_copy_));
     }
     if (experiment_.identifier) return check_workdir({.baseline = {.rules = selection_.rules}});
     guest_ = made.guest;
@@ -166,9 +181,7 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
   }
 
   void check_workdir(workspace::Import import) {
-    if (experiment_.project_path && !experiment_.is_bind_mounted()) {
-      experiment_.files_copied = import.files_copied;
-    }
+    if (experiment_.project_path) experiment_.files_copied = import.files_copied;
     experiment_.skipped = std::move(import.skipped);
     warn(import.warnings);
     baseline_ = std::make_shared<const Baseline>(std::move(import.baseline));
@@ -184,17 +197,22 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
           store::update_experiment(database, experiment);
           store::note_use(database, experiment.id);
           if (!experiment.is_bind_mounted()) store::add_baseline(database, experiment.id, *baseline);
+          if (experiment.snapshot_id && !experiment.is_bind_mounted() && !reset) {
+            store::inherit_merge_bases(database, *experiment.snapshot_id, experiment.id);
+          }
           if (reset)
             store::record_sync(database, StepKind::reset, *reset->baseline, reset->changes, reset->outcome);
           if (entrypoint) store::add_job(database, *entrypoint);
         })
         .always([self = shared_from_this()](Result<Done> stored) {
-          // What it took over is nowhere else now, so it waits for the disk.
-          if (!stored && self->takes_over_ && !self->done_.caller().cancellation.stop_requested()) {
-            self->self_.after(std::chrono::seconds(1), [self] { self->record(Done{}); });
-            return;
+          if (stored) return self->start_entrypoint();
+          if (!self->takes_over_ || self->done_.caller().cancellation.stop_requested()) {
+            return self->abandon(stored.error());
           }
-          stored ? self->start_entrypoint() : self->abandon(stored.error());
+          // The old container is gone, so retry the write or keep the sandbox, but never destroy the only
+          // copy.
+          if (!may_pass(stored.error())) return self->done_.fail(stored.error());
+          self->self_.after(std::chrono::seconds(1), [self] { self->record(Done{}); });
         });
   }
 
@@ -281,6 +299,8 @@ class Provisioner : public std::enable_shared_from_this<Provisioner> {
   std::shared_ptr<Baseline> inherited_;
   /// Stored with the baseline, on which it builds.
   std::shared_ptr<const workspace::Synced> reset_;
+  /// Filled in on the engine's worker, before it answers with the sandbox.
+  std::shared_ptr<workspace::Import> read_only_copy_ = std::make_shared<workspace::Import>();
   std::shared_ptr<Guest> guest_;
   ContentsLease lease_;
   Reply<Experiment> done_;

@@ -24,9 +24,7 @@ struct Wording {
 constexpr Wording kApplying{
     .heading = "The changes of {} to",
     .question = "Apply these changes?",
-    .nothing_to_do =
-        "Nothing to apply: {0} has nothing new. To bring back an apply that you reverted by hand, run "
-        "`sandbox-mcp undo {0}` first.",
+    .nothing_to_do = "Nothing to apply: {} has nothing new.",
     .after_conflict =
         "Have the agent take its edits there back, sync, and redo them, or apply only other files: "
         "sandbox-mcp apply {} -- PATH...",
@@ -91,7 +89,13 @@ int conclude(const ApplyOutcome& outcome, const Consent& consent, const Wording&
                          counted(std::ssize(outcome.conflicts), "file"),
                          about(outcome, wording.after_conflict)));
   }
-  if (status == declined || status == conflict || status == needs_approval) return kFailure;
+  if (status == incomplete) {
+    complain(fmt::format("The project lacks some of the work of {}. {}", outcome.experiment_id,
+                         outcome.files.empty()
+                             ? "Nothing was written."
+                             : about(outcome, "The rest was applied; `sandbox-mcp undo {}` reverts it.")));
+  }
+  if (status != applied && status != undone && status != dry_run) return kFailure;
   if (consent.json) return 0;
   out().line(outcome.files.empty() ? about(outcome, wording.nothing_to_do)
              : status == dry_run   ? "This was a dry run: nothing was written."
@@ -124,7 +128,8 @@ int ask_and_write(const std::function<ApplyOutcome(std::optional<std::string>)>&
     // A write that has begun is finished, and a signal before that stops it from beginning.
     const Interrupts interrupts(Interrupts::Mode::cancel);
     auto outcome = request(plan.digest);
-    if (outcome.status == ApplyStatus::applied || outcome.status == ApplyStatus::undone) {
+    if (outcome.status == ApplyStatus::applied || outcome.status == ApplyStatus::incomplete ||
+        outcome.status == ApplyStatus::undone) {
       for (const auto& warning : outcome.warnings) {
         if (std::ranges::count(plan.warnings, warning) == 0) warn(warning);
       }

@@ -40,6 +40,8 @@ void print_stat(const workspace::ChangeView& view) {
 void narrow(actors::FullChanges& full, const std::vector<std::string>& globs) {
   for (const auto& stale : workspace::omission_warnings(full.changes)) std::erase(full.warnings, stale);
   std::erase_if(full.changes.changes, [&](const Change& one) { return !any_glob_covers(globs, one.path); });
+  std::erase_if(full.changes.side_files,
+                [&](const SideFile& one) { return !any_glob_covers(globs, one.path); });
   std::ranges::move(workspace::omission_warnings(full.changes), std::back_inserter(full.warnings));
 }
 

@@ -16,7 +16,8 @@ void print_for_reading(const Change& change, const Contents& contents) {
                                                            name_of(change.type()), size)));
   }
   std::string diff;
-  workspace::write_git_diff(change, "", contents, [&diff](std::string_view bytes) { diff += bytes; });
+  workspace::write_git_diff(
+      change, "", contents, [&diff](std::string_view bytes) { diff += bytes; }, workspace::Audience::reader);
   diff.pop_back();
   std::string shown;
   bool is_in_hunk = false;

@@ -22,6 +22,8 @@ bool is_secret_name(std::string_view name) {
   return RE2::FullMatch(to_lower(name), secret);
 }
 
+bool has_secret_name(std::string_view path) { return std::ranges::any_of(split(path, '/'), is_secret_name); }
+
 bool is_env_template(std::string_view name) {
   const auto lower = to_lower(name);
   return lower == ".env.example" || lower == ".env.sample" || lower == ".env.template";

@@ -8,8 +8,11 @@
 
 namespace sandbox {
 
-/// Whether a file or folder of this name is never shown to a sandbox, in any letter case.
+/// Whether a file or folder of this name is withheld from sandboxes, in any letter case.
 bool is_secret_name(std::string_view name);
+
+/// Whether any name in the path is one.
+bool has_secret_name(std::string_view path);
 
 /// `.env.example` and its kin, which are no secret once they are tracked.
 bool is_env_template(std::string_view name);

@@ -92,8 +92,8 @@ std::string approval_text(const ApplyOutcome& plan, const std::string& diff_comm
   auto files = files_where(plan, is_there);
   std::ranges::copy(files_where(plan, std::not_fn(is_there)), std::back_inserter(files));
   text += section("Files", files, kFileListBytes, describe_file);
-  text += section("Left out, as they can never be applied", plan.left_out, kWarningBytes,
-                  [](const Conflict& one) { return name(one.path); });
+  text +=
+      section("Left out", plan.left_out, kWarningBytes, [](const Conflict& one) { return name(one.path); });
   text += section("Warnings", plan.warnings, kWarningBytes, name);
   return text + fmt::format("To read it all, run {}. To apply it, tick \"{}\" and accept.",
                             code_span(diff_command), kApprovalLabel);

@@ -190,6 +190,13 @@ class ApplyCall : public std::enable_shared_from_this<ApplyCall> {
       return "Nothing was written. Make the sandbox's version of each path in conflicts agree with the "
              "host's, or pass 'paths' to apply the other files, and call again.";
     }
+    if (outcome.status == ApplyStatus::incomplete) {
+      return fmt::format(
+          "{}, and the project lacks some of the work: left_out and warnings say which and why. Tell the "
+          "user.{}",
+          outcome.files.empty() ? "Nothing was written" : "The listed files were written",
+          outcome.files.empty() ? "" : " They can revert the files with: " + command("undo"));
+    }
     if (outcome.status != ApplyStatus::applied) return std::nullopt;
     if (outcome.files.empty()) return "There was nothing new to write.";
     return "The changes are in the project. The user can revert them with: " + command("undo");
@@ -225,12 +232,14 @@ std::vector<Tool> apply_tools(const Settings& settings) {
       "apply_changes", "Apply the changes to the project", Effect::applies,
       "Write the experiment's changes into the project on the host, once the user approves. The server asks "
       "them itself. It merges with their own edits, all or nothing, "
-      "and a second apply adds only what is new. It also works after a destroy. status is APPLIED, DRY_RUN, "
-      "CONFLICT, DECLINED or NEEDS_APPROVAL: only APPLIED has written, and 'next' says what to do."};
+      "and a second apply adds only what is new. It also works after a destroy. status is APPLIED, "
+      "INCOMPLETE, DRY_RUN, "
+      "CONFLICT, DECLINED or NEEDS_APPROVAL: only the first two write, and 'next' says what to do."};
   const auto arguments =
       Declare<ApplyChanges>(info)
           .experiment_id()
-          .optional("paths", &ApplyChanges::paths, "Globs or folders, to apply only some of the changes.",
+          .optional("paths", &ApplyChanges::paths,
+                    "Globs or folders, to apply only those. Ignored files can be named.",
                     {.max = 100, .max_bytes = 1000})
           .optional("dry_run", &ApplyChanges::dry_run, "Only say what would be written, and ask nobody.");
   const auto setup = std::make_shared<const Setup>(

@@ -47,7 +47,7 @@ test('a blank path chooses nothing, an absolute one its file, and what is exclud
   assertFields(pair.apply(pair.path('a')), { warnings: [] });
 
   assert.deepEqual([existsSync(pair.path('a')), existsSync(pair.path('b'))], [false, true]);
-  assertWarns(pair.apply(), /not applied: src\/build\//);
+  assertWarns(pair.apply(), /not applied.*: src\/build\//);
 });
 
 test('a sync says when a new ignore rule takes work out of the patch', async () => {
@@ -134,7 +134,7 @@ test('what an apply leaves out is named, whether include covers it or not, and b
   await pair.inSandbox('for n in $(seq 12); do mkdir -p $n/__pycache__; touch $n/a $n/__pycache__/a; done');
   await pair.inSandbox('echo edited >deps/a; touch config/a-long-and-new-name.local');
   assert.deepEqual(pair.apply().warnings, [
-    'Ignored or excluded, and so not applied: deps/, config/a-long-and-new-name.local.',
+    "Ignored or excluded, and so not applied unless named in 'paths': deps/, config/a-long-and-new-name.local.",
   ]);
 });
 

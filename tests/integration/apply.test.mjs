@@ -215,7 +215,7 @@ test("nothing goes into git's folders, to a secret or protected path, or over cr
 
   const { files, left_out } = JSON.parse(stdout);
   assert.deepEqual(pathsOf(files), ['.env.example']);
-  assert.deepEqual(pathsOf(left_out), ['.npmrc', 'elsewhere/hooks/update', 'git~1/config', 'vault/file']);
+  assert.deepEqual(pathsOf(left_out), ['.env', '.npmrc', '.ssh/config', 'elsewhere/hooks/update', 'git~1/config', 'vault/file']);
   const others = (entries) => entries.filter(([name]) => name !== '.env.example');
   assert.deepEqual(others(describeTree(root)[1]), others(before));
 });

@@ -103,33 +103,25 @@ test('a link to a folder is never entered, whether it came in or replaced a fold
   assert.doesNotMatch(JSON.stringify(found) + (await experiment.resource('patch')), /(host|sandbox) content/);
 });
 
-test('a NUL or invalid UTF-8 anywhere makes a file binary', async () => {
+test('a NUL anywhere makes a file binary, as do control characters in what is not UTF-8', async () => {
   const experiment = await server.createExperiment();
   await experiment.writeFile('early-nul', '\0x');
   await experiment.writeFile('late-nul', `${'x'.repeat(8000)}\0`);
-  await experiment.output("printf 'caf\\351\\n' >latin1; echo café >utf8");
+  await experiment.output("printf 'caf\\351\\n' >latin1; printf '\\351\\1' >packed; echo café >utf8");
   const { changes } = await experiment.call('inspect_changes');
   assert.deepEqual(
     changes.filter(({ binary }) => binary).map(({ path }) => path),
-    ['early-nul', 'late-nul', 'latin1'],
+    ['early-nul', 'late-nul', 'packed'],
   );
-  assert.equal(changes.length, 4);
+  assert.equal(changes.length, 5);
 });
 
 test('secret, ignored and excluded paths made in the sandbox are no changes', async () => {
   const experiment = await server.createExperiment({
-    project_path: makeRepository(server, { '.gitignore': '*.tmp\nout/\n' }),
+    project_path: makeRepository(server, { '.gitignore': '*.tmp\nout/\n*.log\n' }),
   });
   await experiment.output('mkdir out node_modules .git; touch .env a.tmp out/x node_modules/x .git/HEAD run.log real');
   assert.deepEqual(await experiment.changedPaths(), { ...NO_CHANGES, created: ['real'] });
-});
-
-test('a file made beside tracked ones is a change, even in a folder that is excluded by default', async () => {
-  const experiment = await server.createExperiment({
-    project_path: makeRepository(server, named(['src/build/rules.js'])),
-  });
-  await experiment.output('mkdir build; touch src/build/more.js build/out.js');
-  assert.deepEqual((await experiment.changedPaths()).created, ['src/build/more.js']);
 });
 
 test('a write says so when its path will not count as a change', async () => {
@@ -137,9 +129,9 @@ test('a write says so when its path will not count as a change', async () => {
     project_path: makeRepository(server, { '.gitignore': '*.tmp\n', 'kept.tmp': '' }),
   });
   const reply = async (path) => (await experiment.writeFile(path, 'x')).result;
-  for (const path of ['.env', 'a.tmp', 'src/build/new.js']) assert.match(await reply(path), /no diff or patch/);
-  for (const path of ['src/new.js', 'kept.tmp']) assert.doesNotMatch(await reply(path), /patch/);
-  assert.deepEqual(await experiment.changedPaths(), { created: ['src/new.js'], modified: ['kept.tmp'], deleted: [] });
+  for (const path of ['.env', 'a.tmp', 'node_modules/new.js']) assert.match(await reply(path), /no diff or patch/);
+  for (const path of ['src/build/new.js', 'kept.tmp']) assert.doesNotMatch(await reply(path), /patch/);
+  assert.deepEqual(await experiment.changedPaths(), { created: ['src/build/new.js'], modified: ['kept.tmp'], deleted: [] });
 });
 
 test('beyond max_files_with_diff the details are cut, and the lists and totals stay complete', async () => {

@@ -17,7 +17,6 @@ const project_path = writeTree(
     'generated/deep/keep.json',
     'generated/deep/drop.txt',
     'src/settings.local',
-    'vendor/lib.go',
     '.env',
   ]),
 );
@@ -62,7 +61,7 @@ test("exclude, and the operator's excludes, win over include", async (t) => {
   const experiment = await own.createExperiment({
     project_path,
     include: ['*'],
-    exclude: ['generated', 'src', 'vendor'],
+    exclude: ['generated', 'src'],
   });
   assert.deepEqual(
     await experiment.files(),
@@ -71,13 +70,13 @@ test("exclude, and the operator's excludes, win over include", async (t) => {
 });
 
 test('what came in over an ignore rule, or was excluded, is no change; the rest is', async () => {
-  const experiment = await create({ include: ['node_modules', '*.local', 'vendor'], exclude: ['docs'] });
+  const experiment = await create({ include: ['node_modules', '*.local'], exclude: ['docs'] });
   await experiment.output(`
     echo x >>node_modules/pkg/index.js; echo x >node_modules/new.js; rm src/settings.local
-    mkdir docs vendor/build; echo x >docs/guide.md; echo x >>vendor/lib.go; echo x >vendor/build/new.go`);
+    mkdir docs src/build; echo x >docs/guide.md; echo x >>src/a.js; echo x >src/build/new.go`);
   assert.deepEqual(await experiment.changedPaths(), {
-    created: ['vendor/build/new.go'],
-    modified: ['vendor/lib.go'],
+    created: ['src/build/new.go'],
+    modified: ['src/a.js'],
     deleted: [],
   });
   assert.match((await experiment.writeFile('src/settings.local', '')).result, /no diff or patch/);
@@ -91,11 +90,8 @@ test('a star stays within one name', async () => {
 });
 
 test('a name that stayed on the host cannot be created by a patch, which still applies', async () => {
-  const root = writeTree(
-    makeRepository(server, named(['src/build/a.py'])),
-    named(['src/build/host.py', 'src/build/sub/x']),
-  );
-  const experiment = await server.createExperiment({ project_path: root });
+  const root = makeProject(server, named(['src/build/a.py', 'src/build/host.py', 'src/build/sub/x']));
+  const experiment = await server.createExperiment({ project_path: root, include: ['src/build/a.py'] });
   await experiment.output(
     'mkdir -p cmd/build; echo x >cmd/build/main.go; cd src/build; mkdir sub; echo x | tee host.py new.py sub/x',
   );
@@ -125,7 +121,6 @@ test('a glob that matches nothing is warned of, and one that misleads is refused
     { exclude: ['!src'] },
     { exclude: ['../other'] },
     { exclude: ['{a,b}'.repeat(40)] },
-    { exclude: ['docs'], mount_strategy: 'READ_ONLY_BIND_MOUNT' },
   ]) {
     assertCode(await server.refusal('create_experiment', { project_path, ...args }), 'INVALID_ARGUMENT', {
       argument: 'exclude',

@@ -58,29 +58,34 @@ test('a copy does not follow later edits on the host', async () => {
   assert.match(await experiment.resource('patch'), /^-then\n\+mine$/m);
 });
 
-test('a bind mount shows the live tree, warns, and cannot be written', async () => {
-  const project_path = makeRepository(server, named(['a', '.env', '.ssh/config', 'node_modules/x']));
-  const experiment = await server.createExperiment({ project_path, ...BIND });
-  assertFields(experiment.created, { ...BIND, files_copied: null });
-  assertWarns(experiment.created, /later|after/i);
-  writeTree(project_path, named(['later']));
+test('a read-only workspace has the ignored files too, but not .git or later secrets, and cannot be written', async () => {
+  const project_path = makeRepository(server, { '.gitignore': 'node_modules', ...named(['a', '.env', 'docs/b']) });
+  writeTree(project_path, named(['node_modules/x']));
+  git(project_path, ['remote', 'add', 'origin', 'https://user:made-up@example.invalid/repository']);
+  const experiment = await server.createExperiment({ project_path, exclude: ['docs'], ...BIND });
+  assertFields(experiment.created, BIND);
+  writeTree(project_path, named(['later.key']));
   const before = treeHash(project_path);
-  assert.equal(await experiment.output('cat a later node_modules/x'), 'a\nlater\nnode_modules/x\n');
+  assert.deepEqual(await experiment.files(), ['.gitignore', 'a', 'node_modules/x']);
 
-  for (const command of ['echo x >a', 'touch new', 'rm a', 'chmod 777 a', 'touch .git/new']) {
+  for (const command of ['echo x >a', 'touch new', 'rm a', 'chmod 777 a']) {
     assertFields(await experiment.run(command), { exit_code: 1, stderr: /Read-only file system/ });
   }
   assert.match((await experiment.refusal('write_sandbox_file', { path: 'a', content: 'x' })).text, /read.only/i);
   const edit = { path: 'a', old_text: 'a', new_text: 'x' };
   assert.match((await experiment.refusal('edit_sandbox_file', edit)).text, /read.only/i);
-  const binds = (await experiment.container()).Mounts.filter(({ Type }) => Type === 'bind');
-  assert.ok(binds.some(({ Source }) => Source === project_path));
-  assert.deepEqual(
-    binds.filter(({ RW }) => RW),
-    [],
-  );
+  assert.deepEqual(await experiment.changedPaths(), { created: [], modified: [], deleted: [] });
+  assert.ok((await experiment.container()).Mounts.every(({ Type }) => Type !== 'bind'));
   await experiment.call('destroy_experiment');
   assert.equal(treeHash(project_path), before);
+});
+
+test('a read-only workspace does without the ignored files if they are too many, and says so', async (t) => {
+  const small = await serverFor(t, { env: { SANDBOX_MCP_MAX_PROJECT_FILES: '1' } });
+  const project_path = makeProject(small, named(['a', 'node_modules/x']));
+  const experiment = await small.createExperiment({ project_path, ...BIND });
+  assertWarns(experiment.created, /stayed out.*MAX_PROJECT_FILES/);
+  assert.deepEqual(await experiment.files(), ['a']);
 });
 
 test('a bind mount with no project warns that the workspace is empty and writable', async () => {

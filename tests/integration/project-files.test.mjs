@@ -99,7 +99,7 @@ test('in a repository tracked files go in whatever the rules, and ignored ones s
 
   assert.deepEqual(
     await experiment.files(),
-    [...tracked, '.gitignore', 'src/.gitignore', 'new.js', 'wanted.tmp', 'local'].sort(),
+    [...tracked, '.gitignore', 'src/.gitignore', 'new.js', 'wanted.tmp', 'local', 'dist/untracked.js'].sort(),
   );
   const ignored = experiment.created.skipped.find(({ reason }) => /ignore/i.test(reason));
   assert.ok(ignored.examples.includes('junk.tmp'), JSON.stringify(ignored));
@@ -185,11 +185,12 @@ test('tracked files go in from a sparse checkout, and from an index of version 4
 });
 
 test('an index that cannot be read gets a warning, and what stayed out for that is named', async () => {
-  const project = writeTree(makeRepository(server, named(['a', 'dist/b'])), { '.git/index': 'damaged' });
+  const tree = { '.gitignore': 'dist\n', ...named(['a', 'dist/b']) };
+  const project = writeTree(makeRepository(server, tree), { '.git/index': 'damaged' });
   const experiment = await importing(project);
   assertWarns(experiment.created, /index.*untracked/);
   assert.ok(experiment.created.skipped.some(({ examples }) => examples.includes('dist')));
-  assert.deepEqual(await experiment.files(), ['a']);
+  assert.deepEqual(await experiment.files(), ['.gitignore', 'a']);
 });
 
 test('a written source is newer than what was just built, which is all that make looks at', async () => {

@@ -20,6 +20,9 @@ export class Pair {
     return Object.assign(new Pair(), { installation: server.installation, root, experiment });
   }
 
+  /** Another experiment on the same project. */
+  with = (experiment) => Object.assign(new Pair(), { installation: this.installation, root: this.root, experiment });
+  fork = async () => this.with((await this.experiment.fork('a fork'))[0]);
   path = (name) => join(this.root, name);
   read = (name) => readFileSync(this.path(name), 'utf8');
   write = (name, content) => writeFileSync(this.path(name), content);
@@ -38,7 +41,7 @@ export class Pair {
     const { status, stdout, stderr } = this.attempt(verb, args);
     assert.ok(stdout, stderr);
     const outcome = JSON.parse(stdout);
-    assert.equal(status, outcome.status === 'CONFLICT' ? 1 : 0, stdout + stderr);
+    assert.equal(status, ['CONFLICT', 'INCOMPLETE'].includes(outcome.status) ? 1 : 0, stdout + stderr);
     return outcome;
   }
 }

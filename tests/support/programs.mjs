@@ -14,6 +14,8 @@ export const packagedProgram = (name, ...packages) => pathFrom('packaged-program
 
 export const browserProgram = () => pathFrom('browser-program', []);
 
+export const recentGit = () => pathFrom('recent-git', []);
+
 export function node22() {
   const cached = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'sandbox-mcp/node/bin/node');
   const node = parseInt(process.versions.node) >= 22 ? process.execPath : cached;

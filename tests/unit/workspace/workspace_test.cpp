@@ -1,67 +1,15 @@
 #include <random>
 #include <set>
 
-#include "store/state_directory.hpp"
-#include "tests/support/fake_backend.hpp"
-#include "tests/support/helpers.hpp"
+#include "tests/support/workspace_fixture.hpp"
 #include "workspace/artifact_search.hpp"
 #include "workspace/change_view.hpp"
-#include "workspace/changes.hpp"
 #include "workspace/diff.hpp"
-#include "workspace/import.hpp"
 #include "workspace/patch.hpp"
 
 namespace sandbox::testing {
-namespace {
 
 using namespace workspace;
-
-struct WorkspaceFixture {
-  void write(const std::string& path, const std::string& content = "") const {
-    folder.write("project/" + path, content);
-  }
-
-  void git(const std::string& arguments) const {
-    const auto command = "cd '" + folder / "project" + "' && GIT_CONFIG_GLOBAL=/dev/null git " + arguments;
-    REQUIRE(std::system(command.c_str()) == 0);
-  }
-
-  void init_repository() const {
-    git("init -q");
-    git("config core.excludesfile /dev/null");
-  }
-
-  void import() {
-    const Experiment experiment{.project_path = folder / "project"};
-    baseline = import_project(*experiment.project_path, select_files(experiment, {}, settings), guest,
-                              contents, settings)
-                   .baseline;
-  }
-
-  Strings copied() const {
-    Strings paths;
-    for (const auto& [path, file] : guest.files) {
-      if (file.info.kind != FileKind::folder) paths.push_back(path);
-    }
-    return paths;
-  }
-
-  Strings changed(Keep keep = Keep::diffable) {
-    changes = detect_changes(baseline, changes, keep, guest, contents, settings);
-    Strings paths;
-    for (const auto& change : changes.changes) paths.push_back(change.path);
-    return paths;
-  }
-
-  TemporaryFolder folder;
-  Settings settings{.state_dir = folder / "state"};
-  store::StateDirectory contents{settings.state_dir};
-  FakeGuest guest;
-  Baseline baseline;
-  ChangeSet changes;
-};
-
-}  // namespace
 
 TEST_CASE_METHOD(WorkspaceFixture,
                  "random ignore rules keep out exactly what git ignores, going in and coming back") {
@@ -100,8 +48,9 @@ TEST_CASE_METHOD(WorkspaceFixture,
   CHECK(changed() == Strings(expected.begin(), expected.end()));
 }
 
-TEST_CASE_METHOD(WorkspaceFixture,
-                 "tracked files beat ignore rules and default excludes, but not the secret list") {
+TEST_CASE_METHOD(
+    WorkspaceFixture,
+    "in a repository only ignore rules count, and tracked files beat them but not the secret list") {
   for (const char* path : {"out/forced", "out/other", "src/build/tracked", "src/build/untracked", "dist/x",
                            ".env.example", "a.pem"})
     write(path);
@@ -109,18 +58,19 @@ TEST_CASE_METHOD(WorkspaceFixture,
   init_repository();
   git("add -f out/forced src/build/tracked .env.example a.pem");
   import();
-  CHECK(copied() == Strings{".env.example", ".gitignore", "out/forced", "src/build/tracked"});
+  CHECK(copied() == Strings{".env.example", ".gitignore", "dist/x", "out/forced", "src/build/tracked",
+                            "src/build/untracked"});
 
   for (const char* path :
        {"out/forced", "out/new", "src/build/new", "src/build/new.pyc", "dist/new", ".env", ".git/config"})
     guest.write(path, "x");
-  CHECK(changed() == Strings{"out/forced", "src/build/new"});
+  CHECK(changed() == Strings{"dist/new", "out/forced", "src/build/new"});
   for (const char* path : {"out/forced", "src/build/new", "new/folder/file"}) {
     CHECK_FALSE(why_no_change(baseline, path));
   }
-  CHECK(changes.excluded_paths == Strings{".env", ".git/", "dist/", "out/new", "src/build/new.pyc"});
+  CHECK(changes.excluded_paths == Strings{".env", "out/new", ".git/", "src/build/new.pyc"});
   CHECK(why_no_change(baseline, "out/new") == Exclusion::ignored);
-  CHECK(why_no_change(baseline, "dist/new") == Exclusion::default_excluded);
+  CHECK(why_no_change(baseline, "node_modules/new") == Exclusion::cache);
   CHECK(why_no_change(baseline, "new/.env") == Exclusion::secret);
 }
 

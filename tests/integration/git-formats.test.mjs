@@ -1,0 +1,79 @@
+// Whatever its format, a repository gives the files that `git ls-files` does.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { test } from 'node:test';
+import { assertWarns } from '../support/assertions.mjs';
+import { recentGit } from '../support/programs.mjs';
+import { makeProject, makeRepository, named, withMode, writeTree } from '../support/project.mjs';
+import { serverFor } from '../support/server.mjs';
+import { sharedServer } from '../support/shared-server.mjs';
+
+const program = recentGit();
+const elsewhere = '/no/such/repository';
+const server = await sharedServer({
+  PATH: `${dirname(program)}:${process.env.PATH}`, GIT_DIR: elsewhere, GIT_INDEX_FILE: elsewhere,
+});
+
+function git(cwd, ...args) {
+  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
+  const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid'];
+  return execFileSync(program, [...identity, ...args], { cwd, env, encoding: 'utf8', stdio: 'pipe' });
+}
+
+function repository(on, ...options) {
+  const root = makeProject(on, { '.gitignore': 'dist/\n', ...named(['dist/a', 'far/b', 'testdata/key.pem']) });
+  git(root, 'init', ...options);
+  git(root, 'add', '--force', '.');
+  git(root, 'commit', '--message', 'Start');
+  return writeTree(root, { '.git/info/exclude': 'private\n' });
+}
+
+const then = (root, ...args) => (git(root, ...args), root);
+
+const FORMATS = {
+  'a split index': (on) => then(repository(on), 'update-index', '--split-index'),
+  'a sparse index': (on) => then(repository(on), 'sparse-checkout', 'set', '--sparse-index', 'dist', 'testdata'),
+  'SHA-256': (on) => repository(on, '--object-format=sha256'),
+  reftable: (on) => repository(on, '--ref-format=reftable'),
+  'a worktree with relative paths': (on) => {
+    const worktree = on.installation.folder('worktree');
+    git(repository(on), 'worktree', 'add', '--relative-paths', worktree);
+    return worktree;
+  },
+};
+
+const withUntracked = (root) => writeTree(root, named(['private', 'dist/built', 'build/new']));
+
+for (const [format, make] of Object.entries(FORMATS)) {
+  test(`${format} gives what git lists, and no configured program runs`, async () => {
+    const project_path = withUntracked(make(server));
+    const listed = git(project_path, 'ls-files', '--cached', '--others', '--exclude-standard').split('\n');
+    const tools = server.installation.folder();
+    writeTree(tools, { monitor: withMode(0o755, `#!/bin/sh\ntouch ${tools}/ran\n`) });
+    git(project_path, 'config', 'core.fsmonitor', join(tools, 'monitor'));
+
+    const experiment = await server.createExperiment({ project_path });
+
+    const present = listed.filter((path) => path && existsSync(join(project_path, path)));
+    assert.deepEqual(await experiment.files(), present.sort());
+    assert.deepEqual([experiment.created.warnings, existsSync(join(tools, 'ran'))], [[], false]);
+  });
+}
+
+test('with no git, ignore rules still hold, and a warning says what is missing', async (t) => {
+  const bare = await serverFor(t, { env: { PATH: elsewhere } });
+  const create = (format) => bare.createExperiment({ project_path: withUntracked(FORMATS[format](bare)) });
+
+  const split = await create('a split index');
+  assert.deepEqual(await split.files(), ['.gitignore', 'build/new', 'far/b']);
+  assertWarns(split.created, /index.*git is not on the server's PATH/);
+  const worktree = await create('a worktree with relative paths');
+  assert.deepEqual(await worktree.files(), ['.gitignore', 'build/new', 'dist/a', 'far/b', 'testdata/key.pem']);
+});
+
+test('including .git gets a warning that names the next step', async () => {
+  const project_path = makeRepository(server, named(['a']));
+  assertWarns((await server.createExperiment({ project_path, include: ['.git'] })).created, /\.git.*git init/);
+});

@@ -96,6 +96,13 @@ class DockerClient : public Actor {
     }).answer(reply);
   }
 
+  void handle(MarkLostSnapshots request, Reply<std::vector<Snapshot>> reply) {
+    offload([&backend = backend(), snapshots = std::move(request.snapshots)]() mutable {
+      for (auto& it : snapshots) it.is_gone = it.size_bytes && backend.has_lost(it);
+      return std::move(snapshots);
+    }).answer(reply);
+  }
+
   void handle(MeasureDisk request, Reply<std::optional<DiskUse>> reply) {
     offload([&backend = backend(), request] {
       return backend.measure_disk(request.experiment, request.with_volumes);

@@ -32,10 +32,6 @@ Grant grant_for(const Experiment& experiment, const Settings& settings);
 std::int64_t tmp_bytes(const Limits& limits, const Settings& settings);
 std::int64_t shm_bytes(const Limits& limits);
 
-inline bool has_tmp_in_memory(const Experiment& experiment, const Settings& settings) {
-  return !experiment.identifier || settings.runs.tmp_is_in_memory;
-}
-
 /// Who commands run as, where the image would have it be `image_user`.
 std::string user_for(const Experiment& experiment, const Settings& settings, const std::string& image_user);
 

@@ -2,10 +2,20 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include <sys/stat.h>
 
 namespace sandbox::docker {
 
-/// A tar archive of one file that anyone may read and run, at a relative path.
-std::string archive_of(const char* path, std::string_view content);
+struct ArchiveEntry {
+  /// Relative.
+  std::string path;
+  std::string_view content;
+  mode_t mode = S_IFREG | 0755U;
+};
+
+/// A tar archive, whose entries belong to root.
+std::string archive_of(const std::vector<ArchiveEntry>& entries);
 
 }  // namespace sandbox::docker

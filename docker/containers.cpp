@@ -17,16 +17,18 @@ bool is_name_taken(const net::HttpResponse& response) {
          (!response.succeeded() && complaint(response).find("already in use") != std::string::npos);
 }
 
-void remove_container_or_network(Engine& engine, const EngineObject& object) {
+void remove_by_id(Engine& engine, const EngineObject& object) {
   const bool is_container = object.kind == EngineObject::Kind::container;
-  const auto path = (is_container ? "/containers/" : "/networks/") + url_encode(object.id);
+  const auto* other = object.kind == EngineObject::Kind::volume ? "volume" : "network";
+  const std::string noun = is_container ? "container" : other;
+  const auto path = fmt::format("/{}s/{}", noun, url_encode(object.id));
   auto response = engine.send_patiently("DELETE", is_container ? path + "?force=1&v=1" : path);
   // Someone else is removing it at this moment.
   if (is_container && response.status == kConflict) {
     response = engine.send_patiently("POST", path + "/wait?condition=removed");
   }
   if (response.status == kNotFound) return;
-  const auto result = expect(response, is_container ? "remove the container" : "remove the network");
+  const auto result = expect(response, "remove the " + noun);
   // A wait reports its failure inside a success.
   if (const auto reason = field<std::string>(result, "/Error/Message"); !reason.empty()) {
     throw Error(ErrorCode::sandbox_backend_error,
@@ -60,6 +62,23 @@ std::vector<std::string> create_container(Engine& engine, const Json& request, E
   return field<std::vector<std::string>>(created, "/Warnings");
 }
 
+Courier::Courier(Engine& engine, const Json& request, const std::string& action)
+    : engine_(engine),
+      id_(field<std::string>(expect(engine.send("POST", "/containers/create", request), action), "/Id")) {}
+
+Courier::~Courier() {
+  try {
+    dismiss();
+  } catch (const Error& error) {
+    log::warning("courier_not_removed", {{"engine_id", id_}, {"reason", error.message}});
+  }
+}
+
+void Courier::dismiss() {
+  remove_object(engine_, {.id = id_});
+  id_.clear();
+}
+
 Inheritance inherit_from(Engine& engine, const std::string& container_id, const Experiment& heir,
                          const std::string& instance) {
   const auto id = url_encode(container_id);
@@ -74,7 +93,7 @@ Inheritance inherit_from(Engine& engine, const std::string& container_id, const 
                     "it is not taken over. Call restart_sandbox to replace it.",
                     container_id.substr(0, 12)));
   }
-  const auto commit = engine.send_patiently("POST", "/commit?container=" + id,
+  const auto commit = engine.send_patiently("POST", "/commit?pause=true&container=" + id,
                                             {{"Labels", own_image_labels(heir, instance)}});
   const auto image = field<std::string>(expect(commit, "copy the old sandbox's files"), "/Id");
   // The heir would start from the base image, and the files be removed with the old container.
@@ -96,7 +115,7 @@ void succeed(Engine& engine, const std::string& container_id, Experiment& heir,
 }
 
 void remove_object(Engine& engine, const EngineObject& object) {
-  if (!object.id.empty()) remove_container_or_network(engine, object);
+  if (!object.id.empty()) remove_by_id(engine, object);
   if (!object.own_image.empty()) remove_image(engine, object.own_image);
 }
 

@@ -8,6 +8,23 @@ namespace sandbox::docker {
 /// Sets the id in `experiment.sandbox`, and with an identifier the name. Returns the engine's warnings.
 std::vector<std::string> create_container(Engine& engine, const Json& request, Experiment& experiment);
 
+/// A container that only carries files. One that cannot be removed goes with its experiment.
+class Courier {
+ public:
+  Courier(Engine& engine, const Json& request, const std::string& action);
+  Courier(const Courier&) = delete;
+  Courier& operator=(const Courier&) = delete;
+  ~Courier();
+
+  const std::string& id() const { return id_; }
+  /// Removes it now, and throws if that fails.
+  void dismiss();
+
+ private:
+  Engine& engine_;
+  std::string id_;
+};
+
 /// Commits the container's files to an image. Its processes are paused meanwhile, and otherwise left alone.
 Inheritance inherit_from(Engine& engine, const std::string& container_id, const Experiment& heir,
                          const std::string& instance);

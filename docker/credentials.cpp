@@ -6,9 +6,9 @@
 #include <re2/re2.h>
 
 #include "core/base64.hpp"
+#include "core/os/helper_program.hpp"
 #include "core/text.hpp"
 #include "docker/client_config.hpp"
-#include "net/helper_program.hpp"
 #include "net/http_client.hpp"
 
 namespace sandbox::docker {
@@ -40,15 +40,15 @@ const T* entry_for(const std::map<std::string, T>& entries, const std::string& r
 StoredLogin ask_helper(const std::string& program, const std::string& registry, const Settings& settings) {
   // Long enough to unlock a keychain, and short enough for a public pull to start within one call's wait.
   const auto timeout = std::chrono::seconds(std::min<std::int64_t>(settings.docker_timeout_seconds, 20));
-  const auto result = net::run_helper({.program = {{program, "get"}, settings.environment},
-                                       .input = key_of(registry),
-                                       .timeout = timeout,
-                                       .max_output_bytes = kMaxLoginBytes});
+  const auto result = os::run_helper({.program = {{program, "get"}, settings.environment},
+                                      .input = key_of(registry),
+                                      .timeout = timeout,
+                                      .max_output_bytes = kMaxLoginBytes});
   // The protocol's one way to say that all is well and there is no login.
   if (trim(result.output) == "credentials not found in native keychain") return {};
-  if (result.exit_code != 0) throw net::HelperError(fmt::format("exited with {}", result.exit_code));
+  if (result.exit_code != 0) throw os::HelperError(fmt::format("exited with {}", result.exit_code));
   const auto answer = parse_json(result.output);
-  if (!answer.contains("Secret")) throw net::HelperError("printed something that is not a login");
+  if (!answer.contains("Secret")) throw os::HelperError("printed something that is not a login");
   const auto username = field<std::string>(answer, "/Username");
   const auto secret = field<std::string>(answer, "/Secret");
   if (username == "<token>") return {.identity_token = secret};
@@ -123,7 +123,7 @@ Login find_login(const std::string& registry, const Settings& settings) {
     }
   } catch (const ConfigError& error) {
     login.problem = error.what();
-  } catch (const net::HelperError& error) {
+  } catch (const os::HelperError& error) {
     login.problem = fmt::format("{} {}", login.source, error.what());
   } catch (const UnexpectedValue& error) {
     login.problem = fmt::format("{} printed {}", login.source, error.reason);

@@ -2,70 +2,42 @@
 
 #include <fmt/format.h>
 
-#include "core/log.hpp"
+#include "core/confinement.hpp"
 #include "core/paths.hpp"
-#include "docker/archive.hpp"
-#include "docker/containers.hpp"
-#include "docker/labels.hpp"
 
 namespace sandbox::docker {
-namespace {
 
-void upload_archive(Engine& engine, const std::string& container_id, std::string_view folder,
-                    std::string tar) {
-  auto upload = engine.request("PUT", fmt::format("/containers/{}/archive?path={}", url_encode(container_id),
-                                                  url_encode(std::string(folder))));
-  upload.body = std::move(tar);
-  upload.content_type = "application/x-tar";
-  expect(engine.send(std::move(upload)), "copy the guest into the container");
+net::HttpRequest upload_request(const Engine& engine, const std::string& container_id,
+                                std::string_view folder) {
+  auto request =
+      engine.patient_request("PUT", fmt::format("/containers/{}/archive?copyUIDGID=false&path={}",
+                                                url_encode(container_id), url_encode(std::string(folder))));
+  request.content_type = "application/x-tar";
+  return request;
 }
 
-/// One that stays goes with its experiment.
-void dismiss_courier(Engine& engine, const std::string& id, const std::string& volume) try {
-  remove_object(engine, {.id = id});
-  // Refused while the sandbox is there. If that went meanwhile, nothing else would remove its volume.
-  engine.send("DELETE", "/volumes/" + url_encode(volume));
-} catch (const Error& error) {
-  log::warning("courier_not_removed", {{"engine_id", id}, {"reason", error.message}});
+void upload(Engine& engine, const std::string& container_id, const std::vector<ArchiveEntry>& entries,
+            const std::string& action) {
+  auto request = upload_request(engine, container_id, "/");
+  request.body = archive_of(entries);
+  request.timeout = std::chrono::seconds(engine.settings().docker_timeout_seconds);
+  expect(engine.send(std::move(request)), action);
 }
 
-/// A courier has none of the sandbox's bind mounts. It is not confined either, so it must be unable to start.
-std::string create_courier(Engine& engine, const std::string& image, const std::string& volume,
-                           const Json& labels) {
-  const Json mount{{"Type", "volume"}, {"Source", volume}, {"Target", parent_of(kGuestPath)}};
-  const Json request{{"Image", image},
-                     {"Labels", labels},
-                     {"Entrypoint", {"/dev/null"}},
-                     {"HostConfig", {{"NetworkMode", "none"}, {"Mounts", Json::array({mount})}}}};
-  return field<std::string>(
-      expect(engine.send("POST", "/containers/create", request), "create a container to bring the guest"),
-      "/Id");
+Tmp first_tmp(const Experiment& experiment, const Json& image, const Settings& settings) {
+  if (settings.tmp_is_in_memory) return Tmp::leave;
+  bool may_be_emptied = experiment.snapshot_id && !is_within(experiment.workspace_path, "/tmp");
+  const auto volumes = field(image, "/Config/Volumes", Json::object());
+  for (const auto& [path, unused] : volumes.items())
+    may_be_emptied &= !is_within(normalise_path(path), "/tmp");
+  return may_be_emptied ? Tmp::empty : Tmp::open_to_all;
 }
 
-}  // namespace
-
-void deliver_guest(Engine& engine, const Experiment& experiment, const std::string& instance,
-                   std::string_view program) {
-  const auto folder = parent_of(kGuestPath);
-  const auto container =
-      experiment.is_bind_mounted()
-          ? expect(engine.send("GET", container_path(experiment) + "/json"), "inspect the container")
-          : Json::object();
-  for (const auto& mount : field(container, "/Mounts", Json::array())) {
-    if (field<std::string>(mount, "/Destination") != folder) continue;
-    const auto volume = field<std::string>(mount, "/Name");
-    const auto courier = create_courier(engine, field<std::string>(container, "/Image"), volume,
-                                        courier_labels(experiment, instance));
-    try {
-      upload_archive(engine, courier, folder,
-                     archive_of(std::string(base_name(kGuestPath)).c_str(), program));
-    } catch (const Error&) {
-      dismiss_courier(engine, courier, volume);
-      throw;
-    }
-    return dismiss_courier(engine, courier, volume);
-  }
-  upload_archive(engine, experiment.sandbox->container_id, "/", archive_of(&kGuestPath[1], program));
+void deliver_guest(Engine& engine, const std::string& container_id, std::string_view program, Tmp tmp) {
+  std::vector<ArchiveEntry> entries{{&kGuestPath[1], program}};
+  if (tmp == Tmp::empty) entries.push_back({.path = "tmp"});
+  if (tmp != Tmp::leave) entries.push_back({.path = "tmp", .mode = S_IFDIR | 01777U});
+  upload(engine, container_id, entries, "copy the guest into the container");
 }
 
 }  // namespace sandbox::docker

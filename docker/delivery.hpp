@@ -1,11 +1,27 @@
 #pragma once
 
+#include "docker/archive.hpp"
 #include "docker/engine.hpp"
 
+// Puts files into a container that is not running.
 namespace sandbox::docker {
 
-/// Puts `program` at `kGuestPath` in the experiment's container, which is not running.
-void deliver_guest(Engine& engine, const Experiment& experiment, const std::string& instance,
-                   std::string_view program);
+/// A request that lacks only its tar archive, which is to keep its owners.
+net::HttpRequest upload_request(const Engine& engine, const std::string& container_id,
+                                std::string_view folder);
+
+/// An entry that is no folder replaces a folder, with all that is in it.
+void upload(Engine& engine, const std::string& container_id, const std::vector<ArchiveEntry>& entries,
+            const std::string& action);
+
+/// What becomes of the `/tmp` that a container has.
+enum class Tmp { leave, open_to_all, empty };
+
+/// For the first start of a sandbox from this image.
+Tmp first_tmp(const Experiment& experiment, const Json& image, const Settings& settings);
+
+/// Puts `program` at `kGuestPath`.
+void deliver_guest(Engine& engine, const std::string& container_id, std::string_view program,
+                   Tmp tmp = Tmp::leave);
 
 }  // namespace sandbox::docker

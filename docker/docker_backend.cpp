@@ -10,6 +10,7 @@
 #include "docker/images.hpp"
 #include "docker/labels.hpp"
 #include "docker/networks.hpp"
+#include "docker/pauses.hpp"
 #include "docker/snapshots.hpp"
 #include "docker/spare.hpp"
 #include "guest/messages.hpp"
@@ -39,6 +40,8 @@ std::string why_stopped(const Json& container, bool is_gvisor) {
   return fmt::format("it had stopped with exit code {}{}", code,
                      field<bool>(container, "/State/OOMKilled") ? ", perhaps for lack of memory" : "");
 }
+
+bool is_bind_mount(const Json& mount) { return field<std::string>(mount, "/Type") == "bind"; }
 
 class DockerBackend : public Backend {
  public:
@@ -100,6 +103,12 @@ class DockerBackend : public Backend {
     return commit_snapshot(engine_, experiment, snapshot_id, instance_);
   }
 
+  bool has_lost(const Snapshot& snapshot) override {
+    const auto& source = snapshot.source.sandbox;
+    return source && source->engine == engine_.found()->health.docker_host &&
+           !inspect_image(engine_, snapshot_image(snapshot.id));
+  }
+
   std::optional<DiskUse> measure_disk(const Experiment& experiment, bool with_volumes) override {
     return docker::measure_disk(engine_, experiment, with_volumes);
   }
@@ -122,6 +131,7 @@ class DockerBackend : public Backend {
   void remove(const EngineObject& object) override {
     object.kind == EngineObject::Kind::snapshot ? remove_snapshot(engine_, object.id)
                                                 : remove_object(engine_, object);
+    remove_copy_mark(settings_, object.experiment_id);
   }
 
  private:
@@ -130,18 +140,9 @@ class DockerBackend : public Backend {
     return guest_for(guests_, engine->health.os, engine->health.arch);
   }
 
-  void check_support(const Experiment& experiment) {
-    guest();
-    if (experiment.is_bind_mounted() && !engine_.found()->endpoint.is_local()) {
-      throw Error(
-          ErrorCode::unsupported,
-          "READ_ONLY_BIND_MOUNT needs an engine on this machine, on a Unix socket. Use COPY_TO_SANDBOX.");
-    }
-  }
-
   /// Makes the container, and starts it. The experiment comes back with its sandbox.
   std::pair<Experiment, NewSandbox> launch(const SandboxSpec& spec) {
-    check_support(spec.experiment);
+    const auto program = guest().bytes;
     auto placed = spec;
     auto& experiment = placed.experiment;
     NewSandbox made;
@@ -160,27 +161,41 @@ class DockerBackend : public Backend {
                           .user = user_for(experiment, settings_, field<std::string>(image, "/Config/User"))};
     if (experiment.identifier) experiment.sandbox->policy_fingerprint = policy_fingerprint(settings_);
 
-    const auto request = container_request(placed, settings_, instance_, engine_.found()->info, inheritance);
+    auto request = container_request(placed, settings_, instance_, engine_.found()->info, inheritance);
+    if (!experiment.identifier) keep_origin(request, image, engine_.found()->info);
+    if (experiment.is_bind_mounted()) load_workspace(placed, request);
     for (const auto& warning : create_container(engine_, request, experiment)) {
       made.warnings.push_back("Docker warns: " + warning);
     }
+    deliver_guest(engine_, experiment.sandbox->container_id, program,
+                  first_tmp(experiment, image, settings_));
     start(experiment);
     made.entrypoint = entrypoint_of(image);
     return {std::move(experiment), std::move(made)};
   }
 
-  /// Uploads the guest each time, since a command may have deleted it.
+  /// Through a container that is gone before the sandbox starts, so that no path there leads to a writable
+  /// view of the volume.
+  void load_workspace(const SandboxSpec& spec, const Json& sandbox_request) {
+    auto loading = spec.experiment;
+    expect(engine_.send("POST", "/volumes/create",
+                        {{"Name", workspace_volume(loading)}, {"Labels", owner_labels(loading, instance_)}}),
+           "create the workspace's volume");
+    Courier loader(engine_, loader_request(sandbox_request, loading, instance_), "create the container");
+    loading.sandbox->container_id = loader.id();
+    loading.network_mode = NetworkMode::none;
+    deliver_guest(engine_, loader.id(), guest().bytes);
+    start(loading);
+    spec.fill_workspace(*open_channel(loading, {}));
+    loader.dismiss();
+  }
+
   void start(const Experiment& experiment) {
-    deliver_guest(engine_, experiment, instance_, guest().bytes);
-    const auto begin = [&] { return engine_.send("POST", container_path(experiment) + "/start"); };
-    auto response = begin();
-    // The engine does not make a start wait for a courier, through which another server may be uploading.
-    if (!response.succeeded() && experiment.is_bind_mounted()) response = begin();
-    expect(response, "start the container");
+    expect(engine_.send("POST", container_path(experiment) + "/start"), "start the container");
   }
 
   std::optional<std::string> restart_if_stopped(const Experiment& experiment, IfStopped if_stopped) {
-    const auto response = engine_.send("GET", container_path(experiment) + "/json");
+    const auto response = inspect_unpaused(engine_, experiment);
     const auto container =
         response.status == kNotFound ? Json::object() : expect(response, "inspect the container");
     const auto status = field<std::string>(container, "/State/Status", "removing");
@@ -188,31 +203,31 @@ class DockerBackend : public Backend {
       check_same_engine(*experiment.sandbox, *engine_.found()->health.docker_host);
     }
     if (status == "removing" || status == "dead") throw container_gone(*experiment.sandbox);
-    if (status == "paused") {
-      // Whoever paused it had a reason.
-      throw Error(ErrorCode::sandbox_backend_error,
-                  fmt::format("The sandbox is paused. If another server is copying it, call again; otherwise "
-                              "ask the user to run `docker unpause {}`.",
-                              experiment.sandbox->container_id.substr(0, 12)),
-                  {{"reason", "paused"}}, Cause::container_paused);
-    }
     if (field<bool>(container, "/State/Running")) return std::nullopt;
     if (if_stopped == IfStopped::fail) {
       throw Error(ErrorCode::sandbox_backend_error, "The sandbox has stopped.");
     }
-    restart(experiment);
-    return why_stopped(container, uses_gvisor(settings_, engine_.found()->info));
+    restart(experiment, container);
+    const bool had_tmp_in_memory = field(container, "/HostConfig/Tmpfs", Json::object()).contains("/tmp");
+    return why_stopped(container, uses_gvisor(settings_, engine_.found()->info)) +
+           (had_tmp_in_memory ? ", which emptied its /tmp" : "");
   }
 
-  void restart(const Experiment& experiment) try {
+  void restart(const Experiment& experiment, const Json& container) {
     restore_network(engine_, experiment, instance_);
-    start(experiment);
-  } catch (Error& error) {
-    if (error.code != ErrorCode::sandbox_backend_error || !experiment.is_bind_mounted()) throw;
-    error.message +=
-        " The mounted folder, a secret that was hidden in it, or the image has probably gone. The project "
-        "holds no changes: destroy this experiment, and create a new one.";
-    throw;
+    const bool mounts_project =
+        experiment.is_bind_mounted() &&
+        std::ranges::any_of(field(container, "/Mounts", Json::array()), is_bind_mount);
+    try {
+      // A command may have deleted the guest. Some engines take no upload beside nested bind mounts.
+      if (!mounts_project) deliver_guest(engine_, experiment.sandbox->container_id, guest().bytes);
+      start(experiment);
+    } catch (Error& error) {
+      if (error.code != ErrorCode::sandbox_backend_error || !experiment.is_bind_mounted()) throw;
+      error.message +=
+          " A read-only workspace holds no changes: destroy this experiment, and create a new one.";
+      throw;
+    }
   }
 
   void give_time_to_stop(const Experiment& experiment) {

@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include "docker/endpoints.hpp"
+#include "docker/podman.hpp"
 
 namespace sandbox::docker {
 namespace {
@@ -57,11 +58,14 @@ std::optional<std::string> choose_api_version(const std::string& lowest, const s
 Engine::Found Engine::probe(const std::string& host, const std::optional<std::string>& certificates) const
     try {
   Found found{.endpoint = parse_host(host, settings_, certificates)};
-  const auto ask = [&](const std::string& path) {
+  const auto fetch = [&](const std::string& path) {
     auto query = request("GET", path);
     // A socket that accepts and then hangs must not use up the caller's whole wait.
     query.timeout = std::min(query.timeout, std::chrono::seconds(15));
-    const auto response = net::fetch(found.endpoint, query);
+    return net::fetch(found.endpoint, query);
+  };
+  const auto ask = [&](const std::string& path) {
+    const auto response = fetch(path);
     auto answer = parse_json(response.body);
     if (!response.succeeded() || !answer.is_object()) throw not_docker(complaint(response));
     return answer;
@@ -79,6 +83,10 @@ Engine::Found Engine::probe(const std::string& host, const std::optional<std::st
   if (!chosen) throw net::TransportError("it is older than Docker 20.10; upgrade it", false);
   found.api_version = *chosen;
   found.info = ask("/v" + found.api_version + "/info");
+  found.is_podman = names_podman(version);
+  if (found.is_podman && field<std::string>(found.info, "/CgroupVersion") == "2") {
+    correct_cgroup_facts(found.info, parse_json(fetch(kLibpodVersion + std::string("/libpod/info")).body));
+  }
   return found;
 } catch (const UnexpectedValue& error) {
   throw not_docker(error.reason);
@@ -123,15 +131,16 @@ net::HttpRequest Engine::request(std::string method, std::string path, const Jso
           .timeout = std::chrono::seconds(settings_.docker_timeout_seconds)};
 }
 
-net::HttpResponse Engine::send_patiently(std::string method, std::string path, const Json& body) {
+net::HttpRequest Engine::patient_request(std::string method, std::string path, const Json& body) const {
   auto patient = request(std::move(method), std::move(path), body);
   patient.timeout *= 10;
-  return send(std::move(patient));
+  return patient;
 }
 
 net::HttpResponse Engine::send(net::HttpRequest request) {
   const auto engine = found();
-  request.target.insert(0, "/v" + engine->api_version);
+  request.target.insert(0,
+                        request.target.starts_with("/libpod/") ? kLibpodVersion : "/v" + engine->api_version);
   try {
     return net::fetch(engine->endpoint, request);
   } catch (const net::TransportError& error) {

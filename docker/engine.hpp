@@ -27,6 +27,8 @@ class Engine {
     std::string api_version;
     /// The engine's `/info`.
     Json info;
+    /// `health` then has Podman's own version.
+    bool is_podman = false;
   };
 
   explicit Engine(const Settings& settings) : settings_(settings) {}
@@ -38,14 +40,17 @@ class Engine {
   /// Looks only if the engine has not answered yet, or has failed to since.
   std::shared_ptr<const Found> found();
 
-  /// A request with the usual timeout, for a path without the version.
+  /// A request with the usual timeout, for a path without the version. Podman's own start with `/libpod/`.
   net::HttpRequest request(std::string method, std::string path, const Json& body = nullptr) const;
   net::HttpResponse send(net::HttpRequest request);
   net::HttpResponse send(std::string method, std::string path, const Json& body = nullptr) {
     return send(request(std::move(method), std::move(path), body));
   }
   /// With ten times the usual timeout, for work that takes as long as the sandbox has files.
-  net::HttpResponse send_patiently(std::string method, std::string path, const Json& body = nullptr);
+  net::HttpRequest patient_request(std::string method, std::string path, const Json& body = nullptr) const;
+  net::HttpResponse send_patiently(std::string method, std::string path, const Json& body = nullptr) {
+    return send(patient_request(std::move(method), std::move(path), body));
+  }
 
  private:
   Found probe(const std::string& host, const std::optional<std::string>& certificates) const;

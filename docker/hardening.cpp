@@ -5,47 +5,32 @@
 
 #include <fmt/format.h>
 
-#include "core/paths.hpp"
 #include "docker/labels.hpp"
 #include "guest/messages.hpp"
 
 namespace sandbox::docker {
 namespace {
 
-Json read_only_bind(const std::string& source, const std::string& target) {
-  // Read-only does not reach the mounts under a folder, so they stay out.
-  return {{"Type", "bind"},
-          {"Source", source},
-          {"Target", target},
-          {"ReadOnly", true},
-          {"BindOptions", {{"NonRecursive", true}}}};
+Json workspace_mount(const Experiment& experiment, bool is_read_only) {
+  return {{"Type", "volume"},
+          {"Source", workspace_volume(experiment)},
+          {"Target", experiment.workspace_path},
+          {"ReadOnly", is_read_only},
+          {"VolumeOptions", {{"NoCopy", true}}}};
 }
 
 Json mounts(const SandboxSpec& spec) {
-  const auto& experiment = spec.experiment;
   auto list = Json::array();
   // An anonymous volume outlives a stop, goes with the container, and is in no commit.
   if (!spec.environment.empty()) list.push_back({{"Type", "volume"}, {"Target", wire::kPrivateFolder}});
-  if (!experiment.is_bind_mounted()) return list;
-
-  list.push_back(read_only_bind(*experiment.project_path, experiment.workspace_path));
-  for (const auto& secret : spec.hidden) {
-    const auto target = join_path(experiment.workspace_path, secret.path);
-    if (!is_utf8(target)) {
-      throw Error(
-          ErrorCode::unsupported,
-          fmt::format("Docker cannot hide '{}', whose name is not UTF-8. Use COPY_TO_SANDBOX.", secret.path));
-    }
-    list.push_back(secret.kind == FileKind::folder
-                       ? Json{{"Type", "tmpfs"}, {"Target", target}, {"ReadOnly", true}}
-                       : read_only_bind("/dev/null", target));
-  }
-  // Docker 29.5.1 to 29.8.1, and Debian 13's, take no upload into a container that has a file mounted inside
-  // a read-only mount. So the guest gets a volume, which `deliver_guest` fills through another container.
-  if (std::ranges::any_of(spec.hidden, [](const auto& secret) { return secret.kind != FileKind::folder; })) {
-    list.push_back({{"Type", "volume"}, {"Target", parent_of(kGuestPath)}});
-  }
+  if (spec.experiment.is_bind_mounted()) list.push_back(workspace_mount(spec.experiment, true));
   return list;
+}
+
+/// AppArmor does not let the snap's daemon start any program that has `no-new-privileges`.
+bool is_snap(const Json& engine_info) {
+  return field<std::string>(engine_info, "/DockerRootDir").starts_with("/var/snap/") ||
+         field<std::string>(engine_info, "/OperatingSystem").starts_with("Ubuntu Core");
 }
 
 Json host_config(const SandboxSpec& spec, const Settings& settings, const Privileges& privileges,
@@ -74,7 +59,7 @@ Json host_config(const SandboxSpec& spec, const Settings& settings, const Privil
   // warned.
   if (!field(engine_info, "/CpuCfsQuota", true)) config.erase("NanoCpus");
   if (!privileges.no_new_privileges) config.erase("SecurityOpt");
-  if (!has_tmp_in_memory(spec.experiment, settings)) config.erase("Tmpfs");
+  if (!settings.tmp_is_in_memory) config.erase("Tmpfs");
   if (settings.runtime) config["Runtime"] = *settings.runtime;
   return config;
 }
@@ -122,6 +107,10 @@ Json container_request(const SandboxSpec& spec, const Settings& settings, const 
                        const Json& engine_info, const Inheritance& inheritance) {
   const auto& experiment = spec.experiment;
   auto [privileges, arguments] = grant_for(experiment, settings);
+  // Every command descends from the guest, so it inherits the flag all the same.
+  if (is_snap(engine_info) && std::exchange(privileges.no_new_privileges, false)) {
+    arguments.insert(arguments.begin(), wire::kNoNewPrivileges);
+  }
   arguments.insert(arguments.begin(), "init");
   auto host = host_config(spec, settings, privileges, engine_info);
   if (!inheritance.volumes_from.empty()) host["VolumesFrom"] = Json::array({inheritance.volumes_from});
@@ -141,6 +130,17 @@ Json container_request(const SandboxSpec& spec, const Settings& settings, const 
           {"HostConfig", host}};
 }
 
+std::string workspace_volume(const Experiment& experiment) { return kVolumePrefix + experiment.id; }
+
+Json loader_request(Json sandbox_request, const Experiment& experiment, const std::string& instance) {
+  sandbox_request.merge_patch(
+      {{"Labels", courier_labels(experiment, instance)},
+       {"NetworkDisabled", true},
+       {"HostConfig",
+        {{"NetworkMode", "none"}, {"Mounts", Json::array({workspace_mount(experiment, false)})}}}});
+  return sandbox_request;
+}
+
 Json network_request(const Experiment& experiment, const std::string& name, const AddressRange& subnet,
                      const std::string& instance) {
   // The engine keeps bridges apart, so a bridge of its own cuts a sandbox off from all others.
@@ -149,6 +149,17 @@ Json network_request(const Experiment& experiment, const std::string& name, cons
           {"Driver", "bridge"},
           {"IPAM", {{"Config", Json::array({{{"Subnet", subnet.text()}}})}}},
           {"Labels", owner_labels(experiment, instance)}};
+}
+
+Json podman_network_request(const Experiment& experiment, const std::string& name, const AddressRange& subnet,
+                            const std::string& instance) {
+  // Through Docker's API it would be kept apart only from bridges like itself, and not from the default one.
+  return {{"name", name},
+          {"driver", "bridge"},
+          {"dns_enabled", true},
+          {"subnets", Json::array({{{"subnet", subnet.text()}}})},
+          {"options", {{"isolate", "strict"}}},
+          {"labels", owner_labels(experiment, instance)}};
 }
 
 }  // namespace sandbox::docker

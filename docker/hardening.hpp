@@ -23,6 +23,16 @@ Limits enforceable_limits(Limits wanted, const Settings& settings, const Json& e
 Json container_request(const SandboxSpec& spec, const Settings& settings, const std::string& instance,
                        const Json& engine_info, const Inheritance& inheritance = {});
 
+/// The volume that holds a read-only workspace.
+std::string workspace_volume(const Experiment& experiment);
+
+/// For the container that fills that volume: like the sandbox, but offline, and able to write there.
+Json loader_request(Json sandbox_request, const Experiment& experiment, const std::string& instance);
+
+/// The body of `POST /libpod/networks/create`.
+Json podman_network_request(const Experiment& experiment, const std::string& name, const AddressRange& subnet,
+                            const std::string& instance);
+
 /// The body of `POST /networks/create`.
 Json network_request(const Experiment& experiment, const std::string& name, const AddressRange& subnet,
                      const std::string& instance);

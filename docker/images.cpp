@@ -94,7 +94,7 @@ void build_image(Engine& engine, const std::string& image, std::string_view dock
   std::string shown;
   progress({"Building " + image});
   auto request = engine.request("POST", "/build?forcerm=1&t=" + url_encode(image));
-  request.body = archive_of("Dockerfile", dockerfile);
+  request.body = archive_of({{"Dockerfile", dockerfile}});
   request.content_type = "application/x-tar";
   request.timeout = timeout;
   request.on_body = [&](std::string_view bytes) {

@@ -16,8 +16,6 @@ using namespace sandbox::labels;
 /// `true` on the image and its id on the container, so that a user's commit of the container is no own image.
 constexpr const char* kOwnImage = "sandbox-mcp.own-image";
 constexpr const char* kCourier = "sandbox-mcp.courier";
-/// On the image of a snapshot: the instance that claims it.
-constexpr const char* kSnapshotOf = "sandbox-mcp.snapshot-of";
 
 // mcp-sandboxd's.
 constexpr const char* kRole = "mcp.role";
@@ -27,6 +25,7 @@ constexpr const char* kExpiresAt = "mcp.expires_at_unix_ms";
 constexpr const char* kImage = "mcp.image";
 constexpr const char* kFingerprint = "mcp.policy_fingerprint";
 
+constexpr unsigned kForbidden = 403;
 constexpr const char* kContainers = "/containers/json?all=1&filters=";
 
 std::string label(const Json& item, const char* name) {
@@ -69,12 +68,16 @@ EngineObject read_container(const Json& container, Engine& engine) {
           .is_courier = label(container, kCourier) == "true"};
 }
 
-Json fetch_listing(Engine& engine, const std::string& path,
-                   const std::map<std::string, std::string>& labels) {
+net::HttpResponse ask_for_labelled(Engine& engine, const std::string& path,
+                                   const std::map<std::string, std::string>& labels) {
   auto wanted = Json::array();
   for (const auto& [name, value] : labels) wanted.push_back(to_utf8(fmt::format("{}={}", name, value)));
-  auto listing =
-      expect(engine.send("GET", path + url_encode(Json{{"label", wanted}}.dump())), "list sandboxes");
+  return engine.send("GET", path + url_encode(Json{{"label", wanted}}.dump()));
+}
+
+Json fetch_listing(Engine& engine, const std::string& path,
+                   const std::map<std::string, std::string>& labels) {
+  auto listing = expect(ask_for_labelled(engine, path, labels), "list sandboxes");
   // Taking it for an empty list would report a sandbox as gone.
   if (!listing.is_array()) {
     throw Error(ErrorCode::sandbox_backend_error,
@@ -124,7 +127,7 @@ Json own_image_labels(const Experiment& experiment, const std::string& instance)
 
 Json snapshot_labels(const std::string& instance) {
   // Or a sweep would take a container that the user starts from this image for an orphan.
-  return {{kInstance, ""}, {kExperimentId, ""}, {kSnapshotOf, instance}};
+  return {{kInstance, ""}, {kExperimentId, ""}, {kCourier, ""}, {kSnapshotOf, instance}};
 }
 
 std::vector<EngineObject> list_snapshots(Engine& engine, const std::string& instance) {
@@ -154,6 +157,14 @@ std::vector<EngineObject> list_objects(Engine& engine, const std::string& instan
   for (const auto& network : fetch_listing(engine, "/networks?filters=", labels)) {
     objects.push_back(
         {EngineObject::Kind::network, field<std::string>(network, "/Id"), label(network, kExperimentId)});
+  }
+  // A proxy may forbid volumes, and then none was made.
+  if (const auto response = ask_for_labelled(engine, "/volumes?filters=", labels);
+      response.status != kNotFound && response.status != kForbidden) {
+    for (const auto& volume : field(expect(response, "list volumes"), "/Volumes", Json::array())) {
+      objects.push_back(
+          {EngineObject::Kind::volume, field<std::string>(volume, "/Name"), label(volume, kExperimentId)});
+    }
   }
   // No other profile takes containers over, and an engine is slow to list them.
   if (engine.settings().profile != Profile::sandboxd) return objects;

@@ -12,9 +12,14 @@ Json owner_labels(const Experiment& experiment, const std::string& instance);
 Json container_labels(const Experiment& experiment, Profile profile, const std::string& instance,
                       const std::string& own_image);
 
+/// Of the names of the volumes that the server makes.
+inline constexpr const char* kVolumePrefix = "sandbox-mcp-";
+
 Json courier_labels(const Experiment& experiment, const std::string& instance);
 Json own_image_labels(const Experiment& experiment, const std::string& instance);
 
+/// On the image of a snapshot: the instance that claims it.
+inline constexpr const char* kSnapshotOf = "sandbox-mcp.snapshot-of";
 inline constexpr const char* kSnapshotRepository = "sandbox-mcp-snapshot";
 inline std::string snapshot_image(const std::string& id) { return kSnapshotRepository + (":" + id); }
 Json snapshot_labels(const std::string& instance);

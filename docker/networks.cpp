@@ -27,6 +27,20 @@ std::string name_for(const Experiment& experiment, std::uint32_t number) {
   return fmt::format("sandbox-mcp-{}-{}", project, number % 1'000'000);
 }
 
+net::HttpResponse ask_for(Engine& engine, const Experiment& experiment, const std::string& name,
+                          const AddressRange& subnet, const std::string& instance) {
+  if (!engine.found()->is_podman) {
+    return engine.send("POST", "/networks/create", network_request(experiment, name, subnet, instance));
+  }
+  auto response = engine.send("POST", "/libpod/networks/create",
+                              podman_network_request(experiment, name, subnet, instance));
+  if (response.succeeded() || !RE2::PartialMatch(complaint(response), "isolate|\"strict\"")) return response;
+  throw Error(ErrorCode::unsupported,
+              "Network mode 'restricted' needs Podman 4.6 or later with netavark: this one cannot keep a "
+              "sandbox away from other containers. Use 'allowlist', or ask the user to upgrade Podman.",
+              {{"network_mode", "restricted"}, {"reason", complaint(response)}});
+}
+
 /// Under the name that its sandbox knows, if there is a sandbox yet.
 std::string create_own(Engine& engine, const Experiment& experiment, const std::string& instance) {
   const auto& pool = engine.settings().network_pool;
@@ -34,13 +48,11 @@ std::string create_own(Engine& engine, const Experiment& experiment, const std::
   const auto first = std::random_device()();
   for (std::uint32_t attempt = 0; attempt < kAttempts; ++attempt) {
     const auto number = first + attempt;
-    const auto request = network_request(
-        experiment, experiment.sandbox ? experiment.sandbox->network : name_for(experiment, number),
-        pool.part(kSubnetPrefixLength, number), instance);
-    const auto response = engine.send("POST", "/networks/create", request);
+    auto name = experiment.sandbox ? experiment.sandbox->network : name_for(experiment, number);
+    const auto response = ask_for(engine, experiment, name, pool.part(kSubnetPrefixLength, number), instance);
     if (!response.succeeded() && is_taken(response)) continue;
     expect(response, "create the sandbox's network");
-    return request.at("Name");
+    return name;
   }
   throw Error(
       ErrorCode::sandbox_backend_error,

@@ -2,9 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "core/confinement.hpp"
 #include "core/paths.hpp"
+#include "docker/flat_copy.hpp"
 #include "docker/images.hpp"
 #include "docker/labels.hpp"
+#include "docker/pauses.hpp"
+#include "docker/podman.hpp"
+#include "guest/messages.hpp"
 
 namespace sandbox::docker {
 namespace {
@@ -24,47 +29,82 @@ std::string origin_of(const Json& image) {
   return origin.dump();
 }
 
-std::vector<std::string> check_volumes(const Json& image, const Experiment& experiment) {
+/// Docker refuses an image of over 125.
+constexpr std::size_t kMostLayers = 100;
+
+/// The image's own, which a commit leaves out. Parents come first.
+std::vector<std::string> volumes_to_copy(const Json& container) {
   std::vector<std::string> paths;
-  const auto volumes = field(image, "/Config/Volumes", Json::object());
-  for (const auto& [path, unused] : volumes.items()) {
-    const auto folder = normalise_path(path);
-    const auto& top = experiment.workspace_path;
-    if (!experiment.is_bind_mounted() && (is_within(top, folder) || is_within(folder, top))) {
-      throw Error(
-          ErrorCode::unsupported,
-          fmt::format(
-              "Image '{}' keeps {} in a volume, which no copy can hold, so the workspace would not be whole. "
-              "Use replay_experiment, or another image.",
-              experiment.base_image, folder),
-          {{"path", folder}});
-    }
-    paths.push_back(folder);
+  for (const auto& mount : field(container, "/Mounts", Json::array())) {
+    const auto path = normalise_path(field<std::string>(mount, "/Destination"));
+    const bool is_made_anew = path == wire::kPrivateFolder || path == parent_of(kGuestPath) ||
+                              path == "/tmp" || field<std::string>(mount, "/Name").starts_with(kVolumePrefix);
+    if (field<std::string>(mount, "/Type") == "volume" && !is_made_anew) paths.push_back(path);
   }
-  if (paths.empty()) return {};
-  return {fmt::format("The image keeps {} in a volume, so what was written there is not copied.",
-                      join(paths, ", "))};
+  std::ranges::sort(paths);
+  return paths;
+}
+
+/// What a commit would give the image.
+Json config_of(const Json& container, const std::vector<std::string>& volumes, const Json& labels) {
+  auto config = Json::object();
+  for (const std::string key : {"Env", "Labels", "ExposedPorts", "User", "Entrypoint", "WorkingDir"}) {
+    config[key] = field<Json>(container, ("/Config/" + key).c_str(), nullptr);
+  }
+  for (const auto& path : volumes) config["Volumes"][path] = Json::object();
+  config["Labels"].update(labels);
+  return config;
+}
+
+std::string origin_for(const Experiment& experiment, const Json& container, const Json& image) {
+  if (!image.is_null()) return experiment.snapshot_id ? origin_label(image) : origin_of(image);
+  const auto kept = origin_label(container);
+  return kept.empty() ? Json{{"User", experiment.sandbox->user}}.dump() : kept;
+}
+
+/// Returns false if the engine no longer has the layers under the container.
+bool commit(Engine& engine, const Experiment& experiment, const std::string& id, const Json& labels) {
+  // Podman pauses only if it is told to, and cannot if it is rootless on cgroup v1.
+  const auto found = engine.found();
+  const bool can_pause = !found->is_podman || !field<bool>(found->info, "/Rootless") ||
+                         field<std::string>(found->info, "/CgroupVersion") != "1";
+  const auto path =
+      fmt::format("/commit?container={}&repo={}&tag={}&pause={}",
+                  url_encode(experiment.sandbox->container_id), kSnapshotRepository, id, can_pause);
+  const auto response = engine.send_patiently("POST", path, {{"Labels", labels}});
+  if (!response.succeeded() && complaint(response).find("content digest") != std::string::npos) return false;
+  expect(response, "copy the sandbox's files");
+  return true;
 }
 
 }  // namespace
 
+void keep_origin(Json& container_request, const Json& image, const Json& engine_info) {
+  if (field(engine_info, "/DriverStatus", Json::array()).dump().find("io.containerd.snapshotter") ==
+      std::string::npos) {
+    return;
+  }
+  container_request["Labels"][kOrigin] = origin_of(image);
+}
+
 SavedSnapshot commit_snapshot(Engine& engine, const Experiment& experiment, const std::string& id,
                               const std::string& instance) {
-  const auto& sandbox = experiment.sandbox.value();
-  const auto image = expect(engine.send("GET", "/images/" + url_encode(sandbox.image_id) + "/json"),
-                            "inspect the sandbox's image");
-  auto warnings = check_volumes(image, experiment);
+  check_can_commit(*engine.found());
+  const auto container = expect(inspect_unpaused(engine, experiment), "inspect the container");
+  const auto response = engine.send("GET", "/images/" + url_encode(experiment.sandbox->image_id) + "/json");
+  const auto image = response.status == kNotFound ? Json() : expect(response, "inspect the sandbox's image");
   auto labels = snapshot_labels(instance);
-  labels[kOrigin] = experiment.snapshot_id ? origin_label(image) : origin_of(image);
-  const auto commit =
-      engine.send_patiently("POST",
-                            fmt::format("/commit?container={}&repo={}&tag={}",
-                                        url_encode(sandbox.container_id), kSnapshotRepository, id),
-                            {{"Labels", labels}});
-  expect(commit, "copy the sandbox's files");
-  const auto added =
-      field<std::int64_t>(inspect_snapshot(engine, id), "/Size") - field<std::int64_t>(image, "/Size");
-  return {std::max<std::int64_t>(added, 0), std::move(warnings)};
+  labels[kOrigin] = origin_for(experiment, container, image);
+  const auto volumes = volumes_to_copy(container);
+  const bool may_add_layer = !image.is_null() && volumes.empty() &&
+                             field(image, "/RootFS/Layers", Json::array()).size() < kMostLayers;
+
+  const CopyMark mark(engine.settings(), experiment);
+  const bool is_layer = may_add_layer && commit(engine, experiment, id, labels);
+  if (!is_layer) copy_flat(engine, experiment, volumes, config_of(container, volumes, labels), id, instance);
+  const auto added = field<std::int64_t>(inspect_snapshot(engine, id), "/Size") -
+                     (is_layer ? field<std::int64_t>(image, "/Size") : 0);
+  return {.size_bytes = std::max<std::int64_t>(added, 0)};
 }
 
 Json inspect_snapshot(Engine& engine, const std::string& id) {
@@ -81,6 +121,7 @@ Json inspect_snapshot(Engine& engine, const std::string& id) {
   auto origin = parse_json(origin_label(*image));
   // Without it, commands would run as root whatever the first image said.
   if (!origin.is_object()) throw UnexpectedValue("/Config/Labels", origin);
+  origin["Volumes"] = field<Json>(*image, "/Config/Volumes", nullptr);
   (*image)["Config"] = std::move(origin);
   return *image;
 }

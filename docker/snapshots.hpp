@@ -2,8 +2,12 @@
 
 #include "docker/engine.hpp"
 
-// A snapshot is a commit of a container, tagged with the snapshot's id.
+// A snapshot is an image of a container's files, tagged with the snapshot's id.
 namespace sandbox::docker {
+
+/// The containerd image store drops an image when its tag is built again, even under a running container.
+/// There, this puts what a snapshot needs to know of the image into the container's labels.
+void keep_origin(Json& container_request, const Json& image, const Json& engine_info);
 
 /// As `Backend::save_snapshot`.
 SavedSnapshot commit_snapshot(Engine& engine, const Experiment& experiment, const std::string& id,

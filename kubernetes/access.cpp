@@ -4,10 +4,10 @@
 #include <re2/re2.h>
 
 #include "core/base64.hpp"
+#include "core/os/helper_program.hpp"
 #include "core/own_machine.hpp"
 #include "core/text.hpp"
 #include "kubernetes/kubeconfig.hpp"
-#include "net/helper_program.hpp"
 #include "net/tls.hpp"
 
 namespace sandbox::kubernetes {
@@ -84,9 +84,9 @@ WallClock::time_point renewal_for(const std::string& expiry) {
   return time ? WallClock::time_point(*time - 10s) : WallClock::time_point::max();
 }
 
-net::Program plugin_of(const Kubeconfig& config, const Settings& settings) {
+os::Program plugin_of(const Kubeconfig& config, const Settings& settings) {
   const auto& exec = config.user.at("exec");
-  net::Program program{field<Strings>(exec, "/args"), settings.environment};
+  os::Program program{field<Strings>(exec, "/args"), settings.environment};
   program.argv.insert(program.argv.begin(), text_at(exec, "/command"));
   for (const auto& entry : list_at(exec, "/env"))
     program.environment[text_at(entry, "/name")] = text_at(entry, "/value");
@@ -110,18 +110,18 @@ net::Program plugin_of(const Kubeconfig& config, const Settings& settings) {
 
 /// Its output is never quoted: even a failure's may hold the secret.
 Credentials ask_plugin(const Kubeconfig& config, const Settings& settings) try {
-  const auto result = net::run_helper({.program = plugin_of(config, settings),
-                                       .timeout = std::chrono::seconds(settings.docker_timeout_seconds),
-                                       .max_output_bytes = kMiB});
-  if (result.exit_code != 0) throw net::HelperError(fmt::format("exited with {}", result.exit_code));
+  const auto result = os::run_helper({.program = plugin_of(config, settings),
+                                      .timeout = std::chrono::seconds(settings.docker_timeout_seconds),
+                                      .max_output_bytes = kMiB});
+  if (result.exit_code != 0) throw os::HelperError(fmt::format("exited with {}", result.exit_code));
   const auto answer = parse_json(result.output);
   Credentials credentials{text_at(answer, "/status/token"), text_at(answer, "/status/clientCertificateData"),
                           text_at(answer, "/status/clientKeyData"),
                           renewal_for(text_at(answer, "/status/expirationTimestamp"))};
   if (credentials.token.empty() && credentials.certificate.empty())
-    throw net::HelperError("printed no credentials");
+    throw os::HelperError("printed no credentials");
   return credentials;
-} catch (const net::HelperError& error) {
+} catch (const os::HelperError& error) {
   throw Fault(fmt::format(
       "its credential plugin {} {}; run `kubectl get pods` in a terminal to log in, or to see why",
       abbreviate(text_at(config.user, "/exec/command"), 200), error.what()));

@@ -1,5 +1,6 @@
 #include "kubernetes/cluster.hpp"
 
+#include <random>
 #include <thread>
 
 #include <fmt/format.h>
@@ -12,6 +13,7 @@ namespace sandbox::kubernetes {
 namespace {
 
 constexpr unsigned kUnauthorized = 401;
+constexpr unsigned kTooManyRequests = 429;
 
 net::HttpRequest addressed(net::HttpRequest request, const Access& access) {
   if (!request.target.starts_with('/')) {
@@ -30,6 +32,13 @@ Error unavailable(const Access& access, const std::string& reason, const char* f
           fmt::format("The Kubernetes API at {} cannot be used: {}. {}; then call again.", access.url, reason,
                       fix),
           {{"docker_host", access.url}, {"reason", reason}}};
+}
+
+/// The API did nothing, and the same request may succeed. A creation conflicts when another updates the
+/// namespace's quota at that moment; a name that is taken has another reason.
+bool is_passing_refusal(const net::HttpRequest& request, const net::HttpResponse& response) {
+  return response.status == kTooManyRequests || (response.status == kConflict && request.method == "POST" &&
+                                                 text_at(parse_json(response.body), "/reason") == "Conflict");
 }
 
 /// Ends a watch from inside its stream.
@@ -54,6 +63,21 @@ std::string Cluster::address() {
 }
 
 net::HttpResponse Cluster::carry(const net::HttpRequest& request, const Carrier& carrier) {
+  using namespace std::chrono_literals;
+  const auto deadline = std::chrono::steady_clock::now() + timeout();
+  for (auto backoff = 100ms;; backoff = std::min<std::chrono::milliseconds>(2 * backoff, 4s)) {
+    auto response = carry_once(request, carrier);
+    if (!is_passing_refusal(request, response)) return response;
+    const std::chrono::seconds asked(field<int>(parse_json(response.body), "/details/retryAfterSeconds"));
+    // By chance, so that forks which collided do not do so again.
+    const auto pause =
+        std::max<std::chrono::milliseconds>(asked, backoff) + std::random_device()() % 100 * backoff / 100;
+    if (std::chrono::steady_clock::now() + pause > deadline) return response;
+    std::this_thread::sleep_for(pause);
+  }
+}
+
+net::HttpResponse Cluster::carry_once(const net::HttpRequest& request, const Carrier& carrier) {
   auto current = access();
   try {
     auto response = carrier(current->endpoint, addressed(request, *current));
@@ -115,13 +139,14 @@ void Cluster::watch_pod(const std::string& name, std::chrono::seconds span,
   return;
 }
 
-std::shared_ptr<net::WebSocket> Cluster::exec(const std::string& pod, const Strings& argv) {
-  net::HttpRequest request{.method = "GET",
-                           .target = fmt::format("pods/{}/exec?stdin=1&stdout=1&stderr=1&container={}",
-                                                 url_encode(pod), settings_.cluster.container_name),
-                           // Version 5 adds only a way to close the input, which nothing here needs.
-                           .headers = {{"Sec-WebSocket-Protocol", "v4.channel.k8s.io"}},
-                           .timeout = timeout()};
+std::shared_ptr<net::WebSocket> Cluster::exec(const Place& place, const Strings& argv) {
+  net::HttpRequest request{
+      .method = "GET",
+      .target = fmt::format("pods/{}/exec?stdin=1&stdout=1&stderr=1&container={}", url_encode(place.pod),
+                            place.container.value_or(settings_.cluster.container_name)),
+      // Version 5 adds only a way to close the input, which nothing here needs.
+      .headers = {{"Sec-WebSocket-Protocol", "v4.channel.k8s.io"}},
+      .timeout = timeout()};
   for (const auto& word : argv) request.target += "&command=" + url_encode(word);
   std::shared_ptr<net::WebSocket> socket;
   const auto response = carry(request, [&](const net::Endpoint& endpoint, const net::HttpRequest& whole) {

@@ -12,6 +12,12 @@ inline constexpr unsigned kForbidden = 403;
 using net::kConflict;
 using net::kNotFound;
 
+/// Where a program is to run: a pod's sandbox, unless another of its containers is named.
+struct Place {
+  std::string pod;
+  std::optional<std::string> container;
+};
+
 /// A conversation with the Kubernetes API: keeps credentials fresh, and turns silence into
 /// DOCKER_UNAVAILABLE. A path is relative to the sandboxes' namespace, such as `pods/a`, unless it starts
 /// with a slash. Safe from several threads.
@@ -34,12 +40,14 @@ class Cluster {
   void watch_pod(const std::string& name, std::chrono::seconds span,
                  const std::function<bool(const Json&)>& is_enough);
   /// The socket speaks the `channel.k8s.io` protocol.
-  std::shared_ptr<net::WebSocket> exec(const std::string& pod, const Strings& argv);
+  std::shared_ptr<net::WebSocket> exec(const Place& place, const Strings& argv);
 
  private:
   std::shared_ptr<const Access> access(const std::shared_ptr<const Access>& refused = nullptr);
   using Carrier = std::function<net::HttpResponse(const net::Endpoint&, const net::HttpRequest&)>;
+  /// Repeats a request that the API has turned away for the moment.
   net::HttpResponse carry(const net::HttpRequest& request, const Carrier& carrier);
+  net::HttpResponse carry_once(const net::HttpRequest& request, const Carrier& carrier);
 
   const Settings& settings_;
   net::IoThread& io_;

@@ -33,7 +33,7 @@ std::int64_t pack(Cluster& cluster, const std::string& pod, const std::string& f
   const auto& settings = cluster.settings();
   // The sandbox decides what its tar prints.
   const auto limit = settings.max_disk_bytes > 0 ? settings.max_disk_bytes : Settings().max_disk_bytes;
-  PodCommand tar(cluster, pod, {"tar", "-cf", "-", "-C", folder, "."},
+  PodCommand tar(cluster, {pod}, {"tar", "-cf", "-", "-C", folder, "."},
                  "pack " + folder + " with its image's tar");
   std::int64_t size = 0;
   while (const auto bytes = tar.read()) {
@@ -57,7 +57,7 @@ void unpack(Cluster& cluster, const std::string& pod, const std::string& folder,
   const auto size = ::lseek(file.get(), 0, SEEK_END);
   ::lseek(file.get(), 0, SEEK_SET);
   // tar stops at the archive's end mark, and the padding after that must be taken too.
-  PodCommand tar(cluster, pod,
+  PodCommand tar(cluster, {pod},
                  {"sh", "-c", R"(head -c "$0" | { tar -xpf - -C "$1" && head -c "$0" >/dev/null; })",
                   std::to_string(size), folder},
                  "unpack " + folder + " with its image's tar");
@@ -92,6 +92,10 @@ SavedSnapshot save_workspace(Cluster& cluster, const Experiment& experiment, con
       pack(cluster, experiment.sandbox.value().container_id, experiment.workspace_path, file, saved.warnings);
   if (::fsync(file.get()) != 0) throw storage_error(path);
   return saved;
+}
+
+bool is_snapshot_missing(const Settings& settings, const std::string& snapshot_id) {
+  return ::access(file_of(settings, snapshot_id).c_str(), F_OK) != 0 && errno == ENOENT;
 }
 
 void check_snapshot(const Settings& settings, const std::string& snapshot_id) {

@@ -13,6 +13,7 @@ void check_snapshot(const Settings& settings, const std::string& snapshot_id);
 void restore_workspace(Cluster& cluster, const Experiment& experiment);
 
 std::vector<EngineObject> list_snapshots(const Settings& settings);
+bool is_snapshot_missing(const Settings& settings, const std::string& snapshot_id);
 void remove_snapshot(const Settings& settings, const std::string& snapshot_id);
 
 /// Copies `/workspace` and `/artifacts` from a pod that mcp-sandboxd made.

@@ -36,8 +36,8 @@ std::string architecture_in(std::string_view header) {
 
 }  // namespace
 
-void deliver_guest(Cluster& cluster, const std::string& pod, const GuestPrograms& guests) {
-  PodCommand command(cluster, pod,
+void deliver_guest(Cluster& cluster, const Place& place, const GuestPrograms& guests) {
+  PodCommand command(cluster, place,
                      {"sh", "-c", kReceive, kGuestPath, std::string(parent_of(kGuestPath)),
                       wire::kPrivateFolder, std::to_string(kHeaderBytes)},
                      "take the guest, for which its image needs sh, sleep, head, chmod and mv");

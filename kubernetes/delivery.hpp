@@ -6,6 +6,6 @@
 namespace sandbox::kubernetes {
 
 /// Puts the guest that fits the pod's node at `kGuestPath`, by means of the image's own shell.
-void deliver_guest(Cluster& cluster, const std::string& pod, const GuestPrograms& guests);
+void deliver_guest(Cluster& cluster, const Place& place, const GuestPrograms& guests);
 
 }  // namespace sandbox::kubernetes

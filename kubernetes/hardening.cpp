@@ -9,6 +9,7 @@
 #include "guest/messages.hpp"
 #include "guest/witness.hpp"
 #include "kubernetes/labels.hpp"
+#include "kubernetes/pod_state.hpp"
 
 namespace sandbox::kubernetes {
 namespace {
@@ -22,6 +23,11 @@ done
 unset PWD OLDPWD SHLVL
 exec "$0" "$@" >/dev/null)sh";
 
+/// What a pod should have room for, even where no limit is set.
+std::int64_t disk_bytes(const Settings& settings) {
+  return settings.max_disk_bytes > 0 ? settings.max_disk_bytes : Settings().max_disk_bytes;
+}
+
 Json resources(const Limits& limits, const Settings& settings) {
   const auto share = [&](std::int64_t whole) {
     return std::max<std::int64_t>(1, whole * settings.cluster.request_percent / 100);
@@ -32,11 +38,10 @@ Json resources(const Limits& limits, const Settings& settings) {
       {"requests",
        {{"cpu", fmt::format("{}m", share(millicores))},
         {"memory", std::to_string(share(limits.memory_bytes))}}}};
-  if (settings.max_disk_bytes == 0) return resources;
-  resources["limits"]["ephemeral-storage"] = std::to_string(settings.max_disk_bytes);
-  // Left out, it would be the whole limit.
-  resources["requests"]["ephemeral-storage"] =
-      std::to_string(std::min(share(settings.max_disk_bytes), 256 * kMiB));
+  if (settings.max_disk_bytes > 0)
+    resources["limits"]["ephemeral-storage"] = std::to_string(settings.max_disk_bytes);
+  // A node that runs short first evicts the pods that hold more than they requested.
+  resources["requests"]["ephemeral-storage"] = std::to_string(share(disk_bytes(settings)));
   return resources;
 }
 
@@ -85,6 +90,22 @@ Json pod_spec(const std::string& image, const Strings& guest_arguments, const Pr
   return spec;
 }
 
+/// Only an init container can write to the workspace then, and it has ended before the sandbox starts.
+void make_workspace_read_only(Json& spec, const Experiment& experiment) {
+  auto loader = spec["containers"][0];
+  loader["name"] = kLoader;
+  // If its node restarts, it runs again, and ends after this many milliseconds.
+  loader["args"] = Strings{"pod", "60000"};
+  // It has a guest of its own, which no command can replace.
+  spec["volumes"].push_back({{"name", kLoader}, {"emptyDir", Json::object()}});
+  loader["volumeMounts"] = Json::array({{{"name", kLoader}, {"mountPath", parent_of(kGuestPath)}},
+                                        {{"name", "workspace"}, {"mountPath", experiment.workspace_path}}});
+  spec["initContainers"] = Json::array({loader});
+  for (auto& mount : spec["containers"][0]["volumeMounts"]) {
+    if (mount.at("name") == "workspace") mount["readOnly"] = true;
+  }
+}
+
 /// A sidecar would share the pod's network, and bring its own way out.
 void decline_meshes(Json& metadata) {
   metadata["labels"]["sidecar.istio.io/inject"] = "false";
@@ -112,15 +133,26 @@ Json pod_request(const Experiment& experiment, const Settings& settings, const s
   spec["containers"][0]["workingDir"] = experiment.workspace_path;
   add_folder(spec, "workspace", experiment.workspace_path);
   add_folder(spec, "private", wire::kPrivateFolder, 2 * kMiB);
-  add_folder(spec, "tmp", "/tmp",
-             has_tmp_in_memory(experiment, settings) ? tmp_bytes(experiment.limits, settings) : 0);
+  add_folder(spec, "tmp", "/tmp", settings.tmp_is_in_memory ? tmp_bytes(experiment.limits, settings) : 0);
   add_folder(spec, "shm", "/dev/shm", shm_bytes(experiment.limits));
   if (experiment.identifier) add_folder(spec, "artifacts", kArtifactsPath);
+  if (experiment.is_bind_mounted()) make_workspace_read_only(spec, experiment);
   auto metadata = pod_metadata(experiment, settings, instance);
   // Its files are nowhere else.
   metadata["annotations"].update(
       {{"cluster-autoscaler.kubernetes.io/safe-to-evict", "false"}, {"karpenter.sh/do-not-disrupt", "true"}});
   return pod_of(std::move(metadata), spec);
+}
+
+bool is_held_to_its_request(const Json& pod, const Settings& settings) {
+  const auto limit = text_at(pod, "/spec/containers/0/resources/limits/ephemeral-storage");
+  return settings.cluster.request_percent < 100 && !limit.empty() &&
+         limit == text_at(pod, "/spec/containers/0/resources/requests/ephemeral-storage");
+}
+
+void request_whole_disk(Json& pod_request, const Settings& settings) {
+  pod_request["spec"]["containers"][0]["resources"]["requests"]["ephemeral-storage"] =
+      std::to_string(disk_bytes(settings));
 }
 
 Json witness_request(const Experiment& experiment, const Json& pod, const Settings& settings,

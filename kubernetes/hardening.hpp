@@ -17,4 +17,8 @@ Json witness_request(const Experiment& experiment, const Json& pod, const Settin
 /// Lets nothing in or out, but for what shows that it bites.
 Json policy_request(const Experiment& experiment, const std::string& instance);
 
+/// Whether the cluster has lowered a new pod's disk limit to its request, as GKE Autopilot does.
+bool is_held_to_its_request(const Json& pod, const Settings& settings);
+void request_whole_disk(Json& pod_request, const Settings& settings);
+
 }  // namespace sandbox::kubernetes

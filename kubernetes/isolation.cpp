@@ -88,7 +88,7 @@ void Isolation::begin(const Json& pod) {
 void Isolation::prove(const Json& pod) {
   if (spec_.progress) spec_.progress({"Checking that the network is cut"});
   await_start(cluster_, witness_, spec_.progress, spec_.cancellation);
-  deliver_guest(cluster_, witness_, guests_);
+  deliver_guest(cluster_, {witness_}, guests_);
   const auto witness = await_pod(cluster_, witness_, cluster_.timeout(),
                                  [](const Json& seen) { return !list_at(seen, "/status/podIPs").empty(); });
   const auto addresses = list_at(witness, "/status/podIPs");
@@ -96,7 +96,7 @@ void Isolation::prove(const Json& pod) {
     throw unsupported("the cluster gave a pod no address", "to look at its network plugin");
   // A plugin may enforce a policy in one family of addresses only.
   for (const auto& address : addresses) {
-    const auto verdict = PodCommand(cluster_, text_at(pod, "/metadata/name"),
+    const auto verdict = PodCommand(cluster_, {text_at(pod, "/metadata/name")},
                                     {kGuestPath, "reach", text_at(address, "/ip")}, "try its network")
                              .finish();
     if (trim(verdict) == guest::kEnforced) continue;

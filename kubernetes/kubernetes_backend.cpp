@@ -1,5 +1,7 @@
 #include "kubernetes/kubernetes_backend.hpp"
 
+#include <atomic>
+
 #include <fmt/format.h>
 
 #include "core/ids.hpp"
@@ -20,8 +22,6 @@ using namespace std::chrono_literals;
 
 void check_support(const SandboxSpec& spec) {
   const auto refuse = [](const char* what) { throw Error(ErrorCode::unsupported, what); };
-  if (spec.experiment.is_bind_mounted())
-    refuse("READ_ONLY_BIND_MOUNT needs Docker on this machine. Use COPY_TO_SANDBOX.");
   if (spec.runs_entrypoint) {
     refuse(
         "Kubernetes does not tell what an image's entrypoint is, so run_entrypoint needs Docker. Start the "
@@ -83,7 +83,7 @@ class KubernetesBackend : public Backend {
 
     NewSandbox made{
         .sandbox = *experiment.sandbox, .limits = experiment.limits, .warnings = shortfalls(experiment)};
-    if (experiment.snapshot_id) restore_workspace(cluster_, experiment);
+    if (experiment.snapshot_id && !experiment.is_bind_mounted()) restore_workspace(cluster_, experiment);
     const bool inherits =
         spec.takes_over &&
         is_running(cluster_.find(pod_path(*spec.takes_over), "read the old pod"), settings_);
@@ -103,7 +103,7 @@ class KubernetesBackend : public Backend {
       const auto pod = running_pod(experiment, if_stopped);
       try {
         // /proc/1/exe outlives the guest's file, but is a shell if the container has restarted without that.
-        if (attempt % 2 == 1) deliver_guest(cluster_, name, guests_);
+        if (attempt % 2 == 1) deliver_guest(cluster_, {name}, guests_);
         auto [guest, was_first] = greet(experiment, attempt % 2 == 1 ? kGuestPath : "/proc/1/exe", {});
         return {std::move(guest),
                 was_first ? std::optional(await_restart_cause(cluster_, pod)) : std::nullopt};
@@ -120,6 +120,12 @@ class KubernetesBackend : public Backend {
   SavedSnapshot save_snapshot(const Experiment& experiment, const std::string& snapshot_id) override {
     running_pod(experiment, IfStopped::start);
     return save_workspace(cluster_, experiment, snapshot_id);
+  }
+
+  bool has_lost(const Snapshot& snapshot) override {
+    const auto& source = snapshot.source.sandbox;
+    return source && source->engine.find(kNamespaceMark) != std::string::npos &&
+           is_snapshot_missing(settings_, snapshot.id);
   }
 
   /// The kubelet measures it, and evicts a pod that holds too much.
@@ -162,34 +168,59 @@ class KubernetesBackend : public Backend {
 
   Json create_pod(Experiment& experiment) {
     auto& sandbox = *experiment.sandbox;
+    const bool asks_for_whole_disk = gives_only_requested_disk_;
     const auto create = [&](const std::string& name) {
       sandbox.container_id = name;
       if (experiment.identifier) sandbox.name = name;
-      return cluster_.send("POST", "pods", pod_request(experiment, settings_, instance_, guests_));
+      auto request = pod_request(experiment, settings_, instance_, guests_);
+      if (asks_for_whole_disk) request_whole_disk(request, settings_);
+      return cluster_.send("POST", "pods", request);
     };
     auto response =
         create(experiment.identifier ? sandbox_name(*experiment.identifier) : object_name(experiment));
     if (experiment.identifier && response.status == kConflict) {
       response = create(fallback_sandbox_name(experiment));
     }
-    return expect(response, "create the pod");
+    auto pod = expect(response, "create the pod");
+    if (asks_for_whole_disk || !is_held_to_its_request(pod, settings_)) return pod;
+    gives_only_requested_disk_ = true;
+    remove_pod(sandbox.container_id, experiment.id);
+    return create_pod(experiment);
   }
 
-  /// Nothing of the user's is in the pod until this has returned.
+  void load_workspace(const SandboxSpec& spec, Experiment loading) {
+    const Place loader{loading.sandbox->container_id, kLoader};
+    await_start(cluster_, loader.pod, spec.progress, spec.cancellation, Awaited::loader);
+    deliver_guest(cluster_, loader, guests_);
+    loading.network_mode = NetworkMode::none;
+    const auto guest =
+        net::greet_guest(cluster_.io(), open_stream(cluster_, loader, {kGuestPath, "relay"}), loading, {})
+            .guest;
+    spec.fill_workspace(*guest);
+    // No signal reaches process 1 from inside, so a last command leaves it no time to be idle.
+    const auto ignore = [](const auto&... /*news*/) {};
+    const auto last =
+        guest->run({.id = new_id(kJobPrefix), .argv = {kGuestPath, "size"}, .launch = {.idle_limit = 1ms}},
+                   {ignore, ignore, ignore, ignore});
+    await_start(cluster_, loader.pod, spec.progress, spec.cancellation);
+  }
+
+  /// No command of the user's runs in the pod until this has returned.
   Json start_pod(const SandboxSpec& spec, Experiment& experiment) {
     std::optional<Isolation> isolation;
     if (!experiment.has_network_interface()) isolation.emplace(cluster_, spec, instance_, guests_);
     auto pod = create_pod(experiment);
     if (isolation) isolation->begin(pod);
+    if (experiment.is_bind_mounted()) load_workspace(spec, experiment);
     pod = await_start(cluster_, experiment.sandbox->container_id, spec.progress, spec.cancellation);
-    deliver_guest(cluster_, experiment.sandbox->container_id, guests_);
+    deliver_guest(cluster_, {experiment.sandbox->container_id}, guests_);
     if (isolation) isolation->prove(pod);
     return pod;
   }
 
   net::Greeting greet(const Experiment& experiment, const char* program, const Environment& environment) {
     return net::greet_guest(cluster_.io(),
-                            open_stream(cluster_, experiment.sandbox->container_id, {program, "relay"}),
+                            open_stream(cluster_, {experiment.sandbox->container_id}, {program, "relay"}),
                             experiment, environment);
   }
 
@@ -250,6 +281,8 @@ class KubernetesBackend : public Backend {
   std::string instance_;
   GuestPrograms guests_;
   Cluster cluster_;
+  /// Learned from the first pod.
+  std::atomic<bool> gives_only_requested_disk_ = false;
 };
 
 }  // namespace

@@ -98,8 +98,8 @@ class ExecStream : public net::Duplex, public std::enable_shared_from_this<ExecS
 
 }  // namespace
 
-PodCommand::PodCommand(Cluster& cluster, const std::string& pod, const Strings& argv, std::string action)
-    : cluster_(cluster), socket_(cluster.exec(pod, argv)), action_(std::move(action)) {}
+PodCommand::PodCommand(Cluster& cluster, const Place& place, const Strings& argv, std::string action)
+    : cluster_(cluster), socket_(cluster.exec(place, argv)), action_(std::move(action)) {}
 
 PodCommand::~PodCommand() {
   cluster_.io().post([socket = std::move(socket_)] { socket->close(); });
@@ -164,8 +164,8 @@ void PodCommand::fail(const std::string& reason) const {
               {{"reason", cause}});
 }
 
-std::shared_ptr<net::Duplex> open_stream(Cluster& cluster, const std::string& pod, const Strings& argv) {
-  return std::make_shared<ExecStream>(cluster.exec(pod, argv));
+std::shared_ptr<net::Duplex> open_stream(Cluster& cluster, const Place& place, const Strings& argv) {
+  return std::make_shared<ExecStream>(cluster.exec(place, argv));
 }
 
 }  // namespace sandbox::kubernetes

@@ -8,7 +8,7 @@ namespace sandbox::kubernetes {
 /// SANDBOX_BACKEND_ERROR with `action` in the message.
 class PodCommand {
  public:
-  PodCommand(Cluster& cluster, const std::string& pod, const Strings& argv, std::string action);
+  PodCommand(Cluster& cluster, const Place& place, const Strings& argv, std::string action);
   PodCommand(const PodCommand&) = delete;
   PodCommand& operator=(const PodCommand&) = delete;
   ~PodCommand();
@@ -37,6 +37,6 @@ class PodCommand {
 };
 
 /// The input and output of a program in a pod. If it ends, its complaint is the reason for the break.
-std::shared_ptr<net::Duplex> open_stream(Cluster& cluster, const std::string& pod, const Strings& argv);
+std::shared_ptr<net::Duplex> open_stream(Cluster& cluster, const Place& place, const Strings& argv);
 
 }  // namespace sandbox::kubernetes

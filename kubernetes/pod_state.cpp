@@ -36,12 +36,20 @@ Error not_started(const std::string& cause, const std::string& fix) {
           {{"reason", cause}}};
 }
 
+Json status_of(const Json& pod, Awaited awaited, const Settings& settings) {
+  if (awaited == Awaited::sandbox) return container_status(pod, settings);
+  for (const auto& status : list_at(pod, "/status/initContainerStatuses")) {
+    if (text_at(status, "/name") == kLoader) return status;
+  }
+  return nullptr;
+}
+
 /// Throws if waiting will not help.
-void check_hope(const Json& pod, const Settings& settings) {
+bool has_started(const Json& pod, Awaited awaited, const Settings& settings) {
   if (pod.is_null()) throw not_started("it was deleted", "Call again");
   if (has_ended(pod) || is_being_deleted(pod))
     throw Error(ErrorCode::sandbox_backend_error, why_ended(pod, settings));
-  const auto container = container_status(pod, settings);
+  const auto container = status_of(pod, awaited, settings);
   const auto reason = text_at(container, "/state/waiting/reason");
   const auto message = words_at(container, "/state/waiting/message");
   if (RE2::FullMatch(reason,
@@ -58,7 +66,8 @@ void check_hope(const Json& pod, const Settings& settings) {
   const auto exit = last_exit(container);
   if (text_at(exit, "/reason") == "OOMKilled")
     throw not_started("it ran out of memory (OOMKilled)", "Give it a higher memory_limit");
-  if (exit.is_null() && !reason.ends_with("Error")) return;
+  if (exit.is_null() && !reason.ends_with("Error"))
+    return !field<Json>(container, "/state/running").is_null();
   const auto said = exit.is_null() ? message : words_at(exit, "/message");
   throw not_started(said.empty() ? why_restarted(pod, settings) : said,
                     "On Kubernetes an image needs sh, sleep, head, chmod and mv");
@@ -154,15 +163,12 @@ std::string await_restart_cause(Cluster& cluster, const Json& pod) {
 }
 
 Json await_start(Cluster& cluster, const std::string& name, const ProgressSink& progress,
-                 const std::stop_token& cancellation) {
+                 const std::stop_token& cancellation, Awaited awaited) {
   const auto& settings = cluster.settings();
   for (const auto began = Clock::now();;) {
-    auto pod = await_pod(cluster, name, 2s, [&](const Json& seen) {
-      check_hope(seen, settings);
-      return is_running(seen, settings);
-    });
-    check_hope(pod, settings);
-    if (is_running(pod, settings)) return pod;
+    auto pod =
+        await_pod(cluster, name, 2s, [&](const Json& seen) { return has_started(seen, awaited, settings); });
+    if (has_started(pod, awaited, settings)) return pod;
     if (cancellation.stop_requested())
       throw not_started("it was destroyed while it waited", "Create another");
 

@@ -148,7 +148,15 @@ class Examination {
                   "the engine's streams.");
   }
 
-  Finding tmp() { return folder("/tmp", tmp_bytes(limits_, client_.settings())); }
+  Finding tmp() {
+    const auto size_in_memory = tmp_bytes(limits_, client_.settings());
+    if (client_.settings().tmp_is_in_memory) return folder("/tmp", size_in_memory);
+    const auto written = probe("/tmp", size_in_memory + kMiB).number("written");
+    if (written > size_in_memory) return passed("/tmp takes files, which count towards the disk limit.");
+    return failed(fmt::format("/tmp was full at {}.", format_byte_size(written)),
+                  "Free some space on the engine's disk.");
+  }
+
   Finding shm() { return folder("/dev/shm", shm_bytes(limits_)); }
 
   Finding network() {

@@ -7,9 +7,9 @@
 #include <fcntl.h>
 
 #include "core/base64.hpp"
+#include "core/os/helper_program.hpp"
 #include "docker/json.hpp"
 #include "guest/descriptor.hpp"
-#include "net/helper_program.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace sandbox::docker {
@@ -40,7 +40,7 @@ struct Keychain {
   }
   net::HelperResult run(const std::string& script, std::chrono::milliseconds timeout = 30s) const {
     install("helper", script);
-    return net::run_helper({{{"helper", "get"}, settings.environment}, "asked", timeout, 100});
+    return os::run_helper({{{"helper", "get"}, settings.environment}, "asked", timeout, 100});
   }
 };
 
@@ -143,7 +143,7 @@ TEST_CASE_METHOD(Keychain, "a helper may print up to the limit") {
 TEST_CASE_METHOD(Keychain, "what a helper started lives on after its answer, and dies with it past a limit") {
   const bool floods = GENERATE(false, true);
   const auto script = "sleep 600 & echo $! >" + home / "pid" + (floods ? "; yes" : "; echo done");
-  if (floods) CHECK_THROWS_AS(run(script), net::HelperError);
+  if (floods) CHECK_THROWS_AS(run(script), os::HelperError);
   if (!floods) CHECK(run(script).output == "done\n");
 
   const int pid = std::stoi(home.read("pid"));

@@ -1,0 +1,88 @@
+#include "docker/flat_copy.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "core/paths.hpp"
+#include "docker/containers.hpp"
+#include "docker/delivery.hpp"
+#include "docker/labels.hpp"
+#include "docker/pauses.hpp"
+#include "docker/pull_log.hpp"
+
+namespace sandbox::docker {
+namespace {
+
+/// Sends `request` with the archive that the engine gives at `source`, which is never held whole.
+net::HttpResponse pass_archive(Engine& engine, const std::string& source, net::HttpRequest request) try {
+  request.content_type = "application/x-tar";
+  request.produce_body = [&](const ByteSink& sink) {
+    auto download = engine.patient_request("GET", source);
+    download.on_body = sink;
+    expect(engine.send(std::move(download)), "read the sandbox's files");
+  };
+  return engine.send(std::move(request));
+} catch (const net::TransportError& error) {
+  throw Error(ErrorCode::sandbox_backend_error,
+              fmt::format("Docker could not copy the sandbox's files: {}.", error.what()));
+}
+
+/// With the snapshot's name and label from the first, so that a sweep finds it if no more comes of it.
+void import_root(Engine& engine, const Experiment& experiment, const std::string& snapshot_id,
+                 std::string instance) {
+  RE2::GlobalReplace(&instance, R"(["$\\])", R"(\\\0)");
+  const auto path =
+      fmt::format("/images/create?fromSrc=-&repo={}&tag={}&changes={}", kSnapshotRepository, snapshot_id,
+                  url_encode(fmt::format(R"(LABEL {}="{}")", kSnapshotOf, instance)));
+  const auto response =
+      pass_archive(engine, container_path(experiment) + "/export", engine.patient_request("POST", path));
+  PullLog report;
+  report.feed(response.body);
+  report.finish();
+  if (response.succeeded() && !report.failure()) return;
+  const auto reason = report.failure().value_or(complaint(response));
+  throw Error(ErrorCode::sandbox_backend_error,
+              fmt::format("Docker could not copy the sandbox's files: {}.", reason), {{"reason", reason}});
+}
+
+/// An engine fills a new volume with what the image has at its path.
+void copy_volume(Engine& engine, const Experiment& experiment, const std::string& path,
+                 const Courier& courier) {
+  const auto action = "copy the volume at " + path;
+  // Or what the first image had there would come back, though the sandbox has deleted it.
+  upload(engine, courier.id(), {{.path = path.substr(1)}}, action);
+  const auto copy = [&](const std::string& folder) {
+    const auto parent = parent_of(folder);
+    return pass_archive(engine, container_path(experiment) + "/archive?path=" + url_encode(folder),
+                        upload_request(engine, courier.id(), parent.empty() ? "/" : parent));
+  };
+  auto response = copy(path);
+  // Docker refuses a link that leads out of the folder into which it unpacks. None leads out of the root.
+  if (!response.succeeded() && complaint(response).find("invalid symlink") != std::string::npos) {
+    response = copy(path.substr(0, path.find('/', 1)));
+  }
+  expect(response, action);
+}
+
+}  // namespace
+
+void copy_flat(Engine& engine, const Experiment& experiment, const std::vector<std::string>& volumes,
+               const Json& config, const std::string& snapshot_id, const std::string& instance) {
+  std::optional<Pause> pause(std::in_place, engine, experiment);
+  import_root(engine, experiment, snapshot_id, instance);
+  // An import takes its settings only as Dockerfile lines, which cannot hold every value. A commit takes
+  // JSON. The courier is not confined, so it must be unable to start.
+  const Courier courier(engine,
+                        {{"Image", snapshot_image(snapshot_id)},
+                         {"Labels", courier_labels(experiment, instance)},
+                         {"Entrypoint", {"/dev/null"}},
+                         {"HostConfig", {{"NetworkMode", "none"}}}},
+                        "create a container for the copy");
+  for (const auto& path : volumes) copy_volume(engine, experiment, path, courier);
+  pause.reset();
+  const auto path = fmt::format("/commit?container={}&repo={}&tag={}", url_encode(courier.id()),
+                                kSnapshotRepository, snapshot_id);
+  expect(engine.send_patiently("POST", path, config), "copy the sandbox's files");
+}
+
+}  // namespace sandbox::docker

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "docker/engine.hpp"
+#include "guest/descriptor.hpp"
+
+// A sandbox is paused while it is copied. Nobody else's pause is ever ended.
+namespace sandbox::docker {
+
+/// Tells all servers of the state directory that a copy is under way. It is a locked file, so one that is
+/// there and not locked was left by a server that died.
+class CopyMark {
+ public:
+  CopyMark(const Settings& settings, const Experiment& experiment);
+  CopyMark(const CopyMark&) = delete;
+  CopyMark& operator=(const CopyMark&) = delete;
+  ~CopyMark();
+
+ private:
+  std::string path_;
+  Descriptor file_;
+};
+
+/// Pauses the sandbox, if it runs, for work during which the engine would not. Needs a `CopyMark`.
+class Pause {
+ public:
+  Pause(Engine& engine, const Experiment& experiment);
+  Pause(const Pause&) = delete;
+  Pause& operator=(const Pause&) = delete;
+  ~Pause();
+
+ private:
+  Engine& engine_;
+  std::string path_;
+  bool has_paused_;
+};
+
+/// The engine's answer about the container, once it is not paused. Waits for a live server's copy, and ends
+/// a dead one's. Throws if the pause lasts.
+net::HttpResponse inspect_unpaused(Engine& engine, const Experiment& experiment);
+
+void remove_copy_mark(const Settings& settings, const std::string& experiment_id);
+
+}  // namespace sandbox::docker

@@ -1,0 +1,43 @@
+#include "docker/podman.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+namespace sandbox::docker {
+
+bool names_podman(const Json& version) {
+  return std::ranges::any_of(field(version, "/Components", Json::array()), [](const Json& component) {
+    return field<std::string>(component, "/Name").starts_with("Podman");
+  });
+}
+
+void correct_cgroup_facts(Json& info, const Json& libpod_info) {
+  const auto controllers =
+      field<std::vector<std::string>>(libpod_info, "/host/cgroupControllers", {"cpu", "memory", "pids"});
+  for (const auto& [fact, controller] : {std::pair{"CpuCfsQuota", "cpu"},
+                                         {"MemoryLimit", "memory"},
+                                         {"SwapLimit", "memory"},
+                                         {"PidsLimit", "pids"}}) {
+    info[fact] = std::ranges::count(controllers, controller) > 0;
+  }
+}
+
+void check_can_commit(const Engine::Found& engine) {
+  const auto& version = engine.health.server_version;
+  int major = 0;
+  int minor = 0;
+  int patch = 0;
+  if (!engine.is_podman || !RE2::PartialMatch(version, R"(^(\d+)\.(\d+)\.(\d+))", &major, &minor, &patch) ||
+      std::tuple(major, minor, patch) >= std::tuple(4, 9, 3)) {
+    return;
+  }
+  throw Error(ErrorCode::unsupported,
+              fmt::format("Forks and snapshots need Podman 4.9.3 or later, and this is {}. Use "
+                          "replay_experiment, or ask the user to upgrade Podman.",
+                          abbreviate(version, 40)),
+              {{"reason", "Podman is too old"}});
+}
+
+}  // namespace sandbox::docker

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "actors/runs/trial.hpp"
 #include "core/log.hpp"
 #include "store/experiments.hpp"
 #include "store/trees.hpp"
@@ -74,6 +75,21 @@ void remove_all(Actor& self, const std::string& identifier, const Reply<Done>& r
   });
 }
 
+/// Goes on only once a sandbox has started under today's settings, so that a mistyped one costs no files.
+void after_trial(Actor& self, const Reply<Experiment>& reply, const std::function<void()>& go_on) {
+  try_run_settings(self)
+      .on_behalf_of({.on_progress = reply.caller().on_progress})
+      .always([reply, go_on](const Result<Done>& tried) {
+        if (tried) return attempt(reply, go_on);
+        auto error = tried.error();
+        error.message +=
+            " The server's settings for runs have changed, and no sandbox starts under them, so the old one "
+            "was kept with its files. Ask the user to mend the settings, or call delete_sandbox to give it "
+            "up.";
+        reply.fail(std::move(error));
+      });
+}
+
 /// Gets to a usable sandbox: the one on record, else one that labels point to, else a new one. Its steps
 /// keep it alive.
 class Search : public std::enable_shared_from_this<Search> {
@@ -124,7 +140,11 @@ class Search : public std::enable_shared_from_this<Search> {
   }
 
   void check(const Experiment& experiment) {
-    if (experiment.sandbox && !is_current(*experiment.sandbox)) return replace(experiment, kOtherPolicy);
+    if (experiment.sandbox && !is_current(*experiment.sandbox)) {
+      return after_trial(self_, reply_, [search = shared_from_this(), experiment] {
+        search->replace(experiment, kOtherPolicy);
+      });
+    }
     self_.ask_experiment(Enter{experiment.id})
         .on_behalf_of({.on_warning = reply_.caller().on_warning})
         .always([search = shared_from_this(), experiment](Result<Experiment> entered) {
@@ -160,13 +180,21 @@ class Search : public std::enable_shared_from_this<Search> {
     }
     find_by_label(self_, identifier_).then(reply_, [search = shared_from_this()](Objects objects) {
       if (objects.empty()) return search->create(std::nullopt);
+      if (!search->is_current(objects.front())) {
+        return after_trial(search->self_, search->reply_, [=] { search->replace_unrecorded(objects); });
+      }
       const auto newest = objects.front();
-      const bool is_current = search->is_current(newest);
-      is_current ? static_cast<void>(objects.erase(objects.begin())) : search->prepare_for_loss(kOtherPolicy);
+      objects.erase(objects.begin());
       remove_containers(search->self_, objects).then(search->reply_, [=](Done /*removed*/) {
-        if (!is_current) return search->create(std::nullopt);
         newest.experiment_id.empty() ? search->create(newest.id) : search->adopt(newest);
       });
+    });
+  }
+
+  void replace_unrecorded(const Objects& objects) {
+    prepare_for_loss(kOtherPolicy);
+    remove_containers(self_, objects).then(reply_, [search = shared_from_this()](Done /*removed*/) {
+      search->create(std::nullopt);
     });
   }
 
@@ -309,10 +337,19 @@ Pending<Experiment> NamedSandboxes::restart(const std::string& identifier, std::
   return in_order<Experiment>(identifier, [=, this](Reply<Experiment> reply) {
     // Or the old one would be lost to a refusal that could have come first.
     plan_named_sandbox(identifier, ttl, self_.settings());
-    Pending<Done>(self_, std::bind_front(remove_all, std::ref(self_), identifier))
-        .then(reply, [=, this](Done /*removed*/) {
-          std::make_shared<Search>(self_, identifier, ttl, IfAbsent::create, reply)->start();
-        });
+    const auto renew = [=, this] {
+      Pending<Done>(self_, std::bind_front(remove_all, std::ref(self_), identifier))
+          .then(reply, [=, this](Done /*removed*/) {
+            std::make_shared<Search>(self_, identifier, ttl, IfAbsent::create, reply)->start();
+          });
+    };
+    find(self_, identifier).then(reply, [=, this](const std::optional<Experiment>& old) {
+      const auto& settings = self_.settings();
+      const bool is_untried = old && old->sandbox &&
+                              (old->sandbox->policy_fingerprint != policy_fingerprint(settings) ||
+                               old->base_image != settings.runs.image);
+      is_untried ? after_trial(self_, reply, renew) : renew();
+    });
   });
 }
 

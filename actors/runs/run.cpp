@@ -140,10 +140,10 @@ class RunActor : public Actor {
         .on_behalf_of({.on_progress = caller_.on_progress(), .cancellation = cancellation_.get_token()})
         .always([this](const Result<Job>& job) {
           // Another server has a job in this sandbox, or the disk is full. Both pass.
-          const bool must_wait = !job && (job.error().code == ErrorCode::experiment_busy ||
-                                          job.error().code == ErrorCode::storage_error);
+          const bool must_wait =
+              !job && (job.error().code == ErrorCode::experiment_busy || may_pass(job.error()));
           if (!must_wait) return end_step(job);
-          if (job.error().code == ErrorCode::storage_error) store_failed(job.error());
+          if (may_pass(job.error())) store_failed(job.error());
           after(100ms, [this] {
             if (!command().started_at) return run_next();
             await_job(ask_experiment(QueryJob{step().job.id, QueryJob::Intent::attend}));
@@ -260,7 +260,7 @@ class RunActor : public Actor {
   }
 
   void store_failed(Error error) {
-    const bool is_held = error.code == ErrorCode::storage_error;
+    const bool is_held = may_pass(error);
     if (is_held) error.message += fmt::format(" Run {} is held until it can be stored.", run_.id);
     caller_.fail(error);
     // The manager records a crash as this run's failure.

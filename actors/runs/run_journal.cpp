@@ -52,7 +52,7 @@ void RunJournal::write(const std::shared_ptr<const Batch>& batch,
           [batch](store::Database& database) { store::save_run(database, batch->news, batch->events); })
       .always([=, this](const Result<Done>& saved) {
         if (!saved) {
-          if (saved.error().code == ErrorCode::storage_error) {
+          if (may_pass(saved.error())) {
             self_.after(std::chrono::seconds(1), [=, this] { write(batch, waiting); });
           }
           return listener_.failed(saved.error());

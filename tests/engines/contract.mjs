@@ -5,11 +5,11 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { assertCode, assertFields, assertWarns } from '../support/assertions.mjs';
-import { engineRequest, inspectContainer } from '../support/engine.mjs';
+import { inspectContainer } from '../support/engine.mjs';
 import { eventually, PATIENCE_MS } from '../support/eventually.mjs';
 import { Installation } from '../support/installation.mjs';
 import { originFor, resolvingTestNames } from '../support/origins.mjs';
-import { makeProject } from '../support/project.mjs';
+import { makeProject, writeTree } from '../support/project.mjs';
 import { runWithInput } from '../support/running-program.mjs';
 import { NamedSandbox } from '../support/runs.mjs';
 import { startServer } from '../support/server.mjs';
@@ -100,22 +100,22 @@ async function outlivesItsServer(server) {
   assert.deepEqual([await server.installation.containers(), await server.installation.networks()], [[], []]);
 }
 
-async function mountsWithoutSecrets(server, engine) {
-  const project_path = makeProject(server, { a: 'seen\n', '.env': 'SECRET=1\n' });
-  const request = { project_path, mount_strategy: 'READ_ONLY_BIND_MOUNT' };
-  if (engine.isRemote) return assertCode(await server.refusal('create_experiment', request), 'UNSUPPORTED');
-  const experiment = await server.createExperiment(request);
-  assertFields(await experiment.run('cat a .env; touch b'), { stdout: 'seen\n', stderr: /Read-only/ });
-  assert.equal((await server.installation.containers()).length, 1);
-  const volumes = (await experiment.container()).Mounts.filter(({ Type }) => Type === 'volume');
-  assert.equal(volumes.length, 1);
-  await experiment.call('destroy_experiment');
-  await assert.rejects(engineRequest('GET', `/volumes/${volumes[0].Name}`), { status: 404 });
+async function servesReadOnly(server, engine) {
+  const project_path = makeProject(server, { a: 'seen\n', '.env': 'SECRET=1\n', '.ssh/id_rsa': 'SECRET\n' });
+  const parent = await server.createExperiment({ project_path, mount_strategy: 'READ_ONLY_BIND_MOUNT' });
+  writeTree(project_path, { '.aws/credentials': 'SECRET\n' });
+  for (const experiment of [parent, ...(await parent.fork('one'))]) {
+    const job = await experiment.run('cat a; grep -r SECRET .; touch b');
+    assertFields(job, { stdout: 'seen\n', stderr: /Read-only/ });
+    await experiment.call('destroy_experiment');
+  }
+  assert.deepEqual(await server.installation.containers(), []);
+  if (!engine.copiesWorkspaceOnly) assert.deepEqual(await server.installation.volumes(), []);
 }
 
 async function forksAndSaves(server, engine) {
   const parent = await server.createExperiment({ project_path: makeProject(server, { a: 'one\n' }) });
-  await parent.output('echo two >a; echo installed >/installed');
+  await parent.output('echo two >a; echo installed >/installed; touch /tmp/scratch');
   const snapshot = await parent.call('snapshot_experiment', { name: 'deps' });
   const [left, right] = await parent.fork('left', 'right');
   await parent.call('destroy_experiment');
@@ -124,7 +124,7 @@ async function forksAndSaves(server, engine) {
 
   for (const copy of [right, restored]) {
     assert.equal(
-      (await copy.run('cat a /installed')).stdout,
+      (await copy.run('cat a /installed; ls /tmp')).stdout,
       engine.copiesWorkspaceOnly ? 'two\n' : 'two\ninstalled\n',
     );
     assert.deepEqual(await copy.changedPaths(), { created: [], modified: ['a'], deleted: [] });
@@ -187,7 +187,7 @@ const CLAUSES = {
   'doctor finds the limits enforced': passesTheDoctor,
   'running out of memory is named, and loses no file': survivesRunningOutOfMemory,
   'a sandbox outlives its server, and is swept once no record claims it': outlivesItsServer,
-  'a bind mount hides secrets and leaves nothing, or is refused by a remote engine': mountsWithoutSecrets,
+  'a read-only workspace has no secret, old or new, and leaves nothing': servesReadOnly,
   'forks and snapshots are independent copies': forksAndSaves,
   'an allowlist lets through what it lists, and no more': keepsToItsAllowlist,
   'runs share a sandbox, and their artifacts are saved': runsWithArtifacts,
@@ -196,7 +196,7 @@ const CLAUSES = {
 
 /**
  * `engine` may have `env` for the server, `install()` for another kind of installation, `copiesWorkspaceOnly`,
- * `startsNoSpares`, `isRemote`, and `doctorFinds`: the status of each check that is known not to pass there.
+ * `startsNoSpares`, and `doctorFinds`: the status of each check that is known not to pass there.
  */
 export function describeContract(name, engine = {}) {
   describe(`the backend contract on ${name}`, { concurrency: 3 }, () => {

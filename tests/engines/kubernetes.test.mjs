@@ -12,7 +12,6 @@ describeContract('Kubernetes', {
   install: () => new ClusterInstallation(namespace),
   copiesWorkspaceOnly: true,
   startsNoSpares: true,
-  isRemote: true,
   doctorFinds: { pids: 'not_checked' },
 });
 

@@ -1,6 +1,31 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { assertFields } from '../support/assertions.mjs';
+import { engineRequest } from '../support/engine.mjs';
 import { usePodman } from '../support/own-engine.mjs';
+import { serverFor } from '../support/server.mjs';
+import { imageFor } from '../support/service-image.mjs';
 import { describeContract } from './contract.mjs';
 
 await usePodman();
 
 describeContract('Podman');
+
+test("a restricted sandbox's network is kept apart from every other", async (t) => {
+  const server = await serverFor(t);
+  const experiment = await server.createExperiment({ network_mode: 'restricted' });
+  const [{ Name }] = await server.installation.networks();
+  assertFields((await engineRequest('GET', `/v4.0.0/libpod/networks/${Name}/json`)).options, { isolate: 'strict' });
+  assert.match(await experiment.output('ip route'), /^default via/);
+});
+
+test("a fork holds what is in the image's volumes", async (t) => {
+  const server = await serverFor(t);
+  const base_image = await imageFor(t, { Cmd: ['sh'], Env: ['COLOUR=red'], Volumes: { '/data': {} } });
+  const parent = await server.createExperiment({ base_image });
+  await parent.output('echo row >/data/table; chown 70 /data/table; grep -q /data /proc/mounts');
+  const [fork] = await parent.fork('one');
+  assert.equal(await fork.output('cat /data/table; stat -c %u /data/table; echo $COLOUR'), 'row\n70\nred\n');
+  for (const experiment of [fork, parent]) await experiment.call('destroy_experiment');
+  assert.deepEqual(await server.installation.images(), []);
+});

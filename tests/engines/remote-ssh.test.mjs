@@ -57,7 +57,7 @@ function withSsh(knownHosts) {
   };
 }
 
-describeContract('Docker over ssh', { env: withSsh(path('known')), isRemote: true });
+describeContract('Docker over ssh', { env: withSsh(path('known')) });
 
 test("ssh's own complaint is passed on", async (t) => {
   const error = await (await serverFor(t, { env: withSsh('/dev/null') })).refusal('create_experiment');

@@ -55,7 +55,7 @@ const { port } = outer.address();
 
 const env = { SANDBOX_MCP_DOCKER_HOST: `tcp://127.0.0.1:${port}`, DOCKER_TLS_VERIFY: '1', DOCKER_CERT_PATH: trusted };
 
-describeContract('Docker over TLS', { env, isRemote: true });
+describeContract('Docker over TLS', { env });
 
 async function refusalWith(t, changes) {
   const error = await (await serverFor(t, { env: { ...env, ...changes } })).refusal('create_experiment');

@@ -6,7 +6,7 @@ import { eventually } from '../support/eventually.mjs';
 import { gate } from '../support/experiment.mjs';
 import { sharedServer } from '../support/shared-server.mjs';
 
-const server = await sharedServer();
+const server = await sharedServer({ SANDBOX_MCP_TMPFS_SIZE_MB: '512' });
 
 const resultOf = (job_id) => server.call('get_job_result', { job_id });
 

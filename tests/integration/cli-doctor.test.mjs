@@ -62,7 +62,7 @@ describe('doctor', { concurrency: 3 }, () => {
       for (const limit of ['NanoCpus', 'Memory', 'MemorySwap', 'PidsLimit', 'Tmpfs', 'ShmSize']) delete host[limit];
     });
     const installation = installationFor(t);
-    const { failed, checks } = await examine(installation, env);
+    const { failed, checks } = await examine(installation, { ...env, SANDBOX_MCP_TMPFS_SIZE_MB: '512' });
     // An engine's machine may have neither swap nor a count of it.
     assert.deepEqual(
       failed.filter((name) => name !== 'swap'),

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Pair, pathsOf } from '../support/applying.mjs';
-import { assertCode, assertFields, assertWarns } from '../support/assertions.mjs';
+import { assertCode, assertFields } from '../support/assertions.mjs';
 import { outputOf } from '../support/command-line.mjs';
 import { engineRequest } from '../support/engine.mjs';
 import { eventually } from '../support/eventually.mjs';
@@ -75,12 +75,11 @@ test('variables pass to forks, and reach no image or file of the server', async 
   assert.equal(saved.includes('ultra=marine'), false);
 });
 
-test("a fork keeps the image's user and service, and says what a volume leaves out", async (t) => {
+test("a fork keeps the image's user and service", async (t) => {
   const server = await serverFor(t);
   const base_image = await imageFor(t, {
     User: '1000',
     Entrypoint: ['sh', '-c', 'echo serving; sleep 900'],
-    Volumes: { '/data': {} },
   });
   const parent = await server.createExperiment({ base_image, run_entrypoint: true });
   const [fork] = await (await parent.fork('child'))[0].fork('grandchild');
@@ -88,27 +87,21 @@ test("a fork keeps the image's user and service, and says what a volume leaves o
   assertFields(await server.call('get_job_result', { job_id: fork.created.entrypoint_job_id, wait_for: 'serving' }), {
     matched: true,
   });
-  assertWarns(fork.created, /\/data in a volume/);
-
-  const onVolume = await server.createExperiment({
-    base_image: await imageFor(t, { Cmd: ['sh'], Volumes: { '/workspace': {} } }),
-  });
-  assertCode(await onVolume.refusal('fork_experiment', { objectives: ['a'] }), 'UNSUPPORTED');
 });
 
-test('a copy that mounts a project hides its secrets too', async (t) => {
+test('a copy with a read-only workspace has the project, without its secrets', async (t) => {
   const server = await serverFor(t);
   const project_path = makeProject(server, named(['file', '.env']));
   const [fork] = await (
     await server.createExperiment({ project_path, mount_strategy: 'READ_ONLY_BIND_MOUNT' })
   ).fork('one');
-  assert.equal(await fork.output('cat file .env'), 'file\n');
+  assert.equal(await fork.output('cat file; ls -A'), 'file\nfile\n');
 
   const bare = await server.createExperiment({ mount_strategy: 'READ_ONLY_BIND_MOUNT' });
   const from_snapshot = (await bare.call('snapshot_experiment')).snapshot_id;
   assert.equal(
-    await (await server.createExperiment({ from_snapshot, project_path })).output('cat file .env'),
-    'file\n',
+    await (await server.createExperiment({ from_snapshot, project_path })).output('cat file; ls -A'),
+    'file\nfile\n',
   );
 });
 

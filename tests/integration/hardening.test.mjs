@@ -81,10 +81,18 @@ test('a job inherits no descriptor but its three streams', async () => {
   assert.equal((await experiment.call('execute_experiment', { argv: ['ls', '/proc/self/fd'] })).stdout, '0\n1\n2\n3\n');
 });
 
-test('/tmp is a tmpfs of TMPFS_SIZE_MB that anyone may use', async () => {
+test('/tmp is on disk, where the engine counts it, and anyone may use it', async () => {
+  const small = await server.createExperiment({ memory_limit: '64MB' });
+  assert.equal(await small.output('stat -c %a /tmp; head -c 30000000 /dev/zero >/tmp/large'), '1777\n');
+  const { SizeRw } = await engineRequest('GET', `/containers/${await small.containerId()}/json?size=1`);
+  assert.ok(SizeRw > 30_000_000, `${SizeRw}`);
+});
+
+test('with TMPFS_SIZE_MB, /tmp is a tmpfs of that size', async (t) => {
+  const other = await (await serverFor(t, { env: { SANDBOX_MCP_TMPFS_SIZE_MB: '100' } })).createExperiment();
   assert.equal(
-    await experiment.output('stat -c %a /tmp; stat -f -c %T /tmp; echo $(($(stat -f -c "%b * %S" /tmp) >> 20))'),
-    '1777\ntmpfs\n512\n',
+    await other.output('stat -c %a /tmp; stat -f -c %T /tmp; echo $(($(stat -f -c "%b * %S" /tmp) >> 20))'),
+    '1777\ntmpfs\n100\n',
   );
 });
 

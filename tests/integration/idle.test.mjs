@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
 import { test } from 'node:test';
 import { assertCode, assertFields, assertWarns } from '../support/assertions.mjs';
 import { removeContainer, removeNetwork, stopContainer } from '../support/engine.mjs';
@@ -27,8 +26,8 @@ for (const ending of ['EOF', 'SIGTERM', 'SIGKILL']) {
     await untilStopped(made);
 
     const job = await made.via(await server.startAnother()).run('cat file; echo $COLOUR; ls /tmp; pidof sleep');
-    assertFields(job, { stdout: 'work\nblue\n' });
-    assertWarns(job, /idle.*\/tmp and all processes are gone/);
+    assertFields(job, { stdout: 'work\nblue\nscratch\n' });
+    assertWarns(job, /idle: its files are intact, but all processes are gone/);
   });
 }
 
@@ -125,14 +124,13 @@ test('a sandbox whose network was pruned wakes with a new one', async (t) => {
   assert.deepEqual(await server.installation.networks(), []);
 });
 
-test('a bind mount that cannot wake says what to do', async (t) => {
-  const server = await serverFor(t);
-  const project_path = makeProject(server, { '.env': '' });
-  const experiment = await server.createExperiment({ project_path, mount_strategy: 'READ_ONLY_BIND_MOUNT' });
+test('a /tmp in memory is lost in a stop, and the next command hears of that', async (t) => {
+  const experiment = await (await serverFor(t, { env: { SANDBOX_MCP_TMPFS_SIZE_MB: '8' } })).createExperiment();
+  await experiment.output('touch /tmp/scratch');
   await stop(experiment);
-  rmSync(`${project_path}/.env`);
-  assert.match((await experiment.refusal('execute_experiment', { command: 'true' })).text, /create a new one/);
-  await experiment.call('destroy_experiment');
+  const job = await experiment.run('ls /tmp');
+  assertFields(job, { stdout: '' });
+  assertWarns(job, /emptied its \/tmp/);
 });
 
 test('an expiry that cannot save the patch keeps the sandbox, and the next command hears of the restart', async (t) => {

@@ -11,6 +11,7 @@ const server = await sharedServer({
   SANDBOX_MCP_DEFAULT_CPU_LIMIT: '1',
   SANDBOX_MCP_MAX_CPU_LIMIT: '1',
   SANDBOX_MCP_DEFAULT_PIDS_LIMIT: '64',
+  SANDBOX_MCP_TMPFS_SIZE_MB: '512',
 });
 
 const allocate = (megabytes) => `dd if=/dev/zero of=/dev/null bs=${megabytes}M count=1`;
@@ -66,7 +67,7 @@ test('the memory limit kills a job that passes it, says so, and spares the sandb
   assertFields(await experiment.run('kill -KILL $$'), { exit_code: 137, oom_killed: false });
 });
 
-test('/tmp and /dev/shm fill up before the memory does', async () => {
+test('a /tmp in memory and /dev/shm fill up before the memory does', async () => {
   const experiment = await server.createExperiment({ memory_limit: '64MB' });
   for (const folder of ['/tmp', '/dev/shm']) {
     assertFields(await experiment.run(`dd if=/dev/zero of=${folder}/fill bs=1M count=64`), {

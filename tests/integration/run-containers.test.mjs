@@ -32,8 +32,8 @@ describe('containers of runs', { concurrency: 3 }, () => {
   test('have a name and labels, and leave alone whoever has that name', async (t) => {
     const identifier = randomUUID();
     const [first, second] = await Promise.all([serverFor(t), serverFor(t)]);
-    const made = await run(first, identifier, 'echo first >note; grep -c " /tmp tmpfs" /proc/mounts');
-    assertFields(made, { sandbox_name: nameOf(identifier, identifier), stdout: '1\n' });
+    const made = await run(first, identifier, 'echo first >note; cat note');
+    assertFields(made, { sandbox_name: nameOf(identifier, identifier), stdout: 'first\n' });
     const { Name, Config } = await inspectContainer(made.sandbox_container_id);
     assert.equal(Name, `/${made.sandbox_name}`);
     assertFields(Config.Labels, {

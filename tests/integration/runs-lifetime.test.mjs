@@ -164,8 +164,20 @@ test('a sandbox made under another policy is replaced', async (t) => {
 
   const otherUser = await loose.startAnother({ env: { SANDBOX_MCP_SANDBOX_USER: '1234' } });
   assert.equal(await new NamedSandbox(otherUser, box.identifier).output('id -u'), '1234\n');
-  const broken = await loose.startAnother({ env: { SANDBOX_MCP_RUNTIME: 'missing' } });
-  await assert.rejects(new NamedSandbox(broken, box.identifier).run('true'), /that one is gone/);
+});
+
+test('a mistyped network, runtime or user costs no files', async (t) => {
+  const sound = await serverFor(t);
+  const box = new NamedSandbox(sound);
+  await box.output('echo kept >note');
+  for (const name of ['SANDBOX_NETWORK_MODE', 'RUNTIME', 'SANDBOX_USER']) {
+    const broken = await sound.startAnother({ env: { [`SANDBOX_MCP_${name}`]: 'mistyped' } });
+    const same = new NamedSandbox(broken, box.identifier);
+    await assert.rejects(same.run('true'), /mistyped.*kept with its files/s);
+    await assert.rejects(same.restart(), /kept with its files/);
+  }
+  assert.equal(await box.output('cat note'), 'kept\n');
+  assert.equal((await sound.installation.containers()).length, 1);
 });
 
 test('another state directory has its own sandbox under the same identifier', async (t) => {

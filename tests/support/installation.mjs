@@ -51,6 +51,11 @@ export class Installation {
     return this.#owned(await listNetworks());
   }
 
+  /** Those that have its label, and so not the anonymous ones. */
+  async volumes() {
+    return this.#owned((await engineRequest('GET', '/volumes')).Volumes ?? []);
+  }
+
   /** The images of its snapshots, with those that have lost their tag. */
   images() {
     const filters = JSON.stringify({ label: [`sandbox-mcp.snapshot-of=${this.instanceId}`] });
@@ -65,6 +70,7 @@ export class Installation {
   async removeObjects() {
     await Promise.all((await this.containers()).map(({ Id }) => removeContainer(Id)));
     await Promise.all((await this.networks()).map(({ Id }) => removeNetwork(Id)));
+    await Promise.all((await this.volumes()).map(({ Name }) => engineRequest('DELETE', `/volumes/${Name}?force=1`)));
     for (const tag of (await this.images()).flatMap(({ RepoTags }) => RepoTags ?? [])) {
       if (!tag.startsWith('<none>')) await engineRequest('DELETE', `/images/${tag}`);
     }

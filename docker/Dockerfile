@@ -21,10 +21,15 @@ RUN set -e; \
     if ! dpkg --status $packages >/dev/null 2>&1; then \
       apt-get update; \
       DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $packages; \
-      rm -rf /var/lib/apt/lists/*; \
-    fi
+    fi; \
+    if ! command -v git; then \
+      apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends git || \
+        echo "This image has no git, which some repository formats need." >&2; \
+    fi; \
+    rm -rf /var/lib/apt/lists/*
 COPY --from=build /out/sandbox-mcp /usr/local/bin/
-RUN ln -s sandbox-mcp /usr/local/bin/mcp-sandboxd && sandbox-mcp --version
+# A volume at /state takes this mode, so that the server can make its own folder there as any user.
+RUN mkdir -m 1777 /state && ln -s sandbox-mcp /usr/local/bin/mcp-sandboxd && sandbox-mcp --version
 
 # A published port arrives on the container's own address, so the server will not start without a token.
 ENV SANDBOX_MCP_TRANSPORT=http SANDBOX_MCP_HOST=0.0.0.0

@@ -51,6 +51,7 @@ test("the compose file serves experiments and runs from the server's image", asy
   const [uid, gid] = process.getuid() === 0 ? [4321, 4321] : [process.getuid(), process.getgid()];
   chownSync(stateDir, uid, gid);
   chmodSync(dirname(project_path), 0o755);
+  chownSync(project_path, uid, gid);
 
   const token = randomUUID();
   const port = await freePort();
@@ -78,7 +79,7 @@ test("the compose file serves experiments and runs from the server's image", asy
   const env = { PATH: process.env.PATH, HOME: home, DOCKER_HOST: dockerHost };
   const files = ['-p', installation.instanceId, '-f', 'docker/compose.yaml', '-f', 'more.json'];
   const compose = async (...args) => (await run('docker-compose', [...files, ...args], { cwd, env })).stdout.trim();
-  t.after(() => compose('down', '--rmi', 'local').finally(() => installation.remove()));
+  t.after(() => compose('down', '--volumes', '--rmi', 'local').finally(() => installation.remove()));
 
   await compose('up', '--build', '--detach');
   const server = await inspectContainer(await compose('ps', '-q'));
@@ -117,6 +118,9 @@ test("the compose file serves experiments and runs from the server's image", asy
   const { artifacts } = await call('collect_artifacts', { experiment_id, patterns: ['b.txt'] });
   assert.equal(readFileSync(artifacts[0].host_path, 'utf8'), 'FROM THE HOST\n');
 
+  await execInContainer(server.Id, ['sandbox-mcp', 'apply', '--yes', experiment_id]);
+  assert.equal(readFileSync(join(project_path, 'b.txt'), 'utf8'), 'FROM THE HOST\n');
+
   const identifier = randomUUID();
   const commands = [{ shell: 'id -u >/artifacts/uid' }];
   const { final } = await call('run_sandbox', { identifier, commands, options: { await_completion: true } });
@@ -145,4 +149,13 @@ test("the compose file serves experiments and runs from the server's image", asy
       await eventually('its container goes with the client', isGone);
     });
   }
+
+  await t.test('with no STATE_DIR, as on macOS, the state is in a volume', async () => {
+    const withoutFolder = { cwd, env: { ...env, STATE_DIR: '' } };
+    await run('docker-compose', [...files, 'up', '--detach'], withoutFolder);
+    const { Mounts } = await inspectContainer(await compose('ps', '-q'));
+    assertFields(Mounts.find(({ Destination }) => Destination === '/state'), { Type: 'volume' });
+    await eventually('the server answers', async () => (await request('/healthz')).status === 200);
+    assertFields(await call('create_experiment', { project_path }), { status: 'READY' });
+  });
 });

@@ -55,7 +55,6 @@ struct RunSettings {
   Privileges privileges;
   /// Its timeout is a command's default.
   Limits limits;
-  bool tmp_is_in_memory = true;
 
   std::int64_t max_stdout_bytes = kMiB;
   std::int64_t max_stderr_bytes = kMiB;
@@ -153,8 +152,9 @@ struct Settings {
                                                   "python",
                                                   "golang",
                                                   "rust",
-                                                  "openjdk",
                                                   "eclipse-temurin",
+                                                  "maven",
+                                                  "gradle",
                                                   "ruby",
                                                   "php",
                                                   "postgres",
@@ -163,6 +163,11 @@ struct Settings {
                                                   "redis",
                                                   "mongo",
                                                   "gcc",
+                                                  "oven/bun",
+                                                  "astral/uv",
+                                                  "ghcr.io/astral-sh/uv",
+                                                  "mcr.microsoft.com/devcontainers",
+                                                  "mcr.microsoft.com/playwright",
                                                   "mcr.microsoft.com/dotnet"};
   std::vector<std::string> allowed_project_roots;
   std::vector<std::string> denied_project_roots{"/etc",

@@ -1,0 +1,252 @@
+#include "guest/work_keeper.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <set>
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "guest/file_readers.hpp"
+#include "guest/kept_work.hpp"
+#include "guest/system.hpp"
+
+namespace sandbox::guest {
+namespace {
+
+/// The workspace's path and the last `wire::KeepWork`, which a guest that is started again needs too.
+constexpr const char* kKeptTerms = "terms";
+/// More changed files than this in caches are an install, which is no work and would take long to copy.
+constexpr std::size_t kMostCachedFiles = 1000;
+
+struct ChangedFile {
+  bool is_cached = false;
+  std::int64_t size = 0;
+  std::string path;
+  std::string copy_name;
+};
+
+bool has_kept_folder() {
+  // A copy of a sandbox has the bare mount point. Where the folder is served, it is read-only.
+  return ::access(wire::kKeptFolder, W_OK) == 0 &&
+         read_small_file("/proc/self/mountinfo").find(std::string(" ") + wire::kKeptFolder + " ") !=
+             std::string::npos;
+}
+
+bool has_children() {
+  siginfo_t child{};
+  return ::waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+/// Gives the payload of the last frame.
+std::string drain(Stream& stream, const std::function<void(const std::string&)>& take) {
+  while (true) {
+    auto output = stream.produce();
+    if (output && output->type != wire::FrameType::data) return std::move(output->payload);
+    if (output) take(output->payload);
+  }
+}
+
+/// Makes a kept file appear whole, or not at all if `fill` returns false.
+bool publish_kept(const std::string& name, const std::function<bool(int file)>& fill) {
+  const auto draft = kept_path("draft");
+  ::unlink(draft.c_str());
+  const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  return file && fill(file.get()) && ::rename(draft.c_str(), kept_path(name).c_str()) == 0;
+}
+
+void remove_copies_except(const std::set<std::string>& wanted) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(::opendir(kept_path(kKeptFiles).c_str()), ::closedir);
+  if (!folder) return;
+  while (const auto* entry = ::readdir(folder.get())) {
+    if (!wanted.contains(entry->d_name)) ::unlinkat(::dirfd(folder.get()), entry->d_name, 0);
+  }
+}
+
+class Copier {
+ public:
+  Copier(const std::string& top, wire::KeepWork terms) : workspace_(top, Account()), terms_(terms) {}
+
+  void run(bool is_final) {
+    await_file_clock();
+    wire::KeptWork about{.since_ns = terms_.since_ns, .is_final = is_final};
+    about.top_changed_ns = list_folder("", false);
+    while (!unlisted_.empty()) {
+      const auto [path, is_cached] = std::move(unlisted_.back());
+      unlisted_.pop_back();
+      list_folder(path, is_cached);
+    }
+    // The listing goes first. If the engine's patience ends, a server can then tell which files it lacks.
+    publish_kept(kKeptListing, [&](int file) { return write_all(file, wire::encode(about, folders_)); });
+    choose_files();
+    for (const auto& file : changed_) copy(file);
+  }
+
+ private:
+  std::int64_t list_folder(const std::string& path, bool is_cached) {
+    auto& folder = folders_.emplace_back(KeptFolder{.path = path});
+    try {
+      const auto end = drain(*start_list(workspace_, {.folders = {path}}),
+                             [&](const std::string& chunk) { folder.entries += chunk; });
+      note_entries(folder, is_cached);
+      return wire::decode<std::int64_t>(end);
+    } catch (const Refusal&) {
+      folder.is_readable = false;
+      return 0;
+    }
+  }
+
+  void note_entries(const KeptFolder& folder, bool is_cached) {
+    const auto is_cache_mark = [](const wire::Listed& entry) {
+      return entry.name == "CACHEDIR.TAG" || entry.name == "pyvenv.cfg";
+    };
+    std::vector<wire::Listed> entries;
+    for (wire::Reader reader(folder.entries); !reader.done();) entries.push_back(reader.read<wire::Listed>());
+    is_cached = is_cached || (!folder.path.empty() && std::ranges::any_of(entries, is_cache_mark));
+    for (const auto& entry : entries) {
+      auto path = folder.path.empty() ? entry.name : folder.path + "/" + entry.name;
+      if (S_ISDIR(entry.mode)) {
+        unlisted_.emplace_back(std::move(path),
+                               is_cached || entry.name == "node_modules" || entry.name == ".git");
+      } else if (S_ISREG(entry.mode) && entry.changed_ns >= terms_.since_ns && entry.stamp != 0) {
+        changed_.push_back(
+            {is_cached && !is_cache_mark(entry), entry.size, std::move(path), kept_name(entry)});
+      }
+    }
+  }
+
+  /// Smallest first, so that if room or time runs out, it is a generated giant that is left, and not an edit.
+  void choose_files() {
+    if (std::ranges::count_if(changed_, &ChangedFile::is_cached) > std::ptrdiff_t{kMostCachedFiles}) {
+      std::erase_if(changed_, std::mem_fn(&ChangedFile::is_cached));
+    }
+    std::ranges::sort(changed_, {},
+                      [](const ChangedFile& file) { return std::pair(file.is_cached, file.size); });
+    auto room = terms_.most_bytes;
+    std::vector<ChangedFile> chosen;
+    std::set<std::string> names;
+    for (auto& file : changed_) {
+      if (file.size > room) continue;
+      room -= file.size;
+      names.insert(file.copy_name);
+      chosen.push_back(std::move(file));
+    }
+    changed_ = std::move(chosen);
+    remove_copies_except(names);
+  }
+
+  /// The server names one that cannot be copied as missing.
+  void copy(const ChangedFile& file) const {
+    const auto name = std::string(kKeptFiles) + "/" + file.copy_name;
+    if (::access(kept_path(name).c_str(), F_OK) == 0) return;
+    const auto source = open_unnoticed(file.path);
+    if (!source) return;
+    publish_kept(name, [&](int target) {
+      auto left = file.size;
+      while (left > 0) {
+        const auto sent = ::sendfile(target, source.get(), nullptr, static_cast<std::size_t>(left));
+        if (sent <= 0) return false;
+        left -= sent;
+      }
+      return true;
+    });
+  }
+
+  /// An access time would say that a command has read the edit.
+  Descriptor open_unnoticed(const std::string& path) const {
+    constexpr int kFlags = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+    const auto [parent, name] = split_path(path);
+    const auto folder = workspace_.open_folder(parent);
+    Descriptor file(::openat(folder.get(), name.c_str(), kFlags | O_NOATIME));
+    return file ? std::move(file) : Descriptor(::openat(folder.get(), name.c_str(), kFlags));
+  }
+
+  Workspace workspace_;
+  wire::KeepWork terms_;
+  std::vector<KeptFolder> folders_;
+  /// Each with whether it is in a cache.
+  std::vector<std::pair<std::string, bool>> unlisted_;
+  std::vector<ChangedFile> changed_;
+};
+
+bool is_keeping() { return has_kept_folder() && ::access(kept_path(kKeptTerms).c_str(), F_OK) == 0; }
+
+void copy_work(bool is_final) try {
+  const auto stored = read_small_file(kept_path(kKeptTerms));
+  wire::Reader terms(stored);
+  const auto top = terms.read<std::string>();
+  Copier(top, terms.read<wire::KeepWork>()).run(is_final);
+} catch (const std::exception&) {
+  // With no listing, the server says that work is missing.
+  return;
+}
+
+}  // namespace
+
+void WorkKeeper::note_channels(bool has_any) {
+  if (std::exchange(had_channels_, has_any) == has_any || !is_keeping()) return;
+  if (has_any) {
+    end_copier();
+    ::unlink(kept_path(kKeptListing).c_str());
+    return;
+  }
+  const bool is_final = !has_children();
+  if (state_.setup) state_.setup->edits.stop_watching();
+  const pid_t child = ::fork();
+  if (child == 0) {
+    // Or a command's pipe, or a port of the guest's, would stay open for as long as this takes.
+    for_each_number_in("/proc/self/fd", [](int descriptor) {
+      if (descriptor > STDERR_FILENO) ::close(descriptor);
+    });
+    copy_work(is_final);
+    ::_exit(0);
+  }
+  copier_ = child;
+  if (child < 0) reaped(child);
+}
+
+void WorkKeeper::reaped(pid_t pid) {
+  if (pid != copier_) return;
+  copier_ = 0;
+  if (state_.setup) state_.setup->edits.watch_again();
+}
+
+void WorkKeeper::end_copier() {
+  if (copier_ == 0) return;
+  ::kill(copier_, SIGKILL);
+  ::waitpid(copier_, nullptr, 0);
+  reaped(copier_);
+}
+
+void WorkKeeper::copy_before_stopping() {
+  if (!is_keeping()) return;
+  end_copier();
+  for (const auto deadline = Clock::now() + std::chrono::seconds(2);
+       has_children() && Clock::now() < deadline;) {
+    ::kill(-1, SIGKILL);
+    if (::waitpid(-1, nullptr, WNOHANG) == 0) ::poll(nullptr, 0, 1);
+  }
+  copy_work(!has_children());
+}
+
+std::unique_ptr<Stream> tell_file_clock() {
+  if (!has_kept_folder()) throw Refusal("it has nowhere to keep work");
+  return answer_with(wire::encode(file_clock_ns()));
+}
+
+std::unique_ptr<Stream> keep_work(const Workspace& workspace, const wire::KeepWork& request) {
+  if (!has_kept_folder()) throw Refusal("it has nowhere to keep work");
+  ::chmod(wire::kKeptFolder, 0700);
+  ::mkdir(kept_path(kKeptFiles).c_str(), 0700);
+  remove_copies_except({});
+  const auto terms = wire::encode(workspace.absolute(""), request);
+  if (!publish_kept(kKeptTerms, [&](int file) { return write_all(file, terms); })) {
+    refuse_with_errno("cannot note what is saved");
+  }
+  return answer_with("");
+}
+
+}  // namespace sandbox::guest

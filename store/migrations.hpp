@@ -414,6 +414,13 @@ CREATE TABLE snapshot_merge_bases (
 ALTER TABLE experiments ADD COLUMN saved_at INTEGER;
 ALTER TABLE experiments ADD COLUMN saved_job INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE experiments ADD COLUMN saved_write INTEGER NOT NULL DEFAULT 0;
+-- Format 1 has only the time of the last edit that a look saw. That look came after each step that had begun by
+-- then, give or take a tick of the clock that dates files.
+UPDATE experiments SET
+  saved_job = ifnull((SELECT max(number) FROM jobs WHERE experiment_id = experiments.id AND started_at <= look.at), 0),
+  saved_write = ifnull((SELECT max(number) FROM file_writes WHERE experiment_id = experiments.id AND at <= look.at), 0)
+FROM (SELECT experiment_id, max(last_edit_ns) / 1000000 + 4 AS at FROM baselines GROUP BY experiment_id) AS look
+WHERE look.experiment_id = experiments.id AND experiments.status != 'DESTROYED';
 -- Set once the container is known to be gone, and what it left has been saved.
 ALTER TABLE experiments ADD COLUMN loss_note TEXT;
 ALTER TABLE experiments ADD COLUMN lacks_work INTEGER NOT NULL DEFAULT 0;

@@ -12,6 +12,7 @@
 
 #include "guest/doorway.hpp"
 #include "guest/link.hpp"
+#include "guest/work_keeper.hpp"
 
 namespace sandbox::guest {
 namespace {
@@ -35,6 +36,7 @@ class Init {
     for (bool busy = false; !asked_to_stop_;) {
       const bool was_in_use = is_in_use();
       wait_for_events(busy ? Clock::now() : was_in_use ? Clock::time_point::max() : idle_at());
+      keeper_.note_channels(!links_.empty());
       for (auto& link : links_) link.receive();
       if (was_in_use || is_in_use()) last_used_ = Clock::now();
       if (Clock::now() >= idle_at()) break;
@@ -42,9 +44,11 @@ class Init {
       busy = false;
       for (auto& link : links_) busy = link.send() || busy;
       links_.remove_if(std::mem_fn(&Link::is_closed));
+      keeper_.note_channels(!links_.empty());
       if (state_.is_spare && links_.empty()) break;
     }
     stop_services();
+    keeper_.copy_before_stopping();
     return asked_to_stop_ ? Ending::asked_to_stop : Ending::idle;
   }
 
@@ -115,6 +119,7 @@ class Init {
     rusage usage{};
     for (pid_t pid = 0; (pid = ::wait4(-1, &status, WNOHANG, &usage)) > 0;) {
       for (const auto& [id, command] : state_.commands) command->reaped(pid, status, usage);
+      keeper_.reaped(pid);
     }
   }
 
@@ -123,6 +128,7 @@ class Init {
   Descriptor signals_ = watch_signals();
   GuestState state_;
   std::list<Link> links_;
+  WorkKeeper keeper_{state_};
   Clock::time_point last_used_ = Clock::now();
   bool asked_to_stop_ = false;
 };

@@ -51,15 +51,21 @@ enum class Operation : std::uint8_t {
   stand_by,
   /// Takes paths, and streams `Edited` records.
   survey_edits,
+  /// Ends with the time by the clock that dates files. This and the next fail where no work can be kept.
+  file_clock,
+  /// Takes a `KeepWork`.
+  keep_work,
+  /// Ends with the `KeptWork` that an earlier container left, whose files are `Tree::kept`.
+  describe_kept_work,
 };
 
 /// The result of the hello that configures a guest. Later ones have none.
 inline constexpr const char* kFirstHello = "first";
 
+/// The first request on every channel. Only a guest's first one configures it.
 /// Among the arguments of process 1, for an engine that cannot set this flag itself.
 inline constexpr const char* kNoNewPrivileges = "--no-new-privileges";
 
-/// The first request on every channel. Only a guest's first one configures it.
 struct Hello {
   std::uint32_t version = kVersion;
   std::string workspace;

@@ -4,6 +4,8 @@
 
 #include "guest/file_readers.hpp"
 #include "guest/file_writers.hpp"
+#include "guest/kept_work.hpp"
+#include "guest/work_keeper.hpp"
 
 namespace sandbox::guest {
 namespace {
@@ -183,10 +185,12 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
       return guest::kill_commands(state);
     case list: {
       const auto request = wire::decode<wire::List>(arguments);
+      if (request.tree == wire::Tree::kept) return start_kept_list(request);
       return start_list(state.setup->tree(request.tree), request);
     }
     case read: {
       const auto request = wire::decode<wire::Read>(arguments);
+      if (request.tree == wire::Tree::kept) return start_kept_read(request);
       return start_read(state.setup->tree(request.tree), state.setup->edits, request);
     }
     case write:
@@ -206,6 +210,12 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
       return start_accept(proxy_of(state), wire::decode<std::uint32_t>(arguments));
     case connect:
       return start_connect(wire::decode<std::uint16_t>(arguments));
+    case file_clock:
+      return tell_file_clock();
+    case keep_work:
+      return guest::keep_work(state.setup->workspace, wire::decode<wire::KeepWork>(arguments));
+    case describe_kept_work:
+      return guest::describe_kept_work();
     case read_environment:
       return std::make_unique<Download>(wire::encode(state.setup->passed_variables));
     case survey_edits:

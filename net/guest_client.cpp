@@ -239,6 +239,28 @@ class GuestClient : public Guest {
     return files;
   }
 
+  std::optional<std::int64_t> file_clock_ns() override try {
+    Exchange exchange(channel_, wire::encode(Operation::file_clock));
+    return exchange.finish() ? std::nullopt : std::optional(wire::decode<std::int64_t>(exchange.result()));
+  } catch (const wire::Malformed& error) {
+    throw refused("tell the time", error.what());
+  }
+
+  void keep_work_since(std::int64_t time_ns, std::int64_t most_bytes) override {
+    Exchange exchange(channel_, wire::encode(Operation::keep_work, wire::KeepWork{time_ns, most_bytes}));
+    expect_success(exchange, "note what is saved");
+  }
+
+  std::optional<KeptWork> kept_work() override try {
+    Exchange exchange(channel_, wire::encode(Operation::describe_kept_work));
+    if (exchange.finish()) return std::nullopt;
+    const auto about = wire::decode<wire::KeptWork>(exchange.result());
+    return KeptWork{std::make_shared<GuestClient>(channel_, top_, wire::Tree::kept), about.since_ns,
+                    about.is_final};
+  } catch (const wire::Malformed& error) {
+    throw refused("describe what it kept", error.what());
+  }
+
   void stay_awake() override {
     Exchange exchange(channel_, wire::encode(Operation::stay_awake));
     expect_success(exchange, "answer");

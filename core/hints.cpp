@@ -207,9 +207,6 @@ std::optional<std::string> why_failed(const Job& job, const Experiment& experime
            "command that is a failure: write to a file instead.";
   }
   if (job.exit_code == 127) return why_not_found(job, experiment, output);
-  if (experiment.is_bind_mounted() && output.starts_with("sandbox-mcp: cannot enter")) {
-    return "The image's user may not enter the mounted folder. Create an experiment with COPY_TO_SANDBOX.";
-  }
   if (!experiment.has_network_interface() && RE2::PartialMatch(output, offline))
     return why_offline(experiment);
   std::string setting;
@@ -227,7 +224,7 @@ std::optional<std::string> why_failed(const Job& job, const Experiment& experime
            "SANDBOX_MCP_TMPFS_SIZE_MB. Write large files elsewhere, or remove some.";
   }
   if (experiment.is_bind_mounted() && RE2::PartialMatch(output, read_only)) {
-    return "The project is mounted read-only. To change files, create an experiment with COPY_TO_SANDBOX.";
+    return "The workspace is read-only. To change files, create an experiment with COPY_TO_SANDBOX.";
   }
   if (ended_in_go_panic(job)) return "A panic ends its package's run, so the tests after it are in no count.";
   if (const auto name = missing_python_module(job)) {

@@ -62,10 +62,10 @@ enum class Operation : std::uint8_t {
 /// The result of the hello that configures a guest. Later ones have none.
 inline constexpr const char* kFirstHello = "first";
 
-/// The first request on every channel. Only a guest's first one configures it.
 /// Among the arguments of process 1, for an engine that cannot set this flag itself.
 inline constexpr const char* kNoNewPrivileges = "--no-new-privileges";
 
+/// The first request on every channel. Only a guest's first one configures it.
 struct Hello {
   std::uint32_t version = kVersion;
   std::string workspace;

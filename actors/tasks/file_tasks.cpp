@@ -85,11 +85,10 @@ class Collector {
 std::string writable_path(const Experiment& experiment, const std::string& given) {
   auto path = confine(given, experiment.workspace_path);
   if (!experiment.is_bind_mounted()) return path;
-  throw Error(
-      ErrorCode::sandbox_backend_error,
-      "The workspace is a read-only mount of the host's folder. To change files, create an experiment with "
-      "mount_strategy COPY_TO_SANDBOX.",
-      {{"path", given}, {"reason", "read-only"}});
+  throw Error(ErrorCode::sandbox_backend_error,
+              "The workspace is read-only. To change files, create an experiment with "
+              "mount_strategy COPY_TO_SANDBOX.",
+              {{"path", given}, {"reason", "read-only"}});
 }
 
 /// Puts a write that has been made in the history. Gives a warning if its path will be in no patch.

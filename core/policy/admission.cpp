@@ -13,6 +13,7 @@
 #include "core/policy/hosts.hpp"
 #include "core/policy/images.hpp"
 #include "core/policy/paths.hpp"
+#include "core/policy/retired_images.hpp"
 #include "core/policy/runs.hpp"
 
 namespace sandbox {
@@ -84,15 +85,9 @@ bool downloads(const std::string& command) {
   return RE2::PartialMatch(command, download);
 }
 
-FileChoice choose_files(const ExperimentWish& wish, const Experiment& experiment) {
+FileChoice choose_files(const ExperimentWish& wish) {
   const auto top = wish.project_path.value_or("");
-  FileChoice files{read_globs("include", wish.include, top), read_globs("exclude", wish.exclude, top)};
-  if (experiment.is_bind_mounted() && !files.exclude.empty()) {
-    throw bad_argument(
-        "exclude",
-        "cannot be kept with READ_ONLY_BIND_MOUNT, which shows the whole folder. Use COPY_TO_SANDBOX");
-  }
-  return files;
+  return {read_globs("include", wish.include, top), read_globs("exclude", wish.exclude, top)};
 }
 
 std::string choose_user(const std::optional<std::string>& wanted, const Settings& settings) {
@@ -177,15 +172,10 @@ ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& setti
     experiment.test_command = wish.test_command;
   }
   if (is_given(wish.user)) experiment.wanted_user = choose_user(wish.user, settings);
-  auto files = choose_files(wish, experiment);
+  auto files = choose_files(wish);
   if (experiment.mount_strategy == MountStrategy::read_only_bind && !experiment.project_path) {
     experiment.warnings.emplace_back(
         "READ_ONLY_BIND_MOUNT has no project_path to mount, so the workspace is empty and writable.");
-  }
-  if (experiment.is_bind_mounted()) {
-    experiment.warnings.emplace_back(
-        "READ_ONLY_BIND_MOUNT shows the live host folder, ignored files and .git included. Secret files "
-        "present now are hidden, but ones added or replaced later are visible. Prefer COPY_TO_SANDBOX.");
   }
   auto environment = choose_environment(wish.environment_allowlist, settings, experiment.warnings);
   for (const auto& [name, value] : environment) experiment.environment_keys.push_back(name);
@@ -195,7 +185,8 @@ ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& setti
 void check_allowed(const Experiment& experiment, const Settings& settings) {
   if (experiment.project_path) check_project_root(*experiment.project_path, settings);
   // The operator chose the image of a sandbox with an identifier.
-  if (!experiment.identifier) check_image(experiment.base_image, settings);
+  const bool predates_list = experiment.sandbox && is_retired_image(experiment.base_image, settings);
+  if (!experiment.identifier && !predates_list) check_image(experiment.base_image, settings);
   if (experiment.identifier && experiment.sandbox &&
       experiment.sandbox->policy_fingerprint != policy_fingerprint(settings)) {
     throw violation("policy_fingerprint", experiment.sandbox->policy_fingerprint,

@@ -9,6 +9,7 @@
 #include "core/ids.hpp"
 #include "core/paths.hpp"
 #include "core/policy/paths.hpp"
+#include "core/policy/retired_images.hpp"
 #include "core/text.hpp"
 
 namespace sandbox {
@@ -35,6 +36,9 @@ ExperimentPlan plan_like(const Experiment& source, ExperimentWish wish, Settings
   settings.workspace_path = source.workspace_path;
   if (!wish.project_path) wish.project_path = source.project_path;
   if (!is_given(wish.base_image)) wish.base_image = source.base_image;
+  if (is_retired_image(source.base_image, settings)) {
+    settings.allowed_image_prefixes.push_back(parse_image(source.base_image).name);
+  }
   if (!wish.cpu_limit) wish.cpu_limit = source.limits.cpu;
   if (!wish.memory_limit) wish.memory_limit = std::to_string(source.limits.memory_bytes);
   if (!wish.timeout && source.has_chosen_timeout) wish.timeout = source.limits.timeout_seconds;

@@ -1,6 +1,7 @@
 #include "core/policy/admission.hpp"
 
 #include "core/policy/environment.hpp"
+#include "core/policy/inheritance.hpp"
 #include "tests/support/catch.hpp"
 
 namespace sandbox {
@@ -29,6 +30,17 @@ TEST_CASE("admission: the path of certificates is no credential, but a certifica
   }
   CHECK(is_credential("CERT_PASSWORD", "/x"));
   CHECK(is_credential("SSH_CERT", "/home/me/.ssh/id.pem"));
+}
+
+TEST_CASE("admission: what was made from an image that is now retired stays usable") {
+  const Experiment old{.base_image = "openjdk:17",
+                       .limits = Settings().default_limits,
+                       .workspace_path = "/workspace",
+                       .sandbox = Sandbox{}};
+  CHECK_NOTHROW(check_allowed(old, {}));
+  CHECK_NOTHROW(plan_fork({.source = old}, "again", {}, {}));
+  CHECK_THROWS(check_allowed(old, {.allowed_image_prefixes = {"node"}}));
+  CHECK_THROWS(plan_experiment({.base_image = "openjdk:17"}, {}));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "core/text.hpp"
+#include "store/applies.hpp"
 #include "store/experiments.hpp"
 #include "store/json_columns.hpp"
 #include "store/trees.hpp"
@@ -55,6 +56,7 @@ void add_snapshot(Database& database, const Snapshot& snapshot, std::int64_t mos
       "(SELECT ifnull(max(number), 0) FROM file_writes WHERE experiment_id = ?1))",
       snapshot.source.id, snapshot.id, snapshot.name, snapshot.is_retired, snapshot.created_at,
       baseline_number(database, snapshot.source.id));
+  save_snapshot_merge_bases(database, snapshot.id, snapshot.source.id);
 }
 
 void complete_snapshot(Database& database, const std::string& id, SavedSnapshot saved,

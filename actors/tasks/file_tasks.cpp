@@ -107,9 +107,11 @@ Pending<std::optional<std::string>> record_write(Actor& self, const std::string&
               }
               std::optional<std::string> warning;
               if (const auto exclusion = workspace::why_no_change(baseline->value_or(Baseline{}), path)) {
+                const bool can_be_named =
+                    exclusion != workspace::Exclusion::cache && exclusion != workspace::Exclusion::git_folder;
                 warning = fmt::format(
-                    "This path will be in no diff or patch ({}). To keep the file, use collect_artifacts.",
-                    name_of(*exclusion));
+                    "This path will be in no diff or patch ({}). To keep the file, {}.", name_of(*exclusion),
+                    can_be_named ? "name it in the paths of apply_changes" : "use collect_artifacts");
               }
               reply(std::move(warning));
             });

@@ -177,6 +177,11 @@ ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& setti
     experiment.warnings.emplace_back(
         "READ_ONLY_BIND_MOUNT has no project_path to mount, so the workspace is empty and writable.");
   }
+  if (experiment.is_bind_mounted()) {
+    experiment.warnings.emplace_back(
+        "READ_ONLY_BIND_MOUNT gives a read-only copy, with ignored files but without secrets or .git. To see "
+        "later edits on the host, create a new experiment.");
+  }
   auto environment = choose_environment(wish.environment_allowlist, settings, experiment.warnings);
   for (const auto& [name, value] : environment) experiment.environment_keys.push_back(name);
   return {std::move(experiment), std::move(environment), std::move(files), wish.run_entrypoint};

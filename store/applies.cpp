@@ -17,7 +17,7 @@ void bind_version(Statement& statement, const Version& version) {
   statement.bind(it.digest);
 }
 
-Version read_version(Statement& row) {
+Version read_step_version(Statement& row) {
   const auto kind = row.get<std::optional<FileKind>>();
   FileVersion version{.kind = kind.value_or(FileKind::other)};
   row.read(version.permissions, version.size, version.digest);
@@ -41,7 +41,7 @@ std::vector<ApplyRecord> load_applies(Database& database, const std::string& con
     rows.read(it.id, it.experiment_id, it.project_path, it.state, it.undoes, it.is_synced);
     while (steps.next()) {
       auto& list = steps.get<bool>() ? it.base_moves : it.steps;
-      list.push_back({steps.get<std::string>(), read_version(steps), read_version(steps)});
+      list.push_back({steps.get<std::string>(), read_step_version(steps), read_step_version(steps)});
     }
   }
   return records;
@@ -137,8 +137,8 @@ bool has_unapplied_changes(Database& database, const std::string& id) {
       "'link') "
       "AND tree = (SELECT tree FROM baselines WHERE number = ?1)), "
       "new AS (SELECT path, kind, digest, permissions & 64 FROM patch_files WHERE baseline = ?1 UNION ALL "
-      "SELECT path, kind, digest, permissions & 64 FROM side_files WHERE baseline = ?1 AND path IN "
-      "(SELECT path FROM merge_bases WHERE baseline = ?1 AND kind NOT NULL)), "
+      "SELECT path, kind, digest, permissions & 64 FROM side_files WHERE baseline = ?1 AND (is_owed OR "
+      "path IN (SELECT path FROM merge_bases WHERE baseline = ?1 AND kind NOT NULL))), "
       "base AS (SELECT path, kind, digest, permissions & 64 FROM merge_bases WHERE baseline = ?1) "
       "SELECT EXISTS (SELECT * FROM new EXCEPT SELECT * FROM base) OR EXISTS (SELECT * FROM base WHERE path "
       "NOT IN (SELECT path FROM new) AND (kind NOT NULL OR path IN (SELECT path FROM old)) EXCEPT SELECT * "
@@ -152,7 +152,7 @@ MergeBases load_merge_bases(Database& database, std::int64_t baseline) {
       "SELECT path, kind, permissions, size, digest FROM merge_bases WHERE baseline = ?", baseline);
   while (rows.next()) {
     const auto path = rows.get<std::string>();
-    bases[path] = read_version(rows);
+    bases[path] = read_step_version(rows);
   }
   return bases;
 }

@@ -45,9 +45,10 @@ class Detector {
       if (!known.is_untouched) expect_elsewhere(known.entry->version);
     }
     for (const auto& change : previous.changes) {
-      if (change.after && change.after->size > kMaxTextBytes && !survey_.known.contains(change.path)) {
-        moved_sizes_.insert(change.after->size);
-      }
+      const auto& after = change.after;
+      const bool has_gone = after && after->size > kMaxTextBytes && !after->digest.empty() &&
+                            std::ranges::count(survey_.touched, change.path, &FileInfo::path) == 0;
+      if (has_gone) moved_sizes_.insert(after->size);
     }
   }
 

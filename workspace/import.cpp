@@ -1,5 +1,7 @@
 #include "workspace/import.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "core/paths.hpp"
@@ -169,8 +171,18 @@ bool take_stamps(Baseline& baseline, const std::unordered_set<std::string>& unwa
 void adopt_image_files(Baseline& baseline, Guest& guest, Contents& contents, const Settings& settings) {
   const auto known = folders_of(baseline);
   std::set<std::string, std::less<>> folders(known.begin(), known.end());
-  for (const auto& change :
-       detect_changes(baseline, {}, Keep::everything, guest, contents, settings).changes) {
+  auto found = detect_changes(baseline, {}, Keep::everything, guest, contents, settings);
+  // An apply would otherwise owe these to the host.
+  std::vector<std::string> owed;
+  owed.reserve(found.side_files.size());
+  for (const auto& file : found.side_files) owed.push_back("/" + file.path);
+  if (!owed.empty())
+    found = detect_changes(baseline, found, {Keep::everything, owed}, guest, contents, settings);
+  for (const auto& file : found.side_files) {
+    if (std::ranges::count(baseline.entries, file.path, &BaselineEntry::path) > 0) continue;
+    found.changes.push_back({.path = file.path, .after = file.version});
+  }
+  for (const auto& change : found.changes) {
     if (change.before || !change.is_stored()) continue;
     baseline.entries.push_back({.path = change.path, .version = *change.after, .from_image = true});
     baseline.entries.back().version.unlike_host = true;

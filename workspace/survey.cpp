@@ -132,10 +132,20 @@ class Surveyor {
     return ignored_[folder] = verdict;
   }
 
+  /// A folder that came with nothing but a `.gitkeep` or the like was only a place for a cache.
+  bool has_projects_files(const std::string& folder) {
+    if (folder.empty()) return true;
+    return find(folder) != nullptr && std::ranges::any_of(baseline_.entries, [&](const BaselineEntry& entry) {
+             return parent_of(entry.path) == folder && !base_name(entry.path).starts_with(".git");
+           });
+  }
+
   void sort_out(const std::string& folder, std::vector<FileInfo>& files) {
-    const bool is_new = !folder.empty() && find(folder) == nullptr;
     const auto use = use_of(files);
-    if (is_new && use == FolderUse::cache) return note_excluded(folder, true, Exclusion::cache);
+    if (use == FolderUse::cache && !has_projects_files(folder)) {
+      note_excluded(folder, true, Exclusion::cache);
+      std::erase_if(files, [this](const FileInfo& file) { return find(file.path) == nullptr; });
+    }
     const bool has_environment =
         use != FolderUse::ordinary &&
         std::ranges::count(files, join_path(folder, "pyvenv.cfg"), &FileInfo::path) > 0;
@@ -143,9 +153,10 @@ class Surveyor {
     if (!is_in_ignored) learn_ignore_file(folder, files);
     for (auto& file : files) {
       const bool is_folder = file.kind == FileKind::folder;
-      const bool is_cache =
+      // Its `bin` or `lib` may hold the agent's own files too, so those can still be named.
+      const bool is_shared =
           has_environment && is_part_of_environment(file.path) && find(file.path) == nullptr;
-      if (const auto exclusion = is_cache ? Exclusion::cache : judge(file, is_in_ignored)) {
+      if (const auto exclusion = is_shared ? Exclusion::default_excluded : judge(file, is_in_ignored)) {
         set_aside(std::move(file), *exclusion);
       } else if (is_folder) {
         unlisted_.push_back(std::move(file.path));

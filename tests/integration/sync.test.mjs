@@ -63,7 +63,7 @@ test('a conflict changes nothing, and goes away as its advice says', async () =>
 
 test("the rules of the first copy hold for a sync, with today's ignore files", async () => {
   const root = makeRepository(server, named(['file']));
-  writeTree(root, named(['notes', 'generated']));
+  writeTree(root, { ...named(['notes', 'generated']), '.git/info/exclude': 'dist\n' });
   const pair = await Pair.from(server, root, { exclude: ['*.big'] });
   await pair.inSandbox('mkdir dist; echo built >dist/app');
   writeTree(root, { '.gitignore': 'generated\n*.tmp\n', '.npmrc': '_authToken=secret\nsave-exact=true\n' });
@@ -79,7 +79,7 @@ test("the rules of the first copy hold for a sync, with today's ignore files", a
 
   // The sandbox's file is in no diff, and is still not overwritten.
   writeTree(root, named(['dist/app']));
-  git(root, ['add', 'dist']);
+  git(root, ['add', '--force', 'dist']);
   assert.deepEqual(pathsOf((await pair.sync()).conflicts), ['dist/app']);
 });
 

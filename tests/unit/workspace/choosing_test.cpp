@@ -1,5 +1,6 @@
 #include "core/policy/fixtures.hpp"
 #include "tests/support/workspace_fixture.hpp"
+#include "workspace/diff.hpp"
 #include "workspace/enclosing_root.hpp"
 #include "workspace/git_filters.hpp"
 #include "workspace/held_deletions.hpp"
@@ -25,13 +26,45 @@ TEST_CASE_METHOD(WorkspaceFixture, "caches are known by their marks, going in an
   import();
   for (const auto& [path, content] : tree) guest.write(path, content);
   CHECK(changed(Keep::side_files_too) == work);
-  CHECK(changes.side_files.empty());
+  Strings nameable;
+  for (const auto& file : changes.side_files) nameable.push_back(file.path);
+  CHECK(nameable == Strings{"service/lib/site.py", "service/pyvenv.cfg"});
 
   guest.files.clear();
   std::filesystem::remove(folder / "project/seed");
   for (const auto& [path, content] : tree) write(path, content);
   import();
   CHECK(copied() == work);
+}
+
+TEST_CASE_METHOD(WorkspaceFixture,
+                 "a tag makes a cache of a placeholder folder, but not of one with sources") {
+  for (const char* path : {"spare/.gitkeep", "src/a.c"}) write(path);
+  import();
+  for (const std::string place : {"spare/", "src/"}) {
+    guest.write(place + "CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55");
+  }
+  CHECK(changed() == Strings{"src/CACHEDIR.TAG"});
+}
+
+TEST_CASE_METHOD(WorkspaceFixture, "a look fetches a large file only if it may have been moved") {
+  write("old", std::string(kMaxTextBytes + 1, 'x'));
+  import();
+  guest.files.erase("old");
+  guest.write("new", std::string(kMaxTextBytes + 1, 'x'));
+  guest.write("data.db", std::string(kMaxTextBytes + 2, 'y'));
+  changed();
+  CHECK(changed() == Strings{"data.db", "new", "old"});
+  CHECK(changes.changes.at(1).is_stored());
+  CHECK(guest.reads == 1);
+}
+
+TEST_CASE_METHOD(WorkspaceFixture, "a secret's name that the image brought is not the agent's work") {
+  write("seed");
+  guest.write(".env", "A=1");
+  import();
+  CHECK(changed().empty());
+  CHECK(changes.side_files.empty());
 }
 
 TEST_CASE_METHOD(WorkspaceFixture, "the sandbox's ignore files replace the host's") {

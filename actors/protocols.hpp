@@ -102,9 +102,10 @@ struct RemoveEngineObject {
   EngineObject object;
 };
 
-using DockerClientAddress = Protocol<CheckRuntime, EnsureImage, PullProgress, CreateSandbox, StartSpare,
-                                     Connect, Disconnect, RemoveSandbox, ListEngineObjects, ListLabelled,
-                                     RemoveEngineObject, SaveSnapshot, MeasureDisk, StopSandbox>;
+using DockerClientAddress =
+    Protocol<CheckRuntime, EnsureImage, PullProgress, CreateSandbox, StartSpare, Connect, Disconnect,
+             RemoveSandbox, ListEngineObjects, ListLabelled, RemoveEngineObject, SaveSnapshot, MeasureDisk,
+             StopSandbox, MarkLostSnapshots>;
 
 // Job
 

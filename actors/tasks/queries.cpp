@@ -128,7 +128,12 @@ void perform(Actor& self, const ReadNetwork& request, const ReplyTo<ReadNetwork>
 }
 
 void perform(Actor& self, const ListSnapshots& /*request*/, const ReplyTo<ListSnapshots>& reply) {
-  self.read_store(store::list_snapshots).answer(reply);
+  using Snapshots = std::vector<Snapshot>;
+  self.read_store(store::list_snapshots).then(reply, [&self, reply](const Snapshots& stored) {
+    // If the engine is out of reach, none is known to be gone.
+    self.ask(self.runtime().docker_client(), MarkLostSnapshots{stored})
+        .always([stored, reply](const Result<Snapshots>& marked) { reply(marked.value_or(stored)); });
+  });
 }
 
 void perform(Actor& self, const ReadRun& request, const ReplyTo<ReadRun>& reply) {

@@ -65,12 +65,13 @@ inline void print_snapshots(const std::vector<Snapshot>& snapshots, const Output
                {.title = "SIZE", .aligns_right = true},
                {"USED"}});
   for (const auto& it : snapshots) {
-    table.add({{it.id},
-               {it.name.value_or("-")},
-               {it.source.project_name},
-               {it.source.base_image},
-               {it.size_bytes ? format_byte_size(*it.size_bytes) : "-"},
-               {format_age(it.used_at)}});
+    table.add(
+        {{it.id},
+         {it.name.value_or("-")},
+         {it.source.project_name},
+         {it.source.base_image},
+         it.is_gone ? Cell{"gone", Style::red} : Cell{it.size_bytes ? format_byte_size(*it.size_bytes) : "-"},
+         {format_age(it.used_at)}});
   }
   table.print(output);
 }

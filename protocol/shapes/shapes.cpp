@@ -169,10 +169,7 @@ Object<Snapshot> snapshot_shape() {
   return Object<Snapshot>()
       .field("snapshot_id", &Snapshot::id)
       .field("name", &Snapshot::name)
-      .field("status",
-             [](const Snapshot& it) {
-               return it.size_bytes ? ExperimentStatus::ready : ExperimentStatus::creating;
-             })
+      .field("status", [](const Snapshot& it) { return it.status(); })
       .field("size_bytes", &Snapshot::size_bytes)
       .embed(&Snapshot::source, Object<Experiment>()
                                     .field("experiment_id", &Experiment::id)

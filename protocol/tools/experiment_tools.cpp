@@ -49,10 +49,11 @@ Tool create_experiment(const Settings& settings) {
                 {.max = 500})
       .optional("setup_commands", &CreateExperiment::setup_commands,
                 "Shell commands to run first, in order, stopping at the first failure.", {.max = 100})
-      .optional("mount_strategy", &CreateExperiment::mount_strategy,
-                fmt::format("READ_ONLY_BIND_MOUNT skips the copy, but no file can be changed. Default: {}.",
-                            name_of(settings.default_mount_strategy)),
-                {.choices = all_names<MountStrategy>()})
+      .optional(
+          "mount_strategy", &CreateExperiment::mount_strategy,
+          fmt::format("READ_ONLY_BIND_MOUNT also copies ignored files, and none can change. Default: {}.",
+                      name_of(settings.default_mount_strategy)),
+          {.choices = all_names<MountStrategy>()})
       .optional("objective", &CreateExperiment::objective, "What you are trying, in a few words.",
                 {.max_bytes = kMaxLabelBytes})
       .optional("include", &CreateExperiment::include,

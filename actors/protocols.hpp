@@ -199,8 +199,15 @@ struct Recover {
   std::string experiment_id;
 };
 
-using ExperimentAddress = ExperimentRequests::Into<Protocol, Provision, CreationProgress, RunDuringCreation,
-                                                   StartEntrypoint, JobEnded, Enter, RunJob, Recover>;
+/// Likewise, and then saves the changes without waking the sandbox.
+struct SaveWork {
+  using Response = Done;
+  std::string experiment_id;
+};
+
+using ExperimentAddress =
+    ExperimentRequests::Into<Protocol, Provision, CreationProgress, RunDuringCreation, StartEntrypoint,
+                             JobEnded, Enter, RunJob, Recover, SaveWork>;
 
 // Run
 

@@ -3,6 +3,7 @@
 #include <map>
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include "guest/file_readers.hpp"
 #include "guest/system.hpp"
@@ -29,7 +30,7 @@ KeptListing load_kept_listing() {
   for (auto& folder : reader.read<std::vector<KeptFolder>>()) {
     for (wire::Reader entries(folder.entries); !entries.done();) {
       const auto entry = entries.read<wire::Listed>();
-      if (entry.changed_ns < listing.about.since_ns) continue;
+      if (!is_worth_keeping(entry, listing.about.since_ns)) continue;
       listing.copy_names[folder.path.empty() ? entry.name : folder.path + "/" + entry.name] =
           kept_name(entry);
     }
@@ -89,6 +90,10 @@ class KeptLister : public Stream {
 }  // namespace
 
 std::string kept_path(const std::string& name) { return std::string(wire::kKeptFolder) + "/" + name; }
+
+bool is_worth_keeping(const wire::Listed& file, std::int64_t since_ns) {
+  return S_ISREG(file.mode) && (file.changed_ns >= since_ns || file.name == "CACHEDIR.TAG");
+}
 
 std::string kept_name(const wire::Listed& file) {
   return file.stamp == 0 ? "" : std::to_string(static_cast<std::uint64_t>(file.stamp));

@@ -24,6 +24,8 @@ struct KeptFolder {
 };
 
 std::string kept_path(const std::string& name);
+/// Whether a server may need its content: it is new, or it tells that its folder is a cache.
+bool is_worth_keeping(const wire::Listed& file, std::int64_t since_ns);
 /// Empty for a file that was being written as it was listed.
 std::string kept_name(const wire::Listed& file);
 

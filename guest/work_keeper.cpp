@@ -111,7 +111,7 @@ class Copier {
       if (S_ISDIR(entry.mode)) {
         unlisted_.emplace_back(std::move(path),
                                is_cached || entry.name == "node_modules" || entry.name == ".git");
-      } else if (S_ISREG(entry.mode) && entry.changed_ns >= terms_.since_ns && entry.stamp != 0) {
+      } else if (is_worth_keeping(entry, terms_.since_ns) && entry.stamp != 0) {
         changed_.push_back(
             {is_cached && !is_cache_mark(entry), entry.size, std::move(path), kept_name(entry)});
       }

@@ -13,6 +13,8 @@ class Autosave {
   /// The workspace may have changed.
   void note_work();
   void cancel();
+  /// In its turn, and without waking the sandbox.
+  void save(const Reply<Done>& reply);
 
  private:
   void save_if_quiet();

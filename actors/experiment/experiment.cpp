@@ -8,14 +8,13 @@
 #include "actors/experiment/waking.hpp"
 #include "actors/framework/spawn.hpp"
 #include "actors/tasks/job_planning.hpp"
+#include "actors/tasks/looks.hpp"
 #include "actors/tasks/provision.hpp"
 #include "actors/tasks/sandbox_tasks.hpp"
 #include "actors/tasks/snapshots.hpp"
+#include "actors/tasks/teardown.hpp"
 #include "core/log.hpp"
-#include "store/experiments.hpp"
-#include "store/jobs.hpp"
 #include "store/reports.hpp"
-#include "store/trees.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -30,6 +29,12 @@ void check_unused(const Experiment& experiment, Timestamp since) {
     return;
   }
   throw Error(ErrorCode::experiment_busy, "It is in use, or has been destroyed meanwhile.");
+}
+
+Error being_destroyed(const std::string& id) {
+  return {ErrorCode::experiment_destroyed,
+          "Experiment " + id + " is being destroyed. Call create_experiment for a new one.",
+          {{"experiment_id", id}}};
 }
 
 Visit visit_of(const Turn& turn) {
@@ -79,12 +84,16 @@ class ExperimentActor : public Actor {
   }
 
   void handle(StartEntrypoint request, Reply<Done> reply) {
-    jobs_.follow_entrypoint(request.experiment).answer(reply);
+    start_keeping_work(*this, request.experiment).always([=, this](const Result<Done>& keeps) {
+      // The next save tries again.
+      if (!keeps) log::warning("work_not_kept", {{"experiment_id", id()}, {"reason", keeps.error().message}});
+      jobs_.follow_entrypoint(request.experiment).answer(reply);
+    });
   }
 
   void handle(Execute request, Reply<Job> reply) {
     turns_.take(Purpose::change, reply, [=, this](Turn turn) {
-      check_usable(turn.experiment);
+      check_usable(turn);
       const auto job = plan_job(request, JobKind::command, turn.experiment, settings());
       enter(turn).then(reply, [=, this](const Notice& /*for the job*/) {
         check_runnable(*this, turn.experiment, job).then(reply, [=, this](Done /*runnable*/) {
@@ -96,7 +105,7 @@ class ExperimentActor : public Actor {
 
   void handle(RunTests request, Reply<Job> reply) {
     turns_.take(Purpose::change, reply, [=, this](Turn turn) {
-      check_usable(turn.experiment);
+      check_usable(turn);
       enter(turn).then(reply, [=, this](const Notice& /*for the job*/) {
         plan_tests(*this, turn.experiment, request).then(reply, [=, this](Job job) {
           submit(turn, job, request.background, reply);
@@ -107,7 +116,7 @@ class ExperimentActor : public Actor {
 
   void handle(Enter /*request*/, Reply<Experiment> reply) {
     turns_.take(Purpose::look, reply, [=, this](Turn turn) {
-      check_usable(turn.experiment);
+      check_usable(turn);
       // With no job to explain the lock, the other server may be tearing the sandbox down.
       if (!turn.lock && turn.experiment.status != ExperimentStatus::running)
         throw held_by_another_server(id());
@@ -119,8 +128,8 @@ class ExperimentActor : public Actor {
   }
 
   void handle(OpenSandbox /*request*/, Reply<std::shared_ptr<Guest>> reply) {
-    turns_.take(Purpose::look, reply, [=, this](Turn turn) {
-      check_usable(turn.experiment);
+    turns_.take(Purpose::watch, reply, [=, this](Turn turn) {
+      check_usable(turn);
       enter(turn).then(reply, [=, this](const Notice& notice) {
         if (notice) reply.caller().warn(*notice);
         disk_.note_work();
@@ -133,7 +142,7 @@ class ExperimentActor : public Actor {
   void handle(RunJob request, Reply<Job> reply) {
     // The run waits for another server by itself, so that no call queues up behind it here.
     turns_.take(Purpose::look, reply, [=, this](Turn turn) {
-      check_usable(turn.experiment);
+      check_usable(turn);
       if (!turn.lock) throw held_by_another_server(id());
       auto job = request.job;
       job.launch.idle_limit = turn.experiment.idle_limit;
@@ -163,7 +172,8 @@ class ExperimentActor : public Actor {
         reply(std::move(report));
       });
     };
-    turns_.take({.caller = reply.caller(),
+    turns_.take({.purpose = Purpose::watch,
+                 .caller = reply.caller(),
                  .begin = [=, this](Turn turn) { run_task("report", turn, request, reply, settle_for_last); },
                  .refuse = settle_for_last});
   }
@@ -173,7 +183,7 @@ class ExperimentActor : public Actor {
   void handle(R request, ReplyTo<R> reply) {
     if (R::kKind.purpose == Purpose::change) autosave_.note_work();
     turns_.take(R::kKind.purpose, reply, [=, this, request = std::move(request)](Turn turn) {
-      if (R::kKind.purpose == Purpose::change) require_sandbox(turn.experiment);
+      if (R::kKind.purpose == Purpose::change) check_usable(turn);
       run_task(R::kKind.task, turn, request, reply, [reply](const Error& error) { reply.fail(error); });
     });
   }
@@ -182,8 +192,10 @@ class ExperimentActor : public Actor {
   void handle(Fork request, Reply<std::vector<Created>> reply) { start_copying("fork", request, reply); }
 
   void handle(Recover /*request*/, Reply<Done> reply) {
-    turns_.take(Purpose::look, reply, [reply](const Turn& /*turn*/) { reply(Done{}); });
+    turns_.take(Purpose::watch, reply, [reply](const Turn& /*turn*/) { reply(Done{}); });
   }
+
+  void handle(SaveWork /*request*/, Reply<Done> reply) { autosave_.save(reply); }
 
   void handle(Destroy request, Reply<Destroyed> reply) {
     if (!request.unused_since) creation_.request_stop();
@@ -194,14 +206,8 @@ class ExperimentActor : public Actor {
         return end_life(turn, request, {.already_destroyed = true}, reply);
       }
       turn.destroying_mark = state_directory().mark_destroying(id());
-      jobs_.cancel_all().then(reply, [=, this](std::int64_t cancelled) {
-        tear_down(*this, turn.experiment, request).then(reply, [=, this](TornDown removal) {
-          end_life(turn, request,
-                   {.report = {.warnings = removal.warnings},
-                    .container_removed = removal.container_removed,
-                    .jobs_cancelled = cancelled},
-                   reply);
-        });
+      begin_destroy(*this, turn.experiment, request).then(reply, [=, this](Done /*stored*/) {
+        destroy(turn, request, reply);
       });
     });
   }
@@ -213,10 +219,12 @@ class ExperimentActor : public Actor {
     return [load, id = id()](Database& database) { return load(database, id); };
   }
 
-  /// This server's policy counts, whichever server made the experiment.
-  void check_usable(const Experiment& experiment) const {
-    require_sandbox(experiment);
-    check_allowed(experiment, settings());
+  void check_usable(const Turn& turn) const {
+    require_sandbox(turn.experiment);
+    // A destroy that waits for the engine stands, whereas one that another server is at may yet be refused.
+    if (turn.lock && turn.experiment.destroy_step) throw being_destroyed(id());
+    // This server's policy counts, whichever server made the experiment.
+    check_allowed(turn.experiment, settings());
   }
 
   Pending<Notice> enter(const Turn& turn) {
@@ -224,12 +232,18 @@ class ExperimentActor : public Actor {
     return enter_sandbox(*this, turn.experiment, jobs_);
   }
 
+  /// What was saved of a lost sandbox can be seen with no slot and no engine.
+  Pending<Notice> enter_unless_lost(const Turn& turn) {
+    if (!turn.experiment.loss && turn.experiment.destroy_step != DestroyStep::removing) return enter(turn);
+    return {*this, [](const Reply<Notice>& reply) { reply(Notice()); }};
+  }
+
   template <Request R>
   void run_task(const char* kind, const Turn& turn, const R& request, ReplyTo<R> reply,
                 const std::function<void(Error)>& cannot_enter) {
     using Response = typename R::Response;
-    if (turn.experiment.has_live_sandbox()) check_usable(turn.experiment);
-    enter(turn).always([=, this](const Result<Notice>& notice) {
+    if (turn.experiment.has_live_sandbox()) check_allowed(turn.experiment, settings());
+    enter_unless_lost(turn).always([=, this](const Result<Notice>& notice) {
       // Each task knows how much it can do without a container.
       if (!notice && !is_container_gone(notice.error())) return cannot_enter(notice.error());
       if (notice && *notice) reply.caller().warn(**notice);
@@ -246,7 +260,7 @@ class ExperimentActor : public Actor {
   void start_copying(const char* kind, const R& request, const ReplyTo<R>& reply) {
     const auto has_task = std::make_shared<bool>(false);
     const auto begin = [=, this](Turn turn) {
-      check_usable(turn.experiment);
+      check_usable(turn);
       check_at_rest(turn.experiment);
       enter(turn).then(reply, [=, this](const Notice& notice) {
         if (notice) reply.caller().warn(*notice);
@@ -283,11 +297,24 @@ class ExperimentActor : public Actor {
     }).then(reply, [this, turn, made, reply](Created created) {
       turns_.saw(created.experiment);
       log::info("creation_ended", {{"experiment_id", id()}, {"status", name_of(created.experiment.status)}});
-      // Its parent's changes are its own from the start.
-      if (made && (made->snapshot_id || made->replay_of)) autosave_.note_work();
+      if (made && made->replay_of) autosave_.note_work();
+      // Or a power cut could take the record, and a sweep then the sandbox with its work.
+      offload([&state = state_directory()] { state.flush({}); }).answer(Reply<Done>::ignored());
       if (made && made->entrypoint_job) disk_.note_work();
       made ? reply(std::move(created)) : reply.fail(made.error());
       on_abandoned_.reset();
+    });
+  }
+
+  void destroy(const Turn& turn, const Destroy& request, const Reply<Destroyed>& reply) {
+    jobs_.cancel_all().then(reply, [=, this](std::int64_t cancelled) {
+      tear_down(*this, turn.experiment, request).then(reply, [=, this](TornDown removal) {
+        end_life(turn, request,
+                 {.report = {.warnings = removal.warnings},
+                  .container_removed = removal.container_removed,
+                  .jobs_cancelled = cancelled},
+                 reply);
+      });
     });
   }
 
@@ -296,20 +323,13 @@ class ExperimentActor : public Actor {
       outcome.report.warnings.push_back("It expired, having gone unused since " +
                                         format_time(turn.experiment.used_at) + ". Its patch is kept.");
     }
-    write_store([id = id(), request, warnings = outcome.report.warnings](Database& database) {
-      store::transition(database, id, ExperimentStatus::destroyed,
-                        request.unused_since ? "expired" : "requested");
-      store::cancel_entrypoint(database, id);
-      store::forget_stamps(database, id);
-      store::add_warnings(database, id, warnings);
-      return store::load_last_report(database, id);
-    }).then(reply, [this, turn, outcome, reply](Report report) mutable {
-      turns_.saw(report.experiment);
-      outcome.report = std::move(report);
-      if (!turn.experiment.snapshot_id) return reply(std::move(outcome));
-      release_snapshots(*this).always(
-          [outcome, reply](const auto& /*left to the sweep*/) { reply(outcome); });
-    });
+    record_destroyed(*this, turn.experiment, request.unused_since ? "expired" : "requested",
+                     outcome.report.warnings)
+        .then(reply, [this, turn, outcome, reply](Report report) mutable {
+          turns_.saw(report.experiment);
+          outcome.report = std::move(report);
+          reply(std::move(outcome));
+        });
   }
 
   void child_ended(const ActorIdentity& child, bool crashed) override {

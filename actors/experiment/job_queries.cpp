@@ -76,7 +76,8 @@ void JobQueries::watch_foreign_job(const QueryJob& query, const Reply<Job>& repl
     if (query.intent == Intent::cancel) throw held_by_another_server(self_.id());
     ask_again(query, reply);
   };
-  turns_.take({.caller = reply.caller(),
+  turns_.take({.purpose = Purpose::watch,
+               .caller = reply.caller(),
                .begin = [=, this](const Turn& /*turn*/) { load_job(query).then(reply, answer_or_wait); },
                .refuse = [=, this](const Error& /*error*/) { load_job(query).answer(reply); }});
 }

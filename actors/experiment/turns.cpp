@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "actors/tasks/recovery.hpp"
+#include "actors/tasks/teardown.hpp"
 #include "store/experiments.hpp"
 
 namespace sandbox::actors {
@@ -45,11 +46,13 @@ void Turns::advance() {
   if (!queue_.empty()) prepare(self_.now());
 }
 
-void Turns::prepare(Instant waiting_since) {
+void Turns::prepare(Instant waiting_since, bool seems_unsettled) {
   auto lock = held_lock();
   const bool held_throughout = lock != nullptr;
+  // A turn that only watches needs the lock for nothing but to learn whether work in flight has an owner.
+  const bool tries_lock = queue_.front().claim.purpose != Purpose::watch || seems_unsettled;
   try {
-    if (!lock) lock_ = lock = self_.state_directory().try_lock(self_.id());
+    if (!lock && tries_lock) lock_ = lock = self_.state_directory().try_lock(self_.id());
   } catch (const Error& error) {
     return begin(tl::unexpected<Error>(error), nullptr);
   }
@@ -60,14 +63,11 @@ void Turns::prepare(Instant waiting_since) {
     if (!experiment || held_throughout) return begin(std::move(experiment), lock);
     saw(*experiment);
     const bool is_creating = experiment->status == ExperimentStatus::creating;
+    if (experiment->is_unsettled() && !tries_lock) return prepare(waiting_since, true);
     // Work in flight under a lock that was free has lost its owner.
-    if (lock && (is_creating || experiment->status == ExperimentStatus::running)) {
-      return recover(self_, *experiment).always([this, lock](Result<Experiment> settled) {
-        begin(std::move(settled), lock);
-      });
-    }
+    if (experiment->is_unsettled() && lock) return settle_abandoned(*experiment, lock);
     const auto& entry = queue_.front();
-    if (lock || entry.given_up || (entry.claim.purpose == Purpose::look && !is_creating)) {
+    if (lock || entry.given_up || (entry.claim.purpose != Purpose::change && !is_creating)) {
       return begin(std::move(experiment), lock);
     }
     if (!is_creating && self_.now() - waiting_since >= kLockPatience) {
@@ -77,8 +77,20 @@ void Turns::prepare(Instant waiting_since) {
   });
 }
 
+void Turns::settle_abandoned(const Experiment& experiment, const std::shared_ptr<void>& lock) {
+  if (experiment.is_working()) {
+    return recover(self_, experiment).always([this, lock](Result<Experiment> settled) {
+      settled && settled->destroy_step ? settle_abandoned(*settled, lock) : begin(std::move(settled), lock);
+    });
+  }
+  finish_destroy(self_, experiment).always([this, lock](Result<Experiment> settled) {
+    begin(std::move(settled), lock);
+  });
+}
+
 void Turns::begin(Result<Experiment> experiment, std::shared_ptr<void> lock) {
   auto& entry = queue_.front();
+  if (entry.claim.purpose == Purpose::watch) lock.reset();
   const auto end = end_of_turn();
   entry.begun = true;
   if (experiment) saw(*experiment);

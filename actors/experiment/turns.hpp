@@ -10,7 +10,7 @@ namespace sandbox::actors {
 struct Turn {
   /// As stored when the turn began.
   Experiment experiment;
-  /// Null while another server is working on the experiment; then this turn may only look.
+  /// Null for a turn that watches, and while another server is working here. Then it may only look.
   std::shared_ptr<void> lock;
   Reply<Done> end;
   /// Set by a destroy, for whoever sees the container go before the record says why.
@@ -61,7 +61,8 @@ class Turns {
   };
 
   void advance();
-  void prepare(Instant waiting_since);
+  void prepare(Instant waiting_since, bool seems_unsettled = false);
+  void settle_abandoned(const Experiment& experiment, const std::shared_ptr<void>& lock);
   void begin(Result<Experiment> experiment, std::shared_ptr<void> lock);
   Reply<Done> end_of_turn();
   void expire(Entry& entry);

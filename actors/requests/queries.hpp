@@ -67,6 +67,15 @@ struct Forget {
   std::string id;
 };
 
+/// Newest first. It first saves unsaved work and asks the engine which containers are gone, but wakes no
+/// sandbox, and waits a few seconds at most.
+struct SurveyExperiments {
+  using Response = std::vector<Report>;
+  std::optional<ExperimentStatus> status;
+  std::int64_t limit = 20;
+  bool includes_destroyed = true;
+};
+
 // These read the store alone, so they answer whatever the experiment is doing.
 
 /// The ids that begin with `prefix`, newest first.
@@ -195,9 +204,9 @@ struct DescribeActors {
   using Response = std::vector<ActorView>;
 };
 
-using Queries =
-    List<Compare, CheckRuntime, ListExperiments, ReadHistory, ReadJobs, ReadArtifacts, ReadRun, ListRuns,
-         FindArtifacts, TakeCensus, ReadVersions, DescribeActors, MatchIds, ListReports, Prune, Forget,
-         UndoApply, SettleApplies, ReplayExperiment, RemoveSnapshot, ListSnapshots, ReadNetwork>;
+using Queries = List<Compare, CheckRuntime, ListExperiments, ReadHistory, ReadJobs, ReadArtifacts, ReadRun,
+                     ListRuns, FindArtifacts, TakeCensus, ReadVersions, DescribeActors, MatchIds, ListReports,
+                     Prune, Forget, UndoApply, SettleApplies, ReplayExperiment, RemoveSnapshot, ListSnapshots,
+                     ReadNetwork, SurveyExperiments>;
 
 }  // namespace sandbox::actors

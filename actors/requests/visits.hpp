@@ -28,7 +28,7 @@ struct VisitKind {
 
 struct ReadFile : workspace::LineRange {
   using Response = workspace::FileView;
-  static constexpr VisitKind kKind{"read_file", Purpose::look};
+  static constexpr VisitKind kKind{"read_file", Purpose::watch};
   std::string experiment_id;
   std::string path;
 };
@@ -82,13 +82,13 @@ struct ApplyChanges {
 
 struct InspectChanges : workspace::ViewLimits {
   using Response = workspace::ChangeView;
-  static constexpr VisitKind kKind{"inspect", Purpose::look};
+  static constexpr VisitKind kKind{"inspect", Purpose::watch};
   std::string experiment_id;
 };
 
 struct ReadPatch {
   using Response = std::string;
-  static constexpr VisitKind kKind{"patch", Purpose::look};
+  static constexpr VisitKind kKind{"patch", Purpose::watch};
   std::string experiment_id;
 };
 
@@ -105,7 +105,7 @@ struct FullChanges {
 
 struct ReadChanges {
   using Response = FullChanges;
-  static constexpr VisitKind kKind{"patch", Purpose::look};
+  static constexpr VisitKind kKind{"patch", Purpose::watch};
   std::string experiment_id;
 };
 

@@ -58,6 +58,50 @@ std::int64_t remove_tree(const fs::path& top) {
   return bytes;
 }
 
+/// Takes `batch` of them from `first` on. If the log has no room for that, it takes one at a time.
+void forget_rows(Actor& self, const Pruned& pruned, std::size_t first, std::size_t batch,
+                 const Reply<Pruned>& reply) {
+  const auto begin = pruned.forgotten.begin() + static_cast<std::ptrdiff_t>(first);
+  self.write_store(
+          [ids = std::vector(begin, begin + static_cast<std::ptrdiff_t>(batch))](Database& database) {
+            store::forget_experiments(database, ids);
+            database.shrink(0);
+          })
+      .always([=, &self](const Result<Done>& forgotten) {
+        if (!forgotten && may_pass(forgotten.error()) && batch > 1)
+          return forget_rows(self, pruned, first, 1, reply);
+        if (!forgotten) return reply.fail(forgotten.error());
+        first + batch == pruned.forgotten.size() ? reply(pruned)
+                                                 : forget_rows(self, pruned, first + batch, 1, reply);
+      });
+}
+
+/// In as large steps as the disk has room for. Gives the bytes that it freed.
+void shrink_database(Actor& self, std::int64_t pages, std::int64_t freed_bytes,
+                     const Reply<std::int64_t>& reply) {
+  self.write_store([pages](Database& database) { return database.shrink(pages); })
+      .always([=, &self](const Result<std::int64_t>& freed) {
+        if (freed)
+          return *freed == 0 ? reply(freed_bytes) : shrink_database(self, pages, freed_bytes + *freed, reply);
+        if (!may_pass(freed.error()) || pages == 1) return reply.fail(freed.error());
+        shrink_database(self, std::clamp<std::int64_t>(pages / 8, 1, 512), freed_bytes, reply);
+      });
+}
+
+/// What needs no row to change comes first, since on a full disk that makes the room for the rest.
+Pending<std::int64_t> make_room(Actor& self) {
+  return {self, [&self](Reply<std::int64_t> reply) {
+            self.offload([&state = self.state_directory()] { state.remove_abandoned_drafts(); })
+                .then(reply, [&self, reply](Done /*removed*/) {
+                  remove_unused_contents(self).then(reply, [&self, reply](std::int64_t freed_bytes) {
+                    self.write_store(
+                            [freed_bytes](Database& database) { return freed_bytes + database.shrink(0); })
+                        .answer(reply);
+                  });
+                });
+          }};
+}
+
 /// In a dry run, `snapshots` are still there.
 Pending<Pruned> forget(Actor& self, Timestamp before, const std::vector<std::string>& snapshots,
                        bool dry_run) {
@@ -81,12 +125,8 @@ Pending<Pruned> forget(Actor& self, Timestamp before, const std::vector<std::str
                     return pruned;
                   })
                   .then(reply, [&self, reply](Pruned emptied) {
-                    self.write_store([emptied](Database& database) mutable {
-                          store::forget_experiments(database, emptied.forgotten);
-                          emptied.freed_bytes += database.shrink();
-                          return emptied;
-                        })
-                        .answer(reply);
+                    const auto count = emptied.forgotten.size();
+                    forget_rows(self, std::move(emptied), 0, count, reply);
                   });
             };
             // So that no apply or undo begins between the choice and the removal.
@@ -107,6 +147,18 @@ void tidy_engine(Actor& self, Pruned pruned, bool dry_run, const Reply<Pruned>& 
   find_orphans(self).always([&self, dry_run, answer](Result<std::vector<EngineObject>> orphans) mutable {
     if (!orphans || dry_run) return answer(orphans.map([](const auto& all) { return std::ssize(all); }));
     remove_orphans(self, std::move(*orphans)).always(answer);
+  });
+}
+
+void give_room_back(Actor& self, const Pruned& pruned, const Reply<Pruned>& reply) {
+  const auto shrunk = self.resume_with<std::int64_t>(
+      [&self, pruned = Pruned(pruned), reply](const Result<std::int64_t>& freed) mutable {
+        if (!freed) return reply.fail(freed.error());
+        pruned.freed_bytes += *freed;
+        tidy_engine(self, std::move(pruned), false, reply);
+      });
+  remove_unused_contents(self).then(shrunk, [&self, shrunk](std::int64_t freed_bytes) {
+    shrink_database(self, INT32_MAX, freed_bytes, shrunk);
   });
 }
 
@@ -140,11 +192,15 @@ void perform(Actor& self, const Prune& request, const ReplyTo<Prune>& reply) {
           });
         });
   };
-  self.task<Pruned>("prune", forget_as_task).then(reply, [&self, request, reply](Pruned pruned) {
-    if (request.dry_run) return tidy_engine(self, std::move(pruned), true, reply);
-    remove_unused_contents(self).then(reply, [&self, pruned, reply](std::int64_t freed_bytes) mutable {
+  if (request.dry_run) {
+    return self.task<Pruned>("prune", forget_as_task).then(reply, [&self, reply](Pruned pruned) {
+      tidy_engine(self, std::move(pruned), true, reply);
+    });
+  }
+  make_room(self).then(reply, [=, &self](std::int64_t freed_bytes) {
+    self.task<Pruned>("prune", forget_as_task).then(reply, [&self, freed_bytes, reply](Pruned pruned) {
       pruned.freed_bytes += freed_bytes;
-      tidy_engine(self, std::move(pruned), false, reply);
+      give_room_back(self, pruned, reply);
     });
   });
 }

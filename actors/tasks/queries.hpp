@@ -18,6 +18,7 @@ void perform(Actor& self, const TakeCensus& request, const ReplyTo<TakeCensus>& 
 void perform(Actor& self, const ReadVersions& request, const ReplyTo<ReadVersions>& reply);
 void perform(Actor& self, const DescribeActors& request, const ReplyTo<DescribeActors>& reply);
 void perform(Actor& self, const MatchIds& request, const ReplyTo<MatchIds>& reply);
+void perform(Actor& self, const SurveyExperiments& request, const ReplyTo<SurveyExperiments>& reply);
 void perform(Actor& self, const ListReports& request, const ReplyTo<ListReports>& reply);
 void perform(Actor& self, const Prune& request, const ReplyTo<Prune>& reply);
 void perform(Actor& self, const Forget& request, const ReplyTo<Forget>& reply);

@@ -4,6 +4,7 @@
 #include "actors/tasks/in_sandbox.hpp"
 #include "actors/tasks/snapshots.hpp"
 #include "actors/tasks/stored_contents.hpp"
+#include "actors/tasks/survey.hpp"
 #include "core/ids.hpp"
 #include "core/log.hpp"
 #include "store/experiments.hpp"
@@ -18,9 +19,9 @@ using store::Database;
 using Objects = std::vector<EngineObject>;
 
 Experiment mark_interrupted(Database& database, Experiment experiment) {
-  store::fail_unfinished_jobs(
-      database, experiment.id,
-      "The server stopped while this job was unfinished. It was killed, and is not run again.");
+  store::fail_unfinished_jobs(database, experiment.id,
+                              "The server stopped while this job was unfinished, or could not store its "
+                              "result. It was killed, and is not run again.");
   if (experiment.status == ExperimentStatus::creating) {
     experiment.error = "The server stopped during creation.";
     store::update_experiment(database, experiment);
@@ -178,7 +179,11 @@ void sweep(Actor& self) {
   const auto tidy_engine = [&self, done](std::int64_t /*freed_bytes*/) {
     find_orphans(self).then(done, [&self, done](Objects orphans) {
       remove_orphans(self, std::move(orphans)).then(done, [&self, done](std::int64_t /*removed*/) {
-        expire_unused(self, done);
+        self.read_store(store::list_with_sandbox).then(done, [&self, done](std::vector<Experiment> live) {
+          catch_up(self, std::move(live)).then(done, [&self, done](const auto& /*gone*/) {
+            expire_unused(self, done);
+          });
+        });
       });
     });
   };

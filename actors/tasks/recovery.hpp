@@ -10,7 +10,7 @@ namespace sandbox::actors {
 Pending<Experiment> recover(Actor& parent, const Experiment& experiment);
 
 /// Recovers every such experiment, removes this instance's containers, networks, images and files that
-/// nothing claims, and ends the experiments and snapshots that have expired.
+/// nothing claims, saves unsaved work, and ends the experiments and snapshots that have expired.
 void sweep(Actor& self);
 
 /// This instance's containers, networks and snapshot images that nothing claims.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/framework/actor.hpp"
+#include "workspace/changes.hpp"
 #include "workspace/sync.hpp"
 
 // The work that an experiment hands to short-lived children, each within one turn.
@@ -8,7 +9,7 @@ namespace sandbox::actors {
 
 struct Visit {
   Experiment experiment;
-  /// False while another server holds the experiment's lock.
+  /// Whether it has the experiment's lock. Without that, a look is saved only if no later one has been.
   bool may_store = false;
   IfStopped if_stopped = IfStopped::start;
 };
@@ -33,19 +34,12 @@ void perform(Actor& self, const Visit& visit, const ReadPatch& request, const Re
 void perform(Actor& self, const Visit& visit, const GetReport& request, const Reply<Report>& reply);
 void perform(Actor& self, const Visit& visit, const ReadChanges& request, const Reply<FullChanges>& reply);
 
-/// It settles for the last look only if the sandbox is known to be gone.
-Pending<FullChanges> full_changes(Actor& self, const Visit& visit);
+/// It settles for what was saved or kept only if the sandbox is known to be gone.
+Pending<FullChanges> full_changes(Actor& self, const Visit& visit,
+                                  const workspace::Look& look = workspace::Keep::everything);
 
-/// Takes a look that nobody asked for.
-Pending<Done> save_changes(Actor& parent, const Visit& visit);
-
-struct TornDown {
-  bool container_removed = false;
-  std::vector<std::string> warnings;
-};
-
-/// Saves the patch, and only then removes the sandbox.
-Pending<TornDown> tear_down(Actor& parent, const Experiment& experiment, const Destroy& request);
+/// The last look of all, with the warnings that a patch has. Needs the lock.
+Pending<FullChanges> final_changes(Actor& self, const Experiment& experiment);
 
 std::string stale_changes_warning(const Error& cause);
 

@@ -14,6 +14,7 @@ namespace sandbox::app::cli {
 inline Cell status_cell(const Experiment& experiment) {
   using enum ExperimentStatus;
   const auto status = experiment.status;
+  if (experiment.loss && status != destroyed) return {"LOST", Style::red};
   if (experiment.is_stopped(current_time())) return {"STOPPED", Style::dim};
   return {name_of(status), status == destroyed                      ? Style::dim
                            : experiment.is_working()                ? Style::cyan
@@ -37,21 +38,30 @@ inline Cell changes_cell(const Report& report) {
 
 inline void print_experiments(const std::vector<Report>& reports, const Output& output) {
   const bool has_room_for_images = output.columns().value_or(SIZE_MAX) >= 110;
+  const bool has_room_for_ages = output.columns().value_or(SIZE_MAX) >= 90;
+  // A path that is cut loses its end, which says the most.
+  const bool has_room_for_paths = std::ranges::all_of(reports, [&](const Report& one) {
+    return one.experiment.project_path.value_or("").size() + (has_room_for_images ? 95 : 75) <=
+           output.columns().value_or(SIZE_MAX);
+  });
   Table table({{"ID"},
                {"STATUS"},
+               {"USABLE"},
                {"PROJECT", 10},
                {has_room_for_images ? "IMAGE" : "", 16},
                {"CHANGES"},
-               {"CREATED"},
+               {has_room_for_ages ? "CREATED" : ""},
                {"OBJECTIVE", 12}});
   for (const auto& report : reports) {
     const auto& it = report.experiment;
     table.add({{it.id},
                status_cell(it),
-               {it.identifier.value_or(it.project_name)},
+               {it.is_usable() ? "yes" : "no"},
+               {it.identifier.value_or(has_room_for_paths ? it.project_path.value_or(it.project_name)
+                                                          : it.project_name)},
                {has_room_for_images ? it.base_image : ""},
                changes_cell(report),
-               {format_age(it.created_at)},
+               {has_room_for_ages ? format_age(it.created_at) : ""},
                {it.objective.value_or("")}});
   }
   table.print(output);

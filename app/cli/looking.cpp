@@ -19,7 +19,6 @@ constexpr std::size_t kMostRows = 20;
 Json to_json(const std::vector<Report>& reports) {
   const auto shape = protocol::report_shape()
                          .embed(&Report::experiment, protocol::Object<Experiment>()
-                                                         .field("project_path", &Experiment::project_path)
                                                          .field("identifier", &Experiment::identifier)
                                                          .field("used_at", &Experiment::used_at))
                          .shape();
@@ -154,7 +153,8 @@ void print_changes(Client& client, const Report& report) {
   print_heading("Changes", " (" + describe(*report.changes) + ")");
   const auto& id = report.experiment.id;
   // If the sandbox cannot be examined, the report has said so.
-  const auto view = client.attempt(actors::InspectChanges{{.max_files = kMostRows}, id});
+  const auto view = client.attempt(actors::InspectChanges{{.max_files = kMostRows}, id},
+                                   {.on_warning = [](const std::string& /*as the report has*/) {}});
   if (!view) return;
   auto table = change_table();
   for (const auto& shown : view->changes) table.add(change_row(shown.change));
@@ -171,11 +171,8 @@ int run(Client& client, const Ls& command) {
     list_snapshots(client, command);
     return 0;
   }
-  auto reports = client.call(actors::ListReports{.includes_destroyed = command.all});
-  for (auto& report : reports) {
-    if (!is_abandoned(client, report.experiment)) continue;
-    report = client.attempt(actors::GetReport{report.experiment.id}).value_or(report);
-  }
+  const auto reports =
+      client.call(actors::SurveyExperiments{.limit = INT64_MAX, .includes_destroyed = command.all});
   if (command.json) {
     print_json(to_json(reports));
   } else if (command.quiet) {
@@ -185,6 +182,9 @@ int run(Client& client, const Ls& command) {
                            : "No sandboxes. `sandbox-mcp ls -a` lists destroyed experiments too.");
   } else {
     print_experiments(reports, out());
+    for (const auto& report : reports) {
+      for (const auto& warning : report.warnings) warn(report.experiment.id + ": " + warning);
+    }
   }
   return 0;
 }
@@ -207,8 +207,7 @@ int run(Client& client, const Show& command) {
   print_jobs(client.call(actors::ReadJobs{id}));
   print_hosts(client.call(actors::ReadNetwork{id}).hosts);
   if (looks) print_changes(client, report);
-  for (const auto& warning : report.experiment.warnings) warn(warning);
-  for (const auto& warning : report.warnings) warn(warning);
+  for (const auto& warning : protocol::all_warnings(report)) warn(warning);
   return 0;
 }
 

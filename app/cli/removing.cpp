@@ -10,6 +10,7 @@
 #include "app/cli/json_output.hpp"
 #include "core/ids.hpp"
 #include "protocol/shapes/shapes.hpp"
+#include "store/reserve.hpp"
 
 namespace sandbox::app::cli {
 namespace {
@@ -94,7 +95,7 @@ bool is_spent(const Experiment& it, const Prune& command, const Settings& settin
   if (!it.has_live_sandbox() || it.is_working()) return false;
   if (it.expires_at.value_or(it.used_at) >= now - command.older_than.value_or(0ms)) return false;
   const bool has_expired = settings.expire_after > 0ms && it.used_at < now - settings.expire_after;
-  return it.expires_at || has_expired || it.is_stopped(current_time());
+  return it.expires_at || has_expired || it.loss || it.is_stopped(current_time());
 }
 
 void print_plan(const actors::Pruned& plan, const std::vector<Report>& reports,
@@ -209,6 +210,7 @@ int run(Client& client, const Prune& command) {
     return kFailure;
   }
 
+  const store::BorrowedReserve room(client.state().path());
   auto pruned = prune(false);
   for (const auto& warning : pruned.warnings) {
     if (std::ranges::count(plan.warnings, warning) == 0) warn(warning);

@@ -49,13 +49,22 @@ std::optional<std::string> next_after_creation(const Created& created) {
       *experiment.entrypoint_job);
 }
 
-std::vector<std::string> all_warnings(const Report& report) {
-  auto warnings = report.experiment.warnings;
-  warnings.insert(warnings.end(), report.warnings.begin(), report.warnings.end());
-  return warnings;
+Object<Report> applied_shape() {
+  return Object<Report>()
+      .field("applied", [](const Report& it) { return it.is_applied && !it.is_partly_applied; })
+      .field("partly_applied", &Report::is_partly_applied);
 }
 
 }  // namespace
+
+std::vector<std::string> all_warnings(const Report& report) {
+  auto warnings = report.experiment.warnings;
+  const auto& loss = report.experiment.loss;
+  if (loss && loss->lacks_work && std::ranges::count(warnings, loss->note) == 0)
+    warnings.push_back(loss->note);
+  warnings.insert(warnings.end(), report.warnings.begin(), report.warnings.end());
+  return warnings;
+}
 
 std::optional<std::string> next_for(const Experiment& experiment, const std::string& progress) {
   if (experiment.status != ExperimentStatus::creating) return std::nullopt;
@@ -81,7 +90,9 @@ Object<Experiment> summary_shape() {
   return Object<Experiment>()
       .field("experiment_id", &Experiment::id)
       .field("status", &Experiment::status)
+      .field("usable", &Experiment::is_usable)
       .field("project_name", &Experiment::project_name)
+      .field("project_path", &Experiment::project_path)
       .field("objective", &Experiment::objective)
       .field("base_image", &Experiment::base_image)
       .field("network_mode", &Experiment::network_mode)
@@ -198,6 +209,16 @@ Object<Change> change_shape() {
       .field("binary", &Change::binary);
 }
 
+Object<Report> listed_shape() {
+  return Object<Report>()
+      .embed(&Report::experiment, summary_shape())
+      .field("changes", &Report::changes, stats_shape())
+      .embed(std::identity(), applied_shape())
+      .field_unless_empty("note", [](const Report& it) {
+        return it.experiment.loss ? it.experiment.loss->note : join(it.warnings, " ");
+      });
+}
+
 Object<Report> report_shape() {
   return Object<Report>()
       .embed(&Report::experiment, summary_shape()
@@ -213,6 +234,7 @@ Object<Report> report_shape() {
                                       .field("entrypoint_job_id", &Experiment::entrypoint_job)
                                       .field("error", &Experiment::error))
       .field("host_working_tree", [](const Report& it) { return it.is_applied ? "APPLIED" : "UNCHANGED"; })
+      .embed(std::identity(), applied_shape())
       .field("commands_run", &Report::commands_run)
       .field("failed_commands", &Report::failed_commands)
       .field("test_summary", &Report::test_summary, test_summary_shape())

@@ -24,6 +24,9 @@ Object<Replay> replay_shape();
 Object<Snapshot> snapshot_shape();
 Object<ChangeStats> stats_shape();
 Object<Change> change_shape();
+std::vector<std::string> all_warnings(const Report& report);
+/// An entry of a list.
+Object<Report> listed_shape();
 Object<Report> report_shape();
 Object<workspace::ChangeView> changes_shape();
 Object<Artifact> artifact_shape();

@@ -80,12 +80,12 @@ Tool get_experiment() {
 }
 
 Tool list_experiments() {
-  return Declare<ListExperiments>({"list_experiments", "List experiments", Effect::reads,
-                                   "List experiments, newest first, from earlier conversations too. Use it "
-                                   "to find a live sandbox to reuse or destroy."})
-      .optional("status", &ListExperiments::status, "Only those with this status.")
-      .optional("limit", &ListExperiments::limit, "How many at most.", {.min = 1, .max = 200})
-      .returns(lift<std::vector<Experiment>>(summary_shape().shape()));
+  return Declare<SurveyExperiments>({"list_experiments", "List experiments", Effect::reads,
+                                     "List experiments, newest first, from earlier conversations too. Use it "
+                                     "to find a usable sandbox to reuse or destroy."})
+      .optional("status", &SurveyExperiments::status, "Only those with this status.")
+      .optional("limit", &SurveyExperiments::limit, "How many at most.", {.min = 1, .max = 200})
+      .returns(lift<std::vector<Report>>(listed_shape().shape()));
 }
 
 /// The figures of an entry that `dimensions` also lays side by side.

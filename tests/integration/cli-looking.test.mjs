@@ -97,7 +97,7 @@ test('ls lists sandboxes, and with -a the destroyed too', async () => {
 
   assert.match(
     outputOf(installation, ['ls']),
-    new RegExp(`^${fix.id} +FAILED +shop +sandbox-test/busybox +3 files \\+1 -2 +\\d+[sm] ago +修理 the cart$`, 'm'),
+    new RegExp(`^${fix.id} +FAILED +yes +${project} +sandbox-test/busybox +3 files \\+1 -2 +\\d+[sm] ago +修理 the cart$`, 'm'),
   );
   assert.equal(outputOf(installation, ['ls', '-q']), `${fix.id}\n`);
   assert.ok(outputOf(installation, ['ls', '-aq']).startsWith(`${gone.id}\n`));

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readdirSync, readFileSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { assertCode, assertFields } from '../support/assertions.mjs';
@@ -15,7 +15,7 @@ import { query } from '../support/state-directory.mjs';
 const DISK_BYTES = 16 * MB;
 
 async function withWork(t) {
-  const { server, reach } = await serverOnOwnDisk(t, DISK_BYTES);
+  const { server, reach, run } = await serverOnOwnDisk(t, DISK_BYTES);
   const experiment = await server.createExperiment({ project_path: makeProject(server, { file: 'old\n' }) });
   const job = await experiment.run('echo precious | tee file');
   const filler = join(reach, 'filler');
@@ -23,6 +23,8 @@ async function withWork(t) {
     state: join(reach, 'state'),
     fill: () => assert.throws(() => writeFileSync(filler, Buffer.alloc(DISK_BYTES)), { code: 'ENOSPC' }),
     free: () => rmSync(filler),
+    freeBytes: () => statfsSync(reach).bavail * statfsSync(reach).bsize,
+    run,
   };
   return { server, experiment, job, disk };
 }
@@ -113,6 +115,23 @@ test('changes larger than the disk keep their sandbox, until the large file is d
   await experiment.output('rm large');
   await experiment.call('destroy_experiment');
   assert.match(await experiment.resource('patch'), /^\+precious$/m);
+  assertSound(server, disk);
+});
+
+test('prune frees the room of contents and of logs on a full disk', async (t) => {
+  const { server, experiment, disk } = await withWork(t);
+  const old = await server.createExperiment();
+  await old.output(`head -c ${3 * MB} /dev/urandom >large`);
+  for (let count = 0; count < 4; count++) await old.run('yes | head -c 1000000');
+  await old.call('destroy_experiment');
+  disk.fill();
+
+  const { status, stdout, stderr } = disk.run(['prune', '--older-than', '0', '--yes', '--json']);
+
+  assert.equal(status, 0, stderr);
+  assertFields(JSON.parse(stdout), { status: 'PRUNED', forgotten: [old.id] });
+  assert.ok(disk.freeBytes() > 6 * MB, `${disk.freeBytes()}`);
+  assert.equal(await experiment.output('cat file'), 'precious\n');
   assertSound(server, disk);
 });
 

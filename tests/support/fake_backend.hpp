@@ -83,6 +83,8 @@ class FakeBackend : public Backend {
   std::string fingerprint;
   /// What each sandbox has on disk. Nothing stands for one that has stopped.
   std::optional<DiskUse> disk;
+  /// What any sandbox has left for after its container.
+  std::optional<KeptWork> kept;
   int stops = 0;
   int calls = 0;
 
@@ -90,6 +92,11 @@ class FakeBackend : public Backend {
   void ensure_image(const std::string& image, const ProgressSink& progress) override;
   NewSandbox create(const SandboxSpec& spec) override;
   Connection connect(const Experiment& experiment, IfStopped if_stopped) override;
+  void read_kept_work(const Experiment& /*experiment*/,
+                      const std::function<void(const KeptWork&)>& read) override {
+    enter("read_kept_work");
+    if (kept) read(*kept);
+  }
   SavedSnapshot save_snapshot(const Experiment& experiment, const std::string& snapshot_id) override;
   std::optional<DiskUse> measure_disk(const Experiment& /*experiment*/, bool /*with_volumes*/) override {
     return disk;

@@ -1,0 +1,110 @@
+#include "docker/kept_work.hpp"
+
+#include <algorithm>
+
+#include "docker/containers.hpp"
+#include "docker/images.hpp"
+#include "docker/labels.hpp"
+#include "guest/messages.hpp"
+
+namespace sandbox::docker {
+namespace {
+
+bool offers_no_volumes(const net::HttpResponse& response) {
+  constexpr unsigned kRefusedByProxy = 403;
+  return response.status == kNotFound || response.status == kRefusedByProxy;
+}
+
+Json work_mount(const Experiment& experiment, bool is_read_only) {
+  return {{"Type", "volume"},
+          {"Source", work_volume_name(experiment)},
+          {"Target", wire::kKeptFolder},
+          {"ReadOnly", is_read_only}};
+}
+
+/// Any image would do, and a prune may have taken the sandbox's own along.
+std::string image_for_reader(Engine& engine, const Experiment& experiment) {
+  if (inspect_image(engine, experiment.sandbox->image_id)) return experiment.sandbox->image_id;
+  for (const auto& image : {experiment.base_image, engine.settings().default_base_image}) {
+    if (inspect_image(engine, image)) return image;
+  }
+  const auto& image = engine.settings().default_base_image;
+  pull_image(engine, image, std::chrono::seconds(engine.settings().image_pull_timeout_seconds),
+             [](const Progress& /*made*/) {});
+  return image;
+}
+
+/// With none of the experiment's network, user or files. It stops by itself if this server dies.
+Experiment reader_for(Engine& engine, const Experiment& experiment) {
+  auto limits = experiment.limits;
+  // It holds the list of all the workspace's files.
+  limits.memory_bytes = std::max(limits.memory_bytes, 512 * kMiB);
+  return {.id = experiment.id,
+          .project_name = experiment.project_name,
+          .base_image = image_for_reader(engine, experiment),
+          .limits = limits,
+          .workspace_path = wire::kKeptFolder,
+          .sandbox = Sandbox{.engine = experiment.sandbox->engine, .network = "none"},
+          .idle_limit = std::chrono::minutes(2)};
+}
+
+}  // namespace
+
+std::string work_volume_name(const Experiment& experiment) {
+  return kVolumePrefix + ("work-" + experiment.id);
+}
+
+void add_work_volume(Engine& engine, const Experiment& experiment, const std::string& instance, Json& request,
+                     std::vector<std::string>& warnings) {
+  if (!experiment.can_have_patch()) return;
+  const auto response =
+      engine.send("POST", "/volumes/create",
+                  {{"Name", work_volume_name(experiment)}, {"Labels", owner_labels(experiment, instance)}});
+  if (offers_no_volumes(response)) {
+    warnings.emplace_back(
+        "The engine allows no volume, so if this sandbox is pruned, work that no server has saved goes with "
+        "it. "
+        "Let its proxy pass /volumes.");
+    return;
+  }
+  expect(response, "create the volume for unsaved work");
+  request["HostConfig"]["Mounts"].push_back(work_mount(experiment, false));
+}
+
+std::optional<std::int64_t> measure_work_volume(Engine& engine, const Experiment& experiment) {
+  // The engine's own count takes in every volume of the machine. This one is nearly always empty, so its
+  // archive is quick, and the archive's headers are no use of the disk.
+  constexpr std::int64_t kHeaderBytes = 16 * kKiB;
+  struct Enough {};
+  std::int64_t bytes = 0;
+  auto request =
+      engine.request("GET", container_path(experiment) + "/archive?path=" + url_encode(wire::kKeptFolder));
+  request.on_body = [&](std::string_view part) {
+    bytes += std::ssize(part);
+    if (bytes > 2 * engine.settings().max_disk_bytes) throw Enough{};
+  };
+  try {
+    if (!engine.send(std::move(request)).succeeded()) return std::nullopt;
+  } catch (const Enough&) {
+    return bytes;
+  }
+  return std::max<std::int64_t>(bytes - kHeaderBytes, 0);
+}
+
+void read_work_volume(Engine& engine, const Experiment& experiment, const std::string& instance,
+                      const std::function<std::shared_ptr<Guest>(const Experiment&)>& start,
+                      const std::function<void(const KeptWork&)>& read) {
+  const auto volume = engine.send("GET", "/volumes/" + work_volume_name(experiment));
+  if (offers_no_volumes(volume)) return;
+  expect(volume, "inspect the volume");
+  auto reader = reader_for(engine, experiment);
+  auto request = container_request({.experiment = reader}, engine.settings(), instance, engine.found()->info);
+  request["Labels"] = courier_labels(reader, instance);
+  request["HostConfig"]["Mounts"].push_back(work_mount(experiment, true));
+  const Courier container(engine, request, "create a container to read the kept work");
+  reader.sandbox->container_id = container.id();
+  const auto guest = start(reader);
+  if (const auto kept = guest->kept_work()) read(*kept);
+}
+
+}  // namespace sandbox::docker

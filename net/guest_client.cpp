@@ -242,8 +242,9 @@ class GuestClient : public Guest {
   std::optional<std::int64_t> file_clock_ns() override try {
     Exchange exchange(channel_, wire::encode(Operation::file_clock));
     return exchange.finish() ? std::nullopt : std::optional(wire::decode<std::int64_t>(exchange.result()));
-  } catch (const wire::Malformed& error) {
-    throw refused("tell the time", error.what());
+  } catch (const wire::Malformed&) {
+    // A look must go on without it.
+    return std::nullopt;
   }
 
   void keep_work_since(std::int64_t time_ns, std::int64_t most_bytes) override {

@@ -131,12 +131,8 @@ void give_up(Actor& self, const MergeLock& lock, const Record& record, ApplyStat
   });
 }
 
-void commit(Actor& self, const MergeLock& lock, const Record& record,
-            const std::function<void(Database&)>& also, const Reply<HostWrite>& reply) {
-  self.write_store([record, also](Database& database) {
-        store::commit_apply(database, *record);
-        if (also) also(database);
-      })
+void commit(Actor& self, const MergeLock& lock, const Record& record, const Reply<HostWrite>& reply) {
+  self.write_store([record](Database& database) { store::commit_apply(database, *record); })
       .always([=, &self](const Result<Done>& committed) {
         if (!committed)
           return give_up(self, lock, record, ApplyState::switching, tl::unexpected<Error>(committed.error()),
@@ -187,8 +183,7 @@ Pending<Notes> settle_applies(Actor& parent) {
           }};
 }
 
-Pending<HostWrite> write_to_host(Actor& self, const MergeLock& lock, ApplyRecord record,
-                                 std::function<void(Database&)> also) {
+Pending<HostWrite> write_to_host(Actor& self, const MergeLock& lock, ApplyRecord record) {
   const auto shared = std::make_shared<const ApplyRecord>(std::move(record));
   const auto stage = [](workspace::HostWriter& writer, const store::StateDirectory& directory) {
     directory.flush({});
@@ -203,7 +198,7 @@ Pending<HostWrite> write_to_host(Actor& self, const MergeLock& lock, ApplyRecord
     directory.flush(digests);
     return writer.switch_over();
   };
-  return {self, [=, &self, also = std::move(also)](Reply<HostWrite> reply) {
+  return {self, [=, &self](Reply<HostWrite> reply) {
             const auto when_staged = [=, &self] {
               set_state(self, shared, ApplyState::switching).always([=, &self](const Result<Done>& stored) {
                 if (!stored)
@@ -211,7 +206,7 @@ Pending<HostWrite> write_to_host(Actor& self, const MergeLock& lock, ApplyRecord
                                  tl::unexpected<Error>(stored.error()), reply);
                 advance(
                     self, lock, shared, ApplyState::switching, switch_over,
-                    [=, &self] { commit(self, lock, shared, also, reply); }, reply);
+                    [=, &self] { commit(self, lock, shared, reply); }, reply);
               });
             };
             self.write_store([shared](Database& database) { store::add_apply(database, *shared); })

@@ -24,9 +24,8 @@ struct HostWrite {
   std::vector<std::string> warnings;
 };
 
-/// All or nothing. `also` shares the transaction from which it counts.
-Pending<HostWrite> write_to_host(Actor& self, const MergeLock& lock, ApplyRecord record,
-                                 std::function<void(store::Database&)> also);
+/// All or nothing.
+Pending<HostWrite> write_to_host(Actor& self, const MergeLock& lock, ApplyRecord record);
 
 /// Throws unless the experiment has a copy of a project. `verb` is what was asked for.
 void require_copied_project(const Experiment& experiment, std::string_view verb);

@@ -24,23 +24,19 @@ using workspace::ApplyPlan;
 struct Known {
   Baseline baseline;
   MergeBases bases;
-  ChangeSet last_look;
 };
 
 Pending<std::shared_ptr<const Known>> load_known(Actor& self, const std::string& id) {
   return self.read_store([id](Database& database) {
     return std::make_shared<const Known>(
         Known{store::load_baseline(database, id).value_or(Baseline{}),
-              store::load_merge_bases(database, store::baseline_number(database, id)),
-              store::load_changes(database, id)});
+              store::load_merge_bases(database, store::baseline_number(database, id))});
   });
 }
 
 struct Terms {
   bool dry_run = false;
   std::optional<std::string> approved;
-  /// Stored with the apply.
-  std::function<void(Database&)> also;
   /// The sandbox was lost with work that nobody had saved.
   bool lacks_work = false;
 };
@@ -59,9 +55,8 @@ void carry_out_if_approved(Actor& self, const MergeLock& lock, ApplyPlan plan, c
   if (outcome.files.empty()) {
     // The host has it all by other means, which the next merge must know.
     return self
-        .write_store([record = std::move(plan.record), terms, outcome](Database& database) {
+        .write_store([record = std::move(plan.record), outcome](Database& database) {
           store::commit_apply(database, record);
-          if (terms.also) terms.also(database);
           return outcome;
         })
         .answer(reply);
@@ -69,30 +64,17 @@ void carry_out_if_approved(Actor& self, const MergeLock& lock, ApplyPlan plan, c
   if (reply.caller().cancellation.stop_requested()) {
     throw Error(ErrorCode::invalid_state_transition, "It was cancelled, and nothing was written.");
   }
-  write_to_host(self, lock, std::move(plan.record), terms.also)
-      .then(reply, [outcome, reply](HostWrite write) mutable {
-        std::ranges::move(write.warnings, std::back_inserter(outcome.warnings));
-        if (write.conflict) {
-          outcome.status = ApplyStatus::conflict;
-          outcome.conflicts = {*write.conflict};
-        }
-        log::info("host_write_ended", {{"experiment_id", outcome.experiment_id},
-                                       {"status", name_of(outcome.status)},
-                                       {"files", std::ssize(outcome.files)}});
-        reply(std::move(outcome));
-      });
-}
-
-/// A last look that is older than an apply would have the next one take it back. So this one is saved even
-/// while another server has the experiment's lock, unless that server has saved one meanwhile.
-void save_unless_overtaken(Database& database, const std::string& id, const ChangeSet& earlier,
-                           const ChangeSet& look) {
-  const auto is_alike = [](const Change& one, const Change& other) {
-    return one.path == other.path && workspace::is_same(one.after, other.after);
-  };
-  if (std::ranges::equal(store::load_changes(database, id).changes, earlier.changes, is_alike)) {
-    store::save_changes(database, id, look);
-  }
+  write_to_host(self, lock, std::move(plan.record)).then(reply, [outcome, reply](HostWrite write) mutable {
+    std::ranges::move(write.warnings, std::back_inserter(outcome.warnings));
+    if (write.conflict) {
+      outcome.status = ApplyStatus::conflict;
+      outcome.conflicts = {*write.conflict};
+    }
+    log::info("host_write_ended", {{"experiment_id", outcome.experiment_id},
+                                   {"status", name_of(outcome.status)},
+                                   {"files", std::ssize(outcome.files)}});
+    reply(std::move(outcome));
+  });
 }
 
 bool is_same_tree(const Baseline& one, const Baseline& other) {
@@ -115,11 +97,6 @@ void apply(Actor& self, const Visit& visit, const ApplyChanges& request, const M
     if (earlier && !is_same_tree(earlier->baseline, known->baseline))
       throw overtaken(visit.experiment.id, "synced");
     Terms terms{.dry_run = request.dry_run, .approved = request.approved, .lacks_work = look->lacks_work};
-    if (earlier) {
-      terms.also = [id = request.experiment_id, earlier, look](Database& database) {
-        save_unless_overtaken(database, id, earlier->last_look, look->changes);
-      };
-    }
     self.offload([=, &context = self.runtime().context()] {
           auto plan = workspace::plan_apply(
               {visit.experiment, known->baseline, known->bases, look->changes, request.paths}, context.state,
@@ -210,12 +187,14 @@ void perform(Actor& self, const Visit& visit, const ApplyChanges& request, const
   tidied.paths = read_choice("paths", request.paths, experiment.workspace_path);
   // The look comes before the lock, or one sandbox that stalls would hold up every project.
   const auto look_and_apply = [=, &self](const std::shared_ptr<const Known>& earlier) {
-    full_changes(self, visit).then(reply, [=, &self](FullChanges found) {
-      const auto look = std::make_shared<const FullChanges>(std::move(found));
-      lock_for_merging(self, *visit.experiment.project_path).then(reply, [=, &self](const MergeLock& lock) {
-        apply(self, visit, tidied, lock, earlier, look, reply);
-      });
-    });
+    full_changes(self, visit, {workspace::Keep::everything, tidied.paths})
+        .then(reply, [=, &self](FullChanges found) {
+          const auto look = std::make_shared<const FullChanges>(std::move(found));
+          lock_for_merging(self, *visit.experiment.project_path)
+              .then(reply, [=, &self](const MergeLock& lock) {
+                apply(self, visit, tidied, lock, earlier, look, reply);
+              });
+        });
   };
   visit.may_store ? look_and_apply(nullptr) : load_known(self, experiment.id).then(reply, look_and_apply);
 }

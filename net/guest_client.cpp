@@ -223,14 +223,22 @@ class GuestClient : public Guest {
   }
 
   std::vector<std::string> read_environment() override {
-    return download<std::vector<std::string>>(wire::encode(Operation::read_environment),
-                                              "tell its variables");
+    constexpr const char* kAction = "tell its variables";
+    auto variables = download<std::vector<std::string>>(wire::encode(Operation::read_environment), kAction);
+    if (!variables) throw refused(kAction, variables.error().message);
+    return std::move(*variables);
   }
 
   std::vector<EditedFile> survey_edits(const std::vector<std::string>& paths) override {
+    auto edited = download<std::vector<wire::Edited>>(wire::encode(Operation::survey_edits, paths),
+                                                      "tell which edits were read");
     std::vector<EditedFile> files;
-    for (auto& file : download<std::vector<wire::Edited>>(wire::encode(Operation::survey_edits, paths),
-                                                          "tell which edits were read")) {
+    if (!edited) {
+      // A guest that is older than this operation cannot tell.
+      for (const auto& path : paths) files.push_back({.path = path});
+      return files;
+    }
+    for (auto& file : *edited) {
       const auto use = file.use == wire::Edited::Use::read     ? EditedFile::Use::read
                        : file.use == wire::Edited::Use::unread ? EditedFile::Use::unread
                                                                : EditedFile::Use::unknown;
@@ -330,14 +338,14 @@ class GuestClient : public Guest {
 
  private:
   template <class T>
-  T download(std::string request, const std::string& action) try {
+  tl::expected<T, wire::Failure> download(std::string request, const std::string& action) try {
     Exchange exchange(channel_, std::move(request));
     std::string bytes;
     while (const auto chunk = exchange.download()) {
       bytes += *chunk;
       if (bytes.size() > 2 * wire::kMaxPayloadBytes) throw wire::Malformed("its answer is too long");
     }
-    expect_success(exchange, action);
+    if (auto failure = exchange.finish()) return tl::unexpected<wire::Failure>(std::move(*failure));
     return wire::decode<T>(bytes);
   } catch (const wire::Malformed& error) {
     throw refused(action, error.what());

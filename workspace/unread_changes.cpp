@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -52,10 +53,12 @@ void note_unread(TestSummary& summary, std::vector<EditedFile> files, std::int64
   // What the run wrote itself is no edit.
   std::erase_if(files, [&](const EditedFile& file) { return file.changed_ns >= run_started_ns; });
   std::map<FileRole, std::vector<std::string>> unread;
-  std::map<FileRole, std::size_t> edited;
+  std::set<FileRole> edited;
+  std::set<FileRole> read;
   for (const auto& file : files) {
     const auto role = role_of(file.path);
-    ++edited[role];
+    edited.insert(role);
+    if (file.use == EditedFile::Use::read) read.insert(role);
     if (file.use == EditedFile::Use::unread) unread[role].push_back(abbreviate(file.path, 200));
   }
   for (const auto& [role, paths] : unread) {
@@ -64,9 +67,14 @@ void note_unread(TestSummary& summary, std::vector<EditedFile> files, std::int64
     }
   }
   // A new test is read whether or not the code that it tests was built again.
-  const auto judged = edited[FileRole::source] > 0 ? FileRole::source : FileRole::test;
-  const bool none_was_read = edited[judged] > 0 && unread[judged].size() == edited[judged];
-  if (!none_was_read || summary.outcome != TestOutcome::passed) return;
+  const auto judged = edited.contains(FileRole::source) ? FileRole::source : FileRole::test;
+  if (summary.outcome != TestOutcome::passed || !edited.contains(judged) || read.contains(judged)) return;
+  if (unread[judged].empty()) {
+    summary.reason =
+        "This sandbox cannot tell whether the tests read the edited files. If they need a build, run it "
+        "first.";
+    return;
+  }
   summary.outcome = TestOutcome::unknown;
   summary.reason = fmt::format(
       "No command has opened {} since the edit, so these tests did not run the code as it is now. Rebuild or "

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "actors/tasks/edit_survey.hpp"
 #include "actors/tasks/in_sandbox.hpp"
 #include "actors/tasks/queries.hpp"
 #include "core/log.hpp"
@@ -53,16 +54,19 @@ Pending<Snapshot> save(Actor& self, const Snapshot& snapshot) {
                   })
                   .always([saved, reply](const Result<Done>& /*its lock tells too*/) { reply(saved); });
             });
-            self.ask(self.runtime().docker_client(), SaveSnapshot{source, id})
-                .then(done, [=, &self](const SavedSnapshot& saved) {
-                  find_untouched(self, source).then(done, [=, &self](const std::string& untouched) {
-                    self.write_store([=](Database& database) {
-                          store::complete_snapshot(database, id, saved, untouched);
-                          return store::load_snapshot(database, id);
-                        })
-                        .answer(done);
-                  });
-                });
+            const auto complete = [=, &self](const SavedSnapshot& saved) {
+              find_untouched(self, source).then(done, [=, &self](const std::string& untouched) {
+                self.write_store([=](Database& database) {
+                      store::complete_snapshot(database, id, saved, untouched);
+                      return store::load_snapshot(database, id);
+                    })
+                    .answer(done);
+              });
+            };
+            // Copying reads every file, so the sandbox first notes which of its edits are still unread.
+            survey_edits(self, source).always([=, &self](const auto& /*a stopped one has its last notes*/) {
+              self.ask(self.runtime().docker_client(), SaveSnapshot{source, id}).then(done, complete);
+            });
           }};
 }
 

@@ -2,15 +2,19 @@
 
 #include <set>
 
+#include "docker/kept_work.hpp"
+
 namespace sandbox::docker {
 namespace {
 
-std::optional<std::int64_t> measure_volumes(Engine& engine, const Json& container) try {
+std::optional<std::int64_t> measure_volumes(Engine& engine, const Experiment& experiment,
+                                            const Json& container) try {
   std::set<std::string> names;
   for (const auto& mount : field(container, "/Mounts", Json::array())) {
     if (field<std::string>(mount, "/Type") == "volume") names.insert(field<std::string>(mount, "/Name"));
   }
   if (names.empty()) return 0;
+  if (names == std::set{work_volume_name(experiment)}) return measure_work_volume(engine, experiment);
   // The engine measures all its volumes or none, and an old one for only one caller at a time.
   const auto response = engine.send_patiently("GET", "/system/df?type=volume");
   if (!response.succeeded()) return std::nullopt;
@@ -37,7 +41,7 @@ std::optional<DiskUse> measure_disk(Engine& engine, const Experiment& experiment
   const auto bytes = field<std::int64_t>(container, "/SizeRw");
   // As when a file goes while the engine counts.
   if (bytes < 0) throw Error(ErrorCode::sandbox_backend_error, "Docker could not measure the sandbox.");
-  return DiskUse{bytes, with_volumes ? measure_volumes(engine, container) : std::nullopt};
+  return DiskUse{bytes, with_volumes ? measure_volumes(engine, experiment, container) : std::nullopt};
 }
 
 }  // namespace sandbox::docker

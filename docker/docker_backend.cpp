@@ -8,6 +8,7 @@
 #include "docker/disk_use.hpp"
 #include "docker/exec_stream.hpp"
 #include "docker/images.hpp"
+#include "docker/kept_work.hpp"
 #include "docker/labels.hpp"
 #include "docker/networks.hpp"
 #include "docker/pauses.hpp"
@@ -99,6 +100,16 @@ class DockerBackend : public Backend {
     }
   }
 
+  void read_kept_work(const Experiment& experiment,
+                      const std::function<void(const KeptWork&)>& read) override {
+    const auto start_reader = [this](const Experiment& reader) {
+      deliver_guest(engine_, reader.sandbox->container_id, guest().bytes);
+      start(reader);
+      return open_channel(reader, {});
+    };
+    read_work_volume(engine_, experiment, instance_, start_reader, read);
+  }
+
   SavedSnapshot save_snapshot(const Experiment& experiment, const std::string& snapshot_id) override {
     return commit_snapshot(engine_, experiment, snapshot_id, instance_);
   }
@@ -162,6 +173,7 @@ class DockerBackend : public Backend {
     if (experiment.identifier) experiment.sandbox->policy_fingerprint = policy_fingerprint(settings_);
 
     auto request = container_request(placed, settings_, instance_, engine_.found()->info, inheritance);
+    add_work_volume(engine_, experiment, instance_, request, made.warnings);
     if (!experiment.identifier) keep_origin(request, image, engine_.found()->info);
     if (experiment.is_bind_mounted()) load_workspace(placed, request);
     for (const auto& warning : create_container(engine_, request, experiment)) {

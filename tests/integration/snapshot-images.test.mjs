@@ -129,7 +129,7 @@ describe('the image of a copy', { concurrency: 3 }, () => {
   });
 
   test('that its server did not live to finish leaves no sandbox paused', async (t) => {
-    const engine = await engineProxyFor(t, { routes: { 'GET /containers/ID/export': () => {} } });
+    const engine = await engineProxyFor(t, { routes: { 'POST /images/create': () => {}, 'GET /containers/ID/export': () => {} } });
     const server = await serverFor(t, engine);
     const base_image = await imageFor(t, { Cmd: ['sh'], Volumes: { '/data': {} } });
     const experiment = await server.createExperiment({ base_image });

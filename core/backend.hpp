@@ -25,8 +25,6 @@ struct Health {
 struct SandboxSpec {
   Experiment experiment;
   Environment environment;
-  /// What a bind mount must cover up, relative to the project.
-  std::vector<FileInfo> hidden;
   /// A container whose files the sandbox starts with. It is removed once the sandbox runs, and no sooner.
   std::optional<std::string> takes_over;
   bool runs_entrypoint = false;

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <limits>
 #include <set>
+#include <tuple>
 
 #include <fmt/format.h>
 
 namespace sandbox {
 namespace {
 
-using Field = std::vector<const Candidate*>;
 constexpr auto kUnknown = std::numeric_limits<std::int64_t>::max();
 
 TestOutcome outcome_of(const Candidate& candidate) {
@@ -27,12 +27,57 @@ bool is_uncounted(const Candidate& candidate) {
   return !candidate.tests_passed() && (outcome == TestOutcome::passed || outcome == TestOutcome::failed);
 }
 
-bool ran_fewer_than(std::int64_t most_tests, const Candidate& candidate) {
-  return !is_uncounted(candidate) && tests_run(candidate) < most_tests;
+/// It has counts, and ran to its end.
+bool is_complete(const Candidate& candidate) {
+  const auto& summary = candidate.report.test_summary;
+  return summary && !summary->incomplete && (is_uncounted(candidate) || tests_run(candidate) > 0);
+}
+
+/// More than a tenth.
+bool is_large_part(std::int64_t part, std::int64_t whole) { return part > whole / 10; }
+
+/// Whether `rival` has more tests only because it wrote some, and not because `one` lost any.
+bool added_its_extra_tests(const Candidate& rival, const Candidate& one) {
+  if (!is_complete(one) || !one.report.changes || !rival.report.changes) return false;
+  const auto& [ours, theirs] = std::tie(*one.report.changes, *rival.report.changes);
+  // Rust's tests stand among the code.
+  const bool is_rust = one.report.test_summary->framework == "cargo";
+  const auto written =
+      is_rust ? theirs.insertions - ours.insertions : theirs.test_insertions - ours.test_insertions;
+  const bool removed_more =
+      is_rust ? ours.deletions > theirs.deletions : ours.test_deletions > theirs.test_deletions;
+  const bool skipped_more = one.report.test_summary->skipped > rival.report.test_summary->skipped;
+  // One line can add many cases, but only a like run that passed has shown that it left none out.
+  const bool is_alike =
+      outcome_of(one) == TestOutcome::passed && one.report.test_command == rival.report.test_command;
+  return written > 0 && !removed_more && !skipped_more &&
+         (is_alike || tests_run(rival) - tests_run(one) <= written);
+}
+
+/// A candidate, as it stands among the others.
+struct Entrant {
+  const Candidate* candidate;
+  /// How many tests a rival ran that this one did not, apart from those that the rival added.
+  std::int64_t tests_missing = 0;
+};
+
+Entrant size_up(const Candidate& one, const std::vector<Candidate>& all) {
+  Entrant entrant{&one};
+  for (const auto& rival : all) {
+    const auto gap = tests_run(rival) - tests_run(one);
+    if (gap > entrant.tests_missing && !is_uncounted(one) && !added_its_extra_tests(rival, one)) {
+      entrant.tests_missing = gap;
+    }
+  }
+  return entrant;
 }
 
 std::int64_t test_files_altered(const Candidate& candidate) {
   return candidate.report.changes ? candidate.report.changes->test_files_altered : 0;
+}
+
+bool changed_only_tests(const Candidate& candidate) {
+  return test_files_altered(candidate) > 0 && test_files_altered(candidate) == candidate.files_changed();
 }
 
 /// A `grep` that finds nothing after the tests says nothing about the fix.
@@ -48,30 +93,51 @@ std::string name(const Candidate& candidate) {
 /// Lower scores are better.
 struct Criterion {
   const char* advantage;
-  std::int64_t (*score)(const Candidate&);
+  std::int64_t (*score)(const Candidate& one, std::int64_t tests_missing);
   bool (*ties)(std::int64_t best, std::int64_t other) = [](auto best, auto other) { return best == other; };
 };
 
+// A test that did not run counts as failed, so that deleting or skipping it never beats fixing it.
 constexpr std::array kCriteria{
+    Criterion{"running the full set of tests",
+              [](const Candidate& one, std::int64_t missing) -> std::int64_t {
+                if (!is_complete(one)) return 2;
+                return is_large_part(missing, tests_run(one) + missing) ? 1 : 0;
+              }},
     Criterion{"a better test outcome",
-              [](const Candidate& one) -> std::int64_t {
-                return outcome_of(one) == TestOutcome::passed   ? 0
-                       : outcome_of(one) == TestOutcome::failed ? 1
-                                                                : 2;
+              [](const Candidate& one, std::int64_t missing) -> std::int64_t {
+                if (outcome_of(one) == TestOutcome::passed) return missing == 0 ? 0 : 1;
+                return outcome_of(one) == TestOutcome::failed ? 1 : 2;
               }},
     Criterion{"fewer failed tests",
-              [](const Candidate& one) { return one.tests_failed().value_or(kUnknown); }},
+              [](const Candidate& one, std::int64_t missing) {
+                return one.tests_failed() ? *one.tests_failed() + missing : kUnknown;
+              }},
+    Criterion{"running more of the tests",
+              [](const Candidate& /*one*/, std::int64_t missing) { return missing; }},
     Criterion{"a better exit code",
-              [](const Candidate& one) -> std::int64_t { return exit_code_of(one) == 0 ? 0 : 1; }},
+              [](const Candidate& one, std::int64_t /*missing*/) -> std::int64_t {
+                return exit_code_of(one) == 0 ? 0 : 1;
+              }},
+    Criterion{"changing the code, and not only its tests",
+              [](const Candidate& one, std::int64_t /*missing*/) -> std::int64_t {
+                return changed_only_tests(one) ? 1 : 0;
+              }},
+    Criterion{"leaving the tests' lines as they were",
+              [](const Candidate& one, std::int64_t /*missing*/) -> std::int64_t {
+                return one.report.changes && one.report.changes->test_deletions > 0 ? 1 : 0;
+              }},
     Criterion{"fewer files changed",
-              [](const Candidate& one) { return one.files_changed().value_or(kUnknown); }},
+              [](const Candidate& one, std::int64_t /*missing*/) {
+                return one.files_changed().value_or(kUnknown);
+              }},
     Criterion{"fewer lines changed",
-              [](const Candidate& one) {
+              [](const Candidate& one, std::int64_t /*missing*/) {
                 const auto& changes = one.report.changes;
                 return changes ? changes->insertions + changes->deletions : kUnknown;
               }},
     Criterion{"a shorter run time",
-              [](const Candidate& one) {
+              [](const Candidate& one, std::int64_t /*missing*/) {
                 return one.report.job_time_ms.value_or(0) - one.report.failed_command_time_ms;
               },
               // Under 20%, or under 100 ms, is noise.
@@ -102,7 +168,7 @@ bool has_results(const Candidate& candidate) {
   return candidate.report.test_summary || candidate.report.last_exit_code;
 }
 
-std::vector<std::string> notes_on(const std::vector<Candidate>& candidates, std::int64_t most_tests) {
+std::vector<std::string> notes_on(const std::vector<Candidate>& candidates) {
   std::vector<std::string> notes;
   std::set<std::string> commands;
   for (const auto& candidate : candidates) {
@@ -114,13 +180,15 @@ std::vector<std::string> notes_on(const std::vector<Candidate>& candidates, std:
     if (candidate.report.edited_since_tests) {
       note("was edited since its last test run: call run_tests again.");
     }
-    if (has_results(candidate) && ran_fewer_than(most_tests, candidate)) {
-      note(fmt::format("ran fewer tests than its rivals: {} against {}.", tests_run(candidate), most_tests));
+    if (const auto& summary = candidate.report.test_summary; summary && summary->reason) {
+      note((summary->incomplete ? "has an incomplete run. " : "has a result in doubt. ") + *summary->reason);
     }
-    if (is_uncounted(candidate)) {
-      note(fmt::format("has no count of its tests, so skipped ones would not show{}.",
-                       candidate.report.test_summary->framework == "go" ? ": run go test with -v" : ""));
+    if (const auto missing = size_up(candidate, candidates).tests_missing;
+        missing > 0 && has_results(candidate)) {
+      note(fmt::format("ran fewer tests than its rivals: {} against {}.", tests_run(candidate),
+                       tests_run(candidate) + missing));
     }
+    if (is_uncounted(candidate)) note("has no count of its tests, so skipped ones would not show.");
     if (const auto altered = test_files_altered(candidate)) {
       note(fmt::format("changed {}: check that no test was weakened.", counted(altered, "test file")));
     }
@@ -132,45 +200,43 @@ std::vector<std::string> notes_on(const std::vector<Candidate>& candidates, std:
   return notes;
 }
 
-void recommend(Field field, std::int64_t most_tests, Comparison& comparison) {
-  std::string advantage;
-  const auto keep = [&](const char* reason, const auto& stays) {
-    if (std::erase_if(field, [&](const auto* one) { return !stays(*one); }) > 0) advantage = reason;
-  };
-  const auto ran_all = [&](const Candidate& one) { return !ran_fewer_than(most_tests, one); };
-  // Deleting or skipping the failing tests must not beat fixing them.
-  if (std::ranges::any_of(
-          field, [&](auto* one) { return ran_all(*one) && outcome_of(*one) == TestOutcome::passed; })) {
-    keep("passing the full set of tests", ran_all);
+std::string reservations(const Entrant& winner) {
+  const auto& summary = winner.candidate->report.test_summary;
+  std::string text;
+  if (summary && summary->incomplete) text += " But its test run was incomplete.";
+  if (winner.tests_missing > 0) text += " But it ran fewer tests than a rival: check that none were removed.";
+  if (changed_only_tests(*winner.candidate)) {
+    text += " But it changed nothing except tests: read its diff before you trust it.";
   }
+  return text;
+}
+
+void recommend(std::vector<Entrant> field, Comparison& comparison) {
+  std::string advantage;
   for (const auto& criterion : kCriteria) {
-    auto best = kUnknown;
-    for (const auto* one : field) best = std::min(best, criterion.score(*one));
-    keep(criterion.advantage,
-         [&](const Candidate& one) { return criterion.ties(best, criterion.score(one)); });
+    const auto score = [&](const Entrant& one) { return criterion.score(*one.candidate, one.tests_missing); };
+    const auto best = score(std::ranges::min(field, {}, score));
+    if (std::erase_if(field, [&](const Entrant& one) { return !criterion.ties(best, score(one)); }) > 0) {
+      advantage = criterion.advantage;
+    }
   }
 
-  const auto& winner = *field.front();
-  if (field.size() == 1) {
+  const auto& winner = *field.front().candidate;
+  if (field.size() > 1) {
+    std::vector<std::string> names;
+    for (const auto& one : field) names.push_back(name(*one.candidate));
+    comparison.recommendation = fmt::format("{} are indistinguishable: {}. Read their diffs to choose.",
+                                            join(names, " and "), evidence(winner));
+  } else if (winner.report.edited_since_tests) {
+    comparison.recommendation = fmt::format(
+        "{} had the best result: {}. But it was edited since its last test run, so call run_tests "
+        "there and compare again.",
+        name(winner), evidence(winner));
+  } else {
     comparison.recommended_id = winner.report.experiment.id;
-    comparison.recommendation =
-        fmt::format("{} is the best: {}. It wins by {}.", name(winner), evidence(winner), advantage);
-    if (!ran_all(winner)) {
-      *comparison.recommendation += " But it ran fewer tests than a rival: check that none were removed.";
-    }
-    if (test_files_altered(winner) > 0 && test_files_altered(winner) == winner.files_changed()) {
-      *comparison.recommendation +=
-          " But it changed nothing except tests: read its diff before you trust it.";
-    }
-    if (winner.report.edited_since_tests) {
-      *comparison.recommendation += " But it was edited since its last test run.";
-    }
-    return;
+    comparison.recommendation = fmt::format("{} is the best: {}. It wins by {}.{}", name(winner),
+                                            evidence(winner), advantage, reservations(field.front()));
   }
-  std::vector<std::string> names;
-  for (const auto* one : field) names.push_back(name(*one));
-  comparison.recommendation = fmt::format("{} are indistinguishable: {}. Read their diffs to choose.",
-                                          join(names, " and "), evidence(winner));
 }
 
 }  // namespace
@@ -189,15 +255,13 @@ std::optional<std::int64_t> Candidate::files_changed() const {
 
 Comparison compare(std::vector<Candidate> candidates) {
   Comparison comparison{.candidates = std::move(candidates)};
-  Field field;
-  std::int64_t most_tests = 0;
+  std::vector<Entrant> field;
   for (const auto& candidate : comparison.candidates) {
-    if (has_results(candidate)) field.push_back(&candidate);
-    most_tests = std::max(most_tests, tests_run(candidate));
+    if (has_results(candidate)) field.push_back(size_up(candidate, comparison.candidates));
   }
-  comparison.notes = notes_on(comparison.candidates, most_tests);
+  comparison.notes = notes_on(comparison.candidates);
   if (field.size() >= 2) {
-    recommend(field, most_tests, comparison);
+    recommend(std::move(field), comparison);
   } else {
     comparison.notes.emplace_back(
         "A recommendation needs results from two experiments: call run_tests in each.");

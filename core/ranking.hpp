@@ -20,7 +20,7 @@ struct Candidate {
 struct Comparison {
   std::vector<Candidate> candidates;
   std::optional<std::string> recommendation;
-  /// Empty on a tie.
+  /// Empty on a tie, and if the best result is older than its code.
   std::optional<std::string> recommended_id;
   std::vector<std::string> notes;
 };

@@ -5,13 +5,16 @@
 #include "actors/experiment/waiter.hpp"
 #include "actors/experiment/waking.hpp"
 #include "actors/framework/spawn.hpp"
+#include "actors/tasks/edit_survey.hpp"
 #include "actors/tasks/in_sandbox.hpp"
 #include "core/hints.hpp"
 #include "core/log.hpp"
-#include "core/test_report/reader.hpp"
+#include "core/test_report/go_output.hpp"
+#include "core/test_report/hooks.hpp"
 #include "store/hosts.hpp"
 #include "store/jobs.hpp"
-#include "workspace/report_search.hpp"
+#include "workspace/failure_paths.hpp"
+#include "workspace/test_results.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -94,12 +97,13 @@ class JobActor : public Actor {
 
   void handle(CommandOutput output) {
     if (is_leaving_) return;
+    const bool is_error = output.stream == OutputStream::err;
+    if (tests_) is_error ? tests_->feed_stderr(output.bytes) : tests_->feed_stdout(output.bytes);
+    if (tests_ && !is_error) output.bytes = go_output_.feed(output.bytes);
     const auto served = take_waiters([&](const Waiter& waiter) {
       return brings_awaited(job_, output.stream, output.bytes, waiter.query.output);
     });
-    const bool is_error = output.stream == OutputStream::err;
     (is_error ? job_.err : job_.out).append(output.bytes, output_limit());
-    if (tests_) is_error ? tests_->feed_stderr(output.bytes) : tests_->feed_stdout(output.bytes);
     if (tap_.output) tap_.output(output.stream, output.bytes);
     latest_stream_ = output.stream;
     has_unsaved_output_ = true;
@@ -121,10 +125,10 @@ class JobActor : public Actor {
     job_.usage = ended.exit->usage;
     job_.oom_killed = ended.exit->oom_killed;
     if (tests_) job_.ended_at_sandbox_ns = ended.exit->ended_at_ns;
-    if (stopping_ || ended.exit->was_stopped) return finish(stopping_.value_or(JobStatus::cancelled));
-    job_.exit_code = ended.exit->code;
-    tests_ && tests_->wants_reports() ? read_reports(ended.exit->started_at_ns)
-                                      : finish(JobStatus::completed);
+    if (ended.exit->was_stopped && !stopping_) stopping_ = JobStatus::cancelled;
+    if (!stopping_) job_.exit_code = ended.exit->code;
+    const auto status = stopping_.value_or(JobStatus::completed);
+    tests_ ? sum_up_tests(status, ended.exit->started_at_ns) : finish(status);
   }
 
   void handle(CommandDisconnected broke) {
@@ -154,7 +158,9 @@ class JobActor : public Actor {
         job_.warnings.push_back(notice);
       }
       auto& guest = *connection->guest;
-      command_ = command_ ? guest.resume(job_.id, chunks_received_, events()) : guest.run(job_, events());
+      command_ = command_ ? guest.resume(job_.id, chunks_received_, events())
+                 : tests_ ? guest.run(test_report::with_hooks(job_, experiment_.workspace_path), events())
+                          : guest.run(job_, events());
       job_.input = {};
       job_.launch = {};
       if (stopping_) command_->stop();
@@ -173,18 +179,26 @@ class JobActor : public Actor {
     fail(fmt::format("[{}] {}", name_of(error.code), error.message));
   }
 
-  /// The worker has the reader to itself meanwhile. Reports only add to the output, so none is no failure.
-  void read_reports(std::int64_t since_ns) {
+  /// The worker has the reader to itself meanwhile.
+  void sum_up_tests(JobStatus status, std::int64_t started_at_ns) {
     bring_up_to_date();
     command_is_over_ = true;
     due_ = Instant::max();
-    const auto read = [tests = tests_, folder = job_.workdir, since_ns](Guest& guest) {
-      workspace::read_test_reports(folder, since_ns, guest,
-                                   [&](std::string_view xml) { tests->feed_junit_report(xml); });
+    const auto summary = std::make_shared<std::optional<TestSummary>>();
+    const auto read = [=, tests = tests_, job = job_, top = experiment_.workspace_path](Guest& guest) {
+      workspace::gather_test_reports(job, started_at_ns, guest, *tests);
+      *summary = tests->finish(job.exit_code, job.runner);
+      workspace::resolve_failure_paths((*summary)->failures, top, job.workdir, guest);
     };
-    in_sandbox(*this, experiment_, read, IfStopped::fail).always([this](const Result<Done>& done) {
-      if (!done) job_.warnings.push_back("Its XML reports could not be read. " + done.error().message);
-      finish(JobStatus::completed);
+    in_sandbox(*this, experiment_, read, IfStopped::fail).always([=, this](const Result<Done>& done) {
+      if (!done) job_.warnings.push_back("Its reports could not be read. " + done.error().message);
+      job_.test_summary = std::move(*summary);
+      if (!job_.test_summary || status != JobStatus::completed) return finish(status);
+      check_edits_were_read(*this, experiment_, *job_.test_summary, started_at_ns)
+          .always([=, this](Result<TestSummary> checked) {
+            if (checked) job_.test_summary = std::move(*checked);
+            finish(status);
+          });
     });
   }
 
@@ -278,18 +292,18 @@ class JobActor : public Actor {
 
   void finish(JobStatus status) {
     job_.status = status;
+    if (tests_) job_.out.append(go_output_.finish(), output_limit());
+    if (tests_ && !job_.test_summary) {
+      tests_->note_lost_report();
+      job_.test_summary = tests_->finish(job_.exit_code, job_.runner);
+    }
     if (status == JobStatus::timeout) {
-      job_.error = fmt::format("Killed after its timeout of {} s. Pass a larger timeout if it needs more.",
-                               job_.timeout_seconds);
+      job_.error = fmt::format("Killed after its timeout of {} s. {}", job_.timeout_seconds,
+                               tests_ && job_.test_summary->runner_did_not_exit
+                                   ? "The tests had ended, but their runner did not exit."
+                                   : "Pass a larger timeout if it needs more.");
     }
     if (status == JobStatus::cancelled) job_.error = "Cancelled.";
-    if (tests_) {
-      job_.test_summary = tests_->finish(job_.exit_code, job_.runner);
-      const auto root = experiment_.workspace_path + "/";
-      for (auto& failure : job_.test_summary->failures) {
-        if (failure.file && failure.file->starts_with(root)) failure.file->erase(0, root.size());
-      }
-    }
     job_.hint = hint_for(job_, experiment_);
     const bool used_proxy = experiment_.network_mode == NetworkMode::allowlist && job_.started_at;
     used_proxy ? name_unreached_hosts() : leave();
@@ -314,7 +328,7 @@ class JobActor : public Actor {
   void leave() {
     begin_leaving();
     ask(parent_, JobEnded{job_}).always([this](Result<Done> stored) {
-      if (!stored && stored.error().code == ErrorCode::storage_error) return try_again(stored.error());
+      if (!stored && may_pass(stored.error())) return try_again(stored.error());
       for (const auto& [query, reply] : waiters_) {
         if (!stored) reply.fail(stored.error());
         if (stored) job_.finished() ? reply(job_) : send(parent_, query, reply);
@@ -341,6 +355,7 @@ class JobActor : public Actor {
   Job job_;
   JobTap tap_;
   std::shared_ptr<TestOutputReader> tests_;
+  test_report::GoOutput go_output_;
 
   std::unique_ptr<RunningCommand> command_;
   std::uint64_t chunks_received_ = 0;

@@ -104,7 +104,7 @@ void JobQueue::ended(const Job& job, Reply<Done> stored, bool has_actor) {
   self_.write_store([job](store::Database& database) { return store_ending(database, job); })
       .always([this, id = job.id, stored, has_actor](Result<Experiment> moved) {
         // The job tries again.
-        if (!moved && moved.error().code == ErrorCode::storage_error && has_actor) {
+        if (!moved && may_pass(moved.error()) && has_actor) {
           return stored.fail(moved.error());
         }
         // If it failed otherwise, the job stays unfinished in the store, and the lock's next holder settles

@@ -7,8 +7,11 @@
 #include "actors/tasks/in_sandbox.hpp"
 #include "core/bad_argument.hpp"
 #include "core/paths.hpp"
+#include "core/test_report/command/default_command.hpp"
 #include "core/test_report/runner.hpp"
+#include "store/test_runs.hpp"
 #include "workspace/changes.hpp"
+#include "workspace/test_results.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -45,6 +48,48 @@ std::optional<TestRunner> find_runner(const std::string& folder, Guest& guest, c
   });
 }
 
+std::optional<test_report::EarlierRun> find_earlier_command(const std::vector<Job>& runs,
+                                                            const std::string& folder,
+                                                            const std::optional<TestRunner>& runner,
+                                                            Guest& guest) {
+  std::vector<test_report::EarlierRun> earlier;
+  for (const auto& run : runs) {
+    if (run.workdir == folder) earlier.push_back({run.command, run.test_summary->total.value_or(0)});
+  }
+  if (earlier.empty()) return std::nullopt;
+  return test_report::choose_default_command(earlier, runner ? std::optional(runner->command) : std::nullopt,
+                                             workspace::read_package_json(folder, guest));
+}
+
+Job plan_test_job(const Experiment& experiment, JobWish wish, const std::vector<Job>& earlier_runs,
+                  Guest& guest, const Settings& settings) {
+  const auto folder = require_workdir(choose_workdir(wish.workdir, experiment), guest);
+  const auto runner = find_runner(folder, guest, settings);
+  if (!is_given(wish.command)) wish.command = experiment.test_command;
+  const auto earlier =
+      wish.command ? std::nullopt : find_earlier_command(earlier_runs, folder, runner, guest);
+  if (earlier) wish.command = earlier->command;
+  if (!wish.command && runner) wish.command = runner->command;
+  if (!wish.command) {
+    throw Error(
+        ErrorCode::no_test_runner,
+        fmt::format("No test runner was found in {}. Pass the test command as 'command', or the folder "
+                    "of the package to test as 'workdir'.",
+                    join_path(experiment.workspace_path, folder)),
+        {{"experiment_id", experiment.id}});
+  }
+  auto job = plan_job(wish, JobKind::test, experiment, settings);
+  job.workdir = folder;
+  if (runner && !earlier) job.runner = runner->framework;
+  if (experiment.root_notice) job.warnings.push_back(*experiment.root_notice);
+  if (earlier) {
+    job.warnings.push_back(fmt::format(
+        "This repeats an earlier command, which counted {}. If that is not the whole suite, pass 'command'.",
+        counted(earlier->tests, "test")));
+  }
+  return job;
+}
+
 }  // namespace
 
 Pending<Done> check_runnable(Actor& parent, const Experiment& experiment, const Job& job) {
@@ -57,25 +102,19 @@ Pending<Done> check_runnable(Actor& parent, const Experiment& experiment, const 
 }
 
 Pending<Job> plan_tests(Actor& parent, const Experiment& experiment, const RunTests& request) {
-  return in_sandbox(parent, experiment, [experiment, request, &settings = parent.settings()](Guest& guest) {
-    const auto folder = require_workdir(choose_workdir(request.workdir, experiment), guest);
-    const auto runner = find_runner(folder, guest, settings);
-    JobWish wish = request;
-    if (!is_given(wish.command)) wish.command = experiment.test_command;
-    if (!wish.command && runner) wish.command = runner->command;
-    if (!wish.command) {
-      throw Error(
-          ErrorCode::no_test_runner,
-          fmt::format("No test runner was found in {}. Pass the test command as 'command', or the folder "
-                      "of the package to test as 'workdir'.",
-                      join_path(experiment.workspace_path, folder)),
-          {{"experiment_id", experiment.id}});
-    }
-    auto job = plan_job(wish, JobKind::test, experiment, settings);
-    job.workdir = folder;
-    if (runner) job.runner = runner->framework;
-    return job;
-  });
+  return {parent, [=, &parent](const Reply<Job>& reply) {
+            const auto plan = [=, &parent](const std::vector<Job>& earlier_runs) {
+              in_sandbox(parent, experiment, [=, &settings = parent.settings()](Guest& guest) {
+                return plan_test_job(experiment, request, earlier_runs, guest, settings);
+              }).answer(reply);
+            };
+            if (is_given(request.command) || experiment.test_command) return plan({});
+            parent
+                .read_store([id = experiment.id](store::Database& database) {
+                  return store::load_test_runs(database, id);
+                })
+                .then(reply, plan);
+          }};
 }
 
 }  // namespace sandbox::actors

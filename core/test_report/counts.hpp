@@ -13,6 +13,7 @@ struct Counts {
   std::int64_t failed = 0;
   std::int64_t skipped = 0;
 
+  std::int64_t total() const { return passed + failed + skipped; }
   Counts& operator+=(const Counts& more);
 };
 

@@ -40,6 +40,7 @@ void Failure::replace_message(std::string_view line) {
 }
 
 void Failure::locate(std::string_view file, std::string_view line) {
+  is_from_top_ = file.starts_with("/workspace/") || file.starts_with("file:///workspace/");
   for (const std::string_view prefix : {"file://", "/workspace/", "./"}) {
     if (file.starts_with(prefix)) file.remove_prefix(prefix.size());
   }
@@ -47,8 +48,10 @@ void Failure::locate(std::string_view file, std::string_view line) {
   line_ = parse_count(line);
 }
 
+void Failure::place_in(std::string_view package) { package_ = package.substr(0, kHeldBytes); }
+
 TestFailure Failure::to_test_failure() const {
-  TestFailure failure{.name = presentable(name_)};
+  TestFailure failure{.name = presentable(name_), .package = package_, .is_from_top = is_from_top_};
   if (!file_.empty()) failure.file = presentable(file_);
   if (has_line()) failure.line = line_;
   if (!message_.empty()) failure.message = presentable(message_);

@@ -25,6 +25,8 @@ class Failure {
   /// `line` is digits, or empty if unknown.
   void locate(std::string_view file, std::string_view line = {});
   bool has_line() const { return line_ > 0; }
+  /// For runners that give only a file's name.
+  void place_in(std::string_view package);
 
   /// Valid UTF-8, with an ellipsis wherever something was cut.
   TestFailure to_test_failure() const;
@@ -34,6 +36,8 @@ class Failure {
   std::string message_;
   std::string file_;
   std::int64_t line_ = 0;
+  std::string package_;
+  bool is_from_top_ = false;
 };
 
 }  // namespace sandbox::test_report

@@ -88,7 +88,16 @@ void FailureLog::attribute_to(std::string_view package) {
   const auto label = "[" + abbreviate(package, kMaxPackageBytes) + "] ";
   for (auto& name : names_) name.insert(0, label);
   for (auto* groups : {&test_groups_, &error_groups_}) {
-    for (auto& failure : *groups) failure.name.insert(0, label);
+    for (auto& failure : *groups) {
+      failure.name.insert(0, label);
+      if (failure.package.empty()) failure.package = package;
+    }
+  }
+}
+
+void FailureLog::place_in(std::string_view package) {
+  for (auto* groups : {&test_groups_, &error_groups_}) {
+    for (auto& failure : *groups) failure.package = package;
   }
 }
 
@@ -102,7 +111,7 @@ bool FailureLog::explains_all() const {
 }
 
 void FailureLog::describe(TestSummary& summary) const {
-  std::size_t used = 0;
+  std::size_t used = summary.reason ? kFramingBytes + json_bytes(*summary.reason) : 0;
   for (const auto& name : names_) {
     if (used + json_bytes(name) > kMaxNameBytes) break;
     used += json_bytes(name);

@@ -21,9 +21,11 @@ class FailureLog {
   void take_tests_from(const FailureLog& better);
   /// Puts `[package]` before every name.
   void attribute_to(std::string_view package);
+  void place_in(std::string_view package);
 
   std::int64_t tests() const { return tests_; }
   std::int64_t total() const { return tests_ + errors_; }
+  std::int64_t errors() const { return errors_; }
   bool has_messages() const;
   /// There are failures, and each has a message.
   bool explains_all() const;

@@ -18,6 +18,7 @@ bool locate_from(std::string_view line, Failure& failure) {
   if (const auto frame = java_frame.find(line)) {
     if (java_library.find((*frame)[1])) return false;
     failure.locate((*frame)[2], (*frame)[3]);
+    failure.place_in((*frame)[1]);
     return true;
   }
   static const Pattern python_frame(R"re(^ *File "(.+)", line (\d+))re");

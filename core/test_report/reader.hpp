@@ -19,6 +19,13 @@ class TestOutputReader {
   void feed_stdout(std::string_view bytes);
   void feed_stderr(std::string_view bytes);
 
+  /// The same for what the hooks reported.
+  void feed_own_report(std::string_view bytes);
+  /// That report could not be read whole, so the run cannot pass.
+  void note_lost_report();
+  /// The command tells which runners are to be heard from. `manifest` is the `package.json` of its folder.
+  void set_command(std::string_view command, const std::string& manifest = "");
+
   /// False if the output so far has counted every test and explained its failures.
   bool wants_reports() const;
   /// A whole JUnit XML file that the run wrote. Reports fill in what the output left out, and are never

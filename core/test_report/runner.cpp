@@ -1,5 +1,7 @@
 #include "core/test_report/runner.hpp"
 
+#include <algorithm>
+
 #include "core/test_report/detection/project.hpp"
 
 namespace sandbox {
@@ -16,7 +18,14 @@ std::optional<std::string> makefile(const Project& project) {
 }
 
 std::optional<TestRunner> by_language(const Project& project) {
-  if (project.has("Cargo.toml")) return TestRunner{"cargo", "cargo test"};
+  if (project.has("Cargo.toml")) {
+    // A package that is also a workspace's root would test only itself.
+    static const Pattern workspace(R"((?m)^(?:\xef\xbb\xbf)?\s*\[workspace\])");
+    const auto text = project.text("Cargo.toml");
+    const bool has_members = workspace.find(text) && text.find("default-members") == std::string::npos;
+    return TestRunner{"cargo",
+                      has_members ? "cargo test --workspace --no-fail-fast" : "cargo test --no-fail-fast"};
+  }
   if (project.has("go.mod")) return TestRunner{"go", "go test ./..."};
   return std::nullopt;
 }
@@ -41,11 +50,19 @@ std::optional<TestRunner> by_cmake(const Project& project) {
                     "cmake -B build && cmake --build build && cd build && ctest --output-on-failure"};
 }
 
-std::optional<TestRunner> by_tested_build(const Project& project) {
+bool has_ctest_suite(const Project& project) {
   static const Pattern enables_tests(
       R"((?im)^[^#\n]*\b(?:enable_testing *\(|include *\( *CTest|add_test *\())");
+  static const Pattern cmake_file(R"((?:^|/)CMakeLists\.txt$)");
+  return project.has("CMakeLists.txt") &&
+         std::ranges::any_of(project.matching(cmake_file), [&](const auto& name) {
+           return enables_tests.find(project.text(name)).has_value();
+         });
+}
+
+std::optional<TestRunner> by_tested_build(const Project& project) {
   if (auto runner = by_build_tool(project)) return runner;
-  return enables_tests.find(project.text("CMakeLists.txt")) ? by_cmake(project) : std::nullopt;
+  return has_ctest_suite(project) ? by_cmake(project) : std::nullopt;
 }
 
 /// Settings that only configure a linter give way to a build that has tests.
@@ -57,8 +74,12 @@ std::optional<TestRunner> by_python_project(const Project& project) {
 
 std::optional<TestRunner> by_test_target(const Project& project) {
   static const Pattern target(R"((?m)^(?:[^\s:=#][^:=#\n]* )?test(?:[ \t][^:=#\n]*)?::?(?:[^:=]|$))");
-  return target.find(makefile(project).value_or("")) ? std::optional(TestRunner{"make", "make test"})
-                                                     : std::nullopt;
+  static const Pattern starts_ctest(R"((?im)^\t[^#\n]*\bctest\b)");
+  const auto text = makefile(project).value_or("");
+  if (!target.find(text)) return std::nullopt;
+  // Beside CTest's suites, a target that does not start them is often only a demo.
+  if (has_ctest_suite(project) && !starts_ctest.find(text)) return by_cmake(project);
+  return TestRunner{"make", "make test"};
 }
 
 std::optional<TestRunner> by_other_target(const Project& project) {

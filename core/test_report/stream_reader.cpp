@@ -32,7 +32,11 @@ bool hand_out(std::string_view line, const std::vector<std::unique_ptr<Parser>>&
 
 }  // namespace
 
-StreamReader::StreamReader() : parsers_(make_parsers(kStreamCapacity)), ended_(parsers_.size()) {}
+StreamReader::StreamReader() : parsers_(make_parsers(kStreamCapacity)), ended_(parsers_.size()) {
+  for (std::size_t index = 0; index < ended_.size(); ++index) {
+    ended_[index].framework = parsers_[index]->findings_so_far().framework;
+  }
+}
 
 void StreamReader::read_line(std::string_view line) {
   const auto prefixed = hand_out(line, parsers_) ? split_prefix(line) : std::nullopt;

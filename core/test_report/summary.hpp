@@ -21,6 +21,10 @@ struct TestFailure {
   std::optional<std::string> message;
   /// How many tests failed with this message; `name` is the first of them.
   std::int64_t count = 1;
+  /// Helps to find `file`, and is not stored: the package that the test is in, as its runner names it.
+  std::string package;
+  /// Likewise: `file` is known to be from the workspace's top.
+  bool is_from_top = false;
 };
 
 /// What a test run's output said. The counts are empty when no parser recognised it.
@@ -41,6 +45,8 @@ struct TestSummary {
   std::optional<std::string> reason;
   /// Edited files that no job has opened since their edit, from the workspace's top.
   std::vector<std::string> unread_changes;
+  /// The job was killed after its runners had reported. Not stored.
+  bool runner_did_not_exit = false;
 };
 
 }  // namespace sandbox

@@ -99,6 +99,16 @@ test('one that ran fewer tests is flagged, and loses to one that passes them all
   assertNoted(await compare([green, shortcut]), 'shortcut');
 });
 
+test('a run that stopped early loses to one that ran everything, and an extra test wins nothing', async () => {
+  const [early, whole, extra] = await Promise.all([
+    candidate('early', { passed: 131, failed: 7 }),
+    candidate('whole', { passed: 713, failed: 8 }),
+    candidate('extra', { passed: 11, edit: 'echo fix >a; echo empty >test_new.py' }),
+  ]);
+  await assertBeats(whole, early);
+  await assertBeats(green, extra);
+});
+
 test('one that changed nothing is flagged', async () => {
   assertNoted(await compare([green, await candidate('idle', { passed: 10, edit: 'true' })]), 'idle');
 });
@@ -126,7 +136,7 @@ test('with only one that has run anything, there is no recommendation', async ()
   assertFields(experiments[1], { label: 'sandbox-test/busybox', tests_failed: null, last_exit_code: null });
 });
 
-test('a winner that only changed a test is flagged, as are test commands that differ', async () => {
+test('one that only changed a test loses and is flagged, as are test commands that differ', async () => {
   const project_path = makeProject(server, { 'cart.py': 'bug\n', 'test_cart.py': 'check\n' });
   const [cheat, fix] = [
     await server.createExperiment({ project_path }),
@@ -135,7 +145,7 @@ test('a winner that only changed a test is flagged, as are test commands that di
   await cheat.call('run_tests', { command: "echo skip >>test_cart.py; echo '1 passed in 0.1s'" });
   await fix.call('run_tests', { command: "echo fixed >cart.py; echo '1 passed in 0.1s'" });
   const { recommendation, notes } = await compare([cheat, fix]);
-  assert.match(recommendation, /But it changed nothing except tests/);
+  assert.match(recommendation, new RegExp(`\\(${fix.id}\\) is the best`));
   assert.deepEqual(notes, [
     `sandbox-test/busybox (${cheat.id}) changed 1 test file: check that no test was weakened.`,
     'They ran different test commands, so the results may not compare.',

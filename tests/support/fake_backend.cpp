@@ -37,6 +37,11 @@ class Unpacker : public TreeSink {
 
 std::unique_ptr<RunningCommand> FakeGuest::run(const Job& job, CommandEvents events) {
   if (has_bug) throw std::logic_error("a planted bug");
+  // A worker waits for the command that fetches a test job's report, and no test could end it meanwhile.
+  if (job.id.ends_with("-report")) {
+    events.ended(CommandExit{});
+    return std::make_unique<Handle>(std::make_shared<FakeCommand>());
+  }
   return std::make_unique<Handle>(
       commands.emplace_back(std::make_shared<FakeCommand>(FakeCommand{job.command, std::move(events)})));
 }

@@ -1,45 +1,16 @@
 #include <algorithm>
 
-#include <nlohmann/json.hpp>
-
+#include "core/test_report/detection/manifest.hpp"
 #include "core/test_report/detection/project.hpp"
-#include "core/text.hpp"
 
 namespace sandbox::test_report {
 namespace {
 
-using nlohmann::json;
+Manifest read_manifest(const Project& project) { return Manifest(project.text("package.json")); }
 
-json read_manifest(const Project& project) {
-  // Nothing deeper than a script's name matters.
-  const auto shallow = [](int depth, json::parse_event_t /*event*/, json& /*value*/) { return depth <= 2; };
-  return json::parse(project.text("package.json"), shallow, false);
-}
-
-/// Empty unless `key` holds a string.
-std::string text_at(const json& object, const char* key) {
-  const auto found = object.find(key);
-  return found != object.end() && found->is_string() ? found->get<std::string>() : "";
-}
-
-bool has_test_script(const json& manifest) {
-  static const Pattern placeholder(R"((?i)^echo\b[^;&|]*no tests?\b[^;&|]*(?:(?:&&|;) *exit \d+)?$)");
-  const auto scripts = manifest.find("scripts");
-  const auto script = scripts == manifest.end() ? "" : text_at(*scripts, "test");
-  return !trim(script).empty() && !placeholder.find(trim(script));
-}
-
-bool depends_on(const json& manifest, const char* package) {
-  const auto lists = [&](const char* kind) {
-    const auto found = manifest.find(kind);
-    return found != manifest.end() && found->contains(package);
-  };
-  return lists("devDependencies") || lists("dependencies");
-}
-
-std::string package_manager(const Project& project, const json& manifest) {
+std::string package_manager(const Project& project, const Manifest& manifest) {
   static const Pattern known(R"(^(npm|pnpm|yarn|bun)(?:@|$))");
-  const auto declared = text_at(manifest, "packageManager");
+  const auto declared = manifest.text_at("packageManager");
   if (const auto found = known.find(declared)) return std::string((*found)[1]);
   if (project.has("pnpm-lock.yaml") || project.has("pnpm-workspace.yaml")) return "pnpm";
   if (project.has("yarn.lock")) return "yarn";
@@ -48,12 +19,12 @@ std::string package_manager(const Project& project, const json& manifest) {
 }
 
 /// Each goes on after a failure and passes over packages without tests, where it can.
-std::string workspaces_command(const Project& project, const json& manifest, const std::string& manager) {
+std::string workspaces_command(const Project& project, const Manifest& manifest, const std::string& manager) {
   static const Pattern modern_yarn(R"(^yarn@[2-9])");
   if (manager == "pnpm") return "pnpm -r --no-bail --if-present run test";
   if (manager == "bun") return "bun run --filter '*' test";
   if (manager == "npm") return "npm test --workspaces --if-present";
-  const bool is_modern = project.has(".yarnrc.yml") || modern_yarn.find(text_at(manifest, "packageManager"));
+  const bool is_modern = project.has(".yarnrc.yml") || modern_yarn.find(manifest.text_at("packageManager"));
   return is_modern ? "yarn workspaces foreach --all run test" : "yarn workspaces run test";
 }
 
@@ -62,7 +33,7 @@ std::string workspaces_command(const Project& project, const json& manifest, con
 std::optional<TestRunner> by_test_script(const Project& project) {
   if (!project.has("package.json")) return std::nullopt;
   const auto manifest = read_manifest(project);
-  if (manifest.is_object() && !has_test_script(manifest)) return std::nullopt;
+  if (manifest.is_valid() && !manifest.has_test_script()) return std::nullopt;
   const auto manager = package_manager(project, manifest);
   // `bun test` is Bun's own runner, which ignores the project's script.
   return TestRunner{"npm", manager == "bun" ? "bun run test" : manager + " test"};
@@ -74,16 +45,16 @@ std::optional<TestRunner> by_javascript_tests(const Project& project) {
   const auto manager = package_manager(project, manifest);
   // First: a hoisted runner would pass over the packages that use another.
   // pnpm also keeps plain settings in its workspace file.
-  if (manifest.contains("workspaces") ||
+  if (manifest.has("workspaces") ||
       project.text("pnpm-workspace.yaml").find("packages:") != std::string::npos) {
     return TestRunner{"npm", workspaces_command(project, manifest, manager)};
   }
   const std::string launcher = manager == "npm"   ? "npx --no "
                                : manager == "bun" ? "bun run "
                                                   : manager + " exec ";
-  if (depends_on(manifest, "vitest")) return TestRunner{"vitest", launcher + "vitest run"};
+  if (manifest.depends_on("vitest")) return TestRunner{"vitest", launcher + "vitest run"};
   for (const auto* runner : {"jest", "mocha", "tap"}) {
-    if (depends_on(manifest, runner)) return TestRunner{runner, launcher + runner};
+    if (manifest.depends_on(runner)) return TestRunner{runner, launcher + runner};
   }
   const auto files = project.matching(test_file);
   for (std::size_t index = 0; index < std::min(files.size(), kMaxFilesRead); ++index) {

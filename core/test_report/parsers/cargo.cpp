@@ -1,8 +1,13 @@
+#include <algorithm>
+#include <vector>
+
 #include "core/test_report/parsers/all.hpp"
 #include "core/test_report/pattern.hpp"
 
 namespace sandbox::test_report {
 namespace {
+
+constexpr std::size_t kMaxUnfinishedBinaries = 100;
 
 /// Each test binary prints its results, then under `failures:` their output, then again their names.
 class CargoParser final : public Parser {
@@ -11,6 +16,8 @@ class CargoParser final : public Parser {
 
   void read_line(std::string_view line) override {
     if (line.starts_with("test result: ") && read_summary(line)) return;
+    if (line.starts_with("running ") && !in_failures_) read_start(line);
+    if (line.starts_with("error: ")) read_cargo_error(line);
     if (line == "failures:") {
       close_failure();
       in_failures_ = true;
@@ -29,18 +36,52 @@ class CargoParser final : public Parser {
   }
 
   Findings finish() override {
-    end_binary();
+    end_binary(false);
+    // What followed a binary that died was no output of its tests.
+    for (const auto& binary : unfinished_) findings().add(binary.nested);
+    findings().is_midway = !unfinished_.empty();
+    if (has_stopped_)
+      findings().stop("Cargo stopped at the first test target that failed. Add --no-fail-fast.");
     return std::move(findings());
   }
 
  private:
+  struct Binary {
+    std::int64_t announced;
+    /// What other binaries have reported since its start.
+    Findings nested{.framework = "cargo"};
+  };
+
+  void read_start(std::string_view line) {
+    static const Pattern start(R"(^running (\d+) tests?$)");
+    const auto found = start.find(line);
+    if (!found || unfinished_.size() == kMaxUnfinishedBinaries) return;
+    unfinished_.push_back({parse_count((*found)[1])});
+    findings().is_framed = true;
+  }
+
+  void read_cargo_error(std::string_view line) {
+    static const Pattern went_on(R"(^error: \d+ targets? failed)");
+    if (line.starts_with("error: test failed, to rerun")) has_stopped_ = true;
+    if (went_on.find(line)) has_stopped_ = false;
+  }
+
+  /// A summary belongs to the latest binary that announced as many tests. With none, a test printed it.
   bool read_summary(std::string_view line) {
     static const Pattern summary(R"(^test result: \w+\. \d+ passed; \d+ failed)");
     if (!summary.find(line)) return false;
-    findings().add_counts({.passed = count_before("passed", line),
-                           .failed = count_before("failed", line),
-                           .skipped = count_before("ignored", line)});
-    end_binary();
+    const Counts counts{.passed = count_before("passed", line),
+                        .failed = count_before("failed", line),
+                        .skipped = count_before("ignored", line)};
+    const auto own = std::ranges::find(unfinished_.rbegin(), unfinished_.rend(),
+                                       counts.total() + count_before("measured", line), &Binary::announced);
+    // Captured output stands before the list of names.
+    if ((own == unfinished_.rend() && findings().is_framed) || (current_ && findings().is_framed))
+      return false;
+    if (own != unfinished_.rend()) unfinished_.erase(std::prev(own.base()), unfinished_.end());
+    (unfinished_.empty() ? findings() : unfinished_.back().nested).add_counts(counts);
+    if (counts.failed == 0) announced_ = {};
+    end_binary(true);
     return true;
   }
 
@@ -90,15 +131,17 @@ class CargoParser final : public Parser {
   }
 
   /// `--nocapture` leaves nothing explained, and a crash nothing listed.
-  void end_binary() {
+  void end_binary(bool has_summary) {
     close_failure();
-    findings().failures.append(explained_.total() > 0                     ? explained_
-                               : listed_.total() > 0 && findings().counts ? listed_
-                                                                          : announced_);
+    findings().failures.append(explained_.total() > 0               ? explained_
+                               : listed_.total() > 0 && has_summary ? listed_
+                                                                    : announced_);
     explained_ = listed_ = announced_ = {};
     in_failures_ = false;
   }
 
+  std::vector<Binary> unfinished_;
+  bool has_stopped_ = false;
   FailureLog announced_;
   FailureLog explained_;
   FailureLog listed_;

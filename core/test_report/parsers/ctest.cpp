@@ -18,9 +18,13 @@ class CTestParser final : public Parser {
     static const Pattern start(R"(^ +Start +\d+: |^test \d+$|^The following tests )");
     if (line.ends_with(" sec") && read_result(line)) return;
     if (line.find("% tests passed") != std::string_view::npos && read_summary(line)) return;
+    if (line.starts_with("    ") && line.find(" Start ") != std::string_view::npos && start.find(line)) {
+      has_started_test_ = findings().is_framed = true;
+    }
     if (current_) return start.find(line) ? close_failure() : read_output(line);
     if (line == "No tests were found!!!") {
       findings().add_counts({});
+      findings().is_framed = true;
       findings().no_tests_exit_code = 8;
     }
   }
@@ -30,6 +34,8 @@ class CTestParser final : public Parser {
   Findings finish() override {
     close_failure();
     findings().failures.append(failed_);
+    // With no tests, CTest says so on its other stream.
+    findings().is_midway = has_started_test_;
     return std::move(findings());
   }
 
@@ -39,9 +45,12 @@ class CTestParser final : public Parser {
   bool read_result(std::string_view line) {
     static const Pattern result(
         R"(^ *(?:\d+/\d+ +)?Test +#\d+: (.+?) \.*(?: +Passed|([A-Za-z ]*)\*\*\*(.*?)) +[\d.]+ sec$)");
+    static const Pattern place_in_run(R"(^ *(\d+)/(\d+) )");
     const auto found = result.find(line);
     if (!found) return false;
     close_failure();
+    has_started_test_ = findings().is_framed = true;
+    if (const auto position = place_in_run.find(line)) tests_left_ = (*position)[1] != (*position)[2];
     const auto status = (*found)[2].empty() ? (*found)[3] : (*found)[2];
     if (status == "Skipped") {
       ++skipped_;
@@ -84,6 +93,8 @@ class CTestParser final : public Parser {
     findings().add_counts({.passed = passed, .failed = failed, .skipped = skipped_ + disabled_});
     // With `--repeat`, a test can fail and then pass.
     if (failed > 0) findings().failures.append(failed_);
+    if (tests_left_) findings().stop("CTest stopped before its last test.");
+    has_started_test_ = tests_left_ = false;
     failed_ = {};
     skipped_ = disabled_ = 0;
     return true;
@@ -96,6 +107,9 @@ class CTestParser final : public Parser {
     current_.reset();
   }
 
+  /// Since the last summary.
+  bool has_started_test_ = false;
+  bool tests_left_ = false;
   FailureLog failed_;
   std::int64_t skipped_ = 0;
   std::int64_t disabled_ = 0;

@@ -1,6 +1,9 @@
 #include <map>
+#include <set>
+#include <utility>
 
 #include "core/test_report/parsers/all.hpp"
+#include "core/test_report/parsers/go_stops.hpp"
 #include "core/test_report/pattern.hpp"
 #include "core/test_report/places.hpp"
 #include "core/text.hpp"
@@ -30,6 +33,8 @@ class GoParser final : public Parser {
 
   Findings finish() override {
     close_failure();
+    findings().is_midway = verbose_ && !started_.empty();
+    findings().failures.append(of_package_);
     return std::move(findings());
   }
 
@@ -40,7 +45,9 @@ class GoParser final : public Parser {
     if (!found) return;
     close_failure();
     running_ = Failure((*found)[1]).name();
-    verbose_ = true;
+    verbose_ = findings().is_framed = true;
+    knows_all_started_ = started_.size() < capacity() && (knows_all_started_ || started_.empty());
+    if (started_.size() < capacity() && line.starts_with("=== RUN")) started_.insert(running_);
   }
 
   bool read_result(std::string_view text) {
@@ -49,6 +56,8 @@ class GoParser final : public Parser {
     if (!found) return false;
     const auto verdict = (*found)[1];
     const Failure named((*found)[2]);
+    // The result of a test that never started is a line that another test printed.
+    if (started_.erase(named.name()) == 0 && knows_all_started_) return false;
     auto log = logs_.extract(named.name());
     running_.clear();
     in_log_entry_ = false;
@@ -89,6 +98,7 @@ class GoParser final : public Parser {
   void read_panic(std::string_view line) {
     const auto recovered = line.find(" [recovered");
     if (recovered == std::string_view::npos) close_failure();
+    has_panicked_ = true;
     panicked_ = failed_ ? &*failed_ : &crash_.emplace();
     panicked_->replace_message(line.substr(0, recovered));
   }
@@ -106,6 +116,7 @@ class GoParser final : public Parser {
       failure.locate((*found)[1], (*found)[2]);
       failure.add_to_message((*found)[3]);
       findings().failures.add_error(failure);
+      findings().is_framed = true;
     } else if (!line.starts_with('\t')) {
       building_.clear();
     }
@@ -113,10 +124,18 @@ class GoParser final : public Parser {
 
   void read_package_result(std::string_view line) {
     close_failure();
+    const auto package = split(line, '\t')[1];
     if (crash_ && line.starts_with("FAIL")) {
-      crash_->rename(split(line, '\t')[1]);
-      findings().failures.add_error(*crash_);
+      crash_->rename(package);
+      of_package_.add_error(*crash_);
     }
+    of_package_.place_in(package);
+    findings().failures.append(std::exchange(of_package_, {}));
+    findings().is_framed = true;
+    if (has_panicked_ && line.starts_with("FAIL")) findings().stop(kGoPanic);
+    if (!started_.empty()) findings().stop(kGoExit);
+    started_.clear();
+    has_panicked_ = knows_all_started_ = false;
     static const Pattern nothing_ran(R"(\[(?:no test|\w+ failed))");
     const bool ran_tests = !package_is_empty_ && !nothing_ran.find(line);
     const bool hid_passes = ran_tests && !verbose_;
@@ -129,7 +148,7 @@ class GoParser final : public Parser {
   }
 
   void close_failure() {
-    if (failed_) findings().failures.add_test(*failed_);
+    if (failed_) of_package_.add_test(*failed_);
     failed_.reset();
     panicked_ = nullptr;
     in_log_entry_ = false;
@@ -137,6 +156,12 @@ class GoParser final : public Parser {
 
   bool verbose_ = false;
   bool package_is_empty_ = false;
+  bool has_panicked_ = false;
+  /// With `-v`, the tests that have no result yet.
+  std::set<std::string> started_;
+  bool knows_all_started_ = false;
+  /// The package is named only after its failures.
+  FailureLog of_package_;
   std::string running_;
   std::map<std::string, Failure> logs_;
   bool in_log_entry_ = false;

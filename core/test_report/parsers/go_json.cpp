@@ -1,21 +1,16 @@
 #include <map>
+#include <set>
 #include <utility>
 
-#include <nlohmann/json.hpp>
-
+#include "core/test_report/json_fields.hpp"
 #include "core/test_report/parsers/all.hpp"
+#include "core/test_report/parsers/go_stops.hpp"
 #include "core/test_report/pattern.hpp"
 #include "core/test_report/places.hpp"
 #include "core/text.hpp"
 
 namespace sandbox::test_report {
 namespace {
-
-std::string_view field(const nlohmann::json& event, const char* key) {
-  const auto found = event.find(key);
-  if (found == event.end() || !found->is_string()) return {};
-  return found->get_ref<const std::string&>();
-}
 
 /// What a running test, or a package outside its tests, has printed.
 struct Log {
@@ -45,6 +40,7 @@ struct Log {
   bool panicked = false;
   /// A failure inside it has been recorded.
   bool is_explained = false;
+  bool is_running = false;
 };
 
 /// `go test -json`. Events of different packages and tests interleave.
@@ -55,13 +51,17 @@ class GoJsonParser final : public Parser {
   void read_line(std::string_view line) override {
     if (!line.starts_with("{\"") || line.find(R"("Action":")") == std::string_view::npos) return;
     const auto event = nlohmann::json::parse(line, nullptr, false);
-    const auto action = field(event, "Action");
-    auto output = field(event, "Output");
+    const auto action = text_field(event, "Action");
+    auto output = text_field(event, "Output");
     if (output.ends_with('\n')) output.remove_suffix(1);
     if (action == "build-output") return compiler_->read_line(output);
-    const Key key{Failure(field(event, "Package")).name(), Failure(field(event, "Test")).name()};
+    const Key key{Failure(text_field(event, "Package")).name(), Failure(text_field(event, "Test")).name()};
     if (key.first.empty()) return;
-    if (action == "output") {
+    findings().is_framed = true;
+    if (running_packages_.size() < capacity()) running_packages_.insert(key.first);
+    if (action == "run" && !key.second.starts_with("Benchmark")) {
+      if (auto* log = log_of(key)) log->is_running = true;
+    } else if (action == "output") {
       if (auto* log = log_of(key)) log->read_line(output);
       if (output.ends_with(" failed]")) explain({key.first, ""});
     } else if (action == "pass" || action == "fail" || action == "skip") {
@@ -70,6 +70,7 @@ class GoJsonParser final : public Parser {
   }
 
   Findings finish() override {
+    findings().is_midway = !running_packages_.empty();
     findings().failures.append(compiler_->finish().failures);
     return std::move(findings());
   }
@@ -102,6 +103,8 @@ class GoJsonParser final : public Parser {
     }
     auto log = held ? std::move(held.mapped()) : Log{};
     log.failure.rename(test);
+    log.failure.place_in(package);
+    if (log.panicked) findings().stop(kGoPanic);
     if (!log.is_explained || !log.failure.message().empty()) findings().failures.add_test(log.failure);
   }
 
@@ -110,16 +113,23 @@ class GoJsonParser final : public Parser {
     findings().add_counts({});
     Log cause;
     bool is_explained = false;
+    bool left_a_test = false;
     auto entry = logs_.lower_bound({package, ""});
     for (; entry != logs_.end() && entry->first.first == package; entry = logs_.erase(entry)) {
       if (entry->first.second.empty()) is_explained = entry->second.is_explained;
       if (!cause.panicked) cause = entry->second;
+      left_a_test = left_a_test || entry->second.is_running;
     }
+    running_packages_.erase(package);
+    if (action == "fail" && cause.panicked) findings().stop(kGoPanic);
+    if (left_a_test) findings().stop(kGoExit);
     cause.failure.rename(package);
+    cause.failure.place_in(package);
     if (action == "fail" && (cause.panicked || !is_explained)) findings().failures.add_error(cause.failure);
   }
 
   std::map<Key, Log> logs_;
+  std::set<std::string> running_packages_;
   /// The compiler's output is the same as without `-json`.
   std::unique_ptr<Parser> compiler_ = make_go_parser();
 };

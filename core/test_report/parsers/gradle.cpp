@@ -34,7 +34,7 @@ class GradleParser final : public Parser {
         R"(^(?:> Task )?((?::[\w.-]+)*:(?:test|(?:test\w*|unit|integration|functional|jvm)Test))(?: ([A-Z-]+))?$)");
     const auto found = test_task.find(line);
     if (!found) return;
-    in_build_ = true;
+    in_build_ = findings().is_framed = true;
     // A task's line is printed again when it has more to say.
     if ((*found)[1] != task_) end_task();
     task_ = (*found)[1];

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "core/test_report/parsers/all.hpp"
 #include "core/test_report/parsers/javascript_error.hpp"
 #include "core/test_report/pattern.hpp"
@@ -18,10 +20,19 @@ class JestParser final : public Parser {
     close_failure();
     const auto text = trim(line);
     if (text.starts_with("FAIL ") || text.starts_with("PASS ")) read_file_result(text);
-    if (text.starts_with("Tests:")) read_summary(text);
+    if (std::exchange(after_summary_, false) && line.starts_with("Snapshots:")) {
+      findings().summaries.back().is_framed = findings().is_framed = true;
+    }
+    const bool follows_suites = std::exchange(after_suites_, line.starts_with("Test Suites:"));
+    if (after_suites_ && line.find(" of ") != std::string_view::npos && count_before("failed", line) > 0 &&
+        count_before("skipped", line) == 0) {
+      findings().is_framed = true;
+      findings().stop("Jest stopped before its last test file.");
+    }
+    if (text.starts_with("Tests:")) read_summary(text, follows_suites);
     if (text == "Summary of all failing tests") in_recap_ = true;
     if (text.starts_with("No tests found, exiting with code")) {
-      findings().add_counts({});
+      findings().add_summary({{}, true});
       findings().no_tests_exit_code = 1;
     }
   }
@@ -45,6 +56,7 @@ class JestParser final : public Parser {
     // A test with several errors has its heading repeated for each.
     if (in_recap_ || failed_file_.empty() || heading == "Console" || heading == last_heading_) return;
     last_heading_ = heading;
+    findings().is_framed = true;
     is_load_error_ = heading == "Test suite failed to run";
     current_.emplace(is_load_error_ ? failed_file_ : heading);
     current_->failure.locate(failed_file_);
@@ -56,12 +68,13 @@ class JestParser final : public Parser {
     current_->read_line(line);
   }
 
-  void read_summary(std::string_view text) {
+  void read_summary(std::string_view text, bool follows_suites) {
     static const Pattern summary(R"(^Tests: +(?:\d+ \w+, )*\d+ total$)");
     if (!summary.find(text)) return;
-    findings().add_counts({.passed = count_before("passed", text),
-                           .failed = count_before("failed", text),
-                           .skipped = count_before("skipped", text) + count_before("todo", text)});
+    findings().add_summary({{.passed = count_before("passed", text),
+                             .failed = count_before("failed", text),
+                             .skipped = count_before("skipped", text) + count_before("todo", text)}});
+    after_summary_ = follows_suites;
     in_recap_ = false;
     failed_file_.clear();
   }
@@ -80,6 +93,8 @@ class JestParser final : public Parser {
   std::string last_heading_;
   std::optional<JavaScriptError> current_;
   bool is_load_error_ = false;
+  bool after_suites_ = false;
+  bool after_summary_ = false;
   /// A run of many files prints every failure a second time.
   bool in_recap_ = false;
 };

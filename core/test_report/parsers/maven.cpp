@@ -16,11 +16,19 @@ class MavenParser final : public Parser {
     static const Pattern logged(R"(^\[(?:INFO|WARNING|WARN|ERROR)\] ?(.*))");
     const auto found = line.starts_with('[') ? logged.find(line) : std::nullopt;
     const auto text = found ? (*found)[1] : line;
-    if (text.starts_with("Tests run: ")) return read_counts(text);
+    if (text == " T E S T S") findings().is_framed = true;
+    if (found && text.starts_with("Running ") && findings().is_framed)
+      findings().is_midway = marks_counts_ = true;
+    if (found && text.ends_with(". SKIPPED"))
+      findings().stop("Maven skipped the modules after one that failed.");
+    if (text.starts_with("Tests run: ")) return read_counts(text, found.has_value());
     if (in_failed_class_ && text.ends_with('!') && read_heading(text)) return;
     if (found) close_failure();
     if (current_) current_->read_line(line);
-    if (found && (text == "No tests to run." || text == "Tests are skipped.")) findings().add_counts({});
+    if (found && (text == "No tests to run." || text == "Tests are skipped.")) {
+      findings().add_counts({});
+      findings().is_framed = true;
+    }
   }
 
   Findings finish() override {
@@ -30,10 +38,12 @@ class MavenParser final : public Parser {
   }
 
  private:
-  void read_counts(std::string_view text) {
+  void read_counts(std::string_view text, bool is_logged) {
     static const Pattern of_class(R"( in (\S+)$)");
     static const Pattern of_module(
         R"(^Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+)(?:, Flakes: \d+)?$)");
+    // A Maven that marks its own lines with their level does so for this one too.
+    if (marks_counts_ && !is_logged) return;
     close_failure();
     in_failed_class_ = text.find("<<< ") != std::string_view::npos;
     if (const auto found = of_class.find(text)) class_ = (*found)[1];
@@ -43,6 +53,8 @@ class MavenParser final : public Parser {
     const auto skipped = parse_count((*found)[4]);
     const auto passed = std::max<std::int64_t>(parse_count((*found)[1]) - failed - skipped, 0);
     findings().add_counts({.passed = passed, .failed = failed, .skipped = skipped});
+    findings().is_midway = false;
+    findings().is_framed = findings().is_framed || is_logged;
     // A test that is run again can fail and then pass.
     if (failed > 0) findings().failures.append(failed_);
     failed_ = {};
@@ -68,6 +80,7 @@ class MavenParser final : public Parser {
 
   std::string class_;
   bool in_failed_class_ = false;
+  bool marks_counts_ = false;
   std::optional<JavaTrace> current_;
   FailureLog failed_;
 };

@@ -17,12 +17,14 @@ class MochaParser final : public Parser {
     const auto text = trim(line);
     const bool starts_with_digit = !text.empty() && text[0] >= '0' && text[0] <= '9';
     if (starts_with_digit && (read_count(text) || read_heading(line))) return;
-    if (!text.empty()) in_summary_ = false;
+    if (!text.empty()) end_summary();
+    if (starts_with_digit && !current_) note_failure(line);
+    if (line.starts_with("  ") && (text.starts_with("✔ ") || text.starts_with("✓ "))) has_results_ = true;
     if (text.starts_with(kLoadError)) {
       open_failure("loading the test files", Part::load_error);
       current_->read_line(text.substr(kLoadError.size()));
     } else if (text.starts_with("Error: No test files found")) {
-      findings().add_counts({});
+      findings().add_summary({{}, true});
       findings().no_tests_exit_code = 1;
     } else if (current_) {
       read_detail(line, text);
@@ -31,6 +33,8 @@ class MochaParser final : public Parser {
 
   Findings finish() override {
     close_failure();
+    end_summary();
+    if (findings().empty()) findings().failures_if_it_ran = so_far_;
     return std::move(findings());
   }
 
@@ -40,18 +44,31 @@ class MochaParser final : public Parser {
   bool read_count(std::string_view text) {
     static const Pattern count_line(R"(^(\d+) (passing|pending|failing)(?: \(\d+\w+\))?$)");
     const auto found = count_line.find(text);
-    if (!found || (!in_summary_ && (*found)[2] != "passing")) return false;
+    if (!found || (!summary_ && (*found)[2] != "passing")) return false;
     const auto count = parse_count((*found)[1]);
     close_failure();
-    in_summary_ = true;
-    if ((*found)[2] == "passing") findings().add_counts({.passed = count});
-    if ((*found)[2] == "pending") findings().add_counts({.skipped = count});
+    if ((*found)[2] == "passing") {
+      end_summary();
+      summary_ = {{.passed = count}, has_results_ || so_far_.tests() > 0};
+    }
+    if ((*found)[2] == "pending") summary_->counts += {.skipped = count};
     if ((*found)[2] == "failing") {
-      findings().add_counts({.failed = count});
+      summary_->counts += {.failed = count};
       failures_promised_ = count;
       failures_read_ = 0;
     }
     return true;
+  }
+
+  void end_summary() {
+    if (summary_) findings().add_summary(*summary_);
+    summary_.reset();
+  }
+
+  void note_failure(std::string_view line) {
+    static const Pattern numbered(R"(^  +(\d+)\) (.*))");
+    const auto found = numbered.find(line);
+    if (found && parse_count((*found)[1]) == so_far_.tests() + 1) so_far_.add_test(Failure((*found)[2]));
   }
 
   bool read_heading(std::string_view line) {
@@ -98,7 +115,11 @@ class MochaParser final : public Parser {
     current_.reset();
   }
 
-  bool in_summary_ = false;
+  /// The one being read.
+  std::optional<Summary> summary_;
+  bool has_results_ = false;
+  /// Failures are numbered as they happen, too.
+  FailureLog so_far_;
   std::int64_t failures_promised_ = 0;
   std::int64_t failures_read_ = 0;
   std::optional<JavaScriptError> current_;

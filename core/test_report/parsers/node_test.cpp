@@ -1,4 +1,5 @@
 #include <map>
+#include <set>
 #include <utility>
 
 #include "core/test_report/parsers/all.hpp"
@@ -33,6 +34,10 @@ class NodeTestParser final : public Parser {
   NodeTestParser() : Parser("node:test") {}
 
   void read_line(std::string_view line) override {
+    note_progress(trim(line));
+    if (trim(line).starts_with("▶ ") && suites_.size() < capacity()) {
+      suites_.insert(Failure(trim(line).substr(std::string_view("▶ ").size())).name());
+    }
     if (current_ && (line.empty() || line.starts_with(detail_indent_))) {
       if (line.empty()) return;
       const auto detail = line.substr(detail_indent_.size());
@@ -48,7 +53,11 @@ class NodeTestParser final : public Parser {
       declared_at_ = line.substr(8);
     } else if (!line.empty()) {
       in_spec_list_ = false;
-      if (line.starts_with("TAP version ")) unclaimed_ = {};
+      if (line.starts_with("TAP version ")) {
+        if (findings().is_midway) findings().stop("A run of node:test ended before its summary.");
+        unclaimed_ = {};
+        in_tap_ = true;
+      }
       if (trim(line).starts_with("not ok ")) return read_tap_failure(line);
       note_crash(line);
     }
@@ -56,6 +65,8 @@ class NodeTestParser final : public Parser {
 
   Findings finish() override {
     close_failure();
+    end_summary();
+    findings().failures.append(so_far_);
     return std::move(findings());
   }
 
@@ -66,19 +77,45 @@ class NodeTestParser final : public Parser {
 
   bool read_summary(std::string_view line) {
     static const Pattern count_line(R"(^(?:#|ℹ) (tests|suites|pass|fail|cancelled|skipped|todo) (\d+)$)");
-    const bool continues = std::exchange(in_summary_, false);
     const auto found =
         line.starts_with("# ") || line.starts_with("ℹ ") ? count_line.find(line) : std::nullopt;
+    // In TAP, all that a test prints becomes a comment, so only Node can print a plan.
+    const bool follows_plan = std::exchange(after_plan_, line.starts_with("1.."));
+    if (!found || (*found)[1] == "tests") end_summary();
     if (!found) return false;
     const auto key = (*found)[1];
-    in_summary_ = continues || key == "tests";
-    if (!continues) return true;
+    if (key == "tests") summary_ = {.is_framed = follows_plan};
+    if (!summary_) return true;
     const auto count = parse_count((*found)[2]);
-    if (key == "pass") findings().add_counts({.passed = count});
-    if (key == "fail" || key == "cancelled") findings().add_counts({.failed = count});
-    if (key == "skipped" || key == "todo") findings().add_counts({.skipped = count});
-    findings().failures.append(std::exchange(unclaimed_, {}));
+    has_result_ = has_result_ || key == "pass" || key == "fail";
+    if (key == "pass") summary_->counts += {.passed = count};
+    if (key == "fail" || key == "cancelled") summary_->counts += {.failed = count};
+    if (key == "skipped" || key == "todo") summary_->counts += {.skipped = count};
+    if (key == "todo" && line.starts_with("ℹ ")) summary_->is_framed = true;
+    if (key == "todo") end_summary();
     return true;
+  }
+
+  void end_summary() {
+    const auto summary = std::exchange(summary_, {});
+    if (!std::exchange(has_result_, false) || (in_tap_ && findings().is_midway && !summary->is_framed))
+      return;
+    findings().add_summary(*summary);
+    findings().failures.append(std::exchange(unclaimed_, {}));
+    findings().is_midway = in_tap_ = false;
+    so_far_ = {};
+  }
+
+  /// Each result has a duration, by which it is told from other runners'.
+  void note_progress(std::string_view text) {
+    static const Pattern spec_result(R"(^(?:✔|(✖)) (.*) \(\d+\.\d+ms\)$)");
+    if (text.starts_with("duration_ms: ") && in_tap_) findings().is_midway = findings().is_framed = true;
+    const auto found = text.ends_with("ms)") && !in_spec_list_ ? spec_result.find(text) : std::nullopt;
+    if (!found) return;
+    findings().is_midway = findings().is_framed = true;
+    // A suite's line follows those of its tests, and a line with its name precedes them.
+    if (!(*found)[1].empty() && !suites_.contains(Failure((*found)[2]).name()))
+      so_far_.add_test(Failure((*found)[2]));
   }
 
   void read_tap_failure(std::string_view line) {
@@ -172,7 +209,14 @@ class NodeTestParser final : public Parser {
   /// Other tools print `not ok` too. A failure without Node's own keys waits for Node's summary.
   bool is_node_ = false;
   FailureLog unclaimed_;
-  bool in_summary_ = false;
+  /// The one being read, and whether it has more than its first line.
+  std::optional<Summary> summary_;
+  bool has_result_ = false;
+  bool in_tap_ = false;
+  bool after_plan_ = false;
+  /// What the spec reporter has marked as failed, for a run that never gets to its list.
+  FailureLog so_far_;
+  std::set<std::string> suites_;
   bool in_spec_list_ = false;
   std::optional<JavaScriptError> current_;
   Kind kind_ = Kind::test;

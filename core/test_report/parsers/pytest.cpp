@@ -10,6 +10,21 @@ namespace sandbox::test_report {
 namespace {
 
 constexpr std::string_view kCollecting = "ERROR collecting ";
+constexpr std::string_view kDash = " - ";
+
+/// A dash parts an id from its message, but its parameters may hold anything. The `heading` of the test's
+/// traceback has them whole. Without one, the id ends at the first bracket that no other follows.
+std::size_t length_of_id(std::string_view text, std::string_view heading) {
+  static const Pattern id(R"(^([^\[]*?(?:\[.*?\])?)(?: - [^\[]|$))");
+  const auto parameters = heading.substr(std::min(heading.find('['), heading.size()));
+  const auto start = text.find('[');
+  if (!parameters.empty() && start < text.find(kDash) && text.substr(start).starts_with(parameters)) {
+    return start + parameters.size();
+  }
+  if (start > text.find(kDash)) return text.find(kDash);
+  const auto found = id.find(text);
+  return found ? (*found)[1].size() : text.size();
+}
 
 /// Tracebacks hold the place and the whole message. The short summary, in the same order, holds the ids.
 class PytestParser final : public Parser {
@@ -17,6 +32,10 @@ class PytestParser final : public Parser {
   PytestParser() : Parser("pytest") {}
 
   void read_line(std::string_view line) override {
+    if (line.starts_with("!!!") && line.ends_with("!!!"))
+      findings().stop("pytest stopped before its last test.");
+    if (line.starts_with("===") && line.find("= test session starts =") != std::string_view::npos)
+      has_begun_ = true;
     if (read_summary(line) || read_section_heading(line)) return;
     if (tracebacks_ != nullptr) {
       if (!read_traceback_heading(line) && current_ != nullptr) read_traceback(line);
@@ -34,7 +53,9 @@ class PytestParser final : public Parser {
   }
 
   Findings finish() override {
-    if (progress_) findings().add_counts(*progress_);
+    if (progress_) findings().add_summary({*progress_, true});
+    // Only `-qq` prints no summary, and it prints no heading either.
+    findings().is_midway = has_begun_ || (progress_ && !is_all_done_);
     end_run();
     return std::move(findings());
   }
@@ -46,9 +67,10 @@ class PytestParser final : public Parser {
         R"((?:, \d+ [a-z -]+)*) in [\d.]+(?:s| seconds)(?: \(.*\))?(?: =+)?$)");
     if (line.empty() || line[0] == ' ' || line.find(" in ") == std::string_view::npos) return false;
     if (!summary.find(line)) return false;
-    findings().add_counts({.passed = count_before("passed", line) + count_before("xpassed", line),
-                           .failed = count_before("failed", line) + count_before("error", line),
-                           .skipped = count_before("skipped", line) + count_before("xfailed", line)});
+    findings().add_summary({{.passed = count_before("passed", line) + count_before("xpassed", line),
+                             .failed = count_before("failed", line) + count_before("error", line),
+                             .skipped = count_before("skipped", line) + count_before("xfailed", line)},
+                            has_begun_ || progress_});
     findings().no_tests_exit_code = 5;
     end_run();
     return true;
@@ -61,6 +83,7 @@ class PytestParser final : public Parser {
     if (!found) return;
     const auto marks = [&](char mark) { return std::ranges::count((*found)[1], mark); };
     if (!progress_) progress_.emplace();
+    is_all_done_ = line.ends_with("[100%]");
     *progress_ += {.passed = marks('.') + marks('X'),
                    .failed = marks('F') + marks('E'),
                    .skipped = marks('s') + marks('x')};
@@ -105,12 +128,11 @@ class PytestParser final : public Parser {
   }
 
   void read_result(std::string_view line, std::deque<Failure>& tracebacks) {
-    // Parameters in brackets may hold the dash that otherwise starts the message.
-    static const Pattern result(
-        R"(^(?:FAILED|ERROR|SUBFAILED.*?[\])]) ([^\[ ][^\[]*?(?:\[.*?\])?)(?: - (.*))?$)");
+    static const Pattern result(R"(^(?:FAILED|ERROR|SUBFAILED.*?[\])]) ([^\[ ].*))");
     const auto found = result.find(line);
     if (!found) return;
-    const auto id = (*found)[1];
+    const auto text = (*found)[1];
+    const auto id = text.substr(0, length_of_id(text, tracebacks.empty() ? "" : tracebacks.front().name()));
     const auto file = id.substr(0, id.find("::"));
     if (file == id && !in_short_summary_) return;
     Failure failure;
@@ -119,7 +141,8 @@ class PytestParser final : public Parser {
       tracebacks.pop_front();
     }
     failure.rename(id);
-    if (failure.message().empty()) failure.add_to_message((*found)[2]);
+    if (failure.message().empty())
+      failure.add_to_message(text.substr(std::min(id.size() + kDash.size(), text.size())));
     if (!failure.has_line()) failure.locate(file);
     record(failure, file == id && &tracebacks == &errors_);
   }
@@ -142,8 +165,11 @@ class PytestParser final : public Parser {
     current_ = nullptr;
     in_short_summary_ = false;
     progress_.reset();
+    has_begun_ = false;
   }
 
+  bool has_begun_ = false;
+  bool is_all_done_ = false;
   std::optional<Counts> progress_;
   std::optional<Failure> conftest_;
   std::deque<Failure> failures_;

@@ -57,6 +57,8 @@ class TapParser final : public Parser {
     bool has_plan = false;
     bool is_node = false;
     Counts points;
+    std::int64_t planned = 0;
+    std::int64_t top_points = 0;
     Findings found{.framework = "tap"};
     std::vector<Group> groups;
     std::string last_comment;
@@ -76,6 +78,7 @@ class TapParser final : public Parser {
         R"(^(not )?ok(?: \d+|$) ?(?:- )?(.*?)(?: ?(# (?i:skip|todo).*?)| # time=\S+)?( \{)?$)");
     const auto found = point.find(text);
     if (!found) return;
+    if (indent == 0) ++run_.top_points;
     // A parent follows its subtests, unless it opens a brace around them.
     const bool is_parent = std::exchange(run_.last_indent, indent) > indent;
     if (!(*found)[4].empty()) return open_group((*found)[2], indent);
@@ -91,9 +94,11 @@ class TapParser final : public Parser {
   }
 
   void read_plan(std::string_view line) {
-    static const Pattern plan(R"(^1\.\.\d+(?: #.*)?$)");
-    if (!plan.find(line)) return;
+    static const Pattern plan(R"(^1\.\.(\d+)(?: #.*)?$)");
+    const auto found = plan.find(line);
+    if (!found) return;
     if (run_.has_plan) end_run();
+    run_.planned = parse_count((*found)[1]);
     run_.has_plan = true;
   }
 
@@ -153,7 +158,9 @@ class TapParser final : public Parser {
 
   void end_run() {
     if (run_.has_plan) run_.found.counts = run_.points;
-    const bool has_points = run_.points.passed + run_.points.failed + run_.points.skipped > 0;
+    const bool has_points = run_.points.total() > 0;
+    run_.found.is_framed = run_.top_points > 0;
+    run_.found.is_midway = run_.top_points < run_.planned || (has_points && !run_.has_plan);
     if (!run_.is_node && (run_.has_version || (run_.has_plan && has_points))) findings().add(run_.found);
     run_ = {};
   }

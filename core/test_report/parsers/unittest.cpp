@@ -82,7 +82,7 @@ class UnittestParser final : public Parser {
     const auto failed = std::max(problems - repeats_, std::min<std::int64_t>(problems, 1));
     const auto skipped = count_of("skipped", line) + count_of("expected failures", line);
     const auto passed = std::max<std::int64_t>(*ran_ + broken_fixtures_ - failed - skipped, 0);
-    findings().add_counts({.passed = passed, .failed = failed, .skipped = skipped});
+    findings().add_summary({{.passed = passed, .failed = failed, .skipped = skipped}, true});
     if (line.starts_with("NO TESTS RAN")) findings().no_tests_exit_code = 5;
     ran_.reset();
     last_name_.clear();

@@ -1,3 +1,4 @@
+#include <utility>
 #include <vector>
 
 #include "core/test_report/parsers/all.hpp"
@@ -10,6 +11,7 @@ namespace {
 
 constexpr std::string_view kFail = " FAIL  ";
 constexpr std::string_view kFrame = " ❯ ";
+constexpr std::string_view kCross = "× ";
 // No summary names more tests than this.
 constexpr std::size_t kMaxSharers = 25;
 
@@ -19,10 +21,13 @@ class VitestParser final : public Parser {
   VitestParser() : Parser("vitest") {}
 
   void read_line(std::string_view line) override {
+    const bool follows_files = std::exchange(after_files_, line.starts_with(" Test Files  "));
     if (line.starts_with("⎯")) return read_rule(line);
-    if (line.starts_with("      Tests  ")) return read_summary(line);
+    if (line.starts_with("      Tests  ")) return read_summary(line, follows_files);
+    if (line.starts_with("   ") && trim(line).starts_with(kCross))
+      note_failure(trim(line).substr(kCross.size()));
     if (line.starts_with("No test files found, exiting with code")) {
-      findings().add_counts({});
+      findings().add_summary({{}, true});
       findings().no_tests_exit_code = 1;
     } else if (section_ != Section::none && line.starts_with(kFail)) {
       read_heading(trim(line.substr(kFail.size())));
@@ -33,6 +38,7 @@ class VitestParser final : public Parser {
 
   Findings finish() override {
     close_failure();
+    if (findings().empty()) findings().failures_if_it_ran = so_far_;
     return std::move(findings());
   }
 
@@ -45,6 +51,7 @@ class VitestParser final : public Parser {
     close_failure();
     const auto found = title.find(line);
     if (!found) return;
+    findings().is_framed = true;
     section_ = (*found)[1] == "Failed Tests" ? Section::tests : Section::errors;
     if (!(*found)[1].starts_with("Failed")) add_sharer(to_lower((*found)[1]));
   }
@@ -76,13 +83,22 @@ class VitestParser final : public Parser {
     }
   }
 
-  void read_summary(std::string_view line) {
-    static const Pattern summary(R"(^ +Tests  (?:no tests|\d+ [a-z].* \(\d+\))$)");
-    if (!summary.find(line)) return;
+  void note_failure(std::string_view text) {
+    static const Pattern timed(R"(^(.*) \d+ms$)");
+    if (const auto found = timed.find(text)) so_far_.add_test(Failure((*found)[1]));
+  }
+
+  void read_summary(std::string_view line, bool is_framed) {
+    static const Pattern summary(R"(^ +Tests  (?:no tests|\d+ [a-z].* \((\d+)\))$)");
+    const auto found = summary.find(line);
+    if (!found) return;
     close_failure();
-    findings().add_counts({.passed = count_before("passed", line) + count_before("expected fail", line),
-                           .failed = count_before("failed", line),
-                           .skipped = count_before("skipped", line) + count_before("todo", line)});
+    const Counts counts{.passed = count_before("passed", line) + count_before("expected fail", line),
+                        .failed = count_before("failed", line),
+                        .skipped = count_before("skipped", line) + count_before("todo", line)};
+    findings().add_summary({counts, is_framed});
+    if (is_framed && counts.total() < parse_count((*found)[1]))
+      findings().stop("Vitest stopped before its last test.");
     section_ = Section::none;
     last_heading_.clear();
   }
@@ -100,6 +116,9 @@ class VitestParser final : public Parser {
   }
 
   Section section_ = Section::none;
+  bool after_files_ = false;
+  /// The tests that were marked as failed, for a run that never gets to its sections.
+  FailureLog so_far_;
   std::string last_heading_;
   /// The error being read, how many tests share it, and the first of their names.
   Failure error_;

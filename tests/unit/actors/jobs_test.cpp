@@ -226,7 +226,7 @@ TEST_CASE_METHOD(ActorFixture, "test counts come from all of the output, not fro
   const auto id = create();
   guest(id).write("pytest.ini", "");
   const auto answer = server->call(RunTests{{{}, id}});
-  CHECK(command(id).text == "pytest -q");
+  CHECK(command(id).text.ends_with("; pytest -q"));
   command(id).print(std::string(500, 'x') + "\n1 failed, 2 passed in 0.01s\n" + std::string(500, 'x'));
   exit(id, 1);
   CHECK(answer.value().test_summary->passed == 2);

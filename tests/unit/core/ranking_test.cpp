@@ -13,17 +13,27 @@ struct Facts {
   std::int64_t files = 1;
   std::int64_t lines = 1;
   std::int64_t milliseconds = 10'000;
+  bool incomplete = false;
+  std::int64_t skipped = 0;
+  std::int64_t test_insertions = 0;
+  std::int64_t test_deletions = 0;
 };
 
 Candidate candidate(const std::string& id, const Facts& facts) {
-  return {
-      "label " + id,
-      {.experiment = {.id = id},
-       .last_exit_code = facts.exit_code,
-       .job_time_ms = facts.milliseconds,
-       .test_summary = TestSummary{.passed = facts.passed, .failed = facts.failed, .outcome = facts.outcome},
-       .test_exit_code = facts.exit_code,
-       .changes = ChangeStats{.files_modified = facts.files, .insertions = facts.lines}}};
+  return {"label " + id,
+          {.experiment = {.id = id},
+           .last_exit_code = facts.exit_code,
+           .job_time_ms = facts.milliseconds,
+           .test_summary = TestSummary{.passed = facts.passed,
+                                       .failed = facts.failed,
+                                       .skipped = facts.skipped,
+                                       .outcome = facts.outcome,
+                                       .incomplete = facts.incomplete},
+           .test_exit_code = facts.exit_code,
+           .changes = ChangeStats{.files_modified = facts.files,
+                                  .insertions = facts.lines,
+                                  .test_insertions = facts.test_insertions,
+                                  .test_deletions = facts.test_deletions}}};
 }
 
 /// The same in either order.
@@ -69,9 +79,8 @@ TEST_CASE("a run that counts no passes is not taken for one that ran no tests") 
   CHECK(comparison.recommendation ==
         "label a (a) is the best: 0 failed tests, exit code 0, 1 file changed (+1 -0). It wins by fewer "
         "lines changed.");
-  CHECK(
-      comparison.notes ==
-      Strings{"label a (a) has no count of its tests, so skipped ones would not show: run go test with -v."});
+  CHECK(comparison.notes ==
+        Strings{"label a (a) has no count of its tests, so skipped ones would not show."});
 }
 
 TEST_CASE("a run that shows no tests at all ran fewer, and any runner's missing count is named") {
@@ -104,10 +113,49 @@ TEST_CASE("deleting tests does not beat passing them") {
   CHECK(comparison.notes == Strings{"label a (a) ran fewer tests than its rivals: 7 against 10."});
 }
 
-TEST_CASE("a winner that ran fewer tests is recommended only with that said") {
+TEST_CASE("an incomplete run never outranks a complete one") {
+  using enum TestOutcome;
+  const Facts whole{.outcome = failed, .passed = 713, .failed = 8, .files = 9};
+  CHECK(winner(whole, {.outcome = failed, .passed = 131, .failed = 7}) == "a");
+  CHECK(winner(whole, {.outcome = failed, .passed = 720, .failed = 1, .incomplete = true}) == "a");
+  CHECK(winner(whole, {.passed = 1}) == "a");
+  auto with_new_test = whole;
+  with_new_test.test_insertions = 2;
+  CHECK(winner(with_new_test, {.outcome = failed, .passed = 131, .failed = 7}) == "a");
+}
+
+TEST_CASE("a test that did not run counts as failed") {
+  using enum TestOutcome;
+  CHECK(winner({.outcome = failed, .passed = 99, .failed = 1, .exit_code = 1, .files = 9}, {.passed = 99}) ==
+        "a");
+  CHECK(winner({.passed = 99, .files = 9}, {.outcome = failed, .passed = 92, .failed = 8}) == "a");
+}
+
+TEST_CASE("extra tests do not win by themselves, and do not excuse a rival's lost ones") {
+  const Facts extra{.passed = 30, .files = 2, .test_insertions = 3};
+  CHECK(winner({}, extra) == "a");
+  CHECK(compare({candidate("a", {}), candidate("b", extra)}).notes.empty());
+  CHECK(winner(extra, {.passed = 9, .test_deletions = 2}) == "a");
+  CHECK(winner(extra, {.passed = 9, .skipped = 1}) == "a");
+}
+
+TEST_CASE("a fix beats a rewritten test, however small that is") {
+  CHECK(winner({.files = 3, .lines = 50}, {.test_insertions = 1, .test_deletions = 1}) == "a");
+}
+
+TEST_CASE("a result that is older than its code recommends nothing") {
+  auto stale = candidate("a", {});
+  stale.report.edited_since_tests = true;
+  const auto comparison = compare({stale, candidate("b", {.files = 2})});
+  CHECK(comparison.recommended_id == std::nullopt);
+  CHECK(contains(*comparison.recommendation, "call run_tests"));
+}
+
+TEST_CASE("a winner whose run was incomplete is recommended only with that said") {
   const auto comparison =
-      compare({candidate("a", {.passed = 1}), candidate("b", {.outcome = TestOutcome::failed, .failed = 1})});
-  CHECK(contains(*comparison.recommendation, "But it ran fewer tests"));
+      compare({candidate("a", {.outcome = TestOutcome::failed, .failed = 1, .incomplete = true}),
+               candidate("b", {.outcome = TestOutcome::error, .passed = 0})});
+  CHECK(contains(*comparison.recommendation, "But its test run was incomplete"));
 }
 
 TEST_CASE("one result is not enough for a recommendation") {

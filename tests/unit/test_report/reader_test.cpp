@@ -256,7 +256,7 @@ TEST_CASE("passing needs exit 0 and a pass") {
 TEST_CASE("a run that is cut short still names what had failed") {
   const auto whole = fixture("node22-tap-fail").out;
   const auto summary = summary_of({whole.substr(0, whole.find("# Subtest: checkout"))}, std::nullopt);
-  CHECK(verdict(summary) == "node:test failed ?/?/?");
+  CHECK(verdict(summary) == "node:test failed ?/1/?");
   CHECK(summary.failing_tests == Lines{"adds tax #1"});
 }
 

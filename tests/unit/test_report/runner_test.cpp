@@ -37,11 +37,11 @@ TEST_CASE("the first marker in the table picks the test runner") {
        {"ctest", "cmake -B build && cmake --build build && cd build && ctest --output-on-failure"}},
       {"build.gradle.kts", "", {"gradle", "gradle cleanTest test --continue --console=plain"}},
       {"pom.xml", "", {"maven", "mvn -B test"}},
-      {"Makefile", "test:\n", {"make", "make test"}},
+      {"Makefile", "test:\n\tctest\n", {"make", "make test"}},
       {"pyproject.toml", "", {"pytest", "pytest -q"}},
       {"package.json", kScript, {"npm", "npm test"}},
       {"go.mod", "", {"go", "go test ./..."}},
-      {"Cargo.toml", "", {"cargo", "cargo test"}}};
+      {"Cargo.toml", "", {"cargo", "cargo test --no-fail-fast"}}};
   Files files{{"README.md", ""}, {"package-lock.json", ""}};
   CHECK_FALSE(detect(files));
   for (const auto& [name, text, expected] : last_to_first) {
@@ -95,6 +95,19 @@ TEST_CASE("a Makefile counts only if it may have a target that tests") {
     CHECK(command({{"Makefile", text}, {"test_a.py", kUnittest}}) == "python3 -m unittest");
   }
   CHECK(command({{"GNUmakefile", "check:\n"}, {"Makefile", "test:\n"}}) == "make check");
+}
+
+TEST_CASE("CTest's suites outrank a make target that does not start them") {
+  const Files::value_type demo{"Makefile", "test: demo\n\t./demo\n"};
+  CHECK(command({demo, {"CMakeLists.txt", "enable_testing()"}}).starts_with("cmake "));
+  CHECK(command({demo, {"CMakeLists.txt", ""}, {"tests/CMakeLists.txt", "add_test(a a)"}})
+            .starts_with("cmake "));
+  CHECK(command({demo, {"CMakeLists.txt", "project(a)"}}) == "make test");
+}
+
+TEST_CASE("a Cargo workspace is tested whole, unless it names its default members") {
+  CHECK(command({{"Cargo.toml", "[package]\n[workspace]\n"}}) == "cargo test --workspace --no-fail-fast");
+  CHECK(command({{"Cargo.toml", "[workspace]\ndefault-members = []\n"}}) == "cargo test --no-fail-fast");
 }
 
 TEST_CASE("a CMake project that enables no tests comes after test files") {

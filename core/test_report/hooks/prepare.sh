@@ -1,0 +1,96 @@
+# shellcheck shell=sh disable=SC2154
+# Runs in a test job's own shell, ahead of its command. hooks.cpp puts `_hooks`, a folder outside the workspace,
+# and `_write_hooks`, which fills a folder, before this text. It must suit bash, dash and busybox.
+
+_has() { command -v "$1" >/dev/null 2>&1; }
+
+# Sets `_found` to the first folder, from here up to the workspace's top, for which the given check sets it.
+_look_upwards() {
+  _found='' _folder=$PWD
+  while :; do
+    "$1" "$_folder"
+    [ -z "$_found" ] || return 0
+    case $_folder in "$SANDBOX_TESTS_WORKSPACE"/*) _folder=${_folder%/*} ;; *) return 1 ;; esac
+  done
+}
+
+_find_venv() {
+  for _venv in "$1/.venv" "$1/venv" "$1"/* "$1"/.[!.]*; do
+    if [ -f "$_venv/pyvenv.cfg" ] && [ -x "$_venv/bin/python" ]; then
+      _found=$_venv
+      return
+    fi
+  done
+}
+
+_find_uv_project() { if [ -f "$1/uv.lock" ]; then _found=$1; fi; }
+
+_find_poetry_project() {
+  if [ -f "$1/poetry.lock" ] || grep -qs '^\[tool\.poetry' "$1/pyproject.toml"; then _found=$1; fi
+}
+
+_activate() {
+  # The image's pytest would run under the image's Python.
+  if [ ! -x "$1/bin/pytest" ] && _has pytest; then PATH=$_hooks/venv:$PATH; fi
+  export VIRTUAL_ENV="$1" PATH="$1/bin:$PATH"
+  unset PYTHONHOME
+}
+
+_use_nearest_venv() {
+  if _look_upwards _find_venv && [ "$_found" != "$_nearest_venv" ]; then
+    _nearest_venv=$_found
+    _activate "$_found"
+  fi
+}
+
+# A package that was installed by hand after the last edit of the project's files stays.
+_needs_uv_sync() {
+  for _packages in "$_nearest_venv"/lib/*/site-packages; do
+    # shellcheck disable=SC3013 # Every such shell has -nt.
+    [ -z "$_nearest_venv" ] || [ "$1/pyproject.toml" -nt "$_packages" ] || [ "$1/uv.lock" -nt "$_packages" ]
+    return
+  done
+}
+
+_use_python_environment() {
+  _nearest_venv=''
+  _use_nearest_venv
+  case $SANDBOX_TESTS_COMMAND in *'uv '* | *'poetry '*) return ;; *pytest* | *python*) ;; *) return ;; esac
+  if _has uv && [ -z "${UV_SYSTEM_PYTHON-}" ] && _look_upwards _find_uv_project && _needs_uv_sync "$_found"; then
+    _prefix=$(uv run python -c 'import sys; print(sys.prefix)') || exit
+    _activate "$_prefix"
+  elif [ -z "$_nearest_venv" ] && _has poetry && _look_upwards _find_poetry_project; then
+    if _prefix=$(poetry env info --path 2>/dev/null) && [ -x "$_prefix/bin/python" ]; then _activate "$_prefix"; fi
+  fi
+}
+
+_use_hooks() {
+  export PYTHONPATH="$_hooks/python${PYTHONPATH:+:$PYTHONPATH}"
+  export NODE_OPTIONS="--require=$_hooks/node.cjs${NODE_OPTIONS:+ $NODE_OPTIONS}"
+  # A command that sets these variables itself would lose the hooks.
+  case $SANDBOX_TESTS_COMMAND in *PYTHONPATH=*)
+    for _program in pytest python python3; do
+      if _has "$_program"; then
+        eval "$_program() { PYTHONPATH=\$_hooks/python\${PYTHONPATH:+:\$PYTHONPATH} command $_program \"\$@\"; }"
+      fi
+    done
+    ;;
+  esac
+  case $SANDBOX_TESTS_COMMAND in
+    */go\ test*) export GOFLAGS="-v${GOFLAGS:+ $GOFLAGS}" ;;
+    *PATH=*go\ test*) go() { "$_hooks/go/go" "$@"; } ;;
+    *) _has go || return 0 ;;
+  esac
+  if _has go; then PATH=$_hooks/go:$PATH; fi
+  SANDBOX_TESTS_OUTPUT=$(readlink "/proc/$$/fd/1" 2>/dev/null)
+  export SANDBOX_TESTS_OUTPUT
+}
+
+# The folder appears whole, since another job may be doing the same.
+if [ ! -d "$_hooks" ]; then
+  (umask 022 && _write_hooks "$_hooks.$$" && mv "$_hooks.$$" "$_hooks") 2>/dev/null
+fi
+_use_python_environment
+if [ -d "$_hooks" ]; then _use_hooks; fi
+cd() { command cd "$@" && _use_nearest_venv; }
+unset SANDBOX_TESTS_COMMAND

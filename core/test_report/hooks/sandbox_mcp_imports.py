@@ -1,0 +1,104 @@
+"""Makes imports give the workspace's code as it is now: no installed copy of it, and no stale bytecode."""
+
+import os
+import sys
+from importlib.machinery import EXTENSION_SUFFIXES, PathFinder, SourceFileLoader
+
+import sandbox_mcp_sources as sources
+
+# What a build writes only into the installed copy. Any other file that the workspace lacks was deleted.
+GENERATED = ("/_version.py", "/__version__.py", "/__config__.py", "_pb2.py", "_pb2_grpc.py", *EXTENSION_SUFFIXES)
+PYTEST_NEEDS = "pytest _pytest pluggy iniconfig packaging pygments py attr tomli exceptiongroup typing_extensions".split()
+
+_find_on_path = PathFinder.find_spec
+_stat_source = SourceFileLoader.path_stats
+_cached_files = {}
+_borrowed_from = []
+
+
+def install():
+    # pytest's own importer goes straight to PathFinder, so an entry in sys.meta_path would not do.
+    PathFinder.find_spec = classmethod(lambda _, *arguments, **named: find_spec(*arguments, **named))
+    SourceFileLoader.path_stats = path_stats
+
+
+def find_spec(name, path=None, target=None):
+    spec = _find_on_path(name, path, target)
+    if spec is None or not spec.has_location:
+        return compiled_part(name, path) or spec or borrowed_for_pytest(name)
+    if sources.is_installed(spec.origin) and starts_a_package(name):
+        spec = from_workspace(name, spec) or spec
+    if name == "unittest.runner":
+        watch_unittest(spec.loader)
+    drop_stale_bytecode(spec.origin)
+    return spec
+
+
+def path_stats(loader, path):
+    drop_stale_bytecode(path)
+    return _stat_source(loader, path)
+
+
+def starts_a_package(name):
+    """Whether it is at the top, or has only namespaces above it."""
+    return not getattr(sys.modules.get(name.rpartition(".")[0]), "__file__", None)
+
+
+def from_workspace(name, installed):
+    source = sources.find(name, installed.origin)
+    if not source:
+        return None
+    from importlib.util import spec_from_file_location
+
+    return spec_from_file_location(name, source)
+
+
+def compiled_part(name, path):
+    if "." not in name or not any(sources.is_own(folder) for folder in path or ()):
+        return None
+    parents = name.split(".")[:-1]
+    spec = _find_on_path(name, [os.path.join(site, *parents) for site in sys.path if sources.is_installed(site)])
+    return spec if spec and spec.has_location and spec.origin.endswith(GENERATED) else None
+
+
+def borrowed_for_pytest(name):
+    """An environment without pytest gets that of the Python that it was made from, and nothing else of it."""
+    if name == "pytest" and sys.prefix != sys.base_prefix and is_starting_pytest():
+        import site
+
+        _borrowed_from[:] = [site.getusersitepackages(), *site.getsitepackages([sys.base_prefix])]
+    return _find_on_path(name, _borrowed_from) if name in PYTEST_NEEDS else None
+
+
+def is_starting_pytest():
+    return "runpy" in sys.modules and sys.argv[0] in ("-m", "-c")
+
+
+def drop_stale_bytecode(source):
+    """Python trusts bytecode whose source has the same size and whole second, as after a quick edit."""
+    if not source.endswith(".py") or not sources.is_own(source):
+        return
+    folder, name = os.path.split(source)
+    prefix = getattr(sys, "pycache_prefix", None)
+    cache = prefix + folder if prefix else folder + "/__pycache__"
+    try:
+        if cache not in _cached_files:
+            _cached_files[cache] = os.listdir(cache)
+        for cached in [cache + "/" + file for file in _cached_files[cache] if file.startswith(name[:-2])]:
+            if os.path.exists(cached) and os.stat(cached).st_mtime_ns <= os.stat(source).st_ctime_ns:
+                os.remove(cached)
+    except OSError:
+        pass  # There is no bytecode, or it is in a folder that nothing can edit.
+
+
+def watch_unittest(loader):
+    execute = loader.exec_module
+
+    def execute_and_watch(module):
+        execute(module)
+        import sandbox_mcp_unittest
+
+        sandbox_mcp_unittest.watch(module.TextTestRunner)
+
+    if isinstance(loader, SourceFileLoader):
+        loader.exec_module = execute_and_watch

@@ -1,0 +1,91 @@
+// That an outcome is about the whole suite, and comes from the runner itself.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { assertFields } from '../support/assertions.mjs';
+import { makeProject } from '../support/project.mjs';
+import { sharedServer } from '../support/shared-server.mjs';
+
+const server = await sharedServer();
+
+const create = (image, tree) =>
+  server.createExperiment({ project_path: makeProject(server, tree), base_image: `sandbox-test/${image}` });
+
+const summaryOf = async (experiment, command) => (await experiment.call('run_tests', { command })).test_summary;
+
+const nodeTests = (body) => `const { test } = require('node:test');\n${body}\n`;
+
+for (const image of ['node20', 'node22']) {
+  test(`${image}: printed summaries do not count, and a file that exits early does not pass`, async () => {
+    const experiment = await create(image, {
+      'package.json': '{"scripts": {"test": "node --test a.test.js"}}',
+      'a.test.js': nodeTests(`test('prints', () => {
+        for (const mark of ['', '# ', 'ℹ ']) console.log(['tests 5', 'pass 2', 'fail 3'].map((it) => mark + it).join('\\n'));
+        console.log('3 failed, 2 passed in 0.1s');
+      });`),
+      'exits.js': nodeTests("test('exits', () => process.exit(0)); test('bad', () => { throw new Error('no'); });"),
+    });
+    for (const command of [undefined, 'node --test --test-reporter=spec a.test.js', 'node a.test.js']) {
+      assertFields(await summaryOf(experiment, command), { outcome: 'passed', total: 1 });
+    }
+    for (const command of ['node --test a.test.js exits.js', 'npm test && node exits.js']) {
+      assertFields(await summaryOf(experiment, command), { outcome: 'unknown', incomplete: true, reason: /exit/ });
+    }
+  });
+}
+
+test('a test file that stays alive after its tests is not taken for a slow one', async () => {
+  const experiment = await create('node22', { 'a.js': nodeTests("test('leaks', () => { setInterval(() => {}, 100); });") });
+  const job = await experiment.call('run_tests', { command: 'node --test a.js', timeout: 6 });
+  assertFields(job, { status: 'TIMEOUT', error: /did not exit\.$/ });
+});
+
+test('a project with no test script has no tests', async () => {
+  const experiment = await create('node22', { 'package.json': '{}' });
+  assertFields(await summaryOf(experiment), { outcome: 'no_tests', reason: /no test script/ });
+});
+
+test('a suite whose failure is dropped, or that never reports, keeps the run from passing', async () => {
+  const experiment = await create('busybox', { a: "echo '2 passed in 0.1s'", b: 'exit 139' });
+  assertFields(await summaryOf(experiment, 'sh a && sh b || true'), { outcome: 'unknown', reason: /exit code/ });
+});
+
+test('a command that gave counts becomes the default, also in a fork, unless it ran a part', async () => {
+  const experiment = await create('busybox', { suite: 'echo "${1:-9} passed in 0.1s"' });
+  await experiment.call('run_tests', { command: 'sh suite' });
+  await experiment.call('run_tests', { command: 'sh suite 1' });
+
+  const again = await experiment.call('run_tests');
+
+  assertFields(again, { command: 'sh suite' });
+  assert.match(again.warnings.join(), /earlier command, which counted 9 tests/);
+  const { experiments } = await experiment.call('fork_experiment', { objectives: ['again'] });
+  assertFields(await server.call('run_tests', { experiment_id: experiments[0].experiment_id }), { command: 'sh suite' });
+});
+
+test("plain go test is counted from Go's events, and shown as text, with paths from the top", async () => {
+  const event = (Action, Test, Output) =>
+    JSON.stringify({ Time: '', Action, Package: 'example.com/shop/tax', Test, Output });
+  const experiment = await create('busybox', {
+    'svc/go.mod': 'module example.com/shop\n',
+    'svc/a_test.go': '',
+    'svc/tax/a_test.go': '',
+    'svc/events': [
+      event('output', 'TestGood', 'chatter\n'),
+      event('pass', 'TestGood'),
+      event('output', 'TestBad', '    a_test.go:7: wrong\n'),
+      event('output', 'TestBad', '--- FAIL: TestBad (0.00s)\n'),
+      event('fail', 'TestBad'),
+      event('fail'),
+      '',
+    ].join('\n'),
+  });
+  await experiment.run(`printf '#!/bin/sh\\n[ "$2" = -json ] && cat events; exit 1' >/bin/go; chmod +x /bin/go`);
+
+  for (const command of [undefined, 'go test ./...']) {
+    const { stdout, test_summary } = await experiment.call('run_tests', { command, workdir: 'svc' });
+
+    assert.equal(stdout, '--- FAIL: TestBad (0.00s)\n    a_test.go:7: wrong\n');
+    assertFields(test_summary, { outcome: 'failed', passed: 1, failed: 1 });
+    assertFields(test_summary.failures[0], { file: 'svc/tax/a_test.go', line: 7 });
+  }
+});

@@ -50,7 +50,7 @@ net::Endpoint through_ssh(const std::string& host, const Settings& settings) {
   argv.insert(argv.end(), {"--", ipv6 + name, "docker"});
   if (socket.size() > 1) argv.push_back("--host=unix://" + socket);
   argv.insert(argv.end(), {"system", "dial-stdio"});
-  return {.address = ipv6 + name, .through = net::Program{std::move(argv), settings.environment}};
+  return {.address = ipv6 + name, .through = os::Program{std::move(argv), settings.environment}};
 }
 
 }  // namespace sandbox::docker

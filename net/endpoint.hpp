@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "net/child_process.hpp"
+#include "core/os/child_process.hpp"
 
 namespace sandbox::net {
 
@@ -18,7 +18,7 @@ struct Endpoint {
   std::string port;
   std::shared_ptr<const TlsClient> tls;
   /// If set, nothing is dialled: this program's input and output are the connection.
-  std::optional<Program> through;
+  std::optional<os::Program> through;
 
   bool is_local() const { return port.empty() && !through; }
 };

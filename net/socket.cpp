@@ -89,19 +89,19 @@ Socket::Socket(const Endpoint& endpoint, std::chrono::seconds timeout) {
   if (endpoint.tls) session_ = endpoint.tls->begin(descriptor(), endpoint.address);
 }
 
-void Socket::start(const Program& program) try {
+void Socket::start(const os::Program& program) try {
   std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw not_started(errno);
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw os::not_started(errno);
   descriptor_ = Descriptor(ends[0]);
   const Descriptor theirs(ends[1]);
   ::fcntl(descriptor(), F_SETFL, O_NONBLOCK);
   // Unlike a pipe it needs no reader, and sealed at this size it cannot be flooded.
   constexpr off_t kKeptBytes = 4096;
   program_errors_ = Descriptor(::memfd_create("errors", MFD_CLOEXEC | MFD_ALLOW_SEALING));
-  if (!program_errors_ || ::ftruncate(program_errors_.get(), kKeptBytes) != 0) throw not_started(errno);
+  if (!program_errors_ || ::ftruncate(program_errors_.get(), kKeptBytes) != 0) throw os::not_started(errno);
   ::fcntl(program_errors_.get(), F_ADD_SEALS, F_SEAL_GROW);
-  program_ = std::make_unique<ChildProcess>(program, theirs.get(), theirs.get(), program_errors_.get());
-} catch (const HelperError& error) {
+  program_ = std::make_unique<os::ChildProcess>(program, theirs.get(), theirs.get(), program_errors_.get());
+} catch (const os::HelperError& error) {
   throw TransportError(fmt::format("{} {}", program.argv.at(0), error.what()), false);
 }
 

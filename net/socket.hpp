@@ -30,14 +30,14 @@ class Socket {
   std::string complaint() const;
 
  private:
-  void start(const Program& program);
+  void start(const os::Program& program);
   Step after_plain(ssize_t count, Step::Outcome if_blocked);
   Step after_tls(int result, std::size_t count);
 
   Descriptor descriptor_;
   TlsSession session_{nullptr, nullptr};
   Descriptor program_errors_;
-  std::unique_ptr<ChildProcess> program_;
+  std::unique_ptr<os::ChildProcess> program_;
   std::string failure_;
 };
 

@@ -29,16 +29,18 @@ std::string hook_writer() {
       {"venv/pytest", hook_pytest_program()},
       {"node.cjs", hook_node()},
       {"python/sitecustomize.py", hook_sitecustomize()},
-      {"python/sandbox_mcp_imports.py", hook_imports()},
-      {"python/sandbox_mcp_sources.py", hook_sources()},
-      {"python/sandbox_mcp_report.py", hook_report()},
-      {"python/sandbox_mcp_pytest.py", hook_pytest()},
-      {"python/sandbox_mcp_unittest.py", hook_unittest()},
+      {"python/sandbox-mcp/sandbox_mcp_imports.py", hook_imports()},
+      {"python/sandbox-mcp/sandbox_mcp_sources.py", hook_sources()},
+      {"python/sandbox-mcp/sandbox_mcp_report.py", hook_report()},
+      {"python/sandbox-mcp/sandbox_mcp_pytest.py", hook_pytest()},
+      {"python/sandbox-mcp/sandbox_mcp_unittest.py", hook_unittest()},
       // A plugin that pytest is told of by name would stop it wherever PYTHONPATH is replaced.
-      {"python/sandbox_mcp-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: sandbox-mcp\nVersion: 1\n"},
-      {"python/sandbox_mcp-1.dist-info/entry_points.txt", "[pytest11]\nsandbox_mcp = sandbox_mcp_pytest\n"},
+      {"python/sandbox-mcp/sandbox_mcp-1.dist-info/METADATA",
+       "Metadata-Version: 2.1\nName: sandbox-mcp\nVersion: 1\n"},
+      {"python/sandbox-mcp/sandbox_mcp-1.dist-info/entry_points.txt",
+       "[pytest11]\nsandbox_mcp = sandbox_mcp_pytest\n"},
   }};
-  std::string steps = R"(mkdir -p "$1/go" "$1/venv" "$1/python/sandbox_mcp-1.dist-info")";
+  std::string steps = R"(mkdir -p "$1/go" "$1/venv" "$1/python/sandbox-mcp/sandbox_mcp-1.dist-info")";
   for (const auto& [path, text] : files) {
     steps += fmt::format(R"( && printf %s {} >"$1/{}")", quote_command({std::string(text)}), path);
   }

@@ -1,24 +1,26 @@
 """Finds the file in the workspace that an installed module is a copy of."""
 
+from __future__ import annotations
+
 import os
 
 WORKSPACE = os.environ.get("SANDBOX_TESTS_WORKSPACE", "/workspace")
 ROOTS = ("src", "", "lib", "python")
 NOT_SOURCES = ("build", "dist", "node_modules", "test", "tests", "__pycache__")
 
-_installs = {}
-_projects = []
+_installs: dict[str, dict[str, str]] = {}
+_projects: list[str] = []
 
 
-def is_installed(path):
+def is_installed(path: object) -> bool:
     return "/site-packages" in str(path) or "/dist-packages" in str(path)
 
 
-def is_own(path):
+def is_own(path: object) -> bool:
     return (str(path) + "/").startswith(WORKSPACE + "/") and not is_installed(path)
 
 
-def find(name, copy):
+def find(name: str, copy: str) -> str | None:
     """`copy` is the installed file: a module, or a package's __init__.py."""
     parts = name.split(".")
     site = copy
@@ -27,7 +29,7 @@ def find(name, copy):
     project = installs_in(site).get(parts[0])
     if not project:
         return next((file for near in _projects for file in in_roots(near, parts) if resembles(file, copy)), None)
-    source = next(in_roots(project, parts), None)
+    source = next(iter(in_roots(project, parts)), None)
     # Several distributions can share a namespace, and a compiled module has no Python source.
     if source or len(parts) > 1 or not copy.endswith(".py"):
         return source
@@ -39,31 +41,29 @@ def find(name, copy):
     return source
 
 
-def is_package(file):
+def is_package(file: str) -> bool:
     return os.path.basename(file).startswith("__init__.")
 
 
-def in_folder(folder, parts):
+def in_folder(folder: str, parts: list[str]) -> list[str]:
     stem = os.path.join(folder, *parts)
     return [file for file in (stem + "/__init__.py", stem + ".py") if os.path.isfile(file)]
 
 
-def in_roots(project, parts):
-    for root in ROOTS:
-        folder = os.path.join(project, root)
-        # What is inside a package is not importable by its own name.
-        if not root or not os.path.isfile(folder + "/__init__.py"):
-            yield from in_folder(folder, parts)
+def in_roots(project: str, parts: list[str]) -> list[str]:
+    # What is inside a package is not importable by its own name.
+    roots = [root for root in ROOTS if not root or not os.path.isfile(os.path.join(project, root, "__init__.py"))]
+    return [file for root in roots for file in in_folder(os.path.join(project, root), parts)]
 
 
-def search(project, parts, copy):
+def search(project: str, parts: list[str], copy: str) -> str | None:
     """For a project that maps some other folder to the package."""
     for folder, children, files in os.walk(project):
         if "__init__.py" in files and folder != project:
             children.clear()
             if resembles(folder + "/__init__.py", copy) and os.path.basename(folder) in ROOTS:
                 return folder + "/__init__.py"
-        elif "pyvenv.cfg" in files or folder[len(project) :].count("/") > 3:
+        elif "pyvenv.cfg" in files or folder[len(project):].count("/") > 3:
             children.clear()
         elif in_folder(folder, parts):
             return in_folder(folder, parts)[0]
@@ -71,15 +71,19 @@ def search(project, parts, copy):
     return project + "/__init__.py" if is_package(copy) and os.path.isfile(project + "/__init__.py") else None
 
 
-def resembles(source, copy):
+def resembles(source: str, copy: str) -> bool:
     """A folder may only share its name with a library, as a project's `alembic` does."""
     if not is_package(source) or not is_package(copy):
         return is_package(source) == is_package(copy)
-    ours, theirs = ({name for name in names_in(os.path.dirname(file)) if name.endswith(".py")} for file in (source, copy))
+    ours, theirs = modules_beside(source), modules_beside(copy)
     return 2 * len(ours & theirs) >= len(theirs)
 
 
-def installs_in(site):
+def modules_beside(file: str) -> set[str]:
+    return {name for name in names_in(os.path.dirname(file)) if name.endswith(".py")}
+
+
+def installs_in(site: str) -> dict[str, str]:
     """Maps each top-level name to the folder in the workspace from which an installer says that it copied it."""
     if site not in _installs:
         _installs[site] = {}
@@ -97,21 +101,21 @@ def installs_in(site):
     return _installs[site]
 
 
-def add_projects_above(folder):
+def add_projects_above(folder: str) -> None:
     while is_own(folder):
         if any(os.path.isfile(folder + "/" + name) for name in ("pyproject.toml", "setup.py", "setup.cfg")):
             _projects.append(folder)
         folder = os.path.dirname(folder)
 
 
-def names_in(folder):
+def names_in(folder: str) -> list[str]:
     try:
         return os.listdir(folder)
     except OSError:
         return []
 
 
-def read(path):
+def read(path: str) -> str:
     try:
         with open(path, "rb") as file:
             return file.read().decode("utf-8", "replace")

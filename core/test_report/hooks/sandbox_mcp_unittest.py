@@ -1,46 +1,54 @@
 """Has unittest's runner report each result as it comes."""
 
+from __future__ import annotations
+
 import os
 import re
 import traceback
 
 import sandbox_mcp_report
 
+# This is loaded while unittest is, so it cannot import that.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable
+    from unittest import TestCase, TestResult, TestSuite, TextTestRunner
+
 FRAME = re.compile(r'File "(.+)", line (\d+)')
 DID_NOT_LOAD = "unittest.loader._FailedTest."
 
 
-def watch(runner_class):
+def watch(runner_class: type[TextTestRunner]) -> None:
     run_tests = runner_class.run
 
-    def run(runner, tests):
+    def run(runner: TextTestRunner, tests: TestCase | TestSuite) -> TestResult:
         report = sandbox_mcp_report.start("unittest")
         if not report:
             return run_tests(runner, tests)
-        make_result = runner._makeResult
-        runner._makeResult = lambda: Reporter(report).listen_to(make_result())
+        make_result, reporter = runner._makeResult, Reporter(report)
+        setattr(runner, "_makeResult", lambda: reporter.listen_to(make_result()))
         planned = tests.countTestCases()
         try:
             result = run_tests(runner, tests)
         finally:
-            del runner._makeResult
+            delattr(runner, "_makeResult")
         report.end(not result.wasSuccessful(), planned - result.testsRun if result.shouldStop else 0)
         return result
 
-    runner_class.run = run
+    setattr(runner_class, "run", run)
 
 
 class Reporter:
-    def __init__(self, run):
+    def __init__(self, run: sandbox_mcp_report.Run) -> None:
         self.run = run
         self.folder = os.getcwd()
-        self.last_failed = None
+        self.last_failed: TestCase | None = None
 
-    def listen_to(self, result):
-        def listen(method, listener):
+    def listen_to(self, result: TestResult) -> TestResult:
+        def listen(method: str, listener: Callable[..., object]) -> None:
             original = getattr(result, method)
 
-            def both(*arguments, **named):
+            def both(*arguments: object, **named: object) -> object:
                 listener(*arguments)
                 return original(*arguments, **named)
 
@@ -51,14 +59,14 @@ class Reporter:
         listen("addExpectedFailure", lambda *_: self.run.add("skipped"))
         listen("addFailure", lambda test, error, *_: self.add_failure(test, test, error))
         listen("addError", lambda test, error, *_: self.add_failure(test, test, error))
-        listen("addSubTest", lambda test, part, error: error and self.add_failure(test, part, error))
+        listen("addSubTest", lambda test, part, error: self.add_failure(test, part, error) if error else None)
         listen("addUnexpectedSuccess", self.add_unexpected_success)
         return result
 
-    def add_unexpected_success(self, test):
+    def add_unexpected_success(self, test: TestCase) -> None:
         self.run.add("failed", name=test.id(), message="passed, though expected to fail")
 
-    def add_failure(self, test, part, error):
+    def add_failure(self, test: TestCase, part: TestCase, error: Any) -> None:
         name = part.id()
         event = "failed_again" if test is self.last_failed else "failed"
         self.last_failed = test
@@ -68,7 +76,8 @@ class Reporter:
         fixture = re.match(r"(\w+) \((.*)\)$", name)
         if name.startswith(DID_NOT_LOAD):
             # The real error is there only as text.
-            event, name, places = "broken", name[len(DID_NOT_LOAD) :], FRAME.findall(message)
+            event, name = "broken", name[len(DID_NOT_LOAD):]
+            places = [(file, int(line)) for file, line in FRAME.findall(message)]
             message = message.strip().splitlines()[-1]
         elif fixture:
             event, name = "broken", fixture.group(2) + "." + fixture.group(1)

@@ -5,6 +5,8 @@
 namespace sandbox {
 namespace {
 
+using testing::contains;
+
 std::string hint_after(std::string_view error_output, int exit_code, const Experiment& experiment = {},
                        Job job = {}) {
   job.status = JobStatus::completed;

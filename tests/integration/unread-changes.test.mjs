@@ -1,0 +1,70 @@
+// Tests that ran on an old build do not pass.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { assertFields } from '../support/assertions.mjs';
+import { makeProject, writeTree } from '../support/project.mjs';
+import { sharedServer } from '../support/shared-server.mjs';
+
+const server = await sharedServer();
+const BUILD = 'mkdir -p dist && cat lib.sh >dist/lib.sh';
+const ORIGINAL = 'answer=42\n';
+
+/** A project whose one test loads only what the build made. */
+async function builtProject() {
+  const project_path = makeProject(server, {
+    'lib.sh': ORIGINAL,
+    'README.md': '',
+    suite: '. ./dist/lib.sh; [ $answer = 42 ] && echo "1 passed in 0.1s" || { echo "1 failed in 0.1s"; exit 1; }',
+  });
+  const experiment = await server.createExperiment({ project_path, setup_commands: [BUILD] });
+  return { project_path, experiment };
+}
+
+const summaryOf = async (experiment) => (await experiment.call('run_tests', { command: 'sh suite' })).test_summary;
+const write = (experiment, path, content) => experiment.call('write_sandbox_file', { path, content });
+
+for (const [means, edit] of Object.entries({
+  'a tool': ({ experiment }) => write(experiment, 'lib.sh', 'answer=0\n'),
+  'a command': ({ experiment }) => experiment.output('sed -i s/42/0/ lib.sh'),
+  'a sync': ({ experiment, project_path }) => {
+    writeTree(project_path, { 'lib.sh': 'answer=0\n' });
+    return experiment.call('sync_project');
+  },
+})) {
+  test(`an edit by ${means} keeps tests from passing until it is built, also in a fork`, async () => {
+    const project = await builtProject();
+    const { experiment } = project;
+    assertFields(await summaryOf(experiment), { outcome: 'passed' });
+    await edit(project);
+    await experiment.call('inspect_changes');
+    await experiment.call('read_sandbox_file', { path: 'lib.sh' });
+
+    for (const sandbox of [experiment, ...(await experiment.fork('same'))]) {
+      const summary = await summaryOf(sandbox);
+      assertFields(summary, { outcome: 'unknown', passed: 1, reason: /lib\.sh.*Rebuild/ });
+      assert.deepEqual(summary.unread_changes, ['lib.sh']);
+      await sandbox.output(BUILD);
+      assertFields(await summaryOf(sandbox), { outcome: 'failed' });
+      await sandbox.call('destroy_experiment');
+    }
+  });
+}
+
+test('an edit that was built passes in a fork, and taking it back needs another build', async () => {
+  const { experiment } = await builtProject();
+  await write(experiment, 'lib.sh', `# The answer.\n${ORIGINAL}`);
+  await experiment.output(BUILD);
+  const [fork] = await experiment.fork('built');
+  assertFields(await summaryOf(fork), { outcome: 'passed' });
+
+  await write(fork, 'lib.sh', ORIGINAL);
+  assertFields(await summaryOf(fork), { outcome: 'unknown' });
+});
+
+test('an unread file that is no source is listed, and the tests still pass', async () => {
+  const { experiment } = await builtProject();
+  await write(experiment, 'README.md', 'More.\n');
+  const summary = await summaryOf(experiment);
+  assertFields(summary, { outcome: 'passed' });
+  assert.deepEqual(summary.unread_changes, ['README.md']);
+});

@@ -14,40 +14,44 @@ class Persistence : public Actor {
   using Address = PersistenceAddress;
   static constexpr bool kBlocks = true;
 
+  explicit Persistence(store::Access access) : access_(access) {}
+
   void handle(Transact request, Reply<Done> reply) {
-    auto& database = runtime().context().database;
-    const auto work = [&] {
-      store::check_format(database);
-      request.work(database);
-    };
-    settle(reply, [&] { database.transaction(request.access, work); });
-    const bool was_resting = !rests_at_;
-    rests_at_ = now() + kQuietBeforeRest;
-    if (was_resting) rest_when_quiet();
+    settle(reply, [&] {
+      database().transaction(access_, [&] {
+        store::check_format(database());
+        request.work(database());
+      });
+    });
+    if (!std::exchange(rests_at_, now() + kQuietBeforeRest)) launch(rest_when_quiet());
   }
 
  private:
+  store::Database& database() {
+    if (access_ == store::Access::write) return context().database;
+    return own_connection_ ? *own_connection_ : own_connection_.emplace(state_directory().database_path());
+  }
+
   /// All work passes through the store, so this is where a lull shows: the time to give memory back.
-  void rest_when_quiet() {
-    if (now() < *rests_at_) {
-      at(*rests_at_, [this] { rest_when_quiet(); });
-      return;
-    }
+  Task<> rest_when_quiet() {
+    while (now() < *rests_at_) co_await sleep_until(*rests_at_);
     rests_at_.reset();
-    if (resident_bytes() < held_at_rest_ + kMiB) return;
-    runtime().context().database.drop_cache();
+    if (resident_bytes() < held_at_rest_ + kMiB) co_return;
+    database().drop_cache();
     trim_heap();
     held_at_rest_ = resident_bytes();
   }
 
+  store::Access access_;
+  std::optional<store::Database> own_connection_;
   std::optional<Instant> rests_at_;
   std::int64_t held_at_rest_ = 0;
 };
 
 }  // namespace
 
-PersistenceAddress spawn_persistence(Actor& parent, const ActorIdentity& identity) {
-  return spawn_child<Persistence>(parent, identity);
+PersistenceAddress spawn_persistence(Actor& parent, const ActorIdentity& identity, store::Access access) {
+  return spawn_child<Persistence>(parent, identity, access);
 }
 
 }  // namespace sandbox::actors

@@ -2,6 +2,7 @@
 
 #include "actors/framework/mail.hpp"
 #include "store/database.hpp"
+#include "store/state_directory.hpp"
 
 // What each actor takes, beyond the requests of `requests.hpp`.
 namespace sandbox::actors {
@@ -13,13 +14,18 @@ class Actor;
 /// Runs `work` in one transaction, and answers once that is committed.
 struct Transact {
   using Response = Done;
-  store::Access access;
   std::function<void(store::Database&)> work;
 };
 
 using PersistenceAddress = Protocol<Transact>;
 
 // Docker client
+
+/// Runs `work` on a worker's thread. It is for calls that need no channel.
+struct UseEngine {
+  using Response = Done;
+  std::function<void(Backend&)> work;
+};
 
 /// Pulls the image if it is missing. Requests for one image share a pull and its progress.
 struct EnsureImage {
@@ -40,11 +46,6 @@ struct CreateSandbox {
   std::shared_ptr<Spare> spare;
 };
 
-struct StartSpare {
-  using Response = std::shared_ptr<Spare>;
-  SandboxSpec spec;
-};
-
 /// The open channel to the sandbox, or a new one if that has broken.
 struct Connect {
   using Response = Connection;
@@ -52,23 +53,6 @@ struct Connect {
   IfStopped if_stopped = IfStopped::start;
   /// Only for those who run something in it: a passing look would cut connections off when it leaves.
   bool serves_proxy = false;
-};
-
-struct SaveSnapshot {
-  using Response = SavedSnapshot;
-  Experiment experiment;
-  std::string snapshot_id;
-};
-
-struct MeasureDisk {
-  using Response = std::optional<DiskUse>;
-  Experiment experiment;
-  bool with_volumes = false;
-};
-
-struct StopSandbox {
-  using Response = Done;
-  Experiment experiment;
 };
 
 /// Breaks the channel, and so frees whatever waits on a sandbox that is stalling.
@@ -82,30 +66,8 @@ struct RemoveSandbox {
   std::string experiment_id;
 };
 
-struct ListEngineObjects {
-  using Response = std::vector<EngineObject>;
-};
-
-struct ListLabelled {
-  using Response = std::vector<EngineObject>;
-  std::optional<std::string> identifier;
-};
-
-/// Yields the same snapshots, with `is_gone` set where the engine says so.
-struct MarkLostSnapshots {
-  using Response = std::vector<Snapshot>;
-  std::vector<Snapshot> snapshots;
-};
-
-struct RemoveEngineObject {
-  using Response = Done;
-  EngineObject object;
-};
-
 using DockerClientAddress =
-    Protocol<CheckRuntime, EnsureImage, PullProgress, CreateSandbox, StartSpare, Connect, Disconnect,
-             RemoveSandbox, ListEngineObjects, ListLabelled, RemoveEngineObject, SaveSnapshot, MeasureDisk,
-             StopSandbox, MarkLostSnapshots>;
+    Protocol<UseEngine, EnsureImage, PullProgress, CreateSandbox, Connect, Disconnect, RemoveSandbox>;
 
 // Job
 
@@ -150,7 +112,7 @@ using JobAddress =
 struct Provision {
   using Response = Created;
   ExperimentPlan plan;
-  std::shared_ptr<void> lock;
+  std::shared_ptr<store::ExperimentLock> lock;
 };
 
 struct CreationProgress {
@@ -250,7 +212,7 @@ struct RunAdvanced {
 };
 
 /// From a run: answered once no other run of its identifier is extracting, so that each can build on the
-/// last. Its turn lasts until it has ended.
+/// last. The claim lasts until the run has ended.
 struct ClaimExtraction {
   using Response = Done;
   std::string run_id;
@@ -296,13 +258,13 @@ struct Retire {
 };
 
 /// Spawns a short-lived actor for work that belongs to no one experiment.
-struct StartTask {
+struct StartChild {
   std::string kind;
   std::function<void(Actor&)> body;
 };
 
 using RegistryAddress =
-    Protocol<CreateExperiment, Enrol, EnrolAll, Resolve, ResolveJob, ResolveRunManager, Retire, StartTask>;
+    Protocol<CreateExperiment, Enrol, EnrolAll, Resolve, ResolveJob, ResolveRunManager, Retire, StartChild>;
 
 /// Sends a request to the actor that it concerns.
 template <Request R>

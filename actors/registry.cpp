@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "actors/creation_plans.hpp"
+#include "actors/flows/creation_plans.hpp"
 #include "actors/docker_client.hpp"
 #include "actors/experiment/experiment.hpp"
 #include "actors/framework/spawn.hpp"
 #include "actors/persistence.hpp"
 #include "actors/runs/run_manager.hpp"
 #include "actors/spares.hpp"
-#include "actors/tasks/host_writes.hpp"
-#include "actors/tasks/recovery.hpp"
+#include "actors/flows/host_writes.hpp"
+#include "actors/flows/sweep.hpp"
 #include "core/ids.hpp"
 #include "core/log.hpp"
 #include "core/metrics.hpp"
@@ -25,10 +25,11 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::string_view kPersistence = "persistence";
+constexpr std::string_view kStoreReader = "store_reader";
 constexpr std::string_view kDockerClient = "docker_client";
 constexpr std::string_view kRunManager = "run_manager";
 constexpr std::string_view kExperiment = "experiment";
-constexpr std::string_view kSweep = "sweep";
+constexpr std::array kServices{kPersistence, kStoreReader, kDockerClient, kRunManager};
 
 /// An actor that dies more often than this stays down for the rest of the window, so that a fault cannot
 /// spin.
@@ -39,47 +40,47 @@ class Registry : public Actor {
  public:
   using Address = RegistryAddress;
 
-  void handle(CreateExperiment request, Reply<Created> reply) {
-    plan_creation(*this, request).then(reply, [this, reply](ExperimentPlan plan) {
-      // Or it could copy half of an apply.
-      settle_applies(*this).then(reply, [this, plan, reply](const std::vector<std::string>& notices) mutable {
-        for (const auto& notice : notices) reply.caller().warn(notice);
-        const auto enrolled = spares_.offer_to(plan);
-        handle(EnrolAll{{{plan, spares_.restock_after(plan, reply)}}}, enrolled);
-      });
-    });
+  Task<> handle(CreateExperiment request, Reply<Created> reply) {
+    auto plan = co_await plan_creation(*this, request);
+    // Or it could copy half of an apply.
+    for (const auto& notice : co_await settle_applies(*this)) reply.caller().warn(notice);
+    const bool has_spare = spares_.offer_to(plan);
+    const auto model = plan.experiment;
+    auto [creation, created] = expect<Created>(reply.caller());
+    const auto stored = co_await result_of(handle(EnrolAll{{{std::move(plan), std::move(created)}}}));
+    if (has_spare) spares_.end_offer(model.id, stored.has_value());
+    const auto made = co_await result_of(std::move(creation));
+    reply(made);
+    // A failure may be the model's own fault, unless a spare like it has started before.
+    if (made || has_spare) spares_.restock(model);
   }
 
-  void handle(Enrol request, Reply<Created> reply) {
-    handle(EnrolAll{{{std::move(request.plan), std::move(reply)}}}, Reply<Done>::ignored());
+  Task<> handle(Enrol request, Reply<Created> reply) {
+    return handle(EnrolAll{{{std::move(request.plan), std::move(reply)}}});
   }
 
-  void handle(EnrolAll request, Reply<Done> reply) {
-    const Reply<Done> enrolled([plans = request.plans, reply](const Result<Done>& stored) {
-      reply(stored);
-      for (const auto& [plan, created] : plans) {
-        if (!stored) created.fail(stored.error());
-      }
-    });
-    attempt(enrolled, [&] { enrol(request, enrolled); });
+  Task<> handle(EnrolAll request) {
+    const auto stored = co_await result_of(enrol(request));
+    if (stored) co_return;
+    for (const auto& [plan, created] : request.plans) created.fail(stored.error());
+    throw Error(stored.error());
   }
 
-  void handle(ResolveRunManager /*request*/, Reply<RunManagerAddress> reply) { reply(run_manager_); }
+  RunManagerAddress handle(ResolveRunManager /*request*/) { return run_manager_; }
 
-  void handle(Resolve request, Reply<ExperimentAddress> reply) { reply(experiment(request.experiment_id)); }
+  ExperimentAddress handle(Resolve request) { return experiment(request.experiment_id); }
 
-  void handle(ResolveJob request, Reply<ExperimentAddress> reply) {
-    read_store([request](store::Database& database) {
-      return store::experiment_of_job(database, request.job_id);
-    }).then(reply, [this, reply](std::string id) { reply(experiment(id)); });
+  Task<ExperimentAddress> handle(ResolveJob request) {
+    co_return experiment(co_await read_store(
+        [request](store::Database& database) { return store::experiment_of_job(database, request.job_id); }));
   }
 
-  void handle(Retire request, Reply<Done> reply) {
+  Done handle(Retire request) {
     experiments_.erase(request.experiment_id);
-    reply(Done{});
+    return {};
   }
 
-  void handle(StartTask request) { start_task(request.kind, std::move(request.body)); }
+  void handle(StartChild request) { start_child(request.kind, std::move(request.body)); }
 
  private:
   struct Crashes {
@@ -90,13 +91,18 @@ class Registry : public Actor {
 
   void start() override {
     runtime().publish(address<Address>());
-    launch(kPersistence, std::string(kPersistence));
-    launch(kDockerClient, std::string(kDockerClient));
-    launch(kRunManager, std::string(kRunManager));
-    if (runtime().context().keeps_house) start_task(std::string(kSweep), sweep);
+    for (const auto kind : kServices) spawn_kind(kind, std::string(kind));
+    if (context().keeps_house) launch(keep_sweeping());
   }
 
-  void enrol(const EnrolAll& request, const Reply<Done>& reply) {
+  Task<> keep_sweeping() {
+    for (;; co_await sleep(sweep_interval(settings()))) {
+      const auto swept = co_await result_of(in_child("sweep", sweep));
+      swept ? log::info("sweep_ended") : log::warning("sweep_failed", {{"reason", swept.error().message}});
+    }
+  }
+
+  Task<> enrol(const EnrolAll& request) {
     std::vector<Experiment> records;
     std::vector<Mail<Provision>> admitted;
     for (const auto& [plan, created] : request.plans) {
@@ -107,8 +113,8 @@ class Registry : public Actor {
       records.push_back(plan.experiment);
       admitted.push_back({{plan, std::move(lock)}, created});
     }
-    write_store([records, also = request.also,
-                 capacity = settings().max_concurrent_experiments](store::Database& database) {
+    co_await write_store([records, also = request.also,
+                          capacity = settings().max_concurrent_experiments](store::Database& database) {
       if (also) also(database);
       if (records.size() > 1) store::check_capacity(database, capacity, std::ssize(records));
       for (const auto& record : records) {
@@ -116,11 +122,10 @@ class Registry : public Actor {
         if (record.snapshot_id) store::link_to_snapshot(database, record);
         if (record.replay_of) store::add_replay_steps(database, record);
       }
-    }).then(reply, [this, admitted, reply](Done stored) {
-      for (const auto& [provision, created] : admitted)
-        send(experiment(provision.plan.experiment.id), provision, created);
-      reply(stored);
     });
+    for (const auto& [provision, created] : admitted) {
+      send(experiment(provision.plan.experiment.id), provision, created);
+    }
   }
 
   ExperimentAddress experiment(const std::string& id) {
@@ -134,44 +139,43 @@ class Registry : public Actor {
               id),
           {{"experiment_id", id}});
     }
-    if (!experiments_.contains(id)) launch(kExperiment, id);
+    if (!experiments_.contains(id)) spawn_kind(kExperiment, id);
     return experiments_.at(id);
   }
 
-  void launch(std::string_view kind, const std::string& id) {
+  void spawn_kind(std::string_view kind, const std::string& id) {
     const ActorIdentity identity{
         .id = id, .kind = std::string(kind), .restarts = crashes_.contains(id) ? crashes_[id].restarts : 0};
-    if (kind == kPersistence) runtime().publish(spawn_persistence(*this, identity));
+    if (kind == kPersistence || kind == kStoreReader) {
+      const auto access = kind == kPersistence ? store::Access::write : store::Access::read;
+      runtime().publish(spawn_persistence(*this, identity, access), access);
+    }
     if (kind == kDockerClient) runtime().publish(spawn_docker_client(*this, identity));
     if (kind == kRunManager) run_manager_ = spawn_run_manager(*this, identity);
     if (kind == kExperiment) experiments_[id] = spawn_experiment(*this, identity);
   }
 
   void child_ended(const ActorIdentity& child, bool crashed) override {
-    if (child.kind == kSweep) {
-      after(sweep_interval(settings()), [this] { start_task(std::string(kSweep), sweep); });
+    if (crashed && (child.kind == kExperiment || std::ranges::count(kServices, child.kind) > 0)) {
+      launch(restart(child));
     }
-    if (!crashed || (child.kind != kExperiment && child.kind != kPersistence && child.kind != kDockerClient &&
-                     child.kind != kRunManager)) {
-      return;
-    }
+  }
+
+  Task<> restart(ActorIdentity child) {
     experiments_.erase(child.id);
     auto& crashes = crashes_[child.id];
     std::erase_if(crashes.recent, [this](Instant time) { return now() - time >= kRestartWindow; });
     crashes.recent.push_back(now());
-    if (crashes.recent.size() <= kMaxRestarts) return restart(child);
-    log::error("actor_held_down", {{"actor", child.id}});
-    crashes.held_down = true;
-    after(kRestartWindow, [this, child] { restart(child); });
-  }
-
-  void restart(const ActorIdentity& child) {
-    auto& crashes = crashes_[child.id];
-    crashes.held_down = false;
+    if (crashes.recent.size() > kMaxRestarts) {
+      log::error("actor_held_down", {{"actor", child.id}});
+      crashes.held_down = true;
+      co_await sleep(kRestartWindow);
+      crashes.held_down = false;
+    }
     log::warning("actor_restarted", {{"actor", child.id}, {"restarts", ++crashes.restarts}});
     metrics::count(metrics::Counter::actor_restarts, child.kind);
-    launch(child.kind, child.id);
-    if (child.kind == kExperiment) send(experiments_.at(child.id), Recover{}, Reply<Done>::ignored());
+    spawn_kind(child.kind, child.id);
+    if (child.kind == kExperiment) tell(experiments_.at(child.id), Recover{});
   }
 
   Spares spares_{*this};

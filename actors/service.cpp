@@ -1,7 +1,7 @@
 #include "actors/service.hpp"
 
 #include "actors/registry.hpp"
-#include "actors/tasks/queries.hpp"
+#include "actors/flows/queries.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -10,12 +10,18 @@ template <Request R>
 void deliver(const RegistryAddress& registry, R request, ReplyTo<R> reply) {
   if constexpr (std::same_as<R, CreateExperiment>) {
     send(registry, std::move(request), std::move(reply));
-  } else if constexpr (!Queries::kHas<R>) {
-    route(registry, std::move(request), std::move(reply));
+  } else if constexpr (Lookups::kHas<R>) {
+    const auto look_up = [request, reply](Actor& self) {
+      self.launch(self.read_store([request](store::Database& database) {
+        return request.look_up(database);
+      }), reply);
+    };
+    send(registry, StartChild{"query", look_up});
+  } else if constexpr (Queries::kHas<R>) {
+    const auto run = [request, reply](Actor& self) { self.launch(perform(self, request, reply.caller()), reply); };
+    send(registry, StartChild{"query", run});
   } else {
-    send(registry, StartTask{"query", [request, reply](Actor& self) {
-                               attempt(reply, [&] { perform(self, request, reply); });
-                             }});
+    route(registry, std::move(request), std::move(reply));
   }
 }
 

@@ -20,46 +20,37 @@ auto build_of(const Experiment& it) {
 bool Spares::may_serve(const Experiment& experiment) const {
   const auto& settings = self_.settings();
   return settings.warm_sandboxes > 0 && settings.backend.starts_spares &&
-         self_.runtime().context().keeps_house && !experiment.snapshot_id && !experiment.is_bind_mounted();
+         self_.context().keeps_house && !experiment.snapshot_id && !experiment.is_bind_mounted();
 }
 
-Reply<Done> Spares::offer_to(ExperimentPlan& plan) {
+bool Spares::offer_to(ExperimentPlan& plan) {
   const auto found = std::ranges::find_if(entries_, [&](const auto& item) {
     const auto& entry = item.second;
     return entry.spare && !entry.is_offered && entry.spare->is_standing_by() &&
            build_of(entry.model) == build_of(plan.experiment);
   });
-  if (found == entries_.end() || !may_serve(plan.experiment)) return Reply<Done>::ignored();
+  if (found == entries_.end() || !may_serve(plan.experiment)) return false;
   found->second.is_offered = true;
   plan.experiment.id = found->first;
   plan.spare = found->second.spare;
-  return self_.resume_with<Done>([this, id = found->first](const Result<Done>& stored) {
-    entries_.at(id).is_offered = false;
-    if (stored) entries_.erase(id);
-    remove_unfit();
-  });
+  return true;
 }
 
-std::shared_ptr<void> Spares::lock_of(const std::string& id) const {
+void Spares::end_offer(const std::string& id, bool was_stored) {
+  entries_.at(id).is_offered = false;
+  if (was_stored) entries_.erase(id);
+  remove_unfit();
+}
+
+std::shared_ptr<store::ExperimentLock> Spares::lock_of(const std::string& id) const {
   const auto found = entries_.find(id);
   return found == entries_.end() ? nullptr : found->second.lock;
 }
 
-Reply<Created> Spares::restock_after(const ExperimentPlan& plan, const Reply<Created>& reply) {
-  if (!may_serve(plan.experiment)) return reply;
-  return self_.resume_with<Created>(
-      [this, model = plan.experiment, had_spare = plan.spare != nullptr, reply](Result<Created> created) {
-        // A failure may be the model's own fault, unless a spare like it has started before.
-        const bool is_sound = created || had_spare;
-        reply(std::move(created));
-        if (is_sound) restock(model);
-      },
-      reply.caller());
-}
-
-void Spares::restock(const Experiment& model) try {
+void Spares::restock(const Experiment& model) {
+  if (!may_serve(model)) return;
   wanted_ = model;
-  self_.cancel(expiry_);
+  expiry_.cancel();
   // An editor that is left open holds a spare no longer than it would a sandbox.
   if (model.idle_limit.count() > 0) {
     expiry_ = self_.after(model.idle_limit, [this] {
@@ -71,29 +62,28 @@ void Spares::restock(const Experiment& model) try {
   const auto in_stock = std::ranges::count_if(entries_, [&](const auto& item) {
     return !item.second.is_offered && build_of(item.second.model) == build_of(model);
   });
-  for (auto count = in_stock; count < self_.settings().warm_sandboxes; ++count) start_one(model);
-} catch (const Error& error) {
-  log::warning("spare_not_started", {{"reason", error.message}});
+  for (auto count = in_stock; count < self_.settings().warm_sandboxes; ++count) {
+    self_.launch(start_one(model), Reply<Done>([](const Result<Done>& started) {
+                   if (!started) log::warning("spare_not_started", {{"reason", started.error().message}});
+                 }));
+  }
 }
 
-void Spares::start_one(Experiment model) {
+Task<> Spares::start_one(Experiment model) {
   const auto id = model.id = new_id(kExperimentPrefix);
   auto lock = self_.state_directory().try_lock(id);
-  if (!lock) return;
+  if (!lock) co_return;
   entries_.emplace(id, Entry{model, std::move(lock)});
   SandboxSpec spec{.experiment = model};
   // That there are variables decides on a volume. Their values come with the claim.
   for (const auto& name : model.environment_keys) spec.environment.emplace(name, "");
-  self_.ask(self_.runtime().docker_client(), StartSpare{std::move(spec)})
-      .always([this, id](const Result<std::shared_ptr<Spare>>& spare) {
-        if (!spare) {
-          log::warning("spare_not_started", {{"reason", spare.error().message}});
-          return remove(id);
-        }
-        entries_.at(id).spare = *spare;
-        remove_unfit();
-        if (entries_.contains(id)) log::info("spare_ready", {{"experiment_id", id}});
-      });
+  auto spare =
+      co_await result_of(self_.use_engine([spec](Backend& backend) { return backend.start_spare(spec); }));
+  if (!spare) remove(id);
+  auto started = unwrap(std::move(spare));
+  entries_.at(id).spare = std::move(started);
+  remove_unfit();
+  if (entries_.contains(id)) log::info("spare_ready", {{"experiment_id", id}});
 }
 
 void Spares::remove_unfit() {
@@ -110,7 +100,7 @@ void Spares::remove_unfit() {
 void Spares::remove(const std::string& id) {
   entries_.erase(id);
   // If this fails, it is an orphan for the next sweep.
-  send(self_.runtime().docker_client(), RemoveSandbox{id}, Reply<bool>::ignored());
+  tell(self_.runtime().docker_client(), RemoveSandbox{id});
 }
 
 }  // namespace sandbox::actors

@@ -10,35 +10,35 @@ class Spares {
  public:
   explicit Spares(Actor& self) : self_(self) {}
 
-  /// Gives the plan a spare that fits, if one is ready, and that one's id. The reply is to learn whether the
-  /// plan was stored: if not, the spare comes back.
-  Reply<Done> offer_to(ExperimentPlan& plan);
+  /// Gives the plan a spare that fits, if one is ready, and that one's id. Returns whether it did.
+  bool offer_to(ExperimentPlan& plan);
+  /// If the plan was not stored, the spare comes back.
+  void end_offer(const std::string& id, bool was_stored);
 
   /// Null unless the id is a spare's.
-  std::shared_ptr<void> lock_of(const std::string& id) const;
+  std::shared_ptr<store::ExperimentLock> lock_of(const std::string& id) const;
 
-  /// Passes a creation's answer on, and starts spares like its sandbox.
-  Reply<Created> restock_after(const ExperimentPlan& plan, const Reply<Created>& reply);
+  /// Starts spares like this experiment's sandbox, if it can have one.
+  void restock(const Experiment& model);
 
  private:
   struct Entry {
     Experiment model;
-    std::shared_ptr<void> lock;
+    std::shared_ptr<store::ExperimentLock> lock;
     /// Null while it starts.
     std::shared_ptr<Spare> spare;
     bool is_offered = false;
   };
 
   bool may_serve(const Experiment& experiment) const;
-  void restock(const Experiment& model);
-  void start_one(Experiment model);
+  Task<> start_one(Experiment model);
   void remove_unfit();
   void remove(const std::string& id);
 
   Actor& self_;
   std::map<std::string, Entry> entries_;
   std::optional<Experiment> wanted_;
-  Actor::Timer expiry_ = 0;
+  Timer expiry_;
 };
 
 }  // namespace sandbox::actors

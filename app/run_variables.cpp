@@ -25,6 +25,9 @@ void follow_general_settings(Settings& settings) {
 void take_profile_defaults(Variables& variables, Settings& settings) {
   auto& runs = settings.runs;
   runs.builds_image = true;
+  runs.goes_by_labels = true;
+  runs.client_patience = std::chrono::seconds(30);
+  settings.reads_docker_contexts = false;
   runs.limits = {.cpu = 1, .memory_bytes = kGiB, .timeout_seconds = 120, .pids = 256};
   variables.read_limits("DEFAULT_", runs.limits);
   if (!variables.text("DEFAULT_NETWORK_MODE")) runs.network_mode = NetworkMode::enabled;

@@ -8,6 +8,7 @@ inline constexpr const char* kProject = "sandbox-mcp.experiment";
 inline constexpr const char* kInstance = "sandbox-mcp.instance";
 inline constexpr const char* kExperimentId = "sandbox-mcp.id";
 inline constexpr const char* kProfile = "sandbox-mcp.profile";
+constexpr const char* profile_label(bool goes_by_labels) { return goes_by_labels ? "sandboxd" : "standard"; }
 inline constexpr const char* kUser = "sandbox-mcp.user";
 
 }  // namespace sandbox::labels

@@ -49,6 +49,8 @@ class Reply {
 
   const Caller& caller() const { return duty_->caller; }
   bool answered() const { return duty_->answered; }
+  /// Whether an answer would still reach the caller.
+  bool is_wanted() const { return !answered() && !caller().cancellation.stop_requested(); }
 
   /// Tells whether the request is answered, without keeping it alive.
   std::weak_ptr<const std::atomic<bool>> watch() const {

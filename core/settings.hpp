@@ -64,6 +64,10 @@ struct RunSettings {
   std::chrono::seconds max_ttl = std::chrono::days(7);
   std::chrono::milliseconds reaper_interval = std::chrono::seconds(5);
   std::int64_t max_runs = 10'000;
+  /// Whether a container's labels make it an identifier's sandbox, though no record does.
+  bool goes_by_labels = false;
+  /// How long clients wait for a call that does not await its run, where that is known.
+  std::optional<std::chrono::seconds> client_patience;
 
   std::string artifacts_dir;
   /// Zero for no limit.
@@ -84,7 +88,10 @@ struct Settings {
   /// The server's own variables, which a request may ask to pass on.
   Environment environment;
 
+  /// Which dialect `protocol/` speaks. All else that a profile decides is a setting of its own.
   Profile profile = Profile::standard;
+  /// If not, the engine is looked for only at the sockets that mcp-sandboxd tries.
+  bool reads_docker_contexts = true;
   ToolSet tools = ToolSet::all;
   /// The MCP endpoint's route, under which runs have theirs.
   std::string mcp_path = "/mcp";

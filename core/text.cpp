@@ -115,6 +115,10 @@ std::string url_encode(std::string_view text, std::string_view kept) {
   return encoded;
 }
 
+void append(std::vector<std::string>& texts, const std::vector<std::string>& more) {
+  texts.insert(texts.end(), more.begin(), more.end());
+}
+
 std::string some_of(std::vector<std::string> names) {
   constexpr std::size_t kMostNamed = 5;
   const auto count = names.size();

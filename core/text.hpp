@@ -20,6 +20,8 @@ std::string url_encode(std::string_view text, std::string_view kept = "");
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 
+void append(std::vector<std::string>& texts, const std::vector<std::string>& more);
+
 /// Such as `a, b, c, d, e and 2 more`.
 std::string some_of(std::vector<std::string> names);
 

@@ -102,7 +102,7 @@ EngineChoice choose_engine(const Settings& settings) try {
   if (const auto host = variable(settings, "DOCKER_HOST"); !host.empty()) {
     return only(from_variables(host, settings), "DOCKER_HOST", settings);
   }
-  if (settings.profile == Profile::sandboxd) return sandboxd_sockets(settings);
+  if (!settings.reads_docker_contexts) return sandboxd_sockets(settings);
   if (const auto name = variable(settings, "DOCKER_CONTEXT"); !name.empty()) {
     return named_context(name, "DOCKER_CONTEXT", settings);
   }

@@ -39,7 +39,7 @@ Timestamp engine_time(const Json& container) {
 std::optional<LabelledSandbox> read_sandbox(const Json& container, Engine& engine) {
   const bool is_ours = !label(container, kExperimentId).empty();
   if (label(container, kRole) != "sandbox" || label(container, kIdentifier).empty() ||
-      (is_ours && label(container, kProfile) != name_of(Profile::sandboxd))) {
+      (is_ours && label(container, kProfile) != profile_label(true))) {
     return std::nullopt;
   }
   const auto name = field<std::string>(container, "/Names/0");
@@ -95,12 +95,12 @@ Json owner_labels(const Experiment& experiment, const std::string& instance) {
           {kExperimentId, experiment.id}};
 }
 
-Json container_labels(const Experiment& experiment, Profile profile, const std::string& instance,
+Json container_labels(const Experiment& experiment, const RunSettings& runs, const std::string& instance,
                       const std::string& own_image) {
   auto labels = owner_labels(experiment, instance);
   if (!experiment.identifier) return labels;
   // Each is set even if empty, or the image's would show through.
-  labels.update({{kProfile, name_of(profile)},
+  labels.update({{kProfile, profile_label(runs.goes_by_labels)},
                  {kUser, experiment.sandbox->user},
                  {kOwnImage, own_image},
                  {kRole, "sandbox"},
@@ -166,8 +166,8 @@ std::vector<EngineObject> list_objects(Engine& engine, const std::string& instan
           {EngineObject::Kind::volume, field<std::string>(volume, "/Name"), label(volume, kExperimentId)});
     }
   }
-  // No other profile takes containers over, and an engine is slow to list them.
-  if (engine.settings().profile != Profile::sandboxd) return objects;
+  // Only then are containers taken over, and an engine is slow to list their images.
+  if (!engine.settings().runs.goes_by_labels) return objects;
   labels.emplace(kOwnImage, "true");
   for (const auto& image : fetch_listing(engine, "/images/json?all=1&filters=", labels)) {
     const auto id = field<std::string>(image, "/Id");

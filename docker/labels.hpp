@@ -9,7 +9,7 @@ namespace sandbox::docker {
 Json owner_labels(const Experiment& experiment, const std::string& instance);
 
 /// With an identifier, a container has mcp-sandboxd's labels too. `own_image` is as in `EngineObject`.
-Json container_labels(const Experiment& experiment, Profile profile, const std::string& instance,
+Json container_labels(const Experiment& experiment, const RunSettings& runs, const std::string& instance,
                       const std::string& own_image);
 
 /// Of the names of the volumes that the server makes.

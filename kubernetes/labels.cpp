@@ -46,7 +46,7 @@ std::optional<LabelledSandbox> read_sandbox(const Json& pod, Cluster& cluster) {
   const auto theirs = [&](const char* name) { return label(pod, prefixed(settings, name)); };
   const bool is_ours = !experiment_of(pod).empty();
   if (theirs("role") != "sandbox" || theirs("identifier").empty() ||
-      (is_ours && label(pod, kProfile) != name_of(Profile::sandboxd))) {
+      (is_ours && label(pod, kProfile) != profile_label(true))) {
     return std::nullopt;
   }
   const auto name = text_at(pod, "/metadata/name");
@@ -92,7 +92,7 @@ Json pod_metadata(const Experiment& experiment, const Settings& settings, const 
   labels.update({{kCell, experiment.id}, {kNetwork, name_of(experiment.network_mode)}});
   Json annotations{{kProject, experiment.project_name}};
   if (experiment.identifier) {
-    labels.update({{kProfile, name_of(settings.profile)},
+    labels.update({{kProfile, profile_label(settings.runs.goes_by_labels)},
                    {prefixed(settings, "role"), "sandbox"},
                    {prefixed(settings, "identifier"), label_value(*experiment.identifier)},
                    {prefixed(settings, "created-at-unix-ms"), format_unix_ms(experiment.created_at)},

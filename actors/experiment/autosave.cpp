@@ -1,6 +1,6 @@
 #include "actors/experiment/autosave.hpp"
 
-#include "actors/tasks/looks.hpp"
+#include "actors/flows/looks.hpp"
 
 namespace sandbox::actors {
 
@@ -11,25 +11,19 @@ void Autosave::note_work() {
   if (experiment && !experiment->can_have_patch()) return;
   if (experiment && experiment->idle_limit.count() > 0) quiet = std::min(quiet, experiment->idle_limit / 10);
   due_ = self_.now() + quiet;
-  if (timer_ == 0) timer_ = self_.at(due_, [this] { save_if_quiet(); });
+  if (!timer_.is_set()) timer_ = self_.at(due_, [this] { save_if_quiet(); });
 }
-
-void Autosave::cancel() { self_.cancel(std::exchange(timer_, 0)); }
 
 void Autosave::save_if_quiet() {
-  timer_ = 0;
-  if (self_.now() < due_) {
-    timer_ = self_.at(due_, [this] { save_if_quiet(); });
-    return;
-  }
-  save(Reply<Done>::ignored());
+  if (self_.now() >= due_) return self_.launch(save(Reply<Done>::ignored()));
+  timer_ = self_.at(due_, [this] { save_if_quiet(); });
 }
 
-void Autosave::save(const Reply<Done>& reply) {
-  turns_.take(Purpose::watch, reply, [this, reply](const Turn& turn) {
-    if (!turn.experiment.is_usable() || !turn.experiment.can_have_patch()) return reply(Done{});
-    save_work(self_, turn.experiment).always([turn, reply](const Result<Done>& saved) { reply(saved); });
-  });
+Task<> Autosave::save(Reply<Done> reply) {
+  const auto turn = co_await turns_.take(Purpose::watch, reply);
+  if (turn.experiment.is_usable() && turn.experiment.can_have_patch()) {
+    co_await self_.in_child("save", save_work, turn.experiment);
+  }
 }
 
 }  // namespace sandbox::actors

@@ -12,9 +12,9 @@ class Autosave {
 
   /// The workspace may have changed.
   void note_work();
-  void cancel();
+  void cancel() { timer_.cancel(); }
   /// In its turn, and without waking the sandbox.
-  void save(const Reply<Done>& reply);
+  Task<> save(Reply<Done> reply);
 
  private:
   void save_if_quiet();
@@ -22,7 +22,7 @@ class Autosave {
   Actor& self_;
   Turns& turns_;
   Instant due_;
-  Actor::Timer timer_ = 0;
+  Timer timer_;
 };
 
 }  // namespace sandbox::actors

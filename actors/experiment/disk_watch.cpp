@@ -30,15 +30,13 @@ void DiskWatch::note_work() {
   saw_work_ = may_be_waking_ = true;
   quiet_rounds_ = 0;
   if (self_.settings().max_disk_bytes == 0 || is_measuring_) return;
-  if (timer_ == 0 || self_.now() + pause() < due_) schedule();
+  if (!timer_.is_set() || self_.now() + pause() < due_) schedule();
 }
 
 void DiskWatch::resume() {
   may_be_waking_ = true;
-  if (self_.settings().max_disk_bytes != 0 && !is_measuring_ && timer_ == 0) schedule();
+  if (self_.settings().max_disk_bytes != 0 && !is_measuring_ && !timer_.is_set()) schedule();
 }
-
-void DiskWatch::cancel() { self_.cancel(std::exchange(timer_, 0)); }
 
 milliseconds DiskWatch::pause() const {
   const milliseconds to_fill((self_.settings().max_disk_bytes - used_) / kBytesPerMs);
@@ -48,44 +46,37 @@ milliseconds DiskWatch::pause() const {
 }
 
 void DiskWatch::schedule() {
-  cancel();
-  is_measuring_ = false;
   due_ = self_.now() + pause();
-  timer_ = self_.at(due_, [this] {
-    timer_ = 0;
-    is_measuring_ = true;
-    self_.read_store([id = self_.id()](Database& database) { return store::find_experiment(database, id); })
-        .always([this](const Result<std::optional<Experiment>>& found) {
-          if (!found) return schedule();
-          is_measuring_ = *found && (*found)->has_live_sandbox();
-          if (is_measuring_) measure(**found);
-        });
-  });
+  timer_ = self_.at(due_, [this] { self_.launch(take_round()); });
 }
 
-void DiskWatch::measure(const Experiment& experiment) {
+Task<> DiskWatch::take_round() {
+  is_measuring_ = true;
+  const auto goes_on = co_await result_of(measure());
+  is_measuring_ = false;
+  if (!goes_on) {
+    log::warning("disk_not_measured", {{"experiment_id", self_.id()}, {"reason", goes_on.error().message}});
+    quiet_rounds_ = jobs_.count_in_line() > 0 ? 0 : quiet_rounds_ + 1;
+  }
+  if (goes_on.value_or(true)) schedule();
+}
+
+Task<bool> DiskWatch::measure() {
+  const auto experiment = co_await self_.read_store(
+      [id = self_.id()](Database& database) { return store::find_experiment(database, id); });
+  if (!experiment || !experiment->has_live_sandbox()) co_return false;
   const auto began = self_.now();
   const bool with_volumes = began >= volumes_due_;
-  self_.ask(self_.runtime().docker_client(), MeasureDisk{experiment, with_volumes})
-      .always([=, this](const Result<std::optional<DiskUse>>& use) {
-        if (!use) {
-          log::warning("disk_not_measured",
-                       {{"experiment_id", experiment.id}, {"reason", use.error().message}});
-          quiet_rounds_ = jobs_.count_in_line() > 0 ? 0 : quiet_rounds_ + 1;
-          return schedule();
-        }
-        // It has stopped. Unless it is being woken at this moment, the next work starts the watch again.
-        if (!*use) {
-          is_measuring_ = false;
-          return std::exchange(may_be_waking_, false) ? schedule() : void();
-        }
-        const auto cost = std::chrono::ceil<milliseconds>(self_.now() - began);
-        if (with_volumes) volumes_due_ = self_.now() + cost * kVolumePausePerCost;
-        if (!with_volumes || (*use)->volume_bytes == 0) cost_ = cost;
-        volume_bytes_ = (*use)->volume_bytes.value_or(volume_bytes_);
-        judge(experiment, (*use)->own_bytes + volume_bytes_);
-        schedule();
-      });
+  const auto use =
+      co_await self_.use_engine([=](Backend& backend) { return backend.measure_disk(*experiment, with_volumes); });
+  // It has stopped. Unless it is being woken at this moment, the next work starts the watch again.
+  if (!use) co_return std::exchange(may_be_waking_, false);
+  const auto cost = std::chrono::ceil<milliseconds>(self_.now() - began);
+  if (with_volumes) volumes_due_ = self_.now() + cost * kVolumePausePerCost;
+  if (!with_volumes || use->volume_bytes == 0) cost_ = cost;
+  volume_bytes_ = use->volume_bytes.value_or(volume_bytes_);
+  judge(*experiment, use->own_bytes + volume_bytes_);
+  co_return true;
 }
 
 void DiskWatch::judge(const Experiment& experiment, std::int64_t used) {
@@ -109,23 +100,19 @@ void DiskWatch::judge(const Experiment& experiment, std::int64_t used) {
                                   format_byte_size(used), cause()));
   }
   // The jobs may be innocent, and an agent that keeps working would shield the real writer for ever.
-  if (std::exchange(has_been_warned_, true) || !was_working) return stop_sandbox(experiment);
-  if (has_jobs) return;
-  self_
-      .write_store([id = experiment.id, notice = "The sandbox holds too much. " + cause()](
-                       Database& database) { store::add_notice(database, id, notice); })
-      .answer(Reply<Done>::ignored());
+  if (std::exchange(has_been_warned_, true) || !was_working) {
+    self_.launch(leave_notice(experiment, "The sandbox was stopped, since a process in it went on writing. ", true));
+  } else if (!has_jobs) {
+    self_.launch(leave_notice(experiment, "The sandbox holds too much. ", false));
+  }
 }
 
-/// What writes may be a service or a leftover. The guest could be tampered with; the engine not.
-void DiskWatch::stop_sandbox(const Experiment& experiment) {
-  const auto notice = "The sandbox was stopped, since a process in it went on writing. " + cause();
-  self_
-      .write_store(
-          [id = experiment.id, notice](Database& database) { store::add_notice(database, id, notice); })
-      .always([this, experiment](const Result<Done>& /*stored*/) {
-        self_.ask(self_.runtime().docker_client(), StopSandbox{experiment}).answer(Reply<Done>::ignored());
-      });
+Task<> DiskWatch::leave_notice(Experiment experiment, std::string notice, bool stops_sandbox) {
+  co_await result_of(self_.write_store([id = experiment.id, text = notice + cause()](Database& database) {
+    store::add_notice(database, id, text);
+  }));
+  // What writes may be a service or a leftover. The guest could be tampered with; the engine not.
+  if (stops_sandbox) co_await self_.use_engine([experiment](Backend& backend) { backend.stop(experiment); });
 }
 
 std::string DiskWatch::cause() const {

@@ -14,19 +14,21 @@ class DiskWatch {
   void note_work();
   /// The sandbox may have been woken, and its service with it.
   void resume();
-  void cancel();
+  void cancel() { timer_.cancel(); }
 
  private:
   std::chrono::milliseconds pause() const;
   void schedule();
-  void measure(const Experiment& experiment);
+  Task<> take_round();
+  /// Gives whether to go on watching.
+  Task<bool> measure();
   void judge(const Experiment& experiment, std::int64_t used);
-  void stop_sandbox(const Experiment& experiment);
+  Task<> leave_notice(Experiment experiment, std::string notice, bool stops_sandbox);
   std::string cause() const;
 
   Actor& self_;
   const JobQueue& jobs_;
-  Actor::Timer timer_ = 0;
+  Timer timer_;
   Instant due_;
   bool is_measuring_ = false;
   bool may_be_waking_ = false;

@@ -7,14 +7,15 @@
 #include "actors/experiment/turns.hpp"
 #include "actors/experiment/waking.hpp"
 #include "actors/framework/spawn.hpp"
-#include "actors/tasks/job_planning.hpp"
-#include "actors/tasks/looks.hpp"
-#include "actors/tasks/provision.hpp"
-#include "actors/tasks/sandbox_tasks.hpp"
-#include "actors/tasks/snapshots.hpp"
-#include "actors/tasks/teardown.hpp"
+#include "actors/flows/job_planning.hpp"
+#include "actors/flows/looks.hpp"
+#include "actors/flows/creation.hpp"
+#include "actors/flows/visits.hpp"
+#include "actors/flows/snapshots.hpp"
+#include "actors/flows/teardown.hpp"
 #include "core/log.hpp"
 #include "store/reports.hpp"
+#include "actors/flows/records.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -37,188 +38,165 @@ Error being_destroyed(const std::string& id) {
           {{"experiment_id", id}}};
 }
 
-Visit visit_of(const Turn& turn) {
-  return {.experiment = turn.experiment, .may_store = turn.lock != nullptr};
-}
-
 class ExperimentActor : public Actor {
  public:
   using Address = ExperimentAddress;
 
-  void handle(Provision request, Reply<Created> reply) {
+  Task<> handle(Provision request, Reply<Created> reply) {
     const auto turn = turns_.take_first(request.plan.experiment, std::move(request.lock));
     const auto& caller = reply.caller();
-    const auto out_of_time = [this, reply] {
-      read_store(with_id(load_created)).then(reply, [this, reply](Created created) {
-        created.progress = progress_;
-        reply(std::move(created));
-      });
-    };
-    const auto report = [self = address<Address>(), caller](const Progress& made) {
+    const auto self = address<Address>();
+    auto deadline = caller.deadline ? at(*caller.deadline, [&] { launch(created_so_far(), reply); }) : Timer();
+    // A caller who gives up never learns the id, so nobody else would free the slot.
+    const std::stop_callback on_abandoned(caller.cancellation,
+                                          [self] { tell(self, Destroy{.discard_changes = true}); });
+    const auto report = [self, caller](const Progress& made) {
       send(self, CreationProgress{made.text});
       caller.report(made.text, made.fraction);
     };
-    const auto timer = caller.deadline ? at(*caller.deadline, out_of_time) : 0;
-    // A caller who gives up never learns the id, so nobody else would free the slot.
-    on_abandoned_.emplace(caller.cancellation, [self = address<Address>()] {
-      send(self, Destroy{.discard_changes = true}, Reply<Destroyed>::ignored());
-    });
+    const auto made =
+        co_await result_of(in_child("provision", provision, self, std::move(request.plan),
+                                    Caller{.on_progress = report, .cancellation = creation_.get_token()}));
+    deadline.cancel();
 
-    provision(*this, request.plan)
-        .on_behalf_of({.on_progress = report, .cancellation = creation_.get_token()})
-        .always([this, turn, reply, timer](Result<Experiment> made) {
-          cancel(timer);
-          end_creation(turn, std::move(made), reply);
-        });
+    auto created =
+        co_await write_store([made, id = id()](Database& database) { return store_outcome(database, id, made); });
+    turns_.saw(created.experiment);
+    log::info("creation_ended", {{"experiment_id", id()}, {"status", name_of(created.experiment.status)}});
+    if (made && made->replay_of) autosave_.note_work();
+    if (made && made->entrypoint_job) disk_.note_work();
+    // Or a power cut could take the record, and a sweep then the sandbox with its work.
+    launch(flush_store(*this), Reply<Done>::ignored());
+    made ? reply(std::move(created)) : reply.fail(made.error());
   }
 
   void handle(CreationProgress progress) { progress_ = std::move(progress.text); }
 
-  void handle(RunDuringCreation request, Reply<Job> reply) {
+  Task<> handle(RunDuringCreation request, Reply<Job> reply) {
     disk_.note_work();
-    jobs_.submit(request.experiment, request.job, turns_.held_lock())
-        .then(reply, [reply, background = request.background](JobQueue::Submitted submitted) {
-          background ? reply(submitted.job)
-                     : send(submitted.address, QueryJob{.intent = Intent::attend}, reply);
-        });
+    const auto [address, job] = co_await jobs_.submit(request.experiment, request.job, turns_.held_lock());
+    request.background ? reply(job) : send(address, QueryJob{.intent = Intent::attend}, reply);
   }
 
-  void handle(StartEntrypoint request, Reply<Done> reply) {
-    start_keeping_work(*this, request.experiment).always([=, this](const Result<Done>& keeps) {
-      // The next save tries again.
-      if (!keeps) log::warning("work_not_kept", {{"experiment_id", id()}, {"reason", keeps.error().message}});
-      jobs_.follow_entrypoint(request.experiment).answer(reply);
-    });
+  Task<> handle(StartEntrypoint request) {
+    const auto keeps = co_await result_of(start_keeping_work(*this, request.experiment));
+    // The next save tries again.
+    if (!keeps) log::warning("work_not_kept", {{"experiment_id", id()}, {"reason", keeps.error().message}});
+    co_await jobs_.follow_entrypoint(request.experiment);
   }
 
-  void handle(Execute request, Reply<Job> reply) {
-    turns_.take(Purpose::change, reply, [=, this](Turn turn) {
-      check_usable(turn);
-      const auto job = plan_job(request, JobKind::command, turn.experiment, settings());
-      enter(turn).then(reply, [=, this](const Notice& /*for the job*/) {
-        check_runnable(*this, turn.experiment, job).then(reply, [=, this](Done /*runnable*/) {
-          submit(turn, job, request.background, reply, {.output = request.on_output});
-        });
-      });
-    });
+  Task<> handle(Execute request, Reply<Job> reply) {
+    const auto turn = co_await take_usable(Purpose::change, reply);
+    const auto job = plan_job(request, JobKind::command, turn.experiment, settings());
+    co_await enter(turn);
+    co_await check_runnable(*this, turn.experiment, job);
+    co_await submit(turn, job, request.background, reply, {.output = request.on_output});
   }
 
-  void handle(RunTests request, Reply<Job> reply) {
-    turns_.take(Purpose::change, reply, [=, this](Turn turn) {
-      check_usable(turn);
-      enter(turn).then(reply, [=, this](const Notice& /*for the job*/) {
-        plan_tests(*this, turn.experiment, request).then(reply, [=, this](Job job) {
-          submit(turn, job, request.background, reply);
-        });
-      });
-    });
+  Task<> handle(RunTests request, Reply<Job> reply) {
+    const auto turn = co_await take_usable(Purpose::change, reply);
+    co_await enter(turn);
+    const auto job = co_await plan_tests(*this, turn.experiment, request);
+    co_await submit(turn, job, request.background, reply);
   }
 
-  void handle(Enter /*request*/, Reply<Experiment> reply) {
-    turns_.take(Purpose::look, reply, [=, this](Turn turn) {
-      check_usable(turn);
-      // With no job to explain the lock, the other server may be tearing the sandbox down.
-      if (!turn.lock && turn.experiment.status != ExperimentStatus::running)
-        throw held_by_another_server(id());
-      enter(turn).then(reply, [turn, reply](const Notice& notice) {
-        if (notice) reply.caller().warn(*notice);
-        reply(turn.experiment);
-      });
-    });
-  }
-
-  void handle(OpenSandbox /*request*/, Reply<std::shared_ptr<Guest>> reply) {
-    turns_.take(Purpose::watch, reply, [=, this](Turn turn) {
-      check_usable(turn);
-      enter(turn).then(reply, [=, this](const Notice& notice) {
-        if (notice) reply.caller().warn(*notice);
-        disk_.note_work();
-        ask(runtime().docker_client(), Connect{.experiment = turn.experiment, .serves_proxy = true})
-            .then(reply, [turn, reply](Connection made) { reply(made.guest); });
-      });
-    });
-  }
-
-  void handle(RunJob request, Reply<Job> reply) {
+  Task<> handle(RunJob request, Reply<Job> reply) {
     // The run waits for another server by itself, so that no call queues up behind it here.
-    turns_.take(Purpose::look, reply, [=, this](Turn turn) {
-      check_usable(turn);
-      if (!turn.lock) throw held_by_another_server(id());
-      auto job = request.job;
-      job.launch.idle_limit = turn.experiment.idle_limit;
-      enter(turn).then(
-          reply, [=, this](const Notice& /*for the job*/) { submit(turn, job, false, reply, request.tap); });
-    });
+    const auto turn = co_await take_usable(Purpose::look, reply);
+    if (!turn.lock) throw held_by_another_server(id());
+    request.job.launch.idle_limit = turn.experiment.idle_limit;
+    co_await enter(turn);
+    co_await submit(turn, request.job, false, reply, request.tap);
   }
 
-  void handle(JobEnded report, Reply<Done> reply) {
+  Task<Experiment> handle(Enter /*request*/, Reply<Experiment> reply) {
+    const auto turn = co_await take_usable(Purpose::look, reply);
+    // With no job to explain the lock, the other server may be tearing the sandbox down.
+    if (!turn.lock && turn.experiment.status != ExperimentStatus::running) throw held_by_another_server(id());
+    co_await enter(turn, reply.caller());
+    co_return turn.experiment;
+  }
+
+  Task<std::shared_ptr<Guest>> handle(OpenSandbox /*request*/, Reply<std::shared_ptr<Guest>> reply) {
+    const auto turn = co_await take_usable(Purpose::watch, reply);
+    co_await enter(turn, reply.caller());
+    disk_.note_work();
+    co_return (co_await ask_engine(Connect{.experiment = turn.experiment, .serves_proxy = true})).guest;
+  }
+
+  Task<> handle(JobEnded report) {
     if (report.job.kind != JobKind::entrypoint) autosave_.note_work();
-    jobs_.ended(report.job, std::move(reply));
+    return jobs_.ended(std::move(report.job));
   }
 
-  void handle(QueryJob query, Reply<Job> reply) {
+  Task<> handle(QueryJob query, Reply<Job> reply) {
     // Only a turn can tell whether this actor has a sandbox to own.
-    if (!turns_.last_seen()) handle(Recover{}, Reply<Done>::ignored());
+    if (!turns_.last_seen()) launch(handle(Recover{}, Reply<Done>::ignored()));
     if (const auto& seen = turns_.last_seen(); !seen || seen->entrypoint_job) disk_.resume();
-    queries_.answer(std::move(query), reply);
+    return queries_.answer(std::move(query), std::move(reply));
   }
 
-  void handle(GetReport request, Reply<Report> reply) {
-    const auto settle_for_last = [=, this](const Error& error) {
-      read_store(with_id(store::load_last_report)).then(reply, [=, this](Report report) {
-        report.progress = progress_;
-        const bool is_creating = report.experiment.status == ExperimentStatus::creating;
-        if (!is_creating) report.warnings.push_back(stale_changes_warning(error));
-        reply(std::move(report));
-      });
-    };
-    turns_.take({.purpose = Purpose::watch,
-                 .caller = reply.caller(),
-                 .begin = [=, this](Turn turn) { run_task("report", turn, request, reply, settle_for_last); },
-                 .refuse = settle_for_last});
+  Task<Report> handle(GetReport request, Reply<Report> reply) {
+    const auto answer_late = [&](const Error& cause) { launch(last_report(cause), reply); };
+    const auto turn = co_await result_of(turns_.take(Purpose::watch, reply.caller(), answer_late));
+    if (!turn) co_return co_await last_report(turn.error());
+    const auto entered = co_await result_of(enter_to_visit(*turn, reply.caller()));
+    if (!entered) co_return co_await last_report(entered.error());
+    co_return co_await visit("report", *turn, request, reply.caller());
   }
 
   template <Request R>
     requires(Visits::kHas<R>)
-  void handle(R request, ReplyTo<R> reply) {
+  Task<typename R::Response> handle(R request, ReplyTo<R> reply) {
     if (R::kKind.purpose == Purpose::change) autosave_.note_work();
-    turns_.take(R::kKind.purpose, reply, [=, this, request = std::move(request)](Turn turn) {
-      if (R::kKind.purpose == Purpose::change) check_usable(turn);
-      run_task(R::kKind.task, turn, request, reply, [reply](const Error& error) { reply.fail(error); });
-    });
+    const auto turn = co_await turns_.take(R::kKind.purpose, reply);
+    if (R::kKind.purpose == Purpose::change) check_usable(turn);
+    co_await enter_to_visit(turn, reply.caller());
+    co_return co_await visit(R::kKind.name, turn, std::move(request), reply.caller());
   }
 
-  void handle(TakeSnapshot request, Reply<Snapshot> reply) { start_copying("snapshot", request, reply); }
-  void handle(Fork request, Reply<std::vector<Created>> reply) { start_copying("fork", request, reply); }
-
-  void handle(Recover /*request*/, Reply<Done> reply) {
-    turns_.take(Purpose::watch, reply, [reply](const Turn& /*turn*/) { reply(Done{}); });
+  Task<> handle(TakeSnapshot request, Reply<Snapshot> reply) {
+    const auto turn = co_await take_for_copying(reply);
+    co_await in_child("snapshot", take_snapshot, turn.experiment, request, reply);
   }
 
-  void handle(SaveWork /*request*/, Reply<Done> reply) { autosave_.save(reply); }
+  Task<> handle(Fork request, Reply<std::vector<Created>> reply) {
+    const auto turn = co_await take_for_copying(reply);
+    co_await in_child("fork", make_forks, turn.experiment, request, reply);
+  }
 
-  void handle(Destroy request, Reply<Destroyed> reply) {
+  Task<> handle(Recover /*request*/, Reply<Done> reply) { co_await turns_.take(Purpose::watch, reply); }
+
+  Task<> handle(SaveWork /*request*/, Reply<Done> reply) { return autosave_.save(std::move(reply)); }
+
+  Task<Destroyed> handle(Destroy request, Reply<Destroyed> reply) {
     if (!request.unused_since) creation_.request_stop();
     if (request.discard_changes && !request.unused_since) send(runtime().docker_client(), Disconnect{id()});
-    turns_.take(Purpose::change, reply, [=, this](Turn turn) {
-      if (request.unused_since) check_unused(turn.experiment, *request.unused_since);
-      if (turn.experiment.status == ExperimentStatus::destroyed) {
-        return end_life(turn, request, {.already_destroyed = true}, reply);
-      }
-      turn.destroying_mark = state_directory().mark_destroying(id());
-      begin_destroy(*this, turn.experiment, request).then(reply, [=, this](Done /*stored*/) {
-        destroy(turn, request, reply);
-      });
-    });
+    const auto turn = co_await turns_.take(Purpose::change, reply);
+    const auto& experiment = turn.experiment;
+    if (request.unused_since) check_unused(experiment, *request.unused_since);
+
+    Destroyed outcome{.already_destroyed = experiment.status == ExperimentStatus::destroyed};
+    TornDown removal;
+    // For whoever sees the container go before the record says why.
+    const auto mark = outcome.already_destroyed ? nullptr : state_directory().mark_destroying(id());
+    if (!outcome.already_destroyed) {
+      co_await begin_destroy(*this, experiment, request);
+      outcome.jobs_cancelled = co_await jobs_.cancel_all();
+      removal = co_await in_child("teardown", tear_down, experiment, request);
+      outcome.container_removed = removal.container_removed;
+    }
+    if (request.unused_since && !experiment.identifier) {
+      removal.warnings.push_back("It expired, having gone unused since " + format_time(experiment.used_at) +
+                                 ". Its patch is kept.");
+    }
+    outcome.report =
+        co_await record_destroyed(*this, experiment, request.unused_since ? "expired" : "requested", removal.warnings);
+    turns_.saw(outcome.report.experiment);
+    co_return outcome;
   }
 
  private:
-  template <class Load>
-  auto with_id(Load load) const
-      -> std::function<std::invoke_result_t<Load, Database&, std::string>(Database&)> {
-    return [load, id = id()](Database& database) { return load(database, id); };
-  }
-
   void check_usable(const Turn& turn) const {
     require_sandbox(turn.experiment);
     // A destroy that waits for the engine stands, whereas one that another server is at may yet be refused.
@@ -227,113 +205,73 @@ class ExperimentActor : public Actor {
     check_allowed(turn.experiment, settings());
   }
 
-  Pending<Notice> enter(const Turn& turn) {
+  template <class T>
+  Task<Turn> take_usable(Purpose purpose, const Reply<T>& reply) {
+    auto turn = co_await turns_.take(purpose, reply);
+    check_usable(turn);
+    co_return turn;
+  }
+
+  template <class T>
+  Task<Turn> take_for_copying(const Reply<T>& reply) {
+    auto turn = co_await take_usable(Purpose::change, reply);
+    check_at_rest(turn.experiment);
+    co_await enter(turn, reply.caller());
+    // The copying answers at the deadline itself, with what it has made.
+    turn.deadline.cancel();
+    co_return turn;
+  }
+
+  /// Tells `caller` if the sandbox had to be started. A job learns that from the store.
+  Task<> enter(const Turn& turn, const Caller& caller = {}) {
     if (turn.experiment.has_live_sandbox()) disk_.resume();
-    return enter_sandbox(*this, turn.experiment, jobs_);
+    if (const auto notice = co_await enter_sandbox(*this, turn.experiment, jobs_)) caller.warn(*notice);
   }
 
-  /// What was saved of a lost sandbox can be seen with no slot and no engine.
-  Pending<Notice> enter_unless_lost(const Turn& turn) {
-    if (!turn.experiment.loss && turn.experiment.destroy_step != DestroyStep::removing) return enter(turn);
-    return {*this, [](const Reply<Notice>& reply) { reply(Notice()); }};
-  }
-
-  template <Request R>
-  void run_task(const char* kind, const Turn& turn, const R& request, ReplyTo<R> reply,
-                const std::function<void(Error)>& cannot_enter) {
-    using Response = typename R::Response;
+  /// Each visit knows how much it can do without a container. What was saved of a lost sandbox can be seen with
+  /// no slot and no engine.
+  Task<> enter_to_visit(const Turn& turn, const Caller& caller) {
     if (turn.experiment.has_live_sandbox()) check_allowed(turn.experiment, settings());
-    enter_unless_lost(turn).always([=, this](const Result<Notice>& notice) {
-      // Each task knows how much it can do without a container.
-      if (!notice && !is_container_gone(notice.error())) return cannot_enter(notice.error());
-      if (notice && *notice) reply.caller().warn(**notice);
-      task<Response>(kind, [visit = visit_of(turn), request](
-                               Actor& self, Reply<Response> done) { perform(self, visit, request, done); })
-          .on_behalf_of(
-              {.on_warning = reply.caller().on_warning, .cancellation = reply.caller().cancellation})
-          .always([turn, reply](Result<Response> result) { reply(std::move(result)); });
-    });
+    if (turn.experiment.loss || turn.experiment.destroy_step == DestroyStep::removing) co_return;
+    const auto entered = co_await result_of(enter(turn, caller));
+    if (!entered && !is_container_gone(entered.error())) throw Error(entered.error());
   }
 
-  /// Once its task has begun, that answers at the deadline, with what it has made.
   template <Request R>
-  void start_copying(const char* kind, const R& request, const ReplyTo<R>& reply) {
-    const auto has_task = std::make_shared<bool>(false);
-    const auto begin = [=, this](Turn turn) {
-      check_usable(turn);
-      check_at_rest(turn.experiment);
-      enter(turn).then(reply, [=, this](const Notice& notice) {
-        if (notice) reply.caller().warn(*notice);
-        *has_task = true;
-        start_task(kind, [=](Actor& self) {
-          attempt(reply, [&] { perform(self, turn.experiment, request, reply); });
-        });
-      });
-    };
-    turns_.take({Purpose::change, reply.caller(), begin, [=](const Error& error) {
-                   if (!*has_task) reply.fail(error);
-                 }});
+  Pending<typename R::Response> visit(const char* kind, const Turn& turn, R request, const Caller& caller) {
+    return in_child(
+        kind, [](Actor& child, const Visit& it, const R& asked) { return perform(child, it, asked); },
+        Visit{.experiment = turn.experiment,
+              .may_store = turn.lock != nullptr,
+              .caller = {.on_warning = caller.on_warning, .cancellation = caller.cancellation}},
+        std::move(request));
   }
 
-  void submit(const Turn& turn, const Job& job, bool background, const Reply<Job>& reply,
-              const JobTap& tap = {}) {
+  Task<> submit(const Turn& turn, const Job& job, bool background, const Reply<Job>& reply,
+                const JobTap& tap = {}) {
     // A job must not run if its id can reach nobody.
-    const auto is_unwanted = [reply] {
-      return reply.answered() || reply.caller().cancellation.stop_requested();
-    };
-    if (is_unwanted()) return;
+    if (!reply.is_wanted()) co_return;
     disk_.note_work();
-    jobs_.submit(turn.experiment, job, turn.lock, tap)
-        .then(reply, [turn, background, reply, is_unwanted](JobQueue::Submitted submitted) {
-          if (is_unwanted()) return send(submitted.address, QueryJob{.intent = Intent::cancel}, reply);
-          background ? reply(submitted.job)
-                     : send(submitted.address, QueryJob{.intent = Intent::attend}, reply);
-        });
+    const auto [address, stored] = co_await jobs_.submit(turn.experiment, job, turn.lock, tap);
+    if (background && reply.is_wanted()) co_return reply(stored);
+    send(address, QueryJob{.intent = reply.is_wanted() ? Intent::attend : Intent::cancel}, reply);
   }
 
-  void end_creation(const Turn& turn, Result<Experiment> made, const Reply<Created>& reply) {
-    write_store([made, id = id()](Database& database) {
-      return store_outcome(database, id, made);
-    }).then(reply, [this, turn, made, reply](Created created) {
-      turns_.saw(created.experiment);
-      log::info("creation_ended", {{"experiment_id", id()}, {"status", name_of(created.experiment.status)}});
-      if (made && made->replay_of) autosave_.note_work();
-      // Or a power cut could take the record, and a sweep then the sandbox with its work.
-      offload([&state = state_directory()] { state.flush({}); }).answer(Reply<Done>::ignored());
-      if (made && made->entrypoint_job) disk_.note_work();
-      made ? reply(std::move(created)) : reply.fail(made.error());
-      on_abandoned_.reset();
-    });
+  Task<Created> created_so_far() {
+    auto created = co_await read_store([id = id()](Database& database) { return load_created(database, id); });
+    created.progress = progress_;
+    co_return created;
   }
 
-  void destroy(const Turn& turn, const Destroy& request, const Reply<Destroyed>& reply) {
-    jobs_.cancel_all().then(reply, [=, this](std::int64_t cancelled) {
-      tear_down(*this, turn.experiment, request).then(reply, [=, this](TornDown removal) {
-        end_life(turn, request,
-                 {.report = {.warnings = removal.warnings},
-                  .container_removed = removal.container_removed,
-                  .jobs_cancelled = cancelled},
-                 reply);
-      });
-    });
-  }
-
-  void end_life(const Turn& turn, const Destroy& request, Destroyed outcome, const Reply<Destroyed>& reply) {
-    if (request.unused_since && !turn.experiment.identifier) {
-      outcome.report.warnings.push_back("It expired, having gone unused since " +
-                                        format_time(turn.experiment.used_at) + ". Its patch is kept.");
-    }
-    record_destroyed(*this, turn.experiment, request.unused_since ? "expired" : "requested",
-                     outcome.report.warnings)
-        .then(reply, [this, turn, outcome, reply](Report report) mutable {
-          turns_.saw(report.experiment);
-          outcome.report = std::move(report);
-          reply(std::move(outcome));
-        });
+  Task<Report> last_report(Error cause) {
+    auto report = co_await read_store([id = id()](Database& database) { return store::load_last_report(database, id); });
+    report.progress = progress_;
+    if (report.experiment.status != ExperimentStatus::creating) report.warnings.push_back(stale_changes_warning(cause));
+    co_return report;
   }
 
   void child_ended(const ActorIdentity& child, bool crashed) override {
-    if (crashed) jobs_.crashed(child.id);
+    if (crashed) launch(jobs_.crashed(child.id));
   }
 
   std::string state() const override {
@@ -350,7 +288,12 @@ class ExperimentActor : public Actor {
     if (is_waiting() || !jobs_.empty()) return;
     if (retired_) return quit();
     if (experiment && experiment->has_live_sandbox()) return;
-    ask(runtime().registry(), Retire{id()}).always([this](const Result<Done>& /*done*/) { retired_ = true; });
+    launch(retire());
+  }
+
+  Task<> retire() {
+    co_await result_of(ask(runtime().registry(), Retire{id()}));
+    retired_ = true;
   }
 
   Turns turns_{*this};
@@ -360,7 +303,6 @@ class ExperimentActor : public Actor {
   DiskWatch disk_{*this, jobs_};
   std::stop_source creation_;
   std::string progress_;
-  std::optional<std::stop_callback<std::function<void()>>> on_abandoned_;
   bool retired_ = false;
 };
 

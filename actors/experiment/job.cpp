@@ -5,8 +5,8 @@
 #include "actors/experiment/waiter.hpp"
 #include "actors/experiment/waking.hpp"
 #include "actors/framework/spawn.hpp"
-#include "actors/tasks/edit_survey.hpp"
-#include "actors/tasks/in_sandbox.hpp"
+#include "actors/flows/edit_survey.hpp"
+#include "actors/flows/in_sandbox.hpp"
 #include "core/hints.hpp"
 #include "core/log.hpp"
 #include "core/test_report/go_output.hpp"
@@ -57,10 +57,10 @@ class JobActor : public Actor {
     next_tick_ = now() + kTick;
     caught_up_ = now() + kCatchUp;
     if (tap_.started) tap_.started();
-    connect();
+    launch(connect());
     if (!is_entrypoint()) {
       due_ = started_ + std::chrono::seconds(job_.timeout_seconds);
-      save({});
+      launch(save({}));
     }
     schedule();
   }
@@ -83,12 +83,12 @@ class JobActor : public Actor {
     const Waiter waiter{query, reply};
     const bool only_looks = query.intent == Intent::status || query.intent == Intent::result;
     if (only_looks && !is_leaving_ && (waiter.is_leaving(now()) || holds_awaited(job_, query.output))) {
-      return save({reply});
+      return launch(save({reply}));
     }
     waiters_.push_back(waiter);
     if (query.intent == Intent::attend) {
       on_cancellation_.emplace(reply.caller().cancellation, [self = address<Address>()] {
-        send(self, QueryJob{.intent = Intent::cancel}, Reply<Job>::ignored());
+        tell(self, QueryJob{.intent = Intent::cancel});
       });
     }
     if (query.intent == Intent::cancel) stop(JobStatus::cancelled);
@@ -110,7 +110,7 @@ class JobActor : public Actor {
     reconnects_ = 0;
     ++chunks_received_;
     command_->acknowledge();
-    if (!served.empty()) save(served, true);
+    if (!served.empty()) launch(save(served, true));
   }
 
   void handle(CommandGap gap) {
@@ -128,13 +128,13 @@ class JobActor : public Actor {
     if (ended.exit->was_stopped && !stopping_) stopping_ = JobStatus::cancelled;
     if (!stopping_) job_.exit_code = ended.exit->code;
     const auto status = stopping_.value_or(JobStatus::completed);
-    tests_ ? sum_up_tests(status, ended.exit->started_at_ns) : finish(status);
+    tests_ ? launch(sum_up_tests(status, ended.exit->started_at_ns)) : finish(status);
   }
 
   void handle(CommandDisconnected broke) {
     if (is_leaving_) return;
-    if (is_entrypoint()) return leave();
-    if (++reconnects_ <= kMaxReconnects) return connect();
+    if (is_entrypoint()) return launch(leave());
+    if (++reconnects_ <= kMaxReconnects) return launch(connect());
     fail(fmt::format("The connection to the sandbox keeps breaking: {}.", broke.reason));
   }
 
@@ -143,44 +143,43 @@ class JobActor : public Actor {
   bool is_entrypoint() const { return job_.kind == JobKind::entrypoint; }
   std::size_t output_limit() const { return static_cast<std::size_t>(settings().max_output_bytes); }
 
-  void connect() {
-    const Connect request{experiment_, is_entrypoint() ? IfStopped::fail : IfStopped::start, true};
-    ask(runtime().docker_client(), request).always([this](Result<Connection> connection) {
-      if (is_leaving_) return;
-      if (!connection && is_entrypoint()) return leave();
-      if (!connection) return cannot_connect(connection.error());
-      outage_began_.reset();
-      if (const auto& cause = connection->restarted_after) {
-        const auto notice = restart_notice(experiment_, *cause, settings());
-        // An engine may leave a dead sandbox's stream open, so that the timeout passes before the news comes.
-        if (command_ && stopping_ == JobStatus::timeout) stopping_.reset();
-        if (command_) return fail(notice);
-        job_.warnings.push_back(notice);
-      }
-      auto& guest = *connection->guest;
-      command_ = command_ ? guest.resume(job_.id, chunks_received_, events())
-                 : tests_ ? guest.run(test_report::with_hooks(job_, experiment_.workspace_path), events())
-                          : guest.run(job_, events());
-      job_.input = {};
-      job_.launch = {};
-      if (stopping_) command_->stop();
-    });
+  Task<> connect() {
+    const auto connection = co_await reach_sandbox();
+    if (is_leaving_) co_return;
+    if (!connection && is_entrypoint()) co_return launch(leave());
+    if (!connection) co_return fail(fmt::format("[{}] {}", name_of(connection.error().code), connection.error().message));
+    if (const auto& cause = connection->restarted_after) {
+      const auto notice = restart_notice(experiment_, *cause, settings());
+      // An engine may leave a dead sandbox's stream open, so that the timeout passes before the news comes.
+      if (command_ && stopping_ == JobStatus::timeout) stopping_.reset();
+      if (command_) co_return fail(notice);
+      job_.warnings.push_back(notice);
+    }
+    auto& guest = *connection->guest;
+    command_ = command_ ? guest.resume(job_.id, chunks_received_, events())
+               : tests_ ? guest.run(test_report::with_hooks(job_, experiment_.workspace_path), events())
+                        : guest.run(job_, events());
+    job_.input = {};
+    job_.launch = {};
+    if (stopping_) command_->stop();
   }
 
   /// A command that has begun runs on while its engine is out of reach.
-  void cannot_connect(const Error& error) {
-    outage_began_ = outage_began_.value_or(now());
-    if (command_ && error.code == ErrorCode::docker_unavailable && now() - *outage_began_ < kOutagePatience) {
-      after(kOutageRetry, [this] {
-        if (!is_leaving_) connect();
-      });
-      return;
+  Task<Result<Connection>> reach_sandbox() {
+    const Connect request{experiment_, is_entrypoint() ? IfStopped::fail : IfStopped::start, true};
+    auto connection = co_await result_of(ask_engine(request));
+    const auto patient_until = now() + kOutagePatience;
+    while (command_ && !connection && connection.error().code == ErrorCode::docker_unavailable &&
+           now() < patient_until) {
+      co_await sleep(kOutageRetry);
+      if (is_leaving_) break;
+      connection = co_await result_of(ask_engine(request));
     }
-    fail(fmt::format("[{}] {}", name_of(error.code), error.message));
+    co_return connection;
   }
 
   /// The worker has the reader to itself meanwhile.
-  void sum_up_tests(JobStatus status, std::int64_t started_at_ns) {
+  Task<> sum_up_tests(JobStatus status, std::int64_t started_at_ns) {
     bring_up_to_date();
     command_is_over_ = true;
     due_ = Instant::max();
@@ -190,16 +189,13 @@ class JobActor : public Actor {
       *summary = tests->finish(job.exit_code, job.runner);
       workspace::resolve_failure_paths((*summary)->failures, top, job.workdir, guest);
     };
-    in_sandbox(*this, experiment_, read, IfStopped::fail).always([=, this](const Result<Done>& done) {
-      if (!done) job_.warnings.push_back("Its reports could not be read. " + done.error().message);
-      job_.test_summary = std::move(*summary);
-      if (!job_.test_summary || status != JobStatus::completed) return finish(status);
-      check_edits_were_read(*this, experiment_, *job_.test_summary, started_at_ns)
-          .always([=, this](Result<TestSummary> checked) {
-            if (checked) job_.test_summary = std::move(*checked);
-            finish(status);
-          });
-    });
+    const auto done = co_await result_of(in_sandbox(*this, experiment_, read, IfStopped::fail));
+    if (!done) job_.warnings.push_back("Its reports could not be read. " + done.error().message);
+    if (*summary && status == JobStatus::completed) {
+      co_await check_edits_were_read(*this, experiment_, **summary, started_at_ns);
+    }
+    job_.test_summary = std::move(*summary);
+    finish(status);
   }
 
   CommandEvents events() const {
@@ -224,7 +220,6 @@ class JobActor : public Actor {
   /// One short timer serves every deadline, so that a quick job leaves no long ones behind in the clock.
   void schedule() {
     if (is_leaving_) return;
-    cancel(timer_);
     if (job_.status == JobStatus::pending) next_tick_ = now() + kTick;
     auto wake_at = std::min(next_tick_, due_);
     for (const auto& waiter : waiters_) wake_at = std::min(wake_at, waiter.leaves_at());
@@ -240,7 +235,7 @@ class JobActor : public Actor {
     if (now() >= due_) stop(JobStatus::timeout);
     if (is_leaving_) return;
     const auto out_of_time = take_waiters([this](const Waiter& waiter) { return waiter.is_leaving(now()); });
-    if (has_unsaved_output_ || !out_of_time.empty()) save(out_of_time);
+    if (has_unsaved_output_ || !out_of_time.empty()) launch(save(out_of_time));
     if (now() >= next_tick_) report_progress();
     schedule();
   }
@@ -273,16 +268,15 @@ class JobActor : public Actor {
 
   /// Stores the job as it stands, and only then shows it to `readers`. A later save or the job's end comes
   /// after this one in the store's queue, so these are answered before the actor quits.
-  void save(const std::vector<Reply<Job>>& readers, bool awaited_was_seen = false) {
+  Task<> save(std::vector<Reply<Job>> readers, bool awaited_was_seen = false) {
     bring_up_to_date();
     has_unsaved_output_ = false;
-    write_store([job = job_](store::Database& database) {
+    auto saved = co_await result_of(write_store([job = job_](store::Database& database) {
       store::update_job(database, job);
       return job;
-    }).always([readers, awaited_was_seen](Result<Job> saved) {
-      if (saved) saved->awaited_was_seen = awaited_was_seen;
-      for (const auto& reader : readers) reader(saved);
-    });
+    }));
+    if (saved) saved->awaited_was_seen = awaited_was_seen;
+    for (const auto& reader : readers) reader(saved);
   }
 
   void fail(const std::string& cause) {
@@ -305,49 +299,43 @@ class JobActor : public Actor {
     }
     if (status == JobStatus::cancelled) job_.error = "Cancelled.";
     job_.hint = hint_for(job_, experiment_);
-    const bool used_proxy = experiment_.network_mode == NetworkMode::allowlist && job_.started_at;
-    used_proxy ? name_unreached_hosts() : leave();
-  }
-
-  void name_unreached_hosts() {
-    begin_leaving();
-    read_store([id = experiment_.id, since = *job_.started_at](store::Database& database) {
-      return store::load_unreached_hosts(database, id, since);
-    }).always([this](const Result<std::vector<HostRecord>>& hosts) {
-      if (hosts) job_.hint = hint_for(job_, experiment_, *hosts);
-      leave();
-    });
-  }
-
-  void begin_leaving() {
-    if (!std::exchange(is_leaving_, true)) bring_up_to_date();
-    cancel(timer_);
+    launch(leave());
   }
 
   /// Those who wait for an entrypoint that has not ended ask the experiment again, which wakes the sandbox.
-  void leave() {
-    begin_leaving();
-    ask(parent_, JobEnded{job_}).always([this](Result<Done> stored) {
-      if (!stored && may_pass(stored.error())) return try_again(stored.error());
-      for (const auto& [query, reply] : waiters_) {
-        if (!stored) reply.fail(stored.error());
-        if (stored) job_.finished() ? reply(job_) : send(parent_, query, reply);
-      }
-      if (job_.finished()) {
-        log::info(
-            "job_ended",
-            {{"experiment_id", job_.experiment_id}, {"job_id", job_.id}, {"status", name_of(job_.status)}});
-      }
-      quit();
-    });
+  Task<> leave() {
+    is_leaving_ = true;
+    bring_up_to_date();
+    timer_.cancel();
+    if (job_.finished() && job_.started_at && experiment_.network_mode == NetworkMode::allowlist) {
+      const auto hosts =
+          co_await result_of(read_store([id = experiment_.id, since = *job_.started_at](store::Database& database) {
+            return store::load_unreached_hosts(database, id, since);
+          }));
+      if (hosts) job_.hint = hint_for(job_, experiment_, *hosts);
+    }
+    const auto stored = co_await result_of(store_end());
+    for (const auto& [query, reply] : waiters_) {
+      if (!stored) reply.fail(stored.error());
+      if (stored) job_.finished() ? reply(job_) : send(parent_, query, reply);
+    }
+    if (job_.finished()) {
+      log::info("job_ended",
+                {{"experiment_id", job_.experiment_id}, {"job_id", job_.id}, {"status", name_of(job_.status)}});
+    }
+    quit();
   }
 
   /// The result is nowhere else, so it stays here until the disk has room.
-  void try_again(Error error) {
-    error.message +=
-        fmt::format(" The result of {} is held until it can be stored: then call get_job_result.", job_.id);
-    for (const auto& waiter : std::exchange(waiters_, {})) waiter.reply.fail(error);
-    timer_ = after(kTick, [this] { leave(); });
+  Task<> store_end() {
+    for (;; co_await sleep(kTick)) {
+      auto stored = co_await result_of(ask(parent_, JobEnded{job_}));
+      if (stored) co_return;
+      auto& error = stored.error();
+      if (!may_pass(error)) throw Error(error);
+      error.message += fmt::format(" The result of {} is held until it can be stored: then call get_job_result.", job_.id);
+      for (const auto& waiter : std::exchange(waiters_, {})) waiter.reply.fail(error);
+    }
   }
 
   ExperimentAddress parent_;
@@ -360,7 +348,6 @@ class JobActor : public Actor {
   std::unique_ptr<RunningCommand> command_;
   std::uint64_t chunks_received_ = 0;
   int reconnects_ = 0;
-  std::optional<Instant> outage_began_;
   OutputStream latest_stream_ = OutputStream::out;
   bool has_unsaved_output_ = false;
   bool command_is_over_ = false;
@@ -373,7 +360,7 @@ class JobActor : public Actor {
   Instant caught_up_;
   /// The timeout; once stopping, the end of our patience.
   Instant due_ = Instant::max();
-  Timer timer_ = 0;
+  Timer timer_;
 
   std::vector<Waiter> waiters_;
   std::optional<std::stop_callback<std::function<void()>>> on_cancellation_;

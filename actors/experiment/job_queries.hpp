@@ -11,13 +11,13 @@ class JobQueries {
  public:
   JobQueries(Actor& self, Turns& turns, JobQueue& jobs) : self_(self), turns_(turns), jobs_(jobs) {}
 
-  void answer(QueryJob query, const Reply<Job>& reply);
+  Task<> answer(QueryJob query, Reply<Job> reply);
 
  private:
-  Pending<Job> load_job(const QueryJob& query);
-  void ask_again(const QueryJob& query, const Reply<Job>& reply);
-  void follow_entrypoint(const QueryJob& query, const Reply<Job>& reply);
-  void watch_foreign_job(const QueryJob& query, const Reply<Job>& reply);
+  // Each gives false if the query is to be tried again after a pause.
+  Task<bool> try_to_answer(const QueryJob& query, const Reply<Job>& reply);
+  Task<bool> follow_entrypoint(const QueryJob& query, const Reply<Job>& reply);
+  Task<bool> watch_foreign_job(const QueryJob& query, const Reply<Job>& reply);
 
   Actor& self_;
   Turns& turns_;

@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 
 #include "actors/experiment/job.hpp"
-#include "store/experiments.hpp"
-#include "store/jobs.hpp"
+#include "actors/flows/records.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -40,41 +39,31 @@ Experiment store_ending(store::Database& database, const Job& job) {
 
 }  // namespace
 
-Pending<JobQueue::Submitted> JobQueue::submit(const Experiment& experiment, const Job& job,
-                                              std::shared_ptr<void> lock, const JobTap& tap) {
-  return {self_, [=, this](Reply<Submitted> reply) {
-            if (std::ssize(waiting_) >= kMaxWaitingJobs) {
-              throw Error(ErrorCode::capacity_exceeded,
-                          fmt::format("{} jobs are already queued here. Wait for some, or cancel them.",
-                                      kMaxWaitingJobs),
-                          {{"live", std::ssize(waiting_)}, {"limit", kMaxWaitingJobs}});
-            }
-            self_.write_store([job](store::Database& database) { return store_arrival(database, job); })
-                .then(reply, [=, this](std::pair<Experiment, Job> stored) {
-                  saw_(std::move(stored.first));
-                  const auto address = spawn_job(self_, experiment, stored.second, tap);
-                  jobs_.emplace(stored.second.id, Entry{address, lock});
-                  waiting_.push_back(stored.second.id);
-                  reply(Submitted{address, std::move(stored.second)});
-                  start_waiting_jobs();
-                });
-          }};
+Task<JobQueue::Submitted> JobQueue::submit(const Experiment& experiment, const Job& job,
+                                           std::shared_ptr<store::ExperimentLock> lock, const JobTap& tap) {
+  if (std::ssize(waiting_) >= kMaxWaitingJobs) {
+    throw Error(ErrorCode::capacity_exceeded,
+                fmt::format("{} jobs are already queued here. Wait for some, or cancel them.", kMaxWaitingJobs),
+                {{"live", std::ssize(waiting_)}, {"limit", kMaxWaitingJobs}});
+  }
+  auto [moved, stored] =
+      co_await self_.write_store([job](store::Database& database) { return store_arrival(database, job); });
+  saw_(std::move(moved));
+  const auto address = spawn_job(self_, experiment, stored, tap);
+  jobs_.emplace(job.id, Entry{address, std::move(lock)});
+  waiting_.push_back(job.id);
+  start_waiting_jobs();
+  co_return {address, std::move(stored)};
 }
 
-Pending<Done> JobQueue::follow_entrypoint(const Experiment& experiment) {
-  return {self_, [=, this](Reply<Done> reply) {
-            const auto id = experiment.entrypoint_job.value_or("");
-            if (id.empty() || jobs_.contains(id)) return reply(Done{});
-            self_.read_store([id](store::Database& database) { return store::load_job(database, id); })
-                .then(reply, [=, this](Job job) {
-                  if (!job.finished() && !jobs_.contains(id)) {
-                    const auto address = spawn_job(self_, experiment, std::move(job));
-                    jobs_.emplace(id, Entry{.address = address, .takes_slot = false});
-                    send(address, StartJob{});
-                  }
-                  reply(Done{});
-                });
-          }};
+Task<> JobQueue::follow_entrypoint(const Experiment& experiment) {
+  const auto id = experiment.entrypoint_job.value_or("");
+  if (id.empty() || jobs_.contains(id)) co_return;
+  auto job = co_await load_job(self_, id);
+  if (job.finished() || jobs_.contains(id)) co_return;
+  const auto address = spawn_job(self_, experiment, std::move(job));
+  jobs_.emplace(id, Entry{.address = address, .takes_slot = false});
+  send(address, StartJob{});
 }
 
 const JobAddress* JobQueue::find(const std::string& job_id) const {
@@ -100,53 +89,43 @@ void JobQueue::start_waiting_jobs() {
   }
 }
 
-void JobQueue::ended(const Job& job, Reply<Done> stored, bool has_actor) {
-  self_.write_store([job](store::Database& database) { return store_ending(database, job); })
-      .always([this, id = job.id, stored, has_actor](Result<Experiment> moved) {
-        // The job tries again.
-        if (!moved && may_pass(moved.error()) && has_actor) {
-          return stored.fail(moved.error());
-        }
-        // If it failed otherwise, the job stays unfinished in the store, and the lock's next holder settles
-        // it.
-        jobs_.erase(id);
-        std::erase(waiting_, id);
-        if (moved) saw_(*moved);
-        moved ? stored(Done{}) : stored.fail(moved.error());
-        start_waiting_jobs();
-      });
+Task<> JobQueue::ended(Job job, bool has_actor) {
+  const auto id = job.id;
+  auto moved = co_await result_of(self_.write_store(
+      [job = std::move(job)](store::Database& database) { return store_ending(database, job); }));
+  // The job tries again. After any other failure it stays unfinished in the store, and the lock's next holder
+  // settles it.
+  if (!moved && may_pass(moved.error()) && has_actor) throw Error(moved.error());
+  jobs_.erase(id);
+  std::erase(waiting_, id);
+  start_waiting_jobs();
+  saw_(unwrap(std::move(moved)));
 }
 
-void JobQueue::crashed(const std::string& job_id) {
-  if (!jobs_.contains(job_id)) return;
-  self_.read_store([job_id](store::Database& database) { return store::load_job(database, job_id); })
-      .always([this, job_id](Result<Job> saved) {
-        auto job = saved.value_or(Job{.id = job_id, .experiment_id = self_.id()});
-        // An entrypoint runs on, and the next call follows it again.
-        if (job.kind != JobKind::entrypoint) {
-          job.status = JobStatus::failed;
-          job.error = "The server lost track of this job, and killed it. Its log has the cause.";
-        }
-        ended(job, Reply<Done>::ignored(), false);
-      });
+Task<> JobQueue::crashed(std::string job_id) {
+  if (!jobs_.contains(job_id)) co_return;
+  auto job = (co_await result_of(load_job(self_, job_id))).value_or(Job{.id = job_id, .experiment_id = self_.id()});
+  // An entrypoint runs on, and the next call follows it again.
+  if (job.kind != JobKind::entrypoint) {
+    job.status = JobStatus::failed;
+    job.error = "The server lost track of this job, and killed it. Its log has the cause.";
+  }
+  co_await ended(std::move(job), false);
 }
 
-Pending<std::int64_t> JobQueue::cancel_all() {
-  return {self_, [this](Reply<std::int64_t> reply) {
-            const auto left = std::make_shared<std::int64_t>(count_in_line());
-            if (*left == 0) return reply(0);
-            // Or each running job's end would start a queued one.
-            waiting_.clear();
-            const auto cancelled = std::make_shared<std::int64_t>(0);
-            for (const auto& [id, entry] : jobs_) {
-              if (!entry.takes_slot) continue;
-              self_.ask(entry.address, QueryJob{id, QueryJob::Intent::cancel})
-                  .always([=](const Result<Job>& job) {
-                    *cancelled += job && job->status == JobStatus::cancelled ? 1 : 0;
-                    if (--*left == 0) reply(*cancelled);
-                  });
-            }
-          }};
+Task<std::int64_t> JobQueue::cancel_all() {
+  // Or each running job's end would start a queued one.
+  waiting_.clear();
+  std::vector<Pending<Job>> endings;
+  for (const auto& [id, entry] : jobs_) {
+    if (entry.takes_slot) endings.push_back(self_.ask(entry.address, QueryJob{id, QueryJob::Intent::cancel}));
+  }
+  std::int64_t cancelled = 0;
+  for (auto& ending : endings) {
+    const auto job = co_await result_of(std::move(ending));
+    if (job && job->status == JobStatus::cancelled) ++cancelled;
+  }
+  co_return cancelled;
 }
 
 }  // namespace sandbox::actors

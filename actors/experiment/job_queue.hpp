@@ -17,12 +17,12 @@ class JobQueue {
   };
 
   /// Stores the job, and only then lets it run. It keeps `lock` until it has ended.
-  Pending<Submitted> submit(const Experiment& experiment, const Job& job, std::shared_ptr<void> lock,
+  Task<Submitted> submit(const Experiment& experiment, const Job& job, std::shared_ptr<store::ExperimentLock> lock,
                             const JobTap& tap = {});
 
   /// Has an actor follow the experiment's entrypoint, if it has one that has not ended. That starts it unless
   /// it is running. It takes no slot and no lock, and never moves the experiment.
-  Pending<Done> follow_entrypoint(const Experiment& experiment);
+  Task<> follow_entrypoint(const Experiment& experiment);
 
   /// Null unless the job is one of these.
   const JobAddress* find(const std::string& job_id) const;
@@ -31,16 +31,16 @@ class JobQueue {
   std::int64_t count_in_line() const;
   void end_running(const std::string& error) const;
 
-  void ended(const Job& job, Reply<Done> stored, bool has_actor = true);
-  void crashed(const std::string& job_id);
+  Task<> ended(Job job, bool has_actor = true);
+  Task<> crashed(std::string job_id);
 
   /// Yields how many were cancelled, once all have ended. The entrypoint is left to end with the sandbox.
-  Pending<std::int64_t> cancel_all();
+  Task<std::int64_t> cancel_all();
 
  private:
   struct Entry {
     JobAddress address;
-    std::shared_ptr<void> lock;
+    std::shared_ptr<store::ExperimentLock> lock;
     bool takes_slot = true;
   };
 

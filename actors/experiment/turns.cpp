@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "actors/tasks/recovery.hpp"
-#include "actors/tasks/teardown.hpp"
-#include "store/experiments.hpp"
+#include "actors/flows/recovery.hpp"
+#include "actors/flows/teardown.hpp"
+#include "actors/flows/records.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -17,104 +17,64 @@ constexpr auto kLockRetry = 50ms;
 
 }  // namespace
 
-void Turns::take(Claim claim) {
-  auto& entry = queue_.emplace_back(Entry{std::move(claim)});
-  if (const auto deadline = entry.claim.caller.deadline) {
-    entry.deadline_timer = self_.at(*deadline, [this, &entry] { expire(entry); });
-  }
-  // Calls that were cancelled no longer count against their client's limits, so they must hold nothing.
-  for (auto& waiting : queue_) {
-    if (waiting.claim.caller.cancellation.stop_requested() && !waiting.begun) waiting.claim.begin = nullptr;
-  }
-  if (queue_.size() == 1) prepare(self_.now());
-}
-
-Turn Turns::take_first(Experiment experiment, std::shared_ptr<void> lock) {
-  queue_.push_back({.begun = true});
-  lock_ = lock;
-  saw(experiment);
-  return {std::move(experiment), std::move(lock), end_of_turn()};
-}
-
-Reply<Done> Turns::end_of_turn() {
-  return self_.resume_with<Done>([this](const Result<Done>& /*dropped*/) { advance(); });
-}
-
-void Turns::advance() {
-  self_.cancel(queue_.front().deadline_timer);
-  queue_.pop_front();
-  if (!queue_.empty()) prepare(self_.now());
-}
-
-void Turns::prepare(Instant waiting_since, bool seems_unsettled) {
-  auto lock = held_lock();
-  const bool held_throughout = lock != nullptr;
-  // A turn that only watches needs the lock for nothing but to learn whether work in flight has an owner.
-  const bool tries_lock = queue_.front().claim.purpose != Purpose::watch || seems_unsettled;
-  try {
-    if (!lock && tries_lock) lock_ = lock = self_.state_directory().try_lock(self_.id());
-  } catch (const Error& error) {
-    return begin(tl::unexpected<Error>(error), nullptr);
-  }
-  const auto load = [id = self_.id()](store::Database& database) {
-    return store::load_experiment(database, id);
-  };
-  self_.read_store(load).always([=, this](Result<Experiment> experiment) {
-    if (!experiment || held_throughout) return begin(std::move(experiment), lock);
-    saw(*experiment);
-    const bool is_creating = experiment->status == ExperimentStatus::creating;
-    if (experiment->is_unsettled() && !tries_lock) return prepare(waiting_since, true);
-    // Work in flight under a lock that was free has lost its owner.
-    if (experiment->is_unsettled() && lock) return settle_abandoned(*experiment, lock);
-    const auto& entry = queue_.front();
-    if (lock || entry.given_up || (entry.claim.purpose != Purpose::change && !is_creating)) {
-      return begin(std::move(experiment), lock);
-    }
-    if (!is_creating && self_.now() - waiting_since >= kLockPatience) {
-      return begin(tl::unexpected<Error>(held_by_another_server(self_.id())), nullptr);
-    }
-    self_.after(kLockRetry, [=, this] { prepare(waiting_since); });
-  });
-}
-
-void Turns::settle_abandoned(const Experiment& experiment, const std::shared_ptr<void>& lock) {
-  if (experiment.is_working()) {
-    return recover(self_, experiment).always([this, lock](Result<Experiment> settled) {
-      settled && settled->destroy_step ? settle_abandoned(*settled, lock) : begin(std::move(settled), lock);
+Task<Turn> Turns::take(Purpose purpose, Caller caller, std::function<void(const Error&)> answer_late) {
+  Turn turn{.place = line_.join(self_, caller.cancellation)};
+  const auto stage = std::make_shared<Stage>(Stage::waiting);
+  if (caller.deadline) {
+    turn.deadline = self_.at(*caller.deadline, [this, stage, answer_late, ticket = turn.place.ticket()] {
+      const auto error = too_late(std::exchange(*stage, Stage::given_up) == Stage::begun);
+      answer_late(error);
+      if (ticket) ticket->fail(error);
     });
   }
-  finish_destroy(self_, experiment).always([this, lock](Result<Experiment> settled) {
-    begin(std::move(settled), lock);
-  });
+  co_await turn.place.reach_front();
+  co_await lock_and_load(turn, purpose, *stage);
+  if (std::exchange(*stage, Stage::begun) == Stage::given_up) throw too_late(false);
+  if (caller.cancellation.stop_requested()) throw cancelled_call();
+  if (purpose == Purpose::watch) turn.lock.reset();
+  co_return turn;
 }
 
-void Turns::begin(Result<Experiment> experiment, std::shared_ptr<void> lock) {
-  auto& entry = queue_.front();
-  if (entry.claim.purpose == Purpose::watch) lock.reset();
-  const auto end = end_of_turn();
-  entry.begun = true;
-  if (experiment) saw(*experiment);
-  if (entry.given_up || entry.claim.caller.cancellation.stop_requested()) return;
-  try {
-    entry.claim.begin({unwrap(std::move(experiment)), std::move(lock), end});
-  } catch (const Error& error) {
-    entry.claim.refuse(error);
+Turn Turns::take_first(Experiment experiment, std::shared_ptr<store::ExperimentLock> lock) {
+  lock_ = lock;
+  saw(experiment);
+  return {line_.join(self_), std::move(experiment), std::move(lock)};
+}
+
+Task<> Turns::lock_and_load(Turn& turn, Purpose purpose, const Stage& stage) {
+  const auto patient_until = self_.now() + kLockPatience;
+  auto& experiment = turn.experiment;
+  for (;; co_await self_.sleep(kLockRetry)) {
+    turn.lock = held_lock();
+    const bool was_held = turn.lock != nullptr;
+    if (!was_held && purpose != Purpose::watch) lock_ = turn.lock = self_.state_directory().try_lock(self_.id());
+    saw(experiment = co_await load_experiment(self_, self_.id()));
+    if (was_held) co_return;
+    // A turn that only watches needs the lock for nothing but to learn whether work in flight has an owner.
+    if (purpose == Purpose::watch && experiment.is_unsettled()) {
+      lock_ = turn.lock = self_.state_directory().try_lock(self_.id());
+      saw(experiment = co_await load_experiment(self_, self_.id()));
+    }
+    if (turn.lock) break;
+
+    const bool is_creating = experiment.status == ExperimentStatus::creating;
+    if (stage == Stage::given_up || (purpose != Purpose::change && !is_creating)) co_return;
+    if (!is_creating && self_.now() >= patient_until) throw held_by_another_server(self_.id());
   }
+  // Work in flight under a lock that was free has lost its owner.
+  if (experiment.is_working()) saw(experiment = co_await self_.in_child("recovery", recover, experiment));
+  if (experiment.destroy_step) saw(experiment = co_await self_.in_child("teardown", finish_destroy, experiment));
 }
 
-void Turns::expire(Entry& entry) {
-  entry.given_up = true;
-  // It holds the request, which may be large.
-  entry.claim.begin = nullptr;
+Error Turns::too_late(bool has_begun) const {
   const bool is_creating = last_seen_ && last_seen_->status == ExperimentStatus::creating;
-  const auto* situation = entry.begun   ? "is still working on this call, which goes on"
+  const auto* situation = has_begun     ? "is still working on this call, which goes on"
                           : is_creating ? "is still CREATING, so this call did nothing"
                                         : "is still working on an earlier call, so this one did nothing";
-  entry.claim.refuse(
-      Error(ErrorCode::experiment_busy,
-            fmt::format("Experiment {} {}. Call get_experiment to wait for it, then call again.", self_.id(),
-                        situation),
-            {{"experiment_id", self_.id()}, {"status", last_seen_ ? name_of(last_seen_->status) : ""}}));
+  return {ErrorCode::experiment_busy,
+          fmt::format("Experiment {} {}. Call get_experiment to wait for it, then call again.", self_.id(),
+                      situation),
+          {{"experiment_id", self_.id()}, {"status", last_seen_ ? name_of(last_seen_->status) : ""}}};
 }
 
 Error held_by_another_server(const std::string& experiment_id) {

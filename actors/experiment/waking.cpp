@@ -19,54 +19,39 @@ bool is_use_noted(const Experiment& experiment, const Settings& settings) {
   return !experiment.is_stopped(now) && std::chrono::abs(now - experiment.used_at) < slack;
 }
 
-/// `tries` is how often to make sure that the guest is not stopping at this very moment.
-void connect(Actor& self, const Experiment& experiment, int tries, const Reply<Notice>& reply) {
-  self.ask(self.runtime().docker_client(), Connect{experiment})
-      .then(reply, [=, &self](Connection connection) {
-        if (const auto& cause = connection.restarted_after) {
-          return reply(Notice(restart_notice(experiment, *cause, self.settings())));
-        }
-        if (tries == 0) return reply(Notice());
-        self.offload([guest = connection.guest] { guest->stay_awake(); })
-            .always([=, &self](Result<Done> awake) {
-              if (awake) return reply(Notice());
-              tries > 1 ? connect(self, experiment, tries - 1, reply) : reply.fail(awake.error());
-            });
-      });
+Task<> take_slot(Actor& self, const std::string& id) {
+  const auto take = [id, capacity = self.settings().max_concurrent_experiments](store::Database& database) {
+    if (store::load_experiment(database, id).is_stopped(current_time())) store::check_capacity(database, capacity);
+    store::note_use(database, id);
+  };
+  auto taken = co_await result_of(self.write_store(take));
+  // A full disk must not keep anyone from reading their work.
+  if (taken || taken.error().code == ErrorCode::storage_error) co_return;
+  taken.error().message.insert(0, "This sandbox has stopped, and needs a slot to start again. ");
+  throw Error(taken.error());
 }
 
-Pending<Notice> wake_sandbox(Actor& self, const Experiment& experiment) {
-  return {self, [&self, experiment](Reply<Notice> reply) {
-            if (is_use_noted(experiment, self.settings())) return connect(self, experiment, 0, reply);
-            const auto take_slot =
-                [id = experiment.id,
-                 capacity = self.settings().max_concurrent_experiments](store::Database& database) {
-                  if (store::load_experiment(database, id).is_stopped(current_time())) {
-                    store::check_capacity(database, capacity);
-                  }
-                  store::note_use(database, id);
-                };
-            self.write_store(take_slot).always([&self, experiment, reply](Result<Done> noted) {
-              // A full disk must not keep anyone from reading their work.
-              if (noted || noted.error().code == ErrorCode::storage_error) {
-                return connect(self, experiment, 2, reply);
-              }
-              noted.error().message.insert(0, "This sandbox has stopped, and needs a slot to start again. ");
-              reply.fail(noted.error());
-            });
-          }};
+Task<Notice> wake_sandbox(Actor& self, const Experiment& experiment) {
+  const bool is_noted = is_use_noted(experiment, self.settings());
+  if (!is_noted) co_await take_slot(self, experiment.id);
+  // The guest may be stopping at this very moment, and then the second try starts it again.
+  for (int tries_left = 1;; --tries_left) {
+    const auto [guest, restarted_after] = co_await self.ask_engine(Connect{experiment});
+    if (restarted_after) co_return restart_notice(experiment, *restarted_after, self.settings());
+    if (is_noted) co_return std::nullopt;
+    const auto awake = co_await result_of(self.offload([guest] { guest->stay_awake(); }));
+    if (awake) co_return std::nullopt;
+    if (tries_left == 0) throw Error(awake.error());
+  }
 }
 
 }  // namespace
 
-Pending<Notice> enter_sandbox(Actor& self, const Experiment& experiment, JobQueue& jobs) {
-  return {self, [&self, &jobs, experiment](Reply<Notice> reply) {
-            if (!experiment.has_live_sandbox()) return reply(Notice());
-            wake_sandbox(self, experiment).then(reply, [&jobs, experiment, reply](Notice notice) {
-              if (!experiment.entrypoint_job) return reply(notice);
-              jobs.follow_entrypoint(experiment).then(reply, [=](Done /*following*/) { reply(notice); });
-            });
-          }};
+Task<Notice> enter_sandbox(Actor& self, const Experiment& experiment, JobQueue& jobs) {
+  if (!experiment.has_live_sandbox()) co_return std::nullopt;
+  auto notice = co_await wake_sandbox(self, experiment);
+  co_await jobs.follow_entrypoint(experiment);
+  co_return notice;
 }
 
 std::string restart_notice(const Experiment& experiment, const std::string& cause, const Settings& settings) {

@@ -11,11 +11,11 @@
 namespace sandbox::actors {
 namespace {
 
-class Task : public Actor {
+class FlowActor : public Actor {
  public:
   using Address = AnyAddress;
 
-  explicit Task(std::function<void(Actor&)> body) : body_(std::move(body)) {}
+  explicit FlowActor(std::function<void(Actor&)> body) : body_(std::move(body)) {}
 
  private:
   void start() override {
@@ -89,27 +89,53 @@ void Actor::adopt(Child child) {
 
 void Actor::quit() { self_->quit(); }
 
-void Actor::start_task(const std::string& kind, std::function<void(Actor&)> body) {
-  spawn_child<Task>(*this, {.id = new_id(kind + "_"), .kind = kind}, std::move(body));
+void Actor::start_child(const std::string& kind, std::function<void(Actor&)> body) {
+  spawn_child<FlowActor>(*this, {.id = new_id(kind + "_"), .kind = kind}, std::move(body));
 }
 
-std::uint64_t Actor::hold(std::function<void()> continuation) {
-  continuations_.emplace(++last_continuation_, std::move(continuation));
-  return last_continuation_;
+void Actor::launch(Task<> flow) {
+  launch(std::move(flow), Reply<Done>([actor = id()](const Result<Done>& ended) {
+           if (!ended) log::write(log::Level::debug, "flow_failed", {{"actor", actor}, {"reason", ended.error().message}});
+         }));
 }
 
-Actor::Timer Actor::at(Instant due, std::function<void()> next) {
-  const Wake wake{hold(std::move(next))};
+void Actor::own(Root flow) {
+  flow.frame.promise().owner = this;
+  flows_.insert(flow.frame);
+  flow.frame.resume();
+}
+
+void Actor::end_flows() {
+  while (!flows_.empty()) Root::Frame(*flows_.begin()).destroy();
+}
+
+Wakeup Actor::hold(std::function<void()> action) {
+  wakeups_.emplace(++last_wakeup_, std::move(action));
+  return {wakeups_, last_wakeup_};
+}
+
+Timer Actor::at(Instant due, std::function<void()> action) {
+  auto timer = hold(std::move(action));
+  send_at(due, {timer.number()});
+  return timer;
+}
+
+Pending<Done> Actor::sleep_until(Instant due) {
+  auto pending = make_pending<Done>();
+  pending.slot_->result.emplace();
+  send_at(due, {pending.wakeup_.number()});
+  return pending;
+}
+
+void Actor::send_at(Instant due, Wake wake) {
   self_->clock().schedule_message(
       due, caf::strong_actor_ptr(control_),
       caf::make_mailbox_element(nullptr, caf::make_message_id(), {}, Mail<Wake>{wake}));
-  return wake.continuation;
 }
 
 void Actor::wake(Wake wake) {
   // CAF cannot cancel a timer, so a cancelled one finds nothing here.
-  const auto continuation = continuations_.extract(wake.continuation);
-  if (continuation) continuation.mapped()();
+  if (const auto wakeup = wakeups_.extract(wake.number)) wakeup.mapped()();
 }
 
 void Actor::note(const std::type_info& message, std::weak_ptr<const std::atomic<bool>> answered) {

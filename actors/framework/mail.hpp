@@ -39,7 +39,7 @@ namespace sandbox::actors {
 
 /// An answer has arrived for the actor, or one of its timers is due.
 struct Wake {
-  std::uint64_t continuation = 0;
+  std::uint64_t number = 0;
 };
 
 struct Description;
@@ -68,6 +68,12 @@ struct Description {
 template <class Address, class M, class... Replies>
 void send(const Address& to, M message, Replies... reply) {
   caf::anon_send(to, Mail<M>{std::move(message), std::move(reply)...});
+}
+
+/// For a request whose answer nobody needs.
+template <class Address, Request R>
+void tell(const Address& to, R request) {
+  send(to, std::move(request), ReplyTo<R>::ignored());
 }
 
 }  // namespace sandbox::actors

@@ -9,6 +9,7 @@ namespace {
 
 constexpr auto kRegistryKey = caf::atom("registry");
 constexpr auto kPersistenceKey = caf::atom("store");
+constexpr auto kStoreReaderKey = caf::atom("reader");
 constexpr auto kDockerClientKey = caf::atom("docker");
 constexpr std::size_t kStandingWorkers = 2;
 
@@ -47,13 +48,18 @@ RegistryAddress Runtime::registry() { return system_.registry().get<RegistryAddr
 PersistenceAddress Runtime::persistence() {
   return system_.registry().get<PersistenceAddress>(kPersistenceKey);
 }
+PersistenceAddress Runtime::store_reader() {
+  return system_.registry().get<PersistenceAddress>(kStoreReaderKey);
+}
 DockerClientAddress Runtime::docker_client() {
   return system_.registry().get<DockerClientAddress>(kDockerClientKey);
 }
 
 // Both its creator and the registry itself publish it, so that neither waits for the other.
 void Runtime::publish(const RegistryAddress& address) { system_.registry().put(kRegistryKey, address); }
-void Runtime::publish(const PersistenceAddress& address) { replace(system_, kPersistenceKey, address); }
+void Runtime::publish(const PersistenceAddress& address, store::Access access) {
+  replace(system_, access == store::Access::read ? kStoreReaderKey : kPersistenceKey, address);
+}
 void Runtime::publish(const DockerClientAddress& address) { replace(system_, kDockerClientKey, address); }
 
 void Runtime::run_blocking(std::function<void()> work) {

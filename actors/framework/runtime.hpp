@@ -22,9 +22,10 @@ class Runtime {
   /// Looked up for each message, since a restart changes the address.
   RegistryAddress registry();
   PersistenceAddress persistence();
+  PersistenceAddress store_reader();
   DockerClientAddress docker_client();
   void publish(const RegistryAddress& address);
-  void publish(const PersistenceAddress& address);
+  void publish(const PersistenceAddress& address, store::Access access);
   void publish(const DockerClientAddress& address);
 
   /// Runs `work` at once, in an actor that has a thread of its own and nothing else to do.

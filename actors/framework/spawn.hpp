@@ -23,7 +23,10 @@ class Host : public Logic::Address::base {
     return behavior_for(static_cast<typename Logic::Address*>(nullptr));
   }
 
-  void on_exit() override { logic_.reset(); }
+  void on_exit() override {
+    actor().end_flows();
+    logic_.reset();
+  }
 
  private:
   Actor& actor() { return *logic_; }
@@ -40,14 +43,38 @@ class Host : public Logic::Address::base {
   void deliver(Mail<Wake>& mail) { actor().wake(mail.message); }
   void deliver(Mail<Describe>& mail) { mail.reply(actor().describe()); }
 
+  /// A handler is a flow or a plain function. It takes the reply too if it needs the caller, answers early or
+  /// passes the request on.
+  template <Request R>
+  void deliver(Mail<R>& mail) {
+    actor().note(typeid(R), mail.reply.watch());
+    const auto handle = [&] {
+      if constexpr (requires { logic_->handle(mail.message, mail.reply); }) {
+        return logic_->handle(std::move(mail.message), mail.reply);
+      } else {
+        return logic_->handle(std::move(mail.message));
+      }
+    };
+    try {
+      if constexpr (std::is_void_v<decltype(handle())>) {
+        handle();
+      } else if constexpr (Awaitable<decltype(handle())>) {
+        actor().launch(handle(), mail.reply);
+      } else {
+        mail.reply(handle());
+      }
+    } catch (const Error& error) {
+      mail.reply.fail(error);
+    }
+  }
+
   template <class M>
   void deliver(Mail<M>& mail) {
-    if constexpr (Request<M>) {
-      actor().note(typeid(M), mail.reply.watch());
-      attempt(mail.reply, [&] { logic_->handle(std::move(mail.message), mail.reply); });
-    } else {
-      actor().note(typeid(M));
+    actor().note(typeid(M));
+    if constexpr (std::is_void_v<decltype(logic_->handle(mail.message))>) {
       logic_->handle(std::move(mail.message));
+    } else {
+      actor().launch(logic_->handle(std::move(mail.message)));
     }
   }
 

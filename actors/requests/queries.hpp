@@ -1,12 +1,10 @@
 #pragma once
 
 #include "actors/requests/experiments.hpp"
-#include "core/network.hpp"
 #include "core/ranking.hpp"
-#include "core/run.hpp"
 
 // What belongs to no one experiment's actor. Each runs as a short-lived child of the registry, in a `perform`
-// in `tasks/queries.hpp`.
+// in `flows/queries.hpp`.
 namespace sandbox::actors {
 
 /// Creates an experiment in which another's history is repeated, and answers as `CreateExperiment` does.
@@ -76,71 +74,9 @@ struct SurveyExperiments {
   bool includes_destroyed = true;
 };
 
-// These read the store alone, so they answer whatever the experiment is doing.
-
-/// The ids that begin with `prefix`, newest first.
-struct MatchIds {
-  using Response = std::vector<std::string>;
-  std::string prefix;
-};
-
-/// Newest first, with the changes of the last look.
-struct ListReports {
-  using Response = std::vector<Report>;
-  bool includes_destroyed = false;
-};
-
-struct ListExperiments {
-  using Response = std::vector<Experiment>;
-  std::optional<ExperimentStatus> status;
-  std::int64_t limit = 20;
-};
-
-struct History {
-  Experiment experiment;
-  std::vector<Transition> transitions;
-};
-
-struct ReadHistory {
-  using Response = History;
-  std::string id;
-};
-
-struct ReadJobs {
-  using Response = std::vector<Job>;
-  std::string id;
-};
-
-struct NetworkRecord {
-  Experiment experiment;
-  std::vector<HostRecord> hosts;
-};
-
-struct ReadNetwork {
-  using Response = NetworkRecord;
-  std::string id;
-};
-
 /// Newest first.
 struct ListSnapshots {
   using Response = std::vector<Snapshot>;
-};
-
-/// Throws RUN_NOT_FOUND.
-struct ReadRun {
-  using Response = Run;
-  std::string id;
-};
-
-/// Newest first, without commands and artifacts.
-struct ListRuns {
-  using Response = std::vector<Run>;
-  std::int64_t limit = 100;
-};
-
-struct ReadArtifacts {
-  using Response = std::vector<Artifact>;
-  std::string id;
 };
 
 /// The folder on the host that holds these artifacts, if they were ever extracted or collected.
@@ -150,33 +86,6 @@ struct FindArtifacts {
   std::string owner;
   /// A run's id, or `latest`.
   std::string run;
-};
-
-struct Census {
-  std::map<ExperimentStatus, std::int64_t> experiments;
-  /// Those with an identifier.
-  std::int64_t live_sandboxes = 0;
-  std::int64_t unfinished_runs = 0;
-};
-
-/// Counts what all servers on this state directory have stored.
-struct TakeCensus {
-  using Response = Census;
-};
-
-struct Subject {
-  enum class Kind { experiments, experiment, runs, run, snapshots };
-  Kind kind = Kind::experiments;
-  /// Of the one experiment or run.
-  std::string id;
-
-  auto operator<=>(const Subject&) const = default;
-};
-
-/// For each subject, a text that changes whenever any server stores news of it.
-struct ReadVersions {
-  using Response = std::vector<std::string>;
-  std::vector<Subject> subjects;
 };
 
 struct ActorIdentity {
@@ -204,9 +113,6 @@ struct DescribeActors {
   using Response = std::vector<ActorView>;
 };
 
-using Queries = List<Compare, CheckRuntime, ListExperiments, ReadHistory, ReadJobs, ReadArtifacts, ReadRun,
-                     ListRuns, FindArtifacts, TakeCensus, ReadVersions, DescribeActors, MatchIds, ListReports,
-                     Prune, Forget, UndoApply, SettleApplies, ReplayExperiment, RemoveSnapshot, ListSnapshots,
-                     ReadNetwork, SurveyExperiments>;
+using Queries = List<Compare, CheckRuntime, FindArtifacts, DescribeActors, Prune, Forget, UndoApply, SettleApplies, ReplayExperiment, RemoveSnapshot, ListSnapshots, SurveyExperiments>;
 
 }  // namespace sandbox::actors

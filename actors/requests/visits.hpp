@@ -7,7 +7,7 @@
 #include "workspace/file_view.hpp"
 
 // Work on a sandbox's files. An experiment gives each a turn, and leaves the rest to a `perform` in
-// `tasks/sandbox_tasks.hpp`.
+// `flows/visits.hpp`.
 namespace sandbox::actors {
 
 /// What a turn needs of the experiment's lock.
@@ -21,8 +21,8 @@ enum class Purpose {
 };
 
 struct VisitKind {
-  /// The task's name in `sandbox://actors`.
-  const char* task;
+  /// Its actor's kind in `sandbox://actors`.
+  const char* name;
   Purpose purpose;
 };
 
@@ -98,7 +98,7 @@ struct FullChanges {
   std::string project_prefix;
   std::vector<std::string> warnings;
   /// Keeps their contents in the state directory.
-  std::shared_ptr<void> lease;
+  std::shared_ptr<Descriptor> lease;
   /// The sandbox was lost before all its work was saved, as `warnings` says.
   bool lacks_work = false;
 };

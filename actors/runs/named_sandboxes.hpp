@@ -1,16 +1,10 @@
 #pragma once
 
-#include <list>
-
-#include "actors/framework/actor.hpp"
+#include "actors/framework/line.hpp"
 
 namespace sandbox::actors {
 
 enum class IfAbsent { create, fail };
-
-/// For a container with no record. Its label has only the first expiry, but a guest knows the last, and
-/// stops then.
-bool has_expired_by_label(const EngineObject& object, Timestamp now);
 
 /// The sandboxes that identifiers name. What is asked of one identifier happens in order, one thing at a
 /// time, so that calls which arrive together make one sandbox.
@@ -19,27 +13,29 @@ class NamedSandboxes {
   explicit NamedSandboxes(Actor& self) : self_(self) {}
 
   /// Yields a running sandbox under today's policy, whose time to live has begun anew.
-  Pending<Experiment> use(const std::string& identifier, std::chrono::seconds ttl, IfAbsent if_absent);
-  Pending<Experiment> restart(const std::string& identifier, std::chrono::seconds ttl);
-  Pending<Done> remove(const std::string& identifier);
+  Task<Experiment> use(std::string identifier, std::chrono::seconds ttl, IfAbsent if_absent, Caller caller = {});
+  Task<Experiment> restart(std::string identifier, std::chrono::seconds ttl, Caller caller);
+  Task<> remove(std::string identifier);
   /// Yields whether the sandbox was still due, and has been deleted.
-  Pending<bool> expire(const std::string& identifier);
+  Task<bool> expire(std::string identifier);
 
  private:
-  struct Errand {
-    std::function<void()> begin;
-    /// Set if it would only repeat a failed attempt to get the sandbox.
-    std::function<void(const Error&)> share_failure;
+  struct Queue {
+    Line line;
+    std::int64_t arrivals = 0;
+    /// Why a sandbox could not be made, and the last arrival that was waiting then.
+    std::optional<std::pair<Error, std::int64_t>> failure;
   };
 
-  template <class T>
-  Pending<T> in_order(const std::string& identifier, std::function<void(Reply<T>)> work,
-                      bool shares_failure = false);
-  void begin_next(const std::string& identifier);
+  struct Errand {
+    std::shared_ptr<Queue> queue;
+    Line::Place place;
+  };
+
+  Task<Errand> wait_in_line(const std::string& identifier, bool makes_sandbox = false);
 
   Actor& self_;
-  /// The first of each is under way.
-  std::map<std::string, std::list<Errand>> lines_;
+  std::map<std::string, std::weak_ptr<Queue>> queues_;
 };
 
 }  // namespace sandbox::actors

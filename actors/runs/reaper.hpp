@@ -13,13 +13,16 @@ class Reaper {
   Reaper(Actor& self, NamedSandboxes& sandboxes) : self_(self), sandboxes_(sandboxes) {}
 
   /// The runs that this server has on record so far have lost their actors.
-  void start();
-  void remove_old_runs();
+  Task<> run();
+  Task<> remove_old_runs();
 
  private:
-  void make_round();
-  void expire(const std::string& identifier);
-  void expire_by_label();
+  Task<> make_round();
+  Task<> settle_abandoned(std::string run_id, std::string experiment_id);
+  Task<> expire(std::string identifier);
+  Task<> expire_by_label();
+  /// Gives whether there were any.
+  Task<bool> remove_some_runs();
 
   Actor& self_;
   NamedSandboxes& sandboxes_;

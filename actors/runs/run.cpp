@@ -4,7 +4,7 @@
 
 #include "actors/framework/spawn.hpp"
 #include "actors/runs/run_caller.hpp"
-#include "actors/tasks/in_sandbox.hpp"
+#include "actors/flows/in_sandbox.hpp"
 #include "core/log.hpp"
 #include "core/metrics.hpp"
 #include "store/run_folders.hpp"
@@ -34,20 +34,36 @@ class RunActor : public Actor {
     caller_.attend(reply, [self = address<Address>()] { send(self, CancelRun{}); });
   }
 
-  void handle(SandboxFound found) {
+  Task<> handle(SandboxFound found) {
     if (!found.experiment) caller_.sandbox_was_refused(found.experiment.error());
-    if (!take(found.experiment)) return;
-    caller_.sandbox_is_ready();
-    plan_.takes_lock ? try_lock() : begin();
+    if (run_.has_ended()) co_return;
+    const auto ready = co_await result_of(get_ready(std::move(found.experiment)));
+    if (!ready) co_await give_up(ready.error().message);
+    if (run_.has_ended()) co_return;
+
+    run_.state = RunState::running;
+    run_.started_at = current_time();
+    journal_.note({.kind = Kind::run_started});
+    co_await journal_.saved();
+    std::optional<std::string> stopped_by;
+    for (; !stopped_by && next_ < plan_.steps.size(); ++next_) {
+      stopped_by = co_await run_step();
+      if (!run_.error) run_.error = stopped_by;
+      journal_.save();
+    }
+    if (const auto extracted = co_await result_of(extract_artifacts()); !extracted) {
+      run_.artifacts_error = is_container_gone(extracted.error()) ? "The sandbox is gone." : extracted.error().message;
+    }
+    co_await end(stopped_by.has_value());
   }
 
   void handle(LineMoved /*news*/) {
-    if (is_in_line_) try_lock();
+    if (line_moved_) (*line_moved_)(Done{});
   }
 
-  void handle(CancelRun /*request*/) {
+  Task<> handle(CancelRun /*request*/) {
     cancellation_.request_stop();
-    if (run_.state == RunState::queued) give_up(kCancelled);
+    if (run_.state == RunState::queued) co_await give_up(kCancelled);
   }
 
   void handle(StepStarted /*news*/) {
@@ -70,58 +86,45 @@ class RunActor : public Actor {
   RunCommand& command() { return run_.commands.at(next_); }
   RunStep& step() { return plan_.steps.at(next_); }
 
-  /// Returns whether the run goes on.
-  bool take(const Result<Experiment>& found) {
-    if (!found) give_up(found.error().message);
-    if (run_.has_ended()) return false;
-    experiment_ = *found;
+  Task<> get_ready(Result<Experiment> found) {
+    take(unwrap(std::move(found)));
+    caller_.sandbox_is_ready();
+    if (!plan_.takes_lock || !co_await wait_for_lock() || run_.has_ended()) co_return;
+    const auto renewed = co_await ask(manager_, RenewSandbox{run_.identifier, plan_.ttl});
+    if (!run_.has_ended()) take(renewed);
+  }
+
+  void take(const Experiment& found) {
+    experiment_ = found;
     run_.experiment_id = experiment_.id;
     run_.container_id = experiment_.sandbox.value().container_id;
     run_.sandbox_name = experiment_.sandbox.value().name;
-    return true;
   }
 
-  /// The line is in the store, so that it holds across servers.
-  void try_lock() {
-    is_in_line_ = true;
-    read_store([run = Run{run_.id, run_.identifier}](Database& database) {
-      return store::lock_holder_before(database, run);
-    }).always([this](const Result<std::optional<std::string>>& holder) {
-      if (!is_in_line_ || run_.has_ended()) return;
-      if (!holder) return give_up(holder.error().message);
-      if (!*holder) return take_lock();
-      has_waited_ = true;
-      cancel(line_timer_);
-      if (**holder != state_directory().writer_id())
-        line_timer_ = after(250ms, [this] { handle(LineMoved{}); });
-    });
+  /// Gives whether it had to wait. The line is in the store, so that it holds across servers.
+  Task<bool> wait_for_lock() {
+    for (bool has_waited = false;; has_waited = true) {
+      auto [moved, reply] = expect<Done>();
+      line_moved_ = reply;
+      const auto holder = co_await read_store(
+          [run = Run{run_.id, run_.identifier}](Database& database) { return store::lock_holder_before(database, run); });
+      if (!holder || run_.has_ended()) co_return has_waited;
+      // Nothing tells when another server's run ends.
+      const auto poll = *holder != state_directory().writer_id() ? after(250ms, [reply] { reply(Done{}); }) : Timer();
+      co_await moved;
+    }
   }
 
-  void take_lock() {
-    is_in_line_ = false;
-    if (!has_waited_) return begin();
-    ask(manager_, RenewSandbox{run_.identifier, plan_.ttl}).always([this](const Result<Experiment>& found) {
-      if (take(found)) begin();
-    });
-  }
-
-  void begin() {
-    run_.state = RunState::running;
-    run_.started_at = current_time();
-    journal_.note({.kind = Kind::run_started});
-    journal_.save([this] { run_next(); });
-  }
-
-  void run_next() {
-    if (next_ == plan_.steps.size()) return extract(false);
-    if (cancellation_.stop_requested()) return stop_early(kCancelled);
+  /// Gives the cause if the run must stop here.
+  Task<std::optional<std::string>> run_step() {
+    if (cancellation_.stop_requested()) co_return kCancelled;
     if (const auto& pattern = step().denied_by) {
       command().status = CommandStatus::failed;
       command().exit_code = 1;
       command().started_at = command().ended_at = current_time();
       journal_.note_command(command().index);
       metrics::count(metrics::Counter::policy_refusals, name_of(ErrorCode::policy_violation));
-      return stop_early(fmt::format("command {} was not run: denylist matched: {}", next_, *pattern));
+      co_return fmt::format("command {} was not run: denylist matched: {}", next_, *pattern);
     }
     const auto& limits = settings().runs;
     const auto room =
@@ -131,24 +134,34 @@ class RunActor : public Actor {
     chunkers_ = {{Kind::command_stdout, command().index, most[0]},
                  {Kind::command_stderr, command().index, most[1]}};
     step().job.experiment_id = experiment_.id;
-    step().job.created_at = current_time();
-    await_job(ask_experiment(RunJob{experiment_.id, step().job, tap(most)}));
+    const auto job = co_await result_of(run_job(most));
+    const auto verdict = judge_command(next_, job);
+    if (command().started_at) record(verdict, job ? job->hint : std::nullopt);
+    step().job = {};
+    if (verdict.is_interruption) co_return cancellation_.stop_requested() ? kCancelled : verdict.failure;
+    if (verdict.status != CommandStatus::completed && !step().allow_failure) {
+      if (!plan_.continue_on_error) co_return verdict.failure;
+      if (!run_.error) run_.error = verdict.failure;
+    }
+    co_return std::nullopt;
   }
 
-  void await_job(Pending<Job> pending) {
-    std::move(pending)
-        .on_behalf_of({.on_progress = caller_.on_progress(), .cancellation = cancellation_.get_token()})
-        .always([this](const Result<Job>& job) {
-          // Another server has a job in this sandbox, or the disk is full. Both pass.
-          const bool must_wait =
-              !job && (job.error().code == ErrorCode::experiment_busy || may_pass(job.error()));
-          if (!must_wait) return end_step(job);
-          if (may_pass(job.error())) store_failed(job.error());
-          after(100ms, [this] {
-            if (!command().started_at) return run_next();
-            await_job(ask_experiment(QueryJob{step().job.id, QueryJob::Intent::attend}));
-          });
-        });
+  Task<Job> run_job(std::array<std::int64_t, 2> room) {
+    const Caller caller{.on_progress = caller_.on_progress(), .cancellation = cancellation_.get_token()};
+    for (;; co_await sleep(100ms)) {
+      if (!command().started_at && cancellation_.stop_requested()) throw Error(ErrorCode::invalid_state_transition, kCancelled);
+      step().job.created_at = current_time();
+      auto job = co_await result_of(command().started_at
+                                        ? ask_experiment(QueryJob{step().job.id, QueryJob::Intent::attend}, caller)
+                                        : ask_experiment(RunJob{experiment_.id, step().job, tap(room)}, caller));
+      if (job) co_return std::move(*job);
+      // The disk is full, or another server has a job in this sandbox. Both pass.
+      if (may_pass(job.error())) {
+        store_failed(job.error());
+      } else if (job.error().code != ErrorCode::experiment_busy) {
+        throw Error(job.error());
+      }
+    }
   }
 
   /// One chunk past a stream's room tells that there was more; a flood beyond that stays out of the mailbox.
@@ -162,21 +175,6 @@ class RunActor : public Actor {
                   left -= std::ssize(bytes);
                   send(self, StepOutput{stream, bytes});
                 }};
-  }
-
-  void end_step(const Result<Job>& job) {
-    const auto verdict = judge_command(next_, job);
-    if (command().started_at) record(verdict, job ? job->hint : std::nullopt);
-    step().job = {};
-    if (verdict.is_interruption)
-      return stop_early(cancellation_.stop_requested() ? kCancelled : verdict.failure);
-    if (verdict.status != CommandStatus::completed && !step().allow_failure) {
-      if (!plan_.continue_on_error) return stop_early(verdict.failure);
-      if (!run_.error) run_.error = verdict.failure;
-    }
-    ++next_;
-    journal_.save();
-    run_next();
   }
 
   void record(const Verdict& verdict, std::optional<std::string> hint) {
@@ -200,53 +198,29 @@ class RunActor : public Actor {
     journal_.note({.kind = kind, .number = command().index});
   }
 
-  void stop_early(const std::string& cause) {
-    if (!run_.error) run_.error = cause;
-    journal_.save();
-    extract(true);
-  }
-
-  void extract(bool stopped_early) {
-    const auto copy = [this](const Reply<store::Extracted>& reply) {
-      ask(manager_, ClaimExtraction{run_.id}).then(reply, [=, this](Done /*claimed*/) {
-        copy_artifacts(reply);
-      });
-    };
-    Pending<store::Extracted>(*this, copy).always([=, this](Result<store::Extracted> extracted) {
-      if (extracted) {
-        run_.artifacts = std::move(extracted->artifacts);
-        run_.artifacts_folder = store::run_folder(settings().runs, run_.identifier, run_.id);
-        run_.artifacts_error = extracted->complaint;
-      } else {
-        run_.artifacts_error =
-            is_container_gone(extracted.error()) ? "The sandbox is gone." : extracted.error().message;
-      }
-      end(stopped_early);
-    });
-  }
-
-  void copy_artifacts(const Reply<store::Extracted>& reply) {
+  Task<> extract_artifacts() {
+    co_await ask(manager_, ClaimExtraction{run_.id});
     const Run run{.id = run_.id, .identifier = run_.identifier, .experiment_id = run_.experiment_id};
-    read_store([run](Database& database) {
-      return store::find_latest_extraction(database, run.identifier);
-    }).then(reply, [=, this](std::optional<Run> previous) {
-      const auto work = [run, previous, &settings = settings()](Guest& guest) {
-        return store::extract_artifacts(*guest.artifacts(), run, previous, settings);
-      };
-      in_sandbox(*this, experiment_, work, IfStopped::fail).answer(reply);
-    });
+    const auto previous =
+        co_await read_store([run](Database& database) { return store::find_latest_extraction(database, run.identifier); });
+    const auto extract = [run, previous, &settings = settings()](Guest& guest) {
+      return store::extract_artifacts(*guest.artifacts(), run, previous, settings);
+    };
+    auto extracted = co_await in_sandbox(*this, experiment_, extract, IfStopped::fail);
+    run_.artifacts = std::move(extracted.artifacts);
+    run_.artifacts_folder = store::run_folder(settings().runs, run_.identifier, run_.id);
+    run_.artifacts_error = extracted.complaint;
   }
 
-  void give_up(const std::string& cause) {
-    if (run_.has_ended()) return;
-    run_.error = cause;
-    end(true);
+  Task<> give_up(std::string cause) {
+    if (run_.has_ended()) co_return;
+    run_.error = std::move(cause);
+    co_await end(true);
   }
 
   /// The last events share a transaction, so whoever has seen the end can fetch the artifacts.
-  void end(bool stopped_early) {
+  Task<> end(bool stopped_early) {
     run_.state = run_.error ? RunState::failed : RunState::completed;
-
     run_.ended_at = current_time();
     const RunEvent last{.kind = run_.error ? Kind::run_failed : Kind::run_finished};
     if (stopped_early) journal_.note(last);
@@ -256,7 +230,9 @@ class RunActor : public Actor {
     metrics::count(metrics::Counter::runs, name_of(run_.state));
     log::info("run_ended",
               {{"run_id", run_.id}, {"identifier", run_.identifier}, {"state", name_of(run_.state)}});
-    journal_.save([this] { caller_.report_end([this] { quit(); }); });
+    co_await journal_.saved();
+    co_await caller_.report_end();
+    quit();
   }
 
   void store_failed(Error error) {
@@ -282,10 +258,7 @@ class RunActor : public Actor {
   std::vector<OutputChunker> chunkers_;
   std::int64_t kept_bytes_ = 0;
   std::stop_source cancellation_;
-
-  bool is_in_line_ = false;
-  bool has_waited_ = false;
-  Timer line_timer_ = 0;
+  std::optional<Reply<Done>> line_moved_;
 };
 
 }  // namespace

@@ -17,17 +17,16 @@ class RunCaller {
     using namespace std::chrono_literals;
     reply_ = reply;
     on_cancellation_.emplace(reply.caller().cancellation, std::move(cancelled));
-    if (const auto deadline = reply.caller().deadline) answer_by(*deadline);
-    // What mcp-sandboxd's clients allow a call.
-    if (self_.settings().profile == Profile::sandboxd) {
-      answer_by(self_.now() + std::max<std::chrono::milliseconds>(30s, plan_.await.value_or(0ms) + 15s));
+    if (const auto deadline = reply.caller().deadline) self_.launch(answer_by(*deadline));
+    if (const auto limit = self_.settings().runs.client_patience) {
+      self_.launch(answer_by(self_.now() + std::max<std::chrono::milliseconds>(*limit, plan_.await.value_or(0ms) + 15s)));
     }
   }
 
   auto on_progress() const { return reply_ ? reply_->caller().on_progress : nullptr; }
 
   /// The wait for the run's end counts from here.
-  void sandbox_is_ready() { answer_by(self_.now() + plan_.await.value_or(std::chrono::milliseconds(0))); }
+  void sandbox_is_ready() { self_.launch(answer_by(self_.now() + plan_.await.value_or(std::chrono::milliseconds(0)))); }
 
   /// The answer, once the run has been stored as failed.
   void sandbox_was_refused(const Error& error) { refusal_ = error; }
@@ -35,18 +34,12 @@ class RunCaller {
   void fail(const Error& error) { answer(tl::unexpected<Error>(error)); }
 
   /// Call once the end is stored.
-  void report_end(const std::function<void()>& next) {
+  Task<> report_end() {
     if (refusal_) fail(*refusal_);
     if (!plan_.await) answer_so_far();
-    if (!reply_) return next();
-    self_
-        .read_store([id = plan_.run.id](store::Database& database) {
-          return SubmittedRun{store::load_run(database, id), true};
-        })
-        .always([this, next](Result<SubmittedRun> whole) {
-          answer(std::move(whole));
-          next();
-        });
+    if (!reply_) co_return;
+    answer(co_await result_of(self_.read_store(
+        [id = plan_.run.id](store::Database& database) { return SubmittedRun{store::load_run(database, id), true}; })));
   }
 
  private:
@@ -55,16 +48,12 @@ class RunCaller {
     if (const auto reply = std::exchange(reply_, std::nullopt)) (*reply)(std::move(result));
   }
 
-  void answer_by(Instant time) {
-    if (!reply_ || plan_.run.has_ended()) return;
-    if (self_.now() < time) {
-      // In steps, so that a quick run leaves no long timer behind in the clock.
-      self_.at(std::min(time, self_.now() + std::chrono::seconds(10)), [this, time] { answer_by(time); });
-      return;
-    }
-    journal_.save([this] {
-      if (!plan_.run.has_ended()) answer_so_far();
-    });
+  Task<> answer_by(Instant time) {
+    // In steps, so that a quick run leaves no long timer behind in the clock.
+    while (reply_ && self_.now() < time) co_await self_.sleep_until(std::min(time, self_.now() + std::chrono::seconds(10)));
+    if (!reply_ || plan_.run.has_ended()) co_return;
+    co_await journal_.saved();
+    if (!plan_.run.has_ended()) answer_so_far();
   }
 
   void answer_so_far() {

@@ -17,15 +17,19 @@ void RunJournal::note(RunEvent event) {
   events_.push_back(std::move(event));
 }
 
-void RunJournal::save(std::function<void()> next) {
-  if (next) waiting_.push_back(std::move(next));
+void RunJournal::save() {
   has_news_ = true;
-  if (!is_writing_) begin_write();
+  if (!std::exchange(is_writing_, true)) self_.launch(write_news());
 }
 
-void RunJournal::begin_write() {
-  is_writing_ = true;
-  has_news_ = false;
+Pending<Done> RunJournal::saved() {
+  auto [written, reply] = self_.expect<Done>();
+  waiting_.push_back(std::move(reply));
+  save();
+  return std::move(written);
+}
+
+RunJournal::Batch RunJournal::take_batch() {
   const auto& it = run_;
   Batch batch{.news = {.id = it.id,
                        .state = it.state,
@@ -42,26 +46,24 @@ void RunJournal::begin_write() {
   for (const auto index : std::exchange(changed_commands_, {})) {
     batch.news.commands.push_back(it.commands.at(static_cast<std::size_t>(index)));
   }
-  write(std::make_shared<const Batch>(std::move(batch)), std::exchange(waiting_, {}));
+  return batch;
 }
 
-void RunJournal::write(const std::shared_ptr<const Batch>& batch,
-                       const std::vector<std::function<void()>>& waiting) {
-  self_
-      .write_store(
-          [batch](store::Database& database) { store::save_run(database, batch->news, batch->events); })
-      .always([=, this](const Result<Done>& saved) {
-        if (!saved) {
-          if (may_pass(saved.error())) {
-            self_.after(std::chrono::seconds(1), [=, this] { write(batch, waiting); });
-          }
-          return listener_.failed(saved.error());
-        }
-        if (!batch->events.empty()) listener_.advanced(batch->events.back().id);
-        for (const auto& next : waiting) next();
-        is_writing_ = false;
-        if (has_news_) begin_write();
-      });
+Task<> RunJournal::write_news() {
+  while (std::exchange(has_news_, false)) {
+    const auto batch = std::make_shared<const Batch>(take_batch());
+    const auto waiting = std::exchange(waiting_, {});
+    for (;; co_await self_.sleep(std::chrono::seconds(1))) {
+      const auto saved = co_await result_of(self_.write_store(
+          [batch](store::Database& database) { store::save_run(database, batch->news, batch->events); }));
+      if (saved) break;
+      listener_.failed(saved.error());
+      if (!may_pass(saved.error())) co_return;
+    }
+    if (!batch->events.empty()) listener_.advanced(batch->events.back().id);
+    for (const auto& reply : waiting) reply(Done{});
+  }
+  is_writing_ = false;
 }
 
 }  // namespace sandbox::actors

@@ -23,8 +23,10 @@ class RunJournal {
   void note(RunEvent event);
   void note_command(std::int64_t index) { changed_commands_.insert(index); }
 
-  /// Stores the run as it stands, with all that was noted, and then calls `next`.
-  void save(std::function<void()> next = nullptr);
+  /// Starts to store the run as it stands, with all that was noted.
+  void save();
+  /// The same, for a flow that waits until that is done.
+  Pending<Done> saved();
 
  private:
   struct Batch {
@@ -32,8 +34,8 @@ class RunJournal {
     std::vector<RunEvent> events;
   };
 
-  void begin_write();
-  void write(const std::shared_ptr<const Batch>& batch, const std::vector<std::function<void()>>& waiting);
+  Batch take_batch();
+  Task<> write_news();
 
   Actor& self_;
   const Run& run_;
@@ -41,7 +43,7 @@ class RunJournal {
   std::set<std::int64_t> changed_commands_;
   std::vector<RunEvent> events_;
   std::int64_t last_event_ = 0;
-  std::vector<std::function<void()>> waiting_;
+  std::vector<Reply<Done>> waiting_;
   bool is_writing_ = false;
   bool has_news_ = false;
 };

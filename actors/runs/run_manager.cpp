@@ -24,52 +24,45 @@ class RunManager : public Actor {
  public:
   using Address = RunManagerAddress;
 
-  void handle(RunSandbox request, Reply<SubmittedRun> reply) {
+  Task<> handle(RunSandbox request, Reply<SubmittedRun> reply) {
     auto plan = plan_run(request, settings());
     check_capacity(request.identifier);
     for (const auto& warning : plan.warnings) reply.caller().warn(warning);
     const auto ttl = plan.ttl;
     const auto id = plan.run.id;
     // The store takes this before anything that the run's actor writes, and lines locking runs up by it.
-    write_store([run = plan.run, owner = state_directory().writer_id(),
-                 takes_lock = plan.takes_lock](Database& database) {
-      store::add_run(database, run, owner, takes_lock);
-    }).then(reply, [](Done /*stored*/) {});
+    launch(write_store([run = plan.run, owner = state_directory().writer_id(), takes_lock = plan.takes_lock](
+                           Database& database) { store::add_run(database, run, owner, takes_lock); }),
+           reply);
 
     const auto run = spawn_run(*this, std::move(plan));
     live_[id] = {.address = run, .identifier = request.identifier};
     send(run, AttendRun{}, reply);
-    sandboxes_.use(request.identifier, ttl, IfAbsent::create)
-        .on_behalf_of(reply.caller())
-        .always([run](Result<Experiment> found) { send(run, SandboxFound{std::move(found)}); });
+    send(run, SandboxFound{co_await result_of(sandboxes_.use(request.identifier, ttl, IfAbsent::create, reply.caller()))});
   }
 
-  void handle(RenewSandbox request, Reply<Experiment> reply) {
-    sandboxes_.use(request.identifier, request.ttl, IfAbsent::fail).answer(reply);
-  }
+  Task<Experiment> handle(RenewSandbox request) { return sandboxes_.use(request.identifier, request.ttl, IfAbsent::fail); }
 
-  void handle(DeleteSandbox request, Reply<DeletedSandbox> reply) {
+  Task<DeletedSandbox> handle(DeleteSandbox request, Reply<DeletedSandbox> reply) {
     check_loose_identifier(request.identifier);
-    answer_by_deadline(reply, {request.identifier, false});
-    sandboxes_.remove(request.identifier).then(reply, [=](Done /*removed*/) {
-      reply(DeletedSandbox{request.identifier});
-    });
+    const auto deadline = answer_by_deadline(reply, {request.identifier, false});
+    co_await sandboxes_.remove(request.identifier);
+    co_return {request.identifier};
   }
 
-  void handle(RestartSandbox request, Reply<Experiment> reply) {
+  Task<Experiment> handle(RestartSandbox request, Reply<Experiment> reply) {
     check_loose_identifier(request.identifier);
     const auto ttl = choose_ttl(request.ttl_seconds, settings());
-    answer_by_deadline(reply, plan_named_sandbox(request.identifier, ttl, settings()).experiment);
-    sandboxes_.restart(request.identifier, ttl).on_behalf_of(reply.caller()).answer(reply);
+    const auto deadline = answer_by_deadline(reply, plan_named_sandbox(request.identifier, ttl, settings()).experiment);
+    co_return co_await sandboxes_.restart(request.identifier, ttl, reply.caller());
   }
 
   void handle(ReadRunEvents request, Reply<RunEvents> reply) {
     const auto run = live_.find(request.id);
-    if (!request.waits) return load_events(request).answer(reply);
-    if (run == live_.end()) return poll_events(request, now() + kEventPatience, reply);
-    if (run->second.last_event > request.after) return load_events(request).answer(reply);
+    if (request.waits && run == live_.end()) return launch(poll_events(request), reply);
+    if (!request.waits || run->second.last_event > request.after) return launch(load_events(request), reply);
     run->second.readers.push_back({request, reply, now() + kEventPatience});
-    if (!std::exchange(is_timing_readers_, true)) after(1s, [this] { release_overdue_readers(); });
+    if (!readers_timer_.is_set()) release_overdue_readers();
   }
 
   void handle(ClaimExtraction request, Reply<Done> reply) {
@@ -102,7 +95,7 @@ class RunManager : public Actor {
   };
 
   void start() override {
-    if (runtime().context().keeps_house) reaper_.start();
+    if (context().keeps_house) launch(reaper_.run());
   }
 
   void check_capacity(const std::string& identifier) const {
@@ -117,8 +110,9 @@ class RunManager : public Actor {
   }
 
   template <class T>
-  void answer_by_deadline(const Reply<T>& reply, T so_far) {
-    if (const auto deadline = reply.caller().deadline) at(*deadline, [reply, so_far] { reply(so_far); });
+  Timer answer_by_deadline(const Reply<T>& reply, T so_far) {
+    const auto deadline = reply.caller().deadline;
+    return deadline ? at(*deadline, [reply, so_far] { reply(so_far); }) : Timer();
   }
 
   Pending<RunEvents> load_events(const ReadRunEvents& request) {
@@ -127,11 +121,11 @@ class RunManager : public Actor {
     });
   }
 
-  void poll_events(const ReadRunEvents& request, Instant until, const Reply<RunEvents>& reply) {
-    load_events(request).then(reply, [=, this](RunEvents batch) {
-      if (batch.is_over || !batch.events.empty() || now() >= until) return reply(std::move(batch));
-      after(kForeignPause, [=, this] { poll_events(request, until, reply); });
-    });
+  Task<RunEvents> poll_events(ReadRunEvents request) {
+    for (const auto until = now() + kEventPatience;; co_await sleep(kForeignPause)) {
+      auto batch = co_await load_events(request);
+      if (batch.is_over || !batch.events.empty() || now() >= until) co_return batch;
+    }
   }
 
   /// Readers that are at the same place share one look at the store.
@@ -142,40 +136,40 @@ class RunManager : public Actor {
       if (goes) by_place[reader.request.after].push_back(reader);
       return goes;
     });
-    for (const auto& entry : by_place) {
-      load_events(entry.second.front().request)
-          .always([readers = entry.second](const Result<RunEvents>& batch) {
-            for (const auto& reader : readers) reader.reply(batch);
-          });
-    }
+    for (auto& [place, readers] : by_place) launch(serve(std::move(readers)));
+  }
+
+  Task<> serve(std::vector<Reader> readers) {
+    const auto batch = co_await result_of(load_events(readers.front().request));
+    for (const auto& reader : readers) reader.reply(batch);
   }
 
   /// One timer for all, since a busy run's readers come and go too fast to have their own.
   void release_overdue_readers() {
-    is_timing_readers_ = false;
+    bool has_readers = false;
     for (auto& [id, run] : live_) {
       release(run, [this](const Reader& reader) { return reader.leaves_at <= now(); });
-      is_timing_readers_ |= !run.readers.empty();
+      has_readers |= !run.readers.empty();
     }
-    if (is_timing_readers_) after(1s, [this] { release_overdue_readers(); });
+    if (has_readers) readers_timer_ = after(1s, [this] { release_overdue_readers(); });
   }
 
   void child_ended(const ActorIdentity& child, bool crashed) override {
-    auto ended = live_.extract(child.id);
-    if (!ended) return;
+    if (auto ended = live_.extract(child.id)) launch(close_run(child.id, std::move(ended.mapped()), crashed));
+  }
+
+  Task<> close_run(std::string run_id, LiveRun ended, bool crashed) {
     if (crashed) {
-      fail_run(*this, child.id, "The server lost track of this run, and killed it. Its log has the cause.")
-          .answer(Reply<Done>::ignored());
+      co_await result_of(fail_run(*this, run_id, "The server lost track of this run, and killed it. Its log has the cause."));
     }
-    release(ended.mapped(), [](const Reader& /*any*/) { return true; });
+    release(ended, [](const Reader& /*any*/) { return true; });
     for (const auto& [id, run] : live_) {
-      if (run.identifier == ended.mapped().identifier) send(run.address, LineMoved{});
+      if (run.identifier == ended.identifier) send(run.address, LineMoved{});
     }
-    auto& line = extractions_[ended.mapped().identifier];
-    std::erase_if(line, [&](const auto& claim) { return claim.first == child.id; });
-    line.empty() ? static_cast<void>(extractions_.erase(ended.mapped().identifier))
-                 : line.front().second(Done{});
-    reaper_.remove_old_runs();
+    auto& line = extractions_[ended.identifier];
+    std::erase_if(line, [&](const auto& claim) { return claim.first == run_id; });
+    line.empty() ? static_cast<void>(extractions_.erase(ended.identifier)) : line.front().second(Done{});
+    co_await reaper_.remove_old_runs();
   }
 
   NamedSandboxes sandboxes_{*this};
@@ -183,7 +177,7 @@ class RunManager : public Actor {
   std::map<std::string, LiveRun> live_;
   /// By identifier: run ids, the first of which has been answered.
   std::map<std::string, std::deque<std::pair<std::string, Reply<Done>>>> extractions_;
-  bool is_timing_readers_ = false;
+  Timer readers_timer_;
 };
 
 }  // namespace

@@ -25,6 +25,7 @@ FakeServer::FakeServer(const Settings& settings, Backend& backend)
 
 FakeServer::~FakeServer() {
   Runtime::kill(service_.runtime().persistence());
+  Runtime::kill(service_.runtime().store_reader());
   Runtime::kill(service_.runtime().registry());
   run();
 }

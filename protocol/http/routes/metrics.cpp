@@ -40,7 +40,7 @@ void add_readings(Exposition& page, metrics::Readings readings, const std::vecto
   add(Counter::actor_restarts, {"mcp_actor_restarts_total",
                                 "Actors started again after a crash.",
                                 "kind",
-                                {"docker_client", "experiment", "persistence", "run_manager"}});
+                                {"docker_client", "experiment", "persistence", "run_manager", "store_reader"}});
   page.histogram({"mcp_command_duration_seconds", "How long the commands of runs took."},
                  readings.timings[Timing::command]);
   page.histogram(

@@ -145,7 +145,7 @@ TEST_CASE("a named engine is the only one tried") {
 
 TEST_CASE("the sandboxd profile looks for an engine where mcp-sandboxd does") {
   Settings settings{.environment = {{"XDG_RUNTIME_DIR", "/run/user/7"}, {"DOCKER_CONTEXT", "other"}},
-                    .profile = Profile::sandboxd};
+                    .reads_docker_contexts = false};
   CHECK(docker::candidate_hosts(settings) ==
         Strings{"unix:///run/user/7/podman/podman.sock", "unix:///run/user/7/docker.sock",
                 "unix:///run/podman/podman.sock", "unix:///var/run/docker.sock", "unix:///run/docker.sock"});

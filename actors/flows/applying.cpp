@@ -1,0 +1,183 @@
+#include <fmt/format.h>
+
+#include "actors/flows/host_writes.hpp"
+#include "actors/flows/in_sandbox.hpp"
+#include "actors/flows/queries.hpp"
+#include "actors/flows/visits.hpp"
+#include "actors/flows/stored_contents.hpp"
+#include "core/globs.hpp"
+#include "core/log.hpp"
+#include "store/applies.hpp"
+#include "store/file_writes.hpp"
+#include "store/trees.hpp"
+#include "workspace/apply_plan.hpp"
+#include "workspace/diff.hpp"
+#include "workspace/sync.hpp"
+#include "actors/flows/records.hpp"
+
+namespace sandbox::actors {
+namespace {
+
+using store::Database;
+using workspace::ApplyPlan;
+
+struct MergeStart {
+  Baseline baseline;
+  MergeBases bases;
+};
+
+Pending<std::shared_ptr<const MergeStart>> load_merge_start(Actor& self, const std::string& id) {
+  return self.read_store([id](Database& database) {
+    return std::make_shared<const MergeStart>(
+        MergeStart{store::load_baseline(database, id).value_or(Baseline{}),
+              store::load_merge_bases(database, store::baseline_number(database, id))});
+  });
+}
+
+struct Terms {
+  bool dry_run = false;
+  std::optional<std::string> approved;
+  /// The sandbox was lost with work that nobody had saved.
+  bool lacks_work = false;
+};
+
+Task<ApplyOutcome> carry_out_if_approved(Actor& self, const MergeLock& lock, ApplyPlan plan, const Terms& terms,
+                                         const Caller& caller) {
+  auto outcome = std::move(plan.outcome);
+  if (outcome.status == ApplyStatus::conflict) co_return outcome;
+  if (terms.dry_run) outcome.status = ApplyStatus::dry_run;
+  if (terms.dry_run || (!outcome.files.empty() && terms.approved != outcome.digest)) co_return outcome;
+
+  const bool is_whole = outcome.left_out.empty() && !terms.lacks_work;
+  outcome.status = plan.record.undoes ? ApplyStatus::undone
+                   : is_whole         ? ApplyStatus::applied
+                                      : ApplyStatus::incomplete;
+  if (outcome.files.empty()) {
+    // The host has it all by other means, which the next merge must know.
+    co_await self.write_store(
+        [record = std::move(plan.record)](Database& database) { store::commit_apply(database, record); });
+    co_return outcome;
+  }
+  if (caller.cancellation.stop_requested()) {
+    throw Error(ErrorCode::invalid_state_transition, "It was cancelled, and nothing was written.");
+  }
+  const auto write = co_await write_to_host(self, lock, std::move(plan.record));
+  append(outcome.warnings, write.warnings);
+  if (write.conflict) {
+    outcome.status = ApplyStatus::conflict;
+    outcome.conflicts = {*write.conflict};
+  }
+  log::info("host_write_ended", {{"experiment_id", outcome.experiment_id},
+                                 {"status", name_of(outcome.status)},
+                                 {"files", std::ssize(outcome.files)}});
+  co_return outcome;
+}
+
+bool is_same_tree(const Baseline& one, const Baseline& other) {
+  return std::ranges::equal(one.entries, other.entries, [](const auto& left, const auto& right) {
+    return left.path == right.path && workspace::is_same(left.version, right.version);
+  });
+}
+
+Error overtaken(const std::string& id, std::string_view by) {
+  return {ErrorCode::experiment_busy,
+          fmt::format("Another process {} {} at that very moment. Try again.", by, id),
+          {{"experiment_id", id}}};
+}
+
+bool are_same_bases(const MergeBases& some, const MergeBases& others) {
+  return std::ranges::equal(some, others, [](const auto& left, const auto& right) {
+    return left.first == right.first && workspace::is_same(left.second, right.second);
+  });
+}
+
+}  // namespace
+
+Task<ApplyOutcome> perform(Actor& self, const Visit& visit, const ApplyChanges& request) {
+  const auto& experiment = visit.experiment;
+  if (self.settings().apply_mode == ApplyMode::off) {
+    throw Error(
+        ErrorCode::policy_violation,
+        fmt::format("Applying is turned off by SANDBOX_MCP_APPLY_MODE. The user can take the patch with "
+                    "'sandbox-mcp diff {}'.",
+                    experiment.id),
+        {{"field", "APPLY_MODE"}, {"value", "off"}});
+  }
+  require_copied_project(experiment, "apply");
+  const auto paths = read_choice("paths", request.paths, experiment.workspace_path);
+  // Without the experiment's lock, another server could sync during the look.
+  const auto earlier = visit.may_store ? nullptr : co_await load_merge_start(self, experiment.id);
+  // The look comes before the lock, or one sandbox that stalls would hold up every project.
+  const auto look =
+      std::make_shared<const FullChanges>(co_await full_changes(self, visit, {workspace::Keep::everything, paths}));
+  const auto lock = co_await lock_for_merging(self, *experiment.project_path);
+  const auto start = co_await load_merge_start(self, experiment.id);
+  if (earlier && !is_same_tree(earlier->baseline, start->baseline)) throw overtaken(experiment.id, "synced");
+
+  auto plan = co_await self.offload([=, &context = self.context()] {
+    return workspace::plan_apply({experiment, start->baseline, start->bases, look->changes, paths}, context.state,
+                                 context.settings);
+  });
+  plan.outcome.warnings.insert(plan.outcome.warnings.begin(), look->warnings.begin(), look->warnings.end());
+  co_return co_await carry_out_if_approved(self, lock, std::move(plan),
+                                           {request.dry_run, request.approved, look->lacks_work}, visit.caller);
+}
+
+Task<ApplyOutcome> perform(Actor& self, const UndoApply& request, const Caller& caller) {
+  const auto& id = request.id;
+  const auto experiment = co_await load_experiment(self, id);
+  const auto lock = co_await lock_for_merging(self, experiment.project_path.value_or(""));
+  auto applied = co_await self.read_store([id](Database& database) { return store::find_last_apply(database, id); });
+  if (!applied) {
+    throw Error(ErrorCode::invalid_state_transition,
+                fmt::format("There is nothing to undo: experiment {} has no apply that still stands.", id),
+                {{"experiment_id", id}});
+  }
+  auto plan = co_await self.offload([applied = std::move(*applied), &context = self.context()] {
+    return workspace::plan_undo(applied, context.state, context.settings);
+  });
+  co_return co_await carry_out_if_approved(self, lock, std::move(plan), {request.dry_run, request.approved}, caller);
+}
+
+Task<std::vector<std::string>> perform(Actor& self, const SettleApplies& /*request*/, const Caller& /*caller*/) {
+  return settle_applies(self);
+}
+
+Pending<SyncOutcome> record_sync(Actor& self, StepKind kind, workspace::Synced synced) {
+  return self.write_store(
+      [kind, synced = std::make_shared<const workspace::Synced>(std::move(synced))](Database& database) {
+        store::record_sync(database, kind, *synced->baseline, synced->changes, synced->outcome);
+        return synced->outcome;
+      });
+}
+
+Task<SyncOutcome> perform(Actor& self, const Visit& visit, const SyncProject& request) {
+  const auto& experiment = visit.experiment;
+  const auto& context = self.context();
+  require_copied_project(experiment, "sync");
+  const auto lease = co_await lease_contents(self);
+
+  auto lock = co_await lock_for_merging(self, *experiment.project_path);
+  const auto start = co_await load_merge_start(self, experiment.id);
+  const auto host = co_await self.offload([=, &context] {
+    return std::make_shared<workspace::Import>(
+        workspace::read_for_sync({experiment, start->baseline, start->bases}, context.state, context.settings));
+  });
+  // Or one sandbox that stalls would hold up every project.
+  lock = {};
+  auto synced = co_await in_sandbox(self, experiment, [=, &context](Guest& guest) {
+    return workspace::sync_project(
+        {.experiment = experiment, .baseline = start->baseline, .bases = start->bases, .dry_run = request.dry_run},
+        std::move(*host), guest, context.state, context.settings);
+  });
+  if (!synced.baseline) co_return synced.outcome;
+
+  lock = co_await lock_for_merging(self, *experiment.project_path);
+  const auto bases = co_await self.read_store([id = experiment.id](Database& database) {
+    return store::load_merge_bases(database, store::baseline_number(database, id));
+  });
+  if (!are_same_bases(bases, start->bases)) throw overtaken(experiment.id, "applied or undid");
+  co_return co_await record_sync(self, StepKind::sync, std::move(synced));
+}
+
+}  // namespace sandbox::actors

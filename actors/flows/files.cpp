@@ -1,0 +1,163 @@
+#include <set>
+
+#include <fmt/format.h>
+
+#include "actors/flows/in_sandbox.hpp"
+#include "actors/flows/visits.hpp"
+#include "core/ids.hpp"
+#include "core/paths.hpp"
+#include "core/policy/paths.hpp"
+#include "store/artifacts.hpp"
+#include "store/file_writes.hpp"
+#include "store/trees.hpp"
+#include "workspace/artifact_search.hpp"
+#include "workspace/editing.hpp"
+#include "workspace/path_filter.hpp"
+
+namespace sandbox::actors {
+namespace {
+
+class Collector {
+ public:
+  Collector(const Experiment& experiment, const std::vector<Artifact>& earlier, const Context& context)
+      : experiment_(experiment), context_(context), collected_{.experiment_id = experiment.id} {
+    for (const auto& artifact : earlier) held_.insert(artifact.sandbox_path);
+  }
+
+  Collected collect(const std::vector<std::string>& patterns, Guest& guest) && {
+    constexpr std::size_t kMaxSkipped = 50;
+    auto matches = workspace::find_artifacts(patterns, guest, context_.settings);
+    auto& skipped = collected_.skipped = std::move(matches.skipped);
+    for (const auto& file : matches.files) {
+      if (const auto reason = take(file.path, guest)) {
+        skipped.push_back(fmt::format("{} ({})", file.path, *reason));
+      }
+    }
+    if (const auto count = skipped.size(); count > kMaxSkipped) {
+      skipped.resize(kMaxSkipped);
+      skipped.push_back(fmt::format("{} more (not listed)", count - kMaxSkipped));
+    }
+    return std::move(collected_);
+  }
+
+ private:
+  /// Returns why not.
+  std::optional<std::string> take(const std::string& path, Guest& guest) {
+    const auto& settings = context_.settings;
+    Artifact artifact{.id = new_id(kArtifactPrefix),
+                      .experiment_id = experiment_.id,
+                      .sandbox_path = join_path(experiment_.workspace_path, path),
+                      .host_path = context_.state.artifact_path(experiment_.id, path),
+                      .collected_at = current_time()};
+    if (!held_.contains(artifact.sandbox_path) && std::ssize(held_) >= settings.max_artifacts) {
+      return fmt::format("over the limit of {} per experiment", counted(settings.max_artifacts, "artifact"));
+    }
+    std::optional<Unread> unread;
+    std::optional<Stored> stored;
+    try {
+      stored = context_.state.save_file(artifact.host_path, [&](const ByteSink& sink) {
+        unread = guest.read(path, Links::refuse, settings.max_artifact_bytes, sink);
+        return !unread;
+      });
+    } catch (const Error& error) {
+      // Files already replaced must still get their records.
+      if (collected_.artifacts.empty()) throw;
+      return error.message;
+    }
+    if (unread && unread->reason == Unread::too_large) {
+      return "larger than " + format_byte_size(settings.max_artifact_bytes);
+    }
+    if (unread) return "no longer a regular file";
+    if (!stored) return "an earlier artifact is in the way of its path";
+    artifact.size_bytes = stored->size;
+    artifact.sha256 = stored->digest;
+    held_.insert(artifact.sandbox_path);
+    collected_.artifacts.push_back(std::move(artifact));
+    return std::nullopt;
+  }
+
+  const Experiment& experiment_;
+  const Context& context_;
+  std::set<std::string> held_;
+  Collected collected_;
+};
+
+std::string writable_path(const Experiment& experiment, const std::string& given) {
+  auto path = confine(given, experiment.workspace_path);
+  if (!experiment.is_bind_mounted()) return path;
+  throw Error(ErrorCode::sandbox_backend_error,
+              "The workspace is read-only. To change files, create an experiment with "
+              "mount_strategy COPY_TO_SANDBOX.",
+              {{"path", given}, {"reason", "read-only"}});
+}
+
+/// Puts a write that has been made in the history. Gives a warning if its path will be in no patch.
+Task<std::optional<std::string>> record_write(Actor& self, const std::string& id, const std::string& path,
+                                              std::function<void(store::Database&)> add) {
+  auto baseline = co_await result_of(self.write_store([=](store::Database& database) {
+    add(database);
+    return store::load_baseline_along(database, id, path);
+  }));
+  if (!baseline) baseline.error().message += " The file was written, but is missing from the experiment's history.";
+  const auto exclusion = workspace::why_no_change(unwrap(std::move(baseline)).value_or(Baseline{}), path);
+  if (!exclusion) co_return std::nullopt;
+  const bool can_be_named = exclusion != workspace::Exclusion::cache && exclusion != workspace::Exclusion::git_folder;
+  co_return fmt::format("This path will be in no diff or patch ({}). To keep the file, {}.", name_of(*exclusion),
+                        can_be_named ? "name it in the paths of apply_changes" : "use collect_artifacts");
+}
+
+}  // namespace
+
+Task<workspace::FileView> perform(Actor& self, const Visit& visit, const ReadFile& request) {
+  require_sandbox(visit.experiment);
+  const auto& top = visit.experiment.workspace_path;
+  const auto read = [top, request, path = confine(request.path, top), &settings = self.settings()](Guest& guest) {
+    return workspace::view_path(path, request, top, guest, settings);
+  };
+  auto view = co_await in_sandbox(self, visit.experiment, read);
+  if (view.warning) visit.caller.warn(*view.warning);
+  co_return view;
+}
+
+Task<Written> perform(Actor& self, const Visit& visit, const WriteFile& request) {
+  const auto& id = visit.experiment.id;
+  const auto& top = visit.experiment.workspace_path;
+  const auto path = writable_path(visit.experiment, request.path);
+  const auto content = std::make_shared<const std::string>(request.content);
+  const auto now = current_time();
+  co_await in_sandbox(self, visit.experiment, [=](Guest& guest) { workspace::write_file(path, *content, top, guest); });
+  auto exclusion = co_await record_write(
+      self, id, path, [=](store::Database& database) { store::add_file_write(database, id, path, *content, now); });
+  co_return {join_path(top, path), std::ssize(*content), std::move(exclusion)};
+}
+
+Task<Edited> perform(Actor& self, const Visit& visit, const EditFile& request) {
+  const auto& id = visit.experiment.id;
+  const auto& top = visit.experiment.workspace_path;
+  const auto path = writable_path(visit.experiment, request.path);
+  const auto edit = std::make_shared<const workspace::Edit>(request);
+  const auto now = current_time();
+  const auto outcome = co_await in_sandbox(
+      self, visit.experiment, [=](Guest& guest) { return workspace::edit_file(path, *edit, top, guest); });
+  const auto exclusion = co_await record_write(self, id, path, [=](store::Database& database) {
+    store::add_file_edit(database, id, path, edit->old_text, edit->new_text, edit->replace_all, now);
+  });
+  for (const auto& warning : outcome.warnings) visit.caller.warn(warning);
+  if (exclusion) visit.caller.warn(*exclusion);
+  co_return {path, outcome.replacements, outcome.diff};
+}
+
+Task<Collected> perform(Actor& self, const Visit& visit, const CollectArtifacts& request) {
+  const auto& experiment = visit.experiment;
+  const auto earlier = co_await self.read_store(
+      [id = experiment.id](store::Database& database) { return store::load_artifacts(database, id); });
+  auto collected = co_await in_sandbox(self, experiment, [=, &context = self.context()](Guest& guest) {
+    return Collector(experiment, earlier, context).collect(request.patterns, guest);
+  });
+  co_await self.write_store([artifacts = collected.artifacts](store::Database& database) {
+    for (const auto& artifact : artifacts) store::add_artifact(database, artifact);
+  });
+  co_return collected;
+}
+
+}  // namespace sandbox::actors

@@ -1,0 +1,114 @@
+#include "actors/flows/job_planning.hpp"
+
+#include <set>
+
+#include <fmt/format.h>
+
+#include "actors/flows/in_sandbox.hpp"
+#include "core/bad_argument.hpp"
+#include "core/paths.hpp"
+#include "core/test_report/command/default_command.hpp"
+#include "core/test_report/runner.hpp"
+#include "store/test_runs.hpp"
+#include "workspace/changes.hpp"
+#include "workspace/test_results.hpp"
+
+namespace sandbox::actors {
+namespace {
+
+/// Returns its path without links.
+std::string require_workdir(const std::string& workdir, Guest& guest) {
+  if (workdir.empty()) return "";
+  const auto unread = guest.read(workdir, Links::follow, 0, [](std::string_view /*nothing*/) {});
+  if (unread && unread->reason == Unread::folder) return unread->path;
+  throw bad_argument(
+      "workdir",
+      fmt::format("must be a folder in the workspace, and '{}' is not. Name one that exists", workdir));
+}
+
+void require_user(const std::string& user, Guest& guest) {
+  if (const auto problem = user.empty() ? std::nullopt : guest.check_user(user)) {
+    throw bad_argument("user", "cannot be used: " + *problem);
+  }
+}
+
+std::optional<TestRunner> find_runner(const std::string& folder, Guest& guest, const Settings& settings) {
+  std::set<std::string> names;
+  auto entries_left = settings.max_project_files;
+  std::vector<std::string> folders{folder};
+  for (const auto* tests : kTestFolders) folders.push_back(join_path(folder, tests));
+  guest.list(folders, [&](const FileInfo& file) {
+    if (--entries_left < 0) throw workspace::too_many_files(settings);
+    if (file.kind != FileKind::folder) names.insert(file.path.substr(folder.empty() ? 0 : folder.size() + 1));
+  });
+  return detect_test_runner(names, [&](const std::string& name) {
+    std::string text;
+    guest.read(join_path(folder, name), Links::refuse, kMiB, [&](std::string_view bytes) { text += bytes; });
+    return text;
+  });
+}
+
+std::optional<test_report::EarlierRun> find_earlier_command(const std::vector<Job>& runs,
+                                                            const std::string& folder,
+                                                            const std::optional<TestRunner>& runner,
+                                                            Guest& guest) {
+  std::vector<test_report::EarlierRun> earlier;
+  for (const auto& run : runs) {
+    if (run.workdir == folder) earlier.push_back({run.command, run.test_summary->total.value_or(0)});
+  }
+  if (earlier.empty()) return std::nullopt;
+  return test_report::choose_default_command(earlier, runner ? std::optional(runner->command) : std::nullopt,
+                                             workspace::read_package_json(folder, guest));
+}
+
+Job plan_test_job(const Experiment& experiment, JobWish wish, const std::vector<Job>& earlier_runs,
+                  Guest& guest, const Settings& settings) {
+  const auto folder = require_workdir(choose_workdir(wish.workdir, experiment), guest);
+  const auto runner = find_runner(folder, guest, settings);
+  if (!is_given(wish.command)) wish.command = experiment.test_command;
+  const auto earlier =
+      wish.command ? std::nullopt : find_earlier_command(earlier_runs, folder, runner, guest);
+  if (earlier) wish.command = earlier->command;
+  if (!wish.command && runner) wish.command = runner->command;
+  if (!wish.command) {
+    throw Error(
+        ErrorCode::no_test_runner,
+        fmt::format("No test runner was found in {}. Pass the test command as 'command', or the folder "
+                    "of the package to test as 'workdir'.",
+                    join_path(experiment.workspace_path, folder)),
+        {{"experiment_id", experiment.id}});
+  }
+  auto job = plan_job(wish, JobKind::test, experiment, settings);
+  job.workdir = folder;
+  if (runner && !earlier) job.runner = runner->framework;
+  if (experiment.root_notice) job.warnings.push_back(*experiment.root_notice);
+  if (earlier) {
+    job.warnings.push_back(fmt::format(
+        "This repeats an earlier command, which counted {}. If that is not the whole suite, pass 'command'.",
+        counted(earlier->tests, "test")));
+  }
+  return job;
+}
+
+}  // namespace
+
+Task<> check_runnable(Actor& self, const Experiment& experiment, const Job& job) {
+  if (job.workdir.empty() && job.user.empty()) co_return;
+  co_await in_sandbox(self, experiment, [workdir = job.workdir, user = job.user](Guest& guest) {
+    require_workdir(workdir, guest);
+    require_user(user, guest);
+  });
+}
+
+Task<Job> plan_tests(Actor& self, const Experiment& experiment, const RunTests& request) {
+  std::vector<Job> earlier_runs;
+  if (!is_given(request.command) && !experiment.test_command) {
+    earlier_runs = co_await self.read_store(
+        [id = experiment.id](store::Database& database) { return store::load_test_runs(database, id); });
+  }
+  co_return co_await in_sandbox(self, experiment, [=, &settings = self.settings()](Guest& guest) {
+    return plan_test_job(experiment, request, earlier_runs, guest, settings);
+  });
+}
+
+}  // namespace sandbox::actors

@@ -1,0 +1,72 @@
+#include "actors/flows/queries.hpp"
+
+#include <set>
+
+#include <fmt/format.h>
+
+#include "core/bad_argument.hpp"
+#include "core/ids.hpp"
+#include "store/experiments.hpp"
+#include "store/run_folders.hpp"
+#include "store/runs.hpp"
+
+namespace sandbox::actors {
+
+namespace {
+
+std::optional<std::string> find_artifacts(store::Database& database, const FindArtifacts& wanted,
+                                          const Context& context) {
+  const bool is_latest = wanted.run == "latest";
+  if (is_latest && store::find_experiment(database, wanted.owner)) {
+    auto folder = context.state.artifact_path(wanted.owner, "");
+    folder.pop_back();
+    return folder;
+  }
+  if (!is_identifier(wanted.owner) || (!is_latest && !is_uuid(wanted.run))) return std::nullopt;
+  if (auto folder = store::find_artifacts_folder(database, wanted.owner,
+                                                 is_latest ? std::nullopt : std::optional(wanted.run))) {
+    return folder;
+  }
+  // mcp-sandboxd may have left it there.
+  return is_latest ? std::nullopt
+                   : std::optional(store::run_folder(context.settings.runs, wanted.owner, wanted.run));
+}
+
+}  // namespace
+
+Task<Comparison> perform(Actor& self, const Compare& request, const Caller& caller) {
+  const auto& ids = request.experiment_ids;
+  if (std::set(ids.begin(), ids.end()).size() != ids.size()) {
+    throw bad_argument("experiment_ids", "names an experiment twice. List each once");
+  }
+  for (const auto& [id, label] : request.labels) {
+    if (std::ranges::find(ids, id) == ids.end()) {
+      caller.warn(fmt::format("The label for '{}' was not used: that is none of experiment_ids.",
+                                      abbreviate(id, 80)));
+    }
+  }
+  std::vector<Pending<Report>> reports;
+  reports.reserve(ids.size());
+  for (const auto& id : ids) reports.push_back(self.ask_experiment(GetReport{id}, caller));
+  std::vector<Candidate> candidates;
+  for (auto& pending : reports) {
+    auto report = co_await pending;
+    const auto& experiment = report.experiment;
+    const auto given = request.labels.find(experiment.id);
+    auto label = given != request.labels.end() ? given->second : experiment.objective.value_or(experiment.base_image);
+    candidates.push_back({std::move(label), std::move(report)});
+  }
+  co_return compare(std::move(candidates));
+}
+
+Task<Health> perform(Actor& self, const CheckRuntime& /*request*/, const Caller& /*caller*/) {
+  co_return co_await self.use_engine([](Backend& backend) { return backend.health(); });
+}
+
+Task<std::optional<std::string>> perform(Actor& self, const FindArtifacts& request, const Caller& /*caller*/) {
+  co_return co_await self.read_store([request, &context = self.context()](store::Database& database) {
+    return find_artifacts(database, request, context);
+  });
+}
+
+}  // namespace sandbox::actors

@@ -1,0 +1,224 @@
+#include "actors/flows/replay.hpp"
+
+#include <list>
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "actors/flows/in_sandbox.hpp"
+#include "actors/flows/visits.hpp"
+#include "actors/flows/stored_contents.hpp"
+#include "core/paths.hpp"
+#include "core/text.hpp"
+#include "store/applies.hpp"
+#include "store/replays.hpp"
+#include "store/trees.hpp"
+
+namespace sandbox::actors {
+namespace {
+
+using namespace std::chrono_literals;
+using store::Database;
+using store::OriginalWrite;
+using Intent = QueryJob::Intent;
+
+/// A server gets as long to come up as it had in the original, but not all the time that an agent took to
+/// think.
+constexpr std::chrono::milliseconds kLongestLead = 30s;
+
+Task<> repeat_sync(Actor& self, const Experiment& experiment, StepKind kind, const OriginalWrite& original) {
+  struct Stored {
+    Baseline own;
+    MergeBases bases;
+    Baseline target;
+  };
+  const auto lease = co_await lease_contents(self);
+  const auto stored = co_await self.write_store(
+      [id = experiment.id, from = original.from_baseline, to = original.to_baseline](Database& database) {
+        // For a replay of this replay.
+        store::copy_merge_bases(database, from, id);
+        return std::make_shared<const Stored>(Stored{store::load_baseline(database, id).value(),
+                                                     store::load_merge_bases(database, from),
+                                                     store::load_baseline(database, to).value()});
+      });
+  auto synced = co_await in_sandbox(self, experiment, [=, &context = self.context()](Guest& guest) {
+    const auto deleted = split(original.content, '\0');
+    return workspace::repeat_sync(
+        {experiment, stored->own, stored->bases,
+         kind == StepKind::reset ? workspace::MergeKind::reset : workspace::MergeKind::sync},
+        stored->target, {deleted.begin(), deleted.end()}, guest, context.state, context.settings);
+  });
+  if (!synced.baseline) {
+    throw Error(ErrorCode::invalid_state_transition,
+                fmt::format("Nothing was merged: {}.", workspace::describe_conflicts(synced.outcome.conflicts)));
+  }
+  co_await record_sync(self, kind, std::move(synced));
+}
+
+Task<> repeat_write(Actor& self, const Experiment& experiment, StepKind kind, const OriginalWrite& original) {
+  const Visit visit{experiment, true};
+  const auto path = join_path(experiment.workspace_path, original.path);
+  if (kind == StepKind::write) {
+    co_await perform(self, visit, WriteFile{experiment.id, path, original.content});
+  } else if (kind == StepKind::edit) {
+    co_await perform(self, visit, EditFile{{original.old_text, original.content, original.replace_all}, experiment.id, path});
+  } else {
+    co_await repeat_sync(self, experiment, kind, original);
+  }
+}
+
+/// Looks for a lone `&`. A wrong yes only costs time.
+bool may_leave_a_process(const Job& job) {
+  static const RE2 ampersand("[^&<>|]&([^&>]|$)", RE2::Latin1);
+  return RE2::PartialMatch(job.command, ampersand);
+}
+
+Job plan_again(const Job& original, const Experiment& experiment, const Settings& settings) {
+  auto job = plan_job({.command = original.argv.empty() ? std::optional(original.command) : std::nullopt,
+                       .argv = original.argv,
+                       .timeout = original.timeout_seconds,
+                       .workdir = join_path(experiment.workspace_path, original.workdir),
+                       .input = original.input,
+                       .user = original.user},
+                      original.kind, experiment, settings);
+  job.runner = original.runner;
+  return job;
+}
+
+/// Jobs overlap here as they did in the original: before each step, only those that had ended by then are
+/// awaited.
+class Replayer {
+ public:
+  Replayer(Actor& self, const ExperimentAddress& owner, const Experiment& experiment, const Caller& caller)
+      : self_(self), owner_(owner), experiment_(experiment), caller_(caller) {}
+
+  Task<> run() {
+    const auto [steps, created_at] =
+        co_await self_.read_store([id = experiment_.id, original = experiment_.replay_of.value()](Database& database) {
+          const auto first = store::load_lineage(database, original).front();
+          return std::pair(store::load_replay_steps(database, id), first.created_at);
+        });
+    if (experiment_.entrypoint_job) latest_service_ = {created_at, self_.now()};
+    for (const auto& step : steps) {
+      const auto progress = fmt::format("Replaying step {} of {}", step.index + 1, steps.size());
+      co_await (is_job(step.kind) ? start_job(step, progress) : write(step, progress));
+    }
+    co_await reach(Timestamp::max());
+  }
+
+ private:
+  /// When something began, in the original and here.
+  struct Start {
+    Timestamp then;
+    Instant now;
+
+    Instant catches_up_with(Timestamp time) const {
+      return now + (std::min(time, then + kLongestLead) - then);
+    }
+  };
+
+  struct Unfinished {
+    ReplayStep step;
+    Job original;
+    Start start;
+
+    Timestamp ended_at() const {
+      return original.finished() ? start.then + std::chrono::milliseconds(original.duration_ms.value_or(0))
+                                 : Timestamp::max();
+    }
+    /// One that was cut short is so again, after as long.
+    Instant may_end_at() const {
+      return was_cut_short(original) ? start.catches_up_with(original.finished() ? ended_at() : start.then) : Instant();
+    }
+  };
+
+  Task<> start_job(ReplayStep step, const std::string& progress) {
+    auto original =
+        co_await self_.read_store([step](Database& database) { return store::load_original_job(database, step); });
+    co_await reach(original.created_at);
+    caller_.report(progress);
+    const auto job = co_await result_of(submit(original));
+    if (!job) {
+      co_await record_outcome(step, job.error());
+      co_return;
+    }
+    step.job_id = job->id;
+    original.out = original.err = {};
+    unfinished_.push_back({step, original, {original.started_at.value_or(original.created_at), self_.now()}});
+  }
+
+  Task<Job> submit(const Job& original) {
+    co_return co_await self_.ask(
+        owner_, RunDuringCreation{experiment_, plan_again(original, experiment_, self_.settings()), true});
+  }
+
+  Task<> write(ReplayStep step, const std::string& progress) {
+    const auto original =
+        co_await self_.read_store([step](Database& database) { return store::load_original_write(database, step); });
+    co_await reach(original.at);
+    caller_.report(progress);
+    const auto written = co_await result_of(repeat_write(self_, experiment_, step.kind, original));
+    co_await record_outcome(step, written ? std::nullopt : std::optional(written.error()));
+  }
+
+  /// Brings what runs to where it was at that time of the original.
+  Task<> reach(Timestamp time) {
+    for (;;) {
+      if (caller_.cancellation.stop_requested()) throw Error(ErrorCode::experiment_destroyed, "It was cancelled.");
+      const auto over = std::ranges::min_element(unfinished_, {}, &Unfinished::ended_at);
+      const bool has_one_ended = over != unfinished_.end() && over->ended_at() <= time;
+      const auto due = has_one_ended ? over->may_end_at() : when_all_catch_up(time);
+      if (due > self_.now()) {
+        // In short pauses, so that a destroy need not wait.
+        co_await self_.sleep_until(std::min(due, self_.now() + 250ms));
+      } else if (has_one_ended) {
+        co_await finish(*over);
+        unfinished_.erase(over);
+      } else {
+        co_return;
+      }
+    }
+  }
+
+  Instant when_all_catch_up(Timestamp time) const {
+    auto due = latest_service_ && time != Timestamp::max() ? latest_service_->catches_up_with(time) : Instant();
+    for (const auto& job : unfinished_) due = std::max(due, job.start.catches_up_with(time));
+    return due;
+  }
+
+  Task<> finish(Unfinished& job) {
+    const bool is_cut = was_cut_short(job.original);
+    const auto again = co_await self_.ask(owner_, QueryJob{*job.step.job_id, is_cut ? Intent::cancel : Intent::attend},
+                                          {.cancellation = caller_.cancellation});
+    if (!is_cut && may_leave_a_process(job.original)) latest_service_ = {job.ended_at(), self_.now()};
+    compare_jobs(job.original, again, job.step);
+    co_await record(job.step);
+  }
+
+  Pending<Done> record_outcome(ReplayStep step, const std::optional<Error>& failure) {
+    step.same = !failure;
+    if (failure) step.note = abbreviate(failure->message, 600);
+    return record(step);
+  }
+
+  Pending<Done> record(const ReplayStep& step) {
+    return self_.write_store(
+        [id = experiment_.id, step](Database& database) { store::update_replay_step(database, id, step); });
+  }
+
+  Actor& self_;
+  const ExperimentAddress& owner_;
+  const Experiment& experiment_;
+  const Caller& caller_;
+  std::list<Unfinished> unfinished_;
+  /// The entrypoint, or what a job has left running.
+  std::optional<Start> latest_service_;
+};
+
+}  // namespace
+
+Task<> replay_history(Actor& self, const ExperimentAddress& owner, const Experiment& replay, const Caller& caller) {
+  co_await Replayer(self, owner, replay, caller).run();
+}
+
+}  // namespace sandbox::actors

@@ -93,9 +93,9 @@ class DockerClient : public Actor {
     const auto record = [&runtime = runtime(), id = experiment.id](const Attempt& attempt,
                                                                    const std::function<void()>& recorded) {
       // A full disk is no reason to cut the network.
-      send(runtime.persistence(),
-           Transact{
-               [id, attempt](store::Database& database) { store::record_attempt(database, id, attempt); }},
+      send(runtime.persistence(), Transact{[id, attempt](store::Database& database) {
+             store::record_attempt(database, id, attempt);
+           }},
            Reply<Done>([recorded](const Result<Done>& /*stored*/) { recorded(); }));
     };
     return {experiment.allowed_hosts, settings(), !context().keeps_house, record};
@@ -103,7 +103,8 @@ class DockerClient : public Actor {
 
   Task<> pull_image(std::string image) {
     const auto pulled = co_await result_of(offload([&backend = backend(), image, self = address<Address>()] {
-      backend.ensure_image(image, [self, image](const Progress& made) { send(self, PullProgress{image, made}); });
+      backend.ensure_image(image,
+                           [self, image](const Progress& made) { send(self, PullProgress{image, made}); });
     }));
     const auto pull = pulls_.extract(image);
     for (const auto& waiter : pull.mapped().waiters) waiter(pulled);

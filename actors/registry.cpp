@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "actors/flows/creation_plans.hpp"
 #include "actors/docker_client.hpp"
 #include "actors/experiment/experiment.hpp"
+#include "actors/flows/creation_plans.hpp"
+#include "actors/flows/host_writes.hpp"
+#include "actors/flows/sweep.hpp"
 #include "actors/framework/spawn.hpp"
 #include "actors/persistence.hpp"
 #include "actors/runs/run_manager.hpp"
 #include "actors/spares.hpp"
-#include "actors/flows/host_writes.hpp"
-#include "actors/flows/sweep.hpp"
 #include "core/ids.hpp"
 #include "core/log.hpp"
 #include "core/metrics.hpp"

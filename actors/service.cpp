@@ -1,7 +1,7 @@
 #include "actors/service.hpp"
 
-#include "actors/registry.hpp"
 #include "actors/flows/queries.hpp"
+#include "actors/registry.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -12,13 +12,14 @@ void deliver(const RegistryAddress& registry, R request, ReplyTo<R> reply) {
     send(registry, std::move(request), std::move(reply));
   } else if constexpr (Lookups::kHas<R>) {
     const auto look_up = [request, reply](Actor& self) {
-      self.launch(self.read_store([request](store::Database& database) {
-        return request.look_up(database);
-      }), reply);
+      self.launch(self.read_store([request](store::Database& database) { return request.look_up(database); }),
+                  reply);
     };
     send(registry, StartChild{"query", look_up});
   } else if constexpr (Queries::kHas<R>) {
-    const auto run = [request, reply](Actor& self) { self.launch(perform(self, request, reply.caller()), reply); };
+    const auto run = [request, reply](Actor& self) {
+      self.launch(perform(self, request, reply.caller()), reply);
+    };
     send(registry, StartChild{"query", run});
   } else {
     route(registry, std::move(request), std::move(reply));

@@ -19,8 +19,8 @@ auto build_of(const Experiment& it) {
 
 bool Spares::may_serve(const Experiment& experiment) const {
   const auto& settings = self_.settings();
-  return settings.warm_sandboxes > 0 && settings.backend.starts_spares &&
-         self_.context().keeps_house && !experiment.snapshot_id && !experiment.is_bind_mounted();
+  return settings.warm_sandboxes > 0 && settings.backend.starts_spares && self_.context().keeps_house &&
+         !experiment.snapshot_id && !experiment.is_bind_mounted();
 }
 
 bool Spares::offer_to(ExperimentPlan& plan) {

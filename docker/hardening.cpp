@@ -115,8 +115,8 @@ Json container_request(const SandboxSpec& spec, const Settings& settings, const 
   auto host = host_config(spec, settings, privileges, engine_info);
   if (!inheritance.volumes_from.empty()) host["VolumesFrom"] = Json::array({inheritance.volumes_from});
   return {{"Image", inheritance.image.empty() ? experiment.base_image : inheritance.image},
-          {"Labels", container_labels(experiment, settings.runs, instance,
-                                      spec.takes_over ? inheritance.image : "")},
+          {"Labels",
+           container_labels(experiment, settings.runs, instance, spec.takes_over ? inheritance.image : "")},
           // The guest is root, and drops to the sandbox's user for each command.
           {"User", "0:0"},
           {"Entrypoint", {kGuestPath}},

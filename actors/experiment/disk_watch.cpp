@@ -67,8 +67,8 @@ Task<bool> DiskWatch::measure() {
   if (!experiment || !experiment->has_live_sandbox()) co_return false;
   const auto began = self_.now();
   const bool with_volumes = began >= volumes_due_;
-  const auto use =
-      co_await self_.use_engine([=](Backend& backend) { return backend.measure_disk(*experiment, with_volumes); });
+  const auto use = co_await self_.use_engine(
+      [=](Backend& backend) { return backend.measure_disk(*experiment, with_volumes); });
   // It has stopped. Unless it is being woken at this moment, the next work starts the watch again.
   if (!use) co_return std::exchange(may_be_waking_, false);
   const auto cost = std::chrono::ceil<milliseconds>(self_.now() - began);
@@ -101,7 +101,8 @@ void DiskWatch::judge(const Experiment& experiment, std::int64_t used) {
   }
   // The jobs may be innocent, and an agent that keeps working would shield the real writer for ever.
   if (std::exchange(has_been_warned_, true) || !was_working) {
-    self_.launch(leave_notice(experiment, "The sandbox was stopped, since a process in it went on writing. ", true));
+    self_.launch(
+        leave_notice(experiment, "The sandbox was stopped, since a process in it went on writing. ", true));
   } else if (!has_jobs) {
     self_.launch(leave_notice(experiment, "The sandbox holds too much. ", false));
   }

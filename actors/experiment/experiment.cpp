@@ -6,16 +6,16 @@
 #include "actors/experiment/job_queue.hpp"
 #include "actors/experiment/turns.hpp"
 #include "actors/experiment/waking.hpp"
-#include "actors/framework/spawn.hpp"
+#include "actors/flows/creation.hpp"
 #include "actors/flows/job_planning.hpp"
 #include "actors/flows/looks.hpp"
-#include "actors/flows/creation.hpp"
-#include "actors/flows/visits.hpp"
+#include "actors/flows/records.hpp"
 #include "actors/flows/snapshots.hpp"
 #include "actors/flows/teardown.hpp"
+#include "actors/flows/visits.hpp"
+#include "actors/framework/spawn.hpp"
 #include "core/log.hpp"
 #include "store/reports.hpp"
-#include "actors/flows/records.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -46,7 +46,8 @@ class ExperimentActor : public Actor {
     const auto turn = turns_.take_first(request.plan.experiment, std::move(request.lock));
     const auto& caller = reply.caller();
     const auto self = address<Address>();
-    auto deadline = caller.deadline ? at(*caller.deadline, [&] { launch(created_so_far(), reply); }) : Timer();
+    auto deadline =
+        caller.deadline ? at(*caller.deadline, [&] { launch(created_so_far(), reply); }) : Timer();
     // A caller who gives up never learns the id, so nobody else would free the slot.
     const std::stop_callback on_abandoned(caller.cancellation,
                                           [self] { tell(self, Destroy{.discard_changes = true}); });
@@ -59,8 +60,8 @@ class ExperimentActor : public Actor {
                                     Caller{.on_progress = report, .cancellation = creation_.get_token()}));
     deadline.cancel();
 
-    auto created =
-        co_await write_store([made, id = id()](Database& database) { return store_outcome(database, id, made); });
+    auto created = co_await write_store(
+        [made, id = id()](Database& database) { return store_outcome(database, id, made); });
     turns_.saw(created.experiment);
     log::info("creation_ended", {{"experiment_id", id()}, {"status", name_of(created.experiment.status)}});
     if (made && made->replay_of) autosave_.note_work();
@@ -190,8 +191,8 @@ class ExperimentActor : public Actor {
       removal.warnings.push_back("It expired, having gone unused since " + format_time(experiment.used_at) +
                                  ". Its patch is kept.");
     }
-    outcome.report =
-        co_await record_destroyed(*this, experiment, request.unused_since ? "expired" : "requested", removal.warnings);
+    outcome.report = co_await record_destroyed(
+        *this, experiment, request.unused_since ? "expired" : "requested", removal.warnings);
     turns_.saw(outcome.report.experiment);
     co_return outcome;
   }
@@ -228,8 +229,8 @@ class ExperimentActor : public Actor {
     if (const auto notice = co_await enter_sandbox(*this, turn.experiment, jobs_)) caller.warn(*notice);
   }
 
-  /// Each visit knows how much it can do without a container. What was saved of a lost sandbox can be seen with
-  /// no slot and no engine.
+  /// Each visit knows how much it can do without a container. What was saved of a lost sandbox can be seen
+  /// with no slot and no engine.
   Task<> enter_to_visit(const Turn& turn, const Caller& caller) {
     if (turn.experiment.has_live_sandbox()) check_allowed(turn.experiment, settings());
     if (turn.experiment.loss || turn.experiment.destroy_step == DestroyStep::removing) co_return;
@@ -258,15 +259,18 @@ class ExperimentActor : public Actor {
   }
 
   Task<Created> created_so_far() {
-    auto created = co_await read_store([id = id()](Database& database) { return load_created(database, id); });
+    auto created =
+        co_await read_store([id = id()](Database& database) { return load_created(database, id); });
     created.progress = progress_;
     co_return created;
   }
 
   Task<Report> last_report(Error cause) {
-    auto report = co_await read_store([id = id()](Database& database) { return store::load_last_report(database, id); });
+    auto report = co_await read_store(
+        [id = id()](Database& database) { return store::load_last_report(database, id); });
     report.progress = progress_;
-    if (report.experiment.status != ExperimentStatus::creating) report.warnings.push_back(stale_changes_warning(cause));
+    if (report.experiment.status != ExperimentStatus::creating)
+      report.warnings.push_back(stale_changes_warning(cause));
     co_return report;
   }
 

@@ -4,9 +4,9 @@
 
 #include "actors/experiment/waiter.hpp"
 #include "actors/experiment/waking.hpp"
-#include "actors/framework/spawn.hpp"
 #include "actors/flows/edit_survey.hpp"
 #include "actors/flows/in_sandbox.hpp"
+#include "actors/framework/spawn.hpp"
 #include "core/hints.hpp"
 #include "core/log.hpp"
 #include "core/test_report/go_output.hpp"
@@ -147,7 +147,8 @@ class JobActor : public Actor {
     const auto connection = co_await reach_sandbox();
     if (is_leaving_) co_return;
     if (!connection && is_entrypoint()) co_return launch(leave());
-    if (!connection) co_return fail(fmt::format("[{}] {}", name_of(connection.error().code), connection.error().message));
+    if (!connection)
+      co_return fail(fmt::format("[{}] {}", name_of(connection.error().code), connection.error().message));
     if (const auto& cause = connection->restarted_after) {
       const auto notice = restart_notice(experiment_, *cause, settings());
       // An engine may leave a dead sandbox's stream open, so that the timeout passes before the news comes.
@@ -308,8 +309,8 @@ class JobActor : public Actor {
     bring_up_to_date();
     timer_.cancel();
     if (job_.finished() && job_.started_at && experiment_.network_mode == NetworkMode::allowlist) {
-      const auto hosts =
-          co_await result_of(read_store([id = experiment_.id, since = *job_.started_at](store::Database& database) {
+      const auto hosts = co_await result_of(
+          read_store([id = experiment_.id, since = *job_.started_at](store::Database& database) {
             return store::load_unreached_hosts(database, id, since);
           }));
       if (hosts) job_.hint = hint_for(job_, experiment_, *hosts);
@@ -320,8 +321,9 @@ class JobActor : public Actor {
       if (stored) job_.finished() ? reply(job_) : send(parent_, query, reply);
     }
     if (job_.finished()) {
-      log::info("job_ended",
-                {{"experiment_id", job_.experiment_id}, {"job_id", job_.id}, {"status", name_of(job_.status)}});
+      log::info(
+          "job_ended",
+          {{"experiment_id", job_.experiment_id}, {"job_id", job_.id}, {"status", name_of(job_.status)}});
     }
     quit();
   }
@@ -333,7 +335,8 @@ class JobActor : public Actor {
       if (stored) co_return;
       auto& error = stored.error();
       if (!may_pass(error)) throw Error(error);
-      error.message += fmt::format(" The result of {} is held until it can be stored: then call get_job_result.", job_.id);
+      error.message +=
+          fmt::format(" The result of {} is held until it can be stored: then call get_job_result.", job_.id);
       for (const auto& waiter : std::exchange(waiters_, {})) waiter.reply.fail(error);
     }
   }

@@ -21,7 +21,8 @@ Task<> JobQueries::answer(QueryJob query, Reply<Job> reply) {
     query.wait_until = self_.now() + std::chrono::seconds(*query.wait_seconds);
   }
   while (!co_await try_to_answer(query, reply)) {
-    if (Waiter{query, reply}.is_leaving(self_.now() + kPause)) co_return reply(co_await load_job(self_, query.job_id));
+    if (Waiter{query, reply}.is_leaving(self_.now() + kPause))
+      co_return reply(co_await load_job(self_, query.job_id));
     co_await self_.sleep(kPause);
   }
 }
@@ -64,8 +65,11 @@ Task<bool> JobQueries::follow_entrypoint(const QueryJob& query, const Reply<Job>
 
 Task<bool> JobQueries::watch_foreign_job(const QueryJob& query, const Reply<Job>& reply) {
   // The turn settles the job if its server has died; if not, this one can only watch the store.
-  const auto answer_late = [&](const Error& /*cause*/) { self_.launch(load_job(self_, query.job_id), reply); };
-  const bool had_turn = (co_await result_of(turns_.take(Purpose::watch, reply.caller(), answer_late))).has_value();
+  const auto answer_late = [&](const Error& /*cause*/) {
+    self_.launch(load_job(self_, query.job_id), reply);
+  };
+  const bool had_turn =
+      (co_await result_of(turns_.take(Purpose::watch, reply.caller(), answer_late))).has_value();
   auto job = co_await load_job(self_, query.job_id);
   if (had_turn && !job.finished() && query.intent != Intent::status && !holds_awaited(job, query.output)) {
     if (query.intent == Intent::cancel) throw held_by_another_server(self_.id());

@@ -42,9 +42,10 @@ Experiment store_ending(store::Database& database, const Job& job) {
 Task<JobQueue::Submitted> JobQueue::submit(const Experiment& experiment, const Job& job,
                                            std::shared_ptr<store::ExperimentLock> lock, const JobTap& tap) {
   if (std::ssize(waiting_) >= kMaxWaitingJobs) {
-    throw Error(ErrorCode::capacity_exceeded,
-                fmt::format("{} jobs are already queued here. Wait for some, or cancel them.", kMaxWaitingJobs),
-                {{"live", std::ssize(waiting_)}, {"limit", kMaxWaitingJobs}});
+    throw Error(
+        ErrorCode::capacity_exceeded,
+        fmt::format("{} jobs are already queued here. Wait for some, or cancel them.", kMaxWaitingJobs),
+        {{"live", std::ssize(waiting_)}, {"limit", kMaxWaitingJobs}});
   }
   auto [moved, stored] =
       co_await self_.write_store([job](store::Database& database) { return store_arrival(database, job); });
@@ -104,7 +105,8 @@ Task<> JobQueue::ended(Job job, bool has_actor) {
 
 Task<> JobQueue::crashed(std::string job_id) {
   if (!jobs_.contains(job_id)) co_return;
-  auto job = (co_await result_of(load_job(self_, job_id))).value_or(Job{.id = job_id, .experiment_id = self_.id()});
+  auto job =
+      (co_await result_of(load_job(self_, job_id))).value_or(Job{.id = job_id, .experiment_id = self_.id()});
   // An entrypoint runs on, and the next call follows it again.
   if (job.kind != JobKind::entrypoint) {
     job.status = JobStatus::failed;

@@ -17,8 +17,8 @@ class JobQueue {
   };
 
   /// Stores the job, and only then lets it run. It keeps `lock` until it has ended.
-  Task<Submitted> submit(const Experiment& experiment, const Job& job, std::shared_ptr<store::ExperimentLock> lock,
-                            const JobTap& tap = {});
+  Task<Submitted> submit(const Experiment& experiment, const Job& job,
+                         std::shared_ptr<store::ExperimentLock> lock, const JobTap& tap = {});
 
   /// Has an actor follow the experiment's entrypoint, if it has one that has not ended. That starts it unless
   /// it is running. It takes no slot and no lock, and never moves the experiment.

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "actors/flows/records.hpp"
 #include "actors/flows/recovery.hpp"
 #include "actors/flows/teardown.hpp"
-#include "actors/flows/records.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -47,7 +47,8 @@ Task<> Turns::lock_and_load(Turn& turn, Purpose purpose, const Stage& stage) {
   for (;; co_await self_.sleep(kLockRetry)) {
     turn.lock = held_lock();
     const bool was_held = turn.lock != nullptr;
-    if (!was_held && purpose != Purpose::watch) lock_ = turn.lock = self_.state_directory().try_lock(self_.id());
+    if (!was_held && purpose != Purpose::watch)
+      lock_ = turn.lock = self_.state_directory().try_lock(self_.id());
     saw(experiment = co_await load_experiment(self_, self_.id()));
     if (was_held) co_return;
     // A turn that only watches needs the lock for nothing but to learn whether work in flight has an owner.
@@ -63,7 +64,8 @@ Task<> Turns::lock_and_load(Turn& turn, Purpose purpose, const Stage& stage) {
   }
   // Work in flight under a lock that was free has lost its owner.
   if (experiment.is_working()) saw(experiment = co_await self_.in_child("recovery", recover, experiment));
-  if (experiment.destroy_step) saw(experiment = co_await self_.in_child("teardown", finish_destroy, experiment));
+  if (experiment.destroy_step)
+    saw(experiment = co_await self_.in_child("teardown", finish_destroy, experiment));
 }
 
 Error Turns::too_late(bool has_begun) const {

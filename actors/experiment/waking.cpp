@@ -21,7 +21,8 @@ bool is_use_noted(const Experiment& experiment, const Settings& settings) {
 
 Task<> take_slot(Actor& self, const std::string& id) {
   const auto take = [id, capacity = self.settings().max_concurrent_experiments](store::Database& database) {
-    if (store::load_experiment(database, id).is_stopped(current_time())) store::check_capacity(database, capacity);
+    if (store::load_experiment(database, id).is_stopped(current_time()))
+      store::check_capacity(database, capacity);
     store::note_use(database, id);
   };
   auto taken = co_await result_of(self.write_store(take));

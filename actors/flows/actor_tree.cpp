@@ -23,16 +23,19 @@ Question ask_to_describe(Actor& self, const Child& actor) {
 
 }  // namespace
 
-Task<std::vector<ActorView>> perform(Actor& self, const DescribeActors& /*request*/, const Caller& /*caller*/) {
+Task<std::vector<ActorView>> perform(Actor& self, const DescribeActors& /*request*/,
+                                     const Caller& /*caller*/) {
   std::vector<ActorView> views;
   std::deque<Question> questions;
-  questions.push_back(ask_to_describe(self, {{.id = "registry", .kind = "registry"}, self.runtime().registry()}));
+  questions.push_back(
+      ask_to_describe(self, {{.id = "registry", .kind = "registry"}, self.runtime().registry()}));
   for (; !questions.empty(); questions.pop_front()) {
     auto description = co_await result_of(std::move(questions.front().answer));
     // It ended before it could answer.
     if (!description) continue;
     const auto& identity = description->view.identity;
-    const auto parent = std::ranges::find(views, identity.parent, [](const auto& view) { return std::optional(view.identity.id); });
+    const auto parent = std::ranges::find(views, identity.parent,
+                                          [](const auto& view) { return std::optional(view.identity.id); });
     if (parent != views.end()) parent->children.push_back(identity.id);
     views.push_back(std::move(description->view));
     for (const auto& child : description->children) {

@@ -3,8 +3,9 @@
 #include "actors/flows/host_writes.hpp"
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/queries.hpp"
-#include "actors/flows/visits.hpp"
+#include "actors/flows/records.hpp"
 #include "actors/flows/stored_contents.hpp"
+#include "actors/flows/visits.hpp"
 #include "core/globs.hpp"
 #include "core/log.hpp"
 #include "store/applies.hpp"
@@ -13,7 +14,6 @@
 #include "workspace/apply_plan.hpp"
 #include "workspace/diff.hpp"
 #include "workspace/sync.hpp"
-#include "actors/flows/records.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -30,7 +30,7 @@ Pending<std::shared_ptr<const MergeStart>> load_merge_start(Actor& self, const s
   return self.read_store([id](Database& database) {
     return std::make_shared<const MergeStart>(
         MergeStart{store::load_baseline(database, id).value_or(Baseline{}),
-              store::load_merge_bases(database, store::baseline_number(database, id))});
+                   store::load_merge_bases(database, store::baseline_number(database, id))});
   });
 }
 
@@ -41,8 +41,8 @@ struct Terms {
   bool lacks_work = false;
 };
 
-Task<ApplyOutcome> carry_out_if_approved(Actor& self, const MergeLock& lock, ApplyPlan plan, const Terms& terms,
-                                         const Caller& caller) {
+Task<ApplyOutcome> carry_out_if_approved(Actor& self, const MergeLock& lock, ApplyPlan plan,
+                                         const Terms& terms, const Caller& caller) {
   auto outcome = std::move(plan.outcome);
   if (outcome.status == ApplyStatus::conflict) co_return outcome;
   if (terms.dry_run) outcome.status = ApplyStatus::dry_run;
@@ -108,26 +108,27 @@ Task<ApplyOutcome> perform(Actor& self, const Visit& visit, const ApplyChanges& 
   // Without the experiment's lock, another server could sync during the look.
   const auto earlier = visit.may_store ? nullptr : co_await load_merge_start(self, experiment.id);
   // The look comes before the lock, or one sandbox that stalls would hold up every project.
-  const auto look =
-      std::make_shared<const FullChanges>(co_await full_changes(self, visit, {workspace::Keep::everything, paths}));
+  const auto look = std::make_shared<const FullChanges>(
+      co_await full_changes(self, visit, {workspace::Keep::everything, paths}));
   const auto lock = co_await lock_for_merging(self, *experiment.project_path);
   const auto start = co_await load_merge_start(self, experiment.id);
   if (earlier && !is_same_tree(earlier->baseline, start->baseline)) throw overtaken(experiment.id, "synced");
 
   auto plan = co_await self.offload([=, &context = self.context()] {
-    return workspace::plan_apply({experiment, start->baseline, start->bases, look->changes, paths}, context.state,
-                                 context.settings);
+    return workspace::plan_apply({experiment, start->baseline, start->bases, look->changes, paths},
+                                 context.state, context.settings);
   });
   plan.outcome.warnings.insert(plan.outcome.warnings.begin(), look->warnings.begin(), look->warnings.end());
-  co_return co_await carry_out_if_approved(self, lock, std::move(plan),
-                                           {request.dry_run, request.approved, look->lacks_work}, visit.caller);
+  co_return co_await carry_out_if_approved(
+      self, lock, std::move(plan), {request.dry_run, request.approved, look->lacks_work}, visit.caller);
 }
 
 Task<ApplyOutcome> perform(Actor& self, const UndoApply& request, const Caller& caller) {
   const auto& id = request.id;
   const auto experiment = co_await load_experiment(self, id);
   const auto lock = co_await lock_for_merging(self, experiment.project_path.value_or(""));
-  auto applied = co_await self.read_store([id](Database& database) { return store::find_last_apply(database, id); });
+  auto applied =
+      co_await self.read_store([id](Database& database) { return store::find_last_apply(database, id); });
   if (!applied) {
     throw Error(ErrorCode::invalid_state_transition,
                 fmt::format("There is nothing to undo: experiment {} has no apply that still stands.", id),
@@ -136,10 +137,12 @@ Task<ApplyOutcome> perform(Actor& self, const UndoApply& request, const Caller& 
   auto plan = co_await self.offload([applied = std::move(*applied), &context = self.context()] {
     return workspace::plan_undo(applied, context.state, context.settings);
   });
-  co_return co_await carry_out_if_approved(self, lock, std::move(plan), {request.dry_run, request.approved}, caller);
+  co_return co_await carry_out_if_approved(self, lock, std::move(plan), {request.dry_run, request.approved},
+                                           caller);
 }
 
-Task<std::vector<std::string>> perform(Actor& self, const SettleApplies& /*request*/, const Caller& /*caller*/) {
+Task<std::vector<std::string>> perform(Actor& self, const SettleApplies& /*request*/,
+                                       const Caller& /*caller*/) {
   return settle_applies(self);
 }
 
@@ -160,15 +163,17 @@ Task<SyncOutcome> perform(Actor& self, const Visit& visit, const SyncProject& re
   auto lock = co_await lock_for_merging(self, *experiment.project_path);
   const auto start = co_await load_merge_start(self, experiment.id);
   const auto host = co_await self.offload([=, &context] {
-    return std::make_shared<workspace::Import>(
-        workspace::read_for_sync({experiment, start->baseline, start->bases}, context.state, context.settings));
+    return std::make_shared<workspace::Import>(workspace::read_for_sync(
+        {experiment, start->baseline, start->bases}, context.state, context.settings));
   });
   // Or one sandbox that stalls would hold up every project.
   lock = {};
   auto synced = co_await in_sandbox(self, experiment, [=, &context](Guest& guest) {
-    return workspace::sync_project(
-        {.experiment = experiment, .baseline = start->baseline, .bases = start->bases, .dry_run = request.dry_run},
-        std::move(*host), guest, context.state, context.settings);
+    return workspace::sync_project({.experiment = experiment,
+                                    .baseline = start->baseline,
+                                    .bases = start->bases,
+                                    .dry_run = request.dry_run},
+                                   std::move(*host), guest, context.state, context.settings);
   });
   if (!synced.baseline) co_return synced.outcome;
 

@@ -1,9 +1,10 @@
+#include "workspace/changes.hpp"
+
 #include "actors/flows/looks.hpp"
 #include "actors/flows/visits.hpp"
 #include "core/globs.hpp"
 #include "store/reports.hpp"
 #include "store/trees.hpp"
-#include "workspace/changes.hpp"
 #include "workspace/patch.hpp"
 #include "workspace/side_files.hpp"
 
@@ -65,19 +66,22 @@ Task<workspace::ChangeView> perform(Actor& self, const Visit& visit, const Inspe
   auto found = co_await examine_workspace(self, visit, Keep::diffable);
   const auto loss = found.loss;
   if (loss) visit.caller.warn(loss->note);
-  auto view = co_await self.offload([id = experiment.id, limits, found = std::move(found), &contents = self.state_directory()] {
-    return workspace::view_changes(id, found.changes, limits, contents);
-  });
+  auto view = co_await self.offload(
+      [id = experiment.id, limits, found = std::move(found), &contents = self.state_directory()] {
+        return workspace::view_changes(id, found.changes, limits, contents);
+      });
   if (loss) view.notes.insert(view.notes.begin(), loss->note);
-  if (experiment.is_bind_mounted()) view.notes.emplace_back("A read-only mount cannot be changed from the sandbox.");
+  if (experiment.is_bind_mounted())
+    view.notes.emplace_back("A read-only mount cannot be changed from the sandbox.");
   co_return view;
 }
 
 Task<std::string> perform(Actor& self, const Visit& visit, const ReadPatch& /*request*/) {
   auto full = co_await patch_changes(self, visit);
-  co_return co_await self.offload([id = visit.experiment.id, full = std::move(full), &state = self.state_directory()] {
-    return patch_text(full, state.patch_path(id), state);
-  });
+  co_return co_await self.offload(
+      [id = visit.experiment.id, full = std::move(full), &state = self.state_directory()] {
+        return patch_text(full, state.patch_path(id), state);
+      });
 }
 
 Task<FullChanges> perform(Actor& self, const Visit& visit, const ReadChanges& /*request*/) {
@@ -86,12 +90,14 @@ Task<FullChanges> perform(Actor& self, const Visit& visit, const ReadChanges& /*
 
 Task<Report> perform(Actor& self, const Visit& visit, const GetReport& /*request*/) {
   auto found = co_await result_of(examine_workspace(self, visit, Keep::diffable));
-  co_return co_await self.read_store([id = visit.experiment.id, found = std::move(found)](Database& database) {
-    auto report = found ? store::load_report(database, id, found->changes) : store::load_last_report(database, id);
-    if (!found) report.warnings.push_back(stale_changes_warning(found.error()));
-    if (found && found->loss) add_loss(report, *found->loss);
-    return report;
-  });
+  co_return co_await self.read_store(
+      [id = visit.experiment.id, found = std::move(found)](Database& database) {
+        auto report =
+            found ? store::load_report(database, id, found->changes) : store::load_last_report(database, id);
+        if (!found) report.warnings.push_back(stale_changes_warning(found.error()));
+        if (found && found->loss) add_loss(report, *found->loss);
+        return report;
+      });
 }
 
 Task<FullChanges> full_changes(Actor& self, const Visit& visit, const workspace::Look& look) {
@@ -101,7 +107,8 @@ Task<FullChanges> full_changes(Actor& self, const Visit& visit, const workspace:
     found = co_await result_of(examine_workspace(self, visit, look));
   }
   auto [changes, loss, lease] = unwrap(std::move(found));
-  FullChanges full{.changes = std::move(changes), .lease = std::move(lease), .lacks_work = loss && loss->lacks_work};
+  FullChanges full{
+      .changes = std::move(changes), .lease = std::move(lease), .lacks_work = loss && loss->lacks_work};
   if (loss) full.warnings = {loss->note};
   co_return full;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "actors/flows/job_planning.hpp"
+#include "actors/flows/origin.hpp"
 #include "actors/flows/recovery.hpp"
 #include "actors/flows/replay.hpp"
 #include "store/applies.hpp"
@@ -12,7 +13,6 @@
 #include "store/replays.hpp"
 #include "store/snapshots.hpp"
 #include "store/trees.hpp"
-#include "actors/flows/origin.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -26,7 +26,8 @@ Error destroyed_meanwhile(const std::string& id) {
 /// A pull can take minutes, and others may want it, so a cancellation only stops the waiting.
 Task<> ensure_image(Actor& self, const Experiment& experiment, const Caller& caller) {
   auto [image, reply] = self.expect<Done>({.on_progress = caller.on_progress});
-  const std::stop_callback on_cancel(caller.cancellation, [&] { reply.fail(destroyed_meanwhile(experiment.id)); });
+  const std::stop_callback on_cancel(caller.cancellation,
+                                     [&] { reply.fail(destroyed_meanwhile(experiment.id)); });
   send(self.runtime().docker_client(), EnsureImage{experiment.base_image},
        Reply<Done>(Reply<Done>::Receiver(reply), reply.caller()));
   co_await image;
@@ -58,13 +59,15 @@ Task<> make_sandbox(Actor& self, ExperimentPlan& plan, const Caller& caller, boo
 
   caller.report("Starting the sandbox");
   is_disposable = true;
-  const auto made = co_await self.ask_engine(CreateSandbox{spec_for(plan, origin, caller), std::move(plan.spare)});
+  const auto made =
+      co_await self.ask_engine(CreateSandbox{spec_for(plan, origin, caller), std::move(plan.spare)});
   check_wanted();
   experiment.sandbox = made.sandbox;
   experiment.limits = made.limits;
   append(experiment.warnings, made.warnings);
   std::optional<Job> entrypoint;
-  if (plan.run_entrypoint) experiment.entrypoint_job = entrypoint.emplace(plan_entrypoint(made.entrypoint, experiment)).id;
+  if (plan.run_entrypoint)
+    experiment.entrypoint_job = entrypoint.emplace(plan_entrypoint(made.entrypoint, experiment)).id;
 
   const auto files = std::make_shared<const FilledWorkspace>(
       co_await fill_workspace(self, experiment, std::move(origin), made.guest, caller));
@@ -92,8 +95,8 @@ Task<> remove_leftovers(Actor& self, const std::string& id) {
 }
 
 /// Gives the error of the first command that fails.
-Task<std::optional<std::string>> run_setup(Actor& self, const ExperimentAddress& owner, const Experiment& experiment,
-                                           const Caller& caller) {
+Task<std::optional<std::string>> run_setup(Actor& self, const ExperimentAddress& owner,
+                                           const Experiment& experiment, const Caller& caller) {
   const auto& commands = experiment.setup_commands;
   for (std::size_t index = 0; index < commands.size(); ++index) {
     caller.report(fmt::format("Running setup command {} of {}", index + 1, commands.size()));
@@ -113,7 +116,8 @@ Task<std::optional<std::string>> run_setup(Actor& self, const ExperimentAddress&
 
 }  // namespace
 
-Task<Experiment> provision(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan, const Caller& caller) {
+Task<Experiment> provision(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan,
+                           const Caller& caller) {
   auto& experiment = plan.experiment;
   bool is_disposable = plan.spare != nullptr;
   if (const auto made = co_await result_of(make_sandbox(self, plan, caller, is_disposable)); !made) {

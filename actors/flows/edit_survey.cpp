@@ -7,8 +7,8 @@
 namespace sandbox::actors {
 
 Task<std::vector<EditedFile>> survey_edits(Actor& self, const Experiment& experiment) {
-  const auto examined =
-      co_await examine_workspace(self, {.experiment = experiment, .if_stopped = IfStopped::fail}, workspace::Keep::diffable);
+  const auto examined = co_await examine_workspace(
+      self, {.experiment = experiment, .if_stopped = IfStopped::fail}, workspace::Keep::diffable);
   const auto ask = [paths = workspace::paths_to_survey(examined.changes)](Guest& guest) {
     return guest.survey_edits(paths);
   };

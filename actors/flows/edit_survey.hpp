@@ -9,6 +9,7 @@ Task<std::vector<EditedFile>> survey_edits(Actor& self, const Experiment& experi
 
 /// Adds the unread changes to the summary of a run that has just ended. It never fails: a pass that cannot be
 /// checked becomes `unknown`.
-Task<> check_edits_were_read(Actor& self, const Experiment& experiment, TestSummary& summary, std::int64_t run_started_ns);
+Task<> check_edits_were_read(Actor& self, const Experiment& experiment, TestSummary& summary,
+                             std::int64_t run_started_ns);
 
 }  // namespace sandbox::actors

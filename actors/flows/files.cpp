@@ -98,11 +98,14 @@ Task<std::optional<std::string>> record_write(Actor& self, const std::string& id
     add(database);
     return store::load_baseline_along(database, id, path);
   }));
-  if (!baseline) baseline.error().message += " The file was written, but is missing from the experiment's history.";
+  if (!baseline)
+    baseline.error().message += " The file was written, but is missing from the experiment's history.";
   const auto exclusion = workspace::why_no_change(unwrap(std::move(baseline)).value_or(Baseline{}), path);
   if (!exclusion) co_return std::nullopt;
-  const bool can_be_named = exclusion != workspace::Exclusion::cache && exclusion != workspace::Exclusion::git_folder;
-  co_return fmt::format("This path will be in no diff or patch ({}). To keep the file, {}.", name_of(*exclusion),
+  const bool can_be_named =
+      exclusion != workspace::Exclusion::cache && exclusion != workspace::Exclusion::git_folder;
+  co_return fmt::format("This path will be in no diff or patch ({}). To keep the file, {}.",
+                        name_of(*exclusion),
                         can_be_named ? "name it in the paths of apply_changes" : "use collect_artifacts");
 }
 
@@ -111,9 +114,8 @@ Task<std::optional<std::string>> record_write(Actor& self, const std::string& id
 Task<workspace::FileView> perform(Actor& self, const Visit& visit, const ReadFile& request) {
   require_sandbox(visit.experiment);
   const auto& top = visit.experiment.workspace_path;
-  const auto read = [top, request, path = confine(request.path, top), &settings = self.settings()](Guest& guest) {
-    return workspace::view_path(path, request, top, guest, settings);
-  };
+  const auto read = [top, request, path = confine(request.path, top), &settings = self.settings()](
+                        Guest& guest) { return workspace::view_path(path, request, top, guest, settings); };
   auto view = co_await in_sandbox(self, visit.experiment, read);
   if (view.warning) visit.caller.warn(*view.warning);
   co_return view;
@@ -125,9 +127,11 @@ Task<Written> perform(Actor& self, const Visit& visit, const WriteFile& request)
   const auto path = writable_path(visit.experiment, request.path);
   const auto content = std::make_shared<const std::string>(request.content);
   const auto now = current_time();
-  co_await in_sandbox(self, visit.experiment, [=](Guest& guest) { workspace::write_file(path, *content, top, guest); });
-  auto exclusion = co_await record_write(
-      self, id, path, [=](store::Database& database) { store::add_file_write(database, id, path, *content, now); });
+  co_await in_sandbox(self, visit.experiment,
+                      [=](Guest& guest) { workspace::write_file(path, *content, top, guest); });
+  auto exclusion = co_await record_write(self, id, path, [=](store::Database& database) {
+    store::add_file_write(database, id, path, *content, now);
+  });
   co_return {join_path(top, path), std::ssize(*content), std::move(exclusion)};
 }
 

@@ -31,9 +31,11 @@ Pending<Done> set_state(Actor& self, const Record& record, ApplyState state) {
 
 /// Rolls it back, or clears up after it. Only one that was abandoned starts with `notes`. They stay with the
 /// experiment, as do any warnings.
-Task<Notes> settle_one(Actor& self, const MergeLock& lock, const Record& record, ApplyState state, Notes notes = {}) {
+Task<Notes> settle_one(Actor& self, const MergeLock& lock, const Record& record, ApplyState state,
+                       Notes notes = {}) {
   if (state == ApplyState::switching) {
-    const auto switch_back = [is_abandoned = !notes.empty()](workspace::HostWriter& writer, const auto& /*state*/) {
+    const auto switch_back = [is_abandoned = !notes.empty()](workspace::HostWriter& writer,
+                                                             const auto& /*state*/) {
       if (is_abandoned) writer.replace_lost_files();
       return writer.switch_back();
     };
@@ -42,7 +44,8 @@ Task<Notes> settle_one(Actor& self, const MergeLock& lock, const Record& record,
     co_await set_state(self, record, ApplyState::staging);
   }
   const bool counts = state == ApplyState::clearing;
-  const auto remove_hidden_files = [counts](workspace::HostWriter& writer, const store::StateDirectory& directory) {
+  const auto remove_hidden_files = [counts](workspace::HostWriter& writer,
+                                            const store::StateDirectory& directory) {
     // A power cut must not bring back a record that needs those files.
     directory.flush({});
     if (counts) return writer.clear_up();
@@ -66,19 +69,21 @@ struct Settled {
 
 Task<Settled> lock_and_settle(Actor& self) {
   Settled settled;
-  settled.lock = co_await self.offload(
-      [&state = self.state_directory()] { return MergeLock{state.lock_for_merging(), state.lease_contents()}; });
+  settled.lock = co_await self.offload([&state = self.state_directory()] {
+    return MergeLock{state.lock_for_merging(), state.lease_contents()};
+  });
   auto records = co_await self.read_store(store::load_unsettled_applies);
   for (; !records.empty(); records.pop_back()) {
     const auto record = std::make_shared<const ApplyRecord>(std::move(records.back()));
     const auto subject = fmt::format("An {} of {} in {} was cut short", record->undoes ? "undo" : "apply",
                                      record->experiment_id, record->project_path);
     const auto* verb = record->state == ApplyState::clearing ? "completed" : "rolled back";
-    auto notes = co_await result_of(
-        settle_one(self, settled.lock, record, record->state, {fmt::format("{}, and has been {}.", subject, verb)}));
+    auto notes = co_await result_of(settle_one(self, settled.lock, record, record->state,
+                                               {fmt::format("{}, and has been {}.", subject, verb)}));
     if (!notes) {
       notes.error().message.insert(0, fmt::format("{}, and cannot be {} yet. ", subject, verb));
-      notes.error().message += " To give it up, destroy that experiment and run `sandbox-mcp prune --older-than 0`.";
+      notes.error().message +=
+          " To give it up, destroy that experiment and run `sandbox-mcp prune --older-than 0`.";
       settled.failures.emplace(record->project_path, notes.error());
     }
     for (const auto& note : notes ? *notes : Notes{notes.error().message}) {
@@ -90,7 +95,8 @@ Task<Settled> lock_and_settle(Actor& self) {
 }
 
 /// Stops at the first conflict or error. `reached` then says what must be rolled back.
-Task<std::optional<Conflict>> carry_out(Actor& self, const MergeLock& lock, const Record& record, ApplyState& reached) {
+Task<std::optional<Conflict>> carry_out(Actor& self, const MergeLock& lock, const Record& record,
+                                        ApplyState& reached) {
   const auto stage = [](workspace::HostWriter& writer, const store::StateDirectory& directory) {
     directory.flush({});
     return writer.stage();
@@ -134,8 +140,9 @@ Task<HostWrite> write_to_host(Actor& self, const MergeLock& lock, ApplyRecord pl
   const auto notes = co_await result_of(settle_one(self, lock, record, reached));
   if (conflict && notes) co_return {*conflict, *notes};
   if (reached == ApplyState::clearing) {
-    co_return {.warnings = {"Hidden .sandbox-mcp-* files may stay in the project until sandbox-mcp next starts. " +
-                            notes.error().message}};
+    co_return {
+        .warnings = {"Hidden .sandbox-mcp-* files may stay in the project until sandbox-mcp next starts. " +
+                     notes.error().message}};
   }
   auto error = conflict ? notes.error() : conflict.error();
   error.message += notes ? " The project is as it was."

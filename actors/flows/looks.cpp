@@ -103,15 +103,17 @@ Task<Seen> ask_sandbox(Actor& self, const Visit& visit, const Known& known, cons
   const auto detect = [known, look, &context = self.context()](Guest& guest) {
     const bool tells_guest = look.keep == Keep::everything && !known->experiment.destroy_step;
     const auto began_ns = tells_guest ? guest.file_clock_ns() : std::nullopt;
-    return Seen{workspace::detect_changes(*known->baseline, without_damaged_contents(known->changes, context.state),
-                                          look, guest, context.state, context.settings),
-                began_ns};
+    return Seen{
+        workspace::detect_changes(*known->baseline, without_damaged_contents(known->changes, context.state),
+                                  look, guest, context.state, context.settings),
+        began_ns};
   };
   return in_sandbox(self, visit.experiment, detect, visit.if_stopped);
 }
 
 /// Gives false if another server has synced meanwhile, since what that brought is no change.
-Task<bool> save_seen(Actor& self, const Visit& visit, const Known& known, const std::shared_ptr<const Seen>& seen) {
+Task<bool> save_seen(Actor& self, const Visit& visit, const Known& known,
+                     const std::shared_ptr<const Seen>& seen) {
   enum class Saved { yes, overtaken, baseline_moved };
   const auto write = [id = visit.experiment.id, known, has_lock = visit.may_store, seen](Database& database) {
     if (!has_lock && store::is_look_overtaken(database, id, known->coverage)) {
@@ -141,9 +143,9 @@ Pending<std::optional<Recovered>> read_kept_work(Actor& self, const Known& known
     std::optional<Recovered> recovered;
     backend.read_kept_work(known->experiment, [&](const KeptWork& kept) {
       workspace::RecoveredTree tree(kept, *known->baseline, known->changes, context.state);
-      recovered = {
-          workspace::detect_changes(*known->baseline, known->changes, keep, tree, context.state, context.settings),
-          kept.is_final};
+      recovered = {workspace::detect_changes(*known->baseline, known->changes, keep, tree, context.state,
+                                             context.settings),
+                   kept.is_final};
     });
     return recovered;
   });
@@ -173,22 +175,27 @@ Task<Examined> recover_from_loss(Actor& self, const std::string& id, Keep keep) 
   // Too many files would be as many next time, and nobody can delete any now. After other failures, it waits.
   if (!kept && kept.error().code != ErrorCode::policy_violation) {
     auto& error = kept.error();
-    error.message.insert(0, "The container is gone, and the copy of its work that it left could not be read. ");
+    error.message.insert(0,
+                         "The container is gone, and the copy of its work that it left could not be read. ");
     if (keep != Keep::diffable) throw Error(error);
-    co_return {known->changes, Loss{"Work is missing: the changes are those of the last look. " + error.message, true}};
+    co_return {known->changes,
+               Loss{"Work is missing: the changes are those of the last look. " + error.message, true}};
   }
-  co_return co_await self.write_store([known, kept = std::move(kept).value_or(std::nullopt)](Database& database) {
-    return record_loss(database, *known, kept);
-  });
+  co_return co_await self.write_store(
+      [known, kept = std::move(kept).value_or(std::nullopt)](Database& database) {
+        return record_loss(database, *known, kept);
+      });
 }
 
 /// With `reads_stopped`, the guest's copy may stand in for a sandbox that has stopped. Needs a lease.
-Task<Examined> look_and_save(Actor& self, const Visit& visit, const workspace::Look& look, bool reads_stopped) {
+Task<Examined> look_and_save(Actor& self, const Visit& visit, const workspace::Look& look,
+                             bool reads_stopped) {
   for (;;) {
     const auto known = co_await load_known(self, visit.experiment.id);
     if (!known->baseline) co_return {known->changes, known->experiment.loss};
     auto found = co_await result_of(ask_sandbox(self, visit, known, look));
-    if (!found && is_container_gone(found.error())) co_return co_await recover_from_loss(self, visit.experiment.id, look.keep);
+    if (!found && is_container_gone(found.error()))
+      co_return co_await recover_from_loss(self, visit.experiment.id, look.keep);
     if (!found && reads_stopped && found.error().code == ErrorCode::sandbox_backend_error) {
       auto kept = co_await read_kept_work(self, known, Keep::everything);
       if (kept && kept->is_final) found = Seen{std::move(kept->changes)};
@@ -209,7 +216,8 @@ Task<Examined> examine_workspace(Actor& self, const Visit& visit, const workspac
 
 Task<> save_work(Actor& self, const Experiment& experiment) {
   const auto lease = co_await lease_contents(self);
-  co_await look_and_save(self, {.experiment = experiment, .if_stopped = IfStopped::fail}, Keep::everything, true);
+  co_await look_and_save(self, {.experiment = experiment, .if_stopped = IfStopped::fail}, Keep::everything,
+                         true);
 }
 
 Task<> start_keeping_work(Actor& self, const Experiment& experiment) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "actors/flows/visits.hpp"
 #include "actors/flows/stored_contents.hpp"
+#include "actors/flows/visits.hpp"
 
 // A look finds a workspace's changes, and saves them.
 namespace sandbox::actors {

@@ -12,7 +12,9 @@ namespace sandbox::actors {
 
 using store::Database;
 
-std::vector<std::string> MatchIds::look_up(Database& database) const { return store::match_ids(database, prefix); }
+std::vector<std::string> MatchIds::look_up(Database& database) const {
+  return store::match_ids(database, prefix);
+}
 
 std::vector<Report> ListReports::look_up(Database& database) const {
   return store::list_reports(database, includes_destroyed);
@@ -44,7 +46,8 @@ Run ReadRun::look_up(Database& database) const { return store::load_run(database
 std::vector<Run> ListRuns::look_up(Database& database) const { return store::list_runs(database, limit); }
 
 Census TakeCensus::look_up(Database& database) {
-  return {store::count_by_status(database), store::count_named(database), std::ssize(store::unfinished_runs(database))};
+  return {store::count_by_status(database), store::count_named(database),
+          std::ssize(store::unfinished_runs(database))};
 }
 
 std::vector<std::string> ReadVersions::look_up(Database& database) const {

@@ -10,14 +10,16 @@ namespace sandbox::actors {
 namespace {
 
 Task<std::optional<Baseline>> find_inherited_baseline(Actor& self, const Experiment& experiment) {
-  if (experiment.is_bind_mounted() || (!experiment.snapshot_id && !experiment.replay_of)) co_return std::nullopt;
+  if (experiment.is_bind_mounted() || (!experiment.snapshot_id && !experiment.replay_of))
+    co_return std::nullopt;
   co_return co_await self.read_store([experiment](store::Database& database) {
     return experiment.snapshot_id ? store::load_snapshot_baseline(database, *experiment.snapshot_id)
                                   : store::load_first_baseline(database, *experiment.replay_of);
   });
 }
 
-Origin read_origin(const ExperimentPlan& plan, const std::shared_ptr<Baseline>& inherited, const Context& context) {
+Origin read_origin(const ExperimentPlan& plan, const std::shared_ptr<Baseline>& inherited,
+                   const Context& context) {
   const auto& experiment = plan.experiment;
   if (inherited) {
     workspace::check_still_allowed(experiment, *inherited, context.state, context.settings);
@@ -62,10 +64,11 @@ SandboxSpec spec_for(const ExperimentPlan& plan, Origin& origin, const Caller& c
                    .progress = caller.on_progress,
                    .cancellation = caller.cancellation};
   if (auto* project = std::get_if<ReadOnlyProject>(&origin)) {
-    spec.fill_workspace = [root = *plan.experiment.project_path, copy = project->copy, progress = spec.progress,
-                           files = std::make_shared<workspace::Selection>(std::move(project->selection))](Guest& guest) {
-      *copy = workspace::copy_for_reading(root, *files, guest, progress);
-    };
+    spec.fill_workspace =
+        [root = *plan.experiment.project_path, copy = project->copy, progress = spec.progress,
+         files = std::make_shared<workspace::Selection>(std::move(project->selection))](Guest& guest) {
+          *copy = workspace::copy_for_reading(root, *files, guest, progress);
+        };
   }
   return spec;
 }
@@ -79,12 +82,12 @@ Task<FilledWorkspace> fill_workspace(Actor& self, const Experiment& experiment, 
   auto files = co_await self.offload([=, origin = std::move(origin), progress = caller.on_progress,
                                       &context = self.context()]() mutable -> workspace::Inherited {
     if (auto* tree = std::get_if<StoredTree>(&origin)) {
-      return workspace::inherit_files(experiment, std::move(*tree->baseline), tree->takes_current_tree, *guest,
-                                      context.state, context.settings);
+      return workspace::inherit_files(experiment, std::move(*tree->baseline), tree->takes_current_tree,
+                                      *guest, context.state, context.settings);
     }
     return {workspace::import_project(experiment.project_path.value_or(""),
-                                      std::move(std::get<CopiedProject>(origin).selection), *guest, context.state,
-                                      context.settings, progress)};
+                                      std::move(std::get<CopiedProject>(origin).selection), *guest,
+                                      context.state, context.settings, progress)};
   });
   co_return {std::move(files), std::move(lease)};
 }

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "actors/flows/queries.hpp"
-#include "actors/flows/sweep.hpp"
 #include "actors/flows/snapshots.hpp"
 #include "actors/flows/stored_contents.hpp"
+#include "actors/flows/sweep.hpp"
 #include "store/experiments.hpp"
 #include "store/inventory.hpp"
 #include "store/snapshots.hpp"
@@ -76,7 +76,8 @@ Task<> forget_rows(Actor& self, const std::vector<std::string>& ids) {
 Task<std::int64_t> shrink_database(Actor& self) {
   std::int64_t freed_bytes = 0;
   for (std::int64_t pages = INT32_MAX;;) {
-    const auto freed = co_await result_of(self.write_store([pages](Database& database) { return database.shrink(pages); }));
+    const auto freed =
+        co_await result_of(self.write_store([pages](Database& database) { return database.shrink(pages); }));
     if (freed == 0) co_return freed_bytes;
     if (freed) {
       freed_bytes += *freed;
@@ -127,7 +128,8 @@ Task<Pruned> forget_old(Actor& self, const Prune& request) {
   // The files first: without its row, nobody would know of them.
   pruned.freed_bytes = co_await self.offload([ids = pruned.forgotten, &state] {
     std::int64_t bytes = 0;
-    for (const auto& id : ids) bytes += remove_tree(state.artifact_path(id, "")) + remove_tree(state.patch_path(id));
+    for (const auto& id : ids)
+      bytes += remove_tree(state.artifact_path(id, "")) + remove_tree(state.patch_path(id));
     return bytes;
   });
   co_await forget_rows(self, pruned.forgotten);

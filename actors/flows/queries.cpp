@@ -42,7 +42,7 @@ Task<Comparison> perform(Actor& self, const Compare& request, const Caller& call
   for (const auto& [id, label] : request.labels) {
     if (std::ranges::find(ids, id) == ids.end()) {
       caller.warn(fmt::format("The label for '{}' was not used: that is none of experiment_ids.",
-                                      abbreviate(id, 80)));
+                              abbreviate(id, 80)));
     }
   }
   std::vector<Pending<Report>> reports;
@@ -53,7 +53,8 @@ Task<Comparison> perform(Actor& self, const Compare& request, const Caller& call
     auto report = co_await pending;
     const auto& experiment = report.experiment;
     const auto given = request.labels.find(experiment.id);
-    auto label = given != request.labels.end() ? given->second : experiment.objective.value_or(experiment.base_image);
+    auto label =
+        given != request.labels.end() ? given->second : experiment.objective.value_or(experiment.base_image);
     candidates.push_back({std::move(label), std::move(report)});
   }
   co_return compare(std::move(candidates));
@@ -63,7 +64,8 @@ Task<Health> perform(Actor& self, const CheckRuntime& /*request*/, const Caller&
   co_return co_await self.use_engine([](Backend& backend) { return backend.health(); });
 }
 
-Task<std::optional<std::string>> perform(Actor& self, const FindArtifacts& request, const Caller& /*caller*/) {
+Task<std::optional<std::string>> perform(Actor& self, const FindArtifacts& request,
+                                         const Caller& /*caller*/) {
   co_return co_await self.read_store([request, &context = self.context()](store::Database& database) {
     return find_artifacts(database, request, context);
   });

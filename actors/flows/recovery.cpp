@@ -41,15 +41,19 @@ Task<Experiment> recover(Actor& self, const Experiment& experiment) {
   }
   // The engine may be away: a guest ends commands that nobody attends, and a sweep removes orphans.
   if (experiment.sandbox) {
-    co_await result_of(in_sandbox(self, experiment, [](Guest& guest) { guest.kill_commands(); }, IfStopped::fail));
+    co_await result_of(
+        in_sandbox(self, experiment, [](Guest& guest) { guest.kill_commands(); }, IfStopped::fail));
   } else {
     co_await result_of(self.ask_engine(RemoveSandbox{id}));
   }
-  co_return co_await self.write_store([experiment](Database& database) { return mark_interrupted(database, experiment); });
+  co_return co_await self.write_store(
+      [experiment](Database& database) { return mark_interrupted(database, experiment); });
 }
 
 void remove_when_possible(Runtime& runtime, const std::string& experiment_id) {
-  const auto remove = [experiment_id](Actor& self) { self.launch(keep_trying_to_remove(self, experiment_id)); };
+  const auto remove = [experiment_id](Actor& self) {
+    self.launch(keep_trying_to_remove(self, experiment_id));
+  };
   send(runtime.registry(), StartChild{"removal", remove});
 }
 

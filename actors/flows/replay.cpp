@@ -6,8 +6,8 @@
 #include <re2/re2.h>
 
 #include "actors/flows/in_sandbox.hpp"
-#include "actors/flows/visits.hpp"
 #include "actors/flows/stored_contents.hpp"
+#include "actors/flows/visits.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "store/applies.hpp"
@@ -49,8 +49,9 @@ Task<> repeat_sync(Actor& self, const Experiment& experiment, StepKind kind, con
         stored->target, {deleted.begin(), deleted.end()}, guest, context.state, context.settings);
   });
   if (!synced.baseline) {
-    throw Error(ErrorCode::invalid_state_transition,
-                fmt::format("Nothing was merged: {}.", workspace::describe_conflicts(synced.outcome.conflicts)));
+    throw Error(
+        ErrorCode::invalid_state_transition,
+        fmt::format("Nothing was merged: {}.", workspace::describe_conflicts(synced.outcome.conflicts)));
   }
   co_await record_sync(self, kind, std::move(synced));
 }
@@ -61,7 +62,9 @@ Task<> repeat_write(Actor& self, const Experiment& experiment, StepKind kind, co
   if (kind == StepKind::write) {
     co_await perform(self, visit, WriteFile{experiment.id, path, original.content});
   } else if (kind == StepKind::edit) {
-    co_await perform(self, visit, EditFile{{original.old_text, original.content, original.replace_all}, experiment.id, path});
+    co_await perform(
+        self, visit,
+        EditFile{{original.old_text, original.content, original.replace_all}, experiment.id, path});
   } else {
     co_await repeat_sync(self, experiment, kind, original);
   }
@@ -93,8 +96,8 @@ class Replayer {
       : self_(self), owner_(owner), experiment_(experiment), caller_(caller) {}
 
   Task<> run() {
-    const auto [steps, created_at] =
-        co_await self_.read_store([id = experiment_.id, original = experiment_.replay_of.value()](Database& database) {
+    const auto [steps, created_at] = co_await self_.read_store(
+        [id = experiment_.id, original = experiment_.replay_of.value()](Database& database) {
           const auto first = store::load_lineage(database, original).front();
           return std::pair(store::load_replay_steps(database, id), first.created_at);
         });
@@ -128,13 +131,14 @@ class Replayer {
     }
     /// One that was cut short is so again, after as long.
     Instant may_end_at() const {
-      return was_cut_short(original) ? start.catches_up_with(original.finished() ? ended_at() : start.then) : Instant();
+      return was_cut_short(original) ? start.catches_up_with(original.finished() ? ended_at() : start.then)
+                                     : Instant();
     }
   };
 
   Task<> start_job(ReplayStep step, const std::string& progress) {
-    auto original =
-        co_await self_.read_store([step](Database& database) { return store::load_original_job(database, step); });
+    auto original = co_await self_.read_store(
+        [step](Database& database) { return store::load_original_job(database, step); });
     co_await reach(original.created_at);
     caller_.report(progress);
     const auto job = co_await result_of(submit(original));
@@ -153,8 +157,8 @@ class Replayer {
   }
 
   Task<> write(ReplayStep step, const std::string& progress) {
-    const auto original =
-        co_await self_.read_store([step](Database& database) { return store::load_original_write(database, step); });
+    const auto original = co_await self_.read_store(
+        [step](Database& database) { return store::load_original_write(database, step); });
     co_await reach(original.at);
     caller_.report(progress);
     const auto written = co_await result_of(repeat_write(self_, experiment_, step.kind, original));
@@ -164,7 +168,8 @@ class Replayer {
   /// Brings what runs to where it was at that time of the original.
   Task<> reach(Timestamp time) {
     for (;;) {
-      if (caller_.cancellation.stop_requested()) throw Error(ErrorCode::experiment_destroyed, "It was cancelled.");
+      if (caller_.cancellation.stop_requested())
+        throw Error(ErrorCode::experiment_destroyed, "It was cancelled.");
       const auto over = std::ranges::min_element(unfinished_, {}, &Unfinished::ended_at);
       const bool has_one_ended = over != unfinished_.end() && over->ended_at() <= time;
       const auto due = has_one_ended ? over->may_end_at() : when_all_catch_up(time);
@@ -181,15 +186,17 @@ class Replayer {
   }
 
   Instant when_all_catch_up(Timestamp time) const {
-    auto due = latest_service_ && time != Timestamp::max() ? latest_service_->catches_up_with(time) : Instant();
+    auto due =
+        latest_service_ && time != Timestamp::max() ? latest_service_->catches_up_with(time) : Instant();
     for (const auto& job : unfinished_) due = std::max(due, job.start.catches_up_with(time));
     return due;
   }
 
   Task<> finish(Unfinished& job) {
     const bool is_cut = was_cut_short(job.original);
-    const auto again = co_await self_.ask(owner_, QueryJob{*job.step.job_id, is_cut ? Intent::cancel : Intent::attend},
-                                          {.cancellation = caller_.cancellation});
+    const auto again =
+        co_await self_.ask(owner_, QueryJob{*job.step.job_id, is_cut ? Intent::cancel : Intent::attend},
+                           {.cancellation = caller_.cancellation});
     if (!is_cut && may_leave_a_process(job.original)) latest_service_ = {job.ended_at(), self_.now()};
     compare_jobs(job.original, again, job.step);
     co_await record(job.step);
@@ -217,7 +224,8 @@ class Replayer {
 
 }  // namespace
 
-Task<> replay_history(Actor& self, const ExperimentAddress& owner, const Experiment& replay, const Caller& caller) {
+Task<> replay_history(Actor& self, const ExperimentAddress& owner, const Experiment& replay,
+                      const Caller& caller) {
   co_await Replayer(self, owner, replay, caller).run();
 }
 

@@ -23,10 +23,11 @@ std::shared_ptr<store::ExperimentLock> lock_new(Actor& self, const Snapshot& sna
 }
 
 Task<Snapshot> make_image(Actor& self, const Experiment& source, const std::string& id) {
-  // Copying reads every file, so the sandbox first notes which of its edits are still unread. A stopped one has
-  // its last notes.
+  // Copying reads every file, so the sandbox first notes which of its edits are still unread. A stopped one
+  // has its last notes.
   co_await result_of(survey_edits(self, source));
-  const auto saved = co_await self.use_engine([=](Backend& backend) { return backend.save_snapshot(source, id); });
+  const auto saved =
+      co_await self.use_engine([=](Backend& backend) { return backend.save_snapshot(source, id); });
   const auto baseline = co_await self.read_store([id = source.id](Database& database) {
     return std::make_shared<const Baseline>(store::load_baseline(database, id).value_or(Baseline{}));
   });
@@ -48,9 +49,10 @@ Task<Snapshot> save(Actor& self, const Snapshot& snapshot, const Caller& caller)
   auto saved = co_await result_of(make_image(self, snapshot.source, snapshot.id));
   if (!saved) {
     // If this fails, its free lock tells too.
-    co_await result_of(self.write_store([id = snapshot.id, error = saved.error().message](Database& database) {
-      store::fail_snapshot(database, id, error);
-    }));
+    co_await result_of(
+        self.write_store([id = snapshot.id, error = saved.error().message](Database& database) {
+          store::fail_snapshot(database, id, error);
+        }));
   }
   co_return unwrap(std::move(saved));
 }
@@ -80,8 +82,8 @@ Task<> answer_with_forks(Actor& self, Strings objectives, std::vector<Pending<Cr
     }
   }
   for (const auto& [index, error] : failures) {
-    reply.caller().warn(
-        fmt::format("The fork for '{}' was not made. {}", abbreviate(objectives.at(index), 80), error.message));
+    reply.caller().warn(fmt::format("The fork for '{}' was not made. {}",
+                                    abbreviate(objectives.at(index), 80), error.message));
   }
   reply(std::move(forks));
 }
@@ -98,7 +100,8 @@ void check_at_rest(const Experiment& source) {
               {{"experiment_id", source.id}, {"status", name_of(source.status)}});
 }
 
-Task<> take_snapshot(Actor& self, const Experiment& source, const TakeSnapshot& request, const Reply<Snapshot>& reply) {
+Task<> take_snapshot(Actor& self, const Experiment& source, const TakeSnapshot& request,
+                     const Reply<Snapshot>& reply) {
   const auto snapshot = plan_snapshot(source, request.name);
   if (reply.answered()) co_return;
   const auto lock = lock_new(self, snapshot);
@@ -113,7 +116,8 @@ Task<> take_snapshot(Actor& self, const Experiment& source, const TakeSnapshot& 
   reply(saved);
 }
 
-Task<> make_forks(Actor& self, const Experiment& source, const Fork& request, const Reply<std::vector<Created>>& reply) {
+Task<> make_forks(Actor& self, const Experiment& source, const Fork& request,
+                  const Reply<std::vector<Created>>& reply) {
   const auto& caller = reply.caller();
   auto snapshot = plan_snapshot(source, std::nullopt);
   snapshot.is_retired = true;
@@ -124,7 +128,8 @@ Task<> make_forks(Actor& self, const Experiment& source, const Fork& request, co
   EnrolAll forks;
   std::vector<Pending<Created>> creations;
   for (const auto& objective : request.objectives) {
-    auto [creation, created] = self.expect<Created>({.cancellation = caller.cancellation, .deadline = caller.deadline});
+    auto [creation, created] =
+        self.expect<Created>({.cancellation = caller.cancellation, .deadline = caller.deadline});
     forks.plans.emplace_back(plan_fork(snapshot, objective, variables, self.settings()), std::move(created));
     creations.push_back(std::move(creation));
   }
@@ -160,7 +165,8 @@ Task<Snapshot> await_snapshot(Actor& self, const std::string& id, const std::sto
   for (;; co_await self.sleep(std::chrono::milliseconds(20))) {
     // First, since whoever saves it lets go of the lock only after storing the outcome.
     const bool has_no_maker = self.state_directory().try_lock(id) != nullptr;
-    auto snapshot = co_await self.read_store([id](Database& database) { return store::load_snapshot(database, id); });
+    auto snapshot =
+        co_await self.read_store([id](Database& database) { return store::load_snapshot(database, id); });
     if (snapshot.size_bytes) co_return snapshot;
     if (!snapshot.error && !has_no_maker && !cancellation.stop_requested()) continue;
     throw Error(ErrorCode::sandbox_startup_failed,
@@ -179,11 +185,12 @@ Task<Strings> release_snapshots(Actor& self) {
       return lock && store::forget_if_spent(database, id);
     };
     if (!co_await self.write_store(forget)) continue;
-    const auto removed =
-        co_await result_of(self.use_engine([id](Backend& backend) { backend.remove({EngineObject::Kind::snapshot, id}); }));
+    const auto removed = co_await result_of(
+        self.use_engine([id](Backend& backend) { backend.remove({EngineObject::Kind::snapshot, id}); }));
     if (removed) continue;
     log::warning("snapshot_not_removed", {{"snapshot_id", id}, {"reason", removed.error().message}});
-    failures.push_back(fmt::format("The image of {} is left for the next prune. {}", id, removed.error().message));
+    failures.push_back(
+        fmt::format("The image of {} is left for the next prune. {}", id, removed.error().message));
   }
   co_return failures;
 }

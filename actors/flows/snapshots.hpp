@@ -9,8 +9,10 @@ namespace sandbox::actors {
 void check_at_rest(const Experiment& source);
 
 // These two need the source's turn. They answer `reply` at its deadline too, with what they have made.
-Task<> take_snapshot(Actor& self, const Experiment& source, const TakeSnapshot& request, const Reply<Snapshot>& reply);
-Task<> make_forks(Actor& self, const Experiment& source, const Fork& request, const Reply<std::vector<Created>>& reply);
+Task<> take_snapshot(Actor& self, const Experiment& source, const TakeSnapshot& request,
+                     const Reply<Snapshot>& reply);
+Task<> make_forks(Actor& self, const Experiment& source, const Fork& request,
+                  const Reply<std::vector<Created>>& reply);
 
 /// Gives it once it is saved, by whichever server, and fails if it never will be.
 Task<Snapshot> await_snapshot(Actor& self, const std::string& id, const std::stop_token& cancellation);

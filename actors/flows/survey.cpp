@@ -20,7 +20,9 @@ Task<bool> has_lost_container(Actor& self, const Experiment& experiment) {
 }
 
 Task<bool> has_unsaved_work(Actor& self, const Experiment& experiment) {
-  const auto count = [id = experiment.id](Database& database) { return store::count_unsaved_steps(database, id).any(); };
+  const auto count = [id = experiment.id](Database& database) {
+    return store::count_unsaved_steps(database, id).any();
+  };
   co_return experiment.can_have_patch() && co_await result_of(self.read_store(count)) == true;
 }
 
@@ -53,13 +55,16 @@ Task<std::vector<std::string>> catch_up(Actor& self, std::vector<Experiment> exp
   });
   std::vector<std::string> gone;
   if (experiments.empty()) co_return gone;
-  const auto objects = co_await result_of(self.use_engine([](Backend& backend) { return backend.list(std::nullopt); }));
+  const auto objects =
+      co_await result_of(self.use_engine([](Backend& backend) { return backend.list(std::nullopt); }));
   // One at a time, since each may start a container.
   for (const auto& experiment : experiments) {
     if (!experiment.is_unsettled()) {
       if (!objects) continue;
-      const bool is_listed = std::ranges::count(*objects, experiment.sandbox->container_id, &EngineObject::id) > 0;
-      if (!co_await (is_listed ? has_unsaved_work(self, experiment) : has_lost_container(self, experiment))) continue;
+      const bool is_listed =
+          std::ranges::count(*objects, experiment.sandbox->container_id, &EngineObject::id) > 0;
+      if (!co_await (is_listed ? has_unsaved_work(self, experiment) : has_lost_container(self, experiment)))
+        continue;
       if (!is_listed) gone.push_back(experiment.id);
     }
     co_await result_of(self.ask_experiment(SaveWork{experiment.id}));
@@ -69,12 +74,14 @@ Task<std::vector<std::string>> catch_up(Actor& self, std::vector<Experiment> exp
 
 Task<std::vector<Report>> perform(Actor& self, const SurveyExperiments& request, const Caller& /*caller*/) {
   using Ids = std::vector<std::string>;
-  auto experiments = co_await self.read_store([request](Database& database) { return list_surveyed(database, request); });
+  auto experiments =
+      co_await self.read_store([request](Database& database) { return list_surveyed(database, request); });
   auto [caught_up, reply] = self.expect<Ids>();
   self.launch(catch_up(self, std::move(experiments)), reply);
   const auto patience = self.after(kSurveyPatience, [reply] { reply(Ids()); });
   const auto gone = (co_await result_of(std::move(caught_up))).value_or(Ids());
-  co_return co_await self.read_store([=](Database& database) { return load_survey(database, request, gone); });
+  co_return co_await self.read_store(
+      [=](Database& database) { return load_survey(database, request, gone); });
 }
 
 }  // namespace sandbox::actors

@@ -52,16 +52,19 @@ Task<> expire_unused(Actor& self) {
   const auto life = self.settings().expire_after;
   const auto since = life.count() == 0 ? Timestamp() : current_time() - life;
   const auto ids = co_await self.write_store([since](Database& database) {
-    for (const auto& id : store::snapshots_unused_since(database, since)) store::retire_snapshot(database, id);
+    for (const auto& id : store::snapshots_unused_since(database, since))
+      store::retire_snapshot(database, id);
     store::forget_unused_trees(database);
     return store::sandboxes_unused_since(database, since);
   });
   co_await release_snapshots(self);
   // One at a time, since each sandbox is started to save its patch.
   for (const auto& id : ids) {
-    const auto destroyed = co_await result_of(self.ask_experiment(Destroy{.experiment_id = id, .unused_since = since}));
+    const auto destroyed =
+        co_await result_of(self.ask_experiment(Destroy{.experiment_id = id, .unused_since = since}));
     destroyed ? log::info("experiment_expired", {{"experiment_id", id}})
-              : log::warning("experiment_not_expired", {{"experiment_id", id}, {"reason", destroyed.error().message}});
+              : log::warning("experiment_not_expired",
+                             {{"experiment_id", id}, {"reason", destroyed.error().message}});
   }
 }
 
@@ -97,9 +100,11 @@ Task<std::int64_t> remove_orphans(Actor& self, const Objects& orphans) {
   std::int64_t count = 0;
   // One at a time, since a network can go only after its container.
   for (const auto& object : orphans) {
-    const auto removed = co_await result_of(self.use_engine([object](Backend& backend) { backend.remove(object); }));
-    removed ? log::info("orphan_removed", {{"engine_id", object.id}})
-            : log::warning("orphan_not_removed", {{"engine_id", object.id}, {"reason", removed.error().message}});
+    const auto removed =
+        co_await result_of(self.use_engine([object](Backend& backend) { backend.remove(object); }));
+    removed
+        ? log::info("orphan_removed", {{"engine_id", object.id}})
+        : log::warning("orphan_not_removed", {{"engine_id", object.id}, {"reason", removed.error().message}});
     if (removed) ++count;
   }
   co_return count;

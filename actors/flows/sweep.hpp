@@ -4,8 +4,8 @@
 
 namespace sandbox::actors {
 
-/// Recovers the experiments of dead servers, removes this instance's containers, networks, images and files that
-/// nothing claims, saves unsaved work, and ends the experiments and snapshots that have expired.
+/// Recovers the experiments of dead servers, removes this instance's containers, networks, images and files
+/// that nothing claims, saves unsaved work, and ends the experiments and snapshots that have expired.
 Task<> sweep(Actor& self);
 
 /// How long after one sweep the next is due.

@@ -1,11 +1,11 @@
 #include "actors/flows/teardown.hpp"
 
-#include "actors/flows/visits.hpp"
+#include "actors/flows/records.hpp"
 #include "actors/flows/snapshots.hpp"
+#include "actors/flows/visits.hpp"
 #include "core/log.hpp"
 #include "store/reports.hpp"
 #include "store/trees.hpp"
-#include "actors/flows/records.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -36,7 +36,8 @@ Task<TornDown> save_and_remove(Actor& self, const Experiment& experiment) {
   auto warnings = co_await result_of(save_patch(self, experiment));
   if (!warnings) {
     warnings.error().message +=
-        " The sandbox was kept, since its changes could not be saved; pass discard_changes to destroy it anyway.";
+        " The sandbox was kept, since its changes could not be saved; pass discard_changes to destroy it "
+        "anyway.";
   }
   co_return co_await remove_sandbox(self, experiment.id, unwrap(std::move(warnings)));
 }
@@ -45,7 +46,8 @@ Task<TornDown> discard_and_remove(Actor& self, const Experiment& experiment) {
   auto removal = co_await remove_sandbox(
       self, experiment.id, {"The changes are those of the last look: later ones were discarded on request."});
   if (!removal.container_removed) {
-    removal.warnings.push_back("Its container was not found. If it is still on " + experiment.sandbox->engine +
+    removal.warnings.push_back("Its container was not found. If it is still on " +
+                               experiment.sandbox->engine +
                                ", a server or a prune that uses that engine removes it.");
   }
   co_return removal;
@@ -55,8 +57,8 @@ Task<TornDown> discard_and_remove(Actor& self, const Experiment& experiment) {
 
 Task<> begin_destroy(Actor& self, const Experiment& experiment, const Destroy& request) {
   if (!experiment.sandbox) co_return;
-  const auto stored = co_await result_of(
-      store_destroy_step(self, experiment.id, request.discard_changes ? DestroyStep::removing : DestroyStep::saving));
+  const auto stored = co_await result_of(store_destroy_step(
+      self, experiment.id, request.discard_changes ? DestroyStep::removing : DestroyStep::saving));
   // The sandbox may be what has filled the disk.
   if (!request.discard_changes) unwrap(stored);
 }
@@ -87,17 +89,19 @@ Task<Report> record_destroyed(Actor& self, const Experiment& experiment, const s
 Task<Experiment> finish_destroy(Actor& self, const Experiment& experiment) {
   const auto& id = experiment.id;
   log::warning("finishing_destroy", {{"experiment_id", id}});
-  const auto removal = co_await result_of(
-      experiment.destroy_step == DestroyStep::saving ? save_and_remove(self, experiment) : remove_sandbox(self, id, {}));
+  const auto removal =
+      co_await result_of(experiment.destroy_step == DestroyStep::saving ? save_and_remove(self, experiment)
+                                                                        : remove_sandbox(self, id, {}));
   // The next call tries again after any failure that can pass.
   if (removal) {
-    co_await result_of(record_destroyed(self, experiment, "the server stopped during the destroy", removal->warnings));
+    co_await result_of(
+        record_destroyed(self, experiment, "the server stopped during the destroy", removal->warnings));
   } else {
     const auto& error = removal.error();
     log::warning("destroy_not_finished", {{"experiment_id", id}, {"reason", error.message}});
     if (error.code != ErrorCode::docker_unavailable && !may_pass(error)) {
-      co_await result_of(store_destroy_step(self, id, std::nullopt,
-                                            {"A destroy was cut short, and could not be finished. " + error.message}));
+      co_await result_of(store_destroy_step(
+          self, id, std::nullopt, {"A destroy was cut short, and could not be finished. " + error.message}));
     }
   }
   co_return co_await load_experiment(self, id);

@@ -18,7 +18,7 @@ Task<TornDown> tear_down(Actor& self, const Experiment& experiment, const Destro
 
 /// The last step.
 Task<Report> record_destroyed(Actor& self, const Experiment& experiment, const std::string& reason,
-                                 const std::vector<std::string>& warnings);
+                              const std::vector<std::string>& warnings);
 
 /// For a destroy whose server died. Gives the experiment as it then is, destroyed or not.
 Task<Experiment> finish_destroy(Actor& self, const Experiment& experiment);

@@ -95,7 +95,9 @@ void Actor::start_child(const std::string& kind, std::function<void(Actor&)> bod
 
 void Actor::launch(Task<> flow) {
   launch(std::move(flow), Reply<Done>([actor = id()](const Result<Done>& ended) {
-           if (!ended) log::write(log::Level::debug, "flow_failed", {{"actor", actor}, {"reason", ended.error().message}});
+           if (!ended)
+             log::write(log::Level::debug, "flow_failed",
+                        {{"actor", actor}, {"reason", ended.error().message}});
          }));
 }
 

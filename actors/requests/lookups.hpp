@@ -106,7 +106,7 @@ struct ReadVersions {
   Response look_up(store::Database& database) const;
 };
 
-using Lookups = List<MatchIds, ListReports, ListExperiments, ReadHistory, ReadJobs, ReadNetwork, ReadRun, ListRuns,
-                     ReadArtifacts, TakeCensus, ReadVersions>;
+using Lookups = List<MatchIds, ListReports, ListExperiments, ReadHistory, ReadJobs, ReadNetwork, ReadRun,
+                     ListRuns, ReadArtifacts, TakeCensus, ReadVersions>;
 
 }  // namespace sandbox::actors

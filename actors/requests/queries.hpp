@@ -113,6 +113,7 @@ struct DescribeActors {
   using Response = std::vector<ActorView>;
 };
 
-using Queries = List<Compare, CheckRuntime, FindArtifacts, DescribeActors, Prune, Forget, UndoApply, SettleApplies, ReplayExperiment, RemoveSnapshot, ListSnapshots, SurveyExperiments>;
+using Queries = List<Compare, CheckRuntime, FindArtifacts, DescribeActors, Prune, Forget, UndoApply,
+                     SettleApplies, ReplayExperiment, RemoveSnapshot, ListSnapshots, SurveyExperiments>;
 
 }  // namespace sandbox::actors

@@ -8,14 +8,20 @@ namespace sandbox::actors {
 
 Task<std::vector<EngineObject>> find_by_label(Actor& self, const std::string& identifier) {
   if (!self.settings().runs.goes_by_labels) co_return {};
-  auto found = co_await self.use_engine([identifier](Backend& backend) { return backend.list_labelled(identifier); });
-  co_return co_await self.read_store([identifier, found = std::move(found)](store::Database& database) mutable {
-    // Another server on this state directory has just made it.
-    if (store::find_named(database, identifier)) found.clear();
-    std::ranges::stable_partition(
-        found, [&](const EngineObject& it) { return !store::find_experiment(database, it.experiment_id); });
-    return found;
-  });
+  auto found =
+      co_await self.use_engine([identifier](Backend& backend) { return backend.list_labelled(identifier); });
+  co_return co_await self.read_store(
+      [identifier, found = std::move(found)](store::Database& database) mutable {
+        // Another server on this state directory has just made it.
+        if (store::find_named(database, identifier)) found.clear();
+        std::vector<EngineObject> ranked;
+        for (const bool is_leftover : {false, true}) {
+          std::ranges::copy_if(found, std::back_inserter(ranked), [&](const EngineObject& it) {
+            return store::find_experiment(database, it.experiment_id).has_value() == is_leftover;
+          });
+        }
+        return ranked;
+      });
 }
 
 Task<> remove_containers(Actor& self, const std::vector<EngineObject>& containers) {

@@ -13,11 +13,13 @@ namespace {
 using store::Database;
 
 Pending<std::optional<Experiment>> find(Actor& self, const std::string& identifier) {
-  return self.read_store([identifier](Database& database) { return store::find_named(database, identifier); });
+  return self.read_store(
+      [identifier](Database& database) { return store::find_named(database, identifier); });
 }
 
 Task<> remove_all(Actor& self, const std::string& identifier) {
-  if (const auto experiment = co_await find(self, identifier)) co_await self.ask_experiment(Destroy{experiment->id, true});
+  if (const auto experiment = co_await find(self, identifier))
+    co_await self.ask_experiment(Destroy{experiment->id, true});
   co_await remove_containers(self, co_await find_by_label(self, identifier));
 }
 
@@ -39,7 +41,8 @@ Task<> try_new_settings(Actor& self, const Caller& caller) {
   auto tried = co_await result_of(start_trial_sandbox(self, caller));
   if (tried) co_return;
   tried.error().message +=
-      " The server's settings for runs have changed, and no sandbox starts under them, so the old one was kept "
+      " The server's settings for runs have changed, and no sandbox starts under them, so the old one was "
+      "kept "
       "with its files. Ask the user to mend the settings, or call delete_sandbox to give it up.";
   throw Error(tried.error());
 }
@@ -73,19 +76,22 @@ class Search {
   Pending<std::optional<Experiment>> renew() {
     return self_.write_store([identifier = identifier_, ttl = ttl_](Database& database) {
       auto experiment = store::find_named(database, identifier);
-      if (experiment) store::set_lifetime(database, experiment->id, current_time() + ttl, idle_limit_for(ttl));
+      if (experiment)
+        store::set_lifetime(database, experiment->id, current_time() + ttl, idle_limit_for(ttl));
       return experiment;
     });
   }
 
   /// Gives nothing if the search must go another round.
   Task<std::optional<Experiment>> enter_or_replace(const Experiment& experiment) {
-    if (experiment.sandbox && experiment.sandbox->policy_fingerprint != policy_fingerprint(self_.settings())) {
+    if (experiment.sandbox &&
+        experiment.sandbox->policy_fingerprint != policy_fingerprint(self_.settings())) {
       co_await try_new_settings(self_, caller_);
       prepare_for_loss(kOtherPolicy);
     } else {
       for (;; co_await self_.sleep(std::chrono::milliseconds(50))) {
-        auto entered = co_await result_of(self_.ask_experiment(Enter{experiment.id}, {.on_warning = caller_.on_warning}));
+        auto entered = co_await result_of(
+            self_.ask_experiment(Enter{experiment.id}, {.on_warning = caller_.on_warning}));
         if (entered) co_return std::move(*entered);
         const auto& error = entered.error();
         // Another server was still making it, and may have done so under its own policy.
@@ -139,7 +145,8 @@ class Search {
           "ask the user to raise SANDBOX_MCP_MAX_CONCURRENT_EXPERIMENTS.",
           self_.settings().max_concurrent_experiments);
     }
-    if (loss_) error.message += fmt::format(" A new sandbox was needed because {}; that one is gone.", *loss_);
+    if (loss_)
+      error.message += fmt::format(" A new sandbox was needed because {}; that one is gone.", *loss_);
     throw Error(error);
   }
 
@@ -165,12 +172,14 @@ Task<NamedSandboxes::Errand> NamedSandboxes::wait_in_line(const std::string& ide
   Errand errand{queue, queue->line.join(self_)};
   co_await errand.place.reach_front();
   // Or each would sit through the same failing pull.
-  if (makes_sandbox && queue->failure && arrival <= queue->failure->second) throw Error(queue->failure->first);
+  if (makes_sandbox && queue->failure && arrival <= queue->failure->second)
+    throw Error(queue->failure->first);
   queue->failure.reset();
   co_return errand;
 }
 
-Task<Experiment> NamedSandboxes::use(std::string identifier, std::chrono::seconds ttl, IfAbsent if_absent, Caller caller) {
+Task<Experiment> NamedSandboxes::use(std::string identifier, std::chrono::seconds ttl, IfAbsent if_absent,
+                                     Caller caller) {
   const bool makes_sandbox = if_absent == IfAbsent::create;
   const auto errand = co_await wait_in_line(identifier, makes_sandbox);
   auto found = co_await result_of(Search(self_, identifier, ttl, caller).run(if_absent));
@@ -185,7 +194,8 @@ Task<Experiment> NamedSandboxes::restart(std::string identifier, std::chrono::se
   plan_named_sandbox(identifier, ttl, settings);
   const auto old = co_await find(self_, identifier);
   if (old && old->sandbox &&
-      (old->sandbox->policy_fingerprint != policy_fingerprint(settings) || old->base_image != settings.runs.image)) {
+      (old->sandbox->policy_fingerprint != policy_fingerprint(settings) ||
+       old->base_image != settings.runs.image)) {
     co_await try_new_settings(self_, caller);
   }
   co_await remove_all(self_, identifier);

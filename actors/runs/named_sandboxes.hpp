@@ -13,7 +13,8 @@ class NamedSandboxes {
   explicit NamedSandboxes(Actor& self) : self_(self) {}
 
   /// Yields a running sandbox under today's policy, whose time to live has begun anew.
-  Task<Experiment> use(std::string identifier, std::chrono::seconds ttl, IfAbsent if_absent, Caller caller = {});
+  Task<Experiment> use(std::string identifier, std::chrono::seconds ttl, IfAbsent if_absent,
+                       Caller caller = {});
   Task<Experiment> restart(std::string identifier, std::chrono::seconds ttl, Caller caller);
   Task<> remove(std::string identifier);
   /// Yields whether the sandbox was still due, and has been deleted.

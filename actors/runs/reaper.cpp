@@ -1,11 +1,11 @@
 #include "actors/runs/reaper.hpp"
 
+#include "actors/runs/labelled.hpp"
 #include "core/log.hpp"
 #include "core/metrics.hpp"
 #include "store/experiments.hpp"
 #include "store/run_folders.hpp"
 #include "store/runs.hpp"
-#include "actors/runs/labelled.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -37,7 +37,8 @@ Task<> Reaper::run() {
   // In one step, so that no request finds a run that seems to go on. The first sweep kills their commands.
   co_await result_of(self_.write_store([&state = self_.state_directory()](Database& database) {
     for (const auto& run : store::unfinished_runs(database)) {
-      if (run.owner == state.writer_id() || !state.is_alive(run.owner)) fail_one(database, run.id, kAbandoned);
+      if (run.owner == state.writer_id() || !state.is_alive(run.owner))
+        fail_one(database, run.id, kAbandoned);
     }
   }));
   for (;; co_await self_.sleep(self_.settings().runs.reaper_interval)) co_await make_round();
@@ -80,8 +81,8 @@ Task<> Reaper::expire(std::string identifier) {
 
 Task<> Reaper::expire_by_label() {
   if (std::exchange(is_listing_, true)) co_return;
-  const auto containers =
-      co_await result_of(self_.use_engine([](Backend& backend) { return backend.list_labelled(std::nullopt); }));
+  const auto containers = co_await result_of(
+      self_.use_engine([](Backend& backend) { return backend.list_labelled(std::nullopt); }));
   is_listing_ = false;
   for (const auto& it : unwrap(containers)) {
     if (has_expired_by_label(it, current_time())) self_.launch(expire(it.labelled.value().identifier));

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "actors/flows/in_sandbox.hpp"
 #include "actors/framework/spawn.hpp"
 #include "actors/runs/run_caller.hpp"
-#include "actors/flows/in_sandbox.hpp"
 #include "core/log.hpp"
 #include "core/metrics.hpp"
 #include "store/run_folders.hpp"
@@ -52,7 +52,8 @@ class RunActor : public Actor {
       journal_.save();
     }
     if (const auto extracted = co_await result_of(extract_artifacts()); !extracted) {
-      run_.artifacts_error = is_container_gone(extracted.error()) ? "The sandbox is gone." : extracted.error().message;
+      run_.artifacts_error =
+          is_container_gone(extracted.error()) ? "The sandbox is gone." : extracted.error().message;
     }
     co_await end(stopped_by.has_value());
   }
@@ -106,11 +107,13 @@ class RunActor : public Actor {
     for (bool has_waited = false;; has_waited = true) {
       auto [moved, reply] = expect<Done>();
       line_moved_ = reply;
-      const auto holder = co_await read_store(
-          [run = Run{run_.id, run_.identifier}](Database& database) { return store::lock_holder_before(database, run); });
+      const auto holder = co_await read_store([run = Run{run_.id, run_.identifier}](Database& database) {
+        return store::lock_holder_before(database, run);
+      });
       if (!holder || run_.has_ended()) co_return has_waited;
       // Nothing tells when another server's run ends.
-      const auto poll = *holder != state_directory().writer_id() ? after(250ms, [reply] { reply(Done{}); }) : Timer();
+      const auto poll =
+          *holder != state_directory().writer_id() ? after(250ms, [reply] { reply(Done{}); }) : Timer();
       co_await moved;
     }
   }
@@ -149,11 +152,12 @@ class RunActor : public Actor {
   Task<Job> run_job(std::array<std::int64_t, 2> room) {
     const Caller caller{.on_progress = caller_.on_progress(), .cancellation = cancellation_.get_token()};
     for (;; co_await sleep(100ms)) {
-      if (!command().started_at && cancellation_.stop_requested()) throw Error(ErrorCode::invalid_state_transition, kCancelled);
+      if (!command().started_at && cancellation_.stop_requested())
+        throw Error(ErrorCode::invalid_state_transition, kCancelled);
       step().job.created_at = current_time();
-      auto job = co_await result_of(command().started_at
-                                        ? ask_experiment(QueryJob{step().job.id, QueryJob::Intent::attend}, caller)
-                                        : ask_experiment(RunJob{experiment_.id, step().job, tap(room)}, caller));
+      auto job = co_await result_of(
+          command().started_at ? ask_experiment(QueryJob{step().job.id, QueryJob::Intent::attend}, caller)
+                               : ask_experiment(RunJob{experiment_.id, step().job, tap(room)}, caller));
       if (job) co_return std::move(*job);
       // The disk is full, or another server has a job in this sandbox. Both pass.
       if (may_pass(job.error())) {
@@ -201,8 +205,8 @@ class RunActor : public Actor {
   Task<> extract_artifacts() {
     co_await ask(manager_, ClaimExtraction{run_.id});
     const Run run{.id = run_.id, .identifier = run_.identifier, .experiment_id = run_.experiment_id};
-    const auto previous =
-        co_await read_store([run](Database& database) { return store::find_latest_extraction(database, run.identifier); });
+    const auto previous = co_await read_store(
+        [run](Database& database) { return store::find_latest_extraction(database, run.identifier); });
     const auto extract = [run, previous, &settings = settings()](Guest& guest) {
       return store::extract_artifacts(*guest.artifacts(), run, previous, settings);
     };

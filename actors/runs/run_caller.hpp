@@ -19,14 +19,17 @@ class RunCaller {
     on_cancellation_.emplace(reply.caller().cancellation, std::move(cancelled));
     if (const auto deadline = reply.caller().deadline) self_.launch(answer_by(*deadline));
     if (const auto limit = self_.settings().runs.client_patience) {
-      self_.launch(answer_by(self_.now() + std::max<std::chrono::milliseconds>(*limit, plan_.await.value_or(0ms) + 15s)));
+      self_.launch(answer_by(self_.now() +
+                             std::max<std::chrono::milliseconds>(*limit, plan_.await.value_or(0ms) + 15s)));
     }
   }
 
   auto on_progress() const { return reply_ ? reply_->caller().on_progress : nullptr; }
 
   /// The wait for the run's end counts from here.
-  void sandbox_is_ready() { self_.launch(answer_by(self_.now() + plan_.await.value_or(std::chrono::milliseconds(0)))); }
+  void sandbox_is_ready() {
+    self_.launch(answer_by(self_.now() + plan_.await.value_or(std::chrono::milliseconds(0))));
+  }
 
   /// The answer, once the run has been stored as failed.
   void sandbox_was_refused(const Error& error) { refusal_ = error; }
@@ -38,8 +41,9 @@ class RunCaller {
     if (refusal_) fail(*refusal_);
     if (!plan_.await) answer_so_far();
     if (!reply_) co_return;
-    answer(co_await result_of(self_.read_store(
-        [id = plan_.run.id](store::Database& database) { return SubmittedRun{store::load_run(database, id), true}; })));
+    answer(co_await result_of(self_.read_store([id = plan_.run.id](store::Database& database) {
+      return SubmittedRun{store::load_run(database, id), true};
+    })));
   }
 
  private:
@@ -50,7 +54,8 @@ class RunCaller {
 
   Task<> answer_by(Instant time) {
     // In steps, so that a quick run leaves no long timer behind in the clock.
-    while (reply_ && self_.now() < time) co_await self_.sleep_until(std::min(time, self_.now() + std::chrono::seconds(10)));
+    while (reply_ && self_.now() < time)
+      co_await self_.sleep_until(std::min(time, self_.now() + std::chrono::seconds(10)));
     if (!reply_ || plan_.run.has_ended()) co_return;
     co_await journal_.saved();
     if (!plan_.run.has_ended()) answer_so_far();

@@ -38,10 +38,13 @@ class RunManager : public Actor {
     const auto run = spawn_run(*this, std::move(plan));
     live_[id] = {.address = run, .identifier = request.identifier};
     send(run, AttendRun{}, reply);
-    send(run, SandboxFound{co_await result_of(sandboxes_.use(request.identifier, ttl, IfAbsent::create, reply.caller()))});
+    send(run, SandboxFound{co_await result_of(
+                  sandboxes_.use(request.identifier, ttl, IfAbsent::create, reply.caller()))});
   }
 
-  Task<Experiment> handle(RenewSandbox request) { return sandboxes_.use(request.identifier, request.ttl, IfAbsent::fail); }
+  Task<Experiment> handle(RenewSandbox request) {
+    return sandboxes_.use(request.identifier, request.ttl, IfAbsent::fail);
+  }
 
   Task<DeletedSandbox> handle(DeleteSandbox request, Reply<DeletedSandbox> reply) {
     check_loose_identifier(request.identifier);
@@ -53,7 +56,8 @@ class RunManager : public Actor {
   Task<Experiment> handle(RestartSandbox request, Reply<Experiment> reply) {
     check_loose_identifier(request.identifier);
     const auto ttl = choose_ttl(request.ttl_seconds, settings());
-    const auto deadline = answer_by_deadline(reply, plan_named_sandbox(request.identifier, ttl, settings()).experiment);
+    const auto deadline =
+        answer_by_deadline(reply, plan_named_sandbox(request.identifier, ttl, settings()).experiment);
     co_return co_await sandboxes_.restart(request.identifier, ttl, reply.caller());
   }
 
@@ -160,7 +164,8 @@ class RunManager : public Actor {
 
   Task<> close_run(std::string run_id, LiveRun ended, bool crashed) {
     if (crashed) {
-      co_await result_of(fail_run(*this, run_id, "The server lost track of this run, and killed it. Its log has the cause."));
+      co_await result_of(fail_run(
+          *this, run_id, "The server lost track of this run, and killed it. Its log has the cause."));
     }
     release(ended, [](const Reader& /*any*/) { return true; });
     for (const auto& [id, run] : live_) {

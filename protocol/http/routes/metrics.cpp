@@ -37,10 +37,11 @@ void add_readings(Exposition& page, metrics::Readings readings, const std::vecto
                                  "code",
                                  {name_of(ErrorCode::invalid_image), name_of(ErrorCode::policy_violation),
                                   name_of(ErrorCode::unauthorized_path)}});
-  add(Counter::actor_restarts, {"mcp_actor_restarts_total",
-                                "Actors started again after a crash.",
-                                "kind",
-                                {"docker_client", "experiment", "persistence", "run_manager", "store_reader"}});
+  add(Counter::actor_restarts,
+      {"mcp_actor_restarts_total",
+       "Actors started again after a crash.",
+       "kind",
+       {"docker_client", "experiment", "persistence", "run_manager", "store_reader"}});
   page.histogram({"mcp_command_duration_seconds", "How long the commands of runs took."},
                  readings.timings[Timing::command]);
   page.histogram(

@@ -152,7 +152,8 @@ TEST_CASE_METHOD(ActorFixture, "unknown ids are refused, and leave no actor behi
   CHECK(server->call(GetReport{"../x"}).code() == "EXPERIMENT_NOT_FOUND");
   CHECK(server->call(GetReport{"exp_000000000000"}).code() == "EXPERIMENT_NOT_FOUND");
   CHECK(server->call(QueryJob{"job_000000000000"}).code() == "JOB_NOT_FOUND");
-  CHECK(server->actor("registry")->children == Strings{"persistence", "store_reader", "docker_client", "run_manager"});
+  CHECK(server->actor("registry")->children ==
+        Strings{"persistence", "store_reader", "docker_client", "run_manager"});
 }
 
 TEST_CASE_METHOD(ActorFixture, "the tree shows each job under its experiment, with the requests it owes") {

@@ -16,7 +16,7 @@ struct Context {
   store::StateDirectory& state;
   /// For the persistence actor alone.
   store::Database& database;
-  /// For the Docker-client actor alone.
+  /// Only the Docker-client actor calls it. Others may ask which parts it has.
   Backend& backend;
   Scheduling scheduling = Scheduling::threads;
   /// False for a command that ends soon: then nothing is swept or reaped unless it asks.

@@ -18,6 +18,11 @@ bool remove_all_of(Backend& backend, const std::string& experiment_id) {
   return had_container;
 }
 
+/// An experiment and a role.
+using Key = std::pair<std::string, std::string>;
+
+Key key_of(const SandboxRef& ref) { return {ref.experiment_id, ref.role}; }
+
 class DockerClient : public Actor {
  public:
   using Address = DockerClientAddress;
@@ -27,6 +32,7 @@ class DockerClient : public Actor {
   }
 
   void handle(EnsureImage request, Reply<Done> reply) {
+    if (backend().part<PullsImages>() == nullptr) return reply(Done{});
     auto& pull = pulls_[request.image];
     pull.waiters.push_back(reply);
     if (!pull.progress.empty()) reply.caller().report(pull.progress);
@@ -45,38 +51,40 @@ class DockerClient : public Actor {
     auto made = co_await offload([&backend = backend(), request] {
       const auto& [spec, spare] = request;
       if (auto claimed = spare ? spare->claim(spec) : std::nullopt) return std::move(*claimed);
-      if (spare) remove_all_of(backend, spec.experiment.id);
+      if (spare) remove_all_of(backend, spec.ref.experiment_id);
       return backend.create(spec);
     });
-    keep_channel(request.spec.experiment.id, made.guest);
+    keep_channel(request.spec.ref, made.guest);
     co_return made;
   }
 
   Task<Connection> handle(Connect request) {
-    const auto& experiment = request.experiment;
-    const auto open = channels_.find(experiment.id);
+    const auto& ref = request.ref;
+    const auto open = channels_.find(key_of(ref));
     Connection connection;
     if (open != channels_.end() && open->second->is_connected()) {
       connection.guest = open->second;
     } else {
       auto [opened, reply] = expect<Connection>();
-      auto& waiters = connecting_[{experiment.id, request.if_stopped}];
+      auto& waiters = connecting_[{key_of(ref), request.if_stopped}];
       waiters.push_back(std::move(reply));
       if (waiters.size() == 1) launch(open_channel(request));
       connection = co_await opened;
     }
-    if (request.serves_proxy && experiment.network_mode == NetworkMode::allowlist) {
-      connection.guest->serve_proxy(proxy_terms(experiment));
+    if (request.serves_proxy && ref.network_mode == NetworkMode::allowlist) {
+      connection.guest->serve_proxy(proxy_terms(ref));
     }
     co_return connection;
   }
 
   void handle(Disconnect request) {
-    if (const auto open = channels_.extract(request.experiment_id)) open.mapped()->disconnect();
+    for (const auto& [key, guest] : channels_) {
+      if (key.first == request.experiment_id) guest->disconnect();
+    }
   }
 
   Pending<bool> handle(RemoveSandbox request) {
-    channels_.erase(request.experiment_id);
+    std::erase_if(channels_, [&](const auto& entry) { return entry.first.first == request.experiment_id; });
     return offload([&backend = backend(), request] { return remove_all_of(backend, request.experiment_id); });
   }
 
@@ -89,8 +97,8 @@ class DockerClient : public Actor {
   Backend& backend() const { return context().backend; }
   std::string state() const override { return is_waiting() ? "working" : "ready"; }
 
-  ProxyTerms proxy_terms(const Experiment& experiment) const {
-    const auto record = [&runtime = runtime(), id = experiment.id](const Attempt& attempt,
+  ProxyTerms proxy_terms(const SandboxRef& ref) const {
+    const auto record = [&runtime = runtime(), id = ref.experiment_id](const Attempt& attempt,
                                                                    const std::function<void()>& recorded) {
       // A full disk is no reason to cut the network.
       send(runtime.persistence(), Transact{[id, attempt](store::Database& database) {
@@ -98,12 +106,12 @@ class DockerClient : public Actor {
            }},
            Reply<Done>([recorded](const Result<Done>& /*stored*/) { recorded(); }));
     };
-    return {experiment.allowed_hosts, settings(), !context().keeps_house, record};
+    return {ref.allowed_hosts, settings(), !context().keeps_house, record};
   }
 
   Task<> pull_image(std::string image) {
     const auto pulled = co_await result_of(offload([&backend = backend(), image, self = address<Address>()] {
-      backend.ensure_image(image,
+      backend.part<PullsImages>()->ensure_image(image,
                            [self, image](const Progress& made) { send(self, PullProgress{image, made}); });
     }));
     const auto pull = pulls_.extract(image);
@@ -111,33 +119,32 @@ class DockerClient : public Actor {
   }
 
   Task<> open_channel(Connect request) {
-    const auto& experiment = request.experiment;
+    const auto& ref = request.ref;
     const auto opened = co_await result_of(offload(
-        [&backend = backend(), request] { return backend.connect(request.experiment, request.if_stopped); }));
-    if (opened) keep_channel(experiment.id, opened->guest);
+        [&backend = backend(), request] { return backend.connect(request.ref, request.if_stopped); }));
+    if (opened) keep_channel(ref, opened->guest);
     if (opened && opened->restarted_after) {
       // Whatever caused it, the sandbox holds a slot again, and its next job must tell the agent.
-      const auto notice = restart_notice(experiment, *opened->restarted_after, settings());
-      co_await result_of(write_store([id = experiment.id, notice](store::Database& database) {
+      co_await result_of(write_store([id = ref.experiment_id, cause = *opened->restarted_after,
+                                      &settings = settings()](store::Database& database) {
         store::note_use(database, id);
-        store::add_notice(database, id, notice);
+        store::add_notice(database, id, restart_notice(store::load_experiment(database, id), cause, settings));
       }));
     }
-    const auto waiting = connecting_.extract({experiment.id, request.if_stopped});
+    const auto waiting = connecting_.extract({key_of(ref), request.if_stopped});
     for (const auto& waiter : waiting.mapped()) waiter(opened);
   }
 
-  void keep_channel(const std::string& experiment_id, std::shared_ptr<Guest> guest) {
+  void keep_channel(const SandboxRef& ref, std::shared_ptr<Guest> guest) {
     // Other servers destroy sandboxes too.
     std::erase_if(channels_, [](const auto& entry) { return !entry.second->is_connected(); });
-    channels_[experiment_id] = std::move(guest);
+    channels_[key_of(ref)] = std::move(guest);
   }
 
   /// By image. The first to wait starts the work, here and below.
   std::map<std::string, Pull> pulls_;
-  /// By experiment.
-  std::map<std::pair<std::string, IfStopped>, std::vector<Reply<Connection>>> connecting_;
-  std::map<std::string, std::shared_ptr<Guest>> channels_;
+  std::map<std::pair<Key, IfStopped>, std::vector<Reply<Connection>>> connecting_;
+  std::map<Key, std::shared_ptr<Guest>> channels_;
 };
 
 }  // namespace

@@ -49,13 +49,13 @@ struct CreateSandbox {
 /// The open channel to the sandbox, or a new one if that has broken.
 struct Connect {
   using Response = Connection;
-  Experiment experiment;
+  SandboxRef ref;
   IfStopped if_stopped = IfStopped::start;
   /// Only for those who run something in it: a passing look would cut connections off when it leaves.
   bool serves_proxy = false;
 };
 
-/// Breaks the channel, and so frees whatever waits on a sandbox that is stalling.
+/// Breaks its channels, and so frees whatever waits on a sandbox that is stalling.
 struct Disconnect {
   std::string experiment_id;
 };

@@ -34,6 +34,8 @@ Service::Service(const Context& context) : runtime_(std::make_unique<Runtime>(co
 
 Service::~Service() { Runtime::kill(runtime_->registry()); }
 
+std::function<void(std::function<void()>)> Service::poster() const { return runtime_->poster(); }
+
 std::optional<Instant> Service::deadline() const {
   const std::chrono::seconds wait(runtime_->context().settings.max_wait_seconds);
   return wait.count() == 0 ? std::nullopt : std::optional(runtime_->now() + wait);

@@ -19,7 +19,7 @@ auto build_of(const Experiment& it) {
 
 bool Spares::may_serve(const Experiment& experiment) const {
   const auto& settings = self_.settings();
-  return settings.warm_sandboxes > 0 && settings.backend.starts_spares && self_.context().keeps_house &&
+  return settings.warm_sandboxes > 0 && self_.context().backend.part<StartsSpares>() != nullptr && self_.context().keeps_house &&
          !experiment.snapshot_id && !experiment.is_bind_mounted();
 }
 
@@ -74,11 +74,11 @@ Task<> Spares::start_one(Experiment model) {
   auto lock = self_.state_directory().try_lock(id);
   if (!lock) co_return;
   entries_.emplace(id, Entry{model, std::move(lock)});
-  SandboxSpec spec{.experiment = model};
+  SandboxSpec spec{ref_to(model)};
   // That there are variables decides on a volume. Their values come with the claim.
   for (const auto& name : model.environment_keys) spec.environment.emplace(name, "");
   auto spare =
-      co_await result_of(self_.use_engine([spec](Backend& backend) { return backend.start_spare(spec); }));
+      co_await result_of(self_.use_engine([spec](Backend& backend) { return backend.part<StartsSpares>()->start_spare(spec); }));
   if (!spare) remove(id);
   auto started = unwrap(std::move(spare));
   entries_.at(id).spare = std::move(started);

@@ -10,6 +10,7 @@
 #include "core/progress.hpp"
 #include "core/settings.hpp"
 #include "core/snapshot.hpp"
+#include "core/sandbox_ref.hpp"
 
 namespace sandbox {
 
@@ -22,8 +23,9 @@ struct Health {
   std::string arch;
 };
 
+/// What a back end is asked to make.
 struct SandboxSpec {
-  Experiment experiment;
+  SandboxRef ref;
   Environment environment;
   /// A container whose files the sandbox starts with. It is removed once the sandbox runs, and no sooner.
   std::optional<std::string> takes_over;
@@ -91,9 +93,12 @@ struct EngineObject {
   std::optional<LabelledSandbox> labelled;
   /// An image that holds the files it took over, and is removed with it.
   std::string own_image;
-  /// A container that only carries files for its experiment, for a moment.
-  bool is_courier = false;
+  /// As in `SandboxRef`.
+  std::string role;
 };
+
+/// The role of a container that only carries files for its experiment, for a moment.
+inline constexpr const char* kCourierRole = "courier";
 
 struct SavedSnapshot {
   /// What it adds to the image that its sandbox started from.
@@ -136,9 +141,9 @@ inline void check_same_engine(const Sandbox& sandbox, const std::string& engine)
 inline bool is_container_gone(const Error& error) { return error.cause == Cause::container_gone; }
 
 /// What an error of the engine's becomes when it ends a creation.
-inline Error startup_failure(Error error, const Experiment& experiment) {
+inline Error startup_failure(Error error, const SandboxRef& ref) {
   if (error.code != ErrorCode::sandbox_backend_error) return error;
-  error.details.emplace_back("image", experiment.base_image);
+  error.details.emplace_back("image", ref.base_image);
   return {ErrorCode::sandbox_startup_failed, std::move(error.message), std::move(error.details)};
 }
 
@@ -149,31 +154,66 @@ class Backend {
   virtual ~Backend() = default;
 
   virtual Health health() = 0;
-  virtual void ensure_image(const std::string& image, const ProgressSink& progress) = 0;
   /// After a failure, objects may be left to remove.
   virtual NewSandbox create(const SandboxSpec& spec) = 0;
-  /// Likewise.
-  virtual std::shared_ptr<Spare> start_spare(const SandboxSpec& /*spec*/) {
-    throw Error(ErrorCode::unsupported, "This backend starts no sandbox ahead.");
-  }
-  virtual Connection connect(const Experiment& experiment, IfStopped if_stopped) = 0;
-  /// Its processes may be paused meanwhile. After a failure, an object may be left to remove.
-  virtual SavedSnapshot save_snapshot(const Experiment& experiment, const std::string& snapshot_id) = 0;
-  /// Whether a snapshot that was saved here is no longer here. Of another engine's, nothing is known.
-  virtual bool has_lost(const Snapshot& /*snapshot*/) { return false; }
-  /// Nothing if the sandbox is not running. Volumes take far longer to measure.
-  virtual std::optional<DiskUse> measure_disk(const Experiment& experiment, bool with_volumes) = 0;
-  /// Calls `read` with what the guest copied out of its container, if it did. The container may be gone.
-  virtual void read_kept_work(const Experiment& /*experiment*/,
-                              const std::function<void(const KeptWork&)>& /*read*/) {}
+  virtual Connection connect(const SandboxRef& ref, IfStopped if_stopped) = 0;
   /// Kills all its processes, and keeps its files.
-  virtual void stop(const Experiment& experiment) = 0;
+  virtual void stop(const SandboxRef& ref) = 0;
   /// Those of one experiment, or all of this instance. Containers come first, as they must be removed first.
   virtual std::vector<EngineObject> list(const std::optional<std::string>& experiment_id) = 0;
-  /// The containers with `labelled` set, whoever made them: those of one identifier, or all.
-  virtual std::vector<EngineObject> list_labelled(const std::optional<std::string>& identifier) = 0;
   /// Returns once the object is gone, whoever removed it.
   virtual void remove(const EngineObject& object) = 0;
+
+  /// Null unless this backend also derives from `Part`, which is one of the classes below.
+  template <class Part>
+  Part* part() {
+    return dynamic_cast<Part*>(this);
+  }
+};
+
+/// For an engine that must have an image before it can make a sandbox.
+class PullsImages {
+ public:
+  virtual ~PullsImages() = default;
+  virtual void ensure_image(const std::string& image, const ProgressSink& progress) = 0;
+};
+
+class StartsSpares {
+ public:
+  virtual ~StartsSpares() = default;
+  /// After a failure, objects may be left to remove.
+  virtual std::shared_ptr<Spare> start_spare(const SandboxSpec& spec) = 0;
+};
+
+class SavesSnapshots {
+ public:
+  virtual ~SavesSnapshots() = default;
+  /// Its processes may be paused meanwhile. After a failure, an object may be left to remove.
+  virtual SavedSnapshot save_snapshot(const SandboxRef& ref, const std::string& snapshot_id) = 0;
+  /// Whether a snapshot that was saved here is no longer here. Of another engine's, nothing is known.
+  virtual bool has_lost(const Snapshot& snapshot) = 0;
+};
+
+/// For an engine that does not enforce the disk limit itself.
+class MeasuresDisk {
+ public:
+  virtual ~MeasuresDisk() = default;
+  /// Nothing if the sandbox is not running. Volumes take far longer to measure.
+  virtual std::optional<DiskUse> measure_disk(const SandboxRef& ref, bool with_volumes) = 0;
+};
+
+class KeepsWork {
+ public:
+  virtual ~KeepsWork() = default;
+  /// Calls `read` with what the guest copied out of its container, if it did. The container may be gone.
+  virtual void read_kept_work(const SandboxRef& ref, const std::function<void(const KeptWork&)>& read) = 0;
+};
+
+class FindsByLabel {
+ public:
+  virtual ~FindsByLabel() = default;
+  /// The containers with `labelled` set, whoever made them: those of one identifier, or all.
+  virtual std::vector<EngineObject> list_labelled(const std::optional<std::string>& identifier) = 0;
 };
 
 }  // namespace sandbox

@@ -8,7 +8,6 @@ namespace sandbox {
 /// How a backend differs from a container engine, which the defaults describe. Other code asks this, and
 /// never which backend is in use.
 struct BackendTraits {
-  bool starts_spares = true;
   /// Otherwise a sandbox that is started again keeps only its workspace.
   bool restart_keeps_all_files = true;
   bool has_named_networks = true;

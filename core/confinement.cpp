@@ -21,8 +21,8 @@ GuestProgram guest_for(const GuestPrograms& guests, std::string_view os, std::st
                   os, architecture, join(served, " and ")));
 }
 
-Grant grant_for(const Experiment& experiment, const Settings& settings) {
-  if (!experiment.identifier) return {{.added = settings.capabilities}};
+Grant grant_for(const SandboxRef& ref, const Settings& settings) {
+  if (!ref.identifier) return {{.added = settings.capabilities}};
   Grant grant{settings.runs.privileges};
   auto& added = grant.privileges.added;
   auto& dropped = grant.privileges.dropped;
@@ -50,9 +50,9 @@ std::int64_t tmp_bytes(const Limits& limits, const Settings& settings) {
 
 std::int64_t shm_bytes(const Limits& limits) { return std::min(256 * kMiB, limits.memory_bytes / 8); }
 
-std::string user_for(const Experiment& experiment, const Settings& settings, const std::string& image_user) {
-  if (experiment.identifier) return named_sandbox_user(settings);
-  return settings.sandbox_user.value_or(experiment.wanted_user.value_or(image_user));
+std::string user_for(const SandboxRef& ref, const Settings& settings, const std::string& image_user) {
+  if (ref.identifier) return named_sandbox_user(settings);
+  return settings.sandbox_user.value_or(ref.wanted_user.value_or(image_user));
 }
 
 }  // namespace sandbox

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "core/settings.hpp"
+#include "core/sandbox_ref.hpp"
 
 // What a sandbox is like on every backend.
 namespace sandbox {
@@ -26,13 +27,13 @@ struct Grant {
 };
 
 /// The guest needs six capabilities to serve another user, whatever the operator allows root's commands.
-Grant grant_for(const Experiment& experiment, const Settings& settings);
+Grant grant_for(const SandboxRef& ref, const Settings& settings);
 
 /// Both count as memory that no kill can free. Under half together, filling them gives ENOSPC, not an OOM.
 std::int64_t tmp_bytes(const Limits& limits, const Settings& settings);
 std::int64_t shm_bytes(const Limits& limits);
 
 /// Who commands run as, where the image would have it be `image_user`.
-std::string user_for(const Experiment& experiment, const Settings& settings, const std::string& image_user);
+std::string user_for(const SandboxRef& ref, const Settings& settings, const std::string& image_user);
 
 }  // namespace sandbox

@@ -7,6 +7,7 @@ inline constexpr const char* kManaged = "sandbox-mcp.managed";
 inline constexpr const char* kProject = "sandbox-mcp.experiment";
 inline constexpr const char* kInstance = "sandbox-mcp.instance";
 inline constexpr const char* kExperimentId = "sandbox-mcp.id";
+inline constexpr const char* kContainerRole = "sandbox-mcp.container";
 inline constexpr const char* kProfile = "sandbox-mcp.profile";
 constexpr const char* profile_label(bool goes_by_labels) { return goes_by_labels ? "sandboxd" : "standard"; }
 inline constexpr const char* kUser = "sandbox-mcp.user";

@@ -7,8 +7,9 @@
 #include <spdlog/async.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
-#include "core/policy/environment.hpp"
+#include "core/base/credential_names.hpp"
 #include "core/time.hpp"
+#include "core/text.hpp"
 
 namespace sandbox::log {
 namespace {

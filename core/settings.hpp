@@ -10,10 +10,9 @@
 #include "core/backend_traits.hpp"
 #include "core/byte_size.hpp"
 #include "core/experiment.hpp"
+#include "core/base/environment.hpp"
 
 namespace sandbox {
-
-using Environment = std::map<std::string, std::string>;
 
 /// With `sandboxd`, the program stands in for mcp-sandboxd.
 enum class Profile { standard, sandboxd };

@@ -46,19 +46,19 @@ void remove_image(Engine& engine, const std::string& id) {
 
 }  // namespace
 
-std::vector<std::string> create_container(Engine& engine, const Json& request, Experiment& experiment) {
-  auto& name = experiment.sandbox->name;
+std::vector<std::string> create_container(Engine& engine, const Json& request, SandboxRef& ref) {
+  auto& name = ref.sandbox->name;
   const auto create = [&] {
     return engine.send("POST", "/containers/create" + (name.empty() ? "" : "?name=" + name), request);
   };
-  if (experiment.identifier) name = sandbox_name(*experiment.identifier);
+  if (ref.identifier) name = sandbox_name(*ref.identifier);
   auto response = create();
-  if (experiment.identifier && is_name_taken(response)) {
-    name = fallback_sandbox_name(experiment);
+  if (ref.identifier && is_name_taken(response)) {
+    name = fallback_sandbox_name(*ref.identifier, ref.experiment_id);
     response = create();
   }
   const auto created = expect(response, "create the container");
-  experiment.sandbox->container_id = field<std::string>(created, "/Id");
+  ref.sandbox->container_id = field<std::string>(created, "/Id");
   return field<std::vector<std::string>>(created, "/Warnings");
 }
 
@@ -79,7 +79,7 @@ void Courier::dismiss() {
   id_.clear();
 }
 
-Inheritance inherit_from(Engine& engine, const std::string& container_id, const Experiment& heir,
+Inheritance inherit_from(Engine& engine, const std::string& container_id, const SandboxRef& heir,
                          const std::string& instance) {
   const auto id = url_encode(container_id);
   const auto container = expect(engine.send("GET", "/containers/" + id + "/json"), "inspect the old sandbox");
@@ -101,7 +101,7 @@ Inheritance inherit_from(Engine& engine, const std::string& container_id, const 
   return {.image = image, .volumes_from = mounts.empty() ? "" : container_id};
 }
 
-void succeed(Engine& engine, const std::string& container_id, Experiment& heir,
+void succeed(Engine& engine, const std::string& container_id, SandboxRef& heir,
              std::vector<std::string>& warnings) try {
   remove_object(engine, {.id = container_id});
   auto& sandbox = *heir.sandbox;

@@ -5,8 +5,8 @@
 // Makes, names and removes containers, and takes over those of mcp-sandboxd.
 namespace sandbox::docker {
 
-/// Sets the id in `experiment.sandbox`, and with an identifier the name. Returns the engine's warnings.
-std::vector<std::string> create_container(Engine& engine, const Json& request, Experiment& experiment);
+/// Sets the id in `ref.sandbox`, and with an identifier the name. Returns the engine's warnings.
+std::vector<std::string> create_container(Engine& engine, const Json& request, SandboxRef& ref);
 
 /// A container that only carries files. One that cannot be removed goes with its experiment.
 class Courier {
@@ -26,12 +26,12 @@ class Courier {
 };
 
 /// Commits the container's files to an image. Its processes are paused meanwhile, and otherwise left alone.
-Inheritance inherit_from(Engine& engine, const std::string& container_id, const Experiment& heir,
+Inheritance inherit_from(Engine& engine, const std::string& container_id, const SandboxRef& heir,
                          const std::string& instance);
 
 /// Removes the container that was taken over, and gives the heir its name. Since the heir may by then hold
 /// the only copy of the files, a failure is only a warning.
-void succeed(Engine& engine, const std::string& container_id, Experiment& heir,
+void succeed(Engine& engine, const std::string& container_id, SandboxRef& heir,
              std::vector<std::string>& warnings);
 
 /// As `Backend::remove`.

@@ -24,9 +24,9 @@ void upload(Engine& engine, const std::string& container_id, const std::vector<A
   expect(engine.send(std::move(request)), action);
 }
 
-Tmp first_tmp(const Experiment& experiment, const Json& image, const Settings& settings) {
+Tmp first_tmp(const SandboxRef& ref, const Json& image, const Settings& settings) {
   if (settings.tmp_is_in_memory) return Tmp::leave;
-  bool may_be_emptied = experiment.snapshot_id && !is_within(experiment.workspace_path, "/tmp");
+  bool may_be_emptied = ref.snapshot_id && !is_within(ref.workspace_path, "/tmp");
   const auto volumes = field(image, "/Config/Volumes", Json::object());
   for (const auto& [path, unused] : volumes.items())
     may_be_emptied &= !is_within(normalise_path(path), "/tmp");

@@ -18,7 +18,7 @@ void upload(Engine& engine, const std::string& container_id, const std::vector<A
 enum class Tmp { leave, open_to_all, empty };
 
 /// For the first start of a sandbox from this image.
-Tmp first_tmp(const Experiment& experiment, const Json& image, const Settings& settings);
+Tmp first_tmp(const SandboxRef& ref, const Json& image, const Settings& settings);
 
 /// Puts `program` at `kGuestPath`.
 void deliver_guest(Engine& engine, const std::string& container_id, std::string_view program,

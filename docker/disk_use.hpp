@@ -5,6 +5,6 @@
 namespace sandbox::docker {
 
 /// As `Backend::measure_disk`.
-std::optional<DiskUse> measure_disk(Engine& engine, const Experiment& experiment, bool with_volumes);
+std::optional<DiskUse> measure_disk(Engine& engine, const SandboxRef& ref, bool with_volumes);
 
 }  // namespace sandbox::docker

@@ -44,7 +44,7 @@ std::string why_stopped(const Json& container, bool is_gvisor) {
 
 bool is_bind_mount(const Json& mount) { return field<std::string>(mount, "/Type") == "bind"; }
 
-class DockerBackend : public Backend {
+class DockerBackend : public Backend, public PullsImages, public StartsSpares, public SavesSnapshots, public MeasuresDisk, public KeepsWork, public FindsByLabel {
  public:
   DockerBackend(const Settings& settings, std::string instance, GuestPrograms guests,
                 std::string_view dockerfile, net::IoThread& io)
@@ -68,50 +68,50 @@ class DockerBackend : public Backend {
   }
 
   NewSandbox create(const SandboxSpec& spec) override try {
-    auto [experiment, made] = launch(spec);
-    made.guest = open_channel(experiment, spec.environment);
-    if (spec.takes_over) succeed(engine_, *spec.takes_over, experiment, made.warnings);
-    made.sandbox = *experiment.sandbox;
+    auto [ref, made] = launch(spec);
+    made.guest = open_channel(ref, spec.environment);
+    if (spec.takes_over) succeed(engine_, *spec.takes_over, ref, made.warnings);
+    made.sandbox = *ref.sandbox;
     return made;
   } catch (const Error& error) {
-    throw startup_failure(error, spec.experiment);
+    throw startup_failure(error, spec.ref);
   }
 
   std::shared_ptr<Spare> start_spare(const SandboxSpec& spec) override {
-    auto [experiment, made] = launch(spec);
-    made.sandbox = *experiment.sandbox;
-    return make_spare(engine_, std::move(made), net::hold_guest(io_, start_relay(experiment)));
+    auto [ref, made] = launch(spec);
+    made.sandbox = *ref.sandbox;
+    return make_spare(engine_, std::move(made), net::hold_guest(io_, start_relay(ref)));
   }
 
-  Connection connect(const Experiment& experiment, IfStopped if_stopped) override {
+  Connection connect(const SandboxRef& ref, IfStopped if_stopped) override {
     Connection connection;
     // The stream breaks a moment before the engine knows that a container has stopped, so look again.
     for (int attempts_left = 2;; --attempts_left) {
-      if (auto cause = restart_if_stopped(experiment, if_stopped)) {
+      if (auto cause = restart_if_stopped(ref, if_stopped)) {
         connection.restarted_after = std::move(cause);
       }
       try {
-        connection.guest = open_channel(experiment, {});
+        connection.guest = open_channel(ref, {});
         return connection;
       } catch (const Error& error) {
         if (error.code != ErrorCode::sandbox_backend_error || attempts_left == 0) throw;
-        give_time_to_stop(experiment);
+        give_time_to_stop(ref);
       }
     }
   }
 
-  void read_kept_work(const Experiment& experiment,
+  void read_kept_work(const SandboxRef& ref,
                       const std::function<void(const KeptWork&)>& read) override {
-    const auto start_reader = [this](const Experiment& reader) {
+    const auto start_reader = [this](const SandboxRef& reader) {
       deliver_guest(engine_, reader.sandbox->container_id, guest().bytes);
       start(reader);
       return open_channel(reader, {});
     };
-    read_work_volume(engine_, experiment, instance_, start_reader, read);
+    read_work_volume(engine_, ref, instance_, start_reader, read);
   }
 
-  SavedSnapshot save_snapshot(const Experiment& experiment, const std::string& snapshot_id) override {
-    return commit_snapshot(engine_, experiment, snapshot_id, instance_);
+  SavedSnapshot save_snapshot(const SandboxRef& ref, const std::string& snapshot_id) override {
+    return commit_snapshot(engine_, ref, snapshot_id, instance_);
   }
 
   bool has_lost(const Snapshot& snapshot) override {
@@ -120,12 +120,12 @@ class DockerBackend : public Backend {
            !inspect_image(engine_, snapshot_image(snapshot.id));
   }
 
-  std::optional<DiskUse> measure_disk(const Experiment& experiment, bool with_volumes) override {
-    return docker::measure_disk(engine_, experiment, with_volumes);
+  std::optional<DiskUse> measure_disk(const SandboxRef& ref, bool with_volumes) override {
+    return docker::measure_disk(engine_, ref, with_volumes);
   }
 
-  void stop(const Experiment& experiment) override {
-    const auto response = engine_.send("POST", container_path(experiment) + "/kill");
+  void stop(const SandboxRef& ref) override {
+    const auto response = engine_.send("POST", container_path(ref) + "/kill");
     if (response.status != kConflict) expect(response, "stop the container");
   }
 
@@ -151,45 +151,45 @@ class DockerBackend : public Backend {
     return guest_for(guests_, engine->health.os, engine->health.arch);
   }
 
-  /// Makes the container, and starts it. The experiment comes back with its sandbox.
-  std::pair<Experiment, NewSandbox> launch(const SandboxSpec& spec) {
+  /// Makes the container, and starts it. The reference comes back with its sandbox.
+  std::pair<SandboxRef, NewSandbox> launch(const SandboxSpec& spec) {
     const auto program = guest().bytes;
     auto placed = spec;
-    auto& experiment = placed.experiment;
+    auto& ref = placed.ref;
     NewSandbox made;
-    made.limits = experiment.limits =
-        enforceable_limits(experiment.limits, settings_, engine_.found()->info, made.warnings);
+    made.limits = ref.limits =
+        enforceable_limits(ref.limits, settings_, engine_.found()->info, made.warnings);
     auto inheritance =
-        spec.takes_over ? inherit_from(engine_, *spec.takes_over, experiment, instance_) : Inheritance{};
+        spec.takes_over ? inherit_from(engine_, *spec.takes_over, ref, instance_) : Inheritance{};
     const auto image = spec.takes_over ? Json{{"Id", inheritance.image}}
-                       : experiment.snapshot_id
-                           ? inspect_snapshot(engine_, *experiment.snapshot_id)
-                           : inspect_image(engine_, experiment.base_image).value_or(Json::object());
-    if (experiment.snapshot_id) inheritance.image = snapshot_image(*experiment.snapshot_id);
-    experiment.sandbox = {.engine = *engine_.found()->health.docker_host,
+                       : ref.snapshot_id
+                           ? inspect_snapshot(engine_, *ref.snapshot_id)
+                           : inspect_image(engine_, ref.base_image).value_or(Json::object());
+    if (ref.snapshot_id) inheritance.image = snapshot_image(*ref.snapshot_id);
+    ref.sandbox = {.engine = *engine_.found()->health.docker_host,
                           .image_id = field<std::string>(image, "/Id"),
-                          .network = make_network(engine_, experiment, instance_),
-                          .user = user_for(experiment, settings_, field<std::string>(image, "/Config/User"))};
-    if (experiment.identifier) experiment.sandbox->policy_fingerprint = policy_fingerprint(settings_);
+                          .network = make_network(engine_, ref, instance_),
+                          .user = user_for(ref, settings_, field<std::string>(image, "/Config/User"))};
+    if (ref.identifier) ref.sandbox->policy_fingerprint = policy_fingerprint(settings_);
 
     auto request = container_request(placed, settings_, instance_, engine_.found()->info, inheritance);
-    add_work_volume(engine_, experiment, instance_, request, made.warnings);
-    if (!experiment.identifier) keep_origin(request, image, engine_.found()->info);
-    if (experiment.is_bind_mounted()) load_workspace(placed, request);
-    for (const auto& warning : create_container(engine_, request, experiment)) {
+    add_work_volume(engine_, ref, instance_, request, made.warnings);
+    if (!ref.identifier) keep_origin(request, image, engine_.found()->info);
+    if (ref.is_read_only) load_workspace(placed, request);
+    for (const auto& warning : create_container(engine_, request, ref)) {
       made.warnings.push_back("Docker warns: " + warning);
     }
-    deliver_guest(engine_, experiment.sandbox->container_id, program,
-                  first_tmp(experiment, image, settings_));
-    start(experiment);
+    deliver_guest(engine_, ref.sandbox->container_id, program,
+                  first_tmp(ref, image, settings_));
+    start(ref);
     made.entrypoint = entrypoint_of(image);
-    return {std::move(experiment), std::move(made)};
+    return {std::move(ref), std::move(made)};
   }
 
   /// Through a container that is gone before the sandbox starts, so that no path there leads to a writable
   /// view of the volume.
   void load_workspace(const SandboxSpec& spec, const Json& sandbox_request) {
-    auto loading = spec.experiment;
+    auto loading = spec.ref;
     expect(engine_.send("POST", "/volumes/create",
                         {{"Name", workspace_volume(loading)}, {"Labels", owner_labels(loading, instance_)}}),
            "create the workspace's volume");
@@ -202,48 +202,48 @@ class DockerBackend : public Backend {
     loader.dismiss();
   }
 
-  void start(const Experiment& experiment) {
-    expect(engine_.send("POST", container_path(experiment) + "/start"), "start the container");
+  void start(const SandboxRef& ref) {
+    expect(engine_.send("POST", container_path(ref) + "/start"), "start the container");
   }
 
-  std::optional<std::string> restart_if_stopped(const Experiment& experiment, IfStopped if_stopped) {
-    const auto response = inspect_unpaused(engine_, experiment);
+  std::optional<std::string> restart_if_stopped(const SandboxRef& ref, IfStopped if_stopped) {
+    const auto response = inspect_unpaused(engine_, ref);
     const auto container =
         response.status == kNotFound ? Json::object() : expect(response, "inspect the container");
     const auto status = field<std::string>(container, "/State/Status", "removing");
     if (response.status == kNotFound) {
-      check_same_engine(*experiment.sandbox, *engine_.found()->health.docker_host);
+      check_same_engine(*ref.sandbox, *engine_.found()->health.docker_host);
     }
-    if (status == "removing" || status == "dead") throw container_gone(*experiment.sandbox);
+    if (status == "removing" || status == "dead") throw container_gone(*ref.sandbox);
     if (field<bool>(container, "/State/Running")) return std::nullopt;
     if (if_stopped == IfStopped::fail) {
       throw Error(ErrorCode::sandbox_backend_error, "The sandbox has stopped.");
     }
-    restart(experiment, container);
+    restart(ref, container);
     const bool had_tmp_in_memory = field(container, "/HostConfig/Tmpfs", Json::object()).contains("/tmp");
     return why_stopped(container, uses_gvisor(settings_, engine_.found()->info)) +
            (had_tmp_in_memory ? ", which emptied its /tmp" : "");
   }
 
-  void restart(const Experiment& experiment, const Json& container) {
-    restore_network(engine_, experiment, instance_);
+  void restart(const SandboxRef& ref, const Json& container) {
+    restore_network(engine_, ref, instance_);
     const bool mounts_project =
-        experiment.is_bind_mounted() &&
+        ref.is_read_only &&
         std::ranges::any_of(field(container, "/Mounts", Json::array()), is_bind_mount);
     try {
       // A command may have deleted the guest. Some engines take no upload beside nested bind mounts.
-      if (!mounts_project) deliver_guest(engine_, experiment.sandbox->container_id, guest().bytes);
-      start(experiment);
+      if (!mounts_project) deliver_guest(engine_, ref.sandbox->container_id, guest().bytes);
+      start(ref);
     } catch (Error& error) {
-      if (error.code != ErrorCode::sandbox_backend_error || !experiment.is_bind_mounted()) throw;
+      if (error.code != ErrorCode::sandbox_backend_error || !ref.is_read_only) throw;
       error.message +=
           " A read-only workspace holds no changes: destroy this experiment, and create a new one.";
       throw;
     }
   }
 
-  void give_time_to_stop(const Experiment& experiment) {
-    auto request = engine_.request("POST", container_path(experiment) + "/wait?condition=not-running");
+  void give_time_to_stop(const SandboxRef& ref) {
+    auto request = engine_.request("POST", container_path(ref) + "/wait?condition=not-running");
     request.timeout = std::chrono::seconds(1);
     request.on_body = [](std::string_view /*result*/) {};
     try {
@@ -253,11 +253,11 @@ class DockerBackend : public Backend {
     }
   }
 
-  std::shared_ptr<Guest> open_channel(const Experiment& experiment, const Environment& environment) {
-    return net::greet_guest(io_, start_relay(experiment), experiment, environment).guest;
+  std::shared_ptr<Guest> open_channel(const SandboxRef& ref, const Environment& environment) {
+    return net::greet_guest(io_, start_relay(ref), ref, environment).guest;
   }
 
-  std::shared_ptr<net::Duplex> start_relay(const Experiment& experiment) {
+  std::shared_ptr<net::Duplex> start_relay(const SandboxRef& ref) {
     // /proc/1/exe outlives the guest's file, but gVisor cannot start it.
     const auto* program = uses_gvisor(settings_, engine_.found()->info) ? kGuestPath : "/proc/1/exe";
     // Podman honours detach keys even here, so they are made unlikely.
@@ -269,7 +269,7 @@ class DockerBackend : public Backend {
         {"AttachStderr", true},
         {"DetachKeys", "ctrl-^,q,ctrl-_,z,ctrl-_,x,ctrl-^,j,ctrl-_,k,ctrl-^,v,ctrl-^,w,ctrl-_,y"}};
     const auto exec =
-        expect(engine_.send("POST", container_path(experiment) + "/exec", relay), "enter the container");
+        expect(engine_.send("POST", container_path(ref) + "/exec", relay), "enter the container");
     auto request = engine_.request("POST", "/exec/" + url_encode(field<std::string>(exec, "/Id")) + "/start",
                                    {{"Detach", false}, {"Tty", false}});
     request.upgrade = true;

@@ -12,8 +12,8 @@ namespace sandbox::docker {
 using net::kConflict;
 using net::kNotFound;
 
-inline std::string container_path(const Experiment& experiment) {
-  return "/containers/" + url_encode(experiment.sandbox.value().container_id);
+inline std::string container_path(const SandboxRef& ref) {
+  return "/containers/" + url_encode(ref.sandbox.value().container_id);
 }
 
 /// A conversation with the Docker Engine API: finds the engine, agrees on a version, and turns silence

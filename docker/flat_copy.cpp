@@ -28,14 +28,14 @@ net::HttpResponse pass_archive(Engine& engine, const std::string& source, net::H
 }
 
 /// With the snapshot's name and label from the first, so that a sweep finds it if no more comes of it.
-void import_root(Engine& engine, const Experiment& experiment, const std::string& snapshot_id,
+void import_root(Engine& engine, const SandboxRef& ref, const std::string& snapshot_id,
                  std::string instance) {
   RE2::GlobalReplace(&instance, R"(["$\\])", R"(\\\0)");
   const auto path =
       fmt::format("/images/create?fromSrc=-&repo={}&tag={}&changes={}", kSnapshotRepository, snapshot_id,
                   url_encode(fmt::format(R"(LABEL {}="{}")", kSnapshotOf, instance)));
   const auto response =
-      pass_archive(engine, container_path(experiment) + "/export", engine.patient_request("POST", path));
+      pass_archive(engine, container_path(ref) + "/export", engine.patient_request("POST", path));
   PullLog report;
   report.feed(response.body);
   report.finish();
@@ -46,14 +46,14 @@ void import_root(Engine& engine, const Experiment& experiment, const std::string
 }
 
 /// An engine fills a new volume with what the image has at its path.
-void copy_volume(Engine& engine, const Experiment& experiment, const std::string& path,
+void copy_volume(Engine& engine, const SandboxRef& ref, const std::string& path,
                  const Courier& courier) {
   const auto action = "copy the volume at " + path;
   // Or what the first image had there would come back, though the sandbox has deleted it.
   upload(engine, courier.id(), {{.path = path.substr(1)}}, action);
   const auto copy = [&](const std::string& folder) {
     const auto parent = parent_of(folder);
-    return pass_archive(engine, container_path(experiment) + "/archive?path=" + url_encode(folder),
+    return pass_archive(engine, container_path(ref) + "/archive?path=" + url_encode(folder),
                         upload_request(engine, courier.id(), parent.empty() ? "/" : parent));
   };
   auto response = copy(path);
@@ -66,19 +66,19 @@ void copy_volume(Engine& engine, const Experiment& experiment, const std::string
 
 }  // namespace
 
-void copy_flat(Engine& engine, const Experiment& experiment, const std::vector<std::string>& volumes,
+void copy_flat(Engine& engine, const SandboxRef& ref, const std::vector<std::string>& volumes,
                const Json& config, const std::string& snapshot_id, const std::string& instance) {
-  std::optional<Pause> pause(std::in_place, engine, experiment);
-  import_root(engine, experiment, snapshot_id, instance);
+  std::optional<Pause> pause(std::in_place, engine, ref);
+  import_root(engine, ref, snapshot_id, instance);
   // An import takes its settings only as Dockerfile lines, which cannot hold every value. A commit takes
   // JSON. The courier is not confined, so it must be unable to start.
   const Courier courier(engine,
                         {{"Image", snapshot_image(snapshot_id)},
-                         {"Labels", courier_labels(experiment, instance)},
+                         {"Labels", courier_labels(ref, instance)},
                          {"Entrypoint", {"/dev/null"}},
                          {"HostConfig", {{"NetworkMode", "none"}}}},
                         "create a container for the copy");
-  for (const auto& path : volumes) copy_volume(engine, experiment, path, courier);
+  for (const auto& path : volumes) copy_volume(engine, ref, path, courier);
   pause.reset();
   const auto path = fmt::format("/commit?container={}&repo={}&tag={}", url_encode(courier.id()),
                                 kSnapshotRepository, snapshot_id);

@@ -11,10 +11,10 @@
 namespace sandbox::docker {
 namespace {
 
-Json workspace_mount(const Experiment& experiment, bool is_read_only) {
+Json workspace_mount(const SandboxRef& ref, bool is_read_only) {
   return {{"Type", "volume"},
-          {"Source", workspace_volume(experiment)},
-          {"Target", experiment.workspace_path},
+          {"Source", workspace_volume(ref)},
+          {"Target", ref.workspace_path},
           {"ReadOnly", is_read_only},
           {"VolumeOptions", {{"NoCopy", true}}}};
 }
@@ -23,7 +23,7 @@ Json mounts(const SandboxSpec& spec) {
   auto list = Json::array();
   // An anonymous volume outlives a stop, goes with the container, and is in no commit.
   if (!spec.environment.empty()) list.push_back({{"Type", "volume"}, {"Target", wire::kPrivateFolder}});
-  if (spec.experiment.is_bind_mounted()) list.push_back(workspace_mount(spec.experiment, true));
+  if (spec.ref.is_read_only) list.push_back(workspace_mount(spec.ref, true));
   return list;
 }
 
@@ -35,7 +35,7 @@ bool is_snap(const Json& engine_info) {
 
 Json host_config(const SandboxSpec& spec, const Settings& settings, const Privileges& privileges,
                  const Json& engine_info) {
-  const auto& limits = spec.experiment.limits;
+  const auto& limits = spec.ref.limits;
   Json config{
       {"Privileged", false},
       {"CapDrop", privileges.dropped},
@@ -49,7 +49,7 @@ Json host_config(const SandboxSpec& spec, const Settings& settings, const Privil
        {{"/tmp", fmt::format("rw,exec,nosuid,nodev,size={},mode=1777", tmp_bytes(limits, settings))}}},
       {"ShmSize", shm_bytes(limits)},
       {"IpcMode", "private"},
-      {"NetworkMode", spec.experiment.sandbox->network},
+      {"NetworkMode", spec.ref.sandbox->network},
       {"Mounts", mounts(spec)},
       // The guest must be process 1, whatever the engine's default.
       {"Init", false},
@@ -105,8 +105,8 @@ Limits enforceable_limits(Limits wanted, const Settings& settings, const Json& e
 
 Json container_request(const SandboxSpec& spec, const Settings& settings, const std::string& instance,
                        const Json& engine_info, const Inheritance& inheritance) {
-  const auto& experiment = spec.experiment;
-  auto [privileges, arguments] = grant_for(experiment, settings);
+  const auto& ref = spec.ref;
+  auto [privileges, arguments] = grant_for(ref, settings);
   // Every command descends from the guest, so it inherits the flag all the same.
   if (is_snap(engine_info) && std::exchange(privileges.no_new_privileges, false)) {
     arguments.insert(arguments.begin(), wire::kNoNewPrivileges);
@@ -114,44 +114,44 @@ Json container_request(const SandboxSpec& spec, const Settings& settings, const 
   arguments.insert(arguments.begin(), "init");
   auto host = host_config(spec, settings, privileges, engine_info);
   if (!inheritance.volumes_from.empty()) host["VolumesFrom"] = Json::array({inheritance.volumes_from});
-  return {{"Image", inheritance.image.empty() ? experiment.base_image : inheritance.image},
+  return {{"Image", inheritance.image.empty() ? ref.base_image : inheritance.image},
           {"Labels",
-           container_labels(experiment, settings.runs, instance, spec.takes_over ? inheritance.image : "")},
+           container_labels(ref, settings.runs, instance, spec.takes_over ? inheritance.image : "")},
           // The guest is root, and drops to the sandbox's user for each command.
           {"User", "0:0"},
           {"Entrypoint", {kGuestPath}},
           {"Cmd", arguments},
-          {"WorkingDir", experiment.workspace_path},
+          {"WorkingDir", ref.workspace_path},
           {"StopSignal", "SIGTERM"},
           // The image's own check would run as root.
           {"Healthcheck", {{"Test", {"NONE"}}}},
           // Skips the engine's network set-up, which is over half of a start.
-          {"NetworkDisabled", !experiment.has_network_interface()},
+          {"NetworkDisabled", !ref.has_network_interface()},
           {"HostConfig", host}};
 }
 
-std::string workspace_volume(const Experiment& experiment) { return kVolumePrefix + experiment.id; }
+std::string workspace_volume(const SandboxRef& ref) { return kVolumePrefix + ref.experiment_id; }
 
-Json loader_request(Json sandbox_request, const Experiment& experiment, const std::string& instance) {
+Json loader_request(Json sandbox_request, const SandboxRef& ref, const std::string& instance) {
   sandbox_request.merge_patch(
-      {{"Labels", courier_labels(experiment, instance)},
+      {{"Labels", courier_labels(ref, instance)},
        {"NetworkDisabled", true},
        {"HostConfig",
-        {{"NetworkMode", "none"}, {"Mounts", Json::array({workspace_mount(experiment, false)})}}}});
+        {{"NetworkMode", "none"}, {"Mounts", Json::array({workspace_mount(ref, false)})}}}});
   return sandbox_request;
 }
 
-Json network_request(const Experiment& experiment, const std::string& name, const AddressRange& subnet,
+Json network_request(const SandboxRef& ref, const std::string& name, const AddressRange& subnet,
                      const std::string& instance) {
   // The engine keeps bridges apart, so a bridge of its own cuts a sandbox off from all others.
   return {{"Name", name},
           {"CheckDuplicate", true},
           {"Driver", "bridge"},
           {"IPAM", {{"Config", Json::array({{{"Subnet", subnet.text()}}})}}},
-          {"Labels", owner_labels(experiment, instance)}};
+          {"Labels", owner_labels(ref, instance)}};
 }
 
-Json podman_network_request(const Experiment& experiment, const std::string& name, const AddressRange& subnet,
+Json podman_network_request(const SandboxRef& ref, const std::string& name, const AddressRange& subnet,
                             const std::string& instance) {
   // Through Docker's API it would be kept apart only from bridges like itself, and not from the default one.
   return {{"name", name},
@@ -159,7 +159,7 @@ Json podman_network_request(const Experiment& experiment, const std::string& nam
           {"dns_enabled", true},
           {"subnets", Json::array({{{"subnet", subnet.text()}}})},
           {"options", {{"isolate", "strict"}}},
-          {"labels", owner_labels(experiment, instance)}};
+          {"labels", owner_labels(ref, instance)}};
 }
 
 }  // namespace sandbox::docker

@@ -24,17 +24,17 @@ Json container_request(const SandboxSpec& spec, const Settings& settings, const 
                        const Json& engine_info, const Inheritance& inheritance = {});
 
 /// The volume that holds a read-only workspace.
-std::string workspace_volume(const Experiment& experiment);
+std::string workspace_volume(const SandboxRef& ref);
 
 /// For the container that fills that volume: like the sandbox, but offline, and able to write there.
-Json loader_request(Json sandbox_request, const Experiment& experiment, const std::string& instance);
+Json loader_request(Json sandbox_request, const SandboxRef& ref, const std::string& instance);
 
 /// The body of `POST /libpod/networks/create`.
-Json podman_network_request(const Experiment& experiment, const std::string& name, const AddressRange& subnet,
+Json podman_network_request(const SandboxRef& ref, const std::string& name, const AddressRange& subnet,
                             const std::string& instance);
 
 /// The body of `POST /networks/create`.
-Json network_request(const Experiment& experiment, const std::string& name, const AddressRange& subnet,
+Json network_request(const SandboxRef& ref, const std::string& name, const AddressRange& subnet,
                      const std::string& instance);
 
 }  // namespace sandbox::docker

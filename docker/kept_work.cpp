@@ -15,17 +15,17 @@ bool offers_no_volumes(const net::HttpResponse& response) {
   return response.status == kNotFound || response.status == kRefusedByProxy;
 }
 
-Json work_mount(const Experiment& experiment, bool is_read_only) {
+Json work_mount(const SandboxRef& ref, bool is_read_only) {
   return {{"Type", "volume"},
-          {"Source", work_volume_name(experiment)},
+          {"Source", work_volume_name(ref)},
           {"Target", wire::kKeptFolder},
           {"ReadOnly", is_read_only}};
 }
 
 /// Any image would do, and a prune may have taken the sandbox's own along.
-std::string image_for_reader(Engine& engine, const Experiment& experiment) {
-  if (inspect_image(engine, experiment.sandbox->image_id)) return experiment.sandbox->image_id;
-  for (const auto& image : {experiment.base_image, engine.settings().default_base_image}) {
+std::string image_for_reader(Engine& engine, const SandboxRef& ref) {
+  if (inspect_image(engine, ref.sandbox->image_id)) return ref.sandbox->image_id;
+  for (const auto& image : {ref.base_image, engine.settings().default_base_image}) {
     if (inspect_image(engine, image)) return image;
   }
   const auto& image = engine.settings().default_base_image;
@@ -35,31 +35,31 @@ std::string image_for_reader(Engine& engine, const Experiment& experiment) {
 }
 
 /// With none of the experiment's network, user or files. It stops by itself if this server dies.
-Experiment reader_for(Engine& engine, const Experiment& experiment) {
-  auto limits = experiment.limits;
+SandboxRef reader_for(Engine& engine, const SandboxRef& ref) {
+  auto limits = ref.limits;
   // It holds the list of all the workspace's files.
   limits.memory_bytes = std::max(limits.memory_bytes, 512 * kMiB);
-  return {.id = experiment.id,
-          .project_name = experiment.project_name,
-          .base_image = image_for_reader(engine, experiment),
+  return {.experiment_id = ref.experiment_id,
+          .sandbox = Sandbox{.engine = ref.sandbox->engine, .network = "none"},
+          .project_name = ref.project_name,
+          .base_image = image_for_reader(engine, ref),
           .limits = limits,
-          .workspace_path = wire::kKeptFolder,
-          .sandbox = Sandbox{.engine = experiment.sandbox->engine, .network = "none"},
-          .idle_limit = std::chrono::minutes(2)};
+          .idle_limit = std::chrono::minutes(2),
+          .workspace_path = wire::kKeptFolder};
 }
 
 }  // namespace
 
-std::string work_volume_name(const Experiment& experiment) {
-  return kVolumePrefix + ("work-" + experiment.id);
+std::string work_volume_name(const SandboxRef& ref) {
+  return kVolumePrefix + ("work-" + ref.experiment_id);
 }
 
-void add_work_volume(Engine& engine, const Experiment& experiment, const std::string& instance, Json& request,
+void add_work_volume(Engine& engine, const SandboxRef& ref, const std::string& instance, Json& request,
                      std::vector<std::string>& warnings) {
-  if (!experiment.can_have_patch()) return;
+  if (!ref.keeps_work) return;
   const auto response =
       engine.send("POST", "/volumes/create",
-                  {{"Name", work_volume_name(experiment)}, {"Labels", owner_labels(experiment, instance)}});
+                  {{"Name", work_volume_name(ref)}, {"Labels", owner_labels(ref, instance)}});
   if (offers_no_volumes(response)) {
     warnings.emplace_back(
         "The engine allows no volume, so if this sandbox is pruned, work that no server has saved goes with "
@@ -68,17 +68,17 @@ void add_work_volume(Engine& engine, const Experiment& experiment, const std::st
     return;
   }
   expect(response, "create the volume for unsaved work");
-  request["HostConfig"]["Mounts"].push_back(work_mount(experiment, false));
+  request["HostConfig"]["Mounts"].push_back(work_mount(ref, false));
 }
 
-std::optional<std::int64_t> measure_work_volume(Engine& engine, const Experiment& experiment) {
+std::optional<std::int64_t> measure_work_volume(Engine& engine, const SandboxRef& ref) {
   // The engine's own count takes in every volume of the machine. This one is nearly always empty, so its
   // archive is quick, and the archive's headers are no use of the disk.
   constexpr std::int64_t kHeaderBytes = 16 * kKiB;
   struct Enough {};
   std::int64_t bytes = 0;
   auto request =
-      engine.request("GET", container_path(experiment) + "/archive?path=" + url_encode(wire::kKeptFolder));
+      engine.request("GET", container_path(ref) + "/archive?path=" + url_encode(wire::kKeptFolder));
   request.on_body = [&](std::string_view part) {
     bytes += std::ssize(part);
     if (bytes > 2 * engine.settings().max_disk_bytes) throw Enough{};
@@ -91,16 +91,16 @@ std::optional<std::int64_t> measure_work_volume(Engine& engine, const Experiment
   return std::max<std::int64_t>(bytes - kHeaderBytes, 0);
 }
 
-void read_work_volume(Engine& engine, const Experiment& experiment, const std::string& instance,
-                      const std::function<std::shared_ptr<Guest>(const Experiment&)>& start,
+void read_work_volume(Engine& engine, const SandboxRef& ref, const std::string& instance,
+                      const std::function<std::shared_ptr<Guest>(const SandboxRef&)>& start,
                       const std::function<void(const KeptWork&)>& read) {
-  const auto volume = engine.send("GET", "/volumes/" + work_volume_name(experiment));
+  const auto volume = engine.send("GET", "/volumes/" + work_volume_name(ref));
   if (offers_no_volumes(volume)) return;
   expect(volume, "inspect the volume");
-  auto reader = reader_for(engine, experiment);
-  auto request = container_request({.experiment = reader}, engine.settings(), instance, engine.found()->info);
+  auto reader = reader_for(engine, ref);
+  auto request = container_request({.ref = reader}, engine.settings(), instance, engine.found()->info);
   request["Labels"] = courier_labels(reader, instance);
-  request["HostConfig"]["Mounts"].push_back(work_mount(experiment, true));
+  request["HostConfig"]["Mounts"].push_back(work_mount(ref, true));
   const Courier container(engine, request, "create a container to read the kept work");
   reader.sandbox->container_id = container.id();
   const auto guest = start(reader);

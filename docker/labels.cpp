@@ -65,7 +65,7 @@ EngineObject read_container(const Json& container, Engine& engine) {
           .is_stopped = field<std::string>(container, "/State") == "exited",
           .labelled = read_sandbox(container, engine),
           .own_image = own_image == field<std::string>(container, "/ImageID") ? own_image : "",
-          .is_courier = label(container, kCourier) == "true"};
+          .role = label(container, kCourier) == "true" ? kCourierRole : label(container, kContainerRole)};
 }
 
 net::HttpResponse ask_for_labelled(Engine& engine, const std::string& path,
@@ -88,38 +88,39 @@ Json fetch_listing(Engine& engine, const std::string& path,
 
 }  // namespace
 
-Json owner_labels(const Experiment& experiment, const std::string& instance) {
+Json owner_labels(const SandboxRef& ref, const std::string& instance) {
   return {{kManaged, "true"},
-          {kProject, experiment.project_name},
+          {kProject, ref.project_name},
           {kInstance, instance},
-          {kExperimentId, experiment.id}};
+          {kExperimentId, ref.experiment_id}};
 }
 
-Json container_labels(const Experiment& experiment, const RunSettings& runs, const std::string& instance,
+Json container_labels(const SandboxRef& ref, const RunSettings& runs, const std::string& instance,
                       const std::string& own_image) {
-  auto labels = owner_labels(experiment, instance);
-  if (!experiment.identifier) return labels;
+  auto labels = owner_labels(ref, instance);
+  if (!ref.role.empty()) labels[kContainerRole] = ref.role;
+  if (!ref.identifier) return labels;
   // Each is set even if empty, or the image's would show through.
   labels.update({{kProfile, profile_label(runs.goes_by_labels)},
-                 {kUser, experiment.sandbox->user},
+                 {kUser, ref.sandbox->user},
                  {kOwnImage, own_image},
                  {kRole, "sandbox"},
-                 {kIdentifier, *experiment.identifier},
-                 {kCreatedAt, format_unix_ms(experiment.created_at)},
-                 {kExpiresAt, format_unix_ms(experiment.expires_at.value_or(experiment.created_at))},
-                 {kImage, experiment.base_image},
-                 {kFingerprint, experiment.sandbox->policy_fingerprint}});
+                 {kIdentifier, *ref.identifier},
+                 {kCreatedAt, format_unix_ms(ref.created_at)},
+                 {kExpiresAt, format_unix_ms(ref.expires_at.value_or(ref.created_at))},
+                 {kImage, ref.base_image},
+                 {kFingerprint, ref.sandbox->policy_fingerprint}});
   return labels;
 }
 
-Json courier_labels(const Experiment& experiment, const std::string& instance) {
-  auto labels = owner_labels(experiment, instance);
+Json courier_labels(const SandboxRef& ref, const std::string& instance) {
+  auto labels = owner_labels(ref, instance);
   labels[kCourier] = "true";
   return labels;
 }
 
-Json own_image_labels(const Experiment& experiment, const std::string& instance) {
-  auto labels = owner_labels(experiment, instance);
+Json own_image_labels(const SandboxRef& ref, const std::string& instance) {
+  auto labels = owner_labels(ref, instance);
   // A commit keeps the container's labels, which would make a sandbox of any container from this image.
   labels.update({{kOwnImage, "true"}, {kRole, "image"}});
   return labels;
@@ -153,7 +154,7 @@ std::vector<EngineObject> list_objects(Engine& engine, const std::string& instan
     objects.push_back(read_container(container, engine));
   }
   // A volume goes with the container that made it, unless a courier still holds it.
-  std::ranges::partition(objects, &EngineObject::is_courier);
+  std::ranges::partition(objects, [](const EngineObject& it) { return it.role == kCourierRole; });
   for (const auto& network : fetch_listing(engine, "/networks?filters=", labels)) {
     objects.push_back(
         {EngineObject::Kind::network, field<std::string>(network, "/Id"), label(network, kExperimentId)});

@@ -6,17 +6,17 @@
 namespace sandbox::docker {
 
 /// What everything that belongs to an experiment has.
-Json owner_labels(const Experiment& experiment, const std::string& instance);
+Json owner_labels(const SandboxRef& ref, const std::string& instance);
 
 /// With an identifier, a container has mcp-sandboxd's labels too. `own_image` is as in `EngineObject`.
-Json container_labels(const Experiment& experiment, const RunSettings& runs, const std::string& instance,
+Json container_labels(const SandboxRef& ref, const RunSettings& runs, const std::string& instance,
                       const std::string& own_image);
 
 /// Of the names of the volumes that the server makes.
 inline constexpr const char* kVolumePrefix = "sandbox-mcp-";
 
-Json courier_labels(const Experiment& experiment, const std::string& instance);
-Json own_image_labels(const Experiment& experiment, const std::string& instance);
+Json courier_labels(const SandboxRef& ref, const std::string& instance);
+Json own_image_labels(const SandboxRef& ref, const std::string& instance);
 
 /// On the image of a snapshot: the instance that claims it.
 inline constexpr const char* kSnapshotOf = "sandbox-mcp.snapshot-of";

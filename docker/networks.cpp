@@ -20,20 +20,20 @@ bool is_taken(const net::HttpResponse& response) {
   return RE2::PartialMatch(complaint(response), taken);
 }
 
-std::string name_for(const Experiment& experiment, std::uint32_t number) {
+std::string name_for(const SandboxRef& ref, std::uint32_t number) {
   static const RE2 not_allowed("[^A-Za-z0-9_.-]", RE2::Latin1);
-  auto project = experiment.project_name.substr(0, 20);
+  auto project = ref.project_name.substr(0, 20);
   RE2::GlobalReplace(&project, not_allowed, "-");
   return fmt::format("sandbox-mcp-{}-{}", project, number % 1'000'000);
 }
 
-net::HttpResponse ask_for(Engine& engine, const Experiment& experiment, const std::string& name,
+net::HttpResponse ask_for(Engine& engine, const SandboxRef& ref, const std::string& name,
                           const AddressRange& subnet, const std::string& instance) {
   if (!engine.found()->is_podman) {
-    return engine.send("POST", "/networks/create", network_request(experiment, name, subnet, instance));
+    return engine.send("POST", "/networks/create", network_request(ref, name, subnet, instance));
   }
   auto response = engine.send("POST", "/libpod/networks/create",
-                              podman_network_request(experiment, name, subnet, instance));
+                              podman_network_request(ref, name, subnet, instance));
   if (response.succeeded() || !RE2::PartialMatch(complaint(response), "isolate|\"strict\"")) return response;
   throw Error(ErrorCode::unsupported,
               "Network mode 'restricted' needs Podman 4.6 or later with netavark: this one cannot keep a "
@@ -42,14 +42,14 @@ net::HttpResponse ask_for(Engine& engine, const Experiment& experiment, const st
 }
 
 /// Under the name that its sandbox knows, if there is a sandbox yet.
-std::string create_own(Engine& engine, const Experiment& experiment, const std::string& instance) {
+std::string create_own(Engine& engine, const SandboxRef& ref, const std::string& instance) {
   const auto& pool = engine.settings().network_pool;
   // Only the engine can arbitrate between servers, so each tries its luck from a place of its own.
   const auto first = std::random_device()();
   for (std::uint32_t attempt = 0; attempt < kAttempts; ++attempt) {
     const auto number = first + attempt;
-    auto name = experiment.sandbox ? experiment.sandbox->network : name_for(experiment, number);
-    const auto response = ask_for(engine, experiment, name, pool.part(kSubnetPrefixLength, number), instance);
+    auto name = ref.sandbox ? ref.sandbox->network : name_for(ref, number);
+    const auto response = ask_for(engine, ref, name, pool.part(kSubnetPrefixLength, number), instance);
     if (!response.succeeded() && is_taken(response)) continue;
     expect(response, "create the sandbox's network");
     return name;
@@ -63,21 +63,21 @@ std::string create_own(Engine& engine, const Experiment& experiment, const std::
 
 }  // namespace
 
-std::string make_network(Engine& engine, const Experiment& experiment, const std::string& instance) {
-  if (!experiment.has_network_interface()) return "none";
-  if (experiment.network_mode != NetworkMode::enabled) return create_own(engine, experiment, instance);
-  return experiment.identifier ? engine.settings().runs.network_name : "bridge";
+std::string make_network(Engine& engine, const SandboxRef& ref, const std::string& instance) {
+  if (!ref.has_network_interface()) return "none";
+  if (ref.network_mode != NetworkMode::enabled) return create_own(engine, ref, instance);
+  return ref.identifier ? engine.settings().runs.network_name : "bridge";
 }
 
-void restore_network(Engine& engine, const Experiment& experiment, const std::string& instance) {
-  if (experiment.network_mode != NetworkMode::restricted) return;
-  const auto path = "/networks/" + url_encode(experiment.sandbox->network);
+void restore_network(Engine& engine, const SandboxRef& ref, const std::string& instance) {
+  if (ref.network_mode != NetworkMode::restricted) return;
+  const auto path = "/networks/" + url_encode(ref.sandbox->network);
   if (engine.send("GET", path).status != kNotFound) return;
-  create_own(engine, experiment, instance);
+  create_own(engine, ref, instance);
   // The container remembers the old one by its id. Engines differ on whether there is anything to leave.
   engine.send("POST", path + "/disconnect",
-              {{"Container", experiment.sandbox->container_id}, {"Force", true}});
-  expect(engine.send("POST", path + "/connect", {{"Container", experiment.sandbox->container_id}}),
+              {{"Container", ref.sandbox->container_id}, {"Force", true}});
+  expect(engine.send("POST", path + "/connect", {{"Container", ref.sandbox->container_id}}),
          "give the sandbox its network back");
 }
 

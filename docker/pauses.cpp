@@ -24,12 +24,12 @@ Copier find_copier(const std::string& mark) {
   return ::flock(file.get(), LOCK_SH | LOCK_NB) == 0 ? Copier::dead : Copier::alive;
 }
 
-Error still_paused(const Experiment& experiment, Copier copier) {
+Error still_paused(const SandboxRef& ref, Copier copier) {
   return {ErrorCode::sandbox_backend_error,
           copier == Copier::alive
               ? "The sandbox is paused while it is copied for a fork or a snapshot. Call again."
               : fmt::format("The sandbox was paused from outside. Ask the user to run `docker unpause {}`.",
-                            experiment.sandbox->container_id.substr(0, 12)),
+                            ref.sandbox->container_id.substr(0, 12)),
           {{"reason", "paused"}},
           Cause::container_paused};
 }
@@ -37,17 +37,17 @@ Error still_paused(const Experiment& experiment, Copier copier) {
 }  // namespace
 
 // On a full disk there is no mark, and the copy goes on without.
-CopyMark::CopyMark(const Settings& settings, const Experiment& experiment)
-    : path_(mark_path(settings, experiment.id)),
+CopyMark::CopyMark(const Settings& settings, const SandboxRef& ref)
+    : path_(mark_path(settings, ref.experiment_id)),
       file_(::open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600)) {
   if (file_) ::flock(file_.get(), LOCK_EX);
 }
 
 CopyMark::~CopyMark() { ::unlink(path_.c_str()); }
 
-Pause::Pause(Engine& engine, const Experiment& experiment)
+Pause::Pause(Engine& engine, const SandboxRef& ref)
     : engine_(engine),
-      path_(container_path(experiment)),
+      path_(container_path(ref)),
       has_paused_(engine.send("POST", path_ + "/pause").succeeded()) {}
 
 Pause::~Pause() {
@@ -58,24 +58,24 @@ Pause::~Pause() {
   }
 }
 
-net::HttpResponse inspect_unpaused(Engine& engine, const Experiment& experiment) {
+net::HttpResponse inspect_unpaused(Engine& engine, const SandboxRef& ref) {
   using namespace std::chrono_literals;
   // Enough for a commit that left no mark, such as the user's own.
   constexpr auto kPatienceWithOthers = 5s;
   const std::chrono::seconds patience_with_copy(engine.settings().docker_timeout_seconds);
-  const auto mark = mark_path(engine.settings(), experiment.id);
+  const auto mark = mark_path(engine.settings(), ref.experiment_id);
   for (const auto began = std::chrono::steady_clock::now();; std::this_thread::sleep_for(100ms)) {
     const auto copier = find_copier(mark);
     if (copier == Copier::dead) {
       // Refused if the engine has finished the copy, and has ended the pause itself.
-      engine.send("POST", container_path(experiment) + "/unpause");
+      engine.send("POST", container_path(ref) + "/unpause");
       ::unlink(mark.c_str());
     }
-    auto response = engine.send("GET", container_path(experiment) + "/json");
+    auto response = engine.send("GET", container_path(ref) + "/json");
     if (field<std::string>(parse_json(response.body), "/State/Status") != "paused") return response;
     const auto waited = std::chrono::steady_clock::now() - began;
     if (waited > (copier == Copier::alive ? patience_with_copy : kPatienceWithOthers))
-      throw still_paused(experiment, copier);
+      throw still_paused(ref, copier);
   }
 }
 

@@ -10,7 +10,7 @@ namespace sandbox::docker {
 /// there and not locked was left by a server that died.
 class CopyMark {
  public:
-  CopyMark(const Settings& settings, const Experiment& experiment);
+  CopyMark(const Settings& settings, const SandboxRef& ref);
   CopyMark(const CopyMark&) = delete;
   CopyMark& operator=(const CopyMark&) = delete;
   ~CopyMark();
@@ -23,7 +23,7 @@ class CopyMark {
 /// Pauses the sandbox, if it runs, for work during which the engine would not. Needs a `CopyMark`.
 class Pause {
  public:
-  Pause(Engine& engine, const Experiment& experiment);
+  Pause(Engine& engine, const SandboxRef& ref);
   Pause(const Pause&) = delete;
   Pause& operator=(const Pause&) = delete;
   ~Pause();
@@ -36,7 +36,7 @@ class Pause {
 
 /// The engine's answer about the container, once it is not paused. Waits for a live server's copy, and ends
 /// a dead one's. Throws if the pause lasts.
-net::HttpResponse inspect_unpaused(Engine& engine, const Experiment& experiment);
+net::HttpResponse inspect_unpaused(Engine& engine, const SandboxRef& ref);
 
 void remove_copy_mark(const Settings& settings, const std::string& experiment_id);
 

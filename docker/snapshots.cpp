@@ -56,21 +56,21 @@ Json config_of(const Json& container, const std::vector<std::string>& volumes, c
   return config;
 }
 
-std::string origin_for(const Experiment& experiment, const Json& container, const Json& image) {
-  if (!image.is_null()) return experiment.snapshot_id ? origin_label(image) : origin_of(image);
+std::string origin_for(const SandboxRef& ref, const Json& container, const Json& image) {
+  if (!image.is_null()) return ref.snapshot_id ? origin_label(image) : origin_of(image);
   const auto kept = origin_label(container);
-  return kept.empty() ? Json{{"User", experiment.sandbox->user}}.dump() : kept;
+  return kept.empty() ? Json{{"User", ref.sandbox->user}}.dump() : kept;
 }
 
 /// Returns false if the engine no longer has the layers under the container.
-bool commit(Engine& engine, const Experiment& experiment, const std::string& id, const Json& labels) {
+bool commit(Engine& engine, const SandboxRef& ref, const std::string& id, const Json& labels) {
   // Podman pauses only if it is told to, and cannot if it is rootless on cgroup v1.
   const auto found = engine.found();
   const bool can_pause = !found->is_podman || !field<bool>(found->info, "/Rootless") ||
                          field<std::string>(found->info, "/CgroupVersion") != "1";
   const auto path =
       fmt::format("/commit?container={}&repo={}&tag={}&pause={}",
-                  url_encode(experiment.sandbox->container_id), kSnapshotRepository, id, can_pause);
+                  url_encode(ref.sandbox->container_id), kSnapshotRepository, id, can_pause);
   const auto response = engine.send_patiently("POST", path, {{"Labels", labels}});
   if (!response.succeeded() && complaint(response).find("content digest") != std::string::npos) return false;
   expect(response, "copy the sandbox's files");
@@ -87,21 +87,21 @@ void keep_origin(Json& container_request, const Json& image, const Json& engine_
   container_request["Labels"][kOrigin] = origin_of(image);
 }
 
-SavedSnapshot commit_snapshot(Engine& engine, const Experiment& experiment, const std::string& id,
+SavedSnapshot commit_snapshot(Engine& engine, const SandboxRef& ref, const std::string& id,
                               const std::string& instance) {
   check_can_commit(*engine.found());
-  const auto container = expect(inspect_unpaused(engine, experiment), "inspect the container");
-  const auto response = engine.send("GET", "/images/" + url_encode(experiment.sandbox->image_id) + "/json");
+  const auto container = expect(inspect_unpaused(engine, ref), "inspect the container");
+  const auto response = engine.send("GET", "/images/" + url_encode(ref.sandbox->image_id) + "/json");
   const auto image = response.status == kNotFound ? Json() : expect(response, "inspect the sandbox's image");
   auto labels = snapshot_labels(instance);
-  labels[kOrigin] = origin_for(experiment, container, image);
+  labels[kOrigin] = origin_for(ref, container, image);
   const auto volumes = volumes_to_copy(container);
   const bool may_add_layer = !image.is_null() && volumes.empty() &&
                              field(image, "/RootFS/Layers", Json::array()).size() < kMostLayers;
 
-  const CopyMark mark(engine.settings(), experiment);
-  const bool is_layer = may_add_layer && commit(engine, experiment, id, labels);
-  if (!is_layer) copy_flat(engine, experiment, volumes, config_of(container, volumes, labels), id, instance);
+  const CopyMark mark(engine.settings(), ref);
+  const bool is_layer = may_add_layer && commit(engine, ref, id, labels);
+  if (!is_layer) copy_flat(engine, ref, volumes, config_of(container, volumes, labels), id, instance);
   const auto added = field<std::int64_t>(inspect_snapshot(engine, id), "/Size") -
                      (is_layer ? field<std::int64_t>(image, "/Size") : 0);
   return {.size_bytes = std::max<std::int64_t>(added, 0)};

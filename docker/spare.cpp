@@ -15,20 +15,20 @@ class SpareContainer : public Spare {
   bool is_standing_by() const override { return channel_->is_connected(); }
 
   std::optional<NewSandbox> claim(const SandboxSpec& spec) override try {
-    const auto image = inspect_image(engine_, spec.experiment.base_image);
+    const auto image = inspect_image(engine_, spec.ref.base_image);
     if (!image || field<std::string>(*image, "/Id") != made_.sandbox.image_id) return std::nullopt;
     // It may be paused, or its connection dead, and then a new one comes sooner.
     if (!net::answers_within(channel_, std::chrono::seconds(2))) return std::nullopt;
-    auto experiment = spec.experiment;
-    experiment.sandbox = made_.sandbox;
-    const auto greeting = net::greet_guest(channel_, experiment, spec.environment);
+    auto ref = spec.ref;
+    ref.sandbox = made_.sandbox;
+    const auto greeting = net::greet_guest(channel_, ref, spec.environment);
     if (!greeting.was_first) return std::nullopt;
     auto made = made_;
     made.guest = greeting.guest;
-    made.limits.timeout_seconds = experiment.limits.timeout_seconds;
+    made.limits.timeout_seconds = ref.limits.timeout_seconds;
     return made;
   } catch (const Error& error) {
-    log::warning("spare_not_claimed", {{"experiment_id", spec.experiment.id}, {"reason", error.message}});
+    log::warning("spare_not_claimed", {{"experiment_id", spec.ref.experiment_id}, {"reason", error.message}});
     return std::nullopt;
   }
 

@@ -79,7 +79,7 @@ Descriptor open_snapshot(const Settings& settings, const std::string& id) {
 
 }  // namespace
 
-SavedSnapshot save_workspace(Cluster& cluster, const Experiment& experiment, const std::string& snapshot_id) {
+SavedSnapshot save_workspace(Cluster& cluster, const SandboxRef& ref, const std::string& snapshot_id) {
   const auto path = file_of(cluster.settings(), snapshot_id);
   std::error_code ignored;
   fs::create_directory(folder_of(cluster.settings()), ignored);
@@ -89,7 +89,7 @@ SavedSnapshot save_workspace(Cluster& cluster, const Experiment& experiment, con
   SavedSnapshot saved{.warnings = {"On Kubernetes a copy has the workspace only: what was installed "
                                    "elsewhere must be installed again."}};
   saved.size_bytes =
-      pack(cluster, experiment.sandbox.value().container_id, experiment.workspace_path, file, saved.warnings);
+      pack(cluster, ref.sandbox.value().container_id, ref.workspace_path, file, saved.warnings);
   if (::fsync(file.get()) != 0) throw storage_error(path);
   return saved;
 }
@@ -102,9 +102,9 @@ void check_snapshot(const Settings& settings, const std::string& snapshot_id) {
   open_snapshot(settings, snapshot_id);
 }
 
-void restore_workspace(Cluster& cluster, const Experiment& experiment) {
-  unpack(cluster, experiment.sandbox.value().container_id, experiment.workspace_path,
-         open_snapshot(cluster.settings(), experiment.snapshot_id.value()));
+void restore_workspace(Cluster& cluster, const SandboxRef& ref) {
+  unpack(cluster, ref.sandbox.value().container_id, ref.workspace_path,
+         open_snapshot(cluster.settings(), ref.snapshot_id.value()));
 }
 
 std::vector<EngineObject> list_snapshots(const Settings& settings) {
@@ -124,7 +124,7 @@ void remove_snapshot(const Settings& settings, const std::string& snapshot_id) {
   if (::unlink(path.c_str()) != 0 && errno != ENOENT) throw storage_error(path);
 }
 
-void take_over_files(Cluster& cluster, const std::string& old_pod, const Experiment& heir) {
+void take_over_files(Cluster& cluster, const std::string& old_pod, const SandboxRef& heir) {
   for (const auto& [from, to] : {std::pair<std::string, std::string>{"/workspace", heir.workspace_path},
                                  {kArtifactsPath, kArtifactsPath}}) {
     auto path = cluster.settings().state_dir + "/copy-XXXXXX";

@@ -7,16 +7,16 @@
 // read by the image's own tar, and never opened on the server's machine.
 namespace sandbox::kubernetes {
 
-SavedSnapshot save_workspace(Cluster& cluster, const Experiment& experiment, const std::string& snapshot_id);
+SavedSnapshot save_workspace(Cluster& cluster, const SandboxRef& ref, const std::string& snapshot_id);
 /// Throws SNAPSHOT_NOT_FOUND if it is not on this backend.
 void check_snapshot(const Settings& settings, const std::string& snapshot_id);
-void restore_workspace(Cluster& cluster, const Experiment& experiment);
+void restore_workspace(Cluster& cluster, const SandboxRef& ref);
 
 std::vector<EngineObject> list_snapshots(const Settings& settings);
 bool is_snapshot_missing(const Settings& settings, const std::string& snapshot_id);
 void remove_snapshot(const Settings& settings, const std::string& snapshot_id);
 
 /// Copies `/workspace` and `/artifacts` from a pod that mcp-sandboxd made.
-void take_over_files(Cluster& cluster, const std::string& old_pod, const Experiment& heir);
+void take_over_files(Cluster& cluster, const std::string& old_pod, const SandboxRef& heir);
 
 }  // namespace sandbox::kubernetes

@@ -91,7 +91,7 @@ Json pod_spec(const std::string& image, const Strings& guest_arguments, const Pr
 }
 
 /// Only an init container can write to the workspace then, and it has ended before the sandbox starts.
-void make_workspace_read_only(Json& spec, const Experiment& experiment) {
+void make_workspace_read_only(Json& spec, const SandboxRef& ref) {
   auto loader = spec["containers"][0];
   loader["name"] = kLoader;
   // If its node restarts, it runs again, and ends after this many milliseconds.
@@ -99,7 +99,7 @@ void make_workspace_read_only(Json& spec, const Experiment& experiment) {
   // It has a guest of its own, which no command can replace.
   spec["volumes"].push_back({{"name", kLoader}, {"emptyDir", Json::object()}});
   loader["volumeMounts"] = Json::array({{{"name", kLoader}, {"mountPath", parent_of(kGuestPath)}},
-                                        {{"name", "workspace"}, {"mountPath", experiment.workspace_path}}});
+                                        {{"name", "workspace"}, {"mountPath", ref.workspace_path}}});
   spec["initContainers"] = Json::array({loader});
   for (auto& mount : spec["containers"][0]["volumeMounts"]) {
     if (mount.at("name") == "workspace") mount["readOnly"] = true;
@@ -119,25 +119,25 @@ Json pod_of(Json metadata, const Json& spec) {
 
 }  // namespace
 
-Json pod_request(const Experiment& experiment, const Settings& settings, const std::string& instance,
+Json pod_request(const SandboxRef& ref, const Settings& settings, const std::string& instance,
                  const GuestPrograms& guests) {
-  auto [privileges, arguments] = grant_for(experiment, settings);
+  auto [privileges, arguments] = grant_for(ref, settings);
   // For a guest that has restarted, and so cannot know to what a run has extended its time.
-  const auto patience = experiment.identifier ? std::max<std::chrono::milliseconds>(settings.runs.max_ttl,
-                                                                                    experiment.idle_limit)
-                                              : experiment.idle_limit;
+  const auto patience = ref.identifier ? std::max<std::chrono::milliseconds>(settings.runs.max_ttl,
+                                                                                    ref.idle_limit)
+                                              : ref.idle_limit;
   arguments.insert(arguments.begin(), {"pod", std::to_string(patience.count())});
-  auto spec = pod_spec(experiment.base_image, arguments, privileges, experiment.limits, settings, guests);
+  auto spec = pod_spec(ref.base_image, arguments, privileges, ref.limits, settings, guests);
   // So an OOM keeps the workspace, and a guest whose time is up stays down.
   spec["restartPolicy"] = "OnFailure";
-  spec["containers"][0]["workingDir"] = experiment.workspace_path;
-  add_folder(spec, "workspace", experiment.workspace_path);
+  spec["containers"][0]["workingDir"] = ref.workspace_path;
+  add_folder(spec, "workspace", ref.workspace_path);
   add_folder(spec, "private", wire::kPrivateFolder, 2 * kMiB);
-  add_folder(spec, "tmp", "/tmp", settings.tmp_is_in_memory ? tmp_bytes(experiment.limits, settings) : 0);
-  add_folder(spec, "shm", "/dev/shm", shm_bytes(experiment.limits));
-  if (experiment.identifier) add_folder(spec, "artifacts", kArtifactsPath);
-  if (experiment.is_bind_mounted()) make_workspace_read_only(spec, experiment);
-  auto metadata = pod_metadata(experiment, settings, instance);
+  add_folder(spec, "tmp", "/tmp", settings.tmp_is_in_memory ? tmp_bytes(ref.limits, settings) : 0);
+  add_folder(spec, "shm", "/dev/shm", shm_bytes(ref.limits));
+  if (ref.identifier) add_folder(spec, "artifacts", kArtifactsPath);
+  if (ref.is_read_only) make_workspace_read_only(spec, ref);
+  auto metadata = pod_metadata(ref, settings, instance);
   // Its files are nowhere else.
   metadata["annotations"].update(
       {{"cluster-autoscaler.kubernetes.io/safe-to-evict", "false"}, {"karpenter.sh/do-not-disrupt", "true"}});
@@ -155,17 +155,17 @@ void request_whole_disk(Json& pod_request, const Settings& settings) {
       std::to_string(disk_bytes(settings));
 }
 
-Json witness_request(const Experiment& experiment, const Json& pod, const Settings& settings,
+Json witness_request(const SandboxRef& ref, const Json& pod, const Settings& settings,
                      const GuestPrograms& guests) {
   auto small = settings;
   small.cluster.request_percent = 5;
   small.max_disk_bytes = std::min(settings.max_disk_bytes, 16 * kMiB);
-  const Limits limits{.cpu = std::min(experiment.limits.cpu, 0.5),
-                      .memory_bytes = std::min(experiment.limits.memory_bytes, 128 * kMiB)};
-  auto spec = pod_spec(experiment.base_image, {"witness"}, {}, limits, small, guests);
+  const Limits limits{.cpu = std::min(ref.limits.cpu, 0.5),
+                      .memory_bytes = std::min(ref.limits.memory_bytes, 128 * kMiB)};
+  auto spec = pod_spec(ref.base_image, {"witness"}, {}, limits, small, guests);
   spec["restartPolicy"] = "Never";
   // That node has the image.
-  const Json beside{{"labelSelector", {{"matchLabels", {{kCell, experiment.id}}}}},
+  const Json beside{{"labelSelector", {{"matchLabels", {{kCell, ref.experiment_id}}}}},
                     {"topologyKey", "kubernetes.io/hostname"}};
   spec["affinity"]["podAffinity"]["preferredDuringSchedulingIgnoredDuringExecution"] =
       Json::array({{{"weight", 100}, {"podAffinityTerm", beside}}});
@@ -173,14 +173,14 @@ Json witness_request(const Experiment& experiment, const Json& pod, const Settin
                    {"kind", "Pod"},
                    {"name", text_at(pod, "/metadata/name")},
                    {"uid", text_at(pod, "/metadata/uid")}};
-  return pod_of({{"name", object_name(experiment) + "-witness"},
-                 {"labels", {{kCell, experiment.id}}},
+  return pod_of({{"name", object_name(ref) + "-witness"},
+                 {"labels", {{kCell, ref.experiment_id}}},
                  {"ownerReferences", Json::array({owner})}},
                 spec);
 }
 
-Json policy_request(const Experiment& experiment, const std::string& instance) {
-  const Json cell{{"matchLabels", {{kCell, experiment.id}}}};
+Json policy_request(const SandboxRef& ref, const std::string& instance) {
+  const Json cell{{"matchLabels", {{kCell, ref.experiment_id}}}};
   const auto peers = Json::array({{{"podSelector", cell}}});
   const auto allowed_and = [](std::uint16_t port) {
     return Json::array(
@@ -188,7 +188,7 @@ Json policy_request(const Experiment& experiment, const std::string& instance) {
   };
   return {{"apiVersion", "networking.k8s.io/v1"},
           {"kind", "NetworkPolicy"},
-          {"metadata", {{"name", object_name(experiment)}, {"labels", owner_labels(experiment, instance)}}},
+          {"metadata", {{"name", object_name(ref)}, {"labels", owner_labels(ref, instance)}}},
           {"spec",
            {{"podSelector", cell},
             {"policyTypes", Strings{"Ingress", "Egress"}},

@@ -44,10 +44,10 @@ bool selects(const Json& selector, const Json& pod) {
 Isolation::Isolation(Cluster& cluster, const SandboxSpec& spec, const std::string& instance,
                      const GuestPrograms& guests)
     : cluster_(cluster), spec_(spec), guests_(guests) {
-  const auto response = cluster.send("POST", "networkpolicies", policy_request(spec.experiment, instance));
+  const auto response = cluster.send("POST", "networkpolicies", policy_request(spec.ref, instance));
   try {
     expect(response, fmt::format("create the NetworkPolicy that network mode '{}' needs",
-                                 name_of(spec.experiment.network_mode)));
+                                 name_of(spec.ref.network_mode)));
   } catch (Error& error) {
     if (response.status == kForbidden && error.code == ErrorCode::sandbox_backend_error)
       error.code = ErrorCode::unsupported;
@@ -66,11 +66,11 @@ Isolation::~Isolation() {
 }
 
 void Isolation::begin(const Json& pod) {
-  const auto& experiment = spec_.experiment;
+  const auto& ref = spec_.ref;
   // Policies add up, and the witness sees one path only.
   for (const auto& policy : items_in(cluster_.send("GET", "networkpolicies"), "list network policies")) {
     const auto name = text_at(policy, "/metadata/name");
-    if (name == object_name(experiment) || !allows_anything(policy) ||
+    if (name == object_name(ref) || !allows_anything(policy) ||
         !selects(field<Json>(policy, "/spec/podSelector"), pod))
       continue;
     throw unsupported(
@@ -80,7 +80,7 @@ void Isolation::begin(const Json& pod) {
             kNetwork));
   }
   const auto witness =
-      expect(cluster_.send("POST", "pods", witness_request(experiment, pod, cluster_.settings(), guests_)),
+      expect(cluster_.send("POST", "pods", witness_request(ref, pod, cluster_.settings(), guests_)),
              "create the second pod, which shows for a moment that the network is cut");
   witness_ = text_at(witness, "/metadata/name");
 }
@@ -112,7 +112,7 @@ void Isolation::prove(const Json& pod) {
 }
 
 Error Isolation::unsupported(const std::string& cause, const std::string& fix) const {
-  const auto mode = name_of(spec_.experiment.network_mode);
+  const auto mode = name_of(spec_.ref.network_mode);
   return {ErrorCode::unsupported,
           fmt::format("Network mode '{}' cannot be kept on this cluster: {}. Ask the user {}. Mode 'enabled' "
                       "works, with whatever network the cluster gives a pod.",

@@ -28,17 +28,17 @@ void check_support(const SandboxSpec& spec) {
         "service with "
         "execute_experiment and background=true.");
   }
-  if (spec.experiment.network_mode == NetworkMode::restricted) {
+  if (spec.ref.network_mode == NetworkMode::restricted) {
     refuse(
         "Network mode 'restricted' needs Docker: a pod has no network of its own. Use 'allowlist', or "
         "'enabled'.");
   }
 }
 
-Strings shortfalls(const Experiment& experiment) {
+Strings shortfalls(const SandboxRef& ref) {
   Strings warnings{
       "Kubernetes has no pids limit for one pod. Only the node's podPidsLimit holds, if it has one."};
-  if (experiment.sandbox->user.empty()) {
+  if (ref.sandbox->user.empty()) {
     warnings.emplace_back(
         "On Kubernetes commands run as root even if the image names a user, unless 'user' or "
         "SANDBOX_MCP_SANDBOX_USER does.");
@@ -46,7 +46,8 @@ Strings shortfalls(const Experiment& experiment) {
   return warnings;
 }
 
-class KubernetesBackend : public Backend {
+/// The pod's node pulls its image, and the kubelet evicts a pod that holds too much.
+class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByLabel {
  public:
   KubernetesBackend(const Settings& settings, std::string instance, GuestPrograms guests, net::IoThread& io)
       : settings_(settings),
@@ -67,44 +68,41 @@ class KubernetesBackend : public Backend {
             .arch = platform.substr(platform.find('/') + 1)};
   }
 
-  /// The pod's node pulls it.
-  void ensure_image(const std::string& /*image*/, const ProgressSink& /*progress*/) override {}
-
   NewSandbox create(const SandboxSpec& spec) override try {
     check_support(spec);
-    auto experiment = spec.experiment;
-    if (experiment.snapshot_id) check_snapshot(settings_, *experiment.snapshot_id);
-    experiment.sandbox = {.engine = cluster_.address(),
-                          .network = name_of(experiment.network_mode),
-                          .user = user_for(experiment, settings_, ""),
-                          .policy_fingerprint = experiment.identifier ? policy_fingerprint(settings_) : ""};
-    experiment.sandbox->image_id =
-        text_at(container_status(start_pod(spec, experiment), settings_), "/imageID");
+    auto ref = spec.ref;
+    if (ref.snapshot_id) check_snapshot(settings_, *ref.snapshot_id);
+    ref.sandbox = {.engine = cluster_.address(),
+                          .network = name_of(ref.network_mode),
+                          .user = user_for(ref, settings_, ""),
+                          .policy_fingerprint = ref.identifier ? policy_fingerprint(settings_) : ""};
+    ref.sandbox->image_id =
+        text_at(container_status(start_pod(spec, ref), settings_), "/imageID");
 
     NewSandbox made{
-        .sandbox = *experiment.sandbox, .limits = experiment.limits, .warnings = shortfalls(experiment)};
-    if (experiment.snapshot_id && !experiment.is_bind_mounted()) restore_workspace(cluster_, experiment);
+        .sandbox = *ref.sandbox, .limits = ref.limits, .warnings = shortfalls(ref)};
+    if (ref.snapshot_id && !ref.is_read_only) restore_workspace(cluster_, ref);
     const bool inherits =
         spec.takes_over &&
         is_running(cluster_.find(pod_path(*spec.takes_over), "read the old pod"), settings_);
-    if (inherits) take_over_files(cluster_, *spec.takes_over, experiment);
+    if (inherits) take_over_files(cluster_, *spec.takes_over, ref);
     // Process 1 may still be the shell that waits for the guest.
-    made.guest = greet(experiment, kGuestPath, spec.environment).guest;
+    made.guest = greet(ref, kGuestPath, spec.environment).guest;
     if (spec.takes_over) succeed(*spec.takes_over, inherits, made.warnings);
     return made;
   } catch (const Error& error) {
-    throw startup_failure(error, spec.experiment);
+    throw startup_failure(error, spec.ref);
   }
 
-  Connection connect(const Experiment& experiment, IfStopped if_stopped) override {
-    const auto& name = experiment.sandbox->container_id;
+  Connection connect(const SandboxRef& ref, IfStopped if_stopped) override {
+    const auto& name = ref.sandbox->container_id;
     // A stream breaks some seconds before the pod's status tells why, so look again.
     for (int attempt = 0;; ++attempt) {
-      const auto pod = running_pod(experiment, if_stopped);
+      const auto pod = running_pod(ref, if_stopped);
       try {
         // /proc/1/exe outlives the guest's file, but is a shell if the container has restarted without that.
         if (attempt % 2 == 1) deliver_guest(cluster_, {name}, guests_);
-        auto [guest, was_first] = greet(experiment, attempt % 2 == 1 ? kGuestPath : "/proc/1/exe", {});
+        auto [guest, was_first] = greet(ref, attempt % 2 == 1 ? kGuestPath : "/proc/1/exe", {});
         return {std::move(guest),
                 was_first ? std::optional(await_restart_cause(cluster_, pod)) : std::nullopt};
       } catch (const Error& error) {
@@ -117,9 +115,9 @@ class KubernetesBackend : public Backend {
     }
   }
 
-  SavedSnapshot save_snapshot(const Experiment& experiment, const std::string& snapshot_id) override {
-    running_pod(experiment, IfStopped::start);
-    return save_workspace(cluster_, experiment, snapshot_id);
+  SavedSnapshot save_snapshot(const SandboxRef& ref, const std::string& snapshot_id) override {
+    running_pod(ref, IfStopped::start);
+    return save_workspace(cluster_, ref, snapshot_id);
   }
 
   bool has_lost(const Snapshot& snapshot) override {
@@ -128,12 +126,7 @@ class KubernetesBackend : public Backend {
            is_snapshot_missing(settings_, snapshot.id);
   }
 
-  /// The kubelet measures it, and evicts a pod that holds too much.
-  std::optional<DiskUse> measure_disk(const Experiment& /*experiment*/, bool /*with_volumes*/) override {
-    return std::nullopt;
-  }
-
-  void stop(const Experiment& /*experiment*/) override {
+  void stop(const SandboxRef& /*ref*/) override {
     throw Error(ErrorCode::unsupported,
                 "A pod cannot be stopped and keep its files. Destroy the experiment.");
   }
@@ -166,29 +159,29 @@ class KubernetesBackend : public Backend {
  private:
   static std::string pod_path(const std::string& name) { return "pods/" + url_encode(name); }
 
-  Json create_pod(Experiment& experiment) {
-    auto& sandbox = *experiment.sandbox;
+  Json create_pod(SandboxRef& ref) {
+    auto& sandbox = *ref.sandbox;
     const bool asks_for_whole_disk = gives_only_requested_disk_;
     const auto create = [&](const std::string& name) {
       sandbox.container_id = name;
-      if (experiment.identifier) sandbox.name = name;
-      auto request = pod_request(experiment, settings_, instance_, guests_);
+      if (ref.identifier) sandbox.name = name;
+      auto request = pod_request(ref, settings_, instance_, guests_);
       if (asks_for_whole_disk) request_whole_disk(request, settings_);
       return cluster_.send("POST", "pods", request);
     };
     auto response =
-        create(experiment.identifier ? sandbox_name(*experiment.identifier) : object_name(experiment));
-    if (experiment.identifier && response.status == kConflict) {
-      response = create(fallback_sandbox_name(experiment));
+        create(ref.identifier ? sandbox_name(*ref.identifier) : object_name(ref));
+    if (ref.identifier && response.status == kConflict) {
+      response = create(fallback_sandbox_name(*ref.identifier, ref.experiment_id));
     }
     auto pod = expect(response, "create the pod");
     if (asks_for_whole_disk || !is_held_to_its_request(pod, settings_)) return pod;
     gives_only_requested_disk_ = true;
-    remove_pod(sandbox.container_id, experiment.id);
-    return create_pod(experiment);
+    remove_pod(sandbox.container_id, ref.experiment_id);
+    return create_pod(ref);
   }
 
-  void load_workspace(const SandboxSpec& spec, Experiment loading) {
+  void load_workspace(const SandboxSpec& spec, SandboxRef loading) {
     const Place loader{loading.sandbox->container_id, kLoader};
     await_start(cluster_, loader.pod, spec.progress, spec.cancellation, Awaited::loader);
     deliver_guest(cluster_, loader, guests_);
@@ -206,28 +199,28 @@ class KubernetesBackend : public Backend {
   }
 
   /// No command of the user's runs in the pod until this has returned.
-  Json start_pod(const SandboxSpec& spec, Experiment& experiment) {
+  Json start_pod(const SandboxSpec& spec, SandboxRef& ref) {
     std::optional<Isolation> isolation;
-    if (!experiment.has_network_interface()) isolation.emplace(cluster_, spec, instance_, guests_);
-    auto pod = create_pod(experiment);
+    if (!ref.has_network_interface()) isolation.emplace(cluster_, spec, instance_, guests_);
+    auto pod = create_pod(ref);
     if (isolation) isolation->begin(pod);
-    if (experiment.is_bind_mounted()) load_workspace(spec, experiment);
-    pod = await_start(cluster_, experiment.sandbox->container_id, spec.progress, spec.cancellation);
-    deliver_guest(cluster_, {experiment.sandbox->container_id}, guests_);
+    if (ref.is_read_only) load_workspace(spec, ref);
+    pod = await_start(cluster_, ref.sandbox->container_id, spec.progress, spec.cancellation);
+    deliver_guest(cluster_, {ref.sandbox->container_id}, guests_);
     if (isolation) isolation->prove(pod);
     return pod;
   }
 
-  net::Greeting greet(const Experiment& experiment, const char* program, const Environment& environment) {
+  net::Greeting greet(const SandboxRef& ref, const char* program, const Environment& environment) {
     return net::greet_guest(cluster_.io(),
-                            open_stream(cluster_, {experiment.sandbox->container_id}, {program, "relay"}),
-                            experiment, environment);
+                            open_stream(cluster_, {ref.sandbox->container_id}, {program, "relay"}),
+                            ref, environment);
   }
 
-  Json running_pod(const Experiment& experiment, IfStopped if_stopped) {
-    const auto& sandbox = experiment.sandbox.value();
+  Json running_pod(const SandboxRef& ref, IfStopped if_stopped) {
+    const auto& sandbox = ref.sandbox.value();
     // A later sandbox may have the same name.
-    const auto is_gone = [&](const Json& pod) { return experiment_of(pod) != experiment.id; };
+    const auto is_gone = [&](const Json& pod) { return experiment_of(pod) != ref.experiment_id; };
     auto pod = await_pod(cluster_, sandbox.container_id, cluster_.timeout(), [&](const Json& seen) {
       return if_stopped == IfStopped::fail || is_gone(seen) || has_ended(seen) || is_being_deleted(seen) ||
              is_running(seen, settings_);

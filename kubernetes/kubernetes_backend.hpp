@@ -7,7 +7,6 @@
 namespace sandbox::kubernetes {
 
 inline constexpr BackendTraits kTraits{
-    .starts_spares = false,
     .restart_keeps_all_files = false,
     .has_named_networks = false,
     .may_choose_runtime = true,

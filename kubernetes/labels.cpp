@@ -72,36 +72,38 @@ EngineObject read_pod(const Json& pod, Cluster& cluster) {
   return {.id = text_at(pod, "/metadata/name"),
           .experiment_id = experiment_of(pod),
           .is_stopped = has_ended(pod),
-          .labelled = read_sandbox(pod, cluster)};
+          .labelled = read_sandbox(pod, cluster),
+          .role = label(pod, kContainerRole)};
 }
 
 }  // namespace
 
-std::string object_name(const Experiment& experiment) {
-  return "sandbox-" + experiment.id.substr(kExperimentPrefix.size());
+std::string object_name(const SandboxRef& ref) {
+  return "sandbox-" + ref.experiment_id.substr(kExperimentPrefix.size()) + (ref.role.empty() ? "" : "-" + ref.role);
 }
 
 std::string experiment_of(const Json& object) { return label(object, kExperimentId); }
 
-Json owner_labels(const Experiment& experiment, const std::string& instance) {
-  return {{kManaged, "true"}, {kInstance, label_value(instance)}, {kExperimentId, experiment.id}};
+Json owner_labels(const SandboxRef& ref, const std::string& instance) {
+  return {{kManaged, "true"}, {kInstance, label_value(instance)}, {kExperimentId, ref.experiment_id}};
 }
 
-Json pod_metadata(const Experiment& experiment, const Settings& settings, const std::string& instance) {
-  auto labels = owner_labels(experiment, instance);
-  labels.update({{kCell, experiment.id}, {kNetwork, name_of(experiment.network_mode)}});
-  Json annotations{{kProject, experiment.project_name}};
-  if (experiment.identifier) {
+Json pod_metadata(const SandboxRef& ref, const Settings& settings, const std::string& instance) {
+  auto labels = owner_labels(ref, instance);
+  labels.update({{kCell, ref.experiment_id}, {kNetwork, name_of(ref.network_mode)}});
+  if (!ref.role.empty()) labels[kContainerRole] = ref.role;
+  Json annotations{{kProject, ref.project_name}};
+  if (ref.identifier) {
     labels.update({{kProfile, profile_label(settings.runs.goes_by_labels)},
                    {prefixed(settings, "role"), "sandbox"},
-                   {prefixed(settings, "identifier"), label_value(*experiment.identifier)},
-                   {prefixed(settings, "created-at-unix-ms"), format_unix_ms(experiment.created_at)},
+                   {prefixed(settings, "identifier"), label_value(*ref.identifier)},
+                   {prefixed(settings, "created-at-unix-ms"), format_unix_ms(ref.created_at)},
                    {prefixed(settings, "expires-at-unix-ms"),
-                    format_unix_ms(experiment.expires_at.value_or(experiment.created_at))},
-                   {prefixed(settings, "policy-fingerprint"), experiment.sandbox->policy_fingerprint}});
-    annotations.update({{kUser, experiment.sandbox->user}, {kWholeIdentifier, *experiment.identifier}});
+                    format_unix_ms(ref.expires_at.value_or(ref.created_at))},
+                   {prefixed(settings, "policy-fingerprint"), ref.sandbox->policy_fingerprint}});
+    annotations.update({{kUser, ref.sandbox->user}, {kWholeIdentifier, *ref.identifier}});
   }
-  return {{"name", experiment.sandbox->container_id}, {"labels", labels}, {"annotations", annotations}};
+  return {{"name", ref.sandbox->container_id}, {"labels", labels}, {"annotations", annotations}};
 }
 
 std::vector<EngineObject> list_objects(Cluster& cluster, const std::string& instance,

@@ -12,12 +12,12 @@ inline constexpr const char* kCell = "sandbox-mcp.cell";
 inline constexpr const char* kNetwork = "sandbox-mcp.network";
 
 /// Such as `sandbox-0123456789ab`.
-std::string object_name(const Experiment& experiment);
+std::string object_name(const SandboxRef& ref);
 
-Json owner_labels(const Experiment& experiment, const std::string& instance);
+Json owner_labels(const SandboxRef& ref, const std::string& instance);
 
 /// With an identifier, a pod has mcp-sandboxd's labels too.
-Json pod_metadata(const Experiment& experiment, const Settings& settings, const std::string& instance);
+Json pod_metadata(const SandboxRef& ref, const Settings& settings, const std::string& instance);
 
 /// Empty if mcp-sandboxd made the pod.
 std::string experiment_of(const Json& object);

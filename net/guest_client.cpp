@@ -377,23 +377,23 @@ class GuestClient : public Guest {
 
 }  // namespace
 
-Greeting greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex, const Experiment& experiment,
+Greeting greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex, const SandboxRef& ref,
                      const Environment& environment) {
-  return greet_guest(Channel::start(io, std::move(duplex)), experiment, environment);
+  return greet_guest(Channel::start(io, std::move(duplex)), ref, environment);
 }
 
-Greeting greet_guest(const std::shared_ptr<Channel>& channel, const Experiment& experiment,
+Greeting greet_guest(const std::shared_ptr<Channel>& channel, const SandboxRef& ref,
                      const Environment& environment) {
-  wire::Hello hello{.workspace = experiment.workspace_path,
-                    .user = experiment.sandbox->user,
-                    .idle_ms = experiment.idle_limit.count(),
-                    .artifacts = experiment.identifier ? kArtifactsPath : "",
-                    .has_proxy = experiment.network_mode == NetworkMode::allowlist,
-                    .no_proxy = own_names(experiment.allowed_hosts)};
+  wire::Hello hello{.workspace = ref.workspace_path,
+                    .user = ref.sandbox->user,
+                    .idle_ms = ref.idle_limit.count(),
+                    .artifacts = ref.identifier ? kArtifactsPath : "",
+                    .has_proxy = ref.network_mode == NetworkMode::allowlist,
+                    .no_proxy = own_names(ref.allowed_hosts)};
   for (const auto& [name, value] : environment) {
     hello.environment.push_back(fmt::format("{}={}", name, value));
   }
-  if (experiment.network_mode == NetworkMode::none) {
+  if (ref.network_mode == NetworkMode::none) {
     // Installers would otherwise retry for over a minute before they admit that there is no network.
     hello.default_environment = {"npm_config_fetch_retries=0", "PIP_RETRIES=0", "CARGO_NET_RETRY=0"};
   }
@@ -401,10 +401,10 @@ Greeting greet_guest(const std::shared_ptr<Channel>& channel, const Experiment& 
   hello.default_environment.emplace_back("PYTHONUNBUFFERED=1");
   // Or tools read text as ASCII. An image's own LANG, LC_CTYPE or LC_ALL wins.
   hello.default_environment.emplace_back("LANG=C.UTF-8");
-  const wire::Share share{.cores = static_cast<std::uint32_t>(std::ceil(experiment.limits.cpu))};
+  const wire::Share share{.cores = static_cast<std::uint32_t>(std::ceil(ref.limits.cpu))};
   Exchange exchange(channel, wire::encode(Operation::hello, hello, share));
   expect_success(exchange, "start");
-  return {std::make_shared<GuestClient>(channel, experiment.workspace_path, wire::Tree::workspace),
+  return {std::make_shared<GuestClient>(channel, ref.workspace_path, wire::Tree::workspace),
           exchange.result() == wire::kFirstHello};
 }
 

@@ -3,6 +3,7 @@
 #include "core/guest.hpp"
 #include "core/settings.hpp"
 #include "net/channel.hpp"
+#include "core/sandbox_ref.hpp"
 
 namespace sandbox::net {
 
@@ -14,9 +15,9 @@ struct Greeting {
 
 /// Greets the guest at the far end of `duplex`, and blocks until it answers. `environment` is for a new
 /// sandbox; one that was greeted before remembers its own.
-Greeting greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex, const Experiment& experiment,
+Greeting greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex, const SandboxRef& ref,
                      const Environment& environment);
-Greeting greet_guest(const std::shared_ptr<Channel>& channel, const Experiment& experiment,
+Greeting greet_guest(const std::shared_ptr<Channel>& channel, const SandboxRef& ref,
                      const Environment& environment);
 
 /// Has a new guest wait for its greeting for as long as this channel lasts, and no longer. Blocks.

@@ -7,7 +7,7 @@
 
 #include "core/globs.hpp"
 #include "core/paths.hpp"
-#include "workspace/changes.hpp"
+#include "workspace/too_many_files.hpp"
 
 namespace sandbox::workspace {
 namespace {

@@ -222,11 +222,4 @@ std::vector<std::string> folders_of(const Baseline& baseline) {
   return folders;
 }
 
-Error too_many_files(const Settings& settings) {
-  return {ErrorCode::policy_violation,
-          "The workspace holds too many files to examine. Delete generated ones, or move them out of the "
-          "workspace.",
-          {{"field", "MAX_PROJECT_FILES"}, {"limit", settings.max_project_files}}};
-}
-
 }  // namespace sandbox::workspace

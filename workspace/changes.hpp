@@ -30,6 +30,5 @@ ChangeSet detect_changes(const Baseline& baseline, const ChangeSet& previous, co
 /// The top included.
 std::vector<std::string> folders_of(const Baseline& baseline);
 
-Error too_many_files(const Settings& settings);
 
 }  // namespace sandbox::workspace

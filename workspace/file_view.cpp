@@ -10,7 +10,7 @@
 #include "core/file_formats.hpp"
 #include "core/image_check.hpp"
 #include "core/paths.hpp"
-#include "workspace/changes.hpp"
+#include "workspace/too_many_files.hpp"
 #include "workspace/unusable_file.hpp"
 
 namespace sandbox::workspace {

@@ -7,7 +7,7 @@
 #include "core/paths.hpp"
 #include "core/policy/paths.hpp"
 #include "core/text.hpp"
-#include "workspace/changes.hpp"
+#include "workspace/too_many_files.hpp"
 #include "workspace/host_tree.hpp"
 #include "workspace/stamps.hpp"
 

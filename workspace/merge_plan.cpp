@@ -8,6 +8,7 @@
 #include "core/paths.hpp"
 #include "workspace/changes.hpp"
 #include "workspace/diff.hpp"
+#include "workspace/too_many_files.hpp"
 
 namespace sandbox::workspace {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "workspace/changes.hpp"
+#include "workspace/too_many_files.hpp"
 
 namespace sandbox::workspace {
 

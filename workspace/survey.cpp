@@ -11,6 +11,7 @@
 #include "workspace/caches.hpp"
 #include "workspace/changes.hpp"
 #include "workspace/path_filter.hpp"
+#include "workspace/too_many_files.hpp"
 
 namespace sandbox::workspace {
 namespace {

@@ -29,13 +29,17 @@ constexpr std::int64_t kToleratedGrowth = kMiB;
 void DiskWatch::note_work() {
   saw_work_ = may_be_waking_ = true;
   quiet_rounds_ = 0;
-  if (self_.settings().max_disk_bytes == 0 || is_measuring_) return;
+  if (!is_needed() || is_measuring_) return;
   if (!timer_.is_set() || self_.now() + pause() < due_) schedule();
 }
 
 void DiskWatch::resume() {
   may_be_waking_ = true;
-  if (self_.settings().max_disk_bytes != 0 && !is_measuring_ && !timer_.is_set()) schedule();
+  if (is_needed() && !is_measuring_ && !timer_.is_set()) schedule();
+}
+
+bool DiskWatch::is_needed() const {
+  return self_.settings().max_disk_bytes != 0 && self_.context().backend.part<MeasuresDisk>() != nullptr;
 }
 
 milliseconds DiskWatch::pause() const {
@@ -68,7 +72,7 @@ Task<bool> DiskWatch::measure() {
   const auto began = self_.now();
   const bool with_volumes = began >= volumes_due_;
   const auto use = co_await self_.use_engine(
-      [=](Backend& backend) { return backend.measure_disk(*experiment, with_volumes); });
+      [=, ref = ref_to(*experiment)](Backend& backend) { return backend.part<MeasuresDisk>()->measure_disk(ref, with_volumes); });
   // It has stopped. Unless it is being woken at this moment, the next work starts the watch again.
   if (!use) co_return std::exchange(may_be_waking_, false);
   const auto cost = std::chrono::ceil<milliseconds>(self_.now() - began);
@@ -113,7 +117,7 @@ Task<> DiskWatch::leave_notice(Experiment experiment, std::string notice, bool s
     store::add_notice(database, id, text);
   }));
   // What writes may be a service or a leftover. The guest could be tampered with; the engine not.
-  if (stops_sandbox) co_await self_.use_engine([experiment](Backend& backend) { backend.stop(experiment); });
+  if (stops_sandbox) co_await self_.use_engine([ref = ref_to(experiment)](Backend& backend) { backend.stop(ref); });
 }
 
 std::string DiskWatch::cause() const {

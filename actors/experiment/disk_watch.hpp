@@ -17,6 +17,7 @@ class DiskWatch {
   void cancel() { timer_.cancel(); }
 
  private:
+  bool is_needed() const;
   std::chrono::milliseconds pause() const;
   void schedule();
   Task<> take_round();

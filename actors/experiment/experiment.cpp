@@ -122,7 +122,7 @@ class ExperimentActor : public Actor {
     const auto turn = co_await take_usable(Purpose::watch, reply);
     co_await enter(turn, reply.caller());
     disk_.note_work();
-    co_return (co_await ask_engine(Connect{.experiment = turn.experiment, .serves_proxy = true})).guest;
+    co_return (co_await ask_engine(Connect{.ref = ref_to(turn.experiment), .serves_proxy = true})).guest;
   }
 
   Task<> handle(JobEnded report) {
@@ -216,7 +216,7 @@ class ExperimentActor : public Actor {
   template <class T>
   Task<Turn> take_for_copying(const Reply<T>& reply) {
     auto turn = co_await take_usable(Purpose::change, reply);
-    check_at_rest(turn.experiment);
+    check_copyable(turn.experiment, context().backend);
     co_await enter(turn, reply.caller());
     // The copying answers at the deadline itself, with what it has made.
     turn.deadline.cancel();

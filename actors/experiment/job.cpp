@@ -167,7 +167,7 @@ class JobActor : public Actor {
 
   /// A command that has begun runs on while its engine is out of reach.
   Task<Result<Connection>> reach_sandbox() {
-    const Connect request{experiment_, is_entrypoint() ? IfStopped::fail : IfStopped::start, true};
+    const Connect request{ref_to(experiment_), is_entrypoint() ? IfStopped::fail : IfStopped::start, true};
     auto connection = co_await result_of(ask_engine(request));
     const auto patient_until = now() + kOutagePatience;
     while (command_ && !connection && connection.error().code == ErrorCode::docker_unavailable &&

@@ -37,7 +37,7 @@ Task<Notice> wake_sandbox(Actor& self, const Experiment& experiment) {
   if (!is_noted) co_await take_slot(self, experiment.id);
   // The guest may be stopping at this very moment, and then the second try starts it again.
   for (int tries_left = 1;; --tries_left) {
-    const auto [guest, restarted_after] = co_await self.ask_engine(Connect{experiment});
+    const auto [guest, restarted_after] = co_await self.ask_engine(Connect{ref_to(experiment)});
     if (restarted_after) co_return restart_notice(experiment, *restarted_after, self.settings());
     if (is_noted) co_return std::nullopt;
     const auto awake = co_await result_of(self.offload([guest] { guest->stay_awake(); }));

@@ -10,7 +10,7 @@
 #include "core/test_report/command/default_command.hpp"
 #include "core/test_report/runner.hpp"
 #include "store/test_runs.hpp"
-#include "workspace/changes.hpp"
+#include "workspace/too_many_files.hpp"
 #include "workspace/test_results.hpp"
 
 namespace sandbox::actors {

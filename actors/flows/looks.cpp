@@ -141,7 +141,9 @@ Task<bool> save_seen(Actor& self, const Visit& visit, const Known& known,
 Pending<std::optional<Recovered>> read_kept_work(Actor& self, const Known& known, Keep keep) {
   return self.use_engine([known, keep, &context = self.context()](Backend& backend) {
     std::optional<Recovered> recovered;
-    backend.read_kept_work(known->experiment, [&](const KeptWork& kept) {
+    auto* keeper = backend.part<KeepsWork>();
+    if (keeper == nullptr) return recovered;
+    keeper->read_kept_work(ref_to(known->experiment), [&](const KeptWork& kept) {
       workspace::RecoveredTree tree(kept, *known->baseline, known->changes, context.state);
       recovered = {workspace::detect_changes(*known->baseline, known->changes, keep, tree, context.state,
                                              context.settings),

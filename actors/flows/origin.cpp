@@ -57,7 +57,7 @@ Task<Origin> choose_origin(Actor& self, ExperimentPlan& plan, const Caller& call
 }
 
 SandboxSpec spec_for(const ExperimentPlan& plan, Origin& origin, const Caller& caller) {
-  SandboxSpec spec{.experiment = plan.experiment,
+  SandboxSpec spec{.ref = ref_to(plan.experiment),
                    .environment = plan.environment,
                    .takes_over = plan.takes_over,
                    .runs_entrypoint = plan.run_entrypoint,

@@ -27,7 +27,7 @@ Task<Snapshot> make_image(Actor& self, const Experiment& source, const std::stri
   // has its last notes.
   co_await result_of(survey_edits(self, source));
   const auto saved =
-      co_await self.use_engine([=](Backend& backend) { return backend.save_snapshot(source, id); });
+      co_await self.use_engine([id, ref = ref_to(source)](Backend& backend) { return backend.part<SavesSnapshots>()->save_snapshot(ref, id); });
   const auto baseline = co_await self.read_store([id = source.id](Database& database) {
     return std::make_shared<const Baseline>(store::load_baseline(database, id).value_or(Baseline{}));
   });
@@ -90,7 +90,10 @@ Task<> answer_with_forks(Actor& self, Strings objectives, std::vector<Pending<Cr
 
 }  // namespace
 
-void check_at_rest(const Experiment& source) {
+void check_copyable(const Experiment& source, Backend& backend) {
+  if (backend.part<SavesSnapshots>() == nullptr) {
+    throw Error(ErrorCode::unsupported, "This backend cannot copy a sandbox. Call replay_experiment instead.");
+  }
   if (source.status != ExperimentStatus::running) return;
   throw Error(ErrorCode::experiment_busy,
               fmt::format("A job is running in {}, and a copy would have its files half written. Wait for it "
@@ -154,7 +157,8 @@ Task<Snapshot> perform(Actor& self, const RemoveSnapshot& request, const Caller&
 Task<std::vector<Snapshot>> perform(Actor& self, const ListSnapshots& /*request*/, const Caller& /*caller*/) {
   const auto stored = co_await self.read_store(store::list_snapshots);
   const auto marked = co_await result_of(self.use_engine([snapshots = stored](Backend& backend) mutable {
-    for (auto& it : snapshots) it.is_gone = it.size_bytes && backend.has_lost(it);
+    auto* saver = backend.part<SavesSnapshots>();
+    for (auto& it : snapshots) it.is_gone = it.size_bytes && saver != nullptr && saver->has_lost(it);
     return snapshots;
   }));
   // If the engine is out of reach, none is known to be gone.

@@ -6,7 +6,7 @@
 namespace sandbox::actors {
 
 /// Throws EXPERIMENT_BUSY if a job is unfinished, whose files a copy would have in part.
-void check_at_rest(const Experiment& source);
+void check_copyable(const Experiment& source, Backend& backend);
 
 // These two need the source's turn. They answer `reply` at its deadline too, with what they have made.
 Task<> take_snapshot(Actor& self, const Experiment& source, const TakeSnapshot& request,

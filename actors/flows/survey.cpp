@@ -15,7 +15,7 @@ constexpr std::chrono::seconds kSurveyPatience{5};
 
 /// An unlisted container may only be on another engine, or have another instance's labels.
 Task<bool> has_lost_container(Actor& self, const Experiment& experiment) {
-  const auto connection = co_await result_of(self.ask_engine(Connect{experiment, IfStopped::fail}));
+  const auto connection = co_await result_of(self.ask_engine(Connect{ref_to(experiment), IfStopped::fail}));
   co_return !connection && is_container_gone(connection.error());
 }
 

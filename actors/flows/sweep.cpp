@@ -30,7 +30,7 @@ bool is_claimed(Database& database, const store::StateDirectory& state, const En
   // Its container is not on record yet. If its creator is dead, recovery removes that.
   if (experiment->status == ExperimentStatus::creating) return true;
   return experiment->has_live_sandbox() &&
-         (object.kind != EngineObject::Kind::container || object.is_courier ||
+         (object.kind != EngineObject::Kind::container || !object.role.empty() ||
           object.id == experiment->sandbox->container_id);
 }
 

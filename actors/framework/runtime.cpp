@@ -4,6 +4,8 @@
 #include <caf/actor_registry.hpp>
 #include <caf/event_based_actor.hpp>
 
+#include "core/log.hpp"
+
 namespace sandbox::actors {
 namespace {
 
@@ -40,6 +42,20 @@ Runtime::Runtime(const Context& context) : context_(context), config_(context.sc
     const auto is_busy = std::make_shared<std::atomic_flag>();
     workers_.push_back({system_.spawn<caf::detached>(serve, is_busy), is_busy});
   }
+  const auto deliver = [](caf::event_based_actor* /*self*/, int /*CAF 0.17 needs an argument*/) {
+    return caf::behavior([](Mail<Work>& mail) {
+      try {
+        std::exchange(mail.message.run, nullptr)();
+      } catch (const std::exception& bug) {
+        log::error("unexpected_exception", {{"reason", bug.what()}});
+      }
+    });
+  };
+  postman_ = context.scheduling == Scheduling::threads ? system_.spawn<caf::detached>(deliver, 0) : system_.spawn(deliver, 0);
+}
+
+std::function<void(std::function<void()>)> Runtime::poster() const {
+  return [postman = postman_](std::function<void()> work) { send(postman, Work{std::move(work)}); };
 }
 
 Instant Runtime::now() { return system_.clock().now(); }

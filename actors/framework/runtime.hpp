@@ -31,6 +31,9 @@ class Runtime {
   /// Runs `work` at once, in an actor that has a thread of its own and nothing else to do.
   void run_blocking(std::function<void()> work);
 
+  /// Gives a function that has work run in order, on one thread that serves no request. It may outlive this.
+  std::function<void(std::function<void()>)> poster() const;
+
   /// Ends the actor, which ends its children.
   static void kill(const AnyAddress& actor);
 
@@ -53,6 +56,7 @@ class Runtime {
   Config config_;
   caf::actor_system system_;
   std::vector<Worker> workers_;
+  caf::actor postman_;
 };
 
 }  // namespace sandbox::actors

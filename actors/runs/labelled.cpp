@@ -6,10 +6,14 @@
 
 namespace sandbox::actors {
 
+Task<std::vector<EngineObject>> list_labelled(Actor& self, std::optional<std::string> identifier) {
+  auto* finder = self.context().backend.part<FindsByLabel>();
+  if (!self.settings().runs.goes_by_labels || finder == nullptr) co_return {};
+  co_return co_await self.use_engine([=](Backend& /*the same*/) { return finder->list_labelled(identifier); });
+}
+
 Task<std::vector<EngineObject>> find_by_label(Actor& self, const std::string& identifier) {
-  if (!self.settings().runs.goes_by_labels) co_return {};
-  auto found =
-      co_await self.use_engine([identifier](Backend& backend) { return backend.list_labelled(identifier); });
+  auto found = co_await list_labelled(self, identifier);
   co_return co_await self.read_store(
       [identifier, found = std::move(found)](store::Database& database) mutable {
         // Another server on this state directory has just made it.

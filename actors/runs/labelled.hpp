@@ -5,6 +5,9 @@
 // With `goes_by_labels`, a container's labels make it an identifier's sandbox, though no record does.
 namespace sandbox::actors {
 
+/// Those of one identifier, or all.
+Task<std::vector<EngineObject>> list_labelled(Actor& self, std::optional<std::string> identifier);
+
 /// Newest first, but what a failure left behind last. None while an experiment holds the identifier.
 Task<std::vector<EngineObject>> find_by_label(Actor& self, const std::string& identifier);
 

@@ -31,7 +31,7 @@ Task<> start_trial_sandbox(Actor& self, const Caller& caller) {
   // Keeps sweeps away, as from a spare. If this server dies, the next sweep removes it.
   const auto lock = self.state_directory().try_lock(experiment.id);
   co_await self.ask_engine(EnsureImage{experiment.base_image}, {.on_progress = caller.on_progress});
-  const auto made = co_await result_of(self.ask_engine(CreateSandbox{{.experiment = experiment}}));
+  const auto made = co_await result_of(self.ask_engine(CreateSandbox{{ref_to(experiment)}}));
   co_await result_of(self.ask_engine(RemoveSandbox{experiment.id}));
   unwrap(made);
 }

@@ -55,7 +55,7 @@ Task<> Reaper::make_round() {
   const auto due = (co_await result_of(self_.read_store(find_due))).value_or(Due{});
   for (const auto& run : due.abandoned_runs) self_.launch(settle_abandoned(run.id, run.experiment_id));
   for (const auto& identifier : due.identifiers) self_.launch(expire(identifier));
-  if (self_.settings().runs.goes_by_labels) self_.launch(expire_by_label());
+  self_.launch(expire_by_label());
   self_.launch(remove_old_runs());
 }
 
@@ -81,8 +81,7 @@ Task<> Reaper::expire(std::string identifier) {
 
 Task<> Reaper::expire_by_label() {
   if (std::exchange(is_listing_, true)) co_return;
-  const auto containers = co_await result_of(
-      self_.use_engine([](Backend& backend) { return backend.list_labelled(std::nullopt); }));
+  const auto containers = co_await result_of(list_labelled(self_, std::nullopt));
   is_listing_ = false;
   for (const auto& it : unwrap(containers)) {
     if (has_expired_by_label(it, current_time())) self_.launch(expire(it.labelled.value().identifier));

@@ -7,7 +7,7 @@
 
 #include <sys/types.h>
 
-#include "core/settings.hpp"
+#include "core/base/environment.hpp"
 
 namespace sandbox::os {
 

@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "core/backend.hpp"
+#include "core/files.hpp"
+#include "core/job.hpp"
+#include "core/settings.hpp"
 #include "core/job.hpp"
 #include "core/settings.hpp"
 
@@ -35,6 +37,8 @@ struct ExperimentWish {
   /// An id or a name.
   std::optional<std::string> from_snapshot;
 };
+
+class Spare;
 
 struct ExperimentPlan {
   Experiment experiment;

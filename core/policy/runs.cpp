@@ -220,8 +220,8 @@ std::string sandbox_name(const std::string& identifier) {
                      sha256_of(identifier).substr(0, 8));
 }
 
-std::string fallback_sandbox_name(const Experiment& experiment) {
-  return sandbox_name(experiment.identifier.value()) + "-" + experiment.id.substr(kExperimentPrefix.size());
+std::string fallback_sandbox_name(const std::string& identifier, const std::string& experiment_id) {
+  return sandbox_name(identifier) + "-" + experiment_id.substr(kExperimentPrefix.size());
 }
 
 std::string named_sandbox_user(const Settings& settings) { return settings.sandbox_user.value_or(kRunUser); }

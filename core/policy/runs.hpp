@@ -70,7 +70,7 @@ ExperimentPlan plan_named_sandbox(const std::string& identifier, std::chrono::se
 /// The container's name, unless another has taken it.
 std::string sandbox_name(const std::string& identifier);
 /// For when that is taken.
-std::string fallback_sandbox_name(const Experiment& experiment);
+std::string fallback_sandbox_name(const std::string& identifier, const std::string& experiment_id);
 
 /// Unless the operator names another. It is mcp-sandboxd's too.
 inline constexpr const char* kRunUser = "1000:1000";

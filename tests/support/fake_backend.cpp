@@ -101,23 +101,23 @@ void FakeBackend::ensure_image(const std::string& image, const ProgressSink& pro
 }
 
 NewSandbox FakeBackend::create(const SandboxSpec& spec) {
-  const auto& id = spec.experiment.id;
+  const auto& id = spec.ref.experiment_id;
   // First, as a real engine can fail with the container half made.
   objects.push_back({EngineObject::Kind::container, "container-" + id, id});
   enter("create");
   return {.sandbox = {.container_id = objects.back().id, .policy_fingerprint = fingerprint},
-          .limits = spec.experiment.limits,
+          .limits = spec.ref.limits,
           .guest = guests[id] = std::make_shared<FakeGuest>()};
 }
 
-Connection FakeBackend::connect(const Experiment& experiment, IfStopped /*if_stopped*/) {
+Connection FakeBackend::connect(const SandboxRef& ref, IfStopped /*if_stopped*/) {
   enter("connect");
-  const auto guest = guests.at(experiment.id);
+  const auto guest = guests.at(ref.experiment_id);
   guest->connected = true;
   return {guest, restarted_after};
 }
 
-SavedSnapshot FakeBackend::save_snapshot(const Experiment& /*experiment*/, const std::string& snapshot_id) {
+SavedSnapshot FakeBackend::save_snapshot(const SandboxRef& /*ref*/, const std::string& snapshot_id) {
   objects.push_back({EngineObject::Kind::snapshot, snapshot_id});
   enter("save_snapshot");
   return {};

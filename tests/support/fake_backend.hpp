@@ -71,7 +71,7 @@ class FakeGuest : public Guest {
   std::int64_t clock_ = 0;
 };
 
-class FakeBackend : public Backend {
+class FakeBackend : public Backend, public PullsImages, public SavesSnapshots, public MeasuresDisk, public KeepsWork, public FindsByLabel {
  public:
   std::vector<EngineObject> objects;
   /// By experiment id.
@@ -91,17 +91,18 @@ class FakeBackend : public Backend {
   Health health() override;
   void ensure_image(const std::string& image, const ProgressSink& progress) override;
   NewSandbox create(const SandboxSpec& spec) override;
-  Connection connect(const Experiment& experiment, IfStopped if_stopped) override;
-  void read_kept_work(const Experiment& /*experiment*/,
+  Connection connect(const SandboxRef& ref, IfStopped if_stopped) override;
+  void read_kept_work(const SandboxRef& /*ref*/,
                       const std::function<void(const KeptWork&)>& read) override {
     enter("read_kept_work");
     if (kept) read(*kept);
   }
-  SavedSnapshot save_snapshot(const Experiment& experiment, const std::string& snapshot_id) override;
-  std::optional<DiskUse> measure_disk(const Experiment& /*experiment*/, bool /*with_volumes*/) override {
+  SavedSnapshot save_snapshot(const SandboxRef& ref, const std::string& snapshot_id) override;
+  bool has_lost(const Snapshot& /*snapshot*/) override { return false; }
+  std::optional<DiskUse> measure_disk(const SandboxRef& /*ref*/, bool /*with_volumes*/) override {
     return disk;
   }
-  void stop(const Experiment& /*experiment*/) override { ++stops; }
+  void stop(const SandboxRef& /*ref*/) override { ++stops; }
   std::vector<EngineObject> list(const std::optional<std::string>& experiment_id) override;
   std::vector<EngineObject> list_labelled(const std::optional<std::string>& identifier) override;
   void remove(const EngineObject& object) override;

@@ -81,9 +81,9 @@ TEST_CASE("a value that does not fit names its variable") {
 TEST_CASE("a backend is chosen in any letter case, brings its traits, and leaves no variable unknown") {
   const auto pods = app::read_configuration({{"SANDBOX_MCP_BACKEND", " Kubernetes"}}).settings;
   CHECK(pods.backend_name == "kubernetes");
-  CHECK(!pods.backend.starts_spares);
+  CHECK(!pods.backend.has_named_networks);
   const auto containers = app::read_configuration({{"SANDBOX_MCP_KUBERNETES_CONTEXT", "a"}});
-  CHECK(containers.settings.backend.starts_spares);
+  CHECK(containers.settings.backend.has_named_networks);
   CHECK(containers.unknown_variables.empty());
   CHECK(error_of([] { with("BACKEND", "other"); }).message.find("one of docker, kubernetes") !=
         std::string::npos);
@@ -168,7 +168,7 @@ TEST_CASE("a limit that the engine lowers or cannot enforce is named") {
   REQUIRE(warnings.size() == 2);
   CHECK(contains(warnings[1], "pids limit"));
 
-  const SandboxSpec spec{.experiment = {.limits = {.cpu = 1}, .sandbox = Sandbox{}}};
+  const SandboxSpec spec{.ref = {.sandbox = Sandbox{}, .limits = {.cpu = 1}}};
   for (const bool can_enforce : {true, false}) {
     CHECK(docker::container_request(spec, {}, "", {{"CpuCfsQuota", can_enforce}})
               .at("HostConfig")

@@ -1,6 +1,13 @@
 cmake_minimum_required(VERSION 3.22)
 project(sandbox-mcp VERSION 0.1.0 LANGUAGES CXX)
 
+# Older compilers accept the coroutines, and turn them into double frees.
+if(NOT (CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19) AND
+   NOT (CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 14))
+  message(FATAL_ERROR "sandbox-mcp needs Clang 19 or GCC 14, or later, and this is ${CMAKE_CXX_COMPILER_ID} "
+                      "${CMAKE_CXX_COMPILER_VERSION}. Run ./dev build, or name one with -DCMAKE_CXX_COMPILER.")
+endif()
+
 option(SANDBOX_MCP_WERROR "Treat warnings as errors" OFF)
 option(SANDBOX_MCP_SANITIZE "Build all but the guest with ASan and UBSan" OFF)
 option(SANDBOX_MCP_FUZZ "Offer the libFuzzer targets" OFF)
@@ -37,7 +44,7 @@ if(SANDBOX_MCP_SANITIZE)
   add_compile_options(-Og -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   # It handles each byte of a message on its own, and tests send hundreds of megabytes.
-  set_source_files_properties(protocol/incoming.cpp PROPERTIES COMPILE_OPTIONS -O2)
+  set_source_files_properties(protocol/mcp/incoming.cpp PROPERTIES COMPILE_OPTIONS -O2)
   add_link_options(-fsanitize=address,undefined)
   # As a shared library beside ASan, GCC's UBSan ignores `log_path`.
   add_link_options("$<$<CXX_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
@@ -65,32 +72,34 @@ include(cmake/httplib.cmake)
 include(cmake/guests.cmake)
 
 # One library per folder. A folder uses only those that it names.
-function(add_layer name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+function(add_layer folder)
+  cmake_path(GET folder FILENAME name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
 add_layer(core fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::re2 spdlog::spdlog Threads::Threads)
-target_link_libraries(core PRIVATE PkgConfig::pugixml ZLIB::ZLIB)
+target_link_libraries(core PRIVATE ZLIB::ZLIB)
 target_include_directories(core SYSTEM PUBLIC ${EXPECTED_INCLUDE})
 add_layer(net core OpenSSL::SSL)
 target_include_directories(net SYSTEM PRIVATE ${BEAST_INCLUDE})
 add_layer(store core SQLite::SQLite3)
-add_layer(workspace core PkgConfig::git2 ZLIB::ZLIB)
-add_layer(actors store workspace ${CAF_CORE})
+add_layer(project core PkgConfig::git2 PkgConfig::pugixml ZLIB::ZLIB)
+add_layer(actors store project ${CAF_CORE})
 add_layer(protocol actors)
 set_source_files_properties(protocol/http/wire.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${httplib_dir}")
 add_layer(app protocol CLI11::CLI11)
 
-function(add_backend name)
-  add_layer(${name} net ${ARGN})
+function(add_backend folder)
+  cmake_path(GET folder FILENAME name)
+  add_layer(${folder} net ${ARGN})
   target_link_libraries(app PUBLIC ${name})
 endfunction()
 
 add_backend(docker PkgConfig::archive)
-add_backend(kubernetes PkgConfig::yaml)
+add_backend(backends/kubernetes PkgConfig::yaml)
 
 target_compile_definitions(protocol PUBLIC SANDBOX_MCP_VERSION="${PROJECT_VERSION}")
 add_dependencies(app guests)
@@ -105,9 +114,9 @@ set_source_files_properties(protocol/http/routes/debug_page.cpp PROPERTIES
   COMPILE_DEFINITIONS SANDBOX_DEBUG_PAGE_DIR="${debug_page_dir}"
   OBJECT_DEPENDS "${debug_page_sources}")
 
-set(test_hooks_dir ${PROJECT_SOURCE_DIR}/core/test_report/hooks)
+set(test_hooks_dir ${PROJECT_SOURCE_DIR}/project/results/test_report/hooks)
 file(GLOB test_hooks CONFIGURE_DEPENDS ${test_hooks_dir}/*.*)
-set_source_files_properties(core/test_report/hooks.cpp PROPERTIES
+set_source_files_properties(project/results/test_report/hooks.cpp PROPERTIES
   COMPILE_DEFINITIONS SANDBOX_TEST_HOOKS_DIR="${test_hooks_dir}"
   OBJECT_DEPENDS "${test_hooks}")
 

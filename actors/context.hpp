@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/backend.hpp"
-#include "core/settings.hpp"
+#include "core/backend/backend.hpp"
+#include "core/model/settings.hpp"
 #include "store/database.hpp"
-#include "store/state_directory.hpp"
+#include "store/files/state_directory.hpp"
 
 namespace sandbox::actors {
 

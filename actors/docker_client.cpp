@@ -2,8 +2,8 @@
 
 #include "actors/experiment/waking.hpp"
 #include "actors/framework/spawn.hpp"
-#include "store/experiments.hpp"
-#include "store/hosts.hpp"
+#include "store/tables/experiments.hpp"
+#include "store/tables/hosts.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -98,8 +98,8 @@ class DockerClient : public Actor {
   std::string state() const override { return is_waiting() ? "working" : "ready"; }
 
   ProxyTerms proxy_terms(const SandboxRef& ref) const {
-    const auto record = [&runtime = runtime(), id = ref.experiment_id](const Attempt& attempt,
-                                                                   const std::function<void()>& recorded) {
+    const auto record = [&runtime = runtime(), id = ref.experiment_id](
+                            const Attempt& attempt, const std::function<void()>& recorded) {
       // A full disk is no reason to cut the network.
       send(runtime.persistence(), Transact{[id, attempt](store::Database& database) {
              store::record_attempt(database, id, attempt);
@@ -111,8 +111,8 @@ class DockerClient : public Actor {
 
   Task<> pull_image(std::string image) {
     const auto pulled = co_await result_of(offload([&backend = backend(), image, self = address<Address>()] {
-      backend.part<PullsImages>()->ensure_image(image,
-                           [self, image](const Progress& made) { send(self, PullProgress{image, made}); });
+      backend.part<PullsImages>()->ensure_image(
+          image, [self, image](const Progress& made) { send(self, PullProgress{image, made}); });
     }));
     const auto pull = pulls_.extract(image);
     for (const auto& waiter : pull.mapped().waiters) waiter(pulled);
@@ -128,7 +128,8 @@ class DockerClient : public Actor {
       co_await result_of(write_store([id = ref.experiment_id, cause = *opened->restarted_after,
                                       &settings = settings()](store::Database& database) {
         store::note_use(database, id);
-        store::add_notice(database, id, restart_notice(store::load_experiment(database, id), cause, settings));
+        store::add_notice(database, id,
+                          restart_notice(store::load_experiment(database, id), cause, settings));
       }));
     }
     const auto waiting = connecting_.extract({key_of(ref), request.if_stopped});

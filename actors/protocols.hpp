@@ -2,7 +2,7 @@
 
 #include "actors/framework/mail.hpp"
 #include "store/database.hpp"
-#include "store/state_directory.hpp"
+#include "store/files/state_directory.hpp"
 
 // What each actor takes, beyond the requests of `requests.hpp`.
 namespace sandbox::actors {

@@ -11,13 +11,13 @@
 #include "actors/persistence.hpp"
 #include "actors/runs/run_manager.hpp"
 #include "actors/spares.hpp"
-#include "core/ids.hpp"
-#include "core/log.hpp"
-#include "core/metrics.hpp"
-#include "store/experiments.hpp"
-#include "store/jobs.hpp"
-#include "store/replays.hpp"
-#include "store/snapshots.hpp"
+#include "core/base/ids.hpp"
+#include "core/base/log.hpp"
+#include "core/base/metrics.hpp"
+#include "store/tables/experiments.hpp"
+#include "store/tables/jobs.hpp"
+#include "store/tables/replays.hpp"
+#include "store/tables/snapshots.hpp"
 
 namespace sandbox::actors {
 namespace {

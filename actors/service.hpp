@@ -6,7 +6,7 @@
 
 #include "actors/context.hpp"
 #include "actors/requests.hpp"
-#include "core/reply.hpp"
+#include "core/base/reply.hpp"
 
 namespace sandbox::actors {
 
@@ -19,10 +19,12 @@ class Service {
   explicit Service(const Context& context);
   ~Service();
 
-  /// Never blocks. `receiver` is called exactly once. One thread calls all receivers, so that no actor waits while
-  /// a result is rendered; they must not block either. Calls on one experiment take effect in the order they were made.
+  /// Never blocks. `receiver` is called exactly once. One thread calls all receivers, so that no actor waits
+  /// while a result is rendered; they must not block either. Calls on one experiment take effect in the order
+  /// they were made.
   template <class Request>
-  void call(Request request, typename Reply<typename Request::Response>::Receiver receiver, Caller caller = {}) {
+  void call(Request request, typename Reply<typename Request::Response>::Receiver receiver,
+            Caller caller = {}) {
     const auto pass_on = [post = poster(), receiver = std::move(receiver)](auto result) {
       post([receiver, result = std::move(result)]() mutable { receiver(std::move(result)); });
     };
@@ -35,7 +37,9 @@ class Service {
     using Answer = Result<typename Request::Response>;
     const auto promise = std::make_shared<std::promise<Answer>>();
     auto answer = promise->get_future();
-    start(std::move(request), [promise](Answer result) { promise->set_value(std::move(result)); }, std::move(caller));
+    start(
+        std::move(request), [promise](Answer result) { promise->set_value(std::move(result)); },
+        std::move(caller));
     return answer;
   }
 
@@ -54,7 +58,8 @@ class Service {
   template <class Request>
   void start(Request request, typename Reply<typename Request::Response>::Receiver receiver, Caller caller) {
     if (!caller.deadline) caller.deadline = deadline();
-    dispatch(Call<Request>{std::move(request), Reply<typename Request::Response>(std::move(receiver), std::move(caller))});
+    dispatch(Call<Request>{std::move(request),
+                           Reply<typename Request::Response>(std::move(receiver), std::move(caller))});
   }
 
   std::function<void(std::function<void()>)> poster() const;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/ids.hpp"
-#include "core/log.hpp"
+#include "core/base/ids.hpp"
+#include "core/base/log.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -19,8 +19,8 @@ auto build_of(const Experiment& it) {
 
 bool Spares::may_serve(const Experiment& experiment) const {
   const auto& settings = self_.settings();
-  return settings.warm_sandboxes > 0 && self_.context().backend.part<StartsSpares>() != nullptr && self_.context().keeps_house &&
-         !experiment.snapshot_id && !experiment.is_bind_mounted();
+  return settings.warm_sandboxes > 0 && self_.context().backend.part<StartsSpares>() != nullptr &&
+         self_.context().keeps_house && !experiment.snapshot_id && !experiment.is_bind_mounted();
 }
 
 bool Spares::offer_to(ExperimentPlan& plan) {
@@ -77,8 +77,8 @@ Task<> Spares::start_one(Experiment model) {
   SandboxSpec spec{ref_to(model)};
   // That there are variables decides on a volume. Their values come with the claim.
   for (const auto& name : model.environment_keys) spec.environment.emplace(name, "");
-  auto spare =
-      co_await result_of(self_.use_engine([spec](Backend& backend) { return backend.part<StartsSpares>()->start_spare(spec); }));
+  auto spare = co_await result_of(
+      self_.use_engine([spec](Backend& backend) { return backend.part<StartsSpares>()->start_spare(spec); }));
   if (!spare) remove(id);
   auto started = unwrap(std::move(spare));
   entries_.at(id).spare = std::move(started);

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "app/cluster_variables.hpp"
 #include "app/embedded_files.hpp"
+#include "app/settings/cluster_variables.hpp"
+#include "backends/kubernetes/kubernetes_backend.hpp"
 #include "docker/docker_backend.hpp"
 #include "docker/endpoints.hpp"
-#include "kubernetes/kubernetes_backend.hpp"
 
 namespace sandbox::app {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "app/variables.hpp"
-#include "core/backend.hpp"
-#include "net/io_thread.hpp"
+#include "app/settings/variables.hpp"
+#include "core/backend/backend.hpp"
+#include "net/transport/io_thread.hpp"
 
 namespace sandbox::app {
 

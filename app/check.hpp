@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/configuration.hpp"
+#include "app/settings/configuration.hpp"
 
 namespace sandbox::app {
 

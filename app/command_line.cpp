@@ -7,7 +7,7 @@
 #include <re2/re2.h>
 
 #include "app/usage/usage.hpp"
-#include "core/paths.hpp"
+#include "core/base/paths.hpp"
 
 namespace sandbox::app {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "app/subcommands.hpp"
-#include "core/log.hpp"
-#include "core/settings.hpp"
+#include "core/base/log.hpp"
+#include "core/model/settings.hpp"
 
 namespace sandbox::app {
 

@@ -1,6 +1,6 @@
 #include "app/embedded_files.hpp"
 
-#include "core/embed.hpp"
+#include "core/base/embed.hpp"
 
 #ifdef SANDBOX_GUEST_AMD64
 SANDBOX_EMBED(sandbox_guest_amd64, SANDBOX_FILE(SANDBOX_GUEST_AMD64))

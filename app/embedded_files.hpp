@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/confinement.hpp"
+#include "core/backend/confinement.hpp"
 
 namespace sandbox::app {
 

@@ -7,14 +7,14 @@
 #include "app/check.hpp"
 #include "app/cli/commands.hpp"
 #include "app/command_line.hpp"
-#include "app/configuration.hpp"
-#include "app/env_file.hpp"
 #include "app/parts.hpp"
-#include "core/memory.hpp"
-#include "core/paths.hpp"
+#include "app/settings/configuration.hpp"
+#include "app/settings/env_file.hpp"
+#include "core/base/memory.hpp"
+#include "core/base/paths.hpp"
 #include "protocol/http/listener.hpp"
 #include "protocol/http/site.hpp"
-#include "protocol/stdio.hpp"
+#include "protocol/mcp/stdio.hpp"
 
 namespace sandbox::app {
 namespace {

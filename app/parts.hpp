@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/backend.hpp"
-#include "net/io_thread.hpp"
+#include "core/backend/backend.hpp"
+#include "net/transport/io_thread.hpp"
 #include "store/schema.hpp"
 
 namespace sandbox::app {

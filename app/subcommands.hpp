@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/experiment.hpp"
+#include "core/model/experiment.hpp"
 
 // What a person typed. An `id` is still as typed, so it may be a prefix.
 namespace sandbox::app::cli {

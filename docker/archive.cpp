@@ -6,7 +6,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
-#include "core/byte_size.hpp"
+#include "core/base/byte_size.hpp"
 
 namespace sandbox::docker {
 

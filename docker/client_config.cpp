@@ -1,7 +1,7 @@
 #include "docker/client_config.hpp"
 
-#include "core/paths.hpp"
-#include "core/text.hpp"
+#include "core/base/paths.hpp"
+#include "core/base/text.hpp"
 
 namespace sandbox::docker {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "core/own_machine.hpp"
+#include "core/backend/own_machine.hpp"
 #include "docker/json.hpp"
 
 // What the docker command keeps for its user. It is read afresh each time, and never written.

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "core/log.hpp"
+#include "core/base/log.hpp"
 #include "core/policy/runs.hpp"
 #include "docker/labels.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "core/log.hpp"
+#include "core/base/log.hpp"
 #include "docker/client_config.hpp"
 
 namespace sandbox::docker {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "core/settings.hpp"
+#include "core/model/settings.hpp"
 
 namespace sandbox::docker {
 

@@ -5,11 +5,11 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "core/base64.hpp"
+#include "core/base/base64.hpp"
+#include "core/base/text.hpp"
 #include "core/os/helper_program.hpp"
-#include "core/text.hpp"
 #include "docker/client_config.hpp"
-#include "net/http_client.hpp"
+#include "net/transport/http_client.hpp"
 
 namespace sandbox::docker {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/settings.hpp"
+#include "core/model/settings.hpp"
 
 namespace sandbox::docker {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/confinement.hpp"
-#include "core/paths.hpp"
+#include "core/backend/confinement.hpp"
+#include "core/base/paths.hpp"
 
 namespace sandbox::docker {
 

@@ -14,7 +14,7 @@
 #include "docker/pauses.hpp"
 #include "docker/snapshots.hpp"
 #include "docker/spare.hpp"
-#include "guest/messages.hpp"
+#include "guest/shared/messages.hpp"
 #include "net/guest_client.hpp"
 
 namespace sandbox::docker {
@@ -44,7 +44,13 @@ std::string why_stopped(const Json& container, bool is_gvisor) {
 
 bool is_bind_mount(const Json& mount) { return field<std::string>(mount, "/Type") == "bind"; }
 
-class DockerBackend : public Backend, public PullsImages, public StartsSpares, public SavesSnapshots, public MeasuresDisk, public KeepsWork, public FindsByLabel {
+class DockerBackend : public Backend,
+                      public PullsImages,
+                      public StartsSpares,
+                      public SavesSnapshots,
+                      public MeasuresDisk,
+                      public KeepsWork,
+                      public FindsByLabel {
  public:
   DockerBackend(const Settings& settings, std::string instance, GuestPrograms guests,
                 std::string_view dockerfile, net::IoThread& io)
@@ -100,8 +106,7 @@ class DockerBackend : public Backend, public PullsImages, public StartsSpares, p
     }
   }
 
-  void read_kept_work(const SandboxRef& ref,
-                      const std::function<void(const KeptWork&)>& read) override {
+  void read_kept_work(const SandboxRef& ref, const std::function<void(const KeptWork&)>& read) override {
     const auto start_reader = [this](const SandboxRef& reader) {
       deliver_guest(engine_, reader.sandbox->container_id, guest().bytes);
       start(reader);
@@ -161,15 +166,14 @@ class DockerBackend : public Backend, public PullsImages, public StartsSpares, p
         enforceable_limits(ref.limits, settings_, engine_.found()->info, made.warnings);
     auto inheritance =
         spec.takes_over ? inherit_from(engine_, *spec.takes_over, ref, instance_) : Inheritance{};
-    const auto image = spec.takes_over ? Json{{"Id", inheritance.image}}
-                       : ref.snapshot_id
-                           ? inspect_snapshot(engine_, *ref.snapshot_id)
-                           : inspect_image(engine_, ref.base_image).value_or(Json::object());
+    const auto image = spec.takes_over   ? Json{{"Id", inheritance.image}}
+                       : ref.snapshot_id ? inspect_snapshot(engine_, *ref.snapshot_id)
+                                         : inspect_image(engine_, ref.base_image).value_or(Json::object());
     if (ref.snapshot_id) inheritance.image = snapshot_image(*ref.snapshot_id);
     ref.sandbox = {.engine = *engine_.found()->health.docker_host,
-                          .image_id = field<std::string>(image, "/Id"),
-                          .network = make_network(engine_, ref, instance_),
-                          .user = user_for(ref, settings_, field<std::string>(image, "/Config/User"))};
+                   .image_id = field<std::string>(image, "/Id"),
+                   .network = make_network(engine_, ref, instance_),
+                   .user = user_for(ref, settings_, field<std::string>(image, "/Config/User"))};
     if (ref.identifier) ref.sandbox->policy_fingerprint = policy_fingerprint(settings_);
 
     auto request = container_request(placed, settings_, instance_, engine_.found()->info, inheritance);
@@ -179,8 +183,7 @@ class DockerBackend : public Backend, public PullsImages, public StartsSpares, p
     for (const auto& warning : create_container(engine_, request, ref)) {
       made.warnings.push_back("Docker warns: " + warning);
     }
-    deliver_guest(engine_, ref.sandbox->container_id, program,
-                  first_tmp(ref, image, settings_));
+    deliver_guest(engine_, ref.sandbox->container_id, program, first_tmp(ref, image, settings_));
     start(ref);
     made.entrypoint = entrypoint_of(image);
     return {std::move(ref), std::move(made)};
@@ -228,8 +231,7 @@ class DockerBackend : public Backend, public PullsImages, public StartsSpares, p
   void restart(const SandboxRef& ref, const Json& container) {
     restore_network(engine_, ref, instance_);
     const bool mounts_project =
-        ref.is_read_only &&
-        std::ranges::any_of(field(container, "/Mounts", Json::array()), is_bind_mount);
+        ref.is_read_only && std::ranges::any_of(field(container, "/Mounts", Json::array()), is_bind_mount);
     try {
       // A command may have deleted the guest. Some engines take no upload beside nested bind mounts.
       if (!mounts_project) deliver_guest(engine_, ref.sandbox->container_id, guest().bytes);

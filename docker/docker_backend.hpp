@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/backend.hpp"
-#include "core/confinement.hpp"
-#include "net/io_thread.hpp"
+#include "core/backend/backend.hpp"
+#include "core/backend/confinement.hpp"
+#include "net/transport/io_thread.hpp"
 
 namespace sandbox::docker {
 

@@ -4,8 +4,8 @@
 #include <re2/re2.h>
 #include <unistd.h>
 
-#include "core/paths.hpp"
-#include "core/text.hpp"
+#include "core/base/paths.hpp"
+#include "core/base/text.hpp"
 #include "docker/client_config.hpp"
 #include "docker/contexts.hpp"
 #include "docker/remote.hpp"

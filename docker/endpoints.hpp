@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/settings.hpp"
-#include "net/http_client.hpp"
+#include "core/model/settings.hpp"
+#include "net/transport/http_client.hpp"
 
 namespace sandbox::docker {
 

@@ -3,9 +3,9 @@
 #include <mutex>
 #include <optional>
 
-#include "core/backend.hpp"
+#include "core/backend/backend.hpp"
 #include "docker/json.hpp"
-#include "net/http_client.hpp"
+#include "net/transport/http_client.hpp"
 
 namespace sandbox::docker {
 

@@ -1,6 +1,6 @@
 #include "docker/exec_stream.hpp"
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 
 namespace sandbox::docker {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "net/io_thread.hpp"
+#include "net/transport/io_thread.hpp"
 
 namespace sandbox::docker {
 

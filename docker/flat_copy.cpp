@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "core/paths.hpp"
+#include "core/base/paths.hpp"
 #include "docker/containers.hpp"
 #include "docker/delivery.hpp"
 #include "docker/labels.hpp"
@@ -46,8 +46,7 @@ void import_root(Engine& engine, const SandboxRef& ref, const std::string& snaps
 }
 
 /// An engine fills a new volume with what the image has at its path.
-void copy_volume(Engine& engine, const SandboxRef& ref, const std::string& path,
-                 const Courier& courier) {
+void copy_volume(Engine& engine, const SandboxRef& ref, const std::string& path, const Courier& courier) {
   const auto action = "copy the volume at " + path;
   // Or what the first image had there would come back, though the sandbox has deleted it.
   upload(engine, courier.id(), {{.path = path.substr(1)}}, action);

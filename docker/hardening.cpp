@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "docker/labels.hpp"
-#include "guest/messages.hpp"
+#include "guest/shared/messages.hpp"
 
 namespace sandbox::docker {
 namespace {
@@ -114,20 +114,20 @@ Json container_request(const SandboxSpec& spec, const Settings& settings, const 
   arguments.insert(arguments.begin(), "init");
   auto host = host_config(spec, settings, privileges, engine_info);
   if (!inheritance.volumes_from.empty()) host["VolumesFrom"] = Json::array({inheritance.volumes_from});
-  return {{"Image", inheritance.image.empty() ? ref.base_image : inheritance.image},
-          {"Labels",
-           container_labels(ref, settings.runs, instance, spec.takes_over ? inheritance.image : "")},
-          // The guest is root, and drops to the sandbox's user for each command.
-          {"User", "0:0"},
-          {"Entrypoint", {kGuestPath}},
-          {"Cmd", arguments},
-          {"WorkingDir", ref.workspace_path},
-          {"StopSignal", "SIGTERM"},
-          // The image's own check would run as root.
-          {"Healthcheck", {{"Test", {"NONE"}}}},
-          // Skips the engine's network set-up, which is over half of a start.
-          {"NetworkDisabled", !ref.has_network_interface()},
-          {"HostConfig", host}};
+  return {
+      {"Image", inheritance.image.empty() ? ref.base_image : inheritance.image},
+      {"Labels", container_labels(ref, settings.runs, instance, spec.takes_over ? inheritance.image : "")},
+      // The guest is root, and drops to the sandbox's user for each command.
+      {"User", "0:0"},
+      {"Entrypoint", {kGuestPath}},
+      {"Cmd", arguments},
+      {"WorkingDir", ref.workspace_path},
+      {"StopSignal", "SIGTERM"},
+      // The image's own check would run as root.
+      {"Healthcheck", {{"Test", {"NONE"}}}},
+      // Skips the engine's network set-up, which is over half of a start.
+      {"NetworkDisabled", !ref.has_network_interface()},
+      {"HostConfig", host}};
 }
 
 std::string workspace_volume(const SandboxRef& ref) { return kVolumePrefix + ref.experiment_id; }
@@ -136,8 +136,7 @@ Json loader_request(Json sandbox_request, const SandboxRef& ref, const std::stri
   sandbox_request.merge_patch(
       {{"Labels", courier_labels(ref, instance)},
        {"NetworkDisabled", true},
-       {"HostConfig",
-        {{"NetworkMode", "none"}, {"Mounts", Json::array({workspace_mount(ref, false)})}}}});
+       {"HostConfig", {{"NetworkMode", "none"}, {"Mounts", Json::array({workspace_mount(ref, false)})}}}});
   return sandbox_request;
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/confinement.hpp"
+#include "core/backend/confinement.hpp"
 #include "docker/engine.hpp"
 
-// With `core/confinement.hpp`, this decides all that a container may do.
+// With `core/backend/confinement.hpp`, this decides all that a container may do.
 namespace sandbox::docker {
 
 /// What a sandbox gets from a snapshot, or from a container that it takes over.

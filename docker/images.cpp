@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "core/log.hpp"
-#include "core/own_machine.hpp"
+#include "core/backend/own_machine.hpp"
+#include "core/base/log.hpp"
 #include "core/policy/images.hpp"
 #include "docker/archive.hpp"
 #include "docker/credentials.hpp"

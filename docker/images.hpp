@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/progress.hpp"
+#include "core/base/progress.hpp"
 #include "docker/engine.hpp"
 
 namespace sandbox::docker {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "net/json.hpp"
+#include "net/transport/json.hpp"
 
 namespace sandbox::docker {
 

@@ -5,7 +5,7 @@
 #include "docker/containers.hpp"
 #include "docker/images.hpp"
 #include "docker/labels.hpp"
-#include "guest/messages.hpp"
+#include "guest/shared/messages.hpp"
 
 namespace sandbox::docker {
 namespace {
@@ -50,16 +50,13 @@ SandboxRef reader_for(Engine& engine, const SandboxRef& ref) {
 
 }  // namespace
 
-std::string work_volume_name(const SandboxRef& ref) {
-  return kVolumePrefix + ("work-" + ref.experiment_id);
-}
+std::string work_volume_name(const SandboxRef& ref) { return kVolumePrefix + ("work-" + ref.experiment_id); }
 
 void add_work_volume(Engine& engine, const SandboxRef& ref, const std::string& instance, Json& request,
                      std::vector<std::string>& warnings) {
   if (!ref.keeps_work) return;
-  const auto response =
-      engine.send("POST", "/volumes/create",
-                  {{"Name", work_volume_name(ref)}, {"Labels", owner_labels(ref, instance)}});
+  const auto response = engine.send(
+      "POST", "/volumes/create", {{"Name", work_volume_name(ref)}, {"Labels", owner_labels(ref, instance)}});
   if (offers_no_volumes(response)) {
     warnings.emplace_back(
         "The engine allows no volume, so if this sandbox is pruned, work that no server has saved goes with "

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "core/ids.hpp"
-#include "core/labels.hpp"
+#include "core/backend/labels.hpp"
+#include "core/base/ids.hpp"
 #include "core/policy/runs.hpp"
 
 namespace sandbox::docker {

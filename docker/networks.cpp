@@ -32,8 +32,8 @@ net::HttpResponse ask_for(Engine& engine, const SandboxRef& ref, const std::stri
   if (!engine.found()->is_podman) {
     return engine.send("POST", "/networks/create", network_request(ref, name, subnet, instance));
   }
-  auto response = engine.send("POST", "/libpod/networks/create",
-                              podman_network_request(ref, name, subnet, instance));
+  auto response =
+      engine.send("POST", "/libpod/networks/create", podman_network_request(ref, name, subnet, instance));
   if (response.succeeded() || !RE2::PartialMatch(complaint(response), "isolate|\"strict\"")) return response;
   throw Error(ErrorCode::unsupported,
               "Network mode 'restricted' needs Podman 4.6 or later with netavark: this one cannot keep a "
@@ -75,8 +75,7 @@ void restore_network(Engine& engine, const SandboxRef& ref, const std::string& i
   if (engine.send("GET", path).status != kNotFound) return;
   create_own(engine, ref, instance);
   // The container remembers the old one by its id. Engines differ on whether there is anything to leave.
-  engine.send("POST", path + "/disconnect",
-              {{"Container", ref.sandbox->container_id}, {"Force", true}});
+  engine.send("POST", path + "/disconnect", {{"Container", ref.sandbox->container_id}, {"Force", true}});
   expect(engine.send("POST", path + "/connect", {{"Container", ref.sandbox->container_id}}),
          "give the sandbox its network back");
 }

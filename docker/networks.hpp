@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sandbox_ref.hpp"
+#include "core/backend/sandbox_ref.hpp"
 #include "docker/engine.hpp"
 
 namespace sandbox::docker {

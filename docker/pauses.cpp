@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 #include <sys/file.h>
 
-#include "core/ids.hpp"
-#include "core/log.hpp"
+#include "core/base/ids.hpp"
+#include "core/base/log.hpp"
 
 namespace sandbox::docker {
 namespace {

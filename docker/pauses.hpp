@@ -1,7 +1,7 @@
 #pragma once
 
 #include "docker/engine.hpp"
-#include "guest/descriptor.hpp"
+#include "guest/shared/descriptor.hpp"
 
 // A sandbox is paused while it is copied. Nobody else's pause is ever ended.
 namespace sandbox::docker {

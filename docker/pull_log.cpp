@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "core/byte_size.hpp"
-#include "core/text.hpp"
+#include "core/base/byte_size.hpp"
+#include "core/base/text.hpp"
 
 namespace sandbox::docker {
 namespace {

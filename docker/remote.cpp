@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "core/own_machine.hpp"
-#include "core/paths.hpp"
-#include "net/tls.hpp"
+#include "core/backend/own_machine.hpp"
+#include "core/base/paths.hpp"
+#include "net/transport/tls.hpp"
 
 namespace sandbox::docker {
 namespace {

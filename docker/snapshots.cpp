@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "core/confinement.hpp"
-#include "core/paths.hpp"
+#include "core/backend/confinement.hpp"
+#include "core/base/paths.hpp"
 #include "docker/flat_copy.hpp"
 #include "docker/images.hpp"
 #include "docker/labels.hpp"
 #include "docker/pauses.hpp"
 #include "docker/podman.hpp"
-#include "guest/messages.hpp"
+#include "guest/shared/messages.hpp"
 
 namespace sandbox::docker {
 namespace {
@@ -68,9 +68,8 @@ bool commit(Engine& engine, const SandboxRef& ref, const std::string& id, const 
   const auto found = engine.found();
   const bool can_pause = !found->is_podman || !field<bool>(found->info, "/Rootless") ||
                          field<std::string>(found->info, "/CgroupVersion") != "1";
-  const auto path =
-      fmt::format("/commit?container={}&repo={}&tag={}&pause={}",
-                  url_encode(ref.sandbox->container_id), kSnapshotRepository, id, can_pause);
+  const auto path = fmt::format("/commit?container={}&repo={}&tag={}&pause={}",
+                                url_encode(ref.sandbox->container_id), kSnapshotRepository, id, can_pause);
   const auto response = engine.send_patiently("POST", path, {{"Labels", labels}});
   if (!response.succeeded() && complaint(response).find("content digest") != std::string::npos) return false;
   expect(response, "copy the sandbox's files");

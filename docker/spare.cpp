@@ -1,6 +1,6 @@
 #include "docker/spare.hpp"
 
-#include "core/log.hpp"
+#include "core/base/log.hpp"
 #include "docker/images.hpp"
 #include "net/guest_client.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "docker/engine.hpp"
-#include "net/channel.hpp"
+#include "net/channel/channel.hpp"
 
 namespace sandbox::docker {
 

@@ -4,7 +4,7 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
-#include "guest/capability_names.hpp"
+#include "guest/shared/capability_names.hpp"
 #include "guest/system.hpp"
 
 namespace sandbox::guest {

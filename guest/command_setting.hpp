@@ -1,8 +1,8 @@
 #pragma once
 
 #include "guest/login_shell.hpp"
-#include "guest/messages.hpp"
 #include "guest/setup.hpp"
+#include "guest/shared/messages.hpp"
 
 namespace sandbox::guest {
 

@@ -5,7 +5,7 @@
 
 #include <poll.h>
 
-#include "guest/descriptor.hpp"
+#include "guest/shared/descriptor.hpp"
 
 namespace sandbox::guest {
 

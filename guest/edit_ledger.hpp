@@ -6,7 +6,7 @@
 
 #include <sys/stat.h>
 
-#include "guest/messages.hpp"
+#include "guest/shared/messages.hpp"
 #include "guest/workspace.hpp"
 
 namespace sandbox::guest {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "guest/edit_ledger.hpp"
-#include "guest/messages.hpp"
+#include "guest/shared/messages.hpp"
 #include "guest/stream.hpp"
 #include "guest/workspace.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "guest/messages.hpp"
+#include "guest/shared/messages.hpp"
 #include "guest/stream.hpp"
 
 // What lies in `wire::kKeptFolder`, and how a later guest serves it as the workspace that it was copied from.

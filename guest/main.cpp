@@ -10,10 +10,10 @@
 
 #include "guest/capabilities.hpp"
 #include "guest/init.hpp"
-#include "guest/messages.hpp"
 #include "guest/probes.hpp"
 #include "guest/relay.hpp"
-#include "guest/witness.hpp"
+#include "guest/shared/messages.hpp"
+#include "guest/shared/witness.hpp"
 
 int main(int argc, char** argv) try {
   using sandbox::guest::Ending;

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "guest/command_setting.hpp"
-#include "guest/messages.hpp"
 #include "guest/setup.hpp"
+#include "guest/shared/messages.hpp"
 #include "guest/terminal.hpp"
 
 namespace sandbox::guest {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "guest/messages.hpp"
+#include "guest/shared/messages.hpp"
 
 namespace sandbox::guest {
 

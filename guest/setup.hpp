@@ -6,7 +6,7 @@
 #include <string>
 
 #include "guest/edit_ledger.hpp"
-#include "guest/messages.hpp"
+#include "guest/shared/messages.hpp"
 #include "guest/workspace.hpp"
 
 namespace sandbox::guest {

@@ -6,7 +6,7 @@
 
 #include <poll.h>
 
-#include "guest/frames.hpp"
+#include "guest/shared/frames.hpp"
 
 namespace sandbox::guest {
 

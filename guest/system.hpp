@@ -8,8 +8,8 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include "guest/descriptor.hpp"
-#include "guest/messages.hpp"
+#include "guest/shared/descriptor.hpp"
+#include "guest/shared/messages.hpp"
 
 // Small helpers over system calls.
 namespace sandbox::guest {

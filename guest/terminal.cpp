@@ -6,7 +6,7 @@
 #include <sys/ioctl.h>
 #include <termios.h>
 
-#include "guest/frames.hpp"
+#include "guest/shared/frames.hpp"
 
 namespace sandbox::guest {
 

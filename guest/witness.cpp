@@ -1,4 +1,4 @@
-#include "guest/witness.hpp"
+#include "guest/shared/witness.hpp"
 
 #include <algorithm>
 #include <array>

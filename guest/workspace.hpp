@@ -3,7 +3,7 @@
 #include <string>
 
 #include "guest/account.hpp"
-#include "guest/descriptor.hpp"
+#include "guest/shared/descriptor.hpp"
 
 namespace sandbox::guest {
 

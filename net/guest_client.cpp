@@ -5,15 +5,15 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
-#include "core/paths.hpp"
+#include "core/backend/terminal.hpp"
+#include "core/base/paths.hpp"
+#include "core/model/run.hpp"
+#include "core/model/shell_script.hpp"
 #include "core/policy/hosts.hpp"
 #include "core/policy/paths.hpp"
-#include "core/run.hpp"
-#include "core/shell_script.hpp"
-#include "core/terminal.hpp"
-#include "net/exchange.hpp"
-#include "net/proxy.hpp"
-#include "net/tunnel.hpp"
+#include "net/channel/exchange.hpp"
+#include "net/channel/tunnel.hpp"
+#include "net/egress/proxy.hpp"
 
 namespace sandbox::net {
 namespace {

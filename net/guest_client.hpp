@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/guest.hpp"
-#include "core/settings.hpp"
-#include "net/channel.hpp"
-#include "core/sandbox_ref.hpp"
+#include "core/backend/guest.hpp"
+#include "core/backend/sandbox_ref.hpp"
+#include "core/model/settings.hpp"
+#include "net/channel/channel.hpp"
 
 namespace sandbox::net {
 

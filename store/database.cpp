@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
-#include "store/draft.hpp"
+#include "store/files/draft.hpp"
 
 namespace sandbox::store {
 namespace {

@@ -220,7 +220,7 @@ CREATE TABLE merge_bases (
   PRIMARY KEY (baseline, path)
 ) STRICT, WITHOUT ROWID;
 
--- The applies that stand, and any apply or undo that is under way. core/apply_record.hpp has the states.
+-- The applies that stand, and any apply or undo that is under way. core/model/apply_record.hpp has the states.
 CREATE TABLE applies (
   number INTEGER PRIMARY KEY,
   id TEXT NOT NULL UNIQUE,

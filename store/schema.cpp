@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
-#include "store/draft.hpp"
+#include "store/files/draft.hpp"
+#include "store/files/reserve.hpp"
 #include "store/migrations.hpp"
-#include "store/reserve.hpp"
 
 namespace sandbox::store {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "store/database.hpp"
-#include "store/state_directory.hpp"
+#include "store/files/state_directory.hpp"
 
 namespace sandbox::store {
 

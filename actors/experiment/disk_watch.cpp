@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/log.hpp"
-#include "store/experiments.hpp"
+#include "core/base/log.hpp"
+#include "store/tables/experiments.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -71,8 +71,9 @@ Task<bool> DiskWatch::measure() {
   if (!experiment || !experiment->has_live_sandbox()) co_return false;
   const auto began = self_.now();
   const bool with_volumes = began >= volumes_due_;
-  const auto use = co_await self_.use_engine(
-      [=, ref = ref_to(*experiment)](Backend& backend) { return backend.part<MeasuresDisk>()->measure_disk(ref, with_volumes); });
+  const auto use = co_await self_.use_engine([=, ref = ref_to(*experiment)](Backend& backend) {
+    return backend.part<MeasuresDisk>()->measure_disk(ref, with_volumes);
+  });
   // It has stopped. Unless it is being woken at this moment, the next work starts the watch again.
   if (!use) co_return std::exchange(may_be_waking_, false);
   const auto cost = std::chrono::ceil<milliseconds>(self_.now() - began);
@@ -117,7 +118,8 @@ Task<> DiskWatch::leave_notice(Experiment experiment, std::string notice, bool s
     store::add_notice(database, id, text);
   }));
   // What writes may be a service or a leftover. The guest could be tampered with; the engine not.
-  if (stops_sandbox) co_await self_.use_engine([ref = ref_to(experiment)](Backend& backend) { backend.stop(ref); });
+  if (stops_sandbox)
+    co_await self_.use_engine([ref = ref_to(experiment)](Backend& backend) { backend.stop(ref); });
 }
 
 std::string DiskWatch::cause() const {

@@ -14,8 +14,8 @@
 #include "actors/flows/teardown.hpp"
 #include "actors/flows/visits.hpp"
 #include "actors/framework/spawn.hpp"
-#include "core/log.hpp"
-#include "store/reports.hpp"
+#include "core/base/log.hpp"
+#include "store/tables/reports.hpp"
 
 namespace sandbox::actors {
 namespace {

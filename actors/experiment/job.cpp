@@ -7,14 +7,14 @@
 #include "actors/flows/edit_survey.hpp"
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/framework/spawn.hpp"
-#include "core/hints.hpp"
-#include "core/log.hpp"
-#include "core/test_report/go_output.hpp"
-#include "core/test_report/hooks.hpp"
-#include "store/hosts.hpp"
-#include "store/jobs.hpp"
-#include "workspace/failure_paths.hpp"
-#include "workspace/test_results.hpp"
+#include "core/base/log.hpp"
+#include "project/results/failure_paths.hpp"
+#include "project/results/hints.hpp"
+#include "project/results/test_report/go_output.hpp"
+#include "project/results/test_report/hooks.hpp"
+#include "project/results/test_results.hpp"
+#include "store/tables/hosts.hpp"
+#include "store/tables/jobs.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -186,9 +186,9 @@ class JobActor : public Actor {
     due_ = Instant::max();
     const auto summary = std::make_shared<std::optional<TestSummary>>();
     const auto read = [=, tests = tests_, job = job_, top = experiment_.workspace_path](Guest& guest) {
-      workspace::gather_test_reports(job, started_at_ns, guest, *tests);
+      project::gather_test_reports(job, started_at_ns, guest, *tests);
       *summary = tests->finish(job.exit_code, job.runner);
-      workspace::resolve_failure_paths((*summary)->failures, top, job.workdir, guest);
+      project::resolve_failure_paths((*summary)->failures, top, job.workdir, guest);
     };
     const auto done = co_await result_of(in_sandbox(*this, experiment_, read, IfStopped::fail));
     if (!done) job_.warnings.push_back("Its reports could not be read. " + done.error().message);

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "store/experiments.hpp"
+#include "store/tables/experiments.hpp"
 
 namespace sandbox::actors {
 namespace {

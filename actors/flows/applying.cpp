@@ -6,20 +6,20 @@
 #include "actors/flows/records.hpp"
 #include "actors/flows/stored_contents.hpp"
 #include "actors/flows/visits.hpp"
-#include "core/globs.hpp"
-#include "core/log.hpp"
-#include "store/applies.hpp"
-#include "store/file_writes.hpp"
-#include "store/trees.hpp"
-#include "workspace/apply_plan.hpp"
-#include "workspace/diff.hpp"
-#include "workspace/sync.hpp"
+#include "core/base/globs.hpp"
+#include "core/base/log.hpp"
+#include "project/changes/diff.hpp"
+#include "project/merge/apply_plan.hpp"
+#include "project/merge/sync.hpp"
+#include "store/tables/applies.hpp"
+#include "store/tables/file_writes.hpp"
+#include "store/tables/trees.hpp"
 
 namespace sandbox::actors {
 namespace {
 
+using project::ApplyPlan;
 using store::Database;
-using workspace::ApplyPlan;
 
 struct MergeStart {
   Baseline baseline;
@@ -75,7 +75,7 @@ Task<ApplyOutcome> carry_out_if_approved(Actor& self, const MergeLock& lock, App
 
 bool is_same_tree(const Baseline& one, const Baseline& other) {
   return std::ranges::equal(one.entries, other.entries, [](const auto& left, const auto& right) {
-    return left.path == right.path && workspace::is_same(left.version, right.version);
+    return left.path == right.path && project::is_same(left.version, right.version);
   });
 }
 
@@ -87,7 +87,7 @@ Error overtaken(const std::string& id, std::string_view by) {
 
 bool are_same_bases(const MergeBases& some, const MergeBases& others) {
   return std::ranges::equal(some, others, [](const auto& left, const auto& right) {
-    return left.first == right.first && workspace::is_same(left.second, right.second);
+    return left.first == right.first && project::is_same(left.second, right.second);
   });
 }
 
@@ -109,14 +109,14 @@ Task<ApplyOutcome> perform(Actor& self, const Visit& visit, const ApplyChanges& 
   const auto earlier = visit.may_store ? nullptr : co_await load_merge_start(self, experiment.id);
   // The look comes before the lock, or one sandbox that stalls would hold up every project.
   const auto look = std::make_shared<const FullChanges>(
-      co_await full_changes(self, visit, {workspace::Keep::everything, paths}));
+      co_await full_changes(self, visit, {project::Keep::everything, paths}));
   const auto lock = co_await lock_for_merging(self, *experiment.project_path);
   const auto start = co_await load_merge_start(self, experiment.id);
   if (earlier && !is_same_tree(earlier->baseline, start->baseline)) throw overtaken(experiment.id, "synced");
 
   auto plan = co_await self.offload([=, &context = self.context()] {
-    return workspace::plan_apply({experiment, start->baseline, start->bases, look->changes, paths},
-                                 context.state, context.settings);
+    return project::plan_apply({experiment, start->baseline, start->bases, look->changes, paths},
+                               context.state, context.settings);
   });
   plan.outcome.warnings.insert(plan.outcome.warnings.begin(), look->warnings.begin(), look->warnings.end());
   co_return co_await carry_out_if_approved(
@@ -135,7 +135,7 @@ Task<ApplyOutcome> perform(Actor& self, const UndoApply& request, const Caller& 
                 {{"experiment_id", id}});
   }
   auto plan = co_await self.offload([applied = std::move(*applied), &context = self.context()] {
-    return workspace::plan_undo(applied, context.state, context.settings);
+    return project::plan_undo(applied, context.state, context.settings);
   });
   co_return co_await carry_out_if_approved(self, lock, std::move(plan), {request.dry_run, request.approved},
                                            caller);
@@ -146,9 +146,9 @@ Task<std::vector<std::string>> perform(Actor& self, const SettleApplies& /*reque
   return settle_applies(self);
 }
 
-Pending<SyncOutcome> record_sync(Actor& self, StepKind kind, workspace::Synced synced) {
+Pending<SyncOutcome> record_sync(Actor& self, StepKind kind, project::Synced synced) {
   return self.write_store(
-      [kind, synced = std::make_shared<const workspace::Synced>(std::move(synced))](Database& database) {
+      [kind, synced = std::make_shared<const project::Synced>(std::move(synced))](Database& database) {
         store::record_sync(database, kind, *synced->baseline, synced->changes, synced->outcome);
         return synced->outcome;
       });
@@ -163,17 +163,17 @@ Task<SyncOutcome> perform(Actor& self, const Visit& visit, const SyncProject& re
   auto lock = co_await lock_for_merging(self, *experiment.project_path);
   const auto start = co_await load_merge_start(self, experiment.id);
   const auto host = co_await self.offload([=, &context] {
-    return std::make_shared<workspace::Import>(workspace::read_for_sync(
-        {experiment, start->baseline, start->bases}, context.state, context.settings));
+    return std::make_shared<project::Import>(
+        project::read_for_sync({experiment, start->baseline, start->bases}, context.state, context.settings));
   });
   // Or one sandbox that stalls would hold up every project.
   lock = {};
   auto synced = co_await in_sandbox(self, experiment, [=, &context](Guest& guest) {
-    return workspace::sync_project({.experiment = experiment,
-                                    .baseline = start->baseline,
-                                    .bases = start->bases,
-                                    .dry_run = request.dry_run},
-                                   std::move(*host), guest, context.state, context.settings);
+    return project::sync_project({.experiment = experiment,
+                                  .baseline = start->baseline,
+                                  .bases = start->bases,
+                                  .dry_run = request.dry_run},
+                                 std::move(*host), guest, context.state, context.settings);
   });
   if (!synced.baseline) co_return synced.outcome;
 

@@ -1,24 +1,24 @@
-#include "workspace/changes.hpp"
+#include "project/changes/changes.hpp"
 
 #include "actors/flows/looks.hpp"
 #include "actors/flows/visits.hpp"
-#include "core/globs.hpp"
-#include "store/reports.hpp"
-#include "store/trees.hpp"
-#include "workspace/patch.hpp"
-#include "workspace/side_files.hpp"
+#include "core/base/globs.hpp"
+#include "project/changes/patch.hpp"
+#include "project/changes/side_files.hpp"
+#include "store/tables/reports.hpp"
+#include "store/tables/trees.hpp"
 
 namespace sandbox::actors {
 namespace {
 
+using project::Keep;
 using store::Database;
-using workspace::Keep;
 
 /// With the warnings and the prefix that a patch has.
 Task<FullChanges> patch_changes(Actor& self, const Visit& visit, Keep keep = Keep::everything) {
   require_history(visit.experiment);
   auto full = co_await full_changes(self, visit, keep);
-  append(full.warnings, workspace::omission_warnings(full.changes));
+  append(full.warnings, project::omission_warnings(full.changes));
   full.project_prefix = co_await self.read_store(
       [id = visit.experiment.id](Database& database) { return store::load_project_prefix(database, id); });
   co_return full;
@@ -31,12 +31,12 @@ std::string patch_text(const FullChanges& final, const std::string& path, store:
   std::string text;
   std::int64_t size = 0;
   state.save_file(path, [&](const ByteSink& file) {
-    workspace::write_patch(final.changes, final.project_prefix, final.warnings, state,
-                           [&](std::string_view bytes) {
-                             file(bytes);
-                             size += std::ssize(bytes);
-                             if (size <= kMaxBytes) text += bytes;
-                           });
+    project::write_patch(final.changes, final.project_prefix, final.warnings, state,
+                         [&](std::string_view bytes) {
+                           file(bytes);
+                           size += std::ssize(bytes);
+                           if (size <= kMaxBytes) text += bytes;
+                         });
     return size > kMaxBytes;
   });
   if (size <= kMaxBytes) return text;
@@ -57,7 +57,7 @@ std::string stale_changes_warning(const Error& cause) {
   return "The changes are those of the last look, since the sandbox could not be examined: " + cause.message;
 }
 
-Task<workspace::ChangeView> perform(Actor& self, const Visit& visit, const InspectChanges& request) {
+Task<project::ChangeView> perform(Actor& self, const Visit& visit, const InspectChanges& request) {
   const auto& experiment = visit.experiment;
   require_history(experiment);
   auto limits = request;
@@ -68,7 +68,7 @@ Task<workspace::ChangeView> perform(Actor& self, const Visit& visit, const Inspe
   if (loss) visit.caller.warn(loss->note);
   auto view = co_await self.offload(
       [id = experiment.id, limits, found = std::move(found), &contents = self.state_directory()] {
-        return workspace::view_changes(id, found.changes, limits, contents);
+        return project::view_changes(id, found.changes, limits, contents);
       });
   if (loss) view.notes.insert(view.notes.begin(), loss->note);
   if (experiment.is_bind_mounted())
@@ -100,7 +100,7 @@ Task<Report> perform(Actor& self, const Visit& visit, const GetReport& /*request
       });
 }
 
-Task<FullChanges> full_changes(Actor& self, const Visit& visit, const workspace::Look& look) {
+Task<FullChanges> full_changes(Actor& self, const Visit& visit, const project::Look& look) {
   auto found = co_await result_of(examine_workspace(self, visit, look));
   // A broken channel is reopened by the next attempt.
   if (!found && found.error().code == ErrorCode::sandbox_backend_error) {
@@ -117,7 +117,7 @@ Task<FullChanges> final_changes(Actor& self, const Experiment& experiment) {
   // Side files are only for an apply.
   auto full = co_await patch_changes(self, {experiment, true},
                                      experiment.project_path ? Keep::side_files_too : Keep::everything);
-  append(full.warnings, workspace::side_file_warnings(full.changes));
+  append(full.warnings, project::side_file_warnings(full.changes));
   co_return full;
 }
 

@@ -6,13 +6,13 @@
 #include "actors/flows/origin.hpp"
 #include "actors/flows/recovery.hpp"
 #include "actors/flows/replay.hpp"
-#include "store/applies.hpp"
-#include "store/experiments.hpp"
-#include "store/file_writes.hpp"
-#include "store/jobs.hpp"
-#include "store/replays.hpp"
-#include "store/snapshots.hpp"
-#include "store/trees.hpp"
+#include "store/tables/applies.hpp"
+#include "store/tables/experiments.hpp"
+#include "store/tables/file_writes.hpp"
+#include "store/tables/jobs.hpp"
+#include "store/tables/replays.hpp"
+#include "store/tables/snapshots.hpp"
+#include "store/tables/trees.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -33,7 +33,7 @@ Task<> ensure_image(Actor& self, const Experiment& experiment, const Caller& cal
   co_await image;
 }
 
-void store_sandbox(store::Database& database, const Experiment& experiment, const workspace::Inherited& files,
+void store_sandbox(store::Database& database, const Experiment& experiment, const project::Inherited& files,
                    const std::optional<Job>& entrypoint) {
   store::update_experiment(database, experiment);
   store::note_use(database, experiment.id);

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "actors/flows/queries.hpp"
+#include "core/base/text.hpp"
 #include "core/policy/paths.hpp"
-#include "core/text.hpp"
-#include "store/replays.hpp"
-#include "store/snapshots.hpp"
-#include "workspace/host_tree.hpp"
+#include "project/host/host_tree.hpp"
+#include "store/tables/replays.hpp"
+#include "store/tables/snapshots.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -52,7 +52,7 @@ std::vector<std::string> caveats_of(const Original& original) {
 Task<ExperimentPlan> plan_creation(Actor& self, ExperimentWish wish) {
   const auto& settings = self.settings();
   wish.project_path = co_await self.offload([path = wish.project_path, &settings] {
-    return path ? std::optional(workspace::resolve_project(*path, settings)) : std::nullopt;
+    return path ? std::optional(project::resolve_project(*path, settings)) : std::nullopt;
   });
   if (!is_given(wish.from_snapshot)) co_return plan_experiment(wish, settings);
   const auto snapshot = co_await self.read_store([wish](Database& database) {

@@ -2,14 +2,14 @@
 
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/looks.hpp"
-#include "workspace/unread_changes.hpp"
+#include "project/results/unread_changes.hpp"
 
 namespace sandbox::actors {
 
 Task<std::vector<EditedFile>> survey_edits(Actor& self, const Experiment& experiment) {
   const auto examined = co_await examine_workspace(
-      self, {.experiment = experiment, .if_stopped = IfStopped::fail}, workspace::Keep::diffable);
-  const auto ask = [paths = workspace::paths_to_survey(examined.changes)](Guest& guest) {
+      self, {.experiment = experiment, .if_stopped = IfStopped::fail}, project::Keep::diffable);
+  const auto ask = [paths = project::paths_to_survey(examined.changes)](Guest& guest) {
     return guest.survey_edits(paths);
   };
   co_return co_await in_sandbox(self, experiment, ask, IfStopped::fail);
@@ -19,7 +19,7 @@ Task<> check_edits_were_read(Actor& self, const Experiment& experiment, TestSumm
                              std::int64_t run_started_ns) {
   auto files = co_await result_of(survey_edits(self, experiment));
   if (files) {
-    workspace::note_unread(summary, std::move(*files), run_started_ns);
+    project::note_unread(summary, std::move(*files), run_started_ns);
   } else if (summary.outcome == TestOutcome::passed) {
     summary.outcome = TestOutcome::unknown;
     summary.reason = "It could not be checked that the tests ran the edited code. " + files.error().message;

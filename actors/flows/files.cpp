@@ -4,15 +4,15 @@
 
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/visits.hpp"
-#include "core/ids.hpp"
-#include "core/paths.hpp"
+#include "core/base/ids.hpp"
+#include "core/base/paths.hpp"
 #include "core/policy/paths.hpp"
-#include "store/artifacts.hpp"
-#include "store/file_writes.hpp"
-#include "store/trees.hpp"
-#include "workspace/artifact_search.hpp"
-#include "workspace/editing.hpp"
-#include "workspace/path_filter.hpp"
+#include "project/changes/editing.hpp"
+#include "project/files/artifact_search.hpp"
+#include "project/files/path_filter.hpp"
+#include "store/tables/artifacts.hpp"
+#include "store/tables/file_writes.hpp"
+#include "store/tables/trees.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -26,7 +26,7 @@ class Collector {
 
   Collected collect(const std::vector<std::string>& patterns, Guest& guest) && {
     constexpr std::size_t kMaxSkipped = 50;
-    auto matches = workspace::find_artifacts(patterns, guest, context_.settings);
+    auto matches = project::find_artifacts(patterns, guest, context_.settings);
     auto& skipped = collected_.skipped = std::move(matches.skipped);
     for (const auto& file : matches.files) {
       if (const auto reason = take(file.path, guest)) {
@@ -100,10 +100,10 @@ Task<std::optional<std::string>> record_write(Actor& self, const std::string& id
   }));
   if (!baseline)
     baseline.error().message += " The file was written, but is missing from the experiment's history.";
-  const auto exclusion = workspace::why_no_change(unwrap(std::move(baseline)).value_or(Baseline{}), path);
+  const auto exclusion = project::why_no_change(unwrap(std::move(baseline)).value_or(Baseline{}), path);
   if (!exclusion) co_return std::nullopt;
   const bool can_be_named =
-      exclusion != workspace::Exclusion::cache && exclusion != workspace::Exclusion::git_folder;
+      exclusion != project::Exclusion::cache && exclusion != project::Exclusion::git_folder;
   co_return fmt::format("This path will be in no diff or patch ({}). To keep the file, {}.",
                         name_of(*exclusion),
                         can_be_named ? "name it in the paths of apply_changes" : "use collect_artifacts");
@@ -111,11 +111,11 @@ Task<std::optional<std::string>> record_write(Actor& self, const std::string& id
 
 }  // namespace
 
-Task<workspace::FileView> perform(Actor& self, const Visit& visit, const ReadFile& request) {
+Task<project::FileView> perform(Actor& self, const Visit& visit, const ReadFile& request) {
   require_sandbox(visit.experiment);
   const auto& top = visit.experiment.workspace_path;
   const auto read = [top, request, path = confine(request.path, top), &settings = self.settings()](
-                        Guest& guest) { return workspace::view_path(path, request, top, guest, settings); };
+                        Guest& guest) { return project::view_path(path, request, top, guest, settings); };
   auto view = co_await in_sandbox(self, visit.experiment, read);
   if (view.warning) visit.caller.warn(*view.warning);
   co_return view;
@@ -128,7 +128,7 @@ Task<Written> perform(Actor& self, const Visit& visit, const WriteFile& request)
   const auto content = std::make_shared<const std::string>(request.content);
   const auto now = current_time();
   co_await in_sandbox(self, visit.experiment,
-                      [=](Guest& guest) { workspace::write_file(path, *content, top, guest); });
+                      [=](Guest& guest) { project::write_file(path, *content, top, guest); });
   auto exclusion = co_await record_write(self, id, path, [=](store::Database& database) {
     store::add_file_write(database, id, path, *content, now);
   });
@@ -139,10 +139,10 @@ Task<Edited> perform(Actor& self, const Visit& visit, const EditFile& request) {
   const auto& id = visit.experiment.id;
   const auto& top = visit.experiment.workspace_path;
   const auto path = writable_path(visit.experiment, request.path);
-  const auto edit = std::make_shared<const workspace::Edit>(request);
+  const auto edit = std::make_shared<const project::Edit>(request);
   const auto now = current_time();
   const auto outcome = co_await in_sandbox(
-      self, visit.experiment, [=](Guest& guest) { return workspace::edit_file(path, *edit, top, guest); });
+      self, visit.experiment, [=](Guest& guest) { return project::edit_file(path, *edit, top, guest); });
   const auto exclusion = co_await record_write(self, id, path, [=](store::Database& database) {
     store::add_file_edit(database, id, path, edit->old_text, edit->new_text, edit->replace_all, now);
   });

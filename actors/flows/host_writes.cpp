@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "core/log.hpp"
-#include "store/applies.hpp"
-#include "store/experiments.hpp"
-#include "workspace/host_writer.hpp"
+#include "core/base/log.hpp"
+#include "project/merge/host_writer.hpp"
+#include "store/tables/applies.hpp"
+#include "store/tables/experiments.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -18,8 +18,8 @@ using Record = std::shared_ptr<const ApplyRecord>;
 template <class Work>
 auto with_writer(Actor& self, const MergeLock& lock, const Record& record, Work work) {
   return self.offload([lock, record, work, &state = self.state_directory()] {
-    workspace::ProjectFolder project(record->project_path);
-    workspace::HostWriter writer(project, state, record->id, record->steps);
+    project::ProjectFolder project(record->project_path);
+    project::HostWriter writer(project, state, record->id, record->steps);
     return work(writer, state);
   });
 }
@@ -34,7 +34,7 @@ Pending<Done> set_state(Actor& self, const Record& record, ApplyState state) {
 Task<Notes> settle_one(Actor& self, const MergeLock& lock, const Record& record, ApplyState state,
                        Notes notes = {}) {
   if (state == ApplyState::switching) {
-    const auto switch_back = [is_abandoned = !notes.empty()](workspace::HostWriter& writer,
+    const auto switch_back = [is_abandoned = !notes.empty()](project::HostWriter& writer,
                                                              const auto& /*state*/) {
       if (is_abandoned) writer.replace_lost_files();
       return writer.switch_back();
@@ -44,7 +44,7 @@ Task<Notes> settle_one(Actor& self, const MergeLock& lock, const Record& record,
     co_await set_state(self, record, ApplyState::staging);
   }
   const bool counts = state == ApplyState::clearing;
-  const auto remove_hidden_files = [counts](workspace::HostWriter& writer,
+  const auto remove_hidden_files = [counts](project::HostWriter& writer,
                                             const store::StateDirectory& directory) {
     // A power cut must not bring back a record that needs those files.
     directory.flush({});
@@ -97,11 +97,11 @@ Task<Settled> lock_and_settle(Actor& self) {
 /// Stops at the first conflict or error. `reached` then says what must be rolled back.
 Task<std::optional<Conflict>> carry_out(Actor& self, const MergeLock& lock, const Record& record,
                                         ApplyState& reached) {
-  const auto stage = [](workspace::HostWriter& writer, const store::StateDirectory& directory) {
+  const auto stage = [](project::HostWriter& writer, const store::StateDirectory& directory) {
     directory.flush({});
     return writer.stage();
   };
-  const auto switch_over = [record](workspace::HostWriter& writer, const store::StateDirectory& directory) {
+  const auto switch_over = [record](project::HostWriter& writer, const store::StateDirectory& directory) {
     // What an undo needs is soon nowhere else.
     std::vector<std::string> digests;
     for (const auto& step : record->steps) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "actors/framework/actor.hpp"
-#include "core/apply_record.hpp"
+#include "core/model/apply_record.hpp"
 
 namespace sandbox::actors {
 

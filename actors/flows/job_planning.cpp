@@ -5,13 +5,13 @@
 #include <fmt/format.h>
 
 #include "actors/flows/in_sandbox.hpp"
-#include "core/bad_argument.hpp"
-#include "core/paths.hpp"
-#include "core/test_report/command/default_command.hpp"
-#include "core/test_report/runner.hpp"
-#include "store/test_runs.hpp"
-#include "workspace/too_many_files.hpp"
-#include "workspace/test_results.hpp"
+#include "core/base/bad_argument.hpp"
+#include "core/base/paths.hpp"
+#include "project/files/too_many_files.hpp"
+#include "project/results/test_report/command/default_command.hpp"
+#include "project/results/test_report/runner.hpp"
+#include "project/results/test_results.hpp"
+#include "store/tables/test_runs.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -38,7 +38,7 @@ std::optional<TestRunner> find_runner(const std::string& folder, Guest& guest, c
   std::vector<std::string> folders{folder};
   for (const auto* tests : kTestFolders) folders.push_back(join_path(folder, tests));
   guest.list(folders, [&](const FileInfo& file) {
-    if (--entries_left < 0) throw workspace::too_many_files(settings);
+    if (--entries_left < 0) throw project::too_many_files(settings);
     if (file.kind != FileKind::folder) names.insert(file.path.substr(folder.empty() ? 0 : folder.size() + 1));
   });
   return detect_test_runner(names, [&](const std::string& name) {
@@ -58,7 +58,7 @@ std::optional<test_report::EarlierRun> find_earlier_command(const std::vector<Jo
   }
   if (earlier.empty()) return std::nullopt;
   return test_report::choose_default_command(earlier, runner ? std::optional(runner->command) : std::nullopt,
-                                             workspace::read_package_json(folder, guest));
+                                             project::read_package_json(folder, guest));
 }
 
 Job plan_test_job(const Experiment& experiment, JobWish wish, const std::vector<Job>& earlier_runs,

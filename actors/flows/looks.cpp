@@ -3,17 +3,17 @@
 #include <fmt/format.h>
 
 #include "actors/flows/in_sandbox.hpp"
-#include "core/log.hpp"
-#include "store/experiments.hpp"
-#include "store/saved_work.hpp"
-#include "store/trees.hpp"
-#include "workspace/kept_work.hpp"
+#include "core/base/log.hpp"
+#include "project/changes/kept_work.hpp"
+#include "store/tables/experiments.hpp"
+#include "store/tables/saved_work.hpp"
+#include "store/tables/trees.hpp"
 
 namespace sandbox::actors {
 namespace {
 
+using project::Keep;
 using store::Database;
-using workspace::Keep;
 
 struct KnownState {
   Experiment experiment;
@@ -99,13 +99,13 @@ struct Seen {
   std::optional<std::int64_t> began_ns;
 };
 
-Task<Seen> ask_sandbox(Actor& self, const Visit& visit, const Known& known, const workspace::Look& look) {
+Task<Seen> ask_sandbox(Actor& self, const Visit& visit, const Known& known, const project::Look& look) {
   const auto detect = [known, look, &context = self.context()](Guest& guest) {
     const bool tells_guest = look.keep == Keep::everything && !known->experiment.destroy_step;
     const auto began_ns = tells_guest ? guest.file_clock_ns() : std::nullopt;
     return Seen{
-        workspace::detect_changes(*known->baseline, without_damaged_contents(known->changes, context.state),
-                                  look, guest, context.state, context.settings),
+        project::detect_changes(*known->baseline, without_damaged_contents(known->changes, context.state),
+                                look, guest, context.state, context.settings),
         began_ns};
   };
   return in_sandbox(self, visit.experiment, detect, visit.if_stopped);
@@ -144,9 +144,9 @@ Pending<std::optional<Recovered>> read_kept_work(Actor& self, const Known& known
     auto* keeper = backend.part<KeepsWork>();
     if (keeper == nullptr) return recovered;
     keeper->read_kept_work(ref_to(known->experiment), [&](const KeptWork& kept) {
-      workspace::RecoveredTree tree(kept, *known->baseline, known->changes, context.state);
-      recovered = {workspace::detect_changes(*known->baseline, known->changes, keep, tree, context.state,
-                                             context.settings),
+      project::RecoveredTree tree(kept, *known->baseline, known->changes, context.state);
+      recovered = {project::detect_changes(*known->baseline, known->changes, keep, tree, context.state,
+                                           context.settings),
                    kept.is_final};
     });
     return recovered;
@@ -190,8 +190,7 @@ Task<Examined> recover_from_loss(Actor& self, const std::string& id, Keep keep) 
 }
 
 /// With `reads_stopped`, the guest's copy may stand in for a sandbox that has stopped. Needs a lease.
-Task<Examined> look_and_save(Actor& self, const Visit& visit, const workspace::Look& look,
-                             bool reads_stopped) {
+Task<Examined> look_and_save(Actor& self, const Visit& visit, const project::Look& look, bool reads_stopped) {
   for (;;) {
     const auto known = co_await load_known(self, visit.experiment.id);
     if (!known->baseline) co_return {known->changes, known->experiment.loss};
@@ -209,7 +208,7 @@ Task<Examined> look_and_save(Actor& self, const Visit& visit, const workspace::L
 
 }  // namespace
 
-Task<Examined> examine_workspace(Actor& self, const Visit& visit, const workspace::Look& look) {
+Task<Examined> examine_workspace(Actor& self, const Visit& visit, const project::Look& look) {
   auto lease = co_await lease_contents(self);
   auto examined = co_await look_and_save(self, visit, look, false);
   examined.lease = std::move(lease);

@@ -15,7 +15,7 @@ struct Examined {
 
 /// The changes as they are now. If the container is gone, they are recovered from what its guest kept, as far
 /// as that goes. After that, and after a destroy, they are as they were saved.
-Task<Examined> examine_workspace(Actor& self, const Visit& visit, const workspace::Look& look);
+Task<Examined> examine_workspace(Actor& self, const Visit& visit, const project::Look& look);
 
 /// Saves all changes. A stopped sandbox stays so, and what its guest kept is saved.
 Task<> save_work(Actor& self, const Experiment& experiment);

@@ -1,12 +1,12 @@
 #include "actors/requests/lookups.hpp"
 
-#include "store/artifacts.hpp"
-#include "store/experiments.hpp"
-#include "store/hosts.hpp"
-#include "store/inventory.hpp"
-#include "store/jobs.hpp"
-#include "store/runs.hpp"
-#include "store/snapshots.hpp"
+#include "store/tables/artifacts.hpp"
+#include "store/tables/experiments.hpp"
+#include "store/tables/hosts.hpp"
+#include "store/tables/inventory.hpp"
+#include "store/tables/jobs.hpp"
+#include "store/tables/runs.hpp"
+#include "store/tables/snapshots.hpp"
 
 namespace sandbox::actors {
 

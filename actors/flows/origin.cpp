@@ -1,10 +1,10 @@
 #include "actors/flows/origin.hpp"
 
 #include "actors/flows/snapshots.hpp"
-#include "store/replays.hpp"
-#include "store/snapshots.hpp"
-#include "store/trees.hpp"
-#include "workspace/enclosing_root.hpp"
+#include "project/files/enclosing_root.hpp"
+#include "store/tables/replays.hpp"
+#include "store/tables/snapshots.hpp"
+#include "store/tables/trees.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -22,10 +22,10 @@ Origin read_origin(const ExperimentPlan& plan, const std::shared_ptr<Baseline>& 
                    const Context& context) {
   const auto& experiment = plan.experiment;
   if (inherited) {
-    workspace::check_still_allowed(experiment, *inherited, context.state, context.settings);
+    project::check_still_allowed(experiment, *inherited, context.state, context.settings);
     return StoredTree{inherited, plan.takes_current_tree};
   }
-  auto selection = workspace::select_files(experiment, plan.files, context.settings);
+  auto selection = project::select_files(experiment, plan.files, context.settings);
   if (experiment.is_bind_mounted()) return ReadOnlyProject{std::move(selection)};
   if (experiment.identifier) return NoProject{{.rules = std::move(selection.rules)}};
   return CopiedProject{std::move(selection)};
@@ -49,7 +49,7 @@ Task<Origin> choose_origin(Actor& self, ExperimentPlan& plan, const Caller& call
   }
   auto [origin, root_notice] = co_await self.offload([plan, inherited, &context = self.context()] {
     return std::pair{read_origin(plan, inherited, context),
-                     workspace::notice_of_enclosing_root(plan.experiment, context.settings)};
+                     project::notice_of_enclosing_root(plan.experiment, context.settings)};
   });
   experiment.root_notice = root_notice;
   if (root_notice) experiment.warnings.push_back(*root_notice);
@@ -66,8 +66,8 @@ SandboxSpec spec_for(const ExperimentPlan& plan, Origin& origin, const Caller& c
   if (auto* project = std::get_if<ReadOnlyProject>(&origin)) {
     spec.fill_workspace =
         [root = *plan.experiment.project_path, copy = project->copy, progress = spec.progress,
-         files = std::make_shared<workspace::Selection>(std::move(project->selection))](Guest& guest) {
-          *copy = workspace::copy_for_reading(root, *files, guest, progress);
+         files = std::make_shared<project::Selection>(std::move(project->selection))](Guest& guest) {
+          *copy = project::copy_for_reading(root, *files, guest, progress);
         };
   }
   return spec;
@@ -80,14 +80,14 @@ Task<FilledWorkspace> fill_workspace(Actor& self, const Experiment& experiment, 
   auto lease = co_await lease_contents(self);
   if (std::holds_alternative<CopiedProject>(origin)) caller.report("Copying the project", 0);
   auto files = co_await self.offload([=, origin = std::move(origin), progress = caller.on_progress,
-                                      &context = self.context()]() mutable -> workspace::Inherited {
+                                      &context = self.context()]() mutable -> project::Inherited {
     if (auto* tree = std::get_if<StoredTree>(&origin)) {
-      return workspace::inherit_files(experiment, std::move(*tree->baseline), tree->takes_current_tree,
-                                      *guest, context.state, context.settings);
+      return project::inherit_files(experiment, std::move(*tree->baseline), tree->takes_current_tree, *guest,
+                                    context.state, context.settings);
     }
-    return {workspace::import_project(experiment.project_path.value_or(""),
-                                      std::move(std::get<CopiedProject>(origin).selection), *guest,
-                                      context.state, context.settings, progress)};
+    return {project::import_project(experiment.project_path.value_or(""),
+                                    std::move(std::get<CopiedProject>(origin).selection), *guest,
+                                    context.state, context.settings, progress)};
   });
   co_return {std::move(files), std::move(lease)};
 }

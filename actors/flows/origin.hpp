@@ -3,21 +3,21 @@
 #include <variant>
 
 #include "actors/flows/stored_contents.hpp"
-#include "workspace/inheritance.hpp"
+#include "project/merge/inheritance.hpp"
 
 // Where a new experiment's files come from.
 namespace sandbox::actors {
 
 /// The host's files, copied into the running sandbox. With no project, there are none.
 struct CopiedProject {
-  workspace::Selection selection;
+  project::Selection selection;
 };
 
 /// The host's files as they are now, copied before the sandbox starts, since it cannot write there.
 struct ReadOnlyProject {
-  workspace::Selection selection;
+  project::Selection selection;
   /// Filled in on the engine's worker, before it answers with the sandbox.
-  std::shared_ptr<workspace::Import> copy = std::make_shared<workspace::Import>();
+  std::shared_ptr<project::Import> copy = std::make_shared<project::Import>();
 };
 
 /// The baseline of a snapshot, whose image has the files, or of the original of a replay.
@@ -39,7 +39,7 @@ Task<Origin> choose_origin(Actor& self, ExperimentPlan& plan, const Caller& call
 /// What the engine is to make.
 SandboxSpec spec_for(const ExperimentPlan& plan, Origin& origin, const Caller& caller);
 
-struct FilledWorkspace : workspace::Inherited {
+struct FilledWorkspace : project::Inherited {
   /// Until the baseline is stored.
   ContentsLease lease;
 };

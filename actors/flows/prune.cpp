@@ -6,10 +6,10 @@
 #include "actors/flows/snapshots.hpp"
 #include "actors/flows/stored_contents.hpp"
 #include "actors/flows/sweep.hpp"
-#include "store/experiments.hpp"
-#include "store/inventory.hpp"
-#include "store/snapshots.hpp"
-#include "store/trees.hpp"
+#include "store/tables/experiments.hpp"
+#include "store/tables/inventory.hpp"
+#include "store/tables/snapshots.hpp"
+#include "store/tables/trees.hpp"
 
 namespace sandbox::actors {
 namespace {

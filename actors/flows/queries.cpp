@@ -4,11 +4,11 @@
 
 #include <fmt/format.h>
 
-#include "core/bad_argument.hpp"
-#include "core/ids.hpp"
-#include "store/experiments.hpp"
-#include "store/run_folders.hpp"
-#include "store/runs.hpp"
+#include "core/base/bad_argument.hpp"
+#include "core/base/ids.hpp"
+#include "store/files/run_folders.hpp"
+#include "store/tables/experiments.hpp"
+#include "store/tables/runs.hpp"
 
 namespace sandbox::actors {
 

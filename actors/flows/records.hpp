@@ -1,8 +1,8 @@
 #pragma once
 
 #include "actors/framework/actor.hpp"
-#include "store/experiments.hpp"
-#include "store/jobs.hpp"
+#include "store/tables/experiments.hpp"
+#include "store/tables/jobs.hpp"
 
 // The reads and writes that many flows share.
 namespace sandbox::actors {

@@ -1,9 +1,9 @@
 #include "actors/flows/recovery.hpp"
 
 #include "actors/flows/in_sandbox.hpp"
-#include "core/log.hpp"
-#include "store/experiments.hpp"
-#include "store/jobs.hpp"
+#include "core/base/log.hpp"
+#include "store/tables/experiments.hpp"
+#include "store/tables/jobs.hpp"
 
 namespace sandbox::actors {
 namespace {

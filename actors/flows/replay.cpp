@@ -8,11 +8,11 @@
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/stored_contents.hpp"
 #include "actors/flows/visits.hpp"
-#include "core/paths.hpp"
-#include "core/text.hpp"
-#include "store/applies.hpp"
-#include "store/replays.hpp"
-#include "store/trees.hpp"
+#include "core/base/paths.hpp"
+#include "core/base/text.hpp"
+#include "store/tables/applies.hpp"
+#include "store/tables/replays.hpp"
+#include "store/tables/trees.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -43,15 +43,15 @@ Task<> repeat_sync(Actor& self, const Experiment& experiment, StepKind kind, con
       });
   auto synced = co_await in_sandbox(self, experiment, [=, &context = self.context()](Guest& guest) {
     const auto deleted = split(original.content, '\0');
-    return workspace::repeat_sync(
+    return project::repeat_sync(
         {experiment, stored->own, stored->bases,
-         kind == StepKind::reset ? workspace::MergeKind::reset : workspace::MergeKind::sync},
+         kind == StepKind::reset ? project::MergeKind::reset : project::MergeKind::sync},
         stored->target, {deleted.begin(), deleted.end()}, guest, context.state, context.settings);
   });
   if (!synced.baseline) {
     throw Error(
         ErrorCode::invalid_state_transition,
-        fmt::format("Nothing was merged: {}.", workspace::describe_conflicts(synced.outcome.conflicts)));
+        fmt::format("Nothing was merged: {}.", project::describe_conflicts(synced.outcome.conflicts)));
   }
   co_await record_sync(self, kind, std::move(synced));
 }

@@ -5,10 +5,10 @@
 #include "actors/flows/edit_survey.hpp"
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/queries.hpp"
-#include "core/log.hpp"
-#include "store/snapshots.hpp"
-#include "store/trees.hpp"
-#include "workspace/stamps.hpp"
+#include "core/base/log.hpp"
+#include "project/files/stamps.hpp"
+#include "store/tables/snapshots.hpp"
+#include "store/tables/trees.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -26,13 +26,14 @@ Task<Snapshot> make_image(Actor& self, const Experiment& source, const std::stri
   // Copying reads every file, so the sandbox first notes which of its edits are still unread. A stopped one
   // has its last notes.
   co_await result_of(survey_edits(self, source));
-  const auto saved =
-      co_await self.use_engine([id, ref = ref_to(source)](Backend& backend) { return backend.part<SavesSnapshots>()->save_snapshot(ref, id); });
+  const auto saved = co_await self.use_engine([id, ref = ref_to(source)](Backend& backend) {
+    return backend.part<SavesSnapshots>()->save_snapshot(ref, id);
+  });
   const auto baseline = co_await self.read_store([id = source.id](Database& database) {
     return std::make_shared<const Baseline>(store::load_baseline(database, id).value_or(Baseline{}));
   });
   const auto find_untouched = [baseline, &settings = self.settings()](Guest& guest) {
-    return workspace::find_untouched(*baseline, guest, settings);
+    return project::find_untouched(*baseline, guest, settings);
   };
   // If the sandbox cannot tell, no file is known to be untouched, and its copies only have more to read.
   const auto untouched = (co_await result_of(in_sandbox(self, source, find_untouched, IfStopped::fail)))
@@ -92,7 +93,8 @@ Task<> answer_with_forks(Actor& self, Strings objectives, std::vector<Pending<Cr
 
 void check_copyable(const Experiment& source, Backend& backend) {
   if (backend.part<SavesSnapshots>() == nullptr) {
-    throw Error(ErrorCode::unsupported, "This backend cannot copy a sandbox. Call replay_experiment instead.");
+    throw Error(ErrorCode::unsupported,
+                "This backend cannot copy a sandbox. Call replay_experiment instead.");
   }
   if (source.status != ExperimentStatus::running) return;
   throw Error(ErrorCode::experiment_busy,

@@ -1,6 +1,6 @@
 #include "actors/flows/stored_contents.hpp"
 
-#include "store/trees.hpp"
+#include "store/tables/trees.hpp"
 
 namespace sandbox::actors {
 

@@ -1,9 +1,9 @@
 #include "actors/flows/survey.hpp"
 
 #include "actors/flows/queries.hpp"
-#include "store/experiments.hpp"
-#include "store/reports.hpp"
-#include "store/saved_work.hpp"
+#include "store/tables/experiments.hpp"
+#include "store/tables/reports.hpp"
+#include "store/tables/saved_work.hpp"
 
 namespace sandbox::actors {
 namespace {

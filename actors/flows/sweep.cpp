@@ -4,11 +4,11 @@
 #include "actors/flows/snapshots.hpp"
 #include "actors/flows/stored_contents.hpp"
 #include "actors/flows/survey.hpp"
-#include "core/ids.hpp"
-#include "core/log.hpp"
-#include "store/experiments.hpp"
-#include "store/snapshots.hpp"
-#include "store/trees.hpp"
+#include "core/base/ids.hpp"
+#include "core/base/log.hpp"
+#include "store/tables/experiments.hpp"
+#include "store/tables/snapshots.hpp"
+#include "store/tables/trees.hpp"
 
 namespace sandbox::actors {
 namespace {

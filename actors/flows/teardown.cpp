@@ -3,9 +3,9 @@
 #include "actors/flows/records.hpp"
 #include "actors/flows/snapshots.hpp"
 #include "actors/flows/visits.hpp"
-#include "core/log.hpp"
-#include "store/reports.hpp"
-#include "store/trees.hpp"
+#include "core/base/log.hpp"
+#include "store/tables/reports.hpp"
+#include "store/tables/trees.hpp"
 
 namespace sandbox::actors {
 namespace {

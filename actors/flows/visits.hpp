@@ -1,8 +1,8 @@
 #pragma once
 
 #include "actors/framework/actor.hpp"
-#include "workspace/changes.hpp"
-#include "workspace/sync.hpp"
+#include "project/changes/changes.hpp"
+#include "project/merge/sync.hpp"
 
 // A visit is work on a sandbox's files. It runs in a child of the experiment's actor, within one turn.
 namespace sandbox::actors {
@@ -16,7 +16,7 @@ struct Visit {
 };
 
 // In files.cpp.
-Task<workspace::FileView> perform(Actor& self, const Visit& visit, const ReadFile& request);
+Task<project::FileView> perform(Actor& self, const Visit& visit, const ReadFile& request);
 Task<Written> perform(Actor& self, const Visit& visit, const WriteFile& request);
 Task<Edited> perform(Actor& self, const Visit& visit, const EditFile& request);
 Task<Collected> perform(Actor& self, const Visit& visit, const CollectArtifacts& request);
@@ -25,16 +25,16 @@ Task<Collected> perform(Actor& self, const Visit& visit, const CollectArtifacts&
 Task<SyncOutcome> perform(Actor& self, const Visit& visit, const SyncProject& request);
 Task<ApplyOutcome> perform(Actor& self, const Visit& visit, const ApplyChanges& request);
 /// Needs `synced` to have a baseline.
-Pending<SyncOutcome> record_sync(Actor& self, StepKind kind, workspace::Synced synced);
+Pending<SyncOutcome> record_sync(Actor& self, StepKind kind, project::Synced synced);
 
 // In changes.cpp.
-Task<workspace::ChangeView> perform(Actor& self, const Visit& visit, const InspectChanges& request);
+Task<project::ChangeView> perform(Actor& self, const Visit& visit, const InspectChanges& request);
 Task<std::string> perform(Actor& self, const Visit& visit, const ReadPatch& request);
 Task<Report> perform(Actor& self, const Visit& visit, const GetReport& request);
 Task<FullChanges> perform(Actor& self, const Visit& visit, const ReadChanges& request);
 
 /// It settles for what was saved or kept only if the sandbox is known to be gone.
-Task<FullChanges> full_changes(Actor& self, const Visit& visit, const workspace::Look& look);
+Task<FullChanges> full_changes(Actor& self, const Visit& visit, const project::Look& look);
 
 /// The last look of all, with the warnings that a patch has. Needs the lock.
 Task<FullChanges> final_changes(Actor& self, const Experiment& experiment);

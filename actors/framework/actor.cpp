@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "actors/framework/spawn.hpp"
-#include "core/ids.hpp"
-#include "core/log.hpp"
+#include "core/base/ids.hpp"
+#include "core/base/log.hpp"
 
 namespace sandbox::actors {
 namespace {

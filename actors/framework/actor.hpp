@@ -6,8 +6,8 @@
 
 #include "actors/framework/pending.hpp"
 #include "actors/framework/runtime.hpp"
-#include "core/text.hpp"
-#include "store/flushing.hpp"
+#include "core/base/text.hpp"
+#include "store/files/flushing.hpp"
 
 namespace sandbox::actors {
 

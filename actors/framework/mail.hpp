@@ -5,7 +5,7 @@
 #include <caf/typed_actor.hpp>
 
 #include "actors/requests.hpp"
-#include "core/reply.hpp"
+#include "core/base/reply.hpp"
 
 // How messages travel. CAF's interfaces change between its releases, so only this file, `actor.*`,
 // `spawn.hpp` and `runtime.*` name them.

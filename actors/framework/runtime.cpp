@@ -4,7 +4,7 @@
 #include <caf/actor_registry.hpp>
 #include <caf/event_based_actor.hpp>
 
-#include "core/log.hpp"
+#include "core/base/log.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -51,7 +51,8 @@ Runtime::Runtime(const Context& context) : context_(context), config_(context.sc
       }
     });
   };
-  postman_ = context.scheduling == Scheduling::threads ? system_.spawn<caf::detached>(deliver, 0) : system_.spawn(deliver, 0);
+  postman_ = context.scheduling == Scheduling::threads ? system_.spawn<caf::detached>(deliver, 0)
+                                                       : system_.spawn(deliver, 0);
 }
 
 std::function<void(std::function<void()>)> Runtime::poster() const {

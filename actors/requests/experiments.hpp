@@ -1,10 +1,10 @@
 #pragma once
 
 #include "actors/requests/visits.hpp"
-#include "core/backend.hpp"
-#include "core/output_search.hpp"
+#include "core/backend/backend.hpp"
+#include "core/model/report.hpp"
 #include "core/policy/inheritance.hpp"
-#include "core/report.hpp"
+#include "project/results/output_search.hpp"
 
 // An experiment's life, and its jobs.
 namespace sandbox::actors {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "actors/requests/experiments.hpp"
-#include "core/network.hpp"
-#include "core/run.hpp"
+#include "core/model/network.hpp"
+#include "core/model/run.hpp"
 #include "store/database.hpp"
 
 // These read the store alone, so they answer whatever an experiment is doing.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/requests/experiments.hpp"
-#include "core/ranking.hpp"
+#include "project/results/ranking.hpp"
 
 // What belongs to no one experiment's actor. Each runs as a short-lived child of the registry, in a `perform`
 // in `flows/queries.hpp`.

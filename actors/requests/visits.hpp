@@ -1,10 +1,10 @@
 #pragma once
 
 #include "actors/requests/list.hpp"
-#include "core/merge.hpp"
-#include "workspace/change_view.hpp"
-#include "workspace/edit.hpp"
-#include "workspace/file_view.hpp"
+#include "core/model/merge.hpp"
+#include "project/changes/change_view.hpp"
+#include "project/files/edit.hpp"
+#include "project/files/file_view.hpp"
 
 // Work on a sandbox's files. An experiment gives each a turn, and leaves the rest to a `perform` in
 // `flows/visits.hpp`.
@@ -26,8 +26,8 @@ struct VisitKind {
   Purpose purpose;
 };
 
-struct ReadFile : workspace::LineRange {
-  using Response = workspace::FileView;
+struct ReadFile : project::LineRange {
+  using Response = project::FileView;
   static constexpr VisitKind kKind{"read_file", Purpose::watch};
   std::string experiment_id;
   std::string path;
@@ -54,7 +54,7 @@ struct Edited {
   std::string diff;
 };
 
-struct EditFile : workspace::Edit {
+struct EditFile : project::Edit {
   using Response = Edited;
   static constexpr VisitKind kKind{"edit_file", Purpose::change};
   std::string experiment_id;
@@ -80,8 +80,8 @@ struct ApplyChanges {
   std::optional<std::string> approved;
 };
 
-struct InspectChanges : workspace::ViewLimits {
-  using Response = workspace::ChangeView;
+struct InspectChanges : project::ViewLimits {
+  using Response = project::ChangeView;
   static constexpr VisitKind kKind{"inspect", Purpose::watch};
   std::string experiment_id;
 };
@@ -92,7 +92,7 @@ struct ReadPatch {
   std::string experiment_id;
 };
 
-/// All that `workspace::write_patch` needs.
+/// All that `project::write_patch` needs.
 struct FullChanges {
   ChangeSet changes;
   std::string project_prefix;

@@ -1,15 +1,16 @@
 #include "actors/runs/labelled.hpp"
 
-#include "store/experiments.hpp"
-#include "store/trees.hpp"
-#include "workspace/selection.hpp"
+#include "project/files/selection.hpp"
+#include "store/tables/experiments.hpp"
+#include "store/tables/trees.hpp"
 
 namespace sandbox::actors {
 
 Task<std::vector<EngineObject>> list_labelled(Actor& self, std::optional<std::string> identifier) {
   auto* finder = self.context().backend.part<FindsByLabel>();
   if (!self.settings().runs.goes_by_labels || finder == nullptr) co_return {};
-  co_return co_await self.use_engine([=](Backend& /*the same*/) { return finder->list_labelled(identifier); });
+  co_return co_await self.use_engine(
+      [=](Backend& /*the same*/) { return finder->list_labelled(identifier); });
 }
 
 Task<std::vector<EngineObject>> find_by_label(Actor& self, const std::string& identifier) {
@@ -42,7 +43,7 @@ Task<> adopt(Actor& self, const EngineObject& container, std::chrono::seconds tt
   experiment.base_image = labelled.image;
   experiment.sandbox = labelled.sandbox;
   experiment.created_at = labelled.created_at;
-  const auto record = [experiment, rules = workspace::select_files(experiment, {}, settings).rules,
+  const auto record = [experiment, rules = project::select_files(experiment, {}, settings).rules,
                        capacity = settings.max_concurrent_experiments](store::Database& database) {
     if (store::find_named(database, experiment.identifier.value())) return true;
     // On record, yet not live: it is what a failed removal left.

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "actors/runs/labelled.hpp"
-#include "core/ids.hpp"
-#include "core/log.hpp"
-#include "store/experiments.hpp"
+#include "core/base/ids.hpp"
+#include "core/base/log.hpp"
+#include "store/tables/experiments.hpp"
 
 namespace sandbox::actors {
 namespace {

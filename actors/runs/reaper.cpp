@@ -1,11 +1,11 @@
 #include "actors/runs/reaper.hpp"
 
 #include "actors/runs/labelled.hpp"
-#include "core/log.hpp"
-#include "core/metrics.hpp"
-#include "store/experiments.hpp"
-#include "store/run_folders.hpp"
-#include "store/runs.hpp"
+#include "core/base/log.hpp"
+#include "core/base/metrics.hpp"
+#include "store/files/run_folders.hpp"
+#include "store/tables/experiments.hpp"
+#include "store/tables/runs.hpp"
 
 namespace sandbox::actors {
 namespace {

@@ -5,10 +5,10 @@
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/framework/spawn.hpp"
 #include "actors/runs/run_caller.hpp"
-#include "core/log.hpp"
-#include "core/metrics.hpp"
-#include "store/run_folders.hpp"
-#include "store/runs.hpp"
+#include "core/base/log.hpp"
+#include "core/base/metrics.hpp"
+#include "store/files/run_folders.hpp"
+#include "store/tables/runs.hpp"
 
 namespace sandbox::actors {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/runs/run_journal.hpp"
-#include "store/runs.hpp"
+#include "store/tables/runs.hpp"
 
 namespace sandbox::actors {
 

@@ -1,6 +1,6 @@
 #include "actors/runs/run_journal.hpp"
 
-#include "store/runs.hpp"
+#include "store/tables/runs.hpp"
 
 namespace sandbox::actors {
 

@@ -5,7 +5,7 @@
 #include "actors/framework/spawn.hpp"
 #include "actors/runs/reaper.hpp"
 #include "actors/runs/run.hpp"
-#include "store/runs.hpp"
+#include "store/tables/runs.hpp"
 
 namespace sandbox::actors {
 namespace {

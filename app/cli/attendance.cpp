@@ -10,7 +10,7 @@
 #include <sys/ioctl.h>
 
 #include "app/cli/raw_mode.hpp"
-#include "core/terminal.hpp"
+#include "core/backend/terminal.hpp"
 
 namespace sandbox::app::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include "app/cli/commands.hpp"
-#include "app/configuration.hpp"
 #include "app/parts.hpp"
+#include "app/settings/configuration.hpp"
 
 namespace sandbox::app::cli {
 namespace {

@@ -11,8 +11,8 @@
 #include <sys/ioctl.h>
 #include <termios.h>
 
-#include "core/text.hpp"
-#include "guest/descriptor.hpp"
+#include "core/base/text.hpp"
+#include "guest/shared/descriptor.hpp"
 
 namespace sandbox::app::cli {
 namespace {

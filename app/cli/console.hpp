@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 // The person's side of a subcommand: two streams, a question, and Ctrl-C.
 namespace sandbox::app::cli {

@@ -4,15 +4,15 @@
 #include "app/cli/json_output.hpp"
 #include "app/cli/layout.hpp"
 #include "app/cli/typed_paths.hpp"
-#include "core/globs.hpp"
+#include "core/base/globs.hpp"
+#include "project/changes/patch.hpp"
 #include "protocol/shapes/shapes.hpp"
-#include "workspace/patch.hpp"
 
 namespace sandbox::app::cli {
 namespace {
 
-workspace::ChangeView inspect(Client& client, const std::string& id, const std::vector<std::string>& globs,
-                              bool include_diffs) {
+project::ChangeView inspect(Client& client, const std::string& id, const std::vector<std::string>& globs,
+                            bool include_diffs) {
   constexpr std::int64_t kNoLimit = INT64_MAX / 2;
   return client.call(actors::InspectChanges{{.include_diffs = include_diffs,
                                              .max_files = kNoLimit,
@@ -27,7 +27,7 @@ void explain_silence(const std::string& id, bool has_other_changes) {
   if (out().is_terminal()) out().line(id + " has no changes.");
 }
 
-void print_stat(const workspace::ChangeView& view) {
+void print_stat(const project::ChangeView& view) {
   if (view.changes.empty()) return explain_silence(view.experiment_id, view.totals.files_changed() > 0);
   auto changes = view.changes;
   std::ranges::sort(changes, {}, [](const auto& shown) -> const std::string& { return shown.change.path; });
@@ -38,11 +38,11 @@ void print_stat(const workspace::ChangeView& view) {
 }
 
 void narrow(actors::FullChanges& full, const std::vector<std::string>& globs) {
-  for (const auto& stale : workspace::omission_warnings(full.changes)) std::erase(full.warnings, stale);
+  for (const auto& stale : project::omission_warnings(full.changes)) std::erase(full.warnings, stale);
   std::erase_if(full.changes.changes, [&](const Change& one) { return !any_glob_covers(globs, one.path); });
   std::erase_if(full.changes.side_files,
                 [&](const SideFile& one) { return !any_glob_covers(globs, one.path); });
-  std::ranges::move(workspace::omission_warnings(full.changes), std::back_inserter(full.warnings));
+  std::ranges::move(project::omission_warnings(full.changes), std::back_inserter(full.warnings));
 }
 
 }  // namespace
@@ -65,8 +65,8 @@ int run(Client& client, const Diff& command) {
   if (out().is_terminal()) {
     for (const auto& change : full.changes.changes) print_for_reading(change, client.state());
   } else {
-    workspace::write_patch(full.changes, full.project_prefix, full.warnings, client.state(),
-                           [](std::string_view bytes) { out().write(bytes); });
+    project::write_patch(full.changes, full.project_prefix, full.warnings, client.state(),
+                         [](std::string_view bytes) { out().write(bytes); });
   }
   if (full.changes.changes.empty()) explain_silence(id, has_changes);
   for (const auto& warning : full.warnings) warn(warning);

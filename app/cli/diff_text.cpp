@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "app/cli/console.hpp"
-#include "core/byte_size.hpp"
-#include "core/text.hpp"
-#include "workspace/diff.hpp"
+#include "core/base/byte_size.hpp"
+#include "core/base/text.hpp"
+#include "project/changes/diff.hpp"
 
 namespace sandbox::app::cli {
 
@@ -16,8 +16,8 @@ void print_for_reading(const Change& change, const Contents& contents) {
                                                            name_of(change.type()), size)));
   }
   std::string diff;
-  workspace::write_git_diff(
-      change, "", contents, [&diff](std::string_view bytes) { diff += bytes; }, workspace::Audience::reader);
+  project::write_git_diff(
+      change, "", contents, [&diff](std::string_view bytes) { diff += bytes; }, project::Audience::reader);
   diff.pop_back();
   std::string shown;
   bool is_in_hunk = false;

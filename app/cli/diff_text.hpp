@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/contents.hpp"
-#include "core/files.hpp"
+#include "core/model/contents.hpp"
+#include "core/model/files.hpp"
 
 namespace sandbox::app::cli {
 

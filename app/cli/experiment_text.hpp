@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "app/cli/layout.hpp"
-#include "core/byte_size.hpp"
-#include "core/report.hpp"
-#include "core/snapshot.hpp"
-#include "core/text.hpp"
+#include "core/base/byte_size.hpp"
+#include "core/base/text.hpp"
+#include "core/model/report.hpp"
+#include "core/model/snapshot.hpp"
 
 // How experiments and jobs read, in every subcommand that shows them.
 namespace sandbox::app::cli {

@@ -6,7 +6,7 @@
 
 #include "app/cli/client.hpp"
 #include "app/cli/commands.hpp"
-#include "core/socket_peer.hpp"
+#include "core/os/socket_peer.hpp"
 
 namespace sandbox::app::cli {
 namespace {

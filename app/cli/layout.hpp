@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "app/cli/console.hpp"
-#include "core/files.hpp"
+#include "core/model/files.hpp"
 
 // Turning values into aligned text.
 namespace sandbox::app::cli {

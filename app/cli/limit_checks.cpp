@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "core/confinement.hpp"
-#include "core/text.hpp"
-#include "guest/capability_names.hpp"
+#include "core/backend/confinement.hpp"
+#include "core/base/text.hpp"
+#include "guest/shared/capability_names.hpp"
 
 namespace sandbox::app::cli {
 namespace {

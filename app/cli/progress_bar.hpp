@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 
 #include "app/cli/layout.hpp"
-#include "core/progress.hpp"
-#include "core/text.hpp"
+#include "core/base/progress.hpp"
+#include "core/base/text.hpp"
 
 namespace sandbox::app::cli {
 

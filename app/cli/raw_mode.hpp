@@ -5,7 +5,7 @@
 
 #include <termios.h>
 
-#include "guest/descriptor.hpp"
+#include "guest/shared/descriptor.hpp"
 
 namespace sandbox::app::cli {
 

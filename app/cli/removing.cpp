@@ -8,9 +8,9 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/experiment_text.hpp"
 #include "app/cli/json_output.hpp"
-#include "core/ids.hpp"
+#include "core/base/ids.hpp"
 #include "protocol/shapes/shapes.hpp"
-#include "store/reserve.hpp"
+#include "store/files/reserve.hpp"
 
 namespace sandbox::app::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/json_output.hpp"
 #include "app/cli/throwaway.hpp"
-#include "core/hints.hpp"
+#include "project/results/hints.hpp"
 #include "protocol/shapes/shapes.hpp"
 
 namespace sandbox::app::cli {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/experiment.hpp"
-#include "core/globs.hpp"
-#include "core/paths.hpp"
+#include "core/base/globs.hpp"
+#include "core/base/paths.hpp"
+#include "core/model/experiment.hpp"
 
 namespace sandbox::app::cli {
 

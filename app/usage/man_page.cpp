@@ -4,7 +4,7 @@
 #include <re2/re2.h>
 
 #include "app/usage/usage.hpp"
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 
 namespace sandbox::app {
 namespace {

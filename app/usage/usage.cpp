@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 
 namespace sandbox::app {
 namespace {

@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/paths.hpp"
-#include "core/text.hpp"
+#include "core/base/paths.hpp"
+#include "core/base/text.hpp"
 
 namespace sandbox::os {
 namespace {

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <poll.h>
 
-#include "guest/descriptor.hpp"
+#include "guest/shared/descriptor.hpp"
 
 namespace sandbox::os {
 namespace {

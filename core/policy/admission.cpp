@@ -5,10 +5,10 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "core/bad_argument.hpp"
-#include "core/globs.hpp"
-#include "core/ids.hpp"
-#include "core/paths.hpp"
+#include "core/base/bad_argument.hpp"
+#include "core/base/globs.hpp"
+#include "core/base/ids.hpp"
+#include "core/base/paths.hpp"
 #include "core/policy/environment.hpp"
 #include "core/policy/hosts.hpp"
 #include "core/policy/images.hpp"

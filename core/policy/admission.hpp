@@ -4,11 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "core/files.hpp"
-#include "core/job.hpp"
-#include "core/settings.hpp"
-#include "core/job.hpp"
-#include "core/settings.hpp"
+#include "core/model/files.hpp"
+#include "core/model/job.hpp"
+#include "core/model/settings.hpp"
 
 // Turns what an agent asks for into what it gets. All of it is decided before any engine is called.
 namespace sandbox {

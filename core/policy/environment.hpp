@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/settings.hpp"
 #include "core/base/credential_names.hpp"
+#include "core/model/settings.hpp"
 
 namespace sandbox {
 

@@ -2,8 +2,8 @@
 
 #include <re2/re2.h>
 
-#include "core/paths.hpp"
-#include "core/text.hpp"
+#include "core/base/paths.hpp"
+#include "core/base/text.hpp"
 
 namespace sandbox {
 

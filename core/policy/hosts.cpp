@@ -4,8 +4,8 @@
 
 #include <re2/re2.h>
 
+#include "core/base/text.hpp"
 #include "core/policy/addresses.hpp"
-#include "core/text.hpp"
 
 namespace sandbox {
 namespace {

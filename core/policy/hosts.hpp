@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/network.hpp"
+#include "core/model/network.hpp"
 
 // Lists of hosts. An entry is `name` or `*.name`, for ports 80 and 443, or either with `:port`.
 namespace sandbox {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/settings.hpp"
+#include "core/model/settings.hpp"
 
 namespace sandbox {
 

@@ -5,12 +5,12 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "core/bad_argument.hpp"
-#include "core/ids.hpp"
-#include "core/paths.hpp"
+#include "core/base/bad_argument.hpp"
+#include "core/base/ids.hpp"
+#include "core/base/paths.hpp"
+#include "core/base/text.hpp"
 #include "core/policy/paths.hpp"
 #include "core/policy/retired_images.hpp"
-#include "core/text.hpp"
 
 namespace sandbox {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/model/snapshot.hpp"
 #include "core/policy/admission.hpp"
-#include "core/snapshot.hpp"
 
 // Plans for experiments that come from another. Each is admitted afresh, under today's settings.
 namespace sandbox {

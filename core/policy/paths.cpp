@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "core/paths.hpp"
+#include "core/base/paths.hpp"
 
 namespace sandbox {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/settings.hpp"
+#include "core/model/settings.hpp"
 
 namespace sandbox {
 

@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "core/bad_argument.hpp"
-#include "core/digest.hpp"
-#include "core/ids.hpp"
+#include "core/base/bad_argument.hpp"
+#include "core/base/digest.hpp"
+#include "core/base/ids.hpp"
 #include "core/policy/environment.hpp"
 
 namespace sandbox {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/model/run.hpp"
 #include "core/policy/admission.hpp"
-#include "core/run.hpp"
 
 // Turns what `run_sandbox` is asked for into what it does.
 namespace sandbox {

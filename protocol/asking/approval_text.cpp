@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 
 namespace sandbox::protocol {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/merge.hpp"
+#include "core/model/merge.hpp"
 
 namespace sandbox::protocol {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/ids.hpp"
+#include "core/base/ids.hpp"
 
 namespace sandbox::protocol {
 namespace {

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "protocol/asking/elicitation.hpp"
-#include "protocol/envelope.hpp"
+#include "protocol/mcp/envelope.hpp"
 
 namespace sandbox::protocol {
 

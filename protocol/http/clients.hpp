@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/ids.hpp"
+#include "core/base/ids.hpp"
 #include "protocol/http/mailbox.hpp"
-#include "protocol/session.hpp"
+#include "protocol/mcp/session.hpp"
 
 namespace sandbox::protocol::http {
 

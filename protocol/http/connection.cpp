@@ -5,8 +5,8 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-#include "core/socket_peer.hpp"
-#include "core/text.hpp"
+#include "core/base/text.hpp"
+#include "core/os/socket_peer.hpp"
 
 namespace sandbox::protocol::http {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "core/byte_size.hpp"
-#include "guest/descriptor.hpp"
+#include "core/base/byte_size.hpp"
+#include "guest/shared/descriptor.hpp"
 
 namespace sandbox::protocol::http {
 

@@ -2,9 +2,9 @@
 
 #include <limits>
 
-#include "core/log.hpp"
+#include "core/base/log.hpp"
 #include "protocol/http/mcp_headers.hpp"
-#include "protocol/sandboxd.hpp"
+#include "protocol/sandboxd/sandboxd.hpp"
 
 namespace sandbox::protocol::http {
 namespace {

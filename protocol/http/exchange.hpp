@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "guest/descriptor.hpp"
+#include "guest/shared/descriptor.hpp"
 
 // What a route sees of HTTP, which keeps the library in one source file.
 namespace sandbox::protocol::http {

@@ -11,7 +11,7 @@
 #include <netinet/tcp.h>
 #include <poll.h>
 
-#include "core/log.hpp"
+#include "core/base/log.hpp"
 
 namespace sandbox::protocol::http {
 namespace {

@@ -4,7 +4,7 @@
 #include <deque>
 #include <mutex>
 
-#include "protocol/envelope.hpp"
+#include "protocol/mcp/envelope.hpp"
 
 namespace sandbox::protocol::http {
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/base64.hpp"
-#include "protocol/envelope.hpp"
+#include "core/base/base64.hpp"
 #include "protocol/http/exchange.hpp"
-#include "protocol/methods.hpp"
+#include "protocol/mcp/envelope.hpp"
+#include "protocol/mcp/methods.hpp"
 
 // What MCP asks of a request's headers.
 namespace sandbox::protocol::http {

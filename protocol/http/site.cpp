@@ -3,7 +3,7 @@
 #include <arpa/inet.h>
 #include <openssl/crypto.h>
 
-#include "core/digest.hpp"
+#include "core/base/digest.hpp"
 #include "protocol/http/routes/all.hpp"
 #include "protocol/http/routes/answers.hpp"
 

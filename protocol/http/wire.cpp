@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 #include <httplib.h>
 
-#include "core/log.hpp"
-#include "core/text.hpp"
+#include "core/base/log.hpp"
+#include "core/base/text.hpp"
 
 namespace sandbox::protocol::http {
 namespace {

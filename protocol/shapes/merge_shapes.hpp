@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/merge.hpp"
+#include "core/model/merge.hpp"
 #include "protocol/shapes/shape.hpp"
 
 // What an apply, an undo or a sync comes to. Fields may be added, and never taken away.

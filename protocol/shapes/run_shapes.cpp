@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/byte_size.hpp"
+#include "core/base/byte_size.hpp"
 
 namespace sandbox::protocol {
 namespace {

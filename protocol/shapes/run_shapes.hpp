@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run.hpp"
+#include "core/model/run.hpp"
 #include "protocol/shapes/shape.hpp"
 
 // Runs in JSON, as mcp-sandboxd's clients read them. Fields may be added, and never taken away.

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/time.hpp"
+#include "core/base/time.hpp"
 #include "protocol/json.hpp"
 
 // A shape says once how a value looks in JSON, and yields both its schema and its rendering.

@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "core/paths.hpp"
+#include "core/base/paths.hpp"
 #include "protocol/shapes/test_shapes.hpp"
 
 namespace sandbox::protocol {
 namespace {
 
 using actors::Created;
-using workspace::ChangeView;
-using workspace::ShownChange;
+using project::ChangeView;
+using project::ShownChange;
 
 Object<Excerpt> excerpt_shape(const std::string& stream) {
   return Object<Excerpt>().field(stream, &Excerpt::text).field(stream + "_truncated", &Excerpt::truncated);

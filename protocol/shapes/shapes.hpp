@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/requests.hpp"
-#include "core/output_search.hpp"
+#include "project/results/output_search.hpp"
 #include "protocol/shapes/shape.hpp"
 
 // The shapes that several tools and resources share. Fields may be added, and never taken away.
@@ -28,7 +28,7 @@ std::vector<std::string> all_warnings(const Report& report);
 /// An entry of a list.
 Object<Report> listed_shape();
 Object<Report> report_shape();
-Object<workspace::ChangeView> changes_shape();
+Object<project::ChangeView> changes_shape();
 Object<Artifact> artifact_shape();
 Object<Health> health_shape();
 Object<Settings> defaults_shape();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/test_report/summary.hpp"
+#include "core/model/test_summary.hpp"
 #include "protocol/shapes/shape.hpp"
 
 // A test run's summary in JSON. Fields may be added, and never taken away.

@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
-#include "core/digest.hpp"
-#include "core/log.hpp"
-#include "core/paths.hpp"
+#include "core/base/digest.hpp"
+#include "core/base/log.hpp"
+#include "core/base/paths.hpp"
 #include "protocol/asking/approval_text.hpp"
 #include "protocol/asking/person.hpp"
 #include "protocol/shapes/merge_shapes.hpp"

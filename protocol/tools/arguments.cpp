@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "core/bad_argument.hpp"
-#include "protocol/incoming.hpp"
+#include "core/base/bad_argument.hpp"
+#include "protocol/mcp/incoming.hpp"
 
 namespace sandbox::protocol {
 namespace {

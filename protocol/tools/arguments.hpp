@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/byte_size.hpp"
-#include "core/output_search.hpp"
+#include "core/base/byte_size.hpp"
+#include "project/results/output_search.hpp"
 #include "protocol/shapes/shape.hpp"
 
 // Reading a tool's arguments. Some clients send numbers, booleans and lists as strings, so those are taken

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "protocol/incoming.hpp"
+#include "protocol/mcp/incoming.hpp"
 #include "protocol/shapes/merge_shapes.hpp"
 #include "protocol/shapes/shapes.hpp"
 #include "protocol/tools/all.hpp"
@@ -26,7 +26,7 @@ Tool read_sandbox_file(const Settings& settings) {
                     {.min = 1})
           .optional("line_count", &ReadFile::line_count, "How many lines. Default: to the end.", {.min = 1})
           .returns(type_schema("string"), [](const ReadFile& /*any*/) {
-            return [](const workspace::FileView& view) { return ToolOutput{view.text, view.image}; };
+            return [](const project::FileView& view) { return ToolOutput{view.text, view.image}; };
           });
   // A schema would promise structured content, which a result with an image lacks.
   tool.listing.erase("outputSchema");

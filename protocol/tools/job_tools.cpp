@@ -1,4 +1,4 @@
-#include "protocol/incoming.hpp"
+#include "protocol/mcp/incoming.hpp"
 #include "protocol/shapes/shapes.hpp"
 #include "protocol/tools/all.hpp"
 

@@ -1,6 +1,6 @@
 #include "protocol/tools/tool.hpp"
 
-#include "core/base64.hpp"
+#include "core/base/base64.hpp"
 
 namespace sandbox::protocol {
 namespace {

@@ -10,7 +10,7 @@ using JsonReceiver = std::function<void(Result<Json>)>;
 struct ToolOutput {
   /// Fits the output schema.
   Json value;
-  std::optional<workspace::Image> image;
+  std::optional<project::Image> image;
   /// If set, the text block is this line and then the value, indented.
   std::optional<std::string> summary;
 };

@@ -1,4 +1,4 @@
-// Takes the place of one sandbox's guest, to send what the real one never would. See guest/frames.hpp.
+// Takes the place of one sandbox's guest, to send what the real one never would. See guest/shared/frames.hpp.
 import { answer, engineProxyFor } from './proxy.mjs';
 
 export const FRAME = { open: 0, data: 1, errorData: 2, acknowledge: 3, end: 4, failed: 5, stop: 6, close: 7 };

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/paths.hpp"
+#include "core/base/paths.hpp"
 
 namespace sandbox::testing {
 namespace {

@@ -3,8 +3,8 @@
 #include <deque>
 #include <map>
 
-#include "core/backend.hpp"
-#include "guest/descriptor.hpp"
+#include "core/backend/backend.hpp"
+#include "guest/shared/descriptor.hpp"
 
 namespace sandbox::testing {
 
@@ -71,7 +71,12 @@ class FakeGuest : public Guest {
   std::int64_t clock_ = 0;
 };
 
-class FakeBackend : public Backend, public PullsImages, public SavesSnapshots, public MeasuresDisk, public KeepsWork, public FindsByLabel {
+class FakeBackend : public Backend,
+                    public PullsImages,
+                    public SavesSnapshots,
+                    public MeasuresDisk,
+                    public KeepsWork,
+                    public FindsByLabel {
  public:
   std::vector<EngineObject> objects;
   /// By experiment id.
@@ -92,8 +97,7 @@ class FakeBackend : public Backend, public PullsImages, public SavesSnapshots, p
   void ensure_image(const std::string& image, const ProgressSink& progress) override;
   NewSandbox create(const SandboxSpec& spec) override;
   Connection connect(const SandboxRef& ref, IfStopped if_stopped) override;
-  void read_kept_work(const SandboxRef& /*ref*/,
-                      const std::function<void(const KeptWork&)>& read) override {
+  void read_kept_work(const SandboxRef& /*ref*/, const std::function<void(const KeptWork&)>& read) override {
     enter("read_kept_work");
     if (kept) read(*kept);
   }

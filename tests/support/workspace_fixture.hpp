@@ -1,10 +1,10 @@
 #pragma once
 
-#include "store/state_directory.hpp"
+#include "project/changes/changes.hpp"
+#include "project/files/import.hpp"
+#include "store/files/state_directory.hpp"
 #include "tests/support/fake_backend.hpp"
 #include "tests/support/helpers.hpp"
-#include "workspace/changes.hpp"
-#include "workspace/import.hpp"
 
 namespace sandbox::testing {
 
@@ -27,8 +27,8 @@ struct WorkspaceFixture {
   void import() {
     const Experiment experiment{.project_path = folder / "project"};
     baseline =
-        workspace::import_project(*experiment.project_path, workspace::select_files(experiment, {}, settings),
-                                  guest, contents, settings)
+        project::import_project(*experiment.project_path, project::select_files(experiment, {}, settings),
+                                guest, contents, settings)
             .baseline;
   }
 
@@ -40,8 +40,8 @@ struct WorkspaceFixture {
     return paths;
   }
 
-  Strings changed(const workspace::Look& look = workspace::Keep::diffable) {
-    changes = workspace::detect_changes(baseline, changes, look, guest, contents, settings);
+  Strings changed(const project::Look& look = project::Keep::diffable) {
+    changes = project::detect_changes(baseline, changes, look, guest, contents, settings);
     Strings paths;
     for (const auto& change : changes.changes) paths.push_back(change.path);
     return paths;

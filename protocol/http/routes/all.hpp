@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "actors/service.hpp"
-#include "core/settings.hpp"
+#include "core/model/settings.hpp"
 #include "protocol/http/options.hpp"
 #include "protocol/http/routes/debug_page.hpp"
 

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
-#include "core/paths.hpp"
+#include "core/base/paths.hpp"
 #include "protocol/http/routes/all.hpp"
 #include "protocol/http/routes/answers.hpp"
 #include "protocol/http/routes/listing.hpp"

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/embed.hpp"
-#include "core/ids.hpp"
+#include "core/base/embed.hpp"
+#include "core/base/ids.hpp"
 #include "protocol/http/routes/answers.hpp"
 
 #define PART(file) SANDBOX_FILE(SANDBOX_DEBUG_PAGE_DIR "/" file)

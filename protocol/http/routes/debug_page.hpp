@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/settings.hpp"
+#include "core/model/settings.hpp"
 #include "protocol/http/exchange.hpp"
 #include "protocol/http/options.hpp"
 

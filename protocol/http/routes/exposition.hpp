@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/metrics.hpp"
-#include "core/text.hpp"
+#include "core/base/metrics.hpp"
+#include "core/base/text.hpp"
 
 namespace sandbox::protocol::http {
 

@@ -10,9 +10,9 @@
 #include <re2/re2.h>
 #include <sys/stat.h>
 
-#include "core/byte_size.hpp"
-#include "core/error.hpp"
-#include "core/paths.hpp"
+#include "core/base/byte_size.hpp"
+#include "core/base/error.hpp"
+#include "core/base/paths.hpp"
 
 namespace sandbox::protocol::http {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "guest/descriptor.hpp"
+#include "guest/shared/descriptor.hpp"
 
 // A folder of artifacts, whose names a sandbox chose.
 namespace sandbox::protocol::http {

@@ -1,6 +1,6 @@
-#include "core/metrics.hpp"
+#include "core/base/metrics.hpp"
 
-#include "core/log.hpp"
+#include "core/base/log.hpp"
 #include "protocol/http/routes/all.hpp"
 #include "protocol/http/routes/answers.hpp"
 #include "protocol/http/routes/exposition.hpp"

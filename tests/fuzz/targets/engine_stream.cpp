@@ -1,5 +1,5 @@
 // The input is what the engine sends: once as an exec's stream, and once as the log of a pull.
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "docker/exec_stream.hpp"
 #include "docker/pull_log.hpp"
 #include "tests/fuzz/target.hpp"

@@ -1,7 +1,7 @@
 // The input is an --env-file, and then a value in one.
-#include "app/env_file.hpp"
+#include "app/settings/env_file.hpp"
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace sandbox::fuzz {

@@ -1,9 +1,9 @@
 // The input's first line is a path, and each other line a glob.
-#include "core/globs.hpp"
+#include "core/base/globs.hpp"
 
-#include "core/error.hpp"
-#include "core/paths.hpp"
-#include "core/text.hpp"
+#include "core/base/error.hpp"
+#include "core/base/paths.hpp"
+#include "core/base/text.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace sandbox::fuzz {

@@ -1,6 +1,6 @@
 // The input is one message from a client.
-#include "core/text.hpp"
-#include "protocol/incoming.hpp"
+#include "core/base/text.hpp"
+#include "protocol/mcp/incoming.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace sandbox::fuzz {

@@ -1,7 +1,7 @@
 // The input's first line is a pattern to search for, and the rest a job's output.
-#include "core/output_search.hpp"
+#include "project/results/output_search.hpp"
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace sandbox::fuzz {

@@ -1,6 +1,6 @@
 // The input is what a sandbox sends to its proxy: once as a request, and once as the start of a tunnel.
-#include "net/proxy_request.hpp"
-#include "net/tls_hello.hpp"
+#include "net/egress/proxy_request.hpp"
+#include "net/egress/tls_hello.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace sandbox::fuzz {

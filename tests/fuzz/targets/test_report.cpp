@@ -1,9 +1,9 @@
 // The input is a test run's output, a JUnit report, and the text of a project's files, in turn.
 #include <nlohmann/json.hpp>
 
-#include "core/test_report/reader.hpp"
-#include "core/test_report/runner.hpp"
-#include "core/text.hpp"
+#include "core/base/text.hpp"
+#include "project/results/test_report/reader.hpp"
+#include "project/results/test_report/runner.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace sandbox::fuzz {

@@ -1,6 +1,6 @@
 // The input is what one end of a guest's channel receives.
-#include "guest/frames.hpp"
-#include "guest/messages.hpp"
+#include "guest/shared/frames.hpp"
+#include "guest/shared/messages.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace sandbox::fuzz {

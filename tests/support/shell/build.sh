@@ -31,16 +31,21 @@ configure_build() {
   install_boost
   install_catch2
   install_cross_compiler
-  apt_install g++ cmake ninja-build ccache mold pkg-config libcaf-dev nlohmann-json3-dev libsqlite3-dev \
+  apt_install clang-19 g++ cmake ninja-build ccache mold pkg-config libcaf-dev nlohmann-json3-dev libsqlite3-dev \
     libspdlog-dev libfmt-dev libgit2-dev libarchive-dev libcli11-dev libre2-dev libssl-dev libexpected-dev zlib1g-dev \
     libpugixml-dev libyaml-cpp-dev ca-certificates dpkg-dev file
-  cmake -G Ninja -B "$build_dir" --log-level=WARNING "-DCMAKE_UNITY_BUILD=${SANDBOX_BUILD_UNITY:-OFF}" \
-    "${build_options[@]}"
+  # CMake forgets all other options in a run that changes the compiler.
+  grep -qs '^CMAKE_CXX_COMPILER:.*clang++-19$' "$build_dir/CMakeCache.txt" || rm -rf "$build_dir"/CMake{Cache.txt,Files}
+  cmake -G Ninja -B "$build_dir" --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-19 \
+    "-DCMAKE_UNITY_BUILD=${SANDBOX_BUILD_UNITY:-OFF}" "${build_options[@]}"
 }
+
+# llvm-19 has the symbolizer, which puts names in stack traces.
+install_sanitizers() { apt_install libclang-rt-19-dev llvm-19; }
 
 build_targets() {
   configure_build
-  say "Building $*"
+  phase "Building $*"
   # Ninja's default of two jobs more than there are cores only costs memory here.
   cmake --build "$build_dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"
 }

@@ -9,6 +9,9 @@ PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin
 
 say() { printf '==> %s\n' "$*" >&2; }
 
+# Says how long the script has run, so that a log shows what each phase took.
+phase() { say "$(printf '[%d:%02d]' $((SECONDS / 60)) $((SECONDS % 60))) $*"; }
+
 die() {
   printf 'error: %s\n' "$*" >&2
   exit 1

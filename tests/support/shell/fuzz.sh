@@ -28,11 +28,10 @@ run_fuzzers() {
     [[ -f tests/fuzz/targets/$name.cpp ]] || die "no such target: $name. There are: ${all[*]}"
   done
 
-  # llvm-19 has the symbolizer, which puts names in stack traces.
-  apt_install clang-19 libclang-rt-19-dev llvm-19
+  install_sanitizers
   build_dir=build-fuzz
   # shellcheck disable=SC2034 # build.sh reads it.
-  build_options=(-DCMAKE_CXX_COMPILER=clang++-19 -DSANDBOX_MCP_FUZZ=ON)
+  build_options=(-DSANDBOX_MCP_FUZZ=ON)
   build_targets "${names[@]/#/fuzz-}"
   for name in "${names[@]}"; do run_fuzzer "$name" "$seconds" || failed+=("$name"); done
   ((${#failed[@]} == 0)) ||

@@ -38,18 +38,29 @@ eslint() {
 
 lint_format() { clang_format --dry-run --Werror; }
 
-backend_folders() { sed -n 's/^add_backend(\(\w*\).*/\1/p' CMakeLists.txt | xargs; }
+backend_folders() { sed -n 's/^add_backend(\([a-z_/]*\).*/\1/p' CMakeLists.txt | xargs; }
 
-# The rows of docs/architecture.md, from the bottom. A folder includes from itself and from lower rows.
-wrong_includes() {
-  local row folder lower=()
-  for row in guest core 'store workspace net' "$(backend_folders)" actors protocol app; do
+# Each argument is a row of folders, from the bottom. Prints the includes that run from a folder to one in
+# its own row or a higher one.
+includes_against() {
+  local row folder rows=("$@") higher
+  for row; do
     for folder in $row; do
-      sources "$folder/*.[ch]pp" | with_files grep -Hn '^#include "' |
-        sed -E "\%:#include \"($(IFS='|' && echo "$folder|${lower[*]}"))/%d"
+      higher=$(xargs -n 1 <<<"${rows[*]}" | grep -vx "$folder" | paste -sd '|') || continue
+      sources "$folder/*.[ch]pp" | with_files grep -Hn '^#include "' | sed -nE "\%:#include \"($higher)/%p"
     done
-    read -ra lower <<<"${lower[*]} $row"
+    rows=("${rows[@]:1}")
   done
+}
+
+# The order of docs/architecture.md.
+wrong_includes() {
+  includes_against guest core 'store project net' "$(backend_folders)" actors protocol app
+  includes_against core/{base,os,model,policy,backend}
+  includes_against net/{transport,channel,egress}
+  includes_against store/{files,tables}
+  includes_against project/{host,git,files,changes,merge,results}
+  sources '*.[ch]pp' ':!guest' ':!tests' | with_files grep -Hn '^#include "' | sed -n '\%"guest/shared/%d; \%"guest/%p'
   sources '*.[ch]pp' ':!actors/framework' ':!tests' | with_files sed -sn '/^#include <caf\//{F;p}'
 }
 
@@ -58,6 +69,7 @@ lint_includes() {
   faults=$(wrong_includes)
   [[ ! $faults ]] || die "these includes run the wrong way:"$'\n'"$faults"
   for folder in $(backend_folders); do
+    folder=${folder%%/*}
     grep -qx "!$folder" .dockerignore || die "the server's image would lack $folder/; add !$folder to .dockerignore"
   done
 }
@@ -88,8 +100,13 @@ lint_tidy() {
   local tidy=clang-tidy-22
   have $tidy || { apt_refresh && [[ $(apt_candidate $tidy) ]]; } || tidy=clang-tidy-19
   apt_provide "$tidy:$tidy"
-  SANDBOX_BUILD_UNITY=OFF configure_build
-  sources '*.cpp' | with_files -n 1 -P "$(nproc)" "$tidy" -p build --quiet --warnings-as-errors='*'
+  # In batches, since most of the time goes to the headers that the files share.
+  SANDBOX_BUILD_UNITY=ON configure_build
+  apt_provide jq:jq
+  jq -j '.[].file | select(contains("/sandbox-guest.dir/") | not) | . + "\u0000"' build/compile_commands.json |
+    with_files -n 1 -P "$(nproc)" "$tidy" -p build --quiet --config-file=.clang-tidy
+  # The path analyser looks at no file that another includes.
+  sources 'guest/*.cpp' | with_files -I {} -P "$(nproc)" "$tidy" --quiet {} -- -std=c++20 -I.
 }
 
 # Runs the named checks, or all, and goes on after a failure so that one run shows everything.
@@ -99,7 +116,7 @@ check_sources() {
   for check; do [[ $(type -t "lint_$check") == function ]] || die "no such check: $check"; done
   apt_provide git:git
   for check; do
-    say "Lint: $check"
+    phase "Lint: $check"
     # Not `check || ...`, which would turn errexit off inside the check.
     set +e
     (

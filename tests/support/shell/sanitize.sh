@@ -5,10 +5,10 @@
 with_sanitizers() {
   local status reports
   [[ ! ${SANDBOX_TEST_BINARY:-} ]] || die "--sanitize builds a server of its own; unset SANDBOX_TEST_BINARY"
+  install_sanitizers
   build_dir=build-sanitize
-  # Without -Werror, since instrumented code draws false warnings from GCC.
   # shellcheck disable=SC2034 # build.sh reads it.
-  build_options=(-DSANDBOX_MCP_SANITIZE=ON)
+  build_options=(-DSANDBOX_MCP_SANITIZE=ON -DSANDBOX_MCP_WERROR=ON)
   export SANDBOX_TEST_SANITIZED=1
   # The programs know this folder from tests/support/sanitizer_options.cpp.
   rm -rf "$build_dir/reports"

@@ -1,4 +1,4 @@
-#include "store/jobs.hpp"
+#include "store/tables/jobs.hpp"
 
 #include "tests/support/actor_fixture.hpp"
 

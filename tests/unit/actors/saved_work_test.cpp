@@ -1,6 +1,6 @@
-#include "store/saved_work.hpp"
+#include "store/tables/saved_work.hpp"
 
-#include "store/experiments.hpp"
+#include "store/tables/experiments.hpp"
 #include "tests/support/actor_fixture.hpp"
 
 namespace sandbox::testing {

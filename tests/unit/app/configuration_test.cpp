@@ -1,6 +1,6 @@
-#include "app/configuration.hpp"
+#include "app/settings/configuration.hpp"
 
-#include "app/env_file.hpp"
+#include "app/settings/env_file.hpp"
 #include "docker/endpoints.hpp"
 #include "docker/hardening.hpp"
 #include "tests/support/helpers.hpp"

@@ -1,4 +1,4 @@
-#include "core/hints.hpp"
+#include "project/results/hints.hpp"
 
 #include "tests/support/helpers.hpp"
 

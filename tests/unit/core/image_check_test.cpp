@@ -1,8 +1,8 @@
-#include "core/image_check.hpp"
+#include "core/base/image_check.hpp"
 
 #include <fstream>
 
-#include "core/file_formats.hpp"
+#include "core/base/file_formats.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace sandbox {

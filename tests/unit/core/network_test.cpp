@@ -1,6 +1,6 @@
 #include "core/policy/addresses.hpp"
 #include "core/policy/hosts.hpp"
-#include "core/upstream_proxy.hpp"
+#include "core/policy/upstream_proxy.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace sandbox::testing {

@@ -1,4 +1,4 @@
-#include "core/output.hpp"
+#include "core/model/output.hpp"
 
 #include <random>
 

@@ -1,4 +1,4 @@
-#include "core/log.hpp"
+#include "core/base/log.hpp"
 #include "core/policy/admission.hpp"
 #include "core/policy/environment.hpp"
 #include "core/policy/images.hpp"

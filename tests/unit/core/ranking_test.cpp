@@ -1,4 +1,4 @@
-#include "core/ranking.hpp"
+#include "project/results/ranking.hpp"
 
 #include "tests/support/helpers.hpp"
 

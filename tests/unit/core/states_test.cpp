@@ -1,6 +1,6 @@
 #include <map>
 
-#include "core/experiment.hpp"
+#include "core/model/experiment.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace sandbox::testing {

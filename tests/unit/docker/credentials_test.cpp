@@ -6,10 +6,10 @@
 
 #include <fcntl.h>
 
-#include "core/base64.hpp"
+#include "core/base/base64.hpp"
 #include "core/os/helper_program.hpp"
 #include "docker/json.hpp"
-#include "guest/descriptor.hpp"
+#include "guest/shared/descriptor.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace sandbox::docker {

@@ -1,7 +1,7 @@
 // Guests of version 1 run on in users' sandboxes, so these numbers and bytes never change. Add to them only.
-#include "core/text.hpp"
-#include "guest/frames.hpp"
-#include "guest/messages.hpp"
+#include "core/base/text.hpp"
+#include "guest/shared/frames.hpp"
+#include "guest/shared/messages.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace sandbox::wire {

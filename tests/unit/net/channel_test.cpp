@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 
 #include "docker/exec_stream.hpp"
-#include "guest/frames.hpp"
-#include "guest/messages.hpp"
+#include "guest/shared/frames.hpp"
+#include "guest/shared/messages.hpp"
 #include "net/guest_client.hpp"
 #include "tests/support/helpers.hpp"
 

@@ -1,4 +1,4 @@
-#include "net/proxy_request.hpp"
+#include "net/egress/proxy_request.hpp"
 
 #include "tests/support/helpers.hpp"
 

@@ -1,4 +1,4 @@
-#include "net/proxy_response.hpp"
+#include "net/egress/proxy_response.hpp"
 
 #include "tests/support/catch.hpp"
 

@@ -1,6 +1,6 @@
 #include <sys/stat.h>
 
-#include "store/flushing.hpp"
+#include "store/files/flushing.hpp"
 #include "store/schema.hpp"
 #include "tests/support/helpers.hpp"
 

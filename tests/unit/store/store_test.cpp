@@ -2,9 +2,9 @@
 
 #include <sys/stat.h>
 
-#include "store/experiments.hpp"
-#include "store/jobs.hpp"
 #include "store/schema.hpp"
+#include "store/tables/experiments.hpp"
+#include "store/tables/jobs.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace sandbox::testing {

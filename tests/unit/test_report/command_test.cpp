@@ -1,6 +1,6 @@
-#include "core/test_report/command/default_command.hpp"
-#include "core/test_report/command/test_command.hpp"
-#include "core/text.hpp"
+#include "core/base/text.hpp"
+#include "project/results/test_report/command/default_command.hpp"
+#include "project/results/test_report/command/test_command.hpp"
 #include "tests/support/catch.hpp"
 
 namespace sandbox::test_report {

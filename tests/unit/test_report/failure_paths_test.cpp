@@ -1,4 +1,4 @@
-#include "workspace/failure_paths.hpp"
+#include "project/results/failure_paths.hpp"
 
 #include "tests/support/catch.hpp"
 #include "tests/support/fake_backend.hpp"
@@ -17,7 +17,7 @@ TEST_CASE("a failure's file is found from the workspace's top") {
   guest.write("apps/web/package.json", R"({"name": "@shop/web"})");
   const auto resolved = [&](TestFailure failure, const std::string& workdir = "") {
     std::vector failures{std::move(failure)};
-    workspace::resolve_failure_paths(failures, "/srv", workdir, guest);
+    project::resolve_failure_paths(failures, "/srv", workdir, guest);
     return failures[0].file.value();
   };
   CHECK(resolved({.file = "a_test.go", .package = "example.com/cart"}) == "a_test.go");

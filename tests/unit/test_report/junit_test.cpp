@@ -1,4 +1,4 @@
-#include "core/test_report/junit.hpp"
+#include "project/results/test_report/junit.hpp"
 
 #include "tests/unit/test_report/summaries.hpp"
 

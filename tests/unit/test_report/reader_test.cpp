@@ -1,4 +1,4 @@
-#include "core/test_report/reader.hpp"
+#include "project/results/test_report/reader.hpp"
 
 #include "tests/unit/test_report/summaries.hpp"
 

@@ -1,4 +1,4 @@
-#include "core/test_report/runner.hpp"
+#include "project/results/test_report/runner.hpp"
 
 #include <map>
 #include <vector>

@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
-#include "core/test_report/reader.hpp"
-#include "core/text.hpp"
+#include "core/base/text.hpp"
+#include "project/results/test_report/reader.hpp"
 #include "tests/support/catch.hpp"
 
 /// Reading captured runs, and putting summaries in a form that is short to compare.

@@ -1,5 +1,5 @@
 // Which lines are a runner's own, and whether its run was whole.
-#include "core/test_report/go_output.hpp"
+#include "project/results/test_report/go_output.hpp"
 #include "tests/unit/test_report/summaries.hpp"
 
 namespace sandbox {

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <stop_token>
+
+#include "backends/kubernetes/cluster.hpp"
+#include "core/base/progress.hpp"
+
+// Reads a pod's status, and waits for it to change.
+namespace sandbox::kubernetes {
+
+/// The init container that fills a read-only workspace.
+inline constexpr const char* kLoader = "workspace-loader";
+
+Json container_status(const Json& pod, const Settings& settings);
+
+/// For good: its files are gone.
+bool has_ended(const Json& pod);
+bool is_being_deleted(const Json& pod);
+bool is_running(const Json& pod, const Settings& settings);
+
+/// A sentence about a pod that has ended, or is being deleted.
+std::string why_ended(const Json& pod, const Settings& settings);
+/// Completes `because`, for a pod whose container was started again.
+std::string why_restarted(const Json& pod, const Settings& settings);
+/// The same, from a fresh status. Waits for one that shows an exit, which may be an earlier restart's.
+std::string await_restart_cause(Cluster& cluster, const Json& pod);
+
+enum class Awaited { sandbox, loader };
+
+/// Returns a new pod once that container of it runs. Otherwise throws an error that names what holds it up.
+Json await_start(Cluster& cluster, const std::string& name, const ProgressSink& progress,
+                 const std::stop_token& cancellation, Awaited awaited = Awaited::sandbox);
+
+/// Returns the pod as it is when `is_awaited`, or after `patience`. Null stands for one that is gone.
+Json await_pod(Cluster& cluster, const std::string& name, std::chrono::seconds patience,
+               const std::function<bool(const Json&)>& is_awaited);
+
+}  // namespace sandbox::kubernetes

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/model/experiment.hpp"
+
+namespace sandbox {
+
+/// One of an experiment's containers, and what a back end must know to make it or to start it again. The
+/// fields mean what they do in `Experiment`.
+struct SandboxRef {
+  std::string experiment_id;
+  /// Tells an experiment's containers apart. It is empty for the one that has the workspace.
+  std::string role;
+  /// What the engine made. Nothing before that.
+  std::optional<Sandbox> sandbox;
+
+  std::string project_name;
+  std::string base_image;
+  std::optional<std::string> snapshot_id;
+  NetworkMode network_mode = NetworkMode::none;
+  std::vector<std::string> allowed_hosts;
+  Limits limits;
+  std::chrono::milliseconds idle_limit{};
+  std::string workspace_path;
+  std::optional<std::string> wanted_user;
+  bool is_read_only = false;
+  /// Whether work that no server has saved is to outlive the container.
+  bool keeps_work = false;
+
+  std::optional<std::string> identifier;
+  Timestamp created_at;
+  std::optional<Timestamp> expires_at;
+
+  bool has_network_interface() const {
+    return network_mode == NetworkMode::restricted || network_mode == NetworkMode::enabled;
+  }
+};
+
+/// The container that has the experiment's workspace.
+inline SandboxRef ref_to(const Experiment& it) {
+  return {.experiment_id = it.id,
+          .sandbox = it.sandbox,
+          .project_name = it.project_name,
+          .base_image = it.base_image,
+          .snapshot_id = it.snapshot_id,
+          .network_mode = it.network_mode,
+          .allowed_hosts = it.allowed_hosts,
+          .limits = it.limits,
+          .idle_limit = it.idle_limit,
+          .workspace_path = it.workspace_path,
+          .wanted_user = it.wanted_user,
+          .is_read_only = it.is_bind_mounted(),
+          .keeps_work = it.can_have_patch(),
+          .identifier = it.identifier,
+          .created_at = it.created_at,
+          .expires_at = it.expires_at};
+}
+
+}  // namespace sandbox

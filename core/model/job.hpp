@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/model/experiment.hpp"
+#include "core/model/output.hpp"
+#include "core/model/test_summary.hpp"
+
+namespace sandbox {
+
+enum class JobStatus { pending, running, completed, failed, timeout, cancelled };
+constexpr auto names_of(JobStatus /*tag*/) {
+  return std::array{"PENDING", "RUNNING", "COMPLETED", "FAILED", "TIMEOUT", "CANCELLED"};
+}
+
+enum class JobKind { command, setup, test, entrypoint };
+constexpr auto names_of(JobKind /*tag*/) { return std::array{"command", "setup", "test", "entrypoint"}; }
+
+struct Usage {
+  std::int64_t cpu_ms = 0;
+  /// Of the largest single process.
+  std::int64_t peak_memory_bytes = 0;
+};
+
+/// What a command of a run starts with. None of it is stored.
+struct Launch {
+  /// `NAME=value`, over the sandbox's own.
+  std::vector<std::string> environment;
+  bool is_login_shell = false;
+  /// The sandbox's idle limit from now on; zero leaves it as it is.
+  std::chrono::milliseconds idle_limit{};
+};
+
+struct Job {
+  std::string id;
+  std::string experiment_id;
+  JobKind kind = JobKind::command;
+  /// Shell text. With `argv` it is only how the job is shown.
+  std::string command;
+  std::vector<std::string> argv;
+  /// Relative to the workspace, or for an entrypoint or a command of a run, absolute.
+  std::string workdir;
+  /// Stored, but not loaded again with the job.
+  std::string input;
+  /// Empty for the sandbox's own.
+  std::string user;
+  /// An entrypoint has none.
+  std::int64_t timeout_seconds = 0;
+  /// The test runner that the project's files point to.
+  std::optional<std::string> runner;
+  Launch launch;
+
+  JobStatus status = JobStatus::pending;
+  std::optional<int> exit_code;
+  CapturedOutput out;
+  CapturedOutput err;
+  bool oom_killed = false;
+  std::optional<Usage> usage;
+  std::optional<TestSummary> test_summary;
+  std::optional<std::string> error;
+  std::optional<std::string> hint;
+  std::vector<std::string> warnings;
+
+  Timestamp created_at;
+  std::optional<Timestamp> started_at;
+  std::optional<std::int64_t> duration_ms;
+  /// When a test run ended by the sandbox's clock, to tell later edits from earlier ones.
+  std::optional<std::int64_t> ended_at_sandbox_ns;
+
+  /// Tells one caller that its pattern came by, since that output may not have been kept. Not stored.
+  bool awaited_was_seen = false;
+
+  const CapturedOutput& output(OutputStream stream) const { return stream == OutputStream::err ? err : out; }
+  bool finished() const { return status != JobStatus::pending && status != JobStatus::running; }
+};
+
+/// Where an experiment stands once `job`, its last, has ended, and why.
+Transition transition_after(const Job& job);
+
+/// `argv` as one would type it in a shell.
+std::string quote_command(const std::vector<std::string>& argv);
+
+Error job_not_found(const std::string& id);
+
+}  // namespace sandbox

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "core/base/error.hpp"
+#include "guest/shared/messages.hpp"
+#include "net/channel/channel.hpp"
+
+namespace sandbox::net {
+
+/// One request to the guest, for a thread that may block. Throws `Error` if the channel breaks.
+class Exchange {
+ public:
+  Exchange(std::shared_ptr<Channel> channel, std::string request);
+  Exchange(const Exchange&) = delete;
+  Exchange& operator=(const Exchange&) = delete;
+  ~Exchange();
+
+  /// Waits for room in the window. Returns false once the guest has ended the request.
+  bool upload(std::string chunk);
+  void end_upload();
+
+  /// The next chunk; nothing once the request has ended.
+  std::optional<std::string> download();
+
+  /// Waits for the end. Returns the guest's refusal, if it refused.
+  std::optional<wire::Failure> finish();
+  bool ends_within(std::chrono::milliseconds patience);
+  /// After `finish`, what the last frame carried.
+  const std::string& result() const;
+
+ private:
+  struct Inbox;
+
+  std::shared_ptr<Channel> channel_;
+  std::shared_ptr<Inbox> inbox_;
+  std::uint32_t stream_;
+};
+
+/// Reads a `failed` frame, whose text is the sandbox's own and so is kept short.
+wire::Failure read_failure(std::string_view payload);
+
+}  // namespace sandbox::net

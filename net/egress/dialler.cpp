@@ -1,0 +1,198 @@
+#include "net/egress/dialler.hpp"
+
+#include <deque>
+#include <thread>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/read_until.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/write.hpp>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <ifaddrs.h>
+#include <re2/re2.h>
+
+#include "core/policy/addresses.hpp"
+#include "core/policy/hosts.hpp"
+
+namespace sandbox::net {
+namespace {
+
+namespace asio = boost::asio;
+using asio::ip::tcp;
+using boost::system::error_code;
+using namespace std::chrono_literals;
+
+using Places = std::deque<tcp::endpoint>;
+
+Places look_up(const Destination& place) {
+  asio::io_context context{1};
+  error_code ignored;
+  const auto found = tcp::resolver(context).resolve(place.bare_host(), std::to_string(place.port),
+                                                    tcp::resolver::numeric_service, ignored);
+  return {found.begin(), found.end()};
+}
+
+IpAddress plain(const asio::ip::address& address) {
+  return (address.is_v4() ? asio::ip::make_address_v6(asio::ip::v4_mapped, address.to_v4()) : address.to_v6())
+      .to_bytes();
+}
+
+std::vector<IpAddress> own_addresses() {
+  std::vector<IpAddress> addresses;
+  ifaddrs* first = nullptr;
+  if (::getifaddrs(&first) != 0) return addresses;
+  const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> owner(first, ::freeifaddrs);
+  for (const auto* it = first; it != nullptr; it = it->ifa_next) {
+    const int family = it->ifa_addr != nullptr ? it->ifa_addr->sa_family : AF_UNSPEC;
+    if (family != AF_INET && family != AF_INET6) continue;
+    tcp::endpoint place;
+    std::memcpy(place.data(), it->ifa_addr, family == AF_INET ? sizeof(sockaddr_in) : sizeof(sockaddr_in6));
+    addresses.push_back(plain(place.address()));
+  }
+  return addresses;
+}
+
+class Dialler : public std::enable_shared_from_this<Dialler> {
+ public:
+  Dialler(asio::io_context& context, Destination destination, bool wants_tunnel, const Settings& settings,
+          std::function<void(Dialled)> done)
+      : socket_(context),
+        timer_(context),
+        destination_(std::move(destination)),
+        wants_tunnel_(wants_tunnel),
+        settings_(settings),
+        done_(std::move(done)) {}
+
+  void start() try {
+    upstream_ =
+        upstream_proxy_for(destination_, !wants_tunnel_ || destination_.port == 80, settings_.environment);
+    // Behind a proxy, outside names often get no answer at all.
+    resolve(destination_, upstream_ ? 2s : 30s, &Dialler::judge);
+  } catch (const Error& error) {
+    end(Passage::failed, error.message);
+  }
+
+ private:
+  /// Asio has one thread for all lookups, where a slow name would hold up every sandbox.
+  void resolve(const Destination& place, std::chrono::seconds patience, void (Dialler::*next)()) {
+    auto take = [self = shared_from_this(), next, is_over = std::make_shared<bool>()](const Places& found) {
+      if (std::exchange(*is_over, true)) return;
+      self->timer_.cancel();
+      self->candidates_ = found;
+      (*self.*next)();
+    };
+    if (parse_ip(place.bare_host())) return take(look_up(place));
+    timer_.expires_after(patience);
+    timer_.async_wait([take](error_code cancelled) {
+      if (!cancelled) take({});
+    });
+    try {
+      std::thread([place, take, executor = socket_.get_executor()]() mutable {
+        asio::post(executor, [take = std::move(take), found = look_up(place)] { take(found); });
+      }).detach();
+    } catch (const std::system_error&) {
+      end(Passage::failed, "the server has no thread to spare");
+    }
+  }
+
+  void judge() {
+    const AddressRules rules{own_addresses(), settings_.own_port,
+                             names_exactly(settings_.allowed_hosts, destination_)};
+    std::optional<std::string> refusal;
+    std::erase_if(candidates_, [&](const tcp::endpoint& place) {
+      auto reason = why_not_dialled(plain(place.address()), place.port(), rules);
+      if (reason) refusal = reason;
+      return reason.has_value();
+    });
+    // A proxy chooses among the addresses itself, and may know a name that this machine does not.
+    if (refusal && (candidates_.empty() || upstream_)) return end(Passage::refused, *refusal);
+    upstream_ ? resolve(upstream_->place, 30s, &Dialler::connect) : connect();
+  }
+
+  void connect() {
+    if (candidates_.empty()) {
+      return end(Passage::failed,
+                 upstream_ ? "the server's own proxy cannot be reached: " + failure_ : failure_);
+    }
+    const auto place = candidates_.front();
+    candidates_.pop_front();
+    error_code ignored;
+    std::ignore = socket_.close(ignored);
+    // Many a machine has a route for IPv6 that leads nowhere.
+    limit_to(candidates_.empty() ? 30s : 3s);
+    socket_.async_connect(place, [self = shared_from_this()](error_code error) {
+      if (!error)
+        return self->upstream_ && self->wants_tunnel_ ? self->ask_for_tunnel() : self->end(Passage::allowed);
+      self->failure_ = describe(error);
+      self->connect();
+    });
+    // The server starts credential helpers.
+    ::fcntl(socket_.native_handle(), F_SETFD, FD_CLOEXEC);
+  }
+
+  void ask_for_tunnel() {
+    limit_to(60s);
+    request_ = fmt::format("CONNECT {0} HTTP/1.1\r\nHost: {0}\r\n{1}\r\n", destination_.text(),
+                           upstream_.value().authorization);
+    const auto self = shared_from_this();
+    asio::async_write(socket_, asio::buffer(request_), [self](error_code, std::size_t) {});
+    asio::async_read_until(socket_, asio::dynamic_buffer(answer_, 64 * kKiB), "\r\n\r\n",
+                           [self](error_code error, std::size_t size) { self->take_answer(error, size); });
+  }
+
+  void take_answer(error_code error, std::size_t head_size) {
+    static const RE2 status_line(R"(^HTTP/1\.\d (\d{3}))", RE2::Latin1);
+    int status = 0;
+    if (error || !RE2::PartialMatch(answer_, status_line, &status)) {
+      return end(Passage::failed, "the server's own proxy gave no answer in HTTP");
+    }
+    if (status / 100 != 2)
+      return end(Passage::failed, fmt::format("the server's own proxy answered {}", status));
+    answer_.erase(0, head_size);
+    end(Passage::allowed);
+  }
+
+  static std::string describe(error_code error) {
+    return error == asio::error::operation_aborted ? "Connection timed out" : error.message();
+  }
+
+  void limit_to(std::chrono::seconds time) {
+    timer_.expires_after(time);
+    timer_.async_wait([self = shared_from_this()](error_code cancelled) {
+      if (!cancelled) std::ignore = self->socket_.cancel(cancelled);
+    });
+  }
+
+  void end(Passage passage, const std::string& reason = "") {
+    timer_.cancel();
+    error_code ignored;
+    done_({.attempt = {destination_, passage, reason},
+           .socket = Descriptor(passage == Passage::allowed ? socket_.release(ignored) : -1),
+           .upstream = upstream_,
+           .greeting = std::move(answer_)});
+  }
+
+  tcp::socket socket_;
+  asio::steady_timer timer_;
+  Destination destination_;
+  bool wants_tunnel_;
+  const Settings& settings_;
+  std::function<void(Dialled)> done_;
+  std::optional<UpstreamProxy> upstream_;
+  Places candidates_;
+  std::string failure_ = "its name does not resolve";
+  std::string request_;
+  std::string answer_;
+};
+
+}  // namespace
+
+void dial(IoThread& io, const Destination& destination, bool wants_tunnel, const Settings& settings,
+          std::function<void(Dialled)> done) {
+  std::make_shared<Dialler>(io.context(), destination, wants_tunnel, settings, std::move(done))->start();
+}
+
+}  // namespace sandbox::net

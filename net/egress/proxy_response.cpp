@@ -1,0 +1,40 @@
+#include "net/egress/proxy_response.hpp"
+
+#include <utility>
+
+#include <re2/re2.h>
+
+#include "core/base/text.hpp"
+
+namespace sandbox::net {
+
+std::string ClosingResponse::pass(std::string_view bytes) {
+  constexpr std::size_t kMaxLineBytes = 64'000;
+  std::string passed;
+  while (part_ != Part::body && !bytes.empty()) {
+    const auto piece = bytes.substr(0, std::min(bytes.find('\n'), bytes.size() - 1) + 1);
+    bytes.remove_prefix(piece.size());
+    line_ += piece;
+    if (line_.size() > kMaxLineBytes) part_ = Part::body;
+    if (line_.ends_with('\n') || part_ == Part::body) passed += finish_line();
+  }
+  return passed.append(bytes);
+}
+
+std::string ClosingResponse::finish_line() {
+  static const RE2 status(R"(^HTTP/1\.\d (\d))", RE2::Latin1);
+  static const RE2 about_connection("(?i)^((proxy-)?connection|keep-alive):", RE2::Latin1);
+  auto line = std::exchange(line_, {});
+  if (part_ == Part::status_line) {
+    int status_class = 0;
+    part_ = !RE2::PartialMatch(line, status, &status_class) ? Part::body
+            : status_class == 1                             ? Part::interim_head
+                                                            : Part::head;
+    return part_ == Part::head ? line + "Connection: close\r\n" : line;
+  }
+  if (part_ == Part::head && RE2::PartialMatch(line, about_connection)) return "";
+  if (trim(line).empty()) part_ = part_ == Part::interim_head ? Part::status_line : Part::body;
+  return line;
+}
+
+}  // namespace sandbox::net

@@ -1,0 +1,113 @@
+#include "net/transport/web_socket.hpp"
+
+#include <future>
+
+#include <boost/beast/core/buffers_to_string.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/websocket.hpp>
+#include <fmt/format.h>
+
+#include "net/transport/async_socket.hpp"
+
+namespace sandbox::net {
+
+// Beast finds these two by their names.
+void beast_close_socket(AsyncSocket& socket) { socket.close(); }  // NOLINT(misc-use-internal-linkage)
+
+template <class Handler>
+void async_teardown(boost::beast::role_type /*role*/, AsyncSocket& socket,
+                    Handler&& handler) {  // NOLINT(misc-use-internal-linkage)
+  socket.close();
+  boost::asio::post(socket.get_executor(), boost::beast::bind_front_handler(std::forward<Handler>(handler),
+                                                                            boost::system::error_code()));
+}
+
+namespace {
+
+namespace websocket = boost::beast::websocket;
+using boost::system::error_code;
+
+class BeastWebSocket : public WebSocket, public std::enable_shared_from_this<BeastWebSocket> {
+ public:
+  BeastWebSocket(IoThread& io, std::unique_ptr<Socket> socket) : stream_(io.context(), std::move(socket)) {}
+
+  void shake_hands(const std::string& host, const HttpRequest& request,
+                   const std::function<void(Failure)>& done) {
+    // Load balancers drop a stream that stays quiet for a minute or more. A ping goes at half of this.
+    constexpr std::chrono::seconds kSilence{90};
+    stream_.set_option(websocket::stream_base::timeout{websocket::stream_base::none(), kSilence, true});
+    stream_.set_option(
+        websocket::stream_base::decorator([headers = request.headers](websocket::request_type& message) {
+          for (const auto& [name, value] : headers) message.set(name, value);
+        }));
+    stream_.binary(true);
+    stream_.auto_fragment(false);
+    stream_.write_buffer_bytes(16 * kKiB);
+    stream_.read_message_max(kMiB);
+    stream_.async_handshake(response_, host, request.target,
+                            [self = shared_from_this(), done](error_code error) {
+                              self->was_declined_ = error == websocket::error::upgrade_declined;
+                              done(self->judge(error));
+                            });
+  }
+
+  std::optional<HttpResponse> refusal() const {
+    if (!was_declined_) return std::nullopt;
+    return HttpResponse{.status = response_.result_int(), .body = response_.body()};
+  }
+
+  void read(std::function<void(Failure, std::string)> done) override {
+    stream_.async_read(received_,
+                       [self = shared_from_this(), done = std::move(done)](error_code error, std::size_t) {
+                         auto message = boost::beast::buffers_to_string(self->received_.data());
+                         self->received_.clear();
+                         done(self->judge(error), std::move(message));
+                       });
+  }
+
+  void write(std::string message, std::function<void(Failure)> done) override {
+    sending_ = std::move(message);
+    stream_.async_write(boost::asio::buffer(sending_),
+                        [self = shared_from_this(), done = std::move(done)](error_code error, std::size_t) {
+                          done(self->judge(error));
+                        });
+  }
+
+  void close() override { stream_.next_layer().close(); }
+
+ private:
+  Failure judge(error_code error) const {
+    if (!error) return std::nullopt;
+    return error == websocket::error::closed ? "the stream ended" : stream_.next_layer().explain(error);
+  }
+
+  websocket::stream<AsyncSocket, false> stream_;
+  websocket::response_type response_;
+  bool was_declined_ = false;
+  boost::beast::flat_buffer received_;
+  std::string sending_;
+};
+
+}  // namespace
+
+WebSocketAnswer open_web_socket(IoThread& io, const Endpoint& endpoint, const HttpRequest& request) {
+  check_well_formed(request);
+  const auto socket =
+      std::make_shared<BeastWebSocket>(io, std::make_unique<Socket>(endpoint, request.timeout));
+  const auto outcome = std::make_shared<std::promise<WebSocket::Failure>>();
+  auto answer = outcome->get_future();
+  io.post([socket, host = host_header(endpoint), request, outcome] {
+    socket->shake_hands(host, request,
+                        [outcome](WebSocket::Failure failure) { outcome->set_value(std::move(failure)); });
+  });
+  if (answer.wait_for(request.timeout) == std::future_status::timeout) {
+    io.post([socket] { socket->close(); });
+    throw TransportError(fmt::format("no answer within {} s", request.timeout.count()), true);
+  }
+  const auto failure = answer.get();
+  if (!failure) return {socket};
+  if (auto refusal = socket->refusal()) return {nullptr, std::move(*refusal)};
+  throw TransportError(*failure, false);
+}
+
+}  // namespace sandbox::net

@@ -1,0 +1,311 @@
+#include "project/changes/survey.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/base/digest.hpp"
+#include "core/base/globs.hpp"
+#include "core/base/paths.hpp"
+#include "core/policy/fixtures.hpp"
+#include "core/policy/paths.hpp"
+#include "project/changes/changes.hpp"
+#include "project/files/caches.hpp"
+#include "project/files/path_filter.hpp"
+#include "project/files/too_many_files.hpp"
+
+namespace sandbox::project {
+namespace {
+
+/// By folder, so that each comes after those above it.
+using Listing = std::map<std::string, std::vector<FileInfo>>;
+
+/// Bounds what a sandbox can make this process hold.
+struct Allowance {
+  bool admits(const FileInfo& file) {
+    path_bytes -= std::ssize(file.path) + std::ssize(file.link_target);
+    return --entries >= 0 && path_bytes >= 0;
+  }
+
+  std::int64_t entries = 0;
+  std::int64_t path_bytes = 64 * kMiB;
+};
+
+class Surveyor {
+ public:
+  Surveyor(const Baseline& baseline, const std::optional<std::vector<std::string>>& wanted,
+           FileTree& workspace, const Settings& settings)
+      : baseline_(baseline), wanted_(wanted), workspace_(workspace), settings_(settings) {
+    for (const auto& entry : baseline.entries) {
+      survey_.known.emplace(entry.path, Survey::Known{&entry});
+      ++allowance_.entries;
+      allowance_.path_bytes +=
+          std::ssize(entry.path) + (entry.version.kind == FileKind::link ? entry.version.size : 0);
+    }
+  }
+
+  Survey run() && {
+    // All known folders go in one request; each level of new ones takes another.
+    auto listing = list_project(folders_of(baseline_));
+    filter_ = PathFilter(rules_still_in_force());
+    while (true) {
+      for (auto& [folder, files] : listing) sort_out(folder, files);
+      if (unlisted_.empty()) break;
+      listing = list_project(std::exchange(unlisted_, {}));
+    }
+    while (!side_folders_.empty()) explore_side_folders();
+    find_applied();
+    name_excluded();
+    return std::move(survey_);
+  }
+
+ private:
+  struct SideFolder {
+    std::string excluded_root;
+    bool is_owed = false;
+  };
+
+  Survey::Known* find(std::string_view path) {
+    const auto found = survey_.known.find(path);
+    return found == survey_.known.end() ? nullptr : &found->second;
+  }
+
+  std::optional<std::string> read(const std::string& path, std::int64_t max_bytes) {
+    std::string content;
+    const auto unread =
+        workspace_.read(path, Links::refuse, max_bytes, [&](auto bytes) { content += bytes; });
+    return unread ? std::nullopt : std::optional(std::move(content));
+  }
+
+  FolderUse use_of(const std::vector<FileInfo>& files) {
+    return use_of_folder(files, [this](const std::string& path) { return read(path, 4 * kKiB); });
+  }
+
+  /// Without what is as the baseline has it.
+  Listing list_project(const std::vector<std::string>& folders) {
+    Listing listing;
+    survey_.top_changed_ns = workspace_.list(folders, [&](FileInfo file) {
+      if (!allowance_.admits(file)) throw too_many_files(settings_);
+      if (file.kind == FileKind::other) return;
+      auto* known = find(file.path);
+      if (known != nullptr && !known->is_left_behind() &&
+          known->is_folder() == (file.kind == FileKind::folder)) {
+        known->is_present = true;
+        known->changed_ns = file.changed_ns;
+        known->is_untouched = file.stamp != 0 && file.stamp == known->entry->version.stamp;
+        if (known->is_folder() || known->is_untouched) return;
+      }
+      auto& files = listing[std::string(parent_of(file.path))];
+      files.push_back(std::move(file));
+    });
+    return listing;
+  }
+
+  /// An apply brings the sandbox's ignore files too, so it is those that say what git would track.
+  PathRules rules_still_in_force() {
+    auto rules = baseline_.rules;
+    auto& files = rules.ignore_files;
+    for (const auto& [path, known] : survey_.known) {
+      if (known.is_untouched || base_name(path) != ".gitignore") continue;
+      const auto folder = join_path(rules.project_prefix, parent_of(path));
+      const auto& digest = known.entry->version.digest;
+      const auto old = std::find_if(files.rbegin(), files.rend(), [&](const IgnoreFile& file) {
+        return file.folder == folder && sha256_of(file.text) == digest;
+      });
+      if (old != files.rend()) files.erase(std::next(old).base());
+    }
+    return rules;
+  }
+
+  void learn_ignore_file(const std::string& folder, const std::vector<FileInfo>& files) {
+    const auto file = std::ranges::find(files, join_path(folder, ".gitignore"), &FileInfo::path);
+    if (file == files.end() || file->kind != FileKind::file) return;
+    if (auto text = read(file->path, ignore_bytes_left_)) {
+      ignore_bytes_left_ -= std::ssize(*text);
+      filter_.add_ignore_file(folder, std::move(*text));
+    }
+  }
+
+  /// Only a folder of the baseline can be, since no other that is ignored gets listed as the project's.
+  bool is_ignored(const std::string& folder) {
+    if (folder.empty() || find(folder) == nullptr) return false;
+    if (const auto known = ignored_.find(folder); known != ignored_.end()) return known->second;
+    const bool verdict = is_ignored(std::string(parent_of(folder))) || filter_.ignores(folder, true);
+    return ignored_[folder] = verdict;
+  }
+
+  /// A folder that came with nothing but a `.gitkeep` or the like was only a place for a cache.
+  bool has_projects_files(const std::string& folder) {
+    if (folder.empty()) return true;
+    return find(folder) != nullptr && std::ranges::any_of(baseline_.entries, [&](const BaselineEntry& entry) {
+             return parent_of(entry.path) == folder && !base_name(entry.path).starts_with(".git");
+           });
+  }
+
+  void sort_out(const std::string& folder, std::vector<FileInfo>& files) {
+    const auto use = use_of(files);
+    if (use == FolderUse::cache && !has_projects_files(folder)) {
+      note_excluded(folder, true, Exclusion::cache);
+      std::erase_if(files, [this](const FileInfo& file) { return find(file.path) == nullptr; });
+    }
+    const bool has_environment =
+        use != FolderUse::ordinary &&
+        std::ranges::count(files, join_path(folder, "pyvenv.cfg"), &FileInfo::path) > 0;
+    const bool is_in_ignored = is_ignored(folder);
+    if (!is_in_ignored) learn_ignore_file(folder, files);
+    for (auto& file : files) {
+      const bool is_folder = file.kind == FileKind::folder;
+      // Its `bin` or `lib` may hold the agent's own files too, so those can still be named.
+      const bool is_shared =
+          has_environment && is_part_of_environment(file.path) && find(file.path) == nullptr;
+      if (const auto exclusion = is_shared ? Exclusion::default_excluded : judge(file, is_in_ignored)) {
+        set_aside(std::move(file), *exclusion);
+      } else if (is_folder) {
+        unlisted_.push_back(std::move(file.path));
+      } else {
+        survey_.touched.push_back(std::move(file));
+      }
+    }
+  }
+
+  std::optional<Exclusion> judge(const FileInfo& file, bool is_in_ignored) {
+    const auto* known = find(file.path);
+    if (known != nullptr && !known->is_left_behind()) return std::nullopt;
+    const auto exclusion = filter_.judge_new(file.path, file.kind == FileKind::folder, is_in_ignored);
+    if (known != nullptr) {
+      return exclusion.value_or(has_secret_name(file.path) ? Exclusion::secret : Exclusion::default_excluded);
+    }
+    const bool is_certificate = exclusion == Exclusion::secret && file.kind == FileKind::file &&
+                                filter_.may_be_certificate(file.path) &&
+                                holds_only_certificates(read(file.path, kMiB).value_or(""));
+    return is_certificate ? std::nullopt : exclusion;
+  }
+
+  void note_excluded(const std::string& path, bool is_folder, Exclusion exclusion) {
+    excluded_[is_folder ? path + "/" : path] =
+        exclusion == Exclusion::cache || exclusion == Exclusion::git_folder;
+  }
+
+  void set_aside(FileInfo file, Exclusion exclusion) {
+    note_excluded(file.path, file.kind == FileKind::folder, exclusion);
+    if (exclusion == Exclusion::cache || exclusion == Exclusion::git_folder) return;
+    const bool is_owed = exclusion == Exclusion::secret ||
+                         (exclusion == Exclusion::excluded && filter_.is_in_repository(file.path));
+    SideFolder place{file.path, is_owed};
+    if (file.kind != FileKind::folder) return add_side_entry(std::move(file), place);
+    if (is_owed || wanted_) side_folders_.emplace(std::move(file.path), std::move(place));
+  }
+
+  void add_side_entry(FileInfo file, const SideFolder& place) {
+    if (!place.is_owed && !(wanted_ && any_glob_covers(*wanted_, file.path))) return;
+    // What `include` brought in keeps the host's time until it is written to.
+    const bool is_hosts = file.modified_ns < baseline_.rules.chosen_at_ns && filter_.includes(file.path);
+    if (is_hosts && !place.is_owed) return;
+    survey_.side_entries.push_back({std::move(file), place.excluded_root, place.is_owed});
+  }
+
+  bool may_hold_wanted(const std::string& folder) const {
+    return wanted_ && std::ranges::any_of(*wanted_, [&](const std::string& glob) {
+             return glob_may_reach_into(glob, folder) || glob_covers(glob, folder);
+           });
+  }
+
+  /// One level of them. However much they hold, that is no reason to fail a look.
+  void explore_side_folders() {
+    const auto places = std::exchange(side_folders_, {});
+    std::vector<std::string> folders;
+    folders.reserve(places.size());
+    for (const auto& [folder, place] : places) folders.push_back(folder);
+    Listing listing;
+    workspace_.list(folders, [&](FileInfo file) {
+      if (file.kind == FileKind::other || !side_allowance_.admits(file)) return;
+      auto& files = listing[std::string(parent_of(file.path))];
+      files.push_back(std::move(file));
+    });
+    for (auto& [folder, files] : listing) {
+      if (const auto place = places.find(folder); place != places.end()) {
+        sort_out_side_folder(folder, place->second, files);
+      }
+    }
+  }
+
+  void sort_out_side_folder(const std::string& folder, const SideFolder& place,
+                            std::vector<FileInfo>& files) {
+    const auto use = use_of(files);
+    if (use == FolderUse::cache) {
+      if (folder == place.excluded_root) note_excluded(folder, true, Exclusion::cache);
+      return;
+    }
+    if (place.is_owed) learn_ignore_file(folder, files);
+    for (auto& file : files) {
+      const bool is_folder = file.kind == FileKind::folder;
+      const auto exclusion = filter_.judge_new(file.path, is_folder, !place.is_owed);
+      if (exclusion == Exclusion::cache || exclusion == Exclusion::git_folder ||
+          (use == FolderUse::shared_with_environment && is_part_of_environment(file.path))) {
+        continue;
+      }
+      const SideFolder inner{place.excluded_root, exclusion != Exclusion::ignored};
+      if (!is_folder) {
+        add_side_entry(std::move(file), inner);
+      } else if (inner.is_owed || may_hold_wanted(file.path)) {
+        side_folders_.emplace(std::move(file.path), inner);
+      }
+    }
+  }
+
+  /// Whatever the rules say of such a file now, the next apply would take its absence for a deletion.
+  void find_applied() {
+    std::set<std::string_view> missing(baseline_.applied.begin(), baseline_.applied.end());
+    if (missing.empty()) return;
+    for (const auto& file : survey_.touched) missing.erase(file.path);
+    for (const auto& side : survey_.side_entries) missing.erase(side.file.path);
+    std::erase_if(missing, [this](std::string_view path) {
+      const auto* known = find(path);
+      return known != nullptr && !known->is_left_behind();
+    });
+    std::set<std::string> folders;
+    for (const auto path : missing) folders.emplace(parent_of(path));
+    if (folders.empty()) return;
+    workspace_.list({folders.begin(), folders.end()}, [&](const FileInfo& file) {
+      if (file.kind == FileKind::folder || file.kind == FileKind::other) return;
+      if (missing.erase(file.path) > 0) survey_.side_entries.push_back({file, file.path});
+    });
+  }
+
+  /// Caches go last, and else the longest, since work is likelier than litter near the top.
+  void name_excluded() {
+    std::set<std::tuple<bool, std::size_t, std::string>> ranked;
+    for (const auto& [path, is_cache] : excluded_) {
+      ranked.emplace(is_cache, path.size(), path);
+      if (ranked.size() > ChangeSet::kMostExcludedPaths) ranked.erase(std::prev(ranked.end()));
+    }
+    for (const auto& [is_cache, size, path] : ranked) {
+      survey_.excluded_paths.push_back(abbreviate(path, 200));
+      survey_.excluded_caches += is_cache ? 1 : 0;
+    }
+  }
+
+  const Baseline& baseline_;
+  const std::optional<std::vector<std::string>>& wanted_;
+  FileTree& workspace_;
+  const Settings& settings_;
+  Allowance allowance_{2 * settings_.max_project_files};
+  Allowance side_allowance_{std::max<std::int64_t>(settings_.max_project_files, 10'000)};
+  /// Each rule is tried on each new path, so a sandbox must not be able to add any number.
+  std::int64_t ignore_bytes_left_ = kMiB;
+  PathFilter filter_{PathRules{}};
+  std::vector<std::string> unlisted_;
+  std::map<std::string, SideFolder> side_folders_;
+  std::unordered_map<std::string, bool> ignored_;
+  /// Whether each is a cache. A folder's path ends in a slash.
+  std::map<std::string, bool> excluded_;
+  Survey survey_;
+};
+
+}  // namespace
+
+Survey survey_workspace(const Baseline& baseline, const std::optional<std::vector<std::string>>& wanted,
+                        FileTree& workspace, const Settings& settings) {
+  return Surveyor(baseline, wanted, workspace, settings).run();
+}
+
+}  // namespace sandbox::project

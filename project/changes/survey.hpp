@@ -1,0 +1,48 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "core/backend/guest.hpp"
+#include "core/model/settings.hpp"
+
+// Lists a sandbox's workspace, and sorts out which of its paths belong to the project.
+namespace sandbox::project {
+
+/// A file that counts as no change, and is no cache.
+struct SideEntry {
+  FileInfo file;
+  /// As in `SideFile`.
+  std::string excluded_root;
+  bool is_owed = false;
+};
+
+struct Survey {
+  struct Known {
+    const BaselineEntry* entry = nullptr;
+    bool is_present = false;
+    bool is_untouched = false;
+    std::int64_t changed_ns = 0;
+
+    bool is_folder() const { return entry->version.kind == FileKind::folder; }
+    /// The host has something here that the sandbox never got, so no patch could create it.
+    bool is_left_behind() const { return entry->version.kind == FileKind::other; }
+  };
+
+  /// The baseline's paths.
+  std::unordered_map<std::string_view, Known> known;
+  /// The project's files that are new, or have a new stamp.
+  std::vector<FileInfo> touched;
+  /// Those that are owed, were applied before, or are wanted.
+  std::vector<SideEntry> side_entries;
+  /// As in `ChangeSet`.
+  std::vector<std::string> excluded_paths;
+  std::int64_t excluded_caches = 0;
+  std::int64_t top_changed_ns = 0;
+};
+
+/// `wanted` has the globs of the side files to find. With nothing, as opposed to no globs, ignored folders
+/// are not even opened to see whether they are caches. The result refers to `baseline`.
+Survey survey_workspace(const Baseline& baseline, const std::optional<std::vector<std::string>>& wanted,
+                        FileTree& workspace, const Settings& settings);
+
+}  // namespace sandbox::project

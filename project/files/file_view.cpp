@@ -1,0 +1,191 @@
+#include "project/files/file_view.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "core/base/bad_argument.hpp"
+#include "core/base/file_formats.hpp"
+#include "core/base/image_check.hpp"
+#include "core/base/paths.hpp"
+#include "project/files/too_many_files.hpp"
+#include "project/files/unusable_file.hpp"
+
+namespace sandbox::project {
+namespace {
+
+constexpr auto kNoLimit = std::numeric_limits<std::int64_t>::max();
+/// Models take images of up to 5 MB, in base 64.
+constexpr std::int64_t kMaxImageBytes = 3584 * kKiB;
+constexpr std::int64_t kListedByDefault = 1000;
+
+/// Ends a read that has what it needs.
+struct Enough {};
+
+class LinePicker {
+ public:
+  LinePicker(const LineRange& range, std::int64_t max_bytes)
+      : first_(range.start_line.value_or(1)),
+        last_(range.line_count ? first_ + *range.line_count - 1 : kNoLimit),
+        max_bytes_(static_cast<std::size_t>(max_bytes)) {}
+
+  /// Returns whether it wants more.
+  bool take(std::string_view bytes) {
+    while (!bytes.empty() && line_ <= last_ && !overflowed()) {
+      const auto piece = bytes.substr(0, std::min(bytes.find('\n'), bytes.size() - 1) + 1);
+      bytes.remove_prefix(piece.size());
+      if (line_ >= first_) text_ += piece;
+      lines_seen_ = line_;
+      if (piece.ends_with('\n')) ++line_;
+    }
+    return line_ <= last_ && !overflowed();
+  }
+
+  bool overflowed() const { return text_.size() > max_bytes_; }
+  bool is_utf8_so_far() const { return is_utf8(overflowed() ? whole_characters(text_) : text_); }
+
+  FileView finish() const {
+    if (first_ > std::max<std::int64_t>(lines_seen_, 1)) {
+      throw bad_argument("start_line", fmt::format("is past the end, which comes after {}. Give a lower one",
+                                                   counted(lines_seen_, "line")));
+    }
+    if (!overflowed()) return {to_utf8(text_)};
+    auto text = utf8_head(text_, max_bytes_);
+    const auto whole_lines = std::ranges::count(text, '\n');
+    if (whole_lines == 0) {
+      return {.text = to_utf8(text),
+              .warning = fmt::format("Line {} is cut. Read the rest with execute_experiment (cut or tail).",
+                                     first_)};
+    }
+    text = text.substr(0, text.rfind('\n') + 1);
+    return {
+        .text = to_utf8(text),
+        .warning = fmt::format("No more fits one result. Go on with start_line {}.", first_ + whole_lines)};
+  }
+
+ private:
+  std::int64_t first_;
+  std::int64_t last_;
+  std::size_t max_bytes_;
+  std::int64_t line_ = 1;
+  std::int64_t lines_seen_ = 0;
+  std::string text_;
+};
+
+/// One line, whatever the name holds.
+std::string listing_line(const FileInfo& file) {
+  auto line = std::string(base_name(file.path));
+  if (file.kind == FileKind::folder) line += '/';
+  if (file.kind == FileKind::link) line += " -> " + abbreviate(file.link_target, 255);
+  if (file.kind == FileKind::file) line += fmt::format(" ({})", format_byte_size(file.size));
+  std::ranges::replace_if(line, [](char byte) { return static_cast<unsigned char>(byte) < ' '; }, '?');
+  return line + "\n";
+}
+
+FileView list_folder(const std::string& folder, LineRange range, Guest& guest, const Settings& settings) {
+  std::vector<std::string> lines;
+  guest.list({folder}, [&](const FileInfo& file) {
+    if (std::ssize(lines) >= settings.max_project_files) throw too_many_files(settings);
+    lines.push_back(listing_line(file));
+  });
+  if (lines.empty()) return {"(an empty folder)\n"};
+  std::ranges::sort(lines);
+  LinePicker picker({range.start_line, range.line_count.value_or(kListedByDefault)},
+                    settings.max_diff_file_bytes);
+  for (const auto& line : lines) picker.take(line);
+  auto view = picker.finish();
+  const auto next = range.start_line.value_or(1) + kListedByDefault;
+  if (!view.warning && !range.line_count && next <= std::ssize(lines)) {
+    view.warning = fmt::format("The folder holds {} names. Go on with start_line {}.", lines.size(), next);
+  }
+  return view;
+}
+
+class Viewer {
+ public:
+  Viewer(const std::string& path, const LineRange& range, Guest& guest, const Settings& settings)
+      : path_(path), guest_(guest), lines_(range, settings.max_diff_file_bytes) {}
+
+  std::optional<Unread> read(std::int64_t max_bytes) try {
+    return guest_.read(path_, Links::follow, max_bytes, [this](std::string_view bytes) { take(bytes); });
+  } catch (const Enough&) {
+    return std::nullopt;
+  }
+
+  bool is_cut_text() const { return lines_.overflowed(); }
+
+  std::int64_t size() {
+    const auto unread = guest_.read(path_, Links::follow, 0, [](std::string_view /*nothing*/) {});
+    return unread ? unread->size : 0;
+  }
+
+  FileView finish() && {
+    if (!format_) {
+      auto view = lines_.finish();
+      if (lines_.is_utf8_so_far()) return view;
+      view.warning =
+          "This text is not UTF-8, so U+FFFD stands for some of its bytes. Change it with edit_sandbox_file, "
+          "which keeps them, and not by writing it anew." +
+          (view.warning ? " " + *view.warning : "");
+      return view;
+    }
+    const bool is_whole = format_->is_viewable && std::ssize(bytes_) <= kMaxImageBytes;
+    FileView view{fmt::format("A binary file of {} ({}).",
+                              format_byte_size(is_whole ? std::ssize(bytes_) : size()), format_->mime_type)};
+    const auto fault = is_whole ? why_not_shown(format_->mime_type, bytes_) : std::nullopt;
+    if (is_whole && !fault) view.image = {std::string(format_->mime_type), std::move(bytes_)};
+    if (fault) view.text += fmt::format(" It is not shown, since {}.", *fault);
+    if (!is_whole && format_->is_viewable) view.text += " It is too large to show as an image.";
+    if (!view.image) view.text += " Examine it with execute_experiment, or take it with collect_artifacts.";
+    return view;
+  }
+
+ private:
+  void take(std::string_view bytes) {
+    if (!std::exchange(has_begun_, true)) format_ = binary_format_of(bytes);
+    const bool wants_more = format_
+                                ? format_->is_viewable && std::ssize(bytes_.append(bytes)) <= kMaxImageBytes
+                                : lines_.take(bytes);
+    if (!wants_more) throw Enough{};
+  }
+
+  const std::string& path_;
+  Guest& guest_;
+  LinePicker lines_;
+  bool has_begun_ = false;
+  std::optional<FileFormat> format_;
+  std::string bytes_;
+};
+
+}  // namespace
+
+FileView view_path(const std::string& path, const LineRange& range, const std::string& workspace,
+                   Guest& guest, const Settings& settings) {
+  const auto absolute = join_path(workspace, path);
+  const auto too_large = [&](std::int64_t limit, std::int64_t size, const char* fix) {
+    return unusable_file(absolute, "is larger than " + format_byte_size(limit), fix, {{"size", size}});
+  };
+  Viewer viewer(path, range, guest, settings);
+  // A bound on the search for a line, which a sandbox could otherwise feed for ever.
+  const auto most_bytes = std::max(settings.max_project_bytes, 2 * kGiB);
+  const auto unread = viewer.read(most_bytes);
+  if (!unread && viewer.is_cut_text() && !range.start_line && !range.line_count) {
+    throw too_large(settings.max_diff_file_bytes, viewer.size(),
+                    "Read a part with start_line and line_count, or take it with collect_artifacts.");
+  }
+  if (!unread) return std::move(viewer).finish();
+  if (unread->reason == Unread::folder) return list_folder(unread->path, range, guest, settings);
+  if (unread->reason == Unread::too_large) {
+    throw too_large(most_bytes, unread->size, "Read a part with execute_experiment (head or tail).");
+  }
+  if (unread->reason == Unread::not_a_file) {
+    throw unusable_file(absolute, "is not a regular file",
+                        "Use a pipe or a device through execute_experiment.");
+  }
+  throw unusable_file(absolute, "does not exist",
+                      "Read its folder to see the names; secret and ignored files are not copied in.");
+}
+
+}  // namespace sandbox::project

@@ -1,0 +1,253 @@
+#include "project/files/import.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "core/base/paths.hpp"
+#include "core/base/text.hpp"
+#include "core/policy/paths.hpp"
+#include "project/files/stamps.hpp"
+#include "project/files/too_many_files.hpp"
+#include "project/host/host_tree.hpp"
+
+namespace sandbox::project {
+namespace {
+
+FileVersion version_of(const FileInfo& file, const Stored& stored, bool unlike_host = false) {
+  return {.kind = file.kind,
+          .permissions = file.permissions,
+          .size = stored.size,
+          .digest = stored.digest,
+          .unlike_host = unlike_host};
+}
+
+/// Nothing if the file has gone, cannot be read, or has become something else since it was selected.
+std::optional<FileVersion> copy_file(const std::string& root, const FileInfo& file, Selection& selection,
+                                     TreeSink& tree, Contents& contents) {
+  const auto path = join_path(root, file.path);
+  const auto vetted = selection.vetted.find(file.path);
+  if (vetted != selection.vetted.end() && !is_npmrc(file.path)) {
+    tree.add(file);
+    tree.write(vetted->second);
+    return version_of(file, contents.put(source_of(vetted->second)));
+  }
+  if (is_npmrc(file.path)) {
+    // Read once, so that the bytes that were checked are the bytes that go in.
+    const auto text = read_host_file(path);
+    if (!text) return std::nullopt;
+    const auto cleaned = without_npm_credentials(*text);
+    if (cleaned != *text) {
+      selection.warnings.push_back(fmt::format("Credential lines were dropped from {}.", file.path));
+    }
+    tree.add(file);
+    tree.write(cleaned);
+    return version_of(file, contents.put(source_of(cleaned)), cleaned != *text);
+  }
+  const auto source = open_host_file(path);
+  if (!source) return std::nullopt;
+  tree.add(file);
+  const auto stored = contents.put([&](const ByteSink& sink) {
+    const bool complete = read_all(source.get(), [&](std::string_view bytes) {
+      sink(bytes);
+      tree.write(bytes);
+    });
+    if (complete) return true;
+    throw Error(ErrorCode::invalid_project_path,
+                fmt::format("Reading '{}' failed: {}. Mend or ignore that file, and try again.", path,
+                            std::generic_category().message(errno)),
+                {{"path", path}});
+  });
+  return version_of(file, stored);
+}
+
+/// For files that join no baseline.
+class Unkept : public Contents {
+  Stored put(const ByteSource& source) override {
+    source([](std::string_view /*bytes*/) {});
+    return {};
+  }
+  void read(const std::string& /*digest*/, const ByteSink& /*sink*/) const override {
+    throw std::logic_error("this content was not kept");
+  }
+};
+
+void copy_all(const std::string& root, Selection& selection, TreeSink& tree, Contents& contents,
+              Import& import) {
+  Unkept unkept;
+  for (const auto& file : selection.files) {
+    const bool is_watched = !selection.unwatched.contains(file.path);
+    auto& keeper = is_watched ? contents : unkept;
+    std::optional<FileVersion> version;
+    if (file.kind == FileKind::file) {
+      version = copy_file(root, file, selection, tree, keeper);
+      import.files_copied += version ? 1 : 0;
+    } else {
+      tree.add(file);
+      version =
+          version_of(file, file.kind == FileKind::link ? keeper.put(source_of(file.link_target)) : Stored{});
+    }
+    if (!version) {
+      selection.skip(file.path, Exclusion::unreadable);
+    } else if (is_watched) {
+      if (selection.git_filters.contains(file.path))
+        version->git_filter = selection.git_filters.at(file.path);
+      import.baseline.entries.push_back({file.path, *version, selection.ignored_folders.contains(file.path)});
+    }
+  }
+  for (auto& path : selection.left_behind) {
+    import.baseline.entries.push_back({std::move(path), {.kind = FileKind::other}});
+  }
+  import.skipped = std::move(selection.skipped);
+  import.warnings = std::move(selection.warnings);
+}
+
+class Nowhere : public TreeSink {
+  void add(const FileInfo& /*info*/) override {}
+  void write(std::string_view /*bytes*/) override {}
+  void remove(const std::string& /*path*/) override {}
+};
+
+/// Passes a tree on, and tells twice a second how far it has got.
+class MeteredTree : public TreeSink {
+ public:
+  MeteredTree(TreeSink& tree, const std::vector<FileInfo>& files, const ProgressSink& progress)
+      : tree_(tree), progress_(progress) {
+    for (const auto& file : files) {
+      if (file.kind == FileKind::file) total_ = {total_.files + 1, total_.bytes + file.size};
+    }
+  }
+
+  void add(const FileInfo& info) override {
+    tree_.add(info);
+    done_.files += info.kind == FileKind::file ? 1 : 0;
+    report();
+  }
+  void write(std::string_view bytes) override {
+    tree_.write(bytes);
+    done_.bytes += std::ssize(bytes);
+    report();
+  }
+  void remove(const std::string& path) override { tree_.remove(path); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds kInterval{500};
+
+  struct Amount {
+    /// Making a file takes about as long as writing 32 KB to it.
+    double work() const { return static_cast<double>(bytes + files * 32 * kKiB); }
+    std::int64_t files = 0;
+    std::int64_t bytes = 0;
+  };
+
+  void report() {
+    if (!progress_ || total_.files == 0 || Clock::now() < next_) return;
+    next_ = Clock::now() + kInterval;
+    progress_({fmt::format("Copying the project: {} of {}, {} of {}", format_byte_size(done_.bytes),
+                           format_byte_size(total_.bytes), done_.files, counted(total_.files, "file")),
+               std::min(1.0, done_.work() / total_.work())});
+  }
+
+  TreeSink& tree_;
+  const ProgressSink& progress_;
+  Amount total_;
+  Amount done_;
+  Clock::time_point next_ = Clock::now() + kInterval;
+};
+
+/// Notes how the files look in the sandbox. Returns whether the image had others there already.
+bool take_stamps(Baseline& baseline, const std::unordered_set<std::string>& unwatched, Guest& guest,
+                 const Settings& settings) {
+  bool found_others = false;
+  list_against(baseline, guest, settings, [&](const FileInfo& file, std::optional<std::size_t> index) {
+    if (index) baseline.entries[*index].version.stamp = file.stamp;
+    found_others |= !index && !unwatched.contains(file.path);
+  });
+  return found_others;
+}
+
+/// What the image brought is not the agent's work, so it joins the baseline.
+void adopt_image_files(Baseline& baseline, Guest& guest, Contents& contents, const Settings& settings) {
+  const auto known = folders_of(baseline);
+  std::set<std::string, std::less<>> folders(known.begin(), known.end());
+  auto found = detect_changes(baseline, {}, Keep::everything, guest, contents, settings);
+  // An apply would otherwise owe these to the host.
+  std::vector<std::string> owed;
+  owed.reserve(found.side_files.size());
+  for (const auto& file : found.side_files) owed.push_back("/" + file.path);
+  if (!owed.empty())
+    found = detect_changes(baseline, found, {Keep::everything, owed}, guest, contents, settings);
+  for (const auto& file : found.side_files) {
+    if (std::ranges::count(baseline.entries, file.path, &BaselineEntry::path) > 0) continue;
+    found.changes.push_back({.path = file.path, .after = file.version});
+  }
+  for (const auto& change : found.changes) {
+    if (change.before || !change.is_stored()) continue;
+    baseline.entries.push_back({.path = change.path, .version = *change.after, .from_image = true});
+    baseline.entries.back().version.unlike_host = true;
+    for (auto folder = parent_of(change.path); folders.emplace(folder).second; folder = parent_of(folder)) {
+      baseline.entries.push_back({std::string(folder), {.kind = FileKind::folder, .permissions = 0755}});
+    }
+  }
+}
+
+}  // namespace
+
+Import import_project(const std::string& root, Selection selection, Guest& guest, Contents& contents,
+                      const Settings& settings, const ProgressSink& progress) {
+  Import import{.baseline = {.rules = selection.rules}};
+  guest.unpack([&](TreeSink& sink) {
+    MeteredTree tree(sink, selection.files, progress);
+    copy_all(root, selection, tree, contents, import);
+  });
+  if (take_stamps(import.baseline, selection.unwatched, guest, settings)) {
+    adopt_image_files(import.baseline, guest, contents, settings);
+  }
+  return import;
+}
+
+Import copy_for_reading(const std::string& root, Selection selection, Guest& guest,
+                        const ProgressSink& progress) {
+  Import import;
+  Unkept unkept;
+  guest.unpack([&](TreeSink& sink) {
+    MeteredTree tree(sink, selection.files, progress);
+    copy_all(root, selection, tree, unkept, import);
+  });
+  import.baseline = {};
+  return import;
+}
+
+Baseline restore_baseline(Baseline baseline, Guest& guest, Contents& contents, const Settings& settings) {
+  // One time for all, so that a build takes none of them for newer than another.
+  const auto now_ns = std::chrono::nanoseconds(current_time().time_since_epoch()).count();
+  guest.unpack([&](TreeSink& tree) {
+    for (auto& entry : baseline.entries) {
+      entry.version.stamp = 0;
+      if (entry.version.kind != FileKind::other)
+        send_version(entry.path, entry.version, now_ns, contents, tree);
+    }
+  });
+  if (take_stamps(baseline, {}, guest, settings)) adopt_image_files(baseline, guest, contents, settings);
+  return baseline;
+}
+
+void send_version(const std::string& path, const FileVersion& version, std::int64_t modified_ns,
+                  const Contents& contents, TreeSink& tree) {
+  tree.add({path, version.kind, version.permissions, version.size,
+            version.kind == FileKind::link ? contents.get(version.digest) : "", modified_ns});
+  if (version.kind == FileKind::file)
+    contents.read(version.digest, [&](std::string_view bytes) { tree.write(bytes); });
+}
+
+Import read_project(const std::string& root, Selection selection, Contents& contents) {
+  Import import{.baseline = {.rules = selection.rules}};
+  std::erase_if(selection.files,
+                [&](const FileInfo& file) { return selection.unwatched.contains(file.path); });
+  Nowhere nowhere;
+  copy_all(root, selection, nowhere, contents, import);
+  return import;
+}
+
+}  // namespace sandbox::project

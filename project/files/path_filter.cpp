@@ -1,0 +1,123 @@
+#include "project/files/path_filter.hpp"
+
+#include <algorithm>
+
+#include "core/base/globs.hpp"
+#include "core/base/paths.hpp"
+#include "core/policy/fixtures.hpp"
+#include "core/policy/paths.hpp"
+#include "project/files/caches.hpp"
+
+namespace sandbox::project {
+namespace {
+
+/// For the settings' globs, in which `*` crosses slashes.
+bool any_matches(const std::vector<std::string>& globs, const std::string& path) {
+  const std::string name(base_name(path));
+  return std::ranges::any_of(
+      globs, [&](const auto& glob) { return glob_matches(glob, name) || glob_matches(glob, path); });
+}
+
+bool any_names(const std::vector<std::string>& globs, const std::string& path) {
+  return std::ranges::any_of(globs, [&](const auto& glob) { return glob_names(glob, path); });
+}
+
+bool is_git_folder(const std::string& path) { return to_lower(base_name(path)) == ".git"; }
+
+}  // namespace
+
+PathRules rules_from(const Settings& settings, const FileChoice& choice) {
+  PathRules rules{.choice = choice,
+                  .takes_fixtures = settings.copies_fixtures,
+                  .takes_certificates = settings.copies_certificates,
+                  .chosen_at_ns = std::chrono::nanoseconds(current_time().time_since_epoch()).count()};
+  if (settings.snapshot_excludes) {
+    rules.excludes = *settings.snapshot_excludes;
+  } else {
+    rules.default_excludes = {"node_modules", "venv", "target", "dist", "build", "vendor", "*.log"};
+  }
+  return rules;
+}
+
+PathFilter::PathFilter(PathRules rules) : rules_(std::move(rules)) {
+  for (const auto& file : rules_.ignore_files) ignore_rules_.add(file);
+}
+
+void PathFilter::add_ignore_file(const std::string& folder, std::string text) {
+  rules_.ignore_files.push_back({join_path(rules_.project_prefix, folder), std::move(text)});
+  ignore_rules_.add(rules_.ignore_files.back());
+}
+
+bool PathFilter::is_in_repository(std::string_view path) const {
+  return std::ranges::any_of(rules_.repositories, [&](const auto& top) { return is_within(path, top); });
+}
+
+bool PathFilter::ignores(const std::string& path, bool is_folder) const {
+  return ignore_rules_.ignores(join_path(rules_.project_prefix, path), is_folder);
+}
+
+bool PathFilter::excludes(const std::string& path) const {
+  return is_git_folder(path) || any_matches(rules_.excludes, path) || any_names(rules_.choice.exclude, path);
+}
+
+bool PathFilter::is_default_exclude(const std::string& path) const {
+  return !is_in_repository(path) && any_matches(rules_.default_excludes, path) && !includes(path);
+}
+
+std::optional<Exclusion> PathFilter::judge_untracked(const std::string& path, bool is_folder) const {
+  if (ignores(path, is_folder)) return Exclusion::ignored;
+  const bool is_cache =
+      !rules_.default_excludes.empty() && has_cache_name(path, is_folder) && !includes(path);
+  if (is_cache || is_default_exclude(path)) return Exclusion::default_excluded;
+  return std::nullopt;
+}
+
+bool PathFilter::includes(const std::string& path) const {
+  return any_glob_covers(rules_.choice.include, path);
+}
+
+bool PathFilter::may_include_under(const std::string& folder) const {
+  return std::ranges::any_of(rules_.choice.include,
+                             [&](const auto& glob) { return glob_may_reach_into(glob, folder); });
+}
+
+bool PathFilter::may_be_fixture(const std::string& path) const {
+  return rules_.takes_fixtures && is_in_test_data(join_path(rules_.project_prefix, path));
+}
+
+bool PathFilter::may_be_certificate(const std::string& path) const {
+  return rules_.takes_certificates && is_pem_name(path);
+}
+
+std::optional<Exclusion> PathFilter::judge_new(const std::string& path, bool is_folder,
+                                               bool is_in_ignored) const {
+  if (is_git_folder(path)) return Exclusion::git_folder;
+  if (has_cache_name(path, is_folder) && !any_names(rules_.choice.include, path)) return Exclusion::cache;
+  if (is_in_ignored || ignores(path, is_folder)) return Exclusion::ignored;
+  if (excludes(path)) return Exclusion::excluded;
+  const auto name = base_name(path);
+  if (is_secret_name(name) && (is_folder || !is_env_template(name)) && !may_be_fixture(path)) {
+    return Exclusion::secret;
+  }
+  // This is not inherited: a file added beside included ones in `src/build/` is the agent's work.
+  return is_default_exclude(path) ? std::optional(Exclusion::default_excluded) : std::nullopt;
+}
+
+std::optional<Exclusion> why_no_change(const Baseline& baseline, const std::string& path) {
+  const PathFilter filter(baseline.rules);
+  bool is_in_ignored = false;
+  std::string step;
+  for (const auto name : split(path, '/')) {
+    step = join_path(step, name);
+    const auto known = std::ranges::find(baseline.entries, step, &BaselineEntry::path);
+    if (known == baseline.entries.end()) {
+      if (const auto exclusion = filter.judge_new(step, step != path, is_in_ignored)) return exclusion;
+    } else if (known->version.kind == FileKind::other) {
+      return is_secret_name(name) ? Exclusion::secret : Exclusion::default_excluded;
+    }
+    is_in_ignored = known != baseline.entries.end() && known->ignored;
+  }
+  return std::nullopt;
+}
+
+}  // namespace sandbox::project

@@ -1,0 +1,343 @@
+#include "project/files/selection.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "core/base/digest.hpp"
+#include "core/base/globs.hpp"
+#include "core/base/paths.hpp"
+#include "core/policy/fixtures.hpp"
+#include "core/policy/paths.hpp"
+#include "project/files/caches.hpp"
+#include "project/git/git_filters.hpp"
+#include "project/git/repository.hpp"
+#include "project/host/host_tree.hpp"
+
+namespace sandbox::project {
+namespace {
+
+Error too_large(const std::string& setting, std::int64_t value, std::int64_t limit,
+                const std::string& shown) {
+  return {ErrorCode::policy_violation,
+          fmt::format(
+              "The project has more than {}. Name a smaller folder, pass what is not needed as exclude, or "
+              "ask the user to raise SANDBOX_MCP_{}.",
+              shown, setting),
+          {{"field", "project_path"}, {"value", value}, {"limit", limit}}};
+}
+
+void add_with_folders(std::string path, std::unordered_set<std::string>& paths) {
+  while (!path.empty() && paths.insert(path).second) path.resize(parent_of(path).size());
+}
+
+bool reaches_for_git(const std::string& glob) {
+  return std::ranges::count(split(glob, '/'), std::string_view(".git")) > 0;
+}
+
+enum class Scope { project, ignored_too };
+
+class Selector {
+ public:
+  Selector(std::string root, const FileChoice& choice, const Settings& settings, const SharedFiles& shared,
+           Scope scope)
+      : root_(std::move(root)),
+        settings_(settings),
+        shared_(shared),
+        scope_(scope),
+        filter_(rules_from(settings, choice)),
+        unmatched_(choice) {
+    auto repository = view_repository(root_, settings.environment);
+    auto rules = filter_.rules();
+    rules.project_prefix = repository.prefix;
+    rules.ignore_files = std::move(repository.outer_ignore_files);
+    filter_ = PathFilter(std::move(rules));
+    for (const auto& file : repository.outer_attribute_files) git_filters_.add(file);
+    learn_tracked("", repository);
+    for (const auto& [path, digest] : shared) add_with_folders(path, shared_paths_);
+  }
+
+  Selection choose() && {
+    copy_folder("", list_top(), {});
+    selection_.rules = filter_.rules();
+    std::erase_if(unmatched_.include, reaches_for_git);
+    warn_of_unmatched("include", unmatched_.include);
+    warn_of_unmatched("exclude", unmatched_.exclude);
+    return std::move(selection_);
+  }
+
+ private:
+  /// What a folder hands down to the paths in it.
+  struct Inheritance {
+    /// Why it would have stayed out, but for the tracked or included files in it.
+    std::optional<Exclusion> exclusion;
+    /// It has a secret's name, and goes in only for the fixtures in it.
+    bool is_secret = false;
+  };
+
+  std::vector<FileInfo> list_top() const {
+    if (auto files = list_host_folder(root_, "")) return std::move(*files);
+    throw Error(
+        ErrorCode::invalid_project_path,
+        fmt::format(
+            "'{}' cannot be listed. Check that the server's user may read all that is directly in it.",
+            root_),
+        {{"path", root_}});
+  }
+
+  std::optional<std::string> read(const std::string& path) const {
+    return read_host_file(join_path(root_, path));
+  }
+
+  std::string from_repository_top(const std::string& path) const {
+    return join_path(filter_.rules().project_prefix, path);
+  }
+
+  void learn_tracked(const std::string& folder, const RepositoryView& repository) {
+    if (repository.problem) {
+      selection_.warnings.push_back(fmt::format(
+          "Git's index for '{}' could not be read ({}), so its files count as untracked, and those that are "
+          "tracked in spite of an ignore rule stay out. Name them in include, or ask the user to put a git "
+          "that reads this repository on the server's PATH.",
+          join_path(root_, folder), *repository.problem));
+    }
+    if (repository.is_governed && !filter_.is_in_repository(folder)) filter_.add_repository(folder);
+    for (const auto& file : repository.tracked) add_with_folders(join_path(folder, file), tracked_);
+    if (!repository.committed) return;
+    for (const auto& [file, id] : *repository.committed) committed_[join_path(folder, file)] = id;
+  }
+
+  /// A submodule or a nested repository has an index and ignore rules of its own.
+  void learn_nested_repository(const std::string& folder) {
+    auto repository = view_repository(join_path(root_, folder), settings_.environment);
+    if (!repository.prefix.empty()) return;
+    learn_tracked(folder, repository);
+    if (!repository.is_governed) return;
+    // This overrules the outer repository's rules, which git does not apply here.
+    filter_.add_ignore_file(folder, "!*\n");
+    for (auto& file : repository.outer_ignore_files) filter_.add_ignore_file(folder, std::move(file.text));
+  }
+
+  /// For a path with a secret's name, or in a folder that has one. Keeps the bytes that it went by.
+  bool is_no_secret(const FileInfo& file, bool is_in_secret) {
+    const auto& path = file.path;
+    if (file.kind == FileKind::folder) return tracked_.contains(path) && filter_.may_be_fixture(path);
+    const bool is_template = !is_in_secret && is_env_template(base_name(path));
+    if (is_template && tracked_.contains(path)) return true;
+    const bool may_be_certificate = !is_in_secret && filter_.may_be_certificate(path);
+    const bool may_be_fixture = filter_.may_be_fixture(path);
+    if (!is_template && !may_be_certificate && !may_be_fixture) return false;
+
+    auto content = file.kind == FileKind::link ? file.link_target : read(path);
+    if (!content) return false;
+    const auto [first, last] = shared_.equal_range(path);
+    const bool is_harmless =
+        (may_be_certificate && holds_only_certificates(*content)) ||
+        (may_be_fixture && committed_.contains(path) && is_blob(committed_.at(path), *content)) ||
+        std::any_of(first, last, [&](const auto& had) { return had.second == sha256_of(*content); });
+    if (is_harmless && file.kind == FileKind::file) selection_.vetted[path] = std::move(*content);
+    return is_harmless;
+  }
+
+  std::optional<Exclusion> forbids(const FileInfo& file, bool is_in_secret) {
+    if (std::ranges::count(protected_, join_path(root_, file.path)) > 0) return Exclusion::secret;
+    if (file.kind == FileKind::other) return Exclusion::special;
+    if ((is_in_secret || is_secret_name(base_name(file.path))) && !is_no_secret(file, is_in_secret)) {
+      const bool could_count = is_env_template(base_name(file.path)) || filter_.may_be_fixture(file.path) ||
+                               filter_.may_be_certificate(file.path);
+      if (could_count) selection_.left_behind.push_back(file.path);
+      return Exclusion::secret;
+    }
+    return filter_.excludes(file.path) ? std::optional(Exclusion::excluded) : std::nullopt;
+  }
+
+  std::optional<Exclusion> judge_untracked(const FileInfo& file, std::optional<Exclusion> inherited) const {
+    if (scope_ == Scope::ignored_too) return std::nullopt;
+    if (inherited == Exclusion::ignored) return inherited;
+    const auto own = filter_.judge_untracked(file.path, file.kind == FileKind::folder);
+    return own ? own : inherited;
+  }
+
+  FolderUse use_of(const std::string& folder, const std::vector<FileInfo>& files) const {
+    const bool is_wanted = scope_ == Scope::ignored_too || filter_.rules().default_excludes.empty() ||
+                           tracked_.contains(join_path(folder, "pyvenv.cfg"));
+    if (is_wanted) return FolderUse::ordinary;
+    const auto use = use_of_folder(files, [this](const std::string& path) { return read(path); });
+    const bool is_projects = folder.empty() || tracked_.contains(folder) || shared_paths_.contains(folder);
+    if (use == FolderUse::ordinary || filter_.includes(folder) || (use == FolderUse::cache && is_projects)) {
+      return FolderUse::ordinary;
+    }
+    return use;
+  }
+
+  void copy_folder(const std::string& folder, const std::vector<FileInfo>& files, Inheritance inherited) {
+    const auto has = [&](const char* name) {
+      return std::ranges::binary_search(files, join_path(folder, name), {}, &FileInfo::path);
+    };
+    const bool is_ignored = inherited.exclusion == Exclusion::ignored;
+    if (!folder.empty() && has(".git") && (!is_ignored || tracked_.contains(folder))) {
+      learn_nested_repository(folder);
+    }
+    if (auto text = !is_ignored && has(".gitignore") ? read(join_path(folder, ".gitignore")) : std::nullopt) {
+      filter_.add_ignore_file(folder, std::move(*text));
+    }
+    if (auto text = has(".gitattributes") ? read(join_path(folder, ".gitattributes")) : std::nullopt) {
+      git_filters_.add({from_repository_top(folder), std::move(*text)});
+    }
+    const bool has_environment =
+        !inherited.exclusion && has("pyvenv.cfg") && use_of(folder, files) != FolderUse::ordinary;
+    for (const auto& file : files) {
+      const bool is_cache =
+          has_environment && is_part_of_environment(file.path) && !tracked_.contains(file.path);
+      consider(file, is_cache ? Inheritance{Exclusion::cache, inherited.is_secret} : inherited);
+    }
+  }
+
+  void consider(const FileInfo& file, Inheritance inherited) {
+    const auto& path = file.path;
+    for (auto* globs : {&unmatched_.include, &unmatched_.exclude}) {
+      std::erase_if(*globs, [&](const auto& glob) { return glob_names(glob, path); });
+    }
+    if (const auto forbidden = forbids(file, inherited.is_secret)) return selection_.skip(path, *forbidden);
+    const bool is_folder = file.kind == FileKind::folder;
+    const bool is_tracked = tracked_.contains(path);
+    if (is_tracked && !is_folder) return take(file);
+
+    const auto exclusion = judge_untracked(file, inherited.exclusion);
+    const bool is_wanted = !exclusion || is_tracked || filter_.includes(path) ||
+                           (exclusion != Exclusion::ignored && shared_paths_.contains(path));
+    const bool may_go_in = is_wanted || (is_folder && filter_.may_include_under(path));
+    if (!may_go_in) selection_.skip(path, *exclusion);
+    if (may_go_in && !is_folder) take(file);
+    const bool is_secret = inherited.is_secret || (is_folder && is_secret_name(base_name(path)));
+    if (!may_go_in || (is_folder && !enter(file, {exclusion, is_secret}, is_wanted))) {
+      if (exclusion == Exclusion::default_excluded && !filter_.judge_untracked(path, is_folder)) {
+        selection_.left_behind.push_back(path);
+      }
+      return;
+    }
+    if (exclusion != Exclusion::ignored) return;
+    if (is_tracked) selection_.ignored_folders.insert(path);
+    if (!is_tracked) selection_.unwatched.insert(path);
+  }
+
+  /// Returns whether the folder goes in. One that is not wanted itself does only if something in it is.
+  bool enter(const FileInfo& folder, Inheritance handed_down, bool is_wanted) {
+    const auto inside = list_host_folder(root_, folder.path);
+    if (!inside) {
+      selection_.skip(folder.path, Exclusion::unreadable);
+      return false;
+    }
+    if (!handed_down.exclusion && use_of(folder.path, *inside) == FolderUse::cache) {
+      handed_down.exclusion = Exclusion::cache;
+      is_wanted = false;
+    }
+    auto skipped_before = is_wanted ? std::vector<SkippedPaths>() : selection_.skipped;
+    const auto left_before = selection_.left_behind.size();
+    take(folder);
+    copy_folder(folder.path, *inside, handed_down);
+    if (is_wanted || selection_.files.back().path != folder.path) return true;
+    selection_.files.pop_back();
+    selection_.left_behind.resize(left_before);
+    selection_.skipped = std::move(skipped_before);
+    selection_.skip(folder.path, *handed_down.exclusion);
+    return false;
+  }
+
+  /// A misspelt glob would otherwise let files in, or leave them out, unnoticed.
+  void warn_of_unmatched(std::string_view argument, const std::vector<std::string>& globs) {
+    if (globs.empty()) return;
+    selection_.warnings.push_back(
+        fmt::format("These globs of '{}' made no difference, as they matched no path within reach: {}",
+                    argument, abbreviate(join(globs, ", "), 400)));
+  }
+
+  void take(const FileInfo& file) {
+    selection_.files.push_back(file);
+    if (file.kind == FileKind::folder) return;
+    if (auto name = git_filters_.filter_of(from_repository_top(file.path)); !name.empty()) {
+      selection_.git_filters[file.path] = std::move(name);
+    }
+    bytes_ += file.size;
+    if (++count_ > settings_.max_project_files) {
+      throw too_large("MAX_PROJECT_FILES", count_, settings_.max_project_files,
+                      counted(settings_.max_project_files, "file"));
+    }
+    if (bytes_ > settings_.max_project_bytes) {
+      throw too_large("MAX_PROJECT_BYTES", bytes_, settings_.max_project_bytes,
+                      format_byte_size(settings_.max_project_bytes));
+    }
+  }
+
+  std::string root_;
+  const Settings& settings_;
+  const SharedFiles& shared_;
+  Scope scope_;
+  std::vector<std::string> protected_ = protected_folders(settings_);
+  PathFilter filter_;
+  GitFilters git_filters_;
+  FileChoice unmatched_;
+  /// These two have files, and the folders that lead to them.
+  std::unordered_set<std::string> tracked_;
+  std::unordered_set<std::string> shared_paths_;
+  std::map<std::string, std::string> committed_;
+  Selection selection_;
+  std::int64_t count_ = 0;
+  std::int64_t bytes_ = 0;
+};
+
+/// Nothing can be installed in a read-only workspace, so it needs the host's dependencies.
+Selection select_for_reading(const std::string& root, const FileChoice& choice, const Settings& settings) {
+  const SharedFiles none;
+  try {
+    return Selector(root, choice, settings, none, Scope::ignored_too).choose();
+  } catch (const Error& error) {
+    if (error.code != ErrorCode::policy_violation) throw;
+  }
+  auto selection = Selector(root, choice, settings, none, Scope::project).choose();
+  selection.warnings.emplace_back(
+      "Ignored files and caches stayed out, since with them the project is past "
+      "SANDBOX_MCP_MAX_PROJECT_FILES "
+      "or SANDBOX_MCP_MAX_PROJECT_BYTES. Name those that are needed in include.");
+  return selection;
+}
+
+}  // namespace
+
+void Selection::skip(const std::string& path, Exclusion reason) {
+  if (reason == Exclusion::cache) reason = Exclusion::default_excluded;
+  auto group = std::ranges::find(skipped, name_of(reason), &SkippedPaths::reason);
+  if (group == skipped.end()) group = skipped.insert(group, {.reason = name_of(reason)});
+  ++group->count;
+  // A failure that names one of the secrets gets a hint.
+  const std::size_t most = reason == Exclusion::secret ? 50 : 5;
+  if (group->examples.size() < most) group->examples.push_back(path);
+}
+
+Selection select_files(const Experiment& experiment, const FileChoice& choice, const Settings& settings,
+                       const SharedFiles& shared) {
+  if (!experiment.project_path) return {.rules = rules_from(settings, choice)};
+  const auto& root = *experiment.project_path;
+  auto selection = experiment.is_bind_mounted()
+                       ? select_for_reading(root, choice, settings)
+                       : Selector(root, choice, settings, shared, Scope::project).choose();
+  const auto secrets =
+      std::ranges::find(selection.skipped, name_of(Exclusion::secret), &SkippedPaths::reason);
+  if (secrets != selection.skipped.end()) {
+    auto shown = secrets->examples;
+    shown.resize(std::min<std::size_t>(shown.size(), 5));
+    selection.warnings.push_back(fmt::format("Withheld {}: {}{}", counted(secrets->count, "secret path"),
+                                             join(shown, ", "),
+                                             secrets->count > std::ssize(shown) ? ", …" : ""));
+  }
+  if (std::ranges::any_of(choice.include, reaches_for_git)) {
+    selection.warnings.emplace_back(
+        "'include' cannot bring in .git, whose settings and history may hold credentials. If commands need a "
+        "repository, run 'git init && git add -A && git -c user.name=x -c user.email=x commit -m start' in "
+        "setup_commands. For the history, run 'git bundle create history.bundle --all' on the host, include "
+        "that file, and fetch from it.");
+  }
+  return selection;
+}
+
+}  // namespace sandbox::project

@@ -1,0 +1,267 @@
+#include "project/merge/host_writer.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <linux/limits.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+
+#include "core/base/digest.hpp"
+#include "core/base/paths.hpp"
+#include "project/host/host_tree.hpp"
+#include "project/merge/merge_plan.hpp"
+
+namespace sandbox::project {
+namespace {
+
+bool is_folder(const std::optional<FileVersion>& version) {
+  return version && version->kind == FileKind::folder;
+}
+
+Conflict conflict_at(const Step& step) {
+  return {step.path, "the host changed it, or its folder, at that very moment"};
+}
+
+std::string name_in_folder(const std::string& path) { return std::string(base_name(path)); }
+
+/// A server that runs as root, as in a container, must not leave root's files in someone's project. Anyone
+/// else can give only a group, so failing is no error.
+void take_owner(int folder, const std::string& name, int model) {
+  struct stat status{};
+  if (::fstat(model, &status) != 0) return;
+  if (::fchownat(folder, name.c_str(), status.st_uid, status.st_gid, AT_SYMLINK_NOFOLLOW) == 0) return;
+  [[maybe_unused]] const int result =
+      ::fchownat(folder, name.c_str(), static_cast<uid_t>(-1), status.st_gid, AT_SYMLINK_NOFOLLOW);
+}
+
+/// Access lists, labels and tags, as far as they can be set. Capabilities were given to other bytes.
+void copy_attributes(int from, int to) {
+  std::string names(XATTR_LIST_MAX, '\0');
+  names.resize(
+      static_cast<std::size_t>(std::max<ssize_t>(::flistxattr(from, names.data(), names.size()), 0)));
+  std::string value(XATTR_SIZE_MAX, '\0');
+  for (const auto name : split(names, '\0')) {
+    if (name.empty() || name == "security.capability") continue;
+    const std::string key(name);
+    const auto size = ::fgetxattr(from, key.c_str(), value.data(), value.size());
+    if (size >= 0) ::fsetxattr(to, key.c_str(), value.data(), static_cast<std::size_t>(size), 0);
+  }
+}
+
+int rename_unless_taken(int from_folder, const char* from, int to_folder, const char* to) {
+  const int result = ::renameat2(from_folder, from, to_folder, to, RENAME_NOREPLACE);
+  if (result == 0 || (errno != EINVAL && errno != ENOSYS)) return result;
+  // Network and shared-folder file systems lack that flag.
+  if (::faccessat(to_folder, to, F_OK, AT_SYMLINK_NOFOLLOW) == 0) errno = EEXIST;
+  return errno == ENOENT ? ::renameat(from_folder, from, to_folder, to) : -1;
+}
+
+}  // namespace
+
+HostWriter::HostWriter(ProjectFolder& project, const Contents& contents, std::string id,
+                       const std::vector<Step>& steps)
+    : project_(project), contents_(contents), id_(std::move(id)), steps_(steps) {
+  for (const auto& step : steps_) {
+    if (is_folder(step.from) || is_folder(step.to)) passing_folders_.insert(step.path);
+  }
+}
+
+std::optional<Conflict> HostWriter::stage() {
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
+    const auto& step = steps_[index];
+    if (as_file(step.to) && !stage_file(step, *step.to, hidden_names(index).fresh)) return conflict_at(step);
+  }
+  flush();
+  return std::nullopt;
+}
+
+std::optional<Conflict> HostWriter::switch_over() {
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
+    if (!take(steps_[index], hidden_names(index))) return conflict_at(steps_[index]);
+  }
+  flush();
+  return std::nullopt;
+}
+
+void HostWriter::replace_lost_files() {
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
+    const auto& step = steps_[index];
+    const auto hidden = hidden_names(index);
+    if (!as_file(step.from) || project_.look(hidden.old) || project_.look(kept_name(hidden.old, step.path)))
+      continue;
+    const auto present = project_.look(step.path);
+    const bool was_never_moved =
+        step.to ? project_.look(hidden.fresh).has_value() : present && present->kind != FileKind::folder;
+    if ((present && was_never_moved) || project_.holds(step.path, *step.from)) continue;
+    remove(hidden.replacement);
+    if (stage_file(step, *step.from, hidden.replacement) && move(hidden.replacement, hidden.old)) continue;
+    warnings_.push_back(fmt::format("'{}' was not put back, since its folder has gone.", step.path));
+  }
+}
+
+std::vector<std::string> HostWriter::switch_back() {
+  for (auto index = steps_.size(); index-- > 0;) take_back(steps_[index], hidden_names(index));
+  flush();
+  return std::exchange(warnings_, {});
+}
+
+void HostWriter::unstage() {
+  for (std::size_t index = 0; index < steps_.size(); ++index) remove(hidden_names(index).fresh);
+  flush();
+}
+
+std::vector<std::string> HostWriter::clear_up() {
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
+    const auto& step = steps_[index];
+    const auto old = hidden_names(index).old;
+    if (!as_file(step.from) || !project_.look(old)) continue;
+    // A program that had the file open can still write to it.
+    project_.holds(old, *step.from) ? remove(old) : keep_beside(old, step.path);
+  }
+  return std::exchange(warnings_, {});
+}
+
+HostWriter::HiddenNames HostWriter::hidden_names(std::size_t index) const {
+  auto folder = parent_of(steps_[index].path);
+  while (passing_folders_.contains(folder)) folder = parent_of(folder);
+  const auto stem = join_path(folder, fmt::format(".sandbox-mcp-{}-{}", id_, index));
+  return {stem + ".new", stem + ".old", stem + ".again"};
+}
+
+bool HostWriter::stage_file(const Step& step, const FileVersion& version, const std::string& path) {
+  const auto folder = project_.open_folder(parent_of(path));
+  if (!folder) return false;
+  const auto name = name_in_folder(path);
+  const auto check = [&](bool succeeded) {
+    if (!succeeded) throw project_.failure("write", step.path);
+  };
+  Digest written(Digest::sha256);
+  if (version.kind == FileKind::link) {
+    const auto target = contents_.get(version.digest);
+    written.add(target);
+    check(::symlinkat(target.c_str(), folder.get(), name.c_str()) == 0);
+    take_owner(folder.get(), name, folder.get());
+  } else {
+    const Descriptor file(
+        ::openat(folder.get(), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+    check(static_cast<bool>(file));
+    contents_.read(version.digest, [&](std::string_view bytes) {
+      written.add(bytes);
+      check(write_all(file.get(), bytes));
+    });
+    const auto old = step.from ? open_host_file(name_in_folder(step.path), folder.get()) : Descriptor();
+    take_owner(folder.get(), name, old ? old.get() : folder.get());
+    if (old) copy_attributes(old.get(), file.get());
+    // Some file systems have no modes.
+    check(::fchmod(file.get(), version.permissions) == 0 || errno == EPERM || errno == EOPNOTSUPP);
+    check(::fsync(file.get()) == 0);
+  }
+  if (std::move(written).hex() == version.digest) return true;
+  throw Error(ErrorCode::storage_error,
+              fmt::format("The stored copy of '{}' is damaged. Remove the file contents/{}/{} from the state "
+                          "directory, and make that edit in the sandbox again.",
+                          step.path, version.digest.substr(0, 2), version.digest.substr(2)),
+              {{"path", step.path}});
+}
+
+bool HostWriter::take(const Step& step, const HiddenNames& hidden) {
+  if (is_folder(step.to)) return make_folder(step.path, step.to->permissions);
+  if (is_folder(step.from)) {
+    remove(step.path, AT_REMOVEDIR);
+    return true;
+  }
+  return (!step.from || move_if_unedited(step.path, hidden.old, *step.from)) &&
+         (!step.to || move(hidden.fresh, step.path));
+}
+
+void HostWriter::take_back(const Step& step, const HiddenNames& hidden) {
+  if (is_folder(step.to)) return remove(step.path, AT_REMOVEDIR);
+  if (is_folder(step.from)) {
+    make_folder(step.path, step.from->permissions);
+    return;
+  }
+  const bool is_moved_aside = project_.look(hidden.old).has_value();
+  const bool may_be_placed = step.to && !project_.look(hidden.fresh) && (is_moved_aside || !step.from);
+  if (may_be_placed && !move_if_unedited(step.path, hidden.fresh, *step.to) && !step.from) {
+    if (const auto file = project_.look(step.path); file && file->kind == step.to->kind) {
+      warnings_.push_back(fmt::format("'{}' was edited meanwhile, so it stays.", step.path));
+    }
+  }
+  if (is_moved_aside && !move(hidden.old, step.path)) keep_beside(hidden.old, step.path);
+}
+
+/// False if `from` is missing, or `to` is taken or has no folder.
+bool HostWriter::move(const std::string& from, const std::string& to) {
+  const auto source = project_.open_folder(parent_of(from));
+  const auto target = project_.open_folder(parent_of(to));
+  if (!source || !target) return false;
+  if (rename_unless_taken(source.get(), name_in_folder(from).c_str(), target.get(),
+                          name_in_folder(to).c_str()) == 0) {
+    return true;
+  }
+  if (errno == EEXIST || errno == ENOENT) return false;
+  throw project_.failure("replace", base_name(from).starts_with(".sandbox-mcp-") ? to : from);
+}
+
+bool HostWriter::move_if_unedited(const std::string& from, const std::string& to,
+                                  const FileVersion& version) {
+  const auto before = project_.look(from);
+  if (!before || !project_.holds(from, version) || !move(from, to)) return false;
+  // It may have been saved between the check and the move. Another hash would leave its name empty for long.
+  const auto after = project_.look(to);
+  if (after && after->modified_ns == before->modified_ns && after->size == before->size) return true;
+  if (!move(to, from)) keep_beside(to, from);
+  return false;
+}
+
+std::string HostWriter::kept_name(const std::string& hidden, const std::string& path) const {
+  return join_path(parent_of(hidden), fmt::format("{}.kept-{}", utf8_head(base_name(path), 200), id_));
+}
+
+void HostWriter::keep_beside(const std::string& hidden, const std::string& path) {
+  auto kept = kept_name(hidden, path);
+  if (!move(hidden, kept)) kept = hidden;
+  warnings_.push_back(
+      fmt::format("'{}' was edited meanwhile. Its other version is kept as '{}'.", path, kept));
+}
+
+bool HostWriter::make_folder(const std::string& path, std::uint32_t permissions) {
+  const auto parent = project_.open_folder(parent_of(path));
+  if (!parent) return false;
+  const auto name = name_in_folder(path);
+  if (::mkdirat(parent.get(), name.c_str(), permissions) != 0) {
+    if (errno != EEXIST) throw project_.failure("create", path);
+    return static_cast<bool>(project_.open_folder(path));
+  }
+  take_owner(parent.get(), name, parent.get());
+  // Past the umask, and with the bits that it inherited.
+  struct stat status{};
+  if (const auto folder = project_.open_folder(path); folder && ::fstat(folder.get(), &status) == 0) {
+    ::fchmod(folder.get(), (status.st_mode & 07000U) | permissions);
+  }
+  return true;
+}
+
+/// A folder that is in use, or is not ours to remove, just stays.
+void HostWriter::remove(const std::string& path, int flags) {
+  const auto folder = project_.open_folder(parent_of(path));
+  if (!folder || !project_.look(path)) return;
+  if (::unlinkat(folder.get(), name_in_folder(path).c_str(), flags) == 0) return;
+  constexpr std::array kStays{ENOTEMPTY, EEXIST, ENOTDIR, ENOENT, EBUSY, EACCES, EPERM};
+  if (flags != AT_REMOVEDIR || std::ranges::count(kStays, errno) == 0) throw project_.failure("remove", path);
+}
+
+void HostWriter::flush() {
+  std::set<std::string_view> paths;
+  for (const auto& step : steps_) paths.insert(parent_of(step.path));
+  for (const auto path : paths) {
+    const auto folder = project_.open_folder(path);
+    if (folder && ::fsync(folder.get()) != 0 && errno != EINVAL) throw project_.failure("flush", path);
+  }
+}
+
+}  // namespace sandbox::project

@@ -1,0 +1,202 @@
+#include "project/results/test_report/command/test_command.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "core/base/paths.hpp"
+#include "core/base/text.hpp"
+#include "project/results/test_report/command/shell_steps.hpp"
+#include "project/results/test_report/detection/manifest.hpp"
+#include "project/results/test_report/pattern.hpp"
+
+namespace sandbox::test_report {
+namespace {
+
+using Words = std::span<const std::string>;
+using Join = ShellStep::Join;
+
+// Scripts may call each other in a circle.
+constexpr int kMaxScriptsFollowed = 20;
+
+std::string joined(Words words) { return join({words.begin(), words.end()}, " "); }
+
+/// Without keywords, variables and programs that only start another, and with the program's plain name.
+std::string program_and_arguments(Words words) {
+  static const Pattern assignment(R"(^\w+=)");
+  static const Pattern launcher(
+      R"(^(?:(?:if|then|elif|else|!|env|time|nice|exec|timeout|cross-env|c8|nyc|npx|bunx|xvfb-run|)"
+      R"((?:npm|pnpm|yarn) exec|(?:uv|poetry|pdm|pipenv|coverage) run|python[\d.]*(?: -[BbIsuW]\w*)* -m))"
+      R"((?: -\S*| \d\S*| \w+=\S*)* )(?:\S*/)?)");
+  while (!words.empty() && assignment.find(words[0])) words = words.subspan(1);
+  if (words.empty()) return "";
+  auto text = std::string(base_name(words[0])) + " " + joined(words.subspan(1)) + " ";
+  if (words[0] == ".") text = "source " + joined(words.subspan(1)) + " ";
+  while (const auto found = launcher.find(text)) text.erase(0, (*found)[0].size());
+  return text;
+}
+
+struct RunnerStart {
+  std::string runner;
+  std::string arguments;
+};
+
+std::optional<RunnerStart> find_runner_start(const std::string& step) {
+  static const Pattern by_name(R"(^(?:(?:yarn|pnpm) )?(pytest|unittest|jest|vitest|mocha|ctest) (.*))");
+  static const Pattern by_subcommand(R"(^(go|cargo) (?:\+\S+ )?test (.*))");
+  static const Pattern node(R"(^(?:node|tsx) ((?:\S+ )*?)--test (.*))");
+  if (const auto found = node.find(step)) {
+    return RunnerStart{"node:test", std::string((*found)[1]).append((*found)[2])};
+  }
+  auto found = by_name.find(step);
+  if (!found) found = by_subcommand.find(step);
+  if (!found) return std::nullopt;
+  return RunnerStart{std::string((*found)[1]), std::string((*found)[2])};
+}
+
+bool runs_no_tests(const std::string& step) {
+  static const Pattern plain(
+      R"(^(?:(?:cd|pushd|popd|export|unset|set|ulimit|echo|printf|cat|true|false|:|exit|fi|test|\[\[?|command -v|)"
+      R"(which|ls|pwd|tee|tail|head|grep|sort|wc|sed|awk|sleep|seq|mkdir|rm|cp|mv|touch|git|pip3?|tsc|eslint|)"
+      R"(prettier|ruff|mypy|flake8|cmake|go (?:vet|build|generate|mod)|cargo (?:build|check|clippy|fmt)|)"
+      R"(npm (?:ci|install)|source \S*activate) |\s*$))");
+  static const Pattern cmake_target(R"(^cmake .*(?:--target|-t) \S*(?:test|check))");
+  static const Pattern only_looks(R"( --(?:version|help|collect-only|co|no-run|listTests|show-only) )");
+  return (plain.find(step) && !cmake_target.find(step)) || only_looks.find(step);
+}
+
+class CommandReader {
+ public:
+  explicit CommandReader(const std::string& manifest) : manifest_(manifest) {}
+
+  TestCommand read(std::string_view text) {
+    read_steps(text, {});
+    command_.lacks_script = command_.lacks_script && !command_.is_opaque && command_.runners.empty();
+    return std::move(command_);
+  }
+
+ private:
+  struct Context {
+    bool is_optional = false;
+    /// What the project's `test` script picks is the whole suite.
+    bool is_projects_choice = false;
+  };
+
+  void read_steps(std::string_view text, Context outer) {  // NOLINT(misc-no-recursion)
+    static const Pattern passes_it_on(R"(^(?:exit [^0 ]|exit +$|false |fi |test |\[))");
+    static const Pattern errexit(R"(^set (?:\S+ )*(?:-[a-z]*e|-o errexit))");
+    bool in_branch = false;
+    bool stops_at_errors = false;
+    for (const auto& step : split_into_steps(text)) {
+      const auto& first = step.words[0];
+      const auto words = program_and_arguments(step.words);
+      in_branch = (in_branch || first == "then") && first != "fi";
+      stops_at_errors = stops_at_errors || errexit.find(words);
+      const bool drops_code = step.join == Join::on_failure ||
+                              (step.join == Join::sequence && !stops_at_errors && first != "else");
+      if (passes_it_on.find(words)) {
+        if (step.join == Join::sequence && first != "fi") command_.hides_exit_code = false;
+      } else if (drops_code && last_is_opaque_ && has_read_step_) {
+        command_.hides_exit_code = true;
+      }
+      has_read_step_ = true;
+      note_changes(words, step.writes_file);
+      read_step(words,
+                {outer.is_optional || in_branch || step.join == Join::on_failure, outer.is_projects_choice});
+    }
+  }
+
+  void note_changes(const std::string& step, bool writes_file) {
+    static const Pattern edits(
+        R"(^(?:(?:git|patch|cp|mv|sed (?:\S+ )*-i\S*|perl|<<) |(?:uv )?\S+ (?:install|i|add|uninstall|remove|update|get) ))");
+    static const Pattern prints(R"(^(?:echo|printf|cat|sed) )");
+    if (edits.find(step) || (writes_file && prints.find(step))) command_.changes_project = true;
+  }
+
+  void read_step(const std::string& step, Context context) {  // NOLINT(misc-no-recursion)
+    has_left_folder_ = has_left_folder_ || step.starts_with("cd ") || step.starts_with("pushd ");
+    if (runs_no_tests(step)) return;
+    command_.hides_exit_code = last_is_opaque_ = false;
+    if (const auto start = find_runner_start(step)) {
+      command_.runners.push_back(start->runner);
+      if (!context.is_optional) command_.required_runners.push_back(start->runner);
+      if (has_left_folder_ && start->runner != "ctest" && !context.is_projects_choice)
+        command_.picks_files = true;
+      // With no package named, Go tests only the folder's own.
+      const bool is_one_package =
+          start->runner == "go" && start->arguments.find("./...") == std::string::npos;
+      if (is_one_package && !context.is_projects_choice) command_.picks_files = true;
+      read_arguments(start->arguments, true, context);
+    } else if (!follow_script(step, context)) {
+      command_.is_opaque = last_is_opaque_ = true;
+      read_arguments(step.substr(step.find(' ')), false, context);
+    }
+  }
+
+  bool follow_script(const std::string& step, Context context) {  // NOLINT(misc-no-recursion)
+    static const Pattern script(
+        R"(^(?:(?:npm|pnpm|yarn|bun) run(?:-script)?|npm|pnpm|yarn) (?:(?:-s|--silent) )?(\w\S*) +(?:(?:-s|--silent) +)?(?:-- (.*))?$)");
+    const auto found = script.find(step);
+    if (!found || has_left_folder_ || !manifest_.is_valid() || ++scripts_followed_ > kMaxScriptsFollowed)
+      return false;
+    const auto name = (*found)[1] == "t" ? "test" : std::string((*found)[1]);
+    if (name == "test" && !manifest_.has_test_script()) return command_.lacks_script = true;
+    if (manifest_.script(name).empty()) return false;
+    read_arguments((*found)[2], true, context);
+    context.is_projects_choice = context.is_projects_choice || name == "test";
+    // Not every package manager runs the scripts before and after.
+    read_script("pre" + name, {true, context.is_projects_choice});
+    read_script(name, context);
+    read_script("post" + name, {true, context.is_projects_choice});
+    return true;
+  }
+
+  void read_script(const std::string& name, Context context) {  // NOLINT(misc-no-recursion)
+    const bool changed_project = command_.changes_project;
+    has_read_step_ = false;
+    read_steps(manifest_.script(name), context);
+    has_read_step_ = true;
+    has_left_folder_ = false;
+    command_.changes_project = changed_project;
+  }
+
+  void read_arguments(std::string_view arguments, bool are_a_runners, Context context) {
+    static const Pattern bail(
+        R"(^(?:-x|-b|--bail|--?failfast|--fail-fast|--maxfail|--stop-on-failure)(?:=|$))");
+    static const Pattern filter(
+        R"(::|^(?:-[kmtgREL]|--?(?:run|skip|short)|--(?:f?grep|test-(?:name|skip)-pattern|test-only|testNamePattern|)"
+        R"(testPathPatterns?|tests-regex|lf|last-failed|deselect|ignore|tests|filter|lib|bin|doc|exact|(?:test-)?shard|)"
+        R"(changed|onlyChanged|rerun-failed|workspace=.*)|-Dtest)(?:=|$))");
+    static const Pattern takes_value(
+        R"(^(?:-[ncCjrWo]|--?(?:tb|test-dir|config|reporter|test-reporter|require|import|loader|tags|timeout|features|)"
+        R"(cov|cov-report|junitxml|rootdir|color|target|profile))$)");
+    static const Pattern whole_suite(R"(^(?:|-.*|\d.*|run|discover|\.|\./\.\.\.|(?:\./)?tests?/?)$)");
+    static const Pattern test_file(
+        R"((?:^|/)test_[^/]*\.\w+$|[._](?:test|spec)\.\w+$|tests?/.*\.(?:py|[cm]?[jt]s)$)");
+    std::string_view before;
+    for (const auto word : split(arguments, ' ')) {
+      command_.bails = command_.bails || (bail.find(word) && (are_a_runners || word.size() > 2));
+      const bool is_value = takes_value.find(std::exchange(before, word)).has_value();
+      if (context.is_projects_choice || is_value) continue;
+      if (filter.find(word) && word != "--run") command_.filters_tests = true;
+      if (are_a_runners ? !whole_suite.find(word) : test_file.find(word).has_value())
+        command_.picks_files = true;
+    }
+  }
+
+  Manifest manifest_;
+  TestCommand command_;
+  int scripts_followed_ = 0;
+  bool has_left_folder_ = false;
+  /// False at a script's first step, which nothing is joined to.
+  bool has_read_step_ = false;
+  /// Of the steps that may run tests.
+  bool last_is_opaque_ = false;
+};
+
+}  // namespace
+
+TestCommand read_test_command(std::string_view command, const std::string& manifest) {
+  return CommandReader(manifest).read(command);
+}
+
+}  // namespace sandbox::test_report

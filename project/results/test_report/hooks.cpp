@@ -1,0 +1,80 @@
+#include "project/results/test_report/hooks.hpp"
+
+#include <array>
+
+#include <fmt/format.h>
+
+#include "core/base/embed.hpp"
+#include "core/base/paths.hpp"
+
+#define SANDBOX_HOOK(name) SANDBOX_FILE(SANDBOX_TEST_HOOKS_DIR "/" name)
+
+SANDBOX_EMBED(hook_prepare, SANDBOX_HOOK("prepare.sh"))
+SANDBOX_EMBED(hook_go, SANDBOX_HOOK("go.sh"))
+SANDBOX_EMBED(hook_pytest_program, SANDBOX_HOOK("pytest.sh"))
+SANDBOX_EMBED(hook_node, SANDBOX_HOOK("node.cjs"))
+SANDBOX_EMBED(hook_sitecustomize, SANDBOX_HOOK("sitecustomize.py"))
+SANDBOX_EMBED(hook_imports, SANDBOX_HOOK("sandbox_mcp_imports.py"))
+SANDBOX_EMBED(hook_sources, SANDBOX_HOOK("sandbox_mcp_sources.py"))
+SANDBOX_EMBED(hook_report, SANDBOX_HOOK("sandbox_mcp_report.py"))
+SANDBOX_EMBED(hook_pytest, SANDBOX_HOOK("sandbox_mcp_pytest.py"))
+SANDBOX_EMBED(hook_unittest, SANDBOX_HOOK("sandbox_mcp_unittest.py"))
+
+namespace sandbox::test_report {
+namespace {
+
+std::string hook_writer() {
+  const std::array<std::pair<const char*, std::string_view>, 11> files{{
+      {"go/go", hook_go()},
+      {"venv/pytest", hook_pytest_program()},
+      {"node.cjs", hook_node()},
+      {"python/sitecustomize.py", hook_sitecustomize()},
+      {"python/sandbox-mcp/sandbox_mcp_imports.py", hook_imports()},
+      {"python/sandbox-mcp/sandbox_mcp_sources.py", hook_sources()},
+      {"python/sandbox-mcp/sandbox_mcp_report.py", hook_report()},
+      {"python/sandbox-mcp/sandbox_mcp_pytest.py", hook_pytest()},
+      {"python/sandbox-mcp/sandbox_mcp_unittest.py", hook_unittest()},
+      // A plugin that pytest is told of by name would stop it wherever PYTHONPATH is replaced.
+      {"python/sandbox-mcp/sandbox_mcp-1.dist-info/METADATA",
+       "Metadata-Version: 2.1\nName: sandbox-mcp\nVersion: 1\n"},
+      {"python/sandbox-mcp/sandbox_mcp-1.dist-info/entry_points.txt",
+       "[pytest11]\nsandbox_mcp = sandbox_mcp_pytest\n"},
+  }};
+  std::string steps = R"(mkdir -p "$1/go" "$1/venv" "$1/python/sandbox-mcp/sandbox_mcp-1.dist-info")";
+  for (const auto& [path, text] : files) {
+    steps += fmt::format(R"( && printf %s {} >"$1/{}")", quote_command({std::string(text)}), path);
+  }
+  return fmt::format(R"(_write_hooks() {{ {} && chmod +x "$1/go/go" "$1/venv/pytest"; }})", steps);
+}
+
+/// The folder is named after its content, since a sandbox outlives the server's version. It stays, because
+/// a process that a test job left running may load a hook later.
+std::string preparation() {
+  const auto writer = hook_writer();
+  return fmt::format("unset SANDBOX_TESTS_PREPARE\n_hooks=/tmp/.sandbox-mcp-hooks-{:x}\n{}\n{}",
+                     std::hash<std::string>()(writer), writer, hook_prepare());
+}
+
+std::string report_path(const Job& job) { return "/tmp/.sandbox-mcp-report-" + job.id; }
+
+}  // namespace
+
+Job with_hooks(Job job, const std::string& workspace) {
+  static const auto script = preparation();
+  job.launch.environment.insert(
+      job.launch.environment.end(),
+      {"SANDBOX_TESTS_PREPARE=" + script, "SANDBOX_TESTS_COMMAND=" + job.command,
+       "SANDBOX_TESTS_WORKSPACE=" + workspace, "SANDBOX_TESTS_REPORT=" + report_path(job),
+       "SANDBOX_TESTS_WORKDIR=" + normalise_path(join_path(workspace, job.workdir))});
+  // On the same line, so that the shell's messages give the command's own line numbers.
+  job.command.insert(0, R"(eval "$SANDBOX_TESTS_PREPARE"; )");
+  return job;
+}
+
+Job report_collector(const Job& job) {
+  return {.id = job.id + "-report",
+          .command = fmt::format("[ ! -f {0} ] || {{ cat {0} && rm {0}; }}", report_path(job)),
+          .user = job.user};
+}
+
+}  // namespace sandbox::test_report

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "core/model/job.hpp"
+
+// Hooks are the small scripts in `hooks/`. A test job's shell writes them to the sandbox's /tmp, and has
+// Python, Node and Go load them. They make the workspace's code run, and the runners report for themselves.
+namespace sandbox::test_report {
+
+/// A test job as the sandbox is to run it. `workspace` is that folder's absolute path.
+Job with_hooks(Job job, const std::string& workspace);
+
+/// A command that prints what the hooks reported during `job`, and removes it.
+Job report_collector(const Job& job);
+
+}  // namespace sandbox::test_report

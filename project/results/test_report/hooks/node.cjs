@@ -1,0 +1,123 @@
+// Node loads this into each of a test job's processes. Those that are test runners note their start and their end in
+// the job's report, as project/results/test_report/own_reports.hpp describes it.
+'use strict';
+
+const { EventEmitter } = require('events');
+const { openSync, writeSync } = require('fs');
+const { resolve } = require('path');
+
+const report = process.env.SANDBOX_TESTS_REPORT;
+// CTest and Cargo set these for their tests, which they count themselves.
+const isInOuterRunner = process.env.CTEST_INTERACTIVE_DEBUG_MODE || process.env.CARGO_MANIFEST_DIR;
+
+// It stays open, since tests may replace the whole file system.
+let descriptor;
+
+function add(runner, event, fields) {
+  try {
+    descriptor = descriptor || openSync(report, 'a', 0o600);
+    writeSync(descriptor, JSON.stringify(Object.assign({ runner, event }, fields)) + '\n');
+  } catch (_) {
+    // The server then goes by the output alone.
+  }
+}
+
+/** What a test starts is no run of its own, and needs no hook. */
+function start(runner, fields) {
+  delete process.env.SANDBOX_TESTS_REPORT;
+  const options = (process.env.NODE_OPTIONS || '').replace(`--require=${__filename}`, '').trim();
+  if (options) process.env.NODE_OPTIONS = options;
+  else delete process.env.NODE_OPTIONS;
+  add(runner, 'start', fields);
+}
+
+/** Returns a check for whether anything but Node itself has called `process.exit`. */
+function watchForExit() {
+  const exit = process.exit;
+  let wasCalled = false;
+  process.exit = function (...code) {
+    const caller = String(new Error().stack).split('\n')[2] || '';
+    wasCalled = wasCalled || !caller.includes('node:internal/test_runner');
+    return exit.apply(process, code);
+  };
+  return () => wasCalled;
+}
+
+const usesNodeTest = () => process.moduleLoadList.includes('NativeModule internal/test_runner/harness');
+
+/** `node --test` takes a file that exits with 0 for a pass, whatever became of its tests. */
+function watchTestFile() {
+  start('node:test', { run: process.ppid });
+  const tests = [];
+  const init = (_id, type, _trigger, resource) => type === 'Test' && tests.push(resource);
+  require('async_hooks').createHook({ init }).enable();
+  const exitWasCalled = watchForExit();
+  // Node prints no summary while a file whose tests have ended is kept alive by what they left open.
+  let isIdle = false;
+  const noteIdle = (idle) => {
+    if (idle !== isIdle) add('node:test', idle ? 'idle' : 'busy');
+    isIdle = idle;
+  };
+  setInterval(() => noteIdle(tests.length > 1 && tests.every((test) => !test.parent || test.endTime)), 500).unref();
+  process.on('exit', (code) => {
+    noteIdle(false);
+    const isSettled = (test) => !test.parent || (test.endTime && (test.passed || test.isTodo));
+    if (code === 0 && exitWasCalled() && !tests.every(isSettled)) add('node:test', 'exited', { name: process.argv[1] });
+    add('node:test', 'end', { failed: code !== 0 });
+  });
+}
+
+/** Any script may turn out to use node:test. */
+function watchScript() {
+  const exitWasCalled = watchForExit();
+  process.on('exit', (code) => {
+    if (usesNodeTest()) add('node:test', 'script', { run: process.pid, exited: code === 0 && exitWasCalled() });
+  });
+}
+
+function describeFailure(test, error) {
+  const frames = String(error && error.stack).split('\n');
+  const places = frames.map((frame) => /^\s+at (?:.*\()?(?:file:\/\/)?([^()]+):(\d+):\d+\)?$/.exec(frame));
+  const [, file, line] = places.find((place) => place && !/node_modules|^node:/.test(place[1])) || [];
+  // The server reads only the first 4,096 bytes of a line.
+  const fields = { name: test.fullTitle().slice(0, 300), message: String(error).slice(0, 300), line: Number(line) };
+  return Object.assign(fields, { file: resolve(file || test.file || '') });
+}
+
+/** Mocha's tests print among its own lines. Its runner is no export of the program, but announces its start. */
+function watchMocha() {
+  const emit = EventEmitter.prototype.emit;
+  let hasRunner = false;
+  EventEmitter.prototype.emit = function (event, ...more) {
+    if (event === 'start' && /Runner$/.test(this.constructor.name) && this.suite) {
+      EventEmitter.prototype.emit = emit;
+      hasRunner = true;
+      let left = this.total;
+      add('mocha', 'counting');
+      this.on('pass', () => add('mocha', 'passed'));
+      this.on('pending', () => add('mocha', 'skipped'));
+      this.on('fail', (test, error) => add('mocha', 'failed', describeFailure(test, error)));
+      this.on('test end', () => left--);
+      this.once('end', () => add('mocha', 'end', { tests_left: left }));
+    }
+    return emit.call(this, event, ...more);
+  };
+  process.on('exit', (code) => hasRunner || add('mocha', 'end', { failed: code !== 0 }));
+}
+
+function watch() {
+  const [, program = '', ...words] = process.argv;
+  const named = /\/(?:\.bin|bin|vitest)\/_?(jest|vitest|mocha)(?:\.[cm]?js)?$/.exec(program);
+  const runsNoTests = /^(?:--(?:version|help|listTests|showConfig|clearCache|init)|list|bench|init)$/;
+  if (process.env.NODE_TEST_CONTEXT) {
+    watchTestFile();
+  } else if (named && !words.some((word) => runsNoTests.test(word))) {
+    start(named[1]);
+    if (named[1] === 'mocha') watchMocha();
+    else process.on('exit', (code) => add(named[1], 'end', { failed: code !== 0 }));
+  } else if (!process.execArgv.includes('--test')) {
+    watchScript();
+  }
+}
+
+if (report && !isInOuterRunner && require('worker_threads').isMainThread) watch();

@@ -1,0 +1,127 @@
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "project/results/test_report/parsers/all.hpp"
+#include "project/results/test_report/parsers/python_traceback.hpp"
+#include "project/results/test_report/pattern.hpp"
+#include "project/results/test_report/places.hpp"
+
+namespace sandbox::test_report {
+namespace {
+
+/// Each test has a line with its result. With `--output-on-failure`, what it printed follows.
+class CTestParser final : public Parser {
+ public:
+  CTestParser() : Parser("ctest") {}
+
+  void read_line(std::string_view line) override {
+    static const Pattern start(R"(^ +Start +\d+: |^test \d+$|^The following tests )");
+    if (line.ends_with(" sec") && read_result(line)) return;
+    if (line.find("% tests passed") != std::string_view::npos && read_summary(line)) return;
+    if (line.starts_with("    ") && line.find(" Start ") != std::string_view::npos && start.find(line)) {
+      has_started_test_ = findings().is_framed = true;
+    }
+    if (current_) return start.find(line) ? close_failure() : read_output(line);
+    if (line == "No tests were found!!!") {
+      findings().add_counts({});
+      findings().is_framed = true;
+      findings().no_tests_exit_code = 8;
+    }
+  }
+
+  bool is_quoting() const override { return current_.has_value(); }
+
+  Findings finish() override {
+    close_failure();
+    findings().failures.append(failed_);
+    // With no tests, CTest says so on its other stream.
+    findings().is_midway = has_started_test_;
+    return std::move(findings());
+  }
+
+ private:
+  enum class Part { searching, assertion, traceback, explained };
+
+  bool read_result(std::string_view line) {
+    static const Pattern result(
+        R"(^ *(?:\d+/\d+ +)?Test +#\d+: (.+?) \.*(?: +Passed|([A-Za-z ]*)\*\*\*(.*?)) +[\d.]+ sec$)");
+    static const Pattern place_in_run(R"(^ *(\d+)/(\d+) )");
+    const auto found = result.find(line);
+    if (!found) return false;
+    close_failure();
+    has_started_test_ = findings().is_framed = true;
+    if (const auto position = place_in_run.find(line)) tests_left_ = (*position)[1] != (*position)[2];
+    const auto status = (*found)[2].empty() ? (*found)[3] : (*found)[2];
+    if (status == "Skipped") {
+      ++skipped_;
+    } else if (status == "Not Run (Disabled)") {
+      ++disabled_;
+    } else if (!status.empty()) {
+      current_.emplace((*found)[1]);
+      status_ = status == "Failed" ? "" : status;
+      part_ = Part::searching;
+    }
+    return true;
+  }
+
+  /// The program may use any framework. Its first complaint with a place is the cause, or else its last line.
+  void read_output(std::string_view line) {
+    static const Pattern complaint(R"(\.\w+[:(]\d+\)?:(?:\d+:)? (.*(?i:fail|error|assert|expect).*))");
+    const auto text = trim(line);
+    if (part_ == Part::searching && PythonTraceback::starts_at(line)) part_ = Part::traceback;
+    if (part_ == Part::traceback) {
+      traceback_.read_line(line, *current_);
+    } else if (part_ == Part::assertion) {
+      if (text.empty() || text.starts_with('[')) part_ = Part::explained;
+      if (part_ == Part::assertion) current_->add_to_message(text);
+    } else if (part_ == Part::searching && !text.empty()) {
+      const auto found = complaint.find(text);
+      if (found && locate_from(text, *current_)) part_ = Part::assertion;
+      current_->replace_message(part_ == Part::assertion ? "" : status_.empty() ? "" : status_ + ":");
+      current_->add_to_message(part_ == Part::assertion ? (*found)[1] : text);
+    }
+  }
+
+  bool read_summary(std::string_view line) {
+    static const Pattern summary(R"(^\d+% tests passed(?:, (\d+) tests? failed)? out of (\d+)$)");
+    const auto found = summary.find(line);
+    if (!found) return false;
+    close_failure();
+    const auto failed = parse_count((*found)[1]);
+    // The total includes skipped tests, and leaves disabled ones out.
+    const auto passed = std::max<std::int64_t>(parse_count((*found)[2]) - failed - skipped_, 0);
+    findings().add_counts({.passed = passed, .failed = failed, .skipped = skipped_ + disabled_});
+    // With `--repeat`, a test can fail and then pass.
+    if (failed > 0) findings().failures.append(failed_);
+    if (tests_left_) findings().stop("CTest stopped before its last test.");
+    has_started_test_ = tests_left_ = false;
+    failed_ = {};
+    skipped_ = disabled_ = 0;
+    return true;
+  }
+
+  void close_failure() {
+    if (!current_) return;
+    if (current_->message().empty()) current_->add_to_message(status_);
+    failed_.add_test(*current_);
+    current_.reset();
+  }
+
+  /// Since the last summary.
+  bool has_started_test_ = false;
+  bool tests_left_ = false;
+  FailureLog failed_;
+  std::int64_t skipped_ = 0;
+  std::int64_t disabled_ = 0;
+  std::optional<Failure> current_;
+  /// Such as "Timeout". Empty if the program only gave a bad exit code.
+  std::string status_;
+  Part part_ = Part::searching;
+  PythonTraceback traceback_;
+};
+
+}  // namespace
+
+std::unique_ptr<Parser> make_ctest_parser() { return std::make_unique<CTestParser>(); }
+
+}  // namespace sandbox::test_report

@@ -1,0 +1,129 @@
+#include <utility>
+
+#include "project/results/test_report/parsers/all.hpp"
+#include "project/results/test_report/parsers/javascript_error.hpp"
+#include "project/results/test_report/parsers/python_traceback.hpp"
+#include "project/results/test_report/pattern.hpp"
+#include "project/results/test_report/places.hpp"
+
+namespace sandbox::test_report {
+namespace {
+
+/// What stops a run before any runner reports: a compiler, a linter, a build tool, or an uncaught exception.
+class StrayErrorParser final : public Parser {
+ public:
+  StrayErrorParser() : Parser("") { findings().is_last_resort = true; }
+
+  void read_line(std::string_view line) override {
+    if (explaining_ && read_explanation(line)) return;
+    if (line.starts_with('/')) last_path_ = line;
+    read_node_crash(line);
+    if (PythonTraceback::starts_at(line)) python_crash_.emplace("uncaught exception");
+    if (python_crash_) traceback_.read_line(line, *python_crash_);
+    if (line.starts_with("CMake Error") || line == "* What went wrong:") return read_tool_heading(line);
+    if (line.starts_with("[ERROR] ")) return read_maven_error(line);
+    if (line.starts_with("e: ") || line.find("error") != std::string_view::npos) read_compiler_error(line);
+  }
+
+  Findings finish() override {
+    end_explanation();
+    if (python_crash_) findings().failures.add_error(*python_crash_);
+    return std::move(findings());
+  }
+
+ private:
+  void read_compiler_error(std::string_view line) {
+    // GCC, Clang, javac and tsc; then Kotlin.
+    static const Pattern common(R"(^(\S+\.\w+)[:(](\d+)(?:[:,]\d+)?\)?(?::| -) ((?:fatal )?error\b.*))");
+    static const Pattern kotlin(R"(^e: (\S+\.kts?):(\d+):\d+ (.*))");
+    static const Pattern eslint(R"(^ +(\d+):\d+  +error  (.*))");
+    if (const auto found = (line.starts_with("e: ") ? kotlin : common).find(line)) {
+      add_error("build", (*found)[1], (*found)[2], (*found)[3]);
+    } else if (const auto problem = eslint.find(line)) {
+      add_error("lint", last_path_, (*problem)[1], (*problem)[2]);
+    }
+  }
+
+  void read_maven_error(std::string_view line) {
+    static const Pattern compiler(R"(^\[ERROR\] (\S+):\[(\d+),\d+\] (.*))");
+    static const Pattern goal(R"(^\[ERROR\] Failed to execute goal .*?on project \S+ (.*))");
+    // Maven ends by repeating the compiler's errors.
+    if (maven_ended_) return;
+    if (const auto found = compiler.find(line)) {
+      return add_error("build", (*found)[1], (*found)[2], (*found)[3]);
+    }
+    const auto found = goal.find(line);
+    maven_ended_ = found || line.find("could not be resolved") != std::string_view::npos;
+    if (!maven_ended_ || findings().failures.total() > 0) return;
+    Failure failure("build");
+    failure.add_to_message(found ? (*found)[1] : line.substr(line.find(' ')));
+    findings().failures.add_error(failure);
+  }
+
+  void add_error(std::string_view step, std::string_view file, std::string_view line,
+                 std::string_view message) {
+    Failure failure(step);
+    failure.locate(file, line);
+    failure.add_to_message(message);
+    findings().failures.add_error(failure);
+  }
+
+  void read_tool_heading(std::string_view line) {
+    static const Pattern cmake(R"(^CMake Error(?: at (\S+):(\d+) \(\w+\))?:?(.*))");
+    // What a build tool says after a first error follows from that one.
+    if (findings().failures.total() > 0) return;
+    explaining_.emplace("build");
+    if (const auto found = cmake.find(line)) {
+      explaining_->locate((*found)[1], (*found)[2]);
+      explaining_->add_to_message((*found)[3]);
+    }
+  }
+
+  bool read_explanation(std::string_view line) {
+    const bool continues =
+        line.empty() || line.starts_with(' ') || line.starts_with("> ") || explaining_->message().empty();
+    continues ? explaining_->add_to_message(line) : end_explanation();
+    return continues;
+  }
+
+  void end_explanation() {
+    if (explaining_) findings().failures.add_error(*explaining_);
+    explaining_.reset();
+  }
+
+  /// Node prints the throwing line under its place, then the error, and signs with its version.
+  void read_node_crash(std::string_view line) {
+    static const Pattern thrown(R"(^\w*Error(?: \[\w+\])?: )");
+    static const Pattern place(R"(^((?:file://)?/\S+):(\d+)$)");
+    if (line.starts_with('/') || line.starts_with("file://")) {
+      const auto found = place.find(line);
+      if (found && !is_library((*found)[1])) thrown_at_.locate((*found)[1], (*found)[2]);
+    }
+    if (line.find("Error") != std::string_view::npos && thrown.find(line)) {
+      node_crash_.emplace("");
+      node_crash_->failure = std::exchange(thrown_at_, {});
+      node_crash_->failure.rename("uncaught exception");
+    }
+    if (!node_crash_) return;
+    if (line == "Require stack:") node_crash_->end_message();
+    if (!line.starts_with("Node.js v")) return node_crash_->read_line(line);
+    findings().failures.add_error(node_crash_->failure);
+    node_crash_.reset();
+  }
+
+  std::optional<Failure> explaining_;
+  /// ESLint names a file above its problems.
+  std::string last_path_;
+  bool maven_ended_ = false;
+  Failure thrown_at_;
+  std::optional<JavaScriptError> node_crash_;
+  /// Only the last can have ended the process.
+  std::optional<Failure> python_crash_;
+  PythonTraceback traceback_;
+};
+
+}  // namespace
+
+std::unique_ptr<Parser> make_stray_error_parser() { return std::make_unique<StrayErrorParser>(); }
+
+}  // namespace sandbox::test_report

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/backend/guest.hpp"
+
+// A test run says nothing of an edit that no command has read: it ran a stale build, or another copy.
+namespace sandbox::project {
+
+/// The files to ask the sandbox about, source code first, and no more than one request holds.
+std::vector<std::string> paths_to_survey(const ChangeSet& changes);
+
+/// Lists the edits from before `run_started_ns` that nothing has read. A run that passed becomes `unknown` if
+/// source code was edited and none of it was read.
+void note_unread(TestSummary& summary, std::vector<EditedFile> files, std::int64_t run_started_ns);
+
+}  // namespace sandbox::project

@@ -1,0 +1,27 @@
+#include "store/tables/test_runs.hpp"
+
+#include "store/tables/json_columns.hpp"
+
+namespace sandbox::store {
+
+std::vector<Job> load_test_runs(Database& database, const std::string& experiment_id) {
+  // Beside max(), SQLite takes the other columns from the row that has it.
+  auto rows = database.query(
+      "WITH RECURSIVE lineage (id, last_job) AS (SELECT ?, NULL UNION SELECT parent_id, parent_job FROM "
+      "experiments JOIN lineage USING (id) WHERE parent_id IS NOT NULL) "
+      "SELECT command, workdir, test_summary, max(number) AS latest FROM lineage JOIN jobs ON experiment_id "
+      "= "
+      "lineage.id WHERE number <= ifnull(last_job, number) AND status = 'COMPLETED' AND test_summary IS NOT "
+      "NULL "
+      "GROUP BY command, workdir, json_extract(test_summary, '$.total') ORDER BY latest DESC LIMIT 200",
+      experiment_id);
+  std::vector<Job> runs;
+  while (rows.next()) {
+    auto& run = runs.emplace_back();
+    rows.read(run.command, run.workdir);
+    run.test_summary = test_summary_from(rows.get<std::optional<std::string>>());
+  }
+  return runs;
+}
+
+}  // namespace sandbox::store

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/model/files.hpp"
+#include "store/database.hpp"
+
+// Baselines and patches. The contents that they name are in the state directory.
+namespace sandbox::store {
+
+/// Of the newest; 0, which no row has, if there is none.
+std::int64_t baseline_number(Database& database, const std::string& experiment_id);
+
+void add_baseline(Database& database, const std::string& experiment_id, const Baseline& baseline);
+
+/// They mean nothing without the sandbox, and are the only part that grows with each use of one project.
+void forget_stamps(Database& database, const std::string& experiment_id);
+
+/// Until then, their contents count as used.
+void forget_unused_trees(Database& database);
+
+/// Nothing for a bind mount, or a creation that did not get that far.
+std::optional<Baseline> load_baseline(Database& database, const std::string& experiment_id);
+std::optional<Baseline> load_baseline(Database& database, std::int64_t number);
+/// With only the entries for `path` and the folders above it, so that its cost does not grow with the
+/// project.
+std::optional<Baseline> load_baseline_along(Database& database, const std::string& experiment_id,
+                                            const std::string& path);
+std::string load_project_prefix(Database& database, const std::string& experiment_id);
+
+void save_changes(Database& database, const std::string& experiment_id, const ChangeSet& change_set);
+
+/// As last saved.
+ChangeSet load_changes(Database& database, const std::string& experiment_id);
+
+/// Tells whether a row names a content. In eight bytes each, so it may say so of a rare one that none names.
+std::function<bool(const std::string& digest)> load_used_contents(Database& database);
+
+}  // namespace sandbox::store

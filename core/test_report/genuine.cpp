@@ -115,6 +115,13 @@ GenuineFindings keep_genuine(const std::vector<Findings>& out, const std::vector
   const bool knows_a_run = std::ranges::any_of(accounts, [](const Account& it) {
     return it.found.is_framed || (it.is_known_to_run() && !it.found.empty());
   });
+  // Go has a parser for its events and one for its text, and a run speaks to one of them.
+  for (auto& account : accounts) {
+    const auto has_the_run = [&](const Account& other) {
+      return other.found.is_framed && other.found.framework == account.found.framework;
+    };
+    if (!account.found.is_framed && std::ranges::any_of(accounts, has_the_run)) keep_framed(account.found);
+  }
   for (auto& account : accounts) {
     auto& found = account.found;
     if (!account.is_known_to_run() && !found.is_last_resort && !(spoke_tap && found.framework == "tap")) {

@@ -39,6 +39,8 @@ for (const release of releases()) {
   };
   const assertAnswers = async (server, adjust = (text) => text) => {
     for (const [question, old] of JSON.parse(adjust(withPaths(server.installation, JSON.stringify(answers))))) {
+      // A record has no images.
+      for (const snapshot of old.snapshots ?? []) snapshot.status = 'GONE';
       assert.deepEqual([question, asOf(old, await answer(server, question))], [question, old]);
     }
   };

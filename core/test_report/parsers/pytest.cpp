@@ -97,6 +97,7 @@ class PytestParser final : public Parser {
     const auto title = (*found)[1];
     tracebacks_ = title == "FAILURES" ? &failures_ : title == "ERRORS" ? &errors_ : nullptr;
     in_short_summary_ = title == "short test summary info";
+    findings().is_framed = true;
     current_ = nullptr;
     return true;
   }

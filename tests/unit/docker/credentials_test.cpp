@@ -38,7 +38,7 @@ struct Keychain {
   std::string password_for(const std::string& registry) const {
     return field<std::string>(sent_to(registry), "/password", "none");
   }
-  net::HelperResult run(const std::string& script, std::chrono::milliseconds timeout = 30s) const {
+  os::HelperResult run(const std::string& script, std::chrono::milliseconds timeout = 30s) const {
     install("helper", script);
     return os::run_helper({{{"helper", "get"}, settings.environment}, "asked", timeout, 100});
   }

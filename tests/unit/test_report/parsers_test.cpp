@@ -114,9 +114,15 @@ TEST_CASE("two packages that take turns line by line count twice as much as one"
 }
 
 TEST_CASE("a slow package keeps its place while hundreds come and go") {
+  const auto jest_summary = [](const std::string& package, std::string_view result) {
+    return fmt::format(
+        "{0}:test: Test Suites: 1 {1}, 1 total\n{0}:test: Tests: 1 {1}, 1 total\n{0}:test: Snapshots: 0 "
+        "total\n",
+        package, result);
+  };
   std::string out = "slow:test: FAIL a.test.js\nslow:test:   ● adds\n";
-  for (int index = 0; index < 300; ++index) out += fmt::format("p{}:test: Tests: 1 passed, 1 total\n", index);
-  const auto summary = summary_of({out + "slow:test:     wrong\nslow:test: Tests: 1 failed, 1 total\n"}, 1);
+  for (int index = 0; index < 300; ++index) out += jest_summary(fmt::format("p{}", index), "passed");
+  const auto summary = summary_of({out + "slow:test:     wrong\n" + jest_summary("slow", "failed")}, 1);
   CHECK(verdict(summary) == "jest failed 300/1/0");
   CHECK(failures(summary) == Lines{"[slow] adds @ a.test.js:0 wrong"});
 }
@@ -129,7 +135,7 @@ TEST_CASE("a stray error explains only a run that broke with no other cause") {
 }
 
 TEST_CASE("a file that does not load is shown among thousands of failures") {
-  std::string out;
+  std::string out = "=== short test summary info ===\n";
   for (int index = 0; index < 5000; ++index) out += fmt::format("FAILED a.py::t{0} - wrong {0}\n", index);
   const auto summary = summary_of({out, fixture("jest-load").err}, 1);
   CHECK(summary.failures.at(1).file == "test/broken.test.js");

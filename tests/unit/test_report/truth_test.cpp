@@ -155,7 +155,8 @@ TEST_CASE("Go's events become text only after the hook's announcement, however t
   CHECK(shown(events + "{", 7) == events + "{");
   const auto text = shown(quiet + events, 1);
   CHECK(text == shown(quiet + events, 100'000));
-  CHECK(text.find("--- FAIL: TestCharge (0.00s)\n    cart_test.go:7: no card\nFAIL\n") != std::string::npos);
+  CHECK(text.find("--- FAIL: TestCharge (0.00s)\nno newline    cart_test.go:7: no card\nFAIL\n") !=
+        std::string::npos);
   CHECK(text.find("PASS") == std::string::npos);
   CHECK(shown(quiet + fixture("go-json-timeout").out, 9).find("panic: test timed out") != std::string::npos);
   CHECK(shown("{\"Action\":\"sandbox-mcp\",\"Verbose\":true}\n" + events, 9).find("--- PASS") !=

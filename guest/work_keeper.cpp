@@ -24,9 +24,19 @@ constexpr std::size_t kMostCachedFiles = 1000;
 
 struct ChangedFile {
   bool is_cached = false;
+  /// Itself, and not only by a folder above it.
+  bool is_new = false;
   std::int64_t size = 0;
   std::string path;
   std::string copy_name;
+};
+
+struct UnlistedFolder {
+  std::string path;
+  bool is_cached = false;
+  std::int64_t changed_ns = 0;
+  /// When it, or a folder above it, may have been renamed to where it is. That leaves its files' times alone.
+  std::int64_t moved_ns = 0;
 };
 
 bool has_kept_folder() {
@@ -73,11 +83,11 @@ class Copier {
   void run(bool is_final) {
     await_file_clock();
     wire::KeptWork about{.since_ns = terms_.since_ns, .is_final = is_final};
-    about.top_changed_ns = list_folder("", false);
+    about.top_changed_ns = list_folder({});
     while (!unlisted_.empty()) {
-      const auto [path, is_cached] = std::move(unlisted_.back());
+      const auto folder = std::move(unlisted_.back());
       unlisted_.pop_back();
-      list_folder(path, is_cached);
+      list_folder(folder);
     }
     // The listing goes first. If the engine's patience ends, a server can then tell which files it lacks.
     publish_kept(kKeptListing, [&](int file) { return write_all(file, wire::encode(about, folders_)); });
@@ -86,35 +96,46 @@ class Copier {
   }
 
  private:
-  std::int64_t list_folder(const std::string& path, bool is_cached) {
-    auto& folder = folders_.emplace_back(KeptFolder{.path = path});
+  std::int64_t list_folder(const UnlistedFolder& place) {
+    auto& folder = folders_.emplace_back(KeptFolder{.path = place.path});
     try {
-      const auto end = drain(*start_list(workspace_, {.folders = {path}}),
-                             [&](const std::string& chunk) { folder.entries += chunk; });
-      note_entries(folder, is_cached);
-      return wire::decode<std::int64_t>(end);
+      const auto end =
+          wire::decode<std::int64_t>(drain(*start_list(workspace_, {.folders = {place.path}}),
+                                           [&](const std::string& chunk) { folder.entries += chunk; }));
+      note_entries(folder, place, place.path.empty() ? end : place.changed_ns);
+      return end;
     } catch (const Refusal&) {
       folder.is_readable = false;
       return 0;
     }
   }
 
-  void note_entries(const KeptFolder& folder, bool is_cached) {
+  void note_entries(KeptFolder& folder, const UnlistedFolder& place, std::int64_t changed_ns) {
     const auto is_cache_mark = [](const wire::Listed& entry) {
       return entry.name == "CACHEDIR.TAG" || entry.name == "pyvenv.cfg";
     };
     std::vector<wire::Listed> entries;
     for (wire::Reader reader(folder.entries); !reader.done();) entries.push_back(reader.read<wire::Listed>());
-    is_cached = is_cached || (!folder.path.empty() && std::ranges::any_of(entries, is_cache_mark));
-    for (const auto& entry : entries) {
+    const bool is_cached =
+        place.is_cached || (!folder.path.empty() && std::ranges::any_of(entries, is_cache_mark));
+    folder.entries.clear();
+    for (auto& entry : entries) {
       auto path = folder.path.empty() ? entry.name : folder.path + "/" + entry.name;
+      const bool is_new = entry.changed_ns >= terms_.since_ns;
       if (S_ISDIR(entry.mode)) {
-        unlisted_.emplace_back(std::move(path),
-                               is_cached || entry.name == "node_modules" || entry.name == ".git");
-      } else if (is_worth_keeping(entry, terms_.since_ns) && entry.stamp != 0) {
-        changed_.push_back(
-            {is_cached && !is_cache_mark(entry), entry.size, std::move(path), kept_name(entry)});
+        // A rename dates both the folder and its new parent.
+        const bool may_be_moved = is_new && changed_ns >= terms_.since_ns;
+        unlisted_.push_back({std::move(path),
+                             is_cached || entry.name == "node_modules" || entry.name == ".git",
+                             entry.changed_ns, may_be_moved ? entry.changed_ns : place.moved_ns});
+      } else {
+        entry.changed_ns = std::max(entry.changed_ns, place.moved_ns);
+        if (is_worth_keeping(entry, terms_.since_ns) && entry.stamp != 0) {
+          changed_.push_back(
+              {is_cached && !is_cache_mark(entry), is_new, entry.size, std::move(path), kept_name(entry)});
+        }
       }
+      wire::append(folder.entries, entry);
     }
   }
 
@@ -123,8 +144,9 @@ class Copier {
     if (std::ranges::count_if(changed_, &ChangedFile::is_cached) > std::ptrdiff_t{kMostCachedFiles}) {
       std::erase_if(changed_, std::mem_fn(&ChangedFile::is_cached));
     }
-    std::ranges::sort(changed_, {},
-                      [](const ChangedFile& file) { return std::pair(file.is_cached, file.size); });
+    std::ranges::sort(changed_, {}, [](const ChangedFile& file) {
+      return std::tuple(file.is_cached, !file.is_new, file.size);
+    });
     auto room = terms_.most_bytes;
     std::vector<ChangedFile> chosen;
     std::set<std::string> names;
@@ -167,8 +189,7 @@ class Copier {
   Workspace workspace_;
   wire::KeepWork terms_;
   std::vector<KeptFolder> folders_;
-  /// Each with whether it is in a cache.
-  std::vector<std::pair<std::string, bool>> unlisted_;
+  std::vector<UnlistedFolder> unlisted_;
   std::vector<ChangedFile> changed_;
 };
 

@@ -371,6 +371,7 @@ UPDATE experiments SET has_chosen_timeout = 1 WHERE timeout_seconds != 120;
 -- Files and changes.
 ALTER TABLE experiments ADD COLUMN root_notice TEXT;
 ALTER TABLE baselines ADD COLUMN repositories TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE baselines ADD COLUMN absent_tracked TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE baselines ADD COLUMN takes_fixtures INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE baselines ADD COLUMN takes_certificates INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE baselines ADD COLUMN chosen_at_ns INTEGER NOT NULL DEFAULT 0;

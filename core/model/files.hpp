@@ -73,6 +73,9 @@ struct PathRules {
   std::vector<std::string> default_excludes;
   /// The folders in which git's ignore rules alone say what belongs to the project.
   std::vector<std::string> repositories;
+  /// Paths that git tracks in spite of a rule, but that the host's tree lacked, and the folders above them.
+  /// Sorted.
+  std::vector<std::string> absent_tracked;
   /// Whether a secret's name is excused for test data, and for a PEM file that holds only certificates.
   bool takes_fixtures = false;
   bool takes_certificates = false;
@@ -95,6 +98,8 @@ struct Baseline {
   std::vector<BaselineEntry> entries;
   /// The files that an apply has written since. A look follows them even if they are ignored.
   std::vector<std::string> applied;
+  /// The files that `write_sandbox_file` has made, which are work wherever they are.
+  std::vector<std::string> written;
 };
 
 enum class ChangeType { modified, created, deleted };

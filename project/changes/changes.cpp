@@ -8,6 +8,7 @@
 #include "core/base/globs.hpp"
 #include "core/base/paths.hpp"
 #include "project/changes/diff.hpp"
+#include "project/changes/moved_away.hpp"
 #include "project/changes/survey.hpp"
 
 namespace sandbox::project {
@@ -71,6 +72,7 @@ class Detector {
       result_.last_edit_ns = std::max(result_.last_edit_ns, deleted_at_ns(path));
     }
     std::ranges::sort(result_.changes, {}, &Change::path);
+    if (look_.keep != Keep::diffable) add_moved_away();
     keep_side_files();
     result_.excluded_paths = std::move(survey_.excluded_paths);
     result_.excluded_caches = survey_.excluded_caches;
@@ -144,6 +146,15 @@ class Detector {
     }
     count_lines(change, contents_);
     result_.changes.push_back(std::move(change));
+  }
+
+  void add_moved_away() {
+    auto& entries = survey_.side_entries;
+    auto moved = find_moved_away(survey_, result_.changes, workspace_);
+    std::unordered_set<std::string_view> paths;
+    for (const auto& entry : moved) paths.insert(entry.file.path);
+    std::erase_if(entries, [&](const SideEntry& entry) { return paths.contains(entry.file.path); });
+    std::ranges::move(moved, std::back_inserter(entries));
   }
 
   /// They get what the changes have left of the budget. A few files in one place are likelier to be work

@@ -181,16 +181,19 @@ bool is_ascii(std::string_view text) {
 
 void write_file(const std::string& path, std::string_view content, const std::string& workspace,
                 Guest& guest) {
-  if (content.find("\uFFFD") != std::string_view::npos) {
+  if (!is_ascii(content)) {
     std::string before;
     guest.read(path, Links::follow, 2 * kMaxTextBytes, [&](std::string_view bytes) { before += bytes; });
-    if (!is_utf8(before)) {
+    const bool has_replacement = content.find("\uFFFD") != std::string_view::npos;
+    if (!is_utf8(before) && (has_replacement || before.find('\0') == std::string::npos)) {
       const auto absolute = join_path(workspace, path);
       throw bad_argument(
           "content",
-          fmt::format("holds U+FFFD, and '{}' is not UTF-8, so writing it would destroy the bytes "
-                      "that a read shows so. Change it with edit_sandbox_file, which keeps them",
-                      absolute),
+          fmt::format(
+              "holds {}, and '{}' is not UTF-8, so writing it would {}. Change it with edit_sandbox_file, "
+              "which keeps its bytes, or convert it first with execute_experiment",
+              has_replacement ? "U+FFFD" : "characters beyond ASCII", absolute,
+              has_replacement ? "destroy the bytes that a read shows so" : "change its encoding"),
           {{"path", absolute}});
     }
   }

@@ -37,15 +37,13 @@ bool lacks_host_base(const Change& change) { return change.before && change.befo
 
 std::set<std::string> held_from_patch(const ChangeSet& change_set) {
   const auto cutoff = size_cutoff(change_set);
-  std::vector<Omission> omissions;
+  std::vector<std::string> omissions;
   for (const auto& change : change_set.changes) {
-    const bool lacks_content = is_too_large(change, cutoff);
-    if (change.after && (lacks_content || has_reserved_name(change))) {
-      omissions.push_back({change.path, change.after->size, lacks_content});
-    }
+    if (change.after && (is_too_large(change, cutoff) || has_reserved_name(change)))
+      omissions.push_back(change.path);
   }
   for (const auto& side : change_set.side_files) {
-    if (side.is_owed) omissions.push_back({side.path, side.version.size});
+    if (side.is_owed) omissions.push_back(side.path);
   }
   return hold_deletions(change_set.changes, omissions, {});
 }

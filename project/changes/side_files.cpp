@@ -21,6 +21,16 @@ bool is_named(const SideFile& file, const std::vector<std::string>& globs) {
   });
 }
 
+bool spells_out(const std::vector<std::string>& globs, const std::string& path) {
+  return std::ranges::any_of(globs, [&](const std::string& glob) {
+    const auto reaches = [&](const std::string& it) {
+      return glob_covers(glob, it) || glob_may_reach_into(glob, it);
+    };
+    const auto renamed = join_path(parent_of(path), "\x01");
+    return (reaches(path) && !reaches(renamed)) || (glob_covers(glob, path) && !glob_covers(glob, renamed));
+  });
+}
+
 std::vector<std::string> excluded_work(const ChangeSet& look) {
   std::vector<std::string> paths(look.excluded_paths.begin(),
                                  look.excluded_paths.end() - look.excluded_caches);

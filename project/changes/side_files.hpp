@@ -9,6 +9,9 @@ namespace sandbox::project {
 /// under any name, as `src` or `*` would, does not.
 bool is_named(const SideFile& file, const std::vector<std::string>& globs);
 
+/// The same for anything at or under `path`.
+bool spells_out(const std::vector<std::string>& globs, const std::string& path);
+
 /// The look's `excluded_paths` without caches.
 std::vector<std::string> excluded_work(const ChangeSet& look);
 

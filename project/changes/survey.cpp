@@ -9,6 +9,7 @@
 #include "core/policy/fixtures.hpp"
 #include "core/policy/paths.hpp"
 #include "project/changes/changes.hpp"
+#include "project/changes/side_files.hpp"
 #include "project/files/caches.hpp"
 #include "project/files/path_filter.hpp"
 #include "project/files/too_many_files.hpp"
@@ -30,6 +31,10 @@ struct Allowance {
   std::int64_t path_bytes = 64 * kMiB;
 };
 
+bool has_git_folder(const std::string& path) {
+  return ("/" + to_lower(path) + "/").find("/.git/") != std::string::npos;
+}
+
 class Surveyor {
  public:
   Surveyor(const Baseline& baseline, const std::optional<std::vector<std::string>>& wanted,
@@ -47,13 +52,16 @@ class Surveyor {
     // All known folders go in one request; each level of new ones takes another.
     auto listing = list_project(folders_of(baseline_));
     filter_ = PathFilter(rules_still_in_force());
+    for (const auto& [path, known] : survey_.known) {
+      if (!known.is_left_behind()) filter_.learn_of_tracked(known.entry->path, known.is_folder());
+    }
     while (true) {
       for (auto& [folder, files] : listing) sort_out(folder, files);
       if (unlisted_.empty()) break;
       listing = list_project(std::exchange(unlisted_, {}));
     }
     while (!side_folders_.empty()) explore_side_folders();
-    find_applied();
+    find_followed();
     name_excluded();
     return std::move(survey_);
   }
@@ -125,9 +133,9 @@ class Surveyor {
     }
   }
 
-  /// Only a folder of the baseline can be, since no other that is ignored gets listed as the project's.
+  /// Only a folder with tracked files can be, since no other that is ignored gets listed as the project's.
   bool is_ignored(const std::string& folder) {
-    if (folder.empty() || find(folder) == nullptr) return false;
+    if (folder.empty() || (find(folder) == nullptr && !filter_.is_absent_tracked(folder))) return false;
     if (const auto known = ignored_.find(folder); known != ignored_.end()) return known->second;
     const bool verdict = is_ignored(std::string(parent_of(folder))) || filter_.ignores(folder, true);
     return ignored_[folder] = verdict;
@@ -143,8 +151,11 @@ class Surveyor {
 
   void sort_out(const std::string& folder, std::vector<FileInfo>& files) {
     const auto use = use_of(files);
-    if (use == FolderUse::cache && !has_projects_files(folder)) {
-      note_excluded(folder, true, Exclusion::cache);
+    if ((use == FolderUse::cache || use == FolderUse::build) && !has_projects_files(folder)) {
+      const auto exclusion = use == FolderUse::cache ? Exclusion::cache : Exclusion::default_excluded;
+      note_excluded(folder, true, exclusion);
+      if (wanted_ && (use == FolderUse::build || is_asked_for(folder)))
+        side_folders_.emplace(folder, SideFolder{folder});
       std::erase_if(files, [this](const FileInfo& file) { return find(file.path) == nullptr; });
     }
     const bool has_environment =
@@ -187,7 +198,12 @@ class Surveyor {
 
   void set_aside(FileInfo file, Exclusion exclusion) {
     note_excluded(file.path, file.kind == FileKind::folder, exclusion);
-    if (exclusion == Exclusion::cache || exclusion == Exclusion::git_folder) return;
+    if (exclusion == Exclusion::git_folder) return;
+    if (!filter_.includes(file.path)) survey_.set_aside.push_back(file);
+    // `include` makes no cache of what it brings, but that is still not worth saving unasked.
+    const bool is_cache =
+        exclusion == Exclusion::cache || has_cache_name(file.path, file.kind == FileKind::folder);
+    if (is_cache && !is_asked_for(file.path)) return;
     const bool is_owed = exclusion == Exclusion::secret ||
                          (exclusion == Exclusion::excluded && filter_.is_in_repository(file.path));
     SideFolder place{file.path, is_owed};
@@ -197,11 +213,10 @@ class Surveyor {
 
   void add_side_entry(FileInfo file, const SideFolder& place) {
     if (!place.is_owed && !(wanted_ && any_glob_covers(*wanted_, file.path))) return;
-    // What `include` brought in keeps the host's time until it is written to.
-    const bool is_hosts = file.modified_ns < baseline_.rules.chosen_at_ns && filter_.includes(file.path);
-    if (is_hosts && !place.is_owed) return;
     survey_.side_entries.push_back({std::move(file), place.excluded_root, place.is_owed});
   }
+
+  bool is_asked_for(const std::string& cache) const { return wanted_ && spells_out(*wanted_, cache); }
 
   bool may_hold_wanted(const std::string& folder) const {
     return wanted_ && std::ranges::any_of(*wanted_, [&](const std::string& glob) {
@@ -230,8 +245,9 @@ class Surveyor {
 
   void sort_out_side_folder(const std::string& folder, const SideFolder& place,
                             std::vector<FileInfo>& files) {
-    const auto use = use_of(files);
-    if (use == FolderUse::cache) {
+    const auto use = is_asked_for(place.excluded_root) ? FolderUse::ordinary : use_of(files);
+    if (use == FolderUse::cache ||
+        (use == FolderUse::build && filter_.ignores_file(join_path(folder, "any")))) {
       if (folder == place.excluded_root) note_excluded(folder, true, Exclusion::cache);
       return;
     }
@@ -252,22 +268,32 @@ class Surveyor {
     }
   }
 
-  /// Whatever the rules say of such a file now, the next apply would take its absence for a deletion.
-  void find_applied() {
-    std::set<std::string_view> missing(baseline_.applied.begin(), baseline_.applied.end());
+  /// Whatever the rules say of an applied file now, the next apply would take its absence for a deletion. And
+  /// a written file that git would track is owed, though it is in what looks like a cache.
+  void find_followed() {
+    // Whether each is owed.
+    std::map<std::string_view, bool> missing;
+    for (const auto& path : baseline_.applied) missing.emplace(path, false);
+    for (const auto& path : baseline_.written) {
+      if (filter_.is_in_repository(path) && !filter_.ignores_file(path) && !has_git_folder(path))
+        missing.emplace(path, true);
+    }
     if (missing.empty()) return;
     for (const auto& file : survey_.touched) missing.erase(file.path);
-    for (const auto& side : survey_.side_entries) missing.erase(side.file.path);
-    std::erase_if(missing, [this](std::string_view path) {
-      const auto* known = find(path);
+    for (auto& side : survey_.side_entries) {
+      if (const auto found = missing.extract(side.file.path)) side.is_owed |= found.mapped();
+    }
+    std::erase_if(missing, [this](const auto& entry) {
+      const auto* known = find(entry.first);
       return known != nullptr && !known->is_left_behind();
     });
     std::set<std::string> folders;
-    for (const auto path : missing) folders.emplace(parent_of(path));
+    for (const auto& [path, is_owed] : missing) folders.emplace(parent_of(path));
     if (folders.empty()) return;
     workspace_.list({folders.begin(), folders.end()}, [&](const FileInfo& file) {
       if (file.kind == FileKind::folder || file.kind == FileKind::other) return;
-      if (missing.erase(file.path) > 0) survey_.side_entries.push_back({file, file.path});
+      if (const auto found = missing.extract(file.path))
+        survey_.side_entries.push_back({file, file.path, found.mapped()});
     });
   }
 

@@ -34,6 +34,8 @@ struct Survey {
   std::vector<FileInfo> touched;
   /// Those that are owed, were applied before, or are wanted.
   std::vector<SideEntry> side_entries;
+  /// The new paths that are no change, and not what is in them.
+  std::vector<FileInfo> set_aside;
   /// As in `ChangeSet`.
   std::vector<std::string> excluded_paths;
   std::int64_t excluded_caches = 0;

@@ -8,6 +8,12 @@
 
 namespace sandbox::project {
 
+bool is_among_test_inputs(std::string_view path) {
+  static const RE2 folder(R"((?i)(^|/)(_*(fixtures?|test[-_]?data)_*|tests?/(data|cases|resources))/)",
+                          RE2::Latin1);
+  return RE2::PartialMatch(std::string(path), folder);
+}
+
 bool has_cache_name(std::string_view path, bool is_folder) {
   static const RE2 file(R"(.*\.py[co]|\.DS_Store|\.coverage|\.eslintcache)", RE2::Latin1);
   static const RE2 folder(
@@ -19,10 +25,9 @@ bool has_cache_name(std::string_view path, bool is_folder) {
       R"((.*/)?(\.m2/repository|\.cargo/(registry|git)|\.yarn/(cache|berry|unplugged)|\.bun/install|)"
       R"(\.local/(share|state)/(pnpm|uv|virtualenvs?)|\.nuget/packages|go/pkg/(mod|sumdb)))",
       RE2::Latin1);
-  static const RE2 fixtures(R"((?i)(^|/)_*(fixtures?|test[-_]?data)_*/)", RE2::Latin1);
   const std::string name(base_name(path));
-  // Tests of bundlers and resolvers have packages that were written for them.
-  if (name == "node_modules") return !RE2::PartialMatch(std::string(path), fixtures);
+  if (name != "__pycache__" && is_among_test_inputs(path)) return false;
+  if (name == "node_modules") return true;
   if (!is_folder) return RE2::FullMatch(name, file);
   constexpr std::size_t kLongestStore = 40;
   return RE2::FullMatch(name, folder) ||
@@ -38,6 +43,7 @@ FolderUse use_of_folder(const std::vector<FileInfo>& files, const ReadSmallFile&
   const auto has_file = [&](std::string_view name) { return find(name, FileKind::file) != nullptr; };
   const auto has_folder = [&](std::string_view name) { return find(name, FileKind::folder) != nullptr; };
 
+  if (!files.empty() && is_among_test_inputs(files.front().path)) return FolderUse::ordinary;
   // Before the tag, which virtualenv and uv write too.
   if (has_file("pyvenv.cfg") && (has_folder("bin") || has_folder("lib") || has_folder("Scripts"))) {
     const bool is_alone = std::ranges::all_of(files, [](const FileInfo& file) {
@@ -56,8 +62,8 @@ FolderUse use_of_folder(const std::vector<FileInfo>& files, const ReadSmallFile&
   const bool is_cmake_build =
       has_file("CMakeCache.txt") && has_folder("CMakeFiles") && !has_file("CMakeLists.txt");
   const bool is_go_cache = has_file("trim.txt") && has_folder("00") && has_folder("ff");
-  return is_pnpm_store || is_cmake_build || is_go_cache || has_folder("conda-meta") ? FolderUse::cache
-                                                                                    : FolderUse::ordinary;
+  if (is_pnpm_store || is_go_cache) return FolderUse::cache;
+  return is_cmake_build || has_folder("conda-meta") ? FolderUse::build : FolderUse::ordinary;
 }
 
 bool is_part_of_environment(std::string_view path) {

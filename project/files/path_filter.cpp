@@ -24,6 +24,12 @@ bool any_names(const std::vector<std::string>& globs, const std::string& path) {
 
 bool is_git_folder(const std::string& path) { return to_lower(base_name(path)) == ".git"; }
 
+/// Its extension if it has one, and else its name.
+std::string kind_of_cache(std::string_view path) {
+  const auto name = base_name(path);
+  return std::string(name.substr(name.rfind('.') + 1));
+}
+
 }  // namespace
 
 PathRules rules_from(const Settings& settings, const FileChoice& choice) {
@@ -54,6 +60,26 @@ bool PathFilter::is_in_repository(std::string_view path) const {
 
 bool PathFilter::ignores(const std::string& path, bool is_folder) const {
   return ignore_rules_.ignores(join_path(rules_.project_prefix, path), is_folder);
+}
+
+bool PathFilter::ignores_file(const std::string& path) const {
+  for (std::string_view above = parent_of(path); !above.empty(); above = parent_of(above)) {
+    if (ignores(std::string(above), true)) return true;
+  }
+  return ignores(path, false);
+}
+
+bool PathFilter::is_absent_tracked(const std::string& path) const {
+  return std::ranges::binary_search(rules_.absent_tracked, path);
+}
+
+void PathFilter::learn_of_tracked(const std::string& path, bool is_folder) {
+  // Bytecode that was committed by mistake is no reason to bring more.
+  const auto name = base_name(path);
+  const bool may_be_cache = name.starts_with('.') || name == "node_modules" || name.ends_with(".egg-info");
+  if (may_be_cache && is_in_repository(path) && has_cache_name(path, is_folder)) {
+    kinds_of_projects_caches_.insert(kind_of_cache(path));
+  }
 }
 
 bool PathFilter::excludes(const std::string& path) const {
@@ -92,8 +118,11 @@ bool PathFilter::may_be_certificate(const std::string& path) const {
 std::optional<Exclusion> PathFilter::judge_new(const std::string& path, bool is_folder,
                                                bool is_in_ignored) const {
   if (is_git_folder(path)) return Exclusion::git_folder;
-  if (has_cache_name(path, is_folder) && !any_names(rules_.choice.include, path)) return Exclusion::cache;
-  if (is_in_ignored || ignores(path, is_folder)) return Exclusion::ignored;
+  if (!is_absent_tracked(path)) {
+    const bool is_cache = has_cache_name(path, is_folder) && !any_names(rules_.choice.include, path);
+    if (is_cache && !kinds_of_projects_caches_.contains(kind_of_cache(path))) return Exclusion::cache;
+    if (is_in_ignored || ignores(path, is_folder)) return is_cache ? Exclusion::cache : Exclusion::ignored;
+  }
   if (excludes(path)) return Exclusion::excluded;
   const auto name = base_name(path);
   if (is_secret_name(name) && (is_folder || !is_env_template(name)) && !may_be_fixture(path)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "core/model/settings.hpp"
 #include "project/git/ignore_rules.hpp"
@@ -34,6 +35,11 @@ class PathFilter {
 
   bool is_in_repository(std::string_view path) const;
   bool ignores(const std::string& path, bool is_folder) const;
+  /// By its own name or that of a folder above it.
+  bool ignores_file(const std::string& path) const;
+  bool is_absent_tracked(const std::string& path) const;
+  /// Where a project tracks what is named like a cache, more of that kind are work too.
+  void learn_of_tracked(const std::string& path, bool is_folder);
   /// By the request or the operator, or as git's own folder. That holds even if git tracks it.
   bool excludes(const std::string& path) const;
   /// For a host's path that is not excluded. One that git ignores stays so though it is included: it is
@@ -55,6 +61,7 @@ class PathFilter {
 
   PathRules rules_;
   IgnoreRules ignore_rules_;
+  std::set<std::string> kinds_of_projects_caches_;
 };
 
 /// Why a file at `path` would count as no change, by the baseline's ignore rules.

@@ -35,6 +35,16 @@ bool reaches_for_git(const std::string& glob) {
   return std::ranges::count(split(glob, '/'), std::string_view(".git")) > 0;
 }
 
+/// Its settings and history may hold credentials. Git's own folder can have any name.
+bool is_repository_store(const std::string& folder, const std::vector<FileInfo>& files) {
+  const auto has = [&](const char* name) {
+    return std::ranges::binary_search(files, join_path(folder, name), {}, &FileInfo::path);
+  };
+  const auto name = base_name(folder);
+  return name == ".jj" || name == ".hg" ||
+         (has("HEAD") && ((has("objects") && has("refs")) || has("commondir")));
+}
+
 enum class Scope { project, ignored_too };
 
 class Selector {
@@ -60,6 +70,7 @@ class Selector {
   Selection choose() && {
     copy_folder("", list_top(), {});
     selection_.rules = filter_.rules();
+    selection_.rules.absent_tracked = find_absent_tracked();
     std::erase_if(unmatched_.include, reaches_for_git);
     warn_of_unmatched("include", unmatched_.include);
     warn_of_unmatched("exclude", unmatched_.exclude);
@@ -74,6 +85,17 @@ class Selector {
     /// It has a secret's name, and goes in only for the fixtures in it.
     bool is_secret = false;
   };
+
+  /// Only those that a rule would otherwise keep from being changes, should the sandbox make them.
+  std::vector<std::string> find_absent_tracked() const {
+    std::unordered_set<std::string> found;
+    for (const auto& path : unseen_) {
+      if (filter_.ignores_file(path)) add_with_folders(path, found);
+    }
+    std::vector<std::string> sorted(found.begin(), found.end());
+    std::ranges::sort(sorted);
+    return sorted;
+  }
 
   std::vector<FileInfo> list_top() const {
     if (auto files = list_host_folder(root_, "")) return std::move(*files);
@@ -102,7 +124,8 @@ class Selector {
           join_path(root_, folder), *repository.problem));
     }
     if (repository.is_governed && !filter_.is_in_repository(folder)) filter_.add_repository(folder);
-    for (const auto& file : repository.tracked) add_with_folders(join_path(folder, file), tracked_);
+    for (const auto& file : repository.tracked)
+      add_with_folders(*unseen_.insert(join_path(folder, file)).first, tracked_);
     if (!repository.committed) return;
     for (const auto& [file, id] : *repository.committed) committed_[join_path(folder, file)] = id;
   }
@@ -162,7 +185,8 @@ class Selector {
     const bool is_wanted = scope_ == Scope::ignored_too || filter_.rules().default_excludes.empty() ||
                            tracked_.contains(join_path(folder, "pyvenv.cfg"));
     if (is_wanted) return FolderUse::ordinary;
-    const auto use = use_of_folder(files, [this](const std::string& path) { return read(path); });
+    auto use = use_of_folder(files, [this](const std::string& path) { return read(path); });
+    if (use == FolderUse::build) use = FolderUse::cache;
     const bool is_projects = folder.empty() || tracked_.contains(folder) || shared_paths_.contains(folder);
     if (use == FolderUse::ordinary || filter_.includes(folder) || (use == FolderUse::cache && is_projects)) {
       return FolderUse::ordinary;
@@ -195,6 +219,7 @@ class Selector {
 
   void consider(const FileInfo& file, Inheritance inherited) {
     const auto& path = file.path;
+    unseen_.erase(path);
     for (auto* globs : {&unmatched_.include, &unmatched_.exclude}) {
       std::erase_if(*globs, [&](const auto& glob) { return glob_names(glob, path); });
     }
@@ -226,6 +251,11 @@ class Selector {
     const auto inside = list_host_folder(root_, folder.path);
     if (!inside) {
       selection_.skip(folder.path, Exclusion::unreadable);
+      return false;
+    }
+    if (is_repository_store(folder.path, *inside) && !tracked_.contains(folder.path) &&
+        !filter_.includes(folder.path) && !is_among_test_inputs(folder.path)) {
+      selection_.skip(folder.path, Exclusion::excluded);
       return false;
     }
     if (!handed_down.exclusion && use_of(folder.path, *inside) == FolderUse::cache) {
@@ -280,6 +310,8 @@ class Selector {
   /// These two have files, and the folders that lead to them.
   std::unordered_set<std::string> tracked_;
   std::unordered_set<std::string> shared_paths_;
+  /// The tracked files that the walk has not met.
+  std::unordered_set<std::string> unseen_;
   std::map<std::string, std::string> committed_;
   Selection selection_;
   std::int64_t count_ = 0;

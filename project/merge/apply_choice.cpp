@@ -69,7 +69,7 @@ class Chooser {
     } else if (file.is_owed && is_chosen(path)) {
       choice_.left_out.push_back({path, fmt::format("it is new at {} path; name it in 'paths' to write it",
                                                     has_secret_name(path) ? "a secret" : "an excluded")});
-      choice_.omissions.push_back({path, file.version.size});
+      choice_.omissions.push_back(path);
       accounted_for_.insert(file.excluded_root);
     }
   }

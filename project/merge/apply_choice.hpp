@@ -20,7 +20,7 @@ struct ApplyChoice {
   /// Those that the host has not had yet, each from its merge base. Sorted by path.
   std::vector<Change> changes;
   /// The new files among `left_out`.
-  std::vector<Omission> omissions;
+  std::vector<std::string> omissions;
   /// What the host would lack unless it is named.
   std::vector<Conflict> left_out;
   std::vector<std::string> warnings;

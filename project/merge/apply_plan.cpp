@@ -53,7 +53,7 @@ class Guard {
       return "it is among git's own files";
     }
     if (!change.is_stored())
-      return "its content was not saved: it is beyond MAX_PROJECT_BYTES, or was too large for the last look";
+      return "its content was not saved: it is beyond MAX_PROJECT_BYTES, or its sandbox was lost first";
     if (change.before && change.before->unlike_host) {
       return "it came with the image, or the host's copy has credentials that the sandbox never saw";
     }
@@ -188,7 +188,7 @@ ApplyPlan plan_apply(const ApplyWish& wish, Contents& contents, const Settings& 
       allowed.push_back(std::move(change));
     } else if (change.after || project.look(change.path)) {
       left_out.push_back({change.path, objection});
-      if (change.after) omissions.push_back({change.path, change.after->size, !change.is_stored()});
+      if (change.after) omissions.push_back(change.path);
     }
   }
   const auto held = hold_deletions(allowed, omissions, wish.globs);

@@ -69,13 +69,14 @@ void note_unread(TestSummary& summary, std::vector<EditedFile> files, std::int64
   // A new test is read whether or not the code that it tests was built again.
   const auto judged = edited.contains(FileRole::source) ? FileRole::source : FileRole::test;
   if (summary.outcome != TestOutcome::passed || !edited.contains(judged) || read.contains(judged)) return;
+  summary.outcome = TestOutcome::unknown;
   if (unread[judged].empty()) {
     summary.reason =
-        "This sandbox cannot tell whether the tests read the edited files. If they need a build, run it "
-        "first.";
+        "This sandbox could not tell whether the tests read the edited files. If they need a build, run it. "
+        "Then "
+        "run the tests again, in a fork if this happens twice.";
     return;
   }
-  summary.outcome = TestOutcome::unknown;
   summary.reason = fmt::format(
       "No command has opened {} since the edit, so these tests did not run the code as it is now. Rebuild or "
       "reinstall the project, or run tests that use that code.",

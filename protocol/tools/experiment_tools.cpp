@@ -165,8 +165,7 @@ Tool destroy_experiment() {
   return Declare<Destroy>(
              {"destroy_experiment", "Destroy an experiment", Effect::ends,
               "Cancel an experiment's jobs, remove its sandbox and free its slot. Its report, logs, patch "
-              "and collected artifacts are kept; ignored files such as build output are lost, so collect "
-              "those first. Safe to call twice."})
+              "and collected artifacts are kept, and it can still be applied. Safe to call twice."})
       .experiment_id()
       .optional("discard_changes", &Destroy::discard_changes,
                 "Destroy without saving the patch first. Only for a sandbox that cannot be examined.")

@@ -21,7 +21,7 @@ std::optional<FileVersion> read_version(Statement& row) {
 PathRules load_rules(Database& database, std::int64_t baseline) {
   auto head = database.query(
       "SELECT project_prefix, request_include, request_exclude, excludes, default_excludes, repositories, "
-      "takes_fixtures, takes_certificates, chosen_at_ns "
+      "absent_tracked, takes_fixtures, takes_certificates, chosen_at_ns "
       "FROM baselines WHERE number = ?",
       baseline);
   head.next();
@@ -29,7 +29,8 @@ PathRules load_rules(Database& database, std::int64_t baseline) {
                   .choice = {strings_from(head.get<std::string>()), strings_from(head.get<std::string>())},
                   .excludes = strings_from(head.get<std::string>()),
                   .default_excludes = strings_from(head.get<std::string>()),
-                  .repositories = strings_from(head.get<std::string>())};
+                  .repositories = strings_from(head.get<std::string>()),
+                  .absent_tracked = strings_from(head.get<std::string>())};
   head.read(rules.takes_fixtures, rules.takes_certificates, rules.chosen_at_ns);
   auto files = database.query(
       "SELECT folder, text FROM baseline_ignore_files WHERE baseline = ? ORDER BY position", baseline);
@@ -96,11 +97,12 @@ void add_baseline(Database& database, const std::string& experiment_id, const Ba
   const auto& rules = baseline.rules;
   database.run(
       "INSERT INTO baselines (experiment_id, tree, project_prefix, request_include, request_exclude, "
-      "excludes, default_excludes, repositories, takes_fixtures, takes_certificates, chosen_at_ns) VALUES "
-      "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "excludes, default_excludes, repositories, absent_tracked, takes_fixtures, takes_certificates, "
+      "chosen_at_ns) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       experiment_id, add_tree(database, sorted), rules.project_prefix, to_column(rules.choice.include),
       to_column(rules.choice.exclude), to_column(rules.excludes), to_column(rules.default_excludes),
-      to_column(rules.repositories), rules.takes_fixtures, rules.takes_certificates, rules.chosen_at_ns);
+      to_column(rules.repositories), to_column(rules.absent_tracked), rules.takes_fixtures,
+      rules.takes_certificates, rules.chosen_at_ns);
   const auto number = baseline_number(database, experiment_id);
   int position = 0;
   for (const auto& file : rules.ignore_files) {
@@ -134,6 +136,11 @@ std::optional<Baseline> load_baseline(Database& database, std::int64_t number) {
   for (auto& entry : baseline.entries) entry.version.stamp = reader.done() ? 0 : reader.read<std::int64_t>();
   baseline.applied =
       database.strings("SELECT path FROM merge_bases WHERE baseline = ? AND kind NOT NULL", number);
+  baseline.written = database.strings(
+      "WITH RECURSIVE lineage (id) AS (SELECT experiment_id FROM baselines WHERE number = ? "
+      "UNION SELECT parent_id FROM experiments JOIN lineage USING (id)) "
+      "SELECT DISTINCT path FROM file_writes WHERE kind = 'write' AND experiment_id IN lineage",
+      number);
   return baseline;
 }
 

@@ -77,6 +77,19 @@ test('what a background process writes after the server has gone survives the id
   );
 });
 
+test('a folder of older files that is moved into place after the last save survives a prune', async (t) => {
+  const { server, pair, experiment } = await started(t);
+  await experiment.output('cp -r folder /tmp/other && echo MOVED >/tmp/other/moved.txt');
+  await experiment.resource('patch');
+  await experiment.output('rm -r folder && mv /tmp/other folder');
+  await experiment.containerId();
+  await server.kill();
+  await stopAndPrune(experiment);
+
+  assertFields(pair.apply(), { status: 'APPLIED' });
+  assert.equal(pair.read('folder/moved.txt'), 'MOVED\n');
+});
+
 test("a pruned fork has its parent's changes and its own", async (t) => {
   const { server, pair, experiment } = await started(t);
   await experiment.writeFile('edited.txt', 'parent\n');

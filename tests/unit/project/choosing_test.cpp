@@ -28,7 +28,8 @@ TEST_CASE_METHOD(WorkspaceFixture, "caches are known by their marks, going in an
   CHECK(changed(Keep::side_files_too) == work);
   Strings nameable;
   for (const auto& file : changes.side_files) nameable.push_back(file.path);
-  CHECK(nameable == Strings{"service/lib/site.py", "service/pyvenv.cfg"});
+  CHECK(nameable ==
+        Strings{"out/CMakeCache.txt", "out/CMakeFiles/x", "service/lib/site.py", "service/pyvenv.cfg"});
 
   guest.files.clear();
   std::filesystem::remove(folder / "project/seed");
@@ -45,6 +46,72 @@ TEST_CASE_METHOD(WorkspaceFixture,
     guest.write(place + "CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55");
   }
   CHECK(changed() == Strings{"src/CACHEDIR.TAG"});
+}
+
+TEST_CASE_METHOD(WorkspaceFixture, "test inputs, and more of what the project tracks, are no caches") {
+  for (const char* path : {"cases/one/node_modules/a.js", "meta/a.egg-info/PKG-INFO"}) write(path, path);
+  init_repository();
+  git("add .");
+  import();
+  const Strings work{
+      "cases/two/node_modules/a.js", "meta/b.egg-info/PKG-INFO",       "testdata/old.pyc",
+      "tests/fixtures/.cache/x",     "tests/fixtures/venv/bin/python", "tests/fixtures/venv/pyvenv.cfg"};
+  for (const auto& path : work) guest.write(path, "");
+  for (const char* path : {".cache/x", "tests/fixtures/__pycache__/a.pyc"}) guest.write(path, "");
+  CHECK(changed() == work);
+}
+
+TEST_CASE_METHOD(WorkspaceFixture,
+                 "a cache is fetched only if it is named, and a written file in one is owed") {
+  write("seed");
+  init_repository();
+  import();
+  for (const char* path : {"src/.cache/a", "tools/pyvenv.cfg", "tools/bin/deploy.sh"}) guest.write(path, "");
+  const auto side_files = [this](const Look& look) {
+    changed(look);
+    Strings paths;
+    for (const auto& file : changes.side_files) paths.push_back(file.path + (file.is_owed ? " is owed" : ""));
+    return paths;
+  };
+  CHECK(side_files({Keep::everything, {"src"}}).empty());
+  CHECK(side_files({Keep::everything, {"src/.cache", "tools/bin/*.sh"}}) ==
+        Strings{"src/.cache/a", "tools/bin/deploy.sh"});
+  baseline.written = {"tools/bin/deploy.sh"};
+  CHECK(side_files(Keep::diffable) == Strings{"tools/bin/deploy.sh is owed"});
+}
+
+TEST_CASE_METHOD(WorkspaceFixture,
+                 "a file that was moved to an ignored place is owed, but a build's copy is not") {
+  write(".gitignore", "build/\nout/\n");
+  for (const char* path : {"moved", "deleted", "stays"}) write(path, path);
+  init_repository();
+  import();
+  for (const char* path : {"moved", "deleted"}) guest.files.erase(path);
+  guest.write("out/deep/tool", "moved");
+  for (const std::string name : {"deleted", "stays"}) guest.write("build/" + name, name);
+  changed(Keep::everything);
+  REQUIRE(changes.side_files.size() == 1);
+  CHECK(changes.side_files[0].path == "out/deep/tool");
+  CHECK(changes.side_files[0].is_owed);
+}
+
+TEST_CASE_METHOD(WorkspaceFixture,
+                 "a tracked file that the host lacks is a change, in spite of an ignore rule") {
+  write(".gitignore", "dist/\nyarn.lock\n");
+  for (const char* path : {"dist/index.js", "yarn.lock"}) write(path);
+  init_repository();
+  git("add --force .");
+  for (const char* path : {"project/dist", "project/yarn.lock"}) std::filesystem::remove_all(folder / path);
+  import();
+  for (const char* path : {"dist/index.js", "dist/other.js", "yarn.lock"}) guest.write(path, "");
+  CHECK(changed() == Strings{"dist/index.js", "yarn.lock"});
+}
+
+TEST_CASE_METHOD(WorkspaceFixture, "a repository's own folder stays out under any name") {
+  for (const char* path : {"a", ".hg/hgrc", ".jj/repo/config"}) write(path);
+  git("init -q --separate-git-dir .bare");
+  import();
+  CHECK(copied() == Strings{"a"});
 }
 
 TEST_CASE_METHOD(WorkspaceFixture, "a look fetches a large file only if it may have been moved") {
@@ -141,9 +208,8 @@ TEST_CASE("a deletion waits for the content that may be its other half") {
       {"data/old", version}, {"flat", FileVersion{.size = 1}}, {"flat/new", {}, version}};
   using Paths = std::set<std::string>;
   CHECK(hold_deletions(changes, {}, {}).empty());
-  CHECK(hold_deletions(changes, {{"a.key", 5}}, {}) == Paths{"data/old"});
-  CHECK(hold_deletions(changes, {{"data/new", 9, true}}, {}) == Paths{"data/old", "flat", "flat/new"});
-  CHECK(hold_deletions(changes, {{"data/new", 9, true}}, {"data", "flat"}) == Paths{"data/old"});
+  CHECK(hold_deletions(changes, {"data/new"}, {}) == Paths{"data/old", "flat", "flat/new"});
+  CHECK(hold_deletions(changes, {"data/new"}, {"data", "flat"}) == Paths{"data/old"});
 }
 
 TEST_CASE("the last attribute that matches names a file's filter") {

@@ -18,7 +18,7 @@ TEST_CASE("unread changes: a pass stands unless no edited source file was read")
   CHECK(after_edits({{"README.md", Use::unread}, {"index.d.ts", Use::unread}}).outcome ==
         TestOutcome::passed);
   CHECK(after_edits({{"a.c", Use::unread}, {"b.js", Use::read}}).outcome == TestOutcome::passed);
-  CHECK(after_edits({{"a.c", Use::unknown}}).outcome == TestOutcome::passed);
+  CHECK(after_edits({{"a.c", Use::unknown}}).outcome == TestOutcome::unknown);
   CHECK(after_edits({{"generated.js", Use::unread, 100}}).outcome == TestOutcome::passed);
 
   CHECK(after_edits({{"a.c", Use::unread}, {"package.json", Use::read}}).outcome == TestOutcome::unknown);

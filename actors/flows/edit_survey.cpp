@@ -3,6 +3,7 @@
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/looks.hpp"
 #include "project/results/unread_changes.hpp"
+#include "store/tables/test_runs.hpp"
 
 namespace sandbox::actors {
 
@@ -19,7 +20,10 @@ Task<> check_edits_were_read(Actor& self, const Experiment& experiment, TestSumm
                              std::int64_t run_started_ns) {
   auto files = co_await result_of(survey_edits(self, experiment));
   if (files) {
-    project::note_unread(summary, std::move(*files), run_started_ns);
+    const auto earlier_ends = co_await result_of(self.read_store(
+        [id = experiment.id](store::Database& database) { return store::load_test_run_ends(database, id); }));
+    project::note_unread(summary, std::move(*files), run_started_ns,
+                         earlier_ends.value_or(std::vector<std::int64_t>()));
   } else if (summary.outcome == TestOutcome::passed) {
     summary.outcome = TestOutcome::unknown;
     summary.reason = "It could not be checked that the tests ran the edited code. " + files.error().message;

@@ -13,7 +13,7 @@ FileKind kind_of_mode(std::uint32_t mode) {
 
 bool is_test_path(const std::string& path) {
   static const RE2 test_path(
-      R"((^|/)(tests?|spec|__tests__)/|(^|/)test_[^/]*$|([_.](test|spec)|[a-z]Tests?)\.\w+$)");
+      R"((^|/)(tests?|spec|__tests__)/|(^|/)test[-_][^/]*$|((^|[/_.-])(tests?|spec)|[a-z]Tests?)\.\w+$)");
   return RE2::PartialMatch(path, test_path);
 }
 

@@ -47,9 +47,8 @@ bool added_its_extra_tests(const Candidate& rival, const Candidate& one) {
   const bool removed_more =
       is_rust ? ours.deletions > theirs.deletions : ours.test_deletions > theirs.test_deletions;
   const bool skipped_more = one.report.test_summary->skipped > rival.report.test_summary->skipped;
-  // One line can add many cases, but only a like run that passed has shown that it left none out.
-  const bool is_alike =
-      outcome_of(one) == TestOutcome::passed && one.report.test_command == rival.report.test_command;
+  // One line can add many cases, but only a run of the same command has shown that it left none out.
+  const bool is_alike = one.report.test_command == rival.report.test_command;
   return written > 0 && !removed_more && !skipped_more &&
          (is_alike || tests_run(rival) - tests_run(one) <= written);
 }

@@ -48,17 +48,26 @@ std::vector<std::string> paths_to_survey(const ChangeSet& changes) {
   return paths;
 }
 
-void note_unread(TestSummary& summary, std::vector<EditedFile> files, std::int64_t run_started_ns) {
+void note_unread(TestSummary& summary, std::vector<EditedFile> files, std::int64_t run_started_ns,
+                 const std::vector<std::int64_t>& earlier_runs_ended_ns) {
   constexpr std::size_t kMostListed = 10;
   // What the run wrote itself is no edit.
   std::erase_if(files, [&](const EditedFile& file) { return file.changed_ns >= run_started_ns; });
+  std::int64_t last_edit_ns = 0;
+  for (const auto& file : files) {
+    if (role_of(file.path) == FileRole::source) last_edit_ns = std::max(last_edit_ns, file.changed_ns);
+  }
+  std::int64_t judged_since_ns = 0;
+  for (const auto ended_ns : earlier_runs_ended_ns) {
+    if (ended_ns <= last_edit_ns) judged_since_ns = std::max(judged_since_ns, ended_ns);
+  }
   std::map<FileRole, std::vector<std::string>> unread;
   std::set<FileRole> edited;
   std::set<FileRole> read;
   for (const auto& file : files) {
     const auto role = role_of(file.path);
     edited.insert(role);
-    if (file.use == EditedFile::Use::read) read.insert(role);
+    if (file.use == EditedFile::Use::read && file.changed_ns >= judged_since_ns) read.insert(role);
     if (file.use == EditedFile::Use::unread) unread[role].push_back(abbreviate(file.path, 200));
   }
   for (const auto& [role, paths] : unread) {

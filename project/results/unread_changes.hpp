@@ -9,7 +9,9 @@ namespace sandbox::project {
 std::vector<std::string> paths_to_survey(const ChangeSet& changes);
 
 /// Lists the edits from before `run_started_ns` that nothing has read. A run that passed becomes `unknown` if
-/// source code was edited and none of it was read.
-void note_unread(TestSummary& summary, std::vector<EditedFile> files, std::int64_t run_started_ns);
+/// source code was edited and none of it was read. The edits since the last test run before them are judged
+/// on their own, so an old edit cannot vouch for a new one. All times are the sandbox's.
+void note_unread(TestSummary& summary, std::vector<EditedFile> files, std::int64_t run_started_ns,
+                 const std::vector<std::int64_t>& earlier_runs_ended_ns = {});
 
 }  // namespace sandbox::project

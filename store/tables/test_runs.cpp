@@ -24,4 +24,13 @@ std::vector<Job> load_test_runs(Database& database, const std::string& experimen
   return runs;
 }
 
+std::vector<std::int64_t> load_test_run_ends(Database& database, const std::string& experiment_id) {
+  auto rows = database.query(
+      "SELECT ended_at_sandbox_ns FROM jobs WHERE experiment_id = ? AND ended_at_sandbox_ns NOT NULL",
+      experiment_id);
+  std::vector<std::int64_t> ends;
+  while (rows.next()) ends.push_back(rows.get<std::int64_t>());
+  return ends;
+}
+
 }  // namespace sandbox::store

@@ -12,4 +12,7 @@ namespace sandbox::store {
 /// copied from, up to the copy. Each has only its command, its workdir and its summary.
 std::vector<Job> load_test_runs(Database& database, const std::string& experiment_id);
 
+/// By the sandbox's clock.
+std::vector<std::int64_t> load_test_run_ends(Database& database, const std::string& experiment_id);
+
 }  // namespace sandbox::store

@@ -42,6 +42,9 @@ for (const [layout, folder] of [
     for (const command of [undefined, 'python -m pytest', 'PYTHONPATH=tests pytest']) {
       assertFields(await summaryOf(experiment, command), { outcome: 'failed', failed: 1 });
     }
+    if (layout === 'src') {
+      assertFields(await summaryOf(experiment, 'env PYTHONPATH=. pytest'), { outcome: 'unknown', reason: /PYTHONPATH/ });
+    }
     await mustRun(experiment, `rm ${folder}/sums.py`);
     assertFields(await summaryOf(experiment), { outcome: 'error', incomplete: true });
   });
@@ -154,4 +157,30 @@ test('a timeout keeps the failures so far, and tells a runner that did not exit 
   assertFields(slow.test_summary, { failed: 1, failing_tests: ['test_slow.py::test_bad'], incomplete: true });
   assertFields(leak, { status: 'TIMEOUT', error: /did not exit\.$/ });
   assertFields(leak.test_summary, { outcome: 'error', passed: 1, reason: /did not exit/ });
+});
+
+test('a suite that crashes keeps the run from passing, whatever the shell makes of it', async () => {
+  const experiment = await create({
+    'a.py': 'import unittest\nclass A(unittest.TestCase):\n  def test_a(self): pass\nunittest.main()\n',
+    'b.py': 'import nothing\n',
+    'run.sh': '(python a.py && python b.py) | tee /tmp/log',
+  });
+  for (const command of ['sh run.sh', 'for file in b.py a.py; do python $file; done']) {
+    assertFields(await summaryOf(experiment, command), { outcome: 'unknown', reason: /^b\.py ended with an uncaught/ });
+  }
+});
+
+test("tests that replace the functions of os neither lose their results nor see the hooks' calls", async () => {
+  const experiment = await create({
+    'app/__init__.py': '',
+    'test_a.py': `import os
+from unittest import mock
+def test_pid(monkeypatch): monkeypatch.setattr(os, 'getpid', lambda: 42)
+def test_list():
+    with mock.patch('os.listdir') as listdir:
+        import app
+        listdir.assert_not_called()
+`,
+  });
+  assertFields(await summaryOf(experiment, 'python -m pytest'), { outcome: 'passed', passed: 2 });
 });

@@ -22,12 +22,14 @@ for (const image of ['node20', 'node22']) {
         for (const mark of ['', '# ', 'ℹ ']) console.log(['tests 5', 'pass 2', 'fail 3'].map((it) => mark + it).join('\\n'));
         console.log('3 failed, 2 passed in 0.1s');
       });`),
+      'loads.js': nodeTests("process.exit(0); test('bad', () => { throw new Error('no'); });"),
+      'crash.js': 'throw new Error();',
       'exits.js': nodeTests("test('exits', () => process.exit(0)); test('bad', () => { throw new Error('no'); });"),
     });
     for (const command of [undefined, 'node --test --test-reporter=spec a.test.js', 'node a.test.js']) {
       assertFields(await summaryOf(experiment, command), { outcome: 'passed', total: 1 });
     }
-    for (const command of ['node --test a.test.js exits.js', 'npm test && node exits.js']) {
+    for (const command of ['node --test a.test.js exits.js', 'npm test && node exits.js', 'node --test a.test.js loads.js', 'node crash.js; npm test']) {
       assertFields(await summaryOf(experiment, command), { outcome: 'unknown', incomplete: true, reason: /exit/ });
     }
   });
@@ -79,7 +81,7 @@ test("plain go test is counted from Go's events, and shown as text, with paths f
       '',
     ].join('\n'),
   });
-  await experiment.run(`printf '#!/bin/sh\\n[ "$2" = -json ] && cat events; exit 1' >/bin/go; chmod +x /bin/go`);
+  await experiment.run(`printf '#!/bin/sh\\n[ "$2 $3" = "-json -count=1" ] && cat events; exit 1' >/bin/go; chmod +x /bin/go`);
 
   for (const command of [undefined, 'go test ./...']) {
     const { stdout, test_summary } = await experiment.call('run_tests', { command, workdir: 'svc' });

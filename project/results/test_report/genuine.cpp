@@ -98,6 +98,10 @@ GenuineFindings keep_genuine(const std::vector<Findings>& out, const std::vector
     if (account.is_known_to_run() && !settle(account, command))
       genuine.silent_runner = account.found.framework;
     genuine.is_idle = genuine.is_idle || (account.own.idle > 0 && account.own.idle == account.own.unfinished);
+    const auto runner = account.found.framework;
+    if ((runner == "pytest" || runner == "unittest") && account.own.runs == 0 && account.found.counts) {
+      genuine.python_lost_hook = reports.by_runner().empty() || account.is_known_to_run();
+    }
     if (account.own.has_failed_run) genuine.failed_runner = account.own.findings.framework;
   }
   const auto has_counts = [&](std::string_view runner) {
@@ -126,9 +130,10 @@ GenuineFindings keep_genuine(const std::vector<Findings>& out, const std::vector
     auto& found = account.found;
     if (!account.is_known_to_run() && !found.is_last_resort && !(spoke_tap && found.framework == "tap")) {
       if (command.names_all_runners()) continue;
-      // No hook saw this run, and its failure left no trace in the exit code.
+      // No hook saw this run, and its failure left no trace in the exit code. Nor does Go, once hooked, hide
+      // passes.
       const bool is_quoted = !reports.by_runner().empty() && exit_code == 0 && !command.hides_exit_code &&
-                             !found.summaries.empty() && found.counts.value_or(Counts{}).failed > 0;
+                             (found.counts.value_or(Counts{}).failed > 0 || found.passes_uncounted);
       if (is_quoted) continue;
       if (knows_a_run) keep_framed(found);
     }

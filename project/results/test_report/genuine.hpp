@@ -19,6 +19,8 @@ struct GenuineFindings {
   std::string failed_runner;
   /// The processes of a runner that had not exited had no test left to run.
   bool is_idle = false;
+  /// A Python runner gave counts, and no hook saw it.
+  bool python_lost_hook = false;
 };
 
 /// Leaves out what tests only printed. `out` and `err` have an entry for each parser.

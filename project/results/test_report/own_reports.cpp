@@ -36,7 +36,10 @@ void note_early_exit(std::string_view file, Findings& findings) {
 void OwnReports::read_event(std::string_view line) {
   const auto event = nlohmann::json::parse(line, nullptr, false);
   const auto kind = text_field(event, "event");
-  if (kind == "installed_copy") installed_copy_ = abbreviate(text_field(event, "name"), kMaxNameInReason);
+  const auto name = text_field(event, "name");
+  if (kind == "installed_copy") incidents_.installed_copy = abbreviate(name, kMaxNameInReason);
+  if (kind == "has_installed_copy") incidents_.has_installed_copy = true;
+  if (kind == "crashed") incidents_.crashed_script = abbreviate(base_name(name), kMaxNameInReason);
   const auto* runner = std::ranges::find(kHookedRunners, text_field(event, "runner"));
   if (runner == kHookedRunners.end()) return;
   auto& report = by_runner_[*runner];
@@ -62,7 +65,7 @@ void OwnReports::read_event(std::string_view line) {
   } else if (kind == "failed" || kind == "failed_again" || kind == "broken") {
     add_reported_failure(event, kind, findings);
   } else if (kind == "exited") {
-    note_early_exit(text_field(event, "name"), findings);
+    note_early_exit(name, findings);
   } else if (kind == "script" && !runs_.contains(run)) {
     if (flag_field(event, "exited")) return note_early_exit("", findings);
     ++report.scripts;

@@ -26,6 +26,13 @@ struct OwnReport {
   bool has_failed_run = false;
 };
 
+/// What the hooks reported beside the runs. Each text is empty if there was no such event.
+struct Incidents {
+  std::string installed_copy;
+  bool has_installed_copy = false;
+  std::string crashed_script;
+};
+
 /// Reads the report that the hooks write apart from the output, so that nothing a test prints is in it.
 /// Each line is a JSON object with a `runner` and one of these as its `event`:
 ///
@@ -38,6 +45,8 @@ struct OwnReport {
 /// - exited: the test file `name` ended its process before its tests were done.
 /// - script: a plain script, the process `run`, used the runner. It may have `exited` likewise.
 /// - installed_copy: the project's module `name` came from an installed copy.
+/// - has_installed_copy: there is one, which Python would import without the hook.
+/// - crashed: the script `name`, which no test started, ended with an uncaught exception.
 class OwnReports {
  public:
   OwnReports() = default;
@@ -47,15 +56,14 @@ class OwnReports {
   void feed(std::string_view bytes) { lines_.feed(bytes); }
 
   const std::map<std::string_view, OwnReport>& by_runner() const { return by_runner_; }
-  /// Empty if there was none.
-  const std::string& installed_copy() const { return installed_copy_; }
+  const Incidents& incidents() const { return incidents_; }
 
  private:
   void read_event(std::string_view line);
 
   std::map<std::string_view, OwnReport> by_runner_;
   std::set<std::int64_t> runs_;
-  std::string installed_copy_;
+  Incidents incidents_;
   LineSplitter lines_{[this](std::string_view line) { read_event(line); }};
 };
 

@@ -47,7 +47,8 @@ TestSummary TestOutputReader::finish(std::optional<int> exit_code, const std::op
                                                          state_->own_reports, state_->command, exit_code),
                                  .reports = state_->reports,
                                  .command = state_->command,
-                                 .installed_copy = state_->own_reports.installed_copy(),
+                                 .incidents = state_->own_reports.incidents(),
+                                 .has_hooked_run = !state_->own_reports.by_runner().empty(),
                                  .lost_report = state_->lost_report,
                                  .exit_code = exit_code,
                                  .runner = runner});

@@ -105,17 +105,30 @@ void doubt_pass(const Evidence& evidence, TestSummary& summary) {
         fmt::format("{} ended with a failure of its own, though the command exited with 0.", runner);
     return;
   }
+  const auto& incidents = evidence.incidents;
+  // A runner with no hook may have tests that start a script, and expect it to crash.
+  if (!summary.reason && evidence.has_hooked_run && !incidents.crashed_script.empty()) {
+    summary.incomplete = true;
+    summary.reason = fmt::format("{} ended with an uncaught exception, though the command exited with 0.",
+                                 incidents.crashed_script);
+  }
   if (!summary.reason && evidence.command.hides_exit_code) {
     summary.reason =
-        "The command drops the exit code of its last step, so a suite that crashed would not show. Run it "
-        "without "
-        "what follows that step, such as `|| true`.";
+        "The command drops the exit code of a step, so a suite that crashed would not show. Run it without "
+        "the "
+        "`|| true`, `;` or pipe that follows that step.";
   }
-  if (!summary.reason && !evidence.installed_copy.empty()) {
+  if (!summary.reason && !incidents.installed_copy.empty()) {
     summary.reason = fmt::format(
         "Python imported an installed copy of the project's {}, whose source was not found in the workspace. "
         "Install the project with `pip install -e`.",
-        evidence.installed_copy);
+        incidents.installed_copy);
+  }
+  if (!summary.reason && incidents.has_installed_copy && evidence.genuine.python_lost_hook) {
+    summary.reason =
+        "The command replaces PYTHONPATH, so Python may have imported the installed copy of the project. "
+        "Install "
+        "the project with `pip install -e`, or add to PYTHONPATH instead.";
   }
   if (!summary.reason && evidence.lost_report) {
     summary.reason = "The runner's own report could not be read from the sandbox. Run the tests again.";
@@ -168,6 +181,9 @@ TestSummary summarize(const Evidence& evidence) {
     if (summary.outcome == TestOutcome::no_tests && summary.incomplete)
       summary.outcome = TestOutcome::unknown;
     if (summary.outcome == TestOutcome::passed) doubt_pass(evidence, summary);
+    if (summary.outcome == TestOutcome::unknown && !summary.reason) {
+      summary.reason = "The command exited with 0, but no test runner's summary was found in its output.";
+    }
   }
   copy_counts(sum, summary);
   // A run that was cut short did not stop at anything that it printed.

@@ -15,8 +15,9 @@ struct Evidence {
   /// Of the JUnit reports that it wrote.
   Findings reports;
   TestCommand command;
-  /// A module of the project that came from an installed copy, or nothing.
-  std::string installed_copy;
+  Incidents incidents;
+  /// Whether a hook saw any run.
+  bool has_hooked_run = false;
   /// What the hooks reported could not be read.
   bool lost_report = false;
   /// Empty if the job was cut short.

@@ -27,6 +27,17 @@ TEST_CASE("unread changes: a pass stands unless no edited source file was read")
   CHECK(after_edits({{"a.c", Use::unread}}, TestOutcome::failed).outcome == TestOutcome::failed);
 }
 
+TEST_CASE("unread changes: an edit that an earlier run read does not vouch for a later one") {
+  const auto outcome_after = [](const std::vector<std::int64_t>& run_ends) {
+    TestSummary summary{.outcome = TestOutcome::passed};
+    note_unread(summary, {{"app.js", Use::read, 10}, {"lib.c", Use::unread, 30}}, 100, run_ends);
+    return summary.outcome;
+  };
+  CHECK(outcome_after({5}) == TestOutcome::passed);
+  CHECK(outcome_after({5, 20}) == TestOutcome::unknown);
+  CHECK(outcome_after({5, 20, 40}) == TestOutcome::unknown);
+}
+
 TEST_CASE("unread changes: source code is listed first") {
   CHECK(after_edits({{"NOTES", Use::unread}, {"b.js", Use::read}, {"src/a.c", Use::unread}}).unread_changes ==
         std::vector<std::string>{"src/a.c", "NOTES"});

@@ -44,16 +44,26 @@ TEST_CASE("a runner in a branch need not report") {
 }
 
 TEST_CASE("an exit code is hidden only after a step that does not report for itself") {
-  for (const auto* text : {"a && b || true", "make test; echo done", "./t || exit 0", "npm run soft"}) {
+  for (const auto* text : {"a && b || true", "make test; echo done", "./t || exit 0", "npm run soft",
+                           "sh -c '(a && b) | tee log'", "./test-b.sh; pytest"}) {
     INFO(text);
     CHECK(read_test_command(text, kScripts).hides_exit_code);
   }
   for (const auto* text :
        {"make clean || true; make test", "pytest || true", "./t | tee log", "./t && echo ok",
         "./t; rc=$?; rm x; exit $rc", "set -eu; ./t; echo ok", "./t || exit 1", "./t;\n",
-        "./t || { echo no; exit 1; }", "if a; then b; else c; fi"}) {
+        "./t || { echo no; exit 1; }", "if a; then b; else c; fi", "./build; pytest",
+        "sh -c 'tape t | tap-spec'", "bash -c 'set -o pipefail; ./t | tee log'"}) {
     INFO(text);
     CHECK_FALSE(read_test_command(text).hides_exit_code);
+  }
+}
+
+TEST_CASE("a filter is known in each of its spellings") {
+  for (const auto* text :
+       {"pytest -kfast", "pytest --ignore-glob='*slow*'", "PYTEST_ADDOPTS='-k fast' pytest"}) {
+    INFO(text);
+    CHECK(read_test_command(text).filters_tests);
   }
 }
 

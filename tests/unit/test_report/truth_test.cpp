@@ -142,6 +142,22 @@ TEST_CASE("a pytest id keeps its brackets and dashes, also with no hook") {
         Lines{"a.py::t[a] - b]"});
 }
 
+TEST_CASE("a failing CTest program's own summary is a part of its output") {
+  const auto summary =
+      run_of("ctest",
+             {"1/1 Test #1: sums ....***Failed    0.00 sec\n100% tests passed, 0 tests failed out of 9\n\n"
+              "0% tests passed, 1 tests failed out of 1\n"},
+             8);
+  CHECK(verdict(summary) == "ctest failed 0/1/0");
+}
+
+TEST_CASE("under a script, what a hooked runner's test prints fails nothing") {
+  auto output = fixture("jest-pass");
+  output.out += "1..2\nok 1 - a\nnot ok 2 - x\nok  \texample.com/x\t0.1s\n";
+  CHECK(everything(run_of("sh run.sh", output, 0, one_run_of("jest"))) ==
+        everything(summary_of(fixture("jest-pass"), 0)));
+}
+
 TEST_CASE("Go's events become text only after the hook's announcement, however they are cut") {
   const auto shown = [](const std::string& out, std::size_t chunk) {
     test_report::GoOutput output;

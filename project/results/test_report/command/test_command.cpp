@@ -79,11 +79,15 @@ class CommandReader {
     bool is_optional = false;
     /// What the project's `test` script picks is the whole suite.
     bool is_projects_choice = false;
+    /// Only the job's own shell has `pipefail`.
+    bool is_inner_shell = false;
   };
 
   void read_steps(std::string_view text, Context outer) {  // NOLINT(misc-no-recursion)
     static const Pattern passes_it_on(R"(^(?:exit [^0 ]|exit +$|false |fi |test |\[))");
     static const Pattern errexit(R"(^set (?:\S+ )*(?:-[a-z]*e|-o errexit))");
+    static const Pattern inner_shell(R"(^(?:ba|da)?sh -l?c )");
+    bool has_pipefail = !outer.is_inner_shell;
     bool in_branch = false;
     bool stops_at_errors = false;
     for (const auto& step : split_into_steps(text)) {
@@ -91,17 +95,27 @@ class CommandReader {
       const auto words = program_and_arguments(step.words);
       in_branch = (in_branch || first == "then") && first != "fi";
       stops_at_errors = stops_at_errors || errexit.find(words);
-      const bool drops_code = step.join == Join::on_failure ||
+      has_pipefail = has_pipefail || words.find(" pipefail") != std::string::npos;
+      const bool drops_code = step.join == Join::on_failure || (step.join == Join::pipe && !has_pipefail) ||
                               (step.join == Join::sequence && !stops_at_errors && first != "else");
       if (passes_it_on.find(words)) {
-        if (step.join == Join::sequence && first != "fi") command_.hides_exit_code = false;
+        if (step.join == Join::sequence && first != "fi")
+          command_.hides_exit_code = has_dropped_suite_ = false;
       } else if (drops_code && last_is_opaque_ && has_read_step_) {
         command_.hides_exit_code = true;
+        has_dropped_suite_ = has_dropped_suite_ || (last_is_like_suite_ && step.join == Join::sequence);
       }
       has_read_step_ = true;
+      if (first.starts_with("PYTEST_ADDOPTS="))
+        read_arguments(first.substr(first.find('=') + 1), false, outer);
       note_changes(words, step.writes_file);
-      read_step(words,
-                {outer.is_optional || in_branch || step.join == Join::on_failure, outer.is_projects_choice});
+      const Context context{outer.is_optional || in_branch || step.join == Join::on_failure,
+                            outer.is_projects_choice};
+      if (step.words.size() == 3 && inner_shell.find(words) && ++scripts_followed_ <= kMaxScriptsFollowed) {
+        read_inner(step.words[2], context);
+      } else {
+        read_step(words, context);
+      }
     }
   }
 
@@ -115,7 +129,10 @@ class CommandReader {
   void read_step(const std::string& step, Context context) {  // NOLINT(misc-no-recursion)
     has_left_folder_ = has_left_folder_ || step.starts_with("cd ") || step.starts_with("pushd ");
     if (runs_no_tests(step)) return;
-    command_.hides_exit_code = last_is_opaque_ = false;
+    static const Pattern like_suite(R"((?i)(?:^|[\s/_.:-])(?:tests?|specs?|suites?)[\s_.:-])");
+    command_.hides_exit_code = has_dropped_suite_;
+    last_is_opaque_ = false;
+    last_is_like_suite_ = like_suite.find(step).has_value();
     if (const auto start = find_runner_start(step)) {
       command_.runners.push_back(start->runner);
       if (!context.is_optional) command_.required_runners.push_back(start->runner);
@@ -152,19 +169,25 @@ class CommandReader {
 
   void read_script(const std::string& name, Context context) {  // NOLINT(misc-no-recursion)
     const bool changed_project = command_.changes_project;
-    has_read_step_ = false;
-    read_steps(manifest_.script(name), context);
-    has_read_step_ = true;
-    has_left_folder_ = false;
+    read_inner(manifest_.script(name), context);
     command_.changes_project = changed_project;
+  }
+
+  void read_inner(const std::string& text, Context context) {  // NOLINT(misc-no-recursion)
+    const bool had_left_folder = has_left_folder_;
+    has_read_step_ = false;
+    context.is_inner_shell = true;
+    read_steps(text, context);
+    has_read_step_ = true;
+    has_left_folder_ = had_left_folder;
   }
 
   void read_arguments(std::string_view arguments, bool are_a_runners, Context context) {
     static const Pattern bail(
         R"(^(?:-x|-b|--bail|--?failfast|--fail-fast|--maxfail|--stop-on-failure)(?:=|$))");
     static const Pattern filter(
-        R"(::|^(?:-[kmtgREL]|--?(?:run|skip|short)|--(?:f?grep|test-(?:name|skip)-pattern|test-only|testNamePattern|)"
-        R"(testPathPatterns?|tests-regex|lf|last-failed|deselect|ignore|tests|filter|lib|bin|doc|exact|(?:test-)?shard|)"
+        R"(::|^-[km]\w|^(?:-[kmtgREL]|--?(?:run|skip|short)|--(?:f?grep|test-(?:name|skip)-pattern|test-only|testNamePattern|)"
+        R"(testPathPatterns?|tests-regex|lf|last-failed|deselect|ignore(?:-glob)?|tests|filter|lib|bin|doc|exact|(?:test-)?shard|)"
         R"(changed|onlyChanged|rerun-failed|workspace=.*)|-Dtest)(?:=|$))");
     static const Pattern takes_value(
         R"(^(?:-[ncCjrWo]|--?(?:tb|test-dir|config|reporter|test-reporter|require|import|loader|tags|timeout|features|)"
@@ -191,6 +214,9 @@ class CommandReader {
   bool has_read_step_ = false;
   /// Of the steps that may run tests.
   bool last_is_opaque_ = false;
+  bool last_is_like_suite_ = false;
+  /// Later steps cannot make up for that, whereas they do for a build or a clean-up.
+  bool has_dropped_suite_ = false;
 };
 
 }  // namespace

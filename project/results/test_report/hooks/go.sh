@@ -22,6 +22,8 @@ for argument; do
   esac
 done
 case " ${GOFLAGS-} " in *' -v '*) verbose=true ;; esac
+# Go's cache knows nothing of the files that a test's child process reads, and would repeat an old pass.
+case " ${GOFLAGS-} " in *' -count'*) ;; *) set -- -count=1 "$@" ;; esac
 
 # The server turns events back into text, but only those that reach it directly.
 if [ -z "$SANDBOX_TESTS_OUTPUT" ] || [ "$(readlink "/proc/$$/fd/1")" != "$SANDBOX_TESTS_OUTPUT" ]; then

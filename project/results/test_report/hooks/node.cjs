@@ -43,6 +43,7 @@ function watchForExit() {
   return () => wasCalled;
 }
 
+const loadedNodeTest = () => process.moduleLoadList.includes('NativeModule test');
 const usesNodeTest = () => process.moduleLoadList.includes('NativeModule internal/test_runner/harness');
 
 /** `node --test` takes a file that exits with 0 for a pass, whatever became of its tests. */
@@ -62,13 +63,18 @@ function watchTestFile() {
   process.on('exit', (code) => {
     noteIdle(false);
     const isSettled = (test) => !test.parent || (test.endTime && (test.passed || test.isTodo));
-    if (code === 0 && exitWasCalled() && !tests.every(isSettled)) add('node:test', 'exited', { name: process.argv[1] });
+    const wasCutShort = tests.some((test) => test.parent) ? !tests.every(isSettled) : loadedNodeTest();
+    if (code === 0 && exitWasCalled() && wasCutShort) add('node:test', 'exited', { name: process.argv[1] });
     add('node:test', 'end', { failed: code !== 0 });
   });
 }
 
 /** Any script may turn out to use node:test. */
 function watchScript() {
+  process.on('uncaughtExceptionMonitor', () => {
+    const isHandled = process.listenerCount('uncaughtException') > 0 || process.hasUncaughtExceptionCaptureCallback();
+    if (process.argv[1] && !isHandled) add('', 'crashed', { name: process.argv[1] });
+  });
   const exitWasCalled = watchForExit();
   process.on('exit', (code) => {
     if (usesNodeTest()) add('node:test', 'script', { run: process.pid, exited: code === 0 && exitWasCalled() });

@@ -16,6 +16,7 @@ _look_upwards() {
 
 _find_venv() {
   for _venv in "$1/.venv" "$1/venv" "$1"/* "$1"/.[!.]*; do
+    case ${_venv##*/} in *doc* | *lint*) continue ;; esac
     if [ -f "$_venv/pyvenv.cfg" ] && [ -x "$_venv/bin/python" ]; then
       _found=$_venv
       return
@@ -43,6 +44,25 @@ _use_nearest_venv() {
   fi
 }
 
+# As in `pytest backend`.
+_use_venv_of_named_folder() {
+  for _folder in *; do
+    case "$SANDBOX_TESTS_COMMAND " in *test*" $_folder"[/\ ]*) _find_venv "$PWD/$_folder" ;; esac
+    [ -z "$_found" ] || break
+  done
+  if [ -n "$_found" ]; then _activate "$_found"; fi
+}
+
+# Should the command lose the hooks, Python would import this copy instead of the workspace.
+_note_installed_copy() {
+  for _record in "${VIRTUAL_ENV:-/usr/local}"/lib/python*/*-packages/*.dist-info/direct_url.json \
+    "${HOME-}"/.local/lib/python*/*-packages/*.dist-info/direct_url.json; do
+    if [ -f "$_record" ] && grep -qF "\"file://$SANDBOX_TESTS_WORKSPACE" "$_record" && ! grep -q editable "$_record"; then
+      echo '{"event":"has_installed_copy"}' >>"$SANDBOX_TESTS_REPORT"
+    fi
+  done
+}
+
 # A package that was installed by hand after the last edit of the project's files stays.
 _needs_uv_sync() {
   for _packages in "$_nearest_venv"/lib/*/site-packages; do
@@ -55,6 +75,7 @@ _needs_uv_sync() {
 _use_python_environment() {
   _nearest_venv=''
   _use_nearest_venv
+  [ -n "$_nearest_venv" ] || _use_venv_of_named_folder
   case $SANDBOX_TESTS_COMMAND in *'uv '* | *'poetry '*) return ;; *pytest* | *python*) ;; *) return ;; esac
   if _has uv && [ -z "${UV_SYSTEM_PYTHON-}" ] && _look_upwards _find_uv_project && _needs_uv_sync "$_found"; then
     _prefix=$(uv run python -c 'import sys; print(sys.prefix)') || exit
@@ -91,6 +112,9 @@ if [ ! -d "$_hooks" ]; then
   (umask 022 && _write_hooks "$_hooks.$$" && mv "$_hooks.$$" "$_hooks") 2>/dev/null
 fi
 _use_python_environment
+_note_installed_copy
 if [ -d "$_hooks" ]; then _use_hooks; fi
 cd() { command cd "$@" && _use_nearest_venv; }
+# shellcheck disable=SC3044 # A shell without it fails either way.
+pushd() { command pushd "$@" && _use_nearest_venv; }
 unset SANDBOX_TESTS_COMMAND

@@ -6,6 +6,9 @@ import os
 import sys
 from importlib.machinery import EXTENSION_SUFFIXES, PathFinder, SourceFileLoader
 
+# Tests may replace these.
+from os import remove, stat
+
 import sandbox_mcp_sources as sources
 
 # Importing `typing` would slow the start of every Python process.
@@ -13,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from importlib.machinery import ModuleSpec
-    from types import ModuleType
+    from types import ModuleType, TracebackType
 
 # What a build writes only into the installed copy. Any other file that the workspace lacks was deleted.
 GENERATED = ("/_version.py", "/__version__.py", "/__config__.py", "_pb2.py", "_pb2_grpc.py", *EXTENSION_SUFFIXES)
@@ -31,6 +34,16 @@ def install() -> None:
     # pytest's own importer goes straight to PathFinder, so an entry in sys.meta_path would not do.
     setattr(PathFinder, "find_spec", classmethod(lambda _, *arguments, **named: find_spec(*arguments, **named)))
     setattr(SourceFileLoader, "path_stats", path_stats)
+    sys.excepthook = report_crash
+
+
+def report_crash(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    # A one-line program is a probe, and no suite.
+    if sys.argv[0] not in ("-c", "-", ""):
+        import sandbox_mcp_report
+
+        sandbox_mcp_report.note("crashed", sys.argv[0])
+    sys.__excepthook__(kind, error, trace)
 
 
 def run_hidden_sitecustomize(our_folder: str) -> None:
@@ -101,14 +114,14 @@ def drop_stale_bytecode(source: str) -> None:
     folder, name = os.path.split(source)
     prefix = getattr(sys, "pycache_prefix", None)
     cache = prefix + folder if prefix else folder + "/__pycache__"
-    try:
-        if cache not in _cached_files:
-            _cached_files[cache] = os.listdir(cache)
-        for cached in [cache + "/" + file for file in _cached_files[cache] if file.startswith(name[:-2])]:
-            if os.path.exists(cached) and os.stat(cached).st_mtime_ns <= os.stat(source).st_ctime_ns:
-                os.remove(cached)
-    except OSError:
-        pass  # There is no bytecode, or it is in a folder that nothing can edit.
+    if cache not in _cached_files:
+        _cached_files[cache] = sources.names_in(cache)
+    for cached in [cache + "/" + file for file in _cached_files[cache] if file.startswith(name[:-2])]:
+        try:
+            if stat(cached).st_mtime_ns <= stat(source).st_ctime_ns:
+                remove(cached)
+        except OSError:
+            pass  # It is gone already, or is in a folder that nothing can edit.
 
 
 def watch_unittest(loader: SourceFileLoader) -> None:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import re
 from json import dumps
-from os import write
+
+# Tests may replace the functions of `os`.
+from os import getpid, write
 
 VARIABLE = "SANDBOX_TESTS_REPORT"
 # CTest and Cargo set these for their tests, which they count themselves.
@@ -21,12 +23,12 @@ class Run:
     def __init__(self, runner: str, path: str) -> None:
         self.runner = runner
         self.path = path
-        self.pid = os.getpid()
+        self.pid = getpid()
         # Tests may replace `open`, or the whole file system.
         self.file = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
 
     def add(self, event: str, **fields: object) -> None:
-        if os.getpid() != self.pid:
+        if getpid() != self.pid:
             return
         fields = {key: value[:MAX_FIELD_LENGTH] if isinstance(value, str) else value for key, value in fields.items()}
         line = dumps(dict(fields, runner=self.runner, event=event), ensure_ascii=False) + "\n"
@@ -63,10 +65,10 @@ def start(runner: str) -> Run | None:
     return run
 
 
-def note_installed_copy(name: str) -> None:
+def note(event: str, name: str) -> None:
     run = _running or open_run("")
     if run:
-        run.add("installed_copy", name=name)
+        run.add(event, name=name)
 
 
 def innermost(places: list[tuple[str, int]], folder: str) -> dict[str, object]:

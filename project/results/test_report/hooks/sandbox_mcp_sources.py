@@ -4,11 +4,16 @@ from __future__ import annotations
 
 import os
 
+# Tests may replace these.
+from io import FileIO
+from os import listdir
+
 WORKSPACE = os.environ.get("SANDBOX_TESTS_WORKSPACE", "/workspace")
 ROOTS = ("src", "", "lib", "python")
 NOT_SOURCES = ("build", "dist", "node_modules", "test", "tests", "__pycache__")
 
 _installs: dict[str, dict[str, str]] = {}
+_copies: set[str] = set()
 _projects: list[str] = []
 
 
@@ -31,13 +36,13 @@ def find(name: str, copy: str) -> str | None:
         return next((file for near in _projects for file in in_roots(near, parts) if resembles(file, copy)), None)
     source = next(iter(in_roots(project, parts)), None)
     # Several distributions can share a namespace, and a compiled module has no Python source.
-    if source or len(parts) > 1 or not copy.endswith(".py"):
+    if source or copy not in _copies or not copy.endswith(".py"):
         return source
     source = search(project, parts, copy)
     if not source:
         import sandbox_mcp_report
 
-        sandbox_mcp_report.note_installed_copy(name)
+        sandbox_mcp_report.note("installed_copy", name)
     return source
 
 
@@ -98,6 +103,7 @@ def installs_in(site: str) -> dict[str, str]:
                 continue
             for line in read(record + "/RECORD").splitlines():
                 _installs[site][line.partition("/")[0].partition(".")[0]] = path
+                _copies.add(site + "/" + line.partition(",")[0])
     return _installs[site]
 
 
@@ -110,14 +116,14 @@ def add_projects_above(folder: str) -> None:
 
 def names_in(folder: str) -> list[str]:
     try:
-        return os.listdir(folder)
+        return listdir(folder)
     except OSError:
         return []
 
 
 def read(path: str) -> str:
     try:
-        with open(path, "rb") as file:
+        with FileIO(path) as file:
             return file.read().decode("utf-8", "replace")
     except OSError:
         return ""

@@ -49,6 +49,7 @@ class CTestParser final : public Parser {
     const auto found = result.find(line);
     if (!found) return false;
     close_failure();
+    ++results_;
     has_started_test_ = findings().is_framed = true;
     if (const auto position = place_in_run.find(line)) tests_left_ = (*position)[1] != (*position)[2];
     const auto status = (*found)[2].empty() ? (*found)[3] : (*found)[2];
@@ -86,8 +87,10 @@ class CTestParser final : public Parser {
     static const Pattern summary(R"(^\d+% tests passed(?:, (\d+) tests? failed)? out of (\d+)$)");
     const auto found = summary.find(line);
     if (!found) return false;
-    close_failure();
     const auto failed = parse_count((*found)[1]);
+    // After a failed test's output, a summary that does not fit the results is a part of that output.
+    if (current_ && (failed == 0 || parse_count((*found)[2]) > results_)) return false;
+    close_failure();
     // The total includes skipped tests, and leaves disabled ones out.
     const auto passed = std::max<std::int64_t>(parse_count((*found)[2]) - failed - skipped_, 0);
     findings().add_counts({.passed = passed, .failed = failed, .skipped = skipped_ + disabled_});
@@ -96,7 +99,7 @@ class CTestParser final : public Parser {
     if (tests_left_) findings().stop("CTest stopped before its last test.");
     has_started_test_ = tests_left_ = false;
     failed_ = {};
-    skipped_ = disabled_ = 0;
+    results_ = skipped_ = disabled_ = 0;
     return true;
   }
 
@@ -111,6 +114,7 @@ class CTestParser final : public Parser {
   bool has_started_test_ = false;
   bool tests_left_ = false;
   FailureLog failed_;
+  std::int64_t results_ = 0;
   std::int64_t skipped_ = 0;
   std::int64_t disabled_ = 0;
   std::optional<Failure> current_;

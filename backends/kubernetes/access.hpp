@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "net/transport/endpoint.hpp"
+#include "core/model/settings.hpp"
 
 namespace sandbox::kubernetes {
 

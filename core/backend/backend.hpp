@@ -38,12 +38,6 @@ struct SandboxSpec {
   std::function<void(Guest&)> fill_workspace;
 };
 
-/// What an image runs when it is left to itself.
-struct Entrypoint {
-  std::vector<std::string> argv;
-  std::string workdir;
-};
-
 struct NewSandbox {
   Sandbox sandbox;
   /// What is in force, which an engine may have lowered.

@@ -11,6 +11,14 @@ FileKind kind_of_mode(std::uint32_t mode) {
   return S_ISLNK(mode) ? FileKind::link : FileKind::other;
 }
 
+std::vector<std::string> folders_of(const Baseline& baseline) {
+  std::vector<std::string> folders{""};
+  for (const auto& entry : baseline.entries) {
+    if (entry.version.kind == FileKind::folder) folders.push_back(entry.path);
+  }
+  return folders;
+}
+
 bool is_test_path(const std::string& path) {
   static const RE2 test_path(
       R"((^|/)(tests?|spec|__tests__)/|(^|/)test[-_][^/]*$|((^|[/_.-])(tests?|spec)|[a-z]Tests?)\.\w+$)");

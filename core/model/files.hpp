@@ -102,6 +102,9 @@ struct Baseline {
   std::vector<std::string> written;
 };
 
+/// The top included.
+std::vector<std::string> folders_of(const Baseline& baseline);
+
 enum class ChangeType { modified, created, deleted };
 constexpr auto names_of(ChangeType /*tag*/) { return std::array{"modified", "created", "deleted"}; }
 

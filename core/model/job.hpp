@@ -34,6 +34,12 @@ struct Launch {
   std::chrono::milliseconds idle_limit{};
 };
 
+/// What an image runs when it is left to itself.
+struct Entrypoint {
+  std::vector<std::string> argv;
+  std::string workdir;
+};
+
 struct Job {
   std::string id;
   std::string experiment_id;

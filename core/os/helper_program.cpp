@@ -5,6 +5,7 @@
 #include <poll.h>
 
 #include "guest/shared/descriptor.hpp"
+#include "core/base/byte_size.hpp"
 
 namespace sandbox::os {
 namespace {

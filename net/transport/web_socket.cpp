@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "net/transport/async_socket.hpp"
+#include "core/base/byte_size.hpp"
 
 namespace sandbox::net {
 

@@ -225,12 +225,4 @@ ChangeSet detect_changes(const Baseline& baseline, const ChangeSet& previous, co
   return Detector(baseline, previous, look, workspace, contents, settings).detect(found_same);
 }
 
-std::vector<std::string> folders_of(const Baseline& baseline) {
-  std::vector<std::string> folders{""};
-  for (const auto& entry : baseline.entries) {
-    if (entry.version.kind == FileKind::folder) folders.push_back(entry.path);
-  }
-  return folders;
-}
-
 }  // namespace sandbox::project

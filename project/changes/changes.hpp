@@ -27,7 +27,5 @@ ChangeSet detect_changes(const Baseline& baseline, const ChangeSet& previous, co
                          FileTree& workspace, Contents& contents, const Settings& settings,
                          const FoundSame& found_same = {});
 
-/// The top included.
-std::vector<std::string> folders_of(const Baseline& baseline);
 
 }  // namespace sandbox::project

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "project/files/import.hpp"
+#include "project/changes/import.hpp"
 #include "project/merge/sync.hpp"
 
 namespace sandbox::project {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/apply_record.hpp"
-#include "project/files/import.hpp"
+#include "project/changes/import.hpp"
 #include "project/merge/merge_plan.hpp"
 
 namespace sandbox::project {

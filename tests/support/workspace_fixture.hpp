@@ -1,7 +1,7 @@
 #pragma once
 
 #include "project/changes/changes.hpp"
-#include "project/files/import.hpp"
+#include "project/changes/import.hpp"
 #include "store/files/state_directory.hpp"
 #include "tests/support/fake_backend.hpp"
 #include "tests/support/helpers.hpp"

@@ -44,7 +44,7 @@ class ScriptedGuest : public net::Duplex {
 struct ChannelFixture {
   std::shared_ptr<Guest> connect(Script script) {
     return net::greet_guest(io, std::make_shared<ScriptedGuest>(io, std::move(script)),
-                            {.workspace_path = "/workspace", .sandbox = Sandbox{}}, {})
+                            {.sandbox = Sandbox{}, .workspace_path = "/workspace"}, {})
         .guest;
   }
 

@@ -1,4 +1,4 @@
-#include "project/files/import.hpp"
+#include "project/changes/import.hpp"
 
 #include <algorithm>
 
@@ -8,8 +8,8 @@
 #include "core/base/text.hpp"
 #include "core/policy/paths.hpp"
 #include "project/files/stamps.hpp"
-#include "project/files/too_many_files.hpp"
 #include "project/host/host_tree.hpp"
+#include "project/changes/changes.hpp"
 
 namespace sandbox::project {
 namespace {

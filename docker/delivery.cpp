@@ -25,7 +25,8 @@ void upload(Engine& engine, const std::string& container_id, const std::vector<A
 }
 
 Tmp first_tmp(const SandboxRef& ref, const Json& image, const Settings& settings) {
-  if (settings.tmp_is_in_memory) return Tmp::leave;
+  // A sandbox that stands in for one of mcp-sandboxd's has the image's /tmp, as that would.
+  if (settings.tmp_is_in_memory || (ref.identifier && settings.runs.goes_by_labels)) return Tmp::leave;
   bool may_be_emptied = ref.snapshot_id && !is_within(ref.workspace_path, "/tmp");
   const auto volumes = field(image, "/Config/Volumes", Json::object());
   for (const auto& [path, unused] : volumes.items())

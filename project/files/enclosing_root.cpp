@@ -121,7 +121,9 @@ std::optional<std::string> notice_of_enclosing_root(const Experiment& experiment
   if (!experiment.project_path) return std::nullopt;
   const auto& project = *experiment.project_path;
   const auto folders = folders_above(project, settings);
-  if (folders.empty()) return std::nullopt;
+  const std::vector<RootMark> all(kRootMarks.begin(), kRootMarks.end());
+  if (std::ranges::all_of(folders, [&](const auto& it) { return marks_in(it, all).empty(); }))
+    return std::nullopt;
   const auto top = list_host_folder(project, "").value_or(Files{});
   const auto sample = sample_of(project, top);
   std::vector<RootMark> marks;

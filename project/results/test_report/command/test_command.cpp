@@ -24,7 +24,7 @@ std::string joined(Words words) { return join({words.begin(), words.end()}, " ")
 std::string program_and_arguments(Words words) {
   static const Pattern assignment(R"(^\w+=)");
   static const Pattern launcher(
-      R"(^(?:(?:if|then|elif|else|!|env|time|nice|exec|timeout|cross-env|c8|nyc|npx|bunx|xvfb-run|)"
+      R"(^(?:(?:if|then|elif|else|while|until|do|!|env|time|nice|exec|timeout|cross-env|c8|nyc|npx|bunx|xvfb-run|)"
       R"((?:npm|pnpm|yarn) exec|(?:uv|poetry|pdm|pipenv|coverage) run|python[\d.]*(?: -[BbIsuW]\w*)* -m))"
       R"((?: -\S*| \d\S*| \w+=\S*)* )(?:\S*/)?)");
   while (!words.empty() && assignment.find(words[0])) words = words.subspan(1);
@@ -55,7 +55,7 @@ std::optional<RunnerStart> find_runner_start(const std::string& step) {
 
 bool runs_no_tests(const std::string& step) {
   static const Pattern plain(
-      R"(^(?:(?:cd|pushd|popd|export|unset|set|ulimit|echo|printf|cat|true|false|:|exit|fi|test|\[\[?|command -v|)"
+      R"(^(?:(?:cd|pushd|popd|export|unset|set|ulimit|echo|printf|cat|true|false|:|exit|fi|for|done|test|\[\[?|command -v|)"
       R"(which|ls|pwd|tee|tail|head|grep|sort|wc|sed|awk|sleep|seq|mkdir|rm|cp|mv|touch|git|pip3?|tsc|eslint|)"
       R"(prettier|ruff|mypy|flake8|cmake|go (?:vet|build|generate|mod)|cargo (?:build|check|clippy|fmt)|)"
       R"(npm (?:ci|install)|source \S*activate) |\s*$))");

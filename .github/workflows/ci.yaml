@@ -21,7 +21,7 @@ jobs:
         with:
           persist-credentials: false
       - run: ./dev lint
-      - run: ./dev test
+      - run: ./dev test --all
       - name: Check that the record is of this commit
         if: github.ref_type == 'tag'
         run: |

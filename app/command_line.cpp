@@ -118,7 +118,7 @@ class Subcommands {
   void add_looking() {
     auto [ls, listing] =
         add<cli::Ls>("ls", "List experiments",
-                     "CHANGES is as of the last look at each sandbox; show and diff look anew.\n\n"
+                     "CHANGES may be behind while a command runs; show and diff are up to date.\n\n"
                      "Examples:\n"
                      "  sandbox-mcp ls -a\n"
                      "  sandbox-mcp rm $(sandbox-mcp ls -q)");

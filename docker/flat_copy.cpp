@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <re2/re2.h>
+#include <sys/stat.h>
 
 #include "core/base/paths.hpp"
 #include "docker/containers.hpp"
@@ -49,7 +50,8 @@ void import_root(Engine& engine, const SandboxRef& ref, const std::string& snaps
 void copy_volume(Engine& engine, const SandboxRef& ref, const std::string& path, const Courier& courier) {
   const auto action = "copy the volume at " + path;
   // Or what the first image had there would come back, though the sandbox has deleted it.
-  upload(engine, courier.id(), {{.path = path.substr(1)}}, action);
+  upload(engine, courier.id(), {{.path = path.substr(1)}, {.path = path.substr(1), .mode = S_IFDIR | 0755U}},
+         action);
   const auto copy = [&](const std::string& folder) {
     const auto parent = parent_of(folder);
     return pass_archive(engine, container_path(ref) + "/archive?path=" + url_encode(folder),

@@ -155,7 +155,8 @@ Json podman_network_request(const SandboxRef& ref, const std::string& name, cons
   // Through Docker's API it would be kept apart only from bridges like itself, and not from the default one.
   return {{"name", name},
           {"driver", "bridge"},
-          {"dns_enabled", true},
+          // It has no other container to look up, and that would need aardvark-dns.
+          {"dns_enabled", false},
           {"subnets", Json::array({{{"subnet", subnet.text()}}})},
           {"options", {{"isolate", "strict"}}},
           {"labels", owner_labels(ref, instance)}};

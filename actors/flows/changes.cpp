@@ -54,7 +54,7 @@ void add_loss(Report& report, const Loss& loss) {
 }  // namespace
 
 std::string stale_changes_warning(const Error& cause) {
-  return "The changes are those of the last look, since the sandbox could not be examined: " + cause.message;
+  return "The changes are those of the last save, since the sandbox could not be examined: " + cause.message;
 }
 
 Task<project::ChangeView> perform(Actor& self, const Visit& visit, const InspectChanges& request) {
@@ -72,7 +72,7 @@ Task<project::ChangeView> perform(Actor& self, const Visit& visit, const Inspect
       });
   if (loss) view.notes.insert(view.notes.begin(), loss->note);
   if (experiment.is_bind_mounted())
-    view.notes.emplace_back("A read-only mount cannot be changed from the sandbox.");
+    view.notes.emplace_back("A read-only workspace cannot be changed from the sandbox.");
   co_return view;
 }
 

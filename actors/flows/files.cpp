@@ -102,8 +102,7 @@ Task<std::optional<std::string>> record_write(Actor& self, const std::string& id
     baseline.error().message += " The file was written, but is missing from the experiment's history.";
   const auto exclusion = project::why_no_change(unwrap(std::move(baseline)).value_or(Baseline{}), path);
   if (!exclusion) co_return std::nullopt;
-  const bool can_be_named =
-      exclusion != project::Exclusion::cache && exclusion != project::Exclusion::git_folder;
+  const bool can_be_named = exclusion != project::Exclusion::git_folder;
   co_return fmt::format("This path will be in no diff or patch ({}). To keep the file, {}.",
                         name_of(*exclusion),
                         can_be_named ? "name it in the paths of apply_changes" : "use collect_artifacts");

@@ -158,8 +158,7 @@ void require_copied_project(const Experiment& experiment, std::string_view verb)
       ErrorCode::unsupported,
       fmt::format("Experiment {} has {}, so there is nothing to {}. Create one with a project_path and "
                   "mount_strategy COPY_TO_SANDBOX.",
-                  experiment.id, experiment.project_path ? "the host's own folder, read-only" : "no project",
-                  verb),
+                  experiment.id, experiment.project_path ? "a read-only workspace" : "no project", verb),
       {{"experiment_id", experiment.id}});
 }
 

@@ -76,14 +76,14 @@ Loss describe_loss(const ChangeSet& changes, const std::optional<Recovered>& kep
 
   if (gaps.empty()) {
     return {kept ? "The container is gone. All its changes were recovered from the copy that it left."
-                 : "The container is gone, so the changes are those of the last look, which came after its "
+                 : "The container is gone, so the changes are those of the last save, which came after its "
                    "last command."};
   }
   return {
       fmt::format(
           "Work is missing: the container was removed from outside, so the changes are only those of {}. "
           "They lack {}. replay_experiment can recover the work, by repeating its steps in a new sandbox.",
-          kept ? "the copy that it left" : "the last look", join(gaps, ", and ")),
+          kept ? "the copy that it left" : "the last save", join(gaps, ", and ")),
       true};
 }
 
@@ -181,7 +181,7 @@ Task<Examined> recover_from_loss(Actor& self, const std::string& id, Keep keep) 
                          "The container is gone, and the copy of its work that it left could not be read. ");
     if (keep != Keep::diffable) throw Error(error);
     co_return {known->changes,
-               Loss{"Work is missing: the changes are those of the last look. " + error.message, true}};
+               Loss{"Work is missing: the changes are those of the last save. " + error.message, true}};
   }
   co_return co_await self.write_store(
       [known, kept = std::move(kept).value_or(std::nullopt)](Database& database) {

@@ -40,7 +40,7 @@ std::vector<Report> load_survey(Database& database, const SurveyExperiments& req
     // Its work could not be recovered yet, or it has none.
     if (std::ranges::count(gone, it.id) > 0) report.experiment.loss = Loss{"The container is gone."};
     if (it.can_have_patch() && store::count_unsaved_steps(database, it.id).any()) {
-      report.warnings.emplace_back("The changes are those of the last look, and there has been work since.");
+      report.warnings.emplace_back("The changes are those of the last save, and there has been work since.");
     }
   }
   return reports;

@@ -44,7 +44,7 @@ Task<TornDown> save_and_remove(Actor& self, const Experiment& experiment) {
 
 Task<TornDown> discard_and_remove(Actor& self, const Experiment& experiment) {
   auto removal = co_await remove_sandbox(
-      self, experiment.id, {"The changes are those of the last look: later ones were discarded on request."});
+      self, experiment.id, {"The changes are those of the last save: later ones were discarded on request."});
   if (!removal.container_removed) {
     removal.warnings.push_back("Its container was not found. If it is still on " +
                                experiment.sandbox->engine +

@@ -51,12 +51,13 @@ Runtime::Runtime(const Context& context) : context_(context), config_(context.sc
       }
     });
   };
-  postman_ = context.scheduling == Scheduling::threads ? system_.spawn<caf::detached>(deliver, 0)
-                                                       : system_.spawn(deliver, 0);
+  if (context.scheduling == Scheduling::threads) postman_ = system_.spawn<caf::detached>(deliver, 0);
 }
 
 std::function<void(std::function<void()>)> Runtime::poster() const {
-  return [postman = postman_](std::function<void()> work) { send(postman, Work{std::move(work)}); };
+  return [postman = postman_](std::function<void()> work) {
+    postman ? send(postman, Work{std::move(work)}) : work();
+  };
 }
 
 Instant Runtime::now() { return system_.clock().now(); }

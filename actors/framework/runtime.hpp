@@ -56,6 +56,7 @@ class Runtime {
   Config config_;
   caf::actor_system system_;
   std::vector<Worker> workers_;
+  /// None under manual scheduling, where a test must see an answer at the step that gives it.
   caf::actor postman_;
 };
 

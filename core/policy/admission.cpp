@@ -138,8 +138,8 @@ void add_setup_commands(const std::vector<std::string>& commands, Experiment& ex
   const auto download = std::ranges::find_if(experiment.setup_commands, downloads);
   if (experiment.network_mode == NetworkMode::none && download != experiment.setup_commands.end()) {
     experiment.warnings.push_back(
-        fmt::format("Setup command '{}' may need the network, but network_mode is none. If it fails, use "
-                    "network_mode \"restricted\".",
+        fmt::format("Setup command '{}' may need the network, but network_mode is none. If it fails, name "
+                    "the hosts that it needs in allowed_hosts.",
                     abbreviate(*download, 80)));
   }
 }

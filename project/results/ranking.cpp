@@ -47,10 +47,13 @@ bool added_its_extra_tests(const Candidate& rival, const Candidate& one) {
   const bool removed_more =
       is_rust ? ours.deletions > theirs.deletions : ours.test_deletions > theirs.test_deletions;
   const bool skipped_more = one.report.test_summary->skipped > rival.report.test_summary->skipped;
-  // One line can add many cases, but only a run of the same command has shown that it left none out.
+  // One line can add many cases, but only a run of the same command that passed has shown that it left none
+  // out.
+  constexpr std::int64_t kMostCasesPerLine = 20;
   const bool is_alike = one.report.test_command == rival.report.test_command;
-  return written > 0 && !removed_more && !skipped_more &&
-         (is_alike || tests_run(rival) - tests_run(one) <= written);
+  const bool fits = (is_alike && outcome_of(one) == TestOutcome::passed) ||
+                    tests_run(rival) - tests_run(one) <= written * (is_alike ? kMostCasesPerLine : 1);
+  return written > 0 && !removed_more && !skipped_more && fits;
 }
 
 /// A candidate, as it stands among the others.

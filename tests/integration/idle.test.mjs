@@ -61,7 +61,7 @@ test('a stopped sandbox holds no slot, needs one to wake, and none to be destroy
   await (await server.startAnother({ env: ONE })).createExperiment();
 
   assertCode(await sleeper.refusal('execute_experiment', { command: 'true' }), 'CAPACITY_EXCEEDED');
-  assertWarns(await sleeper.call('get_experiment'), /last look.*needs a slot/);
+  assertWarns(await sleeper.call('get_experiment'), /last save.*needs a slot/);
   assert.equal(await isRunning(sleeper), false);
   await sleeper.call('destroy_experiment');
   assert.match(await sleeper.resource('patch'), /^\+work$/m);

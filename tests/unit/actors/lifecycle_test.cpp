@@ -144,7 +144,7 @@ TEST_CASE_METHOD(ActorFixture,
   const auto patch = server->call(ReadPatch{id}).value();
   CHECK(patch.starts_with("# The container is gone"));
   CHECK(contains(patch, "+seen\n"));
-  CHECK(contains(server->call(Destroy{id}).value().report.experiment.warnings.at(0), "last look"));
+  CHECK(contains(server->call(Destroy{id}).value().report.experiment.warnings.at(0), "last save"));
 }
 
 TEST_CASE_METHOD(ActorFixture, "unknown ids are refused, and leave no actor behind") {

@@ -124,6 +124,15 @@ TEST_CASE("an incomplete run never outranks a complete one") {
   CHECK(winner(with_new_test, {.outcome = failed, .passed = 131, .failed = 7}) == "a");
 }
 
+TEST_CASE("empty cases do not win among rivals that have the same failure left") {
+  using enum TestOutcome;
+  CHECK(winner({.outcome = failed, .passed = 2, .failed = 1},
+               {.outcome = failed, .passed = 7, .failed = 1, .files = 2, .test_insertions = 3}) == "a");
+  for (const auto* path : {"shop/tests.py", "test.js", "test-cart.js", "cart-test.js"})
+    CHECK(is_test_path(path));
+  for (const auto* path : {"latest.js", "contest/a.c", "inspect.py"}) CHECK_FALSE(is_test_path(path));
+}
+
 TEST_CASE("a test that did not run counts as failed") {
   using enum TestOutcome;
   CHECK(winner({.outcome = failed, .passed = 99, .failed = 1, .exit_code = 1, .files = 9}, {.passed = 99}) ==

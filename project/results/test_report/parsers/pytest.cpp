@@ -70,7 +70,7 @@ class PytestParser final : public Parser {
     findings().add_summary({{.passed = count_before("passed", line) + count_before("xpassed", line),
                              .failed = count_before("failed", line) + count_before("error", line),
                              .skipped = count_before("skipped", line) + count_before("xfailed", line)},
-                            has_begun_ || progress_});
+                            has_begun_ || progress_ || in_short_summary_});
     findings().no_tests_exit_code = 5;
     end_run();
     return true;

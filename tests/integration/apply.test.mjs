@@ -206,7 +206,7 @@ test("nothing goes into git's folders, to a secret or protected path, or over cr
   const root = makeRepository(server, { '.npmrc': npmrc, '.env.example': 'A=\n', 'vault/file': '' });
   git(root, ['init', '--bare', 'elsewhere']);
   const pair = await Pair.from(server, root);
-  await pair.inSandbox(`mkdir -p .git/hooks .GIT .ssh git~1; echo B= >>.env.example
+  await pair.inSandbox(`mkdir -p .git/hooks .GIT .ssh git~1 elsewhere/hooks; echo B= >>.env.example
     echo x | tee .git/hooks/pre-commit .GIT/config git~1/config elsewhere/hooks/update .env .ssh/config vault/file
     echo x >>.npmrc`);
   const before = describeTree(root)[1];

@@ -1,7 +1,7 @@
 #include "actors/persistence.hpp"
 
 #include "actors/framework/spawn.hpp"
-#include "core/base/memory.hpp"
+#include "core/os/memory.hpp"
 #include "store/schema.hpp"
 
 namespace sandbox::actors {

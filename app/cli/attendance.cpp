@@ -6,11 +6,11 @@
 #include <thread>
 
 #include <poll.h>
-#include <sys/eventfd.h>
 #include <sys/ioctl.h>
 
 #include "app/cli/raw_mode.hpp"
 #include "core/backend/terminal.hpp"
+#include "core/os/sockets.hpp"
 
 namespace sandbox::app::cli {
 namespace {
@@ -43,7 +43,7 @@ struct News {
     const std::scoped_lock lock(mutex);
     change();
     for_writer.notify_one();
-    ::eventfd_write(bell.get(), 1);
+    bell.ring();
   }
 
   /// On a thread of its own, so that a reader who stalls holds up neither input, signals nor the timeout.
@@ -61,11 +61,11 @@ struct News {
       if (write_error == 0) write_error = error;
       unwritten.pop_front();
       ++to_acknowledge;
-      ::eventfd_write(bell.get(), 1);
+      bell.ring();
     }
   }
 
-  Descriptor bell{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+  os::Bell bell;
   std::mutex mutex;
   std::condition_variable for_writer;
   /// No more than a window of chunks, since each is acknowledged only once it is written.
@@ -114,11 +114,10 @@ class Attendant {
   /// Does what there is to do within a tick. Returns whether it is over.
   bool step() {
     std::array<pollfd, 2> watched{
-        {{.fd = news_->bell.get(), .events = POLLIN},
+        {{.fd = news_->bell.descriptor(), .events = POLLIN},
          {.fd = reads_input_ && terminal_->has_room() ? STDIN_FILENO : -1, .events = POLLIN}}};
     ::poll(watched.data(), watched.size(), kTick.count());
-    eventfd_t rings = 0;
-    ::eventfd_read(news_->bell.get(), &rings);
+    news_->bell.silence();
     if (window_) follow_window();
     if (watched[1].revents != 0) pass_input();
     return take_news();

@@ -7,6 +7,7 @@
 #include "app/cli/client.hpp"
 #include "app/cli/commands.hpp"
 #include "core/os/socket_peer.hpp"
+#include "core/os/sockets.hpp"
 
 namespace sandbox::app::cli {
 namespace {
@@ -20,7 +21,7 @@ struct Port {
 };
 
 Port listen_on_loopback(const Forward& forward) {
-  Descriptor socket(::socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  auto socket = os::open_socket(AF_INET);
   sockaddr_in place{
       .sin_family = AF_INET, .sin_port = htons(forward.local_port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
   auto* address = reinterpret_cast<sockaddr*>(&place);
@@ -87,7 +88,7 @@ int run(Client& client, const Forward& forward) {
       guest = open_sandbox(client, id);
       renewed_at = Clock::now();
     }
-    Descriptor peer(::accept4(port.socket.get(), nullptr, nullptr, SOCK_CLOEXEC));
+    auto peer = os::accept_connection(port.socket.get());
     if (!peer) continue;
     if (forward.lets_anyone_in || is_peer_own_user(peer.get())) {
       guest->forward(std::move(peer), forward.port, refused);

@@ -10,11 +10,12 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
 #include "core/base/text.hpp"
+#include "core/os/files.hpp"
+#include "core/os/sockets.hpp"
 
 namespace sandbox::net {
 namespace {
@@ -25,7 +26,7 @@ std::string text_of(int error) { return std::generic_category().message(error); 
 
 /// Invalid, with errno set, if it fails.
 Descriptor dial(const sockaddr* address, socklen_t size, Clock::time_point deadline) {
-  Descriptor socket(::socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  auto socket = os::open_socket(address->sa_family);
   if (!socket || ::connect(socket.get(), address, size) == 0) return socket;
   if (errno != EINPROGRESS) return {};
   pollfd writable{.fd = socket.get(), .events = POLLOUT};
@@ -53,10 +54,8 @@ Descriptor dial_path(const std::string& path, Clock::time_point deadline) {
 /// So that a peer that has vanished is noticed, and no firewall forgets a quiet stream.
 void tune(const Descriptor& socket) {
   const int on = 1;
-  const int quiet_seconds = 60;
   ::setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-  ::setsockopt(socket.get(), SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
-  ::setsockopt(socket.get(), IPPROTO_TCP, TCP_KEEPIDLE, &quiet_seconds, sizeof quiet_seconds);
+  os::probe_when_quiet(socket.get(), 60);
 }
 
 Descriptor dial_host(const Endpoint& endpoint, Clock::time_point deadline) {
@@ -90,16 +89,13 @@ Socket::Socket(const Endpoint& endpoint, std::chrono::seconds timeout) {
 }
 
 void Socket::start(const os::Program& program) try {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw os::not_started(errno);
-  descriptor_ = Descriptor(ends[0]);
-  const Descriptor theirs(ends[1]);
+  auto [ours, theirs] = os::open_socket_pair();
+  if (!ours) throw os::not_started(errno);
+  descriptor_ = std::move(ours);
   ::fcntl(descriptor(), F_SETFL, O_NONBLOCK);
-  // Unlike a pipe it needs no reader, and sealed at this size it cannot be flooded.
-  constexpr off_t kKeptBytes = 4096;
-  program_errors_ = Descriptor(::memfd_create("errors", MFD_CLOEXEC | MFD_ALLOW_SEALING));
-  if (!program_errors_ || ::ftruncate(program_errors_.get(), kKeptBytes) != 0) throw os::not_started(errno);
-  ::fcntl(program_errors_.get(), F_ADD_SEALS, F_SEAL_GROW);
+  // Unlike a pipe it needs no reader, and it cannot be flooded.
+  program_errors_ = os::make_bounded_file(4096);
+  if (!program_errors_) throw os::not_started(errno);
   program_ = std::make_unique<os::ChildProcess>(program, theirs.get(), theirs.get(), program_errors_.get());
 } catch (const os::HelperError& error) {
   throw TransportError(fmt::format("{} {}", program.argv.at(0), error.what()), false);

@@ -5,11 +5,10 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <linux/openat2.h>
-#include <sys/syscall.h>
 
 #include "core/base/digest.hpp"
 #include "core/base/paths.hpp"
+#include "core/os/files.hpp"
 #include "project/host/host_tree.hpp"
 
 namespace sandbox::project {
@@ -37,10 +36,8 @@ ProjectFolder::ProjectFolder(std::string root)
 Descriptor ProjectFolder::open_folder(std::string_view path) const {
   const auto names = split(path, '/');
   if (std::ranges::count(names, "..") > 0) throw std::logic_error("a path leads out of the project");
-  // One call for any depth. Old kernels and some containers lack it, and it takes no more than PATH_MAX.
-  const open_how how{.flags = kFolder, .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS};
-  const auto relative = join_path(".", path);
-  Descriptor folder(static_cast<int>(::syscall(SYS_openat2, top_.get(), relative.c_str(), &how, sizeof how)));
+  // It may be missing, and takes no more than PATH_MAX.
+  auto folder = os::open_beneath(top_.get(), join_path(".", path), kFolder);
   if (folder || is_absence(errno)) return folder;
   folder = Descriptor(::openat(top_.get(), ".", kFolder));
   for (const auto name : names) {

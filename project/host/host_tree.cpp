@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 
 #include "core/base/paths.hpp"
+#include "core/os/files.hpp"
 #include "core/policy/paths.hpp"
 
 namespace sandbox::project {
@@ -45,12 +46,12 @@ std::optional<FileInfo> describe_host_file(int folder, const std::string& path) 
   struct stat status{};
   if (::fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) return std::nullopt;
   // Nanoseconds in 64 bits reach to the year 2262.
-  const auto seconds = std::clamp<std::int64_t>(status.st_mtim.tv_sec, 0, 9'000'000'000);
+  const auto seconds = std::clamp<std::int64_t>(os::modified_time(status).tv_sec, 0, 9'000'000'000);
   FileInfo file{.path = path,
                 .kind = kind_of_mode(status.st_mode),
                 .permissions = status.st_mode & 0777U,
                 .size = status.st_size,
-                .modified_ns = seconds * 1'000'000'000 + status.st_mtim.tv_nsec};
+                .modified_ns = seconds * 1'000'000'000 + os::modified_time(status).tv_nsec};
   if (file.kind != FileKind::link) return file;
   std::array<char, PATH_MAX> target{};
   const auto size = ::readlinkat(folder, name.c_str(), target.data(), target.size());

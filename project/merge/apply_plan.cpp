@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <deque>
-#include <fstream>
 
 #include "core/base/digest.hpp"
 #include "core/base/ids.hpp"
 #include "core/base/paths.hpp"
+#include "core/os/process.hpp"
 #include "core/policy/paths.hpp"
 #include "guest/shared/codec.hpp"
 #include "project/changes/diff.hpp"
@@ -16,15 +16,6 @@
 
 namespace sandbox::project {
 namespace {
-
-/// `umask` can only be read by setting it, which other threads would notice.
-std::uint32_t read_umask() {
-  std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word;) {
-    if (std::uint32_t mask = 0; word == "Umask:" && status >> std::oct >> mask) return mask;
-  }
-  return 022;
-}
 
 /// Decides which paths are never written, by today's settings and the host as it is now.
 class Guard {
@@ -193,7 +184,7 @@ ApplyPlan plan_apply(const ApplyWish& wish, Contents& contents, const Settings& 
   }
   const auto held = hold_deletions(allowed, omissions, wish.globs);
 
-  const auto mode_bits = 0777U & ~read_umask();
+  const auto mode_bits = 0777U & ~os::read_umask();
   ApplyPlan plan{.record = {.experiment_id = experiment.id}};
   Incoming incoming{.folder_permissions = mode_bits};
   for (auto& change : allowed) {
@@ -224,7 +215,7 @@ ApplyPlan plan_undo(const ApplyRecord& applied, Contents& contents, const Settin
   check_project_root(applied.project_path, settings);
   ProjectFolder project(applied.project_path);
   ApplyPlan plan{.record = {.experiment_id = applied.experiment_id, .undoes = applied.id}};
-  Incoming incoming{.folder_permissions = 0777U & ~read_umask()};
+  Incoming incoming{.folder_permissions = 0777U & ~os::read_umask()};
   for (const auto& step : applied.steps) {
     if (as_file(step.from) || as_file(step.to)) {
       incoming.changes.push_back({step.path, step.to, step.from});

@@ -6,12 +6,11 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <linux/limits.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 
 #include "core/base/digest.hpp"
 #include "core/base/paths.hpp"
+#include "core/os/files.hpp"
 #include "project/host/host_tree.hpp"
 #include "project/merge/merge_plan.hpp"
 
@@ -36,28 +35,6 @@ void take_owner(int folder, const std::string& name, int model) {
   if (::fchownat(folder, name.c_str(), status.st_uid, status.st_gid, AT_SYMLINK_NOFOLLOW) == 0) return;
   [[maybe_unused]] const int result =
       ::fchownat(folder, name.c_str(), static_cast<uid_t>(-1), status.st_gid, AT_SYMLINK_NOFOLLOW);
-}
-
-/// Access lists, labels and tags, as far as they can be set. Capabilities were given to other bytes.
-void copy_attributes(int from, int to) {
-  std::string names(XATTR_LIST_MAX, '\0');
-  names.resize(
-      static_cast<std::size_t>(std::max<ssize_t>(::flistxattr(from, names.data(), names.size()), 0)));
-  std::string value(XATTR_SIZE_MAX, '\0');
-  for (const auto name : split(names, '\0')) {
-    if (name.empty() || name == "security.capability") continue;
-    const std::string key(name);
-    const auto size = ::fgetxattr(from, key.c_str(), value.data(), value.size());
-    if (size >= 0) ::fsetxattr(to, key.c_str(), value.data(), static_cast<std::size_t>(size), 0);
-  }
-}
-
-int rename_unless_taken(int from_folder, const char* from, int to_folder, const char* to) {
-  const int result = ::renameat2(from_folder, from, to_folder, to, RENAME_NOREPLACE);
-  if (result == 0 || (errno != EINVAL && errno != ENOSYS)) return result;
-  // Network and shared-folder file systems lack that flag.
-  if (::faccessat(to_folder, to, F_OK, AT_SYMLINK_NOFOLLOW) == 0) errno = EEXIST;
-  return errno == ENOENT ? ::renameat(from_folder, from, to_folder, to) : -1;
 }
 
 }  // namespace
@@ -155,7 +132,7 @@ bool HostWriter::stage_file(const Step& step, const FileVersion& version, const 
     });
     const auto old = step.from ? open_host_file(name_in_folder(step.path), folder.get()) : Descriptor();
     take_owner(folder.get(), name, old ? old.get() : folder.get());
-    if (old) copy_attributes(old.get(), file.get());
+    if (old) os::copy_attributes(old.get(), file.get());
     // Some file systems have no modes.
     check(::fchmod(file.get(), version.permissions) == 0 || errno == EPERM || errno == EOPNOTSUPP);
     check(::fsync(file.get()) == 0);
@@ -199,8 +176,8 @@ bool HostWriter::move(const std::string& from, const std::string& to) {
   const auto source = project_.open_folder(parent_of(from));
   const auto target = project_.open_folder(parent_of(to));
   if (!source || !target) return false;
-  if (rename_unless_taken(source.get(), name_in_folder(from).c_str(), target.get(),
-                          name_in_folder(to).c_str()) == 0) {
+  if (os::rename_unless_taken(source.get(), name_in_folder(from).c_str(), target.get(),
+                              name_in_folder(to).c_str()) == 0) {
     return true;
   }
   if (errno == EEXIST || errno == ENOENT) return false;

@@ -7,6 +7,7 @@
 
 #include "core/base/text.hpp"
 #include "core/os/socket_peer.hpp"
+#include "core/os/sockets.hpp"
 
 namespace sandbox::protocol::http {
 namespace {
@@ -106,10 +107,7 @@ bool Connection::write(std::string_view bytes) {
   return !has_failed_;
 }
 
-bool Connection::is_gone() const {
-  pollfd watched{.fd = socket(), .events = POLLRDHUP};
-  return has_failed_ || ::poll(&watched, 1, 0) > 0;
-}
+bool Connection::is_gone() const { return has_failed_ || os::has_peer_closed(socket()); }
 
 void Connection::refuse(std::string_view status, std::string_view reason) {
   const auto body = fmt::format(R"({{"error":"{}"}})", reason);

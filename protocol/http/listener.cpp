@@ -6,12 +6,13 @@
 #include <thread>
 
 #include <fmt/format.h>
-#include <malloc.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <poll.h>
 
 #include "core/base/log.hpp"
+#include "core/os/memory.hpp"
+#include "core/os/sockets.hpp"
 
 namespace sandbox::protocol::http {
 namespace {
@@ -69,7 +70,7 @@ Descriptor bind_socket(const Options& options) {
                     "SANDBOX_MCP_AUTH_TOKEN, or pass --allow-unauthenticated if something else guards it.",
                     options.host));
   }
-  Descriptor socket(::socket(chosen->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  auto socket = os::open_socket(chosen->ai_family);
   if (socket) set_option(socket.get(), SOL_SOCKET, SO_REUSEADDR, 1);
   if (!socket || ::bind(socket.get(), chosen->ai_addr, chosen->ai_addrlen) != 0 ||
       ::listen(socket.get(), SOMAXCONN) != 0) {
@@ -92,13 +93,6 @@ std::string origin_of(int socket, const Options& options) {
   const auto host = without_brackets(options.host);
   return fmt::format("http://{}:{}", host.find(':') == std::string::npos ? host : "[" + host + "]",
                      port.data());
-}
-
-void return_large_blocks() {
-#ifdef __GLIBC__
-  // Left to adapt, this would let each thread's arena keep the largest bodies that it has seen.
-  ::mallopt(M_MMAP_THRESHOLD, static_cast<int>(kMiB));
-#endif
 }
 
 }  // namespace
@@ -125,7 +119,7 @@ void Listener::serve(std::function<void(Exchange&)> handle, const std::function<
   while (true) {
     pollfd watched{.fd = socket_.get(), .events = POLLIN};
     ::poll(&watched, 1, 60'000);
-    if (Descriptor socket(::accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC)); socket) {
+    if (auto socket = os::accept_connection(socket_.get()); socket) {
       admit(std::move(socket));
     } else if (errno == EINVAL) {
       return;

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "core/base/paths.hpp"
+#include "core/os/files.hpp"
 #include "store/files/draft.hpp"
 
 namespace sandbox::store {
@@ -30,7 +31,7 @@ void flush_singly(const std::vector<std::string>& files) {
   // All are under way before the first is waited for, so they share one commit of the journal.
   for (const auto& path : files) {
     const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    if (file) ::sync_file_range(file.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
+    if (file) os::begin_flush(file.get());
     folders.emplace(parent_of(path));
     folders.emplace(parent_of(parent_of(path)));
   }
@@ -46,7 +47,7 @@ void flush_file_system(const std::vector<std::string>& files) {
   for (auto path = files.rbegin(); path != files.rend(); ++path) {
     const Descriptor file(::open(path->c_str(), O_RDONLY | O_CLOEXEC));
     if (!file && errno == ENOENT) continue;
-    if (!file || ::syncfs(file.get()) != 0) throw storage_error("flush", *path);
+    if (!file || !os::flush_file_system_of(file.get())) throw storage_error("flush", *path);
     return;
   }
 }
@@ -65,7 +66,7 @@ void flush_new_contents() {
   for (const auto& path : files) ::utimensat(AT_FDCWD, path.c_str(), times.data(), 0);
 }
 
-bool is_sealed(const struct stat& status) { return status.st_mtim.tv_nsec == kSealNanoseconds; }
+bool is_sealed(const struct stat& status) { return os::modified_time(status).tv_nsec == kSealNanoseconds; }
 
 void break_seal(const std::string& path) { ::utimensat(AT_FDCWD, path.c_str(), nullptr, 0); }
 

@@ -7,6 +7,7 @@
 #include <sys/statvfs.h>
 
 #include "core/base/byte_size.hpp"
+#include "core/os/files.hpp"
 #include "guest/shared/descriptor.hpp"
 
 namespace sandbox::store {
@@ -33,7 +34,7 @@ void keep_reserve(const std::string& state_directory, std::int64_t at_least) {
   const auto room = held + static_cast<std::int64_t>(disk.f_bavail * disk.f_frsize);
   const auto wanted = std::min({kReserveBytes, room, std::max(at_least, room / 8)});
   // The file stays empty, so a copy or a backup of the folder does not grow.
-  if (wanted > held) ::fallocate(file.get(), FALLOC_FL_KEEP_SIZE, 0, wanted);
+  if (wanted > held) os::allocate(file.get(), wanted);
 }
 
 BorrowedReserve::BorrowedReserve(std::string state_directory) : state_directory_(std::move(state_directory)) {

@@ -10,6 +10,7 @@
 #include "core/base/digest.hpp"
 #include "core/base/ids.hpp"
 #include "core/model/experiment.hpp"
+#include "core/os/files.hpp"
 #include "store/files/draft.hpp"
 #include "store/files/flushing.hpp"
 
@@ -17,7 +18,9 @@ namespace sandbox::store {
 namespace {
 
 namespace fs = std::filesystem;
+using os::IfTaken;
 
+/// Each lock is one byte of an empty file, so there is nothing to clean up.
 /// Byte 0 is for setting up, and the experiments' come next. Servers of different versions share these.
 constexpr std::int64_t kFirstWriterLock = std::int64_t{1} << 49U;
 constexpr std::int64_t kContentsLock = kFirstWriterLock - 1;
@@ -56,13 +59,6 @@ void make_private(const std::string& path) {
   if (!is_private && ::chmod(path.c_str(), 0700) != 0) throw storage_error("make private", path);
 }
 
-/// Each lock is one byte of an empty file, so there is nothing to clean up. These belong to the open file
-/// and not to the process, so two holders in one server exclude each other too.
-bool lock_byte(const Descriptor& file, int command, std::int64_t offset, short type = F_WRLCK) {
-  struct flock range{.l_type = type, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1};
-  return ::fcntl(file.get(), command, &range) == 0;
-}
-
 /// Gives the digest of what `sink` got; nothing, with errno set, if the file cannot be read.
 std::optional<std::string> read_and_hash(const std::string& path, const ByteSink& sink) {
   Digest hash(Digest::sha256);
@@ -89,7 +85,8 @@ std::string host_name_of(const std::string& path) {
 StateDirectory::StateDirectory(std::string path) : path_(std::move(path)), writer_id_(new_id("")) {
   make_private(path_);
   writer_lock_ = open_locks();
-  if (!lock_byte(writer_lock_, F_OFD_SETLK, kFirstWriterLock + id_number(writer_id_, "").value())) {
+  if (!os::lock_byte(writer_lock_.get(), IfTaken::fail,
+                     kFirstWriterLock + id_number(writer_id_, "").value())) {
     throw storage_error("lock a file in", path_);
   }
   if (::mkdir((path_ + "/drafts").c_str(), 0700) != 0 && errno != EEXIST) {
@@ -107,7 +104,7 @@ std::shared_ptr<ExperimentLock> StateDirectory::try_lock(const std::string& id) 
   const auto number = id_number(id, id.starts_with(kSnapshotPrefix) ? kSnapshotPrefix : kExperimentPrefix);
   if (!number) throw experiment_not_found(id);
   auto file = open_locks();
-  if (lock_byte(file, F_OFD_SETLK, 1 + *number)) {
+  if (os::lock_byte(file.get(), IfTaken::fail, 1 + *number)) {
     return std::make_shared<ExperimentLock>(ExperimentLock{std::move(file)});
   }
   if (errno != EAGAIN && errno != EACCES) throw storage_error("lock a file in", path_);
@@ -117,39 +114,41 @@ std::shared_ptr<ExperimentLock> StateDirectory::try_lock(const std::string& id) 
 Descriptor StateDirectory::mark_attended(const std::string& experiment_id) const {
   auto file = open_locks();
   const auto offset = kFirstAttendanceLock + id_number(experiment_id, kExperimentPrefix).value();
-  if (!lock_byte(file, F_OFD_SETLKW, offset, F_RDLCK)) throw storage_error("lock a file in", path_);
+  if (!os::lock_byte(file.get(), IfTaken::wait, offset, F_RDLCK))
+    throw storage_error("lock a file in", path_);
   return file;
 }
 
 bool StateDirectory::is_attended(const std::string& experiment_id) const {
-  return !lock_byte(open_locks(), F_OFD_SETLK,
-                    kFirstAttendanceLock + id_number(experiment_id, kExperimentPrefix).value());
+  return !os::lock_byte(open_locks().get(), IfTaken::fail,
+                        kFirstAttendanceLock + id_number(experiment_id, kExperimentPrefix).value());
 }
 
 std::shared_ptr<Descriptor> StateDirectory::mark_destroying(const std::string& experiment_id) const {
   auto file = std::make_shared<Descriptor>(open_locks());
   // It only words another's error, so a destroy goes ahead without it.
-  lock_byte(*file, F_OFD_SETLK, kFirstDestroyingLock + id_number(experiment_id, kExperimentPrefix).value());
+  os::lock_byte(file->get(), IfTaken::fail,
+                kFirstDestroyingLock + id_number(experiment_id, kExperimentPrefix).value());
   return file;
 }
 
 void StateDirectory::await_destroying(const std::string& experiment_id,
                                       const std::function<void()>& before_waiting) const {
   const auto offset = kFirstDestroyingLock + id_number(experiment_id, kExperimentPrefix).value();
-  if (lock_byte(open_locks(), F_OFD_SETLK, offset, F_RDLCK)) return;
+  if (os::lock_byte(open_locks().get(), IfTaken::fail, offset, F_RDLCK)) return;
   before_waiting();
-  lock_byte(open_locks(), F_OFD_SETLKW, offset, F_RDLCK);
+  os::lock_byte(open_locks().get(), IfTaken::wait, offset, F_RDLCK);
 }
 
 Descriptor StateDirectory::lock_for_setup() const {
   auto file = open_locks();
-  if (!lock_byte(file, F_OFD_SETLKW, 0)) throw storage_error("lock a file in", path_);
+  if (!os::lock_byte(file.get(), IfTaken::wait, 0)) throw storage_error("lock a file in", path_);
   return file;
 }
 
 std::shared_ptr<Descriptor> StateDirectory::lock_for_merging() const {
   auto file = std::make_shared<Descriptor>(open_locks());
-  if (!lock_byte(*file, F_OFD_SETLKW, kMergingLock)) throw storage_error("lock a file in", path_);
+  if (!os::lock_byte(file->get(), IfTaken::wait, kMergingLock)) throw storage_error("lock a file in", path_);
   return file;
 }
 
@@ -209,13 +208,14 @@ void StateDirectory::read(const std::string& digest, const ByteSink& sink) const
 
 std::shared_ptr<Descriptor> StateDirectory::lease_contents() const {
   auto file = std::make_shared<Descriptor>(open_locks());
-  if (!lock_byte(*file, F_OFD_SETLKW, kContentsLock, F_RDLCK)) throw storage_error("lock a file in", path_);
+  if (!os::lock_byte(file->get(), IfTaken::wait, kContentsLock, F_RDLCK))
+    throw storage_error("lock a file in", path_);
   return file;
 }
 
 std::shared_ptr<Descriptor> StateDirectory::try_lock_contents() const {
   auto file = std::make_shared<Descriptor>(open_locks());
-  return lock_byte(*file, F_OFD_SETLK, kContentsLock) ? file : nullptr;
+  return os::lock_byte(file->get(), IfTaken::fail, kContentsLock) ? file : nullptr;
 }
 
 std::int64_t StateDirectory::remove_contents(
@@ -237,11 +237,7 @@ std::int64_t StateDirectory::remove_contents(
 }
 
 bool StateDirectory::is_alive(const std::string& writer_id) const {
-  struct flock range{.l_type = F_WRLCK,
-                     .l_whence = SEEK_SET,
-                     .l_start = kFirstWriterLock + id_number(writer_id, "").value_or(0),
-                     .l_len = 1};
-  return ::fcntl(open_locks().get(), F_OFD_GETLK, &range) != 0 || range.l_type != F_UNLCK;
+  return os::is_byte_locked(open_locks().get(), kFirstWriterLock + id_number(writer_id, "").value_or(0));
 }
 
 void StateDirectory::remove_abandoned_drafts() const {
@@ -249,7 +245,8 @@ void StateDirectory::remove_abandoned_drafts() const {
   for_each_in(path_ + "/drafts", [&](const fs::path& draft) {
     const auto name = draft.filename().string();
     const auto writer = id_number(name.substr(0, name.find('-')), "");
-    if (writer && lock_byte(locks, F_OFD_SETLK, kFirstWriterLock + *writer)) ::unlink(draft.c_str());
+    if (writer && os::lock_byte(locks.get(), IfTaken::fail, kFirstWriterLock + *writer))
+      ::unlink(draft.c_str());
   });
 }
 

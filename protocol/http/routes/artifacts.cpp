@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "core/base/paths.hpp"
+#include "core/os/files.hpp"
 #include "protocol/http/routes/all.hpp"
 #include "protocol/http/routes/answers.hpp"
 #include "protocol/http/routes/listing.hpp"
@@ -89,7 +90,7 @@ bool lists_tag(const std::string& header, const std::string& tag) {
 void send_artifact(Exchange& exchange, Descriptor file, const struct stat& status, const std::string& name) {
   // A stored file is replaced, never rewritten, and runs share it only while it is unchanged.
   const auto tag = fmt::format("\"{:x}-{:x}-{:x}.{:x}\"", status.st_ino, status.st_size,
-                               status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+                               os::modified_time(status).tv_sec, os::modified_time(status).tv_nsec);
   exchange.set_header("Content-Security-Policy", kFilePolicy);
   exchange.set_header("ETag", tag);
   if (!lists_tag(exchange.header("If-Match").value_or("*"), tag)) {

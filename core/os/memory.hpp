@@ -7,6 +7,9 @@ namespace sandbox {
 /// Call it before any thread starts. The allocator would keep a heap for each, and trims only the first well.
 void use_one_heap();
 
+/// Left to adapt, the allocator would keep the largest blocks that it has seen.
+void return_large_blocks();
+
 /// What the process holds in memory, other than files. 0 if the system does not tell.
 std::int64_t resident_bytes();
 

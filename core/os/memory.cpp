@@ -1,4 +1,4 @@
-#include "core/base/memory.hpp"
+#include "core/os/memory.hpp"
 
 #include <fstream>
 
@@ -8,6 +8,8 @@
 namespace sandbox {
 
 void use_one_heap() { ::mallopt(M_ARENA_MAX, 1); }
+
+void return_large_blocks() { ::mallopt(M_MMAP_THRESHOLD, 1 << 20); }
 
 std::int64_t resident_bytes() {
   std::int64_t mapped = 0;

@@ -105,6 +105,11 @@ void Actor::own(Root flow) {
   flow.frame.promise().owner = this;
   flows_.insert(flow.frame);
   flow.frame.resume();
+  rethrow_bug();
+}
+
+void Actor::rethrow_bug() {
+  if (bug_) std::rethrow_exception(std::exchange(bug_, nullptr));
 }
 
 void Actor::end_flows() {
@@ -138,6 +143,7 @@ void Actor::send_at(Instant due, Wake wake) {
 void Actor::wake(Wake wake) {
   // CAF cannot cancel a timer, so a cancelled one finds nothing here.
   if (const auto wakeup = wakeups_.extract(wake.number)) wakeup.mapped()();
+  rethrow_bug();
 }
 
 void Actor::note(const std::type_info& message, std::weak_ptr<const std::atomic<bool>> answered) {

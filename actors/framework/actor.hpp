@@ -186,7 +186,8 @@ class Actor {
       std::suspend_always initial_suspend() noexcept { return {}; }
       std::suspend_never final_suspend() noexcept { return {}; }
       void return_void() {}
-      void unhandled_exception() { throw; }
+      /// Not `throw;`, after which Clang's optimiser has the frame destroy its locals twice.
+      void unhandled_exception() const { owner->bug_ = std::current_exception(); }
 
       Actor* owner = nullptr;
     };
@@ -235,6 +236,7 @@ class Actor {
   void attach(caf::scheduled_actor& self, Runtime& runtime, ActorIdentity identity);
   void own(Root flow);
   void end_flows();
+  void rethrow_bug();
   Wakeup hold(std::function<void()> action);
   void send_at(Instant due, Wake wake);
   void wake(Wake wake);
@@ -248,6 +250,8 @@ class Actor {
   Wakeups wakeups_;
   std::uint64_t last_wakeup_ = 0;
   std::set<Root::Frame> flows_;
+  /// From the end of the flow that threw it until the actor does.
+  std::exception_ptr bug_;
   std::map<caf::actor_id, Child> children_;
   std::vector<std::weak_ptr<const std::atomic<bool>>> requests_;
   std::deque<std::pair<const std::type_info*, Timestamp>> recent_;

@@ -20,6 +20,8 @@ const ADVICE = ['warnings', 'hint', 'note', 'next'];
 function asOf(old, now, field) {
   if (ADVICE.includes(field) && typeof old === 'string' && typeof now === 'string') return old;
   if (!old || !now || typeof old !== 'object') return now;
+  // A record has no containers, and a later version may see that.
+  if (field === 'warnings') now = now.filter((text) => !text.startsWith('Work is missing'));
   if (Array.isArray(now)) return now.map((item, index) => asOf(old[index], item, field));
   return Object.fromEntries(Object.keys(old).map((key) => [key, asOf(old[key], now[key], key)]));
 }
@@ -75,7 +77,8 @@ for (const release of releases()) {
 
   test(`an experiment of ${version} that lost its container keeps the changes of its last look`, (t) =>
     withServerOn(restoredFor(t), async (server) => {
-      await server.call('destroy_experiment', { experiment_id: ids.lost });
+      const { report } = await server.call('destroy_experiment', { experiment_id: ids.lost });
+      assert.match(report.warnings.join(), /Work is missing/);
       assert.match(await server.read(`sandbox://experiments/${ids.lost}/patch`), /^\+unsaved$/m);
     }));
 

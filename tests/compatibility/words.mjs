@@ -8,7 +8,7 @@ const LIST = /names_of\([\w:]+ \/\*tag\*\/\) \{\s*return std::array\{([^}]+)\}/g
 
 /** One text for each enum, with `|` between its words. */
 export const wordLists = () =>
-  ['core', 'store', 'workspace', 'actors', 'protocol', 'app']
+  ['core', 'store', 'project', 'actors', 'protocol', 'app']
     .flatMap((top) =>
       readdirSync(join(repository, top), { recursive: true }).map((name) => join(repository, top, name)),
     )

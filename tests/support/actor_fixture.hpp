@@ -64,6 +64,7 @@ class FakeServer {
   void kill(const std::string& actor_id);
   std::optional<actors::ActorView> actor(const std::string& actor_id);
   store::Database& database() { return *database_; }
+  actors::Service& service() { return service_; }
 
  private:
   store::StateDirectory state_;

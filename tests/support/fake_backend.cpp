@@ -42,8 +42,8 @@ std::unique_ptr<RunningCommand> FakeGuest::run(const Job& job, CommandEvents eve
     events.ended(CommandExit{});
     return std::make_unique<Handle>(std::make_shared<FakeCommand>());
   }
-  return std::make_unique<Handle>(
-      commands.emplace_back(std::make_shared<FakeCommand>(FakeCommand{job.command, std::move(events)})));
+  return std::make_unique<Handle>(commands.emplace_back(std::make_shared<FakeCommand>(
+      FakeCommand{.text = job.command, .events = std::move(events), .job = job})));
 }
 
 std::unique_ptr<RunningCommand> FakeGuest::resume(const std::string& job_id, std::uint64_t chunks_received,
@@ -64,6 +64,7 @@ std::optional<Unread> FakeGuest::read(const std::string& path, Links /*links*/, 
                                       const ByteSink& sink) {
   ++reads;
   if (!files.contains(path)) return Unread{Unread::missing};
+  if (files.at(path).info.kind == FileKind::folder) return Unread{.reason = Unread::folder, .path = path};
   const auto& content = files.at(path).content;
   if (std::ssize(content) > max_bytes) return Unread{Unread::too_large, std::ssize(content)};
   sink(content);
@@ -105,9 +106,11 @@ NewSandbox FakeBackend::create(const SandboxSpec& spec) {
   // First, as a real engine can fail with the container half made.
   objects.push_back({EngineObject::Kind::container, "container-" + id, id});
   enter("create");
-  return {.sandbox = {.container_id = objects.back().id, .policy_fingerprint = fingerprint},
+  guests[id] = std::make_shared<FakeGuest>();
+  guests[id]->environment = spec.environment;
+  return {.sandbox = {.container_id = objects.back().id, .user = user, .policy_fingerprint = fingerprint},
           .limits = spec.ref.limits,
-          .guest = guests[id] = std::make_shared<FakeGuest>()};
+          .guest = guests[id]};
 }
 
 Connection FakeBackend::connect(const SandboxRef& ref, IfStopped /*if_stopped*/) {

@@ -16,6 +16,8 @@ struct FakeCommand {
   int acknowledged = 0;
   bool stopped = false;
   bool dropped = false;
+  /// As the guest got it. Empty for a command that was resumed.
+  Job job;
 
   void print(const std::string& bytes, OutputStream stream = OutputStream::out) const {
     events.output(stream, bytes);
@@ -34,6 +36,8 @@ class FakeGuest : public Guest {
   std::map<std::string, File> files;
   std::shared_ptr<FakeGuest> artifact_tree;
   std::deque<std::shared_ptr<FakeCommand>> commands;
+  /// What its sandbox was made with.
+  Environment environment;
   bool connected = true;
   /// Makes `run` throw what no actor expects.
   bool has_bug = false;
@@ -86,6 +90,8 @@ class FakeBackend : public Backend,
   std::optional<std::string> restarted_after;
   /// That of the sandboxes it makes.
   std::string fingerprint;
+  /// Who commands run as in the sandboxes it makes.
+  std::string user;
   /// What each sandbox has on disk. Nothing stands for one that has stopped.
   std::optional<DiskUse> disk;
   /// What any sandbox has left for after its container.

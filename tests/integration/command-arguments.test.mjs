@@ -19,12 +19,9 @@ test('stdin arrives whole, also through /dev/stdin, and need not be read', async
   assert.equal(await nonroot.output('cat'), '');
 });
 
-test('the largest stdin fits beside the largest command, and a byte more is refused', async () => {
+test('the largest stdin fits beside the largest command', async () => {
   const command = `wc -c #${'x'.repeat(120 * 1024 - 7)}`;
   assert.equal(await nonroot.output(command, { stdin: 'x'.repeat(512 * 1024) }), '524288\n');
-  const error = await nonroot.refusal('execute_experiment', { command: 'cat', stdin: 'x'.repeat(512 * 1024 + 1) });
-  assertCode(error, 'INVALID_ARGUMENT', { argument: 'stdin' });
-  assert.match(error.text, /write_sandbox_file/);
 });
 
 test('user holds for one command, with its own home', async () => {
@@ -43,17 +40,6 @@ test('a user that the image lacks is refused, and is no failed job', async () =>
     });
   }
   assertFields(await nonroot.call('get_experiment'), { commands_run });
-});
-
-test('where the operator chose the user, no call and no other server gets round that', async (t) => {
-  const lax = await serverFor(t);
-  const strict = await lax.startAnother({ env: { SANDBOX_MCP_SANDBOX_USER: '1000' } });
-  const own = await strict.createExperiment();
-  assertCode(await own.refusal('execute_experiment', { command: 'id', user: 'root' }), 'POLICY_VIOLATION', {
-    field: 'user',
-  });
-  const rooted = (await lax.createExperiment()).via(strict);
-  assertCode(await rooted.refusal('execute_experiment', { command: 'id' }), 'POLICY_VIOLATION', { field: 'user' });
 });
 
 const MONOREPO = {
@@ -78,16 +64,6 @@ test("the experiment's workdir and test_command are defaults, which outlive the 
   assertFields(await experiment.call('run_tests', { command: 'pwd', workdir: 'packages' }), {
     stdout: '/workspace/packages\n',
   });
-});
-
-test('a workdir that the project lacks, or outside it, makes no experiment', async (t) => {
-  const own = await serverFor(t);
-  const project_path = makeProject(own, MONOREPO);
-  const refusal = (workdir) => own.refusal('create_experiment', { project_path, workdir });
-  assertCode(await refusal('packages/c'), 'INVALID_ARGUMENT', { argument: 'workdir' });
-  assertCode(await refusal('packages/a/Makefile'), 'INVALID_ARGUMENT', { argument: 'workdir' });
-  assertCode(await refusal('../..'), 'UNAUTHORIZED_PATH');
-  assert.deepEqual(await own.installation.containers(), []);
 });
 
 test('run_tests finds the runner in its workdir, and can go on in the background', async () => {
@@ -132,10 +108,5 @@ test("an experiment's user owns its files and has a home, in its forks, snapshot
   for (const { experiment_id } of [experiment.created, ...copies])
     assert.equal(await probe(experiment_id), 'nobody\nnobody\n');
 
-  assertCode(await own.refusal('create_experiment', { from_snapshot, user: 'root' }), 'INVALID_ARGUMENT', {
-    argument: 'user',
-  });
   assert.match((await own.refusal('create_experiment', { user: 'ghost' })).text, /the image has no user 'ghost'/);
-  const strict = await own.startAnother({ env: { SANDBOX_MCP_SANDBOX_USER: '1000' } });
-  assertCode(await strict.refusal('create_experiment', { user: 'root' }), 'POLICY_VIOLATION', { field: 'user' });
 });

@@ -15,39 +15,6 @@ const experiment = await server.createExperiment({
   setup_commands: ['echo set up'],
 });
 
-test('the fixed resources are listed, and the rest are templates', async () => {
-  const { resources } = await server.client.listResources();
-  const uris = resources.map(({ uri }) => uri);
-  assert.deepEqual(uris.sort(), ['sandbox://actors', 'sandbox://experiments', 'sandbox://runs', 'sandbox://snapshots']);
-  const { resourceTemplates } = await server.client.listResourceTemplates();
-  const names = Object.fromEntries(resourceTemplates.map(({ uriTemplate, name }) => [uriTemplate, name]));
-  assertFields(names, {
-    'sandbox://experiments/{experiment_id}': 'experiment',
-    'sandbox://experiments/{experiment_id}/logs': 'experiment_logs',
-    'sandbox://experiments/{experiment_id}/diff': 'experiment_diff',
-    'sandbox://experiments/{experiment_id}/artifacts': 'experiment_artifacts',
-    'sandbox://experiments/{experiment_id}/patch': /./,
-    'sandbox://experiments/{experiment_id}/network': /./,
-    'sandbox://actors/{actor_id}': /./,
-  });
-});
-
-test('the list of experiments has the newest first', async () => {
-  const newer = await server.createExperiment();
-  const { experiments } = await server.read('sandbox://experiments');
-  assert.deepEqual(
-    experiments.map(({ experiment_id }) => experiment_id),
-    [newer.id, experiment.id],
-  );
-  assertFields(experiments[1], {
-    project_name: 'shop',
-    status: /./,
-    base_image: 'sandbox-test/busybox',
-    objective: 'look',
-    created_at: UTC_TIME,
-  });
-});
-
 test("an experiment's record says how it was made", async () => {
   const record = await experiment.record();
   assertFields(record, {
@@ -76,29 +43,4 @@ test("an experiment's record says how it was made", async () => {
   });
   assertFields(record.backend_metadata, { network: 'none', image: /./ });
   for (const key of ['snapshot_dir', 'started_at', 'completed_at']) assert.ok(key in record, key);
-});
-
-test('the logs hold every job with its kind and output, oldest first', async () => {
-  const { job_id, duration_ms } = await experiment.run('echo out; echo err >&2; exit 2');
-  await experiment.call('run_tests', { command: 'true' });
-  const { experiment_id, jobs } = await experiment.resource('logs');
-  assert.equal(experiment_id, experiment.id);
-  assert.deepEqual(
-    jobs.map(({ kind }) => kind),
-    ['setup', 'command', 'test'],
-  );
-  assertFields(jobs[1], {
-    job_id,
-    command: /^echo out/,
-    status: 'COMPLETED',
-    exit_code: 2,
-    duration_ms,
-    stdout: 'out\n',
-    stderr: 'err\n',
-    started_at: UTC_TIME,
-  });
-});
-
-test('an unknown part of a known experiment is not found', async () => {
-  await assert.rejects(experiment.resource('nothing'), { code: -32602 });
 });

@@ -22,11 +22,13 @@ std::string archive_of(const std::vector<ArchiveEntry>& entries) {
   };
   must(archive_write_set_format_gnutar(writer.get()) == ARCHIVE_OK &&
        archive_write_open_memory(writer.get(), tar.data(), tar.size(), &used) == ARCHIVE_OK);
-  for (const auto& [path, content, mode] : entries) {
+  for (const auto& [path, content, mode, user, group] : entries) {
     const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(),
                                                                          archive_entry_free);
     archive_entry_set_pathname(entry.get(), path.c_str());
     archive_entry_set_mode(entry.get(), mode);
+    archive_entry_set_uid(entry.get(), user);
+    archive_entry_set_gid(entry.get(), group);
     archive_entry_set_size(entry.get(), std::ssize(content));
     must(archive_write_header(writer.get(), entry.get()) == ARCHIVE_OK &&
          archive_write_data(writer.get(), content.data(), content.size()) == std::ssize(content));
@@ -34,6 +36,17 @@ std::string archive_of(const std::vector<ArchiveEntry>& entries) {
   must(archive_write_close(writer.get()) == ARCHIVE_OK);
   tar.resize(used);
   return tar;
+}
+
+std::optional<mode_t> first_mode_in(std::string_view start) {
+  const std::unique_ptr<archive, int (*)(archive*)> reader(archive_read_new(), archive_read_free);
+  archive_entry* entry = nullptr;
+  if (archive_read_support_format_tar(reader.get()) != ARCHIVE_OK ||
+      archive_read_open_memory(reader.get(), start.data(), start.size()) != ARCHIVE_OK ||
+      archive_read_next_header(reader.get(), &entry) < ARCHIVE_WARN || entry == nullptr) {
+    return std::nullopt;
+  }
+  return archive_entry_mode(entry);
 }
 
 }  // namespace sandbox::docker

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,9 +14,14 @@ struct ArchiveEntry {
   std::string path;
   std::string_view content;
   mode_t mode = S_IFREG | 0755U;
+  uid_t user = 0;
+  gid_t group = 0;
 };
 
-/// A tar archive, whose entries belong to root.
+/// A tar archive.
 std::string archive_of(const std::vector<ArchiveEntry>& entries);
+
+/// The mode of a tar archive's first entry, or nothing if `start` ends before it.
+std::optional<mode_t> first_mode_in(std::string_view start);
 
 }  // namespace sandbox::docker

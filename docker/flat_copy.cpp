@@ -14,6 +14,11 @@
 namespace sandbox::docker {
 namespace {
 
+struct FoundMode : std::exception {
+  explicit FoundMode(mode_t found) : mode(found) {}
+  mode_t mode;
+};
+
 /// Sends `request` with the archive that the engine gives at `source`, which is never held whole.
 net::HttpResponse pass_archive(Engine& engine, const std::string& source, net::HttpRequest request) try {
   request.content_type = "application/x-tar";
@@ -46,12 +51,45 @@ void import_root(Engine& engine, const SandboxRef& ref, const std::string& snaps
               fmt::format("Docker could not copy the sandbox's files: {}.", reason), {{"reason", reason}});
 }
 
-/// An engine fills a new volume with what the image has at its path.
-void copy_volume(Engine& engine, const SandboxRef& ref, const std::string& path, const Courier& courier) {
+/// Or what the first image had in it would come back, though the sandbox has deleted that.
+void make_empty(Engine& engine, const Courier& courier, const ArchiveEntry& folder,
+                const std::string& action) {
+  upload(engine, courier.id(), {{.path = folder.path}, folder}, action);
+}
+
+mode_t mode_of_folder(Engine& engine, const SandboxRef& ref, const std::string& path) try {
+  std::string start;
+  auto download = engine.request("GET", container_path(ref) + "/archive?path=" + url_encode(path));
+  download.on_body = [&](std::string_view bytes) {
+    // The rest of the archive may be large.
+    if (const auto mode = first_mode_in(start.append(bytes))) throw FoundMode(*mode);
+  };
+  expect(engine.send(std::move(download)), "read the folder " + path);
+  throw Error(ErrorCode::sandbox_backend_error, fmt::format("Podman gave an empty archive of {}.", path));
+} catch (const FoundMode& found) {
+  return found.mode;
+}
+
+/// Podman's archive of a container's folder gives every file to the container's user. Its export of a volume
+/// keeps the owners, but has no entry for the folder itself.
+void copy_podman_volume(Engine& engine, const SandboxRef& ref, const ImageVolume& volume,
+                        const Courier& courier) {
+  const auto action = "copy the volume at " + volume.path;
+  const auto source = "/libpod/volumes/" + url_encode(volume.name);
+  const auto facts = expect(engine.send("GET", source + "/json"), action);
+  make_empty(engine, courier,
+             {.path = volume.path.substr(1),
+              .mode = mode_of_folder(engine, ref, volume.path),
+              .user = field<uid_t>(facts, "/UID"),
+              .group = field<gid_t>(facts, "/GID")},
+             action);
+  expect(pass_archive(engine, source + "/export", upload_request(engine, courier.id(), volume.path)), action);
+}
+
+void copy_docker_volume(Engine& engine, const SandboxRef& ref, const std::string& path,
+                        const Courier& courier) {
   const auto action = "copy the volume at " + path;
-  // Or what the first image had there would come back, though the sandbox has deleted it.
-  upload(engine, courier.id(), {{.path = path.substr(1)}, {.path = path.substr(1), .mode = S_IFDIR | 0755U}},
-         action);
+  make_empty(engine, courier, {.path = path.substr(1), .mode = S_IFDIR | 0755U}, action);
   const auto copy = [&](const std::string& folder) {
     const auto parent = parent_of(folder);
     return pass_archive(engine, container_path(ref) + "/archive?path=" + url_encode(folder),
@@ -67,7 +105,7 @@ void copy_volume(Engine& engine, const SandboxRef& ref, const std::string& path,
 
 }  // namespace
 
-void copy_flat(Engine& engine, const SandboxRef& ref, const std::vector<std::string>& volumes,
+void copy_flat(Engine& engine, const SandboxRef& ref, const std::vector<ImageVolume>& volumes,
                const Json& config, const std::string& snapshot_id, const std::string& instance) {
   std::optional<Pause> pause(std::in_place, engine, ref);
   import_root(engine, ref, snapshot_id, instance);
@@ -79,7 +117,14 @@ void copy_flat(Engine& engine, const SandboxRef& ref, const std::vector<std::str
                          {"Entrypoint", {"/dev/null"}},
                          {"HostConfig", {{"NetworkMode", "none"}}}},
                         "create a container for the copy");
-  for (const auto& path : volumes) copy_volume(engine, ref, path, courier);
+  // An engine fills a new volume with what the image has at its path.
+  for (const auto& volume : volumes) {
+    if (engine.found()->is_podman) {
+      copy_podman_volume(engine, ref, volume, courier);
+    } else {
+      copy_docker_volume(engine, ref, volume.path, courier);
+    }
+  }
   pause.reset();
   const auto path = fmt::format("/commit?container={}&repo={}&tag={}", url_encode(courier.id()),
                                 kSnapshotRepository, snapshot_id);

@@ -4,9 +4,15 @@
 
 namespace sandbox::docker {
 
+/// A volume that the sandbox has because its image asks for one.
+struct ImageVolume {
+  std::string path;
+  std::string name;
+};
+
 /// Makes a snapshot's image from all of the sandbox's files, so that it builds on no other image. Far slower
-/// than a commit, but it also takes the `volumes` at these paths. `config` becomes the image's.
-void copy_flat(Engine& engine, const SandboxRef& ref, const std::vector<std::string>& volumes,
+/// than a commit, but it also takes the `volumes`. `config` becomes the image's.
+void copy_flat(Engine& engine, const SandboxRef& ref, const std::vector<ImageVolume>& volumes,
                const Json& config, const std::string& snapshot_id, const std::string& instance);
 
 }  // namespace sandbox::docker

@@ -1,11 +1,31 @@
 #include "docker/podman.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/format.h>
 #include <re2/re2.h>
 
 namespace sandbox::docker {
+namespace {
+
+void require(std::array<int, 3> oldest, const Engine::Found& engine, std::string_view copies) {
+  const auto& version = engine.health.server_version;
+  int major = 0;
+  int minor = 0;
+  int patch = 0;
+  if (!engine.is_podman || !RE2::PartialMatch(version, R"(^(\d+)\.(\d+)\.(\d+))", &major, &minor, &patch) ||
+      std::array{major, minor, patch} >= oldest) {
+    return;
+  }
+  throw Error(ErrorCode::unsupported,
+              fmt::format("{} need Podman {} or later, and this is {}. Use replay_experiment, or ask the "
+                          "user to upgrade Podman.",
+                          copies, fmt::join(oldest, "."), abbreviate(version, 40)),
+              {{"reason", "Podman is too old"}});
+}
+
+}  // namespace
 
 bool names_podman(const Json& version) {
   return std::ranges::any_of(field(version, "/Components", Json::array()), [](const Json& component) {
@@ -24,20 +44,10 @@ void correct_cgroup_facts(Json& info, const Json& libpod_info) {
   }
 }
 
-void check_can_commit(const Engine::Found& engine) {
-  const auto& version = engine.health.server_version;
-  int major = 0;
-  int minor = 0;
-  int patch = 0;
-  if (!engine.is_podman || !RE2::PartialMatch(version, R"(^(\d+)\.(\d+)\.(\d+))", &major, &minor, &patch) ||
-      std::tuple(major, minor, patch) >= std::tuple(4, 9, 3)) {
-    return;
-  }
-  throw Error(ErrorCode::unsupported,
-              fmt::format("Forks and snapshots need Podman 4.9.3 or later, and this is {}. Use "
-                          "replay_experiment, or ask the user to upgrade Podman.",
-                          abbreviate(version, 40)),
-              {{"reason", "Podman is too old"}});
+void check_can_commit(const Engine::Found& engine) { require({4, 9, 3}, engine, "Forks and snapshots"); }
+
+void check_can_copy_volumes(const Engine::Found& engine) {
+  require({5, 6, 0}, engine, "Forks and snapshots of an image with volumes");
 }
 
 }  // namespace sandbox::docker

@@ -18,4 +18,7 @@ void correct_cgroup_facts(Json& info, const Json& libpod_info);
 /// Throws UNSUPPORTED for a Podman that ignores the labels and settings that come with a commit.
 void check_can_commit(const Engine::Found& engine);
 
+/// Throws UNSUPPORTED for a Podman that cannot export a volume.
+void check_can_copy_volumes(const Engine::Found& engine);
+
 }  // namespace sandbox::docker

@@ -33,25 +33,26 @@ std::string origin_of(const Json& image) {
 constexpr std::size_t kMostLayers = 100;
 
 /// The image's own, which a commit leaves out. Parents come first.
-std::vector<std::string> volumes_to_copy(const Json& container) {
-  std::vector<std::string> paths;
+std::vector<ImageVolume> volumes_to_copy(const Json& container) {
+  std::vector<ImageVolume> volumes;
   for (const auto& mount : field(container, "/Mounts", Json::array())) {
     const auto path = normalise_path(field<std::string>(mount, "/Destination"));
+    const auto name = field<std::string>(mount, "/Name");
     const bool is_made_anew = path == wire::kPrivateFolder || path == parent_of(kGuestPath) ||
-                              path == "/tmp" || field<std::string>(mount, "/Name").starts_with(kVolumePrefix);
-    if (field<std::string>(mount, "/Type") == "volume" && !is_made_anew) paths.push_back(path);
+                              path == "/tmp" || name.starts_with(kVolumePrefix);
+    if (field<std::string>(mount, "/Type") == "volume" && !is_made_anew) volumes.push_back({path, name});
   }
-  std::ranges::sort(paths);
-  return paths;
+  std::ranges::sort(volumes, {}, &ImageVolume::path);
+  return volumes;
 }
 
 /// What a commit would give the image.
-Json config_of(const Json& container, const std::vector<std::string>& volumes, const Json& labels) {
+Json config_of(const Json& container, const std::vector<ImageVolume>& volumes, const Json& labels) {
   auto config = Json::object();
   for (const std::string key : {"Env", "Labels", "ExposedPorts", "User", "Entrypoint", "WorkingDir"}) {
     config[key] = field<Json>(container, ("/Config/" + key).c_str(), nullptr);
   }
-  for (const auto& path : volumes) config["Volumes"][path] = Json::object();
+  for (const auto& volume : volumes) config["Volumes"][volume.path] = Json::object();
   config["Labels"].update(labels);
   return config;
 }
@@ -95,6 +96,7 @@ SavedSnapshot commit_snapshot(Engine& engine, const SandboxRef& ref, const std::
   auto labels = snapshot_labels(instance);
   labels[kOrigin] = origin_for(ref, container, image);
   const auto volumes = volumes_to_copy(container);
+  if (!volumes.empty()) check_can_copy_volumes(*engine.found());
   const bool may_add_layer = !image.is_null() && volumes.empty() &&
                              field(image, "/RootFS/Layers", Json::array()).size() < kMostLayers;
 

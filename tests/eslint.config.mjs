@@ -19,6 +19,12 @@ export default [
     languageOptions: { globals: globals.browser },
   },
   {
+    // A hook also runs on versions of Node whose `catch` needs a name.
+    files: ['**/hooks/*.cjs'],
+    languageOptions: { globals: globals.node },
+    rules: { 'no-unused-vars': ['error', { caughtErrors: 'none' }] },
+  },
+  {
     files: ['examples/**/*.js'],
     languageOptions: { sourceType: 'commonjs', globals: globals.node },
   },

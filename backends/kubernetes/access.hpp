@@ -2,8 +2,8 @@
 
 #include <chrono>
 
-#include "net/transport/endpoint.hpp"
 #include "core/model/settings.hpp"
+#include "net/transport/endpoint.hpp"
 
 namespace sandbox::kubernetes {
 

@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 #include <poll.h>
 
-#include "guest/shared/descriptor.hpp"
 #include "core/base/byte_size.hpp"
+#include "guest/shared/descriptor.hpp"
 
 namespace sandbox::os {
 namespace {

@@ -7,8 +7,8 @@
 #include <boost/beast/websocket.hpp>
 #include <fmt/format.h>
 
-#include "net/transport/async_socket.hpp"
 #include "core/base/byte_size.hpp"
+#include "net/transport/async_socket.hpp"
 
 namespace sandbox::net {
 

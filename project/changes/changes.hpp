@@ -27,5 +27,4 @@ ChangeSet detect_changes(const Baseline& baseline, const ChangeSet& previous, co
                          FileTree& workspace, Contents& contents, const Settings& settings,
                          const FoundSame& found_same = {});
 
-
 }  // namespace sandbox::project

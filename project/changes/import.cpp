@@ -7,9 +7,9 @@
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
 #include "core/policy/paths.hpp"
+#include "project/changes/changes.hpp"
 #include "project/files/stamps.hpp"
 #include "project/host/host_tree.hpp"
-#include "project/changes/changes.hpp"
 
 namespace sandbox::project {
 namespace {

@@ -42,7 +42,7 @@ for (const release of releases()) {
   const assertAnswers = async (server, adjust = (text) => text) => {
     for (const [question, old] of JSON.parse(adjust(withPaths(server.installation, JSON.stringify(answers))))) {
       // A record has no images.
-      for (const snapshot of old.snapshots ?? []) snapshot.status = 'GONE';
+      for (const item of old.snapshots ?? [old].flat()) if (item.size_bytes && item.snapshot_id) item.status = 'GONE';
       assert.deepEqual([question, asOf(old, await answer(server, question))], [question, old]);
     }
   };

@@ -46,7 +46,7 @@ for (const [layout, folder] of [
       assertFields(await summaryOf(experiment, 'env PYTHONPATH=. pytest'), { outcome: 'unknown', reason: /PYTHONPATH/ });
     }
     await mustRun(experiment, `rm ${folder}/sums.py`);
-    assertFields(await summaryOf(experiment), { outcome: 'error', incomplete: true });
+    assertFields(await summaryOf(experiment, 'pytest'), { outcome: 'error', incomplete: true });
   });
 }
 

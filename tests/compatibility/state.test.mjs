@@ -43,6 +43,8 @@ for (const release of releases()) {
     for (const [question, old] of JSON.parse(adjust(withPaths(server.installation, JSON.stringify(answers))))) {
       // A record has no images.
       for (const item of old.snapshots ?? [old].flat()) if (item.size_bytes && item.snapshot_id) item.status = 'GONE';
+      // The recorded version did not yet prune a sandbox whose container is gone.
+      if (question.command === 'prune') old.destroyed = [ids.lost];
       assert.deepEqual([question, asOf(old, await answer(server, question))], [question, old]);
     }
   };

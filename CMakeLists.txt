@@ -145,6 +145,7 @@ if(BUILD_TESTING)
   # Their tests compile them. This tells the linter how.
   file(GLOB preloaded_sources CONFIGURE_DEPENDS tests/integration/preloaded/*.cpp)
   add_library(preloaded MODULE EXCLUDE_FROM_ALL ${preloaded_sources})
+  set_target_properties(preloaded PROPERTIES UNITY_BUILD OFF)
 endif()
 
 if(SANDBOX_MCP_FUZZ)

@@ -69,8 +69,8 @@ Courier::Courier(Engine& engine, const Json& request, const std::string& action)
 Courier::~Courier() {
   try {
     dismiss();
-  } catch (const Error& error) {
-    log::warning("courier_not_removed", {{"engine_id", id_}, {"reason", error.message}});
+  } catch (const std::exception& error) {
+    log::warning("courier_not_removed", {{"engine_id", id_}, {"reason", error.what()}});
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/settings.hpp"
 #include "net/transport/endpoint.hpp"
 
 // The two safe ways to an engine on another machine. Both throw `net::TransportError`, whose text completes a

@@ -1,5 +1,7 @@
 #include "actors/runs/labelled.hpp"
 
+#include <ranges>
+
 #include "project/files/selection.hpp"
 #include "store/tables/experiments.hpp"
 #include "store/tables/trees.hpp"
@@ -30,8 +32,8 @@ Task<std::vector<EngineObject>> find_by_label(Actor& self, const std::string& id
 }
 
 Task<> remove_containers(Actor& self, const std::vector<EngineObject>& containers) {
-  for (auto last = containers.rbegin(); last != containers.rend(); ++last) {
-    co_await self.use_engine([container = *last](Backend& backend) { backend.remove(container); });
+  for (const auto& container : std::views::reverse(containers)) {
+    co_await self.use_engine([container](Backend& backend) { backend.remove(container); });
   }
 }
 

@@ -60,8 +60,8 @@ Isolation::~Isolation() {
   try {
     // Not by force: its policy must hold until it has ended.
     cluster_.send("DELETE", "pods/" + url_encode(witness_));
-  } catch (const Error& error) {
-    log::warning("witness_not_removed", {{"engine_id", witness_}, {"reason", error.message}});
+  } catch (const std::exception& error) {
+    log::warning("witness_not_removed", {{"engine_id", witness_}, {"reason", error.what()}});
   }
 }
 

@@ -40,7 +40,7 @@ std::optional<Unread> RecoveredTree::read(const std::string& path, Links links, 
   const auto listed = listed_.find(path);
   if (listed == listed_.end()) return kept_.tree->read(path, links, max_bytes, sink);
   const auto [size, stored] = listed->second;
-  const Unread lacking{Unread::too_large, size};
+  Unread lacking{Unread::too_large, size};
   if (size > max_bytes) return lacking;
   if (stored != nullptr) {
     contents_.read(stored->digest, sink);

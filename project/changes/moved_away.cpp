@@ -1,5 +1,6 @@
 #include "project/changes/moved_away.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "core/base/digest.hpp"

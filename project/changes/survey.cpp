@@ -1,6 +1,7 @@
 #include "project/changes/survey.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "core/base/digest.hpp"
@@ -116,7 +117,7 @@ class Surveyor {
       if (known.is_untouched || base_name(path) != ".gitignore") continue;
       const auto folder = join_path(rules.project_prefix, parent_of(path));
       const auto& digest = known.entry->version.digest;
-      const auto old = std::find_if(files.rbegin(), files.rend(), [&](const IgnoreFile& file) {
+      const auto old = std::ranges::find_if(std::views::reverse(files), [&](const IgnoreFile& file) {
         return file.folder == folder && sha256_of(file.text) == digest;
       });
       if (old != files.rend()) files.erase(std::next(old).base());

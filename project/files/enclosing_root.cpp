@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -132,18 +133,18 @@ std::optional<std::string> notice_of_enclosing_root(const Experiment& experiment
   });
 
   // The outermost has the others in it.
-  for (auto root = folders.rbegin(); root != folders.rend(); ++root) {
-    const auto found = marks_in(*root, marks);
+  for (const auto& root : std::views::reverse(folders)) {
+    const auto found = marks_in(root, marks);
     if (found.empty()) continue;
     const auto& allowed = settings.allowed_project_roots;
     const bool is_allowed = allowed.empty() || std::ranges::any_of(allowed, [&](const std::string& folder) {
-                              return is_within(*root, folder);
+                              return is_within(root, folder);
                             });
     return fmt::format(
         "This project is one part of {0}, whose {1} the sandbox lacks, so tests may run without their "
         "settings "
         "or sibling packages. Create an experiment with project_path \"{0}\" and workdir \"{2}\".{3}",
-        *root, some_of(found), join_path(project.substr(root->size() + 1), experiment.workdir),
+        root, some_of(found), join_path(project.substr(root.size() + 1), experiment.workdir),
         is_allowed ? "" : " The user must first add that root to SANDBOX_MCP_ALLOWED_PROJECT_ROOTS.");
   }
   return std::nullopt;

@@ -73,7 +73,7 @@ void HostWriter::replace_lost_files() {
     const auto present = project_.look(step.path);
     const bool was_never_moved =
         step.to ? project_.look(hidden.fresh).has_value() : present && present->kind != FileKind::folder;
-    if ((present && was_never_moved) || project_.holds(step.path, *step.from)) continue;
+    if ((present && was_never_moved) || project_.holds(step.path, step.from)) continue;
     remove(hidden.replacement);
     if (stage_file(step, *step.from, hidden.replacement) && move(hidden.replacement, hidden.old)) continue;
     warnings_.push_back(fmt::format("'{}' was not put back, since its folder has gone.", step.path));
@@ -97,7 +97,7 @@ std::vector<std::string> HostWriter::clear_up() {
     const auto old = hidden_names(index).old;
     if (!as_file(step.from) || !project_.look(old)) continue;
     // A program that had the file open can still write to it.
-    project_.holds(old, *step.from) ? remove(old) : keep_beside(old, step.path);
+    project_.holds(old, step.from) ? remove(old) : keep_beside(old, step.path);
   }
   return std::exchange(warnings_, {});
 }

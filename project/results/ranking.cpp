@@ -226,6 +226,7 @@ void recommend(std::vector<Entrant> field, Comparison& comparison) {
   const auto& winner = *field.front().candidate;
   if (field.size() > 1) {
     std::vector<std::string> names;
+    names.reserve(field.size());
     for (const auto& one : field) names.push_back(name(*one.candidate));
     comparison.recommendation = fmt::format("{} are indistinguishable: {}. Read their diffs to choose.",
                                             join(names, " and "), evidence(winner));

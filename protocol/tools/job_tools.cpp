@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "protocol/mcp/incoming.hpp"
 #include "protocol/shapes/shapes.hpp"
 #include "protocol/tools/all.hpp"

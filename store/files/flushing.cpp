@@ -2,6 +2,7 @@
 
 #include <array>
 #include <ctime>
+#include <ranges>
 #include <set>
 #include <vector>
 
@@ -44,10 +45,10 @@ void flush_singly(const std::vector<std::string>& files) {
 }
 
 void flush_file_system(const std::vector<std::string>& files) {
-  for (auto path = files.rbegin(); path != files.rend(); ++path) {
-    const Descriptor file(::open(path->c_str(), O_RDONLY | O_CLOEXEC));
+  for (const auto& path : std::views::reverse(files)) {
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
     if (!file && errno == ENOENT) continue;
-    if (!file || !os::flush_file_system_of(file.get())) throw storage_error("flush", *path);
+    if (!file || !os::flush_file_system_of(file.get())) throw storage_error("flush", path);
     return;
   }
 }

@@ -2,7 +2,7 @@
 
 #include <string>
 
-struct stat;
+#include <sys/stat.h>
 
 // New files reach the disk in batches, since a flush for each would make a large import take minutes.
 namespace sandbox::store {

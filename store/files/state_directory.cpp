@@ -258,7 +258,7 @@ std::string StateDirectory::artifact_path(const std::string& experiment_id,
 std::optional<Stored> StateDirectory::save_file(const std::string& host_path,
                                                 const ByteSource& source) const {
   Draft draft(draft_prefix());
-  const auto stored = draft.fill(source);
+  auto stored = draft.fill(source);
   if (stored.digest.empty()) return stored;
   const bool replaces = ::access(host_path.c_str(), F_OK) == 0;
   if (replaces) draft.flush();

@@ -103,8 +103,11 @@ lint_tidy() {
   # In batches, since most of the time goes to the headers that the files share.
   SANDBOX_BUILD_UNITY=ON configure_build
   apt_provide jq:jq
-  jq -j '.[].file | select(contains("/sandbox-guest.dir/") | not) | . + "\u0000"' build/compile_commands.json |
-    with_files -n 1 -P "$(nproc)" "$tidy" -p build --quiet --config-file=.clang-tidy
+  # A batch lies in build/, so it has to be told of the tests' own rules.
+  jq -j --arg top "$PWD" '.[].file | select(contains("/sandbox-guest.dir/") | not) |
+      (ltrimstr($top) | test("^/(tests|build/CMakeFiles/unit-tests.dir)/")) as $is_test |
+      "--config-file=\(if $is_test then "tests/" else "" end).clang-tidy\u0000\(.)\u0000"' \
+    build/compile_commands.json | with_files -n 2 -P "$(nproc)" "$tidy" -p build --quiet
   # The path analyser looks at no file that another includes.
   sources 'guest/*.cpp' | with_files -I {} -P "$(nproc)" "$tidy" --quiet {} -- -std=c++20 -I.
 }

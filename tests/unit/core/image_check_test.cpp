@@ -5,7 +5,7 @@
 #include "core/base/file_formats.hpp"
 #include "tests/support/helpers.hpp"
 
-namespace sandbox {
+namespace sandbox::testing {
 namespace {
 
 std::string image_file(const std::string& name) {
@@ -29,4 +29,4 @@ TEST_CASE("images: one is shown only whole, and up to 8000 pixels on a side") {
 }
 
 }  // namespace
-}  // namespace sandbox
+}  // namespace sandbox::testing

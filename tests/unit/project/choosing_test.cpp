@@ -185,7 +185,7 @@ TEST_CASE("a PEM file with anything but certificates is a secret") {
   const std::string certificate = "-----BEGIN CERTIFICATE-----\r\nAAAA\r\n-----END CERTIFICATE-----\r\n";
   for (const char* before :
        {"", "\xEF\xBB\xBF", "# Issuer: A\n\n", "A Root\n======\n", "Certificate:\n  Data:\n"}) {
-    CHECK(holds_only_certificates(before + certificate + certificate));
+    CHECK(holds_only_certificates(std::string(before).append(certificate).append(certificate)));
   }
   for (const char* after :
        {"-----BEGIN EC PRIVATE KEY-----\nAAAA\n-----END EC PRIVATE KEY-----\n", "TOKEN=a\n", "AAAA\n",

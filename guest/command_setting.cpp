@@ -1,6 +1,7 @@
 #include "guest/command_setting.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <sched.h>
 #include <sys/stat.h>
@@ -27,7 +28,7 @@ std::string find_or_make_home(const Account& account) {
 void show_only(std::uint32_t cores, Variables& variables) {
   cpu_set_t allowed;
   if (cores == 0 || ::sched_getaffinity(0, sizeof allowed, &allowed) != 0 ||
-      static_cast<std::uint32_t>(CPU_COUNT(&allowed)) <= cores) {
+      std::cmp_less_equal(CPU_COUNT(&allowed), cores)) {
     return;
   }
   cpu_set_t chosen;

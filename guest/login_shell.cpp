@@ -51,6 +51,7 @@ std::string stamp_start_up_files(const std::string& home) {
   ::setsid();
   ::dup2(answer, kAnswerDescriptor);
   const int nowhere = ::open("/dev/null", O_RDWR);
+  if (nowhere < 0) ::_exit(1);
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) ::dup2(nowhere, stream);
   // What start-up files write must not land in the workspace.
   if (::chdir("/") != 0) ::_exit(1);

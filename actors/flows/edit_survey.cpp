@@ -2,31 +2,34 @@
 
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/looks.hpp"
+#include "project/results/leftovers.hpp"
 #include "project/results/unread_changes.hpp"
 #include "store/tables/test_runs.hpp"
 
 namespace sandbox::actors {
 
-Task<std::vector<EditedFile>> survey_edits(Actor& self, const Experiment& experiment) {
+Task<EditSurvey> survey_edits(Actor& self, const Experiment& experiment) {
   const auto examined = co_await examine_workspace(
       self, {.experiment = experiment, .if_stopped = IfStopped::fail}, project::Keep::diffable);
-  const auto ask = [paths = project::paths_to_survey(examined.changes)](Guest& guest) {
-    return guest.survey_edits(paths);
+  const auto ask = [edited = project::paths_to_survey(examined.changes),
+                    deleted = project::deleted_sources(examined.changes)](Guest& guest) {
+    return EditSurvey{guest.survey_edits(edited), project::find_used_leftovers(deleted, guest)};
   };
   co_return co_await in_sandbox(self, experiment, ask, IfStopped::fail);
 }
 
 Task<> check_edits_were_read(Actor& self, const Experiment& experiment, TestSummary& summary,
                              std::int64_t run_started_ns) {
-  auto files = co_await result_of(survey_edits(self, experiment));
-  if (files) {
+  auto survey = co_await result_of(survey_edits(self, experiment));
+  if (survey) {
     const auto earlier_ends = co_await result_of(self.read_store(
         [id = experiment.id](store::Database& database) { return store::load_test_run_ends(database, id); }));
-    project::note_unread(summary, std::move(*files), run_started_ns,
+    project::note_unread(summary, std::move(survey->files), run_started_ns,
                          earlier_ends.value_or(std::vector<std::int64_t>()));
+    project::note_leftovers(summary, survey->leftovers);
   } else if (summary.outcome == TestOutcome::passed) {
     summary.outcome = TestOutcome::unknown;
-    summary.reason = "It could not be checked that the tests ran the edited code. " + files.error().message;
+    summary.reason = "It could not be checked that the tests ran the edited code. " + survey.error().message;
   }
 }
 

@@ -4,8 +4,14 @@
 
 namespace sandbox::actors {
 
+struct EditSurvey {
+  std::vector<EditedFile> files;
+  /// Built from sources that have since been deleted.
+  std::vector<std::string> leftovers;
+};
+
 /// Asks a running sandbox which of its edited files a command has read. That also lets its copies know.
-Task<std::vector<EditedFile>> survey_edits(Actor& self, const Experiment& experiment);
+Task<EditSurvey> survey_edits(Actor& self, const Experiment& experiment);
 
 /// Adds the unread changes to the summary of a run that has just ended. It never fails: a pass that cannot be
 /// checked becomes `unknown`.

@@ -48,6 +48,14 @@ std::vector<std::string> paths_to_survey(const ChangeSet& changes) {
   return paths;
 }
 
+std::vector<std::string> deleted_sources(const ChangeSet& changes) {
+  std::vector<std::string> paths;
+  for (const auto& change : changes.changes) {
+    if (!change.after && role_of(change.path) == FileRole::source) paths.push_back(change.path);
+  }
+  return paths;
+}
+
 void note_unread(TestSummary& summary, std::vector<EditedFile> files, std::int64_t run_started_ns,
                  const std::vector<std::int64_t>& earlier_runs_ended_ns) {
   constexpr std::size_t kMostListed = 10;
@@ -82,8 +90,7 @@ void note_unread(TestSummary& summary, std::vector<EditedFile> files, std::int64
   if (unread[judged].empty()) {
     summary.reason =
         "This sandbox could not tell whether the tests read the edited files. If they need a build, run it. "
-        "Then "
-        "run the tests again, in a fork if this happens twice.";
+        "Then run the tests again, in a fork if this happens twice.";
     return;
   }
   summary.reason = fmt::format(

@@ -8,6 +8,8 @@ namespace sandbox::project {
 /// The files to ask the sandbox about, source code first, and no more than one request holds.
 std::vector<std::string> paths_to_survey(const ChangeSet& changes);
 
+std::vector<std::string> deleted_sources(const ChangeSet& changes);
+
 /// Lists the edits from before `run_started_ns` that nothing has read. A run that passed becomes `unknown` if
 /// source code was edited and none of it was read. The edits since the last test run before them are judged
 /// on their own, so an old edit cannot vouch for a new one. All times are the sandbox's.

@@ -68,3 +68,12 @@ test('an unread file that is no source is listed, and the tests still pass', asy
   assertFields(summary, { outcome: 'passed' });
   assert.deepEqual(summary.unread_changes, ['README.md']);
 });
+
+test('a deleted source keeps tests from passing on what was built from it', async () => {
+  const { experiment } = await builtProject();
+  await experiment.output('rm lib.sh');
+  assertFields(await summaryOf(experiment), { outcome: 'unknown', reason: /dist\/lib\.sh.*deleted/ });
+  await experiment.output('rm -r dist');
+  const { test_summary } = await experiment.call('run_tests', { command: 'echo "1 passed in 0.1s"' });
+  assertFields(test_summary, { outcome: 'passed' });
+});

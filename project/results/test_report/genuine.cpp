@@ -78,6 +78,15 @@ void keep_framed(Findings& found) {
   drop_first_summaries(found, std::ranges::count(found.summaries, false, &Summary::is_framed));
 }
 
+/// For a job that succeeded, where a real failure would have left a trace in the exit code. Nor does Go, once
+/// hooked, hide passes.
+bool is_printed_by_hooked_run(const Findings& found, const OwnReports& reports) {
+  const bool cannot_have_run = reports.incidents().absent_runners.contains(found.framework) &&
+                               !found.is_midway && !found.stopped_early;
+  return !reports.by_runner().empty() &&
+         (found.counts.value_or(Counts{}).failed > 0 || found.passes_uncounted || cannot_have_run);
+}
+
 }  // namespace
 
 GenuineFindings keep_genuine(const std::vector<Findings>& out, const std::vector<Findings>& err,
@@ -130,11 +139,7 @@ GenuineFindings keep_genuine(const std::vector<Findings>& out, const std::vector
     auto& found = account.found;
     if (!account.is_known_to_run() && !found.is_last_resort && !(spoke_tap && found.framework == "tap")) {
       if (command.names_all_runners()) continue;
-      // No hook saw this run, and its failure left no trace in the exit code. Nor does Go, once hooked, hide
-      // passes.
-      const bool is_quoted = !reports.by_runner().empty() && exit_code == 0 && !command.hides_exit_code &&
-                             (found.counts.value_or(Counts{}).failed > 0 || found.passes_uncounted);
-      if (is_quoted) continue;
+      if (exit_code == 0 && !command.hides_exit_code && is_printed_by_hooked_run(found, reports)) continue;
       if (knows_a_run) keep_framed(found);
     }
     genuine.findings.push_back(std::move(found));

@@ -40,6 +40,8 @@ void OwnReports::read_event(std::string_view line) {
   if (kind == "installed_copy") incidents_.installed_copy = abbreviate(name, kMaxNameInReason);
   if (kind == "has_installed_copy") incidents_.has_installed_copy = true;
   if (kind == "crashed") incidents_.crashed_script = abbreviate(base_name(name), kMaxNameInReason);
+  if (kind == "absent" && incidents_.absent_runners.size() < kMaxRunsRemembered)
+    incidents_.absent_runners.emplace(name);
   const auto* runner = std::ranges::find(kHookedRunners, text_field(event, "runner"));
   if (runner == kHookedRunners.end()) return;
   auto& report = by_runner_[*runner];

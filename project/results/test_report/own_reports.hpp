@@ -31,6 +31,7 @@ struct Incidents {
   std::string installed_copy;
   bool has_installed_copy = false;
   std::string crashed_script;
+  std::set<std::string, std::less<>> absent_runners;
 };
 
 /// Reads the report that the hooks write apart from the output, so that nothing a test prints is in it.
@@ -47,6 +48,7 @@ struct Incidents {
 /// - installed_copy: the project's module `name` came from an installed copy.
 /// - has_installed_copy: there is one, which Python would import without the hook.
 /// - crashed: the script `name`, which no test started, ended with an uncaught exception.
+/// - absent: the runner `name` is not installed.
 class OwnReports {
  public:
   OwnReports() = default;

@@ -98,7 +98,7 @@ void describe_cut(const Findings& sum, const Evidence& evidence, TestSummary& su
 }
 
 /// Takes `passed` away from a run that cannot vouch for it.
-void doubt_pass(const Evidence& evidence, TestSummary& summary) {
+void doubt_pass(const Findings& sum, const Evidence& evidence, TestSummary& summary) {
   if (const auto& runner = evidence.genuine.failed_runner; !runner.empty() && !summary.incomplete) {
     summary.outcome = TestOutcome::error;
     summary.reason =
@@ -115,8 +115,17 @@ void doubt_pass(const Evidence& evidence, TestSummary& summary) {
   if (!summary.reason && evidence.command.hides_exit_code) {
     summary.reason =
         "The command drops the exit code of a step, so a suite that crashed would not show. Run it without "
-        "the "
-        "`|| true`, `;` or pipe that follows that step.";
+        "the `|| true`, `;` or pipe that follows that step.";
+  }
+  const auto is_terse_go = [](const Findings& found) {
+    return found.framework == "go" && found.passes_uncounted;
+  };
+  if (!summary.reason && sum.passes_uncounted &&
+      std::ranges::any_of(evidence.genuine.findings, is_terse_go)) {
+    summary.reason =
+        "Go said `ok` of a package and named none of its tests, which it also does when a TestMain exits "
+        "early. "
+        "Run `go test -v`, and leave its output unfiltered.";
   }
   if (!summary.reason && !incidents.installed_copy.empty()) {
     summary.reason = fmt::format(
@@ -127,8 +136,7 @@ void doubt_pass(const Evidence& evidence, TestSummary& summary) {
   if (!summary.reason && incidents.has_installed_copy && evidence.genuine.python_lost_hook) {
     summary.reason =
         "The command replaces PYTHONPATH, so Python may have imported the installed copy of the project. "
-        "Install "
-        "the project with `pip install -e`, or add to PYTHONPATH instead.";
+        "Install the project with `pip install -e`, or add to PYTHONPATH instead.";
   }
   if (!summary.reason && evidence.lost_report) {
     summary.reason = "The runner's own report could not be read from the sandbox. Run the tests again.";
@@ -180,7 +188,7 @@ TestSummary summarize(const Evidence& evidence) {
     summary.incomplete = summary.reason.has_value();
     if (summary.outcome == TestOutcome::no_tests && summary.incomplete)
       summary.outcome = TestOutcome::unknown;
-    if (summary.outcome == TestOutcome::passed) doubt_pass(evidence, summary);
+    if (summary.outcome == TestOutcome::passed) doubt_pass(sum, evidence, summary);
     if (summary.outcome == TestOutcome::unknown && !summary.reason) {
       summary.reason = "The command exited with 0, but no test runner's summary was found in its output.";
     }

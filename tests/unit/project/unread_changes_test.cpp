@@ -1,5 +1,6 @@
 #include "project/results/unread_changes.hpp"
 
+#include "project/results/leftovers.hpp"
 #include "tests/support/catch.hpp"
 
 namespace sandbox::project {
@@ -41,6 +42,28 @@ TEST_CASE("unread changes: an edit that an earlier run read does not vouch for a
 TEST_CASE("unread changes: source code is listed first") {
   CHECK(after_edits({{"NOTES", Use::unread}, {"b.js", Use::read}, {"src/a.c", Use::unread}}).unread_changes ==
         std::vector<std::string>{"src/a.c", "NOTES"});
+}
+
+TEST_CASE("leftovers: a built file is known by the path of its source") {
+  using Pairs = std::vector<std::pair<const char*, const char*>>;
+  for (const auto& [built, source] : Pairs{{"dist/tax.js", "src/tax.ts"},
+                                           {"packages/a/lib/esm/x/tax.mjs", "packages/a/src/x/tax.ts"},
+                                           {"lib/tax.js", "src/tax.js"},
+                                           {"src/tax.o", "src/tax.c"},
+                                           {"build/CMakeFiles/t.dir/src/tax.cpp.o", "src/tax.cpp"},
+                                           {"target/classes/shop/Tax.class", "src/main/java/shop/Tax.java"},
+                                           {"shop/tax.cpython-312-x86_64-linux-gnu.so", "shop/tax.pyx"}}) {
+    INFO(built);
+    CHECK(is_built_from(built, source));
+  }
+  for (const auto& [built, source] : Pairs{{"scripts/index.js", "src/index.ts"},
+                                           {"dist/b/index.js", "src/a/index.ts"},
+                                           {"packages/b/dist/tax.js", "packages/a/src/tax.ts"},
+                                           {"lib/other/tax.rb", "lib/tax.rb"},
+                                           {"src/tax.h", "src/tax.c"}}) {
+    INFO(built);
+    CHECK_FALSE(is_built_from(built, source));
+  }
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ TEST_CASE("real runners' output gives the framework, the outcome and the counts"
       {"cargo-fail", 101, "cargo failed 2/4/1"},
       {"cargo-q-fail", 101, "cargo failed 1/3/1"},
       {"cargo-load", 101, "cargo error ?/?/?"},
-      {"go-pass", 0, "go passed ?/0/?"},
+      {"go-pass", 0, "go unknown ?/0/?"},
       {"go-fail", 1, "go failed ?/3/?"},
       {"go-v-fail", 1, "go failed 4/3/1"},
       {"go-load", 1, "go error ?/0/?"},

@@ -91,10 +91,27 @@ TEST_CASE("exit 0 is no pass unless every runner came to its end") {
         TestOutcome::error);
 }
 
+TEST_CASE("a Go package that exits before its tests is no pass") {
+  const auto summary = run_of("go test -json ./...", fixture("go-json-main-exits"), 0);
+  CHECK(verdict(summary) == "go unknown 1/0/0");
+  CHECK(summary.reason.value_or("").starts_with("m/b exited with 0 before"));
+  CHECK(verdict(run_of("make test",
+                       {"=== RUN   TestA\n--- PASS: TestA (0.00s)\nPASS\nok  \tm/a\t0.1s\nok  \tm/b\t0.1s\n"},
+                       0)) == "go unknown ?/0/?");
+}
+
+TEST_CASE("a whole run of a runner that is not installed was printed by a test") {
+  auto output = fixture("jest-pass");
+  output.out += fixture("cargo-pass").out;
+  const auto own = one_run_of("jest") + R"({"event":"absent","name":"cargo"})" + "\n";
+  CHECK(verdict(run_of("sh run.sh", output, 0, own)) == "jest passed 1/0/0");
+}
+
 TEST_CASE("real runs are incomplete exactly if they left tests out") {
   for (const auto& name : fixture_names()) {
     const bool left_out = name.ends_with("-load") || name.ends_with("-hook") || name.ends_with("-panic") ||
-                          name.ends_with("-timeout") || name == "cargo-q-fail" || name == "vitest-unhandled";
+                          name.ends_with("-timeout") || name.ends_with("-exits") || name == "cargo-q-fail" ||
+                          name == "vitest-unhandled";
     const auto summary = summary_of(fixture(name), 1);
     INFO(name << ": " << summary.reason.value_or(""));
     if (summary.detected) CHECK(summary.incomplete == left_out);

@@ -4,6 +4,7 @@
 
 const { EventEmitter } = require('events');
 const { openSync, writeSync } = require('fs');
+const os = require('os');
 const { resolve } = require('path');
 
 const report = process.env.SANDBOX_TESTS_REPORT;
@@ -29,6 +30,12 @@ function start(runner, fields) {
   if (options) process.env.NODE_OPTIONS = options;
   else delete process.env.NODE_OPTIONS;
   add(runner, 'start', fields);
+}
+
+/** Some runners start a worker for each entry of `os.cpus()`, which lists the whole machine's. */
+function listOwnCoresOnly() {
+  const { cpus, availableParallelism } = os;
+  if (availableParallelism) os.cpus = () => cpus().slice(0, availableParallelism());
 }
 
 /** Returns a check for whether anything but Node itself has called `process.exit`. */
@@ -126,4 +133,5 @@ function watch() {
   }
 }
 
+listOwnCoresOnly();
 if (report && !isInOuterRunner && require('worker_threads').isMainThread) watch();

@@ -72,6 +72,14 @@ _needs_uv_sync() {
   done
 }
 
+# What looks like the output of one of these was then printed by a test.
+_note_absent_runners() (
+  PATH=$PATH:${HOME-}/.cargo/bin:/usr/local/go/bin:${JAVA_HOME-}/bin
+  for _runner in cargo:cargo go:go ctest:ctest maven:java gradle:java; do
+    _has "${_runner#*:}" || printf '{"event":"absent","name":"%s"}\n' "${_runner%:*}"
+  done 2>/dev/null >>"$SANDBOX_TESTS_REPORT"
+)
+
 _use_python_environment() {
   _nearest_venv=''
   _use_nearest_venv
@@ -113,6 +121,7 @@ if [ ! -d "$_hooks" ]; then
 fi
 _use_python_environment
 _note_installed_copy
+_note_absent_runners
 if [ -d "$_hooks" ]; then _use_hooks; fi
 cd() { command cd "$@" && _use_nearest_venv; }
 # shellcheck disable=SC3044 # A shell without it fails either way.

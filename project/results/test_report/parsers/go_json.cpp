@@ -1,6 +1,7 @@
 #include <map>
-#include <set>
 #include <utility>
+
+#include <fmt/format.h>
 
 #include "core/base/text.hpp"
 #include "project/results/test_report/json_fields.hpp"
@@ -58,7 +59,9 @@ class GoJsonParser final : public Parser {
     const Key key{Failure(text_field(event, "Package")).name(), Failure(text_field(event, "Test")).name()};
     if (key.first.empty()) return;
     findings().is_framed = true;
-    if (running_packages_.size() < capacity()) running_packages_.insert(key.first);
+    if (running_packages_.size() >= capacity() && !running_packages_.contains(key.first)) return;
+    auto& reached_tests = running_packages_[key.first];
+    reached_tests = reached_tests || !key.second.empty() || output == "PASS";
     if (action == "run" && !key.second.starts_with("Benchmark")) {
       if (auto* log = log_of(key)) log->is_running = true;
     } else if (action == "output") {
@@ -120,7 +123,9 @@ class GoJsonParser final : public Parser {
       if (!cause.panicked) cause = entry->second;
       left_a_test = left_a_test || entry->second.is_running;
     }
-    running_packages_.erase(package);
+    if (!running_packages_.extract(package).mapped() && action == "pass") {
+      findings().stop(fmt::format("{} exited with 0 before it ran its tests, as a TestMain can.", package));
+    }
     if (action == "fail" && cause.panicked) findings().stop(kGoPanic);
     if (left_a_test) findings().stop(kGoExit);
     cause.failure.rename(package);
@@ -129,7 +134,8 @@ class GoJsonParser final : public Parser {
   }
 
   std::map<Key, Log> logs_;
-  std::set<std::string> running_packages_;
+  /// With whether each has come as far as its tests.
+  std::map<std::string, bool> running_packages_;
   /// The compiler's output is the same as without `-json`.
   std::unique_ptr<Parser> compiler_ = make_go_parser();
 };

@@ -5,11 +5,6 @@
 #include <openssl/evp.h>
 
 namespace sandbox {
-namespace {
-
-constexpr std::string_view kStandard = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-}  // namespace
 
 std::string to_base64(std::string_view bytes, Base64 alphabet) {
   // OpenSSL adds a NUL, which a string has room for.
@@ -25,6 +20,7 @@ std::string to_base64(std::string_view bytes, Base64 alphabet) {
 
 // OpenSSL's decoder refuses text without its padding.
 std::optional<std::string> from_base64(std::string_view text) {
+  constexpr std::string_view kStandard = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   std::string bytes;
   std::size_t bits = 0;
   unsigned count = 0;

@@ -6,7 +6,6 @@
 #include <re2/re2.h>
 
 #include "core/base/bad_argument.hpp"
-#include "core/base/error.hpp"
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
 

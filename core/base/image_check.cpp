@@ -1,7 +1,5 @@
 #include "core/base/image_check.hpp"
 
-#include <cstdint>
-
 #include <fmt/format.h>
 #include <zlib.h>
 

@@ -8,7 +8,6 @@
 #include <spdlog/sinks/stdout_sinks.h>
 
 #include "core/base/credential_names.hpp"
-#include "core/base/text.hpp"
 #include "core/base/time.hpp"
 
 namespace sandbox::log {

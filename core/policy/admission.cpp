@@ -13,7 +13,6 @@
 #include "core/policy/hosts.hpp"
 #include "core/policy/images.hpp"
 #include "core/policy/paths.hpp"
-#include "core/policy/retired_images.hpp"
 #include "core/policy/runs.hpp"
 
 namespace sandbox {
@@ -83,11 +82,6 @@ bool downloads(const std::string& command) {
       R"((pip3?|poetry|gem|bundle|composer|cargo|go|apt|apt-get|apk|dnf|yum|uv)\s+(-\S+\s+)*)"
       R"((install|add|update|fetch|get|sync|mod\s+download))\b)");
   return RE2::PartialMatch(command, download);
-}
-
-FileChoice choose_files(const ExperimentWish& wish) {
-  const auto top = wish.project_path.value_or("");
-  return {read_globs("include", wish.include, top), read_globs("exclude", wish.exclude, top)};
 }
 
 std::string choose_user(const std::optional<std::string>& wanted, const Settings& settings) {
@@ -172,7 +166,8 @@ ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& setti
     experiment.test_command = wish.test_command;
   }
   if (is_given(wish.user)) experiment.wanted_user = choose_user(wish.user, settings);
-  auto files = choose_files(wish);
+  const auto top = wish.project_path.value_or("");
+  FileChoice files{read_globs("include", wish.include, top), read_globs("exclude", wish.exclude, top)};
   if (experiment.mount_strategy == MountStrategy::read_only_bind && !experiment.project_path) {
     experiment.warnings.emplace_back(
         "READ_ONLY_BIND_MOUNT has no project_path to mount, so the workspace is empty and writable.");

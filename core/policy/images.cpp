@@ -61,4 +61,10 @@ void check_image(const std::string& image, const Settings& settings) {
       {{"image", image}, {"allowed_prefixes", settings.allowed_image_prefixes}, {"reason", "not allowed"}});
 }
 
+bool is_retired_image(const std::string& image, const Settings& settings) {
+  const auto name = parse_image(image).name;
+  return (name == "openjdk" || name.ends_with("library/openjdk") || name == "docker.io/openjdk") &&
+         settings.allowed_image_prefixes == Settings().allowed_image_prefixes;
+}
+
 }  // namespace sandbox

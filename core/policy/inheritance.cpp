@@ -9,8 +9,8 @@
 #include "core/base/ids.hpp"
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
+#include "core/policy/images.hpp"
 #include "core/policy/paths.hpp"
-#include "core/policy/retired_images.hpp"
 
 namespace sandbox {
 namespace {

@@ -3,51 +3,25 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
-#include "app/cli/commands.hpp"
-#include "app/parts.hpp"
-#include "app/settings/configuration.hpp"
-
 namespace sandbox::app::cli {
 namespace {
 
 int dispatch(Client& client, const Subcommand& subcommand) try {
   return std::visit([&client](const auto& command) { return run(client, command); }, subcommand);
 } catch (const Error& error) {
-  complain(error);
+  complain(error.message);
   return error.code == ErrorCode::invalid_argument ? kUsageError : kFailure;
 }
 
 }  // namespace
 
-struct Client::Running {
-  explicit Running(const Settings& settings)
-      : parts(settings),
-        service({.settings = settings,
-                 .state = parts.state,
-                 .database = *parts.database,
-                 .backend = *parts.backend,
-                 .keeps_house = false}) {}
-
-  Parts parts;
-  actors::Service service;
-};
-
-Client::Client(Settings settings) : settings_(std::move(settings)) { settings_.max_wait_seconds = 0; }
-
-Client::~Client() = default;
-
-actors::Service& Client::service() {
+Running& Client::running() {
   if (!running_) {
-    running_ = std::make_unique<Running>(settings_);
+    running_.emplace(settings_, /*keeps_house=*/false);
     const auto notices = attempt(actors::SettleApplies{});
     for (const auto& notice : notices ? *notices : std::vector{notices.error().message}) warn(notice);
   }
-  return running_->service;
-}
-
-store::StateDirectory& Client::state() {
-  service();
-  return running_->parts.state;
+  return *running_;
 }
 
 std::string Client::resolve(const std::string& typed) {

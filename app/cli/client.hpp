@@ -1,9 +1,12 @@
 #pragma once
 
-#include <memory>
+#include <optional>
 
 #include "actors/service.hpp"
 #include "app/cli/console.hpp"
+#include "app/parts.hpp"
+#include "app/settings/configuration.hpp"
+#include "app/subcommands.hpp"
 
 namespace sandbox::app::cli {
 
@@ -11,8 +14,7 @@ namespace sandbox::app::cli {
 /// directory with any servers.
 class Client {
  public:
-  explicit Client(Settings settings);
-  ~Client();
+  explicit Client(Settings settings) : settings_(std::move(settings)) { settings_.max_wait_seconds = 0; }
 
   /// Change them only before the first call.
   Settings& settings() { return settings_; }
@@ -37,23 +39,46 @@ class Client {
     return answer.get();
   }
 
+  /// As the store has it.
+  Experiment experiment(const std::string& id) { return call(actors::ReadHistory{id}).experiment; }
   /// The one experiment that a person means. Throws if there is none, or several.
   std::string resolve(const std::string& typed);
 
   /// How often to tell the store that a sandbox is in use, so that it neither loses its slot nor expires.
   std::chrono::milliseconds renewal_interval(const Experiment& experiment) const;
 
-  actors::Service& service();
-  store::StateDirectory& state();
+  actors::Service& service() { return running().service; }
+  store::StateDirectory& state() { return running().state; }
 
  private:
-  struct Running;
+  Running& running();
 
   Settings settings_;
-  std::unique_ptr<Running> running_;
+  std::optional<Running> running_;
 };
 
 /// For a sandbox that has just gone silent: the error that says it was destroyed, if it was.
 std::optional<Error> destruction_of(Client& client, const std::string& id);
+
+/// For a failure, a conflict or a refusal.
+inline constexpr int kFailure = 1;
+
+/// Runs the subcommand, reports its `Error` if it throws one, and ends the process.
+[[noreturn]] void run_and_exit(const Subcommand& subcommand, const Configuration& configuration);
+
+// One for each subcommand. It returns the exit code.
+int run(Client& client, const Ls& command);
+int run(Client& client, const Show& command);
+int run(Client& client, const Logs& command);
+int run(Client& client, const Diff& command);
+int run(Client& client, const Apply& command);
+int run(Client& client, const Undo& command);
+int run(Client& client, const Rm& command);
+int run(Client& client, const Prune& command);
+
+int run(Client& client, const Shell& shell);
+int run(Client& client, const Forward& forward);
+int run(Client& client, const Run& run);
+int run(Client& client, const Doctor& doctor);
 
 }  // namespace sandbox::app::cli

@@ -1,5 +1,6 @@
 #include "app/cli/console.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
@@ -11,6 +12,7 @@
 #include <sys/ioctl.h>
 #include <termios.h>
 
+#include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "guest/shared/descriptor.hpp"
 
@@ -114,6 +116,10 @@ const Output& err() {
   return output;
 }
 
+void print_json(const protocol::Json& json) {
+  out().line(json.dump(2, ' ', true, protocol::Json::error_handler_t::replace));
+}
+
 std::string for_a_person(std::string_view message) {
   auto text = printable(message);
   std::string id = "ID";
@@ -129,6 +135,12 @@ void warn(const std::string& warning) {
 
 void complain(const std::string& error) {
   err().line(err().paint(Style::red, "error:") + " " + for_a_person(error));
+}
+
+void warn_each(const std::vector<std::string>& warnings, const std::vector<std::string>& said_before) {
+  for (const auto& warning : warnings) {
+    if (std::ranges::count(said_before, warning) == 0) warn(warning);
+  }
 }
 
 bool can_ask() { return ::isatty(STDIN_FILENO) != 0 && err().is_terminal(); }

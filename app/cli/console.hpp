@@ -3,8 +3,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "core/base/error.hpp"
+#include "protocol/json.hpp"
 
 // The person's side of a subcommand: two streams, a question, and Ctrl-C.
 namespace sandbox::app::cli {
@@ -41,13 +42,16 @@ class Output {
 const Output& out();
 const Output& err();
 
+/// In ASCII, so that no text in it can drive a terminal, even at the end of a pipe.
+void print_json(const protocol::Json& json);
+
 /// The actors' words are for an agent. This names subcommands where they name tools, and escapes the text.
 std::string for_a_person(std::string_view message);
 
 /// These write a line on standard error, through `for_a_person`, from any thread.
 void warn(const std::string& warning);
 void complain(const std::string& error);
-inline void complain(const Error& error) { complain(error.message); }
+void warn_each(const std::vector<std::string>& warnings, const std::vector<std::string>& said_before = {});
 
 /// Whether somebody can see a question and answer it.
 bool can_ask();

@@ -1,5 +1,4 @@
-#include "app/cli/commands.hpp"
-#include "app/cli/json_output.hpp"
+#include "app/cli/client.hpp"
 #include "app/cli/limit_checks.hpp"
 #include "app/cli/throwaway.hpp"
 

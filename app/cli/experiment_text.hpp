@@ -37,12 +37,12 @@ inline Cell changes_cell(const Report& report) {
 }
 
 inline void print_experiments(const std::vector<Report>& reports, const Output& output) {
-  const bool has_room_for_images = output.columns().value_or(SIZE_MAX) >= 110;
-  const bool has_room_for_ages = output.columns().value_or(SIZE_MAX) >= 90;
+  const auto columns = output.columns().value_or(SIZE_MAX);
+  const bool has_room_for_images = columns >= 110;
+  const bool has_room_for_ages = columns >= 90;
   // A path that is cut loses its end, which says the most.
   const bool has_room_for_paths = std::ranges::all_of(reports, [&](const Report& one) {
-    return one.experiment.project_path.value_or("").size() + (has_room_for_images ? 95 : 75) <=
-           output.columns().value_or(SIZE_MAX);
+    return one.experiment.project_path.value_or("").size() + (has_room_for_images ? 95 : 75) <= columns;
   });
   Table table({{"ID"},
                {"STATUS"},

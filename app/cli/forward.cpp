@@ -5,7 +5,6 @@
 #include <poll.h>
 
 #include "app/cli/client.hpp"
-#include "app/cli/commands.hpp"
 #include "core/os/socket_peer.hpp"
 #include "core/os/sockets.hpp"
 
@@ -62,7 +61,7 @@ std::function<void()> seldom_warning(std::string text) {
 
 int run(Client& client, const Forward& forward) {
   const auto id = client.resolve(forward.id);
-  const auto renewal = client.renewal_interval(client.call(actors::ReadHistory{id}).experiment);
+  const auto renewal = client.renewal_interval(client.experiment(id));
   const auto port = listen_on_loopback(forward);
   auto guest = open_sandbox(client, id);
   out().line(fmt::format("http://127.0.0.1:{} leads to port {} of {}. Ctrl-C ends that.", port.number,

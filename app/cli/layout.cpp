@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <clocale>
 #include <cwchar>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -21,7 +22,7 @@ struct Measured {
 };
 
 /// The longest start of `text` that takes at most `most` columns.
-Measured measure(std::string_view text, std::size_t most) {
+Measured measure(std::string_view text, std::size_t most = SIZE_MAX) {
   // Output is UTF-8 whatever the person's locale says.
   static const locale_t utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   const locale_t usual = ::uselocale(utf8);
@@ -42,8 +43,6 @@ Measured measure(std::string_view text, std::size_t most) {
 }
 
 }  // namespace
-
-std::size_t display_width(std::string_view text) { return measure(text, SIZE_MAX).width; }
 
 std::string fit(std::string_view text, std::size_t width) {
   if (measure(text, width).bytes == text.size()) return std::string(text);
@@ -68,7 +67,7 @@ std::vector<std::size_t> Table::widths(const Output& output) const {
   const auto room = output.columns().value_or(SIZE_MAX - kGap);
   auto total = indent_.size();
   for (std::size_t at = 0; at < widths.size(); ++at) {
-    for (const auto& row : rows_) widths[at] = std::max(widths[at], display_width(row[at].text));
+    for (const auto& row : rows_) widths[at] = std::max(widths[at], measure(row[at].text).width);
     widths[at] = std::min(widths[at], columns_[at].least_width > 0 ? room : kWidestAligned);
     if (widths[at] > 0) total += widths[at] + kGap;
   }
@@ -77,10 +76,7 @@ std::vector<std::size_t> Table::widths(const Output& output) const {
     return least == 0 || widths[at] < least ? 0 : widths[at] - least;
   };
   for (; total > room + kGap; --total) {
-    std::size_t loosest = 0;
-    for (std::size_t at = 1; at < widths.size(); ++at) {
-      if (slack(at) > slack(loosest)) loosest = at;
-    }
+    const auto loosest = std::ranges::max(std::views::iota(std::size_t{0}, widths.size()), {}, slack);
     if (slack(loosest) == 0) break;
     --widths[loosest];
   }
@@ -97,7 +93,7 @@ void Table::print(const Output& output) const {
     for (std::size_t at = 0; at < row.size(); ++at) {
       if (width_of[at] == 0) continue;
       const auto text = columns_[at].least_width > 0 ? fit(row[at].text, width_of[at]) : row[at].text;
-      const auto spare = width_of[at] - std::min(width_of[at], display_width(text));
+      const auto spare = width_of[at] - std::min(width_of[at], measure(text).width);
       if (columns_[at].aligns_right) padding += spare;
       if (!text.empty())
         lines.append(std::exchange(padding, 0), ' ').append(output.paint(row[at].style, text));

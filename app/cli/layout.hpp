@@ -9,8 +9,6 @@
 // Turning values into aligned text.
 namespace sandbox::app::cli {
 
-/// How many columns of a terminal printable text takes.
-std::size_t display_width(std::string_view text);
 /// Printable text in at most `width` columns, ending in an ellipsis if it was cut.
 std::string fit(std::string_view text, std::size_t width);
 

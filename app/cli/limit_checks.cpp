@@ -263,13 +263,12 @@ void check_limits(Client& client, const Experiment& experiment, const FindingSin
   Examination examination(client, experiment);
   for (const auto& [name, check] : kChecks) {
     if (check == &Examination::network && experiment.has_network_interface()) continue;
-    const auto finding = [&, observe = check] {
-      try {
-        return (examination.*observe)();
-      } catch (const Unobserved& why) {
-        return not_checked(why.what());
-      }
-    }();
+    Finding finding;
+    try {
+      finding = (examination.*check)();
+    } catch (const Unobserved& why) {
+      finding = not_checked(why.what());
+    }
     if (Interrupts::signal() != 0) return;
     found(name, finding);
   }

@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/client.hpp"
-#include "app/cli/commands.hpp"
 #include "app/cli/experiment_text.hpp"
-#include "app/cli/json_output.hpp"
 #include "protocol/shapes/shapes.hpp"
 
 namespace sandbox::app::cli {
@@ -132,7 +130,7 @@ void follow(Client& client, const std::string& id, Transcript& transcript) {
     out().end_if_unread();
     if (auto latest = client.call(news); latest != version) {
       version = std::move(latest);
-      const auto status = client.call(actors::ReadHistory{id}).experiment.status;
+      const auto status = client.experiment(id).status;
       unfinished_job.reset();
       for (const auto& job : client.call(actors::ReadJobs{id})) {
         // Asking after an entrypoint again and again would keep its sandbox awake.

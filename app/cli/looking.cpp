@@ -4,9 +4,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/client.hpp"
-#include "app/cli/commands.hpp"
 #include "app/cli/experiment_text.hpp"
-#include "app/cli/json_output.hpp"
 #include "protocol/shapes/shapes.hpp"
 
 namespace sandbox::app::cli {
@@ -191,8 +189,7 @@ int run(Client& client, const Ls& command) {
 
 int run(Client& client, const Show& command) {
   const auto id = client.resolve(command.id);
-  const auto is_creating =
-      client.call(actors::ReadHistory{id}).experiment.status == ExperimentStatus::creating;
+  const auto is_creating = client.experiment(id).status == ExperimentStatus::creating;
   // A look would wait until the creation is over.
   const auto reports = is_creating ? client.call(actors::ListReports{}) : std::vector<Report>();
   const auto stored = std::ranges::find(reports, id, [](const Report& one) { return one.experiment.id; });
@@ -207,7 +204,7 @@ int run(Client& client, const Show& command) {
   print_jobs(client.call(actors::ReadJobs{id}));
   print_hosts(client.call(actors::ReadNetwork{id}).hosts);
   if (looks) print_changes(client, report);
-  for (const auto& warning : protocol::all_warnings(report)) warn(warning);
+  warn_each(protocol::all_warnings(report));
   return 0;
 }
 

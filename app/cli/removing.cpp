@@ -5,9 +5,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/client.hpp"
-#include "app/cli/commands.hpp"
 #include "app/cli/experiment_text.hpp"
-#include "app/cli/json_output.hpp"
 #include "core/base/ids.hpp"
 #include "protocol/shapes/shapes.hpp"
 #include "store/files/reserve.hpp"
@@ -22,7 +20,7 @@ using protocol::Json;
 constexpr std::chrono::days kUsualAgeToForget{7};
 
 bool is_running(Client& client, const std::string& id) {
-  return client.call(actors::ReadHistory{id}).experiment.status == ExperimentStatus::running;
+  return client.experiment(id).status == ExperimentStatus::running;
 }
 
 /// Their server holds the experiment's lock until it has seen the last of them end, and starts queued ones.
@@ -37,7 +35,7 @@ void kill_jobs(Client& client, const std::string& id) {
 }
 
 Destroyed destroy(Client& client, const std::string& id, bool force) {
-  if (client.call(actors::ReadHistory{id}).experiment.status == ExperimentStatus::creating) {
+  if (client.experiment(id).status == ExperimentStatus::creating) {
     err().line("Waiting for the creation of " + id + " to end.");
   }
   if (!force && client.state().is_attended(id)) {
@@ -84,7 +82,7 @@ bool remove_each(const std::vector<std::string>& ids, const std::function<void(c
     try {
       remove(id);
     } catch (const Error& error) {
-      complain(error);
+      complain(error.message);
       is_complete = false;
     }
   }
@@ -157,7 +155,7 @@ int run(Client& client, const Rm& command) {
       return command.json ? removed.push_back({{"snapshot_id", id}}) : out().line(id + " is removed.");
     }
     const auto id = client.resolve(typed);
-    const auto known = client.call(actors::ReadHistory{id}).experiment.warnings;
+    const auto known = client.experiment(id).warnings;
     const auto destroyed = destroy(client, id, command.force);
     for (const auto& warning : destroyed.report.experiment.warnings | std::views::drop(known.size())) {
       warn(warning);
@@ -197,7 +195,7 @@ int run(Client& client, const Prune& command) {
   const bool asks = needs_approval && can_ask();
   if (asks || !command.json)
     print_plan(plan, reports, client.call(actors::ListSnapshots{}), asks ? err() : out());
-  for (const auto& warning : plan.warnings) warn(warning);
+  warn_each(plan.warnings);
   if (command.dry_run) {
     command.json ? print_json(to_json(plan, "DRY_RUN"))
                  : out().line(removes ? "This was a dry run: nothing was removed." : summarize(plan));
@@ -212,9 +210,7 @@ int run(Client& client, const Prune& command) {
 
   const store::BorrowedReserve room(client.state().path());
   auto pruned = prune(false);
-  for (const auto& warning : pruned.warnings) {
-    if (std::ranges::count(plan.warnings, warning) == 0) warn(warning);
-  }
+  warn_each(pruned.warnings, plan.warnings);
   const bool is_complete = remove_each(plan.destroyed, [&](const std::string& id) {
     const auto destroyed = client.attempt(actors::Destroy{.experiment_id = id, .unused_since = began},
                                           {.on_warning = [](const std::string& /*that it was woken*/) {}});

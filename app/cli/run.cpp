@@ -3,8 +3,7 @@
 #include <re2/re2.h>
 
 #include "app/cli/attendance.hpp"
-#include "app/cli/commands.hpp"
-#include "app/cli/json_output.hpp"
+#include "app/cli/client.hpp"
 #include "app/cli/throwaway.hpp"
 #include "project/results/hints.hpp"
 #include "protocol/shapes/shapes.hpp"
@@ -17,7 +16,7 @@ using protocol::Json;
 
 /// Names this subcommand's options where the text names a tool's arguments.
 std::string with_options(std::string text) {
-  static constexpr std::array<std::pair<const char*, const char*>, 12> kRewordings{{
+  static constexpr std::array<std::pair<const char*, const char*>, 12> kOptionWordings{{
       {"Create an experiment with a higher memory_limit", "Pass a higher --memory"},
       {"This experiment has no network", "The sandbox has no network"},
       {R"(create one with allowed_hosts, or with network_mode "restricted")",
@@ -32,7 +31,7 @@ std::string with_options(std::string text) {
       {R"('?\bproject_path\b'?)", "DIR"},
       {"^timeout ", "--timeout "},
   }};
-  for (const auto& [pattern, wording] : kRewordings) RE2::GlobalReplace(&text, pattern, wording);
+  for (const auto& [pattern, wording] : kOptionWordings) RE2::GlobalReplace(&text, pattern, wording);
   return text;
 }
 
@@ -92,9 +91,9 @@ void list_changes(const ChangeSet& changes) {
 
 void print_text(const Run& run, const Outcome& outcome) {
   const auto& changes = outcome.full.changes;
-  if (const auto failure = failure_of(outcome.ending)) complain({ErrorCode::sandbox_backend_error, *failure});
+  if (const auto failure = failure_of(outcome.ending)) complain(*failure);
   if (outcome.hint) err().line(err().paint(Style::cyan, "hint:") + " " + for_a_person(*outcome.hint));
-  for (const auto& warning : outcome.full.warnings) warn(warning);
+  warn_each(outcome.full.warnings);
   if (changes.changes.empty()) {
     err().line(err().paint(Style::dim, "No files changed."));
   } else {
@@ -166,7 +165,7 @@ int run(Client& client, const Run& run) try {
   return outcome.ending.code;
 } catch (const Error& error) {
   const bool was_only_cancelled = Interrupts::signal() != 0 && error.code == ErrorCode::experiment_destroyed;
-  if (!was_only_cancelled) complain({error.code, with_options(error.message)});
+  if (!was_only_cancelled) complain(with_options(error.message));
   Interrupts::end_if_signalled();
   return kOwnFailure;
 }

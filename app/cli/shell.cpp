@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/attendance.hpp"
-#include "app/cli/commands.hpp"
+#include "app/cli/client.hpp"
 #include "app/cli/layout.hpp"
 
 namespace sandbox::app::cli {
@@ -31,7 +31,7 @@ Error explain_disconnection(Client& client, const std::string& id, const std::st
 void save_changes(Client& client, const std::string& id, bool tells) {
   const auto report = client.attempt(actors::GetReport{id});
   if (!report) return warn("The changes could not be saved. " + report.error().message);
-  for (const auto& warning : report->warnings) warn(warning);
+  warn_each(report->warnings);
   if (!tells || !report->changes || report->changes->files_changed() == 0) return;
   err().line(fmt::format("{}. `sandbox-mcp diff {}` shows the patch.", describe(*report->changes), id));
 }
@@ -40,7 +40,7 @@ void save_changes(Client& client, const std::string& id, bool tells) {
 
 int run(Client& client, const Shell& shell) try {
   const auto id = client.resolve(shell.id);
-  const auto experiment = client.call(actors::ReadHistory{id}).experiment;
+  const auto experiment = client.experiment(id);
   auto job = plan_command(shell, experiment, client.settings());
   const bool is_on_terminal = ::isatty(STDIN_FILENO) != 0 && out().is_terminal();
   if (const auto& ours = client.settings().environment; is_on_terminal) {
@@ -58,7 +58,7 @@ int run(Client& client, const Shell& shell) try {
   Interrupts::end_if_signalled();
   return ending.code;
 } catch (const Error& error) {
-  complain(error);
+  complain(error.message);
   Interrupts::end_if_signalled();
   return kOwnFailure;
 }

@@ -260,7 +260,7 @@ Configuration read_configuration(const Environment& environment, const Options& 
   const bool is_sandboxd = settings.profile == Profile::sandboxd;
   if (is_sandboxd) take_profile_defaults(configuration);
   // For the variables that mcp-sandboxd has too.
-  auto shared = is_sandboxd ? variables.with_bare_names() : variables;
+  Variables shared(environment, configuration.notes, is_sandboxd);
 
   read_folders(variables, shared, settings);
   read_engine(variables, settings);

@@ -13,14 +13,6 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
-void follow_general_settings(Settings& settings) {
-  auto& runs = settings.runs;
-  runs.image = settings.default_base_image;
-  runs.network_mode = settings.default_network_mode;
-  runs.privileges.added = settings.capabilities;
-  runs.limits = settings.default_limits;
-}
-
 /// Experiments keep their own defaults, but a general variable that is set holds for runs too.
 void take_profile_defaults(Variables& variables, Settings& settings) {
   auto& runs = settings.runs;
@@ -175,7 +167,10 @@ void read_descriptions(Variables& shared, RunSettings& runs) {
 
 void read_runs(Variables& variables, Variables& shared, Settings& settings) {
   auto& runs = settings.runs;
-  follow_general_settings(settings);
+  runs.image = settings.default_base_image;
+  runs.network_mode = settings.default_network_mode;
+  runs.privileges.added = settings.capabilities;
+  runs.limits = settings.default_limits;
   if (settings.profile == Profile::sandboxd) take_profile_defaults(variables, settings);
   read_image(shared, settings);
   read_network(shared, runs);

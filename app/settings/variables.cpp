@@ -23,12 +23,6 @@ std::optional<T> parse_number(const std::string& text) {
 
 }  // namespace
 
-Variables Variables::with_bare_names() const {
-  auto reader = *this;
-  reader.takes_bare_names_ = true;
-  return reader;
-}
-
 std::string_view Variables::value_of(const std::string& spelt) const {
   const auto found = environment_.find(spelt);
   return found == environment_.end() ? "" : trim(found->second);
@@ -53,53 +47,38 @@ Error Variables::invalid(const std::string& name, const std::string& expected) {
           {{"variable", spelling(name)}}};
 }
 
-void Variables::reject(const std::string& name, const std::string& expected) {
+bool Variables::accepts(const std::string& name, bool fits, const std::string& expected) {
+  if (!text(name)) return false;
+  if (fits) return true;
   if (spelling(name) != name) throw invalid(name, expected);
   warn("invalid_variable_ignored", {{"name", name}, {"hint", "The default applies. It must be " + expected}});
-}
-
-void Variables::read(const std::string& name, std::string& target) { target = text(name).value_or(target); }
-
-void Variables::read(const std::string& name, std::optional<std::string>& target) {
-  if (auto value = text(name)) target = std::move(value);
+  return false;
 }
 
 void Variables::read(const std::string& name, bool& target) {
   static const std::set<std::string> yes{"1", "true", "t", "yes", "y", "on"};
   static const std::set<std::string> no{"0", "false", "f", "no", "n", "off"};
-  const auto value = text(name);
-  if (!value) return;
-  const auto word = to_lower(*value);
-  if (!yes.contains(word) && !no.contains(word)) return reject(name, "true or false");
-  target = yes.contains(word);
+  const auto word = to_lower(text(name).value_or(""));
+  if (accepts(name, yes.contains(word) || no.contains(word), "true or false")) target = yes.contains(word);
 }
 
 void Variables::read(const std::string& name, double& target) {
-  const auto value = text(name);
-  if (!value) return;
-  const auto number = parse_number<double>(*value).value_or(0);
-  if (!std::isfinite(number) || number < 0.01) return reject(name, "a number of at least 0.01, such as 1.5");
-  target = number;
+  const auto number = parse_number<double>(text(name).value_or("")).value_or(0);
+  const bool fits = std::isfinite(number) && number >= 0.01;
+  if (accepts(name, fits, "a number of at least 0.01, such as 1.5")) target = number;
 }
 
 void Variables::read(const std::string& name, std::int64_t& target, std::int64_t min, std::int64_t max) {
-  const auto value = text(name);
-  if (!value) return;
-  const auto number = parse_number<std::int64_t>(*value).value_or(min - 1);
-  if (number < min || number > max)
-    return reject(name, fmt::format("a whole number from {} to {}", min, max));
-  target = number;
+  const auto number = parse_number<std::int64_t>(text(name).value_or("")).value_or(min - 1);
+  const auto expected = fmt::format("a whole number from {} to {}", min, max);
+  if (accepts(name, min <= number && number <= max, expected)) target = number;
 }
 
 void Variables::read_size(const std::string& name, std::int64_t& target, std::int64_t min) {
-  const auto value = text(name);
-  if (!value) return;
-  const auto size = parse_byte_size(*value).value_or(min - 1);
-  if (size < min) {
-    return reject(name,
-                  fmt::format("a size of at least {}, in bytes or such as 512MB", format_byte_size(min)));
-  }
-  target = size;
+  const auto size = parse_byte_size(text(name).value_or("")).value_or(min - 1);
+  const auto expected =
+      fmt::format("a size of at least {}, in bytes or such as 512MB", format_byte_size(min));
+  if (accepts(name, size >= min, expected)) target = size;
 }
 
 void Variables::read_choice(const std::string& name, std::string& target,

@@ -28,15 +28,15 @@ struct VariableNotes {
 /// one that does not fit throws INVALID_ARGUMENT, naming it and what it must be.
 class Variables {
  public:
-  Variables(const Environment& environment, VariableNotes& notes)
-      : environment_(environment), notes_(notes) {}
+  /// With `takes_bare_names`, the name without its prefix stands in for an unset one. As in mcp-sandboxd,
+  /// such a value is ignored if it does not parse, though here with a warning.
+  Variables(const Environment& environment, VariableNotes& notes, bool takes_bare_names = false)
+      : environment_(environment), notes_(notes), takes_bare_names_(takes_bare_names) {}
 
-  /// A reader for which the name without its prefix stands in for an unset one. As in mcp-sandboxd, such a
-  /// value is ignored if it does not parse, though here with a warning.
-  Variables with_bare_names() const;
-
-  void read(const std::string& name, std::string& target);
-  void read(const std::string& name, std::optional<std::string>& target);
+  void read(const std::string& name, std::string& target) { target = text(name).value_or(target); }
+  void read(const std::string& name, std::optional<std::string>& target) {
+    if (auto value = text(name)) target = std::move(value);
+  }
   void read(const std::string& name, bool& target);
   /// At least 0.01.
   void read(const std::string& name, double& target);
@@ -98,7 +98,8 @@ class Variables {
 
  private:
   std::string_view value_of(const std::string& spelt) const;
-  void reject(const std::string& name, const std::string& expected);
+  /// Whether it is set and `fits`. If it does not, this throws, or for a bare name warns.
+  bool accepts(const std::string& name, bool fits, const std::string& expected);
 
   /// Letter case and surrounding space do not matter.
   std::size_t index_among(const std::vector<std::string>& choices, const std::string& name,
@@ -111,7 +112,7 @@ class Variables {
 
   const Environment& environment_;
   VariableNotes& notes_;
-  bool takes_bare_names_ = false;
+  bool takes_bare_names_;
 };
 
 /// Projects are compared with the settings' paths once their links are resolved, so those must be too.

@@ -7,8 +7,8 @@
 
 #include "core/base/digest.hpp"
 #include "core/base/paths.hpp"
+#include "core/os/helper_program.hpp"
 #include "core/policy/paths.hpp"
-#include "project/git/git_program.hpp"
 #include "project/git/ignore_rules.hpp"
 #include "project/git/libgit2.hpp"
 #include "project/host/host_tree.hpp"
@@ -25,14 +25,8 @@ std::string prefix_in(const std::string& top, const std::string& folder) {
   return folder == top ? "" : folder.substr(top == "/" ? 1 : top.size() + 1);
 }
 
-std::string configured_ignore_file(git_repository* repository, const std::string& top) {
-  GitHandle<git_config, git_config_free> config;
-  GitBuffer configured;
-  if (git_repository_config_snapshot(config.out(), repository) != 0 ||
-      git_config_get_path(configured.out(), config.get(), "core.excludesfile") != 0) {
-    return "";
-  }
-  return join_path(configured.text().starts_with('/') ? "" : top, configured.text());
+std::string absolute_from(const std::string& folder, std::string_view path) {
+  return join_path(path.starts_with('/') ? "" : folder, path);
 }
 
 std::string usual_ignore_file() {
@@ -60,17 +54,22 @@ std::optional<std::map<std::string, std::string>> committed_ids(git_repository* 
   return ids;
 }
 
-RepositoryFacts ask_libgit2(const std::string& folder) {
+RepositoryView ask_libgit2(const std::string& folder) {
   start_libgit2();
   GitHandle<git_repository, git_repository_free> repository;
   const int status = git_repository_open_ext(repository.out(), folder.c_str(), 0, nullptr);
   if (status == GIT_ENOTFOUND) return {};
   if (status != 0) return {.problem = last_git_error()};
   const char* work_tree = git_repository_workdir(repository.get());
-  RepositoryFacts facts{.top = work_tree != nullptr ? real_path(work_tree) : ""};
+  RepositoryView facts{.top = work_tree != nullptr ? real_path(work_tree) : ""};
   if (facts.top.empty() || !is_within(folder, facts.top)) return {};
   facts.common_folder = git_repository_commondir(repository.get());
-  facts.users_ignore_file = configured_ignore_file(repository.get(), facts.top);
+  GitHandle<git_config, git_config_free> config;
+  GitBuffer configured;
+  if (git_repository_config_snapshot(config.out(), repository.get()) == 0 &&
+      git_config_get_path(configured.out(), config.get(), "core.excludesfile") == 0) {
+    facts.users_ignore_file = absolute_from(facts.top, configured.text());
+  }
 
   GitHandle<git_index, git_index_free> index;
   if (git_repository_index(index.out(), repository.get()) != 0) {
@@ -87,13 +86,66 @@ RepositoryFacts ask_libgit2(const std::string& folder) {
   return facts;
 }
 
+/// It runs no program that the repository names, and reaches no remote.
+os::HelperResult run_git(const std::string& folder, const Environment& inherited,
+                         const std::vector<std::string>& arguments) {
+  // The check of the owner guards against configured programs, which are off.
+  os::Program git{.argv = {"git", "--no-pager", "-C", folder, "-c", "core.fsmonitor=", "-c",
+                           "core.hooksPath=/dev/null", "-c", "safe.directory=*"},
+                  .environment = {{"PATH", "/usr/local/bin:/usr/bin:/bin"},
+                                  {"GIT_OPTIONAL_LOCKS", "0"},
+                                  {"GIT_NO_LAZY_FETCH", "1"},
+                                  {"GIT_ALLOW_PROTOCOL", "none"}}};
+  append(git.argv, arguments);
+  // A server that a hook started has a GIT_DIR and a GIT_INDEX_FILE of some other repository.
+  for (const char* name : {"PATH", "HOME", "XDG_CONFIG_HOME"}) {
+    if (inherited.contains(name)) git.environment[name] = inherited.at(name);
+  }
+  return os::run_helper(
+      {.program = git, .timeout = std::chrono::seconds(60), .max_output_bytes = 512 * kMiB});
+}
+
+/// Throws `HelperError`.
+RepositoryView ask_git(const std::string& folder, const Environment& environment) {
+  // Without the newline or NUL at its end.
+  const auto output_of = [&](const std::vector<std::string>& arguments) {
+    auto result = run_git(folder, environment, arguments);
+    if (result.exit_code != 0) {
+      throw os::HelperError(fmt::format("{} exited with {}", arguments.front(), result.exit_code));
+    }
+    if (!result.output.empty()) result.output.pop_back();
+    return std::move(result.output);
+  };
+  RepositoryView facts{.top = output_of({"rev-parse", "--show-toplevel"})};
+  facts.common_folder = absolute_from(folder, output_of({"rev-parse", "--git-common-dir"}));
+  const auto configured = run_git(folder, environment, {"config", "--path", "--get", "core.excludesFile"});
+  if (configured.exit_code == 0) facts.users_ignore_file = absolute_from(facts.top, trim(configured.output));
+  const auto index = output_of({"ls-files", "-z"});
+  for (const auto path : split(index, '\0')) {
+    if (!path.empty()) facts.tracked.emplace_back(path);
+  }
+  if (std::ranges::none_of(facts.tracked, has_secret_name)) return facts;
+
+  facts.committed.emplace();
+  // This fails, with no output, before the first commit.
+  const auto tree = run_git(folder, environment, {"ls-tree", "-r", "-z", "HEAD"}).output;
+  for (const auto line : split(tree, '\0')) {
+    const auto tab = line.find('\t');
+    if (tab == std::string_view::npos || !has_secret_name(line.substr(tab + 1))) continue;
+    facts.committed->emplace(line.substr(tab + 1), split(line.substr(0, tab), ' ').back());
+  }
+  return facts;
+}
+
 /// The library answers without starting a process, and on a machine that has no git.
-RepositoryFacts gather_facts(const std::string& folder, const Environment& environment) {
+RepositoryView gather_facts(const std::string& folder, const Environment& environment) {
   auto facts = ask_libgit2(folder);
   if (!facts.problem && (facts.top.empty() || facts.committed)) return facts;
-  auto answer = ask_git(folder, environment);
-  if (answer && is_within(folder, answer->top)) return std::move(*answer);
-  if (facts.problem && !answer) *facts.problem += "; git " + answer.error();
+  try {
+    if (auto answer = ask_git(folder, environment); is_within(folder, answer.top)) return answer;
+  } catch (const os::HelperError& error) {
+    if (facts.problem) facts.problem->append("; git ").append(error.what());
+  }
   if (facts.top.empty()) {
     facts.top = find_work_tree(folder);
     facts.common_folder = join_path(facts.top, ".git");
@@ -130,7 +182,7 @@ void read_outer_files(RepositoryView& view) {
 }  // namespace
 
 RepositoryView view_repository(const std::string& folder, const Environment& environment) {
-  RepositoryView view{gather_facts(folder, environment)};
+  auto view = gather_facts(folder, environment);
   if (view.top.empty()) return view;
   view.prefix = prefix_in(view.top, folder);
   read_outer_files(view);

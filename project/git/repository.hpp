@@ -10,8 +10,9 @@
 
 namespace sandbox::project {
 
-/// What a repository says of one folder in its work tree. Paths are relative to that folder.
-struct RepositoryFacts {
+/// What git knows about one folder of a work tree. Paths are relative to that folder. Finding it out changes
+/// nothing.
+struct RepositoryView {
   /// These three are absolute.
   std::string top;
   std::string common_folder;
@@ -21,10 +22,6 @@ struct RepositoryFacts {
   std::optional<std::map<std::string, std::string>> committed;
   /// Why `tracked` could not be read.
   std::optional<std::string> problem;
-};
-
-/// What git knows about a folder. Finding it out changes nothing.
-struct RepositoryView : RepositoryFacts {
   /// The folder, from the top of its repository.
   std::string prefix;
   /// Not if there is no repository, or it ignores the whole folder, as one of dotfiles in a home folder does.

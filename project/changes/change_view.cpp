@@ -33,7 +33,13 @@ class ViewBuilder {
       if (room >= 0) paths.push_back(change.path);
       if (room < 0) cut("The lists of paths are cut; totals has the full counts.");
 
-      if (!add_entry(change)) {
+      if (std::ssize(view_.changes) < limits_.max_files && room_ > 0) {
+        // What an entry's other fields take as JSON.
+        constexpr std::int64_t kEntryBytes = 110;
+        room_ -= std::ssize(change.path) + kEntryBytes;
+        const bool has_size = change.after && change.after->size <= limits_.max_file_bytes;
+        view_.changes.push_back({change, has_size ? std::optional(change.after->size) : std::nullopt});
+      } else {
         cut(fmt::format("changes lists the first {} of {} files.", view_.changes.size(),
                         change_set.changes.size()));
       }
@@ -67,16 +73,6 @@ class ViewBuilder {
   }
 
  private:
-  bool add_entry(const Change& change) {
-    // What an entry's other fields take as JSON.
-    constexpr std::int64_t kEntryBytes = 110;
-    if (std::ssize(view_.changes) >= limits_.max_files || room_ <= 0) return false;
-    room_ -= std::ssize(change.path) + kEntryBytes;
-    const bool has_size = change.after && change.after->size <= limits_.max_file_bytes;
-    view_.changes.push_back({change, has_size ? std::optional(change.after->size) : std::nullopt});
-    return true;
-  }
-
   void note(const std::string& text) {
     if (std::ranges::find(view_.notes, text) == view_.notes.end()) view_.notes.push_back(text);
   }

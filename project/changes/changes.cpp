@@ -1,6 +1,7 @@
 #include "project/changes/changes.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <unordered_set>
 
@@ -8,8 +9,8 @@
 #include "core/base/globs.hpp"
 #include "core/base/paths.hpp"
 #include "project/changes/diff.hpp"
-#include "project/changes/moved_away.hpp"
 #include "project/changes/survey.hpp"
+#include "project/files/path_lists.hpp"
 
 namespace sandbox::project {
 namespace {
@@ -31,6 +32,48 @@ std::optional<std::vector<std::string>> wanted_by(const Look& look) {
   return look.keep == Keep::side_files_too ? std::vector<std::string>{"*"} : look.named;
 }
 
+/// Digests by size.
+using Missing = std::multimap<std::int64_t, std::string_view>;
+
+Missing find_missing(const std::vector<Change>& changes) {
+  std::set<std::string_view> kept;
+  for (const auto& change : changes) {
+    if (change.after) kept.insert(change.after->digest);
+  }
+  Missing missing;
+  for (const auto& change : changes) {
+    const auto& before = change.before;
+    if (!change.after && before->size > 0 && !kept.contains(before->digest))
+      missing.emplace(before->size, before->digest);
+  }
+  return missing;
+}
+
+std::vector<FileInfo> files_under(const FileInfo& place, FileTree& workspace, std::int64_t& entries_left) {
+  if (place.kind != FileKind::folder) return {place};
+  std::vector<FileInfo> files;
+  for (std::vector folders{place.path}; !folders.empty() && entries_left > 0;) {
+    workspace.list(std::exchange(folders, {}), [&](FileInfo file) {
+      if (--entries_left < 0) return;
+      if (file.kind == FileKind::file) files.push_back(file);
+      if (file.kind == FileKind::folder && base_name(file.path) != "node_modules")
+        folders.push_back(file.path);
+    });
+  }
+  return files;
+}
+
+bool has_missing_bytes(const FileInfo& file, const Missing& missing, FileTree& workspace) {
+  const auto [first, last] = missing.equal_range(file.size);
+  if (first == last || file.kind != FileKind::file) return false;
+  Digest digest(Digest::sha256);
+  // One that cannot be read may well be the same.
+  if (workspace.read(file.path, Links::refuse, file.size, [&](std::string_view bytes) { digest.add(bytes); }))
+    return true;
+  return std::any_of(first, last,
+                     [found = std::move(digest).hex()](const auto& it) { return it.second == found; });
+}
+
 class Detector {
  public:
   Detector(const Baseline& baseline, const ChangeSet& previous, const Look& look, FileTree& workspace,
@@ -43,7 +86,11 @@ class Detector {
         survey_(survey_workspace(baseline, wanted_by(look), workspace, settings)),
         budget_(settings.max_project_bytes) {
     for (const auto& [path, known] : survey_.known) {
-      if (!known.is_untouched) expect_elsewhere(known.entry->version);
+      const auto& version = known.entry->version;
+      if (known.is_untouched || version.kind != FileKind::file) continue;
+      // Its file may have been moved, or only touched.
+      moved_sizes_.insert(version.size);
+      moved_digests_.insert(version.digest);
     }
     for (const auto& change : previous.changes) {
       const auto& after = change.after;
@@ -55,9 +102,8 @@ class Detector {
 
   ChangeSet detect(const FoundSame& found_same) && {
     for (const auto& file : smallest_first()) {
-      const auto earlier = std::ranges::lower_bound(previous_.changes, file.path, {}, &Change::path);
-      if (earlier != previous_.changes.end() && earlier->path == file.path && earlier->after &&
-          is_current(*earlier->after, file)) {
+      const auto* earlier = find_by_path(previous_.changes, file.path);
+      if (earlier != nullptr && earlier->after && is_current(*earlier->after, file)) {
         charge(*earlier->after);
         result_.changes.push_back(*earlier);
       } else {
@@ -80,18 +126,6 @@ class Detector {
   }
 
  private:
-  const Survey::Known* find(std::string_view path) const {
-    const auto found = survey_.known.find(path);
-    return found == survey_.known.end() ? nullptr : &found->second;
-  }
-
-  /// Its file may have been moved, or only touched.
-  void expect_elsewhere(const FileVersion& version) {
-    if (version.kind != FileKind::file) return;
-    moved_sizes_.insert(version.size);
-    moved_digests_.insert(version.digest);
-  }
-
   /// So that if the budget runs out, it is a generated giant that is left, and not an edit.
   std::vector<FileInfo> smallest_first() {
     auto files = std::move(survey_.touched);
@@ -137,7 +171,7 @@ class Detector {
 
   void record(const std::string& path, std::optional<FileVersion> after, const FoundSame& found_same) {
     Change change{.path = path, .after = std::move(after)};
-    if (const auto* known = find(path); known != nullptr && !known->is_folder()) {
+    if (const auto* known = survey_.find(path); known != nullptr && !known->is_folder()) {
       change.before = known->entry->version;
     }
     if (is_same(change.before, change.after)) {
@@ -148,9 +182,32 @@ class Detector {
     result_.changes.push_back(std::move(change));
   }
 
+  /// A file in an ignored place that has the bytes of a deleted one is owed, since it may be the other half
+  /// of a move.
   void add_moved_away() {
+    const auto missing = find_missing(result_.changes);
+    if (missing.empty()) return;
+    std::set<std::pair<std::string_view, std::int64_t>> still_there;
+    for (const auto& [path, known] : survey_.known) {
+      const auto size = known.entry->version.size;
+      if (known.is_present && !known.is_folder() && size > 0) still_there.emplace(base_name(path), size);
+    }
+    const auto is_copy = [&](const FileInfo& file) {
+      return still_there.contains({base_name(file.path), file.size});
+    };
+
+    std::vector<SideEntry> moved;
+    std::int64_t entries_left = 50'000;
+    for (const auto& place : survey_.set_aside) {
+      if (base_name(place.path) == "node_modules") continue;
+      const auto files = files_under(place, workspace_, entries_left);
+      // A build or an install copies the sources, and keeps its copy of one that is deleted later.
+      if (std::ranges::any_of(files, is_copy)) continue;
+      for (const auto& file : files) {
+        if (has_missing_bytes(file, missing, workspace_)) moved.push_back({file, place.path, true});
+      }
+    }
     auto& entries = survey_.side_entries;
-    auto moved = find_moved_away(survey_, result_.changes, workspace_);
     std::unordered_set<std::string_view> paths;
     for (const auto& entry : moved) paths.insert(entry.file.path);
     std::erase_if(entries, [&](const SideEntry& entry) { return paths.contains(entry.file.path); });
@@ -173,11 +230,9 @@ class Detector {
     for (const auto& [file, excluded_root, is_owed] : entries) {
       const bool is_needed = applied.contains(file.path) || any_glob_covers(look_.named, file.path);
       const bool has_room = look_.keep == Keep::side_files_too && files_left > 0 && file.size <= bytes_left;
-      const auto& earlier_files = previous_.side_files;
-      const auto earlier = std::ranges::lower_bound(earlier_files, file.path, {}, &SideFile::path);
+      const auto* earlier = find_by_path(previous_.side_files, file.path);
       std::optional version = unfetched(file);
-      if (earlier != earlier_files.end() && earlier->path == file.path &&
-          is_current(earlier->version, file)) {
+      if (earlier != nullptr && is_current(earlier->version, file)) {
         version = earlier->version;
         charge(*version);
       } else if (has_room || (is_needed && (look_.keep != Keep::diffable || !is_large_and_new(file)))) {
@@ -196,9 +251,10 @@ class Detector {
   }
 
   /// A deletion dates the nearest folder that is left.
-  std::int64_t deleted_at_ns(std::string_view path) const {
+  std::int64_t deleted_at_ns(std::string_view path) {
     for (path = parent_of(path); !path.empty(); path = parent_of(path)) {
-      if (const auto* folder = find(path); folder != nullptr && folder->is_present) return folder->changed_ns;
+      if (const auto* folder = survey_.find(path); folder != nullptr && folder->is_present)
+        return folder->changed_ns;
     }
     return survey_.top_changed_ns;
   }

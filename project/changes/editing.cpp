@@ -36,27 +36,6 @@ std::string with_crlf(std::string_view plain) {
   return text;
 }
 
-/// Says how the line at an offset ends, for offsets that only rise. A last line with no ending goes by the
-/// one before it.
-class LineEndings {
- public:
-  LineEndings(std::string_view text, bool crlf_if_none) : text_(text), is_crlf_(crlf_if_none) {}
-
-  bool is_crlf_at(std::size_t at) {
-    if (at < known_until_) return is_crlf_;
-    const auto next = text_.find('\n', at);
-    known_until_ = next == kNowhere ? kNowhere : next + 1;
-    const auto ending = next == kNowhere ? text_.rfind('\n') : next;
-    if (ending != kNowhere) is_crlf_ = ending > 0 && text_[ending - 1] == '\r';
-    return is_crlf_;
-  }
-
- private:
-  std::string_view text_;
-  bool is_crlf_;
-  std::size_t known_until_ = 0;
-};
-
 /// Searches with every CRLF read as LF, and replaces in the file's own bytes.
 class Replacer {
  public:
@@ -98,7 +77,8 @@ class Replacer {
     const auto for_lf = new_.substr(head, new_.size() - head - tail);
     const auto for_crlf = with_crlf(for_lf);
 
-    LineEndings endings(content_, new_ != edit_.new_text);
+    bool takes_crlf = new_ != edit_.new_text;
+    std::size_t next_line = 0;
     std::string result;
     std::size_t text_at = 0;
     std::size_t content_at = 0;
@@ -114,7 +94,13 @@ class Replacer {
     };
     for (auto at = find(0); at != kNowhere; at = find(at + old_.size())) {
       add(pass(at + head));
-      add(endings.is_crlf_at(content_at) ? for_crlf : for_lf);
+      if (content_at >= next_line) {
+        next_line = line_end(content_, content_at);
+        // A last line with no ending goes by the one before it.
+        const auto ending = content_.substr(0, next_line).rfind('\n');
+        if (ending != kNowhere) takes_crlf = content_.substr(0, ending).ends_with('\r');
+      }
+      add(takes_crlf ? for_crlf : for_lf);
       pass(at + old_.size() - tail);
     }
     add(content_.substr(content_at));
@@ -160,19 +146,6 @@ void check_texts(const Edit& edit) {
                                        "file. To convert them, use execute_experiment");
 }
 
-Error why_unread(const std::string& path, const Unread& unread) {
-  if (unread.reason == Unread::too_large) {
-    return unusable_file(path, "is larger than " + format_byte_size(kMaxTextBytes),
-                         "Change it with execute_experiment (sed).", {{"size", unread.size}});
-  }
-  if (unread.reason == Unread::folder) return unusable_file(path, "is a folder", "Name a file in it.");
-  if (unread.reason == Unread::not_a_file) {
-    return unusable_file(path, "is not a regular file", "Use a pipe or a device through execute_experiment.");
-  }
-  return unusable_file(path, "does not exist",
-                       "Read its folder to see the names, or make it with write_sandbox_file.");
-}
-
 bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](char byte) { return static_cast<unsigned char>(byte) < 0x80; });
 }
@@ -206,7 +179,10 @@ EditOutcome edit_file(const std::string& path, const Edit& edit, const std::stri
   std::string before;
   const auto unread =
       guest.read(path, Links::follow, kMaxTextBytes, [&](std::string_view bytes) { before += bytes; });
-  if (unread) throw why_unread(absolute, *unread);
+  if (unread) {
+    throw why_unread(absolute, *unread, kMaxTextBytes, "Change it with execute_experiment (sed).",
+                     "Read its folder to see the names, or make it with write_sandbox_file.");
+  }
   if (const auto format = binary_format_of(before)) {
     throw unusable_file(absolute, fmt::format("is a binary file ({})", format->mime_type),
                         "Change it with execute_experiment.");

@@ -26,12 +26,11 @@ FileVersion version_of(const FileInfo& file, const Stored& stored, bool unlike_h
 std::optional<FileVersion> copy_file(const std::string& root, const FileInfo& file, Selection& selection,
                                      TreeSink& tree, Contents& contents) {
   const auto path = join_path(root, file.path);
-  const auto vetted = selection.vetted.find(file.path);
-  if (vetted != selection.vetted.end() && !is_npmrc(file.path)) {
+  const auto copy_bytes = [&](std::string_view bytes, bool unlike_host) {
     tree.add(file);
-    tree.write(vetted->second);
-    return version_of(file, contents.put(source_of(vetted->second)));
-  }
+    tree.write(bytes);
+    return version_of(file, contents.put(source_of(bytes)), unlike_host);
+  };
   if (is_npmrc(file.path)) {
     // Read once, so that the bytes that were checked are the bytes that go in.
     const auto text = read_host_file(path);
@@ -40,10 +39,9 @@ std::optional<FileVersion> copy_file(const std::string& root, const FileInfo& fi
     if (cleaned != *text) {
       selection.warnings.push_back(fmt::format("Credential lines were dropped from {}.", file.path));
     }
-    tree.add(file);
-    tree.write(cleaned);
-    return version_of(file, contents.put(source_of(cleaned)), cleaned != *text);
+    return copy_bytes(cleaned, cleaned != *text);
   }
+  if (selection.vetted.contains(file.path)) return copy_bytes(selection.vetted.at(file.path), false);
   const auto source = open_host_file(path);
   if (!source) return std::nullopt;
   tree.add(file);
@@ -72,8 +70,8 @@ class Unkept : public Contents {
   }
 };
 
-void copy_all(const std::string& root, Selection& selection, TreeSink& tree, Contents& contents,
-              Import& import) {
+Import copy_all(const std::string& root, Selection& selection, TreeSink& tree, Contents& contents) {
+  Import import{.baseline = {.rules = selection.rules}};
   Unkept unkept;
   for (const auto& file : selection.files) {
     const bool is_watched = !selection.unwatched.contains(file.path);
@@ -100,6 +98,7 @@ void copy_all(const std::string& root, Selection& selection, TreeSink& tree, Con
   }
   import.skipped = std::move(selection.skipped);
   import.warnings = std::move(selection.warnings);
+  return import;
 }
 
 class Nowhere : public TreeSink {
@@ -156,19 +155,27 @@ class MeteredTree : public TreeSink {
   Clock::time_point next_ = Clock::now() + kInterval;
 };
 
-/// Notes how the files look in the sandbox. Returns whether the image had others there already.
-bool take_stamps(Baseline& baseline, const std::unordered_set<std::string>& unwatched, Guest& guest,
-                 const Settings& settings) {
+Import send_all(const std::string& root, Selection& selection, Guest& guest, Contents& contents,
+                const ProgressSink& progress) {
+  Import import;
+  guest.unpack([&](TreeSink& sink) {
+    MeteredTree tree(sink, selection.files, progress);
+    import = copy_all(root, selection, tree, contents);
+  });
+  return import;
+}
+
+/// Notes how the files look in the sandbox. What the image had there already is not the agent's work, so it
+/// joins the baseline.
+void complete_baseline(Baseline& baseline, const std::unordered_set<std::string>& unwatched, Guest& guest,
+                       Contents& contents, const Settings& settings) {
   bool found_others = false;
   list_against(baseline, guest, settings, [&](const FileInfo& file, std::optional<std::size_t> index) {
     if (index) baseline.entries[*index].version.stamp = file.stamp;
     found_others |= !index && !unwatched.contains(file.path);
   });
-  return found_others;
-}
+  if (!found_others) return;
 
-/// What the image brought is not the agent's work, so it joins the baseline.
-void adopt_image_files(Baseline& baseline, Guest& guest, Contents& contents, const Settings& settings) {
   const auto known = folders_of(baseline);
   std::set<std::string, std::less<>> folders(known.begin(), known.end());
   auto found = detect_changes(baseline, {}, Keep::everything, guest, contents, settings);
@@ -196,25 +203,15 @@ void adopt_image_files(Baseline& baseline, Guest& guest, Contents& contents, con
 
 Import import_project(const std::string& root, Selection selection, Guest& guest, Contents& contents,
                       const Settings& settings, const ProgressSink& progress) {
-  Import import{.baseline = {.rules = selection.rules}};
-  guest.unpack([&](TreeSink& sink) {
-    MeteredTree tree(sink, selection.files, progress);
-    copy_all(root, selection, tree, contents, import);
-  });
-  if (take_stamps(import.baseline, selection.unwatched, guest, settings)) {
-    adopt_image_files(import.baseline, guest, contents, settings);
-  }
+  auto import = send_all(root, selection, guest, contents, progress);
+  complete_baseline(import.baseline, selection.unwatched, guest, contents, settings);
   return import;
 }
 
 Import copy_for_reading(const std::string& root, Selection selection, Guest& guest,
                         const ProgressSink& progress) {
-  Import import;
   Unkept unkept;
-  guest.unpack([&](TreeSink& sink) {
-    MeteredTree tree(sink, selection.files, progress);
-    copy_all(root, selection, tree, unkept, import);
-  });
+  auto import = send_all(root, selection, guest, unkept, progress);
   import.baseline = {};
   return import;
 }
@@ -229,7 +226,7 @@ Baseline restore_baseline(Baseline baseline, Guest& guest, Contents& contents, c
         send_version(entry.path, entry.version, now_ns, contents, tree);
     }
   });
-  if (take_stamps(baseline, {}, guest, settings)) adopt_image_files(baseline, guest, contents, settings);
+  complete_baseline(baseline, {}, guest, contents, settings);
   return baseline;
 }
 
@@ -242,12 +239,10 @@ void send_version(const std::string& path, const FileVersion& version, std::int6
 }
 
 Import read_project(const std::string& root, Selection selection, Contents& contents) {
-  Import import{.baseline = {.rules = selection.rules}};
   std::erase_if(selection.files,
                 [&](const FileInfo& file) { return selection.unwatched.contains(file.path); });
   Nowhere nowhere;
-  copy_all(root, selection, nowhere, contents, import);
-  return import;
+  return copy_all(root, selection, nowhere, contents);
 }
 
 }  // namespace sandbox::project

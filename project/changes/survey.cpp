@@ -9,7 +9,6 @@
 #include "core/base/paths.hpp"
 #include "core/policy/fixtures.hpp"
 #include "core/policy/paths.hpp"
-#include "project/changes/changes.hpp"
 #include "project/changes/side_files.hpp"
 #include "project/files/caches.hpp"
 #include "project/files/path_filter.hpp"
@@ -73,11 +72,6 @@ class Surveyor {
     bool is_owed = false;
   };
 
-  Survey::Known* find(std::string_view path) {
-    const auto found = survey_.known.find(path);
-    return found == survey_.known.end() ? nullptr : &found->second;
-  }
-
   std::optional<std::string> read(const std::string& path, std::int64_t max_bytes) {
     std::string content;
     const auto unread =
@@ -95,7 +89,7 @@ class Surveyor {
     survey_.top_changed_ns = workspace_.list(folders, [&](FileInfo file) {
       if (!allowance_.admits(file)) throw too_many_files(settings_);
       if (file.kind == FileKind::other) return;
-      auto* known = find(file.path);
+      auto* known = survey_.find(file.path);
       if (known != nullptr && !known->is_left_behind() &&
           known->is_folder() == (file.kind == FileKind::folder)) {
         known->is_present = true;
@@ -136,7 +130,8 @@ class Surveyor {
 
   /// Only a folder with tracked files can be, since no other that is ignored gets listed as the project's.
   bool is_ignored(const std::string& folder) {
-    if (folder.empty() || (find(folder) == nullptr && !filter_.is_absent_tracked(folder))) return false;
+    if (folder.empty() || (survey_.find(folder) == nullptr && !filter_.is_absent_tracked(folder)))
+      return false;
     if (const auto known = ignored_.find(folder); known != ignored_.end()) return known->second;
     const bool verdict = is_ignored(std::string(parent_of(folder))) || filter_.ignores(folder, true);
     return ignored_[folder] = verdict;
@@ -145,7 +140,8 @@ class Surveyor {
   /// A folder that came with nothing but a `.gitkeep` or the like was only a place for a cache.
   bool has_projects_files(const std::string& folder) {
     if (folder.empty()) return true;
-    return find(folder) != nullptr && std::ranges::any_of(baseline_.entries, [&](const BaselineEntry& entry) {
+    return survey_.find(folder) != nullptr &&
+           std::ranges::any_of(baseline_.entries, [&](const BaselineEntry& entry) {
              return parent_of(entry.path) == folder && !base_name(entry.path).starts_with(".git");
            });
   }
@@ -153,11 +149,10 @@ class Surveyor {
   void sort_out(const std::string& folder, std::vector<FileInfo>& files) {
     const auto use = use_of(files);
     if ((use == FolderUse::cache || use == FolderUse::build) && !has_projects_files(folder)) {
-      const auto exclusion = use == FolderUse::cache ? Exclusion::cache : Exclusion::default_excluded;
-      note_excluded(folder, true, exclusion);
+      excluded_[folder + "/"] = use == FolderUse::cache;
       if (wanted_ && (use == FolderUse::build || is_asked_for(folder)))
         side_folders_.emplace(folder, SideFolder{folder});
-      std::erase_if(files, [this](const FileInfo& file) { return find(file.path) == nullptr; });
+      std::erase_if(files, [this](const FileInfo& file) { return survey_.find(file.path) == nullptr; });
     }
     const bool has_environment =
         use != FolderUse::ordinary &&
@@ -168,7 +163,7 @@ class Surveyor {
       const bool is_folder = file.kind == FileKind::folder;
       // Its `bin` or `lib` may hold the agent's own files too, so those can still be named.
       const bool is_shared =
-          has_environment && is_part_of_environment(file.path) && find(file.path) == nullptr;
+          has_environment && is_part_of_environment(file.path) && survey_.find(file.path) == nullptr;
       if (const auto exclusion = is_shared ? Exclusion::default_excluded : judge(file, is_in_ignored)) {
         set_aside(std::move(file), *exclusion);
       } else if (is_folder) {
@@ -180,7 +175,7 @@ class Surveyor {
   }
 
   std::optional<Exclusion> judge(const FileInfo& file, bool is_in_ignored) {
-    const auto* known = find(file.path);
+    const auto* known = survey_.find(file.path);
     if (known != nullptr && !known->is_left_behind()) return std::nullopt;
     const auto exclusion = filter_.judge_new(file.path, file.kind == FileKind::folder, is_in_ignored);
     if (known != nullptr) {
@@ -192,23 +187,19 @@ class Surveyor {
     return is_certificate ? std::nullopt : exclusion;
   }
 
-  void note_excluded(const std::string& path, bool is_folder, Exclusion exclusion) {
-    excluded_[is_folder ? path + "/" : path] =
-        exclusion == Exclusion::cache || exclusion == Exclusion::git_folder;
-  }
-
   void set_aside(FileInfo file, Exclusion exclusion) {
-    note_excluded(file.path, file.kind == FileKind::folder, exclusion);
+    const bool is_folder = file.kind == FileKind::folder;
+    excluded_[is_folder ? file.path + "/" : file.path] =
+        exclusion == Exclusion::cache || exclusion == Exclusion::git_folder;
     if (exclusion == Exclusion::git_folder) return;
     if (!filter_.includes(file.path)) survey_.set_aside.push_back(file);
     // `include` makes no cache of what it brings, but that is still not worth saving unasked.
-    const bool is_cache =
-        exclusion == Exclusion::cache || has_cache_name(file.path, file.kind == FileKind::folder);
+    const bool is_cache = exclusion == Exclusion::cache || has_cache_name(file.path, is_folder);
     if (is_cache && !is_asked_for(file.path)) return;
     const bool is_owed = exclusion == Exclusion::secret ||
                          (exclusion == Exclusion::excluded && filter_.is_in_repository(file.path));
     SideFolder place{file.path, is_owed};
-    if (file.kind != FileKind::folder) return add_side_entry(std::move(file), place);
+    if (!is_folder) return add_side_entry(std::move(file), place);
     if (is_owed || wanted_) side_folders_.emplace(std::move(file.path), std::move(place));
   }
 
@@ -228,19 +219,15 @@ class Surveyor {
   /// One level of them. However much they hold, that is no reason to fail a look.
   void explore_side_folders() {
     const auto places = std::exchange(side_folders_, {});
-    std::vector<std::string> folders;
-    folders.reserve(places.size());
-    for (const auto& [folder, place] : places) folders.push_back(folder);
+    const auto folders = std::views::keys(places);
     Listing listing;
-    workspace_.list(folders, [&](FileInfo file) {
+    workspace_.list({folders.begin(), folders.end()}, [&](FileInfo file) {
       if (file.kind == FileKind::other || !side_allowance_.admits(file)) return;
       auto& files = listing[std::string(parent_of(file.path))];
       files.push_back(std::move(file));
     });
     for (auto& [folder, files] : listing) {
-      if (const auto place = places.find(folder); place != places.end()) {
-        sort_out_side_folder(folder, place->second, files);
-      }
+      if (places.contains(folder)) sort_out_side_folder(folder, places.at(folder), files);
     }
   }
 
@@ -249,7 +236,7 @@ class Surveyor {
     const auto use = is_asked_for(place.excluded_root) ? FolderUse::ordinary : use_of(files);
     if (use == FolderUse::cache ||
         (use == FolderUse::build && filter_.ignores_file(join_path(folder, "any")))) {
-      if (folder == place.excluded_root) note_excluded(folder, true, Exclusion::cache);
+      if (folder == place.excluded_root) excluded_[folder + "/"] = true;
       return;
     }
     if (place.is_owed) learn_ignore_file(folder, files);
@@ -285,7 +272,7 @@ class Surveyor {
       if (const auto found = missing.extract(side.file.path)) side.is_owed |= found.mapped();
     }
     std::erase_if(missing, [this](const auto& entry) {
-      const auto* known = find(entry.first);
+      const auto* known = survey_.find(entry.first);
       return known != nullptr && !known->is_left_behind();
     });
     std::set<std::string> folders;

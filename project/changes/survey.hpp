@@ -28,6 +28,11 @@ struct Survey {
     bool is_left_behind() const { return entry->version.kind == FileKind::other; }
   };
 
+  Known* find(std::string_view path) {
+    const auto found = known.find(path);
+    return found == known.end() ? nullptr : &found->second;
+  }
+
   /// The baseline's paths.
   std::unordered_map<std::string_view, Known> known;
   /// The project's files that are new, or have a new stamp.

@@ -19,14 +19,6 @@ struct Pattern {
   bool matched_folder = false;
 };
 
-std::optional<std::string> flaw_of(const std::string& pattern) {
-  const auto parts = split(pattern, '/');
-  if (trim(pattern).empty()) return "empty pattern";
-  if (pattern.starts_with('/')) return "absolute; give a pattern relative to the workspace";
-  if (std::ranges::find(parts, "..") != parts.end()) return "'..' is not allowed";
-  return std::nullopt;
-}
-
 }  // namespace
 
 Matches find_artifacts(const std::vector<std::string>& patterns, Guest& guest, const Settings& settings) {
@@ -37,8 +29,12 @@ Matches find_artifacts(const std::vector<std::string>& patterns, Guest& guest, c
   if (patterns.empty()) skip("patterns", "an empty list; name the files to collect");
   std::vector<Pattern> usable;
   for (const auto& pattern : expand_braces("patterns", patterns)) {
-    if (const auto flaw = flaw_of(pattern)) {
-      skip(pattern, *flaw);
+    if (trim(pattern).empty()) {
+      skip(pattern, "empty pattern");
+    } else if (pattern.starts_with('/')) {
+      skip(pattern, "absolute; give a pattern relative to the workspace");
+    } else if (std::ranges::count(split(pattern, '/'), std::string_view("..")) > 0) {
+      skip(pattern, "'..' is not allowed");
     } else {
       usable.push_back({pattern, normalise_path(pattern).substr(1)});
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <ranges>
+#include <span>
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -10,6 +11,7 @@
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
 #include "core/policy/paths.hpp"
+#include "project/files/path_lists.hpp"
 #include "project/git/repository.hpp"
 #include "project/host/host_tree.hpp"
 
@@ -58,14 +60,15 @@ constexpr std::array kRootMarks{
 
 using Files = std::vector<FileInfo>;
 
-Files::const_iterator find_named(const Files& files, const RE2& name, Files::const_iterator from) {
-  return std::find_if(from, files.end(), [&](const FileInfo& file) {
-    return file.kind != FileKind::folder && RE2::FullMatch(std::string(base_name(file.path)), name);
-  });
-}
-
-bool has_named(const Files& files, const char* name) {
-  return find_named(files, RE2(name, RE2::Latin1), files.begin()) != files.end();
+/// The paths of those that are no folder, and whose names match.
+std::vector<std::string> find_named(const Files& files, const char* pattern) {
+  const RE2 name(pattern, RE2::Latin1);
+  std::vector<std::string> paths;
+  for (const auto& file : files) {
+    if (file.kind != FileKind::folder && RE2::FullMatch(std::string(base_name(file.path)), name))
+      paths.push_back(file.path);
+  }
+  return paths;
 }
 
 /// Enough of the project to tell its languages: the top, and the first few folders in it.
@@ -82,17 +85,14 @@ Files sample_of(const std::string& project, Files files) {
   return files;
 }
 
-std::vector<std::string> marks_in(const std::string& root, const std::vector<RootMark>& marks) {
+std::vector<std::string> marks_in(const std::string& root, std::span<const RootMark> marks) {
   const auto files = list_host_folder(root, "").value_or(Files{});
   std::vector<std::string> found;
   for (const auto& mark : marks) {
-    const RE2 name(mark.name, RE2::Latin1);
-    for (auto file = find_named(files, name, files.begin()); file != files.end();
-         file = find_named(files, name, file + 1)) {
-      const auto text = read_host_file(join_path(root, file->path)).value_or("");
-      if (RE2::PartialMatch(text, RE2(mark.text, RE2::Latin1)) &&
-          std::ranges::count(found, file->path) == 0) {
-        found.push_back(file->path);
+    for (const auto& path : find_named(files, mark.name)) {
+      const auto text = read_host_file(join_path(root, path)).value_or("");
+      if (RE2::PartialMatch(text, RE2(mark.text, RE2::Latin1)) && std::ranges::count(found, path) == 0) {
+        found.push_back(path);
       }
     }
   }
@@ -107,10 +107,7 @@ std::vector<std::string> folders_above(const std::string& project, const Setting
   std::vector<std::string> folders;
   for (auto folder = parent_of(project); !folder.empty(); folder = parent_of(folder)) {
     const bool is_beyond = top.empty() ? folders.size() == kLevelsWithoutGit : !is_within(folder, top);
-    if (is_beyond || is_within(settings.home, folder) ||
-        std::ranges::any_of(denied, [&](const std::string& root) { return is_within(folder, root); })) {
-      break;
-    }
+    if (is_beyond || is_within(settings.home, folder) || is_within_any(folder, denied)) break;
     folders.emplace_back(folder);
   }
   return folders;
@@ -122,14 +119,13 @@ std::optional<std::string> notice_of_enclosing_root(const Experiment& experiment
   if (!experiment.project_path) return std::nullopt;
   const auto& project = *experiment.project_path;
   const auto folders = folders_above(project, settings);
-  const std::vector<RootMark> all(kRootMarks.begin(), kRootMarks.end());
-  if (std::ranges::all_of(folders, [&](const auto& it) { return marks_in(it, all).empty(); }))
+  if (std::ranges::all_of(folders, [&](const auto& it) { return marks_in(it, kRootMarks).empty(); }))
     return std::nullopt;
   const auto top = list_host_folder(project, "").value_or(Files{});
   const auto sample = sample_of(project, top);
   std::vector<RootMark> marks;
   std::ranges::copy_if(kRootMarks, std::back_inserter(marks), [&](const RootMark& mark) {
-    return has_named(sample, mark.in_project) && !has_named(top, mark.unless);
+    return !find_named(sample, mark.in_project).empty() && find_named(top, mark.unless).empty();
   });
 
   // The outermost has the others in it.
@@ -137,9 +133,7 @@ std::optional<std::string> notice_of_enclosing_root(const Experiment& experiment
     const auto found = marks_in(root, marks);
     if (found.empty()) continue;
     const auto& allowed = settings.allowed_project_roots;
-    const bool is_allowed = allowed.empty() || std::ranges::any_of(allowed, [&](const std::string& folder) {
-                              return is_within(root, folder);
-                            });
+    const bool is_allowed = allowed.empty() || is_within_any(root, allowed);
     return fmt::format(
         "This project is one part of {0}, whose {1} the sandbox lacks, so tests may run without their "
         "settings "

@@ -24,6 +24,13 @@ constexpr std::int64_t kListedByDefault = 1000;
 /// Ends a read that has what it needs.
 struct Enough {};
 
+std::optional<Unread> read_enough(const std::string& path, std::int64_t max_bytes, Guest& guest,
+                                  const ByteSink& sink) try {
+  return guest.read(path, Links::follow, max_bytes, sink);
+} catch (const Enough&) {
+  return std::nullopt;
+}
+
 class LinePicker {
  public:
   LinePicker(const LineRange& range, std::int64_t max_bytes)
@@ -103,89 +110,60 @@ FileView list_folder(const std::string& folder, LineRange range, Guest& guest, c
   return view;
 }
 
-class Viewer {
- public:
-  Viewer(const std::string& path, const LineRange& range, Guest& guest, const Settings& settings)
-      : path_(path), guest_(guest), lines_(range, settings.max_diff_file_bytes) {}
+std::int64_t size_in_sandbox(const std::string& path, Guest& guest) {
+  return guest.read(path, Links::follow, 0, [](std::string_view /*nothing*/) {}).value_or(Unread{}).size;
+}
 
-  std::optional<Unread> read(std::int64_t max_bytes) try {
-    return guest_.read(path_, Links::follow, max_bytes, [this](std::string_view bytes) { take(bytes); });
-  } catch (const Enough&) {
-    return std::nullopt;
-  }
+FileView view_text(const LinePicker& lines) {
+  auto view = lines.finish();
+  if (lines.is_utf8_so_far()) return view;
+  view.warning =
+      "This text is not UTF-8, so U+FFFD stands for some of its bytes. Change it with edit_sandbox_file, "
+      "which keeps them, and not by writing it anew." +
+      (view.warning ? " " + *view.warning : "");
+  return view;
+}
 
-  bool is_cut_text() const { return lines_.overflowed(); }
-
-  std::int64_t size() {
-    const auto unread = guest_.read(path_, Links::follow, 0, [](std::string_view /*nothing*/) {});
-    return unread ? unread->size : 0;
-  }
-
-  FileView finish() && {
-    if (!format_) {
-      auto view = lines_.finish();
-      if (lines_.is_utf8_so_far()) return view;
-      view.warning =
-          "This text is not UTF-8, so U+FFFD stands for some of its bytes. Change it with edit_sandbox_file, "
-          "which keeps them, and not by writing it anew." +
-          (view.warning ? " " + *view.warning : "");
-      return view;
-    }
-    const bool is_whole = format_->is_viewable && std::ssize(bytes_) <= kMaxImageBytes;
-    FileView view{fmt::format("A binary file of {} ({}).",
-                              format_byte_size(is_whole ? std::ssize(bytes_) : size()), format_->mime_type)};
-    const auto fault = is_whole ? why_not_shown(format_->mime_type, bytes_) : std::nullopt;
-    if (is_whole && !fault) view.image = {std::string(format_->mime_type), std::move(bytes_)};
-    if (fault) view.text += fmt::format(" It is not shown, since {}.", *fault);
-    if (!is_whole && format_->is_viewable) view.text += " It is too large to show as an image.";
-    if (!view.image) view.text += " Examine it with execute_experiment, or take it with collect_artifacts.";
-    return view;
-  }
-
- private:
-  void take(std::string_view bytes) {
-    if (!std::exchange(has_begun_, true)) format_ = binary_format_of(bytes);
-    const bool wants_more = format_
-                                ? format_->is_viewable && std::ssize(bytes_.append(bytes)) <= kMaxImageBytes
-                                : lines_.take(bytes);
-    if (!wants_more) throw Enough{};
-  }
-
-  const std::string& path_;
-  Guest& guest_;
-  LinePicker lines_;
-  bool has_begun_ = false;
-  std::optional<FileFormat> format_;
-  std::string bytes_;
-};
+FileView view_binary(const std::string& path, const FileFormat& format, std::string bytes, Guest& guest) {
+  const bool is_whole = format.is_viewable && std::ssize(bytes) <= kMaxImageBytes;
+  const auto size = is_whole ? std::ssize(bytes) : size_in_sandbox(path, guest);
+  FileView view{fmt::format("A binary file of {} ({}).", format_byte_size(size), format.mime_type)};
+  const auto fault = is_whole ? why_not_shown(format.mime_type, bytes) : std::nullopt;
+  if (is_whole && !fault) view.image = {std::string(format.mime_type), std::move(bytes)};
+  if (fault) view.text += fmt::format(" It is not shown, since {}.", *fault);
+  if (!is_whole && format.is_viewable) view.text += " It is too large to show as an image.";
+  if (!view.image) view.text += " Examine it with execute_experiment, or take it with collect_artifacts.";
+  return view;
+}
 
 }  // namespace
 
 FileView view_path(const std::string& path, const LineRange& range, const std::string& workspace,
                    Guest& guest, const Settings& settings) {
   const auto absolute = join_path(workspace, path);
-  const auto too_large = [&](std::int64_t limit, std::int64_t size, const char* fix) {
-    return unusable_file(absolute, "is larger than " + format_byte_size(limit), fix, {{"size", size}});
-  };
-  Viewer viewer(path, range, guest, settings);
   // A bound on the search for a line, which a sandbox could otherwise feed for ever.
   const auto most_bytes = std::max(settings.max_project_bytes, 2 * kGiB);
-  const auto unread = viewer.read(most_bytes);
-  if (!unread && viewer.is_cut_text() && !range.start_line && !range.line_count) {
-    throw too_large(settings.max_diff_file_bytes, viewer.size(),
-                    "Read a part with start_line and line_count, or take it with collect_artifacts.");
+  LinePicker lines(range, settings.max_diff_file_bytes);
+  bool has_begun = false;
+  std::optional<FileFormat> format;
+  std::string image;
+  const auto unread = read_enough(path, most_bytes, guest, [&](std::string_view bytes) {
+    if (!std::exchange(has_begun, true)) format = binary_format_of(bytes);
+    const bool wants_more =
+        format ? format->is_viewable && std::ssize(image.append(bytes)) <= kMaxImageBytes : lines.take(bytes);
+    if (!wants_more) throw Enough{};
+  });
+  if (unread && unread->reason == Unread::folder) return list_folder(unread->path, range, guest, settings);
+  if (unread) {
+    throw why_unread(absolute, *unread, most_bytes, "Read a part with execute_experiment (head or tail).",
+                     "Read its folder to see the names; secret and ignored files are not copied in.");
   }
-  if (!unread) return std::move(viewer).finish();
-  if (unread->reason == Unread::folder) return list_folder(unread->path, range, guest, settings);
-  if (unread->reason == Unread::too_large) {
-    throw too_large(most_bytes, unread->size, "Read a part with execute_experiment (head or tail).");
+  if (lines.overflowed() && !range.start_line && !range.line_count) {
+    throw why_unread(absolute, {Unread::too_large, size_in_sandbox(path, guest)},
+                     settings.max_diff_file_bytes,
+                     "Read a part with start_line and line_count, or take it with collect_artifacts.");
   }
-  if (unread->reason == Unread::not_a_file) {
-    throw unusable_file(absolute, "is not a regular file",
-                        "Use a pipe or a device through execute_experiment.");
-  }
-  throw unusable_file(absolute, "does not exist",
-                      "Read its folder to see the names; secret and ignored files are not copied in.");
+  return format ? view_binary(path, *format, std::move(image), guest) : view_text(lines);
 }
 
 }  // namespace sandbox::project

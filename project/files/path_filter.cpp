@@ -7,6 +7,7 @@
 #include "core/policy/fixtures.hpp"
 #include "core/policy/paths.hpp"
 #include "project/files/caches.hpp"
+#include "project/files/path_lists.hpp"
 
 namespace sandbox::project {
 namespace {
@@ -55,7 +56,7 @@ void PathFilter::add_ignore_file(const std::string& folder, std::string text) {
 }
 
 bool PathFilter::is_in_repository(std::string_view path) const {
-  return std::ranges::any_of(rules_.repositories, [&](const auto& top) { return is_within(path, top); });
+  return is_within_any(path, rules_.repositories);
 }
 
 bool PathFilter::ignores(const std::string& path, bool is_folder) const {

@@ -10,6 +10,7 @@
 #include "core/policy/fixtures.hpp"
 #include "core/policy/paths.hpp"
 #include "project/files/caches.hpp"
+#include "project/files/path_lists.hpp"
 #include "project/git/git_filters.hpp"
 #include "project/git/repository.hpp"
 #include "project/host/host_tree.hpp"
@@ -27,19 +28,13 @@ Error too_large(const std::string& setting, std::int64_t value, std::int64_t lim
           {{"field", "project_path"}, {"value", value}, {"limit", limit}}};
 }
 
-void add_with_folders(std::string path, std::unordered_set<std::string>& paths) {
-  while (!path.empty() && paths.insert(path).second) path.resize(parent_of(path).size());
-}
-
 bool reaches_for_git(const std::string& glob) {
   return std::ranges::count(split(glob, '/'), std::string_view(".git")) > 0;
 }
 
 /// Its settings and history may hold credentials. Git's own folder can have any name.
 bool is_repository_store(const std::string& folder, const std::vector<FileInfo>& files) {
-  const auto has = [&](const char* name) {
-    return std::ranges::binary_search(files, join_path(folder, name), {}, &FileInfo::path);
-  };
+  const auto has = [&](const char* name) { return find_by_path(files, join_path(folder, name)) != nullptr; };
   const auto name = base_name(folder);
   return name == ".jj" || name == ".hg" ||
          (has("HEAD") && ((has("objects") && has("refs")) || has("commondir")));
@@ -70,7 +65,12 @@ class Selector {
   Selection choose() && {
     copy_folder("", list_top(), {});
     selection_.rules = filter_.rules();
-    selection_.rules.absent_tracked = find_absent_tracked();
+    // Only those that a rule would otherwise keep from being changes, should the sandbox make them.
+    std::set<std::string> absent;
+    for (const auto& path : unseen_) {
+      if (filter_.ignores_file(path)) add_with_folders(path, absent);
+    }
+    selection_.rules.absent_tracked.assign(absent.begin(), absent.end());
     std::erase_if(unmatched_.include, reaches_for_git);
     warn_of_unmatched("include", unmatched_.include);
     warn_of_unmatched("exclude", unmatched_.exclude);
@@ -85,17 +85,6 @@ class Selector {
     /// It has a secret's name, and goes in only for the fixtures in it.
     bool is_secret = false;
   };
-
-  /// Only those that a rule would otherwise keep from being changes, should the sandbox make them.
-  std::vector<std::string> find_absent_tracked() const {
-    std::unordered_set<std::string> found;
-    for (const auto& path : unseen_) {
-      if (filter_.ignores_file(path)) add_with_folders(path, found);
-    }
-    std::vector<std::string> sorted(found.begin(), found.end());
-    std::ranges::sort(sorted);
-    return sorted;
-  }
 
   std::vector<FileInfo> list_top() const {
     if (auto files = list_host_folder(root_, "")) return std::move(*files);
@@ -196,7 +185,7 @@ class Selector {
 
   void copy_folder(const std::string& folder, const std::vector<FileInfo>& files, Inheritance inherited) {
     const auto has = [&](const char* name) {
-      return std::ranges::binary_search(files, join_path(folder, name), {}, &FileInfo::path);
+      return find_by_path(files, join_path(folder, name)) != nullptr;
     };
     const bool is_ignored = inherited.exclusion == Exclusion::ignored;
     if (!folder.empty() && has(".git") && (!is_ignored || tracked_.contains(folder))) {
@@ -231,32 +220,31 @@ class Selector {
     const auto exclusion = judge_untracked(file, inherited.exclusion);
     const bool is_wanted = !exclusion || is_tracked || filter_.includes(path) ||
                            (exclusion != Exclusion::ignored && shared_paths_.contains(path));
-    const bool may_go_in = is_wanted || (is_folder && filter_.may_include_under(path));
-    if (!may_go_in) selection_.skip(path, *exclusion);
-    if (may_go_in && !is_folder) take(file);
-    const bool is_secret = inherited.is_secret || (is_folder && is_secret_name(base_name(path)));
-    if (!may_go_in || (is_folder && !enter(file, {exclusion, is_secret}, is_wanted))) {
+    auto refusal = is_wanted ? std::nullopt : exclusion;
+    if (is_folder && (is_wanted || filter_.may_include_under(path))) {
+      refusal = enter(file, {exclusion, inherited.is_secret || is_secret_name(base_name(path))}, is_wanted);
+    }
+    if (refusal) {
+      selection_.skip(path, *refusal);
       if (exclusion == Exclusion::default_excluded && !filter_.judge_untracked(path, is_folder)) {
         selection_.left_behind.push_back(path);
       }
       return;
     }
+    if (!is_folder) take(file);
     if (exclusion != Exclusion::ignored) return;
     if (is_tracked) selection_.ignored_folders.insert(path);
     if (!is_tracked) selection_.unwatched.insert(path);
   }
 
-  /// Returns whether the folder goes in. One that is not wanted itself does only if something in it is.
-  bool enter(const FileInfo& folder, Inheritance handed_down, bool is_wanted) {
+  /// Returns why the folder stays out, if it does. One that is not wanted itself goes in only if something in
+  /// it is.
+  std::optional<Exclusion> enter(const FileInfo& folder, Inheritance handed_down, bool is_wanted) {
     const auto inside = list_host_folder(root_, folder.path);
-    if (!inside) {
-      selection_.skip(folder.path, Exclusion::unreadable);
-      return false;
-    }
+    if (!inside) return Exclusion::unreadable;
     if (is_repository_store(folder.path, *inside) && !tracked_.contains(folder.path) &&
         !filter_.includes(folder.path) && !is_among_test_inputs(folder.path)) {
-      selection_.skip(folder.path, Exclusion::excluded);
-      return false;
+      return Exclusion::excluded;
     }
     if (!handed_down.exclusion && use_of(folder.path, *inside) == FolderUse::cache) {
       handed_down.exclusion = Exclusion::cache;
@@ -266,12 +254,11 @@ class Selector {
     const auto left_before = selection_.left_behind.size();
     take(folder);
     copy_folder(folder.path, *inside, handed_down);
-    if (is_wanted || selection_.files.back().path != folder.path) return true;
+    if (is_wanted || selection_.files.back().path != folder.path) return std::nullopt;
     selection_.files.pop_back();
     selection_.left_behind.resize(left_before);
     selection_.skipped = std::move(skipped_before);
-    selection_.skip(folder.path, *handed_down.exclusion);
-    return false;
+    return handed_down.exclusion;
   }
 
   /// A misspelt glob would otherwise let files in, or leave them out, unnoticed.

@@ -10,6 +10,7 @@
 #include "core/policy/paths.hpp"
 #include "project/changes/diff.hpp"
 #include "project/changes/side_files.hpp"
+#include "project/files/path_lists.hpp"
 #include "project/merge/merge_plan.hpp"
 
 namespace sandbox::project {
@@ -40,9 +41,8 @@ class Chooser {
   }
 
   std::optional<FileVersion> in_baseline(const std::string& path) const {
-    const auto& entries = wish_.baseline.entries;
-    const auto entry = std::ranges::lower_bound(entries, path, {}, &BaselineEntry::path);
-    return entry != entries.end() && entry->path == path ? as_file(entry->version) : std::nullopt;
+    const auto* entry = find_by_path(wish_.baseline.entries, path);
+    return entry != nullptr ? as_file(entry->version) : std::nullopt;
   }
 
   /// What `include` brought past an ignore rule is in no baseline, but an untouched host still has it.

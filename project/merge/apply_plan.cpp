@@ -11,6 +11,7 @@
 #include "guest/shared/codec.hpp"
 #include "project/changes/diff.hpp"
 #include "project/changes/patch.hpp"
+#include "project/files/path_lists.hpp"
 #include "project/files/project_folder.hpp"
 #include "project/merge/merge_plan.hpp"
 
@@ -23,8 +24,7 @@ class Guard {
   Guard(ProjectFolder& project, const std::vector<Change>& changes, const Settings& settings)
       : project_(project), protected_(protected_folders(settings)) {
     for (const auto& change : changes) {
-      std::string_view path = change.path;
-      while (change.after && !path.empty() && incoming_.emplace(path).second) path = parent_of(path);
+      if (change.after) add_with_folders(change.path, incoming_);
     }
   }
 
@@ -199,8 +199,7 @@ ApplyPlan plan_apply(const ApplyWish& wish, Contents& contents, const Settings& 
       change.after->permissions = (change.after->permissions | 0600U) & mode_bits;
     } else {
       // As git does, since a patch knows nothing of folders.
-      auto folder = parent_of(change.path);
-      while (!folder.empty() && incoming.old_folders.emplace(folder).second) folder = parent_of(folder);
+      add_with_folders(parent_of(change.path), incoming.old_folders);
     }
     incoming.changes.push_back(std::move(change));
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <ranges>
+#include <set>
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -39,74 +41,70 @@ void take_owner(int folder, const std::string& name, int model) {
 
 }  // namespace
 
-HostWriter::HostWriter(ProjectFolder& project, const Contents& contents, std::string id,
+HostWriter::HostWriter(ProjectFolder& project, const Contents& contents, const std::string& id,
                        const std::vector<Step>& steps)
-    : project_(project), contents_(contents), id_(std::move(id)), steps_(steps) {
-  for (const auto& step : steps_) {
-    if (is_folder(step.from) || is_folder(step.to)) passing_folders_.insert(step.path);
+    : project_(project), contents_(contents) {
+  // The folders that a step makes or removes can hold no hidden names.
+  std::set<std::string_view> passing_folders;
+  for (const auto& step : steps) {
+    if (is_folder(step.from) || is_folder(step.to)) passing_folders.insert(step.path);
+  }
+  for (const auto& step : steps) {
+    auto folder = parent_of(step.path);
+    while (passing_folders.contains(folder)) folder = parent_of(folder);
+    const auto stem = join_path(folder, fmt::format(".sandbox-mcp-{}-{}", id, steps_.size()));
+    const auto kept = join_path(folder, fmt::format("{}.kept-{}", utf8_head(base_name(step.path), 200), id));
+    steps_.push_back({step, stem + ".new", stem + ".old", stem + ".again", kept});
   }
 }
 
 std::optional<Conflict> HostWriter::stage() {
-  for (std::size_t index = 0; index < steps_.size(); ++index) {
-    const auto& step = steps_[index];
-    if (as_file(step.to) && !stage_file(step, *step.to, hidden_names(index).fresh)) return conflict_at(step);
+  for (const auto& step : steps_) {
+    if (as_file(step.to) && !stage_file(step, *step.to, step.fresh)) return conflict_at(step);
   }
   flush();
   return std::nullopt;
 }
 
 std::optional<Conflict> HostWriter::switch_over() {
-  for (std::size_t index = 0; index < steps_.size(); ++index) {
-    if (!take(steps_[index], hidden_names(index))) return conflict_at(steps_[index]);
+  for (const auto& step : steps_) {
+    if (!take(step)) return conflict_at(step);
   }
   flush();
   return std::nullopt;
 }
 
 void HostWriter::replace_lost_files() {
-  for (std::size_t index = 0; index < steps_.size(); ++index) {
-    const auto& step = steps_[index];
-    const auto hidden = hidden_names(index);
-    if (!as_file(step.from) || project_.look(hidden.old) || project_.look(kept_name(hidden.old, step.path)))
-      continue;
+  for (const auto& step : steps_) {
+    if (!as_file(step.from) || project_.look(step.old) || project_.look(step.kept)) continue;
     const auto present = project_.look(step.path);
     const bool was_never_moved =
-        step.to ? project_.look(hidden.fresh).has_value() : present && present->kind != FileKind::folder;
+        step.to ? project_.look(step.fresh).has_value() : present && present->kind != FileKind::folder;
     if ((present && was_never_moved) || project_.holds(step.path, step.from)) continue;
-    remove(hidden.replacement);
-    if (stage_file(step, *step.from, hidden.replacement) && move(hidden.replacement, hidden.old)) continue;
+    remove(step.replacement);
+    if (stage_file(step, *step.from, step.replacement) && move(step.replacement, step.old)) continue;
     warnings_.push_back(fmt::format("'{}' was not put back, since its folder has gone.", step.path));
   }
 }
 
 std::vector<std::string> HostWriter::switch_back() {
-  for (auto index = steps_.size(); index-- > 0;) take_back(steps_[index], hidden_names(index));
+  for (const auto& step : std::views::reverse(steps_)) take_back(step);
   flush();
   return std::exchange(warnings_, {});
 }
 
 void HostWriter::unstage() {
-  for (std::size_t index = 0; index < steps_.size(); ++index) remove(hidden_names(index).fresh);
+  for (const auto& step : steps_) remove(step.fresh);
   flush();
 }
 
 std::vector<std::string> HostWriter::clear_up() {
-  for (std::size_t index = 0; index < steps_.size(); ++index) {
-    const auto& step = steps_[index];
-    const auto old = hidden_names(index).old;
-    if (!as_file(step.from) || !project_.look(old)) continue;
+  for (const auto& step : steps_) {
+    if (!as_file(step.from) || !project_.look(step.old)) continue;
     // A program that had the file open can still write to it.
-    project_.holds(old, step.from) ? remove(old) : keep_beside(old, step.path);
+    project_.holds(step.old, step.from) ? remove(step.old) : keep_beside(step, step.old);
   }
   return std::exchange(warnings_, {});
-}
-
-HostWriter::HiddenNames HostWriter::hidden_names(std::size_t index) const {
-  auto folder = parent_of(steps_[index].path);
-  while (passing_folders_.contains(folder)) folder = parent_of(folder);
-  const auto stem = join_path(folder, fmt::format(".sandbox-mcp-{}-{}", id_, index));
-  return {stem + ".new", stem + ".old", stem + ".again"};
 }
 
 bool HostWriter::stage_file(const Step& step, const FileVersion& version, const std::string& path) {
@@ -145,30 +143,30 @@ bool HostWriter::stage_file(const Step& step, const FileVersion& version, const 
               {{"path", step.path}});
 }
 
-bool HostWriter::take(const Step& step, const HiddenNames& hidden) {
+bool HostWriter::take(const NamedStep& step) {
   if (is_folder(step.to)) return make_folder(step.path, step.to->permissions);
   if (is_folder(step.from)) {
     remove(step.path, AT_REMOVEDIR);
     return true;
   }
-  return (!step.from || move_if_unedited(step.path, hidden.old, *step.from)) &&
-         (!step.to || move(hidden.fresh, step.path));
+  return (!step.from || hide_if_unedited(step, step.old, *step.from)) &&
+         (!step.to || move(step.fresh, step.path));
 }
 
-void HostWriter::take_back(const Step& step, const HiddenNames& hidden) {
+void HostWriter::take_back(const NamedStep& step) {
   if (is_folder(step.to)) return remove(step.path, AT_REMOVEDIR);
   if (is_folder(step.from)) {
     make_folder(step.path, step.from->permissions);
     return;
   }
-  const bool is_moved_aside = project_.look(hidden.old).has_value();
-  const bool may_be_placed = step.to && !project_.look(hidden.fresh) && (is_moved_aside || !step.from);
-  if (may_be_placed && !move_if_unedited(step.path, hidden.fresh, *step.to) && !step.from) {
+  const bool is_moved_aside = project_.look(step.old).has_value();
+  const bool may_be_placed = step.to && !project_.look(step.fresh) && (is_moved_aside || !step.from);
+  if (may_be_placed && !hide_if_unedited(step, step.fresh, *step.to) && !step.from) {
     if (const auto file = project_.look(step.path); file && file->kind == step.to->kind) {
       warnings_.push_back(fmt::format("'{}' was edited meanwhile, so it stays.", step.path));
     }
   }
-  if (is_moved_aside && !move(hidden.old, step.path)) keep_beside(hidden.old, step.path);
+  if (is_moved_aside && !move(step.old, step.path)) keep_beside(step, step.old);
 }
 
 /// False if `from` is missing, or `to` is taken or has no folder.
@@ -184,26 +182,21 @@ bool HostWriter::move(const std::string& from, const std::string& to) {
   throw project_.failure("replace", base_name(from).starts_with(".sandbox-mcp-") ? to : from);
 }
 
-bool HostWriter::move_if_unedited(const std::string& from, const std::string& to,
+bool HostWriter::hide_if_unedited(const NamedStep& step, const std::string& hidden,
                                   const FileVersion& version) {
-  const auto before = project_.look(from);
-  if (!before || !project_.holds(from, version) || !move(from, to)) return false;
+  const auto before = project_.look(step.path);
+  if (!before || !project_.holds(step.path, version) || !move(step.path, hidden)) return false;
   // It may have been saved between the check and the move. Another hash would leave its name empty for long.
-  const auto after = project_.look(to);
+  const auto after = project_.look(hidden);
   if (after && after->modified_ns == before->modified_ns && after->size == before->size) return true;
-  if (!move(to, from)) keep_beside(to, from);
+  if (!move(hidden, step.path)) keep_beside(step, hidden);
   return false;
 }
 
-std::string HostWriter::kept_name(const std::string& hidden, const std::string& path) const {
-  return join_path(parent_of(hidden), fmt::format("{}.kept-{}", utf8_head(base_name(path), 200), id_));
-}
-
-void HostWriter::keep_beside(const std::string& hidden, const std::string& path) {
-  auto kept = kept_name(hidden, path);
-  if (!move(hidden, kept)) kept = hidden;
+void HostWriter::keep_beside(const NamedStep& step, const std::string& hidden) {
+  const auto& kept = move(hidden, step.kept) ? step.kept : hidden;
   warnings_.push_back(
-      fmt::format("'{}' was edited meanwhile. Its other version is kept as '{}'.", path, kept));
+      fmt::format("'{}' was edited meanwhile. Its other version is kept as '{}'.", step.path, kept));
 }
 
 bool HostWriter::make_folder(const std::string& path, std::uint32_t permissions) {

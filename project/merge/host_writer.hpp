@@ -1,7 +1,5 @@
 #pragma once
 
-#include <set>
-
 #include "core/model/merge.hpp"
 #include "project/files/project_folder.hpp"
 
@@ -15,7 +13,7 @@ namespace sandbox::project {
 /// may be cut short and repeated, by any process that has the same `id` and `steps`.
 class HostWriter {
  public:
-  HostWriter(ProjectFolder& project, const Contents& contents, std::string id,
+  HostWriter(ProjectFolder& project, const Contents& contents, const std::string& id,
              const std::vector<Step>& steps);
 
   /// These two stop at a path that is no longer as its step expects. After that, or a throw, take them back.
@@ -31,32 +29,30 @@ class HostWriter {
   std::vector<std::string> clear_up();
 
  private:
-  struct HiddenNames {
+  /// A step, and the other names that its files take.
+  struct NamedStep : Step {
     std::string fresh;
     std::string old;
     /// The old file from the store, until it is whole.
     std::string replacement;
+    /// Not hidden: for a version that cannot go back to the step's path.
+    std::string kept;
   };
 
-  HiddenNames hidden_names(std::size_t index) const;
   bool stage_file(const Step& step, const FileVersion& version, const std::string& path);
-  std::string kept_name(const std::string& hidden, const std::string& path) const;
-  bool take(const Step& step, const HiddenNames& hidden);
-  void take_back(const Step& step, const HiddenNames& hidden);
+  bool take(const NamedStep& step);
+  void take_back(const NamedStep& step);
 
   bool move(const std::string& from, const std::string& to);
-  bool move_if_unedited(const std::string& from, const std::string& to, const FileVersion& version);
-  void keep_beside(const std::string& hidden, const std::string& path);
+  bool hide_if_unedited(const NamedStep& step, const std::string& hidden, const FileVersion& version);
+  void keep_beside(const NamedStep& step, const std::string& hidden);
   bool make_folder(const std::string& path, std::uint32_t permissions);
   void remove(const std::string& path, int flags = 0);
   void flush();
 
   ProjectFolder& project_;
   const Contents& contents_;
-  std::string id_;
-  const std::vector<Step>& steps_;
-  /// The folders that a step makes or removes, which can hold no hidden names.
-  std::set<std::string, std::less<>> passing_folders_;
+  std::vector<NamedStep> steps_;
   std::vector<std::string> warnings_;
 };
 

@@ -1,6 +1,7 @@
 #include "project/merge/inheritance.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -22,12 +23,11 @@ std::vector<std::string> warnings_of(const Synced& reset) {
         "changes, leave project_path out and call sync_project.",
         some_of(reset.overruled)));
   }
-  std::vector<std::string> kept;
-  kept.reserve(reset.changes.changes.size());
-  for (const auto& change : reset.changes.changes) kept.push_back(change.path);
+  const auto kept = std::views::transform(reset.changes.changes, &Change::path);
   if (!kept.empty()) {
-    warnings.push_back(fmt::format(
-        "The snapshot has files that the host lacks, which stay and count as changes: {}.", some_of(kept)));
+    warnings.push_back(
+        fmt::format("The snapshot has files that the host lacks, which stay and count as changes: {}.",
+                    some_of({kept.begin(), kept.end()})));
   }
   return warnings;
 }
@@ -73,7 +73,10 @@ Inherited inherit_files(const Experiment& experiment, Baseline baseline, bool ta
   if (!takes_current_tree) return inherited;
 
   const SyncWish wish{.experiment = experiment, .baseline = import.baseline, .kind = MergeKind::reset};
-  auto reset = sync_project(wish, read_for_sync(wish, contents, settings), guest, contents, settings);
+  auto now = read_for_sync(wish, contents, settings);
+  import.files_copied = now.files_copied;
+  import.skipped = now.skipped;
+  auto reset = sync_project(wish, std::move(now), guest, contents, settings);
   if (!reset.baseline) {
     throw Error(
         ErrorCode::sandbox_startup_failed,
@@ -82,8 +85,6 @@ Inherited inherit_files(const Experiment& experiment, Baseline baseline, bool ta
             "and call sync_project.",
             describe_conflicts(reset.outcome.conflicts)));
   }
-  import.files_copied = reset.files_read;
-  import.skipped = reset.skipped;
   import.warnings = warnings_of(reset);
   inherited.reset = std::move(reset);
   return inherited;

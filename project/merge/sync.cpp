@@ -9,6 +9,7 @@
 #include "core/policy/paths.hpp"
 #include "project/changes/changes.hpp"
 #include "project/changes/diff.hpp"
+#include "project/files/path_lists.hpp"
 #include "project/files/project_folder.hpp"
 #include "project/host/host_tree.hpp"
 
@@ -17,12 +18,9 @@ namespace {
 
 using Entries = std::map<std::string, BaselineEntry, std::less<>>;
 
-Entries by_path(std::vector<BaselineEntry> list) {
+Entries by_path(const std::vector<BaselineEntry>& list) {
   Entries entries;
-  for (auto& entry : list) {
-    auto path = entry.path;
-    entries.emplace(std::move(path), std::move(entry));
-  }
+  for (const auto& entry : list) entries.emplace(entry.path, entry);
   return entries;
 }
 
@@ -156,11 +154,9 @@ void warn_of_dropped(const ChangeSet& before, const Baseline& baseline, Synced& 
   std::vector<std::string> dropped;
   for (const auto& change : before.changes) {
     const auto& path = change.path;
-    const auto entry = std::ranges::lower_bound(baseline.entries, path, {}, &BaselineEntry::path);
-    const bool is_known =
-        entry != baseline.entries.end() && entry->path == path && entry->version.kind != FileKind::other;
-    if (change.after && !is_known &&
-        !std::ranges::binary_search(synced.changes.changes, path, {}, &Change::path) &&
+    const auto* entry = find_by_path(baseline.entries, path);
+    const bool is_known = entry != nullptr && entry->version.kind != FileKind::other;
+    if (change.after && !is_known && find_by_path(synced.changes.changes, path) == nullptr &&
         std::ranges::count(synced.outcome.deleted, path) == 0) {
       dropped.push_back(path);
     }
@@ -237,8 +233,6 @@ Synced sync_project(const SyncWish& wish, Import now, Guest& guest, Contents& co
     if (std::ranges::count(wish.experiment.warnings, warning) == 0)
       synced.outcome.warnings.push_back(std::move(warning));
   }
-  synced.files_read = now.files_copied;
-  synced.skipped = std::move(now.skipped);
   return synced;
 }
 

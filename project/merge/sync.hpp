@@ -23,9 +23,6 @@ struct Synced {
   ChangeSet changes;
   /// The files whose changes in the sandbox a reset has dropped.
   std::vector<std::string> overruled;
-  /// As an import would count them.
-  std::int64_t files_read = 0;
-  std::vector<SkippedPaths> skipped;
 };
 
 /// The host's tree as it is now.

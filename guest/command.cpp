@@ -1,7 +1,6 @@
 #include "guest/command.hpp"
 
 #include <algorithm>
-#include <csignal>
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -64,6 +63,31 @@ std::string Command::Pipe::read(std::size_t limit) try {
   return {};
 }
 
+void Command::Pipe::keep(std::string_view bytes) {
+  // It counts against the sandbox's memory.
+  constexpr std::size_t kKeptBytes = 4 * wire::kChunkBytes;
+  total += bytes.size();
+  const auto for_head = bytes.substr(0, kKeptBytes - head.size());
+  head += for_head;
+  tail += bytes.substr(for_head.size());
+  if (tail.size() > 2 * kKeptBytes) tail.erase(0, tail.size() - kKeptBytes);
+}
+
+std::optional<Stream::Output> Command::Pipe::follow(std::size_t& position) const {
+  if (position == total) return std::nullopt;
+  const auto tail_start = total - tail.size();
+  if (position >= head.size() && position < tail_start) {
+    const auto missed = static_cast<std::uint32_t>(std::min<std::size_t>(tail_start - position, UINT32_MAX));
+    position += missed;
+    return Stream::Output{wire::FrameType::gap,
+                          wire::encode(wire::Gap{type == wire::FrameType::error_data, missed})};
+  }
+  auto chunk = position < head.size() ? head.substr(position, wire::kChunkBytes)
+                                      : tail.substr(position - tail_start, wire::kChunkBytes);
+  position += chunk.size();
+  return Stream::Output{type, std::move(chunk)};
+}
+
 Command::Command(const wire::Run& request, const Setup& setup, const std::optional<wire::Window>& window)
     : account_(request.user.empty() ? setup.workspace.owner() : usable_account(request.user)),
       terminal_(window ? std::make_unique<Terminal>(*window, account_) : nullptr),
@@ -78,10 +102,8 @@ Command::Command(const wire::Run& request, const Setup& setup, const std::option
   if (terminal_) terminal_->started();
 }
 
-void Command::stop(std::chrono::seconds grace) { stop_with(SIGTERM, grace); }
-
-void Command::stop_with(int signal, std::chrono::seconds grace) {
-  if (has_ended() || kill_at_) return;
+void Command::stop(int signal, std::chrono::seconds grace) {
+  if (has_ended() || kill_at_ != kNever) return;
   processes_.signal(signal);
   kill_at_ = Clock::now() + grace;
 }
@@ -90,7 +112,7 @@ std::optional<Stream::Output> Command::follow(std::array<std::size_t, 2>& positi
   // The stream that has had less goes first, so that a flood on one does not hold the other back.
   const std::size_t first = positions[0] <= positions[1] ? 0 : 1;
   for (const auto index : {first, 1 - first}) {
-    if (auto output = pipes_[index].service_output.read(pipes_[index].type, positions[index])) return output;
+    if (auto output = pipes_[index].follow(positions[index])) return output;
   }
   return result_;
 }
@@ -99,7 +121,7 @@ int Command::attach(std::uint64_t chunks_received) {
   if (abandoned_) throw Refusal("it was ended when its server stayed away", wire::Failure::Kind::missing);
   for (; acknowledged_ < chunks_received && !chunks_.empty(); ++acknowledged_) chunks_.pop_front();
   sent_ = 0;
-  abandon_at_.reset();
+  abandon_at_ = kNever;
   return ++reader_;
 }
 
@@ -122,10 +144,10 @@ void Command::detach() {
 
 void Command::abandon() {
   abandoned_ = true;
-  abandon_at_.reset();
+  abandon_at_ = kNever;
   chunks_.clear();
   sent_ = 0;
-  stop_with(terminal_ ? SIGHUP : SIGTERM, 1s);
+  stop(terminal_ ? SIGHUP : SIGTERM);
   close_terminal();
 }
 
@@ -134,10 +156,8 @@ void Command::close_terminal() {
   if (has_pty()) pipes_[0].reader = Descriptor();
 }
 
-bool Command::wants_output() const { return has_ended() || chunks_.size() < wire::kWindow; }
-
 void Command::keep(Pipe& pipe, std::string bytes) {
-  is_service_ ? pipe.service_output.add(bytes) : chunks_.push_back({pipe.type, std::move(bytes)});
+  is_service_ ? pipe.keep(bytes) : chunks_.push_back({pipe.type, std::move(bytes)});
 }
 
 void Command::watch(std::vector<pollfd>& descriptors) const {
@@ -147,13 +167,21 @@ void Command::watch(std::vector<pollfd>& descriptors) const {
   }
 }
 
-void Command::read_pipes() {
-  if (!wants_output()) return;
+void Command::tend() {
+  if (terminal_) terminal_->write_input();
+  const bool has_room = wants_output();
   for (auto& pipe : pipes_) {
-    if (!pipe.reader) continue;
+    if (!has_room || !pipe.reader) continue;
     auto bytes = pipe.read(wire::kChunkBytes);
     // What a finished command left in the background may keep writing; that is dropped.
     if (!bytes.empty() && !has_ended() && !abandoned_) keep(pipe, std::move(bytes));
+  }
+  const auto now = Clock::now();
+  if (abandon_at_ <= now) abandon();
+  if (kill_at_ <= now) {
+    processes_.signal(SIGKILL);
+    // Again and again, since processes may fork during a walk.
+    kill_at_ = Clock::now() + 20ms;
   }
 }
 
@@ -169,7 +197,7 @@ void Command::reaped(pid_t pid, int status, const rusage& usage) {
                                  .peak_memory_kib = static_cast<std::uint32_t>(usage.ru_maxrss),
                                  .ended_at_ns = date_precisely_ ? await_file_clock() : 0,
                                  .started_at_ns = started_at_ns_,
-                                 .was_stopped = kill_at_.has_value()})});
+                                 .was_stopped = kill_at_ != kNever})});
   } catch (const Refusal& refusal) {
     end({wire::FrameType::failed, wire::encode(refusal.failure)});
   }
@@ -191,23 +219,8 @@ void Command::end(Stream::Output result) {
   }
   close_terminal();
   result_ = std::move(result);
-  kill_at_.reset();
+  kill_at_ = kNever;
   repair_root();
-}
-
-std::optional<Clock::time_point> Command::next_timer() const {
-  if (kill_at_ && abandon_at_) return std::min(kill_at_, abandon_at_);
-  return kill_at_ ? kill_at_ : abandon_at_;
-}
-
-void Command::fire_timers() {
-  const auto now = Clock::now();
-  if (abandon_at_ && *abandon_at_ <= now) abandon();
-  if (kill_at_ && *kill_at_ <= now) {
-    processes_.signal(SIGKILL);
-    // Again and again, since processes may fork during a walk.
-    kill_at_ = Clock::now() + 20ms;
-  }
 }
 
 bool Command::can_be_forgotten() const {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <csignal>
 #include <deque>
 #include <optional>
 
@@ -8,7 +10,6 @@
 #include <sys/resource.h>
 
 #include "guest/process_tree.hpp"
-#include "guest/service_output.hpp"
 #include "guest/stream.hpp"
 #include "guest/system.hpp"
 #include "guest/terminal.hpp"
@@ -25,8 +26,8 @@ class Command {
   /// Null for a job or a service.
   Terminal* terminal() const { return terminal_.get(); }
 
-  /// TERM now, and KILL once `grace` has passed.
-  void stop(std::chrono::seconds grace = std::chrono::seconds(1));
+  /// `signal` now, and KILL once `grace` has passed.
+  void stop(int signal = SIGTERM, std::chrono::seconds grace = std::chrono::seconds(1));
   bool has_ended() const { return result_.has_value(); }
 
   bool is_service() const { return is_service_; }
@@ -46,10 +47,10 @@ class Command {
 
   // The guest's loop drives the rest.
   void watch(std::vector<pollfd>& descriptors) const;
-  void read_pipes();
+  /// Passes input on, reads output, and fires the timers that are due.
+  void tend();
   void reaped(pid_t pid, int status, const rusage& usage);
-  std::optional<Clock::time_point> next_timer() const;
-  void fire_timers();
+  Clock::time_point next_timer() const { return std::min(kill_at_, abandon_at_); }
   bool can_be_forgotten() const;
 
  private:
@@ -57,17 +58,22 @@ class Command {
     Pipe(wire::FrameType frame_type, const Account& owner, const Terminal* terminal);
     /// Empty if nothing is ready. Closes the reader at the end.
     std::string read(std::size_t limit);
+    void keep(std::string_view bytes);
+    /// What was kept after `position`, which counts bytes and is moved on: a chunk, or a gap.
+    std::optional<Stream::Output> follow(std::size_t& position) const;
 
     wire::FrameType type;
     Descriptor reader;
     Descriptor writer;
-    ServiceOutput service_output;
+    /// The start and the end of a service's stream, which any number of readers follow at their own pace.
+    std::string head;
+    std::string tail;
+    std::size_t total = 0;
   };
 
   bool has_pty() const { return terminal_ && terminal_->is_pty(); }
-  void stop_with(int signal, std::chrono::seconds grace);
   void close_terminal();
-  bool wants_output() const;
+  bool wants_output() const { return has_ended() || chunks_.size() < wire::kWindow; }
   void keep(Pipe& pipe, std::string bytes);
   void end(Stream::Output result);
 
@@ -87,8 +93,8 @@ class Command {
 
   int reader_ = 0;
   bool abandoned_ = false;
-  std::optional<Clock::time_point> kill_at_;
-  std::optional<Clock::time_point> abandon_at_;
+  Clock::time_point kill_at_ = kNever;
+  Clock::time_point abandon_at_ = kNever;
 };
 
 }  // namespace sandbox::guest

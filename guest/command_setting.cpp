@@ -48,10 +48,9 @@ void show_only(std::uint32_t cores, Variables& variables) {
 }
 
 /// Adds the folders of `more` that `path` lacks.
-void extend_path(std::string& path, std::string_view more) {
+void extend_path(std::string& path, std::string more) {
   while (!more.empty()) {
-    const std::string folder(more.substr(0, more.find(':')));
-    more.remove_prefix(std::min(more.size(), folder.size() + 1));
+    const auto folder = take_until(':', more);
     if (folder.empty() || (":" + path + ":").find(":" + folder + ":") != std::string::npos) continue;
     path += (path.empty() ? "" : ":") + folder;
   }

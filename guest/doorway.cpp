@@ -3,22 +3,22 @@
 #include <array>
 #include <cstring>
 
+#include <fcntl.h>
+#include <sys/un.h>
+
 #include "guest/process_tree.hpp"
+#include "guest/roles.hpp"
 #include "guest/system.hpp"
 
 namespace sandbox::guest {
 namespace {
 
-/// Where relays find the guest: an abstract socket, which no command can delete.
-struct SocketAddress {
-  SocketAddress() {
-    constexpr std::string_view kName = "sandbox-mcp-guest";
-    address.sun_family = AF_UNIX;
-    kName.copy(&address.sun_path[1], kName.size());
-  }
-  const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&address); }
-  sockaddr_un address{};
-};
+/// Where relays find the guest: an abstract socket, which no command can delete. `call` is `bind` or
+/// `connect`.
+bool at_doorway(int (*call)(int, const sockaddr*, socklen_t), const Descriptor& socket) {
+  constexpr sockaddr_un kAddress{AF_UNIX, "\0sandbox-mcp-guest"};
+  return socket && call(socket.get(), reinterpret_cast<const sockaddr*>(&kAddress), sizeof kAddress) == 0;
+}
 
 constexpr int kMostCallers = 64;
 
@@ -49,12 +49,31 @@ std::optional<ucred> first_sender(const Descriptor& socket) {
   return sender;
 }
 
+Descriptor enter_doorway() {
+  // The container may have only just started.
+  const auto deadline = Clock::now() + std::chrono::seconds(5);
+  while (true) {
+    Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    if (at_doorway(::connect, socket)) {
+      pass_credentials(socket);
+      if (write_all(socket.get(), "!")) return socket;
+    }
+    if (Clock::now() > deadline) refuse_with_errno("cannot reach process 1");
+    ::usleep(2000);
+  }
+}
+
+/// Blocking here cannot deadlock, because the server and process 1 always read.
+bool pass_on(const pollfd& from, int to) {
+  if (from.revents == 0) return true;
+  const auto bytes = read_some(from.fd, kStrideBytes);
+  return !bytes.empty() && write_all(to, bytes);
+}
+
 }  // namespace
 
 Doorway::Doorway() : listener_(::socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)) {
-  const SocketAddress address;
-  if (!listener_ || ::bind(listener_.get(), address.get(), sizeof address.address) != 0 ||
-      ::listen(listener_.get(), kMostCallers) != 0) {
+  if (!at_doorway(::bind, listener_) || ::listen(listener_.get(), kMostCallers) != 0) {
     refuse_with_errno("cannot listen");
   }
 }
@@ -90,18 +109,15 @@ void Doorway::close() {
   callers_.clear();
 }
 
-Descriptor enter_doorway() {
-  const SocketAddress address;
-  // The container may have only just started.
-  const auto deadline = Clock::now() + std::chrono::seconds(5);
+void run_relay() {
+  const auto init = enter_doorway();
+  // A wider pipe means fewer turns between the engine and this process. Any other input stays as it is.
+  ::fcntl(STDIN_FILENO, F_SETPIPE_SZ, static_cast<int>(kStrideBytes));
+  std::array<pollfd, 2> sources{
+      {{.fd = STDIN_FILENO, .events = POLLIN}, {.fd = init.get(), .events = POLLIN}}};
   while (true) {
-    Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-    if (socket && ::connect(socket.get(), address.get(), sizeof address.address) == 0) {
-      pass_credentials(socket);
-      if (write_all(socket.get(), "!")) return socket;
-    }
-    if (Clock::now() > deadline) refuse_with_errno("cannot reach process 1");
-    ::usleep(2000);
+    if (::poll(sources.data(), sources.size(), -1) < 0) continue;
+    if (!pass_on(sources[0], init.get()) || !pass_on(sources[1], STDOUT_FILENO)) return;
   }
 }
 

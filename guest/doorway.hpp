@@ -9,6 +9,9 @@
 
 namespace sandbox::guest {
 
+/// How much of the server's stream is taken at once.
+inline constexpr std::size_t kStrideBytes = std::size_t{256} * 1024;
+
 /// Where process 1 takes connections. Commands can reach it too, so it lets only relays in.
 class Doorway {
  public:
@@ -26,8 +29,5 @@ class Doorway {
   /// Have yet to send their first byte.
   std::deque<Descriptor> callers_;
 };
-
-/// The relay's side. Throws a `Refusal` if process 1 does not listen.
-Descriptor enter_doorway();
 
 }  // namespace sandbox::guest

@@ -1,15 +1,13 @@
-#include "guest/file_readers.hpp"
-
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "guest/file_streams.hpp"
 #include "guest/system.hpp"
 
 namespace sandbox::guest {
 namespace {
 
-using wire::FrameType;
 using Kind = wire::Failure::Kind;
 
 /// Leaves the device out, since it differs after a restart.
@@ -42,10 +40,10 @@ class Lister : public Stream {
         listing_.reset();
       }
     }
-    if (!chunk.empty()) return Output{FrameType::data, std::move(chunk)};
+    if (!chunk.empty()) return Output{wire::FrameType::data, std::move(chunk)};
     struct stat top{};
     ::lstat(workspace_.absolute("").c_str(), &top);
-    return Output{FrameType::end, wire::encode(nanoseconds(top.st_ctim))};
+    return Output{wire::FrameType::end, wire::encode(nanoseconds(top.st_ctim))};
   }
 
  private:
@@ -94,19 +92,6 @@ class Lister : public Stream {
   std::unique_ptr<DIR, int (*)(DIR*)> listing_{nullptr, ::closedir};
 };
 
-class FileReader : public Stream {
- public:
-  explicit FileReader(Descriptor file) : file_(std::move(file)) {}
-
-  std::optional<Output> produce() override {
-    auto chunk = read_some(file_.get(), wire::kChunkBytes);
-    return Output{chunk.empty() ? FrameType::end : FrameType::data, std::move(chunk)};
-  }
-
- private:
-  Descriptor file_;
-};
-
 }  // namespace
 
 std::unique_ptr<Stream> start_list(const Workspace& workspace, wire::List request) {
@@ -133,6 +118,9 @@ std::unique_ptr<Stream> start_read(const Workspace& workspace, EditLedger& edits
   return stream_file(std::move(file));
 }
 
-std::unique_ptr<Stream> stream_file(Descriptor file) { return std::make_unique<FileReader>(std::move(file)); }
+std::unique_ptr<Stream> stream_file(Descriptor file) {
+  return stream_from(
+      [source = std::move(file)] { return chunk_or_end(read_some(source.get(), wire::kChunkBytes)); });
+}
 
 }  // namespace sandbox::guest

@@ -1,11 +1,10 @@
-#include "guest/file_writers.hpp"
-
 #include <array>
 #include <cstdio>
 
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "guest/file_streams.hpp"
 #include "guest/system.hpp"
 
 namespace sandbox::guest {
@@ -203,9 +202,8 @@ class Unpacker : public Upload {
 
 }  // namespace
 
-std::unique_ptr<Stream> start_write(const Workspace& workspace, EditLedger& edits,
-                                    const wire::Write& request) {
-  return std::make_unique<FileWriter>(workspace, edits, request.path);
+std::unique_ptr<Stream> start_write(const Workspace& workspace, EditLedger& edits, const std::string& path) {
+  return std::make_unique<FileWriter>(workspace, edits, path);
 }
 
 std::unique_ptr<Stream> start_unpack(const Workspace& workspace, EditLedger& edits) {

@@ -1,5 +1,3 @@
-#include "guest/init.hpp"
-
 #include <algorithm>
 #include <csignal>
 #include <list>
@@ -12,6 +10,7 @@
 
 #include "guest/doorway.hpp"
 #include "guest/link.hpp"
+#include "guest/roles.hpp"
 #include "guest/work_keeper.hpp"
 
 namespace sandbox::guest {
@@ -35,7 +34,7 @@ class Init {
   Ending run() {
     for (bool busy = false; !asked_to_stop_;) {
       const bool was_in_use = is_in_use();
-      wait_for_events(busy ? Clock::now() : was_in_use ? Clock::time_point::max() : idle_at());
+      wait_for_events(busy ? Clock::now() : was_in_use ? kNever : idle_at());
       keeper_.note_channels(!links_.empty());
       for (auto& link : links_) link.receive();
       if (was_in_use || is_in_use()) last_used_ = Clock::now();
@@ -67,15 +66,11 @@ class Init {
 
   Clock::time_point idle_at() const {
     const auto limit = state_.setup ? state_.setup->idle_limit : patience_;
-    return limit.count() == 0 ? Clock::time_point::max() : last_used_ + limit;
+    return limit.count() == 0 ? kNever : last_used_ + limit;
   }
 
   void tend_commands() {
-    for (const auto& [id, command] : state_.commands) {
-      if (auto* terminal = command->terminal()) terminal->write_input();
-      command->read_pipes();
-      command->fire_timers();
-    }
+    for (const auto& [id, command] : state_.commands) command->tend();
     std::erase_if(state_.commands, [](const auto& entry) { return entry.second->can_be_forgotten(); });
   }
 
@@ -85,7 +80,7 @@ class Init {
     doorway_.close();
     links_.clear();
     for (const auto& [id, command] : state_.commands) {
-      if (command->is_service()) command->stop(kGrace);
+      if (command->is_service()) command->stop(SIGTERM, kGrace);
     }
     for (const auto deadline = Clock::now() + kGrace; is_running(Kind::service) && Clock::now() < deadline;) {
       wait_for_events(deadline);
@@ -100,7 +95,7 @@ class Init {
     wake_at = std::min(wake_at, Clock::now() + std::chrono::hours(1));
     for (const auto& [id, command] : state_.commands) {
       command->watch(watched);
-      wake_at = std::min(wake_at, command->next_timer().value_or(wake_at));
+      wake_at = std::min(wake_at, command->next_timer());
     }
     const auto timeout = std::chrono::ceil<std::chrono::milliseconds>(wake_at - Clock::now());
     ::poll(watched.data(), watched.size(), std::max(0, static_cast<int>(timeout.count())));

@@ -5,7 +5,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "guest/file_readers.hpp"
+#include "guest/file_streams.hpp"
 #include "guest/system.hpp"
 
 namespace sandbox::guest {
@@ -31,8 +31,7 @@ KeptListing load_kept_listing() {
     for (wire::Reader entries(folder.entries); !entries.done();) {
       const auto entry = entries.read<wire::Listed>();
       if (!is_worth_keeping(entry, listing.about.since_ns)) continue;
-      listing.copy_names[folder.path.empty() ? entry.name : folder.path + "/" + entry.name] =
-          kept_name(entry);
+      listing.copy_names[folder.path_of(entry)] = kept_name(entry);
     }
     const auto path = folder.path;
     listing.folders.emplace(path, std::move(folder));
@@ -46,47 +45,6 @@ const KeptListing& kept_listing() {
   return listing;
 }
 
-class Answer : public Stream {
- public:
-  explicit Answer(std::string result) : result_(std::move(result)) {}
-  std::optional<Output> produce() override { return Output{wire::FrameType::end, result_}; }
-
- private:
-  std::string result_;
-};
-
-class KeptLister : public Stream {
- public:
-  explicit KeptLister(std::vector<std::string> folders) : folders_(std::move(folders)) {}
-
-  std::optional<Output> produce() override {
-    std::string chunk;
-    while (chunk.size() < wire::kChunkBytes && (!entries_.done() || open_next_folder())) {
-      auto entry = entries_.read<wire::Listed>();
-      entry.folder = opened_ - 1;
-      wire::append(chunk, entry);
-    }
-    if (!chunk.empty()) return Output{wire::FrameType::data, std::move(chunk)};
-    return Output{wire::FrameType::end, wire::encode(kept_listing().about.top_changed_ns)};
-  }
-
- private:
-  bool open_next_folder() {
-    const auto& known = kept_listing().folders;
-    while (entries_.done() && opened_ < folders_.size()) {
-      const auto found = known.find(folders_[opened_++]);
-      if (found == known.end()) continue;
-      if (!found->second.is_readable) throw Refusal("cannot list '" + found->first + "'");
-      entries_ = wire::Reader(found->second.entries);
-    }
-    return !entries_.done();
-  }
-
-  std::vector<std::string> folders_;
-  std::uint32_t opened_ = 0;
-  wire::Reader entries_{""};
-};
-
 }  // namespace
 
 std::string kept_path(const std::string& name) { return std::string(wire::kKeptFolder) + "/" + name; }
@@ -99,24 +57,34 @@ std::string kept_name(const wire::Listed& file) {
   return file.stamp == 0 ? "" : std::to_string(static_cast<std::uint64_t>(file.stamp));
 }
 
-std::unique_ptr<Stream> answer_with(std::string result) {
-  return std::make_unique<Answer>(std::move(result));
-}
-
 std::unique_ptr<Stream> describe_kept_work() { return answer_with(wire::encode(kept_listing().about)); }
 
 std::unique_ptr<Stream> start_kept_list(const wire::List& request) {
-  return std::make_unique<KeptLister>(request.folders);
+  return stream_from([folders = request.folders, opened = 0U, entries = wire::Reader("")]() mutable {
+    const auto& known = kept_listing().folders;
+    std::string chunk;
+    while (chunk.size() < wire::kChunkBytes && (!entries.done() || opened < folders.size())) {
+      if (!entries.done()) {
+        auto entry = entries.read<wire::Listed>();
+        entry.folder = opened - 1;
+        wire::append(chunk, entry);
+      } else if (const auto found = known.find(folders[opened++]); found != known.end()) {
+        if (!found->second.is_readable) throw Refusal("cannot list '" + found->first + "'");
+        entries = wire::Reader(found->second.entries);
+      }
+    }
+    return chunk_or_end(std::move(chunk), wire::encode(kept_listing().about.top_changed_ns));
+  });
 }
 
 std::unique_ptr<Stream> start_kept_read(const wire::Read& request) {
   const auto& names = kept_listing().copy_names;
   const auto found = names.find(request.path);
-  if (found == names.end() || found->second.empty()) {
-    throw Refusal("it was not copied", wire::Failure::Kind::missing);
+  Descriptor file;
+  if (found != names.end() && !found->second.empty()) {
+    const auto path = kept_path(kKeptFiles) + "/" + found->second;
+    file = Descriptor(::open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
   }
-  const auto path = kept_path(kKeptFiles) + "/" + found->second;
-  Descriptor file(::open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
   if (!file) throw Refusal("it was not copied", wire::Failure::Kind::missing);
   return stream_file(std::move(file));
 }

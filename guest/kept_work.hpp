@@ -20,6 +20,10 @@ struct KeptFolder {
   bool is_readable = true;
   /// Whole `wire::Listed` records.
   std::string entries;
+
+  std::string path_of(const wire::Listed& entry) const {
+    return path.empty() ? entry.name : path + "/" + entry.name;
+  }
   static auto fields(auto& self) { return std::tie(self.path, self.is_readable, self.entries); }
 };
 
@@ -33,8 +37,5 @@ std::string kept_name(const wire::Listed& file);
 std::unique_ptr<Stream> describe_kept_work();
 std::unique_ptr<Stream> start_kept_list(const wire::List& request);
 std::unique_ptr<Stream> start_kept_read(const wire::Read& request);
-
-/// A request whose result is known at once.
-std::unique_ptr<Stream> answer_with(std::string result);
 
 }  // namespace sandbox::guest

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "guest/doorway.hpp"
+
 namespace sandbox::guest {
 
 using wire::FrameType;
@@ -14,16 +16,14 @@ void Link::watch(std::vector<pollfd>& descriptors) const {
   }
 }
 
-void Link::receive() {
-  try {
-    errno = 0;
-    const auto bytes = read_some(socket_.get(), kStrideBytes);
-    if (bytes.empty() && errno == 0) socket_ = Descriptor();
-    parser_.feed(bytes);
-    while (const auto frame = parser_.next()) dispatch(*frame);
-  } catch (const std::runtime_error&) {
-    socket_ = Descriptor();
-  }
+void Link::receive() try {
+  errno = 0;
+  const auto bytes = read_some(socket_.get(), kStrideBytes);
+  if (bytes.empty() && errno == 0) socket_ = Descriptor();
+  parser_.feed(bytes);
+  while (const auto frame = parser_.next()) dispatch(*frame);
+} catch (const std::runtime_error&) {
+  socket_ = Descriptor();
 }
 
 void Link::dispatch(const wire::Frame& frame) {
@@ -41,19 +41,15 @@ void Link::dispatch(const wire::Frame& frame) {
   if (frame.type == FrameType::close) slots_.erase(found);
 }
 
-void Link::acknowledge_consumed(std::uint32_t id, Slot& slot) {
-  for (const auto held = slot.stream ? slot.stream->backlog() : 0; slot.owed > held; --slot.owed) {
-    unsent_ += wire::encode_frame(FrameType::acknowledge, id);
-  }
-}
-
 bool Link::send() {
   bool produced = false;
   const bool had_room = has_room();
   for (auto& entry : slots_) {
     auto& slot = entry.second;
     if (!slot.ended) attempt(entry.first, slot, [&] { slot.stream->tend(); });
-    acknowledge_consumed(entry.first, slot);
+    for (const auto held = slot.stream ? slot.stream->backlog() : 0; slot.owed > held; --slot.owed) {
+      unsent_ += wire::encode_frame(FrameType::acknowledge, entry.first);
+    }
     if (!had_room || slot.ended || slot.unacknowledged >= wire::kWindow) continue;
     attempt(entry.first, slot, [&] {
       const auto output = slot.stream->produce();

@@ -1,11 +1,10 @@
 #pragma once
 
+#include <functional>
+
 #include "guest/requests.hpp"
 
 namespace sandbox::guest {
-
-/// How much of the server's stream is taken at once.
-inline constexpr std::size_t kStrideBytes = std::size_t{256} * 1024;
 
 /// The guest's end of one channel: it sorts frames into streams, and keeps each within its window.
 class Link {
@@ -32,7 +31,6 @@ class Link {
   /// While the socket is full, streams wait rather than pile up here.
   bool has_room() const { return unsent_.size() < wire::kChunkBytes; }
   void dispatch(const wire::Frame& frame);
-  void acknowledge_consumed(std::uint32_t id, Slot& slot);
   /// Turns what `step` throws into the stream's last frame.
   void attempt(std::uint32_t id, Slot& slot, const std::function<void()>& step);
 

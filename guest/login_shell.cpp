@@ -3,7 +3,6 @@
 #include <csignal>
 #include <set>
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -26,18 +25,15 @@ constexpr std::chrono::seconds kPatience{5};
 /// Changes whenever a start-up file does. Empty if there is none.
 std::string stamp_start_up_files(const std::string& home) {
   std::string stamp;
-  const auto add = [&](int folder, const std::string& path) {
+  const auto add = [&](const std::string& path) {
     struct stat file{};
-    if (::fstatat(folder, path.c_str(), &file, 0) != 0) return;
+    if (::stat(path.c_str(), &file) != 0) return;
     stamp += wire::encode(path, file.st_size, nanoseconds(file.st_ctim));
   };
-  for (const char* path : {"/etc/profile", "/etc/bash.bashrc"}) add(AT_FDCWD, path);
-  for (const char* name : {"/.bash_profile", "/.bash_login", "/.profile", "/.bashrc"})
-    add(AT_FDCWD, home + name);
-  if (const std::unique_ptr<DIR, int (*)(DIR*)> folder{::opendir("/etc/profile.d"), ::closedir}) {
-    while (const auto* entry = ::readdir(folder.get())) {
-      if (entry->d_name[0] != '.') add(::dirfd(folder.get()), entry->d_name);
-    }
+  for (const char* path : {"/etc/profile", "/etc/bash.bashrc"}) add(path);
+  for (const char* name : {"/.bash_profile", "/.bash_login", "/.profile", "/.bashrc"}) add(home + name);
+  for (const auto& name : names_in("/etc/profile.d")) {
+    if (name[0] != '.') add("/etc/profile.d/" + name);
   }
   // The usual profiles add these to the PATH only once they exist.
   for (const char* name : {"/bin", "/.local/bin"}) {
@@ -86,14 +82,13 @@ std::optional<std::string> ask_login_shell() {
   return text;
 }
 
-Variables parse_exported(std::string_view text) {
+Variables parse_exported(std::string text) {
   // These describe the shell that was asked, and no tool.
   static const std::set<std::string_view> own{
       "_", "SHLVL", "PWD", "OLDPWD", "PS1", "PS2", "TERM", "HOME", "HISTFILE", "LS_COLORS", "PROMPT_COMMAND"};
   Variables variables;
   while (!text.empty()) {
-    const auto variable = text.substr(0, text.find('\0'));
-    text.remove_prefix(std::min(text.size(), variable.size() + 1));
+    const auto variable = take_until('\0', text);
     if (!own.contains(variable.substr(0, variable.find('=')))) set_variable(variables, variable);
   }
   return variables;
@@ -107,11 +102,7 @@ std::shared_ptr<LoginVariables> LoginVariables::of(uid_t user, const std::string
   if (stamp.empty()) return nullptr;
   auto& [known_stamp, variables] = all[{user, home}];
   if (stamp == known_stamp) return variables;
-
-  void* memory =
-      ::mmap(nullptr, sizeof(LoginVariables), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED) refuse_with_errno("cannot start a process");
-  variables.reset(new (memory) LoginVariables, [](LoginVariables* old) { ::munmap(old, sizeof *old); });
+  variables = share_with_children<LoginVariables>();
   known_stamp = std::move(stamp);
   return variables;
 }

@@ -1,5 +1,3 @@
-#include "guest/probes.hpp"
-
 #include <csignal>
 #include <cstdio>
 #include <set>
@@ -13,6 +11,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "guest/roles.hpp"
 #include "guest/system.hpp"
 
 namespace sandbox::guest {

@@ -9,7 +9,6 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -43,13 +42,14 @@ std::optional<Lineage> lineage_of(pid_t pid) {
 std::set<pid_t> processes_under(pid_t supervisor) {
   std::multimap<pid_t, pid_t> children;
   std::vector<pid_t> pending;
-  for_each_number_in("/proc", [&](pid_t pid) {
-    const auto lineage = lineage_of(pid);
-    if (!lineage) return;
+  for (const auto& name : names_in("/proc")) {
+    const pid_t pid = std::atoi(name.c_str());
+    const auto lineage = pid > 0 ? lineage_of(pid) : std::nullopt;
+    if (!lineage) continue;
     children.emplace(lineage->parent, pid);
     // The session still marks them if a command has killed its supervisor.
     if (lineage->session == supervisor) pending.push_back(pid);
-  });
+  }
   std::set<pid_t> members;
   while (!pending.empty()) {
     const pid_t pid = pending.back();
@@ -76,12 +76,15 @@ int exit_code(int status) { return WIFSIGNALED(status) ? 128 + WTERMSIG(status) 
   ::_exit(code);
 }
 
+[[noreturn]] void give_up_with_errno(const std::string& action) {
+  give_up(kCannotExecute, action + ": " + std::strerror(errno));
+}
+
 void become(const Account& account) {
-  const bool is_guest = account.uid == ::getuid() && account.gid == ::getgid();
-  if (is_guest) return;
+  if (account.is_guest()) return;
   if (::setgroups(account.groups.size(), account.groups.data()) != 0 || ::setgid(account.gid) != 0 ||
       ::setuid(account.uid) != 0) {
-    give_up(kCannotExecute, std::string("cannot switch user: ") + std::strerror(errno));
+    give_up_with_errno("cannot switch user");
   }
 }
 
@@ -98,7 +101,7 @@ void take_input_from(const std::string& input) {
   const Descriptor file(::memfd_create("stdin", MFD_CLOEXEC));
   if (!file || !write_all(file.get(), input) || ::lseek(file.get(), 0, SEEK_SET) != 0 ||
       ::dup2(file.get(), STDIN_FILENO) < 0) {
-    give_up(kCannotExecute, std::string("cannot supply the input: ") + std::strerror(errno));
+    give_up_with_errno("cannot supply the input");
   }
 }
 
@@ -117,7 +120,7 @@ std::string find_workdir(const wire::Run& request, const Workspace& workspace) {
   if (terminal == nullptr || !terminal->is_pty()) {
     ::setpgid(0, 0);
   } else if (::setsid() < 0 || ::ioctl(STDIN_FILENO, TIOCSCTTY, 0) != 0) {
-    give_up(kCannotExecute, std::string("cannot take the terminal: ") + std::strerror(errno));
+    give_up_with_errno("cannot take the terminal");
   }
   if (!request.input.empty()) take_input_from(request.input);
   // When memory or processor time runs short, the guest must be the last to suffer.
@@ -125,7 +128,7 @@ std::string find_workdir(const wire::Run& request, const Workspace& workspace) {
   ::setpriority(PRIO_PROCESS, 0, 19);
   become(account);
   if (::chdir(workdir.c_str()) != 0) {
-    give_up(kCannotExecute, "cannot enter " + workdir + ": " + std::strerror(errno));
+    give_up_with_errno("cannot enter " + workdir);
   }
   sigset_t none;
   ::sigemptyset(&none);
@@ -156,10 +159,7 @@ void keep_only_standard_streams(const Terminal* terminal, int output, int error_
   if (terminal != nullptr && terminal->is_pty()) output = error_output = STDIN_FILENO;
   ::dup2(output, STDOUT_FILENO);
   ::dup2(error_output, STDERR_FILENO);
-  if (::close_range(STDERR_FILENO + 1, ~0U, 0) == 0) return;
-  for_each_number_in("/proc/self/fd", [](int descriptor) {
-    if (descriptor > STDERR_FILENO) ::close(descriptor);
-  });
+  close_all_but_standard_streams();
 }
 
 }  // namespace
@@ -167,10 +167,7 @@ void keep_only_standard_streams(const Terminal* terminal, int output, int error_
 ProcessTree::ProcessTree(const Launch& launch, int output, int error_output) {
   const auto workdir = find_workdir(launch.request, launch.setup.workspace);
   const CommandSetting setting(launch.request, launch.setup, launch.account);
-  void* memory = ::mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED) refuse_to_fork(errno);
-  shared_.reset(new (memory) Shared, [](Shared* shared) { ::munmap(shared, sizeof(Shared)); });
-
+  shared_ = share_with_children<Shared>();
   supervisor_ = ::fork();
   if (supervisor_ < 0) refuse_to_fork(errno);
   if (supervisor_ > 0) return;

@@ -3,16 +3,19 @@
 #include <array>
 
 #include <fcntl.h>
-#include <linux/capability.h>
 #include <linux/magic.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
-#include <sys/syscall.h>
 
 #include "guest/system.hpp"
 
 namespace sandbox::guest {
 namespace {
+
+bool write_file(const std::string& path, int flags, mode_t mode, std::string_view bytes) {
+  const Descriptor file(::open(path.c_str(), flags | O_WRONLY | O_CREAT | O_CLOEXEC, mode));
+  return file && write_all(file.get(), bytes);
+}
 
 /// The engine cannot see such files, so a stop would lose them, and a fork would be empty.
 void refuse_private_overlay(const std::string& workspace) {
@@ -31,10 +34,8 @@ std::vector<std::string> remember(const std::vector<std::string>& variables) {
     const auto saved = read_small_file(path);
     return saved.empty() ? variables : wire::decode<std::vector<std::string>>(saved);
   }
-  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
-  if (!file || !write_all(file.get(), wire::encode(variables))) {
+  if (!write_file(path, O_TRUNC, 0600, wire::encode(variables)))
     refuse_with_errno("cannot keep the variables");
-  }
   return variables;
 }
 
@@ -48,9 +49,7 @@ void quieten_node(Variables& environment) {
   });
 });
 )js";
-  const Descriptor file(
-      ::open(kPath, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0644));
-  if (!file || !write_all(file.get(), kScript)) return;
+  if (!write_file(kPath, O_TRUNC | O_NOFOLLOW | O_NONBLOCK, 0644, kScript)) return;
   auto& options = environment["NODE_OPTIONS"];
   options = std::string("--require ") + kPath + (options.empty() ? "" : " " + options);
 }
@@ -69,23 +68,6 @@ void point_at_proxy(Variables& environment, const std::string& no_proxy) {
 }
 
 }  // namespace
-
-Account usable_account(const std::string& user) {
-  auto account = find_account(user);
-  if (account.uid == ::getuid() && account.gid == ::getgid()) return account;
-
-  __user_cap_header_struct header{.version = _LINUX_CAPABILITY_VERSION_3, .pid = 0};
-  std::array<__user_cap_data_struct, 2> held{};
-  ::syscall(SYS_capget, &header, held.data());
-  for (const int needed : {CAP_CHOWN, CAP_DAC_OVERRIDE, CAP_FOWNER, CAP_SETUID, CAP_SETGID, CAP_KILL}) {
-    if ((held[0].effective >> needed & 1U) != 0) continue;
-    throw Refusal(
-        "to run commands as '" + user +
-        "', SANDBOX_MCP_SANDBOX_CAPABILITIES must include CHOWN, DAC_OVERRIDE, FOWNER, SETUID, SETGID "
-        "and KILL; the commands themselves get none of them");
-  }
-  return account;
-}
 
 void set_variable(Variables& variables, std::string_view variable) {
   const auto equals = variable.find('=');
@@ -125,8 +107,8 @@ void repair_root() {
   if (::stat("/etc/hosts", &hosts) == 0 && hosts.st_size > 0) return;
   std::array<char, 256> hostname{};
   ::gethostname(hostname.data(), hostname.size() - 1);
-  const Descriptor file(::open("/etc/hosts", O_WRONLY | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0644));
-  write_all(file.get(), "127.0.0.1\tlocalhost " + std::string(hostname.data()) + "\n::1\tlocalhost\n");
+  write_file("/etc/hosts", O_NONBLOCK, 0644,
+             "127.0.0.1\tlocalhost " + std::string(hostname.data()) + "\n::1\tlocalhost\n");
 }
 
 }  // namespace sandbox::guest

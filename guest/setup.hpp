@@ -37,9 +37,6 @@ struct Setup {
   std::uint32_t cores;
 };
 
-/// Refuses a user that the image lacks, or that the guest has too few capabilities to become.
-Account usable_account(const std::string& user);
-
 /// Supplies what a bare or damaged root lacks: `localhost`, `/tmp`, and the `/dev/null` that an engine's exec
 /// needs.
 void repair_root();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -38,5 +39,27 @@ class Stream {
   /// Whether the sandbox is in use while this lasts.
   virtual bool keeps_awake() const { return true; }
 };
+
+/// A request that takes nothing more from the server. `next` serves as its `produce`.
+template <class Next>
+std::unique_ptr<Stream> stream_from(Next next) {
+  struct Producer : Stream {
+    explicit Producer(Next function) : give(std::move(function)) {}
+    std::optional<Output> produce() override { return give(); }
+    Next give;
+  };
+  return std::make_unique<Producer>(std::move(next));
+}
+
+/// An empty chunk ends the stream, with `result`.
+inline Stream::Output chunk_or_end(std::string chunk, std::string result = "") {
+  if (chunk.empty()) return {wire::FrameType::end, std::move(result)};
+  return {wire::FrameType::data, std::move(chunk)};
+}
+
+/// A request whose result is known at once.
+inline std::unique_ptr<Stream> answer_with(std::string result = "") {
+  return stream_from([output = Stream::Output{wire::FrameType::end, std::move(result)}] { return output; });
+}
 
 }  // namespace sandbox::guest

@@ -1,7 +1,6 @@
 #include "guest/system.hpp"
 
 #include <cstring>
-#include <memory>
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -37,14 +36,24 @@ std::string read_small_file(const std::string& path) {
   return text;
 }
 
-void for_each_number_in(const char* folder, const std::function<void(int)>& visit) {
-  const std::unique_ptr<DIR, int (*)(DIR*)> listing(::opendir(folder), ::closedir);
-  if (!listing) return;
-  std::vector<int> numbers;
-  while (const auto* entry = ::readdir(listing.get())) {
-    if (entry->d_name[0] >= '0' && entry->d_name[0] <= '9') numbers.push_back(std::atoi(entry->d_name));
+std::vector<std::string> names_in(const std::string& folder) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(::opendir(folder.c_str()), ::closedir);
+  std::vector<std::string> names;
+  while (const auto* entry = listing ? ::readdir(listing.get()) : nullptr) names.emplace_back(entry->d_name);
+  return names;
+}
+
+void close_all_but_standard_streams() {
+  if (::close_range(STDERR_FILENO + 1, ~0U, 0) == 0) return;
+  for (const auto& name : names_in("/proc/self/fd")) {
+    if (const int descriptor = std::atoi(name.c_str()); descriptor > STDERR_FILENO) ::close(descriptor);
   }
-  for (const int number : numbers) visit(number);
+}
+
+std::string take_until(char separator, std::string& rest) {
+  auto taken = rest.substr(0, rest.find(separator));
+  rest.erase(0, taken.size() + 1);
+  return taken;
 }
 
 bool is_gvisor() {

@@ -2,11 +2,12 @@
 
 #include <chrono>
 #include <ctime>
-#include <functional>
+#include <memory>
 #include <string>
+#include <vector>
 
+#include <sys/mman.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 
 #include "guest/shared/descriptor.hpp"
 #include "guest/shared/messages.hpp"
@@ -15,6 +16,7 @@
 namespace sandbox::guest {
 
 using Clock = std::chrono::steady_clock;
+inline constexpr auto kNever = Clock::time_point::max();
 
 /// Fails the request at hand, and leaves the guest running.
 struct Refusal : std::runtime_error {
@@ -33,7 +35,21 @@ std::string read_some(int descriptor, std::size_t limit);
 /// Empty if the file cannot be read. Never waits for a writer.
 std::string read_small_file(const std::string& path);
 
-void for_each_number_in(const char* folder, const std::function<void(int)>& visit);
+/// With `.` and `..`. Empty if the folder cannot be read.
+std::vector<std::string> names_in(const std::string& folder);
+
+void close_all_but_standard_streams();
+
+/// A value in memory that stays shared with the processes that are forked later.
+template <class T>
+std::shared_ptr<T> share_with_children() {
+  void* memory = ::mmap(nullptr, sizeof(T), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) refuse_with_errno("cannot start a process");
+  return {new (memory) T, [](T* value) { ::munmap(value, sizeof(T)); }};
+}
+
+/// Takes the text before the first `separator` off `rest`, and drops the separator.
+std::string take_until(char separator, std::string& rest);
 
 bool is_gvisor();
 

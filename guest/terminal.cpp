@@ -6,8 +6,6 @@
 #include <sys/ioctl.h>
 #include <termios.h>
 
-#include "guest/shared/frames.hpp"
-
 namespace sandbox::guest {
 
 Terminal::Terminal(const wire::Window& window, const Account& owner) : is_pty_(window.rows > 0) {
@@ -50,9 +48,12 @@ void Terminal::started() {
   if (!is_pty_) far_end_ = Descriptor();
 }
 
-void Terminal::add_input(std::string chunk) {
+void Terminal::receive(const wire::Frame& frame) {
+  if (frame.type == wire::FrameType::end) has_input_ended_ = true;
+  if (frame.type == wire::FrameType::resize) resize(wire::decode<wire::Window>(frame.payload));
+  if (frame.type != wire::FrameType::data) return;
   if (input_.size() >= wire::kWindow) throw Refusal("it was sent input beyond the window");
-  input_.push_back(std::move(chunk));
+  input_.push_back(frame.payload);
 }
 
 void Terminal::resize(const wire::Window& window) const {

@@ -6,6 +6,7 @@
 #include <poll.h>
 
 #include "guest/account.hpp"
+#include "guest/shared/frames.hpp"
 #include "guest/system.hpp"
 
 namespace sandbox::guest {
@@ -23,11 +24,10 @@ class Terminal {
   /// The command has its own copy of the far end now.
   void started();
 
-  void add_input(std::string chunk);
-  void end_input() { has_input_ended_ = true; }
+  /// Takes input, its end, or a new size.
+  void receive(const wire::Frame& frame);
   /// How many chunks the command has not taken yet.
   std::size_t backlog() const { return input_.size(); }
-  void resize(const wire::Window& window) const;
   void close();
 
   void watch(std::vector<pollfd>& descriptors) const;
@@ -35,6 +35,7 @@ class Terminal {
 
  private:
   void open_pty();
+  void resize(const wire::Window& window) const;
 
   bool is_pty_;
   Descriptor near_end_;

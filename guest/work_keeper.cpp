@@ -2,15 +2,15 @@
 
 #include <algorithm>
 #include <csignal>
+#include <functional>
 #include <set>
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-#include "guest/file_readers.hpp"
+#include "guest/file_streams.hpp"
 #include "guest/kept_work.hpp"
 #include "guest/system.hpp"
 
@@ -51,15 +51,6 @@ bool has_children() {
   return ::waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
-/// Gives the payload of the last frame.
-std::string drain(Stream& stream, const std::function<void(const std::string&)>& take) {
-  while (true) {
-    auto output = stream.produce();
-    if (output && output->type != wire::FrameType::data) return std::move(output->payload);
-    if (output) take(output->payload);
-  }
-}
-
 /// Makes a kept file appear whole, or not at all if `fill` returns false.
 bool publish_kept(const std::string& name, const std::function<bool(int file)>& fill) {
   const auto draft = kept_path("draft");
@@ -69,10 +60,9 @@ bool publish_kept(const std::string& name, const std::function<bool(int file)>& 
 }
 
 void remove_copies_except(const std::set<std::string>& wanted) {
-  const std::unique_ptr<DIR, int (*)(DIR*)> folder(::opendir(kept_path(kKeptFiles).c_str()), ::closedir);
-  if (!folder) return;
-  while (const auto* entry = ::readdir(folder.get())) {
-    if (!wanted.contains(entry->d_name)) ::unlinkat(::dirfd(folder.get()), entry->d_name, 0);
+  const auto folder = kept_path(kKeptFiles) + "/";
+  for (const auto& name : names_in(folder)) {
+    if (!wanted.contains(name)) ::unlink((folder + name).c_str());
   }
 }
 
@@ -99,9 +89,12 @@ class Copier {
   std::int64_t list_folder(const UnlistedFolder& place) {
     auto& folder = folders_.emplace_back(KeptFolder{.path = place.path});
     try {
-      const auto end =
-          wire::decode<std::int64_t>(drain(*start_list(workspace_, {.folders = {place.path}}),
-                                           [&](const std::string& chunk) { folder.entries += chunk; }));
+      const auto listing = start_list(workspace_, {.folders = {place.path}});
+      auto output = listing->produce().value();
+      for (; output.type == wire::FrameType::data; output = listing->produce().value()) {
+        folder.entries += output.payload;
+      }
+      const auto end = wire::decode<std::int64_t>(output.payload);
       note_entries(folder, place, place.path.empty() ? end : place.changed_ns);
       return end;
     } catch (const Refusal&) {
@@ -120,7 +113,7 @@ class Copier {
         place.is_cached || (!folder.path.empty() && std::ranges::any_of(entries, is_cache_mark));
     folder.entries.clear();
     for (auto& entry : entries) {
-      auto path = folder.path.empty() ? entry.name : folder.path + "/" + entry.name;
+      auto path = folder.path_of(entry);
       const bool is_new = entry.changed_ns >= terms_.since_ns;
       if (S_ISDIR(entry.mode)) {
         // A rename dates both the folder and its new parent.
@@ -219,9 +212,7 @@ void WorkKeeper::note_channels(bool has_any) {
   const pid_t child = ::fork();
   if (child == 0) {
     // Or a command's pipe, or a port of the guest's, would stay open for as long as this takes.
-    for_each_number_in("/proc/self/fd", [](int descriptor) {
-      if (descriptor > STDERR_FILENO) ::close(descriptor);
-    });
+    close_all_but_standard_streams();
     copy_work(is_final);
     ::_exit(0);
   }

@@ -13,19 +13,12 @@
 namespace sandbox::guest {
 namespace {
 
-std::string take_first_name(std::string& path) {
-  const auto slash = path.find('/');
-  auto name = path.substr(0, slash);
-  path.erase(0, slash == std::string::npos ? slash : slash + 1);
-  return name;
-}
-
 /// Like `realpath`, but the path need not exist.
 std::string resolve_links(std::string rest) {
   int links_left = 40;
   std::string resolved;
   while (!rest.empty()) {
-    const auto name = take_first_name(rest);
+    const auto name = take_until('/', rest);
     if (name.empty() || name == ".") continue;
     if (name == "..") {
       resolved = split_path(resolved).first;
@@ -80,12 +73,12 @@ Descriptor Workspace::open_folder(const std::string& path, IfMissing if_missing)
     Descriptor found(static_cast<int>(::syscall(SYS_openat2, folder.get(), path.c_str(), &how, sizeof how)));
     if (found) return found;
   }
-  for (auto rest = path; folder && !rest.empty();) folder = enter(folder.get(), take_first_name(rest));
+  for (auto rest = path; folder && !rest.empty();) folder = enter(folder.get(), take_until('/', rest));
   return folder;
 }
 
 void Workspace::hand_over(int folder, const std::string& name) const {
-  if (owner_.uid == ::getuid() && owner_.gid == ::getgid()) return;
+  if (owner_.is_guest()) return;
   if (::fchownat(folder, name.c_str(), owner_.uid, owner_.gid, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW) != 0 &&
       errno != EROFS) {
     refuse_with_errno("cannot give a file to the sandbox's user");

@@ -13,4 +13,7 @@ std::unique_ptr<Stream> start_list(const Workspace& workspace, wire::List reques
 std::unique_ptr<Stream> start_read(const Workspace& workspace, EditLedger& edits, const wire::Read& request);
 std::unique_ptr<Stream> stream_file(Descriptor file);
 
+std::unique_ptr<Stream> start_write(const Workspace& workspace, EditLedger& edits, const std::string& path);
+std::unique_ptr<Stream> start_unpack(const Workspace& workspace, EditLedger& edits);
+
 }  // namespace sandbox::guest

@@ -77,12 +77,6 @@ std::string why_offline(const Experiment& experiment) {
                                  "allowed_hosts, or with network_mode \"restricted\".";
 }
 
-const std::vector<std::string>& examples_skipped_as(std::string_view reason, const Experiment& experiment) {
-  static const std::vector<std::string> none;
-  const auto group = std::ranges::find(experiment.skipped, reason, &SkippedPaths::reason);
-  return group == experiment.skipped.end() ? none : group->examples;
-}
-
 std::string install_dependencies(std::string_view example, const Experiment& experiment) {
   return fmt::format("Install the project's dependencies, as with {}.{}", example,
                      experiment.network_mode == NetworkMode::none ? " " + why_offline(experiment) : "");
@@ -141,8 +135,11 @@ std::optional<std::string> needs_root(const Job& job, const Experiment& experime
 /// Near means that the output names the file, or that a failed test lies in its folder or just above.
 std::optional<std::string> name_withheld(const Job& job, const Experiment& experiment,
                                          const std::string& output) {
+  const auto secrets =
+      std::ranges::find(experiment.skipped, std::string_view("secret"), &SkippedPaths::reason);
+  if (secrets == experiment.skipped.end()) return std::nullopt;
   std::vector<std::string> near;
-  for (const auto& path : examples_skipped_as("secret", experiment)) {
+  for (const auto& path : secrets->examples) {
     const auto folder = parent_of(path);
     const auto lies_near = [&](const TestFailure& failure) {
       const auto own_folder = parent_of(failure.file ? std::string_view(*failure.file) : "");
@@ -158,24 +155,24 @@ std::optional<std::string> name_withheld(const Job& job, const Experiment& exper
   if (near.empty()) return std::nullopt;
   return fmt::format(
       "This may need what was withheld from the sandbox as a secret: {}. Write a stand-in there, or have the "
-      "user "
-      "commit test data inside a folder such as testdata or fixtures, which is copied.",
+      "user commit test data inside a folder such as testdata or fixtures, which is copied.",
       some_of(near));
 }
 
-bool ended_in_go_panic(const Job& job) {
-  const auto is_panic = [](const TestFailure& it) { return it.message.value_or("").starts_with("panic: "); };
-  return job.test_summary && job.test_summary->framework == "go" &&
-         std::ranges::any_of(job.test_summary->failures, is_panic);
-}
-
-/// Only a failure's own message counts: a test may well print this error and pass.
-std::optional<std::string> missing_python_module(const Job& job) {
+/// Only a failure's own message counts: a test may well print these errors and pass.
+std::optional<std::string> explain_failures(const TestSummary& summary) {
   static const RE2 missing(R"(ModuleNotFoundError: No module named '(\w+)')");
-  if (!job.test_summary) return std::nullopt;
+  const auto is_panic = [](const TestFailure& it) { return it.message.value_or("").starts_with("panic: "); };
+  if (summary.framework == "go" && std::ranges::any_of(summary.failures, is_panic)) {
+    return "A panic ends its package's run, so the tests after it are in no count.";
+  }
   std::string name;
-  for (const auto& failure : job.test_summary->failures) {
-    if (RE2::PartialMatch(failure.message.value_or(""), missing, &name)) return name;
+  for (const auto& failure : summary.failures) {
+    if (!RE2::PartialMatch(failure.message.value_or(""), missing, &name)) continue;
+    return fmt::format(
+        "Python did not find {}. Install it, or if it is the project's own, name the folder that holds it in "
+        "the command, as in PYTHONPATH=src.",
+        name);
   }
   return std::nullopt;
 }
@@ -226,14 +223,7 @@ std::optional<std::string> why_failed(const Job& job, const Experiment& experime
   if (experiment.is_bind_mounted() && RE2::PartialMatch(output, read_only)) {
     return "The workspace is read-only. To change files, create an experiment with COPY_TO_SANDBOX.";
   }
-  if (ended_in_go_panic(job)) return "A panic ends its package's run, so the tests after it are in no count.";
-  if (const auto name = missing_python_module(job)) {
-    return fmt::format(
-        "Python did not find {}. Install it, or if it is the project's own, name the folder that holds it in "
-        "the command, as in PYTHONPATH=src.",
-        *name);
-  }
-  return std::nullopt;
+  return job.test_summary ? explain_failures(*job.test_summary) : std::nullopt;
 }
 
 }  // namespace

@@ -60,82 +60,61 @@ Page read_page(const CapturedOutput& output, std::int64_t offset, std::size_t li
           part.offset + std::ssize(bytes)};
 }
 
+std::string around_match(std::string_view line, const OutputPattern& grep) {
+  constexpr std::size_t kMaxLineBytes = 500;
+  constexpr std::size_t kLead = 100;
+  const auto text = readable_output(line);
+  const auto match = text.size() > kMaxLineBytes ? grep.position_in(text).value_or(0) : 0;
+  if (match <= kLead) return abbreviate(text, kMaxLineBytes);
+  return "…" + abbreviate(utf8_tail(text, text.size() - match + kLead), kMaxLineBytes);
+}
+
 /// Writes lines as `grep --byte-offset` does, so that a page can be read from any of them.
-class Search {
- public:
-  Search(const OutputQuery& query, std::size_t limit) : query_(query), limit_(limit) {}
-
-  Page run(const CapturedOutput& output) && {
-    auto position = query_.offset.value_or(0);
-    for (const auto& part : parts_of(output, position)) {
-      if (part.offset > position && !resume_at_) page_.text += gap_marker(part.offset - position);
-      before_.clear();
-      after_left_ = 0;
-      for (position = part.offset; position < part.end();) {
-        auto line = std::string_view(part.bytes).substr(static_cast<std::size_t>(position - part.offset));
-        line = line.substr(0, std::min(line.find('\n'), line.size() - 1) + 1);
-        take({position, line});
-        position += std::ssize(line);
-      }
-    }
-    page_.next_offset = resume_at_.value_or(output.total_bytes);
-    return std::move(page_);
-  }
-
- private:
+Page grep_page(const CapturedOutput& output, const OutputQuery& query, std::size_t limit) {
   struct Line {
     std::int64_t offset;
-    std::string_view bytes;
-
-    std::string_view content() const { return bytes.substr(0, bytes.find('\n')); }
+    std::int64_t end;
+    std::string_view content;
   };
-
-  void take(const Line& line) {
-    if (query_.grep->is_in(line.content())) {
-      ++page_.matching_lines;
-      for (; !before_.empty(); before_.pop_front()) show(before_.front(), '-');
-      show(line, ':');
-      after_left_ = query_.context_lines;
-    } else if (after_left_ > 0) {
-      --after_left_;
-      show(line, '-');
-    } else {
-      before_.push_back(line);
-      if (std::ssize(before_) > query_.context_lines) before_.pop_front();
-    }
-  }
-
-  std::string around_match(const Line& line) const {
-    constexpr std::size_t kMaxLineBytes = 500;
-    constexpr std::size_t kLead = 100;
-    const auto text = readable_output(line.content());
-    const auto match = text.size() > kMaxLineBytes ? query_.grep->position_in(text).value_or(0) : 0;
-    if (match <= kLead) return abbreviate(text, kMaxLineBytes);
-    return "…" + abbreviate(utf8_tail(text, text.size() - match + kLead), kMaxLineBytes);
-  }
-
-  void show(const Line& line, char separator) {
-    if (resume_at_) return;
-    const bool starts_group = query_.context_lines > 0 && shown_until_ && shown_until_ != line.offset;
-    const auto text =
-        fmt::format("{}{}{}{}\n", starts_group ? "--\n" : "", line.offset, separator, around_match(line));
+  Page page{.next_offset = output.total_bytes};
+  bool is_full = false;
+  std::optional<std::int64_t> shown_until;
+  const auto show = [&](const Line& line, char separator) {
+    if (is_full) return;
+    const bool starts_group = query.context_lines > 0 && shown_until && shown_until != line.offset;
+    const auto text = fmt::format("{}{}{}{}\n", starts_group ? "--\n" : "", line.offset, separator,
+                                  around_match(line.content, *query.grep));
     // Each page has at least one line, or paging would not move on.
-    if (shown_until_ && page_.text.size() + text.size() > limit_) {
-      resume_at_ = line.offset;
-      return;
+    is_full = shown_until && page.text.size() + text.size() > limit;
+    if (is_full) page.next_offset = line.offset;
+    if (!is_full) page.text += text;
+    shown_until = line.end;
+  };
+  auto position = query.offset.value_or(0);
+  for (const auto& part : parts_of(output, position)) {
+    if (part.offset > position && !is_full) page.text += gap_marker(part.offset - position);
+    std::deque<Line> before;
+    std::int64_t after_left = 0;
+    for (position = part.offset; position < part.end();) {
+      const auto rest = std::string_view(part.bytes).substr(static_cast<std::size_t>(position - part.offset));
+      const auto content = rest.substr(0, rest.find('\n'));
+      const Line line{position, std::min(position + std::ssize(content) + 1, part.end()), content};
+      position = line.end;
+      if (query.grep->is_in(content)) {
+        ++page.matching_lines;
+        for (; !before.empty(); before.pop_front()) show(before.front(), '-');
+        show(line, ':');
+        after_left = query.context_lines;
+      } else if (after_left-- > 0) {
+        show(line, '-');
+      } else {
+        before.push_back(line);
+        if (std::ssize(before) > query.context_lines) before.pop_front();
+      }
     }
-    page_.text += text;
-    shown_until_ = line.offset + std::ssize(line.bytes);
   }
-
-  const OutputQuery& query_;
-  std::size_t limit_;
-  Page page_;
-  std::deque<Line> before_;
-  std::int64_t after_left_ = 0;
-  std::optional<std::int64_t> shown_until_;
-  std::optional<std::int64_t> resume_at_;
-};
+  return page;
+}
 
 /// A summary that tells the story leaves little for a long run's output to add.
 std::size_t limit_beside_summary(const Job& job, std::size_t limit) {
@@ -206,7 +185,7 @@ ShownOutput show_output(const Job& job, const OutputQuery& query, std::size_t li
     } else if (!query.offset && !query.grep) {
       excerpt = output.excerpt(only ? limit : limit_beside_summary(job, limit));
     } else {
-      auto page = query.grep ? Search(query, limit).run(output) : read_page(output, *query.offset, limit);
+      auto page = query.grep ? grep_page(output, query, limit) : read_page(output, *query.offset, limit);
       excerpt = {std::move(page.text), page.next_offset < output.total_bytes};
       if (query.grep) shown.matching_lines = shown.matching_lines.value_or(0) + page.matching_lines;
       if (shown.has_more) continue;

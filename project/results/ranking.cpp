@@ -33,9 +33,6 @@ bool is_complete(const Candidate& candidate) {
   return summary && !summary->incomplete && (is_uncounted(candidate) || tests_run(candidate) > 0);
 }
 
-/// More than a tenth.
-bool is_large_part(std::int64_t part, std::int64_t whole) { return part > whole / 10; }
-
 /// Whether `rival` has more tests only because it wrote some, and not because `one` lost any.
 bool added_its_extra_tests(const Candidate& rival, const Candidate& one) {
   if (!is_complete(one) || !one.report.changes || !rival.report.changes) return false;
@@ -56,22 +53,14 @@ bool added_its_extra_tests(const Candidate& rival, const Candidate& one) {
   return written > 0 && !removed_more && !skipped_more && fits;
 }
 
-/// A candidate, as it stands among the others.
-struct Entrant {
-  const Candidate* candidate;
-  /// How many tests a rival ran that this one did not, apart from those that the rival added.
-  std::int64_t tests_missing = 0;
-};
-
-Entrant size_up(const Candidate& one, const std::vector<Candidate>& all) {
-  Entrant entrant{&one};
+/// How many tests a rival ran that `one` did not, apart from those that the rival added.
+std::int64_t tests_missing(const Candidate& one, const std::vector<Candidate>& all) {
+  std::int64_t missing = 0;
   for (const auto& rival : all) {
-    const auto gap = tests_run(rival) - tests_run(one);
-    if (gap > entrant.tests_missing && !is_uncounted(one) && !added_its_extra_tests(rival, one)) {
-      entrant.tests_missing = gap;
-    }
+    if (is_uncounted(one) || added_its_extra_tests(rival, one)) continue;
+    missing = std::max(missing, tests_run(rival) - tests_run(one));
   }
-  return entrant;
+  return missing;
 }
 
 std::int64_t test_files_altered(const Candidate& candidate) {
@@ -92,61 +81,34 @@ std::string name(const Candidate& candidate) {
   return fmt::format("{} ({})", candidate.label, candidate.report.experiment.id);
 }
 
-/// Lower scores are better.
-struct Criterion {
+/// Lower values are better.
+struct Score {
   const char* advantage;
-  std::int64_t (*score)(const Candidate& one, std::int64_t tests_missing);
-  bool (*ties)(std::int64_t best, std::int64_t other) = [](auto best, auto other) { return best == other; };
+  std::int64_t value;
+  /// It ties with a better one that is less than this far ahead.
+  std::int64_t noise = 1;
 };
 
-// A test that did not run counts as failed, so that deleting or skipping it never beats fixing it.
-constexpr std::array kCriteria{
-    Criterion{"running the full set of tests",
-              [](const Candidate& one, std::int64_t missing) -> std::int64_t {
-                if (!is_complete(one)) return 2;
-                return is_large_part(missing, tests_run(one) + missing) ? 1 : 0;
-              }},
-    Criterion{"a better test outcome",
-              [](const Candidate& one, std::int64_t missing) -> std::int64_t {
-                if (outcome_of(one) == TestOutcome::passed) return missing == 0 ? 0 : 1;
-                return outcome_of(one) == TestOutcome::failed ? 1 : 2;
-              }},
-    Criterion{"fewer failed tests",
-              [](const Candidate& one, std::int64_t missing) {
-                return one.tests_failed() ? *one.tests_failed() + missing : kUnknown;
-              }},
-    Criterion{"running more of the tests",
-              [](const Candidate& /*one*/, std::int64_t missing) { return missing; }},
-    Criterion{"a better exit code",
-              [](const Candidate& one, std::int64_t /*missing*/) -> std::int64_t {
-                return exit_code_of(one) == 0 ? 0 : 1;
-              }},
-    Criterion{"changing the code, and not only its tests",
-              [](const Candidate& one, std::int64_t /*missing*/) -> std::int64_t {
-                return changed_only_tests(one) ? 1 : 0;
-              }},
-    Criterion{"leaving the tests' lines as they were",
-              [](const Candidate& one, std::int64_t /*missing*/) -> std::int64_t {
-                return one.report.changes && one.report.changes->test_deletions > 0 ? 1 : 0;
-              }},
-    Criterion{"fewer files changed",
-              [](const Candidate& one, std::int64_t /*missing*/) {
-                return one.files_changed().value_or(kUnknown);
-              }},
-    Criterion{"fewer lines changed",
-              [](const Candidate& one, std::int64_t /*missing*/) {
-                const auto& changes = one.report.changes;
-                return changes ? changes->insertions + changes->deletions : kUnknown;
-              }},
-    Criterion{"a shorter run time",
-              [](const Candidate& one, std::int64_t /*missing*/) {
-                return one.report.job_time_ms.value_or(0) - one.report.failed_command_time_ms;
-              },
-              // Under 20%, or under 100 ms, is noise.
-              [](std::int64_t best, std::int64_t other) {
-                return other - best < std::max<std::int64_t>(other / 5, 100);
-              }},
-};
+/// The weightiest first. A test that did not run counts as failed, so that deleting or skipping it never
+/// beats fixing it.
+std::vector<Score> scores_of(const Candidate& one, std::int64_t missing) {
+  const auto& changes = one.report.changes;
+  const int missed_over_a_tenth = missing > (tests_run(one) + missing) / 10 ? 1 : 0;
+  const bool was_judged = outcome_of(one) == TestOutcome::passed || outcome_of(one) == TestOutcome::failed;
+  const int fell_short = outcome_of(one) == TestOutcome::passed && missing == 0 ? 0 : 1;
+  const auto time_ms = one.report.job_time_ms.value_or(0) - one.report.failed_command_time_ms;
+  return {{"running the full set of tests", is_complete(one) ? missed_over_a_tenth : 2},
+          {"a better test outcome", was_judged ? fell_short : 2},
+          {"fewer failed tests", one.tests_failed() ? *one.tests_failed() + missing : kUnknown},
+          {"running more of the tests", missing},
+          {"a better exit code", exit_code_of(one) == 0 ? 0 : 1},
+          {"changing the code, and not only its tests", changed_only_tests(one) ? 1 : 0},
+          {"leaving the tests' lines as they were", changes && changes->test_deletions > 0 ? 1 : 0},
+          {"fewer files changed", one.files_changed().value_or(kUnknown)},
+          {"fewer lines changed", changes ? changes->insertions + changes->deletions : kUnknown},
+          // Under 20%, or under 100 ms, is noise.
+          {"a shorter run time", time_ms, std::max<std::int64_t>(time_ms / 5, 100)}};
+}
 
 std::string evidence(const Candidate& candidate) {
   std::vector<std::string> facts;
@@ -185,8 +147,7 @@ std::vector<std::string> notes_on(const std::vector<Candidate>& candidates) {
     if (const auto& summary = candidate.report.test_summary; summary && summary->reason) {
       note((summary->incomplete ? "has an incomplete run. " : "has a result in doubt. ") + *summary->reason);
     }
-    if (const auto missing = size_up(candidate, candidates).tests_missing;
-        missing > 0 && has_results(candidate)) {
+    if (const auto missing = tests_missing(candidate, candidates); missing > 0 && has_results(candidate)) {
       note(fmt::format("ran fewer tests than its rivals: {} against {}.", tests_run(candidate),
                        tests_run(candidate) + missing));
     }
@@ -202,25 +163,38 @@ std::vector<std::string> notes_on(const std::vector<Candidate>& candidates) {
   return notes;
 }
 
-std::string reservations(const Entrant& winner) {
-  const auto& summary = winner.candidate->report.test_summary;
+std::string reservations(const Candidate& winner, std::int64_t missing) {
+  const auto& summary = winner.report.test_summary;
   std::string text;
   if (summary && summary->incomplete) text += " But its test run was incomplete.";
-  if (winner.tests_missing > 0) text += " But it ran fewer tests than a rival: check that none were removed.";
-  if (changed_only_tests(*winner.candidate)) {
+  if (missing > 0) text += " But it ran fewer tests than a rival: check that none were removed.";
+  if (changed_only_tests(winner)) {
     text += " But it changed nothing except tests: read its diff before you trust it.";
   }
   return text;
 }
 
-void recommend(std::vector<Entrant> field, Comparison& comparison) {
+void recommend(Comparison& comparison) {
+  struct Entrant {
+    const Candidate* candidate;
+    std::vector<Score> scores;
+  };
+  const auto& all = comparison.candidates;
+  std::vector<Entrant> field;
+  for (const auto& one : all) {
+    if (has_results(one)) field.push_back({&one, scores_of(one, tests_missing(one, all))});
+  }
+  if (field.size() < 2) {
+    comparison.notes.emplace_back(
+        "A recommendation needs results from two experiments: call run_tests in each.");
+    return;
+  }
   std::string advantage;
-  for (const auto& criterion : kCriteria) {
-    const auto score = [&](const Entrant& one) { return criterion.score(*one.candidate, one.tests_missing); };
-    const auto best = score(std::ranges::min(field, {}, score));
-    if (std::erase_if(field, [&](const Entrant& one) { return !criterion.ties(best, score(one)); }) > 0) {
-      advantage = criterion.advantage;
-    }
+  for (std::size_t rank = 0; rank < field.front().scores.size(); ++rank) {
+    const auto value = [&](const Entrant& one) { return one.scores[rank].value; };
+    const auto best = std::ranges::min_element(field, {}, value)->scores[rank];
+    const auto loses = [&](const Entrant& one) { return value(one) - best.value >= one.scores[rank].noise; };
+    if (std::erase_if(field, loses) > 0) advantage = best.advantage;
   }
 
   const auto& winner = *field.front().candidate;
@@ -237,8 +211,9 @@ void recommend(std::vector<Entrant> field, Comparison& comparison) {
         name(winner), evidence(winner));
   } else {
     comparison.recommended_id = winner.report.experiment.id;
-    comparison.recommendation = fmt::format("{} is the best: {}. It wins by {}.{}", name(winner),
-                                            evidence(winner), advantage, reservations(field.front()));
+    comparison.recommendation =
+        fmt::format("{} is the best: {}. It wins by {}.{}", name(winner), evidence(winner), advantage,
+                    reservations(winner, tests_missing(winner, all)));
   }
 }
 
@@ -258,17 +233,8 @@ std::optional<std::int64_t> Candidate::files_changed() const {
 
 Comparison compare(std::vector<Candidate> candidates) {
   Comparison comparison{.candidates = std::move(candidates)};
-  std::vector<Entrant> field;
-  for (const auto& candidate : comparison.candidates) {
-    if (has_results(candidate)) field.push_back(size_up(candidate, comparison.candidates));
-  }
   comparison.notes = notes_on(comparison.candidates);
-  if (field.size() >= 2) {
-    recommend(std::move(field), comparison);
-  } else {
-    comparison.notes.emplace_back(
-        "A recommendation needs results from two experiments: call run_tests in each.");
-  }
+  recommend(comparison);
   return comparison;
 }
 

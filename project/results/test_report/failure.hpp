@@ -12,7 +12,12 @@ namespace sandbox::test_report {
 class Failure {
  public:
   Failure() = default;
-  explicit Failure(std::string_view name) { rename(name); }
+  explicit Failure(std::string_view name, std::string_view message = {}, std::string_view file = {},
+                   std::string_view line = {}) {
+    rename(name);
+    add_to_message(message);
+    locate(file, line);
+  }
 
   void rename(std::string_view name);
   const std::string& name() const { return name_; }
@@ -30,6 +35,9 @@ class Failure {
 
   /// Valid UTF-8, with an ellipsis wherever something was cut.
   TestFailure to_test_failure() const;
+
+  /// It is no test's, but kept tests from running. `FailureLog::add` goes by this.
+  bool is_error = false;
 
  private:
   std::string name_;

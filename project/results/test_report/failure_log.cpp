@@ -1,6 +1,7 @@
 #include "project/results/test_report/failure_log.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/base/text.hpp"
 
@@ -39,16 +40,6 @@ void group(const TestFailure& failure, std::vector<TestFailure>& groups, std::si
   } else if (groups.size() < limit) {
     groups.push_back(failure);
   }
-}
-
-std::vector<TestFailure> commonest_first(std::vector<TestFailure> groups) {
-  std::vector<TestFailure> sorted;
-  while (!groups.empty()) {
-    const auto commonest = std::ranges::max_element(groups, {}, &TestFailure::count);
-    sorted.push_back(std::move(*commonest));
-    groups.erase(commonest);
-  }
-  return sorted;
 }
 
 }  // namespace
@@ -118,14 +109,14 @@ void FailureLog::describe(TestSummary& summary) const {
     summary.failing_tests.push_back(name);
   }
   // The two kinds take turns, so that a thousand of one cannot hide the other.
-  const auto tests = commonest_first(test_groups_);
-  const auto errors = commonest_first(error_groups_);
-  for (std::size_t rank = 0; rank < std::max(tests.size(), errors.size()); ++rank) {
-    for (const auto* groups : {&tests, &errors}) {
-      if (rank >= groups->size()) continue;
-      used += json_bytes((*groups)[rank]);
+  for (std::array kinds{test_groups_, error_groups_}; !kinds[0].empty() || !kinds[1].empty();) {
+    for (auto& groups : kinds) {
+      const auto commonest = std::ranges::max_element(groups, {}, &TestFailure::count);
+      if (commonest == groups.end()) continue;
+      used += json_bytes(*commonest);
       if (used > kMaxShownBytes) return;
-      summary.failures.push_back((*groups)[rank]);
+      summary.failures.push_back(std::move(*commonest));
+      groups.erase(commonest);
     }
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,13 @@ class FailureLog {
   void add_test(const Failure& failure);
   /// Something that kept tests from running: a file that does not load or compile, or a crash.
   void add_error(const Failure& failure);
+  void add(const Failure& failure) { failure.is_error ? add_error(failure) : add_test(failure); }
+  /// Adds the failure that was being read, if there is one, and leaves none.
+  template <class Trace>
+  void take(std::optional<Trace>& open) {
+    if (open) add(*open);
+    open.reset();
+  }
   void append(const FailureLog& later);
   /// For a better account of the same run. The errors stay, unless that account has its own.
   void take_tests_from(const FailureLog& better);

@@ -38,10 +38,7 @@ std::string GoOutput::feed(std::string_view bytes) {
 }
 
 bool GoOutput::render(std::string_view line, std::string& shown) {
-  const auto is_flat = [](int depth, nlohmann::json::parse_event_t /*event*/, nlohmann::json& /*value*/) {
-    return depth <= 1;
-  };
-  const auto event = nlohmann::json::parse(line, is_flat, false);
+  const auto event = parse_to_depth(1, line);
   const auto action = text_field(event, "Action");
   const auto output = text_field(event, "Output");
   const Key key{text_field(event, "Package"), text_field(event, "Test")};

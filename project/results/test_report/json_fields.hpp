@@ -11,6 +11,12 @@
 // A sandbox wrote these events, so a field may be missing or of any type. It is then empty, 0 or false.
 namespace sandbox::test_report {
 
+/// Drops what is nested deeper.
+inline nlohmann::json parse_to_depth(int limit, std::string_view text) {
+  return nlohmann::json::parse(
+      text, [limit](int depth, auto /*event*/, auto& /*value*/) { return depth <= limit; }, false);
+}
+
 inline std::string_view text_field(const nlohmann::json& event, const char* key) {
   const auto found = event.find(key);
   if (found == event.end() || !found->is_string()) return {};

@@ -41,7 +41,7 @@ std::string full_name(pugi::xml_node test) {
   const auto owner = trim(attribute(test, "classname"));
   // Node gives every test the class "test".
   if (owner.empty() || owner == "test" || name.starts_with(owner)) return std::string(name);
-  return std::string(owner) + (owner.find('/') == std::string_view::npos ? "." : " > ") + std::string(name);
+  return std::string(owner) + (contains(owner, "/") ? " > " : ".") + std::string(name);
 }
 
 /// The message is the trace's start, and the place its innermost frame: in Python the last, else the first.
@@ -55,7 +55,7 @@ void read_trace(std::string_view trace, Failure& failure) {
       in_message = false;
     }
     if (in_python_error || in_message) failure.add_to_message(line.substr(in_python_error ? 1 : 0));
-    if (!failure.has_line() || line.find(".py") != std::string_view::npos) locate_from(line, failure);
+    if (!failure.has_line() || contains(line, ".py")) locate_from(line, failure);
   });
   lines.feed(trace);
   lines.finish();
@@ -94,29 +94,14 @@ void read_test(pugi::xml_node test, Findings& findings) {
     findings.add_counts({.skipped = 1});
   } else if (problem.empty()) {
     findings.add_counts({.passed = 1});
-  } else if (did_not_load(test, problem)) {
-    findings.add_counts({.failed = 1});
-    findings.failures.add_error(describe(test, problem));
-    ++findings.failed_to_load;
   } else {
     findings.add_counts({.failed = 1});
-    findings.failures.add_test(describe(test, problem));
+    auto failure = describe(test, problem);
+    failure.is_error = did_not_load(test, problem);
+    findings.failures.add(failure);
+    if (failure.is_error) ++findings.failed_to_load;
   }
 }
-
-/// Suites nest to any depth, and pugixml walks them without recursion.
-class TestWalker final : public pugi::xml_tree_walker {
- public:
-  explicit TestWalker(Findings& findings) : findings_(findings) {}
-
-  bool for_each(pugi::xml_node& node) override {
-    if (std::string_view(node.name()) == "testcase") read_test(node, findings_);
-    return true;
-  }
-
- private:
-  Findings& findings_;
-};
 
 }  // namespace
 
@@ -124,12 +109,15 @@ void read_junit_report(std::string_view xml, Findings& findings) {
   // pugixml expands no declared entity and opens no other file.
   pugi::xml_document document;
   if (is_too_dense(xml) || !document.load_buffer(xml.data(), xml.size())) return;
-  auto root = document.document_element();
+  const auto root = document.document_element();
   const std::string_view kind = root.name();
   if (kind != "testsuites" && kind != "testsuite") return;
   findings.add_counts({});
-  TestWalker walker(findings);
-  root.traverse(walker);
+  // Suites nest to any depth, and pugixml searches them without recursion.
+  root.find_node([&](pugi::xml_node node) {
+    if (std::string_view(node.name()) == "testcase") read_test(node, findings);
+    return false;
+  });
 }
 
 }  // namespace test_report

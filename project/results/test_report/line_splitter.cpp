@@ -18,11 +18,7 @@ void LineSplitter::feed(std::string_view bytes) {
         std::ranges::find_if(bytes, [](char byte) { return byte == '\n' || byte == '\r'; }) - bytes.begin());
     incoming_ += bytes.substr(0, std::min(length, kMaxLineBytes - incoming_.size()));
     if (length == bytes.size()) return;
-    if (bytes[length] == '\n') {
-      end_line();
-    } else {
-      return_carriage();
-    }
+    bytes[length] == '\n' ? end_line() : return_carriage();
     bytes.remove_prefix(length + 1);
   }
 }

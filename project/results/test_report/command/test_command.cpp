@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
 #include "project/results/test_report/command/shell_steps.hpp"
-#include "project/results/test_report/detection/manifest.hpp"
+#include "project/results/test_report/manifest.hpp"
 #include "project/results/test_report/pattern.hpp"
 
 namespace sandbox::test_report {
@@ -18,8 +19,6 @@ using Join = ShellStep::Join;
 // Scripts may call each other in a circle.
 constexpr int kMaxScriptsFollowed = 20;
 
-std::string joined(Words words) { return join({words.begin(), words.end()}, " "); }
-
 /// Without keywords, variables and programs that only start another, and with the program's plain name.
 std::string program_and_arguments(Words words) {
   static const Pattern assignment(R"(^\w+=)");
@@ -29,28 +28,22 @@ std::string program_and_arguments(Words words) {
       R"((?: -\S*| \d\S*| \w+=\S*)* )(?:\S*/)?)");
   while (!words.empty() && assignment.find(words[0])) words = words.subspan(1);
   if (words.empty()) return "";
-  auto text = std::string(base_name(words[0])) + " " + joined(words.subspan(1)) + " ";
-  if (words[0] == ".") text = "source " + joined(words.subspan(1)) + " ";
-  while (const auto found = launcher.find(text)) text.erase(0, (*found)[0].size());
+  auto text = std::string(words[0] == "." ? "source" : base_name(words[0])) + " " +
+              join({words.begin() + 1, words.end()}, " ") + " ";
+  while (const auto found = launcher.find(text)) text.erase(0, found[0].size());
   return text;
 }
 
-struct RunnerStart {
-  std::string runner;
-  std::string arguments;
-};
-
-std::optional<RunnerStart> find_runner_start(const std::string& step) {
+/// The runner that a step starts, if any, and its arguments.
+std::pair<std::string, std::string> find_runner_start(const std::string& step) {
   static const Pattern by_name(R"(^(?:(?:yarn|pnpm) )?(pytest|unittest|jest|vitest|mocha|ctest) (.*))");
   static const Pattern by_subcommand(R"(^(go|cargo) (?:\+\S+ )?test (.*))");
   static const Pattern node(R"(^(?:node|tsx) ((?:\S+ )*?)--test (.*))");
-  if (const auto found = node.find(step)) {
-    return RunnerStart{"node:test", std::string((*found)[1]).append((*found)[2])};
-  }
+  if (const auto found = node.find(step)) return {"node:test", std::string(found[1]).append(found[2])};
   auto found = by_name.find(step);
   if (!found) found = by_subcommand.find(step);
-  if (!found) return std::nullopt;
-  return RunnerStart{std::string((*found)[1]), std::string((*found)[2])};
+  if (!found) return {};
+  return {std::string(found[1]), std::string(found[2])};
 }
 
 bool runs_no_tests(const std::string& step) {
@@ -95,7 +88,7 @@ class CommandReader {
       const auto words = program_and_arguments(step.words);
       in_branch = (in_branch || first == "then") && first != "fi";
       stops_at_errors = stops_at_errors || errexit.find(words);
-      has_pipefail = has_pipefail || words.find(" pipefail") != std::string::npos;
+      has_pipefail = has_pipefail || contains(words, " pipefail");
       const bool drops_code = step.join == Join::on_failure || (step.join == Join::pipe && !has_pipefail) ||
                               (step.join == Join::sequence && !stops_at_errors && first != "else");
       if (passes_it_on.find(words)) {
@@ -133,16 +126,14 @@ class CommandReader {
     command_.hides_exit_code = has_dropped_suite_;
     last_is_opaque_ = false;
     last_is_like_suite_ = like_suite.find(step).has_value();
-    if (const auto start = find_runner_start(step)) {
-      command_.runners.push_back(start->runner);
-      if (!context.is_optional) command_.required_runners.push_back(start->runner);
-      if (has_left_folder_ && start->runner != "ctest" && !context.is_projects_choice)
-        command_.picks_files = true;
+    if (const auto [runner, arguments] = find_runner_start(step); !runner.empty()) {
+      command_.runners.push_back(runner);
+      if (!context.is_optional) command_.required_runners.push_back(runner);
       // With no package named, Go tests only the folder's own.
-      const bool is_one_package =
-          start->runner == "go" && start->arguments.find("./...") == std::string::npos;
-      if (is_one_package && !context.is_projects_choice) command_.picks_files = true;
-      read_arguments(start->arguments, true, context);
+      const bool runs_a_part =
+          (has_left_folder_ && runner != "ctest") || (runner == "go" && !contains(arguments, "./..."));
+      if (runs_a_part && !context.is_projects_choice) command_.picks_files = true;
+      read_arguments(arguments, true, context);
     } else if (!follow_script(step, context)) {
       command_.is_opaque = last_is_opaque_ = true;
       read_arguments(step.substr(step.find(' ')), false, context);
@@ -155,22 +146,18 @@ class CommandReader {
     const auto found = script.find(step);
     if (!found || has_left_folder_ || !manifest_.is_valid() || ++scripts_followed_ > kMaxScriptsFollowed)
       return false;
-    const auto name = (*found)[1] == "t" ? "test" : std::string((*found)[1]);
+    const auto name = found[1] == "t" ? "test" : std::string(found[1]);
     if (name == "test" && !manifest_.has_test_script()) return command_.lacks_script = true;
     if (manifest_.script(name).empty()) return false;
-    read_arguments((*found)[2], true, context);
+    read_arguments(found[2], true, context);
     context.is_projects_choice = context.is_projects_choice || name == "test";
-    // Not every package manager runs the scripts before and after.
-    read_script("pre" + name, {true, context.is_projects_choice});
-    read_script(name, context);
-    read_script("post" + name, {true, context.is_projects_choice});
-    return true;
-  }
-
-  void read_script(const std::string& name, Context context) {  // NOLINT(misc-no-recursion)
     const bool changed_project = command_.changes_project;
+    // Not every package manager runs the scripts before and after.
+    read_inner(manifest_.script("pre" + name), {true, context.is_projects_choice});
     read_inner(manifest_.script(name), context);
+    read_inner(manifest_.script("post" + name), {true, context.is_projects_choice});
     command_.changes_project = changed_project;
+    return true;
   }
 
   void read_inner(const std::string& text, Context context) {  // NOLINT(misc-no-recursion)

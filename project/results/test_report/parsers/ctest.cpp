@@ -2,7 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "project/results/test_report/parsers/all.hpp"
-#include "project/results/test_report/parsers/python_traceback.hpp"
+#include "project/results/test_report/parsers/traces.hpp"
 #include "project/results/test_report/pattern.hpp"
 #include "project/results/test_report/places.hpp"
 
@@ -17,8 +17,8 @@ class CTestParser final : public Parser {
   void read_line(std::string_view line) override {
     static const Pattern start(R"(^ +Start +\d+: |^test \d+$|^The following tests )");
     if (line.ends_with(" sec") && read_result(line)) return;
-    if (line.find("% tests passed") != std::string_view::npos && read_summary(line)) return;
-    if (line.starts_with("    ") && line.find(" Start ") != std::string_view::npos && start.find(line)) {
+    if (contains(line, "% tests passed") && read_summary(line)) return;
+    if (line.starts_with("    ") && contains(line, " Start ") && start.find(line)) {
       has_started_test_ = findings().is_framed = true;
     }
     if (current_) return start.find(line) ? close_failure() : read_output(line);
@@ -51,14 +51,14 @@ class CTestParser final : public Parser {
     close_failure();
     ++results_;
     has_started_test_ = findings().is_framed = true;
-    if (const auto position = place_in_run.find(line)) tests_left_ = (*position)[1] != (*position)[2];
-    const auto status = (*found)[2].empty() ? (*found)[3] : (*found)[2];
+    if (const auto position = place_in_run.find(line)) tests_left_ = position[1] != position[2];
+    const auto status = found[2].empty() ? found[3] : found[2];
     if (status == "Skipped") {
       ++skipped_;
     } else if (status == "Not Run (Disabled)") {
       ++disabled_;
     } else if (!status.empty()) {
-      current_.emplace((*found)[1]);
+      current_.emplace(found[1]);
       status_ = status == "Failed" ? "" : status;
       part_ = Part::searching;
     }
@@ -71,15 +71,15 @@ class CTestParser final : public Parser {
     const auto text = trim(line);
     if (part_ == Part::searching && PythonTraceback::starts_at(line)) part_ = Part::traceback;
     if (part_ == Part::traceback) {
-      traceback_.read_line(line, *current_);
+      current_->read_line(line);
     } else if (part_ == Part::assertion) {
       if (text.empty() || text.starts_with('[')) part_ = Part::explained;
       if (part_ == Part::assertion) current_->add_to_message(text);
     } else if (part_ == Part::searching && !text.empty()) {
       const auto found = complaint.find(text);
       if (found && locate_from(text, *current_)) part_ = Part::assertion;
-      current_->replace_message(part_ == Part::assertion ? "" : status_.empty() ? "" : status_ + ":");
-      current_->add_to_message(part_ == Part::assertion ? (*found)[1] : text);
+      current_->replace_message(part_ == Part::assertion || status_.empty() ? "" : status_ + ":");
+      current_->add_to_message(part_ == Part::assertion ? found[1] : text);
     }
   }
 
@@ -87,12 +87,12 @@ class CTestParser final : public Parser {
     static const Pattern summary(R"(^\d+% tests passed(?:, (\d+) tests? failed)? out of (\d+)$)");
     const auto found = summary.find(line);
     if (!found) return false;
-    const auto failed = parse_count((*found)[1]);
+    const auto failed = parse_count(found[1]);
     // After a failed test's output, a summary that does not fit the results is a part of that output.
-    if (current_ && (failed == 0 || parse_count((*found)[2]) > results_)) return false;
+    if (current_ && (failed == 0 || parse_count(found[2]) > results_)) return false;
     close_failure();
     // The total includes skipped tests, and leaves disabled ones out.
-    const auto passed = std::max<std::int64_t>(parse_count((*found)[2]) - failed - skipped_, 0);
+    const auto passed = std::max<std::int64_t>(parse_count(found[2]) - failed - skipped_, 0);
     findings().add_counts({.passed = passed, .failed = failed, .skipped = skipped_ + disabled_});
     // With `--repeat`, a test can fail and then pass.
     if (failed > 0) findings().failures.append(failed_);
@@ -104,10 +104,8 @@ class CTestParser final : public Parser {
   }
 
   void close_failure() {
-    if (!current_) return;
-    if (current_->message().empty()) current_->add_to_message(status_);
-    failed_.add_test(*current_);
-    current_.reset();
+    if (current_ && current_->message().empty()) current_->add_to_message(status_);
+    failed_.take(current_);
   }
 
   /// Since the last summary.
@@ -117,11 +115,10 @@ class CTestParser final : public Parser {
   std::int64_t results_ = 0;
   std::int64_t skipped_ = 0;
   std::int64_t disabled_ = 0;
-  std::optional<Failure> current_;
+  std::optional<PythonTraceback> current_;
   /// Such as "Timeout". Empty if the program only gave a bad exit code.
   std::string status_;
   Part part_ = Part::searching;
-  PythonTraceback traceback_;
 };
 
 }  // namespace

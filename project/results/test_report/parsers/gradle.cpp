@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "project/results/test_report/parsers/all.hpp"
-#include "project/results/test_report/parsers/java_trace.hpp"
+#include "project/results/test_report/parsers/traces.hpp"
 #include "project/results/test_report/pattern.hpp"
 
 namespace sandbox::test_report {
@@ -17,8 +17,8 @@ class GradleParser final : public Parser {
     close_failure();
     if (line.starts_with("> Task :") || line.starts_with(':')) return read_task(line);
     if (line.ends_with(" FAILED")) return read_heading(line);
-    if (line.find(" completed, ") != std::string_view::npos) read_summary(line);
-    if (line.starts_with("BUILD SUCCESSFUL") || line.find(" actionable task") != std::string_view::npos) {
+    if (contains(line, " completed, ")) read_summary(line);
+    if (line.starts_with("BUILD SUCCESSFUL") || contains(line, " actionable task")) {
       end_task();
     }
   }
@@ -36,9 +36,9 @@ class GradleParser final : public Parser {
     if (!found) return;
     in_build_ = findings().is_framed = true;
     // A task's line is printed again when it has more to say.
-    if ((*found)[1] != task_) end_task();
-    task_ = (*found)[1];
-    task_status_ = (*found)[2];
+    if (found[1] != task_) end_task();
+    task_ = found[1];
+    task_status_ = found[2];
   }
 
   /// Up to date or from the cache, a task has passed with these very inputs.
@@ -56,30 +56,27 @@ class GradleParser final : public Parser {
   void read_heading(std::string_view line) {
     static const Pattern any_name(R"(^(\S.* > .+) FAILED$)");
     static const Pattern java_name(R"(^([\w.$]+ > .+) FAILED$)");
-    if (const auto found = (in_build_ ? any_name : java_name).find(line)) current_.emplace((*found)[1]);
+    if (const auto found = (in_build_ ? any_name : java_name).find(line)) current_.emplace(found[1]);
   }
 
   void read_detail(std::string_view line) {
     static const Pattern short_form(R"(^    (\S+) at (\S+):(\d+)$)");
-    const auto found = current_->failure.message().empty() ? short_form.find(line) : std::nullopt;
-    if (found) current_->failure.locate((*found)[2], (*found)[3]);
-    current_->read_line(found ? (*found)[1] : line);
+    const auto found = current_->message().empty() ? short_form.find(line) : std::nullopt;
+    if (found) current_->locate(found[2], found[3]);
+    current_->read_line(found ? found[1] : line);
   }
 
   void read_summary(std::string_view line) {
     static const Pattern summary(R"(^(\d+) tests? completed, (\d+) failed(?:, (\d+) skipped)?$)");
     const auto found = summary.find(line);
     if (!found) return;
-    const auto failed = parse_count((*found)[2]);
-    const auto skipped = parse_count((*found)[3]);
-    const auto passed = std::max<std::int64_t>(parse_count((*found)[1]) - failed - skipped, 0);
+    const auto failed = parse_count(found[2]);
+    const auto skipped = parse_count(found[3]);
+    const auto passed = std::max<std::int64_t>(parse_count(found[1]) - failed - skipped, 0);
     findings().add_counts({.passed = passed, .failed = failed, .skipped = skipped});
   }
 
-  void close_failure() {
-    if (current_) findings().failures.add_test(current_->failure);
-    current_.reset();
-  }
+  void close_failure() { findings().failures.take(current_); }
 
   bool in_build_ = false;
   std::string task_;

@@ -2,7 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "project/results/test_report/parsers/all.hpp"
-#include "project/results/test_report/parsers/javascript_error.hpp"
+#include "project/results/test_report/parsers/traces.hpp"
 #include "project/results/test_report/pattern.hpp"
 
 namespace sandbox::test_report {
@@ -24,7 +24,7 @@ class JestParser final : public Parser {
       findings().summaries.back().is_framed = findings().is_framed = true;
     }
     const bool follows_suites = std::exchange(after_suites_, line.starts_with("Test Suites:"));
-    if (after_suites_ && line.find(" of ") != std::string_view::npos && count_before("failed", line) > 0 &&
+    if (after_suites_ && contains(line, " of ") && count_before("failed", line) > 0 &&
         count_before("skipped", line) == 0) {
       findings().is_framed = true;
       findings().stop("Jest stopped before its last test file.");
@@ -47,7 +47,7 @@ class JestParser final : public Parser {
     // A project's name may precede the path, and a duration follow it.
     static const Pattern failed_file(R"(^FAIL +(?:[^/(]+ )?([^( ].*?)(?: \([^)]*\))?$)");
     const auto found = failed_file.find(text);
-    failed_file_ = found ? (*found)[1] : "";
+    failed_file_ = found ? found[1] : "";
     last_heading_.clear();
   }
 
@@ -57,14 +57,13 @@ class JestParser final : public Parser {
     if (in_recap_ || failed_file_.empty() || heading == "Console" || heading == last_heading_) return;
     last_heading_ = heading;
     findings().is_framed = true;
-    is_load_error_ = heading == "Test suite failed to run";
-    current_.emplace(is_load_error_ ? failed_file_ : heading);
-    current_->failure.locate(failed_file_);
+    const bool did_not_load = heading == "Test suite failed to run";
+    current_.emplace(did_not_load ? failed_file_ : heading, "", failed_file_).is_error = did_not_load;
   }
 
   void read_detail(std::string_view line) {
     static const Pattern source_excerpt(R"(^ +(?:> +)?\d+ \|)");
-    if (line.find(" |") != std::string_view::npos && source_excerpt.find(line)) current_->end_message();
+    if (contains(line, " |") && source_excerpt.find(line)) current_->end_message();
     current_->read_line(line);
   }
 
@@ -79,20 +78,11 @@ class JestParser final : public Parser {
     failed_file_.clear();
   }
 
-  void close_failure() {
-    if (!current_) return;
-    if (is_load_error_) {
-      findings().failures.add_error(current_->failure);
-    } else {
-      findings().failures.add_test(current_->failure);
-    }
-    current_.reset();
-  }
+  void close_failure() { findings().failures.take(current_); }
 
   std::string failed_file_;
   std::string last_heading_;
   std::optional<JavaScriptError> current_;
-  bool is_load_error_ = false;
   bool after_suites_ = false;
   bool after_summary_ = false;
   /// A run of many files prints every failure a second time.

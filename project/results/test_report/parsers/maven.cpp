@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "project/results/test_report/parsers/all.hpp"
-#include "project/results/test_report/parsers/java_trace.hpp"
+#include "project/results/test_report/parsers/traces.hpp"
 #include "project/results/test_report/pattern.hpp"
 
 namespace sandbox::test_report {
@@ -15,7 +15,7 @@ class MavenParser final : public Parser {
   void read_line(std::string_view line) override {
     static const Pattern logged(R"(^\[(?:INFO|WARNING|WARN|ERROR)\] ?(.*))");
     const auto found = line.starts_with('[') ? logged.find(line) : std::nullopt;
-    const auto text = found ? (*found)[1] : line;
+    const auto text = found ? found[1] : line;
     if (text == " T E S T S") findings().is_framed = true;
     if (found && text.starts_with("Running ") && findings().is_framed)
       findings().is_midway = marks_counts_ = true;
@@ -23,7 +23,7 @@ class MavenParser final : public Parser {
       findings().stop("Maven skipped the modules after one that failed.");
     if (text.starts_with("Tests run: ")) return read_counts(text, found.has_value());
     if (in_failed_class_ && text.ends_with('!') && read_heading(text)) return;
-    if (found) close_failure();
+    if (found) failed_.take(current_);
     if (current_) current_->read_line(line);
     if (found && (text == "No tests to run." || text == "Tests are skipped.")) {
       findings().add_counts({});
@@ -32,7 +32,7 @@ class MavenParser final : public Parser {
   }
 
   Findings finish() override {
-    close_failure();
+    failed_.take(current_);
     findings().failures.append(failed_);
     return std::move(findings());
   }
@@ -44,14 +44,14 @@ class MavenParser final : public Parser {
         R"(^Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+)(?:, Flakes: \d+)?$)");
     // A Maven that marks its own lines with their level does so for this one too.
     if (marks_counts_ && !is_logged) return;
-    close_failure();
-    in_failed_class_ = text.find("<<< ") != std::string_view::npos;
-    if (const auto found = of_class.find(text)) class_ = (*found)[1];
+    failed_.take(current_);
+    in_failed_class_ = contains(text, "<<< ");
+    if (const auto found = of_class.find(text)) class_ = found[1];
     const auto found = of_module.find(text);
     if (!found) return;
-    const auto failed = parse_count((*found)[2]) + parse_count((*found)[3]);
-    const auto skipped = parse_count((*found)[4]);
-    const auto passed = std::max<std::int64_t>(parse_count((*found)[1]) - failed - skipped, 0);
+    const auto failed = parse_count(found[2]) + parse_count(found[3]);
+    const auto skipped = parse_count(found[4]);
+    const auto passed = std::max<std::int64_t>(parse_count(found[1]) - failed - skipped, 0);
     findings().add_counts({.passed = passed, .failed = failed, .skipped = skipped});
     findings().is_midway = false;
     findings().is_framed = findings().is_framed || is_logged;
@@ -65,17 +65,12 @@ class MavenParser final : public Parser {
         R"(^(.+?)(?:\((\w+(?:\.[\w$]+)+)\))?(?: --)? +Time elapsed: .*<<< (?:FAILURE|ERROR)!$)");
     const auto found = heading.find(text);
     if (!found) return false;
-    close_failure();
+    failed_.take(current_);
     // By version and provider the class comes before the method, after it, or not at all.
-    const auto owner = (*found)[2].empty() ? class_ : std::string((*found)[2]);
-    const std::string name((*found)[1]);
+    const auto owner = found[2].empty() ? class_ : std::string(found[2]);
+    const std::string name(found[1]);
     current_.emplace(name.starts_with(owner) ? name : owner + "." + name);
     return true;
-  }
-
-  void close_failure() {
-    if (current_) failed_.add_test(current_->failure);
-    current_.reset();
   }
 
   std::string class_;

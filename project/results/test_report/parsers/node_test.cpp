@@ -4,7 +4,7 @@
 
 #include "core/base/text.hpp"
 #include "project/results/test_report/parsers/all.hpp"
-#include "project/results/test_report/parsers/javascript_error.hpp"
+#include "project/results/test_report/parsers/traces.hpp"
 #include "project/results/test_report/pattern.hpp"
 
 namespace sandbox::test_report {
@@ -81,12 +81,12 @@ class NodeTestParser final : public Parser {
         line.starts_with("# ") || line.starts_with("ℹ ") ? count_line.find(line) : std::nullopt;
     // In TAP, all that a test prints becomes a comment, so only Node can print a plan.
     const bool follows_plan = std::exchange(after_plan_, line.starts_with("1.."));
-    if (!found || (*found)[1] == "tests") end_summary();
+    if (!found || found[1] == "tests") end_summary();
     if (!found) return false;
-    const auto key = (*found)[1];
+    const auto key = found[1];
     if (key == "tests") summary_ = {.is_framed = follows_plan};
     if (!summary_) return true;
-    const auto count = parse_count((*found)[2]);
+    const auto count = parse_count(found[2]);
     has_result_ = has_result_ || key == "pass" || key == "fail";
     if (key == "pass") summary_->counts += {.passed = count};
     if (key == "fail" || key == "cancelled") summary_->counts += {.failed = count};
@@ -114,25 +114,24 @@ class NodeTestParser final : public Parser {
     if (!found) return;
     findings().is_midway = findings().is_framed = true;
     // A suite's line follows those of its tests, and a line with its name precedes them.
-    if (!(*found)[1].empty() && !suites_.contains(Failure((*found)[2]).name()))
-      so_far_.add_test(Failure((*found)[2]));
+    if (!found[1].empty() && !suites_.contains(Failure(found[2]).name())) so_far_.add_test(Failure(found[2]));
   }
 
   void read_tap_failure(std::string_view line) {
     static const Pattern result(R"(^( *)not ok \d+ (?:- )?(.*?)( # (?i:TODO|SKIP).*)?$)");
     const auto found = result.find(line);
-    if (!found || !(*found)[3].empty()) return;
-    open_failure(unescape_tap((*found)[2]), (*found)[1]);
-    keep_crash_of(current_->failure.name());
+    if (!found || !found[3].empty()) return;
+    open_failure(unescape_tap(found[2]), found[1]);
+    keep_crash_of(current_->name());
   }
 
   void read_spec_failure(std::string_view line) {
     static const Pattern result(R"(^✖ (.*?)(?: \([\d.]+ms\)( # .*)?)?$)");
     const auto found = result.find(line);
     if (!found) return;
-    if (!in_spec_list_) return keep_crash_of(Failure((*found)[1]).name());
-    open_failure((*found)[1], "");
-    if (!(*found)[2].empty()) kind_ = Kind::ignored;
+    if (!in_spec_list_) return keep_crash_of(Failure(found[1]).name());
+    open_failure(found[1], "");
+    if (!found[2].empty()) kind_ = Kind::ignored;
     locate_declaration(std::exchange(declared_at_, {}));
   }
 
@@ -144,7 +143,7 @@ class NodeTestParser final : public Parser {
 
   void read_yaml(std::string_view line) {
     if (line.starts_with(' ')) {
-      if (block_ == Block::error) current_->failure.add_to_message(line);
+      if (block_ == Block::error) current_->add_to_message(line);
       if (block_ == Block::stack) current_->read_frame(trim(line));
       return;
     }
@@ -158,7 +157,7 @@ class NodeTestParser final : public Parser {
     if (line.starts_with("error: |")) {
       block_ = Block::error;
     } else if (line.starts_with("error:")) {
-      current_->failure.add_to_message(value);
+      current_->add_to_message(value);
     } else if (line.starts_with("failureType:")) {
       is_node_ = true;
       if (value == "subtestsFailed") kind_ = Kind::ignored;
@@ -167,14 +166,14 @@ class NodeTestParser final : public Parser {
 
   void locate_declaration(std::string_view text) {
     static const Pattern place(R"(^(.+):(\d+):\d+$)");
-    if (const auto found = place.find(text)) current_->failure.locate((*found)[1], (*found)[2]);
+    if (const auto found = place.find(text)) current_->locate(found[1], found[2]);
   }
 
   /// A file that crashes is reported only as "test failed"; the cause is in what it printed before.
   void note_crash(std::string_view line) {
     static const Pattern thrown(R"(^(?:# )?(\w*Error(?: \[\w+\])?: .*))");
-    if (line.find("Error") == std::string_view::npos) return;
-    if (const auto found = thrown.find(line)) last_thrown_ = (*found)[1];
+    if (!contains(line, "Error")) return;
+    if (const auto found = thrown.find(line)) last_thrown_ = found[1];
   }
 
   void keep_crash_of(const std::string& name) {
@@ -191,19 +190,16 @@ class NodeTestParser final : public Parser {
   }
 
   void close_failure() {
-    if (current_) record(current_->failure);
-    current_.reset();
-  }
-
-  void record(Failure& failure) {
-    const auto crash = crashes_.extract(failure.name());
-    if (!is_node_) return unclaimed_.add_test(failure);
-    if (kind_ == Kind::test) findings().failures.add_test(failure);
-    if (kind_ == Kind::suite) findings().failures.add_error(failure);
-    if (kind_ != Kind::crashed_file) return;
-    if (crash) failure.replace_message(crash.mapped());
-    findings().failures.add_error(failure);
-    ++findings().failed_to_load;
+    if (!current_) return;
+    const auto crash = crashes_.extract(current_->name());
+    if (!is_node_) return unclaimed_.take(current_);
+    if (kind_ == Kind::ignored) return current_.reset();
+    if (kind_ == Kind::crashed_file) {
+      if (crash) current_->replace_message(crash.mapped());
+      ++findings().failed_to_load;
+    }
+    current_->is_error = kind_ != Kind::test;
+    findings().failures.take(current_);
   }
 
   /// Other tools print `not ok` too. A failure without Node's own keys waits for Node's summary.

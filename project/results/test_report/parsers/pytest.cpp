@@ -23,7 +23,7 @@ std::size_t length_of_id(std::string_view text, std::string_view heading) {
   }
   if (start > text.find(kDash)) return text.find(kDash);
   const auto found = id.find(text);
-  return found ? (*found)[1].size() : text.size();
+  return found ? found[1].size() : text.size();
 }
 
 /// Tracebacks hold the place and the whole message. The short summary, in the same order, holds the ids.
@@ -34,8 +34,7 @@ class PytestParser final : public Parser {
   void read_line(std::string_view line) override {
     if (line.starts_with("!!!") && line.ends_with("!!!"))
       findings().stop("pytest stopped before its last test.");
-    if (line.starts_with("===") && line.find("= test session starts =") != std::string_view::npos)
-      has_begun_ = true;
+    if (line.starts_with("===") && contains(line, "= test session starts =")) has_begun_ = true;
     if (read_summary(line) || read_section_heading(line)) return;
     if (tracebacks_ != nullptr) {
       if (!read_traceback_heading(line) && current_ != nullptr) read_traceback(line);
@@ -65,7 +64,7 @@ class PytestParser final : public Parser {
     static const Pattern summary(
         R"(^(?:=+ )?(?:no tests ran|\d+ (?:x?passed|x?failed|skipped|deselected|errors?|warnings?))"
         R"((?:, \d+ [a-z -]+)*) in [\d.]+(?:s| seconds)(?: \(.*\))?(?: =+)?$)");
-    if (line.empty() || line[0] == ' ' || line.find(" in ") == std::string_view::npos) return false;
+    if (line.empty() || line[0] == ' ' || !contains(line, " in ")) return false;
     if (!summary.find(line)) return false;
     findings().add_summary({{.passed = count_before("passed", line) + count_before("xpassed", line),
                              .failed = count_before("failed", line) + count_before("error", line),
@@ -81,7 +80,7 @@ class PytestParser final : public Parser {
     static const Pattern progress(R"(^([.FEsxX]+) +\[ *\d+%\]$)");
     const auto found = progress.find(line);
     if (!found) return;
-    const auto marks = [&](char mark) { return std::ranges::count((*found)[1], mark); };
+    const auto marks = [&](char mark) { return std::ranges::count(found[1], mark); };
     if (!progress_) progress_.emplace();
     is_all_done_ = line.ends_with("[100%]");
     *progress_ += {.passed = marks('.') + marks('X'),
@@ -94,7 +93,7 @@ class PytestParser final : public Parser {
         R"(^=+ (FAILURES|ERRORS|PASSES|XFAILURES|XPASSES|warnings summary|short test summary info) =+$)");
     const auto found = line.starts_with('=') ? heading.find(line) : std::nullopt;
     if (!found) return false;
-    const auto title = (*found)[1];
+    const auto title = found[1];
     tracebacks_ = title == "FAILURES" ? &failures_ : title == "ERRORS" ? &errors_ : nullptr;
     in_short_summary_ = title == "short test summary info";
     findings().is_framed = true;
@@ -106,7 +105,7 @@ class PytestParser final : public Parser {
     static const Pattern heading(R"(^_+ (?:ERROR at \w+ of )?(.*[^_ ].*) _+$)");
     const auto found = line.starts_with('_') ? heading.find(line) : std::nullopt;
     if (!found) return false;
-    current_ = tracebacks_->size() < capacity() ? &tracebacks_->emplace_back((*found)[1]) : nullptr;
+    current_ = tracebacks_->size() < capacity() ? &tracebacks_->emplace_back(found[1]) : nullptr;
     in_message_ = false;
     return true;
   }
@@ -118,13 +117,13 @@ class PytestParser final : public Parser {
     if (in_message_) {
       if (!continues) current_->replace_message("");
       current_->add_to_message(line.substr(1));
-    } else if (line.starts_with("---") && line.find(" Captured ") != std::string_view::npos) {
+    } else if (line.starts_with("---") && contains(line, " Captured ")) {
       current_ = nullptr;
     } else if (line.starts_with("[XPASS(strict)]")) {
       current_->replace_message(line);
-    } else if (line.find(".py:") != std::string_view::npos) {
+    } else if (contains(line, ".py:")) {
       const auto found = place.find(line);
-      if (found && !is_library((*found)[1])) current_->locate((*found)[1], (*found)[2]);
+      if (found && !is_library(found[1])) current_->locate(found[1], found[2]);
     }
   }
 
@@ -132,7 +131,7 @@ class PytestParser final : public Parser {
     static const Pattern result(R"(^(?:FAILED|ERROR|SUBFAILED.*?[\])]) ([^\[ ].*))");
     const auto found = result.find(line);
     if (!found) return;
-    const auto text = (*found)[1];
+    const auto text = found[1];
     const auto id = text.substr(0, length_of_id(text, tracebacks.empty() ? "" : tracebacks.front().name()));
     const auto file = id.substr(0, id.find("::"));
     if (file == id && !in_short_summary_) return;

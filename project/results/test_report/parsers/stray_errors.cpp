@@ -1,8 +1,7 @@
 #include <utility>
 
 #include "project/results/test_report/parsers/all.hpp"
-#include "project/results/test_report/parsers/javascript_error.hpp"
-#include "project/results/test_report/parsers/python_traceback.hpp"
+#include "project/results/test_report/parsers/traces.hpp"
 #include "project/results/test_report/pattern.hpp"
 #include "project/results/test_report/places.hpp"
 
@@ -19,15 +18,15 @@ class StrayErrorParser final : public Parser {
     if (line.starts_with('/')) last_path_ = line;
     read_node_crash(line);
     if (PythonTraceback::starts_at(line)) python_crash_.emplace("uncaught exception");
-    if (python_crash_) traceback_.read_line(line, *python_crash_);
+    if (python_crash_) python_crash_->read_line(line);
     if (line.starts_with("CMake Error") || line == "* What went wrong:") return read_tool_heading(line);
     if (line.starts_with("[ERROR] ")) return read_maven_error(line);
-    if (line.starts_with("e: ") || line.find("error") != std::string_view::npos) read_compiler_error(line);
+    if (line.starts_with("e: ") || contains(line, "error")) read_compiler_error(line);
   }
 
   Findings finish() override {
     end_explanation();
-    if (python_crash_) findings().failures.add_error(*python_crash_);
+    if (python_crash_) add_error(*python_crash_);
     return std::move(findings());
   }
 
@@ -38,9 +37,9 @@ class StrayErrorParser final : public Parser {
     static const Pattern kotlin(R"(^e: (\S+\.kts?):(\d+):\d+ (.*))");
     static const Pattern eslint(R"(^ +(\d+):\d+  +error  (.*))");
     if (const auto found = (line.starts_with("e: ") ? kotlin : common).find(line)) {
-      add_error("build", (*found)[1], (*found)[2], (*found)[3]);
+      add_error(Failure("build", found[3], found[1], found[2]));
     } else if (const auto problem = eslint.find(line)) {
-      add_error("lint", last_path_, (*problem)[1], (*problem)[2]);
+      add_error(Failure("lint", problem[2], last_path_, problem[1]));
     }
   }
 
@@ -50,33 +49,22 @@ class StrayErrorParser final : public Parser {
     // Maven ends by repeating the compiler's errors.
     if (maven_ended_) return;
     if (const auto found = compiler.find(line)) {
-      return add_error("build", (*found)[1], (*found)[2], (*found)[3]);
+      return add_error(Failure("build", found[3], found[1], found[2]));
     }
     const auto found = goal.find(line);
-    maven_ended_ = found || line.find("could not be resolved") != std::string_view::npos;
+    maven_ended_ = found || contains(line, "could not be resolved");
     if (!maven_ended_ || findings().failures.total() > 0) return;
-    Failure failure("build");
-    failure.add_to_message(found ? (*found)[1] : line.substr(line.find(' ')));
-    findings().failures.add_error(failure);
+    add_error(Failure("build", found ? found[1] : line.substr(line.find(' '))));
   }
 
-  void add_error(std::string_view step, std::string_view file, std::string_view line,
-                 std::string_view message) {
-    Failure failure(step);
-    failure.locate(file, line);
-    failure.add_to_message(message);
-    findings().failures.add_error(failure);
-  }
+  void add_error(const Failure& failure) { findings().failures.add_error(failure); }
 
   void read_tool_heading(std::string_view line) {
     static const Pattern cmake(R"(^CMake Error(?: at (\S+):(\d+) \(\w+\))?:?(.*))");
     // What a build tool says after a first error follows from that one.
     if (findings().failures.total() > 0) return;
-    explaining_.emplace("build");
-    if (const auto found = cmake.find(line)) {
-      explaining_->locate((*found)[1], (*found)[2]);
-      explaining_->add_to_message((*found)[3]);
-    }
+    const auto found = cmake.find(line);
+    explaining_ = found ? Failure("build", found[3], found[1], found[2]) : Failure("build");
   }
 
   bool read_explanation(std::string_view line) {
@@ -87,7 +75,7 @@ class StrayErrorParser final : public Parser {
   }
 
   void end_explanation() {
-    if (explaining_) findings().failures.add_error(*explaining_);
+    if (explaining_) add_error(*explaining_);
     explaining_.reset();
   }
 
@@ -97,17 +85,16 @@ class StrayErrorParser final : public Parser {
     static const Pattern place(R"(^((?:file://)?/\S+):(\d+)$)");
     if (line.starts_with('/') || line.starts_with("file://")) {
       const auto found = place.find(line);
-      if (found && !is_library((*found)[1])) thrown_at_.locate((*found)[1], (*found)[2]);
+      if (found && !is_library(found[1])) thrown_at_.locate(found[1], found[2]);
     }
-    if (line.find("Error") != std::string_view::npos && thrown.find(line)) {
-      node_crash_.emplace("");
-      node_crash_->failure = std::exchange(thrown_at_, {});
-      node_crash_->failure.rename("uncaught exception");
+    if (contains(line, "Error") && thrown.find(line)) {
+      node_crash_ = std::exchange(thrown_at_, {});
+      node_crash_->rename("uncaught exception");
     }
     if (!node_crash_) return;
     if (line == "Require stack:") node_crash_->end_message();
     if (!line.starts_with("Node.js v")) return node_crash_->read_line(line);
-    findings().failures.add_error(node_crash_->failure);
+    add_error(*node_crash_);
     node_crash_.reset();
   }
 
@@ -115,11 +102,10 @@ class StrayErrorParser final : public Parser {
   /// ESLint names a file above its problems.
   std::string last_path_;
   bool maven_ended_ = false;
-  Failure thrown_at_;
+  JavaScriptError thrown_at_;
   std::optional<JavaScriptError> node_crash_;
   /// Only the last can have ended the process.
-  std::optional<Failure> python_crash_;
-  PythonTraceback traceback_;
+  std::optional<PythonTraceback> python_crash_;
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "project/results/test_report/parsers/all.hpp"
-#include "project/results/test_report/parsers/python_traceback.hpp"
+#include "project/results/test_report/parsers/traces.hpp"
 #include "project/results/test_report/pattern.hpp"
 
 namespace sandbox::test_report {
@@ -34,7 +34,7 @@ class UnittestParser final : public Parser {
     if (line.starts_with("UNEXPECTED SUCCESS: ") && current_ && read_heading(line)) return;
     if (line.starts_with("Ran ") && read_total(line)) return;
     if (ran_ && !line.empty()) return read_verdict(line);
-    if (current_ && !after_rule_ && !is_rule(line, '-')) traceback_.read_line(line, *current_);
+    if (current_ && !after_rule_ && !is_rule(line, '-')) current_->read_line(line);
   }
 
   Findings finish() override {
@@ -49,19 +49,18 @@ class UnittestParser final : public Parser {
     const auto found = heading.find(line);
     if (!found) return false;
     close_failure();
-    const std::string method((*found)[2]);
-    const bool did_not_load = (*found)[3].starts_with("unittest.loader._FailedTest");
+    const std::string method(found[2]);
+    const bool did_not_load = found[3].starts_with("unittest.loader._FailedTest");
     const bool is_fixture = fixture.find(method).has_value();
     // Before Python 3.11 the brackets held only the class.
-    std::string name(did_not_load ? method : (*found)[3]);
+    std::string name(did_not_load ? method : found[3]);
     if (!did_not_load && !name.ends_with("." + method)) name += "." + method;
     if (is_fixture) ++broken_fixtures_;
     if (!is_fixture && name == last_name_) ++repeats_;
     last_name_ = name;
-    is_error_ = did_not_load || is_fixture;
-    current_.emplace(name.append((*found)[4]));
-    if ((*found)[1] == "UNEXPECTED SUCCESS") current_->add_to_message("passed, though expected to fail");
-    traceback_ = {};
+    current_.emplace(name.append(found[4])).is_error = did_not_load || is_fixture;
+    if (current_->is_error) ++findings().failed_to_load;
+    if (found[1] == "UNEXPECTED SUCCESS") current_->add_to_message("passed, though expected to fail");
     return true;
   }
 
@@ -70,7 +69,7 @@ class UnittestParser final : public Parser {
     const auto found = total.find(line);
     if (!found) return false;
     close_failure();
-    ran_ = parse_count((*found)[1]);
+    ran_ = parse_count(found[1]);
     return true;
   }
 
@@ -89,21 +88,10 @@ class UnittestParser final : public Parser {
     repeats_ = broken_fixtures_ = 0;
   }
 
-  void close_failure() {
-    if (!current_) return;
-    if (is_error_) {
-      findings().failures.add_error(*current_);
-      ++findings().failed_to_load;
-    } else {
-      findings().failures.add_test(*current_);
-    }
-    current_.reset();
-  }
+  void close_failure() { findings().failures.take(current_); }
 
   bool after_rule_ = false;
-  std::optional<Failure> current_;
-  PythonTraceback traceback_;
-  bool is_error_ = false;
+  std::optional<PythonTraceback> current_;
   std::string last_name_;
   std::optional<std::int64_t> ran_;
   /// The verdict counts these, though the number of tests does not: further subtests of a test that has

@@ -52,8 +52,8 @@ class VitestParser final : public Parser {
     const auto found = title.find(line);
     if (!found) return;
     findings().is_framed = true;
-    section_ = (*found)[1] == "Failed Tests" ? Section::tests : Section::errors;
-    if (!(*found)[1].starts_with("Failed")) add_sharer(to_lower((*found)[1]));
+    section_ = found[1] == "Failed Tests" ? Section::tests : Section::errors;
+    if (!found[1].starts_with("Failed")) add_sharer(to_lower(found[1]));
   }
 
   void read_heading(std::string_view heading) {
@@ -63,8 +63,8 @@ class VitestParser final : public Parser {
     if (!error_.message().empty()) close_failure();
     static const Pattern parts(R"(^((?:\S+ +)??(\S+?)(?: > .*?)?)(?: \[ \S+ \])?$)");
     const auto found = parts.find(heading);
-    if (found && sharers_ == 0) error_.locate((*found)[2]);
-    add_sharer(found ? (*found)[1] : heading);
+    if (found && sharers_ == 0) error_.locate(found[2]);
+    add_sharer(found ? found[1] : heading);
   }
 
   void add_sharer(std::string_view name) {
@@ -85,7 +85,7 @@ class VitestParser final : public Parser {
 
   void note_failure(std::string_view text) {
     static const Pattern timed(R"(^(.*) \d+ms$)");
-    if (const auto found = timed.find(text)) so_far_.add_test(Failure((*found)[1]));
+    if (const auto found = timed.find(text)) so_far_.add_test(Failure(found[1]));
   }
 
   void read_summary(std::string_view line, bool is_framed) {
@@ -97,7 +97,7 @@ class VitestParser final : public Parser {
                         .failed = count_before("failed", line),
                         .skipped = count_before("skipped", line) + count_before("todo", line)};
     findings().add_summary({counts, is_framed});
-    if (is_framed && counts.total() < parse_count((*found)[1]))
+    if (is_framed && counts.total() < parse_count(found[1]))
       findings().stop("Vitest stopped before its last test.");
     section_ = Section::none;
     last_heading_.clear();
@@ -106,8 +106,8 @@ class VitestParser final : public Parser {
   void close_failure() {
     for (std::size_t index = 0; index < sharers_; ++index) {
       if (index < names_.size()) error_.rename(names_[index]);
-      section_ == Section::tests ? findings().failures.add_test(error_)
-                                 : findings().failures.add_error(error_);
+      error_.is_error = section_ != Section::tests;
+      findings().failures.add(error_);
     }
     names_.clear();
     sharers_ = 0;

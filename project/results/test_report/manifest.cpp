@@ -1,30 +1,19 @@
-#include "project/results/test_report/detection/manifest.hpp"
+#include "project/results/test_report/manifest.hpp"
 
 #include "core/base/text.hpp"
+#include "project/results/test_report/json_fields.hpp"
 #include "project/results/test_report/pattern.hpp"
 
 namespace sandbox::test_report {
-namespace {
 
-std::string string_in(const nlohmann::json& object, const std::string& key) {
-  const auto found = object.find(key);
-  return found != object.end() && found->is_string() ? found->get<std::string>() : "";
-}
+// Nothing deeper than a script's name matters.
+Manifest::Manifest(const std::string& text) : json_(parse_to_depth(2, text)) {}
 
-/// Nothing deeper than a script's name matters.
-bool is_shallow(int depth, nlohmann::json::parse_event_t /*event*/, nlohmann::json& /*value*/) {
-  return depth <= 2;
-}
-
-}  // namespace
-
-Manifest::Manifest(const std::string& text) : json_(nlohmann::json::parse(text, is_shallow, false)) {}
-
-std::string Manifest::text_at(const char* key) const { return string_in(json_, key); }
+std::string Manifest::text_at(const char* key) const { return std::string(text_field(json_, key)); }
 
 std::string Manifest::script(const std::string& name) const {
   const auto scripts = json_.find("scripts");
-  return scripts == json_.end() ? "" : std::string(trim(string_in(*scripts, name)));
+  return scripts == json_.end() ? "" : std::string(trim(text_field(*scripts, name.c_str())));
 }
 
 bool Manifest::has_test_script() const {

@@ -1,0 +1,53 @@
+#include "project/results/test_report/parsers/traces.hpp"
+
+#include "core/base/text.hpp"
+#include "project/results/test_report/pattern.hpp"
+#include "project/results/test_report/places.hpp"
+
+namespace sandbox::test_report {
+
+void JavaTrace::read_line(std::string_view line) {
+  const auto text = trim(line);
+  if (text.starts_with("at ") && text.ends_with(')')) {
+    in_stack_ = true;
+    if (!has_line()) locate_from(text, *this);
+  } else if (!in_stack_) {
+    add_to_message(text);
+  }
+}
+
+void JavaScriptError::read_line(std::string_view line) {
+  const auto text = trim(line);
+  if (line.starts_with("    ") && text.starts_with("at ")) {
+    end_message();
+    read_frame(text.substr(3));
+  } else if (in_message_) {
+    add_to_message(text);
+  }
+}
+
+void JavaScriptError::read_frame(std::string_view frame) {
+  if (found_frame_ || contains(frame, "node_modules/")) return;
+  static const Pattern place(R"(^(?:.*? \(|async )?(.+):(\d+):\d+\)?(?: \{)?$)");
+  const auto found = place.find(frame);
+  if (!found || found[1].starts_with("node:")) return;
+  locate(found[1], found[2]);
+  found_frame_ = true;
+}
+
+void PythonTraceback::read_line(std::string_view line) {
+  if (starts_at(line)) {
+    part_ = Part::frames;
+  } else if (line.empty()) {
+    part_ = Part::outside;
+  } else if (part_ == Part::message) {
+    add_to_message(line);
+  } else if (part_ == Part::frames && line.starts_with("  File \"")) {
+    locate_from(line, *this);
+  } else if (part_ == Part::frames && !line.starts_with(' ')) {
+    replace_message(line);
+    part_ = Part::message;
+  }
+}
+
+}  // namespace sandbox::test_report

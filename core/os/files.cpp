@@ -33,10 +33,12 @@ void copy_attributes(int from, int to) {
   }
 }
 
-int rename_unless_taken(int from_folder, const char* from, int to_folder, const char* to) {
+int rename_unless_taken(int from_folder, const char* from, int to_folder, const char* to, SharedName shared) {
   const int result = ::renameat2(from_folder, from, to_folder, to, RENAME_NOREPLACE);
   if (result == 0 || (errno != EINVAL && errno != ENOSYS)) return result;
-  // Network and shared-folder file systems lack that flag.
+  // Network and shared-folder file systems lack that flag. A link replaces nothing either.
+  if (shared == SharedName::to && ::linkat(from_folder, from, to_folder, to, 0) == 0)
+    return ::unlinkat(from_folder, from, 0);
   if (::faccessat(to_folder, to, F_OK, AT_SYMLINK_NOFOLLOW) == 0) errno = EEXIST;
   return errno == ENOENT ? ::renameat(from_folder, from, to_folder, to) : -1;
 }

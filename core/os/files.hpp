@@ -19,7 +19,12 @@ Descriptor open_beneath(int folder, const std::string& path, int flags);
 /// Access lists, labels and tags, as far as they can be set. Capabilities were given to other bytes.
 void copy_attributes(int from, int to);
 
-int rename_unless_taken(int from_folder, const char* from, int to_folder, const char* to);
+/// Which of a rename's two names other programs may write to.
+enum class SharedName { from, to };
+
+/// Where the file system cannot do that in one step, a file that moves to a shared name has both for a
+/// moment.
+int rename_unless_taken(int from_folder, const char* from, int to_folder, const char* to, SharedName shared);
 
 /// Starts the writing that a flush will wait for.
 void begin_flush(int file);

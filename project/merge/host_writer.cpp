@@ -39,6 +39,8 @@ void take_owner(int folder, const std::string& name, int model) {
       ::fchownat(folder, name.c_str(), static_cast<uid_t>(-1), status.st_gid, AT_SYMLINK_NOFOLLOW);
 }
 
+bool is_hidden(std::string_view path) { return base_name(path).starts_with(".sandbox-mcp-"); }
+
 }  // namespace
 
 HostWriter::HostWriter(ProjectFolder& project, const Contents& contents, const std::string& id,
@@ -75,6 +77,7 @@ std::optional<Conflict> HostWriter::switch_over() {
 }
 
 void HostWriter::replace_lost_files() {
+  finish_moves();
   for (const auto& step : steps_) {
     if (!as_file(step.from) || project_.look(step.old) || project_.look(step.kept)) continue;
     const auto present = project_.look(step.path);
@@ -88,6 +91,7 @@ void HostWriter::replace_lost_files() {
 }
 
 std::vector<std::string> HostWriter::switch_back() {
+  finish_moves();
   for (const auto& step : std::views::reverse(steps_)) take_back(step);
   flush();
   return std::exchange(warnings_, {});
@@ -174,12 +178,29 @@ bool HostWriter::move(const std::string& from, const std::string& to) {
   const auto source = project_.open_folder(parent_of(from));
   const auto target = project_.open_folder(parent_of(to));
   if (!source || !target) return false;
+  const auto shared = is_hidden(to) ? os::SharedName::from : os::SharedName::to;
   if (os::rename_unless_taken(source.get(), name_in_folder(from).c_str(), target.get(),
-                              name_in_folder(to).c_str()) == 0) {
+                              name_in_folder(to).c_str(), shared) == 0) {
     return true;
   }
   if (errno == EEXIST || errno == ENOENT) return false;
-  throw project_.failure("replace", base_name(from).starts_with(".sandbox-mcp-") ? to : from);
+  throw project_.failure("replace", is_hidden(from) ? to : from);
+}
+
+/// A move that was cut short can leave a file under both of its names.
+void HostWriter::finish_moves() {
+  const auto linked_inode = [this](const std::string& path) {
+    struct stat file{};
+    ::fstatat(project_.open_folder(parent_of(path)).get(), name_in_folder(path).c_str(), &file,
+              AT_SYMLINK_NOFOLLOW);
+    return file.st_nlink > 1 ? file.st_ino : 0;
+  };
+  for (const auto& step : steps_) {
+    const auto placed = linked_inode(step.path);
+    for (const auto& hidden : {step.fresh, step.old}) {
+      if (placed != 0 && placed == linked_inode(hidden)) remove(hidden);
+    }
+  }
 }
 
 bool HostWriter::hide_if_unedited(const NamedStep& step, const std::string& hidden,

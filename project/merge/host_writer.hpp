@@ -44,6 +44,7 @@ class HostWriter {
   void take_back(const NamedStep& step);
 
   bool move(const std::string& from, const std::string& to);
+  void finish_moves();
   bool hide_if_unedited(const NamedStep& step, const std::string& hidden, const FileVersion& version);
   void keep_beside(const NamedStep& step, const std::string& hidden);
   bool make_folder(const std::string& path, std::uint32_t permissions);

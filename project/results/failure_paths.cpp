@@ -9,7 +9,7 @@
 #include "core/base/paths.hpp"
 #include "project/results/test_report/manifest.hpp"
 #include "project/results/test_report/pattern.hpp"
-#include "project/results/test_results.hpp"
+#include "project/results/tree_search.hpp"
 
 namespace sandbox::project {
 namespace {

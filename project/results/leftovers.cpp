@@ -8,7 +8,7 @@
 
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
-#include "project/results/file_search.hpp"
+#include "project/results/tree_search.hpp"
 
 namespace sandbox::project {
 namespace {
@@ -43,14 +43,16 @@ bool is_built_from(std::string_view built, std::string_view source) {
 
 std::vector<std::string> find_used_leftovers(const std::vector<std::string>& deleted_sources, Guest& guest) {
   constexpr std::size_t kMostAsked = 100;
+  constexpr int kMaxDepth = 16;
   if (deleted_sources.empty()) return {};
   std::multimap<std::string_view, std::string_view> by_stem;
   for (const auto& path : deleted_sources) by_stem.emplace(stem_of(path), path);
   std::vector<std::string> leftovers;
-  search_files(guest, "", {}, [&](const FileInfo& file) {
+  search_tree(guest, "", kMaxDepth, {"node_modules", ".git", "site-packages"}, [&](const FileInfo& file) {
     const auto [first, end] = by_stem.equal_range(stem_of(file.path));
     const auto made_it = [&](const auto& source) { return is_built_from(file.path, source.second); };
-    if (leftovers.size() < kMostAsked && std::any_of(first, end, made_it)) leftovers.push_back(file.path);
+    if (file.kind == FileKind::file && std::any_of(first, end, made_it)) leftovers.push_back(file.path);
+    return leftovers.size() < kMostAsked;
   });
   if (leftovers.empty()) return {};
   for (const auto& file : guest.survey_edits(leftovers)) {

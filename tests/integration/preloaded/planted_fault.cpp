@@ -59,6 +59,9 @@ int renameat2(int from_folder, const char* from, int to_folder, const char* to, 
 int renameat(int from_folder, const char* from, int to_folder, const char* to) noexcept {
   return counted(SYS_renameat2, from_folder, from, to_folder, to, 0);
 }
+int linkat(int from_folder, const char* from, int to_folder, const char* to, int flags) noexcept {
+  return counted(SYS_linkat, from_folder, from, to_folder, to, flags);
+}
 int mkdirat(int folder, const char* name, mode_t mode) noexcept {
   return counted(SYS_mkdirat, folder, name, mode);
 }

@@ -1,5 +1,3 @@
-#include "actors/docker_client.hpp"
-
 #include "actors/experiment/waking.hpp"
 #include "actors/framework/spawn.hpp"
 #include "store/tables/experiments.hpp"
@@ -101,9 +99,8 @@ class DockerClient : public Actor {
     const auto record = [&runtime = runtime(), id = ref.experiment_id](
                             const Attempt& attempt, const std::function<void()>& recorded) {
       // A full disk is no reason to cut the network.
-      send(runtime.persistence(), Transact{[id, attempt](store::Database& database) {
-             store::record_attempt(database, id, attempt);
-           }},
+      send(runtime.persistence(),
+           Transact{[id, attempt](Database& database) { store::record_attempt(database, id, attempt); }},
            Reply<Done>([recorded](const Result<Done>& /*stored*/) { recorded(); }));
     };
     return {ref.allowed_hosts, settings(), !context().keeps_house, record};
@@ -126,7 +123,7 @@ class DockerClient : public Actor {
     if (opened && opened->restarted_after) {
       // Whatever caused it, the sandbox holds a slot again, and its next job must tell the agent.
       co_await result_of(write_store([id = ref.experiment_id, cause = *opened->restarted_after,
-                                      &settings = settings()](store::Database& database) {
+                                      &settings = settings()](Database& database) {
         store::note_use(database, id);
         store::add_notice(database, id,
                           restart_notice(store::load_experiment(database, id), cause, settings));

@@ -1,5 +1,3 @@
-#include "actors/persistence.hpp"
-
 #include "actors/framework/spawn.hpp"
 #include "core/os/memory.hpp"
 #include "store/schema.hpp"
@@ -27,7 +25,7 @@ class Persistence : public Actor {
   }
 
  private:
-  store::Database& database() {
+  Database& database() {
     if (access_ == store::Access::write) return context().database;
     return own_connection_ ? *own_connection_ : own_connection_.emplace(state_directory().database_path());
   }
@@ -43,7 +41,7 @@ class Persistence : public Actor {
   }
 
   store::Access access_;
-  std::optional<store::Database> own_connection_;
+  std::optional<Database> own_connection_;
   std::optional<Instant> rests_at_;
   std::int64_t held_at_rest_ = 0;
 };

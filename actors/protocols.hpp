@@ -4,20 +4,30 @@
 #include "store/database.hpp"
 #include "store/files/state_directory.hpp"
 
-// What each actor takes, beyond the requests of `requests.hpp`.
+// Each actor: what it takes beyond the requests of `requests.hpp`, and how it is started.
 namespace sandbox::actors {
 
+using namespace std::chrono_literals;
+using store::Database;
+using Intent = QueryJob::Intent;
+using Strings = std::vector<std::string>;
+
 class Actor;
+class Runtime;
 
 // Persistence
 
 /// Runs `work` in one transaction, and answers once that is committed.
 struct Transact {
   using Response = Done;
-  std::function<void(store::Database&)> work;
+  std::function<void(Database&)> work;
 };
 
 using PersistenceAddress = Protocol<Transact>;
+
+/// Starts an actor that runs transactions in the order they arrive, on a thread of its own. One actor writes.
+/// Another reads through its own connection, since a write may wait long for another process.
+PersistenceAddress spawn_persistence(Actor& parent, const ActorIdentity& identity, store::Access access);
 
 // Docker client
 
@@ -69,6 +79,10 @@ struct RemoveSandbox {
 using DockerClientAddress =
     Protocol<UseEngine, EnsureImage, PullProgress, CreateSandbox, Connect, Disconnect, RemoveSandbox>;
 
+/// Starts the actor that drives the `Backend` and keeps one channel per sandbox. Each call to the backend
+/// gets a worker, so a slow one delays nobody else.
+DockerClientAddress spawn_docker_client(Actor& parent, const ActorIdentity& identity);
+
 // Job
 
 /// Follows a job as it goes. Called inside the job's actor, before it answers anyone.
@@ -105,6 +119,10 @@ struct CommandDisconnected {
 
 using JobAddress =
     Protocol<StartJob, EndJob, QueryJob, CommandOutput, CommandGap, CommandEnded, CommandDisconnected>;
+
+/// Starts the actor that owns one stored job: its deadline, its output and those who wait for it.
+/// It runs the command at most once, after `StartJob`, and sends its parent `JobEnded` exactly once.
+JobAddress spawn_job(Actor& parent, Experiment experiment, Job job, JobTap tap = {});
 
 // Experiment
 
@@ -171,6 +189,10 @@ using ExperimentAddress =
     ExperimentRequests::Into<Protocol, Provision, CreationProgress, RunDuringCreation, StartEntrypoint,
                              JobEnded, Enter, RunJob, Recover, SaveWork>;
 
+/// Starts the actor that owns one experiment's state machine, its job queue and the order of its calls.
+/// All that it knows comes from the store, so a new one can always take its place.
+ExperimentAddress spawn_experiment(Actor& parent, const ActorIdentity& identity);
+
 // Run
 
 /// The first message, which brings the caller of `run_sandbox`.
@@ -196,6 +218,10 @@ struct CancelRun {};
 
 using RunAddress = Protocol<AttendRun, SandboxFound, LineMoved, StepStarted, StepOutput, CancelRun>;
 
+/// Starts the actor that carries one run out, as a child of the run manager: it waits for the sandbox and the
+/// lock, has the experiment run each command as a job, and extracts the artifacts.
+RunAddress spawn_run(Actor& manager, RunPlan plan);
+
 // Run manager
 
 /// From a run that has waited for its lock: the sandbox as it is now, with its time to live begun anew.
@@ -220,6 +246,9 @@ struct ClaimExtraction {
 
 using RunManagerAddress = RunRequests::Into<Protocol, RenewSandbox, RunAdvanced, ClaimExtraction>;
 
+/// Starts the actor that admits runs, gets them their sandboxes, and tells those who follow them of news.
+RunManagerAddress spawn_run_manager(Actor& parent, const ActorIdentity& identity);
+
 // Registry
 
 /// Like `CreateExperiment`, for one that is already planned.
@@ -233,7 +262,7 @@ struct EnrolAll {
   using Response = Done;
   std::vector<std::pair<ExperimentPlan, Reply<Created>>> plans;
   /// Runs first, in the same transaction.
-  std::function<void(store::Database&)> also;
+  std::function<void(Database&)> also;
 };
 
 struct ResolveRunManager {
@@ -265,6 +294,9 @@ struct StartChild {
 
 using RegistryAddress =
     Protocol<CreateExperiment, Enrol, EnrolAll, Resolve, ResolveJob, ResolveRunManager, Retire, StartChild>;
+
+/// Starts the root of the tree. It admits experiments, resolves ids, and restarts the children that die.
+RegistryAddress spawn_registry(Runtime& runtime);
 
 /// Sends a request to the actor that it concerns.
 template <Request R>

@@ -1,15 +1,9 @@
-#include "actors/registry.hpp"
-
 #include <fmt/format.h>
 
-#include "actors/docker_client.hpp"
-#include "actors/experiment/experiment.hpp"
-#include "actors/flows/creation_plans.hpp"
+#include "actors/flows/creation.hpp"
 #include "actors/flows/host_writes.hpp"
 #include "actors/flows/sweep.hpp"
 #include "actors/framework/spawn.hpp"
-#include "actors/persistence.hpp"
-#include "actors/runs/run_manager.hpp"
 #include "actors/spares.hpp"
 #include "core/base/ids.hpp"
 #include "core/base/log.hpp"
@@ -21,8 +15,6 @@
 
 namespace sandbox::actors {
 namespace {
-
-using namespace std::chrono_literals;
 
 constexpr std::string_view kPersistence = "persistence";
 constexpr std::string_view kStoreReader = "store_reader";
@@ -71,8 +63,7 @@ class Registry : public Actor {
   ExperimentAddress handle(Resolve request) { return experiment(request.experiment_id); }
 
   Task<ExperimentAddress> handle(ResolveJob request) {
-    co_return experiment(co_await read_store(
-        [request](store::Database& database) { return store::experiment_of_job(database, request.job_id); }));
+    co_return experiment(co_await read_store(store::experiment_of_job, request.job_id));
   }
 
   Done handle(Retire request) {
@@ -96,7 +87,9 @@ class Registry : public Actor {
   }
 
   Task<> keep_sweeping() {
-    for (;; co_await sleep(sweep_interval(settings()))) {
+    std::chrono::milliseconds interval = 10min;
+    if (settings().expire_after.count() != 0) interval = std::min(interval, settings().expire_after / 2);
+    for (;; co_await sleep(interval)) {
       const auto swept = co_await result_of(in_child("sweep", sweep));
       swept ? log::info("sweep_ended") : log::warning("sweep_failed", {{"reason", swept.error().message}});
     }
@@ -113,16 +106,16 @@ class Registry : public Actor {
       records.push_back(plan.experiment);
       admitted.push_back({{plan, std::move(lock)}, created});
     }
-    co_await write_store([records, also = request.also,
-                          capacity = settings().max_concurrent_experiments](store::Database& database) {
-      if (also) also(database);
-      if (records.size() > 1) store::check_capacity(database, capacity, std::ssize(records));
-      for (const auto& record : records) {
-        store::add_experiment(database, record, capacity);
-        if (record.snapshot_id) store::link_to_snapshot(database, record);
-        if (record.replay_of) store::add_replay_steps(database, record);
-      }
-    });
+    co_await write_store(
+        [records, also = request.also, capacity = settings().max_concurrent_experiments](Database& database) {
+          if (also) also(database);
+          if (records.size() > 1) store::check_capacity(database, capacity, std::ssize(records));
+          for (const auto& record : records) {
+            store::add_experiment(database, record, capacity);
+            if (record.snapshot_id) store::link_to_snapshot(database, record);
+            if (record.replay_of) store::add_replay_steps(database, record);
+          }
+        });
     for (const auto& [provision, created] : admitted) {
       send(experiment(provision.plan.experiment.id), provision, created);
     }

@@ -1,7 +1,6 @@
 #include "actors/service.hpp"
 
 #include "actors/flows/queries.hpp"
-#include "actors/registry.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -12,7 +11,7 @@ void deliver(const RegistryAddress& registry, R request, ReplyTo<R> reply) {
     send(registry, std::move(request), std::move(reply));
   } else if constexpr (Lookups::kHas<R>) {
     const auto look_up = [request, reply](Actor& self) {
-      self.launch(self.read_store([request](store::Database& database) { return request.look_up(database); }),
+      self.launch(self.read_store([request](Database& database) { return request.look_up(database); }),
                   reply);
     };
     send(registry, StartChild{"query", look_up});

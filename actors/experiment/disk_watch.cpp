@@ -8,9 +8,7 @@
 namespace sandbox::actors {
 namespace {
 
-using namespace std::chrono_literals;
 using std::chrono::milliseconds;
-using store::Database;
 
 /// The next measurement comes before a disk this fast could reach the limit.
 constexpr std::int64_t kBytesPerMs = kGiB / 1000;
@@ -66,8 +64,7 @@ Task<> DiskWatch::take_round() {
 }
 
 Task<bool> DiskWatch::measure() {
-  const auto experiment = co_await self_.read_store(
-      [id = self_.id()](Database& database) { return store::find_experiment(database, id); });
+  const auto experiment = co_await self_.read_store(store::find_experiment, self_.id());
   if (!experiment || !experiment->has_live_sandbox()) co_return false;
   const auto began = self_.now();
   const bool with_volumes = began >= volumes_due_;
@@ -114,12 +111,9 @@ void DiskWatch::judge(const Experiment& experiment, std::int64_t used) {
 }
 
 Task<> DiskWatch::leave_notice(Experiment experiment, std::string notice, bool stops_sandbox) {
-  co_await result_of(self_.write_store([id = experiment.id, text = notice + cause()](Database& database) {
-    store::add_notice(database, id, text);
-  }));
+  co_await result_of(self_.write_store(store::add_notice, experiment.id, notice + cause()));
   // What writes may be a service or a leftover. The guest could be tampered with; the engine not.
-  if (stops_sandbox)
-    co_await self_.use_engine([ref = ref_to(experiment)](Backend& backend) { backend.stop(ref); });
+  if (stops_sandbox) co_await self_.use_engine(&Backend::stop, ref_to(experiment));
 }
 
 std::string DiskWatch::cause() const {

@@ -1,6 +1,3 @@
-#include "actors/experiment/experiment.hpp"
-
-#include "actors/experiment/autosave.hpp"
 #include "actors/experiment/disk_watch.hpp"
 #include "actors/experiment/job_queries.hpp"
 #include "actors/experiment/job_queue.hpp"
@@ -9,8 +6,8 @@
 #include "actors/flows/creation.hpp"
 #include "actors/flows/job_planning.hpp"
 #include "actors/flows/looks.hpp"
-#include "actors/flows/records.hpp"
 #include "actors/flows/snapshots.hpp"
+#include "actors/flows/stored_contents.hpp"
 #include "actors/flows/teardown.hpp"
 #include "actors/flows/visits.hpp"
 #include "actors/framework/spawn.hpp"
@@ -20,22 +17,12 @@
 namespace sandbox::actors {
 namespace {
 
-using namespace std::chrono_literals;
-using store::Database;
-using Intent = QueryJob::Intent;
-
 void check_unused(const Experiment& experiment, Timestamp since) {
   if (experiment.has_live_sandbox() && experiment.expires_at.value_or(experiment.used_at) < since &&
       experiment.status != ExperimentStatus::running) {
     return;
   }
   throw Error(ErrorCode::experiment_busy, "It is in use, or has been destroyed meanwhile.");
-}
-
-Error being_destroyed(const std::string& id) {
-  return {ErrorCode::experiment_destroyed,
-          "Experiment " + id + " is being destroyed. Call create_experiment for a new one.",
-          {{"experiment_id", id}}};
 }
 
 class ExperimentActor : public Actor {
@@ -46,8 +33,7 @@ class ExperimentActor : public Actor {
     const auto turn = turns_.take_first(request.plan.experiment, std::move(request.lock));
     const auto& caller = reply.caller();
     const auto self = address<Address>();
-    auto deadline =
-        caller.deadline ? at(*caller.deadline, [&] { launch(created_so_far(), reply); }) : Timer();
+    auto deadline = at_deadline(caller, [&] { launch(created_so_far(), reply); });
     // A caller who gives up never learns the id, so nobody else would free the slot.
     const std::stop_callback on_abandoned(caller.cancellation,
                                           [self] { tell(self, Destroy{.discard_changes = true}); });
@@ -60,11 +46,10 @@ class ExperimentActor : public Actor {
                                     Caller{.on_progress = report, .cancellation = creation_.get_token()}));
     deadline.cancel();
 
-    auto created = co_await write_store(
-        [made, id = id()](Database& database) { return store_outcome(database, id, made); });
+    auto created = co_await write_store(store_outcome, id(), made);
     turns_.saw(created.experiment);
     log::info("creation_ended", {{"experiment_id", id()}, {"status", name_of(created.experiment.status)}});
-    if (made && made->replay_of) autosave_.note_work();
+    if (made && made->replay_of) save_soon();
     if (made && made->entrypoint_job) disk_.note_work();
     // Or a power cut could take the record, and a sweep then the sandbox with its work.
     launch(flush_store(*this), Reply<Done>::ignored());
@@ -126,7 +111,7 @@ class ExperimentActor : public Actor {
   }
 
   Task<> handle(JobEnded report) {
-    if (report.job.kind != JobKind::entrypoint) autosave_.note_work();
+    if (report.job.kind != JobKind::entrypoint) save_soon();
     return jobs_.ended(std::move(report.job));
   }
 
@@ -149,7 +134,7 @@ class ExperimentActor : public Actor {
   template <Request R>
     requires(Visits::kHas<R>)
   Task<typename R::Response> handle(R request, ReplyTo<R> reply) {
-    if (R::kKind.purpose == Purpose::change) autosave_.note_work();
+    if (R::kKind.purpose == Purpose::change) save_soon();
     const auto turn = co_await turns_.take(R::kKind.purpose, reply);
     if (R::kKind.purpose == Purpose::change) check_usable(turn);
     co_await enter_to_visit(turn, reply.caller());
@@ -168,7 +153,12 @@ class ExperimentActor : public Actor {
 
   Task<> handle(Recover /*request*/, Reply<Done> reply) { co_await turns_.take(Purpose::watch, reply); }
 
-  Task<> handle(SaveWork /*request*/, Reply<Done> reply) { return autosave_.save(std::move(reply)); }
+  Task<> handle(SaveWork /*request*/, Reply<Done> reply) {
+    const auto turn = co_await turns_.take(Purpose::watch, reply);
+    if (turn.experiment.is_usable() && turn.experiment.can_have_patch()) {
+      co_await in_child("save", save_work, turn.experiment);
+    }
+  }
 
   Task<Destroyed> handle(Destroy request, Reply<Destroyed> reply) {
     if (!request.unused_since) creation_.request_stop();
@@ -201,7 +191,11 @@ class ExperimentActor : public Actor {
   void check_usable(const Turn& turn) const {
     require_sandbox(turn.experiment);
     // A destroy that waits for the engine stands, whereas one that another server is at may yet be refused.
-    if (turn.lock && turn.experiment.destroy_step) throw being_destroyed(id());
+    if (turn.lock && turn.experiment.destroy_step) {
+      throw Error(ErrorCode::experiment_destroyed,
+                  "Experiment " + id() + " is being destroyed. Call create_experiment for a new one.",
+                  {{"experiment_id", id()}});
+    }
     // This server's policy counts, whichever server made the experiment.
     check_allowed(turn.experiment, settings());
   }
@@ -258,16 +252,32 @@ class ExperimentActor : public Actor {
     send(address, QueryJob{.intent = reply.is_wanted() ? Intent::attend : Intent::cancel}, reply);
   }
 
+  /// The workspace may have changed, so it is saved once it has gone quiet. A stopped container is easily
+  /// pruned, and must not hold the only copy of the work.
+  void save_soon() {
+    // Soon, since the look restarts the guest's idle time and not the store's.
+    std::chrono::milliseconds quiet = 1min;
+    const auto& experiment = turns_.last_seen();
+    if (experiment && !experiment->can_have_patch()) return;
+    if (experiment && experiment->idle_limit.count() > 0)
+      quiet = std::min(quiet, experiment->idle_limit / 10);
+    save_due_ = now() + quiet;
+    if (!save_timer_.is_set()) save_timer_ = at(save_due_, [this] { save_if_quiet(); });
+  }
+
+  void save_if_quiet() {
+    if (now() >= save_due_) return launch(handle(SaveWork{}, Reply<Done>::ignored()));
+    save_timer_ = at(save_due_, [this] { save_if_quiet(); });
+  }
+
   Task<Created> created_so_far() {
-    auto created =
-        co_await read_store([id = id()](Database& database) { return load_created(database, id); });
+    auto created = co_await read_store(load_created, id());
     created.progress = progress_;
     co_return created;
   }
 
   Task<Report> last_report(Error cause) {
-    auto report = co_await read_store(
-        [id = id()](Database& database) { return store::load_last_report(database, id); });
+    auto report = co_await read_store(store::load_last_report, id());
     report.progress = progress_;
     if (report.experiment.status != ExperimentStatus::creating)
       report.warnings.push_back(stale_changes_warning(cause));
@@ -286,7 +296,7 @@ class ExperimentActor : public Actor {
   void after_message() override {
     const auto& experiment = turns_.last_seen();
     if (experiment && !experiment->has_live_sandbox()) {
-      autosave_.cancel();
+      save_timer_.cancel();
       if (experiment->status != ExperimentStatus::creating) disk_.cancel();
     }
     if (is_waiting() || !jobs_.empty()) return;
@@ -301,10 +311,11 @@ class ExperimentActor : public Actor {
   }
 
   Turns turns_{*this};
-  Autosave autosave_{*this, turns_};
-  JobQueue jobs_{*this, [this](Experiment moved) { turns_.saw(std::move(moved)); }};
+  JobQueue jobs_{*this, turns_};
   JobQueries queries_{*this, turns_, jobs_};
   DiskWatch disk_{*this, jobs_};
+  Instant save_due_;
+  Timer save_timer_;
   std::stop_source creation_;
   std::string progress_;
   bool retired_ = false;

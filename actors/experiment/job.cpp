@@ -1,5 +1,3 @@
-#include "actors/experiment/job.hpp"
-
 #include <fmt/format.h>
 
 #include "actors/experiment/waiter.hpp"
@@ -18,9 +16,6 @@
 
 namespace sandbox::actors {
 namespace {
-
-using namespace std::chrono_literals;
-using Intent = QueryJob::Intent;
 
 /// How often progress is reported, and output saved for other processes to see.
 constexpr auto kTick = 1s;
@@ -272,7 +267,7 @@ class JobActor : public Actor {
   Task<> save(std::vector<Reply<Job>> readers, bool awaited_was_seen = false) {
     bring_up_to_date();
     has_unsaved_output_ = false;
-    auto saved = co_await result_of(write_store([job = job_](store::Database& database) {
+    auto saved = co_await result_of(write_store([job = job_](Database& database) {
       store::update_job(database, job);
       return job;
     }));
@@ -309,10 +304,8 @@ class JobActor : public Actor {
     bring_up_to_date();
     timer_.cancel();
     if (job_.finished() && job_.started_at && experiment_.network_mode == NetworkMode::allowlist) {
-      const auto hosts = co_await result_of(
-          read_store([id = experiment_.id, since = *job_.started_at](store::Database& database) {
-            return store::load_unreached_hosts(database, id, since);
-          }));
+      const auto hosts =
+          co_await result_of(read_store(store::load_unreached_hosts, experiment_.id, *job_.started_at));
       if (hosts) job_.hint = hint_for(job_, experiment_, *hosts);
     }
     const auto stored = co_await result_of(store_end());

@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "actors/experiment/job.hpp"
-#include "actors/flows/records.hpp"
+#include "store/tables/experiments.hpp"
+#include "store/tables/jobs.hpp"
 
 namespace sandbox::actors {
 namespace {
 
 constexpr std::int64_t kMaxWaitingJobs = 256;
 
-std::pair<Experiment, Job> store_arrival(store::Database& database, Job job) {
+std::pair<Experiment, Job> store_arrival(Database& database, Job job) {
   auto experiment = store::load_experiment(database, job.experiment_id);
   // Setup and replay are part of creation.
   if (experiment.status != ExperimentStatus::creating) {
@@ -25,7 +25,7 @@ std::pair<Experiment, Job> store_arrival(store::Database& database, Job job) {
   return {std::move(experiment), std::move(job)};
 }
 
-Experiment store_ending(store::Database& database, const Job& job) {
+Experiment store_ending(Database& database, const Job& job) {
   store::update_job(database, job);
   if (job.kind == JobKind::entrypoint) return store::load_experiment(database, job.experiment_id);
   store::note_use(database, job.experiment_id);
@@ -39,17 +39,17 @@ Experiment store_ending(store::Database& database, const Job& job) {
 
 }  // namespace
 
-Task<JobQueue::Submitted> JobQueue::submit(const Experiment& experiment, const Job& job,
-                                           std::shared_ptr<store::ExperimentLock> lock, const JobTap& tap) {
+Task<std::pair<JobAddress, Job>> JobQueue::submit(const Experiment& experiment, const Job& job,
+                                                  std::shared_ptr<store::ExperimentLock> lock,
+                                                  const JobTap& tap) {
   if (std::ssize(waiting_) >= kMaxWaitingJobs) {
     throw Error(
         ErrorCode::capacity_exceeded,
         fmt::format("{} jobs are already queued here. Wait for some, or cancel them.", kMaxWaitingJobs),
         {{"live", std::ssize(waiting_)}, {"limit", kMaxWaitingJobs}});
   }
-  auto [moved, stored] =
-      co_await self_.write_store([job](store::Database& database) { return store_arrival(database, job); });
-  saw_(std::move(moved));
+  auto [moved, stored] = co_await self_.write_store(store_arrival, job);
+  turns_.saw(std::move(moved));
   const auto address = spawn_job(self_, experiment, stored, tap);
   jobs_.emplace(job.id, Entry{address, std::move(lock)});
   waiting_.push_back(job.id);
@@ -60,7 +60,7 @@ Task<JobQueue::Submitted> JobQueue::submit(const Experiment& experiment, const J
 Task<> JobQueue::follow_entrypoint(const Experiment& experiment) {
   const auto id = experiment.entrypoint_job.value_or("");
   if (id.empty() || jobs_.contains(id)) co_return;
-  auto job = co_await load_job(self_, id);
+  auto job = co_await self_.read_store(store::load_job, id);
   if (job.finished() || jobs_.contains(id)) co_return;
   const auto address = spawn_job(self_, experiment, std::move(job));
   jobs_.emplace(id, Entry{.address = address, .takes_slot = false});
@@ -92,21 +92,20 @@ void JobQueue::start_waiting_jobs() {
 
 Task<> JobQueue::ended(Job job, bool has_actor) {
   const auto id = job.id;
-  auto moved = co_await result_of(self_.write_store(
-      [job = std::move(job)](store::Database& database) { return store_ending(database, job); }));
+  auto moved = co_await result_of(self_.write_store(store_ending, std::move(job)));
   // The job tries again. After any other failure it stays unfinished in the store, and the lock's next holder
   // settles it.
   if (!moved && may_pass(moved.error()) && has_actor) throw Error(moved.error());
   jobs_.erase(id);
   std::erase(waiting_, id);
   start_waiting_jobs();
-  saw_(unwrap(std::move(moved)));
+  turns_.saw(unwrap(std::move(moved)));
 }
 
 Task<> JobQueue::crashed(std::string job_id) {
   if (!jobs_.contains(job_id)) co_return;
-  auto job =
-      (co_await result_of(load_job(self_, job_id))).value_or(Job{.id = job_id, .experiment_id = self_.id()});
+  auto job = (co_await result_of(self_.read_store(store::load_job, job_id)))
+                 .value_or(Job{.id = job_id, .experiment_id = self_.id()});
   // An entrypoint runs on, and the next call follows it again.
   if (job.kind != JobKind::entrypoint) {
     job.status = JobStatus::failed;
@@ -120,7 +119,7 @@ Task<std::int64_t> JobQueue::cancel_all() {
   waiting_.clear();
   std::vector<Pending<Job>> endings;
   for (const auto& [id, entry] : jobs_) {
-    if (entry.takes_slot) endings.push_back(self_.ask(entry.address, QueryJob{id, QueryJob::Intent::cancel}));
+    if (entry.takes_slot) endings.push_back(self_.ask(entry.address, QueryJob{id, Intent::cancel}));
   }
   std::int64_t cancelled = 0;
   for (auto& ending : endings) {

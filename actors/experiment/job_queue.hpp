@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/framework/actor.hpp"
+#include "actors/experiment/turns.hpp"
 
 namespace sandbox::actors {
 
@@ -8,17 +8,12 @@ namespace sandbox::actors {
 /// first one's arrival to the last one's end, and each of those moves shares a transaction with its job.
 class JobQueue {
  public:
-  /// `saw` is told of the experiment whenever a job may have moved it.
-  JobQueue(Actor& self, std::function<void(Experiment)> saw) : self_(self), saw_(std::move(saw)) {}
-
-  struct Submitted {
-    JobAddress address;
-    Job job;
-  };
+  JobQueue(Actor& self, Turns& turns) : self_(self), turns_(turns) {}
 
   /// Stores the job, and only then lets it run. It keeps `lock` until it has ended.
-  Task<Submitted> submit(const Experiment& experiment, const Job& job,
-                         std::shared_ptr<store::ExperimentLock> lock, const JobTap& tap = {});
+  Task<std::pair<JobAddress, Job>> submit(const Experiment& experiment, const Job& job,
+                                          std::shared_ptr<store::ExperimentLock> lock,
+                                          const JobTap& tap = {});
 
   /// Has an actor follow the experiment's entrypoint, if it has one that has not ended. That starts it unless
   /// it is running. It takes no slot and no lock, and never moves the experiment.
@@ -47,7 +42,7 @@ class JobQueue {
   void start_waiting_jobs();
 
   Actor& self_;
-  std::function<void(Experiment)> saw_;
+  Turns& turns_;
   std::map<std::string, Entry> jobs_;
   std::deque<std::string> waiting_;
 };

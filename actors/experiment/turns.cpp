@@ -2,23 +2,54 @@
 
 #include <fmt/format.h>
 
-#include "actors/flows/records.hpp"
-#include "actors/flows/recovery.hpp"
+#include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/teardown.hpp"
+#include "core/base/log.hpp"
+#include "store/tables/experiments.hpp"
+#include "store/tables/jobs.hpp"
 
 namespace sandbox::actors {
 namespace {
-
-using namespace std::chrono_literals;
 
 /// Long enough to outwait another server's quick call, and short enough not to look like a hang.
 constexpr auto kLockPatience = 3s;
 constexpr auto kLockRetry = 50ms;
 
+Experiment mark_interrupted(Database& database, Experiment experiment) {
+  store::fail_unfinished_jobs(database, experiment.id,
+                              "The server stopped while this job was unfinished, or could not store its "
+                              "result. It was killed, and is not run again.");
+  if (experiment.status == ExperimentStatus::creating) {
+    experiment.error = "The server stopped during creation.";
+    store::update_experiment(database, experiment);
+  }
+  return store::transition(database, experiment.id, ExperimentStatus::failed,
+                           "the server stopped with work in flight");
+}
+
+/// Kills the jobs of an experiment whose owner died at work, and marks them and it FAILED. Needs its lock.
+/// One that the sandboxd profile was still creating is forgotten instead, and so is not found.
+Task<Experiment> recover(Actor& self, const Experiment& experiment) {
+  const auto& id = experiment.id;
+  log::warning("recovering_experiment", {{"experiment_id", id}});
+  if (experiment.identifier && !experiment.sandbox && self.settings().runs.goes_by_labels) {
+    // Its container may have taken over another's files. With no record, its labels speak for it.
+    co_await self.write_store(store::forget_experiment, id);
+    throw experiment_not_found(id);
+  }
+  // The engine may be away: a guest ends commands that nobody attends, and a sweep removes orphans.
+  if (experiment.sandbox) {
+    co_await result_of(in_sandbox(self, experiment, &Guest::kill_commands, IfStopped::fail));
+  } else {
+    co_await result_of(self.ask_engine(RemoveSandbox{id}));
+  }
+  co_return co_await self.write_store(mark_interrupted, experiment);
+}
+
 }  // namespace
 
 Task<Turn> Turns::take(Purpose purpose, Caller caller, std::function<void(const Error&)> answer_late) {
-  Turn turn{.place = line_.join(self_, caller.cancellation)};
+  Turn turn{.place = line_.join(self_, self_.id(), caller.cancellation)};
   const auto stage = std::make_shared<Stage>(Stage::waiting);
   if (caller.deadline) {
     turn.deadline = self_.at(*caller.deadline, [this, stage, answer_late, ticket = turn.place.ticket()] {
@@ -38,7 +69,7 @@ Task<Turn> Turns::take(Purpose purpose, Caller caller, std::function<void(const 
 Turn Turns::take_first(Experiment experiment, std::shared_ptr<store::ExperimentLock> lock) {
   lock_ = lock;
   saw(experiment);
-  return {line_.join(self_), std::move(experiment), std::move(lock)};
+  return {line_.join(self_, self_.id()), std::move(experiment), std::move(lock)};
 }
 
 Task<> Turns::lock_and_load(Turn& turn, Purpose purpose, const Stage& stage) {
@@ -49,12 +80,12 @@ Task<> Turns::lock_and_load(Turn& turn, Purpose purpose, const Stage& stage) {
     const bool was_held = turn.lock != nullptr;
     if (!was_held && purpose != Purpose::watch)
       lock_ = turn.lock = self_.state_directory().try_lock(self_.id());
-    saw(experiment = co_await load_experiment(self_, self_.id()));
+    saw(experiment = co_await self_.read_store(store::load_experiment, self_.id()));
     if (was_held) co_return;
     // A turn that only watches needs the lock for nothing but to learn whether work in flight has an owner.
     if (purpose == Purpose::watch && experiment.is_unsettled()) {
       lock_ = turn.lock = self_.state_directory().try_lock(self_.id());
-      saw(experiment = co_await load_experiment(self_, self_.id()));
+      saw(experiment = co_await self_.read_store(store::load_experiment, self_.id()));
     }
     if (turn.lock) break;
 

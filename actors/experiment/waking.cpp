@@ -7,8 +7,6 @@
 namespace sandbox::actors {
 namespace {
 
-using namespace std::chrono_literals;
-
 /// Calls in quick succession share one note, so that they cost neither a write nor a round trip.
 bool is_use_noted(const Experiment& experiment, const Settings& settings) {
   std::chrono::milliseconds slack = 1min;
@@ -20,7 +18,7 @@ bool is_use_noted(const Experiment& experiment, const Settings& settings) {
 }
 
 Task<> take_slot(Actor& self, const std::string& id) {
-  const auto take = [id, capacity = self.settings().max_concurrent_experiments](store::Database& database) {
+  const auto take = [id, capacity = self.settings().max_concurrent_experiments](Database& database) {
     if (store::load_experiment(database, id).is_stopped(current_time()))
       store::check_capacity(database, capacity);
     store::note_use(database, id);

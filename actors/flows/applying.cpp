@@ -3,7 +3,6 @@
 #include "actors/flows/host_writes.hpp"
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/queries.hpp"
-#include "actors/flows/records.hpp"
 #include "actors/flows/stored_contents.hpp"
 #include "actors/flows/visits.hpp"
 #include "core/base/globs.hpp"
@@ -12,6 +11,7 @@
 #include "project/merge/apply_plan.hpp"
 #include "project/merge/sync.hpp"
 #include "store/tables/applies.hpp"
+#include "store/tables/experiments.hpp"
 #include "store/tables/file_writes.hpp"
 #include "store/tables/trees.hpp"
 
@@ -19,19 +19,31 @@ namespace sandbox::actors {
 namespace {
 
 using project::ApplyPlan;
-using store::Database;
+
+/// `verb` is what was asked for.
+void require_copied_project(const Experiment& experiment, std::string_view verb) {
+  require_history(experiment);
+  if (experiment.project_path && !experiment.is_bind_mounted()) return;
+  throw Error(
+      ErrorCode::unsupported,
+      fmt::format("Experiment {} has {}, so there is nothing to {}. Create one with a project_path and "
+                  "mount_strategy COPY_TO_SANDBOX.",
+                  experiment.id, experiment.project_path ? "a read-only workspace" : "no project", verb),
+      {{"experiment_id", experiment.id}});
+}
 
 struct MergeStart {
   Baseline baseline;
   MergeBases bases;
 };
 
-Pending<std::shared_ptr<const MergeStart>> load_merge_start(Actor& self, const std::string& id) {
-  return self.read_store([id](Database& database) {
-    return std::make_shared<const MergeStart>(
-        MergeStart{store::load_baseline(database, id).value_or(Baseline{}),
-                   store::load_merge_bases(database, store::baseline_number(database, id))});
-  });
+MergeBases load_bases(Database& database, const std::string& id) {
+  return store::load_merge_bases(database, store::baseline_number(database, id));
+}
+
+std::shared_ptr<const MergeStart> load_merge_start(Database& database, const std::string& id) {
+  return std::make_shared<const MergeStart>(store::load_baseline(database, id).value_or(Baseline{}),
+                                            load_bases(database, id));
 }
 
 struct Terms {
@@ -54,8 +66,7 @@ Task<ApplyOutcome> carry_out_if_approved(Actor& self, const MergeLock& lock, App
                                       : ApplyStatus::incomplete;
   if (outcome.files.empty()) {
     // The host has it all by other means, which the next merge must know.
-    co_await self.write_store(
-        [record = std::move(plan.record)](Database& database) { store::commit_apply(database, record); });
+    co_await self.write_store(store::commit_apply, std::move(plan.record));
     co_return outcome;
   }
   if (caller.cancellation.stop_requested()) {
@@ -106,12 +117,12 @@ Task<ApplyOutcome> perform(Actor& self, const Visit& visit, const ApplyChanges& 
   require_copied_project(experiment, "apply");
   const auto paths = read_choice("paths", request.paths, experiment.workspace_path);
   // Without the experiment's lock, another server could sync during the look.
-  const auto earlier = visit.may_store ? nullptr : co_await load_merge_start(self, experiment.id);
+  const auto earlier = visit.may_store ? nullptr : co_await self.read_store(load_merge_start, experiment.id);
   // The look comes before the lock, or one sandbox that stalls would hold up every project.
   const auto look = std::make_shared<const FullChanges>(
       co_await full_changes(self, visit, {project::Keep::everything, paths}));
   const auto lock = co_await lock_for_merging(self, *experiment.project_path);
-  const auto start = co_await load_merge_start(self, experiment.id);
+  const auto start = co_await self.read_store(load_merge_start, experiment.id);
   if (earlier && !is_same_tree(earlier->baseline, start->baseline)) throw overtaken(experiment.id, "synced");
 
   auto plan = co_await self.offload([=, &context = self.context()] {
@@ -125,10 +136,9 @@ Task<ApplyOutcome> perform(Actor& self, const Visit& visit, const ApplyChanges& 
 
 Task<ApplyOutcome> perform(Actor& self, const UndoApply& request, const Caller& caller) {
   const auto& id = request.id;
-  const auto experiment = co_await load_experiment(self, id);
+  const auto experiment = co_await self.read_store(store::load_experiment, id);
   const auto lock = co_await lock_for_merging(self, experiment.project_path.value_or(""));
-  auto applied =
-      co_await self.read_store([id](Database& database) { return store::find_last_apply(database, id); });
+  auto applied = co_await self.read_store(store::find_last_apply, id);
   if (!applied) {
     throw Error(ErrorCode::invalid_state_transition,
                 fmt::format("There is nothing to undo: experiment {} has no apply that still stands.", id),
@@ -141,8 +151,7 @@ Task<ApplyOutcome> perform(Actor& self, const UndoApply& request, const Caller& 
                                            caller);
 }
 
-Task<std::vector<std::string>> perform(Actor& self, const SettleApplies& /*request*/,
-                                       const Caller& /*caller*/) {
+Task<Strings> perform(Actor& self, const SettleApplies& /*request*/, const Caller& /*caller*/) {
   return settle_applies(self);
 }
 
@@ -161,7 +170,7 @@ Task<SyncOutcome> perform(Actor& self, const Visit& visit, const SyncProject& re
   const auto lease = co_await lease_contents(self);
 
   auto lock = co_await lock_for_merging(self, *experiment.project_path);
-  const auto start = co_await load_merge_start(self, experiment.id);
+  const auto start = co_await self.read_store(load_merge_start, experiment.id);
   const auto host = co_await self.offload([=, &context] {
     return std::make_shared<project::Import>(
         project::read_for_sync({experiment, start->baseline, start->bases}, context.state, context.settings));
@@ -178,9 +187,7 @@ Task<SyncOutcome> perform(Actor& self, const Visit& visit, const SyncProject& re
   if (!synced.baseline) co_return synced.outcome;
 
   lock = co_await lock_for_merging(self, *experiment.project_path);
-  const auto bases = co_await self.read_store([id = experiment.id](Database& database) {
-    return store::load_merge_bases(database, store::baseline_number(database, id));
-  });
+  const auto bases = co_await self.read_store(load_bases, experiment.id);
   if (!are_same_bases(bases, start->bases)) throw overtaken(experiment.id, "applied or undid");
   co_return co_await record_sync(self, StepKind::sync, std::move(synced));
 }

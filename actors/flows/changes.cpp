@@ -4,7 +4,6 @@
 #include "actors/flows/visits.hpp"
 #include "core/base/globs.hpp"
 #include "project/changes/patch.hpp"
-#include "project/changes/side_files.hpp"
 #include "store/tables/reports.hpp"
 #include "store/tables/trees.hpp"
 
@@ -12,17 +11,6 @@ namespace sandbox::actors {
 namespace {
 
 using project::Keep;
-using store::Database;
-
-/// With the warnings and the prefix that a patch has.
-Task<FullChanges> patch_changes(Actor& self, const Visit& visit, Keep keep = Keep::everything) {
-  require_history(visit.experiment);
-  auto full = co_await full_changes(self, visit, keep);
-  append(full.warnings, project::omission_warnings(full.changes));
-  full.project_prefix = co_await self.read_store(
-      [id = visit.experiment.id](Database& database) { return store::load_project_prefix(database, id); });
-  co_return full;
-}
 
 /// A patch too large for a message goes to `path` instead.
 std::string patch_text(const FullChanges& final, const std::string& path, store::StateDirectory& state) {
@@ -77,7 +65,7 @@ Task<project::ChangeView> perform(Actor& self, const Visit& visit, const Inspect
 }
 
 Task<std::string> perform(Actor& self, const Visit& visit, const ReadPatch& /*request*/) {
-  auto full = co_await patch_changes(self, visit);
+  auto full = co_await patch_changes(self, visit, Keep::everything);
   co_return co_await self.offload(
       [id = visit.experiment.id, full = std::move(full), &state = self.state_directory()] {
         return patch_text(full, state.patch_path(id), state);
@@ -85,7 +73,7 @@ Task<std::string> perform(Actor& self, const Visit& visit, const ReadPatch& /*re
 }
 
 Task<FullChanges> perform(Actor& self, const Visit& visit, const ReadChanges& /*request*/) {
-  return patch_changes(self, visit);
+  return patch_changes(self, visit, Keep::everything);
 }
 
 Task<Report> perform(Actor& self, const Visit& visit, const GetReport& /*request*/) {
@@ -113,11 +101,11 @@ Task<FullChanges> full_changes(Actor& self, const Visit& visit, const project::L
   co_return full;
 }
 
-Task<FullChanges> final_changes(Actor& self, const Experiment& experiment) {
-  // Side files are only for an apply.
-  auto full = co_await patch_changes(self, {experiment, true},
-                                     experiment.project_path ? Keep::side_files_too : Keep::everything);
-  append(full.warnings, project::side_file_warnings(full.changes));
+Task<FullChanges> patch_changes(Actor& self, const Visit& visit, Keep keep) {
+  require_history(visit.experiment);
+  auto full = co_await full_changes(self, visit, keep);
+  append(full.warnings, project::omission_warnings(full.changes));
+  full.project_prefix = co_await self.read_store(store::load_project_prefix, visit.experiment.id);
   co_return full;
 }
 

@@ -4,14 +4,22 @@
 
 namespace sandbox::actors {
 
+/// Finds the project and the snapshot that the wish names, and has policy decide on it.
+Task<ExperimentPlan> plan_creation(Actor& self, ExperimentWish wish);
+
 /// Chooses the files, makes and fills the sandbox, and has `owner` run the setup commands or the replay.
 /// A failed setup command yields the experiment with its `error` set, and the sandbox kept for a look.
 /// Any other failure, or the caller's cancellation, leaves nothing in the engine.
 Task<Experiment> provision(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan,
                            const Caller& caller);
 
-Created load_created(store::Database& database, const std::string& id);
+/// Takes a new replay's stored steps, within its creation, and stores how each went. One that differs does
+/// not stop the rest.
+Task<> replay_history(Actor& self, const ExperimentAddress& owner, const Experiment& replay,
+                      const Caller& caller);
+
+Created load_created(Database& database, const std::string& id);
 /// Moves the experiment out of CREATING.
-Created store_outcome(store::Database& database, const std::string& id, const Result<Experiment>& made);
+Created store_outcome(Database& database, const std::string& id, const Result<Experiment>& made);
 
 }  // namespace sandbox::actors

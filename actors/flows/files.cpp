@@ -17,70 +17,61 @@
 namespace sandbox::actors {
 namespace {
 
-class Collector {
- public:
-  Collector(const Experiment& experiment, const std::vector<Artifact>& earlier, const Context& context)
-      : experiment_(experiment), context_(context), collected_{.experiment_id = experiment.id} {
-    for (const auto& artifact : earlier) held_.insert(artifact.sandbox_path);
-  }
+/// Copies the file to the host, and fills in its size and hash. Returns why not.
+std::optional<std::string> fetch_artifact(Artifact& artifact, const std::string& path, Guest& guest,
+                                          const Context& context) {
+  const auto most_bytes = context.settings.max_artifact_bytes;
+  std::optional<Unread> unread;
+  const auto stored = context.state.save_file(artifact.host_path, [&](const ByteSink& sink) {
+    unread = guest.read(path, Links::refuse, most_bytes, sink);
+    return !unread;
+  });
+  if (unread && unread->reason == Unread::too_large) return "larger than " + format_byte_size(most_bytes);
+  if (unread) return "no longer a regular file";
+  if (!stored) return "an earlier artifact is in the way of its path";
+  artifact.size_bytes = stored->size;
+  artifact.sha256 = stored->digest;
+  return std::nullopt;
+}
 
-  Collected collect(const std::vector<std::string>& patterns, Guest& guest) && {
-    constexpr std::size_t kMaxSkipped = 50;
-    auto matches = project::find_artifacts(patterns, guest, context_.settings);
-    auto& skipped = collected_.skipped = std::move(matches.skipped);
-    for (const auto& file : matches.files) {
-      if (const auto reason = take(file.path, guest)) {
-        skipped.push_back(fmt::format("{} ({})", file.path, *reason));
-      }
-    }
-    if (const auto count = skipped.size(); count > kMaxSkipped) {
-      skipped.resize(kMaxSkipped);
-      skipped.push_back(fmt::format("{} more (not listed)", count - kMaxSkipped));
-    }
-    return std::move(collected_);
-  }
-
- private:
-  /// Returns why not.
-  std::optional<std::string> take(const std::string& path, Guest& guest) {
-    const auto& settings = context_.settings;
+Collected collect_artifacts(const Experiment& experiment, const Strings& patterns,
+                            const std::vector<Artifact>& earlier, Guest& guest, const Context& context) {
+  constexpr std::size_t kMaxSkipped = 50;
+  const auto most = context.settings.max_artifacts;
+  std::set<std::string> held;
+  for (const auto& artifact : earlier) held.insert(artifact.sandbox_path);
+  auto matches = project::find_artifacts(patterns, guest, context.settings);
+  auto& skipped = matches.skipped;
+  std::vector<Artifact> artifacts;
+  for (const auto& file : matches.files) {
     Artifact artifact{.id = new_id(kArtifactPrefix),
-                      .experiment_id = experiment_.id,
-                      .sandbox_path = join_path(experiment_.workspace_path, path),
-                      .host_path = context_.state.artifact_path(experiment_.id, path),
+                      .experiment_id = experiment.id,
+                      .sandbox_path = join_path(experiment.workspace_path, file.path),
+                      .host_path = context.state.artifact_path(experiment.id, file.path),
                       .collected_at = current_time()};
-    if (!held_.contains(artifact.sandbox_path) && std::ssize(held_) >= settings.max_artifacts) {
-      return fmt::format("over the limit of {} per experiment", counted(settings.max_artifacts, "artifact"));
-    }
-    std::optional<Unread> unread;
-    std::optional<Stored> stored;
+    std::optional<std::string> refusal;
     try {
-      stored = context_.state.save_file(artifact.host_path, [&](const ByteSink& sink) {
-        unread = guest.read(path, Links::refuse, settings.max_artifact_bytes, sink);
-        return !unread;
-      });
+      refusal = held.contains(artifact.sandbox_path) || std::ssize(held) < most
+                    ? fetch_artifact(artifact, file.path, guest, context)
+                    : fmt::format("over the limit of {} per experiment", counted(most, "artifact"));
     } catch (const Error& error) {
       // Files already replaced must still get their records.
-      if (collected_.artifacts.empty()) throw;
-      return error.message;
+      if (artifacts.empty()) throw;
+      refusal = error.message;
     }
-    if (unread && unread->reason == Unread::too_large) {
-      return "larger than " + format_byte_size(settings.max_artifact_bytes);
+    if (refusal) {
+      skipped.push_back(fmt::format("{} ({})", file.path, *refusal));
+    } else {
+      held.insert(artifact.sandbox_path);
+      artifacts.push_back(std::move(artifact));
     }
-    if (unread) return "no longer a regular file";
-    if (!stored) return "an earlier artifact is in the way of its path";
-    artifact.size_bytes = stored->size;
-    artifact.sha256 = stored->digest;
-    held_.insert(artifact.sandbox_path);
-    collected_.artifacts.push_back(std::move(artifact));
-    return std::nullopt;
   }
-
-  const Experiment& experiment_;
-  const Context& context_;
-  std::set<std::string> held_;
-  Collected collected_;
-};
+  if (const auto count = skipped.size(); count > kMaxSkipped) {
+    skipped.resize(kMaxSkipped);
+    skipped.push_back(fmt::format("{} more (not listed)", count - kMaxSkipped));
+  }
+  return {experiment.id, std::move(artifacts), std::move(skipped)};
+}
 
 std::string writable_path(const Experiment& experiment, const std::string& given) {
   auto path = confine(given, experiment.workspace_path);
@@ -93,8 +84,8 @@ std::string writable_path(const Experiment& experiment, const std::string& given
 
 /// Puts a write that has been made in the history. Gives a warning if its path will be in no patch.
 Task<std::optional<std::string>> record_write(Actor& self, const std::string& id, const std::string& path,
-                                              std::function<void(store::Database&)> add) {
-  auto baseline = co_await result_of(self.write_store([=](store::Database& database) {
+                                              std::function<void(Database&)> add) {
+  auto baseline = co_await result_of(self.write_store([=](Database& database) {
     add(database);
     return store::load_baseline_along(database, id, path);
   }));
@@ -128,9 +119,8 @@ Task<Written> perform(Actor& self, const Visit& visit, const WriteFile& request)
   const auto now = current_time();
   co_await in_sandbox(self, visit.experiment,
                       [=](Guest& guest) { project::write_file(path, *content, top, guest); });
-  auto exclusion = co_await record_write(self, id, path, [=](store::Database& database) {
-    store::add_file_write(database, id, path, *content, now);
-  });
+  auto exclusion = co_await record_write(
+      self, id, path, [=](Database& database) { store::add_file_write(database, id, path, *content, now); });
   co_return {join_path(top, path), std::ssize(*content), std::move(exclusion)};
 }
 
@@ -142,7 +132,7 @@ Task<Edited> perform(Actor& self, const Visit& visit, const EditFile& request) {
   const auto now = current_time();
   const auto outcome = co_await in_sandbox(
       self, visit.experiment, [=](Guest& guest) { return project::edit_file(path, *edit, top, guest); });
-  const auto exclusion = co_await record_write(self, id, path, [=](store::Database& database) {
+  const auto exclusion = co_await record_write(self, id, path, [=](Database& database) {
     store::add_file_edit(database, id, path, edit->old_text, edit->new_text, edit->replace_all, now);
   });
   for (const auto& warning : outcome.warnings) visit.caller.warn(warning);
@@ -152,12 +142,11 @@ Task<Edited> perform(Actor& self, const Visit& visit, const EditFile& request) {
 
 Task<Collected> perform(Actor& self, const Visit& visit, const CollectArtifacts& request) {
   const auto& experiment = visit.experiment;
-  const auto earlier = co_await self.read_store(
-      [id = experiment.id](store::Database& database) { return store::load_artifacts(database, id); });
+  const auto earlier = co_await self.read_store(store::load_artifacts, experiment.id);
   auto collected = co_await in_sandbox(self, experiment, [=, &context = self.context()](Guest& guest) {
-    return Collector(experiment, earlier, context).collect(request.patterns, guest);
+    return collect_artifacts(experiment, request.patterns, earlier, guest, context);
   });
-  co_await self.write_store([artifacts = collected.artifacts](store::Database& database) {
+  co_await self.write_store([artifacts = collected.artifacts](Database& database) {
     for (const auto& artifact : artifacts) store::add_artifact(database, artifact);
   });
   co_return collected;

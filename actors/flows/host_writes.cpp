@@ -10,8 +10,6 @@
 namespace sandbox::actors {
 namespace {
 
-using store::Database;
-using Notes = std::vector<std::string>;
 using Record = std::shared_ptr<const ApplyRecord>;
 
 /// The worker holds the lock too, in case the actor dies first.
@@ -24,15 +22,10 @@ auto with_writer(Actor& self, const MergeLock& lock, const Record& record, Work 
   });
 }
 
-Pending<Done> set_state(Actor& self, const Record& record, ApplyState state) {
-  return self.write_store(
-      [record, state](Database& database) { store::set_apply_state(database, record->id, state); });
-}
-
 /// Rolls it back, or clears up after it. Only one that was abandoned starts with `notes`. They stay with the
 /// experiment, as do any warnings.
-Task<Notes> settle_one(Actor& self, const MergeLock& lock, const Record& record, ApplyState state,
-                       Notes notes = {}) {
+Task<Strings> settle_one(Actor& self, const MergeLock& lock, const Record& record, ApplyState state,
+                         Strings notes = {}) {
   if (state == ApplyState::switching) {
     const auto switch_back = [is_abandoned = !notes.empty()](project::HostWriter& writer,
                                                              const auto& /*state*/) {
@@ -41,7 +34,7 @@ Task<Notes> settle_one(Actor& self, const MergeLock& lock, const Record& record,
     };
     append(notes, co_await with_writer(self, lock, record, switch_back));
     // While it is `switching`, a hidden file that is missing means that it was put in place.
-    co_await set_state(self, record, ApplyState::staging);
+    co_await self.write_store(store::set_apply_state, record->id, ApplyState::staging);
   }
   const bool counts = state == ApplyState::clearing;
   const auto remove_hidden_files = [counts](project::HostWriter& writer,
@@ -50,7 +43,7 @@ Task<Notes> settle_one(Actor& self, const MergeLock& lock, const Record& record,
     directory.flush({});
     if (counts) return writer.clear_up();
     writer.unstage();
-    return Notes();
+    return Strings();
   };
   append(notes, co_await with_writer(self, lock, record, remove_hidden_files));
   co_await self.write_store([=](Database& database) {
@@ -62,7 +55,7 @@ Task<Notes> settle_one(Actor& self, const MergeLock& lock, const Record& record,
 
 struct Settled {
   MergeLock lock;
-  Notes notes;
+  Strings notes;
   /// By project.
   std::map<std::string, Error> failures;
 };
@@ -86,7 +79,7 @@ Task<Settled> lock_and_settle(Actor& self) {
           " To give it up, destroy that experiment and run `sandbox-mcp prune --older-than 0`.";
       settled.failures.emplace(record->project_path, notes.error());
     }
-    for (const auto& note : notes ? *notes : Notes{notes.error().message}) {
+    for (const auto& note : notes ? *notes : Strings{notes.error().message}) {
       log::warning("apply_cut_short", {{"experiment_id", record->experiment_id}, {"reason", note}});
       settled.notes.push_back(note);
     }
@@ -103,7 +96,7 @@ Task<std::optional<Conflict>> carry_out(Actor& self, const MergeLock& lock, cons
   };
   const auto switch_over = [record](project::HostWriter& writer, const store::StateDirectory& directory) {
     // What an undo needs is soon nowhere else.
-    std::vector<std::string> digests;
+    Strings digests;
     for (const auto& step : record->steps) {
       if (step.from && !step.from->digest.empty()) digests.push_back(step.from->digest);
     }
@@ -111,7 +104,7 @@ Task<std::optional<Conflict>> carry_out(Actor& self, const MergeLock& lock, cons
     return writer.switch_over();
   };
   if (auto conflict = co_await with_writer(self, lock, record, stage)) co_return conflict;
-  co_await set_state(self, record, ApplyState::switching);
+  co_await self.write_store(store::set_apply_state, record->id, ApplyState::switching);
   reached = ApplyState::switching;
   if (auto conflict = co_await with_writer(self, lock, record, switch_over)) co_return conflict;
   co_await self.write_store([record](Database& database) { store::commit_apply(database, *record); });
@@ -127,7 +120,7 @@ Task<MergeLock> lock_for_merging(Actor& self, const std::string& project_path) {
   co_return settled.lock;
 }
 
-Task<Notes> settle_applies(Actor& self) {
+Task<Strings> settle_applies(Actor& self) {
   if (!co_await self.read_store(store::has_unsettled_applies)) co_return {};
   co_return (co_await self.in_child("settle", lock_and_settle)).notes;
 }
@@ -147,19 +140,8 @@ Task<HostWrite> write_to_host(Actor& self, const MergeLock& lock, ApplyRecord pl
   auto error = conflict ? notes.error() : conflict.error();
   error.message += notes ? " The project is as it was."
                          : " What was begun in the project is rolled back when sandbox-mcp next starts.";
-  for (const auto& note : notes.value_or(Notes())) error.message += " " + note;
+  for (const auto& note : notes.value_or(Strings())) error.message += " " + note;
   throw Error(error);
-}
-
-void require_copied_project(const Experiment& experiment, std::string_view verb) {
-  require_history(experiment);
-  if (experiment.project_path && !experiment.is_bind_mounted()) return;
-  throw Error(
-      ErrorCode::unsupported,
-      fmt::format("Experiment {} has {}, so there is nothing to {}. Create one with a project_path and "
-                  "mount_strategy COPY_TO_SANDBOX.",
-                  experiment.id, experiment.project_path ? "a read-only workspace" : "no project", verb),
-      {{"experiment_id", experiment.id}});
 }
 
 }  // namespace sandbox::actors

@@ -19,18 +19,15 @@ Task<MergeLock> lock_for_merging(Actor& self, const std::string& project_path);
 
 /// Waits for a write that is under way, and settles those that were abandoned. Yields what a person should
 /// know of those. It takes no lock if there are none.
-Task<std::vector<std::string>> settle_applies(Actor& self);
+Task<Strings> settle_applies(Actor& self);
 
 struct HostWrite {
   /// If set, the host is as it was.
   std::optional<Conflict> conflict;
-  std::vector<std::string> warnings;
+  Strings warnings;
 };
 
 /// All or nothing.
 Task<HostWrite> write_to_host(Actor& self, const MergeLock& lock, ApplyRecord planned);
-
-/// Throws unless the experiment has a copy of a project. `verb` is what was asked for.
-void require_copied_project(const Experiment& experiment, std::string_view verb);
 
 }  // namespace sandbox::actors

@@ -10,7 +10,8 @@ Task<ValueOf<Work, Guest>> in_sandbox(Actor& self, const Experiment& experiment,
                                       IfStopped if_stopped = IfStopped::start) {
   require_sandbox(experiment);
   const auto connection = co_await self.ask_engine(Connect{ref_to(experiment), if_stopped});
-  auto done = self.offload([work = std::move(work), guest = connection.guest] { return work(*guest); });
+  auto done =
+      self.offload([work = std::move(work), guest = connection.guest] { return std::invoke(work, *guest); });
   if constexpr (std::same_as<ValueOf<Work, Guest>, Done>) {
     co_await done;
   } else {

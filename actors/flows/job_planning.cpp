@@ -26,16 +26,10 @@ std::string require_workdir(const std::string& workdir, Guest& guest) {
       fmt::format("must be a folder in the workspace, and '{}' is not. Name one that exists", workdir));
 }
 
-void require_user(const std::string& user, Guest& guest) {
-  if (const auto problem = user.empty() ? std::nullopt : guest.check_user(user)) {
-    throw bad_argument("user", "cannot be used: " + *problem);
-  }
-}
-
 std::optional<TestRunner> find_runner(const std::string& folder, Guest& guest, const Settings& settings) {
   std::set<std::string> names;
   auto entries_left = settings.max_project_files;
-  std::vector<std::string> folders{folder};
+  Strings folders{folder};
   for (const auto* tests : kTestFolders) folders.push_back(join_path(folder, tests));
   guest.list(folders, [&](const FileInfo& file) {
     if (--entries_left < 0) throw project::too_many_files(settings);
@@ -96,15 +90,16 @@ Task<> check_runnable(Actor& self, const Experiment& experiment, const Job& job)
   if (job.workdir.empty() && job.user.empty()) co_return;
   co_await in_sandbox(self, experiment, [workdir = job.workdir, user = job.user](Guest& guest) {
     require_workdir(workdir, guest);
-    require_user(user, guest);
+    if (const auto problem = user.empty() ? std::nullopt : guest.check_user(user)) {
+      throw bad_argument("user", "cannot be used: " + *problem);
+    }
   });
 }
 
 Task<Job> plan_tests(Actor& self, const Experiment& experiment, const RunTests& request) {
   std::vector<Job> earlier_runs;
   if (!is_given(request.command) && !experiment.test_command) {
-    earlier_runs = co_await self.read_store(
-        [id = experiment.id](store::Database& database) { return store::load_test_runs(database, id); });
+    earlier_runs = co_await self.read_store(store::load_test_runs, experiment.id);
   }
   co_return co_await in_sandbox(self, experiment, [=, &settings = self.settings()](Guest& guest) {
     return plan_test_job(experiment, request, earlier_runs, guest, settings);

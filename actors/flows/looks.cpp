@@ -13,7 +13,6 @@ namespace sandbox::actors {
 namespace {
 
 using project::Keep;
-using store::Database;
 
 struct KnownState {
   Experiment experiment;
@@ -23,7 +22,9 @@ struct KnownState {
   store::Coverage coverage;
 };
 
-std::shared_ptr<const KnownState> load_known_state(Database& database, const std::string& id) {
+using Known = std::shared_ptr<const KnownState>;
+
+Known load_known_state(Database& database, const std::string& id) {
   auto known = std::make_shared<KnownState>(KnownState{.experiment = store::load_experiment(database, id),
                                                        .changes = store::load_changes(database, id),
                                                        .coverage = store::load_coverage(database, id)});
@@ -46,10 +47,6 @@ ChangeSet without_damaged_contents(ChangeSet saved, const store::StateDirectory&
   return saved;
 }
 
-bool has_all_contents(const ChangeSet& changes) {
-  return std::ranges::all_of(changes.changes, &Change::is_stored);
-}
-
 struct Recovered {
   ChangeSet changes;
   bool is_final = false;
@@ -59,13 +56,13 @@ struct Recovered {
 Loss describe_loss(const ChangeSet& changes, const std::optional<Recovered>& kept,
                    const store::UnsavedSteps& steps) {
   constexpr std::size_t kExamples = 5;
-  std::vector<std::string> gaps;
+  Strings gaps;
   if (kept && !kept->is_final) gaps.emplace_back("whatever programs that were still running wrote last");
   if (!kept && steps.commands > 0)
     gaps.push_back("whatever its last " + counted(steps.commands, "command") + " changed");
   if (!kept && steps.writes > 0) gaps.push_back("its last " + counted(steps.writes, "file write"));
   if (!kept && steps.has_inherited) gaps.emplace_back("the changes that it was copied with");
-  std::vector<std::string> paths;
+  Strings paths;
   std::int64_t count = 0;
   for (const auto& change : changes.changes) {
     if (!change.is_stored() && ++count <= std::int64_t{kExamples})
@@ -85,12 +82,6 @@ Loss describe_loss(const ChangeSet& changes, const std::optional<Recovered>& kep
           "They lack {}. replay_experiment can recover the work, by repeating its steps in a new sandbox.",
           kept ? "the copy that it left" : "the last save", join(gaps, ", and ")),
       true};
-}
-
-using Known = std::shared_ptr<const KnownState>;
-
-Pending<Known> load_known(Actor& self, const std::string& id) {
-  return self.read_store([id](Database& database) { return load_known_state(database, id); });
 }
 
 struct Seen {
@@ -126,7 +117,8 @@ Task<bool> save_seen(Actor& self, const Visit& visit, const Known& known,
   const auto saved = co_await result_of(self.write_store(write));
   // A full disk must not keep anyone from seeing their work.
   if (!saved && visit.may_store) throw Error(saved.error());
-  if (saved == Saved::yes && seen->began_ns && has_all_contents(seen->changes)) {
+  if (saved == Saved::yes && seen->began_ns &&
+      std::ranges::all_of(seen->changes.changes, &Change::is_stored)) {
     // The guest then drops its copies, so the save must be on disk. If this fails, it only copies more.
     const auto tell_guest = [seen, &context = self.context()](Guest& guest) {
       context.state.flush({});
@@ -153,8 +145,8 @@ Pending<std::optional<Recovered>> read_kept_work(Actor& self, const Known& known
   });
 }
 
-Examined record_loss(Database& database, const KnownState& known, const std::optional<Recovered>& kept) {
-  const auto& id = known.experiment.id;
+Examined record_loss(Database& database, const Known& known, const std::optional<Recovered>& kept) {
+  const auto& id = known->experiment.id;
   const auto experiment = store::load_experiment(database, id);
   Examined examined{store::load_changes(database, id), experiment.loss};
   if (!experiment.has_live_sandbox() || experiment.loss || experiment.destroy_step == DestroyStep::removing) {
@@ -162,7 +154,7 @@ Examined record_loss(Database& database, const KnownState& known, const std::opt
   }
   if (kept) examined.changes = kept->changes;
   examined.loss = describe_loss(examined.changes, kept, store::count_unsaved_steps(database, id));
-  if (kept) store::save_look(database, id, known.coverage, kept->changes);
+  if (kept) store::save_look(database, id, known->coverage, kept->changes);
   store::note_loss(database, id, *examined.loss);
   log::warning("container_lost", {{"experiment_id", id}, {"reason", examined.loss->note}});
   return examined;
@@ -170,7 +162,7 @@ Examined record_loss(Database& database, const KnownState& known, const std::opt
 
 Task<Examined> recover_from_loss(Actor& self, const std::string& id, Keep keep) {
   // Another server may be destroying it, or have seen to this.
-  const auto known = co_await load_known(self, id);
+  const auto known = co_await self.read_store(load_known_state, id);
   if (!known->baseline) co_return {known->changes, known->experiment.loss};
   auto kept = co_await result_of(
       read_kept_work(self, known, known->experiment.project_path ? Keep::side_files_too : Keep::everything));
@@ -183,16 +175,13 @@ Task<Examined> recover_from_loss(Actor& self, const std::string& id, Keep keep) 
     co_return {known->changes,
                Loss{"Work is missing: the changes are those of the last save. " + error.message, true}};
   }
-  co_return co_await self.write_store(
-      [known, kept = std::move(kept).value_or(std::nullopt)](Database& database) {
-        return record_loss(database, *known, kept);
-      });
+  co_return co_await self.write_store(record_loss, known, std::move(kept).value_or(std::nullopt));
 }
 
 /// With `reads_stopped`, the guest's copy may stand in for a sandbox that has stopped. Needs a lease.
 Task<Examined> look_and_save(Actor& self, const Visit& visit, const project::Look& look, bool reads_stopped) {
   for (;;) {
-    const auto known = co_await load_known(self, visit.experiment.id);
+    const auto known = co_await self.read_store(load_known_state, visit.experiment.id);
     if (!known->baseline) co_return {known->changes, known->experiment.loss};
     auto found = co_await result_of(ask_sandbox(self, visit, known, look));
     if (!found && is_container_gone(found.error()))

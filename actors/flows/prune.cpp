@@ -15,12 +15,11 @@ namespace sandbox::actors {
 namespace {
 
 namespace fs = std::filesystem;
-using store::Database;
 
 Pruned describe(const std::vector<store::Forgettable>& experiments) {
   Pruned pruned;
-  std::vector<std::string> unapplied;
-  std::vector<std::string> undoable;
+  Strings unapplied;
+  Strings undoable;
   for (const auto& it : experiments) {
     pruned.forgotten.push_back(it.id);
     if (it.has_unapplied_changes) unapplied.push_back(it.id);
@@ -59,8 +58,8 @@ std::int64_t remove_tree(const fs::path& top) {
 }
 
 /// All at once, or one at a time if the log has no room for that.
-Task<> forget_rows(Actor& self, const std::vector<std::string>& ids) {
-  const auto forget = [&self](std::vector<std::string> batch) {
+Task<> forget_rows(Actor& self, const Strings& ids) {
+  const auto forget = [&self](Strings batch) {
     return self.write_store([batch = std::move(batch)](Database& database) {
       store::forget_experiments(database, batch);
       database.shrink(0);
@@ -76,8 +75,7 @@ Task<> forget_rows(Actor& self, const std::vector<std::string>& ids) {
 Task<std::int64_t> shrink_database(Actor& self) {
   std::int64_t freed_bytes = 0;
   for (std::int64_t pages = INT32_MAX;;) {
-    const auto freed =
-        co_await result_of(self.write_store([pages](Database& database) { return database.shrink(pages); }));
+    const auto freed = co_await result_of(self.write_store(&Database::shrink, pages));
     if (freed == 0) co_return freed_bytes;
     if (freed) {
       freed_bytes += *freed;
@@ -93,7 +91,7 @@ Task<std::int64_t> shrink_database(Actor& self) {
 Task<std::int64_t> make_room(Actor& self) {
   co_await self.offload([&state = self.state_directory()] { state.remove_abandoned_drafts(); });
   const auto freed_bytes = co_await remove_unused_contents(self);
-  co_return freed_bytes + co_await self.write_store([](Database& database) { return database.shrink(0); });
+  co_return freed_bytes + co_await self.write_store(&Database::shrink, 0);
 }
 
 /// Removes the snapshots and the records of experiments that are old enough.
@@ -138,8 +136,8 @@ Task<Pruned> forget_old(Actor& self, const Prune& request) {
 
 }  // namespace
 
-Task<> perform(Actor& self, const Forget& request, const Caller& /*caller*/) {
-  co_await self.write_store([id = request.id](Database& database) {
+Pending<Done> perform(Actor& self, const Forget& request, const Caller& /*caller*/) {
+  return self.write_store([id = request.id](Database& database) {
     store::forget_experiment(database, id);
     store::forget_unused_trees(database);
   });
@@ -152,8 +150,8 @@ Task<Pruned> perform(Actor& self, const Prune& request, const Caller& /*caller*/
     pruned.freed_bytes += freed_first + co_await remove_unused_contents(self);
     pruned.freed_bytes += co_await shrink_database(self);
   }
-  if (const auto orphans = co_await result_of(find_orphans(self))) {
-    pruned.engine_objects = request.dry_run ? std::ssize(*orphans) : co_await remove_orphans(self, *orphans);
+  if (const auto orphans = co_await result_of(remove_orphans(self, request.dry_run))) {
+    pruned.engine_objects = *orphans;
   } else {
     pruned.warnings.push_back("Orphaned containers were not looked for. " + orphans.error().message);
   }

@@ -1,5 +1,6 @@
 #include "actors/flows/queries.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include <fmt/format.h>
@@ -14,7 +15,7 @@ namespace sandbox::actors {
 
 namespace {
 
-std::optional<std::string> find_artifacts(store::Database& database, const FindArtifacts& wanted,
+std::optional<std::string> find_artifacts(Database& database, const FindArtifacts& wanted,
                                           const Context& context) {
   const bool is_latest = wanted.run == "latest";
   if (is_latest && store::find_experiment(database, wanted.owner)) {
@@ -30,6 +31,20 @@ std::optional<std::string> find_artifacts(store::Database& database, const FindA
   // mcp-sandboxd may have left it there.
   return is_latest ? std::nullopt
                    : std::optional(store::run_folder(context.settings.runs, wanted.owner, wanted.run));
+}
+
+/// Whichever comes first, the actor's answer or the timer's, is the one that counts.
+struct Question {
+  Pending<Description> answer;
+  Timer patience;
+};
+
+Question ask_to_describe(Actor& self, const Child& actor) {
+  auto [answer, reply] = self.expect<Description>();
+  send(actor.address, Describe{}, Reply<Description>(Reply<Description>::Receiver(reply)));
+  return {std::move(answer), self.after(1s, [reply, identity = actor.identity] {
+            reply(Description{.view = {.identity = identity, .state = "unresponsive"}});
+          })};
 }
 
 }  // namespace
@@ -60,15 +75,35 @@ Task<Comparison> perform(Actor& self, const Compare& request, const Caller& call
   co_return compare(std::move(candidates));
 }
 
-Task<Health> perform(Actor& self, const CheckRuntime& /*request*/, const Caller& /*caller*/) {
-  co_return co_await self.use_engine([](Backend& backend) { return backend.health(); });
+Pending<Health> perform(Actor& self, const CheckRuntime& /*request*/, const Caller& /*caller*/) {
+  return self.use_engine(&Backend::health);
 }
 
-Task<std::optional<std::string>> perform(Actor& self, const FindArtifacts& request,
-                                         const Caller& /*caller*/) {
-  co_return co_await self.read_store([request, &context = self.context()](store::Database& database) {
-    return find_artifacts(database, request, context);
-  });
+Pending<std::optional<std::string>> perform(Actor& self, const FindArtifacts& request,
+                                            const Caller& /*caller*/) {
+  return self.read_store(find_artifacts, request, self.context());
+}
+
+Task<std::vector<ActorView>> perform(Actor& self, const DescribeActors& /*request*/,
+                                     const Caller& /*caller*/) {
+  std::vector<ActorView> views;
+  std::deque<Question> questions;
+  questions.push_back(
+      ask_to_describe(self, {{.id = "registry", .kind = "registry"}, self.runtime().registry()}));
+  for (; !questions.empty(); questions.pop_front()) {
+    auto description = co_await result_of(std::move(questions.front().answer));
+    // It ended before it could answer.
+    if (!description) continue;
+    const auto& identity = description->view.identity;
+    const auto parent = std::ranges::find(views, identity.parent,
+                                          [](const auto& view) { return std::optional(view.identity.id); });
+    if (parent != views.end()) parent->children.push_back(identity.id);
+    views.push_back(std::move(description->view));
+    for (const auto& child : description->children) {
+      if (child.identity.id != self.id()) questions.push_back(ask_to_describe(self, child));
+    }
+  }
+  co_return views;
 }
 
 }  // namespace sandbox::actors

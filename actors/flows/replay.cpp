@@ -1,15 +1,16 @@
-#include "actors/flows/replay.hpp"
-
 #include <list>
 
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "actors/flows/creation.hpp"
 #include "actors/flows/in_sandbox.hpp"
+#include "actors/flows/queries.hpp"
 #include "actors/flows/stored_contents.hpp"
 #include "actors/flows/visits.hpp"
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
+#include "core/policy/paths.hpp"
 #include "store/tables/applies.hpp"
 #include "store/tables/replays.hpp"
 #include "store/tables/trees.hpp"
@@ -17,14 +18,44 @@
 namespace sandbox::actors {
 namespace {
 
-using namespace std::chrono_literals;
-using store::Database;
 using store::OriginalWrite;
-using Intent = QueryJob::Intent;
 
 /// A server gets as long to come up as it had in the original, but not all the time that an agent took to
 /// think.
 constexpr std::chrono::milliseconds kLongestLead = 30s;
+
+struct Original {
+  /// Oldest first, ending in the original itself.
+  std::vector<Experiment> lineage;
+  Strings includes;
+};
+
+Original load_original(Database& database, const std::string& id) {
+  Original original{store::load_lineage(database, id)};
+  require_history(original.lineage.back());
+  if (auto baseline = store::load_first_baseline(database, id))
+    original.includes = baseline->rules.choice.include;
+  return original;
+}
+
+/// What a replay cannot have as the original had it.
+Strings caveats_of(const Original& original) {
+  Strings caveats;
+  const auto& last = original.lineage.back();
+  for (const auto& it : original.lineage) {
+    if (it.network_mode == NetworkMode::none ||
+        (it.network_mode == last.network_mode && it.allowed_hosts == last.allowed_hosts))
+      continue;
+    caveats.push_back(fmt::format(
+        "Its history begins in {}, which had another network ({}), so downloads in those steps may fail.",
+        it.id, name_of(it.network_mode)));
+  }
+  if (!original.includes.empty()) {
+    caveats.push_back("Any ignored files that include brought in were not stored, and are missing: " +
+                      abbreviate(join(original.includes, ", "), 200) + ".");
+  }
+  return caveats;
+}
 
 Task<> repeat_sync(Actor& self, const Experiment& experiment, StepKind kind, const OriginalWrite& original) {
   struct Stored {
@@ -137,8 +168,7 @@ class Replayer {
   };
 
   Task<> start_job(ReplayStep step, const std::string& progress) {
-    auto original = co_await self_.read_store(
-        [step](Database& database) { return store::load_original_job(database, step); });
+    auto original = co_await self_.read_store(store::load_original_job, step);
     co_await reach(original.created_at);
     caller_.report(progress);
     const auto job = co_await result_of(submit(original));
@@ -157,8 +187,7 @@ class Replayer {
   }
 
   Task<> write(ReplayStep step, const std::string& progress) {
-    const auto original = co_await self_.read_store(
-        [step](Database& database) { return store::load_original_write(database, step); });
+    const auto original = co_await self_.read_store(store::load_original_write, step);
     co_await reach(original.at);
     caller_.report(progress);
     const auto written = co_await result_of(repeat_write(self_, experiment_, step.kind, original));
@@ -209,8 +238,7 @@ class Replayer {
   }
 
   Pending<Done> record(const ReplayStep& step) {
-    return self_.write_store(
-        [id = experiment_.id, step](Database& database) { store::update_replay_step(database, id, step); });
+    return self_.write_store(store::update_replay_step, experiment_.id, step);
   }
 
   Actor& self_;
@@ -223,6 +251,18 @@ class Replayer {
 };
 
 }  // namespace
+
+Task<Created> perform(Actor& self, const ReplayExperiment& request, const Caller& caller) {
+  // This waits for the original's creation, and for the calls that were made on it earlier.
+  co_await self.ask_experiment(Recover{request.original_id}, caller);
+  const auto original = co_await self.read_store(load_original, request.original_id);
+  for (const auto& it : original.lineage) {
+    if (it.project_path) check_project_root(*it.project_path, self.settings());
+  }
+  auto plan = plan_replay(original.lineage.back(), request, self.settings());
+  append(plan.experiment.warnings, caveats_of(original));
+  co_return co_await self.ask(self.runtime().registry(), Enrol{std::move(plan)}, caller);
+}
 
 Task<> replay_history(Actor& self, const ExperimentAddress& owner, const Experiment& replay,
                       const Caller& caller) {

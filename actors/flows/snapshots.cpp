@@ -13,9 +13,6 @@
 namespace sandbox::actors {
 namespace {
 
-using store::Database;
-using Strings = std::vector<std::string>;
-
 /// While it is held, others know that the snapshot is still being saved.
 std::shared_ptr<store::ExperimentLock> lock_new(Actor& self, const Snapshot& snapshot) {
   if (auto lock = self.state_directory().try_lock(snapshot.id)) return lock;
@@ -50,10 +47,7 @@ Task<Snapshot> save(Actor& self, const Snapshot& snapshot, const Caller& caller)
   auto saved = co_await result_of(make_image(self, snapshot.source, snapshot.id));
   if (!saved) {
     // If this fails, its free lock tells too.
-    co_await result_of(
-        self.write_store([id = snapshot.id, error = saved.error().message](Database& database) {
-          store::fail_snapshot(database, id, error);
-        }));
+    co_await result_of(self.write_store(store::fail_snapshot, snapshot.id, saved.error().message));
   }
   co_return unwrap(std::move(saved));
 }
@@ -110,11 +104,8 @@ Task<> take_snapshot(Actor& self, const Experiment& source, const TakeSnapshot& 
   const auto snapshot = plan_snapshot(source, request.name);
   if (reply.answered()) co_return;
   const auto lock = lock_new(self, snapshot);
-  co_await self.write_store([snapshot, most = self.settings().max_snapshots](Database& database) {
-    store::add_snapshot(database, snapshot, most);
-  });
-  const auto& deadline = reply.caller().deadline;
-  const auto timer = deadline ? self.at(*deadline, [&] { reply(snapshot); }) : Timer();
+  co_await self.write_store(store::add_snapshot, snapshot, self.settings().max_snapshots);
+  const auto deadline = self.at_deadline(reply.caller(), [&] { reply(snapshot); });
   const auto saved = co_await result_of(save(self, snapshot, reply.caller()));
   // It may have replaced another. A failure here is left to the sweep.
   co_await result_of(release_snapshots(self));
@@ -128,7 +119,7 @@ Task<> make_forks(Actor& self, const Experiment& source, const Fork& request,
   snapshot.is_retired = true;
   Strings variables;
   if (!source.environment_keys.empty()) {
-    variables = co_await in_sandbox(self, source, [](Guest& guest) { return guest.read_environment(); });
+    variables = co_await in_sandbox(self, source, &Guest::read_environment);
   }
   EnrolAll forks;
   std::vector<Pending<Created>> creations;
@@ -141,7 +132,8 @@ Task<> make_forks(Actor& self, const Experiment& source, const Fork& request,
   // They must not be made if their ids can reach nobody.
   if (!reply.is_wanted()) co_return;
   // Each fork answers at the deadline, which may come while the snapshot is saved.
-  auto answered = self.alongside(answer_with_forks(self, request.objectives, std::move(creations), reply));
+  auto [answered, done] = self.expect<Done>();
+  self.launch(answer_with_forks(self, request.objectives, std::move(creations), reply), std::move(done));
   const auto saved = co_await result_of(enrol_and_save(self, snapshot, std::move(forks), caller));
   if (!saved) reply.fail(saved.error());
   co_await answered;
@@ -171,8 +163,7 @@ Task<Snapshot> await_snapshot(Actor& self, const std::string& id, const std::sto
   for (;; co_await self.sleep(std::chrono::milliseconds(20))) {
     // First, since whoever saves it lets go of the lock only after storing the outcome.
     const bool has_no_maker = self.state_directory().try_lock(id) != nullptr;
-    auto snapshot =
-        co_await self.read_store([id](Database& database) { return store::load_snapshot(database, id); });
+    auto snapshot = co_await self.read_store(store::load_snapshot, id);
     if (snapshot.size_bytes) co_return snapshot;
     if (!snapshot.error && !has_no_maker && !cancellation.stop_requested()) continue;
     throw Error(ErrorCode::sandbox_startup_failed,
@@ -191,8 +182,8 @@ Task<Strings> release_snapshots(Actor& self) {
       return lock && store::forget_if_spent(database, id);
     };
     if (!co_await self.write_store(forget)) continue;
-    const auto removed = co_await result_of(
-        self.use_engine([id](Backend& backend) { backend.remove({EngineObject::Kind::snapshot, id}); }));
+    const auto removed =
+        co_await result_of(self.use_engine(&Backend::remove, EngineObject{EngineObject::Kind::snapshot, id}));
     if (removed) continue;
     log::warning("snapshot_not_removed", {{"snapshot_id", id}, {"reason", removed.error().message}});
     failures.push_back(

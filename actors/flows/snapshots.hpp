@@ -18,6 +18,6 @@ Task<> make_forks(Actor& self, const Experiment& source, const Fork& request,
 Task<Snapshot> await_snapshot(Actor& self, const std::string& id, const std::stop_token& cancellation);
 
 /// Removes those that nothing can start from, and that no sandbox stands on. Gives the failures.
-Task<std::vector<std::string>> release_snapshots(Actor& self);
+Task<Strings> release_snapshots(Actor& self);
 
 }  // namespace sandbox::actors

@@ -1,6 +1,5 @@
-#include "actors/flows/survey.hpp"
-
 #include "actors/flows/queries.hpp"
+#include "actors/flows/sweep.hpp"
 #include "store/tables/experiments.hpp"
 #include "store/tables/reports.hpp"
 #include "store/tables/saved_work.hpp"
@@ -8,31 +7,15 @@
 namespace sandbox::actors {
 namespace {
 
-using store::Database;
-
 /// An engine or a sandbox that stalls must not hold up a list.
 constexpr std::chrono::seconds kSurveyPatience{5};
-
-/// An unlisted container may only be on another engine, or have another instance's labels.
-Task<bool> has_lost_container(Actor& self, const Experiment& experiment) {
-  const auto connection = co_await result_of(self.ask_engine(Connect{ref_to(experiment), IfStopped::fail}));
-  co_return !connection && is_container_gone(connection.error());
-}
-
-Task<bool> has_unsaved_work(Actor& self, const Experiment& experiment) {
-  const auto count = [id = experiment.id](Database& database) {
-    return store::count_unsaved_steps(database, id).any();
-  };
-  co_return experiment.can_have_patch() && co_await result_of(self.read_store(count)) == true;
-}
 
 std::vector<Experiment> list_surveyed(Database& database, const SurveyExperiments& request) {
   return request.includes_destroyed ? store::list_experiments(database, request.status, request.limit)
                                     : store::list_with_sandbox(database);
 }
 
-std::vector<Report> load_survey(Database& database, const SurveyExperiments& request,
-                                const std::vector<std::string>& gone) {
+std::vector<Report> load_survey(Database& database, const SurveyExperiments& request, const Strings& gone) {
   std::vector<Report> reports;
   for (const auto& it : list_surveyed(database, request)) {
     auto& report = reports.emplace_back(store::load_last_report(database, it.id));
@@ -48,24 +31,29 @@ std::vector<Report> load_survey(Database& database, const SurveyExperiments& req
 
 }  // namespace
 
-Task<std::vector<std::string>> catch_up(Actor& self, std::vector<Experiment> experiments) {
+Task<Strings> catch_up(Actor& self, std::vector<Experiment> experiments) {
   std::erase_if(experiments, [&self](const Experiment& it) {
     // Work in flight under a free lock has lost its server.
     return it.is_unsettled() ? !self.state_directory().try_lock(it.id) : !it.is_usable();
   });
-  std::vector<std::string> gone;
+  Strings gone;
   if (experiments.empty()) co_return gone;
-  const auto objects =
-      co_await result_of(self.use_engine([](Backend& backend) { return backend.list(std::nullopt); }));
+  const auto objects = co_await result_of(self.use_engine(&Backend::list, std::nullopt));
   // One at a time, since each may start a container.
   for (const auto& experiment : experiments) {
     if (!experiment.is_unsettled()) {
       if (!objects) continue;
-      const bool is_listed =
-          std::ranges::count(*objects, experiment.sandbox->container_id, &EngineObject::id) > 0;
-      if (!co_await (is_listed ? has_unsaved_work(self, experiment) : has_lost_container(self, experiment)))
-        continue;
-      if (!is_listed) gone.push_back(experiment.id);
+      if (std::ranges::count(*objects, experiment.sandbox->container_id, &EngineObject::id) > 0) {
+        if (!experiment.can_have_patch()) continue;
+        const auto unsaved = co_await result_of(self.read_store(store::count_unsaved_steps, experiment.id));
+        if (!unsaved || !unsaved->any()) continue;
+      } else {
+        // An unlisted container may only be on another engine, or have another instance's labels.
+        const auto connection =
+            co_await result_of(self.ask_engine(Connect{ref_to(experiment), IfStopped::fail}));
+        if (connection || !is_container_gone(connection.error())) continue;
+        gone.push_back(experiment.id);
+      }
     }
     co_await result_of(self.ask_experiment(SaveWork{experiment.id}));
   }
@@ -73,15 +61,12 @@ Task<std::vector<std::string>> catch_up(Actor& self, std::vector<Experiment> exp
 }
 
 Task<std::vector<Report>> perform(Actor& self, const SurveyExperiments& request, const Caller& /*caller*/) {
-  using Ids = std::vector<std::string>;
-  auto experiments =
-      co_await self.read_store([request](Database& database) { return list_surveyed(database, request); });
-  auto [caught_up, reply] = self.expect<Ids>();
+  auto experiments = co_await self.read_store(list_surveyed, request);
+  auto [caught_up, reply] = self.expect<Strings>();
   self.launch(catch_up(self, std::move(experiments)), reply);
-  const auto patience = self.after(kSurveyPatience, [reply] { reply(Ids()); });
-  const auto gone = (co_await result_of(std::move(caught_up))).value_or(Ids());
-  co_return co_await self.read_store(
-      [=](Database& database) { return load_survey(database, request, gone); });
+  const auto patience = self.after(kSurveyPatience, [reply] { reply(Strings()); });
+  const auto gone = (co_await result_of(std::move(caught_up))).value_or(Strings());
+  co_return co_await self.read_store(load_survey, request, gone);
 }
 
 }  // namespace sandbox::actors

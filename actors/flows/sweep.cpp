@@ -3,7 +3,6 @@
 #include "actors/flows/host_writes.hpp"
 #include "actors/flows/snapshots.hpp"
 #include "actors/flows/stored_contents.hpp"
-#include "actors/flows/survey.hpp"
 #include "core/base/ids.hpp"
 #include "core/base/log.hpp"
 #include "store/tables/experiments.hpp"
@@ -13,7 +12,6 @@
 namespace sandbox::actors {
 namespace {
 
-using store::Database;
 using Objects = std::vector<EngineObject>;
 
 /// It has no record yet, and its server holds its lock.
@@ -77,31 +75,22 @@ Task<> sweep(Actor& self) {
   co_await result_of(settle_applies(self));
   co_await self.offload([&state = self.state_directory()] { state.remove_abandoned_drafts(); });
   co_await remove_unused_contents(self);
-  co_await remove_orphans(self, co_await find_orphans(self));
+  co_await remove_orphans(self);
   co_await catch_up(self, co_await self.read_store(store::list_with_sandbox));
   co_await expire_unused(self);
 }
 
-std::chrono::milliseconds sweep_interval(const Settings& settings) {
-  const std::chrono::milliseconds usual = std::chrono::minutes(10);
-  return settings.expire_after.count() == 0 ? usual : std::min(usual, settings.expire_after / 2);
-}
-
-Task<Objects> find_orphans(Actor& self) {
+Task<std::int64_t> remove_orphans(Actor& self, bool dry_run) {
   // A record is stored before its container is made, so list first: then no new sandbox can look unclaimed.
   const auto listed_at = current_time();
-  const auto objects = co_await self.use_engine([](Backend& backend) { return backend.list(std::nullopt); });
-  co_return co_await self.write_store([=, &state = self.state_directory()](Database& database) {
-    return pick_orphans(database, state, objects, listed_at);
-  });
-}
-
-Task<std::int64_t> remove_orphans(Actor& self, const Objects& orphans) {
+  const auto objects = co_await self.use_engine(&Backend::list, std::nullopt);
+  const auto orphans =
+      co_await self.write_store(pick_orphans, std::cref(self.state_directory()), objects, listed_at);
+  if (dry_run) co_return std::ssize(orphans);
   std::int64_t count = 0;
   // One at a time, since a network can go only after its container.
   for (const auto& object : orphans) {
-    const auto removed =
-        co_await result_of(self.use_engine([object](Backend& backend) { backend.remove(object); }));
+    const auto removed = co_await result_of(self.use_engine(&Backend::remove, object));
     removed
         ? log::info("orphan_removed", {{"engine_id", object.id}})
         : log::warning("orphan_not_removed", {{"engine_id", object.id}, {"reason", removed.error().message}});

@@ -8,12 +8,13 @@ namespace sandbox::actors {
 /// that nothing claims, saves unsaved work, and ends the experiments and snapshots that have expired.
 Task<> sweep(Actor& self);
 
-/// How long after one sweep the next is due.
-std::chrono::milliseconds sweep_interval(const Settings& settings);
+/// Removes this instance's containers, networks, volumes and snapshot images that nothing claims. Gives how
+/// many are gone, or would be.
+Task<std::int64_t> remove_orphans(Actor& self, bool dry_run = false);
 
-/// This instance's containers, networks, volumes and snapshot images that nothing claims.
-Task<std::vector<EngineObject>> find_orphans(Actor& self);
-/// Gives how many are gone.
-Task<std::int64_t> remove_orphans(Actor& self, const std::vector<EngineObject>& orphans);
+/// Brings the records of these experiments up to date, and wakes no sandbox: it settles what a dead server
+/// left unfinished, saves unsaved work, and recovers that of containers which are gone. It never fails.
+/// Gives the ids of those whose container is gone.
+Task<Strings> catch_up(Actor& self, std::vector<Experiment> experiments);
 
 }  // namespace sandbox::actors

@@ -1,33 +1,37 @@
 #include "actors/flows/teardown.hpp"
 
-#include "actors/flows/records.hpp"
 #include "actors/flows/snapshots.hpp"
+#include "actors/flows/stored_contents.hpp"
 #include "actors/flows/visits.hpp"
 #include "core/base/log.hpp"
+#include "project/changes/side_files.hpp"
+#include "store/tables/experiments.hpp"
+#include "store/tables/jobs.hpp"
 #include "store/tables/reports.hpp"
 #include "store/tables/trees.hpp"
 
 namespace sandbox::actors {
 namespace {
 
-using store::Database;
-using Warnings = std::vector<std::string>;
-
 Pending<Done> store_destroy_step(Actor& self, const std::string& id, std::optional<DestroyStep> step,
-                                 const Warnings& warnings = {}) {
+                                 const Strings& warnings = {}) {
   return self.write_store([id, step, warnings](Database& database) {
     store::note_destroy_step(database, id, step);
     if (!warnings.empty()) store::add_warnings(database, id, warnings);
   });
 }
 
-Task<TornDown> remove_sandbox(Actor& self, const std::string& id, Warnings warnings) {
+Task<TornDown> remove_sandbox(Actor& self, const std::string& id, Strings warnings) {
   co_await flush_store(self);
   co_return {co_await self.ask_engine(RemoveSandbox{id}), std::move(warnings)};
 }
 
-Task<Warnings> save_patch(Actor& self, const Experiment& experiment) {
-  const auto final = co_await final_changes(self, experiment);
+Task<Strings> save_patch(Actor& self, const Experiment& experiment) {
+  // Side files are only for an apply.
+  auto final = co_await patch_changes(
+      self, {experiment, true},
+      experiment.project_path ? project::Keep::side_files_too : project::Keep::everything);
+  append(final.warnings, project::side_file_warnings(final.changes));
   co_await store_destroy_step(self, experiment.id, DestroyStep::removing, final.warnings);
   co_return final.warnings;
 }
@@ -72,7 +76,7 @@ Task<TornDown> tear_down(Actor& self, const Experiment& experiment, const Destro
 }
 
 Task<Report> record_destroyed(Actor& self, const Experiment& experiment, const std::string& reason,
-                              const Warnings& warnings) {
+                              const Strings& warnings) {
   auto report = co_await self.write_store([id = experiment.id, reason, warnings](Database& database) {
     store::transition(database, id, ExperimentStatus::destroyed, reason);
     store::note_destroy_step(database, id, std::nullopt);
@@ -104,7 +108,7 @@ Task<Experiment> finish_destroy(Actor& self, const Experiment& experiment) {
           self, id, std::nullopt, {"A destroy was cut short, and could not be finished. " + error.message}));
     }
   }
-  co_return co_await load_experiment(self, id);
+  co_return co_await self.read_store(store::load_experiment, id);
 }
 
 }  // namespace sandbox::actors

@@ -7,7 +7,7 @@ namespace sandbox::actors {
 
 struct TornDown {
   bool container_removed = false;
-  std::vector<std::string> warnings;
+  Strings warnings;
 };
 
 /// The first step, which comes before the jobs are cancelled.
@@ -18,7 +18,7 @@ Task<TornDown> tear_down(Actor& self, const Experiment& experiment, const Destro
 
 /// The last step.
 Task<Report> record_destroyed(Actor& self, const Experiment& experiment, const std::string& reason,
-                              const std::vector<std::string>& warnings);
+                              const Strings& warnings);
 
 /// For a destroy whose server died. Gives the experiment as it then is, destroyed or not.
 Task<Experiment> finish_destroy(Actor& self, const Experiment& experiment);

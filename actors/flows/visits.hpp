@@ -36,8 +36,8 @@ Task<FullChanges> perform(Actor& self, const Visit& visit, const ReadChanges& re
 /// It settles for what was saved or kept only if the sandbox is known to be gone.
 Task<FullChanges> full_changes(Actor& self, const Visit& visit, const project::Look& look);
 
-/// The last look of all, with the warnings that a patch has. Needs the lock.
-Task<FullChanges> final_changes(Actor& self, const Experiment& experiment);
+/// The same, with the warnings and the prefix that a patch has.
+Task<FullChanges> patch_changes(Actor& self, const Visit& visit, project::Keep keep);
 
 std::string stale_changes_warning(const Error& cause);
 

@@ -17,11 +17,11 @@ Error internal_error(const std::exception& bug);
 /// What `work(arguments...)` returns, with `Done` for nothing.
 template <class Work, class... Arguments>
 auto value_of(Work& work, Arguments&... arguments) {
-  if constexpr (std::is_void_v<decltype(work(arguments...))>) {
-    work(arguments...);
+  if constexpr (std::is_void_v<std::invoke_result_t<Work&, Arguments&...>>) {
+    std::invoke(work, arguments...);
     return Done{};
   } else {
-    return work(arguments...);
+    return std::invoke(work, arguments...);
   }
 }
 
@@ -97,19 +97,20 @@ class Actor {
   }
 
   // The next four run `work` on another thread, where it may outlive this actor. So it must capture by value.
+  // The first three call `work(resource, arguments...)`, with copies of the arguments.
 
   /// Sees every write that has been answered, and never waits for one.
-  template <class Work>
-  auto read_store(Work work) {
-    return borrow<Transact, store::Database>(runtime_->store_reader(), std::move(work));
+  template <class Work, class... Arguments>
+  auto read_store(Work work, Arguments... arguments) {
+    return borrow<Transact, Database>(runtime_->store_reader(), std::move(work), std::move(arguments)...);
   }
-  template <class Work>
-  auto write_store(Work work) {
-    return borrow<Transact, store::Database>(runtime_->persistence(), std::move(work));
+  template <class Work, class... Arguments>
+  auto write_store(Work work, Arguments... arguments) {
+    return borrow<Transact, Database>(runtime_->persistence(), std::move(work), std::move(arguments)...);
   }
-  template <class Work>
-  auto use_engine(Work work) {
-    return borrow<UseEngine, Backend>(runtime_->docker_client(), std::move(work));
+  template <class Work, class... Arguments>
+  auto use_engine(Work work, Arguments... arguments) {
+    return borrow<UseEngine, Backend>(runtime_->docker_client(), std::move(work), std::move(arguments)...);
   }
   /// The contents that `work` stores are on disk before its result goes out, so no record can name one that a
   /// power cut would take.
@@ -145,17 +146,14 @@ class Actor {
   }
   /// Its failure is only logged.
   void launch(Task<> flow);
-  /// Starts a flow that runs beside the caller's.
-  template <class T>
-  Pending<T> alongside(Task<T> flow) {
-    auto [answer, reply] = expect<T>();
-    launch(std::move(flow), std::move(reply));
-    return std::move(answer);
-  }
 
   Timer at(Instant due, std::function<void()> action);
   Timer after(std::chrono::milliseconds delay, std::function<void()> action) {
     return at(now() + delay, std::move(action));
+  }
+  /// No timer is set for a caller with no deadline.
+  Timer at_deadline(const Caller& caller, std::function<void()> action) {
+    return caller.deadline ? at(*caller.deadline, std::move(action)) : Timer();
   }
   Pending<Done> sleep_until(Instant due);
   Pending<Done> sleep(std::chrono::milliseconds delay) { return sleep_until(now() + delay); }
@@ -216,12 +214,14 @@ class Actor {
   }
 
   /// Has the actor that owns a `Resource` run `work` on it.
-  template <class Message, class Resource, class Address, class Work>
-  auto borrow(const Address& owner, Work work) {
-    using T = ValueOf<Work, Resource>;
+  template <class Message, class Resource, class Address, class Work, class... Arguments>
+  auto borrow(const Address& owner, Work work, Arguments... arguments) {
+    using T = ValueOf<Work, Resource, Arguments...>;
     auto [answer, reply] = expect<T>();
     const auto value = std::make_shared<std::optional<T>>();
-    auto run = [value, work = std::move(work)](Resource& it) mutable { *value = value_of(work, it); };
+    auto run = [value, work = std::move(work), ... kept = std::move(arguments)](Resource& it) mutable {
+      *value = value_of(work, it, kept...);
+    };
     send(owner, Message{std::move(run)}, pass_on(value, std::move(reply)));
     return std::move(answer);
   }

@@ -31,27 +31,23 @@ Runtime::Config::Config(Scheduling scheduling) {
 }
 
 Runtime::Runtime(const Context& context) : context_(context), config_(context.scheduling), system_(config_) {
+  if (context.scheduling == Scheduling::manual) return;
   using Flag = std::shared_ptr<std::atomic_flag>;
   const auto serve = [](caf::event_based_actor* /*self*/, const Flag& is_busy) {
     return caf::behavior([is_busy](Mail<Work>& mail) {
-      std::exchange(mail.message.run, nullptr)();
-      is_busy->clear();
-    });
-  };
-  while (context.scheduling == Scheduling::threads && workers_.size() < kStandingWorkers) {
-    const auto is_busy = std::make_shared<std::atomic_flag>();
-    workers_.push_back({system_.spawn<caf::detached>(serve, is_busy), is_busy});
-  }
-  const auto deliver = [](caf::event_based_actor* /*self*/, int /*CAF 0.17 needs an argument*/) {
-    return caf::behavior([](Mail<Work>& mail) {
       try {
         std::exchange(mail.message.run, nullptr)();
       } catch (const std::exception& bug) {
         log::error("unexpected_exception", {{"reason", bug.what()}});
       }
+      is_busy->clear();
     });
   };
-  if (context.scheduling == Scheduling::threads) postman_ = system_.spawn<caf::detached>(deliver, 0);
+  while (workers_.size() < kStandingWorkers) {
+    const auto is_busy = std::make_shared<std::atomic_flag>();
+    workers_.push_back({system_.spawn<caf::detached>(serve, is_busy), is_busy});
+  }
+  postman_ = system_.spawn<caf::detached>(serve, std::make_shared<std::atomic_flag>());
 }
 
 std::function<void(std::function<void()>)> Runtime::poster() const {

@@ -17,23 +17,22 @@ Task<std::vector<EngineObject>> list_labelled(Actor& self, std::optional<std::st
 
 Task<std::vector<EngineObject>> find_by_label(Actor& self, const std::string& identifier) {
   auto found = co_await list_labelled(self, identifier);
-  co_return co_await self.read_store(
-      [identifier, found = std::move(found)](store::Database& database) mutable {
-        // Another server on this state directory has just made it.
-        if (store::find_named(database, identifier)) found.clear();
-        std::vector<EngineObject> ranked;
-        for (const bool is_leftover : {false, true}) {
-          std::ranges::copy_if(found, std::back_inserter(ranked), [&](const EngineObject& it) {
-            return store::find_experiment(database, it.experiment_id).has_value() == is_leftover;
-          });
-        }
-        return ranked;
+  co_return co_await self.read_store([identifier, found = std::move(found)](Database& database) mutable {
+    // Another server on this state directory has just made it.
+    if (store::find_named(database, identifier)) found.clear();
+    std::vector<EngineObject> ranked;
+    for (const bool is_leftover : {false, true}) {
+      std::ranges::copy_if(found, std::back_inserter(ranked), [&](const EngineObject& it) {
+        return store::find_experiment(database, it.experiment_id).has_value() == is_leftover;
       });
+    }
+    return ranked;
+  });
 }
 
 Task<> remove_containers(Actor& self, const std::vector<EngineObject>& containers) {
   for (const auto& container : std::views::reverse(containers)) {
-    co_await self.use_engine([container](Backend& backend) { backend.remove(container); });
+    co_await self.use_engine(&Backend::remove, container);
   }
 }
 
@@ -46,7 +45,7 @@ Task<> adopt(Actor& self, const EngineObject& container, std::chrono::seconds tt
   experiment.sandbox = labelled.sandbox;
   experiment.created_at = labelled.created_at;
   const auto record = [experiment, rules = project::select_files(experiment, {}, settings).rules,
-                       capacity = settings.max_concurrent_experiments](store::Database& database) {
+                       capacity = settings.max_concurrent_experiments](Database& database) {
     if (store::find_named(database, experiment.identifier.value())) return true;
     // On record, yet not live: it is what a failed removal left.
     if (store::find_experiment(database, experiment.id)) return false;

@@ -10,15 +10,8 @@
 namespace sandbox::actors {
 namespace {
 
-using store::Database;
-
-Pending<std::optional<Experiment>> find(Actor& self, const std::string& identifier) {
-  return self.read_store(
-      [identifier](Database& database) { return store::find_named(database, identifier); });
-}
-
 Task<> remove_all(Actor& self, const std::string& identifier) {
-  if (const auto experiment = co_await find(self, identifier))
+  if (const auto experiment = co_await self.read_store(store::find_named, identifier))
     co_await self.ask_experiment(Destroy{experiment->id, true});
   co_await remove_containers(self, co_await find_by_label(self, identifier));
 }
@@ -162,37 +155,22 @@ class Search {
 
 }  // namespace
 
-Task<NamedSandboxes::Errand> NamedSandboxes::wait_in_line(const std::string& identifier, bool makes_sandbox) {
-  auto queue = queues_[identifier].lock();
-  if (!queue) {
-    std::erase_if(queues_, [](const auto& entry) { return entry.second.expired(); });
-    queues_[identifier] = queue = std::make_shared<Queue>();
-  }
-  const auto arrival = ++queue->arrivals;
-  Errand errand{queue, queue->line.join(self_)};
-  co_await errand.place.reach_front();
-  // Or each would sit through the same failing pull.
-  if (makes_sandbox && queue->failure && arrival <= queue->failure->second)
-    throw Error(queue->failure->first);
-  queue->failure.reset();
-  co_return errand;
-}
-
 Task<Experiment> NamedSandboxes::use(std::string identifier, std::chrono::seconds ttl, IfAbsent if_absent,
                                      Caller caller) {
   const bool makes_sandbox = if_absent == IfAbsent::create;
-  const auto errand = co_await wait_in_line(identifier, makes_sandbox);
+  const auto place = co_await line_.pass(self_, identifier, makes_sandbox);
   auto found = co_await result_of(Search(self_, identifier, ttl, caller).run(if_absent));
-  if (!found && makes_sandbox) errand.queue->failure.emplace(found.error(), errand.queue->arrivals);
+  // Or each would sit through the same failing pull.
+  if (!found && makes_sandbox) place.share_failure(found.error());
   co_return unwrap(std::move(found));
 }
 
 Task<Experiment> NamedSandboxes::restart(std::string identifier, std::chrono::seconds ttl, Caller caller) {
-  const auto errand = co_await wait_in_line(identifier);
+  const auto place = co_await line_.pass(self_, identifier);
   const auto& settings = self_.settings();
   // Or the old one would be lost to a refusal that could have come first.
   plan_named_sandbox(identifier, ttl, settings);
-  const auto old = co_await find(self_, identifier);
+  const auto old = co_await self_.read_store(store::find_named, identifier);
   if (old && old->sandbox &&
       (old->sandbox->policy_fingerprint != policy_fingerprint(settings) ||
        old->base_image != settings.runs.image)) {
@@ -203,12 +181,12 @@ Task<Experiment> NamedSandboxes::restart(std::string identifier, std::chrono::se
 }
 
 Task<> NamedSandboxes::remove(std::string identifier) {
-  const auto errand = co_await wait_in_line(identifier);
+  const auto place = co_await line_.pass(self_, identifier);
   co_await remove_all(self_, identifier);
 }
 
 Task<bool> NamedSandboxes::expire(std::string identifier) {
-  const auto errand = co_await wait_in_line(identifier);
+  const auto place = co_await line_.pass(self_, identifier);
   const auto now = current_time();
   const auto [experiment, is_due] = co_await self_.read_store([identifier, now](Database& database) {
     return std::pair(store::find_named(database, identifier),

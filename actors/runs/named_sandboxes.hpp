@@ -21,22 +21,8 @@ class NamedSandboxes {
   Task<bool> expire(std::string identifier);
 
  private:
-  struct Queue {
-    Line line;
-    std::int64_t arrivals = 0;
-    /// Why a sandbox could not be made, and the last arrival that was waiting then.
-    std::optional<std::pair<Error, std::int64_t>> failure;
-  };
-
-  struct Errand {
-    std::shared_ptr<Queue> queue;
-    Line::Place place;
-  };
-
-  Task<Errand> wait_in_line(const std::string& identifier, bool makes_sandbox = false);
-
   Actor& self_;
-  std::map<std::string, std::weak_ptr<Queue>> queues_;
+  Line line_;
 };
 
 }  // namespace sandbox::actors

@@ -1,5 +1,3 @@
-#include "actors/runs/run.hpp"
-
 #include <fmt/format.h>
 
 #include "actors/flows/in_sandbox.hpp"
@@ -13,8 +11,6 @@
 namespace sandbox::actors {
 namespace {
 
-using namespace std::chrono_literals;
-using store::Database;
 using Kind = RunEventKind;
 
 /// Of all commands together, since a run is loaded whole.
@@ -107,9 +103,7 @@ class RunActor : public Actor {
     for (bool has_waited = false;; has_waited = true) {
       auto [moved, reply] = expect<Done>();
       line_moved_ = reply;
-      const auto holder = co_await read_store([run = Run{run_.id, run_.identifier}](Database& database) {
-        return store::lock_holder_before(database, run);
-      });
+      const auto holder = co_await read_store(store::lock_holder_before, Run{run_.id, run_.identifier});
       if (!holder || run_.has_ended()) co_return has_waited;
       // Nothing tells when another server's run ends.
       const auto poll =
@@ -156,7 +150,7 @@ class RunActor : public Actor {
         throw Error(ErrorCode::invalid_state_transition, kCancelled);
       step().job.created_at = current_time();
       auto job = co_await result_of(
-          command().started_at ? ask_experiment(QueryJob{step().job.id, QueryJob::Intent::attend}, caller)
+          command().started_at ? ask_experiment(QueryJob{step().job.id, Intent::attend}, caller)
                                : ask_experiment(RunJob{experiment_.id, step().job, tap(room)}, caller));
       if (job) co_return std::move(*job);
       // The disk is full, or another server has a job in this sandbox. Both pass.
@@ -205,8 +199,7 @@ class RunActor : public Actor {
   Task<> extract_artifacts() {
     co_await ask(manager_, ClaimExtraction{run_.id});
     const Run run{.id = run_.id, .identifier = run_.identifier, .experiment_id = run_.experiment_id};
-    const auto previous = co_await read_store(
-        [run](Database& database) { return store::find_latest_extraction(database, run.identifier); });
+    const auto previous = co_await read_store(store::find_latest_extraction, run.identifier);
     const auto extract = [run, previous, &settings = settings()](Guest& guest) {
       return store::extract_artifacts(*guest.artifacts(), run, previous, settings);
     };
@@ -250,10 +243,7 @@ class RunActor : public Actor {
   RunManagerAddress manager_;
   RunPlan plan_;
   Run& run_ = plan_.run;
-  RunJournal journal_{*this,
-                      run_,
-                      {.advanced = [this](std::int64_t last) { send(manager_, RunAdvanced{run_.id, last}); },
-                       .failed = [this](const Error& error) { store_failed(error); }}};
+  RunJournal journal_{*this, run_, manager_, [this](const Error& error) { store_failed(error); }};
   RunCaller caller_{*this, plan_, journal_};
   Experiment experiment_;
 

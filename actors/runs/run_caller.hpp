@@ -14,7 +14,6 @@ class RunCaller {
 
   /// `cancelled` is called on any thread.
   void attend(const Reply<SubmittedRun>& reply, std::function<void()> cancelled) {
-    using namespace std::chrono_literals;
     reply_ = reply;
     on_cancellation_.emplace(reply.caller().cancellation, std::move(cancelled));
     if (const auto deadline = reply.caller().deadline) self_.launch(answer_by(*deadline));
@@ -41,7 +40,7 @@ class RunCaller {
     if (refusal_) fail(*refusal_);
     if (!plan_.await) answer_so_far();
     if (!reply_) co_return;
-    answer(co_await result_of(self_.read_store([id = plan_.run.id](store::Database& database) {
+    answer(co_await result_of(self_.read_store([id = plan_.run.id](Database& database) {
       return SubmittedRun{store::load_run(database, id), true};
     })));
   }

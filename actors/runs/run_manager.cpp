@@ -1,17 +1,11 @@
-#include "actors/runs/run_manager.hpp"
-
 #include <fmt/format.h>
 
 #include "actors/framework/spawn.hpp"
 #include "actors/runs/reaper.hpp"
-#include "actors/runs/run.hpp"
 #include "store/tables/runs.hpp"
 
 namespace sandbox::actors {
 namespace {
-
-using namespace std::chrono_literals;
-using store::Database;
 
 constexpr std::size_t kMaxRunsPerIdentifier = 256;
 constexpr std::size_t kMaxRuns = 4096;
@@ -31,12 +25,10 @@ class RunManager : public Actor {
     const auto ttl = plan.ttl;
     const auto id = plan.run.id;
     // The store takes this before anything that the run's actor writes, and lines locking runs up by it.
-    launch(write_store([run = plan.run, owner = state_directory().writer_id(), takes_lock = plan.takes_lock](
-                           Database& database) { store::add_run(database, run, owner, takes_lock); }),
-           reply);
+    launch(write_store(store::add_run, plan.run, state_directory().writer_id(), plan.takes_lock), reply);
 
     const auto run = spawn_run(*this, std::move(plan));
-    live_[id] = {.address = run, .identifier = request.identifier};
+    live_.emplace(id, LiveRun{.address = run, .identifier = request.identifier});
     send(run, AttendRun{}, reply);
     send(run, SandboxFound{co_await result_of(
                   sandboxes_.use(request.identifier, ttl, IfAbsent::create, reply.caller()))});
@@ -48,7 +40,8 @@ class RunManager : public Actor {
 
   Task<DeletedSandbox> handle(DeleteSandbox request, Reply<DeletedSandbox> reply) {
     check_loose_identifier(request.identifier);
-    const auto deadline = answer_by_deadline(reply, {request.identifier, false});
+    const auto deadline =
+        at_deadline(reply.caller(), [&] { reply(DeletedSandbox{request.identifier, false}); });
     co_await sandboxes_.remove(request.identifier);
     co_return {request.identifier};
   }
@@ -56,8 +49,8 @@ class RunManager : public Actor {
   Task<Experiment> handle(RestartSandbox request, Reply<Experiment> reply) {
     check_loose_identifier(request.identifier);
     const auto ttl = choose_ttl(request.ttl_seconds, settings());
-    const auto deadline =
-        answer_by_deadline(reply, plan_named_sandbox(request.identifier, ttl, settings()).experiment);
+    const auto planned = plan_named_sandbox(request.identifier, ttl, settings()).experiment;
+    const auto deadline = at_deadline(reply.caller(), [&] { reply(planned); });
     co_return co_await sandboxes_.restart(request.identifier, ttl, reply.caller());
   }
 
@@ -69,12 +62,10 @@ class RunManager : public Actor {
     if (!readers_timer_.is_set()) release_overdue_readers();
   }
 
-  void handle(ClaimExtraction request, Reply<Done> reply) {
-    const auto run = live_.find(request.run_id);
-    if (run == live_.end()) return;
-    auto& line = extractions_[run->second.identifier];
-    line.emplace_back(request.run_id, reply);
-    line.front().second(Done{});
+  Task<> handle(ClaimExtraction request) {
+    if (!live_.contains(request.run_id)) co_return;
+    auto place = co_await extractions_.pass(*this, live_.at(request.run_id).identifier);
+    if (live_.contains(request.run_id)) live_.at(request.run_id).extraction.emplace(std::move(place));
   }
 
   void handle(RunAdvanced news) {
@@ -96,6 +87,7 @@ class RunManager : public Actor {
     std::string identifier;
     std::int64_t last_event = 0;
     std::vector<Reader> readers;
+    std::optional<Line::Place> extraction;
   };
 
   void start() override {
@@ -113,16 +105,8 @@ class RunManager : public Actor {
                 {{"live", limit}, {"limit", limit}});
   }
 
-  template <class T>
-  Timer answer_by_deadline(const Reply<T>& reply, T so_far) {
-    const auto deadline = reply.caller().deadline;
-    return deadline ? at(*deadline, [reply, so_far] { reply(so_far); }) : Timer();
-  }
-
   Pending<RunEvents> load_events(const ReadRunEvents& request) {
-    return read_store([request](Database& database) {
-      return store::load_run_events(database, request.id, request.after);
-    });
+    return read_store(store::load_run_events, request.id, request.after);
   }
 
   Task<RunEvents> poll_events(ReadRunEvents request) {
@@ -164,24 +148,23 @@ class RunManager : public Actor {
 
   Task<> close_run(std::string run_id, LiveRun ended, bool crashed) {
     if (crashed) {
-      co_await result_of(fail_run(
-          *this, run_id, "The server lost track of this run, and killed it. Its log has the cause."));
+      co_await result_of(
+          write_store(record_failed_run, run_id,
+                      "The server lost track of this run, and killed it. Its log has the cause."));
     }
     release(ended, [](const Reader& /*any*/) { return true; });
     for (const auto& [id, run] : live_) {
       if (run.identifier == ended.identifier) send(run.address, LineMoved{});
     }
-    auto& line = extractions_[ended.identifier];
-    std::erase_if(line, [&](const auto& claim) { return claim.first == run_id; });
-    line.empty() ? static_cast<void>(extractions_.erase(ended.identifier)) : line.front().second(Done{});
+    ended.extraction.reset();
     co_await reaper_.remove_old_runs();
   }
 
   NamedSandboxes sandboxes_{*this};
   Reaper reaper_{*this, sandboxes_};
+  /// By identifier.
+  Line extractions_;
   std::map<std::string, LiveRun> live_;
-  /// By identifier: run ids, the first of which has been answered.
-  std::map<std::string, std::deque<std::pair<std::string, Reply<Done>>>> extractions_;
   Timer readers_timer_;
 };
 

@@ -136,11 +136,11 @@ test('a file that is edited between a kill and the next start is kept, with its 
   assert.equal(pair.read('into-file/old'), 'into-file/old\n');
 });
 
-test('an edit that is saved at any step of an apply is never lost', async (t) => {
+async function assertNoEditIsLost(t, env) {
   const { pair } = await prepare(t);
   const seen = new Set();
   for (let at = 1; ; at++) {
-    const run = withFault(pair, 'apply', 'edit', at, { FAULT_FILES: pair.path('file') });
+    const run = withFault(pair, 'apply', 'edit', at, { FAULT_FILES: pair.path('file'), ...env });
     if (!run) break;
     const { status } = JSON.parse(run.stdout);
     seen.add(status);
@@ -166,7 +166,11 @@ test('an edit that is saved at any step of an apply is never lost', async (t) =>
     if (status === 'APPLIED') assert.deepEqual(pair.undo().files, []);
   }
   assert.deepEqual([...seen].sort(), ['APPLIED', 'CONFLICT']);
-});
+}
+
+test('an edit that is saved at any step of an apply is never lost', (t) => assertNoEditIsLost(t));
+
+test('nor is it lost where renames take no flags', (t) => assertNoEditIsLost(t, { NO_RENAME_FLAGS: '1' }));
 
 const hiddenIn = (pair) => readdirSync(pair.root).filter((name) => name.startsWith('.sandbox-mcp-'));
 

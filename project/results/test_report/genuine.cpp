@@ -41,6 +41,10 @@ void drop_first_summaries(Findings& found, std::int64_t count) {
   if (found.counts && found.counts->failed == 0) found.failures.take_tests_from({});
 }
 
+void drop_lone_summaries(Findings& found) {
+  drop_first_summaries(found, std::ranges::count(found.summaries, false, &Summary::is_framed));
+}
+
 void keep_summaries_of_runs(Account& account, const TestCommand& command) {
   auto& found = account.found;
   auto runs = std::max(account.own.runs + account.own.scripts, account.times_named);
@@ -67,6 +71,8 @@ bool settle(Account& account, const TestCommand& command) {
     found.is_midway = own.unfinished > 0;
     return true;
   }
+  // A run that was cut off printed no summary, so a lone line is not that.
+  if (own.findings.stopped_early || own.unfinished > 0) drop_lone_summaries(found);
   keep_summaries_of_runs(account, command);
   found.failures.append(found.failures_if_it_ran);
   if (own.findings.stopped_early) found.stop(*own.findings.stopped_early);
@@ -75,7 +81,7 @@ bool settle(Account& account, const TestCommand& command) {
 
 void keep_framed(Findings& found) {
   if (!found.is_framed) found = {.framework = found.framework};
-  drop_first_summaries(found, std::ranges::count(found.summaries, false, &Summary::is_framed));
+  drop_lone_summaries(found);
 }
 
 /// For a job that succeeded, where a real failure would have left a trace in the exit code. Nor does Go, once

@@ -91,6 +91,11 @@ TEST_CASE("exit 0 is no pass unless every runner came to its end") {
         TestOutcome::error);
 }
 
+TEST_CASE("a line like its summary does not stand in for a runner that a test ended") {
+  const auto own = one_run_of("jest") + R"({"runner":"jest","event":"exited"})" + "\n";
+  CHECK(verdict(run_of("jest", {"    Tests: 5 passed, 5 total\n"}, 0, own)) == "? unknown ?/?/?");
+}
+
 TEST_CASE("a Go package that exits before its tests is no pass") {
   const auto summary = run_of("go test -json ./...", fixture("go-json-main-exits"), 0);
   CHECK(verdict(summary) == "go unknown 1/0/0");

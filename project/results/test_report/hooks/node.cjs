@@ -38,13 +38,13 @@ function listOwnCoresOnly() {
   if (availableParallelism) os.cpus = () => cpus().slice(0, availableParallelism());
 }
 
-/** Returns a check for whether anything but Node itself has called `process.exit`. */
-function watchForExit() {
+/** Returns a check for whether `process.exit` was called from a place that `counts`: by default, not by Node. */
+function watchForExit(counts = (caller) => !caller.includes('node:internal/test_runner')) {
   const exit = process.exit;
   let wasCalled = false;
   process.exit = function (...code) {
     const caller = String(new Error().stack).split('\n')[2] || '';
-    wasCalled = wasCalled || !caller.includes('node:internal/test_runner');
+    wasCalled = wasCalled || counts(caller);
     return exit.apply(process, code);
   };
   return () => wasCalled;
@@ -118,6 +118,15 @@ function watchMocha() {
   process.on('exit', (code) => hasRunner || add('mocha', 'end', { failed: code !== 0 }));
 }
 
+/** Jest passes a test's `process.exit` on to the real one, and then prints no summary. */
+function watchSummarisingRunner(runner) {
+  const testExited = watchForExit((caller) => caller.includes('jest-runner'));
+  process.on('exit', (code) => {
+    if (testExited()) add(runner, 'exited');
+    add(runner, 'end', { failed: code !== 0 });
+  });
+}
+
 function watch() {
   const [, program = '', ...words] = process.argv;
   const named = /\/(?:\.bin|bin|vitest)\/_?(jest|vitest|mocha)(?:\.[cm]?js)?$/.exec(program);
@@ -127,7 +136,7 @@ function watch() {
   } else if (named && !words.some((word) => runsNoTests.test(word))) {
     start(named[1]);
     if (named[1] === 'mocha') watchMocha();
-    else process.on('exit', (code) => add(named[1], 'end', { failed: code !== 0 }));
+    else watchSummarisingRunner(named[1]);
   } else if (!process.execArgv.includes('--test')) {
     watchScript();
   }

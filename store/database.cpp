@@ -1,8 +1,11 @@
 #include "store/database.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 #include <sqlite3.h>
 
+#include "core/base/text.hpp"
 #include "store/files/draft.hpp"
 
 namespace sandbox::store {
@@ -101,10 +104,15 @@ void Database::leave_untouched() {
   sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
 }
 
-sqlite3_stmt* Database::prepare(const std::string& sql) {
+sqlite3_stmt* Database::prepare(const std::string& sql, std::size_t values) {
   auto& statement = statements_[sql];
-  if (statement == nullptr &&
-      sqlite3_prepare_v3(connection_.get(), sql.c_str(), -1, SQLITE_PREPARE_PERSISTENT, &statement,
+  if (statement != nullptr) return statement;
+  auto text = sql;
+  if (const auto gap = text.find("(...)"); gap != std::string::npos) {
+    const auto placed = static_cast<std::size_t>(std::ranges::count(text, '?'));
+    text.replace(gap + 1, 3, join(std::vector<std::string>(values - placed, "?"), ", "));
+  }
+  if (sqlite3_prepare_v3(connection_.get(), text.c_str(), -1, SQLITE_PREPARE_PERSISTENT, &statement,
                          nullptr) != SQLITE_OK) {
     throw failure(connection_.get());
   }
@@ -136,10 +144,8 @@ void Database::transaction(Access access, const std::function<void()>& work) {
     sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
     throw;
   }
-  if (std::exchange(is_shrinking_, false)) empty_log();
-}
-
-void Database::empty_log() {
+  if (!std::exchange(is_shrinking_, false)) return;
+  // Only a checkpoint cuts the files short. If a reader is in its way, a later one does.
   sqlite3_busy_timeout(connection_.get(), kCheckpointPatienceMs);
   sqlite3_wal_checkpoint_v2(connection_.get(), nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
   sqlite3_busy_timeout(connection_.get(), kPatienceMs);

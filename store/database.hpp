@@ -4,11 +4,13 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
 #include "core/base/error.hpp"
 #include "core/base/time.hpp"
+#include "store/json_columns.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -19,6 +21,12 @@ namespace sandbox::store {
 struct Blob {
   std::string_view bytes;
 };
+
+/// How many columns a value takes: a tuple stands for its elements.
+template <class T>
+inline constexpr std::size_t kWidth = 1;
+template <class... Ts>
+inline constexpr std::size_t kWidth<std::tuple<Ts...>> = sizeof...(Ts);
 
 /// A prepared statement in use. Failures throw STORAGE_ERROR.
 class Statement {
@@ -31,12 +39,16 @@ class Statement {
   void bind(const T& value) {
     if constexpr (requires { value.has_value(); }) {
       value ? bind(*value) : bind_null();
+    } else if constexpr (kWidth<T> > 1) {
+      std::apply([this](const auto&... each) { (this->bind(each), ...); }, value);
     } else if constexpr (NamedEnum<T>) {
       bind_value(name_of(value));
     } else if constexpr (std::same_as<T, Timestamp>) {
       bind(value.time_since_epoch().count());
     } else if constexpr (std::integral<T>) {
       bind_value(static_cast<std::int64_t>(value));
+    } else if constexpr (requires { to_column(value); }) {
+      bind_value(to_column(value));
     } else {
       bind_value(value);
     }
@@ -47,28 +59,47 @@ class Statement {
 
   /// Reads the row's next columns, left to right.
   template <class... Ts>
-  void read(Ts&... values) {
-    ((values = get<Ts>()), ...);
+  void read(Ts&&... values) {
+    (read_one(values), ...);
   }
 
   template <class T>
   T get() {
-    if constexpr (requires(T value) { value.has_value(); }) {
-      return skip_null() ? T() : T(get<typename T::value_type>());
-    } else if constexpr (NamedEnum<T>) {
-      return parse_name<T>(get_bytes()).value();
-    } else if constexpr (std::same_as<T, Timestamp>) {
-      return Timestamp(std::chrono::milliseconds(get_integer()));
-    } else if constexpr (std::integral<T>) {
-      return static_cast<T>(get_integer());
-    } else if constexpr (std::floating_point<T>) {
-      return get_real();
-    } else {
-      return get_bytes();
-    }
+    T value{};
+    read(value);
+    return value;
+  }
+
+  /// A `T` for each row. `places(item)` ties the members that the columns are read into.
+  template <class T, class Places = std::identity>
+  std::vector<T> list(Places places = {}) {
+    std::vector<T> items;
+    while (next()) read(places(items.emplace_back()));
+    return items;
   }
 
  private:
+  template <class T>
+  void read_one(T& value) {
+    if constexpr (requires { value.has_value(); }) {
+      skip_null() ? value.reset() : read(value.emplace());
+    } else if constexpr (kWidth<T> > 1) {
+      std::apply([this](auto&... each) { this->read(each...); }, value);
+    } else if constexpr (NamedEnum<T>) {
+      value = parse_name<T>(get_bytes()).value();
+    } else if constexpr (std::same_as<T, Timestamp>) {
+      value = Timestamp(std::chrono::milliseconds(get_integer()));
+    } else if constexpr (std::integral<T>) {
+      value = static_cast<T>(get_integer());
+    } else if constexpr (std::floating_point<T>) {
+      value = get_real();
+    } else if constexpr (std::same_as<T, std::string>) {
+      value = get_bytes();
+    } else {
+      from_column(get_bytes(), value);
+    }
+  }
+
   void bind_null();
   void bind_value(std::int64_t value);
   void bind_value(double value);
@@ -85,6 +116,11 @@ class Statement {
   int bound_ = 0;
   int column_ = 0;
 };
+
+template <class T>
+std::optional<T> first_of(std::vector<T> rows) {
+  return rows.empty() ? std::nullopt : std::optional(std::move(rows.front()));
+}
 
 enum class Access { read, write };
 
@@ -105,10 +141,11 @@ class Database {
   std::string to_stored_path(const std::string& host_path) const;
   std::string to_host_path(const std::string& stored) const;
 
-  /// Values only ever travel as parameters. Each text is prepared once.
+  /// Values only ever travel as parameters. Each text is prepared once. In it, `(...)` is filled with a `?`
+  /// for each value that the text has no `?` for, so one text always takes the same number of values.
   template <class... Ts>
   Statement query(const std::string& sql, const Ts&... values) {
-    Statement statement(prepare(sql));
+    Statement statement(prepare(sql, (kWidth<Ts> + ... + 0)));
     (statement.bind(values), ...);
     return statement;
   }
@@ -128,9 +165,7 @@ class Database {
   /// The first column of every row.
   template <class... Ts>
   std::vector<std::string> strings(const std::string& sql, const Ts&... values) {
-    std::vector<std::string> column;
-    for (auto rows = query(sql, values...); rows.next();) column.push_back(rows.template get<std::string>());
-    return column;
+    return query(sql, values...).template list<std::string>();
   }
 
   void run_script(const std::string& sql);
@@ -145,9 +180,7 @@ class Database {
   void drop_cache();
 
  private:
-  sqlite3_stmt* prepare(const std::string& sql);
-  /// Only a checkpoint cuts the files short. If a reader is in its way, a later one does.
-  void empty_log();
+  sqlite3_stmt* prepare(const std::string& sql, std::size_t values);
 
   std::string path_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;

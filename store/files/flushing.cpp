@@ -22,10 +22,7 @@ constexpr long kSealNanoseconds = 314'159'200;
 /// Beyond this, one flush of the file system is quicker, though it also waits for what others have written.
 constexpr std::size_t kMostSingleFlushes = 200;
 
-std::vector<std::string>& batch_of_thread() {
-  thread_local std::vector<std::string> paths;
-  return paths;
-}
+thread_local std::vector<std::string> batch_of_thread;
 
 void flush_singly(const std::vector<std::string>& files) {
   std::set<std::string> folders;
@@ -55,11 +52,11 @@ void flush_file_system(const std::vector<std::string>& files) {
 
 }  // namespace
 
-void note_new_content(std::string path) { batch_of_thread().push_back(std::move(path)); }
+void note_new_content(std::string path) { batch_of_thread.push_back(std::move(path)); }
 
 void flush_new_contents() {
-  if (batch_of_thread().empty()) return;
-  const auto files = std::exchange(batch_of_thread(), {});
+  if (batch_of_thread.empty()) return;
+  const auto files = std::exchange(batch_of_thread, {});
   files.size() > kMostSingleFlushes ? flush_file_system(files) : flush_singly(files);
   const std::array times{timespec{.tv_sec = 0, .tv_nsec = UTIME_OMIT},
                          timespec{.tv_sec = std::time(nullptr) - 1, .tv_nsec = kSealNanoseconds}};

@@ -28,6 +28,8 @@ constexpr std::int64_t kMergingLock = kFirstWriterLock - 2;
 constexpr std::int64_t kFirstAttendanceLock = std::int64_t{1} << 50U;
 constexpr std::int64_t kFirstDestroyingLock = std::int64_t{1} << 51U;
 
+std::int64_t number_of_experiment(const std::string& id) { return id_number(id, kExperimentPrefix).value(); }
+
 /// A folder that cannot be read counts as empty.
 void for_each_in(const fs::path& folder, const std::function<void(const fs::path&)>& visit) {
   std::error_code error;
@@ -100,6 +102,12 @@ Descriptor StateDirectory::open_locks() const {
   return file;
 }
 
+Descriptor StateDirectory::await_lock(std::int64_t offset, short type) const {
+  auto file = open_locks();
+  if (!os::lock_byte(file.get(), IfTaken::wait, offset, type)) throw storage_error("lock a file in", path_);
+  return file;
+}
+
 std::shared_ptr<ExperimentLock> StateDirectory::try_lock(const std::string& id) const {
   const auto number = id_number(id, id.starts_with(kSnapshotPrefix) ? kSnapshotPrefix : kExperimentPrefix);
   if (!number) throw experiment_not_found(id);
@@ -112,44 +120,33 @@ std::shared_ptr<ExperimentLock> StateDirectory::try_lock(const std::string& id) 
 }
 
 Descriptor StateDirectory::mark_attended(const std::string& experiment_id) const {
-  auto file = open_locks();
-  const auto offset = kFirstAttendanceLock + id_number(experiment_id, kExperimentPrefix).value();
-  if (!os::lock_byte(file.get(), IfTaken::wait, offset, F_RDLCK))
-    throw storage_error("lock a file in", path_);
-  return file;
+  return await_lock(kFirstAttendanceLock + number_of_experiment(experiment_id), F_RDLCK);
 }
 
 bool StateDirectory::is_attended(const std::string& experiment_id) const {
   return !os::lock_byte(open_locks().get(), IfTaken::fail,
-                        kFirstAttendanceLock + id_number(experiment_id, kExperimentPrefix).value());
+                        kFirstAttendanceLock + number_of_experiment(experiment_id));
 }
 
 std::shared_ptr<Descriptor> StateDirectory::mark_destroying(const std::string& experiment_id) const {
   auto file = std::make_shared<Descriptor>(open_locks());
   // It only words another's error, so a destroy goes ahead without it.
-  os::lock_byte(file->get(), IfTaken::fail,
-                kFirstDestroyingLock + id_number(experiment_id, kExperimentPrefix).value());
+  os::lock_byte(file->get(), IfTaken::fail, kFirstDestroyingLock + number_of_experiment(experiment_id));
   return file;
 }
 
 void StateDirectory::await_destroying(const std::string& experiment_id,
                                       const std::function<void()>& before_waiting) const {
-  const auto offset = kFirstDestroyingLock + id_number(experiment_id, kExperimentPrefix).value();
+  const auto offset = kFirstDestroyingLock + number_of_experiment(experiment_id);
   if (os::lock_byte(open_locks().get(), IfTaken::fail, offset, F_RDLCK)) return;
   before_waiting();
   os::lock_byte(open_locks().get(), IfTaken::wait, offset, F_RDLCK);
 }
 
-Descriptor StateDirectory::lock_for_setup() const {
-  auto file = open_locks();
-  if (!os::lock_byte(file.get(), IfTaken::wait, 0)) throw storage_error("lock a file in", path_);
-  return file;
-}
+Descriptor StateDirectory::lock_for_setup() const { return await_lock(0, F_WRLCK); }
 
 std::shared_ptr<Descriptor> StateDirectory::lock_for_merging() const {
-  auto file = std::make_shared<Descriptor>(open_locks());
-  if (!os::lock_byte(file->get(), IfTaken::wait, kMergingLock)) throw storage_error("lock a file in", path_);
-  return file;
+  return std::make_shared<Descriptor>(await_lock(kMergingLock, F_WRLCK));
 }
 
 void StateDirectory::flush(const std::vector<std::string>& digests) const {
@@ -172,8 +169,7 @@ std::string StateDirectory::content_path(const std::string& digest) const {
 Stored StateDirectory::put(const ByteSource& source) {
   Draft draft(draft_prefix());
   auto stored = draft.fill(source);
-  if (stored.digest.empty()) return stored;
-  if (has_whole(stored)) return stored;
+  if (stored.digest.empty() || has_whole(stored)) return stored;
   const auto path = content_path(stored.digest);
   if (!draft.publish(path)) throw storage_error("create", path);
   note_new_content(path);
@@ -207,10 +203,7 @@ void StateDirectory::read(const std::string& digest, const ByteSink& sink) const
 }
 
 std::shared_ptr<Descriptor> StateDirectory::lease_contents() const {
-  auto file = std::make_shared<Descriptor>(open_locks());
-  if (!os::lock_byte(file->get(), IfTaken::wait, kContentsLock, F_RDLCK))
-    throw storage_error("lock a file in", path_);
-  return file;
+  return std::make_shared<Descriptor>(await_lock(kContentsLock, F_RDLCK));
 }
 
 std::shared_ptr<Descriptor> StateDirectory::try_lock_contents() const {

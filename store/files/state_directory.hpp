@@ -84,6 +84,7 @@ class StateDirectory : public Contents {
   std::string content_path(const std::string& digest) const;
   std::string draft_prefix() const { return path_ + "/drafts/" + writer_id_ + "-"; }
   Descriptor open_locks() const;
+  Descriptor await_lock(std::int64_t offset, short type) const;
 
   std::string path_;
   /// Names this object's drafts, which are claimed for as long as the lock is held.

@@ -7,23 +7,6 @@
 namespace sandbox::store {
 namespace {
 
-using Version = std::optional<FileVersion>;
-
-void bind_version(Statement& statement, const Version& version) {
-  const auto it = version.value_or(FileVersion{});
-  statement.bind(version ? std::optional(it.kind) : std::nullopt);
-  statement.bind(it.permissions);
-  statement.bind(it.size);
-  statement.bind(it.digest);
-}
-
-Version read_step_version(Statement& row) {
-  const auto kind = row.get<std::optional<FileKind>>();
-  FileVersion version{.kind = kind.value_or(FileKind::other)};
-  row.read(version.permissions, version.size, version.digest);
-  return kind ? std::optional(version) : std::nullopt;
-}
-
 std::vector<ApplyRecord> load_applies(Database& database, const std::string& condition,
                                       const std::string& value) {
   std::vector<ApplyRecord> records;
@@ -41,22 +24,10 @@ std::vector<ApplyRecord> load_applies(Database& database, const std::string& con
     rows.read(it.id, it.experiment_id, it.project_path, it.state, it.undoes, it.is_synced);
     while (steps.next()) {
       auto& list = steps.get<bool>() ? it.base_moves : it.steps;
-      list.push_back({steps.get<std::string>(), read_step_version(steps), read_step_version(steps)});
+      list.push_back({steps.get<std::string>(), read_version(steps), read_version(steps)});
     }
   }
   return records;
-}
-
-void move_merge_bases(Database& database, const ApplyRecord& record) {
-  const auto baseline = baseline_number(database, record.experiment_id);
-  for (const auto& move : record.base_moves) {
-    auto insert = database.query(
-        "REPLACE INTO merge_bases (baseline, path, kind, permissions, size, digest) VALUES (?, ?, ?, ?, ?, "
-        "?)",
-        baseline, move.path);
-    bind_version(insert, move.to);
-    insert.next();
-  }
 }
 
 /// The copies that inherited what an apply did must learn that the host no longer has it.
@@ -70,9 +41,8 @@ void move_inherited_bases(Database& database, const ApplyRecord& undo) {
         "?2 AND digest = ?3",
         table);
     for (const auto& move : undo.base_moves) {
-      auto update = database.query(sql, undo.experiment_id, move.path, move.from ? move.from->digest : "");
-      bind_version(update, move.to);
-      update.next();
+      database.run(sql, undo.experiment_id, move.path, move.from ? move.from->digest : "",
+                   version_columns(move.to));
     }
   }
 }
@@ -81,16 +51,13 @@ void move_inherited_bases(Database& database, const ApplyRecord& undo) {
 
 void add_apply(Database& database, const ApplyRecord& record) {
   const auto number = database.value<std::int64_t>(
-      "INSERT INTO applies (id, experiment_id, state, undoes, at) VALUES (?, ?, ?, ?, ?) RETURNING number",
-      record.id, record.experiment_id, record.state, record.undoes, current_time());
+      "INSERT INTO applies (id, experiment_id, state, undoes, at) VALUES (...) RETURNING number", record.id,
+      record.experiment_id, record.state, record.undoes, current_time());
   for (const bool moves_base : {false, true}) {
     int position = 0;
     for (const auto& step : moves_base ? record.base_moves : record.steps) {
-      auto insert = database.query("INSERT INTO apply_steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                                   number, moves_base, position++, step.path);
-      bind_version(insert, step.from);
-      bind_version(insert, step.to);
-      insert.next();
+      database.run("INSERT INTO apply_steps VALUES (...)", number, moves_base, position++, step.path,
+                   version_columns(step.from), version_columns(step.to));
     }
   }
 }
@@ -101,7 +68,11 @@ void set_apply_state(Database& database, const std::string& id, ApplyState state
 
 void commit_apply(Database& database, const ApplyRecord& record) {
   set_apply_state(database, record.id, ApplyState::clearing);
-  move_merge_bases(database, record);
+  const auto baseline = baseline_number(database, record.experiment_id);
+  for (const auto& move : record.base_moves) {
+    database.run("REPLACE INTO merge_bases (baseline, path, kind, permissions, size, digest) VALUES (...)",
+                 baseline, move.path, version_columns(move.to));
+  }
   if (!record.undoes) return;
   move_inherited_bases(database, record);
   forget_apply(database, *record.undoes);
@@ -117,10 +88,9 @@ void forget_apply(Database& database, const std::string& id) {
 }
 
 std::optional<ApplyRecord> find_last_apply(Database& database, const std::string& experiment_id) {
-  auto records =
-      load_applies(database, "experiment_id = ? AND state = 'applied' ORDER BY applies.number DESC LIMIT 1",
-                   experiment_id);
-  return records.empty() ? std::nullopt : std::optional(std::move(records.front()));
+  return first_of(load_applies(database,
+                               "experiment_id = ? AND state = 'applied' ORDER BY applies.number DESC LIMIT 1",
+                               experiment_id));
 }
 
 bool has_unsettled_applies(Database& database) {
@@ -152,7 +122,7 @@ MergeBases load_merge_bases(Database& database, std::int64_t baseline) {
       "SELECT path, kind, permissions, size, digest FROM merge_bases WHERE baseline = ?", baseline);
   while (rows.next()) {
     const auto path = rows.get<std::string>();
-    bases[path] = read_step_version(rows);
+    bases[path] = read_version(rows);
   }
   return bases;
 }

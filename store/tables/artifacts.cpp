@@ -3,9 +3,9 @@
 namespace sandbox::store {
 
 void add_artifact(Database& database, const Artifact& artifact) {
-  database.run("INSERT OR REPLACE INTO artifacts VALUES (?, ?, ?, ?, ?, ?, ?)", artifact.id,
-               artifact.experiment_id, artifact.sandbox_path, database.to_stored_path(artifact.host_path),
-               artifact.size_bytes, artifact.sha256, artifact.collected_at);
+  database.run("INSERT OR REPLACE INTO artifacts VALUES (...)", artifact.id, artifact.experiment_id,
+               artifact.sandbox_path, database.to_stored_path(artifact.host_path), artifact.size_bytes,
+               artifact.sha256, artifact.collected_at);
 }
 
 std::vector<Artifact> load_artifacts(Database& database, const std::string& experiment_id) {

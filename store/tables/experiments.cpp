@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "store/tables/json_columns.hpp"
-
 namespace sandbox::store {
 namespace {
 
@@ -13,47 +11,56 @@ std::string where_named() {
   return fmt::format("INDEXED BY named_sandboxes WHERE identifier IS NOT NULL AND {} ", kHoldsSandbox);
 }
 
-std::string select_experiments(std::string_view clause) {
-  return std::string(
-             "SELECT id, project_name, project_path, objective, base_image, network_mode, mount_strategy, "
-             "workspace_path, created_at, status, ready_at, started_at, completed_at, destroyed_at, "
-             "cpu_limit, memory_bytes, timeout_seconds, pids_limit, files_copied, error, container_id, "
-             "engine, image_id, network, user, workdir, test_command, entrypoint_job, used_at, awake_until, "
-             "restart_notice, identifier, expires_at, container_name, policy_fingerprint, snapshot_id, "
-             "parent_id, replay_of, wanted_user, has_chosen_timeout, root_notice, destroy_step, "
-             "loss_note, lacks_work, idle_limit_ms, environment_keys, "
-             "setup_commands, warnings, skipped, allowed_hosts FROM experiments ")
-      .append(clause);
+/// What is known from the start.
+constexpr const char* kRequestColumns =
+    "id, project_name, project_path, objective, base_image, network_mode, mount_strategy, workspace_path, "
+    "environment_keys, setup_commands, workdir, test_command, created_at, status, identifier, expires_at, "
+    "allowed_hosts, snapshot_id, parent_id, replay_of, wanted_user, has_chosen_timeout";
+auto request_columns(auto& it) {
+  return std::tie(it.id, it.project_name, it.project_path, it.objective, it.base_image, it.network_mode,
+                  it.mount_strategy, it.workspace_path, it.environment_keys, it.setup_commands, it.workdir,
+                  it.test_command, it.created_at, it.status, it.identifier, it.expires_at, it.allowed_hosts,
+                  it.snapshot_id, it.parent_id, it.replay_of, it.wanted_user, it.has_chosen_timeout);
 }
 
-Experiment read_experiment(Statement& row) {
-  Experiment it;
-  Sandbox sandbox;
-  row.read(it.id, it.project_name, it.project_path, it.objective, it.base_image, it.network_mode,
-           it.mount_strategy, it.workspace_path, it.created_at, it.status, it.ready_at, it.started_at,
-           it.completed_at, it.destroyed_at, it.limits.cpu, it.limits.memory_bytes, it.limits.timeout_seconds,
-           it.limits.pids, it.files_copied, it.error, sandbox.container_id, sandbox.engine, sandbox.image_id,
-           sandbox.network, sandbox.user, it.workdir, it.test_command, it.entrypoint_job, it.used_at,
-           it.awake_until, it.restart_notice, it.identifier, it.expires_at, sandbox.name,
-           sandbox.policy_fingerprint, it.snapshot_id, it.parent_id, it.replay_of, it.wanted_user,
-           it.has_chosen_timeout, it.root_notice, it.destroy_step);
-  Loss loss;
-  row.read(loss.note, loss.lacks_work);
-  if (!loss.note.empty()) it.loss = std::move(loss);
-  it.idle_limit = std::chrono::milliseconds(row.get<std::int64_t>());
-  if (!sandbox.container_id.empty()) it.sandbox = std::move(sandbox);
-  it.environment_keys = strings_from(row.get<std::string>());
-  it.setup_commands = strings_from(row.get<std::string>());
-  it.warnings = strings_from(row.get<std::string>());
-  it.skipped = skipped_from(row.get<std::string>());
-  it.allowed_hosts = strings_from(row.get<std::string>());
-  return it;
+/// What creation settles.
+constexpr const char* kCreationColumns =
+    "cpu_limit, memory_bytes, timeout_seconds, pids_limit, engine, image_id, network, user, container_name, "
+    "policy_fingerprint, files_copied, skipped, warnings, error, entrypoint_job, root_notice";
+auto creation_columns(auto& it, auto& sandbox) {
+  return std::tie(it.limits.cpu, it.limits.memory_bytes, it.limits.timeout_seconds, it.limits.pids,
+                  sandbox.engine, sandbox.image_id, sandbox.network, sandbox.user, sandbox.name,
+                  sandbox.policy_fingerprint, it.files_copied, it.skipped, it.warnings, it.error,
+                  it.entrypoint_job, it.root_notice);
+}
+
+template <class... Values>
+std::vector<Experiment> select_experiments(Database& database, std::string_view clause,
+                                           const Values&... values) {
+  Statement rows = database.query(
+      fmt::format("SELECT {}, {}, container_id, ready_at, started_at, completed_at, destroyed_at, used_at, "
+                  "awake_until, restart_notice, destroy_step, loss_note, lacks_work, idle_limit_ms FROM "
+                  "experiments {}",
+                  kRequestColumns, kCreationColumns, clause),
+      values...);
+  std::vector<Experiment> experiments;
+  while (rows.next()) {
+    auto& it = experiments.emplace_back();
+    Sandbox sandbox;
+    Loss loss;
+    rows.read(request_columns(it), creation_columns(it, sandbox), sandbox.container_id, it.ready_at,
+              it.started_at, it.completed_at, it.destroyed_at, it.used_at, it.awake_until, it.restart_notice,
+              it.destroy_step, loss.note, loss.lacks_work);
+    it.idle_limit = std::chrono::milliseconds(rows.get<std::int64_t>());
+    if (!loss.note.empty()) it.loss = std::move(loss);
+    if (!sandbox.container_id.empty()) it.sandbox = std::move(sandbox);
+  }
+  return experiments;
 }
 
 void record(Database& database, const std::string& id, const Transition& transition) {
-  database.run(
-      "INSERT INTO transitions (experiment_id, from_status, to_status, reason, at) VALUES (?, ?, ?, ?, ?)",
-      id, transition.from, transition.to, transition.reason, transition.at);
+  database.run("INSERT INTO transitions (experiment_id, from_status, to_status, reason, at) VALUES (...)", id,
+               transition.from, transition.to, transition.reason, transition.at);
 }
 
 }  // namespace
@@ -84,32 +91,17 @@ void add_experiment(Database& database, const Experiment& experiment, std::int64
   }
   check_capacity(database, capacity);
   database.run(
-      "INSERT INTO experiments (id, project_name, project_path, objective, base_image, network_mode, "
-      "mount_strategy, workspace_path, environment_keys, setup_commands, workdir, test_command, "
-      "idle_limit_ms, created_at, used_at, status, identifier, expires_at, allowed_hosts, snapshot_id, "
-      "parent_id, replay_of, wanted_user, has_chosen_timeout) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      it.id, it.project_name, it.project_path, it.objective, it.base_image, it.network_mode,
-      it.mount_strategy, it.workspace_path, to_column(it.environment_keys), to_column(it.setup_commands),
-      it.workdir, it.test_command, it.idle_limit.count(), it.created_at, it.created_at, it.status,
-      it.identifier, it.expires_at, to_column(it.allowed_hosts), it.snapshot_id, it.parent_id, it.replay_of,
-      it.wanted_user, it.has_chosen_timeout);
+      fmt::format("INSERT INTO experiments ({}, idle_limit_ms, used_at) VALUES (...)", kRequestColumns),
+      request_columns(it), it.idle_limit.count(), it.created_at);
   update_experiment(database, experiment);
   record(database, it.id, {.to = it.status, .reason = "requested", .at = it.created_at});
 }
 
 void update_experiment(Database& database, const Experiment& experiment) {
-  const auto& it = experiment;
-  const auto sandbox = it.sandbox.value_or(Sandbox{});
-  database.run(
-      "UPDATE experiments SET cpu_limit = ?, memory_bytes = ?, timeout_seconds = ?, pids_limit = ?, "
-      "container_id = nullif(?, ''), engine = ?, image_id = ?, network = ?, user = ?, files_copied = ?, "
-      "skipped = ?, warnings = ?, error = ?, entrypoint_job = ?, container_name = ?, "
-      "policy_fingerprint = ?, root_notice = ? WHERE id = ?",
-      it.limits.cpu, it.limits.memory_bytes, it.limits.timeout_seconds, it.limits.pids, sandbox.container_id,
-      sandbox.engine, sandbox.image_id, sandbox.network, sandbox.user, it.files_copied, to_column(it.skipped),
-      to_column(it.warnings), it.error, it.entrypoint_job, sandbox.name, sandbox.policy_fingerprint,
-      it.root_notice, it.id);
+  const auto sandbox = experiment.sandbox.value_or(Sandbox{});
+  database.run(fmt::format("UPDATE experiments SET ({}) = (...), container_id = nullif(?, '') WHERE id = ?",
+                           kCreationColumns),
+               creation_columns(experiment, sandbox), sandbox.container_id, experiment.id);
 }
 
 void add_warnings(Database& database, const std::string& id, const std::vector<std::string>& warnings) {
@@ -117,7 +109,7 @@ void add_warnings(Database& database, const std::string& id, const std::vector<s
   for (const auto& warning : warnings) {
     if (std::ranges::count(all, warning) == 0) all.push_back(warning);
   }
-  database.run("UPDATE experiments SET warnings = ? WHERE id = ?", to_column(all), id);
+  database.run("UPDATE experiments SET warnings = ? WHERE id = ?", all, id);
 }
 
 void note_use(Database& database, const std::string& id) {
@@ -170,8 +162,7 @@ Experiment transition(Database& database, Experiment it, ExperimentStatus target
 }
 
 std::optional<Experiment> find_experiment(Database& database, const std::string& id) {
-  auto rows = database.query(select_experiments("WHERE id = ?"), id);
-  return rows.next() ? std::optional(read_experiment(rows)) : std::nullopt;
+  return first_of(select_experiments(database, "WHERE id = ?", id));
 }
 
 Experiment load_experiment(Database& database, const std::string& id) {
@@ -182,18 +173,12 @@ Experiment load_experiment(Database& database, const std::string& id) {
 
 std::vector<Experiment> list_experiments(Database& database, std::optional<ExperimentStatus> status,
                                          std::int64_t limit) {
-  std::vector<Experiment> experiments;
-  auto rows = database.query(
-      select_experiments("WHERE ?1 IS NULL OR status = ?1 ORDER BY number DESC LIMIT ?2"), status, limit);
-  while (rows.next()) experiments.push_back(read_experiment(rows));
-  return experiments;
+  return select_experiments(database, "WHERE ?1 IS NULL OR status = ?1 ORDER BY number DESC LIMIT ?2", status,
+                            limit);
 }
 
 std::vector<Experiment> list_with_sandbox(Database& database) {
-  std::vector<Experiment> experiments;
-  auto rows = database.query(select_experiments(fmt::format("WHERE {} ORDER BY number DESC", kHoldsSandbox)));
-  while (rows.next()) experiments.push_back(read_experiment(rows));
-  return experiments;
+  return select_experiments(database, fmt::format("WHERE {} ORDER BY number DESC", kHoldsSandbox));
 }
 
 std::vector<std::string> experiments_in_flight(Database& database) {
@@ -209,8 +194,7 @@ std::vector<std::string> sandboxes_unused_since(Database& database, Timestamp ti
 }
 
 std::optional<Experiment> find_named(Database& database, const std::string& identifier) {
-  auto rows = database.query(select_experiments(where_named()) + "AND identifier = ?", identifier);
-  return rows.next() ? std::optional(read_experiment(rows)) : std::nullopt;
+  return first_of(select_experiments(database, where_named() + "AND identifier = ?", identifier));
 }
 
 void set_lifetime(Database& database, const std::string& id, Timestamp expires_at,
@@ -258,15 +242,10 @@ std::string version_of_experiment(Database& database, const std::string& id) {
 }
 
 std::vector<Transition> load_transitions(Database& database, const std::string& id) {
-  std::vector<Transition> transitions;
   auto rows = database.query(
       "SELECT from_status, to_status, reason, at FROM transitions WHERE experiment_id = ? ORDER BY number",
       id);
-  while (rows.next()) {
-    auto& it = transitions.emplace_back();
-    rows.read(it.from, it.to, it.reason, it.at);
-  }
-  return transitions;
+  return rows.list<Transition>([](auto& it) { return std::tie(it.from, it.to, it.reason, it.at); });
 }
 
 }  // namespace sandbox::store

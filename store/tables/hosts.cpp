@@ -5,19 +5,13 @@ namespace {
 
 constexpr int kMostHosts = 1000;
 
-std::string select_hosts(const char* clause) {
-  return std::string(
-             "SELECT host, port, allowed, refused, failed, reason FROM hosts WHERE experiment_id = ? ") +
-         clause;
-}
-
-std::vector<HostRecord> read_hosts(Statement rows) {
-  std::vector<HostRecord> hosts;
-  while (rows.next()) {
-    auto& it = hosts.emplace_back();
-    rows.read(it.destination.host, it.destination.port, it.allowed, it.refused, it.failed, it.reason);
-  }
-  return hosts;
+template <class... Values>
+std::vector<HostRecord> select_hosts(Database& database, const std::string& clause, const Values&... values) {
+  Statement rows =
+      database.query("SELECT host, port, allowed, refused, failed, reason FROM hosts " + clause, values...);
+  return rows.list<HostRecord>([](auto& it) {
+    return std::tie(it.destination.host, it.destination.port, it.allowed, it.refused, it.failed, it.reason);
+  });
 }
 
 }  // namespace
@@ -26,7 +20,7 @@ void record_attempt(Database& database, const std::string& experiment_id, const 
   const auto& [destination, passage, reason] = attempt;
   const bool is_allowed = passage == Passage::allowed;
   const auto attempts = database.value<std::int64_t>(
-      "INSERT INTO hosts VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
+      "INSERT INTO hosts VALUES (...) ON CONFLICT DO UPDATE SET "
       "allowed = allowed + excluded.allowed, refused = refused + excluded.refused, "
       "failed = failed + excluded.failed, reason = ifnull(excluded.reason, reason), "
       "troubled_at = ifnull(excluded.troubled_at, troubled_at) RETURNING allowed + refused + failed",
@@ -42,13 +36,13 @@ void record_attempt(Database& database, const std::string& experiment_id, const 
 }
 
 std::vector<HostRecord> load_hosts(Database& database, const std::string& experiment_id) {
-  return read_hosts(database.query(select_hosts("ORDER BY host, port"), experiment_id));
+  return select_hosts(database, "WHERE experiment_id = ? ORDER BY host, port", experiment_id);
 }
 
 std::vector<HostRecord> load_unreached_hosts(Database& database, const std::string& experiment_id,
                                              Timestamp since) {
-  return read_hosts(
-      database.query(select_hosts("AND troubled_at >= ? ORDER BY troubled_at"), experiment_id, since));
+  return select_hosts(database, "WHERE experiment_id = ? AND troubled_at >= ? ORDER BY troubled_at",
+                      experiment_id, since);
 }
 
 }  // namespace sandbox::store

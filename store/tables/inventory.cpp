@@ -64,12 +64,8 @@ std::vector<Forgettable> forgettable_experiments(Database& database, Timestamp t
           "AND NOT EXISTS (SELECT 1 FROM runs WHERE experiment_id = it.id) ORDER BY number DESC",
           kHoldsSandbox),
       time);
-  std::vector<Forgettable> experiments;
-  while (rows.next()) {
-    auto& it = experiments.emplace_back();
-    rows.read(it.id, it.has_applies);
-    it.has_unapplied_changes = has_unapplied_changes(database, it.id);
-  }
+  auto experiments = rows.list<Forgettable>([](auto& it) { return std::tie(it.id, it.has_applies); });
+  for (auto& it : experiments) it.has_unapplied_changes = has_unapplied_changes(database, it.id);
   keep_sources(database, experiments, snapshots_going);
   return experiments;
 }

@@ -32,21 +32,17 @@ std::vector<Stretch> stretches_of(Database& database, const std::string& experim
   return stretches;
 }
 
-std::string select_steps(const char* clause) {
-  return std::string(
-             "SELECT position, kind, original, summary, original_exit_code, job_id, exit_code, same, note "
-             "FROM replay_steps WHERE experiment_id = ?1 ") +
-         clause;
-}
-
-std::vector<ReplayStep> read_steps(Statement rows) {
-  std::vector<ReplayStep> steps;
-  while (rows.next()) {
-    auto& it = steps.emplace_back();
-    rows.read(it.index, it.kind, it.original, it.summary, it.original_exit_code, it.job_id, it.exit_code,
-              it.same, it.note);
-  }
-  return steps;
+template <class... Values>
+std::vector<ReplayStep> select_steps(Database& database, const std::string& clause, const Values&... values) {
+  Statement rows = database.query(
+      "SELECT position, kind, original, summary, original_exit_code, job_id, exit_code, same, note "
+      "FROM replay_steps WHERE experiment_id = ?1 " +
+          clause,
+      values...);
+  return rows.list<ReplayStep>([](auto& it) {
+    return std::tie(it.index, it.kind, it.original, it.summary, it.original_exit_code, it.job_id,
+                    it.exit_code, it.same, it.note);
+  });
 }
 
 }  // namespace
@@ -69,7 +65,7 @@ void add_replay_steps(Database& database, const Experiment& replay) {
       rows.read(it.kind, it.original, it.summary, it.original_exit_code);
       database.run(
           "INSERT INTO replay_steps (experiment_id, position, kind, original, summary, original_exit_code) "
-          "VALUES (?, ?, ?, ?, ?, ?)",
+          "VALUES (...)",
           replay.id, position++, it.kind, it.original, abbreviate(it.summary, kSummaryBytes),
           it.original_exit_code);
     }
@@ -84,14 +80,13 @@ void update_replay_step(Database& database, const std::string& experiment_id, co
 }
 
 std::vector<ReplayStep> load_replay_steps(Database& database, const std::string& experiment_id) {
-  return read_steps(database.query(select_steps("ORDER BY position"), experiment_id));
+  return select_steps(database, "ORDER BY position", experiment_id);
 }
 
 std::optional<Replay> load_replay(Database& database, const Experiment& experiment) {
   if (!experiment.replay_of) return std::nullopt;
-  return Replay{read_steps(database.query(
-                    select_steps("AND (position < ?2 OR NOT same) ORDER BY position LIMIT 2 * ?2"),
-                    experiment.id, kStepsShown)),
+  return Replay{select_steps(database, "AND (position < ?2 OR NOT same) ORDER BY position LIMIT 2 * ?2",
+                             experiment.id, kStepsShown),
                 database.value<std::int64_t>("SELECT count(*) FROM replay_steps WHERE experiment_id = ?",
                                              experiment.id)};
 }

@@ -2,7 +2,6 @@
 
 #include "store/tables/applies.hpp"
 #include "store/tables/experiments.hpp"
-#include "store/tables/json_columns.hpp"
 #include "store/tables/replays.hpp"
 #include "store/tables/trees.hpp"
 
@@ -44,8 +43,7 @@ Report load_report(Database& database, const std::string& experiment_id, const C
       "?1 AND test_summary IS NOT NULL ORDER BY number DESC LIMIT 1",
       experiment_id);
   if (last_tests.next()) {
-    report.test_summary = test_summary_from(last_tests.get<std::optional<std::string>>());
-    last_tests.read(report.test_exit_code, report.test_command);
+    last_tests.read(report.test_summary, report.test_exit_code, report.test_command);
     const auto tested_at_ns = last_tests.get<std::optional<std::int64_t>>();
     const bool was_synced_since = last_tests.get<bool>();
     report.edited_since_tests = was_synced_since || (tested_at_ns && changes.last_edit_ns > *tested_at_ns);

@@ -6,7 +6,6 @@
 
 #include "core/base/byte_size.hpp"
 #include "store/tables/experiments.hpp"
-#include "store/tables/json_columns.hpp"
 
 namespace sandbox::store {
 namespace {
@@ -56,19 +55,15 @@ void load_commands(Database& database, std::int64_t number, std::int64_t first, 
   while (rows.next()) {
     auto& it = run.commands.emplace_back();
     rows.read(it.index, it.status, it.exit_code, it.started_at, it.ended_at, it.out.truncated,
-              it.err.truncated, it.job_id, it.hint, it.cwd, it.shell);
-    it.argv = strings_from(rows.get<std::string>());
-    it.environment_keys = strings_from(rows.get<std::string>());
+              it.err.truncated, it.job_id, it.hint, it.cwd, it.shell, it.argv, it.environment_keys);
   }
 }
 
 void load_artifacts(Database& database, std::int64_t number, Run& run) {
   auto rows = database.query(
       "SELECT path, size, sha256, stamp FROM run_artifacts WHERE run = ? ORDER BY path", number);
-  while (rows.next()) {
-    auto& it = run.artifacts.emplace_back();
-    rows.read(it.path, it.size, it.sha256, it.stamp);
-  }
+  run.artifacts =
+      rows.list<RunArtifact>([](auto& it) { return std::tie(it.path, it.size, it.sha256, it.stamp); });
 }
 
 /// Until `take` returns false.
@@ -89,7 +84,7 @@ std::int64_t last_event_id(Database& database, std::int64_t number) {
 }
 
 void add_event(Database& database, std::int64_t number, const RunEvent& event) {
-  database.run("INSERT INTO run_events VALUES (?, ?, ?, ?, ?, ?)", number, event.id, event.kind, event.number,
+  database.run("INSERT INTO run_events VALUES (...)", number, event.id, event.kind, event.number,
                event.truncated, Blob{event.chunk});
 }
 
@@ -97,14 +92,14 @@ void add_event(Database& database, std::int64_t number, const RunEvent& event) {
 
 void add_run(Database& database, const Run& run, const std::string& owner, bool takes_lock) {
   const auto number = database.value<std::int64_t>(
-      "INSERT INTO runs (id, identifier, owner, takes_lock, created_at, state) VALUES (?, ?, ?, ?, ?, ?) "
+      "INSERT INTO runs (id, identifier, owner, takes_lock, created_at, state) VALUES (...) "
       "RETURNING number",
       run.id, run.identifier, owner, takes_lock, run.created_at, run.state);
   for (const auto& it : run.commands) {
     database.run(
         "INSERT INTO run_commands (run, position, status, cwd, environment_keys, shell, argv) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?)",
-        number, it.index, it.status, it.cwd, to_column(it.environment_keys), it.shell, to_column(it.argv));
+        "VALUES (...)",
+        number, it.index, it.status, it.cwd, it.environment_keys, it.shell, it.argv);
   }
 }
 
@@ -124,8 +119,8 @@ void save_run(Database& database, const Run& news, const std::vector<RunEvent>& 
         it.hint, number, it.index);
   }
   for (const auto& it : news.artifacts) {
-    database.run("INSERT OR REPLACE INTO run_artifacts VALUES (?, ?, ?, ?, ?)", number, it.path, it.size,
-                 it.sha256, it.stamp);
+    database.run("INSERT OR REPLACE INTO run_artifacts VALUES (...)", number, it.path, it.size, it.sha256,
+                 it.stamp);
   }
   for (const auto& event : events) add_event(database, number, event);
 }
@@ -191,10 +186,9 @@ std::vector<Run> list_runs(Database& database, std::int64_t limit) {
 }
 
 std::optional<Run> find_latest_extraction(Database& database, const std::string& identifier) {
-  auto found = select_runs(database, kLatestExtraction, identifier);
-  if (found.empty()) return std::nullopt;
-  load_artifacts(database, number_of(database, found[0].id), found[0]);
-  return std::move(found[0]);
+  auto run = first_of(select_runs(database, kLatestExtraction, identifier));
+  if (run) load_artifacts(database, number_of(database, run->id), *run);
+  return run;
 }
 
 std::optional<std::string> find_artifacts_folder(Database& database, const std::string& identifier,
@@ -205,13 +199,8 @@ std::optional<std::string> find_artifacts_folder(Database& database, const std::
 }
 
 std::vector<UnfinishedRun> unfinished_runs(Database& database) {
-  std::vector<UnfinishedRun> runs;
-  for (auto rows = database.query("SELECT id, owner, experiment_id FROM runs WHERE ended_at IS NULL");
-       rows.next();) {
-    auto& it = runs.emplace_back();
-    rows.read(it.id, it.owner, it.experiment_id);
-  }
-  return runs;
+  auto rows = database.query("SELECT id, owner, experiment_id FROM runs WHERE ended_at IS NULL");
+  return rows.list<UnfinishedRun>([](auto& it) { return std::tie(it.id, it.owner, it.experiment_id); });
 }
 
 std::optional<std::string> lock_holder_before(Database& database, const Run& run) {

@@ -7,7 +7,6 @@
 #include "core/base/text.hpp"
 #include "store/tables/applies.hpp"
 #include "store/tables/experiments.hpp"
-#include "store/tables/json_columns.hpp"
 #include "store/tables/trees.hpp"
 
 namespace sandbox::store {
@@ -68,7 +67,7 @@ void complete_snapshot(Database& database, const std::string& id, SavedSnapshot 
     saved.warnings.push_back(fmt::format("It replaces {}, which had this name.", other.id));
   }
   database.run("UPDATE snapshots SET size_bytes = ?, warnings = ?, untouched = ? WHERE id = ?",
-               saved.size_bytes, to_column(saved.warnings), Blob{untouched}, id);
+               saved.size_bytes, saved.warnings, Blob{untouched}, id);
 }
 
 void fail_snapshot(Database& database, const std::string& id, const std::string& error) {
@@ -93,8 +92,7 @@ Snapshot load_snapshot(Database& database, const std::string& id) {
       id);
   if (!row.next()) throw snapshot_not_found(id, ". sandbox://snapshots lists those there are.");
   Snapshot it{.id = id};
-  row.read(it.name, it.is_retired, it.size_bytes, it.error, it.created_at, it.used_at);
-  it.warnings = strings_from(row.get<std::string>());
+  row.read(it.name, it.is_retired, it.size_bytes, it.error, it.created_at, it.used_at, it.warnings);
   it.source = load_experiment(database, row.get<std::string>());
   return it;
 }

@@ -1,7 +1,5 @@
 #include "store/tables/test_runs.hpp"
 
-#include "store/tables/json_columns.hpp"
-
 namespace sandbox::store {
 
 std::vector<Job> load_test_runs(Database& database, const std::string& experiment_id) {
@@ -15,22 +13,14 @@ std::vector<Job> load_test_runs(Database& database, const std::string& experimen
       "NULL "
       "GROUP BY command, workdir, json_extract(test_summary, '$.total') ORDER BY latest DESC LIMIT 200",
       experiment_id);
-  std::vector<Job> runs;
-  while (rows.next()) {
-    auto& run = runs.emplace_back();
-    rows.read(run.command, run.workdir);
-    run.test_summary = test_summary_from(rows.get<std::optional<std::string>>());
-  }
-  return runs;
+  return rows.list<Job>([](auto& it) { return std::tie(it.command, it.workdir, it.test_summary); });
 }
 
 std::vector<std::int64_t> load_test_run_ends(Database& database, const std::string& experiment_id) {
   auto rows = database.query(
       "SELECT ended_at_sandbox_ns FROM jobs WHERE experiment_id = ? AND ended_at_sandbox_ns NOT NULL",
       experiment_id);
-  std::vector<std::int64_t> ends;
-  while (rows.next()) ends.push_back(rows.get<std::int64_t>());
-  return ends;
+  return rows.list<std::int64_t>();
 }
 
 }  // namespace sandbox::store

@@ -2,50 +2,54 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "core/base/digest.hpp"
 #include "core/base/paths.hpp"
 #include "guest/shared/codec.hpp"
-#include "store/tables/json_columns.hpp"
 
 namespace sandbox::store {
 namespace {
 
-std::optional<FileVersion> read_version(Statement& row) {
-  const auto kind = row.get<std::optional<FileKind>>();
-  FileVersion version{.kind = kind.value_or(FileKind::other)};
-  row.read(version.permissions, version.size, version.digest, version.stamp, version.unlike_host,
-           version.git_filter);
-  return kind ? std::optional(version) : std::nullopt;
+constexpr const char* kRuleColumns =
+    "project_prefix, request_include, request_exclude, excludes, default_excludes, repositories, "
+    "absent_tracked, takes_fixtures, takes_certificates, chosen_at_ns";
+auto rule_columns(auto& it) {
+  return std::tie(it.project_prefix, it.choice.include, it.choice.exclude, it.excludes, it.default_excludes,
+                  it.repositories, it.absent_tracked, it.takes_fixtures, it.takes_certificates,
+                  it.chosen_at_ns);
+}
+
+constexpr const char* kEntryColumns =
+    "path, kind, permissions, size, digest, ignored, unlike_host, from_image, git_filter";
+auto entry_columns(auto& entry) {
+  auto& it = entry.version;
+  return std::tie(entry.path, it.kind, it.permissions, it.size, it.digest, entry.ignored, it.unlike_host,
+                  entry.from_image, it.git_filter);
+}
+
+auto side_columns(auto& side) {
+  auto& it = side.version;
+  return std::tie(side.path, it.kind, it.permissions, it.size, it.digest, it.stamp, side.excluded_root,
+                  side.is_owed);
 }
 
 PathRules load_rules(Database& database, std::int64_t baseline) {
-  auto head = database.query(
-      "SELECT project_prefix, request_include, request_exclude, excludes, default_excludes, repositories, "
-      "absent_tracked, takes_fixtures, takes_certificates, chosen_at_ns "
-      "FROM baselines WHERE number = ?",
-      baseline);
+  PathRules rules;
+  auto head =
+      database.query(fmt::format("SELECT {} FROM baselines WHERE number = ?", kRuleColumns), baseline);
   head.next();
-  PathRules rules{.project_prefix = head.get<std::string>(),
-                  .choice = {strings_from(head.get<std::string>()), strings_from(head.get<std::string>())},
-                  .excludes = strings_from(head.get<std::string>()),
-                  .default_excludes = strings_from(head.get<std::string>()),
-                  .repositories = strings_from(head.get<std::string>()),
-                  .absent_tracked = strings_from(head.get<std::string>())};
-  head.read(rules.takes_fixtures, rules.takes_certificates, rules.chosen_at_ns);
+  head.read(rule_columns(rules));
   auto files = database.query(
       "SELECT folder, text FROM baseline_ignore_files WHERE baseline = ? ORDER BY position", baseline);
-  while (files.next()) {
-    auto& file = rules.ignore_files.emplace_back();
-    files.read(file.folder, file.text);
-  }
+  rules.ignore_files = files.list<IgnoreFile>([](auto& it) { return std::tie(it.folder, it.text); });
   return rules;
 }
 
-std::string select_entries(const std::string& clause) {
-  return "SELECT path, ignored, from_image, kind, permissions, size, digest, 0, unlike_host, git_filter FROM "
-         "tree_files "
-         "WHERE tree = (SELECT tree FROM baselines WHERE number = ?) " +
-         clause;
+std::string select_entries(const char* clause) {
+  return fmt::format(
+      "SELECT {} FROM tree_files WHERE tree = (SELECT tree FROM baselines WHERE number = ?) {}",
+      kEntryColumns, clause);
 }
 
 /// Returns its number, whether it is new or not.
@@ -63,23 +67,9 @@ std::int64_t add_tree(Database& database, const std::vector<const BaselineEntry*
   }
   const auto tree =
       database.value<std::int64_t>("INSERT INTO trees (digest) VALUES (?) RETURNING number", digest);
-  for (const auto* entry : sorted) {
-    const auto& it = entry->version;
-    database.run(
-        "INSERT INTO tree_files (tree, path, kind, permissions, size, digest, ignored, unlike_host, "
-        "from_image, git_filter) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        tree, entry->path, it.kind, it.permissions, it.size, it.digest, entry->ignored, it.unlike_host,
-        entry->from_image, it.git_filter);
-  }
+  const auto insert = fmt::format("INSERT INTO tree_files (tree, {}) VALUES (...)", kEntryColumns);
+  for (const auto* entry : sorted) database.run(insert, tree, entry_columns(*entry));
   return tree;
-}
-
-void read_entries(Statement rows, Baseline& baseline) {
-  while (rows.next()) {
-    auto& entry = baseline.entries.emplace_back();
-    rows.read(entry.path, entry.ignored, entry.from_image);
-    entry.version = read_version(rows).value();
-  }
 }
 
 }  // namespace
@@ -95,18 +85,12 @@ void add_baseline(Database& database, const std::string& experiment_id, const Ba
   for (const auto& entry : baseline.entries) sorted.push_back(&entry);
   std::ranges::sort(sorted, {}, &BaselineEntry::path);
   const auto& rules = baseline.rules;
-  database.run(
-      "INSERT INTO baselines (experiment_id, tree, project_prefix, request_include, request_exclude, "
-      "excludes, default_excludes, repositories, absent_tracked, takes_fixtures, takes_certificates, "
-      "chosen_at_ns) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      experiment_id, add_tree(database, sorted), rules.project_prefix, to_column(rules.choice.include),
-      to_column(rules.choice.exclude), to_column(rules.excludes), to_column(rules.default_excludes),
-      to_column(rules.repositories), to_column(rules.absent_tracked), rules.takes_fixtures,
-      rules.takes_certificates, rules.chosen_at_ns);
+  database.run(fmt::format("INSERT INTO baselines (experiment_id, tree, {}) VALUES (...)", kRuleColumns),
+               experiment_id, add_tree(database, sorted), rule_columns(rules));
   const auto number = baseline_number(database, experiment_id);
   int position = 0;
   for (const auto& file : rules.ignore_files) {
-    database.run("INSERT INTO baseline_ignore_files VALUES (?, ?, ?, ?)", number, position++, file.folder,
+    database.run("INSERT INTO baseline_ignore_files VALUES (...)", number, position++, file.folder,
                  Blob{file.text});
   }
   std::string stamps;
@@ -129,7 +113,8 @@ std::optional<Baseline> load_baseline(Database& database, const std::string& exp
 std::optional<Baseline> load_baseline(Database& database, std::int64_t number) {
   if (number == 0) return std::nullopt;
   Baseline baseline{.rules = load_rules(database, number)};
-  read_entries(database.query(select_entries("ORDER BY path"), number), baseline);
+  baseline.entries = database.query(select_entries("ORDER BY path"), number)
+                         .list<BaselineEntry>(entry_columns<BaselineEntry>);
   const auto stamps =
       database.value<std::string>("SELECT stamps FROM baseline_stamps WHERE baseline = ?", number);
   wire::Reader reader(stamps);
@@ -150,7 +135,8 @@ std::optional<Baseline> load_baseline_along(Database& database, const std::strin
   if (number == 0) return std::nullopt;
   Baseline baseline{.rules = load_rules(database, number)};
   for (std::string_view step = path; !step.empty(); step = parent_of(step)) {
-    read_entries(database.query(select_entries("AND path = ?"), number, step), baseline);
+    auto row = database.query(select_entries("AND path = ?"), number, step);
+    if (row.next()) row.read(entry_columns(baseline.entries.emplace_back()));
   }
   return baseline;
 }
@@ -164,18 +150,15 @@ void save_changes(Database& database, const std::string& experiment_id, const Ch
   const auto number = baseline_number(database, experiment_id);
   database.run(
       "UPDATE baselines SET last_edit_ns = ?, excluded_paths = ?, excluded_caches = ? WHERE number = ?",
-      change_set.last_edit_ns, to_column(change_set.excluded_paths), change_set.excluded_caches, number);
+      change_set.last_edit_ns, change_set.excluded_paths, change_set.excluded_caches, number);
   database.run("DELETE FROM patch_files WHERE baseline = ?", number);
   for (const auto& change : change_set.changes) {
-    const auto after = change.after.value_or(FileVersion{});
-    database.run("INSERT INTO patch_files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", number, change.path,
-                 change.after ? std::optional(after.kind) : std::nullopt, after.permissions, after.size,
-                 after.digest, after.stamp, change.insertions, change.deletions, change.binary);
+    database.run("INSERT INTO patch_files VALUES (...)", number, change.path, version_columns(change.after),
+                 change.after ? change.after->stamp : 0, change.insertions, change.deletions, change.binary);
   }
   database.run("DELETE FROM side_files WHERE baseline = ?", number);
-  for (const auto& [path, it, excluded_root, is_owed] : change_set.side_files) {
-    database.run("INSERT INTO side_files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", number, path, it.kind,
-                 it.permissions, it.size, it.digest, it.stamp, excluded_root, is_owed);
+  for (const auto& side : change_set.side_files) {
+    database.run("INSERT INTO side_files VALUES (...)", number, side_columns(side));
   }
 }
 
@@ -184,31 +167,25 @@ ChangeSet load_changes(Database& database, const std::string& experiment_id) {
   auto head = database.query(
       "SELECT last_edit_ns, excluded_paths, excluded_caches FROM baselines WHERE number = ?", number);
   if (!head.next()) return {};
-  ChangeSet change_set{.last_edit_ns = head.get<std::int64_t>(),
-                       .excluded_paths = strings_from(head.get<std::string>()),
-                       .excluded_caches = head.get<std::int64_t>()};
+  ChangeSet change_set;
+  head.read(change_set.last_edit_ns, change_set.excluded_paths, change_set.excluded_caches);
   auto rows = database.query(
       "SELECT new.path, insertions, deletions, is_binary, old.kind, old.permissions, old.size, old.digest, "
-      "0, old.unlike_host, old.git_filter, new.kind, new.permissions, new.size, new.digest, new.stamp, 0, '' "
-      "FROM patch_files AS "
-      "new LEFT JOIN tree_files AS old ON old.tree = (SELECT tree FROM baselines WHERE number = ?1) AND "
-      "old.path = new.path AND old.kind != 'folder' WHERE new.baseline = ?1 ORDER BY new.path",
+      "old.unlike_host, old.git_filter, new.kind, new.permissions, new.size, new.digest, new.stamp FROM "
+      "patch_files AS new LEFT JOIN tree_files AS old ON old.tree = (SELECT tree FROM baselines WHERE number "
+      "= ?1) AND old.path = new.path AND old.kind != 'folder' WHERE new.baseline = ?1 ORDER BY new.path",
       number);
   while (rows.next()) {
     auto& change = change_set.changes.emplace_back();
     rows.read(change.path, change.insertions, change.deletions, change.binary);
-    change.before = read_version(rows);
-    change.after = read_version(rows);
+    change.before = read_version(rows, &FileVersion::unlike_host, &FileVersion::git_filter);
+    change.after = read_version(rows, &FileVersion::stamp);
   }
   auto sides = database.query(
-      "SELECT path, excluded_root, is_owed, kind, permissions, size, digest, stamp, 0, '' FROM side_files "
+      "SELECT path, kind, permissions, size, digest, stamp, excluded_root, is_owed FROM side_files "
       "WHERE baseline = ? ORDER BY path",
       number);
-  while (sides.next()) {
-    auto& side = change_set.side_files.emplace_back();
-    sides.read(side.path, side.excluded_root, side.is_owed);
-    side.version = read_version(sides).value();
-  }
+  change_set.side_files = sides.list<SideFile>(side_columns<SideFile>);
   return change_set;
 }
 

@@ -6,6 +6,22 @@
 // Baselines and patches. The contents that they name are in the state directory.
 namespace sandbox::store {
 
+/// As the columns `kind, permissions, size, digest`. What is absent has no kind.
+inline auto version_columns(const std::optional<FileVersion>& version) {
+  const auto it = version.value_or(FileVersion{});
+  return std::tuple(version ? std::optional(it.kind) : std::nullopt, it.permissions, it.size, it.digest);
+}
+
+/// From those columns, and then one for each of the members `more`.
+template <class... Members>
+std::optional<FileVersion> read_version(Statement& row, Members... more) {
+  std::optional<FileKind> kind;
+  FileVersion version;
+  row.read(kind, version.permissions, version.size, version.digest, version.*more...);
+  version.kind = kind.value_or(FileKind::other);
+  return kind ? std::optional(version) : std::nullopt;
+}
+
 /// Of the newest; 0, which no row has, if there is none.
 std::int64_t baseline_number(Database& database, const std::string& experiment_id);
 

@@ -11,10 +11,10 @@ namespace sandbox::store {
 
 std::string to_column(const std::vector<std::string>& strings);
 std::string to_column(const std::vector<SkippedPaths>& skipped);
-std::optional<std::string> to_column(const std::optional<TestSummary>& summary);
+std::string to_column(const TestSummary& summary);
 
-std::vector<std::string> strings_from(const std::string& column);
-std::vector<SkippedPaths> skipped_from(const std::string& column);
-std::optional<TestSummary> test_summary_from(const std::optional<std::string>& column);
+void from_column(const std::string& column, std::vector<std::string>& strings);
+void from_column(const std::string& column, std::vector<SkippedPaths>& skipped);
+void from_column(const std::string& column, TestSummary& summary);
 
 }  // namespace sandbox::store

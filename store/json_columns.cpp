@@ -1,0 +1,92 @@
+#include "store/json_columns.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace sandbox::store {
+namespace {
+
+using Json = nlohmann::json;
+
+std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+template <class T>
+std::optional<T> nullable(const Json& json, const char* key) {
+  const auto value = json.value(key, Json());
+  return value.is_null() ? std::nullopt : std::optional(value.get<T>());
+}
+
+}  // namespace
+
+std::string to_column(const std::vector<std::string>& strings) { return dump(strings); }
+
+void from_column(const std::string& column, std::vector<std::string>& strings) {
+  Json::parse(column).get_to(strings);
+}
+
+std::string to_column(const std::vector<SkippedPaths>& skipped) {
+  auto list = Json::array();
+  for (const auto& group : skipped) {
+    list.push_back({{"reason", group.reason}, {"count", group.count}, {"examples", group.examples}});
+  }
+  return dump(list);
+}
+
+void from_column(const std::string& column, std::vector<SkippedPaths>& skipped) {
+  for (const auto& group : Json::parse(column)) {
+    skipped.push_back({group.at("reason"), group.at("count"), group.at("examples")});
+  }
+}
+
+std::string to_column(const TestSummary& summary) {
+  auto failures = Json::array();
+  for (const auto& failure : summary.failures) {
+    failures.push_back({{"name", failure.name},
+                        {"file", or_null(failure.file)},
+                        {"line", or_null(failure.line)},
+                        {"message", or_null(failure.message)},
+                        {"count", failure.count}});
+  }
+  return dump({{"framework", or_null(summary.framework)},
+               {"detected", summary.detected},
+               {"total", or_null(summary.total)},
+               {"passed", or_null(summary.passed)},
+               {"failed", or_null(summary.failed)},
+               {"skipped", or_null(summary.skipped)},
+               {"failing_tests", summary.failing_tests},
+               {"outcome", name_of(summary.outcome)},
+               {"failures", failures},
+               {"failures_total", summary.failures_total},
+               {"incomplete", summary.incomplete},
+               {"reason", or_null(summary.reason)},
+               {"unread_changes", summary.unread_changes}});
+}
+
+void from_column(const std::string& column, TestSummary& summary) {
+  const auto json = Json::parse(column);
+  summary = {.framework = nullable<std::string>(json, "framework"),
+             .detected = json.at("detected"),
+             .total = nullable<std::int64_t>(json, "total"),
+             .passed = nullable<std::int64_t>(json, "passed"),
+             .failed = nullable<std::int64_t>(json, "failed"),
+             .skipped = nullable<std::int64_t>(json, "skipped"),
+             .failing_tests = json.at("failing_tests"),
+             .outcome = parse_name<TestOutcome>(json.at("outcome").get<std::string>()).value(),
+             .failures_total = json.at("failures_total"),
+             .incomplete = json.value("incomplete", false),
+             .reason = nullable<std::string>(json, "reason"),
+             .unread_changes = json.value("unread_changes", std::vector<std::string>())};
+  for (const auto& failure : json.at("failures")) {
+    summary.failures.push_back({.name = failure.at("name"),
+                                .file = nullable<std::string>(failure, "file"),
+                                .line = nullable<std::int64_t>(failure, "line"),
+                                .message = nullable<std::string>(failure, "message"),
+                                .count = failure.at("count")});
+  }
+}
+
+}  // namespace sandbox::store

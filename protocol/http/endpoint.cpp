@@ -11,7 +11,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr const char* kJson = "application/json";
 /// Well within what clients and proxies allow a silent connection.
 constexpr auto kKeepAliveInterval = std::chrono::seconds(10);
 /// Of sessions, and of calls in flight.
@@ -25,8 +24,7 @@ struct Refusal {
   Json id;
 };
 
-bool has_id(const Json& message) { return message.contains("id"); }
-bool is_call(const Json& message) { return has_id(message) && message.contains("method"); }
+bool is_call(const Json& message) { return message.contains("id") && message.contains("method"); }
 
 void require_stream_accepted(const Exchange& exchange, const Json& id) {
   if (const auto accepted = accepted_by(exchange); !accepted.events && !accepted.anything) {
@@ -40,10 +38,10 @@ void relay(EventStream& stream, Mailbox::Contents contents, Mailbox& mailbox, st
   for (;; contents = mailbox.take(reader)) {
     if (contents.response) contents.messages.push_back(std::move(contents.response->text));
     for (const auto& message : contents.messages) {
-      if (!stream.send({.name = "message", .data = message})) return;
+      if (!stream.send("message", message)) return;
       last_sent = Clock::now();
     }
-    if (contents.is_over || stream.is_gone()) return;
+    if (contents.is_over || stream.connection.is_gone()) return;
     if (last_sent != Clock::time_point() && Clock::now() - last_sent < kKeepAliveInterval) continue;
     if (!stream.comment("keep-alive")) return;
     last_sent = Clock::now();
@@ -173,7 +171,7 @@ std::shared_ptr<Endpoint::Post> Endpoint::start(Exchange& exchange) {
   if (options_.logs_mcp_requests) log_message(message);
   auto post = std::make_shared<Post>();
   post->drops_response = methods_.is_sandboxd() && sandboxd::lend_id(message);
-  const auto id = has_id(message) ? message.at("id") : Json();
+  const auto& id = member_or_empty(message, "id");
   const auto& method = member_or_empty(message, "method");
   const auto& params = member_or_empty(message, "params");
   try {
@@ -184,13 +182,10 @@ std::shared_ptr<Endpoint::Post> Endpoint::start(Exchange& exchange) {
     }
     post->is_sandboxd = methods_.is_sandboxd() && post->era == Era::legacy;
     if (!post->is_sandboxd && !post->opens_session()) check_version_header(exchange);
-    post->client = client_for(exchange, *post);
   } catch (const RpcError& error) {
     throw Refusal{error.code == RpcError::kMethodNotFound ? 404 : 400, error, id};
-  } catch (Refusal& refusal) {
-    refusal.id = id;
-    throw;
   }
+  post->client = client_for(exchange, *post, id);
   if (post->listens()) {
     require_stream_accepted(exchange, id);
     if (!exchange.reserve_stream()) throw Refusal{503, {RpcError::kInternalError, kTooManyStreams}, id};
@@ -215,7 +210,7 @@ std::shared_ptr<Endpoint::Post> Endpoint::start(Exchange& exchange) {
   return post;
 }
 
-std::shared_ptr<Client> Endpoint::client_for(Exchange& exchange, const Post& post) {
+std::shared_ptr<Client> Endpoint::client_for(Exchange& exchange, const Post& post, const Json& id) {
   const auto session_id = exchange.header(kSessionHeader);
   Session::Terms terms{.revision = exchange.header(kVersionHeader).value_or(std::string(kBatchRevision))};
   if (methods_.is_sandboxd()) terms.max_response_bytes = std::numeric_limits<std::int64_t>::max();
@@ -228,19 +223,20 @@ std::shared_ptr<Client> Endpoint::client_for(Exchange& exchange, const Post& pos
     news = std::make_shared<Mailbox>();
     terms.send = std::bind_front(&Mailbox::post, news);
   } else if (post.era == Era::legacy && session_id) {
-    return named_client(exchange);
+    return named_client(exchange, id);
   }
   return std::make_shared<Client>(Client{std::make_shared<Session>(methods_, std::move(terms)), news});
 }
 
-std::shared_ptr<Client> Endpoint::named_client(const Exchange& exchange) {
+std::shared_ptr<Client> Endpoint::named_client(const Exchange& exchange, const Json& id) {
   const auto session_id = exchange.header(kSessionHeader);
   if (!session_id) {
     throw Refusal{400,
                   {RpcError::kInvalidRequest, "This needs the Mcp-Session-Id header that initialize gave."}};
   }
   if (auto client = clients_.find(*session_id)) return client;
-  throw Refusal{404, {RpcError::kInvalidRequest, "This session has ended. Start another with initialize."}};
+  throw Refusal{
+      404, {RpcError::kInvalidRequest, "This session has ended. Start another with initialize."}, id};
 }
 
 void Endpoint::answer(Exchange& exchange, const std::shared_ptr<Post>& post) {
@@ -252,7 +248,8 @@ void Endpoint::answer(Exchange& exchange, const std::shared_ptr<Post>& post) {
   bool streams = false;
   while (!contents.is_over && !streams) {
     contents = post->mailbox->take();
-    if (contents.is_empty() && exchange.is_gone()) return exchange.send(kClientLeft, kJson, "{}");
+    if (contents.is_empty() && exchange.connection().is_gone())
+      return exchange.send(kClientLeft, kJson, "{}");
     const bool is_due =
         !contents.messages.empty() || (!contents.is_over && Clock::now() - start > kKeepAliveInterval);
     streams = is_due && (accepted.events || post->listens()) && exchange.reserve_stream();

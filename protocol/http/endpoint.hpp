@@ -21,9 +21,9 @@ class Endpoint {
 
   Json read_message(Exchange& exchange, Load& load) const;
   std::shared_ptr<Post> start(Exchange& exchange);
-  std::shared_ptr<Client> client_for(Exchange& exchange, const Post& post);
+  std::shared_ptr<Client> client_for(Exchange& exchange, const Post& post, const Json& id);
   /// Throws unless the request names a session that exists.
-  std::shared_ptr<Client> named_client(const Exchange& exchange);
+  std::shared_ptr<Client> named_client(const Exchange& exchange, const Json& id = {});
   void answer(Exchange& exchange, const std::shared_ptr<Post>& post);
   void stream_news(Exchange& exchange);
   void end_session(Exchange& exchange);

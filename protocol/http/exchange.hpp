@@ -5,32 +5,26 @@
 #include <string>
 #include <string_view>
 
-#include "guest/shared/descriptor.hpp"
+#include <fmt/format.h>
+
+#include "protocol/http/connection.hpp"
 
 // What a route sees of HTTP, which keeps the library in one source file.
 namespace sandbox::protocol::http {
 
-/// Whoever is at the other end of a connection.
-class Peer {
- public:
-  virtual ~Peer() = default;
-  /// Never blocks.
-  virtual bool is_gone() = 0;
-};
+inline constexpr const char* kJson = "application/json";
 
 /// Server-sent events. Each call returns false once the client has gone, or has stopped reading.
-class EventStream : public Peer {
- public:
-  struct Event {
-    /// Left out if empty, as `id` is.
-    std::string_view name;
-    std::string_view id;
-    /// One line, as JSON is.
-    std::string_view data;
-  };
+struct EventStream {
+  const Connection& connection;
+  std::function<bool(const std::string&)> write;
 
-  virtual bool send(const Event& event) = 0;
-  virtual bool comment(std::string_view text) = 0;
+  /// `data` is one line, as JSON is. An empty `id` is left out.
+  bool send(std::string_view name, std::string_view data, const std::string& id = "") const {
+    auto frame = fmt::format("{}event: {}\ndata: ", id.empty() ? "" : "id: " + id + "\n", name);
+    return write(frame.append(data).append("\n\n"));
+  }
+  bool comment(std::string_view text) const { return write(fmt::format(": {}\n\n", text)); }
 };
 
 enum class BodyEnd { complete, unwanted, too_slow, malformed };
@@ -39,16 +33,18 @@ inline constexpr const char* kTooManyStreams =
     "Too many event streams are open. Close some, or raise SANDBOX_MCP_MAX_CONNECTIONS.";
 
 /// One request and its response, on the connection's own thread, which may block.
-class Exchange : public Peer {
+class Exchange {
  public:
+  virtual ~Exchange() = default;
+
+  virtual Connection& connection() const = 0;
   /// GET for a HEAD request too.
   virtual std::string_view method() const = 0;
   /// Without the query, and with its escapes decoded.
   virtual const std::string& path() const = 0;
-  virtual std::optional<std::string> header(const std::string& name) const = 0;
+  /// Not the library's, which decodes percent signs in them.
+  std::optional<std::string> header(std::string_view name) const { return connection().header(name); }
   virtual std::optional<std::string> query(const std::string& name) const = 0;
-  /// Whether a process of the server's own user sent it.
-  virtual bool is_own_users() = 0;
 
   /// Passes a POST's body to `take` in pieces, for as long as that returns true. No other call reads it.
   virtual BodyEnd read_body(const std::function<bool(std::string_view)>& take) = 0;
@@ -67,8 +63,5 @@ class Exchange : public Peer {
   /// 503.
   virtual void send_events(std::function<void(EventStream&)> produce) = 0;
 };
-
-/// Returns false, having sent nothing, if the path is not its own.
-using Route = std::function<bool(Exchange&)>;
 
 }  // namespace sandbox::protocol::http

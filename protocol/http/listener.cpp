@@ -102,8 +102,8 @@ Listener::Listener(const Options& options)
       socket_(bind_socket(options)),
       origin_(origin_of(socket_.get(), options)),
       // The rest are for calls.
-      streams_(options.max_connections * 3 / 4),
-      service_{.streams = streams_, .logs_requests = options.logs_http_requests} {
+      service_{.streams = Quota(options.max_connections * 3 / 4),
+               .logs_requests = options.logs_http_requests} {
   return_large_blocks();
   listening_socket = socket_.get();
   for (const int signal : {SIGTERM, SIGINT}) std::signal(signal, stop_listening);
@@ -179,9 +179,8 @@ std::optional<Connection::Head> Listener::await_head(Connection& connection) {
 void Listener::converse(Connection& connection) {
   using enum Connection::Head;
   try {
-    const auto wire = Wire::make(connection, service_);
-    auto head = await_head(connection);
-    while (head == complete && wire->answer()) head = await_head(connection);
+    std::optional<Connection::Head> head;
+    answer_requests(connection, service_, [&] { return (head = await_head(connection)) == complete; });
     if (!head) return;
     if (head == too_large) {
       connection.refuse("431 Request Header Fields Too Large",

@@ -35,8 +35,7 @@ class Listener {
   const Options& options_;
   Descriptor socket_;
   std::string origin_;
-  Quota streams_;
-  Wire::Service service_;
+  WireService service_;
   /// Left open for a while, so that their clients can read why.
   std::deque<std::shared_ptr<Connection>> refused_;
 

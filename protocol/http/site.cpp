@@ -63,12 +63,6 @@ void allow_origin(Exchange& exchange, const std::string& origin) {
 
 }  // namespace
 
-Site::Site(const Settings& settings, const Options& options, const Methods& methods, actors::Service& service)
-    : options_(options),
-      mcp_path_(settings.mcp_path),
-      endpoint_(methods, options),
-      routes_(all_routes(settings, options, methods.tool_names(), service)) {}
-
 bool Site::let_in(Exchange& exchange) const {
   const auto refuse = [&](int status, const std::string& reason) {
     send_problem(exchange, status, reason);
@@ -102,7 +96,7 @@ bool Site::let_in(Exchange& exchange) const {
     exchange.send(204, "", "");
     return false;
   }
-  if (!options_.auth_token && !options_.allow_unauthenticated && !exchange.is_own_users()) {
+  if (!options_.auth_token && !options_.allow_unauthenticated && !exchange.connection().is_own_users()) {
     return refuse(403,
                   "With no token, this server answers only the user who started it. To let others in, set "
                   "SANDBOX_MCP_AUTH_TOKEN, or pass --allow-unauthenticated.");
@@ -127,9 +121,12 @@ void Site::handle(Exchange& exchange) {
     exchange.set_header("Allow", "GET, HEAD");
     return send_problem(exchange, 405, "This path takes only GET.");
   }
-  if (exchange.path() == mcp_path_ || exchange.path() == mcp_path_ + "/") return endpoint_.handle(exchange);
-  if (std::ranges::any_of(routes_, [&](const Route& route) { return route(exchange); })) return;
-  send_problem(exchange, 404, fmt::format("There is no such path. The MCP endpoint is {}.", mcp_path_));
+  const auto& mcp_path = settings_.mcp_path;
+  if (exchange.path() == mcp_path || exchange.path() == mcp_path + "/") return endpoint_.handle(exchange);
+  if (serve_runs(exchange, mcp_path, service_) || serve_artifacts(exchange, service_) ||
+      serve_metrics(exchange, methods_, service_) || serve_debug(exchange, settings_, options_))
+    return;
+  send_problem(exchange, 404, fmt::format("There is no such path. The MCP endpoint is {}.", mcp_path));
 }
 
 }  // namespace sandbox::protocol::http

@@ -11,8 +11,6 @@
 namespace sandbox::protocol::http {
 namespace {
 
-constexpr const char* kJson = "application/json";
-
 /// `reason` must need no escaping.
 std::string problem(std::string_view reason) { return fmt::format(R"({{"error":"{}"}})", reason); }
 
@@ -52,26 +50,6 @@ class SocketStream final : public httplib::Stream {
   bool is_reading_ = true;
 };
 
-class SinkStream final : public EventStream {
- public:
-  SinkStream(Connection& connection, httplib::DataSink& sink) : connection_(connection), sink_(sink) {}
-
-  bool is_gone() override { return connection_.is_gone(); }
-  bool comment(std::string_view text) override { return write(fmt::format(": {}\n\n", text)); }
-  bool send(const Event& event) override {
-    std::string frame;
-    if (!event.id.empty()) frame += fmt::format("id: {}\n", event.id);
-    if (!event.name.empty()) frame += fmt::format("event: {}\n", event.name);
-    return write(frame.append("data: ").append(event.data).append("\n\n"));
-  }
-
- private:
-  bool write(const std::string& frame) { return sink_.write(frame.data(), frame.size()); }
-
-  Connection& connection_;
-  httplib::DataSink& sink_;
-};
-
 class LibraryExchange final : public Exchange {
  public:
   /// Takes from `request` all that the library would act on unasked.
@@ -81,7 +59,8 @@ class LibraryExchange final : public Exchange {
         // Patterns without a parameter are regular expressions, so all bodies go to one that has one.
         path_(std::exchange(request.path, "/body")),
         ranges_(std::exchange(request.ranges, {})),
-        has_unread_body_(header("Transfer-Encoding") || header("Content-Length").value_or("0") != "0"),
+        has_unread_body_(connection.header("Transfer-Encoding") ||
+                         connection.header("Content-Length").value_or("0") != "0"),
         stream_(streams) {
     for (const char* name : {"Content-Type", "Expect", "Upgrade"}) request.headers.erase(name);
   }
@@ -100,16 +79,11 @@ class LibraryExchange final : public Exchange {
     return !length || (!length->empty() && length->find_first_not_of("0123456789") == std::string::npos);
   }
 
-  bool is_gone() override { return connection_.is_gone(); }
-  bool is_own_users() override { return connection_.is_own_users(); }
+  Connection& connection() const override { return connection_; }
   std::string_view method() const override {
     return request_.method == "HEAD" ? "GET" : std::string_view(request_.method);
   }
   const std::string& path() const override { return path_; }
-  // Not the library's, which decodes percent signs in them.
-  std::optional<std::string> header(const std::string& name) const override {
-    return connection_.header(name);
-  }
   std::optional<std::string> query(const std::string& name) const override {
     return request_.has_param(name) ? std::optional(request_.get_param_value(name)) : std::nullopt;
   }
@@ -173,7 +147,8 @@ class LibraryExchange final : public Exchange {
     set_header("X-Accel-Buffering", "no");
     auto provide = [this, produce = std::move(produce)](size_t /*offset*/, httplib::DataSink& sink) {
       try {
-        SinkStream stream(connection_, sink);
+        EventStream stream{connection_,
+                           [&](const std::string& frame) { return sink.write(frame.data(), frame.size()); }};
         produce(stream);
         sink.done();
         return true;
@@ -199,9 +174,9 @@ class LibraryExchange final : public Exchange {
   Quota::Share stream_;
 };
 
-class LibraryWire final : public Wire, private httplib::Server {
+class Wire final : private httplib::Server {
  public:
-  LibraryWire(Connection& connection, const Service& service) : connection_(connection), service_(service) {
+  Wire(Connection& connection, WireService& service) : connection_(connection), service_(service) {
     // Without one, the library takes itself to be stopping, and cuts responses short. It never closes it.
     svr_sock_ = connection.socket();
     set_default_headers({{"X-Content-Type-Options", "nosniff"}});
@@ -212,11 +187,12 @@ class LibraryWire final : public Wire, private httplib::Server {
     });
     Post("/:any", [this](const httplib::Request& /*request*/, httplib::Response& response,
                          const httplib::ContentReader& reader) { handle(response, &reader); });
-    set_error_handler(Handler(std::bind_front(&LibraryWire::explain, this)));
-    set_post_routing_handler(std::bind_front(&LibraryWire::finish_headers, this));
+    set_error_handler(Handler(std::bind_front(&Wire::explain, this)));
+    set_post_routing_handler(std::bind_front(&Wire::finish_headers, this));
   }
 
-  bool answer() override {
+  /// Answers the request whose head has arrived. Returns whether another may follow.
+  bool answer() {
     stream_.emplace(connection_);
     start_ = std::chrono::steady_clock::now();
     stays_open_ = false;
@@ -267,7 +243,7 @@ class LibraryWire final : public Wire, private httplib::Server {
   }
 
   Connection& connection_;
-  const Service& service_;
+  WireService& service_;
   // Of the request at hand.
   std::optional<SocketStream> stream_;
   std::optional<LibraryExchange> exchange_;
@@ -277,8 +253,10 @@ class LibraryWire final : public Wire, private httplib::Server {
 
 }  // namespace
 
-std::unique_ptr<Wire> Wire::make(Connection& connection, const Service& service) {
-  return std::make_unique<LibraryWire>(connection, service);
+void answer_requests(Connection& connection, WireService& service, const std::function<bool()>& await_head) {
+  Wire wire(connection, service);
+  while (await_head() && wire.answer()) {
+  }
 }
 
 }  // namespace sandbox::protocol::http

@@ -1,24 +1,21 @@
 #pragma once
 
-#include <vector>
-
-#include "actors/service.hpp"
-#include "core/model/settings.hpp"
+#include "protocol/http/exchange.hpp"
 #include "protocol/http/options.hpp"
-#include "protocol/http/routes/debug_page.hpp"
+#include "protocol/mcp/methods.hpp"
 
+// All routes but the MCP endpoint and `/healthz`. Each returns false, having sent nothing, if the request is
+// not its own.
 namespace sandbox::protocol::http {
 
 /// `runs/{run_id}` and `events`, under the MCP endpoint's path.
-Route run_routes(const Settings& settings, actors::Service& service);
-Route artifacts_route(actors::Service& service);
-Route metrics_route(const std::vector<std::string>& tools, actors::Service& service);
+bool serve_runs(Exchange& exchange, const std::string& mcp_path, actors::Service& service);
+bool serve_artifacts(Exchange& exchange, actors::Service& service);
+bool serve_metrics(Exchange& exchange, const Methods& methods, actors::Service& service);
+bool serve_debug(Exchange& exchange, const Settings& settings, const Options& options);
 
-/// All but the MCP endpoint and `/healthz`.
-inline std::vector<Route> all_routes(const Settings& settings, const Options& options,
-                                     const std::vector<std::string>& tools, actors::Service& service) {
-  return {run_routes(settings, service), artifacts_route(service), metrics_route(tools, service),
-          debug_route(settings, options)};
-}
+/// For a request without the token, which a browser cannot send as it navigates. The debug page holds no
+/// data, and asks for it.
+bool send_sign_in_page(Exchange& exchange, const Options& options);
 
 }  // namespace sandbox::protocol::http

@@ -9,7 +9,7 @@ namespace sandbox::protocol::http {
 
 /// Blocks until the actors answer. If the peer goes first, the result is an error that nobody will read.
 template <class Request>
-Result<typename Request::Response> ask(actors::Service& service, Request request, Peer& peer) {
+Result<typename Request::Response> ask(actors::Service& service, Request request, const Connection& peer) {
   constexpr std::chrono::milliseconds kBetweenLooks{500};
   auto answer = service.ask(std::move(request));
   while (answer.wait_for(kBetweenLooks) != std::future_status::ready) {
@@ -19,7 +19,7 @@ Result<typename Request::Response> ask(actors::Service& service, Request request
 }
 
 inline void send_json(Exchange& exchange, int status, const Json& body) {
-  exchange.send(status, "application/json", dump(body) + "\n");
+  exchange.send(status, kJson, dump(body) + "\n");
 }
 
 inline void send_problem(Exchange& exchange, int status, const std::string& message) {

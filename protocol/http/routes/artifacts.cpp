@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
-#include "core/base/paths.hpp"
 #include "core/os/files.hpp"
 #include "protocol/http/routes/all.hpp"
 #include "protocol/http/routes/answers.hpp"
@@ -16,39 +15,8 @@ namespace {
 
 constexpr std::string_view kRoute = "/artifacts";
 
-// No script runs under either. A file also gets an origin of its own, in case a browser renders it after all.
+// No script runs. A file also gets an origin of its own, in case a browser renders it after all.
 constexpr const char* kFilePolicy = "sandbox; default-src 'none'; style-src 'unsafe-inline'";
-constexpr const char* kListingPolicy =
-    "sandbox allow-downloads allow-same-origin; default-src 'none'; style-src 'unsafe-inline'; "
-    "frame-ancestors 'none'";
-
-/// The owner, the run, and the names from there down.
-class Address {
- public:
-  explicit Address(std::string_view path) {
-    for (const auto name : split(path.substr(kRoute.size()), '/')) {
-      if (!name.empty()) names_.emplace_back(name);
-    }
-  }
-
-  bool is_valid() const {
-    return names_.size() >= 2 && std::ranges::none_of(names_, [](const std::string& name) {
-             return name == "." || name == ".." || name.find('\0') != std::string::npos;
-           });
-  }
-
-  const std::string& owner() const { return names_.at(0); }
-  const std::string& run() const { return names_.at(1); }
-  std::span<const std::string> inside() const { return std::span(names_).subspan(2); }
-
-  std::string as_folder() const { return fmt::format("{}/{}/", kRoute, join(names_, "/")); }
-  std::string parent() const {
-    return fmt::format("{}/{}/", kRoute, join({names_.begin(), names_.end() - 1}, "/"));
-  }
-
- private:
-  std::vector<std::string> names_;
-};
 
 /// Follows no link, and does not wait on a pipe. Sets errno if it fails.
 Descriptor open_inside(const std::string& folder, std::span<const std::string> names) {
@@ -105,71 +73,59 @@ void send_artifact(Exchange& exchange, Descriptor file, const struct stat& statu
   exchange.send_file(std::move(file), status.st_size, type.value_or("application/octet-stream"));
 }
 
-void send_listing(Exchange& exchange, Descriptor folder, const Address& address) {
-  const Listing listing{.path = address.as_folder(),
-                        .parent_url = address.inside().empty() ? "" : url_encode(address.parent(), "/"),
-                        .entries = read_entries(std::move(folder), address.as_folder())};
-  exchange.set_header("Content-Security-Policy", kListingPolicy);
-  exchange.set_header("Vary", "Accept, Origin");
-  if (to_lower(exchange.header("Accept").value_or("")).find("application/json") == std::string::npos) {
-    return exchange.send(200, "text/html; charset=utf-8", listing_html(listing));
-  }
-  auto entries = Json::array();
-  for (const auto& entry : listing.entries) {
-    entries.push_back({{"name", entry.name},
-                       {"type", entry.is_folder ? "directory" : "file"},
-                       {"size", entry.size},
-                       {"url", entry.url}});
-  }
-  send_json(exchange, 200, {{"path", listing.path}, {"entries", std::move(entries)}});
-}
-
 void serve(Exchange& exchange, actors::Service& service) {
-  const Address address(exchange.path());
-  if (!address.is_valid()) {
+  // The owner, the run, and the names from there down.
+  std::vector<std::string> names;
+  for (const auto name : split(std::string_view(exchange.path()).substr(kRoute.size()), '/')) {
+    if (!name.empty()) names.emplace_back(name);
+  }
+  const auto is_bad = [](const std::string& name) {
+    return name == "." || name == ".." || name.find('\0') != std::string::npos;
+  };
+  if (names.size() < 2 || std::ranges::any_of(names, is_bad)) {
     return send_problem(exchange, 404,
                         "Artifacts are at /artifacts/IDENTIFIER/RUN_ID/PATH, with no '..' in it. RUN_ID may "
                         "be 'latest', and IDENTIFIER an experiment's id.");
   }
-  const auto folder = unwrap(ask(service, actors::FindArtifacts{address.owner(), address.run()}, exchange));
+  const auto folder = unwrap(ask(service, actors::FindArtifacts{names[0], names[1]}, exchange.connection()));
   if (!folder) {
     return send_problem(exchange, 404,
                         "No artifacts are kept under that identifier and run. A run's appear when it ends, "
                         "and an experiment's after collect_artifacts.");
   }
-  auto found = open_inside(*folder, address.inside());
+  auto found = open_inside(*folder, std::span(names).subspan(2));
   if (!found && errno != ENOENT && errno != ENOTDIR && errno != ELOOP && errno != ENAMETOOLONG) {
     throw Error(ErrorCode::storage_error,
                 "The artifact cannot be opened: " + std::generic_category().message(errno) + ".");
   }
   struct stat status{};
   if (found) fstat(found.get(), &status);
-  if (S_ISDIR(status.st_mode)) return send_listing(exchange, std::move(found), address);
+  if (S_ISDIR(status.st_mode)) {
+    const auto path = fmt::format("{}/{}", kRoute, join(names, "/"));
+    return send_listing(exchange, std::move(found), path + "/",
+                        names.size() == 2 ? "" : path.substr(0, path.rfind('/') + 1));
+  }
   if (S_ISREG(status.st_mode) && !exchange.path().ends_with('/')) {
-    return send_artifact(exchange, std::move(found), status, address.inside().back());
+    return send_artifact(exchange, std::move(found), status, names.back());
   }
   send_problem(exchange, 404,
                fmt::format("There is no such artifact. {}/{}/{}/ lists those that there are.", kRoute,
-                           url_encode(address.owner(), "/"), url_encode(address.run(), "/")));
+                           url_encode(names[0], "/"), url_encode(names[1], "/")));
 }
 
 }  // namespace
 
-Route artifacts_route(actors::Service& service) {
-  return [&service](Exchange& exchange) {
-    const auto& path = exchange.path();
-    if (path != kRoute && !path.starts_with(std::string(kRoute) + "/")) return false;
-    exchange.set_header("X-Content-Type-Options", "nosniff");
-    exchange.set_header("Cross-Origin-Resource-Policy", "same-origin");
-    // `latest` moves on.
-    exchange.set_header("Cache-Control", "private, no-cache");
-    try {
-      if (require_get(exchange)) serve(exchange, service);
-    } catch (const Error& error) {
-      send_problem(exchange, error);
-    }
-    return true;
-  };
+bool serve_artifacts(Exchange& exchange, actors::Service& service) {
+  const auto& path = exchange.path();
+  if (path != kRoute && !path.starts_with(std::string(kRoute) + "/")) return false;
+  // `latest` moves on.
+  exchange.set_header("Cache-Control", "private, no-cache");
+  try {
+    if (require_get(exchange)) serve(exchange, service);
+  } catch (const Error& error) {
+    send_problem(exchange, error);
+  }
+  return true;
 }
 
 }  // namespace sandbox::protocol::http

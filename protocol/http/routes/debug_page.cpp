@@ -1,9 +1,8 @@
-#include "protocol/http/routes/debug_page.hpp"
-
 #include <fmt/format.h>
 
 #include "core/base/embed.hpp"
 #include "core/base/ids.hpp"
+#include "protocol/http/routes/all.hpp"
 #include "protocol/http/routes/answers.hpp"
 
 #define PART(file) SANDBOX_FILE(SANDBOX_DEBUG_PAGE_DIR "/" file)
@@ -45,7 +44,6 @@ void send_page(Exchange& exchange, int status) {
                                   "frame-ancestors 'none'; require-trusted-types-for 'script'; "
                                   "trusted-types 'none'",
                                   nonce));
-  exchange.set_header("X-Content-Type-Options", "nosniff");
   exchange.set_header("Cache-Control", "no-store");
   exchange.send(
       status, "text/html; charset=utf-8",
@@ -55,24 +53,21 @@ void send_page(Exchange& exchange, int status) {
 
 }  // namespace
 
-Route debug_route(const Settings& settings, const Options& options) {
-  const Json facts{{"mcp_path", settings.mcp_path},
-                   {"profile", name_of(settings.profile)},
-                   {"version", SANDBOX_MCP_VERSION},
-                   {"needs_token", options.auth_token.has_value()}};
-  return [facts, is_enabled = options.has_debug_page](Exchange& exchange) {
-    if (!is_for_page(exchange) && exchange.path() != "/debug/settings") return false;
-    if (!require_get(exchange)) return true;
-    if (!is_enabled) {
-      send_problem(exchange, 404,
-                   "The debug page is off. Set SANDBOX_MCP_DEBUG_UI_ENABLED=true to serve it.");
-    } else if (is_for_page(exchange)) {
-      send_page(exchange, 200);
-    } else {
-      send_json(exchange, 200, facts);
-    }
-    return true;
-  };
+bool serve_debug(Exchange& exchange, const Settings& settings, const Options& options) {
+  if (!is_for_page(exchange) && exchange.path() != "/debug/settings") return false;
+  if (!require_get(exchange)) return true;
+  if (!options.has_debug_page) {
+    send_problem(exchange, 404, "The debug page is off. Set SANDBOX_MCP_DEBUG_UI_ENABLED=true to serve it.");
+  } else if (is_for_page(exchange)) {
+    send_page(exchange, 200);
+  } else {
+    send_json(exchange, 200,
+              {{"mcp_path", settings.mcp_path},
+               {"profile", name_of(settings.profile)},
+               {"version", SANDBOX_MCP_VERSION},
+               {"needs_token", options.auth_token.has_value()}});
+  }
+  return true;
 }
 
 bool send_sign_in_page(Exchange& exchange, const Options& options) {

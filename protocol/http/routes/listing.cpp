@@ -12,10 +12,15 @@
 
 #include "core/base/byte_size.hpp"
 #include "core/base/error.hpp"
-#include "core/base/paths.hpp"
+#include "protocol/http/routes/answers.hpp"
 
 namespace sandbox::protocol::http {
 namespace {
+
+// No script runs.
+constexpr const char* kListingPolicy =
+    "sandbox allow-downloads allow-same-origin; default-src 'none'; style-src 'unsafe-inline'; "
+    "frame-ancestors 'none'";
 
 constexpr std::string_view kStyle =
     ":root{color-scheme:light dark;font:15px/1.5 system-ui,sans-serif}"
@@ -39,16 +44,23 @@ std::string row(const std::string& url, const std::string& name, const std::stri
   return fmt::format("<tr><td><a href=\"{}\">{}</a><td>{}\n", url, escape_html(name), size);
 }
 
-}  // namespace
+struct Entry {
+  std::string name;
+  bool is_folder = false;
+  std::int64_t size = 0;
+  /// From the server's root, so it holds whether or not the listing's own ended in a slash.
+  std::string url;
+};
 
-std::vector<Listing::Entry> read_entries(Descriptor folder, const std::string& path) {
+/// Folders first, then by name.
+std::vector<Entry> read_entries(Descriptor folder, const std::string& path) {
   const std::unique_ptr<DIR, int (*)(DIR*)> directory(fdopendir(folder.get()), closedir);
   if (!directory) {
     throw Error(ErrorCode::storage_error,
                 "The folder cannot be listed: " + std::generic_category().message(errno) + ".");
   }
   const int owned_by_directory = folder.release();
-  std::vector<Listing::Entry> entries;
+  std::vector<Entry> entries;
   while (const auto* found = readdir(directory.get())) {
     const std::string name = found->d_name;
     struct stat status{};
@@ -64,18 +76,38 @@ std::vector<Listing::Entry> read_entries(Descriptor folder, const std::string& p
   return entries;
 }
 
-std::string listing_html(const Listing& listing) {
-  auto rows = listing.parent_url.empty() ? "" : row(listing.parent_url, "../", "");
-  for (const auto& entry : listing.entries) {
+std::string listing_html(const std::vector<Entry>& entries, const std::string& path,
+                         const std::string& parent) {
+  auto rows = parent.empty() ? "" : row(url_encode(parent, "/"), "../", "");
+  for (const auto& entry : entries) {
     rows += entry.is_folder ? row(entry.url, entry.name + "/", "")
                             : row(entry.url, entry.name, format_byte_size(entry.size));
   }
-  if (listing.entries.empty()) rows += "<tr><td>No files.<td>\n";
+  if (entries.empty()) rows += "<tr><td>No files.<td>\n";
   return fmt::format(
       "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">"
       "<meta name=\"viewport\" content=\"width=device-width\"><title>{0}</title><style>{1}</style>\n"
       "<h1>{0}</h1>\n<table>\n{2}</table>\n",
-      escape_html(listing.path), kStyle, rows);
+      escape_html(path), kStyle, rows);
+}
+
+}  // namespace
+
+void send_listing(Exchange& exchange, Descriptor folder, const std::string& path, const std::string& parent) {
+  const auto entries = read_entries(std::move(folder), path);
+  exchange.set_header("Content-Security-Policy", kListingPolicy);
+  exchange.set_header("Vary", "Accept, Origin");
+  if (to_lower(exchange.header("Accept").value_or("")).find(kJson) == std::string::npos) {
+    return exchange.send(200, "text/html; charset=utf-8", listing_html(entries, path, parent));
+  }
+  auto list = Json::array();
+  for (const auto& entry : entries) {
+    list.push_back({{"name", entry.name},
+                    {"type", entry.is_folder ? "directory" : "file"},
+                    {"size", entry.size},
+                    {"url", entry.url}});
+  }
+  send_json(exchange, 200, {{"path", path}, {"entries", std::move(list)}});
 }
 
 std::string visible_name(std::string_view name) {

@@ -1,9 +1,12 @@
 #include "core/base/metrics.hpp"
 
+#include <fmt/format.h>
+#include <sys/resource.h>
+
 #include "core/base/log.hpp"
+#include "core/os/process.hpp"
 #include "protocol/http/routes/all.hpp"
 #include "protocol/http/routes/answers.hpp"
-#include "protocol/http/routes/exposition.hpp"
 
 namespace sandbox::protocol::http {
 namespace {
@@ -11,13 +14,88 @@ namespace {
 using metrics::Counter;
 using metrics::Timing;
 
+struct Family {
+  std::string name;
+  std::string help;
+  /// Empty if it has none.
+  std::string label;
+  /// Shown from the start, or a rate would miss the first of each.
+  std::vector<std::string> known_values{""};
+
+  std::string label_of(const std::string& value) const {
+    return label.empty() ? "" : label + "=\"" + value + "\"";
+  }
+};
+
+/// Prometheus's text format. Label values come from the program, and need no escaping.
+struct Exposition {
+  void single(const char* type, const Family& family, auto value) {
+    begin(type, family);
+    sample(family.name, "", value);
+  }
+
+  void by_label(const char* type, const Family& family, std::map<std::string, std::int64_t> values) {
+    begin(type, family);
+    for (const auto& known : family.known_values) values.try_emplace(known);
+    for (const auto& [value, count] : values) sample(family.name, family.label_of(value), count);
+  }
+
+  void histogram(const Family& family, std::map<std::string, metrics::Histogram> values) {
+    begin("histogram", family);
+    for (const auto& known : family.known_values) values.try_emplace(known);
+    for (const auto& [value, timings] : values) {
+      const auto label = family.label_of(value);
+      const auto bucket = [&](const auto& bound, std::int64_t count) {
+        sample(family.name + "_bucket", fmt::format("{}{}le=\"{}\"", label, label.empty() ? "" : ",", bound),
+               count);
+      };
+      for (std::size_t index = 0; index < metrics::kBuckets.size(); ++index) {
+        bucket(metrics::kBuckets.at(index), timings.within.at(index));
+      }
+      bucket("+Inf", timings.count);
+      sample(family.name + "_sum", label, timings.sum_seconds);
+      sample(family.name + "_count", label, timings.count);
+    }
+  }
+
+  void begin(const char* type, const Family& family) {
+    text += fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", family.name, family.help, type);
+  }
+
+  void sample(const std::string& name, const std::string& labels, auto value) {
+    text += fmt::format("{}{} {}\n", name, labels.empty() ? "" : "{" + labels + "}", value);
+  }
+
+  std::string text;
+};
+
+/// The `process_*` metrics that Prometheus's own clients give.
+void add_process(Exposition& page) {
+  const auto usage = os::read_process_usage();
+  if (!usage) return;
+  const auto limit = [](auto resource) {
+    rlimit limits{};
+    getrlimit(resource, &limits);
+    return static_cast<double>(limits.rlim_cur);
+  };
+  page.single("counter", {"process_cpu_seconds_total", "User and system time spent."}, usage->cpu_seconds);
+  page.single("gauge", {"process_open_fds", "Open file descriptors."}, usage->open_files);
+  page.single("gauge", {"process_max_fds", "The limit on open file descriptors."}, limit(RLIMIT_NOFILE));
+  page.single("gauge", {"process_resident_memory_bytes", "Resident memory."}, usage->resident_bytes);
+  page.single("gauge", {"process_virtual_memory_bytes", "Virtual memory."}, usage->virtual_bytes);
+  page.single("gauge", {"process_virtual_memory_max_bytes", "The limit on virtual memory."},
+              limit(RLIMIT_AS));
+  page.single("gauge", {"process_start_time_seconds", "When the process started, since the Unix epoch."},
+              usage->started_at_seconds);
+  page.single("gauge", {"process_threads", "Threads of the process."}, usage->threads);
+}
+
 void add_census(Exposition& page, const actors::Census& census) {
   std::map<std::string, std::int64_t> experiments;
   for (const auto& [status, count] : census.experiments) experiments[name_of(status)] = count;
-  page.by_label("gauge", {"mcp_active_sandboxes", "Live sandboxes that have an identifier."},
-                {{"", census.live_sandboxes}});
-  page.by_label("gauge", {"mcp_active_runs", "Runs that are queued or running."},
-                {{"", census.unfinished_runs}});
+  page.single("gauge", {"mcp_active_sandboxes", "Live sandboxes that have an identifier."},
+              census.live_sandboxes);
+  page.single("gauge", {"mcp_active_runs", "Runs that are queued or running."}, census.unfinished_runs);
   page.by_label("gauge", {"mcp_experiments", "Stored experiments.", "state", all_names<ExperimentStatus>()},
                 std::move(experiments));
 }
@@ -51,22 +129,20 @@ void add_readings(Exposition& page, metrics::Readings readings, const std::vecto
 
 }  // namespace
 
-Route metrics_route(const std::vector<std::string>& tools, actors::Service& service) {
-  return [&service, tools](Exchange& exchange) {
-    if (exchange.path() != "/metrics") return false;
-    if (!require_get(exchange)) return true;
-    Exposition page;
-    // When the store fails, the other measures matter most.
-    if (const auto census = ask(service, actors::TakeCensus{}, exchange)) {
-      add_census(page, *census);
-    } else {
-      log::warning("census_failed", {{"error", census.error().message}});
-    }
-    add_readings(page, metrics::read(), tools);
-    add_process(page);
-    exchange.send(200, "text/plain; version=0.0.4; charset=utf-8", std::move(page).text());
-    return true;
-  };
+bool serve_metrics(Exchange& exchange, const Methods& methods, actors::Service& service) {
+  if (exchange.path() != "/metrics") return false;
+  if (!require_get(exchange)) return true;
+  Exposition page;
+  // When the store fails, the other measures matter most.
+  if (const auto census = ask(service, actors::TakeCensus{}, exchange.connection())) {
+    add_census(page, *census);
+  } else {
+    log::warning("census_failed", {{"error", census.error().message}});
+  }
+  add_readings(page, metrics::read(), methods.tool_names());
+  add_process(page);
+  exchange.send(200, "text/plain; version=0.0.4; charset=utf-8", std::move(page.text));
+  return true;
 }
 
 }  // namespace sandbox::protocol::http

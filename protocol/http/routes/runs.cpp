@@ -25,7 +25,7 @@ Result<ReadRunEvents> find_start(const Exchange& exchange) {
   return start;
 }
 
-bool has_seen_all(actors::Service& service, const ReadRunEvents& start, Peer& peer) {
+bool has_seen_all(actors::Service& service, const ReadRunEvents& start, const Connection& peer) {
   if (start.after == 0) return false;
   // Waiting for the events of a run that goes on would hold back the response's head.
   const auto rest = ask(service, ReadRunEvents{.id = start.id, .after = start.after, .waits = false}, peer);
@@ -33,15 +33,15 @@ bool has_seen_all(actors::Service& service, const ReadRunEvents& start, Peer& pe
 }
 
 void send_error(EventStream& stream, const Error& error) {
-  stream.send({.name = "error", .data = dump({{"error", error.message}})});
+  stream.send("error", dump({{"error", error.message}}));
 }
 
 void follow(actors::Service& service, ReadRunEvents next, EventStream& stream) {
   while (true) {
-    const auto batch = ask(service, next, stream);
+    const auto batch = ask(service, next, stream.connection);
     if (!batch) return send_error(stream, batch.error());
     for (const auto& event : batch->events) {
-      if (!stream.send({name_of(event.kind), std::to_string(event.id), dump(event_json(*batch, event))}))
+      if (!stream.send(name_of(event.kind), dump(event_json(*batch, event)), std::to_string(event.id)))
         return;
       next.after = event.id;
     }
@@ -52,7 +52,7 @@ void follow(actors::Service& service, ReadRunEvents next, EventStream& stream) {
 void send_events(Exchange& exchange, actors::Service& service) {
   const auto start = find_start(exchange);
   // A browser reconnects whenever a stream ends, until it gets this status.
-  if (start && has_seen_all(service, *start, exchange)) return exchange.send(204, "", "");
+  if (start && has_seen_all(service, *start, exchange.connection())) return exchange.send(204, "", "");
   exchange.send_events([&service, start](EventStream& stream) {
     if (!stream.comment("ok")) return;
     if (!start) return send_error(stream, start.error());
@@ -61,7 +61,7 @@ void send_events(Exchange& exchange, actors::Service& service) {
 }
 
 void send_status(Exchange& exchange, actors::Service& service, const std::string& id) {
-  const auto run = ask(service, ReadRun{id}, exchange);
+  const auto run = ask(service, ReadRun{id}, exchange.connection());
   if (!run) return send_problem(exchange, run.error());
   exchange.set_header("Cache-Control", "no-store");
   send_json(exchange, 200, run_json(*run));
@@ -69,19 +69,19 @@ void send_status(Exchange& exchange, actors::Service& service, const std::string
 
 }  // namespace
 
-Route run_routes(const Settings& settings, actors::Service& service) {
-  const auto base = settings.mcp_path + (settings.mcp_path.ends_with('/') ? "" : "/");
-  return [&service, events = base + "events", runs = base + "runs/"](Exchange& exchange) {
-    const auto& path = exchange.path();
-    if (path != events && !path.starts_with(runs)) return false;
-    if (!require_get(exchange)) return true;
-    if (path == events) {
-      send_events(exchange, service);
-    } else {
-      send_status(exchange, service, path.substr(runs.size()));
-    }
-    return true;
-  };
+bool serve_runs(Exchange& exchange, const std::string& mcp_path, actors::Service& service) {
+  const auto base = mcp_path + (mcp_path.ends_with('/') ? "" : "/");
+  const auto events = base + "events";
+  const auto runs = base + "runs/";
+  const auto& path = exchange.path();
+  if (path != events && !path.starts_with(runs)) return false;
+  if (!require_get(exchange)) return true;
+  if (path == events) {
+    send_events(exchange, service);
+  } else {
+    send_status(exchange, service, path.substr(runs.size()));
+  }
+  return true;
 }
 
 }  // namespace sandbox::protocol::http

@@ -65,60 +65,69 @@ class OpenQuestions::Change {
 
 class OpenQuestions::MidCall : public Person {
  public:
-  MidCall(OpenQuestions& questions, Call call) : questions_(questions), call_(std::move(call)) {}
+  MidCall(OpenQuestions& questions, Call call)
+      : questions_(questions), open_(questions.open_), call_(std::move(call)) {}
 
   std::optional<Answer> take_answer(const std::string& subject) override {
-    return questions_.take_answer(*call_.client, subject);
+    const Change change(questions_);
+    const auto open = find(subject);
+    if (open == open_.end() || !open->is_answered()) return std::nullopt;
+    auto answer = open->expires_at > Clock::now() ? std::optional(open->answer) : std::nullopt;
+    open_.erase(open);
+    return answer;
   }
+
   void ask(const Question& question, std::optional<Instant> until, Receiver receiver) override {
-    questions_.ask(question, {call_, until.value_or(Instant::max()), std::move(receiver)});
+    Waiter waiter{call_, until.value_or(Instant::max()), std::move(receiver)};
+    Change change(questions_);
+    if (is_abandoned(call_) || !call_.is_heard()) return change.release(std::move(waiter), {});
+    if (const auto open = find(question.subject); open != open_.end()) {
+      if (open->is_answered()) {
+        change.release(std::move(waiter), open->answer);
+        open_.erase(open);
+        return;
+      }
+      if (open->answer.digest == question.digest && !open->is_unheard()) {
+        // The newer call wins, since a client may give up on a call without saying so.
+        change.release(*open);
+        open->waiter = std::move(waiter);
+        return;
+      }
+      change.withdraw(open, Verdict::lapsed);
+    }
+    if (open_.size() == kMaxQuestions) change.withdraw(open_.begin(), Verdict::lapsed);
+    const auto id = "question-" + new_uuid();
+    Json request{{"jsonrpc", "2.0"}, {"id", id}};
+    request.update(elicitation_request(question));
+    call_.send(dump(request));
+    open_.push_back({.id = id,
+                     .client = call_.client,
+                     .subject = question.subject,
+                     .answer = {Verdict::pending, question.digest, question.round},
+                     .expires_at = Clock::now() + questions_.lifetimes_.question,
+                     .waiter = std::move(waiter)});
+    auto& timer = questions_.timer_;
+    if (!timer.joinable()) timer = std::jthread(std::bind_front(&OpenQuestions::keep_time, &questions_));
   }
-  void withdraw(const std::string& subject) override { questions_.withdraw(*call_.client, subject); }
+
+  void withdraw(const std::string& subject) override {
+    Change change(questions_);
+    if (const auto open = find(subject); open != open_.end()) change.withdraw(open, Verdict::lapsed);
+  }
 
  private:
+  Place find(const std::string& subject) {
+    return std::ranges::find_if(
+        open_, [&](const Open& open) { return open.client == call_.client && open.subject == subject; });
+  }
+
   OpenQuestions& questions_;
+  std::list<Open>& open_;
   Call call_;
 };
 
 std::shared_ptr<Person> OpenQuestions::person_for(Call call) {
   return std::make_shared<MidCall>(*this, std::move(call));
-}
-
-OpenQuestions::Place OpenQuestions::find(const Client& client, const std::string& subject) {
-  return std::ranges::find_if(
-      open_, [&](const Open& open) { return open.client.get() == &client && open.subject == subject; });
-}
-
-void OpenQuestions::ask(const Question& question, Waiter waiter) {
-  Change change(*this);
-  const auto& call = waiter.call;
-  if (is_abandoned(call) || !call.is_heard()) return change.release(std::move(waiter), {});
-  if (const auto open = find(*call.client, question.subject); open != open_.end()) {
-    if (open->is_answered()) {
-      change.release(std::move(waiter), open->answer);
-      open_.erase(open);
-      return;
-    }
-    if (open->answer.digest == question.digest && !open->is_unheard()) {
-      // The newer call wins, since a client may give up on a call without saying so.
-      change.release(*open);
-      open->waiter = std::move(waiter);
-      return;
-    }
-    change.withdraw(open, Verdict::lapsed);
-  }
-  if (open_.size() == kMaxQuestions) change.withdraw(open_.begin(), Verdict::lapsed);
-  const auto id = "question-" + new_uuid();
-  Json request{{"jsonrpc", "2.0"}, {"id", id}};
-  request.update(elicitation_request(question));
-  call.send(dump(request));
-  open_.push_back({.id = id,
-                   .client = call.client,
-                   .subject = question.subject,
-                   .answer = {Verdict::pending, question.digest, question.round},
-                   .expires_at = Clock::now() + lifetimes_.question,
-                   .waiter = std::move(waiter)});
-  if (!timer_.joinable()) timer_ = std::jthread(std::bind_front(&OpenQuestions::keep_time, this));
 }
 
 void OpenQuestions::receive(const Client& client, const Json& response) {
@@ -137,20 +146,6 @@ void OpenQuestions::receive(const Client& client, const Json& response) {
   } else {
     open->expires_at = Clock::now() + lifetimes_.answer;
   }
-}
-
-std::optional<Answer> OpenQuestions::take_answer(const Client& client, const std::string& subject) {
-  const Change change(*this);
-  const auto open = find(client, subject);
-  if (open == open_.end() || !open->is_answered()) return std::nullopt;
-  auto answer = open->expires_at > Clock::now() ? std::optional(open->answer) : std::nullopt;
-  open_.erase(open);
-  return answer;
-}
-
-void OpenQuestions::withdraw(const Client& client, const std::string& subject) {
-  Change change(*this);
-  if (const auto open = find(client, subject); open != open_.end()) change.withdraw(open, Verdict::lapsed);
 }
 
 void OpenQuestions::withdraw_abandoned() {

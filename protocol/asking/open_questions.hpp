@@ -70,10 +70,6 @@ class OpenQuestions {
   };
   using Place = std::list<Open>::iterator;
 
-  void ask(const Question& question, Waiter waiter);
-  std::optional<Answer> take_answer(const Client& client, const std::string& subject);
-  void withdraw(const Client& client, const std::string& subject);
-  Place find(const Client& client, const std::string& subject);
   void keep_time(const std::stop_token& stop);
 
   Lifetimes lifetimes_;

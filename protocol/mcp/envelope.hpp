@@ -38,10 +38,6 @@ inline std::string notification(const char* method, Json params) {
   return dump({{"jsonrpc", "2.0"}, {"method", method}, {"params", std::move(params)}});
 }
 
-inline RpcResponse result_response(const Json& id, Json result) {
-  return {dump({{"jsonrpc", "2.0"}, {"id", id}, {"result", std::move(result)}})};
-}
-
 inline RpcResponse error_response(const Json& id, const RpcError& error, std::string_view revision) {
   Json message{{"jsonrpc", "2.0"},
                {"id", is_id(id) ? id : Json()},

@@ -26,14 +26,6 @@ Json supported_revisions() {
   return revisions;
 }
 
-Json initialize(const Json& params, const std::string& instructions) {
-  const auto wanted = string_param(params, "protocolVersion");
-  return {{"protocolVersion", is_legacy_revision(wanted) ? wanted : kLegacyRevisions.front()},
-          {"capabilities", capabilities()},
-          {"serverInfo", server_info()},
-          {"instructions", instructions}};
-}
-
 /// Adds what every modern result must carry.
 Json complete(Json result, const std::string& method) {
   if (!result.contains("resultType")) result["resultType"] = "complete";
@@ -67,10 +59,9 @@ Details log_fields(const std::string& tool, const Json& arguments, const Result<
   Details fields{{"operation", tool}};
   for (const auto& [key, prefix] : {std::pair{"experiment_id", kExperimentPrefix}, {"job_id", kJobPrefix}}) {
     const auto& source = result && result->value.contains(key) ? result->value : arguments;
-    if (source.contains(key) && source.at(key).is_string() &&
-        id_number(source.at(key).get<std::string>(), prefix)) {
-      fields.emplace_back(key, source.at(key).get<std::string>());
-    }
+    const auto& id = member_or_empty(source, key);
+    if (id.is_string() && id_number(id.get<std::string>(), prefix))
+      fields.emplace_back(key, id.get<std::string>());
   }
   if (!result) fields.emplace_back("code", name_of(result.error().code));
   return fields;
@@ -98,17 +89,14 @@ RpcError unsupported_revision(const std::string& requested) {
 }
 
 Era era_of(const std::string& method, const Json& params) {
-  const auto meta = params.value("_meta", Json::object());
+  const auto& meta = member_or_empty(params, "_meta");
   const bool is_modern =
       meta.contains(kVersionKey) || meta.contains(kCapabilitiesKey) || method == "server/discover";
   if (!is_modern || method == "initialize") return Era::legacy;
-  const bool has_version = meta.contains(kVersionKey) && meta.at(kVersionKey).is_string();
-  if (has_version && meta.at(kVersionKey).get<std::string>() != kModernRevision) {
-    throw unsupported_revision(meta.at(kVersionKey).get<std::string>());
-  }
-  if (!has_version || !meta.contains(kCapabilitiesKey) || !meta.at(kCapabilitiesKey).is_object()) {
-    throw incomplete_meta();
-  }
+  const auto& version = member_or_empty(meta, kVersionKey);
+  if (!version.is_string()) throw incomplete_meta();
+  if (version.get<std::string>() != kModernRevision) throw unsupported_revision(version.get<std::string>());
+  if (!meta.value(kCapabilitiesKey, Json()).is_object()) throw incomplete_meta();
   return Era::modern;
 }
 
@@ -118,13 +106,22 @@ Methods::Methods(const Settings& settings, actors::Service& service)
       instructions_(instructions(settings)),
       tools_(all_tools(settings)),
       resources_(all_resources(settings)),
-      subscriptions_(resources_, service) {}
+      subscriptions_(resources_, service) {
+  for (const auto& tool : tools_) lists_["tools"].push_back(tool.listing);
+  for (const auto& it : resources_) {
+    lists_[it.is_template() ? "resourceTemplates" : "resources"].push_back(
+        {{it.is_template() ? "uriTemplate" : "uri", it.uri},
+         {"name", it.name},
+         {"description", it.description},
+         {"mimeType", it.mime_type}});
+  }
+}
 
 RpcError Methods::invalid_params(const std::string& reason) const {
   return is_sandboxd_ ? sandboxd::invalid_params(reason) : RpcError{RpcError::kInvalidParams, reason};
 }
 
-void Methods::handle(const Request& request, std::function<void(Outcome)> respond) const {
+void Methods::handle(const Request& request, Respond respond) const {
   if (request.era == Era::modern) {
     respond = [plain = std::move(respond), method = request.method](Outcome outcome) {
       plain(outcome ? complete(std::move(*outcome), method) : std::move(outcome));
@@ -137,27 +134,16 @@ void Methods::handle(const Request& request, std::function<void(Outcome)> respon
 
 Json Methods::answer_at_once(const Request& request) const {
   const auto& method = request.method;
-  const auto page = [&](const char* key, const auto& items, const auto& add) {
+  const auto page = [&](const char* key) {
     if (!request.params.value("cursor", Json()).is_null()) {
       throw RpcError{RpcError::kInvalidParams,
                      "Unknown cursor. Every list here fits one page: leave it out."};
     }
-    auto list = Json::array();
-    for (const auto& item : items) add(item, list);
-    return Json{{key, std::move(list)}};
+    return Json{{key, lists_.at(key)}};
   };
-  const auto add_if_template_is = [](bool wanted) {
-    return [wanted](const Resource& resource, Json& list) {
-      if (resource.is_template() == wanted) list.push_back(resource.listing());
-    };
-  };
-  if (method == "tools/list") {
-    return page("tools", tools_, [](const Tool& tool, Json& list) { list.push_back(tool.listing); });
-  }
-  if (method == "resources/list") return page("resources", resources_, add_if_template_is(false));
-  if (method == "resources/templates/list") {
-    return page("resourceTemplates", resources_, add_if_template_is(true));
-  }
+  if (method == "tools/list") return page("tools");
+  if (method == "resources/list") return page("resources");
+  if (method == "resources/templates/list") return page("resourceTemplates");
   if (method == "prompts/list") return {{"prompts", Json::array()}};
   if (method == "prompts/get") throw RpcError{RpcError::kInvalidParams, "This server has no prompts."};
   if (method == "server/discover") {
@@ -166,7 +152,12 @@ Json Methods::answer_at_once(const Request& request) const {
             {"instructions", instructions_}};
   }
   if (request.era == Era::legacy && method == "initialize") {
-    return is_sandboxd_ ? sandboxd::initialize(request.params) : initialize(request.params, instructions_);
+    if (is_sandboxd_) return sandboxd::initialize(request.params);
+    const auto wanted = string_param(request.params, "protocolVersion");
+    return {{"protocolVersion", is_legacy_revision(wanted) ? wanted : kLegacyRevisions.front()},
+            {"capabilities", capabilities()},
+            {"serverInfo", server_info()},
+            {"instructions", instructions_}};
   }
   // Some clients set a log level without looking at the capabilities.
   if (request.era == Era::legacy && (method == "ping" || method == "logging/setLevel")) return Json::object();

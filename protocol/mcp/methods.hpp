@@ -13,6 +13,8 @@ using Outcome = tl::expected<Json, RpcError>;
 /// MCP's methods in both eras. All clients share it.
 class Methods {
  public:
+  using Respond = std::function<void(Outcome)>;
+
   struct Request {
     std::string method;
     const Json& params;
@@ -25,7 +27,7 @@ class Methods {
   Methods(const Settings& settings, actors::Service& service);
 
   /// Throws `RpcError`, or calls `respond` once, now or later and on any thread.
-  void handle(const Request& request, std::function<void(Outcome)> respond) const;
+  void handle(const Request& request, Respond respond) const;
 
   Subscriptions& subscriptions() const { return subscriptions_; }
   OpenQuestions& open_questions() const { return open_questions_; }
@@ -39,8 +41,6 @@ class Methods {
   std::vector<std::string> tool_names() const;
 
  private:
-  using Respond = std::function<void(Outcome)>;
-
   Json answer_at_once(const Request& request) const;
   /// Null if there is none of that name.
   const Tool* find_tool(const Json& params) const;
@@ -52,6 +52,8 @@ class Methods {
   std::string instructions_;
   std::vector<Tool> tools_;
   std::vector<Resource> resources_;
+  /// The results of the methods that list, by their key.
+  Json lists_;
   mutable Subscriptions subscriptions_;
   mutable OpenQuestions open_questions_;
   mutable RequestStates request_states_;

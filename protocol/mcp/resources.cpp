@@ -29,23 +29,22 @@ Request about(const std::string& id) {
 }
 
 template <class T>
-auto body_of(const Object<T>& object) {
-  return [render = object.shape().render](const std::string& /*variable*/, const T& value) {
-    return render(value);
-  };
+auto body_of(const Shape<T>& shape) {
+  return [render = shape.render](const std::string& /*variable*/, const T& value) { return render(value); };
 }
 
 template <class T>
-auto list_for_experiment(const std::string& key, const Object<T>& item) {
-  return [key, render = lift<std::vector<T>>(item.shape()).render](const std::string& id,
-                                                                   const std::vector<T>& items) {
-    return Json{{"experiment_id", id}, {key, render(items)}};
-  };
+auto list_for_experiment(const std::string& key, const Shape<T>& item) {
+  return
+      [key, render = lift<std::vector<T>>(item).render](const std::string& id, const std::vector<T>& items) {
+        return Json{{"experiment_id", id}, {key, render(items)}};
+      };
 }
 
-template <class T>
-Object<std::vector<T>> list_under(const std::string& key, const Object<T>& item) {
-  return Object<std::vector<T>>().field(key, std::identity(), item);
+template <class Request, class T>
+auto list_reader(Request request, const std::string& key, const Shape<T>& item) {
+  return reader([request](const std::string& /*none*/) { return request; },
+                body_of(Object<std::vector<T>>().field(key, std::identity(), item)));
 }
 
 Json backend_metadata(const Experiment& experiment) {
@@ -153,13 +152,11 @@ Object<ActorView> actor_shape() {
 auto one_actor() {
   using Message = ActorView::Message;
   const auto message = Object<Message>().field("name", &Message::name).field("at", &Message::at);
-  return
-      [render = actor_shape().field("recent_messages", &ActorView::recent_messages, message).shape().render](
-          const std::string& id, const std::vector<ActorView>& actors) {
-        const auto found =
-            std::ranges::find_if(actors, [&](const auto& actor) { return actor.identity.id == id; });
-        return found == actors.end() ? Json() : render(*found);
-      };
+  const auto shape = actor_shape().field("recent_messages", &ActorView::recent_messages, message);
+  return [shape](const std::string& id, const std::vector<ActorView>& actors) {
+    const auto found = std::ranges::find(actors, id, [](const auto& actor) { return actor.identity.id; });
+    return found == actors.end() ? Json() : shape.render(*found);
+  };
 }
 
 InspectChanges whole_diff(const std::string& id) {
@@ -168,28 +165,7 @@ InspectChanges whole_diff(const std::string& id) {
       id};
 }
 
-std::vector<Resource> run_resources() {
-  const auto newest = [](const std::string& /*none*/) { return ListRuns{.limit = 100}; };
-  const auto summaries = [](const std::string& /*none*/, const std::vector<Run>& runs) {
-    auto list = Json::array();
-    for (const auto& run : runs) list.push_back(run_summary_json(run));
-    return Json{{"runs", std::move(list)}};
-  };
-  const auto whole = [](const std::string& /*id*/, const Run& run) { return run_json(fit_for_message(run)); };
-  return {
-      {"sandbox://runs", "runs", "The newest 100 runs.", reader(newest, summaries), Subject::Kind::runs},
-      {"sandbox://runs/{run_id}", "run", "A run's state, its commands with their output, and its artifacts.",
-       reader(about<ReadRun>, whole), Subject::Kind::run}};
-}
-
 }  // namespace
-
-Json Resource::listing() const {
-  return {{is_template() ? "uriTemplate" : "uri", uri},
-          {"name", name},
-          {"description", description},
-          {"mimeType", mime_type}};
-}
 
 std::optional<std::string> Resource::match(std::string_view wanted) const {
   if (!is_template()) return wanted == uri ? std::optional<std::string>("") : std::nullopt;
@@ -205,13 +181,13 @@ std::optional<std::string> Resource::match(std::string_view wanted) const {
 
 std::vector<Resource> all_resources(const Settings& settings) {
   const std::string experiment = "sandbox://experiments/{experiment_id}";
-  const auto newest = [](const std::string& /*none*/) { return ListExperiments{.limit = 100}; };
   const auto describe_actors = [](const std::string& /*any*/) { return DescribeActors{}; };
   const auto as_text = [](const std::string& /*id*/, const std::string& text) { return text; };
   const auto its_own = Subject::Kind::experiment;
   std::vector<Resource> resources{
       {"sandbox://experiments", "experiments", "The newest 100 experiments.",
-       reader(newest, body_of(list_under("experiments", summary_shape()))), Subject::Kind::experiments},
+       list_reader(ListExperiments{.limit = 100}, "experiments", summary_shape()),
+       Subject::Kind::experiments},
       {experiment, "experiment", "An experiment's record, and each change of its status with the reason.",
        reader(about<ReadHistory>, body_of(history_shape())), its_own},
       {experiment + "/logs", "experiment_logs", "Every job with its captured output, oldest first.",
@@ -230,19 +206,23 @@ std::vector<Resource> all_resources(const Settings& settings) {
        reader(about<ReadNetwork>, body_of(network_shape())), its_own},
       {"sandbox://snapshots", "snapshots",
        "The snapshots that an experiment can start from, with their sizes.",
-       reader([](const std::string& /*none*/) { return ListSnapshots{}; },
-              body_of(list_under("snapshots", snapshot_shape()))),
-       Subject::Kind::snapshots},
+       list_reader(ListSnapshots{}, "snapshots", snapshot_shape()), Subject::Kind::snapshots},
       {"sandbox://actors", "actors",
        "This server's live actors, for finding out what it is doing. Their kinds and states may change in "
        "any release.",
-       reader(describe_actors, body_of(list_under("actors", actor_shape())))},
+       list_reader(DescribeActors{}, "actors", actor_shape())},
       {"sandbox://actors/{actor_id}", "actor",
        "One actor's state, and the names and times of its recent messages, which may change likewise.",
        reader(describe_actors, one_actor())},
   };
-  if (settings.tools != ToolSet::experiments)
-    std::ranges::move(run_resources(), std::back_inserter(resources));
+  if (settings.tools == ToolSet::experiments) return resources;
+  const auto whole = [](const std::string& /*id*/, const Run& run) { return run_json(fit_for_message(run)); };
+  resources.push_back({"sandbox://runs", "runs", "The newest 100 runs.",
+                       list_reader(ListRuns{.limit = 100}, "runs", run_summary_shape()),
+                       Subject::Kind::runs});
+  resources.push_back({"sandbox://runs/{run_id}", "run",
+                       "A run's state, its commands with their output, and its artifacts.",
+                       reader(about<ReadRun>, whole), Subject::Kind::run});
   return resources;
 }
 

@@ -16,7 +16,6 @@ struct Resource {
   std::string mime_type = "application/json";
 
   bool is_template() const { return uri.find('{') != std::string::npos; }
-  Json listing() const;
   /// The variable's value, empty if there is none; nothing if `wanted` is another resource.
   std::optional<std::string> match(std::string_view wanted) const;
 };

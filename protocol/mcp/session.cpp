@@ -10,10 +10,6 @@ namespace {
 constexpr std::size_t kMaxCallsInFlight = 512;
 constexpr std::size_t kMaxSubscriptions = 256;
 
-const Json* member(const Json& message, const char* name) {
-  return message.contains(name) ? &message.at(name) : nullptr;
-}
-
 RpcError too_many_subscriptions() {
   return {RpcError::kInvalidParams,
           fmt::format("A client may follow {} resources. Drop some, or follow a list.", kMaxSubscriptions)};
@@ -21,18 +17,14 @@ RpcError too_many_subscriptions() {
 
 }  // namespace
 
-void Session::receive(const Json& message, std::int64_t bytes, const ReturnPath& path) {
-  if (message.is_array()) return receive_batch(message, path);
-  receive_one({message, bytes, path});
-}
-
 std::string Session::revision() const {
   const std::scoped_lock lock(mutex_);
   return terms_.revision;
 }
 
-void Session::receive_batch(const Json& batch, const ReturnPath& path) {
-  if (revision() != kBatchRevision || batch.empty()) {
+void Session::receive(const Json& message, std::int64_t bytes, const ReturnPath& path) {
+  if (!message.is_array()) return receive_one(message, bytes, path, false);
+  if (revision() != kBatchRevision || message.empty()) {
     return path.finish(error_response(
         nullptr,
         {RpcError::kInvalidRequest,
@@ -45,7 +37,7 @@ void Session::receive_batch(const Json& batch, const ReturnPath& path) {
     std::vector<std::string> responses;
     std::size_t delivered = 0;
   };
-  const auto gather = [finish = path.finish, size = batch.size(),
+  const auto gather = [finish = path.finish, size = message.size(),
                        gathered = std::make_shared<Gathered>()](std::optional<RpcResponse> response) {
     const std::scoped_lock lock(gathered->mutex);
     if (response) gathered->responses.push_back(std::move(response->text));
@@ -53,44 +45,37 @@ void Session::receive_batch(const Json& batch, const ReturnPath& path) {
     if (gathered->responses.empty()) return finish(std::nullopt);
     finish(RpcResponse{"[" + join(gathered->responses, ",") + "]"});
   };
-  const ReturnPath shared{path.send, gather};
-  for (const auto& message : batch) {
-    receive_one({message, std::ssize(dump(message)), shared, true});
-  }
+  for (const auto& one : message) receive_one(one, std::ssize(dump(one)), {path.send, gather}, true);
 }
 
-void Session::receive_one(const Arrival& arrival) {
-  const auto& message = arrival.message;
-  const auto* id = member(message, "id");
-  const auto* method = member(message, "method");
-  const auto* version = member(message, "jsonrpc");
+void Session::receive_one(const Json& message, std::int64_t bytes, const ReturnPath& path, bool is_batched) {
+  const auto& id = member_or_empty(message, "id");
+  const auto& method = member_or_empty(message, "method");
   // A response must not be answered in turn, whatever is wrong with it.
-  if (method == nullptr && (message.contains("result") || message.contains("error"))) {
+  if (!message.contains("method") && (message.contains("result") || message.contains("error"))) {
     methods_.open_questions().receive(*client_, message);
-    return arrival.path.finish(std::nullopt);
+    return path.finish(std::nullopt);
   }
   try {
-    if (version == nullptr || *version != "2.0" || method == nullptr || !method->is_string() ||
-        (id != nullptr && !is_id(*id))) {
+    if (member_or_empty(message, "jsonrpc") != "2.0" || !method.is_string() ||
+        (message.contains("id") && !is_id(id))) {
       throw RpcError{
           RpcError::kInvalidRequest,
           R"(A request is an object with "jsonrpc": "2.0", a "method" string, and an "id" that is a string or an integer.)"};
     }
     const auto& params = member_or_empty(message, "params");
-    if (id == nullptr) {
-      if (*method == "notifications/cancelled" && params.contains("requestId"))
-        cancel(params.at("requestId"));
-      return arrival.path.finish(std::nullopt);
+    if (!is_id(id)) {
+      if (method == "notifications/cancelled" && params.contains("requestId")) cancel(params.at("requestId"));
+      return path.finish(std::nullopt);
     }
     if (!params.is_object()) throw methods_.invalid_params("params must be an object.");
-    start_call(arrival, params);
+    start_call(admit(id, bytes, path), message, path, is_batched);
   } catch (const RpcError& error) {
-    arrival.path.finish(error_response(id != nullptr ? *id : Json(), error, revision()));
+    path.finish(error_response(id, error, revision()));
   }
 }
 
-Session::Ticket Session::admit(const Arrival& arrival, Caller& caller) {
-  const auto& id = arrival.message.at("id");
+Session::Ticket Session::admit(const Json& id, std::int64_t bytes, const ReturnPath& path) {
   const auto key = dump(id);
   const std::scoped_lock lock(mutex_);
   if (calls_.contains(key)) {
@@ -100,21 +85,19 @@ Session::Ticket Session::admit(const Arrival& arrival, Caller& caller) {
     throw RpcError{RpcError::kInternalError,
                    fmt::format("{} requests are in flight. Wait for some to end.", kMaxCallsInFlight)};
   }
-  auto bytes_in_flight = arrival.bytes;
+  auto bytes_in_flight = bytes;
   for (const auto& [other, call] : calls_) bytes_in_flight += call.bytes;
-  if (bytes_in_flight > kMaxBytesInFlight && arrival.bytes > kSmallMessageBytes) throw too_many_bytes();
-  const auto& call = calls_[key] = {.serial = ++last_serial_, .bytes = arrival.bytes, .path = arrival.path};
-  caller.cancellation = call.cancellation.get_token();
-  return {id, call.serial};
+  if (bytes_in_flight > kMaxBytesInFlight && bytes > kSmallMessageBytes) throw too_many_bytes();
+  const auto& call = calls_[key] = {.bytes = bytes, .path = path};
+  return {id, call.cancellation.get_token()};
 }
 
-void Session::start_call(const Arrival& arrival, const Json& params) {
-  Caller caller;
-  const auto ticket = admit(arrival, caller);
+void Session::start_call(const Ticket& ticket, const Json& message, const ReturnPath& path, bool is_batched) {
+  const auto& params = member_or_empty(message, "params");
+  Caller caller{.cancellation = ticket.cancellation};
   const auto self = shared_from_this();
-  const auto* token = member(member_or_empty(params, "_meta"), "progressToken");
-  if (token != nullptr && is_id(*token)) {
-    caller.on_progress = [self, ticket, token = *token](const Progress& made) {
+  if (const auto& token = member_or_empty(member_or_empty(params, "_meta"), "progressToken"); is_id(token)) {
+    caller.on_progress = [self, ticket, token](const Progress& made) {
       self->with_call(ticket, [&](Call& call) {
         call.path.send(
             notification("notifications/progress",
@@ -123,9 +106,9 @@ void Session::start_call(const Arrival& arrival, const Json& params) {
     };
   }
   try {
-    const auto method = arrival.message.at("method").get<std::string>();
+    const auto method = message.at("method").get<std::string>();
     const auto era = era_of(method, params);
-    if (era == Era::modern && arrival.is_batched) {
+    if (era == Era::modern && is_batched) {
       throw RpcError{
           RpcError::kInvalidRequest,
           fmt::format("Revision {} has no batches. Send this request by itself.", kModernRevision)};
@@ -139,8 +122,8 @@ void Session::start_call(const Arrival& arrival, const Json& params) {
     }
     Methods::Request request{method, params, era, caller};
     if (method == "initialize") shows_forms_ = shows_forms(member_or_empty(params, "capabilities"));
-    if (shows_forms_ && terms_.send && arrival.path.is_heard && revision() >= kFirstElicitingRevision) {
-      request.way_to_ask = {client_, arrival.path.send, arrival.path.is_heard, caller.cancellation};
+    if (shows_forms_ && terms_.send && path.is_heard && revision() >= kFirstElicitingRevision) {
+      request.way_to_ask = {client_, path.send, path.is_heard, caller.cancellation};
     }
     methods_.handle(request, [self, ticket, method](Outcome outcome) {
       if (method == "initialize" && outcome) {
@@ -190,14 +173,15 @@ void Session::close() {
 void Session::with_call(const Ticket& ticket, const std::function<void(Call&)>& action) {
   const std::scoped_lock lock(mutex_);
   const auto call = calls_.find(dump(ticket.id));
-  if (call == calls_.end() || call->second.serial != ticket.serial) return;
+  if (call == calls_.end() || call->second.cancellation.get_token() != ticket.cancellation) return;
   action(call->second);
   calls_changed_.notify_all();
 }
 
 void Session::end_call(const Ticket& ticket, Outcome outcome) {
-  auto response = outcome ? result_response(ticket.id, std::move(*outcome))
-                          : error_response(ticket.id, outcome.error(), revision());
+  auto response =
+      outcome ? RpcResponse{dump({{"jsonrpc", "2.0"}, {"id", ticket.id}, {"result", std::move(*outcome)}})}
+              : error_response(ticket.id, outcome.error(), revision());
   if (outcome && std::ssize(response.text) > terms_.max_response_bytes) {
     const auto message =
         fmt::format("The result is {}, and clients take at most {}. Ask for less, or use collect_artifacts.",

@@ -55,7 +55,6 @@ class Session : public std::enable_shared_from_this<Session> {
   struct Call {
     std::stop_source cancellation;
     std::int64_t progress = 0;
-    std::uint64_t serial = 0;
     std::int64_t bytes = 0;
     ReturnPath path;
     /// Those of `subscriptions/listen`, which lasts until it is cancelled.
@@ -66,22 +65,13 @@ class Session : public std::enable_shared_from_this<Session> {
   /// Tells a call from a later one that reuses its id.
   struct Ticket {
     Json id;
-    std::uint64_t serial = 0;
+    std::stop_token cancellation;
   };
 
-  /// One message, alone or of a batch.
-  struct Arrival {
-    const Json& message;
-    std::int64_t bytes = 0;
-    const ReturnPath& path;
-    bool is_batched = false;
-  };
-
-  void receive_batch(const Json& batch, const ReturnPath& path);
-  void receive_one(const Arrival& arrival);
-  void start_call(const Arrival& arrival, const Json& params);
+  void receive_one(const Json& message, std::int64_t bytes, const ReturnPath& path, bool is_batched);
   /// Throws `RpcError` if there is no room.
-  Ticket admit(const Arrival& arrival, Caller& caller);
+  Ticket admit(const Json& id, std::int64_t bytes, const ReturnPath& path);
+  void start_call(const Ticket& ticket, const Json& message, const ReturnPath& path, bool is_batched);
   void cancel(const Json& id);
   void end_call(const Ticket& ticket, Outcome outcome);
   /// Runs `action` under the lock, unless the call has ended.
@@ -97,7 +87,6 @@ class Session : public std::enable_shared_from_this<Session> {
   Terms terms_;
   std::shared_ptr<OpenQuestions::Client> client_;
   std::atomic<bool> shows_forms_ = false;
-  std::uint64_t last_serial_ = 0;
   std::condition_variable calls_changed_;
   /// By the id's JSON text, which keeps 1 and "1" apart.
   std::map<std::string, Call> calls_;

@@ -46,46 +46,27 @@ Object<RunCommand> command_shape() {
       .field_unless_empty("hint", &Command::hint);
 }
 
-Object<Run> head_shape() {
-  return Object<Run>()
-      .field("run_id", &Run::id)
-      .field("identifier", &Run::identifier)
-      .field("state", &Run::state)
-      .field_unless_empty("error", &Run::error)
-      .field("created_at", &Run::created_at)
-      .field("started_at", time_in(&Run::started_at))
-      .field("ended_at", time_in(&Run::ended_at))
-      .field_unless_empty("sandbox_container_id", &Run::container_id)
-      .field_unless_empty("sandbox_name", &Run::sandbox_name)
-      .field_unless_empty("experiment_id", &Run::experiment_id);
-}
-
-Json command_event(const RunCommand& command, RunEventKind kind) {
-  if (kind == RunEventKind::command_started) {
-    return {{"index", command.index},
-            {"shell", command.shell},
-            {"argv", command.argv.empty() ? Json() : Json(command.argv)},
-            {"cwd", command.cwd},
-            {"started_at", time_or_zero(command.started_at)}};
-  }
-  return {{"index", command.index},
-          {"exit_code", command.exit_code},
-          {"status", name_of(command.status)},
-          {"stdout_truncated", command.out.truncated},
-          {"stderr_truncated", command.err.truncated},
-          {"ended_at", time_or_zero(command.ended_at)}};
-}
-
 Json event_facts(const Run& run, const RunEvent& event) {
   using enum RunEventKind;
+  const auto command = std::ranges::find(run.commands, event.number, &RunCommand::index);
   switch (event.kind) {
     case run_started:
       return {{"identifier", run.identifier},
               {"sandbox_container_id", run.container_id},
               {"started_at", time_or_zero(run.started_at)}};
     case command_started:
+      return {{"index", command->index},
+              {"shell", command->shell},
+              {"argv", command->argv.empty() ? Json() : Json(command->argv)},
+              {"cwd", command->cwd},
+              {"started_at", time_or_zero(command->started_at)}};
     case command_finished:
-      return command_event(*std::ranges::find(run.commands, event.number, &RunCommand::index), event.kind);
+      return {{"index", command->index},
+              {"exit_code", command->exit_code},
+              {"status", name_of(command->status)},
+              {"stdout_truncated", command->out.truncated},
+              {"stderr_truncated", command->err.truncated},
+              {"ended_at", time_or_zero(command->ended_at)}};
     case command_stdout:
     case command_stderr:
       return {{"index", event.number}, {"chunk", event.chunk}, {"truncated", event.truncated}};
@@ -101,12 +82,26 @@ Json event_facts(const Run& run, const RunEvent& event) {
 
 }  // namespace
 
+Object<Run> run_summary_shape() {
+  return Object<Run>()
+      .field("run_id", &Run::id)
+      .field("identifier", &Run::identifier)
+      .field("state", &Run::state)
+      .field_unless_empty("error", &Run::error)
+      .field("created_at", &Run::created_at)
+      .field("started_at", time_in(&Run::started_at))
+      .field("ended_at", time_in(&Run::ended_at))
+      .field_unless_empty("sandbox_container_id", &Run::container_id)
+      .field_unless_empty("sandbox_name", &Run::sandbox_name)
+      .field_unless_empty("experiment_id", &Run::experiment_id);
+}
+
 const Shape<Run>& run_shape() {
   const auto null_if_none = [](const Run& run) {
     return run.artifacts.empty() ? std::nullopt : std::optional(run.artifacts);
   };
   static const auto shape =
-      head_shape()
+      run_summary_shape()
           .field("commands", &Run::commands, command_shape())
           .field("artifacts", null_if_none,
                  Object<RunArtifact>()
@@ -117,14 +112,8 @@ const Shape<Run>& run_shape() {
           .field_unless_empty(
               "artifacts_dir",
               [](const Run& run) { return run.artifacts.empty() ? std::nullopt : run.artifacts_folder; })
-          .field_unless_empty("artifacts_error", &Run::artifacts_error)
-          .shape();
+          .field_unless_empty("artifacts_error", &Run::artifacts_error);
   return shape;
-}
-
-Json run_summary_json(const Run& run) {
-  static const auto shape = head_shape().shape();
-  return shape.render(run);
 }
 
 Json event_json(const RunEvents& batch, const RunEvent& event) {

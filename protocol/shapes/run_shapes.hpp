@@ -10,7 +10,7 @@ const Shape<Run>& run_shape();
 inline Json run_json(const Run& run) { return run_shape().render(run); }
 
 /// Without commands and artifacts.
-Json run_summary_json(const Run& run);
+Object<Run> run_summary_shape();
 
 Json event_json(const RunEvents& batch, const RunEvent& event);
 

@@ -6,8 +6,6 @@ namespace sandbox::protocol {
 
 Json type_schema(const char* type) { return {{"type", type}}; }
 
-Json enum_schema(const std::vector<std::string>& names) { return {{"type", "string"}, {"enum", names}}; }
-
 Json list_schema(Json items) { return {{"type", "array"}, {"items", std::move(items)}}; }
 
 Json nullable_schema(Json schema) {

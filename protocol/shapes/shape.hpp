@@ -18,7 +18,6 @@ struct Shape {
 
 // Schemas are built out of line, which keeps this header cheap to compile.
 Json type_schema(const char* type);
-Json enum_schema(const std::vector<std::string>& names);
 Json list_schema(Json items);
 Json nullable_schema(Json schema);
 void add_property(Json& object_schema, const std::string& name, Json schema, bool is_required = true);
@@ -65,28 +64,17 @@ Shape<T> plain() {
 
 /// Declares a JSON object field by field. A getter is a member pointer or a function of `T`.
 template <class T>
-class Object {
+class Object : public Shape<T> {
  public:
   template <class Get>
   using ValueOf = std::decay_t<std::invoke_result_t<Get, const T&>>;
 
-  template <class Get>
-  Object& field(const std::string& name, Get get) {
-    return field(name, get, plain<ValueOf<Get>>());
-  }
+  Object() : Shape<T>{type_schema("object"), [](const T& /*any*/) { return Json::object(); }} {}
 
-  template <class Get, class U>
-  Object& field(const std::string& name, Get get, const Object<U>& inner) {
-    return field(name, get, inner.shape());
-  }
-
-  template <class Get, class U>
-  Object& field(const std::string& name, Get get, const Shape<U>& inner) {
-    const auto lifted = lift<ValueOf<Get>>(inner);
-    add_property(schema_, name, lifted.schema);
-    writers_.push_back([name, get, render = lifted.render](const T& value, Json& object) {
-      object[name] = render(std::invoke(get, value));
-    });
+  template <class Get, class U = ValueOf<Get>>
+  Object& field(const std::string& name, Get get, const Shape<U>& inner = plain<U>()) {
+    field_if(name, [](const T& /*any*/) { return true; }, get, inner);
+    this->schema["required"].push_back(name);
     return *this;
   }
 
@@ -94,11 +82,10 @@ class Object {
   template <class Test, class Get, class U>
   Object& field_if(const std::string& name, Test is_there, Get get, const Shape<U>& inner) {
     const auto lifted = lift<ValueOf<Get>>(inner);
-    add_property(schema_, name, lifted.schema, false);
-    writers_.push_back([name, is_there, get, render = lifted.render](const T& value, Json& object) {
-      if (std::invoke(is_there, value)) object[name] = render(std::invoke(get, value));
+    add_property(this->schema, name, lifted.schema, false);
+    return then([name, is_there, get, show = lifted.render](const T& value, Json& object) {
+      if (std::invoke(is_there, value)) object[name] = show(std::invoke(get, value));
     });
-    return *this;
   }
 
   template <class Get>
@@ -110,25 +97,23 @@ class Object {
   /// Takes all of another object's fields as its own.
   template <class Get>
   Object& embed(Get get, const Object<ValueOf<Get>>& inner) {
-    const auto embedded = inner.shape();
-    add_properties(schema_, embedded.schema);
-    writers_.push_back([get, render = embedded.render](const T& value, Json& object) {
-      object.update(render(std::invoke(get, value)));
+    add_properties(this->schema, inner.schema);
+    return then([get, show = inner.render](const T& value, Json& object) {
+      object.update(show(std::invoke(get, value)));
     });
-    return *this;
   }
 
-  Shape<T> shape() const {
-    return {schema_, [writers = writers_](const T& value) {
-              auto object = Json::object();
-              for (const auto& write : writers) write(value, object);
-              return object;
-            }};
-  }
+  Shape<T> shape() const { return *this; }
 
  private:
-  Json schema_ = type_schema("object");
-  std::vector<std::function<void(const T&, Json&)>> writers_;
+  Object& then(std::function<void(const T&, Json&)> write) {
+    this->render = [before = std::move(this->render), write = std::move(write)](const T& value) {
+      auto object = before(value);
+      write(value, object);
+      return object;
+    };
+    return *this;
+  }
 };
 
 }  // namespace sandbox::protocol

@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "core/base/paths.hpp"
-#include "protocol/shapes/test_shapes.hpp"
-
 namespace sandbox::protocol {
 namespace {
 
@@ -19,6 +16,10 @@ Object<Excerpt> excerpt_shape(const std::string& stream) {
 std::optional<std::int64_t> lifetime_ms(const Experiment& experiment) {
   const auto end = experiment.destroyed_at ? experiment.destroyed_at : experiment.completed_at;
   return end ? std::optional((*end - experiment.created_at).count()) : std::nullopt;
+}
+
+const char* sandbox_state(const Experiment& it) {
+  return it.has_live_sandbox() || it.status == ExperimentStatus::creating ? "LIVE" : "DESTROYED";
 }
 
 std::optional<std::string> next_after(const ShownJob& shown) {
@@ -55,6 +56,37 @@ Object<Report> applied_shape() {
       .field("partly_applied", &Report::is_partly_applied);
 }
 
+Object<Limits> limits_shape() {
+  return Object<Limits>()
+      .field("cpu", &Limits::cpu)
+      .field("memory", [](const Limits& limits) { return format_byte_size(limits.memory_bytes); })
+      .field("timeout", &Limits::timeout_seconds)
+      .field("pids", &Limits::pids);
+}
+
+Object<TestSummary> test_summary_shape() {
+  return Object<TestSummary>()
+      .field("outcome", &TestSummary::outcome)
+      .field_unless_empty("reason", &TestSummary::reason)
+      .field_unless_empty("incomplete", &TestSummary::incomplete)
+      .field_unless_empty("unread_changes", &TestSummary::unread_changes)
+      .field("framework", &TestSummary::framework)
+      .field("detected", &TestSummary::detected)
+      .field("total", &TestSummary::total)
+      .field("passed", &TestSummary::passed)
+      .field("failed", &TestSummary::failed)
+      .field("skipped", &TestSummary::skipped)
+      .field("failing_tests", &TestSummary::failing_tests)
+      .field("failures", &TestSummary::failures,
+             Object<TestFailure>()
+                 .field("name", &TestFailure::name)
+                 .field("file", &TestFailure::file)
+                 .field("line", &TestFailure::line)
+                 .field("message", &TestFailure::message)
+                 .field("count", &TestFailure::count))
+      .field("failures_total", &TestSummary::failures_total);
+}
+
 }  // namespace
 
 std::vector<std::string> all_warnings(const Report& report) {
@@ -62,7 +94,7 @@ std::vector<std::string> all_warnings(const Report& report) {
   const auto& loss = report.experiment.loss;
   if (loss && loss->lacks_work && std::ranges::count(warnings, loss->note) == 0)
     warnings.push_back(loss->note);
-  warnings.insert(warnings.end(), report.warnings.begin(), report.warnings.end());
+  append(warnings, report.warnings);
   return warnings;
 }
 
@@ -70,14 +102,6 @@ std::optional<std::string> next_for(const Experiment& experiment, const std::str
   if (experiment.status != ExperimentStatus::creating) return std::nullopt;
   return fmt::format("Creation goes on{}. Call get_experiment with experiment_id {} to wait for it.",
                      progress.empty() ? "" : " (" + progress + ")", experiment.id);
-}
-
-Object<Limits> limits_shape() {
-  return Object<Limits>()
-      .field("cpu", &Limits::cpu)
-      .field("memory", [](const Limits& limits) { return format_byte_size(limits.memory_bytes); })
-      .field("timeout", &Limits::timeout_seconds)
-      .field("pids", &Limits::pids);
 }
 
 Object<Usage> usage_shape() {
@@ -180,7 +204,7 @@ Object<Snapshot> snapshot_shape() {
   return Object<Snapshot>()
       .field("snapshot_id", &Snapshot::id)
       .field("name", &Snapshot::name)
-      .field("status", [](const Snapshot& it) { return it.status(); })
+      .field("status", &Snapshot::status)
       .field("size_bytes", &Snapshot::size_bytes)
       .embed(&Snapshot::source, Object<Experiment>()
                                     .field("experiment_id", &Experiment::id)
@@ -224,13 +248,7 @@ Object<Report> report_shape() {
       .embed(&Report::experiment, summary_shape()
                                       .field("resources", &Experiment::limits, limits_shape())
                                       .field("duration_ms", lifetime_ms)
-                                      .field("sandbox",
-                                             [](const Experiment& it) {
-                                               return it.has_live_sandbox() ||
-                                                              it.status == ExperimentStatus::creating
-                                                          ? "LIVE"
-                                                          : "DESTROYED";
-                                             })
+                                      .field("sandbox", sandbox_state)
                                       .field("entrypoint_job_id", &Experiment::entrypoint_job)
                                       .field("error", &Experiment::error))
       .field("host_working_tree", [](const Report& it) { return it.is_applied ? "APPLIED" : "UNCHANGED"; })
@@ -242,8 +260,7 @@ Object<Report> report_shape() {
       .field("artifacts", &Report::artifacts)
       .field("usage", &Report::usage, usage_shape())
       .field_if(
-          "replay", [](const Report& it) { return it.replay.has_value(); }, &Report::replay,
-          replay_shape().shape())
+          "replay", [](const Report& it) { return it.replay.has_value(); }, &Report::replay, replay_shape())
       .field("warnings", all_warnings)
       .field("next", [](const Report& report) { return next_for(report.experiment, report.progress); });
 }

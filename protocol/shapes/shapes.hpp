@@ -7,8 +7,7 @@
 // The shapes that several tools and resources share. Fields may be added, and never taken away.
 namespace sandbox::protocol {
 
-Object<Limits> limits_shape();
-/// The same, under the names that defaults and ceilings use.
+/// Under the names that defaults and ceilings use.
 Object<Limits> bounds_shape();
 Object<Usage> usage_shape();
 Object<Experiment> summary_shape();

@@ -34,8 +34,7 @@ Shape<ShownApply> shown_apply_shape() {
              [](const ShownApply& shown) {
                return shown.notes.empty() ? std::nullopt : std::optional(join(shown.notes, " "));
              })
-      .field("next", &ShownApply::next)
-      .shape();
+      .field("next", &ShownApply::next);
 }
 
 /// Keeps a result under the size at which clients start to cut it themselves.
@@ -53,7 +52,7 @@ void cut_lists(ShownApply& shown) {
     items.resize(count);
   };
   constexpr auto kFileBytes = 16 * kKiB;
-  const auto file_shape = touched_file_shape().shape();
+  const auto file_shape = touched_file_shape();
   auto& files = shown.outcome.files;
   if (fitting(files, file_shape, kFileBytes) < files.size()) {
     std::ranges::sort(files, {}, [](const TouchedFile& file) {
@@ -61,8 +60,8 @@ void cut_lists(ShownApply& shown) {
     });
   }
   cut("files", files, file_shape, kFileBytes);
-  cut("conflicts", shown.outcome.conflicts, conflict_shape().shape(), 8 * kKiB);
-  cut("left_out", shown.outcome.left_out, conflict_shape().shape(), 8 * kKiB);
+  cut("conflicts", shown.outcome.conflicts, conflict_shape(), 8 * kKiB);
+  cut("left_out", shown.outcome.left_out, conflict_shape(), 8 * kKiB);
   if (!shown.notes.empty()) shown.notes.emplace_back("totals counts every file.");
 }
 

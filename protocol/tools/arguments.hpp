@@ -65,12 +65,38 @@ Json argument_schema() {
   } else if constexpr (std::same_as<T, OutputPattern>) {
     return type_schema("string");
   } else if constexpr (NamedEnum<T>) {
-    return enum_schema(all_names<T>());
+    return {{"type", "string"}, {"enum", all_names<T>()}};
   } else if constexpr (std::same_as<T, std::map<std::string, std::string>>) {
     return {{"type", "object"}, {"additionalProperties", type_schema("string")}};
   } else {
     return plain<T>().schema;
   }
 }
+
+/// `lax` lets unknown and missing arguments pass, as mcp-sandboxd does.
+enum class Strictness { strict, lax };
+
+/// The part of a declaration that needs no types. `path` names the object within a call's arguments.
+class Signature {
+ public:
+  Signature(std::string owner, Strictness strictness);
+
+  void add(const Argument& argument, Json schema, const std::string& description, bool is_required);
+
+  /// Refuses unknown and missing arguments: a misspelt limit must not pass unnoticed.
+  void check(const std::string& path, const Json& object) const;
+
+  /// Null if the argument was left out.
+  const Json* find(const Json& object, const std::string& name) const;
+
+  const Json& schema() const { return schema_; }
+
+ private:
+  std::string owner_;
+  Strictness strictness_;
+  Json schema_;
+};
+
+std::string member_path(const std::string& path, const std::string& name);
 
 }  // namespace sandbox::protocol

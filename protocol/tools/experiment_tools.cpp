@@ -85,7 +85,7 @@ Tool list_experiments() {
                                      "to find a usable sandbox to reuse or destroy."})
       .optional("status", &SurveyExperiments::status, "Only those with this status.")
       .optional("limit", &SurveyExperiments::limit, "How many at most.", {.min = 1, .max = 200})
-      .returns(lift<std::vector<Report>>(listed_shape().shape()));
+      .returns(lift<std::vector<Report>>(listed_shape()));
 }
 
 /// The figures of an entry that `dimensions` also lays side by side.
@@ -101,7 +101,7 @@ Object<Candidate> figures_shape() {
 }
 
 Shape<std::vector<Candidate>> dimensions_shape() {
-  const auto figures = figures_shape().shape();
+  const auto figures = figures_shape();
   auto schema = type_schema("object");
   for (const auto& [name, figure] : figures.schema.at("properties").items()) {
     add_property(schema, name, {{"type", "object"}, {"additionalProperties", figure}});
@@ -184,23 +184,21 @@ Tool destroy_experiment() {
 }
 
 Tool check_sandbox_runtime(const Settings& settings) {
-  const auto current = [&settings](const Health& /*any*/) { return settings; };
+  const auto terms = Object<Settings>()
+                         .field("defaults", std::identity(), defaults_shape())
+                         .field("ceilings", std::identity(),
+                                Object<Settings>()
+                                    .embed(&Settings::max_limits, bounds_shape())
+                                    .field("concurrent_experiments", &Settings::max_concurrent_experiments)
+                                    .field("disk_bytes", &Settings::max_disk_bytes)
+                                    .field("snapshots", &Settings::max_snapshots))
+                         .field("allowed_hosts", &Settings::allowed_hosts)
+                         .field("allowed_network_modes", &Settings::allowed_network_modes);
   return Declare<CheckRuntime>(
              {"check_sandbox_runtime", "Check the runtime", Effect::reads,
               "See whether the container engine answers, and this server's defaults and ceilings. "
               "Use it after DOCKER_UNAVAILABLE, or before asking for large limits."})
-      .returns(
-          health_shape()
-              .field("defaults", current, defaults_shape())
-              .field("ceilings", current,
-                     Object<Settings>()
-                         .embed(&Settings::max_limits, bounds_shape())
-                         .field("concurrent_experiments", &Settings::max_concurrent_experiments)
-                         .field("disk_bytes", &Settings::max_disk_bytes)
-                         .field("snapshots", &Settings::max_snapshots))
-              .field("allowed_hosts", [&settings](const Health& /*any*/) { return settings.allowed_hosts; })
-              .field("allowed_network_modes",
-                     [&settings](const Health& /*any*/) { return settings.allowed_network_modes; }));
+      .returns(health_shape().embed([&settings](const Health& /*any*/) { return settings; }, terms));
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ Tool run_tests(const Settings& settings) {
 }
 
 Declare<QueryJob> job_query(ToolInfo info, QueryJob::Intent intent) {
-  return Declare<QueryJob>(std::move(info), {.intent = intent})
+  return Declare<QueryJob>(std::move(info), Strictness::strict, {.intent = intent})
       .required("job_id", &QueryJob::job_id, "From execute_experiment or run_tests.");
 }
 
@@ -84,12 +84,10 @@ auto in_output(T OutputQuery::* member) {
 Tool get_job_result(const Settings& settings) {
   constexpr std::int64_t kMaxPatternBytes = 1000;
   const auto shape = std::make_shared<const Shape<ShownJob>>(
-      shown_job_shape()
-          .embed(&ShownJob::output, Object<ShownOutput>()
-                                        .field("matched", &ShownOutput::matched)
-                                        .field("matching_lines", &ShownOutput::matching_lines)
-                                        .field("next_offset", &ShownOutput::next_offset))
-          .shape());
+      shown_job_shape().embed(&ShownJob::output, Object<ShownOutput>()
+                                                     .field("matched", &ShownOutput::matched)
+                                                     .field("matching_lines", &ShownOutput::matching_lines)
+                                                     .field("next_offset", &ShownOutput::next_offset)));
   const auto presenter =
       [shape, limit = static_cast<std::size_t>(settings.inline_output_bytes)](const QueryJob& request) {
         return [shape, limit, query = request.output](const Job& job) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/service.hpp"
-#include "protocol/tools/fields.hpp"
+#include "protocol/tools/arguments.hpp"
 
 namespace sandbox::protocol {
 
@@ -62,45 +62,93 @@ struct ToolInfo {
 
 Json tool_listing(const ToolInfo& info, const Json& input_schema, const Json& result_schema);
 
-/// Declares a tool once: its schemas, its argument checks and its reference page all come from this.
-template <class Request>
-class Declare : public Fields<Request, Declare<Request>> {
+/// Declares a tool once: its schemas, its argument checks and its reference page all come from this. It also
+/// declares an object among a tool's arguments, of whose `info` only the name counts, for errors.
+template <class T>
+class Declare {
  public:
-  using Response = typename Request::Response;
+  using Reader = std::function<void(const Argument&, const Json&, T&)>;
 
-  /// `defaults` is the request before any argument is read into it.
-  explicit Declare(ToolInfo info, Request defaults = {}, Strictness strictness = Strictness::strict)
-      : Fields<Request, Declare>(info.name, std::move(defaults), strictness), info_(std::move(info)) {}
+  /// `defaults` is the value before any argument is read into it.
+  explicit Declare(ToolInfo info, Strictness strictness = Strictness::strict, T defaults = {})
+      : info_(std::move(info)), signature_(info_.name, strictness), defaults_(std::move(defaults)) {}
 
-  Declare& experiment_id() {
-    return this->required("experiment_id", &Request::experiment_id, "From create_experiment.");
+  Declare& experiment_id() { return required("experiment_id", &T::experiment_id, "From create_experiment."); }
+
+  template <class Value, class Owner>
+  Declare& required(const std::string& name, Value Owner::* member, const std::string& description,
+                    Rules rules = {}) {
+    return custom({name, std::move(rules)}, argument_schema<Value>(), description, reader_of(member), true);
   }
 
-  Tool returns(const Object<Response>& object) const { return returns(object.shape()); }
+  /// `member` is a member pointer, or a function that finds a place in the `T`.
+  template <class Member>
+  Declare& optional(const std::string& name, Member member, const std::string& description,
+                    Rules rules = {}) {
+    using Value = std::decay_t<std::invoke_result_t<Member, T&>>;
+    auto schema = argument_schema<Value>();
+    if constexpr (std::is_arithmetic_v<Value>) schema["default"] = std::invoke(member, defaults_);
+    return custom({name, std::move(rules)}, std::move(schema), description, reader_of(member));
+  }
 
-  Tool returns(const Shape<Response>& shape) const {
-    return returns(
-        shape.schema, [render = std::make_shared<const Shape<Response>>(shape)](const Request& /*any*/) {
-          return [render](const Response& response) { return ToolOutput{render->render(response)}; };
-        });
+  /// One that is read in a way of its own.
+  Declare& custom(const Argument& argument, Json schema, const std::string& description, Reader reader,
+                  bool is_required = false) {
+    signature_.add(argument, std::move(schema), description, is_required);
+    readers_.emplace_back(argument, std::move(reader));
+    return *this;
+  }
+
+  const Json& schema() const { return signature_.schema(); }
+
+  T read_object(const std::string& path, const Json& object) const {
+    signature_.check(path, object);
+    auto value = defaults_;
+    for (const auto& [argument, read_into] : readers_) {
+      if (const auto* json = signature_.find(object, argument.name)) {
+        read_into({member_path(path, argument.name), argument.rules}, *json, value);
+      }
+    }
+    return value;
+  }
+
+  template <class Response>
+  Tool returns(const Shape<Response>& shape,
+               std::type_identity_t<std::string (*)(const Response&)> summarise = nullptr) const {
+    const auto present = [shared = std::make_shared<const Shape<Response>>(shape),
+                          summarise](const Response& it) {
+      return ToolOutput{.value = shared->render(it),
+                        .summary = summarise ? std::optional(summarise(it)) : std::nullopt};
+    };
+    return returns(shape.schema, [present](const T& /*any*/) { return present; });
   }
 
   /// `presenter(request)` gives the function that turns that request's response into a `ToolOutput`.
   template <class Presenter>
-  Tool returns(const Json& schema, Presenter presenter) const {
-    return {tool_listing(info_, this->schema(), schema), [*this, presenter](ToolCall call) {
-              auto request = this->read_object("", call.arguments);
+  Tool returns(const Json& result_schema, Presenter presenter) const {
+    return {tool_listing(info_, schema(), result_schema), [*this, presenter](ToolCall call) {
+              auto request = read_object("", call.arguments);
               auto present = presenter(request);
               call.service.call(
                   std::move(request),
                   [present = std::move(present), receiver = std::move(call.receiver)](
-                      const Result<Response>& result) { receiver(result.map(present)); },
+                      const Result<typename T::Response>& result) { receiver(result.map(present)); },
                   std::move(call.caller));
             }};
   }
 
  private:
+  template <class Member>
+  static Reader reader_of(Member member) {
+    return [member](const Argument& argument, const Json& json, T& into) {
+      read(argument, json, std::invoke(member, into));
+    };
+  }
+
   ToolInfo info_;
+  Signature signature_;
+  T defaults_;
+  std::vector<std::pair<Argument, Reader>> readers_;
 };
 
 /// The result of `tools/call`, for a tool's value or its error, with the warnings that came up on the way.

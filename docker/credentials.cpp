@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "core/base/base64.hpp"
 #include "core/base/text.hpp"
+#include "core/base/url.hpp"
 #include "core/os/helper_program.hpp"
 #include "docker/client_config.hpp"
 #include "net/transport/http_client.hpp"
@@ -27,11 +27,11 @@ std::string key_of(const std::string& registry) {
 /// Older versions and other tools write keys as URLs. The host and the port must still be the same.
 template <class T>
 const T* entry_for(const std::map<std::string, T>& entries, const std::string& registry) {
-  static const RE2 address("(?:https?://)?([^/]+)(?:/.*)?");
   if (const auto exact = entries.find(key_of(registry)); exact != entries.end()) return &exact->second;
   for (const auto& [key, entry] : entries) {
-    std::string host;
-    if (RE2::FullMatch(key, address, &host) && canonical(host) == registry) return &entry;
+    const auto url = parse_url(key);
+    const bool is_for_web = url.scheme.empty() || url.scheme == "http" || url.scheme == "https";
+    if (is_for_web && canonical(url.authority) == registry) return &entry;
   }
   return nullptr;
 }

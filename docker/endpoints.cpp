@@ -6,6 +6,7 @@
 
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
+#include "core/base/url.hpp"
 #include "docker/client_config.hpp"
 #include "docker/contexts.hpp"
 #include "docker/remote.hpp"
@@ -117,21 +118,20 @@ EngineChoice choose_engine(const Settings& settings) try {
 net::Endpoint parse_host(const std::string& host, const Settings& settings,
                          const std::optional<std::string>& certificates) {
   static const RE2 unix_socket("(?s)(?:unix://)?([/~].*)", RE2::Latin1);
-  static const RE2 tcp(R"((?:tcp://|https?://)?(?:\[([0-9a-fA-F:.]+)\]|([\w.-]+))(?::(\d{1,5}))?/?)");
   std::string path;
   if (RE2::FullMatch(host, unix_socket, &path)) return {.address = expand_home(path, settings.home)};
   if (host.starts_with("ssh://")) return through_ssh(host, settings);
   const bool has_tls = certificates || host.starts_with("https://");
-  std::string ipv6;
-  std::string name;
-  std::string port;
+  const auto url = parse_url(host);
   // A bare word is more likely a context's name or a relative path than a machine.
-  const bool is_tcp = host.find(':') != std::string::npos && RE2::FullMatch(host, tcp, &ipv6, &name, &port);
+  const bool is_tcp = host.find(':') != std::string::npos && RE2::FullMatch(url.scheme, "|tcp|https?") &&
+                      !url.host.empty() && (url.rest.empty() || url.rest == "/");
+  auto port = url.port;
   if (port.empty()) port = has_tls ? "2376" : "2375";
   if (!is_tcp || std::stoi(port) > 65535) {
     throw net::TransportError("is none of unix:///path, tcp://host:port and ssh://user@host", false);
   }
-  return {.address = ipv6 + name, .port = port, .tls = has_tls ? read_certificates(certificates) : nullptr};
+  return {.address = url.host, .port = port, .tls = has_tls ? read_certificates(certificates) : nullptr};
 }
 
 }  // namespace sandbox::docker

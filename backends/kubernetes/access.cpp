@@ -7,6 +7,7 @@
 #include "core/backend/own_machine.hpp"
 #include "core/base/base64.hpp"
 #include "core/base/text.hpp"
+#include "core/base/url.hpp"
 #include "core/os/helper_program.hpp"
 #include "net/transport/tls.hpp"
 
@@ -146,13 +147,11 @@ std::string choose_namespace(const Kubeconfig& config, const Settings& settings)
 }
 
 Access access_by(const Kubeconfig& config, const Settings& settings) {
-  static const RE2 form(R"(https://(?:\[([0-9a-fA-F:.]+)\]|([\w.-]+))(?::(\d{1,5}))?((?:/[\w.:%~-]+)*)/?)");
   refuse_what_is_not_followed(config);
   Access access{.url = text_at(config.cluster, "/server"), .name_space = choose_namespace(config, settings)};
-  std::string ipv6;
-  std::string name;
-  std::string port;
-  if (!RE2::FullMatch(access.url, form, &ipv6, &name, &port, &access.path_prefix)) {
+  const auto url = parse_url(access.url);
+  if (url.scheme != "https" || url.host.empty() ||
+      !RE2::FullMatch(url.rest, R"(((?:/[\w.:%~-]+)*)/?)", &access.path_prefix)) {
     throw Fault("its server is not https://host[:port][/path]");
   }
   const auto credentials = credentials_of(config, settings);
@@ -162,7 +161,7 @@ Access access_by(const Kubeconfig& config, const Settings& settings) {
   }
   const net::TlsTerms terms{content_of(config.cluster, "certificate-authority"), credentials.certificate,
                             credentials.key, text_at(config.cluster, "/tls-server-name")};
-  access.endpoint = {ipv6 + name, port.empty() ? "443" : port, std::make_shared<net::TlsClient>(terms)};
+  access.endpoint = {url.host, url.port.empty() ? "443" : url.port, std::make_shared<net::TlsClient>(terms)};
   access.renew_at = credentials.renew_at;
   if (!config.context.empty()) access.context = config.context;
   return access;

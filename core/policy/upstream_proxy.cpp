@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include <re2/re2.h>
-
 #include "core/base/base64.hpp"
 #include "core/base/text.hpp"
+#include "core/base/url.hpp"
 #include "core/policy/addresses.hpp"
 #include "core/policy/hosts.hpp"
 
@@ -37,44 +36,31 @@ bool exempts(std::string_view item, const Destination& destination) {
          (place->host == destination.host || (!address && destination.host.ends_with("." + place->host)));
 }
 
-std::string without_escapes(const std::string& text) {
-  static const RE2 escape("%([0-9A-Fa-f]{2})");
-  std::string plain;
-  for (re2::StringPiece rest(text); !rest.empty();) {
-    if (unsigned byte = 0; RE2::Consume(&rest, escape, RE2::Hex(&byte))) {
-      plain += static_cast<char>(byte);
-    } else {
-      plain += rest[0];
-      rest.remove_prefix(1);
-    }
-  }
-  return plain;
-}
-
 }  // namespace
 
 std::optional<UpstreamProxy> upstream_proxy_for(const Destination& destination, bool is_plain_http,
                                                 const Environment& environment) {
-  const auto [name, url] =
-      first_set(environment, {is_plain_http ? "http_proxy" : "https_proxy", "all_proxy"});
+  auto [name, text] = first_set(environment, {is_plain_http ? "http_proxy" : "https_proxy", "all_proxy"});
   auto exempt = first_set(environment, {"no_proxy"}).second;
   std::ranges::replace(exempt, ' ', ',');
-  if (url.empty() ||
+  if (text.empty() ||
       std::ranges::any_of(split(exempt, ','), [&](auto item) { return exempts(item, destination); })) {
     return std::nullopt;
   }
-  static const RE2 form("(?:(?i:http)://)?(?:([^/]*)@)?([^@/]+)/?");
-  std::string login;
-  std::string authority;
-  const auto place =
-      RE2::FullMatch(url, form, &login, &authority) ? parse_destination(authority, 80) : std::nullopt;
+  constexpr std::string_view kScheme = "http://";
+  if (to_lower(text).starts_with(kScheme)) text.erase(0, kScheme.size());
+  // People write any character but a slash in a password, so the login is not parsed with the rest.
+  const auto at = text.substr(0, text.find('/')).rfind('@');
+  auto login = at == std::string::npos ? "" : text.substr(0, at);
+  const auto url = parse_url(text.substr(at + 1));
+  const auto place = parse_destination(url.authority, 80);
   // Its value is not quoted, since it may hold a password.
-  if (!place)
+  if (!place || !url.scheme.empty() || (!url.rest.empty() && url.rest != "/"))
     throw Error(ErrorCode::unsupported, "the server's " + name + " must be http://[user:password@]host:port");
   if (login.empty()) return UpstreamProxy{*place};
   if (login.find(':') == std::string::npos) login += ':';
   return UpstreamProxy{
-      *place, "Proxy-Authorization: Basic " + to_base64(without_escapes(login), Base64::standard) + "\r\n"};
+      *place, "Proxy-Authorization: Basic " + to_base64(url_decode(login), Base64::standard) + "\r\n"};
 }
 
 }  // namespace sandbox

@@ -4,8 +4,9 @@
 #include <boost/beast/http/dynamic_body.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <fmt/format.h>
-#include <re2/re2.h>
 
+#include "core/base/text.hpp"
+#include "core/base/url.hpp"
 #include "core/policy/hosts.hpp"
 
 namespace sandbox::net {
@@ -23,19 +24,14 @@ bool is_passed_on(http::field name) {
   return std::ranges::count(kOurs, name) == 0;
 }
 
-std::string text_of(boost::beast::string_view text) { return {text.data(), text.size()}; }
-
 }  // namespace
 
 struct ProxyRequest::Parser : http::request_parser<http::dynamic_body> {};
 
-ProxyRequest::ProxyRequest() : parser_(std::make_unique<Parser>()) {
+ProxyRequest::ProxyRequest(Destination destination)
+    : parser_(std::make_unique<Parser>()), destination_(std::move(destination)) {
   parser_->header_limit(kMaxHeadBytes);
   parser_->body_limit(std::numeric_limits<std::uint64_t>::max());
-}
-
-ProxyRequest::ProxyRequest(Destination destination) : ProxyRequest() {
-  destination_ = std::move(destination);
 }
 
 ProxyRequest::~ProxyRequest() = default;
@@ -65,18 +61,22 @@ bool ProxyRequest::has_head() const { return parser_->is_header_done(); }
 bool ProxyRequest::is_connect() const { return parser_->get().method() == http::verb::connect; }
 
 void ProxyRequest::read_target() {
-  static const RE2 url("(?i:http(s?))://([^/?#]+)([/?].*)?", RE2::Latin1);
-  auto authority = text_of(parser_->get().target());
+  std::string authority(parser_->get().target());
   if (!destination_.host.empty()) {
     path_ = authority;
     if (!path_.starts_with('/')) throw Bad("it must name a path");
     return;
   }
-  std::string secure;
-  if (!is_connect() && !RE2::FullMatch(std::string(authority), url, &secure, &authority, &path_)) {
-    throw Bad("it must be a CONNECT, or name a whole http:// URL");
+  if (!is_connect()) {
+    const auto url = parse_url(authority);
+    const auto scheme = to_lower(url.scheme);
+    is_for_https_ = scheme == "https";
+    if ((scheme != "http" && !is_for_https_) || url.authority.empty() || url.rest.starts_with('#')) {
+      throw Bad("it must be a CONNECT, or name a whole http:// URL");
+    }
+    authority = url.authority;
+    path_ = url.rest;
   }
-  is_for_https_ = !secure.empty();
   const auto destination = parse_destination(authority, is_connect() || is_for_https_ ? 443 : 80);
   if (!destination) throw Bad("it names no host");
   destination_ = *destination;
@@ -86,11 +86,11 @@ void ProxyRequest::read_target() {
 std::string ProxyRequest::head_for(const std::optional<UpstreamProxy>& upstream) const {
   const auto& request = parser_->get();
   const auto host = destination_.port == 80 ? destination_.host : destination_.text();
-  auto head = fmt::format("{} {}{} HTTP/1.{}\r\nHost: {}\r\n", text_of(request.method_string()),
+  auto head = fmt::format("{} {}{} HTTP/1.{}\r\nHost: {}\r\n", std::string(request.method_string()),
                           upstream ? "http://" + host : "", path_, request.version() % 10, host);
   for (const auto& line : request) {
     if (is_passed_on(line.name()))
-      head += text_of(line.name_string()) + ": " + text_of(line.value()) + "\r\n";
+      head += std::string(line.name_string()) + ": " + std::string(line.value()) + "\r\n";
   }
   if (parser_->chunked()) head += "Transfer-Encoding: chunked\r\n";
   if (const auto length = parser_->content_length()) head += fmt::format("Content-Length: {}\r\n", *length);

@@ -15,9 +15,8 @@ class ProxyRequest {
     using std::runtime_error::runtime_error;
   };
 
-  ProxyRequest();
-  /// One that is sent through a tunnel, and so names only a path.
-  explicit ProxyRequest(Destination destination);
+  /// With a `destination`, it is one that is sent through a tunnel, and so names only a path.
+  explicit ProxyRequest(Destination destination = {});
   ~ProxyRequest();
 
   /// Returns whether the head is whole.

@@ -18,5 +18,6 @@ add_fuzzer(test_report project/results/test_report/*.cpp)
 add_fuzzer(env_file app/settings/env_file.cpp)
 add_fuzzer(globs core/base/globs.cpp core/base/paths.cpp)
 add_fuzzer(output_search project/results/output_search.cpp core/model/output.cpp core/model/job.cpp)
-add_fuzzer(proxy net/egress/proxy_request.cpp net/egress/tls_hello.cpp core/policy/hosts.cpp core/policy/addresses.cpp)
-target_link_libraries(fuzz-proxy PRIVATE OpenSSL::SSL)
+add_fuzzer(proxy net/egress/proxy_request.cpp net/egress/tls_hello.cpp core/policy/hosts.cpp core/policy/addresses.cpp
+  core/base/url.cpp)
+target_link_libraries(fuzz-proxy PRIVATE Boost::url OpenSSL::SSL)

@@ -5,12 +5,13 @@ build_dir=build
 build_options=(-DCMAKE_BUILD_TYPE=Release -DSANDBOX_MCP_WERROR=ON)
 
 install_boost() {
-  grep -qsE '^#define BOOST_VERSION 1(08[1-9]|09[0-9]|[1-9][0-9]{2})[0-9]{2}' /usr/include/boost/version.hpp && return
+  # Boost.URL came with 1.81, which is also the oldest Beast that will do.
+  compgen -G '/usr/lib/*/cmake/boost_url-*' >/dev/null && return
   apt_refresh
   if dpkg --compare-versions "$(apt_candidate libboost-dev)" ge 1.81; then
-    apt_install libboost-dev
-  elif [[ $(apt_candidate libboost1.81-dev) ]]; then
-    apt_install libboost1.81-dev
+    apt_install libboost-dev libboost-url-dev
+  elif [[ $(apt_candidate libboost-url1.81-dev) ]]; then
+    apt_install libboost1.81-dev libboost-url1.81-dev
   else
     die "this release has no Boost 1.81 or later; use Debian 12, Ubuntu 24.04 or a newer one"
   fi

@@ -1,3 +1,4 @@
+#include "core/base/base64.hpp"
 #include "core/policy/addresses.hpp"
 #include "core/policy/hosts.hpp"
 #include "core/policy/upstream_proxy.hpp"
@@ -87,6 +88,14 @@ TEST_CASE("the server's own proxy is chosen as curl would, and one that cannot b
   CHECK(code_of([] {
           upstream_proxy_for({"far.test", 443}, false, {{"https_proxy", "socks5://a.test:1080"}});
         }) == "UNSUPPORTED");
+}
+
+TEST_CASE("the password for the server's own proxy may hold odd characters, escaped or not") {
+  const auto proxy =
+      upstream_proxy_for({"far.test", 443}, false, {{"https_proxy", "http://me:a@b?#[+%2F%z%@near.test:1"}})
+          .value();
+  CHECK(proxy.place.text() == "near.test:1");
+  CHECK(contains(proxy.authorization, to_base64("me:a@b?#[+/%z%", Base64::standard)));
 }
 
 }  // namespace sandbox::testing

@@ -106,6 +106,7 @@ TEST_CASE_METHOD(User, "hosts are read in the forms that people write") {
   CHECK(read("unix:///a b.sock") == "/a b.sock ");
   CHECK(read("~/a.sock") == home / "a.sock ");
   CHECK(read("tcp://engine") == "engine 2375");
+  CHECK(read("tcp://10.0.0.1.engine.test:1") == "10.0.0.1.engine.test 1");
   CHECK(read("engine:65535") == "engine 65535");
   CHECK(read("http://[::1]:80/") == "::1 80");
   for (const char* host : {"", "colima", "unix://a.sock", "tcp://", "tcp://engine:65536",

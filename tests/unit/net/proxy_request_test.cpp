@@ -19,6 +19,14 @@ TEST_CASE("proxy: a head is bounded however it is cut") {
   CHECK_THROWS_AS(request.read_head(field), ProxyRequest::Bad);
 }
 
+TEST_CASE("proxy: a path and a query are passed on as they were written") {
+  const std::string target = GENERATE("/a|b/[c]?d={e}^%zz", "/caf\xc3\xa9", "/?to=me@other.test");
+  ProxyRequest request;
+  REQUIRE(request.read_head("GET HTTP://10.0.0.1.origin.test" + target + " HTTP/1.1\r\n\r\n"));
+  CHECK(request.destination().text() == "10.0.0.1.origin.test:80");
+  CHECK(request.head_for(std::nullopt).starts_with("GET " + target + " HTTP/1.1\r\n"));
+}
+
 TEST_CASE("proxy: a request in a tunnel is for the tunnel's host alone") {
   ProxyRequest request(Destination{"origin.test", 80});
   REQUIRE(request.read_head("GET /a HTTP/1.1\r\nHost: other.test\r\n\r\nGET /b HTTP/1.1\r\n\r\n"));

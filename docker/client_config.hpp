@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "core/backend/own_machine.hpp"
@@ -31,10 +32,18 @@ struct ClientConfig {
 /// `DOCKER_CONFIG`, or `~/.docker`.
 std::string config_folder(const Settings& settings);
 
-/// A missing or empty file gives an empty object. Throws `ConfigError`.
-Json read_json_file(const std::string& path);
-
 /// Reads `config.json`. Throws `ConfigError`.
 ClientConfig read_client_config(const Settings& settings);
+
+/// Where one of the docker command's contexts leads.
+struct Context {
+  std::string host;
+  /// The folder of its `ca.pem`, `cert.pem` and `key.pem`, if it has any of them.
+  std::optional<std::string> certificates;
+  bool skips_verification = false;
+};
+
+/// By name. One whose file is damaged is left out, so that it spoils no other.
+std::map<std::string, Context> read_contexts(const Settings& settings);
 
 }  // namespace sandbox::docker

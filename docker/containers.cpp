@@ -27,14 +27,10 @@ void remove_by_id(Engine& engine, const EngineObject& object) {
   if (is_container && response.status == kConflict) {
     response = engine.send_patiently("POST", path + "/wait?condition=removed");
   }
-  if (response.status == kNotFound) return;
-  const auto result = expect(response, "remove the " + noun);
+  const auto result = expect_if_found(response, "remove the " + noun).value_or(Json());
   // A wait reports its failure inside a success.
-  if (const auto reason = field<std::string>(result, "/Error/Message"); !reason.empty()) {
-    throw Error(ErrorCode::sandbox_backend_error,
-                fmt::format("Docker could not remove the container: {}.", abbreviate(reason, 600)),
-                {{"reason", abbreviate(reason, 600)}});
-  }
+  const auto reason = text_at(result, "/Error/Message");
+  if (!reason.empty()) throw net::could_not("Docker", "remove the container", abbreviate(reason, 600));
 }
 
 /// Never by force: the user may have built on it. Its sandbox is gone either way, and a sweep tries again.
@@ -58,13 +54,18 @@ std::vector<std::string> create_container(Engine& engine, const Json& request, S
     response = create();
   }
   const auto created = expect(response, "create the container");
-  ref.sandbox->container_id = field<std::string>(created, "/Id");
+  ref.sandbox->container_id = text_at(created, "/Id");
   return field<std::vector<std::string>>(created, "/Warnings");
+}
+
+net::HttpResponse create_volume(Engine& engine, const SandboxRef& ref, const std::string& name) {
+  return engine.send("POST", "/volumes/create",
+                     {{"Name", name}, {"Labels", owner_labels(ref, engine.instance())}});
 }
 
 Courier::Courier(Engine& engine, const Json& request, const std::string& action)
     : engine_(engine),
-      id_(field<std::string>(expect(engine.send("POST", "/containers/create", request), action), "/Id")) {}
+      id_(text_at(expect(engine.send("POST", "/containers/create", request), action), "/Id")) {}
 
 Courier::~Courier() {
   try {
@@ -79,14 +80,12 @@ void Courier::dismiss() {
   id_.clear();
 }
 
-Inheritance inherit_from(Engine& engine, const std::string& container_id, const SandboxRef& heir,
-                         const std::string& instance) {
+Inheritance inherit_from(Engine& engine, const std::string& container_id, const SandboxRef& heir) {
   const auto id = url_encode(container_id);
   const auto container = expect(engine.send("GET", "/containers/" + id + "/json"), "inspect the old sandbox");
-  const auto mounts = field(container, "/Mounts", Json::array());
+  const auto mounts = list_at(container, "/Mounts");
   // mcp-sandboxd mounts nothing, so these can only be the image's own volumes.
-  if (!std::ranges::all_of(
-          mounts, [](const Json& mount) { return field<std::string>(mount, "/Type") == "volume"; })) {
+  if (!std::ranges::all_of(mounts, [](const Json& mount) { return text_at(mount, "/Type") == "volume"; })) {
     throw Error(
         ErrorCode::unsupported,
         fmt::format("Container {} has this identifier, but also mounts that mcp-sandboxd never makes, so "
@@ -94,8 +93,8 @@ Inheritance inherit_from(Engine& engine, const std::string& container_id, const 
                     container_id.substr(0, 12)));
   }
   const auto commit = engine.send_patiently("POST", "/commit?pause=true&container=" + id,
-                                            {{"Labels", own_image_labels(heir, instance)}});
-  const auto image = field<std::string>(expect(commit, "copy the old sandbox's files"), "/Id");
+                                            {{"Labels", own_image_labels(heir, engine.instance())}});
+  const auto image = text_at(expect(commit, "copy the old sandbox's files"), "/Id");
   // The heir would start from the base image, and the files be removed with the old container.
   if (image.empty()) throw UnexpectedValue("/Id", nullptr);
   return {.image = image, .volumes_from = mounts.empty() ? "" : container_id};

@@ -8,6 +8,8 @@ namespace sandbox::docker {
 /// Sets the id in `ref.sandbox`, and with an identifier the name. Returns the engine's warnings.
 std::vector<std::string> create_container(Engine& engine, const Json& request, SandboxRef& ref);
 
+net::HttpResponse create_volume(Engine& engine, const SandboxRef& ref, const std::string& name);
+
 /// A container that only carries files. One that cannot be removed goes with its experiment.
 class Courier {
  public:
@@ -26,8 +28,7 @@ class Courier {
 };
 
 /// Commits the container's files to an image. Its processes are paused meanwhile, and otherwise left alone.
-Inheritance inherit_from(Engine& engine, const std::string& container_id, const SandboxRef& heir,
-                         const std::string& instance);
+Inheritance inherit_from(Engine& engine, const std::string& container_id, const SandboxRef& heir);
 
 /// Removes the container that was taken over, and gives the heir its name. Since the heir may by then hold
 /// the only copy of the files, a failure is only a warning.

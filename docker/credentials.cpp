@@ -49,8 +49,8 @@ StoredLogin ask_helper(const std::string& program, const std::string& registry, 
   if (result.exit_code != 0) throw os::HelperError(fmt::format("exited with {}", result.exit_code));
   const auto answer = parse_json(result.output);
   if (!answer.contains("Secret")) throw os::HelperError("printed something that is not a login");
-  const auto username = field<std::string>(answer, "/Username");
-  const auto secret = field<std::string>(answer, "/Secret");
+  const auto username = text_at(answer, "/Username");
+  const auto secret = text_at(answer, "/Secret");
   if (username == "<token>") return {.identity_token = secret};
   return {.username = username, .password = secret};
 }
@@ -66,12 +66,11 @@ void adopt(Login& login, StoredLogin stored) {
     stored.password = pair.substr(colon + 1);
   }
   if ((stored.password + stored.identity_token + stored.registry_token).empty()) return;
-  const auto text = Json{{"username", stored.username},
-                         {"password", stored.password},
-                         {"identitytoken", stored.identity_token},
-                         {"registrytoken", stored.registry_token},
-                         {"serveraddress", key_of(login.registry)}}
-                        .dump(-1, ' ', false, Json::error_handler_t::replace);
+  const auto text = net::as_body({{"username", stored.username},
+                                  {"password", stored.password},
+                                  {"identitytoken", stored.identity_token},
+                                  {"registrytoken", stored.registry_token},
+                                  {"serveraddress", key_of(login.registry)}});
   if (text.size() > kMaxLoginBytes) throw ConfigError(login.source, "its login is too long to send");
   login.header = to_base64(text, Base64::url);
   login.secrets = {login.header, to_base64(stored.username + ":" + stored.password, Base64::standard)};

@@ -3,7 +3,7 @@
 #include "docker/archive.hpp"
 #include "docker/engine.hpp"
 
-// Puts files into a container that is not running.
+// Puts files and the guest into a container that is not running, starts it, and reaches that guest.
 namespace sandbox::docker {
 
 /// A request that lacks only its tar archive, which is to keep its owners.
@@ -20,8 +20,11 @@ enum class Tmp { leave, open_to_all, empty };
 /// For the first start of a sandbox from this image.
 Tmp first_tmp(const SandboxRef& ref, const Json& image, const Settings& settings);
 
-/// Puts `program` at `kGuestPath`.
-void deliver_guest(Engine& engine, const std::string& container_id, std::string_view program,
-                   Tmp tmp = Tmp::leave);
+/// Puts the guest at `kGuestPath`.
+void deliver_guest(Engine& engine, const SandboxRef& ref, Tmp tmp = Tmp::leave);
+void start_container(Engine& engine, const SandboxRef& ref);
+std::shared_ptr<net::Duplex> start_relay(Engine& engine, const SandboxRef& ref);
+std::shared_ptr<Guest> open_channel(Engine& engine, const SandboxRef& ref,
+                                    const Environment& environment = {});
 
 }  // namespace sandbox::docker

@@ -2,18 +2,17 @@
 
 #include <fmt/format.h>
 
+#include "core/base/log.hpp"
 #include "core/policy/runs.hpp"
 #include "docker/containers.hpp"
 #include "docker/delivery.hpp"
 #include "docker/disk_use.hpp"
-#include "docker/exec_stream.hpp"
 #include "docker/images.hpp"
 #include "docker/kept_work.hpp"
 #include "docker/labels.hpp"
 #include "docker/networks.hpp"
 #include "docker/pauses.hpp"
 #include "docker/snapshots.hpp"
-#include "docker/spare.hpp"
 #include "guest/shared/messages.hpp"
 #include "net/guest_client.hpp"
 
@@ -22,7 +21,7 @@ namespace {
 
 Entrypoint entrypoint_of(const Json& image) {
   Entrypoint entrypoint{field<std::vector<std::string>>(image, "/Config/Entrypoint"),
-                        field<std::string>(image, "/Config/WorkingDir")};
+                        text_at(image, "/Config/WorkingDir")};
   std::ranges::copy(field<std::vector<std::string>>(image, "/Config/Cmd"),
                     std::back_inserter(entrypoint.argv));
   // How an image unsets the entrypoint of the one that it is built on.
@@ -42,7 +41,38 @@ std::string why_stopped(const Json& container, bool is_gvisor) {
                      field<bool>(container, "/State/OOMKilled") ? ", perhaps for lack of memory" : "");
 }
 
-bool is_bind_mount(const Json& mount) { return field<std::string>(mount, "/Type") == "bind"; }
+bool is_bind_mount(const Json& mount) { return text_at(mount, "/Type") == "bind"; }
+
+class SpareContainer : public Spare {
+ public:
+  SpareContainer(Engine& engine, NewSandbox made, std::shared_ptr<net::Channel> channel)
+      : engine_(engine), made_(std::move(made)), channel_(std::move(channel)) {}
+
+  bool is_standing_by() const override { return channel_->is_connected(); }
+
+  std::optional<NewSandbox> claim(const SandboxSpec& spec) override try {
+    const auto image = inspect_image(engine_, spec.ref.base_image);
+    if (!image || text_at(*image, "/Id") != made_.sandbox.image_id) return std::nullopt;
+    // It may be paused, or its connection dead, and then a new one comes sooner.
+    if (!net::answers_within(channel_, std::chrono::seconds(2))) return std::nullopt;
+    auto ref = spec.ref;
+    ref.sandbox = made_.sandbox;
+    const auto greeting = net::greet_guest(channel_, ref, spec.environment);
+    if (!greeting.was_first) return std::nullopt;
+    auto made = made_;
+    made.guest = greeting.guest;
+    made.limits.timeout_seconds = ref.limits.timeout_seconds;
+    return made;
+  } catch (const Error& error) {
+    log::warning("spare_not_claimed", {{"experiment_id", spec.ref.experiment_id}, {"reason", error.message}});
+    return std::nullopt;
+  }
+
+ private:
+  Engine& engine_;
+  NewSandbox made_;
+  std::shared_ptr<net::Channel> channel_;
+};
 
 class DockerBackend : public Backend,
                       public PullsImages,
@@ -55,27 +85,23 @@ class DockerBackend : public Backend,
   DockerBackend(const Settings& settings, std::string instance, GuestPrograms guests,
                 std::string_view dockerfile, net::IoThread& io)
       : settings_(settings),
-        instance_(std::move(instance)),
-        guests_(std::move(guests)),
         dockerfile_(dockerfile),
-        io_(io),
-        engine_(settings) {}
+        engine_(settings, std::move(instance), std::move(guests), io) {}
 
   Health health() override { return engine_.find()->health; }
 
   void ensure_image(const std::string& image, const ProgressSink& progress) override {
     if (inspect_image(engine_, image)) return;
-    const std::chrono::seconds timeout(settings_.image_pull_timeout_seconds);
     if (settings_.runs.builds_image && image == settings_.runs.image) {
-      build_or_pull_image(engine_, image, dockerfile_, timeout, progress);
+      build_or_pull_image(engine_, image, dockerfile_, progress);
     } else {
-      pull_image(engine_, image, timeout, progress);
+      pull_image(engine_, image, progress);
     }
   }
 
   NewSandbox create(const SandboxSpec& spec) override try {
     auto [ref, made] = launch(spec);
-    made.guest = open_channel(ref, spec.environment);
+    made.guest = open_channel(engine_, ref, spec.environment);
     if (spec.takes_over) succeed(engine_, *spec.takes_over, ref, made.warnings);
     made.sandbox = *ref.sandbox;
     return made;
@@ -86,7 +112,8 @@ class DockerBackend : public Backend,
   std::shared_ptr<Spare> start_spare(const SandboxSpec& spec) override {
     auto [ref, made] = launch(spec);
     made.sandbox = *ref.sandbox;
-    return make_spare(engine_, std::move(made), net::hold_guest(io_, start_relay(ref)));
+    return std::make_shared<SpareContainer>(engine_, std::move(made),
+                                            net::hold_guest(engine_.io(), start_relay(engine_, ref)));
   }
 
   Connection connect(const SandboxRef& ref, IfStopped if_stopped) override {
@@ -97,7 +124,7 @@ class DockerBackend : public Backend,
         connection.restarted_after = std::move(cause);
       }
       try {
-        connection.guest = open_channel(ref, {});
+        connection.guest = open_channel(engine_, ref);
         return connection;
       } catch (const Error& error) {
         if (error.code != ErrorCode::sandbox_backend_error || attempts_left == 0) throw;
@@ -107,22 +134,16 @@ class DockerBackend : public Backend,
   }
 
   void read_kept_work(const SandboxRef& ref, const std::function<void(const KeptWork&)>& read) override {
-    const auto start_reader = [this](const SandboxRef& reader) {
-      deliver_guest(engine_, reader.sandbox->container_id, guest().bytes);
-      start(reader);
-      return open_channel(reader, {});
-    };
-    read_work_volume(engine_, ref, instance_, start_reader, read);
+    read_work_volume(engine_, ref, read);
   }
 
   SavedSnapshot save_snapshot(const SandboxRef& ref, const std::string& snapshot_id) override {
-    return commit_snapshot(engine_, ref, snapshot_id, instance_);
+    return commit_snapshot(engine_, ref, snapshot_id);
   }
 
   bool has_lost(const Snapshot& snapshot) override {
     const auto& source = snapshot.source.sandbox;
-    return source && source->engine == engine_.found()->health.docker_host &&
-           !inspect_image(engine_, snapshot_image(snapshot.id));
+    return source && source->engine == engine_.host() && !inspect_image(engine_, snapshot_image(snapshot.id));
   }
 
   std::optional<DiskUse> measure_disk(const SandboxRef& ref, bool with_volumes) override {
@@ -135,8 +156,8 @@ class DockerBackend : public Backend,
   }
 
   std::vector<EngineObject> list(const std::optional<std::string>& experiment_id) override {
-    auto objects = list_objects(engine_, instance_, experiment_id);
-    if (!experiment_id) std::ranges::move(list_snapshots(engine_, instance_), std::back_inserter(objects));
+    auto objects = list_objects(engine_, experiment_id);
+    if (!experiment_id) std::ranges::move(list_snapshots(engine_), std::back_inserter(objects));
     return objects;
   }
 
@@ -151,40 +172,36 @@ class DockerBackend : public Backend,
   }
 
  private:
-  GuestProgram guest() {
-    const auto engine = engine_.found();
-    return guest_for(guests_, engine->health.os, engine->health.arch);
-  }
-
   /// Makes the container, and starts it. The reference comes back with its sandbox.
   std::pair<SandboxRef, NewSandbox> launch(const SandboxSpec& spec) {
-    const auto program = guest().bytes;
+    // An engine that no guest can run on is refused before anything is made.
+    engine_.guest_program();
     auto placed = spec;
     auto& ref = placed.ref;
     NewSandbox made;
     made.limits = ref.limits =
         enforceable_limits(ref.limits, settings_, engine_.found()->info, made.warnings);
-    auto inheritance =
-        spec.takes_over ? inherit_from(engine_, *spec.takes_over, ref, instance_) : Inheritance{};
+    auto inheritance = spec.takes_over ? inherit_from(engine_, *spec.takes_over, ref) : Inheritance{};
     const auto image = spec.takes_over   ? Json{{"Id", inheritance.image}}
                        : ref.snapshot_id ? inspect_snapshot(engine_, *ref.snapshot_id)
                                          : inspect_image(engine_, ref.base_image).value_or(Json::object());
     if (ref.snapshot_id) inheritance.image = snapshot_image(*ref.snapshot_id);
-    ref.sandbox = {.engine = *engine_.found()->health.docker_host,
-                   .image_id = field<std::string>(image, "/Id"),
-                   .network = make_network(engine_, ref, instance_),
-                   .user = user_for(ref, settings_, field<std::string>(image, "/Config/User"))};
+    ref.sandbox = {.engine = engine_.host(),
+                   .image_id = text_at(image, "/Id"),
+                   .network = make_network(engine_, ref),
+                   .user = user_for(ref, settings_, text_at(image, "/Config/User"))};
     if (ref.identifier) ref.sandbox->policy_fingerprint = policy_fingerprint(settings_);
 
-    auto request = container_request(placed, settings_, instance_, engine_.found()->info, inheritance);
-    add_work_volume(engine_, ref, instance_, request, made.warnings);
+    auto request =
+        container_request(placed, settings_, engine_.instance(), engine_.found()->info, inheritance);
+    add_work_volume(engine_, ref, request, made.warnings);
     if (!ref.identifier) keep_origin(request, image, engine_.found()->info);
     if (ref.is_read_only) load_workspace(placed, request);
     for (const auto& warning : create_container(engine_, request, ref)) {
       made.warnings.push_back("Docker warns: " + warning);
     }
-    deliver_guest(engine_, ref.sandbox->container_id, program, first_tmp(ref, image, settings_));
-    start(ref);
+    deliver_guest(engine_, ref, first_tmp(ref, image, settings_));
+    start_container(engine_, ref);
     made.entrypoint = entrypoint_of(image);
     return {std::move(ref), std::move(made)};
   }
@@ -193,34 +210,26 @@ class DockerBackend : public Backend,
   /// view of the volume.
   void load_workspace(const SandboxSpec& spec, const Json& sandbox_request) {
     auto loading = spec.ref;
-    expect(engine_.send("POST", "/volumes/create",
-                        {{"Name", workspace_volume(loading)}, {"Labels", owner_labels(loading, instance_)}}),
-           "create the workspace's volume");
-    Courier loader(engine_, loader_request(sandbox_request, loading, instance_), "create the container");
+    expect(create_volume(engine_, loading, workspace_volume(loading)), "create the workspace's volume");
+    Courier loader(engine_, loader_request(sandbox_request, loading, engine_.instance()),
+                   "create the container");
     loading.sandbox->container_id = loader.id();
     loading.network_mode = NetworkMode::none;
-    deliver_guest(engine_, loader.id(), guest().bytes);
-    start(loading);
-    spec.fill_workspace(*open_channel(loading, {}));
+    deliver_guest(engine_, loading);
+    start_container(engine_, loading);
+    spec.fill_workspace(*open_channel(engine_, loading));
     loader.dismiss();
   }
 
-  void start(const SandboxRef& ref) {
-    expect(engine_.send("POST", container_path(ref) + "/start"), "start the container");
-  }
-
   std::optional<std::string> restart_if_stopped(const SandboxRef& ref, IfStopped if_stopped) {
-    const auto response = inspect_unpaused(engine_, ref);
-    const auto container =
-        response.status == kNotFound ? Json::object() : expect(response, "inspect the container");
+    const auto found = expect_if_found(inspect_unpaused(engine_, ref), "inspect the container");
+    if (!found) check_same_engine(*ref.sandbox, engine_.host());
+    const auto container = found.value_or(Json());
     const auto status = field<std::string>(container, "/State/Status", "removing");
-    if (response.status == kNotFound) {
-      check_same_engine(*ref.sandbox, *engine_.found()->health.docker_host);
-    }
     if (status == "removing" || status == "dead") throw container_gone(*ref.sandbox);
     if (field<bool>(container, "/State/Running")) return std::nullopt;
     if (if_stopped == IfStopped::fail) {
-      throw Error(ErrorCode::sandbox_backend_error, "The sandbox has stopped.");
+      throw net::backend_error("The sandbox has stopped.");
     }
     restart(ref, container);
     const bool had_tmp_in_memory = field(container, "/HostConfig/Tmpfs", Json::object()).contains("/tmp");
@@ -229,13 +238,13 @@ class DockerBackend : public Backend,
   }
 
   void restart(const SandboxRef& ref, const Json& container) {
-    restore_network(engine_, ref, instance_);
+    restore_network(engine_, ref);
     const bool mounts_project =
-        ref.is_read_only && std::ranges::any_of(field(container, "/Mounts", Json::array()), is_bind_mount);
+        ref.is_read_only && std::ranges::any_of(list_at(container, "/Mounts"), is_bind_mount);
     try {
       // A command may have deleted the guest. Some engines take no upload beside nested bind mounts.
-      if (!mounts_project) deliver_guest(engine_, ref.sandbox->container_id, guest().bytes);
-      start(ref);
+      if (!mounts_project) deliver_guest(engine_, ref);
+      start_container(engine_, ref);
     } catch (Error& error) {
       if (error.code != ErrorCode::sandbox_backend_error || !ref.is_read_only) throw;
       error.message +=
@@ -244,47 +253,17 @@ class DockerBackend : public Backend,
     }
   }
 
-  void give_time_to_stop(const SandboxRef& ref) {
-    auto request = engine_.request("POST", container_path(ref) + "/wait?condition=not-running");
-    request.timeout = std::chrono::seconds(1);
-    request.on_body = [](std::string_view /*result*/) {};
-    try {
-      engine_.send(std::move(request));
-    } catch (const net::TransportError&) {
-      return;
-    }
-  }
-
-  std::shared_ptr<Guest> open_channel(const SandboxRef& ref, const Environment& environment) {
-    return net::greet_guest(io_, start_relay(ref), ref, environment).guest;
-  }
-
-  std::shared_ptr<net::Duplex> start_relay(const SandboxRef& ref) {
-    // /proc/1/exe outlives the guest's file, but gVisor cannot start it.
-    const auto* program = uses_gvisor(settings_, engine_.found()->info) ? kGuestPath : "/proc/1/exe";
-    // Podman honours detach keys even here, so they are made unlikely.
-    const Json relay{
-        {"Cmd", {program, "relay"}},
-        {"WorkingDir", "/"},
-        {"AttachStdin", true},
-        {"AttachStdout", true},
-        {"AttachStderr", true},
-        {"DetachKeys", "ctrl-^,q,ctrl-_,z,ctrl-_,x,ctrl-^,j,ctrl-_,k,ctrl-^,v,ctrl-^,w,ctrl-_,y"}};
-    const auto exec =
-        expect(engine_.send("POST", container_path(ref) + "/exec", relay), "enter the container");
-    auto request = engine_.request("POST", "/exec/" + url_encode(field<std::string>(exec, "/Id")) + "/start",
-                                   {{"Detach", false}, {"Tty", false}});
-    request.upgrade = true;
-    auto response = engine_.send(std::move(request));
-    if (!response.upgraded) expect(response, "enter the container");
-    return unwrap_exec_stream(io_.adopt(std::move(response.upgraded), std::move(response.body)));
+  void give_time_to_stop(const SandboxRef& ref) try {
+    engine_.send({.method = "POST",
+                  .target = container_path(ref) + "/wait?condition=not-running",
+                  .timeout = std::chrono::seconds(1),
+                  .on_body = [](std::string_view /*result*/) {}});
+  } catch (const net::TransportError&) {
+    return;
   }
 
   const Settings& settings_;
-  std::string instance_;
-  GuestPrograms guests_;
   std::string_view dockerfile_;
-  net::IoThread& io_;
   Engine engine_;
 };
 

@@ -26,7 +26,8 @@ inline std::vector<std::string> candidate_hosts(const Settings& settings) {
   return choose_engine(settings).hosts;
 }
 
-/// Throws `net::TransportError` for a host that is malformed, or whose certificates cannot be used.
+/// Throws `net::TransportError` for a host that is malformed, or whose certificates cannot be used. Its text
+/// completes a sentence about the host.
 net::Endpoint parse_host(const std::string& host, const Settings& settings,
                          const std::optional<std::string>& certificates = std::nullopt);
 

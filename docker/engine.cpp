@@ -36,7 +36,7 @@ Error unavailable(const EngineChoice& tried, const std::vector<std::string>& rea
 }
 
 net::TransportError not_docker(const std::string& evidence) {
-  return {"it did not answer as Docker does: " + evidence, false};
+  return net::TransportError("it did not answer as Docker does: " + evidence);
 }
 
 int minor_of(const std::string& version) {
@@ -59,10 +59,10 @@ Engine::Found Engine::probe(const std::string& host, const std::optional<std::st
     try {
   Found found{.endpoint = parse_host(host, settings_, certificates)};
   const auto fetch = [&](const std::string& path) {
-    auto query = request("GET", path);
     // A socket that accepts and then hangs must not use up the caller's whole wait.
-    query.timeout = std::min(query.timeout, std::chrono::seconds(15));
-    return net::fetch(found.endpoint, query);
+    return net::fetch(
+        found.endpoint,
+        {.method = "GET", .target = path, .timeout = std::min(timeout(), std::chrono::seconds(15))});
   };
   const auto ask = [&](const std::string& path) {
     const auto response = fetch(path);
@@ -73,18 +73,17 @@ Engine::Found Engine::probe(const std::string& host, const std::optional<std::st
   const auto version = ask("/version");
   found.health = {.backend = "docker",
                   .docker_host = host,
-                  .server_version = field<std::string>(version, "/Version"),
-                  .api_version = field<std::string>(version, "/ApiVersion"),
-                  .os = field<std::string>(version, "/Os"),
-                  .arch = field<std::string>(version, "/Arch")};
+                  .server_version = text_at(version, "/Version"),
+                  .api_version = text_at(version, "/ApiVersion"),
+                  .os = text_at(version, "/Os"),
+                  .arch = text_at(version, "/Arch")};
   if (minor_of(found.health.api_version) == 0) throw not_docker("it names no API version 1.x");
-  const auto chosen =
-      choose_api_version(field<std::string>(version, "/MinAPIVersion"), found.health.api_version);
-  if (!chosen) throw net::TransportError("it is older than Docker 20.10; upgrade it", false);
+  const auto chosen = choose_api_version(text_at(version, "/MinAPIVersion"), found.health.api_version);
+  if (!chosen) throw net::TransportError("it is older than Docker 20.10; upgrade it");
   found.api_version = *chosen;
   found.info = ask("/v" + found.api_version + "/info");
   found.is_podman = names_podman(version);
-  if (found.is_podman && field<std::string>(found.info, "/CgroupVersion") == "2") {
+  if (found.is_podman && text_at(found.info, "/CgroupVersion") == "2") {
     correct_cgroup_facts(found.info, parse_json(fetch(kLibpodVersion + std::string("/libpod/info")).body));
   }
   return found;
@@ -92,14 +91,8 @@ Engine::Found Engine::probe(const std::string& host, const std::optional<std::st
   throw not_docker(error.reason);
 }
 
-std::shared_ptr<const Engine::Found> Engine::find() {
-  EngineChoice choice;
-  try {
-    choice = choose_engine(settings_);
-  } catch (const Error&) {
-    remember(nullptr);
-    throw;
-  }
+std::shared_ptr<const Engine::Found> Engine::find() try {
+  const auto choice = choose_engine(settings_);
   std::vector<std::string> reasons;
   for (const auto& host : choice.hosts) {
     try {
@@ -110,8 +103,10 @@ std::shared_ptr<const Engine::Found> Engine::find() {
       reasons.emplace_back(error.what());
     }
   }
-  remember(nullptr);
   throw unavailable(choice, reasons);
+} catch (const Error&) {
+  remember(nullptr);
+  throw;
 }
 
 std::shared_ptr<const Engine::Found> Engine::found() {
@@ -124,17 +119,9 @@ void Engine::remember(std::shared_ptr<const Found> found) {
   found_ = std::move(found);
 }
 
-net::HttpRequest Engine::request(std::string method, std::string path, const Json& body) const {
-  return {.method = std::move(method),
-          .target = std::move(path),
-          .body = body.is_null() ? "" : body.dump(-1, ' ', false, Json::error_handler_t::replace),
-          .timeout = std::chrono::seconds(settings_.docker_timeout_seconds)};
-}
-
-net::HttpRequest Engine::patient_request(std::string method, std::string path, const Json& body) const {
-  auto patient = request(std::move(method), std::move(path), body);
-  patient.timeout *= 10;
-  return patient;
+std::string_view Engine::guest_program() {
+  const auto engine = found();
+  return guest_for(guests_, engine->health.os, engine->health.arch).bytes;
 }
 
 net::HttpResponse Engine::send(net::HttpRequest request) {
@@ -147,14 +134,15 @@ net::HttpResponse Engine::send(net::HttpRequest request) {
     // A stream that was flowing and ran out of time says nothing against the engine.
     if (error.timed_out && request.on_body) throw;
     remember(nullptr);
+    const auto& host = *engine->health.docker_host;
     if (error.timed_out) {
       throw Error(ErrorCode::docker_unavailable,
                   fmt::format("The Docker engine at {} is busy or stuck: {}. Call again, or ask the user to "
                               "restart it or to raise SANDBOX_MCP_DOCKER_TIMEOUT_SECONDS.",
-                              *engine->health.docker_host, error.what()),
-                  {{"docker_host", *engine->health.docker_host}, {"reason", error.what()}});
+                              host, error.what()),
+                  {{"docker_host", host}, {"reason", error.what()}});
     }
-    throw unavailable({.hosts = {*engine->health.docker_host}}, {error.what()});
+    throw unavailable({.hosts = {host}}, {error.what()});
   }
 }
 
@@ -166,18 +154,19 @@ std::string complaint(const net::HttpResponse& response) {
 }
 
 Json expect(const net::HttpResponse& response, const std::string& action) {
-  const auto failed = [&](const std::string& reason) {
-    return Error(ErrorCode::sandbox_backend_error, fmt::format("Docker could not {}: {}.", action, reason),
-                 {{"reason", reason}});
-  };
-  if (!response.succeeded()) throw failed(complaint(response));
+  if (!response.succeeded()) throw net::could_not("Docker", action, complaint(response));
   auto body = parse_json(response.body);
   // Read as nothing, a garbled list of containers would say that all are gone.
   const auto text = trim(response.body);
   if (!body.is_structured() && !text.empty() && text != "null") {
-    throw failed("its answer is not a JSON object or array");
+    throw net::could_not("Docker", action, "its answer is not a JSON object or array");
   }
   return body;
+}
+
+std::optional<Json> expect_if_found(const net::HttpResponse& response, const std::string& action) {
+  if (response.status == kNotFound) return std::nullopt;
+  return expect(response, action);
 }
 
 }  // namespace sandbox::docker

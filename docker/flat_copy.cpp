@@ -4,15 +4,38 @@
 #include <re2/re2.h>
 #include <sys/stat.h>
 
+#include "core/base/log.hpp"
 #include "core/base/paths.hpp"
 #include "docker/containers.hpp"
 #include "docker/delivery.hpp"
 #include "docker/labels.hpp"
-#include "docker/pauses.hpp"
 #include "docker/pull_log.hpp"
 
 namespace sandbox::docker {
 namespace {
+
+/// Pauses the sandbox, if it runs, for work during which the engine would not.
+class Pause {
+ public:
+  Pause(Engine& engine, const SandboxRef& ref)
+      : engine_(engine),
+        path_(container_path(ref)),
+        has_paused_(engine.send("POST", path_ + "/pause").succeeded()) {}
+  Pause(const Pause&) = delete;
+  Pause& operator=(const Pause&) = delete;
+  ~Pause() {
+    try {
+      if (has_paused_) expect(engine_.send("POST", path_ + "/unpause"), "unpause the sandbox");
+    } catch (const Error& error) {
+      log::warning("sandbox_not_unpaused", {{"reason", error.message}});
+    }
+  }
+
+ private:
+  Engine& engine_;
+  std::string path_;
+  bool has_paused_;
+};
 
 struct FoundMode : std::exception {
   explicit FoundMode(mode_t found) : mode(found) {}
@@ -23,32 +46,27 @@ struct FoundMode : std::exception {
 net::HttpResponse pass_archive(Engine& engine, const std::string& source, net::HttpRequest request) try {
   request.content_type = "application/x-tar";
   request.produce_body = [&](const ByteSink& sink) {
-    auto download = engine.patient_request("GET", source);
-    download.on_body = sink;
-    expect(engine.send(std::move(download)), "read the sandbox's files");
+    expect(engine.download(source, engine.long_timeout(), sink), "read the sandbox's files");
   };
   return engine.send(std::move(request));
 } catch (const net::TransportError& error) {
-  throw Error(ErrorCode::sandbox_backend_error,
-              fmt::format("Docker could not copy the sandbox's files: {}.", error.what()));
+  throw net::backend_error(fmt::format("Docker could not copy the sandbox's files: {}.", error.what()));
 }
 
 /// With the snapshot's name and label from the first, so that a sweep finds it if no more comes of it.
-void import_root(Engine& engine, const SandboxRef& ref, const std::string& snapshot_id,
-                 std::string instance) {
+void import_root(Engine& engine, const SandboxRef& ref, const std::string& snapshot_id) {
+  auto instance = engine.instance();
   RE2::GlobalReplace(&instance, R"(["$\\])", R"(\\\0)");
   const auto path =
       fmt::format("/images/create?fromSrc=-&repo={}&tag={}&changes={}", kSnapshotRepository, snapshot_id,
                   url_encode(fmt::format(R"(LABEL {}="{}")", kSnapshotOf, instance)));
-  const auto response =
-      pass_archive(engine, container_path(ref) + "/export", engine.patient_request("POST", path));
+  const auto response = pass_archive(engine, container_path(ref) + "/export",
+                                     {.method = "POST", .target = path, .timeout = engine.long_timeout()});
   PullLog report;
   report.feed(response.body);
   report.finish();
   if (response.succeeded() && !report.failure()) return;
-  const auto reason = report.failure().value_or(complaint(response));
-  throw Error(ErrorCode::sandbox_backend_error,
-              fmt::format("Docker could not copy the sandbox's files: {}.", reason), {{"reason", reason}});
+  throw net::could_not("Docker", "copy the sandbox's files", report.failure().value_or(complaint(response)));
 }
 
 /// Or what the first image had in it would come back, though the sandbox has deleted that.
@@ -59,13 +77,12 @@ void make_empty(Engine& engine, const Courier& courier, const ArchiveEntry& fold
 
 mode_t mode_of_folder(Engine& engine, const SandboxRef& ref, const std::string& path) try {
   std::string start;
-  auto download = engine.request("GET", container_path(ref) + "/archive?path=" + url_encode(path));
-  download.on_body = [&](std::string_view bytes) {
+  const auto take = [&](std::string_view bytes) {
     // The rest of the archive may be large.
     if (const auto mode = first_mode_in(start.append(bytes))) throw FoundMode(*mode);
   };
-  expect(engine.send(std::move(download)), "read the folder " + path);
-  throw Error(ErrorCode::sandbox_backend_error, fmt::format("Podman gave an empty archive of {}.", path));
+  expect(engine.download(archive_path(ref, path), engine.timeout(), take), "read the folder " + path);
+  throw net::backend_error(fmt::format("Podman gave an empty archive of {}.", path));
 } catch (const FoundMode& found) {
   return found.mode;
 }
@@ -92,7 +109,7 @@ void copy_docker_volume(Engine& engine, const SandboxRef& ref, const std::string
   make_empty(engine, courier, {.path = path.substr(1), .mode = S_IFDIR | 0755U}, action);
   const auto copy = [&](const std::string& folder) {
     const auto parent = parent_of(folder);
-    return pass_archive(engine, container_path(ref) + "/archive?path=" + url_encode(folder),
+    return pass_archive(engine, archive_path(ref, folder),
                         upload_request(engine, courier.id(), parent.empty() ? "/" : parent));
   };
   auto response = copy(path);
@@ -106,14 +123,14 @@ void copy_docker_volume(Engine& engine, const SandboxRef& ref, const std::string
 }  // namespace
 
 void copy_flat(Engine& engine, const SandboxRef& ref, const std::vector<ImageVolume>& volumes,
-               const Json& config, const std::string& snapshot_id, const std::string& instance) {
+               const Json& config, const std::string& snapshot_id) {
   std::optional<Pause> pause(std::in_place, engine, ref);
-  import_root(engine, ref, snapshot_id, instance);
+  import_root(engine, ref, snapshot_id);
   // An import takes its settings only as Dockerfile lines, which cannot hold every value. A commit takes
   // JSON. The courier is not confined, so it must be unable to start.
   const Courier courier(engine,
                         {{"Image", snapshot_image(snapshot_id)},
-                         {"Labels", courier_labels(ref, instance)},
+                         {"Labels", courier_labels(ref, engine.instance())},
                          {"Entrypoint", {"/dev/null"}},
                          {"HostConfig", {{"NetworkMode", "none"}}}},
                         "create a container for the copy");

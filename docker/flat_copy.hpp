@@ -11,8 +11,9 @@ struct ImageVolume {
 };
 
 /// Makes a snapshot's image from all of the sandbox's files, so that it builds on no other image. Far slower
-/// than a commit, but it also takes the `volumes`. `config` becomes the image's.
+/// than a commit, but it also takes the `volumes`. `config` becomes the image's. It pauses the sandbox, and
+/// so needs a `CopyMark`.
 void copy_flat(Engine& engine, const SandboxRef& ref, const std::vector<ImageVolume>& volumes,
-               const Json& config, const std::string& snapshot_id, const std::string& instance);
+               const Json& config, const std::string& snapshot_id);
 
 }  // namespace sandbox::docker

@@ -1,6 +1,5 @@
 #include "docker/hardening.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -29,8 +28,8 @@ Json mounts(const SandboxSpec& spec) {
 
 /// AppArmor does not let the snap's daemon start any program that has `no-new-privileges`.
 bool is_snap(const Json& engine_info) {
-  return field<std::string>(engine_info, "/DockerRootDir").starts_with("/var/snap/") ||
-         field<std::string>(engine_info, "/OperatingSystem").starts_with("Ubuntu Core");
+  return text_at(engine_info, "/DockerRootDir").starts_with("/var/snap/") ||
+         text_at(engine_info, "/OperatingSystem").starts_with("Ubuntu Core");
 }
 
 Json host_config(const SandboxSpec& spec, const Settings& settings, const Privileges& privileges,
@@ -67,9 +66,9 @@ Json host_config(const SandboxSpec& spec, const Settings& settings, const Privil
 }  // namespace
 
 bool uses_gvisor(const Settings& settings, const Json& engine_info) {
-  const auto name = settings.runtime.value_or(field<std::string>(engine_info, "/DefaultRuntime"));
+  const auto name = settings.runtime.value_or(text_at(engine_info, "/DefaultRuntime"));
   const auto runtimes = field(engine_info, "/Runtimes", Json::object());
-  const auto path = runtimes.contains(name) ? field<std::string>(runtimes.at(name), "/path") : "";
+  const auto path = runtimes.contains(name) ? text_at(runtimes.at(name), "/path") : "";
   return (name + " " + path).find("runsc") != std::string::npos;
 }
 

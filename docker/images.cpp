@@ -37,34 +37,14 @@ Error pull_failed(const std::string& image, const std::string& said, const Login
           {{"image", image}, {"reason", reason}}};
 }
 
-net::HttpRequest pull_request(const Engine& engine, const ImageReference& reference, const Login& login) {
+std::string pull_path(const ImageReference& reference, const Login& login) {
   // Podman may offer a short name, and so Docker Hub's login, to each registry on a list of its own.
   const bool is_short = login.registry == kDockerHub && !reference.name.starts_with("docker.io/") &&
                         !reference.name.starts_with("index.docker.io/");
   // Without a tag, the engine would pull every one.
-  auto request = engine.request(
-      "POST", fmt::format("/images/create?fromImage={}{}&tag={}", is_short ? "docker.io%2F" : "",
-                          url_encode(reference.name), url_encode(reference.version)));
-  if (!login.header.empty()) request.headers.emplace_back("X-Registry-Auth", login.header);
-  return request;
+  return fmt::format("/images/create?fromImage={}{}&tag={}", is_short ? "docker.io%2F" : "",
+                     url_encode(reference.name), url_encode(reference.version));
 }
-
-/// Lets a count of bytes through once a second, and other news at once: a pull may stall right after it.
-class Throttle {
- public:
-  bool admits(const PullProgress& progress) {
-    const auto now = std::chrono::steady_clock::now();
-    const auto stage = std::tuple(progress.layers, progress.layers_done, progress.is_total_known);
-    if (now < next_ && stage == stage_) return false;
-    next_ = now + std::chrono::seconds(1);
-    stage_ = stage;
-    return true;
-  }
-
- private:
-  std::chrono::steady_clock::time_point next_;
-  std::tuple<std::int64_t, std::int64_t, bool> stage_;
-};
 
 /// Nothing while a layer's size is unknown, since a bar that shrinks says less than none.
 std::optional<double> fraction_of(const PullProgress& progress) {
@@ -72,8 +52,13 @@ std::optional<double> fraction_of(const PullProgress& progress) {
   return static_cast<double>(progress.downloaded_bytes) / static_cast<double>(progress.total_bytes);
 }
 
-std::string too_slow(std::chrono::seconds timeout) {
-  return fmt::format("it took longer than SANDBOX_MCP_IMAGE_PULL_TIMEOUT_SECONDS ({})", timeout.count());
+std::chrono::seconds pull_timeout(const Engine& engine) {
+  return std::chrono::seconds(engine.settings().image_pull_timeout_seconds);
+}
+
+std::string too_slow(const Engine& engine) {
+  return fmt::format("it took longer than SANDBOX_MCP_IMAGE_PULL_TIMEOUT_SECONDS ({})",
+                     pull_timeout(engine).count());
 }
 
 struct BuildFailure : std::runtime_error {
@@ -89,14 +74,15 @@ std::string read_dockerfile(const std::string& path) try {
 }
 
 void build_image(Engine& engine, const std::string& image, std::string_view dockerfile,
-                 std::chrono::seconds timeout, const ProgressSink& progress) {
+                 const ProgressSink& progress) {
   PullLog build;
   std::string shown;
   progress({"Building " + image});
-  auto request = engine.request("POST", "/build?forcerm=1&t=" + url_encode(image));
-  request.body = archive_of({{"Dockerfile", dockerfile}});
-  request.content_type = "application/x-tar";
-  request.timeout = timeout;
+  net::HttpRequest request{.method = "POST",
+                           .target = "/build?forcerm=1&t=" + url_encode(image),
+                           .body = archive_of({{"Dockerfile", dockerfile}}),
+                           .content_type = "application/x-tar",
+                           .timeout = pull_timeout(engine)};
   request.on_body = [&](std::string_view bytes) {
     build.feed(bytes);
     if (build.step() != shown) progress({fmt::format("Building {}: {}", image, shown = build.step())});
@@ -105,7 +91,7 @@ void build_image(Engine& engine, const std::string& image, std::string_view dock
     const auto response = engine.send(std::move(request));
     if (!response.succeeded()) throw BuildFailure(complaint(response));
   } catch (const net::TransportError&) {
-    throw BuildFailure(too_slow(timeout));
+    throw BuildFailure(too_slow(engine));
   }
   build.finish();
   if (build.failure()) {
@@ -120,13 +106,10 @@ void build_image(Engine& engine, const std::string& image, std::string_view dock
 std::optional<Json> inspect_image(Engine& engine, const std::string& image) {
   // A well-formed reference is safe in a path as it is, and its slashes must stay slashes.
   parse_image(image);
-  const auto response = engine.send("GET", "/images/" + image + "/json");
-  if (response.status == kNotFound) return std::nullopt;
-  return expect(response, "inspect image " + image);
+  return expect_if_found(engine.send("GET", "/images/" + image + "/json"), "inspect image " + image);
 }
 
-void pull_image(Engine& engine, const std::string& image, std::chrono::seconds timeout,
-                const ProgressSink& progress) {
+void pull_image(Engine& engine, const std::string& image, const ProgressSink& progress) {
   const auto reference = parse_image(image);
   PullLog pull;
   const auto report = [&] {
@@ -139,19 +122,27 @@ void pull_image(Engine& engine, const std::string& image, std::chrono::seconds t
     log::warning("pulling_without_login", {{"image", image}, {"reason", login.problem}});
   }
 
-  Throttle throttle;
-  auto request = pull_request(engine, reference, login);
-  request.timeout = timeout;
+  std::chrono::steady_clock::time_point next_report;
+  std::tuple<std::int64_t, std::int64_t, bool> reported_stage;
+  net::HttpRequest request{
+      .method = "POST", .target = pull_path(reference, login), .timeout = pull_timeout(engine)};
+  if (!login.header.empty()) request.headers.emplace_back("X-Registry-Auth", login.header);
   request.on_body = [&](std::string_view bytes) {
     pull.feed(bytes);
     if (pull.failure()) throw pull_failed(image, *pull.failure(), login);
-    if (throttle.admits(pull.progress())) report();
+    // A count of bytes is told once a second, and other news at once: a pull may stall right after it.
+    const auto made = pull.progress();
+    const auto now = std::chrono::steady_clock::now();
+    const std::tuple stage(made.layers, made.layers_done, made.is_total_known);
+    if (std::exchange(reported_stage, stage) == stage && now < next_report) return;
+    next_report = now + std::chrono::seconds(1);
+    report();
   };
   try {
     const auto response = engine.send(std::move(request));
     if (!response.succeeded()) throw pull_failed(image, complaint(response), login);
   } catch (const net::TransportError&) {
-    throw pull_failed(image, too_slow(timeout), {});
+    throw pull_failed(image, too_slow(engine), {});
   }
   pull.finish();
   if (pull.failure()) throw pull_failed(image, *pull.failure(), login);
@@ -160,21 +151,20 @@ void pull_image(Engine& engine, const std::string& image, std::chrono::seconds t
 }
 
 void build_or_pull_image(Engine& engine, const std::string& image, std::string_view usual_dockerfile,
-                         std::chrono::seconds timeout, const ProgressSink& progress) {
+                         const ProgressSink& progress) {
   const auto& path = engine.settings().runs.dockerfile;
   const auto source = path.value_or("the built-in Dockerfile");
   std::string reason;
   try {
     log::info("building_image", {{"image", image}, {"dockerfile", source}});
-    build_image(engine, image, path ? read_dockerfile(*path) : std::string(usual_dockerfile), timeout,
-                progress);
+    build_image(engine, image, path ? read_dockerfile(*path) : std::string(usual_dockerfile), progress);
     return;
   } catch (const BuildFailure& failure) {
     reason = failure.what();
     log::warning("image_not_built", {{"image", image}, {"reason", reason}});
   }
   try {
-    pull_image(engine, image, timeout, progress);
+    pull_image(engine, image, progress);
   } catch (Error& error) {
     error.message.insert(0,
                          fmt::format("Image '{}' could not be built from {}: {}. ", image, source, reason));

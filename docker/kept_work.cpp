@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "docker/containers.hpp"
+#include "docker/delivery.hpp"
 #include "docker/images.hpp"
 #include "docker/labels.hpp"
 #include "guest/shared/messages.hpp"
@@ -10,9 +11,9 @@
 namespace sandbox::docker {
 namespace {
 
+/// A proxy in front of the engine may forbid them.
 bool offers_no_volumes(const net::HttpResponse& response) {
-  constexpr unsigned kRefusedByProxy = 403;
-  return response.status == kNotFound || response.status == kRefusedByProxy;
+  return response.status == kNotFound || response.status == kForbidden;
 }
 
 Json work_mount(const SandboxRef& ref, bool is_read_only) {
@@ -25,12 +26,9 @@ Json work_mount(const SandboxRef& ref, bool is_read_only) {
 /// Any image would do, and a prune may have taken the sandbox's own along.
 std::string image_for_reader(Engine& engine, const SandboxRef& ref) {
   if (inspect_image(engine, ref.sandbox->image_id)) return ref.sandbox->image_id;
-  for (const auto& image : {ref.base_image, engine.settings().default_base_image}) {
-    if (inspect_image(engine, image)) return image;
-  }
+  if (inspect_image(engine, ref.base_image)) return ref.base_image;
   const auto& image = engine.settings().default_base_image;
-  pull_image(engine, image, std::chrono::seconds(engine.settings().image_pull_timeout_seconds),
-             [](const Progress& /*made*/) {});
+  if (!inspect_image(engine, image)) pull_image(engine, image, [](const Progress& /*made*/) {});
   return image;
 }
 
@@ -52,55 +50,35 @@ SandboxRef reader_for(Engine& engine, const SandboxRef& ref) {
 
 std::string work_volume_name(const SandboxRef& ref) { return kVolumePrefix + ("work-" + ref.experiment_id); }
 
-void add_work_volume(Engine& engine, const SandboxRef& ref, const std::string& instance, Json& request,
+void add_work_volume(Engine& engine, const SandboxRef& ref, Json& request,
                      std::vector<std::string>& warnings) {
   if (!ref.keeps_work) return;
-  const auto response = engine.send(
-      "POST", "/volumes/create", {{"Name", work_volume_name(ref)}, {"Labels", owner_labels(ref, instance)}});
+  const auto response = create_volume(engine, ref, work_volume_name(ref));
   if (offers_no_volumes(response)) {
     warnings.emplace_back(
         "The engine allows no volume, so if this sandbox is pruned, work that no server has saved goes with "
-        "it. "
-        "Let its proxy pass /volumes.");
+        "it. Let its proxy pass /volumes.");
     return;
   }
   expect(response, "create the volume for unsaved work");
   request["HostConfig"]["Mounts"].push_back(work_mount(ref, false));
 }
 
-std::optional<std::int64_t> measure_work_volume(Engine& engine, const SandboxRef& ref) {
-  // The engine's own count takes in every volume of the machine. This one is nearly always empty, so its
-  // archive is quick, and the archive's headers are no use of the disk.
-  constexpr std::int64_t kHeaderBytes = 16 * kKiB;
-  struct Enough {};
-  std::int64_t bytes = 0;
-  auto request =
-      engine.request("GET", container_path(ref) + "/archive?path=" + url_encode(wire::kKeptFolder));
-  request.on_body = [&](std::string_view part) {
-    bytes += std::ssize(part);
-    if (bytes > 2 * engine.settings().max_disk_bytes) throw Enough{};
-  };
-  try {
-    if (!engine.send(std::move(request)).succeeded()) return std::nullopt;
-  } catch (const Enough&) {
-    return bytes;
-  }
-  return std::max<std::int64_t>(bytes - kHeaderBytes, 0);
-}
-
-void read_work_volume(Engine& engine, const SandboxRef& ref, const std::string& instance,
-                      const std::function<std::shared_ptr<Guest>(const SandboxRef&)>& start,
+void read_work_volume(Engine& engine, const SandboxRef& ref,
                       const std::function<void(const KeptWork&)>& read) {
   const auto volume = engine.send("GET", "/volumes/" + work_volume_name(ref));
   if (offers_no_volumes(volume)) return;
   expect(volume, "inspect the volume");
   auto reader = reader_for(engine, ref);
-  auto request = container_request({.ref = reader}, engine.settings(), instance, engine.found()->info);
-  request["Labels"] = courier_labels(reader, instance);
+  auto request =
+      container_request({.ref = reader}, engine.settings(), engine.instance(), engine.found()->info);
+  request["Labels"] = courier_labels(reader, engine.instance());
   request["HostConfig"]["Mounts"].push_back(work_mount(ref, true));
   const Courier container(engine, request, "create a container to read the kept work");
   reader.sandbox->container_id = container.id();
-  const auto guest = start(reader);
+  deliver_guest(engine, reader);
+  start_container(engine, reader);
+  const auto guest = open_channel(engine, reader);
   if (const auto kept = guest->kept_work()) read(*kept);
 }
 

@@ -25,11 +25,10 @@ constexpr const char* kExpiresAt = "mcp.expires_at_unix_ms";
 constexpr const char* kImage = "mcp.image";
 constexpr const char* kFingerprint = "mcp.policy_fingerprint";
 
-constexpr unsigned kForbidden = 403;
 constexpr const char* kContainers = "/containers/json?all=1&filters=";
 
 std::string label(const Json& item, const char* name) {
-  return field<std::string>(item, fmt::format("/Labels/{}", name).c_str());
+  return text_at(item, fmt::format("/Labels/{}", name));
 }
 
 Timestamp engine_time(const Json& container) {
@@ -42,14 +41,14 @@ std::optional<LabelledSandbox> read_sandbox(const Json& container, Engine& engin
       (is_ours && label(container, kProfile) != profile_label(true))) {
     return std::nullopt;
   }
-  const auto name = field<std::string>(container, "/Names/0");
+  const auto name = text_at(container, "/Names/0");
   const auto created_at = parse_unix_ms(label(container, kCreatedAt)).value_or(engine_time(container));
   return LabelledSandbox{.identifier = label(container, kIdentifier),
                          .image = label(container, kImage),
-                         .sandbox = {.container_id = field<std::string>(container, "/Id"),
-                                     .engine = *engine.found()->health.docker_host,
-                                     .image_id = field<std::string>(container, "/ImageID"),
-                                     .network = field<std::string>(container, "/HostConfig/NetworkMode"),
+                         .sandbox = {.container_id = text_at(container, "/Id"),
+                                     .engine = engine.host(),
+                                     .image_id = text_at(container, "/ImageID"),
+                                     .network = text_at(container, "/HostConfig/NetworkMode"),
                                      .user = is_ours ? label(container, kUser) : kRunUser,
                                      .name = name.substr(name.starts_with('/') ? 1 : 0),
                                      .policy_fingerprint = label(container, kFingerprint)},
@@ -60,11 +59,11 @@ std::optional<LabelledSandbox> read_sandbox(const Json& container, Engine& engin
 
 EngineObject read_container(const Json& container, Engine& engine) {
   const auto own_image = label(container, kOwnImage);
-  return {.id = field<std::string>(container, "/Id"),
+  return {.id = text_at(container, "/Id"),
           .experiment_id = label(container, kExperimentId),
-          .is_stopped = field<std::string>(container, "/State") == "exited",
+          .is_stopped = text_at(container, "/State") == "exited",
           .labelled = read_sandbox(container, engine),
-          .own_image = own_image == field<std::string>(container, "/ImageID") ? own_image : "",
+          .own_image = own_image == text_at(container, "/ImageID") ? own_image : "",
           .role = label(container, kCourier) == "true" ? kCourierRole : label(container, kContainerRole)};
 }
 
@@ -80,8 +79,7 @@ Json fetch_listing(Engine& engine, const std::string& path,
   auto listing = expect(ask_for_labelled(engine, path, labels), "list sandboxes");
   // Taking it for an empty list would report a sandbox as gone.
   if (!listing.is_array()) {
-    throw Error(ErrorCode::sandbox_backend_error,
-                "Docker's list of sandboxes is no list. Check the engine, and call again.");
+    throw net::backend_error("Docker's list of sandboxes is no list. Check the engine, and call again.");
   }
   return listing;
 }
@@ -131,9 +129,10 @@ Json snapshot_labels(const std::string& instance) {
   return {{kInstance, ""}, {kExperimentId, ""}, {kCourier, ""}, {kSnapshotOf, instance}};
 }
 
-std::vector<EngineObject> list_snapshots(Engine& engine, const std::string& instance) {
+std::vector<EngineObject> list_snapshots(Engine& engine) {
   std::vector<EngineObject> objects;
-  for (const auto& image : fetch_listing(engine, "/images/json?filters=", {{kSnapshotOf, instance}})) {
+  for (const auto& image :
+       fetch_listing(engine, "/images/json?filters=", {{kSnapshotOf, engine.instance()}})) {
     // What the user builds on a snapshot has its labels, but not its name.
     for (const auto& tag : field<std::vector<std::string>>(image, "/RepoTags")) {
       const auto id = tag.substr(tag.rfind(':') + 1);
@@ -144,11 +143,11 @@ std::vector<EngineObject> list_snapshots(Engine& engine, const std::string& inst
   return objects;
 }
 
-std::vector<EngineObject> list_objects(Engine& engine, const std::string& instance,
-                                       const std::optional<std::string>& experiment_id) {
+std::vector<EngineObject> list_objects(Engine& engine, const std::optional<std::string>& experiment_id) {
   // A sandbox that was found by label has the instance of the server that made it.
   std::map<std::string, std::string> labels;
-  experiment_id ? labels.emplace(kExperimentId, *experiment_id) : labels.emplace(kInstance, instance);
+  experiment_id ? labels.emplace(kExperimentId, *experiment_id)
+                : labels.emplace(kInstance, engine.instance());
   std::vector<EngineObject> objects;
   for (const auto& container : fetch_listing(engine, kContainers, labels)) {
     objects.push_back(read_container(container, engine));
@@ -156,22 +155,20 @@ std::vector<EngineObject> list_objects(Engine& engine, const std::string& instan
   // A volume goes with the container that made it, unless a courier still holds it.
   std::ranges::partition(objects, [](const EngineObject& it) { return it.role == kCourierRole; });
   for (const auto& network : fetch_listing(engine, "/networks?filters=", labels)) {
-    objects.push_back(
-        {EngineObject::Kind::network, field<std::string>(network, "/Id"), label(network, kExperimentId)});
+    objects.push_back({EngineObject::Kind::network, text_at(network, "/Id"), label(network, kExperimentId)});
   }
   // A proxy may forbid volumes, and then none was made.
   if (const auto response = ask_for_labelled(engine, "/volumes?filters=", labels);
       response.status != kNotFound && response.status != kForbidden) {
-    for (const auto& volume : field(expect(response, "list volumes"), "/Volumes", Json::array())) {
-      objects.push_back(
-          {EngineObject::Kind::volume, field<std::string>(volume, "/Name"), label(volume, kExperimentId)});
+    for (const auto& volume : list_at(expect(response, "list volumes"), "/Volumes")) {
+      objects.push_back({EngineObject::Kind::volume, text_at(volume, "/Name"), label(volume, kExperimentId)});
     }
   }
   // Only then are containers taken over, and an engine is slow to list their images.
   if (!engine.settings().runs.goes_by_labels) return objects;
   labels.emplace(kOwnImage, "true");
   for (const auto& image : fetch_listing(engine, "/images/json?all=1&filters=", labels)) {
-    const auto id = field<std::string>(image, "/Id");
+    const auto id = text_at(image, "/Id");
     if (std::ranges::count(objects, id, &EngineObject::own_image) > 0) continue;
     objects.push_back({.experiment_id = label(image, kExperimentId), .own_image = id});
   }
@@ -186,7 +183,7 @@ std::vector<EngineObject> list_labelled(Engine& engine, const std::optional<std:
   std::multimap<std::tuple<Timestamp, Timestamp, bool>, EngineObject, std::greater<>> by_age;
   for (const auto& container : fetch_listing(engine, kContainers, labels)) {
     auto object = read_container(container, engine);
-    const auto state = field<std::string>(container, "/State");
+    const auto state = text_at(container, "/State");
     const bool has_guest = !object.experiment_id.empty();
     if (!object.labelled || state == "removing") continue;
     if (has_guest && instance && label(container, kInstance) != *instance) continue;

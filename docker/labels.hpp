@@ -23,11 +23,10 @@ inline constexpr const char* kSnapshotOf = "sandbox-mcp.snapshot-of";
 inline constexpr const char* kSnapshotRepository = "sandbox-mcp-snapshot";
 inline std::string snapshot_image(const std::string& id) { return kSnapshotRepository + (":" + id); }
 Json snapshot_labels(const std::string& instance);
-std::vector<EngineObject> list_snapshots(Engine& engine, const std::string& instance);
+std::vector<EngineObject> list_snapshots(Engine& engine);
 
 /// As `Backend::list`, but for snapshots. An own image that has no container comes as a container with no id.
-std::vector<EngineObject> list_objects(Engine& engine, const std::string& instance,
-                                       const std::optional<std::string>& experiment_id);
+std::vector<EngineObject> list_objects(Engine& engine, const std::optional<std::string>& experiment_id);
 
 /// As `Backend::list_labelled`, newest first.
 std::vector<EngineObject> list_labelled(Engine& engine, const std::optional<std::string>& identifier);

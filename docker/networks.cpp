@@ -28,12 +28,12 @@ std::string name_for(const SandboxRef& ref, std::uint32_t number) {
 }
 
 net::HttpResponse ask_for(Engine& engine, const SandboxRef& ref, const std::string& name,
-                          const AddressRange& subnet, const std::string& instance) {
+                          const AddressRange& subnet) {
   if (!engine.found()->is_podman) {
-    return engine.send("POST", "/networks/create", network_request(ref, name, subnet, instance));
+    return engine.send("POST", "/networks/create", network_request(ref, name, subnet, engine.instance()));
   }
-  auto response =
-      engine.send("POST", "/libpod/networks/create", podman_network_request(ref, name, subnet, instance));
+  auto response = engine.send("POST", "/libpod/networks/create",
+                              podman_network_request(ref, name, subnet, engine.instance()));
   if (response.succeeded() || !RE2::PartialMatch(complaint(response), "isolate|\"strict\"")) return response;
   throw Error(ErrorCode::unsupported,
               "Network mode 'restricted' needs Podman 4.6 or later with netavark: this one cannot keep a "
@@ -42,20 +42,19 @@ net::HttpResponse ask_for(Engine& engine, const SandboxRef& ref, const std::stri
 }
 
 /// Under the name that its sandbox knows, if there is a sandbox yet.
-std::string create_own(Engine& engine, const SandboxRef& ref, const std::string& instance) {
+std::string create_own(Engine& engine, const SandboxRef& ref) {
   const auto& pool = engine.settings().network_pool;
   // Only the engine can arbitrate between servers, so each tries its luck from a place of its own.
   const auto first = std::random_device()();
   for (std::uint32_t attempt = 0; attempt < kAttempts; ++attempt) {
     const auto number = first + attempt;
     auto name = ref.sandbox ? ref.sandbox->network : name_for(ref, number);
-    const auto response = ask_for(engine, ref, name, pool.part(kSubnetPrefixLength, number), instance);
+    const auto response = ask_for(engine, ref, name, pool.part(kSubnetPrefixLength, number));
     if (!response.succeeded() && is_taken(response)) continue;
     expect(response, "create the sandbox's network");
     return name;
   }
-  throw Error(
-      ErrorCode::sandbox_backend_error,
+  throw net::backend_error(
       "The engine has no free subnet in " + pool.text() +
           ". Destroy some experiments, or ask the user to set SANDBOX_MCP_NETWORK_POOL to an unused range.",
       {{"reason", "no free subnet"}});
@@ -63,17 +62,17 @@ std::string create_own(Engine& engine, const SandboxRef& ref, const std::string&
 
 }  // namespace
 
-std::string make_network(Engine& engine, const SandboxRef& ref, const std::string& instance) {
+std::string make_network(Engine& engine, const SandboxRef& ref) {
   if (!ref.has_network_interface()) return "none";
-  if (ref.network_mode != NetworkMode::enabled) return create_own(engine, ref, instance);
+  if (ref.network_mode != NetworkMode::enabled) return create_own(engine, ref);
   return ref.identifier ? engine.settings().runs.network_name : "bridge";
 }
 
-void restore_network(Engine& engine, const SandboxRef& ref, const std::string& instance) {
+void restore_network(Engine& engine, const SandboxRef& ref) {
   if (ref.network_mode != NetworkMode::restricted) return;
   const auto path = "/networks/" + url_encode(ref.sandbox->network);
   if (engine.send("GET", path).status != kNotFound) return;
-  create_own(engine, ref, instance);
+  create_own(engine, ref);
   // The container remembers the old one by its id. Engines differ on whether there is anything to leave.
   engine.send("POST", path + "/disconnect", {{"Container", ref.sandbox->container_id}, {"Force", true}});
   expect(engine.send("POST", path + "/connect", {{"Container", ref.sandbox->container_id}}),

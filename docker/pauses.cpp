@@ -7,7 +7,6 @@
 #include <sys/file.h>
 
 #include "core/base/ids.hpp"
-#include "core/base/log.hpp"
 
 namespace sandbox::docker {
 namespace {
@@ -45,24 +44,10 @@ CopyMark::CopyMark(const Settings& settings, const SandboxRef& ref)
 
 CopyMark::~CopyMark() { ::unlink(path_.c_str()); }
 
-Pause::Pause(Engine& engine, const SandboxRef& ref)
-    : engine_(engine),
-      path_(container_path(ref)),
-      has_paused_(engine.send("POST", path_ + "/pause").succeeded()) {}
-
-Pause::~Pause() {
-  try {
-    if (has_paused_) expect(engine_.send("POST", path_ + "/unpause"), "unpause the sandbox");
-  } catch (const Error& error) {
-    log::warning("sandbox_not_unpaused", {{"reason", error.message}});
-  }
-}
-
 net::HttpResponse inspect_unpaused(Engine& engine, const SandboxRef& ref) {
   using namespace std::chrono_literals;
   // Enough for a commit that left no mark, such as the user's own.
   constexpr auto kPatienceWithOthers = 5s;
-  const std::chrono::seconds patience_with_copy(engine.settings().docker_timeout_seconds);
   const auto mark = mark_path(engine.settings(), ref.experiment_id);
   for (const auto began = std::chrono::steady_clock::now();; std::this_thread::sleep_for(100ms)) {
     const auto copier = find_copier(mark);
@@ -72,9 +57,9 @@ net::HttpResponse inspect_unpaused(Engine& engine, const SandboxRef& ref) {
       ::unlink(mark.c_str());
     }
     auto response = engine.send("GET", container_path(ref) + "/json");
-    if (field<std::string>(parse_json(response.body), "/State/Status") != "paused") return response;
+    if (text_at(parse_json(response.body), "/State/Status") != "paused") return response;
     const auto waited = std::chrono::steady_clock::now() - began;
-    if (waited > (copier == Copier::alive ? patience_with_copy : kPatienceWithOthers))
+    if (waited > (copier == Copier::alive ? engine.timeout() : kPatienceWithOthers))
       throw still_paused(ref, copier);
   }
 }

@@ -11,27 +11,11 @@ namespace sandbox::docker {
 class CopyMark {
  public:
   CopyMark(const Settings& settings, const SandboxRef& ref);
-  CopyMark(const CopyMark&) = delete;
-  CopyMark& operator=(const CopyMark&) = delete;
   ~CopyMark();
 
  private:
   std::string path_;
   Descriptor file_;
-};
-
-/// Pauses the sandbox, if it runs, for work during which the engine would not. Needs a `CopyMark`.
-class Pause {
- public:
-  Pause(Engine& engine, const SandboxRef& ref);
-  Pause(const Pause&) = delete;
-  Pause& operator=(const Pause&) = delete;
-  ~Pause();
-
- private:
-  Engine& engine_;
-  std::string path_;
-  bool has_paused_;
 };
 
 /// The engine's answer about the container, once it is not paused. Waits for a live server's copy, and ends

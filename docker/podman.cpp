@@ -1,15 +1,13 @@
 #include "docker/podman.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include <fmt/format.h>
 #include <re2/re2.h>
 
 namespace sandbox::docker {
-namespace {
 
-void require(std::array<int, 3> oldest, const Engine::Found& engine, std::string_view copies) {
+void require_podman(std::array<int, 3> oldest, const Engine::Found& engine, std::string_view copies) {
   const auto& version = engine.health.server_version;
   int major = 0;
   int minor = 0;
@@ -25,11 +23,9 @@ void require(std::array<int, 3> oldest, const Engine::Found& engine, std::string
               {{"reason", "Podman is too old"}});
 }
 
-}  // namespace
-
 bool names_podman(const Json& version) {
-  return std::ranges::any_of(field(version, "/Components", Json::array()), [](const Json& component) {
-    return field<std::string>(component, "/Name").starts_with("Podman");
+  return std::ranges::any_of(list_at(version, "/Components"), [](const Json& component) {
+    return text_at(component, "/Name").starts_with("Podman");
   });
 }
 
@@ -42,12 +38,6 @@ void correct_cgroup_facts(Json& info, const Json& libpod_info) {
                                          {"PidsLimit", "pids"}}) {
     info[fact] = std::ranges::count(controllers, controller) > 0;
   }
-}
-
-void check_can_commit(const Engine::Found& engine) { require({4, 9, 3}, engine, "Forks and snapshots"); }
-
-void check_can_copy_volumes(const Engine::Found& engine) {
-  require({5, 6, 0}, engine, "Forks and snapshots of an image with volumes");
 }
 
 }  // namespace sandbox::docker

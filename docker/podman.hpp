@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "docker/engine.hpp"
 
 // Where Podman's imitation of Docker's API falls short.
@@ -15,10 +17,7 @@ bool names_podman(const Json& version);
 /// `/libpod/info` has the controllers. If that names none, all limits are asked for.
 void correct_cgroup_facts(Json& info, const Json& libpod_info);
 
-/// Throws UNSUPPORTED for a Podman that ignores the labels and settings that come with a commit.
-void check_can_commit(const Engine::Found& engine);
-
-/// Throws UNSUPPORTED for a Podman that cannot export a volume.
-void check_can_copy_volumes(const Engine::Found& engine);
+/// Throws UNSUPPORTED, saying that `copies` need it, for a Podman before `oldest`.
+void require_podman(std::array<int, 3> oldest, const Engine::Found& engine, std::string_view copies);
 
 }  // namespace sandbox::docker

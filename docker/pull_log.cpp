@@ -59,7 +59,7 @@ void PullLog::take_line() {
                                                                 : failure_in(event);
   try {
     take_status(event);
-    take_build_output(strip_terminal_codes(field<std::string>(event, "/stream")));
+    take_build_output(strip_terminal_codes(text_at(event, "/stream")));
   } catch (const UnexpectedValue&) {
     // Odd progress is no reason to give up a pull.
     return;
@@ -67,12 +67,12 @@ void PullLog::take_line() {
 }
 
 void PullLog::take_status(const Json& event) {
-  const auto status = field<std::string>(event, "/status");
+  const auto status = text_at(event, "/status");
   const bool is_done = status == "Pull complete" || status == "Already exists";
   const bool is_downloaded = is_done || status == "Download complete" || status == "Extracting";
   // Other lines have an id too, which is the tag.
   if (!is_downloaded && status != "Downloading" && status != "Pulling fs layer") return;
-  const auto id = field<std::string>(event, "/id").substr(0, 80);
+  const auto id = text_at(event, "/id").substr(0, 80);
   if (layers_.size() == kMaxLayers && !layers_.contains(id)) return;
   auto& layer = layers_[id];
   if (status == "Downloading") {

@@ -18,15 +18,17 @@ namespace {
 constexpr const char* kOrigin = "sandbox-mcp.origin";
 
 std::string origin_label(const Json& snapshot) {
-  return field<std::string>(snapshot, fmt::format("/Config/Labels/{}", kOrigin).c_str());
+  return text_at(snapshot, fmt::format("/Config/Labels/{}", kOrigin));
+}
+
+Json part_of_config(const Json& object, const std::vector<std::string>& keys) {
+  auto part = Json::object();
+  for (const auto& key : keys) part[key] = field<Json>(object, "/Config/" + key);
+  return part;
 }
 
 std::string origin_of(const Json& image) {
-  auto origin = Json::object();
-  for (const std::string key : {"User", "Entrypoint", "Cmd", "WorkingDir"}) {
-    origin[key] = field<Json>(image, ("/Config/" + key).c_str(), nullptr);
-  }
-  return origin.dump();
+  return part_of_config(image, {"User", "Entrypoint", "Cmd", "WorkingDir"}).dump();
 }
 
 /// Docker refuses an image of over 125.
@@ -35,12 +37,12 @@ constexpr std::size_t kMostLayers = 100;
 /// The image's own, which a commit leaves out. Parents come first.
 std::vector<ImageVolume> volumes_to_copy(const Json& container) {
   std::vector<ImageVolume> volumes;
-  for (const auto& mount : field(container, "/Mounts", Json::array())) {
-    const auto path = normalise_path(field<std::string>(mount, "/Destination"));
-    const auto name = field<std::string>(mount, "/Name");
+  for (const auto& mount : list_at(container, "/Mounts")) {
+    const auto path = normalise_path(text_at(mount, "/Destination"));
+    const auto name = text_at(mount, "/Name");
     const bool is_made_anew = path == wire::kPrivateFolder || path == parent_of(kGuestPath) ||
                               path == "/tmp" || name.starts_with(kVolumePrefix);
-    if (field<std::string>(mount, "/Type") == "volume" && !is_made_anew) volumes.push_back({path, name});
+    if (text_at(mount, "/Type") == "volume" && !is_made_anew) volumes.push_back({path, name});
   }
   std::ranges::sort(volumes, {}, &ImageVolume::path);
   return volumes;
@@ -48,10 +50,8 @@ std::vector<ImageVolume> volumes_to_copy(const Json& container) {
 
 /// What a commit would give the image.
 Json config_of(const Json& container, const std::vector<ImageVolume>& volumes, const Json& labels) {
-  auto config = Json::object();
-  for (const std::string key : {"Env", "Labels", "ExposedPorts", "User", "Entrypoint", "WorkingDir"}) {
-    config[key] = field<Json>(container, ("/Config/" + key).c_str(), nullptr);
-  }
+  auto config =
+      part_of_config(container, {"Env", "Labels", "ExposedPorts", "User", "Entrypoint", "WorkingDir"});
   for (const auto& volume : volumes) config["Volumes"][volume.path] = Json::object();
   config["Labels"].update(labels);
   return config;
@@ -68,7 +68,7 @@ bool commit(Engine& engine, const SandboxRef& ref, const std::string& id, const 
   // Podman pauses only if it is told to, and cannot if it is rootless on cgroup v1.
   const auto found = engine.found();
   const bool can_pause = !found->is_podman || !field<bool>(found->info, "/Rootless") ||
-                         field<std::string>(found->info, "/CgroupVersion") != "1";
+                         text_at(found->info, "/CgroupVersion") != "1";
   const auto path = fmt::format("/commit?container={}&repo={}&tag={}&pause={}",
                                 url_encode(ref.sandbox->container_id), kSnapshotRepository, id, can_pause);
   const auto response = engine.send_patiently("POST", path, {{"Labels", labels}});
@@ -80,29 +80,30 @@ bool commit(Engine& engine, const SandboxRef& ref, const std::string& id, const 
 }  // namespace
 
 void keep_origin(Json& container_request, const Json& image, const Json& engine_info) {
-  if (field(engine_info, "/DriverStatus", Json::array()).dump().find("io.containerd.snapshotter") ==
-      std::string::npos) {
+  if (list_at(engine_info, "/DriverStatus").dump().find("io.containerd.snapshotter") == std::string::npos) {
     return;
   }
   container_request["Labels"][kOrigin] = origin_of(image);
 }
 
-SavedSnapshot commit_snapshot(Engine& engine, const SandboxRef& ref, const std::string& id,
-                              const std::string& instance) {
-  check_can_commit(*engine.found());
+SavedSnapshot commit_snapshot(Engine& engine, const SandboxRef& ref, const std::string& id) {
+  // An older one ignores the labels and settings that come with a commit.
+  require_podman({4, 9, 3}, *engine.found(), "Forks and snapshots");
   const auto container = expect(inspect_unpaused(engine, ref), "inspect the container");
   const auto response = engine.send("GET", "/images/" + url_encode(ref.sandbox->image_id) + "/json");
-  const auto image = response.status == kNotFound ? Json() : expect(response, "inspect the sandbox's image");
-  auto labels = snapshot_labels(instance);
+  const auto image = expect_if_found(response, "inspect the sandbox's image").value_or(Json());
+  auto labels = snapshot_labels(engine.instance());
   labels[kOrigin] = origin_for(ref, container, image);
   const auto volumes = volumes_to_copy(container);
-  if (!volumes.empty()) check_can_copy_volumes(*engine.found());
-  const bool may_add_layer = !image.is_null() && volumes.empty() &&
-                             field(image, "/RootFS/Layers", Json::array()).size() < kMostLayers;
+  // An older one cannot export a volume.
+  if (!volumes.empty())
+    require_podman({5, 6, 0}, *engine.found(), "Forks and snapshots of an image with volumes");
+  const bool may_add_layer =
+      !image.is_null() && volumes.empty() && list_at(image, "/RootFS/Layers").size() < kMostLayers;
 
   const CopyMark mark(engine.settings(), ref);
   const bool is_layer = may_add_layer && commit(engine, ref, id, labels);
-  if (!is_layer) copy_flat(engine, ref, volumes, config_of(container, volumes, labels), id, instance);
+  if (!is_layer) copy_flat(engine, ref, volumes, config_of(container, volumes, labels), id);
   const auto added = field<std::int64_t>(inspect_snapshot(engine, id), "/Size") -
                      (is_layer ? field<std::int64_t>(image, "/Size") : 0);
   return {.size_bytes = std::max<std::int64_t>(added, 0)};
@@ -116,7 +117,7 @@ Json inspect_snapshot(Engine& engine, const std::string& id) {
         fmt::format(
             "The engine at {} does not have snapshot {}: its image was removed, or is on another engine. "
             "Set up again, and make a new one.",
-            engine.found()->health.docker_host.value_or(""), id),
+            engine.host(), id),
         {{"snapshot", id}});
   }
   auto origin = parse_json(origin_label(*image));
@@ -129,8 +130,8 @@ Json inspect_snapshot(Engine& engine, const std::string& id) {
 
 void remove_snapshot(Engine& engine, const std::string& id) {
   // By its tag: the engine keeps the layers for as long as another image builds on them, and no longer.
-  const auto response = engine.send_patiently("DELETE", "/images/" + snapshot_image(id));
-  if (response.status != kNotFound) expect(response, "remove the snapshot's image");
+  expect_if_found(engine.send_patiently("DELETE", "/images/" + snapshot_image(id)),
+                  "remove the snapshot's image");
 }
 
 }  // namespace sandbox::docker

@@ -10,8 +10,7 @@ namespace sandbox::docker {
 void keep_origin(Json& container_request, const Json& image, const Json& engine_info);
 
 /// As `Backend::save_snapshot`.
-SavedSnapshot commit_snapshot(Engine& engine, const SandboxRef& ref, const std::string& id,
-                              const std::string& instance);
+SavedSnapshot commit_snapshot(Engine& engine, const SandboxRef& ref, const std::string& id);
 
 /// As the engine describes an image, with the user and the entrypoint of the one that it all began with.
 Json inspect_snapshot(Engine& engine, const std::string& id);

@@ -3,164 +3,22 @@
 #include <mutex>
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
-#include "core/backend/terminal.hpp"
 #include "core/base/paths.hpp"
 #include "core/model/run.hpp"
-#include "core/model/shell_script.hpp"
 #include "core/policy/hosts.hpp"
 #include "core/policy/paths.hpp"
+#include "net/channel/commands.hpp"
 #include "net/channel/exchange.hpp"
+#include "net/channel/tree_upload.hpp"
 #include "net/channel/tunnel.hpp"
 #include "net/egress/proxy.hpp"
 
 namespace sandbox::net {
 namespace {
 
-using wire::FrameType;
 using wire::Operation;
 using FailureKind = wire::Failure::Kind;
-
-Error refused(const std::string& action, const std::string& reason, Details details = {}) {
-  details.emplace_back("reason", reason);
-  return {ErrorCode::sandbox_backend_error, fmt::format("The sandbox could not {}: {}.", action, reason),
-          std::move(details)};
-}
-
-void expect_success(Exchange& exchange, const std::string& action) {
-  if (const auto failure = exchange.finish()) throw refused(action, failure->message);
-}
-
-wire::Run request_for(const Job& job) {
-  return {.job_id = job.id,
-          .script = job.argv.empty() ? script_for(job) : "",
-          .argv = job.argv,
-          .workdir = job.workdir,
-          .date_precisely = job.kind == JobKind::test,
-          .input = job.input,
-          .user = job.user,
-          .is_service = job.kind == JobKind::entrypoint,
-          .is_test_run = job.kind == JobKind::test,
-          .environment = job.launch.environment,
-          .is_login_shell = job.launch.is_login_shell,
-          .idle_ms = job.launch.idle_limit.count()};
-}
-
-void deliver(const CommandEvents& events, wire::Frame frame) {
-  if (frame.type == FrameType::data || frame.type == FrameType::error_data) {
-    events.output(frame.type == FrameType::data ? OutputStream::out : OutputStream::err,
-                  std::move(frame.payload));
-  } else if (frame.type == FrameType::gap) {
-    const auto gap = wire::decode<wire::Gap>(frame.payload);
-    events.gap(gap.is_error_output ? OutputStream::err : OutputStream::out, gap.bytes);
-  } else if (frame.type == FrameType::end) {
-    const auto exit = wire::decode<wire::Exit>(frame.payload);
-    events.ended(CommandExit{.code = exit.code,
-                             .oom_killed = exit.oom_killed,
-                             .usage = {exit.cpu_ms, exit.peak_memory_kib * kKiB},
-                             .started_at_ns = exit.started_at_ns,
-                             .ended_at_ns = exit.ended_at_ns,
-                             .was_stopped = exit.was_stopped});
-  } else if (frame.type == FrameType::failed) {
-    events.ended(tl::unexpected<Error>(refused("run the command", read_failure(frame.payload).message)));
-  }
-}
-
-template <class Interface>
-class Handle : public Interface {
- public:
-  Handle(std::shared_ptr<Channel> channel, std::string request, Channel::Listener listener)
-      : channel_(std::move(channel)), stream_(channel_->open(std::move(request), std::move(listener))) {}
-  ~Handle() override { send(FrameType::close); }
-
-  void acknowledge() override { send(FrameType::acknowledge); }
-  void stop() override { send(FrameType::stop); }
-
- protected:
-  void send(FrameType type, std::string payload = {}) { channel_->send(type, stream_, std::move(payload)); }
-
- private:
-  std::shared_ptr<Channel> channel_;
-  std::uint32_t stream_;
-};
-
-class CommandHandle : public Handle<RunningCommand> {
- public:
-  CommandHandle(std::shared_ptr<Channel> channel, std::string request, const CommandEvents& events)
-      : Handle(std::move(channel), std::move(request),
-               {std::bind_front(deliver, events), events.disconnected}) {}
-};
-
-class TerminalHandle : public Handle<Terminal> {
- public:
-  using Count = std::shared_ptr<std::atomic<std::size_t>>;
-
-  TerminalHandle(std::shared_ptr<Channel> channel, const TerminalWish& wish, const CommandEvents& events,
-                 const Count& unacknowledged)
-      : Handle(std::move(channel),
-               wire::encode(Operation::open_terminal, request_for(wish.job),
-                            on_wire(wish.window.value_or(WindowSize{}))),
-               {std::bind_front(receive, unacknowledged, wish.input_taken, events), events.disconnected}),
-        unacknowledged_(unacknowledged) {}
-
-  bool has_room() const override { return *unacknowledged_ < wire::kWindow; }
-  void write(std::string input) override {
-    ++*unacknowledged_;
-    send(FrameType::data, std::move(input));
-  }
-  void end_input() override { send(FrameType::end); }
-  void resize(WindowSize window) override { send(FrameType::resize, wire::encode(on_wire(window))); }
-
- private:
-  static wire::Window on_wire(WindowSize window) { return {window.rows, window.columns}; }
-
-  static void receive(const Count& unacknowledged, const std::function<void()>& input_taken,
-                      const CommandEvents& events, wire::Frame frame) {
-    if (frame.type == FrameType::gap) throw wire::Malformed("a gap in a terminal's output");
-    if (frame.type != FrameType::acknowledge) return deliver(events, std::move(frame));
-    if (*unacknowledged == 0) throw wire::Malformed("an acknowledgement of nothing");
-    --*unacknowledged;
-    input_taken();
-  }
-
-  Count unacknowledged_;
-};
-
-/// Packs a tree into chunks of whole pieces.
-class TreeUpload : public TreeSink {
- public:
-  explicit TreeUpload(Exchange& exchange) : exchange_(exchange) {}
-
-  void add(const FileInfo& info) override {
-    const std::uint32_t type = info.kind == FileKind::folder ? S_IFDIR
-                               : info.kind == FileKind::link ? S_IFLNK
-                                                             : S_IFREG;
-    push({info.path, type | info.permissions, info.modified_ns, info.link_target});
-  }
-
-  void write(std::string_view bytes) override {
-    for (; !bytes.empty(); bytes.remove_prefix(std::min(bytes.size(), wire::kChunkBytes))) {
-      push({.content = std::string(bytes.substr(0, wire::kChunkBytes))});
-    }
-  }
-
-  void remove(const std::string& path) override { push({.path = path}); }
-
-  void flush() {
-    if (chunk_.empty() || exchange_.upload(std::exchange(chunk_, {}))) return;
-    throw refused("take the project", exchange_.finish().value_or(wire::Failure{}).message);
-  }
-
- private:
-  void push(const wire::Piece& piece) {
-    wire::append(chunk_, piece);
-    if (chunk_.size() >= wire::kChunkBytes) flush();
-  }
-
-  Exchange& exchange_;
-  std::string chunk_;
-};
 
 /// The one place where a sandbox's names become paths, so the one place that must keep them in the tree.
 FileInfo checked_entry(wire::Listed entry, const std::vector<std::string>& folders) {
@@ -194,18 +52,16 @@ class GuestClient : public Guest {
   void disconnect() override { channel_->disconnect(); }
 
   std::unique_ptr<RunningCommand> run(const Job& job, CommandEvents events) override {
-    return std::make_unique<CommandHandle>(channel_, wire::encode(Operation::run, request_for(job)), events);
+    return run_command(channel_, job, events);
   }
 
   std::shared_ptr<Terminal> open_terminal(const TerminalWish& wish, CommandEvents events) override {
-    return std::make_shared<TerminalHandle>(channel_, wish, events,
-                                            std::make_shared<std::atomic<std::size_t>>());
+    return net::open_terminal(channel_, wish, events);
   }
 
   std::unique_ptr<RunningCommand> resume(const std::string& job_id, std::uint64_t chunks_received,
                                          CommandEvents events) override {
-    return std::make_unique<CommandHandle>(
-        channel_, wire::encode(Operation::resume, wire::Resume{job_id, chunks_received}), events);
+    return resume_command(channel_, {job_id, chunks_received}, events);
   }
 
   void serve_proxy(const ProxyTerms& terms) override {
@@ -256,8 +112,8 @@ class GuestClient : public Guest {
   }
 
   void keep_work_since(std::int64_t time_ns, std::int64_t most_bytes) override {
-    Exchange exchange(channel_, wire::encode(Operation::keep_work, wire::KeepWork{time_ns, most_bytes}));
-    expect_success(exchange, "note what is saved");
+    Exchange(channel_, wire::encode(Operation::keep_work, wire::KeepWork{time_ns, most_bytes}))
+        .expect_success("note what is saved");
   }
 
   std::optional<KeptWork> kept_work() override try {
@@ -271,8 +127,7 @@ class GuestClient : public Guest {
   }
 
   void stay_awake() override {
-    Exchange exchange(channel_, wire::encode(Operation::stay_awake));
-    expect_success(exchange, "answer");
+    Exchange(channel_, wire::encode(Operation::stay_awake)).expect_success("answer");
   }
 
   std::optional<std::string> check_user(const std::string& user) override {
@@ -281,8 +136,7 @@ class GuestClient : public Guest {
   }
 
   void kill_commands() override {
-    Exchange exchange(channel_, wire::encode(Operation::kill_commands));
-    expect_success(exchange, "end its commands");
+    Exchange(channel_, wire::encode(Operation::kill_commands)).expect_success("end its commands");
   }
 
   std::int64_t list(const std::vector<std::string>& folders,
@@ -327,14 +181,7 @@ class GuestClient : public Guest {
     if (const auto failure = exchange.finish()) throw file_error("write", path, *failure);
   }
 
-  void unpack(const std::function<void(TreeSink&)>& produce) override {
-    Exchange exchange(channel_, wire::encode(Operation::unpack));
-    TreeUpload upload(exchange);
-    produce(upload);
-    upload.flush();
-    exchange.end_upload();
-    expect_success(exchange, "take the project");
-  }
+  void unpack(const std::function<void(TreeSink&)>& produce) override { upload_tree(channel_, produce); }
 
  private:
   template <class T>
@@ -358,8 +205,7 @@ class GuestClient : public Guest {
         found(checked_entry(reader.read<wire::Listed>(), request.folders));
       }
     }
-    expect_success(exchange, "list its files");
-    return wire::decode<std::int64_t>(exchange.result());
+    return wire::decode<std::int64_t>(exchange.expect_success("list its files"));
   } catch (const wire::Malformed& error) {
     throw refused("list its files", error.what());
   }
@@ -402,16 +248,14 @@ Greeting greet_guest(const std::shared_ptr<Channel>& channel, const SandboxRef& 
   // Or tools read text as ASCII. An image's own LANG, LC_CTYPE or LC_ALL wins.
   hello.default_environment.emplace_back("LANG=C.UTF-8");
   const wire::Share share{.cores = static_cast<std::uint32_t>(std::ceil(ref.limits.cpu))};
-  Exchange exchange(channel, wire::encode(Operation::hello, hello, share));
-  expect_success(exchange, "start");
+  const auto answer = Exchange(channel, wire::encode(Operation::hello, hello, share)).expect_success("start");
   return {std::make_shared<GuestClient>(channel, ref.workspace_path, wire::Tree::workspace),
-          exchange.result() == wire::kFirstHello};
+          answer == wire::kFirstHello};
 }
 
 std::shared_ptr<Channel> hold_guest(IoThread& io, std::shared_ptr<Duplex> duplex) {
   auto channel = Channel::start(io, std::move(duplex));
-  Exchange exchange(channel, wire::encode(Operation::stand_by));
-  expect_success(exchange, "start");
+  Exchange(channel, wire::encode(Operation::stand_by)).expect_success("start");
   return channel;
 }
 

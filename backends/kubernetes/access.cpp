@@ -38,8 +38,8 @@ std::string read_named_file(const std::string& path) {
 
 /// What `key` names as a file, or holds in base64 under its `-data` name.
 std::string content_of(const Json& entry, const std::string& key) {
-  const auto path = text_at(entry, ("/" + key).c_str());
-  const auto data = text_at(entry, ("/" + key + "-data").c_str());
+  const auto path = text_at(entry, "/" + key);
+  const auto data = text_at(entry, "/" + key + "-data");
   if (data.empty()) return path.empty() ? "" : read_named_file(path);
   auto bytes = from_base64(data);
   if (!bytes) throw Fault(key + "-data is not base64");
@@ -72,17 +72,11 @@ void refuse_what_is_not_followed(const Kubeconfig& config) {
   if (!text_at(config.cluster, "/proxy-url").empty())
     throw Fault("its context has a proxy-url, which is not supported");
   for (const std::string key : {"auth-provider", "username", "as", "as-uid", "as-groups"}) {
-    const auto value = field<Json>(config.user, ("/" + key).c_str());
+    const auto value = field<Json>(config.user, "/" + key);
     if (value.empty() || (value.is_string() && value.get<std::string>().empty())) continue;
     throw Fault(fmt::format(
         "its user has '{}', and only a client certificate, a token or an exec plugin is supported", key));
   }
-}
-
-WallClock::time_point renewal_for(const std::string& expiry) {
-  const auto time = parse_time(expiry);
-  // With no expiry, they hold until the API refuses them.
-  return time ? WallClock::time_point(*time - 10s) : WallClock::time_point::max();
 }
 
 os::Program plugin_of(const Kubeconfig& config, const Settings& settings) {
@@ -117,8 +111,10 @@ Credentials ask_plugin(const Kubeconfig& config, const Settings& settings) try {
   if (result.exit_code != 0) throw os::HelperError(fmt::format("exited with {}", result.exit_code));
   const auto answer = parse_json(result.output);
   Credentials credentials{text_at(answer, "/status/token"), text_at(answer, "/status/clientCertificateData"),
-                          text_at(answer, "/status/clientKeyData"),
-                          renewal_for(text_at(answer, "/status/expirationTimestamp"))};
+                          text_at(answer, "/status/clientKeyData")};
+  const auto expiry = parse_time(text_at(answer, "/status/expirationTimestamp"));
+  // With no expiry, they hold until the API refuses them.
+  credentials.renew_at = expiry ? WallClock::time_point(*expiry - 10s) : WallClock::time_point::max();
   if (credentials.token.empty() && credentials.certificate.empty())
     throw os::HelperError("printed no credentials");
   return credentials;

@@ -12,6 +12,9 @@
 namespace sandbox::kubernetes {
 namespace {
 
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
 constexpr unsigned kUnauthorized = 401;
 constexpr unsigned kTooManyRequests = 429;
 
@@ -63,8 +66,7 @@ std::string Cluster::address() {
 }
 
 net::HttpResponse Cluster::carry(const net::HttpRequest& request, const Carrier& carrier) {
-  using namespace std::chrono_literals;
-  const auto deadline = std::chrono::steady_clock::now() + timeout();
+  const auto deadline = Clock::now() + timeout();
   for (auto backoff = 100ms;; backoff = std::min<std::chrono::milliseconds>(2 * backoff, 4s)) {
     auto response = carry_once(request, carrier);
     if (!is_passing_refusal(request, response)) return response;
@@ -72,7 +74,7 @@ net::HttpResponse Cluster::carry(const net::HttpRequest& request, const Carrier&
     // By chance, so that forks which collided do not do so again.
     const auto pause =
         std::max<std::chrono::milliseconds>(asked, backoff) + std::random_device()() % 100 * backoff / 100;
-    if (std::chrono::steady_clock::now() + pause > deadline) return response;
+    if (Clock::now() + pause > deadline) return response;
     std::this_thread::sleep_for(pause);
   }
 }
@@ -94,55 +96,63 @@ net::HttpResponse Cluster::carry_once(const net::HttpRequest& request, const Car
 }
 
 net::HttpResponse Cluster::send(const std::string& method, const std::string& path, const Json& body) {
-  return carry({.method = method,
-                .target = path,
-                .body = body.is_null() ? "" : body.dump(-1, ' ', false, Json::error_handler_t::replace),
-                .timeout = timeout()},
+  return carry({.method = method, .target = path, .body = net::as_body(body), .timeout = timeout()},
                net::fetch);
 }
 
-Json Cluster::find(const std::string& path, const std::string& action) {
-  const auto response = send("GET", path);
+Json Cluster::find_pod(const std::string& name, const std::string& action) {
+  const auto response = send("GET", pod_path(name));
   // A gateway's own 404 must not pass for a pod that is gone.
   const bool is_missing =
       response.status == kNotFound && text_at(parse_json(response.body), "/reason") == "NotFound";
   return is_missing ? Json() : expect(response, action);
 }
 
-void Cluster::watch_pod(const std::string& name, std::chrono::seconds span,
-                        const std::function<bool(const Json&)>& is_enough) try {
-  // A list has a fresh version to watch from. The pod's own may be too old for that.
-  const auto query = "pods?fieldSelector=metadata.name%3D" + url_encode(name);
-  const auto listing = expect(send("GET", query), "read the pod");
-  if (!listing.contains("items")) throw UnexpectedValue("/items", nullptr);
-  const auto pod = field<Json>(listing, "/items/0");
-  if (is_enough(pod) || pod.is_null()) return;
-  std::string unread;
-  const auto take = [&](std::string_view bytes) {
-    if (unread.append(bytes).size() > 4 * kMiB) throw net::TransportError("its event is too large", false);
-    for (std::size_t end = 0; (end = unread.find('\n')) != std::string::npos; unread.erase(0, end + 1)) {
-      const auto event = parse_json(std::string_view(unread).substr(0, end));
-      const auto type = text_at(event, "/type");
-      if (type != "ADDED" && type != "MODIFIED" && type != "DELETED") continue;
-      if (is_enough(type == "DELETED" ? Json() : field(event, "/object", Json::object()))) throw SeenEnough();
-    }
+Json Cluster::await_pod(const std::string& name, std::chrono::seconds patience,
+                        const std::function<bool(const Json&)>& is_awaited) {
+  Json latest;
+  const auto see = [&](Json pod) {
+    latest = std::move(pod);
+    if (latest.is_null() || is_awaited(latest)) throw SeenEnough();
   };
-  const auto target = fmt::format("{}&watch=1&timeoutSeconds={}&resourceVersion={}", query, span.count(),
-                                  url_encode(text_at(listing, "/metadata/resourceVersion")));
-  const auto earliest_end = std::chrono::steady_clock::now() + std::chrono::milliseconds(500);
-  const auto response =
-      carry({.method = "GET", .target = target, .timeout = span + timeout(), .on_body = take}, net::fetch);
-  if (!response.succeeded()) expect(response, "watch the pod");
-  // Callers watch again at once.
-  std::this_thread::sleep_until(earliest_end);
-} catch (const SeenEnough&) {
-  return;
+  const auto query = "pods?fieldSelector=metadata.name%3D" + url_encode(name);
+  const auto watch = [&](std::chrono::seconds span) {
+    // A list has a fresh version to watch from. The pod's own may be too old for that.
+    const auto listing = expect(send("GET", query), "read the pod");
+    if (!listing.contains("items")) throw UnexpectedValue("/items", nullptr);
+    see(field<Json>(listing, "/items/0"));
+    std::string unread;
+    const auto take = [&](std::string_view bytes) {
+      if (unread.append(bytes).size() > 4 * kMiB) throw net::TransportError("its event is too large");
+      for (std::size_t end = 0; (end = unread.find('\n')) != std::string::npos; unread.erase(0, end + 1)) {
+        const auto event = parse_json(std::string_view(unread).substr(0, end));
+        const auto type = text_at(event, "/type");
+        if (type == "ADDED" || type == "MODIFIED") see(field(event, "/object", Json::object()));
+        if (type == "DELETED") see(nullptr);
+      }
+    };
+    const auto target = fmt::format("{}&watch=1&timeoutSeconds={}&resourceVersion={}", query, span.count(),
+                                    url_encode(text_at(listing, "/metadata/resourceVersion")));
+    const auto earliest_end = Clock::now() + 500ms;
+    const auto response =
+        carry({.method = "GET", .target = target, .timeout = span + timeout(), .on_body = take}, net::fetch);
+    if (!response.succeeded()) expect(response, "watch the pod");
+    // The next watch follows at once.
+    std::this_thread::sleep_until(earliest_end);
+  };
+  try {
+    for (const auto deadline = Clock::now() + patience; Clock::now() < deadline;)
+      watch(std::chrono::ceil<std::chrono::seconds>(deadline - Clock::now()));
+    return latest;
+  } catch (const SeenEnough&) {
+    return latest;
+  }
 }
 
 std::shared_ptr<net::WebSocket> Cluster::exec(const Place& place, const Strings& argv) {
   net::HttpRequest request{
       .method = "GET",
-      .target = fmt::format("pods/{}/exec?stdin=1&stdout=1&stderr=1&container={}", url_encode(place.pod),
+      .target = fmt::format("{}/exec?stdin=1&stdout=1&stderr=1&container={}", pod_path(place.pod),
                             place.container.value_or(settings_.cluster.container_name)),
       // Version 5 adds only a way to close the input, which nothing here needs.
       .headers = {{"Sec-WebSocket-Protocol", "v4.channel.k8s.io"}},
@@ -156,8 +166,7 @@ std::shared_ptr<net::WebSocket> Cluster::exec(const Place& place, const Strings&
   });
   if (socket) return socket;
   expect(response, "enter the pod");
-  throw Error(
-      ErrorCode::sandbox_backend_error,
+  throw net::backend_error(
       "Kubernetes could not enter the pod: something on the way to its API does not pass WebSockets on.");
 }
 
@@ -167,8 +176,7 @@ Json expect(const net::HttpResponse& response, const std::string& action) {
   const auto said = body.is_object() ? text_at(body, "/message") : std::string(trim(response.body));
   const auto reason =
       fmt::format("{} ({})", said.empty() ? "it gave no reason" : abbreviate(said, 600), response.status);
-  Error error(ErrorCode::sandbox_backend_error, fmt::format("Kubernetes could not {}: {}.", action, reason),
-              {{"reason", reason}});
+  auto error = net::could_not("Kubernetes", action, reason);
   if (response.status == kForbidden && said.find("exceeded quota") != std::string::npos) {
     error.code = ErrorCode::capacity_exceeded;
     error.message +=

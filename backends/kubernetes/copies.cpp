@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include "backends/kubernetes/hardening.hpp"
 #include "backends/kubernetes/pod_exec.hpp"
 #include "core/base/ids.hpp"
 #include "core/base/text.hpp"
@@ -32,7 +33,7 @@ std::int64_t pack(Cluster& cluster, const std::string& pod, const std::string& f
                   Strings& warnings) {
   const auto& settings = cluster.settings();
   // The sandbox decides what its tar prints.
-  const auto limit = settings.max_disk_bytes > 0 ? settings.max_disk_bytes : Settings().max_disk_bytes;
+  const auto limit = disk_bytes(settings);
   PodCommand tar(cluster, {pod}, {"tar", "-cf", "-", "-C", folder, "."},
                  "pack " + folder + " with its image's tar");
   std::int64_t size = 0;
@@ -66,17 +67,6 @@ void unpack(Cluster& cluster, const std::string& pod, const std::string& folder,
   tar.finish();
 }
 
-Descriptor open_snapshot(const Settings& settings, const std::string& id) {
-  Descriptor file(::open(file_of(settings, id).c_str(), O_RDONLY | O_CLOEXEC));
-  if (file) return file;
-  if (errno != ENOENT) throw storage_error(file_of(settings, id));
-  throw Error(ErrorCode::snapshot_not_found,
-              fmt::format("The files of snapshot {} are not in {}: it was made on Docker, or they were "
-                          "removed. Set up again, and make a new one.",
-                          id, folder_of(settings)),
-              {{"snapshot", id}});
-}
-
 }  // namespace
 
 SavedSnapshot save_workspace(Cluster& cluster, const SandboxRef& ref, const std::string& snapshot_id) {
@@ -98,8 +88,15 @@ bool is_snapshot_missing(const Settings& settings, const std::string& snapshot_i
   return ::access(file_of(settings, snapshot_id).c_str(), F_OK) != 0 && errno == ENOENT;
 }
 
-void check_snapshot(const Settings& settings, const std::string& snapshot_id) {
-  open_snapshot(settings, snapshot_id);
+Descriptor open_snapshot(const Settings& settings, const std::string& id) {
+  Descriptor file(::open(file_of(settings, id).c_str(), O_RDONLY | O_CLOEXEC));
+  if (file) return file;
+  if (errno != ENOENT) throw storage_error(file_of(settings, id));
+  throw Error(ErrorCode::snapshot_not_found,
+              fmt::format("The files of snapshot {} are not in {}: it was made on Docker, or they were "
+                          "removed. Set up again, and make a new one.",
+                          id, folder_of(settings)),
+              {{"snapshot", id}});
 }
 
 void restore_workspace(Cluster& cluster, const SandboxRef& ref) {

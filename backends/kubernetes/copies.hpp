@@ -9,7 +9,7 @@ namespace sandbox::kubernetes {
 
 SavedSnapshot save_workspace(Cluster& cluster, const SandboxRef& ref, const std::string& snapshot_id);
 /// Throws SNAPSHOT_NOT_FOUND if it is not on this backend.
-void check_snapshot(const Settings& settings, const std::string& snapshot_id);
+Descriptor open_snapshot(const Settings& settings, const std::string& id);
 void restore_workspace(Cluster& cluster, const SandboxRef& ref);
 
 std::vector<EngineObject> list_snapshots(const Settings& settings);

@@ -36,7 +36,7 @@ std::string architecture_in(std::string_view header) {
 
 }  // namespace
 
-void deliver_guest(Cluster& cluster, const Place& place, const GuestPrograms& guests) {
+void deliver_guest(Cluster& cluster, const Place& place) {
   PodCommand command(cluster, place,
                      {"sh", "-c", kReceive, kGuestPath, std::string(parent_of(kGuestPath)),
                       wire::kPrivateFolder, std::to_string(kHeaderBytes)},
@@ -47,7 +47,7 @@ void deliver_guest(Cluster& cluster, const Place& place, const GuestPrograms& gu
     if (!more) command.finish();
     header += more.value_or(std::string(kHeaderBytes, 0));
   }
-  const auto guest = guest_for(guests, "linux", architecture_in(header));
+  const auto guest = guest_for(cluster.guests(), "linux", architecture_in(header));
   command.write(fmt::format("{}\n", guest.bytes.size()));
   command.write(guest.bytes);
   command.finish();

@@ -1,11 +1,10 @@
 #pragma once
 
 #include "backends/kubernetes/cluster.hpp"
-#include "core/backend/confinement.hpp"
 
 namespace sandbox::kubernetes {
 
 /// Puts the guest that fits the pod's node at `kGuestPath`, by means of the image's own shell.
-void deliver_guest(Cluster& cluster, const Place& place, const GuestPrograms& guests);
+void deliver_guest(Cluster& cluster, const Place& place);
 
 }  // namespace sandbox::kubernetes

@@ -23,11 +23,6 @@ done
 unset PWD OLDPWD SHLVL
 exec "$0" "$@" >/dev/null)sh";
 
-/// What a pod should have room for, even where no limit is set.
-std::int64_t disk_bytes(const Settings& settings) {
-  return settings.max_disk_bytes > 0 ? settings.max_disk_bytes : Settings().max_disk_bytes;
-}
-
 Json resources(const Limits& limits, const Settings& settings) {
   const auto share = [&](std::int64_t whole) {
     return std::max<std::int64_t>(1, whole * settings.cluster.request_percent / 100);
@@ -106,28 +101,28 @@ void make_workspace_read_only(Json& spec, const SandboxRef& ref) {
   }
 }
 
-/// A sidecar would share the pod's network, and bring its own way out.
-void decline_meshes(Json& metadata) {
+Json pod_of(Json metadata, const Json& spec) {
+  // A mesh's sidecar would share the pod's network, and bring its own way out.
   metadata["labels"]["sidecar.istio.io/inject"] = "false";
   metadata["annotations"]["linkerd.io/inject"] = "disabled";
-}
-
-Json pod_of(Json metadata, const Json& spec) {
-  decline_meshes(metadata);
   return {{"apiVersion", "v1"}, {"kind", "Pod"}, {"metadata", metadata}, {"spec", spec}};
 }
 
 }  // namespace
 
-Json pod_request(const SandboxRef& ref, const Settings& settings, const std::string& instance,
-                 const GuestPrograms& guests) {
+std::int64_t disk_bytes(const Settings& settings) {
+  return settings.max_disk_bytes > 0 ? settings.max_disk_bytes : Settings().max_disk_bytes;
+}
+
+Json pod_request(const Cluster& cluster, const SandboxRef& ref, bool asks_for_whole_disk) {
+  const auto& settings = cluster.settings();
   auto [privileges, arguments] = grant_for(ref, settings);
   // For a guest that has restarted, and so cannot know to what a run has extended its time.
   const auto patience = ref.identifier
                             ? std::max<std::chrono::milliseconds>(settings.runs.max_ttl, ref.idle_limit)
                             : ref.idle_limit;
   arguments.insert(arguments.begin(), {"pod", std::to_string(patience.count())});
-  auto spec = pod_spec(ref.base_image, arguments, privileges, ref.limits, settings, guests);
+  auto spec = pod_spec(ref.base_image, arguments, privileges, ref.limits, settings, cluster.guests());
   // So an OOM keeps the workspace, and a guest whose time is up stays down.
   spec["restartPolicy"] = "OnFailure";
   spec["containers"][0]["workingDir"] = ref.workspace_path;
@@ -137,7 +132,11 @@ Json pod_request(const SandboxRef& ref, const Settings& settings, const std::str
   add_folder(spec, "shm", "/dev/shm", shm_bytes(ref.limits));
   if (ref.identifier) add_folder(spec, "artifacts", kArtifactsPath);
   if (ref.is_read_only) make_workspace_read_only(spec, ref);
-  auto metadata = pod_metadata(ref, settings, instance);
+  if (asks_for_whole_disk) {
+    spec["containers"][0]["resources"]["requests"]["ephemeral-storage"] =
+        std::to_string(disk_bytes(settings));
+  }
+  auto metadata = pod_metadata(ref, settings, cluster.instance());
   // Its files are nowhere else.
   metadata["annotations"].update(
       {{"cluster-autoscaler.kubernetes.io/safe-to-evict", "false"}, {"karpenter.sh/do-not-disrupt", "true"}});
@@ -150,19 +149,13 @@ bool is_held_to_its_request(const Json& pod, const Settings& settings) {
          limit == text_at(pod, "/spec/containers/0/resources/requests/ephemeral-storage");
 }
 
-void request_whole_disk(Json& pod_request, const Settings& settings) {
-  pod_request["spec"]["containers"][0]["resources"]["requests"]["ephemeral-storage"] =
-      std::to_string(disk_bytes(settings));
-}
-
-Json witness_request(const SandboxRef& ref, const Json& pod, const Settings& settings,
-                     const GuestPrograms& guests) {
-  auto small = settings;
+Json witness_request(const Cluster& cluster, const SandboxRef& ref, const Json& pod) {
+  auto small = cluster.settings();
   small.cluster.request_percent = 5;
-  small.max_disk_bytes = std::min(settings.max_disk_bytes, 16 * kMiB);
+  small.max_disk_bytes = std::min(small.max_disk_bytes, 16 * kMiB);
   const Limits limits{.cpu = std::min(ref.limits.cpu, 0.5),
                       .memory_bytes = std::min(ref.limits.memory_bytes, 128 * kMiB)};
-  auto spec = pod_spec(ref.base_image, {"witness"}, {}, limits, small, guests);
+  auto spec = pod_spec(ref.base_image, {"witness"}, {}, limits, small, cluster.guests());
   spec["restartPolicy"] = "Never";
   // That node has the image.
   const Json beside{{"labelSelector", {{"matchLabels", {{kCell, ref.experiment_id}}}}},

@@ -1,24 +1,23 @@
 #pragma once
 
-#include "backends/kubernetes/json.hpp"
-#include "core/backend/confinement.hpp"
+#include "backends/kubernetes/cluster.hpp"
 
 // With `core/backend/confinement.hpp`, this decides all that a pod may do.
 namespace sandbox::kubernetes {
 
 /// For an experiment whose `sandbox` has the pod's name. The pod waits until `kGuestPath` is there.
-Json pod_request(const SandboxRef& ref, const Settings& settings, const std::string& instance,
-                 const GuestPrograms& guests);
+Json pod_request(const Cluster& cluster, const SandboxRef& ref, bool asks_for_whole_disk);
 
 /// A listener of guest/shared/witness.hpp, which goes with `pod` at the latest.
-Json witness_request(const SandboxRef& ref, const Json& pod, const Settings& settings,
-                     const GuestPrograms& guests);
+Json witness_request(const Cluster& cluster, const SandboxRef& ref, const Json& pod);
 
 /// Lets nothing in or out, but for what shows that it bites.
 Json policy_request(const SandboxRef& ref, const std::string& instance);
 
+/// What a pod should have room for, even where no limit is set.
+std::int64_t disk_bytes(const Settings& settings);
+
 /// Whether the cluster has lowered a new pod's disk limit to its request, as GKE Autopilot does.
 bool is_held_to_its_request(const Json& pod, const Settings& settings);
-void request_whole_disk(Json& pod_request, const Settings& settings);
 
 }  // namespace sandbox::kubernetes

@@ -41,10 +41,8 @@ bool selects(const Json& selector, const Json& pod) {
 
 }  // namespace
 
-Isolation::Isolation(Cluster& cluster, const SandboxSpec& spec, const std::string& instance,
-                     const GuestPrograms& guests)
-    : cluster_(cluster), spec_(spec), guests_(guests) {
-  const auto response = cluster.send("POST", "networkpolicies", policy_request(spec.ref, instance));
+Isolation::Isolation(Cluster& cluster, const SandboxSpec& spec) : cluster_(cluster), spec_(spec) {
+  const auto response = cluster.send("POST", "networkpolicies", policy_request(spec.ref, cluster.instance()));
   try {
     expect(response, fmt::format("create the NetworkPolicy that network mode '{}' needs",
                                  name_of(spec.ref.network_mode)));
@@ -59,7 +57,7 @@ Isolation::~Isolation() {
   if (witness_.empty()) return;
   try {
     // Not by force: its policy must hold until it has ended.
-    cluster_.send("DELETE", "pods/" + url_encode(witness_));
+    cluster_.send("DELETE", pod_path(witness_));
   } catch (const std::exception& error) {
     log::warning("witness_not_removed", {{"engine_id", witness_}, {"reason", error.what()}});
   }
@@ -79,18 +77,18 @@ void Isolation::begin(const Json& pod) {
             "to have it select only pods with {}=enabled, or to give sandboxes a namespace of their own",
             kNetwork));
   }
-  const auto witness =
-      expect(cluster_.send("POST", "pods", witness_request(ref, pod, cluster_.settings(), guests_)),
-             "create the second pod, which shows for a moment that the network is cut");
+  const auto witness = expect(cluster_.send("POST", "pods", witness_request(cluster_, ref, pod)),
+                              "create the second pod, which shows for a moment that the network is cut");
   witness_ = text_at(witness, "/metadata/name");
 }
 
 void Isolation::prove(const Json& pod) {
   if (spec_.progress) spec_.progress({"Checking that the network is cut"});
-  await_start(cluster_, witness_, spec_.progress, spec_.cancellation);
-  deliver_guest(cluster_, {witness_}, guests_);
-  const auto witness = await_pod(cluster_, witness_, cluster_.timeout(),
-                                 [](const Json& seen) { return !list_at(seen, "/status/podIPs").empty(); });
+  await_start(cluster_, witness_, spec_);
+  deliver_guest(cluster_, {witness_});
+  const auto witness = cluster_.await_pod(witness_, cluster_.timeout(), [](const Json& seen) {
+    return !list_at(seen, "/status/podIPs").empty();
+  });
   const auto addresses = list_at(witness, "/status/podIPs");
   if (addresses.empty())
     throw unsupported("the cluster gave a pod no address", "to look at its network plugin");

@@ -2,7 +2,6 @@
 
 #include "backends/kubernetes/cluster.hpp"
 #include "core/backend/backend.hpp"
-#include "core/backend/confinement.hpp"
 
 namespace sandbox::kubernetes {
 
@@ -11,8 +10,7 @@ namespace sandbox::kubernetes {
 class Isolation {
  public:
   /// Makes the policy, which must be there before the pod.
-  Isolation(Cluster& cluster, const SandboxSpec& spec, const std::string& instance,
-            const GuestPrograms& guests);
+  Isolation(Cluster& cluster, const SandboxSpec& spec);
   Isolation(const Isolation&) = delete;
   Isolation& operator=(const Isolation&) = delete;
   ~Isolation();
@@ -27,7 +25,6 @@ class Isolation {
 
   Cluster& cluster_;
   const SandboxSpec& spec_;
-  const GuestPrograms& guests_;
   std::string witness_;
 };
 

@@ -52,8 +52,8 @@ class MergedFiles {
   void add(const std::string& path, const Json& file) try {
     if (current_context_.empty()) current_context_ = text_at(file, "/current-context");
     for (const std::string kind : {"cluster", "user", "context"}) {
-      for (const auto& named : list_at(file, ("/" + kind + "s").c_str())) {
-        auto entry = field(named, ("/" + kind).c_str(), Json::object());
+      for (const auto& named : list_at(file, "/" + kind + "s")) {
+        auto entry = field(named, "/" + kind, Json::object());
         anchor_paths(entry, fs::path(path).parent_path());
         entries_[kind].emplace(text_at(named, "/name"), std::move(entry));
       }

@@ -21,17 +21,15 @@ namespace {
 using namespace std::chrono_literals;
 
 void check_support(const SandboxSpec& spec) {
-  const auto refuse = [](const char* what) { throw Error(ErrorCode::unsupported, what); };
   if (spec.runs_entrypoint) {
-    refuse(
-        "Kubernetes does not tell what an image's entrypoint is, so run_entrypoint needs Docker. Start the "
-        "service with "
-        "execute_experiment and background=true.");
+    throw Error(ErrorCode::unsupported,
+                "Kubernetes does not tell what an image's entrypoint is, so run_entrypoint needs Docker. "
+                "Start the service with execute_experiment and background=true.");
   }
   if (spec.ref.network_mode == NetworkMode::restricted) {
-    refuse(
-        "Network mode 'restricted' needs Docker: a pod has no network of its own. Use 'allowlist', or "
-        "'enabled'.");
+    throw Error(ErrorCode::unsupported,
+                "Network mode 'restricted' needs Docker: a pod has no network of its own. Use 'allowlist', "
+                "or 'enabled'.");
   }
 }
 
@@ -50,10 +48,7 @@ Strings shortfalls(const SandboxRef& ref) {
 class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByLabel {
  public:
   KubernetesBackend(const Settings& settings, std::string instance, GuestPrograms guests, net::IoThread& io)
-      : settings_(settings),
-        instance_(std::move(instance)),
-        guests_(std::move(guests)),
-        cluster_(settings, io) {}
+      : settings_(settings), cluster_(settings, std::move(instance), std::move(guests), io) {}
 
   Health health() override {
     // Anybody may read the version.
@@ -71,7 +66,7 @@ class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByL
   NewSandbox create(const SandboxSpec& spec) override try {
     check_support(spec);
     auto ref = spec.ref;
-    if (ref.snapshot_id) check_snapshot(settings_, *ref.snapshot_id);
+    if (ref.snapshot_id) open_snapshot(settings_, *ref.snapshot_id);
     ref.sandbox = {.engine = cluster_.address(),
                    .network = name_of(ref.network_mode),
                    .user = user_for(ref, settings_, ""),
@@ -81,8 +76,7 @@ class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByL
     NewSandbox made{.sandbox = *ref.sandbox, .limits = ref.limits, .warnings = shortfalls(ref)};
     if (ref.snapshot_id && !ref.is_read_only) restore_workspace(cluster_, ref);
     const bool inherits =
-        spec.takes_over &&
-        is_running(cluster_.find(pod_path(*spec.takes_over), "read the old pod"), settings_);
+        spec.takes_over && is_running(cluster_.find_pod(*spec.takes_over, "read the old pod"), settings_);
     if (inherits) take_over_files(cluster_, *spec.takes_over, ref);
     // Process 1 may still be the shell that waits for the guest.
     made.guest = greet(ref, kGuestPath, spec.environment).guest;
@@ -99,7 +93,7 @@ class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByL
       const auto pod = running_pod(ref, if_stopped);
       try {
         // /proc/1/exe outlives the guest's file, but is a shell if the container has restarted without that.
-        if (attempt % 2 == 1) deliver_guest(cluster_, {name}, guests_);
+        if (attempt % 2 == 1) deliver_guest(cluster_, {name});
         auto [guest, was_first] = greet(ref, attempt % 2 == 1 ? kGuestPath : "/proc/1/exe", {});
         return {std::move(guest),
                 was_first ? std::optional(await_restart_cause(cluster_, pod)) : std::nullopt};
@@ -107,8 +101,8 @@ class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByL
         if (error.code != ErrorCode::sandbox_backend_error || attempt == 3) throw;
         if (attempt == 0) continue;
         const auto status = container_status(pod, settings_);
-        await_pod(cluster_, name, 5s,
-                  [&](const Json& seen) { return container_status(seen, settings_) != status; });
+        cluster_.await_pod(name, 5s,
+                           [&](const Json& seen) { return container_status(seen, settings_) != status; });
       }
     }
   }
@@ -130,7 +124,7 @@ class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByL
   }
 
   std::vector<EngineObject> list(const std::optional<std::string>& experiment_id) override {
-    auto objects = list_objects(cluster_, instance_, experiment_id);
+    auto objects = list_objects(cluster_, experiment_id);
     if (!experiment_id) std::ranges::move(list_snapshots(settings_), std::back_inserter(objects));
     return objects;
   }
@@ -147,7 +141,7 @@ class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByL
         cluster_.send("GET", "pods?labelSelector=" + url_encode(kCell + ("=" + object.experiment_id)));
     for (const auto& pod : items_in(cell)) {
       if (!experiment_of(pod).empty())
-        throw Error(ErrorCode::sandbox_backend_error, "A NetworkPolicy stays, since its pod is still there.");
+        throw net::backend_error("A NetworkPolicy stays, since its pod is still there.");
       remove_pod(text_at(pod, "/metadata/name"), "");
     }
     const auto response = cluster_.send("DELETE", "networkpolicies/" + url_encode(object.id));
@@ -155,17 +149,13 @@ class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByL
   }
 
  private:
-  static std::string pod_path(const std::string& name) { return "pods/" + url_encode(name); }
-
   Json create_pod(SandboxRef& ref) {
     auto& sandbox = *ref.sandbox;
     const bool asks_for_whole_disk = gives_only_requested_disk_;
     const auto create = [&](const std::string& name) {
       sandbox.container_id = name;
       if (ref.identifier) sandbox.name = name;
-      auto request = pod_request(ref, settings_, instance_, guests_);
-      if (asks_for_whole_disk) request_whole_disk(request, settings_);
-      return cluster_.send("POST", "pods", request);
+      return cluster_.send("POST", "pods", pod_request(cluster_, ref, asks_for_whole_disk));
     };
     auto response = create(ref.identifier ? sandbox_name(*ref.identifier) : object_name(ref));
     if (ref.identifier && response.status == kConflict) {
@@ -180,45 +170,43 @@ class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByL
 
   void load_workspace(const SandboxSpec& spec, SandboxRef loading) {
     const Place loader{loading.sandbox->container_id, kLoader};
-    await_start(cluster_, loader.pod, spec.progress, spec.cancellation, Awaited::loader);
-    deliver_guest(cluster_, loader, guests_);
+    await_start(cluster_, loader.pod, spec, Awaited::loader);
+    deliver_guest(cluster_, loader);
     loading.network_mode = NetworkMode::none;
-    const auto guest =
-        net::greet_guest(cluster_.io(), open_stream(cluster_, loader, {kGuestPath, "relay"}), loading, {})
-            .guest;
+    const auto guest = greet(loading, kGuestPath, {}, kLoader).guest;
     spec.fill_workspace(*guest);
     // No signal reaches process 1 from inside, so a last command leaves it no time to be idle.
     const auto ignore = [](const auto&... /*news*/) {};
     const auto last =
         guest->run({.id = new_id(kJobPrefix), .argv = {kGuestPath, "size"}, .launch = {.idle_limit = 1ms}},
                    {ignore, ignore, ignore, ignore});
-    await_start(cluster_, loader.pod, spec.progress, spec.cancellation);
+    await_start(cluster_, loader.pod, spec);
   }
 
   /// No command of the user's runs in the pod until this has returned.
   Json start_pod(const SandboxSpec& spec, SandboxRef& ref) {
     std::optional<Isolation> isolation;
-    if (!ref.has_network_interface()) isolation.emplace(cluster_, spec, instance_, guests_);
+    if (!ref.has_network_interface()) isolation.emplace(cluster_, spec);
     auto pod = create_pod(ref);
     if (isolation) isolation->begin(pod);
     if (ref.is_read_only) load_workspace(spec, ref);
-    pod = await_start(cluster_, ref.sandbox->container_id, spec.progress, spec.cancellation);
-    deliver_guest(cluster_, {ref.sandbox->container_id}, guests_);
+    pod = await_start(cluster_, ref.sandbox->container_id, spec);
+    deliver_guest(cluster_, {ref.sandbox->container_id});
     if (isolation) isolation->prove(pod);
     return pod;
   }
 
-  net::Greeting greet(const SandboxRef& ref, const char* program, const Environment& environment) {
-    return net::greet_guest(cluster_.io(),
-                            open_stream(cluster_, {ref.sandbox->container_id}, {program, "relay"}), ref,
-                            environment);
+  net::Greeting greet(const SandboxRef& ref, const char* program, const Environment& environment,
+                      const std::optional<std::string>& container = std::nullopt) {
+    auto stream = open_stream(cluster_, {ref.sandbox->container_id, container}, {program, "relay"});
+    return net::greet_guest(cluster_.io(), std::move(stream), ref, environment);
   }
 
   Json running_pod(const SandboxRef& ref, IfStopped if_stopped) {
     const auto& sandbox = ref.sandbox.value();
     // A later sandbox may have the same name.
     const auto is_gone = [&](const Json& pod) { return experiment_of(pod) != ref.experiment_id; };
-    auto pod = await_pod(cluster_, sandbox.container_id, cluster_.timeout(), [&](const Json& seen) {
+    auto pod = cluster_.await_pod(sandbox.container_id, cluster_.timeout(), [&](const Json& seen) {
       return if_stopped == IfStopped::fail || is_gone(seen) || has_ended(seen) || is_being_deleted(seen) ||
              is_running(seen, settings_);
     });
@@ -229,12 +217,10 @@ class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByL
     }
     if (has_ended(pod) || is_being_deleted(pod)) throw container_gone(sandbox, why_ended(pod, settings_));
     if (is_running(pod, settings_)) return pod;
-    throw Error(
-        ErrorCode::sandbox_backend_error,
-        fmt::format(
-            "The sandbox has stopped because {}. The cluster starts it again, with its workspace, after a "
-            "pause of up to five minutes: call again.",
-            why_restarted(pod, settings_)));
+    throw net::backend_error(fmt::format(
+        "The sandbox has stopped because {}. The cluster starts it again, with its workspace, after a "
+        "pause of up to five minutes: call again.",
+        why_restarted(pod, settings_)));
   }
 
   void succeed(const std::string& old_pod, bool has_its_files, Strings& warnings) {
@@ -251,7 +237,7 @@ class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByL
 
   /// Never by force, which would drop the pod's policy while its processes still run.
   void remove_pod(const std::string& name, const std::string& experiment_id) {
-    const auto pod = cluster_.find(pod_path(name), "read the pod");
+    const auto pod = cluster_.find_pod(name, "read the pod");
     if (pod.is_null() || experiment_of(pod) != experiment_id) return;
     const auto uid = text_at(pod, "/metadata/uid");
     const auto response = cluster_.send("DELETE", pod_path(name),
@@ -259,17 +245,13 @@ class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByL
     if (response.status == kNotFound || response.status == kConflict) return;
     expect(response, "delete the pod");
     const auto is_gone = [&](const Json& seen) { return text_at(seen, "/metadata/uid") != uid; };
-    if (is_gone(await_pod(cluster_, name, cluster_.timeout(), is_gone))) return;
-    throw Error(
-        ErrorCode::sandbox_backend_error,
-        fmt::format(
-            "Pod {} is still terminating after {} s. Ask the user to look at its node and its finalizers.",
-            name, cluster_.timeout().count()));
+    if (is_gone(cluster_.await_pod(name, cluster_.timeout(), is_gone))) return;
+    throw net::backend_error(fmt::format(
+        "Pod {} is still terminating after {} s. Ask the user to look at its node and its finalizers.", name,
+        cluster_.timeout().count()));
   }
 
   const Settings& settings_;
-  std::string instance_;
-  GuestPrograms guests_;
   Cluster cluster_;
   /// Learned from the first pod.
   std::atomic<bool> gives_only_requested_disk_ = false;

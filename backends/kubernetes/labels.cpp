@@ -30,15 +30,13 @@ std::string label_value(const std::string& text) {
   return RE2::FullMatch(text, fitting) ? text : "sha256." + sha256_of(text).substr(0, 40);
 }
 
-std::string entry(const Json& object, const char* map, const std::string& name) {
-  const auto entries = field<std::map<std::string, std::string>>(object, map);
-  return entries.contains(name) ? entries.at(name) : "";
-}
+using Entries = std::map<std::string, std::string>;
+
 std::string label(const Json& object, const std::string& name) {
-  return entry(object, "/metadata/labels", name);
+  return field<Entries>(object, "/metadata/labels")[name];
 }
 std::string annotation(const Json& object, const std::string& name) {
-  return entry(object, "/metadata/annotations", name);
+  return field<Entries>(object, "/metadata/annotations")[name];
 }
 
 std::optional<LabelledSandbox> read_sandbox(const Json& pod, Cluster& cluster) {
@@ -107,12 +105,11 @@ Json pod_metadata(const SandboxRef& ref, const Settings& settings, const std::st
   return {{"name", ref.sandbox->container_id}, {"labels", labels}, {"annotations", annotations}};
 }
 
-std::vector<EngineObject> list_objects(Cluster& cluster, const std::string& instance,
-                                       const std::optional<std::string>& experiment_id) {
+std::vector<EngineObject> list_objects(Cluster& cluster, const std::optional<std::string>& experiment_id) {
   // A sandbox that was found by label has the instance of the server that made it.
   const auto query =
       "?labelSelector=" + url_encode(fmt::format("{}={}", experiment_id ? kExperimentId : kInstance,
-                                                 label_value(experiment_id.value_or(instance))));
+                                                 label_value(experiment_id.value_or(cluster.instance()))));
   // Policies first, so that none is listed whose pod is not.
   const auto policies = cluster.send("GET", "networkpolicies" + query);
   std::vector<EngineObject> objects;

@@ -23,8 +23,7 @@ Json pod_metadata(const SandboxRef& ref, const Settings& settings, const std::st
 std::string experiment_of(const Json& object);
 
 /// As `Backend::list`, but for snapshots. A network is a NetworkPolicy.
-std::vector<EngineObject> list_objects(Cluster& cluster, const std::string& instance,
-                                       const std::optional<std::string>& experiment_id);
+std::vector<EngineObject> list_objects(Cluster& cluster, const std::optional<std::string>& experiment_id);
 
 /// As `Backend::list_labelled`, newest first.
 std::vector<EngineObject> list_labelled(Cluster& cluster, const std::optional<std::string>& identifier);

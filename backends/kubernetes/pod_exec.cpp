@@ -1,7 +1,5 @@
 #include "backends/kubernetes/pod_exec.hpp"
 
-#include <future>
-
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
@@ -53,16 +51,16 @@ class ExecStream : public net::Duplex, public std::enable_shared_from_this<ExecS
 
  private:
   void read() {
-    socket_->read(
-        [self = shared_from_this()](const net::WebSocket::Failure& failure, const std::string& message) {
-          if (!self->is_open_) return;
-          if (failure) return self->fail(*failure);
-          const auto bytes = std::string_view(message).substr(message.empty() ? 0 : 1);
-          if (message.starts_with(kOutput) && !bytes.empty()) self->events_.received(bytes);
-          if (message.starts_with(kErrors)) keep_start(self->complaint_, bytes);
-          if (message.starts_with(kStatus) && !bytes.empty()) return self->fail(why_ended(parse_json(bytes)));
-          self->read();
-        });
+    socket_->read([self = shared_from_this()](const net::WebSocket::Outcome& outcome) {
+      const auto& [failure, message] = outcome;
+      if (!self->is_open_) return;
+      if (failure) return self->fail(*failure);
+      const auto bytes = std::string_view(message).substr(message.empty() ? 0 : 1);
+      if (message.starts_with(kOutput) && !bytes.empty()) self->events_.received(bytes);
+      if (message.starts_with(kErrors)) keep_start(self->complaint_, bytes);
+      if (message.starts_with(kStatus) && !bytes.empty()) return self->fail(why_ended(parse_json(bytes)));
+      self->read();
+    });
   }
 
   static std::string why_ended(const Json& status) {
@@ -74,8 +72,8 @@ class ExecStream : public net::Duplex, public std::enable_shared_from_this<ExecS
     if (unsent_.empty()) unsent_ = sending_ = std::exchange(waiting_, {});
     is_sending_ = !unsent_.empty();
     if (!is_sending_) return;
-    socket_->write(next_input(unsent_), [self = shared_from_this()](const net::WebSocket::Failure& failure) {
-      failure ? self->fail(*failure) : self->send();
+    socket_->write(next_input(unsent_), [self = shared_from_this()](const net::WebSocket::Outcome& outcome) {
+      outcome.failure ? self->fail(*outcome.failure) : self->send();
     });
   }
 
@@ -105,22 +103,15 @@ PodCommand::~PodCommand() {
   cluster_.io().post([socket = std::move(socket_)] { socket->close(); });
 }
 
-PodCommand::Outcome PodCommand::await(const std::function<void(std::function<void(Outcome)>)>& start) {
-  const auto outcome = std::make_shared<std::promise<Outcome>>();
-  auto answer = outcome->get_future();
-  cluster_.io().post(
-      [start, outcome] { start([outcome](Outcome given) { outcome->set_value(std::move(given)); }); });
-  if (answer.wait_for(cluster_.timeout()) == std::future_status::timeout) {
-    fail(fmt::format("nothing moved for {} s", cluster_.timeout().count()));
-  }
-  return answer.get();
+net::WebSocket::Outcome PodCommand::await(const std::function<void(net::WebSocket::Done)>& start) {
+  auto outcome = net::await_outcome(cluster_.io(), cluster_.timeout(), start);
+  if (!outcome) fail(fmt::format("nothing moved for {} s", cluster_.timeout().count()));
+  return std::move(*outcome);
 }
 
 void PodCommand::write(std::string_view bytes) {
   while (!bytes.empty()) {
-    const auto [failure, unused] = await([socket = socket_, message = next_input(bytes)](auto done) {
-      socket->write(message, [done](net::WebSocket::Failure broken) { done({std::move(broken), ""}); });
-    });
+    const auto failure = await(std::bind_front(&net::WebSocket::write, socket_, next_input(bytes))).failure;
     if (!failure) continue;
     finish();
     fail(*failure);
@@ -129,11 +120,7 @@ void PodCommand::write(std::string_view bytes) {
 
 std::optional<std::string> PodCommand::read() {
   while (status_.is_null()) {
-    const auto [failure, message] = await([socket = socket_](auto done) {
-      socket->read([done](net::WebSocket::Failure broken, std::string bytes) {
-        done({std::move(broken), std::move(bytes)});
-      });
-    });
+    const auto [failure, message] = await(std::bind_front(&net::WebSocket::read, socket_));
     if (failure) fail(*failure);
     if (message.size() < 2) continue;
     if (message.front() == kOutput) return message.substr(1);
@@ -159,9 +146,7 @@ std::string PodCommand::finish(int worst_code) {
 }
 
 void PodCommand::fail(const std::string& reason) const {
-  const auto cause = trim(complaint_).empty() ? reason : printable(trim(complaint_));
-  throw Error(ErrorCode::sandbox_backend_error, fmt::format("The pod could not {}: {}.", action_, cause),
-              {{"reason", cause}});
+  throw net::could_not("The pod", action_, trim(complaint_).empty() ? reason : printable(trim(complaint_)));
 }
 
 std::shared_ptr<net::Duplex> open_stream(Cluster& cluster, const Place& place, const Strings& argv) {

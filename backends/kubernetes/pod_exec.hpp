@@ -24,8 +24,7 @@ class PodCommand {
   const std::string& complaint() const { return complaint_; }
 
  private:
-  using Outcome = std::pair<net::WebSocket::Failure, std::string>;
-  Outcome await(const std::function<void(std::function<void(Outcome)>)>& start);
+  net::WebSocket::Outcome await(const std::function<void(net::WebSocket::Done)>& start);
   [[noreturn]] void fail(const std::string& reason) const;
 
   Cluster& cluster_;

@@ -18,11 +18,16 @@ std::string words_at(const Json& json, const char* pointer) {
   return text;
 }
 
-Json condition(const Json& pod, const char* type) {
-  for (const auto& entry : list_at(pod, "/status/conditions")) {
-    if (text_at(entry, "/type") == type) return entry;
+/// The entry of a list that has this text at `key`, or null.
+Json entry_with(const Json& list, const char* key, const std::string& text) {
+  for (const auto& entry : list) {
+    if (text_at(entry, key) == text) return entry;
   }
   return nullptr;
+}
+
+Json condition(const Json& pod, const char* type) {
+  return entry_with(list_at(pod, "/status/conditions"), "/type", type);
 }
 
 Json last_exit(const Json& container) {
@@ -31,25 +36,16 @@ Json last_exit(const Json& container) {
 }
 
 Error not_started(const std::string& cause, const std::string& fix) {
-  return {ErrorCode::sandbox_backend_error,
-          fmt::format("The pod did not start: {}. {}.", cause, fix),
-          {{"reason", cause}}};
-}
-
-Json status_of(const Json& pod, Awaited awaited, const Settings& settings) {
-  if (awaited == Awaited::sandbox) return container_status(pod, settings);
-  for (const auto& status : list_at(pod, "/status/initContainerStatuses")) {
-    if (text_at(status, "/name") == kLoader) return status;
-  }
-  return nullptr;
+  return net::backend_error(fmt::format("The pod did not start: {}. {}.", cause, fix), {{"reason", cause}});
 }
 
 /// Throws if waiting will not help.
 bool has_started(const Json& pod, Awaited awaited, const Settings& settings) {
   if (pod.is_null()) throw not_started("it was deleted", "Call again");
-  if (has_ended(pod) || is_being_deleted(pod))
-    throw Error(ErrorCode::sandbox_backend_error, why_ended(pod, settings));
-  const auto container = status_of(pod, awaited, settings);
+  if (has_ended(pod) || is_being_deleted(pod)) throw net::backend_error(why_ended(pod, settings));
+  const auto container = awaited == Awaited::sandbox
+                             ? container_status(pod, settings)
+                             : entry_with(list_at(pod, "/status/initContainerStatuses"), "/name", kLoader);
   const auto reason = text_at(container, "/state/waiting/reason");
   const auto message = words_at(container, "/state/waiting/message");
   if (RE2::FullMatch(reason,
@@ -88,10 +84,7 @@ Json latest_event(Cluster& cluster, const Json& pod) {
 }  // namespace
 
 Json container_status(const Json& pod, const Settings& settings) {
-  for (const auto& status : list_at(pod, "/status/containerStatuses")) {
-    if (text_at(status, "/name") == settings.cluster.container_name) return status;
-  }
-  return nullptr;
+  return entry_with(list_at(pod, "/status/containerStatuses"), "/name", settings.cluster.container_name);
 }
 
 bool has_ended(const Json& pod) {
@@ -135,48 +128,33 @@ std::string why_restarted(const Json& pod, const Settings& settings) {
                         : fmt::format("it had stopped with exit code {}", field<int>(exit, "/exitCode"));
 }
 
-Json await_pod(Cluster& cluster, const std::string& name, std::chrono::seconds patience,
-               const std::function<bool(const Json&)>& is_awaited) {
-  Json latest;
-  bool is_over = false;
-  for (const auto deadline = Clock::now() + patience; !is_over && Clock::now() < deadline;) {
-    cluster.watch_pod(name, std::chrono::ceil<std::chrono::seconds>(deadline - Clock::now()),
-                      [&](const Json& pod) {
-                        latest = pod;
-                        return is_over = pod.is_null() || is_awaited(pod);
-                      });
-  }
-  return latest;
-}
-
 std::string await_restart_cause(Cluster& cluster, const Json& pod) {
   const auto& settings = cluster.settings();
   const auto shows_exit = [&](const Json& seen) {
     return !last_exit(container_status(seen, settings)).is_null();
   };
   try {
-    return why_restarted(await_pod(cluster, text_at(pod, "/metadata/name"), 5s, shows_exit), settings);
+    return why_restarted(cluster.await_pod(text_at(pod, "/metadata/name"), 5s, shows_exit), settings);
   } catch (const Error&) {
     // The guest tells of a restart only once, so that must be passed on even without its cause.
     return why_restarted(pod, settings);
   }
 }
 
-Json await_start(Cluster& cluster, const std::string& name, const ProgressSink& progress,
-                 const std::stop_token& cancellation, Awaited awaited) {
+Json await_start(Cluster& cluster, const std::string& name, const SandboxSpec& spec, Awaited awaited) {
   const auto& settings = cluster.settings();
   for (const auto began = Clock::now();;) {
     auto pod =
-        await_pod(cluster, name, 2s, [&](const Json& seen) { return has_started(seen, awaited, settings); });
+        cluster.await_pod(name, 2s, [&](const Json& seen) { return has_started(seen, awaited, settings); });
     if (has_started(pod, awaited, settings)) return pod;
-    if (cancellation.stop_requested())
+    if (spec.cancellation.stop_requested())
       throw not_started("it was destroyed while it waited", "Create another");
 
     const auto scheduling = condition(pod, "PodScheduled");
     const bool has_node = !text_at(pod, "/spec/nodeName").empty();
     const auto event = has_node ? latest_event(cluster, pod) : scheduling;
     const auto news = event.is_null() ? "the cluster gives no reason" : words_at(event, "/message");
-    if (progress) progress({"The pod is Pending: " + news});
+    if (spec.progress) spec.progress({"The pod is Pending: " + news});
     const bool may_be_pulling = has_node && text_at(event, "/type") != "Warning";
     const std::chrono::seconds patience(may_be_pulling ? settings.image_pull_timeout_seconds
                                                        : settings.docker_timeout_seconds);

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <stop_token>
-
 #include "backends/kubernetes/cluster.hpp"
-#include "core/base/progress.hpp"
+#include "core/backend/backend.hpp"
 
 // Reads a pod's status, and waits for it to change.
 namespace sandbox::kubernetes {
@@ -28,11 +26,7 @@ std::string await_restart_cause(Cluster& cluster, const Json& pod);
 enum class Awaited { sandbox, loader };
 
 /// Returns a new pod once that container of it runs. Otherwise throws an error that names what holds it up.
-Json await_start(Cluster& cluster, const std::string& name, const ProgressSink& progress,
-                 const std::stop_token& cancellation, Awaited awaited = Awaited::sandbox);
-
-/// Returns the pod as it is when `is_awaited`, or after `patience`. Null stands for one that is gone.
-Json await_pod(Cluster& cluster, const std::string& name, std::chrono::seconds patience,
-               const std::function<bool(const Json&)>& is_awaited);
+Json await_start(Cluster& cluster, const std::string& name, const SandboxSpec& spec,
+                 Awaited awaited = Awaited::sandbox);
 
 }  // namespace sandbox::kubernetes

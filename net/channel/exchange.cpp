@@ -43,9 +43,9 @@ struct Exchange::Inbox {
       broken = "the sandbox made no progress for two minutes";
     }
     if (!broken) return lock;
-    throw Error(ErrorCode::sandbox_backend_error,
-                fmt::format("The connection to the sandbox broke ({}). Call again to reconnect.", *broken),
-                {{"reason", *broken}});
+    throw backend_error(
+        fmt::format("The connection to the sandbox broke ({}). Call again to reconnect.", *broken),
+        {{"reason", *broken}});
   }
 
   std::mutex mutex;
@@ -88,6 +88,11 @@ std::optional<std::string> Exchange::download() {
 std::optional<wire::Failure> Exchange::finish() {
   const auto lock = inbox_->await([] { return false; });
   return inbox_->failure;
+}
+
+std::string Exchange::expect_success(const std::string& action) {
+  if (const auto failure = finish()) throw refused(action, failure->message);
+  return result();
 }
 
 bool Exchange::ends_within(std::chrono::milliseconds patience) {

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "core/base/error.hpp"
 #include "guest/shared/messages.hpp"
 #include "net/channel/channel.hpp"
+#include "net/transport/failures.hpp"
 
 namespace sandbox::net {
 
@@ -25,6 +25,8 @@ class Exchange {
 
   /// Waits for the end. Returns the guest's refusal, if it refused.
   std::optional<wire::Failure> finish();
+  /// Throws if it refused. Returns `result`.
+  std::string expect_success(const std::string& action);
   bool ends_within(std::chrono::milliseconds patience);
   /// After `finish`, what the last frame carried.
   const std::string& result() const;
@@ -36,6 +38,10 @@ class Exchange {
   std::shared_ptr<Inbox> inbox_;
   std::uint32_t stream_;
 };
+
+inline Error refused(const std::string& action, const std::string& reason, Details details = {}) {
+  return could_not("The sandbox", action, reason, std::move(details));
+}
 
 /// Reads a `failed` frame, whose text is the sandbox's own and so is kept short.
 wire::Failure read_failure(std::string_view payload);

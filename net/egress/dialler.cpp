@@ -126,7 +126,7 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
     socket_.async_connect(place, [self = shared_from_this()](error_code error) {
       if (!error)
         return self->upstream_ && self->wants_tunnel_ ? self->ask_for_tunnel() : self->end(Passage::allowed);
-      self->failure_ = describe(error);
+      self->failure_ = error == asio::error::operation_aborted ? "Connection timed out" : error.message();
       self->connect();
     });
     // The server starts credential helpers.
@@ -153,10 +153,6 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
       return end(Passage::failed, fmt::format("the server's own proxy answered {}", status));
     answer_.erase(0, head_size);
     end(Passage::allowed);
-  }
-
-  static std::string describe(error_code error) {
-    return error == asio::error::operation_aborted ? "Connection timed out" : error.message();
   }
 
   void limit_to(std::chrono::seconds time) {

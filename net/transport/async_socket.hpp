@@ -17,8 +17,6 @@ class AsyncSocket {
 
   AsyncSocket(boost::asio::io_context& context, std::unique_ptr<Socket> socket)
       : socket_(std::move(socket)), readiness_(context, socket_->descriptor()) {}
-  AsyncSocket(const AsyncSocket&) = delete;
-  AsyncSocket& operator=(const AsyncSocket&) = delete;
   ~AsyncSocket() { close(); }
 
   executor_type get_executor() { return readiness_.get_executor(); }

@@ -2,10 +2,10 @@
 
 #include <memory>
 #include <optional>
-#include <stdexcept>
 #include <string>
 
 #include "core/os/child_process.hpp"
+#include "net/transport/failures.hpp"
 
 namespace sandbox::net {
 
@@ -19,15 +19,6 @@ struct Endpoint {
   std::shared_ptr<const TlsClient> tls;
   /// If set, nothing is dialled: this program's input and output are the connection.
   std::optional<os::Program> through;
-
-  bool is_local() const { return port.empty() && !through; }
-};
-
-/// No response came.
-struct TransportError : std::runtime_error {
-  TransportError(const std::string& reason, bool was_timeout)
-      : std::runtime_error(reason), timed_out(was_timeout) {}
-  bool timed_out;
 };
 
 }  // namespace sandbox::net

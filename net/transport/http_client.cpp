@@ -20,6 +20,8 @@ namespace asio = boost::asio;
 namespace http = boost::beast::http;
 using boost::system::error_code;
 
+using Message = http::request<http::span_body<const char>>;
+
 /// Leaves the producer of a body that the server no longer takes.
 struct Unsent : std::exception {
   explicit Unsent(error_code cause) : error(cause) {}
@@ -46,8 +48,7 @@ class HttpCall {
 
  private:
   error_code send(const std::string& host) {
-    http::request<http::span_body<const char>> message(http::string_to_verb(request_.method), request_.target,
-                                                       11);
+    Message message(http::string_to_verb(request_.method), request_.target, 11);
     message.set(http::field::host, host);
     message.set(http::field::content_type, request_.content_type);
     message.set(http::field::connection, request_.upgrade ? "Upgrade" : "close");
@@ -59,12 +60,12 @@ class HttpCall {
     return finish([&](auto done) { http::async_write(socket_, message, done); });
   }
 
-  error_code send_in_chunks(http::request<http::span_body<const char>>& message) try {
+  error_code send_in_chunks(Message& message) try {
     const auto must = [&](auto start) {
       if (const auto error = finish(start)) throw Unsent(error);
     };
     message.chunked(true);
-    http::request_serializer<http::span_body<const char>> head(message);
+    http::request_serializer<Message::body_type> head(message);
     must([&](auto done) { http::async_write_header(socket_, head, done); });
     request_.produce_body([&](std::string_view bytes) {
       if (bytes.empty()) return;
@@ -94,7 +95,7 @@ class HttpCall {
       if (request_.on_body && response.succeeded()) {
         request_.on_body(bytes);
       } else if (response.body.append(bytes).size() > kMaxBody) {
-        throw TransportError("the response is too large", false);
+        throw TransportError("the response is too large");
       }
     }
     return response;
@@ -117,7 +118,7 @@ class HttpCall {
   void check(error_code error) const {
     if (error == http::error::partial_message || error == http::error::end_of_stream)
       error = asio::error::eof;
-    if (error) throw TransportError(socket_.explain(error), false);
+    if (error) throw TransportError(socket_.explain(error));
   }
 
   const HttpRequest& request_;
@@ -157,7 +158,7 @@ HttpResponse fetch(const Endpoint& endpoint, const HttpRequest& request) try {
   check_well_formed(request);
   return HttpCall(endpoint, request).ask(host_header(endpoint));
 } catch (const boost::system::system_error& error) {
-  throw TransportError(error.code().message(), false);
+  throw TransportError(error.code().message());
 }
 
 }  // namespace sandbox::net

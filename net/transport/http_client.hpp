@@ -13,6 +13,7 @@
 // Blocking HTTP/1.1, one connection per request.
 namespace sandbox::net {
 
+inline constexpr unsigned kForbidden = 403;
 inline constexpr unsigned kNotFound = 404;
 inline constexpr unsigned kConflict = 409;
 

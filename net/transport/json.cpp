@@ -29,7 +29,7 @@ Json parse_json(std::string_view text) {
   return json;
 }
 
-UnexpectedValue::UnexpectedValue(const char* pointer, const Json& value)
+UnexpectedValue::UnexpectedValue(const std::string& pointer, const Json& value)
     : Error(ErrorCode::sandbox_backend_error, ""),
       reason(fmt::format("an unexpected {} at '{}'", value.type_name(), pointer)) {
   message = fmt::format("The engine's answer has {}. Use an engine that speaks Docker's or Kubernetes's API.",

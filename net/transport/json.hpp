@@ -18,7 +18,7 @@ Json parse_json(std::string_view text);
 
 /// A SANDBOX_BACKEND_ERROR that names a value's place and type, and not the value, which may be a secret.
 struct UnexpectedValue : Error {
-  UnexpectedValue(const char* pointer, const Json& value);
+  UnexpectedValue(const std::string& pointer, const Json& value);
 
   /// Such as `an unexpected number at '/Id'`.
   std::string reason;
@@ -27,7 +27,7 @@ struct UnexpectedValue : Error {
 /// The value at a JSON pointer, or `fallback` if it is missing or null, as the engine leaves many.
 /// Throws `UnexpectedValue` if it is of another type than `fallback`.
 template <class T>
-T field(const Json& json, const char* pointer, T fallback = {}) {
+T field(const Json& json, const std::string& pointer, T fallback = {}) {
   const Json::json_pointer path(pointer);
   if (!json.contains(path) || json.at(path).is_null()) return fallback;
   const auto& value = json.at(path);
@@ -45,6 +45,18 @@ T field(const Json& json, const char* pointer, T fallback = {}) {
   } catch (const Json::exception&) {
     throw UnexpectedValue(pointer, value);
   }
+}
+
+inline std::string text_at(const Json& json, const std::string& pointer) {
+  return field<std::string>(json, pointer);
+}
+inline Json list_at(const Json& json, const std::string& pointer) {
+  return field(json, pointer, Json::array());
+}
+
+/// Empty for null. Bytes that are not UTF-8 are replaced.
+inline std::string as_body(const Json& json) {
+  return json.is_null() ? "" : json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace sandbox::net

@@ -44,36 +44,32 @@ Descriptor dial(const sockaddr* address, socklen_t size, Clock::time_point deadl
 
 Descriptor dial_path(const std::string& path, Clock::time_point deadline) {
   sockaddr_un address{.sun_family = AF_UNIX};
-  if (path.size() >= sizeof address.sun_path) throw TransportError(text_of(ENAMETOOLONG), false);
+  if (path.size() >= sizeof address.sun_path) throw TransportError(text_of(ENAMETOOLONG));
   path.copy(address.sun_path, path.size());
   auto socket = dial(reinterpret_cast<const sockaddr*>(&address), sizeof address, deadline);
-  if (!socket) throw TransportError(text_of(errno), false);
+  if (!socket) throw TransportError(text_of(errno));
   return socket;
-}
-
-/// So that a peer that has vanished is noticed, and no firewall forgets a quiet stream.
-void tune(const Descriptor& socket) {
-  const int on = 1;
-  ::setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-  os::probe_when_quiet(socket.get(), 60);
 }
 
 Descriptor dial_host(const Endpoint& endpoint, Clock::time_point deadline) {
   const addrinfo hints{.ai_socktype = SOCK_STREAM};
   addrinfo* first = nullptr;
   if (const int error = ::getaddrinfo(endpoint.address.c_str(), endpoint.port.c_str(), &hints, &first)) {
-    throw TransportError(::gai_strerror(error), false);
+    throw TransportError(::gai_strerror(error));
   }
   const std::unique_ptr<addrinfo, void (*)(addrinfo*)> found(first, ::freeaddrinfo);
   for (const auto* next = first; next != nullptr; next = next->ai_next) {
     // An address that swallows packets must leave time for the others.
     const auto share = (deadline - Clock::now()) / (next->ai_next != nullptr ? 2 : 1);
     if (auto socket = dial(next->ai_addr, next->ai_addrlen, Clock::now() + share)) {
-      tune(socket);
+      const int on = 1;
+      ::setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+      // So that a peer that has vanished is noticed, and no firewall forgets a quiet stream.
+      os::probe_when_quiet(socket.get(), 60);
       return socket;
     }
   }
-  throw TransportError(text_of(errno), false);
+  throw TransportError(text_of(errno));
 }
 
 }  // namespace
@@ -84,7 +80,7 @@ Socket::Socket(const Endpoint& endpoint, std::chrono::seconds timeout) {
     start(*endpoint.through);
     return;
   }
-  descriptor_ = endpoint.is_local() ? dial_path(endpoint.address, deadline) : dial_host(endpoint, deadline);
+  descriptor_ = endpoint.port.empty() ? dial_path(endpoint.address, deadline) : dial_host(endpoint, deadline);
   if (endpoint.tls) session_ = endpoint.tls->begin(descriptor(), endpoint.address);
 }
 
@@ -98,7 +94,7 @@ void Socket::start(const os::Program& program) try {
   if (!program_errors_) throw os::not_started(errno);
   program_ = std::make_unique<os::ChildProcess>(program, theirs.get(), theirs.get(), program_errors_.get());
 } catch (const os::HelperError& error) {
-  throw TransportError(fmt::format("{} {}", program.argv.at(0), error.what()), false);
+  throw TransportError(fmt::format("{} {}", program.argv.at(0), error.what()));
 }
 
 Socket::Step Socket::read(std::span<char> room) {

@@ -6,7 +6,7 @@
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
-#include "net/transport/endpoint.hpp"
+#include "net/transport/failures.hpp"
 
 namespace sandbox::net {
 namespace {
@@ -23,7 +23,7 @@ int no_passphrase(char* /*buffer*/, int /*size*/, int /*is_writing*/, void* /*da
 
 void require(bool holds, const std::string& fault) {
   ERR_clear_error();
-  if (!holds) throw TransportError(fault, false);
+  if (!holds) throw TransportError(fault);
 }
 
 std::vector<Certificate> read_certificates(const std::string& text, const std::string& whose) {

@@ -32,8 +32,7 @@ class BeastWebSocket : public WebSocket, public std::enable_shared_from_this<Bea
  public:
   BeastWebSocket(IoThread& io, std::unique_ptr<Socket> socket) : stream_(io.context(), std::move(socket)) {}
 
-  void shake_hands(const std::string& host, const HttpRequest& request,
-                   const std::function<void(Failure)>& done) {
+  void shake_hands(const std::string& host, const HttpRequest& request, const Done& done) {
     // Load balancers drop a stream that stays quiet for a minute or more. A ping goes at half of this.
     constexpr std::chrono::seconds kSilence{90};
     stream_.set_option(websocket::stream_base::timeout{websocket::stream_base::none(), kSilence, true});
@@ -48,7 +47,7 @@ class BeastWebSocket : public WebSocket, public std::enable_shared_from_this<Bea
     stream_.async_handshake(response_, host, request.target,
                             [self = shared_from_this(), done](error_code error) {
                               self->was_declined_ = error == websocket::error::upgrade_declined;
-                              done(self->judge(error));
+                              done({self->judge(error)});
                             });
   }
 
@@ -57,27 +56,27 @@ class BeastWebSocket : public WebSocket, public std::enable_shared_from_this<Bea
     return HttpResponse{.status = response_.result_int(), .body = response_.body()};
   }
 
-  void read(std::function<void(Failure, std::string)> done) override {
+  void read(Done done) override {
     stream_.async_read(received_,
                        [self = shared_from_this(), done = std::move(done)](error_code error, std::size_t) {
                          auto message = boost::beast::buffers_to_string(self->received_.data());
                          self->received_.clear();
-                         done(self->judge(error), std::move(message));
+                         done({self->judge(error), std::move(message)});
                        });
   }
 
-  void write(std::string message, std::function<void(Failure)> done) override {
+  void write(std::string message, Done done) override {
     sending_ = std::move(message);
     stream_.async_write(boost::asio::buffer(sending_),
                         [self = shared_from_this(), done = std::move(done)](error_code error, std::size_t) {
-                          done(self->judge(error));
+                          done({self->judge(error)});
                         });
   }
 
   void close() override { stream_.next_layer().close(); }
 
  private:
-  Failure judge(error_code error) const {
+  std::optional<std::string> judge(error_code error) const {
     if (!error) return std::nullopt;
     return error == websocket::error::closed ? "the stream ended" : stream_.next_layer().explain(error);
   }
@@ -91,24 +90,29 @@ class BeastWebSocket : public WebSocket, public std::enable_shared_from_this<Bea
 
 }  // namespace
 
+std::optional<WebSocket::Outcome> await_outcome(IoThread& io, std::chrono::seconds patience,
+                                                const std::function<void(WebSocket::Done)>& start) {
+  const auto outcome = std::make_shared<std::promise<WebSocket::Outcome>>();
+  auto answer = outcome->get_future();
+  io.post([start, outcome] { start([outcome](auto given) { outcome->set_value(std::move(given)); }); });
+  if (answer.wait_for(patience) == std::future_status::timeout) return std::nullopt;
+  return answer.get();
+}
+
 WebSocketAnswer open_web_socket(IoThread& io, const Endpoint& endpoint, const HttpRequest& request) {
   check_well_formed(request);
   const auto socket =
       std::make_shared<BeastWebSocket>(io, std::make_unique<Socket>(endpoint, request.timeout));
-  const auto outcome = std::make_shared<std::promise<WebSocket::Failure>>();
-  auto answer = outcome->get_future();
-  io.post([socket, host = host_header(endpoint), request, outcome] {
-    socket->shake_hands(host, request,
-                        [outcome](WebSocket::Failure failure) { outcome->set_value(std::move(failure)); });
-  });
-  if (answer.wait_for(request.timeout) == std::future_status::timeout) {
+  const auto outcome =
+      await_outcome(io, request.timeout,
+                    std::bind_front(&BeastWebSocket::shake_hands, socket, host_header(endpoint), request));
+  if (!outcome) {
     io.post([socket] { socket->close(); });
     throw TransportError(fmt::format("no answer within {} s", request.timeout.count()), true);
   }
-  const auto failure = answer.get();
-  if (!failure) return {socket};
+  if (!outcome->failure) return {socket};
   if (auto refusal = socket->refusal()) return {nullptr, std::move(*refusal)};
-  throw TransportError(*failure, false);
+  throw TransportError(*outcome->failure);
 }
 
 }  // namespace sandbox::net

@@ -11,14 +11,23 @@ namespace sandbox::net {
 /// time.
 class WebSocket {
  public:
-  /// Nothing, or why the connection is over.
-  using Failure = std::optional<std::string>;
+  struct Outcome {
+    /// Why the connection is over, if it is.
+    std::optional<std::string> failure;
+    /// Of a read.
+    std::string message;
+  };
+  using Done = std::function<void(Outcome)>;
 
   virtual ~WebSocket() = default;
-  virtual void read(std::function<void(Failure, std::string message)> done) = 0;
-  virtual void write(std::string message, std::function<void(Failure)> done) = 0;
+  virtual void read(Done done) = 0;
+  virtual void write(std::string message, Done done) = 0;
   virtual void close() = 0;
 };
+
+/// Has `io` start an operation, and blocks until that is done. Nothing if it takes longer than `patience`.
+std::optional<WebSocket::Outcome> await_outcome(IoThread& io, std::chrono::seconds patience,
+                                                const std::function<void(WebSocket::Done)>& start);
 
 struct WebSocketAnswer {
   /// Null if the server declined.

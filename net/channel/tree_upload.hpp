@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/backend/guest.hpp"
+#include "net/channel/channel.hpp"
+
+namespace sandbox::net {
+
+/// As `Guest::unpack`.
+void upload_tree(std::shared_ptr<Channel> channel, const std::function<void(TreeSink&)>& produce);
+
+}  // namespace sandbox::net

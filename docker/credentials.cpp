@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "core/base/base64.hpp"
 #include "core/base/text.hpp"
+#include "core/base/url.hpp"
 #include "core/os/helper_program.hpp"
 #include "docker/client_config.hpp"
 #include "net/transport/http_client.hpp"
@@ -27,11 +27,11 @@ std::string key_of(const std::string& registry) {
 /// Older versions and other tools write keys as URLs. The host and the port must still be the same.
 template <class T>
 const T* entry_for(const std::map<std::string, T>& entries, const std::string& registry) {
-  static const RE2 address("(?:https?://)?([^/]+)(?:/.*)?");
   if (const auto exact = entries.find(key_of(registry)); exact != entries.end()) return &exact->second;
   for (const auto& [key, entry] : entries) {
-    std::string host;
-    if (RE2::FullMatch(key, address, &host) && canonical(host) == registry) return &entry;
+    const auto url = parse_url(key);
+    const bool is_for_web = url.scheme.empty() || url.scheme == "http" || url.scheme == "https";
+    if (is_for_web && canonical(url.authority) == registry) return &entry;
   }
   return nullptr;
 }
@@ -49,8 +49,8 @@ StoredLogin ask_helper(const std::string& program, const std::string& registry, 
   if (result.exit_code != 0) throw os::HelperError(fmt::format("exited with {}", result.exit_code));
   const auto answer = parse_json(result.output);
   if (!answer.contains("Secret")) throw os::HelperError("printed something that is not a login");
-  const auto username = field<std::string>(answer, "/Username");
-  const auto secret = field<std::string>(answer, "/Secret");
+  const auto username = text_at(answer, "/Username");
+  const auto secret = text_at(answer, "/Secret");
   if (username == "<token>") return {.identity_token = secret};
   return {.username = username, .password = secret};
 }
@@ -66,12 +66,11 @@ void adopt(Login& login, StoredLogin stored) {
     stored.password = pair.substr(colon + 1);
   }
   if ((stored.password + stored.identity_token + stored.registry_token).empty()) return;
-  const auto text = Json{{"username", stored.username},
-                         {"password", stored.password},
-                         {"identitytoken", stored.identity_token},
-                         {"registrytoken", stored.registry_token},
-                         {"serveraddress", key_of(login.registry)}}
-                        .dump(-1, ' ', false, Json::error_handler_t::replace);
+  const auto text = net::as_body({{"username", stored.username},
+                                  {"password", stored.password},
+                                  {"identitytoken", stored.identity_token},
+                                  {"registrytoken", stored.registry_token},
+                                  {"serveraddress", key_of(login.registry)}});
   if (text.size() > kMaxLoginBytes) throw ConfigError(login.source, "its login is too long to send");
   login.header = to_base64(text, Base64::url);
   login.secrets = {login.header, to_base64(stored.username + ":" + stored.password, Base64::standard)};

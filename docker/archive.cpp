@@ -38,15 +38,4 @@ std::string archive_of(const std::vector<ArchiveEntry>& entries) {
   return tar;
 }
 
-std::optional<mode_t> first_mode_in(std::string_view start) {
-  const std::unique_ptr<archive, int (*)(archive*)> reader(archive_read_new(), archive_read_free);
-  archive_entry* entry = nullptr;
-  if (archive_read_support_format_tar(reader.get()) != ARCHIVE_OK ||
-      archive_read_open_memory(reader.get(), start.data(), start.size()) != ARCHIVE_OK ||
-      archive_read_next_header(reader.get(), &entry) < ARCHIVE_WARN || entry == nullptr) {
-    return std::nullopt;
-  }
-  return archive_entry_mode(entry);
-}
-
 }  // namespace sandbox::docker

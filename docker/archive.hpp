@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,8 +19,5 @@ struct ArchiveEntry {
 
 /// A tar archive.
 std::string archive_of(const std::vector<ArchiveEntry>& entries);
-
-/// The mode of a tar archive's first entry, or nothing if `start` ends before it.
-std::optional<mode_t> first_mode_in(std::string_view start);
 
 }  // namespace sandbox::docker

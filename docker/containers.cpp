@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "core/base/log.hpp"
+#include "core/base/url.hpp"
 #include "core/policy/runs.hpp"
 #include "docker/labels.hpp"
 

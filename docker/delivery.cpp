@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/paths.hpp"
+#include "core/base/url.hpp"
 #include "docker/exec_stream.hpp"
 #include "docker/hardening.hpp"
 #include "net/guest_client.hpp"

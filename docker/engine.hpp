@@ -5,6 +5,7 @@
 
 #include "core/backend/backend.hpp"
 #include "core/backend/confinement.hpp"
+#include "core/base/url.hpp"
 #include "docker/json.hpp"
 #include "net/transport/http_client.hpp"
 #include "net/transport/io_thread.hpp"

@@ -6,10 +6,12 @@
 
 #include "core/base/log.hpp"
 #include "core/base/paths.hpp"
+#include "core/base/url.hpp"
 #include "docker/containers.hpp"
 #include "docker/delivery.hpp"
 #include "docker/labels.hpp"
 #include "docker/pull_log.hpp"
+#include "docker/volume_reader.hpp"
 
 namespace sandbox::docker {
 namespace {
@@ -35,11 +37,6 @@ class Pause {
   Engine& engine_;
   std::string path_;
   bool has_paused_;
-};
-
-struct FoundMode : std::exception {
-  explicit FoundMode(mode_t found) : mode(found) {}
-  mode_t mode;
 };
 
 /// Sends `request` with the archive that the engine gives at `source`, which is never held whole.
@@ -75,31 +72,15 @@ void make_empty(Engine& engine, const Courier& courier, const ArchiveEntry& fold
   upload(engine, courier.id(), {{.path = folder.path}, folder}, action);
 }
 
-mode_t mode_of_folder(Engine& engine, const SandboxRef& ref, const std::string& path) try {
-  std::string start;
-  const auto take = [&](std::string_view bytes) {
-    // The rest of the archive may be large.
-    if (const auto mode = first_mode_in(start.append(bytes))) throw FoundMode(*mode);
-  };
-  expect(engine.download(archive_path(ref, path), engine.timeout(), take), "read the folder " + path);
-  throw net::backend_error(fmt::format("Podman gave an empty archive of {}.", path));
-} catch (const FoundMode& found) {
-  return found.mode;
-}
-
 /// Podman's archive of a container's folder gives every file to the container's user. Its export of a volume
 /// keeps the owners, but has no entry for the folder itself.
 void copy_podman_volume(Engine& engine, const SandboxRef& ref, const ImageVolume& volume,
                         const Courier& courier) {
   const auto action = "copy the volume at " + volume.path;
+  auto top = VolumeReader(engine, ref, volume.name).top_folder();
+  top.path = volume.path.substr(1);
+  make_empty(engine, courier, top, action);
   const auto source = "/libpod/volumes/" + url_encode(volume.name);
-  const auto facts = expect(engine.send("GET", source + "/json"), action);
-  make_empty(engine, courier,
-             {.path = volume.path.substr(1),
-              .mode = mode_of_folder(engine, ref, volume.path),
-              .user = field<uid_t>(facts, "/UID"),
-              .group = field<gid_t>(facts, "/GID")},
-             action);
   expect(pass_archive(engine, source + "/export", upload_request(engine, courier.id(), volume.path)), action);
 }
 

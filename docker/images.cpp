@@ -5,6 +5,7 @@
 
 #include "core/backend/own_machine.hpp"
 #include "core/base/log.hpp"
+#include "core/base/url.hpp"
 #include "core/policy/images.hpp"
 #include "docker/archive.hpp"
 #include "docker/credentials.hpp"

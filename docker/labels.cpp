@@ -6,6 +6,7 @@
 
 #include "core/backend/labels.hpp"
 #include "core/base/ids.hpp"
+#include "core/base/url.hpp"
 #include "core/policy/runs.hpp"
 
 namespace sandbox::docker {

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "core/base/url.hpp"
 #include "docker/hardening.hpp"
 
 namespace sandbox::docker {

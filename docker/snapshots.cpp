@@ -4,6 +4,7 @@
 
 #include "core/backend/confinement.hpp"
 #include "core/base/paths.hpp"
+#include "core/base/url.hpp"
 #include "docker/flat_copy.hpp"
 #include "docker/images.hpp"
 #include "docker/labels.hpp"

@@ -14,6 +14,7 @@ std::unique_ptr<Stream> start_read(const Workspace& workspace, EditLedger& edits
 std::unique_ptr<Stream> stream_file(Descriptor file);
 
 std::unique_ptr<Stream> start_write(const Workspace& workspace, EditLedger& edits, const std::string& path);
-std::unique_ptr<Stream> start_unpack(const Workspace& workspace, EditLedger& edits);
+/// With `spares_writes`, it fails at a file that was written to since this call.
+std::unique_ptr<Stream> start_unpack(const Workspace& workspace, EditLedger& edits, bool spares_writes);
 
 }  // namespace sandbox::guest

@@ -89,7 +89,10 @@ class FileWriter : public Upload {
 
 class Unpacker : public Upload {
  public:
-  Unpacker(const Workspace& workspace, EditLedger& edits) : workspace_(workspace), edits_(edits) {}
+  Unpacker(const Workspace& workspace, EditLedger& edits, bool spares_writes)
+      : workspace_(workspace),
+        edits_(edits),
+        spared_after_ns_(spares_writes ? await_file_clock() : INT64_MAX) {}
   /// Half a file would look like an edit.
   ~Unpacker() override {
     if (file_) ::unlinkat(parent_.get(), file_name_.c_str(), 0);
@@ -122,6 +125,7 @@ class Unpacker : public Upload {
     parent_ = Descriptor();
     const auto [parent, name] = split_path(path);
     const auto folder = workspace_.open_folder(parent);
+    refuse_if_written(folder.get(), path);
     if (!folder || ::unlinkat(folder.get(), name.c_str(), 0) == 0 || errno == ENOENT) return;
     if (errno != EISDIR) refuse_with_errno("cannot remove '" + path + "'");
     ::unlinkat(folder.get(), name.c_str(), AT_REMOVEDIR);
@@ -151,6 +155,7 @@ class Unpacker : public Upload {
 
   bool replace(const wire::Piece& piece, const std::string& name) {
     if (S_ISREG(piece.mode)) return make(piece, draft_name());
+    refuse_if_written(parent_.get(), piece.path);
     if (::unlinkat(parent_.get(), name.c_str(), 0) == 0) return make(piece, name);
     return errno == EISDIR && S_ISDIR(piece.mode);
   }
@@ -168,6 +173,7 @@ class Unpacker : public Upload {
     struct stat fresh{};
     ::fstatat(parent_.get(), name.c_str(), &old, AT_SYMLINK_NOFOLLOW);
     ::fstat(file_.get(), &fresh);
+    refuse_if_written(parent_.get(), current_.path);
     if (::renameat(parent_.get(), file_name_.c_str(), parent_.get(), name.c_str()) != 0) {
       refuse_with_errno("cannot replace '" + current_.path + "'");
     }
@@ -175,6 +181,16 @@ class Unpacker : public Upload {
     const bool is_same =
         old.st_size == fresh.st_size && old.st_mtim.tv_nsec == 0 && old.st_mtime == fresh.st_mtime;
     if (!is_same) edits_.note_written(current_.path, EditLedger::Writer::sync);
+  }
+
+  void refuse_if_written(int folder, const std::string& path) const {
+    struct stat file{};
+    ::fstatat(folder, split_path(path).second.c_str(), &file, AT_SYMLINK_NOFOLLOW);
+    // Either time alone can be late without a write: one comes from the host, and the other counts links.
+    if (S_ISDIR(file.st_mode) ||
+        std::min(nanoseconds(file.st_mtim), nanoseconds(file.st_ctim)) <= spared_after_ns_)
+      return;
+    throw Refusal("a job wrote to '" + path + "' during the sync, which stopped there; sync again");
   }
 
   static std::array<timespec, 2> times_of(const wire::Piece& piece) {
@@ -191,6 +207,7 @@ class Unpacker : public Upload {
 
   const Workspace& workspace_;
   EditLedger& edits_;
+  std::int64_t spared_after_ns_;
   std::string parent_path_;
   Descriptor parent_;
   wire::Piece current_;
@@ -206,8 +223,8 @@ std::unique_ptr<Stream> start_write(const Workspace& workspace, EditLedger& edit
   return std::make_unique<FileWriter>(workspace, edits, path);
 }
 
-std::unique_ptr<Stream> start_unpack(const Workspace& workspace, EditLedger& edits) {
-  return std::make_unique<Unpacker>(workspace, edits);
+std::unique_ptr<Stream> start_unpack(const Workspace& workspace, EditLedger& edits, bool spares_writes) {
+  return std::make_unique<Unpacker>(workspace, edits, spares_writes);
 }
 
 }  // namespace sandbox::guest

@@ -34,6 +34,13 @@ int main(int argc, char** argv) try {
     struct stat file{};
     return ::stat(argv[0], &file) == 0 && std::printf("%ld\n", file.st_size) > 0 ? 0 : 1;
   }
+  if (role == "owner" && argc == 3) {
+    struct stat file{};
+    return ::stat(argv[2], &file) == 0 &&
+                   std::printf("%u %u %u\n", file.st_uid, file.st_gid, file.st_mode) > 0
+               ? 0
+               : 1;
+  }
   if (role == "witness") {
     run_witness();
   } else if (role == "reach" && argc == 3) {

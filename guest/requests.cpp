@@ -162,7 +162,8 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
     case write:
       return start_write(setup->workspace, setup->edits, wire::decode<wire::Write>(arguments).path);
     case unpack:
-      return start_unpack(setup->workspace, setup->edits);
+      return start_unpack(setup->workspace, setup->edits,
+                          !arguments.empty() && wire::decode<bool>(arguments));
     case stay_awake:
       return answer_with();
     case check_user:

@@ -181,7 +181,9 @@ class GuestClient : public Guest {
     if (const auto failure = exchange.finish()) throw file_error("write", path, *failure);
   }
 
-  void unpack(const std::function<void(TreeSink&)>& produce) override { upload_tree(channel_, produce); }
+  void unpack(IfWritten if_written, const std::function<void(TreeSink&)>& produce) override {
+    upload_tree(channel_, if_written, produce);
+  }
 
  private:
   template <class T>

@@ -8,6 +8,7 @@
 
 #include "core/backend/backend.hpp"
 #include "core/base/text.hpp"
+#include "core/base/url.hpp"
 
 namespace sandbox::kubernetes {
 namespace {

@@ -5,6 +5,7 @@
 #include "backends/kubernetes/access.hpp"
 #include "backends/kubernetes/json.hpp"
 #include "core/backend/confinement.hpp"
+#include "core/base/url.hpp"
 #include "net/transport/web_socket.hpp"
 
 namespace sandbox::kubernetes {

@@ -12,6 +12,7 @@
 #include "backends/kubernetes/pod_exec.hpp"
 #include "backends/kubernetes/pod_state.hpp"
 #include "core/base/ids.hpp"
+#include "core/base/url.hpp"
 #include "core/policy/runs.hpp"
 #include "net/guest_client.hpp"
 

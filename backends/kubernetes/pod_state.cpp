@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include "core/base/text.hpp"
+#include "core/base/url.hpp"
 
 namespace sandbox::kubernetes {
 namespace {

@@ -154,7 +154,9 @@ class Guest : public FileTree {
   /// Kills every command that has not ended, but for the entrypoint.
   virtual void kill_commands() = 0;
   virtual void write(const std::string& path, std::string_view content) = 0;
-  virtual void unpack(const std::function<void(TreeSink&)>& produce) = 0;
+  /// What an unpacking does at a file that has been written to since the call.
+  enum class IfWritten { replace, fail };
+  virtual void unpack(IfWritten if_written, const std::function<void(TreeSink&)>& produce) = 0;
 };
 
 }  // namespace sandbox

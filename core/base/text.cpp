@@ -104,17 +104,6 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
   return fmt::to_string(fmt::join(pieces, separator));
 }
 
-std::string url_encode(std::string_view text, std::string_view kept) {
-  std::string encoded;
-  for (const char letter : text) {
-    const auto byte = static_cast<unsigned char>(letter);
-    const bool is_plain = (byte < 0x80 && std::isalnum(byte) != 0) || letter == '-' || letter == '_' ||
-                          letter == '.' || letter == '~' || kept.find(letter) != std::string_view::npos;
-    encoded += is_plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
-  }
-  return encoded;
-}
-
 void append(std::vector<std::string>& texts, const std::vector<std::string>& more) {
   texts.insert(texts.end(), more.begin(), more.end());
 }

@@ -13,9 +13,6 @@ std::string to_lower(std::string_view text);
 std::string to_upper(std::string_view text);
 std::string to_hex(std::string_view bytes);
 
-/// Safe as one segment of a URL's path, or as a value in its query. The signs in `kept` stay.
-std::string url_encode(std::string_view text, std::string_view kept = "");
-
 /// Empty pieces are kept.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);

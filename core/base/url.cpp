@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <boost/url/authority_view.hpp>
+#include <boost/url/encode.hpp>
 #include <boost/url/pct_string_view.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
 
@@ -32,6 +33,10 @@ Url parse_url(std::string_view text) {
     url.port = parts->port();
   }
   return url;
+}
+
+std::string url_encode(std::string_view text, std::string_view kept) {
+  return urls::encode(text, urls::unreserved_chars + urls::grammar::lut_chars(std::string(kept).c_str()));
 }
 
 std::string url_decode(std::string_view text) {

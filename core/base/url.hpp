@@ -18,6 +18,9 @@ struct Url {
 
 Url parse_url(std::string_view text);
 
+/// Safe as one segment of a URL's path, or as a value in its query. The signs in `kept` stay.
+std::string url_encode(std::string_view text, std::string_view kept = "");
+
 /// A `%` that begins no escape stays.
 std::string url_decode(std::string_view text);
 

@@ -31,6 +31,7 @@ enum class Operation : std::uint8_t {
   list,
   read,
   write,
+  /// May take whether to fail at a file that is written to meanwhile. An older guest ignores that.
   unpack,
   /// Does nothing but count as use.
   stay_awake,

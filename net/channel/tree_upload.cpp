@@ -44,8 +44,10 @@ class TreeUpload : public TreeSink {
 
 }  // namespace
 
-void upload_tree(std::shared_ptr<Channel> channel, const std::function<void(TreeSink&)>& produce) {
-  Exchange exchange(std::move(channel), wire::encode(wire::Operation::unpack));
+void upload_tree(std::shared_ptr<Channel> channel, Guest::IfWritten if_written,
+                 const std::function<void(TreeSink&)>& produce) {
+  Exchange exchange(std::move(channel),
+                    wire::encode(wire::Operation::unpack, if_written == Guest::IfWritten::fail));
   TreeUpload upload(exchange);
   produce(upload);
   upload.flush();

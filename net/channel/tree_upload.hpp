@@ -6,6 +6,7 @@
 namespace sandbox::net {
 
 /// As `Guest::unpack`.
-void upload_tree(std::shared_ptr<Channel> channel, const std::function<void(TreeSink&)>& produce);
+void upload_tree(std::shared_ptr<Channel> channel, Guest::IfWritten if_written,
+                 const std::function<void(TreeSink&)>& produce);
 
 }  // namespace sandbox::net

@@ -158,7 +158,7 @@ class MeteredTree : public TreeSink {
 Import send_all(const std::string& root, Selection& selection, Guest& guest, Contents& contents,
                 const ProgressSink& progress) {
   Import import;
-  guest.unpack([&](TreeSink& sink) {
+  guest.unpack(Guest::IfWritten::replace, [&](TreeSink& sink) {
     MeteredTree tree(sink, selection.files, progress);
     import = copy_all(root, selection, tree, contents);
   });
@@ -219,7 +219,7 @@ Import copy_for_reading(const std::string& root, Selection selection, Guest& gue
 Baseline restore_baseline(Baseline baseline, Guest& guest, Contents& contents, const Settings& settings) {
   // One time for all, so that a build takes none of them for newer than another.
   const auto now_ns = std::chrono::nanoseconds(current_time().time_since_epoch()).count();
-  guest.unpack([&](TreeSink& tree) {
+  guest.unpack(Guest::IfWritten::replace, [&](TreeSink& tree) {
     for (auto& entry : baseline.entries) {
       entry.version.stamp = 0;
       if (entry.version.kind != FileKind::other)

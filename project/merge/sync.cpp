@@ -78,16 +78,6 @@ Incoming host_changes(const Entries& old, const Entries& fresh, const MergeBases
   return incoming;
 }
 
-void send(const std::vector<Step>& steps, Guest& guest, const Contents& contents) {
-  // Not the host's time, or a build in the sandbox could take the file for built already.
-  const auto now_ns = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
-  guest.unpack([&](TreeSink& tree) {
-    for (const auto& [path, from, to] : steps) {
-      to ? send_version(path, *to, now_ns, contents, tree) : tree.remove(path);
-    }
-  });
-}
-
 /// Planning reads many files, which gives a running job time to write to one that is about to be replaced.
 std::vector<Conflict> written_meanwhile(const MergePlan& plan, Guest& guest) {
   std::map<std::string_view, std::int64_t> stamps;
@@ -106,6 +96,22 @@ std::vector<Conflict> written_meanwhile(const MergePlan& plan, Guest& guest) {
       return;
     conflicts.push_back({file.path, "a job wrote to it during the sync"});
     stamps.erase(seen);
+  });
+  return conflicts;
+}
+
+/// Gives the conflicts, if there are any, and then sends nothing.
+std::vector<Conflict> send(const MergePlan& plan, Guest& guest, const Contents& contents) {
+  // Not the host's time, or a build in the sandbox could take the file for built already.
+  const auto now_ns = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+  std::vector<Conflict> conflicts;
+  guest.unpack(Guest::IfWritten::fail, [&](TreeSink& tree) {
+    // Only now, when the guest watches for later writes, so that none falls between the two checks.
+    conflicts = written_meanwhile(plan, guest);
+    if (!conflicts.empty()) return;
+    for (const auto& [path, from, to] : plan.steps) {
+      to ? send_version(path, *to, now_ns, contents, tree) : tree.remove(path);
+    }
   });
   return conflicts;
 }
@@ -183,13 +189,12 @@ Synced merge_in(const SyncWish& wish, Baseline target, const IsDeleted& is_delet
       plan_merge(wish.kind, host_changes(old, fresh, bases, is_deleted), guest, contents, settings);
   list_steps(plan, synced.outcome);
   if (wish.dry_run || !plan.conflicts.empty()) return synced;
-  synced.outcome.conflicts = written_meanwhile(plan, guest);
+  if (!plan.steps.empty()) synced.outcome.conflicts = send(plan, guest, contents);
   if (!synced.outcome.conflicts.empty()) return synced;
   for (const auto& step : plan.steps) {
     if (wish.kind == MergeKind::reset && bases.contains(step.path)) synced.overruled.push_back(step.path);
   }
 
-  if (!plan.steps.empty()) send(plan.steps, guest, contents);
   auto& entries = target.entries;
   for (auto& [path, entry] : fresh) {
     const auto before = version_at(old, path);

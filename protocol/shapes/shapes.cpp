@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/base/url.hpp"
+
 namespace sandbox::protocol {
 namespace {
 

@@ -21,12 +21,15 @@ test("a restricted sandbox's network is kept apart from every other", async (t) 
 
 test("a fork holds what is in the image's volumes", async (t) => {
   const server = await serverFor(t);
-  const base_image = await imageFor(t, { Cmd: ['sh'], Env: ['COLOUR=red'], Volumes: { '/data': {} } });
+  const base_image = await imageFor(t, { Cmd: ['sh'], Env: ['COLOUR=red'], Volumes: { '/data': {}, '/empty': {} } });
   const parent = await server.createExperiment({ base_image });
-  await parent.output('echo row >/data/table; chown 70 /data/table; chmod 710 /data; grep -q /data /proc/mounts');
+  await parent.output('echo row >/data/table; chown 70 /data/table; chown 71:72 /data; chmod 710 /data; grep -q /data /proc/mounts');
+  await parent.output('chown 73 /empty; chmod 750 /empty');
   const [fork] = await parent.fork('one');
   assert.equal(await fork.output('cat /data/table; stat -c %u /data/table; echo $COLOUR'), 'row\n70\nred\n');
-  assert.equal(await fork.output('stat -c %a /data'), '710\n');
+  for (const experiment of [fork, parent]) {
+    assert.equal(await experiment.output('stat -c "%a %u:%g" /data /empty'), '710 71:72\n750 73:0\n');
+  }
   for (const experiment of [fork, parent]) await experiment.call('destroy_experiment');
   assert.deepEqual(await server.installation.images(), []);
 });

@@ -138,3 +138,13 @@ test('long lists are cut, and the totals are not', async () => {
   assertFields(synced, { truncated: true, totals: { updated: 150, deleted: 0, conflicts: 0 } });
   assert.equal((await pair.experiment.files()).length, 151);
 });
+
+test('a write that a job makes while the files arrive is not replaced', async () => {
+  const pair = await Pair.of(server, { 'a-first': '', 'm-large': '', 'z-last': '' });
+  writeTree(pair.root, { 'a-first': 'host\n', 'm-large': Buffer.alloc(40_000_000), 'z-last': 'host\n' });
+  await pair.inSandbox('(until [ -s a-first ]; do :; done; echo job >z-last; echo >/tmp/done) >/dev/null 2>&1 &');
+
+  // On a busy machine the write may come only after the sync.
+  await pair.sync().catch((error) => assert.match(error.message, /a job wrote to 'z-last' during the sync/));
+  assert.equal(await pair.inSandbox('until [ -e /tmp/done ]; do sleep 0.1; done; cat z-last'), 'job\n');
+});

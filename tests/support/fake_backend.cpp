@@ -81,7 +81,7 @@ void FakeGuest::write(const std::string& path, std::string_view content) {
       std::string(content)};
 }
 
-void FakeGuest::unpack(const std::function<void(TreeSink&)>& produce) {
+void FakeGuest::unpack(IfWritten /*if_written*/, const std::function<void(TreeSink&)>& produce) {
   Unpacker unpacker(*this);
   produce(unpacker);
 }

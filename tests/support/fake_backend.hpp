@@ -69,7 +69,7 @@ class FakeGuest : public Guest {
   std::optional<Unread> read(const std::string& path, Links links, std::int64_t max_bytes,
                              const ByteSink& sink) override;
   void write(const std::string& path, std::string_view content) override;
-  void unpack(const std::function<void(TreeSink&)>& produce) override;
+  void unpack(IfWritten if_written, const std::function<void(TreeSink&)>& produce) override;
 
  private:
   std::int64_t clock_ = 0;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include "core/base/url.hpp"
 #include "core/os/files.hpp"
 #include "protocol/http/routes/all.hpp"
 #include "protocol/http/routes/answers.hpp"

@@ -12,6 +12,7 @@
 
 #include "core/base/byte_size.hpp"
 #include "core/base/error.hpp"
+#include "core/base/url.hpp"
 #include "protocol/http/routes/answers.hpp"
 
 namespace sandbox::protocol::http {

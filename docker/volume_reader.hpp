@@ -1,0 +1,24 @@
+#pragma once
+
+#include "docker/archive.hpp"
+#include "docker/containers.hpp"
+
+namespace sandbox::docker {
+
+/// A confined container whose guest sees one of a sandbox's volumes, read-only, at `wire::kKeptFolder`. The
+/// sandbox itself may be stopped or gone.
+class VolumeReader {
+ public:
+  VolumeReader(Engine& engine, const SandboxRef& sandbox, const std::string& volume);
+
+  const SandboxRef& ref() const { return ref_; }
+  /// With the owner and the mode of the volume's top folder, and no path.
+  ArchiveEntry top_folder() const;
+
+ private:
+  Engine& engine_;
+  SandboxRef ref_;
+  Courier container_;
+};
+
+}  // namespace sandbox::docker

@@ -1,6 +1,5 @@
 #include "guest/account.hpp"
 
-#include <array>
 #include <charconv>
 #include <cstdio>
 #include <memory>
@@ -9,10 +8,8 @@
 #include <grp.h>
 #include <linux/capability.h>
 #include <pwd.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 
-#include "guest/shared/capability_names.hpp"
+#include "guest/capabilities.hpp"
 #include "guest/system.hpp"
 
 namespace sandbox::guest {
@@ -31,14 +28,6 @@ void for_each_entry(const char* path, Entry* (*next)(FILE*), Visit visit) {
   const std::unique_ptr<FILE, int (*)(FILE*)> file(::fmemopen(text.data(), text.size(), "r"), std::fclose);
   if (!file) return;
   while (const Entry* entry = next(file.get())) visit(*entry);
-}
-
-using Capabilities = std::array<__user_cap_data_struct, 2>;
-
-/// `call` is `SYS_capget` or `SYS_capset`.
-bool exchange_capabilities(long call, Capabilities& held) {
-  __user_cap_header_struct header{.version = _LINUX_CAPABILITY_VERSION_3, .pid = 0};
-  return ::syscall(call, &header, held.data()) == 0;
 }
 
 }  // namespace
@@ -77,30 +66,14 @@ Account usable_account(const std::string& user) {
   auto account = find_account(user);
   if (account.is_guest()) return account;
 
-  Capabilities held{};
-  exchange_capabilities(SYS_capget, held);
   for (const int needed : {CAP_CHOWN, CAP_DAC_OVERRIDE, CAP_FOWNER, CAP_SETUID, CAP_SETGID, CAP_KILL}) {
-    if ((held[0].effective >> needed & 1U) != 0) continue;
+    if (holds_capability(needed)) continue;
     throw Refusal(
         "to run commands as '" + user +
         "', SANDBOX_MCP_SANDBOX_CAPABILITIES must include CHOWN, DAC_OVERRIDE, FOWNER, SETUID, SETGID "
         "and KILL; the commands themselves get none of them");
   }
   return account;
-}
-
-void withhold_capabilities(std::span<char* const> names) {
-  if (names.empty()) return;
-  Capabilities held{};
-  if (!exchange_capabilities(SYS_capget, held)) refuse_with_errno("cannot read the capabilities");
-  // An exec gives root the union of these two sets. The guest keeps what it holds, as it never execs.
-  for (const std::string name : names) {
-    const auto number = capability_number(name);
-    if (!number) throw Refusal("there is no capability " + name);
-    if (::prctl(PR_CAPBSET_DROP, *number, 0, 0, 0) != 0) refuse_with_errno("cannot withhold " + name);
-    held.at(*number / 32).inheritable &= ~(1U << *number % 32);
-  }
-  if (!exchange_capabilities(SYS_capset, held)) refuse_with_errno("cannot withhold capabilities");
 }
 
 void hand_over(int stream, const Account& owner) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
@@ -22,10 +21,6 @@ Account find_account(const std::string& user_and_group);
 
 /// Refuses a user that the image lacks, or that the guest has too few capabilities to become.
 Account usable_account(const std::string& user);
-
-/// Keeps these capabilities for the guest's own use: no program that it starts gets them, even as root.
-/// Throws if it cannot, so that a sandbox never runs with more than its operator allowed.
-void withhold_capabilities(std::span<char* const> names);
 
 /// Lets `owner` open a pipe or a terminal by a name such as /dev/stdout, where the kernel allows it.
 void hand_over(int stream, const Account& owner);

@@ -63,31 +63,6 @@ std::string Command::Pipe::read(std::size_t limit) try {
   return {};
 }
 
-void Command::Pipe::keep(std::string_view bytes) {
-  // It counts against the sandbox's memory.
-  constexpr std::size_t kKeptBytes = 4 * wire::kChunkBytes;
-  total += bytes.size();
-  const auto for_head = bytes.substr(0, kKeptBytes - head.size());
-  head += for_head;
-  tail += bytes.substr(for_head.size());
-  if (tail.size() > 2 * kKeptBytes) tail.erase(0, tail.size() - kKeptBytes);
-}
-
-std::optional<Stream::Output> Command::Pipe::follow(std::size_t& position) const {
-  if (position == total) return std::nullopt;
-  const auto tail_start = total - tail.size();
-  if (position >= head.size() && position < tail_start) {
-    const auto missed = static_cast<std::uint32_t>(std::min<std::size_t>(tail_start - position, UINT32_MAX));
-    position += missed;
-    return Stream::Output{wire::FrameType::gap,
-                          wire::encode(wire::Gap{type == wire::FrameType::error_data, missed})};
-  }
-  auto chunk = position < head.size() ? head.substr(position, wire::kChunkBytes)
-                                      : tail.substr(position - tail_start, wire::kChunkBytes);
-  position += chunk.size();
-  return Stream::Output{type, std::move(chunk)};
-}
-
 Command::Command(const wire::Run& request, const Setup& setup, const std::optional<wire::Window>& window)
     : account_(request.user.empty() ? setup.workspace.owner() : usable_account(request.user)),
       terminal_(window ? std::make_unique<Terminal>(*window, account_) : nullptr),
@@ -112,7 +87,7 @@ std::optional<Stream::Output> Command::follow(std::array<std::size_t, 2>& positi
   // The stream that has had less goes first, so that a flood on one does not hold the other back.
   const std::size_t first = positions[0] <= positions[1] ? 0 : 1;
   for (const auto index : {first, 1 - first}) {
-    if (auto output = pipes_[index].follow(positions[index])) return output;
+    if (auto output = pipes_[index].service_output.read(pipes_[index].type, positions[index])) return output;
   }
   return result_;
 }
@@ -157,7 +132,7 @@ void Command::close_terminal() {
 }
 
 void Command::keep(Pipe& pipe, std::string bytes) {
-  is_service_ ? pipe.keep(bytes) : chunks_.push_back({pipe.type, std::move(bytes)});
+  is_service_ ? pipe.service_output.add(bytes) : chunks_.push_back({pipe.type, std::move(bytes)});
 }
 
 void Command::watch(std::vector<pollfd>& descriptors) const {

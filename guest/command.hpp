@@ -10,6 +10,7 @@
 #include <sys/resource.h>
 
 #include "guest/process_tree.hpp"
+#include "guest/service_output.hpp"
 #include "guest/stream.hpp"
 #include "guest/system.hpp"
 #include "guest/terminal.hpp"
@@ -58,17 +59,11 @@ class Command {
     Pipe(wire::FrameType frame_type, const Account& owner, const Terminal* terminal);
     /// Empty if nothing is ready. Closes the reader at the end.
     std::string read(std::size_t limit);
-    void keep(std::string_view bytes);
-    /// What was kept after `position`, which counts bytes and is moved on: a chunk, or a gap.
-    std::optional<Stream::Output> follow(std::size_t& position) const;
 
     wire::FrameType type;
     Descriptor reader;
     Descriptor writer;
-    /// The start and the end of a service's stream, which any number of readers follow at their own pace.
-    std::string head;
-    std::string tail;
-    std::size_t total = 0;
+    ServiceOutput service_output;
   };
 
   bool has_pty() const { return terminal_ && terminal_->is_pty(); }

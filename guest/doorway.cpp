@@ -3,11 +3,9 @@
 #include <array>
 #include <cstring>
 
-#include <fcntl.h>
 #include <sys/un.h>
 
 #include "guest/process_tree.hpp"
-#include "guest/roles.hpp"
 #include "guest/system.hpp"
 
 namespace sandbox::guest {
@@ -49,27 +47,6 @@ std::optional<ucred> first_sender(const Descriptor& socket) {
   return sender;
 }
 
-Descriptor enter_doorway() {
-  // The container may have only just started.
-  const auto deadline = Clock::now() + std::chrono::seconds(5);
-  while (true) {
-    Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-    if (at_doorway(::connect, socket)) {
-      pass_credentials(socket);
-      if (write_all(socket.get(), "!")) return socket;
-    }
-    if (Clock::now() > deadline) refuse_with_errno("cannot reach process 1");
-    ::usleep(2000);
-  }
-}
-
-/// Blocking here cannot deadlock, because the server and process 1 always read.
-bool pass_on(const pollfd& from, int to) {
-  if (from.revents == 0) return true;
-  const auto bytes = read_some(from.fd, kStrideBytes);
-  return !bytes.empty() && write_all(to, bytes);
-}
-
 }  // namespace
 
 Doorway::Doorway() : listener_(::socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)) {
@@ -109,15 +86,17 @@ void Doorway::close() {
   callers_.clear();
 }
 
-void run_relay() {
-  const auto init = enter_doorway();
-  // A wider pipe means fewer turns between the engine and this process. Any other input stays as it is.
-  ::fcntl(STDIN_FILENO, F_SETPIPE_SZ, static_cast<int>(kStrideBytes));
-  std::array<pollfd, 2> sources{
-      {{.fd = STDIN_FILENO, .events = POLLIN}, {.fd = init.get(), .events = POLLIN}}};
+Descriptor enter_doorway() {
+  // The container may have only just started.
+  const auto deadline = Clock::now() + std::chrono::seconds(5);
   while (true) {
-    if (::poll(sources.data(), sources.size(), -1) < 0) continue;
-    if (!pass_on(sources[0], init.get()) || !pass_on(sources[1], STDOUT_FILENO)) return;
+    Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    if (at_doorway(::connect, socket)) {
+      pass_credentials(socket);
+      if (write_all(socket.get(), "!")) return socket;
+    }
+    if (Clock::now() > deadline) refuse_with_errno("cannot reach process 1");
+    ::usleep(2000);
   }
 }
 

@@ -30,4 +30,7 @@ class Doorway {
   std::deque<Descriptor> callers_;
 };
 
+/// The relay's side. Throws a `Refusal` if process 1 does not listen.
+Descriptor enter_doorway();
+
 }  // namespace sandbox::guest

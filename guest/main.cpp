@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "guest/account.hpp"
+#include "guest/capabilities.hpp"
 #include "guest/roles.hpp"
 #include "guest/shared/messages.hpp"
 #include "guest/shared/witness.hpp"

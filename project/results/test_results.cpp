@@ -1,17 +1,14 @@
 #include "project/results/test_results.hpp"
 
-#include <algorithm>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
-#include <utility>
 #include <variant>
 
 #include "core/base/byte_size.hpp"
 #include "core/base/paths.hpp"
+#include "project/results/report_search.hpp"
 #include "project/results/test_report/hooks.hpp"
-#include "project/results/test_report/junit.hpp"
-#include "project/results/tree_search.hpp"
 
 namespace sandbox::project {
 namespace {
@@ -69,39 +66,6 @@ bool read_own_report(const Job& job, Guest& guest, TestOutputReader& reader) {
   return false;
 }
 
-/// It gives up quietly on a huge tree: reports only add to the output, and a part of them would give wrong
-/// counts.
-void read_junit_reports(const std::string& folder, std::int64_t since_ns, Guest& guest,
-                        TestOutputReader& reader) {
-  constexpr int kMaxDepth = 10;
-  constexpr std::int64_t kMaxReportBytes = 16 * kMiB;
-  constexpr std::int64_t kMaxTotalBytes = 256 * kMiB;
-  // Dependencies and caches are large, and hold others' reports if any.
-  const std::set<std::string_view> passed_over{"node_modules", ".git", ".venv",   "venv",      "__pycache__",
-                                               ".gradle",      ".m2",  "classes", "CMakeFiles"};
-  std::vector<std::string> reports;
-  std::int64_t listed_bytes = 0;
-  const auto visit = [&](const FileInfo& file) {
-    if (file.kind == FileKind::folder) listed_bytes += std::ssize(file.path);
-    if (file.kind == FileKind::file && file.changed_ns >= since_ns && may_be_junit_report(file.path)) {
-      if (file.size > kMaxReportBytes) return false;
-      listed_bytes += std::ssize(file.path) + file.size;
-      reports.push_back(file.path);
-    }
-    return listed_bytes <= kMaxTotalBytes;
-  };
-  if (!search_tree(guest, folder, kMaxDepth, passed_over, visit)) return;
-  std::ranges::sort(reports);
-  auto bytes_left = kMaxTotalBytes;
-  for (const auto& path : reports) {
-    std::string xml;
-    const auto unread = guest.read(path, Links::refuse, std::min(bytes_left, kMaxReportBytes),
-                                   [&](std::string_view bytes) { xml += bytes; });
-    bytes_left -= std::ssize(xml);
-    if (!unread) reader.feed_junit_report(xml);
-  }
-}
-
 }  // namespace
 
 std::string read_package_json(const std::string& folder, FileTree& tree) {
@@ -115,7 +79,9 @@ void gather_test_reports(const Job& job, std::int64_t started_at_ns, Guest& gues
   if (!read_own_report(job, guest, reader)) reader.note_lost_report();
   reader.set_command(job.command, read_package_json(job.workdir, guest));
   // The reports of a run that was cut short cover an unknown part of it.
-  if (job.exit_code && reader.wants_reports()) read_junit_reports(job.workdir, started_at_ns, guest, reader);
+  if (!job.exit_code || !reader.wants_reports()) return;
+  read_test_reports(job.workdir, started_at_ns, guest,
+                    [&](std::string_view xml) { reader.feed_junit_report(xml); });
 }
 
 }  // namespace sandbox::project

@@ -1,0 +1,70 @@
+#include <ranges>
+
+#include "project/results/test_report/detection/project.hpp"
+#include "project/results/test_report/manifest.hpp"
+
+namespace sandbox::test_report {
+namespace {
+
+Manifest read_manifest(const Project& project) { return Manifest(project.text("package.json")); }
+
+std::string package_manager(const Project& project, const Manifest& manifest) {
+  static const Pattern known(R"(^(npm|pnpm|yarn|bun)(?:@|$))");
+  const auto declared = manifest.text_at("packageManager");
+  if (const auto found = known.find(declared)) return std::string(found[1]);
+  if (project.has("pnpm-lock.yaml") || project.has("pnpm-workspace.yaml")) return "pnpm";
+  if (project.has("yarn.lock")) return "yarn";
+  if (project.has("bun.lock") || project.has("bun.lockb")) return "bun";
+  return "npm";
+}
+
+/// Each goes on after a failure and passes over packages without tests, where it can.
+std::string workspaces_command(const Project& project, const Manifest& manifest, const std::string& manager) {
+  static const Pattern modern_yarn(R"(^yarn@[2-9])");
+  if (manager == "pnpm") return "pnpm -r --no-bail --if-present run test";
+  if (manager == "bun") return "bun run --filter '*' test";
+  if (manager == "npm") return "npm test --workspaces --if-present";
+  const bool is_modern = project.has(".yarnrc.yml") || modern_yarn.find(manifest.text_at("packageManager"));
+  return is_modern ? "yarn workspaces foreach --all run test" : "yarn workspaces run test";
+}
+
+}  // namespace
+
+std::optional<TestRunner> by_test_script(const Project& project) {
+  if (!project.has("package.json")) return std::nullopt;
+  const auto manifest = read_manifest(project);
+  if (manifest.is_valid() && !manifest.has_test_script()) return std::nullopt;
+  const auto manager = package_manager(project, manifest);
+  // `bun test` is Bun's own runner, which ignores the project's script.
+  return TestRunner{"npm", manager == "bun" ? "bun run test" : manager + " test"};
+}
+
+std::optional<TestRunner> by_javascript_tests(const Project& project) {
+  static const Pattern test_file(R"((?:^test/.*|^test|[._-]test|(?:^|/)test-[^/]*)\.[cm]?js$)");
+  const auto manifest = read_manifest(project);
+  const auto manager = package_manager(project, manifest);
+  // First: a hoisted runner would pass over the packages that use another.
+  // pnpm also keeps plain settings in its workspace file.
+  if (manifest.has("workspaces") || contains(project.text("pnpm-workspace.yaml"), "packages:")) {
+    return TestRunner{"npm", workspaces_command(project, manifest, manager)};
+  }
+  const std::string launcher = manager == "npm"   ? "npx --no "
+                               : manager == "bun" ? "bun run "
+                                                  : manager + " exec ";
+  if (manifest.depends_on("vitest")) return TestRunner{"vitest", launcher + "vitest run"};
+  for (const auto* runner : {"jest", "mocha", "tap"}) {
+    if (manifest.depends_on(runner)) return TestRunner{runner, launcher + runner};
+  }
+  const auto files = project.matching(test_file);
+  for (const auto& file : files | std::views::take(kMaxFilesRead)) {
+    if (contains(project.text(file), "node:test")) return TestRunner{"node:test", "node --test"};
+  }
+  return std::nullopt;
+}
+
+std::optional<TestRunner> by_package(const Project& project) {
+  if (!project.has("package.json")) return std::nullopt;
+  return TestRunner{"npm", package_manager(project, read_manifest(project)) + " test"};
+}
+
+}  // namespace sandbox::test_report

@@ -9,11 +9,11 @@
 namespace sandbox::actors {
 
 Task<EditSurvey> survey_edits(Actor& self, const Experiment& experiment) {
-  const auto examined = co_await examine_workspace(
-      self, {.experiment = experiment, .if_stopped = IfStopped::fail}, project::Keep::diffable);
-  const auto ask = [edited = project::paths_to_survey(examined.changes),
-                    deleted = project::deleted_sources(examined.changes)](Guest& guest) {
-    return EditSurvey{guest.survey_edits(edited), project::find_used_leftovers(deleted, guest)};
+  auto examined = co_await examine_workspace(self, {.experiment = experiment, .if_stopped = IfStopped::fail},
+                                             project::Keep::diffable);
+  const auto ask = [changes = std::make_shared<const ChangeSet>(std::move(examined.changes))](Guest& guest) {
+    return EditSurvey{guest.survey_edits(project::paths_to_survey(*changes)),
+                      project::find_used_leftovers(*changes, guest)};
   };
   co_return co_await in_sandbox(self, experiment, ask, IfStopped::fail);
 }

@@ -59,6 +59,7 @@ TEST_CASE("leftovers: a built file is known by the path of its source") {
   for (const auto& [built, source] : Pairs{{"scripts/index.js", "src/index.ts"},
                                            {"dist/b/index.js", "src/a/index.ts"},
                                            {"packages/b/dist/tax.js", "packages/a/src/tax.ts"},
+                                           {"lib/other/index.js", "src/index.js"},
                                            {"lib/other/tax.rb", "lib/tax.rb"},
                                            {"src/tax.h", "src/tax.c"}}) {
     INFO(built);

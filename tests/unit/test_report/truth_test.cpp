@@ -105,6 +105,15 @@ TEST_CASE("a Go package that exits before its tests is no pass") {
                        0)) == "go unknown ?/0/?");
 }
 
+TEST_CASE("a Go package with no test files is not doubted when coverage makes it pass") {
+  const auto* covered =
+      R"({"Action":"output","Package":"m/e","Output":"\tm/e\t\tcoverage: 0.0% of statements\n"}
+{"Action":"pass","Package":"m/e"}
+)";
+  CHECK(verdict(run_of("go test -json -cover ./...", {fixture("go-json-pass").out + covered}, 0)) ==
+        "go passed 1/0/0");
+}
+
 TEST_CASE("a whole run of a runner that is not installed was printed by a test") {
   auto output = fixture("jest-pass");
   output.out += fixture("cargo-pass").out;

@@ -59,9 +59,8 @@ class GoJsonParser final : public Parser {
     const Key key{Failure(text_field(event, "Package")).name(), Failure(text_field(event, "Test")).name()};
     if (key.first.empty()) return;
     findings().is_framed = true;
-    if (running_packages_.size() >= capacity() && !running_packages_.contains(key.first)) return;
-    auto& reached_tests = running_packages_[key.first];
-    reached_tests = reached_tests || !key.second.empty() || output == "PASS";
+    if (running_packages_.size() < capacity() || running_packages_.contains(key.first))
+      note_progress(key, output);
     if (action == "run" && !key.second.starts_with("Benchmark")) {
       if (auto* log = log_of(key)) log->is_running = true;
     } else if (action == "output") {
@@ -84,6 +83,14 @@ class GoJsonParser final : public Parser {
 
   Log* log_of(const Key& key) {
     return logs_.size() < capacity() || logs_.contains(key) ? &logs_[key] : nullptr;
+  }
+
+  void note_progress(const Key& key, std::string_view output) {
+    const auto& [package, test] = key;
+    auto& reached_tests = running_packages_[package];
+    reached_tests = reached_tests || !test.empty() || output == "PASS";
+    if (!reached_tests && output.starts_with("ok  \t"))
+      findings().stop(fmt::format("{} exited with 0 before it ran its tests, as a TestMain can.", package));
   }
 
   void explain(const Key& key) {
@@ -123,9 +130,7 @@ class GoJsonParser final : public Parser {
       if (!cause.panicked) cause = entry->second;
       left_a_test = left_a_test || entry->second.is_running;
     }
-    if (!running_packages_.extract(package).mapped() && action == "pass") {
-      findings().stop(fmt::format("{} exited with 0 before it ran its tests, as a TestMain can.", package));
-    }
+    running_packages_.erase(package);
     if (action == "fail" && cause.panicked) findings().stop(kGoPanic);
     if (left_a_test) findings().stop(kGoExit);
     cause.failure.rename(package);

@@ -1,19 +1,8 @@
 #pragma once
 
-#include <algorithm>
-
 #include "actors/framework/actor.hpp"
-#include "core/base/ids.hpp"
-#include "core/base/log.hpp"
 
 namespace sandbox::actors {
-
-/// All that an engine fixes when it makes a container. The settings are this process's for life, and the
-/// guest learns the rest when it is claimed.
-inline auto build_of(const Experiment& it) {
-  return std::tuple(it.project_path, it.base_image, it.network_mode, it.workspace_path, it.limits.cpu,
-                    it.limits.memory_bytes, it.limits.pids, it.environment_keys.empty(), it.wanted_user);
-}
 
 /// The registry's spare containers, all like the last one that was asked for. Each has the id of its future
 /// experiment from the start, since labels cannot change, and that id's lock keeps sweeps away from it.
@@ -22,54 +11,15 @@ class Spares {
   explicit Spares(Actor& self) : self_(self) {}
 
   /// Gives the plan a spare that fits, if one is ready, and that one's id. Returns whether it did.
-  bool offer_to(ExperimentPlan& plan) {
-    const auto found = std::ranges::find_if(entries_, [&](const auto& item) {
-      const auto& entry = item.second;
-      return entry.spare && !entry.is_offered && entry.spare->is_standing_by() &&
-             build_of(entry.model) == build_of(plan.experiment);
-    });
-    if (found == entries_.end() || !may_serve(plan.experiment)) return false;
-    found->second.is_offered = true;
-    plan.experiment.id = found->first;
-    plan.spare = found->second.spare;
-    return true;
-  }
-
+  bool offer_to(ExperimentPlan& plan);
   /// If the plan was not stored, the spare comes back.
-  void end_offer(const std::string& id, bool was_stored) {
-    entries_.at(id).is_offered = false;
-    if (was_stored) entries_.erase(id);
-    remove_unfit();
-  }
+  void end_offer(const std::string& id, bool was_stored);
 
   /// Null unless the id is a spare's.
-  std::shared_ptr<store::ExperimentLock> lock_of(const std::string& id) const {
-    const auto found = entries_.find(id);
-    return found == entries_.end() ? nullptr : found->second.lock;
-  }
+  std::shared_ptr<store::ExperimentLock> lock_of(const std::string& id) const;
 
   /// Starts spares like this experiment's sandbox, if it can have one.
-  void restock(const Experiment& model) {
-    if (!may_serve(model)) return;
-    wanted_ = model;
-    expiry_.cancel();
-    // An editor that is left open holds a spare no longer than it would a sandbox.
-    if (model.idle_limit.count() > 0) {
-      expiry_ = self_.after(model.idle_limit, [this] {
-        wanted_.reset();
-        remove_unfit();
-      });
-    }
-    remove_unfit();
-    const auto in_stock = std::ranges::count_if(entries_, [&](const auto& item) {
-      return !item.second.is_offered && build_of(item.second.model) == build_of(model);
-    });
-    for (auto count = in_stock; count < self_.settings().warm_sandboxes; ++count) {
-      self_.launch(start_one(model), Reply<Done>([](const Result<Done>& started) {
-                     if (!started) log::warning("spare_not_started", {{"reason", started.error().message}});
-                   }));
-    }
-  }
+  void restock(const Experiment& model);
 
  private:
   struct Entry {
@@ -80,45 +30,10 @@ class Spares {
     bool is_offered = false;
   };
 
-  bool may_serve(const Experiment& experiment) const {
-    const auto& settings = self_.settings();
-    return settings.warm_sandboxes > 0 && self_.context().backend.part<StartsSpares>() != nullptr &&
-           self_.context().keeps_house && !experiment.snapshot_id && !experiment.is_bind_mounted();
-  }
-
-  Task<> start_one(Experiment model) {
-    const auto id = model.id = new_id(kExperimentPrefix);
-    auto lock = self_.state_directory().try_lock(id);
-    if (!lock) co_return;
-    entries_.emplace(id, Entry{model, std::move(lock)});
-    SandboxSpec spec{ref_to(model)};
-    // That there are variables decides on a volume. Their values come with the claim.
-    for (const auto& name : model.environment_keys) spec.environment.emplace(name, "");
-    auto spare = co_await result_of(self_.use_engine(
-        [spec](Backend& backend) { return backend.part<StartsSpares>()->start_spare(spec); }));
-    if (!spare) remove(id);
-    auto started = unwrap(std::move(spare));
-    entries_.at(id).spare = std::move(started);
-    remove_unfit();
-    if (entries_.contains(id)) log::info("spare_ready", {{"experiment_id", id}});
-  }
-
-  void remove_unfit() {
-    Strings unfit;
-    for (const auto& [id, entry] : entries_) {
-      if (!entry.spare || entry.is_offered) continue;
-      if (!wanted_ || build_of(entry.model) != build_of(*wanted_) || !entry.spare->is_standing_by()) {
-        unfit.push_back(id);
-      }
-    }
-    for (const auto& id : unfit) remove(id);
-  }
-
-  void remove(const std::string& id) {
-    entries_.erase(id);
-    // If this fails, it is an orphan for the next sweep.
-    tell(self_.runtime().docker_client(), RemoveSandbox{id});
-  }
+  bool may_serve(const Experiment& experiment) const;
+  Task<> start_one(Experiment model);
+  void remove_unfit();
+  void remove(const std::string& id);
 
   Actor& self_;
   std::map<std::string, Entry> entries_;

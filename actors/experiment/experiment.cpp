@@ -1,3 +1,4 @@
+#include "actors/experiment/autosave.hpp"
 #include "actors/experiment/disk_watch.hpp"
 #include "actors/experiment/job_queries.hpp"
 #include "actors/experiment/job_queue.hpp"
@@ -49,7 +50,7 @@ class ExperimentActor : public Actor {
     auto created = co_await write_store(store_outcome, id(), made);
     turns_.saw(created.experiment);
     log::info("creation_ended", {{"experiment_id", id()}, {"status", name_of(created.experiment.status)}});
-    if (made && made->replay_of) save_soon();
+    if (made && made->replay_of) autosave_.note_work();
     if (made && made->entrypoint_job) disk_.note_work();
     // Or a power cut could take the record, and a sweep then the sandbox with its work.
     launch(flush_store(*this), Reply<Done>::ignored());
@@ -111,7 +112,7 @@ class ExperimentActor : public Actor {
   }
 
   Task<> handle(JobEnded report) {
-    if (report.job.kind != JobKind::entrypoint) save_soon();
+    if (report.job.kind != JobKind::entrypoint) autosave_.note_work();
     return jobs_.ended(std::move(report.job));
   }
 
@@ -134,7 +135,7 @@ class ExperimentActor : public Actor {
   template <Request R>
     requires(Visits::kHas<R>)
   Task<typename R::Response> handle(R request, ReplyTo<R> reply) {
-    if (R::kKind.purpose == Purpose::change) save_soon();
+    if (R::kKind.purpose == Purpose::change) autosave_.note_work();
     const auto turn = co_await turns_.take(R::kKind.purpose, reply);
     if (R::kKind.purpose == Purpose::change) check_usable(turn);
     co_await enter_to_visit(turn, reply.caller());
@@ -153,12 +154,7 @@ class ExperimentActor : public Actor {
 
   Task<> handle(Recover /*request*/, Reply<Done> reply) { co_await turns_.take(Purpose::watch, reply); }
 
-  Task<> handle(SaveWork /*request*/, Reply<Done> reply) {
-    const auto turn = co_await turns_.take(Purpose::watch, reply);
-    if (turn.experiment.is_usable() && turn.experiment.can_have_patch()) {
-      co_await in_child("save", save_work, turn.experiment);
-    }
-  }
+  Task<> handle(SaveWork /*request*/, Reply<Done> reply) { return autosave_.save(std::move(reply)); }
 
   Task<Destroyed> handle(Destroy request, Reply<Destroyed> reply) {
     if (!request.unused_since) creation_.request_stop();
@@ -252,24 +248,6 @@ class ExperimentActor : public Actor {
     send(address, QueryJob{.intent = reply.is_wanted() ? Intent::attend : Intent::cancel}, reply);
   }
 
-  /// The workspace may have changed, so it is saved once it has gone quiet. A stopped container is easily
-  /// pruned, and must not hold the only copy of the work.
-  void save_soon() {
-    // Soon, since the look restarts the guest's idle time and not the store's.
-    std::chrono::milliseconds quiet = 1min;
-    const auto& experiment = turns_.last_seen();
-    if (experiment && !experiment->can_have_patch()) return;
-    if (experiment && experiment->idle_limit.count() > 0)
-      quiet = std::min(quiet, experiment->idle_limit / 10);
-    save_due_ = now() + quiet;
-    if (!save_timer_.is_set()) save_timer_ = at(save_due_, [this] { save_if_quiet(); });
-  }
-
-  void save_if_quiet() {
-    if (now() >= save_due_) return launch(handle(SaveWork{}, Reply<Done>::ignored()));
-    save_timer_ = at(save_due_, [this] { save_if_quiet(); });
-  }
-
   Task<Created> created_so_far() {
     auto created = co_await read_store(load_created, id());
     created.progress = progress_;
@@ -296,7 +274,7 @@ class ExperimentActor : public Actor {
   void after_message() override {
     const auto& experiment = turns_.last_seen();
     if (experiment && !experiment->has_live_sandbox()) {
-      save_timer_.cancel();
+      autosave_.cancel();
       if (experiment->status != ExperimentStatus::creating) disk_.cancel();
     }
     if (is_waiting() || !jobs_.empty()) return;
@@ -311,11 +289,10 @@ class ExperimentActor : public Actor {
   }
 
   Turns turns_{*this};
+  Autosave autosave_{*this, turns_};
   JobQueue jobs_{*this, turns_};
   JobQueries queries_{*this, turns_, jobs_};
   DiskWatch disk_{*this, jobs_};
-  Instant save_due_;
-  Timer save_timer_;
   std::stop_source creation_;
   std::string progress_;
   bool retired_ = false;

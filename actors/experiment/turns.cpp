@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "actors/flows/in_sandbox.hpp"
+#include "actors/flows/recovery.hpp"
 #include "actors/flows/teardown.hpp"
-#include "core/base/log.hpp"
 #include "store/tables/experiments.hpp"
-#include "store/tables/jobs.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -14,37 +12,6 @@ namespace {
 /// Long enough to outwait another server's quick call, and short enough not to look like a hang.
 constexpr auto kLockPatience = 3s;
 constexpr auto kLockRetry = 50ms;
-
-Experiment mark_interrupted(Database& database, Experiment experiment) {
-  store::fail_unfinished_jobs(database, experiment.id,
-                              "The server stopped while this job was unfinished, or could not store its "
-                              "result. It was killed, and is not run again.");
-  if (experiment.status == ExperimentStatus::creating) {
-    experiment.error = "The server stopped during creation.";
-    store::update_experiment(database, experiment);
-  }
-  return store::transition(database, experiment.id, ExperimentStatus::failed,
-                           "the server stopped with work in flight");
-}
-
-/// Kills the jobs of an experiment whose owner died at work, and marks them and it FAILED. Needs its lock.
-/// One that the sandboxd profile was still creating is forgotten instead, and so is not found.
-Task<Experiment> recover(Actor& self, const Experiment& experiment) {
-  const auto& id = experiment.id;
-  log::warning("recovering_experiment", {{"experiment_id", id}});
-  if (experiment.identifier && !experiment.sandbox && self.settings().runs.goes_by_labels) {
-    // Its container may have taken over another's files. With no record, its labels speak for it.
-    co_await self.write_store(store::forget_experiment, id);
-    throw experiment_not_found(id);
-  }
-  // The engine may be away: a guest ends commands that nobody attends, and a sweep removes orphans.
-  if (experiment.sandbox) {
-    co_await result_of(in_sandbox(self, experiment, &Guest::kill_commands, IfStopped::fail));
-  } else {
-    co_await result_of(self.ask_engine(RemoveSandbox{id}));
-  }
-  co_return co_await self.write_store(mark_interrupted, experiment);
-}
 
 }  // namespace
 

@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include "actors/flows/job_planning.hpp"
-#include "actors/flows/snapshots.hpp"
-#include "actors/flows/stored_contents.hpp"
-#include "project/files/enclosing_root.hpp"
+#include "actors/flows/origin.hpp"
+#include "actors/flows/recovery.hpp"
+#include "actors/flows/replay.hpp"
 #include "project/host/host_tree.hpp"
-#include "project/merge/inheritance.hpp"
 #include "store/tables/applies.hpp"
 #include "store/tables/experiments.hpp"
 #include "store/tables/file_writes.hpp"
@@ -23,89 +22,6 @@ Error destroyed_meanwhile(const std::string& id) {
   return {ErrorCode::experiment_destroyed,
           fmt::format("Experiment {} was destroyed while it was being created.", id),
           {{"experiment_id", id}}};
-}
-
-/// Where a new experiment's files come from. Workers fill it in and use it up, one after another.
-struct Origin {
-  /// The baseline of a snapshot, whose image has the files, or of the original of a replay.
-  std::optional<Baseline> inherited;
-  /// Otherwise, the host's files. With no project, there are none.
-  project::Selection selection;
-  /// A read-only workspace is copied before the sandbox starts, since that cannot write there.
-  project::Import read_only_copy;
-};
-
-/// Waits for the snapshot if there is one, and adds its warnings to the plan's experiment.
-Task<std::shared_ptr<Origin>> choose_origin(Actor& self, ExperimentPlan& plan, const Caller& caller) {
-  auto& experiment = plan.experiment;
-  const auto origin = std::make_shared<Origin>();
-  if (experiment.snapshot_id) {
-    caller.report("Waiting for the copy of its files");
-    const auto snapshot = co_await await_snapshot(self, *experiment.snapshot_id, caller.cancellation);
-    // Nobody else is told of one that was made for forks.
-    if (!snapshot.name && snapshot.is_retired) append(experiment.warnings, snapshot.warnings);
-  }
-  if (const auto source = experiment.snapshot_id ? experiment.snapshot_id : experiment.replay_of;
-      source && !experiment.is_bind_mounted()) {
-    origin->inherited = co_await self.read_store(
-        experiment.snapshot_id ? store::load_snapshot_baseline : store::load_first_baseline, *source);
-  }
-  if (!origin->inherited) caller.report("Choosing the project's files");
-  experiment.root_notice = co_await self.offload([plan, origin, &context = self.context()] {
-    if (origin->inherited) {
-      project::check_still_allowed(plan.experiment, *origin->inherited, context.state, context.settings);
-    } else {
-      origin->selection = project::select_files(plan.experiment, plan.files, context.settings);
-    }
-    return project::notice_of_enclosing_root(plan.experiment, context.settings);
-  });
-  if (experiment.root_notice) experiment.warnings.push_back(*experiment.root_notice);
-  co_return origin;
-}
-
-SandboxSpec spec_for(const ExperimentPlan& plan, const std::shared_ptr<Origin>& origin,
-                     const Caller& caller) {
-  SandboxSpec spec{.ref = ref_to(plan.experiment),
-                   .environment = plan.environment,
-                   .takes_over = plan.takes_over,
-                   .runs_entrypoint = plan.run_entrypoint,
-                   .progress = caller.on_progress,
-                   .cancellation = caller.cancellation};
-  if (plan.experiment.is_bind_mounted()) {
-    spec.fill_workspace = [root = *plan.experiment.project_path, origin,
-                           progress = spec.progress](Guest& guest) {
-      origin->read_only_copy = project::copy_for_reading(root, origin->selection, guest, progress);
-    };
-  }
-  return spec;
-}
-
-struct FilledWorkspace : project::Inherited {
-  /// Until the baseline is stored.
-  ContentsLease lease;
-};
-
-Task<FilledWorkspace> fill_workspace(Actor& self, const ExperimentPlan& plan,
-                                     const std::shared_ptr<Origin>& origin,
-                                     const std::shared_ptr<Guest>& guest, const Caller& caller) {
-  const auto& experiment = plan.experiment;
-  if (experiment.is_bind_mounted()) co_return {{std::move(origin->read_only_copy)}};
-  // The files of a sandbox of `run_sandbox` are not followed.
-  if (experiment.identifier && !origin->inherited)
-    co_return {{{.baseline = {.rules = origin->selection.rules}}}};
-  auto lease = co_await lease_contents(self);
-  if (!origin->inherited) caller.report("Copying the project", 0);
-  auto files =
-      co_await self.offload([=, takes_current_tree = plan.takes_current_tree, progress = caller.on_progress,
-                             &context = self.context()]() -> project::Inherited {
-        if (origin->inherited) {
-          return project::inherit_files(experiment, std::move(*origin->inherited), takes_current_tree, *guest,
-                                        context.state, context.settings);
-        }
-        return {project::import_project(experiment.project_path.value_or(""), std::move(origin->selection),
-                                        *guest, context.state, context.settings, progress)};
-      });
-  co_return {std::move(files), std::move(lease)};
 }
 
 /// A pull can take minutes, and others may want it, so a cancellation only stops the waiting.
@@ -137,7 +53,7 @@ Task<> make_sandbox(Actor& self, ExperimentPlan& plan, const Caller& caller, boo
   const auto check_wanted = [&] {
     if (caller.cancellation.stop_requested()) throw destroyed_meanwhile(experiment.id);
   };
-  const auto origin = co_await choose_origin(self, plan, caller);
+  auto origin = co_await choose_origin(self, plan, caller);
   check_wanted();
   if (!experiment.snapshot_id) co_await ensure_image(self, experiment, caller);
   check_wanted();
@@ -155,7 +71,7 @@ Task<> make_sandbox(Actor& self, ExperimentPlan& plan, const Caller& caller, boo
     experiment.entrypoint_job = entrypoint.emplace(plan_entrypoint(made.entrypoint, experiment)).id;
 
   const auto files = std::make_shared<const FilledWorkspace>(
-      co_await fill_workspace(self, plan, origin, made.guest, caller));
+      co_await fill_workspace(self, experiment, std::move(origin), made.guest, caller));
   if (experiment.project_path) experiment.files_copied = files->import.files_copied;
   experiment.skipped = files->import.skipped;
   append(experiment.warnings, files->import.warnings);
@@ -173,19 +89,8 @@ Task<> make_sandbox(Actor& self, ExperimentPlan& plan, const Caller& caller, boo
   }
 }
 
-/// For an engine that is away. After some minutes, the work is left to the sweep.
-Task<> keep_trying_to_remove(Actor& self, std::string experiment_id) {
-  for (int tries_left = 30; tries_left > 0; --tries_left) {
-    co_await self.sleep(std::chrono::seconds(10));
-    if (co_await result_of(self.ask_engine(RemoveSandbox{experiment_id}))) break;
-  }
-}
-
 Task<> remove_leftovers(Actor& self, const std::string& id) {
-  if (!co_await result_of(self.ask_engine(RemoveSandbox{id}))) {
-    send(self.runtime().registry(),
-         StartChild{"removal", [id](Actor& child) { child.launch(keep_trying_to_remove(child, id)); }});
-  }
+  if (!co_await result_of(self.ask_engine(RemoveSandbox{id}))) remove_when_possible(self.runtime(), id);
   // What was copied so far may be what filled the disk.
   co_await result_of(remove_unused_contents(self));
 }

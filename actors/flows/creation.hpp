@@ -13,11 +13,6 @@ Task<ExperimentPlan> plan_creation(Actor& self, ExperimentWish wish);
 Task<Experiment> provision(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan,
                            const Caller& caller);
 
-/// Takes a new replay's stored steps, within its creation, and stores how each went. One that differs does
-/// not stop the rest.
-Task<> replay_history(Actor& self, const ExperimentAddress& owner, const Experiment& replay,
-                      const Caller& caller);
-
 Created load_created(Database& database, const std::string& id);
 /// Moves the experiment out of CREATING.
 Created store_outcome(Database& database, const std::string& id, const Result<Experiment>& made);

@@ -1,9 +1,10 @@
+#include "actors/flows/replay.hpp"
+
 #include <list>
 
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "actors/flows/creation.hpp"
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/queries.hpp"
 #include "actors/flows/stored_contents.hpp"

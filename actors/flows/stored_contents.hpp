@@ -3,29 +3,17 @@
 #pragma once
 
 #include "actors/framework/actor.hpp"
-#include "store/tables/trees.hpp"
 
 namespace sandbox::actors {
 
 using ContentsLease = std::shared_ptr<Descriptor>;
 
-inline Pending<ContentsLease> lease_contents(Actor& self) {
-  return self.offload([&state = self.state_directory()] { return state.lease_contents(); });
-}
+Pending<ContentsLease> lease_contents(Actor& self);
 
 /// Gives the bytes that it freed. Does nothing while a lease is held.
-inline Task<std::int64_t> remove_unused_contents(Actor& self) {
-  const auto lock = self.state_directory().try_lock_contents();
-  if (!lock) co_return 0;
-  const auto is_used = co_await self.read_store(store::load_used_contents);
-  co_return co_await self.offload([lock, is_used, &state = self.state_directory()] {
-    return state.remove_contents(std::not_fn(is_used));
-  });
-}
+Task<std::int64_t> remove_unused_contents(Actor& self);
 
 /// Has what was committed so far survive a power cut.
-inline Pending<Done> flush_store(Actor& self) {
-  return self.offload([&state = self.state_directory()] { state.flush({}); });
-}
+Pending<Done> flush_store(Actor& self);
 
 }  // namespace sandbox::actors

@@ -1,5 +1,6 @@
+#include "actors/flows/survey.hpp"
+
 #include "actors/flows/queries.hpp"
-#include "actors/flows/sweep.hpp"
 #include "store/tables/experiments.hpp"
 #include "store/tables/reports.hpp"
 #include "store/tables/saved_work.hpp"
@@ -9,6 +10,18 @@ namespace {
 
 /// An engine or a sandbox that stalls must not hold up a list.
 constexpr std::chrono::seconds kSurveyPatience{5};
+
+/// An unlisted container may only be on another engine, or have another instance's labels.
+Task<bool> has_lost_container(Actor& self, const Experiment& experiment) {
+  const auto connection = co_await result_of(self.ask_engine(Connect{ref_to(experiment), IfStopped::fail}));
+  co_return !connection && is_container_gone(connection.error());
+}
+
+Task<bool> has_unsaved_work(Actor& self, const Experiment& experiment) {
+  if (!experiment.can_have_patch()) co_return false;
+  const auto steps = co_await result_of(self.read_store(store::count_unsaved_steps, experiment.id));
+  co_return steps && steps->any();
+}
 
 std::vector<Experiment> list_surveyed(Database& database, const SurveyExperiments& request) {
   return request.includes_destroyed ? store::list_experiments(database, request.status, request.limit)
@@ -43,17 +56,11 @@ Task<Strings> catch_up(Actor& self, std::vector<Experiment> experiments) {
   for (const auto& experiment : experiments) {
     if (!experiment.is_unsettled()) {
       if (!objects) continue;
-      if (std::ranges::count(*objects, experiment.sandbox->container_id, &EngineObject::id) > 0) {
-        if (!experiment.can_have_patch()) continue;
-        const auto unsaved = co_await result_of(self.read_store(store::count_unsaved_steps, experiment.id));
-        if (!unsaved || !unsaved->any()) continue;
-      } else {
-        // An unlisted container may only be on another engine, or have another instance's labels.
-        const auto connection =
-            co_await result_of(self.ask_engine(Connect{ref_to(experiment), IfStopped::fail}));
-        if (connection || !is_container_gone(connection.error())) continue;
-        gone.push_back(experiment.id);
-      }
+      const bool is_listed =
+          std::ranges::count(*objects, experiment.sandbox->container_id, &EngineObject::id) > 0;
+      if (!co_await (is_listed ? has_unsaved_work(self, experiment) : has_lost_container(self, experiment)))
+        continue;
+      if (!is_listed) gone.push_back(experiment.id);
     }
     co_await result_of(self.ask_experiment(SaveWork{experiment.id}));
   }

@@ -3,6 +3,7 @@
 #include "actors/flows/host_writes.hpp"
 #include "actors/flows/snapshots.hpp"
 #include "actors/flows/stored_contents.hpp"
+#include "actors/flows/survey.hpp"
 #include "core/base/ids.hpp"
 #include "core/base/log.hpp"
 #include "store/tables/experiments.hpp"

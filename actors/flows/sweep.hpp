@@ -12,9 +12,4 @@ Task<> sweep(Actor& self);
 /// many are gone, or would be.
 Task<std::int64_t> remove_orphans(Actor& self, bool dry_run = false);
 
-/// Brings the records of these experiments up to date, and wakes no sandbox: it settles what a dead server
-/// left unfinished, saves unsaved work, and recovers that of containers which are gone. It never fails.
-/// Gives the ids of those whose container is gone.
-Task<Strings> catch_up(Actor& self, std::vector<Experiment> experiments);
-
 }  // namespace sandbox::actors

@@ -3,13 +3,7 @@
 #include "actors/requests/experiments.hpp"
 #include "core/model/network.hpp"
 #include "core/model/run.hpp"
-#include "store/tables/artifacts.hpp"
-#include "store/tables/experiments.hpp"
-#include "store/tables/hosts.hpp"
-#include "store/tables/inventory.hpp"
-#include "store/tables/jobs.hpp"
-#include "store/tables/runs.hpp"
-#include "store/tables/snapshots.hpp"
+#include "store/database.hpp"
 
 // These read the store alone, so they answer whatever an experiment is doing.
 namespace sandbox::actors {
@@ -18,25 +12,21 @@ namespace sandbox::actors {
 struct MatchIds {
   using Response = std::vector<std::string>;
   std::string prefix;
-  Response look_up(store::Database& database) const { return store::match_ids(database, prefix); }
+  Response look_up(store::Database& database) const;
 };
 
 /// Newest first, with the changes of the last look.
 struct ListReports {
   using Response = std::vector<Report>;
   bool includes_destroyed = false;
-  Response look_up(store::Database& database) const {
-    return store::list_reports(database, includes_destroyed);
-  }
+  Response look_up(store::Database& database) const;
 };
 
 struct ListExperiments {
   using Response = std::vector<Experiment>;
   std::optional<ExperimentStatus> status;
   std::int64_t limit = 20;
-  Response look_up(store::Database& database) const {
-    return store::list_experiments(database, status, limit);
-  }
+  Response look_up(store::Database& database) const;
 };
 
 struct History {
@@ -47,18 +37,13 @@ struct History {
 struct ReadHistory {
   using Response = History;
   std::string id;
-  Response look_up(store::Database& database) const {
-    return {store::load_experiment(database, id), store::load_transitions(database, id)};
-  }
+  Response look_up(store::Database& database) const;
 };
 
 struct ReadJobs {
   using Response = std::vector<Job>;
   std::string id;
-  Response look_up(store::Database& database) const {
-    // Official clients refuse messages over 10 MB.
-    return store::load_jobs(database, store::load_experiment(database, id).id, 3 * kMiB);
-  }
+  Response look_up(store::Database& database) const;
 };
 
 struct NetworkRecord {
@@ -69,31 +54,27 @@ struct NetworkRecord {
 struct ReadNetwork {
   using Response = NetworkRecord;
   std::string id;
-  Response look_up(store::Database& database) const {
-    return {store::load_experiment(database, id), store::load_hosts(database, id)};
-  }
+  Response look_up(store::Database& database) const;
 };
 
 /// Throws RUN_NOT_FOUND.
 struct ReadRun {
   using Response = Run;
   std::string id;
-  Response look_up(store::Database& database) const { return store::load_run(database, id); }
+  Response look_up(store::Database& database) const;
 };
 
 /// Newest first, without commands and artifacts.
 struct ListRuns {
   using Response = std::vector<Run>;
   std::int64_t limit = 100;
-  Response look_up(store::Database& database) const { return store::list_runs(database, limit); }
+  Response look_up(store::Database& database) const;
 };
 
 struct ReadArtifacts {
   using Response = std::vector<Artifact>;
   std::string id;
-  Response look_up(store::Database& database) const {
-    return store::load_artifacts(database, store::load_experiment(database, id).id);
-  }
+  Response look_up(store::Database& database) const;
 };
 
 struct Census {
@@ -106,10 +87,7 @@ struct Census {
 /// Counts what all servers on this state directory have stored.
 struct TakeCensus {
   using Response = Census;
-  static Response look_up(store::Database& database) {
-    return {store::count_by_status(database), store::count_named(database),
-            std::ssize(store::unfinished_runs(database))};
-  }
+  static Response look_up(store::Database& database);
 };
 
 struct Subject {
@@ -125,19 +103,7 @@ struct Subject {
 struct ReadVersions {
   using Response = std::vector<std::string>;
   std::vector<Subject> subjects;
-  Response look_up(store::Database& database) const {
-    using enum Subject::Kind;
-    std::vector<std::string> versions;
-    versions.reserve(subjects.size());
-    for (const auto& [kind, id] : subjects) {
-      versions.push_back(kind == experiments  ? store::version_of_experiments(database)
-                         : kind == experiment ? store::version_of_experiment(database, id)
-                         : kind == snapshots  ? store::version_of_snapshots(database)
-                         : kind == runs       ? store::version_of_runs(database)
-                                              : store::version_of_run(database, id));
-    }
-    return versions;
-  }
+  Response look_up(store::Database& database) const;
 };
 
 using Lookups = List<MatchIds, ListReports, ListExperiments, ReadHistory, ReadJobs, ReadNetwork, ReadRun,

@@ -2,21 +2,9 @@
 
 #include <set>
 
-#include "actors/runs/labelled.hpp"
 #include "actors/runs/named_sandboxes.hpp"
-#include "core/base/log.hpp"
-#include "core/base/metrics.hpp"
-#include "store/files/run_folders.hpp"
-#include "store/tables/experiments.hpp"
-#include "store/tables/runs.hpp"
 
 namespace sandbox::actors {
-
-/// For a run that nobody carries out any more.
-inline void record_failed_run(Database& database, const std::string& run_id, const std::string& error) {
-  if (store::fail_run(database, run_id, error))
-    metrics::count(metrics::Counter::runs, name_of(RunState::failed));
-}
 
 /// Again and again: deletes the sandboxes that have expired, fails the runs of servers that have died, and
 /// removes old runs with their artifacts.
@@ -25,87 +13,16 @@ class Reaper {
   Reaper(Actor& self, NamedSandboxes& sandboxes) : self_(self), sandboxes_(sandboxes) {}
 
   /// The runs that this server has on record so far have lost their actors.
-  Task<> run() {
-    // In one step, so that no request finds a run that seems to go on. The first sweep kills their commands.
-    co_await result_of(self_.write_store([&state = self_.state_directory()](Database& database) {
-      for (const auto& run : store::unfinished_runs(database)) {
-        if (run.owner == state.writer_id() || !state.is_alive(run.owner))
-          record_failed_run(database, run.id, kAbandoned);
-      }
-    }));
-    for (;; co_await self_.sleep(self_.settings().runs.reaper_interval)) co_await make_round();
-  }
-
-  Task<> remove_old_runs() {
-    if (std::exchange(is_removing_, true)) co_return;
-    while (is_removing_) is_removing_ = co_await result_of(remove_some_runs()) == true;
-  }
+  Task<> run();
+  Task<> remove_old_runs();
 
  private:
-  static constexpr std::chrono::days kRunLifetime{7};
-
-  static constexpr const char* kAbandoned =
-      "The server stopped while this run was unfinished. Its command was killed, and is not run again.";
-
-  Task<> make_round() {
-    const auto find_due = [&state = self_.state_directory()](Database& database) {
-      auto abandoned = store::unfinished_runs(database);
-      std::erase_if(abandoned, [&](const auto& run) {
-        return run.owner == state.writer_id() || state.is_alive(run.owner);
-      });
-      return std::pair(std::move(abandoned), store::expired_identifiers(database, current_time()));
-    };
-    if (const auto due = co_await result_of(self_.read_store(find_due))) {
-      for (const auto& run : due->first) self_.launch(settle_abandoned(run.id, run.experiment_id));
-      for (const auto& identifier : due->second) self_.launch(expire(identifier));
-    }
-    self_.launch(expire_by_label());
-    self_.launch(remove_old_runs());
-  }
-
-  Task<> settle_abandoned(std::string run_id, std::string experiment_id) {
-    // That kills its command, if it has a sandbox.
-    co_await result_of(self_.ask_experiment(Recover{experiment_id}));
-    co_await self_.write_store(record_failed_run, run_id, kAbandoned);
-  }
-
-  Task<> expire(std::string identifier) {
-    // Each takes a thread and the engine's time. The next round has the rest.
-    constexpr std::size_t kAtOnce = 32;
-    if (expiring_.size() >= kAtOnce || !expiring_.insert(identifier).second) co_return;
-    const auto deleted = co_await result_of(sandboxes_.expire(identifier));
-    expiring_.erase(identifier);
-    if (!deleted) {
-      log::warning("sandbox_not_expired", {{"identifier", identifier}, {"reason", deleted.error().message}});
-    } else if (*deleted) {
-      log::info("sandbox_expired", {{"identifier", identifier}});
-      metrics::count(metrics::Counter::reaper_deletes);
-    }
-  }
-
-  Task<> expire_by_label() {
-    if (std::exchange(is_listing_, true)) co_return;
-    const auto containers = co_await result_of(list_labelled(self_, std::nullopt));
-    is_listing_ = false;
-    for (const auto& it : unwrap(containers)) {
-      if (has_expired_by_label(it, current_time())) self_.launch(expire(it.labelled.value().identifier));
-    }
-  }
-
+  Task<> make_round();
+  Task<> settle_abandoned(std::string run_id, std::string experiment_id);
+  Task<> expire(std::string identifier);
+  Task<> expire_by_label();
   /// Gives whether there were any.
-  Task<bool> remove_some_runs() {
-    const auto& settings = self_.settings().runs;
-    const auto runs = co_await self_.read_store([&settings](Database& database) {
-      return store::runs_to_remove(database, current_time() - kRunLifetime, settings.max_runs);
-    });
-    if (runs.empty()) co_return false;
-    // The files first: without its row, nobody would know of a folder.
-    co_await self_.offload([runs, &settings] {
-      for (const auto& run : runs) store::remove_run_folder(run, settings);
-    });
-    co_await self_.write_store(store::remove_runs, runs);
-    co_return true;
-  }
+  Task<bool> remove_some_runs();
 
   Actor& self_;
   NamedSandboxes& sandboxes_;
@@ -114,5 +31,8 @@ class Reaper {
   bool is_listing_ = false;
   bool is_removing_ = false;
 };
+
+/// For a run that nobody carries out any more.
+void record_failed_run(Database& database, const std::string& run_id, const std::string& error);
 
 }  // namespace sandbox::actors

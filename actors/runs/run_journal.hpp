@@ -3,7 +3,6 @@
 #include <set>
 
 #include "actors/framework/actor.hpp"
-#include "store/tables/runs.hpp"
 
 namespace sandbox::actors {
 
@@ -15,34 +14,13 @@ class RunJournal {
   RunJournal(Actor& self, const Run& run, RunManagerAddress manager, std::function<void(const Error&)> failed)
       : self_(self), run_(run), manager_(std::move(manager)), failed_(std::move(failed)) {}
 
-  void note(RunEvent event) {
-    auto* last = events_.empty() ? nullptr : &events_.back();
-    const bool continues = last != nullptr && !last->chunk.empty() && last->kind == event.kind &&
-                           last->number == event.number && std::ssize(last->chunk) < 32 * kKiB;
-    if (continues) {
-      last->chunk += event.chunk;
-      last->truncated = event.truncated;
-      return;
-    }
-    event.id = ++last_event_;
-    events_.push_back(std::move(event));
-  }
-
+  void note(RunEvent event);
   void note_command(std::int64_t index) { changed_commands_.insert(index); }
 
   /// Starts to store the run as it stands, with all that was noted.
-  void save() {
-    has_news_ = true;
-    if (!std::exchange(is_writing_, true)) self_.launch(write_news());
-  }
-
+  void save();
   /// The same, for a flow that waits until that is done.
-  Pending<Done> saved() {
-    auto [written, reply] = self_.expect<Done>();
-    waiting_.push_back(std::move(reply));
-    save();
-    return std::move(written);
-  }
+  Pending<Done> saved();
 
  private:
   struct Batch {
@@ -50,42 +28,8 @@ class RunJournal {
     std::vector<RunEvent> events;
   };
 
-  Batch take_batch() {
-    const auto& it = run_;
-    Batch batch{.news = {.id = it.id,
-                         .state = it.state,
-                         .started_at = it.started_at,
-                         .ended_at = it.ended_at,
-                         .experiment_id = it.experiment_id,
-                         .container_id = it.container_id,
-                         .sandbox_name = it.sandbox_name,
-                         .artifacts = it.artifacts,
-                         .artifacts_folder = it.artifacts_folder,
-                         .artifacts_error = it.artifacts_error,
-                         .error = it.error},
-                .events = std::exchange(events_, {})};
-    for (const auto index : std::exchange(changed_commands_, {})) {
-      batch.news.commands.push_back(it.commands.at(static_cast<std::size_t>(index)));
-    }
-    return batch;
-  }
-
-  Task<> write_news() {
-    while (std::exchange(has_news_, false)) {
-      const auto batch = std::make_shared<const Batch>(take_batch());
-      const auto waiting = std::exchange(waiting_, {});
-      for (;; co_await self_.sleep(std::chrono::seconds(1))) {
-        const auto saved = co_await result_of(self_.write_store(
-            [batch](Database& database) { store::save_run(database, batch->news, batch->events); }));
-        if (saved) break;
-        failed_(saved.error());
-        if (!may_pass(saved.error())) co_return;
-      }
-      if (!batch->events.empty()) send(manager_, RunAdvanced{run_.id, batch->events.back().id});
-      for (const auto& reply : waiting) reply(Done{});
-    }
-    is_writing_ = false;
-  }
+  Batch take_batch();
+  Task<> write_news();
 
   Actor& self_;
   const Run& run_;

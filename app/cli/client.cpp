@@ -3,6 +3,9 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include "app/cli/commands.hpp"
+#include "app/settings/configuration.hpp"
+
 namespace sandbox::app::cli {
 namespace {
 

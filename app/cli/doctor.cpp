@@ -1,4 +1,5 @@
 #include "app/cli/client.hpp"
+#include "app/cli/commands.hpp"
 #include "app/cli/limit_checks.hpp"
 #include "app/cli/throwaway.hpp"
 

@@ -5,6 +5,7 @@
 #include <poll.h>
 
 #include "app/cli/client.hpp"
+#include "app/cli/commands.hpp"
 #include "core/os/socket_peer.hpp"
 #include "core/os/sockets.hpp"
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/client.hpp"
+#include "app/cli/commands.hpp"
 #include "app/cli/experiment_text.hpp"
 #include "core/base/ids.hpp"
 #include "protocol/shapes/shapes.hpp"

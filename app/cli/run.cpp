@@ -4,6 +4,7 @@
 
 #include "app/cli/attendance.hpp"
 #include "app/cli/client.hpp"
+#include "app/cli/commands.hpp"
 #include "app/cli/throwaway.hpp"
 #include "project/results/hints.hpp"
 #include "protocol/shapes/shapes.hpp"

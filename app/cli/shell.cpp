@@ -2,6 +2,7 @@
 
 #include "app/cli/attendance.hpp"
 #include "app/cli/client.hpp"
+#include "app/cli/commands.hpp"
 #include "app/cli/layout.hpp"
 
 namespace sandbox::app::cli {

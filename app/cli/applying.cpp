@@ -1,78 +1,15 @@
-// `diff`, `apply` and `undo`.
+// `apply` and `undo`.
 #include <fmt/format.h>
 
 #include "app/cli/client.hpp"
+#include "app/cli/commands.hpp"
+#include "app/cli/diff_text.hpp"
 #include "app/cli/layout.hpp"
-#include "core/base/byte_size.hpp"
-#include "core/base/globs.hpp"
-#include "core/base/paths.hpp"
-#include "core/base/text.hpp"
-#include "project/changes/diff.hpp"
-#include "project/changes/patch.hpp"
+#include "app/cli/typed_paths.hpp"
 #include "protocol/shapes/merge_shapes.hpp"
-#include "protocol/shapes/shapes.hpp"
 
 namespace sandbox::app::cli {
 namespace {
-
-/// The PATH arguments as an agent would give them, checked. They are not tidied: the actors do that, and
-/// twice would turn `./workspace` into the workspace itself.
-std::vector<std::string> as_in_sandbox(std::vector<std::string> typed, const Experiment& experiment) {
-  read_choice("PATH", typed, "");
-  const auto& project = experiment.project_path;
-  for (auto& path : typed) {
-    if (project && is_within(path, *project)) path = "./" + path.substr(project->size());
-  }
-  return typed;
-}
-
-/// On standard output, for a person: controls are escaped, and a binary is only named.
-void print_for_reading(const Change& change, const Contents& contents) {
-  if (change.binary) {
-    const auto size = format_byte_size(change.after ? change.after->size : change.before.value().size);
-    return out().line(out().paint(Style::bold, fmt::format("Binary file {} {} ({})", printable(change.path),
-                                                           name_of(change.type()), size)));
-  }
-  std::string diff;
-  project::write_git_diff(
-      change, "", contents, [&diff](std::string_view bytes) { diff += bytes; }, project::Audience::reader);
-  diff.pop_back();
-  std::string shown;
-  bool is_in_hunk = false;
-  for (const auto line : split(diff, '\n')) {
-    is_in_hunk = line.starts_with("@@") || (is_in_hunk && !line.starts_with("diff "));
-    const auto style = !is_in_hunk             ? Style::bold
-                       : line.starts_with('@') ? Style::cyan
-                       : line.starts_with('+') ? Style::green
-                       : line.starts_with('-') ? Style::red
-                                               : Style::plain;
-    shown += out().paint(style, printable(line, "\t")) + '\n';
-  }
-  out().write(shown);
-}
-
-void explain_silence(const std::string& id, bool has_other_changes) {
-  if (has_other_changes) return warn("No changed file matches. Paths start at the top of the project.");
-  if (out().is_terminal()) out().line(id + " has no changes.");
-}
-
-void print_stat(const project::ChangeView& view) {
-  if (view.changes.empty()) return explain_silence(view.experiment_id, view.totals.files_changed() > 0);
-  auto changes = view.changes;
-  std::ranges::sort(changes, {}, [](const auto& shown) -> const std::string& { return shown.change.path; });
-  auto table = change_table();
-  for (const auto& shown : changes) table.add(change_row(shown.change));
-  table.print(out());
-  out().line(describe(view.chosen));
-}
-
-void narrow(actors::FullChanges& full, const std::vector<std::string>& globs) {
-  for (const auto& stale : project::omission_warnings(full.changes)) std::erase(full.warnings, stale);
-  std::erase_if(full.changes.changes, [&](const Change& one) { return !any_glob_covers(globs, one.path); });
-  std::erase_if(full.changes.side_files,
-                [&](const SideFile& one) { return !any_glob_covers(globs, one.path); });
-  std::ranges::move(project::omission_warnings(full.changes), std::back_inserter(full.warnings));
-}
 
 struct Wording {
   /// Before the project's path. `{}` is the experiment.
@@ -208,35 +145,6 @@ int ask_and_write(const std::function<ApplyOutcome(std::optional<std::string>)>&
 }
 
 }  // namespace
-
-int run(Client& client, const Diff& command) {
-  const auto id = client.resolve(command.id);
-  const auto experiment = client.experiment(id);
-  const auto globs = as_in_sandbox(command.paths, experiment);
-  if (command.json || command.stat) {
-    constexpr std::int64_t kNoLimit = INT64_MAX / 2;
-    const auto view = client.call(actors::InspectChanges{{.include_diffs = command.json,
-                                                          .max_files = kNoLimit,
-                                                          .bytes_per_list = kNoLimit,
-                                                          .bytes_of_changes = kNoLimit,
-                                                          .paths = globs},
-                                                         id});
-    command.json ? print_json(protocol::changes_shape().shape().render(view)) : print_stat(view);
-    return 0;
-  }
-  auto full = client.call(actors::ReadChanges{id});
-  const bool has_changes = !full.changes.changes.empty();
-  if (!globs.empty()) narrow(full, read_globs("PATH", globs, experiment.workspace_path));
-  if (out().is_terminal()) {
-    for (const auto& change : full.changes.changes) print_for_reading(change, client.state());
-  } else {
-    project::write_patch(full.changes, full.project_prefix, full.warnings, client.state(),
-                         [](std::string_view bytes) { out().write(bytes); });
-  }
-  if (full.changes.changes.empty()) explain_silence(id, has_changes);
-  warn_each(full.warnings);
-  return 0;
-}
 
 int run(Client& client, const Apply& command) {
   const auto id = client.resolve(command.id);

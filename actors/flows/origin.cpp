@@ -1,0 +1,95 @@
+#include "actors/flows/origin.hpp"
+
+#include "actors/flows/snapshots.hpp"
+#include "project/files/enclosing_root.hpp"
+#include "store/tables/replays.hpp"
+#include "store/tables/snapshots.hpp"
+#include "store/tables/trees.hpp"
+
+namespace sandbox::actors {
+namespace {
+
+Task<std::optional<Baseline>> find_inherited_baseline(Actor& self, const Experiment& experiment) {
+  if (experiment.is_bind_mounted() || (!experiment.snapshot_id && !experiment.replay_of))
+    co_return std::nullopt;
+  co_return co_await self.read_store([experiment](Database& database) {
+    return experiment.snapshot_id ? store::load_snapshot_baseline(database, *experiment.snapshot_id)
+                                  : store::load_first_baseline(database, *experiment.replay_of);
+  });
+}
+
+Origin read_origin(const ExperimentPlan& plan, const std::shared_ptr<Baseline>& inherited,
+                   const Context& context) {
+  const auto& experiment = plan.experiment;
+  if (inherited) {
+    project::check_still_allowed(experiment, *inherited, context.state, context.settings);
+    return StoredTree{inherited, plan.takes_current_tree};
+  }
+  auto selection = project::select_files(experiment, plan.files, context.settings);
+  if (experiment.is_bind_mounted()) return ReadOnlyProject{std::move(selection)};
+  if (experiment.identifier) return NoProject{{.rules = std::move(selection.rules)}};
+  return CopiedProject{std::move(selection)};
+}
+
+}  // namespace
+
+Task<Origin> choose_origin(Actor& self, ExperimentPlan& plan, const Caller& caller) {
+  auto& experiment = plan.experiment;
+  if (experiment.snapshot_id) {
+    caller.report("Waiting for the copy of its files");
+    const auto snapshot = co_await await_snapshot(self, *experiment.snapshot_id, caller.cancellation);
+    // Nobody else is told of one that was made for forks.
+    if (!snapshot.name && snapshot.is_retired) append(experiment.warnings, snapshot.warnings);
+  }
+  std::shared_ptr<Baseline> inherited;
+  if (auto found = co_await find_inherited_baseline(self, experiment)) {
+    inherited = std::make_shared<Baseline>(std::move(*found));
+  } else {
+    caller.report("Choosing the project's files");
+  }
+  auto [origin, root_notice] = co_await self.offload([plan, inherited, &context = self.context()] {
+    return std::pair{read_origin(plan, inherited, context),
+                     project::notice_of_enclosing_root(plan.experiment, context.settings)};
+  });
+  experiment.root_notice = root_notice;
+  if (root_notice) experiment.warnings.push_back(*root_notice);
+  co_return std::move(origin);
+}
+
+SandboxSpec spec_for(const ExperimentPlan& plan, Origin& origin, const Caller& caller) {
+  SandboxSpec spec{.ref = ref_to(plan.experiment),
+                   .environment = plan.environment,
+                   .takes_over = plan.takes_over,
+                   .runs_entrypoint = plan.run_entrypoint,
+                   .progress = caller.on_progress,
+                   .cancellation = caller.cancellation};
+  if (auto* project = std::get_if<ReadOnlyProject>(&origin)) {
+    spec.fill_workspace =
+        [root = *plan.experiment.project_path, copy = project->copy, progress = spec.progress,
+         files = std::make_shared<project::Selection>(std::move(project->selection))](Guest& guest) {
+          *copy = project::copy_for_reading(root, *files, guest, progress);
+        };
+  }
+  return spec;
+}
+
+Task<FilledWorkspace> fill_workspace(Actor& self, const Experiment& experiment, Origin origin,
+                                     const std::shared_ptr<Guest>& guest, const Caller& caller) {
+  if (auto* project = std::get_if<ReadOnlyProject>(&origin)) co_return {{std::move(*project->copy)}};
+  if (auto* none = std::get_if<NoProject>(&origin)) co_return {{{.baseline = std::move(none->baseline)}}};
+  auto lease = co_await lease_contents(self);
+  if (std::holds_alternative<CopiedProject>(origin)) caller.report("Copying the project", 0);
+  auto files = co_await self.offload([=, origin = std::move(origin), progress = caller.on_progress,
+                                      &context = self.context()]() mutable -> project::Inherited {
+    if (auto* tree = std::get_if<StoredTree>(&origin)) {
+      return project::inherit_files(experiment, std::move(*tree->baseline), tree->takes_current_tree, *guest,
+                                    context.state, context.settings);
+    }
+    return {project::import_project(experiment.project_path.value_or(""),
+                                    std::move(std::get<CopiedProject>(origin).selection), *guest,
+                                    context.state, context.settings, progress)};
+  });
+  co_return {std::move(files), std::move(lease)};
+}
+
+}  // namespace sandbox::actors

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <variant>
+
+#include "actors/flows/stored_contents.hpp"
+#include "project/merge/inheritance.hpp"
+
+// Where a new experiment's files come from.
+namespace sandbox::actors {
+
+/// The host's files, copied into the running sandbox. With no project, there are none.
+struct CopiedProject {
+  project::Selection selection;
+};
+
+/// The host's files as they are now, copied before the sandbox starts, since it cannot write there.
+struct ReadOnlyProject {
+  project::Selection selection;
+  /// Filled in on the engine's worker, before it answers with the sandbox.
+  std::shared_ptr<project::Import> copy = std::make_shared<project::Import>();
+};
+
+/// The baseline of a snapshot, whose image has the files, or of the original of a replay.
+struct StoredTree {
+  std::shared_ptr<Baseline> baseline;
+  bool takes_current_tree = false;
+};
+
+/// A sandbox of `run_sandbox`, whose files are not followed.
+struct NoProject {
+  Baseline baseline;
+};
+
+using Origin = std::variant<CopiedProject, ReadOnlyProject, StoredTree, NoProject>;
+
+/// Waits for the snapshot if there is one, and adds its warnings to the plan's experiment.
+Task<Origin> choose_origin(Actor& self, ExperimentPlan& plan, const Caller& caller);
+
+/// What the engine is to make.
+SandboxSpec spec_for(const ExperimentPlan& plan, Origin& origin, const Caller& caller);
+
+struct FilledWorkspace : project::Inherited {
+  /// Until the baseline is stored.
+  ContentsLease lease;
+};
+
+Task<FilledWorkspace> fill_workspace(Actor& self, const Experiment& experiment, Origin origin,
+                                     const std::shared_ptr<Guest>& guest, const Caller& caller);
+
+}  // namespace sandbox::actors

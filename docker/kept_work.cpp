@@ -2,6 +2,7 @@
 
 #include "docker/containers.hpp"
 #include "docker/delivery.hpp"
+#include "docker/labels.hpp"
 #include "docker/volume_reader.hpp"
 #include "guest/shared/messages.hpp"
 

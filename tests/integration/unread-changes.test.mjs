@@ -81,6 +81,6 @@ test('a deleted source keeps tests from passing on what was built from it', asyn
 test('what is built from a moved source is no leftover', async () => {
   const { experiment } = await builtProject();
   await experiment.output('mkdir new dist/new; mv lib.sh new; cat new/lib.sh >dist/new/lib.sh; rm dist/lib.sh');
-  const command = '. ./dist/new/lib.sh; echo "1 passed in 0.1s"';
+  const command = '. ./dist/new/lib.sh && echo "1 passed in 0.1s"';
   assertFields((await experiment.call('run_tests', { command })).test_summary, { outcome: 'passed' });
 });

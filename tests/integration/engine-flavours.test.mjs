@@ -6,6 +6,7 @@ import { assertCode, assertFields, assertWarns } from '../support/assertions.mjs
 import { engineRequest } from '../support/engine.mjs';
 import { answer, engineProxyFor } from '../support/proxy.mjs';
 import { serverFor } from '../support/server.mjs';
+import { imageFor } from '../support/service-image.mjs';
 
 /** What Podman's `/info` says on cgroup v2. */
 const CGROUP_V2 = { CgroupVersion: '2', CpuCfsQuota: false, MemoryLimit: false, SwapLimit: false };
@@ -50,6 +51,19 @@ describe('an engine that says it is', { concurrency: 3 }, () => {
     const refusal = await experiment.refusal('fork_experiment', { objectives: ['a'] });
     assertFields(refusal, { code: 'UNSUPPORTED', text: /Podman 4\.9\.3 or later, and this is 4\.3\.1/ });
     assertCode(await server.refusal('create_experiment', { network_mode: 'restricted' }), 'UNSUPPORTED');
+  });
+
+  test('Podman before 5.6 is refused copies of an image with volumes, and of no other', async (t) => {
+    const { server } = await podmanFor(t, { Version: '5.5.2' });
+    const base_image = await imageFor(t, { Cmd: ['sh'], Volumes: { '/data': {} } });
+    const experiment = await server.createExperiment({ base_image });
+    const refused = { code: 'UNSUPPORTED', text: /volumes need Podman 5\.6\.0 or later, and this is 5\.5\.2/ };
+
+    assertFields(await experiment.refusal('fork_experiment', { objectives: ['a'] }), refused);
+    assertFields(await experiment.refusal('snapshot_experiment'), refused);
+
+    assert.equal(await experiment.output('echo awake'), 'awake\n');
+    await (await server.createExperiment()).fork('plain');
   });
 
   test("Docker's snap is not asked for no-new-privileges, and commands have the flag all the same", async (t) => {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
 import { copyFileSync, readdirSync, readFileSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -132,6 +133,20 @@ test('prune frees the room of contents and of logs on a full disk', async (t) =>
   assertFields(JSON.parse(stdout), { status: 'PRUNED', forgotten: [old.id] });
   assert.ok(disk.freeBytes() > 6 * MB, `${disk.freeBytes()}`);
   assert.equal(await experiment.output('cat file'), 'precious\n');
+  assertSound(server, disk);
+});
+
+test("prune works on a full disk with no patch to remove, and no room left in the database's log", async (t) => {
+  const { server, disk } = await withWork(t);
+  // Little has been written, so the log has not been reused yet, and any commit would lengthen it.
+  const old = await server.createExperiment({ project_path: makeProject(server, { large: randomBytes(3 * MB) }) });
+  await old.call('destroy_experiment');
+  disk.fill();
+
+  const { status, stderr } = disk.run(['prune', '--older-than', '0', '--yes']);
+
+  assert.equal(status, 0, stderr);
+  assert.ok(disk.freeBytes() > 2 * MB, `${disk.freeBytes()}`);
   assertSound(server, disk);
 });
 

@@ -80,6 +80,13 @@ test('a read-only workspace has the ignored files too, but not .git or later sec
   assert.equal(treeHash(project_path), before);
 });
 
+test("a read-only workspace does not show a remote's password", async () => {
+  const project_path = makeRepository(server, named(['a']));
+  git(project_path, ['remote', 'add', 'origin', 'https://user:made-up@example.invalid/repository']);
+  const experiment = await server.createExperiment({ project_path, ...BIND });
+  assertFields(await experiment.run('cat a; grep -r made-up .'), { stdout: 'a\n' });
+});
+
 test('a read-only workspace does without the ignored files if they are too many, and says so', async (t) => {
   const small = await serverFor(t, { env: { SANDBOX_MCP_MAX_PROJECT_FILES: '1' } });
   const project_path = makeProject(small, named(['a', 'node_modules/x']));

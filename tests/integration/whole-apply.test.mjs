@@ -1,11 +1,13 @@
 // APPLIED means that the host has all that the agent made and that git would track.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { test } from 'node:test';
 import { numbered, Pair, pathsOf } from '../support/applying.mjs';
 import { assertFields, assertWarns } from '../support/assertions.mjs';
 import { outputOf } from '../support/command-line.mjs';
 import { removeContainer } from '../support/engine.mjs';
+import { binary } from '../support/paths.mjs';
 import { git, makeRepository, named } from '../support/project.mjs';
 import { serverFor } from '../support/server.mjs';
 import { sharedServer } from '../support/shared-server.mjs';
@@ -163,4 +165,26 @@ test('a file 1,000 folders deep is found, applied, and copied in again', async (
   await pair.inSandbox(`mkdir -p ${folder}; echo deep >${folder}file`);
   assertFields(pair.apply(), { status: 'APPLIED' });
   assert.equal(await (await Pair.from(server, pair.root)).inSandbox(`cat ${folder}file`), 'deep\n');
+});
+
+// Runs a program, and prints how often the folder itself was opened or closed. Two like events in a row would be one.
+const COUNT_OPENS = `
+import ctypes, os, subprocess, sys
+IN_OPEN, IN_CLOSE_NOWRITE, EVENT_BYTES = 0x20, 0x10, 16
+libc = ctypes.CDLL(None)
+events = libc.inotify_init1(os.O_NONBLOCK)
+libc.inotify_add_watch(events, os.fsencode(sys.argv[1]), IN_OPEN | IN_CLOSE_NOWRITE)
+subprocess.run(sys.argv[2:], check=True, stdout=subprocess.DEVNULL)
+os.listdir(sys.argv[1])
+print(len(os.read(events, 1 << 20)) // EVENT_BYTES)`;
+
+test('an apply does not walk down from the top again for each folder of a deep tree', async () => {
+  const eventsAt = async (depth) => {
+    const pair = await Pair.of(server, named(['d/a']));
+    await pair.inSandbox(making([`${'d/'.repeat(depth)}file`]));
+    const args = ['-c', COUNT_OPENS, pair.path('d'), binary, 'apply', pair.experiment.id, '--yes'];
+    return Number(execFileSync('/usr/bin/python3', args, { env: server.installation.env(), stdio: 'pipe' }));
+  };
+  const [shallow, deep] = [await eventsAt(5), await eventsAt(100)];
+  assert.ok(deep < 2 * shallow, `${shallow}, then ${deep}`);
 });

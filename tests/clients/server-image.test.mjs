@@ -84,6 +84,8 @@ test("the compose file serves experiments and runs from the server's image", asy
   await compose('up', '--build', '--detach');
   const server = await inspectContainer(await compose('ps', '-q'));
   assert.deepEqual(server.HostConfig.PortBindings, { [`${port}/tcp`]: [{ HostIp: '127.0.0.1', HostPort: `${port}` }] });
+  // SELinux would keep it from its mounts.
+  assert.ok(server.HostConfig.SecurityOpt.includes('label=disable'), `${server.HostConfig.SecurityOpt}`);
 
   // The port is published on the engine's loopback, which only a container in its network can reach.
   const { Id: client } = await engineRequest('POST', '/containers/create', {

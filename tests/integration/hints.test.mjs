@@ -54,6 +54,24 @@ test('a failure for want of the node_modules that stayed on the host names inclu
   assertFields(await project.run('cargo test'), { hint: /pick a base_image/ });
 });
 
+test('a missing dependency is to be installed, and the image is not blamed', async () => {
+  const project_path = makeProject(server, { 'package.json': '{"scripts": {"test": "jest"}}' });
+  const project = await server.createExperiment({ project_path, base_image: 'sandbox-test/node22' });
+  const { hint } = await project.call('run_tests');
+  assert.match(hint, /^jest is not installed.*npm install/);
+  assert.doesNotMatch(hint, /base_image/);
+});
+
+test('apt, as a user who is not root, is told how to be root', async () => {
+  const debian = await server.createExperiment({ base_image: 'sandbox-test/debian', user: '1000' });
+  assertFields(await debian.run('apt-get install jq'), { stderr: /are you root/, hint: /with user "root"/ });
+});
+
+test('a failure for want of a withheld file names it', async () => {
+  const project = await server.createExperiment({ project_path: makeProject(server, { 'certs/server.key': 'made up' }) });
+  assertFields(await project.run('cat certs/server.key'), { hint: /withheld.*certs\/server\.key/ });
+});
+
 test("tests that cannot import the project's own package are told of PYTHONPATH, which mends them", async () => {
   const project_path = makeProject(server, {
     'src/cart/__init__.py': '',
@@ -82,4 +100,16 @@ test("a failure's place is relative to any workspace, and has no line in code th
   };
   assert.deepEqual(await placeOf('/srv/code/test/a.js:7:12'), ['test/a.js', 7]);
   assert.deepEqual(await placeOf('/srv/code/test/a.js:1:74913'), ['test/a.js', null]);
+});
+
+test("a failure's place in a pnpm workspace is from the workspace's top", async () => {
+  const output = ['TAP version 13', 'not ok 1 a', '  ---', '    at: Test.x (test/a.js:7:12)', '  ...', '1..1'];
+  const project_path = makeProject(server, {
+    'packages/api/test/a.js': '',
+    'packages/web/test/a.js': '',
+    output: output.map((line) => `packages/web test: ${line}\n`).join(''),
+  });
+  const project = await server.createExperiment({ project_path });
+  const { test_summary } = await project.call('run_tests', { command: 'cat output; exit 1' });
+  assertFields(test_summary.failures[0], { file: 'packages/web/test/a.js', line: 7 });
 });

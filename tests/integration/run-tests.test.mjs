@@ -39,6 +39,15 @@ test('the marker of highest rank in the workspace, as it is now, picks the runne
   }
 });
 
+test("CTest's suites are run, and not a make target that only runs a demo", async () => {
+  const project_path = makeProject(server, {
+    'CMakeLists.txt': 'enable_testing()\nadd_test(NAME sums COMMAND sums)\n',
+    Makefile: 'test: demo\n\t./demo\n',
+  });
+  const experiment = await server.createExperiment({ project_path });
+  assertFields(await experiment.call('run_tests'), { command: /^cmake .*ctest/ });
+});
+
 test('a real pytest run gives counts, names and where each failure is', async () => {
   const project_path = makeProject(server, {
     'pytest.ini': '',

@@ -3,6 +3,7 @@ import { test } from 'node:test';
 import { assertFields } from '../support/assertions.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { sharedServer } from '../support/shared-server.mjs';
+import { query } from '../support/state-directory.mjs';
 
 // A child, one in a session of its own, an orphan, and one that ignores TERM.
 const tree = (sleep) => `${sleep} & setsid ${sleep} & (setsid ${sleep} &); (trap '' TERM; exec ${sleep}) &`;
@@ -83,4 +84,16 @@ test("no timeout, or 0, means the experiment's, and a call may ask for longer", 
     jobs.map(({ status }) => status),
     ['TIMEOUT', 'TIMEOUT', 'COMPLETED'],
   );
+});
+
+test('a test run gets the longest time, unless the call, the experiment or the operator chose one', async () => {
+  const timeoutOf = async (on, args) => {
+    const { job_id } = await on.call('run_tests', { command: 'true', ...args });
+    return query(server.installation, `SELECT timeout_seconds FROM jobs WHERE id = '${job_id}'`)[0].timeout_seconds;
+  };
+  const strict = await server.startAnother({ env: { SANDBOX_MCP_DEFAULT_TIMEOUT_SECONDS: '120' } });
+  assert.equal(await timeoutOf(experiment), 1800);
+  assert.equal(await timeoutOf(experiment, { timeout: 60 }), 60);
+  assert.equal(await timeoutOf(await server.createExperiment({ timeout: 90 })), 90);
+  assert.equal(await timeoutOf(await strict.createExperiment()), 120);
 });

@@ -23,6 +23,7 @@ test('text is UTF-8, unless the image sets a locale', async (t) => {
 test('programs see as many cores as cpu_limit gives', async () => {
   const experiment = await server.createExperiment({ base_image: 'sandbox-test/node22', cpu_limit: 0.9 });
   assert.equal(await experiment.output(`nproc; node -p 'os.availableParallelism()'`), '1\n1\n');
+  assert.equal((await experiment.call('run_tests', { command: "node -p 'os.cpus().length'" })).stdout, '1\n');
 });
 
 test('a user with no home gets one of their own, which a fork keeps', async () => {

@@ -35,6 +35,14 @@ for (const image of ['node20', 'node22']) {
   });
 }
 
+test('under a script, a whole run of Cargo that a test prints is in no count', async () => {
+  const experiment = await create('node22', {
+    run: 'node a.js',
+    'a.js': nodeTests("test('prints', () => console.log('running 3 tests\\ntest result: ok. 3 passed; 0 failed'));"),
+  });
+  assertFields(await summaryOf(experiment, 'sh run'), { outcome: 'passed', total: 1 });
+});
+
 test('a test file that stays alive after its tests is not taken for a slow one', async () => {
   const experiment = await create('node22', { 'a.js': nodeTests("test('leaks', () => { setInterval(() => {}, 100); });") });
   const job = await experiment.call('run_tests', { command: 'node --test a.js', timeout: 6 });
@@ -68,6 +76,8 @@ test("plain go test is counted from Go's events, and shown as text, with paths f
   const event = (Action, Test, Output) =>
     JSON.stringify({ Time: '', Action, Package: 'example.com/shop/tax', Test, Output });
   const experiment = await create('busybox', {
+    go: '#!/bin/sh\nif [ "$2 $3" = "-json -count=1" ]; then cat events; else cat text; fi; exit 1',
+    'svc/text': '--- FAIL: TestBad (0.00s)\n    a_test.go:7: wrong\nFAIL\nFAIL\texample.com/shop/tax\t0.1s\n',
     'svc/go.mod': 'module example.com/shop\n',
     'svc/a_test.go': '',
     'svc/tax/a_test.go': '',
@@ -81,7 +91,7 @@ test("plain go test is counted from Go's events, and shown as text, with paths f
       '',
     ].join('\n'),
   });
-  await experiment.run(`printf '#!/bin/sh\\n[ "$2 $3" = "-json -count=1" ] && cat events; exit 1' >/bin/go; chmod +x /bin/go`);
+  await experiment.run('cp go /bin; chmod +x /bin/go');
 
   for (const command of [undefined, 'go test ./...']) {
     const { stdout, test_summary } = await experiment.call('run_tests', { command, workdir: 'svc' });

@@ -87,7 +87,9 @@ std::vector<wire::Edited> EditLedger::survey(const std::vector<std::string>& pat
     if (file && (asked || entry.is_listed_unasked)) {
       found.push_back({path, entry.use, nanoseconds(file->st_ctim)});
     }
-    if (!file || entries_.size() > kMostEntries) {
+    const bool may_be_in_a_build = !file && (entry.use == Use::read || entry.is_listed_unasked);
+    if (may_be_in_a_build) found.push_back({path, Use::deleted});
+    if ((!file && !may_be_in_a_build) || entries_.size() > kMostEntries) {
       unwatch(entry);
       entries_.erase(path);
     }

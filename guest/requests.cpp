@@ -185,6 +185,9 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
       return guest::describe_kept_work();
     case read_environment:
       return download(wire::encode(setup->passed_variables));
+    case set_tripwires:
+      return download(wire::encode(
+          state.tripwires.replace(setup->workspace, wire::decode<std::vector<std::string>>(arguments))));
     case survey_edits:
       return download(wire::encode(setup->edits.survey(wire::decode<std::vector<std::string>>(arguments))));
   }

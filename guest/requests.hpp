@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "guest/command.hpp"
+#include "guest/tripwires.hpp"
 #include "guest/tunnels.hpp"
 
 namespace sandbox::guest {
@@ -11,6 +12,7 @@ namespace sandbox::guest {
 /// What all channels to one guest share.
 struct GuestState {
   std::optional<Setup> setup;
+  Tripwires tripwires;
   std::optional<ProxyPort> proxy;
   /// By job id.
   std::map<std::string, std::shared_ptr<Command>> commands;

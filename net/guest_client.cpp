@@ -94,13 +94,21 @@ class GuestClient : public Guest {
       for (const auto& path : paths) files.push_back({.path = path});
       return files;
     }
+    using enum EditedFile::Use;
     for (auto& file : *edited) {
-      const auto use = file.use == wire::Edited::Use::read     ? EditedFile::Use::read
-                       : file.use == wire::Edited::Use::unread ? EditedFile::Use::unread
-                                                               : EditedFile::Use::unknown;
+      const auto use = file.use == wire::Edited::Use::read      ? read
+                       : file.use == wire::Edited::Use::unread  ? unread
+                       : file.use == wire::Edited::Use::deleted ? deleted
+                                                                : unknown;
       files.push_back({std::move(file.path), use, file.changed_ns});
     }
     return files;
+  }
+
+  std::optional<std::vector<std::string>> set_tripwires(const std::vector<std::string>& paths) override {
+    auto opened =
+        download<std::vector<std::string>>(wire::encode(Operation::set_tripwires, paths), "watch files");
+    return opened ? std::optional(std::move(*opened)) : std::nullopt;
   }
 
   std::optional<std::int64_t> file_clock_ns() override try {

@@ -89,7 +89,7 @@ class ExperimentActor : public Actor {
 
   Task<> handle(RunJob request, Reply<Job> reply) {
     // The run waits for another server by itself, so that no call queues up behind it here.
-    const auto turn = co_await take_usable(Purpose::look, reply);
+    const auto turn = co_await take_usable(Purpose::use, reply);
     if (!turn.lock) throw held_by_another_server(id());
     request.job.launch.idle_limit = turn.experiment.idle_limit;
     co_await enter(turn);
@@ -97,7 +97,7 @@ class ExperimentActor : public Actor {
   }
 
   Task<Experiment> handle(Enter /*request*/, Reply<Experiment> reply) {
-    const auto turn = co_await take_usable(Purpose::look, reply);
+    const auto turn = co_await take_usable(Purpose::use, reply);
     // With no job to explain the lock, the other server may be tearing the sandbox down.
     if (!turn.lock && turn.experiment.status != ExperimentStatus::running) throw held_by_another_server(id());
     co_await enter(turn, reply.caller());

@@ -51,7 +51,7 @@ Task<bool> JobQueries::try_to_answer(const QueryJob& query, const Reply<Job>& re
 }
 
 Task<bool> JobQueries::follow_entrypoint(const QueryJob& query, const Reply<Job>& reply) {
-  const auto turn = co_await turns_.take(Purpose::look, reply);
+  const auto turn = co_await turns_.take(Purpose::use, reply);
   if (turn.experiment.has_live_sandbox()) check_allowed(turn.experiment, self_.settings());
   const auto entered = co_await result_of(enter_sandbox(self_, turn.experiment, jobs_));
   // The server that holds the lock is destroying it, and is about to record that.

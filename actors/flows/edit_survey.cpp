@@ -2,35 +2,54 @@
 
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/looks.hpp"
-#include "project/results/leftovers.hpp"
 #include "project/results/unread_changes.hpp"
 #include "store/tables/test_runs.hpp"
 
 namespace sandbox::actors {
+namespace {
 
-Task<EditSurvey> survey_edits(Actor& self, const Experiment& experiment) {
+Task<std::shared_ptr<const ChangeSet>> current_changes(Actor& self, const Experiment& experiment) {
   auto examined = co_await examine_workspace(self, {.experiment = experiment, .if_stopped = IfStopped::fail},
                                              project::Keep::diffable);
-  const auto ask = [changes = std::make_shared<const ChangeSet>(std::move(examined.changes))](Guest& guest) {
-    return EditSurvey{guest.survey_edits(project::paths_to_survey(*changes)),
-                      project::find_used_leftovers(*changes, guest)};
+  co_return std::make_shared<const ChangeSet>(std::move(examined.changes));
+}
+
+Task<> judge_reads(Actor& self, const Experiment& experiment, TestSummary& summary,
+                   std::int64_t run_started_ns, const Result<project::Leftovers>& leftovers) {
+  const auto find_used = [all = unwrap(Result<project::Leftovers>(leftovers))](Guest& guest) {
+    return project::find_used(all, guest);
   };
+  // Before the look, which may open them too.
+  auto used = co_await in_sandbox(self, experiment, find_used, IfStopped::fail);
+  auto files = co_await survey_edits(self, experiment);
+  const auto earlier_ends = co_await result_of(self.read_store(store::load_test_run_ends, experiment.id));
+  project::note_unread(summary, std::move(files), run_started_ns,
+                       earlier_ends.value_or(std::vector<std::int64_t>()));
+  project::note_leftovers(summary, std::move(used));
+}
+
+}  // namespace
+
+Task<std::vector<EditedFile>> survey_edits(Actor& self, const Experiment& experiment) {
+  const auto changes = co_await current_changes(self, experiment);
+  const auto ask = [changes](Guest& guest) { return guest.survey_edits(project::paths_to_survey(*changes)); };
   co_return co_await in_sandbox(self, experiment, ask, IfStopped::fail);
 }
 
+Task<project::Leftovers> watch_leftovers(Actor& self, const Experiment& experiment) {
+  const auto changes = co_await current_changes(self, experiment);
+  const auto watch = [changes](Guest& guest) {
+    return project::watch_leftovers(*changes, guest.survey_edits(project::paths_to_survey(*changes)), guest);
+  };
+  co_return co_await in_sandbox(self, experiment, watch, IfStopped::fail);
+}
+
 Task<> check_edits_were_read(Actor& self, const Experiment& experiment, TestSummary& summary,
-                             std::int64_t run_started_ns) {
-  auto survey = co_await result_of(survey_edits(self, experiment));
-  if (survey) {
-    const auto earlier_ends = co_await result_of(self.read_store(
-        [id = experiment.id](store::Database& database) { return store::load_test_run_ends(database, id); }));
-    project::note_unread(summary, std::move(survey->files), run_started_ns,
-                         earlier_ends.value_or(std::vector<std::int64_t>()));
-    project::note_leftovers(summary, survey->leftovers);
-  } else if (summary.outcome == TestOutcome::passed) {
-    summary.outcome = TestOutcome::unknown;
-    summary.reason = "It could not be checked that the tests ran the edited code. " + survey.error().message;
-  }
+                             std::int64_t run_started_ns, const Result<project::Leftovers>& leftovers) {
+  const auto judged = co_await result_of(judge_reads(self, experiment, summary, run_started_ns, leftovers));
+  if (judged || summary.outcome != TestOutcome::passed) co_return;
+  summary.outcome = TestOutcome::unknown;
+  summary.reason = "It could not be checked that the tests ran the edited code. " + judged.error().message;
 }
 
 }  // namespace sandbox::actors

@@ -1,21 +1,19 @@
 #pragma once
 
 #include "actors/framework/actor.hpp"
+#include "project/results/leftovers.hpp"
 
 namespace sandbox::actors {
 
-struct EditSurvey {
-  std::vector<EditedFile> files;
-  /// Built from sources that have since been deleted.
-  std::vector<std::string> leftovers;
-};
-
 /// Asks a running sandbox which of its edited files a command has read. That also lets its copies know.
-Task<EditSurvey> survey_edits(Actor& self, const Experiment& experiment);
+Task<std::vector<EditedFile>> survey_edits(Actor& self, const Experiment& experiment);
+
+/// For a test run that is about to start.
+Task<project::Leftovers> watch_leftovers(Actor& self, const Experiment& experiment);
 
 /// Adds the unread changes to the summary of a run that has just ended. It never fails: a pass that cannot be
 /// checked becomes `unknown`.
 Task<> check_edits_were_read(Actor& self, const Experiment& experiment, TestSummary& summary,
-                             std::int64_t run_started_ns);
+                             std::int64_t run_started_ns, const Result<project::Leftovers>& leftovers);
 
 }  // namespace sandbox::actors

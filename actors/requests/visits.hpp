@@ -15,7 +15,7 @@ enum class Purpose {
   /// Nothing, so it holds up no other server however long it takes.
   watch,
   /// It takes the lock if that is free, and does without otherwise.
-  look,
+  use,
   /// It waits for the lock.
   change,
 };
@@ -72,7 +72,7 @@ struct SyncProject {
 /// NEEDS_APPROVAL, with that digest. It does not wait for another server's jobs.
 struct ApplyChanges {
   using Response = ApplyOutcome;
-  static constexpr VisitKind kKind{"apply", Purpose::look};
+  static constexpr VisitKind kKind{"apply", Purpose::use};
   std::string experiment_id;
   std::vector<std::string> paths;
   bool dry_run = false;

@@ -90,7 +90,7 @@ class FileTree {
 
 /// Whether any command has opened a file since it was last written.
 struct EditedFile {
-  enum class Use { read, unread, unknown };
+  enum class Use { read, unread, unknown, deleted };
   std::string path;
   Use use = Use::unknown;
   std::int64_t changed_ns = 0;
@@ -144,6 +144,11 @@ class Guest : public FileTree {
   /// Tells of those `paths` that are files, and of others that a sync replaced or an earlier survey found
   /// read. The sandbox keeps the answer for its copies.
   virtual std::vector<EditedFile> survey_edits(const std::vector<std::string>& /*paths*/) { return {}; }
+  /// Gives the last call's files that have been opened since and not rewritten, and watches `paths` instead.
+  /// Nothing if the sandbox cannot tell.
+  virtual std::optional<std::vector<std::string>> set_tripwires(const std::vector<std::string>& /*paths*/) {
+    return std::nullopt;
+  }
   /// The time by the clock that dates files. Nothing if the sandbox has nowhere to keep work.
   virtual std::optional<std::int64_t> file_clock_ns() { return std::nullopt; }
   /// What changes from that time on is to be copied out of the container whenever no server can save it.

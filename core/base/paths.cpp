@@ -54,6 +54,11 @@ std::string_view parent_of(std::string_view path) {
 
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
+std::string_view stem_of(std::string_view path) {
+  const auto name = base_name(path);
+  return name.substr(0, name.find('.'));
+}
+
 std::string normalise_path(std::string_view path) {
   std::string normal;
   for (const auto name : split(path, '/')) {

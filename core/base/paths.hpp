@@ -10,6 +10,8 @@ namespace sandbox {
 std::string join_path(std::string_view folder, std::string_view name);
 std::string_view parent_of(std::string_view path);
 std::string_view base_name(std::string_view path);
+/// The name up to its first dot.
+std::string_view stem_of(std::string_view path);
 
 /// Resolves `.`, `..` and repeated slashes in a path, which is read as absolute.
 std::string normalise_path(std::string_view path);

@@ -58,6 +58,8 @@ enum class Operation : std::uint8_t {
   keep_work,
   /// Ends with the `KeptWork` that an earlier container left, whose files are `Tree::kept`.
   describe_kept_work,
+  /// Takes paths, and streams those of its last request that have been opened since.
+  set_tripwires,
 };
 
 /// The result of the hello that configures a guest. Later ones have none.
@@ -234,7 +236,7 @@ struct Piece {
 
 /// Whether a command has opened a file since it was last written.
 struct Edited {
-  enum class Use : std::uint8_t { read, unread, unknown };
+  enum class Use : std::uint8_t { read, unread, unknown, deleted };
 
   std::string path;
   Use use = Use::unknown;

@@ -5,6 +5,7 @@
 
 #include "core/base/digest.hpp"
 #include "core/base/paths.hpp"
+#include "project/files/caches.hpp"
 
 namespace sandbox::project {
 namespace {
@@ -51,6 +52,28 @@ bool has_missing_bytes(const FileInfo& file, const Missing& missing, FileTree& w
                      [found = std::move(digest).hex()](const auto& it) { return it.second == found; });
 }
 
+/// A file that was moved and then edited can be told only by its name. A build has such names too, but beside
+/// those of the sources that remain.
+bool is_made_by_hand(const std::vector<FileInfo>& files, const std::set<std::string_view>& gone_names,
+                     const std::set<std::string_view>& living_stems) {
+  constexpr std::size_t kMostFiles = 100;
+  return files.size() <= kMostFiles && std::ranges::none_of(files, [&](const FileInfo& file) {
+           return !gone_names.contains(base_name(file.path)) && living_stems.contains(stem_of(file.path));
+         });
+}
+
+/// Without the names that a new file has taken.
+std::set<std::string_view> names_that_went(const std::vector<Change>& changes) {
+  std::set<std::string_view> names;
+  for (const auto& change : changes) {
+    if (!change.after) names.insert(base_name(change.path));
+  }
+  for (const auto& change : changes) {
+    if (!change.before) names.erase(base_name(change.path));
+  }
+  return names;
+}
+
 }  // namespace
 
 std::vector<SideEntry> find_moved_away(const Survey& survey, const std::vector<Change>& changes,
@@ -58,7 +81,9 @@ std::vector<SideEntry> find_moved_away(const Survey& survey, const std::vector<C
   const auto missing = find_missing(changes);
   if (missing.empty()) return {};
   std::set<std::pair<std::string_view, std::int64_t>> still_there;
+  std::set<std::string_view> living_stems;
   for (const auto& [path, known] : survey.known) {
+    if (known.is_present && !known.is_folder() && !stem_of(path).empty()) living_stems.insert(stem_of(path));
     const auto size = known.entry->version.size;
     if (known.is_present && !known.is_folder() && size > 0) still_there.emplace(base_name(path), size);
   }
@@ -66,15 +91,21 @@ std::vector<SideEntry> find_moved_away(const Survey& survey, const std::vector<C
     return still_there.contains({base_name(file.path), file.size});
   };
 
+  const auto gone_names = names_that_went(changes);
   std::vector<SideEntry> moved;
   std::int64_t entries_left = 50'000;
   for (const auto& place : survey.set_aside) {
-    if (base_name(place.path) == "node_modules") continue;
+    // Installed packages are too many to search, and the top ones are hardly where a file moves to.
+    if (place.path == "node_modules") continue;
     const auto files = files_under(place, workspace, entries_left);
     // A build or an install copies the sources, and keeps its copy of one that is deleted later.
     if (std::ranges::any_of(files, is_copy)) continue;
+    const bool goes_by_names = !has_cache_name(place.path, place.kind == FileKind::folder) &&
+                               is_made_by_hand(files, gone_names, living_stems);
     for (const auto& file : files) {
-      if (has_missing_bytes(file, missing, workspace)) moved.push_back({file, place.path, true});
+      if ((goes_by_names && gone_names.contains(base_name(file.path))) ||
+          has_missing_bytes(file, missing, workspace))
+        moved.push_back({file, place.path, true});
     }
   }
   return moved;

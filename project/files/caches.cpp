@@ -62,7 +62,11 @@ FolderUse use_of_folder(const std::vector<FileInfo>& files, const ReadSmallFile&
   const bool is_cmake_build =
       has_file("CMakeCache.txt") && has_folder("CMakeFiles") && !has_file("CMakeLists.txt");
   const bool is_go_cache = has_file("trim.txt") && has_folder("00") && has_folder("ff");
-  if (is_pnpm_store || is_go_cache) return FolderUse::cache;
+  const bool is_installed =
+      has_file(".package-lock.json") || has_file(".modules.yaml") || has_file(".yarn-integrity") ||
+      has_file(".yarn-state.yml") ||
+      (has_folder(".bin") && base_name(parent_of(files.front().path)) == "node_modules");
+  if (is_pnpm_store || is_go_cache || is_installed) return FolderUse::cache;
   return is_cmake_build || has_folder("conda-meta") ? FolderUse::build : FolderUse::ordinary;
 }
 

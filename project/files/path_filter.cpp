@@ -47,12 +47,22 @@ PathRules rules_from(const Settings& settings, const FileChoice& choice) {
 }
 
 PathFilter::PathFilter(PathRules rules) : rules_(std::move(rules)) {
-  for (const auto& file : rules_.ignore_files) ignore_rules_.add(file);
+  for (const auto& file : rules_.ignore_files) learn_rules(file);
+}
+
+void PathFilter::learn_rules(const IgnoreFile& file) {
+  ignore_rules_.add(file);
+  // A rule that takes back the ignoring of a name says that it is work.
+  for (auto rule : split(file.text, '\n')) {
+    if (!rule.starts_with('!')) continue;
+    rule = rule.substr(1, rule.find_last_not_of("/* \r"));
+    kinds_of_projects_caches_.insert(kind_of_cache(rule));
+  }
 }
 
 void PathFilter::add_ignore_file(const std::string& folder, std::string text) {
   rules_.ignore_files.push_back({join_path(rules_.project_prefix, folder), std::move(text)});
-  ignore_rules_.add(rules_.ignore_files.back());
+  learn_rules(rules_.ignore_files.back());
 }
 
 bool PathFilter::is_in_repository(std::string_view path) const {
@@ -77,10 +87,19 @@ bool PathFilter::is_absent_tracked(const std::string& path) const {
 void PathFilter::learn_of_tracked(const std::string& path, bool is_folder) {
   // Bytecode that was committed by mistake is no reason to bring more.
   const auto name = base_name(path);
+  if (name == "package.json") package_folders_.emplace(parent_of(path));
   const bool may_be_cache = name.starts_with('.') || name == "node_modules" || name.ends_with(".egg-info");
   if (may_be_cache && is_in_repository(path) && has_cache_name(path, is_folder)) {
     kinds_of_projects_caches_.insert(kind_of_cache(path));
   }
+}
+
+/// An installer fills a `node_modules` only beside a manifest, or in a prefix's `lib`. And rules that ignore
+/// the top one alone mean the others to be tracked.
+bool PathFilter::may_be_written_by_hand(const std::string& path) const {
+  const std::string folder(parent_of(path));
+  if (base_name(path) != "node_modules" || folder.empty() || !is_in_repository(path)) return false;
+  return ignores("node_modules", true) || (!package_folders_.contains(folder) && base_name(folder) != "lib");
 }
 
 bool PathFilter::excludes(const std::string& path) const {
@@ -121,7 +140,9 @@ std::optional<Exclusion> PathFilter::judge_new(const std::string& path, bool is_
   if (is_git_folder(path)) return Exclusion::git_folder;
   if (!is_absent_tracked(path)) {
     const bool is_cache = has_cache_name(path, is_folder) && !any_names(rules_.choice.include, path);
-    if (is_cache && !kinds_of_projects_caches_.contains(kind_of_cache(path))) return Exclusion::cache;
+    const bool may_be_work = kinds_of_projects_caches_.contains(kind_of_cache(path)) ||
+                             (is_folder && may_be_written_by_hand(path));
+    if (is_cache && !may_be_work) return Exclusion::cache;
     if (is_in_ignored || ignores(path, is_folder)) return is_cache ? Exclusion::cache : Exclusion::ignored;
   }
   if (excludes(path)) return Exclusion::excluded;

@@ -57,11 +57,14 @@ class PathFilter {
   std::optional<Exclusion> judge_new(const std::string& path, bool is_folder, bool is_in_ignored) const;
 
  private:
+  void learn_rules(const IgnoreFile& file);
+  bool may_be_written_by_hand(const std::string& path) const;
   bool is_default_exclude(const std::string& path) const;
 
   PathRules rules_;
   IgnoreRules ignore_rules_;
   std::set<std::string> kinds_of_projects_caches_;
+  std::set<std::string> package_folders_;
 };
 
 /// Why a file at `path` would count as no change, by the baseline's ignore rules.

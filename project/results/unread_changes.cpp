@@ -48,19 +48,15 @@ std::vector<std::string> paths_to_survey(const ChangeSet& changes) {
   return paths;
 }
 
-std::vector<std::string> deleted_sources(const ChangeSet& changes) {
-  std::vector<std::string> paths;
-  for (const auto& change : changes.changes) {
-    if (!change.after && role_of(change.path) == FileRole::source) paths.push_back(change.path);
-  }
-  return paths;
-}
+bool is_source(const std::string& path) { return role_of(path) == FileRole::source; }
 
 void note_unread(TestSummary& summary, std::vector<EditedFile> files, std::int64_t run_started_ns,
                  const std::vector<std::int64_t>& earlier_runs_ended_ns) {
   constexpr std::size_t kMostListed = 10;
   // What the run wrote itself is no edit.
-  std::erase_if(files, [&](const EditedFile& file) { return file.changed_ns >= run_started_ns; });
+  std::erase_if(files, [&](const EditedFile& file) {
+    return file.use == EditedFile::Use::deleted || file.changed_ns >= run_started_ns;
+  });
   std::int64_t last_edit_ns = 0;
   for (const auto& file : files) {
     if (role_of(file.path) == FileRole::source) last_edit_ns = std::max(last_edit_ns, file.changed_ns);

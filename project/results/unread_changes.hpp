@@ -8,7 +8,8 @@ namespace sandbox::project {
 /// The files to ask the sandbox about, source code first, and no more than one request holds.
 std::vector<std::string> paths_to_survey(const ChangeSet& changes);
 
-std::vector<std::string> deleted_sources(const ChangeSet& changes);
+/// Code, and no test.
+bool is_source(const std::string& path);
 
 /// Lists the edits from before `run_started_ns` that nothing has read. A run that passed becomes `unknown` if
 /// source code was edited and none of it was read. The edits since the last test run before them are judged

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "actors/framework/actor.hpp"
 #include "core/base/digest.hpp"
 #include "core/base/log.hpp"
 #include "core/base/paths.hpp"
@@ -10,6 +11,7 @@
 #include "protocol/asking/person.hpp"
 #include "protocol/shapes/merge_shapes.hpp"
 #include "protocol/tools/all.hpp"
+#include "protocol/tools/flow.hpp"
 
 namespace sandbox::protocol {
 namespace {
@@ -111,8 +113,8 @@ bool is_refusal(Verdict verdict) {
   return verdict == Verdict::declined || verdict == Verdict::dismissed || verdict == Verdict::unticked;
 }
 
-/// One call of the tool. Its steps follow one another, on whichever thread ends the one before.
-class ApplyCall : public std::enable_shared_from_this<ApplyCall> {
+/// One call of the tool.
+class ApplyCall {
  public:
   ApplyCall(std::shared_ptr<const Setup> setup, ApplyChanges request, ToolCall call)
       : setup_(std::move(setup)),
@@ -126,40 +128,41 @@ class ApplyCall : public std::enable_shared_from_this<ApplyCall> {
     if (setup_->max_wait.count() != 0) caller_.deadline = std::chrono::steady_clock::now() + setup_->max_wait;
   }
 
-  void start() { attempt(person_ ? person_->take_answer(subject_) : std::nullopt); }
+  static Flow run(ApplyCall call) try {
+    const auto& person = call.person_;
+    auto answer = person ? person->take_answer(call.subject_) : std::nullopt;
+    while (true) {
+      auto outcome = co_await call.attempt(answer);
+      // It may be a call that came to take up an open question.
+      if (person && call.caller_.cancellation.stop_requested()) person->withdraw(call.subject_);
+      if (!outcome) co_return call.receiver_(tl::unexpected<Error>(outcome.error()));
+      if (answer && is_refusal(answer->verdict)) co_return call.give_up(std::move(*outcome), answer->verdict);
+      if (outcome->status != ApplyStatus::needs_approval) {
+        if (person) person->withdraw(call.subject_);
+        auto next = call.next_after(*outcome);
+        co_return call.finish({std::move(*outcome), std::move(next)});
+      }
+      if (!person) co_return call.give_up(std::move(*outcome), Verdict::unreachable);
+      const int round = answer ? answer->round + 1 : 0;
+      if (answer && (answer->verdict != Verdict::yes || round >= kMaxRounds))
+        co_return call.give_up(std::move(*outcome), answer->verdict);
+      answer = co_await call.ask(*outcome, round);
+      if (answer->verdict != Verdict::yes) co_return call.give_up(std::move(*outcome), answer->verdict);
+    }
+  } catch (const std::exception& error) {
+    call.receiver_(tl::unexpected<Error>(actors::internal_error(error)));
+  }
 
  private:
-  void attempt(const std::optional<Answer>& answer) {
+  Called<Result<ApplyOutcome>> attempt(const std::optional<Answer>& answer) const {
     auto request = request_;
     if (answer && answer->verdict == Verdict::yes) request.approved = answer->digest;
-    service_.call(
-        std::move(request),
-        [self = shared_from_this(), answer](Result<ApplyOutcome> outcome) {
-          // It may be a call that came to take up an open question.
-          if (self->person_ && self->caller_.cancellation.stop_requested())
-            self->person_->withdraw(self->subject_);
-          if (!outcome) return self->receiver_(tl::unexpected<Error>(outcome.error()));
-          self->consider(std::move(*outcome), answer);
-        },
-        caller_);
+    return Called<Result<ApplyOutcome>>([&service = service_, request, caller = caller_](auto callback) {
+      service.call(request, std::move(callback), caller);
+    });
   }
 
-  void consider(ApplyOutcome outcome, const std::optional<Answer>& answer) {
-    if (answer && is_refusal(answer->verdict)) return give_up(std::move(outcome), answer->verdict);
-    if (outcome.status != ApplyStatus::needs_approval) {
-      if (person_) person_->withdraw(subject_);
-      auto next = next_after(outcome);
-      return finish({std::move(outcome), std::move(next)});
-    }
-    if (!person_) return give_up(std::move(outcome), Verdict::unreachable);
-    if (!answer) return ask(std::move(outcome), 0);
-    if (answer->verdict == Verdict::yes && answer->round + 1 < kMaxRounds) {
-      return ask(std::move(outcome), answer->round + 1);
-    }
-    give_up(std::move(outcome), answer->verdict);
-  }
-
-  void ask(ApplyOutcome plan, int round) {
+  Called<Answer> ask(const ApplyOutcome& plan, int round) const {
     const Question question{.subject = subject_,
                             .digest = plan.digest,
                             .round = round,
@@ -169,9 +172,8 @@ class ApplyCall : public std::enable_shared_from_this<ApplyCall> {
     const auto until =
         caller_.deadline ? std::optional(*caller_.deadline - setup_->max_wait / 10) : std::nullopt;
     log::info("awaiting_approval", {{"experiment_id", plan.experiment_id}});
-    person_->ask(question, until, [self = shared_from_this(), plan = std::move(plan)](const Answer& answer) {
-      if (answer.verdict == Verdict::yes) return self->attempt(answer);
-      self->give_up(plan, answer.verdict);
+    return Called<Answer>([person = person_, question, until](auto callback) {
+      person->ask(question, until, std::move(callback));
     });
   }
 
@@ -245,7 +247,7 @@ std::vector<Tool> apply_tools(const Settings& settings) {
       Setup{shown_apply_shape(), std::chrono::seconds(settings.max_wait_seconds), program_for(settings)});
   const auto start = [arguments, setup](ToolCall call) {
     auto request = arguments.read_object("", call.arguments);
-    std::make_shared<ApplyCall>(setup, std::move(request), std::move(call))->start();
+    ApplyCall::run({setup, std::move(request), std::move(call)});
   };
   return {
       {.listing = tool_listing(info, arguments.schema(), setup->shape.schema), .call = start, .asks = true}};

@@ -72,7 +72,7 @@ test('an unread file that is no source is listed, and the tests still pass', asy
 test('a deleted source keeps tests from passing on what was built from it', async () => {
   const { experiment } = await builtProject();
   await experiment.output('rm lib.sh');
-  assertFields(await summaryOf(experiment), { outcome: 'unknown', reason: /dist\/lib\.sh.*deleted/ });
+  assertFields(await summaryOf(experiment), { outcome: 'unknown', reason: /used dist\/lib\.sh/ });
   await experiment.output('rm -r dist');
   const { test_summary } = await experiment.call('run_tests', { command: 'echo "1 passed in 0.1s"' });
   assertFields(test_summary, { outcome: 'passed' });
@@ -80,7 +80,39 @@ test('a deleted source keeps tests from passing on what was built from it', asyn
 
 test('what is built from a moved source is no leftover', async () => {
   const { experiment } = await builtProject();
-  await experiment.output('mkdir new dist/new; mv lib.sh new; cat new/lib.sh >dist/new/lib.sh; rm dist/lib.sh');
+  await experiment.output('mkdir new dist/new; mv lib.sh new; sleep 0.1; cat new/lib.sh >dist/new/lib.sh; rm dist/lib.sh');
   const command = '. ./dist/new/lib.sh && echo "1 passed in 0.1s"';
   assertFields((await experiment.call('run_tests', { command })).test_summary, { outcome: 'passed' });
+});
+
+test('a bundle that is older than a deletion does not pass, and an old file that no test opens does no harm', async () => {
+  const build = 'mkdir -p dist && cat src/*.sh >dist/all.sh';
+  const project_path = makeProject(server, {
+    'src/main.sh': ORIGINAL,
+    'src/old.sh': 'unused=1\n',
+    suite: '. ./dist/all.sh && echo "1 passed in 0.1s"',
+  });
+  const experiment = await server.createExperiment({ project_path, setup_commands: [build] });
+  await experiment.output('cp src/old.sh dist; cat dist/old.sh; sleep 0.1; rm src/old.sh');
+  assertFields(await summaryOf(experiment), { outcome: 'unknown', reason: /used dist\/all\.sh, built before/ });
+  await experiment.output(build);
+  assertFields(await summaryOf(experiment), { outcome: 'passed' });
+});
+
+test('a source that was made, built and deleted in the sandbox leaves its build in doubt', async () => {
+  const { experiment } = await builtProject();
+  await write(experiment, 'more.sh', 'more=1\n');
+  await experiment.output('cp more.sh dist; rm more.sh');
+  const command = '. ./dist/more.sh && sh suite';
+  const { test_summary } = await experiment.call('run_tests', { command });
+  assertFields(test_summary, { outcome: 'unknown', reason: /dist\/more\.sh/ });
+});
+
+test('an edit that only grep has read is not taken for built', async () => {
+  const { experiment } = await builtProject();
+  await write(experiment, 'lib.sh', 'answer=0\n');
+  await experiment.output('grep answer lib.sh');
+  assertFields(await summaryOf(experiment), { outcome: 'unknown', reason: /used dist\/lib\.sh, built before/ });
+  const { test_summary } = await experiment.call('run_tests', { command: '. ./lib.sh && sh suite' });
+  assertFields(test_summary, { outcome: 'passed' });
 });

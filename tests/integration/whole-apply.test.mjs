@@ -188,3 +188,23 @@ test('an apply does not walk down from the top again for each folder of a deep t
   const [shallow, deep] = [await eventsAt(5), await eventsAt(100)];
   assert.ok(deep < 2 * shallow, `${shallow}, then ${deep}`);
 });
+
+test('a folder with the name of a cache is work where the ignore rules or its place say so', async () => {
+  const pair = await Pair.from(server, makeRepository(server, {
+    '.gitignore': '/node_modules\n.yarn/*\n!.yarn/cache\n',
+    'web/package.json': '{}',
+  }));
+  const work = ['.yarn/cache/a.zip', 'test/resolver/node_modules/dep/index.js'];
+  const installed = ['node_modules/a/index.js', 'web/node_modules/a/index.js', 'web/node_modules/.package-lock.json'];
+  await pair.inSandbox(`for path in ${[...work, ...installed].join(' ')}; do mkdir -p \${path%/*}; echo >$path; done`);
+
+  assert.deepEqual(pair.apply().files.map(({ path }) => path), work);
+});
+
+test('a file that is moved to an ignored place and edited there is not just deleted', async () => {
+  const pair = await Pair.from(server, makeRepository(server, { '.gitignore': 'local\n', 'src/a.js': 'a\n', 'src/b.js': 'b\n' }));
+  await pair.inSandbox('mkdir local; mv src/a.js local; echo more >>local/a.js');
+
+  assertFields(pair.apply(), { status: 'INCOMPLETE' });
+  assert.equal(pair.read('src/a.js'), 'a\n');
+});

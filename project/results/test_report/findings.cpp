@@ -30,6 +30,7 @@ void Findings::stop(std::string why) {
 void Findings::add(const Findings& more) {
   is_framed = is_framed || more.is_framed;
   is_midway = is_midway || more.is_midway;
+  is_last_resort = is_last_resort || more.is_last_resort;
   if (more.stopped_early) stop(*more.stopped_early);
   failures_if_it_ran.append(more.failures_if_it_ran);
   if (more.empty()) return;
@@ -41,7 +42,6 @@ void Findings::add(const Findings& more) {
   failed_to_load += more.failed_to_load;
   passes_uncounted = passes_uncounted || more.passes_uncounted;
   defers_to_reports = defers_to_reports || more.defers_to_reports;
-  is_last_resort = is_last_resort || more.is_last_resort;
   if (more.no_tests_exit_code) no_tests_exit_code = more.no_tests_exit_code;
 }
 

@@ -112,6 +112,11 @@ void doubt_pass(const Findings& sum, const Evidence& evidence, TestSummary& summ
     summary.reason = fmt::format("{} ended with an uncaught exception, though the command exited with 0.",
                                  incidents.crashed_script);
   }
+  for (const auto& found : evidence.genuine.findings) {
+    // A command that names all its runners would have shown the silent one.
+    if (!summary.reason && found.is_last_resort && evidence.command.is_opaque)
+      summary.reason = found.stopped_early;
+  }
   if (!summary.reason && evidence.command.hides_exit_code) {
     summary.reason =
         "The command drops the exit code of a step, so a suite that crashed would not show. Run it without "

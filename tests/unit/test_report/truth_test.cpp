@@ -114,6 +114,19 @@ TEST_CASE("a Go package with no test files is not doubted when coverage makes it
         "go passed 1/0/0");
 }
 
+TEST_CASE("a script that goes on without one of its runners is no pass") {
+  const auto after = [](const std::string& complaint) {
+    return run_of("sh run.sh", {fixture("cargo-pass").out, complaint + "\n"}, 0).outcome;
+  };
+  for (const auto* complaint :
+       {"run.sh: 1: pytest: not found", "./run.sh: line 3: jest: command not found",
+        "sh: node_modules/.bin/mocha: not found", "/usr/bin/python3: No module named pytest"}) {
+    INFO(complaint);
+    CHECK(after(complaint) == TestOutcome::unknown);
+  }
+  CHECK(after("run.sh: 1: git: not found") == TestOutcome::passed);
+}
+
 TEST_CASE("a whole run of a runner that is not installed was printed by a test") {
   auto output = fixture("jest-pass");
   output.out += fixture("cargo-pass").out;

@@ -1,5 +1,7 @@
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "project/results/test_report/parsers/all.hpp"
 #include "project/results/test_report/parsers/traces.hpp"
 #include "project/results/test_report/pattern.hpp"
@@ -17,6 +19,7 @@ class StrayErrorParser final : public Parser {
     if (explaining_ && read_explanation(line)) return;
     if (line.starts_with('/')) last_path_ = line;
     read_node_crash(line);
+    if (line.ends_with("not found") || contains(line, "No module named ")) read_missing_runner(line);
     if (PythonTraceback::starts_at(line)) python_crash_.emplace("uncaught exception");
     if (python_crash_) python_crash_->read_line(line);
     if (line.starts_with("CMake Error") || line == "* What went wrong:") return read_tool_heading(line);
@@ -31,6 +34,17 @@ class StrayErrorParser final : public Parser {
   }
 
  private:
+  /// As the shells and Python say it.
+  void read_missing_runner(std::string_view line) {
+    static const Pattern missing(
+        R"(^\S+: (?:(?:line )?\d+: )?(?:No module named |\S*/)?)"
+        R"((pytest|tox|jest|vitest|mocha|tap|tape|ava|bats|cargo|go|ctest|mvn|gradle|node|npm|npx|python3?))"
+        R"((?:: (?:command )?not found)?$)");
+    if (const auto found = missing.find(line))
+      findings().stop(fmt::format(
+          "The command went on after it could not find {}, so a suite may not have run.", found[1]));
+  }
+
   void read_compiler_error(std::string_view line) {
     // GCC, Clang, javac and tsc; then Kotlin.
     static const Pattern common(R"(^(\S+\.\w+)[:(](\d+)(?:[:,]\d+)?\)?(?::| -) ((?:fatal )?error\b.*))");

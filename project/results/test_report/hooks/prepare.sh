@@ -73,12 +73,15 @@ _needs_uv_sync() {
 }
 
 # What looks like the output of one of these was then printed by a test.
-_note_absent_runners() (
-  PATH=$PATH:${HOME-}/.cargo/bin:/usr/local/go/bin:${JAVA_HOME-}/bin
+_note_absent_runners() {
   for _runner in cargo:cargo go:go ctest:ctest maven:java gradle:java; do
-    _has "${_runner#*:}" || printf '{"event":"absent","name":"%s"}\n' "${_runner%:*}"
+    _program=${_runner#*:}
+    for _folder in "${HOME-}/.cargo" /usr/local/go "${JAVA_HOME-}"; do
+      if [ -x "$_folder/bin/$_program" ]; then continue 2; fi
+    done
+    _has "$_program" || printf '{"event":"absent","name":"%s"}\n' "${_runner%:*}"
   done 2>/dev/null >>"$SANDBOX_TESTS_REPORT"
-)
+}
 
 _use_python_environment() {
   _nearest_venv=''

@@ -366,8 +366,6 @@ CREATE TABLE run_artifacts (
 ALTER TABLE experiments ADD COLUMN has_chosen_timeout INTEGER NOT NULL DEFAULT 0;
 UPDATE experiments SET has_chosen_timeout = 1 WHERE timeout_seconds != 120;
 
-
-
 -- Files and changes.
 ALTER TABLE experiments ADD COLUMN root_notice TEXT;
 ALTER TABLE baselines ADD COLUMN repositories TEXT NOT NULL DEFAULT '[]';
@@ -408,8 +406,6 @@ CREATE TABLE snapshot_merge_bases (
   PRIMARY KEY (snapshot, path)
 ) STRICT, WITHOUT ROWID;
 
-
-
 -- Lifetime.
 -- When the look that saved the changes began, and the numbers of the last job and write that it covers.
 ALTER TABLE experiments ADD COLUMN saved_at INTEGER;
@@ -426,14 +422,7 @@ WHERE look.experiment_id = experiments.id AND experiments.status != 'DESTROYED';
 ALTER TABLE experiments ADD COLUMN loss_note TEXT;
 ALTER TABLE experiments ADD COLUMN lacks_work INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE experiments ADD COLUMN destroy_step TEXT;
-
-
-
--- Test runs.
-
-
-
--- Snapshots.
+CREATE INDEX unfinished_destroys ON experiments (id) WHERE destroy_step NOT NULL;
 )sql"};
 
 }  // namespace sandbox::store

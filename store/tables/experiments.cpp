@@ -183,7 +183,8 @@ std::vector<Experiment> list_with_sandbox(Database& database) {
 
 std::vector<std::string> experiments_in_flight(Database& database) {
   return database.strings(
-      "SELECT id FROM experiments WHERE status IN ('CREATING', 'RUNNING') OR destroy_step NOT NULL");
+      "SELECT id FROM experiments WHERE status IN ('CREATING', 'RUNNING') "
+      "UNION SELECT id FROM experiments WHERE destroy_step NOT NULL");
 }
 
 std::vector<std::string> sandboxes_unused_since(Database& database, Timestamp time) {

@@ -28,8 +28,8 @@ class Pause {
   ~Pause() {
     try {
       if (has_paused_) expect(engine_.send("POST", path_ + "/unpause"), "unpause the sandbox");
-    } catch (const Error& error) {
-      log::warning("sandbox_not_unpaused", {{"reason", error.message}});
+    } catch (const std::exception& error) {
+      log::warning("sandbox_not_unpaused", {{"reason", error.what()}});
     }
   }
 

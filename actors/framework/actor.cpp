@@ -49,13 +49,6 @@ void forget_answered(std::vector<std::weak_ptr<const std::atomic<bool>>>& reques
 
 }  // namespace
 
-Error internal_error(const std::exception& bug) {
-  log::error("unexpected_exception", {{"reason", bug.what()}});
-  return {ErrorCode::internal_error,
-          fmt::format("The server hit an unexpected error: {}. Try again, and report it if it persists.",
-                      abbreviate(bug.what(), 300))};
-}
-
 Actor::~Actor() {
   for (const auto& [number, child] : children_) Runtime::kill(child.address);
 }

@@ -11,9 +11,6 @@
 
 namespace sandbox::actors {
 
-/// Logs a bug, and gives the error that its caller gets.
-Error internal_error(const std::exception& bug);
-
 /// What `work(arguments...)` returns, with `Done` for nothing.
 template <class Work, class... Arguments>
 auto value_of(Work& work, Arguments&... arguments) {

@@ -94,4 +94,7 @@ T unwrap(Result<T> result) {
   return std::move(*result);
 }
 
+/// Logs a bug, and gives the error that its caller gets.
+Error internal_error(const std::exception& bug);
+
 }  // namespace sandbox

@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include "actors/framework/actor.hpp"
 #include "core/base/digest.hpp"
 #include "core/base/log.hpp"
 #include "core/base/paths.hpp"
@@ -150,7 +149,7 @@ class ApplyCall {
       if (answer->verdict != Verdict::yes) co_return call.give_up(std::move(*outcome), answer->verdict);
     }
   } catch (const std::exception& error) {
-    call.receiver_(tl::unexpected<Error>(actors::internal_error(error)));
+    call.receiver_(tl::unexpected<Error>(internal_error(error)));
   }
 
  private:

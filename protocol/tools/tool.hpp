@@ -115,8 +115,7 @@ class Declare {
   template <class Response>
   Tool returns(const Shape<Response>& shape,
                std::type_identity_t<std::string (*)(const Response&)> summarise = nullptr) const {
-    const auto present = [shared = std::make_shared<const Shape<Response>>(shape),
-                          summarise](const Response& it) {
+    auto present = [shared = std::make_shared<const Shape<Response>>(shape), summarise](const Response& it) {
       return ToolOutput{.value = shared->render(it),
                         .summary = summarise ? std::optional(summarise(it)) : std::nullopt};
     };

@@ -87,9 +87,11 @@ std::vector<wire::Edited> EditLedger::survey(const std::vector<std::string>& pat
     if (file && (asked || entry.is_listed_unasked)) {
       found.push_back({path, entry.use, nanoseconds(file->st_ctim)});
     }
-    const bool may_be_in_a_build = !file && (entry.use == Use::read || entry.is_listed_unasked);
-    if (may_be_in_a_build) found.push_back({path, Use::deleted});
-    if ((!file && !may_be_in_a_build) || entries_.size() > kMostEntries) {
+    if (!file && (asked || entry.use == Use::read || entry.is_listed_unasked)) {
+      note_deleted(entry);
+      found.push_back({path, Use::deleted, entry.modified_ns});
+    }
+    if ((!file && entry.use != Use::deleted) || entries_.size() > kMostEntries) {
       unwatch(entry);
       entries_.erase(path);
     }
@@ -120,6 +122,19 @@ void EditLedger::begin_version(Entry& entry, const struct stat& file, Use use) {
   entry.modified_ns = nanoseconds(file.st_mtim);
   entry.use = use;
   watch(entry);
+}
+
+void EditLedger::note_deleted(Entry& entry) {
+  if (std::exchange(entry.use, Use::deleted) == Use::deleted) return;
+  entry.is_listed_unasked = true;
+  // A deletion dates the nearest folder that is left. So do later changes there, which is why this is kept.
+  struct stat folder{};
+  auto path = entry.path;
+  while (!path.empty()) {
+    path = std::string(split_path(path).first);
+    if (::lstat(workspace_.absolute(path).c_str(), &folder) == 0) break;
+  }
+  entry.modified_ns = nanoseconds(folder.st_ctim);
 }
 
 void EditLedger::watch(Entry& entry) {

@@ -57,6 +57,7 @@ class EditLedger {
   std::optional<struct stat> examine(const std::string& path) const;
   Use use_by_times(const struct stat& file) const;
   void begin_version(Entry& entry, const struct stat& file, Use use);
+  void note_deleted(Entry& entry);
   void watch(Entry& entry);
   void unwatch(Entry& entry);
   void take_events();

@@ -185,9 +185,15 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
       return guest::describe_kept_work();
     case read_environment:
       return download(wire::encode(setup->passed_variables));
-    case set_tripwires:
-      return download(wire::encode(
-          state.tripwires.replace(setup->workspace, wire::decode<std::vector<std::string>>(arguments))));
+    case set_tripwires: {
+      wire::Reader reader(arguments);
+      const auto job_id = reader.read<std::string>();
+      state.tripwires.set(setup->workspace, job_id, reader.read<std::vector<std::string>>());
+      return answer_with();
+    }
+    case take_tripwires:
+      return download(
+          wire::encode(state.tripwires.take(setup->workspace, wire::decode<std::string>(arguments))));
     case survey_edits:
       return download(wire::encode(setup->edits.survey(wire::decode<std::vector<std::string>>(arguments))));
   }

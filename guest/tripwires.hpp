@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <map>
 #include <vector>
 
@@ -7,12 +8,13 @@
 
 namespace sandbox::guest {
 
-/// Tells which of some files are opened between two moments.
+/// Tells which of some files are opened while a job runs.
 class Tripwires {
  public:
-  /// Gives the last call's files that have been opened since and not rewritten, and watches `paths` instead.
-  /// One that could not be watched counts as opened.
-  std::vector<std::string> replace(const Workspace& workspace, const std::vector<std::string>& paths);
+  void set(const Workspace& workspace, const std::string& job_id, const std::vector<std::string>& paths);
+  /// Gives the files that have been opened since, and not rewritten. One that could not be watched counts as
+  /// opened.
+  std::vector<std::string> take(const Workspace& workspace, const std::string& job_id);
 
  private:
   struct Wire {
@@ -20,8 +22,13 @@ class Tripwires {
     std::int64_t modified_ns = 0;
   };
 
-  Descriptor events_;
-  std::map<std::string, Wire> wires_;
+  struct OfJob {
+    std::string job_id;
+    Descriptor events;
+    std::map<std::string, Wire> wires;
+  };
+
+  std::list<OfJob> jobs_;
 };
 
 }  // namespace sandbox::guest

@@ -105,9 +105,14 @@ class GuestClient : public Guest {
     return files;
   }
 
-  std::optional<std::vector<std::string>> set_tripwires(const std::vector<std::string>& paths) override {
-    auto opened =
-        download<std::vector<std::string>>(wire::encode(Operation::set_tripwires, paths), "watch files");
+  void set_tripwires(const std::string& job_id, const std::vector<std::string>& paths) override {
+    // If it fails, so does the taking.
+    Exchange(channel_, wire::encode(Operation::set_tripwires, job_id, paths)).finish();
+  }
+
+  std::optional<std::vector<std::string>> take_tripwires(const std::string& job_id) override {
+    auto opened = download<std::vector<std::string>>(wire::encode(Operation::take_tripwires, job_id),
+                                                     "tell which files were opened");
     return opened ? std::optional(std::move(*opened)) : std::nullopt;
   }
 

@@ -151,7 +151,7 @@ class JobActor : public Actor {
       if (command_) co_return fail(notice);
       job_.warnings.push_back(notice);
     }
-    if (tests_ && !command_) leftovers_ = co_await result_of(watch_leftovers(*this, experiment_));
+    if (tests_ && !command_) build_watch_ = co_await result_of(watch_builds(*this, experiment_, job_.id));
     if (is_leaving_) co_return;
     auto& guest = *connection->guest;
     command_ = command_ ? guest.resume(job_.id, chunks_received_, events())
@@ -190,7 +190,7 @@ class JobActor : public Actor {
     const auto done = co_await result_of(in_sandbox(*this, experiment_, read, IfStopped::fail));
     if (!done) job_.warnings.push_back("Its reports could not be read. " + done.error().message);
     if (*summary && status == JobStatus::completed) {
-      co_await check_edits_were_read(*this, experiment_, **summary, started_at_ns, leftovers_);
+      co_await check_edits_were_read(*this, experiment_, **summary, started_at_ns, build_watch_);
     }
     job_.test_summary = std::move(*summary);
     finish(status);
@@ -342,7 +342,7 @@ class JobActor : public Actor {
   JobTap tap_;
   std::shared_ptr<TestOutputReader> tests_;
   test_report::GoOutput go_output_;
-  Result<project::Leftovers> leftovers_;
+  Result<BuildWatch> build_watch_;
 
   std::unique_ptr<RunningCommand> command_;
   std::uint64_t chunks_received_ = 0;

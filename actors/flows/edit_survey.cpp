@@ -8,16 +8,15 @@
 namespace sandbox::actors {
 namespace {
 
-Task<std::shared_ptr<const ChangeSet>> current_changes(Actor& self, const Experiment& experiment) {
-  auto examined = co_await examine_workspace(self, {.experiment = experiment, .if_stopped = IfStopped::fail},
-                                             project::Keep::diffable);
-  co_return std::make_shared<const ChangeSet>(std::move(examined.changes));
+Task<std::shared_ptr<const Examined>> look_at_edits(Actor& self, const Experiment& experiment) {
+  co_return std::make_shared<const Examined>(co_await examine_workspace(
+      self, {.experiment = experiment, .if_stopped = IfStopped::fail}, project::Keep::diffable));
 }
 
 Task<> judge_reads(Actor& self, const Experiment& experiment, TestSummary& summary,
-                   std::int64_t run_started_ns, const Result<project::Leftovers>& leftovers) {
-  const auto find_used = [all = unwrap(Result<project::Leftovers>(leftovers))](Guest& guest) {
-    return project::find_used(all, guest);
+                   std::int64_t run_started_ns, const Result<BuildWatch>& watch) {
+  const auto find_used = [run_started_ns, it = unwrap(Result<BuildWatch>(watch))](Guest& guest) {
+    return project::find_used(it.job_id, it.leftovers, run_started_ns, guest);
   };
   // Before the look, which may open them too.
   auto used = co_await in_sandbox(self, experiment, find_used, IfStopped::fail);
@@ -31,22 +30,26 @@ Task<> judge_reads(Actor& self, const Experiment& experiment, TestSummary& summa
 }  // namespace
 
 Task<std::vector<EditedFile>> survey_edits(Actor& self, const Experiment& experiment) {
-  const auto changes = co_await current_changes(self, experiment);
-  const auto ask = [changes](Guest& guest) { return guest.survey_edits(project::paths_to_survey(*changes)); };
+  const auto look = co_await look_at_edits(self, experiment);
+  const auto ask = [look](Guest& guest) {
+    return guest.survey_edits(project::paths_to_survey(look->changes));
+  };
   co_return co_await in_sandbox(self, experiment, ask, IfStopped::fail);
 }
 
-Task<project::Leftovers> watch_leftovers(Actor& self, const Experiment& experiment) {
-  const auto changes = co_await current_changes(self, experiment);
-  const auto watch = [changes](Guest& guest) {
-    return project::watch_leftovers(*changes, guest.survey_edits(project::paths_to_survey(*changes)), guest);
+Task<BuildWatch> watch_builds(Actor& self, const Experiment& experiment, const std::string& job_id) {
+  const auto look = co_await look_at_edits(self, experiment);
+  if (!look->baseline) co_return {};
+  const auto watch = [look, job_id](Guest& guest) {
+    const auto edits = guest.survey_edits(project::paths_to_survey(look->changes));
+    return BuildWatch{job_id, project::watch_leftovers(job_id, *look->baseline, look->changes, edits, guest)};
   };
   co_return co_await in_sandbox(self, experiment, watch, IfStopped::fail);
 }
 
 Task<> check_edits_were_read(Actor& self, const Experiment& experiment, TestSummary& summary,
-                             std::int64_t run_started_ns, const Result<project::Leftovers>& leftovers) {
-  const auto judged = co_await result_of(judge_reads(self, experiment, summary, run_started_ns, leftovers));
+                             std::int64_t run_started_ns, const Result<BuildWatch>& watch) {
+  const auto judged = co_await result_of(judge_reads(self, experiment, summary, run_started_ns, watch));
   if (judged || summary.outcome != TestOutcome::passed) co_return;
   summary.outcome = TestOutcome::unknown;
   summary.reason = "It could not be checked that the tests ran the edited code. " + judged.error().message;

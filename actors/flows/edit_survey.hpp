@@ -8,12 +8,18 @@ namespace sandbox::actors {
 /// Asks a running sandbox which of its edited files a command has read. That also lets its copies know.
 Task<std::vector<EditedFile>> survey_edits(Actor& self, const Experiment& experiment);
 
+/// What is watched while a test run lasts.
+struct BuildWatch {
+  std::string job_id;
+  project::Leftovers leftovers;
+};
+
 /// For a test run that is about to start.
-Task<project::Leftovers> watch_leftovers(Actor& self, const Experiment& experiment);
+Task<BuildWatch> watch_builds(Actor& self, const Experiment& experiment, const std::string& job_id);
 
 /// Adds the unread changes to the summary of a run that has just ended. It never fails: a pass that cannot be
 /// checked becomes `unknown`.
 Task<> check_edits_were_read(Actor& self, const Experiment& experiment, TestSummary& summary,
-                             std::int64_t run_started_ns, const Result<project::Leftovers>& leftovers);
+                             std::int64_t run_started_ns, const Result<BuildWatch>& watch);
 
 }  // namespace sandbox::actors

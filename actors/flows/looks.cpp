@@ -191,7 +191,8 @@ Task<Examined> look_and_save(Actor& self, const Visit& visit, const project::Loo
       if (kept && kept->is_final) found = Seen{std::move(kept->changes)};
     }
     const auto seen = std::make_shared<const Seen>(unwrap(std::move(found)));
-    if (co_await save_seen(self, visit, known, seen)) co_return {seen->changes};
+    if (co_await save_seen(self, visit, known, seen))
+      co_return {.changes = seen->changes, .baseline = {known, &*known->baseline}};
   }
 }
 

@@ -11,6 +11,8 @@ struct Examined {
   /// Set if the container is gone.
   std::optional<Loss> loss;
   ContentsLease lease;
+  /// What the changes are measured against. Null if there is no workspace left.
+  std::shared_ptr<const Baseline> baseline;
 };
 
 /// The changes as they are now. If the container is gone, they are recovered from what its guest kept, as far

@@ -144,9 +144,10 @@ class Guest : public FileTree {
   /// Tells of those `paths` that are files, and of others that a sync replaced or an earlier survey found
   /// read. The sandbox keeps the answer for its copies.
   virtual std::vector<EditedFile> survey_edits(const std::vector<std::string>& /*paths*/) { return {}; }
-  /// Gives the last call's files that have been opened since and not rewritten, and watches `paths` instead.
-  /// Nothing if the sandbox cannot tell.
-  virtual std::optional<std::vector<std::string>> set_tripwires(const std::vector<std::string>& /*paths*/) {
+  /// Watches `paths` for as long as a job runs.
+  virtual void set_tripwires(const std::string& /*job_id*/, const std::vector<std::string>& /*paths*/) {}
+  /// Gives those that have been opened since, and not rewritten. Nothing if the sandbox cannot tell.
+  virtual std::optional<std::vector<std::string>> take_tripwires(const std::string& /*job_id*/) {
     return std::nullopt;
   }
   /// The time by the clock that dates files. Nothing if the sandbox has nowhere to keep work.

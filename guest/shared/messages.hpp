@@ -58,8 +58,10 @@ enum class Operation : std::uint8_t {
   keep_work,
   /// Ends with the `KeptWork` that an earlier container left, whose files are `Tree::kept`.
   describe_kept_work,
-  /// Takes paths, and streams those of its last request that have been opened since.
+  /// Takes a job's id and paths.
   set_tripwires,
+  /// Takes that id, and streams those of the paths that have been opened since.
+  take_tripwires,
 };
 
 /// The result of the hello that configures a guest. Later ones have none.

@@ -62,14 +62,17 @@ bool is_made_by_hand(const std::vector<FileInfo>& files, const std::set<std::str
          });
 }
 
-/// Without the names that a new file has taken.
-std::set<std::string_view> names_that_went(const std::vector<Change>& changes) {
+/// Without the names that another file of the project has.
+std::set<std::string_view> names_that_went(const Survey& survey, const std::vector<Change>& changes) {
   std::set<std::string_view> names;
   for (const auto& change : changes) {
     if (!change.after) names.insert(base_name(change.path));
   }
   for (const auto& change : changes) {
     if (!change.before) names.erase(base_name(change.path));
+  }
+  for (const auto& [path, known] : survey.known) {
+    if (known.is_present) names.erase(base_name(path));
   }
   return names;
 }
@@ -91,7 +94,7 @@ std::vector<SideEntry> find_moved_away(const Survey& survey, const std::vector<C
     return still_there.contains({base_name(file.path), file.size});
   };
 
-  const auto gone_names = names_that_went(changes);
+  const auto gone_names = names_that_went(survey, changes);
   std::vector<SideEntry> moved;
   std::int64_t entries_left = 50'000;
   for (const auto& place : survey.set_aside) {

@@ -28,7 +28,8 @@ bool is_git_folder(const std::string& path) { return to_lower(base_name(path)) =
 /// Its extension if it has one, and else its name.
 std::string kind_of_cache(std::string_view path) {
   const auto name = base_name(path);
-  return std::string(name.substr(name.rfind('.') + 1));
+  const auto dot = name.rfind('.');
+  return std::string(dot == std::string_view::npos ? name : name.substr(dot));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <unordered_set>
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -21,6 +22,17 @@ bool is_output(const std::string& path) {
   return RE2::PartialMatch(path, output);
 }
 
+/// Python writes bytecode whenever it runs.
+bool is_built_since(const FileInfo& file, std::int64_t time_ns) {
+  return file.kind == FileKind::file && file.changed_ns >= time_ns && is_output(file.path) &&
+         !file.path.ends_with(".pyc");
+}
+
+void search_project(FileTree& tree, const std::function<bool(const FileInfo&)>& visit) {
+  constexpr int kMaxDepth = 16;
+  search_tree(tree, "", kMaxDepth, {"node_modules", ".git", "site-packages"}, visit);
+}
+
 bool is_built_from_any(const std::string& built, const std::vector<std::string>& sources) {
   return std::ranges::any_of(sources,
                              [&](const std::string& source) { return is_built_from(built, source); });
@@ -35,11 +47,10 @@ void keep_within_a_request(std::vector<std::string>& paths) {
   paths.erase(first_over, paths.end());
 }
 
-/// Empty if no built file needs watching.
 std::vector<std::string> to_watch(const Leftovers& leftovers) {
-  auto paths = leftovers.of_edited.empty() ? std::vector<std::string>() : leftovers.edited;
-  append(paths, leftovers.of_deleted);
-  append(paths, leftovers.of_edited);
+  auto paths = leftovers.edited;
+  append(paths, leftovers.orphans);
+  append(paths, leftovers.old_build);
   return paths;
 }
 
@@ -51,86 +62,82 @@ struct Namesakes {
 
 class LeftoverSearch {
  public:
-  LeftoverSearch(const ChangeSet& changes, const std::vector<EditedFile>& edits) : changes_(changes) {
-    for (const auto& change : changes.changes) {
-      if (change.after || !is_source(change.path)) continue;
-      by_stem_[std::string(stem_of(change.path))].deleted.push_back(change.path);
-      emptied_folders_.emplace(parent_of(change.path));
-    }
+  LeftoverSearch(const Baseline& baseline, const ChangeSet& changes, const std::vector<EditedFile>& edits) {
+    for (const auto& entry : baseline.entries) projects_own_.insert(entry.path);
+    for (const auto& change : changes.changes) projects_own_.insert(change.path);
     for (const auto& file : edits) {
       if (!is_source(file.path)) continue;
-      // Scratch files come and go, so a deleted one counts only by its name.
-      if (file.use == EditedFile::Use::deleted)
-        by_stem_[std::string(stem_of(file.path))].deleted.push_back(file.path);
-      if (file.use == EditedFile::Use::deleted || is_output(file.path)) continue;
-      found_.edited.push_back(file.path);
-      edited_ns_ = std::max(edited_ns_, file.changed_ns);
-      bytecode_of_edits_.insert(join_path(parent_of(file.path), "__pycache__/").append(stem_of(file.path)));
+      file.use == EditedFile::Use::deleted ? note_deletion(file) : note_edit(file);
     }
   }
 
   Leftovers run(FileTree& tree) && {
-    constexpr int kMaxDepth = 16;
     if (by_stem_.empty() && edited_ns_ == 0) return {};
-    search_tree(tree, "", kMaxDepth, {"node_modules", ".git", "site-packages"}, [this](const FileInfo& file) {
-      visit(file);
-      return !by_stem_.empty() || built_ns_ < edited_ns_;
+    search_project(tree, [this](const FileInfo& file) {
+      if (file.kind == FileKind::file) visit(file);
+      return !by_stem_.empty() || edited_ns_ != 0;
     });
     for (const auto& [stem, namesakes] : by_stem_) {
-      std::ranges::copy_if(namesakes.present, std::back_inserter(found_.of_deleted),
+      std::ranges::copy_if(namesakes.present, std::back_inserter(found_.orphans),
                            [&](const std::string& path) { return is_orphan(path, namesakes); });
     }
-    // The top, or a folder that has gone, has no time of its own.
-    if (!emptied_folders_.empty()) deleted_ns_ = changes_.last_edit_ns;
-    if (built_ns_ < std::min(deleted_ns_, changes_.last_edit_ns)) {
-      append(found_.of_deleted, outputs_);
-      found_.objects = std::move(objects_);
-    } else if (built_ns_ < edited_ns_) {
-      found_.of_edited = std::move(outputs_);
-    }
-    keep_within_a_request(found_.of_deleted);
-    keep_within_a_request(found_.of_edited);
+    if (deleted_ns_ == 0) found_.objects.clear();
+    if (deleted_ns_ == 0 && edited_ns_ == 0) found_.old_build.clear();
+    if (deleted_ns_ != 0 || found_.old_build.empty()) found_.edited.clear();
+    keep_within_a_request(found_.orphans);
+    keep_within_a_request(found_.old_build);
     return std::move(found_);
   }
 
  private:
+  void note_deletion(const EditedFile& file) {
+    by_stem_[std::string(stem_of(file.path))].deleted.push_back(file.path);
+    // Scratch files come and go, so they count only by their names.
+    if (projects_own_.contains(file.path)) deleted_ns_ = std::max(deleted_ns_, file.changed_ns);
+  }
+
+  void note_edit(const EditedFile& file) {
+    found_.edited.push_back(file.path);
+    edited_ns_ = std::max(edited_ns_, file.changed_ns);
+    bytecode_of_edits_.insert(join_path(parent_of(file.path), "__pycache__/").append(stem_of(file.path)));
+  }
+
   void visit(const FileInfo& file) {
-    if (emptied_folders_.erase(file.path) > 0) deleted_ns_ = std::max(deleted_ns_, file.changed_ns);
-    if (file.kind != FileKind::file) return;
-    const auto namesakes = by_stem_.find(stem_of(file.path));
-    if (namesakes != by_stem_.end()) namesakes->second.present.push_back(file.path);
-    const bool is_bytecode = file.path.ends_with(".pyc");
-    // Python opens a source only until it has the bytecode.
-    if (is_bytecode && file.changed_ns >= edited_ns_ &&
-        bytecode_of_edits_.contains(join_path(parent_of(file.path), stem_of(file.path))))
-      edited_ns_ = 0;
-    if (!is_output(file.path)) return;
-    if (!is_bytecode) built_ns_ = std::max(built_ns_, file.changed_ns);
-    if (!file.path.ends_with(".o")) {
-      outputs_.push_back(file.path);
-    } else if (namesakes != by_stem_.end() && is_built_from_any(file.path, namesakes->second.deleted)) {
-      objects_.push_back(file.path);
+    const auto& path = file.path;
+    const auto namesakes = by_stem_.find(stem_of(path));
+    if (namesakes != by_stem_.end()) namesakes->second.present.push_back(path);
+    if (path.ends_with(".pyc")) {
+      // Python opens a source only until it has the bytecode.
+      if (file.changed_ns >= edited_ns_ &&
+          bytecode_of_edits_.contains(join_path(parent_of(path), stem_of(path))))
+        edited_ns_ = 0;
+      if (projects_own_.contains(parent_of(parent_of(path)))) return;
+    }
+    if (!is_output(path) || projects_own_.contains(path)) return;
+    if (is_built_since(file, edited_ns_)) edited_ns_ = 0;
+    if (is_built_since(file, deleted_ns_)) deleted_ns_ = 0;
+    if (!path.ends_with(".o")) {
+      found_.old_build.push_back(path);
+    } else if (namesakes != by_stem_.end() && is_built_from_any(path, namesakes->second.deleted)) {
+      found_.objects.push_back(path);
     }
   }
 
   /// After a move, the new source or what is built from it can look like one. An object that a later build
   /// has left alone is in nothing that runs.
   bool is_orphan(const std::string& path, const Namesakes& namesakes) const {
-    return !path.ends_with(".o") && is_built_from_any(path, namesakes.deleted) &&
-           !is_built_from_any(path, namesakes.present) &&
-           !std::ranges::binary_search(changes_.changes, path, {}, &Change::path);
+    return !path.ends_with(".o") && !projects_own_.contains(path) &&
+           is_built_from_any(path, namesakes.deleted) && !is_built_from_any(path, namesakes.present);
   }
 
-  const ChangeSet& changes_;
+  /// These are no build, whatever their folders are called.
+  std::unordered_set<std::string_view> projects_own_;
   std::map<std::string, Namesakes, std::less<>> by_stem_;
-  std::set<std::string> emptied_folders_;
   /// Without their endings.
   std::set<std::string> bytecode_of_edits_;
-  std::vector<std::string> outputs_;
-  std::vector<std::string> objects_;
+  /// Each is 0 once something is found that was built after it.
   std::int64_t deleted_ns_ = 0;
   std::int64_t edited_ns_ = 0;
-  std::int64_t built_ns_ = 0;
   Leftovers found_;
 };
 
@@ -147,7 +154,9 @@ bool is_built_from(std::string_view built, std::string_view source) {
       !RE2::FullMatch(std::string(source), source_form, &package, &root, &name, &extension))
     return false;
   // Most fail here, before a pattern is compiled.
-  if (built.find(name) == std::string_view::npos) return false;
+  const bool may_be_near =
+      built.starts_with(package) || is_output(std::string(built.substr(0, built.find('/') + 1)));
+  if (!may_be_near || built.find(name) == std::string_view::npos) return false;
   const auto quote = [](std::string_view text) { return RE2::QuoteMeta(std::string(text)); };
   const auto compiled = RE2::FullMatch(extension, script)
                             ? R"(\.[cm]?js)"
@@ -160,20 +169,26 @@ bool is_built_from(std::string_view built, std::string_view source) {
   return RE2::FullMatch(std::string(built), RE2(beside + "|" + in_output, RE2::Latin1));
 }
 
-Leftovers watch_leftovers(const ChangeSet& changes, const std::vector<EditedFile>& edits, Guest& guest) {
-  auto leftovers = LeftoverSearch(changes, edits).run(guest);
-  if (const auto paths = to_watch(leftovers); !paths.empty()) guest.set_tripwires(paths);
+Leftovers watch_leftovers(const std::string& job_id, const Baseline& baseline, const ChangeSet& changes,
+                          const std::vector<EditedFile>& edits, Guest& guest) {
+  auto leftovers = LeftoverSearch(baseline, changes, edits).run(guest);
+  if (const auto paths = to_watch(leftovers); !paths.empty()) guest.set_tripwires(job_id, paths);
   return leftovers;
 }
 
-std::vector<std::string> find_used(const Leftovers& leftovers, Guest& guest) {
-  if (to_watch(leftovers).empty()) return leftovers.objects;
-  auto used = guest.set_tripwires({}).value_or(leftovers.of_deleted);
-  if (std::ranges::find_first_of(used, leftovers.edited) != used.end()) {
-    std::erase_if(
-        used, [&](const std::string& path) { return std::ranges::count(leftovers.of_deleted, path) == 0; });
-  }
-  append(used, leftovers.objects);
+std::vector<std::string> find_used(const std::string& job_id, const Leftovers& leftovers,
+                                   std::int64_t run_started_ns, Guest& guest) {
+  auto used = leftovers.objects;
+  if (!to_watch(leftovers).empty()) append(used, guest.take_tripwires(job_id).value_or(leftovers.old_build));
+  if (used.empty()) return used;
+  // Or the run has built what it needed.
+  bool is_excused = std::ranges::find_first_of(used, leftovers.edited) != used.end();
+  if (!is_excused)
+    search_project(
+        guest, [&](const FileInfo& file) { return !(is_excused = is_built_since(file, run_started_ns)); });
+  std::erase_if(used, [&](const std::string& path) {
+    return is_excused && std::ranges::count(leftovers.orphans, path) == 0;
+  });
   return used;
 }
 

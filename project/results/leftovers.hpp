@@ -11,21 +11,23 @@ bool is_built_from(std::string_view built, std::string_view source);
 
 /// Built files that may not match the sources.
 struct Leftovers {
-  /// Those that may hold a deleted source.
-  std::vector<std::string> of_deleted;
-  /// Likewise, but a linker has read these already, so no test run need open them.
+  /// Named after a deleted source.
+  std::vector<std::string> orphans;
+  /// A build that is older than the last change to the sources.
+  std::vector<std::string> old_build;
+  /// Its objects of deleted sources. A linker has read these already, so no test run need open them.
   std::vector<std::string> objects;
-  /// Those that are older than the `edited` sources. A run that opens one of those does not depend on them.
-  std::vector<std::string> of_edited;
+  /// A run that opens one of these sources does not depend on that build. Empty if it missed a deletion.
   std::vector<std::string> edited;
 };
 
-/// Before a test run. It finds what is named after a deleted source, and all of a build that is older than
-/// the last change to the sources.
-Leftovers watch_leftovers(const ChangeSet& changes, const std::vector<EditedFile>& edits, Guest& guest);
+/// Before the test run `job_id`. `edits` are the sandbox's answer to `paths_to_survey`.
+Leftovers watch_leftovers(const std::string& job_id, const Baseline& baseline, const ChangeSet& changes,
+                          const std::vector<EditedFile>& edits, Guest& guest);
 
 /// After that run.
-std::vector<std::string> find_used(const Leftovers& leftovers, Guest& guest);
+std::vector<std::string> find_used(const std::string& job_id, const Leftovers& leftovers,
+                                   std::int64_t run_started_ns, Guest& guest);
 
 /// A run that passed, but used any, becomes `unknown`.
 void note_leftovers(TestSummary& summary, std::vector<std::string> used);

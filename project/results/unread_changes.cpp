@@ -33,6 +33,7 @@ std::vector<std::string> paths_to_survey(const ChangeSet& changes) {
   std::vector<std::pair<FileRole, std::string>> ranked;
   for (const auto& change : changes.changes) {
     const bool is_file = change.after && change.after->kind == FileKind::file;
+    if (!change.after && is_source(change.path)) ranked.emplace_back(FileRole::source, change.path);
     // A new mode alone leaves nothing to build again.
     if (!is_file || (change.before && change.before->digest == change.after->digest)) continue;
     ranked.emplace_back(role_of(change.path), change.path);

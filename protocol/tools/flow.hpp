@@ -37,6 +37,7 @@ class Called {
     const auto start = std::move(start_);
     try {
       start([this, owner](Value value) {
+        if (!owner->flow) return;
         value_ = std::move(value);
         std::exchange(owner->flow, {}).resume();
       });

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { assertFields } from '../support/assertions.mjs';
-import { makeProject, writeTree } from '../support/project.mjs';
+import { makeProject, makeRepository, writeTree } from '../support/project.mjs';
 import { sharedServer } from '../support/shared-server.mjs';
 
 const server = await sharedServer();
@@ -115,4 +115,24 @@ test('an edit that only grep has read is not taken for built', async () => {
   assertFields(await summaryOf(experiment), { outcome: 'unknown', reason: /used dist\/lib\.sh, built before/ });
   const { test_summary } = await experiment.call('run_tests', { command: '. ./lib.sh && sh suite' });
   assertFields(test_summary, { outcome: 'passed' });
+});
+
+test('a deletion is forgiven once it is built, by the tests too, and a source folder called build is no build', async () => {
+  const build = 'mkdir -p out && cat main.sh >out/all.sh';
+  const project_path = makeRepository(server, {
+    '.gitignore': 'out\n',
+    'main.sh': ORIGINAL,
+    'old.sh': 'unused=1\n',
+    'tools/build/help.sh': '',
+    suite: '. ./out/all.sh && . ./out/fixed.sh && . ./tools/build/help.sh && echo "1 passed in 0.1s"',
+  });
+  const experiment = await server.createExperiment({ project_path, setup_commands: [`${build} && echo >out/fixed.sh`] });
+  await experiment.output('sleep 0.1; rm old.sh');
+  const outcomeOf = async (command) => (await experiment.call('run_tests', { command })).test_summary.outcome;
+
+  assert.equal(await outcomeOf('. ./tools/build/help.sh && echo "1 passed in 0.1s"'), 'passed');
+  assert.equal(await outcomeOf('sh suite'), 'unknown');
+  assert.equal(await outcomeOf(`${build} && sh suite`), 'passed');
+  await write(experiment, 'NOTES', 'Later.\n');
+  assert.equal(await outcomeOf('sh suite'), 'passed');
 });

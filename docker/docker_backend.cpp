@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "core/base/log.hpp"
 #include "core/policy/runs.hpp"
 #include "docker/containers.hpp"
 #include "docker/delivery.hpp"
@@ -13,6 +12,7 @@
 #include "docker/networks.hpp"
 #include "docker/pauses.hpp"
 #include "docker/snapshots.hpp"
+#include "docker/spare.hpp"
 #include "guest/shared/messages.hpp"
 #include "net/guest_client.hpp"
 
@@ -42,37 +42,6 @@ std::string why_stopped(const Json& container, bool is_gvisor) {
 }
 
 bool is_bind_mount(const Json& mount) { return text_at(mount, "/Type") == "bind"; }
-
-class SpareContainer : public Spare {
- public:
-  SpareContainer(Engine& engine, NewSandbox made, std::shared_ptr<net::Channel> channel)
-      : engine_(engine), made_(std::move(made)), channel_(std::move(channel)) {}
-
-  bool is_standing_by() const override { return channel_->is_connected(); }
-
-  std::optional<NewSandbox> claim(const SandboxSpec& spec) override try {
-    const auto image = inspect_image(engine_, spec.ref.base_image);
-    if (!image || text_at(*image, "/Id") != made_.sandbox.image_id) return std::nullopt;
-    // It may be paused, or its connection dead, and then a new one comes sooner.
-    if (!net::answers_within(channel_, std::chrono::seconds(2))) return std::nullopt;
-    auto ref = spec.ref;
-    ref.sandbox = made_.sandbox;
-    const auto greeting = net::greet_guest(channel_, ref, spec.environment);
-    if (!greeting.was_first) return std::nullopt;
-    auto made = made_;
-    made.guest = greeting.guest;
-    made.limits.timeout_seconds = ref.limits.timeout_seconds;
-    return made;
-  } catch (const Error& error) {
-    log::warning("spare_not_claimed", {{"experiment_id", spec.ref.experiment_id}, {"reason", error.message}});
-    return std::nullopt;
-  }
-
- private:
-  Engine& engine_;
-  NewSandbox made_;
-  std::shared_ptr<net::Channel> channel_;
-};
 
 class DockerBackend : public Backend,
                       public PullsImages,
@@ -112,8 +81,7 @@ class DockerBackend : public Backend,
   std::shared_ptr<Spare> start_spare(const SandboxSpec& spec) override {
     auto [ref, made] = launch(spec);
     made.sandbox = *ref.sandbox;
-    return std::make_shared<SpareContainer>(engine_, std::move(made),
-                                            net::hold_guest(engine_.io(), start_relay(engine_, ref)));
+    return make_spare(engine_, std::move(made), net::hold_guest(engine_.io(), start_relay(engine_, ref)));
   }
 
   Connection connect(const SandboxRef& ref, IfStopped if_stopped) override {

@@ -1,0 +1,47 @@
+#include "docker/spare.hpp"
+
+#include "core/base/log.hpp"
+#include "docker/images.hpp"
+#include "net/guest_client.hpp"
+
+namespace sandbox::docker {
+namespace {
+
+class SpareContainer : public Spare {
+ public:
+  SpareContainer(Engine& engine, NewSandbox made, std::shared_ptr<net::Channel> channel)
+      : engine_(engine), made_(std::move(made)), channel_(std::move(channel)) {}
+
+  bool is_standing_by() const override { return channel_->is_connected(); }
+
+  std::optional<NewSandbox> claim(const SandboxSpec& spec) override try {
+    const auto image = inspect_image(engine_, spec.ref.base_image);
+    if (!image || text_at(*image, "/Id") != made_.sandbox.image_id) return std::nullopt;
+    // It may be paused, or its connection dead, and then a new one comes sooner.
+    if (!net::answers_within(channel_, std::chrono::seconds(2))) return std::nullopt;
+    auto ref = spec.ref;
+    ref.sandbox = made_.sandbox;
+    const auto greeting = net::greet_guest(channel_, ref, spec.environment);
+    if (!greeting.was_first) return std::nullopt;
+    auto made = made_;
+    made.guest = greeting.guest;
+    made.limits.timeout_seconds = ref.limits.timeout_seconds;
+    return made;
+  } catch (const Error& error) {
+    log::warning("spare_not_claimed", {{"experiment_id", spec.ref.experiment_id}, {"reason", error.message}});
+    return std::nullopt;
+  }
+
+ private:
+  Engine& engine_;
+  NewSandbox made_;
+  std::shared_ptr<net::Channel> channel_;
+};
+
+}  // namespace
+
+std::shared_ptr<Spare> make_spare(Engine& engine, NewSandbox made, std::shared_ptr<net::Channel> channel) {
+  return std::make_shared<SpareContainer>(engine, std::move(made), std::move(channel));
+}
+
+}  // namespace sandbox::docker

@@ -77,10 +77,12 @@ void make_empty(Engine& engine, const Courier& courier, const ArchiveEntry& fold
 void copy_podman_volume(Engine& engine, const SandboxRef& ref, const ImageVolume& volume,
                         const Courier& courier) {
   const auto action = "copy the volume at " + volume.path;
-  auto top = VolumeReader(engine, ref, volume.name).top_folder();
+  const auto source = "/libpod/volumes/" + url_encode(volume.name);
+  // By its folder, since Podman gives an empty volume to each container that mounts it by name.
+  const auto folder = text_at(expect(engine.send("GET", source + "/json"), action), "/Mountpoint");
+  auto top = VolumeReader(engine, ref, folder).top_folder();
   top.path = volume.path.substr(1);
   make_empty(engine, courier, top, action);
-  const auto source = "/libpod/volumes/" + url_encode(volume.name);
   expect(pass_archive(engine, source + "/export", upload_request(engine, courier.id(), volume.path)), action);
 }
 

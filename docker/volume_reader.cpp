@@ -40,8 +40,10 @@ Json reader_request(Engine& engine, const SandboxRef& reader, const std::string&
   auto request =
       container_request({.ref = reader}, engine.settings(), engine.instance(), engine.found()->info);
   request["Labels"] = courier_labels(reader, engine.instance());
-  request["HostConfig"]["Mounts"].push_back(
-      {{"Type", "volume"}, {"Source", volume}, {"Target", wire::kKeptFolder}, {"ReadOnly", true}});
+  request["HostConfig"]["Mounts"].push_back({{"Type", volume.starts_with('/') ? "bind" : "volume"},
+                                             {"Source", volume},
+                                             {"Target", wire::kKeptFolder},
+                                             {"ReadOnly", true}});
   return request;
 }
 

@@ -9,6 +9,7 @@ namespace sandbox::docker {
 /// sandbox itself may be stopped or gone.
 class VolumeReader {
  public:
+  /// `volume` is its name, or its folder on the engine's machine.
   VolumeReader(Engine& engine, const SandboxRef& sandbox, const std::string& volume);
 
   const SandboxRef& ref() const { return ref_; }

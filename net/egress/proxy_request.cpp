@@ -37,6 +37,8 @@ ProxyRequest::ProxyRequest(Destination destination)
 ProxyRequest::~ProxyRequest() = default;
 
 void ProxyRequest::parse() try {
+  // Beast does arithmetic on the null pointer of an empty buffer.
+  if (unread_.empty()) return;
   boost::system::error_code error;
   unread_.erase(0, parser_->put(boost::asio::buffer(unread_), error));
   if (error && error != http::error::need_more) throw Bad("it is not HTTP/1: " + error.message());

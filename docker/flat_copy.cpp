@@ -80,7 +80,7 @@ void copy_podman_volume(Engine& engine, const SandboxRef& ref, const ImageVolume
   const auto source = "/libpod/volumes/" + url_encode(volume.name);
   // By its folder, since Podman gives an empty volume to each container that mounts it by name.
   const auto folder = text_at(expect(engine.send("GET", source + "/json"), action), "/Mountpoint");
-  auto top = VolumeReader(engine, ref, folder).top_folder();
+  auto top = VolumeReader(engine, ref, VolumeReader::By::folder, folder).top_folder();
   top.path = volume.path.substr(1);
   make_empty(engine, courier, top, action);
   expect(pass_archive(engine, source + "/export", upload_request(engine, courier.id(), volume.path)), action);

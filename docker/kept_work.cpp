@@ -40,7 +40,7 @@ void read_work_volume(Engine& engine, const SandboxRef& ref,
   const auto volume = engine.send("GET", "/volumes/" + work_volume_name(ref));
   if (offers_no_volumes(volume)) return;
   expect(volume, "inspect the volume");
-  const VolumeReader reader(engine, ref, work_volume_name(ref));
+  const VolumeReader reader(engine, ref, VolumeReader::By::name, work_volume_name(ref));
   const auto guest = open_channel(engine, reader.ref());
   if (const auto kept = guest->kept_work()) read(*kept);
 }

@@ -36,11 +36,12 @@ SandboxRef reader_for(Engine& engine, const SandboxRef& ref) {
           .workspace_path = wire::kKeptFolder};
 }
 
-Json reader_request(Engine& engine, const SandboxRef& reader, const std::string& volume) {
+Json reader_request(Engine& engine, const SandboxRef& reader, VolumeReader::By by,
+                    const std::string& volume) {
   auto request =
       container_request({.ref = reader}, engine.settings(), engine.instance(), engine.found()->info);
   request["Labels"] = courier_labels(reader, engine.instance());
-  request["HostConfig"]["Mounts"].push_back({{"Type", volume.starts_with('/') ? "bind" : "volume"},
+  request["HostConfig"]["Mounts"].push_back({{"Type", by == VolumeReader::By::folder ? "bind" : "volume"},
                                              {"Source", volume},
                                              {"Target", wire::kKeptFolder},
                                              {"ReadOnly", true}});
@@ -49,10 +50,10 @@ Json reader_request(Engine& engine, const SandboxRef& reader, const std::string&
 
 }  // namespace
 
-VolumeReader::VolumeReader(Engine& engine, const SandboxRef& sandbox, const std::string& volume)
+VolumeReader::VolumeReader(Engine& engine, const SandboxRef& sandbox, By by, const std::string& volume)
     : engine_(engine),
       ref_(reader_for(engine, sandbox)),
-      container_(engine, reader_request(engine, ref_, volume), "create a container to read a volume") {
+      container_(engine, reader_request(engine, ref_, by, volume), "create a container to read a volume") {
   ref_.sandbox->container_id = container_.id();
   deliver_guest(engine, ref_);
   start_container(engine, ref_);

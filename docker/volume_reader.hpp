@@ -9,8 +9,9 @@ namespace sandbox::docker {
 /// sandbox itself may be stopped or gone.
 class VolumeReader {
  public:
-  /// `volume` is its name, or its folder on the engine's machine.
-  VolumeReader(Engine& engine, const SandboxRef& sandbox, const std::string& volume);
+  /// A folder is one on the engine's machine.
+  enum class By { name, folder };
+  VolumeReader(Engine& engine, const SandboxRef& sandbox, By by, const std::string& volume);
 
   const SandboxRef& ref() const { return ref_; }
   /// With the owner and the mode of the volume's top folder, and no path.

@@ -89,7 +89,7 @@ std::vector<wire::Edited> EditLedger::survey(const std::vector<std::string>& pat
     }
     if (!file && (asked || entry.use == Use::read || entry.is_listed_unasked)) {
       note_deleted(entry);
-      found.push_back({path, Use::deleted, entry.modified_ns});
+      found.push_back({path, Use::deleted, entry.deleted_ns});
     }
     if ((!file && entry.use != Use::deleted) || entries_.size() > kMostEntries) {
       unwatch(entry);
@@ -134,7 +134,7 @@ void EditLedger::note_deleted(Entry& entry) {
     path = std::string(split_path(path).first);
     if (::lstat(workspace_.absolute(path).c_str(), &folder) == 0) break;
   }
-  entry.modified_ns = nanoseconds(folder.st_ctim);
+  entry.deleted_ns = nanoseconds(folder.st_ctim);
 }
 
 void EditLedger::watch(Entry& entry) {

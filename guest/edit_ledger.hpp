@@ -41,6 +41,7 @@ class EditLedger {
     std::string path;
     std::int64_t size = 0;
     std::int64_t modified_ns = 0;
+    std::int64_t deleted_ns = 0;
     Use use = Use::unread;
     /// It may equal the baseline and still differ from what was built: it was synced, or an edit to it was
     /// read and may have been taken back.
@@ -50,7 +51,8 @@ class EditLedger {
     bool describes(const struct stat& file) const;
 
     static auto fields(auto& self) {
-      return std::tie(self.path, self.size, self.modified_ns, self.use, self.is_listed_unasked);
+      return std::tie(self.path, self.size, self.modified_ns, self.deleted_ns, self.use,
+                      self.is_listed_unasked);
     }
   };
 

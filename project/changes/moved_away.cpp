@@ -97,14 +97,19 @@ std::vector<SideEntry> find_moved_away(const Survey& survey, const std::vector<C
   const auto gone_names = names_that_went(survey, changes);
   std::vector<SideEntry> moved;
   std::int64_t entries_left = 50'000;
-  for (const auto& place : survey.set_aside) {
+  // Caches go last, as they could use up the entries.
+  auto places = survey.set_aside;
+  const auto is_no_cache = [](const FileInfo& it) {
+    return !has_cache_name(it.path, it.kind == FileKind::folder);
+  };
+  std::ranges::sort(places, {}, [&](const FileInfo& it) { return std::pair(!is_no_cache(it), it.path); });
+  for (const auto& place : places) {
     // Installed packages are too many to search, and the top ones are hardly where a file moves to.
     if (place.path == "node_modules") continue;
     const auto files = files_under(place, workspace, entries_left);
     // A build or an install copies the sources, and keeps its copy of one that is deleted later.
     if (std::ranges::any_of(files, is_copy)) continue;
-    const bool goes_by_names = !has_cache_name(place.path, place.kind == FileKind::folder) &&
-                               is_made_by_hand(files, gone_names, living_stems);
+    const bool goes_by_names = is_no_cache(place) && is_made_by_hand(files, gone_names, living_stems);
     for (const auto& file : files) {
       if ((goes_by_names && gone_names.contains(base_name(file.path))) ||
           has_missing_bytes(file, missing, workspace))

@@ -2,30 +2,26 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 #include <unordered_set>
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "core/base/byte_size.hpp"
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
+#include "project/results/builds.hpp"
 #include "project/results/tree_search.hpp"
 #include "project/results/unread_changes.hpp"
 
 namespace sandbox::project {
 namespace {
 
-bool is_output(const std::string& path) {
-  static const RE2 output(R"((?:^|/)(?:dist|build|out|obj|target)/|\.(?:o|node|so|class)$)", RE2::Latin1);
-  return RE2::PartialMatch(path, output);
-}
-
-/// Python writes bytecode whenever it runs.
+/// Python writes bytecode whenever it runs, and tests write reports.
 bool is_built_since(const FileInfo& file, std::int64_t time_ns) {
   return file.kind == FileKind::file && file.changed_ns >= time_ns && is_output(file.path) &&
-         !file.path.ends_with(".pyc");
+         !file.path.ends_with(".pyc") && !language_of(file.path).empty();
 }
 
 void search_project(FileTree& tree, const std::function<bool(const FileInfo&)>& visit) {
@@ -41,16 +37,14 @@ bool is_built_from_any(const std::string& built, const std::vector<std::string>&
 /// What tests load is likelier near the top.
 void keep_within_a_request(std::vector<std::string>& paths) {
   std::ranges::sort(paths, {}, &std::string::size);
-  std::int64_t room = 64 * kKiB;
-  const auto first_over = std::ranges::find_if(
-      paths, [&](const std::string& path) { return (room -= std::ssize(path) + 4) < 0; });
-  paths.erase(first_over, paths.end());
+  keep_first_paths(paths, 64 * kKiB);
 }
 
 std::vector<std::string> to_watch(const Leftovers& leftovers) {
   auto paths = leftovers.edited;
   append(paths, leftovers.orphans);
   append(paths, leftovers.old_build);
+  append(paths, leftovers.outdated);
   return paths;
 }
 
@@ -58,6 +52,11 @@ std::vector<std::string> to_watch(const Leftovers& leftovers) {
 struct Namesakes {
   std::vector<std::string> deleted;
   std::vector<std::string> present;
+};
+
+struct BuiltFiles {
+  std::vector<std::string> paths;
+  std::int64_t built_ns = 0;
 };
 
 class LeftoverSearch {
@@ -72,20 +71,21 @@ class LeftoverSearch {
   }
 
   Leftovers run(FileTree& tree) && {
-    if (by_stem_.empty() && edited_ns_ == 0) return {};
     search_project(tree, [this](const FileInfo& file) {
       if (file.kind == FileKind::file) visit(file);
-      return !by_stem_.empty() || edited_ns_ != 0;
+      return true;
     });
     for (const auto& [stem, namesakes] : by_stem_) {
       std::ranges::copy_if(namesakes.present, std::back_inserter(found_.orphans),
                            [&](const std::string& path) { return is_orphan(path, namesakes); });
     }
+    for (const auto& source : edits_) note_if_newer_than_its_build(source);
     if (deleted_ns_ == 0) found_.objects.clear();
     if (deleted_ns_ == 0 && edited_ns_ == 0) found_.old_build.clear();
     if (deleted_ns_ != 0 || found_.old_build.empty()) found_.edited.clear();
     keep_within_a_request(found_.orphans);
     keep_within_a_request(found_.old_build);
+    keep_within_a_request(found_.outdated);
     return std::move(found_);
   }
 
@@ -97,6 +97,7 @@ class LeftoverSearch {
   }
 
   void note_edit(const EditedFile& file) {
+    edits_.push_back(file);
     found_.edited.push_back(file.path);
     edited_ns_ = std::max(edited_ns_, file.changed_ns);
     bytecode_of_edits_.insert(join_path(parent_of(file.path), "__pycache__/").append(stem_of(file.path)));
@@ -116,10 +117,26 @@ class LeftoverSearch {
     if (!is_output(path) || projects_own_.contains(path)) return;
     if (is_built_since(file, edited_ns_)) edited_ns_ = 0;
     if (is_built_since(file, deleted_ns_)) deleted_ns_ = 0;
+    auto& build = builds_[build_of(path)];
+    if (is_built_since(file, build.built_ns)) build.built_ns = file.changed_ns;
     if (!path.ends_with(".o")) {
       found_.old_build.push_back(path);
+      build.paths.push_back(path);
     } else if (namesakes != by_stem_.end() && is_built_from_any(path, namesakes->second.deleted)) {
       found_.objects.push_back(path);
+    }
+  }
+
+  /// Its build is the nearest one of its language.
+  void note_if_newer_than_its_build(const EditedFile& source) {
+    const auto language = language_of(source.path);
+    for (std::string_view folder = source.path; !language.empty() && !folder.empty();) {
+      folder = parent_of(folder);
+      const auto build = builds_.find({folder.empty() ? "" : std::string(folder) + "/", language});
+      if (build == builds_.end()) continue;
+      if (build->second.built_ns < source.changed_ns)
+        append(found_.outdated, std::exchange(build->second.paths, {}));
+      return;
     }
   }
 
@@ -133,6 +150,8 @@ class LeftoverSearch {
   /// These are no build, whatever their folders are called.
   std::unordered_set<std::string_view> projects_own_;
   std::map<std::string, Namesakes, std::less<>> by_stem_;
+  std::vector<EditedFile> edits_;
+  std::map<Build, BuiltFiles> builds_;
   /// Without their endings.
   std::set<std::string> bytecode_of_edits_;
   /// Each is 0 once something is found that was built after it.
@@ -143,34 +162,9 @@ class LeftoverSearch {
 
 }  // namespace
 
-bool is_built_from(std::string_view built, std::string_view source) {
-  static const RE2 source_form(R"((?s)(?:(.*?/)?(src/main/\w+|src|lib|source)/)?(.+)(\.\w+))", RE2::Latin1);
-  static const RE2 script(R"(\.(?:[cm]?ts|[jt]sx|coffee|vue|svelte))");
-  std::string package;
-  std::string root;
-  std::string name;
-  std::string extension;
-  if (built == source ||
-      !RE2::FullMatch(std::string(source), source_form, &package, &root, &name, &extension))
-    return false;
-  // Most fail here, before a pattern is compiled.
-  const bool may_be_near =
-      built.starts_with(package) || is_output(std::string(built.substr(0, built.find('/') + 1)));
-  if (!may_be_near || built.find(name) == std::string_view::npos) return false;
-  const auto quote = [](std::string_view text) { return RE2::QuoteMeta(std::string(text)); };
-  const auto compiled = RE2::FullMatch(extension, script)
-                            ? R"(\.[cm]?js)"
-                            : fmt::format(R"((?:{})?\.(?:o|class|node|(?:[\w-]+\.)?so))", quote(extension));
-  const auto beside = quote(source.substr(0, source.size() - extension.size())) + compiled;
-  // `lib` may as well hold sources, so it must mirror theirs.
-  const auto* lib = root == "lib" || root.empty() ? "" : R"(|lib(?:/(?:esm?|cjs|commonjs|module))?)";
-  const auto in_output = fmt::format("(?:{})?(?:(?:dist|build|out|obj|target)(?:/.*)?{})/{}(?:{}|{})",
-                                     quote(package), lib, quote(name), compiled, quote(extension));
-  return RE2::FullMatch(std::string(built), RE2(beside + "|" + in_output, RE2::Latin1));
-}
-
 Leftovers watch_leftovers(const std::string& job_id, const Baseline& baseline, const ChangeSet& changes,
                           const std::vector<EditedFile>& edits, Guest& guest) {
+  if (std::ranges::none_of(edits, is_source, &EditedFile::path)) return {};
   auto leftovers = LeftoverSearch(baseline, changes, edits).run(guest);
   if (const auto paths = to_watch(leftovers); !paths.empty()) guest.set_tripwires(job_id, paths);
   return leftovers;
@@ -179,16 +173,27 @@ Leftovers watch_leftovers(const std::string& job_id, const Baseline& baseline, c
 std::vector<std::string> find_used(const std::string& job_id, const Leftovers& leftovers,
                                    std::int64_t run_started_ns, Guest& guest) {
   auto used = leftovers.objects;
-  if (!to_watch(leftovers).empty()) append(used, guest.take_tripwires(job_id).value_or(leftovers.old_build));
+  if (const auto watched = to_watch(leftovers); !watched.empty()) {
+    // A guest that cannot tell may have opened any build.
+    const auto builds = watched | std::views::drop(leftovers.edited.size());
+    append(used, guest.take_tripwires(job_id).value_or(std::vector(builds.begin(), builds.end())));
+  }
   if (used.empty()) return used;
-  // Or the run has built what it needed.
-  bool is_excused = std::ranges::find_first_of(used, leftovers.edited) != used.end();
-  if (!is_excused)
-    search_project(
-        guest, [&](const FileInfo& file) { return !(is_excused = is_built_since(file, run_started_ns)); });
-  std::erase_if(used, [&](const std::string& path) {
-    return is_excused && std::ranges::count(leftovers.orphans, path) == 0;
+  std::set<Build> rebuilt;
+  search_project(guest, [&](const FileInfo& file) {
+    if (is_built_since(file, run_started_ns)) rebuilt.insert(build_of(file.path));
+    return true;
   });
+  const bool is_excused =
+      !rebuilt.empty() || std::ranges::find_first_of(used, leftovers.edited) != used.end();
+  std::erase_if(used, [&](const std::string& path) {
+    const auto is_among = [&](const auto& paths) { return std::ranges::count(paths, path) > 0; };
+    if (is_among(leftovers.edited)) return true;
+    if (is_among(leftovers.outdated) && !rebuilt.contains(build_of(path))) return false;
+    return is_excused && !is_among(leftovers.orphans);
+  });
+  std::ranges::sort(used);
+  used.erase(std::ranges::unique(used).begin(), used.end());
   return used;
 }
 

@@ -6,9 +6,6 @@
 // of edits cannot: a deleted source, and an edit that only `grep` or `git diff` has opened.
 namespace sandbox::project {
 
-/// Going by the two paths, as `dist/tax.js` is from `src/tax.ts`.
-bool is_built_from(std::string_view built, std::string_view source);
-
 /// Built files that may not match the sources.
 struct Leftovers {
   /// Named after a deleted source.
@@ -17,8 +14,12 @@ struct Leftovers {
   std::vector<std::string> old_build;
   /// Its objects of deleted sources. A linker has read these already, so no test run need open them.
   std::vector<std::string> objects;
-  /// A run that opens one of these sources does not depend on that build. Empty if it missed a deletion.
+  /// A run that opens one of these sources may use that build for something else. Empty if it missed a
+  /// deletion.
   std::vector<std::string> edited;
+  /// The build that an edited source goes into. A linter or a scan may open the source too, which excuses
+  /// nothing.
+  std::vector<std::string> outdated;
 };
 
 /// Before the test run `job_id`. `edits` are the sandbox's answer to `paths_to_survey`.

@@ -40,13 +40,14 @@ std::vector<std::string> paths_to_survey(const ChangeSet& changes) {
   }
   std::ranges::sort(ranked);
   std::vector<std::string> paths;
-  std::int64_t room = 128 * kKiB;
-  for (auto& [role, path] : ranked) {
-    room -= std::ssize(path) + 4;
-    if (room < 0) break;
-    paths.push_back(std::move(path));
-  }
+  for (auto& [role, path] : ranked) paths.push_back(std::move(path));
+  keep_first_paths(paths, 128 * kKiB);
   return paths;
+}
+
+void keep_first_paths(std::vector<std::string>& paths, std::int64_t room) {
+  const auto is_over = [&](const std::string& path) { return (room -= std::ssize(path) + 4) < 0; };
+  paths.erase(std::ranges::find_if(paths, is_over), paths.end());
 }
 
 bool is_source(const std::string& path) { return role_of(path) == FileRole::source; }

@@ -17,4 +17,7 @@ bool is_source(const std::string& path);
 void note_unread(TestSummary& summary, std::vector<EditedFile> files, std::int64_t run_started_ns,
                  const std::vector<std::int64_t>& earlier_runs_ended_ns = {});
 
+/// As many as take `room` bytes of a request to the guest.
+void keep_first_paths(std::vector<std::string>& paths, std::int64_t room);
+
 }  // namespace sandbox::project

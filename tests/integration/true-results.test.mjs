@@ -41,6 +41,8 @@ test('under a script, a whole run of Cargo that a test prints is in no count', a
     'a.js': nodeTests("test('prints', () => console.log('running 3 tests\\ntest result: ok. 3 passed; 0 failed'));"),
   });
   assertFields(await summaryOf(experiment, 'sh run'), { outcome: 'passed', total: 1 });
+  await experiment.output('mkdir -p ~/.cargo/bin && cp /bin/sh ~/.cargo/bin/cargo');
+  assertFields(await summaryOf(experiment, 'sh run'), { outcome: 'passed', total: 1 });
 });
 
 test('a test file that stays alive after its tests is not taken for a slow one', async () => {
@@ -96,8 +98,8 @@ test("plain go test is counted from Go's events, and shown as text, with paths f
   for (const command of [undefined, 'go test ./...']) {
     const { stdout, test_summary } = await experiment.call('run_tests', { command, workdir: 'svc' });
 
-    assert.equal(stdout, '--- FAIL: TestBad (0.00s)\n    a_test.go:7: wrong\n');
     assertFields(test_summary, { outcome: 'failed', passed: 1, failed: 1 });
     assertFields(test_summary.failures[0], { file: 'svc/tax/a_test.go', line: 7 });
+    assert.equal(stdout, '--- FAIL: TestBad (0.00s)\n    a_test.go:7: wrong\n');
   }
 });

@@ -113,8 +113,24 @@ test('an edit that only grep has read is not taken for built', async () => {
   await write(experiment, 'lib.sh', 'answer=0\n');
   await experiment.output('grep answer lib.sh');
   assertFields(await summaryOf(experiment), { outcome: 'unknown', reason: /used dist\/lib\.sh, built before/ });
-  const { test_summary } = await experiment.call('run_tests', { command: '. ./lib.sh && sh suite' });
-  assertFields(test_summary, { outcome: 'passed' });
+});
+
+test('neither a linter in the command nor a report in the build folder excuses an old build', async () => {
+  const { experiment } = await builtProject();
+  await write(experiment, 'lib.sh', 'answer=0\n');
+  for (const command of ['sh -n lib.sh && sh suite', 'sh suite && cat lib.sh >dist/report.xml']) {
+    const { test_summary } = await experiment.call('run_tests', { command });
+    assertFields(test_summary, { outcome: 'unknown', reason: /used dist\/lib\.sh, built before/ });
+  }
+});
+
+test('tests that load an edited source may use the old build of another package or language', async () => {
+  const project_path = makeProject(server, { 'a/lib.sh': ORIGINAL, 'b/lib.sh': ORIGINAL });
+  const setup_commands = ['mkdir a/dist b/dist && cp b/lib.sh b/dist && echo >a/dist/fast.so'];
+  const experiment = await server.createExperiment({ project_path, setup_commands });
+  await write(experiment, 'a/lib.sh', 'answer=0\n');
+  const command = 'cat a/lib.sh a/dist/fast.so b/dist/lib.sh && echo "1 passed in 0.1s"';
+  assertFields((await experiment.call('run_tests', { command })).test_summary, { outcome: 'passed' });
 });
 
 test('a deletion is forgiven once it is built, by the tests too, and a source folder called build is no build', async () => {

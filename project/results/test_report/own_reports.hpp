@@ -48,7 +48,7 @@ struct Incidents {
 /// - installed_copy: the project's module `name` came from an installed copy.
 /// - has_installed_copy: there is one, which Python would import without the hook.
 /// - crashed: the script `name`, which no test started, ended with an uncaught exception.
-/// - absent: the runner `name` is not installed.
+/// - absent: the runner `name` is not installed, or the project has no manifest for it.
 class OwnReports {
  public:
   OwnReports() = default;

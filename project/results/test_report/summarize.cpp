@@ -129,8 +129,7 @@ void doubt_pass(const Findings& sum, const Evidence& evidence, TestSummary& summ
       std::ranges::any_of(evidence.genuine.findings, is_terse_go)) {
     summary.reason =
         "Go said `ok` of a package and named none of its tests, which it also does when a TestMain exits "
-        "early. "
-        "Run `go test -v`, and leave its output unfiltered.";
+        "early. Run `go test -v`, and leave its output unfiltered.";
   }
   if (!summary.reason && !incidents.installed_copy.empty()) {
     summary.reason = fmt::format(

@@ -1,5 +1,6 @@
 #include "project/results/unread_changes.hpp"
 
+#include "project/results/builds.hpp"
 #include "project/results/leftovers.hpp"
 #include "tests/support/catch.hpp"
 

@@ -72,16 +72,32 @@ _needs_uv_sync() {
   done
 }
 
-# What looks like the output of one of these was then printed by a test.
-_note_absent_runners() {
-  for _runner in cargo:cargo go:go ctest:ctest maven:java gradle:java; do
-    _program=${_runner#*:}
-    for _folder in "${HOME-}/.cargo" /usr/local/go "${JAVA_HOME-}"; do
-      if [ -x "$_folder/bin/$_program" ]; then continue 2; fi
-    done
-    _has "$_program" || printf '{"event":"absent","name":"%s"}\n' "${_runner%:*}"
-  done 2>/dev/null >>"$SANDBOX_TESTS_REPORT"
+_is_installed() {
+  for _folder in "${HOME-}/.cargo" /usr/local/go "${JAVA_HOME-}"; do
+    if [ -x "$_folder/bin/$1" ]; then return; fi
+  done
+  _has "$1"
 }
+
+_has_file_named() {
+  for _file in "$PWD"/$1; do
+    if [ -e "$_file" ]; then return; fi
+  done
+  [ -n "$(find "$SANDBOX_TESTS_WORKSPACE" -name node_modules -prune -o -name "$1" -print | head -n 1)" ]
+}
+
+# What looks like the output of a runner that lacks its program or its manifest was printed by a test.
+_note_if_absent() {
+  { _is_installed "$2" && _has_file_named "$3"; } || printf '{"event":"absent","name":"%s"}\n' "$1"
+}
+
+_note_absent_runners() {
+  _note_if_absent cargo cargo Cargo.toml
+  _note_if_absent go go go.mod
+  _note_if_absent ctest ctest CMakeLists.txt
+  _note_if_absent maven java pom.xml
+  _note_if_absent gradle java '*.gradle*'
+} 2>/dev/null >>"$SANDBOX_TESTS_REPORT"
 
 _use_python_environment() {
   _nearest_venv=''

@@ -1,0 +1,65 @@
+#include "project/results/builds.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "core/base/paths.hpp"
+
+namespace sandbox::project {
+
+bool is_output(const std::string& path) {
+  static const RE2 output(R"((?:^|/)(?:dist|build|out|obj|target)/|\.(?:o|node|so|class)$)", RE2::Latin1);
+  return RE2::PartialMatch(path, output);
+}
+
+bool is_built_from(std::string_view built, std::string_view source) {
+  static const RE2 source_form(R"((?s)(?:(.*?/)?(src/main/\w+|src|lib|source)/)?(.+)(\.\w+))", RE2::Latin1);
+  static const RE2 script(R"(\.(?:[cm]?ts|[jt]sx|coffee|vue|svelte))");
+  std::string package;
+  std::string root;
+  std::string name;
+  std::string extension;
+  if (built == source ||
+      !RE2::FullMatch(std::string(source), source_form, &package, &root, &name, &extension))
+    return false;
+  // Most fail here, before a pattern is compiled.
+  const bool may_be_near =
+      built.starts_with(package) || is_output(std::string(built.substr(0, built.find('/') + 1)));
+  if (!may_be_near || built.find(name) == std::string_view::npos) return false;
+  const auto quote = [](std::string_view text) { return RE2::QuoteMeta(std::string(text)); };
+  const auto compiled = RE2::FullMatch(extension, script)
+                            ? R"(\.[cm]?js)"
+                            : fmt::format(R"((?:{})?\.(?:o|class|node|(?:[\w-]+\.)?so))", quote(extension));
+  const auto beside = quote(source.substr(0, source.size() - extension.size())) + compiled;
+  // `lib` may as well hold sources, so it must mirror theirs.
+  const auto* lib = root == "lib" || root.empty() ? "" : R"(|lib(?:/(?:esm?|cjs|commonjs|module))?)";
+  const auto in_output = fmt::format("(?:{})?(?:(?:dist|build|out|obj|target)(?:/.*)?{})/{}(?:{}|{})",
+                                     quote(package), lib, quote(name), compiled, quote(extension));
+  return RE2::FullMatch(std::string(built), RE2(beside + "|" + in_output, RE2::Latin1));
+}
+
+std::string language_of(std::string_view path) {
+  static const RE2 script(R"([cm]?[jt]s|[jt]sx|coffee|vue|svelte)");
+  static const RE2 native(
+      R"(|[ch](?:pp|xx)?|cc|hh|inl|cu|mm?|rs|go|zig|swift|pyx|pxd|o|a|so|node|rlib|wasm)");
+  static const RE2 jvm("java|kt|scala|groovy|clj|class|jar");
+  static const RE2 copied("py|rb|php|pl|pm|lua|sh|bash");
+  const auto name = base_name(path);
+  if (name.starts_with('.') || name.ends_with(".d.ts")) return "";
+  const auto dot = name.rfind('.');
+  const std::string ending(dot == std::string_view::npos ? "" : name.substr(dot + 1));
+  if (RE2::FullMatch(ending, script)) return "script";
+  if (RE2::FullMatch(ending, native) || name.find(".so.") != std::string_view::npos) return "native";
+  if (RE2::FullMatch(ending, jvm)) return "jvm";
+  if (ending == "pyc") return "py";
+  return RE2::FullMatch(ending, copied) ? ending : "";
+}
+
+Build build_of(const std::string& output) {
+  static const RE2 package(R"((?s)^(|.*?/)(?:dist|build|out|obj|target)/)", RE2::Latin1);
+  Build build{.language = language_of(output)};
+  RE2::PartialMatch(output, package, &build.package);
+  return build;
+}
+
+}  // namespace sandbox::project

@@ -24,6 +24,16 @@ struct Destination {
   std::string bare_host() const { return host.starts_with('[') ? host.substr(1, host.size() - 2) : host; }
 };
 
+/// A package registry that the user's own settings name.
+struct PackageRegistry {
+  Destination place;
+  bool uses_tls = true;
+  /// Of the URL that was configured, with a slash at each end.
+  std::string path = "/";
+  /// The value of the `Authorization` header that the server adds. May be empty.
+  std::string authorization;
+};
+
 enum class Passage { allowed, refused, failed };
 
 /// One connection that a sandbox asked for.

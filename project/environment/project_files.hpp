@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <set>
+
+#include "project/environment/documents.hpp"
+
+namespace sandbox::environment {
+
+/// The files that a sandbox is to get, and no others: a secret or an ignored file is not among them.
+class ProjectFiles {
+ public:
+  /// Gives a file's bytes as the sandbox would get them, or nothing.
+  using Reader = std::function<std::optional<std::string>(const std::string& path)>;
+
+  ProjectFiles(std::set<std::string> paths, Reader reader)
+      : paths_(std::move(paths)), reader_(std::move(reader)) {}
+
+  /// Of files and links, from the project's top.
+  const std::set<std::string>& paths() const { return paths_; }
+  bool has(const std::string& path) const { return paths_.contains(path); }
+  Strings under(const std::string& folder) const;
+  /// Those whose whole path matches this regular expression.
+  Strings matching(const std::string& pattern) const;
+
+  /// Empty if there is no such file.
+  std::string bytes(const std::string& path) const;
+  std::string text(const std::string& path) const { return plain_text(bytes(path)); }
+  // Null if there is no such file. These throw `BadDocument`.
+  Json json(const std::string& path) const { return has(path) ? parse_json(path, bytes(path)) : Json(); }
+  Json toml(const std::string& path) const { return has(path) ? parse_toml(path, bytes(path)) : Json(); }
+  Json yaml(const std::string& path) const { return has(path) ? parse_yaml(path, bytes(path)) : Json(); }
+
+ private:
+  std::set<std::string> paths_;
+  Reader reader_;
+};
+
+}  // namespace sandbox::environment

@@ -1,0 +1,29 @@
+#include "project/environment/recipe.hpp"
+
+#include <fmt/format.h>
+
+#include "core/model/job.hpp"
+
+namespace sandbox::environment {
+
+std::string literal_value(std::string_view text) {
+  std::string value;
+  for (const char sign : text) value.append(sign == '$' ? 2 : 1, sign);
+  return value;
+}
+
+Step install_system_packages(const Strings& packages) {
+  constexpr const char* kScript = R"sh(set -- {}
+if ! command -v apt-get >/dev/null; then apk add --no-cache -- "$@"; exit; fi
+if dpkg-query -W -f '${{db:Status-Status}}\n' -- "$@" 2>&1 | grep -qv '^installed$'; then
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends -- "$@"
+fi)sh";
+  return {.command = "apt-get install " + quote_command(packages),
+          .script = fmt::format(kScript, quote_command(packages)),
+          .stage = Stage::system,
+          .access = Access::open,
+          .user = "root"};
+}
+
+}  // namespace sandbox::environment

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "core/model/project_environment.hpp"
+#include "project/environment/project_files.hpp"
+
+// How a project's environment is built. Nothing here touches a sandbox.
+namespace sandbox::environment {
+
+/// Steps run in this order, and within a stage as they were added.
+enum class Stage {
+  /// The workspace is empty. For system packages and tools.
+  system,
+  /// The workspace has the manifests, and no code but the package managers' own has run on them.
+  fetch,
+  /// Dependencies' own code may run, still with the manifests alone.
+  install,
+  /// The workspace has the whole project.
+  source,
+};
+
+/// What a step may download. None can send anything.
+enum class Access {
+  offline,
+  registries,
+  /// Any public host too, until the sandbox has had something from one of the user's own registries. In the
+  /// `source` stage it means `registries`.
+  open,
+  /// Any public host, and registries that fetch on request. Only for a package manager that runs no other code.
+  package_manager,
+};
+
+struct Step {
+  /// Shell text, which the result shows. It runs as a set-up command does, unless there is a `script`.
+  std::string command;
+  /// Runs instead, under `sh -ec`.
+  std::string script;
+  Stage stage = Stage::source;
+  Access access = Access::registries;
+  /// In the workspace, unless it is absolute. It must exist.
+  std::string workdir;
+  /// Empty for the sandbox's own.
+  std::string user;
+  /// Stand in for the recipe's.
+  std::optional<Strings> variables;
+  /// A failure leaves out the later steps of its toolchain. With none, it leaves out all.
+  std::string toolchain;
+  /// It builds the project's own code, which may be what the agent has come to mend. So a failure is none of the
+  /// environment's.
+  bool may_fail = false;
+};
+
+struct Recipe {
+  EnvironmentSource source = EnvironmentSource::none;
+  /// Empty for the first toolchain's, or with none for the server's default.
+  std::string image;
+  /// Who owns the workspace. It must exist in the image. Empty for the image's own.
+  std::string user;
+  std::vector<Toolchain> toolchains;
+  /// `NAME=value`, for the steps and for all later commands. They are set in order, `${NAME}` stands for a
+  /// variable's value so far, and `$$` for a dollar sign.
+  Strings variables;
+  std::vector<Step> steps;
+  /// The project's files that the steps depend on. The cache's key covers them.
+  std::set<std::string> inputs;
+  /// What the workspace has before the source, by path.
+  std::map<std::string, std::string> manifests;
+  std::vector<Rebuild> rebuilds;
+  std::optional<std::string> test_command;
+  /// Whether the steps that the manifests call for are to be added to these.
+  bool wants_manifests = false;
+  /// Whole sentences.
+  Strings warnings;
+};
+
+/// For `Recipe::variables`: text that stands for itself.
+std::string literal_value(std::string_view text);
+
+/// Installs those of Debian's packages that are missing. The names are quoted.
+Step install_system_packages(const Strings& packages);
+
+}  // namespace sandbox::environment

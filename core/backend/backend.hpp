@@ -27,6 +27,8 @@ struct Health {
 struct SandboxSpec {
   SandboxRef ref;
   Environment environment;
+  /// The sandbox gets the place to keep them, and no name or value until `Guest::pass_environment`.
+  bool withholds_environment = false;
   /// A container whose files the sandbox starts with. It is removed once the sandbox runs, and no sooner.
   std::optional<std::string> takes_over;
   bool runs_entrypoint = false;

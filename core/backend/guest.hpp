@@ -47,6 +47,7 @@ class RunningCommand {
 struct TerminalWish;
 class Terminal;
 // In core/model/network.hpp.
+struct GuestNetwork;
 struct ProxyTerms;
 // In guest/shared/descriptor.hpp.
 class Descriptor;
@@ -141,6 +142,15 @@ class Guest : public FileTree {
   /// The variables that its creation passed, as `NAME=value`.
   virtual std::vector<std::string> read_environment() = 0;
 
+  /// Gives it the variables that its creation withheld.
+  virtual void pass_environment(const std::vector<std::string>& /*variables*/) {}
+  /// Holds for commands that start afterwards. Returns false if the guest is too old to change.
+  virtual bool configure_network(const GuestNetwork& /*network*/) { return false; }
+  /// Ends every process that a command has started or left behind, and returns once they are gone.
+  virtual void kill_strays() {}
+
+  /// From now on, no file that is there counts as an edit that a command has yet to read. Deletions are kept.
+  virtual void forget_edits() {}
   /// Tells of those `paths` that are files, and of others that a sync replaced or an earlier survey found
   /// read. The sandbox keeps the answer for its copies.
   virtual std::vector<EditedFile> survey_edits(const std::vector<std::string>& /*paths*/) { return {}; }

@@ -8,12 +8,13 @@
 #include "core/base/error.hpp"
 #include "core/base/names.hpp"
 #include "core/base/time.hpp"
+#include "core/model/project_environment.hpp"
 
 namespace sandbox {
 
-enum class NetworkMode { none, restricted, enabled, allowlist };
+enum class NetworkMode { none, restricted, enabled, allowlist, downloads };
 constexpr auto names_of(NetworkMode /*tag*/) {
-  return std::array{"none", "restricted", "enabled", "allowlist"};
+  return std::array{"none", "restricted", "enabled", "allowlist", "downloads"};
 }
 
 enum class MountStrategy { copy, read_only_bind };
@@ -108,7 +109,7 @@ struct Experiment {
   /// What `run_sandbox` calls it. Such an experiment is destroyed once it has expired and has no run.
   std::optional<std::string> identifier;
   std::optional<Timestamp> expires_at;
-  /// Only in `allowlist` mode.
+  /// Only in `allowlist` and `downloads` mode.
   std::vector<std::string> allowed_hosts;
   /// The snapshot that it started from, and the experiment of which that was taken.
   std::optional<std::string> snapshot_id;
@@ -120,6 +121,7 @@ struct Experiment {
   std::optional<std::string> root_notice;
   std::optional<Loss> loss;
   std::optional<DestroyStep> destroy_step;
+  ProjectEnvironment environment;
 
   bool has_network_interface() const {
     return network_mode == NetworkMode::restricted || network_mode == NetworkMode::enabled;

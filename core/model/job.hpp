@@ -16,8 +16,10 @@ constexpr auto names_of(JobStatus /*tag*/) {
   return std::array{"PENDING", "RUNNING", "COMPLETED", "FAILED", "TIMEOUT", "CANCELLED"};
 }
 
-enum class JobKind { command, setup, test, entrypoint };
-constexpr auto names_of(JobKind /*tag*/) { return std::array{"command", "setup", "test", "entrypoint"}; }
+enum class JobKind { command, setup, test, entrypoint, environment };
+constexpr auto names_of(JobKind /*tag*/) {
+  return std::array{"command", "setup", "test", "entrypoint", "environment"};
+}
 
 struct Usage {
   std::int64_t cpu_ms = 0;
@@ -25,10 +27,12 @@ struct Usage {
   std::int64_t peak_memory_bytes = 0;
 };
 
-/// What a command of a run starts with. None of it is stored.
+/// What a command starts with. None of it is stored.
 struct Launch {
   /// `NAME=value`, over the sandbox's own.
   std::vector<std::string> environment;
+  /// As `ProjectEnvironment::variables`. They go over the image's, and under those that the creation passed.
+  std::vector<std::string> project_variables;
   bool is_login_shell = false;
   /// The sandbox's idle limit from now on; zero leaves it as it is.
   std::chrono::milliseconds idle_limit{};

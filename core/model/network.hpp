@@ -8,7 +8,7 @@
 
 #include "core/base/names.hpp"
 
-// What passes between a sandbox in `allowlist` mode and the world.
+// What passes between a sandbox in `allowlist` or `downloads` mode and the world.
 namespace sandbox {
 
 struct Destination {
@@ -32,6 +32,38 @@ struct PackageRegistry {
   std::string path = "/";
   /// The value of the `Authorization` header that the server adds. May be empty.
   std::string authorization;
+};
+
+/// What a sandbox in `downloads` mode may fetch. It can send nothing in any case. All but `registries` are
+/// for the steps that build an environment.
+enum class Access {
+  offline,
+  registries,
+  /// Any public host too, until the sandbox has had something from one of the user's own registries.
+  open,
+  /// Any public host, and registries that fetch on request. Only for a package manager that runs no other
+  /// code.
+  package_manager,
+};
+constexpr auto names_of(Access /*tag*/) {
+  return std::array{"offline", "registries", "open", "package_manager"};
+}
+
+/// What a sandbox's programs are to know of its network. The server enforces the rules, whatever this says.
+struct GuestNetwork {
+  /// Of two, the higher holds, whichever server sent it and whenever.
+  std::int64_t version = 0;
+  bool has_proxy = false;
+  /// Nothing can be reached, so package managers are told not to try.
+  bool is_offline = false;
+  /// Entries as in `allowed_hosts`. Their names resolve, and lead to the proxy.
+  std::vector<std::string> hosts;
+  /// Every other name does so too, on ports 80 and 443.
+  bool resolves_any_name = false;
+  /// Certificates in PEM, which programs trust beside the image's own.
+  std::string authorities;
+  /// `NAME=value`, with `$$` for a dollar sign. They point package managers at the user's registries.
+  std::vector<std::string> variables;
 };
 
 enum class Passage { allowed, refused, failed };

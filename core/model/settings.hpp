@@ -152,6 +152,13 @@ struct Settings {
   std::int64_t max_disk_bytes = 10 * kGiB;
   std::int64_t max_snapshots = 20;
 
+  /// Whether a creation that names only its project gets that project's environment.
+  bool builds_environments = true;
+  /// By toolchain. `{version}` is filled in.
+  std::map<std::string, std::string> toolchain_images;
+  std::int64_t max_environment_bytes = 20 * kGiB;
+  std::int64_t max_download_cache_bytes = 5 * kGiB;
+
   ApplyMode apply_mode = ApplyMode::ask;
   /// Two exceptions to the secret names: committed, unchanged files in test-data folders, and PEM files that
   /// hold only certificates.
@@ -161,7 +168,8 @@ struct Settings {
   bool strict_env_denylist = true;
   bool allow_writable_bind_mounts = false;
   std::vector<NetworkMode> allowed_network_modes{NetworkMode::none, NetworkMode::restricted,
-                                                 NetworkMode::enabled, NetworkMode::allowlist};
+                                                 NetworkMode::enabled, NetworkMode::allowlist,
+                                                 NetworkMode::downloads};
   /// When empty, a request may name any public host.
   std::vector<std::string> allowed_hosts;
   std::vector<std::string> allowed_image_prefixes{"alpine",

@@ -35,9 +35,12 @@ struct ExperimentWish {
   std::vector<std::string> allowed_hosts;
   /// An id or a name.
   std::optional<std::string> from_snapshot;
+  /// `auto`, `none`, or a path in the project.
+  std::optional<std::string> environment;
 };
 
 class Spare;
+struct EnvironmentPlan;
 
 struct ExperimentPlan {
   Experiment experiment;
@@ -51,6 +54,8 @@ struct ExperimentPlan {
   bool takes_current_tree = false;
   /// The container that waits under the experiment's id, if one does.
   std::shared_ptr<Spare> spare;
+  /// Null unless the project's environment is wanted.
+  std::shared_ptr<const EnvironmentPlan> project_environment;
 };
 
 /// `wish.project_path` must already be absolute and free of links.

@@ -70,7 +70,8 @@ Json parse_yaml(const std::string& path, std::string_view bytes) try {
   int values_left = 1'000'000;
   return json_of_yaml(YAML::Load(plain_text(bytes)), 0, values_left);
 } catch (const YAML::Exception& error) {
-  throw BadDocument(path, static_cast<std::size_t>(std::max(error.mark.line + 1, 0)), "it is not usable YAML");
+  throw BadDocument(path, static_cast<std::size_t>(std::max(error.mark.line + 1, 0)),
+                    "it is not usable YAML");
 }
 
 Json parse_ini(std::string_view bytes) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "core/model/network.hpp"
 #include "core/model/project_environment.hpp"
 #include "project/environment/project_files.hpp"
 
@@ -21,23 +22,13 @@ enum class Stage {
   source,
 };
 
-/// What a step may download. None can send anything.
-enum class Access {
-  offline,
-  registries,
-  /// Any public host too, until the sandbox has had something from one of the user's own registries. In the
-  /// `source` stage it means `registries`.
-  open,
-  /// Any public host, and registries that fetch on request. Only for a package manager that runs no other code.
-  package_manager,
-};
-
 struct Step {
   /// Shell text, which the result shows. It runs as a set-up command does, unless there is a `script`.
   std::string command;
   /// Runs instead, under `sh -ec`.
   std::string script;
   Stage stage = Stage::source;
+  /// In the `source` stage, it is `registries` at most.
   Access access = Access::registries;
   /// In the workspace, unless it is absolute. It must exist.
   std::string workdir;
@@ -47,8 +38,8 @@ struct Step {
   std::optional<Strings> variables;
   /// A failure leaves out the later steps of its toolchain. With none, it leaves out all.
   std::string toolchain;
-  /// It builds the project's own code, which may be what the agent has come to mend. So a failure is none of the
-  /// environment's.
+  /// It builds the project's own code, which may be what the agent has come to mend. So a failure is none of
+  /// the environment's.
   bool may_fail = false;
 };
 

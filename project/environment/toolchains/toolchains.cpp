@@ -1,0 +1,90 @@
+#include "project/environment/toolchains/toolchains.hpp"
+
+#include <utility>
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "project/environment/toolchains/survey.hpp"
+
+namespace sandbox::environment {
+namespace {
+
+std::string image_for(const Need& need, const std::string& version, const ManifestWish& wish) {
+  auto image = need.kind.other_image != nullptr ? need.kind.other_image(need.folder) : "";
+  if (image.empty()) image = need.kind.image;
+  if (const auto chosen = wish.images.find(need.kind.name); chosen != wish.images.end())
+    image = chosen->second;
+  RE2::GlobalReplace(&image, R"(\{version\})", version);
+  return image;
+}
+
+/// Plans every need, and gives the name of the toolchain whose image suits them best.
+std::string plan_needs(const std::vector<Need>& needs, const ManifestWish& wish, Recipe& recipe) {
+  auto host = needs.front().kind.name;
+  for (const auto& need : needs) {
+    const bool is_main = &need == needs.data();
+    Plan plan{recipe, need.kind.name, need.folder, wish.workspace, is_main};
+    need.kind.plan(plan);
+    const auto is_built_with = [&](const Need& other) { return other.kind.name == plan.builds_with; };
+    if (is_main && std::ranges::any_of(needs, is_built_with)) host = plan.builds_with;
+  }
+  return host;
+}
+
+}  // namespace
+
+Recipe from_manifests(const ProjectFiles& files, const ManifestWish& wish) {
+  Recipe recipe;
+  const auto workdir = Folder(files, "").folder(wish.workdir);
+  const auto needs = survey_needs(workdir);
+  if (needs.empty()) return recipe;
+  recipe.source = EnvironmentSource::manifests;
+  const auto host = plan_needs(needs, wish, recipe);
+
+  // The toolchains are installed ahead of all that they install.
+  const auto later_steps = std::exchange(recipe.steps, {});
+  Strings listed;
+  for (const auto& need : needs) {
+    const auto& kind = need.kind;
+    if (!add_once(listed, kind.name)) continue;
+    const Plan plan{recipe, kind.name, need.folder, wish.workspace};
+    const auto asked = kind.version != nullptr ? kind.version(plan) : "";
+    const auto version = asked.empty() ? kind.default_version : asked;
+    recipe.toolchains.push_back({kind.name, version});
+    if (!wish.has_image && kind.name == host) {
+      recipe.image = image_for(need, version, wish);
+      continue;
+    }
+    plan.require(kind.probe, kind.packages);
+    if (wish.has_image || version == kind.default_version) continue;
+    recipe.warnings.push_back(fmt::format(
+        "The project asks for {0} {1}, but the image is for {2}, so {0} has that system's version. If "
+        "that matters, pass a base_image that has both, with environment \"auto\".",
+        kind.name, version, host));
+  }
+  recipe.steps.insert(recipe.steps.end(), later_steps.begin(), later_steps.end());
+  // A toolchain suggests one only for a project whose tests would not be found.
+  if (recipe.test_command && (needs.front().folder != workdir || test_runner_in(workdir))) {
+    recipe.test_command.reset();
+  }
+  return recipe;
+}
+
+std::vector<Step> discovery_steps(const std::vector<Toolchain>& toolchains) {
+  std::vector<Step> steps;
+  for (const auto make : kToolchainKinds) {
+    const auto kind = make();
+    const auto is_it = [&](const Toolchain& toolchain) { return toolchain.name == kind.name; };
+    if (kind.discovery.empty() || std::ranges::none_of(toolchains, is_it)) continue;
+    steps.push_back({.command = "find the registries of " + kind.name,
+                     .script = fmt::format("{}cd \"$scratch\"\n{}", kMakeScratch, kind.discovery),
+                     .stage = Stage::system,
+                     .access = Access::package_manager,
+                     .toolchain = kind.name,
+                     .may_fail = true});
+  }
+  return steps;
+}
+
+}  // namespace sandbox::environment

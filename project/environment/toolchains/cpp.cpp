@@ -28,14 +28,23 @@ bool has_member(const Folder& root, const Folder& member) {
 std::string build_text(const Folder& folder, const std::string& pattern) {
   std::string text;
   for (const auto& name : folder.matching("(?:[^/]+/){0,3}(?:" + pattern + ")")) {
-    if (!is_aside(without(std::string(parent_of(name)), "^tests?(?:/|$)"))) text += folder.text(name) + "\n";
+    const std::string parent(parent_of(name));
+    // A folder with a licence of its own is a copy of another project.
+    const auto is_copy = [&](const Folder& above) {
+      return above.path().size() > folder.path().size() && above.has_any("(?i)(?:licen[cs]e|copying)[^/]*");
+    };
+    if (is_aside(without(parent, "^tests?(?:/|$)")) ||
+        std::ranges::any_of(folder.folder(parent).upwards(), is_copy))
+      continue;
+    text += folder.text(name) + "\n";
   }
   return without(text, R"((?m)(?:^|\s)#.*)");
 }
 
 void install_libraries(const Plan& plan, Strings libraries, const std::string& own_name) {
   // Its examples and tests may look for the project itself.
-  std::erase_if(libraries, [&](const std::string& name) { return to_lower(name) == to_lower(own_name); });
+  const auto plain = [](const std::string& name) { return without(to_lower(name), "^lib|[-_]"); };
+  std::erase_if(libraries, [&](const std::string& name) { return plain(name) == plain(own_name); });
   const auto packages = packages_of_libraries(libraries);
   if (!packages.empty()) plan.add(install_system_packages(packages));
 }

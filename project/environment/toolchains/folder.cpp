@@ -43,6 +43,7 @@ Strings Folder::matching(const std::string& pattern) const {
 
 std::vector<Folder> Folder::members(const Strings& globs, const std::string& manifest) const {
   std::vector<Folder> found;
+  if (globs.empty()) return found;
   for (const auto& path : files_->paths()) {
     if (base_name(path) != manifest || ("/" + path).find("/node_modules/") != std::string::npos) continue;
     const auto names_it = [&](const std::string& glob) {

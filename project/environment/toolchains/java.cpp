@@ -55,7 +55,7 @@ bool has_member(const Folder& root, const Folder& member) {
 int highest_release(const Strings& versions) {
   int highest = 0;
   for (const auto& version : versions) {
-    const auto number = capture(version, R"(^\D{0,20}(?:1[._])?(\d\d?)(?:\D|$))");
+    const auto number = capture(version, R"(^(?:[a-z]\w*-)?\D*(?:1[._])?(\d\d?)(?:\D|$))");
     if (!number.empty()) highest = std::max(highest, std::stoi(number));
   }
   return highest;
@@ -108,7 +108,8 @@ std::string version(const Plan& plan) {
   int jdk = highest_release({find_pin(folder, {"java"}, {".java-version"}).text});
   if (jdk == 0) jdk = highest_release(captures(folder.text(".sdkmanrc"), R"((?m)^java\s*=(.*))"));
   if (jdk == 0) jdk = folder.has("pom.xml") ? maven_jdk(folder) : gradle_jdk(folder);
-  return std::to_string(jdk);
+  // The short-lived ones before 16 have no image.
+  return std::to_string(jdk == 8 || jdk > 15 ? jdk : jdk_for(jdk));
 }
 
 std::string other_image(const Folder& folder) { return folder.has("pom.xml") ? "" : "gradle:jdk{version}"; }
@@ -118,7 +119,7 @@ std::string other_image(const Folder& folder) { return folder.has("pom.xml") ? "
 void add_builds(const Plan& plan, const std::string& command, const std::string& before_source,
                 const std::string& with_source) {
   const auto in_copy = [&](const std::string& script) {
-    return fmt::format(kInCopy, kMakeScratch, quoted_word(plan.workspace),
+    return fmt::format(kInCopy, kMakeScratch, quoted_word(plan.wish.workspace),
                        quoted_word("./" + plan.folder.path()), script);
   };
   plan.add({.command = command,
@@ -142,7 +143,7 @@ void plan_maven(const Plan& plan) {
   const std::string maven = root.has("mvnw") ? "sh ./mvnw" : "mvn";
   // The official image sets it to a folder, which older wrappers pass on as an argument.
   if (root.has("mvnw")) plan.set("MAVEN_CONFIG=");
-  if (!root.has("mvnw")) plan.require("command -v mvn", {"maven"});
+  if (!root.has("mvnw") && !plan.has_official_image()) plan.require("command -v mvn", {"maven"});
   const auto build = fmt::format(kMavenBuild, maven);
   add_builds(plan, maven + " -B test-compile", fmt::format(kMavenProbes, probes) + build, build);
 }
@@ -155,7 +156,7 @@ void plan_gradle(const Plan& plan) {
   // The official image keeps the usual one on a volume, which no snapshot holds.
   plan.set("GRADLE_USER_HOME=" + in_environment("gradle"));
   const std::string gradle = root.has("gradlew") ? "sh ./gradlew" : "gradle";
-  if (!root.has("gradlew")) plan.require("command -v gradle", {"gradle"});
+  if (!root.has("gradlew") && !plan.has_official_image()) plan.require("command -v gradle", {"gradle"});
   const auto build = fmt::format(kGradleBuild, kGradleResolver, gradle);
   add_builds(plan, gradle + " testClasses", build, build);
 }

@@ -12,6 +12,7 @@ namespace sandbox::environment::node {
 namespace {
 
 constexpr std::size_t kMaxTestsRead = 50;
+constexpr const char* kOutput = R"((?:\./)?(?:dist|build|out)(?:/.*)?)";
 
 bool depends_on(const Package& package, const Package& other) {
   return &package != &other && package.dependencies().contains(text_at(other.manifest, "/name"));
@@ -33,28 +34,29 @@ std::vector<Package> in_build_order(const std::vector<Package>& packages) {
   return ordered;
 }
 
-/// The files that others load from a package, if the project does not hold them.
-Strings missing_entries(const Package& package) {
+/// The files that others load from a package, if a build makes them.
+Strings built_entries(const Package& package) {
   const auto& exports = value_at(package.manifest, "/exports");
   Json entries{exports.contains(".") ? exports.at(".") : exports, value_at(package.manifest, "/main"),
                value_at(package.manifest, "/bin")};
-  Strings missing;
+  Strings outputs;
   for (const auto& entry : entries.flatten()) {
     const auto name = text_at(entry, "");
     if (name.empty() || mentions(name, R"(\*|\.d\.[cm]?ts$)")) continue;
-    if (package.folder.first_of({name, name + ".js", name + ".ts", name + "/index.js"}).empty()) {
-      missing.push_back(name);
+    if (matches(name, kOutput) ||
+        package.folder.first_of({name, name + ".js", name + ".ts", name + "/index.js"}).empty()) {
+      outputs.push_back(name);
     }
   }
-  return missing;
+  return outputs;
 }
 
 /// By its name, its folder or the folder of its output, where most tests load the source.
-bool own_tests_load(const Package& package, const Strings& missing) {
+bool own_tests_load(const Package& package, const Strings& outputs) {
   Strings targets{R"(\.\.(?:/\.\.)*/?)"};
   for (const auto& name : texts_at(package.manifest, "/name"))
     targets.push_back(RE2::QuoteMeta(name) + "(?:/.*)?");
-  for (const auto& entry : missing) {
+  for (const auto& entry : outputs) {
     const auto output = capture(entry, R"(^(?:\./)?([\w-]+))");
     if (output != "src") targets.push_back(fmt::format(R"((?:\.\.?/)+{}(?:[/.].*)?)", output));
     if (mentions(package.script("test"), fmt::format(R"((?:^|[\s'"])(?:\./)?{}/)", output))) return true;
@@ -75,15 +77,18 @@ bool tests_build(const Package& package) {
                   R"((?:^|[\s&;])(?:build|compile|prepare|tsc(?: -[bp]\b[^&;]*)?)\s*(?:$|[&;]))");
 }
 
-/// Only folders that the project holds, so that a build's output is never among its sources.
+/// Only what the project holds, so that a build's output is never among its sources.
 std::string sources_of(const Package& package) {
   std::set<std::string> folders;
   for (const auto& name : package.folder.matching(R"([^/]+/.*\.(?:[cm]?[jt]sx?|vue|svelte))")) {
     folders.insert(name.substr(0, name.find('/')));
   }
-  Strings choices{R"([^/]*\.(?:[cm]?tsx?|json|config\.[cm]?js))"};
+  Strings choices;
+  for (const auto& name : package.folder.matching(R"([^/]*\.(?:[cm]?[jt]sx?|json))")) {
+    if (!mentions(name, R"((?:^|[._-])(?:test|spec|lock)\.)")) choices.push_back(RE2::QuoteMeta(name));
+  }
   for (const auto& folder : folders) {
-    if (!is_aside(folder)) choices.push_back(pattern_under(folder) + ".*");
+    if (!is_aside(folder) && !matches(folder, kOutput)) choices.push_back(pattern_under(folder) + ".*");
   }
   return fmt::format("{}(?:{})", pattern_under(package.folder.path()), join(choices, "|"));
 }
@@ -156,11 +161,11 @@ std::vector<Rebuild> package_builds(const Folder& root, const std::vector<Packag
   for (const auto& package : packages) {
     if (&package != &top && is_aside(root.name_of(package.folder.path()))) continue;
     if (package.folder.has("binding.gyp")) builds.push_back(addon_build(package, manager));
-    const auto missing = missing_entries(package);
-    if (missing.empty() || tests_build(top)) continue;
+    const auto outputs = built_entries(package);
+    if (outputs.empty()) continue;
     const bool is_used =
         std::ranges::any_of(packages, [&](const auto& user) { return depends_on(user, package); });
-    if (!is_used && (tests_build(package) || !own_tests_load(package, missing))) continue;
+    if (!is_used && (tests_build(package) || !own_tests_load(package, outputs))) continue;
     Strings own{sources_of(package)};
     for (const auto& [other, theirs] : sources) {
       if (!depends_on(package, *other)) continue;
@@ -170,7 +175,7 @@ std::vector<Rebuild> package_builds(const Folder& root, const std::vector<Packag
     if (const auto script = build_script(package); !script.empty()) {
       builds.push_back(
           {in_folder(package.folder.path(), fmt::format("{} run {}", manager, script)), join(own, "|")});
-    } else if (std::ranges::count(missing, text_at(package.manifest, "/main")) > 0) {
+    } else if (std::ranges::count(outputs, text_at(package.manifest, "/main")) > 0) {
       built_by_root.push_back(own.front());
     }
   }

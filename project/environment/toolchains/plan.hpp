@@ -1,7 +1,7 @@
 #pragma once
 
-#include "project/environment/recipe.hpp"
 #include "project/environment/toolchains/folder.hpp"
+#include "project/environment/toolchains/toolchains.hpp"
 
 namespace sandbox::environment {
 
@@ -10,12 +10,13 @@ struct Plan {
   Recipe& recipe;
   std::string toolchain;
   Folder folder;
-  /// The workspace's absolute path in the sandbox.
-  std::string workspace;
+  const ManifestWish& wish;
   /// Whether a test run with no command would use this toolchain.
   bool is_tested = false;
   /// A toolchain that this one builds with, and whose image serves better than its own.
   std::string builds_with;
+
+  bool has_official_image() const { return is_tested && !wish.has_image && !wish.images.contains(toolchain); }
 
   /// It runs in `folder`, unless it is of the `system` stage or says otherwise.
   void add(Step step) const;

@@ -14,6 +14,9 @@ namespace sandbox::environment {
 namespace python {
 namespace {
 
+constexpr const char* kManifests =
+    R"(pyproject\.toml|setup\.(?:py|cfg)|Pipfile|tox\.ini|pytest\.ini)"
+    R"(|(?:(?:dev|test)[-_])?requirements[\w.-]*\.txt|requirements/[\w.-]+\.txt)";
 constexpr const char* kTestFiles = R"((?:.*/)?(?:test_[^/]*|tests?|[^/]*_test|conftest)\.py)";
 
 /// Each folder's steps use its own environment, whichever is on `PATH`.
@@ -180,6 +183,7 @@ exit 1)sh";
             // Unless it is the step that installs the dependencies.
             .may_fail = is_locked || !own.is_dynamic || !own.native_folders.empty()});
   if (own.native_folders.empty()) return;
+  if (!plan.has_official_image()) plan.require("command -v c++", {"build-essential"});
   if (mentions(join(own.build_requirements, " "), "maturin|setuptools.rust")) {
     // Debian's Rust is too old for many crates, while its Python suits most projects.
     plan.builds_with = "rust";
@@ -197,7 +201,7 @@ exit 1)sh";
 void use_environment(const Plan& plan) {
   const auto is_set = [](const std::string& variable) { return variable.starts_with("VIRTUAL_ENV="); };
   if (std::ranges::any_of(plan.recipe.variables, is_set)) return;
-  const auto environment = join_path(plan.workspace, plan.folder.path_of(".venv"));
+  const auto environment = join_path(plan.wish.workspace, plan.folder.path_of(".venv"));
   plan.set("VIRTUAL_ENV=" + literal_value(environment));
   // Or uv would replace the environment on an image whose Python is not the pinned one.
   plan.set("UV_PYTHON=" + literal_value(environment));
@@ -227,8 +231,8 @@ void plan(Plan& plan) {
     for (const auto* name : {"tox.ini", "tox.toml"}) plan.depend_on(folder.path_of(name));
   }
   // A step's folder has to exist before the source.
-  const auto any_file = folder.first_of({"pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini"});
-  if (!any_file.empty()) plan.recipe.manifests.try_emplace(folder.path_of(any_file));
+  for (const auto& name : folder.matching(kManifests))
+    plan.recipe.manifests.try_emplace(folder.path_of(name));
   use_environment(plan);
 
   const auto own = own_packages(folder, requirements);
@@ -245,7 +249,7 @@ void plan(Plan& plan) {
 
 constexpr const char* kDiscovery = R"sh(pip='python3 -m pip'
 $pip --version >/dev/null 2>&1 || { python3 -m venv venv; pip=venv/bin/pip; }
-$pip download --disable-pip-version-check --no-cache-dir --retries 0 --no-deps --only-binary :all: six)sh";
+$pip download --disable-pip-version-check --no-cache-dir --retries 0 --no-deps --only-binary :all: iniconfig)sh";
 
 }  // namespace
 }  // namespace python
@@ -254,8 +258,7 @@ ToolchainKind python_toolchain() {
   return {.name = "python",
           .image = "python:{version}",
           .default_version = "3.12",
-          .manifests = R"(pyproject\.toml|setup\.(?:py|cfg)|Pipfile|tox\.ini|pytest\.ini)"
-                       R"(|(?:(?:dev|test)[-_])?requirements[\w.-]*\.txt|requirements/[\w.-]+\.txt)",
+          .manifests = python::kManifests,
           .frameworks = "pytest|unittest",
           .probe = "python3 -c 'import ensurepip'",
           .packages = {"python3", "python3-venv", "python3-dev"},

@@ -162,8 +162,9 @@ TestNeeds test_needs(const Project& project) {
     lists["file:" + name] = listed_lines(project.folder.text(name));
   }
   TestNeeds needs;
-  const auto main =
-      project.folder.first_of({"requirements.txt", "requirements/base.txt", "requirements/main.txt"});
+  const auto main = project.folder.first_of(
+      {"requirements.txt", "requirements/base.txt", "requirements/main.txt", "requirements/common.txt",
+       "requirements/prod.txt", "requirements/production.txt", "requirements-prod.txt"});
   if (!main.empty()) needs.files.push_back(main);
   for (const auto& [key, lines] : lists_for_tests(lists)) {
     auto& names =

@@ -32,9 +32,11 @@ std::vector<Folder> crates(const Folder& root) {
     const auto crate = found[index];
     const auto manifest = crate.toml("Cargo.toml");
     auto globs = texts_at(manifest, "/workspace/members");
-    append(globs, dependency_paths(manifest));
-    if (globs.empty()) continue;
-    for (const auto& other : crate.members(globs, "Cargo.toml")) add_once(found, other);
+    for (const auto& name : texts_at(manifest, "/workspace/exclude")) globs.push_back("!" + name);
+    for (const auto& member : crate.members(globs, "Cargo.toml")) add_once(found, member);
+    for (const auto& name : dependency_paths(manifest)) {
+      if (crate.folder(name).has("Cargo.toml")) add_once(found, crate.folder(name));
+    }
   }
   return found;
 }
@@ -53,6 +55,8 @@ void stub_targets(const Plan& plan, const Folder& crate, const Json& manifest) {
   if (crate.first_of(names).empty()) {
     names = crate.matching(R"((?:src/bin|tests|benches|examples)/[^/]+(?:/main)?\.rs)");
   }
+  const auto main = "src/bin/" + text_at(manifest, "/package/default-run");
+  append(names, {"build.rs", main + ".rs", main + "/main.rs"});
   for (const auto& name : names) {
     if (crate.has(name)) plan.recipe.manifests.try_emplace(crate.path_of(name));
   }

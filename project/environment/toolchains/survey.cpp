@@ -9,9 +9,6 @@
 namespace sandbox::environment {
 namespace {
 
-/// A collection of unrelated projects would take too long to install.
-constexpr std::size_t kMaxNeeds = 8;
-
 /// The main one first. Any other has to be a package.
 std::vector<Need> needs_in(const Folder& folder) {
   std::vector<Need> needs;
@@ -53,6 +50,17 @@ void add_needs_below(const Folder& home, std::vector<Need>& needs) {
   }
 }
 
+/// The nearest folder with a manifest, though not a folder of tests that only lists their tools.
+Folder home_of(const Folder& workdir) {
+  for (const auto& folder : workdir.upwards()) {
+    const auto is_there = [&](const Need& need) {
+      return !is_aside(folder.path()) || need.kind.is_package(folder);
+    };
+    if (std::ranges::any_of(needs_in(folder), is_there)) return folder;
+  }
+  return workdir;
+}
+
 Folder workspace_root(const Need& need) {
   auto root = need.folder;
   if (need.kind.has_member == nullptr) return root;
@@ -65,21 +73,18 @@ Folder workspace_root(const Need& need) {
 }  // namespace
 
 std::vector<Need> survey_needs(const Folder& workdir) {
-  std::vector<Need> found;
-  for (const auto& home : workdir.upwards()) {
-    found = needs_in(home);
-    const bool is_only_tools = found.size() == 1 && !found.front().kind.is_package(home);
-    add_needs_below(home, found);
-    if (is_only_tools && found.size() > 1) found.erase(found.begin());
-    if (!found.empty()) break;
-  }
+  const auto home = home_of(workdir);
+  auto found = needs_in(home);
+  const bool is_only_tools = found.size() == 1 && !found.front().kind.is_package(home);
+  add_needs_below(home, found);
+  if (is_only_tools && found.size() > 1) found.erase(found.begin());
   std::vector<Need> needs;
   for (auto& need : found) {
     need.folder = workspace_root(need);
     const auto is_same = [&](const Need& other) {
       return other.kind.name == need.kind.name && other.folder == need.folder;
     };
-    if (needs.size() < kMaxNeeds && std::ranges::none_of(needs, is_same)) needs.push_back(need);
+    if (std::ranges::none_of(needs, is_same)) needs.push_back(need);
   }
   return needs;
 }

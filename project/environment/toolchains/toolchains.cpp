@@ -10,6 +10,9 @@
 namespace sandbox::environment {
 namespace {
 
+/// A collection of unrelated projects would take too long to install.
+constexpr std::size_t kMaxNeeds = 8;
+
 std::string image_for(const Need& need, const std::string& version, const ManifestWish& wish) {
   auto image = need.kind.other_image != nullptr ? need.kind.other_image(need.folder) : "";
   if (image.empty()) image = need.kind.image;
@@ -24,7 +27,7 @@ std::string plan_needs(const std::vector<Need>& needs, const ManifestWish& wish,
   auto host = needs.front().kind.name;
   for (const auto& need : needs) {
     const bool is_main = &need == needs.data();
-    Plan plan{recipe, need.kind.name, need.folder, wish.workspace, is_main};
+    Plan plan{recipe, need.kind.name, need.folder, wish, is_main};
     need.kind.plan(plan);
     const auto is_built_with = [&](const Need& other) { return other.kind.name == plan.builds_with; };
     if (is_main && std::ranges::any_of(needs, is_built_with)) host = plan.builds_with;
@@ -37,8 +40,14 @@ std::string plan_needs(const std::vector<Need>& needs, const ManifestWish& wish,
 Recipe from_manifests(const ProjectFiles& files, const ManifestWish& wish) {
   Recipe recipe;
   const auto workdir = Folder(files, "").folder(wish.workdir);
-  const auto needs = survey_needs(workdir);
+  auto needs = survey_needs(workdir);
   if (needs.empty()) return recipe;
+  if (needs.size() > kMaxNeeds) {
+    recipe.warnings.push_back(
+        fmt::format("Only {} of the project's {} packages were installed. Pass a workdir to choose one.",
+                    kMaxNeeds, needs.size()));
+    needs.erase(needs.begin() + kMaxNeeds, needs.end());
+  }
   recipe.source = EnvironmentSource::manifests;
   const auto host = plan_needs(needs, wish, recipe);
 
@@ -48,7 +57,7 @@ Recipe from_manifests(const ProjectFiles& files, const ManifestWish& wish) {
   for (const auto& need : needs) {
     const auto& kind = need.kind;
     if (!add_once(listed, kind.name)) continue;
-    const Plan plan{recipe, kind.name, need.folder, wish.workspace};
+    const Plan plan{recipe, kind.name, need.folder, wish};
     const auto asked = kind.version != nullptr ? kind.version(plan) : "";
     const auto version = asked.empty() ? kind.default_version : asked;
     recipe.toolchains.push_back({kind.name, version});

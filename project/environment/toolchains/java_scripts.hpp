@@ -51,11 +51,13 @@ END
 grep -q '^BUILD \|^FAILURE' "$scratch/log" || exit 1
 ! grep -Eq 'Could not (resolve all|GET|HEAD)|^Plugin .* was not found' "$scratch/log")sh";
 
-/// Maven fetches a parent without running a plugin. Gradle's plugins have a registry of their own.
+/// Maven fetches a bill of materials without running a plugin. Gradle's plugins have a registry of their own.
 inline constexpr const char* kDiscovery = R"sh(if command -v mvn >/dev/null; then
-  echo '<project><modelVersion>4.0.0</modelVersion><artifactId>probe</artifactId><parent><groupId>org.sonatype.oss</groupId>
-    <artifactId>oss-parent</artifactId><version>7</version></parent></project>' >pom.xml
-  mvn -B -q -Dmaven.repo.local="$scratch/cache" pre-clean
+  echo '<project><modelVersion>4.0.0</modelVersion><groupId>probe</groupId><artifactId>probe</artifactId>
+    <version>1</version><packaging>pom</packaging><dependencyManagement><dependencies><dependency>
+    <groupId>org.junit</groupId><artifactId>junit-bom</artifactId><version>5.13.4</version><type>pom</type>
+    <scope>import</scope></dependency></dependencies></dependencyManagement></project>' >pom.xml
+  mvn -B -q -Dmaven.repo.local="$scratch/cache" validate
 elif command -v gradle >/dev/null; then
   echo 'buildscript {
     repositories { mavenCentral(); gradlePluginPortal() }

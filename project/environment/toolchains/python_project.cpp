@@ -52,7 +52,7 @@ Lists dependency_groups(const Json& settings) {
 Strings requirements_to_build(const Json& settings, const std::string& program) {
   auto requirements = texts_at(settings, "/build-system/requires");
   const auto backend = text_at(settings, "/build-system/build-backend");
-  if (backend.empty()) append(requirements, {"setuptools>=64", "wheel"});
+  if (backend.empty() || backend.starts_with("setuptools")) append(requirements, {"setuptools>=64", "wheel"});
   append(requirements, literal_list(program, R"(setup_requires\s*=)"));
   if (mentions(backend, "hatchling|pdm")) requirements.emplace_back("editables");
   if (mentions(backend, "scikit_build")) requirements.emplace_back("cmake");

@@ -59,6 +59,9 @@ void plan(Plan& plan) {
                                   pattern_under(folder.path()) + R"(ext/.*\.(?:[ch](?:pp)?|cc|rb|rs))"});
 }
 
+constexpr const char* kDiscovery = R"sh(echo 'source Gem.sources.first.uri.to_s; gem "rake"' >Gemfile
+BUNDLE_PATH=gems BUNDLE_USER_CACHE=$scratch/cache bundle install --retry 0)sh";
+
 }  // namespace
 }  // namespace ruby
 
@@ -73,9 +76,7 @@ ToolchainKind ruby_toolchain() {
           .is_package = ruby::is_package,
           .version = ruby::version,
           .plan = ruby::plan,
-          .discovery =
-              "GEM_SPEC_CACHE=$scratch gem install --ignore-dependencies --no-document "
-              "--install-dir gems rake"};
+          .discovery = ruby::kDiscovery};
 }
 
 }  // namespace sandbox::environment

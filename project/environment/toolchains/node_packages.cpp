@@ -51,11 +51,20 @@ Strings built_entries(const Package& package) {
   return outputs;
 }
 
+/// The test runner's settings, if they lead some imports straight to the source.
+std::string test_aliases(const Folder& folder) {
+  std::string settings;
+  for (const auto& name : folder.matching(R"((?:vitest|jest)\.config\.[cm]?[jt]s)"))
+    settings += folder.text(name);
+  return capture(settings, "(?s)((?:alias|moduleNameMapper).*)");
+}
+
 /// By its name, its folder or the folder of its output, where most tests load the source.
 bool own_tests_load(const Package& package, const Strings& outputs) {
   Strings targets{R"(\.\.(?:/\.\.)*/?)"};
-  for (const auto& name : texts_at(package.manifest, "/name"))
-    targets.push_back(RE2::QuoteMeta(name) + "(?:/.*)?");
+  const auto own_name = RE2::QuoteMeta(text_at(package.manifest, "/name"));
+  if (!mentions(test_aliases(package.folder), own_name + R"(\$?['"]?\s*[:,])"))
+    targets.push_back(own_name + "(?:/.*)?");
   for (const auto& entry : outputs) {
     const auto output = capture(entry, R"(^(?:\./)?([\w-]+))");
     if (output != "src") targets.push_back(fmt::format(R"((?:\.\.?/)+{}(?:[/.].*)?)", output));
@@ -179,7 +188,7 @@ std::vector<Rebuild> package_builds(const Folder& root, const std::vector<Packag
       built_by_root.push_back(own.front());
     }
   }
-  if (!built_by_root.empty() && !top.script("build").empty()) {
+  if (!built_by_root.empty() && !top.script("build").empty() && test_aliases(root).empty()) {
     builds.push_back({in_folder(root.path(), manager + " run build"), join(built_by_root, "|")});
   }
   return builds;

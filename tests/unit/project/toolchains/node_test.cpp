@@ -100,6 +100,15 @@ TEST_CASE("a single package is rebuilt only if its tests load the build, and do 
   CHECK(builds("..", "npm run build && mocha") == 0);
 }
 
+TEST_CASE("the root builds packages that have no build of their own, unless the tests load their source") {
+  const Tree tree{
+      {"package.json", R"({"workspaces": ["a"], "scripts": {"build": "x"}, "dependencies": {"a": "1"}})"},
+      {"a/package.json", R"({"name": "a", "main": "lib/a.js"})"},
+      {"a/src/a.ts", ""}};
+  CHECK(rebuilds_after(recipe_of(tree), "a/src/a.ts") == Texts{"npm run build"});
+  CHECK(recipe_of(with(tree, {{"vitest.config.ts", "resolve: { alias: entries }"}})).rebuilds.empty());
+}
+
 TEST_CASE("a Node addon is rebuilt when its C changes") {
   const auto recipe = recipe_of({{"package.json", "{}"}, {"binding.gyp", ""}});
   CHECK_THAT(rebuilds_after(recipe, "src/a.cc").at(0), holding("node-gyp rebuild"));

@@ -12,6 +12,7 @@
 #include "store/tables/jobs.hpp"
 #include "store/tables/replays.hpp"
 #include "store/tables/snapshots.hpp"
+#include "actors/flows/environments/planning.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -36,13 +37,20 @@ class Registry : public Actor {
     auto plan = co_await plan_creation(*this, request);
     // Or it could copy half of an apply.
     for (const auto& notice : co_await settle_applies(*this)) reply.caller().warn(notice);
+    co_await plan_environment(*this, plan);
     const bool has_spare = spares_.offer_to(plan);
-    const auto model = plan.experiment;
+    auto model = plan.experiment;
     auto [creation, created] = expect<Created>(reply.caller());
     const auto stored = co_await result_of(handle(EnrolAll{{{std::move(plan), std::move(created)}}}));
     if (has_spare) spares_.end_offer(model.id, stored.has_value());
     const auto made = co_await result_of(std::move(creation));
     reply(made);
+    // The next one like it starts from the environment that this one has cached.
+    if (made && !model.parent_id && made->experiment.environment.snapshot_id) {
+      model.snapshot_id = made->experiment.environment.snapshot_id;
+      model.base_image = made->experiment.base_image;
+      model.wanted_user = made->experiment.wanted_user;
+    }
     // A failure may be the model's own fault, unless a spare like it has started before.
     if (made || has_spare) spares_.restock(model);
   }

@@ -12,7 +12,7 @@ namespace {
 /// guest learns the rest when it is claimed.
 auto build_of(const Experiment& it) {
   return std::tuple(it.project_path, it.base_image, it.network_mode, it.workspace_path, it.limits.cpu,
-                    it.limits.memory_bytes, it.limits.pids, it.environment_keys.empty(), it.wanted_user);
+                    it.limits.memory_bytes, it.limits.pids, it.environment_keys.empty(), it.wanted_user, it.snapshot_id);
 }
 
 }  // namespace
@@ -20,7 +20,7 @@ auto build_of(const Experiment& it) {
 bool Spares::may_serve(const Experiment& experiment) const {
   const auto& settings = self_.settings();
   return settings.warm_sandboxes > 0 && self_.context().backend.part<StartsSpares>() != nullptr &&
-         self_.context().keeps_house && !experiment.snapshot_id && !experiment.is_bind_mounted();
+         self_.context().keeps_house && !experiment.parent_id && !experiment.is_bind_mounted();
 }
 
 bool Spares::offer_to(ExperimentPlan& plan) {

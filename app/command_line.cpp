@@ -123,7 +123,8 @@ class Subcommands {
                      "  sandbox-mcp ls -a\n"
                      "  sandbox-mcp rm $(sandbox-mcp ls -q)");
     auto* all = ls.add_flag("-a,--all", listing.all, "Destroyed ones too");
-    ls.add_flag("-s,--snapshots", listing.snapshots, "Snapshots instead")->excludes(all);
+    auto* snapshots = ls.add_flag("-s,--snapshots", listing.snapshots, "Snapshots instead")->excludes(all);
+    ls.add_flag("-e,--environments", listing.environments, "Only the cached environments")->excludes(all, snapshots);
     auto* quiet = ls.add_flag("-q,--quiet", listing.quiet, "Only the ids");
     add_json(ls, listing.json)->excludes(quiet);
 
@@ -200,6 +201,16 @@ class Subcommands {
     forward.add_flag("--allow-unauthenticated", forwarded.lets_anyone_in,
                      "Let the machine's other users connect too");
 
+    auto [env, planned] = add<cli::Env>("env", "Show how a project's environment would be built",
+                                        "It only reads the project: nothing is downloaded or run.\n\n"
+                                        "Examples:\n"
+                                        "  sandbox-mcp env\n"
+                                        "  sandbox-mcp env ~/code/shop --environment Dockerfile");
+    env.add_option("DIR", planned.folder, "The project (.)")->type_name("");
+    env.add_option("--image", planned.image, "Install on this image")->type_name("IMAGE");
+    env.add_option("--environment", planned.choice, "A devcontainer.json or Dockerfile to follow (auto)")->type_name("FILE");
+    add_json(env, planned.json);
+
     auto [run, tried] =
         add("run", "Try one command on a throwaway copy of a folder",
             "The command follows --, and one quoted word is shell text. Its exit code becomes\n"
@@ -210,6 +221,9 @@ class Subcommands {
             &cli::Run::command);
     run.add_option("DIR", tried.folder, "The folder to copy (.)")->type_name("");
     run.add_option("--image", tried.image, "Image of the sandbox")->type_name("IMAGE");
+    run.add_option("--environment", tried.project_environment,
+                   "auto, none, or a devcontainer.json or Dockerfile (auto; with --image, none)")
+        ->type_name("FILE");
     add_choice(run, "--network", tried.network, "Network of the sandbox (none)");
     run.add_option("--allow-host", tried.allowed_hosts,
                    "Let it reach this host, and no other; may be repeated")
@@ -242,7 +256,7 @@ class Subcommands {
     add_json(rm, removed.json);
 
     auto [prune, pruned] =
-        add<cli::Prune>("prune", "Destroy stopped sandboxes, and remove old experiments and snapshots",
+        add<cli::Prune>("prune", "Destroy stopped sandboxes; remove old experiments, snapshots and caches",
                         "It shows what would go and asks first.\n\n"
                         "Examples:\n"
                         "  sandbox-mcp prune --dry-run\n"

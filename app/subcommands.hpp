@@ -14,6 +14,7 @@ namespace sandbox::app::cli {
 struct Ls {
   bool all = false;
   bool snapshots = false;
+  bool environments = false;
   bool quiet = false;
   bool json = false;
 };
@@ -82,8 +83,16 @@ struct Forward {
   bool lets_anyone_in = false;
 };
 
+struct Env {
+  std::optional<std::string> image;
+  std::string choice = kAutoEnvironment;
+  bool json = false;
+  std::string folder = ".";
+};
+
 struct Run {
   std::optional<std::string> image;
+  std::optional<std::string> project_environment;
   std::optional<NetworkMode> network;
   std::vector<std::string> allowed_hosts;
   std::optional<std::string> memory;
@@ -101,6 +110,6 @@ struct Doctor {
   bool json = false;
 };
 
-using Subcommand = std::variant<Ls, Show, Logs, Diff, Apply, Undo, Rm, Prune, Shell, Forward, Run, Doctor>;
+using Subcommand = std::variant<Ls, Show, Logs, Diff, Apply, Undo, Rm, Prune, Shell, Forward, Env, Run, Doctor>;
 
 }  // namespace sandbox::app::cli

@@ -68,6 +68,10 @@ class DockerBackend : public Backend,
     }
   }
 
+  std::string image_id(const std::string& image) override {
+    return text_at(inspect_image(engine_, image).value_or(Json::object()), "/Id");
+  }
+
   NewSandbox create(const SandboxSpec& spec) override try {
     auto [ref, made] = launch(spec);
     made.guest = open_channel(engine_, ref, spec.environment);

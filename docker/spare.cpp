@@ -3,6 +3,7 @@
 #include "core/base/log.hpp"
 #include "docker/images.hpp"
 #include "net/guest_client.hpp"
+#include "docker/labels.hpp"
 
 namespace sandbox::docker {
 namespace {
@@ -15,7 +16,8 @@ class SpareContainer : public Spare {
   bool is_standing_by() const override { return channel_->is_connected(); }
 
   std::optional<NewSandbox> claim(const SandboxSpec& spec) override try {
-    const auto image = inspect_image(engine_, spec.ref.base_image);
+    const auto& snapshot = spec.ref.snapshot_id;
+    const auto image = inspect_image(engine_, snapshot ? snapshot_image(*snapshot) : spec.ref.base_image);
     if (!image || text_at(*image, "/Id") != made_.sandbox.image_id) return std::nullopt;
     // It may be paused, or its connection dead, and then a new one comes sooner.
     if (!net::answers_within(channel_, std::chrono::seconds(2))) return std::nullopt;

@@ -406,6 +406,10 @@ CREATE TABLE snapshot_merge_bases (
   PRIMARY KEY (snapshot, path)
 ) STRICT, WITHOUT ROWID;
 
+-- Projects' environments.
+ALTER TABLE experiments ADD COLUMN environment TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE snapshots ADD COLUMN environment_key TEXT;
+
 -- Lifetime.
 -- When the look that saved the changes began, and the numbers of the last job and write that it covers.
 ALTER TABLE experiments ADD COLUMN saved_at INTEGER;

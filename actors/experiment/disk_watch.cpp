@@ -31,6 +31,11 @@ void DiskWatch::note_work() {
   if (!timer_.is_set() || self_.now() + pause() < due_) schedule();
 }
 
+void DiskWatch::note_work(const Experiment& experiment) {
+  new_sandbox_ = experiment.sandbox;
+  note_work();
+}
+
 void DiskWatch::resume() {
   may_be_waking_ = true;
   if (is_needed() && !is_measuring_ && !timer_.is_set()) schedule();
@@ -64,7 +69,8 @@ Task<> DiskWatch::take_round() {
 }
 
 Task<bool> DiskWatch::measure() {
-  const auto experiment = co_await self_.read_store(store::find_experiment, self_.id());
+  auto experiment = co_await self_.read_store(store::find_experiment, self_.id());
+  if (experiment && experiment->status == ExperimentStatus::creating && new_sandbox_) experiment->sandbox = new_sandbox_;
   if (!experiment || !experiment->has_live_sandbox()) co_return false;
   const auto began = self_.now();
   const bool with_volumes = began >= volumes_due_;

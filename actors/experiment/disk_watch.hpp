@@ -12,6 +12,8 @@ class DiskWatch {
 
   /// Something starts that may write.
   void note_work();
+  /// The same during a creation, when the store may not know of the sandbox yet.
+  void note_work(const Experiment& experiment);
   /// The sandbox may have been woken, and its service with it.
   void resume();
   void cancel() { timer_.cancel(); }
@@ -29,6 +31,7 @@ class DiskWatch {
 
   Actor& self_;
   const JobQueue& jobs_;
+  std::optional<Sandbox> new_sandbox_;
   Timer timer_;
   Instant due_;
   bool is_measuring_ = false;

@@ -60,7 +60,7 @@ class ExperimentActor : public Actor {
   void handle(CreationProgress progress) { progress_ = std::move(progress.text); }
 
   Task<> handle(RunDuringCreation request, Reply<Job> reply) {
-    disk_.note_work();
+    disk_.note_work(request.experiment);
     const auto [address, job] = co_await jobs_.submit(request.experiment, request.job, turns_.held_lock());
     request.background ? reply(job) : send(address, QueryJob{.intent = Intent::attend}, reply);
   }

@@ -13,6 +13,8 @@
 #include "project/results/test_results.hpp"
 #include "store/tables/hosts.hpp"
 #include "store/tables/jobs.hpp"
+#include "actors/flows/environments/test_runs.hpp"
+#include "project/environment/freshness.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -151,15 +153,27 @@ class JobActor : public Actor {
       if (command_) co_return fail(notice);
       job_.warnings.push_back(notice);
     }
-    if (tests_ && !command_) build_watch_ = co_await result_of(watch_builds(*this, experiment_, job_.id));
+    EnvironmentCheck environment;
+    if (tests_ && !command_) {
+      auto checked = co_await result_of(check_environment(*this, experiment_));
+      if (is_leaving_) co_return;
+      if (!checked) co_return fail("It could not be checked that the builds are up to date. " + checked.error().message);
+      environment = std::move(*checked);
+      append(job_.warnings, environment.warnings);
+      build_watch_ = co_await result_of(watch_builds(*this, experiment_, job_.id));
+    }
     if (is_leaving_) co_return;
     auto& guest = *connection->guest;
     command_ = command_ ? guest.resume(job_.id, chunks_received_, events())
-               : tests_ ? guest.run(test_report::with_hooks(job_, experiment_.workspace_path), events())
+               : tests_ ? guest.run(as_test_run(environment), events())
                         : guest.run(job_, events());
     job_.input = {};
     job_.launch = {};
     if (stopping_) command_->stop();
+  }
+
+  Job as_test_run(const EnvironmentCheck& check) const {
+    return environment::with_rebuilds(test_report::with_hooks(job_, experiment_.workspace_path), check.rebuilds);
   }
 
   /// A command that has begun runs on while its engine is out of reach.

@@ -14,15 +14,13 @@
 #include "store/tables/replays.hpp"
 #include "store/tables/snapshots.hpp"
 #include "store/tables/trees.hpp"
+#include "actors/flows/environments/build.hpp"
+#include "actors/flows/environments/cache.hpp"
+#include "actors/flows/in_sandbox.hpp"
+#include "project/environment/workspace.hpp"
 
 namespace sandbox::actors {
 namespace {
-
-Error destroyed_meanwhile(const std::string& id) {
-  return {ErrorCode::experiment_destroyed,
-          fmt::format("Experiment {} was destroyed while it was being created.", id),
-          {{"experiment_id", id}}};
-}
 
 /// A pull can take minutes, and others may want it, so a cancellation only stops the waiting.
 Task<> ensure_image(Actor& self, const Experiment& experiment, const Caller& caller) {
@@ -34,6 +32,39 @@ Task<> ensure_image(Actor& self, const Experiment& experiment, const Caller& cal
   co_await image;
 }
 
+/// An environment whose image cannot be had is planned again, on another.
+Task<> ensure_planned_image(Actor& self, ExperimentPlan& plan, const Caller& caller) {
+  while (!plan.experiment.snapshot_id) {
+    const auto ensured = co_await result_of(ensure_image(self, plan.experiment, caller));
+    if (ensured) co_return;
+    const auto& cause = ensured.error();
+    if (!has_environment(plan) || caller.cancellation.stop_requested() ||
+        cause.code == ErrorCode::docker_unavailable) {
+      throw Error(cause);
+    }
+    plan = co_await self.offload(
+        [plan, cause, &settings = self.settings()] { return environment::fall_back(plan, cause, settings); });
+    co_await self.write_store(store::update_origin, plan.experiment);
+  }
+}
+
+Task<FilledWorkspace> fill_sandbox(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan, Origin origin,
+                                   const std::shared_ptr<Guest>& guest, const EnvironmentKeys& keys,
+                                   const Caller& caller) {
+  const auto& experiment = plan.experiment;
+  if (!has_environment(plan)) co_return co_await fill_workspace(self, experiment, std::move(origin), guest, caller);
+  if (experiment.snapshot_id) {
+    co_return co_await refresh_environment(self, owner, experiment, std::move(origin), keys.registries, caller);
+  }
+  auto files = co_await build_environment(self, owner, plan, std::move(origin), keys.registries, caller);
+  Strings variables;
+  for (const auto& [name, value] : plan.environment) variables.push_back(name + "=" + value);
+  if (!variables.empty()) {
+    co_await in_sandbox(self, experiment, [variables](Guest& it) { it.pass_environment(variables); });
+  }
+  co_return files;
+}
+
 void store_sandbox(Database& database, const Experiment& experiment, const project::Inherited& files,
                    const std::optional<Job>& entrypoint) {
   store::update_experiment(database, experiment);
@@ -41,21 +72,30 @@ void store_sandbox(Database& database, const Experiment& experiment, const proje
   if (!experiment.is_bind_mounted()) store::add_baseline(database, experiment.id, files.import.baseline);
   if (const auto& reset = files.reset) {
     store::record_sync(database, StepKind::reset, *reset->baseline, reset->changes, reset->outcome);
-  } else if (experiment.snapshot_id && !experiment.is_bind_mounted()) {
+  } else if (experiment.parent_id && !experiment.is_bind_mounted()) {
     store::inherit_merge_bases(database, *experiment.snapshot_id, experiment.id);
   }
   if (entrypoint) store::add_job(database, *entrypoint);
 }
 
 /// `is_disposable` says at each moment whether a failure should remove what the engine holds.
-Task<> make_sandbox(Actor& self, ExperimentPlan& plan, const Caller& caller, bool& is_disposable) {
+Task<> make_sandbox(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan, const Caller& caller, bool& is_disposable) {
   auto& experiment = plan.experiment;
   const auto check_wanted = [&] {
     if (caller.cancellation.stop_requested()) throw destroyed_meanwhile(experiment.id);
   };
+  // An environment's files are chosen already. Any other project may be refused, which should not cost a pull.
+  const bool pulls_first = has_environment(plan);
+  if (pulls_first) co_await ensure_planned_image(self, plan, caller);
   auto origin = co_await choose_origin(self, plan, caller);
   check_wanted();
-  if (!experiment.snapshot_id) co_await ensure_image(self, experiment, caller);
+  if (!pulls_first) co_await ensure_planned_image(self, plan, caller);
+  EnvironmentKeys keys;
+  std::shared_ptr<store::ExperimentLock> right_to_cache;
+  if (has_environment(plan)) {
+    keys = co_await find_keys(self, plan);
+    right_to_cache = co_await await_cache(self, plan, keys, caller);
+  }
   check_wanted();
 
   caller.report("Starting the sandbox");
@@ -71,7 +111,7 @@ Task<> make_sandbox(Actor& self, ExperimentPlan& plan, const Caller& caller, boo
     experiment.entrypoint_job = entrypoint.emplace(plan_entrypoint(made.entrypoint, experiment)).id;
 
   const auto files = std::make_shared<const FilledWorkspace>(
-      co_await fill_workspace(self, experiment, std::move(origin), made.guest, caller));
+      co_await fill_sandbox(self, owner, plan, std::move(origin), made.guest, keys, caller));
   if (experiment.project_path) experiment.files_copied = files->import.files_copied;
   experiment.skipped = files->import.skipped;
   append(experiment.warnings, files->import.warnings);
@@ -82,10 +122,14 @@ Task<> make_sandbox(Actor& self, ExperimentPlan& plan, const Caller& caller, boo
   for (;; co_await self.sleep(std::chrono::seconds(1))) {
     const auto stored = co_await result_of(self.write_store(
         [=](Database& database) { store_sandbox(database, experiment, *files, entrypoint); }));
-    if (stored) co_return;
+    if (stored) break;
     // A container that was taken over is gone, so retry the write rather than destroy the only copy.
     is_disposable = !plan.takes_over || caller.cancellation.stop_requested();
     if (is_disposable || !may_pass(stored.error())) throw Error(stored.error());
+  }
+  if (right_to_cache && experiment.environment.status == EnvironmentStatus::ready &&
+      environment::has_planned_inputs(experiment.environment, files->import.baseline)) {
+    co_await save_to_cache(self, experiment, keys.cache, caller);
   }
 }
 
@@ -132,7 +176,19 @@ Task<Experiment> provision(Actor& self, const ExperimentAddress& owner, Experime
                            const Caller& caller) {
   auto& experiment = plan.experiment;
   bool is_disposable = plan.spare != nullptr;
-  if (const auto made = co_await result_of(make_sandbox(self, plan, caller, is_disposable)); !made) {
+  auto planned = plan;
+  planned.spare = nullptr;
+  auto made = co_await result_of(make_sandbox(self, owner, plan, caller, is_disposable));
+  // The cached environment's image was removed from outside, or the project has outgrown it.
+  if (!made && made.error().code == ErrorCode::snapshot_not_found && has_environment(plan) && experiment.snapshot_id) {
+    co_await self.ask_engine(RemoveSandbox{experiment.id});
+    const auto entry = experiment.snapshot_id;
+    plan = planned;
+    experiment.snapshot_id = entry;
+    co_await drop_from_cache(self, plan);
+    made = co_await result_of(make_sandbox(self, owner, plan, caller, is_disposable));
+  }
+  if (!made) {
     if (is_disposable) co_await remove_leftovers(self, experiment.id);
     throw Error(made.error());
   }

@@ -214,7 +214,7 @@ Task<> save_work(Actor& self, const Experiment& experiment) {
 Task<> start_keeping_work(Actor& self, const Experiment& experiment) {
   if (!experiment.can_have_patch()) co_return;
   // Its parent's changes are its own from the start.
-  if (experiment.snapshot_id) {
+  if (experiment.parent_id) {
     co_await save_work(self, experiment);
     co_return;
   }

@@ -5,15 +5,16 @@
 #include "store/tables/replays.hpp"
 #include "store/tables/snapshots.hpp"
 #include "store/tables/trees.hpp"
+#include "project/environment/plan.hpp"
 
 namespace sandbox::actors {
 namespace {
 
 Task<std::optional<Baseline>> find_inherited_baseline(Actor& self, const Experiment& experiment) {
-  if (experiment.is_bind_mounted() || (!experiment.snapshot_id && !experiment.replay_of))
+  if (experiment.is_bind_mounted() || (!experiment.parent_id && !experiment.replay_of))
     co_return std::nullopt;
   co_return co_await self.read_store([experiment](Database& database) {
-    return experiment.snapshot_id ? store::load_snapshot_baseline(database, *experiment.snapshot_id)
+    return experiment.parent_id ? store::load_snapshot_baseline(database, *experiment.snapshot_id)
                                   : store::load_first_baseline(database, *experiment.replay_of);
   });
 }
@@ -25,7 +26,7 @@ Origin read_origin(const ExperimentPlan& plan, const std::shared_ptr<Baseline>& 
     project::check_still_allowed(experiment, *inherited, context.state, context.settings);
     return StoredTree{inherited, plan.takes_current_tree};
   }
-  auto selection = project::select_files(experiment, plan.files, context.settings);
+  auto selection = plan.project_environment ? plan.project_environment->tree->selection() : project::select_files(experiment, plan.files, context.settings);
   if (experiment.is_bind_mounted()) return ReadOnlyProject{std::move(selection)};
   if (experiment.identifier) return NoProject{{.rules = std::move(selection.rules)}};
   return CopiedProject{std::move(selection)};
@@ -33,9 +34,18 @@ Origin read_origin(const ExperimentPlan& plan, const std::shared_ptr<Baseline>& 
 
 }  // namespace
 
+bool has_environment(const ExperimentPlan& plan) {
+  return plan.project_environment && plan.project_environment->has_work();
+}
+
+Error destroyed_meanwhile(const std::string& id) {
+  return {ErrorCode::experiment_destroyed, "Experiment " + id + " was destroyed while it was being created.",
+          {{"experiment_id", id}}};
+}
+
 Task<Origin> choose_origin(Actor& self, ExperimentPlan& plan, const Caller& caller) {
   auto& experiment = plan.experiment;
-  if (experiment.snapshot_id) {
+  if (experiment.parent_id) {
     caller.report("Waiting for the copy of its files");
     const auto snapshot = co_await await_snapshot(self, *experiment.snapshot_id, caller.cancellation);
     // Nobody else is told of one that was made for forks.
@@ -59,6 +69,7 @@ Task<Origin> choose_origin(Actor& self, ExperimentPlan& plan, const Caller& call
 SandboxSpec spec_for(const ExperimentPlan& plan, Origin& origin, const Caller& caller) {
   SandboxSpec spec{.ref = ref_to(plan.experiment),
                    .environment = plan.environment,
+                   .withholds_environment = has_environment(plan) && !plan.experiment.snapshot_id,
                    .takes_over = plan.takes_over,
                    .runs_entrypoint = plan.run_entrypoint,
                    .progress = caller.on_progress,

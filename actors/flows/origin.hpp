@@ -33,6 +33,11 @@ struct NoProject {
 
 using Origin = std::variant<CopiedProject, ReadOnlyProject, StoredTree, NoProject>;
 
+/// Whether it has one to build, or to take from the cache.
+bool has_environment(const ExperimentPlan& plan);
+
+Error destroyed_meanwhile(const std::string& id);
+
 /// Waits for the snapshot if there is one, and adds its warnings to the plan's experiment.
 Task<Origin> choose_origin(Actor& self, ExperimentPlan& plan, const Caller& caller);
 

@@ -15,6 +15,7 @@
 #include "store/tables/applies.hpp"
 #include "store/tables/replays.hpp"
 #include "store/tables/trees.hpp"
+#include "actors/flows/environments/planning.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -262,6 +263,7 @@ Task<Created> perform(Actor& self, const ReplayExperiment& request, const Caller
   }
   auto plan = plan_replay(original.lineage.back(), request, self.settings());
   append(plan.experiment.warnings, caveats_of(original));
+  co_await plan_environment(self, plan);
   co_return co_await self.ask(self.runtime().registry(), Enrol{std::move(plan)}, caller);
 }
 

@@ -9,6 +9,7 @@
 #include "project/files/stamps.hpp"
 #include "store/tables/snapshots.hpp"
 #include "store/tables/trees.hpp"
+#include "store/tables/environments.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -112,6 +113,12 @@ Task<> take_snapshot(Actor& self, const Experiment& source, const TakeSnapshot& 
   reply(saved);
 }
 
+Task<Snapshot> store_and_save(Actor& self, const Snapshot& snapshot) {
+  const auto lock = lock_new(self, snapshot);
+  co_await self.write_store(store::add_snapshot, snapshot, 0);
+  co_return co_await save(self, snapshot, {});
+}
+
 Task<> make_forks(Actor& self, const Experiment& source, const Fork& request,
                   const Reply<std::vector<Created>>& reply) {
   const auto& caller = reply.caller();
@@ -148,8 +155,9 @@ Task<Snapshot> perform(Actor& self, const RemoveSnapshot& request, const Caller&
   co_return snapshot;
 }
 
-Task<std::vector<Snapshot>> perform(Actor& self, const ListSnapshots& /*request*/, const Caller& /*caller*/) {
-  const auto stored = co_await self.read_store(store::list_snapshots);
+Task<std::vector<Snapshot>> perform(Actor& self, const ListSnapshots& request, const Caller& /*caller*/) {
+  const auto stored =
+      co_await self.read_store(request.of_environments ? store::list_environments : store::list_snapshots);
   const auto marked = co_await result_of(self.use_engine([snapshots = stored](Backend& backend) mutable {
     auto* saver = backend.part<SavesSnapshots>();
     for (auto& it : snapshots) it.is_gone = it.size_bytes && saver != nullptr && saver->has_lost(it);

@@ -77,6 +77,8 @@ struct SurveyExperiments {
 /// Newest first.
 struct ListSnapshots {
   using Response = std::vector<Snapshot>;
+  /// The entries of the cache of environments instead, the most recently used first.
+  bool of_environments = false;
 };
 
 /// The folder on the host that holds these artifacts, if they were ever extracted or collected.

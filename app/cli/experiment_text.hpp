@@ -67,6 +67,14 @@ inline void print_experiments(const std::vector<Report>& reports, const Output& 
   table.print(output);
 }
 
+inline std::string describe(const std::vector<Toolchain>& toolchains) {
+  std::vector<std::string> names;
+  names.reserve(toolchains.size());
+  for (const auto& [name, version] : toolchains) names.push_back(version.empty() ? name : fmt::format("{} {}", name, version));
+  return join(names, ", ");
+}
+
+/// Cached environments too, which have toolchains in place of a name.
 inline void print_snapshots(const std::vector<Snapshot>& snapshots, const Output& output) {
   Table table({{"ID"},
                {"NAME", 10},
@@ -77,7 +85,7 @@ inline void print_snapshots(const std::vector<Snapshot>& snapshots, const Output
   for (const auto& it : snapshots) {
     table.add(
         {{it.id},
-         {it.name.value_or("-")},
+         {it.environment_key ? describe(it.source.environment.toolchains) : it.name.value_or("-")},
          {it.source.project_name},
          {it.source.base_image},
          it.is_gone ? Cell{"gone", Style::red} : Cell{it.size_bytes ? format_byte_size(*it.size_bytes) : "-"},

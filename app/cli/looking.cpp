@@ -55,6 +55,13 @@ Cell replay_cell(const Report& report) {
                : Cell{original};
 }
 
+Cell environment_cell(const ProjectEnvironment& it) {
+  if (it.failure) return {for_a_person(*it.failure), Style::red};
+  if (it.source == EnvironmentSource::none) return {};
+  return {fmt::format("{}{}from {}{}", describe(it.toolchains), it.toolchains.empty() ? "" : ", ", name_of(it.source),
+                      it.cached ? ", cached" : "")};
+}
+
 void print_facts(const Report& report) {
   const auto& it = report.experiment;
   Table facts(std::vector<Table::Column>(2));
@@ -68,6 +75,7 @@ void print_facts(const Report& report) {
   add("Error", {for_a_person(it.error.value_or("")), Style::red});
   add("Project", {it.project_path.value_or("")});
   add("Image", {it.base_image});
+  add("Environment", environment_cell(it.environment));
   add("Copy of", {it.parent_id.value_or("")});
   add("Replay of", replay_cell(report));
   add("Network",
@@ -135,12 +143,12 @@ void print_hosts(const std::vector<HostRecord>& hosts) {
 }
 
 void list_snapshots(Client& client, const Ls& command) {
-  const auto snapshots = client.call(actors::ListSnapshots{});
+  const auto snapshots = client.call(actors::ListSnapshots{command.environments});
   if (command.json)
     return print_json(
         protocol::lift<std::vector<Snapshot>>(protocol::snapshot_shape().shape()).render(snapshots));
   if (!command.quiet)
-    return snapshots.empty() && out().is_terminal() ? out().line("No snapshots.")
+    return snapshots.empty() && out().is_terminal() ? out().line(command.environments ? "No cached environments." : "No snapshots.")
                                                     : print_snapshots(snapshots, out());
   for (const auto& snapshot : snapshots) out().line(snapshot.id);
 }
@@ -166,7 +174,7 @@ void print_changes(Client& client, const Report& report) {
 }  // namespace
 
 int run(Client& client, const Ls& command) {
-  if (command.snapshots) {
+  if (command.snapshots || command.environments) {
     list_snapshots(client, command);
     return 0;
   }
@@ -184,6 +192,11 @@ int run(Client& client, const Ls& command) {
     for (const auto& report : reports) {
       for (const auto& warning : report.warnings) warn(report.experiment.id + ": " + warning);
     }
+  }
+  if (command.json || command.quiet) return 0;
+  if (const auto cached = client.call(actors::ListSnapshots{.of_environments = true}); !cached.empty()) {
+    print_heading("Cached environments");
+    print_snapshots(cached, out());
   }
   return 0;
 }

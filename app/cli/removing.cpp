@@ -66,8 +66,14 @@ void report_removal(const Destroyed& destroyed) {
                                    : " Its patch is kept for diff and apply: " + describe(changes) + "."));
 }
 
+std::vector<Snapshot> snapshots_and_environments(Client& client) {
+  auto all = client.call(actors::ListSnapshots{});
+  std::ranges::move(client.call(actors::ListSnapshots{.of_environments = true}), std::back_inserter(all));
+  return all;
+}
+
 std::string remove_snapshot(Client& client, const std::string& typed) {
-  auto found = client.call(actors::ListSnapshots{});
+  auto found = snapshots_and_environments(client);
   std::erase_if(found,
                 [&](const Snapshot& it) { return typed == kSnapshotPrefix || !it.id.starts_with(typed); });
   if (found.size() == 1) return client.call(actors::RemoveSnapshot{found.front().id}).id;
@@ -112,7 +118,8 @@ void print_plan(const actors::Pruned& plan, const std::vector<Report>& reports,
   std::erase_if(snapshots,
                 [&](const Snapshot& one) { return std::ranges::count(plan.snapshots, one.id) == 0; });
   if (!snapshots.empty()) {
-    output.line("Snapshots to remove:");
+    const bool has_environments = snapshots.back().environment_key.has_value();
+    output.line(has_environments ? "Snapshots and cached environments to remove:" : "Snapshots to remove:");
     print_snapshots(snapshots, output);
     output.line();
   }
@@ -195,7 +202,7 @@ int run(Client& client, const Prune& command) {
   const bool needs_approval = removes && !command.yes && !command.dry_run;
   const bool asks = needs_approval && can_ask();
   if (asks || !command.json)
-    print_plan(plan, reports, client.call(actors::ListSnapshots{}), asks ? err() : out());
+    print_plan(plan, reports, snapshots_and_environments(client), asks ? err() : out());
   warn_each(plan.warnings);
   if (command.dry_run) {
     command.json ? print_json(to_json(plan, "DRY_RUN"))

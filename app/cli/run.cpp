@@ -47,7 +47,8 @@ ExperimentWish wish_for_sandbox(const Run& run, const JobWish& command) {
           .environment_allowlist = run.environment,
           .mount_strategy = name_of(MountStrategy::copy),
           .objective = abbreviate("run: " + command.command.value_or(quote_command(command.argv)), 200),
-          .allowed_hosts = run.allowed_hosts};
+          .allowed_hosts = run.allowed_hosts,
+          .environment = run.project_environment};
 }
 
 /// A failure of ours is an ending too, since the sandbox must go either way.
@@ -134,12 +135,21 @@ Outcome try_in_sandbox(Client& client, const Run& run) {
   const auto command = wish_for(run.command);
   const auto experiment = create_throwaway(client, wish_for_sandbox(run, command));
   for (const auto& warning : experiment.warnings) warn(with_options(warning));
+  if (auto failure = experiment.environment.failure) {
+    RE2::GlobalReplace(&*failure, R"(get_job_result with job_id \w+)", "`sandbox-mcp logs " + experiment.id + "`");
+    warn(with_options(*failure));
+  }
   Outcome outcome{try_command(client, run, experiment, command), experiment.id};
   if (!run.keep) client.call(actors::Destroy{.experiment_id = experiment.id});
   outcome.full = client.call(actors::ReadChanges{experiment.id});
   auto unreached = client.call(actors::ReadNetwork{experiment.id}).hosts;
   std::erase_if(unreached, [](const HostRecord& host) { return !host.reason; });
-  if (!run.keep && outcome.full.changes.changes.empty()) forget(client, *std::exchange(outcome.id, {}));
+  if (!run.keep && outcome.full.changes.changes.empty()) {
+    // The record of a build stays for the cache, or for its log.
+    const auto& built = experiment.environment;
+    if (built.cached || (!built.snapshot_id && !built.failure)) forget(client, *outcome.id);
+    outcome.id.reset();
+  }
   const auto hint =
       outcome.ending.job.exit_code ? hint_for(outcome.ending.job, experiment, unreached) : std::nullopt;
   if (hint) outcome.hint = with_options(*hint);

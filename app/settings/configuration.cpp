@@ -13,6 +13,8 @@
 #include "core/policy/hosts.hpp"
 #include "guest/shared/capability_names.hpp"
 #include "guest/shared/descriptor.hpp"
+#include "core/policy/images.hpp"
+#include "project/environment/toolchains/toolchains.hpp"
 
 namespace sandbox::app {
 namespace {
@@ -80,6 +82,32 @@ void read_policy(Variables& variables, Settings& settings) {
   if (!settings.snapshot_excludes) return;
   // `data/` and `./data` are how people write a folder, and as globs would match nothing.
   for (auto& glob : *settings.snapshot_excludes) glob = normalise_path(glob).substr(1);
+}
+
+void read_environments(Variables& variables, Settings& settings) {
+  std::string usual = kAutoEnvironment;
+  variables.read_choice("DEFAULT_ENVIRONMENT", usual, {kAutoEnvironment, kNoEnvironment});
+  settings.builds_environments = usual == kAutoEnvironment;
+  variables.read_size("MAX_ENVIRONMENT_CACHE_BYTES", settings.max_environment_bytes, 0);
+
+  const auto text = variables.text("TOOLCHAIN_IMAGES");
+  if (!text) return;
+  const auto names = environment::toolchain_names();
+  const auto invalid = variables.invalid(
+      "TOOLCHAIN_IMAGES", R"(a JSON object such as {"node": "example.com/node:{version}"}, with keys among )" + join(names, ", "));
+  const auto images = nlohmann::json::parse(*text, nullptr, false);
+  if (!images.is_object()) throw Error(invalid);
+  for (const auto& [key, image] : images.items()) {
+    const auto name = to_lower(key);
+    if (!image.is_string() || std::ranges::count(names, name) == 0) throw Error(invalid);
+    auto example = settings.toolchain_images[name] = image;
+    RE2::GlobalReplace(&example, R"(\{version\})", "1");
+    try {
+      parse_image(example);
+    } catch (const Error&) {
+      throw Error(invalid);
+    }
+  }
 }
 
 void read_sandbox(Variables& variables, Settings& settings) {
@@ -267,6 +295,7 @@ Configuration read_configuration(const Environment& environment, const Options& 
   read_sizes(variables, settings);
   read_policy(variables, settings);
   read_sandbox(variables, settings);
+  read_environments(variables, settings);
   read_runs(variables, shared, settings);
   read_backend(variables, shared, settings);
   protect_credentials(environment, settings);

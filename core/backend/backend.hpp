@@ -172,6 +172,8 @@ class PullsImages {
  public:
   virtual ~PullsImages() = default;
   virtual void ensure_image(const std::string& image, const ProgressSink& progress) = 0;
+  /// What the name stands for now. Empty if the engine lacks it.
+  virtual std::string image_id(const std::string& /*image*/) { return ""; }
 };
 
 class StartsSpares {

@@ -111,7 +111,8 @@ struct Experiment {
   std::optional<Timestamp> expires_at;
   /// Only in `allowlist` and `downloads` mode.
   std::vector<std::string> allowed_hosts;
-  /// The snapshot that it started from, and the experiment of which that was taken.
+  /// The snapshot that it started from, and the experiment of which that was taken. A cached environment is
+  /// a snapshot too, but makes no parent.
   std::optional<std::string> snapshot_id;
   std::optional<std::string> parent_id;
   std::optional<std::string> replay_of;

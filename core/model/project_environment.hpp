@@ -13,6 +13,9 @@ namespace sandbox {
 /// In a sandbox: for what an environment installs outside the workspace. Any user can write there.
 inline constexpr const char* kEnvironmentFolder = "/var/tmp/environment";
 
+inline constexpr const char* kAutoEnvironment = "auto";
+inline constexpr const char* kNoEnvironment = "none";
+
 enum class EnvironmentSource { none, config, devcontainer, dockerfile, manifests };
 constexpr auto names_of(EnvironmentSource /*tag*/) {
   return std::array{"none", ".sandbox-mcp.json", "devcontainer", "dockerfile", "manifests"};
@@ -42,7 +45,9 @@ struct Rebuild {
 
 struct ProjectEnvironment {
   /// As the call's `environment` had it.
-  std::string choice = "none";
+  std::string choice = kNoEnvironment;
+  /// Whether the call named the image too.
+  bool has_chosen_image = false;
   EnvironmentSource source = EnvironmentSource::none;
   EnvironmentStatus status = EnvironmentStatus::none;
   std::vector<Toolchain> toolchains;

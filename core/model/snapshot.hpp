@@ -24,6 +24,8 @@ struct Snapshot {
   std::vector<std::string> warnings;
   Timestamp created_at;
   Timestamp used_at;
+  /// Set if it is an entry of the cache of environments, which no request can name.
+  std::optional<std::string> environment_key;
   /// Its files were removed from outside. Not stored: a listing asks the engine.
   bool is_gone = false;
 

@@ -76,14 +76,6 @@ void check_command_size(const std::string& command, const char* argument) {
               {{"argument", argument}});
 }
 
-bool downloads(const std::string& command) {
-  static const RE2 download(
-      R"(\b(curl|wget|git\s+(clone|fetch|pull)|(npm|pnpm|yarn|bun)\s+(install|ci|i|add)|)"
-      R"((pip3?|poetry|gem|bundle|composer|cargo|go|apt|apt-get|apk|dnf|yum|uv)\s+(-\S+\s+)*)"
-      R"((install|add|update|fetch|get|sync|mod\s+download))\b)");
-  return RE2::PartialMatch(command, download);
-}
-
 std::string choose_user(const std::optional<std::string>& wanted, const Settings& settings) {
   if (!is_given(wanted)) return "";
   if (!settings.sandbox_user) return std::string(trim(*wanted));
@@ -129,13 +121,42 @@ void add_setup_commands(const std::vector<std::string>& commands, Experiment& ex
   std::ranges::copy_if(commands, std::back_inserter(experiment.setup_commands),
                        [](const auto& command) { return !trim(command).empty(); });
   for (const auto& command : experiment.setup_commands) check_command_size(command, "setup_commands");
-  const auto download = std::ranges::find_if(experiment.setup_commands, downloads);
+  const auto download = std::ranges::find_if(experiment.setup_commands, is_download_command);
   if (experiment.network_mode == NetworkMode::none && download != experiment.setup_commands.end()) {
     experiment.warnings.push_back(
         fmt::format("Setup command '{}' may need the network, but network_mode is none. If it fails, name "
                     "the hosts that it needs in allowed_hosts.",
                     abbreviate(*download, 80)));
   }
+}
+
+std::string choose_project_environment(const ExperimentWish& wish, const Experiment& experiment,
+                                       const Settings& settings) {
+  if (!is_given(wish.environment)) {
+    const bool is_bare = experiment.project_path && !experiment.is_bind_mounted() && !wish.base_image &&
+                         experiment.setup_commands.empty();
+    return is_bare && settings.builds_environments ? kAutoEnvironment : kNoEnvironment;
+  }
+  const auto wanted = trim(*wish.environment);
+  const auto word = to_lower(wanted);
+  if (word == kNoEnvironment) return word;
+  if (is_given(wish.from_snapshot)) {
+    throw bad_argument("environment", "cannot change a snapshot, which has its own. Leave it out");
+  }
+  if (!experiment.project_path) throw bad_argument("environment", "needs a project_path. Give one");
+  if (experiment.is_bind_mounted()) {
+    throw bad_argument("environment",
+                       "cannot be installed in a read-only workspace. Use mount_strategy COPY_TO_SANDBOX");
+  }
+  if (word == kAutoEnvironment) return word;
+  const auto& top = *experiment.project_path;
+  const auto path = normalise_path(wanted.starts_with('/') ? wanted : join_path(top, wanted));
+  if (path == top || !is_within(path, top)) {
+    throw bad_argument("environment",
+                       "must be auto, none, or the path of a devcontainer.json or Dockerfile in the project");
+  }
+  // The dot keeps a file that is named `auto` apart from the word.
+  return "." + path.substr(top.size());
 }
 
 }  // namespace
@@ -160,6 +181,8 @@ ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& setti
   experiment.limits = choose_limits(wish, settings, experiment.warnings);
   experiment.has_chosen_timeout = wish.timeout || settings.has_chosen_timeout;
   add_setup_commands(wish.setup_commands, experiment);
+  experiment.environment = {.choice = choose_project_environment(wish, experiment, settings),
+                            .has_chosen_image = wish.base_image.has_value()};
   experiment.workdir = choose_workdir(wish.workdir, experiment);
   if (is_given(wish.test_command)) {
     check_command_size(*wish.test_command, "test_command");
@@ -213,6 +236,14 @@ void check_allowed(const Experiment& experiment, const Settings& settings) {
 
 bool is_given(const std::optional<std::string>& text) { return text && !trim(*text).empty(); }
 
+bool is_download_command(const std::string& command) {
+  static const RE2 download(
+      R"(\b(curl|wget|git\s+(clone|fetch|pull)|(npm|pnpm|yarn|bun)\s+(install|ci|i|add)|)"
+      R"((pip3?|poetry|pdm|pipenv|gem|bundle|composer|cargo|go|apt|apt-get|apk|dnf|yum|uv)\s+(-\S+\s+)*)"
+      R"((install|add|update|fetch|get|sync|mod\s+download))\b)");
+  return RE2::PartialMatch(command, download);
+}
+
 std::string choose_workdir(const std::optional<std::string>& wanted, const Experiment& experiment) {
   return is_given(wanted) ? confine(*wanted, experiment.workspace_path) : experiment.workdir;
 }
@@ -233,6 +264,7 @@ Job plan_job(const JobWish& wish, JobKind kind, const Experiment& experiment, co
           .workdir = choose_workdir(wish.workdir, experiment),
           .input = wish.input.value_or(""),
           .user = choose_user(wish.user, settings),
+          .launch = {.project_variables = experiment.environment.variables},
           .created_at = current_time()};
   check_command_size(job.command, "command");
   if (job.input.size() > kMaxInputBytes) {
@@ -240,9 +272,10 @@ Job plan_job(const JobWish& wish, JobKind kind, const Experiment& experiment, co
                        "is longer than 512 KB. Save it with write_sandbox_file, and redirect from that file");
   }
   const auto timeout = wish.timeout.value_or(0);
-  // A suite takes as long as it takes, and the caller gets a handle meanwhile.
+  // A suite or an install takes as long as it takes, and the caller gets a handle meanwhile.
+  const bool is_open_ended = kind == JobKind::test || kind == JobKind::environment;
   const auto usual =
-      kind == JobKind::test && !experiment.has_chosen_timeout ? settings.max_limits : experiment.limits;
+      is_open_ended && !experiment.has_chosen_timeout ? settings.max_limits : experiment.limits;
   job.timeout_seconds =
       choose_timeout(timeout == 0 ? usual.timeout_seconds : timeout, settings, job.warnings);
   return job;
@@ -262,6 +295,7 @@ Job plan_entrypoint(const Entrypoint& entrypoint, const Experiment& experiment) 
           .command = quote_command(entrypoint.argv),
           .argv = entrypoint.argv,
           .workdir = entrypoint.workdir.empty() ? "/" : entrypoint.workdir,
+          .launch = {.project_variables = experiment.environment.variables},
           .created_at = current_time()};
 }
 

@@ -26,6 +26,12 @@ bool is_under(std::string_view name, std::string_view prefix) {
   return name == prefix || name.starts_with(std::string(prefix) + "/");
 }
 
+bool fits_template(const std::string& image, const std::string& form) {
+  auto pattern = RE2::QuoteMeta(form);
+  RE2::GlobalReplace(&pattern, R"(\\\{version\\\})", R"([\\w.-]+)");
+  return RE2::FullMatch(image, pattern);
+}
+
 }  // namespace
 
 ImageReference parse_image(const std::string& image) {
@@ -53,6 +59,9 @@ void check_image(const std::string& image, const Settings& settings) {
     return is_under(name, prefix) || is_under(short_name(name), short_name(prefix));
   };
   if (settings.allow_any_image || std::ranges::any_of(settings.allowed_image_prefixes, allows)) return;
+  for (const auto& [toolchain, form] : settings.toolchain_images) {
+    if (fits_template(image, form)) return;
+  }
   throw Error(
       ErrorCode::invalid_image,
       fmt::format("Image '{}' is not on the allowlist. Pick one under {}, or ask the user to "

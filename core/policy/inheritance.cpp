@@ -48,6 +48,7 @@ ExperimentPlan plan_like(const Experiment& source, ExperimentWish wish, Settings
   wish.mount_strategy = name_of(source.mount_strategy);
   wish.run_entrypoint |= source.entrypoint_job.has_value();
   auto plan = plan_experiment(wish, settings);
+  plan.experiment.environment = source.environment;
   plan.experiment.files_copied = source.files_copied;
   plan.experiment.skipped = source.skipped;
   return plan;
@@ -152,6 +153,9 @@ ExperimentPlan plan_replay(const Experiment& original, const ReplayWish& wish, c
   whole.objective = "replay of " + original.objective.value_or(original.id);
   auto plan = plan_like(original, whole, settings);
   plan.experiment.replay_of = original.id;
+  const auto& earlier = original.environment;
+  plan.experiment.environment = {.choice = earlier.choice,
+                                 .has_chosen_image = earlier.has_chosen_image || is_given(wish.base_image)};
   warn_of_missing_variables(original, plan);
   return plan;
 }

@@ -10,6 +10,7 @@
 #include "project/changes/changes.hpp"
 #include "project/files/stamps.hpp"
 #include "project/host/host_tree.hpp"
+#include "project/files/path_lists.hpp"
 
 namespace sandbox::project {
 namespace {
@@ -165,16 +166,21 @@ Import send_all(const std::string& root, Selection& selection, Guest& guest, Con
   return import;
 }
 
-/// Notes how the files look in the sandbox. What the image had there already is not the agent's work, so it
-/// joins the baseline.
-void complete_baseline(Baseline& baseline, const std::unordered_set<std::string>& unwatched, Guest& guest,
-                       Contents& contents, const Settings& settings) {
+/// Notes how the files look in the sandbox. Returns whether it has others too.
+bool take_stamps(Baseline& baseline, const std::unordered_set<std::string>& unwatched, Guest& guest,
+                 const Settings& settings) {
   bool found_others = false;
   list_against(baseline, guest, settings, [&](const FileInfo& file, std::optional<std::size_t> index) {
     if (index) baseline.entries[*index].version.stamp = file.stamp;
     found_others |= !index && !unwatched.contains(file.path);
   });
-  if (!found_others) return;
+  return found_others;
+}
+
+/// What the image had in the workspace already is not the agent's work, so it joins the baseline.
+void complete_baseline(Baseline& baseline, const std::unordered_set<std::string>& unwatched, Guest& guest,
+                       Contents& contents, const Settings& settings) {
+  if (!take_stamps(baseline, unwatched, guest, settings)) return;
 
   const auto known = folders_of(baseline);
   std::set<std::string, std::less<>> folders(known.begin(), known.end());
@@ -206,6 +212,24 @@ Import import_project(const std::string& root, Selection selection, Guest& guest
   auto import = send_all(root, selection, guest, contents, progress);
   complete_baseline(import.baseline, selection.unwatched, guest, contents, settings);
   return import;
+}
+
+void settle_baseline(Baseline& baseline, Guest& guest, Contents& contents, const Settings& settings) {
+  std::erase_if(baseline.entries, [](const BaselineEntry& entry) { return entry.from_image; });
+  auto altered = detect_changes(baseline, {}, Keep::diffable, guest, contents, settings).changes;
+  std::erase_if(altered, [](const Change& change) { return !change.before; });
+  if (!altered.empty()) {
+    std::set<std::string> folders;
+    for (const auto& change : altered) add_with_folders(parent_of(change.path), folders);
+    const auto now_ns = std::chrono::nanoseconds(current_time().time_since_epoch()).count();
+    guest.unpack(Guest::IfWritten::replace, [&](TreeSink& tree) {
+      for (const auto& [path, version, ignored, from_image] : baseline.entries) {
+        if (folders.contains(path)) send_version(path, version, now_ns, contents, tree);
+      }
+      for (const auto& change : altered) send_version(change.path, *change.before, now_ns, contents, tree);
+    });
+  }
+  complete_baseline(baseline, {}, guest, contents, settings);
 }
 
 Import copy_for_reading(const std::string& root, Selection selection, Guest& guest,

@@ -22,6 +22,10 @@ Import read_project(const std::string& root, Selection selection, Contents& cont
 Import import_project(const std::string& root, Selection selection, Guest& guest, Contents& contents,
                       const Settings& settings, const ProgressSink& progress = {});
 
+/// Makes what has run since the import no change: it puts back the files that were altered, and takes the new
+/// ones into the baseline.
+void settle_baseline(Baseline& baseline, Guest& guest, Contents& contents, const Settings& settings);
+
 /// For a workspace that cannot change, and so needs no baseline.
 Import copy_for_reading(const std::string& root, Selection selection, Guest& guest,
                         const ProgressSink& progress);

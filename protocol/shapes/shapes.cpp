@@ -43,7 +43,7 @@ std::optional<std::string> next_after(const ShownJob& shown) {
 
 std::optional<std::string> next_after_creation(const Created& created) {
   const auto& experiment = created.experiment;
-  if (experiment.status == ExperimentStatus::creating || !experiment.entrypoint_job) {
+  if (experiment.status == ExperimentStatus::creating || !experiment.entrypoint_job || experiment.environment.failure) {
     return next_for(experiment, created.progress);
   }
   return fmt::format(
@@ -64,6 +64,19 @@ Object<Limits> limits_shape() {
       .field("memory", [](const Limits& limits) { return format_byte_size(limits.memory_bytes); })
       .field("timeout", &Limits::timeout_seconds)
       .field("pids", &Limits::pids);
+}
+
+Object<ProjectEnvironment> environment_shape() {
+  return Object<ProjectEnvironment>()
+      .field("status", &ProjectEnvironment::status)
+      .field("source", &ProjectEnvironment::source)
+      .field("toolchains", &ProjectEnvironment::toolchains, toolchain_shape())
+      .field("steps", &ProjectEnvironment::steps,
+             Object<StepResult>()
+                 .field("command", &StepResult::command)
+                 .field("job_id", &StepResult::job_id)
+                 .field("exit_code", &StepResult::exit_code))
+      .field("cached", &ProjectEnvironment::cached);
 }
 
 Object<TestSummary> test_summary_shape() {
@@ -101,9 +114,17 @@ std::vector<std::string> all_warnings(const Report& report) {
 }
 
 std::optional<std::string> next_for(const Experiment& experiment, const std::string& progress) {
-  if (experiment.status != ExperimentStatus::creating) return std::nullopt;
+  if (experiment.status != ExperimentStatus::creating) {
+    const auto& failure = experiment.environment.failure;
+    if (!failure || !experiment.is_usable()) return std::nullopt;
+    return *failure + " The sandbox is usable, but its tests may lack what they need.";
+  }
   return fmt::format("Creation goes on{}. Call get_experiment with experiment_id {} to wait for it.",
                      progress.empty() ? "" : " (" + progress + ")", experiment.id);
+}
+
+Object<Toolchain> toolchain_shape() {
+  return Object<Toolchain>().field("name", &Toolchain::name).field("version", &Toolchain::version);
 }
 
 Object<Usage> usage_shape() {
@@ -170,6 +191,7 @@ Object<Created> created_shape(const Settings& settings) {
                                        .field("experiment_id", &Experiment::id)
                                        .field("status", &Experiment::status)
                                        .field("base_image", &Experiment::base_image)
+                                       .field("environment", &Experiment::environment, environment_shape())
                                        .field("network_mode", &Experiment::network_mode)
                                        .field("allowed_hosts", &Experiment::allowed_hosts)
                                        .field("mount_strategy", &Experiment::mount_strategy)
@@ -249,6 +271,7 @@ Object<Report> report_shape() {
   return Object<Report>()
       .embed(&Report::experiment, summary_shape()
                                       .field("resources", &Experiment::limits, limits_shape())
+                                      .field("environment", &Experiment::environment, environment_shape())
                                       .field("duration_ms", lifetime_ms)
                                       .field("sandbox", sandbox_state)
                                       .field("entrypoint_job_id", &Experiment::entrypoint_job)

@@ -9,6 +9,7 @@ namespace sandbox::protocol {
 
 /// Under the names that defaults and ceilings use.
 Object<Limits> bounds_shape();
+Object<Toolchain> toolchain_shape();
 Object<Usage> usage_shape();
 Object<Experiment> summary_shape();
 /// A job, with the part of its output that was asked for.

@@ -42,8 +42,8 @@ Tool run_tests(const Settings& settings) {
   return Declare<RunTests>(
              {"run_tests", "Run the tests", Effect::runs,
               "Run the project's tests, and get counts and each failure's name, place and message in "
-              "'test_summary'. It finds the command for Cargo, Go, npm, Python, CMake, Maven, Gradle and "
-              "Make projects. compare_experiments ranks by the last run, so call it again after each edit."})
+              "'test_summary'. It finds the command for Node, Python, Go, Rust, Java, Ruby and C/C++ "
+              "projects. compare_experiments ranks by the last run, so call it again after each edit."})
       .experiment_id()
       .optional("command", &RunTests::command, "Shell text to run instead, such as one test file.")
       .optional(

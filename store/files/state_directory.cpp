@@ -27,6 +27,7 @@ constexpr std::int64_t kContentsLock = kFirstWriterLock - 1;
 constexpr std::int64_t kMergingLock = kFirstWriterLock - 2;
 constexpr std::int64_t kFirstAttendanceLock = std::int64_t{1} << 50U;
 constexpr std::int64_t kFirstDestroyingLock = std::int64_t{1} << 51U;
+constexpr std::int64_t kFirstEnvironmentLock = std::int64_t{1} << 52U;
 
 std::int64_t number_of_experiment(const std::string& id) { return id_number(id, kExperimentPrefix).value(); }
 
@@ -111,8 +112,16 @@ Descriptor StateDirectory::await_lock(std::int64_t offset, short type) const {
 std::shared_ptr<ExperimentLock> StateDirectory::try_lock(const std::string& id) const {
   const auto number = id_number(id, id.starts_with(kSnapshotPrefix) ? kSnapshotPrefix : kExperimentPrefix);
   if (!number) throw experiment_not_found(id);
+  return try_lock_byte(1 + *number);
+}
+
+std::shared_ptr<ExperimentLock> StateDirectory::try_lock_environment(const std::string& key) const {
+  return try_lock_byte(kFirstEnvironmentLock + id_number(key.substr(0, 12), "").value());
+}
+
+std::shared_ptr<ExperimentLock> StateDirectory::try_lock_byte(std::int64_t offset) const {
   auto file = open_locks();
-  if (os::lock_byte(file.get(), IfTaken::fail, 1 + *number)) {
+  if (os::lock_byte(file.get(), IfTaken::fail, offset)) {
     return std::make_shared<ExperimentLock>(ExperimentLock{std::move(file)});
   }
   if (errno != EAGAIN && errno != EACCES) throw storage_error("lock a file in", path_);

@@ -31,6 +31,8 @@ class StateDirectory : public Contents {
 
   /// For an experiment, or a snapshot that is being saved. Null if another holder has it. Never waits.
   std::shared_ptr<ExperimentLock> try_lock(const std::string& id) const;
+  /// Likewise, the right to build the environment with this key, which is a digest.
+  std::shared_ptr<ExperimentLock> try_lock_environment(const std::string& key) const;
 
   /// Says, for as long as it lives, that a person's command runs in the experiment's sandbox. Any number may.
   Descriptor mark_attended(const std::string& experiment_id) const;
@@ -84,6 +86,7 @@ class StateDirectory : public Contents {
   std::string content_path(const std::string& digest) const;
   std::string draft_prefix() const { return path_ + "/drafts/" + writer_id_ + "-"; }
   Descriptor open_locks() const;
+  std::shared_ptr<ExperimentLock> try_lock_byte(std::int64_t offset) const;
   Descriptor await_lock(std::int64_t offset, short type) const;
 
   std::string path_;

@@ -26,12 +26,12 @@ auto request_columns(auto& it) {
 /// What creation settles.
 constexpr const char* kCreationColumns =
     "cpu_limit, memory_bytes, timeout_seconds, pids_limit, engine, image_id, network, user, container_name, "
-    "policy_fingerprint, files_copied, skipped, warnings, error, entrypoint_job, root_notice";
+    "policy_fingerprint, files_copied, skipped, warnings, error, entrypoint_job, root_notice, environment";
 auto creation_columns(auto& it, auto& sandbox) {
   return std::tie(it.limits.cpu, it.limits.memory_bytes, it.limits.timeout_seconds, it.limits.pids,
                   sandbox.engine, sandbox.image_id, sandbox.network, sandbox.user, sandbox.name,
                   sandbox.policy_fingerprint, it.files_copied, it.skipped, it.warnings, it.error,
-                  it.entrypoint_job, it.root_notice);
+                  it.entrypoint_job, it.root_notice, it.environment);
 }
 
 template <class... Values>
@@ -102,6 +102,13 @@ void update_experiment(Database& database, const Experiment& experiment) {
   database.run(fmt::format("UPDATE experiments SET ({}) = (...), container_id = nullif(?, '') WHERE id = ?",
                            kCreationColumns),
                creation_columns(experiment, sandbox), sandbox.container_id, experiment.id);
+}
+
+void update_origin(Database& database, const Experiment& experiment) {
+  const auto& it = experiment;
+  database.run("UPDATE experiments SET (base_image, wanted_user, test_command, snapshot_id) = (...) WHERE id = ?",
+               it.base_image, it.wanted_user, it.test_command, it.snapshot_id, it.id);
+  update_experiment(database, experiment);
 }
 
 void add_warnings(Database& database, const std::string& id, const std::vector<std::string>& warnings) {

@@ -21,6 +21,8 @@ void add_experiment(Database& database, const Experiment& experiment, std::int64
 
 /// Saves what creation settles: the limits, the sandbox, the import, warnings and the error.
 void update_experiment(Database& database, const Experiment& experiment);
+/// The same, and what its sandbox is to be made from, which its environment may change until then.
+void update_origin(Database& database, const Experiment& experiment);
 
 void add_warnings(Database& database, const std::string& id, const std::vector<std::string>& warnings);
 

@@ -38,7 +38,7 @@ std::string describe(const std::vector<Snapshot>& snapshots) {
 void add_snapshot(Database& database, const Snapshot& snapshot, std::int64_t most) {
   auto others = list_snapshots(database);
   std::erase_if(others, [&](const Snapshot& other) { return are_namesakes(other, snapshot); });
-  if (!snapshot.is_retired && std::ssize(others) >= most) {
+  if (!snapshot.is_retired && !snapshot.environment_key && std::ssize(others) >= most) {
     throw Error(
         ErrorCode::capacity_exceeded,
         fmt::format(
@@ -49,12 +49,12 @@ void add_snapshot(Database& database, const Snapshot& snapshot, std::int64_t mos
   }
   database.run(
       "INSERT INTO snapshots (experiment_id, id, name, is_retired, created_at, used_at, baseline, last_job, "
-      "last_write) "
+      "last_write, environment_key) "
       "VALUES (?1, ?2, ?3, ?4, ?5, ?5, nullif(?6, 0), "
       "(SELECT ifnull(max(number), 0) FROM jobs WHERE experiment_id = ?1), "
-      "(SELECT ifnull(max(number), 0) FROM file_writes WHERE experiment_id = ?1))",
+      "(SELECT ifnull(max(number), 0) FROM file_writes WHERE experiment_id = ?1), ?7)",
       snapshot.source.id, snapshot.id, snapshot.name, snapshot.is_retired, snapshot.created_at,
-      baseline_number(database, snapshot.source.id));
+      baseline_number(database, snapshot.source.id), snapshot.environment_key);
   save_snapshot_merge_bases(database, snapshot.id, snapshot.source.id);
 }
 
@@ -87,12 +87,12 @@ void link_to_snapshot(Database& database, const Experiment& experiment) {
 
 Snapshot load_snapshot(Database& database, const std::string& id) {
   auto row = database.query(
-      "SELECT name, is_retired, size_bytes, error, created_at, used_at, warnings, experiment_id FROM "
+      "SELECT name, is_retired, size_bytes, error, created_at, used_at, warnings, environment_key, experiment_id FROM "
       "snapshots WHERE id = ?",
       id);
   if (!row.next()) throw snapshot_not_found(id, ". sandbox://snapshots lists those there are.");
   Snapshot it{.id = id};
-  row.read(it.name, it.is_retired, it.size_bytes, it.error, it.created_at, it.used_at, it.warnings);
+  row.read(it.name, it.is_retired, it.size_bytes, it.error, it.created_at, it.used_at, it.warnings, it.environment_key);
   it.source = load_experiment(database, row.get<std::string>());
   return it;
 }
@@ -129,7 +129,7 @@ bool has_snapshot(Database& database, const std::string& id) {
 std::vector<Snapshot> list_snapshots(Database& database) {
   std::vector<Snapshot> snapshots;
   for (const auto& id :
-       database.strings("SELECT id FROM snapshots WHERE NOT is_retired ORDER BY number DESC")) {
+       database.strings("SELECT id FROM snapshots WHERE NOT is_retired AND environment_key IS NULL ORDER BY number DESC")) {
     snapshots.push_back(load_snapshot(database, id));
   }
   return snapshots;
@@ -137,7 +137,7 @@ std::vector<Snapshot> list_snapshots(Database& database) {
 
 std::string version_of_snapshots(Database& database) {
   return database.value<std::string>(
-      "SELECT group_concat(printf('%s %d %s', id, used_at, size_bytes)) FROM snapshots WHERE NOT is_retired");
+      "SELECT group_concat(printf('%s %d %s', id, used_at, size_bytes)) FROM snapshots WHERE NOT is_retired AND environment_key IS NULL");
 }
 
 std::optional<Baseline> load_snapshot_baseline(Database& database, const std::string& id) {

@@ -24,7 +24,7 @@ Snapshot find_snapshot(Database& database, const std::string& id_or_name,
                        const std::optional<std::string>& project_path);
 bool has_snapshot(Database& database, const std::string& id);
 
-/// Those that are not retired, newest first.
+/// Those that are not retired and are no environment, newest first.
 std::vector<Snapshot> list_snapshots(Database& database);
 std::string version_of_snapshots(Database& database);
 

@@ -27,6 +27,8 @@ export class Installation {
       SANDBOX_MCP_DOCKER_HOST: this.dockerHost,
       SANDBOX_MCP_ALLOWED_IMAGE_PREFIXES: 'sandbox-test',
       SANDBOX_MCP_DEFAULT_BASE_IMAGE: 'sandbox-test/busybox',
+      // Most tests' projects have a manifest only as a file to copy.
+      SANDBOX_MCP_DEFAULT_ENVIRONMENT: 'none',
       // A spare would count among a test's containers.
       SANDBOX_MCP_WARM_SANDBOXES: '0',
       ...overrides,

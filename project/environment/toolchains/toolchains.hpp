@@ -19,6 +19,8 @@ struct ManifestWish {
 /// Its `source` is `none` if the project has no manifest. Otherwise it names an image, unless `has_image`.
 Recipe from_manifests(const ProjectFiles& files, const ManifestWish& wish);
 
+std::vector<std::string> toolchain_names();
+
 /// Commands that only run a package manager on a project of their own, with no file of the user's, so that
 /// the server sees which hosts are its registries. They may fail, and leave nothing behind.
 std::vector<Step> discovery_steps(const std::vector<Toolchain>& toolchains);

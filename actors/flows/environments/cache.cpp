@@ -1,0 +1,97 @@
+#include "actors/flows/environments/cache.hpp"
+
+#include "actors/flows/snapshots.hpp"
+#include "core/base/digest.hpp"
+#include "core/policy/inheritance.hpp"
+#include "project/environment/plan.hpp"
+#include "store/tables/environments.hpp"
+#include "store/tables/experiments.hpp"
+#include "store/tables/snapshots.hpp"
+
+namespace sandbox::actors {
+namespace {
+
+void start_from(const Snapshot& entry, Experiment& experiment) {
+  auto& it = experiment.environment;
+  experiment.snapshot_id = it.snapshot_id = entry.id;
+  it.steps = entry.source.environment.steps;
+  it.status = EnvironmentStatus::ready;
+  it.cached = true;
+}
+
+}  // namespace
+
+Task<EnvironmentKeys> find_keys(Actor& self, const ExperimentPlan& plan) {
+  const auto image = co_await self.use_engine([name = plan.experiment.base_image](Backend& backend) {
+    auto* images = backend.part<PullsImages>();
+    return join({backend.health().docker_host.value_or(""), name, images != nullptr ? images->image_id(name) : ""}, " ");
+  });
+  const auto& wanted = *plan.project_environment;
+  auto managers = image + wanted.mirror_script;
+  for (const auto& step : wanted.discovery) managers += step.command;
+  co_return {sha256_of(image + wanted.key), sha256_of(managers)};
+}
+
+Task<> look_in_cache(Actor& self, ExperimentPlan& plan) {
+  if (!plan.project_environment->may_be_cached) co_return;
+  // The creation itself says what is wrong with the engine.
+  const auto keys = co_await result_of(find_keys(self, plan));
+  if (!keys) co_return;
+  if (const auto entry = co_await self.read_store(store::find_environment, keys->cache)) {
+    start_from(*entry, plan.experiment);
+  }
+}
+
+Task<std::shared_ptr<store::ExperimentLock>> await_cache(Actor& self, ExperimentPlan& plan,
+                                                         const EnvironmentKeys& keys, const Caller& caller) {
+  if (!plan.project_environment->may_be_cached || plan.experiment.snapshot_id) co_return nullptr;
+  const auto take_entry = [key = keys.cache, experiment = plan.experiment](Database& database) mutable {
+    if (const auto entry = store::find_environment(database, key)) {
+      start_from(*entry, experiment);
+      store::update_origin(database, experiment);
+      store::link_to_snapshot(database, experiment);
+    }
+    return experiment;
+  };
+  auto lock = self.state_directory().try_lock_environment(keys.cache);
+  if (!lock) caller.report("Waiting for another build of this environment");
+  while (!lock && !caller.cancellation.stop_requested()) {
+    co_await self.sleep(50ms);
+    lock = self.state_directory().try_lock_environment(keys.cache);
+  }
+  plan.experiment = co_await self.write_store(take_entry);
+  co_return plan.experiment.snapshot_id ? nullptr : lock;
+}
+
+Task<> save_to_cache(Actor& self, Experiment& experiment, const std::string& key, const Caller& caller) {
+  if (self.context().backend.part<SavesSnapshots>() == nullptr) co_return;
+  caller.report("Saving the environment for next time");
+  auto entry = plan_snapshot(experiment, std::nullopt);
+  entry.environment_key = key;
+  const auto saved = co_await result_of(store_and_save(self, entry));
+  if (!saved) experiment.warnings.push_back("The environment was not cached. " + saved.error().message);
+  const auto most_bytes = self.settings().max_environment_bytes;
+  if (saved && saved->size_bytes <= most_bytes) experiment.environment.snapshot_id = entry.id;
+  if (saved && saved->size_bytes > most_bytes) {
+    experiment.warnings.push_back("The environment was not cached, since its " + format_byte_size(*saved->size_bytes) +
+                                  " are more than SANDBOX_MCP_MAX_ENVIRONMENT_CACHE_BYTES.");
+  }
+  // A failure here is left to the next build, or to the sweep.
+  co_await result_of(self.write_store(store::trim_environments, most_bytes));
+  co_await result_of(release_snapshots(self));
+}
+
+Task<> drop_from_cache(Actor& self, ExperimentPlan& plan) {
+  auto& it = plan.experiment.environment;
+  const auto id = std::exchange(plan.experiment.snapshot_id, {}).value();
+  it.snapshot_id.reset();
+  it.steps.clear();
+  it.status = EnvironmentStatus::none;
+  it.cached = false;
+  co_await self.write_store([id, experiment = plan.experiment](Database& database) {
+    store::retire_snapshot(database, id);
+    store::update_origin(database, experiment);
+  });
+}
+
+}  // namespace sandbox::actors

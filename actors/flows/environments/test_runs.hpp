@@ -1,0 +1,16 @@
+#pragma once
+
+#include "actors/framework/actor.hpp"
+
+namespace sandbox::actors {
+
+/// What a test run owes to its environment.
+struct EnvironmentCheck {
+  /// As in `environment::Freshness`.
+  std::string rebuilds;
+  Strings warnings;
+};
+
+Task<EnvironmentCheck> check_environment(Actor& self, const Experiment& experiment);
+
+}  // namespace sandbox::actors

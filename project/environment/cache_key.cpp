@@ -1,0 +1,37 @@
+#include "project/environment/cache_key.hpp"
+
+#include "core/base/digest.hpp"
+#include "core/policy/paths.hpp"
+#include "guest/shared/codec.hpp"
+
+namespace sandbox::environment {
+
+std::string cache_key(const EnvironmentPlan& plan, const Experiment& experiment, const Strings& mirror_variables,
+                      const Settings& settings) {
+  Digest key(Digest::sha256);
+  const auto add = [&key](const auto&... values) { key.add(wire::encode(values...)); };
+  const auto& recipe = plan.recipe;
+  add(experiment.project_path.value_or(""), experiment.base_image, experiment.workspace_path,
+      settings.sandbox_user.value_or(experiment.wanted_user.value_or("")), name_of(recipe.source), recipe.variables,
+      mirror_variables, plan.mirror_script);
+  for (const auto& it : recipe.steps) {
+    add(it.command, it.script, static_cast<std::int32_t>(it.stage), name_of(it.access), it.workdir, it.user,
+        it.variables.value_or(recipe.variables));
+  }
+  for (const auto& [command, sources] : recipe.rebuilds) add(command, sources);
+  for (const auto& [path, bytes] : recipe.manifests) add(path, bytes);
+  for (const auto& [path, digest] : experiment.environment.inputs) add(path, digest);
+
+  // What is kept out of a sandbox today must not come in with a build that was made from it.
+  const auto& rules = plan.tree->rules();
+  add(rules.choice.include, rules.choice.exclude, rules.excludes, rules.takes_fixtures, rules.takes_certificates,
+      protected_folders(settings), settings.allowed_hosts);
+  // No sync follows the ignored files that `include` brings.
+  const auto& selection = plan.tree->selection();
+  for (const auto& file : selection.files) {
+    if (selection.unwatched.contains(file.path)) add(file.path, file.size, file.modified_ns, file.changed_ns);
+  }
+  return std::move(key).hex();
+}
+
+}  // namespace sandbox::environment

@@ -1,0 +1,172 @@
+#include "project/environment/plan.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "core/base/bad_argument.hpp"
+#include "core/base/paths.hpp"
+#include "core/base/text.hpp"
+#include "core/policy/images.hpp"
+#include "project/environment/cache_key.hpp"
+#include "project/environment/mirrors/mirrors.hpp"
+#include "project/environment/sources/sources.hpp"
+#include "project/environment/toolchains/toolchains.hpp"
+
+namespace sandbox::environment {
+namespace {
+
+using PlanAttempt = EnvironmentPlan::Attempt;
+
+Recipe from_named_file(const std::string& path, const ProjectFiles& files, const std::string& workspace) {
+  if (!files.has(path)) {
+    throw bad_argument("environment", fmt::format("names '{}', which is not among the files that the sandbox gets. "
+                                                  "Use auto, none, or the path of a devcontainer.json or Dockerfile",
+                                                  abbreviate(path, 200)));
+  }
+  if (path == kConfigFile) return from_config(files, workspace);
+  return to_lower(path).ends_with(".json") ? from_devcontainer(path, files, workspace)
+                                           : from_dockerfile(path, files, workspace);
+}
+
+/// What the project says of itself in so many words. Without that, the manifests are wanted.
+Recipe read_description(const Experiment& bare, const ProjectFiles& files) {
+  const auto& [choice, workspace] = std::tie(bare.environment.choice, bare.workspace_path);
+  if (choice != kAutoEnvironment) return from_named_file(choice.substr(2), files, workspace);
+  if (files.has(kConfigFile)) return from_config(files, workspace);
+  // Its steps are written for its own image.
+  const auto devcontainer = bare.environment.has_chosen_image ? std::nullopt : find_devcontainer(files);
+  return devcontainer ? from_devcontainer(*devcontainer, files, workspace) : Recipe{.wants_manifests = true};
+}
+
+void add_manifests(Recipe& recipe, Recipe more) {
+  if (recipe.source == EnvironmentSource::none) recipe.source = more.source;
+  if (recipe.image.empty()) recipe.image = more.image;
+  if (!recipe.test_command) recipe.test_command = more.test_command;
+  recipe.toolchains = std::move(more.toolchains);
+  // The project's own variables come last, and so win.
+  recipe.variables.insert(recipe.variables.begin(), more.variables.begin(), more.variables.end());
+  std::ranges::move(more.steps, std::back_inserter(recipe.steps));
+  std::ranges::move(more.rebuilds, std::back_inserter(recipe.rebuilds));
+  recipe.inputs.merge(more.inputs);
+  recipe.manifests.merge(more.manifests);
+  append(recipe.warnings, more.warnings);
+}
+
+/// A file that cannot be used becomes the environment's failure, and the rest is used without it.
+Recipe choose_recipe(const EnvironmentPlan& plan, const Settings& settings, Strings& failures) {
+  const auto files = plan.tree->files();
+  const auto& bare = plan.bare;
+  const auto attempt_to = [&](const std::function<void()>& read) {
+    try {
+      read();
+    } catch (const BadDocument& fault) {
+      failures.push_back(fmt::format("A file cannot be used ({}). Mend it, and create a new experiment.", printable(fault.what())));
+    }
+  };
+  Recipe recipe{.wants_manifests = bare.environment.choice == kAutoEnvironment};
+  if (plan.attempt == PlanAttempt::as_described) attempt_to([&] { recipe = read_description(bare, files); });
+  const bool keeps_image = bare.environment.has_chosen_image || plan.attempt == PlanAttempt::default_image;
+  const ManifestWish wish{bare.workspace_path, bare.workdir, settings.toolchain_images,
+                          keeps_image || !recipe.image.empty()};
+  if (recipe.wants_manifests) {
+    attempt_to([&] { add_manifests(recipe, from_manifests(files, wish)); });
+  } else if (recipe.source != EnvironmentSource::none) {
+    // They only tell which image to take, and which registries to look for.
+    try {
+      auto found = from_manifests(files, wish);
+      recipe.toolchains = std::move(found.toolchains);
+      if (recipe.image.empty()) recipe.image = found.image;
+    } catch (const BadDocument& fault) {
+      recipe.warnings.push_back(fmt::format("A file cannot be used ({}).", printable(fault.what())));
+    }
+  }
+  if (keeps_image || recipe.image.empty()) recipe.image = bare.base_image;
+  return recipe;
+}
+
+/// Where a snapshot has only the workspace.
+bool lives_in_workspace(const Recipe& recipe) {
+  const auto keeps_to_it = [](const Toolchain& it) { return it.name == "node" || it.name == "python"; };
+  return recipe.source == EnvironmentSource::manifests && std::ranges::all_of(recipe.toolchains, keeps_to_it) &&
+         std::ranges::count(recipe.steps, Stage::system, &Step::stage) == 0;
+}
+
+void describe(const EnvironmentPlan& plan, Experiment& experiment) {
+  const auto& recipe = plan.recipe;
+  auto& it = experiment.environment;
+  it.source = recipe.source;
+  it.toolchains = recipe.toolchains;
+  it.variables = recipe.variables;
+  it.inputs = plan.tree->digests_of(recipe.inputs);
+  it.rebuilds = recipe.rebuilds;
+  for (const auto& step : recipe.steps) {
+    if (step.stage == Stage::system || !is_download_command(step.command)) continue;
+    const auto command =
+        step.workdir.empty() ? step.command : fmt::format("(cd {} && {})", quote_command({step.workdir}), step.command);
+    if (std::ranges::count(it.installs, command) == 0) it.installs.push_back(command);
+  }
+}
+
+void follow_recipe(ExperimentPlan& plan, EnvironmentPlan wanted, const Settings& settings) {
+  Strings failures;
+  const auto& recipe = wanted.recipe = choose_recipe(wanted, settings, failures);
+  wanted.bare.id = plan.experiment.id;
+  auto& experiment = plan.experiment = wanted.bare;
+  experiment.base_image = recipe.image;
+  if (!experiment.test_command) experiment.test_command = recipe.test_command;
+  if (!experiment.wanted_user && !settings.sandbox_user && !recipe.user.empty()) experiment.wanted_user = recipe.user;
+  append(experiment.warnings, recipe.warnings);
+  describe(wanted, experiment);
+  if (!failures.empty()) {
+    experiment.environment.status = EnvironmentStatus::failed;
+    experiment.environment.failure = join(failures, " ");
+  }
+  if (wanted.has_work()) {
+    const auto mirrors = read_mirrors(settings);
+    append(experiment.warnings, mirrors.warnings);
+    wanted.discovery = discovery_steps(recipe.toolchains);
+    wanted.mirror_script = mirrors.script;
+    wanted.key = cache_key(wanted, experiment, mirrors.variables, settings);
+    const bool fits_a_snapshot = settings.backend.restart_keeps_all_files || lives_in_workspace(recipe);
+    wanted.may_be_cached = fits_a_snapshot && failures.empty() && settings.max_environment_bytes > 0;
+    if (!fits_a_snapshot) {
+      experiment.warnings.emplace_back(
+          "This environment has files outside the workspace, which this back end cannot copy. So it is not "
+          "cached, and forks, snapshots and a restarted sandbox lack that part. An image that has it avoids this.");
+    }
+  }
+  plan.project_environment = std::make_shared<const EnvironmentPlan>(std::move(wanted));
+  try {
+    check_image(experiment.base_image, settings);
+  } catch (const Error& refusal) {
+    plan = fall_back(plan, refusal, settings);
+  }
+}
+
+}  // namespace
+
+void plan_environment(ExperimentPlan& plan, std::shared_ptr<const ProjectTree> tree, const Settings& settings) {
+  follow_recipe(plan, {.tree = std::move(tree), .bare = plan.experiment}, settings);
+}
+
+ExperimentPlan fall_back(ExperimentPlan plan, const Error& cause, const Settings& settings) {
+  const auto failed = plan.project_environment;
+  const auto& bare = failed->bare;
+  if (bare.environment.choice != kAutoEnvironment || bare.environment.has_chosen_image ||
+      failed->recipe.image == bare.base_image) {
+    throw Error(cause);
+  }
+  const bool was_described = failed->recipe.source != EnvironmentSource::manifests;
+  EnvironmentPlan next{.tree = failed->tree,
+                       .bare = bare,
+                       .attempt = was_described ? PlanAttempt::manifests : PlanAttempt::default_image};
+  next.bare.warnings.push_back(fmt::format(
+      "The environment was built from the manifests{}, so its tools may not be those that the project names. {}",
+      was_described ? " in place of the project's " + name_of(failed->recipe.source) : " on " + bare.base_image,
+      cause.message));
+  follow_recipe(plan, std::move(next), settings);
+  return plan;
+}
+
+}  // namespace sandbox::environment

@@ -1,0 +1,52 @@
+#include "store/tables/environments.hpp"
+
+#include "store/tables/snapshots.hpp"
+
+namespace sandbox::store {
+namespace {
+
+std::vector<std::string> select_environments(Database& database, const std::optional<std::string>& key) {
+  return database.strings(
+      "SELECT id FROM snapshots WHERE environment_key = ifnull(?, environment_key) AND NOT is_retired "
+      "AND size_bytes NOT NULL ORDER BY used_at DESC, number DESC",
+      key);
+}
+
+}  // namespace
+
+std::optional<Snapshot> find_environment(Database& database, const std::string& key) {
+  const auto ids = select_environments(database, key);
+  return ids.empty() ? std::nullopt : std::optional(load_snapshot(database, ids.front()));
+}
+
+std::vector<Snapshot> list_environments(Database& database) {
+  std::vector<Snapshot> environments;
+  for (const auto& id : select_environments(database, std::nullopt)) {
+    environments.push_back(load_snapshot(database, id));
+  }
+  return environments;
+}
+
+void trim_environments(Database& database, std::int64_t most_bytes) {
+  auto room = most_bytes;
+  for (const auto& it : list_environments(database)) {
+    const auto size = it.size_bytes.value();
+    // One that could never fit must not push the others out.
+    if (size <= most_bytes) room -= size;
+    if (size > most_bytes || room < 0) retire_snapshot(database, it.id);
+  }
+}
+
+std::optional<Timestamp> last_install(Database& database, const std::string& experiment_id,
+                                      bool (*is_install)(const std::string& command)) {
+  auto rows = database.query(
+      "SELECT command, started_at + duration_ms FROM jobs WHERE experiment_id = ? AND exit_code = 0 "
+      "AND kind != 'environment' ORDER BY number DESC",
+      experiment_id);
+  while (rows.next()) {
+    if (is_install(rows.get<std::string>())) return rows.get<Timestamp>();
+  }
+  return std::nullopt;
+}
+
+}  // namespace sandbox::store

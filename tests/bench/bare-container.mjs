@@ -5,14 +5,14 @@ import http from 'node:http';
 import { dockerHost, engineRequest, execInContainer, startContainer } from '../support/engine.mjs';
 
 /** Starts `Image` under an experiment's limits, but with no guest in it, and as cheaply as the engine can. */
-export function startBare(Image, { HostConfig }) {
+export function startBare(Image, { HostConfig }, NetworkMode = 'none') {
   const { Memory, MemorySwap, NanoCpus, PidsLimit, CapAdd, CapDrop, SecurityOpt } = HostConfig;
   return startContainer({
     Image,
     Cmd: ['tail', '-f', '/dev/null'],
     WorkingDir: '/workspace',
-    NetworkDisabled: true,
-    HostConfig: { NetworkMode: 'none', Memory, MemorySwap, NanoCpus, PidsLimit, CapAdd, CapDrop, SecurityOpt },
+    NetworkDisabled: NetworkMode === 'none',
+    HostConfig: { NetworkMode, Memory, MemorySwap, NanoCpus, PidsLimit, CapAdd, CapDrop, SecurityOpt },
   });
 }
 

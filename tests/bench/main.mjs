@@ -2,6 +2,7 @@
 import os from 'node:os';
 import { engineRequest } from '../support/engine.mjs';
 import { download } from './download.mjs';
+import { environment } from './environment.mjs';
 import { changes, files } from './files.mjs';
 import { forks } from './forks.mjs';
 import { growth, idle } from './growth.mjs';
@@ -19,6 +20,7 @@ const BENCHMARKS = {
   changes,
   create: creation,
   'create-big': bigCreation,
+  environment,
   destroy: destruction,
   start: startUp,
   forks,

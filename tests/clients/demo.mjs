@@ -4,6 +4,7 @@ import { dockerHost } from '../support/engine.mjs';
 import { binary } from '../support/paths.mjs';
 import { withServer } from '../support/server.mjs';
 import { walkNodeUpgrade } from './node-walk.mjs';
+import { TWO_CALLS, TWO_CALLS_ENV } from './two-calls.mjs';
 
 const { isTTY } = process.stdout;
 const READING_PAUSE_MS = isTTY ? 600 : 0;
@@ -46,11 +47,11 @@ const shellWord = (word) => (/^[\w./:=-]+$/.test(word) ? word : `'${word.replace
 function showHowToConnect() {
   console.log(process.argv.includes('--private-engine')
     ? '\nNo engine of yours answered, so this ran on a private one. Start Docker, and check that you may use it.'
-    : `\nThe image sandbox-test/node22 stays in your engine at ${dockerHost()}.`);
+    : `\nThe images sandbox-test/node20 and node22 stay in your engine at ${dockerHost()}.`);
   console.log(`\n${bold('To connect Claude Code:')}\n    claude mcp add sandbox -- ${shellWord(binary)}`);
 }
 
-console.log(`\n${bold('Does examples/node-upgrade work on Node 22?')}`);
+console.log(`\n${bold('Does examples/node-upgrade pass its tests, and would it on Node 22?')}`);
 console.log('An MCP client finds out, and fixes it, with the calls that an agent would make.');
-showReport(await withServer({}, (server) => walkNodeUpgrade(server, showStep)));
+showReport(await withServer({ env: TWO_CALLS_ENV }, (server) => walkNodeUpgrade(server, showStep, TWO_CALLS)));
 showHowToConnect();

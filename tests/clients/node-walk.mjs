@@ -161,7 +161,7 @@ function compareHostTree({ hashBefore }) {
 }
 
 const STEPS = [
-  { title: 'Copy the project into a sandbox', tool: 'create_experiment', take: create },
+  { title: 'Copy the project onto Node 22', tool: 'create_experiment', take: create },
   { title: 'Look around', tool: 'execute_experiment', take: lookAround },
   { title: 'npm install fails', tool: 'execute_experiment', take: installFails },
   { title: 'Read package.json', tool: 'read_sandbox_file', take: readManifest },
@@ -178,12 +178,12 @@ const STEPS = [
 ];
 
 /**
- * Takes every step, rejects at the first that goes wrong, and resolves to the final report.
+ * Takes every step, after any `firstSteps`, rejects at the first that goes wrong, and resolves to the final report.
  * `onStep` gets `{ number, title, tool, lines, milliseconds }` after each.
  */
-export async function walkNodeUpgrade(server, onStep) {
+export async function walkNodeUpgrade(server, onStep, firstSteps = []) {
   const walk = { server };
-  for (const [index, { title, tool, take }] of STEPS.entries()) {
+  for (const [index, { title, tool, take }] of [...firstSteps, ...STEPS].entries()) {
     const start = performance.now();
     const lines = await take(walk);
     await onStep({ number: index + 1, title, tool, lines, milliseconds: performance.now() - start });

@@ -73,6 +73,7 @@ class EnvironmentBuilder {
     if (plan_->discovery.empty() || co_await knows_registries(self_, key)) co_return;
     caller_.report("Finding the package registries");
     for (auto step : plan_->discovery) {
+      if (environment::access_for(step, self_.settings()) == Access::offline) co_return;
       // The project's variables could name any host.
       step.variables = step.variables.value_or(Strings());
       co_await run_job(step, true);

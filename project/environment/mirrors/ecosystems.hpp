@@ -7,5 +7,9 @@ namespace sandbox::environment {
 
 void survey_node(MirrorSurvey& survey);
 void survey_python(MirrorSurvey& survey);
+void survey_cargo(MirrorSurvey& survey);
+void survey_go(MirrorSurvey& survey);
+void survey_maven(MirrorSurvey& survey);
+void survey_bundler(MirrorSurvey& survey);
 
 }  // namespace sandbox::environment

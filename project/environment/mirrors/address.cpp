@@ -25,7 +25,10 @@ std::optional<RegistryAddress> parse_registry_address(std::string_view text) {
   const auto host = parts.authority.substr(has_login ? at + 1 : 0);
   const auto place = parse_destination(host, scheme == "https" ? 443 : 80);
   if (!place) return {};
-  const auto path = url_encode(parts.rest, "/%@:+=");
+  // Escapes that are there already stay as they are.
+  std::vector<std::string> pieces;
+  for (const auto piece : split(parts.rest, '%')) pieces.push_back(url_encode(piece, "/@:+="));
+  const auto path = join(pieces, "%");
   return RegistryAddress{{.place = *place,
                           .uses_tls = scheme == "https",
                           .path = path.ends_with('/') ? path : path + "/",

@@ -26,9 +26,11 @@ def point = { repository, String url ->
     repository.allowInsecureProtocol = true
   }
 }
+// Maven knows nothing of the portal for plugins, so that stays, behind the mirror.
+def isPortal = { it.name.startsWith('Gradle Central Plugin Repository') }
 def redirect = { repositories ->
   repositories.withType(MavenArtifactRepository).all { repository ->
-    if (!(repository.url?.scheme in ['http', 'https'])) return
+    if (!(repository.url?.scheme in ['http', 'https']) || isPortal(repository)) return
     if (mirrors.any { it.url == repository.url.toString() }) return
     def url = mirrorOf(repository.name ==~ /MavenRepo\d*/ ? 'central' : repository.name, repository.url)
     if (url) point(repository, url)
@@ -43,13 +45,12 @@ if (gradle.respondsTo('beforeSettings')) {
     }
   }
 }
-// Maven knows nothing of the portal for plugins, so that stays, behind the mirror.
 gradle.settingsEvaluated { settings ->
   def repositories = settings.pluginManagement.repositories
   def url = mirrorOf('central', new URI('https://central.invalid'))
   if (!url) return
   if (repositories.isEmpty()) repositories.gradlePluginPortal()
-  def portal = repositories.findIndexOf { it.name.startsWith('Gradle Central Plugin Repository') }
+  def portal = repositories.findIndexOf(isPortal)
   if (portal < 0) return
   def later = repositories.toList().drop(portal)
   later.each { repositories.remove(it) }
@@ -96,6 +97,8 @@ void point_maven(MirrorSurvey& survey, const std::vector<MavenMirror>& mirrors,
   std::ostringstream text;
   document.save(text, "  ", pugi::format_indent | pugi::format_no_declaration);
   survey.write("$HOME/.m2/settings.xml", "^", text.str());
+  // Java takes the home from /etc/passwd, where a sandbox's user may have another, or none.
+  survey.write("$HOME/.mavenrc", "-Duser.home", R"(MAVEN_OPTS="-Duser.home=$HOME $MAVEN_OPTS")");
 }
 
 void point_gradle(MirrorSurvey& survey, const std::vector<MavenMirror>& mirrors) {

@@ -19,7 +19,7 @@ namespace {
 
 constexpr const char* kAddSettings = R"sh(add_settings() {
   case $(cat "$1" 2>/dev/null) in *"$3"*) return 0 ;; esac
-  if grep -qsE "$2" "$1"; then mv -f "$1" "$1.orig"; fi
+  if grep -qsE -e "$2" "$1"; then mv -f "$1" "$1.orig"; fi
   mkdir -p "${1%/*}"
   printf '\n%s\n' "$3" >>"$1"
 }
@@ -180,8 +180,7 @@ void MirrorSurvey::set(const std::string& name, const std::string& value) {
 void MirrorSurvey::write(const std::string& path, const std::string& clash, const std::string& text) {
   if (text.empty()) return;
   if (found_.script.empty()) found_.script = kAddSettings;
-  found_.script +=
-      fmt::format("add_settings \"{}\" {}\n", path, quote_command({clash, std::string(trim(text))}));
+  found_.script += fmt::format("add_settings \"{}\" {}\n", path, quote_command({clash, to_utf8(trim(text))}));
 }
 
 void MirrorSurvey::warn(const std::string& origin, const std::string& fault) {

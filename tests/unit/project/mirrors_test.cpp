@@ -192,12 +192,12 @@ TEST_CASE_METHOD(MirrorsFixture, "mirrors: a relative path is not followed, sinc
 }
 
 TEST_CASE_METHOD(MirrorsFixture, "mirrors: the script keeps an image's settings, and can run twice") {
-  read({{"home/.npmrc", "@a:registry=https://a.test/$(id)'`id`"},
+  read({{"home/.npmrc", "@a:registry=https://a.test/a%2Fb$(id)'`id`"},
         {"home/.m2/settings.xml", settings_of_every_manager().at("home/.m2/settings.xml")},
         {kGuest + std::string(".npmrc"), "fund=false"},
         {kGuest + std::string(".m2/settings.xml"), "<settings/>"}});
   const auto first = written(".npmrc");
-  CHECK(first == "fund=false\n@a:registry=https://a.test/%24%28id%29%27%60id%60");
+  CHECK(first == "fund=false\n@a:registry=https://a.test/a%2Fb%24%28id%29%27%60id%60");
   CHECK(written(".npmrc") == first);
   CHECK(written(".m2/settings.xml").starts_with("<settings>\n"));
   CHECK(written(".m2/settings.xml.orig") == "<settings/>");

@@ -122,6 +122,12 @@ set_source_files_properties(project/results/test_report/hooks.cpp PROPERTIES
   COMPILE_DEFINITIONS SANDBOX_TEST_HOOKS_DIR="${test_hooks_dir}"
   OBJECT_DEPENDS "${test_hooks}")
 
+set(source_scripts_dir ${PROJECT_SOURCE_DIR}/project/environment/sources/scripts)
+file(GLOB source_scripts CONFIGURE_DEPENDS ${source_scripts_dir}/*)
+set_source_files_properties(project/environment/sources/scripts.cpp PROPERTIES
+  COMPILE_DEFINITIONS SANDBOX_SOURCE_SCRIPTS_DIR="${source_scripts_dir}"
+  OBJECT_DEPENDS "${source_scripts}")
+
 add_executable(sandbox-mcp app/main.cpp)
 target_link_libraries(sandbox-mcp PRIVATE app)
 include(cmake/install.cmake)

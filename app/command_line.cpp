@@ -1,12 +1,11 @@
 #include "app/command_line.hpp"
 
-#include <numeric>
-
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "app/usage/usage.hpp"
+#include "core/base/edit_distance.hpp"
 #include "core/base/paths.hpp"
 
 namespace sandbox::app {
@@ -259,19 +258,6 @@ class Subcommands {
   Options& options_;
   Words& trailing_;
 };
-
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    auto diagonal = row[0]++;
-    for (std::size_t at = 1; at < row.size(); ++at) {
-      const auto cost = std::min({row[at] + 1, row[at - 1] + 1, diagonal + (letter == to[at - 1] ? 0 : 1)});
-      diagonal = std::exchange(row[at], cost);
-    }
-  }
-  return row.back();
-}
 
 std::string unknown_subcommand(const CLI::App& program, const std::string& word) {
   static const std::map<std::string, std::string> elsewhere{

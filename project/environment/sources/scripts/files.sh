@@ -1,0 +1,111 @@
+# shellcheck shell=sh
+# What COPY, ADD and WORKDIR do to files. It runs as root. `owner` and `mode` are those of --chown and --chmod.
+owner='' mode=''
+
+exists() { [ -e "$1" ] || [ -L "$1" ]; }
+is_real_folder() { [ -d "$1" ] && [ ! -L "$1" ]; }
+home_of() { awk -F: -v user="${1%%:*}" '$1 == user || $3 == user { print $6; exit }' /etc/passwd; }
+
+# each_entry FUNCTION FROM TO: calls it with each entry of FROM, and the same name in TO.
+each_entry() (
+  for entry in "$2"/* "$2"/.[!.]* "$2"/..?*; do
+    if exists "$entry"; then "$1" "$entry" "$3/${entry##*/}"; fi
+  done
+)
+
+own() {
+  case $owner in
+    '') ;;
+    *:*) chown -h "$owner" "$1" ;;
+    *) chown -h "$owner:$(id -g "$owner" 2>/dev/null || echo "$owner")" "$1" ;;
+  esac
+}
+
+make_folder() {
+  if [ -d "$1" ]; then return; fi
+  make_folder "$(dirname "$1")"
+  mkdir "$1"
+  own "$1"
+}
+
+settle() {
+  own "$1"
+  if [ -L "$1" ]; then return; fi
+  # A file that comes before the source has lost its mode.
+  case $(head -c 4 "$1" | tr -d '\000') in '#!'* | ?ELF) chmod +x "$1" ;; esac
+  if [ -n "$mode" ]; then chmod "$mode" "$1"; fi
+}
+
+copy_as() {
+  # shellcheck disable=SC3013 # Dash and BusyBox have it.
+  if [ "$1" -ef "$2" ]; then return; fi
+  if is_real_folder "$1"; then
+    make_folder "$2"
+    each_entry copy_as "$1" "$2"
+  else
+    make_folder "$(dirname "$2")"
+    cp -Pf "$1" "$2"
+    settle "$2"
+  fi
+}
+
+# copy FROM TO: a file goes into TO if that is a folder, or ends as one.
+copy() {
+  if [ ! -d "$1" ] && { [ -d "$2" ] || [ "${2%/}" != "$2" ]; }; then set -- "$1" "${2%/}/${1##*/}"; fi
+  copy_as "$1" "$2"
+}
+
+unpack() {
+  make_folder "$2"
+  tar -xf "$1" -C "$2"
+}
+
+# write TEXT NAME TO
+write() {
+  scratch=$(mktemp -d)
+  printf %s "$1" >"$scratch/$2"
+  copy "$scratch/$2" "$3"
+  rm -r "$scratch"
+}
+
+# download URL NAME TO [SHA256]
+download() {
+  scratch=$(mktemp -d)
+  (umask 077 && curl -fsSL -o "$scratch/$2" --url "$1")
+  if [ -n "$4" ]; then echo "$4  $scratch/$2" | sha256sum -c -; fi
+  copy "$scratch/$2" "$3"
+  rm -r "$scratch"
+}
+
+move_if_missing() {
+  if ! exists "$2"; then
+    mv "$1" "$2"
+  elif is_real_folder "$1" && is_real_folder "$2"; then
+    each_entry move_if_missing "$1" "$2"
+  fi
+}
+
+# link_folder FOLDER REAL: what FOLDER has moves to REAL, whose own files win.
+link_folder() {
+  if is_real_folder "$1"; then each_entry move_if_missing "$1" "$2"; fi
+  rm -rf "$1"
+  mkdir -p "$(dirname "$1")"
+  ln -s "$2" "$1"
+}
+
+link_if_missing() { exists "$2" || ln -s "$1" "$2"; }
+
+# hand_over USER FOLDER
+hand_over() {
+  case $1 in *:*) owner=$1 ;; *) owner=$1:$(id -g "$1" 2>/dev/null || echo 0) ;; esac
+  find "$2" -xdev ! -user "${1%%:*}" -exec chown -h "$owner" {} +
+}
+
+# as_root_for USER COMMAND...: with that user's home, which stays theirs.
+as_root_for() {
+  stand_in_for=$1 home=$(home_of "$1")
+  shift
+  case $home in /home/*) ;; *) exec "$@" ;; esac
+  HOME=$home "$@"
+  if [ -d "$home" ]; then hand_over "$stand_in_for" "$home"; fi
+}

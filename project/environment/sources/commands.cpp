@@ -80,6 +80,12 @@ bool CommandReach::only_builds() const {
   return RE2::FullMatch(text, build);
 }
 
+bool CommandReach::only_installs_system_packages() const {
+  static const RE2 calls(R"((\s*(sudo +)?(\w+=\w+ +)*(apt|apt-get|apk) [\w :=+.-]+(&&|;|\n))+\s*)",
+                         RE2::Latin1);
+  return files.empty() && RE2::FullMatch(text, calls);
+}
+
 bool CommandReach::uses_sudo() const {
   static const RE2 sudo(R"((?m)(^|[;&|({"']|\b(then|else|do|if))\s*sudo\s)", RE2::Latin1);
   return RE2::PartialMatch(text, sudo);

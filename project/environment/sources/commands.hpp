@@ -21,6 +21,7 @@ struct CommandReach {
 
   bool installs_dependencies() const;
   bool only_builds() const;
+  bool only_installs_system_packages() const;
   bool uses_sudo() const;
 };
 

@@ -22,8 +22,7 @@ bool is_text_list(const Json& value) {
   return value.is_array() && std::ranges::all_of(value, is_filled_text);
 }
 bool is_text_table(const Json& value) {
-  return value.is_object() &&
-         std::ranges::all_of(value, [](const Json& item) { return item.is_string(); });
+  return value.is_object() && std::ranges::all_of(value, [](const Json& item) { return item.is_string(); });
 }
 
 struct ConfigKey {

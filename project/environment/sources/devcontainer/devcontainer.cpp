@@ -97,8 +97,16 @@ bool add_lifecycle_command(const Devcontainer& container, const Json& written, c
   for (const auto& word : texts_at(written, ""))
     words.push_back(is_list ? shell_word(container.value_of(word)) : text_of_value(as_shell_text(word)));
   const auto command = join(words, " ");
-  container.draft.run(command, {"/bin/sh", "-c", command});
-  return reach_of(command, "", container.draft.files).installs_dependencies();
+  auto& draft = container.draft;
+  const auto reach = reach_of(command, "", draft.files);
+  auto& step = draft.run(command, {"/bin/sh", "-c", command});
+  // Once the source is in, the distribution's hosts may be out of reach.
+  if (reach.only_installs_system_packages()) {
+    step.stage = Stage::install;
+    step.access = Access::open;
+    step.workdir = "/";
+  }
+  return reach.installs_dependencies();
 }
 
 }  // namespace
@@ -108,10 +116,10 @@ Recipe from_devcontainer(const std::string& path, const ProjectFiles& files, con
   const Devcontainer container(path, draft);
   const auto& json = container.json;
   check_devcontainer_types(container);
-  warn_of_loosening(
-      json,
-      {"initializeCommand", "mounts", "privileged", "capAdd", "securityOpt", "runArgs", "build/options"},
-      path, draft);
+  warn_of_loosening(json,
+                    {"initializeCommand", "mounts", "privileged", "capAdd", "securityOpt", "runArgs",
+                     "workspaceMount", "build/options"},
+                    path, draft);
 
   ComposeService service;
   if (json.contains("dockerComposeFile")) {

@@ -41,7 +41,7 @@ bool names_dependencies(const std::string& path) {
 
 bool is_source_code(const std::string& path) {
   static const RE2 code(
-      R"(\.(py[ix]?|[cm]?[jt]sx?|vue|svelte|go|rs|java|kt|scala|rb|php|cs|swift|exs?|[ch](pp|xx)?|cc|hh)$)",
+      R"([^/]\.(py[ix]?|[cm]?[jt]sx?|vue|svelte|go|rs|java|kt|scala|rb|php|cs|swift|exs?|[ch](pp|xx)?|cc|hh)$)",
       RE2::Latin1);
   static const RE2 tooling(R"(^(\.|(docker|scripts?|ci)/)|(^|/)\.(devcontainer|yarn|mvn|pnpmfile))",
                            RE2::Latin1);

@@ -247,6 +247,10 @@ TEST_CASE("the folder with the manifests becomes the workspace, but a system fol
   CHECK(
       dockerfile_recipe("FROM a\nWORKDIR /app\nCOPY package.json .\nRUN npm i", tree).steps.back().command ==
       "ln -s /workspace /app");
+  CHECK(dockerfile_recipe("FROM a\nWORKDIR /app\nCOPY package.json .\nWORKDIR web\nCOPY web .",
+                          {{"package.json", ""}, {"web/a.js", ""}})
+            .steps.back()
+            .command == "ln -s /workspace /app");
   CHECK(plan_of(dockerfile_recipe("FROM a\nCOPY . .\nRUN make", tree)) ==
         Strings{"source root: ln -s /workspace/* /", "source :/workspace make"});
   CHECK(plan_of(dockerfile_recipe("FROM a\nWORKDIR /workspace\nCOPY package.json .\nCOPY . .", tree)) ==
@@ -301,6 +305,7 @@ TEST_CASE("what a Dockerfile cannot have is refused by file and line") {
        {"FROM a\nENV A", "write ENV NAME=value"},
        {"FROM a\nSHELL bash", "SHELL takes a JSON list"},
        {"FROM a\nRUN b\n && c", "line 3: it does not start with an instruction"},
+       {std::string("F\0R\0", 4), "save it as UTF-8"},
        {doubling, "KB"},
        {nested, "nested too deeply"}});
 }
@@ -372,6 +377,7 @@ services:
     <<: *shared
     build: web
     privileged: true
+    depends_on: [db]
     volumes: [".:/app", "/etc:/host"]
   db: {image: postgres}
 )"},
@@ -380,6 +386,7 @@ services:
   app:
     environment: {A: "${A:-3}"}
     build: {args: [V=9]}
+    depends_on: {db: {condition: service_started}}
 )"},
                            {"web/Dockerfile", "ARG V\nFROM node:$V"}});
   CHECK(recipe.image == "node:9");
@@ -394,10 +401,12 @@ TEST_CASE("features are one step before the source, in the order that is asked f
             "./own": {"my-option": "it's", "on": true}, "example.com/f/go:1": "1.22", "example.com/f/off": false,
             "example.com/f/docker-in-docker:2": {}, "git": "latest"}})",
       {{".devcontainer/own/devcontainer-feature.json", R"({"privileged": true})"},
-       {".devcontainer/own/install.sh", ""}});
+       {".devcontainer/own/install.sh", ""},
+       {".devcontainer/devcontainer-lock.json",
+        R"({"features": {"example.com/f/go:1": {"resolved": "example.com/f/go@sha256:0"}}})"}});
   CHECK(plan_of(recipe) == Strings{"install root: install features example.com/f/go:1 ./own"});
   CHECK(recipe.steps.at(0).access == Access::open);
-  CHECK(contains(recipe.steps.at(0).script, "add_feature example.com/f/go:1 'VERSION=1.22\n' ''\n"));
+  CHECK(contains(recipe.steps.at(0).script, "add_feature example.com/f/go@sha256:0 'VERSION=1.22\n' ''\n"));
   CHECK(contains(recipe.steps.at(0).script, "ON=true\n' /workspace/.devcontainer/own\n"));
   CHECK(recipe.manifests.size() == 2);
   for (const auto* part : {"no container engine", "'git' was left out", "'privileged'"})

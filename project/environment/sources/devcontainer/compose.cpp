@@ -31,13 +31,15 @@ Json with_yaml_merges(const Json& node) {
   return merged;
 }
 
-/// Compose takes an object, or a list of `NAME=value`. A name alone is null.
+/// Compose takes an object, or a list of `NAME=value`. A name alone, which asks for the host's value, is
+/// false.
 Json compose_table(const Json& written) {
-  if (written.is_object()) return written;
   auto table = Json::object();
+  for (const auto& name : keys_at(written, ""))
+    table[name] = written[name].is_null() ? Json(false) : written[name];
   for (const auto& entry : texts_at(written, "")) {
     const auto name = entry.substr(0, entry.find('='));
-    table[name] = name == entry ? Json() : Json(entry.substr(name.size() + 1));
+    table[name] = name == entry ? Json(false) : Json(entry.substr(name.size() + 1));
   }
   return table;
 }
@@ -70,7 +72,7 @@ struct ComposeReader {
       const auto services = with_yaml_merges(value_at(draft.files.yaml(path), "/services"));
       for (const auto& key : keys_at(services, "")) {
         if (key != name) others.insert(shown_name(key));
-        if (key == name && services[key].is_object()) service.update(regular_service(services[key]), true);
+        if (key == name && services[key].is_object()) service.merge_patch(regular_service(services[key]));
       }
     }
     if (!others.empty())
@@ -98,7 +100,7 @@ struct ComposeReader {
     for (const auto& name : keys_at(service, pointer)) {
       const auto& value = value_at(service, pointer)[name];
       if (value.is_string()) entries.emplace_back(name, interpolate(value));
-      if (value.is_null()) warn_of_host_variable(name, file, container.draft);
+      if (value.is_boolean()) warn_of_host_variable(name, file, container.draft);
     }
     return entries;
   }

@@ -64,6 +64,18 @@ std::string bring_local_feature(const Devcontainer& container, const std::string
   return join_path(draft.workspace, folder);
 }
 
+/// As the lockfile beside the devcontainer.json pins it, if it does.
+std::string locked_feature(const Devcontainer& container, const std::string& reference) {
+  const auto path = join_path(parent_of(container.path), base_name(container.path).starts_with('.')
+                                                             ? ".devcontainer-lock.json"
+                                                             : "devcontainer-lock.json");
+  if (!container.draft.files.has(path)) return reference;
+  container.draft.recipe.inputs.insert(path);
+  const auto lock = container.draft.files.json(path);
+  const auto pinned = text_at(lock, (Json::json_pointer("/features") / reference / "resolved").to_string());
+  return feature_id(pinned) == feature_id(reference) ? pinned : reference;
+}
+
 Strings features_in_order(const Json& config) {
   auto rest = keys_at(config, "/features");
   Strings ordered;
@@ -96,8 +108,8 @@ void add_features(const Devcontainer& container, const std::string& container_us
     }
     const auto folder = is_local_feature(reference) ? bring_local_feature(container, reference) : "";
     draft.may_make_users |= RE2::PartialMatch(reference, makes_user);
-    script += fmt::format("add_feature {}\n",
-                          quote_command({reference, feature_options(container, options), folder}));
+    script += fmt::format("add_feature {}\n", quote_command({locked_feature(container, reference),
+                                                             feature_options(container, options), folder}));
     references.push_back(reference);
   }
   if (references.empty()) return;

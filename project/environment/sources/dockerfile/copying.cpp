@@ -128,6 +128,8 @@ void Copier::take(const BuildContext::Match& match, Order& order) {
 
   // Source waits for its own stage, where no host could receive it, and edits to it keep the cache's key.
   if (is_source) {
+    if (manifests_folder_ && place == join_path(*manifests_folder_, name))
+      return draft_.link(*manifests_folder_, context_.folder());
     const bool is_linked = is_within(draft_.resolve(place), draft_.in_workspace(""));
     if (match.is_folder && (match.name.empty() || (place == draft_.workdir && !is_linked)))
       return draft_.link(place, path);
@@ -153,8 +155,8 @@ void Copier::take(const BuildContext::Match& match, Order& order) {
 }
 
 void Copier::finish() {
-  if (draft_.stage != Stage::source && manifests_folder_ == draft_.workdir)
-    draft_.link(draft_.workdir, context_.folder());
+  if (draft_.stage != Stage::source && manifests_folder_ && is_within(draft_.workdir, *manifests_folder_))
+    draft_.link(*manifests_folder_, context_.folder());
 }
 
 }  // namespace sandbox::environment

@@ -80,6 +80,8 @@ std::optional<Strings> Instruction::list() const {
 }
 
 DockerfileText parse_dockerfile(const std::string& path, const std::string& text) {
+  if (text.find('\0') != std::string::npos)
+    throw BadDocument(path, 0, "it is not plain text: save it as UTF-8");
   const auto lines = split(text, '\n');
   DockerfileText parsed{.escape = escape_directive(path, lines)};
   for (std::size_t at = 0; at < lines.size();) {

@@ -57,7 +57,9 @@ copy() {
 
 unpack() {
   make_folder "$2"
-  tar -xf "$1" -C "$2"
+  # Not every tar finds out by itself.
+  case $1 in *gz) packing=z ;; *bz | *bz2) packing=j ;; *xz) packing=J ;; *) packing= ;; esac
+  tar "-x${packing}f" "$1" -C "$2"
 }
 
 # write TEXT NAME TO
@@ -70,7 +72,7 @@ write() {
 
 # download URL NAME TO [SHA256]
 download() {
-  scratch=$(mktemp -d)
+  scratch=$(mktemp -d /var/tmp/download.XXXXXX)
   (umask 077 && curl -fsSL -o "$scratch/$2" --url "$1")
   if [ -n "$4" ]; then echo "$4  $scratch/$2" | sha256sum -c -; fi
   copy "$scratch/$2" "$3"

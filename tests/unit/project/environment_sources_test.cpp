@@ -12,7 +12,7 @@ using namespace environment;
 using Tree = std::map<std::string, std::string>;
 using Paths = std::set<std::string>;
 
-const std::string kDevcontainerFile = ".devcontainer/devcontainer.json";
+constexpr const char* kDevcontainerFile = ".devcontainer/devcontainer.json";
 
 ProjectFiles files_of(const Tree& tree) {
   Paths paths;

@@ -67,7 +67,7 @@ void Devcontainer::set_variable(const std::string& name, const std::string& valu
 void warn_of_loosening(const Json& settings, const Strings& keys, const std::string& place, Draft& draft) {
   for (const auto& key : keys) {
     const auto& value = value_at(settings, "/" + key);
-    if (value.empty() || value == false || value == "false" || value == "") continue;
+    if (value.empty() || value == false || value == "false" || is_empty_string(value)) continue;
     draft.warn(fmt::format("'{}' in {} was ignored: a project cannot reach the host or loosen its sandbox.",
                            key, printable(place)));
   }

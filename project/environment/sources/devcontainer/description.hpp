@@ -25,6 +25,9 @@ class Devcontainer {
   [[noreturn]] void refuse(const std::string& fault) const { throw BadDocument(path, 0, fault); }
 };
 
+/// `Json::empty` is false for every string.
+inline bool is_empty_string(const Json& value) { return value.is_string() && text_at(value, "").empty(); }
+
 /// Warns of each of `keys` that `settings` has. `place` says where they are.
 void warn_of_loosening(const Json& settings, const Strings& keys, const std::string& place, Draft& draft);
 void warn_of_host_variable(const std::string& name, const std::string& file, Draft& draft);

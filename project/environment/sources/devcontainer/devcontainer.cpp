@@ -39,7 +39,7 @@ void add_devcontainer_image(const Devcontainer& container) {
   for (const auto& name : keys_at(json, "/build/args")) {
     // A host's variable leaves it empty, and the Dockerfile's own default does better.
     const auto& written = json["build"]["args"][name];
-    if (const auto text = container.text_of(written); !text.empty() || written == "")
+    if (const auto text = container.text_of(written); !text.empty() || is_empty_string(written))
       build.arguments[name] = text;
   }
   add_dockerfile(build, container.draft);
@@ -62,7 +62,7 @@ void add_devcontainer_variables(const Devcontainer& container, const std::string
     if (written.is_null()) continue;
     const auto value = written.is_string() ? container.value_of(written) : container.text_of(written);
     // An empty HOME or proxy would do more harm than none.
-    if (!value.empty() || written == "") container.set_variable(name, value);
+    if (!value.empty() || is_empty_string(written)) container.set_variable(name, value);
   }
 }
 
@@ -89,7 +89,7 @@ bool add_lifecycle_command(const Devcontainer& container, const Json& written, c
       return has_variables(value) ? literal_value(value) : value;
     });
   };
-  if (written.empty() || written == "") return false;
+  if (written.empty() || is_empty_string(written)) return false;
   const bool is_list = written.is_array() && texts_at(written, "").size() == written.size();
   if (!is_list && !written.is_string())
     container.refuse(fmt::format("'{}' must be a command, a list of its words, or an object of those", key));

@@ -201,7 +201,7 @@ class DockerfileReader {
       const auto value = before.expand(word.substr(equals + 1));
       set_for_steps(name, value);
       from_env_.insert(name);
-      draft_.recipe.variables.push_back(name + "=" + value);
+      draft_.recipe.variables.push_back(fmt::format("{}={}", name, value));
       // The value may hold the variable's old one, which has now gone.
       if (value.find("${" + name + "}") != std::string::npos) scope_.values[name] = "${" + name + "}";
     }

@@ -79,7 +79,7 @@ struct WordExpansion {
     if (operation == "}") return value;
 
     auto word = read(depth + 1);
-    const bool is_set = (is_known || name == "PATH") && !(operation[0] == ':' && value.empty());
+    const bool is_set = (is_known || name == "PATH") && (operation[0] != ':' || !value.empty());
     if (operation.ends_with('-')) return is_set ? value : word;
     if (operation.ends_with('+')) return is_set ? word : "";
     if (operation.ends_with('?')) {

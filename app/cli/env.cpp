@@ -38,13 +38,7 @@ ExperimentPlan plan_for(const Env& command, const Settings& settings) {
 }
 
 std::vector<Step> steps_in_order(const ExperimentPlan& plan) {
-  std::vector<Step> steps;
-  if (!plan.project_environment) return steps;
-  for (const char* stage : kStageNames) {
-    std::ranges::copy_if(plan.project_environment->recipe.steps, std::back_inserter(steps),
-                         [stage](const Step& step) { return stage_of(step) == stage; });
-  }
-  return steps;
+  return plan.project_environment ? environment::in_order(plan.project_environment->recipe.steps) : std::vector<Step>();
 }
 
 std::vector<std::string> input_paths(const ExperimentPlan& plan) {

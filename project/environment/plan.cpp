@@ -46,7 +46,12 @@ void add_manifests(Recipe& recipe, Recipe more) {
   recipe.toolchains = std::move(more.toolchains);
   // The project's own variables come last, and so win.
   recipe.variables.insert(recipe.variables.begin(), more.variables.begin(), more.variables.end());
-  std::ranges::move(more.steps, std::back_inserter(recipe.steps));
+  // The project's own steps may be what installs the toolchain, so none of these runs ahead of them.
+  const bool installs = std::ranges::count(recipe.steps, Stage::install, &Step::stage) > 0;
+  for (auto& step : in_order(more.steps)) {
+    if (installs) step.stage = std::max(step.stage, Stage::install);
+    recipe.steps.push_back(std::move(step));
+  }
   std::ranges::move(more.rebuilds, std::back_inserter(recipe.rebuilds));
   recipe.inputs.merge(more.inputs);
   recipe.manifests.merge(more.manifests);

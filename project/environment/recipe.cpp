@@ -1,10 +1,20 @@
 #include "project/environment/recipe.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "core/model/job.hpp"
 
 namespace sandbox::environment {
+
+std::vector<Step> in_order(const std::vector<Step>& steps) {
+  std::vector<Step> ordered;
+  for (const auto stage : {Stage::system, Stage::fetch, Stage::install, Stage::source}) {
+    std::ranges::copy_if(steps, std::back_inserter(ordered), [stage](const Step& it) { return it.stage == stage; });
+  }
+  return ordered;
+}
 
 std::string literal_value(std::string_view text) {
   std::string value;

@@ -66,6 +66,9 @@ struct Recipe {
   Strings warnings;
 };
 
+/// As they run.
+std::vector<Step> in_order(const std::vector<Step>& steps);
+
 /// For `Recipe::variables`: text that stands for itself.
 std::string literal_value(std::string_view text);
 

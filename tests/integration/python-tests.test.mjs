@@ -7,8 +7,8 @@ import { sharedServer } from '../support/shared-server.mjs';
 
 const server = await sharedServer();
 
-const create = (tree) =>
-  server.createExperiment({ project_path: makeProject(server, tree), base_image: 'sandbox-test/python' });
+const create = (tree, more) =>
+  server.createExperiment({ project_path: makeProject(server, tree), base_image: 'sandbox-test/python', ...more });
 
 const summaryOf = async (experiment, command, more) =>
   (await experiment.call('run_tests', { command, ...more })).test_summary;
@@ -106,6 +106,22 @@ test('uv and Poetry are asked for their environment', async () => {
   for (const lock of ['uv.lock', 'poetry.lock']) {
     await mustRun(experiment, `rm -f *.lock; touch ${lock}`);
     assertFields(await summaryOf(experiment), { outcome: 'failed' });
+  }
+});
+
+test('an environment that is on the PATH from the start is not synced', async () => {
+  const tree = { 'pyproject.toml': '', 'uv.lock': '', 'test_cart.py': 'def test_it(): pass\n' };
+  for (const [first, outcome] of [
+    ['/opt/bin', 'error'],
+    ['/workspace/.venv/bin', 'passed'],
+  ]) {
+    const experiment = await create(tree, { environment_allowlist: [`PATH=${first}:/usr/local/bin:/usr/bin:/bin`] });
+    await mustRun(
+      experiment,
+      `python -m venv --without-pip .venv && touch -d tomorrow uv.lock
+       printf '#!/bin/sh\\nexit 9' >/usr/local/bin/uv && chmod +x /usr/local/bin/uv`,
+    );
+    assertFields(await summaryOf(experiment), { outcome });
   }
 });
 

@@ -30,6 +30,7 @@ void Findings::stop(std::string why) {
 void Findings::add(const Findings& more) {
   is_framed = is_framed || more.is_framed;
   is_midway = is_midway || more.is_midway;
+  announced_runs += more.announced_runs;
   is_last_resort = is_last_resort || more.is_last_resort;
   if (more.stopped_early) stop(*more.stopped_early);
   failures_if_it_ran.append(more.failures_if_it_ran);

@@ -31,6 +31,8 @@ struct Findings {
   bool is_framed = false;
   /// A run has begun, and has not come to its end.
   bool is_midway = false;
+  /// Runs whose start was printed. One that has no summary, on either stream, is midway.
+  std::int64_t announced_runs = 0;
   /// A sentence on why a run that ended left tests out.
   std::optional<std::string> stopped_early;
   FailureLog failures;

@@ -20,7 +20,8 @@ struct Account {
 
 /// A runner's summary is the last thing on its own stream, so the likeliest end up last.
 Findings join_streams(const Findings& out, const Findings& err) {
-  const bool reports_on_stderr = out.framework == "jest" || out.framework == "unittest";
+  const bool reports_on_stderr =
+      out.framework == "jest" || out.framework == "unittest" || out.framework == "bun";
   auto both = out;
   both.add(err);
   both.summaries.clear();
@@ -30,6 +31,7 @@ Findings join_streams(const Findings& out, const Findings& err) {
                            [&](const Summary& summary) { return summary.is_framed == is_framed; });
     }
   }
+  if (both.announced_runs > std::ssize(both.summaries) && !both.has_more_summaries) both.is_midway = true;
   return both;
 }
 
@@ -126,9 +128,10 @@ GenuineFindings keep_genuine(const std::vector<Findings>& out, const std::vector
   for (const auto& runner : command.required_runners) {
     if (!has_counts(runner)) genuine.silent_runner = runner;
   }
-  // Vitest and Mocha can speak TAP instead.
-  const bool spoke_tap =
-      (genuine.silent_runner == "vitest" || genuine.silent_runner == "mocha") && has_counts("tap");
+  // Vitest, Mocha and AVA can speak TAP instead.
+  const bool spoke_tap = (genuine.silent_runner == "vitest" || genuine.silent_runner == "mocha" ||
+                          genuine.silent_runner == "ava") &&
+                         has_counts("tap");
   if (spoke_tap) genuine.silent_runner.clear();
 
   const bool knows_a_run = std::ranges::any_of(accounts, [](const Account& it) {

@@ -13,6 +13,7 @@ SANDBOX_EMBED(hook_prepare, SANDBOX_HOOK("prepare.sh"))
 SANDBOX_EMBED(hook_go, SANDBOX_HOOK("go.sh"))
 SANDBOX_EMBED(hook_pytest_program, SANDBOX_HOOK("pytest.sh"))
 SANDBOX_EMBED(hook_node, SANDBOX_HOOK("node.cjs"))
+SANDBOX_EMBED(hook_ruby, SANDBOX_HOOK("ruby.rb"))
 SANDBOX_EMBED(hook_sitecustomize, SANDBOX_HOOK("sitecustomize.py"))
 SANDBOX_EMBED(hook_imports, SANDBOX_HOOK("sandbox_mcp_imports.py"))
 SANDBOX_EMBED(hook_sources, SANDBOX_HOOK("sandbox_mcp_sources.py"))
@@ -24,10 +25,11 @@ namespace sandbox::test_report {
 namespace {
 
 std::string hook_writer() {
-  const std::array<std::pair<const char*, std::string_view>, 11> files{{
+  const std::array<std::pair<const char*, std::string_view>, 12> files{{
       {"go/go", hook_go()},
       {"venv/pytest", hook_pytest_program()},
       {"node.cjs", hook_node()},
+      {"ruby.rb", hook_ruby()},
       {"python/sitecustomize.py", hook_sitecustomize()},
       {"python/sandbox-mcp/sandbox_mcp_imports.py", hook_imports()},
       {"python/sandbox-mcp/sandbox_mcp_sources.py", hook_sources()},

@@ -11,8 +11,8 @@
 namespace sandbox::test_report {
 namespace {
 
-constexpr std::array<std::string_view, 6> kHookedRunners{"pytest", "unittest", "node:test",
-                                                         "jest",   "vitest",   "mocha"};
+constexpr std::array<std::string_view, 9> kHookedRunners{
+    "pytest", "unittest", "node:test", "jest", "vitest", "mocha", "ava", "rspec", "minitest"};
 constexpr std::size_t kMaxRunsRemembered = 10'000;
 constexpr std::size_t kMaxNameInReason = 80;
 

@@ -13,7 +13,7 @@ namespace sandbox::test_report {
 
 /// What the hooks reported of one runner, over all its runs in a job.
 struct OwnReport {
-  /// Of the runs that report each test, as those of pytest, unittest and Mocha do.
+  /// Of the runs that report each test, as those of pytest, Mocha and RSpec do.
   Findings findings;
   std::int64_t runs = 0;
   std::int64_t counting_runs = 0;

@@ -5,7 +5,8 @@
 namespace sandbox::test_report {
 
 bool is_library(std::string_view path) {
-  static const Pattern library(R"(^node:|^<|node_modules/|-packages/|/lib/python|/pkg/mod/|^/rustc/)");
+  static const Pattern library(
+      R"(^node:|^<|node_modules/|-packages/|/lib/python|/pkg/mod/|^/rustc/|/lib/ruby/|/gems/[^/]+-\d)");
   return library.find(path).has_value();
 }
 

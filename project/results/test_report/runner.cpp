@@ -1,7 +1,9 @@
 #include "project/results/test_report/runner.hpp"
 
-#include <algorithm>
+#include <vector>
 
+#include "core/base/text.hpp"
+#include "core/model/job.hpp"
 #include "project/results/test_report/detection/project.hpp"
 
 namespace sandbox {
@@ -11,54 +13,77 @@ using test_report::contains;
 using test_report::Pattern;
 using test_report::Project;
 
-std::optional<std::string> makefile(const Project& project) {
-  for (const auto* name : {"GNUmakefile", "makefile", "Makefile"}) {
-    if (project.has(name)) return project.text(name);
+std::optional<TestRunner> by_python(const Project& project) {
+  const auto runner = test_report::by_python_settings(project);
+  return runner ? runner : test_report::by_python_tests(project);
+}
+
+/// Such a crate is tested from the language that loads it, and often cannot link a test of its own.
+std::optional<TestRunner> by_rust_extension(const Project& project) {
+  static const Pattern gemspec(R"(^[^/]*\.gemspec$)");
+  if (!project.has("Cargo.toml")) return std::nullopt;
+  if (test_report::builds_python_extension(project)) return by_python(project);
+  if (test_report::builds_node_addon(project)) return test_report::by_test_script(project);
+  return project.matching(gemspec).empty() ? std::nullopt : test_report::by_ruby_tests(project);
+}
+
+std::optional<TestRunner> by_cargo(const Project& project) {
+  if (!project.has("Cargo.toml")) return std::nullopt;
+  // Otherwise only the root package or the default members are tested.
+  static const Pattern workspace(R"((?m)^(?:\xef\xbb\xbf)?\s*\[\s*workspace\s*[\].])");
+  const bool has_members = workspace.find(project.text("Cargo.toml")).has_value();
+  return TestRunner{"cargo",
+                    has_members ? "cargo test --workspace --no-fail-fast" : "cargo test --no-fail-fast"};
+}
+
+/// `./...` stops at each module's edge, so a workspace's modules are named one by one.
+std::optional<TestRunner> by_go(const Project& project) {
+  static const Pattern block(R"(^(?:\xef\xbb\xbf)?(\w+)\s*\(\s*(?://.*)?$)");
+  static const Pattern folder(R"re(^(?:\xef\xbb\xbf)?(use\s+)?(?:"([^"]+)"|([^\s"()]+))\s*(?://.*)?$)re");
+  std::vector<std::string> words{"go", "test"};
+  const auto text = project.text("go.work");
+  bool in_uses = false;
+  for (const auto untrimmed : split(text, '\n')) {
+    const auto line = trim(untrimmed);
+    const auto opened = block.find(line);
+    if (opened || line.starts_with(')')) in_uses = opened && opened[1] == "use";
+    const auto found = opened || line.starts_with("//") ? std::nullopt : folder.find(line);
+    if (!found || in_uses != found[1].empty()) continue;
+    std::string path(found[2].empty() ? found[3] : found[2]);
+    if (!path.starts_with('.') && !path.starts_with('/')) path.insert(0, "./");
+    words.push_back(path + (path.ends_with('/') ? "..." : "/..."));
   }
-  return std::nullopt;
+  if (words.size() > 2) return TestRunner{"go", quote_command(words)};
+  return project.has("go.mod") ? std::optional(TestRunner{"go", "go test ./..."}) : std::nullopt;
 }
 
-std::optional<TestRunner> by_language(const Project& project) {
-  if (project.has("Cargo.toml")) {
-    // A package that is also a workspace's root would test only itself.
-    static const Pattern workspace(R"((?m)^(?:\xef\xbb\xbf)?\s*\[workspace\])");
-    const auto text = project.text("Cargo.toml");
-    const bool has_members = workspace.find(text) && !contains(text, "default-members");
-    return TestRunner{"cargo",
-                      has_members ? "cargo test --workspace --no-fail-fast" : "cargo test --no-fail-fast"};
-  }
-  if (project.has("go.mod")) return TestRunner{"go", "go test ./..."};
-  return std::nullopt;
+/// A Python or Ruby project may keep a `package.json` for its assets or linters.
+std::optional<TestRunner> by_main_language(const Project& project) {
+  auto script = test_report::by_test_script(project);
+  if (script && !test_report::is_package_json_incidental(project)) return script;
+  if (test_report::is_tested_python_project(project)) return by_python(project);
+  const auto ruby = test_report::by_ruby_project(project);
+  return ruby ? ruby : script;
 }
 
-std::optional<TestRunner> by_cmake(const Project& project) {
-  if (!project.has("CMakeLists.txt")) return std::nullopt;
-  return TestRunner{"ctest",
-                    "cmake -B build && cmake --build build && cd build && ctest --output-on-failure"};
-}
-
-bool has_ctest_suite(const Project& project) {
-  static const Pattern enables_tests(
-      R"((?im)^[^#\n]*\b(?:enable_testing *\(|include *\( *CTest|add_test *\())");
-  static const Pattern cmake_file(R"((?:^|/)CMakeLists\.txt$)");
-  return project.has("CMakeLists.txt") &&
-         std::ranges::any_of(project.matching(cmake_file), [&](const auto& name) {
-           return enables_tests.find(project.text(name)).has_value();
-         });
+/// Through a shell, since a wrapper that was committed on Windows is not executable. With CRLF, none can run
+/// it.
+std::string wrapper_or(const Project& project, const std::string& wrapper, const std::string& program) {
+  const auto text = project.text(wrapper);
+  const auto first_line = std::string_view(text).substr(0, text.find('\n'));
+  if (!project.has(wrapper) || first_line.ends_with('\r')) return program;
+  return (contains(first_line, "bash") ? "bash ./" : "sh ./") + wrapper;
 }
 
 std::optional<TestRunner> by_tested_build(const Project& project) {
-  // Through `sh`, since a wrapper that was committed on Windows is not executable.
-  if (project.has("pom.xml")) {
-    return TestRunner{"maven", std::string(project.has("mvnw") ? "sh ./mvnw" : "mvn") + " -B test"};
-  }
+  if (project.has("pom.xml")) return TestRunner{"maven", wrapper_or(project, "mvnw", "mvn") + " -B test"};
   static const Pattern gradle_file(R"(^(?:build|settings)\.gradle(?:\.kts)?$)");
   if (!project.matching(gradle_file).empty()) {
     // Without `cleanTest`, a second run is up to date and writes no reports to count.
-    return TestRunner{"gradle", std::string(project.has("gradlew") ? "sh ./gradlew" : "gradle") +
-                                    " cleanTest test --continue --console=plain"};
+    return TestRunner{
+        "gradle", wrapper_or(project, "gradlew", "gradle") + " cleanTest test --continue --console=plain"};
   }
-  return has_ctest_suite(project) ? by_cmake(project) : std::nullopt;
+  return test_report::by_native_suite(project);
 }
 
 /// Settings that only configure a linter give way to a build that has tests.
@@ -68,39 +93,29 @@ std::optional<TestRunner> by_python_project(const Project& project) {
   return runner;
 }
 
-std::optional<TestRunner> by_test_target(const Project& project) {
-  static const Pattern target(R"((?m)^(?:[^\s:=#][^:=#\n]* )?test(?:[ \t][^:=#\n]*)?::?(?:[^:=]|$))");
-  static const Pattern starts_ctest(R"((?im)^\t[^#\n]*\bctest\b)");
-  const auto text = makefile(project).value_or("");
-  if (!target.find(text)) return std::nullopt;
-  // Beside CTest's suites, a target that does not start them is often only a demo.
-  if (has_ctest_suite(project) && !starts_ctest.find(text)) return by_cmake(project);
-  return TestRunner{"make", "make test"};
-}
-
-std::optional<TestRunner> by_other_target(const Project& project) {
-  static const Pattern target(
-      R"((?m)^(?:[^\s:=#][^:=#\n]* )?(check|tests)(?:[ \t][^:=#\n]*)?::?(?:[^:=]|$))");
-  // An included file, a variable or a catch-all rule may hold the target.
-  static const Pattern hides_targets(R"((?m)^[-s]?include\s|^\$[({][^:=\n]*:|^(?:%|\.DEFAULT) *:)");
-  const auto text = makefile(project);
-  if (!text) return std::nullopt;
-  if (const auto found = target.find(*text)) return TestRunner{"make", "make " + std::string(found[1])};
-  // A link, or a file too large to read, comes back empty.
-  if (text->empty() || hides_targets.find(*text)) return TestRunner{"make", "make test"};
-  return std::nullopt;
+/// A Makefile that installs packages or starts a container cannot test with no network.
+std::optional<TestRunner> by_python_despite_makefile(const Project& project) {
+  static const Pattern needs_network(R"((?m)^\t[^#\n]*(?:\binstall -\w*[re]\b|\b(?:tox|nox|uv|docker)\b))");
+  const bool is_in_the_way =
+      project.has("requirements.txt") && needs_network.find(test_report::read_makefile(project).value_or(""));
+  return is_in_the_way ? test_report::by_python_tests(project) : std::nullopt;
 }
 
 /// What a project declares comes first, then what its files suggest, then what may not work.
-constexpr std::array kRules{by_language,
-                            test_report::by_test_script,
+constexpr std::array kRules{by_rust_extension,
+                            by_cargo,
+                            by_go,
+                            by_main_language,
                             by_python_project,
-                            by_test_target,
+                            by_python_despite_makefile,
+                            test_report::by_test_target,
                             by_tested_build,
                             test_report::by_javascript_tests,
                             test_report::by_python_tests,
-                            by_other_target,
-                            by_cmake,
+                            test_report::by_ruby_tests,
+                            test_report::by_other_target,
+                            test_report::by_cmake,
+                            test_report::by_meson,
                             test_report::by_package};
 
 }  // namespace

@@ -14,7 +14,7 @@ struct TestRunner {
 };
 
 /// Besides the top folder, these are where tests without any settings are looked for.
-inline constexpr std::array kTestFolders{"tests", "test"};
+inline constexpr std::array kTestFolders{"tests", "test", "spec"};
 
 /// Picks the test command. `names` are the files in a project's top folder and in `kTestFolders`, such as
 /// `tests/test_cart.py`. `read` returns one of those files' text.

@@ -131,6 +131,16 @@ void doubt_pass(const Findings& sum, const Evidence& evidence, TestSummary& summ
         "Go said `ok` of a package and named none of its tests, which it also does when a TestMain exits "
         "early. Run `go test -v`, and leave its output unfiltered.";
   }
+  // A hook's account takes the place of the summaries.
+  const auto is_unhooked_ruby = [](const Findings& found) {
+    return (found.framework == "rspec" || found.framework == "minitest") && !found.summaries.empty();
+  };
+  if (!summary.reason && std::ranges::any_of(evidence.genuine.findings, is_unhooked_ruby)) {
+    summary.reason =
+        "Ruby ran without the hook in RUBYOPT, and its runners print the same summary when a test calls "
+        "exit. "
+        "Add to RUBYOPT instead of replacing it.";
+  }
   if (!summary.reason && !incidents.installed_copy.empty()) {
     summary.reason = fmt::format(
         "Python imported an installed copy of the project's {}, whose source was not found in the workspace. "

@@ -28,6 +28,8 @@ TEST_CASE("a command's runners are found behind launchers, paths, operators and 
         "go pytest");
   CHECK(runners_of("npx --no vitest run; node --import tsx --test") == "vitest node:test");
   CHECK(runners_of("echo 'pytest; jest'; pytest --version").empty());
+  CHECK(runners_of("bundle exec rspec && bun test && yarn ava") == "rspec bun ava");
+  CHECK(runners_of("meson setup build && meson compile -C build && meson test -C build") == "meson");
   CHECK(runners_of("npm test") == "jest mocha");
   for (const auto* opaque : {"make test", "npm test --workspaces", "cd a && npm test", "npm run loop",
                              "node a.js", "cat <<E\npytest\nE", "cmake --build b --target test"}) {
@@ -60,8 +62,9 @@ TEST_CASE("an exit code is hidden only after a step that does not report for its
 }
 
 TEST_CASE("a filter is known in each of its spellings") {
-  for (const auto* text :
-       {"pytest -kfast", "pytest --ignore-glob='*slow*'", "PYTEST_ADDOPTS='-k fast' pytest"}) {
+  for (const auto* text : {"pytest -kfast", "pytest --ignore-glob='*slow*'",
+                           "PYTEST_ADDOPTS='-k fast' pytest", "rspec -e tax", "rake test TEST=a.rb",
+                           "rails test -n /tax/", "meson test --suite fast", "./t --gtest_filter=Tax.*"}) {
     INFO(text);
     CHECK(read_test_command(text).filters_tests);
   }

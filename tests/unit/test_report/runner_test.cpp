@@ -3,6 +3,8 @@
 #include <map>
 #include <vector>
 
+#include "project/results/test_report/command/test_command.hpp"
+#include "project/results/test_report/configure_commands.hpp"
 #include "tests/support/catch.hpp"
 
 namespace sandbox {
@@ -34,7 +36,8 @@ TEST_CASE("the first marker in the table picks the test runner") {
       {"cart.test.js", "require('node:test')", {"node:test", "node --test"}},
       {"CMakeLists.txt",
        "include(CTest)",
-       {"ctest", "cmake -B build && cmake --build build && cd build && ctest --output-on-failure"}},
+       {"ctest",
+        R"sh(cmake -B build && cmake --build build -j "$(nproc)" && cd build && ctest --output-on-failure)sh"}},
       {"build.gradle.kts", "", {"gradle", "gradle cleanTest test --continue --console=plain"}},
       {"pom.xml", "", {"maven", "mvn -B test"}},
       {"Makefile", "test:\n\tctest\n", {"make", "make test"}},
@@ -105,9 +108,11 @@ TEST_CASE("CTest's suites outrank a make target that does not start them") {
   CHECK(command({demo, {"CMakeLists.txt", "project(a)"}}) == "make test");
 }
 
-TEST_CASE("a Cargo workspace is tested whole, unless it names its default members") {
+TEST_CASE("a Cargo workspace is tested whole") {
   CHECK(command({{"Cargo.toml", "[package]\n[workspace]\n"}}) == "cargo test --workspace --no-fail-fast");
-  CHECK(command({{"Cargo.toml", "[workspace]\ndefault-members = []\n"}}) == "cargo test --no-fail-fast");
+  CHECK(command({{"Cargo.toml", "[workspace]\ndefault-members = []\n"}}) ==
+        "cargo test --workspace --no-fail-fast");
+  CHECK(command({{"Cargo.toml", "[package]\nedition.workspace = true\n"}}) == "cargo test --no-fail-fast");
 }
 
 TEST_CASE("a CMake project that enables no tests comes after test files") {
@@ -156,6 +161,135 @@ TEST_CASE("a known packageManager outranks a lockfile") {
   CHECK(beside_yarn(R"({"packageManager": "npm@10.8.2"})") == "npm test");
   CHECK(beside_yarn(R"({"packageManager": "pnpm-fork@1"})") == "yarn test");
   CHECK(beside_yarn("\xff not JSON") == "yarn test");
+}
+
+TEST_CASE("Bun's runner and AVA are found with no test script") {
+  CHECK(command({{"package.json", R"({"devDependencies": {"ava": "7"}})"}}) == "npx --no ava");
+  CHECK(command({{"test/cart.test.ts", "import { test } from 'bun:test';"}}) == "bun test");
+}
+
+TEST_CASE("a wrapper gets the shell that it names, and one with CRLF is passed over") {
+  CHECK(command({{"build.gradle", ""}, {"gradlew", "#!/usr/bin/env bash\n"}}).starts_with("bash ./gradlew "));
+  CHECK(command({{"pom.xml", ""}, {"mvnw", "#!/bin/sh\r\n"}}) == "mvn -B test");
+}
+
+TEST_CASE("a Go workspace's modules are all tested") {
+  const auto* work =
+      "\xef\xbb\xbfgo 1.22\r\n\r\nuse (\r\n\t.\r\n\t./cart // ours\r\n\t// ./old\r\n\t\"./a $b\"\r\n)\r\n"
+      "replace (\r\n\ta.test/a => ./a\r\n)\r\nuse till/\r\n";
+  CHECK(command({{"go.work", work}}) == "go test ./... ./cart/... './a $b/...' ./till/...");
+  CHECK(command({{"go.work", "go 1.22\n"}, {"go.mod", ""}}) == "go test ./...");
+}
+
+TEST_CASE("a Rust extension is tested from the language that loads it") {
+  const Files::value_type crate{"Cargo.toml", "[package]\n"};
+  const Files::value_type maturin{"pyproject.toml", "[build-system]\nrequires = ['maturin']\n[project]\n"};
+  const Files::value_type tests{"tests/test_cart.py", kPytest};
+  CHECK(command({crate, maturin, tests}) == "pytest -q");
+  CHECK(command({crate, maturin}).starts_with("cargo "));
+  CHECK(command({crate, {"pyproject.toml", "[project]\n"}, tests}).starts_with("cargo "));
+  CHECK(command({crate, {"package.json", R"({"napi": {}, "scripts": {"test": "ava"}})"}}) == "npm test");
+  CHECK(command({crate, {"package.json", kScript}, {"Makefile", "test:\n"}}).starts_with("cargo "));
+  CHECK(command({crate, {"cart.gemspec", ""}, {".rspec", ""}}) == "rspec");
+}
+
+TEST_CASE("a package.json or a Makefile that only serves a project gives way to its own runner") {
+  const Files::value_type python{"pyproject.toml", "[project]\n"};
+  const Files::value_type tests{"tests/test_cart.py", kPytest};
+  const Files::value_type assets{"package.json", kScript};
+  CHECK(command({python, tests, assets}) == "pytest -q");
+  CHECK(command({{"Gemfile", ""}, {".rspec", ""}, assets, {"Makefile", "test:\n"}}) == "bundle exec rspec");
+  CHECK(command({{"setup.py", ""}, tests, {"Makefile", "test:\n\ttox\n"}}) == "python3 -m pytest -q");
+  CHECK(command(
+            {{"requirements.txt", ""}, tests, {"Makefile", "test:\n\tpip install -r requirements.txt\n"}}) ==
+        "python3 -m pytest -q");
+  CHECK(command({{"requirements.txt", ""}, tests, {"Makefile", "test:\n\tpytest\n"}}) == "make test");
+  CHECK(command({python, assets}) == "npm test");
+  CHECK(command({python, tests, assets, {"tests/cart.test.js", ""}}) == "npm test");
+  for (const auto* manifest : {R"({"exports": "./a.js", "scripts": {"test": "jest"}})",
+                               R"({"scripts": {"test": "jest && pytest"}})"}) {
+    CHECK(command({python, tests, {"package.json", manifest}}) == "npm test");
+  }
+}
+
+TEST_CASE("RSpec is found by its settings, its specs or its gem") {
+  CHECK(command({{".rspec", ""}}) == "rspec");
+  CHECK(command({{"spec/cart_spec.rb", ""}, {"Gemfile", ""}}) == "bundle exec rspec");
+  CHECK(command({{"Gemfile", "gem 'rspec-rails'\r\n"}}) == "bundle exec rspec");
+  CHECK(command({{"Gemfile", "gem 'jekyll'\n# gem 'rspec'\n"}}) == "none");
+}
+
+TEST_CASE("Minitest runs through Rails or Rake where it can") {
+  const Files::value_type tests{"test/test_helper.rb", ""};
+  const Files::value_type rake{"Gemfile", "gem 'rake'\n"};
+  for (const auto* task : {"Rake::TestTask.new do |t|\r\n", "Minitest::TestTask.create\r\n",
+                           "Rake::TestTask.new(:unit)\nRake::TestTask.new(:test)\n"}) {
+    CHECK(command({tests, rake, {"Rakefile", task}}) == "bundle exec rake test");
+  }
+  const Files::value_type rakefile{"Rakefile", "Rake::TestTask.new(:units)\n"};
+  CHECK(command({rakefile}) == "rake units");
+  CHECK(command({tests, rakefile, {"Gemfile", ""}}).starts_with("bundle exec ruby -Ilib -Itest -e "));
+  CHECK(
+      command({{"spec/spec_helper.rb", "require 'minitest/autorun'"}}).starts_with("ruby -Ilib -Ispec -e "));
+  CHECK(command({tests, {"config.ru", ""}, {"Gemfile", "gem \"rails\""}}) == "bundle exec rails test");
+  CHECK(command({tests, rake, rakefile, {".rspec", ""}}) == "bundle exec rspec && bundle exec rake units");
+}
+
+TEST_CASE("CMake's switch for the project's own tests is turned on, and no other") {
+  const auto configure = [](const std::string& text) {
+    return test_report::cmake_configure_command("project(My-Cart CXX)\r\n" + text);
+  };
+  for (const std::string name :
+       {"BUILD_TESTING", "CART_BUILD_TESTS", "MY_CART_TEST", "MC_BuildTests", "WITH_UNIT_TESTS"}) {
+    CHECK(configure("OPTION ( " + name + " \"Build # the (tests)\"\r\n  OFF)") ==
+          "cmake -B build -D" + name + "=ON");
+  }
+  CHECK(configure("option(${PROJECT_NAME}_TESTS \"\")") == "cmake -B build -DMy-Cart_TESTS=ON");
+  CHECK(configure("set(BUILD_TESTS OFF CACHE BOOL \"\")") == "cmake -B build -DBUILD_TESTS=ON");
+  for (const auto* text :
+       {"option(BUILD_TESTS \"\" ON)", "# option(BUILD_TESTS \"\" OFF)", "option(NO_BUILD_TESTS \"\")",
+        "option(CART_CUDA_TESTS \"\")", "option(CART_BUILD_FUZZ_TESTS \"\")", "set(TESTS \"a.c\")"}) {
+    INFO(text);
+    CHECK(configure(text) == "cmake -B build");
+  }
+}
+
+TEST_CASE("Meson is configured with its tests, and built, before it tests") {
+  CHECK(
+      command({{"meson.build", "subdir('tests')"},
+               {"pyproject.toml", "[tool.ruff]"},
+               {"meson_options.txt",
+                "option('docs', type: 'boolean', value: false)\n"
+                "option('tests', description: 'All (of) them',\n type : 'feature', value : 'disabled')"}}) ==
+      "meson setup build -Dtests=enabled && meson compile -C build && meson test -C build --print-errorlogs");
+  CHECK(test_report::meson_configure_command("option('build-tests', type: 'boolean', value: false)") ==
+        "meson setup build -Dbuild-tests=true");
+  CHECK(test_report::meson_configure_command("option('tests', type: 'boolean')") == "meson setup build");
+}
+
+TEST_CASE("an autotools project has the same command before and after it is configured") {
+  Files files{{"configure.ac", ""}, {"Makefile.am", ""}};
+  const auto fresh = command(files);
+  CHECK(fresh ==
+        "(test -x configure || autoreconf -fi) && (test -f Makefile || ./configure) && "
+        "make -j \"$(nproc)\" && make -k check VERBOSE=1");
+  CHECK_FALSE(test_report::read_test_command(fresh).hides_exit_code);
+  files.insert({{"configure", ""}, {"Makefile", "test: check\ncheck:\n"}});
+  CHECK(command(files) == fresh);
+  CHECK(command({{"configure", ""}, {"Makefile.in", "test:\n"}}).ends_with(" && make -k test"));
+}
+
+TEST_CASE("a Makefile that compiles builds first, unless that would test or do more") {
+  const auto with_tests = [](const std::string& rules) {
+    return command({{"Makefile", "CFLAGS := -O2\n" + rules + "test:\n\t./run\n"}});
+  };
+  CHECK(with_tests("help:\nall: cart.o\r\n") == "make all && make test");
+  CHECK(with_tests("cart: cart.o\n") == "make && make test");
+  for (const auto* rules :
+       {"all: cart.o test\n", "help:\ncart: cart.o\n", "all: cart.o\ntest: all\n", "all: docs\n"}) {
+    INFO(rules);
+    CHECK(with_tests(rules) == "make test");
+  }
 }
 
 }  // namespace

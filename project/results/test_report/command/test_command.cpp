@@ -24,7 +24,7 @@ std::string program_and_arguments(Words words) {
   static const Pattern assignment(R"(^\w+=)");
   static const Pattern launcher(
       R"(^(?:(?:if|then|elif|else|while|until|do|!|env|time|nice|exec|timeout|cross-env|c8|nyc|npx|bunx|xvfb-run|)"
-      R"((?:npm|pnpm|yarn) exec|(?:uv|poetry|pdm|pipenv|coverage) run|python[\d.]*(?: -[BbIsuW]\w*)* -m))"
+      R"((?:npm|pnpm|yarn|bundle) exec|(?:uv|poetry|pdm|pipenv|coverage) run|python[\d.]*(?: -[BbIsuW]\w*)* -m))"
       R"((?: -\S*| \d\S*| \w+=\S*)* )(?:\S*/)?)");
   while (!words.empty() && assignment.find(words[0])) words = words.subspan(1);
   if (words.empty()) return "";
@@ -36,8 +36,9 @@ std::string program_and_arguments(Words words) {
 
 /// The runner that a step starts, if any, and its arguments.
 std::pair<std::string, std::string> find_runner_start(const std::string& step) {
-  static const Pattern by_name(R"(^(?:(?:yarn|pnpm) )?(pytest|unittest|jest|vitest|mocha|ctest) (.*))");
-  static const Pattern by_subcommand(R"(^(go|cargo) (?:\+\S+ )?test (.*))");
+  static const Pattern by_name(
+      R"(^(?:(?:yarn|pnpm) )?(pytest|unittest|jest|vitest|mocha|ava|rspec|ctest) (.*))");
+  static const Pattern by_subcommand(R"(^(go|cargo|meson|bun) (?:\+\S+ )?test (.*))");
   static const Pattern node(R"(^(?:node|tsx) ((?:\S+ )*?)--test (.*))");
   if (const auto found = node.find(step)) return {"node:test", std::string(found[1]).append(found[2])};
   auto found = by_name.find(step);
@@ -51,7 +52,7 @@ bool runs_no_tests(const std::string& step) {
       R"(^(?:(?:cd|pushd|popd|export|unset|set|ulimit|echo|printf|cat|true|false|:|exit|fi|for|done|test|\[\[?|command -v|)"
       R"(which|ls|pwd|tee|tail|head|grep|sort|wc|sed|awk|sleep|seq|mkdir|rm|cp|mv|touch|git|pip3?|tsc|eslint|)"
       R"(prettier|ruff|mypy|flake8|cmake|go (?:vet|build|generate|mod)|cargo (?:build|check|clippy|fmt)|)"
-      R"(npm (?:ci|install)|source \S*activate) |\s*$))");
+      R"(meson (?:setup|compile)|autoreconf|(?:npm|bundle) (?:ci|install)|source \S*activate) |\s*$))");
   static const Pattern cmake_target(R"(^cmake .*(?:--target|-t) \S*(?:test|check))");
   static const Pattern only_looks(R"( --(?:version|help|collect-only|co|no-run|listTests|show-only) )");
   return (plain.find(step) && !cmake_target.find(step)) || only_looks.find(step);
@@ -171,23 +172,28 @@ class CommandReader {
 
   void read_arguments(std::string_view arguments, bool are_a_runners, Context context) {
     static const Pattern bail(
-        R"(^(?:-x|-b|--bail|--?failfast|--fail-fast|--maxfail|--stop-on-failure)(?:=|$))");
+        R"(^(?:-x|-b|--bail|--?failfast|--fail-fast|--maxfail|--abort|--stop-on-failure)(?:=|$))");
     static const Pattern filter(
         R"(::|^-[km]\w|^(?:-[kmtgREL]|--?(?:run|skip|short)|--(?:f?grep|test-(?:name|skip)-pattern|test-only|testNamePattern|)"
         R"(testPathPatterns?|tests-regex|lf|last-failed|deselect|ignore(?:-glob)?|tests|filter|lib|bin|doc|exact|(?:test-)?shard|)"
-        R"(changed|onlyChanged|rerun-failed|workspace=.*)|-Dtest)(?:=|$))");
+        R"(example|tag|only-failures|next-failure|name|match|suite|gtest_filter|test-case|)"
+        R"(changed|onlyChanged|rerun-failed|workspace=.*)|-Dtest|-tc|TESTS?|TESTOPTS|SPEC)(?:=|$))");
     static const Pattern takes_value(
         R"(^(?:-[ncCjrWo]|--?(?:tb|test-dir|config|reporter|test-reporter|require|import|loader|tags|timeout|features|)"
         R"(cov|cov-report|junitxml|rootdir|color|target|profile))$)");
-    static const Pattern whole_suite(R"(^(?:|-.*|\d.*|run|discover|\.|\./\.\.\.|(?:\./)?tests?/?)$)");
+    static const Pattern whole_suite(
+        R"(^(?:|-.*|\d.*|run|discover|\.|\./\.\.\.|(?:\./)?(?:tests?|spec)/?)$)");
     static const Pattern test_file(
-        R"((?:^|/)test_[^/]*\.\w+$|[._](?:test|spec)\.\w+$|tests?/.*\.(?:py|[cm]?[jt]s)$)");
+        R"((?:^|/)test_[^/]*\.\w+$|[._](?:test|spec)\.\w+(?::\d+)?$|tests?/.*\.(?:py|[cm]?[jt]s)$)");
+    static const Pattern minitest_filter(R"( -n (?:test_|/))");
+    if (!context.is_projects_choice && minitest_filter.find(arguments)) command_.filters_tests = true;
     std::string_view before;
     for (const auto word : split(arguments, ' ')) {
       command_.bails = command_.bails || (bail.find(word) && (are_a_runners || word.size() > 2));
       const bool is_value = takes_value.find(std::exchange(before, word)).has_value();
       if (context.is_projects_choice || is_value) continue;
-      if (filter.find(word) && word != "--run") command_.filters_tests = true;
+      if ((filter.find(word) && word != "--run") || (are_a_runners && word == "-e"))
+        command_.filters_tests = true;
       if (are_a_runners ? !whole_suite.find(word) : test_file.find(word).has_value())
         command_.picks_files = true;
     }

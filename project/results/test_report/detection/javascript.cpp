@@ -1,5 +1,3 @@
-#include <ranges>
-
 #include "project/results/test_report/detection/project.hpp"
 #include "project/results/test_report/manifest.hpp"
 
@@ -16,6 +14,11 @@ std::string package_manager(const Project& project, const Manifest& manifest) {
   if (project.has("yarn.lock")) return "yarn";
   if (project.has("bun.lock") || project.has("bun.lockb")) return "bun";
   return "npm";
+}
+
+/// pnpm also keeps plain settings in its workspace file.
+bool has_workspaces(const Project& project, const Manifest& manifest) {
+  return manifest.has("workspaces") || contains(project.text("pnpm-workspace.yaml"), "packages:");
 }
 
 /// Each goes on after a failure and passes over packages without tests, where it can.
@@ -44,27 +47,46 @@ std::optional<TestRunner> by_javascript_tests(const Project& project) {
   const auto manifest = read_manifest(project);
   const auto manager = package_manager(project, manifest);
   // First: a hoisted runner would pass over the packages that use another.
-  // pnpm also keeps plain settings in its workspace file.
-  if (manifest.has("workspaces") || contains(project.text("pnpm-workspace.yaml"), "packages:")) {
+  if (has_workspaces(project, manifest)) {
     return TestRunner{"npm", workspaces_command(project, manifest, manager)};
   }
   const std::string launcher = manager == "npm"   ? "npx --no "
                                : manager == "bun" ? "bun run "
                                                   : manager + " exec ";
   if (manifest.depends_on("vitest")) return TestRunner{"vitest", launcher + "vitest run"};
-  for (const auto* runner : {"jest", "mocha", "tap"}) {
+  for (const auto* runner : {"jest", "mocha", "ava", "tap"}) {
     if (manifest.depends_on(runner)) return TestRunner{runner, launcher + runner};
   }
-  const auto files = project.matching(test_file);
-  for (const auto& file : files | std::views::take(kMaxFilesRead)) {
-    if (contains(project.text(file), "node:test")) return TestRunner{"node:test", "node --test"};
-  }
+  static const Pattern uses_node("node:test");
+  if (project.any_has(test_file, uses_node)) return TestRunner{"node:test", "node --test"};
+  static const Pattern bun_test_file(R"([._](?:test|spec)\.[cm]?[jt]sx?$)");
+  static const Pattern uses_bun("bun:test");
+  if (project.any_has(bun_test_file, uses_bun)) return TestRunner{"bun", "bun test"};
   return std::nullopt;
 }
 
 std::optional<TestRunner> by_package(const Project& project) {
   if (!project.has("package.json")) return std::nullopt;
   return TestRunner{"npm", package_manager(project, read_manifest(project)) + " test"};
+}
+
+bool is_package_json_incidental(const Project& project) {
+  static const Pattern test_file(R"(^(?:tests?|spec)/.*\.[cm]?[jt]sx?$)");
+  static const Pattern starts_others(R"(\b(?:pytest|unittest|manage\.py|rspec|rake|rails)\b)");
+  const auto manifest = read_manifest(project);
+  // `npm init` writes this `main`, whether or not there is such a file.
+  const bool has_main =
+      manifest.has("main") && (manifest.text_at("main") != "index.js" || project.has("index.js"));
+  return manifest.is_valid() && !has_main && !manifest.has("exports") && !manifest.has("bin") &&
+         !has_workspaces(project, manifest) && project.matching(test_file).empty() &&
+         !starts_others.find(manifest.script("test"));
+}
+
+bool builds_node_addon(const Project& project) {
+  const auto manifest = read_manifest(project);
+  return manifest.has_test_script() &&
+         (manifest.has("napi") || manifest.has("neon") || manifest.depends_on("@napi-rs/cli") ||
+          manifest.depends_on("@neon-rs/cli"));
 }
 
 }  // namespace sandbox::test_report

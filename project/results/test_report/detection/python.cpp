@@ -48,6 +48,20 @@ bool shows_python_tests(const Project& project) {
   return !python_test_files(project).empty() || names_pytest(project);
 }
 
+bool is_tested_python_project(const Project& project) {
+  static const Pattern own_file(R"(^(?:setup\.py|Pipfile)$)");
+  static const Pattern settings(R"(^(?:pyproject\.toml|setup\.cfg)$)");
+  static const Pattern package(R"((?m)^(?:\xef\xbb\xbf)?\s*\[(?:project|tool\.poetry|metadata)\])");
+  return (!project.matching(own_file).empty() || project.any_has(settings, package)) &&
+         shows_python_tests(project);
+}
+
+bool builds_python_extension(const Project& project) {
+  static const Pattern manifest(R"(^(?:pyproject\.toml|setup\.py|Cargo\.toml)$)");
+  static const Pattern binding(R"((?m)^[^#\n]*\b(?:maturin|setuptools[-_]rust|pyo3)\b)");
+  return is_tested_python_project(project) && project.any_has(manifest, binding);
+}
+
 std::optional<TestRunner> by_python_settings(const Project& project) {
   constexpr std::array kSettings{"pytest.ini", "tox.ini", "setup.cfg", "pyproject.toml"};
   if (std::ranges::none_of(kSettings, [&](const char* name) { return project.has(name); }))

@@ -8,8 +8,9 @@ const os = require('os');
 const { resolve } = require('path');
 
 const report = process.env.SANDBOX_TESTS_REPORT;
-// CTest and Cargo set these for their tests, which they count themselves.
-const isInOuterRunner = process.env.CTEST_INTERACTIVE_DEBUG_MODE || process.env.CARGO_MANIFEST_DIR;
+// CTest, Cargo and Meson set these for their tests, which they count themselves.
+const outerRunners = ['CTEST_INTERACTIVE_DEBUG_MODE', 'CARGO_MANIFEST_DIR', 'MESON_TEST_ITERATION'];
+const isInOuterRunner = outerRunners.some((name) => process.env[name]);
 
 // It stays open, since tests may replace the whole file system.
 let descriptor;
@@ -129,8 +130,10 @@ function watchSummarisingRunner(runner) {
 
 function watch() {
   const [, program = '', ...words] = process.argv;
-  const named = /\/(?:\.bin|bin|vitest)\/_?(jest|vitest|mocha)(?:\.[cm]?js)?$/.exec(program);
-  const runsNoTests = /^(?:--(?:version|help|listTests|showConfig|clearCache|init)|list|bench|init)$/;
+  const named =
+    /\/(?:\.bin|bin|vitest)\/_?(jest|vitest|mocha|ava)(?:\.[cm]?js)?$/.exec(program) ||
+    /\/(ava)\/entrypoints\/cli\.m?js$/.exec(program);
+  const runsNoTests = /^(?:--(?:version|help|listTests|showConfig|clearCache|init)|list|bench|init|reset-cache)$/;
   if (process.env.NODE_TEST_CONTEXT) {
     watchTestFile();
   } else if (named && !words.some((word) => runsNoTests.test(word))) {

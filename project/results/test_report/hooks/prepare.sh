@@ -83,12 +83,13 @@ _has_file_named() {
   for _file in "$PWD"/$1; do
     if [ -e "$_file" ]; then return; fi
   done
-  [ -n "$(find "$SANDBOX_TESTS_WORKSPACE" -name node_modules -prune -o -name "$1" -print | head -n 1)" ]
+  [ -n "$(find "$SANDBOX_TESTS_WORKSPACE" \( -name node_modules -o -name .venv \) -prune -o -name "$1" -print | head -n 1)" ]
 }
 
 # What looks like the output of a runner that lacks its program or its manifest was printed by a test.
 _note_if_absent() {
-  { _is_installed "$2" && _has_file_named "$3"; } || printf '{"event":"absent","name":"%s"}\n' "$1"
+  # shellcheck disable=SC2086 # It may name several.
+  { _is_installed "$2" && _has_file_named "$3"; } || printf '{"event":"absent","name":"%s"}\n' $1
 }
 
 _note_absent_runners() {
@@ -97,11 +98,23 @@ _note_absent_runners() {
   _note_if_absent ctest ctest CMakeLists.txt
   _note_if_absent maven java pom.xml
   _note_if_absent gradle java '*.gradle*'
+  _note_if_absent meson meson meson.build
+  _note_if_absent automake make Makefile.am
+  _note_if_absent bun bun '*.[jt]s*'
+  _note_if_absent ava node package.json
+  _note_if_absent 'rspec minitest' ruby '*.rb'
+  _note_if_absent 'googletest catch2 doctest' c++ '*.c[cpx+]*'
 } 2>/dev/null >>"$SANDBOX_TESTS_REPORT"
 
 _use_python_environment() {
-  _nearest_venv=''
+  _nearest_venv='' _given_path=:$PATH:
   _use_nearest_venv
+  # An environment that the sandbox was set up with is complete, and there may be no network to sync it from.
+  case $_given_path in *":${_nearest_venv:-none}/bin:"*)
+    export UV_NO_SYNC="${UV_NO_SYNC:-1}"
+    return
+    ;;
+  esac
   [ -n "$_nearest_venv" ] || _use_venv_of_named_folder
   case $SANDBOX_TESTS_COMMAND in *'uv '* | *'poetry '*) return ;; *pytest* | *python*) ;; *) return ;; esac
   if _has uv && [ -z "${UV_SYSTEM_PYTHON-}" ] && _look_upwards _find_uv_project && _needs_uv_sync "$_found"; then
@@ -115,6 +128,7 @@ _use_python_environment() {
 _use_hooks() {
   export PYTHONPATH="$_hooks/python${PYTHONPATH:+:$PYTHONPATH}"
   export NODE_OPTIONS="--require=$_hooks/node.cjs${NODE_OPTIONS:+ $NODE_OPTIONS}"
+  export RUBYOPT="-r$_hooks/ruby.rb${RUBYOPT:+ $RUBYOPT}"
   # A command that sets these variables itself would lose the hooks.
   case $SANDBOX_TESTS_COMMAND in *PYTHONPATH=*)
     for _program in pytest python python3; do

@@ -10,8 +10,8 @@ from json import dumps
 from os import getpid, write
 
 VARIABLE = "SANDBOX_TESTS_REPORT"
-# CTest and Cargo set these for their tests, which they count themselves.
-OUTER_RUNNERS = ("CTEST_INTERACTIVE_DEBUG_MODE", "CARGO_MANIFEST_DIR")
+# CTest, Cargo and Meson set these for their tests, which they count themselves.
+OUTER_RUNNERS = ("CTEST_INTERACTIVE_DEBUG_MODE", "CARGO_MANIFEST_DIR", "MESON_TEST_ITERATION")
 # The server reads only the first 4,096 bytes of a line.
 MAX_FIELD_LENGTH = 300
 LIBRARY = re.compile(r"^<|-packages/|/lib/python|/\.sandbox-mcp-")

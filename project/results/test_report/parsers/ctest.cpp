@@ -1,10 +1,8 @@
 #include <algorithm>
 
-#include "core/base/text.hpp"
 #include "project/results/test_report/parsers/all.hpp"
 #include "project/results/test_report/parsers/traces.hpp"
 #include "project/results/test_report/pattern.hpp"
-#include "project/results/test_report/places.hpp"
 
 namespace sandbox::test_report {
 namespace {
@@ -21,7 +19,7 @@ class CTestParser final : public Parser {
     if (line.starts_with("    ") && contains(line, " Start ") && start.find(line)) {
       has_started_test_ = findings().is_framed = true;
     }
-    if (current_) return start.find(line) ? close_failure() : read_output(line);
+    if (current_) return start.find(line) ? close_failure() : current_->read_line(line);
     if (line == "No tests were found!!!") {
       findings().add_counts({});
       findings().is_framed = true;
@@ -40,8 +38,6 @@ class CTestParser final : public Parser {
   }
 
  private:
-  enum class Part { searching, assertion, traceback, explained };
-
   bool read_result(std::string_view line) {
     static const Pattern result(
         R"(^ *(?:\d+/\d+ +)?Test +#\d+: (.+?) \.*(?: +Passed|([A-Za-z ]*)\*\*\*(.*?)) +[\d.]+ sec$)");
@@ -58,29 +54,9 @@ class CTestParser final : public Parser {
     } else if (status == "Not Run (Disabled)") {
       ++disabled_;
     } else if (!status.empty()) {
-      current_.emplace(found[1]);
-      status_ = status == "Failed" ? "" : status;
-      part_ = Part::searching;
+      current_.emplace(found[1], status == "Failed" ? "" : status);
     }
     return true;
-  }
-
-  /// The program may use any framework. Its first complaint with a place is the cause, or else its last line.
-  void read_output(std::string_view line) {
-    static const Pattern complaint(R"(\.\w+[:(]\d+\)?:(?:\d+:)? (.*(?i:fail|error|assert|expect).*))");
-    const auto text = trim(line);
-    if (part_ == Part::searching && PythonTraceback::starts_at(line)) part_ = Part::traceback;
-    if (part_ == Part::traceback) {
-      current_->read_line(line);
-    } else if (part_ == Part::assertion) {
-      if (text.empty() || text.starts_with('[')) part_ = Part::explained;
-      if (part_ == Part::assertion) current_->add_to_message(text);
-    } else if (part_ == Part::searching && !text.empty()) {
-      const auto found = complaint.find(text);
-      if (found && locate_from(text, *current_)) part_ = Part::assertion;
-      current_->replace_message(part_ == Part::assertion || status_.empty() ? "" : status_ + ":");
-      current_->add_to_message(part_ == Part::assertion ? found[1] : text);
-    }
   }
 
   bool read_summary(std::string_view line) {
@@ -103,10 +79,7 @@ class CTestParser final : public Parser {
     return true;
   }
 
-  void close_failure() {
-    if (current_ && current_->message().empty()) current_->add_to_message(status_);
-    failed_.take(current_);
-  }
+  void close_failure() { failed_.take(current_); }
 
   /// Since the last summary.
   bool has_started_test_ = false;
@@ -115,10 +88,7 @@ class CTestParser final : public Parser {
   std::int64_t results_ = 0;
   std::int64_t skipped_ = 0;
   std::int64_t disabled_ = 0;
-  std::optional<PythonTraceback> current_;
-  /// Such as "Timeout". Empty if the program only gave a bad exit code.
-  std::string status_;
-  Part part_ = Part::searching;
+  std::optional<ProgramOutput> current_;
 };
 
 }  // namespace

@@ -19,17 +19,21 @@ class StrayErrorParser final : public Parser {
     if (explaining_ && read_explanation(line)) return;
     if (line.starts_with('/')) last_path_ = line;
     read_node_crash(line);
+    read_ruby_crash(line);
     if (line.ends_with("not found") || contains(line, "No module named ")) read_missing_runner(line);
     if (PythonTraceback::starts_at(line)) python_crash_.emplace("uncaught exception");
     if (python_crash_) python_crash_->read_line(line);
     if (line.starts_with("CMake Error") || line == "* What went wrong:") return read_tool_heading(line);
+    if (line.starts_with("configure: error: ")) return add_error(Failure("build", line));
     if (line.starts_with("[ERROR] ")) return read_maven_error(line);
-    if (line.starts_with("e: ") || contains(line, "error")) read_compiler_error(line);
+    if (line.starts_with("e: ") || contains(line, "error") || contains(line, ": ERROR: "))
+      read_compiler_error(line);
   }
 
   Findings finish() override {
     end_explanation();
     if (python_crash_) add_error(*python_crash_);
+    if (ruby_crash_) add_error(*ruby_crash_);
     return std::move(findings());
   }
 
@@ -38,7 +42,8 @@ class StrayErrorParser final : public Parser {
   void read_missing_runner(std::string_view line) {
     static const Pattern missing(
         R"(^\S+: (?:(?:line )?\d+: )?(?:No module named |\S*/)?)"
-        R"((pytest|tox|jest|vitest|mocha|tap|tape|ava|bats|cargo|go|ctest|mvn|gradle|node|npm|npx|python3?))"
+        R"((pytest|tox|jest|vitest|mocha|tap|tape|ava|bats|cargo|go|ctest|mvn|gradle|node|npm|npx|python3?|)"
+        R"(bun|ruby|bundle|rake|rspec|meson))"
         R"((?:: (?:command )?not found)?$)");
     if (const auto found = missing.find(line))
       findings().stop(fmt::format(
@@ -46,8 +51,9 @@ class StrayErrorParser final : public Parser {
   }
 
   void read_compiler_error(std::string_view line) {
-    // GCC, Clang, javac and tsc; then Kotlin.
-    static const Pattern common(R"(^(\S+\.\w+)[:(](\d+)(?:[:,]\d+)?\)?(?::| -) ((?:fatal )?error\b.*))");
+    // GCC, Clang, javac, tsc and Meson; then Kotlin.
+    static const Pattern common(
+        R"(^(\S+\.\w+)[:(](\d+)(?:[:,]\d+)?\)?(?::| -) ((?:fatal )?error\b.*|ERROR: .*))");
     static const Pattern kotlin(R"(^e: (\S+\.kts?):(\d+):\d+ (.*))");
     static const Pattern eslint(R"(^ +(\d+):\d+  +error  (.*))");
     if (const auto found = (line.starts_with("e: ") ? kotlin : common).find(line)) {
@@ -112,6 +118,16 @@ class StrayErrorParser final : public Parser {
     node_crash_.reset();
   }
 
+  /// The first line has the innermost place, the message and the class.
+  void read_ruby_crash(std::string_view line) {
+    static const Pattern thrown(R"(^(\S+:\d+):in [`'].*?': (.* \([A-Z][\w:]*\))$)");
+    if (const auto found = line.ends_with(')') && contains(line, ":in ") ? thrown.find(line) : std::nullopt) {
+      locate_from(found[1], ruby_crash_.emplace("uncaught exception", found[2]));
+    } else if (ruby_crash_ && !ruby_crash_->has_line() && line.starts_with("\tfrom ")) {
+      locate_from(line, *ruby_crash_);
+    }
+  }
+
   std::optional<Failure> explaining_;
   /// ESLint names a file above its problems.
   std::string last_path_;
@@ -120,6 +136,7 @@ class StrayErrorParser final : public Parser {
   std::optional<JavaScriptError> node_crash_;
   /// Only the last can have ended the process.
   std::optional<PythonTraceback> python_crash_;
+  std::optional<Failure> ruby_crash_;
 };
 
 }  // namespace

@@ -50,4 +50,21 @@ void PythonTraceback::read_line(std::string_view line) {
   }
 }
 
+void ProgramOutput::read_line(std::string_view line) {
+  static const Pattern complaint(R"(\.\w+[:(]\d+\)?:(?:\d+:)? (.*(?i:fail|error|assert|expect).*))");
+  const auto text = trim(line);
+  if (stage_ == Stage::searching && starts_at(line)) stage_ = Stage::traceback;
+  if (stage_ == Stage::traceback) {
+    PythonTraceback::read_line(line);
+  } else if (stage_ == Stage::assertion) {
+    if (text.empty() || text.starts_with('[')) stage_ = Stage::explained;
+    if (stage_ == Stage::assertion) add_to_message(text);
+  } else if (stage_ == Stage::searching && !text.empty()) {
+    const auto found = complaint.find(text);
+    if (found && locate_from(text, *this)) stage_ = Stage::assertion;
+    replace_message(stage_ == Stage::assertion || status_.empty() ? "" : status_ + ":");
+    add_to_message(stage_ == Stage::assertion ? found[1] : text);
+  }
+}
+
 }  // namespace sandbox::test_report

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "project/results/test_report/failure.hpp"
@@ -46,6 +47,22 @@ class PythonTraceback : public Failure {
  private:
   enum class Part { outside, frames, message };
   Part part_ = Part::outside;
+};
+
+/// What a test program printed, whatever its framework. Its first complaint with a place is the cause, or
+/// else its last line.
+class ProgramOutput : public PythonTraceback {
+ public:
+  /// `status` is such as "Timeout", and is empty if the program only gave a bad exit code.
+  ProgramOutput(std::string_view name, std::string_view status)
+      : PythonTraceback(name, status), status_(status) {}
+
+  void read_line(std::string_view line);
+
+ private:
+  enum class Stage { searching, assertion, traceback, explained };
+  std::string status_;
+  Stage stage_ = Stage::searching;
 };
 
 }  // namespace sandbox::test_report

@@ -138,7 +138,8 @@ TEST_CASE("real runs are incomplete exactly if they left tests out") {
   for (const auto& name : fixture_names()) {
     const bool left_out = name.ends_with("-load") || name.ends_with("-hook") || name.ends_with("-panic") ||
                           name.ends_with("-timeout") || name.ends_with("-exits") || name == "cargo-q-fail" ||
-                          name == "vitest-unhandled";
+                          name == "vitest-unhandled" || name.ends_with("-crash") || name == "ava-exit" ||
+                          name == "ava-bail" || name == "meson-bail";
     const auto summary = summary_of(fixture(name), 1);
     INFO(name << ": " << summary.reason.value_or(""));
     if (summary.detected) CHECK(summary.incomplete == left_out);

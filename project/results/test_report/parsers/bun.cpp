@@ -25,7 +25,7 @@ class BunParser final : public Parser {
       findings().is_framed = true;
     } else if (line.starts_with("Tests need \".test\", ") ||
                contains(line, "\" matched 0 tests. Searched ")) {
-      findings().add_summary({});
+      findings().add_summary({{}, true});
       findings().no_tests_exit_code = 1;
     } else if (line.starts_with("Bailed out after ")) {
       findings().stop("Bun stopped before its last test.");

@@ -271,7 +271,7 @@ TEST_CASE("an autotools project has the same command before and after it is conf
   Files files{{"configure.ac", ""}, {"Makefile.am", ""}};
   const auto fresh = command(files);
   CHECK(fresh ==
-        "(test -x configure || autoreconf -fi) && (test -f Makefile || ./configure) && "
+        "(test -f configure || autoreconf -fi) && (test -f Makefile || sh ./configure) && "
         "make -j \"$(nproc)\" && make -k check VERBOSE=1");
   CHECK_FALSE(test_report::read_test_command(fresh).hides_exit_code);
   files.insert({{"configure", ""}, {"Makefile", "test: check\ncheck:\n"}});

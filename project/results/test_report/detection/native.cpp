@@ -55,10 +55,13 @@ std::optional<TestRunner> by_configure_script(const Project& project) {
   const auto target = is_automake ? "check" : testing_target(project.text("Makefile.in"), true);
   if (!target) return std::nullopt;
   // The command stays the same once a run has made these files. Make renews them when their sources change.
+  // Autoconf's script suits any shell, so it need not be executable.
+  const auto* configure =
+      has_input ? "(test -f configure || autoreconf -fi) && (test -f Makefile || sh ./configure)"
+                : "(test -f Makefile || ./configure)";
   return TestRunner{is_automake ? "automake" : "make",
-                    fmt::format("{}(test -f Makefile || ./configure) && make {} && make -k {}{}",
-                                has_input ? "(test -x configure || autoreconf -fi) && " : "", kOnEachCore,
-                                *target, is_automake ? " VERBOSE=1" : "")};
+                    fmt::format("{} && make {} && make -k {}{}", configure, kOnEachCore, *target,
+                                is_automake ? " VERBOSE=1" : "")};
 }
 
 }  // namespace

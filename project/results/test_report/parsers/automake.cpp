@@ -60,7 +60,7 @@ class AutomakeParser final : public Parser {
       if (const auto name = failed_test(held))
         current_.emplace(*name, held.starts_with("XPASS") ? "XPASS" : "");
     } else if (current_ && !trailer.find(held)) {
-      current_->read_line(held);
+      current_->read_output(held);
     }
   }
 

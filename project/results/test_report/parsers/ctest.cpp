@@ -19,7 +19,7 @@ class CTestParser final : public Parser {
     if (line.starts_with("    ") && contains(line, " Start ") && start.find(line)) {
       has_started_test_ = findings().is_framed = true;
     }
-    if (current_) return start.find(line) ? close_failure() : current_->read_line(line);
+    if (current_) return start.find(line) ? close_failure() : current_->read_output(line);
     if (line == "No tests were found!!!") {
       findings().add_counts({});
       findings().is_framed = true;

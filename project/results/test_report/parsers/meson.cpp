@@ -52,7 +52,7 @@ class MesonParser final : public Parser {
 
   void read_log(std::string_view line) {
     in_log_ = !line.starts_with(kMesonRule);
-    if (in_log_ && current_ && line != "stdout:" && line != "stderr:") current_->read_line(line);
+    if (in_log_ && current_ && line != "stdout:" && line != "stderr:") current_->read_output(line);
   }
 
   bool read_count(std::string_view line) {

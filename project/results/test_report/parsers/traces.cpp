@@ -50,12 +50,12 @@ void PythonTraceback::read_line(std::string_view line) {
   }
 }
 
-void ProgramOutput::read_line(std::string_view line) {
+void ProgramOutput::read_output(std::string_view line) {
   static const Pattern complaint(R"(\.\w+[:(]\d+\)?:(?:\d+:)? (.*(?i:fail|error|assert|expect).*))");
   const auto text = trim(line);
   if (stage_ == Stage::searching && starts_at(line)) stage_ = Stage::traceback;
   if (stage_ == Stage::traceback) {
-    PythonTraceback::read_line(line);
+    read_line(line);
   } else if (stage_ == Stage::assertion) {
     if (text.empty() || text.starts_with('[')) stage_ = Stage::explained;
     if (stage_ == Stage::assertion) add_to_message(text);

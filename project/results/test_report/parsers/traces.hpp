@@ -57,7 +57,7 @@ class ProgramOutput : public PythonTraceback {
   ProgramOutput(std::string_view name, std::string_view status)
       : PythonTraceback(name, status), status_(status) {}
 
-  void read_line(std::string_view line);
+  void read_output(std::string_view line);
 
  private:
   enum class Stage { searching, assertion, traceback, explained };

@@ -1,7 +1,8 @@
 #include "actors/experiment/waking.hpp"
 #include "actors/framework/spawn.hpp"
+#include "actors/gateways.hpp"
+#include "core/base/log.hpp"
 #include "store/tables/experiments.hpp"
-#include "store/tables/hosts.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -69,11 +70,20 @@ class DockerClient : public Actor {
       if (waiters.size() == 1) launch(open_channel(request));
       connection = co_await opened;
     }
-    if (request.serves_proxy && ref.network_mode == NetworkMode::allowlist) {
-      connection.guest->serve_proxy(proxy_terms(ref));
+    if (request.serves_proxy && ref.role.empty()) {
+      // A command can do without, and deals with a broken channel itself.
+      const auto told = co_await result_of(gateways_.attend(ref.experiment_id, connection.guest, Gateways::Telling::if_changed));
+      if (!told) log::warning("network_not_set_up", {{"experiment_id", ref.experiment_id}, {"reason", told.error().message}});
     }
     co_return connection;
   }
+
+  Task<bool> handle(EnforceNetwork request) {
+    const auto connection = co_await handle(Connect{request.ref});
+    co_return co_await gateways_.attend(request.ref.experiment_id, connection.guest, Gateways::Telling::always);
+  }
+
+  Task<NetworkRules> handle(ReadNetworkRules request) { return gateways_.read_rules(std::move(request.experiment_id)); }
 
   void handle(Disconnect request) {
     for (const auto& [key, guest] : channels_) {
@@ -94,17 +104,6 @@ class DockerClient : public Actor {
 
   Backend& backend() const { return context().backend; }
   std::string state() const override { return is_waiting() ? "working" : "ready"; }
-
-  ProxyTerms proxy_terms(const SandboxRef& ref) const {
-    const auto record = [&runtime = runtime(), id = ref.experiment_id](
-                            const Attempt& attempt, const std::function<void()>& recorded) {
-      // A full disk is no reason to cut the network.
-      send(runtime.persistence(),
-           Transact{[id, attempt](Database& database) { store::record_attempt(database, id, attempt); }},
-           Reply<Done>([recorded](const Result<Done>& /*stored*/) { recorded(); }));
-    };
-    return {ref.allowed_hosts, settings(), !context().keeps_house, record};
-  }
 
   Task<> pull_image(std::string image) {
     const auto pulled = co_await result_of(offload([&backend = backend(), image, self = address<Address>()] {
@@ -143,6 +142,7 @@ class DockerClient : public Actor {
   std::map<std::string, Pull> pulls_;
   std::map<std::pair<Key, IfStopped>, std::vector<Reply<Connection>>> connecting_;
   std::map<Key, std::shared_ptr<Guest>> channels_;
+  Gateways gateways_{*this};
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/framework/mail.hpp"
+#include "core/model/network.hpp"
 #include "store/database.hpp"
 #include "store/files/state_directory.hpp"
 
@@ -65,6 +66,18 @@ struct Connect {
   bool serves_proxy = false;
 };
 
+/// Puts the stored network in force, for the guest and for open connections. Answers false if the guest is too
+/// old to change.
+struct EnforceNetwork {
+  using Response = bool;
+  SandboxRef ref;
+};
+
+struct ReadNetworkRules {
+  using Response = NetworkRules;
+  std::string experiment_id;
+};
+
 /// Breaks its channels, and so frees whatever waits on a sandbox that is stalling.
 struct Disconnect {
   std::string experiment_id;
@@ -77,7 +90,7 @@ struct RemoveSandbox {
 };
 
 using DockerClientAddress =
-    Protocol<UseEngine, EnsureImage, PullProgress, CreateSandbox, Connect, Disconnect, RemoveSandbox>;
+    Protocol<UseEngine, EnsureImage, PullProgress, CreateSandbox, Connect, EnforceNetwork, ReadNetworkRules, Disconnect, RemoveSandbox>;
 
 /// Starts the actor that drives the `Backend` and keeps one channel per sandbox. Each call to the backend
 /// gets a worker, so a slow one delays nobody else.

@@ -406,6 +406,23 @@ CREATE TABLE snapshot_merge_bases (
   PRIMARY KEY (snapshot, path)
 ) STRICT, WITHOUT ROWID;
 
+-- Networks.
+ALTER TABLE experiments ADD COLUMN network_changes INTEGER NOT NULL DEFAULT 0;
+-- While its environment is built: what it may download, and whether the hosts that answer are learned.
+ALTER TABLE experiments ADD COLUMN build_access TEXT;
+ALTER TABLE experiments ADD COLUMN learns_registries INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE experiments ADD COLUMN has_private_files INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE experiments ADD COLUMN learned_key TEXT;
+-- In PEM. Only this experiment's sandbox trusts it.
+ALTER TABLE experiments ADD COLUMN authority_certificate TEXT NOT NULL DEFAULT '';
+ALTER TABLE experiments ADD COLUMN authority_key TEXT NOT NULL DEFAULT '';
+CREATE TABLE learned_registries (
+  key TEXT NOT NULL,
+  host TEXT NOT NULL,
+  learned_at INTEGER NOT NULL,
+  PRIMARY KEY (key, host)
+) STRICT, WITHOUT ROWID;
+
 -- Lifetime.
 -- When the look that saved the changes began, and the numbers of the last job and write that it covers.
 ALTER TABLE experiments ADD COLUMN saved_at INTEGER;

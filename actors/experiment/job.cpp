@@ -305,7 +305,10 @@ class JobActor : public Actor {
     is_leaving_ = true;
     bring_up_to_date();
     timer_.cancel();
-    if (job_.finished() && job_.started_at && experiment_.network_mode == NetworkMode::allowlist) {
+    // An environment is built through the proxy, whatever the mode.
+    const bool has_proxy = experiment_.network_mode == NetworkMode::allowlist || experiment_.network_mode == NetworkMode::downloads ||
+      experiment_.status == ExperimentStatus::creating;
+    if (job_.finished() && job_.started_at && has_proxy) {
       const auto hosts =
           co_await result_of(read_store(store::load_unreached_hosts, experiment_.id, *job_.started_at));
       if (hosts) job_.hint = hint_for(job_, experiment_, *hosts);

@@ -122,7 +122,25 @@ struct CollectArtifacts {
   std::vector<std::string> patterns;
 };
 
+struct NetworkSet {
+  std::string experiment_id;
+  NetworkMode network_mode = NetworkMode::none;
+  std::vector<std::string> allowed_hosts;
+  /// All that it may download from, in `downloads` mode.
+  std::vector<std::string> registries;
+  std::vector<std::string> warnings;
+};
+
+/// It does not wait for another server's jobs, whose network it may be meant to cut.
+struct SetNetwork {
+  using Response = NetworkSet;
+  static constexpr VisitKind kKind{"set_network", Purpose::use};
+  std::string experiment_id;
+  std::optional<std::string> network_mode;
+  std::vector<std::string> allowed_hosts;
+};
+
 using Visits = List<ReadFile, WriteFile, EditFile, SyncProject, ApplyChanges, InspectChanges, ReadPatch,
-                    ReadChanges, CollectArtifacts>;
+                    ReadChanges, CollectArtifacts, SetNetwork>;
 
 }  // namespace sandbox::actors

@@ -2,11 +2,15 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
+#include "core/base/certificates.hpp"
 #include "core/base/names.hpp"
+#include "core/model/experiment.hpp"
 
 // What passes between a sandbox in `allowlist` or `downloads` mode and the world.
 namespace sandbox {
@@ -15,6 +19,8 @@ struct Destination {
   /// In lower case. An IPv6 address has its brackets.
   std::string host;
   std::uint16_t port = 0;
+
+  bool operator==(const Destination&) const = default;
 
   std::string text() const { return host + ":" + std::to_string(port); }
   bool has_usual_port() const { return port == 80 || port == 443; }
@@ -32,6 +38,8 @@ struct PackageRegistry {
   std::string path = "/";
   /// The value of the `Authorization` header that the server adds. May be empty.
   std::string authorization;
+
+  bool operator==(const PackageRegistry&) const = default;
 };
 
 /// What a sandbox in `downloads` mode may fetch. It can send nothing in any case. All but `registries` are
@@ -77,6 +85,8 @@ struct Attempt {
 };
 
 inline constexpr const char* kNotListed = "it is not in allowed_hosts";
+inline constexpr const char* kNoRegistry = "it is not a known package registry";
+inline constexpr const char* kOutOfBounds = "the user's SANDBOX_MCP_ALLOWED_HOSTS does not cover it";
 
 /// All attempts at one destination.
 struct HostRecord {
@@ -88,15 +98,61 @@ struct HostRecord {
   std::optional<std::string> reason;
 };
 
+/// What one sandbox may reach at one moment.
+struct NetworkRules {
+  /// It is `downloads` while an environment is built, whatever the experiment's own.
+  NetworkMode mode = NetworkMode::none;
+  std::vector<std::string> allowed_hosts;
+  /// How often the mode, the hosts or the access were set since the creation.
+  std::int64_t changes = 0;
+
+  // For `downloads` mode.
+  bool is_building = false;
+  Access access = Access::registries;
+  /// The hosts that answer join `learned_hosts`.
+  bool learns = false;
+  /// It has had something that came with credentials, or from a private address.
+  bool has_private_files = false;
+  std::vector<std::string> learned_hosts;
+  Certified authority;
+
+  // From the user's settings. These are never stored.
+  std::vector<PackageRegistry> registries;
+  std::vector<std::string> mirror_variables;
+  /// In PEM. They may vouch for a registry, as the machine's own do.
+  std::string registry_authorities;
+
+  /// Of two, the later read has the higher. Zero if they could not be read.
+  std::int64_t read_at = 0;
+
+  /// Whether the two allow the same, and a guest is to know the same of them.
+  bool is_like(const NetworkRules& other) const {
+    const auto parts = [](const NetworkRules& it) {
+      return std::tie(it.mode, it.changes, it.is_building, it.has_private_files, it.learned_hosts, it.registries,
+                      it.mirror_variables);
+    };
+    return parts(*this) == parts(other);
+  }
+};
+
 struct Settings;
 
+/// None of its functions may block. Each may be called on any thread, and may call back on any.
 struct ProxyTerms {
-  std::vector<std::string> allowed_hosts;
+  using Then = std::function<void()>;
+  /// Reads the rules, and closes the connections that they do not allow.
+  using Review = std::function<void(Then)>;
+
   const Settings& settings;
   /// A subcommand is, and yields to any server.
   bool is_stand_in = false;
-  /// Must not block. The sandbox gets its answer once `recorded` has been called, on any thread.
-  std::function<void(Attempt, std::function<void()> recorded)> record;
+  std::string cache_folder;
+  std::function<void(std::function<void(NetworkRules)>)> read_rules;
+  std::function<void(Attempt, Then)> record;
+  std::function<void(Destination)> learn;
+  std::function<void(Then)> note_private_files;
+  /// The proxy fills this in as it starts.
+  std::shared_ptr<Review> review;
 };
 
 }  // namespace sandbox

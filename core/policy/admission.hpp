@@ -64,6 +64,10 @@ ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& setti
 /// Throws if these settings forbid the experiment, which another server may have made.
 void check_allowed(const Experiment& experiment, const Settings& settings);
 
+/// The live experiment as it would be with this network, under the rules of a creation.
+Experiment plan_network(Experiment experiment, const std::optional<std::string>& mode,
+                        const std::vector<std::string>& hosts, const Settings& settings);
+
 struct JobWish {
   std::optional<std::string> command;
   std::vector<std::string> argv;

@@ -238,7 +238,9 @@ std::string policy_fingerprint(const Settings& settings) {
   }
   if (settings.runtime) policy += ";runtime=" + *settings.runtime;
   if (settings.sandbox_user) policy += ";user=" + *settings.sandbox_user;
-  if (runs.network_mode == NetworkMode::allowlist) policy += ";hosts=" + sorted_list(settings.allowed_hosts);
+  if (runs.network_mode == NetworkMode::allowlist || runs.network_mode == NetworkMode::downloads) {
+    policy += ";hosts=" + sorted_list(settings.allowed_hosts);
+  }
   return sha256_of(policy).substr(0, 16);
 }
 

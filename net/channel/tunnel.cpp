@@ -87,7 +87,7 @@ class GuestTunnel : public Tunnel, public std::enable_shared_from_this<GuestTunn
     set_option(IPPROTO_TCP, TCP_NODELAY, 1);
     filter_ = std::move(filter);
     rewriter_ = std::move(rewriter);
-    if (filter_) write(std::move(unread));
+    write(std::move(unread));
     pass_out();
     pass_in();
   }

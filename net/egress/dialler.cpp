@@ -57,12 +57,13 @@ std::vector<IpAddress> own_addresses() {
 
 class Dialler : public std::enable_shared_from_this<Dialler> {
  public:
-  Dialler(asio::io_context& context, Destination destination, bool wants_tunnel, const Settings& settings,
+  Dialler(asio::io_context& context, const DialWish& wish, const Settings& settings,
           std::function<void(Dialled)> done)
       : socket_(context),
         timer_(context),
-        destination_(std::move(destination)),
-        wants_tunnel_(wants_tunnel),
+        destination_(wish.destination),
+        wants_tunnel_(wish.wants_tunnel),
+        is_listed_(wish.is_users_registry || names_exactly(settings.allowed_hosts, destination_)),
         settings_(settings),
         done_(std::move(done)) {}
 
@@ -99,8 +100,10 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
   }
 
   void judge() {
-    const AddressRules rules{own_addresses(), settings_.own_port,
-                             names_exactly(settings_.allowed_hosts, destination_)};
+    const AddressRules rules{own_addresses(), settings_.own_port, is_listed_};
+    is_private_ = is_listed_ && std::ranges::any_of(candidates_, [&](const tcp::endpoint& place) {
+      return why_not_dialled(plain(place.address()), place.port(), {rules.own_addresses}).has_value();
+    });
     std::optional<std::string> refusal;
     std::erase_if(candidates_, [&](const tcp::endpoint& place) {
       auto reason = why_not_dialled(plain(place.address()), place.port(), rules);
@@ -168,13 +171,16 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
     done_({.attempt = {destination_, passage, reason},
            .socket = Descriptor(passage == Passage::allowed ? socket_.release(ignored) : -1),
            .upstream = upstream_,
-           .greeting = std::move(answer_)});
+           .greeting = std::move(answer_),
+ .is_private = is_private_});
   }
 
   tcp::socket socket_;
   asio::steady_timer timer_;
   Destination destination_;
   bool wants_tunnel_;
+  bool is_listed_;
+  bool is_private_ = false;
   const Settings& settings_;
   std::function<void(Dialled)> done_;
   std::optional<UpstreamProxy> upstream_;
@@ -186,9 +192,9 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
 
 }  // namespace
 
-void dial(IoThread& io, const Destination& destination, bool wants_tunnel, const Settings& settings,
+void dial(IoThread& io, const DialWish& wish, const Settings& settings,
           std::function<void(Dialled)> done) {
-  std::make_shared<Dialler>(io.context(), destination, wants_tunnel, settings, std::move(done))->start();
+  std::make_shared<Dialler>(io.context(), wish, settings, std::move(done))->start();
 }
 
 }  // namespace sandbox::net

@@ -1,14 +1,17 @@
 #include "net/egress/proxy.hpp"
 
 #include <deque>
+#include <thread>
 
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
+#include "core/os/sockets.hpp"
 #include "core/policy/addresses.hpp"
-#include "core/policy/hosts.hpp"
+#include "core/policy/downloads.hpp"
 #include "net/channel/tunnel.hpp"
 #include "net/egress/dialler.hpp"
+#include "net/egress/downloads/session.hpp"
 #include "net/egress/proxy_request.hpp"
 #include "net/egress/proxy_response.hpp"
 #include "net/egress/tls_hello.hpp"
@@ -34,33 +37,48 @@ std::optional<std::string> objection_to(const TlsHello& hello, const Destination
                      printable(abbreviate(*hello.server_name, 100)));
 }
 
-class Connection : public std::enable_shared_from_this<Connection> {
+constexpr const char* kTunnelOpened = "HTTP/1.1 200 Connection established\r\n\r\n";
+
+class Connection : public Reviewed, public std::enable_shared_from_this<Connection> {
  public:
-  /// It holds `slot` until the tunnel has closed and nothing is being dialled for it.
-  Connection(IoThread& io, std::shared_ptr<const ProxyTerms> terms, std::shared_ptr<Tunnel> tunnel,
-             std::shared_ptr<void> slot)
-      : io_(io), terms_(std::move(terms)), tunnel_(std::move(tunnel)), slot_(std::move(slot)) {}
+  /// It holds `slot` until the tunnel has closed and nothing is being dialled or fetched for it.
+  Connection(std::shared_ptr<Gateway> gateway, std::shared_ptr<Tunnel> tunnel, std::shared_ptr<void> slot)
+      : gateway_(std::move(gateway)), tunnel_(std::move(tunnel)), slot_(std::move(slot)) {}
 
   void read_head() {
     tunnel_->receive([self = shared_from_this()](const std::string& bytes) {
       try {
-        self->request_.read_head(bytes) ? self->decide() : self->read_head();
+        self->received_ += bytes;
+        if (!self->request_.read_head(bytes)) return self->read_head();
+        self->gateway_->refresh([self] { self->decide(); });
       } catch (const ProxyRequest::Bad& problem) {
-        self->answer("400 Bad Request", fmt::format("cannot pass this request on: {}", problem.what()));
+        self->answer(proxy_answer("400 Bad Request", fmt::format("cannot pass this request on: {}", problem.what())));
       }
     });
   }
 
+  void review(const NetworkRules& rules) override {
+    if (rules.mode != mode_ || why_unreachable(destination_, rules, settings())) tunnel_->drop();
+  }
+
  private:
+  const Settings& settings() const { return gateway_->terms().settings; }
+
   void decide() {
-    const auto& destination = request_.destination();
-    if (!allows(terms_->allowed_hosts, destination))
-      return turn_down({destination, Passage::refused, kNotListed});
+    const auto rules = gateway_->rules();
+    auto received = std::exchange(received_, {});
+    mode_ = rules->mode;
+    destination_ = request_.destination();
+    if (const auto reason = why_unreachable(destination_, *rules, settings()))
+      return turn_down({destination_, Passage::refused, *reason});
+    gateway_->watch(weak_from_this());
+    if (mode_ == NetworkMode::downloads)
+      return hand_over(request_.is_connect() ? request_.take_unread() : std::move(received));
     if (request_.is_for_https()) {
       return turn_down(
-          {destination, Passage::failed, "this client does not use CONNECT for https, as curl does"});
+          {destination_, Passage::failed, "this client does not use CONNECT for https, as curl does"});
     }
-    dial(io_, destination, request_.is_connect(), terms_->settings,
+    dial(gateway_->io(), {destination_, request_.is_connect()}, settings(),
          [self = shared_from_this()](Dialled dialled) {
            if (dialled.attempt.passage != Passage::allowed) return self->turn_down(dialled.attempt);
            self->dialled_ = std::move(dialled);
@@ -68,31 +86,43 @@ class Connection : public std::enable_shared_from_this<Connection> {
          });
   }
 
+  /// To a thread that reads each request.
+  void hand_over(std::string unread) try {
+    auto [ours, theirs] = os::open_socket_pair();
+    if (!ours) throw std::system_error(errno, std::generic_category());
+    const auto follow = [weak = weak_from_this(), &io = gateway_->io()](const Destination& next) {
+      io.post([weak, next] {
+        if (const auto self = weak.lock()) self->destination_ = next;
+      });
+    };
+    DownloadClient client{std::move(theirs), request_.is_connect() ? std::optional(destination_) : std::nullopt, follow};
+    std::thread([gateway = gateway_, slot = slot_, client = std::move(client)]() mutable {
+      serve_downloads(*gateway, std::move(client));
+    }).detach();
+    if (request_.is_connect()) tunnel_->send(kTunnelOpened);
+    // The filter only keeps this alive, for reviews.
+    tunnel_->join(std::move(ours), std::move(unread),
+                  [self = shared_from_this()](std::string_view bytes) { return std::string(bytes); });
+  } catch (const std::system_error&) {
+    turn_down({destination_, Passage::failed, "the server has no thread or socket to spare"});
+  }
+
   void record(const Attempt& attempt, std::function<void()> next) {
-    terms_->record(attempt, [&io = io_, next = std::move(next)]() mutable { io.post(std::move(next)); });
+    gateway_->terms().record(attempt, [&io = gateway_->io(), next = std::move(next)]() mutable { io.post(std::move(next)); });
   }
 
   void turn_down(const Attempt& attempt) {
-    record(attempt, [self = shared_from_this(), attempt] {
-      const bool is_refused = attempt.passage == Passage::refused;
-      self->answer(is_refused ? "403 Forbidden" : "502 Bad Gateway",
-                   fmt::format("{} {}: {}", is_refused ? "refused" : "could not reach",
-                               attempt.destination.text(), attempt.reason));
-    });
+    record(attempt, [self = shared_from_this(), attempt] { self->answer(proxy_answer(attempt)); });
   }
 
-  void answer(std::string_view status, const std::string& predicate) {
-    const auto body = "sandbox-mcp " + predicate + ".\n";
-    tunnel_->send(
-        fmt::format("HTTP/1.1 {}\r\nContent-Type: text/plain; charset=utf-8\r\nContent-Length: {}\r\n"
-                    "Connection: close\r\n\r\n{}",
-                    status, body.size(), body));
+  void answer(std::string response) {
+    tunnel_->send(std::move(response));
     tunnel_->finish();
   }
 
   void join() {
     if (request_.is_connect()) {
-      tunnel_->send("HTTP/1.1 200 Connection established\r\n\r\n");
+      tunnel_->send(kTunnelOpened);
       if (!dialled_.greeting.empty()) tunnel_->send(std::move(dialled_.greeting));
     } else {
       held_ = request_.head_for(dialled_.upstream);
@@ -148,11 +178,15 @@ class Connection : public std::enable_shared_from_this<Connection> {
     return std::nullopt;
   }
 
-  IoThread& io_;
-  std::shared_ptr<const ProxyTerms> terms_;
+  std::shared_ptr<Gateway> gateway_;
   std::shared_ptr<Tunnel> tunnel_;
   std::shared_ptr<void> slot_;
+  /// All bytes, until the head has been judged.
+  std::string received_;
   ProxyRequest request_;
+  /// What it was let through for.
+  NetworkMode mode_ = NetworkMode::none;
+  Destination destination_;
   std::optional<ProxyRequest> inner_;
   ClosingResponse response_;
   Dialled dialled_;
@@ -164,8 +198,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
 /// round.
 class Proxy : public std::enable_shared_from_this<Proxy> {
  public:
-  Proxy(const std::shared_ptr<Channel>& channel, ProxyTerms terms)
-      : channel_(channel), terms_(std::make_shared<const ProxyTerms>(std::move(terms))) {}
+  Proxy(const std::shared_ptr<Channel>& channel, std::shared_ptr<Gateway> gateway)
+      : channel_(channel), gateway_(std::move(gateway)) {}
 
   void take(const wire::Frame& frame) {
     if (frame.type != FrameType::data) return;
@@ -186,7 +220,7 @@ class Proxy : public std::enable_shared_from_this<Proxy> {
                                        });
       const auto tunnel = Tunnel::open(channel, wire::encode(wire::Operation::accept, announced_.front()),
                                        [slot](const auto& /*failure*/) {});
-      std::make_shared<Connection>(channel->io(), terms_, tunnel, slot)->read_head();
+      std::make_shared<Connection>(gateway_, tunnel, slot)->read_head();
       channel->send(FrameType::acknowledge, stream_);
     }
   }
@@ -197,7 +231,7 @@ class Proxy : public std::enable_shared_from_this<Proxy> {
   }
 
   std::weak_ptr<Channel> channel_;
-  std::shared_ptr<const ProxyTerms> terms_;
+  std::shared_ptr<Gateway> gateway_;
   std::uint32_t stream_ = 0;
   std::deque<std::uint32_t> announced_;
   std::size_t open_ = 0;
@@ -207,8 +241,13 @@ class Proxy : public std::enable_shared_from_this<Proxy> {
 
 void serve_proxy(const std::shared_ptr<Channel>& channel, ProxyTerms terms) {
   auto request = wire::encode(wire::Operation::listen, terms.is_stand_in);
+  const auto gateway = std::make_shared<Gateway>(channel->io(), std::move(terms));
+  *gateway->terms().review = [weak = std::weak_ptr(gateway)](const ProxyTerms::Then& done) {
+    const auto live = weak.lock();
+    live ? live->refresh(done) : done();
+  };
   channel->open(std::move(request),
-                {.frame = std::bind_front(&Proxy::take, std::make_shared<Proxy>(channel, std::move(terms))),
+                {.frame = std::bind_front(&Proxy::take, std::make_shared<Proxy>(channel, gateway)),
                  .broke = [](const std::string& /*reason*/) {},
                  .may_stay_quiet = true});
 }

@@ -3,7 +3,14 @@
 #include <string>
 #include <string_view>
 
+#include "core/model/network.hpp"
+
 namespace sandbox::net {
+
+/// A whole response of the proxy's own, whose text is `predicate` with the program's name in front.
+std::string proxy_answer(std::string_view status, const std::string& predicate);
+/// For one that was refused or has failed.
+std::string proxy_answer(const Attempt& attempt);
 
 /// Makes a plain HTTP response say that its connection closes, as the proxy serves one request on each.
 /// Many servers close without saying so, and a client that sends its next request meanwhile is reset.

@@ -84,6 +84,15 @@ Socket::Socket(const Endpoint& endpoint, std::chrono::seconds timeout) {
   if (endpoint.tls) session_ = endpoint.tls->begin(descriptor(), endpoint.address);
 }
 
+Socket::Socket(Descriptor connected) : descriptor_(std::move(connected)) {
+  ::fcntl(descriptor(), F_SETFL, O_NONBLOCK);
+}
+
+void Socket::end_output() {
+  if (session_) SSL_shutdown(session_.get());
+  ::shutdown(descriptor(), SHUT_WR);
+}
+
 void Socket::start(const os::Program& program) try {
   auto [ours, theirs] = os::open_socket_pair();
   if (!ours) throw os::not_started(errno);

@@ -10,7 +10,7 @@
 
 namespace sandbox::net {
 
-/// A connection to an engine: plain, under TLS or through a program. Once made it never blocks, and belongs
+/// A connection, as to an engine: plain, under TLS or through a program. Once made it never blocks, and belongs
 /// to no event loop, so a worker can hand it to the I/O thread.
 class Socket {
  public:
@@ -22,6 +22,12 @@ class Socket {
 
   /// Throws `TransportError`.
   Socket(const Endpoint& endpoint, std::chrono::seconds timeout);
+  /// Takes over one that is connected.
+  explicit Socket(Descriptor connected);
+
+  /// All further bytes go through the session.
+  void secure(TlsSession session) { session_ = std::move(session); }
+  void end_output();
 
   int descriptor() const { return descriptor_.get(); }
   Step read(std::span<char> room);

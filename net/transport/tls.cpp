@@ -26,30 +26,31 @@ void require(bool holds, const std::string& fault) {
   if (!holds) throw TransportError(fault);
 }
 
-std::vector<Certificate> read_certificates(const std::string& text, const std::string& whose) {
+std::vector<Certificate> read_certificates(const std::string& text) {
   const auto reader = reader_of(text);
   std::vector<Certificate> certificates;
   while (auto* next = PEM_read_bio_X509(reader.get(), nullptr, no_passphrase, nullptr)) {
     certificates.emplace_back(next, X509_free);
   }
-  require(!certificates.empty(), whose + " certificate is not in PEM");
   return certificates;
 }
 
-void trust(SSL_CTX* context, const std::string& authorities) {
-  if (authorities.empty()) {
-    return require(SSL_CTX_set_default_verify_paths(context) == 1, "this machine trusts no authority");
+void trust(SSL_CTX* context, const TlsTerms& terms) {
+  if (terms.authorities.empty() || terms.adds_to_machines) {
+    require(SSL_CTX_set_default_verify_paths(context) == 1, "this machine trusts no authority");
   }
+  if (terms.authorities.empty()) return;
   auto* store = SSL_CTX_get_cert_store(context);
-  for (const auto& authority : read_certificates(authorities, "the authority's")) {
-    X509_STORE_add_cert(store, authority.get());
-  }
+  const auto authorities = read_certificates(terms.authorities);
+  require(!authorities.empty() || terms.adds_to_machines, "the authority's certificate is not in PEM");
+  for (const auto& authority : authorities) X509_STORE_add_cert(store, authority.get());
   // As for docker and kubectl, what the user names is trusted even if it is no root.
   X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN);
 }
 
 void identify(SSL_CTX* context, const TlsTerms& terms) {
-  const auto chain = read_certificates(terms.certificate, "the client's");
+  const auto chain = read_certificates(terms.certificate);
+  require(!chain.empty(), "the client's certificate is not in PEM");
   require(SSL_CTX_use_certificate(context, chain.front().get()) == 1, "the client's certificate is too weak");
   for (std::size_t at = 1; at < chain.size(); ++at) SSL_CTX_add1_chain_cert(context, chain[at].get());
   const std::unique_ptr<EVP_PKEY, void (*)(EVP_PKEY*)> key(
@@ -59,19 +60,23 @@ void identify(SSL_CTX* context, const TlsTerms& terms) {
           "the client's key does not belong to its certificate");
 }
 
-}  // namespace
-
-TlsClient::TlsClient(const TlsTerms& terms)
-    : context_(SSL_CTX_new(TLS_client_method()), SSL_CTX_free), server_name_(terms.server_name) {
-  require(context_ != nullptr, "OpenSSL could not be set up");
-  auto* context = context_.get();
-  SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
+void set_up(SSL_CTX* context) {
+  require(context != nullptr, "OpenSSL could not be set up");
   SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
   SSL_CTX_set_mode(context, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER |
                                 SSL_MODE_RELEASE_BUFFERS);
   // HTTP and the guest's frames both know where they end.
   SSL_CTX_set_options(context, SSL_OP_IGNORE_UNEXPECTED_EOF);
-  trust(context, terms.authorities);
+}
+
+}  // namespace
+
+TlsClient::TlsClient(const TlsTerms& terms)
+    : context_(SSL_CTX_new(TLS_client_method()), SSL_CTX_free), server_name_(terms.server_name) {
+  auto* context = context_.get();
+  set_up(context);
+  SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
+  trust(context, terms);
   if (!terms.certificate.empty() || !terms.key.empty()) identify(context, terms);
 }
 
@@ -85,6 +90,21 @@ TlsSession TlsClient::begin(int socket, const std::string& host) const {
                          SSL_set_tlsext_host_name(session.get(), name.c_str()) == 1),
           "the server's name cannot be verified");
   SSL_set_connect_state(session.get());
+  return session;
+}
+
+TlsServer::TlsServer(const TlsTerms& terms) : context_(SSL_CTX_new(TLS_server_method()), SSL_CTX_free) {
+  set_up(context_.get());
+  // Resuming saves nothing on so short a way, and would take memory.
+  SSL_CTX_set_session_cache_mode(context_.get(), SSL_SESS_CACHE_OFF);
+  SSL_CTX_set_num_tickets(context_.get(), 0);
+  identify(context_.get(), terms);
+}
+
+TlsSession TlsServer::begin(int socket) const {
+  TlsSession session(SSL_new(context_.get()), SSL_free);
+  require(session && SSL_set_fd(session.get(), socket) == 1, "OpenSSL could not be set up");
+  SSL_set_accept_state(session.get());
   return session;
 }
 

@@ -12,11 +12,13 @@ namespace sandbox::net {
 struct TlsTerms {
   /// The only ones to trust. If empty, the machine's own are.
   std::string authorities;
-  /// The client's, with any intermediate ones after it. May be empty.
+  /// This side's own, with any intermediate ones after it. May be empty.
   std::string certificate;
   std::string key;
   /// What the server's certificate must name, if not the host that is dialled.
   std::string server_name;
+  /// The machine's own authorities are trusted too, and `authorities` need not hold any.
+  bool adds_to_machines = false;
 };
 
 using TlsSession = std::unique_ptr<ssl_st, void (*)(ssl_st*)>;
@@ -33,6 +35,18 @@ class TlsClient {
  private:
   std::unique_ptr<ssl_ctx_st, void (*)(ssl_ctx_st*)> context_;
   std::string server_name_;
+};
+
+/// Asks nothing of its clients. Safe from several threads.
+class TlsServer {
+ public:
+  /// Takes the certificate and the key.
+  explicit TlsServer(const TlsTerms& terms);
+
+  TlsSession begin(int socket) const;
+
+ private:
+  std::unique_ptr<ssl_ctx_st, void (*)(ssl_ctx_st*)> context_;
 };
 
 /// Why this thread's last call on the session failed.

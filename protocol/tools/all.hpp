@@ -9,6 +9,7 @@ inline constexpr std::int64_t kMaxLabelBytes = 4000;
 std::vector<Tool> experiment_tools(const Settings& settings);
 std::vector<Tool> job_tools(const Settings& settings);
 std::vector<Tool> file_tools(const Settings& settings);
+std::vector<Tool> network_tools(const Settings& settings);
 std::vector<Tool> copy_tools(const Settings& settings);
 std::vector<Tool> apply_tools(const Settings& settings);
 std::vector<Tool> run_tools(const Settings& settings);
@@ -16,7 +17,7 @@ std::vector<Tool> run_tools(const Settings& settings);
 /// In the order in which they are listed.
 inline std::vector<Tool> all_tools(const Settings& settings) {
   std::vector<Tool> tools;
-  for (const auto family : {experiment_tools, job_tools, file_tools, copy_tools, apply_tools, run_tools}) {
+  for (const auto family : {experiment_tools, job_tools, file_tools, network_tools, copy_tools, apply_tools, run_tools}) {
     if (settings.tools == (family == run_tools ? ToolSet::experiments : ToolSet::runs)) continue;
     for (auto& tool : family(settings)) tools.push_back(std::move(tool));
   }

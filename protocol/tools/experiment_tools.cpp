@@ -25,13 +25,13 @@ Tool create_experiment(const Settings& settings) {
       .optional(
           "network_mode", &CreateExperiment::network_mode,
           fmt::format(
-              "none: offline. allowlist: only allowed_hosts, through a proxy. restricted: any host, but no "
-              "other sandbox. enabled: the engine's shared network. Cannot be changed later. Default: {}.",
+              "none: offline. downloads: fetch from package registries, send nothing. allowlist: only allowed_hosts. "
+              "restricted: any public host. enabled: the engine's shared network. Default: {}.",
               name_of(settings.default_network_mode)),
           {.choices = all_names<NetworkMode>()})
       .optional("allowed_hosts", &CreateExperiment::allowed_hosts,
-                "Hosts to reach, such as a package registry: name, *.name or name:port. Implies "
-                "network_mode allowlist.",
+                "Hosts to reach, such as a package registry: name, *.name or name:port. Alone, it "
+                "implies network_mode allowlist.",
                 {.max = 200, .max_bytes = 300})
       .optional("from_snapshot", &CreateExperiment::from_snapshot,
                 "Start with the image and files of this snapshot, by name or id. With project_path, the "

@@ -77,6 +77,9 @@ class StateDirectory : public Contents {
     return path_ + "/patches/" + experiment_id + ".patch";
   }
 
+  /// The folder of the download cache.
+  std::string downloads_path() const { return path_ + "/downloads"; }
+
   /// Replaces one of those files, whole or not at all. Returns nothing if an earlier one is in the way.
   std::optional<Stored> save_file(const std::string& host_path, const ByteSource& source) const;
 

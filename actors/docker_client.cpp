@@ -72,18 +72,24 @@ class DockerClient : public Actor {
     }
     if (request.serves_proxy && ref.role.empty()) {
       // A command can do without, and deals with a broken channel itself.
-      const auto told = co_await result_of(gateways_.attend(ref.experiment_id, connection.guest, Gateways::Telling::if_changed));
-      if (!told) log::warning("network_not_set_up", {{"experiment_id", ref.experiment_id}, {"reason", told.error().message}});
+      const auto told = co_await result_of(
+          gateways_.attend(ref.experiment_id, connection.guest, Gateways::Telling::if_changed));
+      if (!told)
+        log::warning("network_not_set_up",
+                     {{"experiment_id", ref.experiment_id}, {"reason", told.error().message}});
     }
     co_return connection;
   }
 
   Task<bool> handle(EnforceNetwork request) {
     const auto connection = co_await handle(Connect{request.ref});
-    co_return co_await gateways_.attend(request.ref.experiment_id, connection.guest, Gateways::Telling::always);
+    co_return co_await gateways_.attend(request.ref.experiment_id, connection.guest,
+                                        Gateways::Telling::always);
   }
 
-  Task<NetworkRules> handle(ReadNetworkRules request) { return gateways_.read_rules(std::move(request.experiment_id)); }
+  Task<NetworkRules> handle(ReadNetworkRules request) {
+    return gateways_.read_rules(std::move(request.experiment_id));
+  }
 
   void handle(Disconnect request) {
     for (const auto& [key, guest] : channels_) {

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "core/backend/authorities.hpp"
+#include "core/base/ids.hpp"
 #include "core/policy/downloads.hpp"
 #include "project/environment/mirrors/mirrors.hpp"
 #include "store/tables/hosts.hpp"
@@ -11,7 +12,9 @@
 namespace sandbox::actors {
 namespace {
 
-bool goes_through_proxy(NetworkMode mode) { return mode == NetworkMode::allowlist || mode == NetworkMode::downloads; }
+bool goes_through_proxy(NetworkMode mode) {
+  return mode == NetworkMode::allowlist || mode == NetworkMode::downloads;
+}
 
 /// One that cannot be read vouches for nobody.
 std::string read_authority_files(const Strings& paths) {
@@ -25,7 +28,8 @@ std::string read_authority_files(const Strings& paths) {
   return text;
 }
 
-GuestNetwork network_for_guest(const NetworkRules& rules, const std::string& host_authorities, const Settings& settings) {
+GuestNetwork network_for_guest(const NetworkRules& rules, const std::string& host_authorities,
+                               const Settings& settings) {
   const bool downloads = rules.mode == NetworkMode::downloads;
   return {.version = rules.read_at,
           .has_proxy = goes_through_proxy(rules.mode),
@@ -34,6 +38,19 @@ GuestNetwork network_for_guest(const NetworkRules& rules, const std::string& hos
           .resolves_any_name = reaches_any_host(rules, settings),
           .authorities = host_authorities + (downloads ? rules.authority.certificate : ""),
           .variables = rules.mirror_variables};
+}
+
+/// As no job, and to whatever end: an image may have no shell, or no home to write to.
+Task<> run_unrecorded(Actor& self, Guest& guest, const std::string& experiment_id,
+                      const std::string& script) {
+  auto [ended, reply] = self.expect<Done>();
+  const auto end = [reply](const auto&... /*outcome*/) { reply(Done{}); };
+  const auto ignore = [](const auto&... /*output*/) {};
+  const auto deadline = self.after(10s, end);
+  const auto command =
+      guest.run({.id = new_id(kJobPrefix), .experiment_id = experiment_id, .argv = {"sh", "-ec", script}},
+                {.output = ignore, .gap = ignore, .ended = end, .disconnected = end});
+  co_await ended;
 }
 
 }  // namespace
@@ -63,6 +80,11 @@ Task<bool> Gateways::attend(std::string experiment_id, std::shared_ptr<Guest> gu
     has_heard = co_await self_.offload([guest, network] { return guest->configure_network(network); });
   }
   attended->told = rules;
+  if (has_heard && rules.mode == NetworkMode::downloads) {
+    const auto script = (co_await user_settings()).script;
+    if (std::exchange(attended->script, script) != script)
+      co_await run_unrecorded(self_, *guest, experiment_id, script);
+  }
   co_return has_heard;
 }
 
@@ -85,7 +107,8 @@ Task<NetworkRules> Gateways::read_rules(std::string experiment_id) {
 
 Task<std::string> Gateways::host_authorities() {
   if (!host_authorities_) {
-    host_authorities_ = co_await self_.offload([&settings = self_.settings()] { return extra_authorities(settings); });
+    host_authorities_ =
+        co_await self_.offload([&settings = self_.settings()] { return extra_authorities(settings); });
   }
   co_return host_authorities_.value_or("");
 }
@@ -98,7 +121,7 @@ Task<Gateways::UserSettings> Gateways::user_settings() {
   auto read = co_await self_.offload([&settings = self_.settings(), now = self_.now()] {
     auto mirrors = environment::read_mirrors(settings);
     return UserSettings{std::move(mirrors.registries), read_authority_files(mirrors.authority_files),
-                        std::move(mirrors.variables), now};
+                        std::move(mirrors.variables), std::move(mirrors.script), now};
   });
   user_settings_ = read;
   co_return read;
@@ -111,30 +134,30 @@ ProxyTerms Gateways::proxy_terms(const std::string& id, const Attended& attended
     send(runtime.persistence(), Transact{std::move(work)},
          Reply<Done>([done = std::move(done)](const Result<Done>& /*stored*/) { done(); }));
   };
-  return {
-      .settings = self_.settings(),
-      .is_stand_in = !self_.context().keeps_house,
-      .cache_folder = self_.state_directory().downloads_path(),
-      .read_rules =
-          [&runtime, id](std::function<void(NetworkRules)> take) {
-            send(runtime.docker_client(), ReadNetworkRules{id},
-                 Reply<NetworkRules>([take = std::move(take)](Result<NetworkRules> rules) mutable {
-                   take(std::move(rules).value_or(NetworkRules{}));
-                 }));
-          },
-      .record =
-          [write, id](const Attempt& attempt, std::function<void()> done) {
-            write([=](Database& database) { store::record_attempt(database, id, attempt); }, std::move(done));
-          },
-      .learn =
-          [write, id](const Destination& place) {
-            write([=](Database& database) { store::learn_registry(database, id, place); }, [] {});
-          },
-      .note_private_files =
-          [write, id](std::function<void()> done) {
-            write([=](Database& database) { store::note_private_files(database, id); }, std::move(done));
-          },
-      .review = attended.review};
+  return {.settings = self_.settings(),
+          .is_stand_in = !self_.context().keeps_house,
+          .cache_folder = self_.state_directory().downloads_path(),
+          .read_rules =
+              [&runtime, id](std::function<void(NetworkRules)> take) {
+                send(runtime.docker_client(), ReadNetworkRules{id},
+                     Reply<NetworkRules>([take = std::move(take)](Result<NetworkRules> rules) mutable {
+                       take(std::move(rules).value_or(NetworkRules{}));
+                     }));
+              },
+          .record =
+              [write, id](const Attempt& attempt, std::function<void()> done) {
+                write([=](Database& database) { store::record_attempt(database, id, attempt); },
+                      std::move(done));
+              },
+          .learn =
+              [write, id](const Destination& place) {
+                write([=](Database& database) { store::learn_registry(database, id, place); }, [] {});
+              },
+          .note_private_files =
+              [write, id](std::function<void()> done) {
+                write([=](Database& database) { store::note_private_files(database, id); }, std::move(done));
+              },
+          .review = attended.review};
 }
 
 }  // namespace sandbox::actors

@@ -14,7 +14,8 @@ class Gateways {
 
   /// With `if_changed`, a guest whose network is as it began is not disturbed.
   enum class Telling { if_changed, always };
-  /// Brings the guest and its proxy up to date with the store. Returns false if the guest is too old to change.
+  /// Brings the guest and its proxy up to date with the store. Returns false if the guest is too old to
+  /// change.
   Task<bool> attend(std::string experiment_id, std::shared_ptr<Guest> guest, Telling telling);
 
   Task<NetworkRules> read_rules(std::string experiment_id);
@@ -25,12 +26,15 @@ class Gateways {
     std::vector<PackageRegistry> registries;
     std::string authorities;
     Strings variables;
+    std::string script;
     Instant read_at;
   };
 
   struct Attended {
     std::weak_ptr<Guest> guest;
     std::optional<NetworkRules> told;
+    /// The last that was run to point its package managers at the user's registries.
+    std::string script;
     std::shared_ptr<ProxyTerms::Review> review = std::make_shared<ProxyTerms::Review>();
   };
 

@@ -66,8 +66,8 @@ struct Connect {
   bool serves_proxy = false;
 };
 
-/// Puts the stored network in force, for the guest and for open connections. Answers false if the guest is too
-/// old to change.
+/// Puts the stored network in force, for the guest and for open connections. Answers false if the guest is
+/// too old to change.
 struct EnforceNetwork {
   using Response = bool;
   SandboxRef ref;
@@ -89,8 +89,8 @@ struct RemoveSandbox {
   std::string experiment_id;
 };
 
-using DockerClientAddress =
-    Protocol<UseEngine, EnsureImage, PullProgress, CreateSandbox, Connect, EnforceNetwork, ReadNetworkRules, Disconnect, RemoveSandbox>;
+using DockerClientAddress = Protocol<UseEngine, EnsureImage, PullProgress, CreateSandbox, Connect,
+                                     EnforceNetwork, ReadNetworkRules, Disconnect, RemoveSandbox>;
 
 /// Starts the actor that drives the `Backend` and keeps one channel per sandbox. Each call to the backend
 /// gets a worker, so a slow one delays nobody else.

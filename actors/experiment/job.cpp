@@ -306,8 +306,9 @@ class JobActor : public Actor {
     bring_up_to_date();
     timer_.cancel();
     // An environment is built through the proxy, whatever the mode.
-    const bool has_proxy = experiment_.network_mode == NetworkMode::allowlist || experiment_.network_mode == NetworkMode::downloads ||
-      experiment_.status == ExperimentStatus::creating;
+    const bool has_proxy = experiment_.network_mode == NetworkMode::allowlist ||
+                           experiment_.network_mode == NetworkMode::downloads ||
+                           experiment_.status == ExperimentStatus::creating;
     if (job_.finished() && job_.started_at && has_proxy) {
       const auto hosts =
           co_await result_of(read_store(store::load_unreached_hosts, experiment_.id, *job_.started_at));

@@ -9,7 +9,8 @@
 namespace sandbox::actors {
 namespace {
 
-Task<> change_build_access(Actor& self, const Experiment& experiment, std::optional<Access> access, bool learns) {
+Task<> change_build_access(Actor& self, const Experiment& experiment, std::optional<Access> access,
+                           bool learns) {
   co_await self.write_store(store::set_build_access, experiment.id, access, learns);
   co_await self.ask_engine(EnforceNetwork{ref_to(experiment)});
 }
@@ -30,7 +31,8 @@ Task<> end_downloads(Actor& self, const Experiment& experiment) {
 }
 
 Task<bool> knows_registries(Actor& self, std::string learned_key) {
-  co_return co_await self.read_store(store::has_learned_since, learned_key, current_time() - std::chrono::days(7));
+  co_return co_await self.read_store(store::has_learned_since, learned_key,
+                                     current_time() - std::chrono::days(7));
 }
 
 Task<> use_registries(Actor& self, const Experiment& experiment, std::string learned_key) {
@@ -40,11 +42,13 @@ Task<> use_registries(Actor& self, const Experiment& experiment, std::string lea
 Task<NetworkSet> perform(Actor& self, const Visit& visit, const SetNetwork& request) {
   const auto& id = visit.experiment.id;
   require_sandbox(visit.experiment);
-  const auto changed = plan_network(visit.experiment, request.network_mode, request.allowed_hosts, self.settings());
+  const auto changed =
+      plan_network(visit.experiment, request.network_mode, request.allowed_hosts, self.settings());
   if (!co_await self.ask_engine(EnforceNetwork{ref_to(visit.experiment)})) {
     throw Error(ErrorCode::unsupported,
                 fmt::format("An older sandbox-mcp made experiment {}, so its network cannot change. Call "
-                            "fork_experiment, and set_network on the fork.", id),
+                            "fork_experiment, and set_network on the fork.",
+                            id),
                 {{"experiment_id", id}});
   }
   co_await self.write_store(store::set_network, id, changed.network_mode, changed.allowed_hosts);
@@ -55,7 +59,8 @@ Task<NetworkSet> perform(Actor& self, const Visit& visit, const SetNetwork& requ
   set.registries = listed_hosts(co_await self.ask_engine(ReadNetworkRules{id}), self.settings());
   if (set.registries.empty()) {
     set.warnings.emplace_back(
-        "No package registry is known, so nothing can be downloaded. Call again with its host in allowed_hosts, or "
+        "No package registry is known, so nothing can be downloaded. Call again with its host in "
+        "allowed_hosts, or "
         "have the user name it in their package manager's settings or in SANDBOX_MCP_ALLOWED_HOSTS.");
   }
   co_return set;

@@ -14,8 +14,8 @@ namespace sandbox::actors {
 /// own mode. The experiment is stored, though its `sandbox` need not be yet.
 Task<> begin_downloads(Actor& self, const Experiment& experiment, std::string learned_key);
 
-/// With `learns`, each host that serves the sandbox becomes a registry for its key. That is only for a package
-/// manager that has seen no file of the user's, under `Access::package_manager`.
+/// With `learns`, each host that serves the sandbox becomes a registry for its key. That is only for a
+/// package manager that has seen no file of the user's, under `Access::package_manager`.
 Task<> set_download_access(Actor& self, const Experiment& experiment, Access access, bool learns = false);
 
 /// Back to the experiment's own mode.

@@ -57,6 +57,24 @@ std::int64_t remove_tree(const fs::path& top) {
   return bytes;
 }
 
+/// Gives the bytes of the cached downloads that have been unused for so long.
+std::int64_t remove_old_downloads(const std::string& folder, const Prune& request) {
+  const auto now = fs::file_time_type::clock::now();
+  std::int64_t bytes = 0;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::end(entry);
+       entry.increment(error)) {
+    // Any server may remove one meanwhile.
+    std::error_code gone;
+    const auto used_at = entry->last_write_time(gone);
+    if (gone || std::chrono::floor<std::chrono::milliseconds>(now - used_at) < request.older_than) continue;
+    const auto size = entry->file_size(gone);
+    if (!gone && (request.dry_run || fs::remove(entry->path(), gone)))
+      bytes += static_cast<std::int64_t>(size);
+  }
+  return bytes;
+}
+
 /// All at once, or one at a time if the log has no room for that.
 Task<> forget_rows(Actor& self, const Strings& ids) {
   const auto forget = [&self](Strings batch) {
@@ -144,10 +162,15 @@ Pending<Done> perform(Actor& self, const Forget& request, const Caller& /*caller
 }
 
 Task<Pruned> perform(Actor& self, const Prune& request, const Caller& /*caller*/) {
+  const auto download_bytes =
+      co_await self.offload([folder = self.state_directory().downloads_path(), request] {
+        return remove_old_downloads(folder, request);
+      });
   const auto freed_first = request.dry_run ? 0 : co_await make_room(self);
   auto pruned = co_await forget_old(self, request);
+  pruned.download_bytes = download_bytes;
   if (!request.dry_run) {
-    pruned.freed_bytes += freed_first + co_await remove_unused_contents(self);
+    pruned.freed_bytes += download_bytes + freed_first + co_await remove_unused_contents(self);
     pruned.freed_bytes += co_await shrink_database(self);
   }
   if (const auto orphans = co_await result_of(remove_orphans(self, request.dry_run))) {

@@ -49,6 +49,8 @@ struct Pruned {
   std::vector<std::string> forgotten;
   std::vector<std::string> snapshots;
   std::int64_t engine_objects = 0;
+  /// Of files in the download cache.
+  std::int64_t download_bytes = 0;
   std::int64_t freed_bytes = 0;
   std::vector<std::string> warnings;
 };

@@ -116,6 +116,8 @@ void print_plan(const actors::Pruned& plan, const std::vector<Report>& reports,
     print_snapshots(snapshots, output);
     output.line();
   }
+  if (plan.download_bytes > 0)
+    output.line("Cached downloads to remove: " + format_byte_size(plan.download_bytes) + "\n");
   if (plan.engine_objects > 0) {
     output.line(
         fmt::format("Containers, networks and images that nothing claims: {}\n", plan.engine_objects));
@@ -191,7 +193,7 @@ int run(Client& client, const Prune& command) {
   }
 
   const bool removes = !plan.destroyed.empty() || !plan.forgotten.empty() || !plan.snapshots.empty() ||
-                       plan.engine_objects > 0;
+                       plan.download_bytes > 0 || plan.engine_objects > 0;
   const bool needs_approval = removes && !command.yes && !command.dry_run;
   const bool asks = needs_approval && can_ask();
   if (asks || !command.json)

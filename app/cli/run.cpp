@@ -20,9 +20,9 @@ std::string with_options(std::string text) {
   static constexpr std::array<std::pair<const char*, const char*>, 12> kOptionWordings{{
       {"Create an experiment with a higher memory_limit", "Pass a higher --memory"},
       {"This experiment has no network", "The sandbox has no network"},
-      {R"(create one with allowed_hosts, or with network_mode "restricted")",
-       "pass --allow-host HOST or --network restricted"},
-      {"create an experiment with it in allowed_hosts", "pass it with --allow-host"},
+      {"call set_network with network_mode downloads, or with allowed_hosts",
+       "pass --network downloads or --allow-host HOST"},
+      {"call set_network with it among allowed_hosts", "pass it with --allow-host"},
       {R"('?\ballowed_hosts\b'?)", "--allow-host"},
       {"(?:Install it|Pass argv instead of command), or pick a base_image", "Pass an --image"},
       {R"('?\bbase_image\b'?)", "--image"},

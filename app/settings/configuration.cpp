@@ -48,6 +48,7 @@ void read_sizes(Variables& variables, Settings& settings) {
   variables.read("MAX_PROJECT_FILES", settings.max_project_files);
   variables.read_size("MAX_ARTIFACT_BYTES", settings.max_artifact_bytes);
   variables.read("MAX_ARTIFACTS_PER_EXPERIMENT", settings.max_artifacts);
+  variables.read_size("DOWNLOAD_CACHE_SIZE", settings.max_download_cache_bytes, 0);
   variables.read_size("MAX_DIFF_FILE_BYTES", settings.max_diff_file_bytes);
   settings.tmp_is_in_memory = variables.text("TMPFS_SIZE_MB").has_value();
   variables.read("TMPFS_SIZE_MB", settings.tmpfs_size_mb);

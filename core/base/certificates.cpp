@@ -35,7 +35,8 @@ Owned<BIO> pem_reader(const std::string& text) {
 using Extensions = std::initializer_list<std::pair<int, std::string>>;
 
 /// With no `issuer`, it is its own.
-std::string issue(const std::string& name, EVP_PKEY* key, EVP_PKEY* signer, X509* issuer, int days, Extensions extensions) {
+std::string issue(const std::string& name, EVP_PKEY* key, EVP_PKEY* signer, X509* issuer, int days,
+                  Extensions extensions) {
   const Owned<X509> owner(X509_new(), X509_free);
   const Owned<BIGNUM> serial(BN_new(), BN_free);
   auto* made = owner.get();
@@ -69,7 +70,8 @@ Owned<EVP_PKEY> make_key() {
 }
 
 std::string key_text(EVP_PKEY* key) {
-  return to_pem([key](BIO* out) { return PEM_write_bio_PrivateKey(out, key, nullptr, nullptr, 0, nullptr, nullptr); });
+  return to_pem(
+      [key](BIO* out) { return PEM_write_bio_PrivateKey(out, key, nullptr, nullptr, 0, nullptr, nullptr); });
 }
 
 }  // namespace
@@ -84,21 +86,22 @@ Certified make_authority(const std::string& owner) {
 }
 
 Certified certify_host(const Certified& authority, const std::string& host) {
-  const Owned<X509> issuer(PEM_read_bio_X509(pem_reader(authority.certificate).get(), nullptr, nullptr, nullptr),
-                           X509_free);
-  const Owned<EVP_PKEY> signer(PEM_read_bio_PrivateKey(pem_reader(authority.key).get(), nullptr, nullptr, nullptr),
-                            EVP_PKEY_free);
+  const Owned<X509> issuer(
+      PEM_read_bio_X509(pem_reader(authority.certificate).get(), nullptr, nullptr, nullptr), X509_free);
+  const Owned<EVP_PKEY> signer(
+      PEM_read_bio_PrivateKey(pem_reader(authority.key).get(), nullptr, nullptr, nullptr), EVP_PKEY_free);
   const Owned<ASN1_OCTET_STRING> address(a2i_IPADDRESS(host.c_str()), ASN1_OCTET_STRING_free);
   // A comma would begin another name.
   require_of_openssl(issuer && signer && host.find(',') == std::string::npos);
   const auto key = make_key();
   return {issue(host.substr(0, ub_common_name), key.get(), signer.get(), issuer.get(), 365,
-               {{NID_basic_constraints, "critical,CA:FALSE"},
-                {NID_key_usage, "critical,digitalSignature"},
-                {NID_ext_key_usage, "serverAuth"},
-                {NID_subject_key_identifier, "hash"},
-                {NID_authority_key_identifier, "keyid"},
-                {NID_subject_alt_name, (address ? "IP:" : "DNS:") + host}}), key_text(key.get())};
+                {{NID_basic_constraints, "critical,CA:FALSE"},
+                 {NID_key_usage, "critical,digitalSignature"},
+                 {NID_ext_key_usage, "serverAuth"},
+                 {NID_subject_key_identifier, "hash"},
+                 {NID_authority_key_identifier, "keyid"},
+                 {NID_subject_alt_name, (address ? "IP:" : "DNS:") + host}}),
+          key_text(key.get())};
 }
 
 }  // namespace sandbox

@@ -128,8 +128,8 @@ struct NetworkRules {
   /// Whether the two allow the same, and a guest is to know the same of them.
   bool is_like(const NetworkRules& other) const {
     const auto parts = [](const NetworkRules& it) {
-      return std::tie(it.mode, it.changes, it.is_building, it.has_private_files, it.learned_hosts, it.registries,
-                      it.mirror_variables);
+      return std::tie(it.mode, it.changes, it.is_building, it.has_private_files, it.learned_hosts,
+                      it.registries, it.mirror_variables);
     };
     return parts(*this) == parts(other);
   }

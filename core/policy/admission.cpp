@@ -104,15 +104,15 @@ std::vector<std::string> choose_hosts(const std::vector<std::string>& wanted, Ne
                                       const Settings& settings) {
   if (mode != NetworkMode::allowlist && wanted.empty()) return {};
   // A request's path can carry data too, so naming a host takes the right that an allowlist does.
-  if (mode == NetworkMode::downloads && std::ranges::count(settings.allowed_network_modes, NetworkMode::allowlist) == 0) {
+  if (mode == NetworkMode::downloads &&
+      std::ranges::count(settings.allowed_network_modes, NetworkMode::allowlist) == 0) {
     throw violation("allowed_hosts", wanted.front(),
                     "no allowed_hosts, since SANDBOX_MCP_ALLOWED_NETWORK_MODES leaves out allowlist");
   }
   if (mode != NetworkMode::allowlist && mode != NetworkMode::downloads) {
-    throw bad_argument(
-        "allowed_hosts",
-        fmt::format("would not hold with network_mode {}. Use network_mode allowlist or downloads, or leave the hosts out",
-                    name_of(mode)));
+    throw bad_argument("allowed_hosts", fmt::format("would not hold with network_mode {}. Use network_mode "
+                                                    "allowlist or downloads, or leave the hosts out",
+                                                    name_of(mode)));
   }
   if (wanted.empty() && settings.allowed_hosts.empty()) {
     throw bad_argument("allowed_hosts",
@@ -219,18 +219,22 @@ void check_allowed(const Experiment& experiment, const Settings& settings) {
 Experiment plan_network(Experiment experiment, const std::optional<std::string>& mode,
                         const std::vector<std::string>& hosts, const Settings& settings) {
   const auto fixed = [&](const std::string& reason) {
-    return Error(ErrorCode::unsupported, fmt::format("The network of {} cannot change so: {}.", experiment.id, reason),
+    return Error(ErrorCode::unsupported,
+                 fmt::format("The network of {} cannot change so: {}.", experiment.id, reason),
                  {{"experiment_id", experiment.id}});
   };
   if (experiment.identifier) throw fixed("the user sets it, with SANDBOX_MCP_SANDBOX_NETWORK_MODE");
-  if (!is_given(mode) && hosts.empty()) throw bad_argument("network_mode", "is needed: none, downloads or allowlist");
+  if (!is_given(mode) && hosts.empty())
+    throw bad_argument("network_mode", "is needed: none, downloads or allowlist");
   // Hosts alone must not turn a sandbox that can send nothing into one that can.
-  const auto usual = experiment.network_mode == NetworkMode::downloads ? NetworkMode::downloads : NetworkMode::allowlist;
+  const auto usual =
+      experiment.network_mode == NetworkMode::downloads ? NetworkMode::downloads : NetworkMode::allowlist;
   const bool had_interface = experiment.has_network_interface();
   experiment.network_mode = is_given(mode) ? choose("network_mode", mode, usual) : usual;
   if (had_interface || experiment.has_network_interface()) {
-    throw fixed("restricted and enabled are fixed at creation. Call snapshot_experiment, and then "
-                "create_experiment with from_snapshot and the network_mode that you want");
+    throw fixed(
+        "restricted and enabled are fixed at creation. Call snapshot_experiment, and then "
+        "create_experiment with from_snapshot and the network_mode that you want");
   }
   experiment.allowed_hosts.clear();
   check_allowed(experiment, settings);

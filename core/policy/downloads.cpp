@@ -66,7 +66,8 @@ std::vector<std::string> listed_hosts(const NetworkRules& rules, const Settings&
 
 bool reaches_any_host(const NetworkRules& rules, const Settings& settings) {
   return may_download(rules, settings) && settings.allowed_hosts.empty() &&
-         (rules.access == Access::package_manager || (rules.access == Access::open && !rules.has_private_files));
+         (rules.access == Access::package_manager ||
+          (rules.access == Access::open && !rules.has_private_files));
 }
 
 std::optional<std::string> why_unreachable(const Destination& place, const NetworkRules& rules,
@@ -77,7 +78,8 @@ std::optional<std::string> why_unreachable(const Destination& place, const Netwo
   return is_in_bounds(place.text(), settings) ? kNoRegistry : kOutOfBounds;
 }
 
-std::optional<std::string> why_not_redirected(const Resource& from, const Resource& to, const Settings& settings) {
+std::optional<std::string> why_not_redirected(const Resource& from, const Resource& to,
+                                              const Settings& settings) {
   if (from.uses_tls && !to.uses_tls) return "a redirect led there from https to plain http";
   if (!is_in_bounds(to.place.text(), settings)) return kOutOfBounds;
   return std::nullopt;
@@ -100,17 +102,20 @@ std::optional<std::string> why_no_download(std::string_view method, std::string_
 }
 
 bool is_download_header(std::string_view name) {
-  constexpr std::array kPassed{"accept",   "accept-encoding", "cache-control", "git-protocol", "if-modified-since",
-                               "if-none-match", "if-range",   "pragma",        "range",        "user-agent"};
+  constexpr std::array kPassed{
+      "accept",        "accept-encoding", "cache-control", "git-protocol", "if-modified-since",
+      "if-none-match", "if-range",        "pragma",        "range",        "user-agent"};
   return std::ranges::count(kPassed, to_lower(name)) > 0;
 }
 
 std::optional<std::string> why_not_relayed(std::string_view target, const NetworkRules& rules) {
   static const RE2 go_module(R"((?is)./@v/|./@latest|/lookup/.*@)", RE2::Latin1);
-  if (rules.access == Access::package_manager || !RE2::PartialMatch(url_decode(without_query(target)), go_module)) {
+  if (rules.access == Access::package_manager ||
+      !RE2::PartialMatch(url_decode(without_query(target)), go_module)) {
     return std::nullopt;
   }
-  return "a Go module proxy visits any host on request, so new modules come only while an environment is built, "
+  return "a Go module proxy visits any host on request, so new modules come only while an environment is "
+         "built, "
          "or in allowlist mode";
 }
 
@@ -124,20 +129,22 @@ bool is_immutable(std::string_view target) {
       // Go.
       R"(.*/@v/v\d+\.\d+\.\d[^/]*\.(zip|mod|info))",
       RE2::Latin1);
-  static const RE2 moving(R"((?i)[?]|snapshot|nightly|[-_./]latest\b|/refs/heads/)", RE2::Latin1);
+  static const RE2 moving(R"([?]|SNAPSHOT|nightly|[-_./]latest\b|/refs/heads/)", RE2::Latin1);
   const auto path = url_decode(target);
   return RE2::FullMatch(path, versioned) && !RE2::PartialMatch(path, moving);
 }
 
 std::string authorization_for(const Resource& resource, const std::vector<PackageRegistry>& registries) {
   // A server could take the first two for a way out of the prefix. The others answer with a login.
-  static const RE2 unsafe(R"((?i)/\.\.|\\|/-/+npm/+v1/+tokens|/api/+npm/+([^/]+/+)?auth(/+[^-/]|/*$))", RE2::Latin1);
+  static const RE2 unsafe(R"((?i)/\.\.|\\|/-/+npm/+v1/+tokens|/api/+npm/+([^/]+/+)?auth(/+[^-/]|/*$))",
+                          RE2::Latin1);
   const auto path = url_decode(without_query(resource.target)) + "/";
   if (RE2::PartialMatch(path, unsafe)) return "";
   std::string chosen;
   std::pair<bool, std::ptrdiff_t> best{false, 0};
   for (const auto& registry : registries) {
-    if (registry.place != resource.place || registry.uses_tls != resource.uses_tls || registry.authorization.empty())
+    if (registry.place != resource.place || registry.uses_tls != resource.uses_tls ||
+        registry.authorization.empty())
       continue;
     const auto prefix = url_decode(registry.path);
     const std::pair fit{path.starts_with(prefix), std::ranges::mismatch(path, prefix).in1 - path.begin()};

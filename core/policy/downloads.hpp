@@ -3,7 +3,8 @@
 #include "core/model/network.hpp"
 #include "core/model/settings.hpp"
 
-// What the proxy lets a sandbox reach, and fetch in `downloads` mode. Each `why_` gives a clause if it refuses.
+// What the proxy lets a sandbox reach, and fetch in `downloads` mode. Each `why_` gives a clause if it
+// refuses.
 namespace sandbox {
 
 struct Resource {
@@ -27,7 +28,8 @@ std::vector<std::string> listed_hosts(const NetworkRules& rules, const Settings&
 bool reaches_any_host(const NetworkRules& rules, const Settings& settings);
 std::optional<std::string> why_unreachable(const Destination& place, const NetworkRules& rules,
                                            const Settings& settings);
-std::optional<std::string> why_not_redirected(const Resource& from, const Resource& to, const Settings& settings);
+std::optional<std::string> why_not_redirected(const Resource& from, const Resource& to,
+                                              const Settings& settings);
 
 /// Whether the user's own settings name it, so that it may have a private address.
 bool is_users_registry(const Destination& place, const NetworkRules& rules);

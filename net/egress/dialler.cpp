@@ -101,9 +101,10 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
 
   void judge() {
     const AddressRules rules{own_addresses(), settings_.own_port, is_listed_};
-    is_private_ = is_listed_ && std::ranges::any_of(candidates_, [&](const tcp::endpoint& place) {
-      return why_not_dialled(plain(place.address()), place.port(), {rules.own_addresses}).has_value();
-    });
+    is_private_ =
+        is_listed_ && std::ranges::any_of(candidates_, [&](const tcp::endpoint& place) {
+          return why_not_dialled(plain(place.address()), place.port(), {rules.own_addresses}).has_value();
+        });
     std::optional<std::string> refusal;
     std::erase_if(candidates_, [&](const tcp::endpoint& place) {
       auto reason = why_not_dialled(plain(place.address()), place.port(), rules);
@@ -172,7 +173,7 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
            .socket = Descriptor(passage == Passage::allowed ? socket_.release(ignored) : -1),
            .upstream = upstream_,
            .greeting = std::move(answer_),
- .is_private = is_private_});
+           .is_private = is_private_});
   }
 
   tcp::socket socket_;
@@ -192,8 +193,7 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
 
 }  // namespace
 
-void dial(IoThread& io, const DialWish& wish, const Settings& settings,
-          std::function<void(Dialled)> done) {
+void dial(IoThread& io, const DialWish& wish, const Settings& settings, std::function<void(Dialled)> done) {
   std::make_shared<Dialler>(io.context(), wish, settings, std::move(done))->start();
 }
 

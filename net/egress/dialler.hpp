@@ -27,7 +27,6 @@ struct DialWish {
 
 /// Resolves the name once, and connects to an address of it that policy allows, or else through the server's
 /// own proxy. Call it on the I/O thread, where `done` runs.
-void dial(IoThread& io, const DialWish& wish, const Settings& settings,
-          std::function<void(Dialled)> done);
+void dial(IoThread& io, const DialWish& wish, const Settings& settings, std::function<void(Dialled)> done);
 
 }  // namespace sandbox::net

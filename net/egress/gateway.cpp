@@ -42,7 +42,8 @@ void Gateway::poll() {
   std::erase_if(connections_, [](const auto& weak) { return weak.expired(); });
   is_polling_ = !connections_.empty();
   if (!is_polling_) return;
-  io_.post_after(std::chrono::seconds(1), [self = shared_from_this()] { self->refresh([self] { self->poll(); }); });
+  io_.post_after(std::chrono::seconds(1),
+                 [self = shared_from_this()] { self->refresh([self] { self->poll(); }); });
 }
 
 }  // namespace sandbox::net

@@ -52,7 +52,8 @@ class Connection : public Reviewed, public std::enable_shared_from_this<Connecti
         if (!self->request_.read_head(bytes)) return self->read_head();
         self->gateway_->refresh([self] { self->decide(); });
       } catch (const ProxyRequest::Bad& problem) {
-        self->answer(proxy_answer("400 Bad Request", fmt::format("cannot pass this request on: {}", problem.what())));
+        self->answer(
+            proxy_answer("400 Bad Request", fmt::format("cannot pass this request on: {}", problem.what())));
       }
     });
   }
@@ -95,7 +96,8 @@ class Connection : public Reviewed, public std::enable_shared_from_this<Connecti
         if (const auto self = weak.lock()) self->destination_ = next;
       });
     };
-    DownloadClient client{std::move(theirs), request_.is_connect() ? std::optional(destination_) : std::nullopt, follow};
+    DownloadClient client{std::move(theirs),
+                          request_.is_connect() ? std::optional(destination_) : std::nullopt, follow};
     std::thread([gateway = gateway_, slot = slot_, client = std::move(client)]() mutable {
       serve_downloads(*gateway, std::move(client));
     }).detach();
@@ -108,7 +110,8 @@ class Connection : public Reviewed, public std::enable_shared_from_this<Connecti
   }
 
   void record(const Attempt& attempt, std::function<void()> next) {
-    gateway_->terms().record(attempt, [&io = gateway_->io(), next = std::move(next)]() mutable { io.post(std::move(next)); });
+    gateway_->terms().record(
+        attempt, [&io = gateway_->io(), next = std::move(next)]() mutable { io.post(std::move(next)); });
   }
 
   void turn_down(const Attempt& attempt) {

@@ -11,16 +11,17 @@ namespace sandbox::net {
 
 std::string proxy_answer(std::string_view status, const std::string& predicate) {
   const auto body = "sandbox-mcp " + predicate + ".\n";
-  return fmt::format("HTTP/1.1 {}\r\nContent-Type: text/plain; charset=utf-8\r\nContent-Length: {}\r\n"
-                    "Connection: close\r\n\r\n{}",
-                    status, body.size(), body);
+  return fmt::format(
+      "HTTP/1.1 {}\r\nContent-Type: text/plain; charset=utf-8\r\nContent-Length: {}\r\n"
+      "Connection: close\r\n\r\n{}",
+      status, body.size(), body);
 }
 
 std::string proxy_answer(const Attempt& attempt) {
   const bool is_refused = attempt.passage == Passage::refused;
   return proxy_answer(is_refused ? "403 Forbidden" : "502 Bad Gateway",
-                   fmt::format("{} {}: {}", is_refused ? "refused" : "could not reach",
-                               attempt.destination.text(), attempt.reason));
+                      fmt::format("{} {}: {}", is_refused ? "refused" : "could not reach",
+                                  attempt.destination.text(), attempt.reason));
 }
 
 std::string ClosingResponse::pass(std::string_view bytes) {

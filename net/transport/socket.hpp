@@ -10,8 +10,8 @@
 
 namespace sandbox::net {
 
-/// A connection, as to an engine: plain, under TLS or through a program. Once made it never blocks, and belongs
-/// to no event loop, so a worker can hand it to the I/O thread.
+/// A connection, as to an engine: plain, under TLS or through a program. Once made it never blocks, and
+/// belongs to no event loop, so a worker can hand it to the I/O thread.
 class Socket {
  public:
   struct Step {

@@ -44,7 +44,7 @@ std::string name_unreached(const std::vector<HostRecord>& hosts, const Experimen
   std::vector<std::string> sentences;
   for (const auto& host : hosts | std::views::take(kMostNamed)) {
     const auto entry = host.destination.entry();
-    if (host.reason != kNotListed) {
+    if (host.reason != kNotListed && host.reason != kNoRegistry) {
       sentences.push_back(fmt::format("{} was not reached: {}.", entry, host.reason.value_or("")));
     } else if (std::ranges::count(unlisted, entry) == 0) {
       unlisted.push_back(entry);
@@ -53,9 +53,11 @@ std::string name_unreached(const std::vector<HostRecord>& hosts, const Experimen
   if (!unlisted.empty()) {
     sentences.insert(
         sentences.begin(),
-        fmt::format("The allowlist refused {}. {}", join(unlisted, ", "),
+        fmt::format("The {} refused {}. {}",
+                    experiment.network_mode == NetworkMode::allowlist ? "allowlist" : "downloads mode",
+                    join(unlisted, ", "),
                     experiment.identifier ? "Only the user can add a host, to SANDBOX_MCP_ALLOWED_HOSTS."
-                                          : "If the work needs that, create an experiment with it in "
+                                          : "If the work needs that, call set_network with it among "
                                             "allowed_hosts. If the user has set "
                                             "SANDBOX_MCP_ALLOWED_HOSTS, it must be there too."));
   }
@@ -67,14 +69,17 @@ std::string name_unreached(const std::vector<HostRecord>& hosts, const Experimen
 }
 
 std::string why_offline(const Experiment& experiment) {
-  if (experiment.network_mode == NetworkMode::allowlist) {
-    return "This sandbox has no DNS and no route. Programs reach the allowed hosts only through the proxy in "
-           "$https_proxy, and this one did not use it.";
+  if (experiment.network_mode != NetworkMode::none) {
+    return fmt::format(
+        "In {} mode, only the names of {} resolve. {}", name_of(experiment.network_mode),
+        experiment.network_mode == NetworkMode::downloads ? "known package registries" : "allowed hosts",
+        experiment.identifier ? "Only the user can add a host, to SANDBOX_MCP_ALLOWED_HOSTS."
+                              : "To add a host, call set_network with it among allowed_hosts.");
   }
   return experiment.identifier ? "This sandbox has no network. Only the user can give it one, with "
                                  "SANDBOX_MCP_SANDBOX_NETWORK_MODE."
-                               : "This experiment has no network. To download, create one with "
-                                 "allowed_hosts, or with network_mode \"restricted\".";
+                               : "This experiment has no network. To download, call set_network with "
+                                 "network_mode downloads, or with allowed_hosts.";
 }
 
 std::string install_dependencies(std::string_view example, const Experiment& experiment) {

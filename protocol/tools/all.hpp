@@ -17,7 +17,8 @@ std::vector<Tool> run_tools(const Settings& settings);
 /// In the order in which they are listed.
 inline std::vector<Tool> all_tools(const Settings& settings) {
   std::vector<Tool> tools;
-  for (const auto family : {experiment_tools, job_tools, file_tools, network_tools, copy_tools, apply_tools, run_tools}) {
+  for (const auto family :
+       {experiment_tools, job_tools, file_tools, network_tools, copy_tools, apply_tools, run_tools}) {
     if (settings.tools == (family == run_tools ? ToolSet::experiments : ToolSet::runs)) continue;
     for (auto& tool : family(settings)) tools.push_back(std::move(tool));
   }

@@ -22,13 +22,12 @@ Tool create_experiment(const Settings& settings) {
                 fmt::format("An image with your toolchain, such as node:22-slim or python:3.12-slim; "
                             "pulled if missing. Default: {}.",
                             settings.default_base_image))
-      .optional(
-          "network_mode", &CreateExperiment::network_mode,
-          fmt::format(
-              "none: offline. downloads: fetch from package registries, send nothing. allowlist: only allowed_hosts. "
-              "restricted: any public host. enabled: the engine's shared network. Default: {}.",
-              name_of(settings.default_network_mode)),
-          {.choices = all_names<NetworkMode>()})
+      .optional("network_mode", &CreateExperiment::network_mode,
+                fmt::format("none: offline. downloads: fetch from package registries, send nothing. "
+                            "allowlist: only allowed_hosts. "
+                            "restricted: any public host. enabled: the engine's shared network. Default: {}.",
+                            name_of(settings.default_network_mode)),
+                {.choices = all_names<NetworkMode>()})
       .optional("allowed_hosts", &CreateExperiment::allowed_hosts,
                 "Hosts to reach, such as a package registry: name, *.name or name:port. Alone, it "
                 "implies network_mode allowlist.",

@@ -12,14 +12,15 @@ NetworkRules load_network_rules(Database& database, const std::string& experimen
   if (!row.next()) return rules;
   std::optional<sandbox::Access> build_access;
   std::string key;
-  row.read(rules.mode, rules.allowed_hosts, rules.changes, build_access, rules.learns, rules.has_private_files,
-           rules.authority.certificate, rules.authority.key, key);
+  row.read(rules.mode, rules.allowed_hosts, rules.changes, build_access, rules.learns,
+           rules.has_private_files, rules.authority.certificate, rules.authority.key, key);
   rules.is_building = build_access.has_value();
   rules.access = build_access.value_or(sandbox::Access::registries);
   rules.learns &= rules.is_building;
   if (rules.is_building) rules.mode = NetworkMode::downloads;
   if (rules.mode == NetworkMode::downloads) {
-    rules.learned_hosts = database.strings("SELECT host FROM learned_registries WHERE key = ? ORDER BY host", key);
+    rules.learned_hosts =
+        database.strings("SELECT host FROM learned_registries WHERE key = ? ORDER BY host", key);
   }
   return rules;
 }
@@ -27,12 +28,13 @@ NetworkRules load_network_rules(Database& database, const std::string& experimen
 void set_network(Database& database, const std::string& experiment_id, NetworkMode mode,
                  const std::vector<std::string>& allowed_hosts) {
   database.run(
-      "UPDATE experiments SET network_mode = ?, allowed_hosts = ?, network_changes = network_changes + 1 WHERE id = ?",
+      "UPDATE experiments SET network_mode = ?, allowed_hosts = ?, network_changes = network_changes + 1 "
+      "WHERE id = ?",
       mode, allowed_hosts, experiment_id);
 }
 
-void set_build_access(Database& database, const std::string& experiment_id, std::optional<sandbox::Access> access,
-                      bool learns) {
+void set_build_access(Database& database, const std::string& experiment_id,
+                      std::optional<sandbox::Access> access, bool learns) {
   database.run(
       "UPDATE experiments SET build_access = ?, learns_registries = ?, network_changes = network_changes + 1 "
       "WHERE id = ?",
@@ -62,7 +64,8 @@ void learn_registry(Database& database, const std::string& experiment_id, const 
 }
 
 bool has_learned_since(Database& database, const std::string& key, Timestamp time) {
-  return database.value<bool>("SELECT count(*) > 0 FROM learned_registries WHERE key = ? AND learned_at >= ?", key, time);
+  return database.value<bool>("SELECT count(*) > 0 FROM learned_registries WHERE key = ? AND learned_at >= ?",
+                              key, time);
 }
 
 }  // namespace sandbox::store

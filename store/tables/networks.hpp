@@ -12,8 +12,8 @@ NetworkRules load_network_rules(Database& database, const std::string& experimen
 void set_network(Database& database, const std::string& experiment_id, NetworkMode mode,
                  const std::vector<std::string>& allowed_hosts);
 /// It overrules the experiment's own mode, and only while that is being created. Nothing ends it.
-void set_build_access(Database& database, const std::string& experiment_id, std::optional<sandbox::Access> access,
-                      bool learns);
+void set_build_access(Database& database, const std::string& experiment_id,
+                      std::optional<sandbox::Access> access, bool learns);
 void note_private_files(Database& database, const std::string& experiment_id);
 /// Makes the experiment's certificate authority, unless it has one.
 void ensure_authority(Database& database, const std::string& experiment_id);

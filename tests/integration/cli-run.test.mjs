@@ -118,7 +118,7 @@ test('hints name its own options', async () => {
   for (const [args, status, stderr] of [
     [['--', 'cargo'], 127, /hint: A program was not found in sandbox-test\/busybox\. Pass an --image/],
     [['--', './a.txt'], 126, /Permission denied/],
-    [['--', 'echo Network is unreachable; false'], 1, /hint: .*no network.*--network restricted/],
+    [['--', 'echo Network is unreachable; false'], 1, /hint: .*no network.*--network downloads/],
     [['--memory', '16MB', '--', 'dd if=/dev/zero of=/dev/null bs=32M count=1'], 137, /hint: .*higher --memory/],
   ]) {
     assertFields(await run(args), { status, stderr });

@@ -19,6 +19,7 @@ const ARGUMENTS = {
   edit_sandbox_file: 'experiment_id* path* old_text* new_text* replace_all',
   sync_project: 'experiment_id* dry_run',
   apply_changes: 'experiment_id* paths dry_run',
+  set_network: 'experiment_id* network_mode allowed_hosts',
   snapshot_experiment: 'experiment_id* name',
   fork_experiment: 'experiment_id* objectives*',
   replay_experiment: 'experiment_id* base_image environment_allowlist',
@@ -62,7 +63,7 @@ test('what a model reads of all the tools is under 24 KB', () => {
   assert.ok(bytes < 24_000, `${bytes} bytes`);
 });
 
-test('there are the 24 tools, and none is named after Docker', () => {
+test('there are the 25 tools, and none is named after Docker', () => {
   assert.deepEqual(
     namesWhere(({ name }) => name.startsWith('docker_')),
     [],

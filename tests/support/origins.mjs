@@ -33,6 +33,9 @@ execFileSync('openssl', [...selfSigned.split(' '), '-addext', 'subjectAltName=DN
 /** For origin.test and other.test. */
 export const CERTIFICATE = readFileSync(join(folder, 'cert'), 'utf8');
 
+/** With this, a server trusts the origins. */
+export const trustingOrigins = { SSL_CERT_FILE: join(folder, 'cert') };
+
 /** With these, a server takes each name in `.test` for the loopback, and resolves no other. */
 export const resolvingTestNames = { LD_PRELOAD: resolver };
 

@@ -41,7 +41,8 @@ class BlockingStream {
     // A mirror may be silent while it fetches a large file for itself.
     constexpr int kPatienceMs = 5 * 60 * 1000;
     std::array<pollfd, 2> watched{{{.fd = socket_.descriptor(), .events = event}, {.fd = client_}}};
-    if (::poll(watched.data(), watched.size(), kPatienceMs) == 0) throw TransportError("it fell silent", true);
+    if (::poll(watched.data(), watched.size(), kPatienceMs) == 0)
+      throw TransportError("it fell silent", true);
     if (watched[1].revents != 0) throw TransportError("the sandbox closed the connection");
   }
 

@@ -36,7 +36,8 @@ std::int64_t trim_folder(const std::string& folder, std::int64_t most) {
   std::vector<std::tuple<std::time_t, long, std::int64_t, std::string>> files;
   std::int64_t total = 0;
   std::error_code error;
-  for (fs::directory_iterator entry(folder, error); !error && entry != fs::end(entry); entry.increment(error)) {
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::end(entry);
+       entry.increment(error)) {
     struct stat status{};
     if (::lstat(entry->path().c_str(), &status) != 0) continue;
     const auto used_at = os::modified_time(status);
@@ -62,7 +63,8 @@ std::optional<DownloadCache::Entry> DownloadCache::find(const std::string& key) 
   Descriptor file(::open(path_of(key).c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status{};
   std::string line(kEntryLineBytes, '\0');
-  if (!file || ::fstat(file.get(), &status) != 0 || ::read(file.get(), line.data(), line.size()) != kEntryLineBytes) {
+  if (!file || ::fstat(file.get(), &status) != 0 ||
+      ::read(file.get(), line.data(), line.size()) != kEntryLineBytes) {
     return std::nullopt;
   }
   const auto size = status.st_size - kEntryLineBytes;
@@ -94,7 +96,8 @@ void DownloadCache::Draft::add(std::string_view bytes) {
   if (!file_) return;
   size_ += std::ssize(bytes);
   // No few files may push all the others out.
-  if ((drafted_bytes() += std::ssize(bytes)) > cache_.max_bytes_ / 2 || !write_all(file_.get(), bytes)) discard();
+  if ((drafted_bytes() += std::ssize(bytes)) > cache_.max_bytes_ / 2 || !write_all(file_.get(), bytes))
+    discard();
 }
 
 void DownloadCache::Draft::commit() {

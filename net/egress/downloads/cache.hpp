@@ -42,7 +42,8 @@ class DownloadCache {
     bool is_private_;
   };
 
-  DownloadCache(std::string folder, std::int64_t max_bytes) : folder_(std::move(folder)), max_bytes_(max_bytes) {}
+  DownloadCache(std::string folder, std::int64_t max_bytes)
+      : folder_(std::move(folder)), max_bytes_(max_bytes) {}
 
   std::optional<Entry> find(const std::string& key) const;
 

@@ -49,9 +49,11 @@ class DownloadSession {
       if (has_begun_answer_) return;
       stream_.write(proxy_answer(refusal.attempt));
     } catch (const TransportError& error) {
-      if (tunnelled_ && !has_asked_ && std::string_view(error.what()).find("alert") != std::string_view::npos) {
-        record({*tunnelled_, Passage::failed,
-                "the program does not trust the sandbox's certificate authority, which is in $SSL_CERT_FILE"});
+      if (tunnelled_ && !has_asked_ &&
+          std::string_view(error.what()).find("alert") != std::string_view::npos) {
+        record(
+            {*tunnelled_, Passage::failed,
+             "the program does not trust the sandbox's certificate authority, which is in $SSL_CERT_FILE"});
       }
       return;
     }
@@ -69,7 +71,8 @@ class DownloadSession {
     stream_.await(POLLIN);
     char first = 0;
     uses_tls_ = ::recv(descriptor(), &first, 1, MSG_PEEK) == 1 && begins_tls(first);
-    if (uses_tls_) stream_.socket().secure(accept_tls(descriptor(), gateway_.rules()->authority, place.bare_host()));
+    if (uses_tls_)
+      stream_.socket().secure(accept_tls(descriptor(), gateway_.rules()->authority, place.bare_host()));
   }
 
   /// A program that is still sending would otherwise get a reset in place of the answer.
@@ -117,7 +120,8 @@ class DownloadSession {
                           : tunnelled_ ? parse_resource(Resource{*tunnelled_, uses_tls_, target}.url())
                                        : parse_resource(target);
     if (tunnelled_ && (!resource || !target.starts_with('/'))) {
-      throw TurnedDown({*tunnelled_, Passage::refused, "the downloads mode passes only HTTP/1, with a head of up to 16 KB"});
+      throw TurnedDown({*tunnelled_, Passage::refused,
+                        "the downloads mode passes only HTTP/1, with a head of up to 16 KB"});
     }
     if (!resource) return std::nullopt;
     if (!tunnelled_) on_destination_(resource->place);
@@ -136,12 +140,14 @@ class DownloadSession {
   void read_git_fetch(AskParser& parser, DownloadRequest& request) {
     constexpr const char* kType = "application/x-git-upload-pack-request";
     auto& asked = parser.get();
-    bool is_sound = asked[http::field::content_type] == kType && parser.content_length().value_or(0) <= kMaxGitFetchBytes;
+    bool is_sound =
+        asked[http::field::content_type] == kType && parser.content_length().value_or(0) <= kMaxGitFetchBytes;
     parser.body_limit(kMaxGitFetchBytes);
     boost::system::error_code error;
     if (is_sound && !parser.is_done()) http::read(stream_, unparsed_, parser, error);
     if (!is_sound || error) {
-      throw TurnedDown({request.resource.place, Passage::refused, "its POST was not a git fetch of up to 1 MB"});
+      throw TurnedDown(
+          {request.resource.place, Passage::refused, "its POST was not a git fetch of up to 1 MB"});
     }
     request.headers += fmt::format("Content-Type: {}\r\n", kType);
     if (asked[http::field::content_encoding] == "gzip") request.headers += "Content-Encoding: gzip\r\n";
@@ -153,8 +159,10 @@ class DownloadSession {
     const auto authorization = authorization_for(resource, rules.registries);
     const auto key = resource.url() + (authorization.empty() ? "" : " with a login");
     // What is to be learned shows only in a real fetch.
-    if (is_keepable && !rules.learns && answer_from_cache(key, resource.place, !authorization.empty(), rules)) return;
-    if (auto reason = why_not_relayed(resource.target, rules)) throw TurnedDown({resource.place, Passage::refused, *reason});
+    if (is_keepable && !rules.learns && answer_from_cache(key, resource.place, !authorization.empty(), rules))
+      return;
+    if (auto reason = why_not_relayed(resource.target, rules))
+      throw TurnedDown({resource.place, Passage::refused, *reason});
     // No sandbox may shape what others will get.
     if (is_keepable) request.headers = "Accept: */*\r\nUser-Agent: sandbox-mcp\r\n";
 
@@ -175,15 +183,19 @@ class DownloadSession {
     send(unsent.append(is_chunked ? "0\r\n\r\n" : ""));
   }
 
-  bool answer_from_cache(const std::string& key, const Destination& place, bool has_login, const NetworkRules& rules) {
+  bool answer_from_cache(const std::string& key, const Destination& place, bool has_login,
+                         const NetworkRules& rules) {
     const auto entry = cache_.find(key);
-    const bool may_be_private =
-        has_login || is_users_registry(place, rules) || names_exactly(gateway_.terms().settings.allowed_hosts, place);
+    const bool may_be_private = has_login || is_users_registry(place, rules) ||
+                                names_exactly(gateway_.terms().settings.allowed_hosts, place);
     if (!entry || (entry->is_private && !may_be_private)) return false;
     if (!std::exchange(has_used_cache_, true)) gateway_.terms().record({place}, [] {});
     auto unsent = begin_answer({.headers = "Content-Type: application/octet-stream\r\n",
-                                .length = entry->size, .is_private = entry->is_private}, place, false);
-    if (!read_all(entry->file.get(), [&](std::string_view bytes) { send(unsent.append(bytes)); })) stays_open_ = false;
+                                .length = entry->size,
+                                .is_private = entry->is_private},
+                               place, false);
+    if (!read_all(entry->file.get(), [&](std::string_view bytes) { send(unsent.append(bytes)); }))
+      stays_open_ = false;
     send(unsent);
     return true;
   }
@@ -191,8 +203,9 @@ class DownloadSession {
   /// Gives the head, to be sent with the first of the body.
   std::string begin_answer(const DownloadHead& head, const Destination& place, bool is_chunked) {
     if (head.is_private) note_private_files(place);
-    auto text = fmt::format("HTTP/1.1 {} {}\r\n{}", head.status,
-                            std::string(http::obsolete_reason(http::int_to_status(head.status))), head.headers);
+    auto text =
+        fmt::format("HTTP/1.1 {} {}\r\n{}", head.status,
+                    std::string(http::obsolete_reason(http::int_to_status(head.status))), head.headers);
     if (head.length) text += fmt::format("Content-Length: {}\r\n", *head.length);
     if (is_chunked) text += "Transfer-Encoding: chunked\r\n";
     return text + (stays_open_ ? "\r\n" : "Connection: close\r\n\r\n");
@@ -207,7 +220,8 @@ class DownloadSession {
     if (is_settled()) return;
     wait_for<void>([&](auto done) { gateway_.terms().note_private_files(std::move(done)); });
     wait_for<void>([&](auto done) { gateway_.refresh(std::move(done)); });
-    if (!is_settled()) throw TurnedDown({place, Passage::failed, "the server cannot write to its state directory"});
+    if (!is_settled())
+      throw TurnedDown({place, Passage::failed, "the server cannot write to its state directory"});
   }
 
   void send(std::string& bytes) {

@@ -24,9 +24,20 @@ constexpr std::size_t kAnswerBlockBytes = 64 * kKiB;
 /// Not those about the connection, nor those that could hold a login.
 bool is_for_sandbox(http::field name) {
   using enum http::field;
-  constexpr std::array kWithheld{connection, proxy_connection, keep_alive, transfer_encoding, content_length,
-                                 trailer, upgrade, alt_svc, set_cookie, set_cookie2, authorization,
-                                 authentication_info, proxy_authenticate, proxy_authorization};
+  constexpr std::array kWithheld{connection,
+                                 proxy_connection,
+                                 keep_alive,
+                                 transfer_encoding,
+                                 content_length,
+                                 trailer,
+                                 upgrade,
+                                 alt_svc,
+                                 set_cookie,
+                                 set_cookie2,
+                                 authorization,
+                                 authentication_info,
+                                 proxy_authenticate,
+                                 proxy_authorization};
   return std::ranges::count(kWithheld, name) == 0;
 }
 
@@ -41,10 +52,12 @@ DownloadHead head_of(const AnswerParser& parser) {
       head.headers += fmt::format("{}: {}\r\n", std::string(line.name_string()), std::string(line.value()));
   }
   if (const auto length = parser.content_length()) head.length = *length;
-  if (head.status / 100 == 3 && head.status != 304) head.location = std::string(answer[http::field::location]);
+  if (head.status / 100 == 3 && head.status != 304)
+    head.location = std::string(answer[http::field::location]);
   // A page in the place of a package asks for a login, or reports an error.
-  head.may_be_kept = head.status == 200 && !parser.need_eof() && answer[http::field::content_encoding].empty() &&
-                     !has(http::field::content_type, "text/html") && !has(http::field::cache_control, "no-store");
+  head.may_be_kept =
+      head.status == 200 && !parser.need_eof() && answer[http::field::content_encoding].empty() &&
+      !has(http::field::content_type, "text/html") && !has(http::field::cache_control, "no-store");
   return head;
 }
 
@@ -73,7 +86,9 @@ struct DownloadSource::Link {
     parser->eager(true);
   }
 
-  bool is_reusable() const { return parser && parser->is_done() && parser->keep_alive() && unparsed.size() == 0; }
+  bool is_reusable() const {
+    return parser && parser->is_done() && parser->keep_alive() && unparsed.size() == 0;
+  }
 
   Destination place;
   BlockingStream stream;
@@ -88,7 +103,8 @@ struct DownloadSource::Link {
 DownloadSource::DownloadSource(Gateway& gateway, int client) : gateway_(gateway), client_(client) {}
 DownloadSource::~DownloadSource() = default;
 
-DownloadHead DownloadSource::ask(DownloadRequest request, std::string authorization, const NetworkRules& rules) {
+DownloadHead DownloadSource::ask(DownloadRequest request, std::string authorization,
+                                 const NetworkRules& rules) {
   constexpr int kMostRedirects = 10;
   auto& resource = request.resource;
   bool is_private = false;
@@ -125,11 +141,13 @@ DownloadHead DownloadSource::ask_one(const DownloadRequest& request, const std::
       current_->send(request, authorization);
       return head_of(*current_->parser);
     } catch (const TransportError& error) {
-      if (is_new || error.timed_out) throw TurnedDown({request.resource.place, Passage::failed, error.what()});
+      if (is_new || error.timed_out)
+        throw TurnedDown({request.resource.place, Passage::failed, error.what()});
     }
 }
 
-std::unique_ptr<DownloadSource::Link> DownloadSource::connect(const Resource& resource, const NetworkRules& rules) {
+std::unique_ptr<DownloadSource::Link> DownloadSource::connect(const Resource& resource,
+                                                              const NetworkRules& rules) {
   const auto& place = resource.place;
   const DialWish wish{place, resource.uses_tls, is_users_registry(place, rules)};
   auto dialled = wait_for<Dialled>([&](auto done) {
@@ -142,9 +160,11 @@ std::unique_ptr<DownloadSource::Link> DownloadSource::connect(const Resource& re
   const int on = 1;
   ::setsockopt(dialled.socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
   Socket socket(std::move(dialled.socket));
-  if (resource.uses_tls) socket.secure(connect_tls(socket.descriptor(), rules.registry_authorities, place.bare_host()));
+  if (resource.uses_tls)
+    socket.secure(connect_tls(socket.descriptor(), rules.registry_authorities, place.bare_host()));
   return std::make_unique<Link>(Link{place, BlockingStream(std::move(socket), client_),
-                                     resource.uses_tls ? std::nullopt : dialled.upstream, dialled.is_private});
+                                     resource.uses_tls ? std::nullopt : dialled.upstream,
+                                     dialled.is_private});
 }
 
 bool DownloadSource::is_done() const { return current_->parser->is_done(); }

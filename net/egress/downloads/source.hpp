@@ -46,14 +46,16 @@ class DownloadSource {
   /// Follows redirects to other hosts, which get no `authorization`.
   DownloadHead ask(DownloadRequest request, std::string authorization, const NetworkRules& rules);
 
-  /// These two are about the body of the last answer. What `read` gives may be empty, and lasts until the next.
+  /// These two are about the body of the last answer. What `read` gives may be empty, and lasts until the
+  /// next.
   bool is_done() const;
   std::string_view read();
 
  private:
   struct Link;
 
-  DownloadHead ask_one(const DownloadRequest& request, const std::string& authorization, const NetworkRules& rules);
+  DownloadHead ask_one(const DownloadRequest& request, const std::string& authorization,
+                       const NetworkRules& rules);
   std::unique_ptr<Link> connect(const Resource& resource, const NetworkRules& rules);
   void skip_body();
 
@@ -71,7 +73,9 @@ T wait_for(Start start) {
   // Only the work holds the promise, so dropping it ends the wait too.
   auto promise = std::make_shared<std::promise<T>>();
   auto answer = promise->get_future();
-  start([promise = std::move(promise)]<class... Value>(Value... value) { promise->set_value(std::move(value)...); });
+  start([promise = std::move(promise)]<class... Value>(Value... value) {
+    promise->set_value(std::move(value)...);
+  });
   return answer.get();
 }
 

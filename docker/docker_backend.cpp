@@ -70,7 +70,7 @@ class DockerBackend : public Backend,
 
   NewSandbox create(const SandboxSpec& spec) override try {
     auto [ref, made] = launch(spec);
-    made.guest = open_channel(engine_, ref, spec.environment);
+    made.guest = open_channel(engine_, ref, net::first_environment(spec));
     if (spec.takes_over) succeed(engine_, *spec.takes_over, ref, made.warnings);
     made.sandbox = *ref.sandbox;
     return made;

@@ -21,7 +21,8 @@ Json workspace_mount(const SandboxRef& ref, bool is_read_only) {
 Json mounts(const SandboxSpec& spec) {
   auto list = Json::array();
   // An anonymous volume outlives a stop, goes with the container, and is in no commit.
-  if (!spec.environment.empty()) list.push_back({{"Type", "volume"}, {"Target", wire::kPrivateFolder}});
+  if (!spec.environment.empty() || spec.withholds_environment)
+    list.push_back({{"Type", "volume"}, {"Target", wire::kPrivateFolder}});
   if (spec.ref.is_read_only) list.push_back(workspace_mount(spec.ref, true));
   return list;
 }

@@ -21,7 +21,7 @@ class SpareContainer : public Spare {
     if (!net::answers_within(channel_, std::chrono::seconds(2))) return std::nullopt;
     auto ref = spec.ref;
     ref.sandbox = made_.sandbox;
-    const auto greeting = net::greet_guest(channel_, ref, spec.environment);
+    const auto greeting = net::greet_guest(channel_, ref, net::first_environment(spec));
     if (!greeting.was_first) return std::nullopt;
     auto made = made_;
     made.guest = greeting.guest;

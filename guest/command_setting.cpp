@@ -64,28 +64,42 @@ void export_only(const Variables& variables) {
 }  // namespace
 
 CommandSetting::CommandSetting(const wire::Run& request, const Setup& setup, const Account& account)
-    : request_(request), setup_(setup) {
-  Variables named;
-  if (setup.environment.contains("HOME")) named["HOME"] = setup.environment.at("HOME");
-  for (const auto& variable : request.environment) set_variable(named, variable);
-  home_ = named.contains("HOME") ? named["HOME"] : find_or_make_home(account);
+    : request_(request), setup_(setup), variables_(setup.image_variables) {
+  Variables asked;
+  for (const auto& variable : setup.passed_variables) set_variable(asked, variable);
+  const auto passed_path = value_of(asked, "PATH");
+  asked.erase("PATH");
+  for (const auto& variable : request.environment) set_variable(asked, variable);
+  // First, since the project's variables may refer to it.
+  if (asked.contains("HOME")) variables_["HOME"] = asked["HOME"];
+  if (!variables_.contains("HOME")) variables_["HOME"] = find_or_make_home(account);
+
+  setup.network.suggest(variables_);
+  set_expanded(variables_, request.project_variables);
+  const auto image_path = value_of(setup.image_variables, "PATH");
+  const auto project_path = value_of(variables_, "PATH");
+  for (const auto& variable : setup.passed_variables) set_variable(variables_, variable);
+  setup.network.impose(variables_);
+  if (asked.contains("HOME")) variables_["HOME"] = asked["HOME"];
+
+  // The job's own comes first, then the project's, the one that was passed, and the image's.
+  const auto& first_of_sandbox =
+      project_path == image_path && !passed_path.empty() ? passed_path : project_path;
+  path_ = asked.contains("PATH") ? asked["PATH"] : first_of_sandbox;
+  for (const auto& more : {first_of_sandbox, passed_path, image_path}) extend_path(path_, more);
   // An entrypoint starts as it would under the engine alone.
-  if (!request.is_service) login_ = LoginVariables::of(account.uid, home_);
+  if (!request.is_service) login_ = LoginVariables::of(account.uid, variables_);
 }
 
 void CommandSetting::apply() const {
-  auto variables = setup_.environment;
-  variables["HOME"] = home_;
+  auto variables = variables_;
   Variables from_login;
   if (login_) {
     export_only(variables);
     from_login = login_->get();
   }
   for (const auto& variable : request_.environment) set_variable(variables, variable);
-  // What was asked for comes first, then the image's own, and last what the login shell adds.
-  auto path = variables["PATH"];
-  if (setup_.environment.contains("PATH")) extend_path(path, setup_.environment.at("PATH"));
-  extend_path(path, setup_.image_path);
+  auto path = path_;
   extend_path(path, from_login["PATH"]);
   // A login shell sets the others itself.
   if (!request_.is_login_shell) variables.merge(from_login);

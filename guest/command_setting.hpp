@@ -18,7 +18,10 @@ class CommandSetting {
  private:
   const wire::Run& request_;
   const Setup& setup_;
-  std::string home_;
+  /// All but the job's own, and those that only a login shell sets.
+  Variables variables_;
+  /// Without what a login shell adds.
+  std::string path_;
   std::shared_ptr<LoginVariables> login_;
 };
 

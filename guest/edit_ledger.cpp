@@ -71,6 +71,13 @@ void EditLedger::watch_again() {
   for (auto& [path, entry] : entries_) watch(entry);
 }
 
+void EditLedger::forget() {
+  stop_watching();
+  std::erase_if(entries_, [this](const auto& entry) { return examine(entry.first).has_value(); });
+  forgotten_until_ns_ = await_file_clock();
+  save();
+}
+
 std::vector<wire::Edited> EditLedger::survey(const std::vector<std::string>& paths) {
   take_events();
   std::map<std::string, bool> is_asked;
@@ -79,8 +86,9 @@ std::vector<wire::Edited> EditLedger::survey(const std::vector<std::string>& pat
 
   std::vector<wire::Edited> found;
   for (const auto& [path, asked] : is_asked) {
-    auto& entry = entries_.try_emplace(path, Entry{.path = path}).first->second;
     const auto file = examine(path);
+    if (file && nanoseconds(file->st_ctim) <= forgotten_until_ns_ && !entries_.contains(path)) continue;
+    auto& entry = entries_.try_emplace(path, Entry{.path = path}).first->second;
     if (file && !entry.describes(*file)) begin_version(entry, *file, use_by_times(*file));
     const bool is_unwatched = entry.use != Use::read && entry.watch < 0;
     if (file && is_unwatched && use_by_times(*file) != Use::unread) entry.use = use_by_times(*file);

@@ -30,6 +30,9 @@ class EditLedger {
   void stop_watching();
   void watch_again();
 
+  /// No file counts as edited until it next changes. Deletions are kept.
+  void forget();
+
   /// Tells of `paths`, and of the files that are listed unasked.
   std::vector<wire::Edited> survey(const std::vector<std::string>& paths);
 
@@ -67,6 +70,7 @@ class EditLedger {
 
   const Workspace& workspace_;
   std::map<std::string, Entry> entries_;
+  std::int64_t forgotten_until_ns_ = 0;
   Descriptor events_;
   /// Paths by their watch.
   std::map<int, std::string> watched_;

@@ -96,10 +96,12 @@ Variables parse_exported(std::string text) {
 
 }  // namespace
 
-std::shared_ptr<LoginVariables> LoginVariables::of(uid_t user, const std::string& home) {
+std::shared_ptr<LoginVariables> LoginVariables::of(uid_t user, const Variables& given) {
   static std::map<std::pair<uid_t, std::string>, std::pair<std::string, std::shared_ptr<LoginVariables>>> all;
+  const auto home = value_of(given, "HOME");
   auto stamp = stamp_start_up_files(home);
   if (stamp.empty()) return nullptr;
+  for (const auto& [name, value] : given) stamp += wire::encode(name, value);
   auto& [known_stamp, variables] = all[{user, home}];
   if (stamp == known_stamp) return variables;
   variables = share_with_children<LoginVariables>();

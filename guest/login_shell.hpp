@@ -15,8 +15,9 @@ inline constexpr std::array kBashPaths{"/bin/bash", "/usr/bin/bash", "/usr/local
 /// shares with the guest. So the guest never waits, and no value reaches a disk.
 class LoginVariables {
  public:
-  /// Null where the shell has no start-up files. The same one comes back until those files change.
-  static std::shared_ptr<LoginVariables> of(uid_t user, const std::string& home);
+  /// Null where the shell has no start-up files. The same one comes back until those files change, or
+  /// the variables that the shell is `given`, which it hands back among its own.
+  static std::shared_ptr<LoginVariables> of(uid_t user, const Variables& given);
 
   /// Call it in a command's own process, as its user and with its variables, since it may block.
   Variables get();

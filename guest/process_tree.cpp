@@ -39,6 +39,7 @@ std::optional<Lineage> lineage_of(pid_t pid) {
   return lineage;
 }
 
+/// `supervisor` may be the guest itself.
 std::set<pid_t> processes_under(pid_t supervisor) {
   std::multimap<pid_t, pid_t> children;
   std::vector<pid_t> pending;
@@ -48,7 +49,7 @@ std::set<pid_t> processes_under(pid_t supervisor) {
     if (!lineage) continue;
     children.emplace(lineage->parent, pid);
     // The session still marks them if a command has killed its supervisor.
-    if (lineage->session == supervisor) pending.push_back(pid);
+    if (supervisor == 1 ? pid == 1 : lineage->session == supervisor) pending.push_back(pid);
   }
   std::set<pid_t> members;
   while (!pending.empty()) {
@@ -238,6 +239,13 @@ std::optional<int> ProcessTree::reaped(pid_t pid, int status) {
   }
   if (supervisor_was_killed && shared_->ending) signal(SIGKILL);
   return exit_code(status);
+}
+
+void kill_descendants() {
+  // One call freezes all, so that none forks its way past the walk.
+  ::kill(-1, SIGSTOP);
+  for (const pid_t pid : processes_under(1)) ::kill(pid, SIGKILL);
+  ::kill(-1, SIGCONT);
 }
 
 std::optional<pid_t> parent_of(pid_t pid) {

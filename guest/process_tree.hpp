@@ -48,6 +48,9 @@ class ProcessTree {
   pid_t supervisor_ = 0;
 };
 
+/// Kills all that commands have started, since the guest adopts every orphan. A relay is no descendant of it.
+void kill_descendants();
+
 /// 0 for a process that the engine started; nothing if it is gone.
 std::optional<pid_t> parent_of(pid_t pid);
 

@@ -76,18 +76,17 @@ std::unique_ptr<Stream> greet(std::string_view arguments_after_operation, GuestS
   if (state.setup) return answer_with();
   wire::Reader arguments(arguments_after_operation);
   const auto hello = arguments.read<wire::Hello>();
-  if (hello.has_proxy) state.proxy.emplace();
-  state.setup.emplace(hello, arguments.done() ? wire::Share{} : arguments.read<wire::Share>());
+  const auto share = arguments.read_or(wire::Share{});
+  state.setup.emplace(
+      hello, share,
+      arguments.read_or(wire::Network{.has_proxy = hello.has_proxy, .no_proxy = hello.no_proxy}));
   state.is_spare = false;
   return answer_with(wire::kFirstHello);
 }
 
-ProxyPort& proxy_of(GuestState& state) {
-  if (!state.proxy) throw Refusal("it has no proxy");
-  return *state.proxy;
-}
-
-std::unique_ptr<Stream> run(const wire::Run& request, GuestState& state) {
+std::unique_ptr<Stream> run(wire::Reader arguments, GuestState& state) {
+  auto request = arguments.read<wire::Run>();
+  request.project_variables = arguments.read_or(std::vector<std::string>());
   if (request.idle_ms > 0) state.setup->idle_limit = std::chrono::milliseconds(request.idle_ms);
   auto found = state.commands.find(request.job_id);
   if (found == state.commands.end()) {
@@ -100,8 +99,10 @@ std::unique_ptr<Stream> run(const wire::Run& request, GuestState& state) {
 }
 
 std::unique_ptr<Stream> open_terminal(wire::Reader arguments, GuestState& state) {
-  const auto request = arguments.read<wire::Run>();
-  const auto command = std::make_shared<Command>(request, *state.setup, arguments.read<wire::Window>());
+  auto request = arguments.read<wire::Run>();
+  const auto window = arguments.read<wire::Window>();
+  request.project_variables = arguments.read_or(std::vector<std::string>());
+  const auto command = std::make_shared<Command>(request, *state.setup, window);
   state.commands.emplace("terminal " + std::to_string(++state.terminals_opened), command);
   return std::make_unique<CommandStream>(command);
 }
@@ -126,6 +127,16 @@ std::unique_ptr<Stream> kill_commands(GuestState& state) {
   });
 }
 
+/// A walk may miss a process that keeps forking, so only the kernel can say that none is left.
+std::unique_ptr<Stream> kill_strays() {
+  return stream_from([deadline = Clock::now() + std::chrono::seconds(30)]() -> std::optional<Stream::Output> {
+    if (!has_children()) return chunk_or_end("");
+    if (Clock::now() > deadline) throw Refusal("some have outlasted a kill; create a new experiment");
+    kill_descendants();
+    return std::nullopt;
+  });
+}
+
 }  // namespace
 
 std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state) {
@@ -144,7 +155,7 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
       state.is_spare = !setup;
       return answer_with();
     case run:
-      return guest::run(wire::decode<wire::Run>(arguments), state);
+      return guest::run(wire::Reader(arguments), state);
     case resume:
       return guest::resume(wire::decode<wire::Resume>(arguments), state);
     case kill_commands:
@@ -172,9 +183,9 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
     case open_terminal:
       return guest::open_terminal(wire::Reader(arguments), state);
     case listen:
-      return start_listen(proxy_of(state), wire::decode<bool>(arguments));
+      return start_listen(setup->network.proxy(), wire::decode<bool>(arguments));
     case accept:
-      return start_accept(proxy_of(state), wire::decode<std::uint32_t>(arguments));
+      return start_accept(setup->network.proxy(), wire::decode<std::uint32_t>(arguments));
     case connect:
       return start_connect(wire::decode<std::uint16_t>(arguments));
     case file_clock:
@@ -196,8 +207,19 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
           wire::encode(state.tripwires.take(setup->workspace, wire::decode<std::string>(arguments))));
     case survey_edits:
       return download(wire::encode(setup->edits.survey(wire::decode<std::vector<std::string>>(arguments))));
+    case pass_environment:
+      setup->pass(wire::decode<std::vector<std::string>>(arguments));
+      return answer_with();
+    case configure_network:
+      setup->network.configure(wire::decode<wire::Network>(arguments));
+      return answer_with();
+    case kill_strays:
+      return guest::kill_strays();
+    case forget_edits:
+      setup->edits.forget();
+      return answer_with();
   }
-  throw Refusal("this sandbox is older than the server and lacks the operation; create a new experiment");
+  throw Refusal(wire::kUnknownOperation);
 }
 
 }  // namespace sandbox::guest

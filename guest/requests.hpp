@@ -5,7 +5,6 @@
 
 #include "guest/command.hpp"
 #include "guest/tripwires.hpp"
-#include "guest/tunnels.hpp"
 
 namespace sandbox::guest {
 
@@ -13,7 +12,6 @@ namespace sandbox::guest {
 struct GuestState {
   std::optional<Setup> setup;
   Tripwires tripwires;
-  std::optional<ProxyPort> proxy;
   /// By job id.
   std::map<std::string, std::shared_ptr<Command>> commands;
   std::uint64_t terminals_opened = 0;

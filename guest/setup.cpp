@@ -1,5 +1,6 @@
 #include "guest/setup.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include <fcntl.h>
@@ -8,6 +9,7 @@
 #include <sys/statfs.h>
 
 #include "guest/system.hpp"
+#include "guest/trust.hpp"
 
 namespace sandbox::guest {
 namespace {
@@ -39,57 +41,28 @@ std::vector<std::string> remember(const std::vector<std::string>& variables) {
   return variables;
 }
 
-/// Node 22 warns at each start that its support for proxies is experimental. The flag that drops one warning
-/// would keep an older Node from starting, so a preloaded script drops it.
-void quieten_node(Variables& environment) {
-  constexpr const char* kPath = "/.sandbox-mcp/quiet-proxy.cjs";
-  constexpr std::string_view kScript = R"js(process.listeners('warning').forEach(function (listener) {
-  process.removeListener('warning', listener).on('warning', function (warning) {
-    if (!warning || warning.code !== 'UNDICI-EHPA') listener.apply(this, arguments);
-  });
-});
-)js";
-  if (!write_file(kPath, O_TRUNC | O_NOFOLLOW | O_NONBLOCK, 0644, kScript)) return;
-  auto& options = environment["NODE_OPTIONS"];
-  options = std::string("--require ") + kPath + (options.empty() ? "" : " " + options);
-}
-
-/// Over whatever the image or the request has set, since no other proxy is in reach.
-void point_at_proxy(Variables& environment, const std::string& no_proxy) {
-  for (const char* name :
-       {"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY", "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY"}) {
-    environment[name] = "http://127.0.0.1:" + std::to_string(wire::kProxyPort);
-  }
-  environment["no_proxy"] = environment["NO_PROXY"] = no_proxy;
-  environment.erase("all_proxy");
-  environment.erase("ALL_PROXY");
-  environment["NODE_USE_ENV_PROXY"] = "1";
-  quieten_node(environment);
-}
-
 }  // namespace
 
-void set_variable(Variables& variables, std::string_view variable) {
-  const auto equals = variable.find('=');
-  if (equals != std::string_view::npos)
-    variables[std::string(variable.substr(0, equals))] = variable.substr(equals + 1);
-}
-
-Setup::Setup(const wire::Hello& hello, wire::Share share)
+Setup::Setup(const wire::Hello& hello, wire::Share share, const wire::Network& first_network)
     : workspace(hello.workspace, usable_account(hello.user)), idle_limit(hello.idle_ms), cores(share.cores) {
   if (!hello.artifacts.empty()) artifacts.emplace(hello.artifacts, workspace.owner());
-  for (const auto& variable : hello.default_environment) set_variable(environment, variable);
-  for (char** variable = environ; *variable != nullptr; ++variable) set_variable(environment, *variable);
-  if (environment.contains("PATH")) image_path = environment["PATH"];
+  for (const auto& variable : hello.default_environment) {
+    // The hello repeats the network's for older guests.
+    if (std::ranges::count(first_network.default_environment, variable) == 0)
+      set_variable(image_variables, variable);
+  }
+  for (char** variable = environ; *variable != nullptr; ++variable) set_variable(image_variables, *variable);
   // The engine chose HOME for the guest, unless the image names one.
-  if (environment["HOME"].empty() || environment["HOME"] == find_account("").home) {
-    environment.erase("HOME");
+  if (image_variables["HOME"].empty() || image_variables["HOME"] == find_account("").home) {
+    image_variables.erase("HOME");
   }
   refuse_private_overlay(hello.workspace);
-  passed_variables = remember(hello.environment);
-  for (const auto& variable : passed_variables) set_variable(environment, variable);
-  if (hello.has_proxy) point_at_proxy(environment, hello.no_proxy);
+  pass(hello.environment);
+  remove_trust_files();
+  network.configure(first_network);
 }
+
+void Setup::pass(const std::vector<std::string>& variables) { passed_variables = remember(variables); }
 
 const Workspace& Setup::tree(wire::Tree which) const {
   if (which == wire::Tree::workspace) return workspace;

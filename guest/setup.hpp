@@ -1,35 +1,31 @@
 #pragma once
 
 #include <chrono>
-#include <map>
 #include <optional>
 #include <string>
 
 #include "guest/edit_ledger.hpp"
+#include "guest/network.hpp"
 #include "guest/shared/messages.hpp"
 #include "guest/workspace.hpp"
 
 namespace sandbox::guest {
 
-using Variables = std::map<std::string, std::string>;
-
-/// Takes `NAME=value`.
-void set_variable(Variables& variables, std::string_view variable);
-
 /// Where, as whom and with which variables commands run.
 struct Setup {
-  Setup(const wire::Hello& hello, wire::Share share);
+  Setup(const wire::Hello& hello, wire::Share share, const wire::Network& first_network);
 
+  /// Keeps them over a restart. With none, it takes up those that it has kept.
+  void pass(const std::vector<std::string>& variables);
   const Workspace& tree(wire::Tree which) const;
 
   Workspace workspace;
   EditLedger edits{workspace};
   std::optional<Workspace> artifacts;
-  /// Without `HOME` where that follows the user.
-  Variables environment;
-  /// The image's `PATH`, also where the request passed another.
-  std::string image_path;
-  /// Those of them that the request passed, as `NAME=value`.
+  Network network;
+  /// With the server's defaults, and without `HOME` where that follows the user.
+  Variables image_variables;
+  /// Those that the creation passed, as `NAME=value`.
   std::vector<std::string> passed_variables;
   /// Zero for none.
   std::chrono::milliseconds idle_limit;

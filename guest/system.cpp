@@ -1,10 +1,12 @@
 #include "guest/system.hpp"
 
+#include <cstdio>
 #include <cstring>
 
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/klog.h>
+#include <sys/wait.h>
 
 namespace sandbox::guest {
 
@@ -36,6 +38,13 @@ std::string read_small_file(const std::string& path) {
   return text;
 }
 
+bool publish_file(const std::string& path, std::string_view bytes) {
+  const auto draft = path + ".draft";
+  ::unlink(draft.c_str());
+  const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
+  return file && write_all(file.get(), bytes) && ::rename(draft.c_str(), path.c_str()) == 0;
+}
+
 std::vector<std::string> names_in(const std::string& folder) {
   const std::unique_ptr<DIR, int (*)(DIR*)> listing(::opendir(folder.c_str()), ::closedir);
   std::vector<std::string> names;
@@ -48,6 +57,11 @@ void close_all_but_standard_streams() {
   for (const auto& name : names_in("/proc/self/fd")) {
     if (const int descriptor = std::atoi(name.c_str()); descriptor > STDERR_FILENO) ::close(descriptor);
   }
+}
+
+bool has_children() {
+  siginfo_t child{};
+  return ::waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
 std::string take_until(char separator, std::string& rest) {

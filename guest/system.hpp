@@ -35,10 +35,16 @@ std::string read_some(int descriptor, std::size_t limit);
 /// Empty if the file cannot be read. Never waits for a writer.
 std::string read_small_file(const std::string& path);
 
+/// Makes a file that all may read appear whole, or not at all.
+bool publish_file(const std::string& path, std::string_view bytes);
+
 /// With `.` and `..`. Empty if the folder cannot be read.
 std::vector<std::string> names_in(const std::string& folder);
 
 void close_all_but_standard_streams();
+
+/// Also those that have ended and are not reaped. Process 1 has one for as long as any descendant lives.
+bool has_children();
 
 /// A value in memory that stays shared with the processes that are forked later.
 template <class T>

@@ -154,11 +154,14 @@ class Tunnel : public Stream {
 
 }  // namespace
 
-ProxyPort::ProxyPort() : socket(open_socket(AF_INET)) {
-  set_option(socket, SOL_SOCKET, SO_REUSEADDR, 1);
-  if (at_loopback(::bind, socket, AF_INET, wire::kProxyPort) != 0 || ::listen(socket.get(), SOMAXCONN) != 0) {
-    refuse_with_errno("cannot listen as a proxy");
+void ProxyPort::open() {
+  if (socket) return;
+  auto fresh = open_socket(AF_INET);
+  set_option(fresh, SOL_SOCKET, SO_REUSEADDR, 1);
+  if (at_loopback(::bind, fresh, AF_INET, wire::kProxyPort) != 0 || ::listen(fresh.get(), SOMAXCONN) != 0) {
+    refuse_with_errno("cannot listen as a proxy on port " + std::to_string(wire::kProxyPort));
   }
+  socket = std::move(fresh);
 }
 
 std::unique_ptr<Stream> start_listen(ProxyPort& proxy, bool is_stand_in) {

@@ -11,7 +11,9 @@ namespace sandbox::guest {
 
 /// Where commands find their proxy. While no server listens, connections wait in the kernel.
 struct ProxyPort {
-  ProxyPort();
+  /// Listeners outlast both.
+  void open();
+  void close() { socket = Descriptor(); }
 
   Descriptor socket;
   /// The first gets every connection. Stand-ins come last.

@@ -46,11 +46,6 @@ bool has_kept_folder() {
              std::string::npos;
 }
 
-bool has_children() {
-  siginfo_t child{};
-  return ::waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
-}
-
 /// Makes a kept file appear whole, or not at all if `fill` returns false.
 bool publish_kept(const std::string& name, const std::function<bool(int file)>& fill) {
   const auto draft = kept_path("draft");

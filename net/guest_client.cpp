@@ -39,6 +39,27 @@ FileInfo checked_entry(wire::Listed entry, const std::vector<std::string>& folde
           .stamp = entry.stamp};
 }
 
+wire::Network network_on_wire(const GuestNetwork& network) {
+  wire::Network sent{.version = network.version,
+                     .has_proxy = network.has_proxy,
+                     .no_proxy = own_names(network.hosts),
+                     .hosts = network.hosts,
+                     .resolves_any_name = network.resolves_any_name,
+                     .authorities = network.authorities,
+                     .variables = network.variables};
+  if (network.is_offline) {
+    // Installers would otherwise retry for over a minute, or fail though they have all that they need.
+    sent.default_environment = {"npm_config_fetch_retries=0",
+                                "PIP_RETRIES=0",
+                                "CARGO_NET_RETRY=0",
+                                "CARGO_NET_OFFLINE=true",
+                                "UV_OFFLINE=1",
+                                "GOPROXY=off",
+                                "MAVEN_ARGS=-o"};
+  }
+  return sent;
+}
+
 class GuestClient : public Guest {
  public:
   GuestClient(std::shared_ptr<Channel> channel, std::string top, wire::Tree tree)
@@ -83,6 +104,27 @@ class GuestClient : public Guest {
     auto variables = download<std::vector<std::string>>(wire::encode(Operation::read_environment), kAction);
     if (!variables) throw refused(kAction, variables.error().message);
     return std::move(*variables);
+  }
+
+  void pass_environment(const std::vector<std::string>& variables) override {
+    Exchange(channel_, wire::encode(Operation::pass_environment, variables))
+        .expect_success("take its variables");
+  }
+
+  bool configure_network(const GuestNetwork& network) override {
+    const auto failure =
+        Exchange(channel_, wire::encode(Operation::configure_network, network_on_wire(network))).finish();
+    if (failure && failure->message != wire::kUnknownOperation)
+      throw refused("set up its network", failure->message);
+    return !failure;
+  }
+
+  void kill_strays() override {
+    Exchange(channel_, wire::encode(Operation::kill_strays)).expect_success("end its processes");
+  }
+
+  void forget_edits() override {
+    Exchange(channel_, wire::encode(Operation::forget_edits)).expect_success("forget its edits");
   }
 
   std::vector<EditedFile> survey_edits(const std::vector<std::string>& paths) override {
@@ -245,25 +287,28 @@ Greeting greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex, const Sandbox
 
 Greeting greet_guest(const std::shared_ptr<Channel>& channel, const SandboxRef& ref,
                      const Environment& environment) {
+  const auto mode = ref.network_mode;
+  const auto network =
+      network_on_wire({.has_proxy = mode == NetworkMode::allowlist || mode == NetworkMode::downloads,
+                       .is_offline = mode == NetworkMode::none,
+                       .hosts = ref.allowed_hosts});
   wire::Hello hello{.workspace = ref.workspace_path,
                     .user = ref.sandbox->user,
+                    .default_environment = network.default_environment,
                     .idle_ms = ref.idle_limit.count(),
                     .artifacts = ref.identifier ? kArtifactsPath : "",
-                    .has_proxy = ref.network_mode == NetworkMode::allowlist,
-                    .no_proxy = own_names(ref.allowed_hosts)};
+                    .has_proxy = network.has_proxy,
+                    .no_proxy = network.no_proxy};
   for (const auto& [name, value] : environment) {
     hello.environment.push_back(fmt::format("{}={}", name, value));
-  }
-  if (ref.network_mode == NetworkMode::none) {
-    // Installers would otherwise retry for over a minute before they admit that there is no network.
-    hello.default_environment = {"npm_config_fetch_retries=0", "PIP_RETRIES=0", "CARGO_NET_RETRY=0"};
   }
   // Or what Python prints stays in its buffer, unseen by wait_for and lost at a timeout.
   hello.default_environment.emplace_back("PYTHONUNBUFFERED=1");
   // Or tools read text as ASCII. An image's own LANG, LC_CTYPE or LC_ALL wins.
   hello.default_environment.emplace_back("LANG=C.UTF-8");
   const wire::Share share{.cores = static_cast<std::uint32_t>(std::ceil(ref.limits.cpu))};
-  const auto answer = Exchange(channel, wire::encode(Operation::hello, hello, share)).expect_success("start");
+  const auto answer =
+      Exchange(channel, wire::encode(Operation::hello, hello, share, network)).expect_success("start");
   return {std::make_shared<GuestClient>(channel, ref.workspace_path, wire::Tree::workspace),
           answer == wire::kFirstHello};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/backend/backend.hpp"
 #include "core/backend/guest.hpp"
 #include "core/backend/sandbox_ref.hpp"
 #include "core/model/settings.hpp"
@@ -12,6 +13,11 @@ struct Greeting {
   /// Nobody had greeted it since it started.
   bool was_first = false;
 };
+
+/// The variables that a new sandbox is greeted with.
+inline Environment first_environment(const SandboxSpec& spec) {
+  return spec.withholds_environment ? Environment() : spec.environment;
+}
 
 /// Greets the guest at the far end of `duplex`, and blocks until it answers. `environment` is for a new
 /// sandbox; one that was greeted before remembers its own.

@@ -80,7 +80,7 @@ class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByL
         spec.takes_over && is_running(cluster_.find_pod(*spec.takes_over, "read the old pod"), settings_);
     if (inherits) take_over_files(cluster_, *spec.takes_over, ref);
     // Process 1 may still be the shell that waits for the guest.
-    made.guest = greet(ref, kGuestPath, spec.environment).guest;
+    made.guest = greet(ref, kGuestPath, net::first_environment(spec)).guest;
     if (spec.takes_over) succeed(*spec.takes_over, inherits, made.warnings);
     return made;
   } catch (const Error& error) {

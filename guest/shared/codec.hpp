@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 // Values on the wire: integers are little-endian, strings and lists follow a 32-bit count, and a struct
@@ -71,6 +72,12 @@ class Reader {
                  T::fields(value));
     }
     return value;
+  }
+
+  /// For what a later version has added to the end of a message.
+  template <class T>
+  T read_or(T absent) {
+    return done() ? std::move(absent) : read<T>();
   }
 
  private:

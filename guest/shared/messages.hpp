@@ -62,7 +62,18 @@ enum class Operation : std::uint8_t {
   set_tripwires,
   /// Takes that id, and streams those of the paths that have been opened since.
   take_tripwires,
+  /// Takes variables as `Hello::environment` has them, and keeps them in place of those.
+  pass_environment,
+  /// Takes a `Network`.
+  configure_network,
+  /// Ends once no process is left that descends from the guest.
+  kill_strays,
+  forget_edits,
 };
+
+/// How every guest fails an operation that it does not know.
+inline constexpr const char* kUnknownOperation =
+    "this sandbox is older than the server and lacks the operation; create a new experiment";
 
 /// The result of the hello that configures a guest. Later ones have none.
 inline constexpr const char* kFirstHello = "first";
@@ -102,6 +113,25 @@ struct Share {
   static auto fields(auto& self) { return std::tie(self.cores); }
 };
 
+/// As `GuestNetwork`. One may follow a `Share`, and then stands in for what the `Hello` says of the network.
+struct Network {
+  /// One with a lower version than the guest has is ignored.
+  std::int64_t version = 0;
+  bool has_proxy = false;
+  std::string no_proxy;
+  std::vector<std::string> hosts;
+  bool resolves_any_name = false;
+  std::string authorities;
+  std::vector<std::string> variables;
+  /// As `Hello::default_environment`, for as long as this network lasts.
+  std::vector<std::string> default_environment;
+
+  static auto fields(auto& self) {
+    return std::tie(self.version, self.has_proxy, self.no_proxy, self.hosts, self.resolves_any_name,
+                    self.authorities, self.variables, self.default_environment);
+  }
+};
+
 /// Streams output, and ends with `Exit`.
 struct Run {
   std::string job_id;
@@ -125,6 +155,9 @@ struct Run {
   bool is_login_shell = false;
   /// Replaces the one in `Hello` from now on, unless it is 0.
   std::int64_t idle_ms = 0;
+
+  /// As in `Launch`. It is no field, but comes last in the request, where an older guest ignores it.
+  std::vector<std::string> project_variables;
 
   static auto fields(auto& self) {
     return std::tie(self.job_id, self.script, self.argv, self.workdir, self.date_precisely, self.input,

@@ -73,7 +73,7 @@ class TerminalHandle : public Handle<Terminal> {
                  const Count& unacknowledged)
       : Handle(std::move(channel),
                wire::encode(Operation::open_terminal, request_for(wish.job),
-                            on_wire(wish.window.value_or(WindowSize{}))),
+                            on_wire(wish.window.value_or(WindowSize{})), wish.job.launch.project_variables),
                Channel::Listener{std::bind_front(receive, unacknowledged, wish.input_taken, events),
                                  events.disconnected}),
         unacknowledged_(unacknowledged) {}
@@ -105,8 +105,8 @@ class TerminalHandle : public Handle<Terminal> {
 
 std::unique_ptr<RunningCommand> run_command(std::shared_ptr<Channel> channel, const Job& job,
                                             const CommandEvents& events) {
-  return std::make_unique<Handle<RunningCommand>>(std::move(channel),
-                                                  wire::encode(Operation::run, request_for(job)), events);
+  auto request = wire::encode(Operation::run, request_for(job), job.launch.project_variables);
+  return std::make_unique<Handle<RunningCommand>>(std::move(channel), std::move(request), events);
 }
 
 std::unique_ptr<RunningCommand> resume_command(std::shared_ptr<Channel> channel, const wire::Resume& place,

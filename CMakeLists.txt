@@ -136,6 +136,8 @@ endif()
 if(BUILD_TESTING)
   find_package(Catch2 REQUIRED)
   file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/unit/*.cpp tests/support/*.cpp tests/fuzz/*.cpp)
+  # The parts of the guest that make no system call.
+  list(APPEND test_sources guest/dns.cpp guest/key_store.cpp guest/variables.cpp)
   add_executable(unit-tests EXCLUDE_FROM_ALL ${test_sources})
   target_link_libraries(unit-tests PRIVATE app Catch2::Catch2)
   target_compile_definitions(unit-tests PRIVATE SANDBOX_MCP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -60,6 +60,11 @@ Json host_config(const SandboxSpec& spec, const Settings& settings, const Privil
   if (!field(engine_info, "/CpuCfsQuota", true)) config.erase("NanoCpus");
   if (!privileges.no_new_privileges) config.erase("SecurityOpt");
   if (!settings.tmp_is_in_memory) config.erase("Tmpfs");
+  // For the guest's name server, and the ports of allowed hosts. Docker does this unasked, and Podman does
+  // not.
+  if (const auto& network = spec.ref.sandbox->network;
+      network != "host" && !network.starts_with("container:"))
+    config["Sysctls"] = {{"net.ipv4.ip_unprivileged_port_start", "0"}};
   if (settings.runtime) config["Runtime"] = *settings.runtime;
   return config;
 }

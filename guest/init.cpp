@@ -40,6 +40,7 @@ class Init {
       if (was_in_use || is_in_use()) last_used_ = Clock::now();
       if (Clock::now() >= idle_at()) break;
       tend_commands();
+      if (state_.setup) state_.setup->network.resolver().tend();
       busy = false;
       for (auto& link : links_) busy = link.send() || busy;
       links_.remove_if(std::mem_fn(&Link::is_closed));
@@ -79,6 +80,7 @@ class Init {
     constexpr std::chrono::seconds kGrace{3};
     doorway_.close();
     links_.clear();
+    if (state_.setup) state_.setup->network.resolver().stop();
     for (const auto& [id, command] : state_.commands) {
       if (command->is_service()) command->stop(SIGTERM, kGrace);
     }
@@ -96,6 +98,11 @@ class Init {
     for (const auto& [id, command] : state_.commands) {
       command->watch(watched);
       wake_at = std::min(wake_at, command->next_timer());
+    }
+    if (state_.setup) {
+      const auto& resolver = state_.setup->network.resolver();
+      resolver.watch(watched);
+      wake_at = std::min(wake_at, resolver.next_timer());
     }
     const auto timeout = std::chrono::ceil<std::chrono::milliseconds>(wake_at - Clock::now());
     ::poll(watched.data(), watched.size(), std::max(0, static_cast<int>(timeout.count())));

@@ -36,7 +36,8 @@ void point_at_proxy(Variables& environment, const std::string& no_proxy) {
 
 void Network::configure(wire::Network wanted) {
   if (wanted.version < terms_.version) return;
-  wanted.has_proxy ? proxy_.open() : proxy_.close();
+  proxy_.entrances.configure(wanted);
+  wanted.has_proxy ? resolver_.start() : resolver_.stop();
   if (wanted.authorities != terms_.authorities && wanted.authorities.empty()) withdraw_trust();
   terms_ = std::move(wanted);
 }
@@ -49,7 +50,9 @@ void Network::suggest(Variables& variables) const {
 }
 
 void Network::impose(Variables& variables) const {
-  if (terms_.has_proxy) point_at_proxy(variables, terms_.no_proxy);
+  // Where it can be, the rest of the loopback stays the sandbox's own.
+  const auto no_proxy = proxy_.entrances.mirrors_loopback() ? "localhost,127.0.0.1,::1" : terms_.no_proxy;
+  if (terms_.has_proxy) point_at_proxy(variables, no_proxy);
   trust_also(terms_.authorities, variables);
 }
 

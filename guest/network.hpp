@@ -1,5 +1,6 @@
 #pragma once
 
+#include "guest/resolver.hpp"
 #include "guest/shared/messages.hpp"
 #include "guest/tunnels.hpp"
 #include "guest/variables.hpp"
@@ -13,6 +14,7 @@ class Network {
   void configure(wire::Network wanted);
 
   ProxyPort& proxy() { return proxy_; }
+  Resolver& resolver() { return resolver_; }
 
   /// Adds what the project's and the request's own variables may replace.
   void suggest(Variables& variables) const;
@@ -22,6 +24,7 @@ class Network {
  private:
   wire::Network terms_;
   ProxyPort proxy_;
+  Resolver resolver_{proxy_};
 };
 
 }  // namespace sandbox::guest

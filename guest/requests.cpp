@@ -84,13 +84,20 @@ std::unique_ptr<Stream> greet(std::string_view arguments_after_operation, GuestS
   return answer_with(wire::kFirstHello);
 }
 
+std::shared_ptr<Command> start_command(const wire::Run& request, Setup& setup,
+                                       const std::optional<wire::Window>& window = {}) {
+  // Then no program remembers an address.
+  if (!has_children()) setup.network.proxy().entrances.forget_names();
+  return std::make_shared<Command>(request, setup, window);
+}
+
 std::unique_ptr<Stream> run(wire::Reader arguments, GuestState& state) {
   auto request = arguments.read<wire::Run>();
   request.project_variables = arguments.read_or(std::vector<std::string>());
   if (request.idle_ms > 0) state.setup->idle_limit = std::chrono::milliseconds(request.idle_ms);
   auto found = state.commands.find(request.job_id);
   if (found == state.commands.end()) {
-    found = state.commands.emplace(request.job_id, std::make_shared<Command>(request, *state.setup)).first;
+    found = state.commands.emplace(request.job_id, start_command(request, *state.setup)).first;
   } else if (!found->second->is_service()) {
     throw Refusal("this command was already started");
   }
@@ -102,7 +109,7 @@ std::unique_ptr<Stream> open_terminal(wire::Reader arguments, GuestState& state)
   auto request = arguments.read<wire::Run>();
   const auto window = arguments.read<wire::Window>();
   request.project_variables = arguments.read_or(std::vector<std::string>());
-  const auto command = std::make_shared<Command>(request, *state.setup, window);
+  const auto command = start_command(request, *state.setup, window);
   state.commands.emplace("terminal " + std::to_string(++state.terminals_opened), command);
   return std::make_unique<CommandStream>(command);
 }

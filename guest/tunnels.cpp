@@ -1,5 +1,6 @@
 #include "guest/tunnels.hpp"
 
+#include <array>
 #include <deque>
 
 #include <netinet/in.h>
@@ -19,15 +20,17 @@ Descriptor open_socket(int family) {
   return Descriptor(::socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
 }
 
-/// `call` is `bind` or `connect`.
-template <class Call>
-int at_loopback(Call call, const Descriptor& socket, int family, std::uint16_t port) {
+int dial_loopback(const Descriptor& socket, int family, std::uint16_t port) {
   if (!socket) return -1;
   const sockaddr_in four{
       .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
   const sockaddr_in6 six{.sin6_family = AF_INET6, .sin6_port = htons(port), .sin6_addr = in6addr_loopback};
-  return family == AF_INET ? call(socket.get(), reinterpret_cast<const sockaddr*>(&four), sizeof four)
-                           : call(socket.get(), reinterpret_cast<const sockaddr*>(&six), sizeof six);
+  return family == AF_INET ? ::connect(socket.get(), reinterpret_cast<const sockaddr*>(&four), sizeof four)
+                           : ::connect(socket.get(), reinterpret_cast<const sockaddr*>(&six), sizeof six);
+}
+
+std::string connect_request(const std::string& target) {
+  return "CONNECT " + target + " HTTP/1.1\r\nHost: " + target + "\r\n\r\n";
 }
 
 class Listening : public Stream {
@@ -41,14 +44,18 @@ class Listening : public Stream {
   }
 
   void watch(std::vector<pollfd>& descriptors, bool may_produce) const override {
-    if (may_produce && is_first()) descriptors.push_back({.fd = proxy_.socket.get(), .events = POLLIN});
+    if (may_produce && is_first()) proxy_.entrances.watch(descriptors);
   }
 
   std::optional<Output> produce() override {
     if (!is_first()) return std::nullopt;
-    Descriptor peer(::accept4(proxy_.socket.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
-    if (!peer) return std::nullopt;
-    proxy_.announced[++proxy_.last_number] = {this, std::move(peer)};
+    auto arrival = proxy_.entrances.accept();
+    if (!arrival && !proxy_.own_connections.empty()) {
+      arrival = std::move(proxy_.own_connections.front());
+      proxy_.own_connections.pop_front();
+    }
+    if (!arrival) return std::nullopt;
+    proxy_.announced[++proxy_.last_number] = {this, std::move(*arrival)};
     return Output{FrameType::data, wire::encode(proxy_.last_number)};
   }
 
@@ -62,7 +69,10 @@ class Listening : public Stream {
 
 class Tunnel : public Stream {
  public:
-  explicit Tunnel(Descriptor socket) : socket_(std::move(socket)), is_connected_(true) { send_at_once(); }
+  explicit Tunnel(Arrival arrival)
+      : socket_(std::move(arrival.socket)), target_(std::move(arrival.target)), is_connected_(true) {
+    send_at_once();
+  }
   explicit Tunnel(std::uint16_t port) : port_(port) { dial_next(); }
   ~Tunnel() override {
     // A reset, so that a download that was cut short does not pass for a whole one.
@@ -70,7 +80,8 @@ class Tunnel : public Stream {
   }
 
   void receive(const wire::Frame& frame) override {
-    if (frame.type == FrameType::data) input_.push_back(frame.payload);
+    if (frame.type == FrameType::data)
+      proxy_reply_ ? take_reply(frame.payload) : input_.push_back(frame.payload);
     if (frame.type == FrameType::acknowledge && unacknowledged_ > 0) --unacknowledged_;
   }
 
@@ -90,6 +101,11 @@ class Tunnel : public Stream {
   }
 
   std::optional<Output> produce() override {
+    if (!target_.empty()) {
+      proxy_reply_.emplace();
+      ++unacknowledged_;
+      return Output{FrameType::data, connect_request(std::exchange(target_, {}))};
+    }
     if (!may_read()) return std::nullopt;
     static std::array<char, wire::kChunkBytes> block;
     const auto count = ::read(socket_.get(), block.data(), block.size());
@@ -106,9 +122,20 @@ class Tunnel : public Stream {
   static constexpr const char* kCutOff = "the connection was cut off";
 
   bool may_read() const {
-    return is_connected_ && !has_output_ended_ && unacknowledged_ < wire::kTunnelWindow;
+    return is_connected_ && !proxy_reply_ && !has_output_ended_ && unacknowledged_ < wire::kTunnelWindow;
   }
   void send_at_once() const { set_option(socket_, IPPROTO_TCP, TCP_NODELAY, 1); }
+
+  /// The program knows of no proxy, so it gets only what follows the reply, or a reset.
+  void take_reply(const std::string& chunk) {
+    constexpr std::string_view kEndOfHead = "\r\n\r\n";
+    const auto reply = proxy_reply_.value() += chunk;
+    const auto end = reply.find(kEndOfHead);
+    if (end == std::string::npos && !chunk.empty()) return;
+    if (end == std::string::npos || !reply.starts_with("HTTP/1.1 200")) throw Refusal(kCutOff);
+    proxy_reply_.reset();
+    if (auto rest = reply.substr(end + kEndOfHead.size()); !rest.empty()) input_.push_back(std::move(rest));
+  }
 
   /// A server that binds `localhost` may have taken either address.
   void dial_next() {
@@ -116,7 +143,7 @@ class Tunnel : public Stream {
       const int family = families_.back();
       families_.pop_back();
       socket_ = open_socket(family);
-      if (at_loopback(::connect, socket_, family, port_) == 0 || errno == EINPROGRESS) return send_at_once();
+      if (dial_loopback(socket_, family, port_) == 0 || errno == EINPROGRESS) return send_at_once();
     }
     throw Refusal("nothing listens there", wire::Failure::Kind::missing);
   }
@@ -142,6 +169,10 @@ class Tunnel : public Stream {
   }
 
   Descriptor socket_;
+  /// Until the proxy has been asked for it.
+  std::string target_;
+  /// While that answer comes in.
+  std::optional<std::string> proxy_reply_;
   std::uint16_t port_ = 0;
   std::vector<int> families_{AF_INET6, AF_INET};
   std::deque<std::string> input_;
@@ -154,14 +185,16 @@ class Tunnel : public Stream {
 
 }  // namespace
 
-void ProxyPort::open() {
-  if (socket) return;
-  auto fresh = open_socket(AF_INET);
-  set_option(fresh, SOL_SOCKET, SO_REUSEADDR, 1);
-  if (at_loopback(::bind, fresh, AF_INET, wire::kProxyPort) != 0 || ::listen(fresh.get(), SOMAXCONN) != 0) {
-    refuse_with_errno("cannot listen as a proxy on port " + std::to_string(wire::kProxyPort));
+Descriptor ProxyPort::ask_for(const std::string& target) {
+  constexpr std::size_t kMostWaiting = 32;
+  std::array<int, 2> ends{};
+  if (listeners.empty() || own_connections.size() >= kMostWaiting ||
+      ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    return {};
   }
-  socket = std::move(fresh);
+  own_connections.push_back({.socket = Descriptor(ends[0])});
+  write_all(ends[1], connect_request(target));
+  return Descriptor(ends[1]);
 }
 
 std::unique_ptr<Stream> start_listen(ProxyPort& proxy, bool is_stand_in) {

@@ -1,25 +1,28 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 
+#include "guest/entrances.hpp"
 #include "guest/stream.hpp"
 #include "guest/system.hpp"
 
 // TCP connections on the sandbox's loopback, each carried as one stream.
 namespace sandbox::guest {
 
-/// Where commands find their proxy. While no server listens, connections wait in the kernel.
+/// Where connections wait for the server's proxy.
 struct ProxyPort {
-  /// Listeners outlast both.
-  void open();
-  void close() { socket = Descriptor(); }
+  /// Makes a connection of the guest's own, which becomes readable once the server has decided on `target`.
+  /// There is none if no server listens, or too many wait.
+  Descriptor ask_for(const std::string& target);
 
-  Descriptor socket;
+  Entrances entrances;
+  std::deque<Arrival> own_connections;
   /// The first gets every connection. Stand-ins come last.
   std::multimap<bool, const Stream*> listeners;
   /// Those that a listener has announced, by number.
-  std::map<std::uint32_t, std::pair<const Stream*, Descriptor>> announced;
+  std::map<std::uint32_t, std::pair<const Stream*, Arrival>> announced;
   std::uint32_t last_number = 0;
 };
 

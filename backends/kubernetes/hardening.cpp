@@ -125,6 +125,12 @@ Json pod_request(const Cluster& cluster, const SandboxRef& ref, bool asks_for_wh
   auto spec = pod_spec(ref.base_image, arguments, privileges, ref.limits, settings, cluster.guests());
   // So an OOM keeps the workspace, and a guest whose time is up stays down.
   spec["restartPolicy"] = "OnFailure";
+  // For the guest's name server, and the ports of allowed hosts. Every Pod Security level permits it, but a
+  // cluster may refuse any sysctl under gVisor.
+  if (const auto runtime = settings.runtime.value_or(""); runtime != "gvisor" && runtime != "runsc") {
+    spec["securityContext"]["sysctls"] =
+        Json::array({{{"name", "net.ipv4.ip_unprivileged_port_start"}, {"value", "0"}}});
+  }
   spec["containers"][0]["workingDir"] = ref.workspace_path;
   add_folder(spec, "workspace", ref.workspace_path);
   add_folder(spec, "private", wire::kPrivateFolder, 2 * kMiB);

@@ -183,7 +183,10 @@ std::optional<std::string> why_failed(const Job& job, const Experiment& experime
   static const RE2 offline(
       R"(\b(EAI_AGAIN|ENOTFOUND|ENETUNREACH)\b|(?i:network is unreachable|)"
       R"((could not|unable to|couldn't) resolve host|temporary failure (in name resolution|resolving)|)"
-      R"(name or service not known|bad address '|dial tcp: lookup))");
+      R"(name or service not known|bad address '|dial tcp: lookup)|)"
+      // Go, Cargo, uv and Maven, which an offline sandbox tells not to try.
+      R"(disabled by GOPROXY=off|--offline was specified|using offline mode|the network was disabled|)"
+      R"(Network connectivity is disabled|in offline mode and the artifact)");
   static const RE2 no_process(
       R"((?i)(fork|spawn|thread).*(resource temporarily unavailable|\bEAGAIN\b)|can(no|')t fork|)"
       R"(can't start new thread|unable to create (new )?native thread|failed to create new OS thread)");

@@ -62,9 +62,9 @@ test('there is no way but the proxy, and localhost is still the sandbox', async 
   const origin = await originFor(t);
   const experiment = await (await serverAllowing(t, [origin.host])).createExperiment({ network_mode: 'allowlist' });
   assert.equal(await experiment.output('tail -n +2 /proc/net/route'), '');
-  assertFields(await experiment.run(`wget -Y off -qO- ${origin.url}`), {
+  assertFields(await experiment.run(`wget -Y off -qO- http://127.0.0.1:${origin.port}`), {
     exit_code: 1,
-    hint: /only through the proxy/,
+    stderr: /refused/,
   });
   assert.equal(await experiment.output('echo $no_proxy'), 'localhost,127.0.0.1,::1\n');
   assert.equal(origin.connections, 0);

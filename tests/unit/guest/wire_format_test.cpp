@@ -22,6 +22,8 @@ TEST_CASE("wire: version 1 keeps its constants") {
   CHECK(kVersion == 1);
   CHECK(std::string(kPrivateFolder) == "/.sandbox-mcp-private");
   CHECK(std::string(kFirstHello) == "first");
+  CHECK(std::string(kUnknownOperation) ==
+        "this sandbox is older than the server and lacks the operation; create a new experiment");
   CHECK(kIdleExitCode == 75);
   CHECK(kProxyPort == 61080);
   CHECK(std::vector{kMaxPayloadBytes, kChunkBytes, kWindow, kTunnelWindow} ==
@@ -77,6 +79,18 @@ TEST_CASE("wire: version 1 keeps its requests") {
 
 TEST_CASE("wire: what was added to version 1 keeps its form") {
   CHECK(hex(Operation::survey_edits) == "11");
+  CHECK(hex(Operation::pass_environment, Operation::configure_network, Operation::kill_strays,
+            Operation::forget_edits) == "1718191a");
+  CHECK(hex(Network{.version = 2,
+                    .has_proxy = true,
+                    .no_proxy = "a",
+                    .hosts = {"b"},
+                    .authorities = "c",
+                    .variables = {"d"},
+                    .default_environment = {"e"}}) ==
+        bytes("0200000000000000 01 0100000061 010000000100000062 00 0100000063 010000000100000064 "
+              "010000000100000065"));
+  CHECK(hex(Run{.project_variables = {"a"}}) == hex(Run{}));
   CHECK(hex(Share{.cores = 2}) == "02000000");
   CHECK(hex(Edited{.path = "a", .use = Edited::Use::unread, .changed_ns = 2}) ==
         bytes("0100000061 01 0200000000000000"));

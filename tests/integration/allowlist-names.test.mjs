@@ -44,11 +44,13 @@ test('a server that speaks first is heard, and one that is down resets the conne
 
 test("the project's servers can have the usual ports, and the loopback but for its allowed ones", async (t) => {
   const mirror = await originFor(t);
-  const experiment = await sandboxAllowing(t, ['origin.test', `localhost:${mirror.port}`], 'sandbox-test/python');
+  const hosts = ['origin.test', `localhost:${mirror.port}`];
+  // The tests' resolver does not know localhost.
+  const experiment = await sandboxAllowing(t, hosts, 'sandbox-test/python', { env: { LD_PRELOAD: undefined } });
   assert.match(await experiment.output('getent hosts origin.test'), /^127\./);
   await experiment.writeFile('file', ' own');
   const fetch = `curl -sS --retry 9 --retry-connrefused http://localhost:${mirror.port} http://localhost/file`;
-  assert.equal(await experiment.output(`python -m http.server 80 & ${fetch}`), 'hello own');
+  assert.equal(await experiment.output(`python -m http.server 80 >&2 & ${fetch}`), 'hello own');
   assert.equal(await experiment.output(`curl -sS --noproxy '*' http://127.0.0.1:${mirror.port}`), 'hello');
 });
 

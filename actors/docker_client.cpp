@@ -1,5 +1,6 @@
 #include "actors/experiment/waking.hpp"
 #include "actors/framework/spawn.hpp"
+#include "core/backend/authorities.hpp"
 #include "store/tables/experiments.hpp"
 #include "store/tables/hosts.hpp"
 
@@ -71,6 +72,10 @@ class DockerClient : public Actor {
     }
     if (request.serves_proxy && ref.network_mode == NetworkMode::allowlist) {
       connection.guest->serve_proxy(proxy_terms(ref));
+      co_await offload([guest = connection.guest, hosts = ref.allowed_hosts, &settings = settings()] {
+        guest->configure_network(
+            {.has_proxy = true, .hosts = hosts, .authorities = extra_authorities(settings)});
+      });
     }
     co_return connection;
   }

@@ -73,6 +73,11 @@ export class Pypi extends Registry {
     const trust = authorityFile ? `cert = ${authorityFile}` : `trusted-host = ${new URL(url).host}`;
     return {
       '.config/pip/pip.conf': lines(['[global]', `index-url = ${urlWithLogin}/simple`, trust]),
+      '.config/pdm/config.toml': lines([
+        '[pypi]',
+        `url = "${urlWithLogin}/simple"`,
+        ...(authorityFile ? [`ca_certs = "${authorityFile}"`] : []),
+      ]),
       '.config/uv/uv.toml': lines(['[[index]]', `url = "${urlWithLogin}/simple"`, 'default = true']),
     };
   }

@@ -55,7 +55,8 @@ repositories { ${repository(mirror)} }
 
 dependencies {
   implementation '${name}:${version}'
-  testImplementation 'org.junit.jupiter:junit-jupiter:${JUNIT_VERSION}'
+  testImplementation platform('org.junit:junit-bom:${JUNIT_VERSION}')
+  testImplementation 'org.junit.jupiter:junit-jupiter'
   testRuntimeOnly 'org.junit.platform:junit-platform-launcher'
 }
 

@@ -88,6 +88,7 @@ __metadata:
 "greeting@npm:^1.0.0":
   version: 1.0.0
   resolution: "greeting@npm:1.0.0"
+  checksum: 10c0/26b2c8c8de9132fffec806e1decc6ca43d22303780ad9abe7f18f31d513b0e0db2e9d7457e17d9e0ea69e56f421c80af5e0a975fb3b4b0b393cde4aea6a23c11
   languageName: node
   linkType: hard
 `;

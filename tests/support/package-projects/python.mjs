@@ -167,7 +167,7 @@ dependencies = ${JSON.stringify(release.name === 'pytest' ? PYTEST_NEEDS : [])}
   const lock = `[metadata]
 groups = ["default", "dev"]
 strategy = ["inherit_metadata"]
-lock_version = "4.5.0"
+lock_version = "4.5.1"
 content_hash = "sha256:${digest('sha256', spacedJson(content))}"
 targets = [{requires_python = ">=3.11"}]
 

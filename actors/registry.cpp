@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "actors/flows/creation.hpp"
+#include "actors/flows/environments/planning.hpp"
 #include "actors/flows/host_writes.hpp"
 #include "actors/flows/sweep.hpp"
 #include "actors/framework/spawn.hpp"
@@ -12,7 +13,6 @@
 #include "store/tables/jobs.hpp"
 #include "store/tables/replays.hpp"
 #include "store/tables/snapshots.hpp"
-#include "actors/flows/environments/planning.hpp"
 
 namespace sandbox::actors {
 namespace {

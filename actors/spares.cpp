@@ -12,7 +12,8 @@ namespace {
 /// guest learns the rest when it is claimed.
 auto build_of(const Experiment& it) {
   return std::tuple(it.project_path, it.base_image, it.network_mode, it.workspace_path, it.limits.cpu,
-                    it.limits.memory_bytes, it.limits.pids, it.environment_keys.empty(), it.wanted_user, it.snapshot_id);
+                    it.limits.memory_bytes, it.limits.pids, it.environment_keys.empty(), it.wanted_user,
+                    it.snapshot_id);
 }
 
 }  // namespace

@@ -123,7 +123,8 @@ class Subcommands {
                      "  sandbox-mcp rm $(sandbox-mcp ls -q)");
     auto* all = ls.add_flag("-a,--all", listing.all, "Destroyed ones too");
     auto* snapshots = ls.add_flag("-s,--snapshots", listing.snapshots, "Snapshots instead")->excludes(all);
-    ls.add_flag("-e,--environments", listing.environments, "Only the cached environments")->excludes(all, snapshots);
+    ls.add_flag("-e,--environments", listing.environments, "Only the cached environments")
+        ->excludes(all, snapshots);
     auto* quiet = ls.add_flag("-q,--quiet", listing.quiet, "Only the ids");
     add_json(ls, listing.json)->excludes(quiet);
 
@@ -207,7 +208,8 @@ class Subcommands {
                                         "  sandbox-mcp env ~/code/shop --environment Dockerfile");
     env.add_option("DIR", planned.folder, "The project (.)")->type_name("");
     env.add_option("--image", planned.image, "Install on this image")->type_name("IMAGE");
-    env.add_option("--environment", planned.choice, "A devcontainer.json or Dockerfile to follow (auto)")->type_name("FILE");
+    env.add_option("--environment", planned.choice, "A devcontainer.json or Dockerfile to follow (auto)")
+        ->type_name("FILE");
     add_json(env, planned.json);
 
     auto [run, tried] =

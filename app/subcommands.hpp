@@ -110,6 +110,7 @@ struct Doctor {
   bool json = false;
 };
 
-using Subcommand = std::variant<Ls, Show, Logs, Diff, Apply, Undo, Rm, Prune, Shell, Forward, Env, Run, Doctor>;
+using Subcommand =
+    std::variant<Ls, Show, Logs, Diff, Apply, Undo, Rm, Prune, Shell, Forward, Env, Run, Doctor>;
 
 }  // namespace sandbox::app::cli

@@ -2,8 +2,8 @@
 
 #include "core/base/log.hpp"
 #include "docker/images.hpp"
-#include "net/guest_client.hpp"
 #include "docker/labels.hpp"
+#include "net/guest_client.hpp"
 
 namespace sandbox::docker {
 namespace {

@@ -92,16 +92,11 @@ void from_column(const std::string& column, TestSummary& summary) {
 std::string to_column(const ProjectEnvironment& environment) {
   const auto& it = environment;
   if (it.choice == kNoEnvironment) return "{}";
-  Json json{{"choice", it.choice},
-            {"has_chosen_image", it.has_chosen_image},
-            {"source", name_of(it.source)},
-            {"status", name_of(it.status)},
-            {"cached", it.cached},
-            {"failure", or_null(it.failure)},
-            {"variables", it.variables},
-            {"inputs", it.inputs},
-            {"installs", it.installs},
-            {"snapshot_id", or_null(it.snapshot_id)}};
+  Json json{{"choice", it.choice},          {"has_chosen_image", it.has_chosen_image},
+            {"source", name_of(it.source)}, {"status", name_of(it.status)},
+            {"cached", it.cached},          {"failure", or_null(it.failure)},
+            {"variables", it.variables},    {"inputs", it.inputs},
+            {"installs", it.installs},      {"snapshot_id", or_null(it.snapshot_id)}};
   for (const auto& [name, version] : it.toolchains) {
     json["toolchains"].push_back({{"name", name}, {"version", version}});
   }
@@ -127,11 +122,13 @@ void from_column(const std::string& column, ProjectEnvironment& environment) {
                  .inputs = json.at("inputs"),
                  .installs = json.at("installs"),
                  .snapshot_id = nullable<std::string>(json, "snapshot_id")};
-  for (const auto& it : json["toolchains"]) environment.toolchains.push_back({it.at("name"), it.at("version")});
+  for (const auto& it : json["toolchains"])
+    environment.toolchains.push_back({it.at("name"), it.at("version")});
   for (const auto& it : json["steps"]) {
     environment.steps.push_back({it.at("command"), it.at("job_id"), nullable<int>(it, "exit_code")});
   }
-  for (const auto& it : json["rebuilds"]) environment.rebuilds.push_back({it.at("command"), it.at("sources")});
+  for (const auto& it : json["rebuilds"])
+    environment.rebuilds.push_back({it.at("command"), it.at("sources")});
 }
 
 }  // namespace sandbox::store

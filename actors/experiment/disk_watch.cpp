@@ -70,7 +70,8 @@ Task<> DiskWatch::take_round() {
 
 Task<bool> DiskWatch::measure() {
   auto experiment = co_await self_.read_store(store::find_experiment, self_.id());
-  if (experiment && experiment->status == ExperimentStatus::creating && new_sandbox_) experiment->sandbox = new_sandbox_;
+  if (experiment && experiment->status == ExperimentStatus::creating && new_sandbox_)
+    experiment->sandbox = new_sandbox_;
   if (!experiment || !experiment->has_live_sandbox()) co_return false;
   const auto began = self_.now();
   const bool with_volumes = began >= volumes_due_;

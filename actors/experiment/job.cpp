@@ -3,9 +3,11 @@
 #include "actors/experiment/waiter.hpp"
 #include "actors/experiment/waking.hpp"
 #include "actors/flows/edit_survey.hpp"
+#include "actors/flows/environments/test_runs.hpp"
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/framework/spawn.hpp"
 #include "core/base/log.hpp"
+#include "project/environment/freshness.hpp"
 #include "project/results/failure_paths.hpp"
 #include "project/results/hints.hpp"
 #include "project/results/test_report/go_output.hpp"
@@ -13,8 +15,6 @@
 #include "project/results/test_results.hpp"
 #include "store/tables/hosts.hpp"
 #include "store/tables/jobs.hpp"
-#include "actors/flows/environments/test_runs.hpp"
-#include "project/environment/freshness.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -157,7 +157,8 @@ class JobActor : public Actor {
     if (tests_ && !command_) {
       auto checked = co_await result_of(check_environment(*this, experiment_));
       if (is_leaving_) co_return;
-      if (!checked) co_return fail("It could not be checked that the builds are up to date. " + checked.error().message);
+      if (!checked)
+        co_return fail("It could not be checked that the builds are up to date. " + checked.error().message);
       environment = std::move(*checked);
       append(job_.warnings, environment.warnings);
       build_watch_ = co_await result_of(watch_builds(*this, experiment_, job_.id));
@@ -173,7 +174,8 @@ class JobActor : public Actor {
   }
 
   Job as_test_run(const EnvironmentCheck& check) const {
-    return environment::with_rebuilds(test_report::with_hooks(job_, experiment_.workspace_path), check.rebuilds);
+    return environment::with_rebuilds(test_report::with_hooks(job_, experiment_.workspace_path),
+                                      check.rebuilds);
   }
 
   /// A command that has begun runs on while its engine is out of reach.

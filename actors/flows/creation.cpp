@@ -2,10 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "actors/flows/environments/build.hpp"
+#include "actors/flows/environments/cache.hpp"
+#include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/job_planning.hpp"
 #include "actors/flows/origin.hpp"
 #include "actors/flows/recovery.hpp"
 #include "actors/flows/replay.hpp"
+#include "project/environment/workspace.hpp"
 #include "project/host/host_tree.hpp"
 #include "store/tables/applies.hpp"
 #include "store/tables/experiments.hpp"
@@ -14,10 +18,6 @@
 #include "store/tables/replays.hpp"
 #include "store/tables/snapshots.hpp"
 #include "store/tables/trees.hpp"
-#include "actors/flows/environments/build.hpp"
-#include "actors/flows/environments/cache.hpp"
-#include "actors/flows/in_sandbox.hpp"
-#include "project/environment/workspace.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -48,13 +48,15 @@ Task<> ensure_planned_image(Actor& self, ExperimentPlan& plan, const Caller& cal
   }
 }
 
-Task<FilledWorkspace> fill_sandbox(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan, Origin origin,
-                                   const std::shared_ptr<Guest>& guest, const EnvironmentKeys& keys,
-                                   const Caller& caller) {
+Task<FilledWorkspace> fill_sandbox(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan,
+                                   Origin origin, const std::shared_ptr<Guest>& guest,
+                                   const EnvironmentKeys& keys, const Caller& caller) {
   const auto& experiment = plan.experiment;
-  if (!has_environment(plan)) co_return co_await fill_workspace(self, experiment, std::move(origin), guest, caller);
+  if (!has_environment(plan))
+    co_return co_await fill_workspace(self, experiment, std::move(origin), guest, caller);
   if (experiment.snapshot_id) {
-    co_return co_await refresh_environment(self, owner, experiment, std::move(origin), keys.registries, caller);
+    co_return co_await refresh_environment(self, owner, experiment, std::move(origin), keys.registries,
+                                           caller);
   }
   auto files = co_await build_environment(self, owner, plan, std::move(origin), keys.registries, caller);
   Strings variables;
@@ -79,12 +81,14 @@ void store_sandbox(Database& database, const Experiment& experiment, const proje
 }
 
 /// `is_disposable` says at each moment whether a failure should remove what the engine holds.
-Task<> make_sandbox(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan, const Caller& caller, bool& is_disposable) {
+Task<> make_sandbox(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan, const Caller& caller,
+                    bool& is_disposable) {
   auto& experiment = plan.experiment;
   const auto check_wanted = [&] {
     if (caller.cancellation.stop_requested()) throw destroyed_meanwhile(experiment.id);
   };
-  // An environment's files are chosen already. Any other project may be refused, which should not cost a pull.
+  // An environment's files are chosen already. Any other project may be refused, which should not cost a
+  // pull.
   const bool pulls_first = has_environment(plan);
   if (pulls_first) co_await ensure_planned_image(self, plan, caller);
   auto origin = co_await choose_origin(self, plan, caller);
@@ -180,7 +184,8 @@ Task<Experiment> provision(Actor& self, const ExperimentAddress& owner, Experime
   planned.spare = nullptr;
   auto made = co_await result_of(make_sandbox(self, owner, plan, caller, is_disposable));
   // The cached environment's image was removed from outside, or the project has outgrown it.
-  if (!made && made.error().code == ErrorCode::snapshot_not_found && has_environment(plan) && experiment.snapshot_id) {
+  if (!made && made.error().code == ErrorCode::snapshot_not_found && has_environment(plan) &&
+      experiment.snapshot_id) {
     co_await self.ask_engine(RemoveSandbox{experiment.id});
     const auto entry = experiment.snapshot_id;
     plan = planned;

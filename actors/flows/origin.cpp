@@ -1,11 +1,11 @@
 #include "actors/flows/origin.hpp"
 
 #include "actors/flows/snapshots.hpp"
+#include "project/environment/plan.hpp"
 #include "project/files/enclosing_root.hpp"
 #include "store/tables/replays.hpp"
 #include "store/tables/snapshots.hpp"
 #include "store/tables/trees.hpp"
-#include "project/environment/plan.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -15,7 +15,7 @@ Task<std::optional<Baseline>> find_inherited_baseline(Actor& self, const Experim
     co_return std::nullopt;
   co_return co_await self.read_store([experiment](Database& database) {
     return experiment.parent_id ? store::load_snapshot_baseline(database, *experiment.snapshot_id)
-                                  : store::load_first_baseline(database, *experiment.replay_of);
+                                : store::load_first_baseline(database, *experiment.replay_of);
   });
 }
 
@@ -26,7 +26,8 @@ Origin read_origin(const ExperimentPlan& plan, const std::shared_ptr<Baseline>& 
     project::check_still_allowed(experiment, *inherited, context.state, context.settings);
     return StoredTree{inherited, plan.takes_current_tree};
   }
-  auto selection = plan.project_environment ? plan.project_environment->tree->selection() : project::select_files(experiment, plan.files, context.settings);
+  auto selection = plan.project_environment ? plan.project_environment->tree->selection()
+                                            : project::select_files(experiment, plan.files, context.settings);
   if (experiment.is_bind_mounted()) return ReadOnlyProject{std::move(selection)};
   if (experiment.identifier) return NoProject{{.rules = std::move(selection.rules)}};
   return CopiedProject{std::move(selection)};
@@ -39,7 +40,8 @@ bool has_environment(const ExperimentPlan& plan) {
 }
 
 Error destroyed_meanwhile(const std::string& id) {
-  return {ErrorCode::experiment_destroyed, "Experiment " + id + " was destroyed while it was being created.",
+  return {ErrorCode::experiment_destroyed,
+          "Experiment " + id + " was destroyed while it was being created.",
           {{"experiment_id", id}}};
 }
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "actors/flows/environments/planning.hpp"
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/queries.hpp"
 #include "actors/flows/stored_contents.hpp"
@@ -15,7 +16,6 @@
 #include "store/tables/applies.hpp"
 #include "store/tables/replays.hpp"
 #include "store/tables/trees.hpp"
-#include "actors/flows/environments/planning.hpp"
 
 namespace sandbox::actors {
 namespace {

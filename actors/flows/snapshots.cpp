@@ -7,9 +7,9 @@
 #include "actors/flows/queries.hpp"
 #include "core/base/log.hpp"
 #include "project/files/stamps.hpp"
+#include "store/tables/environments.hpp"
 #include "store/tables/snapshots.hpp"
 #include "store/tables/trees.hpp"
-#include "store/tables/environments.hpp"
 
 namespace sandbox::actors {
 namespace {

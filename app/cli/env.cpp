@@ -30,7 +30,8 @@ ExperimentPlan plan_for(const Env& command, const Settings& settings) {
                               settings);
   if (plan.experiment.environment.choice == kNoEnvironment) return plan;
   auto selection = project::select_files(plan.experiment, plan.files, settings);
-  environment::plan_environment(plan, std::make_shared<environment::ProjectTree>(root, std::move(selection)), settings);
+  environment::plan_environment(plan, std::make_shared<environment::ProjectTree>(root, std::move(selection)),
+                                settings);
   if (auto notice = project::notice_of_enclosing_root(plan.experiment, settings)) {
     plan.experiment.warnings.push_back(std::move(*notice));
   }
@@ -38,7 +39,8 @@ ExperimentPlan plan_for(const Env& command, const Settings& settings) {
 }
 
 std::vector<Step> steps_in_order(const ExperimentPlan& plan) {
-  return plan.project_environment ? environment::in_order(plan.project_environment->recipe.steps) : std::vector<Step>();
+  return plan.project_environment ? environment::in_order(plan.project_environment->recipe.steps)
+                                  : std::vector<Step>();
 }
 
 std::vector<std::string> input_paths(const ExperimentPlan& plan) {
@@ -51,11 +53,12 @@ std::vector<std::string> input_paths(const ExperimentPlan& plan) {
 
 protocol::Object<ExperimentPlan> plan_shape() {
   using protocol::Object;
-  const auto described = Object<ProjectEnvironment>()
-                             .field("source", &ProjectEnvironment::source)
-                             .field("toolchains", &ProjectEnvironment::toolchains, protocol::toolchain_shape())
-                             .field("variables", &ProjectEnvironment::variables)
-                             .field("error", &ProjectEnvironment::failure);
+  const auto described =
+      Object<ProjectEnvironment>()
+          .field("source", &ProjectEnvironment::source)
+          .field("toolchains", &ProjectEnvironment::toolchains, protocol::toolchain_shape())
+          .field("variables", &ProjectEnvironment::variables)
+          .field("error", &ProjectEnvironment::failure);
   return Object<ExperimentPlan>()
       .embed(&ExperimentPlan::experiment, Object<Experiment>()
                                               .embed(&Experiment::environment, described)

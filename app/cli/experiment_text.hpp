@@ -70,7 +70,8 @@ inline void print_experiments(const std::vector<Report>& reports, const Output& 
 inline std::string describe(const std::vector<Toolchain>& toolchains) {
   std::vector<std::string> names;
   names.reserve(toolchains.size());
-  for (const auto& [name, version] : toolchains) names.push_back(version.empty() ? name : fmt::format("{} {}", name, version));
+  for (const auto& [name, version] : toolchains)
+    names.push_back(version.empty() ? name : fmt::format("{} {}", name, version));
   return join(names, ", ");
 }
 

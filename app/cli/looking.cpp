@@ -58,8 +58,8 @@ Cell replay_cell(const Report& report) {
 Cell environment_cell(const ProjectEnvironment& it) {
   if (it.failure) return {for_a_person(*it.failure), Style::red};
   if (it.source == EnvironmentSource::none) return {};
-  return {fmt::format("{}{}from {}{}", describe(it.toolchains), it.toolchains.empty() ? "" : ", ", name_of(it.source),
-                      it.cached ? ", cached" : "")};
+  return {fmt::format("{}{}from {}{}", describe(it.toolchains), it.toolchains.empty() ? "" : ", ",
+                      name_of(it.source), it.cached ? ", cached" : "")};
 }
 
 void print_facts(const Report& report) {
@@ -148,8 +148,9 @@ void list_snapshots(Client& client, const Ls& command) {
     return print_json(
         protocol::lift<std::vector<Snapshot>>(protocol::snapshot_shape().shape()).render(snapshots));
   if (!command.quiet)
-    return snapshots.empty() && out().is_terminal() ? out().line(command.environments ? "No cached environments." : "No snapshots.")
-                                                    : print_snapshots(snapshots, out());
+    return snapshots.empty() && out().is_terminal()
+               ? out().line(command.environments ? "No cached environments." : "No snapshots.")
+               : print_snapshots(snapshots, out());
   for (const auto& snapshot : snapshots) out().line(snapshot.id);
 }
 

@@ -136,7 +136,8 @@ Outcome try_in_sandbox(Client& client, const Run& run) {
   const auto experiment = create_throwaway(client, wish_for_sandbox(run, command));
   for (const auto& warning : experiment.warnings) warn(with_options(warning));
   if (auto failure = experiment.environment.failure) {
-    RE2::GlobalReplace(&*failure, R"(get_job_result with job_id \w+)", "`sandbox-mcp logs " + experiment.id + "`");
+    RE2::GlobalReplace(&*failure, R"(get_job_result with job_id \w+)",
+                       "`sandbox-mcp logs " + experiment.id + "`");
     warn(with_options(*failure));
   }
   Outcome outcome{try_command(client, run, experiment, command), experiment.id};

@@ -11,9 +11,9 @@
 #include "app/settings/run_variables.hpp"
 #include "core/base/paths.hpp"
 #include "core/policy/hosts.hpp"
+#include "core/policy/images.hpp"
 #include "guest/shared/capability_names.hpp"
 #include "guest/shared/descriptor.hpp"
-#include "core/policy/images.hpp"
 #include "project/environment/toolchains/toolchains.hpp"
 
 namespace sandbox::app {
@@ -94,8 +94,10 @@ void read_environments(Variables& variables, Settings& settings) {
   const auto text = variables.text("TOOLCHAIN_IMAGES");
   if (!text) return;
   const auto names = environment::toolchain_names();
-  const auto invalid = variables.invalid(
-      "TOOLCHAIN_IMAGES", R"(a JSON object such as {"node": "example.com/node:{version}"}, with keys among )" + join(names, ", "));
+  const auto invalid =
+      variables.invalid("TOOLCHAIN_IMAGES",
+                        R"(a JSON object such as {"node": "example.com/node:{version}"}, with keys among )" +
+                            join(names, ", "));
   const auto images = nlohmann::json::parse(*text, nullptr, false);
   if (!images.is_object()) throw Error(invalid);
   for (const auto& [key, image] : images.items()) {

@@ -8,9 +8,9 @@
 #include "core/base/text.hpp"
 #include "core/policy/paths.hpp"
 #include "project/changes/changes.hpp"
+#include "project/files/path_lists.hpp"
 #include "project/files/stamps.hpp"
 #include "project/host/host_tree.hpp"
-#include "project/files/path_lists.hpp"
 
 namespace sandbox::project {
 namespace {

@@ -6,14 +6,14 @@
 
 namespace sandbox::environment {
 
-std::string cache_key(const EnvironmentPlan& plan, const Experiment& experiment, const Strings& mirror_variables,
-                      const Settings& settings) {
+std::string cache_key(const EnvironmentPlan& plan, const Experiment& experiment,
+                      const Strings& mirror_variables, const Settings& settings) {
   Digest key(Digest::sha256);
   const auto add = [&key](const auto&... values) { key.add(wire::encode(values...)); };
   const auto& recipe = plan.recipe;
   add(experiment.project_path.value_or(""), experiment.base_image, experiment.workspace_path,
-      settings.sandbox_user.value_or(experiment.wanted_user.value_or("")), name_of(recipe.source), recipe.variables,
-      mirror_variables, plan.mirror_script);
+      settings.sandbox_user.value_or(experiment.wanted_user.value_or("")), name_of(recipe.source),
+      recipe.variables, mirror_variables, plan.mirror_script);
   for (const auto& it : recipe.steps) {
     add(it.command, it.script, static_cast<std::int32_t>(it.stage), name_of(it.access), it.workdir, it.user,
         it.variables.value_or(recipe.variables));
@@ -24,8 +24,8 @@ std::string cache_key(const EnvironmentPlan& plan, const Experiment& experiment,
 
   // What is kept out of a sandbox today must not come in with a build that was made from it.
   const auto& rules = plan.tree->rules();
-  add(rules.choice.include, rules.choice.exclude, rules.excludes, rules.takes_fixtures, rules.takes_certificates,
-      protected_folders(settings), settings.allowed_hosts);
+  add(rules.choice.include, rules.choice.exclude, rules.excludes, rules.takes_fixtures,
+      rules.takes_certificates, protected_folders(settings), settings.allowed_hosts);
   // No sync follows the ignored files that `include` brings.
   const auto& selection = plan.tree->selection();
   for (const auto& file : selection.files) {

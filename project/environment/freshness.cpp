@@ -12,8 +12,8 @@
 namespace sandbox::environment {
 namespace {
 
-/// By path: the digest of a file that is as the baseline has it, and otherwise when it changed. So an edit that
-/// was taken back counts too, since a build by hand may have seen it.
+/// By path: the digest of a file that is as the baseline has it, and otherwise when it changed. So an edit
+/// that was taken back counts too, since a build by hand may have seen it.
 using FileStates = std::map<std::string_view, std::string>;
 
 bool is_projects_file(const BaselineEntry& entry) {
@@ -45,7 +45,8 @@ std::string fingerprint_of(const Rebuild& rebuild, const FileStates& states) {
   const RE2 sources(rebuild.sources, RE2::Latin1);
   Digest digest(Digest::sha256);
   for (const auto& [path, state] : states) {
-    if (RE2::FullMatch(re2::StringPiece(path), sources)) digest.add(fmt::format("{}{}{}\n", path, '\0', state));
+    if (RE2::FullMatch(re2::StringPiece(path), sources))
+      digest.add(fmt::format("{}{}{}\n", path, '\0', state));
   }
   return std::move(digest).hex();
 }
@@ -55,7 +56,8 @@ std::string mark_of(const Rebuild& rebuild) {
   return fmt::format("{}/built-{}", kEnvironmentFolder, sha256_of(rebuild.command).substr(0, 12));
 }
 
-std::string rebuild_script(const Rebuild& rebuild, const std::string& fingerprint, const std::string& workspace) {
+std::string rebuild_script(const Rebuild& rebuild, const std::string& fingerprint,
+                           const std::string& workspace) {
   // A build that succeeds prints nothing, which could be taken for a test's output.
   constexpr const char* kScript = R"sh(if [ "$(cat {mark} 2>/dev/null)" != {fingerprint} ]; then
   rm -f {mark}
@@ -74,7 +76,8 @@ fi
 std::string digest_in(FileTree& workspace, const FileInfo& file, const Settings& settings) {
   if (file.kind == FileKind::link) return sha256_of(file.link_target);
   Digest digest(Digest::sha256);
-  workspace.read(file.path, Links::refuse, settings.max_project_bytes, [&](auto bytes) { digest.add(bytes); });
+  workspace.read(file.path, Links::refuse, settings.max_project_bytes,
+                 [&](auto bytes) { digest.add(bytes); });
   return std::move(digest).hex();
 }
 
@@ -92,7 +95,9 @@ Freshness check_freshness(const Experiment& experiment, const Baseline& baseline
     const auto touched = std::ranges::find(survey.touched, path, &FileInfo::path);
     const auto state = states.find(path);
     const bool is_touched = state != states.end() && touched != survey.touched.end();
-    const auto digest = is_touched ? digest_in(workspace, *touched, settings) : state != states.end() ? state->second : "";
+    const auto digest = is_touched              ? digest_in(workspace, *touched, settings)
+                        : state != states.end() ? state->second
+                                                : "";
     if (digest == installed) continue;
     freshness.edited_inputs.push_back(path);
     const auto* known = survey.find(path);
@@ -106,14 +111,17 @@ std::string note_built(const ProjectEnvironment& environment, const Baseline& ba
   const auto states = states_in(baseline);
   std::string script;
   for (const auto& rebuild : environment.rebuilds) {
-    const auto has_built = [&](const StepResult& it) { return it.command == rebuild.command && it.exit_code == 0; };
+    const auto has_built = [&](const StepResult& it) {
+      return it.command == rebuild.command && it.exit_code == 0;
+    };
     if (std::ranges::none_of(environment.steps, has_built)) continue;
     script += fmt::format("echo {} >{}\n", fingerprint_of(rebuild, states), mark_of(rebuild));
   }
   return script;
 }
 
-std::vector<Step> rebuilds_between(const Experiment& experiment, const Baseline& cached, const Baseline& now) {
+std::vector<Step> rebuilds_between(const Experiment& experiment, const Baseline& cached,
+                                   const Baseline& now) {
   std::vector<Step> steps;
   for (const auto& rebuild : experiment.environment.rebuilds) {
     const auto fingerprint = fingerprint_of(rebuild, states_in(now));
@@ -135,10 +143,12 @@ Job with_rebuilds(Job job, const std::string& rebuilds) {
 std::string out_of_date_warning(const Experiment& experiment, const std::vector<std::string>& edited_inputs) {
   const auto& installs = experiment.environment.installs;
   return fmt::format(
-      "The dependencies may be out of date, since they were installed before the changes to {}. To install them, "
+      "The dependencies may be out of date, since they were installed before the changes to {}. To install "
+      "them, "
       "{}{}.",
       printable(some_of(edited_inputs)),
-      experiment.network_mode == NetworkMode::none ? "call set_network with network_mode downloads, and then " : "",
+      experiment.network_mode == NetworkMode::none ? "call set_network with network_mode downloads, and then "
+                                                   : "",
       installs.empty() ? "repeat the environment's steps with execute_experiment"
                        : "run: " + printable(abbreviate(join(installs, " && "), 600)));
 }

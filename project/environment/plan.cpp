@@ -20,9 +20,10 @@ using PlanAttempt = EnvironmentPlan::Attempt;
 
 Recipe from_named_file(const std::string& path, const ProjectFiles& files, const std::string& workspace) {
   if (!files.has(path)) {
-    throw bad_argument("environment", fmt::format("names '{}', which is not among the files that the sandbox gets. "
-                                                  "Use auto, none, or the path of a devcontainer.json or Dockerfile",
-                                                  abbreviate(path, 200)));
+    throw bad_argument("environment",
+                       fmt::format("names '{}', which is not among the files that the sandbox gets. "
+                                   "Use auto, none, or the path of a devcontainer.json or Dockerfile",
+                                   abbreviate(path, 200)));
   }
   if (path == kConfigFile) return from_config(files, workspace);
   return to_lower(path).ends_with(".json") ? from_devcontainer(path, files, workspace)
@@ -66,7 +67,8 @@ Recipe choose_recipe(const EnvironmentPlan& plan, const Settings& settings, Stri
     try {
       read();
     } catch (const BadDocument& fault) {
-      failures.push_back(fmt::format("A file cannot be used ({}). Mend it, and create a new experiment.", printable(fault.what())));
+      failures.push_back(fmt::format("A file cannot be used ({}). Mend it, and create a new experiment.",
+                                     printable(fault.what())));
     }
   };
   Recipe recipe{.wants_manifests = bare.environment.choice == kAutoEnvironment};
@@ -93,7 +95,8 @@ Recipe choose_recipe(const EnvironmentPlan& plan, const Settings& settings, Stri
 /// Where a snapshot has only the workspace.
 bool lives_in_workspace(const Recipe& recipe) {
   const auto keeps_to_it = [](const Toolchain& it) { return it.name == "node" || it.name == "python"; };
-  return recipe.source == EnvironmentSource::manifests && std::ranges::all_of(recipe.toolchains, keeps_to_it) &&
+  return recipe.source == EnvironmentSource::manifests &&
+         std::ranges::all_of(recipe.toolchains, keeps_to_it) &&
          std::ranges::count(recipe.steps, Stage::system, &Step::stage) == 0;
 }
 
@@ -107,8 +110,9 @@ void describe(const EnvironmentPlan& plan, Experiment& experiment) {
   it.rebuilds = recipe.rebuilds;
   for (const auto& step : recipe.steps) {
     if (step.stage == Stage::system || !is_download_command(step.command)) continue;
-    const auto command =
-        step.workdir.empty() ? step.command : fmt::format("(cd {} && {})", quote_command({step.workdir}), step.command);
+    const auto command = step.workdir.empty()
+                             ? step.command
+                             : fmt::format("(cd {} && {})", quote_command({step.workdir}), step.command);
     if (std::ranges::count(it.installs, command) == 0) it.installs.push_back(command);
   }
 }
@@ -120,7 +124,8 @@ void follow_recipe(ExperimentPlan& plan, EnvironmentPlan wanted, const Settings&
   auto& experiment = plan.experiment = wanted.bare;
   experiment.base_image = recipe.image;
   if (!experiment.test_command) experiment.test_command = recipe.test_command;
-  if (!experiment.wanted_user && !settings.sandbox_user && !recipe.user.empty()) experiment.wanted_user = recipe.user;
+  if (!experiment.wanted_user && !settings.sandbox_user && !recipe.user.empty())
+    experiment.wanted_user = recipe.user;
   append(experiment.warnings, recipe.warnings);
   describe(wanted, experiment);
   if (!failures.empty()) {
@@ -138,7 +143,8 @@ void follow_recipe(ExperimentPlan& plan, EnvironmentPlan wanted, const Settings&
     if (!fits_a_snapshot) {
       experiment.warnings.emplace_back(
           "This environment has files outside the workspace, which this back end cannot copy. So it is not "
-          "cached, and forks, snapshots and a restarted sandbox lack that part. An image that has it avoids this.");
+          "cached, and forks, snapshots and a restarted sandbox lack that part. An image that has it avoids "
+          "this.");
     }
   }
   plan.project_environment = std::make_shared<const EnvironmentPlan>(std::move(wanted));
@@ -151,7 +157,8 @@ void follow_recipe(ExperimentPlan& plan, EnvironmentPlan wanted, const Settings&
 
 }  // namespace
 
-void plan_environment(ExperimentPlan& plan, std::shared_ptr<const ProjectTree> tree, const Settings& settings) {
+void plan_environment(ExperimentPlan& plan, std::shared_ptr<const ProjectTree> tree,
+                      const Settings& settings) {
   follow_recipe(plan, {.tree = std::move(tree), .bare = plan.experiment}, settings);
 }
 
@@ -166,10 +173,12 @@ ExperimentPlan fall_back(ExperimentPlan plan, const Error& cause, const Settings
   EnvironmentPlan next{.tree = failed->tree,
                        .bare = bare,
                        .attempt = was_described ? PlanAttempt::manifests : PlanAttempt::default_image};
-  next.bare.warnings.push_back(fmt::format(
-      "The environment was built from the manifests{}, so its tools may not be those that the project names. {}",
-      was_described ? " in place of the project's " + name_of(failed->recipe.source) : " on " + bare.base_image,
-      cause.message));
+  next.bare.warnings.push_back(
+      fmt::format("The environment was built from the manifests{}, so its tools may not be those that the "
+                  "project names. {}",
+                  was_described ? " in place of the project's " + name_of(failed->recipe.source)
+                                : " on " + bare.base_image,
+                  cause.message));
   follow_recipe(plan, std::move(next), settings);
   return plan;
 }

@@ -30,7 +30,8 @@ namespace environment {
 
 /// Gives the plan the environment that its experiment's `environment.choice` names, and with that its image.
 /// It reads files, and asks no engine.
-void plan_environment(ExperimentPlan& plan, std::shared_ptr<const ProjectTree> tree, const Settings& settings);
+void plan_environment(ExperimentPlan& plan, std::shared_ptr<const ProjectTree> tree,
+                      const Settings& settings);
 
 /// The next best plan, when the image of this one cannot be had. Throws `cause` if there is none.
 ExperimentPlan fall_back(ExperimentPlan plan, const Error& cause, const Settings& settings);

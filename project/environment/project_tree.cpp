@@ -19,7 +19,8 @@ ProjectTree::ProjectTree(const Baseline& baseline, const Contents& contents)
   for (const auto& [path, version, ignored, from_image] : baseline.entries) {
     if (from_image || version.kind == FileKind::other) continue;
     const auto target = version.kind == FileKind::link ? contents.get(version.digest) : "";
-    entries_.emplace(path, Entry{{path, version.kind, version.permissions, version.size, target}, version.digest});
+    entries_.emplace(path,
+                     Entry{{path, version.kind, version.permissions, version.size, target}, version.digest});
   }
 }
 
@@ -54,7 +55,8 @@ Strings ProjectTree::follow(const std::string& path) const {
   while (steps.size() <= kMostLinks && has(steps.back())) {
     const auto& info = entries_.at(steps.back()).info;
     if (info.kind != FileKind::link || info.link_target.starts_with('/')) break;
-    const auto target = normalise_path(join_path(join_path("/project", parent_of(info.path)), info.link_target));
+    const auto target =
+        normalise_path(join_path(join_path("/project", parent_of(info.path)), info.link_target));
     if (!target.starts_with("/project/")) break;
     steps.push_back(target.substr(std::string_view("/project/").size()));
   }

@@ -11,7 +11,8 @@ namespace sandbox::environment {
 std::vector<Step> in_order(const std::vector<Step>& steps) {
   std::vector<Step> ordered;
   for (const auto stage : {Stage::system, Stage::fetch, Stage::install, Stage::source}) {
-    std::ranges::copy_if(steps, std::back_inserter(ordered), [stage](const Step& it) { return it.stage == stage; });
+    std::ranges::copy_if(steps, std::back_inserter(ordered),
+                         [stage](const Step& it) { return it.stage == stage; });
   }
   return ordered;
 }

@@ -18,14 +18,16 @@ bool permits_downloads(const Settings& settings) {
 /// The first few lines that sound like a cause, or else the last one.
 std::string telling_lines(const Job& job) {
   constexpr std::size_t kMostLines = 3;
-  static const RE2 cause(R"((?i)\b(error|err_\w+|fatal|not found|no such|no matching|failed|cannot|could not|unable to)\b|^E: |×)");
+  static const RE2 cause(
+      R"((?i)\b(error|err_\w+|fatal|not found|no such|no matching|failed|cannot|could not|unable to)\b|^E: |×)");
   Strings lines;
   std::string last;
   for (const auto* output : {&job.err, &job.out}) {
     const auto text = strip_terminal_codes(output->head + output->tail);
     for (const auto line : split(text, '\n')) {
       const auto shown = printable(abbreviate(trim(line), 240));
-      if (lines.size() < kMostLines && RE2::PartialMatch(shown, cause) && std::ranges::count(lines, shown) == 0) {
+      if (lines.size() < kMostLines && RE2::PartialMatch(shown, cause) &&
+          std::ranges::count(lines, shown) == 0) {
         lines.push_back(shown);
       }
     }
@@ -52,12 +54,14 @@ Access access_for(const Step& step, const Settings& settings) {
 
 std::string explain_failure(const Step& step, const Job& job, const Settings& settings) {
   const auto lines = telling_lines(job);
-  Strings sentences{fmt::format("The environment's step '{}' {}{}.", printable(abbreviate(step.command, 120)),
-                                job.exit_code ? fmt::format("exited with {}", *job.exit_code) : "did not finish",
-                                lines.empty() ? "" : ", saying \"" + lines + "\"")};
+  Strings sentences{
+      fmt::format("The environment's step '{}' {}{}.", printable(abbreviate(step.command, 120)),
+                  job.exit_code ? fmt::format("exited with {}", *job.exit_code) : "did not finish",
+                  lines.empty() ? "" : ", saying \"" + lines + "\"")};
   if (job.error) sentences.push_back(*job.error);
   if (step.access != Access::offline && !permits_downloads(settings)) {
-    sentences.emplace_back("It could download nothing, since SANDBOX_MCP_ALLOWED_NETWORK_MODES leaves out downloads.");
+    sentences.emplace_back(
+        "It could download nothing, since SANDBOX_MCP_ALLOWED_NETWORK_MODES leaves out downloads.");
   } else if (job.hint) {
     sentences.push_back(*job.hint);
   }

@@ -27,7 +27,8 @@ void write_manifests(const EnvironmentPlan& plan, Guest& guest) {
         tree.add({path, FileKind::folder, 0755});
         continue;
       }
-      tree.add({path, FileKind::file, plan.tree->permissions_of(path), std::ssize(found->second), "", now_ns});
+      tree.add(
+          {path, FileKind::file, plan.tree->permissions_of(path), std::ssize(found->second), "", now_ns});
       tree.write(found->second);
     }
   });
@@ -51,16 +52,18 @@ bool has_planned_inputs(const ProjectEnvironment& environment, const Baseline& b
   return digests == environment.inputs;
 }
 
-Baseline catch_up(const Experiment& experiment, Baseline cached, Baseline now, Guest& guest, Contents& contents,
-                  const Settings& settings) {
+Baseline catch_up(const Experiment& experiment, Baseline cached, Baseline now, Guest& guest,
+                  Contents& contents, const Settings& settings) {
   project::renew_stamps(cached, guest, settings);
   // A file that the host only ignores by now goes too, as a new copy would lack it.
   const auto paths = std::views::transform(cached.entries, &BaselineEntry::path);
-  auto synced = project::repeat_sync({.experiment = experiment, .baseline = cached, .kind = project::MergeKind::reset},
-                                     std::move(now), {paths.begin(), paths.end()}, guest, contents, settings);
+  auto synced =
+      project::repeat_sync({.experiment = experiment, .baseline = cached, .kind = project::MergeKind::reset},
+                           std::move(now), {paths.begin(), paths.end()}, guest, contents, settings);
   if (!synced.baseline) {
     throw Error(ErrorCode::snapshot_not_found, "The project no longer fits over its cached environment: " +
-                                                   project::describe_conflicts(synced.outcome.conflicts) + ".");
+                                                   project::describe_conflicts(synced.outcome.conflicts) +
+                                                   ".");
   }
   // Other ignore rules may show more of what was installed.
   if (!synced.changes.changes.empty() || !synced.changes.side_files.empty()) {

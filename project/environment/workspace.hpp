@@ -15,7 +15,7 @@ bool has_planned_inputs(const ProjectEnvironment& environment, const Baseline& b
 
 /// Makes a copy of a cached environment, whose baseline is `cached`, hold the files of `now` and no others of
 /// the project. Gives its baseline. Throws SNAPSHOT_NOT_FOUND if they do not fit over what was installed.
-Baseline catch_up(const Experiment& experiment, Baseline cached, Baseline now, Guest& guest, Contents& contents,
-                  const Settings& settings);
+Baseline catch_up(const Experiment& experiment, Baseline cached, Baseline now, Guest& guest,
+                  Contents& contents, const Settings& settings);
 
 }  // namespace sandbox::environment

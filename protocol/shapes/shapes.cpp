@@ -43,7 +43,8 @@ std::optional<std::string> next_after(const ShownJob& shown) {
 
 std::optional<std::string> next_after_creation(const Created& created) {
   const auto& experiment = created.experiment;
-  if (experiment.status == ExperimentStatus::creating || !experiment.entrypoint_job || experiment.environment.failure) {
+  if (experiment.status == ExperimentStatus::creating || !experiment.entrypoint_job ||
+      experiment.environment.failure) {
     return next_for(experiment, created.progress);
   }
   return fmt::format(

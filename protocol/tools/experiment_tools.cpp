@@ -13,20 +13,26 @@ Tool create_experiment(const Settings& settings) {
   return Declare<CreateExperiment>(
              {"create_experiment", "Create an experiment", Effect::runs,
               "Start a disposable sandbox with a copy of a project, for anything risky or messy. With "
-              "project_path alone it gets the project's toolchain and dependencies, so run_tests can follow. The "
-              "copy includes uncommitted work, and leaves out .git, secret files and what git ignores; the host "
+              "project_path alone it gets the project's toolchain and dependencies, so run_tests can follow. "
+              "The "
+              "copy includes uncommitted work, and leaves out .git, secret files and what git ignores; the "
+              "host "
               "is never changed. Read 'warnings' and 'next', and call destroy_experiment when done."})
       .optional("project_path", &CreateExperiment::project_path,
                 "Absolute path of the project's folder on the host. Leave out for an empty workspace.")
       .optional("environment", &CreateExperiment::environment,
-                fmt::format("auto: install what the project's files call for, once; later it is cached. none. Or the "
-                            "path of a devcontainer.json or Dockerfile. Default: {}.",
-                            settings.builds_environments ? "auto, unless base_image, setup_commands or from_snapshot is given" : "none"),
+                fmt::format(
+                    "auto: install what the project's files call for, once; later it is cached. none. Or the "
+                    "path of a devcontainer.json or Dockerfile. Default: {}.",
+                    settings.builds_environments
+                        ? "auto, unless base_image, setup_commands or from_snapshot is given"
+                        : "none"),
                 {.max_bytes = 1000})
-      .optional("base_image", &CreateExperiment::base_image,
-                fmt::format("An image of your choice, such as node:20; pulled if missing. Add environment auto to "
-                            "install the dependencies on it. Default: the environment's, else {}.",
-                            settings.default_base_image))
+      .optional(
+          "base_image", &CreateExperiment::base_image,
+          fmt::format("An image of your choice, such as node:20; pulled if missing. Add environment auto to "
+                      "install the dependencies on it. Default: the environment's, else {}.",
+                      settings.default_base_image))
       .optional("network_mode", &CreateExperiment::network_mode,
                 fmt::format("none: offline. downloads: fetch from package registries, send nothing. "
                             "allowlist: only allowed_hosts. "

@@ -114,8 +114,9 @@ void update_experiment(Database& database, const Experiment& experiment) {
 
 void update_origin(Database& database, const Experiment& experiment) {
   const auto& it = experiment;
-  database.run("UPDATE experiments SET (base_image, wanted_user, test_command, snapshot_id) = (...) WHERE id = ?",
-               it.base_image, it.wanted_user, it.test_command, it.snapshot_id, it.id);
+  database.run(
+      "UPDATE experiments SET (base_image, wanted_user, test_command, snapshot_id) = (...) WHERE id = ?",
+      it.base_image, it.wanted_user, it.test_command, it.snapshot_id, it.id);
   update_experiment(database, experiment);
 }
 

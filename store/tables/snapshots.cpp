@@ -87,12 +87,14 @@ void link_to_snapshot(Database& database, const Experiment& experiment) {
 
 Snapshot load_snapshot(Database& database, const std::string& id) {
   auto row = database.query(
-      "SELECT name, is_retired, size_bytes, error, created_at, used_at, warnings, environment_key, experiment_id FROM "
+      "SELECT name, is_retired, size_bytes, error, created_at, used_at, warnings, environment_key, "
+      "experiment_id FROM "
       "snapshots WHERE id = ?",
       id);
   if (!row.next()) throw snapshot_not_found(id, ". sandbox://snapshots lists those there are.");
   Snapshot it{.id = id};
-  row.read(it.name, it.is_retired, it.size_bytes, it.error, it.created_at, it.used_at, it.warnings, it.environment_key);
+  row.read(it.name, it.is_retired, it.size_bytes, it.error, it.created_at, it.used_at, it.warnings,
+           it.environment_key);
   it.source = load_experiment(database, row.get<std::string>());
   return it;
 }
@@ -128,8 +130,8 @@ bool has_snapshot(Database& database, const std::string& id) {
 
 std::vector<Snapshot> list_snapshots(Database& database) {
   std::vector<Snapshot> snapshots;
-  for (const auto& id :
-       database.strings("SELECT id FROM snapshots WHERE NOT is_retired AND environment_key IS NULL ORDER BY number DESC")) {
+  for (const auto& id : database.strings("SELECT id FROM snapshots WHERE NOT is_retired AND environment_key "
+                                         "IS NULL ORDER BY number DESC")) {
     snapshots.push_back(load_snapshot(database, id));
   }
   return snapshots;
@@ -137,7 +139,8 @@ std::vector<Snapshot> list_snapshots(Database& database) {
 
 std::string version_of_snapshots(Database& database) {
   return database.value<std::string>(
-      "SELECT group_concat(printf('%s %d %s', id, used_at, size_bytes)) FROM snapshots WHERE NOT is_retired AND environment_key IS NULL");
+      "SELECT group_concat(printf('%s %d %s', id, used_at, size_bytes)) FROM snapshots WHERE NOT is_retired "
+      "AND environment_key IS NULL");
 }
 
 std::optional<Baseline> load_snapshot_baseline(Database& database, const std::string& id) {

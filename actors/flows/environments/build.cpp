@@ -15,17 +15,22 @@ namespace {
 using environment::Stage;
 
 Task<Baseline> settle_workspace(Actor& self, const Experiment& experiment, Baseline imported) {
-  return in_sandbox(self, experiment, [imported = std::move(imported), &context = self.context()](Guest& guest) {
-    auto settled = imported;
-    project::settle_baseline(settled, guest, context.state, context.settings);
-    return settled;
-  });
+  return in_sandbox(self, experiment,
+                    [imported = std::move(imported), &context = self.context()](Guest& guest) {
+                      auto settled = imported;
+                      project::settle_baseline(settled, guest, context.state, context.settings);
+                      return settled;
+                    });
 }
 
 class EnvironmentBuilder {
  public:
   EnvironmentBuilder(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan, const Caller& caller)
-      : self_(self), owner_(owner), experiment_(plan.experiment), plan_(plan.project_environment), caller_(caller) {}
+      : self_(self),
+        owner_(owner),
+        experiment_(plan.experiment),
+        plan_(plan.project_environment),
+        caller_(caller) {}
 
   Task<FilledWorkspace> run(Origin origin, const std::string& registries_key) {
     co_await begin_downloads(self_, experiment_, registries_key);
@@ -137,12 +142,14 @@ void drop_installed_files(Origin& origin) {
 }  // namespace
 
 Task<FilledWorkspace> build_environment(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan,
-                                        Origin origin, const std::string& registries_key, const Caller& caller) {
+                                        Origin origin, const std::string& registries_key,
+                                        const Caller& caller) {
   drop_installed_files(origin);
   co_return co_await EnvironmentBuilder(self, owner, plan, caller).run(std::move(origin), registries_key);
 }
 
-Task<FilledWorkspace> refresh_environment(Actor& self, const ExperimentAddress& owner, const Experiment& experiment, Origin origin,
+Task<FilledWorkspace> refresh_environment(Actor& self, const ExperimentAddress& owner,
+                                          const Experiment& experiment, Origin origin,
                                           const std::string& registries_key, const Caller& caller) {
   drop_installed_files(origin);
   co_await use_registries(self, experiment, registries_key);
@@ -153,10 +160,10 @@ Task<FilledWorkspace> refresh_environment(Actor& self, const ExperimentAddress& 
   const auto from = std::make_shared<Origin>(std::move(origin));
   auto import = co_await in_sandbox(self, experiment, [=, &context = self.context()](Guest& guest) {
     auto* host = std::get_if<CopiedProject>(from.get());
-    auto now = host != nullptr
-                   ? project::read_project(*experiment.project_path, std::move(host->selection), context.state)
-                   : project::Import{*std::get<StoredTree>(*from).baseline, experiment.files_copied.value_or(0),
-                                     experiment.skipped};
+    auto now = host != nullptr ? project::read_project(*experiment.project_path, std::move(host->selection),
+                                                       context.state)
+                               : project::Import{*std::get<StoredTree>(*from).baseline,
+                                                 experiment.files_copied.value_or(0), experiment.skipped};
     now.baseline = environment::catch_up(experiment, *cached, std::move(now.baseline), guest, context.state,
                                          context.settings);
     return now;
@@ -172,7 +179,8 @@ Task<FilledWorkspace> refresh_environment(Actor& self, const ExperimentAddress& 
     import.warnings.push_back(environment::explain_failure(step, job, self.settings()) +
                               " What it builds is from older source, until it succeeds.");
   }
-  if (!rebuilds.empty()) import.baseline = co_await settle_workspace(self, experiment, std::move(import.baseline));
+  if (!rebuilds.empty())
+    import.baseline = co_await settle_workspace(self, experiment, std::move(import.baseline));
   co_return {{std::move(import)}, std::move(lease)};
 }
 

@@ -5,14 +5,16 @@
 // Filling the workspace of a new sandbox whose plan has an environment.
 namespace sandbox::actors {
 
-/// Has `owner` run the steps, with the project's files coming in between, and notes in the experiment how they
-/// went. A failed step is no failure of this. The sandbox must not be stored yet, so that it is removed if the
-/// server dies while it has the network of a build.
+/// Has `owner` run the steps, with the project's files coming in between, and notes in the experiment how
+/// they went. A failed step is no failure of this. The sandbox must not be stored yet, so that it is removed
+/// if the server dies while it has the network of a build.
 Task<FilledWorkspace> build_environment(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan,
-                                        Origin origin, const std::string& registries_key, const Caller& caller);
+                                        Origin origin, const std::string& registries_key,
+                                        const Caller& caller);
 
 /// For one that started from the cache.
-Task<FilledWorkspace> refresh_environment(Actor& self, const ExperimentAddress& owner, const Experiment& experiment, Origin origin,
+Task<FilledWorkspace> refresh_environment(Actor& self, const ExperimentAddress& owner,
+                                          const Experiment& experiment, Origin origin,
                                           const std::string& registries_key, const Caller& caller);
 
 }  // namespace sandbox::actors

@@ -24,7 +24,9 @@ void start_from(const Snapshot& entry, Experiment& experiment) {
 Task<EnvironmentKeys> find_keys(Actor& self, const ExperimentPlan& plan) {
   const auto image = co_await self.use_engine([name = plan.experiment.base_image](Backend& backend) {
     auto* images = backend.part<PullsImages>();
-    return join({backend.health().docker_host.value_or(""), name, images != nullptr ? images->image_id(name) : ""}, " ");
+    return join(
+        {backend.health().docker_host.value_or(""), name, images != nullptr ? images->image_id(name) : ""},
+        " ");
   });
   const auto& wanted = *plan.project_environment;
   auto managers = image + wanted.mirror_script;
@@ -73,7 +75,8 @@ Task<> save_to_cache(Actor& self, Experiment& experiment, const std::string& key
   const auto most_bytes = self.settings().max_environment_bytes;
   if (saved && saved->size_bytes <= most_bytes) experiment.environment.snapshot_id = entry.id;
   if (saved && saved->size_bytes > most_bytes) {
-    experiment.warnings.push_back("The environment was not cached, since its " + format_byte_size(*saved->size_bytes) +
+    experiment.warnings.push_back("The environment was not cached, since its " +
+                                  format_byte_size(*saved->size_bytes) +
                                   " are more than SANDBOX_MCP_MAX_ENVIRONMENT_CACHE_BYTES.");
   }
   // A failure here is left to the next build, or to the sweep.

@@ -19,7 +19,8 @@ Task<EnvironmentKeys> find_keys(Actor& self, const ExperimentPlan& plan);
 /// Has a plan that is not stored yet start from its cached environment, if there is one.
 Task<> look_in_cache(Actor& self, ExperimentPlan& plan);
 
-/// The same for a stored one, after waiting for whoever is building it. Otherwise gives the right to build it.
+/// The same for a stored one, after waiting for whoever is building it. Otherwise gives the right to build
+/// it.
 Task<std::shared_ptr<store::ExperimentLock>> await_cache(Actor& self, ExperimentPlan& plan,
                                                          const EnvironmentKeys& keys, const Caller& caller);
 

@@ -80,6 +80,12 @@ Recipe from_manifests(const ProjectFiles& files, const ManifestWish& wish) {
   return recipe;
 }
 
+std::vector<std::string> toolchain_names() {
+  Strings names;
+  for (const auto make : kToolchainKinds) names.push_back(make().name);
+  return names;
+}
+
 std::vector<Step> discovery_steps(const std::vector<Toolchain>& toolchains) {
   std::vector<Step> steps;
   for (const auto make : kToolchainKinds) {

@@ -82,7 +82,9 @@ TEST_CASE("a step that has the source never gets more than the registries, and n
   CHECK(access(Stage::fetch) == Access::offline);
 }
 
-TEST_CASE_METHOD(PlanFixture, "only an edit of its sources calls for a rebuild, and only one of a manifest for an install") {
+TEST_CASE_METHOD(
+    PlanFixture,
+    "only an edit of its sources calls for a rebuild, and only one of a manifest for an install") {
   auto experiment = plan().experiment;
   experiment.environment.rebuilds = {{"make", R"(.*\.js)"}};
   import();

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "core/backend/labels.hpp"
 #include "docker/labels.hpp"
 #include "guest/shared/messages.hpp"
 
@@ -21,7 +22,8 @@ Json workspace_mount(const SandboxRef& ref, bool is_read_only) {
 Json mounts(const SandboxSpec& spec) {
   auto list = Json::array();
   // An anonymous volume outlives a stop, goes with the container, and is in no commit.
-  if (!spec.environment.empty()) list.push_back({{"Type", "volume"}, {"Target", wire::kPrivateFolder}});
+  if (!spec.environment.empty() || spec.withholds_environment)
+    list.push_back({{"Type", "volume"}, {"Target", wire::kPrivateFolder}});
   if (spec.ref.is_read_only) list.push_back(workspace_mount(spec.ref, true));
   return list;
 }
@@ -59,6 +61,11 @@ Json host_config(const SandboxSpec& spec, const Settings& settings, const Privil
   if (!field(engine_info, "/CpuCfsQuota", true)) config.erase("NanoCpus");
   if (!privileges.no_new_privileges) config.erase("SecurityOpt");
   if (!settings.tmp_is_in_memory) config.erase("Tmpfs");
+  // For the guest's name server, and the ports of allowed hosts. Docker does this unasked, and Podman does
+  // not.
+  if (const auto& network = spec.ref.sandbox->network;
+      network != "host" && !network.starts_with("container:"))
+    config["Sysctls"] = {{"net.ipv4.ip_unprivileged_port_start", "0"}};
   if (settings.runtime) config["Runtime"] = *settings.runtime;
   return config;
 }
@@ -137,6 +144,27 @@ Json loader_request(Json sandbox_request, const SandboxRef& ref, const std::stri
        {"NetworkDisabled", true},
        {"HostConfig", {{"NetworkMode", "none"}, {"Mounts", Json::array({workspace_mount(ref, false)})}}}});
   return sandbox_request;
+}
+
+Json fencer_request(Json request, const SandboxRef& ref, FencerPlace place,
+                    const std::vector<std::string>& command, const Json& engine_info) {
+  const bool is_on_host = place == FencerPlace::host;
+  request.merge_patch({{"Labels", {{labels::kContainerRole, labels::kFencerRole}}},
+                       {"Entrypoint", {command.front()}},
+                       {"Cmd", std::vector(command.begin() + 1, command.end())},
+                       {"WorkingDir", "/"},
+                       // On a terminal, the output comes without frames.
+                       {"Tty", true},
+                       {"NetworkDisabled", false},
+                       {"HostConfig",
+                        {{"NetworkMode", is_on_host ? "host" : "container:" + ref.sandbox->container_id},
+                         {"CapAdd", is_on_host ? Json::array() : Json::array({"NET_ADMIN"})},
+                         {"LogConfig", {{"Type", "json-file"}}}}}});
+  // An engine that remaps users lends the host's network on no other terms.
+  const auto options = field<std::vector<std::string>>(engine_info, "/SecurityOptions");
+  if (is_on_host && std::ranges::count(options, "name=userns") > 0)
+    request["HostConfig"]["UsernsMode"] = "host";
+  return request;
 }
 
 Json network_request(const SandboxRef& ref, const std::string& name, const AddressRange& subnet,

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "actors/flows/environments/planning.hpp"
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/queries.hpp"
 #include "actors/flows/stored_contents.hpp"
@@ -262,6 +263,7 @@ Task<Created> perform(Actor& self, const ReplayExperiment& request, const Caller
   }
   auto plan = plan_replay(original.lineage.back(), request, self.settings());
   append(plan.experiment.warnings, caveats_of(original));
+  co_await plan_environment(self, plan);
   co_return co_await self.ask(self.runtime().registry(), Enrol{std::move(plan)}, caller);
 }
 

@@ -9,6 +9,7 @@ inline constexpr std::int64_t kMaxLabelBytes = 4000;
 std::vector<Tool> experiment_tools(const Settings& settings);
 std::vector<Tool> job_tools(const Settings& settings);
 std::vector<Tool> file_tools(const Settings& settings);
+std::vector<Tool> network_tools(const Settings& settings);
 std::vector<Tool> copy_tools(const Settings& settings);
 std::vector<Tool> apply_tools(const Settings& settings);
 std::vector<Tool> run_tools(const Settings& settings);
@@ -16,7 +17,8 @@ std::vector<Tool> run_tools(const Settings& settings);
 /// In the order in which they are listed.
 inline std::vector<Tool> all_tools(const Settings& settings) {
   std::vector<Tool> tools;
-  for (const auto family : {experiment_tools, job_tools, file_tools, copy_tools, apply_tools, run_tools}) {
+  for (const auto family :
+       {experiment_tools, job_tools, file_tools, network_tools, copy_tools, apply_tools, run_tools}) {
     if (settings.tools == (family == run_tools ? ToolSet::experiments : ToolSet::runs)) continue;
     for (auto& tool : family(settings)) tools.push_back(std::move(tool));
   }
@@ -28,10 +30,9 @@ inline constexpr const char* kExperimentInstructions =
     "migrations, unfamiliar code, destructive commands, or several rival fixes. An experiment is a hardened "
     "container with its own copy of the project; the host changes only if the user approves.\n\n"
     "Workflow:\n"
-    "1. create_experiment with project_path and a base_image that has the toolchain (node:22-slim, "
-    "python:3.12-slim, ...). There is no network unless you name allowed_hosts, or ask for network_mode "
-    "\"restricted\".\n"
-    "2. execute_experiment and run_tests to reproduce; read_sandbox_file and edit_sandbox_file to fix. "
+    "1. create_experiment with only project_path. It installs the project's toolchain and dependencies, and "
+    "caches them. After that there is no network, unless you call set_network.\n"
+    "2. run_tests and execute_experiment to reproduce; read_sandbox_file and edit_sandbox_file to fix. "
     "Files persist between calls, but each command gets a fresh shell.\n"
     "3. inspect_changes to see the diff; sync_project if the host's files have changed since.\n"
     "4. To weigh approaches, set up once, fork_experiment, run_tests in each fork, then "

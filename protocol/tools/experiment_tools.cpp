@@ -12,26 +12,36 @@ Tool create_experiment(const Settings& settings) {
   const auto& usual = settings.default_limits;
   return Declare<CreateExperiment>(
              {"create_experiment", "Create an experiment", Effect::runs,
-              "Start a disposable sandbox with a copy of a project. Use it before anything risky or messy, "
-              "such as an install or untrusted code. The copy "
-              "includes uncommitted work, and leaves out .git, secret files and what git ignores; the host "
-              "is never changed. Read 'warnings' in the result, and call destroy_experiment when done."})
+              "Start a disposable sandbox with a copy of a project, for anything risky or messy. With "
+              "project_path alone it gets the project's toolchain and dependencies, so run_tests can follow. "
+              "The "
+              "copy includes uncommitted work, and leaves out .git, secret files and what git ignores; the "
+              "host "
+              "is never changed. Read 'warnings' and 'next', and call destroy_experiment when done."})
       .optional("project_path", &CreateExperiment::project_path,
                 "Absolute path of the project's folder on the host. Leave out for an empty workspace.")
-      .optional("base_image", &CreateExperiment::base_image,
-                fmt::format("An image with your toolchain, such as node:22-slim or python:3.12-slim; "
-                            "pulled if missing. Default: {}.",
-                            settings.default_base_image))
+      .optional("environment", &CreateExperiment::environment,
+                fmt::format(
+                    "auto: install what the project's files call for, once; later it is cached. none. Or the "
+                    "path of a devcontainer.json or Dockerfile. Default: {}.",
+                    settings.builds_environments
+                        ? "auto, unless base_image, setup_commands or from_snapshot is given"
+                        : "none"),
+                {.max_bytes = 1000})
       .optional(
-          "network_mode", &CreateExperiment::network_mode,
-          fmt::format(
-              "none: offline. allowlist: only allowed_hosts, through a proxy. restricted: any host, but no "
-              "other sandbox. enabled: the engine's shared network. Cannot be changed later. Default: {}.",
-              name_of(settings.default_network_mode)),
-          {.choices = all_names<NetworkMode>()})
+          "base_image", &CreateExperiment::base_image,
+          fmt::format("An image of your choice, such as node:20; pulled if missing. Add environment auto to "
+                      "install the dependencies on it. Default: the environment's, else {}.",
+                      settings.default_base_image))
+      .optional("network_mode", &CreateExperiment::network_mode,
+                fmt::format("none: offline. downloads: fetch from package registries, send nothing. "
+                            "allowlist: only allowed_hosts. "
+                            "restricted: any public host. enabled: the engine's shared network. Default: {}.",
+                            name_of(settings.default_network_mode)),
+                {.choices = all_names<NetworkMode>()})
       .optional("allowed_hosts", &CreateExperiment::allowed_hosts,
-                "Hosts to reach, such as a package registry: name, *.name or name:port. Implies "
-                "network_mode allowlist.",
+                "Hosts to reach, such as a package registry: name, *.name or name:port. Alone, it "
+                "implies network_mode allowlist.",
                 {.max = 200, .max_bytes = 300})
       .optional("from_snapshot", &CreateExperiment::from_snapshot,
                 "Start with the image and files of this snapshot, by name or id. With project_path, the "

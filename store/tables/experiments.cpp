@@ -26,12 +26,12 @@ auto request_columns(auto& it) {
 /// What creation settles.
 constexpr const char* kCreationColumns =
     "cpu_limit, memory_bytes, timeout_seconds, pids_limit, engine, image_id, network, user, container_name, "
-    "policy_fingerprint, files_copied, skipped, warnings, error, entrypoint_job, root_notice";
+    "policy_fingerprint, files_copied, skipped, warnings, error, entrypoint_job, root_notice, environment";
 auto creation_columns(auto& it, auto& sandbox) {
   return std::tie(it.limits.cpu, it.limits.memory_bytes, it.limits.timeout_seconds, it.limits.pids,
                   sandbox.engine, sandbox.image_id, sandbox.network, sandbox.user, sandbox.name,
                   sandbox.policy_fingerprint, it.files_copied, it.skipped, it.warnings, it.error,
-                  it.entrypoint_job, it.root_notice);
+                  it.entrypoint_job, it.root_notice, it.environment);
 }
 
 template <class... Values>
@@ -93,6 +93,14 @@ void add_experiment(Database& database, const Experiment& experiment, std::int64
   database.run(
       fmt::format("INSERT INTO experiments ({}, idle_limit_ms, used_at) VALUES (...)", kRequestColumns),
       request_columns(it), it.idle_limit.count(), it.created_at);
+  if (const auto& source = it.parent_id ? it.parent_id : it.replay_of) {
+    database.run(
+        "UPDATE experiments SET (learned_key, has_private_files) = (source.key, source.is_private) FROM "
+        "(SELECT "
+        "ifnull(learned_key, image_id) AS key, has_private_files AS is_private FROM experiments WHERE id = "
+        "?) AS source WHERE id = ?",
+        *source, it.id);
+  }
   update_experiment(database, experiment);
   record(database, it.id, {.to = it.status, .reason = "requested", .at = it.created_at});
 }
@@ -102,6 +110,14 @@ void update_experiment(Database& database, const Experiment& experiment) {
   database.run(fmt::format("UPDATE experiments SET ({}) = (...), container_id = nullif(?, '') WHERE id = ?",
                            kCreationColumns),
                creation_columns(experiment, sandbox), sandbox.container_id, experiment.id);
+}
+
+void update_origin(Database& database, const Experiment& experiment) {
+  const auto& it = experiment;
+  database.run(
+      "UPDATE experiments SET (base_image, wanted_user, test_command, snapshot_id) = (...) WHERE id = ?",
+      it.base_image, it.wanted_user, it.test_command, it.snapshot_id, it.id);
+  update_experiment(database, experiment);
 }
 
 void add_warnings(Database& database, const std::string& id, const std::vector<std::string>& warnings) {

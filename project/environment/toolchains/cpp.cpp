@@ -5,6 +5,8 @@
 #include "project/environment/toolchains/cpp_libraries.hpp"
 #include "project/environment/toolchains/kinds.hpp"
 #include "project/environment/toolchains/patterns.hpp"
+#include "project/environment/toolchains/survey.hpp"
+#include "project/results/test_report/configure_commands.hpp"
 
 // A build file is no input here: it is edited often, and the steps' own text holds all that they took from
 // it. Nothing is compiled either, since these tools go by dates and a later sandbox may get older source.
@@ -95,20 +97,8 @@ void plan_cmake(const Plan& plan) {
   install_libraries(plan, libraries,
                     capture(plan.folder.text("CMakeLists.txt"), R"((?im)^\s*project\s*\(\s*([\w-]+))"));
 
-  // CMake remembers these, so a test run builds the tests of a project that leaves them out by default.
-  Strings words{"cmake -B build"};
-  for (const auto& option : captures(text, R"((?i)option\s*\(\s*(\w+))")) {
-    const bool builds_tests =
-        matches(option, R"((?i)(?:\w+_)?(?:BUILD|ENABLE|WITH)_?(?:UNIT_?)?TEST(?:S|ING)?|[a-z0-9]+_TESTS?)");
-    if (builds_tests &&
-        !mentions(option, "(?i)(?:^|_)(?:NO|SKIP|DISABLE|WITHOUT|FUZZ|CUDA|GPU|SLOW|LONG|PERF|INSTALL)_")) {
-      add_once(words, "-D" + option + "=ON");
-    }
-  }
-  const auto command = join(words, " ");
+  const auto command = test_report::cmake_configure_command(plan.folder.text("CMakeLists.txt"));
   plan.add({.command = command, .script = command + fetch_content(plan, text), .may_fail = true});
-  // Or Make compiles one file at a time. More could exhaust a sandbox's memory.
-  plan.set("CMAKE_BUILD_PARALLEL_LEVEL=2");
 }
 
 void plan_meson(const Plan& plan) {
@@ -125,8 +115,8 @@ void plan_meson(const Plan& plan) {
               .access = Access::open,
               .may_fail = true});
   }
-  plan.add({.command = "meson setup build", .may_fail = true});
-  if (plan.is_tested) plan.recipe.test_command = "meson test -C build --print-errorlogs";
+  const auto options = plan.folder.text(plan.folder.first_of({"meson.options", "meson_options.txt"}));
+  plan.add({.command = test_report::meson_configure_command(options), .may_fail = true});
 }
 
 void plan_make(const Plan& plan) {
@@ -142,17 +132,14 @@ void plan_make(const Plan& plan) {
   if (!folder.has("configure.ac") || folder.has("Makefile")) return;
   plan.require("command -v automake && command -v libtoolize && command -v pkg-config",
                {"autoconf", "automake", "libtool", "pkg-config"});
-  plan.depend_on(folder.path_of("configure.ac"));
-  plan.add({.command = folder.has("configure") ? "sh ./configure" : "autoreconf --install && ./configure",
-            .access = Access::offline,
-            .may_fail = true});
-  if (plan.is_tested) plan.recipe.test_command = "make check";
 }
 
 void plan(Plan& plan) {
   // Another toolchain's build drives this one, and only needs the compiler.
   if (!plan.is_tested) return;
-  if (plan.folder.has("CMakeLists.txt")) return plan_cmake(plan);
+  const auto framework = test_runner_in(plan.folder).value_or(TestRunner{}).framework;
+  if (framework == "automake") return plan_make(plan);
+  if (framework != "meson" && plan.folder.has("CMakeLists.txt")) return plan_cmake(plan);
   plan.folder.has("meson.build") ? plan_meson(plan) : plan_make(plan);
 }
 
@@ -164,7 +151,7 @@ ToolchainKind cpp_toolchain() {
           .image = "gcc:{version}",
           .default_version = "14",
           .manifests = R"(CMakeLists\.txt|meson\.build|configure\.ac|(?:GNUm|m|M)akefile)",
-          .frameworks = "ctest|meson|make",
+          .frameworks = "ctest|meson|automake|make",
           .probe = "command -v c++ && command -v make",
           .packages = {"build-essential"},
           .is_package = cpp::is_package,

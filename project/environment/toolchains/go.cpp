@@ -50,9 +50,9 @@ void keep_module(const Plan& plan, const Folder& module) {
 void plan(Plan& plan) {
   const auto& root = plan.folder;
   auto folders = modules(root);
-  Strings packages{"go", "test"};
+  Strings build{"go", "build", "-o", "/dev/null", "testing"};
   for (const auto& module : folders) {
-    packages.push_back(module == root ? "./..." : "./" + root.name_of(module.path()) + "/...");
+    build.push_back(module == root ? "./..." : "./" + root.name_of(module.path()) + "/...");
   }
   add_once(folders, root);
   for (const auto& folder : folders) {
@@ -71,11 +71,9 @@ void plan(Plan& plan) {
             .stage = Stage::fetch,
             .access = Access::package_manager});
   if (!plan.is_tested) return;
-  plan.recipe.test_command = quote_command(packages);
+
   // Go's cache goes by content, so every sandbox can start with the standard library compiled.
-  packages[1] = "build";
-  packages.insert(packages.begin() + 2, {"-o", "/dev/null", "testing"});
-  plan.add({.command = quote_command(packages), .access = Access::offline, .may_fail = true});
+  plan.add({.command = quote_command(build), .access = Access::offline, .may_fail = true});
 }
 
 }  // namespace

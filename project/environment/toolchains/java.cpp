@@ -7,6 +7,7 @@
 #include "project/environment/toolchains/kinds.hpp"
 #include "project/environment/toolchains/patterns.hpp"
 #include "project/environment/toolchains/versions.hpp"
+#include "project/results/test_report/runner.hpp"
 
 namespace sandbox::environment {
 namespace java {
@@ -114,6 +115,15 @@ std::string version(const Plan& plan) {
 
 std::string other_image(const Folder& folder) { return folder.has("pom.xml") ? "" : "gradle:jdk{version}"; }
 
+/// The program or its wrapper, as a test run starts it.
+std::string build_program(const Folder& root, const std::string& manifest, const std::string& wrapper) {
+  std::set names{manifest};
+  if (root.has(wrapper)) names.insert(wrapper);
+  const auto runner = detect_test_runner(
+      names, [&](const std::string& name) { return root.files().bytes(root.path_of(name)); });
+  return capture(runner.value().command, R"(^(\w+(?: \./\w+)?))");
+}
+
 /// A build's plugins are other people's code, so nothing here counts as the package manager alone. They may
 /// need files that are not manifests, so the build runs again with the source.
 void add_builds(const Plan& plan, const std::string& command, const std::string& before_source,
@@ -140,10 +150,10 @@ void plan_maven(const Plan& plan) {
     probes += " " + quoted_word("./" + root.name_of(module.path()));
   }
   plan.keep_matching(R"(mvnw|\.mvn/.*)");
-  const std::string maven = root.has("mvnw") ? "sh ./mvnw" : "mvn";
+  const auto maven = build_program(root, "pom.xml", "mvnw");
   // The official image sets it to a folder, which older wrappers pass on as an argument.
   if (root.has("mvnw")) plan.set("MAVEN_CONFIG=");
-  if (!root.has("mvnw") && !plan.has_official_image()) plan.require("command -v mvn", {"maven"});
+  if (maven == "mvn" && !plan.has_official_image()) plan.require("command -v mvn", {"maven"});
   const auto build = fmt::format(kMavenBuild, maven);
   add_builds(plan, maven + " -B test-compile", fmt::format(kMavenProbes, probes) + build, build);
 }
@@ -155,8 +165,8 @@ void plan_gradle(const Plan& plan) {
                   kGradleFiles));
   // The official image keeps the usual one on a volume, which no snapshot holds.
   plan.set("GRADLE_USER_HOME=" + in_environment("gradle"));
-  const std::string gradle = root.has("gradlew") ? "sh ./gradlew" : "gradle";
-  if (!root.has("gradlew") && !plan.has_official_image()) plan.require("command -v gradle", {"gradle"});
+  const auto gradle = build_program(root, "build.gradle", "gradlew");
+  if (gradle == "gradle" && !plan.has_official_image()) plan.require("command -v gradle", {"gradle"});
   const auto build = fmt::format(kGradleBuild, kGradleResolver, gradle);
   add_builds(plan, gradle + " testClasses", build, build);
 }

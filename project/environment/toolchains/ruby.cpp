@@ -70,7 +70,7 @@ ToolchainKind ruby_toolchain() {
           .image = "ruby:{version}",
           .default_version = "3.3",
           .manifests = R"(Gemfile|gems\.rb)",
-          .frameworks = "rspec|minitest|rake",
+          .frameworks = "rspec|minitest",
           .probe = "command -v bundle",
           .packages = {"ruby", "ruby-dev", "ruby-bundler", "build-essential", "git"},
           .is_package = ruby::is_package,

@@ -124,8 +124,7 @@ void plan(Plan& plan) {
 {} --offline || status=$?
 for crate in {}; do cargo clean --offline --quiet --package="$crate" || true; done
 exit $status)sh";
-  const auto workspace = value_at(root.toml("Cargo.toml"), "/workspace");
-  const bool tests_all = !workspace.is_null() && !workspace.contains("default-members");
+  const bool tests_all = root.toml("Cargo.toml").contains("workspace");
   const auto command = std::string("cargo test --no-run") + (tests_all ? " --workspace" : "");
   plan.add({.command = command,
             .script = fmt::format(kCompile, command, quote_command(names)),

@@ -73,10 +73,6 @@ Recipe from_manifests(const ProjectFiles& files, const ManifestWish& wish) {
         kind.name, version, host));
   }
   recipe.steps.insert(recipe.steps.end(), later_steps.begin(), later_steps.end());
-  // A toolchain suggests one only for a project whose tests would not be found.
-  if (recipe.test_command && (needs.front().folder != workdir || test_runner_in(workdir))) {
-    recipe.test_command.reset();
-  }
   return recipe;
 }
 

@@ -12,13 +12,12 @@ TEST_CASE("Go's workspace modules and local replacements are fetched together") 
                                  {"a/a.go", ""}});
   CHECK(manifests_of(recipe) == Texts{"a/go.mod", "a/go.sum", "b/go.mod", "go.work", "x/go.mod"});
   CHECK(step_with(recipe, "go mod download").access == Access::package_manager);
-  CHECK(recipe.test_command == "go test ./a/... ./b/...");
+  CHECK(step_with(recipe, "testing ./a/... ./b/...").access == Access::offline);
 }
 
-TEST_CASE("vendored Go downloads no module, and keeps the usual test command") {
+TEST_CASE("vendored Go downloads no module") {
   const auto recipe = recipe_of({{"go.mod", ""}, {"vendor/modules.txt", ""}});
   CHECK_THAT(text_of(recipe), !holding("download"));
-  CHECK_FALSE(recipe.test_command);
 }
 
 TEST_CASE("Cargo fetches with empty targets, and keeps none of the project's own code compiled") {
@@ -109,8 +108,8 @@ TEST_CASE("Meson, Autotools and Make name their libraries too") {
   CHECK_THAT(text_of(meson),
              holding("libcurl4-openssl-dev") && holding("subprojects download\nmeson setup build"));
   const auto autotools = recipe_of({{"configure.ac", "AC_CHECK_LIB([z], [inflate])"}});
-  CHECK_THAT(text_of(autotools), holding("zlib1g-dev") && holding("autoreconf"));
-  CHECK(autotools.test_command == "make check");
+  CHECK_THAT(text_of(autotools), holding("zlib1g-dev") && holding("automake"));
+
   CHECK(recipe_of({{"Makefile", "LIBS = -lm -lssl"}, {"a.c", ""}}).steps.at(0).command ==
         "apt-get install libssl-dev");
 }

@@ -7,15 +7,15 @@ import { Registry, lines, readText, stockFiles, stockFolder, text } from './regi
 const versionYaml = (version) => `!ruby/object:Gem::Version {version: "${version}"}`;
 
 function requirementYaml(bounds) {
-  const pairs = bounds.map((bound) => bound.split(' ')).map(([sign, version]) => `["${sign}", ${versionYaml(version)}]`);
+  const pairs = bounds.map((bound) => bound.split(' ')).map(([sign, number]) => `["${sign}", ${versionYaml(number)}]`);
   return `!ruby/object:Gem::Requirement {requirements: [${pairs.join(', ')}]}`;
 }
 
 function specification(name, version, paths, needs) {
-  const dependencies = needs.map(
-    ([gem, bounds]) =>
-      `!ruby/object:Gem::Dependency {name: ${gem}, type: !ruby/symbol runtime, requirement: ${requirementYaml(bounds)}}`,
-  );
+  const dependencies = needs.map(([gem, bounds]) => {
+    const fields = `name: ${gem}, type: !ruby/symbol runtime, requirement: ${requirementYaml(bounds)}`;
+    return `!ruby/object:Gem::Dependency {${fields}}`;
+  });
   return `--- !ruby/object:Gem::Specification
 name: ${name}
 version: ${versionYaml(version)}
@@ -43,7 +43,8 @@ function readTree(root) {
 }
 
 /** The name and the version in each of the stock's specifications. */
-const stocked = () => stockFiles('gems/specifications', '.gemspec').map((path) => path.match(/([^/]+)-([^/-]+)\.gemspec$/));
+const stocked = () =>
+  stockFiles('gems/specifications', '.gemspec').map((path) => path.match(/([^/]+)-([^/-]+)\.gemspec$/));
 
 export class Gems extends Registry {
   #names = new Set();
@@ -98,7 +99,8 @@ export class Gems extends Registry {
     return {
       '.bundle/config': lines([
         '---',
-        `BUNDLE_MIRROR__ALL: "${url}/"`,
+        // Bundler downloads from a mirror without the host's login.
+        `BUNDLE_MIRROR__ALL: "${this.urlWithLogin}/"`,
         ...(token ? [`BUNDLE_${host}: "user:${token}"`] : []),
         ...(authorityFile ? [`BUNDLE_SSL_CA_CERT: "${authorityFile}"`] : []),
       ]),

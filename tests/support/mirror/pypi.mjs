@@ -45,7 +45,8 @@ export class Pypi extends Registry {
   addStock(name) {
     for (const path of stockFiles('pypi', '.whl')) {
       const file = basename(path);
-      if (nameOfFile(file) === name) this.#add(file, readFileSync(path), file.split('-')[1], readText(`${path}.metadata`));
+      if (nameOfFile(file) !== name) continue;
+      this.#add(file, readFileSync(path), file.split('-')[1], readText(`${path}.metadata`));
     }
   }
 

@@ -30,7 +30,8 @@ const PYTEST_NEEDS = ['iniconfig', 'packaging', 'pluggy', 'pygments'];
 /** The releases that a lockfile lists, by name. */
 function locked({ pypi }) {
   pypi.publish('greeting');
-  return ['greeting', ...PYTEST_NEEDS, 'pytest'].map((name) => ({ ...pypi.releases(name)[0], dev: name !== 'greeting' }));
+  const names = ['greeting', ...PYTEST_NEEDS, 'pytest'];
+  return names.map((name) => ({ ...pypi.releases(name)[0], dev: name !== 'greeting' }));
 }
 
 /** Its tests find the source beside them. */
@@ -97,7 +98,8 @@ requires-dist = [{ name = "greeting", specifier = ">=1" }]
 [package.metadata.requires-dev]
 dev = [{ name = "pytest" }]
 ${locked(mirror).map(entry).join('')}`;
-  return packaged({ 'pyproject.toml': pyproject('hatchling', 'hatchling.build', DEV_GROUP), 'uv.lock': lock }, 'uv.lock');
+  const manifest = pyproject('hatchling', 'hatchling.build', DEV_GROUP);
+  return packaged({ 'pyproject.toml': manifest, 'uv.lock': lock }, 'uv.lock');
 }
 
 /** A package as Poetry and PDM both lock it. */
@@ -172,7 +174,8 @@ content_hash = "sha256:${digest('sha256', spacedJson(content))}"
 targets = [{requires_python = ">=3.11"}]
 
 ${lines(locked(mirror).map(entry))}`;
-  return packaged({ 'pyproject.toml': pyproject('pdm-backend', 'pdm.backend', DEV_GROUP), 'pdm.lock': lock }, 'pdm.lock');
+  const manifest = pyproject('pdm-backend', 'pdm.backend', DEV_GROUP);
+  return packaged({ 'pyproject.toml': manifest, 'pdm.lock': lock }, 'pdm.lock');
 }
 
 function pipenv(mirror) {

@@ -19,7 +19,11 @@ end
 };
 
 const MINITEST = {
-  Rakefile: "require 'rake/testtask'\n\nRake::TestTask.new { |task| task.pattern = 'test/*_test.rb' }\ntask default: :test\n",
+  Rakefile: `require 'rake/testtask'
+
+Rake::TestTask.new { |task| task.pattern = 'test/*_test.rb' }
+task default: :test
+`,
   'test/app_test.rb': `require 'minitest/autorun'
 require 'app'
 

@@ -14,7 +14,8 @@ java_packages=(openjdk=21 maven=3.9.16)
 # install_bare DIR PREFIX PACKAGE...: lays conda-forge's packages out in DIR, to be run from PREFIX. It leaves out
 # their dependencies, which are a second C compiler and a desktop's libraries.
 install_bare() {
-  "$(find_micromamba)" create -q -y -p "$1" --relocate-prefix "$2" --no-deps --override-channels -c conda-forge "${@:3}" >&2
+  "$(find_micromamba)" create -q -y -p "$1" --relocate-prefix "$2" --no-deps \
+    --override-channels -c conda-forge "${@:3}" >&2
 }
 
 # They lie in /opt, because in /usr/local their libraries and headers would hide Debian's from the compiler.

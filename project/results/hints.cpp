@@ -185,7 +185,7 @@ std::optional<std::string> why_failed(const Job& job, const Experiment& experime
       R"((could not|unable to|couldn't) resolve host|temporary failure (in name resolution|resolving)|)"
       R"(name or service not known|bad address '|dial tcp: lookup)|)"
       // Go, Cargo, uv and Maven, which an offline sandbox tells not to try.
-      R"(disabled by GOPROXY=off|--offline was specified|using offline mode|the network was disabled|)"
+      R"(disabled by GOPROXY=off|--offline was specified|offline mode \((via|--offline)|the network was disabled|)"
       R"(Network connectivity is disabled|in offline mode and the artifact)");
   static const RE2 no_process(
       R"((?i)(fork|spawn|thread).*(resource temporarily unavailable|\bEAGAIN\b)|can(no|')t fork|)"

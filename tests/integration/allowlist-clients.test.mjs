@@ -45,9 +45,11 @@ test('pip installs', async (t) => {
   );
   execFileSync('/usr/bin/python3', ['-m', 'zipfile', '-c', wheel, 'tiny.py', 'tiny-1.0.dist-info'], { cwd: root });
   await overHttpAndHttps(t, root, 'sandbox-test/python', async (experiment, { url, port }) => {
-    const trust = url.startsWith('https') ? '--cert cert.pem' : '--trusted-host origin.test';
+    const trust = url.startsWith('https') ? '' : '--trusted-host origin.test';
     const install = `pip install -q --no-cache-dir ${trust} --index-url ${url}/simple --target ${port} tiny`;
-    assert.equal(await experiment.output(`${install} && python ${port}/tiny.py`), 'installed\n');
+    // Where the host has authorities of its own, this variable is set, and an older pip prefers it to --cert.
+    const command = `REQUESTS_CA_BUNDLE=cert.pem ${install} && python ${port}/tiny.py`;
+    assert.equal(await experiment.output(command), 'installed\n');
   });
 });
 

@@ -1,7 +1,7 @@
 // What a guest does for the server while an environment is built, asked of it directly.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { stopContainer } from '../support/engine.mjs';
+import { engineRequest, stopContainer } from '../support/engine.mjs';
 import { guestChannelFor } from '../support/guest-channel.mjs';
 import { CERTIFICATE } from '../support/origins.mjs';
 import { serverFor } from '../support/server.mjs';
@@ -44,6 +44,19 @@ test('the proxy, the name server and the offline defaults come and go, and the h
   assert.equal(await guest.run(show), 'http://127.0.0.1:61080 nameserver 127.0.0.1 127.128.0.1 any.test listens\n');
   await guest.configureNetwork({ version: 3 });
   assert.equal(await guest.run(show), 'nameserver 127.0.0.9\n');
+});
+
+test("a sandbox with an interface gets the engine's name server back, also after a crash", async (t) => {
+  const { experiment, guest } = await guestFor(t, { network_mode: 'restricted' });
+  const show = 'grep ^name /etc/resolv.conf';
+  const before = await guest.run(show);
+  await guest.configureNetwork({ version: 1, proxy: true });
+  assert.equal(await guest.run(show), 'nameserver 127.0.0.1\n');
+  await guest.configureNetwork({ version: 2 });
+  assert.equal(await guest.run(show), before);
+  await guest.configureNetwork({ version: 3, proxy: true });
+  await engineRequest('POST', `/containers/${await experiment.containerId()}/kill`);
+  assert.equal(await experiment.output(show), before);
 });
 
 test('a wildcard gives any number of names an address, and the guest keeps few ports open', async (t) => {

@@ -41,7 +41,7 @@ void Resolver::start() {
     Descriptor socket(::socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
     const sockaddr_in place{
         .sin_family = AF_INET, .sin_port = htons(kDnsPort), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    if (::bind(socket.get(), reinterpret_cast<const sockaddr*>(&place), sizeof place) == 0)
+    if (socket && ::bind(socket.get(), reinterpret_cast<const sockaddr*>(&place), sizeof place) == 0)
       socket_ = std::move(socket);
   }
   point_programs_here(static_cast<bool>(socket_));

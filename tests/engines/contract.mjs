@@ -135,6 +135,7 @@ async function forksAndSaves(server, engine) {
 async function keepsToItsAllowlist(server, engine, { listed, unlisted }) {
   const experiment = await server.createExperiment({ network_mode: 'allowlist' });
   assert.equal(await experiment.output(`wget -qO- ${listed.url}`), 'hello');
+  assert.equal(await experiment.output(`wget -Y off -qO- ${listed.url}`), 'hello');
   assertFields(await experiment.run(`wget -qO- ${unlisted.url}`), { exit_code: 1, hint: /refused origin\.test/ });
   assert.equal(unlisted.connections, 0);
 }

@@ -46,6 +46,18 @@ test('the proxy, the name server and the offline defaults come and go, and the h
   assert.equal(await guest.run(show), 'nameserver 127.0.0.9\n');
 });
 
+test('a tool that was told not to try the network gets the hint about it', async (t) => {
+  const experiment = await (await serverFor(t)).createExperiment();
+  for (const complaint of [
+    'module lookup disabled by GOPROXY=off',
+    'note: offline mode (via `--offline`) can sometimes cause',
+    'unavailable because the network was disabled',
+    'in offline mode and the artifact a:b:jar:1 has not been downloaded',
+  ]) {
+    assert.match((await experiment.run(`echo '${complaint}' >&2; exit 1`)).hint, /has no network/);
+  }
+});
+
 test("a sandbox with an interface gets the engine's name server back, also after a crash", async (t) => {
   const { experiment, guest } = await guestFor(t, { network_mode: 'restricted' });
   const show = 'grep ^name /etc/resolv.conf';

@@ -6,6 +6,7 @@
 #include "docker/containers.hpp"
 #include "docker/delivery.hpp"
 #include "docker/disk_use.hpp"
+#include "docker/fence.hpp"
 #include "docker/images.hpp"
 #include "docker/kept_work.hpp"
 #include "docker/labels.hpp"
@@ -70,7 +71,7 @@ class DockerBackend : public Backend,
 
   NewSandbox create(const SandboxSpec& spec) override try {
     auto [ref, made] = launch(spec);
-    made.guest = open_channel(engine_, ref, spec.environment);
+    made.guest = open_fenced_channel(ref, spec.environment);
     if (spec.takes_over) succeed(engine_, *spec.takes_over, ref, made.warnings);
     made.sandbox = *ref.sandbox;
     return made;
@@ -81,7 +82,10 @@ class DockerBackend : public Backend,
   std::shared_ptr<Spare> start_spare(const SandboxSpec& spec) override {
     auto [ref, made] = launch(spec);
     made.sandbox = *ref.sandbox;
-    return make_spare(engine_, std::move(made), net::hold_guest(engine_.io(), start_relay(engine_, ref)));
+    auto channel = net::hold_guest(engine_.io(), start_relay(engine_, ref));
+    // The spare is claimed through this channel, which ends with this start.
+    ensure_fence(engine_, ref);
+    return make_spare(engine_, std::move(made), std::move(channel));
   }
 
   Connection connect(const SandboxRef& ref, IfStopped if_stopped) override {
@@ -92,7 +96,7 @@ class DockerBackend : public Backend,
         connection.restarted_after = std::move(cause);
       }
       try {
-        connection.guest = open_channel(engine_, ref);
+        connection.guest = open_fenced_channel(ref);
         return connection;
       } catch (const Error& error) {
         if (error.code != ErrorCode::sandbox_backend_error || attempts_left == 0) throw;
@@ -137,9 +141,19 @@ class DockerBackend : public Backend,
     object.kind == EngineObject::Kind::snapshot ? remove_snapshot(engine_, object.id)
                                                 : remove_object(engine_, object);
     remove_copy_mark(settings_, object.experiment_id);
+    forget_fence(settings_, object.experiment_id);
   }
 
  private:
+  /// Every command reaches a sandbox through a channel, so none runs before the fence stands.
+  std::shared_ptr<Guest> open_fenced_channel(const SandboxRef& ref, const Environment& environment = {}) {
+    ensure_fence(engine_, ref);
+    auto guest = open_channel(engine_, ref, environment);
+    // Someone may have restarted it in between. Any later restart ends the channel.
+    ensure_fence(engine_, ref);
+    return guest;
+  }
+
   /// Makes the container, and starts it. The reference comes back with its sandbox.
   std::pair<SandboxRef, NewSandbox> launch(const SandboxSpec& spec) {
     // An engine that no guest can run on is refused before anything is made.
@@ -147,6 +161,7 @@ class DockerBackend : public Backend,
     auto placed = spec;
     auto& ref = placed.ref;
     NewSandbox made;
+    check_fence(engine_, ref, made.warnings);
     made.limits = ref.limits =
         enforceable_limits(ref.limits, settings_, engine_.found()->info, made.warnings);
     auto inheritance = spec.takes_over ? inherit_from(engine_, *spec.takes_over, ref) : Inheritance{};

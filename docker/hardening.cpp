@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "core/backend/labels.hpp"
 #include "docker/labels.hpp"
 #include "guest/shared/messages.hpp"
 
@@ -137,6 +138,27 @@ Json loader_request(Json sandbox_request, const SandboxRef& ref, const std::stri
        {"NetworkDisabled", true},
        {"HostConfig", {{"NetworkMode", "none"}, {"Mounts", Json::array({workspace_mount(ref, false)})}}}});
   return sandbox_request;
+}
+
+Json fencer_request(Json request, const SandboxRef& ref, FencerPlace place,
+                    const std::vector<std::string>& command, const Json& engine_info) {
+  const bool is_on_host = place == FencerPlace::host;
+  request.merge_patch({{"Labels", {{labels::kContainerRole, labels::kFencerRole}}},
+                       {"Entrypoint", {command.front()}},
+                       {"Cmd", std::vector(command.begin() + 1, command.end())},
+                       {"WorkingDir", "/"},
+                       // On a terminal, the output comes without frames.
+                       {"Tty", true},
+                       {"NetworkDisabled", false},
+                       {"HostConfig",
+                        {{"NetworkMode", is_on_host ? "host" : "container:" + ref.sandbox->container_id},
+                         {"CapAdd", is_on_host ? Json::array() : Json::array({"NET_ADMIN"})},
+                         {"LogConfig", {{"Type", "json-file"}}}}}});
+  // An engine that remaps users lends the host's network on no other terms.
+  const auto options = field<std::vector<std::string>>(engine_info, "/SecurityOptions");
+  if (is_on_host && std::ranges::count(options, "name=userns") > 0)
+    request["HostConfig"]["UsernsMode"] = "host";
+  return request;
 }
 
 Json network_request(const SandboxRef& ref, const std::string& name, const AddressRange& subnet,

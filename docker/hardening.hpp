@@ -29,6 +29,14 @@ std::string workspace_volume(const SandboxRef& ref);
 /// For the container that fills that volume: like the sandbox, but offline, and able to write there.
 Json loader_request(Json sandbox_request, const SandboxRef& ref, const std::string& instance);
 
+/// Whose network a fencer joins. It reads the host's addresses, and sets the sandbox's packet filter.
+enum class FencerPlace { host, sandbox };
+
+/// For a container that runs `command` on behalf of the sandbox `ref`. `request` is one for a container
+/// of the same experiment that has no network and no mounts.
+Json fencer_request(Json request, const SandboxRef& ref, FencerPlace place,
+                    const std::vector<std::string>& command, const Json& engine_info);
+
 /// The body of `POST /libpod/networks/create`.
 Json podman_network_request(const SandboxRef& ref, const std::string& name, const AddressRange& subnet,
                             const std::string& instance);

@@ -153,8 +153,10 @@ std::vector<EngineObject> list_objects(Engine& engine, const std::optional<std::
   for (const auto& container : fetch_listing(engine, kContainers, labels)) {
     objects.push_back(read_container(container, engine));
   }
-  // A volume goes with the container that made it, unless a courier still holds it.
-  std::ranges::partition(objects, [](const EngineObject& it) { return it.role == kCourierRole; });
+  // A volume goes with the container that made it, unless a courier still holds it. Podman removes no
+  // container whose network a fencer shares.
+  std::ranges::partition(
+      objects, [](const EngineObject& it) { return it.role == kCourierRole || it.role == kFencerRole; });
   for (const auto& network : fetch_listing(engine, "/networks?filters=", labels)) {
     objects.push_back({EngineObject::Kind::network, text_at(network, "/Id"), label(network, kExperimentId)});
   }

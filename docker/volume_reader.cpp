@@ -22,20 +22,6 @@ std::string image_for_reader(Engine& engine, const SandboxRef& ref) {
   return image;
 }
 
-/// With none of the experiment's network, user or files. It stops by itself if this server dies.
-SandboxRef reader_for(Engine& engine, const SandboxRef& ref) {
-  auto limits = ref.limits;
-  // It holds the list of all the workspace's files.
-  limits.memory_bytes = std::max(limits.memory_bytes, 512 * kMiB);
-  return {.experiment_id = ref.experiment_id,
-          .sandbox = Sandbox{.engine = ref.sandbox->engine, .network = "none"},
-          .project_name = ref.project_name,
-          .base_image = image_for_reader(engine, ref),
-          .limits = limits,
-          .idle_limit = std::chrono::minutes(2),
-          .workspace_path = wire::kKeptFolder};
-}
-
 Json reader_request(Engine& engine, const SandboxRef& reader, VolumeReader::By by,
                     const std::string& volume) {
   auto request =
@@ -49,6 +35,19 @@ Json reader_request(Engine& engine, const SandboxRef& reader, VolumeReader::By b
 }
 
 }  // namespace
+
+SandboxRef reader_for(Engine& engine, const SandboxRef& ref) {
+  auto limits = ref.limits;
+  // It holds the list of all the workspace's files.
+  limits.memory_bytes = std::max(limits.memory_bytes, 512 * kMiB);
+  return {.experiment_id = ref.experiment_id,
+          .sandbox = Sandbox{.engine = ref.sandbox->engine, .network = "none"},
+          .project_name = ref.project_name,
+          .base_image = image_for_reader(engine, ref),
+          .limits = limits,
+          .idle_limit = std::chrono::minutes(2),
+          .workspace_path = wire::kKeptFolder};
+}
 
 VolumeReader::VolumeReader(Engine& engine, const SandboxRef& sandbox, By by, const std::string& volume)
     : engine_(engine),

@@ -5,6 +5,10 @@
 
 namespace sandbox::docker {
 
+/// A container of the same experiment, with none of its network, user or files. Its guest stops by itself if
+/// this server dies.
+SandboxRef reader_for(Engine& engine, const SandboxRef& ref);
+
 /// A confined container whose guest sees one of a sandbox's volumes, read-only, at `wire::kKeptFolder`. The
 /// sandbox itself may be stopped or gone.
 class VolumeReader {

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "guest/capabilities.hpp"
+#include "guest/fence.hpp"
 #include "guest/roles.hpp"
 #include "guest/shared/messages.hpp"
 #include "guest/shared/witness.hpp"
@@ -45,6 +46,10 @@ int main(int argc, char** argv) try {
     run_witness();
   } else if (role == "reach" && argc == 3) {
     std::puts(try_witness(argv[2]));
+  } else if (role == "network") {
+    describe_network();
+  } else if (role == "fence") {
+    raise_fence({argv + 2, argv + argc});
   } else if (role == "relay") {
     run_relay();
   } else if (role == "probe" && argc == 4) {

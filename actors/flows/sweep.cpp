@@ -4,6 +4,7 @@
 #include "actors/flows/snapshots.hpp"
 #include "actors/flows/stored_contents.hpp"
 #include "actors/flows/survey.hpp"
+#include "core/backend/labels.hpp"
 #include "core/base/ids.hpp"
 #include "core/base/log.hpp"
 #include "store/tables/experiments.hpp"
@@ -26,6 +27,8 @@ bool is_claimed(Database& database, const store::StateDirectory& state, const En
   const auto experiment = store::find_experiment(database, object.experiment_id);
   // The sandboxd profile goes by labels alone, and its reaper sees to these.
   if (!experiment) return object.labelled || is_spare(state, object);
+  // Its server has died, or else is only reading, and then makes another.
+  if (object.role == labels::kFencerRole) return !state.try_lock(object.experiment_id);
   // Its container is not on record yet. If its creator is dead, recovery removes that.
   if (experiment->status == ExperimentStatus::creating) return true;
   return experiment->has_live_sandbox() &&
@@ -39,7 +42,7 @@ Objects pick_orphans(Database& database, const store::StateDirectory& state, con
   for (const auto& object : objects) {
     if (!is_claimed(database, state, object)) {
       orphans.push_back(object);
-    } else if (object.is_stopped) {
+    } else if (object.is_stopped && object.role.empty()) {
       // As after a reboot. It holds no slot from now on.
       store::note_stopped(database, object.experiment_id, listed_at);
     }

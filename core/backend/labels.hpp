@@ -8,6 +8,8 @@ inline constexpr const char* kProject = "sandbox-mcp.experiment";
 inline constexpr const char* kInstance = "sandbox-mcp.instance";
 inline constexpr const char* kExperimentId = "sandbox-mcp.id";
 inline constexpr const char* kContainerRole = "sandbox-mcp.container";
+/// The role of a container that fences its experiment's network, and is gone a moment later.
+inline constexpr const char* kFencerRole = "fencer";
 inline constexpr const char* kProfile = "sandbox-mcp.profile";
 constexpr const char* profile_label(bool goes_by_labels) { return goes_by_labels ? "sandboxd" : "standard"; }
 inline constexpr const char* kUser = "sandbox-mcp.user";

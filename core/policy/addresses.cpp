@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 #include <arpa/inet.h>
+#include <fmt/format.h>
 
 namespace sandbox {
 namespace {
@@ -52,6 +54,19 @@ std::string_view kind_of(const IpAddress& address) {
   return found == kRanges.end() ? "reserved" : found->second;
 }
 
+/// With the IPv6 ranges that lead to it, if it is one of IPv4.
+void add_range(std::vector<RangeVerdict>& verdicts, const std::string& range, bool is_public) {
+  verdicts.push_back({range, is_public});
+  if (range.find(':') != std::string::npos) return;
+  const auto slash = range.find('/');
+  const auto first = parse_ip(range.substr(0, slash)).value();
+  const auto bits = std::stoi(range.substr(slash + 1));
+  const auto groups = fmt::format("{:02x}{:02x}:{:02x}{:02x}", first[kIpv4At], first[kIpv4At + 1],
+                                  first[kIpv4At + 2], first[kIpv4At + 3]);
+  verdicts.push_back({fmt::format("64:ff9b::{}/{}", groups, 96 + bits), is_public});
+  verdicts.push_back({fmt::format("2002:{}::/{}", groups, 16 + bits), is_public});
+}
+
 }  // namespace
 
 std::optional<IpAddress> parse_ip(const std::string& text) {
@@ -81,6 +96,18 @@ bool is_in_range(const IpAddress& address, const std::string& range) {
     if (((address.at(bit / 8) ^ first->at(bit / 8)) & (0x80U >> (bit % 8))) != 0) return false;
   }
   return true;
+}
+
+std::vector<RangeVerdict> public_ranges(const std::vector<IpAddress>& own_addresses) {
+  std::vector<RangeVerdict> verdicts;
+  for (const auto& address : std::set(own_addresses.begin(), own_addresses.end())) {
+    if (!kind_of(unwrapped(address)).empty()) continue;
+    const auto host = host_text(address);
+    add_range(verdicts, host.starts_with('[') ? host.substr(1, host.size() - 2) + "/128" : host + "/32",
+              false);
+  }
+  for (const auto& [range, kind] : kRanges) add_range(verdicts, range, kind.empty());
+  return verdicts;
 }
 
 std::optional<std::string> why_not_dialled(const IpAddress& address, std::uint16_t port,

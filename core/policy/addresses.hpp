@@ -20,6 +20,15 @@ std::string host_text(const IpAddress& address);
 /// `range` is such as `10.0.0.0/8` or `fc00::/7`. One that is not holds nothing.
 bool is_in_range(const IpAddress& address, const std::string& range);
 
+struct RangeVerdict {
+  std::string range;
+  bool is_public = false;
+};
+
+/// For a packet filter, what `why_not_dialled` says of a machine with these addresses. The first range of an
+/// address's own family that holds it decides. An address that none holds is not public.
+std::vector<RangeVerdict> public_ranges(const std::vector<IpAddress>& own_addresses);
+
 struct AddressRules {
   /// Those of this machine's interfaces.
   std::vector<IpAddress> own_addresses;

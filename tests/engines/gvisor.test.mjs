@@ -36,6 +36,13 @@ test('a fork bomb ends the sandbox, which comes back with its files', async (t) 
   assert.equal(await experiment.output('cat file'), 'kept\n');
 });
 
+test('the network mode `restricted`, which no fence would hold, is refused with the fix', async (t) => {
+  const server = await serverFor(t, { env });
+  const refusal = await server.refusal('create_experiment', { network_mode: 'restricted' });
+  assertFields(refusal, { code: 'UNSUPPORTED', text: /gVisor.*'allowlist'/ });
+  assert.deepEqual(await server.installation.networks(), []);
+});
+
 test('an overlay that would lose the files is refused, with the fix', async (t) => {
   const server = await serverFor(t, { env: { SANDBOX_MCP_RUNTIME: 'runsc-overlay' } });
   assert.match((await server.refusal('create_experiment')).text, /lost when the sandbox stops.*--overlay2=none/);

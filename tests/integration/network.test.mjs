@@ -18,12 +18,11 @@ async function serveFrom(experiment) {
   await eventually('it serves', async () => (await fetchFrom(experiment, 'localhost:8080')).stdout === 'served\n');
 }
 
-test('a listener that the other modes reach is out of reach by default, with a hint', async (t) => {
-  const [none, restricted, enabled] = await Promise.all([undefined, 'restricted', 'enabled'].map(create));
+test('a listener that the mode `enabled` reaches is out of reach by default, with a hint', async (t) => {
+  const [none, enabled] = await Promise.all([undefined, 'enabled'].map(create));
   const address = await listenerFor(t, (await endpointOf(enabled)).Gateway);
 
-  for (const experiment of [enabled, restricted])
-    assertFields(await fetchFrom(experiment, address), { exit_code: 0, stdout: GREETING });
+  assertFields(await fetchFrom(enabled, address), { exit_code: 0, stdout: GREETING });
   assertFields(await fetchFrom(none, address), {
     exit_code: 1,
     stdout: '',

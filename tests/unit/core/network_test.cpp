@@ -49,6 +49,34 @@ TEST_CASE("this machine is inner under any address, and the server's own port is
   }
 }
 
+TEST_CASE("a packet filter's ranges pass the addresses that are dialled, and no others") {
+  AddressRules rules;
+  for (const auto* own : {"203.0.113.9", "2001:db8::9", "192.168.1.9"}) {
+    rules.own_addresses.push_back(parse_ip(own).value());
+  }
+  const auto ranges = public_ranges(rules.own_addresses);
+  const std::map<bool, Strings> addresses{
+      {true,
+       {"203.0.113.8", "169.253.255.255", "169.255.0.0", "172.32.0.0", "223.255.255.255", "2001:db8::8",
+        "64:ff9b::cb00:7108", "2002:cb00:7108::1"}},
+      {false, {"169.254.0.0",       "169.254.255.255", "fe80::1",
+               "febf::1",           "64:ff9b::a9fe:1", "2002:a9fe:1::1",
+               "10.0.0.1",          "100.64.0.1",      "172.31.255.255",
+               "192.168.1.1",       "fd00::1",         "224.0.0.1",
+               "255.255.255.255",   "ff02::1",         "2001::1",
+               "4000::1",           "203.0.113.9",     "64:ff9b::cb00:7109",
+               "2002:cb00:7109::1", "2001:db8::9"}}};
+  for (const auto& [is_public, examples] : addresses) {
+    for (const auto& address : examples) {
+      CAPTURE(address);
+      const auto first = std::ranges::find_if(
+          ranges, [ip = parse_ip(address).value()](const auto& it) { return is_in_range(ip, it.range); });
+      CHECK((first != ranges.end() && first->is_public) == is_public);
+      CHECK((verdict(address.c_str(), rules) == "dialled") == is_public);
+    }
+  }
+}
+
 TEST_CASE("an entry allows its name or the names under it, on its port or the usual two") {
   const Strings entries{"one.test", "*.many.test", "port.test:8443"};
   for (const auto* place :

@@ -112,7 +112,7 @@ std::vector<std::string> fence_arguments(Engine& engine, const SandboxRef& ref, 
     arguments.emplace_back(fence::kOwnResolvers);
   } else {
     // Docker's own resolver asks these from inside the sandbox's network. The sandbox's list does not have
-    // them, and keeps whatever a command wrote there.
+    // them, and a command can write to it.
     for (const auto& address : described(host, fence::kResolver))
       arguments.push_back(fence::kResolver + address);
   }
@@ -133,7 +133,9 @@ void check_fence(Engine& engine, const SandboxRef& ref, std::vector<std::string>
   const auto adds = [&](const char* name) { return std::ranges::count(privileges.added, name) > 0; };
   const auto drops = [&](const char* name) { return std::ranges::count(privileges.dropped, name) > 0; };
   for (const auto& [name, is_default] : {std::pair{"NET_ADMIN", false}, {"NET_RAW", true}}) {
-    if (!adds(name) && (drops(name) || !(adds("ALL") || (is_default && !drops("ALL"))))) continue;
+    const bool is_implied = adds("ALL") || (is_default && !drops("ALL"));
+    const bool is_held = adds(name) || (is_implied && !drops(name));
+    if (!is_held) continue;
     warnings.push_back(
         fmt::format("The server's settings give this sandbox the capability {}, with which root in it can "
                     "reach the host and "

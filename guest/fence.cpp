@@ -32,7 +32,7 @@ std::vector<std::string> listed_resolvers() {
 /// A sandbox with a kernel of its own sends its packets past this one's filter. The guest's socket shows here
 /// only if both use one network stack.
 void await_sandbox() {
-  const auto deadline = Clock::now() + std::chrono::seconds(10);
+  const auto deadline = Clock::now() + std::chrono::seconds(5);
   while (read_small_file("/proc/net/unix").find(" @sandbox-mcp-guest") == std::string::npos) {
     if (Clock::now() > deadline) throw Refusal("the sandbox's runtime has a network stack of its own");
     ::usleep(5000);

@@ -88,11 +88,12 @@ test('each start is fenced once, whoever made it, and by a container that has NE
   assert.equal(fencers.length, 3);
 });
 
-test("a sandbox's own list of resolvers opens nothing", async (t) => {
+test('a sandbox that ran unfenced, as an older release left it, gains nothing by what it changed', async (t) => {
   const experiment = await (await serverFor(t)).createExperiment(RESTRICTED);
-  await experiment.output(`echo nameserver ${PRIVATE} >/etc/resolv.conf`);
-  await stopContainer(await experiment.containerId());
+  await engineRequest('POST', `/containers/${await experiment.containerId()}/restart`);
+  await experiment.execDirectly('sh', '-c', `echo nameserver ${PRIVATE} >/etc/resolv.conf; rm -r /.sandbox-mcp/guest`);
 
+  assert.equal(await outcome(experiment, PRIVATE), 'refused');
   assert.equal(await experiment.output('cat /etc/resolv.conf'), `nameserver ${PRIVATE}\n`);
   assert.match(await outcome(experiment, 'origin.test'), /bad address/);
   await experiment.output(`echo nameserver ${RESOLVER} >/etc/resolv.conf`);
@@ -147,7 +148,7 @@ test('where the kernel takes no rules, nothing runs, and the error names the oth
   assertFields(await server.refusal('create_experiment', RESTRICTED), refused);
   assertFields(await earlier.refusal('execute_experiment', { command: 'true' }), refused);
 
-  await earlier.call('destroy_experiment');
+  await earlier.call('destroy_experiment', { discard_changes: true });
   assert.deepEqual(await server.installation.containers(), []);
   assert.deepEqual(await server.installation.networks(), []);
 });

@@ -30,7 +30,7 @@ const MACHINE = `
 
 /** `inside` is from `useOwnEngine`. The host and a second machine then serve until the test file ends. */
 export async function surround([program, ...inside]) {
-  const shellIn = (pid, script) => promisify(execFile)(program, [...inside, 'nsenter', '-nt', pid, 'sh', '-ec', script]);
+  const shellIn = (pid, script) => promisify(execFile)(program, [...inside, 'nsenter', '--net', '--target', pid, 'sh', '-ec', script]);
   async function startMachine(prefix, resolvers) {
     const args = [...inside, ...prefix, process.execPath, '-e', MACHINE, ...resolvers];
     const child = spawn(program, args, { stdio: ['pipe', 'pipe', 'inherit'] });
@@ -57,7 +57,7 @@ export async function surround([program, ...inside]) {
     /** Joins one process's network to the second machine by IPv6, which the engine's own networks lack. */
     async linkByIpv6(pid) {
       const bringUp = (...addresses) =>
-        `echo 0 >/proc/sys/net/ipv6/conf/six/disable_ipv6; ip link set six up
+        `echo 0 >/proc/sys/net/ipv6/conf/all/disable_ipv6; ip link set six up
          for address in ${addresses.join(' ')}; do ip address add $address/64 dev six nodad; done`;
       await shellIn(other, `ip link add six type veth peer name six netns ${pid}; ${bringUp(PUBLIC_V6, PRIVATE_V6)}`);
       await shellIn(String(pid), bringUp('2001:db8::3', 'fd00::3'));

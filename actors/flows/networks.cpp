@@ -4,6 +4,7 @@
 
 #include "actors/flows/visits.hpp"
 #include "core/policy/downloads.hpp"
+#include "project/environment/mirrors/mirrors.hpp"
 #include "store/tables/networks.hpp"
 
 namespace sandbox::actors {
@@ -57,6 +58,8 @@ Task<NetworkSet> perform(Actor& self, const Visit& visit, const SetNetwork& requ
   NetworkSet set{id, changed.network_mode, changed.allowed_hosts};
   if (set.network_mode != NetworkMode::downloads) co_return set;
   set.registries = listed_hosts(co_await self.ask_engine(ReadNetworkRules{id}), self.settings());
+  set.warnings = co_await self.offload(
+      [&settings = self.settings()] { return environment::read_mirrors(settings).warnings; });
   if (set.registries.empty()) {
     set.warnings.emplace_back(
         "No package registry is known, so nothing can be downloaded. Call again with its host in "

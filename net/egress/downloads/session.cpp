@@ -91,7 +91,8 @@ class DownloadSession {
     const auto request = read_request(parser);
     if (!request) return false;
     // Only from 1.1 on can a body of unknown length end before its connection does.
-    stays_open_ = parser.keep_alive() && parser.get().version() >= 11;
+    takes_chunks_ = parser.get().version() >= 11;
+    stays_open_ = takes_chunks_ && parser.keep_alive();
 
     const auto rules = gateway_.rules();
     const auto& place = request->resource.place;
@@ -169,7 +170,7 @@ class DownloadSession {
     const auto head = source_.ask(request, authorization, rules);
     std::optional<DownloadCache::Draft> draft;
     if (is_keepable && head.may_be_kept) draft.emplace(cache_, key, head.is_private);
-    const bool is_chunked = !source_.is_done() && !head.length && stays_open_;
+    const bool is_chunked = !source_.is_done() && !head.length && takes_chunks_;
     auto unsent = begin_answer(head, resource.place, is_chunked);
     while (!source_.is_done()) {
       const auto bytes = source_.read();
@@ -241,6 +242,7 @@ class DownloadSession {
   bool has_asked_ = false;
   bool has_used_cache_ = false;
   bool has_begun_answer_ = false;
+  bool takes_chunks_ = false;
   bool stays_open_ = false;
 };
 

@@ -122,6 +122,12 @@ set_source_files_properties(project/results/test_report/hooks.cpp PROPERTIES
   COMPILE_DEFINITIONS SANDBOX_TEST_HOOKS_DIR="${test_hooks_dir}"
   OBJECT_DEPENDS "${test_hooks}")
 
+set(source_scripts_dir ${PROJECT_SOURCE_DIR}/project/environment/sources/scripts)
+file(GLOB source_scripts CONFIGURE_DEPENDS ${source_scripts_dir}/*)
+set_source_files_properties(project/environment/sources/scripts.cpp PROPERTIES
+  COMPILE_DEFINITIONS SANDBOX_SOURCE_SCRIPTS_DIR="${source_scripts_dir}"
+  OBJECT_DEPENDS "${source_scripts}")
+
 add_executable(sandbox-mcp app/main.cpp)
 target_link_libraries(sandbox-mcp PRIVATE app)
 include(cmake/install.cmake)
@@ -136,6 +142,8 @@ endif()
 if(BUILD_TESTING)
   find_package(Catch2 REQUIRED)
   file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/unit/*.cpp tests/support/*.cpp tests/fuzz/*.cpp)
+  # The parts of the guest that make no system call.
+  list(APPEND test_sources guest/dns.cpp guest/key_store.cpp guest/variables.cpp)
   add_executable(unit-tests EXCLUDE_FROM_ALL ${test_sources})
   target_link_libraries(unit-tests PRIVATE app Catch2::Catch2)
   target_compile_definitions(unit-tests PRIVATE SANDBOX_MCP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -406,6 +406,10 @@ CREATE TABLE snapshot_merge_bases (
   PRIMARY KEY (snapshot, path)
 ) STRICT, WITHOUT ROWID;
 
+-- Projects' environments.
+ALTER TABLE experiments ADD COLUMN environment TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE snapshots ADD COLUMN environment_key TEXT;
+
 -- Networks.
 ALTER TABLE experiments ADD COLUMN network_changes INTEGER NOT NULL DEFAULT 0;
 -- While its environment is built: what it may download, and whether the hosts that answer are learned.

@@ -80,7 +80,8 @@ Task<bool> Gateways::attend(std::string experiment_id, std::shared_ptr<Guest> gu
     has_heard = co_await self_.offload([guest, network] { return guest->configure_network(network); });
   }
   attended->told = rules;
-  if (has_heard && rules.mode == NetworkMode::downloads) {
+  // A build has this among its steps.
+  if (has_heard && rules.mode == NetworkMode::downloads && !rules.is_building) {
     const auto script = (co_await user_settings()).script;
     if (std::exchange(attended->script, script) != script)
       co_await run_unrecorded(self_, *guest, experiment_id, script);

@@ -11,8 +11,7 @@
 namespace sandbox::actors {
 
 /// Gives a sandbox that is being created the proxy in `downloads` mode, with `Access::offline`, whatever its
-/// own mode. The experiment is stored, though its `sandbox` need not be yet. It also runs `Mirrors::script`
-/// there.
+/// own mode. The experiment is stored, though its `sandbox` need not be yet.
 Task<> begin_downloads(Actor& self, const Experiment& experiment, std::string learned_key);
 
 /// With `learns`, each host that serves the sandbox becomes a registry for its key. That is only for a

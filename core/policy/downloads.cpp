@@ -33,7 +33,10 @@ bool may_download(const NetworkRules& rules, const Settings& settings) {
 std::optional<Resource> parse_resource(std::string_view url, const std::optional<Resource>& base) {
   static const RE2 has_scheme("^[A-Za-z][A-Za-z0-9+.-]*:", RE2::Latin1);
   // Escapes only what no request line can hold, since a signed URL must stay as it is.
-  auto text = url_encode(url.substr(0, url.find('#')), R"(!"$%&'()*+,/:;<=>?@[\]^`{|})");
+  std::string text;
+  for (const char byte : url.substr(0, url.find('#'))) {
+    text += byte > ' ' && byte <= '~' ? std::string(1, byte) : url_encode({&byte, 1});
+  }
   if (base && !RE2::PartialMatch(text, has_scheme)) {
     const auto path = without_query(base->target);
     const auto kept = text.starts_with('/') ? 0 : text.starts_with('?') ? path.size() : path.rfind('/') + 1;

@@ -88,6 +88,9 @@ Recipe choose_recipe(const EnvironmentPlan& plan, const Settings& settings, Stri
       recipe.warnings.push_back(fmt::format("A file cannot be used ({}).", printable(fault.what())));
     }
   }
+  for (auto& step : recipe.steps) {
+    if (step.workdir == bare.workspace_path) step.workdir.clear();
+  }
   if (keeps_image || recipe.image.empty()) recipe.image = bare.base_image;
   return recipe;
 }

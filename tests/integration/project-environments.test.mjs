@@ -71,12 +71,12 @@ test('forks and replays have the environment, and a replay repeats none of its s
   const replay = await original.replay();
   assertFields(replay.created, { status: 'READY', steps_total: 1, first_difference: null });
   for (const copy of [fork, replay]) {
-    assertFields(copy.created.environment, { status: 'ready', source: '.sandbox-mcp.json' });
+    assertFields((await copy.call('get_experiment')).environment, { status: 'ready', source: '.sandbox-mcp.json' });
     assert.equal(await copy.output('cat /build-id made a'), expected);
     assert.deepEqual(await copy.changedPaths(), NO_CHANGES);
   }
   const elsewhere = await original.replay({ base_image: 'sandbox-test/debian' });
-  assertFields(elsewhere.created.environment, { status: 'ready', cached: false });
+  assertFields((await elsewhere.call('get_experiment')).environment, { status: 'ready', cached: false });
   assert.equal(await elsewhere.output('cat made a'), 'made\nfirst\n');
 });
 
@@ -97,6 +97,7 @@ test('the next creation takes a spare that has the environment', async (t) => {
   const second = await server.createExperiment({ project_path });
   assert.equal(second.id, readySpares(server)[0]);
   assert.equal(await second.output('cat /build-id'), buildId);
+  await spareOf(server, 2);
 });
 
 test('a failed step leaves a usable sandbox, names its cause, and is not cached', async (t) => {

@@ -63,7 +63,13 @@ class EnvironmentBuilder {
     return in_sandbox(self_, experiment_, [change, plan = plan_](Guest& guest) { change(*plan, guest); });
   }
 
+  void begin(std::string activity) {
+    activity_ = std::move(activity);
+    caller_.report(activity_);
+  }
+
   Task<> prepare() {
+    begin("Preparing the environment");
     const auto make_folder = fmt::format("mkdir -p {0} && chmod 1777 {0}", kEnvironmentFolder);
     // A step that needs the folder says so itself.
     co_await run_job({.command = make_folder, .access = Access::offline, .user = "root"});
@@ -76,7 +82,7 @@ class EnvironmentBuilder {
 
   Task<> discover(const std::string& key) {
     if (plan_->discovery.empty() || co_await knows_registries(self_, key)) co_return;
-    caller_.report("Finding the package registries");
+    begin("Finding the package registries");
     for (auto step : plan_->discovery) {
       if (environment::access_for(step, self_.settings()) == Access::offline) co_return;
       // The project's variables could name any host.
@@ -89,8 +95,8 @@ class EnvironmentBuilder {
     const auto& steps = plan_->recipe.steps;
     for (const auto& step : steps) {
       if (step.stage != stage || stopped_.contains(step.toolchain) || stopped_.contains("")) continue;
-      caller_.report(fmt::format("Building the environment, step {} of {}: {}", outcome().steps.size() + 1,
-                                 steps.size(), printable(abbreviate(step.command, 80))));
+      begin(fmt::format("Building the environment, step {} of {}: {}", outcome().steps.size() + 1, steps.size(),
+                        printable(abbreviate(step.command, 80))));
       const auto job = co_await run_job(step);
       outcome().steps.push_back({step.command, job.id, job.exit_code});
       // A step that was killed may have left half of what the next build would take for whole.
@@ -108,7 +114,10 @@ class EnvironmentBuilder {
     const auto& settings = self_.settings();
     co_await set_download_access(self_, experiment_, environment::access_for(step, settings), learns);
     const RunDuringCreation request{experiment_, environment::plan_step(step, experiment_, settings)};
-    auto job = co_await self_.ask(owner_, request, caller_);
+    const auto report = [caller = caller_, activity = activity_](const Progress& made) {
+      caller.report(activity + "; " + made.text);
+    };
+    auto job = co_await self_.ask(owner_, request, {.on_progress = report, .cancellation = caller_.cancellation});
     if (caller_.cancellation.stop_requested()) throw destroyed_meanwhile(experiment_.id);
     // What it left running would have the next step's network, and then the source.
     co_await in_sandbox(self_, experiment_, &Guest::kill_strays);
@@ -128,6 +137,7 @@ class EnvironmentBuilder {
   Experiment& experiment_;
   std::shared_ptr<const EnvironmentPlan> plan_;
   const Caller& caller_;
+  std::string activity_;
   /// The toolchains with a failed step. The empty name stands for all.
   std::set<std::string> stopped_;
 };

@@ -43,7 +43,7 @@ class AppTest {
 function maven(mirror) {
   const { coordinates } = mirror.maven.publish('test.example:greeting');
   const pom = POM.replace('<dependencies>', `$&\n    <dependency>${coordinates}</dependency>`);
-  return project(SOURCE_PATH, { ...SOURCES, 'pom.xml': pom });
+  return project(SOURCE_PATH, { ...SOURCES, 'pom.xml': pom, '.gitignore': 'target/\n' });
 }
 
 /** `repository` gives the line that says where the dependencies are. */
@@ -62,7 +62,8 @@ dependencies {
 
 test { useJUnitPlatform() }
 `;
-  return project(SOURCE_PATH, { ...SOURCES, 'settings.gradle': "rootProject.name = 'app'\n", 'build.gradle': build });
+  const files = { 'settings.gradle': "rootProject.name = 'app'\n", 'build.gradle': build, '.gitignore': 'build/\n' };
+  return project(SOURCE_PATH, { ...SOURCES, ...files });
 };
 
 export const JAVA_PROJECTS = {

@@ -31,13 +31,16 @@ std::string read_authority_files(const Strings& paths) {
 GuestNetwork network_for_guest(const NetworkRules& rules, const std::string& host_authorities,
                                const Settings& settings) {
   const bool downloads = rules.mode == NetworkMode::downloads;
+  auto variables = rules.mirror_variables;
+  // An audit is a POST, so every install would end with a refusal.
+  if (downloads) variables.emplace_back("npm_config_audit=false");
   return {.version = rules.read_at,
           .has_proxy = goes_through_proxy(rules.mode),
           .is_offline = rules.mode == NetworkMode::none || rules.access == Access::offline,
           .hosts = listed_hosts(rules, settings),
           .resolves_any_name = reaches_any_host(rules, settings),
           .authorities = host_authorities + (downloads ? rules.authority.certificate : ""),
-          .variables = rules.mirror_variables};
+          .variables = std::move(variables)};
 }
 
 /// As no job, and to whatever end: an image may have no shell, or no home to write to.

@@ -166,3 +166,17 @@ test("downloads go through the server's own proxy, and settings that need a file
   assertFields(proxy.seen[0].headers, { 'proxy-authorization': `Basic ${btoa('me:secret')}` });
   assert.match(await experiment.output('cat ~/.m2/settings.xml'), /mirror\.example\.com\/maven/);
 });
+
+test("npm installs from the user's mirror, with no settings of the project's and no complaint", async (t) => {
+  const mirror = await originFor(t, ({ url }, response) => response.end(url.endsWith('.tgz') ? tarball : JSON.stringify(index)), secure);
+  const server = await serverWithMirror(t, mirror);
+  const folder = server.installation.folder('package');
+  const manifest = { name: 'tiny', version: '1.0.0' };
+  writeFileSync(join(folder, 'package.json'), JSON.stringify(manifest));
+  const tarball = execFileSync('tar', ['-cz', '-C', join(folder, '..'), 'package']);
+  const dist = { tarball: `${mirror.url}/npm/tiny/-/tiny-1.0.0.tgz` };
+  const index = { name: 'tiny', versions: { '1.0.0': { ...manifest, dist } }, 'dist-tags': { latest: '1.0.0' } };
+  const experiment = await downloading(server, { base_image: 'sandbox-test/node22' });
+  assertFields(await experiment.run('npm install tiny && ls node_modules'), { stdout: /^tiny$/m, hint: null });
+  assert.ok(mirror.seen.every(({ headers }) => headers.authorization === `Bearer ${TOKEN}`));
+});

@@ -95,9 +95,9 @@ DownloadCache::Draft::Draft(const DownloadCache& cache, const std::string& key, 
 void DownloadCache::Draft::add(std::string_view bytes) {
   if (!file_) return;
   size_ += std::ssize(bytes);
-  // No few files may push all the others out.
-  if ((drafted_bytes() += std::ssize(bytes)) > cache_.max_bytes_ / 2 || !write_all(file_.get(), bytes))
-    discard();
+  drafted_bytes() += std::ssize(bytes);
+  // A few large files must not push all the others out.
+  if (drafted_bytes() > cache_.max_bytes_ / 2 || !write_all(file_.get(), bytes)) discard();
 }
 
 void DownloadCache::Draft::commit() {

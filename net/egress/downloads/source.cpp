@@ -20,6 +20,7 @@ namespace http = boost::beast::http;
 using AnswerParser = http::response_parser<http::buffer_body>;
 
 constexpr std::size_t kAnswerBlockBytes = 64 * kKiB;
+constexpr std::uint32_t kMaxAnswerHeadBytes = 60'000;
 
 /// Not those about the connection, nor those that could hold a login.
 bool is_for_sandbox(http::field name) {
@@ -74,13 +75,18 @@ struct DownloadSource::Link {
     if (request.method == "POST") text += fmt::format("Content-Length: {}\r\n", request.body.size());
     stream.write(text + "\r\n" + request.body);
     unparsed.reserve(kAnswerBlockBytes);
+    std::size_t head_bytes = 0;
     do {
       parser = std::make_unique<AnswerParser>();
-      parser->header_limit(60'000);
+      parser->header_limit(kMaxAnswerHeadBytes);
       parser->body_limit(std::numeric_limits<std::uint64_t>::max());
       parser->skip(request.method == "HEAD");
       boost::system::error_code error;
-      http::read_header(stream, unparsed, *parser, error);
+      // Beast's own limit starts anew with each field that it has taken.
+      while (!error && !parser->is_header_done()) {
+        head_bytes += http::read_some(stream, unparsed, *parser, error);
+        if (head_bytes > kMaxAnswerHeadBytes) error = http::error::header_limit;
+      }
       if (error) throw TransportError("it gave no answer in HTTP: " + error.message());
     } while (parser->get().result_int() / 100 == 1);
     parser->eager(true);

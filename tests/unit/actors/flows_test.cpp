@@ -41,6 +41,12 @@ TEST_CASE_METHOD(ActorFixture, "a back end with no optional part runs commands, 
   CHECK(other.call(Fork{id, {"rival"}}).code() == "UNSUPPORTED");
 }
 
+TEST_CASE_METHOD(ActorFixture, "a sandbox whose guest is too old to change its network keeps it") {
+  const auto id = create();
+  CHECK(server->call(SetNetwork{id, "downloads"}).code() == "UNSUPPORTED");
+  CHECK(server->call(GetReport{id}).value().experiment.network_mode == NetworkMode::none);
+}
+
 TEST_CASE_METHOD(ActorFixture, "reads are answered while the writer is down") {
   const auto id = create();
   for (int crashes = 0; crashes < 4; ++crashes) server->kill("persistence");

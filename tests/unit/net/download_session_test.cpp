@@ -24,7 +24,7 @@ class CannedOrigin {
     place_.port = ntohs(address.sin_port);
     thread_ = std::jthread([this, answer] {
       while (const auto client = os::accept_connection(listener_.get())) {
-        write_all(client.get(), answer);
+        ::send(client.get(), answer.data(), answer.size(), MSG_NOSIGNAL);
         ::shutdown(client.get(), SHUT_WR);
         read_all(client.get(), [](std::string_view /*request*/) {});
       }
@@ -99,6 +99,16 @@ TEST_CASE_METHOD(BuildingSandbox, "a build gets a private file only once that is
     can_store = stores;
     CHECK(fetch(files, "/a-1.0.tgz").ends_with("secret") == stores);
     CHECK(rules.has_private_files == stores);
+  }
+}
+
+TEST_CASE_METHOD(BuildingSandbox, "a registry's head is bounded, however many lines it has") {
+  for (const auto& [lines, status] : {std::pair{5'000, "HTTP/1.1 200"}, {10'000, "HTTP/1.1 502"}}) {
+    std::string head = "HTTP/1.1 200 OK\r\n";
+    for (int line = 0; line < lines; ++line) head += "Line: ab\r\n";
+    const CannedOrigin wordy(head + "\r\n");
+    rules.registries = {{wordy.place(), false}};
+    CHECK(fetch(wordy, "/a").starts_with(status));
   }
 }
 

@@ -18,6 +18,7 @@
 #include "store/tables/replays.hpp"
 #include "store/tables/snapshots.hpp"
 #include "store/tables/trees.hpp"
+#include "actors/flows/environments/discovery.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -197,6 +198,8 @@ Task<Experiment> provision(Actor& self, const ExperimentAddress& owner, Experime
     if (is_disposable) co_await remove_leftovers(self, experiment.id);
     throw Error(made.error());
   }
+  // A sandbox with no project and an environment is the very one that discovers.
+  if (experiment.project_path || !has_environment(plan)) co_await result_of(discover_registries(self, experiment));
   // Before the setup commands, which may need it. If this fails, the next call tries again.
   co_await result_of(self.ask(owner, StartEntrypoint{experiment}));
 

@@ -6,6 +6,7 @@
 #include "core/policy/downloads.hpp"
 #include "project/environment/mirrors/mirrors.hpp"
 #include "store/tables/networks.hpp"
+#include "actors/flows/environments/discovery.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -53,6 +54,7 @@ Task<NetworkSet> perform(Actor& self, const Visit& visit, const SetNetwork& requ
                 {{"experiment_id", id}});
   }
   co_await self.write_store(store::set_network, id, changed.network_mode, changed.allowed_hosts);
+  co_await discover_registries(self, changed);
   co_await self.ask_engine(EnforceNetwork{ref_to(changed)});
 
   NetworkSet set{id, changed.network_mode, changed.allowed_hosts};

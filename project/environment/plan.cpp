@@ -165,6 +165,22 @@ void plan_environment(ExperimentPlan& plan, std::shared_ptr<const ProjectTree> t
   follow_recipe(plan, {.tree = std::move(tree), .bare = plan.experiment}, settings);
 }
 
+ExperimentPlan plan_discovery(const std::string& image, const Settings& settings) {
+  auto plan = plan_experiment({.base_image = image,
+                               .network_mode = name_of(NetworkMode::downloads),
+                               .mount_strategy = name_of(MountStrategy::copy),
+                               .objective = "find the package registries"},
+                              settings);
+  std::vector<Toolchain> all;
+  for (const auto& name : toolchain_names()) all.push_back({name});
+  plan.project_environment = std::make_shared<const EnvironmentPlan>(
+      EnvironmentPlan{.tree = std::make_shared<const ProjectTree>("", project::Selection{}),
+                      .bare = plan.experiment,
+                      .recipe = {.source = EnvironmentSource::manifests, .image = image},
+                      .discovery = discovery_steps(all)});
+  return plan;
+}
+
 ExperimentPlan fall_back(ExperimentPlan plan, const Error& cause, const Settings& settings) {
   const auto failed = plan.project_environment;
   const auto& bare = failed->bare;

@@ -33,6 +33,9 @@ namespace environment {
 void plan_environment(ExperimentPlan& plan, std::shared_ptr<const ProjectTree> tree,
                       const Settings& settings);
 
+/// For an empty sandbox in which the package managers of every toolchain show their registries.
+ExperimentPlan plan_discovery(const std::string& image, const Settings& settings);
+
 /// The next best plan, when the image of this one cannot be had. Throws `cause` if there is none.
 ExperimentPlan fall_back(ExperimentPlan plan, const Error& cause, const Settings& settings);
 

@@ -180,6 +180,20 @@ async function startsSpares(first, { startsNoSpares }) {
   await eventually('the spare stops', async () => !(await inspectContainer(Id)).State.Running);
 }
 
+async function buildsEnvironments(server, { copiesWorkspaceOnly }, { listed }) {
+  const setup_commands = [`wget -qO installed ${listed.url}/`];
+  const project_path = makeProject(server, { '.sandbox-mcp.json': JSON.stringify({ setup_commands }) });
+  for (const round of ['first', 'second']) {
+    writeTree(project_path, { source: round });
+    const experiment = await server.createExperiment({ project_path, environment: 'auto' });
+    assertFields(experiment.created, { next: null });
+    assertFields(experiment.created.environment, { status: 'ready', cached: round === 'second' && !copiesWorkspaceOnly });
+    if (copiesWorkspaceOnly) assertWarns(experiment.created, /not cached/);
+    assert.equal(await experiment.output(`cat installed source; ! wget -qO- ${listed.url}/`), `hello${round}`);
+    assert.deepEqual(await experiment.changedPaths(), { created: [], modified: [], deleted: [] });
+  }
+}
+
 const CLAUSES = {
   'a spare, where there are any, serves the next creation and stops with its server': startsSpares,
   'a project goes in whole, and its changes come out': copiesAndDiffs,
@@ -191,6 +205,7 @@ const CLAUSES = {
   'a read-only workspace has no secret, old or new, and leaves nothing': servesReadOnly,
   'forks and snapshots are independent copies': forksAndSaves,
   'an allowlist lets through what it lists, and no more': keepsToItsAllowlist,
+  'an environment downloads while it is built, and is cached as far as a snapshot carries it': buildsEnvironments,
   'runs share a sandbox, and their artifacts are saved': runsWithArtifacts,
   'a sandbox that was removed and an image that is missing are named': tellsWhatWentWrong,
 };

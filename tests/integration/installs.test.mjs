@@ -6,10 +6,11 @@ import { engineRequest } from '../support/engine.mjs';
 import { PATIENTLY, buildingFrom } from '../support/environments.mjs';
 import { Experiment } from '../support/experiment.mjs';
 import { mirrorFor } from '../support/mirror.mjs';
-import { originFor } from '../support/origins.mjs';
+import { originFor, resolvingTestNames } from '../support/origins.mjs';
 import { PACKAGE_PROJECTS, faultySource } from '../support/package-projects.mjs';
 import { makeProject, writeTree } from '../support/project.mjs';
 import { serverFor } from '../support/server.mjs';
+import { imageFor } from '../support/service-image.mjs';
 import { stateFilesHolding } from '../support/state-directory.mjs';
 
 const TOKEN = 'registry-token-7f3a9c';
@@ -101,4 +102,23 @@ test('an operator who leaves out the downloads mode gets no download', async (t)
   const { created } = await create({ project_path: makeProject(server, { 'package.json': manifest({ one: '1.0.0' }) }) });
   assertFields(created, { status: 'READY', next: /ALLOWED_NETWORK_MODES leaves out downloads/ });
   assert.deepEqual(mirror.requests, []);
+});
+
+test("with no registry known, the downloads mode learns those of the image's package manager, and no others", async (t) => {
+  // Names that resolve to nothing go to the server's own proxy, which stands in for the world.
+  const world = await originFor(t, (request, response) => response.writeHead(request.url.endsWith('/file') ? 200 : 404).end());
+  const proxy = `http://127.0.0.1:${world.port}`;
+  const ownSettings = { PIP_CONFIG_FILE: '/dev/null', npm_config_globalconfig: '/dev/null' };
+  const server = await serverFor(t, { env: { ...resolvingTestNames, ...ownSettings, http_proxy: proxy, https_proxy: proxy } });
+  const Env = ['PATH=/usr/local/bin:/usr/bin:/bin', 'npm_config_registry=http://packages.example/'];
+  const base_image = await imageFor(t, { Image: 'sandbox-test/node22', Env });
+  const later = await server.createExperiment({ base_image });
+  assertFields(await later.call('set_network', { network_mode: 'downloads' }), { registries: ['packages.example'] });
+  const asked = world.seen.length;
+
+  const atOnce = await server.createExperiment({ base_image, network_mode: 'downloads' });
+  assert.equal(world.seen.length, asked);
+  const statusOf = (host) => atOnce.output(`node -e "fetch('http://${host}/file').then((it) => console.log(it.ok), () => console.log(false))"`);
+  assert.deepEqual([await statusOf('packages.example'), await statusOf('other.example')], ['true\n', 'false\n']);
+  assert.equal((await server.call('list_experiments')).result.length, 2);
 });

@@ -95,7 +95,8 @@ Manager pdm(const Project& project, const TestNeeds& needs) {
   std::erase_if(groups, [&](const std::string& name) { return std::ranges::count(locked, name) == 0; });
   const auto command = "pdm install" + options("--group", groups);
   return {.program = "pdm",
-          .packages = {pinned_package(project.folder, "pdm")},
+          // PDM does not bound this library, and crashes on its second major version.
+          .packages = {pinned_package(project.folder, "pdm"), "hishel<2"},
           .command = command,
           .install = command + " --check --frozen-lockfile --no-self",
           .variables = {"PDM_CHECK_UPDATE=false"}};

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/backend/labels.hpp"
 #include "core/policy/runs.hpp"
 #include "docker/containers.hpp"
 #include "docker/delivery.hpp"
@@ -142,6 +143,10 @@ class DockerBackend : public Backend,
   }
 
   void remove(const EngineObject& object) override {
+    if (object.role == labels::kEnvironmentRole) {
+      for (const auto& spare : list_containers_on(engine_, image_id(snapshot_image(object.id))))
+        remove_object(engine_, spare);
+    }
     object.kind == EngineObject::Kind::snapshot ? remove_snapshot(engine_, object.id)
                                                 : remove_object(engine_, object);
     remove_copy_mark(settings_, object.experiment_id);

@@ -130,6 +130,14 @@ Json snapshot_labels(const std::string& instance) {
   return {{kInstance, ""}, {kExperimentId, ""}, {kCourier, ""}, {kSnapshotOf, instance}};
 }
 
+std::vector<EngineObject> list_containers_on(Engine& engine, const std::string& image_id) {
+  std::vector<EngineObject> objects;
+  for (const auto& container : fetch_listing(engine, kContainers, {{kInstance, engine.instance()}})) {
+    if (text_at(container, "/ImageID") == image_id) objects.push_back(read_container(container, engine));
+  }
+  return objects;
+}
+
 std::vector<EngineObject> list_snapshots(Engine& engine) {
   std::vector<EngineObject> objects;
   for (const auto& image :

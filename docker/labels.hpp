@@ -23,6 +23,8 @@ inline constexpr const char* kSnapshotOf = "sandbox-mcp.snapshot-of";
 inline constexpr const char* kSnapshotRepository = "sandbox-mcp-snapshot";
 inline std::string snapshot_image(const std::string& id) { return kSnapshotRepository + (":" + id); }
 Json snapshot_labels(const std::string& instance);
+/// This instance's containers of exactly that image.
+std::vector<EngineObject> list_containers_on(Engine& engine, const std::string& image_id);
 std::vector<EngineObject> list_snapshots(Engine& engine);
 
 /// As `Backend::list`, but for snapshots. An own image that has no container comes as a container with no id.

@@ -409,6 +409,8 @@ CREATE TABLE snapshot_merge_bases (
 -- Projects' environments.
 ALTER TABLE experiments ADD COLUMN environment TEXT NOT NULL DEFAULT '{}';
 ALTER TABLE snapshots ADD COLUMN environment_key TEXT;
+-- The project's files that the free-form steps of its build read.
+ALTER TABLE snapshots ADD COLUMN read_paths BLOB;
 
 -- Networks.
 ALTER TABLE experiments ADD COLUMN network_changes INTEGER NOT NULL DEFAULT 0;

@@ -4,6 +4,8 @@
 
 #include "actors/flows/environments/build.hpp"
 #include "actors/flows/environments/cache.hpp"
+#include "actors/flows/environments/discovery.hpp"
+#include "actors/flows/environments/refresh.hpp"
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/job_planning.hpp"
 #include "actors/flows/origin.hpp"
@@ -18,7 +20,6 @@
 #include "store/tables/replays.hpp"
 #include "store/tables/snapshots.hpp"
 #include "store/tables/trees.hpp"
-#include "actors/flows/environments/discovery.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -55,11 +56,10 @@ Task<FilledWorkspace> fill_sandbox(Actor& self, const ExperimentAddress& owner, 
   const auto& experiment = plan.experiment;
   if (!has_environment(plan))
     co_return co_await fill_workspace(self, experiment, std::move(origin), guest, caller);
-  if (experiment.snapshot_id) {
-    co_return co_await refresh_environment(self, owner, experiment, std::move(origin), keys.registries,
-                                           caller);
-  }
-  auto files = co_await build_environment(self, owner, plan, std::move(origin), keys.registries, caller);
+  auto files =
+      co_await (experiment.snapshot_id
+                    ? refresh_environment(self, owner, plan, std::move(origin), keys.registries, caller)
+                    : build_environment(self, owner, plan, std::move(origin), keys.registries, caller));
   Strings variables;
   for (const auto& [name, value] : plan.environment) variables.push_back(name + "=" + value);
   if (!variables.empty()) {
@@ -99,7 +99,10 @@ Task<> make_sandbox(Actor& self, const ExperimentAddress& owner, ExperimentPlan&
   std::shared_ptr<store::ExperimentLock> right_to_cache;
   if (has_environment(plan)) {
     keys = co_await find_keys(self, plan);
+    const bool was_cached = experiment.environment.cached;
     right_to_cache = co_await await_cache(self, plan, keys, caller);
+    if (experiment.environment.cached != was_cached)
+      co_await choose_files_again(self, experiment, plan.files, origin);
   }
   check_wanted();
 
@@ -134,7 +137,7 @@ Task<> make_sandbox(Actor& self, const ExperimentAddress& owner, ExperimentPlan&
   }
   if (right_to_cache && experiment.environment.status == EnvironmentStatus::ready &&
       environment::has_planned_inputs(experiment.environment, files->import.baseline)) {
-    co_await save_to_cache(self, experiment, keys.cache, caller);
+    co_await save_to_cache(self, experiment, keys.cache, files->read_paths, caller);
   }
 }
 
@@ -185,8 +188,9 @@ Task<Experiment> provision(Actor& self, const ExperimentAddress& owner, Experime
   planned.spare = nullptr;
   auto made = co_await result_of(make_sandbox(self, owner, plan, caller, is_disposable));
   // The cached environment's image was removed from outside, or the project has outgrown it.
-  if (!made && made.error().code == ErrorCode::snapshot_not_found && has_environment(plan) &&
-      experiment.snapshot_id) {
+  for (int tries_left = 3; tries_left > 0 && !made && made.error().code == ErrorCode::snapshot_not_found &&
+                           has_environment(plan) && experiment.snapshot_id;
+       --tries_left) {
     co_await self.ask_engine(RemoveSandbox{experiment.id});
     const auto entry = experiment.snapshot_id;
     plan = planned;
@@ -199,7 +203,8 @@ Task<Experiment> provision(Actor& self, const ExperimentAddress& owner, Experime
     throw Error(made.error());
   }
   // A sandbox with no project and an environment is the very one that discovers.
-  if (experiment.project_path || !has_environment(plan)) co_await result_of(discover_registries(self, experiment));
+  if (experiment.project_path || !has_environment(plan))
+    co_await result_of(discover_registries(self, experiment));
   // Before the setup commands, which may need it. If this fails, the next call tries again.
   co_await result_of(self.ask(owner, StartEntrypoint{experiment}));
 

@@ -24,6 +24,9 @@ Origin read_origin(const ExperimentPlan& plan, const std::shared_ptr<Baseline>& 
   const auto& experiment = plan.experiment;
   if (inherited) {
     project::check_still_allowed(experiment, *inherited, context.state, context.settings);
+    // What an earlier build made would be taken for the project's.
+    if (has_environment(plan))
+      std::erase_if(inherited->entries, [](const auto& entry) { return entry.from_image; });
     return StoredTree{inherited, plan.takes_current_tree};
   }
   auto selection = plan.project_environment ? plan.project_environment->tree->selection()
@@ -68,10 +71,19 @@ Task<Origin> choose_origin(Actor& self, ExperimentPlan& plan, const Caller& call
   co_return std::move(origin);
 }
 
+Task<> choose_files_again(Actor& self, const Experiment& experiment, const FileChoice& choice,
+                          Origin& origin) {
+  auto* host = std::get_if<CopiedProject>(&origin);
+  if (host == nullptr) co_return;
+  host->selection = co_await self.offload([experiment, choice, &settings = self.settings()] {
+    return project::select_files(experiment, choice, settings);
+  });
+}
+
 SandboxSpec spec_for(const ExperimentPlan& plan, Origin& origin, const Caller& caller) {
   SandboxSpec spec{.ref = ref_to(plan.experiment),
                    .environment = plan.environment,
-                   .withholds_environment = has_environment(plan) && !plan.experiment.snapshot_id,
+                   .withholds_environment = has_environment(plan),
                    .takes_over = plan.takes_over,
                    .runs_entrypoint = plan.run_entrypoint,
                    .progress = caller.on_progress,

@@ -41,12 +41,18 @@ Error destroyed_meanwhile(const std::string& id);
 /// Waits for the snapshot if there is one, and adds its warnings to the plan's experiment.
 Task<Origin> choose_origin(Actor& self, ExperimentPlan& plan, const Caller& caller);
 
+/// After a long wait, the host may have other files, or ignore some that it did not.
+Task<> choose_files_again(Actor& self, const Experiment& experiment, const FileChoice& choice,
+                          Origin& origin);
+
 /// What the engine is to make.
 SandboxSpec spec_for(const ExperimentPlan& plan, Origin& origin, const Caller& caller);
 
 struct FilledWorkspace : project::Inherited {
   /// Until the baseline is stored.
   ContentsLease lease;
+  /// The project's files that the free-form steps of its environment read.
+  std::vector<std::string> read_paths;
 };
 
 Task<FilledWorkspace> fill_workspace(Actor& self, const Experiment& experiment, Origin origin,

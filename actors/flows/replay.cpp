@@ -66,14 +66,16 @@ Task<> repeat_sync(Actor& self, const Experiment& experiment, StepKind kind, con
     Baseline target;
   };
   const auto lease = co_await lease_contents(self);
-  const auto stored = co_await self.write_store(
-      [id = experiment.id, from = original.from_baseline, to = original.to_baseline](Database& database) {
-        // For a replay of this replay.
-        store::copy_merge_bases(database, from, id);
-        return std::make_shared<const Stored>(Stored{store::load_baseline(database, id).value(),
-                                                     store::load_merge_bases(database, from),
-                                                     store::load_baseline(database, to).value()});
-      });
+  const auto stored = co_await self.write_store([id = experiment.id, from = original.from_baseline,
+                                                 to = original.to_baseline](Database& database) {
+    // For a replay of this replay.
+    store::copy_merge_bases(database, from, id);
+    auto target = store::load_baseline(database, to).value();
+    // The replay has its own of what came with the image or the environment.
+    std::erase_if(target.entries, [](const BaselineEntry& entry) { return entry.from_image; });
+    return std::make_shared<const Stored>(Stored{store::load_baseline(database, id).value(),
+                                                 store::load_merge_bases(database, from), std::move(target)});
+  });
   auto synced = co_await in_sandbox(self, experiment, [=, &context = self.context()](Guest& guest) {
     const auto deleted = split(original.content, '\0');
     return project::repeat_sync(

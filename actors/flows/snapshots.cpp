@@ -5,6 +5,7 @@
 #include "actors/flows/edit_survey.hpp"
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/queries.hpp"
+#include "core/backend/labels.hpp"
 #include "core/base/log.hpp"
 #include "project/files/stamps.hpp"
 #include "store/tables/environments.hpp"
@@ -113,9 +114,12 @@ Task<> take_snapshot(Actor& self, const Experiment& source, const TakeSnapshot& 
   reply(saved);
 }
 
-Task<Snapshot> store_and_save(Actor& self, const Snapshot& snapshot) {
+Task<Snapshot> store_and_save(Actor& self, const Snapshot& snapshot, std::function<void(Database&)> also) {
   const auto lock = lock_new(self, snapshot);
-  co_await self.write_store(store::add_snapshot, snapshot, 0);
+  co_await self.write_store([snapshot, also = std::move(also)](Database& database) {
+    store::add_snapshot(database, snapshot, 0);
+    also(database);
+  });
   co_return co_await save(self, snapshot, {});
 }
 
@@ -187,11 +191,16 @@ Task<Strings> release_snapshots(Actor& self) {
     // Its row goes first: from then on nothing can start from it, and if its image stays, a sweep finds that
     // unclaimed.
     const auto forget = [id, lock = self.state_directory().try_lock(id)](Database& database) {
-      return lock && store::forget_if_spent(database, id);
+      const bool is_environment =
+          store::has_snapshot(database, id) && store::load_snapshot(database, id).environment_key;
+      const EngineObject image{.kind = EngineObject::Kind::snapshot,
+                               .id = id,
+                               .role = is_environment ? labels::kEnvironmentRole : ""};
+      return lock && store::forget_if_spent(database, id) ? std::optional(image) : std::nullopt;
     };
-    if (!co_await self.write_store(forget)) continue;
-    const auto removed =
-        co_await result_of(self.use_engine(&Backend::remove, EngineObject{EngineObject::Kind::snapshot, id}));
+    const auto image = co_await self.write_store(forget);
+    if (!image) continue;
+    const auto removed = co_await result_of(self.use_engine(&Backend::remove, *image));
     if (removed) continue;
     log::warning("snapshot_not_removed", {{"snapshot_id", id}, {"reason", removed.error().message}});
     failures.push_back(

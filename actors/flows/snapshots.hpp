@@ -14,8 +14,8 @@ Task<> take_snapshot(Actor& self, const Experiment& source, const TakeSnapshot& 
 Task<> make_forks(Actor& self, const Experiment& source, const Fork& request,
                   const Reply<std::vector<Created>>& reply);
 
-/// For one that does not count against the limit on snapshots.
-Task<Snapshot> store_and_save(Actor& self, const Snapshot& snapshot);
+/// For one that does not count against the limit on snapshots. `also` runs once its row is there.
+Task<Snapshot> store_and_save(Actor& self, const Snapshot& snapshot, std::function<void(Database&)> also);
 
 /// Gives it once it is saved, by whichever server, and fails if it never will be.
 Task<Snapshot> await_snapshot(Actor& self, const std::string& id, const std::stop_token& cancellation);

@@ -10,6 +10,9 @@ inline constexpr const char* kExperimentId = "sandbox-mcp.id";
 inline constexpr const char* kContainerRole = "sandbox-mcp.container";
 /// The role of a container that fences its experiment's network, and is gone a moment later.
 inline constexpr const char* kFencerRole = "fencer";
+/// The role of a snapshot that is a cached environment. Once it is removed, only a spare can still stand on
+/// it.
+inline constexpr const char* kEnvironmentRole = "environment";
 inline constexpr const char* kProfile = "sandbox-mcp.profile";
 constexpr const char* profile_label(bool goes_by_labels) { return goes_by_labels ? "sandboxd" : "standard"; }
 inline constexpr const char* kUser = "sandbox-mcp.user";

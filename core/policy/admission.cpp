@@ -76,6 +76,11 @@ void check_command_size(const std::string& command, const char* argument) {
               {{"argument", argument}});
 }
 
+bool downloads(const std::string& command) {
+  static const RE2 fetch(R"(\b(curl|wget|git\s+(clone|fetch|pull))\b)");
+  return RE2::PartialMatch(command, fetch) || is_install_command(command);
+}
+
 std::string choose_user(const std::optional<std::string>& wanted, const Settings& settings) {
   if (!is_given(wanted)) return "";
   if (!settings.sandbox_user) return std::string(trim(*wanted));
@@ -126,7 +131,7 @@ void add_setup_commands(const std::vector<std::string>& commands, Experiment& ex
   std::ranges::copy_if(commands, std::back_inserter(experiment.setup_commands),
                        [](const auto& command) { return !trim(command).empty(); });
   for (const auto& command : experiment.setup_commands) check_command_size(command, "setup_commands");
-  const auto download = std::ranges::find_if(experiment.setup_commands, is_download_command);
+  const auto download = std::ranges::find_if(experiment.setup_commands, downloads);
   if (experiment.network_mode == NetworkMode::none && download != experiment.setup_commands.end()) {
     experiment.warnings.push_back(
         fmt::format("Setup command '{}' may need the network, but network_mode is none. If it fails, pass "
@@ -268,12 +273,13 @@ Experiment plan_network(Experiment experiment, const std::optional<std::string>&
 
 bool is_given(const std::optional<std::string>& text) { return text && !trim(*text).empty(); }
 
-bool is_download_command(const std::string& command) {
-  static const RE2 download(
-      R"(\b(curl|wget|git\s+(clone|fetch|pull)|(npm|pnpm|yarn|bun)\s+(install|ci|i|add)|)"
-      R"((pip3?|poetry|pdm|pipenv|gem|bundle|composer|cargo|go|apt|apt-get|apk|dnf|yum|uv)\s+(-\S+\s+)*)"
-      R"((install|add|update|fetch|get|sync|mod\s+download))\b)");
-  return RE2::PartialMatch(command, download);
+bool is_install_command(const std::string& command) {
+  static const RE2 install(
+      R"((?m)(^|[;&|(]|\s-m)\s*(\w+=\S*\s+|(sudo|time|env|npx|corepack|then|do)\s+)*(\S*/)?()"
+      R"((npm|pnpm|yarn|bun)\s+(install|ci|i|add)|(mvnw?|gradlew?)\s.*(compile|Classes|dependenc\w+)|)"
+      R"((pip3?|poetry|pdm|pipenv|gem|bundle|composer|cargo|go|apt|apt-get|apk|dnf|yum|uv(\s+pip)?)\s+(-\S+\s+)*)"
+      R"((install|add|update|fetch|get|sync|mod\s+(download|tidy)))\b)");
+  return RE2::PartialMatch(command, install);
 }
 
 std::string choose_workdir(const std::optional<std::string>& wanted, const Experiment& experiment) {

@@ -80,8 +80,8 @@ struct JobWish {
 /// Models that must fill in every field send a blank for one that they mean to leave out.
 bool is_given(const std::optional<std::string>& text);
 
-/// Going by its words.
-bool is_download_command(const std::string& command);
+/// Whether it has a package manager fetch something, going by its words.
+bool is_install_command(const std::string& command);
 
 /// Relative to the workspace.
 std::string choose_workdir(const std::optional<std::string>& wanted, const Experiment& experiment);

@@ -132,14 +132,14 @@ bool is_immutable(std::string_view target) {
       // Go.
       R"(.*/@v/v\d+\.\d+\.\d[^/]*\.(zip|mod|info))",
       RE2::Latin1);
-  static const RE2 moving(R"([?]|SNAPSHOT|nightly|[-_./]latest\b|/refs/heads/)", RE2::Latin1);
+  static const RE2 moving(R"([?]|SNAPSHOT|nightly|[-_./]latest\b|/refs/heads/|/archive/)", RE2::Latin1);
   const auto path = url_decode(target);
   return RE2::FullMatch(path, versioned) && !RE2::PartialMatch(path, moving);
 }
 
 std::string authorization_for(const Resource& resource, const std::vector<PackageRegistry>& registries) {
-  // A server could take the first two for a way out of the prefix. The others answer with a login.
-  static const RE2 unsafe(R"((?i)/\.\.|\\|/-/+npm/+v1/+tokens|/api/+npm/+([^/]+/+)?auth(/+[^-/]|/*$))",
+  // A server could take the first few for another path. The others answer with a login.
+  static const RE2 unsafe(R"((?i)/\.\.|/\./|;|\\|/-/+npm/+v1/+tokens|/api/+npm/+([^/]+/+)?auth(/+[^-/]|/*$))",
                           RE2::Latin1);
   const auto path = url_decode(without_query(resource.target)) + "/";
   if (RE2::PartialMatch(path, unsafe)) return "";

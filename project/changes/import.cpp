@@ -10,6 +10,7 @@
 #include "project/changes/changes.hpp"
 #include "project/files/path_lists.hpp"
 #include "project/files/stamps.hpp"
+#include "project/files/too_many_files.hpp"
 #include "project/host/host_tree.hpp"
 
 namespace sandbox::project {
@@ -214,13 +215,33 @@ Import import_project(const std::string& root, Selection selection, Guest& guest
   return import;
 }
 
+void remove_folders(std::vector<std::string> folders, Guest& guest, const Settings& settings) {
+  std::set<std::string, std::greater<>> paths;
+  while (!folders.empty()) {
+    guest.list(std::exchange(folders, {}), [&](const FileInfo& file) {
+      if (std::ssize(paths) > settings.max_project_files) throw too_many_files(settings);
+      paths.insert({file.path, std::string(parent_of(file.path))});
+      if (file.kind == FileKind::folder) folders.push_back(file.path);
+    });
+  }
+  if (paths.empty()) return;
+  guest.unpack(Guest::IfWritten::replace, [&](TreeSink& tree) {
+    for (const auto& path : paths) tree.remove(path);
+  });
+}
+
 void settle_baseline(Baseline& baseline, Guest& guest, Contents& contents, const Settings& settings) {
   std::erase_if(baseline.entries, [](const BaselineEntry& entry) { return entry.from_image; });
   auto altered = detect_changes(baseline, {}, Keep::diffable, guest, contents, settings).changes;
   std::erase_if(altered, [](const Change& change) { return !change.before; });
   if (!altered.empty()) {
     std::set<std::string> folders;
-    for (const auto& change : altered) add_with_folders(parent_of(change.path), folders);
+    std::vector<std::string> in_the_way;
+    for (const auto& change : altered) {
+      add_with_folders(parent_of(change.path), folders);
+      if (!change.after) in_the_way.push_back(change.path);
+    }
+    remove_folders(std::move(in_the_way), guest, settings);
     const auto now_ns = std::chrono::nanoseconds(current_time().time_since_epoch()).count();
     guest.unpack(Guest::IfWritten::replace, [&](TreeSink& tree) {
       for (const auto& [path, version, ignored, from_image] : baseline.entries) {

@@ -22,6 +22,9 @@ Import read_project(const std::string& root, Selection selection, Contents& cont
 Import import_project(const std::string& root, Selection selection, Guest& guest, Contents& contents,
                       const Settings& settings, const ProgressSink& progress = {});
 
+/// Removes these folders with all that is in them. A path that is no folder stays.
+void remove_folders(std::vector<std::string> folders, Guest& guest, const Settings& settings);
+
 /// Makes what has run since the import no change: it puts back the files that were altered, and takes the new
 /// ones into the baseline.
 void settle_baseline(Baseline& baseline, Guest& guest, Contents& contents, const Settings& settings);

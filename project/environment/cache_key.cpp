@@ -6,14 +6,13 @@
 
 namespace sandbox::environment {
 
-std::string cache_key(const EnvironmentPlan& plan, const Experiment& experiment,
-                      const Strings& mirror_variables, const Settings& settings) {
+std::string cache_key(const EnvironmentPlan& plan, const Experiment& experiment, const Settings& settings) {
   Digest key(Digest::sha256);
   const auto add = [&key](const auto&... values) { key.add(wire::encode(values...)); };
   const auto& recipe = plan.recipe;
   add(experiment.project_path.value_or(""), experiment.base_image, experiment.workspace_path,
       settings.sandbox_user.value_or(experiment.wanted_user.value_or("")), name_of(recipe.source),
-      recipe.variables, mirror_variables, plan.mirror_script);
+      recipe.variables, plan.mirror_variables, plan.mirror_script);
   for (const auto& it : recipe.steps) {
     add(it.command, it.script, static_cast<std::int32_t>(it.stage), name_of(it.access), it.workdir, it.user,
         it.variables.value_or(recipe.variables));

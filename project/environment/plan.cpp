@@ -1,8 +1,10 @@
 #include "project/environment/plan.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "core/base/bad_argument.hpp"
 #include "core/base/paths.hpp"
@@ -49,14 +51,26 @@ void add_manifests(Recipe& recipe, Recipe more) {
   recipe.variables.insert(recipe.variables.begin(), more.variables.begin(), more.variables.end());
   // The project's own steps may be what installs the toolchain, so none of these runs ahead of them.
   const bool installs = std::ranges::count(recipe.steps, Stage::install, &Step::stage) > 0;
-  for (auto& step : in_order(more.steps)) {
-    if (installs) step.stage = std::max(step.stage, Stage::install);
-    recipe.steps.push_back(std::move(step));
+  const auto ordered = in_order(more.steps);
+  // The system's packages come first, since a download from a private registry shuts their hosts.
+  for (const bool wants_packages : {true, false}) {
+    for (auto step : ordered) {
+      if ((step.stage == Stage::system && step.user == "root") != wants_packages) continue;
+      if (installs) step.stage = std::max(step.stage, Stage::install);
+      step.on_edit = step.on_edit.value_or(OnEdit::keep);
+      recipe.steps.push_back(std::move(step));
+    }
   }
   std::ranges::move(more.rebuilds, std::back_inserter(recipe.rebuilds));
   recipe.inputs.merge(more.inputs);
   recipe.manifests.merge(more.manifests);
   append(recipe.warnings, more.warnings);
+}
+
+/// A package or a piece of source that an install needs beside its manifests.
+bool is_private_material(const std::string& path) {
+  static const RE2 kind(R"((?i).*\.(tgz|tar(\.\w+)?|zip|whl|gem|crate|py|sql|dart))", RE2::Latin1);
+  return RE2::FullMatch(path, kind) && base_name(path) != "setup.py";
 }
 
 /// A file that cannot be used becomes the environment's failure, and the rest is used without it.
@@ -88,7 +102,10 @@ Recipe choose_recipe(const EnvironmentPlan& plan, const Settings& settings, Stri
       recipe.warnings.push_back(fmt::format("A file cannot be used ({}).", printable(fault.what())));
     }
   }
+  const bool has_private_files = std::ranges::any_of(std::views::keys(recipe.manifests), is_private_material);
   for (auto& step : recipe.steps) {
+    if (has_private_files && step.stage != Stage::system && step.access == Access::open)
+      step.access = Access::registries;
     if (step.workdir == bare.workspace_path) step.workdir.clear();
   }
   if (keeps_image || recipe.image.empty()) recipe.image = bare.base_image;
@@ -112,7 +129,7 @@ void describe(const EnvironmentPlan& plan, Experiment& experiment) {
   it.inputs = plan.tree->digests_of(recipe.inputs);
   it.rebuilds = recipe.rebuilds;
   for (const auto& step : recipe.steps) {
-    if (step.stage == Stage::system || !is_download_command(step.command)) continue;
+    if (step.stage == Stage::system || !is_install_command(step.command)) continue;
     const auto command = step.workdir.empty()
                              ? step.command
                              : fmt::format("(cd {} && {})", quote_command({step.workdir}), step.command);
@@ -140,7 +157,8 @@ void follow_recipe(ExperimentPlan& plan, EnvironmentPlan wanted, const Settings&
     append(experiment.warnings, mirrors.warnings);
     wanted.discovery = discovery_steps(recipe.toolchains);
     wanted.mirror_script = mirrors.script;
-    wanted.key = cache_key(wanted, experiment, mirrors.variables, settings);
+    wanted.mirror_variables = mirrors.variables;
+    wanted.key = cache_key(wanted, experiment, settings);
     const bool fits_a_snapshot = settings.backend.restart_keeps_all_files || lives_in_workspace(recipe);
     wanted.may_be_cached = fits_a_snapshot && failures.empty() && settings.max_environment_bytes > 0;
     if (!fits_a_snapshot) {

@@ -18,6 +18,7 @@ struct EnvironmentPlan {
   /// These two come from the server, and are in no result unless the second fails.
   std::vector<environment::Step> discovery;
   std::string mirror_script;
+  std::vector<std::string> mirror_variables;
   /// Covers all that the build reads, but for the image's content.
   std::string key;
   bool may_be_cached = false;

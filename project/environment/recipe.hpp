@@ -22,6 +22,16 @@ enum class Stage {
   source,
 };
 
+/// What becomes of a cached environment when the source that one of its steps had has changed since.
+enum class OnEdit {
+  /// If the step read what has changed. Nothing says that running it again would give the same as a new
+  /// build.
+  build_anew,
+  repeat,
+  /// What it leaves does not come from the source, or the test command or a `Rebuild` renews it.
+  keep,
+};
+
 struct Step {
   /// Shell text, which the result shows. It runs as a set-up command does, unless there is a `script`.
   std::string command;
@@ -41,6 +51,13 @@ struct Step {
   /// It builds the project's own code, which may be what the agent has come to mend. So a failure is none of
   /// the environment's.
   bool may_fail = false;
+  /// Only in the `source` stage. Without it, a toolchain's step has `keep`, and any other `build_anew`.
+  std::optional<OnEdit> on_edit;
+
+  bool has(OnEdit rule) const {
+    return stage == Stage::source &&
+           on_edit.value_or(toolchain.empty() ? OnEdit::build_anew : OnEdit::keep) == rule;
+  }
 };
 
 struct Recipe {

@@ -26,7 +26,7 @@ std::string telling_lines(const Job& job) {
     const auto text = strip_terminal_codes(output->head + output->tail);
     for (const auto line : split(text, '\n')) {
       const auto shown = printable(abbreviate(trim(line), 240));
-      if (lines.size() < kMostLines && RE2::PartialMatch(shown, cause) &&
+      if (lines.size() < kMostLines && !shown.ends_with("error") && RE2::PartialMatch(shown, cause) &&
           std::ranges::count(lines, shown) == 0) {
         lines.push_back(shown);
       }

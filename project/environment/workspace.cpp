@@ -65,12 +65,18 @@ Baseline catch_up(const Experiment& experiment, Baseline cached, Baseline now, G
                                                    project::describe_conflicts(synced.outcome.conflicts) +
                                                    ".");
   }
+  // What was installed or compiled in a folder would keep it there, and Python would import it.
+  Strings deleted;
+  for (const auto& [path, version, ignored, from_image] : cached.entries) {
+    if (version.kind == FileKind::folder && project::find_by_path(synced.baseline->entries, path) == nullptr)
+      deleted.push_back(path);
+  }
+  project::remove_folders(std::move(deleted), guest, settings);
   // Other ignore rules may show more of what was installed.
   if (!synced.changes.changes.empty() || !synced.changes.side_files.empty()) {
     project::settle_baseline(*synced.baseline, guest, contents, settings);
   }
-  // Free-form commands may have built what nothing builds again, so there an edit must be seen to be read.
-  if (experiment.environment.source == EnvironmentSource::manifests) guest.forget_edits();
+  guest.forget_edits();
   return std::move(*synced.baseline);
 }
 

@@ -1,5 +1,6 @@
 #include "store/tables/environments.hpp"
 
+#include "guest/shared/codec.hpp"
 #include "store/tables/snapshots.hpp"
 
 namespace sandbox::store {
@@ -17,6 +18,17 @@ std::vector<std::string> select_environments(Database& database, const std::opti
 std::optional<Snapshot> find_environment(Database& database, const std::string& key) {
   const auto ids = select_environments(database, key);
   return ids.empty() ? std::nullopt : std::optional(load_snapshot(database, ids.front()));
+}
+
+void set_read_paths(Database& database, const std::string& id, const std::vector<std::string>& paths) {
+  // As bytes, since JSON cannot hold every name.
+  database.run("UPDATE snapshots SET read_paths = ? WHERE id = ?", Blob{wire::encode(paths)}, id);
+}
+
+BuiltFrom load_built_from(Database& database, const std::string& id) {
+  load_snapshot(database, id);
+  const auto paths = database.value<std::string>("SELECT read_paths FROM snapshots WHERE id = ?", id);
+  return {load_snapshot_baseline(database, id).value(), wire::decode<std::vector<std::string>>(paths)};
 }
 
 std::vector<Snapshot> list_environments(Database& database) {

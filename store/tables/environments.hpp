@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/files.hpp"
 #include "core/model/snapshot.hpp"
 #include "store/database.hpp"
 
@@ -7,6 +8,17 @@
 namespace sandbox::store {
 
 std::optional<Snapshot> find_environment(Database& database, const std::string& key);
+
+/// What a cached environment was built from.
+struct BuiltFrom {
+  Baseline baseline;
+  /// The files that its free-form steps read.
+  std::vector<std::string> read_paths;
+};
+
+void set_read_paths(Database& database, const std::string& id, const std::vector<std::string>& paths);
+/// Throws SNAPSHOT_NOT_FOUND.
+BuiltFrom load_built_from(Database& database, const std::string& id);
 
 /// The most recently used first.
 std::vector<Snapshot> list_environments(Database& database);

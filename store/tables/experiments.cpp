@@ -95,10 +95,8 @@ void add_experiment(Database& database, const Experiment& experiment, std::int64
       request_columns(it), it.idle_limit.count(), it.created_at);
   if (const auto& source = it.parent_id ? it.parent_id : it.replay_of) {
     database.run(
-        "UPDATE experiments SET (learned_key, has_private_files) = (source.key, source.is_private) FROM "
-        "(SELECT "
-        "ifnull(learned_key, image_id) AS key, has_private_files AS is_private FROM experiments WHERE id = "
-        "?) AS source WHERE id = ?",
+        "UPDATE experiments SET learned_key = source.key FROM (SELECT "
+        "ifnull(learned_key, image_id) AS key FROM experiments WHERE id = ?) AS source WHERE id = ?",
         *source, it.id);
   }
   update_experiment(database, experiment);

@@ -75,10 +75,11 @@ void fail_snapshot(Database& database, const std::string& id, const std::string&
 }
 
 void link_to_snapshot(Database& database, const Experiment& experiment) {
-  // It may have gone since the experiment was planned.
-  load_snapshot(database, experiment.snapshot_id.value());
+  // It may have gone since the experiment was planned. An environment is then built anew.
+  if (experiment.parent_id) load_snapshot(database, experiment.snapshot_id.value());
   database.run("UPDATE snapshots SET used_at = ? WHERE id = ?", experiment.created_at,
                experiment.snapshot_id);
+  if (!experiment.parent_id) return;
   database.run(
       "UPDATE experiments SET (parent_job, parent_write) = (SELECT last_job, last_write FROM snapshots WHERE "
       "snapshots.id = snapshot_id) WHERE id = ?",

@@ -71,6 +71,8 @@ test('an edited manifest is said to be out of date until it is installed, and on
   const edited = manifest({ one: '1.0.0', two: '1.0.0' });
   await experiment.writeFile('package.json', edited);
   assertWarns(await experiment.call('run_tests'), /out of date.*package\.json.*set_network.*run: npm install/);
+  await experiment.output('echo npm install; grep -c curl package.json || :');
+  assertWarns(await experiment.call('run_tests'), /out of date/);
   await experiment.call('set_network', { network_mode: 'downloads' });
   await experiment.output('npm install && test -d node_modules/two');
   assert.deepEqual((await experiment.call('run_tests')).warnings, []);
@@ -94,6 +96,26 @@ test("a workspace package's build follows an edit in the sandbox, and one on the
   const cached = await create({ project_path });
   assert.equal(cached.created.environment.cached, true);
   assert.equal((await cached.run('npm test')).exit_code, 1);
+});
+
+test("what a project's own hook generates follows an edit on the host", async (t) => {
+  const { server, create } = await start(t);
+  const scripts = { test: 'node --test', postinstall: 'cp schema generated' };
+  const project_path = makeProject(server, { 'package.json': JSON.stringify({ scripts }), '.gitignore': 'generated\n' });
+  for (const [schema, cached] of [['one', false], ['two', true]]) {
+    const experiment = await create({ project_path: writeTree(project_path, { schema }) });
+    assert.deepEqual([experiment.created.environment.cached, await experiment.output('cat generated')], [cached, schema]);
+  }
+});
+
+test('peer dependencies that conflict are installed all the same', async (t) => {
+  const { mirror, server, create } = await start(t);
+  for (const version of ['1.0.0', '2.0.0']) mirror.npm.publish('host', { version });
+  mirror.npm.publish('plugin', { peerDependencies: { host: '2' } });
+  const project_path = makeProject(server, { 'package.json': manifest({ host: '1.0.0', plugin: '1.0.0' }) });
+  const experiment = await create({ project_path });
+  assertFields(experiment.created, { next: null });
+  assert.equal(await experiment.output('ls node_modules'), 'host\nplugin\n');
 });
 
 test('an operator who leaves out the downloads mode gets no download', async (t) => {

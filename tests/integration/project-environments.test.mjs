@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { assertCode, assertFields, assertWarns } from '../support/assertions.mjs';
 import { jsonOf, outputOf, runProgram } from '../support/command-line.mjs';
-import { engineRequest } from '../support/engine.mjs';
+import { engineRequest, execInContainer } from '../support/engine.mjs';
 import { eventually } from '../support/eventually.mjs';
-import { Experiment } from '../support/experiment.mjs';
+import { Experiment, gate } from '../support/experiment.mjs';
 import { makeProject, makeRepository, writeTree } from '../support/project.mjs';
 import { serverFor } from '../support/server.mjs';
 import { readySpares, spareOf } from '../support/spares.mjs';
@@ -61,6 +61,51 @@ test('what a build makes is no change, and the second creation has it with the e
   assert.deepEqual((await server.read('sandbox://snapshots')).snapshots, []);
 });
 
+test('a build that read the source is made anew when that changes, and only then', async (t) => {
+  const server = await start(t);
+  const tree = { ...building('cp -r src /installed'), 'src/a': 'a\n', 'src/b': 'b\n', 'other/c': 'c\n' };
+  const project_path = makeProject(server, tree);
+  const look = async () => {
+    const experiment = await server.createExperiment({ project_path });
+    const installed = await experiment.output('cat /installed/*');
+    await experiment.call('destroy_experiment');
+    return [experiment.created.environment.cached, installed];
+  };
+  assert.deepEqual(await look(), [false, 'a\nb\n']);
+  writeTree(project_path, { 'other/c': 'edited\n', 'other/new': 'new\n' });
+  assert.deepEqual(await look(), [true, 'a\nb\n']);
+  writeTree(project_path, { 'src/a': 'edited\n' });
+  assert.deepEqual(await look(), [false, 'edited\nb\n']);
+  rmSync(join(project_path, 'src/a'));
+  assert.deepEqual(await look(), [false, 'b\n']);
+  writeTree(project_path, { 'src/c': 'c\n' });
+  assert.deepEqual(await look(), [false, 'b\nc\n']);
+  assert.equal(cached(server).length, 1);
+});
+
+test('a file that a step made a folder of comes back, and a deleted folder goes with what was built in it', async (t) => {
+  const server = await start(t);
+  const step = 'rm a; mkdir -p a/b old/__pycache__; touch a/b/x old/__pycache__/x.pyc';
+  const project_path = makeProject(server, { ...building(step), a: 'a\n', 'old/x.py': '' });
+  assert.equal(await (await server.createExperiment({ project_path })).output('cat a; ls old'), 'a\n__pycache__\nx.py\n');
+  rmSync(join(project_path, 'old'), { recursive: true });
+  const second = await server.createExperiment({ project_path });
+  assert.deepEqual([second.created.environment.cached, await second.output('ls')], [true, 'a\n']);
+});
+
+test('the files that go in are those of the moment when they are copied', async (t) => {
+  const server = await start(t, { SANDBOX_MCP_MAX_WAIT_SECONDS: '1' });
+  const Dockerfile = `FROM sandbox-test/busybox\nRUN ${gate()}\n`;
+  const project_path = makeRepository(server, { Dockerfile });
+  writeTree(project_path, { notes: 'private\n' });
+  const experiment = new Experiment(server, await server.call('create_experiment', { project_path, environment: 'Dockerfile' }));
+  await eventually('it is at the step', async () => /until/.test((await experiment.call('get_experiment')).next));
+  writeTree(project_path, { '.gitignore': 'notes\n', added: '' });
+  await execInContainer((await server.installation.containers())[0].Id, ['touch', '/tmp/gate']);
+  await eventually('it is ready', async () => (await experiment.status()) === 'READY');
+  assert.deepEqual(await experiment.files(), ['.gitignore', 'Dockerfile', 'added']);
+});
+
 test('forks and replays have the environment, and a replay repeats none of its steps', async (t) => {
   const server = await start(t);
   const project_path = makeProject(server, { ...building('echo made >made'), a: 'first\n' });
@@ -98,6 +143,11 @@ test('the next creation takes a spare that has the environment', async (t) => {
   assert.equal(second.id, readySpares(server)[0]);
   assert.equal(await second.output('cat /build-id'), buildId);
   await spareOf(server, 2);
+  for (const { experiment_id } of (await server.call('list_experiments')).result) {
+    await server.call('destroy_experiment', { experiment_id });
+  }
+  outputOf(server.installation, ['prune', '--older-than', '0', '--yes']);
+  assert.deepEqual(await server.installation.images(), []);
 });
 
 test('a failed step leaves a usable sandbox, names its cause, and is not cached', async (t) => {

@@ -2,7 +2,6 @@
 
 #include "actors/flows/origin.hpp"
 
-// Filling the workspace of a new sandbox whose plan has an environment.
 namespace sandbox::actors {
 
 /// Has `owner` run the steps, with the project's files coming in between, and notes in the experiment how
@@ -11,10 +10,5 @@ namespace sandbox::actors {
 Task<FilledWorkspace> build_environment(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan,
                                         Origin origin, const std::string& registries_key,
                                         const Caller& caller);
-
-/// For one that started from the cache.
-Task<FilledWorkspace> refresh_environment(Actor& self, const ExperimentAddress& owner,
-                                          const Experiment& experiment, Origin origin,
-                                          const std::string& registries_key, const Caller& caller);
 
 }  // namespace sandbox::actors

@@ -29,7 +29,7 @@ Task<EnvironmentKeys> find_keys(Actor& self, const ExperimentPlan& plan) {
         " ");
   });
   const auto& wanted = *plan.project_environment;
-  auto managers = image + wanted.mirror_script;
+  auto managers = image + wanted.mirror_script + join(wanted.mirror_variables, " ");
   for (const auto& step : wanted.discovery) managers += step.command;
   co_return {sha256_of(image + wanted.key), sha256_of(managers)};
 }
@@ -65,12 +65,16 @@ Task<std::shared_ptr<store::ExperimentLock>> await_cache(Actor& self, Experiment
   co_return plan.experiment.snapshot_id ? nullptr : lock;
 }
 
-Task<> save_to_cache(Actor& self, Experiment& experiment, const std::string& key, const Caller& caller) {
+Task<> save_to_cache(Actor& self, Experiment& experiment, const std::string& key, const Strings& read_paths,
+                     const Caller& caller) {
   if (self.context().backend.part<SavesSnapshots>() == nullptr) co_return;
   caller.report("Saving the environment for next time");
   auto entry = plan_snapshot(experiment, std::nullopt);
   entry.environment_key = key;
-  const auto saved = co_await result_of(store_and_save(self, entry));
+  const auto saved =
+      co_await result_of(store_and_save(self, entry, [id = entry.id, read_paths](Database& database) {
+        store::set_read_paths(database, id, read_paths);
+      }));
   if (!saved) experiment.warnings.push_back("The environment was not cached. " + saved.error().message);
   const auto most_bytes = self.settings().max_environment_bytes;
   if (saved && saved->size_bytes <= most_bytes) experiment.environment.snapshot_id = entry.id;

@@ -25,7 +25,8 @@ Task<std::shared_ptr<store::ExperimentLock>> await_cache(Actor& self, Experiment
                                                          const EnvironmentKeys& keys, const Caller& caller);
 
 /// The experiment is stored, and nothing but the build has run in it. A failure becomes one of its warnings.
-Task<> save_to_cache(Actor& self, Experiment& experiment, const std::string& key, const Caller& caller);
+Task<> save_to_cache(Actor& self, Experiment& experiment, const std::string& key, const Strings& read_paths,
+                     const Caller& caller);
 
 /// Takes the entry that the plan started from out of the cache, and makes the plan one that builds.
 Task<> drop_from_cache(Actor& self, ExperimentPlan& plan);

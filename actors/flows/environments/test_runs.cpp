@@ -24,8 +24,7 @@ Task<EnvironmentCheck> check_environment(Actor& self, const Experiment& experime
   if (freshness.edited_inputs.empty()) co_return check;
   // An install may edit a manifest as its last act, and the two clocks differ a little.
   constexpr auto kLeeway = 20ms;
-  const auto installed_at =
-      co_await self.read_store(store::last_install, experiment.id, &is_download_command);
+  const auto installed_at = co_await self.read_store(store::last_install, experiment.id, &is_install_command);
   if (!installed_at ||
       (*installed_at + kLeeway).time_since_epoch() < std::chrono::nanoseconds(freshness.edited_at_ns)) {
     check.warnings.push_back(environment::out_of_date_warning(experiment, freshness.edited_inputs));

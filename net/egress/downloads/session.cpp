@@ -216,7 +216,8 @@ class DownloadSession {
   void note_private_files(const Destination& place) {
     const auto is_settled = [this] {
       const auto rules = gateway_.rules();
-      return rules->has_private_files || !rules->is_building;
+      // What a package manager fetches to show its registries is a well-known package, and is thrown away.
+      return rules->has_private_files || !rules->is_building || rules->learns;
     };
     if (is_settled()) return;
     wait_for<void>([&](auto done) { gateway_.terms().note_private_files(std::move(done)); });

@@ -58,7 +58,8 @@ DownloadHead head_of(const AnswerParser& parser) {
   // A page in the place of a package asks for a login, or reports an error.
   head.may_be_kept =
       head.status == 200 && !parser.need_eof() && answer[http::field::content_encoding].empty() &&
-      !has(http::field::content_type, "text/html") && !has(http::field::cache_control, "no-store");
+      !has(http::field::content_type, "text/html") && !has(http::field::cache_control, "no-store") &&
+      !has(http::field::cache_control, "no-cache");
   return head;
 }
 
@@ -116,7 +117,8 @@ DownloadHead DownloadSource::ask(DownloadRequest request, std::string authorizat
   bool is_private = false;
   for (int redirects = 0; redirects <= kMostRedirects; ++redirects) {
     auto head = ask_one(request, authorization, rules);
-    if (rules.learns) gateway_.terms().learn(resource.place);
+    // A redirect may lead to a host that strangers share, and the server follows those itself.
+    if (rules.learns && redirects == 0) gateway_.terms().learn(resource.place);
     head.is_private = is_private = is_private || current_->is_private || !authorization.empty();
     if (head.location.empty()) return head;
     const auto next = parse_resource(head.location, resource);

@@ -105,7 +105,9 @@ void install_dependencies(const Plan& plan, const std::vector<Package>& packages
   Step build{.command = manager.program == "npm" || manager.program == "pnpm" ? manager.build : fetch.command,
              .script = fmt::format("export {}\n{}", kLocalHeaders, manager.build)};
   if (!manager.copies_folders || std::ranges::none_of(packages, has_folder_dependency)) {
-    const bool runs_code = manager.runs_code || builds_dependencies(plan.folder, packages, manager);
+    // Without a lockfile, nothing tells what the dependencies depend on.
+    const bool runs_code =
+        manager.runs_code || manager.lockfile.empty() || builds_dependencies(plan.folder, packages, manager);
     fetch.stage = runs_code ? Stage::install : Stage::fetch;
     fetch.access = runs_code ? Access::open : Access::package_manager;
     build.stage = Stage::install;
@@ -134,8 +136,10 @@ void prepare_source(const Plan& plan, const std::vector<Package>& packages, cons
       const auto command = in_folder(package.folder.path(), fmt::format("{} run {}", manager.program, name));
       // A sandbox has no repository to put git's hooks in.
       const bool is_needless = matches(package.script(name), R"(|(?:husky|simple-git-hooks|lefthook)[^&;]*)");
-      if (!is_needless && std::ranges::count(builds, command, &Rebuild::command) == 0)
+      if (!is_needless && std::ranges::count(builds, command, &Rebuild::command) == 0) {
         add(command, Access::registries);
+        plan.recipe.steps.back().on_edit = OnEdit::repeat;
+      }
     }
   }
   for (const auto& build : builds) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "project/environment/toolchains/patterns.hpp"
+#include "project/environment/toolchains/plan.hpp"
 #include "project/environment/toolchains/versions.hpp"
 
 namespace sandbox::environment::node {
@@ -22,9 +23,16 @@ std::string pinned_manager(const Folder& root, const Json& manifest, const std::
 
 Manager npm(const Folder& root) {
   const auto lockfile = root.first_of({"npm-shrinkwrap.json", "package-lock.json"});
+  // Many a project's peer dependencies conflict, and its developers tell npm to let that be.
+  constexpr const char* kScript = R"sh({0}{1} 2>"$scratch/errors" && exit
+grep -q ERESOLVE "$scratch/errors" || {{ cat "$scratch/errors" >&2; exit 1; }}
+echo 'The peer dependencies conflict, so they are not checked.'
+{1} --legacy-peer-deps)sh";
+  const auto install =
+      fmt::format("npm {} --ignore-scripts --include=dev", lockfile.empty() ? "install" : "ci");
   return {.program = "npm",
           .lockfile = lockfile,
-          .fetch = fmt::format("npm {} --ignore-scripts --include=dev", lockfile.empty() ? "install" : "ci"),
+          .fetch = fmt::format(kScript, kMakeScratch, install),
           .build = "npm rebuild",
           .link = kLinkWithNpm};
 }

@@ -90,7 +90,8 @@ TEST_CASE("only one version's file of a package is immutable") {
   for (const auto* target :
        {"/a", "/simple/a/", "/a-1.0.tgz?b=c-1.0.tgz", "/org/a/maven-metadata.xml", "/index.tar.gz",
         "/org/a/1.0-SNAPSHOT/a-1.0-20300101.1-1.jar", "/latest/a-1.0.tar.gz", "/a.test/@v/list",
-        "/a.test/@v/v1.2.info", "/a.test/@v/main.info", "/dists/a/Packages.gz"}) {
+        "/a.test/@v/v1.2.info", "/a.test/@v/main.info", "/dists/a/Packages.gz",
+        "/a/archive/release-1.2.tar.gz"}) {
     CAPTURE(target);
     CHECK_FALSE(is_immutable(target));
   }
@@ -106,6 +107,8 @@ TEST_CASE("a login goes to its own origin, by the longest prefix") {
                                                   {"https://mirror.test/npm/teams", "all"},
                                                   {"https://mirror.test/py/files/a-1.0.tar.gz", "python"},
                                                   {"https://mirror.test/py/admin", ""},
+                                                  {"https://mirror.test/py/admin;a-1.0.tgz", ""},
+                                                  {"https://mirror.test/npm/-/./npm/v1/tokens", ""},
                                                   {"https://mirror.test/npm/%2e%2e/admin", ""},
                                                   {"https://mirror.test/npm/-/npm/v1/tokens", ""},
                                                   {"https://mirror.test:8443/npm/a", ""},

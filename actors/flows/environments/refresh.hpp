@@ -1,0 +1,13 @@
+#pragma once
+
+#include "actors/flows/origin.hpp"
+
+namespace sandbox::actors {
+
+/// Brings a sandbox that started from a cached environment up to the project as it is now. Throws
+/// SNAPSHOT_NOT_FOUND if only a new build can.
+Task<FilledWorkspace> refresh_environment(Actor& self, const ExperimentAddress& owner,
+                                          const ExperimentPlan& plan, Origin origin,
+                                          const std::string& registries_key, const Caller& caller);
+
+}  // namespace sandbox::actors

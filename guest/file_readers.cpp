@@ -25,10 +25,11 @@ std::int64_t stamp_of(const struct stat& status, std::int64_t now_ns) {
 
 class Lister : public Stream {
  public:
-  Lister(const Workspace& workspace, wire::List request)
+  Lister(const Workspace& workspace, wire::List request, bool is_dated)
       : workspace_(workspace),
         folders_(std::move(request.folders)),
-        may_wait_(request.tree == wire::Tree::artifacts) {}
+        may_wait_(request.tree == wire::Tree::artifacts),
+        is_dated_(is_dated) {}
 
   std::optional<Output> produce() override {
     auto now_ns = file_clock_ns();
@@ -75,17 +76,19 @@ class Lister : public Stream {
     }
     wire::append(chunk, wire::Listed{.folder = opened_ - 1,
                                      .name = name,
-                                     .mode = status.st_mode,
+                                     .mode = status.st_mode | (is_dated_ ? wire::Listed::kDated : 0),
                                      .size = status.st_size,
                                      .link_target = S_ISLNK(status.st_mode) ? link_target(folder, name) : "",
                                      .changed_ns = nanoseconds(status.st_ctim),
                                      .stamp = stamp_of(status, now_ns)});
+    if (is_dated_) wire::append(chunk, nanoseconds(status.st_mtim));
   }
 
   const Workspace& workspace_;
   std::vector<std::string> folders_;
   /// Artifacts are listed the moment they are written, and a tick's wait saves copying them twice.
   bool may_wait_;
+  bool is_dated_;
   std::uint32_t opened_ = 0;
   /// Owned by `listing_`.
   int listed_folder_ = 0;
@@ -94,8 +97,8 @@ class Lister : public Stream {
 
 }  // namespace
 
-std::unique_ptr<Stream> start_list(const Workspace& workspace, wire::List request) {
-  return std::make_unique<Lister>(workspace, std::move(request));
+std::unique_ptr<Stream> start_list(const Workspace& workspace, wire::List request, bool is_dated) {
+  return std::make_unique<Lister>(workspace, std::move(request), is_dated);
 }
 
 std::unique_ptr<Stream> start_read(const Workspace& workspace, EditLedger& edits, const wire::Read& request) {

@@ -150,9 +150,10 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
     case kill_commands:
       return guest::kill_commands(state);
     case list: {
-      const auto request = wire::decode<wire::List>(arguments);
+      wire::Reader reader(arguments);
+      const auto request = reader.read<wire::List>();
       if (request.tree == wire::Tree::kept) return start_kept_list(request);
-      return start_list(setup->tree(request.tree), request);
+      return start_list(setup->tree(request.tree), request, !reader.done() && reader.read<bool>());
     }
     case read: {
       const auto request = wire::decode<wire::Read>(arguments);

@@ -1,6 +1,9 @@
 #include "guest/tripwires.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
+#include <functional>
 #include <set>
 
 #include <sys/inotify.h>
@@ -11,9 +14,36 @@
 namespace sandbox::guest {
 namespace {
 
-std::int64_t time_of_content(const Workspace& workspace, const std::string& path) {
+/// All zeros for a file that is gone.
+struct stat status_of_wired(const Workspace& workspace, const std::string& path) {
   struct stat file{};
-  return ::lstat(workspace.absolute(path).c_str(), &file) == 0 ? nanoseconds(file.st_mtim) : -1;
+  ::lstat(workspace.absolute(path).c_str(), &file);
+  return file;
+}
+
+void take_queued(const Descriptor& queue,
+                 const std::function<void(const inotify_event&, const char*)>& take) {
+  std::array<char, 4096> bytes{};
+  for (ssize_t size = 0; (size = ::read(queue.get(), bytes.data(), bytes.size())) > 0;) {
+    inotify_event event{};
+    for (const char* next = bytes.data(); next < bytes.data() + size; next += sizeof event + event.len) {
+      std::memcpy(&event, next, sizeof event);
+      take(event, event.len > 0 ? next + sizeof event : "");
+    }
+  }
+}
+
+/// Whether each file was read after it was last written, by its folder's watch and its name. It leaves out
+/// what the events cannot tell.
+std::map<std::pair<int, std::string>, bool> read_since_written(const Descriptor& folder_events) {
+  std::map<std::pair<int, std::string>, bool> was_read;
+  take_queued(folder_events, [&](const inotify_event& event, const char* name) {
+    const std::pair<int, std::string> file(event.wd, name);
+    if ((event.mask & IN_Q_OVERFLOW) != 0) was_read.clear();
+    if ((event.mask & (IN_CLOSE_WRITE | IN_MOVED_TO)) != 0) was_read[file] = false;
+    if ((event.mask & IN_CLOSE_NOWRITE) != 0 && was_read.contains(file)) was_read[file] = true;
+  });
+  return was_read;
 }
 
 }  // namespace
@@ -21,14 +51,18 @@ std::int64_t time_of_content(const Workspace& workspace, const std::string& path
 void Tripwires::set(const Workspace& workspace, const std::string& job_id,
                     const std::vector<std::string>& paths) {
   // Nobody takes those of a job that was cut short.
-  constexpr std::size_t kMostJobs = 8;
+  constexpr std::size_t kMostJobs = 16;
   if (jobs_.size() == kMostJobs) jobs_.pop_front();
-  jobs_.push_back({job_id, Descriptor(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC))});
+  const auto new_queue = [] { return Descriptor(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC)); };
+  jobs_.push_back({job_id, new_queue(), new_queue()});
   auto& job = jobs_.back();
   for (const auto& path : paths) {
-    constexpr auto kFirstOpening = IN_OPEN | IN_ONESHOT | IN_DONT_FOLLOW;
-    job.wires[path] = {::inotify_add_watch(job.events.get(), workspace.absolute(path).c_str(), kFirstOpening),
-                       time_of_content(workspace, path)};
+    constexpr auto kFirstUse = IN_ACCESS | IN_CLOSE_NOWRITE | IN_MODIFY | IN_ONESHOT | IN_DONT_FOLLOW;
+    constexpr auto kEachUse = IN_CLOSE | IN_MOVED_TO | IN_EXCL_UNLINK;
+    const auto folder = workspace.absolute(split_path(path).first);
+    job.wires[path] = {::inotify_add_watch(job.events.get(), workspace.absolute(path).c_str(), kFirstUse),
+                       ::inotify_add_watch(job.folder_events.get(), folder.c_str(), kEachUse),
+                       nanoseconds(status_of_wired(workspace, path).st_mtim)};
   }
 }
 
@@ -36,17 +70,21 @@ std::vector<std::string> Tripwires::take(const Workspace& workspace, const std::
   const auto job = std::ranges::find(jobs_, job_id, &OfJob::job_id);
   if (job == jobs_.end()) throw Refusal("no files are watched for this job");
   std::set<int> tripped{-1};
-  // An event on a file carries no name.
-  for (inotify_event event{}; ::read(job->events.get(), &event, sizeof event) > 0;) {
-    if ((event.mask & IN_OPEN) != 0) tripped.insert(event.wd);
-  }
-  std::vector<std::string> opened;
+  take_queued(job->events, [&](const inotify_event& event, const char* /*name*/) {
+    if ((event.mask & (IN_ACCESS | IN_CLOSE_NOWRITE)) != 0) tripped.insert(event.wd);
+  });
+  const auto was_read = read_since_written(job->folder_events);
+  std::vector<std::string> read;
   for (const auto& [path, wire] : job->wires) {
-    if (tripped.contains(wire.watch) && time_of_content(workspace, path) == wire.modified_ns)
-      opened.push_back(path);
+    if (!tripped.contains(wire.watch)) continue;
+    const auto file = status_of_wired(workspace, path);
+    const auto seen = was_read.find({wire.folder_watch, split_path(path).second});
+    const bool was_read_anew =
+        seen != was_read.end() ? seen->second : nanoseconds(file.st_atim) > nanoseconds(file.st_ctim);
+    if (nanoseconds(file.st_mtim) == wire.modified_ns || !was_read_anew) read.push_back(path);
   }
   jobs_.erase(job);
-  return opened;
+  return read;
 }
 
 }  // namespace sandbox::guest

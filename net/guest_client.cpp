@@ -214,10 +214,14 @@ class GuestClient : public Guest {
   }
 
   std::int64_t list_batch(const wire::List& request, const std::function<void(FileInfo)>& found) try {
-    Exchange exchange(channel_, wire::encode(Operation::list, request));
+    Exchange exchange(channel_, wire::encode(Operation::list, request, true));
     while (const auto chunk = exchange.download()) {
       for (wire::Reader reader(*chunk); !reader.done();) {
-        found(checked_entry(reader.read<wire::Listed>(), request.folders));
+        auto entry = reader.read<wire::Listed>();
+        const bool is_dated = (entry.mode & wire::Listed::kDated) != 0;
+        auto file = checked_entry(std::move(entry), request.folders);
+        if (is_dated) file.modified_ns = reader.read<std::int64_t>();
+        found(std::move(file));
       }
     }
     return wire::decode<std::int64_t>(exchange.expect_success("list its files"));

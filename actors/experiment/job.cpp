@@ -8,6 +8,7 @@
 #include "core/base/log.hpp"
 #include "project/results/failure_paths.hpp"
 #include "project/results/hints.hpp"
+#include "project/results/started_runners.hpp"
 #include "project/results/test_report/go_output.hpp"
 #include "project/results/test_report/hooks.hpp"
 #include "project/results/test_results.hpp"
@@ -154,8 +155,10 @@ class JobActor : public Actor {
     if (tests_ && !command_) build_watch_ = co_await result_of(watch_builds(*this, experiment_, job_.id));
     if (is_leaving_) co_return;
     auto& guest = *connection->guest;
+    const bool reports_loads = build_watch_ && project::needs_loads(build_watch_->leftovers);
     command_ = command_ ? guest.resume(job_.id, chunks_received_, events())
-               : tests_ ? guest.run(test_report::with_hooks(job_, experiment_.workspace_path), events())
+               : tests_ ? guest.run(test_report::with_hooks(job_, experiment_.workspace_path, reports_loads),
+                                    events())
                         : guest.run(job_, events());
     job_.input = {};
     job_.launch = {};
@@ -182,7 +185,9 @@ class JobActor : public Actor {
     command_is_over_ = true;
     due_ = Instant::max();
     const auto summary = std::make_shared<std::optional<TestSummary>>();
+    const auto manifests = build_watch_ ? build_watch_->manifests : std::vector<std::string>();
     const auto read = [=, tests = tests_, job = job_, top = experiment_.workspace_path](Guest& guest) {
+      project::note_unstarted_runners(job.id, manifests, guest, *tests);
       project::gather_test_reports(job, started_at_ns, guest, *tests);
       *summary = tests->finish(job.exit_code, job.runner);
       project::resolve_failure_paths((*summary)->failures, top, job.workdir, guest);
@@ -190,7 +195,8 @@ class JobActor : public Actor {
     const auto done = co_await result_of(in_sandbox(*this, experiment_, read, IfStopped::fail));
     if (!done) job_.warnings.push_back("Its reports could not be read. " + done.error().message);
     if (*summary && status == JobStatus::completed) {
-      co_await check_edits_were_read(*this, experiment_, **summary, started_at_ns, build_watch_);
+      co_await check_edits_were_read(*this, experiment_, **summary, started_at_ns, build_watch_,
+                                     tests_->loads());
     }
     job_.test_summary = std::move(*summary);
     finish(status);

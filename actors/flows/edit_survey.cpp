@@ -2,6 +2,8 @@
 
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/looks.hpp"
+#include "project/results/stale_uses.hpp"
+#include "project/results/started_runners.hpp"
 #include "project/results/unread_changes.hpp"
 #include "store/tables/test_runs.hpp"
 
@@ -14,9 +16,11 @@ Task<std::shared_ptr<const Examined>> look_at_edits(Actor& self, const Experimen
 }
 
 Task<> judge_reads(Actor& self, const Experiment& experiment, TestSummary& summary,
-                   std::int64_t run_started_ns, const Result<BuildWatch>& watch) {
-  const auto find_used = [run_started_ns, it = unwrap(Result<BuildWatch>(watch))](Guest& guest) {
-    return project::find_used(it.job_id, it.leftovers, run_started_ns, guest);
+                   std::int64_t run_started_ns, const Result<BuildWatch>& watch,
+                   const test_report::Loads& loads) {
+  const auto find_used = [loads, top = experiment.workspace_path,
+                          it = unwrap(Result<BuildWatch>(watch))](Guest& guest) {
+    return project::find_stale_uses(it.job_id, it.leftovers, loads, top, guest);
   };
   // Before the look, which may open them too.
   auto used = co_await in_sandbox(self, experiment, find_used, IfStopped::fail);
@@ -24,7 +28,7 @@ Task<> judge_reads(Actor& self, const Experiment& experiment, TestSummary& summa
   const auto earlier_ends = co_await result_of(self.read_store(store::load_test_run_ends, experiment.id));
   project::note_unread(summary, std::move(files), run_started_ns,
                        earlier_ends.value_or(std::vector<std::int64_t>()));
-  project::note_leftovers(summary, std::move(used));
+  project::note_stale_uses(summary, std::move(used));
 }
 
 }  // namespace
@@ -42,14 +46,17 @@ Task<BuildWatch> watch_builds(Actor& self, const Experiment& experiment, const s
   if (!look->baseline) co_return {};
   const auto watch = [look, job_id](Guest& guest) {
     const auto edits = guest.survey_edits(project::paths_to_survey(look->changes));
-    return BuildWatch{job_id, project::watch_leftovers(job_id, *look->baseline, look->changes, edits, guest)};
+    return BuildWatch{job_id, project::watch_leftovers(job_id, *look->baseline, look->changes, edits, guest),
+                      project::watch_manifests(job_id, *look->baseline, look->changes, guest)};
   };
   co_return co_await in_sandbox(self, experiment, watch, IfStopped::fail);
 }
 
 Task<> check_edits_were_read(Actor& self, const Experiment& experiment, TestSummary& summary,
-                             std::int64_t run_started_ns, const Result<BuildWatch>& watch) {
-  const auto judged = co_await result_of(judge_reads(self, experiment, summary, run_started_ns, watch));
+                             std::int64_t run_started_ns, const Result<BuildWatch>& watch,
+                             const test_report::Loads& loads) {
+  const auto judged =
+      co_await result_of(judge_reads(self, experiment, summary, run_started_ns, watch, loads));
   if (judged || summary.outcome != TestOutcome::passed) co_return;
   summary.outcome = TestOutcome::unknown;
   summary.reason = "It could not be checked that the tests ran the edited code. " + judged.error().message;

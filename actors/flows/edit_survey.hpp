@@ -2,6 +2,7 @@
 
 #include "actors/framework/actor.hpp"
 #include "project/results/leftovers.hpp"
+#include "project/results/test_report/loads.hpp"
 
 namespace sandbox::actors {
 
@@ -12,6 +13,7 @@ Task<std::vector<EditedFile>> survey_edits(Actor& self, const Experiment& experi
 struct BuildWatch {
   std::string job_id;
   project::Leftovers leftovers;
+  std::vector<std::string> manifests;
 };
 
 /// For a test run that is about to start.
@@ -20,6 +22,7 @@ Task<BuildWatch> watch_builds(Actor& self, const Experiment& experiment, const s
 /// Adds the unread changes to the summary of a run that has just ended. It never fails: a pass that cannot be
 /// checked becomes `unknown`.
 Task<> check_edits_were_read(Actor& self, const Experiment& experiment, TestSummary& summary,
-                             std::int64_t run_started_ns, const Result<BuildWatch>& watch);
+                             std::int64_t run_started_ns, const Result<BuildWatch>& watch,
+                             const test_report::Loads& loads);
 
 }  // namespace sandbox::actors

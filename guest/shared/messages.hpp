@@ -196,6 +196,9 @@ struct List {
 };
 
 struct Listed {
+  /// In `mode`: the record is followed by the file's `modified_ns`. A `true` after the `List` asks for that.
+  static constexpr std::uint32_t kDated = 1U << 31U;
+
   /// An index into `List::folders`.
   std::uint32_t folder = 0;
   std::string name;

@@ -7,13 +7,16 @@
 
 namespace sandbox::project {
 
-bool is_output(const std::string& path) {
-  static const RE2 output(R"((?:^|/)(?:dist|build|out|obj|target)/|\.(?:o|node|so|class)$)", RE2::Latin1);
-  return RE2::PartialMatch(path, output);
+std::string output_folder_of(const std::string& path) {
+  static const RE2 output(R"((?s)^((?:[^/]+/)*?(?:dist|build|out|obj|target))/)", RE2::Latin1);
+  std::string folder;
+  RE2::PartialMatch(path, output, &folder);
+  return folder;
 }
 
-bool is_built_from(std::string_view built, std::string_view source) {
-  static const RE2 source_form(R"((?s)(?:(.*?/)?(src/main/\w+|src|lib|source)/)?(.+)(\.\w+))", RE2::Latin1);
+bool is_built_from(std::string_view built, std::string_view source, Folders folders) {
+  static const RE2 source_form(R"((?s)(?:(.*?/)?(src/(?:main|test)/\w+|src|lib|source)/)?(.+)(\.\w+))",
+                               RE2::Latin1);
   static const RE2 script(R"(\.(?:[cm]?ts|[jt]sx|coffee|vue|svelte))");
   std::string package;
   std::string root;
@@ -23,8 +26,8 @@ bool is_built_from(std::string_view built, std::string_view source) {
       !RE2::FullMatch(std::string(source), source_form, &package, &root, &name, &extension))
     return false;
   // Most fail here, before a pattern is compiled.
-  const bool may_be_near =
-      built.starts_with(package) || is_output(std::string(built.substr(0, built.find('/') + 1)));
+  const bool may_be_near = built.starts_with(package) ||
+                           !output_folder_of(std::string(built.substr(0, built.find('/') + 1))).empty();
   if (!may_be_near || built.find(name) == std::string_view::npos) return false;
   const auto quote = [](std::string_view text) { return RE2::QuoteMeta(std::string(text)); };
   const auto compiled = RE2::FullMatch(extension, script)
@@ -33,15 +36,23 @@ bool is_built_from(std::string_view built, std::string_view source) {
   const auto beside = quote(source.substr(0, source.size() - extension.size())) + compiled;
   // `lib` may as well hold sources, so it must mirror theirs.
   const auto* lib = root == "lib" || root.empty() ? "" : R"(|lib(?:/(?:esm?|cjs|commonjs|module))?)";
+  const auto* other = folders == Folders::any && !root.empty() ? "|.+" : lib;
   const auto in_output = fmt::format("(?:{})?(?:(?:dist|build|out|obj|target)(?:/.*)?{})/{}(?:{}|{})",
-                                     quote(package), lib, quote(name), compiled, quote(extension));
+                                     quote(package), other, quote(name), compiled, quote(extension));
   return RE2::FullMatch(std::string(built), RE2(beside + "|" + in_output, RE2::Latin1));
+}
+
+std::string source_folder_of(const std::string& source) {
+  static const RE2 root(R"((?s)^((?:[^/]+/)*?(?:src|lib|source))/)", RE2::Latin1);
+  std::string folder(parent_of(source));
+  RE2::PartialMatch(source, root, &folder);
+  return folder;
 }
 
 std::string language_of(std::string_view path) {
   static const RE2 script(R"([cm]?[jt]s|[jt]sx|coffee|vue|svelte)");
   static const RE2 native(
-      R"(|[ch](?:pp|xx)?|cc|hh|inl|cu|mm?|rs|go|zig|swift|pyx|pxd|o|a|so|node|rlib|wasm)");
+      "[ch](?:pp|xx)?|cc|hh|inl|cu|mm?|s|S|asm|f|f9[05]|rs|go|zig|swift|pyx|pxd|so|node|wasm");
   static const RE2 jvm("java|kt|scala|groovy|clj|class|jar");
   static const RE2 copied("py|rb|php|pl|pm|lua|sh|bash");
   const auto name = base_name(path);
@@ -51,15 +62,24 @@ std::string language_of(std::string_view path) {
   if (RE2::FullMatch(ending, script)) return "script";
   if (RE2::FullMatch(ending, native) || name.find(".so.") != std::string_view::npos) return "native";
   if (RE2::FullMatch(ending, jvm)) return "jvm";
+  if (ending == "cs" || ending == "fs" || ending == "dll") return "dotnet";
   if (ending == "pyc") return "py";
   return RE2::FullMatch(ending, copied) ? ending : "";
 }
 
-Build build_of(const std::string& output) {
-  static const RE2 package(R"((?s)^(|.*?/)(?:dist|build|out|obj|target)/)", RE2::Latin1);
-  Build build{.language = language_of(output)};
-  RE2::PartialMatch(output, package, &build.package);
-  return build;
+std::string runnable_language_of(const FileInfo& file) {
+  static const RE2 program(R"([^.]+|.+\.(?:out|exe|bin|elf|test))", RE2::Latin1);
+  if (file.kind != FileKind::file) return "";
+  if ((file.permissions & 0111) != 0 && RE2::FullMatch(std::string(base_name(file.path)), program))
+    return "native";
+  const auto language = language_of(file.path);
+  const bool is_compiled = language == "native" || language == "jvm" || language == "dotnet";
+  return !is_compiled || is_library(file.path) ? language : "";
+}
+
+bool is_library(const std::string& path) {
+  static const RE2 library(R"(\.(?:so(?:\.\d+)*|node|wasm|dll|class|jar)$)", RE2::Latin1);
+  return RE2::PartialMatch(path, library);
 }
 
 }  // namespace sandbox::project

@@ -4,27 +4,39 @@
 #include <string>
 #include <string_view>
 
+#include "core/backend/guest.hpp"
+
 // What a file's path says about the build that it belongs to.
 namespace sandbox::project {
 
-/// In a folder such as `dist`, or compiled.
-bool is_output(const std::string& path);
+/// The outermost folder of `path` with a name such as `dist`. Empty if there is none.
+std::string output_folder_of(const std::string& path);
+
+/// Where a build may put a file. Only one that the project ignores can be in `any` folder.
+enum class Folders { usual, any };
 
 /// Going by the two paths, as `dist/tax.js` is from `src/tax.ts`.
-bool is_built_from(std::string_view built, std::string_view source);
+bool is_built_from(std::string_view built, std::string_view source, Folders folders = Folders::usual);
+
+/// The `src` or `lib` that a source is in, or else its own folder.
+std::string source_folder_of(const std::string& source);
 
 /// The same for a source and for what is made of it. Empty for what is not code, such as a test report.
 std::string language_of(std::string_view path);
 
+/// The language of a file that a test can load or start. Empty for others, such as an object file or a log.
+std::string runnable_language_of(const FileInfo& file);
+
+/// A library or a class, and not a program that is started.
+bool is_library(const std::string& path);
+
 /// The code of one language that was built for one package.
 struct Build {
-  /// With its closing slash, or empty for the top.
+  /// Empty for the top.
   std::string package;
   std::string language;
 
   auto operator<=>(const Build&) const = default;
 };
-
-Build build_of(const std::string& output);
 
 }  // namespace sandbox::project

@@ -1,210 +1,182 @@
 #include "project/results/leftovers.hpp"
 
 #include <algorithm>
-#include <map>
-#include <ranges>
-#include <set>
-#include <unordered_set>
-
-#include <fmt/format.h>
 
 #include "core/base/byte_size.hpp"
 #include "core/base/paths.hpp"
-#include "core/base/text.hpp"
-#include "project/results/builds.hpp"
 #include "project/results/tree_search.hpp"
 #include "project/results/unread_changes.hpp"
 
 namespace sandbox::project {
 namespace {
 
-/// Python writes bytecode whenever it runs, and tests write reports.
-bool is_built_since(const FileInfo& file, std::int64_t time_ns) {
-  return file.kind == FileKind::file && file.changed_ns >= time_ns && is_output(file.path) &&
-         !file.path.ends_with(".pyc") && !language_of(file.path).empty();
-}
+constexpr std::int64_t kSecondNs = 1'000'000'000;
 
-void search_project(FileTree& tree, const std::function<bool(const FileInfo&)>& visit) {
+bool is_deleted(const CodeEdit& edit) { return edit.file.use == EditedFile::Use::deleted; }
+
+/// All but installed packages.
+std::vector<FileInfo> list_project(FileTree& tree) {
   constexpr int kMaxDepth = 16;
-  search_tree(tree, "", kMaxDepth, {"node_modules", ".git", "site-packages"}, visit);
+  std::vector<FileInfo> files;
+  std::vector<std::string> environments;
+  search_tree(tree, "", kMaxDepth, {"node_modules", ".git", "site-packages"}, [&](const FileInfo& file) {
+    const auto name = base_name(file.path);
+    if (name == "pyvenv.cfg" || name == "conda-meta")
+      environments.push_back(join_path(parent_of(file.path), "bin"));
+    if (file.kind == FileKind::file && std::ranges::count(environments, parent_of(file.path)) == 0)
+      files.push_back(file);
+    return true;
+  });
+  return files;
 }
 
-bool is_built_from_any(const std::string& built, const std::vector<std::string>& sources) {
-  return std::ranges::any_of(sources,
-                             [&](const std::string& source) { return is_built_from(built, source); });
+/// The build that a file belongs to by its place. A folder of the project's own holds sources whatever it is
+/// called, except for `dist`, which some projects commit.
+std::optional<Build> build_by_place(const BuiltFile& built, const std::string& language,
+                                    const Leftovers& known) {
+  const auto& path = built.file.path;
+  const auto sources = source_folder_of(path);
+  auto folder = output_folder_of(path);
+  if (folder.empty() && language == "script" && !built.is_tracked && base_name(sources) == "lib")
+    folder = sources;
+  if (folder.empty()) {
+    const bool is_compiled = built.is_loose || (is_library(path) && !path.ends_with(".jar"));
+    return is_compiled && !known.in_baseline.contains(path) ? std::optional(Build{"", language})
+                                                            : std::nullopt;
+  }
+  const bool holds_sources = known.in_baseline.contains(folder) || language == "py" || language == "rb" ||
+                             (base_name(sources) == "src" && is_within(folder, sources));
+  if (built.is_tracked && holds_sources && base_name(folder) != "dist") return std::nullopt;
+  return Build{std::string(parent_of(folder)), language};
 }
 
-/// What tests load is likelier near the top.
-void keep_within_a_request(std::vector<std::string>& paths) {
-  std::ranges::sort(paths, {}, &std::string::size);
-  keep_first_paths(paths, 64 * kKiB);
+bool is_named_after(const BuiltFile& built, const std::string& source) {
+  const auto& path = built.file.path;
+  if (language_of(path) != "script") return (built.build || !built.is_tracked) && is_built_from(path, source);
+  return is_built_from(path, source, built.is_tracked ? Folders::usual : Folders::any);
 }
 
-std::vector<std::string> to_watch(const Leftovers& leftovers) {
-  auto paths = leftovers.edited;
-  append(paths, leftovers.orphans);
-  append(paths, leftovers.old_build);
-  append(paths, leftovers.outdated);
+std::vector<BuiltFile> pick_built(const std::vector<FileInfo>& files, const Leftovers& known) {
+  std::map<std::string_view, std::vector<std::string>> edits_by_stem;
+  for (const auto& edit : known.edits) edits_by_stem[stem_of(edit.file.path)].push_back(edit.file.path);
+  std::vector<BuiltFile> picked;
+  for (const auto& file : files) {
+    const auto& path = file.path;
+    const auto language = runnable_language_of(file);
+    const bool is_own_bytecode =
+        path.ends_with(".pyc") && known.in_baseline.contains(parent_of(parent_of(path)));
+    if (language.empty() || is_own_bytecode) continue;
+    BuiltFile built{.file = file,
+                    .is_loose = language == "native" && !is_library(path) && output_folder_of(path).empty(),
+                    .is_tracked = known.in_baseline.contains(path) || known.changed.contains(path)};
+    built.build = build_by_place(built, language, known);
+    for (const auto& source : edits_by_stem[stem_of(path)]) {
+      if (is_named_after(built, source)) built.named_after.insert(source);
+    }
+    if (built.build || built.is_loose || !built.named_after.empty()) picked.push_back(std::move(built));
+  }
+  return picked;
+}
+
+void complete_edits(const std::vector<FileInfo>& files, Leftovers& known) {
+  std::multimap<std::string_view, const FileInfo*> by_stem;
+  for (const auto& file : files) by_stem.emplace(stem_of(file.path), &file);
+  for (auto& edit : known.edits) {
+    const auto& path = edit.file.path;
+    edit.has_unique_name = true;
+    for (auto [next, end] = by_stem.equal_range(stem_of(path)); next != end; ++next) {
+      const auto& other = *next->second;
+      if (other.path == path) edit.modified_ns = other.modified_ns;
+      if (other.path != path && base_name(other.path) == base_name(path)) edit.has_unique_name = false;
+      if (parent_of(other.path) == join_path(parent_of(path), "__pycache__") &&
+          other.changed_ns >= edit.file.changed_ns)
+        edit.has_bytecode = true;
+      if (is_deleted(edit) && edit.goes_into_build && other.path.ends_with(".o") &&
+          is_built_from(other.path, path))
+        known.objects[other.path] = edit.file.changed_ns;
+    }
+  }
+}
+
+/// After a move or a change of language, a file is named after both the deleted source and the new one.
+void forget_replaced_sources(BuiltFile& built, const Leftovers& known) {
+  std::set<std::string> deleted;
+  for (const auto& edit : known.edits) {
+    if (is_deleted(edit) && built.named_after.contains(edit.file.path)) deleted.insert(edit.file.path);
+  }
+  const bool is_new_source = built.is_tracked && !built.build && !known.in_baseline.contains(built.file.path);
+  if (deleted.size() == built.named_after.size() && !is_new_source) return;
+  for (const auto& path : deleted) built.named_after.erase(path);
+}
+
+/// What tests load is likelier named after an edit, or near the top.
+std::vector<std::string> paths_to_watch(const Leftovers& leftovers) {
+  std::vector<std::string> paths;
+  for (const auto& edit : leftovers.edits) {
+    if (!is_deleted(edit) && edit.goes_into_build) paths.push_back(edit.file.path);
+  }
+  keep_first_paths(paths, 32 * kKiB);
+  std::set<std::tuple<bool, std::size_t, std::string>> ranked;
+  for (const auto& built : leftovers.old)
+    ranked.emplace(built.named_after.empty(), built.file.path.size(), built.file.path);
+  for (const auto& [is_unnamed, size, path] : ranked) paths.push_back(path);
+  keep_first_paths(paths, 192 * kKiB);
   return paths;
 }
 
-/// Files whose names differ only in their endings.
-struct Namesakes {
-  std::vector<std::string> deleted;
-  std::vector<std::string> present;
-};
-
-struct BuiltFiles {
-  std::vector<std::string> paths;
-  std::int64_t built_ns = 0;
-};
-
-class LeftoverSearch {
- public:
-  LeftoverSearch(const Baseline& baseline, const ChangeSet& changes, const std::vector<EditedFile>& edits) {
-    for (const auto& entry : baseline.entries) projects_own_.insert(entry.path);
-    for (const auto& change : changes.changes) projects_own_.insert(change.path);
-    for (const auto& file : edits) {
-      if (!is_source(file.path)) continue;
-      file.use == EditedFile::Use::deleted ? note_deletion(file) : note_edit(file);
-    }
-  }
-
-  Leftovers run(FileTree& tree) && {
-    search_project(tree, [this](const FileInfo& file) {
-      if (file.kind == FileKind::file) visit(file);
-      return true;
-    });
-    for (const auto& [stem, namesakes] : by_stem_) {
-      std::ranges::copy_if(namesakes.present, std::back_inserter(found_.orphans),
-                           [&](const std::string& path) { return is_orphan(path, namesakes); });
-    }
-    for (const auto& source : edits_) note_if_newer_than_its_build(source);
-    if (deleted_ns_ == 0) found_.objects.clear();
-    if (deleted_ns_ == 0 && edited_ns_ == 0) found_.old_build.clear();
-    if (deleted_ns_ != 0 || found_.old_build.empty()) found_.edited.clear();
-    keep_within_a_request(found_.orphans);
-    keep_within_a_request(found_.old_build);
-    keep_within_a_request(found_.outdated);
-    return std::move(found_);
-  }
-
- private:
-  void note_deletion(const EditedFile& file) {
-    by_stem_[std::string(stem_of(file.path))].deleted.push_back(file.path);
-    // Scratch files come and go, so they count only by their names.
-    if (projects_own_.contains(file.path)) deleted_ns_ = std::max(deleted_ns_, file.changed_ns);
-  }
-
-  void note_edit(const EditedFile& file) {
-    edits_.push_back(file);
-    found_.edited.push_back(file.path);
-    edited_ns_ = std::max(edited_ns_, file.changed_ns);
-    bytecode_of_edits_.insert(join_path(parent_of(file.path), "__pycache__/").append(stem_of(file.path)));
-  }
-
-  void visit(const FileInfo& file) {
-    const auto& path = file.path;
-    const auto namesakes = by_stem_.find(stem_of(path));
-    if (namesakes != by_stem_.end()) namesakes->second.present.push_back(path);
-    if (path.ends_with(".pyc")) {
-      // Python opens a source only until it has the bytecode.
-      if (file.changed_ns >= edited_ns_ &&
-          bytecode_of_edits_.contains(join_path(parent_of(path), stem_of(path))))
-        edited_ns_ = 0;
-      if (projects_own_.contains(parent_of(parent_of(path)))) return;
-    }
-    if (!is_output(path) || projects_own_.contains(path)) return;
-    if (is_built_since(file, edited_ns_)) edited_ns_ = 0;
-    if (is_built_since(file, deleted_ns_)) deleted_ns_ = 0;
-    auto& build = builds_[build_of(path)];
-    if (is_built_since(file, build.built_ns)) build.built_ns = file.changed_ns;
-    if (!path.ends_with(".o")) {
-      found_.old_build.push_back(path);
-      build.paths.push_back(path);
-    } else if (namesakes != by_stem_.end() && is_built_from_any(path, namesakes->second.deleted)) {
-      found_.objects.push_back(path);
-    }
-  }
-
-  /// Its build is the nearest one of its language.
-  void note_if_newer_than_its_build(const EditedFile& source) {
-    const auto language = language_of(source.path);
-    for (std::string_view folder = source.path; !language.empty() && !folder.empty();) {
-      folder = parent_of(folder);
-      const auto build = builds_.find({folder.empty() ? "" : std::string(folder) + "/", language});
-      if (build == builds_.end()) continue;
-      if (build->second.built_ns < source.changed_ns)
-        append(found_.outdated, std::exchange(build->second.paths, {}));
-      return;
-    }
-  }
-
-  /// After a move, the new source or what is built from it can look like one. An object that a later build
-  /// has left alone is in nothing that runs.
-  bool is_orphan(const std::string& path, const Namesakes& namesakes) const {
-    return !path.ends_with(".o") && !projects_own_.contains(path) &&
-           is_built_from_any(path, namesakes.deleted) && !is_built_from_any(path, namesakes.present);
-  }
-
-  /// These are no build, whatever their folders are called.
-  std::unordered_set<std::string_view> projects_own_;
-  std::map<std::string, Namesakes, std::less<>> by_stem_;
-  std::vector<EditedFile> edits_;
-  std::map<Build, BuiltFiles> builds_;
-  /// Without their endings.
-  std::set<std::string> bytecode_of_edits_;
-  /// Each is 0 once something is found that was built after it.
-  std::int64_t deleted_ns_ = 0;
-  std::int64_t edited_ns_ = 0;
-  Leftovers found_;
-};
-
 }  // namespace
+
+bool BuiltFile::is_older_than(const CodeEdit& edit) const {
+  if (is_deleted(edit) && named_after.contains(edit.file.path)) return true;
+  // In a fork, `changed_ns` tells when the image was made, and the image keeps whole seconds of the other
+  // time.
+  const bool is_from_image =
+      file.modified_ns != 0 && file.modified_ns % kSecondNs == 0 && edit.modified_ns % kSecondNs == 0;
+  if (!is_from_image) return file.changed_ns < edit.file.changed_ns;
+  if (is_deleted(edit)) return file.modified_ns + kSecondNs <= edit.file.changed_ns;
+  return file.modified_ns < edit.modified_ns ||
+         (file.modified_ns == edit.modified_ns && edit.file.use == EditedFile::Use::unread);
+}
 
 Leftovers watch_leftovers(const std::string& job_id, const Baseline& baseline, const ChangeSet& changes,
                           const std::vector<EditedFile>& edits, Guest& guest) {
-  if (std::ranges::none_of(edits, is_source, &EditedFile::path)) return {};
-  auto leftovers = LeftoverSearch(baseline, changes, edits).run(guest);
-  if (const auto paths = to_watch(leftovers); !paths.empty()) guest.set_tripwires(job_id, paths);
-  return leftovers;
-}
-
-std::vector<std::string> find_used(const std::string& job_id, const Leftovers& leftovers,
-                                   std::int64_t run_started_ns, Guest& guest) {
-  auto used = leftovers.objects;
-  if (const auto watched = to_watch(leftovers); !watched.empty()) {
-    // A guest that cannot tell may have opened any build.
-    const auto builds = watched | std::views::drop(leftovers.edited.size());
-    append(used, guest.take_tripwires(job_id).value_or(std::vector(builds.begin(), builds.end())));
+  if (std::ranges::none_of(edits, is_code, &EditedFile::path)) return {};
+  Leftovers found;
+  for (const auto& entry : baseline.entries) found.in_baseline.insert(entry.path);
+  for (const auto& change : changes.changes) found.changed.insert(change.path);
+  for (const auto& file : edits) {
+    const bool is_tracked = found.in_baseline.contains(file.path) || found.changed.contains(file.path);
+    if (is_code(file.path))
+      found.edits.push_back({.file = file, .goes_into_build = is_tracked && is_source(file.path)});
   }
-  if (used.empty()) return used;
-  std::set<Build> rebuilt;
-  search_project(guest, [&](const FileInfo& file) {
-    if (is_built_since(file, run_started_ns)) rebuilt.insert(build_of(file.path));
-    return true;
+  const auto files = list_project(guest);
+  found.old = pick_built(files, found);
+  // A build that is committed shows up among the edits.
+  std::set<std::string> outputs;
+  for (auto& built : found.old) {
+    forget_replaced_sources(built, found);
+    if (built.build || !built.named_after.empty()) outputs.insert(built.file.path);
+  }
+  std::erase_if(found.edits, [&](const CodeEdit& edit) {
+    return outputs.contains(edit.file.path) ||
+           (is_deleted(edit) && base_name(output_folder_of(edit.file.path)) == "dist");
   });
-  const bool is_excused =
-      !rebuilt.empty() || std::ranges::find_first_of(used, leftovers.edited) != used.end();
-  std::erase_if(used, [&](const std::string& path) {
-    const auto is_among = [&](const auto& paths) { return std::ranges::count(paths, path) > 0; };
-    if (is_among(leftovers.edited)) return true;
-    if (is_among(leftovers.outdated) && !rebuilt.contains(build_of(path))) return false;
-    return is_excused && !is_among(leftovers.orphans);
+  complete_edits(files, found);
+  std::erase_if(found.old, [&](const BuiltFile& built) {
+    return std::ranges::none_of(found.edits, [&](const CodeEdit& edit) { return built.is_older_than(edit); });
   });
-  std::ranges::sort(used);
-  used.erase(std::ranges::unique(used).begin(), used.end());
-  return used;
+  if (found.old.empty() && found.objects.empty()) return {};
+  guest.set_tripwires(job_id, paths_to_watch(found));
+  return found;
 }
 
-void note_leftovers(TestSummary& summary, std::vector<std::string> used) {
-  if (summary.outcome != TestOutcome::passed || used.empty()) return;
-  for (auto& path : used) path = abbreviate(path, 200);
-  summary.outcome = TestOutcome::unknown;
-  summary.reason = fmt::format(
-      "The tests used {}, built before the last change to the sources. Remove the old build, and build "
-      "again.",
-      some_of(used));
+bool needs_loads(const Leftovers& leftovers) {
+  return std::ranges::any_of(leftovers.old,
+                             [](const BuiltFile& built) { return language_of(built.file.path) == "script"; });
+}
+
+std::vector<BuiltFile> list_built(const Leftovers& leftovers, FileTree& tree) {
+  return pick_built(list_project(tree), leftovers);
 }
 
 }  // namespace sandbox::project

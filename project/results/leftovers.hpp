@@ -1,36 +1,60 @@
 #pragma once
 
-#include "core/backend/guest.hpp"
+#include <map>
+#include <set>
 
-// Finds the builds that a test run uses though they are older than the sources. That shows what the reading
-// of edits cannot: a deleted source, and an edit that only `grep` or `git diff` has opened.
+#include "project/results/builds.hpp"
+
+// Before a test run, finds the built files that are older than an edit, and has the sandbox watch them.
+// `stale_uses.hpp` judges what the run did with them.
 namespace sandbox::project {
 
-/// Built files that may not match the sources.
+/// A file of code that was edited or deleted.
+struct CodeEdit {
+  EditedFile file;
+  std::int64_t modified_ns = 0;
+  /// False for a test or a scratch file, which goes only into the files that are named after it.
+  bool goes_into_build = false;
+  /// No other file of the project has its base name.
+  bool has_unique_name = false;
+  /// Python opens a source only until it has the bytecode.
+  bool has_bytecode = false;
+};
+
+/// A file that a test can load or start, and that a build may have written.
+struct BuiltFile {
+  FileInfo file;
+  /// None if only its name or its content can show that it was built.
+  std::optional<Build> build;
+  /// An executable outside any build folder, which may as well be a script or a downloaded tool.
+  bool is_loose = false;
+  /// It came with the project, or counts as a change.
+  bool is_tracked = false;
+  /// The paths of the edits that it is named after.
+  std::set<std::string> named_after;
+
+  bool is_older_than(const CodeEdit& edit) const;
+};
+
 struct Leftovers {
-  /// Named after a deleted source.
-  std::vector<std::string> orphans;
-  /// A build that is older than the last change to the sources.
-  std::vector<std::string> old_build;
-  /// Its objects of deleted sources. A linker has read these already, so no test run need open them.
-  std::vector<std::string> objects;
-  /// A run that opens one of these sources may use that build for something else. Empty if it missed a
-  /// deletion.
-  std::vector<std::string> edited;
-  /// The build that an edited source goes into. A linter or a scan may open the source too, which excuses
-  /// nothing.
-  std::vector<std::string> outdated;
+  std::vector<CodeEdit> edits;
+  /// Those that are older than some edit.
+  std::vector<BuiltFile> old;
+  /// Objects of deleted sources, each with the time of the deletion. A linker has read these already, so no
+  /// test run need open them.
+  std::map<std::string, std::int64_t> objects;
+  std::set<std::string, std::less<>> in_baseline;
+  std::set<std::string, std::less<>> changed;
 };
 
 /// Before the test run `job_id`. `edits` are the sandbox's answer to `paths_to_survey`.
 Leftovers watch_leftovers(const std::string& job_id, const Baseline& baseline, const ChangeSet& changes,
                           const std::vector<EditedFile>& edits, Guest& guest);
 
-/// After that run.
-std::vector<std::string> find_used(const std::string& job_id, const Leftovers& leftovers,
-                                   std::int64_t run_started_ns, Guest& guest);
+/// Whether it matters which files Node loads in that run.
+bool needs_loads(const Leftovers& leftovers);
 
-/// A run that passed, but used any, becomes `unknown`.
-void note_leftovers(TestSummary& summary, std::vector<std::string> used);
+/// The built files as they are now, old or not.
+std::vector<BuiltFile> list_built(const Leftovers& leftovers, FileTree& tree);
 
 }  // namespace sandbox::project

@@ -50,6 +50,8 @@ void keep_first_paths(std::vector<std::string>& paths, std::int64_t room) {
   paths.erase(std::ranges::find_if(paths, is_over), paths.end());
 }
 
+bool is_code(const std::string& path) { return role_of(path) != FileRole::other; }
+
 bool is_source(const std::string& path) { return role_of(path) == FileRole::source; }
 
 void note_unread(TestSummary& summary, std::vector<EditedFile> files, std::int64_t run_started_ns,

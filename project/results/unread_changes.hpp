@@ -8,6 +8,7 @@ namespace sandbox::project {
 /// The files to ask the sandbox about, source code first, and no more than one request holds.
 std::vector<std::string> paths_to_survey(const ChangeSet& changes);
 
+bool is_code(const std::string& path);
 /// Code, and no test.
 bool is_source(const std::string& path);
 

@@ -43,6 +43,24 @@ test('under a script, a whole run of Cargo that a test prints is in no count', a
   assertFields(await summaryOf(experiment, 'sh run'), { outcome: 'passed', total: 1 });
   await experiment.output('mkdir -p ~/.cargo/bin && cp /bin/sh ~/.cargo/bin/cargo');
   assertFields(await summaryOf(experiment, 'sh run'), { outcome: 'passed', total: 1 });
+  await experiment.output('touch Cargo.toml');
+  assertFields(await summaryOf(experiment, 'sh run'), { outcome: 'passed', total: 1 });
+});
+
+test('under a script, Cargo and CTest count if they were started, by whatever path', async () => {
+  const experiment = await create('toolchains', {
+    '.gitignore': 'target\n',
+    'Cargo.toml': '[package]\nname = "shop"\nversion = "0.1.0"\n',
+    'src/lib.rs': '#[test]\nfn works() {}\n',
+    'CMakeLists.txt': 'cmake_minimum_required(VERSION 3.10)\nproject(shop NONE)\nenable_testing()\nadd_test(works true)\n',
+    real: 'set -e; "$(command -v cargo)" test --offline; cmake -B /tmp/b; make -C /tmp/b test',
+    hooked: 'ruby prints.rb',
+    'prints.rb': "require 'minitest/autorun'\ndescribe('log') { it('prints') { puts File.read('log') } }\n",
+  });
+  await experiment.output('sh real >log 2>&1');
+  assertFields(await summaryOf(experiment, 'sh hooked'), { outcome: 'passed', total: 1 });
+  await experiment.output(': >log');
+  assertFields(await summaryOf(experiment, 'sh hooked && sh real'), { outcome: 'passed', total: 3 });
 });
 
 test('a test file that stays alive after its tests is not taken for a slow one', async () => {

@@ -13,6 +13,7 @@ SANDBOX_EMBED(hook_prepare, SANDBOX_HOOK("prepare.sh"))
 SANDBOX_EMBED(hook_go, SANDBOX_HOOK("go.sh"))
 SANDBOX_EMBED(hook_pytest_program, SANDBOX_HOOK("pytest.sh"))
 SANDBOX_EMBED(hook_node, SANDBOX_HOOK("node.cjs"))
+SANDBOX_EMBED(hook_node_loads, SANDBOX_HOOK("loads.cjs"))
 SANDBOX_EMBED(hook_ruby, SANDBOX_HOOK("ruby.rb"))
 SANDBOX_EMBED(hook_sitecustomize, SANDBOX_HOOK("sitecustomize.py"))
 SANDBOX_EMBED(hook_imports, SANDBOX_HOOK("sandbox_mcp_imports.py"))
@@ -25,10 +26,11 @@ namespace sandbox::test_report {
 namespace {
 
 std::string hook_writer() {
-  const std::array<std::pair<const char*, std::string_view>, 12> files{{
+  const std::array<std::pair<const char*, std::string_view>, 13> files{{
       {"go/go", hook_go()},
       {"venv/pytest", hook_pytest_program()},
       {"node.cjs", hook_node()},
+      {"loads.cjs", hook_node_loads()},
       {"ruby.rb", hook_ruby()},
       {"python/sitecustomize.py", hook_sitecustomize()},
       {"python/sandbox-mcp/sandbox_mcp_imports.py", hook_imports()},
@@ -61,22 +63,28 @@ std::string report_path(const Job& job) { return "/tmp/.sandbox-mcp-report-" + j
 
 }  // namespace
 
-Job with_hooks(Job job, const std::string& workspace) {
+Job with_hooks(Job job, const std::string& workspace, bool reports_loads) {
   static const auto script = preparation();
   job.launch.environment.insert(
       job.launch.environment.end(),
       {"SANDBOX_TESTS_PREPARE=" + script, "SANDBOX_TESTS_COMMAND=" + job.command,
        "SANDBOX_TESTS_WORKSPACE=" + workspace, "SANDBOX_TESTS_REPORT=" + report_path(job),
        "SANDBOX_TESTS_WORKDIR=" + normalise_path(join_path(workspace, job.workdir))});
+  if (reports_loads) job.launch.environment.push_back("SANDBOX_TESTS_LOADS=" + report_path(job));
   // On the same line, so that the shell's messages give the command's own line numbers.
   job.command.insert(0, R"(eval "$SANDBOX_TESTS_PREPARE"; )");
   return job;
 }
 
 Job report_collector(const Job& job) {
-  return {.id = job.id + "-report",
-          .command = fmt::format("[ ! -f {0} ] || {{ cat {0} && rm {0}; }}", report_path(job)),
-          .user = job.user};
+  // CTest leaves a log wherever it runs. prepare.sh lists the places to look, in a file that dates the start.
+  constexpr const char* kCommand = R"sh(if [ -f {0}.ctest ]; then
+  while read -r top; do find "$top" -name node_modules -prune -o -name 'LastTest*.log*' -newer {0}.ctest -print
+  done <{0}.ctest 2>/dev/null | grep -q . || echo '{{"event":"absent","name":"ctest"}}'
+  rm {0}.ctest
+fi
+[ ! -f {0} ] || {{ cat {0} && rm {0}; }})sh";
+  return {.id = job.id + "-report", .command = fmt::format(kCommand, report_path(job)), .user = job.user};
 }
 
 }  // namespace sandbox::test_report

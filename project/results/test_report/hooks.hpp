@@ -9,7 +9,7 @@
 namespace sandbox::test_report {
 
 /// A test job as the sandbox is to run it. `workspace` is that folder's absolute path.
-Job with_hooks(Job job, const std::string& workspace);
+Job with_hooks(Job job, const std::string& workspace, bool reports_loads);
 
 /// A command that prints what the hooks reported during `job`, and removes it.
 Job report_collector(const Job& job);

@@ -8,6 +8,7 @@
 
 #include "project/results/test_report/findings.hpp"
 #include "project/results/test_report/line_splitter.hpp"
+#include "project/results/test_report/loads.hpp"
 
 namespace sandbox::test_report {
 
@@ -32,6 +33,7 @@ struct Incidents {
   bool has_installed_copy = false;
   std::string crashed_script;
   std::set<std::string, std::less<>> absent_runners;
+  Loads loads;
 };
 
 /// Reads the report that the hooks write apart from the output, so that nothing a test prints is in it.
@@ -48,7 +50,8 @@ struct Incidents {
 /// - installed_copy: the project's module `name` came from an installed copy.
 /// - has_installed_copy: there is one, which Python would import without the hook.
 /// - crashed: the script `name`, which no test started, ended with an uncaught exception.
-/// - absent: the runner `name` is not installed, or the project has no manifest for it.
+/// - absent: the runner `name` is not installed, or has no manifest, or was not started.
+/// - loaded: Node ran the workspace's file `name`, whose `changed_ns` is given as text.
 class OwnReports {
  public:
   OwnReports() = default;

@@ -32,6 +32,8 @@ void TestOutputReader::set_command(std::string_view command, const std::string& 
   state_->command = test_report::read_test_command(command, manifest);
 }
 
+const test_report::Loads& TestOutputReader::loads() const { return state_->own_reports.incidents().loads; }
+
 bool TestOutputReader::wants_reports() const {
   return test_report::leaves_gaps(keep_genuine(state_->out.findings_so_far(), state_->err.findings_so_far(),
                                                state_->own_reports, state_->command, std::nullopt)

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/model/test_summary.hpp"
+#include "project/results/test_report/loads.hpp"
 
 namespace sandbox {
 
@@ -25,6 +26,8 @@ class TestOutputReader {
   void note_lost_report();
   /// The command tells which runners are to be heard from. `manifest` is the `package.json` of its folder.
   void set_command(std::string_view command, const std::string& manifest = "");
+
+  const test_report::Loads& loads() const;
 
   /// False if the output so far has counted every test and explained its failures.
   bool wants_reports() const;

@@ -68,5 +68,31 @@ TEST_CASE("leftovers: a built file is known by the path of its source") {
   }
 }
 
+TEST_CASE("leftovers: only what a test can load or start is a built file") {
+  const auto language = [](const char* path, std::uint32_t permissions) {
+    return runnable_language_of({.path = path, .permissions = permissions});
+  };
+  for (const auto* program : {"suite", "build/test.out", "build/test.exe"}) {
+    CHECK(language(program, 0755) == "native");
+    CHECK(language(program, 0644).empty());
+  }
+  CHECK(language("build/libtax.so.1", 0644) == "native");
+  CHECK(language("bin/Tax.dll", 0644) == language_of("Tax.cs"));
+  for (const auto* other : {"build/tax.o", "build/config.h", "dist/tax.d.ts", "build/index.html"})
+    CHECK(language(other, 0755).empty());
+}
+
+TEST_CASE("leftovers: in a fork, age goes by the seconds that the image kept") {
+  constexpr std::int64_t kSecond = 1'000'000'000;
+  const auto is_old = [](std::int64_t built_ns, Use use) {
+    const BuiltFile built{.file = {.modified_ns = built_ns, .changed_ns = 9 * kSecond}};
+    return built.is_older_than({.file = {"a.c", use, 8 * kSecond}, .modified_ns = 2 * kSecond});
+  };
+  CHECK(is_old(kSecond, Use::read));
+  CHECK(is_old(2 * kSecond, Use::unread));
+  CHECK_FALSE(is_old(2 * kSecond, Use::read));
+  CHECK_FALSE(is_old(3 * kSecond, Use::unread));
+}
+
 }  // namespace
 }  // namespace sandbox::project

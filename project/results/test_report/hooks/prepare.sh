@@ -89,13 +89,14 @@ _has_file_named() {
 # What looks like the output of a runner that lacks its program or its manifest was printed by a test.
 _note_if_absent() {
   # shellcheck disable=SC2086 # It may name several.
-  { _is_installed "$2" && _has_file_named "$3"; } || printf '{"event":"absent","name":"%s"}\n' $1
+  { _is_installed "$2" && _has_file_named "$3"; } || { printf '{"event":"absent","name":"%s"}\n' $1 && false; }
 }
 
 _note_absent_runners() {
   _note_if_absent cargo cargo Cargo.toml
   _note_if_absent go go go.mod
-  _note_if_absent ctest ctest CMakeLists.txt
+  _note_if_absent ctest ctest CMakeLists.txt &&
+    printf '%s\n' "$SANDBOX_TESTS_WORKSPACE" /tmp "${HOME:-/tmp}" >"$SANDBOX_TESTS_REPORT.ctest"
   _note_if_absent maven java pom.xml
   _note_if_absent gradle java '*.gradle*'
   _note_if_absent meson meson meson.build
@@ -127,6 +128,7 @@ _use_python_environment() {
 
 _use_hooks() {
   export PYTHONPATH="$_hooks/python${PYTHONPATH:+:$PYTHONPATH}"
+  if [ -n "${SANDBOX_TESTS_LOADS-}" ]; then NODE_OPTIONS="--require=$_hooks/loads.cjs${NODE_OPTIONS:+ $NODE_OPTIONS}"; fi
   export NODE_OPTIONS="--require=$_hooks/node.cjs${NODE_OPTIONS:+ $NODE_OPTIONS}"
   export RUBYOPT="-r$_hooks/ruby.rb${RUBYOPT:+ $RUBYOPT}"
   # A command that sets these variables itself would lose the hooks.

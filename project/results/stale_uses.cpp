@@ -1,0 +1,239 @@
+#include "project/results/stale_uses.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "core/base/byte_size.hpp"
+#include "core/base/paths.hpp"
+#include "core/base/text.hpp"
+#include "project/results/unread_changes.hpp"
+
+namespace sandbox::project {
+namespace {
+
+/// A compiled program keeps the names of its sources, unless it is stripped.
+class Programs {
+ public:
+  Programs(FileTree& tree, std::string workspace) : tree_(tree), workspace_(std::move(workspace)) {}
+
+  bool is_script(const std::string& path) {
+    const auto& content = content_of(path);
+    return content && !content->starts_with("\177ELF");
+  }
+
+  bool names(const std::string& path, const CodeEdit& edit) {
+    static const RE2 c_family(R"(\.(?:[ch](?:pp|xx)?|cc|hh)$)", RE2::Latin1);
+    const auto& source = edit.file.path;
+    const auto has = [&](const std::string& text) {
+      const auto& content = content_of(path);
+      return content && content->starts_with("\177ELF") && content->find(text + '\0') != std::string::npos;
+    };
+    if (source.ends_with(".go")) return has(join_path(workspace_, source));
+    const std::string name(base_name(source));
+    return edit.has_unique_name && RE2::PartialMatch(source, c_family) &&
+           (has('\0' + name) || has('/' + name));
+  }
+
+ private:
+  const std::optional<std::string>& content_of(const std::string& path) {
+    const auto [found, is_new] = contents_.try_emplace(path);
+    std::string content;
+    if (is_new &&
+        !tree_.read(path, Links::follow, bytes_left_, [&](std::string_view bytes) { content += bytes; })) {
+      bytes_left_ -= std::ssize(content);
+      found->second = std::move(content);
+    }
+    return found->second;
+  }
+
+  FileTree& tree_;
+  std::string workspace_;
+  std::int64_t bytes_left_ = 32 * kMiB;
+  std::map<std::string, std::optional<std::string>> contents_;
+};
+
+bool is_among_sources(const std::string& source) {
+  const auto folder = source_folder_of(source);
+  return base_name(folder) == "src" || base_name(folder) == "lib" || base_name(folder) == "source";
+}
+
+class StaleUses {
+ public:
+  StaleUses(const Leftovers& leftovers, std::set<std::string> opened, const test_report::Loads& loads,
+            std::vector<BuiltFile> built_now, Programs programs)
+      : before_(leftovers),
+        opened_(std::move(opened)),
+        loads_(loads),
+        now_(std::move(built_now)),
+        programs_(std::move(programs)) {
+    for (const auto& built : now_) {
+      modified_now_ns_[built.file.path] = built.file.modified_ns;
+      if (built.build && loads_.contains(built.file.path)) loaded_builds_.insert(*built.build);
+    }
+    for (const auto& [path, changed_ns] : loads_) {
+      if (is_source(path) && !modified_now_ns_.contains(path) && !parent_of(path).empty())
+        loaded_sources_.insert(source_folder_of(path));
+    }
+  }
+
+  std::set<std::string> find() && {
+    for (const auto& edit : before_.edits) judge(edit);
+    judge_unopened_edits();
+    for (const auto& [object, deleted_ns] : before_.objects) {
+      const auto is_linked_since = [since_ns = deleted_ns](const BuiltFile& built) {
+        return built.build && built.file.changed_ns >= since_ns;
+      };
+      if (std::ranges::none_of(now_, is_linked_since)) stale_.insert(object);
+    }
+    return std::move(stale_);
+  }
+
+ private:
+  void judge(const CodeEdit& edit) {
+    const auto& source = edit.file.path;
+    const auto used = old_files_used(edit);
+    if (used.empty()) return;
+    // One that Node ran as it is, such as a `bin/cli.js`, is in no build unless it lies among the sources.
+    const bool is_loaded = loads_.contains(source);
+    const auto build = edit.goes_into_build && (!is_loaded || is_among_sources(source)) ? build_of(edit, used)
+                                                                                        : std::nullopt;
+    const auto rebuilt = rebuilt_folders(edit, build);
+    for (const auto* built : used) {
+      const auto& path = built->file.path;
+      const bool may_be_own_file =
+          is_loaded && (parent_of(source).empty() || (built->is_tracked && !built->build));
+      const bool is_named = built->named_after.contains(source) && !may_be_own_file;
+      const auto holds_it = [&](const std::string& folder) {
+        return folder.empty() || is_within(path, folder);
+      };
+      // A build rewrites only what an edit affects, so an old file is in order beside new ones.
+      const bool missed_it =
+          build && built->build == build && (was_replaced(*built) || std::ranges::none_of(rebuilt, holds_it));
+      const auto may_be_tool = [&] {
+        return built->is_loose && (source.ends_with(".go") || programs_.is_script(path));
+      };
+      if (is_named || (missed_it && !may_be_tool()) ||
+          (runnable_language_of(built->file) == "native" && programs_.names(path, edit)))
+        stale_.insert(path);
+    }
+  }
+
+  /// A grammar or another package can go into any build. That is likely if the run had no other way to it.
+  void judge_unopened_edits() {
+    const CodeEdit* last = nullptr;
+    for (const auto& edit : before_.edits) {
+      if (!edit.goes_into_build) continue;
+      if (edit.has_bytecode || opened_.contains(edit.file.path) || loads_.contains(edit.file.path)) return;
+      if (last == nullptr || edit.file.changed_ns > last->file.changed_ns) last = &edit;
+    }
+    if (last == nullptr ||
+        std::ranges::any_of(now_, [&](const BuiltFile& built) { return is_built_since(built, *last); }))
+      return;
+    for (const auto* built : old_files_used(*last)) {
+      if (built->build && !built->is_loose) stale_.insert(built->file.path);
+    }
+  }
+
+  /// Where Node is seen to load a build, or the sources instead, a file that was only opened was scanned.
+  std::vector<const BuiltFile*> old_files_used(const CodeEdit& edit) const {
+    const bool loads_sources =
+        loads_.contains(edit.file.path) || loaded_sources_.contains(source_folder_of(edit.file.path));
+    std::vector<const BuiltFile*> used;
+    for (const auto& built : before_.old) {
+      const auto& path = built.file.path;
+      const auto load = loads_.find(path);
+      if ((load == loads_.end() && !opened_.contains(path)) || !built.is_older_than(edit)) continue;
+      const bool is_scan = !loads_.contains(test_report::kUnseenLoads) &&
+                           (loads_sources || (built.build && loaded_builds_.contains(*built.build))) &&
+                           language_of(path) == "script";
+      // Gradle reads a class before it removes it.
+      if (path.ends_with(".class") && !modified_now_ns_.contains(path)) continue;
+      if (load != loads_.end() ? load->second <= built.file.changed_ns : !is_scan) used.push_back(&built);
+    }
+    return used;
+  }
+
+  /// The nearest one of its language that was used, or has been built since.
+  std::optional<Build> build_of(const CodeEdit& edit, const std::vector<const BuiltFile*>& used) const {
+    Build build{edit.file.path, language_of(edit.file.path)};
+    while (!build.package.empty()) {
+      build.package = std::string(parent_of(build.package));
+      const auto is_new_in_it = [&](const BuiltFile& built) {
+        return built.build == build && is_built_since(built, edit);
+      };
+      if (std::ranges::count(used, build, &BuiltFile::build) > 0 || std::ranges::any_of(now_, is_new_in_it))
+        return build;
+    }
+    return std::nullopt;
+  }
+
+  /// The folders in which `build` was run after the edit, with "" for all. A report can hold scripts too, so
+  /// one that is not loaded, nor named after a source, speaks only for its own folder.
+  std::set<std::string> rebuilt_folders(const CodeEdit& edit, const std::optional<Build>& build) {
+    std::set<std::string> folders;
+    for (const auto& built : now_) {
+      const auto& path = built.file.path;
+      if (!build || built.build != build || !is_built_since(built, edit)) continue;
+      if (built.is_loose && programs_.is_script(path)) continue;
+      if (build->language != "script" || loads_.contains(path) || !built.named_after.empty()) return {""};
+      if (!loaded_builds_.contains(*build)) folders.emplace(parent_of(path));
+    }
+    return folders;
+  }
+
+  /// Python writes bytecode whenever it runs.
+  static bool is_built_since(const BuiltFile& built, const CodeEdit& edit) {
+    return built.build && !built.is_older_than(edit) && !built.file.path.ends_with(".pyc");
+  }
+
+  bool was_replaced(const BuiltFile& built) const {
+    const auto now = modified_now_ns_.find(built.file.path);
+    return now == modified_now_ns_.end() || now->second != built.file.modified_ns;
+  }
+
+  const Leftovers& before_;
+  std::set<std::string> opened_;
+  const test_report::Loads& loads_;
+  std::vector<BuiltFile> now_;
+  Programs programs_;
+  std::map<std::string, std::int64_t> modified_now_ns_;
+  std::set<Build> loaded_builds_;
+  /// Their folders.
+  std::set<std::string> loaded_sources_;
+  std::set<std::string> stale_;
+};
+
+}  // namespace
+
+std::vector<std::string> find_stale_uses(const std::string& job_id, const Leftovers& leftovers,
+                                         const test_report::Loads& loads, const std::string& workspace,
+                                         Guest& guest) {
+  if (leftovers.edits.empty()) return {};
+  const auto taken = guest.take_tripwires(job_id);
+  auto opened = taken ? std::set(taken->begin(), taken->end()) : std::set<std::string>();
+  bool used_any = !leftovers.objects.empty();
+  for (const auto& built : leftovers.old) {
+    // A guest that cannot tell may have opened any.
+    if (!taken) opened.insert(built.file.path);
+    used_any = used_any || opened.contains(built.file.path) || loads.contains(built.file.path);
+  }
+  if (!used_any) return {};
+  const auto stale =
+      StaleUses(leftovers, std::move(opened), loads, list_built(leftovers, guest), {guest, workspace}).find();
+  return {stale.begin(), stale.end()};
+}
+
+void note_stale_uses(TestSummary& summary, std::vector<std::string> used) {
+  if (summary.outcome != TestOutcome::passed || used.empty()) return;
+  for (auto& path : used) path = abbreviate(path, 200);
+  summary.outcome = TestOutcome::unknown;
+  summary.reason = fmt::format(
+      "The tests used {}, built before the last change to the sources. Build before you test. If that does "
+      "not "
+      "help, remove the old build first.",
+      some_of(used));
+}
+
+}  // namespace sandbox::project

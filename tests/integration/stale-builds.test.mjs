@@ -1,0 +1,151 @@
+// A run is judged by the built files that it really used, as they were at that time.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { makeRepository } from '../support/project.mjs';
+import { sharedServer } from '../support/shared-server.mjs';
+
+const server = await sharedServer();
+const ORIGINAL = 'module.exports = 42;\n';
+const BROKEN = { 'src/index.js': 'module.exports = 0;\n' };
+const REWORDED = { 'src/index.js': 'module.exports = 6 * 7;\n' };
+const LINT = 'node --check src/index.js';
+const SCAN = 'cat src/* dist/* >/dev/null';
+const REPORT = 'mkdir -p build/coverage && echo >build/coverage/sorter.js';
+
+const copyTo = (folder, name = 'index.js') => `mkdir -p ${folder} && cp src/index.js ${folder}/${name}`;
+const testOf = (value) => `require('node:test').test('answer', async () => require('assert').equal(${value}, 42));`;
+const loading = (path) => ({ 'a.test.js': testOf(`require('${path}')`) });
+
+/** Builds, edits, and then checks the outcome of each command in turn. A command with no outcome is only run. */
+async function check({ image = 'node22', tree, build = 'true', edits, runs }) {
+  const files = { '.gitignore': 'dist\nbuild\nlib\nesm\n', 'src/index.js': ORIGINAL, ...tree };
+  const experiment = await server.createExperiment({
+    base_image: `sandbox-test/${image}`,
+    project_path: makeRepository(server, files),
+    setup_commands: [build],
+  });
+  for (const [path, content] of Object.entries(edits)) await experiment.call('write_sandbox_file', { path, content });
+  for (const [command, outcome] of runs) {
+    if (!outcome) {
+      await experiment.output(command);
+      continue;
+    }
+    const { test_summary } = await experiment.call('run_tests', { command });
+    assert.equal(test_summary.outcome, outcome, `${command}: ${test_summary.reason}`);
+    if (outcome === 'unknown') assert.match(test_summary.reason, /built before the last change/);
+  }
+  await experiment.call('destroy_experiment');
+}
+
+test('a build that comes after the tests excuses nothing, even if it is read again', () =>
+  check({
+    tree: loading('./dist'),
+    build: copyTo('dist'),
+    edits: BROKEN,
+    runs: [[`node --test && ${copyTo('dist')} && ${SCAN}`, 'unknown'], ['node --test', 'failed']],
+  }));
+
+test('with no hook to tell, a build may compare its old output before the tests, but not follow them', () => {
+  const build = 'sh update';
+  return check({
+    image: 'busybox',
+    tree: { 'lib.sh': '', update: 'cmp -s lib.sh dist/lib.sh || cp lib.sh dist', suite: '. ./dist/lib.sh && echo "1 passed in 0.1s"' },
+    build: `mkdir dist; ${build}`,
+    edits: { 'lib.sh': '#\n' },
+    runs: [
+      [`${build} && sh suite`, 'passed'],
+      ['sleep 0.1; echo >>lib.sh'],
+      ['cat lib.sh >new && ! cmp -s new dist/lib.sh && mv new dist/lib.sh && sh suite', 'passed'],
+      ['sleep 0.1; echo >>lib.sh'],
+      [`sh suite && ${build}`, 'unknown'],
+      ['sleep 0.1; echo >>lib.sh'],
+      ['sh suite && rm -r dist && mkdir dist && cp lib.sh dist', 'unknown'],
+    ],
+  });
+});
+
+for (const [kind, folder, name, isCommitted] of [
+  ['an ignored lib', 'lib', 'index.js'],
+  ['any ignored folder', 'esm', 'index.js'],
+  ['a bundle', 'build', 'bundle.js'],
+  ['a committed dist', 'dist', 'bundle.js', true],
+  ['a committed lib', 'lib', 'index.js', true],
+]) {
+  test(`neither a linter nor an HTML report hides that ${kind} is old`, () =>
+    check({
+      tree: { ...loading(`./${folder}/${name}`), ...(isCommitted && { '.gitignore': 'build\n', [`${folder}/${name}`]: ORIGINAL }) },
+      build: isCommitted ? 'true' : copyTo(folder, name),
+      edits: REWORDED,
+      runs: [
+        [`${LINT} && node --test && ${REPORT}`, 'unknown'],
+        ['node --test', 'unknown'],
+        [`${copyTo(folder, name)} && node --test`, 'passed'],
+        ['node --test', 'passed'],
+      ],
+    }));
+}
+
+for (const image of ['node20', 'node22']) {
+  test(`${image}: an old build may be scanned while the tests load the sources, but not loaded as well`, () => {
+    const inVm = (path) => `vm.runInThisContext(fs.readFileSync('${path}', 'utf8'), { filename: path.resolve('${path}') })`;
+    const alsoRuns = (code) => `node --test && node -e "${code}"`;
+    return check({
+      image,
+      tree: loading('./src'),
+      build: `${copyTo('dist')} && echo 1 >dist/more.mjs && echo 1 >dist/bundle.js`,
+      edits: { ...REWORDED, 'src/unused.js': '', 'src/more.mjs': '2' },
+      runs: [
+        [`${SCAN} && node --test`, 'passed'],
+        [alsoRuns("require('./dist/bundle')"), 'unknown'],
+        [alsoRuns("child_process.execFileSync(process.execPath, ['dist'], { env: {} })"), 'unknown'],
+        [alsoRuns("fs.createReadStream('dist/bundle.js').resume()"), 'unknown'],
+        [alsoRuns("import('./dist/more.mjs')"), 'unknown'],
+        [alsoRuns(inVm('dist/more.mjs')), 'unknown'],
+      ],
+    });
+  });
+}
+
+test('a source that Node loads as it is needs no build, and does not vouch for another', () =>
+  check({
+    tree: { ...loading('./bin/cli.js'), 'bin/cli.js': "module.exports = require('../dist');" },
+    build: copyTo('dist'),
+    edits: { 'bin/cli.js': "module.exports = +require('../dist');" },
+    runs: [['node --test', 'passed'], ['echo >>src/index.js'], [`${LINT} && node --test`, 'unknown']],
+  }));
+
+test('a program is old wherever it lies, and new whatever it is called', () => {
+  const link = (program) => `cc lib.c test.c -o ${program}`;
+  const lint = 'cc -fsyntax-only lib.c';
+  return check({
+    image: 'toolchains',
+    tree: {
+      'lib.c': 'int answer() { return 42; }\n',
+      'test.c': '#include <stdio.h>\nint answer();\nint main() { puts("1 passed in 0.1s"); return answer() != 42; }\n',
+    },
+    build: `mkdir build && ${link('suite -s')} && ${link('build/test.out')} && cp build/test.out build/other`,
+    edits: { 'lib.c': 'int answer() { return 6 * 7; }\n' },
+    runs: [
+      [`${lint} && ./suite | tee build/log`, 'unknown'],
+      ['cc -c lib.c -o build/lib.o && ./suite', 'unknown'],
+      [link('build/test.out')],
+      ['build/test.out', 'passed'],
+      ['build/other', 'unknown'],
+      [`./suite && ${link('suite')}`, 'unknown'],
+      ['./suite', 'passed'],
+    ],
+  });
+});
+
+test('a fork knows whether a build came before an edit or after it', async () => {
+  const experiment = await server.createExperiment({
+    project_path: makeRepository(server, { '.gitignore': 'dist\ntarget\n', 'src/lib.sh': '' }),
+    setup_commands: ['mkdir dist target && cp src/lib.sh target'],
+  });
+  await experiment.output('sleep 1.1; echo >>src/lib.sh; sleep 0.1; cp src/lib.sh dist');
+  const [fork] = await experiment.fork('same');
+  for (const [folder, outcome] of [['dist', 'passed'], ['target', 'unknown']]) {
+    const command = `sh -n src/lib.sh && . ./${folder}/lib.sh && echo "1 passed in 0.1s"`;
+    assert.equal((await fork.call('run_tests', { command })).test_summary.outcome, outcome);
+  }
+});

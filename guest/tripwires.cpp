@@ -4,7 +4,6 @@
 #include <array>
 #include <cstring>
 #include <functional>
-#include <set>
 
 #include <sys/inotify.h>
 #include <sys/stat.h>
@@ -69,19 +68,21 @@ void Tripwires::set(const Workspace& workspace, const std::string& job_id,
 std::vector<std::string> Tripwires::take(const Workspace& workspace, const std::string& job_id) {
   const auto job = std::ranges::find(jobs_, job_id, &OfJob::job_id);
   if (job == jobs_.end()) throw Refusal("no files are watched for this job");
-  std::set<int> tripped{-1};
+  std::map<int, std::uint32_t> first_use{{-1, IN_ACCESS}};
   take_queued(job->events, [&](const inotify_event& event, const char* /*name*/) {
-    if ((event.mask & (IN_ACCESS | IN_CLOSE_NOWRITE)) != 0) tripped.insert(event.wd);
+    if ((event.mask & (IN_ACCESS | IN_CLOSE_NOWRITE)) != 0) first_use.emplace(event.wd, event.mask);
   });
   const auto was_read = read_since_written(job->folder_events);
   std::vector<std::string> read;
   for (const auto& [path, wire] : job->wires) {
-    if (!tripped.contains(wire.watch)) continue;
+    if (!first_use.contains(wire.watch)) continue;
     const auto file = status_of_wired(workspace, path);
     const auto seen = was_read.find({wire.folder_watch, split_path(path).second});
     const bool was_read_anew =
         seen != was_read.end() ? seen->second : nanoseconds(file.st_atim) > nanoseconds(file.st_ctim);
-    if (nanoseconds(file.st_mtim) == wire.modified_ns || !was_read_anew) read.push_back(path);
+    // Cargo opens an old program, and reads nothing, before it replaces it.
+    const bool was_used_first = (first_use[wire.watch] & IN_ACCESS) != 0 && !was_read_anew;
+    if (nanoseconds(file.st_mtim) == wire.modified_ns || was_used_first) read.push_back(path);
   }
   jobs_.erase(job);
   return read;

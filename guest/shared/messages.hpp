@@ -60,7 +60,7 @@ enum class Operation : std::uint8_t {
   describe_kept_work,
   /// Takes a job's id and paths.
   set_tripwires,
-  /// Takes that id, and streams those of the paths that have been opened since.
+  /// Takes that id, and streams those of the paths that have been read since.
   take_tripwires,
 };
 

@@ -132,7 +132,11 @@ bool BuiltFile::is_older_than(const CodeEdit& edit) const {
   // time.
   const bool is_from_image =
       file.modified_ns != 0 && file.modified_ns % kSecondNs == 0 && edit.modified_ns % kSecondNs == 0;
-  if (!is_from_image) return file.changed_ns < edit.file.changed_ns;
+  // A `chmod` or a restored copy makes nothing new. The slack is for the ticks of the clock that dates files.
+  constexpr std::int64_t kSlackNs = 20'000'000;
+  const bool has_old_content = file.modified_ns % kSecondNs != 0 &&
+                               file.modified_ns < std::min(edit.modified_ns, edit.file.changed_ns) - kSlackNs;
+  if (!is_from_image) return has_old_content || file.changed_ns < edit.file.changed_ns;
   if (is_deleted(edit)) return file.modified_ns + kSecondNs <= edit.file.changed_ns;
   return file.modified_ns < edit.modified_ns ||
          (file.modified_ns == edit.modified_ns && edit.file.use == EditedFile::Use::unread);

@@ -72,7 +72,7 @@ class StaleUses {
       modified_now_ns_[built.file.path] = built.file.modified_ns;
       if (built.build && loads_.contains(built.file.path)) loaded_builds_.insert(*built.build);
     }
-    for (const auto& [path, changed_ns] : loads_) {
+    for (const auto& [path, modified_ns] : loads_) {
       if (is_source(path) && !modified_now_ns_.contains(path) && !parent_of(path).empty())
         loaded_sources_.insert(source_folder_of(path));
     }
@@ -148,9 +148,9 @@ class StaleUses {
       const bool is_scan = !loads_.contains(test_report::kUnseenLoads) &&
                            (loads_sources || (built.build && loaded_builds_.contains(*built.build))) &&
                            language_of(path) == "script";
-      // Gradle reads a class before it removes it.
-      if (path.ends_with(".class") && !modified_now_ns_.contains(path)) continue;
-      if (load != loads_.end() ? load->second <= built.file.changed_ns : !is_scan) used.push_back(&built);
+      if (was_read_by_its_build(built, edit)) continue;
+      if (load != loads_.end() ? load->second <= built.file.modified_ns || !was_replaced(built) : !is_scan)
+        used.push_back(&built);
     }
     return used;
   }
@@ -186,6 +186,14 @@ class StaleUses {
   /// Python writes bytecode whenever it runs.
   static bool is_built_since(const BuiltFile& built, const CodeEdit& edit) {
     return built.build && !built.is_older_than(edit) && !built.file.path.ends_with(".pyc");
+  }
+
+  /// Go, Maven and Gradle look into an old output before they replace or remove it, also one that no test
+  /// uses.
+  bool was_read_by_its_build(const BuiltFile& built, const CodeEdit& edit) const {
+    const auto& path = built.file.path;
+    if (path.ends_with(".class")) return !modified_now_ns_.contains(path);
+    return (path.ends_with(".jar") || edit.file.path.ends_with(".go")) && was_replaced(built);
   }
 
   bool was_replaced(const BuiltFile& built) const {

@@ -22,7 +22,7 @@ async function check({ image = 'node22', tree, build = 'true', edits, runs }) {
   const experiment = await server.createExperiment({
     base_image: `sandbox-test/${image}`,
     project_path: makeRepository(server, files),
-    setup_commands: [build],
+    setup_commands: [`${build} && sleep 0.05`],
   });
   for (const [path, content] of Object.entries(edits)) await experiment.call('write_sandbox_file', { path, content });
   for (const [command, outcome] of runs) {
@@ -42,7 +42,12 @@ test('a build that comes after the tests excuses nothing, even if it is read aga
     tree: loading('./dist'),
     build: copyTo('dist'),
     edits: BROKEN,
-    runs: [[`node --test && ${copyTo('dist')} && ${SCAN}`, 'unknown'], ['node --test', 'failed']],
+    runs: [
+      [`${LINT} && chmod +x dist/index.js && node --test`, 'unknown'],
+      ['cp -a dist saved && rm -r dist && mv saved dist'],
+      [`node --test && ${copyTo('dist')} && ${SCAN}`, 'unknown'],
+      ['node --test', 'failed'],
+    ],
   }));
 
 test('with no hook to tell, a build may compare its old output before the tests, but not follow them', () => {
@@ -136,6 +141,20 @@ test('a program is old wherever it lies, and new whatever it is called', () => {
     ],
   });
 });
+
+test('Cargo may open an old program that it then replaces', () =>
+  check({
+    image: 'toolchains',
+    tree: {
+      '.gitignore': 'target\n',
+      'Cargo.toml': '[package]\nname = "shop"\nversion = "0.1.0"\n',
+      'src/main.rs': 'fn main() {}\n',
+      'tests/shop.rs': '#[test]\nfn works() {}\n',
+    },
+    build: 'cargo test --offline',
+    edits: { 'src/main.rs': 'fn main() { }\n' },
+    runs: [['cargo test --offline', 'passed']],
+  }));
 
 test('a fork knows whether a build came before an edit or after it', async () => {
   const experiment = await server.createExperiment({

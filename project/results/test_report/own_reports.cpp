@@ -34,11 +34,11 @@ void note_early_exit(std::string_view file, Findings& findings) {
 
 void note_load(std::string_view path, std::string_view time, Loads& loads) {
   constexpr std::size_t kMaxLoads = 100'000;
-  std::int64_t changed_ns = 0;
-  std::from_chars(time.begin(), time.end(), changed_ns);
+  std::int64_t modified_ns = 0;
+  std::from_chars(time.begin(), time.end(), modified_ns);
   if (loads.size() >= kMaxLoads) return;
-  auto& earliest_ns = loads.try_emplace(std::string(path), changed_ns).first->second;
-  earliest_ns = std::min(earliest_ns, changed_ns);
+  auto& earliest_ns = loads.try_emplace(std::string(path), modified_ns).first->second;
+  earliest_ns = std::min(earliest_ns, modified_ns);
 }
 
 }  // namespace
@@ -52,7 +52,7 @@ void OwnReports::read_event(std::string_view line) {
   if (kind == "crashed") incidents_.crashed_script = abbreviate(base_name(name), kMaxNameInReason);
   if (kind == "absent" && incidents_.absent_runners.size() < kMaxRunsRemembered)
     incidents_.absent_runners.emplace(name);
-  if (kind == "loaded") note_load(name, text_field(event, "changed_ns"), incidents_.loads);
+  if (kind == "loaded") note_load(name, text_field(event, "modified_ns"), incidents_.loads);
   const auto* runner = std::ranges::find(kHookedRunners, text_field(event, "runner"));
   if (runner == kHookedRunners.end()) return;
   auto& report = by_runner_[*runner];

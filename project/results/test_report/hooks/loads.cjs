@@ -15,16 +15,16 @@ const { SANDBOX_TESTS_LOADS: report, SANDBOX_TESTS_WORKSPACE: workspace } = proc
 const seen = new Set();
 let descriptor;
 
-function add(name, changed) {
+function add(name, modified) {
   descriptor = descriptor || openSync(report, fs.constants.O_WRONLY | fs.constants.O_APPEND);
-  writeSync(descriptor, JSON.stringify({ event: 'loaded', name, changed_ns: String(changed) }) + '\n');
+  writeSync(descriptor, JSON.stringify({ event: 'loaded', name, modified_ns: String(modified) }) + '\n');
 }
 
 function note(file) {
   const path = resolve(String(file).startsWith('file:') ? fileURLToPath(String(file)) : file);
   if (seen.has(path) || !path.startsWith(workspace + '/') || path.includes('/node_modules/')) return;
   seen.add(path);
-  add(path.slice(workspace.length + 1), statSync(path, { bigint: true }).ctimeNs);
+  add(path.slice(workspace.length + 1), statSync(path, { bigint: true }).mtimeNs);
 }
 
 /** `observe` gets the arguments of each call. */

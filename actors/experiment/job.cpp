@@ -10,6 +10,7 @@
 #include "project/environment/freshness.hpp"
 #include "project/results/failure_paths.hpp"
 #include "project/results/hints.hpp"
+#include "project/results/started_runners.hpp"
 #include "project/results/test_report/go_output.hpp"
 #include "project/results/test_report/hooks.hpp"
 #include "project/results/test_results.hpp"
@@ -174,8 +175,9 @@ class JobActor : public Actor {
   }
 
   Job as_test_run(const EnvironmentCheck& check) const {
-    return environment::with_rebuilds(test_report::with_hooks(job_, experiment_.workspace_path),
-                                      check.rebuilds);
+    const bool reports_loads = build_watch_ && project::needs_loads(build_watch_->leftovers);
+    return environment::with_rebuilds(
+        test_report::with_hooks(job_, experiment_.workspace_path, reports_loads), check.rebuilds);
   }
 
   /// A command that has begun runs on while its engine is out of reach.
@@ -198,7 +200,9 @@ class JobActor : public Actor {
     command_is_over_ = true;
     due_ = Instant::max();
     const auto summary = std::make_shared<std::optional<TestSummary>>();
+    const auto manifests = build_watch_ ? build_watch_->manifests : std::vector<std::string>();
     const auto read = [=, tests = tests_, job = job_, top = experiment_.workspace_path](Guest& guest) {
+      project::note_unstarted_runners(job.id, manifests, guest, *tests);
       project::gather_test_reports(job, started_at_ns, guest, *tests);
       *summary = tests->finish(job.exit_code, job.runner);
       project::resolve_failure_paths((*summary)->failures, top, job.workdir, guest);
@@ -206,7 +210,8 @@ class JobActor : public Actor {
     const auto done = co_await result_of(in_sandbox(*this, experiment_, read, IfStopped::fail));
     if (!done) job_.warnings.push_back("Its reports could not be read. " + done.error().message);
     if (*summary && status == JobStatus::completed) {
-      co_await check_edits_were_read(*this, experiment_, **summary, started_at_ns, build_watch_);
+      co_await check_edits_were_read(*this, experiment_, **summary, started_at_ns, build_watch_,
+                                     tests_->loads());
     }
     job_.test_summary = std::move(*summary);
     finish(status);

@@ -60,7 +60,7 @@ enum class Operation : std::uint8_t {
   describe_kept_work,
   /// Takes a job's id and paths.
   set_tripwires,
-  /// Takes that id, and streams those of the paths that have been opened since.
+  /// Takes that id, and streams those of the paths that have been read since.
   take_tripwires,
   /// Takes variables as `Hello::environment` has them, and keeps them in place of those.
   pass_environment,
@@ -229,6 +229,9 @@ struct List {
 };
 
 struct Listed {
+  /// In `mode`: the record is followed by the file's `modified_ns`. A `true` after the `List` asks for that.
+  static constexpr std::uint32_t kDated = 1U << 31U;
+
   /// An index into `List::folders`.
   std::uint32_t folder = 0;
   std::string name;

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "actors/flows/environments/discovery.hpp"
 #include "actors/flows/visits.hpp"
 #include "core/policy/downloads.hpp"
 #include "project/environment/mirrors/mirrors.hpp"
 #include "store/tables/networks.hpp"
-#include "actors/flows/environments/discovery.hpp"
 
 namespace sandbox::actors {
 namespace {

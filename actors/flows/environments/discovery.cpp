@@ -27,9 +27,11 @@ Task<> ask_package_managers(Actor& self, const Experiment& experiment) {
 
 Task<> discover_registries(Actor& self, const Experiment& experiment) {
   if (experiment.network_mode != NetworkMode::downloads || experiment.identifier) co_return;
-  if (!listed_hosts(co_await self.ask_engine(ReadNetworkRules{experiment.id}), self.settings()).empty()) co_return;
+  if (!listed_hosts(co_await self.ask_engine(ReadNetworkRules{experiment.id}), self.settings()).empty())
+    co_return;
   if (const auto asked = co_await result_of(ask_package_managers(self, experiment)); !asked) {
-    log::warning("registries_not_found", {{"experiment_id", experiment.id}, {"reason", asked.error().message}});
+    log::warning("registries_not_found",
+                 {{"experiment_id", experiment.id}, {"reason", asked.error().message}});
   }
 }
 

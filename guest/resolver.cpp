@@ -80,7 +80,7 @@ void Resolver::tend() {
 void Resolver::take(const DnsQuery& query, const sockaddr_in& asker) {
   using enum DnsQuery::Outcome;
   constexpr std::size_t kMostDenials = 32;
-  constexpr std::chrono::seconds kPatience{1};
+  constexpr std::chrono::seconds kRecordPatience{1};
   const auto& name = query.name;
   const bool is_allowed = proxy_.entrances.allows(name);
   if (is_own_name(name) || (!is_allowed && name.ends_with(".localhost")))
@@ -93,7 +93,7 @@ void Resolver::take(const DnsQuery& query, const sockaddr_in& asker) {
   auto report =
       name.empty() || denials_.size() >= kMostDenials ? Descriptor() : proxy_.ask_for(name + ":443");
   if (!report) return reply(asker, query.answer(no_such_name));
-  denials_.push_back({asker, query.answer(no_such_name), std::move(report), Clock::now() + kPatience});
+  denials_.push_back({asker, query.answer(no_such_name), std::move(report), Clock::now() + kRecordPatience});
 }
 
 void Resolver::reply(const sockaddr_in& asker, const std::string& answer) const {

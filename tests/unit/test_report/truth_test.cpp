@@ -114,6 +114,22 @@ TEST_CASE("a Go package with no test files is not doubted when coverage makes it
         "go passed 1/0/0");
 }
 
+TEST_CASE("a failure that a passing Go test provokes is none, unless the package itself says FAIL") {
+  const auto ending_in =
+      [](const std::string& word) {
+        return verdict(run_of("go test -json ./...", {R"({"Action":"run","Package":"m","Test":"TestOuter"}
+{"Action":"run","Package":"m","Test":"inner"}
+{"Action":"fail","Package":"m","Test":"inner"}
+{"Action":"pass","Package":"m","Test":"TestOuter"}
+{"Action":"output","Package":"m","Output":")" + word + R"(\n"}
+{"Action":"pass","Package":"m"}
+)"},
+                              0));
+      };
+  CHECK(ending_in("PASS") == "go passed 1/0/0");
+  CHECK(ending_in("FAIL") == "go failed 1/1/0");
+}
+
 TEST_CASE("a script that goes on without one of its runners is no pass") {
   const auto after = [](const std::string& complaint) {
     return run_of("sh run.sh", {fixture("cargo-pass").out, complaint + "\n"}, 0).outcome;

@@ -44,6 +44,15 @@ struct Log {
   bool is_running = false;
 };
 
+/// A package's failures wait for its end, since a test may run others that it expects to fail.
+struct HeldFailures {
+  FailureLog failures;
+  std::int64_t count = 0;
+  bool panicked = false;
+  /// Its own last word was `PASS`. A `TestMain` can exit with 0 after `FAIL` too.
+  bool said_pass = false;
+};
+
 /// `go test -json`. Events of different packages and tests interleave.
 class GoJsonParser final : public Parser {
  public:
@@ -65,6 +74,9 @@ class GoJsonParser final : public Parser {
       if (auto* log = log_of(key)) log->is_running = true;
     } else if (action == "output") {
       if (auto* log = log_of(key)) log->read_line(output);
+      if (const auto held = held_.find(key.first);
+          held != held_.end() && (output == "PASS" || output == "FAIL"))
+        held->second.said_pass = output == "PASS" && key.second.empty();
       if (output.ends_with(" failed]")) explain({key.first, ""});
     } else if (action == "pass" || action == "fail" || action == "skip") {
       key.second.empty() ? end_package(key.first, action) : end_test(key, action);
@@ -72,6 +84,7 @@ class GoJsonParser final : public Parser {
   }
 
   Findings finish() override {
+    for (const auto& [package, held] : held_) release(held);
     findings().is_midway = !running_packages_.empty();
     findings().failures.append(compiler_->finish().failures);
     return std::move(findings());
@@ -102,7 +115,6 @@ class GoJsonParser final : public Parser {
     if (action != "fail") {
       return findings().add_counts(action == "pass" ? Counts{.passed = 1} : Counts{.skipped = 1});
     }
-    findings().add_counts({.failed = 1});
     const auto& [package, test] = key;
     explain({package, ""});
     // A parent ends later, and fails because this subtest did.
@@ -114,13 +126,26 @@ class GoJsonParser final : public Parser {
     auto log = held ? std::move(held.mapped()) : Log{};
     log.failure.rename(test);
     log.failure.place_in(package);
-    if (log.panicked) findings().stop(kGoPanic);
-    if (!log.is_explained || !log.failure.message().empty()) findings().failures.add_test(log.failure);
+    HeldFailures unheld;
+    auto& failed = held_.size() < kMostHeldPackages || held_.contains(package) ? held_[package] : unheld;
+    ++failed.count;
+    failed.panicked |= log.panicked;
+    failed.said_pass = false;
+    if (!log.is_explained || !log.failure.message().empty()) failed.failures.add_test(log.failure);
+    release(unheld);
+  }
+
+  void release(const HeldFailures& held) {
+    findings().add_counts({.failed = held.count});
+    findings().failures.append(held.failures);
+    if (held.panicked) findings().stop(kGoPanic);
   }
 
   /// A timeout or a crash ends the package, with no result for the tests that were running.
   void end_package(const std::string& package, std::string_view action) {
     findings().add_counts({});
+    if (const auto held = held_.extract(package); held && !(action == "pass" && held.mapped().said_pass))
+      release(held.mapped());
     Log cause;
     bool is_explained = false;
     bool left_a_test = false;
@@ -138,7 +163,10 @@ class GoJsonParser final : public Parser {
     if (action == "fail" && (cause.panicked || !is_explained)) findings().failures.add_error(cause.failure);
   }
 
+  static constexpr std::size_t kMostHeldPackages = 64;
+
   std::map<Key, Log> logs_;
+  std::map<std::string, HeldFailures> held_;
   /// With whether each has come as far as its tests.
   std::map<std::string, bool> running_packages_;
   /// The compiler's output is the same as without `-json`.

@@ -159,6 +159,8 @@ Json fencer_request(Json request, const SandboxRef& ref, FencerPlace place,
                        {"HostConfig",
                         {{"NetworkMode", is_on_host ? "host" : "container:" + ref.sandbox->container_id},
                          {"CapAdd", is_on_host ? Json::array() : Json::array({"NET_ADMIN"})},
+                         // They are for a network of its own.
+                         {"Sysctls", nullptr},
                          {"LogConfig", {{"Type", "json-file"}}}}}});
   // An engine that remaps users lends the host's network on no other terms.
   const auto options = field<std::vector<std::string>>(engine_info, "/SecurityOptions");

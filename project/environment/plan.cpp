@@ -158,6 +158,9 @@ void follow_recipe(ExperimentPlan& plan, EnvironmentPlan wanted, const Settings&
     wanted.discovery = discovery_steps(recipe.toolchains);
     wanted.mirror_script = mirrors.script;
     wanted.mirror_variables = mirrors.variables;
+    // With no network too, since a package manager finds what it has fetched by its registry's address.
+    auto& variables = experiment.environment.variables;
+    variables.insert(variables.begin(), mirrors.variables.begin(), mirrors.variables.end());
     wanted.key = cache_key(wanted, experiment, settings);
     const bool fits_a_snapshot = settings.backend.restart_keeps_all_files || lives_in_workspace(recipe);
     wanted.may_be_cached = fits_a_snapshot && failures.empty() && settings.max_environment_bytes > 0;

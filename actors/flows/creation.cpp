@@ -61,7 +61,7 @@ Task<FilledWorkspace> fill_sandbox(Actor& self, const ExperimentAddress& owner, 
                     ? refresh_environment(self, owner, plan, std::move(origin), keys.registries, caller)
                     : build_environment(self, owner, plan, std::move(origin), keys.registries, caller));
   Strings variables;
-  for (const auto& [name, value] : plan.environment) variables.push_back(name + "=" + value);
+  for (const auto& [name, value] : plan.environment) variables.push_back(fmt::format("{}={}", name, value));
   if (!variables.empty()) {
     co_await in_sandbox(self, experiment, [variables](Guest& it) { it.pass_environment(variables); });
   }

@@ -148,7 +148,7 @@ std::string choose_project_environment(const ExperimentWish& wish, const Experim
     return is_bare && settings.builds_environments ? kAutoEnvironment : kNoEnvironment;
   }
   const auto wanted = trim(*wish.environment);
-  const auto word = to_lower(wanted);
+  auto word = to_lower(wanted);
   if (word == kNoEnvironment) return word;
   if (is_given(wish.from_snapshot)) {
     throw bad_argument("environment", "cannot change a snapshot, which has its own. Leave it out");

@@ -40,6 +40,7 @@ std::vector<std::string> paths_to_survey(const ChangeSet& changes) {
   }
   std::ranges::sort(ranked);
   std::vector<std::string> paths;
+  paths.reserve(ranked.size());
   for (auto& [role, path] : ranked) paths.push_back(std::move(path));
   keep_first_paths(paths, 128 * kKiB);
   return paths;

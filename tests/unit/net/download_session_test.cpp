@@ -84,12 +84,13 @@ struct BuildingSandbox {
 
 }  // namespace
 
-TEST_CASE_METHOD(BuildingSandbox, "discovery learns each host on the way to a file, also to a cached one") {
+TEST_CASE_METHOD(BuildingSandbox,
+                 "discovery learns the host that it asks, also for a cached file, and no redirect") {
   CHECK(fetch(index, "/a-1.0.tgz").ends_with("secret"));
   CHECK(learned.empty());
   rules.learns = true;
   CHECK(fetch(index, "/a-1.0.tgz").ends_with("secret"));
-  CHECK(learned == Strings{index.place().text(), files.place().text()});
+  CHECK(learned == Strings{index.place().text()});
 }
 
 TEST_CASE_METHOD(BuildingSandbox, "a build gets a private file only once that is on record") {

@@ -50,7 +50,7 @@ TEST_CASE_METHOD(PlanFixture, "a manifest that is a link is read through it, but
   const auto link = folder / "project/.nvmrc";
   std::filesystem::create_symlink("versions/node", link);
   CHECK(plan().experiment.base_image == "node:20");
-  CHECK(plan().experiment.environment.inputs.contains("versions/node"));
+  CHECK(plan().project_environment->tree->digests_of({".nvmrc"}).contains("versions/node"));
   std::filesystem::remove(link);
   std::filesystem::create_symlink("../outside", link);
   CHECK(plan().experiment.base_image == "node:22");

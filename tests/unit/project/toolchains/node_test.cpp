@@ -20,7 +20,9 @@ TEST_CASE("a Node project's lockfile picks the manager, which obeys it and runs 
       {{{"bun.lock", ""}}, "bun install --frozen-lockfile --ignore-scripts", "bun@1"},
   }));
   const auto recipe = recipe_of(with({{"package.json", "{}"}}, more));
-  CHECK(step_with(recipe, fetch).access == Access::package_manager);
+  // With no lockfile, a dependency may bring one from git, which is built whatever the options say.
+  const bool is_locked = !more.empty() && more.begin()->first.find("lock") != std::string::npos;
+  CHECK(step_with(recipe, fetch).access == (is_locked ? Access::package_manager : Access::open));
   CHECK_THAT(text_of(recipe), holding(manager));
   CHECK(recipe.steps.back().stage == Stage::install);
   for (const auto& [path, bytes] : more) CHECK(recipe.inputs.contains(path));

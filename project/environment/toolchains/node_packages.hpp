@@ -20,7 +20,7 @@ std::vector<Folder> workspace_members(const Folder& root);
 /// The root, its workspace's members, and the folders that they depend on. Each follows what it depends on.
 std::vector<Package> read_packages(const Folder& root);
 
-/// The path in a dependency such as `file:../shared`, or nothing.
+/// The path in a dependency such as `file:../common`, or nothing.
 std::string local_path(const std::string& dependency);
 
 /// What tests would find missing or stale, in the order to build it. `manager` is the program that runs

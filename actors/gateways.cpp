@@ -111,8 +111,8 @@ Task<NetworkRules> Gateways::read_rules(std::string experiment_id) {
 
 Task<std::string> Gateways::host_authorities() {
   if (!host_authorities_) {
-    host_authorities_ =
-        co_await self_.offload([&settings = self_.settings()] { return extra_authorities(settings); });
+    host_authorities_ = co_await self_.offload(
+        [&settings = self_.settings()] { return read_extra_authorities(settings, ""); });
   }
   co_return host_authorities_.value_or("");
 }

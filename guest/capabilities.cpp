@@ -42,4 +42,14 @@ void withhold_capabilities(std::span<char* const> names) {
   if (!exchange_capabilities(SYS_capset, held)) refuse_with_errno("cannot withhold capabilities");
 }
 
+void obey_file_modes() {
+  Capabilities held{};
+  if (!exchange_capabilities(SYS_capget, held)) return;
+  constexpr auto kKept = ~(1U << CAP_DAC_OVERRIDE | 1U << CAP_DAC_READ_SEARCH);
+  held[0] = {held[0].effective & kKept, held[0].permitted & kKept, held[0].inheritable & kKept};
+  exchange_capabilities(SYS_capset, held);
+  // Or an exec would give root all of its bounding set.
+  ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+}
+
 }  // namespace sandbox::guest

@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <sys/stat.h>
 
+#include "guest/capabilities.hpp"
 #include "guest/system.hpp"
 
 namespace sandbox::guest {
@@ -106,6 +107,8 @@ void CommandSetting::apply() const {
   variables["PATH"] = path;
   if (path.empty()) variables.erase("PATH");
   if (request_.is_test_run) variables.try_emplace("CI", "true");
+  // Root needs that right in a workspace that is another user's.
+  if (variables.erase("SANDBOX_TESTS_OBEY_MODES") > 0 && setup_.workspace.owner().uid == 0) obey_file_modes();
   if (request_.is_login_shell) variables["SANDBOX_MCP_PATH"] = path;
   show_only(setup_.cores, variables);
   export_only(variables);

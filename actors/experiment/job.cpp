@@ -1,19 +1,12 @@
 #include <fmt/format.h>
 
+#include "actors/experiment/test_run.hpp"
 #include "actors/experiment/waiter.hpp"
 #include "actors/experiment/waking.hpp"
-#include "actors/flows/edit_survey.hpp"
-#include "actors/flows/environments/test_runs.hpp"
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/framework/spawn.hpp"
 #include "core/base/log.hpp"
-#include "project/environment/freshness.hpp"
-#include "project/results/failure_paths.hpp"
 #include "project/results/hints.hpp"
-#include "project/results/started_runners.hpp"
-#include "project/results/test_report/go_output.hpp"
-#include "project/results/test_report/hooks.hpp"
-#include "project/results/test_results.hpp"
 #include "store/tables/hosts.hpp"
 #include "store/tables/jobs.hpp"
 
@@ -41,7 +34,7 @@ class JobActor : public Actor {
         experiment_(std::move(experiment)),
         job_(std::move(job)),
         tap_(std::move(tap)) {
-    if (job_.kind == JobKind::test) tests_ = std::make_shared<TestOutputReader>();
+    if (job_.kind == JobKind::test) tests_.emplace(*this, experiment_, job_);
     // The guest sends it again, and after a restart only the new run's.
     if (is_entrypoint()) job_.out = job_.err = {};
   }
@@ -96,8 +89,7 @@ class JobActor : public Actor {
   void handle(CommandOutput output) {
     if (is_leaving_) return;
     const bool is_error = output.stream == OutputStream::err;
-    if (tests_) is_error ? tests_->feed_stderr(output.bytes) : tests_->feed_stdout(output.bytes);
-    if (tests_ && !is_error) output.bytes = go_output_.feed(output.bytes);
+    if (tests_) output.bytes = tests_->read(output.stream, std::move(output.bytes));
     const auto served = take_waiters([&](const Waiter& waiter) {
       return brings_awaited(job_, output.stream, output.bytes, waiter.query.output);
     });
@@ -154,30 +146,21 @@ class JobActor : public Actor {
       if (command_) co_return fail(notice);
       job_.warnings.push_back(notice);
     }
-    EnvironmentCheck environment;
-    if (tests_ && !command_) {
-      auto checked = co_await result_of(check_environment(*this, experiment_));
-      if (is_leaving_) co_return;
-      if (!checked)
-        co_return fail("It could not be checked that the builds are up to date. " + checked.error().message);
-      environment = std::move(*checked);
-      append(job_.warnings, environment.warnings);
-      build_watch_ = co_await result_of(watch_builds(*this, experiment_, job_.id));
-    }
-    if (is_leaving_) co_return;
     auto& guest = *connection->guest;
-    command_ = command_ ? guest.resume(job_.id, chunks_received_, events())
-               : tests_ ? guest.run(as_test_run(environment), events())
-                        : guest.run(job_, events());
+    if (command_) {
+      command_ = guest.resume(job_.id, chunks_received_, events());
+    } else if (tests_) {
+      const auto prepared = co_await result_of(tests_->prepare());
+      if (is_leaving_) co_return;
+      if (!prepared)
+        co_return fail("It could not be checked that the builds are up to date. " + prepared.error().message);
+      command_ = guest.run(*prepared, events());
+    } else {
+      command_ = guest.run(job_, events());
+    }
     job_.input = {};
     job_.launch = {};
     if (stopping_) command_->stop();
-  }
-
-  Job as_test_run(const EnvironmentCheck& check) const {
-    const bool reports_loads = build_watch_ && project::needs_loads(build_watch_->leftovers);
-    return environment::with_rebuilds(
-        test_report::with_hooks(job_, experiment_.workspace_path, reports_loads), check.rebuilds);
   }
 
   /// A command that has begun runs on while its engine is out of reach.
@@ -194,26 +177,11 @@ class JobActor : public Actor {
     co_return connection;
   }
 
-  /// The worker has the reader to itself meanwhile.
   Task<> sum_up_tests(JobStatus status, std::int64_t started_at_ns) {
     bring_up_to_date();
     command_is_over_ = true;
     due_ = Instant::max();
-    const auto summary = std::make_shared<std::optional<TestSummary>>();
-    const auto manifests = build_watch_ ? build_watch_->manifests : std::vector<std::string>();
-    const auto read = [=, tests = tests_, job = job_, top = experiment_.workspace_path](Guest& guest) {
-      project::note_unstarted_runners(job.id, manifests, guest, *tests);
-      project::gather_test_reports(job, started_at_ns, guest, *tests);
-      *summary = tests->finish(job.exit_code, job.runner);
-      project::resolve_failure_paths((*summary)->failures, top, job.workdir, guest);
-    };
-    const auto done = co_await result_of(in_sandbox(*this, experiment_, read, IfStopped::fail));
-    if (!done) job_.warnings.push_back("Its reports could not be read. " + done.error().message);
-    if (*summary && status == JobStatus::completed) {
-      co_await check_edits_were_read(*this, experiment_, **summary, started_at_ns, build_watch_,
-                                     tests_->loads());
-    }
-    job_.test_summary = std::move(*summary);
+    co_await tests_->sum_up(status, started_at_ns);
     finish(status);
   }
 
@@ -305,11 +273,7 @@ class JobActor : public Actor {
 
   void finish(JobStatus status) {
     job_.status = status;
-    if (tests_) job_.out.append(go_output_.finish(), output_limit());
-    if (tests_ && !job_.test_summary) {
-      tests_->note_lost_report();
-      job_.test_summary = tests_->finish(job_.exit_code, job_.runner);
-    }
+    if (tests_) job_.out.append(tests_->finish(), output_limit());
     if (status == JobStatus::timeout) {
       job_.error = fmt::format("Killed after its timeout of {} s. {}", job_.timeout_seconds,
                                tests_ && job_.test_summary->runner_did_not_exit
@@ -365,9 +329,7 @@ class JobActor : public Actor {
   Experiment experiment_;
   Job job_;
   JobTap tap_;
-  std::shared_ptr<TestOutputReader> tests_;
-  test_report::GoOutput go_output_;
-  Result<BuildWatch> build_watch_;
+  std::optional<TestRun> tests_;
 
   std::unique_ptr<RunningCommand> command_;
   std::uint64_t chunks_received_ = 0;

@@ -88,13 +88,10 @@ Task<> make_sandbox(Actor& self, const ExperimentAddress& owner, ExperimentPlan&
   const auto check_wanted = [&] {
     if (caller.cancellation.stop_requested()) throw destroyed_meanwhile(experiment.id);
   };
-  // An environment's files are chosen already. Any other project may be refused, which should not cost a
-  // pull.
-  const bool pulls_first = has_environment(plan);
-  if (pulls_first) co_await ensure_planned_image(self, plan, caller);
+  // A project may be refused, which should not cost a pull.
   auto origin = co_await choose_origin(self, plan, caller);
   check_wanted();
-  if (!pulls_first) co_await ensure_planned_image(self, plan, caller);
+  if (!has_environment(plan) && !experiment.snapshot_id) co_await ensure_image(self, experiment, caller);
   EnvironmentKeys keys;
   std::shared_ptr<store::ExperimentLock> right_to_cache;
   if (has_environment(plan)) {
@@ -139,6 +136,40 @@ Task<> make_sandbox(Actor& self, const ExperimentAddress& owner, ExperimentPlan&
       environment::has_planned_inputs(experiment.environment, files->import.baseline)) {
     co_await save_to_cache(self, experiment, keys.cache, files->read_paths, caller);
   }
+}
+
+/// Has the plan start from a copy of a sandbox that built its environment with no network of its own.
+Task<> build_apart(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan, const Caller& caller,
+                   bool& is_disposable) {
+  auto& experiment = plan.experiment;
+  const auto wanted = plan;
+  experiment.network_mode = NetworkMode::none;
+  plan.run_entrypoint = false;
+  plan.environment.clear();
+  co_await make_sandbox(self, owner, plan, caller, is_disposable);
+  co_await start_from_own_build(self, experiment);
+  co_await self.ask_engine(RemoveSandbox{experiment.id});
+  const auto built = std::exchange(plan, wanted).experiment;
+  experiment.snapshot_id = built.snapshot_id;
+  experiment.environment = built.environment;
+  plan.spare = nullptr;
+}
+
+Task<> build_and_make(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan, const Caller& caller,
+                      bool& is_disposable) {
+  auto& experiment = plan.experiment;
+  // An environment's files are chosen already, so the pull cannot be in vain.
+  if (has_environment(plan)) co_await ensure_planned_image(self, plan, caller);
+  // The proxy bounds a build only where it is the one way out.
+  if (has_environment(plan) && experiment.has_network_interface() && !experiment.snapshot_id) {
+    if (plan.project_environment->fits_a_snapshot) {
+      co_await build_apart(self, owner, plan, caller, is_disposable);
+    } else {
+      experiment.warnings.emplace_back(
+          "The environment's build had the sandbox's own network, since this back end cannot copy it.");
+    }
+  }
+  co_await make_sandbox(self, owner, plan, caller, is_disposable);
 }
 
 Task<> remove_leftovers(Actor& self, const std::string& id) {
@@ -186,7 +217,7 @@ Task<Experiment> provision(Actor& self, const ExperimentAddress& owner, Experime
   bool is_disposable = plan.spare != nullptr;
   auto planned = plan;
   planned.spare = nullptr;
-  auto made = co_await result_of(make_sandbox(self, owner, plan, caller, is_disposable));
+  auto made = co_await result_of(build_and_make(self, owner, plan, caller, is_disposable));
   // The cached environment's image was removed from outside, or the project has outgrown it.
   for (int tries_left = 3; tries_left > 0 && !made && made.error().code == ErrorCode::snapshot_not_found &&
                            has_environment(plan) && experiment.snapshot_id;
@@ -196,7 +227,7 @@ Task<Experiment> provision(Actor& self, const ExperimentAddress& owner, Experime
     plan = planned;
     experiment.snapshot_id = entry;
     co_await drop_from_cache(self, plan);
-    made = co_await result_of(make_sandbox(self, owner, plan, caller, is_disposable));
+    made = co_await result_of(build_and_make(self, owner, plan, caller, is_disposable));
   }
   if (!made) {
     if (is_disposable) co_await remove_leftovers(self, experiment.id);

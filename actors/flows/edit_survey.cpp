@@ -19,8 +19,9 @@ Task<> judge_reads(Actor& self, const Experiment& experiment, TestSummary& summa
                    std::int64_t run_started_ns, const Result<BuildWatch>& watch,
                    const test_report::Loads& loads) {
   const auto find_used = [loads, top = experiment.workspace_path,
+                          has_passed = summary.outcome == TestOutcome::passed,
                           it = unwrap(Result<BuildWatch>(watch))](Guest& guest) {
-    return project::find_stale_uses(it.job_id, it.leftovers, loads, top, guest);
+    return project::find_stale_code(it.job_id, it.leftovers, loads, top, has_passed, guest);
   };
   // Before the look, which may open them too.
   auto used = co_await in_sandbox(self, experiment, find_used, IfStopped::fail);
@@ -28,7 +29,7 @@ Task<> judge_reads(Actor& self, const Experiment& experiment, TestSummary& summa
   const auto earlier_ends = co_await result_of(self.read_store(store::load_test_run_ends, experiment.id));
   project::note_unread(summary, std::move(files), run_started_ns,
                        earlier_ends.value_or(std::vector<std::int64_t>()));
-  project::note_stale_uses(summary, std::move(used));
+  project::note_stale_code(summary, std::move(used));
 }
 
 }  // namespace

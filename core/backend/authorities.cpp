@@ -1,9 +1,7 @@
 #include "core/backend/authorities.hpp"
 
 #include <filesystem>
-#include <map>
 #include <memory>
-#include <mutex>
 #include <set>
 
 #include <openssl/err.h>
@@ -127,15 +125,6 @@ std::string read_extra_authorities(const Settings& settings, const std::string& 
     pem += next;
   }
   return pem;
-}
-
-std::string extra_authorities(const Settings& settings) {
-  static std::mutex mutex;
-  static std::map<std::set<std::string>, std::string> known;
-  const auto named = named_authority_files(settings);
-  const std::scoped_lock lock(mutex);
-  if (!known.contains(named)) known[named] = read_extra_authorities(settings, "");
-  return known[named];
 }
 
 }  // namespace sandbox

@@ -15,10 +15,6 @@ namespace {
 
 std::string_view without_query(std::string_view target) { return target.substr(0, target.find('?')); }
 
-bool is_permitted(NetworkMode mode, const Settings& settings) {
-  return std::ranges::count(settings.allowed_network_modes, mode) > 0;
-}
-
 bool is_in_bounds(const std::string& entry, const Settings& settings) {
   return settings.allowed_hosts.empty() || covers_entry(settings.allowed_hosts, entry);
 }
@@ -29,6 +25,10 @@ bool may_download(const NetworkRules& rules, const Settings& settings) {
 }
 
 }  // namespace
+
+bool is_permitted(NetworkMode mode, const Settings& settings) {
+  return std::ranges::count(settings.allowed_network_modes, mode) > 0;
+}
 
 std::optional<Resource> parse_resource(std::string_view url, const std::optional<Resource>& base) {
   static const RE2 has_scheme("^[A-Za-z][A-Za-z0-9+.-]*:", RE2::Latin1);

@@ -19,6 +19,8 @@ struct Resource {
   std::string url() const { return origin() + target; }
 };
 
+bool is_permitted(NetworkMode mode, const Settings& settings);
+
 /// Reads an http or https URL. With a `base`, it may be relative.
 std::optional<Resource> parse_resource(std::string_view url, const std::optional<Resource>& base = {});
 

@@ -29,20 +29,6 @@ bool is_env_template(std::string_view name) {
   return lower == ".env.example" || lower == ".env.sample" || lower == ".env.template";
 }
 
-bool is_npmrc(std::string_view path) { return to_lower(base_name(path)) == ".npmrc"; }
-
-std::string without_npm_credentials(std::string_view npmrc) {
-  // Comments count too: people comment tokens out.
-  static const RE2 credential(
-      R"re((?i)(_auth|_authtoken|_password|\b(username|key|cert|otp|token))["']?\s*=|://[^/\s]+@)re",
-      RE2::Latin1);
-  std::vector<std::string> kept;
-  for (const auto line : split(npmrc, '\n')) {
-    if (!RE2::PartialMatch(std::string(line), credential)) kept.emplace_back(line);
-  }
-  return join(kept, "\n");
-}
-
 std::vector<std::string> protected_folders(const Settings& settings) {
   auto folders = settings.denied_project_roots;
   folders.push_back(settings.state_dir);

@@ -17,11 +17,6 @@ bool has_secret_name(std::string_view path);
 /// `.env.example` and its kin, which are no secret once they are tracked.
 bool is_env_template(std::string_view name);
 
-bool is_npmrc(std::string_view path);
-
-/// An `.npmrc` without the lines that hold credentials.
-std::string without_npm_credentials(std::string_view npmrc);
-
 /// The denied roots and the state directory.
 std::vector<std::string> protected_folders(const Settings& settings);
 

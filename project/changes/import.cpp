@@ -7,6 +7,7 @@
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
 #include "core/policy/paths.hpp"
+#include "core/policy/registry_logins.hpp"
 #include "project/changes/changes.hpp"
 #include "project/files/path_lists.hpp"
 #include "project/files/stamps.hpp"
@@ -33,11 +34,11 @@ std::optional<FileVersion> copy_file(const std::string& root, const FileInfo& fi
     tree.write(bytes);
     return version_of(file, contents.put(source_of(bytes)), unlike_host);
   };
-  if (is_npmrc(file.path)) {
+  if (may_hold_logins(file.path)) {
     // Read once, so that the bytes that were checked are the bytes that go in.
     const auto text = read_host_file(path);
     if (!text) return std::nullopt;
-    const auto cleaned = without_npm_credentials(*text);
+    const auto cleaned = without_logins(file.path, *text);
     if (cleaned != *text) {
       selection.warnings.push_back(fmt::format("Credential lines were dropped from {}.", file.path));
     }

@@ -6,6 +6,7 @@
 #include <re2/re2.h>
 
 #include "core/base/digest.hpp"
+#include "core/base/paths.hpp"
 #include "core/base/text.hpp"
 #include "project/changes/survey.hpp"
 
@@ -73,6 +74,12 @@ fi
                      fmt::arg("command", quote_command({rebuild.command})));
 }
 
+/// In a fork, `changed_ns` tells when the image was made, and the image keeps whole seconds of the other
+/// time.
+std::int64_t edited_at(const FileInfo& file) {
+  return file.modified_ns % 1'000'000'000 == 0 ? file.modified_ns : file.changed_ns;
+}
+
 std::string digest_in(FileTree& workspace, const FileInfo& file, const Settings& settings) {
   if (file.kind == FileKind::link) return sha256_of(file.link_target);
   Digest digest(Digest::sha256);
@@ -101,7 +108,7 @@ Freshness check_freshness(const Experiment& experiment, const Baseline& baseline
     if (digest == installed) continue;
     freshness.edited_inputs.push_back(path);
     const auto* known = survey.find(path);
-    const auto changed_ns = is_touched ? touched->changed_ns : known != nullptr ? known->changed_ns : 0;
+    const auto changed_ns = is_touched ? edited_at(*touched) : known != nullptr ? known->changed_ns : 0;
     freshness.edited_at_ns = std::max(freshness.edited_at_ns, changed_ns);
   }
   return freshness;
@@ -142,13 +149,18 @@ Job with_rebuilds(Job job, const std::string& rebuilds) {
 
 std::string out_of_date_warning(const Experiment& experiment, const std::vector<std::string>& edited_inputs) {
   const auto& installs = experiment.environment.installs;
+  const auto is_go_module = [](const std::string& path) { return base_name(path) == "go.mod"; };
+  const auto* network = "";
+  if (experiment.network_mode == NetworkMode::none)
+    network = "call set_network with network_mode downloads, and then ";
+  // The downloads mode shuts that proxy.
+  if (std::ranges::any_of(edited_inputs, is_go_module) && !experiment.has_network_interface())
+    network =
+        "call set_network with network_mode allowlist and the hosts of `go env GOPROXY GOSUMDB`, and then ";
   return fmt::format(
       "The dependencies may be out of date, since they were installed before the changes to {}. To install "
-      "them, "
-      "{}{}.",
-      printable(some_of(edited_inputs)),
-      experiment.network_mode == NetworkMode::none ? "call set_network with network_mode downloads, and then "
-                                                   : "",
+      "them, {}{}.",
+      printable(some_of(edited_inputs)), network,
       installs.empty() ? "repeat the environment's steps with execute_experiment"
                        : "run: " + printable(abbreviate(join(installs, " && "), 600)));
 }

@@ -1,7 +1,6 @@
 #include "project/environment/plan.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -10,6 +9,7 @@
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
 #include "core/policy/images.hpp"
+#include "core/policy/registry_logins.hpp"
 #include "project/environment/cache_key.hpp"
 #include "project/environment/mirrors/mirrors.hpp"
 #include "project/environment/sources/sources.hpp"
@@ -42,6 +42,30 @@ Recipe read_description(const Experiment& bare, const ProjectFiles& files) {
   return devcontainer ? from_devcontainer(*devcontainer, files, workspace) : Recipe{.wants_manifests = true};
 }
 
+/// No step of the project's own can have these, so they are fetched ahead of all that could need them.
+void add_relayed_fetches(Recipe& recipe, const Recipe& more) {
+  for (auto step : more.steps) {
+    if (step.needs_relay.empty()) continue;
+    step.script = fmt::format("command -v {} >/dev/null || exit 0\n{}", step.toolchain, step.command);
+    step.may_fail = true;
+    for (const auto& path : step.needs_relay) {
+      recipe.manifests.emplace(path, more.manifests.at(path));
+      recipe.inputs.insert(path);
+    }
+    recipe.steps.push_back(std::move(step));
+  }
+}
+
+/// A devcontainer installs, and leaves it to the developer to build the packages that tests load.
+void add_package_builds(Recipe& recipe, const Recipe& more) {
+  for (const auto& step : more.steps) {
+    const auto rebuild = std::ranges::find(more.rebuilds, step.command, &Rebuild::command);
+    if (rebuild == more.rebuilds.end()) continue;
+    recipe.steps.push_back(step);
+    recipe.rebuilds.push_back(*rebuild);
+  }
+}
+
 void add_manifests(Recipe& recipe, Recipe more) {
   if (recipe.source == EnvironmentSource::none) recipe.source = more.source;
   if (recipe.image.empty()) recipe.image = more.image;
@@ -51,12 +75,17 @@ void add_manifests(Recipe& recipe, Recipe more) {
   recipe.variables.insert(recipe.variables.begin(), more.variables.begin(), more.variables.end());
   // The project's own steps may be what installs the toolchain, so none of these runs ahead of them.
   const bool installs = std::ranges::count(recipe.steps, Stage::install, &Step::stage) > 0;
+  if (installs) add_relayed_fetches(recipe, more);
   const auto ordered = in_order(more.steps);
   // The system's packages come first, since a download from a private registry shuts their hosts.
   for (const bool wants_packages : {true, false}) {
     for (auto step : ordered) {
       if ((step.stage == Stage::system && step.user == "root") != wants_packages) continue;
-      if (installs) step.stage = std::max(step.stage, Stage::install);
+      if (installs && step.stage < Stage::install) {
+        step.stage = Stage::install;
+        // By then, other code could have replaced the package manager.
+        step.access = std::min(step.access, Access::open);
+      }
       step.on_edit = step.on_edit.value_or(OnEdit::keep);
       recipe.steps.push_back(std::move(step));
     }
@@ -67,10 +96,11 @@ void add_manifests(Recipe& recipe, Recipe more) {
   append(recipe.warnings, more.warnings);
 }
 
-/// A package or a piece of source that an install needs beside its manifests.
-bool is_private_material(const std::string& path) {
+/// A package or a piece of source that an install needs beside its manifests, or a manifest with a login.
+bool is_private_material(const std::pair<const std::string, std::string>& file) {
   static const RE2 kind(R"((?i).*\.(tgz|tar(\.\w+)?|zip|whl|gem|crate|py|sql|dart))", RE2::Latin1);
-  return RE2::FullMatch(path, kind) && base_name(path) != "setup.py";
+  const auto& [path, bytes] = file;
+  return (RE2::FullMatch(path, kind) && base_name(path) != "setup.py") || has_login_in_address(bytes);
 }
 
 /// A file that cannot be used becomes the environment's failure, and the rest is used without it.
@@ -93,16 +123,18 @@ Recipe choose_recipe(const EnvironmentPlan& plan, const Settings& settings, Stri
   if (recipe.wants_manifests) {
     attempt_to([&] { add_manifests(recipe, from_manifests(files, wish)); });
   } else if (recipe.source != EnvironmentSource::none) {
-    // They only tell which image to take, and which registries to look for.
+    // They tell which image to take, and which registries to look for.
     try {
       auto found = from_manifests(files, wish);
+      if (!recipe.steps.empty()) add_relayed_fetches(recipe, found);
+      if (recipe.source == EnvironmentSource::devcontainer) add_package_builds(recipe, found);
       recipe.toolchains = std::move(found.toolchains);
       if (recipe.image.empty()) recipe.image = found.image;
     } catch (const BadDocument& fault) {
       recipe.warnings.push_back(fmt::format("A file cannot be used ({}).", printable(fault.what())));
     }
   }
-  const bool has_private_files = std::ranges::any_of(std::views::keys(recipe.manifests), is_private_material);
+  const bool has_private_files = std::ranges::any_of(recipe.manifests, is_private_material);
   for (auto& step : recipe.steps) {
     if (has_private_files && step.stage != Stage::system && step.access == Access::open)
       step.access = Access::registries;
@@ -155,14 +187,16 @@ void follow_recipe(ExperimentPlan& plan, EnvironmentPlan wanted, const Settings&
   if (wanted.has_work()) {
     const auto mirrors = read_mirrors(settings);
     append(experiment.warnings, mirrors.warnings);
-    wanted.discovery = discovery_steps(recipe.toolchains);
+    // The operator's hosts are all that could be learned.
+    if (settings.allowed_hosts.empty()) wanted.discovery = discovery_steps(recipe.toolchains);
     wanted.mirror_script = mirrors.script;
     wanted.mirror_variables = mirrors.variables;
     // With no network too, since a package manager finds what it has fetched by its registry's address.
     auto& variables = experiment.environment.variables;
     variables.insert(variables.begin(), mirrors.variables.begin(), mirrors.variables.end());
     wanted.key = cache_key(wanted, experiment, settings);
-    const bool fits_a_snapshot = settings.backend.restart_keeps_all_files || lives_in_workspace(recipe);
+    const bool fits_a_snapshot = wanted.fits_a_snapshot =
+        settings.backend.restart_keeps_all_files || lives_in_workspace(recipe);
     wanted.may_be_cached = fits_a_snapshot && failures.empty() && settings.max_environment_bytes > 0;
     if (!fits_a_snapshot) {
       experiment.warnings.emplace_back(
@@ -186,14 +220,14 @@ void plan_environment(ExperimentPlan& plan, std::shared_ptr<const ProjectTree> t
   follow_recipe(plan, {.tree = std::move(tree), .bare = plan.experiment}, settings);
 }
 
-ExperimentPlan plan_discovery(const std::string& image, const Settings& settings) {
+ExperimentPlan plan_discovery(const std::string& image, const Strings& toolchains, const Settings& settings) {
   auto plan = plan_experiment({.base_image = image,
                                .network_mode = name_of(NetworkMode::downloads),
                                .mount_strategy = name_of(MountStrategy::copy),
                                .objective = "find the package registries"},
                               settings);
   std::vector<Toolchain> all;
-  for (const auto& name : toolchain_names()) all.push_back({name});
+  for (const auto& name : toolchains) all.push_back({name});
   plan.project_environment = std::make_shared<const EnvironmentPlan>(
       EnvironmentPlan{.tree = std::make_shared<const ProjectTree>("", project::Selection{}),
                       .bare = plan.experiment,

@@ -21,6 +21,7 @@ struct EnvironmentPlan {
   std::vector<std::string> mirror_variables;
   /// Covers all that the build reads, but for the image's content.
   std::string key;
+  bool fits_a_snapshot = false;
   bool may_be_cached = false;
 
   /// Otherwise the sandbox is made as if no environment had been asked for.
@@ -34,8 +35,8 @@ namespace environment {
 void plan_environment(ExperimentPlan& plan, std::shared_ptr<const ProjectTree> tree,
                       const Settings& settings);
 
-/// For an empty sandbox in which the package managers of every toolchain show their registries.
-ExperimentPlan plan_discovery(const std::string& image, const Settings& settings);
+/// For an empty sandbox in which the package managers of these toolchains show their registries.
+ExperimentPlan plan_discovery(const std::string& image, const Strings& toolchains, const Settings& settings);
 
 /// The next best plan, when the image of this one cannot be had. Throws `cause` if there is none.
 ExperimentPlan fall_back(ExperimentPlan plan, const Error& cause, const Settings& settings);

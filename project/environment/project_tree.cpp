@@ -2,7 +2,7 @@
 
 #include "core/base/digest.hpp"
 #include "core/base/paths.hpp"
-#include "core/policy/paths.hpp"
+#include "core/policy/registry_logins.hpp"
 #include "project/host/host_tree.hpp"
 
 namespace sandbox::environment {
@@ -71,7 +71,7 @@ std::optional<std::string> ProjectTree::read(const Entry& entry) const {
   std::string bytes;
   const auto file = project::open_host_file(join_path(root_, path));
   if (!file || !read_all(file.get(), [&](std::string_view piece) { bytes += piece; })) return std::nullopt;
-  return is_npmrc(path) ? without_npm_credentials(bytes) : bytes;
+  return may_hold_logins(path) ? without_logins(path, bytes) : bytes;
 }
 
 std::string ProjectTree::digest_of(const Entry& entry) const {

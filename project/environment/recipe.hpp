@@ -53,6 +53,8 @@ struct Step {
   bool may_fail = false;
   /// Only in the `source` stage. Without it, a toolchain's step has `keep`, and any other `build_anew`.
   std::optional<OnEdit> on_edit;
+  /// Set if its registry fetches any address on request: the manifests that it reads.
+  Strings needs_relay;
 
   bool has(OnEdit rule) const {
     return stage == Stage::source &&

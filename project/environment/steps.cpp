@@ -7,13 +7,10 @@
 
 #include "core/base/text.hpp"
 #include "core/policy/admission.hpp"
+#include "core/policy/downloads.hpp"
 
 namespace sandbox::environment {
 namespace {
-
-bool permits_downloads(const Settings& settings) {
-  return std::ranges::count(settings.allowed_network_modes, NetworkMode::downloads) > 0;
-}
 
 /// The first few lines that sound like a cause, or else the last one.
 std::string telling_lines(const Job& job) {
@@ -48,7 +45,7 @@ Job plan_step(const Step& step, const Experiment& experiment, const Settings& se
 }
 
 Access access_for(const Step& step, const Settings& settings) {
-  if (!permits_downloads(settings)) return Access::offline;
+  if (!is_permitted(NetworkMode::downloads, settings)) return Access::offline;
   return step.stage == Stage::source ? std::min(step.access, Access::registries) : step.access;
 }
 
@@ -59,7 +56,7 @@ std::string explain_failure(const Step& step, const Job& job, const Settings& se
                   job.exit_code ? fmt::format("exited with {}", *job.exit_code) : "did not finish",
                   lines.empty() ? "" : ", saying \"" + lines + "\"")};
   if (job.error) sentences.push_back(*job.error);
-  if (step.access != Access::offline && !permits_downloads(settings)) {
+  if (step.access != Access::offline && !is_permitted(NetworkMode::downloads, settings)) {
     sentences.emplace_back(
         "It could download nothing, since SANDBOX_MCP_ALLOWED_NETWORK_MODES leaves out downloads.");
   } else if (job.hint) {

@@ -8,6 +8,7 @@
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
 #include "core/policy/paths.hpp"
+#include "core/policy/registry_logins.hpp"
 #include "project/changes/diff.hpp"
 #include "project/changes/side_files.hpp"
 #include "project/files/path_lists.hpp"
@@ -48,7 +49,7 @@ class Chooser {
   /// What `include` brought past an ignore rule is in no baseline, but an untouched host still has it.
   std::optional<FileVersion> included_original(const std::string& path) {
     const auto& rules = wish_.baseline.rules;
-    if (!any_glob_covers(rules.choice.include, path) || has_secret_name(path) || is_npmrc(path))
+    if (!any_glob_covers(rules.choice.include, path) || has_secret_name(path) || may_hold_logins(path))
       return std::nullopt;
     const auto file = project_.look(path);
     if (!file || file->kind != FileKind::file || file->modified_ns >= rules.chosen_at_ns) return std::nullopt;

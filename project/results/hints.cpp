@@ -1,6 +1,7 @@
 #include "project/results/hints.hpp"
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <ranges>
 
@@ -171,8 +172,19 @@ std::optional<std::string> explain_failures(const TestSummary& summary) {
   if (summary.framework == "go" && std::ranges::any_of(summary.failures, is_panic)) {
     return "A panic ends its package's run, so the tests after it are in no count.";
   }
+  static const RE2 no_program(
+      R"re(\bspawn(?:Sync)? ([\w.+-]+) ENOENT|exec: "([\w.+-]+)": executable file not found|)re"
+      R"re(Cannot run program "([\w.+-]+)"|No such file or directory: '([\w+-]+)')re");
   std::string name;
   for (const auto& failure : summary.failures) {
+    std::array<std::string, 4> names;
+    if (RE2::PartialMatch(failure.message.value_or(""), no_program, names.data(), &names[1], &names[2],
+                          &names[3])) {
+      return fmt::format(
+          "A test did not find {}. If that is a program, install it, or name its package among the "
+          "system_packages of .sandbox-mcp.json.",
+          std::ranges::max(names));
+    }
     if (!RE2::PartialMatch(failure.message.value_or(""), missing, &name)) continue;
     return fmt::format(
         "Python did not find {}. Install it, or if it is the project's own, name the folder that holds it in "
@@ -206,6 +218,9 @@ std::optional<std::string> why_failed(const Job& job, const Experiment& experime
                               : "Create an experiment with a higher memory_limit.");
   }
   if (auto hint = needs_root(job, experiment, output)) return hint;
+  static const RE2 refuses_root(R"((?i)(?:not|n't|never) (?:be )?run (?:\w+ ){0,3}as root)");
+  if (job.kind == JobKind::test && RE2::PartialMatch(output, refuses_root))
+    return "These tests refuse to run as root. Create an experiment with user \"1000\".";
   if (auto hint = missing_dependency(job, experiment, output)) return hint;
   if (job.exit_code == 128 + SIGPIPE && (job.kind == JobKind::test || job.kind == JobKind::setup)) {
     return "A program was cut off when the one after its pipe, such as head, left early. In a test or setup "

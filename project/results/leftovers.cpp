@@ -4,6 +4,9 @@
 
 #include "core/base/byte_size.hpp"
 #include "core/base/paths.hpp"
+#include "core/base/text.hpp"
+#include "project/results/test_report/json_fields.hpp"
+#include "project/results/test_results.hpp"
 #include "project/results/tree_search.hpp"
 #include "project/results/unread_changes.hpp"
 
@@ -109,6 +112,23 @@ void forget_replaced_sources(BuiltFile& built, const Leftovers& known) {
   for (const auto& path : deleted) built.named_after.erase(path);
 }
 
+std::vector<std::string> edited_packages(const std::vector<FileInfo>& files, const Leftovers& known,
+                                         FileTree& tree) {
+  std::vector<std::string> names;
+  for (const auto& file : files) {
+    const std::string folder(parent_of(file.path));
+    const auto is_in_it = [&](const CodeEdit& edit) {
+      return edit.goes_into_build && edit.is_script() &&
+             (folder.empty() || is_within(edit.file.path, folder));
+    };
+    if (base_name(file.path) != "package.json" || std::ranges::none_of(known.edits, is_in_it)) continue;
+    const auto manifest = nlohmann::json::parse(read_package_json(folder, tree), nullptr, false);
+    // npm allows no longer name, and a variable can hold no NUL.
+    names.push_back(printable(test_report::text_field(manifest, "name").substr(0, 214)));
+  }
+  return names;
+}
+
 /// What tests load is likelier named after an edit, or near the top.
 std::vector<std::string> paths_to_watch(const Leftovers& leftovers) {
   std::vector<std::string> paths;
@@ -142,6 +162,10 @@ bool BuiltFile::is_older_than(const CodeEdit& edit) const {
          (file.modified_ns == edit.modified_ns && edit.file.use == EditedFile::Use::unread);
 }
 
+bool BuiltFile::is_built_since(const CodeEdit& edit) const {
+  return build && !is_older_than(edit) && !file.path.ends_with(".pyc");
+}
+
 Leftovers watch_leftovers(const std::string& job_id, const Baseline& baseline, const ChangeSet& changes,
                           const std::vector<EditedFile>& edits, Guest& guest) {
   if (std::ranges::none_of(edits, is_code, &EditedFile::path)) return {};
@@ -169,14 +193,19 @@ Leftovers watch_leftovers(const std::string& job_id, const Baseline& baseline, c
   std::erase_if(found.old, [&](const BuiltFile& built) {
     return std::ranges::none_of(found.edits, [&](const CodeEdit& edit) { return built.is_older_than(edit); });
   });
-  if (found.old.empty() && found.objects.empty()) return {};
+  found.packages = edited_packages(files, found, guest);
   guest.set_tripwires(job_id, paths_to_watch(found));
   return found;
 }
 
-bool needs_loads(const Leftovers& leftovers) {
-  return std::ranges::any_of(leftovers.old,
-                             [](const BuiltFile& built) { return language_of(built.file.path) == "script"; });
+std::optional<std::vector<std::string>> packages_to_watch(const Leftovers& leftovers) {
+  const auto is_built_script = [](const BuiltFile& built) {
+    return language_of(built.file.path) == "script";
+  };
+  const auto is_source_script = [](const CodeEdit& edit) { return edit.goes_into_build && edit.is_script(); };
+  const bool matters = std::ranges::any_of(leftovers.old, is_built_script) ||
+                       std::ranges::any_of(leftovers.edits, is_source_script);
+  return matters ? std::optional(leftovers.packages) : std::nullopt;
 }
 
 std::vector<BuiltFile> list_built(const Leftovers& leftovers, FileTree& tree) {

@@ -19,6 +19,8 @@ struct CodeEdit {
   bool has_unique_name = false;
   /// Python opens a source only until it has the bytecode.
   bool has_bytecode = false;
+
+  bool is_script() const { return language_of(file.path) == "script"; }
 };
 
 /// A file that a test can load or start, and that a build may have written.
@@ -34,6 +36,8 @@ struct BuiltFile {
   std::set<std::string> named_after;
 
   bool is_older_than(const CodeEdit& edit) const;
+  /// Python's bytecode does not count, since any run writes it.
+  bool is_built_since(const CodeEdit& edit) const;
 };
 
 struct Leftovers {
@@ -43,6 +47,8 @@ struct Leftovers {
   /// Objects of deleted sources, each with the time of the deletion. A linker has read these already, so no
   /// test run need open them.
   std::map<std::string, std::int64_t> objects;
+  /// The names of the Node packages that have an edit.
+  std::vector<std::string> packages;
   std::set<std::string, std::less<>> in_baseline;
   std::set<std::string, std::less<>> changed;
 };
@@ -51,8 +57,8 @@ struct Leftovers {
 Leftovers watch_leftovers(const std::string& job_id, const Baseline& baseline, const ChangeSet& changes,
                           const std::vector<EditedFile>& edits, Guest& guest);
 
-/// Whether it matters which files Node loads in that run.
-bool needs_loads(const Leftovers& leftovers);
+/// For `with_hooks`. Nothing if it does not matter which files Node loads in that run.
+std::optional<std::vector<std::string>> packages_to_watch(const Leftovers& leftovers);
 
 /// The built files as they are now, old or not.
 std::vector<BuiltFile> list_built(const Leftovers& leftovers, FileTree& tree);

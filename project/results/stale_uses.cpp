@@ -8,6 +8,7 @@
 #include "core/base/byte_size.hpp"
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
+#include "project/results/outside_builds.hpp"
 #include "project/results/unread_changes.hpp"
 
 namespace sandbox::project {
@@ -73,14 +74,17 @@ class StaleUses {
       if (built.build && loads_.contains(built.file.path)) loaded_builds_.insert(*built.build);
     }
     for (const auto& [path, modified_ns] : loads_) {
-      if (is_source(path) && !modified_now_ns_.contains(path) && !parent_of(path).empty())
+      if (path.starts_with('/'))
+        copies_[path] = modified_ns;
+      else if (is_source(path) && !modified_now_ns_.contains(path) && !parent_of(path).empty())
         loaded_sources_.insert(source_folder_of(path));
     }
   }
 
   std::set<std::string> find() && {
     for (const auto& edit : before_.edits) judge(edit);
-    judge_unopened_edits();
+    for (const auto& edit : before_.edits) judge_copies(edit);
+    judge_unreached_edits();
     for (const auto& [object, deleted_ns] : before_.objects) {
       const auto is_linked_since = [since_ns = deleted_ns](const BuiltFile& built) {
         return built.build && built.file.changed_ns >= since_ns;
@@ -120,26 +124,55 @@ class StaleUses {
     }
   }
 
+  void judge_copies(const CodeEdit& edit) {
+    if (!edit.goes_into_build || !edit.is_script() || loads_sources_of(edit) || loads_build_since(edit))
+      return;
+    for (const auto& [path, modified_ns] : copies_) {
+      if (stem_of(path) == stem_of(edit.file.path)) stale_.insert(path);
+    }
+  }
+
   /// A grammar or another package can go into any build. That is likely if the run had no other way to it.
-  void judge_unopened_edits() {
+  void judge_unreached_edits() {
     const CodeEdit* last = nullptr;
     for (const auto& edit : before_.edits) {
       if (!edit.goes_into_build) continue;
-      if (edit.has_bytecode || opened_.contains(edit.file.path) || loads_.contains(edit.file.path)) return;
+      const bool may_have_run = opened_.contains(edit.file.path) && !is_seen_by_loads(edit);
+      if (edit.has_bytecode || may_have_run || loads_.contains(edit.file.path)) return;
       if (last == nullptr || edit.file.changed_ns > last->file.changed_ns) last = &edit;
     }
-    if (last == nullptr ||
-        std::ranges::any_of(now_, [&](const BuiltFile& built) { return is_built_since(built, *last); }))
-      return;
+    if (last == nullptr) return;
+    const auto is_new = [&](const BuiltFile& built) { return built.is_built_since(*last); };
+    if (is_seen_by_loads(*last) ? loads_build_since(*last) : std::ranges::any_of(now_, is_new)) return;
     for (const auto* built : old_files_used(*last)) {
       if (built->build && !built->is_loose) stale_.insert(built->file.path);
     }
+    if (last->is_script() && !loads_sources_of(*last)) {
+      for (const auto& [path, modified_ns] : copies_) stale_.insert(path);
+    }
+  }
+
+  /// Node runs built code in this run, and reports all of it. So a script that was only opened did not run.
+  bool is_seen_by_loads(const CodeEdit& edit) const {
+    return edit.is_script() && !loads_.contains(test_report::kUnseenLoads) &&
+           (!loaded_builds_.empty() || !copies_.empty());
+  }
+
+  bool loads_sources_of(const CodeEdit& edit) const {
+    return loads_.contains(edit.file.path) || loaded_sources_.contains(source_folder_of(edit.file.path));
+  }
+
+  bool loads_build_since(const CodeEdit& edit) const {
+    const auto edited_ns = edit.modified_ns != 0 ? edit.modified_ns : edit.file.changed_ns;
+    return std::ranges::any_of(copies_, [&](const auto& copy) { return copy.second >= edited_ns; }) ||
+           std::ranges::any_of(now_, [&](const BuiltFile& built) {
+             return built.is_built_since(edit) && loaded_builds_.contains(*built.build);
+           });
   }
 
   /// Where Node is seen to load a build, or the sources instead, a file that was only opened was scanned.
   std::vector<const BuiltFile*> old_files_used(const CodeEdit& edit) const {
-    const bool loads_sources =
-        loads_.contains(edit.file.path) || loaded_sources_.contains(source_folder_of(edit.file.path));
+    const bool loads_sources = loads_sources_of(edit);
     std::vector<const BuiltFile*> used;
     for (const auto& built : before_.old) {
       const auto& path = built.file.path;
@@ -161,7 +194,7 @@ class StaleUses {
     while (!build.package.empty()) {
       build.package = std::string(parent_of(build.package));
       const auto is_new_in_it = [&](const BuiltFile& built) {
-        return built.build == build && is_built_since(built, edit);
+        return built.build == build && built.is_built_since(edit);
       };
       if (std::ranges::count(used, build, &BuiltFile::build) > 0 || std::ranges::any_of(now_, is_new_in_it))
         return build;
@@ -175,17 +208,12 @@ class StaleUses {
     std::set<std::string> folders;
     for (const auto& built : now_) {
       const auto& path = built.file.path;
-      if (!build || built.build != build || !is_built_since(built, edit)) continue;
+      if (!build || built.build != build || !built.is_built_since(edit)) continue;
       if (built.is_loose && programs_.is_script(path)) continue;
       if (build->language != "script" || loads_.contains(path) || !built.named_after.empty()) return {""};
       if (!loaded_builds_.contains(*build)) folders.emplace(parent_of(path));
     }
     return folders;
-  }
-
-  /// Python writes bytecode whenever it runs.
-  static bool is_built_since(const BuiltFile& built, const CodeEdit& edit) {
-    return built.build && !built.is_older_than(edit) && !built.file.path.ends_with(".pyc");
   }
 
   /// Go, Maven and Gradle look into an old output before they replace or remove it, also one that no test
@@ -207,6 +235,7 @@ class StaleUses {
   std::vector<BuiltFile> now_;
   Programs programs_;
   std::map<std::string, std::int64_t> modified_now_ns_;
+  test_report::Loads copies_;
   std::set<Build> loaded_builds_;
   /// Their folders.
   std::set<std::string> loaded_sources_;
@@ -215,33 +244,45 @@ class StaleUses {
 
 }  // namespace
 
-std::vector<std::string> find_stale_uses(const std::string& job_id, const Leftovers& leftovers,
-                                         const test_report::Loads& loads, const std::string& workspace,
-                                         Guest& guest) {
+StaleCode find_stale_code(const std::string& job_id, const Leftovers& leftovers,
+                          const test_report::Loads& loads, const std::string& workspace, bool has_passed,
+                          Guest& guest) {
   if (leftovers.edits.empty()) return {};
   const auto taken = guest.take_tripwires(job_id);
+  if (!has_passed) return {};
   auto opened = taken ? std::set(taken->begin(), taken->end()) : std::set<std::string>();
-  bool used_any = !leftovers.objects.empty();
+  bool used_any = !leftovers.objects.empty() ||
+                  std::ranges::any_of(loads, [](const auto& load) { return load.first.starts_with('/'); });
   for (const auto& built : leftovers.old) {
     // A guest that cannot tell may have opened any.
     if (!taken) opened.insert(built.file.path);
     used_any = used_any || opened.contains(built.file.path) || loads.contains(built.file.path);
   }
-  if (!used_any) return {};
-  const auto stale =
-      StaleUses(leftovers, std::move(opened), loads, list_built(leftovers, guest), {guest, workspace}).find();
-  return {stale.begin(), stale.end()};
+  if (used_any) {
+    const auto stale =
+        StaleUses(leftovers, opened, loads, list_built(leftovers, guest), {guest, workspace}).find();
+    if (!stale.empty()) return {{stale.begin(), stale.end()}};
+  }
+  if (!taken) return {};
+  auto outside = find_outside_builds(job_id, leftovers, opened, workspace, guest);
+  return {std::move(outside.old), std::move(outside.uncompiled)};
 }
 
-void note_stale_uses(TestSummary& summary, std::vector<std::string> used) {
-  if (summary.outcome != TestOutcome::passed || used.empty()) return;
-  for (auto& path : used) path = abbreviate(path, 200);
+void note_stale_code(TestSummary& summary, StaleCode stale) {
+  auto& paths = stale.used.empty() ? stale.uncompiled : stale.used;
+  if (summary.outcome != TestOutcome::passed || paths.empty()) return;
+  for (auto& path : paths) path = abbreviate(path, 200);
   summary.outcome = TestOutcome::unknown;
-  summary.reason = fmt::format(
-      "The tests used {}, built before the last change to the sources. Build before you test. If that does "
-      "not "
-      "help, remove the old build first.",
-      some_of(used));
+  summary.reason =
+      stale.used.empty()
+          ? fmt::format(
+                "Nothing has been compiled since the edit of {}, so these tests did not run it. Build "
+                "before you test.",
+                some_of(paths))
+          : fmt::format(
+                "The tests used {}, built before the last change to the sources. Build or install "
+                "before you test. If that does not help, remove the old build first.",
+                some_of(paths));
 }
 
 }  // namespace sandbox::project

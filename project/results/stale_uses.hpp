@@ -7,12 +7,20 @@
 // it. That shows what the reading of edits cannot: a deleted source, and one that only a linter has opened.
 namespace sandbox::project {
 
-/// After the test run that `watch_leftovers` was told of. `workspace` is that folder's absolute path.
-std::vector<std::string> find_stale_uses(const std::string& job_id, const Leftovers& leftovers,
-                                         const test_report::Loads& loads, const std::string& workspace,
-                                         Guest& guest);
+struct StaleCode {
+  /// Built files that are older than an edit which goes into them.
+  std::vector<std::string> used;
+  /// Edited sources that no compiler has had.
+  std::vector<std::string> uncompiled;
+};
 
-/// A run that passed, but used any, becomes `unknown`.
-void note_stale_uses(TestSummary& summary, std::vector<std::string> used);
+/// After the test run that `watch_leftovers` was told of. `workspace` is that folder's absolute path.
+/// Only a run that has passed so far is worth a search outside it.
+StaleCode find_stale_code(const std::string& job_id, const Leftovers& leftovers,
+                          const test_report::Loads& loads, const std::string& workspace, bool has_passed,
+                          Guest& guest);
+
+/// A run that passed, but has any, becomes `unknown`.
+void note_stale_code(TestSummary& summary, StaleCode stale);
 
 }  // namespace sandbox::project

@@ -52,8 +52,12 @@ void trim_environments(Database& database, std::int64_t most_bytes) {
 std::optional<Timestamp> last_install(Database& database, const std::string& experiment_id,
                                       bool (*is_install)(const std::string& command)) {
   auto rows = database.query(
-      "SELECT command, started_at + duration_ms FROM jobs WHERE experiment_id = ? AND exit_code = 0 "
-      "AND kind != 'environment' ORDER BY number DESC",
+      "WITH RECURSIVE line(id, last_job) AS (SELECT ?, NULL UNION ALL SELECT parent_id, parent_job FROM "
+      "experiments "
+      "JOIN line USING (id) WHERE parent_id NOT NULL) "
+      "SELECT command, started_at + duration_ms FROM jobs JOIN line ON experiment_id = line.id "
+      "WHERE number <= ifnull(last_job, number) AND exit_code = 0 AND kind != 'environment' ORDER BY "
+      "started_at DESC",
       experiment_id);
   while (rows.next()) {
     if (is_install(rows.get<std::string>())) return rows.get<Timestamp>();

@@ -63,6 +63,13 @@ void learn_registry(Database& database, const std::string& experiment_id, const 
       place.entry(), current_time(), experiment_id);
 }
 
+void copy_learned(Database& database, const std::string& from_key, const std::string& to_key) {
+  database.run(
+      "INSERT OR REPLACE INTO learned_registries SELECT ?, host, learned_at FROM learned_registries WHERE "
+      "key = ?",
+      to_key, from_key);
+}
+
 bool has_learned_since(Database& database, const std::string& key, Timestamp time) {
   return database.value<bool>("SELECT count(*) > 0 FROM learned_registries WHERE key = ? AND learned_at >= ?",
                               key, time);

@@ -21,6 +21,7 @@ void ensure_authority(Database& database, const std::string& experiment_id);
 void set_learned_key(Database& database, const std::string& experiment_id, const std::string& key);
 /// Only while the experiment learns.
 void learn_registry(Database& database, const std::string& experiment_id, const Destination& place);
+void copy_learned(Database& database, const std::string& from_key, const std::string& to_key);
 bool has_learned_since(Database& database, const std::string& key, Timestamp time);
 
 }  // namespace sandbox::store

@@ -41,6 +41,7 @@ test("a dependency's install script finds no source and no credential to send, a
   const project_path = makeProject(server, {
     'package.json': manifest({ nosy: '1.0.0' }),
     '.npmrc': `//${mirror.host}/npm/:_authToken=${TOKEN}\n`,
+    '.yarnrc.yml': `npmAuthToken: "${TOKEN}"\n`,
     'source.js': '// private-source\n',
   });
   const experiment = await create({ project_path, environment_allowlist: ['COLOUR=private-variable'] });
@@ -75,7 +76,7 @@ test('an edited manifest is said to be out of date until it is installed, and on
   assertWarns(await experiment.call('run_tests'), /out of date/);
   await experiment.call('set_network', { network_mode: 'downloads' });
   await experiment.output('npm install && test -d node_modules/two');
-  assert.deepEqual((await experiment.call('run_tests')).warnings, []);
+  for (const one of [experiment, ...(await experiment.fork('same'))]) assert.deepEqual((await one.call('run_tests')).warnings, []);
 
   writeTree(project_path, { 'package.json': edited });
   const rebuilt = await create({ project_path });
@@ -143,4 +144,41 @@ test("with no registry known, the downloads mode learns those of the image's pac
   const statusOf = (host) => atOnce.output(`node -e "fetch('http://${host}/file').then((it) => console.log(it.ok), () => console.log(false))"`);
   assert.deepEqual([await statusOf('packages.example'), await statusOf('other.example')], ['true\n', 'false\n']);
   assert.equal((await server.call('list_experiments')).result.length, 2);
+});
+
+test("the project's own steps may install the package manager, whose registry the toolchain's image then shows", async (t) => {
+  const world = await originFor(t, (request, response) => response.writeHead(request.url.endsWith('/file') ? 200 : 404).end());
+  const proxy = `http://127.0.0.1:${world.port}`;
+  const Env = ['PATH=/usr/local/bin:/usr/bin:/bin', 'npm_config_registry=http://packages.example/'];
+  const node = await imageFor(t, { Image: 'sandbox-test/node22', Env });
+  const ownSettings = { PIP_CONFIG_FILE: '/dev/null', npm_config_globalconfig: '/dev/null' };
+  const env = { ...buildingFrom(), ...resolvingTestNames, ...ownSettings, http_proxy: proxy, https_proxy: proxy };
+  const server = await serverFor(t, { env: { ...env, SANDBOX_MCP_TOOLCHAIN_IMAGES: JSON.stringify({ node }) } });
+  const described = { image: 'sandbox-test/python', setup_commands: ['curl -sSf http://packages.example/file'] };
+  const project_path = makeProject(server, { 'package.json': manifest({}), '.sandbox-mcp.json': JSON.stringify(described) });
+  assertFields((await server.createExperiment({ project_path })).created, { next: null });
+});
+
+test("a Go project's own download finds its modules, though its step cannot ask the module proxy", async (t) => {
+  const { mirror, server, create } = await start(t);
+  mirror.writeHome(server.installation.home, ['go']);
+  const files = { ...PACKAGE_PROJECTS.go(mirror).files, '.sandbox-mcp.json': '{"setup_commands": ["go mod download"]}' };
+  assertFields((await create({ project_path: makeProject(server, files) })).created, { next: null });
+});
+
+test("a project's hook may fail, but not for want of a host", async (t) => {
+  const { server, create } = await start(t);
+  for (const [postinstall, status] of [['false', 'ready'], ['curl -sSf http://refused.test/', 'failed']]) {
+    const project_path = makeProject(server, { 'package.json': JSON.stringify({ scripts: { test: 'node --test', postinstall } }) });
+    assertFields((await create({ project_path })).created.environment, { status });
+  }
+});
+
+test("a read-only file refuses a test, as it would on the developer's machine", async (t) => {
+  const { server, create } = await start(t);
+  const refused = "fs.writeFileSync('/tmp/a', '', { mode: 0o400 }); assert.throws(() => fs.writeFileSync('/tmp/a', ''));";
+  const tests = `const [fs, assert] = [require('fs'), require('assert')]; require('node:test')('a', () => { ${refused} });`;
+  const experiment = await create({ project_path: makeProject(server, { 'package.json': manifest({}), 'a.test.js': tests }) });
+  assertFields((await experiment.call('run_tests')).test_summary, { outcome: 'passed', passed: 1 });
+  await experiment.output('echo >/tmp/a');
 });

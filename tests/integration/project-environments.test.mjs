@@ -262,3 +262,18 @@ test('`env` shows the plan without a container, and `run` follows it', async (t)
     assert.equal(cached({ installation }).length, 1);
   }
 });
+
+for (const [status, last] of [['ready', 'true'], ['failed', 'false']]) {
+  test(`a build that is ${status} had no network of its own, though its sandbox has one`, async (t) => {
+    const server = await start(t, { SANDBOX_MCP_ALLOWED_NETWORK_MODES: 'none,downloads,enabled' });
+    const hasInterface = 'grep -c eth0 /proc/net/dev || :';
+    const project_path = makeProject(server, config({ setup_commands: [`{ ${hasInterface}; } >/at-build`, last] }));
+    const experiment = await server.createExperiment({ project_path, network_mode: 'enabled', environment_allowlist: ['A=b'] });
+    assertFields(experiment.created.environment, { status, cached: false });
+    assert.equal(await experiment.output(`cat /at-build; ${hasInterface}; echo $A`), '0\n1\nb\n');
+    assert.deepEqual(await experiment.changedPaths(), NO_CHANGES);
+    await experiment.call('destroy_experiment');
+    const cachedImages = status === 'ready' ? 1 : 0;
+    await eventually('no other copy is left', async () => (await server.installation.images()).length === cachedImages);
+  });
+}

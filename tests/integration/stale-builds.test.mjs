@@ -25,14 +25,14 @@ async function check({ image = 'node22', tree, build = 'true', edits, runs }) {
     setup_commands: [`${build} && sleep 0.05`],
   });
   for (const [path, content] of Object.entries(edits)) await experiment.call('write_sandbox_file', { path, content });
-  for (const [command, outcome] of runs) {
+  for (const [command, outcome, reason = /built before the last change/] of runs) {
     if (!outcome) {
       await experiment.output(command);
       continue;
     }
     const { test_summary } = await experiment.call('run_tests', { command });
     assert.equal(test_summary.outcome, outcome, `${command}: ${test_summary.reason}`);
-    if (outcome === 'unknown') assert.match(test_summary.reason, /built before the last change/);
+    if (outcome === 'unknown') assert.match(test_summary.reason, reason);
   }
   await experiment.call('destroy_experiment');
 }
@@ -168,3 +168,61 @@ test('a fork knows whether a build came before an edit or after it', async () =>
     assert.equal((await fork.call('run_tests', { command })).test_summary.outcome, outcome);
   }
 });
+
+for (const [kind, folder, name] of [
+  ['node_modules', 'node_modules/shop', 'index.js'],
+  ['a folder outside the workspace', '/tmp/out', 'index.js'],
+  ['a bundle outside the workspace', '/tmp/out', 'bundle.js'],
+  ["another package's bundle", 'app/dist', 'bundle.js'],
+]) {
+  test(`a linter does not hide an old copy in ${kind}`, () =>
+    check({
+      tree: { 'package.json': '{"name": "shop"}', 'a.test.js': testOf(`require(require('path').resolve('${folder}/${name}'))`) },
+      build: copyTo(folder, name),
+      edits: BROKEN,
+      runs: [
+        [`${LINT} && node --test`, 'unknown'],
+        [`${copyTo('dist')} && node --test`, 'unknown'],
+        [`echo "module.exports = 6 * 7" >src/index.js && ${copyTo(folder, name)}`],
+        [`${LINT} && node --test`, 'passed'],
+      ],
+    }));
+}
+
+test("a tool may depend on an older release of the project, while the tests load the project's source", () =>
+  check({
+    tree: { 'package.json': '{"name": "shop"}', 'a.test.js': testOf("require('shop') && require('./src')") },
+    build: copyTo('node_modules/shop'),
+    edits: { ...REWORDED, 'examples/index2.js': '' },
+    runs: [['node --test', 'passed']],
+  }));
+
+test('a program outside the workspace is old until a compiler has had the edit', () => {
+  const link = (program) => `cc answer.c test.c -o ${program}`;
+  return check({
+    image: 'toolchains',
+    tree: {
+      'answer.c': 'int answer() { return 42; }\n',
+      'test.c': '#include <stdio.h>\nint answer();\nint main() { puts("1 passed in 0.1s"); return answer() != 42; }\n',
+    },
+    build: link('/tmp/suite'),
+    edits: { 'answer.c': 'int answer() { return 6 * 7; }\n' },
+    runs: [
+      ['cc -fsyntax-only answer.c && /tmp/suite', 'unknown'],
+      ['cp -p /tmp/suite /tmp/old && strip /tmp/suite && touch -r /tmp/old /tmp/suite && rm /tmp/old'],
+      ['/tmp/suite', 'unknown', /Nothing has been compiled since the edit of answer.c/],
+      [`${link('/tmp/once')} && /tmp/once && rm /tmp/once`, 'passed'],
+      [link('/tmp/suite')],
+      ['/tmp/suite', 'passed'],
+    ],
+  });
+});
+
+test('reading a script does not renew its installed copy', () =>
+  check({
+    image: 'busybox',
+    tree: { 'lib/cart.sh': '', suite: '. /tmp/cart.sh && echo "1 passed in 0.1s"' },
+    build: 'cp lib/cart.sh /tmp',
+    edits: { 'lib/cart.sh': '#\n' },
+    runs: [['cat lib/cart.sh'], ['sh suite', 'unknown'], ['sleep 1.1; cp lib/cart.sh /tmp'], ['sh suite', 'passed']],
+  }));

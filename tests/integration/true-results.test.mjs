@@ -35,6 +35,23 @@ for (const image of ['node20', 'node22']) {
   });
 }
 
+for (const image of ['node20', 'node22']) {
+  test(`${image}: a run that prints only dots is counted like any other`, async () => {
+    const experiment = await create(image, {
+      'a.test.js': nodeTests(`const { describe, it, before } = require('node:test');
+        describe('suite', () => { before(() => {}); it('one'); it.skip('two'); it.todo('three'); });
+        test('outer', (t) => t.test('inner'));`),
+      'empty.test.js': '',
+      'bad.js': nodeTests("test('bad', () => { throw new Error('no'); });"),
+    });
+    const dots = 'node --test --test-reporter=dot';
+    assertFields(await summaryOf(experiment, 'node --test'), { outcome: 'passed', passed: 4, skipped: 2 });
+    assertFields(await summaryOf(experiment, dots), { outcome: 'passed', passed: 4, skipped: 2 });
+    assertFields(await summaryOf(experiment, `${dots} && node --test`), { outcome: 'passed', passed: 8, skipped: 4 });
+    assertFields(await summaryOf(experiment, `${dots} bad.js`), { outcome: 'failed', total: 1, failing_tests: ['bad'] });
+  });
+}
+
 test('under a script, a whole run of Cargo that a test prints is in no count', async () => {
   const experiment = await create('node22', {
     run: 'node a.js',

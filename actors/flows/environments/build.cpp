@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "actors/flows/environments/discovery.hpp"
 #include "actors/flows/environments/step_runner.hpp"
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/networks.hpp"
@@ -9,6 +10,8 @@
 #include "project/environment/reads.hpp"
 #include "project/environment/steps.hpp"
 #include "project/environment/workspace.hpp"
+#include "store/tables/hosts.hpp"
+#include "store/tables/networks.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -29,10 +32,9 @@ class EnvironmentBuilder {
     co_await begin_downloads(self_, experiment_, registries_key);
     co_await prepare();
     // The project's own steps could point a package manager at any host. Ours may have to install it first.
-    const bool has_own_steps = plan_->recipe.source != EnvironmentSource::manifests;
-    if (has_own_steps) co_await discover(registries_key);
+    if (has_own_steps()) co_await discover(registries_key);
     co_await run_stage(Stage::system);
-    if (!has_own_steps) co_await discover(registries_key);
+    if (!has_own_steps()) co_await discover(registries_key);
 
     co_await change_workspace(environment::write_manifests);
     co_await run_stage(Stage::fetch);
@@ -59,6 +61,7 @@ class EnvironmentBuilder {
 
  private:
   ProjectEnvironment& outcome() { return experiment_.environment; }
+  bool has_own_steps() const { return plan_->recipe.source != EnvironmentSource::manifests; }
 
   Task<Done> change_workspace(void (*change)(const EnvironmentPlan&, Guest&)) {
     return in_sandbox(self_, experiment_, [change, plan = plan_](Guest& guest) { change(*plan, guest); });
@@ -67,23 +70,36 @@ class EnvironmentBuilder {
   Task<> prepare() {
     steps_.begin("Preparing the environment");
     const auto make_folder = fmt::format("mkdir -p {0} && chmod 1777 {0}", kEnvironmentFolder);
+    // Tests commit to repositories of their own, and count on an identity such as every developer has.
+    constexpr const char* kGiveIdentity =
+        R"([ -e /etc/gitconfig ] || printf '[user]\n\tname = Sandbox\n\temail = sandbox@localhost\n' >/etc/gitconfig; )";
     // A step that needs the folder says so itself.
-    co_await steps_.run({.command = make_folder, .access = Access::offline, .user = "root"});
+    co_await steps_.run({.command = kGiveIdentity + make_folder, .access = Access::offline, .user = "root"});
     if (plan_->mirror_script.empty()) co_return;
     const environment::Step step{.command = "point the package managers at the user's registries",
                                  .script = plan_->mirror_script,
                                  .access = Access::offline};
-    if (const auto job = co_await steps_.run(step); job.exit_code != 0) note_failure(step, job);
+    if (const auto job = co_await steps_.run(step); job.exit_code != 0) stop_after(step, job);
   }
 
   Task<> discover(const std::string& key) {
-    if (plan_->discovery.empty() || co_await knows_registries(self_, key)) co_return;
-    steps_.begin("Finding the package registries");
     for (auto step : plan_->discovery) {
-      if (environment::access_for(step, self_.settings()) == Access::offline) co_return;
+      // Rows under this key only record that the toolchain has answered.
+      const auto own_key = key + "/" + step.toolchain;
+      if (environment::access_for(step, self_.settings()) == Access::offline ||
+          co_await knows_registries(self_, own_key))
+        continue;
+      steps_.begin("Finding the package registries");
       // The project's variables could name any host.
       step.variables = step.variables.value_or(Strings());
+      const auto began = current_time();
       co_await steps_.run(step, true);
+      if (co_await self_.read_store(store::has_learned_since, key, began)) {
+        co_await self_.write_store(store::copy_learned, key, own_key);
+      } else if (has_own_steps()) {
+        co_await discover_in_own_image(
+            self_, *std::ranges::find(plan_->recipe.toolchains, step.toolchain, &Toolchain::name), key);
+      }
     }
   }
 
@@ -96,13 +112,25 @@ class EnvironmentBuilder {
       const auto job = co_await steps_.run(step);
       outcome().steps.push_back({step.command, job.id, job.exit_code});
       if (step.has(environment::OnEdit::build_anew)) co_await note_reads(source);
+      if (job.exit_code == 0) continue;
       // A step that was killed may have left half of what the next build would take for whole.
-      if (job.exit_code != 0 && (!step.may_fail || !job.exit_code || job.oom_killed)) note_failure(step, job);
+      if (!step.may_fail || !job.exit_code || job.oom_killed) {
+        stop_after(step, job);
+      } else if (!(co_await self_.read_store(store::load_unreached_hosts, experiment_.id,
+                                             job.started_at.value()))
+                      .empty()) {
+        // The fault may not be the project's, and the cache would keep it.
+        note_failure(step, job);
+      }
     }
   }
 
-  void note_failure(const environment::Step& step, const Job& job) {
+  void stop_after(const environment::Step& step, const Job& job) {
     stopped_.insert(step.toolchain);
+    note_failure(step, job);
+  }
+
+  void note_failure(const environment::Step& step, const Job& job) {
     auto& failure = outcome().failure;
     failure = (failure ? *failure + " " : "") + environment::explain_failure(step, job, self_.settings());
   }

@@ -88,6 +88,22 @@ Task<> save_to_cache(Actor& self, Experiment& experiment, const std::string& key
   co_await result_of(release_snapshots(self));
 }
 
+Task<> start_from_own_build(Actor& self, Experiment& experiment) {
+  if (const auto& entry = experiment.environment.snapshot_id) {
+    experiment.snapshot_id = entry;
+    co_await self.write_store(store::update_origin, experiment);
+    co_return;
+  }
+  auto copy = plan_snapshot(experiment, std::nullopt);
+  copy.is_retired = true;
+  copy.environment_key = "";
+  experiment.snapshot_id = copy.id;
+  co_await store_and_save(self, copy, [experiment](Database& database) {
+    store::set_read_paths(database, *experiment.snapshot_id, {});
+    store::update_origin(database, experiment);
+  });
+}
+
 Task<> drop_from_cache(Actor& self, ExperimentPlan& plan) {
   auto& it = plan.experiment.environment;
   const auto id = std::exchange(plan.experiment.snapshot_id, {}).value();

@@ -28,6 +28,10 @@ Task<std::shared_ptr<store::ExperimentLock>> await_cache(Actor& self, Experiment
 Task<> save_to_cache(Actor& self, Experiment& experiment, const std::string& key, const Strings& read_paths,
                      const Caller& caller);
 
+/// Has an experiment whose sandbox has just been built start from a copy of that: its entry, or else one that
+/// goes with the experiment.
+Task<> start_from_own_build(Actor& self, Experiment& experiment);
+
 /// Takes the entry that the plan started from out of the cache, and makes the plan one that builds.
 Task<> drop_from_cache(Actor& self, ExperimentPlan& plan);
 

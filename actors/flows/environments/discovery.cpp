@@ -6,21 +6,32 @@
 #include "core/base/log.hpp"
 #include "core/policy/downloads.hpp"
 #include "project/environment/plan.hpp"
+#include "project/environment/toolchains/toolchains.hpp"
+#include "store/tables/networks.hpp"
 
 namespace sandbox::actors {
 namespace {
 
-Task<> ask_package_managers(Actor& self, const Experiment& experiment) {
-  const auto plan = environment::plan_discovery(experiment.base_image, self.settings());
-  const auto key = (co_await find_keys(self, plan)).registries;
-  if (!co_await knows_registries(self, key)) {
+/// Gives the key of what they show.
+Task<std::string> ask_package_managers(Actor& self, const std::string& image, const Strings& toolchains) {
+  const auto plan = environment::plan_discovery(image, toolchains, self.settings());
+  if (!co_await knows_registries(self, (co_await find_keys(self, plan)).registries)) {
     const auto& id = plan.experiment.id;
     const auto made = co_await result_of(self.ask(self.runtime().registry(), Enrol{plan}));
     if (made) co_await self.ask_experiment(Destroy{.experiment_id = id, .discard_changes = true});
     co_await perform(self, Forget{id}, {});
     if (!made) throw Error(made.error());
   }
-  co_await use_registries(self, experiment, key);
+  // The image may have been pulled only now.
+  co_return (co_await find_keys(self, plan)).registries;
+}
+
+Task<std::optional<std::string>> try_asking(Actor& self, const std::string& image,
+                                            const Strings& toolchains) {
+  const auto key = co_await result_of(ask_package_managers(self, image, toolchains));
+  if (key) co_return *key;
+  log::warning("registries_not_found", {{"image", image}, {"reason", key.error().message}});
+  co_return std::nullopt;
 }
 
 }  // namespace
@@ -29,10 +40,14 @@ Task<> discover_registries(Actor& self, const Experiment& experiment) {
   if (experiment.network_mode != NetworkMode::downloads || experiment.identifier) co_return;
   if (!listed_hosts(co_await self.ask_engine(ReadNetworkRules{experiment.id}), self.settings()).empty())
     co_return;
-  if (const auto asked = co_await result_of(ask_package_managers(self, experiment)); !asked) {
-    log::warning("registries_not_found",
-                 {{"experiment_id", experiment.id}, {"reason", asked.error().message}});
-  }
+  if (const auto key = co_await try_asking(self, experiment.base_image, environment::toolchain_names()))
+    co_await use_registries(self, experiment, *key);
+}
+
+Task<> discover_in_own_image(Actor& self, const Toolchain& toolchain, const std::string& key) {
+  const auto image = environment::image_of(toolchain, self.settings().toolchain_images);
+  if (const auto found = co_await try_asking(self, image, Strings(1, toolchain.name)))
+    co_await self.write_store(store::copy_learned, *found, key);
 }
 
 }  // namespace sandbox::actors

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "core/base/digest.hpp"
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
 #include "project/environment/toolchains/cpp_libraries.hpp"
@@ -87,6 +88,18 @@ mv "$scratch/build/_deps/content-src" {2}/{3})sh";
   return options;
 }
 
+/// A build folder keeps the options that it was first given. So the cache's key, which covers the script,
+/// must change with the files that match. A run reads them anew, so they are not among the recipe's inputs.
+void configure(const Plan& plan, const std::string& command, const std::string& more_options,
+               const std::string& pattern) {
+  std::string text;
+  for (const auto& name : plan.folder.matching("(?:.*/)?(?:" + pattern + ")"))
+    text += sha256_of(plan.folder.text(name));
+  plan.add({.command = command,
+            .script = fmt::format("{}{}\n# for the build files {}", command, more_options, sha256_of(text)),
+            .may_fail = true});
+}
+
 void plan_cmake(const Plan& plan) {
   const auto text = build_text(plan.folder, R"(CMakeLists\.txt|[^/]*\.cmake)");
   plan.require("command -v cmake && command -v make", {"cmake", "make"});
@@ -98,7 +111,7 @@ void plan_cmake(const Plan& plan) {
                     capture(plan.folder.text("CMakeLists.txt"), R"((?im)^\s*project\s*\(\s*([\w-]+))"));
 
   const auto command = test_report::cmake_configure_command(plan.folder.text("CMakeLists.txt"));
-  plan.add({.command = command, .script = command + fetch_content(plan, text), .may_fail = true});
+  configure(plan, command, fetch_content(plan, text), R"(CMakeLists\.txt|[^/]*\.cmake)");
 }
 
 void plan_meson(const Plan& plan) {
@@ -116,7 +129,8 @@ void plan_meson(const Plan& plan) {
               .may_fail = true});
   }
   const auto options = plan.folder.text(plan.folder.first_of({"meson.options", "meson_options.txt"}));
-  plan.add({.command = test_report::meson_configure_command(options), .may_fail = true});
+  configure(plan, test_report::meson_configure_command(options), "",
+            R"(meson(?:\.build|\.options|_options\.txt))");
 }
 
 void plan_make(const Plan& plan) {

@@ -47,6 +47,7 @@ Strings packages_of_libraries(const Strings& libraries) {
       {"lz4", {"liblz4-dev"}},
       {"lzma", {"liblzma-dev"}},
       {"nlohmann_json", {"nlohmann-json3-dev"}},
+      {"onig|oniguruma", {"libonig-dev"}},
       {"openssl|ssl|crypto", {"libssl-dev"}},
       {"pcre2(?:-8)?", {"libpcre2-dev"}},
       {"pkgconfig", {"pkg-config"}},

@@ -43,8 +43,11 @@ std::string version(const Plan& plan) {
   return std::max<std::string>(newest, kOldest, is_older);
 }
 
-void keep_module(const Plan& plan, const Folder& module) {
-  for (const auto* name : {"go.mod", "go.sum", "go.work", "go.work.sum"}) plan.keep(module.path_of(name));
+void keep_module(const Plan& plan, const Folder& module, Strings& kept) {
+  for (const auto* name : {"go.mod", "go.sum", "go.work", "go.work.sum"}) {
+    plan.keep(module.path_of(name));
+    if (module.has(name)) kept.push_back(module.path_of(name));
+  }
 }
 
 void plan(Plan& plan) {
@@ -55,11 +58,12 @@ void plan(Plan& plan) {
     build.push_back(module == root ? "./..." : "./" + root.name_of(module.path()) + "/...");
   }
   add_once(folders, root);
+  Strings manifests;
   for (const auto& folder : folders) {
-    keep_module(plan, folder);
+    keep_module(plan, folder, manifests);
     const auto text = directives(folder, "go.mod") + "\n" + directives(folder, "go.work");
     for (const auto& name : captures(text, R"((?m)=>\s*(\.(?:.*\S)?))"))
-      keep_module(plan, folder.folder(name));
+      keep_module(plan, folder.folder(name), manifests);
   }
   // The official image forbids it, and a module may need a newer Go than the image has.
   plan.set("GOTOOLCHAIN=auto");
@@ -69,7 +73,8 @@ void plan(Plan& plan) {
       root.has("go.sum") || root.has("go.work") ? "go mod download" : "go mod download all";
   plan.add({.command = root.has("vendor/modules.txt") ? "go version" : download,
             .stage = Stage::fetch,
-            .access = Access::package_manager});
+            .access = Access::package_manager,
+            .needs_relay = manifests});
   if (!plan.is_tested) return;
 
   // Go's cache goes by content, so every sandbox can start with the standard library compiled.

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <pugixml.hpp>
+#include <re2/re2.h>
 
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
@@ -84,14 +85,31 @@ int maven_jdk(const Folder& root) {
   return jdk_for(highest_release(versions));
 }
 
+/// Those that a toolchain takes from the version catalog.
+Strings catalog_jdks(const Folder& root, const std::string& scripts) {
+  Strings versions;
+  for (const auto& line : captures(scripts, "(.*(?:JavaLanguageVersion|jvmToolchain).*)")) {
+    auto name = capture(line, R"(libs\.versions\.(\w+(?:\.\w+)*?)\.(?:get|map|asProvider)\b)");
+    RE2::GlobalReplace(&name, R"(\.)", "[-_.]");
+    if (!name.empty())
+      append(versions, captures(root.text("gradle/libs.versions.toml"), "(?m)^" + name + R"(\s*=\s*"(\d+))"));
+  }
+  return versions;
+}
+
 int gradle_jdk(const Folder& root) {
+  const auto settings = root.text(root.first_of({"settings.gradle", "settings.gradle.kts"}));
   std::string scripts;
   for (const auto& name : root.matching(kGradleFiles)) {
-    if (!is_aside(std::string(parent_of(name)))) scripts += root.text(name) + "\n";
+    const std::string module(parent_of(name));
+    const bool is_included =
+        mentions(settings, R"(["':])" + RE2::QuoteMeta(std::string(base_name(module))) + R"(["'])");
+    if (is_included || !is_aside(module)) scripts += root.text(name) + "\n";
   }
   // A toolchain has to be that very version.
   const int exact =
-      highest_release(captures(scripts, R"((?:JavaLanguageVersion\.of|jvmToolchain)\s*\(\s*(\S+))"));
+      std::max(highest_release(captures(scripts, R"((?:JavaLanguageVersion\.of|jvmToolchain)\s*\(\s*(\S+))")),
+               highest_release(catalog_jdks(root, scripts)));
   const int jdk = exact != 0
                       ? exact
                       : jdk_for(highest_release(captures(

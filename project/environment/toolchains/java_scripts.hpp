@@ -49,7 +49,7 @@ END
 {} --no-daemon --console=plain --continue -Dorg.gradle.configuration-cache=false \
   --init-script "$scratch/resolver.gradle" resolveForTests testClasses 2>&1 | tee "$scratch/log"
 grep -q '^BUILD \|^FAILURE' "$scratch/log" || exit 1
-! grep -Eq 'Could not (resolve all|GET|HEAD)|^Plugin .* was not found' "$scratch/log")sh";
+! grep -Eq 'Could not (resolve all|GET|HEAD)|^Plugin .* was not found|Cannot find a Java installation' "$scratch/log")sh";
 
 /// Maven fetches a bill of materials without running a plugin. Gradle's plugins have a registry of their own.
 inline constexpr const char* kDiscovery = R"sh(if command -v mvn >/dev/null; then

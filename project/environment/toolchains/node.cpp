@@ -150,6 +150,13 @@ void prepare_source(const Plan& plan, const std::vector<Package>& packages, cons
   if (links && !builds.empty()) add(link, Access::offline);
 }
 
+/// Yarn has a default registry of its own.
+constexpr const char* kDiscovery = R"sh(if command -v yarn >/dev/null; then
+  echo '{}' >package.json
+  yarn info --network-timeout 10000 is-number >/dev/null || yarn npm info is-number >/dev/null || :
+fi
+npm pack --ignore-scripts --no-update-notifier --fetch-retries=0 --cache cache is-number)sh";
+
 void plan(Plan& plan) {
   const auto packages = read_packages(plan.folder);
   const auto manager = choose_manager(plan.folder);
@@ -177,8 +184,7 @@ ToolchainKind node_toolchain() {
           .has_member = node::has_member,
           .version = node::version,
           .plan = node::plan,
-          .discovery =
-              "npm pack --ignore-scripts --no-update-notifier --fetch-retries=0 --cache cache is-number"};
+          .discovery = node::kDiscovery};
 }
 
 }  // namespace sandbox::environment

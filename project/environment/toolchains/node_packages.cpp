@@ -51,6 +51,13 @@ Strings built_entries(const Package& package) {
   return outputs;
 }
 
+/// Some packages export their source as well, which is what their workspace loads.
+bool has_only_built_entry(const Package& package, const Strings& outputs) {
+  if (package.manifest.contains("main"))
+    return std::ranges::count(outputs, text_at(package.manifest, "/main")) > 0;
+  return package.manifest.contains("exports") && !mentions(package.manifest.at("exports").dump(), "/src/");
+}
+
 /// The test runner's settings, if they lead some imports straight to the source.
 std::string test_aliases(const Folder& folder) {
   std::string settings;
@@ -184,7 +191,7 @@ std::vector<Rebuild> package_builds(const Folder& root, const std::vector<Packag
     if (const auto script = build_script(package); !script.empty()) {
       builds.push_back(
           {in_folder(package.folder.path(), fmt::format("{} run {}", manager, script)), join(own, "|")});
-    } else if (std::ranges::count(outputs, text_at(package.manifest, "/main")) > 0) {
+    } else if (has_only_built_entry(package, outputs)) {
       built_by_root.push_back(own.front());
     }
   }

@@ -91,6 +91,9 @@ void add_runner_needs(const Project& project, TestNeeds& needs) {
   append(needs.lines, listed_lines(for_every_environment(text_at(tox, "/deps"))));
   append(needs.extras, listed_names(for_every_environment(text_at(tox, "/extras"))));
   append(needs.groups, listed_names(for_every_environment(text_at(tox, "/dependency_groups"))));
+  append(needs.lines,
+         captures(for_every_environment(text_at(tox, "/commands_pre") + "\n" + text_at(tox, "/commands")),
+                  R"((?m)\bpip install (?:-e )?["']?(\.\[[\w, -]+\]))"));
   const auto& hatch = value_at(project.settings, "/tool/hatch/envs");
   const auto* hatch_name =
       hatch.contains("hatch-test") ? "/hatch-test" : (hatch.contains("test") ? "/test" : "/default");
@@ -147,6 +150,10 @@ Project::Project(const Folder& place) : folder(place), settings(place.toml("pypr
                    ? mentions(join(texts_at(settings, "/project/dynamic"), " "), "dependencies")
                    : has_backend && value_at(settings, "/tool/poetry").is_null();
   build_requirements = requirements_to_build(settings, program);
+  // A backend of the project's own may ask for it only during a build.
+  if (folder.has_any(R"((?:src/)?\w+/\w+\.pyx)") &&
+      !value_at(settings, "/build-system/backend-path").is_null())
+    build_requirements.emplace_back("Cython");
   is_native = mentions(join(build_requirements, " "),
                        "(?i)maturin|setuptools.rust|cython|scikit.build|meson|pybind|nanobind") ||
               mentions(program, "ext_modules|cffi_modules") ||

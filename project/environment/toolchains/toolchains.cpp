@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "core/base/text.hpp"
+#include "project/environment/toolchains/patterns.hpp"
 #include "project/environment/toolchains/survey.hpp"
 
 namespace sandbox::environment {
@@ -13,13 +15,26 @@ namespace {
 /// A collection of unrelated projects would take too long to install.
 constexpr std::size_t kMaxNeeds = 8;
 
-std::string image_for(const Need& need, const std::string& version, const ManifestWish& wish) {
-  auto image = need.kind.other_image != nullptr ? need.kind.other_image(need.folder) : "";
-  if (image.empty()) image = need.kind.image;
-  if (const auto chosen = wish.images.find(need.kind.name); chosen != wish.images.end())
-    image = chosen->second;
-  RE2::GlobalReplace(&image, R"(\{version\})", version);
+std::string filled_in(std::string image, const Toolchain& toolchain, const ToolchainImages& images) {
+  if (const auto chosen = images.find(toolchain.name); chosen != images.end()) image = chosen->second;
+  RE2::GlobalReplace(&image, R"(\{version\})", toolchain.version);
   return image;
+}
+
+std::string image_for(const Need& need, const std::string& version, const ManifestWish& wish) {
+  const auto other = need.kind.other_image != nullptr ? need.kind.other_image(need.folder) : "";
+  return filled_in(other.empty() ? need.kind.image : other, {need.kind.name, version}, wish.images);
+}
+
+void warn_of_empty_submodules(const ProjectFiles& files, Recipe& recipe) {
+  auto paths = captures(files.text(".gitmodules"), R"((?m)^\s*path\s*=\s*(.*\S))");
+  std::erase_if(paths, [&](const std::string& path) { return !files.under(path).empty(); });
+  if (paths.empty()) return;
+  recipe.warnings.push_back(
+      fmt::format("The project has git submodules that are not checked out: {}. If the tests need them, have "
+                  "the user run "
+                  "`git submodule update --init --recursive`, and create a new experiment.",
+                  printable(some_of(paths))));
 }
 
 /// Plans every need, and gives the name of the toolchain whose image suits them best.
@@ -49,6 +64,7 @@ Recipe from_manifests(const ProjectFiles& files, const ManifestWish& wish) {
     needs.erase(needs.begin() + kMaxNeeds, needs.end());
   }
   recipe.source = EnvironmentSource::manifests;
+  warn_of_empty_submodules(files, recipe);
   const auto host = plan_needs(needs, wish, recipe);
 
   // The toolchains are installed ahead of all that they install.
@@ -80,6 +96,14 @@ std::vector<std::string> toolchain_names() {
   Strings names;
   for (const auto make : kToolchainKinds) names.push_back(make().name);
   return names;
+}
+
+std::string image_of(const Toolchain& toolchain, const ToolchainImages& images) {
+  for (const auto make : kToolchainKinds) {
+    if (const auto kind = make(); kind.name == toolchain.name)
+      return filled_in(kind.image, toolchain, images);
+  }
+  return "";
 }
 
 std::vector<Step> discovery_steps(const std::vector<Toolchain>& toolchains) {

@@ -63,7 +63,9 @@ std::string cmake_configure_command(std::string_view cmake_lists) {
     rest = after_match(found, rest);
     const auto name = (found[1].empty() ? "" : project) + std::string(found[2]);
     const bool is_variable = to_lower(found[0]).starts_with("set") && found[3].empty();
-    if (!is_variable && is_switch_for_tests(name, project) &&
+    // That is how a project sets the options of another that it includes.
+    const bool is_forced = !found[3].empty() && contains(rest.substr(0, rest.find(')')), "FORCE");
+    if (!is_variable && !is_forced && is_switch_for_tests(name, project) &&
         !is_on.find(found[3].empty() ? found[4] : found[3]))
       options[name] = "ON";
   }

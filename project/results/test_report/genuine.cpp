@@ -63,6 +63,16 @@ void keep_summaries_of_runs(Account& account, const TestCommand& command) {
 bool settle(Account& account, const TestCommand& command) {
   auto& [found, own, times_named] = account;
   const bool reports_each_test = own.counting_runs == own.runs;
+  // Its hook counts only the runs that print no summary.
+  const bool is_counted_apart = found.framework == "node:test" && own.counting_runs > 0;
+  if (is_counted_apart && (!reports_each_test || own.scripts > 0)) {
+    own.runs -= own.counting_runs;
+    times_named -= std::min(times_named, own.counting_runs);
+    own.counting_runs = 0;
+    const bool has_all = settle(account, command);
+    found.add_counts(own.findings.counts.value_or(Counts{}));
+    return has_all;
+  }
   // A run that lost the hook has only its output.
   const bool hook_saw_all = own.runs >= std::min(times_named, std::ssize(found.summaries));
   if (reports_each_test && own.runs > 0 && hook_saw_all) {

@@ -6,10 +6,12 @@
 
 #include "core/base/embed.hpp"
 #include "core/base/paths.hpp"
+#include "core/base/text.hpp"
 
 #define SANDBOX_HOOK(name) SANDBOX_FILE(SANDBOX_TEST_HOOKS_DIR "/" name)
 
 SANDBOX_EMBED(hook_prepare, SANDBOX_HOOK("prepare.sh"))
+SANDBOX_EMBED(hook_find_builds, SANDBOX_HOOK("find_builds.sh"))
 SANDBOX_EMBED(hook_go, SANDBOX_HOOK("go.sh"))
 SANDBOX_EMBED(hook_pytest_program, SANDBOX_HOOK("pytest.sh"))
 SANDBOX_EMBED(hook_node, SANDBOX_HOOK("node.cjs"))
@@ -63,16 +65,26 @@ std::string report_path(const Job& job) { return "/tmp/.sandbox-mcp-report-" + j
 
 }  // namespace
 
-Job with_hooks(Job job, const std::string& workspace, bool reports_loads) {
+Job with_hooks(Job job, const std::string& workspace,
+               const std::optional<std::vector<std::string>>& watched_packages) {
   static const auto script = preparation();
   job.launch.environment.insert(
       job.launch.environment.end(),
       {"SANDBOX_TESTS_PREPARE=" + script, "SANDBOX_TESTS_COMMAND=" + job.command,
        "SANDBOX_TESTS_WORKSPACE=" + workspace, "SANDBOX_TESTS_REPORT=" + report_path(job),
        "SANDBOX_TESTS_WORKDIR=" + normalise_path(join_path(workspace, job.workdir))});
-  if (reports_loads) job.launch.environment.push_back("SANDBOX_TESTS_LOADS=" + report_path(job));
+  if (watched_packages) {
+    append(job.launch.environment, {"SANDBOX_TESTS_LOADS=" + report_path(job),
+                                    "SANDBOX_TESTS_PACKAGES=" + join(*watched_packages, " ")});
+  }
   // On the same line, so that the shell's messages give the command's own line numbers.
   job.command.insert(0, R"(eval "$SANDBOX_TESTS_PREPARE"; )");
+  return job;
+}
+
+Job build_finder(const std::string& job_id, const std::vector<std::string>& arguments) {
+  Job job{.id = job_id + "-builds", .argv = {"sh", "-c", std::string(hook_find_builds()), "sh"}};
+  append(job.argv, arguments);
   return job;
 }
 

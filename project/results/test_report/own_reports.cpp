@@ -70,7 +70,8 @@ void OwnReports::read_event(std::string_view line) {
       findings.stop(fmt::format("{} stopped with {} still to run.", *runner, counted(left, "test")));
     }
   } else if (kind == "counting") {
-    ++report.counting_runs;
+    if (run == 0 || (counting_.size() < kMaxRunsRemembered && counting_.insert(run).second))
+      ++report.counting_runs;
   } else if (kind == "idle" || kind == "busy") {
     report.idle += kind == "idle" ? 1 : -1;
   } else if (kind == "passed" || kind == "skipped") {

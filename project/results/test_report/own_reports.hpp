@@ -51,7 +51,7 @@ struct Incidents {
 /// - has_installed_copy: there is one, which Python would import without the hook.
 /// - crashed: the script `name`, which no test started, ended with an uncaught exception.
 /// - absent: the runner `name` is not installed, or has no manifest, or was not started.
-/// - loaded: Node ran the workspace's file `name`, whose `modified_ns` is given as text.
+/// - loaded: Node ran the project's file `name`, whose `modified_ns` is given as text.
 class OwnReports {
  public:
   OwnReports() = default;
@@ -68,6 +68,7 @@ class OwnReports {
 
   std::map<std::string_view, OwnReport> by_runner_;
   std::set<std::int64_t> runs_;
+  std::set<std::int64_t> counting_;
   Incidents incidents_;
   LineSplitter lines_{[this](std::string_view line) { read_event(line); }};
 };

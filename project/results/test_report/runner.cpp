@@ -14,6 +14,7 @@ using test_report::Pattern;
 using test_report::Project;
 
 std::optional<TestRunner> by_python(const Project& project) {
+  if (auto script = test_report::by_python_script(project)) return script;
   const auto runner = test_report::by_python_settings(project);
   return runner ? runner : test_report::by_python_tests(project);
 }
@@ -86,6 +87,11 @@ std::optional<TestRunner> by_tested_build(const Project& project) {
   return test_report::by_native_suite(project);
 }
 
+/// Its tests lie in its applications' folders, out of sight.
+std::optional<TestRunner> by_django_site(const Project& project) {
+  return project.has("manage.py") ? test_report::by_python_script(project) : std::nullopt;
+}
+
 /// Settings that only configure a linter give way to a build that has tests.
 std::optional<TestRunner> by_python_project(const Project& project) {
   auto runner = test_report::by_python_settings(project);
@@ -106,6 +112,7 @@ constexpr std::array kRules{by_rust_extension,
                             by_cargo,
                             by_go,
                             by_main_language,
+                            by_django_site,
                             by_python_project,
                             by_python_despite_makefile,
                             test_report::by_test_target,

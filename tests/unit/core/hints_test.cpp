@@ -43,6 +43,16 @@ TEST_CASE("hints: a package manager that wants root is told how to get it") {
   CHECK(contains(hint_after(output, 100, {.identifier = "chat"}), "with as_user root"));
 }
 
+TEST_CASE("hints: tests that lack a program, or refuse root, are told the way out") {
+  const std::string message =
+      GENERATE("Error: spawn zip ENOENT", R"(exec: "zip": executable file not found in $PATH)",
+               "FileNotFoundError: [Errno 2] No such file or directory: 'zip'");
+  Job tests{.kind = JobKind::test};
+  tests.test_summary.emplace().failures.push_back({.message = message});
+  CHECK(contains(hint_after("", 1, {}, tests), "did not find zip."));
+  CHECK(contains(hint_after("The test suite cannot be run as root.", 1, {}, tests), "with user"));
+}
+
 TEST_CASE("hints: a failure near a withheld path names it") {
   const Experiment experiment{.skipped = {{"secret", 3, {".env", "certs/server.key", "api/keys/jwt.pem"}}}};
   CHECK(contains(hint_after("open ../certs/server.key: no such file", 1, experiment), ": certs/server.key."));

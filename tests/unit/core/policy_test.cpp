@@ -85,9 +85,6 @@ TEST_CASE("secret names are known in any case and with any bytes") {
     CHECK(is_secret_name(name));
   }
   for (const char* name : {".envrc", "env", "key.js", "monkey", ".npmrc"}) CHECK_FALSE(is_secret_name(name));
-  CHECK(without_npm_credentials("engine-strict=true\n//r.example/:_authToken=x\r\n;_password = "
-                                "y\nregistry=https://u:p@r.example\nfund=false") ==
-        "engine-strict=true\nfund=false");
 }
 
 TEST_CASE("projects may not come from protected places, nor contain the home folder") {

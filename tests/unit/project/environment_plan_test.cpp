@@ -44,6 +44,29 @@ TEST_CASE_METHOD(PlanFixture, "an environment's key follows what the build reads
   CHECK(keys.size() == 6);
 }
 
+TEST_CASE_METHOD(PlanFixture, "a login in a manifest shuts every host but the registries") {
+  const auto widest = [this] {
+    return std::ranges::max(plan().project_environment->recipe.steps, {},
+                            [](const environment::Step& step) {
+                              return step.stage == environment::Stage::install ? step.access
+                                                                               : Access::offline;
+                            })
+        .access;
+  };
+  CHECK(widest() == Access::open);
+  write("package.json", R"({"dependencies": {"a": "https://u:p@r.example/a"}})");
+  CHECK(widest() == Access::registries);
+}
+
+TEST_CASE_METHOD(PlanFixture, "a devcontainer that installs still gets the builds that tests load") {
+  write(".devcontainer.json", R"({"image": "node:22", "postCreateCommand": "npm ci"})");
+  write("package.json", R"({"main": "dist/a.js", "scripts": {"build": "tsc", "test": "mocha"}})");
+  write("test/a.js", "require('../dist/a.js')");
+  const auto made = plan();
+  CHECK(made.project_environment->recipe.steps.back().command == "npm run build");
+  CHECK(made.experiment.environment.rebuilds.size() == 1);
+}
+
 TEST_CASE_METHOD(PlanFixture, "a manifest that is a link is read through it, but never outside the project") {
   write("versions/node", "20\n");
   folder.write("outside", "18\n");

@@ -56,6 +56,19 @@ TEST_CASE("the first marker in the table picks the test runner") {
   }
 }
 
+TEST_CASE("a project that does not name pytest runs its own script, or Django's runner") {
+  const Files package{{"setup.py", ""}, {"tox.ini", ""}, {"tests/test_a.py", ""}};
+  const auto with = [&](Files files) {
+    files.insert(package.begin(), package.end());
+    return command(files);
+  };
+  CHECK(with({{"runtests.py", ""}}) == "python3 runtests.py");
+  CHECK(with({{"tests/settings.py", "INSTALLED_APPS = []"}}) ==
+        "python3 -m django test --noinput --settings tests.settings tests");
+  CHECK(with({{"manage.py", "import django"}, {"conftest.py", ""}}) == "pytest -q");
+  CHECK(command({{"manage.py", "import django"}, {"setup.cfg", ""}}) == "python3 manage.py test --noinput");
+}
+
 TEST_CASE("each of pytest's settings files is a marker") {
   for (const auto* marker : {"pytest.ini", "tox.ini", "setup.cfg"})
     CHECK(command({{marker, ""}}) == "pytest -q");
@@ -245,6 +258,7 @@ TEST_CASE("CMake's switch for the project's own tests is turned on, and no other
           "cmake -B build -D" + name + "=ON");
   }
   CHECK(configure("option(${PROJECT_NAME}_TESTS \"\")") == "cmake -B build -DMy-Cart_TESTS=ON");
+  CHECK(configure("set(OTHER_BUILD_TESTS OFF CACHE BOOL \"\" FORCE)") == "cmake -B build");
   CHECK(configure("set(BUILD_TESTS OFF CACHE BOOL \"\")") == "cmake -B build -DBUILD_TESTS=ON");
   for (const auto* text :
        {"option(BUILD_TESTS \"\" ON)", "# option(BUILD_TESTS \"\" OFF)", "option(NO_BUILD_TESTS \"\")",

@@ -54,6 +54,8 @@ bool is_package_json_incidental(const Project& project);
 /// The Rust in this project is an add-on for Node.
 bool builds_node_addon(const Project& project);
 
+/// With no sign of pytest, a script or settings that prepare the tests, as Django needs.
+std::optional<TestRunner> by_python_script(const Project& project);
 /// A file in which pytest may be configured.
 std::optional<TestRunner> by_python_settings(const Project& project);
 std::optional<TestRunner> by_python_tests(const Project& project);

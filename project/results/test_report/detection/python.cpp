@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "project/results/test_report/detection/project.hpp"
 
 namespace sandbox::test_report {
@@ -60,6 +62,26 @@ bool builds_python_extension(const Project& project) {
   static const Pattern manifest(R"(^(?:pyproject\.toml|setup\.py|Cargo\.toml)$)");
   static const Pattern binding(R"((?m)^[^#\n]*\b(?:maturin|setuptools[-_]rust|pyo3)\b)");
   return is_tested_python_project(project) && project.any_has(manifest, binding);
+}
+
+std::optional<TestRunner> by_python_script(const Project& project) {
+  static const Pattern script(R"(^(?:tests/)?runtests\.py$)");
+  static const Pattern settings(R"(^tests?/(?:test_)?settings\.py$)");
+  if (names_pytest(project)) return std::nullopt;
+  if (const auto scripts = project.matching(script);
+      !scripts.empty() && !contains(project.text(scripts.front()), "pytest"))
+    return TestRunner{"unittest", "python3 " + scripts.front()};
+  if (contains(project.text("manage.py"), "django"))
+    return TestRunner{"unittest", "python3 manage.py test --noinput"};
+  for (auto name : project.matching(settings)) {
+    if (!contains(project.text(name), "INSTALLED_APPS")) continue;
+    const auto folder = name.substr(0, name.find('/'));
+    name.resize(name.rfind('.'));
+    std::ranges::replace(name, '/', '.');
+    return TestRunner{"unittest",
+                      fmt::format("python3 -m django test --noinput --settings {} {}", name, folder)};
+  }
+  return std::nullopt;
 }
 
 std::optional<TestRunner> by_python_settings(const Project& project) {

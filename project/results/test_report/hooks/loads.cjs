@@ -1,17 +1,18 @@
-// Reports which of the workspace's files Node runs, since a linter or Jest's index opens files without running them.
-// It is loaded only if the workspace has an old build, and then also into what the tests start.
+// Reports which of the project's files Node runs, since a linter or Jest's index opens files without running them.
+// It is loaded only after an edit, and then also into what the tests start.
 'use strict';
 
 const children = require('child_process');
 const fs = require('fs');
 const Module = require('module');
-const { resolve } = require('path');
+const { dirname, resolve } = require('path');
 const { fileURLToPath } = require('url');
 const vm = require('vm');
 
 // Tests may replace these.
-const { openSync, statSync, writeSync } = fs;
+const { existsSync, openSync, readFileSync, statSync, writeSync } = fs;
 const { SANDBOX_TESTS_LOADS: report, SANDBOX_TESTS_WORKSPACE: workspace } = process.env;
+const editedPackages = (process.env.SANDBOX_TESTS_PACKAGES || '').split(' ');
 const seen = new Set();
 let descriptor;
 
@@ -20,11 +21,32 @@ function add(name, modified) {
   writeSync(descriptor, JSON.stringify({ event: 'loaded', name, modified_ns: String(modified) }) + '\n');
 }
 
+function packageOf(path) {
+  const installed = /.*\/node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path);
+  if (installed) return installed[1];
+  for (let folder = dirname(path); folder !== '/'; folder = dirname(folder)) {
+    const name = existsSync(folder + '/package.json') && JSON.parse(readFileSync(folder + '/package.json', 'utf8')).name;
+    if (name) return name;
+  }
+}
+
+/** It is installed from an edited package, or belongs to no package and lies where no tool does. */
+function isCopy(path) {
+  const name = packageOf(path);
+  return name ? editedPackages.includes(name) : !/^\/(usr|opt)\/|\/\./.test(path);
+}
+
 function note(file) {
   const path = resolve(String(file).startsWith('file:') ? fileURLToPath(String(file)) : file);
-  if (seen.has(path) || !path.startsWith(workspace + '/') || path.includes('/node_modules/')) return;
+  if (seen.has(path)) return;
   seen.add(path);
-  add(path.slice(workspace.length + 1), statSync(path, { bigint: true }).mtimeNs);
+  if (path.startsWith(workspace + '/') && !path.includes('/node_modules/')) {
+    add(path.slice(workspace.length + 1), statSync(path, { bigint: true }).mtimeNs);
+  } else if (/\.[cm]?js$/.test(path) && isCopy(path)) {
+    const { mtime, mtimeNs, ctimeNs } = statSync(path, { bigint: true });
+    // A package's archive dates all its files in 1985.
+    add(path, mtime.getFullYear() < 2000 ? ctimeNs : mtimeNs);
+  }
 }
 
 /** `observe` gets the arguments of each call. */

@@ -3,7 +3,7 @@
 'use strict';
 
 const { EventEmitter } = require('events');
-const { openSync, writeSync } = require('fs');
+const { openSync, readFileSync, writeSync } = require('fs');
 const os = require('os');
 const { resolve } = require('path');
 
@@ -54,9 +54,32 @@ function watchForExit(counts = (caller) => !caller.includes('node:internal/test_
 const loadedNodeTest = () => process.moduleLoadList.includes('NativeModule test');
 const usesNodeTest = () => process.moduleLoadList.includes('NativeModule internal/test_runner/harness');
 
+/** Of Node's own reporters, only this one gives no summary. */
+function reportsInDots() {
+  try {
+    const words = readFileSync(`/proc/${process.ppid}/cmdline`, 'utf8').replace(/\0/g, ' ');
+    return String(words.match(/(?<=--test-reporter[= ])\S+/g)) === 'dot';
+  } catch (_) {
+    return false;
+  }
+}
+
+/** As Node counts them, which takes a file with no tests for one. */
+function reportEach(tests, exitCode) {
+  const counted = tests.filter((test) => test.parent && !test.filtered && test.reportedType !== 'suite');
+  if (!tests.some((test) => test.parent) && exitCode === 0) add('node:test', 'passed');
+  for (const { skipped, isTodo, passed, name, error, loc } of counted) {
+    const failure = { name: name.slice(0, 300), message: String(error && (error.cause || error)).slice(0, 300) };
+    if (skipped || isTodo || passed) add('node:test', skipped || isTodo ? 'skipped' : 'passed');
+    else add('node:test', 'failed', Object.assign(failure, loc));
+  }
+}
+
 /** `node --test` takes a file that exits with 0 for a pass, whatever became of its tests. */
 function watchTestFile() {
   start('node:test', { run: process.ppid });
+  const isCounting = reportsInDots();
+  if (isCounting) add('node:test', 'counting', { run: process.ppid });
   const tests = [];
   const init = (_id, type, _trigger, resource) => type === 'Test' && tests.push(resource);
   require('async_hooks').createHook({ init }).enable();
@@ -73,6 +96,7 @@ function watchTestFile() {
     const isSettled = (test) => !test.parent || (test.endTime && (test.passed || test.isTodo));
     const wasCutShort = tests.some((test) => test.parent) ? !tests.every(isSettled) : loadedNodeTest();
     if (code === 0 && exitWasCalled() && wasCutShort) add('node:test', 'exited', { name: process.argv[1] });
+    if (isCounting) reportEach(tests, code);
     add('node:test', 'end', { failed: code !== 0 });
   });
 }

@@ -108,6 +108,12 @@ TEST_CASE("the root builds packages that have no build of their own, unless the 
       {"a/package.json", R"({"name": "a", "main": "lib/a.js"})"},
       {"a/src/a.ts", ""}};
   CHECK(rebuilds_after(recipe_of(tree), "a/src/a.ts") == Texts{"npm run build"});
+  const auto exporting = [&](const std::string& exports) {
+    return recipe_of(with(tree, {{"a/package.json", R"({"name": "a", "exports": )" + exports + "}"}}))
+        .rebuilds.size();
+  };
+  CHECK(exporting(R"("./dist/a.js")") == 1);
+  CHECK(exporting(R"({"source": "./src/a.ts", "default": "./dist/a.js"})") == 0);
   CHECK(recipe_of(with(tree, {{"vitest.config.ts", "resolve: { alias: entries }"}})).rebuilds.empty());
 }
 

@@ -50,6 +50,13 @@ TEST_CASE("tox's dependencies count, but not those of its special environments")
   CHECK_THAT(text_of(recipe), holding("pip install -r more.txt\npip install pytest\n"));
 }
 
+TEST_CASE("extras that tox's commands install count too") {
+  const auto recipe =
+      recipe_of({{"tox.ini", "[testenv]\ncommands =\n  pip install -e .[d]\n  pytest {posargs}"},
+                 {"pyproject.toml", "[project]\nname = 'a'\noptional-dependencies.d = ['served']"}});
+  CHECK_THAT(text_of(recipe), holding("pip install served\n"));
+}
+
 TEST_CASE("the development list stands in for a test list") {
   const auto recipe = recipe_of(
       {{"setup.py", "setup(install_requires=['a[b]', \"c\"],\n extras_require={'dev': ['pytest']})"}});

@@ -98,6 +98,12 @@ TEST_CASE("each toolchain's version comes from its usual places") {
       {{{"pom.xml", "<project/>"}, {".tool-versions", "java openjdk64-11.0.2"}},
        "maven:3-eclipse-temurin-11"},
       {{{"build.gradle.kts", "kotlin { jvmToolchain(21) }"}}, "gradle:jdk21"},
+      {{{"build.gradle.kts", "languageVersion = libs.versions.jdk.map(JavaLanguageVersion::of)"},
+        {"gradle/libs.versions.toml", "[versions]\njdk = \"21\""}},
+       "gradle:jdk21"},
+      {{{"settings.gradle", "include ':new-tests'"},
+        {"new-tests/build.gradle", "JavaLanguageVersion.of(21)"}},
+       "gradle:jdk21"},
       {{{"build.gradle", ""}, {"gradle/wrapper/gradle-wrapper.properties", "url=gradle-6.9-bin.zip"}},
        "gradle:jdk11"},
       {{{"Gemfile", "ruby '~> 3.1.0'"}}, "ruby:3.1"},
@@ -161,6 +167,23 @@ TEST_CASE("no step that has the source may reach more than the registries, and e
   CHECK(text_of(edited) == text_of(recipe));
   CHECK(edited.manifests == recipe.manifests);
   CHECK_FALSE(recipe.inputs.contains(source));
+}
+
+TEST_CASE("a submodule that is not checked out gets a warning") {
+  const Tree tree{
+      {"go.mod", ""}, {"here/a.c", ""}, {".gitmodules", "\tpath = here\r\n\tpath = third/gone\r\n"}};
+  const auto warnings = recipe_of(tree).warnings;
+  REQUIRE(warnings.size() == 1);
+  CHECK_THAT(warnings[0], holding(": third/gone."));
+}
+
+TEST_CASE("a configured build is not reused after a change to its build files") {
+  const auto script = [](const Tree& more) {
+    return text_of(
+        recipe_of(with({{"CMakeLists.txt", "project(a)"}, {"a.c", ""}, {"lib/CMakeLists.txt", ""}}, more)));
+  };
+  CHECK(script({}) == script({{"a.c", "edited"}}));
+  CHECK(script({}) != script({{"lib/CMakeLists.txt", "option(FAST \"\" ON)"}}));
 }
 
 TEST_CASE("registries are discovered in a temporary folder, for the toolchains that need it") {

@@ -1,0 +1,86 @@
+#include "project/results/outside_builds.hpp"
+
+#include <algorithm>
+
+#include <re2/re2.h>
+
+#include "core/base/byte_size.hpp"
+#include "core/base/error.hpp"
+#include "core/base/paths.hpp"
+#include "core/base/text.hpp"
+#include "project/results/collector.hpp"
+#include "project/results/test_report/hooks.hpp"
+
+namespace sandbox::project {
+namespace {
+
+bool needs_compiler(std::string_view language) {
+  return language == "native" || language == "jvm" || language == "dotnet";
+}
+
+/// Node and Python have hooks that tell what they ran.
+std::map<std::string, const CodeEdit*> last_edit_by_language(const Leftovers& leftovers) {
+  std::map<std::string, const CodeEdit*> last;
+  for (const auto& edit : leftovers.edits) {
+    const auto language = language_of(edit.file.path);
+    if (!edit.goes_into_build || edit.file.use == EditedFile::Use::deleted || language.empty() ||
+        language == "script" || language == "py")
+      continue;
+    auto*& known = last[language];
+    if (known == nullptr || edit.file.changed_ns > known->file.changed_ns) known = &edit;
+  }
+  return last;
+}
+
+/// The last arguments of `find_builds.sh`.
+std::vector<std::string> how_to_recognise(const std::string& source) {
+  static const RE2 named_in_build(R"(([^/]+\.(?:c|cc|cpp|cxx|java|kt|scala))$|([^/]+)\.pyx$)", RE2::Latin1);
+  static const RE2 in_library(R"((?s)(?:^|/)(?:lib|src)/(.+))", RE2::Latin1);
+  const auto language = language_of(source);
+  std::string name;
+  std::string cython_module;
+  if (!needs_compiler(language)) {
+    name = base_name(source);
+    RE2::PartialMatch(source, in_library, &name);
+    return {"copied", name};
+  }
+  if (!RE2::PartialMatch(source, named_in_build, &name, &cython_module)) return {"compiled"};
+  if (!cython_module.empty()) name = "PyInit_" + cython_module;
+  return {"compiled", language == "jvm" ? std::string(stem_of(source)) + ".class" : name};
+}
+
+}  // namespace
+
+OutsideBuilds find_outside_builds(const std::string& job_id, const Leftovers& leftovers,
+                                  const std::set<std::string>& opened, const std::string& workspace,
+                                  Guest& guest) {
+  const bool opened_an_edit = std::ranges::any_of(leftovers.edits, [&](const CodeEdit& edit) {
+    return edit.goes_into_build && (edit.has_bytecode || opened.contains(edit.file.path));
+  });
+  OutsideBuilds found;
+  for (const auto& [language, edit] : last_edit_by_language(leftovers)) {
+    const auto& source = edit->file.path;
+    // Go leaves no program behind, and a script runs as it is.
+    if (opened.contains(source) && (source.ends_with(".go") || !needs_compiler(language))) continue;
+    const auto has_it = [&](const BuiltFile& built) {
+      return built.is_built_since(*edit) && built.build->language == language;
+    };
+    if (std::ranges::any_of(list_built(leftovers, guest), has_it)) continue;
+
+    std::vector<std::string> arguments{workspace, source};
+    append(arguments, how_to_recognise(source));
+    std::string output;
+    if (!collect_output(test_report::build_finder(job_id + "-" + language, arguments), guest, 64 * kKiB,
+                        [&](std::string_view bytes) { output += bytes; })) {
+      throw Error(ErrorCode::sandbox_backend_error,
+                  "The search for a build of " + printable(source) + " did not end.");
+    }
+    for (const auto line : split(output, '\n')) {
+      if (line.starts_with('/')) found.old.emplace_back(line);
+    }
+    if (output.empty() && needs_compiler(language) && !opened_an_edit) found.uncompiled.push_back(source);
+  }
+  return found;
+}
+
+}  // namespace sandbox::project

@@ -3,6 +3,7 @@
 #include "actors/flows/creation.hpp"
 #include "actors/flows/environments/planning.hpp"
 #include "actors/flows/host_writes.hpp"
+#include "actors/flows/origin.hpp"
 #include "actors/flows/sweep.hpp"
 #include "actors/framework/spawn.hpp"
 #include "actors/spares.hpp"
@@ -39,6 +40,7 @@ class Registry : public Actor {
     for (const auto& notice : co_await settle_applies(*this)) reply.caller().warn(notice);
     co_await plan_environment(*this, plan);
     const bool has_spare = spares_.offer_to(plan);
+    const bool builds = has_environment(plan);
     auto model = plan.experiment;
     auto [creation, created] = expect<Created>(reply.caller());
     const auto stored = co_await result_of(handle(EnrolAll{{{std::move(plan), std::move(created)}}}));
@@ -46,10 +48,14 @@ class Registry : public Actor {
     const auto made = co_await result_of(std::move(creation));
     reply(made);
     // The next one like it starts from the environment that this one has cached.
-    if (made && !model.parent_id && made->experiment.environment.snapshot_id) {
-      model.snapshot_id = made->experiment.environment.snapshot_id;
-      model.base_image = made->experiment.base_image;
-      model.wanted_user = made->experiment.wanted_user;
+    if (made && !model.parent_id && builds) {
+      const auto built =
+          made->experiment.environment.cached ? made->experiment : co_await once_cached(model.id);
+      if (built.environment.snapshot_id) {
+        model.snapshot_id = built.environment.snapshot_id;
+        model.base_image = built.base_image;
+        model.wanted_user = built.wanted_user;
+      }
     }
     // A failure may be the model's own fault, unless a spare like it has started before.
     if (made || has_spare) spares_.restock(model);
@@ -101,6 +107,12 @@ class Registry : public Actor {
       const auto swept = co_await result_of(in_child("sweep", sweep));
       swept ? log::info("sweep_ended") : log::warning("sweep_failed", {{"reason", swept.error().message}});
     }
+  }
+
+  /// A creation keeps its turn until its environment is saved.
+  Task<Experiment> once_cached(std::string id) {
+    co_await ask(experiment(id), Recover{});
+    co_return co_await read_store(store::load_experiment, id);
   }
 
   Task<> enrol(const EnrolAll& request) {

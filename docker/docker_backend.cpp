@@ -60,6 +60,7 @@ class DockerBackend : public Backend,
         engine_(settings, std::move(instance), std::move(guests), io) {}
 
   Health health() override { return engine_.find()->health; }
+  std::string address() override { return engine_.host(); }
 
   void ensure_image(const std::string& image, const ProgressSink& progress) override {
     if (inspect_image(engine_, image)) return;
@@ -116,6 +117,10 @@ class DockerBackend : public Backend,
 
   SavedSnapshot save_snapshot(const SandboxRef& ref, const std::string& snapshot_id) override {
     return commit_snapshot(engine_, ref, snapshot_id);
+  }
+
+  SavedSnapshot save_template(const SandboxRef& ref, const std::string& snapshot_id) override {
+    return commit_template(engine_, ref, snapshot_id);
   }
 
   bool has_lost(const Snapshot& snapshot) override {
@@ -192,7 +197,8 @@ class DockerBackend : public Backend,
     for (const auto& warning : create_container(engine_, request, ref)) {
       made.warnings.push_back("Docker warns: " + warning);
     }
-    deliver_guest(engine_, ref, first_tmp(ref, image, settings_));
+    if (!is_ready_to_start(engine_, ref, image))
+      deliver_guest(engine_, ref, first_tmp(ref, image, settings_));
     start_container(engine_, ref);
     made.entrypoint = entrypoint_of(image);
     return {std::move(ref), std::move(made)};

@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include "core/backend/confinement.hpp"
+#include "core/base/digest.hpp"
 #include "core/base/paths.hpp"
 #include "core/base/url.hpp"
+#include "docker/delivery.hpp"
 #include "docker/flat_copy.hpp"
+#include "docker/hardening.hpp"
 #include "docker/images.hpp"
 #include "docker/labels.hpp"
 #include "docker/pauses.hpp"
@@ -17,6 +20,14 @@ namespace {
 
 /// A commit has the container's user and entrypoint, which are the guest's, so this keeps the image's own.
 constexpr const char* kOrigin = "sandbox-mcp.origin";
+
+/// What was delivered just before a template's commit.
+constexpr const char* kDelivered = "sandbox-mcp.delivered";
+
+/// It names the snapshot, since every later copy inherits the label, whatever commands have done meanwhile.
+std::string delivery_label(Engine& engine, const std::string& id, Tmp tmp) {
+  return fmt::format("{} {} {}", id, sha256_of(engine.guest_program()), static_cast<int>(tmp));
+}
 
 std::string origin_label(const Json& snapshot) {
   return text_at(snapshot, fmt::format("/Config/Labels/{}", kOrigin));
@@ -78,16 +89,7 @@ bool commit(Engine& engine, const SandboxRef& ref, const std::string& id, const 
   return true;
 }
 
-}  // namespace
-
-void keep_origin(Json& container_request, const Json& image, const Json& engine_info) {
-  if (list_at(engine_info, "/DriverStatus").dump().find("io.containerd.snapshotter") == std::string::npos) {
-    return;
-  }
-  container_request["Labels"][kOrigin] = origin_of(image);
-}
-
-SavedSnapshot commit_snapshot(Engine& engine, const SandboxRef& ref, const std::string& id) {
+SavedSnapshot copy_to_image(Engine& engine, const SandboxRef& ref, const std::string& id, bool is_template) {
   // An older one ignores the labels and settings that come with a commit.
   require_podman({4, 9, 3}, *engine.found(), "Forks and snapshots");
   const auto container = expect(inspect_unpaused(engine, ref), "inspect the container");
@@ -102,12 +104,44 @@ SavedSnapshot commit_snapshot(Engine& engine, const SandboxRef& ref, const std::
   const bool may_add_layer =
       !image.is_null() && volumes.empty() && list_at(image, "/RootFS/Layers").size() < kMostLayers;
 
+  // gVisor would not notice that its /tmp has been replaced.
+  if (is_template && !image.is_null() && !uses_gvisor(engine.settings(), engine.found()->info)) {
+    auto copy = ref;
+    copy.snapshot_id = id;
+    const auto tmp = first_tmp(copy, image, engine.settings());
+    deliver_guest(engine, ref, tmp);
+    labels[kDelivered] = delivery_label(engine, id, tmp);
+  }
+
   const CopyMark mark(engine.settings(), ref);
   const bool is_layer = may_add_layer && commit(engine, ref, id, labels);
   if (!is_layer) copy_flat(engine, ref, volumes, config_of(container, volumes, labels), id);
   const auto added = field<std::int64_t>(inspect_snapshot(engine, id), "/Size") -
                      (is_layer ? field<std::int64_t>(image, "/Size") : 0);
   return {.size_bytes = std::max<std::int64_t>(added, 0)};
+}
+
+}  // namespace
+
+void keep_origin(Json& container_request, const Json& image, const Json& engine_info) {
+  if (list_at(engine_info, "/DriverStatus").dump().find("io.containerd.snapshotter") == std::string::npos) {
+    return;
+  }
+  container_request["Labels"][kOrigin] = origin_of(image);
+}
+
+SavedSnapshot commit_snapshot(Engine& engine, const SandboxRef& ref, const std::string& id) {
+  return copy_to_image(engine, ref, id, /*is_template=*/false);
+}
+
+SavedSnapshot commit_template(Engine& engine, const SandboxRef& ref, const std::string& id) {
+  return copy_to_image(engine, ref, id, /*is_template=*/true);
+}
+
+bool is_ready_to_start(Engine& engine, const SandboxRef& ref, const Json& image) {
+  const auto label = text_at(image, fmt::format("/Config/Labels/{}", kDelivered));
+  return ref.snapshot_id && !label.empty() &&
+         label == delivery_label(engine, *ref.snapshot_id, first_tmp(ref, image, engine.settings()));
 }
 
 Json inspect_snapshot(Engine& engine, const std::string& id) {
@@ -124,7 +158,7 @@ Json inspect_snapshot(Engine& engine, const std::string& id) {
   auto origin = parse_json(origin_label(*image));
   // Without it, commands would run as root whatever the first image said.
   if (!origin.is_object()) throw UnexpectedValue("/Config/Labels", origin);
-  origin["Volumes"] = field<Json>(*image, "/Config/Volumes", nullptr);
+  origin.update(part_of_config(*image, {"Volumes", "Labels"}));
   (*image)["Config"] = std::move(origin);
   return *image;
 }

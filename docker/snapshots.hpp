@@ -9,8 +9,14 @@ namespace sandbox::docker {
 /// There, this puts what a snapshot needs to know of the image into the container's labels.
 void keep_origin(Json& container_request, const Json& image, const Json& engine_info);
 
-/// As `Backend::save_snapshot`.
+/// As `SavesSnapshots::save_snapshot`.
 SavedSnapshot commit_snapshot(Engine& engine, const SandboxRef& ref, const std::string& id);
+
+/// As `SavesSnapshots::save_template`. The image gets all that `deliver_guest` would give a container of it.
+SavedSnapshot commit_template(Engine& engine, const SandboxRef& ref, const std::string& id);
+
+/// Whether `image`, from `inspect_snapshot`, is such a one, with this server's guest.
+bool is_ready_to_start(Engine& engine, const SandboxRef& ref, const Json& image);
 
 /// As the engine describes an image, with the user and the entrypoint of the one that it all began with.
 Json inspect_snapshot(Engine& engine, const std::string& id);

@@ -36,25 +36,28 @@ class ExperimentActor : public Actor {
     const auto self = address<Address>();
     auto deadline = at_deadline(caller, [&] { launch(created_so_far(), reply); });
     // A caller who gives up never learns the id, so nobody else would free the slot.
-    const std::stop_callback on_abandoned(caller.cancellation,
-                                          [self] { tell(self, Destroy{.discard_changes = true}); });
+    std::optional<std::stop_callback<std::function<void()>>> on_abandoned(
+        std::in_place, caller.cancellation, [self] { tell(self, Destroy{.discard_changes = true}); });
     const auto report = [self, caller](const Progress& made) {
       send(self, CreationProgress{made.text});
       caller.report(made.text, made.fraction);
     };
-    const auto made =
+    auto made =
         co_await result_of(in_child("provision", provision, self, std::move(request.plan),
                                     Caller{.on_progress = report, .cancellation = creation_.get_token()}));
     deadline.cancel();
 
+    const auto due = made ? std::exchange(made->due_entry, {}) : std::nullopt;
     auto created = co_await write_store(store_outcome, id(), made);
     turns_.saw(created.experiment);
     log::info("creation_ended", {{"experiment_id", id()}, {"status", name_of(created.experiment.status)}});
-    if (made && made->replay_of) autosave_.note_work();
-    if (made && made->entrypoint_job) disk_.note_work();
+    if (made && made->experiment.replay_of) autosave_.note_work();
+    if (made && made->experiment.entrypoint_job) disk_.note_work();
     // Or a power cut could take the record, and a sweep then the sandbox with its work.
     launch(flush_store(*this), Reply<Done>::ignored());
     made ? reply(std::move(created)) : reply.fail(made.error());
+    on_abandoned.reset();
+    if (due) co_await in_child("cache", save_after_creation, *turns_.last_seen(), *due);
   }
 
   void handle(CreationProgress progress) { progress_ = std::move(progress.text); }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "actors/flows/environments/build.hpp"
-#include "actors/flows/environments/cache.hpp"
 #include "actors/flows/environments/discovery.hpp"
 #include "actors/flows/environments/refresh.hpp"
 #include "actors/flows/in_sandbox.hpp"
@@ -82,8 +81,8 @@ void store_sandbox(Database& database, const Experiment& experiment, const proje
 }
 
 /// `is_disposable` says at each moment whether a failure should remove what the engine holds.
-Task<> make_sandbox(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan, const Caller& caller,
-                    bool& is_disposable) {
+Task<std::optional<DueEntry>> make_sandbox(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan,
+                                           const Caller& caller, bool& is_disposable) {
   auto& experiment = plan.experiment;
   const auto check_wanted = [&] {
     if (caller.cancellation.stop_requested()) throw destroyed_meanwhile(experiment.id);
@@ -132,10 +131,11 @@ Task<> make_sandbox(Actor& self, const ExperimentAddress& owner, ExperimentPlan&
     is_disposable = !plan.takes_over || caller.cancellation.stop_requested();
     if (is_disposable || !may_pass(stored.error())) throw Error(stored.error());
   }
-  if (right_to_cache && experiment.environment.status == EnvironmentStatus::ready &&
-      environment::has_planned_inputs(experiment.environment, files->import.baseline)) {
-    co_await save_to_cache(self, experiment, keys.cache, files->read_paths, caller);
+  if (!right_to_cache || experiment.environment.status != EnvironmentStatus::ready ||
+      !environment::has_planned_inputs(experiment.environment, files->import.baseline)) {
+    co_return std::nullopt;
   }
+  co_return DueEntry{right_to_cache, keys.cache, files->read_paths};
 }
 
 /// Has the plan start from a copy of a sandbox that built its environment with no network of its own.
@@ -146,7 +146,8 @@ Task<> build_apart(Actor& self, const ExperimentAddress& owner, ExperimentPlan& 
   experiment.network_mode = NetworkMode::none;
   plan.run_entrypoint = false;
   plan.environment.clear();
-  co_await make_sandbox(self, owner, plan, caller, is_disposable);
+  if (const auto due = co_await make_sandbox(self, owner, plan, caller, is_disposable))
+    co_await save_to_cache(self, experiment, *due, caller);
   co_await start_from_own_build(self, experiment);
   co_await self.ask_engine(RemoveSandbox{experiment.id});
   const auto built = std::exchange(plan, wanted).experiment;
@@ -155,8 +156,9 @@ Task<> build_apart(Actor& self, const ExperimentAddress& owner, ExperimentPlan& 
   plan.spare = nullptr;
 }
 
-Task<> build_and_make(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan, const Caller& caller,
-                      bool& is_disposable) {
+Task<std::optional<DueEntry>> build_and_make(Actor& self, const ExperimentAddress& owner,
+                                             ExperimentPlan& plan, const Caller& caller,
+                                             bool& is_disposable) {
   auto& experiment = plan.experiment;
   // An environment's files are chosen already, so the pull cannot be in vain.
   if (has_environment(plan)) co_await ensure_planned_image(self, plan, caller);
@@ -169,7 +171,13 @@ Task<> build_and_make(Actor& self, const ExperimentAddress& owner, ExperimentPla
           "The environment's build had the sandbox's own network, since this back end cannot copy it.");
     }
   }
-  co_await make_sandbox(self, owner, plan, caller, is_disposable);
+  auto due = co_await make_sandbox(self, owner, plan, caller, is_disposable);
+  // An agent can think while the copy is made. A command line would end, and take the copying with it.
+  const bool may_wait = self.context().keeps_house && !experiment.entrypoint_job && !experiment.replay_of &&
+                        experiment.setup_commands.empty();
+  if (!due || may_wait) co_return due;
+  co_await save_to_cache(self, experiment, *due, caller);
+  co_return std::nullopt;
 }
 
 Task<> remove_leftovers(Actor& self, const std::string& id) {
@@ -211,8 +219,8 @@ Task<ExperimentPlan> plan_creation(Actor& self, ExperimentWish wish) {
   co_return plan_from_snapshot(wish, snapshot, settings);
 }
 
-Task<Experiment> provision(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan,
-                           const Caller& caller) {
+Task<Provisioned> provision(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan,
+                            const Caller& caller) {
   auto& experiment = plan.experiment;
   bool is_disposable = plan.spare != nullptr;
   auto planned = plan;
@@ -246,7 +254,7 @@ Task<Experiment> provision(Actor& self, const ExperimentAddress& owner, Experime
     experiment.error = failure;
     experiment.warnings.push_back(*failure + " Any later ones were not run; the sandbox is live.");
   }
-  co_return experiment;
+  co_return Provisioned{experiment, *made};
 }
 
 Created load_created(Database& database, const std::string& id) {
@@ -258,8 +266,8 @@ Created load_created(Database& database, const std::string& id) {
   return created;
 }
 
-Created store_outcome(Database& database, const std::string& id, const Result<Experiment>& made) {
-  auto experiment = made ? *made : store::load_experiment(database, id);
+Created store_outcome(Database& database, const std::string& id, const Result<Provisioned>& made) {
+  auto experiment = made ? made->experiment : store::load_experiment(database, id);
   if (!made) experiment.error = "[" + name_of(made.error().code) + "] " + made.error().message;
   store::update_experiment(database, experiment);
   store::note_use(database, id);

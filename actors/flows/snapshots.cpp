@@ -21,12 +21,16 @@ std::shared_ptr<store::ExperimentLock> lock_new(Actor& self, const Snapshot& sna
   throw internal_error(std::runtime_error("a new snapshot's id is taken"));
 }
 
-Task<Snapshot> make_image(Actor& self, const Experiment& source, const std::string& id) {
+Task<Snapshot> make_image(Actor& self, const Snapshot& snapshot) {
+  const auto& source = snapshot.source;
+  const auto& id = snapshot.id;
   // Copying reads every file, so the sandbox first notes which of its edits are still unread. A stopped one
   // has its last notes.
   co_await result_of(survey_edits(self, source));
-  const auto saved = co_await self.use_engine([id, ref = ref_to(source)](Backend& backend) {
-    return backend.part<SavesSnapshots>()->save_snapshot(ref, id);
+  const auto method =
+      snapshot.environment_key ? &SavesSnapshots::save_template : &SavesSnapshots::save_snapshot;
+  const auto saved = co_await self.use_engine([id, ref = ref_to(source), method](Backend& backend) {
+    return std::invoke(method, backend.part<SavesSnapshots>(), ref, id);
   });
   const auto baseline = co_await self.read_store([id = source.id](Database& database) {
     return std::make_shared<const Baseline>(store::load_baseline(database, id).value_or(Baseline{}));
@@ -46,7 +50,7 @@ Task<Snapshot> make_image(Actor& self, const Experiment& source, const std::stri
 /// Makes the image for a stored snapshot, and stores how that went.
 Task<Snapshot> save(Actor& self, const Snapshot& snapshot, const Caller& caller) {
   caller.report("Copying the sandbox's files");
-  auto saved = co_await result_of(make_image(self, snapshot.source, snapshot.id));
+  auto saved = co_await result_of(make_image(self, snapshot));
   if (!saved) {
     // If this fails, its free lock tells too.
     co_await result_of(self.write_store(store::fail_snapshot, snapshot.id, saved.error().message));

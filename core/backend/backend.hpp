@@ -150,6 +150,8 @@ class Backend {
   virtual ~Backend() = default;
 
   virtual Health health() = 0;
+  /// Tells this engine from others.
+  virtual std::string address() { return health().docker_host.value_or(""); }
   /// After a failure, objects may be left to remove.
   virtual NewSandbox create(const SandboxSpec& spec) = 0;
   virtual Connection connect(const SandboxRef& ref, IfStopped if_stopped) = 0;
@@ -188,6 +190,10 @@ class SavesSnapshots {
   virtual ~SavesSnapshots() = default;
   /// Its processes may be paused meanwhile. After a failure, an object may be left to remove.
   virtual SavedSnapshot save_snapshot(const SandboxRef& ref, const std::string& snapshot_id) = 0;
+  /// The same for a sandbox that runs nothing and needs nothing in its `/tmp`. Its copies may start sooner.
+  virtual SavedSnapshot save_template(const SandboxRef& ref, const std::string& snapshot_id) {
+    return save_snapshot(ref, snapshot_id);
+  }
   /// Whether a snapshot that was saved here is no longer here. Of another engine's, nothing is known.
   virtual bool has_lost(const Snapshot& snapshot) = 0;
 };

@@ -156,7 +156,7 @@ class Guest : public FileTree {
   virtual std::vector<EditedFile> survey_edits(const std::vector<std::string>& /*paths*/) { return {}; }
   /// Watches `paths` for as long as a job runs.
   virtual void set_tripwires(const std::string& /*job_id*/, const std::vector<std::string>& /*paths*/) {}
-  /// Gives those that have been opened since, and not rewritten. Nothing if the sandbox cannot tell.
+  /// Gives those whose content from then was the last to be read. Nothing if the sandbox cannot tell.
   virtual std::optional<std::vector<std::string>> take_tripwires(const std::string& /*job_id*/) {
     return std::nullopt;
   }

@@ -11,11 +11,11 @@
 #include <boost/asio/write.hpp>
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <ifaddrs.h>
 #include <re2/re2.h>
 
 #include "core/policy/addresses.hpp"
 #include "core/policy/hosts.hpp"
+#include "guest/shared/fence.hpp"
 
 namespace sandbox::net {
 namespace {
@@ -42,15 +42,8 @@ IpAddress plain(const asio::ip::address& address) {
 
 std::vector<IpAddress> own_addresses() {
   std::vector<IpAddress> addresses;
-  ifaddrs* first = nullptr;
-  if (::getifaddrs(&first) != 0) return addresses;
-  const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> owner(first, ::freeifaddrs);
-  for (const auto* it = first; it != nullptr; it = it->ifa_next) {
-    const int family = it->ifa_addr != nullptr ? it->ifa_addr->sa_family : AF_UNSPEC;
-    if (family != AF_INET && family != AF_INET6) continue;
-    tcp::endpoint place;
-    std::memcpy(place.data(), it->ifa_addr, family == AF_INET ? sizeof(sockaddr_in) : sizeof(sockaddr_in6));
-    addresses.push_back(plain(place.address()));
+  for (const auto& text : fence::interface_addresses().value_or(std::vector<std::string>())) {
+    if (const auto address = parse_ip(text)) addresses.push_back(*address);
   }
   return addresses;
 }

@@ -39,9 +39,14 @@ function publishPackages(folder, port) {
   };
 }
 
-async function createAndRun(server, project_path, cached) {
+async function create(server, project_path, cached) {
   const experiment = new Experiment(server, await server.call('create_experiment', { project_path }, PATIENTLY));
   assert.deepEqual([experiment.created.environment.status, experiment.created.environment.cached], ['ready', cached]);
+  return experiment;
+}
+
+async function createAndRun(server, project_path, cached) {
+  const experiment = await create(server, project_path, cached);
   await experiment.output('true');
   return experiment;
 }
@@ -62,6 +67,7 @@ function firstBuildRows(server, project, config, registryContainer) {
   };
   return [
     { name: 'Engine create, start, upload, exec of npm ci', run: install, tidy: removeContainer },
+    { name: 'create_experiment, with empty caches', prepare: emptyCaches, run: () => create(server, project, false), tidy: destroy },
     {
       name: 'create_experiment and a command, with empty caches',
       prepare: emptyCaches,

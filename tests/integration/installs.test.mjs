@@ -109,6 +109,16 @@ test("what a project's own hook generates follows an edit on the host", async (t
   }
 });
 
+test("a dependency's script runs if the lockfile marks it, and npm's cache is not kept", async (t) => {
+  const { mirror, server, create } = await start(t);
+  const { version, url, integrity } = mirror.npm.publish('built', { scripts: { postinstall: 'touch made' } });
+  const dependencies = { built: version };
+  const packages = { '': { dependencies }, 'node_modules/built': { version, resolved: url, integrity, hasInstallScript: true } };
+  const files = { 'package.json': manifest(dependencies), 'package-lock.json': JSON.stringify({ lockfileVersion: 3, packages }) };
+  const experiment = await create({ project_path: makeProject(server, files) });
+  await experiment.output('test -e node_modules/built/made && test ! -e ~/.npm/_cacache');
+});
+
 test('peer dependencies that conflict are installed all the same', async (t) => {
   const { mirror, server, create } = await start(t);
   for (const version of ['1.0.0', '2.0.0']) mirror.npm.publish('host', { version });

@@ -125,6 +125,18 @@ test('forks and replays have the environment, and a replay repeats none of its s
   assert.equal(await elsewhere.output('cat made a'), 'made\nfirst\n');
 });
 
+test('a cached environment has neither the temporary files nor the guest that its build left', async (t) => {
+  const server = await start(t);
+  const guest = '/.sandbox-mcp/guest';
+  const project_path = makeProject(server, building(`touch /tmp/left; rm ${guest}; echo broken >${guest}`));
+  await server.createExperiment({ project_path });
+  const second = await server.createExperiment({ project_path });
+  assert.deepEqual([second.created.environment.cached, await second.output('ls /tmp; stat -c %a /tmp')], [true, '1777\n']);
+  await second.output(`touch /tmp/left; rm ${guest}`);
+  const [fork] = await second.fork('copy');
+  assert.equal(await fork.output('ls /tmp'), '');
+});
+
 test('calls at once from two servers build it once', async (t) => {
   const one = await start(t);
   const other = await one.startAnother();

@@ -24,9 +24,7 @@ void start_from(const Snapshot& entry, Experiment& experiment) {
 Task<EnvironmentKeys> find_keys(Actor& self, const ExperimentPlan& plan) {
   const auto image = co_await self.use_engine([name = plan.experiment.base_image](Backend& backend) {
     auto* images = backend.part<PullsImages>();
-    return join(
-        {backend.health().docker_host.value_or(""), name, images != nullptr ? images->image_id(name) : ""},
-        " ");
+    return join({backend.address(), name, images != nullptr ? images->image_id(name) : ""}, " ");
   });
   const auto& wanted = *plan.project_environment;
   auto managers = image + wanted.mirror_script + join(wanted.mirror_variables, " ");
@@ -65,14 +63,13 @@ Task<std::shared_ptr<store::ExperimentLock>> await_cache(Actor& self, Experiment
   co_return plan.experiment.snapshot_id ? nullptr : lock;
 }
 
-Task<> save_to_cache(Actor& self, Experiment& experiment, const std::string& key, const Strings& read_paths,
-                     const Caller& caller) {
+Task<> save_to_cache(Actor& self, Experiment& experiment, const DueEntry& due, const Caller& caller) {
   if (self.context().backend.part<SavesSnapshots>() == nullptr) co_return;
   caller.report("Saving the environment for next time");
   auto entry = plan_snapshot(experiment, std::nullopt);
-  entry.environment_key = key;
-  const auto saved =
-      co_await result_of(store_and_save(self, entry, [id = entry.id, read_paths](Database& database) {
+  entry.environment_key = due.key;
+  const auto saved = co_await result_of(
+      store_and_save(self, entry, [id = entry.id, read_paths = due.read_paths](Database& database) {
         store::set_read_paths(database, id, read_paths);
       }));
   if (!saved) experiment.warnings.push_back("The environment was not cached. " + saved.error().message);
@@ -86,6 +83,11 @@ Task<> save_to_cache(Actor& self, Experiment& experiment, const std::string& key
   // A failure here is left to the next build, or to the sweep.
   co_await result_of(self.write_store(store::trim_environments, most_bytes));
   co_await result_of(release_snapshots(self));
+}
+
+Task<> save_after_creation(Actor& self, Experiment& experiment, const DueEntry& due) {
+  co_await save_to_cache(self, experiment, due, {});
+  co_await self.write_store(store::update_experiment, experiment);
 }
 
 Task<> start_from_own_build(Actor& self, Experiment& experiment) {

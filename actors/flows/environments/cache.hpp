@@ -24,9 +24,18 @@ Task<> look_in_cache(Actor& self, ExperimentPlan& plan);
 Task<std::shared_ptr<store::ExperimentLock>> await_cache(Actor& self, ExperimentPlan& plan,
                                                          const EnvironmentKeys& keys, const Caller& caller);
 
+/// An environment that has been built, and is yet to be copied into the cache.
+struct DueEntry {
+  std::shared_ptr<store::ExperimentLock> right_to_cache;
+  std::string key;
+  Strings read_paths;
+};
+
 /// The experiment is stored, and nothing but the build has run in it. A failure becomes one of its warnings.
-Task<> save_to_cache(Actor& self, Experiment& experiment, const std::string& key, const Strings& read_paths,
-                     const Caller& caller);
+Task<> save_to_cache(Actor& self, Experiment& experiment, const DueEntry& due, const Caller& caller);
+
+/// The same for one whose creation has been answered. It needs the experiment's turn.
+Task<> save_after_creation(Actor& self, Experiment& experiment, const DueEntry& due);
 
 /// Has an experiment whose sandbox has just been built start from a copy of that: its entry, or else one that
 /// goes with the experiment.

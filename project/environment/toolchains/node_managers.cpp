@@ -23,17 +23,28 @@ std::string pinned_manager(const Folder& root, const Json& manifest, const std::
 
 Manager npm(const Folder& root) {
   const auto lockfile = root.first_of({"npm-shrinkwrap.json", "package-lock.json"});
+  // npm's cache would double the environment's size, so it goes unless the image came with one.
   // Many a project's peer dependencies conflict, and its developers tell npm to let that be.
-  constexpr const char* kScript = R"sh({0}{1} 2>"$scratch/errors" && exit
+  constexpr const char* kScript =
+      R"sh({0}[ -d ~/.npm/_cacache ] || trap 'rm -rf "$scratch" ~/.npm/_cacache' EXIT
+{1} 2>"$scratch/errors" && exit
 grep -q ERESOLVE "$scratch/errors" || {{ cat "$scratch/errors" >&2; exit 1; }}
 echo 'The peer dependencies conflict, so they are not checked.'
 {1} --legacy-peer-deps)sh";
   const auto install =
       fmt::format("npm {} --ignore-scripts --include=dev", lockfile.empty() ? "install" : "ci");
+  // As `npm ci` does, this believes a lockfile that marks no package as having a script.
+  const auto lock = root.text(lockfile);
+  const bool has_no_scripts =
+      mentions(lock, R"("lockfileVersion": *[23]\b)") && !mentions(lock, R"("hasInstallScript")");
+  constexpr const char* kOnlyForAddons =
+      R"sh([ -n "$(ls node_modules/*/binding.gyp node_modules/@*/*/binding.gyp 2>/dev/null)" ] || exit 0
+)sh";
   return {.program = "npm",
           .lockfile = lockfile,
           .fetch = fmt::format(kScript, kMakeScratch, install),
           .build = "npm rebuild",
+          .before_build = has_no_scripts ? kOnlyForAddons : "",
           .link = kLinkWithNpm};
 }
 

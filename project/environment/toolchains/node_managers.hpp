@@ -17,6 +17,8 @@ struct Manager {
   std::string fetch;
   /// Runs those scripts.
   std::string build;
+  /// Shell text that exits if there are none to run.
+  std::string before_build;
   /// Links the programs of the workspace's packages, once they exist. May be empty.
   std::string link;
   /// The project's settings make it load code.

@@ -108,7 +108,11 @@ void CommandSetting::apply() const {
   if (path.empty()) variables.erase("PATH");
   if (request_.is_test_run) variables.try_emplace("CI", "true");
   // Root needs that right in a workspace that is another user's.
-  if (variables.erase("SANDBOX_TESTS_OBEY_MODES") > 0 && setup_.workspace.owner().uid == 0) obey_file_modes();
+  if (variables.erase("SANDBOX_TESTS_OBEY_MODES") > 0 && setup_.workspace.owner().uid == 0) {
+    obey_file_modes();
+    // As root, tar would give files to the archive's owners, whose modes would then shut the test out.
+    variables.try_emplace("TAR_OPTIONS", "--no-same-owner");
+  }
   if (request_.is_login_shell) variables["SANDBOX_MCP_PATH"] = path;
   show_only(setup_.cores, variables);
   export_only(variables);

@@ -4,6 +4,7 @@
 #include "actors/flows/in_sandbox.hpp"
 #include "project/environment/freshness.hpp"
 #include "project/results/failure_paths.hpp"
+#include "project/results/missing_programs.hpp"
 #include "project/results/started_runners.hpp"
 #include "project/results/test_report/hooks.hpp"
 #include "project/results/test_results.hpp"
@@ -44,6 +45,13 @@ Task<> TestRun::sum_up(JobStatus status, std::int64_t started_at_ns) {
   if (!done) job_.warnings.push_back("Its reports could not be read. " + done.error().message);
   if (*summary && status == JobStatus::completed)
     co_await check_edits_were_read(self_, experiment_, **summary, started_at_ns, watch_, reader_->loads());
+  if (*summary && !(*summary)->failures.empty()) {
+    const auto search = [summary, job = job_](Guest& guest) {
+      return project::warn_of_missing_programs(job, **summary, guest);
+    };
+    const auto warning = co_await result_of(in_sandbox(self_, experiment_, search, IfStopped::fail));
+    if (warning && *warning) job_.warnings.push_back(**warning);
+  }
   job_.test_summary = std::move(*summary);
 }
 

@@ -94,7 +94,7 @@ Task<FullChanges> full_changes(Actor& self, const Visit& visit, const project::L
   if (!found && found.error().code == ErrorCode::sandbox_backend_error) {
     found = co_await result_of(examine_workspace(self, visit, look));
   }
-  auto [changes, loss, lease, baseline] = unwrap(std::move(found));
+  auto [changes, loss, lease, baseline, rewritten] = unwrap(std::move(found));
   FullChanges full{
       .changes = std::move(changes), .lease = std::move(lease), .lacks_work = loss && loss->lacks_work};
   if (loss) full.warnings = {loss->note};

@@ -45,9 +45,12 @@ Task<std::vector<EditedFile>> survey_edits(Actor& self, const Experiment& experi
 Task<BuildWatch> watch_builds(Actor& self, const Experiment& experiment, const std::string& job_id) {
   const auto look = co_await look_at_edits(self, experiment);
   if (!look->baseline) co_return {};
-  const auto watch = [look, job_id](Guest& guest) {
-    const auto edits = guest.survey_edits(project::paths_to_survey(look->changes));
-    return BuildWatch{job_id, project::watch_leftovers(job_id, *look->baseline, look->changes, edits, guest),
+  const auto ends = co_await self.read_store(store::load_test_run_ends, experiment.id);
+  const auto watch = [look, job_id, ends](Guest& guest) {
+    const project::EditHistory history{guest.survey_edits(project::paths_to_survey(look->changes)),
+                                       look->rewritten, ends};
+    return BuildWatch{job_id,
+                      project::watch_leftovers(job_id, *look->baseline, look->changes, history, guest),
                       project::watch_manifests(job_id, *look->baseline, look->changes, guest)};
   };
   co_return co_await in_sandbox(self, experiment, watch, IfStopped::fail);

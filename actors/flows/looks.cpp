@@ -88,16 +88,18 @@ struct Seen {
   ChangeSet changes;
   /// By the sandbox's clock, if its guest is to be told of the save.
   std::optional<std::int64_t> began_ns;
+  Strings rewritten;
 };
 
 Task<Seen> ask_sandbox(Actor& self, const Visit& visit, const Known& known, const project::Look& look) {
   const auto detect = [known, look, &context = self.context()](Guest& guest) {
     const bool tells_guest = look.keep == Keep::everything && !known->experiment.destroy_step;
-    const auto began_ns = tells_guest ? guest.file_clock_ns() : std::nullopt;
-    return Seen{
-        project::detect_changes(*known->baseline, without_damaged_contents(known->changes, context.state),
-                                look, guest, context.state, context.settings),
-        began_ns};
+    Seen seen{.began_ns = tells_guest ? guest.file_clock_ns() : std::nullopt};
+    seen.changes = project::detect_changes(
+        *known->baseline, without_damaged_contents(known->changes, context.state), look, guest, context.state,
+        context.settings,
+        [&](const std::string& path, std::int64_t /*stamp*/) { seen.rewritten.push_back(path); });
+    return seen;
   };
   return in_sandbox(self, visit.experiment, detect, visit.if_stopped);
 }
@@ -192,7 +194,8 @@ Task<Examined> look_and_save(Actor& self, const Visit& visit, const project::Loo
     }
     const auto seen = std::make_shared<const Seen>(unwrap(std::move(found)));
     if (co_await save_seen(self, visit, known, seen))
-      co_return {.changes = seen->changes, .baseline = {known, &*known->baseline}};
+      co_return {
+          .changes = seen->changes, .baseline = {known, &*known->baseline}, .rewritten = seen->rewritten};
   }
 }
 

@@ -13,6 +13,8 @@ struct Examined {
   ContentsLease lease;
   /// What the changes are measured against. Null if there is no workspace left.
   std::shared_ptr<const Baseline> baseline;
+  /// Files that have been written, and are as the baseline has them.
+  Strings rewritten;
 };
 
 /// The changes as they are now. If the container is gone, they are recovered from what its guest kept, as far

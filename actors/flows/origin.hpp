@@ -53,6 +53,8 @@ struct FilledWorkspace : project::Inherited {
   ContentsLease lease;
   /// The project's files that the free-form steps of its environment read.
   std::vector<std::string> read_paths;
+  /// Steps have run on top of a cached environment.
+  bool is_ahead_of_cache = false;
 };
 
 Task<FilledWorkspace> fill_workspace(Actor& self, const Experiment& experiment, Origin origin,

@@ -21,14 +21,15 @@ struct LoginFormat {
   const char* rest;
 };
 
-/// A value that starts with a dollar sign names a variable, and is no secret.
+/// A value that starts with a dollar sign names a variable, and is no secret. npm's goes all the same, since
+/// Yarn refuses to start if the variable is not set.
 const LoginFormat* login_format_of(std::string_view path) {
   static const std::array<LoginFormat, 7> formats{{
       {R"(\.npmrc|\.yarnrc)",
        R"(^.*(?:(?:_auth|_authtoken|_password|\b(?:username|key|cert|otp|token))["']?\s*=|_(?:auth|authtoken|password)["]? |://[^/\s]+@).*\n?)",
        ""},
       {R"(\.yarnrc\.yml)",
-       R"((npmAuth(?:Token|Ident)["']?:[ \t]*)(?:"[^$"][^"\n]*"|'[^$'][^'\n]*'|[^\s$"'][^\s,}]*))",
+       R"((npmAuth(?:Token|Ident)["']?:[ \t]*)(?:"[^$"][^"\n]*"|'[^$'][^'\n]*'|[^\s$"'](?:\$\{[^}\n]*\}|[^\s,}])*))",
        R"(\1"")"},
       {R"(bunfig\.toml|\.cargo/(?:config|credentials)(?:\.toml)?)",
        R"(\b((?:token|password|secret-key)[ \t]*=[ \t]*)(?:"[^$"][^"\n]*"|'[^$'][^'\n]*'))", R"(\1"")"},
@@ -37,8 +38,9 @@ const LoginFormat* login_format_of(std::string_view path) {
       {R"(\.pypirc)", R"(^.*\bpassword[ \t]*[=:].*\n?)", ""},
       {R"(\.mvn/[^/]*settings[^/]*\.xml)", R"((<(?:password|passphrase)>)\s*[^$<\s][^<]*)", R"(\1)"},
       {R"(gradle\.properties)",
-       R"(((?:maven|nexus|artifactory|sonatype|ossrh|repo(?:sitory)?|gpr|registry|publish|signing))"
-       R"([._]?(?:central|repo)?(?:password|token|key|secret)[ \t]*[=:][ \t]*)[^\s$][^\r\n]*)",
+       R"(((?:(?:maven|nexus|artifactory|sonatype|ossrh|repo(?:sitory)?|gpr|github|gitlab|registry|publish|signing|)"
+       R"(proxy|store|key)[._]?(?:central|repo)?[._]?(?:password|token|secret|api[._]?key)|)"
+       R"((?:gpr|publish|signing(?:InMemory)?)[._]?key)[ \t]*[=:][ \t]*)[^\s$][^\r\n]*)",
        R"(\1)"},
   }};
   const auto* found = std::ranges::find_if(

@@ -140,7 +140,12 @@ class Connection : public Reviewed, public std::enable_shared_from_this<Connecti
     return !request_.is_connect() || inner_ ? response_.pass(bytes) : std::string(bytes);
   }
 
+  bool is_websocket() const {
+    return response_.has_switched() && (inner_ ? *inner_ : request_).asks_for_websocket();
+  }
+
   std::optional<std::string> pass_request(std::string_view bytes) try {
+    if (is_websocket()) return std::string(bytes);
     return std::exchange(held_, {}) + request_.read_body(bytes);
   } catch (const ProxyRequest::Bad&) {
     tunnel_->drop();
@@ -149,7 +154,7 @@ class Connection : public Reviewed, public std::enable_shared_from_this<Connecti
 
   /// Holds the first bytes back until they have shown whom they are for.
   std::optional<std::string> pass_tunnelled(std::string_view bytes) {
-    if (is_checked_ || bytes.empty()) return std::string(bytes);
+    if (is_checked_ || bytes.empty() || is_websocket()) return std::string(bytes);
     const auto& destination = request_.destination();
     if (!inner_ && held_.empty() && destination.port == 80 && !begins_tls(bytes.front()))
       inner_.emplace(destination);

@@ -62,6 +62,10 @@ bool ProxyRequest::has_head() const { return parser_->is_header_done(); }
 
 bool ProxyRequest::is_connect() const { return parser_->get().method() == http::verb::connect; }
 
+bool ProxyRequest::asks_for_websocket() const {
+  return has_head() && to_lower(std::string(parser_->get()[http::field::upgrade])) == "websocket";
+}
+
 void ProxyRequest::read_target() {
   std::string authority(parser_->get().target());
   if (!destination_.host.empty()) {
@@ -96,7 +100,9 @@ std::string ProxyRequest::head_for(const std::optional<UpstreamProxy>& upstream)
   }
   if (parser_->chunked()) head += "Transfer-Encoding: chunked\r\n";
   if (const auto length = parser_->content_length()) head += fmt::format("Content-Length: {}\r\n", *length);
-  return head + (upstream ? upstream->authorization : "") + "Connection: close\r\n\r\n";
+  return head + (upstream ? upstream->authorization : "") +
+         (asks_for_websocket() ? "Upgrade: websocket\r\nConnection: Upgrade\r\n\r\n"
+                               : "Connection: close\r\n\r\n");
 }
 
 std::string ProxyRequest::read_body(std::string_view bytes) {

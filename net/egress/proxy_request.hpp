@@ -26,6 +26,7 @@ class ProxyRequest {
   bool is_connect() const;
   /// Whether it asks the proxy itself to speak TLS.
   bool is_for_https() const { return is_for_https_; }
+  bool asks_for_websocket() const;
   const Destination& destination() const { return destination_; }
 
   /// What came after the head.

@@ -46,10 +46,12 @@ std::string ClosingResponse::finish_line() {
     part_ = !RE2::PartialMatch(line, status, &status_class) ? Part::body
             : status_class == 1                             ? Part::interim_head
                                                             : Part::head;
+    has_switched_ = part_ == Part::interim_head && line.substr(std::size("HTTP/1.1")).starts_with("101");
     return part_ == Part::head ? line + "Connection: close\r\n" : line;
   }
   if (part_ == Part::head && RE2::PartialMatch(line, about_connection)) return "";
-  if (trim(line).empty()) part_ = part_ == Part::interim_head ? Part::status_line : Part::body;
+  if (trim(line).empty())
+    part_ = part_ == Part::interim_head && !has_switched_ ? Part::status_line : Part::body;
   return line;
 }
 

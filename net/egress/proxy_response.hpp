@@ -18,6 +18,8 @@ class ClosingResponse {
  public:
   /// Takes the server's next bytes, and gives those for the client. An unfinished line is held back.
   std::string pass(std::string_view bytes);
+  /// Whether the server has agreed to speak another protocol from here on.
+  bool has_switched() const { return has_switched_; }
 
  private:
   enum class Part { status_line, interim_head, head, body };
@@ -26,6 +28,7 @@ class ClosingResponse {
 
   Part part_ = Part::status_line;
   std::string line_;
+  bool has_switched_ = false;
 };
 
 }  // namespace sandbox::net

@@ -67,14 +67,17 @@ std::string language_of(std::string_view path) {
   return RE2::FullMatch(ending, copied) ? ending : "";
 }
 
+bool needs_compiler(std::string_view language) {
+  return language == "native" || language == "jvm" || language == "dotnet";
+}
+
 std::string runnable_language_of(const FileInfo& file) {
   static const RE2 program(R"([^.]+|.+\.(?:out|exe|bin|elf|test))", RE2::Latin1);
   if (file.kind != FileKind::file) return "";
   if ((file.permissions & 0111) != 0 && RE2::FullMatch(std::string(base_name(file.path)), program))
     return "native";
   const auto language = language_of(file.path);
-  const bool is_compiled = language == "native" || language == "jvm" || language == "dotnet";
-  return !is_compiled || is_library(file.path) ? language : "";
+  return !needs_compiler(language) || is_library(file.path) ? language : "";
 }
 
 bool is_library(const std::string& path) {

@@ -23,6 +23,7 @@ std::string source_folder_of(const std::string& source);
 
 /// The same for a source and for what is made of it. Empty for what is not code, such as a test report.
 std::string language_of(std::string_view path);
+bool needs_compiler(std::string_view language);
 
 /// The language of a file that a test can load or start. Empty for others, such as an object file or a log.
 std::string runnable_language_of(const FileInfo& file);

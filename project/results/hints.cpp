@@ -246,7 +246,17 @@ std::optional<std::string> why_failed(const Job& job, const Experiment& experime
   if (experiment.is_bind_mounted() && RE2::PartialMatch(output, read_only)) {
     return "The workspace is read-only. To change files, create an experiment with COPY_TO_SANDBOX.";
   }
-  return job.test_summary ? explain_failures(*job.test_summary) : std::nullopt;
+  if (!job.test_summary) return std::nullopt;
+  const auto was_denied = [](const TestFailure& it) {
+    static const RE2 denied("EACCES|(?i:permission denied)");
+    return RE2::PartialMatch(it.message.value_or(""), denied);
+  };
+  if (experiment.environment.source == EnvironmentSource::manifests && !experiment.wanted_user &&
+      std::ranges::any_of(job.test_summary->failures, was_denied)) {
+    return "In a test run, file modes hold for root too. Tests that need root's usual rights have them in "
+           "execute_experiment.";
+  }
+  return explain_failures(*job.test_summary);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "core/base/byte_size.hpp"
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
+#include "project/files/path_lists.hpp"
 #include "project/results/test_report/json_fields.hpp"
 #include "project/results/test_results.hpp"
 #include "project/results/tree_search.hpp"
@@ -129,8 +130,39 @@ std::vector<std::string> edited_packages(const std::vector<FileInfo>& files, con
   return names;
 }
 
+/// Each test run notes the edits that it finds, so only a build since the last one can hide a reverted edit.
+std::vector<CodeEdit> find_rewrites(const std::vector<FileInfo>& files, const std::set<std::string>& paths,
+                                    const std::vector<std::int64_t>& runs_ended_ns) {
+  // More come from a tool that goes over the whole project, and would take long to judge.
+  constexpr std::size_t kMost = 200;
+  std::vector<CodeEdit> rewrites;
+  for (const auto& file : files) {
+    if (!paths.contains(file.path) || rewrites.size() == kMost) continue;
+    CodeEdit rewrite{{file.path, EditedFile::Use::unknown, file.changed_ns}, file.modified_ns, true};
+    for (const auto ended_ns : runs_ended_ns) {
+      if (ended_ns <= file.changed_ns) rewrite.unseen_since_ns = std::max(rewrite.unseen_since_ns, ended_ns);
+    }
+    rewrites.push_back(std::move(rewrite));
+  }
+  return rewrites;
+}
+
+std::set<std::string> rewritten_sources(const Baseline& baseline, const EditHistory& history) {
+  std::set<std::string> paths;
+  const std::set<std::string_view> rewritten(history.rewritten.begin(), history.rewritten.end());
+  for (const auto& entry : baseline.entries) {
+    // With no stamp, it only looks as if it had been written.
+    if (rewritten.contains(entry.path) && !entry.from_image && entry.version.stamp != 0 &&
+        is_source(entry.path))
+      paths.insert(entry.path);
+  }
+  for (const auto& edit : history.edits) paths.erase(edit.path);
+  return paths;
+}
+
 /// What tests load is likelier named after an edit, or near the top.
-std::vector<std::string> paths_to_watch(const Leftovers& leftovers) {
+std::vector<std::string> paths_to_watch(const Leftovers& leftovers,
+                                        const std::vector<BuiltFile>& new_builds) {
   std::vector<std::string> paths;
   for (const auto& edit : leftovers.edits) {
     if (!is_deleted(edit) && edit.goes_into_build) paths.push_back(edit.file.path);
@@ -140,8 +172,30 @@ std::vector<std::string> paths_to_watch(const Leftovers& leftovers) {
   for (const auto& built : leftovers.old)
     ranked.emplace(built.named_after.empty(), built.file.path.size(), built.file.path);
   for (const auto& [is_unnamed, size, path] : ranked) paths.push_back(path);
+  for (const auto& built : new_builds) {
+    const auto may_hold = [&](const CodeEdit& edit) { return built.may_hold(edit); };
+    if (built.build && needs_compiler(built.build->language) &&
+        std::ranges::any_of(leftovers.edits, may_hold))
+      paths.push_back(built.file.path);
+  }
   keep_first_paths(paths, 192 * kKiB);
   return paths;
+}
+
+/// Leaves only the old ones in `found.old`.
+void watch_built(const std::string& job_id, Leftovers& found, Guest& guest) {
+  std::vector<BuiltFile> new_builds;
+  std::map<std::string, std::int64_t> modified_ns;
+  for (auto& built : std::exchange(found.old, {})) {
+    modified_ns[built.file.path] = built.file.modified_ns;
+    const auto is_newer = [&](const CodeEdit& edit) { return built.is_older_than(edit); };
+    const bool is_old =
+        std::ranges::any_of(found.edits, is_newer) || std::ranges::any_of(found.rewrites, is_newer);
+    (is_old ? found.old : new_builds).push_back(std::move(built));
+  }
+  const auto paths = paths_to_watch(found, new_builds);
+  for (const auto& path : paths) found.watched.insert(modified_ns.extract(path));
+  guest.set_tripwires(job_id, paths);
 }
 
 }  // namespace
@@ -166,16 +220,25 @@ bool BuiltFile::is_built_since(const CodeEdit& edit) const {
   return build && !is_older_than(edit) && !file.path.ends_with(".pyc");
 }
 
+bool BuiltFile::may_hold(const CodeEdit& edit) const {
+  return !file.path.ends_with(".class") || stem_of(file.path).starts_with(stem_of(edit.file.path));
+}
+
 Leftovers watch_leftovers(const std::string& job_id, const Baseline& baseline, const ChangeSet& changes,
-                          const std::vector<EditedFile>& edits, Guest& guest) {
-  if (std::ranges::none_of(edits, is_code, &EditedFile::path)) return {};
+                          const EditHistory& history, Guest& guest) {
+  auto rewritten = rewritten_sources(baseline, history);
+  if (rewritten.empty() && std::ranges::none_of(history.edits, is_code, &EditedFile::path)) return {};
   Leftovers found;
   for (const auto& entry : baseline.entries) found.in_baseline.insert(entry.path);
   for (const auto& change : changes.changes) found.changed.insert(change.path);
-  for (const auto& file : edits) {
+  for (const auto& file : history.edits) {
     const bool is_tracked = found.in_baseline.contains(file.path) || found.changed.contains(file.path);
-    if (is_code(file.path))
-      found.edits.push_back({.file = file, .goes_into_build = is_tracked && is_source(file.path)});
+    if (!is_code(file.path)) continue;
+    const auto* change = find_by_path(changes.changes, file.path);
+    found.edits.push_back(
+        {.file = file,
+         .goes_into_build = is_tracked && is_source(file.path),
+         .first_digest = change != nullptr && change->before ? change->before->digest : ""});
   }
   const auto files = list_project(guest);
   found.old = pick_built(files, found);
@@ -190,11 +253,10 @@ Leftovers watch_leftovers(const std::string& job_id, const Baseline& baseline, c
            (is_deleted(edit) && base_name(output_folder_of(edit.file.path)) == "dist");
   });
   complete_edits(files, found);
-  std::erase_if(found.old, [&](const BuiltFile& built) {
-    return std::ranges::none_of(found.edits, [&](const CodeEdit& edit) { return built.is_older_than(edit); });
-  });
+  for (const auto& path : outputs) rewritten.erase(path);
+  found.rewrites = find_rewrites(files, rewritten, history.earlier_runs_ended_ns);
   found.packages = edited_packages(files, found, guest);
-  guest.set_tripwires(job_id, paths_to_watch(found));
+  watch_built(job_id, found, guest);
   return found;
 }
 

@@ -19,6 +19,10 @@ struct CodeEdit {
   bool has_unique_name = false;
   /// Python opens a source only until it has the bytecode.
   bool has_bytecode = false;
+  /// Of its content in the baseline, if it has any.
+  std::string first_digest;
+  /// For a rewrite: a build from before this time cannot have seen other content.
+  std::int64_t unseen_since_ns = 0;
 
   bool is_script() const { return language_of(file.path) == "script"; }
 };
@@ -38,12 +42,18 @@ struct BuiltFile {
   bool is_older_than(const CodeEdit& edit) const;
   /// Python's bytecode does not count, since any run writes it.
   bool is_built_since(const CodeEdit& edit) const;
+  /// A class holds only the source that it is named after.
+  bool may_hold(const CodeEdit& edit) const;
 };
 
 struct Leftovers {
   std::vector<CodeEdit> edits;
-  /// Those that are older than some edit.
+  /// Sources that are as the baseline has them, but were written since. A build may have seen them otherwise.
+  std::vector<CodeEdit> rewrites;
+  /// Those that are older than some edit or rewrite.
   std::vector<BuiltFile> old;
+  /// The built files that are watched, old or new, each with its `modified_ns`.
+  std::map<std::string, std::int64_t> watched;
   /// Objects of deleted sources, each with the time of the deletion. A linker has read these already, so no
   /// test run need open them.
   std::map<std::string, std::int64_t> objects;
@@ -53,9 +63,18 @@ struct Leftovers {
   std::set<std::string, std::less<>> changed;
 };
 
-/// Before the test run `job_id`. `edits` are the sandbox's answer to `paths_to_survey`.
+/// What has happened to the workspace before a test run.
+struct EditHistory {
+  /// The sandbox's answer to `paths_to_survey`.
+  std::vector<EditedFile> edits;
+  /// The files that were written, and are unchanged.
+  std::vector<std::string> rewritten;
+  std::vector<std::int64_t> earlier_runs_ended_ns;
+};
+
+/// Before the test run `job_id`.
 Leftovers watch_leftovers(const std::string& job_id, const Baseline& baseline, const ChangeSet& changes,
-                          const std::vector<EditedFile>& edits, Guest& guest);
+                          const EditHistory& history, Guest& guest);
 
 /// For `with_hooks`. Nothing if it does not matter which files Node loads in that run.
 std::optional<std::vector<std::string>> packages_to_watch(const Leftovers& leftovers);

@@ -14,10 +14,6 @@
 namespace sandbox::project {
 namespace {
 
-bool needs_compiler(std::string_view language) {
-  return language == "native" || language == "jvm" || language == "dotnet";
-}
-
 /// Node and Python have hooks that tell what they ran.
 std::map<std::string, const CodeEdit*> last_edit_by_language(const Leftovers& leftovers) {
   std::map<std::string, const CodeEdit*> last;
@@ -33,17 +29,21 @@ std::map<std::string, const CodeEdit*> last_edit_by_language(const Leftovers& le
 }
 
 /// The last arguments of `find_builds.sh`.
-std::vector<std::string> how_to_recognise(const std::string& source) {
+std::vector<std::string> how_to_recognise(const CodeEdit& edit, const std::string& workspace) {
+  static const RE2 header(R"(\.(?:h|hh|hpp|hxx|inl)$)", RE2::Latin1);
   static const RE2 named_in_build(R"(([^/]+\.(?:c|cc|cpp|cxx|java|kt|scala))$|([^/]+)\.pyx$)", RE2::Latin1);
   static const RE2 in_library(R"((?s)(?:^|/)(?:lib|src)/(.+))", RE2::Latin1);
+  const auto& source = edit.file.path;
   const auto language = language_of(source);
   std::string name;
   std::string cython_module;
   if (!needs_compiler(language)) {
     name = base_name(source);
     RE2::PartialMatch(source, in_library, &name);
-    return {"copied", name};
+    return {"copied", name, edit.first_digest};
   }
+  if (source.ends_with(".go")) return {"compiled", join_path(workspace, source)};
+  if (RE2::PartialMatch(source, header)) return {"included"};
   if (!RE2::PartialMatch(source, named_in_build, &name, &cython_module)) return {"compiled"};
   if (!cython_module.empty()) name = "PyInit_" + cython_module;
   return {"compiled", language == "jvm" ? std::string(stem_of(source)) + ".class" : name};
@@ -63,12 +63,17 @@ OutsideBuilds find_outside_builds(const std::string& job_id, const Leftovers& le
     // Go leaves no program behind, and a script runs as it is.
     if (opened.contains(source) && (source.ends_with(".go") || !needs_compiler(language))) continue;
     const auto has_it = [&](const BuiltFile& built) {
-      return built.is_built_since(*edit) && built.build->language == language;
+      if (!built.is_built_since(*edit) || built.build->language != language || !built.may_hold(*edit))
+        return false;
+      // One that the run neither made nor opened says nothing of what it used instead.
+      const auto watched = leftovers.watched.find(built.file.path);
+      return watched == leftovers.watched.end() || watched->second != built.file.modified_ns ||
+             opened.contains(built.file.path);
     };
     if (std::ranges::any_of(list_built(leftovers, guest), has_it)) continue;
 
     std::vector<std::string> arguments{workspace, source};
-    append(arguments, how_to_recognise(source));
+    append(arguments, how_to_recognise(*edit, workspace));
     std::string output;
     if (!collect_output(test_report::build_finder(job_id + "-" + language, arguments), guest, 64 * kKiB,
                         [&](std::string_view bytes) { output += bytes; })) {
@@ -78,7 +83,9 @@ OutsideBuilds find_outside_builds(const std::string& job_id, const Leftovers& le
     for (const auto line : split(output, '\n')) {
       if (line.starts_with('/')) found.old.emplace_back(line);
     }
-    if (output.empty() && needs_compiler(language) && !opened_an_edit) found.uncompiled.push_back(source);
+    const bool may_have_left_nothing = source.ends_with(".go") && edit->file.use == EditedFile::Use::read;
+    if (output.empty() && needs_compiler(language) && !opened_an_edit && !may_have_left_nothing)
+      found.uncompiled.push_back(source);
   }
   return found;
 }

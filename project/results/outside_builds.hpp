@@ -12,7 +12,8 @@ struct OutsideBuilds {
   std::vector<std::string> uncompiled;
 };
 
-/// After a test run in which `opened` were. It searches only if the workspace has no build of an edit.
+/// After a test run in which `opened` were. It searches only if the run used no build of an edit in the
+/// workspace.
 OutsideBuilds find_outside_builds(const std::string& job_id, const Leftovers& leftovers,
                                   const std::set<std::string>& opened, const std::string& workspace,
                                   Guest& guest);

@@ -24,6 +24,19 @@ class Programs {
     return content && !content->starts_with("\177ELF");
   }
 
+  /// Cargo lists the sources of each output in a file beside it.
+  bool is_made_of(const std::string& path, const std::string& source) {
+    const auto list = content_of(join_path(parent_of(path), std::string(stem_of(path)) + ".d")).value_or("");
+    const auto word = " " + join_path(workspace_, source);
+    return list.find(word + " ") != std::string::npos || list.find(word + "\n") != std::string::npos;
+  }
+
+  /// One that is too large to read may be.
+  bool may_be_rust(const std::string& path) {
+    const auto& content = content_of(path);
+    return !content || content->find("/rustc/") != std::string::npos;
+  }
+
   bool names(const std::string& path, const CodeEdit& edit) {
     static const RE2 c_family(R"(\.(?:[ch](?:pp|xx)?|cc|hh)$)", RE2::Latin1);
     const auto& source = edit.file.path;
@@ -31,6 +44,7 @@ class Programs {
       const auto& content = content_of(path);
       return content && content->starts_with("\177ELF") && content->find(text + '\0') != std::string::npos;
     };
+    if (source.ends_with(".rs")) return is_made_of(path, source);
     if (source.ends_with(".go")) return has(join_path(workspace_, source));
     const std::string name(base_name(source));
     return edit.has_unique_name && RE2::PartialMatch(source, c_family) &&
@@ -83,6 +97,7 @@ class StaleUses {
 
   std::set<std::string> find() && {
     for (const auto& edit : before_.edits) judge(edit);
+    for (const auto& rewrite : before_.rewrites) judge(rewrite, /*is_rewrite=*/true);
     for (const auto& edit : before_.edits) judge_copies(edit);
     judge_unreached_edits();
     for (const auto& [object, deleted_ns] : before_.objects) {
@@ -95,9 +110,11 @@ class StaleUses {
   }
 
  private:
-  void judge(const CodeEdit& edit) {
+  /// After a rewrite, a build that goes by content leaves that source's own output as it is.
+  void judge(const CodeEdit& edit, bool is_rewrite = false) {
     const auto& source = edit.file.path;
-    const auto used = old_files_used(edit);
+    auto used = old_files_used(edit);
+    std::erase_if(used, [&](const BuiltFile* it) { return it->file.changed_ns < edit.unseen_since_ns; });
     if (used.empty()) return;
     // One that Node ran as it is, such as a `bin/cli.js`, is in no build unless it lies among the sources.
     const bool is_loaded = loads_.contains(source);
@@ -118,10 +135,32 @@ class StaleUses {
       const auto may_be_tool = [&] {
         return built->is_loose && (source.ends_with(".go") || programs_.is_script(path));
       };
-      if (is_named || (missed_it && !may_be_tool()) ||
-          (runnable_language_of(built->file) == "native" && programs_.names(path, edit)))
-        stale_.insert(path);
+      const auto holds_source = [&] {
+        return runnable_language_of(built->file) == "native" &&
+               (programs_.names(path, edit) || is_left_behind(*built, edit));
+      };
+      if (is_named || (missed_it && !may_be_tool()) || (!is_rewrite && holds_source())) stale_.insert(path);
     }
+  }
+
+  /// The edit was built, but elsewhere: in another configuration, or not as far as the copy that tests load.
+  bool is_left_behind(const BuiltFile& old, const CodeEdit& edit) {
+    if (!edit.goes_into_build || language_of(edit.file.path) != "native") return false;
+    const auto& path = old.file.path;
+    const auto folder = output_folder_of(path);
+    const auto is_new_twin = [&](const BuiltFile& it) {
+      return base_name(it.file.path) == base_name(path) && output_folder_of(it.file.path) != folder &&
+             it.is_built_since(edit);
+    };
+    const auto is_installed_library = [](const BuiltFile& it) {
+      return is_library(it.file.path) && base_name(output_folder_of(it.file.path)) != "target";
+    };
+    const auto is_installed_since = [&](const BuiltFile& it) {
+      return is_installed_library(it) && it.is_built_since(edit);
+    };
+    return std::ranges::any_of(now_, is_new_twin) ||
+           (edit.file.path.ends_with(".rs") && old.build && is_installed_library(old) &&
+            std::ranges::none_of(now_, is_installed_since) && programs_.may_be_rust(path));
   }
 
   void judge_copies(const CodeEdit& edit) {
@@ -164,8 +203,15 @@ class StaleUses {
 
   bool loads_build_since(const CodeEdit& edit) const {
     const auto edited_ns = edit.modified_ns != 0 ? edit.modified_ns : edit.file.changed_ns;
-    return std::ranges::any_of(copies_, [&](const auto& copy) { return copy.second >= edited_ns; }) ||
-           std::ranges::any_of(now_, [&](const BuiltFile& built) {
+    const auto is_installed = [](const auto& copy) {
+      return copy.first.find("/node_modules/") != std::string::npos;
+    };
+    // Beside an installed copy, a new script elsewhere is likelier one that a test has written.
+    const bool uses_installed = std::ranges::any_of(copies_, is_installed);
+    const auto is_new = [&](const auto& copy) {
+      return copy.second >= edited_ns && is_installed(copy) == uses_installed;
+    };
+    return std::ranges::any_of(copies_, is_new) || std::ranges::any_of(now_, [&](const BuiltFile& built) {
              return built.is_built_since(edit) && loaded_builds_.contains(*built.build);
            });
   }
@@ -247,7 +293,7 @@ class StaleUses {
 StaleCode find_stale_code(const std::string& job_id, const Leftovers& leftovers,
                           const test_report::Loads& loads, const std::string& workspace, bool has_passed,
                           Guest& guest) {
-  if (leftovers.edits.empty()) return {};
+  if (leftovers.edits.empty() && leftovers.rewrites.empty()) return {};
   const auto taken = guest.take_tripwires(job_id);
   if (!has_passed) return {};
   auto opened = taken ? std::set(taken->begin(), taken->end()) : std::set<std::string>();

@@ -218,3 +218,25 @@ test('it holds in setup, after a stop, for another server, in a fork, in a run a
   const tried = await runWithInput(installation, args, { env: launch.env, cwd: installation.folder() });
   assertFields(tried, { status: 1, stdout: 'hello', stderr: /refused other\.test.*--allow-host/ });
 });
+
+test('a WebSocket carries bytes both ways once the server has agreed to it, and not before', async (t) => {
+  const origin = await originFor(t);
+  origin.server.on('upgrade', (request, socket) => {
+    const status = request.url === '/yes' ? '101 Switching Protocols' : '403 Forbidden';
+    socket.write(`HTTP/1.1 ${status}\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n\r\n`);
+    socket.pipe(socket);
+  });
+  const experiment = await withCurl(await serverAllowing(t, [origin.host]));
+  await experiment.writeFile('talk.py', String.raw`import socket, sys
+with socket.create_connection(("127.0.0.1", 61080)) as proxy:
+    proxy.sendall(f"GET {sys.argv[1]} HTTP/1.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n\r\n".encode())
+    head = b""
+    while not head.endswith(b"\r\n\r\n"):
+        head += proxy.recv(1)
+    proxy.sendall(b"frame")
+    proxy.shutdown(socket.SHUT_WR)
+    print(head.split()[1].decode(), proxy.makefile().read())
+`);
+  assert.equal(await experiment.output(`python3 talk.py ${origin.url}/yes`), '101 frame\n');
+  assert.equal(await experiment.output(`python3 talk.py ${origin.url}/no`), '403 \n');
+});

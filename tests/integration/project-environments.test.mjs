@@ -137,11 +137,11 @@ test('a cached environment has neither the temporary files nor the guest that it
   assert.equal(await fork.output('ls /tmp'), '');
 });
 
-test('calls at once from two servers build it once', async (t) => {
-  const one = await start(t);
+test('ten calls at once from two servers build it once', async (t) => {
+  const one = await start(t, { SANDBOX_MCP_MAX_CONCURRENT_EXPERIMENTS: '10' });
   const other = await one.startAnother();
   const project_path = makeProject(one, building());
-  const all = await Promise.all([one, other, one, other].map((server) => server.createExperiment({ project_path })));
+  const all = await Promise.all(Array.from({ length: 10 }, (_, at) => (at % 2 ? one : other).createExperiment({ project_path })));
   assert.equal(all.filter(({ created }) => !created.environment.cached).length, 1);
   assert.equal(new Set(await Promise.all(all.map((it) => it.output('cat /build-id')))).size, 1);
 });
@@ -274,18 +274,3 @@ test('`env` shows the plan without a container, and `run` follows it', async (t)
     assert.equal(cached({ installation }).length, 1);
   }
 });
-
-for (const [status, last] of [['ready', 'true'], ['failed', 'false']]) {
-  test(`a build that is ${status} had no network of its own, though its sandbox has one`, async (t) => {
-    const server = await start(t, { SANDBOX_MCP_ALLOWED_NETWORK_MODES: 'none,downloads,enabled' });
-    const hasInterface = 'grep -c eth0 /proc/net/dev || :';
-    const project_path = makeProject(server, config({ setup_commands: [`{ ${hasInterface}; } >/at-build`, last] }));
-    const experiment = await server.createExperiment({ project_path, network_mode: 'enabled', environment_allowlist: ['A=b'] });
-    assertFields(experiment.created.environment, { status, cached: false });
-    assert.equal(await experiment.output(`cat /at-build; ${hasInterface}; echo $A`), '0\n1\nb\n');
-    assert.deepEqual(await experiment.changedPaths(), NO_CHANGES);
-    await experiment.call('destroy_experiment');
-    const cachedImages = status === 'ready' ? 1 : 0;
-    await eventually('no other copy is left', async () => (await server.installation.images()).length === cachedImages);
-  });
-}

@@ -226,3 +226,109 @@ test('reading a script does not renew its installed copy', () =>
     edits: { 'lib/cart.sh': '#\n' },
     runs: [['cat lib/cart.sh'], ['sh suite', 'unknown'], ['sleep 1.1; cp lib/cart.sh /tmp'], ['sh suite', 'passed']],
   }));
+
+const PASSES = 'echo "1 passed in 0.1s"';
+
+test('a script of the same name is no copy, and an unedited one-liner is', () =>
+  check({
+    image: 'busybox',
+    tree: { 'scripts/build.sh': 'echo 1\n', 'a.py': '', suite: `cat a.py && ${PASSES}` },
+    build: 'echo true >/tmp/build.sh',
+    edits: { 'scripts/build.sh': 'echo 2\n', 'a.py': '#\n' },
+    runs: [['sh suite', 'passed'], ['echo echo 1 >/tmp/build.sh && touch -t 200101010000 /tmp/build.sh'], ['sh suite', 'unknown']],
+  }));
+
+test('a build of an edit that was then taken back is old, and a needless rewrite needs no build', () => {
+  const link = 'cc lib.c test.c -o build/suite';
+  return check({
+    image: 'toolchains',
+    tree: { 'lib.c': 'int answer() { return 10; }\n', 'test.c': 'int answer();\nint main() { return answer() == 0; }\n' },
+    edits: {},
+    runs: [
+      [`sed -i s/10/42/ lib.c && mkdir build && ${link} && sleep 0.05 && sed -i s/42/10/ lib.c`],
+      [`build/suite && ${PASSES}`, 'unknown'],
+      [`build/suite && ${PASSES}`, 'unknown'],
+      [`${link} && build/suite && ${PASSES}`, 'passed'],
+      ['sleep 0.05; sed -i s/x/x/ lib.c'],
+      [`build/suite && ${PASSES}`, 'passed'],
+    ],
+  });
+});
+
+test("one Cargo build does not vouch for another profile's program, nor for a copied library", () =>
+  check({
+    image: 'toolchains',
+    tree: {
+      '.gitignore': 'target\n*.so\nCargo.lock\n',
+      'Cargo.toml': '[package]\nname = "shop"\nversion = "0.1.0"\n[lib]\ncrate-type = ["cdylib"]\n',
+      'src/lib.rs': '',
+      'src/main.rs': 'fn main() {}\n',
+    },
+    build: 'cargo build --offline --release && cp target/release/libshop.so native.so',
+    edits: { 'src/lib.rs': '\n', 'src/main.rs': 'fn main() { }\n' },
+    runs: [
+      ['cargo build --offline'],
+      [`target/debug/shop && ${PASSES}`, 'passed'],
+      [`target/release/shop && ${PASSES}`, 'unknown'],
+      [`cat native.so >/dev/null && ${PASSES}`, 'unknown'],
+      ['cp target/debug/libshop.so native.so'],
+      [`cat native.so >/dev/null && ${PASSES}`, 'passed'],
+    ],
+  }));
+
+test('new classes vouch for an installed jar only if the run uses them', () => {
+  const source = (rate) => `class Tax { public static void main(String[] words) { int rate = ${rate}; } }\n`;
+  const compile = 'javac -d target/classes src/Tax.java';
+  return check({
+    image: 'toolchains',
+    tree: { '.gitignore': 'target\n', 'src/Tax.java': source(1) },
+    build: `${compile} && jar cf /tmp/tax.jar -C target/classes .`,
+    edits: { 'src/Tax.java': source(2) },
+    runs: [[compile], [`java -cp /tmp/tax.jar Tax && ${PASSES}`, 'unknown'], [`java -cp target/classes Tax && ${PASSES}`, 'passed']],
+  });
+});
+
+test("an edited script does not hide that a header's includer was built before it", () =>
+  check({
+    image: 'toolchains',
+    tree: { 'rate.h': '', 'rates.h': '#include "rate.h"\n', 'levy.c': '#include "rates.h"\nint main() {}\n', 'a.py': '' },
+    build: 'cc levy.c -o /tmp/levy',
+    edits: { 'rate.h': '\n', 'a.py': '\n' },
+    runs: [
+      [`cat a.py && /tmp/levy && ${PASSES}`, 'unknown'],
+      ['cc levy.c -o /tmp/levy'],
+      [`cat a.py && /tmp/levy && ${PASSES}`, 'passed'],
+    ],
+  }));
+
+test('a Go edit that has been read does not hold up the tests of a front end', () =>
+  check({
+    tree: { 'api/a.go': '', 'a.test.js': testOf(42) },
+    edits: { 'api/a.go': '\n' },
+    runs: [['cat api/a.go'], ['node --test', 'passed']],
+  }));
+
+test('a script that a test writes does not vouch for an installed copy', () =>
+  check({
+    tree: {
+      'package.json': '{"name": "shop"}',
+      'a.test.js': `require('fs').writeFileSync('/tmp/config.js', ''); require('/tmp/config.js'); ${testOf("require('shop')")}`,
+    },
+    build: copyTo('node_modules/shop'),
+    edits: BROKEN,
+    runs: [[`${LINT} && node --test`, 'unknown']],
+  }));
+
+test('a script that sets NODE_OPTIONS may scan an old build, but not load it', () =>
+  check({
+    tree: loading('./src'),
+    build: copyTo('dist'),
+    edits: REWORDED,
+    runs: [
+      [`${SCAN} && NODE_OPTIONS=--no-warnings node --test`, 'passed'],
+      ['node --test && NODE_OPTIONS=--no-warnings node dist', 'unknown'],
+    ],
+  }));
+
+test('a helper that is given as code may crash beside the tests', () =>
+  check({ tree: loading('./src'), edits: {}, runs: [['node -e "throw 1" 130; node --test', 'passed']] }));

@@ -49,6 +49,7 @@ class EnvironmentBuilder {
     // Files are dated in ticks, and a read in the tick of the copy would not show.
     co_await self_.sleep(10ms);
     co_await run_stage(Stage::source, baseline);
+    for (const auto& [toolchain, cause] : missed_downloads_) add_failure(cause);
     baseline = co_await steps_.settle(std::move(baseline));
     files.read_paths.assign(read_.begin(), read_.end());
     if (const auto script = environment::note_built(outcome(), baseline); !script.empty()) {
@@ -97,8 +98,13 @@ class EnvironmentBuilder {
       if (co_await self_.read_store(store::has_learned_since, key, began)) {
         co_await self_.write_store(store::copy_learned, key, own_key);
       } else if (has_own_steps()) {
-        co_await discover_in_own_image(
-            self_, *std::ranges::find(plan_->recipe.toolchains, step.toolchain, &Toolchain::name), key);
+        const auto& toolchain =
+            *std::ranges::find(plan_->recipe.toolchains, step.toolchain, &Toolchain::name);
+        const auto found = co_await result_of(discover_in_own_image(self_, toolchain, key, caller_));
+        if (!found) {
+          experiment_.warnings.push_back(fmt::format("The package registries of {} were not found. {}",
+                                                     toolchain.name, found.error().message));
+        }
       }
     }
   }
@@ -112,6 +118,7 @@ class EnvironmentBuilder {
       const auto job = co_await steps_.run(step);
       outcome().steps.push_back({step.command, job.id, job.exit_code});
       if (step.has(environment::OnEdit::build_anew)) co_await note_reads(source);
+      if (job.exit_code == 0 && stage == Stage::source) missed_downloads_.erase(step.toolchain);
       if (job.exit_code == 0) continue;
       // A step that was killed may have left half of what the next build would take for whole.
       if (!step.may_fail || !job.exit_code || job.oom_killed) {
@@ -120,19 +127,24 @@ class EnvironmentBuilder {
                                              job.started_at.value()))
                       .empty()) {
         // The fault may not be the project's, and the cache would keep it.
-        note_failure(step, job);
+        auto cause = environment::explain_failure(step, job, self_.settings());
+        if (stage == Stage::fetch || stage == Stage::install) {
+          missed_downloads_.emplace(step.toolchain, std::move(cause));
+        } else {
+          add_failure(cause);
+        }
       }
     }
   }
 
   void stop_after(const environment::Step& step, const Job& job) {
     stopped_.insert(step.toolchain);
-    note_failure(step, job);
+    add_failure(environment::explain_failure(step, job, self_.settings()));
   }
 
-  void note_failure(const environment::Step& step, const Job& job) {
+  void add_failure(const std::string& cause) {
     auto& failure = outcome().failure;
-    failure = (failure ? *failure + " " : "") + environment::explain_failure(step, job, self_.settings());
+    failure = (failure ? *failure + " " : "") + cause;
   }
 
   Task<> note_reads(const Baseline& baseline) {
@@ -152,6 +164,8 @@ class EnvironmentBuilder {
   std::set<std::string> read_;
   /// The toolchains with a failed step. The empty name stands for all.
   std::set<std::string> stopped_;
+  /// By toolchain, what could not be fetched ahead. A step that succeeds with the source has done without it.
+  std::map<std::string, std::string> missed_downloads_;
 };
 
 }  // namespace

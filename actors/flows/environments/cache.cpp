@@ -90,13 +90,15 @@ Task<> save_after_creation(Actor& self, Experiment& experiment, const DueEntry& 
   co_await self.write_store(store::update_experiment, experiment);
 }
 
-Task<> start_from_own_build(Actor& self, Experiment& experiment) {
-  if (const auto& entry = experiment.environment.snapshot_id) {
+Task<> start_from_own_build(Actor& self, Experiment& experiment, bool is_ahead_of_cache) {
+  const auto source = experiment;
+  experiment.sandbox.reset();
+  if (const auto& entry = experiment.environment.snapshot_id; entry && !is_ahead_of_cache) {
     experiment.snapshot_id = entry;
     co_await self.write_store(store::update_origin, experiment);
     co_return;
   }
-  auto copy = plan_snapshot(experiment, std::nullopt);
+  auto copy = plan_snapshot(source, std::nullopt);
   copy.is_retired = true;
   copy.environment_key = "";
   experiment.snapshot_id = copy.id;

@@ -37,9 +37,9 @@ Task<> save_to_cache(Actor& self, Experiment& experiment, const DueEntry& due, c
 /// The same for one whose creation has been answered. It needs the experiment's turn.
 Task<> save_after_creation(Actor& self, Experiment& experiment, const DueEntry& due);
 
-/// Has an experiment whose sandbox has just been built start from a copy of that: its entry, or else one that
-/// goes with the experiment.
-Task<> start_from_own_build(Actor& self, Experiment& experiment);
+/// Has an experiment whose sandbox has just been built start from a copy of that: its entry, if that is the
+/// same, or else one that goes with the experiment.
+Task<> start_from_own_build(Actor& self, Experiment& experiment, bool is_ahead_of_cache);
 
 /// Takes the entry that the plan started from out of the cache, and makes the plan one that builds.
 Task<> drop_from_cache(Actor& self, ExperimentPlan& plan);

@@ -10,6 +10,7 @@ Task<> discover_registries(Actor& self, const Experiment& experiment);
 
 /// For a build whose image lacks the toolchain: adds to `key` what a throwaway sandbox of its own image
 /// shows.
-Task<> discover_in_own_image(Actor& self, const Toolchain& toolchain, const std::string& key);
+Task<> discover_in_own_image(Actor& self, const Toolchain& toolchain, const std::string& key,
+                             const Caller& caller);
 
 }  // namespace sandbox::actors

@@ -47,6 +47,12 @@ CaughtUp catch_up_with(Origin& origin, const ExperimentPlan& plan, const store::
 
 }  // namespace
 
+bool may_refresh_run_steps(const ExperimentPlan& plan) {
+  const auto& recipe = plan.project_environment->recipe;
+  const auto repeats = [](const environment::Step& step) { return step.has(environment::OnEdit::repeat); };
+  return !recipe.rebuilds.empty() || std::ranges::any_of(recipe.steps, repeats);
+}
+
 Task<FilledWorkspace> refresh_environment(Actor& self, const ExperimentAddress& owner,
                                           const ExperimentPlan& plan, Origin origin,
                                           const std::string& registries_key, const Caller& caller) {
@@ -72,7 +78,7 @@ Task<FilledWorkspace> refresh_environment(Actor& self, const ExperimentAddress& 
     import.baseline = co_await steps.settle(std::move(import.baseline));
     co_await end_downloads(self, experiment);
   }
-  co_return {{std::move(import)}, std::move(lease)};
+  co_return {{std::move(import)}, std::move(lease), {}, !steps_due.empty()};
 }
 
 }  // namespace sandbox::actors

@@ -4,6 +4,8 @@
 
 namespace sandbox::actors {
 
+bool may_refresh_run_steps(const ExperimentPlan& plan);
+
 /// Brings a sandbox that started from a cached environment up to the project as it is now. Throws
 /// SNAPSHOT_NOT_FOUND if only a new build can.
 Task<FilledWorkspace> refresh_environment(Actor& self, const ExperimentAddress& owner,

@@ -15,6 +15,7 @@ SANDBOX_EMBED(hook_find_builds, SANDBOX_HOOK("find_builds.sh"))
 SANDBOX_EMBED(hook_go, SANDBOX_HOOK("go.sh"))
 SANDBOX_EMBED(hook_pytest_program, SANDBOX_HOOK("pytest.sh"))
 SANDBOX_EMBED(hook_node, SANDBOX_HOOK("node.cjs"))
+SANDBOX_EMBED(hook_node_program, SANDBOX_HOOK("node.sh"))
 SANDBOX_EMBED(hook_node_loads, SANDBOX_HOOK("loads.cjs"))
 SANDBOX_EMBED(hook_ruby, SANDBOX_HOOK("ruby.rb"))
 SANDBOX_EMBED(hook_sitecustomize, SANDBOX_HOOK("sitecustomize.py"))
@@ -28,9 +29,10 @@ namespace sandbox::test_report {
 namespace {
 
 std::string hook_writer() {
-  const std::array<std::pair<const char*, std::string_view>, 13> files{{
+  const std::array<std::pair<const char*, std::string_view>, 14> files{{
       {"go/go", hook_go()},
       {"venv/pytest", hook_pytest_program()},
+      {"node/node", hook_node_program()},
       {"node.cjs", hook_node()},
       {"loads.cjs", hook_node_loads()},
       {"ruby.rb", hook_ruby()},
@@ -46,11 +48,13 @@ std::string hook_writer() {
       {"python/sandbox-mcp/sandbox_mcp-1.dist-info/entry_points.txt",
        "[pytest11]\nsandbox_mcp = sandbox_mcp_pytest\n"},
   }};
-  std::string steps = R"(mkdir -p "$1/go" "$1/venv" "$1/python/sandbox-mcp/sandbox_mcp-1.dist-info")";
+  std::string steps =
+      R"(mkdir -p "$1/go" "$1/node" "$1/venv" "$1/python/sandbox-mcp/sandbox_mcp-1.dist-info")";
   for (const auto& [path, text] : files) {
     steps += fmt::format(R"( && printf %s {} >"$1/{}")", quote_command({std::string(text)}), path);
   }
-  return fmt::format(R"(_write_hooks() {{ {} && chmod +x "$1/go/go" "$1/venv/pytest"; }})", steps);
+  return fmt::format(R"(_write_hooks() {{ {} && chmod +x "$1/go/go" "$1/node/node" "$1/venv/pytest"; }})",
+                     steps);
 }
 
 /// The folder is named after its content, since a sandbox outlives the server's version. It stays, because

@@ -38,7 +38,7 @@ test: app_test
 \t  ./app_test $$name || { printf 'not '; status=1; }; echo "ok $$number - $$name"; done; exit $$status
 `;
 
-const builtBy = (file, text) => () => project('app.cpp', { ...SOURCES, [file]: text });
+const builtBy = (file, text) => () => project('app.cpp', { ...SOURCES, [file]: text, '.gitignore': '/app_test\n' });
 
 export const CPP_PROJECTS = {
   cmake: builtBy('CMakeLists.txt', CMAKE),

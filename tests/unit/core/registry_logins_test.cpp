@@ -23,6 +23,10 @@ TEST_CASE("a package manager's settings lose their logins, and keep the rest") {
        "<password></password><password>${env.P}</password>"},
       {"gradle.properties", "nexusPassword=x\r\ngpr.key = y\ntest.db.password=z\n",
        "nexusPassword=\r\ngpr.key = \ntest.db.password=z\n"},
+      {"gradle.properties",
+       "artifactory_repoKey=a\ngithubToken=x\nartifactoryApiKey=x\nAPP_STORE_PASSWORD=x\n",
+       "artifactory_repoKey=a\ngithubToken=\nartifactoryApiKey=\nAPP_STORE_PASSWORD=\n"},
+      {".yarnrc.yml", "a: {npmAuthIdent: ci:${PASS}}", "a: {npmAuthIdent: \"\"}"},
       {"config.toml", "token = 'x'", "token = 'x'"},
   }));
   CAPTURE(path);

@@ -105,7 +105,9 @@ function watchTestFile() {
 function watchScript() {
   process.on('uncaughtExceptionMonitor', () => {
     const isHandled = process.listenerCount('uncaughtException') > 0 || process.hasUncaughtExceptionCaptureCallback();
-    if (process.argv[1] && !isHandled) add('', 'crashed', { name: process.argv[1] });
+    // After code on the command line, that word is only an argument.
+    const hasScript = process.argv[1] && !process.execArgv.some((word) => /^(?:-[ep]+$|--(?:eval|print)\b)/.test(word));
+    if (hasScript && !isHandled) add('', 'crashed', { name: process.argv[1] });
   });
   const exitWasCalled = watchForExit();
   process.on('exit', (code) => {

@@ -128,7 +128,10 @@ _use_python_environment() {
 
 _use_hooks() {
   export PYTHONPATH="$_hooks/python${PYTHONPATH:+:$PYTHONPATH}"
-  if [ -n "${SANDBOX_TESTS_LOADS-}" ]; then NODE_OPTIONS="--require=$_hooks/loads.cjs${NODE_OPTIONS:+ $NODE_OPTIONS}"; fi
+  if [ -n "${SANDBOX_TESTS_LOADS-}" ]; then
+    NODE_OPTIONS="--require=$_hooks/loads.cjs${NODE_OPTIONS:+ $NODE_OPTIONS}"
+    if _has node; then PATH=$_hooks/node:$PATH; fi
+  fi
   export NODE_OPTIONS="--require=$_hooks/node.cjs${NODE_OPTIONS:+ $NODE_OPTIONS}"
   export RUBYOPT="-r$_hooks/ruby.rb${RUBYOPT:+ $RUBYOPT}"
   # A command that sets these variables itself would lose the hooks.

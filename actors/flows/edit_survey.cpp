@@ -45,10 +45,16 @@ Task<std::vector<EditedFile>> survey_edits(Actor& self, const Experiment& experi
 Task<BuildWatch> watch_builds(Actor& self, const Experiment& experiment, const std::string& job_id) {
   const auto look = co_await look_at_edits(self, experiment);
   if (!look->baseline) co_return {};
-  const auto ends = co_await self.read_store(store::load_test_run_ends, experiment.id);
-  const auto watch = [look, job_id, ends](Guest& guest) {
-    const project::EditHistory history{guest.survey_edits(project::paths_to_survey(look->changes)),
-                                       look->rewritten, ends};
+  const auto known = co_await self.read_store([id = experiment.id, look](Database& database) {
+    const auto began = store::first_command_start(database, id).value_or(current_time());
+    return project::EditHistory{
+        .rewritten = look->rewritten,
+        .first_command_ns = std::chrono::nanoseconds(began.time_since_epoch()).count(),
+        .earlier_runs_ended_ns = store::load_test_run_ends(database, id)};
+  });
+  const auto watch = [look, job_id, known](Guest& guest) {
+    auto history = known;
+    history.edits = guest.survey_edits(project::paths_to_survey(look->changes));
     return BuildWatch{job_id,
                       project::watch_leftovers(job_id, *look->baseline, look->changes, history, guest),
                       project::watch_manifests(job_id, *look->baseline, look->changes, guest)};

@@ -130,34 +130,47 @@ std::vector<std::string> edited_packages(const std::vector<FileInfo>& files, con
   return names;
 }
 
-/// Each test run notes the edits that it finds, so only a build since the last one can hide a reverted edit.
-std::vector<CodeEdit> find_rewrites(const std::vector<FileInfo>& files, const std::set<std::string>& paths,
-                                    const std::vector<std::int64_t>& runs_ended_ns) {
+bool is_from_image(const FileInfo& file) { return file.modified_ns % kSecondNs == 0; }
+
+/// Each test run notes the edits that it finds, so only a command since the last one can have built an edit
+/// that was taken back.
+CodeEdit as_rewrite(const FileInfo& file, const EditHistory& history) {
+  CodeEdit rewrite{.file = {file.path, EditedFile::Use::unread, file.changed_ns},
+                   .modified_ns = file.modified_ns,
+                   .goes_into_build = true,
+                   .has_unique_name = true,
+                   .unseen_since_ns = history.first_command_ns};
+  for (const auto ended_ns : history.earlier_runs_ended_ns) {
+    if (ended_ns <= (is_from_image(file) ? file.modified_ns : file.changed_ns))
+      rewrite.unseen_since_ns = std::max(rewrite.unseen_since_ns, ended_ns);
+  }
+  return rewrite;
+}
+
+/// Each with whether the baseline has a stamp for it. Without one, a file may only look as if it was written.
+std::map<std::string, bool> rewritten_sources(const Baseline& baseline, const EditHistory& history) {
+  const std::set<std::string_view> rewritten(history.rewritten.begin(), history.rewritten.end());
+  std::map<std::string, bool> sources;
+  for (const auto& entry : baseline.entries) {
+    if (rewritten.contains(entry.path) && !entry.from_image && is_source(entry.path))
+      sources[entry.path] = entry.version.stamp != 0;
+  }
+  for (const auto& edit : history.edits) sources.erase(edit.path);
+  return sources;
+}
+
+std::vector<CodeEdit> find_rewrites(const std::vector<FileInfo>& files,
+                                    const std::map<std::string, bool>& sources, const EditHistory& history) {
   // More come from a tool that goes over the whole project, and would take long to judge.
   constexpr std::size_t kMost = 200;
   std::vector<CodeEdit> rewrites;
   for (const auto& file : files) {
-    if (!paths.contains(file.path) || rewrites.size() == kMost) continue;
-    CodeEdit rewrite{{file.path, EditedFile::Use::unknown, file.changed_ns}, file.modified_ns, true};
-    for (const auto ended_ns : runs_ended_ns) {
-      if (ended_ns <= file.changed_ns) rewrite.unseen_since_ns = std::max(rewrite.unseen_since_ns, ended_ns);
-    }
-    rewrites.push_back(std::move(rewrite));
+    const auto source = sources.find(file.path);
+    // In a fork, what was written before the copy has no stamp.
+    if (source != sources.end() && (source->second || is_from_image(file)) && rewrites.size() < kMost)
+      rewrites.push_back(as_rewrite(file, history));
   }
   return rewrites;
-}
-
-std::set<std::string> rewritten_sources(const Baseline& baseline, const EditHistory& history) {
-  std::set<std::string> paths;
-  const std::set<std::string_view> rewritten(history.rewritten.begin(), history.rewritten.end());
-  for (const auto& entry : baseline.entries) {
-    // With no stamp, it only looks as if it had been written.
-    if (rewritten.contains(entry.path) && !entry.from_image && entry.version.stamp != 0 &&
-        is_source(entry.path))
-      paths.insert(entry.path);
-  }
-  for (const auto& edit : history.edits) paths.erase(edit.path);
-  return paths;
 }
 
 /// What tests load is likelier named after an edit, or near the top.
@@ -204,13 +217,13 @@ bool BuiltFile::is_older_than(const CodeEdit& edit) const {
   if (is_deleted(edit) && named_after.contains(edit.file.path)) return true;
   // In a fork, `changed_ns` tells when the image was made, and the image keeps whole seconds of the other
   // time.
-  const bool is_from_image =
+  const bool are_from_image =
       file.modified_ns != 0 && file.modified_ns % kSecondNs == 0 && edit.modified_ns % kSecondNs == 0;
   // A `chmod` or a restored copy makes nothing new. The slack is for the ticks of the clock that dates files.
   constexpr std::int64_t kSlackNs = 20'000'000;
   const bool has_old_content = file.modified_ns % kSecondNs != 0 &&
                                file.modified_ns < std::min(edit.modified_ns, edit.file.changed_ns) - kSlackNs;
-  if (!is_from_image) return has_old_content || file.changed_ns < edit.file.changed_ns;
+  if (!are_from_image) return has_old_content || file.changed_ns < edit.file.changed_ns;
   if (is_deleted(edit)) return file.modified_ns + kSecondNs <= edit.file.changed_ns;
   return file.modified_ns < edit.modified_ns ||
          (file.modified_ns == edit.modified_ns && edit.file.use == EditedFile::Use::unread);
@@ -218,6 +231,10 @@ bool BuiltFile::is_older_than(const CodeEdit& edit) const {
 
 bool BuiltFile::is_built_since(const CodeEdit& edit) const {
   return build && !is_older_than(edit) && !file.path.ends_with(".pyc");
+}
+
+bool BuiltFile::may_have_seen(const CodeEdit& rewrite) const {
+  return (is_from_image(file) ? file.modified_ns + kSecondNs : file.changed_ns) >= rewrite.unseen_since_ns;
 }
 
 bool BuiltFile::may_hold(const CodeEdit& edit) const {
@@ -254,7 +271,7 @@ Leftovers watch_leftovers(const std::string& job_id, const Baseline& baseline, c
   });
   complete_edits(files, found);
   for (const auto& path : outputs) rewritten.erase(path);
-  found.rewrites = find_rewrites(files, rewritten, history.earlier_runs_ended_ns);
+  found.rewrites = find_rewrites(files, rewritten, history);
   found.packages = edited_packages(files, found, guest);
   watch_built(job_id, found, guest);
   return found;

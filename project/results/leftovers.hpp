@@ -42,6 +42,7 @@ struct BuiltFile {
   bool is_older_than(const CodeEdit& edit) const;
   /// Python's bytecode does not count, since any run writes it.
   bool is_built_since(const CodeEdit& edit) const;
+  bool may_have_seen(const CodeEdit& rewrite) const;
   /// A class holds only the source that it is named after.
   bool may_hold(const CodeEdit& edit) const;
 };
@@ -69,6 +70,7 @@ struct EditHistory {
   std::vector<EditedFile> edits;
   /// The files that were written, and are unchanged.
   std::vector<std::string> rewritten;
+  std::int64_t first_command_ns = 0;
   std::vector<std::int64_t> earlier_runs_ended_ns;
 };
 

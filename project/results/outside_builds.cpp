@@ -46,7 +46,11 @@ std::vector<std::string> how_to_recognise(const CodeEdit& edit, const std::strin
   if (RE2::PartialMatch(source, header)) return {"included"};
   if (!RE2::PartialMatch(source, named_in_build, &name, &cython_module)) return {"compiled"};
   if (!cython_module.empty()) name = "PyInit_" + cython_module;
-  return {"compiled", language == "jvm" ? std::string(stem_of(source)) + ".class" : name};
+  if (language != "jvm") return {"compiled", name};
+  static const RE2 in_package(R"((?s)(?:^|/)src/(?:\w+/(?:java|kotlin|scala)/)?(.+)\.\w+$)", RE2::Latin1);
+  name = stem_of(source);
+  RE2::PartialMatch(source, in_package, &name);
+  return {"compiled", name + ".class"};
 }
 
 }  // namespace

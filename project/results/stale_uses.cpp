@@ -97,7 +97,7 @@ class StaleUses {
 
   std::set<std::string> find() && {
     for (const auto& edit : before_.edits) judge(edit);
-    for (const auto& rewrite : before_.rewrites) judge(rewrite, /*is_rewrite=*/true);
+    for (const auto& rewrite : before_.rewrites) judge_rewrite(rewrite);
     for (const auto& edit : before_.edits) judge_copies(edit);
     judge_unreached_edits();
     for (const auto& [object, deleted_ns] : before_.objects) {
@@ -110,11 +110,9 @@ class StaleUses {
   }
 
  private:
-  /// After a rewrite, a build that goes by content leaves that source's own output as it is.
-  void judge(const CodeEdit& edit, bool is_rewrite = false) {
+  void judge(const CodeEdit& edit) {
     const auto& source = edit.file.path;
-    auto used = old_files_used(edit);
-    std::erase_if(used, [&](const BuiltFile* it) { return it->file.changed_ns < edit.unseen_since_ns; });
+    const auto used = old_files_used(edit);
     if (used.empty()) return;
     // One that Node ran as it is, such as a `bin/cli.js`, is in no build unless it lies among the sources.
     const bool is_loaded = loads_.contains(source);
@@ -139,7 +137,23 @@ class StaleUses {
         return runnable_language_of(built->file) == "native" &&
                (programs_.names(path, edit) || is_left_behind(*built, edit));
       };
-      if (is_named || (missed_it && !may_be_tool()) || (!is_rewrite && holds_source())) stale_.insert(path);
+      if (is_named || (missed_it && !may_be_tool()) || holds_source()) stale_.insert(path);
+    }
+  }
+
+  /// Most rewrites change nothing, and then a build may leave even that source's own output as it is.
+  void judge_rewrite(const CodeEdit& rewrite) {
+    const auto used = old_files_used(rewrite);
+    const auto build = build_of(rewrite, used);
+    if (!build || !rebuilt_folders(rewrite, build).empty()) return;
+    for (const auto* built : used) {
+      const auto& path = built->file.path;
+      if (built->build != build || !built->may_have_seen(rewrite)) continue;
+      const bool is_program = runnable_language_of(built->file) == "native";
+      const bool is_header = rewrite.file.path.ends_with(".h") || rewrite.file.path.ends_with(".hpp");
+      if (is_program && !is_header ? programs_.names(path, rewrite)
+                                   : is_header || is_among_sources(rewrite.file.path))
+        stale_.insert(path);
     }
   }
 
@@ -158,7 +172,10 @@ class StaleUses {
     const auto is_installed_since = [&](const BuiltFile& it) {
       return is_installed_library(it) && it.is_built_since(edit);
     };
-    return std::ranges::any_of(now_, is_new_twin) ||
+    const auto is_new_beside = [&](const BuiltFile& it) {
+      return !folder.empty() && output_folder_of(it.file.path) == folder && it.is_built_since(edit);
+    };
+    return (std::ranges::any_of(now_, is_new_twin) && std::ranges::none_of(now_, is_new_beside)) ||
            (edit.file.path.ends_with(".rs") && old.build && is_installed_library(old) &&
             std::ranges::none_of(now_, is_installed_since) && programs_.may_be_rust(path));
   }

@@ -23,4 +23,14 @@ std::vector<std::int64_t> load_test_run_ends(Database& database, const std::stri
   return rows.list<std::int64_t>();
 }
 
+std::optional<Timestamp> first_command_start(Database& database, const std::string& experiment_id) {
+  auto rows = database.query(
+      "WITH RECURSIVE line(id) AS (SELECT ? UNION ALL SELECT parent_id FROM experiments JOIN line USING (id) "
+      "WHERE parent_id NOT NULL) "
+      "SELECT started_at FROM jobs JOIN line ON experiment_id = line.id "
+      "WHERE kind IN ('command', 'test') AND started_at NOT NULL ORDER BY started_at LIMIT 1",
+      experiment_id);
+  return rows.next() ? std::optional(rows.get<Timestamp>()) : std::nullopt;
+}
+
 }  // namespace sandbox::store

@@ -15,4 +15,7 @@ std::vector<Job> load_test_runs(Database& database, const std::string& experimen
 /// By the sandbox's clock.
 std::vector<std::int64_t> load_test_run_ends(Database& database, const std::string& experiment_id);
 
+/// When the first command or test run started, there or before a copy was made. By the server's clock.
+std::optional<Timestamp> first_command_start(Database& database, const std::string& experiment_id);
+
 }  // namespace sandbox::store

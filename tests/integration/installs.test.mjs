@@ -109,14 +109,14 @@ test("what a project's own hook generates follows an edit on the host", async (t
   }
 });
 
-test("a dependency's script runs if the lockfile marks it, and npm's cache is not kept", async (t) => {
+test("a dependency's script runs if the lockfile marks it, and `npm ci` works again offline", async (t) => {
   const { mirror, server, create } = await start(t);
   const { version, url, integrity } = mirror.npm.publish('built', { scripts: { postinstall: 'touch made' } });
   const dependencies = { built: version };
   const packages = { '': { dependencies }, 'node_modules/built': { version, resolved: url, integrity, hasInstallScript: true } };
   const files = { 'package.json': manifest(dependencies), 'package-lock.json': JSON.stringify({ lockfileVersion: 3, packages }) };
   const experiment = await create({ project_path: makeProject(server, files) });
-  await experiment.output('test -e node_modules/built/made && test ! -e ~/.npm/_cacache');
+  await experiment.output('test -e node_modules/built/made && npm ci && test -e node_modules/built/made');
 });
 
 test('peer dependencies that conflict are installed all the same', async (t) => {

@@ -282,9 +282,15 @@ test('new classes vouch for an installed jar only if the run uses them', () => {
   return check({
     image: 'toolchains',
     tree: { '.gitignore': 'target\n', 'src/Tax.java': source(1) },
-    build: `${compile} && jar cf /tmp/tax.jar -C target/classes .`,
+    build: `${compile} && jar cf /tmp/tax.jar -C target/classes . && jar cf /tmp/other.jar target`,
     edits: { 'src/Tax.java': source(2) },
-    runs: [[compile], [`java -cp /tmp/tax.jar Tax && ${PASSES}`, 'unknown'], [`java -cp target/classes Tax && ${PASSES}`, 'passed']],
+    runs: [
+      [compile],
+      [`java -cp /tmp/tax.jar Tax && ${PASSES}`, 'unknown'],
+      [`java -cp target/classes Tax && ${PASSES}`, 'passed'],
+      ['rm /tmp/tax.jar'],
+      [PASSES, 'passed'],
+    ],
   });
 });
 
@@ -332,3 +338,34 @@ test('a script that sets NODE_OPTIONS may scan an old build, but not load it', (
 
 test('a helper that is given as code may crash beside the tests', () =>
   check({ tree: loading('./src'), edits: {}, runs: [['node -e "throw 1" 130; node --test', 'passed']] }));
+
+test('a fork knows of an edit that was built and taken back', async () => {
+  const tree = { '.gitignore': 'dist\n', ...BROKEN, ...loading('./dist') };
+  const experiment = await server.createExperiment({ base_image: 'sandbox-test/node22', project_path: makeRepository(server, tree) });
+  await experiment.output(`sed -i s/0/42/ src/index.js && ${copyTo('dist')} && sed -i s/42/0/ src/index.js`);
+  const [fork] = await experiment.fork('same');
+  assert.equal((await fork.call('run_tests', { command: 'node --test' })).test_summary.outcome, 'unknown');
+});
+
+test('neither a side build nor a needless rewrite makes an unaffected program old', () =>
+  check({
+    image: 'toolchains',
+    tree: Object.fromEntries(['a.c', 'b.c', 'examples/c.c'].map((path) => [path, 'int main() {}\n'])),
+    edits: {},
+    runs: [
+      ['mkdir build out && cc a.c -o build/a && cc b.c -o build/b && sleep 0.05 && sed -i s/x/x/ examples/c.c'],
+      [`build/a && build/b && ${PASSES}`, 'passed'],
+      ['echo >>a.c && cc a.c -o build/a && cc a.c -o out/a && cc b.c -o out/b'],
+      [`build/a && build/b && ${PASSES}`, 'passed'],
+    ],
+  }));
+
+test('what a test starts gets variables of any name', () =>
+  check({
+    tree: {
+      'a.test.js': `const env = { ...process.env, 'A-B': require('./src') };
+        ${testOf(`+require('child_process').execFileSync('node', ['-p', 'process.env["A-B"]'], { env })`)}`,
+    },
+    edits: REWORDED,
+    runs: [['node --test', 'passed'], ['NODE_OPTIONS=--no-warnings node --test', 'passed']],
+  }));

@@ -23,11 +23,9 @@ std::string pinned_manager(const Folder& root, const Json& manifest, const std::
 
 Manager npm(const Folder& root) {
   const auto lockfile = root.first_of({"npm-shrinkwrap.json", "package-lock.json"});
-  // npm's cache would double the environment's size, so it goes unless the image came with one.
   // Many a project's peer dependencies conflict, and its developers tell npm to let that be.
   constexpr const char* kScript =
-      R"sh({0}[ -d ~/.npm/_cacache ] || trap 'rm -rf "$scratch" ~/.npm/_cacache' EXIT
-{1} 2>"$scratch/errors" && exit
+      R"sh({0}{1} 2>"$scratch/errors" && exit
 grep -q ERESOLVE "$scratch/errors" || {{ cat "$scratch/errors" >&2; exit 1; }}
 echo 'The peer dependencies conflict, so they are not checked.'
 {1} --legacy-peer-deps)sh";

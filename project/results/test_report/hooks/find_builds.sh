@@ -58,8 +58,8 @@ if [ "$kind" = copied ]; then
   search -path "*/$name" ! -path "$source" -newer "$source" -print | copies | finish_if_any ||
     search -path "*/$name" -print | unwatched | copies | first_few
 elif [ -n "$name" ]; then
-  # In a jar, any byte may follow a name.
-  case $name in *.class) how=-lE name="(^|[^[:alnum:]_])$name" ;; *) how=-lwF ;; esac
+  # In a jar, any byte may follow a name. One with no package must not match another's class.
+  case $name in */*.class) how=-lF ;; *.class) how=-lE name="(^|[^[:alnum:]_/])$name" ;; *) how=-lwF ;; esac
   compiled -newer "$source" -exec grep "$how" -e "$name" {} + | unwatched | finish_if_any ||
     compiled -size -65536 -exec grep "$how" -e "$name" {} + | unwatched | first_few ||
     compiled -newer "$source" -print | finish_if_any

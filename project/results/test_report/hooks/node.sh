@@ -1,10 +1,18 @@
 #!/bin/sh
-# Stands in for `node` while its loads are watched, since a test script may replace NODE_OPTIONS.
-hook=${0%/node/node}/loads.cjs
-case ${NODE_OPTIONS-} in *"$hook"*) ;; *) export NODE_OPTIONS="--require=$hook${NODE_OPTIONS:+ $NODE_OPTIONS}" ;; esac
-
-# Only what comes after this folder, since what comes before may be another stand-in, which has led here.
-real=$(PATH=${PATH#*"${0%/*}:"} command -v node)
+# Stands in for `node` where a test script replaces NODE_OPTIONS while Node's loads are watched.
+folder=${0%/*}
+hook=${folder%/*}/loads.cjs
+path_after=${PATH##*"$folder:"}
+case ${NODE_OPTIONS-} in
+  *"$hook"*) ;;
+  *)
+    export NODE_OPTIONS="--require=$hook${NODE_OPTIONS:+ $NODE_OPTIONS}"
+    # What the tests start inherits the hook, and a shell would drop variables with unusual names.
+    PATH=${PATH%%"$folder:"*}$path_after
+    ;;
+esac
+# What comes before this folder may be another stand-in, which has led here.
+real=$(PATH=$path_after command -v node)
 if [ -z "$real" ] || [ "$real" = "$0" ]; then
   echo 'node: not found' >&2
   exit 127

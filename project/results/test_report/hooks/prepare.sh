@@ -126,11 +126,16 @@ _use_python_environment() {
   fi
 }
 
+_sets_node_options() {
+  case $SANDBOX_TESTS_COMMAND in *NODE_OPTIONS*) return ;; esac
+  grep -qs '"test.*NODE_OPTIONS' package.json packages/*/package.json apps/*/package.json
+}
+
 _use_hooks() {
   export PYTHONPATH="$_hooks/python${PYTHONPATH:+:$PYTHONPATH}"
   if [ -n "${SANDBOX_TESTS_LOADS-}" ]; then
     NODE_OPTIONS="--require=$_hooks/loads.cjs${NODE_OPTIONS:+ $NODE_OPTIONS}"
-    if _has node; then PATH=$_hooks/node:$PATH; fi
+    if _has node && _sets_node_options; then PATH=$_hooks/node:$PATH; fi
   fi
   export NODE_OPTIONS="--require=$_hooks/node.cjs${NODE_OPTIONS:+ $NODE_OPTIONS}"
   export RUBYOPT="-r$_hooks/ruby.rb${RUBYOPT:+ $RUBYOPT}"

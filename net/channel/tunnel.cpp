@@ -19,11 +19,14 @@ using boost::system::error_code;
 using wire::FrameType;
 
 /// What all tunnels of a channel may have on their way in, and so ahead of a command. Past it, each still
-/// gets one small chunk at a time, or a few that stall would starve the rest.
+/// gets one chunk at a time, or a few that stall would starve the rest.
 constexpr std::size_t kSharedBytes = std::size_t{768} * 1024;
 /// Each chunk's acknowledgement wakes every process on the way back, so fewer is faster.
 constexpr std::size_t kLargeChunkBytes = std::size_t{256} * 1024;
 constexpr std::size_t kSmallChunkBytes = std::size_t{16} * 1024;
+/// A package manager's dozen connections are past `kSharedBytes` all the time. Up to here they get large
+/// chunks all the same, one each.
+constexpr std::size_t kCrammedBytes = 4 * kSharedBytes;
 /// For a peer that stays silent once the sandbox has closed its side.
 constexpr std::chrono::minutes kLinger{2};
 
@@ -161,9 +164,10 @@ class GuestTunnel : public Tunnel, public std::enable_shared_from_this<GuestTunn
     thread_local std::string block(kLargeChunkBytes, '\0');
     const bool is_crowded = channel_->tunnel_bytes() >= kSharedBytes;
     if (in_flight_.size() >= (is_crowded ? 1 : wire::kTunnelWindow)) return;
+    const bool is_crammed = channel_->tunnel_bytes() >= kCrammedBytes;
     error_code error;
     const auto size =
-        socket_.read_some(asio::buffer(block, is_crowded ? kSmallChunkBytes : block.size()), error);
+        socket_.read_some(asio::buffer(block, is_crammed ? kSmallChunkBytes : block.size()), error);
     if (error && error != asio::error::would_block && (error != asio::error::eof || is_unheard_)) {
       has_peer_broken_off_ = true;
       return pass_out();

@@ -103,7 +103,7 @@ bool has_folder_dependency(const Package& package) {
 void install_dependencies(const Plan& plan, const std::vector<Package>& packages, const Manager& manager) {
   Step fetch{.command = manager.program + " install", .script = manager.fetch};
   Step build{.command = manager.program == "npm" || manager.program == "pnpm" ? manager.build : fetch.command,
-             .script = fmt::format("export {}\n{}{}", kLocalHeaders, manager.before_build, manager.build)};
+             .script = fmt::format("{}export {}\n{}", manager.before_build, kLocalHeaders, manager.build)};
   if (!manager.copies_folders || std::ranges::none_of(packages, has_folder_dependency)) {
     // Without a lockfile, nothing tells what the dependencies depend on.
     const bool runs_code =

@@ -7,6 +7,7 @@
 #include "actors/flows/in_sandbox.hpp"
 #include "core/base/bad_argument.hpp"
 #include "core/base/paths.hpp"
+#include "project/environment/toolchains/folder.hpp"
 #include "project/files/too_many_files.hpp"
 #include "project/results/test_report/command/default_command.hpp"
 #include "project/results/test_report/runner.hpp"
@@ -42,6 +43,20 @@ std::optional<TestRunner> find_runner(const std::string& folder, Guest& guest, c
   });
 }
 
+/// The folders directly in `top` that have tests, apart from examples and the like.
+Strings tested_folders_in(const std::string& top, Guest& guest, const Settings& settings) {
+  constexpr std::size_t kMostFolders = 50;
+  Strings folders;
+  guest.list({top}, [&](const FileInfo& file) {
+    if (file.kind == FileKind::folder && folders.size() < kMostFolders &&
+        !environment::is_aside(std::string(base_name(file.path))))
+      folders.push_back(file.path);
+  });
+  std::erase_if(folders, [&](const std::string& folder) { return !find_runner(folder, guest, settings); });
+  std::ranges::sort(folders);
+  return folders;
+}
+
 std::optional<test_report::EarlierRun> find_earlier_command(const std::vector<Job>& runs,
                                                             const std::string& folder,
                                                             const std::optional<TestRunner>& runner,
@@ -65,11 +80,20 @@ Job plan_test_job(const Experiment& experiment, JobWish wish, const std::vector<
   if (earlier) wish.command = earlier->command;
   if (!wish.command && runner) wish.command = runner->command;
   if (!wish.command) {
+    const auto below = tested_folders_in(folder, guest, settings);
+    if (below.size() == 1) {
+      wish.workdir = below.front();
+      auto job = plan_test_job(experiment, std::move(wish), earlier_runs, guest, settings);
+      job.warnings.push_back(fmt::format("The tests ran in {}, the only folder in which a runner was found.",
+                                         printable(job.workdir)));
+      return job;
+    }
     throw Error(
         ErrorCode::no_test_runner,
         fmt::format("No test runner was found in {}. Pass the test command as 'command', or the folder "
-                    "of the package to test as 'workdir'.",
-                    join_path(experiment.workspace_path, folder)),
+                    "of the package to test as 'workdir'{}.",
+                    join_path(experiment.workspace_path, folder),
+                    below.empty() ? "" : ": " + printable(some_of(below))),
         {{"experiment_id", experiment.id}});
   }
   auto job = plan_job(wish, JobKind::test, experiment, settings);

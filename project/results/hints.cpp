@@ -256,7 +256,14 @@ std::optional<std::string> why_failed(const Job& job, const Experiment& experime
     return "In a test run, file modes hold for root too. Tests that need root's usual rights have them in "
            "execute_experiment.";
   }
-  return explain_failures(*job.test_summary);
+  if (auto hint = explain_failures(*job.test_summary)) return hint;
+  static const RE2 no_program(R"((?m)\d: ([\w.+-]{1,100}): (?:command )?not found$)");
+  std::string program;
+  if (!RE2::PartialMatch(output, no_program, &program)) return std::nullopt;
+  return fmt::format(
+      "A script did not find {}. If the failed tests need it, install it, or name its package among the "
+      "system_packages of .sandbox-mcp.json.",
+      program);
 }
 
 }  // namespace

@@ -111,3 +111,13 @@ test('a run that times out has not passed, whatever it printed', async () => {
   });
   assert.deepEqual([status, test_summary.outcome], ['TIMEOUT', 'error']);
 });
+
+test('the only folder with tests is used, and several are named', async () => {
+  const makefile = 'test:\n';
+  const experiment = await server.createExperiment({
+    project_path: makeProject(server, { 'core/Makefile': makefile, 'examples/Makefile': makefile, 'notes/a': '' }),
+  });
+  assertFields(await experiment.call('run_tests'), { command: 'make test', warnings: ['The tests ran in core, the only folder in which a runner was found.'] });
+  await experiment.writeFile('web/Makefile', makefile);
+  assertFields(await experiment.refusal('run_tests'), { text: /'workdir': core.*web/ });
+});

@@ -242,6 +242,9 @@ void plan(Plan& plan) {
     // If they conflict, the build gets an environment of its own.
     script += fmt::format("pip install {} || true\n", quote_command(own.build_requirements));
   }
+  // An older setuptools asks for it only in a build of its own, which a rebuild with no network cannot have.
+  if (!own.native_folders.empty() && mentions(join(own.build_requirements, " "), "setuptools"))
+    script += "python -c 'import setuptools.command.bdist_wheel' 2>/dev/null || pip install wheel || true\n";
   const auto command = manager ? manager->command : pip_command(project, needs, requirements, own);
   plan.add({.command = command, .script = script, .stage = Stage::install, .access = Access::open});
   if (!own.arguments.empty()) install_own_packages(plan, own, manager.has_value());

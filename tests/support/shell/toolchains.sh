@@ -3,7 +3,7 @@
 
 # shellcheck disable=SC2034 # test-images reads these.
 {
-  toolchain_packages=(git curl ca-certificates gcc g++ make pkg-config cmake ninja-build meson patch unzip xz-utils
+  toolchain_packages=(git curl ca-certificates gcc g++ make pkg-config cmake ninja-build meson patch tzdata unzip xz-utils
     python3-pip python3-venv python3-dev python-is-python3 ruby ruby-dev ruby-bundler libssl-dev)
   toolchain_settings=(-c 'ENV LANG=C.UTF-8 JAVA_HOME=/opt/tools/lib/jvm GOTOOLCHAIN=local PIP_BREAK_SYSTEM_PACKAGES=1')
 }

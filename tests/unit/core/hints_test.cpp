@@ -50,6 +50,8 @@ TEST_CASE("hints: tests that lack a program, or refuse root, are told the way ou
   Job tests{.kind = JobKind::test};
   tests.test_summary.emplace().failures.push_back({.message = message});
   CHECK(contains(hint_after("", 1, {}, tests), "did not find zip."));
+  CHECK(contains(hint_after("./cli.test: 14: xxd: not found\n", 8, {}, Job{.test_summary = TestSummary{}}),
+                 "did not find xxd."));
   CHECK(contains(hint_after("The test suite cannot be run as root.", 1, {}, tests), "with user"));
 }
 

@@ -72,8 +72,8 @@ class DockerClient : public Actor {
     }
     if (request.serves_proxy && ref.role.empty()) {
       // A command can do without, and deals with a broken channel itself.
-      const auto told = co_await result_of(
-          gateways_.attend(ref.experiment_id, connection.guest, Gateways::Telling::if_changed));
+      const auto told =
+          co_await result_of(gateways_.attend(ref, connection.guest, Gateways::Telling::if_changed));
       if (!told)
         log::warning("network_not_set_up",
                      {{"experiment_id", ref.experiment_id}, {"reason", told.error().message}});
@@ -83,8 +83,7 @@ class DockerClient : public Actor {
 
   Task<bool> handle(EnforceNetwork request) {
     const auto connection = co_await handle(Connect{request.ref});
-    co_return co_await gateways_.attend(request.ref.experiment_id, connection.guest,
-                                        Gateways::Telling::always);
+    co_return co_await gateways_.attend(request.ref, connection.guest, Gateways::Telling::always);
   }
 
   Task<NetworkRules> handle(ReadNetworkRules request) {

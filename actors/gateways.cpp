@@ -58,13 +58,19 @@ Task<> run_unrecorded(Actor& self, Guest& guest, const std::string& experiment_i
 
 }  // namespace
 
-Task<bool> Gateways::attend(std::string experiment_id, std::shared_ptr<Guest> guest, Telling telling) {
+Task<bool> Gateways::attend(SandboxRef ref, std::shared_ptr<Guest> guest, Telling telling) {
+  const auto& experiment_id = ref.experiment_id;
   // No command may overtake the news that another is waiting to give.
   const auto place = co_await line_.pass(self_, experiment_id);
   auto attended = attended_[experiment_id];
   if (!attended || attended->guest.lock() != guest) {
     attended = attended_[experiment_id] = std::make_shared<Attended>(Attended{guest});
     std::erase_if(attended_, [](const auto& entry) { return entry.second->guest.expired(); });
+  }
+  // Without a proxy, the mode is all there is to know, and a command need not wait for the store.
+  if (telling == Telling::if_changed && attended->told && attended->told->mode == ref.network_mode &&
+      !goes_through_proxy(ref.network_mode)) {
+    co_return true;
   }
   const auto rules = co_await read_rules(experiment_id);
   if (goes_through_proxy(rules.mode)) guest->serve_proxy(proxy_terms(experiment_id, *attended));

@@ -16,7 +16,7 @@ class Gateways {
   enum class Telling { if_changed, always };
   /// Brings the guest and its proxy up to date with the store. Returns false if the guest is too old to
   /// change.
-  Task<bool> attend(std::string experiment_id, std::shared_ptr<Guest> guest, Telling telling);
+  Task<bool> attend(SandboxRef ref, std::shared_ptr<Guest> guest, Telling telling);
 
   Task<NetworkRules> read_rules(std::string experiment_id);
 

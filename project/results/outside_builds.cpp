@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "core/base/byte_size.hpp"
@@ -79,8 +80,8 @@ OutsideBuilds find_outside_builds(const std::string& job_id, const Leftovers& le
     std::vector<std::string> arguments{workspace, source};
     append(arguments, how_to_recognise(*edit, workspace));
     std::string output;
-    if (!collect_output(test_report::build_finder(job_id + "-" + language, arguments), guest, 64 * kKiB,
-                        [&](std::string_view bytes) { output += bytes; })) {
+    if (!collect_output(test_report::build_finder(fmt::format("{}-{}", job_id, language), arguments), guest,
+                        64 * kKiB, [&](std::string_view bytes) { output += bytes; })) {
       throw Error(ErrorCode::sandbox_backend_error,
                   "The search for a build of " + printable(source) + " did not end.");
     }

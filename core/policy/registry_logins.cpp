@@ -40,7 +40,8 @@ const LoginFormat* login_format_of(std::string_view path) {
       {R"(gradle\.properties)",
        R"(((?:(?:maven|nexus|artifactory|sonatype|ossrh|repo(?:sitory)?|gpr|github|gitlab|registry|publish|signing|)"
        R"(proxy|store|key)[._]?(?:central|repo)?[._]?(?:password|token|secret|api[._]?key)|)"
-       R"((?:gpr|publish|signing(?:InMemory)?)[._]?key)[ \t]*[=:][ \t]*)[^\s$][^\r\n]*)",
+       R"((?:maven|nexus|artifactory|sonatype|ossrh|gpr|registry|publish|signing(?:InMemory)?)[._]?(?:central)?key))"
+       R"([ \t]*[=:][ \t]*)[^\s$][^\r\n]*)",
        R"(\1)"},
   }};
   const auto* found = std::ranges::find_if(

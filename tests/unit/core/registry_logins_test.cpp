@@ -27,6 +27,8 @@ TEST_CASE("a package manager's settings lose their logins, and keep the rest") {
        "artifactory_repoKey=a\ngithubToken=x\nartifactoryApiKey=x\nAPP_STORE_PASSWORD=x\n",
        "artifactory_repoKey=a\ngithubToken=\nartifactoryApiKey=\nAPP_STORE_PASSWORD=\n"},
       {".yarnrc.yml", "a: {npmAuthIdent: ci:${PASS}}", "a: {npmAuthIdent: \"\"}"},
+      {"gradle.properties", "artifactory_key=x\nmavenCentralKey=x\nnexusKey=x\nsigningInMemoryKey=x\n",
+       "artifactory_key=\nmavenCentralKey=\nnexusKey=\nsigningInMemoryKey=\n"},
       {"config.toml", "token = 'x'", "token = 'x'"},
   }));
   CAPTURE(path);

@@ -140,6 +140,16 @@ async function keepsToItsAllowlist(server, engine, { listed, unlisted }) {
   assert.equal(unlisted.connections, 0);
 }
 
+async function changesItsNetwork(server, engine, { listed }) {
+  const experiment = await server.createExperiment();
+  const reach = () => experiment.output(`for proxy in on off; do wget -Y $proxy -qO- ${listed.url} || printf no; done`);
+  assert.equal(await reach(), 'nono');
+  assertFields(await experiment.call('set_network', { allowed_hosts: [listed.host] }), { network_mode: 'allowlist' });
+  assert.equal(await reach(), 'hellohello');
+  await experiment.call('set_network', { network_mode: 'none' });
+  assert.equal(await reach(), 'nono');
+}
+
 async function runsWithArtifacts(server) {
   const box = new NamedSandbox(server);
   await box.output('echo first >file');
@@ -205,6 +215,7 @@ const CLAUSES = {
   'a read-only workspace has no secret, old or new, and leaves nothing': servesReadOnly,
   'forks and snapshots are independent copies': forksAndSaves,
   'an allowlist lets through what it lists, and no more': keepsToItsAllowlist,
+  'set_network opens a live sandbox to a host, and shuts it again': changesItsNetwork,
   'an environment downloads while it is built, and is cached as far as a snapshot carries it': buildsEnvironments,
   'runs share a sandbox, and their artifacts are saved': runsWithArtifacts,
   'a sandbox that was removed and an image that is missing are named': tellsWhatWentWrong,

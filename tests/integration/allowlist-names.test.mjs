@@ -5,8 +5,9 @@ import net from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { assertFields } from '../support/assertions.mjs';
+import { TOOLCHAINS_IMAGE } from '../support/environments.mjs';
 import { installationFor } from '../support/installation.mjs';
-import { CERTIFICATE, originFor, serverAllowing } from '../support/origins.mjs';
+import { CERTIFICATE, originFor, serverAllowing, trustingOrigins } from '../support/origins.mjs';
 import { makeProject } from '../support/project.mjs';
 
 const fetching = (url) => `env -i PATH=$PATH NODE_EXTRA_CA_CERTS=$NODE_EXTRA_CA_CERTS \
@@ -28,6 +29,23 @@ test('an allowed name leads to its host, and another fails at once and is named'
   });
   assertFields(await experiment.run(fetching('https://origin.test')), { stdout: 'ECONNREFUSED\n' });
   assert.doesNotMatch(server.log, /"looked_up":"other/);
+});
+
+test('Java reaches an allowed name over HTTP and HTTPS, and no other', async (t) => {
+  const origins = await Promise.all([false, true].map((secure) => originFor(t, undefined, { secure })));
+  const experiment = await sandboxAllowing(t, origins.map(({ host }) => host), TOOLCHAINS_IMAGE, { env: trustingOrigins });
+  const program = `class Fetch {
+    public static void main(String[] urls) throws Exception {
+      for (var url : urls) java.net.URI.create(url).toURL().openConnection(java.net.Proxy.NO_PROXY).getInputStream().transferTo(System.out);
+    }
+  }`;
+  await experiment.writeFile('Fetch.java', program);
+  const java = 'env -i PATH=$PATH JAVA_TOOL_OPTIONS="$JAVA_TOOL_OPTIONS" java';
+  assertFields(await experiment.run(`${java} Fetch.java ${origins.map(({ url }) => url).join(' ')} https://other.test`), {
+    stdout: 'hellohello',
+    stderr: /UnknownHostException: other\.test/,
+    hint: /refused other\.test/,
+  });
 });
 
 test('a server that speaks first is heard, and one that is down resets the connection', async (t) => {

@@ -38,6 +38,57 @@ test('a devcontainer brings its feature, user, variables and commands, and no pr
   }
 });
 
+const STAGES = `ARG MAJOR=22
+FROM sandbox-test/node\${MAJOR} AS development
+ARG COLOUR=blue
+COPY note /note
+RUN echo $COLOUR >/colour
+FROM sandbox-test/busybox AS production
+RUN false
+`;
+
+const BUILD_ARGUMENTS = { MAJOR: '20', COLOUR: 'red' };
+
+const DEVCONTAINERS = {
+  build: {
+    build: { dockerfile: 'Dockerfile', context: '../docker', args: BUILD_ARGUMENTS, target: 'development' },
+    containerEnv: { A: 'b' },
+    containerUser: 'nobody',
+  },
+  'compose service': { dockerComposeFile: ['../compose.yaml', 'more.yaml'], service: 'app' },
+};
+
+const COMPOSE = `services:
+  database:
+    image: sandbox-test/postgres
+  app:
+    build:
+      context: docker
+      dockerfile: ../.devcontainer/Dockerfile
+      args: ${JSON.stringify(BUILD_ARGUMENTS)}
+      target: development
+    environment: [A=overridden]
+`;
+
+for (const [kind, described] of Object.entries(DEVCONTAINERS)) {
+  test(`a devcontainer's ${kind} gives the context, arguments, target, user and variables`, async (t) => {
+    const { mirror, server, create } = await start(t);
+    const project_path = makeProject(server, {
+      ...PACKAGE_PROJECTS.npm(mirror).files,
+      '.devcontainer/devcontainer.json': JSON.stringify(described),
+      '.devcontainer/Dockerfile': STAGES,
+      '.devcontainer/more.yaml': 'services:\n  app:\n    user: nobody\n    environment:\n      A: b\n',
+      'compose.yaml': COMPOSE,
+      'docker/note': 'copied\n',
+    });
+    const experiment = await create({ project_path });
+    assertFields(experiment.created, { base_image: 'sandbox-test/node20', next: null });
+    if (described.service) assertWarns(experiment.created, /not started: 'database'/);
+    assert.equal(await experiment.output('echo $(id -un) $A $(cat /colour /note)'), 'nobody b red copied\n');
+    assert.equal(await outcomeOf(experiment), 'passed');
+  });
+}
+
 test("a Dockerfile installs from the manifests that it copies, and its folder follows the workspace", async (t) => {
   const { mirror, server, create } = await start(t);
   const Dockerfile = 'FROM sandbox-test/node22\nWORKDIR /app\nCOPY package*.json ./\nRUN ls >/before && npm ci\nCOPY . .\n';
@@ -57,6 +108,10 @@ test("a project's pin picks the image, base_image overrides it, and each step is
     assert.match(messages.join('\n'), /step \d of \d: npm install/);
     assert.match(await experiment.output('node --version'), new RegExp(`^v${major}`));
     assert.equal(await outcomeOf(experiment), 'passed');
+  }
+  for (const pin of [{ '.tool-versions': 'ruby 3.3.0\nnodejs 20 # LTS\n' }, { 'mise.toml': '[tools]\nnode = "20"\n' }]) {
+    const pinned = makeProject(server, { 'package.json': '{"scripts": {"test": "node --test"}}', ...pin });
+    assert.match(await (await create({ project_path: pinned })).output('node --version'), /^v20/);
   }
 });
 

@@ -5,6 +5,8 @@ import { assertFields, assertWarns } from '../support/assertions.mjs';
 import { execInContainer } from '../support/engine.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { Experiment, gate } from '../support/experiment.mjs';
+import { GREETING, listenerFor } from '../support/listener.mjs';
+import { originFor, resolvingTestNames } from '../support/origins.mjs';
 import { makeProject, makeRepository, writeTree } from '../support/project.mjs';
 import { serverFor } from '../support/server.mjs';
 import { spareOf } from '../support/spares.mjs';
@@ -17,7 +19,7 @@ const start = (t, env) =>
   serverFor(t, {
     env: {
       SANDBOX_MCP_DEFAULT_ENVIRONMENT: undefined,
-      SANDBOX_MCP_ALLOWED_NETWORK_MODES: 'none,downloads,enabled',
+      SANDBOX_MCP_ALLOWED_NETWORK_MODES: 'none,downloads,restricted,enabled',
       SANDBOX_MCP_ALLOWED_HOSTS: 'nothing.test',
       ...env,
     },
@@ -38,6 +40,22 @@ for (const [status, last] of [['ready', 'true'], ['failed', 'false']]) {
   });
 }
 
+test('a build downloads with no network of its own, and each sandbox from it has the mode that was asked for', async (t) => {
+  const origin = await originFor(t);
+  const port = (await listenerFor(t, '0.0.0.0')).split(':')[1];
+  const server = await start(t, { ...resolvingTestNames, SANDBOX_MCP_ALLOWED_HOSTS: origin.host });
+  const project_path = makeProject(server, building(NOTE_INTERFACES, `wget -qO /fetched ${origin.url}/`));
+  const refused = { exit_code: 1, stderr: /Connection refused/ };
+  const rounds = [['restricted', false, refused], ['enabled', true, { stdout: GREETING }], ['restricted', true, refused]];
+  for (const [mode, cached, fromHost] of rounds) {
+    const experiment = await server.createExperiment({ project_path, network_mode: mode });
+    assertFields(experiment.created.environment, { status: 'ready', cached });
+    assert.equal(await experiment.output(`${COUNT_INTERFACES}; cat /at-build /fetched`), '1\n0\nhello');
+    const [{ Gateway }] = Object.values((await experiment.container()).NetworkSettings.Networks);
+    assertFields(await experiment.run(`wget -qO- http://${Gateway}:${port}/`), fromHost);
+  }
+});
+
 test("a build does not get a spare's network", async (t) => {
   const server = await start(t, { SANDBOX_MCP_WARM_SANDBOXES: '1' });
   const project_path = makeProject(server, building(NOTE_INTERFACES, 'test -e mended'));
@@ -46,6 +64,8 @@ test("a build does not get a spare's network", async (t) => {
   const second = await server.createExperiment({ project_path: writeTree(project_path, { mended: '' }), network_mode });
   assertFields(second.created.environment, { status: 'ready' });
   assert.equal(await second.output(`cat /at-build; ${COUNT_INTERFACES}`), '0\n1\n');
+  // One that is still being made would appear in the middle of the clean-up.
+  await spareOf(server, 2);
 });
 
 test('a step that a cached environment repeats has no network either', async (t) => {

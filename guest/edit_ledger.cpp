@@ -25,7 +25,8 @@ bool EditLedger::Entry::describes(const struct stat& file) const {
          (found_ns == modified_ns || found_ns == modified_ns - modified_ns % 1'000'000'000);
 }
 
-EditLedger::EditLedger(const Workspace& workspace) : workspace_(workspace) {
+EditLedger::EditLedger(const Workspace& workspace, const TrueTimes& times)
+    : workspace_(workspace), times_(times) {
   const auto saved = read_small_file(kLedgerPath);
   try {
     for (wire::Reader reader(saved); !reader.done();) {
@@ -78,6 +79,15 @@ void EditLedger::forget() {
   save();
 }
 
+void EditLedger::keep(const std::vector<std::string>& paths) {
+  survey(paths);
+  for (const auto& path : paths) {
+    if (const auto found = entries_.find(path); found != entries_.end())
+      found->second.is_listed_unasked = true;
+  }
+  save();
+}
+
 std::vector<wire::Edited> EditLedger::survey(const std::vector<std::string>& paths) {
   take_events();
   std::map<std::string, bool> is_asked;
@@ -93,7 +103,9 @@ std::vector<wire::Edited> EditLedger::survey(const std::vector<std::string>& pat
     const bool is_unwatched = entry.use != Use::read && entry.watch < 0;
     if (file && is_unwatched && use_by_times(*file) != Use::unread) entry.use = use_by_times(*file);
     if (file && (asked || entry.is_listed_unasked)) {
-      found.push_back({path, entry.use, nanoseconds(file->st_ctim)});
+      auto dated = *file;
+      times_.restore(path, dated);
+      found.push_back({path, entry.use, nanoseconds(dated.st_ctim)});
     }
     if (!file && (asked || entry.use == Use::read || entry.is_listed_unasked)) {
       note_deleted(entry);

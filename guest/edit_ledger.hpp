@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "guest/shared/messages.hpp"
+#include "guest/true_times.hpp"
 #include "guest/workspace.hpp"
 
 namespace sandbox::guest {
@@ -18,7 +19,7 @@ namespace sandbox::guest {
 /// watched instead, and what the ledger knows is saved where a copy of the sandbox finds it.
 class EditLedger {
  public:
-  explicit EditLedger(const Workspace& workspace);
+  EditLedger(const Workspace& workspace, const TrueTimes& times);
 
   enum class Writer { agent, sync };
   void note_written(const std::string& path, Writer writer);
@@ -32,6 +33,9 @@ class EditLedger {
 
   /// No file counts as edited until it next changes. Deletions are kept.
   void forget();
+
+  /// These are listed unasked from now on.
+  void keep(const std::vector<std::string>& paths);
 
   /// Tells of `paths`, and of the files that are listed unasked.
   std::vector<wire::Edited> survey(const std::vector<std::string>& paths);
@@ -69,6 +73,7 @@ class EditLedger {
   void save() const;
 
   const Workspace& workspace_;
+  const TrueTimes& times_;
   std::map<std::string, Entry> entries_;
   std::int64_t forgotten_until_ns_ = 0;
   Descriptor events_;

@@ -25,8 +25,9 @@ std::int64_t stamp_of(const struct stat& status, std::int64_t now_ns) {
 
 class Lister : public Stream {
  public:
-  Lister(const Workspace& workspace, wire::List request, bool is_dated)
+  Lister(const Workspace& workspace, wire::List request, bool is_dated, const TrueTimes* times)
       : workspace_(workspace),
+        times_(times),
         folders_(std::move(request.folders)),
         may_wait_(request.tree == wire::Tree::artifacts),
         is_dated_(is_dated) {}
@@ -74,17 +75,21 @@ class Lister : public Stream {
       now_ns = file_clock_ns();
       return describe(name, now_ns, chunk);
     }
+    const auto stamp = stamp_of(status, now_ns);
+    const auto& parent = folders_[opened_ - 1];
+    if (times_ != nullptr) times_->restore(parent.empty() ? name : parent + "/" + name, status);
     wire::append(chunk, wire::Listed{.folder = opened_ - 1,
                                      .name = name,
                                      .mode = status.st_mode | (is_dated_ ? wire::Listed::kDated : 0),
                                      .size = status.st_size,
                                      .link_target = S_ISLNK(status.st_mode) ? link_target(folder, name) : "",
                                      .changed_ns = nanoseconds(status.st_ctim),
-                                     .stamp = stamp_of(status, now_ns)});
+                                     .stamp = stamp});
     if (is_dated_) wire::append(chunk, nanoseconds(status.st_mtim));
   }
 
   const Workspace& workspace_;
+  const TrueTimes* times_;
   std::vector<std::string> folders_;
   /// Artifacts are listed the moment they are written, and a tick's wait saves copying them twice.
   bool may_wait_;
@@ -97,8 +102,9 @@ class Lister : public Stream {
 
 }  // namespace
 
-std::unique_ptr<Stream> start_list(const Workspace& workspace, wire::List request, bool is_dated) {
-  return std::make_unique<Lister>(workspace, std::move(request), is_dated);
+std::unique_ptr<Stream> start_list(const Workspace& workspace, wire::List request, bool is_dated,
+                                   const TrueTimes* times) {
+  return std::make_unique<Lister>(workspace, std::move(request), is_dated, times);
 }
 
 std::unique_ptr<Stream> start_read(const Workspace& workspace, EditLedger& edits, const wire::Read& request) {

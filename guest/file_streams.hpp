@@ -9,7 +9,8 @@
 
 namespace sandbox::guest {
 
-std::unique_ptr<Stream> start_list(const Workspace& workspace, wire::List request, bool is_dated = false);
+std::unique_ptr<Stream> start_list(const Workspace& workspace, wire::List request, bool is_dated = false,
+                                   const TrueTimes* times = nullptr);
 std::unique_ptr<Stream> start_read(const Workspace& workspace, EditLedger& edits, const wire::Read& request);
 std::unique_ptr<Stream> stream_file(Descriptor file);
 

@@ -171,7 +171,8 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
       wire::Reader reader(arguments);
       const auto request = reader.read<wire::List>();
       if (request.tree == wire::Tree::kept) return start_kept_list(request);
-      return start_list(setup->tree(request.tree), request, !reader.done() && reader.read<bool>());
+      return start_list(setup->tree(request.tree), request, !reader.done() && reader.read<bool>(),
+                        request.tree == wire::Tree::workspace ? &setup->times : nullptr);
     }
     case read: {
       const auto request = wire::decode<wire::Read>(arguments);
@@ -225,6 +226,12 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
       return guest::kill_strays();
     case forget_edits:
       setup->edits.forget();
+      return answer_with();
+    case keep_edits:
+      setup->edits.keep(wire::decode<std::vector<std::string>>(arguments));
+      return answer_with();
+    case save_times:
+      setup->times.save();
       return answer_with();
   }
   throw Refusal(wire::kUnknownOperation);

@@ -66,6 +66,7 @@ void Setup::pass(const std::vector<std::string>& variables) { passed_variables =
 
 const Workspace& Setup::tree(wire::Tree which) const {
   if (which == wire::Tree::workspace) return workspace;
+  if (which == wire::Tree::root) return root;
   if (!artifacts) throw Refusal("it has no folder for artifacts");
   return *artifacts;
 }

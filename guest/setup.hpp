@@ -20,8 +20,10 @@ struct Setup {
   const Workspace& tree(wire::Tree which) const;
 
   Workspace workspace;
-  EditLedger edits{workspace};
+  TrueTimes times{workspace};
+  EditLedger edits{workspace, times};
   std::optional<Workspace> artifacts;
+  Workspace root;
   Network network;
   /// With the server's defaults, and without `HOME` where that follows the user.
   Variables image_variables;

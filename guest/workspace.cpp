@@ -66,7 +66,7 @@ Descriptor Workspace::open_folder(const std::string& path, IfMissing if_missing)
     if (if_missing == IfMissing::make && ::mkdirat(parent, name.c_str(), 0755) == 0) hand_over(parent, name);
     return Descriptor(::openat(parent, name.c_str(), kFlags));
   };
-  auto folder = enter(AT_FDCWD, root_);
+  auto folder = enter(AT_FDCWD, root_.empty() ? "/" : root_);
   if (folder && path.find('/') != std::string::npos) {
     // In one call where the kernel can, since a call for each name makes deep trees slow.
     open_how how{.flags = kFlags, .resolve = RESOLVE_NO_SYMLINKS | RESOLVE_BENEATH};

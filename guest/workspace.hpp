@@ -14,6 +14,9 @@ class Workspace {
   /// Makes the folder, and gives it to `owner`.
   Workspace(const std::string& path, Account owner);
 
+  /// The whole sandbox, for reading.
+  Workspace() = default;
+
   const Account& owner() const { return owner_; }
   std::string absolute(const std::string& path) const { return path.empty() ? root_ : root_ + "/" + path; }
 

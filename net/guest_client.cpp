@@ -69,6 +69,10 @@ class GuestClient : public Guest {
     return std::make_shared<GuestClient>(channel_, kArtifactsPath, wire::Tree::artifacts);
   }
 
+  std::shared_ptr<FileTree> root() override {
+    return std::make_shared<GuestClient>(channel_, "/", wire::Tree::root);
+  }
+
   bool is_connected() const override { return channel_->is_connected(); }
   void disconnect() override { channel_->disconnect(); }
 
@@ -146,6 +150,12 @@ class GuestClient : public Guest {
     }
     return files;
   }
+
+  // An older guest lacks these two, and is judged without them.
+  void keep_edits(const std::vector<std::string>& paths) override {
+    Exchange(channel_, wire::encode(Operation::keep_edits, paths)).finish();
+  }
+  void save_times() override { Exchange(channel_, wire::encode(Operation::save_times)).finish(); }
 
   void set_tripwires(const std::string& job_id, const std::vector<std::string>& paths) override {
     // If it fails, so does the taking.

@@ -5,6 +5,7 @@
 #include "project/environment/freshness.hpp"
 #include "project/results/failure_paths.hpp"
 #include "project/results/missing_programs.hpp"
+#include "project/results/program_watch.hpp"
 #include "project/results/started_runners.hpp"
 #include "project/results/test_report/hooks.hpp"
 #include "project/results/test_results.hpp"
@@ -14,6 +15,7 @@ namespace sandbox::actors {
 Task<Job> TestRun::prepare() {
   const auto environment = co_await check_environment(self_, experiment_);
   append(job_.warnings, environment.warnings);
+  if (!is_install_command(job_.command)) doubt_ = environment.doubt;
   watch_ = co_await result_of(watch_builds(self_, experiment_, job_.id));
   const auto packages = watch_ ? project::packages_to_watch(watch_->leftovers) : std::nullopt;
   auto run = test_report::with_hooks(job_, experiment_.workspace_path, packages);
@@ -35,8 +37,10 @@ std::string TestRun::read(OutputStream stream, std::string bytes) {
 Task<> TestRun::sum_up(JobStatus status, std::int64_t started_at_ns) {
   const auto summary = std::make_shared<std::optional<TestSummary>>();
   const auto manifests = watch_ ? watch_->manifests : Strings();
+  const bool has_programs = watch_ && watch_->has_test_programs;
   const auto read = [=, reader = reader_, job = job_, top = experiment_.workspace_path](Guest& guest) {
     project::note_unstarted_runners(job.id, manifests, guest, *reader);
+    if (has_programs) project::note_test_programs(job, top, guest, *reader);
     project::gather_test_reports(job, started_at_ns, guest, *reader);
     *summary = reader->finish(job.exit_code, job.runner);
     project::resolve_failure_paths((*summary)->failures, top, job.workdir, guest);
@@ -45,6 +49,10 @@ Task<> TestRun::sum_up(JobStatus status, std::int64_t started_at_ns) {
   if (!done) job_.warnings.push_back("Its reports could not be read. " + done.error().message);
   if (*summary && status == JobStatus::completed)
     co_await check_edits_were_read(self_, experiment_, **summary, started_at_ns, watch_, reader_->loads());
+  if (*summary && (*summary)->outcome == TestOutcome::passed && doubt_) {
+    (*summary)->outcome = TestOutcome::unknown;
+    (*summary)->reason = doubt_;
+  }
   if (*summary && !(*summary)->failures.empty()) {
     const auto search = [summary, job = job_](Guest& guest) {
       return project::warn_of_missing_programs(job, **summary, guest);

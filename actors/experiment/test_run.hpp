@@ -28,6 +28,7 @@ class TestRun {
   std::shared_ptr<TestOutputReader> reader_ = std::make_shared<TestOutputReader>();
   test_report::GoOutput go_output_;
   Result<BuildWatch> watch_;
+  std::optional<std::string> doubt_;
 };
 
 }  // namespace sandbox::actors

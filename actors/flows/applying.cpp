@@ -10,6 +10,7 @@
 #include "project/changes/diff.hpp"
 #include "project/merge/apply_plan.hpp"
 #include "project/merge/sync.hpp"
+#include "project/results/unread_changes.hpp"
 #include "store/tables/applies.hpp"
 #include "store/tables/experiments.hpp"
 #include "store/tables/file_writes.hpp"
@@ -178,11 +179,13 @@ Task<SyncOutcome> perform(Actor& self, const Visit& visit, const SyncProject& re
   // Or one sandbox that stalls would hold up every project.
   lock = {};
   auto synced = co_await in_sandbox(self, experiment, [=, &context](Guest& guest) {
-    return project::sync_project({.experiment = experiment,
-                                  .baseline = start->baseline,
-                                  .bases = start->bases,
-                                  .dry_run = request.dry_run},
-                                 std::move(*host), guest, context.state, context.settings);
+    auto done = project::sync_project({.experiment = experiment,
+                                       .baseline = start->baseline,
+                                       .bases = start->bases,
+                                       .dry_run = request.dry_run},
+                                      std::move(*host), guest, context.state, context.settings);
+    if (done.baseline) guest.keep_edits(project::code_changed_between(start->baseline, *done.baseline));
+    return done;
   });
   if (!synced.baseline) co_return synced.outcome;
 

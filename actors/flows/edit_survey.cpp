@@ -2,6 +2,7 @@
 
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/looks.hpp"
+#include "project/results/program_watch.hpp"
 #include "project/results/stale_uses.hpp"
 #include "project/results/started_runners.hpp"
 #include "project/results/unread_changes.hpp"
@@ -25,7 +26,11 @@ Task<> judge_reads(Actor& self, const Experiment& experiment, TestSummary& summa
   };
   // Before the look, which may open them too.
   auto used = co_await in_sandbox(self, experiment, find_used, IfStopped::fail);
-  auto files = co_await survey_edits(self, experiment);
+  const auto look = co_await look_at_edits(self, experiment);
+  const auto survey = [look](Guest& guest) {
+    return guest.survey_edits(project::paths_to_survey(look->changes));
+  };
+  auto files = co_await in_sandbox(self, experiment, survey, IfStopped::fail);
   const auto earlier_ends = co_await result_of(self.read_store(store::load_test_run_ends, experiment.id));
   project::note_unread(summary, std::move(files), run_started_ns,
                        earlier_ends.value_or(std::vector<std::int64_t>()));
@@ -34,12 +39,15 @@ Task<> judge_reads(Actor& self, const Experiment& experiment, TestSummary& summa
 
 }  // namespace
 
-Task<std::vector<EditedFile>> survey_edits(Actor& self, const Experiment& experiment) {
+Task<> prepare_for_copies(Actor& self, const Experiment& experiment) {
   const auto look = co_await look_at_edits(self, experiment);
-  const auto ask = [look](Guest& guest) {
-    return guest.survey_edits(project::paths_to_survey(look->changes));
+  const auto note = [look](Guest& guest) {
+    const auto edits = guest.survey_edits(project::paths_to_survey(look->changes));
+    if (std::ranges::any_of(edits, project::is_code, &EditedFile::path) ||
+        std::ranges::any_of(look->rewritten, project::is_code))
+      guest.save_times();
   };
-  co_return co_await in_sandbox(self, experiment, ask, IfStopped::fail);
+  co_await in_sandbox(self, experiment, note, IfStopped::fail);
 }
 
 Task<BuildWatch> watch_builds(Actor& self, const Experiment& experiment, const std::string& job_id) {
@@ -57,7 +65,8 @@ Task<BuildWatch> watch_builds(Actor& self, const Experiment& experiment, const s
     history.edits = guest.survey_edits(project::paths_to_survey(look->changes));
     return BuildWatch{job_id,
                       project::watch_leftovers(job_id, *look->baseline, look->changes, history, guest),
-                      project::watch_manifests(job_id, *look->baseline, look->changes, guest)};
+                      project::watch_manifests(job_id, *look->baseline, look->changes, guest),
+                      project::watch_test_programs(job_id, *look->baseline, look->changes, guest)};
   };
   co_return co_await in_sandbox(self, experiment, watch, IfStopped::fail);
 }

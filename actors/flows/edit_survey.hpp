@@ -6,14 +6,16 @@
 
 namespace sandbox::actors {
 
-/// Asks a running sandbox which of its edited files a command has read. That also lets its copies know.
-Task<std::vector<EditedFile>> survey_edits(Actor& self, const Experiment& experiment);
+/// Copying reads and dates every file, so a running sandbox first notes what its copies must know of its
+/// edits.
+Task<> prepare_for_copies(Actor& self, const Experiment& experiment);
 
 /// What is watched while a test run lasts.
 struct BuildWatch {
   std::string job_id;
   project::Leftovers leftovers;
   std::vector<std::string> manifests;
+  bool has_test_programs = false;
 };
 
 /// For a test run that is about to start.

@@ -21,19 +21,24 @@ namespace sandbox::actors {
 namespace {
 
 /// A pull can take minutes, and others may want it, so a cancellation only stops the waiting.
-Task<> ensure_image(Actor& self, const Experiment& experiment, const Caller& caller) {
+Task<> ensure_image(Actor& self, const Experiment& experiment, std::string name, const Caller& caller) {
   auto [image, reply] = self.expect<Done>({.on_progress = caller.on_progress});
   const std::stop_callback on_cancel(caller.cancellation,
                                      [&] { reply.fail(destroyed_meanwhile(experiment.id)); });
-  send(self.runtime().docker_client(), EnsureImage{experiment.base_image},
+  send(self.runtime().docker_client(), EnsureImage{std::move(name)},
        Reply<Done>(Reply<Done>::Receiver(reply), reply.caller()));
   co_await image;
+}
+
+Task<> ensure_images(Actor& self, const ExperimentPlan& plan, const Caller& caller) {
+  for (const auto& name : environment::images_of(plan))
+    co_await ensure_image(self, plan.experiment, name, caller);
 }
 
 /// An environment whose image cannot be had is planned again, on another.
 Task<> ensure_planned_image(Actor& self, ExperimentPlan& plan, const Caller& caller) {
   while (!plan.experiment.snapshot_id) {
-    const auto ensured = co_await result_of(ensure_image(self, plan.experiment, caller));
+    const auto ensured = co_await result_of(ensure_images(self, plan, caller));
     if (ensured) co_return;
     const auto& cause = ensured.error();
     if (caller.cancellation.stop_requested() || cause.code == ErrorCode::docker_unavailable)
@@ -93,7 +98,7 @@ class SandboxMaker {
     auto origin = co_await choose_origin(self_, plan_, caller_);
     check_wanted();
     if (!has_environment(plan_) && !experiment_.snapshot_id)
-      co_await ensure_image(self_, experiment_, caller_);
+      co_await ensure_image(self_, experiment_, experiment_.base_image, caller_);
     if (has_environment(plan_)) co_await consult_cache(origin);
     // The proxy bounds a build only where it is the one way out.
     if (has_environment(plan_) && experiment_.has_network_interface() &&

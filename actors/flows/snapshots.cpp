@@ -24,9 +24,8 @@ std::shared_ptr<store::ExperimentLock> lock_new(Actor& self, const Snapshot& sna
 Task<Snapshot> make_image(Actor& self, const Snapshot& snapshot) {
   const auto& source = snapshot.source;
   const auto& id = snapshot.id;
-  // Copying reads every file, so the sandbox first notes which of its edits are still unread. A stopped one
-  // has its last notes.
-  co_await result_of(survey_edits(self, source));
+  // A stopped one has its last notes.
+  co_await result_of(prepare_for_copies(self, source));
   const auto method =
       snapshot.environment_key ? &SavesSnapshots::save_template : &SavesSnapshots::save_snapshot;
   const auto saved = co_await self.use_engine([id, ref = ref_to(source), method](Backend& backend) {

@@ -111,6 +111,8 @@ class Guest : public FileTree {
  public:
   /// `/artifacts`, which only a sandbox with an identifier has.
   virtual std::shared_ptr<FileTree> artifacts() = 0;
+  /// All its files.
+  virtual std::shared_ptr<FileTree> root() = 0;
 
   virtual bool is_connected() const = 0;
   /// Breaks the channel, which fails every request on it.
@@ -154,6 +156,10 @@ class Guest : public FileTree {
   /// Tells of those `paths` that are files, and of others that a sync replaced or an earlier survey found
   /// read. The sandbox keeps the answer for its copies.
   virtual std::vector<EditedFile> survey_edits(const std::vector<std::string>& /*paths*/) { return {}; }
+  /// Every later survey tells of these, though a sync has made them no change.
+  virtual void keep_edits(const std::vector<std::string>& /*paths*/) {}
+  /// Has the copies that are made of the sandbox give its files the times that they have now.
+  virtual void save_times() {}
   /// Watches `paths` for as long as a job runs.
   virtual void set_tripwires(const std::string& /*job_id*/, const std::vector<std::string>& /*paths*/) {}
   /// Gives those whose content from then was the last to be read. Nothing if the sandbox cannot tell.

@@ -39,7 +39,7 @@ const LoginFormat* login_format_of(std::string_view path) {
       {R"(\.mvn/[^/]*settings[^/]*\.xml)", R"((<(?:password|passphrase)>)\s*[^$<\s][^<]*)", R"(\1)"},
       {R"(gradle\.properties)",
        R"(((?:(?:maven|nexus|artifactory|sonatype|ossrh|repo(?:sitory)?|gpr|github|gitlab|registry|publish|signing|)"
-       R"(proxy|store|key)[._]?(?:central|repo)?[._]?(?:password|token|secret|api[._]?key)|)"
+       R"(sonar|proxy|store|key)[\w.-]*?(?:pass(?:w(?:or)?d|phrase)?|pwd|token|secret|api[._]?key)|)"
        R"((?:maven|nexus|artifactory|sonatype|ossrh|gpr|registry|publish|signing(?:InMemory)?)[._]?(?:central)?key))"
        R"([ \t]*[=:][ \t]*)[^\s$][^\r\n]*)",
        R"(\1)"},

@@ -69,6 +69,9 @@ enum class Operation : std::uint8_t {
   /// Ends once no process is left that descends from the guest.
   kill_strays,
   forget_edits,
+  /// Takes paths.
+  keep_edits,
+  save_times,
 };
 
 /// How every guest fails an operation that it does not know.
@@ -219,7 +222,7 @@ struct KeptWork {
   static auto fields(auto& self) { return std::tie(self.since_ns, self.is_final, self.top_changed_ns); }
 };
 
-enum class Tree : std::uint8_t { workspace, artifacts, kept };
+enum class Tree : std::uint8_t { workspace, artifacts, kept, root };
 
 /// Streams chunks of whole `Listed` records, and ends with the `changed_ns` of the tree's top.
 struct List {

@@ -159,6 +159,7 @@ class Surveyor {
         std::ranges::count(files, join_path(folder, "pyvenv.cfg"), &FileInfo::path) > 0;
     const bool is_in_ignored = is_ignored(folder);
     if (!is_in_ignored) learn_ignore_file(folder, files);
+    for (const auto& file : files) filter_.learn_if_manifest(file.path);
     for (auto& file : files) {
       const bool is_folder = file.kind == FileKind::folder;
       // Its `bin` or `lib` may hold the agent's own files too, so those can still be named.
@@ -263,8 +264,7 @@ class Surveyor {
     std::map<std::string_view, bool> missing;
     for (const auto& path : baseline_.applied) missing.emplace(path, false);
     for (const auto& path : baseline_.written) {
-      if (filter_.is_in_repository(path) && !filter_.ignores_file(path) && !has_git_folder(path))
-        missing.emplace(path, true);
+      if (!filter_.ignores_file(path) && !has_git_folder(path)) missing.emplace(path, true);
     }
     if (missing.empty()) return;
     for (const auto& file : survey_.touched) missing.erase(file.path);

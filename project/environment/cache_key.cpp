@@ -14,12 +14,17 @@ std::string cache_key(const EnvironmentPlan& plan, const Experiment& experiment,
   add(experiment.project_path.value_or(""), experiment.base_image, experiment.workspace_path,
       settings.sandbox_user.value_or(experiment.wanted_user.value_or("")), name_of(recipe.source),
       recipe.variables, plan.mirror_variables, plan.mirror_script);
-  for (const auto& it : recipe.steps) {
-    add(it.command, it.script, static_cast<std::int32_t>(it.stage), name_of(it.access), it.workdir, it.user,
-        it.variables.value_or(recipe.variables));
+  auto builds = lenders_of(recipe);
+  builds.push_back(&recipe);
+  for (const auto* build : builds) {
+    for (const auto& it : build->steps) {
+      add(it.command, it.script, static_cast<std::int32_t>(it.stage), name_of(it.access), it.workdir, it.user,
+          it.variables.value_or(build->variables));
+      if (it.loan) add(it.loan->lender->image, it.loan->paths);
+    }
+    for (const auto& [command, sources] : build->rebuilds) add(command, sources);
+    for (const auto& [path, bytes] : build->manifests) add(path, bytes);
   }
-  for (const auto& [command, sources] : recipe.rebuilds) add(command, sources);
-  for (const auto& [path, bytes] : recipe.manifests) add(path, bytes);
   for (const auto& [path, digest] : experiment.environment.inputs) add(path, digest);
 
   // What is kept out of a sandbox today must not come in with a build that was made from it.

@@ -9,6 +9,7 @@
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
 #include "project/changes/survey.hpp"
+#include "project/environment/dependencies.hpp"
 
 namespace sandbox::environment {
 namespace {
@@ -80,18 +81,26 @@ std::int64_t edited_at(const FileInfo& file) {
   return file.modified_ns % 1'000'000'000 == 0 ? file.modified_ns : file.changed_ns;
 }
 
-std::string digest_in(FileTree& workspace, const FileInfo& file, const Settings& settings) {
-  if (file.kind == FileKind::link) return sha256_of(file.link_target);
-  Digest digest(Digest::sha256);
-  workspace.read(file.path, Links::refuse, settings.max_project_bytes,
-                 [&](auto bytes) { digest.add(bytes); });
-  return std::move(digest).hex();
+std::string content_in(FileTree& workspace, const FileInfo& file, const Settings& settings) {
+  auto content = file.link_target;
+  if (file.kind == FileKind::file)
+    workspace.read(file.path, Links::refuse, settings.max_project_bytes,
+                   [&](auto bytes) { content += bytes; });
+  return content;
+}
+
+/// A sync may have let the installed version go from the store.
+std::string stored_or_empty(const Contents& contents, const std::string& digest) try {
+  return digest.empty() ? "" : contents.get(digest);
+} catch (const Error&) {
+  return "";
 }
 
 }  // namespace
 
-Freshness check_freshness(const Experiment& experiment, const Baseline& baseline, FileTree& workspace,
-                          const Settings& settings) {
+Freshness check_freshness(const Experiment& experiment, const Baseline& baseline,
+                          std::optional<Timestamp> installed_at, FileTree& workspace,
+                          const Contents& contents, const Settings& settings) {
   auto survey = project::survey_workspace(baseline, std::nullopt, workspace, settings);
   const auto states = states_in(survey);
   Freshness freshness;
@@ -102,14 +111,22 @@ Freshness check_freshness(const Experiment& experiment, const Baseline& baseline
     const auto touched = std::ranges::find(survey.touched, path, &FileInfo::path);
     const auto state = states.find(path);
     const bool is_touched = state != states.end() && touched != survey.touched.end();
-    const auto digest = is_touched              ? digest_in(workspace, *touched, settings)
-                        : state != states.end() ? state->second
-                                                : "";
-    if (digest == installed) continue;
-    freshness.edited_inputs.push_back(path);
+    const auto content = is_touched ? content_in(workspace, *touched, settings) : "";
+    const auto digest = is_touched ? sha256_of(content) : state != states.end() ? state->second : "";
+    // An edit that was installed and then taken back has left its packages.
+    const bool is_taken_back = digest == installed && is_touched && installed_at && lists_dependencies(path);
+    if (digest == installed && !is_taken_back) continue;
     const auto* known = survey.find(path);
     const auto changed_ns = is_touched ? edited_at(*touched) : known != nullptr ? known->changed_ns : 0;
-    freshness.edited_at_ns = std::max(freshness.edited_at_ns, changed_ns);
+    // An install may edit a manifest as its last act, and the two clocks differ a little.
+    constexpr std::chrono::milliseconds kLeeway{20};
+    if (installed_at && (*installed_at + kLeeway).time_since_epoch() >= std::chrono::nanoseconds(changed_ns))
+      continue;
+    freshness.edited_inputs.push_back(path);
+    freshness.has_other_dependencies |=
+        is_taken_back || (lists_dependencies(path) && !digest.empty() &&
+                          changes_dependencies(path, stored_or_empty(contents, installed),
+                                               is_touched ? content : stored_or_empty(contents, digest)));
   }
   return freshness;
 }

@@ -12,12 +12,14 @@ struct Freshness {
   std::string rebuilds;
   /// The manifests that are no longer those that were installed from.
   std::vector<std::string> edited_inputs;
-  /// When the last of them changed, by the sandbox's clock.
-  std::int64_t edited_at_ns = 0;
+  /// Whether that can change what the tests load.
+  bool has_other_dependencies = false;
 };
 
-Freshness check_freshness(const Experiment& experiment, const Baseline& baseline, FileTree& workspace,
-                          const Settings& settings);
+/// `installed_at` is when a command last installed dependencies, if one has.
+Freshness check_freshness(const Experiment& experiment, const Baseline& baseline,
+                          std::optional<Timestamp> installed_at, FileTree& workspace,
+                          const Contents& contents, const Settings& settings);
 
 /// Shell text that marks as done those rebuilds that a step has just run. May be empty.
 std::string note_built(const ProjectEnvironment& environment, const Baseline& baseline);

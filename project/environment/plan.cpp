@@ -103,6 +103,13 @@ bool is_private_material(const std::pair<const std::string, std::string>& file) 
   return (RE2::FullMatch(path, kind) && base_name(path) != "setup.py") || has_login_in_address(bytes);
 }
 
+void shut_public_hosts(Recipe& recipe) {
+  if (!has_private_material(recipe)) return;
+  for (auto& step : recipe.steps) {
+    if (step.stage != Stage::system && step.access == Access::open) step.access = Access::registries;
+  }
+}
+
 /// A file that cannot be used becomes the environment's failure, and the rest is used without it.
 Recipe choose_recipe(const EnvironmentPlan& plan, const Settings& settings, Strings& failures) {
   const auto files = plan.tree->files();
@@ -134,10 +141,8 @@ Recipe choose_recipe(const EnvironmentPlan& plan, const Settings& settings, Stri
       recipe.warnings.push_back(fmt::format("A file cannot be used ({}).", printable(fault.what())));
     }
   }
-  const bool has_private_files = std::ranges::any_of(recipe.manifests, is_private_material);
+  shut_public_hosts(recipe);
   for (auto& step : recipe.steps) {
-    if (has_private_files && step.stage != Stage::system && step.access == Access::open)
-      step.access = Access::registries;
     if (step.workdir == bare.workspace_path) step.workdir.clear();
   }
   if (keeps_image || recipe.image.empty()) recipe.image = bare.base_image;
@@ -207,7 +212,7 @@ void follow_recipe(ExperimentPlan& plan, EnvironmentPlan wanted, const Settings&
   }
   plan.project_environment = std::make_shared<const EnvironmentPlan>(std::move(wanted));
   try {
-    check_image(experiment.base_image, settings);
+    for (const auto& image : images_of(plan)) check_image(image, settings);
   } catch (const Error& refusal) {
     plan = fall_back(plan, refusal, settings);
   }
@@ -236,11 +241,45 @@ ExperimentPlan plan_discovery(const std::string& image, const Strings& toolchain
   return plan;
 }
 
+ExperimentPlan plan_lender(const Recipe& lender, const ExperimentPlan& plan, const Settings& settings) {
+  auto lending = plan_experiment({.base_image = lender.image,
+                                  .network_mode = name_of(NetworkMode::none),
+                                  .mount_strategy = name_of(MountStrategy::copy),
+                                  .objective = "build files for " + plan.experiment.id},
+                                 settings);
+  lending.experiment.limits = plan.experiment.limits;
+  lending.experiment.has_chosen_timeout = plan.experiment.has_chosen_timeout;
+  // An image that only holds files may have no shell.
+  if (lender.steps.empty()) return lending;
+  auto build = *plan.project_environment;
+  auto toolchains = std::move(build.recipe.toolchains);
+  build.bare = lending.experiment;
+  build.recipe = lender;
+  build.recipe.toolchains = std::move(toolchains);
+  build.may_be_cached = false;
+  shut_public_hosts(build.recipe);
+  lending.experiment.environment.choice = kAutoEnvironment;
+  lending.experiment.environment.source = lender.source;
+  lending.experiment.environment.variables = build.mirror_variables;
+  lending.project_environment = std::make_shared<const EnvironmentPlan>(std::move(build));
+  return lending;
+}
+
+bool has_private_material(const Recipe& recipe) {
+  return std::ranges::any_of(recipe.manifests, is_private_material);
+}
+
+Strings images_of(const ExperimentPlan& plan) {
+  Strings images{plan.experiment.base_image};
+  for (const auto* lender : lenders_of(plan.project_environment->recipe)) images.push_back(lender->image);
+  return images;
+}
+
 ExperimentPlan fall_back(ExperimentPlan plan, const Error& cause, const Settings& settings) {
   const auto failed = plan.project_environment;
   const auto& bare = failed->bare;
   if (bare.environment.choice != kAutoEnvironment || bare.environment.has_chosen_image ||
-      failed->recipe.image == bare.base_image) {
+      (failed->recipe.image == bare.base_image && lenders_of(failed->recipe).empty())) {
     throw Error(cause);
   }
   const bool was_described = failed->recipe.source != EnvironmentSource::manifests;

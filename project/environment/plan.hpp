@@ -38,6 +38,15 @@ void plan_environment(ExperimentPlan& plan, std::shared_ptr<const ProjectTree> t
 /// For an empty sandbox in which the package managers of these toolchains show their registries.
 ExperimentPlan plan_discovery(const std::string& image, const Strings& toolchains, const Settings& settings);
 
+/// For the sandbox that lends files to a step of `plan`'s.
+ExperimentPlan plan_lender(const Recipe& lender, const ExperimentPlan& plan, const Settings& settings);
+
+/// Whether its workspace gets something before the source that no public host may receive.
+bool has_private_material(const Recipe& recipe);
+
+/// Of the plan's sandbox and of its lenders.
+Strings images_of(const ExperimentPlan& plan);
+
 /// The next best plan, when the image of this one cannot be had. Throws `cause` if there is none.
 ExperimentPlan fall_back(ExperimentPlan plan, const Error& cause, const Settings& settings);
 

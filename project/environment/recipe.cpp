@@ -17,6 +17,18 @@ std::vector<Step> in_order(const std::vector<Step>& steps) {
   return ordered;
 }
 
+std::vector<const Recipe*> lenders_of(const Recipe& recipe) {
+  std::vector<const Recipe*> found{&recipe};
+  for (std::size_t next = 0; next < found.size(); ++next) {
+    for (const auto& step : found[next]->steps) {
+      if (step.loan && std::ranges::count(found, step.loan->lender.get()) == 0)
+        found.push_back(step.loan->lender.get());
+    }
+  }
+  found.erase(found.begin());
+  return found;
+}
+
 std::string literal_value(std::string_view text) {
   std::string value;
   for (const char sign : text) value.append(sign == '$' ? 2 : 1, sign);

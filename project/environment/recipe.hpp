@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
 
 #include "core/model/network.hpp"
@@ -32,6 +33,17 @@ enum class OnEdit {
   keep,
 };
 
+struct Recipe;
+
+/// Files that a step takes from another sandbox, the lender, which is built for that alone.
+struct Loan {
+  std::shared_ptr<const Recipe> lender;
+  /// Absolute, with wildcards.
+  Strings paths;
+  /// In the workspace. The step finds files in its `files`, and what folders hold in its `contents`.
+  std::string folder;
+};
+
 struct Step {
   /// Shell text, which the result shows. It runs as a set-up command does, unless there is a `script`.
   std::string command;
@@ -55,6 +67,7 @@ struct Step {
   std::optional<OnEdit> on_edit;
   /// Set if its registry fetches any address on request: the manifests that it reads.
   Strings needs_relay;
+  std::optional<Loan> loan;
 
   bool has(OnEdit rule) const {
     return stage == Stage::source &&
@@ -87,6 +100,9 @@ struct Recipe {
 
 /// As they run.
 std::vector<Step> in_order(const std::vector<Step>& steps);
+
+/// Each once, and theirs too.
+std::vector<const Recipe*> lenders_of(const Recipe& recipe);
 
 /// For `Recipe::variables`: text that stands for itself.
 std::string literal_value(std::string_view text);

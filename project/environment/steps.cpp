@@ -16,7 +16,7 @@ namespace {
 std::string telling_lines(const Job& job) {
   constexpr std::size_t kMostLines = 3;
   static const RE2 cause(
-      R"((?i)\b(error|err_\w+|fatal|not found|no such|no matching|failed|cannot|could not|unable to)\b|^E: |×)");
+      R"((?i)\b(error|\w+exception|err_\w+|fatal|not found|no such|no matching|failed|cannot|could not|unable to)\b|^E: |×)");
   Strings lines;
   std::string last;
   for (const auto* output : {&job.err, &job.out}) {

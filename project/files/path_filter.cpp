@@ -86,6 +86,7 @@ bool PathFilter::is_absent_tracked(const std::string& path) const {
 }
 
 void PathFilter::learn_of_tracked(const std::string& path, bool is_folder) {
+  learn_if_manifest(path);
   // Bytecode that was committed by mistake is no reason to bring more.
   const auto name = base_name(path);
   if (name == "package.json") package_folders_.emplace(parent_of(path));
@@ -93,6 +94,14 @@ void PathFilter::learn_of_tracked(const std::string& path, bool is_folder) {
   if (may_be_cache && is_in_repository(path) && has_cache_name(path, is_folder)) {
     kinds_of_projects_caches_.insert(kind_of_cache(path));
   }
+}
+
+void PathFilter::learn_if_manifest(const std::string& path) {
+  static const std::set<std::string_view> manifests{
+      "package.json",     "Cargo.toml",     "go.mod",      "pom.xml",        "build.gradle",
+      "build.gradle.kts", "build.sbt",      "setup.py",    "pyproject.toml", "Gemfile",
+      "composer.json",    "CMakeLists.txt", "meson.build", "Makefile"};
+  if (manifests.contains(base_name(path))) manifest_folders_.emplace(parent_of(path));
 }
 
 /// An installer fills a `node_modules` only beside a manifest, or in a prefix's `lib`. And rules that ignore
@@ -108,7 +117,9 @@ bool PathFilter::excludes(const std::string& path) const {
 }
 
 bool PathFilter::is_default_exclude(const std::string& path) const {
-  return !is_in_repository(path) && any_matches(rules_.default_excludes, path) && !includes(path);
+  if (is_in_repository(path) || !any_matches(rules_.default_excludes, path) || includes(path)) return false;
+  return path.ends_with(".log") || base_name(path) == "node_modules" ||
+         manifest_folders_.contains(parent_of(path));
 }
 
 std::optional<Exclusion> PathFilter::judge_untracked(const std::string& path, bool is_folder) const {
@@ -156,7 +167,8 @@ std::optional<Exclusion> PathFilter::judge_new(const std::string& path, bool is_
 }
 
 std::optional<Exclusion> why_no_change(const Baseline& baseline, const std::string& path) {
-  const PathFilter filter(baseline.rules);
+  PathFilter filter(baseline.rules);
+  for (const auto& entry : baseline.entries) filter.learn_if_manifest(entry.path);
   bool is_in_ignored = false;
   std::string step;
   for (const auto name : split(path, '/')) {

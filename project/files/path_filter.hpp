@@ -40,6 +40,8 @@ class PathFilter {
   bool is_absent_tracked(const std::string& path) const;
   /// Where a project tracks what is named like a cache, more of that kind are work too.
   void learn_of_tracked(const std::string& path, bool is_folder);
+  /// Outside a repository, a folder such as `build` is taken for output only at the top or beside a manifest.
+  void learn_if_manifest(const std::string& path);
   /// By the request or the operator, or as git's own folder. That holds even if git tracks it.
   bool excludes(const std::string& path) const;
   /// For a host's path that is not excluded. One that git ignores stays so though it is included: it is
@@ -65,6 +67,7 @@ class PathFilter {
   IgnoreRules ignore_rules_;
   std::set<std::string> kinds_of_projects_caches_;
   std::set<std::string> package_folders_;
+  std::set<std::string, std::less<>> manifest_folders_{""};
 };
 
 /// Why a file at `path` would count as no change, by the baseline's ignore rules.

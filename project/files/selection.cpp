@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "core/base/digest.hpp"
 #include "core/base/globs.hpp"
@@ -40,7 +41,7 @@ bool is_repository_store(const std::string& folder, const std::vector<FileInfo>&
          (has("HEAD") && ((has("objects") && has("refs")) || has("commondir")));
 }
 
-enum class Scope { project, ignored_too };
+enum class Scope { project, installed_too };
 
 class Selector {
  public:
@@ -84,6 +85,8 @@ class Selector {
     std::optional<Exclusion> exclusion;
     /// It has a secret's name, and goes in only for the fixtures in it.
     bool is_secret = false;
+    /// In `Scope::installed_too`: all that is in it goes in.
+    bool is_installed = false;
   };
 
   std::vector<FileInfo> list_top() const {
@@ -164,14 +167,25 @@ class Selector {
   }
 
   std::optional<Exclusion> judge_untracked(const FileInfo& file, std::optional<Exclusion> inherited) const {
-    if (scope_ == Scope::ignored_too) return std::nullopt;
     if (inherited == Exclusion::ignored) return inherited;
     const auto own = filter_.judge_untracked(file.path, file.kind == FileKind::folder);
     return own ? own : inherited;
   }
 
+  /// Other ignored files are a developer's own, and often hold logins.
+  bool is_installed_or_built(const FileInfo& file) const {
+    static const RE2 output("node_modules|vendor|venv|target|dist|build|out|lib|bin|obj");
+    static const RE2 compiled(R"(_version\.py|.*\.(so(\.\d+)*|node|wasm|a|o|class|jar))", RE2::Latin1);
+    const std::string name(base_name(file.path));
+    if (file.kind == FileKind::file) return RE2::FullMatch(name, compiled);
+    if (RE2::FullMatch(name, output) || has_cache_name(file.path, true)) return true;
+    const auto inside = file.kind == FileKind::folder ? list_host_folder(root_, file.path) : std::nullopt;
+    return inside && use_of_folder(*inside, [this](const std::string& path) { return read(path); }) !=
+                         FolderUse::ordinary;
+  }
+
   FolderUse use_of(const std::string& folder, const std::vector<FileInfo>& files) const {
-    const bool is_wanted = scope_ == Scope::ignored_too || filter_.rules().default_excludes.empty() ||
+    const bool is_wanted = scope_ == Scope::installed_too || filter_.rules().default_excludes.empty() ||
                            tracked_.contains(join_path(folder, "pyvenv.cfg"));
     if (is_wanted) return FolderUse::ordinary;
     auto use = use_of_folder(files, [this](const std::string& path) { return read(path); });
@@ -197,6 +211,7 @@ class Selector {
     if (auto text = has(".gitattributes") ? read(join_path(folder, ".gitattributes")) : std::nullopt) {
       git_filters_.add({from_repository_top(folder), std::move(*text)});
     }
+    for (const auto& file : files) filter_.learn_if_manifest(file.path);
     const bool has_environment =
         !inherited.exclusion && has("pyvenv.cfg") && use_of(folder, files) != FolderUse::ordinary;
     for (const auto& file : files) {
@@ -217,12 +232,18 @@ class Selector {
     const bool is_tracked = tracked_.contains(path);
     if (is_tracked && !is_folder) return take(file);
 
-    const auto exclusion = judge_untracked(file, inherited.exclusion);
+    auto exclusion = inherited.is_installed ? std::nullopt : judge_untracked(file, inherited.exclusion);
+    if (exclusion && scope_ == Scope::installed_too && is_installed_or_built(file)) {
+      exclusion.reset();
+      inherited.is_installed = true;
+    }
     const bool is_wanted = !exclusion || is_tracked || filter_.includes(path) ||
                            (exclusion != Exclusion::ignored && shared_paths_.contains(path));
     auto refusal = is_wanted ? std::nullopt : exclusion;
     if (is_folder && (is_wanted || filter_.may_include_under(path))) {
-      refusal = enter(file, {exclusion, inherited.is_secret || is_secret_name(base_name(path))}, is_wanted);
+      refusal = enter(
+          file, {exclusion, inherited.is_secret || is_secret_name(base_name(path)), inherited.is_installed},
+          is_wanted);
     }
     if (refusal) {
       selection_.skip(path, *refusal);
@@ -309,7 +330,7 @@ class Selector {
 Selection select_for_reading(const std::string& root, const FileChoice& choice, const Settings& settings) {
   const SharedFiles none;
   try {
-    return Selector(root, choice, settings, none, Scope::ignored_too).choose();
+    return Selector(root, choice, settings, none, Scope::installed_too).choose();
   } catch (const Error& error) {
     if (error.code != ErrorCode::policy_violation) throw;
   }

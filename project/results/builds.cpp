@@ -52,7 +52,8 @@ std::string source_folder_of(const std::string& source) {
 std::string language_of(std::string_view path) {
   static const RE2 script(R"([cm]?[jt]s|[jt]sx|coffee|vue|svelte)");
   static const RE2 native(
-      "[ch](?:pp|xx)?|cc|hh|inl|cu|mm?|s|S|asm|f|f9[05]|rs|go|zig|swift|pyx|pxd|so|node|wasm");
+      "[ch](?:pp|xx)?|cc|hh|inl|inc|ipp|tpp|tcc|cu|mm?|s|S|asm|f|f9[05]|rs|go|zig|swift|pyx|pxd|so|node|"
+      "wasm");
   static const RE2 jvm("java|kt|scala|groovy|clj|class|jar");
   static const RE2 copied("py|rb|php|pl|pm|lua|sh|bash");
   const auto name = base_name(path);
@@ -78,6 +79,11 @@ std::string runnable_language_of(const FileInfo& file) {
     return "native";
   const auto language = language_of(file.path);
   return !needs_compiler(language) || is_library(file.path) ? language : "";
+}
+
+bool is_header(const std::string& path) {
+  static const RE2 header(R"(\.(?:h|hh|hpp|hxx|inl|inc|ipp|tpp|tcc)$)", RE2::Latin1);
+  return RE2::PartialMatch(path, header);
 }
 
 bool is_library(const std::string& path) {

@@ -28,6 +28,8 @@ bool needs_compiler(std::string_view language);
 /// The language of a file that a test can load or start. Empty for others, such as an object file or a log.
 std::string runnable_language_of(const FileInfo& file);
 
+bool is_header(const std::string& path);
+
 /// A library or a class, and not a program that is started.
 bool is_library(const std::string& path);
 

@@ -167,7 +167,8 @@ std::vector<CodeEdit> find_rewrites(const std::vector<FileInfo>& files,
   for (const auto& file : files) {
     const auto source = sources.find(file.path);
     // In a fork, what was written before the copy has no stamp.
-    if (source != sources.end() && (source->second || is_from_image(file)) && rewrites.size() < kMost)
+    const bool may_be_from_before = is_from_image(file) || file.changed_ns >= history.first_command_ns;
+    if (source != sources.end() && (source->second || may_be_from_before) && rewrites.size() < kMost)
       rewrites.push_back(as_rewrite(file, history));
   }
   return rewrites;
@@ -218,11 +219,11 @@ bool BuiltFile::is_older_than(const CodeEdit& edit) const {
   // In a fork, `changed_ns` tells when the image was made, and the image keeps whole seconds of the other
   // time.
   const bool are_from_image =
-      file.modified_ns != 0 && file.modified_ns % kSecondNs == 0 && edit.modified_ns % kSecondNs == 0;
+      file.modified_ns != 0 && is_from_image(file) && edit.modified_ns % kSecondNs == 0;
   // A `chmod` or a restored copy makes nothing new. The slack is for the ticks of the clock that dates files.
   constexpr std::int64_t kSlackNs = 20'000'000;
-  const bool has_old_content = file.modified_ns % kSecondNs != 0 &&
-                               file.modified_ns < std::min(edit.modified_ns, edit.file.changed_ns) - kSlackNs;
+  const bool has_old_content =
+      !is_from_image(file) && file.modified_ns < std::min(edit.modified_ns, edit.file.changed_ns) - kSlackNs;
   if (!are_from_image) return has_old_content || file.changed_ns < edit.file.changed_ns;
   if (is_deleted(edit)) return file.modified_ns + kSecondNs <= edit.file.changed_ns;
   return file.modified_ns < edit.modified_ns ||

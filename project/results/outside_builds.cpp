@@ -1,6 +1,7 @@
 #include "project/results/outside_builds.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -16,9 +17,9 @@ namespace sandbox::project {
 namespace {
 
 /// Node and Python have hooks that tell what they ran.
-std::map<std::string, const CodeEdit*> last_edit_by_language(const Leftovers& leftovers) {
+std::vector<const CodeEdit*> last_of_each_language(const std::vector<CodeEdit>& edits) {
   std::map<std::string, const CodeEdit*> last;
-  for (const auto& edit : leftovers.edits) {
+  for (const auto& edit : edits) {
     const auto language = language_of(edit.file.path);
     if (!edit.goes_into_build || edit.file.use == EditedFile::Use::deleted || language.empty() ||
         language == "script" || language == "py")
@@ -26,12 +27,12 @@ std::map<std::string, const CodeEdit*> last_edit_by_language(const Leftovers& le
     auto*& known = last[language];
     if (known == nullptr || edit.file.changed_ns > known->file.changed_ns) known = &edit;
   }
-  return last;
+  const auto values = std::views::values(last);
+  return {values.begin(), values.end()};
 }
 
 /// The last arguments of `find_builds.sh`.
 std::vector<std::string> how_to_recognise(const CodeEdit& edit, const std::string& workspace) {
-  static const RE2 header(R"(\.(?:h|hh|hpp|hxx|inl)$)", RE2::Latin1);
   static const RE2 named_in_build(R"(([^/]+\.(?:c|cc|cpp|cxx|java|kt|scala))$|([^/]+)\.pyx$)", RE2::Latin1);
   static const RE2 in_library(R"((?s)(?:^|/)(?:lib|src)/(.+))", RE2::Latin1);
   const auto& source = edit.file.path;
@@ -44,7 +45,7 @@ std::vector<std::string> how_to_recognise(const CodeEdit& edit, const std::strin
     return {"copied", name, edit.first_digest};
   }
   if (source.ends_with(".go")) return {"compiled", join_path(workspace, source)};
-  if (RE2::PartialMatch(source, header)) return {"included"};
+  if (is_header(source)) return {"included"};
   if (!RE2::PartialMatch(source, named_in_build, &name, &cython_module)) return {"compiled"};
   if (!cython_module.empty()) name = "PyInit_" + cython_module;
   if (language != "jvm") return {"compiled", name};
@@ -63,8 +64,14 @@ OutsideBuilds find_outside_builds(const std::string& job_id, const Leftovers& le
     return edit.goes_into_build && (edit.has_bytecode || opened.contains(edit.file.path));
   });
   OutsideBuilds found;
-  for (const auto& [language, edit] : last_edit_by_language(leftovers)) {
+  auto edits = last_of_each_language(leftovers.edits);
+  std::ranges::copy(last_of_each_language(leftovers.rewrites), std::back_inserter(edits));
+  int searches = 0;
+  for (const auto* edit : edits) {
     const auto& source = edit->file.path;
+    const auto language = language_of(source);
+    const bool is_rewrite = edit->unseen_since_ns != 0;
+    if (is_rewrite && (!needs_compiler(language) || source.ends_with(".go"))) continue;
     // Go leaves no program behind, and a script runs as it is.
     if (opened.contains(source) && (source.ends_with(".go") || !needs_compiler(language))) continue;
     const auto has_it = [&](const BuiltFile& built) {
@@ -77,11 +84,13 @@ OutsideBuilds find_outside_builds(const std::string& job_id, const Leftovers& le
     };
     if (std::ranges::any_of(list_built(leftovers, guest), has_it)) continue;
 
-    std::vector<std::string> arguments{workspace, source};
+    std::vector<std::string> arguments{workspace, source,
+                                       std::to_string(edit->unseen_since_ns / 1'000'000'000)};
     append(arguments, how_to_recognise(*edit, workspace));
     std::string output;
-    if (!collect_output(test_report::build_finder(fmt::format("{}-{}", job_id, language), arguments), guest,
-                        64 * kKiB, [&](std::string_view bytes) { output += bytes; })) {
+    if (!collect_output(
+            test_report::build_finder(fmt::format("{}-outside-{}", job_id, ++searches), arguments), guest,
+            64 * kKiB, [&](std::string_view bytes) { output += bytes; })) {
       throw Error(ErrorCode::sandbox_backend_error,
                   "The search for a build of " + printable(source) + " did not end.");
     }
@@ -89,7 +98,8 @@ OutsideBuilds find_outside_builds(const std::string& job_id, const Leftovers& le
       if (line.starts_with('/')) found.old.emplace_back(line);
     }
     const bool may_have_left_nothing = source.ends_with(".go") && edit->file.use == EditedFile::Use::read;
-    if (output.empty() && needs_compiler(language) && !opened_an_edit && !may_have_left_nothing)
+    if (output.empty() && needs_compiler(language) && !opened_an_edit && !is_rewrite &&
+        !may_have_left_nothing)
       found.uncompiled.push_back(source);
   }
   return found;

@@ -2,72 +2,14 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-#include <re2/re2.h>
-
-#include "core/base/byte_size.hpp"
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
 #include "project/results/outside_builds.hpp"
+#include "project/results/programs.hpp"
 #include "project/results/unread_changes.hpp"
 
 namespace sandbox::project {
 namespace {
-
-/// A compiled program keeps the names of its sources, unless it is stripped.
-class Programs {
- public:
-  Programs(FileTree& tree, std::string workspace) : tree_(tree), workspace_(std::move(workspace)) {}
-
-  bool is_script(const std::string& path) {
-    const auto& content = content_of(path);
-    return content && !content->starts_with("\177ELF");
-  }
-
-  /// Cargo lists the sources of each output in a file beside it.
-  bool is_made_of(const std::string& path, const std::string& source) {
-    const auto list = content_of(join_path(parent_of(path), std::string(stem_of(path)) + ".d")).value_or("");
-    const auto word = " " + join_path(workspace_, source);
-    return list.find(word + " ") != std::string::npos || list.find(word + "\n") != std::string::npos;
-  }
-
-  /// One that is too large to read may be.
-  bool may_be_rust(const std::string& path) {
-    const auto& content = content_of(path);
-    return !content || content->find("/rustc/") != std::string::npos;
-  }
-
-  bool names(const std::string& path, const CodeEdit& edit) {
-    static const RE2 c_family(R"(\.(?:[ch](?:pp|xx)?|cc|hh)$)", RE2::Latin1);
-    const auto& source = edit.file.path;
-    const auto has = [&](const std::string& text) {
-      const auto& content = content_of(path);
-      return content && content->starts_with("\177ELF") && content->find(text + '\0') != std::string::npos;
-    };
-    if (source.ends_with(".rs")) return is_made_of(path, source);
-    if (source.ends_with(".go")) return has(join_path(workspace_, source));
-    const std::string name(base_name(source));
-    return edit.has_unique_name && RE2::PartialMatch(source, c_family) &&
-           (has('\0' + name) || has('/' + name));
-  }
-
- private:
-  const std::optional<std::string>& content_of(const std::string& path) {
-    const auto [found, is_new] = contents_.try_emplace(path);
-    std::string content;
-    if (is_new &&
-        !tree_.read(path, Links::follow, bytes_left_, [&](std::string_view bytes) { content += bytes; })) {
-      bytes_left_ -= std::ssize(content);
-      found->second = std::move(content);
-    }
-    return found->second;
-  }
-
-  FileTree& tree_;
-  std::string workspace_;
-  std::int64_t bytes_left_ = 32 * kMiB;
-  std::map<std::string, std::optional<std::string>> contents_;
-};
 
 bool is_among_sources(const std::string& source) {
   const auto folder = source_folder_of(source);
@@ -150,9 +92,9 @@ class StaleUses {
       const auto& path = built->file.path;
       if (built->build != build || !built->may_have_seen(rewrite)) continue;
       const bool is_program = runnable_language_of(built->file) == "native";
-      const bool is_header = rewrite.file.path.ends_with(".h") || rewrite.file.path.ends_with(".hpp");
-      if (is_program && !is_header ? programs_.names(path, rewrite)
-                                   : is_header || is_among_sources(rewrite.file.path))
+      const auto& source = rewrite.file.path;
+      if (is_header(source) || (is_program ? programs_.names(path, rewrite)
+                                           : is_among_sources(source) || is_built_from(path, source)))
         stale_.insert(path);
     }
   }
@@ -226,7 +168,9 @@ class StaleUses {
     // Beside an installed copy, a new script elsewhere is likelier one that a test has written.
     const bool uses_installed = std::ranges::any_of(copies_, is_installed);
     const auto is_new = [&](const auto& copy) {
-      return copy.second >= edited_ns && is_installed(copy) == uses_installed;
+      // An image keeps only whole seconds.
+      const auto slack_ns = copy.second % 1'000'000'000 == 0 ? 999'999'999 : 0;
+      return copy.second + slack_ns >= edited_ns && is_installed(copy) == uses_installed;
     };
     return std::ranges::any_of(copies_, is_new) || std::ranges::any_of(now_, [&](const BuiltFile& built) {
              return built.is_built_since(edit) && loaded_builds_.contains(*built.build);
@@ -323,29 +267,30 @@ StaleCode find_stale_code(const std::string& job_id, const Leftovers& leftovers,
   }
   if (used_any) {
     const auto stale =
-        StaleUses(leftovers, opened, loads, list_built(leftovers, guest), {guest, workspace}).find();
+        StaleUses(leftovers, opened, loads, list_built(leftovers, guest), {guest, job_id, workspace}).find();
     if (!stale.empty()) return {{stale.begin(), stale.end()}};
   }
   if (!taken) return {};
   auto outside = find_outside_builds(job_id, leftovers, opened, workspace, guest);
-  return {std::move(outside.old), std::move(outside.uncompiled)};
+  return {.elsewhere = std::move(outside.old), .uncompiled = std::move(outside.uncompiled)};
 }
 
 void note_stale_code(TestSummary& summary, StaleCode stale) {
-  auto& paths = stale.used.empty() ? stale.uncompiled : stale.used;
-  if (summary.outcome != TestOutcome::passed || paths.empty()) return;
-  for (auto& path : paths) path = abbreviate(path, 200);
-  summary.outcome = TestOutcome::unknown;
-  summary.reason =
-      stale.used.empty()
-          ? fmt::format(
-                "Nothing has been compiled since the edit of {}, so these tests did not run it. Build "
-                "before you test.",
-                some_of(paths))
-          : fmt::format(
-                "The tests used {}, built before the last change to the sources. Build or install "
-                "before you test. If that does not help, remove the old build first.",
-                some_of(paths));
+  const auto note = [&](std::vector<std::string>& paths, const char* before, const char* after) {
+    if (summary.outcome != TestOutcome::passed || paths.empty()) return;
+    for (auto& path : paths) path = abbreviate(path, 200);
+    summary.outcome = TestOutcome::unknown;
+    summary.reason = before + some_of(paths) + after;
+  };
+  note(stale.used, "The tests used ",
+       ", built before the last change to the sources. Build or install before you test. If that does not "
+       "help, "
+       "remove the old build first.");
+  note(stale.elsewhere, "The tests may have used ",
+       ", built before the last change to the sources. Build or install that again, or remove it if nothing "
+       "needs it.");
+  note(stale.uncompiled, "Nothing has been compiled since the edit of ",
+       ", so these tests did not run it. Build before you test.");
 }
 
 }  // namespace sandbox::project

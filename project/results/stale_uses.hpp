@@ -10,6 +10,8 @@ namespace sandbox::project {
 struct StaleCode {
   /// Built files that are older than an edit which goes into them.
   std::vector<std::string> used;
+  /// Such files where nothing is watched.
+  std::vector<std::string> elsewhere;
   /// Edited sources that no compiler has had.
   std::vector<std::string> uncompiled;
 };

@@ -17,7 +17,7 @@ enum class FileRole { source, test, other };
 
 FileRole role_of(const std::string& path) {
   static const RE2 code(
-      R"((?i)\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inl|cu|s|asm|m|mm|f|f90|f95|rs|go|zig|swift|java|kt|scala|groovy|clj|cs|fs|)"
+      R"((?i)\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inl|inc|ipp|tpp|tcc|cu|s|asm|m|mm|f|f90|f95|rs|go|zig|swift|java|kt|scala|groovy|clj|cs|fs|)"
       R"([cm]?[jt]s|[jt]sx|vue|svelte|coffee|py|pyx|pxd|rb|php|pl|pm|lua|r|jl|dart|ex|exs|erl|hs|ml|nim|)"
       R"(sh|bash|proto|y|l)$)",
       RE2::Latin1);
@@ -42,6 +42,18 @@ std::vector<std::string> paths_to_survey(const ChangeSet& changes) {
   std::vector<std::string> paths;
   paths.reserve(ranked.size());
   for (auto& [role, path] : ranked) paths.push_back(std::move(path));
+  keep_first_paths(paths, 128 * kKiB);
+  return paths;
+}
+
+std::vector<std::string> code_changed_between(const Baseline& before, const Baseline& after) {
+  std::map<std::string_view, std::array<std::string_view, 2>> digests;
+  for (const auto& entry : before.entries) digests[entry.path][0] = entry.version.digest;
+  for (const auto& entry : after.entries) digests[entry.path][1] = entry.version.digest;
+  std::vector<std::string> paths;
+  for (const auto& [path, both] : digests) {
+    if (both[0] != both[1] && is_source(std::string(path))) paths.emplace_back(path);
+  }
   keep_first_paths(paths, 128 * kKiB);
   return paths;
 }

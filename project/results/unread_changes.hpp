@@ -8,6 +8,9 @@ namespace sandbox::project {
 /// The files to ask the sandbox about, source code first, and no more than one request holds.
 std::vector<std::string> paths_to_survey(const ChangeSet& changes);
 
+/// An edit that was applied is no change after a sync, and a build may still lack it.
+std::vector<std::string> code_changed_between(const Baseline& before, const Baseline& after);
+
 bool is_code(const std::string& path);
 /// Code, and no test.
 bool is_source(const std::string& path);

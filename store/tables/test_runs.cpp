@@ -18,7 +18,10 @@ std::vector<Job> load_test_runs(Database& database, const std::string& experimen
 
 std::vector<std::int64_t> load_test_run_ends(Database& database, const std::string& experiment_id) {
   auto rows = database.query(
-      "SELECT ended_at_sandbox_ns FROM jobs WHERE experiment_id = ? AND ended_at_sandbox_ns NOT NULL",
+      "WITH RECURSIVE line(id, last_job) AS (SELECT ?, NULL UNION ALL SELECT parent_id, parent_job FROM "
+      "experiments JOIN line USING (id) WHERE parent_id NOT NULL) "
+      "SELECT ended_at_sandbox_ns FROM jobs JOIN line ON experiment_id = line.id "
+      "WHERE number <= ifnull(last_job, number) AND ended_at_sandbox_ns NOT NULL",
       experiment_id);
   return rows.list<std::int64_t>();
 }

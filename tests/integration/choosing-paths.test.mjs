@@ -90,7 +90,7 @@ test('a star stays within one name', async () => {
 });
 
 test('a name that stayed on the host cannot be created by a patch, which still applies', async () => {
-  const root = makeProject(server, named(['src/build/a.py', 'src/build/host.py', 'src/build/sub/x']));
+  const root = makeProject(server, named(['cmd/go.mod', 'src/setup.py', 'src/build/a.py', 'src/build/host.py', 'src/build/sub/x']));
   const experiment = await server.createExperiment({ project_path: root, include: ['src/build/a.py'] });
   await experiment.output(
     'mkdir -p cmd/build; echo x >cmd/build/main.go; cd src/build; mkdir sub; echo x | tee host.py new.py sub/x',

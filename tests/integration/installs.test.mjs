@@ -192,3 +192,43 @@ test("a read-only file refuses a test, as it would on the developer's machine", 
   assertFields((await experiment.call('run_tests')).test_summary, { outcome: 'passed', passed: 1 });
   await experiment.output('echo >/tmp/a');
 });
+
+test('a dependency that is changed and not installed is no pass, nor is one that is installed and changed back', async (t) => {
+  const { mirror, server, create } = await start(t);
+  for (const version of ['1.0.0', '2.0.0']) mirror.npm.publish('one', { version });
+  const files = { 'package.json': manifest({ one: '1.0.0' }), 'a.test.js': "require('node:test')('a', () => {});" };
+  const experiment = await create({ project_path: makeProject(server, files), network_mode: 'downloads' });
+  for (const [command, outcome] of [
+    ['npm pkg set description=shop', 'passed'],
+    ['npm pkg set dependencies.one=2.0.0', 'unknown'],
+    ['npm install', 'passed'],
+    [`sleep 0.05; printf %s '${files['package.json']}' >package.json`, 'unknown'],
+  ]) {
+    await experiment.output(command);
+    const { test_summary } = await experiment.call('run_tests', { command: 'node --test' });
+    assertFields(test_summary, { outcome, ...(outcome === 'unknown' && { reason: /out of date.*npm install/ }) });
+  }
+});
+
+test("a build reaches any public host until it, or a stage that it copies from, has had something private", async (t) => {
+  const world = await originFor(t, (request, response) => response.end());
+  const proxy = `http://127.0.0.1:${world.port}`;
+  const mirror = await mirrorFor(t, { secure: true, token: 'mirror-token' });
+  const ownSettings = { PIP_CONFIG_FILE: '/dev/null', npm_config_globalconfig: '/dev/null' };
+  const env = { ...buildingFrom(), ...resolvingTestNames, ...ownSettings, http_proxy: proxy, https_proxy: proxy, no_proxy: mirror.host };
+  const server = await serverFor(t, { env });
+  mirror.writeHome(server.installation.home, ['npm']);
+  mirror.npm.publish('secret');
+  const [from, install] = ['FROM sandbox-test/toolchains', 'RUN npm install --prefix /kept secret'];
+  for (const [before, status] of [
+    [from, 'ready'],
+    [`${from}\n${install}`, 'failed'],
+    [`${from} AS a\n${install}\n${from}\nCOPY --from=a /kept /kept`, 'failed'],
+  ]) {
+    const asked = world.seen.length;
+    const project_path = makeProject(server, { Dockerfile: `${before}\nRUN curl -sSf http://public.example/file\n` });
+    const { created } = await server.createExperiment({ project_path, environment: 'Dockerfile' });
+    assertFields(created, { next: status === 'ready' ? null : /step 'curl.*public\.example/ });
+    assert.equal(world.seen.slice(asked).some(({ url }) => url.endsWith('/file')), status === 'ready');
+  }
+});

@@ -61,9 +61,9 @@ test('modes, times, links, empty folders and bytes arrive as they are', async ()
   assert.equal((await experiment.run('cat to-host')).exit_code, 1);
 });
 
-test('in a plain folder the default excludes stay out at any depth, and are reported', async () => {
-  const kept = ['.github/ci.yml', 'builder.js', 'src/main.js'];
-  const excluded = ['node_modules/x/index.js', 'src/__pycache__/a.pyc', 'src/dist/out.js', 'debug.log', '.DS_Store'];
+test('in a plain folder the default excludes stay out, a build folder only at the top or beside a manifest, and are reported', async () => {
+  const kept = ['.github/ci.yml', 'builder.js', 'src/main.js', 'test/build/a.js', 'web/package.json'];
+  const excluded = ['node_modules/x/index.js', 'src/__pycache__/a.pyc', 'web/dist/out.js', 'debug.log', '.DS_Store'];
   const experiment = await importing(makeProject(server, named([...kept, ...excluded])));
   assert.deepEqual(await experiment.files(), kept);
   const [{ reason, count, examples }, ...others] = experiment.created.skipped;
@@ -235,4 +235,21 @@ test('a project may reach the limits on files and bytes, but not pass them', asy
   }
   assert.deepEqual(await small.installation.containers(), []);
   assert.equal((await importing(makeProject(small, full), small)).created.files_copied, 3);
+});
+
+test("outside git, a new source folder called build is a change, and a written file in the top's is owed", async () => {
+  const experiment = await importing(makeProject(server, named(['src/a.py'])));
+  await experiment.output('mkdir src/build dist && echo | tee src/build/rules.py dist/out.js');
+  await experiment.writeFile('build/by-hand.py', '');
+  assert.deepEqual((await experiment.changedPaths()).created, ['src/build/rules.py']);
+  const { left_out } = await experiment.call('apply_changes', { dry_run: true });
+  assert.deepEqual(left_out.map(({ path }) => path), ['build/by-hand.py']);
+});
+
+test("a read-only workspace gets what is installed or built, and no other ignored file", async () => {
+  const project_path = makeRepository(server, { '.gitignore': '/*\n!.gitignore\n' });
+  const wanted = ['dist/a.log', 'env/bin/python', 'env/pyvenv.cfg', 'fast.so', 'node_modules/a/b.js'];
+  writeTree(project_path, named([...wanted, '.envrc', 'private/notes', 'terraform.tfstate']));
+  const experiment = await server.createExperiment({ project_path, mount_strategy: 'READ_ONLY_BIND_MOUNT' });
+  assert.deepEqual(await experiment.files(), ['.gitignore', ...wanted]);
 });

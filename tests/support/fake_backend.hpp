@@ -48,6 +48,7 @@ class FakeGuest : public Guest {
     if (!artifact_tree) artifact_tree = std::make_shared<FakeGuest>();
     return artifact_tree;
   }
+  std::shared_ptr<FileTree> root() override { return std::make_shared<FakeGuest>(); }
   bool is_connected() const override { return connected; }
   std::unique_ptr<RunningCommand> run(const Job& job, CommandEvents events) override;
   std::unique_ptr<RunningCommand> resume(const std::string& job_id, std::uint64_t chunks_received,

@@ -70,7 +70,8 @@ export class Installation {
 
   /** Goes to the engine directly, so that it works after a test has killed the server. */
   async removeObjects() {
-    await Promise.all((await this.containers()).map(({ Id }) => removeContainer(Id)));
+    // The engine may still finish a container that a server asked for as it ended.
+    for (let left; (left = await this.containers()).length > 0;) await Promise.all(left.map(({ Id }) => removeContainer(Id)));
     await Promise.all((await this.networks()).map(({ Id }) => removeNetwork(Id)));
     await Promise.all((await this.volumes()).map(({ Name }) => engineRequest('DELETE', `/volumes/${Name}?force=1`)));
     for (const tag of (await this.images()).flatMap(({ RepoTags }) => RepoTags ?? [])) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "actors/flows/environments/discovery.hpp"
+#include "actors/flows/environments/lending.hpp"
 #include "actors/flows/environments/step_runner.hpp"
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/networks.hpp"
@@ -22,10 +23,10 @@ class EnvironmentBuilder {
  public:
   EnvironmentBuilder(Actor& self, const ExperimentAddress& owner, ExperimentPlan& plan, const Caller& caller)
       : self_(self),
+        whole_plan_(plan),
         experiment_(plan.experiment),
         plan_(plan.project_environment),
         caller_(caller),
-        choice_(plan.files),
         steps_(self, owner, plan.experiment, caller) {}
 
   Task<FilledWorkspace> run(Origin origin, const std::string& registries_key) {
@@ -42,7 +43,7 @@ class EnvironmentBuilder {
 
     co_await set_download_access(self_, experiment_, Access::offline);
     co_await change_workspace(environment::remove_stand_ins);
-    co_await choose_files_again(self_, experiment_, choice_, origin);
+    co_await choose_files_again(self_, experiment_, whole_plan_.files, origin);
     const auto guest = (co_await self_.ask_engine(Connect{ref_to(experiment_)})).guest;
     auto files = co_await fill_workspace(self_, experiment_, std::move(origin), guest, caller_);
     auto& baseline = files.import.baseline;
@@ -115,6 +116,7 @@ class EnvironmentBuilder {
       if (step.stage != stage || stopped_.contains(step.toolchain) || stopped_.contains("")) continue;
       steps_.begin(fmt::format("Building the environment, step {} of {}: {}", outcome().steps.size() + 1,
                                steps.size(), printable(abbreviate(step.command, 80))));
+      if (step.loan && !co_await has_borrowed(step)) continue;
       const auto job = co_await steps_.run(step);
       outcome().steps.push_back({step.command, job.id, job.exit_code});
       if (step.has(environment::OnEdit::build_anew)) co_await note_reads(source);
@@ -137,6 +139,18 @@ class EnvironmentBuilder {
     }
   }
 
+  Task<bool> has_borrowed(const environment::Step& step) {
+    const auto& lender = *step.loan.value().lender;
+    if (!lenders_.insert(&lender).second) co_return true;
+    const auto borrowed = co_await result_of(borrow_from(self_, lender, whole_plan_, caller_));
+    if (borrowed) co_return true;
+    if (caller_.cancellation.stop_requested()) throw destroyed_meanwhile(experiment_.id);
+    stopped_.insert(step.toolchain);
+    add_failure(fmt::format("The environment's step '{}' got no files from that stage or image. {}",
+                            printable(abbreviate(step.command, 120)), borrowed.error().message));
+    co_return false;
+  }
+
   void stop_after(const environment::Step& step, const Job& job) {
     stopped_.insert(step.toolchain);
     add_failure(environment::explain_failure(step, job, self_.settings()));
@@ -156,12 +170,14 @@ class EnvironmentBuilder {
   }
 
   Actor& self_;
+  const ExperimentPlan& whole_plan_;
   Experiment& experiment_;
   std::shared_ptr<const EnvironmentPlan> plan_;
   const Caller& caller_;
-  const FileChoice& choice_;
   StepRunner steps_;
   std::set<std::string> read_;
+  /// Those that have lent already.
+  std::set<const environment::Recipe*> lenders_;
   /// The toolchains with a failed step. The empty name stands for all.
   std::set<std::string> stopped_;
   /// By toolchain, what could not be fetched ahead. A step that succeeds with the source has done without it.

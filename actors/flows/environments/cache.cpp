@@ -22,14 +22,18 @@ void start_from(const Snapshot& entry, Experiment& experiment) {
 }  // namespace
 
 Task<EnvironmentKeys> find_keys(Actor& self, const ExperimentPlan& plan) {
-  const auto image = co_await self.use_engine([name = plan.experiment.base_image](Backend& backend) {
+  const auto identify = [names = environment::images_of(plan)](Backend& backend) {
     auto* images = backend.part<PullsImages>();
-    return join({backend.address(), name, images != nullptr ? images->image_id(name) : ""}, " ");
-  });
+    Strings found;
+    for (const auto& name : names)
+      found.push_back(join({backend.address(), name, images != nullptr ? images->image_id(name) : ""}, " "));
+    return found;
+  };
+  const auto images = co_await self.use_engine(identify);
   const auto& wanted = *plan.project_environment;
-  auto managers = image + wanted.mirror_script + join(wanted.mirror_variables, " ");
+  auto managers = images.front() + wanted.mirror_script + join(wanted.mirror_variables, " ");
   for (const auto& step : wanted.discovery) managers += step.command;
-  co_return {sha256_of(image + wanted.key), sha256_of(managers)};
+  co_return {sha256_of(join(images, " ") + wanted.key), sha256_of(managers)};
 }
 
 Task<> look_in_cache(Actor& self, ExperimentPlan& plan) {

@@ -6,8 +6,10 @@
 #include <fmt/format.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <re2/re2.h>
 
 #include "core/base/text.hpp"
+#include "core/base/url.hpp"
 #include "net/egress/dialler.hpp"
 #include "net/egress/downloads/blocking_stream.hpp"
 #include "net/egress/downloads/contexts.hpp"
@@ -40,6 +42,20 @@ bool is_for_sandbox(http::field name) {
                                  proxy_authenticate,
                                  proxy_authorization};
   return std::ranges::count(kWithheld, name) == 0;
+}
+
+/// Where an OCI registry's challenge says to get a token for `asked`.
+std::optional<Resource> token_service_of(const Resource& asked, const std::string& challenge) {
+  const auto part = [&](const std::string& name) {
+    std::string value;
+    RE2::PartialMatch(challenge, RE2("(?i)^bearer .*\\b" + name + R"re(="([^"]*)")re", RE2::Latin1), &value);
+    return value;
+  };
+  const auto realm = part("realm");
+  if (!asked.target.starts_with("/v2/") || realm.empty()) return std::nullopt;
+  return parse_resource(fmt::format("{}{}service={}&scope={}", realm,
+                                    realm.find('?') == std::string::npos ? '?' : '&',
+                                    url_encode(part("service")), url_encode(part("scope"))));
 }
 
 DownloadHead head_of(const AnswerParser& parser) {
@@ -117,6 +133,12 @@ DownloadHead DownloadSource::ask(DownloadRequest request, std::string authorizat
   bool is_private = false;
   for (int redirects = 0; redirects <= kMostRedirects; ++redirects) {
     auto head = ask_one(request, authorization, rules);
+    if (head.status == 401 && authorization.empty()) {
+      const auto service =
+          token_service_of(resource, std::string(current_->parser->get()[http::field::www_authenticate]));
+      if (service && !why_not_redirected(resource, *service, gateway_.terms().settings))
+        head = ask_one(request, fetch_anonymous_token(*service, rules), rules);
+    }
     // A redirect may lead to a host that strangers share, and the server follows those itself.
     if (rules.learns && redirects == 0) gateway_.terms().learn(resource.place);
     head.is_private = is_private = is_private || current_->is_private || !authorization.empty();
@@ -152,6 +174,17 @@ DownloadHead DownloadSource::ask_one(const DownloadRequest& request, const std::
       if (is_new || error.timed_out)
         throw TurnedDown({request.resource.place, Passage::failed, error.what()});
     }
+}
+
+/// As an `Authorization`. Empty if the service gives none.
+std::string DownloadSource::fetch_anonymous_token(const Resource& service, const NetworkRules& rules) {
+  static const RE2 field(R"re("(?:access_)?token"\s*:\s*"([\w.~+/=-]+)")re", RE2::Latin1);
+  skip_body();
+  ask_one({"GET", service}, "", rules);
+  std::string answer;
+  while (!is_done() && answer.size() < kAnswerBlockBytes) answer += read();
+  std::string token;
+  return RE2::PartialMatch(answer, field, &token) ? "Bearer " + token : "";
 }
 
 std::unique_ptr<DownloadSource::Link> DownloadSource::connect(const Resource& resource,

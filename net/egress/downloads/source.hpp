@@ -43,7 +43,8 @@ class DownloadSource {
   DownloadSource(Gateway& gateway, int client);
   ~DownloadSource();
 
-  /// Follows redirects to other hosts, which get no `authorization`.
+  /// Follows redirects to other hosts, which get no `authorization`. Without one, it gets the anonymous token
+  /// that an OCI registry wants even for what is public.
   DownloadHead ask(DownloadRequest request, std::string authorization, const NetworkRules& rules);
 
   /// These two are about the body of the last answer. What `read` gives may be empty, and lasts until the
@@ -56,6 +57,7 @@ class DownloadSource {
 
   DownloadHead ask_one(const DownloadRequest& request, const std::string& authorization,
                        const NetworkRules& rules);
+  std::string fetch_anonymous_token(const Resource& service, const NetworkRules& rules);
   std::unique_ptr<Link> connect(const Resource& resource, const NetworkRules& rules);
   void skip_body();
 

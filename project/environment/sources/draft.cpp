@@ -68,8 +68,10 @@ Step& Draft::run(const std::string& command, const Strings& argv) {
   return step;
 }
 
-void Draft::arrange(const std::string& title, const std::string& script) {
-  add(title, file_functions() + script).user = "root";
+Step& Draft::arrange(const std::string& title, const std::string& script) {
+  auto& step = add(title, file_functions() + script);
+  step.user = "root";
+  return step;
 }
 
 void Draft::warn(const std::string& sentence) {

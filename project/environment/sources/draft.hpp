@@ -26,7 +26,7 @@ class Draft {
   /// Adds a command of the project's. `argv` runs it, or with none it runs as a set-up command does.
   Step& run(const std::string& command, const Strings& argv);
   /// Adds a script of ours, which runs as root and can call what scripts/files.sh defines.
-  void arrange(const std::string& title, const std::string& script);
+  Step& arrange(const std::string& title, const std::string& script);
   /// Says it once.
   void warn(const std::string& sentence);
 

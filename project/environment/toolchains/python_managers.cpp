@@ -1,6 +1,7 @@
 #include "project/environment/toolchains/python_managers.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "core/base/text.hpp"
 #include "project/environment/toolchains/patterns.hpp"
@@ -35,12 +36,24 @@ std::vector<Folder> locked_folders(const Folder& root, const std::string& lockfi
 /// uv's own check would also reject a lockfile that was made with another mirror, so it runs only if this
 /// fails.
 bool uv_lock_names_all(const Project& project) {
-  const auto locked = captures(project.folder.text("uv.lock"), R"re(\bname = "([^"]+)")re");
+  const auto lock = project.folder.text("uv.lock");
+  const auto locked = captures(lock, R"re(\bname = "([^"]+)")re");
   auto wanted = texts_at(project.settings, "/project/dependencies");
   for (const auto& [name, lines] : project.groups)
     append(wanted, name == "dev" || name.starts_with("test") ? lines : Strings{});
-  return std::ranges::all_of(
-      wanted, [&](const auto& line) { return std::ranges::count(locked, package_name(line)) > 0; });
+  const auto is_locked = [&](const std::string& line) {
+    const auto name = package_name(line);
+    const auto bounds =
+        captures(lock, R"re(\{ name = ")re" + RE2::QuoteMeta(name) + R"re(",[^}]*specifier = "([^"]*)")re");
+    const auto is_bound = [all = join(bounds, " ")](const std::string& version) {
+      return all.find(version) != std::string::npos;
+    };
+    return std::ranges::count(locked, name) > 0 &&
+           (bounds.empty() ||
+            std::ranges::all_of(captures(line.substr(0, line.find(';')), R"([=<>] *(\d+(?:\.\d+)*))"),
+                                is_bound));
+  };
+  return std::ranges::all_of(wanted, is_locked);
 }
 
 Manager uv(const Project& project, const TestNeeds& needs) {

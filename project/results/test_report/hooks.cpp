@@ -12,6 +12,8 @@
 
 SANDBOX_EMBED(hook_prepare, SANDBOX_HOOK("prepare.sh"))
 SANDBOX_EMBED(hook_find_builds, SANDBOX_HOOK("find_builds.sh"))
+SANDBOX_EMBED(hook_find_test_programs, SANDBOX_HOOK("find_test_programs.sh"))
+SANDBOX_EMBED(hook_test_logs, SANDBOX_HOOK("test_logs.awk"))
 SANDBOX_EMBED(hook_go, SANDBOX_HOOK("go.sh"))
 SANDBOX_EMBED(hook_pytest_program, SANDBOX_HOOK("pytest.sh"))
 SANDBOX_EMBED(hook_node, SANDBOX_HOOK("node.cjs"))
@@ -92,6 +94,16 @@ Job build_finder(const std::string& job_id, const std::vector<std::string>& argu
   return job;
 }
 
+Job test_program_finder(const Job& job, const std::string& workspace,
+                        const std::vector<std::string>& opened) {
+  Job finder{.id = job.id + "-programs",
+             .argv = {"sh", "-c", std::string(hook_find_test_programs()), "sh", std::string(hook_test_logs()),
+                      report_path(job) + ".start", workspace},
+             .user = job.user};
+  append(finder.argv, opened);
+  return finder;
+}
+
 Job report_collector(const Job& job) {
   // CTest leaves a log wherever it runs. prepare.sh lists the places to look, in a file that dates the start.
   constexpr const char* kCommand = R"sh(if [ -f {0}.ctest ]; then
@@ -99,6 +111,7 @@ Job report_collector(const Job& job) {
   done <{0}.ctest 2>/dev/null | grep -q . || echo '{{"event":"absent","name":"ctest"}}'
   rm {0}.ctest
 fi
+rm -f {0}.start
 [ ! -f {0} ] || {{ cat {0} && rm {0}; }})sh";
   return {.id = job.id + "-report", .command = fmt::format(kCommand, report_path(job)), .user = job.user};
 }

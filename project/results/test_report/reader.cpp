@@ -13,6 +13,7 @@ struct TestOutputReader::State {
   test_report::OwnReports own_reports;
   test_report::Findings reports{.framework = "junit"};
   test_report::TestCommand command;
+  std::string test_programs;
   bool lost_report = false;
 };
 
@@ -27,6 +28,8 @@ void TestOutputReader::feed_stderr(std::string_view bytes) { state_->err.feed(by
 void TestOutputReader::feed_own_report(std::string_view bytes) { state_->own_reports.feed(bytes); }
 
 void TestOutputReader::note_lost_report() { state_->lost_report = true; }
+
+void TestOutputReader::feed_test_programs(std::string_view bytes) { state_->test_programs += bytes; }
 
 void TestOutputReader::set_command(std::string_view command, const std::string& manifest) {
   state_->command = test_report::read_test_command(command, manifest);
@@ -50,6 +53,7 @@ TestSummary TestOutputReader::finish(std::optional<int> exit_code, const std::op
                                  .reports = state_->reports,
                                  .command = state_->command,
                                  .incidents = state_->own_reports.incidents(),
+                                 .test_programs = state_->test_programs,
                                  .has_hooked_run = !state_->own_reports.by_runner().empty(),
                                  .lost_report = state_->lost_report,
                                  .exit_code = exit_code,

@@ -24,6 +24,8 @@ class TestOutputReader {
   void feed_own_report(std::string_view bytes);
   /// That report could not be read whole, so the run cannot pass.
   void note_lost_report();
+  /// The same for what `find_test_programs.sh` prints.
+  void feed_test_programs(std::string_view bytes);
   /// The command tells which runners are to be heard from. `manifest` is the `package.json` of its folder.
   void set_command(std::string_view command, const std::string& manifest = "");
 

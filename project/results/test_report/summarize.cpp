@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "project/results/test_report/test_programs.hpp"
+
 namespace sandbox::test_report {
 namespace {
 
@@ -75,7 +77,8 @@ std::optional<std::string> why_incomplete(const Findings& sum, const Evidence& e
   if (evidence.command.bails && sum.counts.value_or(Counts{}).failed > 0) {
     return "The command has the runner stop at a failure, so later tests may not have run.";
   }
-  return std::nullopt;
+  if (reports_counted || !sum.counts) return std::nullopt;
+  return find_early_exit(evidence.test_programs, evidence.genuine.findings, evidence.command);
 }
 
 void describe_cut(const Findings& sum, const Evidence& evidence, TestSummary& summary) {

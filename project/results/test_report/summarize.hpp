@@ -16,6 +16,8 @@ struct Evidence {
   Findings reports;
   TestCommand command;
   Incidents incidents;
+  /// As `find_early_exit` takes it.
+  std::string test_programs;
   /// Whether a hook saw any run.
   bool has_hooked_run = false;
   /// What the hooks reported could not be read.

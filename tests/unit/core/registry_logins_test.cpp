@@ -29,6 +29,8 @@ TEST_CASE("a package manager's settings lose their logins, and keep the rest") {
       {".yarnrc.yml", "a: {npmAuthIdent: ci:${PASS}}", "a: {npmAuthIdent: \"\"}"},
       {"gradle.properties", "artifactory_key=x\nmavenCentralKey=x\nnexusKey=x\nsigningInMemoryKey=x\n",
        "artifactory_key=\nmavenCentralKey=\nnexusKey=\nsigningInMemoryKey=\n"},
+      {"gradle.properties", "githubPackagesPassword=x\nsonar.token=x\nnexusPass=x\nmavenPwd=x\n",
+       "githubPackagesPassword=\nsonar.token=\nnexusPass=\nmavenPwd=\n"},
       {"config.toml", "token = 'x'", "token = 'x'"},
   }));
   CAPTURE(path);

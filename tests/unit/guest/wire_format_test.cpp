@@ -80,7 +80,7 @@ TEST_CASE("wire: version 1 keeps its requests") {
 TEST_CASE("wire: what was added to version 1 keeps its form") {
   CHECK(hex(Operation::survey_edits) == "11");
   CHECK(hex(Operation::pass_environment, Operation::configure_network, Operation::kill_strays,
-            Operation::forget_edits) == "1718191a");
+            Operation::forget_edits, Operation::keep_edits, Operation::save_times) == "1718191a1b1c");
   CHECK(hex(Network{.version = 2,
                     .has_proxy = true,
                     .no_proxy = "a",

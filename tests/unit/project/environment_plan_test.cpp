@@ -111,7 +111,9 @@ TEST_CASE_METHOD(
   auto experiment = plan().experiment;
   experiment.environment.rebuilds = {{"make", R"(.*\.js)"}};
   import();
-  const auto check = [&] { return environment::check_freshness(experiment, baseline, guest, settings); };
+  const auto check = [&] {
+    return environment::check_freshness(experiment, baseline, {}, guest, contents, settings);
+  };
   const auto fresh = check();
   CHECK(fresh.edited_inputs.empty());
 

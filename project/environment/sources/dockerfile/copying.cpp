@@ -20,13 +20,6 @@ constexpr std::size_t kMaxFilesBeforeSource = 200;
 
 }  // namespace
 
-void refuse_other_image() {
-  throw BadInstruction(
-      "files cannot be taken from another stage or image, since no engine builds this file. Install them "
-      "with "
-      "RUN, or choose an earlier stage with build.target in a devcontainer.json");
-}
-
 std::string Copier::Order::target_word() const { return shell_word(is_into_folder ? target + "/" : target); }
 
 std::string Copier::absolute(const std::string& path) const {
@@ -37,8 +30,9 @@ std::string Copier::absolute(const std::string& path) const {
 void Copier::read_flags(const Instruction& instruction, Order& order) const {
   for (const auto& [name, word] : instruction.flags) {
     const auto value = scope_.expand(word);
-    if (name == "from") refuse_other_image();
-    if (name == "chown" || name == "chmod") {
+    if (name == "from") {
+      order.from = text_of_value(value);
+    } else if (name == "chown" || name == "chmod") {
       order.script += fmt::format("{}={}\n", name == "chown" ? "owner" : "mode", shell_word(value));
     } else if (name == "parents") {
       order.keeps_parents = value != "false";
@@ -64,6 +58,11 @@ void Copier::copy(const Instruction& instruction) {
               .is_into_folder = words.size() > 1 || target.ends_with('/') || base_name(target) == ".",
               .unpacks = instruction.name == "ADD"};
   read_flags(instruction, order);
+  if (!order.from.empty()) {
+    order.title = fmt::format("COPY --from={} {}", order.from, instruction.arguments);
+    for (auto& word : words) word = scope_.expand(word);
+    return borrow(words, order);
+  }
 
   auto heredoc = instruction.heredocs.begin();
   for (const auto& word : words) {
@@ -86,11 +85,34 @@ void Copier::copy(const Instruction& instruction) {
   if (order.has_work) draft_.arrange(order.title, order.script);
 }
 
-void Copier::bind(const std::string& source, const std::string& target) {
-  Order order{.title = fmt::format("COPY {} {}", quote_command({source}), shell_word(target)),
-              .target = absolute(target)};
+void Copier::bind(const std::string& from, const std::string& source, const std::string& target) {
+  Order order{.title = fmt::format("COPY {}{} {}", from.empty() ? "" : "--from=" + from + " ",
+                                   quote_command({source}), shell_word(target)),
+              .target = absolute(target),
+              .from = from};
+  if (!from.empty()) return borrow({literal_value(source)}, order);
   take_files(source, order);
   if (order.has_work) draft_.arrange(order.title, order.script);
+}
+
+void Copier::borrow(const Strings& paths, const Order& order) {
+  if (order.keeps_parents || !order.excluded.empty())
+    throw BadInstruction("--parents and --exclude do not go with --from here: name each path");
+  Loan loan{.lender = find_lender_(order.from),
+            .folder = fmt::format(".sandbox-mcp-loan-{}", draft_.recipe.steps.size())};
+  for (const auto& path : paths) {
+    if (has_variables(path))
+      throw BadInstruction(shown_name(path) +
+                           " depends on a variable that this stage does not set: write it out");
+    loan.paths.push_back(normalise_path(text_of_value(path)));
+  }
+  // What a stage has installed may be private, so no package manager gets its own access after it.
+  if (!loan.lender->steps.empty()) draft_.stage = std::max(draft_.stage, Stage::install);
+  draft_.recipe.inputs.insert(loan.lender->inputs.begin(), loan.lender->inputs.end());
+  for (const auto& warning : loan.lender->warnings) draft_.warn(warning);
+  const auto script = fmt::format("{}receive {} {}", order.script,
+                                  shell_word(draft_.in_workspace(loan.folder)), order.target_word());
+  draft_.arrange(order.title, script).loan = std::move(loan);
 }
 
 void Copier::download(const std::string& url, Order& order) {

@@ -20,6 +20,7 @@ namespace {
 // Each step holds all the variables, so both are bounded.
 constexpr std::size_t kMaxDockerfileSteps = 500;
 constexpr std::size_t kMaxDockerfileVariableBytes = 200'000;
+constexpr std::size_t kMaxLenders = 16;
 
 /// The server's own stands for the engine's.
 std::map<std::string, std::string> platform_arguments() {
@@ -65,34 +66,65 @@ struct DockerfileStage {
   std::vector<Instruction> instructions;
 };
 
+/// By the number of their stage, or by their image.
+using Lenders = std::map<std::string, std::shared_ptr<const Recipe>>;
+
+// NOLINTBEGIN(misc-no-recursion): a stage borrows only from earlier ones, of which there are few.
 class DockerfileReader {
  public:
-  DockerfileReader(const DockerBuild& build, const DockerfileText& text, Draft& draft)
+  DockerfileReader(const DockerBuild& build, const DockerfileText& text, Draft& draft, Lenders& lenders)
       : build_(build),
+        text_(text),
         draft_(draft),
+        lenders_(lenders),
         scope_{.escape = text.escape, .values = platform_arguments()},
         copier_(
             draft,
             {draft.files, build.context ? *build.context : guess_context(build.dockerfile, text, draft.files),
              build.dockerfile},
-            scope_) {}
+            scope_, [this](const std::string& name) { return lender_named(name); }) {}
 
-  void read(const DockerfileText& text) try {
-    for (const auto& instruction : text.instructions) sort_into_stage(instruction);
+  /// The target, or else a stage that lends to it.
+  void read(std::optional<std::size_t> lending_stage = {}) try {
+    for (const auto& instruction : text_.instructions) sort_into_stage(instruction);
     line_ = 0;
-    const auto chain = chain_to_target();
+    const auto chain = chain_to(lending_stage ? *lending_stage : target());
     global_arguments_ = std::exchange(scope_.values, {});
-    draft_.recipe.image = chain.front()->image;
+    draft_.recipe.image = stages_[chain.front()].image;
     draft_.variables.emplace();
-    for (const auto* stage : chain) {
-      for (const auto& instruction : stage->instructions) follow(instruction);
+    for (const auto stage : chain) {
+      stage_ = stage;
+      for (const auto& instruction : stages_[stage].instructions) follow(instruction);
     }
-    copier_.finish();
+    if (!lending_stage) copier_.finish();
   } catch (const BadInstruction& fault) {
     throw BadDocument(build_.dockerfile, line_, fault.what());
   }
 
  private:
+  std::shared_ptr<const Recipe> lender_named(const std::string& name) {
+    auto stage = stage_named(name);
+    if (std::size_t number = 0; RE2::FullMatch(name, R"((\d+))", &number)) stage = number;
+    if (stage && *stage >= stage_)
+      throw BadInstruction("the stage " + shown_name(name) + " must come before this one");
+    auto& lender = lenders_[stage ? std::to_string(*stage) : name];
+    if (lender) return lender;
+    if (lenders_.size() > kMaxLenders)
+      throw BadInstruction(fmt::format("it copies from over {} stages and images: join some", kMaxLenders));
+    Draft draft(draft_.files, draft_.workspace, EnvironmentSource::dockerfile);
+    draft.recipe.image = name;
+    if (stage) DockerfileReader(build_, text_, draft, lenders_).read(stage);
+    if (draft.stage == Stage::source) {
+      throw BadInstruction(
+          fmt::format("the stage {} is built from the project's source, so no edit would reach this copy. "
+                      "Test in that stage "
+                      "instead: name it as build.target in a devcontainer.json",
+                      shown_name(name)));
+    }
+    draft.settle_user("");
+    return lender = std::make_shared<const Recipe>(draft.finish());
+  }
+
   void sort_into_stage(const Instruction& instruction) {
     line_ = instruction.line;
     if (instruction.name == "FROM") return begin_stage(instruction);
@@ -118,13 +150,17 @@ class DockerfileReader {
     return static_cast<std::size_t>(found - stages_.begin());
   }
 
-  std::vector<const DockerfileStage*> chain_to_target() const {
+  std::size_t target() const {
     if (stages_.empty()) throw BadInstruction("it has no FROM: add one that names an image");
-    auto index = build_.target.empty() ? stages_.size() - 1 : stage_named(build_.target);
+    const auto index = build_.target.empty() ? stages_.size() - 1 : stage_named(build_.target);
     if (!index)
       throw BadInstruction("no stage is called " + shown_name(build_.target) + ": correct the target");
-    std::vector<const DockerfileStage*> chain;
-    for (; index; index = stages_[*index].parent) chain.insert(chain.begin(), &stages_[*index]);
+    return *index;
+  }
+
+  std::vector<std::size_t> chain_to(std::optional<std::size_t> index) const {
+    std::vector<std::size_t> chain;
+    for (; index; index = stages_[*index].parent) chain.insert(chain.begin(), *index);
     return chain;
   }
 
@@ -239,8 +275,7 @@ class DockerfileReader {
     if (type == "cache" || type == "tmpfs") return;
     if (type != "bind" || options["target"].empty())
       throw BadInstruction("a mount needs a known type and a target");
-    if (options.contains("from")) refuse_other_image();
-    copier_.bind(text_of_value(options["source"]), options["target"]);
+    copier_.bind(text_of_value(options["from"]), text_of_value(options["source"]), options["target"]);
   }
 
   void run(const Instruction& instruction) {
@@ -282,7 +317,9 @@ class DockerfileReader {
   }
 
   const DockerBuild& build_;
+  const DockerfileText& text_;
   Draft& draft_;
+  Lenders& lenders_;
   DockerfileScope scope_;
   Copier copier_;
   std::vector<DockerfileStage> stages_;
@@ -291,8 +328,10 @@ class DockerfileReader {
   std::set<std::string> from_env_;
   Strings shell_{"/bin/sh", "-c"};
   std::size_t variable_bytes_ = 0;
+  std::size_t stage_ = 0;
   std::size_t line_ = 0;
 };
+// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 
@@ -301,7 +340,8 @@ void add_dockerfile(const DockerBuild& build, Draft& draft) {
     throw BadDocument(build.dockerfile, 0, "the project has no such file, or it is ignored");
   draft.recipe.inputs.insert(build.dockerfile);
   const auto text = parse_dockerfile(build.dockerfile, draft.files.text(build.dockerfile));
-  DockerfileReader(build, text, draft).read(text);
+  Lenders lenders;
+  DockerfileReader(build, text, draft, lenders).read();
 }
 
 Recipe from_dockerfile(const std::string& path, const ProjectFiles& files, const std::string& workspace) {

@@ -13,13 +13,11 @@ each_entry() (
   done
 )
 
-own() {
-  case $owner in
-    '') ;;
-    *:*) chown -h "$owner" "$1" ;;
-    *) chown -h "$owner:$(id -g "$owner" 2>/dev/null || echo "$owner")" "$1" ;;
-  esac
+owner_and_group() {
+  case $1 in *:*) echo "$1" ;; *) echo "$1:$(id -g "$1" 2>/dev/null || echo "$1")" ;; esac
 }
+
+own() { if [ -n "$owner" ]; then chown -h "$(owner_and_group "$owner")" "$1"; fi; }
 
 make_folder() {
   if [ -d "$1" ]; then return; fi
@@ -77,6 +75,34 @@ download() {
   if [ -n "$4" ]; then echo "$4  $scratch/$2" | sha256sum -c -; fi
   copy "$scratch/$2" "$3"
   rm -r "$scratch"
+}
+
+move_over() {
+  if is_real_folder "$1" && [ -d "$2" ]; then
+    each_entry move_over "$1" "$2"
+  else
+    if [ -L "$2" ] && [ -d "$2" ]; then rm "$2"; fi
+    mv -f "$1" "$2"
+  fi
+}
+
+receive_file() {
+  if [ ! -d "$destination" ] && [ "${destination%/}" = "$destination" ]; then set -- "$1" "$destination"; fi
+  make_folder "$(dirname "$2")"
+  move_over "$1" "$2"
+}
+
+# receive LOAN TO: LOAN is the folder that the server has filled from another stage or image.
+receive() {
+  destination=$2
+  chown -hR "$(owner_and_group "${owner:-0}")" "$1"
+  if [ -n "$mode" ]; then chmod -R "$mode" "$1"; fi
+  if [ -d "$1/contents" ]; then
+    make_folder "$2"
+    each_entry move_over "$1/contents" "${2%/}"
+  fi
+  each_entry receive_file "$1/files" "${2%/}"
+  rm -r "$1"
 }
 
 move_if_missing() {

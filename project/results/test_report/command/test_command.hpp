@@ -12,6 +12,8 @@ struct TestCommand {
   std::vector<std::string> runners;
   /// Those of them that start whenever the command succeeds.
   std::vector<std::string> required_runners;
+  /// The base name of each program that it starts and that is no known runner.
+  std::vector<std::string> other_programs;
   /// It starts something that could start any runner, such as a script or `make`.
   bool is_opaque = false;
   /// It ends in such a step, and then drops its exit code, as `|| true` does.

@@ -8,7 +8,7 @@ case ${NODE_OPTIONS-} in
   *)
     export NODE_OPTIONS="--require=$hook${NODE_OPTIONS:+ $NODE_OPTIONS}"
     # What the tests start inherits the hook, and a shell would drop variables with unusual names.
-    PATH=${PATH%%"$folder:"*}$path_after
+    case ${1##*/} in npm* | npx* | pnpm* | yarn*) ;; *) PATH=${PATH%%"$folder:"*}$path_after ;; esac
     ;;
 esac
 # What comes before this folder may be another stand-in, which has led here.

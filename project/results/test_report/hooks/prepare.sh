@@ -105,6 +105,7 @@ _note_absent_runners() {
   _note_if_absent ava node package.json
   _note_if_absent 'rspec minitest' ruby '*.rb'
   _note_if_absent 'googletest catch2 doctest' c++ '*.c[cpx+]*'
+  : >"$SANDBOX_TESTS_REPORT.start"
 } 2>/dev/null >>"$SANDBOX_TESTS_REPORT"
 
 _use_python_environment() {

@@ -1,0 +1,52 @@
+# shellcheck shell=sh
+# Tells of the C++ test programs of a run that has ended, in the lines that test_programs.hpp describes.
+#   find_test_programs.sh AWK START WORKSPACE [PROGRAM...]
+# AWK is test_logs.awk, START a file that dates the run, and each PROGRAM is an older one that the run opened.
+read_log=$1 start=$2 workspace=$3
+shift 3
+export LC_ALL=C
+
+made_by_run() {
+  find "$workspace" /tmp \( -name node_modules -o -name CMakeFiles -o -name '.sandbox-mcp*' \) -prune \
+    -o -type f -newer "$start" \( "$@" \) -print 2>/dev/null
+}
+
+framework_of() {
+  [ "$(head -c 4 "$1" | tail -c 3)" = ELF ] || return
+  grep -qE ' is a Catch2? v' "$1" && echo catch2 && return
+  grep -qE 'TEST_PREMATURE_EXIT_FILE|libgtest\.so' "$1" && echo googletest
+}
+
+# A linker reads its output back before it is done with it.
+was_opened_since_written() {
+  [ "$(stat -c %x "$1")" = "$({ stat -c %x "$1" && stat -c %y "$1"; } | sort | tail -n 1)" ]
+}
+
+cut_short=$(
+  made_by_run -name 'LastTest.log*' -o -path '*/meson-logs/testlog*.txt' -o -name '*.trs' | while IFS= read -r log; do
+    case $log in *.trs) log=${log%.trs}.log ;; esac
+    echo logged
+    awk "$read_log" "$log"
+  done | sort -u | while read -r kind program; do
+    if [ "$kind" != quiet ]; then
+      printf '%s %s\n' "$kind" "$program"
+    elif [ "$(framework_of "$program")" = catch2 ]; then
+      printf 'cut %s\n' "$program"
+    fi
+  done
+)
+[ -z "$cut_short" ] || printf '%s\n' "$cut_short"
+
+# CMake starts a new program to have it list its tests.
+lists=$(made_by_run -name '*_tests*.cmake' | while IFS= read -r list; do cat "$list"; done)
+{
+  made_by_run -perm -100 ! -name '*.so*' | while IFS= read -r program; do
+    if was_opened_since_written "$program"; then printf '%s\n' "$program"; fi
+  done
+  for program; do printf '%s\n' "$workspace/$program"; done
+} | sort -u | while IFS= read -r program; do
+  framework=$(framework_of "$program") || continue
+  case $lists in *"$program"[]\ ]*) use=listed ;; *) use=ran ;; esac
+  printf '%s %s %s\n' "$use" "$framework" "$program"
+done
+exit 0

@@ -1,0 +1,57 @@
+// A C++ test that calls exit(0) ends its program with a success.
+import { test } from 'node:test';
+import { assertFields } from '../support/assertions.mjs';
+import { makeProject } from '../support/project.mjs';
+import { sharedServer } from '../support/shared-server.mjs';
+
+const server = await sharedServer();
+
+/** It prints what its framework does, and holds a text that each of that framework's programs holds. */
+const standIn = (mark, start, end) => `#include <stdio.h>
+  #include <unistd.h>
+  const char* mark = "${mark}";
+  int main() {
+    printf("${start}");
+    if (access("/tmp/early", F_OK) != 0) puts("${end}");
+  }\n`;
+
+const CATCH2_END = `${'='.repeat(79)}\\nAll tests passed (1 assertion in 1 test case)`;
+const CATCH2 = standIn(' is a Catch v', '', CATCH2_END);
+const GOOGLETEST = standIn(
+  'TEST_PREMATURE_EXIT_FILE',
+  '[==========] Running 1 test from 1 test suite.\\n',
+  '[==========] 1 test from 1 test suite ran.\\n[  PASSED  ] 1 test.',
+);
+
+const CMAKE = `cmake_minimum_required(VERSION 3.16)
+  project(cart CXX)
+  enable_testing()
+  add_executable(tax tax.cpp)
+  add_test(NAME tax COMMAND tax)
+  add_test(NAME plain COMMAND true)\n`;
+
+const AUTOMAKE_STAND_IN = `check: tax
+\t@./tax >tax.log; echo 'PASS tax (exit status: 0)' >>tax.log; echo ':test-result: PASS' >tax.trs
+\t@printf 'PASS: tax\\n====================\\nTestsuite summary for cart 1\\n====================\\n'
+\t@printf '# TOTAL: 1\\n# PASS:  1\\n# SKIP:  0\\n# XFAIL: 0\\n# FAIL:  0\\n# XPASS: 0\\n# ERROR: 0\\n'\n`;
+
+for (const [name, tree] of Object.entries({
+  'a Makefile, with Catch2 2': {
+    'tax.cpp': CATCH2,
+    'cart.cpp': CATCH2.replace('/tmp/early', '/never'),
+    Makefile: 'test: cart tax\n\t./cart\n\t./tax\n',
+  },
+  'CTest, with GoogleTest': { 'tax.cpp': GOOGLETEST, 'CMakeLists.txt': CMAKE },
+  'Meson, with Catch2 2': { 'tax.cpp': CATCH2, 'meson.build': "project('cart', 'cpp')\ntest('tax', executable('tax', 'tax.cpp'))\n" },
+  'Automake, with GoogleTest': { 'tax.cpp': GOOGLETEST, 'Makefile.am': '', Makefile: AUTOMAKE_STAND_IN },
+})) {
+  test(`under ${name}, a program that exits early is no pass, whether it is new or old`, async () => {
+    const experiment = await server.createExperiment({ project_path: makeProject(server, tree), base_image: 'sandbox-test/toolchains' });
+    await experiment.output('touch /tmp/early');
+    for (let run = 0; run < 2; run++) {
+      assertFields((await experiment.call('run_tests')).test_summary, { outcome: 'unknown', incomplete: true, reason: /tax.*calls exit/ });
+    }
+    await experiment.output('rm /tmp/early');
+    assertFields((await experiment.call('run_tests')).test_summary, { outcome: 'passed' });
+  });
+}

@@ -15,7 +15,7 @@ namespace sandbox::actors {
 Task<Job> TestRun::prepare() {
   const auto environment = co_await check_environment(self_, experiment_);
   append(job_.warnings, environment.warnings);
-  if (!is_install_command(job_.command)) doubt_ = environment.doubt;
+  edited_lists_ = environment.edited_lists;
   watch_ = co_await result_of(watch_builds(self_, experiment_, job_.id));
   const auto packages = watch_ ? project::packages_to_watch(watch_->leftovers) : std::nullopt;
   auto run = test_report::with_hooks(job_, experiment_.workspace_path, packages);
@@ -49,10 +49,8 @@ Task<> TestRun::sum_up(JobStatus status, std::int64_t started_at_ns) {
   if (!done) job_.warnings.push_back("Its reports could not be read. " + done.error().message);
   if (*summary && status == JobStatus::completed)
     co_await check_edits_were_read(self_, experiment_, **summary, started_at_ns, watch_, reader_->loads());
-  if (*summary && (*summary)->outcome == TestOutcome::passed && doubt_) {
-    (*summary)->outcome = TestOutcome::unknown;
-    (*summary)->reason = doubt_;
-  }
+  if (*summary && (*summary)->outcome == TestOutcome::passed)
+    co_await check_dependencies(self_, experiment_, edited_lists_, **summary);
   if (*summary && !(*summary)->failures.empty()) {
     const auto search = [summary, job = job_](Guest& guest) {
       return project::warn_of_missing_programs(job, **summary, guest);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/flows/edit_survey.hpp"
+#include "project/environment/dependencies.hpp"
 #include "project/results/test_report/go_output.hpp"
 #include "project/results/test_report/reader.hpp"
 
@@ -28,7 +29,7 @@ class TestRun {
   std::shared_ptr<TestOutputReader> reader_ = std::make_shared<TestOutputReader>();
   test_report::GoOutput go_output_;
   Result<BuildWatch> watch_;
-  std::optional<std::string> doubt_;
+  std::vector<environment::EditedList> edited_lists_;
 };
 
 }  // namespace sandbox::actors

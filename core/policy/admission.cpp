@@ -207,7 +207,7 @@ ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& setti
   }
   if (experiment.is_bind_mounted()) {
     experiment.warnings.emplace_back(
-        "READ_ONLY_BIND_MOUNT gives a read-only copy, with ignored files but without secrets or .git. To see "
+        "READ_ONLY_BIND_MOUNT gives a read-only copy, with installed packages but without secrets. To see "
         "later edits on the host, create a new experiment.");
   }
   auto environment = choose_environment(wish.environment_allowlist, settings, experiment.warnings);

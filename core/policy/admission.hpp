@@ -52,6 +52,8 @@ struct ExperimentPlan {
   std::optional<std::string> takes_over;
   /// For one from a snapshot: its project's files are to be as the host has them now.
   bool takes_current_tree = false;
+  /// It lives only within another's creation, and counts with that against the limit.
+  bool shares_slot = false;
   /// The container that waits under the experiment's id, if one does.
   std::shared_ptr<Spare> spare;
   /// Null unless the project's environment is wanted.

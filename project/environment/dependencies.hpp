@@ -1,14 +1,22 @@
 #pragma once
 
-#include <string>
+#include "core/backend/guest.hpp"
 
+// Node and Python load whatever is installed. Other toolchains check their manifests whenever they build.
 namespace sandbox::environment {
 
-/// Whether Node's or Python's packages must be installed again after this edit of a file. Other toolchains
-/// check their manifests whenever they build.
-bool changes_dependencies(const std::string& path, const std::string& before, const std::string& after);
+/// A manifest or a lockfile that has been written since the environment was built.
+struct EditedList {
+  std::string path;
+  std::string before;
+  std::string now;
+  std::int64_t modified_ns = 0;
+};
 
-/// Whether any edit of it could.
 bool lists_dependencies(const std::string& path);
+
+/// The packages that are installed at a version which these lists do not allow, or the lists themselves where
+/// that cannot be told. A package counts only if its entry has changed, or it was installed after `built_at_ns`.
+std::vector<std::string> find_uninstalled(const std::vector<EditedList>& lists, std::int64_t built_at_ns, Guest& guest);
 
 }  // namespace sandbox::environment

@@ -9,7 +9,6 @@
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
 #include "project/changes/survey.hpp"
-#include "project/environment/dependencies.hpp"
 
 namespace sandbox::environment {
 namespace {
@@ -113,20 +112,19 @@ Freshness check_freshness(const Experiment& experiment, const Baseline& baseline
     const bool is_touched = state != states.end() && touched != survey.touched.end();
     const auto content = is_touched ? content_in(workspace, *touched, settings) : "";
     const auto digest = is_touched ? sha256_of(content) : state != states.end() ? state->second : "";
-    // An edit that was installed and then taken back has left its packages.
-    const bool is_taken_back = digest == installed && is_touched && installed_at && lists_dependencies(path);
-    if (digest == installed && !is_taken_back) continue;
     const auto* known = survey.find(path);
+    // An edit that was installed and then taken back has left its packages.
+    if ((digest != installed || is_touched) && !digest.empty() && lists_dependencies(path)) {
+      freshness.edited_lists.push_back({path, stored_or_empty(contents, installed),
+                                        is_touched ? content : stored_or_empty(contents, digest),
+                                        is_touched ? touched->modified_ns : 0});
+    }
+    if (digest == installed) continue;
     const auto changed_ns = is_touched ? edited_at(*touched) : known != nullptr ? known->changed_ns : 0;
     // An install may edit a manifest as its last act, and the two clocks differ a little.
     constexpr std::chrono::milliseconds kLeeway{20};
-    if (installed_at && (*installed_at + kLeeway).time_since_epoch() >= std::chrono::nanoseconds(changed_ns))
-      continue;
-    freshness.edited_inputs.push_back(path);
-    freshness.has_other_dependencies |=
-        is_taken_back || (lists_dependencies(path) && !digest.empty() &&
-                          changes_dependencies(path, stored_or_empty(contents, installed),
-                                               is_touched ? content : stored_or_empty(contents, digest)));
+    if (!installed_at || (*installed_at + kLeeway).time_since_epoch() < std::chrono::nanoseconds(changed_ns))
+      freshness.edited_inputs.push_back(path);
   }
   return freshness;
 }

@@ -2,6 +2,7 @@
 
 #include "core/backend/guest.hpp"
 #include "core/model/settings.hpp"
+#include "project/environment/dependencies.hpp"
 #include "project/environment/recipe.hpp"
 
 // Whether what an environment installed and built still goes with the workspace.
@@ -12,8 +13,8 @@ struct Freshness {
   std::string rebuilds;
   /// The manifests that are no longer those that were installed from.
   std::vector<std::string> edited_inputs;
-  /// Whether that can change what the tests load.
-  bool has_other_dependencies = false;
+  /// For `find_uninstalled`.
+  std::vector<EditedList> edited_lists;
 };
 
 /// `installed_at` is when a command last installed dependencies, if one has.

@@ -247,6 +247,7 @@ ExperimentPlan plan_lender(const Recipe& lender, const ExperimentPlan& plan, con
                                   .mount_strategy = name_of(MountStrategy::copy),
                                   .objective = "build files for " + plan.experiment.id},
                                  settings);
+  lending.shares_slot = true;
   lending.experiment.limits = plan.experiment.limits;
   lending.experiment.has_chosen_timeout = plan.experiment.has_chosen_timeout;
   // An image that only holds files may have no shell.

@@ -81,6 +81,8 @@ struct Recipe {
   std::string image;
   /// Who owns the workspace. It must exist in the image. Empty for the image's own.
   std::string user;
+  /// For a lender: its last user, whose files it has most likely made.
+  std::string files_owner;
   std::vector<Toolchain> toolchains;
   /// `NAME=value`, for the steps and for all later commands. They are set in order, `${NAME}` stands for a
   /// variable's value so far, and `$$` for a dollar sign.

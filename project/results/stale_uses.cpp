@@ -94,7 +94,7 @@ class StaleUses {
       const bool is_program = runnable_language_of(built->file) == "native";
       const auto& source = rewrite.file.path;
       if (is_header(source) || (is_program ? programs_.names(path, rewrite)
-                                           : is_among_sources(source) || is_built_from(path, source)))
+                                           : is_among_sources(source) || stem_of(path) == stem_of(source)))
         stale_.insert(path);
     }
   }

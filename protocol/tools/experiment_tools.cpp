@@ -61,7 +61,7 @@ Tool create_experiment(const Settings& settings) {
                 "Shell commands to run first, in order, stopping at the first failure.", {.max = 100})
       .optional(
           "mount_strategy", &CreateExperiment::mount_strategy,
-          fmt::format("READ_ONLY_BIND_MOUNT also copies ignored files, and none can change. Default: {}.",
+          fmt::format("READ_ONLY_BIND_MOUNT also copies installed packages, and none can change. Default: {}.",
                       name_of(settings.default_mount_strategy)),
           {.choices = all_names<MountStrategy>()})
       .optional("objective", &CreateExperiment::objective, "What you are trying, in a few words.",

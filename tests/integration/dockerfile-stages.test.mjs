@@ -11,9 +11,9 @@ import { PACKAGE_PROJECTS } from '../support/package-projects.mjs';
 import { makeProject } from '../support/project.mjs';
 import { serverFor } from '../support/server.mjs';
 
-async function start(t) {
+async function start(t, env) {
   const mirror = await mirrorFor(t, { secure: true, token: 'mirror-token' });
-  const server = await serverFor(t, { env: buildingFrom(mirror.host) });
+  const server = await serverFor(t, { env: { ...buildingFrom(mirror.host), ...env } });
   mirror.writeHome(server.installation.home);
   const create = async (project_path) =>
     new Experiment(server, await server.call('create_experiment', { project_path, environment: 'Dockerfile' }, PATIENTLY));
@@ -60,4 +60,18 @@ test("a missing file and a stage's failed step are named, and an image off the a
   assertFields(await server.call('get_job_result', { job_id }), { stdout: 'broken\n' });
 
   await assert.rejects(from('FROM sandbox-test/debian\nCOPY --from=stranger/tool /x /\n'), /INVALID_IMAGE.*stranger\/tool/s);
+});
+
+test("a whole stage can be copied, its user keeps its files, and it needs no slot of its own", async (t) => {
+  const { server, create } = await start(t, { SANDBOX_MCP_MAX_CONCURRENT_EXPERIMENTS: '1' });
+  const Dockerfile = `FROM sandbox-test/debian AS whole
+    RUN touch /from-whole
+    FROM sandbox-test/debian AS own
+    USER nobody
+    RUN mkdir /var/tmp/out
+    FROM sandbox-test/debian
+    COPY --from=whole / /
+    COPY --from=own /var/tmp /kept\n`;
+  const experiment = await create(makeProject(server, { Dockerfile }));
+  assert.equal(await experiment.output('stat -c %U /from-whole /kept/out'), 'root\nnobody\n');
 });

@@ -26,8 +26,8 @@ const GOOGLETEST = standIn(
 const CMAKE = `cmake_minimum_required(VERSION 3.16)
   project(cart CXX)
   enable_testing()
-  add_executable(tax tax.cpp)
-  add_test(NAME tax COMMAND tax)
+  add_executable(tax-list tax.cpp)
+  add_test(NAME tax COMMAND tax-list)
   add_test(NAME plain COMMAND true)\n`;
 
 const AUTOMAKE_STAND_IN = `check: tax
@@ -39,7 +39,7 @@ for (const [name, tree] of Object.entries({
   'a Makefile, with Catch2 2': {
     'tax.cpp': CATCH2,
     'cart.cpp': CATCH2.replace('/tmp/early', '/never'),
-    Makefile: 'test: cart tax\n\t./cart\n\t./tax\n',
+    Makefile: 'test: cart tax\n\tsleep 0.05\n\t./cart\n\t./tax\n',
   },
   'CTest, with GoogleTest': { 'tax.cpp': GOOGLETEST, 'CMakeLists.txt': CMAKE },
   'Meson, with Catch2 2': { 'tax.cpp': CATCH2, 'meson.build': "project('cart', 'cpp')\ntest('tax', executable('tax', 'tax.cpp'))\n" },

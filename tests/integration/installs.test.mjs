@@ -201,7 +201,9 @@ test('a dependency that is changed and not installed is no pass, nor is one that
   for (const [command, outcome] of [
     ['npm pkg set description=shop', 'passed'],
     ['npm pkg set dependencies.one=2.0.0', 'unknown'],
-    ['npm install', 'passed'],
+    ['npm install absent 2>&1 | tail -n 1', 'unknown'],
+    ['npm --prefix . install', 'passed'],
+    ['npm version 2.0.0', 'passed'],
     [`sleep 0.05; printf %s '${files['package.json']}' >package.json`, 'unknown'],
   ]) {
     await experiment.output(command);

@@ -16,7 +16,7 @@ async function builtProject() {
     'README.md': '',
     suite: '. ./dist/lib.sh; [ $answer = 42 ] && echo "1 passed in 0.1s" || { echo "1 failed in 0.1s"; exit 1; }',
   });
-  const experiment = await server.createExperiment({ project_path, setup_commands: [BUILD] });
+  const experiment = await server.createExperiment({ project_path, setup_commands: [`${BUILD} && sleep 0.02`] });
   return { project_path, experiment };
 }
 

@@ -50,6 +50,8 @@ class EnvironmentBuilder {
     // Files are dated in ticks, and a read in the tick of the copy would not show.
     co_await self_.sleep(10ms);
     co_await run_stage(Stage::source, baseline);
+    if (!lenders_.empty() && outcome().failure)
+      co_await steps_.run({.command = "rm -rf .sandbox-mcp-loan-*", .access = Access::offline, .user = "root"});
     for (const auto& [toolchain, cause] : missed_downloads_) add_failure(cause);
     baseline = co_await steps_.settle(std::move(baseline));
     files.read_paths.assign(read_.begin(), read_.end());

@@ -3,6 +3,7 @@
 #include "actors/flows/in_sandbox.hpp"
 #include "project/environment/freshness.hpp"
 #include "store/tables/environments.hpp"
+#include "store/tables/test_runs.hpp"
 #include "store/tables/trees.hpp"
 
 namespace sandbox::actors {
@@ -22,10 +23,25 @@ Task<EnvironmentCheck> check_environment(Actor& self, const Experiment& experime
                                         context.settings);
   });
   check.rebuilds = freshness.rebuilds;
-  if (freshness.edited_inputs.empty()) co_return check;
-  check.warnings.push_back(environment::out_of_date_warning(experiment, freshness.edited_inputs));
-  if (freshness.has_other_dependencies) check.doubt = check.warnings.back();
+  check.edited_lists = freshness.edited_lists;
+  if (!freshness.edited_inputs.empty())
+    check.warnings.push_back(environment::out_of_date_warning(experiment, freshness.edited_inputs));
   co_return check;
+}
+
+Task<> check_dependencies(Actor& self, const Experiment& experiment,
+                          const std::vector<environment::EditedList>& edited_lists, TestSummary& summary) {
+  if (edited_lists.empty()) co_return;
+  const auto began = co_await result_of(self.read_store(store::first_command_start, experiment.id));
+  const auto built_at = began.value_or(std::nullopt).value_or(current_time()).time_since_epoch();
+  const auto find = [edited_lists, built_at](Guest& guest) {
+    return environment::find_uninstalled(edited_lists, std::chrono::nanoseconds(built_at).count(), guest);
+  };
+  const auto found = co_await result_of(in_sandbox(self, experiment, find, IfStopped::fail));
+  if (found && found->empty()) co_return;
+  summary.outcome = TestOutcome::unknown;
+  summary.reason = found ? environment::out_of_date_warning(experiment, *found)
+                         : "It could not be checked that the edited dependencies are installed. " + found.error().message;
 }
 
 }  // namespace sandbox::actors

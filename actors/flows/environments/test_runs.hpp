@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/framework/actor.hpp"
+#include "project/environment/dependencies.hpp"
 
 namespace sandbox::actors {
 
@@ -9,10 +10,14 @@ struct EnvironmentCheck {
   /// As in `environment::Freshness`.
   std::string rebuilds;
   Strings warnings;
-  /// Why the run cannot pass, unless its own command installs.
-  std::optional<std::string> doubt;
+  std::vector<environment::EditedList> edited_lists;
 };
 
 Task<EnvironmentCheck> check_environment(Actor& self, const Experiment& experiment);
+
+/// After a run that has passed, and whose command may have installed. It never fails: a pass that cannot be checked
+/// becomes `unknown`.
+Task<> check_dependencies(Actor& self, const Experiment& experiment,
+                          const std::vector<environment::EditedList>& edited_lists, TestSummary& summary);
 
 }  // namespace sandbox::actors

@@ -31,7 +31,7 @@ bool line_satisfies(const std::string& line, const std::string& comparison) {
   if (sign == "<=") return newest <= bound;
   if (sign == "<") return newest < bound;
   if (sign == "!=") return newest != bound;
-  if (sign == "^") return shares(1);
+  if (sign == "^") return shares(bound.size() > 1 && bound[0] == 0 ? 2 : 1);
   if (sign == "~") return shares(std::min<std::size_t>(bound.size(), 2));
   if (sign == "~=" || sign == "~>") return shares(std::max<std::size_t>(bound.size() - 1, 1));
   return newest == bound;
@@ -66,6 +66,10 @@ bool is_version(const std::string& text) { return matches(text, kVersionInText);
 
 bool is_older(const std::string& version, const std::string& other) {
   return version_numbers(version) < version_numbers(other);
+}
+
+bool is_in_range(const std::string& version, const std::string& range) {
+  return line_is_in_range(capture(version, kVersionInText) + ".0.0", range);
 }
 
 std::string best_in_range(const std::string& range, const Strings& lines) {

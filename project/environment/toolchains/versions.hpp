@@ -10,6 +10,9 @@ bool is_version(const std::string& text);
 /// By their numbers. An empty version is the lowest.
 bool is_older(const std::string& version, const std::string& other);
 
+/// `version` is that of a release, and `range` as `best_in_range` takes it.
+bool is_in_range(const std::string& version, const std::string& range);
+
 /// The first of `lines`, such as `3.12`, whose newest release is in `range`. With none, the first version
 /// that the range names. It reads the ranges of npm, Python, Poetry and RubyGems. Empty if it names no
 /// version.

@@ -1,28 +1,34 @@
 #include "project/environment/dependencies.hpp"
 
-#include "tests/support/catch.hpp"
+#include "tests/support/fake_backend.hpp"
+#include "tests/support/helpers.hpp"
 
-namespace sandbox::environment {
+namespace sandbox::testing {
 
-TEST_CASE("only an edit of what is depended on calls for an install") {
-  const auto [path, before, after, expected] = GENERATE(table<std::string, std::string, std::string, bool>({
-      {"web/package.json", R"({"dependencies": {"a": "1"}})", R"({"dependencies": {"a": "2"}})", true},
-      {"package.json", R"({"dependencies": {"a": "1", "b": "1"}})",
-       R"({"scripts": {"test": "x"}, "dependencies": {"b": "1", "a": "1"}})", false},
-      {"package.json", "{}", "{", true},
-      {"pyproject.toml", "[project]\ndependencies = ['a>=1']", "[project]\ndependencies = ['a>=2']", true},
-      {"pyproject.toml", "[tool.ruff]\nline-length = 80", "[tool.ruff]\nline-length = 99", false},
-      {"setup.py", "setup(version='1', install_requires=['a>=1,<2'])",
-       "setup(version='1', install_requires=['a>=1,<3'])", true},
-      {"setup.py", "setup(version='1')", "setup(version='2')", false},
-      {"requirements/test.txt", "a==1\n", "# Pinned.\r\na==1  # for b\r\n", false},
-      {"dev-requirements.txt", "a==1\n", "a==2\n", true},
-      {"yarn.lock", "a", "b", true},
-      {"CMakeLists.txt", "a", "b", false},
-      {"Cargo.toml", "a", "b", false},
+TEST_CASE("a dependency counts as not installed only if its installed version is one that an edit rules out") {
+  const auto [path, before, now, expected] = GENERATE(table<std::string, std::string, std::string, Strings>({
+      {"web/package.json", R"({"dependencies": {"a": "^0.1"}})", R"({"dependencies": {"a": "^0.2"}})", {"a"}},
+      {"package.json", R"({"dependencies": {"a": "0.1.0"}})", R"({"dependencies": {"a": ">=0.1 <2"}})", {}},
+      {"package.json", R"({"dependencies": {"a": "9"}})", R"({"version": "2", "dependencies": {"a": "9"}})", {}},
+      {"package.json", R"({"dependencies": {"a": "file:1"}})", R"({"dependencies": {"a": "file:2"}})", {"package.json"}},
+      {"package.json", "{}", "{", {"package.json"}},
+      {"package-lock.json", "{}", R"({"packages": {"": {"version": "2"}, "node_modules/a": {"version": "0.1.5"}}})", {}},
+      {"package-lock.json", "{}", R"({"packages": {"node_modules/a": {"version": "0.1.6"}}})", {"a"}},
+      {"pyproject.toml", "dependencies = ['b-c>=1']", "dependencies = ['B_c[x] >=2,<3', 'absent>=1']", {"b-c"}},
+      {"pyproject.toml", "b-c = \"^1.0\"", "b-c = \"^2.0\"", {"b-c"}},
+      {"setup.py", "setup(version='1')", "setup(version='2', install_requires=['b.c~=1.2'])", {}},
+      {"requirements/test.txt", "b-c==1.2\n", "# b-c==2\r\nb-c==1.2.0  # for d\r\n", {}},
+      {"dev-requirements.txt", "b-c==1.2\n", "b-c==1.3\r\n", {"b-c"}},
+      {"uv.lock", "", "name = \"b-c\"\nversion = \"2.0\"\nsource = { editable = \".\" }\n", {}},
+      {"uv.lock", "", "name = \"b-c\"\nversion = \"2.0\"\nsource = { registry = \"x\" }\n", {"b-c"}},
+      {"yarn.lock", "a", "b", {"yarn.lock"}},
   }));
-  CAPTURE(path, after);
-  CHECK(changes_dependencies(path, before, after) == expected);
+  FakeGuest guest;
+  guest.write("node_modules/a/package.json", R"({"version": "0.1.5"})");
+  guest.write(".venv/lib/python3.12/site-packages/b_c-1.2.dist-info/METADATA", "");
+  CAPTURE(path, now);
+  REQUIRE(environment::lists_dependencies(path));
+  CHECK(environment::find_uninstalled({{path, before, now}}, INT64_MAX, guest) == expected);
 }
 
-}  // namespace sandbox::environment
+}  // namespace sandbox::testing

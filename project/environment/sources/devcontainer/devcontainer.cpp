@@ -144,6 +144,10 @@ Recipe from_devcontainer(const std::string& path, const ProjectFiles& files, con
     for (const auto& command : written.is_object() ? written : Json::array({written}))
       installs |= add_lifecycle_command(container, command, key);
   }
+  for (const std::string key : {"postStartCommand", "postAttachCommand"}) {
+    if (const auto& written = value_at(json, "/" + key); !written.empty() && !is_empty_string(written))
+      draft.warn(fmt::format("'{}' in {} was not run. If the tests need it, run it with execute_experiment.", key, printable(path)));
+  }
   draft.recipe.wants_manifests = !installs;
   return draft.finish();
 }

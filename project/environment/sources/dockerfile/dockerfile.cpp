@@ -121,6 +121,7 @@ class DockerfileReader {
                       "instead: name it as build.target in a devcontainer.json",
                       shown_name(name)));
     }
+    draft.recipe.files_owner = draft.user;
     draft.settle_user("");
     return lender = std::make_shared<const Recipe>(draft.finish());
   }

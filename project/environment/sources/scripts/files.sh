@@ -80,6 +80,9 @@ download() {
 move_over() {
   if is_real_folder "$1" && [ -d "$2" ]; then
     each_entry move_over "$1" "$2"
+  elif [ -L "$1" ] && [ "$(readlink "$1")" = "$(readlink "$2")" ]; then
+    # Without /bin, even for a moment, there would be no mv.
+    rm "$1"
   else
     if [ -L "$2" ] && [ -d "$2" ]; then rm "$2"; fi
     mv -f "$1" "$2"
@@ -92,10 +95,15 @@ receive_file() {
   move_over "$1" "$2"
 }
 
-# receive LOAN TO: LOAN is the folder that the server has filled from another stage or image.
+# receive LOAN TO USER: LOAN is the folder that the server has filled from another stage or image, whose USER
+# may not exist here.
 receive() {
   destination=$2
-  chown -hR "$(owner_and_group "${owner:-0}")" "$1"
+  if [ -n "$owner" ]; then
+    chown -hR "$(owner_and_group "$owner")" "$1"
+  else
+    chown -hR "$(owner_and_group "${3:-0}")" "$1" 2>/dev/null || chown -hR 0:0 "$1"
+  fi
   if [ -n "$mode" ]; then chmod -R "$mode" "$1"; fi
   if [ -d "$1/contents" ]; then
     make_folder "$2"

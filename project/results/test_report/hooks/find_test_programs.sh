@@ -17,9 +17,9 @@ framework_of() {
   grep -qE 'TEST_PREMATURE_EXIT_FILE|libgtest\.so' "$1" && echo googletest
 }
 
-# A linker reads its output back before it is done with it.
+# A linker reads its output back, perhaps in the very tick in which it last writes.
 was_opened_since_written() {
-  [ "$(stat -c %x "$1")" = "$({ stat -c %x "$1" && stat -c %y "$1"; } | sort | tail -n 1)" ]
+  [ "$(stat -c %y "$1")" != "$({ stat -c %x "$1" && stat -c %y "$1"; } | sort | tail -n 1)" ]
 }
 
 cut_short=$(
@@ -46,6 +46,9 @@ lists=$(made_by_run -name '*_tests*.cmake' | while IFS= read -r list; do cat "$l
   for program; do printf '%s\n' "$workspace/$program"; done
 } | sort -u | while IFS= read -r program; do
   framework=$(framework_of "$program") || continue
+  # A build may copy a program before it starts it.
+  identity="/${program##*/} $(stat -c %s "$program")/"
+  case ${seen-} in *"$identity"*) continue ;; *) seen=${seen-}$identity ;; esac
   case $lists in *"$program"[]\ ]*) use=listed ;; *) use=ran ;; esac
   printf '%s %s %s\n' "$use" "$framework" "$program"
 done

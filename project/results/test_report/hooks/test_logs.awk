@@ -1,12 +1,13 @@
 # Reads the log of CTest, Meson or Automake, which go by a test program's exit code alone. For each test that passed with
 # no framework's summary, it prints "cut PROGRAM" if a framework had begun, or "quiet PROGRAM" if one might have unseen.
-function judge(    words, count, at, program, has_options) {
+function judge(    words, count, at, program, has_options, only_looks) {
   count = split(command, words, /"? +"?|"/)
   for (at = 1; at <= count; at++) {
     if (program == "" && words[at] !~ /^[A-Za-z_][A-Za-z_0-9]*=/) program = words[at]
     if (words[at] ~ /^-/) has_options = 1
+    if (words[at] ~ /^--?([a-z]+[-_])?(list|help|version|count)/) only_looks = 1
   }
-  if (passed && !ended && !expects_text && command !~ /-(list|help|version|count)/) {
+  if (passed && !ended && !expects_text && !only_looks) {
     if (began || command ~ /gtest_brief|GTEST_BRIEF/) print "cut " program
     else if (!has_options && program != "") print "quiet " program
   }

@@ -128,7 +128,8 @@ class Registry : public Actor {
     }
     const bool shares_slot = !request.plans.empty() && request.plans.front().first.shares_slot;
     co_await write_store(
-        [records, also = request.also, capacity = shares_slot ? INT32_MAX : settings().max_concurrent_experiments](Database& database) {
+        [records, also = request.also,
+         capacity = shares_slot ? INT32_MAX : settings().max_concurrent_experiments](Database& database) {
           if (also) also(database);
           if (records.size() > 1) store::check_capacity(database, capacity, std::ssize(records));
           for (const auto& record : records) {

@@ -152,7 +152,10 @@ class Subcommands {
     add_id(diff, diffed.id);
     add_paths(diff, diffed.paths);
     auto* stat = diff.add_flag("--stat", diffed.stat, "Only the files and their line counts");
-    add_json(diff, diffed.json)->excludes(stat);
+    auto* commits =
+        diff.add_flag("--commits", diffed.commits, "The sandbox's commits, each with its own diff")
+            ->excludes(stat);
+    add_json(diff, diffed.json)->excludes(stat)->excludes(commits);
   }
 
   void add_applying() {
@@ -161,10 +164,13 @@ class Subcommands {
             "It shows the files and asks first. Your own edits stay, and a conflict writes nothing.\n\n"
             "Examples:\n"
             "  sandbox-mcp apply 3f2a\n"
+            "  sandbox-mcp apply 3f2a --branch fix/rounding\n"
             "  sandbox-mcp apply 3f2a --yes -- src",
             &cli::Apply::paths);
     add_id(apply, applied.id);
     add_paths(apply, applied.paths);
+    apply.add_option("--branch", applied.branch, "Put the sandbox's commits on this new git branch instead")
+        ->type_name("NAME");
     add_merge_consent(apply, applied);
 
     auto [undo, undone] =

@@ -34,6 +34,7 @@ struct Diff {
   std::string id;
   std::vector<std::string> paths;
   bool stat = false;
+  bool commits = false;
   bool json = false;
 };
 
@@ -51,6 +52,7 @@ struct MergeConsent : Consent {
 
 struct Apply : MergeConsent {
   std::string id;
+  std::optional<std::string> branch;
   std::vector<std::string> paths;
 };
 

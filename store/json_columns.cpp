@@ -42,6 +42,17 @@ void from_column(const std::string& column, std::vector<SkippedPaths>& skipped) 
   }
 }
 
+std::string to_column(const StoredFiles& files) {
+  auto json = Json::object();
+  for (const auto& [name, content] : files) json[name] = {{"digest", content.digest}, {"size", content.size}};
+  return dump(json);
+}
+
+void from_column(const std::string& column, StoredFiles& files) {
+  const auto json = Json::parse(column);
+  for (const auto& [name, content] : json.items()) files[name] = {content.at("digest"), content.at("size")};
+}
+
 std::string to_column(const TestSummary& summary) {
   auto failures = Json::array();
   for (const auto& failure : summary.failures) {

@@ -446,6 +446,26 @@ ALTER TABLE experiments ADD COLUMN loss_note TEXT;
 ALTER TABLE experiments ADD COLUMN lacks_work INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE experiments ADD COLUMN destroy_step TEXT;
 CREATE INDEX unfinished_destroys ON experiments (id) WHERE destroy_step NOT NULL;
+
+-- Git. A list of files is an object from each name to its digest and size.
+ALTER TABLE experiments ADD COLUMN wants_history INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE experiments ADD COLUMN request_include TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE experiments ADD COLUMN request_exclude TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE experiments ADD COLUMN commits TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE baselines ADD COLUMN history TEXT NOT NULL DEFAULT '{}';
+CREATE TABLE history_caches (key TEXT PRIMARY KEY, files TEXT NOT NULL, used_at INTEGER NOT NULL) STRICT;
+CREATE TABLE branch_moves (
+  number INTEGER PRIMARY KEY,
+  experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
+  name TEXT NOT NULL,
+  from_id TEXT NOT NULL,
+  to_id TEXT NOT NULL,
+  commits TEXT NOT NULL,
+  sandbox_head TEXT NOT NULL,
+  last_edit_ns INTEGER NOT NULL,
+  at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX branch_moves_by_experiment ON branch_moves (experiment_id);
 )sql"};
 
 }  // namespace sandbox::store

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include "actors/flows/branches.hpp"
+#include "actors/flows/history.hpp"
 #include "actors/flows/host_writes.hpp"
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/queries.hpp"
@@ -116,6 +118,7 @@ Task<ApplyOutcome> perform(Actor& self, const Visit& visit, const ApplyChanges& 
         {{"field", "APPLY_MODE"}, {"value", "off"}});
   }
   require_copied_project(experiment, "apply");
+  if (request.branch) co_return co_await apply_to_branch(self, visit, request);
   const auto paths = read_choice("paths", request.paths, experiment.workspace_path);
   // Without the experiment's lock, another server could sync during the look.
   const auto earlier = visit.may_store ? nullptr : co_await self.read_store(load_merge_start, experiment.id);
@@ -140,6 +143,9 @@ Task<ApplyOutcome> perform(Actor& self, const UndoApply& request, const Caller& 
   const auto experiment = co_await self.read_store(store::load_experiment, id);
   const auto lock = co_await lock_for_merging(self, experiment.project_path.value_or(""));
   auto applied = co_await self.read_store(store::find_last_apply, id);
+  const auto moves = co_await standing_moves(self, experiment);
+  if (!moves.empty() && (!applied || applied->at <= moves.back().at))
+    co_return co_await undo_move(self, lock, experiment, moves.back(), request);
   if (!applied) {
     throw Error(ErrorCode::invalid_state_transition,
                 fmt::format("There is nothing to undo: experiment {} has no apply that still stands.", id),
@@ -188,6 +194,8 @@ Task<SyncOutcome> perform(Actor& self, const Visit& visit, const SyncProject& re
     return done;
   });
   if (!synced.baseline) co_return synced.outcome;
+  const auto packed = co_await pack_history(self, wish_for_history(experiment, *synced.baseline));
+  co_await sync_history(self, experiment, start->baseline.history, packed, synced);
 
   lock = co_await lock_for_merging(self, *experiment.project_path);
   const auto bases = co_await self.read_store(load_bases, experiment.id);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "actors/flows/history.hpp"
 #include "actors/flows/in_sandbox.hpp"
 #include "core/base/log.hpp"
 #include "project/changes/kept_work.hpp"
@@ -212,6 +213,8 @@ Task<> save_work(Actor& self, const Experiment& experiment) {
   const auto lease = co_await lease_contents(self);
   co_await look_and_save(self, {.experiment = experiment, .if_stopped = IfStopped::fail}, Keep::everything,
                          true);
+  // A sandbox that has stopped keeps them until its destroy.
+  co_await result_of(save_commits(self, experiment, IfStopped::fail));
 }
 
 Task<> start_keeping_work(Actor& self, const Experiment& experiment) {

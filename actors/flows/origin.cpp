@@ -1,8 +1,10 @@
 #include "actors/flows/origin.hpp"
 
+#include "actors/flows/history.hpp"
 #include "actors/flows/snapshots.hpp"
 #include "project/environment/plan.hpp"
 #include "project/files/enclosing_root.hpp"
+#include "project/history/delivery.hpp"
 #include "store/tables/replays.hpp"
 #include "store/tables/snapshots.hpp"
 #include "store/tables/trees.hpp"
@@ -34,6 +36,44 @@ Origin read_origin(const ExperimentPlan& plan, const std::shared_ptr<Baseline>& 
   if (experiment.is_bind_mounted()) return ReadOnlyProject{std::move(selection)};
   if (experiment.identifier) return NoProject{{.rules = std::move(selection.rules)}};
   return CopiedProject{std::move(selection)};
+}
+
+Task<project::Inherited> copy_project(Actor& self, const Experiment& experiment, CopiedProject host,
+                                      const std::shared_ptr<Guest>& guest, const Caller& caller) {
+  caller.report("Copying the project", 0);
+  std::optional<Pending<project::PackedHistory>> history;
+  if (auto wish = wish_for_history(experiment, host.selection))
+    history = self.in_child("history", bring_history, std::move(wish), guest);
+  auto import =
+      co_await self.offload([root = experiment.project_path.value_or(""), host = std::move(host), guest,
+                             progress = caller.on_progress, &context = self.context()]() mutable {
+        return project::import_project(root, std::move(host.selection), *guest, context.state,
+                                       context.settings, progress);
+      });
+  if (history) {
+    const auto packed = co_await std::move(*history);
+    import.baseline.history = packed.history;
+    append(import.warnings, packed.warnings);
+  }
+  co_return {std::move(import)};
+}
+
+Task<project::Inherited> inherit_tree(Actor& self, const Experiment& experiment, const StoredTree& tree,
+                                      const std::shared_ptr<Guest>& guest) {
+  auto files = co_await self.offload([=, &context = self.context()] {
+    // A snapshot has it already.
+    if (!experiment.snapshot_id) project::send_history(tree.baseline->history, {}, *guest, depot_of(context));
+    return project::inherit_files(experiment, std::move(*tree.baseline), tree.takes_current_tree, *guest,
+                                  context.state, context.settings);
+  });
+  if (files.reset) {
+    const auto packed =
+        co_await pack_history(self, wish_for_history(experiment, files.reset->baseline.value()));
+    files.reset->outcome.warnings.clear();
+    co_await sync_history(self, experiment, files.import.baseline.history, packed, *files.reset);
+    append(files.import.warnings, files.reset->outcome.warnings);
+  }
+  co_return files;
 }
 
 }  // namespace
@@ -68,6 +108,12 @@ Task<Origin> choose_origin(Actor& self, ExperimentPlan& plan, const Caller& call
   });
   experiment.root_notice = root_notice;
   if (root_notice) experiment.warnings.push_back(*root_notice);
+  if (auto* project = std::get_if<ReadOnlyProject>(&origin)) {
+    project->lease = co_await lease_contents(self);
+    const auto packed = co_await pack_history(self, wish_for_history(experiment, project->selection));
+    project->history = packed.history;
+    append(experiment.warnings, packed.warnings);
+  }
   co_return std::move(origin);
 }
 
@@ -80,7 +126,8 @@ Task<> choose_files_again(Actor& self, const Experiment& experiment, const FileC
   });
 }
 
-SandboxSpec spec_for(const ExperimentPlan& plan, Origin& origin, const Caller& caller) {
+SandboxSpec spec_for(const ExperimentPlan& plan, Origin& origin, const Context& context,
+                     const Caller& caller) {
   SandboxSpec spec{.ref = ref_to(plan.experiment),
                    .environment = plan.environment,
                    .withholds_environment = has_environment(plan),
@@ -91,8 +138,10 @@ SandboxSpec spec_for(const ExperimentPlan& plan, Origin& origin, const Caller& c
   if (auto* project = std::get_if<ReadOnlyProject>(&origin)) {
     spec.fill_workspace =
         [root = *plan.experiment.project_path, copy = project->copy, progress = spec.progress,
+         history = project->history, lease = std::move(project->lease), depot = depot_of(context),
          files = std::make_shared<project::Selection>(std::move(project->selection))](Guest& guest) {
           *copy = project::copy_for_reading(root, *files, guest, progress);
+          project::send_history(history, {}, guest, depot);
         };
   }
   return spec;
@@ -103,17 +152,10 @@ Task<FilledWorkspace> fill_workspace(Actor& self, const Experiment& experiment, 
   if (auto* project = std::get_if<ReadOnlyProject>(&origin)) co_return {{std::move(*project->copy)}};
   if (auto* none = std::get_if<NoProject>(&origin)) co_return {{{.baseline = std::move(none->baseline)}}};
   auto lease = co_await lease_contents(self);
-  if (std::holds_alternative<CopiedProject>(origin)) caller.report("Copying the project", 0);
-  auto files = co_await self.offload([=, origin = std::move(origin), progress = caller.on_progress,
-                                      &context = self.context()]() mutable -> project::Inherited {
-    if (auto* tree = std::get_if<StoredTree>(&origin)) {
-      return project::inherit_files(experiment, std::move(*tree->baseline), tree->takes_current_tree, *guest,
-                                    context.state, context.settings);
-    }
-    return {project::import_project(experiment.project_path.value_or(""),
-                                    std::move(std::get<CopiedProject>(origin).selection), *guest,
-                                    context.state, context.settings, progress)};
-  });
+  auto* host = std::get_if<CopiedProject>(&origin);
+  auto files =
+      co_await (host != nullptr ? copy_project(self, experiment, std::move(*host), guest, caller)
+                                : inherit_tree(self, experiment, std::get<StoredTree>(origin), guest));
   co_return {std::move(files), std::move(lease)};
 }
 

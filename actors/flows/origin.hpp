@@ -18,6 +18,8 @@ struct ReadOnlyProject {
   project::Selection selection;
   /// Filled in on the engine's worker, before it answers with the sandbox.
   std::shared_ptr<project::Import> copy = std::make_shared<project::Import>();
+  StoredFiles history;
+  ContentsLease lease;
 };
 
 /// The baseline of a snapshot, whose image has the files, or of the original of a replay.
@@ -46,7 +48,8 @@ Task<> choose_files_again(Actor& self, const Experiment& experiment, const FileC
                           Origin& origin);
 
 /// What the engine is to make.
-SandboxSpec spec_for(const ExperimentPlan& plan, Origin& origin, const Caller& caller);
+SandboxSpec spec_for(const ExperimentPlan& plan, Origin& origin, const Context& context,
+                     const Caller& caller);
 
 struct FilledWorkspace : project::Inherited {
   /// Until the baseline is stored.

@@ -7,6 +7,7 @@
 #include "actors/flows/stored_contents.hpp"
 #include "actors/flows/sweep.hpp"
 #include "store/tables/experiments.hpp"
+#include "store/tables/histories.hpp"
 #include "store/tables/inventory.hpp"
 #include "store/tables/snapshots.hpp"
 #include "store/tables/trees.hpp"
@@ -118,6 +119,7 @@ Task<Pruned> forget_old(Actor& self, const Prune& request) {
   const auto life = self.settings().expire_after;
   const auto since = life.count() == 0 ? before : std::max(before, current_time() - life);
   const auto snapshots = co_await self.write_store([since, dry_run = request.dry_run](Database& database) {
+    if (!dry_run) store::forget_history_caches(database, since);
     auto ids = store::snapshots_unused_since(database, since);
     for (const auto& id : ids) {
       if (!dry_run) store::retire_snapshot(database, id);

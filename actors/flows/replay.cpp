@@ -6,6 +6,7 @@
 #include <re2/re2.h>
 
 #include "actors/flows/environments/planning.hpp"
+#include "actors/flows/history.hpp"
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/queries.hpp"
 #include "actors/flows/stored_contents.hpp"
@@ -88,6 +89,7 @@ Task<> repeat_sync(Actor& self, const Experiment& experiment, StepKind kind, con
         ErrorCode::invalid_state_transition,
         fmt::format("Nothing was merged: {}.", project::describe_conflicts(synced.outcome.conflicts)));
   }
+  co_await sync_history(self, experiment, stored->own.history, {stored->target.history}, synced);
   co_await record_sync(self, kind, std::move(synced));
 }
 

@@ -140,8 +140,8 @@ class SandboxMaker {
     check_wanted();
     caller_.report("Starting the sandbox");
     is_disposable_ = true;
-    const auto made =
-        co_await self_.ask_engine(CreateSandbox{spec_for(plan_, origin, caller_), std::move(plan_.spare)});
+    const auto made = co_await self_.ask_engine(
+        CreateSandbox{spec_for(plan_, origin, self_.context(), caller_), std::move(plan_.spare)});
     check_wanted();
     experiment_.sandbox = made.sandbox;
     experiment_.limits = made.limits;

@@ -8,6 +8,7 @@
 #include "core/base/ids.hpp"
 #include "core/base/log.hpp"
 #include "store/tables/experiments.hpp"
+#include "store/tables/histories.hpp"
 #include "store/tables/snapshots.hpp"
 #include "store/tables/trees.hpp"
 
@@ -57,6 +58,7 @@ Task<> expire_unused(Actor& self) {
     for (const auto& id : store::snapshots_unused_since(database, since))
       store::retire_snapshot(database, id);
     store::forget_unused_trees(database);
+    store::forget_history_caches(database, since);
     return store::sandboxes_unused_since(database, since);
   });
   co_await release_snapshots(self);

@@ -1,5 +1,6 @@
 #include "actors/flows/teardown.hpp"
 
+#include "actors/flows/history.hpp"
 #include "actors/flows/snapshots.hpp"
 #include "actors/flows/stored_contents.hpp"
 #include "actors/flows/visits.hpp"
@@ -32,6 +33,8 @@ Task<Strings> save_patch(Actor& self, const Experiment& experiment) {
       self, {experiment, true},
       experiment.project_path ? project::Keep::side_files_too : project::Keep::everything);
   append(final.warnings, project::side_file_warnings(final.changes));
+  append(final.warnings, co_await save_commits(self, experiment, IfStopped::start));
+  append(final.warnings, co_await warn_of_unreached(self, experiment.id));
   co_await store_destroy_step(self, experiment.id, DestroyStep::removing, final.warnings);
   co_return final.warnings;
 }

@@ -27,6 +27,9 @@ Task<ApplyOutcome> perform(Actor& self, const Visit& visit, const ApplyChanges& 
 /// Needs `synced` to have a baseline.
 Pending<SyncOutcome> record_sync(Actor& self, StepKind kind, project::Synced synced);
 
+// In branches.cpp.
+Task<std::string> perform(Actor& self, const Visit& visit, const ReadCommits& request);
+
 // In networks.cpp.
 Task<NetworkSet> perform(Actor& self, const Visit& visit, const SetNetwork& request);
 

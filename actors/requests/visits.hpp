@@ -78,6 +78,14 @@ struct ApplyChanges {
   bool dry_run = false;
   /// Only ever set on a person's word.
   std::optional<std::string> approved;
+  std::optional<std::string> branch;
+};
+
+/// For a person.
+struct ReadCommits {
+  using Response = std::string;
+  static constexpr VisitKind kKind{"commits", Purpose::watch};
+  std::string experiment_id;
 };
 
 struct InspectChanges : project::ViewLimits {
@@ -141,6 +149,6 @@ struct SetNetwork {
 };
 
 using Visits = List<ReadFile, WriteFile, EditFile, SyncProject, ApplyChanges, InspectChanges, ReadPatch,
-                    ReadChanges, CollectArtifacts, SetNetwork>;
+                    ReadChanges, ReadCommits, CollectArtifacts, SetNetwork>;
 
 }  // namespace sandbox::actors

@@ -38,6 +38,12 @@ constexpr Wording kUndoing{
         "shows its changes.",
     .done = "Undone. `sandbox-mcp apply {}` applies it again."};
 
+constexpr Wording kBranching{.heading = "The commits of {} for",
+                             .question = "Put them on that branch?",
+                             .nothing_to_do = "Nothing to apply: {} has nothing new for that branch.",
+
+                             .done = "The branch has them. `sandbox-mcp undo {}` takes them back."};
+
 std::string about(const ApplyOutcome& outcome, const char* wording) {
   return fmt::format(fmt::runtime(wording), outcome.experiment_id);
 }
@@ -56,6 +62,17 @@ std::vector<std::string> with_reasons(const std::vector<Conflict>& conflicts) {
   return lines;
 }
 
+void print_commits(const BranchChange& branch, const Output& output) {
+  output.line(fmt::format("  branch {}", output.paint(Style::bold, printable(branch.name))));
+  for (const auto& commit : branch.commits) {
+    output.line(fmt::format("  {} {}", output.paint(Style::yellow, commit.id.substr(0, 7)),
+                            printable(abbreviate(commit.subject, 200))));
+    if (!commit.paths.empty())
+      output.line("          " + output.paint(Style::dim, printable(some_of(commit.paths))));
+  }
+  output.line();
+}
+
 /// What deserves a second look comes last, where no long list can push it off the screen.
 void print_plan(const ApplyOutcome& plan, const Wording& wording, const Output& output) {
   auto table = change_table();
@@ -69,6 +86,7 @@ void print_plan(const ApplyOutcome& plan, const Wording& wording, const Output& 
   }
   output.line(about(plan, wording.heading) + " " + output.paint(Style::bold, printable(plan.project_path)) +
               ":");
+  if (plan.branch) print_commits(*plan.branch, output);
   table.print(output);
   if (!plan.files.empty()) output.line(describe(plan.totals));
   print_section(output, Style::yellow, "Left out:", with_reasons(plan.left_out));
@@ -83,22 +101,25 @@ int conclude(const ApplyOutcome& outcome, const Consent& consent, const Wording&
   const auto status = outcome.status;
   if (consent.json) print_json(protocol::apply_shape().shape().render(outcome));
   if (status == declined) err().line("Nothing was written.");
-  if (status == conflict) {
+  if (status == conflict && outcome.branch) {
+    complain(printable("The branch was not changed. " + outcome.conflicts.at(0).path + ": " +
+                       outcome.conflicts.at(0).reason + "."));
+  } else if (status == conflict) {
     complain(fmt::format("Nothing was written, because of conflicts in {}. {}",
                          counted(std::ssize(outcome.conflicts), "file"),
                          about(outcome, wording.after_conflict)));
   }
   if (status == incomplete) {
     complain(fmt::format("The project lacks some of the work of {}. {}", outcome.experiment_id,
-                         outcome.files.empty()
+                         !outcome.has_work()
                              ? "Nothing was written."
                              : about(outcome, "The rest was applied; `sandbox-mcp undo {}` reverts it.")));
   }
   if (status != applied && status != undone && status != dry_run) return kFailure;
   if (consent.json) return 0;
-  out().line(outcome.files.empty() ? about(outcome, wording.nothing_to_do)
-             : status == dry_run   ? "This was a dry run: nothing was written."
-                                   : about(outcome, wording.done));
+  out().line(!outcome.has_work() ? about(outcome, wording.nothing_to_do)
+             : status == dry_run ? "This was a dry run: nothing was written."
+                                 : about(outcome, wording.done));
   return 0;
 }
 
@@ -111,7 +132,7 @@ int ask_and_write(const std::function<ApplyOutcome(std::optional<std::string>)>&
   while (true) {
     const bool needs_approval = plan.status == ApplyStatus::needs_approval;
     const bool asks = needs_approval && !consent.yes && can_ask();
-    const bool has_news = !plan.files.empty() || !plan.conflicts.empty() || !plan.left_out.empty();
+    const bool has_news = plan.has_work() || !plan.conflicts.empty() || !plan.left_out.empty();
     for (const auto& file : plan.files) {
       if (consent.patch) print_for_reading(file.change, state);
     }
@@ -150,9 +171,9 @@ int run(Client& client, const Apply& command) {
   const auto id = client.resolve(command.id);
   const auto globs = as_in_sandbox(command.paths, client.experiment(id));
   const auto request = [&](std::optional<std::string> approved) {
-    return client.call(actors::ApplyChanges{id, globs, command.dry_run, std::move(approved)});
+    return client.call(actors::ApplyChanges{id, globs, command.dry_run, std::move(approved), command.branch});
   };
-  auto wording = kApplying;
+  auto wording = command.branch ? kBranching : kApplying;
   if (!globs.empty()) wording.nothing_to_do = "Nothing to apply: {} has nothing new in those paths.";
   return ask_and_write(request, command, wording, client.state());
 }

@@ -68,7 +68,8 @@ void run_and_exit(const Subcommand& subcommand, const Configuration& configurati
   for (const auto& name : configuration.unknown_variables) warn(name + " is no setting, and has no effect.");
   Client client(configuration.settings);
   // An editor keeps its server's variables to itself, and that server has admitted the image already.
-  const bool creates = std::holds_alternative<Run>(subcommand) || std::holds_alternative<Env>(subcommand) || std::holds_alternative<Doctor>(subcommand);
+  const bool creates = std::holds_alternative<Run>(subcommand) || std::holds_alternative<Env>(subcommand) ||
+                       std::holds_alternative<Doctor>(subcommand);
   auto& settings = client.settings();
   if (!creates && settings.allowed_image_prefixes == Settings().allowed_image_prefixes) {
     settings.allow_any_image = true;

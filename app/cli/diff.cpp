@@ -3,6 +3,7 @@
 #include "app/cli/diff_text.hpp"
 #include "app/cli/layout.hpp"
 #include "app/cli/typed_paths.hpp"
+#include "core/base/bad_argument.hpp"
 #include "core/base/globs.hpp"
 #include "project/changes/patch.hpp"
 #include "protocol/shapes/shapes.hpp"
@@ -39,6 +40,13 @@ int run(Client& client, const Diff& command) {
   const auto id = client.resolve(command.id);
   const auto experiment = client.experiment(id);
   const auto globs = as_in_sandbox(command.paths, experiment);
+  if (command.commits) {
+    if (!globs.empty()) throw bad_argument("--commits", "shows whole commits. Leave the paths out");
+    const auto text = client.call(actors::ReadCommits{id});
+    out().write(out().is_terminal() ? printable(text, "\n\t") : text);
+    if (text.empty()) explain_silence(id, false);
+    return 0;
+  }
   if (command.json || command.stat) {
     constexpr std::int64_t kNoLimit = INT64_MAX / 2;
     const auto view = client.call(actors::InspectChanges{{.include_diffs = command.json,

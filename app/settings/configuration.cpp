@@ -47,6 +47,7 @@ void read_sizes(Variables& variables, Settings& settings) {
   variables.read_size("MAX_OUTPUT_BYTES", settings.max_output_bytes);
   variables.read_size("INLINE_OUTPUT_BYTES", settings.inline_output_bytes, 100);
   variables.read_size("MAX_PROJECT_BYTES", settings.max_project_bytes);
+  variables.read_size("MAX_HISTORY_BYTES", settings.max_history_bytes);
   variables.read("MAX_PROJECT_FILES", settings.max_project_files);
   variables.read_size("MAX_ARTIFACT_BYTES", settings.max_artifact_bytes);
   variables.read("MAX_ARTIFACTS_PER_EXPERIMENT", settings.max_artifacts);

@@ -35,6 +35,23 @@ struct ApplyRecord {
   std::vector<Step> steps;
   /// What it does to the merge bases.
   std::vector<Step> base_moves;
+  /// Only once it is stored.
+  Timestamp at;
+};
+
+/// An apply to a branch. It is stored before the branch moves, so it counts only if that has happened.
+struct BranchMove {
+  std::int64_t number = 0;
+  std::string experiment_id;
+  std::string name;
+  /// Empty if it made the branch.
+  std::string from;
+  std::string to;
+  std::vector<std::string> commits;
+  /// These two tell what work it brought.
+  std::string sandbox_head;
+  std::int64_t last_edit_ns = 0;
+  Timestamp at = current_time();
 };
 
 }  // namespace sandbox

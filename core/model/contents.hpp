@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -22,7 +23,12 @@ struct Stored {
   /// SHA-256 in hex; empty if the bytes were discarded.
   std::string digest;
   std::int64_t size = 0;
+
+  bool operator==(const Stored&) const = default;
 };
+
+/// By name.
+using StoredFiles = std::map<std::string, Stored>;
 
 /// File contents, each kept once under its digest. Calls block, and are safe from several threads.
 class Contents {

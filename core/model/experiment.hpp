@@ -123,6 +123,10 @@ struct Experiment {
   std::optional<Loss> loss;
   std::optional<DestroyStep> destroy_step;
   ProjectEnvironment environment;
+  bool wants_history = false;
+  /// The request's globs, for the copies of a read-only workspace, which has no baseline to keep them.
+  std::vector<std::string> included;
+  std::vector<std::string> excluded;
 
   bool has_network_interface() const {
     return network_mode == NetworkMode::restricted || network_mode == NetworkMode::enabled;

@@ -7,6 +7,7 @@
 
 #include "core/base/names.hpp"
 #include "core/base/time.hpp"
+#include "core/model/contents.hpp"
 
 namespace sandbox {
 
@@ -100,6 +101,8 @@ struct Baseline {
   std::vector<std::string> applied;
   /// The files that `write_sandbox_file` has made, which are work wherever they are.
   std::vector<std::string> written;
+  /// The files of the `.git` that the server gave it, if it did.
+  StoredFiles history;
 };
 
 /// The top included.

@@ -34,13 +34,27 @@ struct TouchedFile {
   bool leaves_project = false;
 };
 
+struct ShownCommit {
+  std::string id;
+  std::string subject;
+  std::vector<std::string> paths;
+};
+
+struct BranchChange {
+  std::string name;
+  /// Where it points afterwards. Empty if it is deleted, or stays as it is.
+  std::string tip;
+  /// Those that it gains, or in an undo loses. The oldest comes first.
+  std::vector<ShownCommit> commits;
+};
+
 enum class ApplyStatus { applied, dry_run, conflict, declined, needs_approval, undone, incomplete };
 constexpr auto names_of(ApplyStatus /*tag*/) {
   return std::array{"APPLIED", "DRY_RUN", "CONFLICT", "DECLINED", "NEEDS_APPROVAL", "UNDONE", "INCOMPLETE"};
 }
 
-/// Of an apply or an undo. The host was written to only if it is `applied`, `incomplete` or `undone`, and has
-/// files.
+/// Of an apply or an undo. The host was written to only if it is `applied`, `incomplete` or `undone`, and
+/// `has_work`.
 struct ApplyOutcome {
   std::string experiment_id;
   std::string project_path;
@@ -54,6 +68,10 @@ struct ApplyOutcome {
   std::vector<std::string> warnings;
   /// Of the project, the paths and their bytes: what a person approves.
   std::string digest;
+  /// If set, `files` change on that branch, and not in the project's folder.
+  std::optional<BranchChange> branch;
+
+  bool has_work() const { return branch ? !branch->commits.empty() : !files.empty(); }
 };
 
 struct SyncOutcome {

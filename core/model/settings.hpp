@@ -142,6 +142,7 @@ struct Settings {
   std::int64_t inline_output_bytes = 8 * kKiB;
   std::int64_t max_project_bytes = 2 * kGiB;
   std::int64_t max_project_files = 200'000;
+  std::int64_t max_history_bytes = 100 * kMiB;
   std::int64_t max_artifact_bytes = 64 * kMiB;
   std::int64_t max_artifacts = 200;
   std::int64_t max_diff_file_bytes = 512 * kKiB;

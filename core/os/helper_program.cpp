@@ -1,8 +1,11 @@
 #include "core/os/helper_program.hpp"
 
+#include <thread>
+
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/mman.h>
 
 #include "core/base/byte_size.hpp"
 #include "guest/shared/descriptor.hpp"
@@ -22,15 +25,31 @@ struct Pipe {
   Descriptor writer;
 };
 
+/// It is read from its start.
+Descriptor file_in_memory(std::string_view bytes) {
+  Descriptor file(::memfd_create("helper", MFD_CLOEXEC));
+  if (!file || !write_all(file.get(), bytes) || ::lseek(file.get(), 0, SEEK_SET) != 0)
+    throw not_started(errno);
+  return file;
+}
+
+std::string start_of(const Descriptor& file) {
+  std::string text(4 * kKiB, '\0');
+  text.resize(
+      static_cast<std::size_t>(std::max<ssize_t>(::pread(file.get(), text.data(), text.size(), 0), 0)));
+  return text;
+}
+
 }  // namespace
 
 HelperResult run_helper(const HelperCall& call) {
-  Pipe input;
+  const auto input = file_in_memory(call.input);
+  const auto errors = call.keeps_errors ? file_in_memory("") : Descriptor();
   Pipe output;
-  if (!write_all(input.writer.get(), call.input)) throw not_started(errno);
-  input.writer = {};
   ::fcntl(output.reader.get(), F_SETFL, O_NONBLOCK);
-  ChildProcess child(call.program, input.reader.get(), output.writer.get());
+  ChildProcess child(call.program, input.get(), output.writer.get(),
+                     errors ? std::optional(errors.get()) : std::nullopt);
+  output.writer = {};
 
   const auto deadline = std::chrono::steady_clock::now() + call.timeout;
   std::string text;
@@ -42,7 +61,7 @@ HelperResult run_helper(const HelperCall& call) {
       throw HelperError("printed more than " +
                         format_byte_size(static_cast<std::int64_t>(call.max_output_bytes)));
     });
-    if (exit_code) return {*exit_code, std::move(text)};
+    if (exit_code) return {*exit_code, std::move(text), start_of(errors)};
     if (std::chrono::steady_clock::now() >= deadline) {
       throw HelperError(
           fmt::format("gave no answer within {} s", std::chrono::duration<double>(call.timeout).count()));
@@ -50,6 +69,8 @@ HelperResult run_helper(const HelperCall& call) {
     constexpr int kLookAgainMs = 10;
     pollfd readable{.fd = output.reader.get(), .events = POLLIN};
     ::poll(&readable, 1, kLookAgainMs);
+    // It has closed its output, and is most likely about to end.
+    if (readable.revents == POLLHUP) std::this_thread::sleep_for(std::chrono::microseconds(200));
   }
 }
 

@@ -201,6 +201,9 @@ ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& setti
   if (is_given(wish.user)) experiment.wanted_user = choose_user(wish.user, settings);
   const auto top = wish.project_path.value_or("");
   FileChoice files{read_globs("include", wish.include, top), read_globs("exclude", wish.exclude, top)};
+  experiment.wants_history = wish.project_path && wish.history.value_or(true);
+  experiment.included = files.include;
+  experiment.excluded = files.exclude;
   if (experiment.mount_strategy == MountStrategy::read_only_bind && !experiment.project_path) {
     experiment.warnings.emplace_back(
         "READ_ONLY_BIND_MOUNT has no project_path to mount, so the workspace is empty and writable.");

@@ -37,6 +37,7 @@ struct ExperimentWish {
   std::optional<std::string> from_snapshot;
   /// `auto`, `none`, or a path in the project.
   std::optional<std::string> environment;
+  std::optional<bool> history;
 };
 
 class Spare;

@@ -47,7 +47,9 @@ ExperimentPlan plan_like(const Experiment& source, ExperimentWish wish, Settings
   if (!is_given(wish.workdir)) wish.workdir = join_path(source.workspace_path, source.workdir);
   wish.mount_strategy = name_of(source.mount_strategy);
   wish.run_entrypoint |= source.entrypoint_job.has_value();
+  wish.history = source.wants_history;
   auto plan = plan_experiment(wish, settings);
+  plan.files = {plan.experiment.included = source.included, plan.experiment.excluded = source.excluded};
   plan.experiment.environment = source.environment;
   plan.experiment.files_copied = source.files_copied;
   plan.experiment.skipped = source.skipped;
@@ -91,6 +93,9 @@ void check_fits(const ExperimentWish& wish, const Experiment& source) {
   }
   if (is_given(wish.user) && trim(*wish.user) != source.wanted_user) {
     throw bad_argument("user", "cannot change a snapshot, whose files have their owner. Leave it out");
+  }
+  if (wish.history && *wish.history != source.wants_history) {
+    throw bad_argument("history", "cannot change a snapshot, which holds its files already. Leave it out");
   }
   if (!wish.include.empty() || !wish.exclude.empty()) {
     throw bad_argument(

@@ -174,7 +174,7 @@ bool take_stamps(Baseline& baseline, const std::unordered_set<std::string>& unwa
   bool found_others = false;
   list_against(baseline, guest, settings, [&](const FileInfo& file, std::optional<std::size_t> index) {
     if (index) baseline.entries[*index].version.stamp = file.stamp;
-    found_others |= !index && !unwatched.contains(file.path);
+    found_others |= !index && !unwatched.contains(file.path) && file.path != ".git";
   });
   return found_others;
 }

@@ -189,6 +189,7 @@ class Surveyor {
   }
 
   void set_aside(FileInfo file, Exclusion exclusion) {
+    if (file.path == ".git" && !baseline_.history.empty()) return;
     const bool is_folder = file.kind == FileKind::folder;
     excluded_[is_folder ? file.path + "/" : file.path] =
         exclusion == Exclusion::cache || exclusion == Exclusion::git_folder;

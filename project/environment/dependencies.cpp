@@ -27,7 +27,8 @@ WantedRanges wanted_by_node(const std::string& path, const std::string& text) {
     }
   }
   for (const auto& [place, entry] : value_at(document, "/packages").items()) {
-    if (place.starts_with("node_modules/") && entry.contains("version")) wanted[place].insert(text_at(entry, "/version"));
+    if (place.starts_with("node_modules/") && entry.contains("version"))
+      wanted[place].insert(text_at(entry, "/version"));
   }
   return wanted;
 }
@@ -40,8 +41,10 @@ WantedRanges wanted_by_python(const std::string& path, const std::string& text) 
   WantedRanges wanted;
   const auto plain = plain_text(text);
   re2::StringPiece rest(plain);
-  for (std::string name, range, is_own; RE2::FindAndConsume(&rest, path.ends_with(".lock") ? locked : required, &name, &range, &is_own);) {
-    if (is_own.empty()) wanted[python::package_name(name)].insert(range.starts_with("= ") ? range.substr(2) : range);
+  for (std::string name, range, is_own;
+       RE2::FindAndConsume(&rest, path.ends_with(".lock") ? locked : required, &name, &range, &is_own);) {
+    if (is_own.empty())
+      wanted[python::package_name(name)].insert(range.starts_with("= ") ? range.substr(2) : range);
   }
   return wanted;
 }
@@ -58,10 +61,12 @@ std::map<std::string, InstalledPackage> python_packages(FileTree& tree, const St
   for (auto prefix = prefixes.begin(); prefix != prefixes.end() && packages.empty(); ++prefix) {
     Strings folders;
     tree.list({*prefix + "/lib"}, [&](const FileInfo& file) {
-      if (base_name(file.path).starts_with("python")) append(folders, {file.path + "/site-packages", file.path + "/dist-packages"});
+      if (base_name(file.path).starts_with("python"))
+        append(folders, {file.path + "/site-packages", file.path + "/dist-packages"});
     });
     tree.list(folders, [&](const FileInfo& file) {
-      if (std::string name, version; RE2::FullMatch(std::string(base_name(file.path)), record, &name, &version))
+      if (std::string name, version;
+          RE2::FullMatch(std::string(base_name(file.path)), record, &name, &version))
         packages[python::package_name(name)] = {version, file.modified_ns};
     });
   }
@@ -71,7 +76,8 @@ std::map<std::string, InstalledPackage> python_packages(FileTree& tree, const St
 /// The list's own folder, and those above it.
 Strings folders_above(const std::string& path, const std::string& name) {
   Strings folders;
-  for (std::string_view step = path; !step.empty(); step = parent_of(step)) folders.push_back(join_path(parent_of(step), name));
+  for (std::string_view step = path; !step.empty(); step = parent_of(step))
+    folders.push_back(join_path(parent_of(step), name));
   return folders;
 }
 
@@ -102,7 +108,8 @@ class InstallCheck {
     const auto before = wanted_by_python(list_.path, list_.before);
     for (const auto& entry : wanted_by_python(list_.path, list_.now)) {
       const auto package = installed.find(entry.first);
-      if (package != installed.end() && (has_changed(before, entry) || package->second.modified_ns >= built_at_ns_) &&
+      if (package != installed.end() &&
+          (has_changed(before, entry) || package->second.modified_ns >= built_at_ns_) &&
           !allows_version(entry.second, package->second.version))
         found_.insert(entry.first);
     }
@@ -113,14 +120,17 @@ class InstallCheck {
     const bool was_installed_again = last_install_ns() >= built_at_ns_;
     const auto manifest = parse_json(list_.path, list_.now);
     // An override has the last word, and is not read here.
-    const bool has_overrides = manifest.contains("overrides") || manifest.contains("resolutions") || manifest.contains("pnpm");
+    const bool has_overrides =
+        manifest.contains("overrides") || manifest.contains("resolutions") || manifest.contains("pnpm");
     for (const auto& entry : wanted_by_node(list_.path, list_.now)) {
       const bool is_new = has_changed(before, entry);
       const bool is_range = matches(*entry.second.begin(), R"([<>=~^v ]*\d[^/:]*)") && !has_overrides;
-      if (!is_new && !(is_range && was_installed_again && !manifest.contains("packages"))) continue;
+      const bool may_differ = is_range && was_installed_again && !manifest.contains("packages");
+      if (!is_new && !may_differ) continue;
       const auto version = is_range ? node_version(entry.first) : "";
       if (version.empty() && is_new) check_date();
-      if (!version.empty() && !allows_version(entry.second, version)) found_.insert(entry.first.substr(entry.first.find('/') + 1));
+      if (!version.empty() && !allows_version(entry.second, version))
+        found_.insert(entry.first.substr(entry.first.find('/') + 1));
     }
   }
 
@@ -138,7 +148,8 @@ class InstallCheck {
     append(folders, folders_above(list_.path, ".yarn"));
     std::int64_t last_ns = 0;
     guest_.list(folders, [&](const FileInfo& file) {
-      if (base_name(file.path) != ".cache" && base_name(file.path) != ".vite") last_ns = std::max(last_ns, file.modified_ns);
+      if (base_name(file.path) != ".cache" && base_name(file.path) != ".vite")
+        last_ns = std::max(last_ns, file.modified_ns);
     });
     return last_ns;
   }
@@ -147,7 +158,8 @@ class InstallCheck {
     // An install writes the lists last, and a copy of a sandbox keeps whole seconds.
     constexpr std::int64_t kLeewayNs = 2'000'000'000;
     const auto installed_ns = last_install_ns();
-    if (installed_ns < built_at_ns_ || installed_ns + kLeewayNs < list_.modified_ns) found_.insert(list_.path);
+    if (installed_ns < built_at_ns_ || installed_ns + kLeewayNs < list_.modified_ns)
+      found_.insert(list_.path);
   }
 
   const EditedList& list_;
@@ -167,7 +179,8 @@ bool lists_dependencies(const std::string& path) {
   return RE2::FullMatch(path, list);
 }
 
-std::vector<std::string> find_uninstalled(const std::vector<EditedList>& lists, std::int64_t built_at_ns, Guest& guest) {
+std::vector<std::string> find_uninstalled(const std::vector<EditedList>& lists, std::int64_t built_at_ns,
+                                          Guest& guest) {
   std::set<std::string> found;
   for (const auto& list : lists) {
     try {

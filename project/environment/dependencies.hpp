@@ -16,7 +16,9 @@ struct EditedList {
 bool lists_dependencies(const std::string& path);
 
 /// The packages that are installed at a version which these lists do not allow, or the lists themselves where
-/// that cannot be told. A package counts only if its entry has changed, or it was installed after `built_at_ns`.
-std::vector<std::string> find_uninstalled(const std::vector<EditedList>& lists, std::int64_t built_at_ns, Guest& guest);
+/// that cannot be told. A package counts only if its entry has changed, or it was installed after
+/// `built_at_ns`.
+std::vector<std::string> find_uninstalled(const std::vector<EditedList>& lists, std::int64_t built_at_ns,
+                                          Guest& guest);
 
 }  // namespace sandbox::environment

@@ -11,7 +11,7 @@ namespace sandbox::environment {
 namespace {
 
 constexpr std::size_t kMostLentFiles = 500'000;
-constexpr std::int64_t kMostLentBytes = 10 * 1024 * kMiB;
+constexpr std::int64_t kMostLentBytes = 10 * kGiB;
 
 /// The kernel's, the engine's and our own.
 bool is_no_part_of_image(const std::string& path) {

@@ -17,6 +17,7 @@ void note_reads(const Baseline& baseline, Guest& guest, std::set<std::string>& r
     }
     bytes = 0;
   };
+  if (!baseline.history.empty()) batch.emplace_back(kRepositoryMark);
   for (const auto& [path, version, ignored, from_image] : baseline.entries) {
     if (from_image || version.kind != FileKind::file || read.contains(path)) continue;
     batch.push_back(path);
@@ -45,13 +46,14 @@ bool would_read(const std::vector<std::string>& read, const std::map<std::string
   const std::set<std::string_view> files(read.begin(), read.end());
   std::set<std::string_view> folders;
   for (const auto& path : read) {
-    if (inputs.contains(path)) continue;
+    if (inputs.contains(path) || path == kRepositoryMark) continue;
     folders.insert(parent_of(path));
     // A folder that only leads to source was listed on the way.
     project::add_with_folders(parent_of(path), folders);
   }
   return std::ranges::any_of(edits, [&](const std::string& path) {
     const auto* known = project::find_by_path(cached.entries, path);
+    if (path == kRepositoryMark) return files.contains(path);
     if (known != nullptr && known->version.kind == FileKind::file) return files.contains(path);
     auto folder = parent_of(path);
     while (!folder.empty() && project::find_by_path(cached.entries, std::string(folder)) == nullptr)

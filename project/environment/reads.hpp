@@ -7,6 +7,9 @@
 // Which of the project's files a build has read, and so must be unchanged for it to be used again.
 namespace sandbox::environment {
 
+/// Stands for the repository among the files that were read, since git always reads it.
+inline constexpr const char* kRepositoryMark = ".git/HEAD";
+
 /// Adds those that a command has opened or removed since they were copied in, or for which the sandbox cannot
 /// tell.
 void note_reads(const Baseline& baseline, Guest& guest, std::set<std::string>& read);

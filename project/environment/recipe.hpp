@@ -29,6 +29,8 @@ enum class OnEdit {
   /// build.
   build_anew,
   repeat,
+  /// Only if git would give the project another version.
+  repeat_on_commit,
   /// What it leaves does not come from the source, or the test command or a `Rebuild` renews it.
   keep,
 };

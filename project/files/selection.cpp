@@ -157,12 +157,14 @@ class Selector {
   std::optional<Exclusion> forbids(const FileInfo& file, bool is_in_secret) {
     if (std::ranges::count(protected_, join_path(root_, file.path)) > 0) return Exclusion::secret;
     if (file.kind == FileKind::other) return Exclusion::special;
-    if ((is_in_secret || is_secret_name(base_name(file.path))) && !is_no_secret(file, is_in_secret)) {
+    const bool is_named_as_secret = is_in_secret || is_secret_name(base_name(file.path));
+    if (is_named_as_secret && !is_no_secret(file, is_in_secret)) {
       const bool could_count = is_env_template(base_name(file.path)) || filter_.may_be_fixture(file.path) ||
                                filter_.may_be_certificate(file.path);
       if (could_count) selection_.left_behind.push_back(file.path);
       return Exclusion::secret;
     }
+    if (is_named_as_secret && file.kind != FileKind::folder) selection_.excused.insert(file.path);
     return filter_.excludes(file.path) ? std::optional(Exclusion::excluded) : std::nullopt;
   }
 
@@ -372,10 +374,9 @@ Selection select_files(const Experiment& experiment, const FileChoice& choice, c
   }
   if (std::ranges::any_of(choice.include, reaches_for_git)) {
     selection.warnings.emplace_back(
-        "'include' cannot bring in .git, whose settings and history may hold credentials. If commands need a "
-        "repository, run 'git init && git add -A && git -c user.name=x -c user.email=x commit -m start' in "
-        "setup_commands. For the history, run 'git bundle create history.bundle --all' on the host, include "
-        "that file, and fetch from it.");
+        "'include' cannot bring in .git, whose settings may hold credentials. The sandbox gets a repository "
+        "of its "
+        "own with the project's history, unless history is false.");
   }
   return selection;
 }

@@ -20,6 +20,8 @@ struct Selection {
   std::vector<std::string> left_behind;
   /// The bytes for which a file with a secret's name was let in. The host's file may have others by now.
   std::map<std::string, std::string> vetted;
+  /// Those among `files` that are named like secrets.
+  std::set<std::string> excused;
   /// Of those among `files` that have one.
   std::map<std::string, std::string> git_filters;
   std::vector<SkippedPaths> skipped;

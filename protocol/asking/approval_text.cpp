@@ -58,6 +58,13 @@ std::vector<const TouchedFile*> files_where(const ApplyOutcome& plan, Test test)
   return files;
 }
 
+std::string describe_commit(const ShownCommit& commit) {
+  std::vector<std::string> paths;
+  std::ranges::transform(commit.paths, std::back_inserter(paths), name);
+  return fmt::format("{} {}: {}", commit.id.substr(0, 7), name(commit.subject),
+                     paths.empty() ? "no file" : some_of(paths));
+}
+
 std::string describe_link(const TouchedFile* file) {
   return fmt::format("{} to {}", name(file->change.path), name(file->link_target.value_or("")));
 }
@@ -79,7 +86,17 @@ std::string approval_text(const ApplyOutcome& plan, const std::string& diff_comm
   std::string text = is_asked_again
                          ? "Nothing was written: the sandbox or the project changed while you were asked.\n\n"
                          : "";
-  text += fmt::format("Apply the changes of {} to {}?\n\n", plan.experiment_id, code_span(plan.project_path));
+  if (plan.branch) {
+    text += fmt::format(
+        "Put the work of {} on the branch {} of {}, at {}? Your files and your current branch stay as they "
+        "are.\n\n",
+        plan.experiment_id, name(plan.branch->name), code_span(plan.project_path),
+        plan.branch->tip.substr(0, 12));
+    text += section("Commits", plan.branch->commits, kCallOutBytes, describe_commit);
+  } else {
+    text +=
+        fmt::format("Apply the changes of {} to {}?\n\n", plan.experiment_id, code_span(plan.project_path));
+  }
   text += fmt::format("{}: {} modified, {} created, {} deleted. Lines: +{} -{}.\n\n",
                       counted(totals.files_changed(), "file"), totals.files_modified, totals.files_created,
                       totals.files_deleted, totals.insertions, totals.deletions);

@@ -9,6 +9,7 @@ namespace sandbox::protocol {
 Object<Conflict> conflict_shape();
 Object<TouchedFile> touched_file_shape();
 /// With every list whole.
+Object<ShownCommit> commit_shape();
 Object<ApplyOutcome> apply_shape();
 
 }  // namespace sandbox::protocol

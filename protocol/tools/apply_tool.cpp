@@ -63,6 +63,11 @@ void cut_lists(ShownApply& shown) {
   cut("files", files, file_shape, kFileBytes);
   cut("conflicts", shown.outcome.conflicts, conflict_shape(), 8 * kKiB);
   cut("left_out", shown.outcome.left_out, conflict_shape(), 8 * kKiB);
+  if (auto& branch = shown.outcome.branch) {
+    constexpr std::size_t kPathsOfEach = 20;
+    for (auto& commit : branch->commits) commit.paths.resize(std::min(commit.paths.size(), kPathsOfEach));
+    cut("commits", branch->commits, commit_shape(), 8 * kKiB);
+  }
   if (!shown.notes.empty()) shown.notes.emplace_back("totals counts every file.");
 }
 
@@ -118,7 +123,8 @@ class ApplyCall {
   ApplyCall(std::shared_ptr<const Setup> setup, ApplyChanges request, ToolCall call)
       : setup_(std::move(setup)),
         request_(std::move(request)),
-        subject_(sha256_of(dump(Json::array({request_.experiment_id, request_.paths})))),
+        subject_(sha256_of(
+            dump(Json::array({request_.experiment_id, request_.paths, request_.branch.value_or("")})))),
         service_(call.service),
         caller_(std::move(call.caller)),
         person_(request_.dry_run ? nullptr : std::move(call.person)),
@@ -162,11 +168,14 @@ class ApplyCall {
   }
 
   Called<Answer> ask(const ApplyOutcome& plan, int round) const {
-    const Question question{.subject = subject_,
-                            .digest = plan.digest,
-                            .round = round,
-                            .message = approval_text(plan, apply_command(" --dry-run --patch"), round > 0),
-                            .label = kApprovalLabel};
+    const Question question{
+        .subject = subject_,
+        .digest = plan.digest,
+        .round = round,
+        .message = approval_text(
+            plan, plan.branch ? command("diff") + " --commits" : apply_command(" --dry-run --patch"),
+            round > 0),
+        .label = kApprovalLabel};
     // A yes at the last moment must leave time to write.
     const auto until =
         caller_.deadline ? std::optional(*caller_.deadline - setup_->max_wait / 10) : std::nullopt;
@@ -186,6 +195,9 @@ class ApplyCall {
   }
 
   std::optional<std::string> next_after(const ApplyOutcome& outcome) const {
+    if (outcome.status == ApplyStatus::conflict && outcome.branch)
+      return "Nothing was written. Mend what conflicts says, with git in the sandbox if need be, and call "
+             "again.";
     if (outcome.status == ApplyStatus::conflict) {
       return "Nothing was written. Make the sandbox's version of each path in conflicts agree with the "
              "host's, or pass 'paths' to apply the other files, and call again.";
@@ -194,11 +206,13 @@ class ApplyCall {
       return fmt::format(
           "{}, and the project lacks some of the work: left_out and warnings say which and why. Tell the "
           "user.{}",
-          outcome.files.empty() ? "Nothing was written" : "The listed files were written",
-          outcome.files.empty() ? "" : " They can revert the files with: " + command("undo"));
+          !outcome.has_work() ? "Nothing was written" : "The listed files were written",
+          !outcome.has_work() ? "" : " They can revert the files with: " + command("undo"));
     }
     if (outcome.status != ApplyStatus::applied) return std::nullopt;
-    if (outcome.files.empty()) return "There was nothing new to write.";
+    if (!outcome.has_work()) return "There was nothing new to write.";
+    if (outcome.branch)
+      return "The commits are on the branch. The user can take them back with: " + command("undo");
     return "The changes are in the project. The user can revert them with: " + command("undo");
   }
 
@@ -208,6 +222,7 @@ class ApplyCall {
 
   std::string apply_command(const char* options = "") const {
     const auto& paths = request_.paths;
+    if (request_.branch) return command("apply") + " " + quote_command({"--branch", *request_.branch});
     return command("apply") + options + (paths.empty() ? "" : " -- " + quote_command(paths));
   }
 
@@ -241,6 +256,11 @@ std::vector<Tool> apply_tools(const Settings& settings) {
           .optional("paths", &ApplyChanges::paths,
                     "Globs or folders, to apply only those. Ignored files can be named.",
                     {.max = 100, .max_bytes = 1000})
+          .optional("branch", &ApplyChanges::branch,
+                    "Leave the project's files alone, and put the sandbox's commits on this new git branch. "
+                    "What is "
+                    "uncommitted becomes a last commit.",
+                    {.max_bytes = 200})
           .optional("dry_run", &ApplyChanges::dry_run, "Only say what would be written, and ask nobody.");
   const auto setup = std::make_shared<const Setup>(
       Setup{shown_apply_shape(), std::chrono::seconds(settings.max_wait_seconds), program_for(settings)});

@@ -14,10 +14,9 @@ Tool create_experiment(const Settings& settings) {
              {"create_experiment", "Create an experiment", Effect::runs,
               "Start a disposable sandbox with a copy of a project, for anything risky or messy. With "
               "project_path alone it gets the project's toolchain and dependencies, so run_tests can follow. "
-              "The "
-              "copy includes uncommitted work, and leaves out .git, secret files and what git ignores; the "
-              "host "
-              "is never changed. Read 'warnings' and 'next', and call destroy_experiment when done."})
+              "The copy includes uncommitted work and git history, and leaves out secret files and what git "
+              "ignores; the host is never changed. Read 'warnings' and 'next', and call destroy_experiment "
+              "when done."})
       .optional("project_path", &CreateExperiment::project_path,
                 "Absolute path of the project's folder on the host. Leave out for an empty workspace.")
       .optional("environment", &CreateExperiment::environment,
@@ -59,11 +58,11 @@ Tool create_experiment(const Settings& settings) {
                 {.max = 500})
       .optional("setup_commands", &CreateExperiment::setup_commands,
                 "Shell commands to run first, in order, stopping at the first failure.", {.max = 100})
-      .optional(
-          "mount_strategy", &CreateExperiment::mount_strategy,
-          fmt::format("READ_ONLY_BIND_MOUNT also copies installed packages, and none can change. Default: {}.",
-                      name_of(settings.default_mount_strategy)),
-          {.choices = all_names<MountStrategy>()})
+      .optional("mount_strategy", &CreateExperiment::mount_strategy,
+                fmt::format(
+                    "READ_ONLY_BIND_MOUNT also copies installed packages, and none can change. Default: {}.",
+                    name_of(settings.default_mount_strategy)),
+                {.choices = all_names<MountStrategy>()})
       .optional("objective", &CreateExperiment::objective, "What you are trying, in a few words.",
                 {.max_bytes = kMaxLabelBytes})
       .optional("include", &CreateExperiment::include,
@@ -71,6 +70,7 @@ Tool create_experiment(const Settings& settings) {
                 {.max = 100, .max_bytes = 1000})
       .optional("exclude", &CreateExperiment::exclude, "Globs of files to leave out, such as data/ or *.mp4.",
                 {.max = 100, .max_bytes = 1000})
+      .optional("history", &CreateExperiment::history, "false: no git repository in the sandbox.")
       .optional("workdir", &CreateExperiment::workdir, "The folder in which commands run by default.")
       .optional("test_command", &CreateExperiment::test_command, "What run_tests runs by default.")
       .optional("user", &CreateExperiment::user, "Owns the files and runs the commands, such as nobody.",

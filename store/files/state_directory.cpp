@@ -247,8 +247,9 @@ void StateDirectory::remove_abandoned_drafts() const {
   for_each_in(path_ + "/drafts", [&](const fs::path& draft) {
     const auto name = draft.filename().string();
     const auto writer = id_number(name.substr(0, name.find('-')), "");
+    std::error_code ignored;
     if (writer && os::lock_byte(locks.get(), IfTaken::fail, kFirstWriterLock + *writer))
-      ::unlink(draft.c_str());
+      fs::remove_all(draft, ignored);
   });
 }
 

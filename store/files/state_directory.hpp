@@ -85,9 +85,12 @@ class StateDirectory : public Contents {
   /// Replaces one of those files, whole or not at all. Returns nothing if an earlier one is in the way.
   std::optional<Stored> save_file(const std::string& host_path, const ByteSource& source) const;
 
- private:
+  /// For a program that must read a content as a file.
   std::string content_path(const std::string& digest) const;
+  /// A file or folder whose path starts so counts as a draft of this process.
   std::string draft_prefix() const { return path_ + "/drafts/" + writer_id_ + "-"; }
+
+ private:
   Descriptor open_locks() const;
   std::shared_ptr<ExperimentLock> try_lock_byte(std::int64_t offset) const;
   Descriptor await_lock(std::int64_t offset, short type) const;

@@ -11,7 +11,8 @@ std::vector<ApplyRecord> load_applies(Database& database, const std::string& con
                                       const std::string& value) {
   std::vector<ApplyRecord> records;
   auto rows = database.query(
-      "SELECT applies.number, applies.id, experiment_id, project_path, state, undoes, is_synced FROM applies "
+      "SELECT applies.number, applies.id, experiment_id, project_path, state, undoes, is_synced, at FROM "
+      "applies "
       "CROSS JOIN experiments ON experiments.id = experiment_id WHERE " +
           condition,
       value);
@@ -21,7 +22,7 @@ std::vector<ApplyRecord> load_applies(Database& database, const std::string& con
         "to_permissions, to_size, to_digest FROM apply_steps WHERE apply = ? ORDER BY moves_base, position",
         rows.get<std::int64_t>());
     auto& it = records.emplace_back();
-    rows.read(it.id, it.experiment_id, it.project_path, it.state, it.undoes, it.is_synced);
+    rows.read(it.id, it.experiment_id, it.project_path, it.state, it.undoes, it.is_synced, it.at);
     while (steps.next()) {
       auto& list = steps.get<bool>() ? it.base_moves : it.steps;
       list.push_back({steps.get<std::string>(), read_version(steps), read_version(steps)});
@@ -102,6 +103,11 @@ std::vector<ApplyRecord> load_unsettled_applies(Database& database) {
 }
 
 bool has_unapplied_changes(Database& database, const std::string& id) {
+  const bool is_on_branch = database.value<bool>(
+      "SELECT 1 FROM branch_moves WHERE experiment_id = ? AND last_edit_ns = "
+      "(SELECT last_edit_ns FROM baselines WHERE number = ?)",
+      id, baseline_number(database, id));
+  if (is_on_branch) return false;
   return database.value<bool>(
       "WITH old AS (SELECT path, kind, digest, permissions & 64 FROM tree_files WHERE kind IN ('file', "
       "'link') "

@@ -15,12 +15,14 @@ std::string where_named() {
 constexpr const char* kRequestColumns =
     "id, project_name, project_path, objective, base_image, network_mode, mount_strategy, workspace_path, "
     "environment_keys, setup_commands, workdir, test_command, created_at, status, identifier, expires_at, "
-    "allowed_hosts, snapshot_id, parent_id, replay_of, wanted_user, has_chosen_timeout";
+    "allowed_hosts, snapshot_id, parent_id, replay_of, wanted_user, has_chosen_timeout, wants_history, "
+    "request_include, request_exclude";
 auto request_columns(auto& it) {
   return std::tie(it.id, it.project_name, it.project_path, it.objective, it.base_image, it.network_mode,
                   it.mount_strategy, it.workspace_path, it.environment_keys, it.setup_commands, it.workdir,
                   it.test_command, it.created_at, it.status, it.identifier, it.expires_at, it.allowed_hosts,
-                  it.snapshot_id, it.parent_id, it.replay_of, it.wanted_user, it.has_chosen_timeout);
+                  it.snapshot_id, it.parent_id, it.replay_of, it.wanted_user, it.has_chosen_timeout,
+                  it.wants_history, it.included, it.excluded);
 }
 
 /// What creation settles.

@@ -35,7 +35,7 @@ void record_sync(Database& database, StepKind kind, const Baseline& baseline, co
       "INSERT INTO file_writes (experiment_id, after_job, path, at, kind, content, from_baseline, "
       "to_baseline, files_synced) SELECT ?1, (SELECT max(number) FROM jobs WHERE experiment_id = ?1), '', "
       "?2, ?3, ?4, ?5, number, ?7 FROM baselines WHERE number = ?6 "
-      "AND (?7 > 0 OR tree != (SELECT tree FROM baselines WHERE number = ?5))",
+      "AND (?7 > 0 OR (tree, history) != (SELECT tree, history FROM baselines WHERE number = ?5))",
       id, outcome.began_at, kind, Blob{join(outcome.deleted, std::string_view("\0", 1))}, old,
       baseline_number(database, id), outcome.updated.size() + outcome.deleted.size());
 }

@@ -57,12 +57,13 @@ std::vector<Report> list_reports(Database& database, bool includes_destroyed) {
 std::vector<Forgettable> forgettable_experiments(Database& database, Timestamp time,
                                                  const std::vector<std::string>& snapshots_going) {
   auto rows = database.query(
-      fmt::format(
-          "SELECT id, EXISTS (SELECT 1 FROM applies WHERE experiment_id = it.id) FROM experiments AS it "
-          "WHERE NOT {} AND (SELECT max(at) FROM transitions WHERE experiment_id = it.id) < ?1 "
-          "AND NOT EXISTS (SELECT 1 FROM applies WHERE experiment_id = it.id AND at >= ?1) "
-          "AND NOT EXISTS (SELECT 1 FROM runs WHERE experiment_id = it.id) ORDER BY number DESC",
-          kHoldsSandbox),
+      fmt::format("SELECT id, EXISTS (SELECT 1 FROM applies WHERE experiment_id = it.id UNION ALL "
+                  "SELECT 1 FROM branch_moves WHERE experiment_id = it.id) FROM experiments AS it "
+                  "WHERE NOT {} AND (SELECT max(at) FROM transitions WHERE experiment_id = it.id) < ?1 "
+                  "AND NOT EXISTS (SELECT 1 FROM applies WHERE experiment_id = it.id AND at >= ?1) "
+                  "AND NOT EXISTS (SELECT 1 FROM branch_moves WHERE experiment_id = it.id AND at >= ?1) "
+                  "AND NOT EXISTS (SELECT 1 FROM runs WHERE experiment_id = it.id) ORDER BY number DESC",
+                  kHoldsSandbox),
       time);
   auto experiments = rows.list<Forgettable>([](auto& it) { return std::tie(it.id, it.has_applies); });
   for (auto& it : experiments) it.has_unapplied_changes = has_unapplied_changes(database, it.id);

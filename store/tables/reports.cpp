@@ -29,7 +29,9 @@ Report load_report(Database& database, const std::string& experiment_id, const C
       database.value<std::int64_t>("SELECT count(*) FROM artifacts WHERE experiment_id = ?", experiment_id);
 
   report.is_applied = database.value<bool>(
-      "SELECT 1 FROM applies WHERE experiment_id = ? AND undoes IS NULL AND state IN ('clearing', 'applied')",
+      "SELECT 1 FROM applies WHERE experiment_id = ?1 AND undoes IS NULL AND state IN ('clearing', "
+      "'applied') "
+      "UNION ALL SELECT 1 FROM branch_moves WHERE experiment_id = ?1",
       experiment_id);
   const auto& loss = report.experiment.loss;
   report.is_partly_applied =

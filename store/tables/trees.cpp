@@ -85,8 +85,9 @@ void add_baseline(Database& database, const std::string& experiment_id, const Ba
   for (const auto& entry : baseline.entries) sorted.push_back(&entry);
   std::ranges::sort(sorted, {}, &BaselineEntry::path);
   const auto& rules = baseline.rules;
-  database.run(fmt::format("INSERT INTO baselines (experiment_id, tree, {}) VALUES (...)", kRuleColumns),
-               experiment_id, add_tree(database, sorted), rule_columns(rules));
+  database.run(
+      fmt::format("INSERT INTO baselines (experiment_id, tree, history, {}) VALUES (...)", kRuleColumns),
+      experiment_id, add_tree(database, sorted), baseline.history, rule_columns(rules));
   const auto number = baseline_number(database, experiment_id);
   int position = 0;
   for (const auto& file : rules.ignore_files) {
@@ -119,6 +120,7 @@ std::optional<Baseline> load_baseline(Database& database, std::int64_t number) {
       database.value<std::string>("SELECT stamps FROM baseline_stamps WHERE baseline = ?", number);
   wire::Reader reader(stamps);
   for (auto& entry : baseline.entries) entry.version.stamp = reader.done() ? 0 : reader.read<std::int64_t>();
+  baseline.history = database.value<StoredFiles>("SELECT history FROM baselines WHERE number = ?", number);
   baseline.applied =
       database.strings("SELECT path FROM merge_bases WHERE baseline = ? AND kind NOT NULL", number);
   baseline.written = database.strings(
@@ -195,7 +197,10 @@ std::function<bool(const std::string& digest)> load_used_contents(Database& data
       "SELECT digest FROM tree_files UNION ALL SELECT digest FROM patch_files UNION ALL SELECT digest FROM "
       "merge_bases UNION ALL SELECT from_digest FROM apply_steps UNION ALL SELECT to_digest FROM "
       "apply_steps UNION ALL SELECT digest FROM side_files UNION ALL SELECT digest FROM "
-      "snapshot_merge_bases");
+      "snapshot_merge_bases UNION ALL SELECT json_extract(value, '$.digest') FROM (SELECT history AS files "
+      "FROM "
+      "baselines UNION SELECT commits FROM experiments UNION SELECT files FROM history_caches), "
+      "json_each(files)");
   while (rows.next()) hashes->push_back(std::hash<std::string>()(rows.get<std::string>()));
   std::ranges::sort(*hashes);
   return [hashes](const std::string& digest) {

@@ -5,6 +5,7 @@ import { download } from './download.mjs';
 import { environment } from './environment.mjs';
 import { changes, files } from './files.mjs';
 import { forks } from './forks.mjs';
+import { gitHistory } from './git-history.mjs';
 import { growth, idle } from './growth.mjs';
 import { bigCreation, creation, destruction } from './lifecycle.mjs';
 import { measure } from './measure.mjs';
@@ -21,6 +22,7 @@ const BENCHMARKS = {
   create: creation,
   'create-big': bigCreation,
   environment,
+  history: gitHistory,
   destroy: destruction,
   start: startUp,
   forks,

@@ -39,7 +39,7 @@ test('a sync keeps work that the host has taken back, and it can be applied agai
 });
 
 test('a blank path chooses nothing, an absolute one its file, and what is excluded is named', async () => {
-  const pair = await Pair.of(server, named(['a', 'b', 'src/c']));
+  const pair = await Pair.of(server, named(['a', 'b', 'src/package.json']));
   await pair.inSandbox('rm a b; mkdir src/build; echo new >src/build/x.js');
 
   assertFields(pair.attempt('apply', ['--', '']), { stderr: /'PATH' is blank/ });

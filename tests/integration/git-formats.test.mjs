@@ -75,5 +75,5 @@ test('with no git, ignore rules still hold, and a warning says what is missing',
 
 test('including .git gets a warning that names the next step', async () => {
   const project_path = makeRepository(server, named(['a']));
-  assertWarns((await server.createExperiment({ project_path, include: ['.git'] })).created, /\.git.*git init/);
+  assertWarns((await server.createExperiment({ project_path, include: ['.git'] })).created, /\.git.*repository of its own/);
 });

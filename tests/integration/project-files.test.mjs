@@ -114,7 +114,7 @@ test('uncommitted work goes in as it is now', async () => {
   writeTree(project, { edited: 'edited now\n', staged: 'on disk\n' });
   rmSync(join(project, 'removed'));
   const experiment = await importing(project);
-  assert.equal(await experiment.output('ls -A; cat *'), 'edited\nstaged\nedited now\non disk\n');
+  assert.equal(await experiment.output('ls; cat *'), 'edited\nstaged\nedited now\non disk\n');
 });
 
 test("a sub-folder of a repository follows the repository's index and ignore rules", async () => {

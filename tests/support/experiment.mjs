@@ -77,9 +77,9 @@ export class Experiment {
     return this.call('write_sandbox_file', { path, content });
   }
 
-  /** All in the workspace but its folders, sorted. */
+  /** All in the workspace but its folders and its repository, sorted. */
   async files() {
-    const listing = await this.output('find . ! -type d');
+    const listing = await this.output('find . -path ./.git -prune -o ! -type d -print');
     return listing
       .split('\n')
       .filter(Boolean)

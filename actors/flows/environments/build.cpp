@@ -51,7 +51,8 @@ class EnvironmentBuilder {
     co_await self_.sleep(10ms);
     co_await run_stage(Stage::source, baseline);
     if (!lenders_.empty() && outcome().failure)
-      co_await steps_.run({.command = "rm -rf .sandbox-mcp-loan-*", .access = Access::offline, .user = "root"});
+      co_await steps_.run(
+          {.command = "rm -rf .sandbox-mcp-loan-*", .access = Access::offline, .user = "root"});
     for (const auto& [toolchain, cause] : missed_downloads_) add_failure(cause);
     baseline = co_await steps_.settle(std::move(baseline));
     files.read_paths.assign(read_.begin(), read_.end());
@@ -76,7 +77,7 @@ class EnvironmentBuilder {
     const auto make_folder = fmt::format("mkdir -p {0} && chmod 1777 {0}", kEnvironmentFolder);
     // Tests commit to repositories of their own, and count on an identity such as every developer has.
     constexpr const char* kGiveIdentity =
-        R"([ -e /etc/gitconfig ] || printf '[user]\n\tname = Sandbox\n\temail = sandbox@localhost\n' >/etc/gitconfig; )";
+        R"([ -e /etc/gitconfig ] || printf '[user]\n\tname = Sandbox\n\temail = sandbox@localhost\n[safe]\n\tdirectory = *\n' >/etc/gitconfig; )";
     // A step that needs the folder says so itself.
     co_await steps_.run({.command = kGiveIdentity + make_folder, .access = Access::offline, .user = "root"});
     if (plan_->mirror_script.empty()) co_return;

@@ -40,8 +40,9 @@ Task<> check_dependencies(Actor& self, const Experiment& experiment,
   const auto found = co_await result_of(in_sandbox(self, experiment, find, IfStopped::fail));
   if (found && found->empty()) co_return;
   summary.outcome = TestOutcome::unknown;
-  summary.reason = found ? environment::out_of_date_warning(experiment, *found)
-                         : "It could not be checked that the edited dependencies are installed. " + found.error().message;
+  summary.reason =
+      found ? environment::out_of_date_warning(experiment, *found)
+            : "It could not be checked that the edited dependencies are installed. " + found.error().message;
 }
 
 }  // namespace sandbox::actors

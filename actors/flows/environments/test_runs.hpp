@@ -15,8 +15,8 @@ struct EnvironmentCheck {
 
 Task<EnvironmentCheck> check_environment(Actor& self, const Experiment& experiment);
 
-/// After a run that has passed, and whose command may have installed. It never fails: a pass that cannot be checked
-/// becomes `unknown`.
+/// After a run that has passed, and whose command may have installed. It never fails: a pass that cannot be
+/// checked becomes `unknown`.
 Task<> check_dependencies(Actor& self, const Experiment& experiment,
                           const std::vector<environment::EditedList>& edited_lists, TestSummary& summary);
 

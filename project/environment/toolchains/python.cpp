@@ -62,14 +62,14 @@ bool needs_pytest(const Folder& folder) {
   return runner && runner->framework == "pytest";
 }
 
-/// A build that asks git for the version would fail, since a sandbox has no repository. It is a high one, so
-/// that a dependency which needs the project accepts it.
+/// For a build that asks git for the version, where git has no tag to give one. It is a high one, so that a
+/// dependency which needs the project accepts it.
 std::string version_variables(const Strings& build_requirements) {
   const auto text = to_lower(join(build_requirements, " "));
   std::string variables;
   for (const auto& [tool, name] :
        {std::pair{"setuptools.scm|hatch.vcs|flit.scm", "SETUPTOOLS_SCM_PRETEND_VERSION"},
-        {"pdm", "PDM_BUILD_SCM_VERSION"},
+        {"pdm.backend|pdm.pep517", "PDM_BUILD_SCM_VERSION"},
         {"poetry.dynamic", "POETRY_DYNAMIC_VERSIONING_BYPASS"},
         {"uv.dynamic", "UV_DYNAMIC_VERSIONING_BYPASS"},
         {R"(\bpbr\b)", "PBR_VERSION"}}) {
@@ -173,15 +173,23 @@ std::string pip_command(const Project& project, const TestNeeds& needs, const Re
 void install_own_packages(Plan& plan, const OwnPackages& own, bool is_locked) {
   // A project that pip cannot install can still be imported.
   constexpr const char* kScript =
-      R"sh({0}if {1}pip install --no-build-isolation {2} || {1}pip install {2}; then exit 0; fi
+      R"sh({0}if {3}{1}pip install --no-build-isolation {2} || {1}pip install {2}; then exit 0; fi
 for packages in .venv/lib/*/site-packages; do printf '%s\n' "$PWD/src" "$PWD" >"$packages/workspace.pth"; done
 exit 1)sh";
   const auto variables = version_variables(own.build_requirements);
   const auto arguments = quote_command(own.arguments);
-  plan.add({.command = fmt::format("{}pip install {}", variables, arguments),
-            .script = fmt::format(kScript, kActivate, variables, (is_locked ? "--no-deps " : "") + arguments),
+  const auto by_git = [&](const std::string& install) {
+    return variables.empty() ? ""
+                             : fmt::format("{{ git describe --tags >/dev/null 2>&1 && {}; }} || ", install);
+  };
+  const auto all = (is_locked ? "--no-deps " : "") + arguments;
+  plan.add({.command = "pip install " + arguments,
+            .script = fmt::format(
+                kScript, kActivate, variables, all,
+                by_git(fmt::format("{{ pip install --no-build-isolation {0} || pip install {0}; }}", all))),
             // Unless it is the step that installs the dependencies.
-            .may_fail = is_locked || !own.is_dynamic || !own.native_folders.empty()});
+            .may_fail = is_locked || !own.is_dynamic || !own.native_folders.empty(),
+            .on_edit = variables.empty() ? OnEdit::keep : OnEdit::repeat_on_commit});
   if (own.native_folders.empty()) return;
   if (!plan.has_official_image()) plan.require("command -v c++", {"build-essential"});
   if (mentions(join(own.build_requirements, " "), "maturin|setuptools.rust")) {
@@ -190,9 +198,10 @@ exit 1)sh";
     plan.set("MATURIN_PEP517_ARGS=--profile dev");
   }
   for (const auto& path : own.native_folders) {
+    const auto install = R"(PATH="$PWD/.venv/bin:$PATH" pip install --no-build-isolation --no-deps -e )" +
+                         quoted_word("./" + plan.folder.name_of(path));
     const auto command =
-        fmt::format(R"({}PATH="$PWD/.venv/bin:$PATH" pip install --no-build-isolation --no-deps -e {})",
-                    variables, quoted_word("./" + plan.folder.name_of(path)));
+        variables.empty() ? install : fmt::format("{{ {}{}{}; }}", by_git(install), variables, install);
     plan.recipe.rebuilds.push_back({in_folder(plan.folder.path(), command),
                                     pattern_under(path) + R"(.*\.(?:[ch](?:pp|xx)?|cc|pyx|px[di]|rs|f90))"});
   }

@@ -59,7 +59,7 @@ wrong_includes() {
   includes_against core/{base,os,model,policy,backend}
   includes_against net/{transport,channel,egress}
   includes_against store/{files,tables}
-  includes_against project/{host,git,files,changes,merge,results,environment}
+  includes_against project/{host,git,files,changes,merge,history,results,environment}
   sources '*.[ch]pp' ':!guest' ':!tests' | with_files grep -Hn '^#include "' | sed -n '\%"guest/shared/%d; \%"guest/%p'
   sources '*.[ch]pp' ':!actors/framework' ':!tests' | with_files sed -sn '/^#include <caf\//{F;p}'
 }

@@ -5,16 +5,29 @@
 
 namespace sandbox::testing {
 
-TEST_CASE("a dependency counts as not installed only if its installed version is one that an edit rules out") {
+TEST_CASE(
+    "a dependency counts as not installed only if its installed version is one that an edit rules out") {
   const auto [path, before, now, expected] = GENERATE(table<std::string, std::string, std::string, Strings>({
       {"web/package.json", R"({"dependencies": {"a": "^0.1"}})", R"({"dependencies": {"a": "^0.2"}})", {"a"}},
       {"package.json", R"({"dependencies": {"a": "0.1.0"}})", R"({"dependencies": {"a": ">=0.1 <2"}})", {}},
-      {"package.json", R"({"dependencies": {"a": "9"}})", R"({"version": "2", "dependencies": {"a": "9"}})", {}},
-      {"package.json", R"({"dependencies": {"a": "file:1"}})", R"({"dependencies": {"a": "file:2"}})", {"package.json"}},
+      {"package.json",
+       R"({"dependencies": {"a": "9"}})",
+       R"({"version": "2", "dependencies": {"a": "9"}})",
+       {}},
+      {"package.json",
+       R"({"dependencies": {"a": "file:1"}})",
+       R"({"dependencies": {"a": "file:2"}})",
+       {"package.json"}},
       {"package.json", "{}", "{", {"package.json"}},
-      {"package-lock.json", "{}", R"({"packages": {"": {"version": "2"}, "node_modules/a": {"version": "0.1.5"}}})", {}},
+      {"package-lock.json",
+       "{}",
+       R"({"packages": {"": {"version": "2"}, "node_modules/a": {"version": "0.1.5"}}})",
+       {}},
       {"package-lock.json", "{}", R"({"packages": {"node_modules/a": {"version": "0.1.6"}}})", {"a"}},
-      {"pyproject.toml", "dependencies = ['b-c>=1']", "dependencies = ['B_c[x] >=2,<3', 'absent>=1']", {"b-c"}},
+      {"pyproject.toml",
+       "dependencies = ['b-c>=1']",
+       "dependencies = ['B_c[x] >=2,<3', 'absent>=1']",
+       {"b-c"}},
       {"pyproject.toml", "b-c = \"^1.0\"", "b-c = \"^2.0\"", {"b-c"}},
       {"setup.py", "setup(version='1')", "setup(version='2', install_requires=['b.c~=1.2'])", {}},
       {"requirements/test.txt", "b-c==1.2\n", "# b-c==2\r\nb-c==1.2.0  # for d\r\n", {}},

@@ -146,7 +146,8 @@ Recipe from_devcontainer(const std::string& path, const ProjectFiles& files, con
   }
   for (const std::string key : {"postStartCommand", "postAttachCommand"}) {
     if (const auto& written = value_at(json, "/" + key); !written.empty() && !is_empty_string(written))
-      draft.warn(fmt::format("'{}' in {} was not run. If the tests need it, run it with execute_experiment.", key, printable(path)));
+      draft.warn(fmt::format("'{}' in {} was not run. If the tests need it, run it with execute_experiment.",
+                             key, printable(path)));
   }
   draft.recipe.wants_manifests = !installs;
   return draft.finish();

@@ -110,8 +110,9 @@ void Copier::borrow(const Strings& paths, const Order& order) {
   if (!loan.lender->steps.empty()) draft_.stage = std::max(draft_.stage, Stage::install);
   draft_.recipe.inputs.insert(loan.lender->inputs.begin(), loan.lender->inputs.end());
   for (const auto& warning : loan.lender->warnings) draft_.warn(warning);
-  const auto script = fmt::format("{}receive {} {} {}", order.script,
-                                  shell_word(draft_.in_workspace(loan.folder)), order.target_word(), quote_command({loan.lender->files_owner}));
+  const auto script =
+      fmt::format("{}receive {} {} {}", order.script, shell_word(draft_.in_workspace(loan.folder)),
+                  order.target_word(), quote_command({loan.lender->files_owner}));
   draft_.arrange(order.title, script).loan = std::move(loan);
 }
 

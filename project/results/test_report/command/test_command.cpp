@@ -137,7 +137,8 @@ class CommandReader {
       read_arguments(arguments, true, context);
     } else if (!follow_script(step, context)) {
       command_.is_opaque = last_is_opaque_ = true;
-      if (!contains(step, " --list-") && !contains(step, " --gtest_list")) command_.other_programs.push_back(step.substr(0, step.find(' ')));
+      if (!contains(step, " --list-") && !contains(step, " --gtest_list"))
+        command_.other_programs.push_back(step.substr(0, step.find(' ')));
       read_arguments(step.substr(step.find(' ')), false, context);
     }
   }

@@ -1,0 +1,143 @@
+#include "actors/flows/history.hpp"
+
+#include <fmt/format.h>
+
+#include "actors/flows/in_sandbox.hpp"
+#include "actors/flows/stored_contents.hpp"
+#include "project/history/delivery.hpp"
+#include "project/history/saved_commits.hpp"
+#include "store/tables/histories.hpp"
+
+namespace sandbox::actors {
+namespace {
+
+using project::PackedHistory;
+
+PackedHistory without_history(const os::HelperError& fault) {
+  return {.warnings = {fmt::format(
+              "The sandbox lacks the project's git history, since the host's git {}. To do without "
+              "it, pass history false.",
+              fault.what())}};
+}
+
+struct FoundRepository {
+  std::shared_ptr<const project::HostRepository> repository;
+  /// If there is none.
+  PackedHistory instead;
+};
+
+FoundRepository find_repository(const project::HistoryWish& wish, const Settings& settings) try {
+  auto repository = std::make_shared<const project::HostRepository>(
+      project::read_repository(wish.root, settings.environment));
+  // A folder that only happens to lie in a repository has nothing to do with its commits.
+  if (!wish.rules.project_prefix.empty() && repository->index.empty()) return {};
+  return {std::move(repository)};
+} catch (const os::HelperError& fault) {
+  return {nullptr, without_history(fault)};
+}
+
+PackedHistory pack_or_warn(const project::HistoryWish& wish, const project::HostRepository& repository,
+                           StoredFiles cached, const Context& context) try {
+  if (!std::ranges::all_of(cached, [&](const auto& file) { return context.state.has_whole(file.second); }))
+    cached.clear();
+  return project::pack_history(wish, repository, cached, depot_of(context));
+} catch (const os::HelperError& fault) {
+  return without_history(fault);
+}
+
+struct KnownCommits {
+  StoredFiles history;
+  StoredFiles commits;
+  Strings warnings;
+};
+
+KnownCommits load_known_commits(Database& database, const std::string& id) {
+  return {store::load_history(database, id), store::load_commits(database, id)};
+}
+
+}  // namespace
+
+project::Depot depot_of(const Context& context) {
+  return {context.state,
+          [&state = context.state](const std::string& digest) { return state.content_path(digest); },
+          context.state.draft_prefix(), context.settings};
+}
+
+Task<PackedHistory> pack_history(Actor& self, const std::optional<project::HistoryWish>& wish) {
+  if (!wish) co_return {};
+  const auto& context = self.context();
+  const auto found =
+      co_await self.offload([wish, &context] { return find_repository(*wish, context.settings); });
+  if (!found.repository) co_return found.instead;
+  const auto key = project::history_key(*wish, *found.repository, context.settings);
+  const auto cached = co_await self.read_store(store::load_history_cache, key);
+  auto packed = co_await self.offload([wish, repository = found.repository, cached, &context] {
+    return pack_or_warn(*wish, *repository, cached, context);
+  });
+  // Without it, the next sandbox only takes longer.
+  co_await result_of(self.write_store(store::save_history_cache, key, packed.cache));
+  co_return packed;
+}
+
+Task<PackedHistory> bring_history(Actor& self, const std::optional<project::HistoryWish>& wish,
+                                  const std::shared_ptr<Guest>& guest) {
+  const auto lease = co_await lease_contents(self);
+  auto packed = co_await pack_history(self, wish);
+  co_await self.offload([history = packed.history, guest, depot = depot_of(self.context())] {
+    project::send_history(history, {}, *guest, depot);
+  });
+  co_return packed;
+}
+
+Task<> sync_history(Actor& self, const Experiment& experiment, const StoredFiles& old,
+                    const PackedHistory& packed, project::Synced& synced) {
+  auto& baseline = synced.baseline.value();
+  auto [history, warnings] =
+      co_await in_sandbox(self, experiment, [packed, old, depot = depot_of(self.context())](Guest& guest) {
+        auto notes = packed.warnings;
+        auto merged = project::merge_history(packed.history, old, guest, depot, notes);
+        return std::pair(std::move(merged), std::move(notes));
+      });
+  baseline.history = std::move(history);
+  std::erase_if(warnings,
+                [&](const std::string& it) { return std::ranges::count(experiment.warnings, it) > 0; });
+  append(synced.outcome.warnings, warnings);
+}
+
+Task<Strings> save_commits(Actor& self, const Experiment& experiment, IfStopped if_stopped) {
+  const auto known = co_await self.read_store(load_known_commits, experiment.id);
+  if (known.history.empty() || !experiment.has_live_sandbox() || experiment.loss) co_return {};
+  const auto save = [known, depot = depot_of(self.context())](Guest& guest) {
+    auto now = known;
+    try {
+      now.commits = project::save_commits(known.history, known.commits, guest, depot);
+      if (now.commits.empty())
+        now.warnings = {"The sandbox's .git was removed or replaced, so none of its commits is saved."};
+    } catch (const os::HelperError& fault) {
+      now.warnings = {
+          fmt::format("The sandbox's newest commits could not be saved, since git {}.", fault.what())};
+    }
+    return now;
+  };
+  const auto now = co_await result_of(in_sandbox(self, experiment, save, if_stopped));
+  if (!now && is_container_gone(now.error())) co_return {};
+  if (unwrap(now).commits != known.commits)
+    co_await self.write_store(store::save_commits, experiment.id, now->commits);
+  co_return now->warnings;
+}
+
+Task<Strings> warn_of_unreached(Actor& self, const std::string& experiment_id) {
+  const auto known = co_await self.read_store(load_known_commits, experiment_id);
+  if (known.commits.empty()) co_return {};
+  co_return co_await self.offload([=, depot = depot_of(self.context())]() -> Strings {
+    try {
+      const auto warning = project::warn_of_unreached(experiment_id, known.history, known.commits, depot);
+      return warning ? Strings{*warning} : Strings();
+    } catch (const os::HelperError& fault) {
+      return {fmt::format("The sandbox's commits are saved, but could not be listed, since git {}.",
+                          fault.what())};
+    }
+  });
+}
+
+}  // namespace sandbox::actors

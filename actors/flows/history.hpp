@@ -1,0 +1,37 @@
+#pragma once
+
+#include "actors/flows/visits.hpp"
+#include "project/history/packing.hpp"
+
+// Git in a sandbox: its history on the way in, and its commits on the way out. Each needs a lease on the
+// contents.
+namespace sandbox::actors {
+
+project::Depot depot_of(const Context& context);
+
+/// Nothing if the experiment wants none, or its project is in no repository.
+template <class Files>
+std::optional<project::HistoryWish> wish_for_history(const Experiment& experiment, const Files& files) {
+  if (!experiment.wants_history || std::ranges::count(files.rules.repositories, "") == 0) return std::nullopt;
+  return project::history_wish(experiment.project_path.value(), files);
+}
+
+/// A failure of git's becomes a warning, and the history is then empty.
+Task<project::PackedHistory> pack_history(Actor& self, const std::optional<project::HistoryWish>& wish);
+
+/// The same, and sends it to a new workspace.
+Task<project::PackedHistory> bring_history(Actor& self, const std::optional<project::HistoryWish>& wish,
+                                           const std::shared_ptr<Guest>& guest);
+
+/// After a sync that has led to `synced.baseline`: merges `packed` into the sandbox's repository, and notes
+/// that there.
+Task<> sync_history(Actor& self, const Experiment& experiment, const StoredFiles& old,
+                    const project::PackedHistory& packed, project::Synced& synced);
+
+/// Saves what a sandbox has committed or stashed. A fault in its repository becomes a warning.
+Task<Strings> save_commits(Actor& self, const Experiment& experiment, IfStopped if_stopped);
+
+/// A warning for a destroy, if any saved commits are on no path to the host.
+Task<Strings> warn_of_unreached(Actor& self, const std::string& experiment_id);
+
+}  // namespace sandbox::actors

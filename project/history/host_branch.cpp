@@ -1,0 +1,89 @@
+#include "project/history/host_branch.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "core/base/bad_argument.hpp"
+#include "core/base/digest.hpp"
+#include "core/base/paths.hpp"
+#include "core/base/text.hpp"
+#include "core/policy/paths.hpp"
+#include "project/history/layout.hpp"
+
+namespace sandbox::project {
+
+namespace {
+
+/// From a folder below the top, `index-pack` would write into that folder.
+Git git_at_top(const std::string& project_path, const Settings& settings) {
+  check_project_root(project_path, settings);
+  const auto top = Git::in_project(project_path, settings.environment).line({"rev-parse", "--show-toplevel"});
+  return Git::in_project(top, settings.environment).with("GIT_NO_REPLACE_OBJECTS", "1");
+}
+
+}  // namespace
+
+HostBranch::HostBranch(const std::string& project_path, const std::string& name, const Settings& settings)
+    : git_(git_at_top(project_path, settings)), ref_(std::string(kBranchRefs) + name) {
+  if (name.starts_with('-') || name.starts_with("refs/") || name == "HEAD" || name == "@" ||
+      printable(name) != name || !git_.ask({"check-ref-format", ref_}))
+    throw bad_argument("branch", "must be a name that git takes for a branch, such as fix/rounding");
+  for (const auto& line : git_.lines({"for-each-ref", "--format=%(refname) %(objectname)", "refs/heads"})) {
+    const auto other = line.substr(0, line.find(' '));
+    if (other == ref_) {
+      tip_ = line.substr(other.size() + 1);
+    } else if (is_within(other, ref_) || is_within(ref_, other)) {
+      in_the_way_ = other.substr(kBranchRefs.size());
+    }
+  }
+  // This also lists a branch that has no commit yet.
+  is_checked_out_ = std::ranges::count(git_.lines({"worktree", "list", "--porcelain"}), "branch " + ref_) > 0;
+}
+
+std::optional<std::string> HostBranch::objection(bool is_own) const {
+  if (!tip_.empty() && !is_own)
+    return "the host has a branch of that name, which this experiment did not make; choose another";
+  if (is_checked_out_)
+    return "it is checked out on the host, whose files must not change; switch to another branch there first";
+  if (!in_the_way_.empty())
+    return fmt::format("git cannot have it beside the branch {}; choose another name", in_the_way_);
+  return std::nullopt;
+}
+
+bool HostBranch::has_all(const Strings& commits) const {
+  return commits.empty() || git_.ask({"rev-list", "--no-walk", "--stdin"}, listing(commits));
+}
+
+void HostBranch::move(const std::string& to, const std::string& pack, const std::string& reason) const {
+  if (!pack.empty()) git_.run({"index-pack", "--stdin"}, pack);
+  Strings command{"update-ref", "--no-deref", "-m", reason};
+  append(command, to.empty() ? Strings{"-d", ref_, tip_} : Strings{ref_, to, tip_});
+  git_.run(command);
+}
+
+ApplyOutcome plan_branch_undo(const BranchMove& move, const std::string& project_path,
+                              const Settings& settings) {
+  const HostBranch branch(project_path, move.name, settings);
+  ApplyOutcome outcome{
+      .experiment_id = move.experiment_id,
+      .project_path = project_path,
+      .digest = sha256_of(join({"undo", move.experiment_id, move.name, move.from, move.to}, "\n")),
+      .branch = {{.name = move.name, .tip = move.from}}};
+  const auto objection =
+      branch.tip() == move.to ? branch.objection(true) : "someone has moved it since the apply";
+  if (objection) {
+    outcome.status = ApplyStatus::conflict;
+    outcome.conflicts = {{move.name, *objection}};
+    return outcome;
+  }
+  for (const auto& line :
+       branch.git().lines({"rev-list", "--no-walk=unsorted", "--oneline", "--no-abbrev", "--stdin"},
+                          listing(move.commits))) {
+    const auto space = std::min(line.find(' '), line.size() - 1);
+    outcome.branch->commits.push_back({line.substr(0, space), line.substr(space + 1)});
+  }
+  return outcome;
+}
+
+}  // namespace sandbox::project

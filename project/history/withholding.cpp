@@ -1,0 +1,78 @@
+#include "project/history/withholding.hpp"
+
+#include <algorithm>
+
+#include "core/base/paths.hpp"
+#include "core/policy/fixtures.hpp"
+#include "core/policy/paths.hpp"
+#include "core/policy/registry_logins.hpp"
+
+namespace sandbox::project {
+
+HistoryWish history_wish(const std::string& root, const Selection& selection) {
+  return {root, selection.rules, selection.excused, selection.git_filters};
+}
+
+HistoryWish history_wish(const std::string& root, const Baseline& baseline) {
+  HistoryWish wish{root, baseline.rules};
+  for (const auto& [path, version, ignored, from_image] : baseline.entries) {
+    if (from_image || version.kind == FileKind::other || version.kind == FileKind::folder) continue;
+    if (has_secret_name(path)) wish.excused.insert(path);
+    if (!version.git_filter.empty()) wish.filtered[path] = version.git_filter;
+  }
+  return wish;
+}
+
+Withholding::Withholding(const HistoryWish& wish, const Settings& settings)
+    : wish_(wish), filter_(wish.rules), protected_(protected_folders(settings)) {
+  std::erase_if(protected_, [&](const std::string& folder) { return !is_within(folder, wish.root); });
+}
+
+bool Withholding::is_excluded(const std::string& path) const {
+  for (std::string_view step = path; !step.empty(); step = parent_of(step)) {
+    if (filter_.excludes(std::string(step))) return true;
+  }
+  return std::ranges::any_of(
+      protected_, [&](const std::string& folder) { return is_within(join_path(wish_.root, path), folder); });
+}
+
+Withholding::Verdict Withholding::judge(const std::string& path) {
+  const auto [known, is_new] = verdicts_.try_emplace(path, Verdict::shown);
+  if (!is_new) return known->second;
+  const bool is_secret = has_secret_name(path);
+  if (is_excluded(path) || (is_secret && !wish_.excused.contains(path)))
+    return known->second = Verdict::withheld;
+  // A file of certificates may once have held a key too.
+  const bool is_certificate = is_secret && is_pem_name(path) && !filter_.may_be_fixture(path);
+  return known->second =
+             is_certificate || may_hold_logins(path) ? Verdict::depends_on_content : Verdict::shown;
+}
+
+bool Withholding::censor(std::vector<TreeChange>& changes, const Git& git) {
+  std::set<std::string> to_read;
+  for (const auto& change : changes) {
+    if (change.after.is_blob() && judge(change.path) == Verdict::depends_on_content)
+      to_read.insert(change.after.id);
+  }
+  const auto contents = read_objects(git, {to_read.begin(), to_read.end()});
+  std::map<std::string, std::string> cleaned_ids;
+  bool has_altered = false;
+  for (auto& [commit, path, before, after] : changes) {
+    const auto verdict = after.exists() ? judge(path) : Verdict::shown;
+    if (verdict == Verdict::shown) continue;
+    const auto content = contents.find(after.id);
+    if (verdict == Verdict::withheld || content == contents.end() ||
+        (is_pem_name(path) && !holds_only_certificates(content->second))) {
+      after.mode = kAbsentMode;
+      has_altered = true;
+    } else if (const auto cleaned = without_logins(path, content->second); cleaned != content->second) {
+      auto& id = cleaned_ids[cleaned];
+      if (id.empty()) id = git.line({"hash-object", "-w", "--no-filters", "--stdin"}, cleaned);
+      after.id = id;
+      has_altered = true;
+    }
+  }
+  return has_altered;
+}
+
+}  // namespace sandbox::project

@@ -9,7 +9,7 @@ import { inspectContainer } from '../support/engine.mjs';
 import { eventually, PATIENCE_MS } from '../support/eventually.mjs';
 import { Installation } from '../support/installation.mjs';
 import { originFor, resolvingTestNames } from '../support/origins.mjs';
-import { makeProject, writeTree } from '../support/project.mjs';
+import { makeProject, makeRepository, writeTree } from '../support/project.mjs';
 import { runWithInput } from '../support/running-program.mjs';
 import { NamedSandbox } from '../support/runs.mjs';
 import { startServer } from '../support/server.mjs';
@@ -204,6 +204,17 @@ async function buildsEnvironments(server, { copiesWorkspaceOnly }, { listed }) {
   }
 }
 
+async function carriesHistory(server) {
+  const project_path = makeRepository(server, { file: 'one\n' });
+  const head = readFileSync(join(project_path, '.git/HEAD'), 'utf8');
+  const readOnly = await server.createExperiment({ project_path, mount_strategy: 'READ_ONLY_BIND_MOUNT' });
+  assert.equal(await readOnly.output('cat .git/HEAD'), head);
+  const [fork] = await (await server.createExperiment({ project_path })).fork('Edit the file');
+  assert.equal(await fork.output('echo two >file; cat .git/HEAD'), head);
+  const { branch } = await fork.call('apply_changes', { branch: 'fix', dry_run: true });
+  assertFields(branch.commits[0], { subject: 'Edit the file', paths: ['file'] });
+}
+
 const CLAUSES = {
   'a spare, where there are any, serves the next creation and stops with its server': startsSpares,
   'a project goes in whole, and its changes come out': copiesAndDiffs,
@@ -214,6 +225,7 @@ const CLAUSES = {
   'a sandbox outlives its server, and is swept once no record claims it': outlivesItsServer,
   'a read-only workspace has no secret, old or new, and leaves nothing': servesReadOnly,
   'forks and snapshots are independent copies': forksAndSaves,
+  "a project's history goes in, and a fork's work can become a branch": carriesHistory,
   'an allowlist lets through what it lists, and no more': keepsToItsAllowlist,
   'set_network opens a live sandbox to a host, and shuts it again': changesItsNetwork,
   'an environment downloads while it is built, and is cached as far as a snapshot carries it': buildsEnvironments,

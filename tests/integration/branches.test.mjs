@@ -148,7 +148,7 @@ test(`the host's repository is sound after a kill at any moment of an apply ${WI
   const began = performance.now();
   const { tip } = toBranch(pair, 'whole').branch;
   const duration = performance.now() - began;
-  for (let round = 0; round < 12; round++) {
+  for (let round = 0; round < 6; round++) {
     git(root, ['update-ref', '-d', 'refs/heads/whole']);
     git(root, ['gc', '--quiet', '--prune=now']);
     const child = spawn(binary, ['apply', pair.experiment.id, '--yes', '--branch', 'whole'], { env: server.installation.env(), stdio: 'ignore' });

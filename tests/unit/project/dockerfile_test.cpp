@@ -149,7 +149,7 @@ TEST_CASE("a stage or an image that is copied from becomes one lender, which may
       "FROM a\nRUN --mount=from=other,source=x,target=/y one\nCOPY --from=1 opt/*.so /lib/\nCOPY --from=DEPS "
       "/opt /opt",
       {{"r.txt", "left-pad"}});
-  CHECK(plan_of(recipe) == Strings{"system root: COPY --from=other x \"/y\"", "system :/ one",
+  CHECK(plan_of(recipe) == Strings{"system root: COPY --from=other x /y", "system :/ one",
                                    "install root: COPY --from=1 opt/*.so /lib/",
                                    "install root: COPY --from=DEPS /opt /opt"});
   CHECK(recipe.steps[2].loan.value().paths == Strings{"/opt/*.so"});

@@ -40,6 +40,7 @@ class Init {
       if (was_in_use || is_in_use()) last_used_ = Clock::now();
       if (Clock::now() >= idle_at()) break;
       tend_commands();
+      state_.starts.tend();
       if (state_.setup) state_.setup->network.resolver().tend();
       busy = false;
       for (auto& link : links_) busy = link.send() || busy;
@@ -80,6 +81,7 @@ class Init {
     constexpr std::chrono::seconds kGrace{3};
     doorway_.close();
     links_.clear();
+    state_.starts = {};
     if (state_.setup) state_.setup->network.resolver().stop();
     for (const auto& [id, command] : state_.commands) {
       if (command->is_service()) command->stop(SIGTERM, kGrace);
@@ -94,6 +96,7 @@ class Init {
     std::vector<pollfd> watched{{.fd = signals_.get(), .events = POLLIN}};
     doorway_.watch(watched);
     for (const auto& link : links_) link.watch(watched);
+    state_.starts.watch(watched);
     wake_at = std::min(wake_at, Clock::now() + std::chrono::hours(1));
     for (const auto& [id, command] : state_.commands) {
       command->watch(watched);

@@ -233,6 +233,11 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
     case save_times:
       setup->times.save();
       return answer_with();
+    case count_starts:
+      state.starts.begin(wire::decode<std::string>(arguments), {"/tmp", setup->workspace.absolute("")});
+      return answer_with();
+    case take_starts:
+      return download(wire::encode(state.starts.take(wire::decode<std::string>(arguments))));
   }
   throw Refusal(wire::kUnknownOperation);
 }

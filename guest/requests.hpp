@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "guest/command.hpp"
+#include "guest/start_counter.hpp"
 #include "guest/tripwires.hpp"
 
 namespace sandbox::guest {
@@ -12,6 +13,7 @@ namespace sandbox::guest {
 struct GuestState {
   std::optional<Setup> setup;
   Tripwires tripwires;
+  StartCounter starts;
   /// By job id.
   std::map<std::string, std::shared_ptr<Command>> commands;
   std::uint64_t terminals_opened = 0;

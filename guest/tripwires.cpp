@@ -1,13 +1,10 @@
 #include "guest/tripwires.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cstring>
-#include <functional>
 
-#include <sys/inotify.h>
 #include <sys/stat.h>
 
+#include "guest/file_events.hpp"
 #include "guest/system.hpp"
 
 namespace sandbox::guest {
@@ -18,18 +15,6 @@ struct stat status_of_wired(const Workspace& workspace, const std::string& path)
   struct stat file{};
   ::lstat(workspace.absolute(path).c_str(), &file);
   return file;
-}
-
-void take_queued(const Descriptor& queue,
-                 const std::function<void(const inotify_event&, const char*)>& take) {
-  std::array<char, 4096> bytes{};
-  for (ssize_t size = 0; (size = ::read(queue.get(), bytes.data(), bytes.size())) > 0;) {
-    inotify_event event{};
-    for (const char* next = bytes.data(); next < bytes.data() + size; next += sizeof event + event.len) {
-      std::memcpy(&event, next, sizeof event);
-      take(event, event.len > 0 ? next + sizeof event : "");
-    }
-  }
 }
 
 /// Whether each file was read after it was last written, by its folder's watch and its name. It leaves out
@@ -52,8 +37,7 @@ void Tripwires::set(const Workspace& workspace, const std::string& job_id,
   // Nobody takes those of a job that was cut short.
   constexpr std::size_t kMostJobs = 16;
   if (jobs_.size() == kMostJobs) jobs_.pop_front();
-  const auto new_queue = [] { return Descriptor(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC)); };
-  jobs_.push_back({job_id, new_queue(), new_queue()});
+  jobs_.push_back({job_id, new_event_queue(), new_event_queue()});
   auto& job = jobs_.back();
   for (const auto& path : paths) {
     constexpr auto kFirstUse = IN_ACCESS | IN_CLOSE_NOWRITE | IN_MODIFY | IN_ONESHOT | IN_DONT_FOLLOW;

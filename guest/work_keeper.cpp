@@ -61,6 +61,14 @@ void remove_copies_except(const std::set<std::string>& wanted) {
   }
 }
 
+/// A pack with a `.keep` beside it came from the host.
+bool is_needed_for_commits(const std::string& path, const std::vector<wire::Listed>& neighbours) {
+  if (!path.starts_with(".git/objects/pack/")) return path != ".git/index";
+  const auto name = std::string(split_path(path).second);
+  return name.ends_with(".pack") &&
+         std::ranges::count(neighbours, name.substr(0, name.rfind('.')) + ".keep", &wire::Listed::name) == 0;
+}
+
 class Copier {
  public:
   Copier(const std::string& top, wire::KeepWork terms) : workspace_(top, Account()), terms_(terms) {}
@@ -113,14 +121,17 @@ class Copier {
       if (S_ISDIR(entry.mode)) {
         // A rename dates both the folder and its new parent.
         const bool may_be_moved = is_new && changed_ns >= terms_.since_ns;
-        unlisted_.push_back({std::move(path),
-                             is_cached || entry.name == "node_modules" || entry.name == ".git",
+        const bool is_other_repository = entry.name == ".git" && !folder.path.empty();
+        unlisted_.push_back({std::move(path), is_cached || entry.name == "node_modules" || is_other_repository,
                              entry.changed_ns, may_be_moved ? entry.changed_ns : place.moved_ns});
       } else {
         entry.changed_ns = std::max(entry.changed_ns, place.moved_ns);
+        const bool is_gits = path.starts_with(".git/");
+        // No save tells which of these a server has, and it needs them all to find the commits.
+        if (is_gits) entry.changed_ns = is_needed_for_commits(path, entries) ? terms_.since_ns : 0;
         if (is_worth_keeping(entry, terms_.since_ns) && entry.stamp != 0) {
           changed_.push_back(
-              {is_cached && !is_cache_mark(entry), is_new, entry.size, std::move(path), kept_name(entry)});
+              {is_cached && !is_cache_mark(entry), is_new && !is_gits, entry.size, std::move(path), kept_name(entry)});
         }
       }
       wire::append(folder.entries, entry);

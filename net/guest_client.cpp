@@ -168,6 +168,16 @@ class GuestClient : public Guest {
     return opened ? std::optional(std::move(*opened)) : std::nullopt;
   }
 
+  void count_starts(const std::string& job_id) override {
+    Exchange(channel_, wire::encode(Operation::count_starts, job_id)).finish();
+  }
+
+  std::optional<std::vector<std::string>> take_starts(const std::string& job_id) override {
+    auto starts = download<std::vector<std::string>>(wire::encode(Operation::take_starts, job_id),
+                                                     "tell which programs were started");
+    return starts ? std::optional(std::move(*starts)) : std::nullopt;
+  }
+
   std::optional<std::int64_t> file_clock_ns() override try {
     Exchange exchange(channel_, wire::encode(Operation::file_clock));
     return exchange.finish() ? std::nullopt : std::optional(wire::decode<std::int64_t>(exchange.result()));

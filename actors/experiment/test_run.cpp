@@ -15,7 +15,7 @@ namespace sandbox::actors {
 Task<Job> TestRun::prepare() {
   const auto environment = co_await check_environment(self_, experiment_);
   append(job_.warnings, environment.warnings);
-  edited_lists_ = environment.edited_lists;
+  dependency_lists_ = environment.dependency_lists;
   watch_ = co_await result_of(watch_builds(self_, experiment_, job_.id));
   const auto packages = watch_ ? project::packages_to_watch(watch_->leftovers) : std::nullopt;
   auto run = test_report::with_hooks(job_, experiment_.workspace_path, packages);
@@ -50,7 +50,7 @@ Task<> TestRun::sum_up(JobStatus status, std::int64_t started_at_ns) {
   if (*summary && status == JobStatus::completed)
     co_await check_edits_were_read(self_, experiment_, **summary, started_at_ns, watch_, reader_->loads());
   if (*summary && (*summary)->outcome == TestOutcome::passed)
-    co_await check_dependencies(self_, experiment_, edited_lists_, **summary);
+    co_await check_dependencies(self_, experiment_, dependency_lists_, **summary);
   if (*summary && !(*summary)->failures.empty()) {
     const auto search = [summary, job = job_](Guest& guest) {
       return project::warn_of_missing_programs(job, **summary, guest);

@@ -29,7 +29,7 @@ class TestRun {
   std::shared_ptr<TestOutputReader> reader_ = std::make_shared<TestOutputReader>();
   test_report::GoOutput go_output_;
   Result<BuildWatch> watch_;
-  std::vector<environment::EditedList> edited_lists_;
+  std::vector<environment::DependencyList> dependency_lists_;
 };
 
 }  // namespace sandbox::actors

@@ -4,6 +4,7 @@
 
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/stored_contents.hpp"
+#include "project/git/repository.hpp"
 #include "project/history/delivery.hpp"
 #include "project/history/saved_commits.hpp"
 #include "store/tables/histories.hpp"
@@ -20,18 +21,9 @@ PackedHistory without_history(const os::HelperError& fault) {
               fault.what())}};
 }
 
-struct FoundRepository {
-  std::shared_ptr<const project::HostRepository> repository;
-  /// If there is none.
-  PackedHistory instead;
-};
-
-FoundRepository find_repository(const project::HistoryWish& wish, const Settings& settings) try {
-  auto repository = std::make_shared<const project::HostRepository>(
-      project::read_repository(wish.root, settings.environment));
-  // A folder that only happens to lie in a repository has nothing to do with its commits.
-  if (!wish.rules.project_prefix.empty() && repository->index.empty()) return {};
-  return {std::move(repository)};
+FoundRepository find_repository(const std::string& root, const Settings& settings) try {
+  if (project::find_work_tree(root).empty()) return {};
+  return {std::make_shared<const project::HostRepository>(project::read_repository(root, settings.environment))};
 } catch (const os::HelperError& fault) {
   return {nullptr, without_history(fault)};
 }
@@ -43,6 +35,22 @@ PackedHistory pack_or_warn(const project::HistoryWish& wish, const project::Host
   return project::pack_history(wish, repository, cached, depot_of(context));
 } catch (const os::HelperError& fault) {
   return without_history(fault);
+}
+
+Task<PackedHistory> pack_found(Actor& self, const project::HistoryWish& wish, FoundRepository found) {
+  if (!found.repository) co_return found.instead;
+  // A folder that only happens to lie in a repository has nothing to do with its commits.
+  if (!wish.rules.project_prefix.empty() && found.repository->index.empty()) co_return {};
+  const auto& context = self.context();
+  const auto key = project::history_key(wish, *found.repository, context.settings);
+  const auto cached = co_await self.read_store(store::load_history_cache, key);
+  auto packed = co_await self.offload([wish, repository = found.repository, cached, &context] {
+    return pack_or_warn(wish, *repository, cached, context);
+  });
+  // Without it, the next sandbox only takes longer. What is new must be named before the lease ends.
+  auto saved = self.write_store(store::save_history_cache, key, packed.cache);
+  if (packed.cache) co_await result_of(std::move(saved));
+  co_return packed;
 }
 
 struct KnownCommits {
@@ -60,29 +68,26 @@ KnownCommits load_known_commits(Database& database, const std::string& id) {
 project::Depot depot_of(const Context& context) {
   return {context.state,
           [&state = context.state](const std::string& digest) { return state.content_path(digest); },
+          [&state = context.state](const Stored& content) { return state.has_whole(content); },
           context.state.draft_prefix(), context.settings};
 }
 
-Task<PackedHistory> pack_history(Actor& self, const std::optional<project::HistoryWish>& wish) {
-  if (!wish) co_return {};
-  const auto& context = self.context();
-  const auto found =
-      co_await self.offload([wish, &context] { return find_repository(*wish, context.settings); });
-  if (!found.repository) co_return found.instead;
-  const auto key = project::history_key(*wish, *found.repository, context.settings);
-  const auto cached = co_await self.read_store(store::load_history_cache, key);
-  auto packed = co_await self.offload([wish, repository = found.repository, cached, &context] {
-    return pack_or_warn(*wish, *repository, cached, context);
-  });
-  // Without it, the next sandbox only takes longer.
-  co_await result_of(self.write_store(store::save_history_cache, key, packed.cache));
-  co_return packed;
+RepositoryReading begin_reading_repository(Actor& self, const std::string& root) {
+  return std::make_shared<Pending<FoundRepository>>(
+      self.offload([root, &settings = self.settings()] { return find_repository(root, settings); }));
 }
 
-Task<PackedHistory> bring_history(Actor& self, const std::optional<project::HistoryWish>& wish,
+Task<PackedHistory> pack_history(Actor& self, const std::optional<project::HistoryWish>& wish,
+                                 RepositoryReading reading) {
+  if (!wish) co_return {};
+  if (!reading) reading = begin_reading_repository(self, wish->root);
+  co_return co_await pack_found(self, *wish, co_await std::move(*reading));
+}
+
+Task<PackedHistory> bring_history(Actor& self, const project::HistoryWish& wish, const FoundRepository& found,
                                   const std::shared_ptr<Guest>& guest) {
   const auto lease = co_await lease_contents(self);
-  auto packed = co_await pack_history(self, wish);
+  auto packed = co_await pack_found(self, wish, found);
   co_await self.offload([history = packed.history, guest, depot = depot_of(self.context())] {
     project::send_history(history, {}, *guest, depot);
   });
@@ -110,9 +115,11 @@ Task<Strings> save_commits(Actor& self, const Experiment& experiment, IfStopped 
   const auto save = [known, depot = depot_of(self.context())](Guest& guest) {
     auto now = known;
     try {
-      now.commits = project::save_commits(known.history, known.commits, guest, depot);
-      if (now.commits.empty())
-        now.warnings = {"The sandbox's .git was removed or replaced, so none of its commits is saved."};
+      if (auto saved = project::save_commits(known.history, known.commits, guest, depot); !saved.empty()) {
+        now.commits = std::move(saved);
+      } else {
+        now.warnings = {"The sandbox's .git was removed or replaced, so its commits are those of the last save."};
+      }
     } catch (const os::HelperError& fault) {
       now.warnings = {
           fmt::format("The sandbox's newest commits could not be saved, since git {}.", fault.what())};

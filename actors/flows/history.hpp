@@ -16,12 +16,23 @@ std::optional<project::HistoryWish> wish_for_history(const Experiment& experimen
   return project::history_wish(experiment.project_path.value(), files);
 }
 
+struct FoundRepository {
+  std::shared_ptr<const project::HostRepository> repository;
+  /// If there is none.
+  project::PackedHistory instead;
+};
+
+/// It can be awaited once, by the actor that began it.
+using RepositoryReading = std::shared_ptr<Pending<FoundRepository>>;
+RepositoryReading begin_reading_repository(Actor& self, const std::string& root);
+
 /// A failure of git's becomes a warning, and the history is then empty.
-Task<project::PackedHistory> pack_history(Actor& self, const std::optional<project::HistoryWish>& wish);
+Task<project::PackedHistory> pack_history(Actor& self, const std::optional<project::HistoryWish>& wish,
+                                          RepositoryReading reading = nullptr);
 
 /// The same, and sends it to a new workspace.
-Task<project::PackedHistory> bring_history(Actor& self, const std::optional<project::HistoryWish>& wish,
-                                           const std::shared_ptr<Guest>& guest);
+Task<project::PackedHistory> bring_history(Actor& self, const project::HistoryWish& wish,
+                                           const FoundRepository& found, const std::shared_ptr<Guest>& guest);
 
 /// After a sync that has led to `synced.baseline`: merges `packed` into the sandbox's repository, and notes
 /// that there.

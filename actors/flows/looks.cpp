@@ -6,7 +6,9 @@
 #include "actors/flows/in_sandbox.hpp"
 #include "core/base/log.hpp"
 #include "project/changes/kept_work.hpp"
+#include "project/history/saved_commits.hpp"
 #include "store/tables/experiments.hpp"
+#include "store/tables/histories.hpp"
 #include "store/tables/saved_work.hpp"
 #include "store/tables/trees.hpp"
 
@@ -21,6 +23,7 @@ struct KnownState {
   std::optional<Baseline> baseline;
   ChangeSet changes;
   store::Coverage coverage;
+  StoredFiles commits;
 };
 
 using Known = std::shared_ptr<const KnownState>;
@@ -28,7 +31,8 @@ using Known = std::shared_ptr<const KnownState>;
 Known load_known_state(Database& database, const std::string& id) {
   auto known = std::make_shared<KnownState>(KnownState{.experiment = store::load_experiment(database, id),
                                                        .changes = store::load_changes(database, id),
-                                                       .coverage = store::load_coverage(database, id)});
+                                                       .coverage = store::load_coverage(database, id),
+ .commits = store::load_commits(database, id)});
   const auto& it = known->experiment;
   if (it.has_live_sandbox() && !it.loss && it.destroy_step != DestroyStep::removing) {
     known->baseline = store::load_baseline(database, id);
@@ -51,6 +55,8 @@ ChangeSet without_damaged_contents(ChangeSet saved, const store::StateDirectory&
 struct Recovered {
   ChangeSet changes;
   bool is_final = false;
+  /// Empty if they could not be read.
+  StoredFiles commits;
 };
 
 /// `kept` is nothing if the guest left no copy, and then `changes` are those of the last look.
@@ -132,6 +138,13 @@ Task<bool> save_seen(Actor& self, const Visit& visit, const Known& known,
   co_return saved != Saved::baseline_moved;
 }
 
+StoredFiles read_kept_commits(const KnownState& known, const KeptWork& kept, const Context& context) try {
+  const auto& history = known.baseline.value().history;
+  return history.empty() ? history : project::save_commits(history, known.commits, *kept.tree, depot_of(context));
+} catch (const os::HelperError&) {
+  return {};
+}
+
 /// Starts a container, so it is only for when the sandbox's own cannot answer.
 Pending<std::optional<Recovered>> read_kept_work(Actor& self, const Known& known, Keep keep) {
   return self.use_engine([known, keep, &context = self.context()](Backend& backend) {
@@ -142,7 +155,7 @@ Pending<std::optional<Recovered>> read_kept_work(Actor& self, const Known& known
       project::RecoveredTree tree(kept, *known->baseline, known->changes, context.state);
       recovered = {project::detect_changes(*known->baseline, known->changes, keep, tree, context.state,
                                            context.settings),
-                   kept.is_final};
+                   kept.is_final, read_kept_commits(*known, kept, context)};
     });
     return recovered;
   });
@@ -158,6 +171,7 @@ Examined record_loss(Database& database, const Known& known, const std::optional
   if (kept) examined.changes = kept->changes;
   examined.loss = describe_loss(examined.changes, kept, store::count_unsaved_steps(database, id));
   if (kept) store::save_look(database, id, known->coverage, kept->changes);
+  if (kept && !kept->commits.empty()) store::save_commits(database, id, kept->commits);
   store::note_loss(database, id, *examined.loss);
   log::warning("container_lost", {{"experiment_id", id}, {"reason", examined.loss->note}});
   return examined;

@@ -41,15 +41,17 @@ Origin read_origin(const ExperimentPlan& plan, const std::shared_ptr<Baseline>& 
 Task<project::Inherited> copy_project(Actor& self, const Experiment& experiment, CopiedProject host,
                                       const std::shared_ptr<Guest>& guest, const Caller& caller) {
   caller.report("Copying the project", 0);
+  const auto wish = wish_for_history(experiment, host.selection);
+  auto copied = self.offload([root = experiment.project_path.value_or(""), files = std::move(host.selection),
+                              guest, progress = caller.on_progress, &context = self.context()]() mutable {
+    return project::import_project(root, std::move(files), *guest, context.state, context.settings, progress);
+  });
   std::optional<Pending<project::PackedHistory>> history;
-  if (auto wish = wish_for_history(experiment, host.selection))
-    history = self.in_child("history", bring_history, std::move(wish), guest);
-  auto import =
-      co_await self.offload([root = experiment.project_path.value_or(""), host = std::move(host), guest,
-                             progress = caller.on_progress, &context = self.context()]() mutable {
-        return project::import_project(root, std::move(host.selection), *guest, context.state,
-                                       context.settings, progress);
-      });
+  if (wish) {
+    const auto reading = host.reading ? host.reading : begin_reading_repository(self, wish->root);
+    history = self.in_child("history", bring_history, *wish, co_await std::move(*reading), guest);
+  }
+  auto import = co_await copied;
   if (history) {
     const auto packed = co_await std::move(*history);
     import.baseline.history = packed.history;
@@ -102,15 +104,18 @@ Task<Origin> choose_origin(Actor& self, ExperimentPlan& plan, const Caller& call
   } else {
     caller.report("Choosing the project's files");
   }
+  const bool reads_repository = !inherited && experiment.wants_history && experiment.project_path;
+  const auto reading = reads_repository ? begin_reading_repository(self, *experiment.project_path) : nullptr;
   auto [origin, root_notice] = co_await self.offload([plan, inherited, &context = self.context()] {
     return std::pair{read_origin(plan, inherited, context),
                      project::notice_of_enclosing_root(plan.experiment, context.settings)};
   });
   experiment.root_notice = root_notice;
   if (root_notice) experiment.warnings.push_back(*root_notice);
+  if (auto* host = std::get_if<CopiedProject>(&origin)) host->reading = reading;
   if (auto* project = std::get_if<ReadOnlyProject>(&origin)) {
     project->lease = co_await lease_contents(self);
-    const auto packed = co_await pack_history(self, wish_for_history(experiment, project->selection));
+    const auto packed = co_await pack_history(self, wish_for_history(experiment, project->selection), reading);
     project->history = packed.history;
     append(experiment.warnings, packed.warnings);
   }
@@ -121,6 +126,7 @@ Task<> choose_files_again(Actor& self, const Experiment& experiment, const FileC
                           Origin& origin) {
   auto* host = std::get_if<CopiedProject>(&origin);
   if (host == nullptr) co_return;
+  host->reading = nullptr;
   host->selection = co_await self.offload([experiment, choice, &settings = self.settings()] {
     return project::select_files(experiment, choice, settings);
   });

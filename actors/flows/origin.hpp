@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "actors/flows/history.hpp"
 #include "actors/flows/stored_contents.hpp"
 #include "project/merge/inheritance.hpp"
 
@@ -11,6 +12,8 @@ namespace sandbox::actors {
 /// The host's files, copied into the running sandbox. With no project, there are none.
 struct CopiedProject {
   project::Selection selection;
+  /// Begun early, since git takes a while to answer. May be null.
+  RepositoryReading reading;
 };
 
 /// The host's files as they are now, copied before the sandbox starts, since it cannot write there.

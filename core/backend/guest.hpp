@@ -166,6 +166,13 @@ class Guest : public FileTree {
   virtual std::optional<std::vector<std::string>> take_tripwires(const std::string& /*job_id*/) {
     return std::nullopt;
   }
+  /// Watches the programs in the workspace and in `/tmp`, for as long as a job runs.
+  virtual void count_starts(const std::string& /*job_id*/) {}
+  /// Gives a program's absolute path for each time that it was started or read. Nothing if the sandbox cannot
+  /// tell.
+  virtual std::optional<std::vector<std::string>> take_starts(const std::string& /*job_id*/) {
+    return std::nullopt;
+  }
   /// The time by the clock that dates files. Nothing if the sandbox has nowhere to keep work.
   virtual std::optional<std::int64_t> file_clock_ns() { return std::nullopt; }
   /// What changes from that time on is to be copied out of the container whenever no server can save it.

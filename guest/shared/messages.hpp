@@ -72,6 +72,10 @@ enum class Operation : std::uint8_t {
   /// Takes paths.
   keep_edits,
   save_times,
+  /// Takes a job's id.
+  count_starts,
+  /// Takes that id, and streams a path for each start of a program since.
+  take_starts,
 };
 
 /// How every guest fails an operation that it does not know.

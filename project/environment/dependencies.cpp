@@ -7,6 +7,7 @@
 
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
+#include "project/environment/installed_python.hpp"
 #include "project/environment/toolchains/patterns.hpp"
 #include "project/environment/toolchains/python_project.hpp"
 #include "project/environment/toolchains/versions.hpp"
@@ -49,36 +50,18 @@ WantedRanges wanted_by_python(const std::string& path, const std::string& text) 
   return wanted;
 }
 
-struct InstalledPackage {
-  std::string version;
-  std::int64_t modified_ns = 0;
-};
-
-/// By name, from the first of these prefixes that has any.
-std::map<std::string, InstalledPackage> python_packages(FileTree& tree, const Strings& prefixes) {
-  static const RE2 record(R"(([^-]+)-([^-]+)\.dist-info)");
-  std::map<std::string, InstalledPackage> packages;
-  for (auto prefix = prefixes.begin(); prefix != prefixes.end() && packages.empty(); ++prefix) {
-    Strings folders;
-    tree.list({*prefix + "/lib"}, [&](const FileInfo& file) {
-      if (base_name(file.path).starts_with("python"))
-        append(folders, {file.path + "/site-packages", file.path + "/dist-packages"});
-    });
-    tree.list(folders, [&](const FileInfo& file) {
-      if (std::string name, version;
-          RE2::FullMatch(std::string(base_name(file.path)), record, &name, &version))
-        packages[python::package_name(name)] = {version, file.modified_ns};
-    });
-  }
-  return packages;
+bool is_python_list(const std::string& path) {
+  return !matches(std::string(base_name(path)), R"(.*\.json|(?:yarn|bun|pnpm).*)");
 }
 
-/// The list's own folder, and those above it.
-Strings folders_above(const std::string& path, const std::string& name) {
-  Strings folders;
-  for (std::string_view step = path; !step.empty(); step = parent_of(step))
-    folders.push_back(join_path(parent_of(step), name));
-  return folders;
+/// Every word that stands where a requirement could, which is more than the packages.
+std::set<std::string> names_in_python_list(const std::string& text) {
+  std::set<std::string> names;
+  auto code = plain_text(text);
+  RE2::GlobalReplace(&code, R"((?m)(^|\s)#.*)", "");
+  for (const auto& word : captures(code, R"re((?m)(?:^|["'=:])[ \t]*([A-Za-z][\w.-]*))re"))
+    names.insert(python::package_name(word));
+  return names;
 }
 
 bool allows_version(const std::set<std::string>& ranges, const std::string& version) {
@@ -87,13 +70,13 @@ bool allows_version(const std::set<std::string>& ranges, const std::string& vers
 
 class InstallCheck {
  public:
-  InstallCheck(const EditedList& list, std::int64_t built_at_ns, Guest& guest, std::set<std::string>& found)
+  InstallCheck(const DependencyList& list, std::int64_t built_at_ns, Guest& guest, std::set<std::string>& found)
       : list_(list), built_at_ns_(built_at_ns), guest_(guest), found_(found) {}
 
   void check() {
-    const auto name = base_name(list_.path);
-    if (name.ends_with(".json")) return check_node();
-    if (!matches(std::string(name), "(?:yarn|bun|pnpm).*")) return check_python();
+    if (is_python_list(list_.path)) return check_python();
+    installed_ns_ = last_install_ns();
+    if (list_.path.ends_with(".json")) return check_node();
     if (list_.before != list_.now) check_date();
   }
 
@@ -103,8 +86,7 @@ class InstallCheck {
   }
 
   void check_python() {
-    auto installed = python_packages(guest_, folders_above(list_.path, ".venv"));
-    if (installed.empty()) installed = python_packages(*guest_.root(), {"opt/venv", "usr/local"});
+    const auto installed = InstalledPython(guest_, list_.path).packages();
     const auto before = wanted_by_python(list_.path, list_.before);
     for (const auto& entry : wanted_by_python(list_.path, list_.now)) {
       const auto package = installed.find(entry.first);
@@ -117,12 +99,19 @@ class InstallCheck {
 
   void check_node() {
     const auto before = wanted_by_node(list_.path, list_.before);
-    const bool was_installed_again = last_install_ns() >= built_at_ns_;
-    const auto manifest = parse_json(list_.path, list_.now);
+    const bool was_installed_again = installed_ns_ >= built_at_ns_;
+    const auto manifest = list_.now.empty() ? Json::object() : parse_json(list_.path, list_.now);
     // An override has the last word, and is not read here.
     const bool has_overrides =
         manifest.contains("overrides") || manifest.contains("resolutions") || manifest.contains("pnpm");
-    for (const auto& entry : wanted_by_node(list_.path, list_.now)) {
+    const auto now = wanted_by_node(list_.path, list_.now);
+    for (const auto& [place, ranges] : before) {
+      const auto name = place.substr(place.find('/') + 1);
+      const bool has_moved = value_at(manifest, "/optionalDependencies").contains(name) ||
+                             value_at(manifest, "/peerDependencies").contains(name);
+      if (!now.contains(place) && !has_moved && !node_version(place).empty()) check_date();
+    }
+    for (const auto& entry : now) {
       const bool is_new = has_changed(before, entry);
       const bool is_range = matches(*entry.second.begin(), R"([<>=~^v ]*\d[^/:]*)") && !has_overrides;
       const bool may_differ = is_range && was_installed_again && !manifest.contains("packages");
@@ -157,15 +146,15 @@ class InstallCheck {
   void check_date() {
     // An install writes the lists last, and a copy of a sandbox keeps whole seconds.
     constexpr std::int64_t kLeewayNs = 2'000'000'000;
-    const auto installed_ns = last_install_ns();
-    if (installed_ns < built_at_ns_ || installed_ns + kLeewayNs < list_.modified_ns)
+    if (installed_ns_ < built_at_ns_ || installed_ns_ + kLeewayNs < list_.modified_ns)
       found_.insert(list_.path);
   }
 
-  const EditedList& list_;
+  const DependencyList& list_;
   std::int64_t built_at_ns_;
   Guest& guest_;
   std::set<std::string>& found_;
+  std::int64_t installed_ns_ = 0;
 };
 
 }  // namespace
@@ -179,15 +168,37 @@ bool lists_dependencies(const std::string& path) {
   return RE2::FullMatch(path, list);
 }
 
-std::vector<std::string> find_uninstalled(const std::vector<EditedList>& lists, std::int64_t built_at_ns,
+std::vector<std::string> find_uninstalled(const std::vector<DependencyList>& lists, std::int64_t built_at_ns,
                                           Guest& guest) {
   std::set<std::string> found;
   for (const auto& list : lists) {
+    if (!list.is_edited) continue;
     try {
       InstallCheck(list, built_at_ns, guest, found).check();
     } catch (const BadDocument&) {
       found.insert(list.path);
     }
+  }
+  return {found.begin(), found.end()};
+}
+
+std::vector<std::string> find_unlisted(const std::vector<DependencyList>& lists, Guest& guest) {
+  // An environment has these whatever its manifests say.
+  std::set<std::string> listed{"pip", "setuptools", "wheel", "pytest"};
+  std::string manifests;
+  for (const auto& list : lists) {
+    if (!is_python_list(list.path) || list.path.ends_with(".lock")) continue;
+    listed.merge(names_in_python_list(list.now));
+    manifests += to_lower(list.now);
+  }
+  std::set<std::string> found;
+  for (const auto& list : lists) {
+    if (!list.is_edited || !is_python_list(list.path)) continue;
+    auto removed = names_in_python_list(list.before);
+    std::erase_if(removed, [&, now = names_in_python_list(list.now)](const std::string& name) {
+      return now.contains(name) || listed.contains(name);
+    });
+    if (!removed.empty()) found.merge(InstalledPython(guest, list.path).unneeded(removed, manifests));
   }
   return {found.begin(), found.end()};
 }

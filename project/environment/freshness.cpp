@@ -113,19 +113,24 @@ Freshness check_freshness(const Experiment& experiment, const Baseline& baseline
     const auto content = is_touched ? content_in(workspace, *touched, settings) : "";
     const auto digest = is_touched ? sha256_of(content) : state != states.end() ? state->second : "";
     const auto* known = survey.find(path);
-    // An edit that was installed and then taken back has left its packages.
-    if ((digest != installed || is_touched) && !digest.empty() && lists_dependencies(path)) {
-      freshness.edited_lists.push_back({path, stored_or_empty(contents, installed),
-                                        is_touched ? content : stored_or_empty(contents, digest),
-                                        is_touched ? touched->modified_ns : 0});
+    const auto changed_ns = is_touched ? edited_at(*touched) : known != nullptr ? known->changed_ns : 0;
+    if (lists_dependencies(path)) {
+      // An edit that was installed and then taken back has left its packages.
+      const bool is_edited = digest != installed || is_touched;
+      auto& list = freshness.lists.emplace_back(DependencyList{
+          .path = path, .modified_ns = is_touched ? touched->modified_ns : changed_ns, .is_edited = is_edited});
+      if (is_edited) list.before = stored_or_empty(contents, installed);
+      // Of the others, only what a manifest names counts.
+      if (is_edited || path.find("lock") == std::string::npos)
+        list.now = is_touched ? content : stored_or_empty(contents, digest);
     }
     if (digest == installed) continue;
-    const auto changed_ns = is_touched ? edited_at(*touched) : known != nullptr ? known->changed_ns : 0;
     // An install may edit a manifest as its last act, and the two clocks differ a little.
     constexpr std::chrono::milliseconds kLeeway{20};
     if (!installed_at || (*installed_at + kLeeway).time_since_epoch() < std::chrono::nanoseconds(changed_ns))
       freshness.edited_inputs.push_back(path);
   }
+  if (std::ranges::none_of(freshness.lists, &DependencyList::is_edited)) freshness.lists.clear();
   return freshness;
 }
 

@@ -13,8 +13,8 @@ struct Freshness {
   std::string rebuilds;
   /// The manifests that are no longer those that were installed from.
   std::vector<std::string> edited_inputs;
-  /// For `find_uninstalled`.
-  std::vector<EditedList> edited_lists;
+  /// None unless one is edited.
+  std::vector<DependencyList> lists;
 };
 
 /// `installed_at` is when a command last installed dependencies, if one has.

@@ -58,9 +58,11 @@ StoredFiles save_commits(const StoredFiles& history, const StoredFiles& earlier,
   const auto is_hosts = [&](const std::string& id) { return tips.find(id) != std::string::npos; };
   if (std::ranges::all_of(std::views::values(refs), is_hosts)) return commits;
 
-  const SavedRepository saved(history, {}, depot);
+  const SavedRepository saved(history, earlier, depot);
   const auto& git = saved.git();
   fetch_objects(history, workspace, saved.scratch());
+  if (refs.contains("HEAD") && !git.ask({"cat-file", "commit", refs.at("HEAD")}))
+    throw os::HelperError("finds the commit that the sandbox's HEAD names missing or damaged");
   const auto objects =
       git.run({"rev-list", "--objects", "--ignore-missing", "--missing=allow-any", "--stdin"},
               listing(std::views::values(refs)) + saved.without_hosts());

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include "core/base/digest.hpp"
 #include "core/base/error.hpp"
 #include "core/base/ids.hpp"
 #include "core/base/paths.hpp"
@@ -28,6 +29,12 @@ void make_scratch_folder(std::string_view path) {
 }
 
 }  // namespace
+
+Stored Depot::put(std::string_view bytes) const {
+  // Most are as last time, and storing one makes a file before it looks.
+  Stored known{sha256_of(bytes), std::ssize(bytes)};
+  return has_whole(known) ? known : contents.put(source_of(bytes));
+}
 
 Scratch::Scratch(const Depot& depot, const std::string& config)
     : depot_(depot), folder_(depot.scratch_prefix + new_id("git-")), git_(git_in(path("tree"))) {

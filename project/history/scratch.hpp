@@ -11,11 +11,12 @@ struct Depot {
   Contents& contents;
   /// The file that holds the content with this digest.
   std::function<std::string(const std::string&)> path_of;
+  std::function<bool(const Stored&)> has_whole;
   /// Any name that starts so is free, and is cleared away if the server dies.
   std::string scratch_prefix;
   const Settings& settings;
 
-  Stored put(std::string_view bytes) const { return contents.put(source_of(bytes)); }
+  Stored put(std::string_view bytes) const;
   /// Empty if there is no such file.
   std::string get(const StoredFiles& files, const std::string& name) const {
     return files.contains(name) ? contents.get(files.at(name).digest) : "";

@@ -224,7 +224,10 @@ bool BuiltFile::is_older_than(const CodeEdit& edit) const {
   constexpr std::int64_t kSlackNs = 20'000'000;
   const bool has_old_content =
       !is_from_image(file) && file.modified_ns < std::min(edit.modified_ns, edit.file.changed_ns) - kSlackNs;
-  if (!are_from_image) return has_old_content || file.changed_ns < edit.file.changed_ns;
+  // Within one tick either may have come first, unless a sync has dated them apart.
+  const bool is_tied = file.changed_ns == edit.file.changed_ns && file.modified_ns <= edit.modified_ns &&
+                       file.path != edit.file.path;
+  if (!are_from_image) return has_old_content || is_tied || file.changed_ns < edit.file.changed_ns;
   if (is_deleted(edit)) return file.modified_ns + kSecondNs <= edit.file.changed_ns;
   return file.modified_ns < edit.modified_ns ||
          (file.modified_ns == edit.modified_ns && edit.file.use == EditedFile::Use::unread);

@@ -22,7 +22,7 @@ async function check({ image = 'node22', tree, build = 'true', edits, runs }) {
   const experiment = await server.createExperiment({
     base_image: `sandbox-test/${image}`,
     project_path: makeRepository(server, files),
-    setup_commands: [`${build} && sleep 0.05`],
+    setup_commands: [build],
   });
   for (const [path, content] of Object.entries(edits)) await experiment.call('write_sandbox_file', { path, content });
   for (const [command, outcome, reason = /built before the last change/] of runs) {

@@ -76,9 +76,9 @@ Task<FilledWorkspace> refresh_environment(Actor& self, const ExperimentAddress& 
   auto lease = co_await lease_contents(self);
   const auto cached = std::make_shared<const store::BuiltFrom>(
       co_await self.read_store(store::load_built_from, experiment.snapshot_id.value()));
-  const auto* host = std::get_if<CopiedProject>(&origin);
+  auto* host = std::get_if<CopiedProject>(&origin);
   const auto wish = host != nullptr ? wish_for_history(experiment, host->selection) : std::nullopt;
-  const auto packed = co_await pack_history(self, wish);
+  const auto packed = co_await pack_history(self, wish, host != nullptr ? std::move(host->reading) : nullptr);
   auto [import, steps_due] = co_await in_sandbox(
       self, experiment,
       [=, from = std::make_shared<Origin>(std::move(origin)), &context = self.context()](Guest& guest) {

@@ -23,26 +23,33 @@ Task<EnvironmentCheck> check_environment(Actor& self, const Experiment& experime
                                         context.settings);
   });
   check.rebuilds = freshness.rebuilds;
-  check.edited_lists = freshness.edited_lists;
+  check.dependency_lists = freshness.lists;
   if (!freshness.edited_inputs.empty())
     check.warnings.push_back(environment::out_of_date_warning(experiment, freshness.edited_inputs));
   co_return check;
 }
 
 Task<> check_dependencies(Actor& self, const Experiment& experiment,
-                          const std::vector<environment::EditedList>& edited_lists, TestSummary& summary) {
-  if (edited_lists.empty()) co_return;
+                          const std::vector<environment::DependencyList>& dependency_lists, TestSummary& summary) {
+  if (dependency_lists.empty()) co_return;
   const auto began = co_await result_of(self.read_store(store::first_command_start, experiment.id));
   const auto built_at = began.value_or(std::nullopt).value_or(current_time()).time_since_epoch();
-  const auto find = [edited_lists, built_at](Guest& guest) {
-    return environment::find_uninstalled(edited_lists, std::chrono::nanoseconds(built_at).count(), guest);
+  const auto find_doubt = [=](Guest& guest) -> std::optional<std::string> {
+    const auto uninstalled =
+        environment::find_uninstalled(dependency_lists, std::chrono::nanoseconds(built_at).count(), guest);
+    if (!uninstalled.empty()) return environment::out_of_date_warning(experiment, uninstalled);
+    const auto unlisted = environment::find_unlisted(dependency_lists, guest);
+    if (unlisted.empty()) return std::nullopt;
+    return "The tests could use packages that the manifests no longer list. To remove them, run: pip uninstall "
+           "-y " +
+           printable(abbreviate(quote_command(unlisted), 400));
   };
-  const auto found = co_await result_of(in_sandbox(self, experiment, find, IfStopped::fail));
-  if (found && found->empty()) co_return;
+  const auto doubt = co_await result_of(in_sandbox(self, experiment, find_doubt, IfStopped::fail));
+  if (doubt && !*doubt) co_return;
   summary.outcome = TestOutcome::unknown;
   summary.reason =
-      found ? environment::out_of_date_warning(experiment, *found)
-            : "It could not be checked that the edited dependencies are installed. " + found.error().message;
+      doubt ? **doubt
+            : "It could not be checked that the edited dependencies are installed. " + doubt.error().message;
 }
 
 }  // namespace sandbox::actors

@@ -19,6 +19,8 @@ struct ToolchainKind {
   /// A shell command that succeeds if an image has it, and Debian's packages for an image that does not.
   std::string probe;
   Strings packages;
+  /// If the official image's `/usr/local` works elsewhere too: the variables for a copy of it in `{}`.
+  Strings variables_of_copy;
 
   /// Whether a folder with a manifest has code to test, and does not just configure a tool.
   bool (*is_package)(const Folder&);

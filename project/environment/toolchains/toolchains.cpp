@@ -37,6 +37,23 @@ void warn_of_empty_submodules(const ProjectFiles& files, Recipe& recipe) {
                   printable(some_of(paths))));
 }
 
+void copy_from_own_image(const Plan& plan, const ToolchainKind& kind, const std::string& image) {
+  const auto place = "/opt/toolchains/" + kind.name;
+  const auto folder = ".sandbox-mcp-loan-" + kind.name;
+  plan.add({.command = fmt::format("copy {} from {}", kind.name, image),
+            .script = fmt::format("mkdir -p /opt/toolchains\nmv {0}/contents {1}\nrm -r {0}", folder, place),
+            .stage = Stage::system,
+            .access = Access::offline,
+            .user = "root",
+            .loan = Loan{std::make_shared<const Recipe>(Recipe{.image = image}), {"/usr/local"}, folder}});
+  for (auto variable : kind.variables_of_copy) plan.set(variable.replace(variable.find("{}"), 2, place));
+}
+
+std::string asked_version(const Need& need, const Plan& plan) {
+  const auto asked = need.kind.version != nullptr ? need.kind.version(plan) : "";
+  return asked.empty() ? need.kind.default_version : asked;
+}
+
 /// Plans every need, and gives the name of the toolchain whose image suits them best.
 std::string plan_needs(const std::vector<Need>& needs, const ManifestWish& wish, Recipe& recipe) {
   auto host = needs.front().kind.name;
@@ -69,20 +86,22 @@ Recipe from_manifests(const ProjectFiles& files, const ManifestWish& wish) {
 
   // The toolchains are installed ahead of all that they install.
   const auto later_steps = std::exchange(recipe.steps, {});
+  const auto& hosting = *std::ranges::find(needs, host, [](const Need& need) { return need.kind.name; });
+  if (!wish.has_image)
+    recipe.image = image_for(hosting, asked_version(hosting, {recipe, host, hosting.folder, wish}), wish);
   Strings listed;
   for (const auto& need : needs) {
     const auto& kind = need.kind;
     if (!add_once(listed, kind.name)) continue;
     const Plan plan{recipe, kind.name, need.folder, wish};
-    const auto asked = kind.version != nullptr ? kind.version(plan) : "";
-    const auto version = asked.empty() ? kind.default_version : asked;
+    const auto version = asked_version(need, plan);
     recipe.toolchains.push_back({kind.name, version});
-    if (!wish.has_image && kind.name == host) {
-      recipe.image = image_for(need, version, wish);
-      continue;
-    }
+    const auto own_image = image_for(need, version, wish);
+    if (!wish.has_image && kind.name == host) continue;
+    const bool is_copied = !wish.has_image && !kind.variables_of_copy.empty() && own_image != recipe.image;
+    if (is_copied) copy_from_own_image(plan, kind, own_image);
     plan.require(kind.probe, kind.packages);
-    if (wish.has_image || version == kind.default_version) continue;
+    if (wish.has_image || is_copied || own_image == recipe.image || version == kind.default_version) continue;
     recipe.warnings.push_back(fmt::format(
         "The project asks for {0} {1}, but the image is for {2}, so {0} has that system's version. If "
         "that matters, pass a base_image that has both, with environment \"auto\".",

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include <map>
+
 #include <fmt/format.h>
 
 #include "core/base/embed.hpp"
@@ -95,12 +97,14 @@ Job build_finder(const std::string& job_id, const std::vector<std::string>& argu
 }
 
 Job test_program_finder(const Job& job, const std::string& workspace,
-                        const std::vector<std::string>& opened) {
+                        const std::vector<std::string>& starts) {
   Job finder{.id = job.id + "-programs",
              .argv = {"sh", "-c", std::string(hook_find_test_programs()), "sh", std::string(hook_test_logs()),
                       report_path(job) + ".start", workspace},
              .user = job.user};
-  append(finder.argv, opened);
+  std::map<std::string_view, int> counts;
+  for (const auto& path : starts) ++counts[path];
+  for (const auto& [path, count] : counts) finder.input += fmt::format("{} {}\n", count, path);
   return finder;
 }
 

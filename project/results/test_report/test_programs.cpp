@@ -29,7 +29,10 @@ std::vector<std::string> started_programs(std::string_view survey, std::string_v
   for (const auto& program : command.other_programs) {
     if (std::ranges::count(names, program) > 0) named.push_back(shown_program(program));
   }
-  return named.empty() ? ran : named;
+  const auto is_named = [&](const std::string& name) { return std::ranges::count(named, name) > 0; };
+  if (!named.empty()) std::erase_if(ran, std::not_fn(is_named));
+  // A loop starts one more often than the command names it.
+  return ran.size() > named.size() ? ran : named;
 }
 
 }  // namespace

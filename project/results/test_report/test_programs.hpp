@@ -11,7 +11,7 @@ namespace sandbox::test_report {
 ///
 /// - `logged`: a harness ran.
 /// - `cut PATH`: its log shows that this program ended early.
-/// - `ran FRAMEWORK PATH`: the run opened this program.
+/// - `ran FRAMEWORK PATH`: the run opened this program, with a line for each time.
 /// - `listed FRAMEWORK PATH`: likewise, but perhaps only so that the build could list its tests.
 std::optional<std::string> find_early_exit(std::string_view survey, const std::vector<Findings>& all_findings,
                                            const TestCommand& command);

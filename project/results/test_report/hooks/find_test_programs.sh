@@ -1,9 +1,9 @@
 # shellcheck shell=sh
 # Tells of the C++ test programs of a run that has ended, in the lines that test_programs.hpp describes.
-#   find_test_programs.sh AWK START WORKSPACE [PROGRAM...]
-# AWK is test_logs.awk, START a file that dates the run, and each PROGRAM is an older one that the run opened.
+#   find_test_programs.sh AWK START WORKSPACE
+# AWK is test_logs.awk, and START a file that dates the run. Each line of the input has how often the run opened a
+# program, and its path.
 read_log=$1 start=$2 workspace=$3
-shift 3
 export LC_ALL=C
 
 made_by_run() {
@@ -15,11 +15,6 @@ framework_of() {
   [ "$(head -c 4 "$1" | tail -c 3)" = ELF ] || return
   grep -qE ' is a Catch2? v' "$1" && echo catch2 && return
   grep -qE 'TEST_PREMATURE_EXIT_FILE|libgtest\.so' "$1" && echo googletest
-}
-
-# A linker reads its output back, perhaps in the very tick in which it last writes.
-was_opened_since_written() {
-  [ "$(stat -c %y "$1")" != "$({ stat -c %x "$1" && stat -c %y "$1"; } | sort | tail -n 1)" ]
 }
 
 cut_short=$(
@@ -39,17 +34,15 @@ cut_short=$(
 
 # CMake starts a new program to have it list its tests.
 lists=$(made_by_run -name '*_tests*.cmake' | while IFS= read -r list; do cat "$list"; done)
-{
-  made_by_run -perm -100 ! -name '*.so*' | while IFS= read -r program; do
-    if was_opened_since_written "$program"; then printf '%s\n' "$program"; fi
-  done
-  for program; do printf '%s\n' "$workspace/$program"; done
-} | sort -u | while IFS= read -r program; do
+sort -rn | while read -r count program; do
   framework=$(framework_of "$program") || continue
   # A build may copy a program before it starts it.
   identity="/${program##*/} $(stat -c %s "$program")/"
   case ${seen-} in *"$identity"*) continue ;; *) seen=${seen-}$identity ;; esac
   case $lists in *"$program"[]\ ]*) use=listed ;; *) use=ran ;; esac
-  printf '%s %s %s\n' "$use" "$framework" "$program"
+  while [ "$count" -gt 0 ]; do
+    printf '%s %s %s\n' "$use" "$framework" "$program"
+    count=$((count - 1))
+  done
 done
 exit 0

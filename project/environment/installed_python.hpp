@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "core/backend/guest.hpp"
+
+namespace sandbox::environment {
+
+/// The packages of the Python that a manifest installs into.
+class InstalledPython {
+ public:
+  struct Package {
+    std::string version;
+    std::int64_t modified_ns = 0;
+    /// Its `.dist-info` folder.
+    std::string record;
+  };
+
+  InstalledPython(Guest& guest, const std::string& manifest_path);
+
+  const std::map<std::string, Package>& packages() const { return packages_; }
+  /// Those of `names` that are installed, and that no package which stays requires. A requirement of an extra
+  /// counts if the text `manifests` asks that package for extras.
+  std::set<std::string> unneeded(std::set<std::string> names, const std::string& manifests) const;
+
+ private:
+  void find_packages(const std::vector<std::string>& prefixes);
+  std::string read(const Package& package, const std::string& name) const;
+
+  std::shared_ptr<FileTree> root_;
+  FileTree* tree_;
+  std::map<std::string, Package> packages_;
+};
+
+/// `name` in the folder of the file at `path`, and in each folder above it.
+std::vector<std::string> folders_above(const std::string& path, const std::string& name);
+
+}  // namespace sandbox::environment

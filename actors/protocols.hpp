@@ -159,13 +159,13 @@ struct RunDuringCreation {
 };
 
 /// Likewise.
-struct StartEntrypoint {
+struct StartLastingJobs {
   using Response = Done;
   Experiment experiment;
 };
 
 /// From a job, once. Answered when its result, and the transition that it causes, are committed.
-/// An entrypoint also sends it, unfinished, when it loses sight of the sandbox.
+/// A lasting job also sends it, unfinished, when it loses sight of the sandbox.
 struct JobEnded {
   using Response = Done;
   Job job;
@@ -199,7 +199,7 @@ struct SaveWork {
 };
 
 using ExperimentAddress =
-    ExperimentRequests::Into<Protocol, Provision, CreationProgress, RunDuringCreation, StartEntrypoint,
+    ExperimentRequests::Into<Protocol, Provision, CreationProgress, RunDuringCreation, StartLastingJobs,
                              JobEnded, Enter, RunJob, Recover, SaveWork>;
 
 /// Starts the actor that owns one experiment's state machine, its job queue and the order of its calls.

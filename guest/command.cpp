@@ -32,6 +32,12 @@ std::int64_t start_time_ns(bool is_precise) {
   return file_clock_ns();
 }
 
+std::unique_ptr<Terminal> make_terminal(const wire::Window& window, const Account& owner, bool echoes) {
+  auto terminal = std::make_unique<Terminal>(window, owner);
+  if (!echoes) terminal->stop_echo();
+  return terminal;
+}
+
 std::uint32_t milliseconds(const timeval& time) {
   return static_cast<std::uint32_t>(time.tv_sec * 1000 + time.tv_usec / 1000);
 }
@@ -63,9 +69,10 @@ std::string Command::Pipe::read(std::size_t limit) try {
   return {};
 }
 
-Command::Command(const wire::Run& request, const Setup& setup, const std::optional<wire::Window>& window)
+Command::Command(const wire::Run& request, const Setup& setup, const std::optional<wire::Window>& window, Typist typist)
     : account_(request.user.empty() ? setup.workspace.owner() : usable_account(request.user)),
-      terminal_(window ? std::make_unique<Terminal>(*window, account_) : nullptr),
+      is_persons_(window && typist == Typist::person),
+      terminal_(window ? make_terminal(*window, account_, is_persons_) : nullptr),
       pipes_{Pipe(wire::FrameType::data, account_, terminal()),
              Pipe(wire::FrameType::error_data, account_, terminal())},
       date_precisely_(request.date_precisely),
@@ -112,7 +119,7 @@ void Command::acknowledge() {
 }
 
 void Command::detach() {
-  if (terminal_) abandon();
+  if (is_persons_) abandon();
   // Long enough to reconnect through a busy engine.
   if (!abandoned_) abandon_at_ = Clock::now() + 20s;
 }
@@ -122,7 +129,7 @@ void Command::abandon() {
   abandon_at_ = kNever;
   chunks_.clear();
   sent_ = 0;
-  stop(terminal_ ? SIGHUP : SIGTERM);
+  stop(is_persons_ ? SIGHUP : SIGTERM);
   close_terminal();
 }
 

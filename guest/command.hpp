@@ -21,11 +21,16 @@ namespace sandbox::guest {
 /// It outlives the channel that started it, so that another can resume it.
 class Command {
  public:
-  /// With a window, it is a person's: it takes input as it runs, and is hung up when its reader goes.
-  Command(const wire::Run& request, const Setup& setup, const std::optional<wire::Window>& window = {});
+  enum class Typist { person, agent };
 
-  /// Null for a job or a service.
+  /// With a window, it takes input as it runs. A person's is hung up when its reader goes.
+  Command(const wire::Run& request, const Setup& setup, const std::optional<wire::Window>& window = {},
+          Typist typist = Typist::person);
+
+  /// Null unless it has a window.
   Terminal* terminal() const { return terminal_.get(); }
+  bool is_persons() const { return is_persons_; }
+  std::set<pid_t> processes() const { return has_ended() ? std::set<pid_t>() : processes_.members(); }
 
   /// `signal` now, and KILL once `grace` has passed.
   void stop(int signal = SIGTERM, std::chrono::seconds grace = std::chrono::seconds(1));
@@ -73,6 +78,7 @@ class Command {
   void end(Stream::Output result);
 
   Account account_;
+  bool is_persons_;
   std::unique_ptr<Terminal> terminal_;
   std::array<Pipe, 2> pipes_;
   bool date_precisely_;

@@ -107,7 +107,7 @@ void take_input_from(const std::string& input) {
 }
 
 std::string find_workdir(const wire::Run& request, const Workspace& workspace) {
-  if (request.is_service || request.workdir.starts_with('/')) return request.workdir;
+  if (request.workdir.starts_with('/')) return request.workdir;
   const auto workdir = workspace.resolve(request.workdir);
   // The workspace is made again if a command removed it.
   const auto if_missing = workdir.empty() ? Workspace::IfMissing::make : Workspace::IfMissing::fail;
@@ -240,6 +240,14 @@ std::optional<int> ProcessTree::reaped(pid_t pid, int status) {
   if (supervisor_was_killed && shared_->ending) signal(SIGKILL);
   return exit_code(status);
 }
+
+std::set<pid_t> ProcessTree::members() const {
+  auto found = processes_under(supervisor_);
+  found.insert(supervisor_);
+  return found;
+}
+
+std::set<pid_t> all_descendants() { return processes_under(1); }
 
 void kill_descendants() {
   // One call freezes all, so that none forks its way past the walk.

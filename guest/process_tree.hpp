@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <set>
 #include <memory>
 #include <optional>
 
@@ -29,6 +30,8 @@ class ProcessTree {
   /// Reaches every process in the tree. From now on the tree ends with its last process, not its first.
   void signal(int number);
 
+  std::set<pid_t> members() const;
+
   /// To be told of each child that the guest reaps. Returns the exit code if that ended the tree.
   /// Throws if the command could not be started at all.
   std::optional<int> reaped(pid_t pid, int status);
@@ -47,6 +50,8 @@ class ProcessTree {
   std::shared_ptr<Shared> shared_;
   pid_t supervisor_ = 0;
 };
+
+std::set<pid_t> all_descendants();
 
 /// Kills all that commands have started, since the guest adopts every orphan. A relay is no descendant of it.
 void kill_descendants();

@@ -4,6 +4,7 @@
 
 #include "guest/file_streams.hpp"
 #include "guest/kept_work.hpp"
+#include "guest/process_facts.hpp"
 #include "guest/work_keeper.hpp"
 
 namespace sandbox::guest {
@@ -57,7 +58,7 @@ class CommandStream : public Stream {
  private:
   std::shared_ptr<Command> command_;
   int ticket_;
-  Terminal* terminal_ = command_->terminal();
+  Terminal* terminal_ = command_->is_persons() ? command_->terminal() : nullptr;
 };
 
 std::unique_ptr<Stream> download(std::string bytes) {
@@ -85,19 +86,21 @@ std::unique_ptr<Stream> greet(std::string_view arguments_after_operation, GuestS
 }
 
 std::shared_ptr<Command> start_command(const wire::Run& request, Setup& setup,
-                                       const std::optional<wire::Window>& window = {}) {
+                                       const std::optional<wire::Window>& window, Command::Typist typist) {
   // Then no program remembers an address.
   if (!has_children()) setup.network.proxy().entrances.forget_names();
-  return std::make_shared<Command>(request, setup, window);
+  return std::make_shared<Command>(request, setup, window, typist);
 }
 
-std::unique_ptr<Stream> run(wire::Reader arguments, GuestState& state) {
+std::unique_ptr<Stream> run(wire::Reader arguments, GuestState& state, const std::optional<wire::Window>& window = {}) {
   auto request = arguments.read<wire::Run>();
   request.project_variables = arguments.read_or(std::vector<std::string>());
   if (request.idle_ms > 0) state.setup->idle_limit = std::chrono::milliseconds(request.idle_ms);
   auto found = state.commands.find(request.job_id);
   if (found == state.commands.end()) {
-    found = state.commands.emplace(request.job_id, start_command(request, *state.setup)).first;
+    // No key reaches a pager, and no code for colours or the cursor is understood.
+    if (window) request.environment.insert(request.environment.begin(), {"TERM=dumb", "PAGER=cat", "PYTHON_BASIC_REPL=1"});
+    found = state.commands.emplace(request.job_id, start_command(request, *state.setup, window, Command::Typist::agent)).first;
   } else if (!found->second->is_service()) {
     throw Refusal("this command was already started");
   }
@@ -109,7 +112,7 @@ std::unique_ptr<Stream> open_terminal(wire::Reader arguments, GuestState& state)
   auto request = arguments.read<wire::Run>();
   const auto window = arguments.read<wire::Window>();
   request.project_variables = arguments.read_or(std::vector<std::string>());
-  const auto command = start_command(request, *state.setup, window);
+  const auto command = start_command(request, *state.setup, window, Command::Typist::person);
   state.commands.emplace("terminal " + std::to_string(++state.terminals_opened), command);
   return std::make_unique<CommandStream>(command);
 }
@@ -122,10 +125,31 @@ std::unique_ptr<Stream> resume(const wire::Resume& request, GuestState& state) {
   return std::make_unique<CommandStream>(found->second, request.chunks_received);
 }
 
+std::unique_ptr<Stream> type(const wire::Typing& typing, GuestState& state) {
+  const auto found = state.commands.find(typing.job_id);
+  if (found == state.commands.end() || found->second->terminal() == nullptr) throw Refusal("the job has ended");
+  found->second->terminal()->type(typing);
+  return answer_with();
+}
+
+std::vector<std::uint16_t> ports_of(const std::string& job_id, const GuestState& state) {
+  if (job_id.empty()) return listening_ports(std::nullopt);
+  const auto found = state.commands.find(job_id);
+  return listening_ports(found == state.commands.end() ? std::set<pid_t>() : found->second->processes());
+}
+
+std::vector<std::string> strays_in(const GuestState& state) {
+  auto strays = all_descendants();
+  for (const auto& [id, command] : state.commands) {
+    for (const pid_t pid : command->processes()) strays.erase(pid);
+  }
+  return command_lines(strays);
+}
+
 std::unique_ptr<Stream> kill_commands(GuestState& state) {
   std::vector<std::shared_ptr<Command>> killed;
   for (const auto& [id, command] : state.commands) {
-    if (command->is_service() || command->terminal() != nullptr) continue;
+    if (command->is_service() || command->is_persons()) continue;
     command->abandon();
     killed.push_back(command);
   }
@@ -233,6 +257,14 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
     case save_times:
       setup->times.save();
       return answer_with();
+    case run_on_terminal:
+      return guest::run(wire::Reader(arguments), state, wire::Window{.rows = 1000, .columns = 200});
+    case type:
+      return guest::type(wire::decode<wire::Typing>(arguments), state);
+    case list_ports:
+      return download(wire::encode(ports_of(wire::decode<std::string>(arguments), state)));
+    case list_strays:
+      return download(wire::encode(strays_in(state)));
     case count_starts:
       state.starts.begin(wire::decode<std::string>(arguments), {"/tmp", setup->workspace.absolute("")});
       return answer_with();

@@ -56,6 +56,43 @@ void Terminal::receive(const wire::Frame& frame) {
   input_.push_back(frame.payload);
 }
 
+void Terminal::stop_echo() const {
+  termios modes{};
+  if (::tcgetattr(far_end(), &modes) != 0) return;
+  modes.c_lflag &= ~static_cast<tcflag_t>(ECHO);
+  ::tcsetattr(far_end(), TCSANOW, &modes);
+}
+
+void Terminal::type(const wire::Typing& typing) {
+  constexpr char kControlC = 3;
+  constexpr char kControlD = 4;
+  constexpr std::size_t kLongestLine = 4095;
+  termios modes{};
+  if (::tcgetattr(far_end(), &modes) != 0) throw Refusal("the job has ended");
+  const bool takes_lines = (modes.c_lflag & ICANON) != 0;
+  std::string keys;
+  for (auto rest = typing.text; !rest.empty();) {
+    const bool is_whole = rest.find('\n') != std::string::npos;
+    auto line = take_until('\n', rest);
+    if (takes_lines && line.size() > kLongestLine)
+      throw Refusal("a terminal would cut a line of over 4095 bytes; break it, or save it in a file");
+    // Enter is a carriage return, which is all that some prompts take.
+    keys += is_whole && !line.ends_with('\r') ? line + '\r' : line;
+  }
+  // The first one only hands over a line that has begun.
+  if (typing.is_end) keys.append(takes_lines && !keys.empty() && !keys.ends_with('\r') ? 2 : 1, kControlD);
+  // A program that reads each key would otherwise miss it.
+  const bool is_key = typing.signal == "INT" && (modes.c_lflag & ISIG) == 0;
+  if (is_key) keys += kControlC;
+  if (!keys.empty() && input_.size() >= wire::kWindow) throw Refusal("the job has not read its earlier input");
+  if (!keys.empty()) input_.push_back(std::move(keys));
+  write_input();
+  const pid_t foreground = ::tcgetpgrp(near_end_.get());
+  for (int number = 1; number < SIGRTMIN && !is_key && foreground > 1; ++number) {
+    if (const char* name = ::sigabbrev_np(number); name != nullptr && typing.signal == name) ::kill(-foreground, number);
+  }
+}
+
 void Terminal::resize(const wire::Window& window) const {
   const winsize size{.ws_row = window.rows, .ws_col = window.columns};
   if (is_pty_ && near_end_) ::ioctl(near_end_.get(), TIOCSWINSZ, &size);

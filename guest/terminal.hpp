@@ -26,6 +26,10 @@ class Terminal {
 
   /// Takes input, its end, or a new size.
   void receive(const wire::Frame& frame);
+  /// For an agent, which knows what it has typed.
+  void stop_echo() const;
+  /// As a keyboard would, on a pseudo-terminal.
+  void type(const wire::Typing& typing);
   /// How many chunks the command has not taken yet.
   std::size_t backlog() const { return input_.size(); }
   void close();

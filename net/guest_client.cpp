@@ -168,6 +168,20 @@ class GuestClient : public Guest {
     return opened ? std::optional(std::move(*opened)) : std::nullopt;
   }
 
+  void type(const std::string& job_id, const JobInput& input) override {
+    const wire::Typing typing{job_id, input.text, input.is_end, input.signal};
+    Exchange(channel_, wire::encode(Operation::type, typing)).expect_success("take the input");
+  }
+
+  std::vector<std::uint16_t> list_ports(const std::string& job_id) override {
+    using Ports = std::vector<std::uint16_t>;
+    return download<Ports>(wire::encode(Operation::list_ports, job_id), "list its ports").value_or(Ports());
+  }
+
+  std::vector<std::string> list_strays() override {
+    return download<Strings>(wire::encode(Operation::list_strays), "list its processes").value_or(Strings());
+  }
+
   void count_starts(const std::string& job_id) override {
     Exchange(channel_, wire::encode(Operation::count_starts, job_id)).finish();
   }

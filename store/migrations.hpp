@@ -466,6 +466,22 @@ CREATE TABLE branch_moves (
   at INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX branch_moves_by_experiment ON branch_moves (experiment_id);
+
+-- Servers and interactive programs.
+ALTER TABLE jobs ADD COLUMN is_lasting INTEGER AS (kind IN ('entrypoint', 'keep_running'));
+ALTER TABLE jobs ADD COLUMN is_automatic INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE jobs ADD COLUMN exchanged_bytes INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE job_inputs (
+  number INTEGER PRIMARY KEY,
+  job_id TEXT NOT NULL REFERENCES jobs (id) ON DELETE CASCADE,
+  text BLOB NOT NULL,
+  is_end INTEGER NOT NULL,
+  signal TEXT NOT NULL,
+  at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX job_inputs_by_job ON job_inputs (job_id);
+-- The ids of the jobs that its copies start again.
+ALTER TABLE snapshots ADD COLUMN kept_running TEXT NOT NULL DEFAULT '[]';
 )sql"};
 
 }  // namespace sandbox::store

@@ -13,6 +13,7 @@
 #include "actors/flows/visits.hpp"
 #include "actors/framework/spawn.hpp"
 #include "core/base/log.hpp"
+#include "store/tables/experiments.hpp"
 #include "store/tables/reports.hpp"
 
 namespace sandbox::actors {
@@ -52,7 +53,7 @@ class ExperimentActor : public Actor {
     turns_.saw(created.experiment);
     log::info("creation_ended", {{"experiment_id", id()}, {"status", name_of(created.experiment.status)}});
     if (made && made->experiment.replay_of) autosave_.note_work();
-    if (made && made->experiment.entrypoint_job) disk_.note_work();
+    if (!created.experiment.lasting_jobs.empty()) disk_.note_work();
     // Or a power cut could take the record, and a sweep then the sandbox with its work.
     launch(flush_store(*this), Reply<Done>::ignored());
     made ? reply(std::move(created)) : reply.fail(made.error());
@@ -68,11 +69,12 @@ class ExperimentActor : public Actor {
     request.background ? reply(job) : send(address, QueryJob{.intent = Intent::attend}, reply);
   }
 
-  Task<> handle(StartEntrypoint request) {
+  Task<> handle(StartLastingJobs request) {
     const auto keeps = co_await result_of(start_keeping_work(*this, request.experiment));
     // The next save tries again.
     if (!keeps) log::warning("work_not_kept", {{"experiment_id", id()}, {"reason", keeps.error().message}});
-    co_await jobs_.follow_entrypoint(request.experiment);
+    request.experiment.lasting_jobs = (co_await read_store(store::load_experiment, id())).lasting_jobs;
+    co_await jobs_.follow_lasting(request.experiment);
   }
 
   Task<> handle(Execute request, Reply<Job> reply) {
@@ -115,14 +117,14 @@ class ExperimentActor : public Actor {
   }
 
   Task<> handle(JobEnded report) {
-    if (report.job.kind != JobKind::entrypoint) autosave_.note_work();
+    if (!report.job.is_lasting()) autosave_.note_work();
     return jobs_.ended(std::move(report.job));
   }
 
   Task<> handle(QueryJob query, Reply<Job> reply) {
     // Only a turn can tell whether this actor has a sandbox to own.
     if (!turns_.last_seen()) launch(handle(Recover{}, Reply<Done>::ignored()));
-    if (const auto& seen = turns_.last_seen(); !seen || seen->entrypoint_job) disk_.resume();
+    if (const auto& seen = turns_.last_seen(); !seen || !seen->lasting_jobs.empty()) disk_.resume();
     return queries_.answer(std::move(query), std::move(reply));
   }
 
@@ -248,7 +250,13 @@ class ExperimentActor : public Actor {
     disk_.note_work();
     const auto [address, stored] = co_await jobs_.submit(turn.experiment, job, turn.lock, tap);
     if (background && reply.is_wanted()) co_return reply(stored);
-    send(address, QueryJob{.intent = reply.is_wanted() ? Intent::attend : Intent::cancel}, reply);
+    send(address, reply.is_wanted() ? first_query(job) : QueryJob{.intent = Intent::cancel}, reply);
+  }
+
+  QueryJob first_query(const Job& job) {
+    if (job.is_lasting()) return {.job_id = job.id, .intent = Intent::await_port, .wait_until = now() + 5s};
+    if (job.kind == JobKind::interactive) return {.intent = Intent::exchange, .wait_until = now() + 10s};
+    return {.intent = Intent::attend};
   }
 
   Task<Created> created_so_far() {

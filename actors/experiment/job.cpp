@@ -22,8 +22,11 @@ constexpr int kMaxReconnects = 5;
 /// The guest kills a command that has gone unattended for 20 s.
 constexpr auto kOutagePatience = 20s;
 constexpr auto kOutageRetry = 500ms;
-/// For what an entrypoint printed earlier to arrive.
+/// For what a lasting job printed earlier to arrive.
 constexpr auto kCatchUp = 200ms;
+/// An exchange ends this long after the last output, or that long after its input if there is none.
+constexpr auto kQuiet = 500ms;
+constexpr auto kSilence = 2s;
 
 class JobActor : public Actor {
  public:
@@ -36,7 +39,7 @@ class JobActor : public Actor {
         tap_(std::move(tap)) {
     if (job_.kind == JobKind::test) tests_.emplace(*this, experiment_, job_);
     // The guest sends it again, and after a restart only the new run's.
-    if (is_entrypoint()) job_.out = job_.err = {};
+    if (job_.is_lasting()) job_.out = job_.err = {};
   }
 
   void handle(StartJob /*message*/) {
@@ -49,7 +52,7 @@ class JobActor : public Actor {
     caught_up_ = now() + kCatchUp;
     if (tap_.started) tap_.started();
     launch(connect());
-    if (!is_entrypoint()) {
+    if (!job_.is_lasting()) {
       due_ = started_ + std::chrono::seconds(job_.timeout_seconds);
       launch(save({}));
     }
@@ -64,7 +67,9 @@ class JobActor : public Actor {
   }
 
   void handle(QueryJob query, Reply<Job> reply) {
-    if (is_entrypoint() && query.intent != Intent::cancel) {
+    if (query.intent == Intent::exchange) return launch(exchange(query, reply));
+    if (query.intent == Intent::await_port) launch(await_port());
+    if (job_.is_lasting() && query.intent != Intent::cancel && query.intent != Intent::attend) {
       // Unasked, nobody means to wait for an end that never comes.
       if (!query.wait_until && !query.output.wait_for) query.wait_until = now();
       if (query.wait_until) query.wait_until = std::max(*query.wait_until, caught_up_);
@@ -74,7 +79,7 @@ class JobActor : public Actor {
     const Waiter waiter{query, reply};
     const bool only_looks = query.intent == Intent::status || query.intent == Intent::result;
     if (only_looks && !is_leaving_ && (waiter.is_leaving(now()) || holds_awaited(job_, query.output))) {
-      return launch(save({reply}));
+      return launch(save({waiter}));
     }
     waiters_.push_back(waiter);
     if (query.intent == Intent::attend) {
@@ -100,6 +105,10 @@ class JobActor : public Actor {
     reconnects_ = 0;
     ++chunks_received_;
     command_->acknowledge();
+    for (auto& waiter : waiters_) {
+      if (waiter.quiet_at != Instant::max()) waiter.quiet_at = now() + kQuiet;
+    }
+    if (job_.kind == JobKind::interactive) schedule();
     if (!served.empty()) launch(save(served, true));
   }
 
@@ -123,20 +132,72 @@ class JobActor : public Actor {
 
   void handle(CommandDisconnected broke) {
     if (is_leaving_) return;
-    if (is_entrypoint()) return launch(leave());
+    if (job_.is_lasting()) return launch(leave());
     if (++reconnects_ <= kMaxReconnects) return launch(connect());
     fail(fmt::format("The connection to the sandbox keeps breaking: {}.", broke.reason));
   }
 
  private:
   std::string state() const override { return name_of(job_.status); }
-  bool is_entrypoint() const { return job_.kind == JobKind::entrypoint; }
   std::size_t output_limit() const { return static_cast<std::size_t>(settings().max_output_bytes); }
+
+  Task<> exchange(QueryJob query, Reply<Job> reply) {
+    const auto busy = keep_actor();
+    const auto typed = co_await result_of(type(query.input));
+    if (!typed) co_return reply.fail(typed.error());
+    if (is_leaving_ && !query.input.empty()) reply.caller().warn(kNothingTyped);
+    query.output.offset = job_.exchanged_bytes;
+    const bool is_answered = query.input.empty() && job_.out.total_bytes > job_.exchanged_bytes;
+    const auto quiet_at = query.output.wait_for ? Instant::max() : now() + (is_answered ? kQuiet : kSilence);
+    query.input = {};
+    const Waiter waiter{query, reply, quiet_at};
+    if (!is_leaving_ && holds_awaited(job_, query.output)) co_return launch(save({waiter}, true));
+    waiters_.push_back(waiter);
+    schedule();
+  }
+
+  /// Leaves `input` as it is if the job has ended first.
+  Task<> type(JobInput& input) {
+    if (job_.kind != JobKind::interactive) throw takes_no_input(job_);
+    input = plan_input(input);
+    if (input.empty()) co_return;
+    if (job_.status == JobStatus::pending) {
+      throw Error(ErrorCode::experiment_busy,
+                  job_.id + " is waiting for a free slot, so nothing was typed. Wait for other jobs, or cancel one.");
+    }
+    while (!command_ && !is_leaving_) co_await sleep(10ms);
+    if (is_leaving_) co_return;
+    const auto type_it = [id = job_.id, input](Guest& guest) { guest.type(id, input); };
+    const auto typed = co_await result_of(in_sandbox(*this, experiment_, type_it, IfStopped::fail));
+    if (!typed && !is_leaving_) throw Error(typed.error());
+    if (typed) co_await write_store(store::add_job_input, job_.id, std::exchange(input, {}));
+  }
+
+  Task<std::vector<std::uint16_t>> find_ports() {
+    const auto list = [id = job_.id](Guest& guest) { return guest.list_ports(id); };
+    co_return (co_await result_of(in_sandbox(*this, experiment_, list, IfStopped::fail)))
+        .value_or(std::vector<std::uint16_t>());
+  }
+
+  Task<> await_port() {
+    const auto awaits = [](const Waiter& waiter) { return waiter.query.intent == Intent::await_port; };
+    do {
+      co_await sleep(50ms);
+    } while (std::ranges::any_of(waiters_, awaits) && !is_leaving_ && (co_await find_ports()).empty());
+    // A server tells where it listens a moment later.
+    for (auto& waiter : waiters_) {
+      if (awaits(waiter)) waiter.query.wait_until = now() + kCatchUp;
+    }
+    schedule();
+  }
+
+  /// The actor does not quit while any of these is held.
+  std::shared_ptr<void> keep_actor() const { return keepers_; }
 
   Task<> connect() {
     const auto connection = co_await reach_sandbox();
     if (is_leaving_) co_return;
-    if (!connection && is_entrypoint()) co_return launch(leave());
+    if (!connection && job_.is_lasting()) co_return launch(leave());
     if (!connection)
       co_return fail(fmt::format("[{}] {}", name_of(connection.error().code), connection.error().message));
     if (const auto& cause = connection->restarted_after) {
@@ -165,7 +226,7 @@ class JobActor : public Actor {
 
   /// A command that has begun runs on while its engine is out of reach.
   Task<Result<Connection>> reach_sandbox() {
-    const Connect request{ref_to(experiment_), is_entrypoint() ? IfStopped::fail : IfStopped::start, true};
+    const Connect request{ref_to(experiment_), job_.is_lasting() ? IfStopped::fail : IfStopped::start, true};
     auto connection = co_await result_of(ask_engine(request));
     const auto patient_until = now() + kOutagePatience;
     while (command_ && !connection && connection.error().code == ErrorCode::docker_unavailable &&
@@ -197,8 +258,8 @@ class JobActor : public Actor {
 
   void stop(JobStatus why) {
     if (is_leaving_ || command_is_over_ || stopping_) return;
-    // An entrypoint may be running though this actor has not reached it yet.
-    if (!command_ && !is_entrypoint()) return finish(why);
+    // A lasting job may be running though this actor has not reached it yet.
+    if (!command_ && !job_.is_lasting()) return finish(why);
     stopping_ = why;
     due_ = now() + kKillPatience;
     if (command_) command_->stop();
@@ -227,11 +288,11 @@ class JobActor : public Actor {
     schedule();
   }
 
-  std::vector<Reply<Job>> take_waiters(const std::function<bool(const Waiter&)>& is_due) {
-    std::vector<Reply<Job>> due;
+  std::vector<Waiter> take_waiters(const std::function<bool(const Waiter&)>& is_due) {
+    std::vector<Waiter> due;
     std::erase_if(waiters_, [&](const Waiter& waiter) {
       const bool goes = is_due(waiter);
-      if (goes) due.push_back(waiter.reply);
+      if (goes) due.push_back(waiter);
       return goes;
     });
     return due;
@@ -253,17 +314,27 @@ class JobActor : public Actor {
     job_.err.shrink_to(output_limit());
   }
 
-  /// Stores the job as it stands, and only then shows it to `readers`. A later save or the job's end comes
-  /// after this one in the store's queue, so these are answered before the actor quits.
-  Task<> save(std::vector<Reply<Job>> readers, bool awaited_was_seen = false) {
+  /// Stores the job as it stands, and only then shows it to `readers`.
+  Task<> save(std::vector<Waiter> readers, bool awaited_was_seen = false) {
+    const auto busy = keep_actor();
+    const bool tells_ports = job_.is_lasting() && !readers.empty();
+    const auto ports = tells_ports ? std::optional(co_await find_ports()) : std::nullopt;
     bring_up_to_date();
+    note_exchanges(readers);
     has_unsaved_output_ = false;
     auto saved = co_await result_of(write_store([job = job_](Database& database) {
-      store::update_job(database, job);
+      // Its end shares a transaction with the experiment's move.
+      if (!job.finished()) store::update_job(database, job);
       return job;
     }));
     if (saved) saved->awaited_was_seen = awaited_was_seen;
-    for (const auto& reader : readers) reader(saved);
+    if (saved) saved->ports = ports;
+    for (const auto& reader : readers) saved ? reader.answer(*saved) : reader.reply.fail(saved.error());
+  }
+
+  void note_exchanges(const std::vector<Waiter>& readers) {
+    const auto takes_output = [](const Waiter& it) { return it.is_exchange() && it.reply.is_wanted(); };
+    if (std::ranges::any_of(readers, takes_output)) job_.exchanged_bytes = job_.out.total_bytes;
   }
 
   void fail(const std::string& cause) {
@@ -285,7 +356,7 @@ class JobActor : public Actor {
     launch(leave());
   }
 
-  /// Those who wait for an entrypoint that has not ended ask the experiment again, which wakes the sandbox.
+  /// Those who wait for a lasting job that has not ended ask the experiment again, which wakes the sandbox.
   Task<> leave() {
     is_leaving_ = true;
     bring_up_to_date();
@@ -299,10 +370,12 @@ class JobActor : public Actor {
           co_await result_of(read_store(store::load_unreached_hosts, experiment_.id, *job_.started_at));
       if (hosts) job_.hint = hint_for(job_, experiment_, *hosts);
     }
+    note_exchanges(waiters_);
     const auto stored = co_await result_of(store_end());
-    for (const auto& [query, reply] : waiters_) {
-      if (!stored) reply.fail(stored.error());
-      if (stored) job_.finished() ? reply(job_) : send(parent_, query, reply);
+    while (keepers_.use_count() > 1) co_await sleep(5ms);
+    for (const auto& waiter : waiters_) {
+      if (!stored) waiter.reply.fail(stored.error());
+      if (stored) job_.finished() ? waiter.answer(job_) : send(parent_, waiter.query, waiter.reply);
     }
     if (job_.finished()) {
       log::info(
@@ -349,6 +422,7 @@ class JobActor : public Actor {
   Timer timer_;
 
   std::vector<Waiter> waiters_;
+  std::shared_ptr<void> keepers_ = std::make_shared<bool>();
   std::optional<std::stop_callback<std::function<void()>>> on_cancellation_;
 };
 

@@ -34,8 +34,13 @@ Task<bool> JobQueries::try_to_answer(const QueryJob& query, const Reply<Job>& re
   auto [job, experiment] = co_await self_.read_store([query, id = self_.id()](Database& database) {
     return std::pair(store::load_job(database, query.job_id), store::load_experiment(database, id));
   });
+  if (query.intent == Intent::exchange) {
+    if (job.kind != JobKind::interactive) throw takes_no_input(job);
+    job.shown_from = job.exchanged_bytes;
+    if (job.finished() && !query.input.empty()) reply.caller().warn(kNothingTyped);
+  }
   if (!job.finished()) {
-    if (job.kind != JobKind::entrypoint) co_return co_await watch_foreign_job(query, reply);
+    if (!job.is_lasting()) co_return co_await watch_foreign_job(query, reply);
     if (experiment.status == ExperimentStatus::creating && query.intent != Intent::cancel) {
       // No turn can be had until creation is over, and its server stores the output meanwhile.
       if (!waits_for_nothing(query) && !holds_awaited(job, query.output)) co_return false;
@@ -43,14 +48,14 @@ Task<bool> JobQueries::try_to_answer(const QueryJob& query, const Reply<Job>& re
       job.warnings.emplace_back(
           "Its sandbox has stopped. It starts anew with the next command, or a call with wait_for.");
     } else {
-      co_return co_await follow_entrypoint(query, reply);
+      co_return co_await follow_lasting(query, reply);
     }
   }
   reply(std::move(job));
   co_return true;
 }
 
-Task<bool> JobQueries::follow_entrypoint(const QueryJob& query, const Reply<Job>& reply) {
+Task<bool> JobQueries::follow_lasting(const QueryJob& query, const Reply<Job>& reply) {
   const auto turn = co_await turns_.take(Purpose::use, reply);
   if (turn.experiment.has_live_sandbox()) check_allowed(turn.experiment, self_.settings());
   const auto entered = co_await result_of(enter_sandbox(self_, turn.experiment, jobs_));
@@ -71,6 +76,10 @@ Task<bool> JobQueries::watch_foreign_job(const QueryJob& query, const Reply<Job>
   const bool had_turn =
       (co_await result_of(turns_.take(Purpose::watch, reply.caller(), answer_late))).has_value();
   auto job = co_await self_.read_store(store::load_job, query.job_id);
+  if (query.intent == Intent::exchange) {
+    if (job.finished()) co_return false;
+    throw held_by_another_server(self_.id());
+  }
   if (had_turn && !job.finished() && query.intent != Intent::status && !holds_awaited(job, query.output)) {
     if (query.intent == Intent::cancel) throw held_by_another_server(self_.id());
     co_return false;

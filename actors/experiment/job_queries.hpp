@@ -16,7 +16,7 @@ class JobQueries {
  private:
   // Each gives false if the query is to be tried again after a pause.
   Task<bool> try_to_answer(const QueryJob& query, const Reply<Job>& reply);
-  Task<bool> follow_entrypoint(const QueryJob& query, const Reply<Job>& reply);
+  Task<bool> follow_lasting(const QueryJob& query, const Reply<Job>& reply);
   Task<bool> watch_foreign_job(const QueryJob& query, const Reply<Job>& reply);
 
   Actor& self_;

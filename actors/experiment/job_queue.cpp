@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/text.hpp"
 #include "store/tables/experiments.hpp"
 #include "store/tables/jobs.hpp"
 
@@ -9,11 +10,18 @@ namespace sandbox::actors {
 namespace {
 
 constexpr std::int64_t kMaxWaitingJobs = 256;
+constexpr std::int64_t kMaxLastingJobs = 16;
 
 std::pair<Experiment, Job> store_arrival(Database& database, Job job) {
   auto experiment = store::load_experiment(database, job.experiment_id);
+  if (job.is_lasting() && std::ssize(experiment.lasting_jobs) >= kMaxLastingJobs) {
+    throw Error(ErrorCode::capacity_exceeded,
+                fmt::format("{} jobs keep running here already. Stop one with cancel_job: {}.", kMaxLastingJobs,
+                            some_of(experiment.lasting_jobs)),
+                {{"live", kMaxLastingJobs}, {"limit", kMaxLastingJobs}});
+  }
   // Setup and replay are part of creation.
-  if (experiment.status != ExperimentStatus::creating) {
+  if (experiment.status != ExperimentStatus::creating && !job.is_lasting()) {
     experiment = store::transition(database, std::move(experiment), ExperimentStatus::running,
                                    job.id + " was submitted");
   }
@@ -27,7 +35,7 @@ std::pair<Experiment, Job> store_arrival(Database& database, Job job) {
 
 Experiment store_ending(Database& database, const Job& job) {
   store::update_job(database, job);
-  if (job.kind == JobKind::entrypoint) return store::load_experiment(database, job.experiment_id);
+  if (job.is_lasting()) return store::load_experiment(database, job.experiment_id);
   store::note_use(database, job.experiment_id);
   auto experiment = store::load_experiment(database, job.experiment_id);
   if (experiment.status != ExperimentStatus::running || store::has_unfinished_jobs(database, experiment.id)) {
@@ -50,6 +58,7 @@ Task<std::pair<JobAddress, Job>> JobQueue::submit(const Experiment& experiment, 
   }
   auto [moved, stored] = co_await self_.write_store(store_arrival, job);
   turns_.saw(std::move(moved));
+  if (job.is_lasting()) co_return {follow(experiment, stored), stored};
   const auto address = spawn_job(self_, experiment, stored, tap);
   jobs_.emplace(job.id, Entry{address, std::move(lock)});
   waiting_.push_back(job.id);
@@ -57,14 +66,22 @@ Task<std::pair<JobAddress, Job>> JobQueue::submit(const Experiment& experiment, 
   co_return {address, std::move(stored)};
 }
 
-Task<> JobQueue::follow_entrypoint(const Experiment& experiment) {
-  const auto id = experiment.entrypoint_job.value_or("");
-  if (id.empty() || jobs_.contains(id)) co_return;
-  auto job = co_await self_.read_store(store::load_job, id);
-  if (job.finished() || jobs_.contains(id)) co_return;
+Task<> JobQueue::follow_lasting(const Experiment& experiment) {
+  for (const auto& id : experiment.lasting_jobs) {
+    if (jobs_.contains(id)) continue;
+    auto job = co_await self_.read_store(store::load_job, id);
+    if (!job.finished()) follow(experiment, std::move(job));
+  }
+}
+
+JobAddress JobQueue::follow(const Experiment& experiment, Job job) {
+  if (const auto* known = find(job.id)) return *known;
+  const auto id = job.id;
+  job.launch.project_variables = experiment.environment.variables;
   const auto address = spawn_job(self_, experiment, std::move(job));
   jobs_.emplace(id, Entry{.address = address, .takes_slot = false});
   send(address, StartJob{});
+  return address;
 }
 
 const JobAddress* JobQueue::find(const std::string& job_id) const {
@@ -106,8 +123,8 @@ Task<> JobQueue::crashed(std::string job_id) {
   if (!jobs_.contains(job_id)) co_return;
   auto job = (co_await result_of(self_.read_store(store::load_job, job_id)))
                  .value_or(Job{.id = job_id, .experiment_id = self_.id()});
-  // An entrypoint runs on, and the next call follows it again.
-  if (job.kind != JobKind::entrypoint) {
+  // A lasting job runs on, and the next call follows it again.
+  if (!job.is_lasting()) {
     job.status = JobStatus::failed;
     job.error = "The server lost track of this job, and killed it. Its log has the cause.";
   }

@@ -15,21 +15,21 @@ class JobQueue {
                                           std::shared_ptr<store::ExperimentLock> lock,
                                           const JobTap& tap = {});
 
-  /// Has an actor follow the experiment's entrypoint, if it has one that has not ended. That starts it unless
-  /// it is running. It takes no slot and no lock, and never moves the experiment.
-  Task<> follow_entrypoint(const Experiment& experiment);
+  /// Has an actor follow each lasting job that has not ended. That starts it unless it is running. It takes no
+  /// slot and no lock, and never moves the experiment.
+  Task<> follow_lasting(const Experiment& experiment);
 
   /// Null unless the job is one of these.
   const JobAddress* find(const std::string& job_id) const;
   bool empty() const { return jobs_.empty(); }
-  /// These two leave the entrypoint out.
+  /// These two leave the lasting jobs out.
   std::int64_t count_in_line() const;
   void end_running(const std::string& error) const;
 
   Task<> ended(Job job, bool has_actor = true);
   Task<> crashed(std::string job_id);
 
-  /// Yields how many were cancelled, once all have ended. The entrypoint is left to end with the sandbox.
+  /// Yields how many were cancelled, once all have ended. The lasting jobs are left to end with the sandbox.
   Task<std::int64_t> cancel_all();
 
  private:
@@ -39,6 +39,7 @@ class JobQueue {
     bool takes_slot = true;
   };
 
+  JobAddress follow(const Experiment& experiment, Job job);
   void start_waiting_jobs();
 
   Actor& self_;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/text.hpp"
 #include "store/tables/experiments.hpp"
 
 namespace sandbox::actors {
@@ -49,7 +50,7 @@ Task<Notice> wake_sandbox(Actor& self, const Experiment& experiment) {
 Task<Notice> enter_sandbox(Actor& self, const Experiment& experiment, JobQueue& jobs) {
   if (!experiment.has_live_sandbox()) co_return std::nullopt;
   auto notice = co_await wake_sandbox(self, experiment);
-  co_await jobs.follow_entrypoint(experiment);
+  co_await jobs.follow_lasting(experiment);
   co_return notice;
 }
 
@@ -65,6 +66,9 @@ std::string restart_notice(const Experiment& experiment, const std::string& caus
         "wait_for tells when it is ready.",
         *experiment.entrypoint_job);
   }
+  auto others = experiment.lasting_jobs;
+  std::erase(others, experiment.entrypoint_job.value_or(""));
+  if (!others.empty()) notice += fmt::format(" The jobs that keep running start anew: {}.", some_of(others));
   return notice;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "actors/flows/environments/discovery.hpp"
+#include "actors/flows/environments/start_commands.hpp"
 #include "actors/flows/job_planning.hpp"
 #include "actors/flows/origin.hpp"
 #include "actors/flows/recovery.hpp"
@@ -81,8 +82,9 @@ Task<Provisioned> provision(Actor& self, const ExperimentAddress& owner, Experim
   // A sandbox with no project and an environment is the very one that discovers.
   if (experiment.project_path || !has_environment(plan))
     co_await result_of(discover_registries(self, experiment));
-  // Before the setup commands, which may need it. If this fails, the next call tries again.
-  co_await result_of(self.ask(owner, StartEntrypoint{experiment}));
+  // Before the setup commands, which may need them. If this fails, the next call tries again.
+  co_await result_of(self.ask(owner, StartLastingJobs{experiment}));
+  append(experiment.warnings, co_await run_start_commands(self, owner, plan, caller));
 
   if (experiment.replay_of) {
     const auto replayed = co_await result_of(replay_history(self, owner, experiment, caller));

@@ -4,6 +4,8 @@
 
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/visits.hpp"
+#include "core/base/bad_argument.hpp"
+#include "core/base/base64.hpp"
 #include "core/base/ids.hpp"
 #include "core/base/paths.hpp"
 #include "core/policy/paths.hpp"
@@ -82,6 +84,13 @@ std::string writable_path(const Experiment& experiment, const std::string& given
               {{"path", given}, {"reason", "read-only"}});
 }
 
+std::string decoded(std::string content) {
+  // As the `base64` program breaks its lines.
+  std::erase_if(content, [](char byte) { return byte == '\n' || byte == '\r'; });
+  if (auto bytes = from_base64(content)) return std::move(*bytes);
+  throw bad_argument("content", "is not base64. Encode it, or leave encoding out");
+}
+
 /// Puts a write that has been made in the history. Gives a warning if its path will be in no patch.
 Task<std::optional<std::string>> record_write(Actor& self, const std::string& id, const std::string& path,
                                               std::function<void(Database&)> add) {
@@ -105,7 +114,10 @@ Task<project::FileView> perform(Actor& self, const Visit& visit, const ReadFile&
   require_sandbox(visit.experiment);
   const auto& top = visit.experiment.workspace_path;
   const auto read = [top, request, path = confine(request.path, top), &settings = self.settings()](
-                        Guest& guest) { return project::view_path(path, request, top, guest, settings); };
+                        Guest& guest) {
+    const auto view = request.encoding == project::Encoding::text ? project::view_path : project::view_bytes;
+    return view(path, request, top, guest, settings);
+  };
   auto view = co_await in_sandbox(self, visit.experiment, read);
   if (view.warning) visit.caller.warn(*view.warning);
   co_return view;
@@ -115,10 +127,11 @@ Task<Written> perform(Actor& self, const Visit& visit, const WriteFile& request)
   const auto& id = visit.experiment.id;
   const auto& top = visit.experiment.workspace_path;
   const auto path = writable_path(visit.experiment, request.path);
-  const auto content = std::make_shared<const std::string>(request.content);
+  const bool is_text = request.encoding == project::Encoding::text;
+  const auto content = std::make_shared<const std::string>(is_text ? request.content : decoded(request.content));
   const auto now = current_time();
   co_await in_sandbox(self, visit.experiment,
-                      [=](Guest& guest) { project::write_file(path, *content, top, guest); });
+                      [=](Guest& guest) { is_text ? project::write_file(path, *content, top, guest) : guest.write(path, *content); });
   auto exclusion = co_await record_write(
       self, id, path, [=](Database& database) { store::add_file_write(database, id, path, *content, now); });
   co_return {join_path(top, path), std::ssize(*content), std::move(exclusion)};

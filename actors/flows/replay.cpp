@@ -11,10 +11,12 @@
 #include "actors/flows/queries.hpp"
 #include "actors/flows/stored_contents.hpp"
 #include "actors/flows/visits.hpp"
+#include "core/base/base64.hpp"
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
 #include "core/policy/paths.hpp"
 #include "store/tables/applies.hpp"
+#include "store/tables/jobs.hpp"
 #include "store/tables/replays.hpp"
 #include "store/tables/trees.hpp"
 
@@ -97,7 +99,7 @@ Task<> repeat_write(Actor& self, const Experiment& experiment, StepKind kind, co
   const Visit visit{experiment, true};
   const auto path = join_path(experiment.workspace_path, original.path);
   if (kind == StepKind::write) {
-    co_await perform(self, visit, WriteFile{experiment.id, path, original.content});
+    co_await perform(self, visit, WriteFile{experiment.id, path, to_base64(original.content, Base64::standard), project::Encoding::base64});
   } else if (kind == StepKind::edit) {
     co_await perform(
         self, visit,
@@ -161,7 +163,11 @@ class Replayer {
     ReplayStep step;
     Job original;
     Start start;
+    /// What is yet to be typed.
+    std::vector<JobInput> inputs;
 
+    Timestamp next_event_at() const { return inputs.empty() ? ended_at() : inputs.front().at; }
+    Instant next_event_due() const { return inputs.empty() ? may_end_at() : start.catches_up_with(inputs.front().at); }
     Timestamp ended_at() const {
       return original.finished() ? start.then + std::chrono::milliseconds(original.duration_ms.value_or(0))
                                  : Timestamp::max();
@@ -183,8 +189,14 @@ class Replayer {
       co_return;
     }
     step.job_id = job->id;
+    if (original.is_lasting() && (!original.finished() || original.error == kEndedWithSandbox)) {
+      latest_service_ = {original.created_at, self_.now()};
+      co_await record_outcome(step, std::nullopt);
+      co_return;
+    }
+    auto inputs = co_await self_.read_store(store::load_job_inputs, original.id);
     original.out = original.err = {};
-    unfinished_.push_back({step, original, {original.started_at.value_or(original.created_at), self_.now()}});
+    unfinished_.push_back({step, original, {original.started_at.value_or(original.created_at), self_.now()}, std::move(inputs)});
   }
 
   Task<Job> submit(const Job& original) {
@@ -205,15 +217,17 @@ class Replayer {
     for (;;) {
       if (caller_.cancellation.stop_requested())
         throw Error(ErrorCode::experiment_destroyed, "It was cancelled.");
-      const auto over = std::ranges::min_element(unfinished_, {}, &Unfinished::ended_at);
-      const bool has_one_ended = over != unfinished_.end() && over->ended_at() <= time;
-      const auto due = has_one_ended ? over->may_end_at() : when_all_catch_up(time);
+      const auto next = std::ranges::min_element(unfinished_, {}, &Unfinished::next_event_at);
+      const bool has_event = next != unfinished_.end() && next->next_event_at() <= time;
+      const auto due = has_event ? next->next_event_due() : when_all_catch_up(time);
       if (due > self_.now()) {
         // In short pauses, so that a destroy need not wait.
         co_await self_.sleep_until(std::min(due, self_.now() + 250ms));
-      } else if (has_one_ended) {
-        co_await finish(*over);
-        unfinished_.erase(over);
+      } else if (has_event && !next->inputs.empty()) {
+        co_await type_next(*next);
+      } else if (has_event) {
+        co_await finish(*next);
+        unfinished_.erase(next);
       } else {
         co_return;
       }
@@ -225,6 +239,13 @@ class Replayer {
         latest_service_ && time != Timestamp::max() ? latest_service_->catches_up_with(time) : Instant();
     for (const auto& job : unfinished_) due = std::max(due, job.start.catches_up_with(time));
     return due;
+  }
+
+  /// A job that takes no more has ended otherwise than the original, which its step then tells.
+  Task<> type_next(Unfinished& job) {
+    QueryJob exchange{.job_id = *job.step.job_id, .intent = Intent::exchange, .wait_seconds = 10, .input = job.inputs.front()};
+    job.inputs.erase(job.inputs.begin());
+    co_await result_of(self_.ask(owner_, exchange, {.cancellation = caller_.cancellation}));
   }
 
   Task<> finish(Unfinished& job) {
@@ -252,7 +273,7 @@ class Replayer {
   const Experiment& experiment_;
   const Caller& caller_;
   std::list<Unfinished> unfinished_;
-  /// The entrypoint, or what a job has left running.
+  /// A lasting job, or what a job has left running.
   std::optional<Start> latest_service_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "actors/flows/environments/build.hpp"
 #include "actors/flows/environments/refresh.hpp"
+#include "actors/flows/environments/start_commands.hpp"
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/job_planning.hpp"
 #include "actors/flows/origin.hpp"
@@ -78,6 +79,7 @@ void store_sandbox(Database& database, const Experiment& experiment, const proje
     store::inherit_merge_bases(database, *experiment.snapshot_id, experiment.id);
   }
   if (entrypoint) store::add_job(database, *entrypoint);
+  if (experiment.parent_id) store::inherit_lasting_jobs(database, *experiment.snapshot_id, experiment.id);
 }
 
 class SandboxMaker {
@@ -114,7 +116,7 @@ class SandboxMaker {
     co_await keep_record(experiment_, files);
     // An agent can think while the copy is made. A command line would end, and take the copying with it.
     const bool may_wait = self_.context().keeps_house && !entrypoint_ && !experiment_.replay_of &&
-                          experiment_.setup_commands.empty();
+                          experiment_.setup_commands.empty() && start_steps_of(plan_).empty();
     auto due = take_due_entry(*files);
     if (!due || may_wait) co_return due;
     co_await save_to_cache(self_, experiment_, *due, caller_);

@@ -28,9 +28,16 @@ Task<Snapshot> make_image(Actor& self, const Snapshot& snapshot) {
   co_await result_of(prepare_for_copies(self, source));
   const auto method =
       snapshot.environment_key ? &SavesSnapshots::save_template : &SavesSnapshots::save_snapshot;
-  const auto saved = co_await self.use_engine([id, ref = ref_to(source), method](Backend& backend) {
+  auto saved = co_await self.use_engine([id, ref = ref_to(source), method](Backend& backend) {
     return std::invoke(method, backend.part<SavesSnapshots>(), ref, id);
   });
+  auto strays = (co_await result_of(in_sandbox(self, source, &Guest::list_strays, IfStopped::fail))).value_or(Strings());
+  for (auto& line : strays) line = "'" + printable(abbreviate(trim(line), 60)) + "'";
+  if (!strays.empty()) {
+    saved.warnings.push_back(fmt::format(
+        "A copy does not have these processes: {}. Start a program with keep_running to have it in copies.",
+        some_of(strays)));
+  }
   const auto baseline = co_await self.read_store([id = source.id](Database& database) {
     return std::make_shared<const Baseline>(store::load_baseline(database, id).value_or(Baseline{}));
   });

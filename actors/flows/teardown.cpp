@@ -83,7 +83,7 @@ Task<Report> record_destroyed(Actor& self, const Experiment& experiment, const s
   auto report = co_await self.write_store([id = experiment.id, reason, warnings](Database& database) {
     store::transition(database, id, ExperimentStatus::destroyed, reason);
     store::note_destroy_step(database, id, std::nullopt);
-    store::cancel_entrypoint(database, id);
+    store::cancel_lasting_jobs(database, id);
     store::forget_stamps(database, id);
     store::add_warnings(database, id, warnings);
     return store::load_last_report(database, id);

@@ -58,11 +58,16 @@ struct QueryJob {
     /// As `result`, and cancel the job if the caller cancels.
     attend,
     cancel,
+    /// For a lasting job: answer when it listens on a port too.
+    await_port,
+    /// For an interactive job: type `input`, and answer with the new output, also when that goes quiet.
+    exchange,
   };
   std::string job_id;
   Intent intent = Intent::status;
   std::optional<std::int64_t> wait_seconds;
   OutputQuery output;
+  JobInput input;
   /// `wait_seconds` after the call reached the experiment, which sets this.
   std::optional<std::chrono::steady_clock::time_point> wait_until;
 };

@@ -31,6 +31,7 @@ struct ReadFile : project::LineRange {
   static constexpr VisitKind kKind{"read_file", Purpose::watch};
   std::string experiment_id;
   std::string path;
+  project::Encoding encoding = project::Encoding::text;
 };
 
 struct Written {
@@ -46,6 +47,7 @@ struct WriteFile {
   std::string experiment_id;
   std::string path;
   std::string content;
+  project::Encoding encoding = project::Encoding::text;
 };
 
 struct Edited {

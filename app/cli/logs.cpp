@@ -67,7 +67,7 @@ class Transcript {
 
   void add_output(const Job& job, OutputStream stream, std::int64_t& offset) {
     const auto& output = job.output(stream);
-    // An entrypoint starts anew when its sandbox wakes.
+    // A lasting job starts anew when its sandbox wakes.
     if (output.total_bytes < offset) offset = 0;
     if (output.total_bytes == offset) return;
     const auto rest = [](const std::string& bytes, std::int64_t from) {
@@ -103,7 +103,7 @@ class Transcript {
 };
 
 /// A list holds little of its older jobs' output. Asking for a job also settles it if its server has died,
-/// and has this process follow an entrypoint.
+/// and has this process follow a lasting job.
 Job read_in_full(Client& client, const Job& listed) {
   if (listed.finished() && !listed.out.has_gap() && !listed.err.has_gap()) return listed;
   return client.attempt(actors::QueryJob{listed.id}).value_or(listed);
@@ -134,8 +134,8 @@ void follow(Client& client, const std::string& id, Transcript& transcript) {
       const auto status = client.experiment(id).status;
       unfinished_job.reset();
       for (const auto& job : client.call(actors::ReadJobs{id})) {
-        // Asking after an entrypoint again and again would keep its sandbox awake.
-        const bool is_service = job.kind == JobKind::entrypoint;
+        // Asking after a lasting job again and again would keep its sandbox awake.
+        const bool is_service = job.is_lasting();
         if (!transcript.is_done_with(job)) transcript.add(is_service ? job : read_in_full(client, job));
         if (!job.finished() && !is_service) unfinished_job = job.id;
       }

@@ -26,7 +26,7 @@ struct CommandExit {
 /// Called on an I/O thread: any number of `output`s and `gap`s, then one of the others.
 struct CommandEvents {
   std::function<void(OutputStream, std::string)> output;
-  /// So many bytes of an entrypoint's output were not kept. It counts as a chunk.
+  /// So many bytes of a lasting job's output were not kept. It counts as a chunk.
   std::function<void(OutputStream, std::int64_t)> gap;
   std::function<void(Result<CommandExit>)> ended;
   /// The command may still be running: reconnect and resume it.
@@ -118,7 +118,7 @@ class Guest : public FileTree {
   /// Breaks the channel, which fails every request on it.
   virtual void disconnect() = 0;
 
-  /// An entrypoint outlives its handle, and one that runs already sends its output again.
+  /// A lasting job outlives its handle, and one that runs already sends its output again.
   virtual std::unique_ptr<RunningCommand> run(const Job& job, CommandEvents events) = 0;
   /// Picks up a command that another channel started, after the chunks that already arrived.
   virtual std::unique_ptr<RunningCommand> resume(const std::string& job_id, std::uint64_t chunks_received,
@@ -137,6 +137,13 @@ class Guest : public FileTree {
 
   /// Starts the idle time anew, as any other request does too.
   virtual void stay_awake() = 0;
+
+  /// Into a running interactive job.
+  virtual void type(const std::string& /*job_id*/, const JobInput& /*input*/) {}
+  /// The TCP ports that a job's processes listen on, or with no id, any. None if the sandbox cannot tell.
+  virtual std::vector<std::uint16_t> list_ports(const std::string& /*job_id*/) { return {}; }
+  /// The command lines of the processes that jobs which have ended left behind.
+  virtual std::vector<std::string> list_strays() { return {}; }
 
   /// Why commands cannot run as this user.
   virtual std::optional<std::string> check_user(const std::string& user) = 0;
@@ -180,7 +187,7 @@ class Guest : public FileTree {
   /// Only in a container that was started to read what an earlier one kept.
   virtual std::optional<KeptWork> kept_work() { return std::nullopt; }
 
-  /// Kills every command that has not ended, but for the entrypoint.
+  /// Kills every command that has not ended, but for the lasting jobs.
   virtual void kill_commands() = 0;
   virtual void write(const std::string& path, std::string_view content) = 0;
   /// What an unpacking does at a file that has been written to since the call.

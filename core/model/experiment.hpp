@@ -90,6 +90,8 @@ struct Experiment {
   std::optional<std::string> wanted_user;
   /// The job that stands for the image's own service, if that was asked for.
   std::optional<std::string> entrypoint_job;
+  /// The ids of those that have not ended.
+  std::vector<std::string> lasting_jobs;
   /// The sandbox stops itself when it has been unused this long; zero for never.
   std::chrono::milliseconds idle_limit{};
   /// Until when it runs, and so holds a slot, if it gets no more calls. Nothing if it never stops.

@@ -16,10 +16,24 @@ constexpr auto names_of(JobStatus /*tag*/) {
   return std::array{"PENDING", "RUNNING", "COMPLETED", "FAILED", "TIMEOUT", "CANCELLED"};
 }
 
-enum class JobKind { command, setup, test, entrypoint, environment };
+enum class JobKind { command, setup, test, entrypoint, environment, interactive, keep_running };
 constexpr auto names_of(JobKind /*tag*/) {
-  return std::array{"command", "setup", "test", "entrypoint", "environment"};
+  return std::array{"command", "setup", "test", "entrypoint", "environment", "interactive", "keep_running"};
 }
+
+/// What is typed into an interactive job, in this order.
+struct JobInput {
+  std::string text;
+  bool is_end = false;
+  /// A name such as `INT`, or empty.
+  std::string signal;
+  Timestamp at;
+
+  bool empty() const { return text.empty() && !is_end && signal.empty(); }
+};
+
+/// The error of a lasting job that ran until its experiment was destroyed.
+inline constexpr const char* kEndedWithSandbox = "It ended with its sandbox.";
 
 struct Usage {
   std::int64_t cpu_ms = 0;
@@ -57,10 +71,12 @@ struct Job {
   std::string input;
   /// Empty for the sandbox's own.
   std::string user;
-  /// An entrypoint has none.
+  /// A lasting job has none.
   std::int64_t timeout_seconds = 0;
   /// The test runner that the project's files point to.
   std::optional<std::string> runner;
+  /// No call in its experiment asked for it: it came with the environment, or from the sandbox that was copied.
+  bool is_automatic = false;
   Launch launch;
 
   JobStatus status = JobStatus::pending;
@@ -80,10 +96,19 @@ struct Job {
   /// When a test run ended by the sandbox's clock, to tell later edits from earlier ones.
   std::optional<std::int64_t> ended_at_sandbox_ns;
 
+  /// How much of an interactive job's output its exchanges have given.
+  std::int64_t exchanged_bytes = 0;
+
+  /// Tells the caller of one exchange where its part of the output starts. Not stored.
+  std::optional<std::int64_t> shown_from;
+  /// Those that a lasting job listens on. Not stored.
+  std::optional<std::vector<std::uint16_t>> ports;
   /// Tells one caller that its pattern came by, since that output may not have been kept. Not stored.
   bool awaited_was_seen = false;
 
   const CapturedOutput& output(OutputStream stream) const { return stream == OutputStream::err ? err : out; }
+  /// Such a job has no timeout, lock or slot. It outlives servers, and starts again when its sandbox wakes.
+  bool is_lasting() const { return kind == JobKind::entrypoint || kind == JobKind::keep_running; }
   bool finished() const { return status != JobStatus::pending && status != JobStatus::running; }
 };
 

@@ -63,6 +63,12 @@ void CapturedOutput::shrink_to(std::size_t limit) {
   tail.erase(0, tail.size() - std::min(tail.size(), limit - head.size()));
 }
 
+CapturedOutput CapturedOutput::since(std::int64_t offset) const {
+  const auto left = static_cast<std::size_t>(std::max<std::int64_t>(total_bytes - offset, 0));
+  return {head.substr(std::min(head.size(), static_cast<std::size_t>(offset))),
+          tail.substr(tail.size() - std::min(tail.size(), left)), static_cast<std::int64_t>(left)};
+}
+
 Excerpt CapturedOutput::excerpt(std::size_t limit) const {
   const auto start = readable_output(has_gap() ? std::string(before_gap(head)) : head + tail);
   if (!has_gap() && start.size() <= limit) return {start, false};

@@ -35,6 +35,9 @@ struct CapturedOutput {
   /// Holds at most `limit` bytes afterwards.
   void shrink_to(std::size_t limit);
 
+  /// As if the stream had begun there.
+  CapturedOutput since(std::int64_t offset) const;
+
   /// Valid UTF-8 without terminal codes: at most `limit` bytes, mostly from the end, with the gap marked.
   Excerpt excerpt(std::size_t limit) const;
 

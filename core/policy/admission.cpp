@@ -297,6 +297,14 @@ Job plan_job(const JobWish& wish, JobKind kind, const Experiment& experiment, co
                             : "Give 'command' (shell text) or 'argv' (a program and its arguments).",
                 {{"argument", "command"}});
   }
+  if (wish.is_interactive && wish.keeps_running)
+    throw bad_argument("interactive", "cannot be given with keep_running, whose job has no terminal. Leave one out");
+  if ((wish.is_interactive || wish.keeps_running) && !wish.input.value_or("").empty()) {
+    throw bad_argument("stdin", wish.is_interactive ? "does not go with interactive. Type with send_job_input"
+                                                    : "does not go with keep_running. Redirect from a file");
+  }
+  if (wish.is_interactive) kind = JobKind::interactive;
+  if (wish.keeps_running) kind = JobKind::keep_running;
   Job job{.id = new_id(kJobPrefix),
           .experiment_id = experiment.id,
           .kind = kind,
@@ -313,13 +321,26 @@ Job plan_job(const JobWish& wish, JobKind kind, const Experiment& experiment, co
                        "is longer than 512 KB. Save it with write_sandbox_file, and redirect from that file");
   }
   const auto timeout = wish.timeout.value_or(0);
-  // A suite or an install takes as long as it takes, and the caller gets a handle meanwhile.
-  const bool is_open_ended = kind == JobKind::test || kind == JobKind::environment;
+  if (job.is_lasting()) {
+    if (timeout != 0) job.warnings.emplace_back("The timeout was not used, since this job keeps running.");
+    return job;
+  }
+  // These take as long as they take, and the caller gets a handle meanwhile.
+  const bool is_open_ended = kind == JobKind::test || kind == JobKind::environment || kind == JobKind::interactive;
   const auto usual =
       is_open_ended && !experiment.has_chosen_timeout ? settings.max_limits : experiment.limits;
   job.timeout_seconds =
       choose_timeout(timeout == 0 ? usual.timeout_seconds : timeout, settings, job.warnings);
   return job;
+}
+
+JobInput plan_input(JobInput input) {
+  static const RE2 known(R"((?i)\s*(?:(?:SIG)?(INT|TERM|KILL|HUP|QUIT|USR1|USR2|TSTP|CONT))?\s*)");
+  input.at = current_time();
+  if (!RE2::FullMatch(std::string(input.signal), known, &input.signal))
+    throw bad_argument("signal", "must be INT, TERM, KILL, HUP, QUIT, USR1, USR2, TSTP or CONT");
+  std::ranges::transform(input.signal, input.signal.begin(), [](unsigned char it) { return std::toupper(it); });
+  return input;
 }
 
 Job plan_entrypoint(const Entrypoint& entrypoint, const Experiment& experiment) {

@@ -78,6 +78,8 @@ struct JobWish {
   std::optional<std::string> workdir;
   std::optional<std::string> input;
   std::optional<std::string> user;
+  bool is_interactive = false;
+  bool keeps_running = false;
 };
 
 /// Models that must fill in every field send a blank for one that they mean to leave out.
@@ -89,7 +91,11 @@ bool is_install_command(const std::string& command);
 /// Relative to the workspace.
 std::string choose_workdir(const std::optional<std::string>& wanted, const Experiment& experiment);
 
+/// A `command` becomes what `wish` asks for.
 Job plan_job(const JobWish& wish, JobKind kind, const Experiment& experiment, const Settings& settings);
+
+/// Dates it, and gives its signal the usual spelling.
+JobInput plan_input(JobInput input);
 
 /// Throws INVALID_IMAGE if the image has nothing to run.
 Job plan_entrypoint(const Entrypoint& entrypoint, const Experiment& experiment);

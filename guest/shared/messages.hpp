@@ -76,6 +76,14 @@ enum class Operation : std::uint8_t {
   count_starts,
   /// Takes that id, and streams a path for each start of a program since.
   take_starts,
+  /// As `run`, on a pseudo-terminal.
+  run_on_terminal,
+  /// Takes a `Typing`.
+  type,
+  /// Takes a job's id, or none for all processes. Streams the TCP ports that they listen on.
+  list_ports,
+  /// Streams the command lines of the processes that no running job has.
+  list_strays,
 };
 
 /// How every guest fails an operation that it does not know.
@@ -178,6 +186,16 @@ struct Window {
   std::uint16_t rows = 0;
   std::uint16_t columns = 0;
   static auto fields(auto& self) { return std::tie(self.rows, self.columns); }
+};
+
+/// For a job on a terminal.
+struct Typing {
+  std::string job_id;
+  std::string text;
+  bool is_end = false;
+  /// A name without its `SIG`, or empty.
+  std::string signal;
+  static auto fields(auto& self) { return std::tie(self.job_id, self.text, self.is_end, self.signal); }
 };
 
 /// Like `Run`, for a command whose channel broke.

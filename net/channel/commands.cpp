@@ -13,11 +13,12 @@ wire::Run request_for(const Job& job) {
   return {.job_id = job.id,
           .script = job.argv.empty() ? script_for(job) : "",
           .argv = job.argv,
-          .workdir = job.workdir,
+          // An older guest takes a service's as it stands.
+ .workdir = job.is_lasting() && job.workdir.empty() ? "." : job.workdir,
           .date_precisely = job.kind == JobKind::test,
           .input = job.input,
           .user = job.user,
-          .is_service = job.kind == JobKind::entrypoint,
+          .is_service = job.is_lasting(),
           .is_test_run = job.kind == JobKind::test,
           .environment = job.launch.environment,
           .is_login_shell = job.launch.is_login_shell,
@@ -105,7 +106,7 @@ class TerminalHandle : public Handle<Terminal> {
 
 std::unique_ptr<RunningCommand> run_command(std::shared_ptr<Channel> channel, const Job& job,
                                             const CommandEvents& events) {
-  auto request = wire::encode(Operation::run, request_for(job), job.launch.project_variables);
+  auto request = wire::encode(job.kind == JobKind::interactive ? Operation::run_on_terminal : Operation::run, request_for(job), job.launch.project_variables);
   return std::make_unique<Handle<RunningCommand>>(std::move(channel), std::move(request), events);
 }
 

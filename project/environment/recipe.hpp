@@ -90,6 +90,8 @@ struct Recipe {
   /// variable's value so far, and `$$` for a dollar sign.
   Strings variables;
   std::vector<Step> steps;
+  /// These run whenever a sandbox starts, with its own network.
+  std::vector<Step> start_steps;
   /// The project's files that the steps depend on. The cache's key covers them.
   std::set<std::string> inputs;
   /// What the workspace has before the source, by path.

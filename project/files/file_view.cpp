@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "core/base/bad_argument.hpp"
+#include "core/base/base64.hpp"
 #include "core/base/file_formats.hpp"
 #include "core/base/image_check.hpp"
 #include "core/base/paths.hpp"
@@ -164,6 +165,19 @@ FileView view_path(const std::string& path, const LineRange& range, const std::s
                      "Read a part with start_line and line_count, or take it with collect_artifacts.");
   }
   return format ? view_binary(path, *format, std::move(image), guest) : view_text(lines);
+}
+
+FileView view_bytes(const std::string& path, const LineRange& range, const std::string& workspace, Guest& guest,
+                    const Settings& settings) {
+  if (range.start_line || range.line_count)
+    throw bad_argument("encoding", "base64 gives a whole file. Leave start_line and line_count out");
+  std::string bytes;
+  const auto most_bytes = settings.max_diff_file_bytes;
+  if (const auto unread = guest.read(path, Links::follow, most_bytes, [&](auto part) { bytes += part; })) {
+    throw why_unread(join_path(workspace, path), *unread, most_bytes, "Take it with collect_artifacts.",
+                     "Read its folder to see the names; secret and ignored files are not copied in.");
+  }
+  return {to_base64(bytes, Base64::standard)};
 }
 
 }  // namespace sandbox::project

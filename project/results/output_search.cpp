@@ -176,6 +176,12 @@ bool brings_awaited(const Job& job, OutputStream stream, std::string_view bytes,
 ShownOutput show_output(const Job& job, const OutputQuery& query, std::size_t limit) {
   ShownOutput shown;
   if (query.wait_for) shown.matched = job.awaited_was_seen || holds_awaited(job, query);
+  if (job.shown_from) {
+    const Job part{.out = job.out.since(*job.shown_from)};
+    if (query.wait_for) shown.matched = job.awaited_was_seen || holds_awaited(part, query);
+    shown.out = part.out.excerpt(limit);
+    return shown;
+  }
   const bool only = query.stream || query.offset;
   for (const auto stream : kStreams) {
     const auto& output = job.output(stream);

@@ -31,7 +31,14 @@ std::optional<std::string> next_after(const ShownJob& shown) {
                        name_of(*output.has_more), *output.next_offset);
   }
   if (job.finished()) return std::nullopt;
-  if (job.kind == JobKind::entrypoint) {
+  if (job.kind == JobKind::interactive) return "Type into it with send_job_input, or stop it with cancel_job.";
+  if (job.ports && !job.ports->empty()) {
+    return fmt::format(
+        "It runs on beside your commands, until cancel_job stops it. To see it, the user can run: sandbox-mcp "
+        "forward {} {}",
+        job.experiment_id, job.ports->front());
+  }
+  if (job.is_lasting()) {
     return output.matched == true ? "It runs on beside your commands."
                                   : "It runs until cancel_job stops it. Call get_job_result with wait_for to "
                                     "wait until it is ready.";
@@ -51,6 +58,12 @@ std::optional<std::string> next_after_creation(const Created& created) {
       "The entrypoint is starting. Call get_job_result with job_id {} and wait_for, to wait until it is "
       "ready.",
       *experiment.entrypoint_job);
+}
+
+std::vector<std::string> kept_running(const Experiment& experiment) {
+  auto ids = experiment.lasting_jobs;
+  std::erase(ids, experiment.entrypoint_job.value_or(""));
+  return ids;
 }
 
 Object<Report> applied_shape() {
@@ -160,6 +173,7 @@ Object<ShownJob> shown_job_shape() {
                       .field("status", &Job::status)
                       .field("command", &Job::command)
                       .field("exit_code", &Job::exit_code)
+                      .field_unless_empty("ports", &Job::ports)
                       .field("test_summary", &Job::test_summary, test_summary_shape()))
       .embed(&ShownJob::output, Object<ShownOutput>()
                                     .embed(&ShownOutput::out, excerpt_shape("stdout"))
@@ -204,6 +218,7 @@ Object<Created> created_shape(const Settings& settings) {
                                        .field("skipped", &Experiment::skipped, skipped)
                                        .field("environment_passed", &Experiment::environment_keys)
                                        .field("entrypoint_job_id", &Experiment::entrypoint_job)
+ .field_unless_empty("keep_running_job_ids", kept_running)
                                        .field("warnings", &Experiment::warnings))
       .field("setup_jobs", &Created::setup_jobs, job_shape(settings))
       .field("next", next_after_creation);
@@ -276,6 +291,7 @@ Object<Report> report_shape() {
                                       .field("duration_ms", lifetime_ms)
                                       .field("sandbox", sandbox_state)
                                       .field("entrypoint_job_id", &Experiment::entrypoint_job)
+ .field_unless_empty("keep_running_job_ids", kept_running)
                                       .field("error", &Experiment::error))
       .field("host_working_tree", [](const Report& it) { return it.is_applied ? "APPLIED" : "UNCHANGED"; })
       .embed(std::identity(), applied_shape())

@@ -25,6 +25,7 @@ Tool read_sandbox_file(const Settings& settings) {
           .optional("start_line", &ReadFile::start_line, "The first line to read, counted from 1.",
                     {.min = 1})
           .optional("line_count", &ReadFile::line_count, "How many lines. Default: to the end.", {.min = 1})
+ .optional("encoding", &ReadFile::encoding, "base64 gives the exact bytes.")
           .returns(type_schema("string"), [](const ReadFile& /*any*/) {
             return [](const project::FileView& view) { return ToolOutput{view.text, view.image}; };
           });
@@ -47,6 +48,7 @@ Tool write_sandbox_file() {
       .required("path", &WriteFile::path, kPath)
       .required("content", &WriteFile::content, "The file's whole new text.",
                 {.max_bytes = Incoming::kMaxBytes, .allow_nul = true})
+      .optional("encoding", &WriteFile::encoding, "Of content; base64 for any bytes.")
       .returns(Shape<Written>{type_schema("string"), confirm});
 }
 

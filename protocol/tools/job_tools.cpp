@@ -9,6 +9,7 @@ namespace {
 
 using namespace actors;
 
+constexpr std::int64_t kMaxPatternBytes = 1000;
 constexpr const char* kTimeout = "Seconds until all that it started is killed. Default: the experiment's.";
 
 constexpr const char* kWorkdir = "A folder inside the workspace. Default: the experiment's, else the top.";
@@ -18,10 +19,9 @@ Tool execute_experiment(const Settings& settings) {
   return Declare<Execute>(
              {"execute_experiment", "Run a command", Effect::runs,
               "Run a command in an experiment's sandbox, and get its exit code and output. Files persist "
-              "between calls, but cd and export do not. There is no terminal. Long output keeps its start "
+              "between calls, but cd and export do not. Long output keeps its start "
               "and end; get_job_result pages and searches the rest. One still going after "
-              "about a minute returns status RUNNING and continues. To leave a server running, end the "
-              "command with &. For tests, prefer run_tests."})
+              "about a minute returns status RUNNING and continues. For tests, prefer run_tests."})
       .experiment_id()
       .optional("command", &Execute::command,
                 "Shell text, run by bash, or by sh if the image has no bash. Give this or argv.")
@@ -32,6 +32,10 @@ Tool execute_experiment(const Settings& settings) {
                 {.max_bytes = Incoming::kMaxBytes, .allow_nul = true})
       .optional("user", &Execute::user, "Run as this user[:group], such as root.", {.max_bytes = 256})
       .optional("background", &Execute::background, kBackground)
+      .optional("keep_running", &Execute::keeps_running,
+                "For a server: no timeout, and it starts again in forks and on waking.")
+      .optional("interactive", &Execute::is_interactive,
+                "For a debugger, REPL or prompt: run on a terminal, and type with send_job_input.")
       .returns(job_shape(settings));
 }
 
@@ -81,8 +85,8 @@ auto in_output(T OutputQuery::* member) {
   return [member](QueryJob& query) -> T& { return query.output.*member; };
 }
 
-Tool get_job_result(const Settings& settings) {
-  constexpr std::int64_t kMaxPatternBytes = 1000;
+/// The schema of a job with the output that a query asks for, and what renders that.
+auto searched_job(const Settings& settings) {
   const auto shape = std::make_shared<const Shape<ShownJob>>(
       shown_job_shape().embed(&ShownJob::output, Object<ShownOutput>()
                                                      .field("matched", &ShownOutput::matched)
@@ -94,6 +98,11 @@ Tool get_job_result(const Settings& settings) {
           return ToolOutput{shape->render({job, show_output(job, query, limit)})};
         };
       };
+  return std::pair(shape->schema, presenter);
+}
+
+Tool get_job_result(const Settings& settings) {
+  const auto [schema, presenter] = searched_job(settings);
   return job_query({"get_job_result", "Wait for a job, or search its output", Effect::reads,
                     "Wait for a background or long-running job, and get its exit code and output. After "
                     "about a minute you get status RUNNING and the output so far: call again. It "
@@ -113,7 +122,28 @@ Tool get_job_result(const Settings& settings) {
                 {.max_bytes = kMaxPatternBytes})
       .optional("context_lines", in_output(&OutputQuery::context_lines),
                 "Lines to show around each match of grep.", {.min = 0, .max = 100})
-      .returns(shape->schema, presenter);
+      .returns(schema, presenter);
+}
+
+template <class T>
+auto in_input(T JobInput::* member) {
+  return [member](QueryJob& query) -> T& { return query.input.*member; };
+}
+
+Tool send_job_input(const Settings& settings) {
+  const auto [schema, presenter] = searched_job(settings);
+  return job_query({"send_job_input", "Type into a job", Effect::runs,
+                    "Type into an interactive job, and get its output since the last call, once wait_for "
+                    "matches or the output goes quiet."},
+                   QueryJob::Intent::exchange)
+      .optional("text", in_input(&JobInput::text), "End each line with a newline.",
+                {.max_bytes = 64 * kKiB, .allow_nul = true})
+      .optional("eof", in_input(&JobInput::is_end), "Then press Ctrl-D.")
+      .optional("signal", in_input(&JobInput::signal), "Then send this, such as INT for Ctrl-C.", {.max_bytes = 20})
+      .optional("wait_for", in_output(&OutputQuery::wait_for), "A regular expression, such as the prompt.",
+                {.max_bytes = kMaxPatternBytes})
+      .optional("wait_seconds", &QueryJob::wait_seconds, "Wait no longer than this.", {.min = 0, .max = 86'400})
+      .returns(schema, presenter);
 }
 
 Tool cancel_job(const Settings& settings) {
@@ -128,7 +158,7 @@ Tool cancel_job(const Settings& settings) {
 }  // namespace
 
 std::vector<Tool> job_tools(const Settings& settings) {
-  return {execute_experiment(settings), run_tests(settings), get_job_status(), get_job_result(settings),
+  return {execute_experiment(settings), run_tests(settings), get_job_status(), get_job_result(settings), send_job_input(settings),
           cancel_job(settings)};
 }
 

@@ -41,7 +41,8 @@ std::vector<Experiment> select_experiments(Database& database, std::string_view 
                                            const Values&... values) {
   Statement rows = database.query(
       fmt::format("SELECT {}, {}, container_id, ready_at, started_at, completed_at, destroyed_at, used_at, "
-                  "awake_until, restart_notice, destroy_step, loss_note, lacks_work, idle_limit_ms FROM "
+                  "awake_until, restart_notice, destroy_step, loss_note, lacks_work, "
+ "(SELECT json_group_array(id) FROM jobs INDEXED BY unfinished_jobs WHERE experiment_id = experiments.id AND jobs.status IN ('PENDING', 'RUNNING') AND is_lasting), idle_limit_ms FROM "
                   "experiments {}",
                   kRequestColumns, kCreationColumns, clause),
       values...);
@@ -52,7 +53,7 @@ std::vector<Experiment> select_experiments(Database& database, std::string_view 
     Loss loss;
     rows.read(request_columns(it), creation_columns(it, sandbox), sandbox.container_id, it.ready_at,
               it.started_at, it.completed_at, it.destroyed_at, it.used_at, it.awake_until, it.restart_notice,
-              it.destroy_step, loss.note, loss.lacks_work);
+              it.destroy_step, loss.note, loss.lacks_work, it.lasting_jobs);
     it.idle_limit = std::chrono::milliseconds(rows.get<std::int64_t>());
     if (!loss.note.empty()) it.loss = std::move(loss);
     if (!sandbox.container_id.empty()) it.sandbox = std::move(sandbox);

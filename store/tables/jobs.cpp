@@ -5,25 +5,26 @@
 #include <fmt/format.h>
 
 #include "core/base/byte_size.hpp"
+#include "core/base/ids.hpp"
 
 namespace sandbox::store {
 namespace {
 
 constexpr const char* kOrderColumns =
-    "id, experiment_id, kind, command, argv, workdir, user, timeout_seconds, runner, created_at";
+    "id, experiment_id, kind, command, argv, workdir, user, timeout_seconds, runner, created_at, is_automatic";
 auto order_columns(auto& it) {
   return std::tie(it.id, it.experiment_id, it.kind, it.command, it.argv, it.workdir, it.user,
-                  it.timeout_seconds, it.runner, it.created_at);
+                  it.timeout_seconds, it.runner, it.created_at, it.is_automatic);
 }
 
 constexpr const char* kProgressColumns =
     "status, started_at, duration_ms, ended_at_sandbox_ns, exit_code, oom_killed, test_summary, error, hint, "
-    "warnings, stdout_bytes, stderr_bytes, cpu_ms, peak_memory_bytes, stdout_head, stdout_tail, stderr_head, "
+    "warnings, exchanged_bytes, stdout_bytes, stderr_bytes, cpu_ms, peak_memory_bytes, stdout_head, stdout_tail, stderr_head, "
     "stderr_tail";
 /// Up to the usage.
 auto progress_columns(auto& it) {
   return std::tie(it.status, it.started_at, it.duration_ms, it.ended_at_sandbox_ns, it.exit_code,
-                  it.oom_killed, it.test_summary, it.error, it.hint, it.warnings, it.out.total_bytes,
+                  it.oom_killed, it.test_summary, it.error, it.hint, it.warnings, it.exchanged_bytes, it.out.total_bytes,
                   it.err.total_bytes);
 }
 
@@ -88,23 +89,48 @@ std::vector<Job> load_jobs(Database& database, const std::string& experiment_id,
 
 bool has_unfinished_jobs(Database& database, const std::string& experiment_id) {
   return database.value<bool>(
-      "SELECT 1 FROM jobs INDEXED BY unfinished_jobs WHERE experiment_id = ? AND kind != 'entrypoint' "
+      "SELECT 1 FROM jobs INDEXED BY unfinished_jobs WHERE experiment_id = ? AND NOT is_lasting "
       "AND status IN ('PENDING', 'RUNNING')",
       experiment_id);
 }
 
 void fail_unfinished_jobs(Database& database, const std::string& experiment_id, const std::string& error) {
   database.run(
-      "UPDATE jobs SET status = 'FAILED', error = ? WHERE experiment_id = ? AND kind != 'entrypoint' "
+      "UPDATE jobs SET status = 'FAILED', error = ? WHERE experiment_id = ? AND NOT is_lasting "
       "AND status IN ('PENDING', 'RUNNING')",
       error, experiment_id);
 }
 
-void cancel_entrypoint(Database& database, const std::string& experiment_id) {
+void cancel_lasting_jobs(Database& database, const std::string& experiment_id) {
   database.run(
-      "UPDATE jobs SET status = 'CANCELLED', error = 'It ended with its sandbox.' WHERE experiment_id = ? "
-      "AND kind = 'entrypoint' AND status IN ('PENDING', 'RUNNING')",
-      experiment_id);
+      "UPDATE jobs SET status = 'CANCELLED', error = ? WHERE experiment_id = ? "
+      "AND is_lasting AND status IN ('PENDING', 'RUNNING')",
+      kEndedWithSandbox, experiment_id);
+}
+
+void add_job_input(Database& database, const std::string& job_id, const JobInput& input) {
+  database.run("INSERT INTO job_inputs (job_id, text, is_end, signal, at) VALUES (...)", job_id, Blob{input.text},
+               input.is_end, input.signal, input.at);
+}
+
+std::vector<JobInput> load_job_inputs(Database& database, const std::string& job_id) {
+  return database.query("SELECT text, is_end, signal, at FROM job_inputs WHERE job_id = ? ORDER BY number", job_id)
+      .list<JobInput>([](auto& it) { return std::tie(it.text, it.is_end, it.signal, it.at); });
+}
+
+void inherit_lasting_jobs(Database& database, const std::string& snapshot_id, const std::string& experiment_id) {
+  for (const auto& id : database.value<std::vector<std::string>>("SELECT kept_running FROM snapshots WHERE id = ?", snapshot_id)) {
+    const auto original = load_job(database, id);
+    add_job(database, {.id = new_id(kJobPrefix),
+                       .experiment_id = experiment_id,
+                       .kind = original.kind,
+                       .command = original.command,
+                       .argv = original.argv,
+                       .workdir = original.workdir,
+                       .user = original.user,
+                       .is_automatic = true,
+                       .created_at = current_time()});
+  }
 }
 
 }  // namespace sandbox::store

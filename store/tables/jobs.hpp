@@ -17,9 +17,16 @@ std::string experiment_of_job(Database& database, const std::string& id);
 /// Oldest first. The newest keep all their output until `output_budget` is spent, and the rest a little.
 std::vector<Job> load_jobs(Database& database, const std::string& experiment_id, std::int64_t output_budget);
 
-/// These two leave out the entrypoint, which outlives servers.
+/// These two leave out the lasting jobs.
 bool has_unfinished_jobs(Database& database, const std::string& experiment_id);
 void fail_unfinished_jobs(Database& database, const std::string& experiment_id, const std::string& error);
-void cancel_entrypoint(Database& database, const std::string& experiment_id);
+void cancel_lasting_jobs(Database& database, const std::string& experiment_id);
+
+void add_job_input(Database& database, const std::string& job_id, const JobInput& input);
+/// Oldest first.
+std::vector<JobInput> load_job_inputs(Database& database, const std::string& job_id);
+
+/// Gives a copy jobs like those that kept running when the snapshot was taken.
+void inherit_lasting_jobs(Database& database, const std::string& snapshot_id, const std::string& experiment_id);
 
 }  // namespace sandbox::store

@@ -15,7 +15,7 @@ Report load_report(Database& database, const std::string& experiment_id, const C
       "SELECT count(*), sum(failed), sum(duration_ms), sum(iif(failed AND kind != 'test', duration_ms, 0)), "
       "sum(cpu_ms), max(peak_memory_bytes) FROM (SELECT kind, duration_ms, cpu_ms, peak_memory_bytes, "
       "status IN ('FAILED', 'TIMEOUT') OR ifnull(exit_code, 0) != 0 AS failed FROM jobs "
-      "WHERE experiment_id = ? AND kind NOT IN ('entrypoint', 'environment'))",
+      "WHERE experiment_id = ? AND NOT is_lasting AND kind != 'environment')",
       experiment_id);
   totals.next();
   totals.read(report.commands_run, report.failed_commands, report.job_time_ms, report.failed_command_time_ms,
@@ -23,7 +23,7 @@ Report load_report(Database& database, const std::string& experiment_id, const C
 
   report.last_exit_code = database.value<std::optional<int>>(
       "SELECT exit_code FROM jobs WHERE experiment_id = ? AND status NOT IN ('PENDING', 'RUNNING') "
-      "AND kind NOT IN ('entrypoint', 'environment') ORDER BY number DESC LIMIT 1",
+      "AND NOT is_lasting AND kind != 'environment' ORDER BY number DESC LIMIT 1",
       experiment_id);
   report.artifacts =
       database.value<std::int64_t>("SELECT count(*) FROM artifacts WHERE experiment_id = ?", experiment_id);

@@ -9,7 +9,7 @@ Coverage load_coverage(Database& database, const std::string& experiment_id) {
   auto row = database.query(
       "SELECT ifnull((SELECT min(number) - 1 FROM jobs INDEXED BY unfinished_jobs WHERE experiment_id = ?1 "
       "AND "
-      "status IN ('PENDING', 'RUNNING') AND kind != 'entrypoint'), (SELECT max(number) FROM jobs WHERE "
+      "status IN ('PENDING', 'RUNNING') AND NOT is_lasting), (SELECT max(number) FROM jobs WHERE "
       "experiment_id = ?1)), (SELECT max(number) FROM file_writes WHERE experiment_id = ?1)",
       experiment_id);
   row.next();

@@ -49,10 +49,11 @@ void add_snapshot(Database& database, const Snapshot& snapshot, std::int64_t mos
   }
   database.run(
       "INSERT INTO snapshots (experiment_id, id, name, is_retired, created_at, used_at, baseline, last_job, "
-      "last_write, environment_key) "
+      "last_write, environment_key, kept_running) "
       "VALUES (?1, ?2, ?3, ?4, ?5, ?5, nullif(?6, 0), "
       "(SELECT ifnull(max(number), 0) FROM jobs WHERE experiment_id = ?1), "
-      "(SELECT ifnull(max(number), 0) FROM file_writes WHERE experiment_id = ?1), ?7)",
+      "(SELECT ifnull(max(number), 0) FROM file_writes WHERE experiment_id = ?1), ?7, "
+      "(SELECT json_group_array(id) FROM (SELECT id FROM jobs WHERE experiment_id = ?1 AND kind = 'keep_running' AND status IN ('PENDING', 'RUNNING') ORDER BY number)))",
       snapshot.source.id, snapshot.id, snapshot.name, snapshot.is_retired, snapshot.created_at,
       baseline_number(database, snapshot.source.id), snapshot.environment_key);
   save_snapshot_merge_bases(database, snapshot.id, snapshot.source.id);

@@ -17,7 +17,7 @@ Job with_hooks(Job job, const std::string& workspace,
 Job build_finder(const std::string& job_id, const std::vector<std::string>& arguments);
 
 /// A command that runs `hooks/find_test_programs.sh`, after `job` and before its `report_collector`.
-Job test_program_finder(const Job& job, const std::string& workspace, const std::vector<std::string>& opened);
+Job test_program_finder(const Job& job, const std::string& workspace, const std::vector<std::string>& starts);
 
 /// A command that prints what the hooks reported during `job`, and removes it.
 Job report_collector(const Job& job);

@@ -109,6 +109,14 @@ bool add_lifecycle_command(const Devcontainer& container, const Json& written, c
   return reach.installs_dependencies();
 }
 
+bool add_lifecycle_commands(const Devcontainer& container, const std::string& key) {
+  const auto& written = value_at(container.json, "/" + key);
+  bool installs = false;
+  for (const auto& command : written.is_object() ? written : Json::array({written}))
+    installs |= add_lifecycle_command(container, command, key);
+  return installs;
+}
+
 }  // namespace
 
 Recipe from_devcontainer(const std::string& path, const ProjectFiles& files, const std::string& workspace) {
@@ -139,16 +147,15 @@ Recipe from_devcontainer(const std::string& path, const ProjectFiles& files, con
   link_workspace_folder(container);
 
   bool installs = false;
-  for (const std::string key : {"onCreateCommand", "updateContentCommand", "postCreateCommand"}) {
-    const auto& written = value_at(json, "/" + key);
-    for (const auto& command : written.is_object() ? written : Json::array({written}))
-      installs |= add_lifecycle_command(container, command, key);
-  }
-  for (const std::string key : {"postStartCommand", "postAttachCommand"}) {
-    if (const auto& written = value_at(json, "/" + key); !written.empty() && !is_empty_string(written))
-      draft.warn(fmt::format("'{}' in {} was not run. If the tests need it, run it with execute_experiment.",
-                             key, printable(path)));
-  }
+  for (const std::string key : {"onCreateCommand", "updateContentCommand", "postCreateCommand"})
+    installs |= add_lifecycle_commands(container, key);
+  const auto built_by = std::ssize(draft.recipe.steps);
+  const auto inputs = draft.recipe.inputs;
+  for (const std::string key : {"postStartCommand", "postAttachCommand"}) add_lifecycle_commands(container, key);
+  auto& steps = draft.recipe.steps;
+  draft.recipe.start_steps.assign(steps.begin() + built_by, steps.end());
+  steps.erase(steps.begin() + built_by, steps.end());
+  draft.recipe.inputs = inputs;
   draft.recipe.wants_manifests = !installs;
   return draft.finish();
 }

@@ -1,0 +1,72 @@
+#include "guest/process_facts.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+#include <fcntl.h>
+#include <sys/fsuid.h>
+#include <sys/stat.h>
+
+#include "guest/process_tree.hpp"
+#include "guest/system.hpp"
+
+namespace sandbox::guest {
+namespace {
+
+std::string folder_of(pid_t pid) { return "/proc/" + std::to_string(pid); }
+
+/// By their inodes.
+void add_sockets_of(pid_t pid, std::set<unsigned long>& sockets) {
+  struct stat process{};
+  if (::stat(folder_of(pid).c_str(), &process) != 0) return;
+  // Without the right to trace, only a process's own user may see its descriptors.
+  const auto own_group = static_cast<gid_t>(::setfsgid(process.st_gid));
+  const auto own_user = static_cast<uid_t>(::setfsuid(process.st_uid));
+  const auto folder = folder_of(pid) + "/fd/";
+  for (const auto& name : names_in(folder)) {
+    std::array<char, 64> target{};
+    unsigned long inode = 0;
+    if (::readlink((folder + name).c_str(), target.data(), target.size() - 1) > 0 &&
+        std::sscanf(target.data(), "socket:[%lu]", &inode) == 1)
+      sockets.insert(inode);
+  }
+  ::setfsuid(own_user);
+  ::setfsgid(own_group);
+}
+
+}  // namespace
+
+std::vector<std::uint16_t> listening_ports(const std::optional<std::set<pid_t>>& processes) {
+  constexpr unsigned kListening = 0x0A;
+  std::set<unsigned long> sockets;
+  for (const pid_t pid : processes.value_or(std::set<pid_t>())) add_sockets_of(pid, sockets);
+  std::set<std::uint16_t> ports;
+  for (const char* path : {"/proc/net/tcp", "/proc/net/tcp6"}) {
+    const std::unique_ptr<FILE, int (*)(FILE*)> table(std::fopen(path, "re"), std::fclose);
+    for (std::array<char, 256> line{}; table && std::fgets(line.data(), line.size(), table.get()) != nullptr;) {
+      std::uint16_t port = 0;
+      unsigned state = 0;
+      unsigned long inode = 0;
+      if (std::sscanf(line.data(), "%*s %*[^:]:%hx %*s %x %*s %*s %*s %*s %*s %lu", &port, &state, &inode) == 3 &&
+          state == kListening && (!processes || sockets.contains(inode)))
+        ports.insert(port);
+    }
+  }
+  return {ports.begin(), ports.end()};
+}
+
+std::vector<std::string> command_lines(const std::set<pid_t>& processes) {
+  constexpr std::size_t kMostLines = 100;
+  constexpr std::size_t kLongestLine = 200;
+  std::vector<std::string> lines;
+  for (const pid_t pid : processes) {
+    auto line = read_small_file(folder_of(pid) + "/cmdline").substr(0, kLongestLine);
+    std::ranges::replace(line, '\0', ' ');
+    if (!line.empty() && !processes.contains(parent_of(pid).value_or(0)) && lines.size() < kMostLines)
+      lines.push_back(std::move(line));
+  }
+  return lines;
+}
+
+}  // namespace sandbox::guest

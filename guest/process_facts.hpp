@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <sys/types.h>
+
+// What `/proc` tells of the sandbox's processes.
+namespace sandbox::guest {
+
+/// The TCP ports that these listen on, or that any process in the sandbox's network does.
+std::vector<std::uint16_t> listening_ports(const std::optional<std::set<pid_t>>& processes);
+
+/// Of those whose parent is not among them.
+std::vector<std::string> command_lines(const std::set<pid_t>& processes);
+
+}  // namespace sandbox::guest

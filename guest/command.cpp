@@ -26,7 +26,7 @@ long count_oom_kills() {
   return at == std::string::npos ? 0 : std::atol(&counters[at + kKey.size()]);
 }
 
-/// A precise start is later than every edit before it, so that reads of those files show in their times.
+/// A precise start is later than every edit before it, so that reads and builds of those files show in the times.
 std::int64_t start_time_ns(bool is_precise) {
   if (is_precise) await_file_clock();
   return file_clock_ns();
@@ -69,14 +69,15 @@ std::string Command::Pipe::read(std::size_t limit) try {
   return {};
 }
 
-Command::Command(const wire::Run& request, const Setup& setup, const std::optional<wire::Window>& window, Typist typist)
+Command::Command(const wire::Run& request, const Setup& setup, const std::optional<wire::Window>& window,
+                 Typist typist)
     : account_(request.user.empty() ? setup.workspace.owner() : usable_account(request.user)),
       is_persons_(window && typist == Typist::person),
       terminal_(window ? make_terminal(*window, account_, is_persons_) : nullptr),
       pipes_{Pipe(wire::FrameType::data, account_, terminal()),
              Pipe(wire::FrameType::error_data, account_, terminal())},
       date_precisely_(request.date_precisely),
-      started_at_ns_(start_time_ns(date_precisely_)),
+      started_at_ns_(start_time_ns(date_precisely_ || file_clock_ns() <= setup.edits.last_written_ns())),
       oom_kills_at_start_(count_oom_kills()),
       processes_({request, setup, account_, terminal()}, pipes_[0].writer.get(), pipes_[1].writer.get()),
       is_service_(request.is_service) {

@@ -46,6 +46,7 @@ EditLedger::EditLedger(const Workspace& workspace, const TrueTimes& times)
 void EditLedger::note_written(const std::string& path, Writer writer) {
   take_events();
   const auto file = examine(path);
+  if (file && writer == Writer::agent) last_written_ns_ = nanoseconds(file->st_mtim);
   if (!file || (entries_.size() >= kMostEntries && !entries_.contains(path))) return;
   auto& entry = entries_.try_emplace(path, Entry{.path = path}).first->second;
   entry.is_listed_unasked |= writer == Writer::sync;

@@ -40,6 +40,9 @@ class EditLedger {
   /// Tells of `paths`, and of the files that are listed unasked.
   std::vector<wire::Edited> survey(const std::vector<std::string>& paths);
 
+  /// The date of the file that an agent last wrote, which may be ahead of the clock that dates files.
+  std::int64_t last_written_ns() const { return last_written_ns_; }
+
  private:
   using Use = wire::Edited::Use;
 
@@ -75,6 +78,7 @@ class EditLedger {
   const Workspace& workspace_;
   const TrueTimes& times_;
   std::map<std::string, Entry> entries_;
+  std::int64_t last_written_ns_ = 0;
   std::int64_t forgotten_until_ns_ = 0;
   Descriptor events_;
   /// Paths by their watch.

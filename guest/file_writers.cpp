@@ -104,6 +104,7 @@ class Unpacker : public Upload {
       auto piece = reader.read<wire::Piece>();
       if (!piece.path.empty()) {
         close_file();
+        has_project_files_ |= piece.path != ".git" && !piece.path.starts_with(".git/");
         piece.mode == 0 ? remove(piece.path) : create(piece);
       }
       if (file_ && !write_all(file_.get(), piece.content)) {
@@ -118,7 +119,8 @@ class Unpacker : public Upload {
     for (; !folders_.empty(); folders_.pop_back()) {
       set_mode_and_time(workspace_.open_folder(folders_.back().path).get(), folders_.back());
     }
-    await_file_clock();
+    // Then a listing can stamp the files. None lists the repository, and this wait holds up every request.
+    if (has_project_files_) await_file_clock();
   }
 
   void remove(const std::string& path) {
@@ -208,6 +210,7 @@ class Unpacker : public Upload {
   const Workspace& workspace_;
   EditLedger& edits_;
   std::int64_t spared_after_ns_;
+  bool has_project_files_ = false;
   std::string parent_path_;
   Descriptor parent_;
   wire::Piece current_;

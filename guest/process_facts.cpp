@@ -44,11 +44,13 @@ std::vector<std::uint16_t> listening_ports(const std::optional<std::set<pid_t>>&
   std::set<std::uint16_t> ports;
   for (const char* path : {"/proc/net/tcp", "/proc/net/tcp6"}) {
     const std::unique_ptr<FILE, int (*)(FILE*)> table(std::fopen(path, "re"), std::fclose);
-    for (std::array<char, 256> line{}; table && std::fgets(line.data(), line.size(), table.get()) != nullptr;) {
+    for (std::array<char, 256> line{};
+         table && std::fgets(line.data(), line.size(), table.get()) != nullptr;) {
       std::uint16_t port = 0;
       unsigned state = 0;
       unsigned long inode = 0;
-      if (std::sscanf(line.data(), "%*s %*[^:]:%hx %*s %x %*s %*s %*s %*s %*s %lu", &port, &state, &inode) == 3 &&
+      if (std::sscanf(line.data(), "%*s %*[^:]:%hx %*s %x %*s %*s %*s %*s %*s %lu", &port, &state, &inode) ==
+              3 &&
           state == kListening && (!processes || sockets.contains(inode)))
         ports.insert(port);
     }

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <atomic>
-#include <set>
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "guest/command_setting.hpp"
 #include "guest/setup.hpp"

@@ -92,15 +92,20 @@ std::shared_ptr<Command> start_command(const wire::Run& request, Setup& setup,
   return std::make_shared<Command>(request, setup, window, typist);
 }
 
-std::unique_ptr<Stream> run(wire::Reader arguments, GuestState& state, const std::optional<wire::Window>& window = {}) {
+std::unique_ptr<Stream> run(wire::Reader arguments, GuestState& state,
+                            const std::optional<wire::Window>& window = {}) {
   auto request = arguments.read<wire::Run>();
   request.project_variables = arguments.read_or(std::vector<std::string>());
   if (request.idle_ms > 0) state.setup->idle_limit = std::chrono::milliseconds(request.idle_ms);
   auto found = state.commands.find(request.job_id);
   if (found == state.commands.end()) {
     // No key reaches a pager, and no code for colours or the cursor is understood.
-    if (window) request.environment.insert(request.environment.begin(), {"TERM=dumb", "PAGER=cat", "PYTHON_BASIC_REPL=1"});
-    found = state.commands.emplace(request.job_id, start_command(request, *state.setup, window, Command::Typist::agent)).first;
+    if (window)
+      request.environment.insert(request.environment.begin(),
+                                 {"TERM=dumb", "PAGER=cat", "PYTHON_BASIC_REPL=1"});
+    found = state.commands
+                .emplace(request.job_id, start_command(request, *state.setup, window, Command::Typist::agent))
+                .first;
   } else if (!found->second->is_service()) {
     throw Refusal("this command was already started");
   }
@@ -127,7 +132,8 @@ std::unique_ptr<Stream> resume(const wire::Resume& request, GuestState& state) {
 
 std::unique_ptr<Stream> type(const wire::Typing& typing, GuestState& state) {
   const auto found = state.commands.find(typing.job_id);
-  if (found == state.commands.end() || found->second->terminal() == nullptr) throw Refusal("the job has ended");
+  if (found == state.commands.end() || found->second->terminal() == nullptr)
+    throw Refusal("the job has ended");
   found->second->terminal()->type(typing);
   return answer_with();
 }

@@ -51,7 +51,8 @@ void StartCounter::OfJob::take_events() {
     has_lost_events |= is(IN_Q_OVERFLOW);
     if (*name == 0 || !folders.contains(event.wd)) return;
     if (is(IN_ISDIR)) {
-      if (is(IN_CREATE | IN_MOVED_TO) && may_hold_test_programs(name)) add_tree(folders[event.wd] + "/" + name);
+      if (is(IN_CREATE | IN_MOVED_TO) && may_hold_test_programs(name))
+        add_tree(folders[event.wd] + "/" + name);
       return;
     }
     auto& uses = files[{event.wd, name}];

@@ -1,5 +1,7 @@
 #include "guest/terminal.hpp"
 
+#include <csignal>
+#include <cstring>
 #include <cstdlib>
 
 #include <fcntl.h>
@@ -84,12 +86,14 @@ void Terminal::type(const wire::Typing& typing) {
   // A program that reads each key would otherwise miss it.
   const bool is_key = typing.signal == "INT" && (modes.c_lflag & ISIG) == 0;
   if (is_key) keys += kControlC;
-  if (!keys.empty() && input_.size() >= wire::kWindow) throw Refusal("the job has not read its earlier input");
+  if (!keys.empty() && input_.size() >= wire::kWindow)
+    throw Refusal("the job has not read its earlier input");
   if (!keys.empty()) input_.push_back(std::move(keys));
   write_input();
   const pid_t foreground = ::tcgetpgrp(near_end_.get());
   for (int number = 1; number < SIGRTMIN && !is_key && foreground > 1; ++number) {
-    if (const char* name = ::sigabbrev_np(number); name != nullptr && typing.signal == name) ::kill(-foreground, number);
+    if (const char* name = ::sigabbrev_np(number); name != nullptr && typing.signal == name)
+      ::kill(-foreground, number);
   }
 }
 

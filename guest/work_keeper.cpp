@@ -122,7 +122,8 @@ class Copier {
         // A rename dates both the folder and its new parent.
         const bool may_be_moved = is_new && changed_ns >= terms_.since_ns;
         const bool is_other_repository = entry.name == ".git" && !folder.path.empty();
-        unlisted_.push_back({std::move(path), is_cached || entry.name == "node_modules" || is_other_repository,
+        unlisted_.push_back({std::move(path),
+                             is_cached || entry.name == "node_modules" || is_other_repository,
                              entry.changed_ns, may_be_moved ? entry.changed_ns : place.moved_ns});
       } else {
         entry.changed_ns = std::max(entry.changed_ns, place.moved_ns);
@@ -130,8 +131,8 @@ class Copier {
         // No save tells which of these a server has, and it needs them all to find the commits.
         if (is_gits) entry.changed_ns = is_needed_for_commits(path, entries) ? terms_.since_ns : 0;
         if (is_worth_keeping(entry, terms_.since_ns) && entry.stamp != 0) {
-          changed_.push_back(
-              {is_cached && !is_cache_mark(entry), is_new && !is_gits, entry.size, std::move(path), kept_name(entry)});
+          changed_.push_back({is_cached && !is_cache_mark(entry), is_new && !is_gits, entry.size,
+                              std::move(path), kept_name(entry)});
         }
       }
       wire::append(folder.entries, entry);

@@ -179,7 +179,7 @@ class GuestClient : public Guest {
   }
 
   std::vector<std::string> list_strays() override {
-    return download<Strings>(wire::encode(Operation::list_strays), "list its processes").value_or(Strings());
+    return download<std::vector<std::string>>(wire::encode(Operation::list_strays), "list its processes").value_or(std::vector<std::string>());
   }
 
   void count_starts(const std::string& job_id) override {

@@ -162,8 +162,9 @@ class JobActor : public Actor {
     input = plan_input(input);
     if (input.empty()) co_return;
     if (job_.status == JobStatus::pending) {
-      throw Error(ErrorCode::experiment_busy,
-                  job_.id + " is waiting for a free slot, so nothing was typed. Wait for other jobs, or cancel one.");
+      throw Error(
+          ErrorCode::experiment_busy,
+          job_.id + " is waiting for a free slot, so nothing was typed. Wait for other jobs, or cancel one.");
     }
     while (!command_ && !is_leaving_) co_await sleep(10ms);
     if (is_leaving_) co_return;

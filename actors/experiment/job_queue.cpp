@@ -16,8 +16,8 @@ std::pair<Experiment, Job> store_arrival(Database& database, Job job) {
   auto experiment = store::load_experiment(database, job.experiment_id);
   if (job.is_lasting() && std::ssize(experiment.lasting_jobs) >= kMaxLastingJobs) {
     throw Error(ErrorCode::capacity_exceeded,
-                fmt::format("{} jobs keep running here already. Stop one with cancel_job: {}.", kMaxLastingJobs,
-                            some_of(experiment.lasting_jobs)),
+                fmt::format("{} jobs keep running here already. Stop one with cancel_job: {}.",
+                            kMaxLastingJobs, some_of(experiment.lasting_jobs)),
                 {{"live", kMaxLastingJobs}, {"limit", kMaxLastingJobs}});
   }
   // Setup and replay are part of creation.

@@ -15,8 +15,8 @@ class JobQueue {
                                           std::shared_ptr<store::ExperimentLock> lock,
                                           const JobTap& tap = {});
 
-  /// Has an actor follow each lasting job that has not ended. That starts it unless it is running. It takes no
-  /// slot and no lock, and never moves the experiment.
+  /// Has an actor follow each lasting job that has not ended. That starts it unless it is running. It takes
+  /// no slot and no lock, and never moves the experiment.
   Task<> follow_lasting(const Experiment& experiment);
 
   /// Null unless the job is one of these.

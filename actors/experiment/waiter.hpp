@@ -22,8 +22,8 @@ struct Waiter {
 
   /// When it must be answered though the job goes on.
   Instant leaves_at() const {
-    return std::min(
-        {quiet_at, query.wait_until.value_or(Instant::max()), reply.caller().deadline.value_or(Instant::max())});
+    return std::min({quiet_at, query.wait_until.value_or(Instant::max()),
+                     reply.caller().deadline.value_or(Instant::max())});
   }
   bool is_exchange() const { return query.intent == QueryJob::Intent::exchange; }
   void answer(Job job) const {

@@ -34,6 +34,7 @@ auto with_git(Actor& self, Work work) {
 struct GatheredWork {
   std::shared_ptr<const project::SavedWork> saved;
   FullChanges look;
+  std::string fault;
 };
 
 Task<GatheredWork> gather_work(Actor& self, const Visit& visit) {
@@ -50,7 +51,7 @@ Task<GatheredWork> gather_work(Actor& self, const Visit& visit) {
         {{"experiment_id", experiment.id}});
   }
   auto look = co_await full_changes(self, visit, project::Keep::everything);
-  const auto faults = co_await save_commits(self, experiment, visit.if_stopped);
+  const auto [faults, fault] = co_await save_commits(self, experiment, visit.if_stopped);
   append(look.warnings, faults);
   look.lacks_work = look.lacks_work || !faults.empty();
   auto saved = co_await self.read_store([experiment, changes = look.changes](Database& database) {
@@ -62,7 +63,7 @@ Task<GatheredWork> gather_work(Actor& self, const Visit& visit) {
     throw Error(ErrorCode::experiment_busy,
                 fmt::format("Another process synced {} at that very moment. Try again.", experiment.id));
   }
-  co_return {std::move(saved), std::move(look)};
+  co_return {std::move(saved), std::move(look), fault};
 }
 
 /// The worker holds the lock too, in case the actor dies first.
@@ -85,6 +86,14 @@ Task<ApplyOutcome> apply_to_branch(Actor& self, const Visit& visit, const ApplyC
     throw bad_argument("paths", "cannot be given with a branch, which gets all the work. Leave one out");
   const auto& experiment = visit.experiment;
   const auto work = co_await gather_work(self, visit);
+  if (!work.fault.empty()) {
+    co_return {
+        .experiment_id = experiment.id,
+        .project_path = experiment.project_path.value(),
+        .status = ApplyStatus::conflict,
+        .conflicts = {{*request.branch, "git " + work.fault + "; mend that, or apply without a branch"}},
+        .branch = {{.name = *request.branch}}};
+  }
   const auto lock = co_await lock_for_merging(self, experiment.project_path.value());
   const auto earlier = co_await standing_moves(self, experiment);
   const auto plan = co_await with_git(self, [name = request.branch.value(), saved = work.saved, earlier,
@@ -93,6 +102,7 @@ Task<ApplyOutcome> apply_to_branch(Actor& self, const Visit& visit, const ApplyC
   });
   auto outcome = plan->outcome;
   outcome.warnings.insert(outcome.warnings.begin(), work.look.warnings.begin(), work.look.warnings.end());
+  append(outcome.warnings, co_await warn_of_unreached(self, experiment.id));
   if (outcome.status == ApplyStatus::conflict) co_return outcome;
   if (request.dry_run) outcome.status = ApplyStatus::dry_run;
   if (request.dry_run || (outcome.has_work() && request.approved != outcome.digest)) co_return outcome;

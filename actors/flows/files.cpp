@@ -84,9 +84,7 @@ std::string writable_path(const Experiment& experiment, const std::string& given
               {{"path", given}, {"reason", "read-only"}});
 }
 
-std::string decoded(std::string content) {
-  // As the `base64` program breaks its lines.
-  std::erase_if(content, [](char byte) { return byte == '\n' || byte == '\r'; });
+std::string decoded(const std::string& content) {
   if (auto bytes = from_base64(content)) return std::move(*bytes);
   throw bad_argument("content", "is not base64. Encode it, or leave encoding out");
 }
@@ -113,8 +111,8 @@ Task<std::optional<std::string>> record_write(Actor& self, const std::string& id
 Task<project::FileView> perform(Actor& self, const Visit& visit, const ReadFile& request) {
   require_sandbox(visit.experiment);
   const auto& top = visit.experiment.workspace_path;
-  const auto read = [top, request, path = confine(request.path, top), &settings = self.settings()](
-                        Guest& guest) {
+  const auto read = [top, request, path = confine(request.path, top),
+                     &settings = self.settings()](Guest& guest) {
     const auto view = request.encoding == project::Encoding::text ? project::view_path : project::view_bytes;
     return view(path, request, top, guest, settings);
   };
@@ -128,10 +126,12 @@ Task<Written> perform(Actor& self, const Visit& visit, const WriteFile& request)
   const auto& top = visit.experiment.workspace_path;
   const auto path = writable_path(visit.experiment, request.path);
   const bool is_text = request.encoding == project::Encoding::text;
-  const auto content = std::make_shared<const std::string>(is_text ? request.content : decoded(request.content));
+  const auto content =
+      std::make_shared<const std::string>(is_text ? request.content : decoded(request.content));
   const auto now = current_time();
-  co_await in_sandbox(self, visit.experiment,
-                      [=](Guest& guest) { is_text ? project::write_file(path, *content, top, guest) : guest.write(path, *content); });
+  co_await in_sandbox(self, visit.experiment, [=](Guest& guest) {
+    is_text ? project::write_file(path, *content, top, guest) : guest.write(path, *content);
+  });
   auto exclusion = co_await record_write(
       self, id, path, [=](Database& database) { store::add_file_write(database, id, path, *content, now); });
   co_return {join_path(top, path), std::ssize(*content), std::move(exclusion)};

@@ -8,6 +8,7 @@
 #include "project/history/delivery.hpp"
 #include "project/history/saved_commits.hpp"
 #include "store/tables/histories.hpp"
+#include "store/tables/trees.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -23,7 +24,8 @@ PackedHistory without_history(const os::HelperError& fault) {
 
 FoundRepository find_repository(const std::string& root, const Settings& settings) try {
   if (project::find_work_tree(root).empty()) return {};
-  return {std::make_shared<const project::HostRepository>(project::read_repository(root, settings.environment))};
+  return {
+      std::make_shared<const project::HostRepository>(project::read_repository(root, settings.environment))};
 } catch (const os::HelperError& fault) {
   return {nullptr, without_history(fault)};
 }
@@ -56,7 +58,6 @@ Task<PackedHistory> pack_found(Actor& self, const project::HistoryWish& wish, Fo
 struct KnownCommits {
   StoredFiles history;
   StoredFiles commits;
-  Strings warnings;
 };
 
 KnownCommits load_known_commits(Database& database, const std::string& id) {
@@ -109,28 +110,33 @@ Task<> sync_history(Actor& self, const Experiment& experiment, const StoredFiles
   append(synced.outcome.warnings, warnings);
 }
 
-Task<Strings> save_commits(Actor& self, const Experiment& experiment, IfStopped if_stopped) {
+Task<CommitsSaved> save_commits(Actor& self, const Experiment& experiment, IfStopped if_stopped) {
   const auto known = co_await self.read_store(load_known_commits, experiment.id);
   if (known.history.empty() || !experiment.has_live_sandbox() || experiment.loss) co_return {};
-  const auto save = [known, depot = depot_of(self.context())](Guest& guest) {
-    auto now = known;
+  const auto files = co_await self.read_store([id = experiment.id](Database& database) {
+    return std::make_shared<const std::pair<Baseline, ChangeSet>>(store::load_baseline(database, id).value(),
+                                                                  store::load_changes(database, id));
+  });
+  const auto save = [files, earlier = known.commits, depot = depot_of(self.context())](Guest& guest) {
+    std::pair<StoredFiles, CommitsSaved> now;
     try {
-      if (auto saved = project::save_commits(known.history, known.commits, guest, depot); !saved.empty()) {
-        now.commits = std::move(saved);
-      } else {
-        now.warnings = {"The sandbox's .git was removed or replaced, so its commits are those of the last save."};
-      }
+      now.first = project::save_commits(files->first, files->second, earlier, guest, depot);
+      if (now.first.empty())
+        now.second.warnings = {
+            "The sandbox's .git was removed or replaced, so its commits are those of the last save."};
     } catch (const os::HelperError& fault) {
-      now.warnings = {
-          fmt::format("The sandbox's newest commits could not be saved, since git {}.", fault.what())};
+      now.second = {
+          {fmt::format("The sandbox's newest commits could not be saved, since git {}.", fault.what())},
+          fault.what()};
     }
     return now;
   };
-  const auto now = co_await result_of(in_sandbox(self, experiment, save, if_stopped));
+  auto now = co_await result_of(in_sandbox(self, experiment, save, if_stopped));
   if (!now && is_container_gone(now.error())) co_return {};
-  if (unwrap(now).commits != known.commits)
-    co_await self.write_store(store::save_commits, experiment.id, now->commits);
-  co_return now->warnings;
+  const auto [commits, outcome] = unwrap(std::move(now));
+  if (!commits.empty() && commits != known.commits)
+    co_await self.write_store(store::save_commits, experiment.id, commits);
+  co_return outcome;
 }
 
 Task<Strings> warn_of_unreached(Actor& self, const std::string& experiment_id) {
@@ -138,8 +144,7 @@ Task<Strings> warn_of_unreached(Actor& self, const std::string& experiment_id) {
   if (known.commits.empty()) co_return {};
   co_return co_await self.offload([=, depot = depot_of(self.context())]() -> Strings {
     try {
-      const auto warning = project::warn_of_unreached(experiment_id, known.history, known.commits, depot);
-      return warning ? Strings{*warning} : Strings();
+      return project::warn_of_unreached(experiment_id, known.history, known.commits, depot);
     } catch (const os::HelperError& fault) {
       return {fmt::format("The sandbox's commits are saved, but could not be listed, since git {}.",
                           fault.what())};

@@ -39,10 +39,17 @@ Task<project::PackedHistory> bring_history(Actor& self, const project::HistoryWi
 Task<> sync_history(Actor& self, const Experiment& experiment, const StoredFiles& old,
                     const project::PackedHistory& packed, project::Synced& synced);
 
-/// Saves what a sandbox has committed or stashed. A fault in its repository becomes a warning.
-Task<Strings> save_commits(Actor& self, const Experiment& experiment, IfStopped if_stopped);
+struct CommitsSaved {
+  /// On what the save lacks.
+  Strings warnings;
+  /// What git said, if the sandbox's repository kept it from saving.
+  std::string fault;
+};
 
-/// A warning for a destroy, if any saved commits are on no path to the host.
+/// Saves what a sandbox has committed or stashed. If that fails, the last save stays.
+Task<CommitsSaved> save_commits(Actor& self, const Experiment& experiment, IfStopped if_stopped);
+
+/// Warnings, if any saved commits are on no path to the host.
 Task<Strings> warn_of_unreached(Actor& self, const std::string& experiment_id);
 
 }  // namespace sandbox::actors

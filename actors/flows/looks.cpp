@@ -32,7 +32,7 @@ Known load_known_state(Database& database, const std::string& id) {
   auto known = std::make_shared<KnownState>(KnownState{.experiment = store::load_experiment(database, id),
                                                        .changes = store::load_changes(database, id),
                                                        .coverage = store::load_coverage(database, id),
- .commits = store::load_commits(database, id)});
+                                                       .commits = store::load_commits(database, id)});
   const auto& it = known->experiment;
   if (it.has_live_sandbox() && !it.loss && it.destroy_step != DestroyStep::removing) {
     known->baseline = store::load_baseline(database, id);
@@ -139,8 +139,9 @@ Task<bool> save_seen(Actor& self, const Visit& visit, const Known& known,
 }
 
 StoredFiles read_kept_commits(const KnownState& known, const KeptWork& kept, const Context& context) try {
-  const auto& history = known.baseline.value().history;
-  return history.empty() ? history : project::save_commits(history, known.commits, *kept.tree, depot_of(context));
+  const auto& baseline = known.baseline.value();
+  if (baseline.history.empty()) return {};
+  return project::save_commits(baseline, known.changes, known.commits, *kept.tree, depot_of(context));
 } catch (const os::HelperError&) {
   return {};
 }

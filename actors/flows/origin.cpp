@@ -115,7 +115,8 @@ Task<Origin> choose_origin(Actor& self, ExperimentPlan& plan, const Caller& call
   if (auto* host = std::get_if<CopiedProject>(&origin)) host->reading = reading;
   if (auto* project = std::get_if<ReadOnlyProject>(&origin)) {
     project->lease = co_await lease_contents(self);
-    const auto packed = co_await pack_history(self, wish_for_history(experiment, project->selection), reading);
+    const auto packed =
+        co_await pack_history(self, wish_for_history(experiment, project->selection), reading);
     project->history = packed.history;
     append(experiment.warnings, packed.warnings);
   }

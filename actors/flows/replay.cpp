@@ -99,7 +99,9 @@ Task<> repeat_write(Actor& self, const Experiment& experiment, StepKind kind, co
   const Visit visit{experiment, true};
   const auto path = join_path(experiment.workspace_path, original.path);
   if (kind == StepKind::write) {
-    co_await perform(self, visit, WriteFile{experiment.id, path, to_base64(original.content, Base64::standard), project::Encoding::base64});
+    co_await perform(self, visit,
+                     WriteFile{experiment.id, path, to_base64(original.content, Base64::standard),
+                               project::Encoding::base64});
   } else if (kind == StepKind::edit) {
     co_await perform(
         self, visit,
@@ -167,7 +169,9 @@ class Replayer {
     std::vector<JobInput> inputs;
 
     Timestamp next_event_at() const { return inputs.empty() ? ended_at() : inputs.front().at; }
-    Instant next_event_due() const { return inputs.empty() ? may_end_at() : start.catches_up_with(inputs.front().at); }
+    Instant next_event_due() const {
+      return inputs.empty() ? may_end_at() : start.catches_up_with(inputs.front().at);
+    }
     Timestamp ended_at() const {
       return original.finished() ? start.then + std::chrono::milliseconds(original.duration_ms.value_or(0))
                                  : Timestamp::max();
@@ -196,7 +200,10 @@ class Replayer {
     }
     auto inputs = co_await self_.read_store(store::load_job_inputs, original.id);
     original.out = original.err = {};
-    unfinished_.push_back({step, original, {original.started_at.value_or(original.created_at), self_.now()}, std::move(inputs)});
+    unfinished_.push_back({step,
+                           original,
+                           {original.started_at.value_or(original.created_at), self_.now()},
+                           std::move(inputs)});
   }
 
   Task<Job> submit(const Job& original) {
@@ -243,7 +250,10 @@ class Replayer {
 
   /// A job that takes no more has ended otherwise than the original, which its step then tells.
   Task<> type_next(Unfinished& job) {
-    QueryJob exchange{.job_id = *job.step.job_id, .intent = Intent::exchange, .wait_seconds = 10, .input = job.inputs.front()};
+    QueryJob exchange{.job_id = *job.step.job_id,
+                      .intent = Intent::exchange,
+                      .wait_seconds = 10,
+                      .input = job.inputs.front()};
     job.inputs.erase(job.inputs.begin());
     co_await result_of(self_.ask(owner_, exchange, {.cancellation = caller_.cancellation}));
   }

@@ -31,7 +31,8 @@ Task<Snapshot> make_image(Actor& self, const Snapshot& snapshot) {
   auto saved = co_await self.use_engine([id, ref = ref_to(source), method](Backend& backend) {
     return std::invoke(method, backend.part<SavesSnapshots>(), ref, id);
   });
-  auto strays = (co_await result_of(in_sandbox(self, source, &Guest::list_strays, IfStopped::fail))).value_or(Strings());
+  auto strays = (co_await result_of(in_sandbox(self, source, &Guest::list_strays, IfStopped::fail)))
+                    .value_or(Strings());
   for (auto& line : strays) line = "'" + printable(abbreviate(trim(line), 60)) + "'";
   if (!strays.empty()) {
     saved.warnings.push_back(fmt::format(

@@ -33,7 +33,7 @@ Task<Strings> save_patch(Actor& self, const Experiment& experiment) {
       self, {experiment, true},
       experiment.project_path ? project::Keep::side_files_too : project::Keep::everything);
   append(final.warnings, project::side_file_warnings(final.changes));
-  append(final.warnings, co_await save_commits(self, experiment, IfStopped::start));
+  append(final.warnings, (co_await save_commits(self, experiment, IfStopped::start)).warnings);
   append(final.warnings, co_await warn_of_unreached(self, experiment.id));
   co_await store_destroy_step(self, experiment.id, DestroyStep::removing, final.warnings);
   co_return final.warnings;

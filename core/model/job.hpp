@@ -75,7 +75,8 @@ struct Job {
   std::int64_t timeout_seconds = 0;
   /// The test runner that the project's files point to.
   std::optional<std::string> runner;
-  /// No call in its experiment asked for it: it came with the environment, or from the sandbox that was copied.
+  /// No call in its experiment asked for it: it came with the environment, or from the sandbox that was
+  /// copied.
   bool is_automatic = false;
   Launch launch;
 

@@ -9,7 +9,8 @@ namespace sandbox {
 /// `reset` is how an experiment from a snapshot took in its project's tree.
 enum class StepKind { setup, command, interactive, keep_running, test, write, edit, sync, reset };
 constexpr auto names_of(StepKind /*tag*/) {
-  return std::array{"setup", "command", "interactive", "keep_running", "test", "write", "edit", "sync", "reset"};
+  return std::array{"setup", "command", "interactive", "keep_running", "test",
+                    "write", "edit",    "sync",        "reset"};
 }
 
 constexpr bool is_job(StepKind kind) { return kind <= StepKind::test; }

@@ -14,7 +14,8 @@ bool has_pipe(std::string command) {
 }  // namespace
 
 std::string script_for(const Job& job) {
-  const bool is_judged = job.kind == JobKind::setup || job.kind == JobKind::test || job.kind == JobKind::environment;
+  const bool is_judged =
+      job.kind == JobKind::setup || job.kind == JobKind::test || job.kind == JobKind::environment;
   if (!is_judged || job.command.find('|') == std::string::npos) return job.command;
   // All on the command's first line, so that errors name the right ones. Through `command`, a shell that
   // lacks the option goes on.

@@ -298,7 +298,8 @@ Job plan_job(const JobWish& wish, JobKind kind, const Experiment& experiment, co
                 {{"argument", "command"}});
   }
   if (wish.is_interactive && wish.keeps_running)
-    throw bad_argument("interactive", "cannot be given with keep_running, whose job has no terminal. Leave one out");
+    throw bad_argument("interactive",
+                       "cannot be given with keep_running, whose job has no terminal. Leave one out");
   if ((wish.is_interactive || wish.keeps_running) && !wish.input.value_or("").empty()) {
     throw bad_argument("stdin", wish.is_interactive ? "does not go with interactive. Type with send_job_input"
                                                     : "does not go with keep_running. Redirect from a file");
@@ -326,7 +327,8 @@ Job plan_job(const JobWish& wish, JobKind kind, const Experiment& experiment, co
     return job;
   }
   // These take as long as they take, and the caller gets a handle meanwhile.
-  const bool is_open_ended = kind == JobKind::test || kind == JobKind::environment || kind == JobKind::interactive;
+  const bool is_open_ended =
+      kind == JobKind::test || kind == JobKind::environment || kind == JobKind::interactive;
   const auto usual =
       is_open_ended && !experiment.has_chosen_timeout ? settings.max_limits : experiment.limits;
   job.timeout_seconds =
@@ -339,7 +341,8 @@ JobInput plan_input(JobInput input) {
   input.at = current_time();
   if (!RE2::FullMatch(std::string(input.signal), known, &input.signal))
     throw bad_argument("signal", "must be INT, TERM, KILL, HUP, QUIT, USR1, USR2, TSTP or CONT");
-  std::ranges::transform(input.signal, input.signal.begin(), [](unsigned char it) { return std::toupper(it); });
+  std::ranges::transform(input.signal, input.signal.begin(),
+                         [](unsigned char it) { return std::toupper(it); });
   return input;
 }
 

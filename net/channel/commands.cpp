@@ -14,7 +14,7 @@ wire::Run request_for(const Job& job) {
           .script = job.argv.empty() ? script_for(job) : "",
           .argv = job.argv,
           // An older guest takes a service's as it stands.
- .workdir = job.is_lasting() && job.workdir.empty() ? "." : job.workdir,
+          .workdir = job.is_lasting() && job.workdir.empty() ? "." : job.workdir,
           .date_precisely = job.kind == JobKind::test,
           .input = job.input,
           .user = job.user,
@@ -106,7 +106,8 @@ class TerminalHandle : public Handle<Terminal> {
 
 std::unique_ptr<RunningCommand> run_command(std::shared_ptr<Channel> channel, const Job& job,
                                             const CommandEvents& events) {
-  auto request = wire::encode(job.kind == JobKind::interactive ? Operation::run_on_terminal : Operation::run, request_for(job), job.launch.project_variables);
+  auto request = wire::encode(job.kind == JobKind::interactive ? Operation::run_on_terminal : Operation::run,
+                              request_for(job), job.launch.project_variables);
   return std::make_unique<Handle<RunningCommand>>(std::move(channel), std::move(request), events);
 }
 

@@ -70,7 +70,8 @@ bool allows_version(const std::set<std::string>& ranges, const std::string& vers
 
 class InstallCheck {
  public:
-  InstallCheck(const DependencyList& list, std::int64_t built_at_ns, Guest& guest, std::set<std::string>& found)
+  InstallCheck(const DependencyList& list, std::int64_t built_at_ns, Guest& guest,
+               std::set<std::string>& found)
       : list_(list), built_at_ns_(built_at_ns), guest_(guest), found_(found) {}
 
   void check() {

@@ -117,8 +117,10 @@ Freshness check_freshness(const Experiment& experiment, const Baseline& baseline
     if (lists_dependencies(path)) {
       // An edit that was installed and then taken back has left its packages.
       const bool is_edited = digest != installed || is_touched;
-      auto& list = freshness.lists.emplace_back(DependencyList{
-          .path = path, .modified_ns = is_touched ? touched->modified_ns : changed_ns, .is_edited = is_edited});
+      auto& list = freshness.lists.emplace_back(
+          DependencyList{.path = path,
+                         .modified_ns = is_touched ? touched->modified_ns : changed_ns,
+                         .is_edited = is_edited});
       if (is_edited) list.before = stored_or_empty(contents, installed);
       // Of the others, only what a manifest names counts.
       if (is_edited || path.find("lock") == std::string::npos)

@@ -167,8 +167,8 @@ FileView view_path(const std::string& path, const LineRange& range, const std::s
   return format ? view_binary(path, *format, std::move(image), guest) : view_text(lines);
 }
 
-FileView view_bytes(const std::string& path, const LineRange& range, const std::string& workspace, Guest& guest,
-                    const Settings& settings) {
+FileView view_bytes(const std::string& path, const LineRange& range, const std::string& workspace,
+                    Guest& guest, const Settings& settings) {
   if (range.start_line || range.line_count)
     throw bad_argument("encoding", "base64 gives a whole file. Leave start_line and line_count out");
   std::string bytes;

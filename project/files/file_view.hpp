@@ -34,7 +34,7 @@ enum class Encoding { text, base64 };
 constexpr auto names_of(Encoding /*tag*/) { return std::array{"utf-8", "base64"}; }
 
 /// A whole file's bytes, in base 64.
-FileView view_bytes(const std::string& path, const LineRange& range, const std::string& workspace, Guest& guest,
-                    const Settings& settings);
+FileView view_bytes(const std::string& path, const LineRange& range, const std::string& workspace,
+                    Guest& guest, const Settings& settings);
 
 }  // namespace sandbox::project

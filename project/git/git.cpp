@@ -65,8 +65,10 @@ os::HelperResult Git::start(const Strings& arguments, std::string input) const {
 std::string Git::run(const Strings& arguments, std::string input) const {
   auto result = start(arguments, std::move(input));
   if (result.exit_code == 0) return std::move(result.output);
+  // The reason comes last.
+  const auto errors = join(pieces_of(result.errors, '\n'), " | ");
   throw os::HelperError(fmt::format("{} exited with {}: {}", arguments.front(), result.exit_code,
-                                    printable(abbreviate(join(pieces_of(result.errors, '\n'), " | "), 300))));
+                                    printable(utf8_tail(errors, 300))));
 }
 
 std::string Git::line(const Strings& arguments, std::string input) const {

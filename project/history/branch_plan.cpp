@@ -52,10 +52,14 @@ class BranchPlanner {
       const auto last = std::ranges::find_if(std::views::reverse(earlier), is_same_branch);
       const bool is_own = last != earlier.rend();
       if (const auto objection = host_.objection(is_own)) refuse(*objection);
+      check_at_rest();
       // Then only the uncommitted work can be new, and it goes on top.
       const bool continues = is_own && last->to == plan_.move.from && last->sandbox_head == saved_.head();
       make_tip(continues);
       if (plan_.move.to != plan_.move.from) describe_and_pack();
+      if (!plan_.outcome.has_work() && plan_.move.from.empty())
+        plan_.outcome.warnings.emplace_back(
+            "No branch was made, since the sandbox's HEAD has nothing that the host lacks.");
     } catch (const BranchRefusal& refusal) {
       plan_.outcome.status = ApplyStatus::conflict;
       plan_.outcome.conflicts = {refusal.conflict};
@@ -68,11 +72,60 @@ class BranchPlanner {
     throw BranchRefusal({plan_.move.name, clause});
   }
 
+  [[noreturn]] void refuse_as_too_long() const {
+    refuse(fmt::format("it would get over {} commits; squash some", kMostBranchCommits));
+  }
+
+  void check_at_rest() {
+    const auto& command = saved_.unfinished();
+    if (command.empty()) return;
+    if (work_.experiment.is_usable())
+      refuse(
+          fmt::format("a git {} has stopped half-way in the sandbox; finish it there, or end it", command));
+    plan_.outcome.warnings.push_back(
+        fmt::format("A git {} had stopped half-way in the sandbox, so the branch may lack commits, or have "
+                    "conflict markers.",
+                    command));
+  }
+
+  /// A commit that came from the host and that the host has dropped since, as by an undo, must go back with
+  /// the branch. With views, the sandbox never had the whole of one.
+  void find_dropped_commits() {
+    without_hosts_ = saved_.without_hosts();
+    if (saved_.has_views()) return;
+    const auto tips = pieces_of(depot_.get(work_.baseline.history, kHostTipsFile), '\n');
+    without_hosts_.clear();
+    for (const auto& it : list_commits(graft_.git(), listing(tips) + listing(host_.all_tips(), "^"),
+                                       {"--boundary", "--ignore-missing"}))
+      it.is_boundary ? void(without_hosts_ += "^" + it.id + "\n") : void(dropped_.insert(it.id));
+    for (const auto& id : tips) without_hosts_ += dropped_.contains(id) ? "" : "^" + id + "\n";
+  }
+
+  /// The withheld part of a host's commit would be lost if the sandbox made that commit anew.
+  void check_rewrites(const std::vector<GitCommit>& commits) {
+    const auto& history = work_.baseline.history;
+    const auto start =
+        resolve_head(depot_.get(history, "HEAD"), parse_refs(depot_.get(history, "packed-refs")));
+    if (!saved_.has_views() || commits.empty()) return;
+    if (const auto original = graft_.find_rewritten(start)) {
+      refuse(
+          fmt::format("the sandbox has amended or rebased the host's commit {}, which also changes files "
+                      "that were withheld from "
+                      "it; commit on top of that one instead",
+                      original->substr(0, 7)));
+    }
+    if (start.empty() || is_ancestor(saved_.git(), start, saved_.head())) return;
+    plan_.outcome.warnings.push_back(
+        fmt::format("The branch does not start from the host's commit {}, so the files that were withheld "
+                    "from the sandbox "
+                    "may be older on it.",
+                    start.substr(0, 7)));
+  }
+
   std::vector<GitCommit> own_commits() const {
     if (saved_.head().empty()) return {};
     auto commits = list_commits(saved_.git(), saved_.head() + "\n" + saved_.without_hosts());
-    if (commits.size() > kMostBranchCommits)
-      refuse(fmt::format("it would get over {} commits; squash some", kMostBranchCommits));
+    if (commits.size() > kMostBranchCommits) refuse_as_too_long();
     return commits;
   }
 
@@ -100,6 +153,8 @@ class BranchPlanner {
     auto tree = write_final_tree(work_, saved_, depot_);
     check_objects(tree.id);
     saved_.scratch().borrow_objects(find_common_folder(root_, depot_.settings.environment));
+    check_rewrites(commits);
+    find_dropped_commits();
     for (const auto& commit : commits) graft_.add(commit);
     const auto& head = saved_.head();
     const auto parent = continues ? plan_.move.from : graft_.on_host(head);
@@ -107,12 +162,12 @@ class BranchPlanner {
     const auto before = parent.empty() ? empty_tree_ : graft_.git().line({"rev-parse", parent + "^{tree}"});
     auto& tip = plan_.move.to =
         whole == before ? parent : commit_final_tree(work_, whole, parent, graft_.git());
-    if (commits.empty() && tip == head) tip = plan_.move.from;
+    if (commits.empty() && tip == head && !dropped_.contains(head)) tip = plan_.move.from;
 
     plan_.outcome.left_out = std::move(tree.left_out);
     if (tree.hosts_own.empty()) return;
     plan_.outcome.warnings.push_back(
-        "The last commit also has the host's uncommitted work, which the sandbox had: " +
+        "The last commit also has the host's work that the sandbox had as uncommitted files: " +
         some_of(tree.hosts_own) + ".");
   }
 
@@ -124,13 +179,13 @@ class BranchPlanner {
           "it has commits that the sandbox's HEAD lacks, so the move is no fast-forward; undo the apply, or "
           "choose another name");
     auto commits = list_commits(
-        git, fmt::format("{}\n{}{}", to, saved_.without_hosts(), listing(pieces_of(from, ' '), "^")),
-        {"--boundary"});
+        git, fmt::format("{}\n{}{}", to, without_hosts_, listing(pieces_of(from, ' '), "^")), {"--boundary"});
     Strings bases;
     for (const auto& commit : commits) {
       if (commit.is_boundary) bases.push_back(commit.id);
     }
     std::erase_if(commits, [](const GitCommit& commit) { return commit.is_boundary; });
+    if (commits.size() > kMostBranchCommits + 1) refuse_as_too_long();
     if (!host_.has_all(bases))
       refuse(
           "the host's repository no longer has the commit that the sandbox started from; sync, and rebase");
@@ -145,7 +200,9 @@ class BranchPlanner {
       plan_.move.commits.push_back(commit.id);
       std::ranges::copy(changes, std::back_inserter(all));
     }
-    check_changes(all, work_, saved_, depot_.settings);
+    auto own = all;
+    std::erase_if(own, [&](const TreeChange& change) { return dropped_.contains(change.commit); });
+    check_changes(own, work_, saved_, depot_.settings);
     plan_.pack = git.run({"pack-objects", "--quiet", "--revs", "--delta-base-offset", "--stdout"},
                          to + "\n" + listing(bases, "^"));
     check_form();
@@ -202,6 +259,9 @@ class BranchPlanner {
   Graft graft_;
   std::string empty_tree_;
   BranchPlan plan_;
+  std::set<std::string> dropped_;
+  /// Lines for `rev-list`, which leave out what came from the host and is still there.
+  std::string without_hosts_;
 };
 
 }  // namespace

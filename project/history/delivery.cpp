@@ -4,6 +4,7 @@
 
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
+#include "core/model/job.hpp"
 #include "project/changes/import.hpp"
 #include "project/files/path_lists.hpp"
 #include "project/history/sandbox_refs.hpp"
@@ -84,7 +85,12 @@ StoredFiles merge_history(const StoredFiles& history, const StoredFiles& old, Gu
     send_history(history, {}, guest, depot);
     return history;
   }
-  auto sandbox = read_sandbox_refs(guest);
+  std::optional<SandboxRefs> sandbox;
+  try {
+    sandbox = read_sandbox_refs(guest);
+  } catch (const os::HelperError& fault) {
+    warnings.push_back(fmt::format("The host's new commits were left out, since git {}.", fault.what()));
+  }
   if (!sandbox) return old;
   auto merged = with_old_objects(history, old, depot);
   const auto before = parse_refs(depot.get(old, "packed-refs"));
@@ -119,17 +125,27 @@ StoredFiles merge_history(const StoredFiles& history, const StoredFiles& old, Gu
       apart.push_back(printable(other));
     }
   }
-  if (!apart.empty()) {
-    warnings.push_back(
-        fmt::format("The sandbox's git has moved on too, so the host's new commits are on {}. Until you "
-                    "rebase onto them, their "
-                    "files show as uncommitted.",
-                    some_of(apart)));
+  const bool is_left_behind = !follows_host && new_commit != resolve_head(old_head, before) &&
+                              new_commit != resolve_head(sandbox->head, sandbox->refs) && !new_commit.empty();
+  if (is_left_behind && new_branch.empty()) set_ref("refs/remotes/host/detached", new_commit);
+  const auto current = new_branch.empty() ? "detached" : printable(new_branch.substr(kBranchRefs.size()));
+  const bool is_apart = std::erase(apart, "host/" + current) > 0 || new_branch.empty();
+  if (is_left_behind) {
+    warnings.push_back(fmt::format(
+        "The sandbox's git has moved on too, so the files of the host's new commits show as uncommitted. To "
+        "build on those commits, run: git add -A && git rebase --autostash {}",
+        quote_command({is_apart ? "host/" + current : current})));
   }
+  if (!apart.empty())
+    warnings.push_back("Where both sides have committed, the host's commits are on " + some_of(apart) + ".");
 
   auto files = without_packs_of(merged, old);
   files["packed-refs"] = depot.put(format_refs(sandbox->refs));
   for (const auto* own : {"config", "info/exclude"}) files.erase(own);
+  if (depot.get(history, "config").ends_with(kPartialConfig) &&
+      !depot.get(old, "config").ends_with(kPartialConfig))
+    files["config"] =
+        depot.put(read_git_file(guest, "config", kMiB).value_or("") + std::string(kPartialConfig));
   if (!follows_host) files.erase("HEAD");
   if (!follows_host || (files.at("index") == old.at("index") && new_commit == resolve_head(old_head, before)))
     files.erase("index");

@@ -66,6 +66,30 @@ std::string Graft::tree_for(const std::string& view, const std::string& base) co
   return tree;
 }
 
+std::optional<std::string> Graft::find_rewritten(const std::string& start) const {
+  // A new version keeps the author and the date. An amend may change its subject.
+  const auto marks_of = [&](const std::string& range) {
+    std::vector<Strings> marks;
+    for (const auto& line : real_.lines({"log", "--format=%H%x00%an %ae %at%x00:%s", "--stdin"}, range))
+      marks.push_back(pieces_of(line, '\0'));
+    return marks;
+  };
+  const auto own = marks_of(saved_.head() + "\n" + saved_.without_hosts());
+  auto tips = saved_.without_hosts();
+  std::erase(tips, '^');
+  for (const auto& hosts : marks_of(tips + "^" + saved_.head() + "\n")) {
+    const auto is_version = [&](const Strings& it) {
+      return it.at(1) == hosts.at(1) && (it.at(2) == hosts.at(2) || hosts[0] == start);
+    };
+    if (std::ranges::none_of(own, is_version)) continue;
+    const auto whole = diff_trees(real_, {"--root", hosts[0]});
+    auto seen = diff_trees(saved_.git(), {"--root", hosts[0]});
+    for (auto& change : seen) change.path = join_path(prefix_, change.path);
+    if (whole != seen) return hosts[0];
+  }
+  return std::nullopt;
+}
+
 std::string Graft::add(const GitCommit& commit) {
   if (!has_views_) return commit.id;
   // A signature would no longer fit.

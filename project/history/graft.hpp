@@ -23,6 +23,9 @@ class Graft {
   std::string add(const GitCommit& commit);
   /// The host's tree for a view that stands in place of the commit `base`, which may be empty.
   std::string tree_for(const std::string& view, const std::string& base) const;
+  /// A commit of the host's that changes withheld files, and of which the sandbox has made a new version.
+  /// `start` is the one that the sandbox began on.
+  std::optional<std::string> find_rewritten(const std::string& start) const;
   std::string on_host(const std::string& commit) const;
   /// It shows the host's trees.
   const Git& git() const { return real_; }

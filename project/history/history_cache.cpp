@@ -20,21 +20,27 @@ StoredFiles files_under(const StoredFiles& files, const std::string& folder) {
 }  // namespace
 
 HistoryCache read_history_cache(const StoredFiles& files, const Depot& depot) {
-  HistoryCache cache{.index_key = depot.get(files, "index-key"), .index = files_under(files, "index/")};
+  const auto ids_in = [&](const char* name) {
+    const auto ids = pieces_of(depot.get(files, name), '\n');
+    return std::set(ids.begin(), ids.end());
+  };
+  HistoryCache cache{.secret_contents = ids_in("secret-contents"),
+                     .shown_secrets = ids_in("shown-secrets"),
+                     .index_key = depot.get(files, "index-key"),
+                     .index = files_under(files, "index/")};
   for (std::size_t at = 0; files.contains(fmt::format("{}/tips", at)); ++at) {
     cache.layers.push_back({files_under(files, fmt::format("{}/packs/", at)),
                             parse_refs(depot.get(files, fmt::format("{}/tips", at))),
                             parse_refs(depot.get(files, fmt::format("{}/views", at)))});
   }
-  if (files.contains("shallow")) {
-    const auto dropped = pieces_of(depot.get(files, "dropped"), '\n');
-    cache.cut = {depot.get(files, "shallow"), {dropped.begin(), dropped.end()}};
-  }
+  if (files.contains("shallow")) cache.cut = {depot.get(files, "shallow"), ids_in("dropped")};
   return cache;
 }
 
 StoredFiles write_history_cache(const HistoryCache& cache, const Depot& depot) {
-  StoredFiles files{{"index-key", depot.put(cache.index_key)}};
+  StoredFiles files{{"index-key", depot.put(cache.index_key)},
+                    {"secret-contents", depot.put(listing(cache.secret_contents))},
+                    {"shown-secrets", depot.put(listing(cache.shown_secrets))}};
   for (const auto& [name, content] : cache.index) files["index/" + name] = content;
   for (std::size_t at = 0; at < cache.layers.size(); ++at) {
     const auto& layer = cache.layers[at];

@@ -9,6 +9,9 @@ namespace sandbox::project {
 struct HistoryCache {
   std::vector<Layer> layers;
   std::optional<Cut> cut;
+  /// As `Withholding` gave them when the layers were made.
+  std::set<std::string> secret_contents;
+  std::set<std::string> shown_secrets;
   /// Covers what `index` was made from.
   std::string index_key;
   /// With a pack of what is only staged.

@@ -1,6 +1,7 @@
 #include "project/history/host_branch.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include <fmt/format.h>
 
@@ -9,7 +10,8 @@
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
 #include "core/policy/paths.hpp"
-#include "project/history/layout.hpp"
+#include "project/history/host_repository.hpp"
+#include "project/host/host_tree.hpp"
 
 namespace sandbox::project {
 
@@ -22,13 +24,30 @@ Git git_at_top(const std::string& project_path, const Settings& settings) {
   return Git::in_project(top, settings.environment).with("GIT_NO_REPLACE_OBJECTS", "1");
 }
 
+/// A rebase or a bisect takes its worktree off the branch, and comes back to it.
+bool is_being_worked_on(const std::string& name, const std::string& common_folder) {
+  Strings folders{common_folder};
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(common_folder + "/worktrees", error);
+       !error && entry != std::filesystem::end(entry); entry.increment(error))
+    folders.push_back(entry->path());
+  for (const auto& folder : folders) {
+    for (const auto* mark : {"rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"}) {
+      const auto text = read_host_file(join_path(folder, mark)).value_or("");
+      if (trim(text) == name || trim(text) == std::string(kBranchRefs) + name) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 HostBranch::HostBranch(const std::string& project_path, const std::string& name, const Settings& settings)
     : git_(git_at_top(project_path, settings)), ref_(std::string(kBranchRefs) + name) {
   if (name.starts_with('-') || name.starts_with("refs/") || name == "HEAD" || name == "@" ||
-      printable(name) != name || !git_.ask({"check-ref-format", ref_}))
-    throw bad_argument("branch", "must be a name that git takes for a branch, such as fix/rounding");
+      printable(name) != name || name.size() > 200 || !git_.ask({"check-ref-format", ref_}))
+    throw bad_argument(
+        "branch", "must be a name that git takes for a branch, of up to 200 bytes, such as fix/rounding");
   for (const auto& line : git_.lines({"for-each-ref", "--format=%(refname) %(objectname)", "refs/heads"})) {
     const auto other = line.substr(0, line.find(' '));
     if (other == ref_) {
@@ -39,6 +58,8 @@ HostBranch::HostBranch(const std::string& project_path, const std::string& name,
   }
   // This also lists a branch that has no commit yet.
   is_checked_out_ = std::ranges::count(git_.lines({"worktree", "list", "--porcelain"}), "branch " + ref_) > 0;
+  is_checked_out_ =
+      is_checked_out_ || is_being_worked_on(name, find_common_folder(project_path, settings.environment));
 }
 
 std::optional<std::string> HostBranch::objection(bool is_own) const {
@@ -49,6 +70,12 @@ std::optional<std::string> HostBranch::objection(bool is_own) const {
   if (!in_the_way_.empty())
     return fmt::format("git cannot have it beside the branch {}; choose another name", in_the_way_);
   return std::nullopt;
+}
+
+Strings HostBranch::all_tips() const {
+  auto tips = git_.lines({"for-each-ref", "--format=%(objectname)"});
+  if (auto head = git_.ask({"rev-parse", "--quiet", "--verify", "HEAD"})) tips.push_back(std::move(*head));
+  return tips;
 }
 
 bool HostBranch::has_all(const Strings& commits) const {

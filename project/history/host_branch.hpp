@@ -18,6 +18,8 @@ class HostBranch {
   const std::string& tip() const { return tip_; }
   /// A clause on why it must stay as it is. `is_own` says whether the experiment has made it.
   std::optional<std::string> objection(bool is_own) const;
+  /// What each ref of the repository names.
+  Strings all_tips() const;
   bool has_all(const Strings& commits) const;
 
   /// The objects go in first and whole, so the repository is sound at any moment. An empty `to` deletes the

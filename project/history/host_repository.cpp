@@ -4,20 +4,24 @@
 
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
+#include "project/git/outer_rules.hpp"
 #include "project/host/host_tree.hpp"
 
 namespace sandbox::project {
 namespace {
 
 void read_host_refs(const Git& git, HostRepository& repository) {
-  const auto* format =
-      "--format=%(refname) %(objectname) %(objecttype) %(*objectname) %(*objecttype) %(HEAD)";
+  const auto* format = "--format=%(refname) %(objectname) %(objecttype) %(*objectname) %(type) %(HEAD)";
   for (const auto& line : git.lines({"for-each-ref", format, "refs/heads", "refs/tags"})) {
     const auto fields = split(line, ' ');
+    const std::string id(fields[1]);
+    const auto commit = fields.at(2) == "commit" ? id
+                        : fields.at(4) == "commit"
+                            ? std::string(fields[3])
+                            : git.ask({"rev-parse", "--quiet", "--verify", id + "^{commit}"}).value_or("");
     // A tag of a blob or a tree would bring in what no rule has judged.
-    if (fields.at(2) != "commit" && fields.at(4) != "commit") continue;
-    const auto& ref = repository.refs.emplace_back(HostRef{std::string(fields[0]), std::string(fields[1]),
-                                                           std::string(fields[fields[3].empty() ? 1 : 3])});
+    if (commit.empty()) continue;
+    const auto& ref = repository.refs.emplace_back(HostRef{std::string(fields[0]), id, commit});
     if (!line.ends_with('*')) continue;
     repository.head = "ref: " + ref.name;
     repository.head_commit = ref.commit;
@@ -31,13 +35,13 @@ void read_host_refs(const Git& git, HostRepository& repository) {
 
 std::vector<IndexEntry> read_host_index(const Git& git) {
   std::vector<IndexEntry> entries;
-  const auto output = git.run({"ls-files", "--stage", "-t", "-z"});
+  const auto output = git.run({"ls-files", "--stage", "-v", "-z"});
   for (const auto line : split(output, '\0')) {
     const auto tab = line.find('\t');
     if (tab == std::string_view::npos) continue;
     const auto fields = pieces_of(line.substr(0, tab), ' ');
-    entries.push_back(
-        {std::string(line.substr(tab + 1)), fields.at(1), fields.at(2), fields.at(3)[0], fields[0] == "S"});
+    entries.push_back({std::string(line.substr(tab + 1)), fields.at(1), fields.at(2), fields.at(3)[0],
+                       fields[0] == "S" || std::islower(fields[0][0]) != 0});
   }
   return entries;
 }
@@ -79,6 +83,9 @@ HostRepository read_repository(const std::string& project_path, const Environmen
   repository.shallow = read_host_file(join_path(repository.common_folder, "shallow")).value_or("");
   repository.is_partial = has_promisor_pack(repository.common_folder);
   repository.index = read_host_index(git);
+  const auto view = view_repository(project_path, environment);
+  repository.outer_ignore_rules = rules_within(view.prefix, view.outer_ignore_files, RuleKind::ignore);
+  repository.outer_attributes = rules_within(view.prefix, view.outer_attribute_files, RuleKind::attributes);
   return repository;
 }
 

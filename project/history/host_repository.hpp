@@ -20,7 +20,7 @@ struct IndexEntry {
   std::string mode;
   std::string id;
   char stage = '0';
-  /// It lies outside a sparse checkout.
+  /// Git overlooks it, as outside a sparse checkout.
   bool is_skipped = false;
 };
 
@@ -40,6 +40,9 @@ struct HostRepository {
   std::string shallow;
   bool is_partial = false;
   std::vector<IndexEntry> index;
+  /// The rules from outside the project's folder, as they hold from its top.
+  std::string outer_ignore_rules;
+  std::string outer_attributes;
 };
 
 HostRepository read_repository(const std::string& project_path, const Environment& environment);

@@ -11,23 +11,26 @@
 #include "project/files/path_lists.hpp"
 #include "project/git/git_filters.hpp"
 #include "project/git/plumbing.hpp"
+#include "project/history/tracked_files.hpp"
 
 namespace sandbox::project {
 namespace {
 
-std::string git_mode_of(const FileVersion& version) {
-  return version.kind == FileKind::link ? kLinkMode : version.is_executable() ? "100755" : "100644";
-}
-
 class FinalTreeWriter {
  public:
   FinalTreeWriter(const SavedWork& work, const SavedRepository& saved, const Depot& depot)
-      : work_(work), saved_(saved), depot_(depot), git_(saved.git()) {
+      : work_(work),
+        saved_(saved),
+        depot_(depot),
+        git_(saved.git()),
+        tracked_(load_tracked_files(work.commits, depot)),
+        trusts_modes_(git_.ask({"config", "--bool", "core.filemode"}) != "false") {
     if (!saved.head().empty()) committed_ = list_tree(git_, saved.head());
   }
 
   FinalTree write() && {
     gather_files();
+    leave_out_ignored();
     find_deletions();
     find_new_contents();
     const auto git = git_.with("GIT_INDEX_FILE", saved_.scratch().path("final-index"));
@@ -40,6 +43,18 @@ class FinalTreeWriter {
  private:
   bool is_changed(const std::string& path) const {
     return find_by_path(work_.changes.changes, path) != nullptr;
+  }
+
+  bool is_tracked(const std::string& path) const {
+    return tracked_ ? tracked_->paths.contains(path)
+                    : committed_.contains(path) || in_first_index_.contains(path);
+  }
+
+  std::string mode_of(const std::string& path) const {
+    const auto& version = files_.at(path);
+    if (version.kind == FileKind::link) return kLinkMode;
+    if (trusts_modes_) return version.is_executable() ? "100755" : "100644";
+    return committed_.contains(path) && committed_.at(path).mode == "100755" ? "100755" : "100644";
   }
 
   bool is_in_other_repository(const std::string& path) const {
@@ -63,9 +78,17 @@ class FinalTreeWriter {
   }
 
   void gather_files() {
+    for (const auto& line : pieces_of(git_.run({"ls-files", "-t", "-z"}), '\0')) {
+      const auto& path = *in_first_index_.insert(line.substr(2)).first;
+      // The host's git overlooks it, as it does in a sparse checkout.
+      if (line.starts_with("S ") && !is_changed(path)) kept_.insert(path);
+    }
+    if (tracked_) files_ = tracked_->unwatched;
     for (const auto& [path, version, ignored, from_image] : work_.baseline.entries) {
       const bool is_stored_otherwise = !version.git_filter.empty() && version.git_filter != kEncodingFilter;
-      if (version.kind == FileKind::folder || is_changed(path) || is_in_other_repository(path)) continue;
+      if (version.kind == FileKind::folder || is_changed(path) || kept_.contains(path) ||
+          is_in_other_repository(path))
+        continue;
       if (version.kind == FileKind::other || is_stored_otherwise ||
           (from_image && !committed_.contains(path))) {
         kept_.insert(path);
@@ -82,21 +105,32 @@ class FinalTreeWriter {
       }
     }
     for (const auto& side : work_.changes.side_files) {
-      if (side.is_owed && !committed_.contains(side.path))
+      if (side.is_owed && !committed_.contains(side.path) && !files_.contains(side.path))
         tree_.left_out.push_back(
             {side.path,
              "it is new at a secret or excluded path; apply it without a branch, and name it in 'paths'"});
     }
   }
 
-  void find_deletions() {
-    for (const auto& line : pieces_of(git_.run({"ls-files", "-t", "-z"}), '\0')) {
-      if (line.starts_with("S ") && !is_changed(line.substr(2))) kept_.insert(line.substr(2));
+  /// By the sandbox's own rules, which its edits may have changed.
+  void leave_out_ignored() {
+    Strings untracked;
+    for (const auto& [path, version] : files_) {
+      if (!is_tracked(path)) untracked.push_back(path);
+      if (version.kind == FileKind::file &&
+          (base_name(path) == ".gitattributes" || base_name(path) == ".gitignore"))
+        saved_.scratch().write("tree/" + path, depot_.contents.get(version.digest));
     }
+    const auto ignored =
+        git_.ask({"check-ignore", "--no-index", "-z", "--stdin"}, listing(untracked, "./", '\0'));
+    for (const auto& path : pieces_of(ignored.value_or(""), '\0')) files_.erase(path.substr(2));
+  }
+
+  void find_deletions() {
     for (const auto& [path, entry] : committed_) {
       if (!entry.is_blob() || files_.contains(path) || kept_.contains(path)) continue;
-      // Git can be told to add a file that counts as no change.
-      if (!is_changed(path) && why_no_change(work_.baseline, path)) continue;
+      // Without the sandbox's index, nothing is known of a file that counts as no change.
+      if (!tracked_ && !is_changed(path) && why_no_change(work_.baseline, path)) continue;
       update(path, {kAbsentMode, entry.id});
     }
   }
@@ -120,52 +154,49 @@ class FinalTreeWriter {
       const auto known = committed_.find(path);
       if (known == committed_.end() || known->second.id != *id) {
         candidates.push_back(path);
-      } else if (is_changed(path)) {
-        update(path, {git_mode_of(version), *id});
+      } else {
+        update(path, {mode_of(path), *id});
       }
       ++id;
     }
     return candidates;
   }
 
-  /// In a work tree with the sandbox's attributes, so that git converts line endings as it would there.
+  /// Through a work tree and an index, so that git converts line endings as `git add` would in the sandbox.
   void find_new_contents() {
-    auto candidates = find_candidates();
-    for (const auto& [path, version] : files_) {
-      const bool has_rules = version.kind == FileKind::file &&
-                             (base_name(path) == ".gitattributes" || base_name(path) == ".gitignore");
-      if (has_rules || std::ranges::binary_search(candidates, path))
-        saved_.scratch().write("tree/" + path, depot_.contents.get(version.digest));
+    Strings regular;
+    for (const auto& path : find_candidates()) {
+      const auto& version = files_.at(path);
+      if (version.kind == FileKind::link) {
+        update(path, {kLinkMode, hash({depot_.path_of(version.digest)}, {"-w", "--no-filters"}).at(0)});
+      } else {
+        saved_.scratch().write("tree/" + regular.emplace_back(path), depot_.contents.get(version.digest));
+      }
     }
-    // The sandbox has stopped tracking such a file.
-    const auto ignored =
-        pieces_of(git_.ask({"check-ignore", "--no-index", "-z", "--stdin"}, listing(candidates, "./", '\0'))
-                      .value_or(""),
-                  '\0');
-    std::erase_if(candidates, [&](const std::string& path) {
-      return !committed_.contains(path) && !is_changed(path) && std::ranges::count(ignored, "./" + path) > 0;
-    });
-    for (const bool wants_links : {false, true}) {
-      auto paths = candidates;
-      std::erase_if(paths, [&](const std::string& path) {
-        return (files_.at(path).kind == FileKind::link) != wants_links;
-      });
-      const auto ids = hash(paths, wants_links ? Strings{"-w", "--no-filters"} : Strings{"-w"});
-      for (std::size_t at = 0; at < paths.size(); ++at)
-        update(paths[at], {git_mode_of(files_.at(paths[at])), ids.at(at)});
+    if (regular.empty()) return;
+    const auto git = git_.with("GIT_INDEX_FILE", saved_.scratch().path("content-index"));
+    git.run({"read-tree", saved_.head().empty() ? "--empty" : saved_.head()});
+    git.run({"update-index", "--add", "--replace", "-z", "--stdin"}, listing(regular, "", '\0'));
+    const auto added = list_tree(git, git.line({"write-tree", "--missing-ok"}));
+    for (const auto& path : regular) {
+      if (!added.contains(path)) throw os::HelperError("takes no file at " + printable(path));
+      update(path, {mode_of(path), added.at(path).id});
     }
   }
 
   void update(const std::string& path, const TreeEntry& entry) {
     if (committed_.contains(path) && committed_.at(path) == entry) return;
     updates_ += index_line(entry, path);
-    if (!is_changed(path)) tree_.hosts_own.push_back(path);
+    if (!is_changed(path) && !why_no_change(work_.baseline, path)) tree_.hosts_own.push_back(path);
   }
 
   const SavedWork& work_;
   const SavedRepository& saved_;
   const Depot& depot_;
   const Git& git_;
+  std::optional<TrackedFiles> tracked_;
+  bool trusts_modes_;
+  std::set<std::string> in_first_index_;
   std::map<std::string, TreeEntry> committed_;
   /// The workspace's.
   std::map<std::string, FileVersion> files_;
@@ -188,7 +219,10 @@ std::string commit_final_tree(const SavedWork& work, const std::string& tree, co
       std::chrono::floor<std::chrono::seconds>(experiment.created_at.time_since_epoch()).count();
   const auto date =
       fmt::format("@{} +0000", std::max<std::int64_t>(work.changes.last_edit_ns / 1'000'000'000, created));
-  const auto objective = printable(trim(experiment.objective.value_or("")));
+  Strings lines;
+  const auto written = experiment.objective.value_or("");
+  for (const auto line : split(trim(written), '\n')) lines.push_back(printable(trim(line)));
+  const auto objective = join(lines, "\n");
   Strings command{"commit-tree", tree};
   if (!parent.empty()) append(command, {"-p", parent});
   return git.with("GIT_AUTHOR_DATE", date)

@@ -85,8 +85,17 @@ Layer make_layer(const std::map<std::string, std::string>& tips, const std::vect
 
   Layer layer{.tips = tips};
   std::string heads = listing(std::views::reverse(commits) | std::views::transform(&GitCommit::id));
+  Strings tags;
   for (const auto& [id, commit] : tips) {
-    if (id != commit && !known.contains(id)) heads.append(id).push_back('\n');
+    if (id != commit && !known.contains(id)) tags.push_back(id);
+  }
+  // A tag may be of another tag.
+  while (!tags.empty()) {
+    heads += listing(tags);
+    for (const auto& [id, text] : read_objects(git, std::exchange(tags, {}))) {
+      if (const auto lines = split(text, '\n'); lines.at(1) == "type tag")
+        tags.emplace_back(split(lines[0], ' ').at(1));
+    }
   }
   if (has_views) {
     // When a project is moved into a folder, an old top becomes a view, and must stand for itself.

@@ -36,8 +36,8 @@ std::string repository_config(const std::string& object_format,
   // A copy keeps a file's size and date, and no more, so the index that was made on the host stays fresh.
   auto text = fmt::format(
       "[core]\n\trepositoryformatversion = {}\n\tlogallrefupdates = true\n\tcheckstat = minimal\n"
-      "\ttrustctime = false\n[gc]\n\tauto = 0\n",
-      is_usual ? 0 : 1);
+      "\ttrustctime = false\n\tattributesfile = .git/{}\n[gc]\n\tauto = 0\n",
+      is_usual ? 0 : 1, kOuterAttributesFile);
   if (!is_usual) text += fmt::format("[extensions]\n\tobjectformat = {}\n", object_format);
   auto all = settings;
   all.insert({{"user.name", "Sandbox"}, {"user.email", "sandbox@localhost"}});

@@ -14,6 +14,7 @@ namespace sandbox::project {
 inline constexpr const char* kHostTipsFile = "host-tips";
 /// When the index was made, by which git knows the files that may have changed unseen.
 inline constexpr const char* kIndexDateFile = "index-date";
+inline constexpr const char* kOuterAttributesFile = "info/outer-attributes";
 inline constexpr std::string_view kViewRefs = "refs/replace/";
 inline constexpr std::string_view kBranchRefs = "refs/heads/";
 

@@ -15,21 +15,9 @@ namespace {
 /// Git looks in each pack for each object.
 constexpr std::size_t kMostLayers = 16;
 
-/// What an environment installs, and the rules from outside the project that hold at any depth. Otherwise
-/// `git add -A` would commit those files.
-std::string outer_ignore_rules(const PathRules& rules) {
-  std::string text = "node_modules/\n.venv/\n__pycache__/\n.pytest_cache/\n*.egg-info/\n";
-  const auto& prefix = rules.project_prefix;
-  for (const auto& file : rules.ignore_files) {
-    if (prefix.empty() || file.folder.size() >= prefix.size()) continue;
-    for (const auto line : split(file.text, '\n')) {
-      const auto rule = trim(line);
-      if (!rule.starts_with('#') && (rule.find('/') >= rule.size() - 1 || rule.starts_with("**/")))
-        text.append(rule).push_back('\n');
-    }
-  }
-  return text;
-}
+/// What an environment installs, which `git add -A` would otherwise commit.
+constexpr const char* kInstalledFolders =
+    "node_modules/\n.venv/\n__pycache__/\n.pytest_cache/\n*.egg-info/\n";
 
 class HistoryPacker {
  public:
@@ -39,10 +27,14 @@ class HistoryPacker {
         repository_(repository),
         depot_(depot),
         cache_(read_history_cache(cached, depot)),
-        withholding_(wish, depot.settings) {}
+        withholding_(wish, depot.settings) {
+    withholding_.follow_contents(repository.index, cache_.secret_contents);
+  }
 
   PackedHistory pack() && {
+    if (withholding_.shown_secrets() != cache_.shown_secrets) cache_ = {};
     if (cache_.layers.empty() || cache_.layers.back().tips != tips()) update_layers();
+    cache_.shown_secrets = withholding_.shown_secrets();
     update_index();
     return {assemble(), scratch_ ? std::optional(write_history_cache(cache_, depot_)) : std::nullopt,
             warnings()};
@@ -107,6 +99,13 @@ class HistoryPacker {
 
   void add_layer() {
     auto layer = make_layer(tips(), cache_.layers, wish_.rules.project_prefix, withholding_, scratch());
+    const auto& secrets = withholding_.secret_contents();
+    // An earlier layer may have the same content under another name.
+    if (std::exchange(cache_.secret_contents, secrets) != secrets && !cache_.layers.empty()) {
+      cache_.layers.clear();
+      layer = make_layer(tips(), {}, wish_.rules.project_prefix, withholding_, scratch());
+    }
+    cache_.secret_contents = withholding_.secret_contents();
     cache_.layers.push_back(std::move(layer));
   }
 
@@ -196,7 +195,8 @@ class HistoryPacker {
     history.insert({{"HEAD", depot_.put(repository_.head + "\n")},
                     {"config", depot_.put(config + std::string(lacks_objects ? kPartialConfig : ""))},
                     {"packed-refs", depot_.put(format_refs(refs))},
-                    {"info/exclude", depot_.put(outer_ignore_rules(wish_.rules))},
+                    {"info/exclude", depot_.put(kInstalledFolders + repository_.outer_ignore_rules)},
+                    {kOuterAttributesFile, depot_.put(repository_.outer_attributes)},
                     {kHostTipsFile, depot_.put(listing(std::views::keys(cache_.layers.back().tips)))}});
     if (!shallow().empty()) history["shallow"] = depot_.put(shallow());
     return history;
@@ -205,17 +205,21 @@ class HistoryPacker {
   Strings warnings() const {
     Strings found;
     if (cache_.cut) {
+      const auto dropped =
+          std::ranges::count_if(repository_.refs, [&](const HostRef& ref) { return is_dropped(ref); });
       found.push_back(fmt::format(
-          "Git in the sandbox has only the newer commits, and lacks {}, since the history is {}.",
-          counted(
-              std::ranges::count_if(repository_.refs, [&](const HostRef& ref) { return is_dropped(ref); }),
-              "older ref"),
+          "Git in the sandbox has only the newer commits{}, since the history is {}.",
+          dropped == 0 ? "" : ", and lacks " + counted(dropped, "older ref"),
           repository_.is_partial ? "a partial clone" : "larger than SANDBOX_MCP_MAX_HISTORY_BYTES"));
     } else if (repository_.is_partial) {
       found.emplace_back(
           "The project is a partial clone, so git in the sandbox lacks the old files that the host never "
           "fetched.");
     }
+    if (std::ranges::any_of(repository_.index, [](const IndexEntry& it) { return it.stage != '0'; }))
+      found.emplace_back(
+          "The host's git has conflicts. The sandbox has them too, but not the merge or rebase that they "
+          "belong to.");
     Strings submodules;
     Strings filtered;
     for (const auto& entry : repository_.index) {
@@ -227,9 +231,9 @@ class HistoryPacker {
                       ".");
     if (!filtered.empty()) {
       found.push_back(
-          "Git in the sandbox runs no filter such as LFS, so it overlooks edits to these files, and its "
-          "history has "
-          "only their stored form: " +
+          "Git in the sandbox runs no filter such as LFS. So it overlooks edits to these files, has only "
+          "their "
+          "stored form in its history, and cannot check out a commit in which they differ: " +
           some_of(filtered) + ".");
     }
     return found;

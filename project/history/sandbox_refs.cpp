@@ -40,12 +40,30 @@ std::optional<SandboxRefs> read_sandbox_refs(FileTree& workspace) {
   if (unread && unread->reason != Unread::too_large) return std::nullopt;
   SandboxRefs found{.head = read_git_file(workspace, "HEAD", kKiB).value_or(""),
                     .refs = parse_refs(read_git_file(workspace, "packed-refs", 64 * kMiB).value_or(""))};
+  Refs symbolic;
   for (const auto& file : list_git_files(workspace, {"refs/heads", "refs/tags", "refs/remotes/host"})) {
-    const auto id = resolve_head(read_git_file(workspace, file.path, kKiB).value_or(""), {});
-    if (id.empty() || file.path.ends_with(".lock") || file.path.find('\n') != std::string::npos) continue;
-    found.refs[file.path] = id;
+    if (file.path.ends_with(".lock") || file.path.find('\n') != std::string::npos) continue;
+    const auto text = read_git_file(workspace, file.path, kKiB).value_or("");
+    const auto id = resolve_head(text, {});
+    id.empty() ? void(symbolic[file.path] = text) : void(found.refs[file.path] = id);
     found.loose.insert(file.path);
   }
+  for (const auto& [name, text] : symbolic) {
+    const auto id = resolve_head(text, found.refs);
+    if (id.empty() && trim(found.head) == "ref: " + name)
+      throw os::HelperError("finds the sandbox's current branch damaged");
+    id.empty() ? void(found.refs.erase(name)) : void(found.refs[name] = id);
+  }
+  workspace.list({".git", ".git/worktrees"}, [&](const FileInfo& file) {
+    static const Refs kMarks{{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"},
+                             {"MERGE_HEAD", "merge"},    {"BISECT_START", "bisect"},
+                             {"REVERT_HEAD", "revert"},  {"CHERRY_PICK_HEAD", "cherry-pick"}};
+    const std::string name(base_name(file.path));
+    if (parent_of(file.path) != ".git") return void(found.worktrees[name]);
+    if (kMarks.contains(name) && found.unfinished != "rebase") found.unfinished = kMarks.at(name);
+  });
+  for (auto& [name, id] : found.worktrees)
+    id = resolve_head(read_git_file(workspace, "worktrees/" + name + "/HEAD", kKiB).value_or(""), {});
   for (const auto& line : pieces_of(read_git_file(workspace, "logs/refs/stash", kMiB).value_or(""), '\n')) {
     const auto fields = split(line, ' ');
     if (auto id = fields.size() > 1 ? resolve_head(fields[1], {}) : ""; !id.empty())

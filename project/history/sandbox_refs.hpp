@@ -16,9 +16,13 @@ struct SandboxRefs {
   std::set<std::string> loose;
   /// Ids, the newest first.
   Strings stashes;
+  /// The commits of its linked worktrees that are on no branch, by the worktree's name.
+  Refs worktrees;
+  /// A command such as `rebase` that has stopped half-way, or empty.
+  std::string unfinished;
 };
 
-/// Nothing unless it has the repository that the server made.
+/// Nothing unless it has the repository that the server made. Throws if its current branch is damaged.
 std::optional<SandboxRefs> read_sandbox_refs(FileTree& workspace);
 
 /// Nothing if it is missing, or larger.

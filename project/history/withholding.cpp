@@ -48,7 +48,50 @@ Withholding::Verdict Withholding::judge(const std::string& path) {
              is_certificate || may_hold_logins(path) ? Verdict::depends_on_content : Verdict::shown;
 }
 
+void Withholding::follow_contents(const std::vector<IndexEntry>& index, std::set<std::string> known) {
+  index_ = &index;
+  secret_contents_ = std::move(known);
+}
+
+std::set<std::string> Withholding::shown_secrets() {
+  std::set<std::string> shown;
+  if (index_ == nullptr || secret_contents_.empty()) return shown;
+  for (const auto& entry : *index_) {
+    if (secret_contents_.contains(entry.id) && judge(entry.path) == Verdict::shown) shown.insert(entry.id);
+  }
+  return shown;
+}
+
+/// A mere copy in an excluded folder, such as a build makes, must not cost the history its source.
+void Withholding::note_moves(const std::vector<TreeChange>& changes) {
+  std::map<std::pair<std::string_view, std::string_view>, bool> deleted;
+  for (const auto& it : changes) {
+    if (!it.after.exists()) deleted[{it.commit, it.before.id}] = judge(it.path) == Verdict::withheld;
+  }
+  for (const auto& it : changes) {
+    const auto old = it.after.is_blob() ? deleted.find({it.commit, it.after.id}) : deleted.end();
+    if (old != deleted.end() && old->second != (judge(it.path) == Verdict::withheld))
+      secret_contents_.insert(it.after.id);
+  }
+}
+
+bool Withholding::censor_copies(std::vector<TreeChange>& changes, const Git& git) {
+  if (secret_contents_.empty()) return false;
+  auto spared = shown_secrets();
+  spared.insert(git.line({"hash-object", "--stdin"}));
+  bool has_altered = false;
+  for (auto& [commit, path, before, after] : changes) {
+    if (!after.is_blob() || !secret_contents_.contains(after.id) || spared.contains(after.id) ||
+        wish_.excused.contains(path))
+      continue;
+    after.mode = kAbsentMode;
+    has_altered = true;
+  }
+  return has_altered;
+}
+
 bool Withholding::censor(std::vector<TreeChange>& changes, const Git& git) {
+  note_moves(changes);
   std::set<std::string> to_read;
   for (const auto& change : changes) {
     if (change.after.is_blob() && judge(change.path) == Verdict::depends_on_content)
@@ -60,6 +103,7 @@ bool Withholding::censor(std::vector<TreeChange>& changes, const Git& git) {
   for (auto& [commit, path, before, after] : changes) {
     const auto verdict = after.exists() ? judge(path) : Verdict::shown;
     if (verdict == Verdict::shown) continue;
+    const auto original = after;
     const auto content = contents.find(after.id);
     if (verdict == Verdict::withheld || content == contents.end() ||
         (is_pem_name(path) && !holds_only_certificates(content->second))) {
@@ -71,8 +115,10 @@ bool Withholding::censor(std::vector<TreeChange>& changes, const Git& git) {
       after.id = id;
       has_altered = true;
     }
+    const bool is_secret = verdict == Verdict::depends_on_content || has_secret_name(path);
+    if (after != original && is_secret && !commit.empty()) secret_contents_.insert(original.id);
   }
-  return has_altered;
+  return censor_copies(changes, git) || has_altered;
 }
 
 }  // namespace sandbox::project

@@ -4,6 +4,7 @@
 
 #include "project/files/selection.hpp"
 #include "project/git/plumbing.hpp"
+#include "project/history/host_repository.hpp"
 
 namespace sandbox::project {
 
@@ -31,14 +32,25 @@ class Withholding {
   /// it altered any.
   bool censor(std::vector<TreeChange>& changes, const Git& git);
 
+  /// From now on, what a commit has under a secret's name, or moves to or from an excluded path, stays out
+  /// under any name. Only what `index` has under a name that goes in is spared, since the workspace has that.
+  void follow_contents(const std::vector<IndexEntry>& index, std::set<std::string> known);
+  /// The ids of such contents so far, and of those that are spared.
+  const std::set<std::string>& secret_contents() const { return secret_contents_; }
+  std::set<std::string> shown_secrets();
+
  private:
   enum class Verdict { shown, withheld, depends_on_content };
   Verdict judge(const std::string& path);
+  void note_moves(const std::vector<TreeChange>& changes);
+  bool censor_copies(std::vector<TreeChange>& changes, const Git& git);
 
   const HistoryWish& wish_;
   PathFilter filter_;
   Strings protected_;
   std::unordered_map<std::string, Verdict> verdicts_;
+  const std::vector<IndexEntry>* index_ = nullptr;
+  std::set<std::string> secret_contents_;
 };
 
 }  // namespace sandbox::project

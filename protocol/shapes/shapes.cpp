@@ -31,10 +31,12 @@ std::optional<std::string> next_after(const ShownJob& shown) {
                        name_of(*output.has_more), *output.next_offset);
   }
   if (job.finished()) return std::nullopt;
-  if (job.kind == JobKind::interactive) return "Type into it with send_job_input, or stop it with cancel_job.";
+  if (job.kind == JobKind::interactive)
+    return "Type into it with send_job_input, or stop it with cancel_job.";
   if (job.ports && !job.ports->empty()) {
     return fmt::format(
-        "It runs on beside your commands, until cancel_job stops it. To see it, the user can run: sandbox-mcp "
+        "It runs on beside your commands, until cancel_job stops it. To see it, the user can run: "
+        "sandbox-mcp "
         "forward {} {}",
         job.experiment_id, job.ports->front());
   }
@@ -218,7 +220,7 @@ Object<Created> created_shape(const Settings& settings) {
                                        .field("skipped", &Experiment::skipped, skipped)
                                        .field("environment_passed", &Experiment::environment_keys)
                                        .field("entrypoint_job_id", &Experiment::entrypoint_job)
- .field_unless_empty("keep_running_job_ids", kept_running)
+                                       .field_unless_empty("keep_running_job_ids", kept_running)
                                        .field("warnings", &Experiment::warnings))
       .field("setup_jobs", &Created::setup_jobs, job_shape(settings))
       .field("next", next_after_creation);
@@ -291,7 +293,7 @@ Object<Report> report_shape() {
                                       .field("duration_ms", lifetime_ms)
                                       .field("sandbox", sandbox_state)
                                       .field("entrypoint_job_id", &Experiment::entrypoint_job)
- .field_unless_empty("keep_running_job_ids", kept_running)
+                                      .field_unless_empty("keep_running_job_ids", kept_running)
                                       .field("error", &Experiment::error))
       .field("host_working_tree", [](const Report& it) { return it.is_applied ? "APPLIED" : "UNCHANGED"; })
       .embed(std::identity(), applied_shape())

@@ -25,7 +25,7 @@ Tool read_sandbox_file(const Settings& settings) {
           .optional("start_line", &ReadFile::start_line, "The first line to read, counted from 1.",
                     {.min = 1})
           .optional("line_count", &ReadFile::line_count, "How many lines. Default: to the end.", {.min = 1})
- .optional("encoding", &ReadFile::encoding, "base64 gives the exact bytes.")
+          .optional("encoding", &ReadFile::encoding, "base64 gives the exact bytes.")
           .returns(type_schema("string"), [](const ReadFile& /*any*/) {
             return [](const project::FileView& view) { return ToolOutput{view.text, view.image}; };
           });

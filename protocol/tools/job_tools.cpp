@@ -139,10 +139,12 @@ Tool send_job_input(const Settings& settings) {
       .optional("text", in_input(&JobInput::text), "End each line with a newline.",
                 {.max_bytes = 64 * kKiB, .allow_nul = true})
       .optional("eof", in_input(&JobInput::is_end), "Then press Ctrl-D.")
-      .optional("signal", in_input(&JobInput::signal), "Then send this, such as INT for Ctrl-C.", {.max_bytes = 20})
+      .optional("signal", in_input(&JobInput::signal), "Then send this, such as INT for Ctrl-C.",
+                {.max_bytes = 20})
       .optional("wait_for", in_output(&OutputQuery::wait_for), "A regular expression, such as the prompt.",
                 {.max_bytes = kMaxPatternBytes})
-      .optional("wait_seconds", &QueryJob::wait_seconds, "Wait no longer than this.", {.min = 0, .max = 86'400})
+      .optional("wait_seconds", &QueryJob::wait_seconds, "Wait no longer than this.",
+                {.min = 0, .max = 86'400})
       .returns(schema, presenter);
 }
 
@@ -158,8 +160,8 @@ Tool cancel_job(const Settings& settings) {
 }  // namespace
 
 std::vector<Tool> job_tools(const Settings& settings) {
-  return {execute_experiment(settings), run_tests(settings), get_job_status(), get_job_result(settings), send_job_input(settings),
-          cancel_job(settings)};
+  return {execute_experiment(settings), run_tests(settings),      get_job_status(),
+          get_job_result(settings),     send_job_input(settings), cancel_job(settings)};
 }
 
 }  // namespace sandbox::protocol

@@ -40,11 +40,13 @@ template <class... Values>
 std::vector<Experiment> select_experiments(Database& database, std::string_view clause,
                                            const Values&... values) {
   Statement rows = database.query(
-      fmt::format("SELECT {}, {}, container_id, ready_at, started_at, completed_at, destroyed_at, used_at, "
-                  "awake_until, restart_notice, destroy_step, loss_note, lacks_work, "
- "(SELECT json_group_array(id) FROM jobs INDEXED BY unfinished_jobs WHERE experiment_id = experiments.id AND jobs.status IN ('PENDING', 'RUNNING') AND is_lasting), idle_limit_ms FROM "
-                  "experiments {}",
-                  kRequestColumns, kCreationColumns, clause),
+      fmt::format(
+          "SELECT {}, {}, container_id, ready_at, started_at, completed_at, destroyed_at, used_at, "
+          "awake_until, restart_notice, destroy_step, loss_note, lacks_work, "
+          "(SELECT json_group_array(id) FROM jobs INDEXED BY unfinished_jobs WHERE experiment_id = "
+          "experiments.id AND jobs.status IN ('PENDING', 'RUNNING') AND is_lasting), idle_limit_ms FROM "
+          "experiments {}",
+          kRequestColumns, kCreationColumns, clause),
       values...);
   std::vector<Experiment> experiments;
   while (rows.next()) {

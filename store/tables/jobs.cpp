@@ -11,7 +11,8 @@ namespace sandbox::store {
 namespace {
 
 constexpr const char* kOrderColumns =
-    "id, experiment_id, kind, command, argv, workdir, user, timeout_seconds, runner, created_at, is_automatic";
+    "id, experiment_id, kind, command, argv, workdir, user, timeout_seconds, runner, created_at, "
+    "is_automatic";
 auto order_columns(auto& it) {
   return std::tie(it.id, it.experiment_id, it.kind, it.command, it.argv, it.workdir, it.user,
                   it.timeout_seconds, it.runner, it.created_at, it.is_automatic);
@@ -19,13 +20,14 @@ auto order_columns(auto& it) {
 
 constexpr const char* kProgressColumns =
     "status, started_at, duration_ms, ended_at_sandbox_ns, exit_code, oom_killed, test_summary, error, hint, "
-    "warnings, exchanged_bytes, stdout_bytes, stderr_bytes, cpu_ms, peak_memory_bytes, stdout_head, stdout_tail, stderr_head, "
+    "warnings, exchanged_bytes, stdout_bytes, stderr_bytes, cpu_ms, peak_memory_bytes, stdout_head, "
+    "stdout_tail, stderr_head, "
     "stderr_tail";
 /// Up to the usage.
 auto progress_columns(auto& it) {
   return std::tie(it.status, it.started_at, it.duration_ms, it.ended_at_sandbox_ns, it.exit_code,
-                  it.oom_killed, it.test_summary, it.error, it.hint, it.warnings, it.exchanged_bytes, it.out.total_bytes,
-                  it.err.total_bytes);
+                  it.oom_killed, it.test_summary, it.error, it.hint, it.warnings, it.exchanged_bytes,
+                  it.out.total_bytes, it.err.total_bytes);
 }
 
 std::string select_jobs(std::string_view clause) {
@@ -109,17 +111,20 @@ void cancel_lasting_jobs(Database& database, const std::string& experiment_id) {
 }
 
 void add_job_input(Database& database, const std::string& job_id, const JobInput& input) {
-  database.run("INSERT INTO job_inputs (job_id, text, is_end, signal, at) VALUES (...)", job_id, Blob{input.text},
-               input.is_end, input.signal, input.at);
+  database.run("INSERT INTO job_inputs (job_id, text, is_end, signal, at) VALUES (...)", job_id,
+               Blob{input.text}, input.is_end, input.signal, input.at);
 }
 
 std::vector<JobInput> load_job_inputs(Database& database, const std::string& job_id) {
-  return database.query("SELECT text, is_end, signal, at FROM job_inputs WHERE job_id = ? ORDER BY number", job_id)
+  return database
+      .query("SELECT text, is_end, signal, at FROM job_inputs WHERE job_id = ? ORDER BY number", job_id)
       .list<JobInput>([](auto& it) { return std::tie(it.text, it.is_end, it.signal, it.at); });
 }
 
-void inherit_lasting_jobs(Database& database, const std::string& snapshot_id, const std::string& experiment_id) {
-  for (const auto& id : database.value<std::vector<std::string>>("SELECT kept_running FROM snapshots WHERE id = ?", snapshot_id)) {
+void inherit_lasting_jobs(Database& database, const std::string& snapshot_id,
+                          const std::string& experiment_id) {
+  for (const auto& id : database.value<std::vector<std::string>>(
+           "SELECT kept_running FROM snapshots WHERE id = ?", snapshot_id)) {
     const auto original = load_job(database, id);
     add_job(database, {.id = new_id(kJobPrefix),
                        .experiment_id = experiment_id,

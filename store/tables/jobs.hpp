@@ -27,6 +27,7 @@ void add_job_input(Database& database, const std::string& job_id, const JobInput
 std::vector<JobInput> load_job_inputs(Database& database, const std::string& job_id);
 
 /// Gives a copy jobs like those that kept running when the snapshot was taken.
-void inherit_lasting_jobs(Database& database, const std::string& snapshot_id, const std::string& experiment_id);
+void inherit_lasting_jobs(Database& database, const std::string& snapshot_id,
+                          const std::string& experiment_id);
 
 }  // namespace sandbox::store

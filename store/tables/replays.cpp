@@ -54,7 +54,8 @@ void add_replay_steps(Database& database, const Experiment& replay) {
     auto rows = database.query(
         "SELECT kind, number, command, exit_code, number AS job, 0 AS write FROM jobs WHERE experiment_id = "
         "?1 "
-        "AND number <= ?2 AND kind NOT IN ('entrypoint', 'environment') AND NOT is_automatic AND started_at NOT NULL UNION ALL "
+        "AND number <= ?2 AND kind NOT IN ('entrypoint', 'environment') AND NOT is_automatic AND started_at "
+        "NOT NULL UNION ALL "
         "SELECT kind, number, iif(files_synced IS NULL, path, 'files from the host: ' || files_synced), "
         "NULL, "
         "ifnull(after_job, 0), number FROM file_writes WHERE experiment_id = ?1 AND number <= ?3 ORDER BY "

@@ -53,7 +53,8 @@ void add_snapshot(Database& database, const Snapshot& snapshot, std::int64_t mos
       "VALUES (?1, ?2, ?3, ?4, ?5, ?5, nullif(?6, 0), "
       "(SELECT ifnull(max(number), 0) FROM jobs WHERE experiment_id = ?1), "
       "(SELECT ifnull(max(number), 0) FROM file_writes WHERE experiment_id = ?1), ?7, "
-      "(SELECT json_group_array(id) FROM (SELECT id FROM jobs WHERE experiment_id = ?1 AND kind = 'keep_running' AND status IN ('PENDING', 'RUNNING') ORDER BY number)))",
+      "(SELECT json_group_array(id) FROM (SELECT id FROM jobs WHERE experiment_id = ?1 AND kind = "
+      "'keep_running' AND status IN ('PENDING', 'RUNNING') ORDER BY number)))",
       snapshot.source.id, snapshot.id, snapshot.name, snapshot.is_retired, snapshot.created_at,
       baseline_number(database, snapshot.source.id), snapshot.environment_key);
   save_snapshot_merge_bases(database, snapshot.id, snapshot.source.id);

@@ -31,7 +31,8 @@ std::optional<Timestamp> first_command_start(Database& database, const std::stri
       "WITH RECURSIVE line(id) AS (SELECT ? UNION ALL SELECT parent_id FROM experiments JOIN line USING (id) "
       "WHERE parent_id NOT NULL) "
       "SELECT started_at FROM jobs JOIN line ON experiment_id = line.id "
-      "WHERE kind IN ('command', 'interactive', 'keep_running', 'test') AND started_at NOT NULL ORDER BY started_at LIMIT 1",
+      "WHERE kind IN ('command', 'interactive', 'keep_running', 'test') AND started_at NOT NULL ORDER BY "
+      "started_at LIMIT 1",
       experiment_id);
   return rows.next() ? std::optional(rows.get<Timestamp>()) : std::nullopt;
 }

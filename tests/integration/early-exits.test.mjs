@@ -39,7 +39,11 @@ for (const [name, tree] of Object.entries({
   'a Makefile, with Catch2 2': {
     'tax.cpp': CATCH2,
     'cart.cpp': CATCH2.replace('/tmp/early', '/never'),
-    Makefile: 'test: cart tax\n\tsleep 0.05\n\t./cart\n\t./tax\n',
+    Makefile: 'test: cart tax\n\t./cart\n\t./tax\n',
+  },
+  'a Makefile that starts one program twice, from a new folder': {
+    'tax.cpp': CATCH2,
+    Makefile: 'test:\n\t@mkdir -p out/bin && c++ tax.cpp -o out/bin/tax && out/bin/tax && mv /tmp/early /tmp/kept 2>/dev/null; out/bin/tax\n\t@mv /tmp/kept /tmp/early 2>/dev/null || :\n',
   },
   'CTest, with GoogleTest': { 'tax.cpp': GOOGLETEST, 'CMakeLists.txt': CMAKE },
   'Meson, with Catch2 2': { 'tax.cpp': CATCH2, 'meson.build': "project('cart', 'cpp')\ntest('tax', executable('tax', 'tax.cpp'))\n" },

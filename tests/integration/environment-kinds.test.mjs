@@ -172,3 +172,27 @@ test("tests may write into what they unpack, and a failure names the program tha
   assertFields(run.test_summary, { passed: 1, failed: 3 });
   assertWarns(run, /name less, which the sandbox lacks/);
 });
+
+test("a devcontainer's start commands run in each sandbox, and one that fails gets a warning", async (t) => {
+  const { server, create } = await start(t);
+  const described = { image: 'sandbox-test/node22', postStartCommand: 'echo start >>/tmp/starts', postAttachCommand: { a: 'code .' } };
+  const project_path = makeProject(server, { '.devcontainer.json': JSON.stringify({ ...described, postCreateCommand: 'true' }) });
+  for (const cached of [false, true]) {
+    const experiment = await create({ project_path });
+    assertFields(experiment.created.environment, { status: 'ready', cached });
+    assertWarns(experiment.created, /start command 'code .' failed/);
+    assert.equal(await experiment.output('cat /tmp/starts; rm /tmp/starts'), 'start\n');
+    if (cached) await (await experiment.fork('copy'))[0].output('until [ -s /tmp/starts ]; do sleep 0.02; done');
+  }
+});
+
+test("a second toolchain comes from its own image, at the project's version", async (t) => {
+  const images = { python: 'sandbox-test/toolchains', node: 'sandbox-test/node{version}' };
+  const { server, create } = await start(t, { SANDBOX_MCP_TOOLCHAIN_IMAGES: JSON.stringify(images) });
+  const web = { 'web/.nvmrc': '20\n', 'web/package.json': '{"scripts": {"test": "node --test"}}', 'web/a.test.js': "require('node:test')('a', () => {});" };
+  const experiment = await create({ project_path: makeProject(server, { 'requirements.txt': 'pytest\n', 'test_a.py': 'def test_a(): pass\n', ...web }) });
+  assertFields(experiment.created.environment, { status: 'ready' });
+  assert.match(await experiment.output('node --version && npm --version'), /^v20\./);
+  assert.deepEqual([await outcomeOf(experiment), await outcomeOf(experiment, { workdir: 'web' })], ['passed', 'passed']);
+  assert.deepEqual((await experiment.changedPaths()).created, []);
+});

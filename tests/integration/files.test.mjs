@@ -93,3 +93,12 @@ test('a write over a folder, or below a file, is refused and harms neither', asy
   }
   assert.equal(await experiment.readFile('folder/file'), 'kept');
 });
+
+test('any bytes go in and come out as base64, and a replay has them', async () => {
+  const fresh = await server.createExperiment();
+  const content = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte)).toString('base64');
+  for (let round = 0; round < 2; round++) await fresh.call('write_sandbox_file', { path: 'bytes', content, encoding: 'base64' });
+  const replay = await fresh.replay();
+  assert.equal((await replay.call('read_sandbox_file', { path: 'bytes', encoding: 'base64' })).result, content);
+  assert.match((await fresh.refusal('write_sandbox_file', { path: 'bytes', content: 'no!', encoding: 'base64' })).message, /is not base64/);
+});

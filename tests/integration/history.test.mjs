@@ -108,3 +108,18 @@ test('a large history is cut, and no shorter than the nearest tag', async (t) =>
   assertWarns(experiment.created, /MAX_HISTORY_BYTES/);
   assert.equal(await experiment.output('git describe --tags; git log --format=%s; git tag; git fsck'), `${git(root, ['describe', '--tags'])}8\n7\n6\n5\nv5\n`);
 });
+
+test('a secret is withheld under its other names too, whenever it got them, unless the workspace has it', async (t) => {
+  const root = emptyRepository(server);
+  commit(root, 'One', { 'env.txt': 'hidden one\n', 'table.csv': 'hidden two\n', sample: 'shown\n', 'data/keep': '' });
+  git(root, ['tag', '--annotate', 'inner', '--message', 'Inner']);
+  git(root, ['-c', 'advice.nestedTag=false', 'tag', '--annotate', 'outer', 'inner', '--message', 'Outer']);
+  git(root, ['tag', '--delete', 'inner']);
+  await withGit(t, server, root, { exclude: ['data'] });
+  git(root, ['mv', 'env.txt', '.env']);
+  git(root, ['mv', 'table.csv', 'data']);
+  commit(root, 'Two', { '.env.local': 'shown\n' });
+  const pair = await withGit(t, server, root, { exclude: ['data'] });
+  assert.equal(await pair.inSandbox(`${ALL_OBJECTS} | grep -ac hidden; git status --short; git show HEAD~:sample`), '0\nshown\n');
+  await assertAnswersAlike(pair, 'describe');
+});

@@ -212,6 +212,25 @@ test('a dependency that is changed and not installed is no pass, nor is one that
   }
 });
 
+test('a dependency that is taken off a manifest and still installed is no pass, unless another needs it', async (t) => {
+  const { mirror, server, create } = await start(t);
+  mirror.writeHome(server.installation.home);
+  mirror.npm.publish('one');
+  for (const [name, requires] of [['alone', []], ['needed', []], ['needy', ['needed']]]) mirror.pypi.publish(name, { requires });
+  const node = { 'package.json': manifest({ one: '1.0.0' }), 'a.test.js': "require('node:test')('a', () => {});" };
+  const python = { 'requirements.txt': 'alone\nneeded==1.0.0\nneedy\npytest\n', 'test_a.py': 'def test_a(): pass\n' };
+  for (const [files, steps] of [
+    [node, [['npm pkg delete dependencies.one', /npm install/], ['npm install']]],
+    [python, [['sed -i /needed/d requirements.txt'], ['sed -i s/alone/#alone/ requirements.txt', /pip uninstall -y alone$/], ['pip uninstall -y alone']]],
+  ]) {
+    const experiment = await create({ project_path: makeProject(server, files), network_mode: 'downloads' });
+    for (const [command, reason] of steps) {
+      await experiment.output(command);
+      assertFields((await experiment.call('run_tests')).test_summary, reason ? { outcome: 'unknown', reason } : { outcome: 'passed' });
+    }
+  }
+});
+
 test("a build reaches any public host until it, or a stage that it copies from, has had something private", async (t) => {
   const world = await originFor(t, (request, response) => response.end());
   const proxy = `http://127.0.0.1:${world.port}`;

@@ -369,3 +369,14 @@ test('what a test starts gets variables of any name', () =>
     edits: REWORDED,
     runs: [['node --test', 'passed'], ['NODE_OPTIONS=--no-warnings node --test', 'passed']],
   }));
+
+test('a build in the clock tick of an edit may have come before it, and one that follows a write has not', async () => {
+  const tie = `i=0; until [ $(stat -c %z dist/index.js src/index.js | uniq | wc -l) = 1 ] && [ $i -gt 0 ]; do i=1
+    rm dist/index.js src/index.js; echo 'module.exports = 42' >dist/index.js; echo 'module.exports = 41' >src/index.js; done`;
+  await check({ tree: loading('./dist'), build: copyTo('dist'), edits: {}, runs: [[tie], [`${LINT} && node --test`, 'unknown']] });
+  const experiment = await server.createExperiment({ project_path: makeRepository(server, { a: '' }) });
+  for (let round = 0; round < 20; round++) {
+    await experiment.writeFile('a', `${round}`);
+    await experiment.output(`: >b${round}; [ "$(stat -c %y a b${round} | sort -u | tail -n 1)" != "$(stat -c %y a)" ]`);
+  }
+});

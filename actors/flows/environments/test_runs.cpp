@@ -30,7 +30,8 @@ Task<EnvironmentCheck> check_environment(Actor& self, const Experiment& experime
 }
 
 Task<> check_dependencies(Actor& self, const Experiment& experiment,
-                          const std::vector<environment::DependencyList>& dependency_lists, TestSummary& summary) {
+                          const std::vector<environment::DependencyList>& dependency_lists,
+                          TestSummary& summary) {
   if (dependency_lists.empty()) co_return;
   const auto began = co_await result_of(self.read_store(store::first_command_start, experiment.id));
   const auto built_at = began.value_or(std::nullopt).value_or(current_time()).time_since_epoch();
@@ -40,7 +41,8 @@ Task<> check_dependencies(Actor& self, const Experiment& experiment,
     if (!uninstalled.empty()) return environment::out_of_date_warning(experiment, uninstalled);
     const auto unlisted = environment::find_unlisted(dependency_lists, guest);
     if (unlisted.empty()) return std::nullopt;
-    return "The tests could use packages that the manifests no longer list. To remove them, run: pip uninstall "
+    return "The tests could use packages that the manifests no longer list. To remove them, run: pip "
+           "uninstall "
            "-y " +
            printable(abbreviate(quote_command(unlisted), 400));
   };

@@ -18,6 +18,7 @@ Task<EnvironmentCheck> check_environment(Actor& self, const Experiment& experime
 /// After a run that has passed, and whose command may have installed. It never fails: a pass that cannot be
 /// checked becomes `unknown`.
 Task<> check_dependencies(Actor& self, const Experiment& experiment,
-                          const std::vector<environment::DependencyList>& dependency_lists, TestSummary& summary);
+                          const std::vector<environment::DependencyList>& dependency_lists,
+                          TestSummary& summary);
 
 }  // namespace sandbox::actors

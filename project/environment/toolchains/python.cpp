@@ -182,6 +182,7 @@ exit 1)sh";
     return variables.empty() ? ""
                              : fmt::format("{{ git describe --tags >/dev/null 2>&1 && {}; }} || ", install);
   };
+  const bool asks_git = !variables.empty() || mentions(to_lower(join(own.build_requirements, " ")), "versioneer|versioningit|git.versioning|dunamai") || plan.folder.has("versioneer.py");
   const auto all = (is_locked ? "--no-deps " : "") + arguments;
   plan.add({.command = "pip install " + arguments,
             .script = fmt::format(
@@ -189,7 +190,7 @@ exit 1)sh";
                 by_git(fmt::format("{{ pip install --no-build-isolation {0} || pip install {0}; }}", all))),
             // Unless it is the step that installs the dependencies.
             .may_fail = is_locked || !own.is_dynamic || !own.native_folders.empty(),
-            .on_edit = variables.empty() ? OnEdit::keep : OnEdit::repeat_on_commit});
+            .on_edit = asks_git ? OnEdit::repeat_on_commit : OnEdit::keep});
   if (own.native_folders.empty()) return;
   if (!plan.has_official_image()) plan.require("command -v c++", {"build-essential"});
   if (mentions(join(own.build_requirements, " "), "maturin|setuptools.rust")) {

@@ -46,7 +46,10 @@ void copy_from_own_image(const Plan& plan, const ToolchainKind& kind, const std:
             .access = Access::offline,
             .user = "root",
             .loan = Loan{std::make_shared<const Recipe>(Recipe{.image = image}), {"/usr/local"}, folder}});
-  for (auto variable : kind.variables_of_copy) plan.set(variable.replace(variable.find("{}"), 2, place));
+  // First, so that what is installed with it goes ahead of it on the `PATH`.
+  auto& variables = plan.recipe.variables;
+  for (auto variable : kind.variables_of_copy)
+    variables.insert(variables.begin(), variable.replace(variable.find("{}"), 2, place));
 }
 
 std::string asked_version(const Need& need, const Plan& plan) {

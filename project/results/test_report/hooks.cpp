@@ -1,7 +1,6 @@
 #include "project/results/test_report/hooks.hpp"
 
 #include <array>
-
 #include <map>
 
 #include <fmt/format.h>

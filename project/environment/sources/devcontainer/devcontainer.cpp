@@ -151,7 +151,8 @@ Recipe from_devcontainer(const std::string& path, const ProjectFiles& files, con
     installs |= add_lifecycle_commands(container, key);
   const auto built_by = std::ssize(draft.recipe.steps);
   const auto inputs = draft.recipe.inputs;
-  for (const std::string key : {"postStartCommand", "postAttachCommand"}) add_lifecycle_commands(container, key);
+  for (const std::string key : {"postStartCommand", "postAttachCommand"})
+    add_lifecycle_commands(container, key);
   auto& steps = draft.recipe.steps;
   draft.recipe.start_steps.assign(steps.begin() + built_by, steps.end());
   steps.erase(steps.begin() + built_by, steps.end());

@@ -124,7 +124,7 @@ class DockerClient : public Actor {
     const auto opened = co_await result_of(offload(
         [&backend = backend(), request] { return backend.connect(request.ref, request.if_stopped); }));
     if (opened) keep_channel(ref, opened->guest);
-    if (opened && opened->restarted_after) {
+    if (opened && opened->restarted_after && !ref.is_service()) {
       // Whatever caused it, the sandbox holds a slot again, and its next job must tell the agent.
       co_await result_of(write_store([id = ref.experiment_id, cause = *opened->restarted_after,
                                       &settings = settings()](Database& database) {

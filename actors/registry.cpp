@@ -131,7 +131,8 @@ class Registry : public Actor {
         [records, also = request.also,
          capacity = shares_slot ? INT32_MAX : settings().max_concurrent_experiments](Database& database) {
           if (also) also(database);
-          if (records.size() > 1) store::check_capacity(database, capacity, std::ssize(records));
+          if (records.size() > 1)
+            store::check_capacity(database, capacity, std::ssize(records), records[0].slots());
           for (const auto& record : records) {
             store::add_experiment(database, record, capacity);
             if (record.snapshot_id) store::link_to_snapshot(database, record);

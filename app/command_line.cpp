@@ -207,6 +207,19 @@ class Subcommands {
     forward.add_flag("--allow-unauthenticated", forwarded.lets_anyone_in,
                      "Let the machine's other users connect too");
 
+    auto [cp, copied] = add<cli::Cp>("cp", "Copy a file or a folder into a sandbox, or out of it",
+                                     "Secret files, links and .git stay where they are.\n\n"
+                                     "Examples:\n"
+                                     "  sandbox-mcp cp data.csv 3f2a:tests\n"
+                                     "  sandbox-mcp cp 3f2a:dist .");
+    cp.add_option("SOURCE", copied.source, "A path here, or ID:PATH in a workspace")
+        ->required()
+        ->type_name("");
+    cp.add_option("TARGET", copied.target, "The other of the two; a folder that exists gets it inside")
+        ->required()
+        ->type_name("");
+    cp.add_flag("-f,--force", copied.replaces, "Replace files on this machine");
+
     auto [env, planned] = add<cli::Env>("env", "Show how a project's environment would be built",
                                         "It only reads the project: nothing is downloaded or run.\n\n"
                                         "Examples:\n"

@@ -85,6 +85,13 @@ struct Forward {
   bool lets_anyone_in = false;
 };
 
+struct Cp {
+  /// One of the two is `ID:PATH`.
+  std::string source;
+  std::string target;
+  bool replaces = false;
+};
+
 struct Env {
   std::optional<std::string> image;
   std::string choice = kAutoEnvironment;
@@ -113,6 +120,6 @@ struct Doctor {
 };
 
 using Subcommand =
-    std::variant<Ls, Show, Logs, Diff, Apply, Undo, Rm, Prune, Shell, Forward, Env, Run, Doctor>;
+    std::variant<Ls, Show, Logs, Diff, Apply, Undo, Rm, Prune, Shell, Forward, Cp, Env, Run, Doctor>;
 
 }  // namespace sandbox::app::cli

@@ -6,6 +6,7 @@
 #include "core/base/url.hpp"
 #include "docker/exec_stream.hpp"
 #include "docker/hardening.hpp"
+#include "guest/shared/messages.hpp"
 #include "net/guest_client.hpp"
 
 namespace sandbox::docker {
@@ -52,7 +53,9 @@ std::shared_ptr<net::Duplex> start_relay(Engine& engine, const SandboxRef& ref) 
   // /proc/1/exe outlives the guest's file, but gVisor cannot start it.
   const auto* program = uses_gvisor(engine.settings(), engine.found()->info) ? kGuestPath : "/proc/1/exe";
   // Podman honours detach keys even here, so they are made unlikely.
-  const Json relay{{"Cmd", {program, "relay"}},
+  auto command = Json::array({program, "relay"});
+  if (ref.is_service()) command.push_back(wire::kBesideSandbox);
+  const Json relay{{"Cmd", command},
                    {"WorkingDir", "/"},
                    {"AttachStdin", true},
                    {"AttachStdout", true},

@@ -1,8 +1,10 @@
 #include "docker/docker_backend.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "core/backend/labels.hpp"
+#include "core/base/text.hpp"
 #include "core/policy/runs.hpp"
 #include "docker/containers.hpp"
 #include "docker/delivery.hpp"
@@ -13,6 +15,7 @@
 #include "docker/labels.hpp"
 #include "docker/networks.hpp"
 #include "docker/pauses.hpp"
+#include "docker/services.hpp"
 #include "docker/snapshots.hpp"
 #include "docker/spare.hpp"
 #include "guest/shared/messages.hpp"
@@ -24,11 +27,19 @@ namespace {
 Entrypoint entrypoint_of(const Json& image) {
   Entrypoint entrypoint{field<std::vector<std::string>>(image, "/Config/Entrypoint"),
                         text_at(image, "/Config/WorkingDir")};
-  std::ranges::copy(field<std::vector<std::string>>(image, "/Config/Cmd"),
-                    std::back_inserter(entrypoint.argv));
+  const auto command = field<std::vector<std::string>>(image, "/Config/Cmd");
+  entrypoint.command_words = command.size();
+  append(entrypoint.argv, command);
   // How an image unsets the entrypoint of the one that it is built on.
-  if (!entrypoint.argv.empty() && entrypoint.argv.front().empty()) {
+  if (entrypoint.argv.size() > command.size() && entrypoint.argv.front().empty()) {
     entrypoint.argv.erase(entrypoint.argv.begin());
+  }
+  entrypoint.health_check =
+      health_check_from(field<std::vector<std::string>>(image, "/Config/Healthcheck/Test"));
+  const auto exposed = field(image, "/Config/ExposedPorts", Json::object());
+  for (const auto& [name, unused] : exposed.items()) {
+    if (std::uint16_t port = 0; RE2::FullMatch(name, R"((\d+)(?:/tcp)?)", &port))
+      entrypoint.ports.push_back(port);
   }
   return entrypoint;
 }
@@ -96,6 +107,7 @@ class DockerBackend : public Backend,
 
   Connection connect(const SandboxRef& ref, IfStopped if_stopped) override {
     Connection connection;
+    if (ref.is_service() && if_stopped == IfStopped::start) await_end_of_earlier_run(engine_, ref);
     // The stream breaks a moment before the engine knows that a container has stopped, so look again.
     for (int attempts_left = 2;; --attempts_left) {
       if (auto cause = restart_if_stopped(ref, if_stopped)) {
@@ -172,6 +184,7 @@ class DockerBackend : public Backend,
   std::pair<SandboxRef, NewSandbox> launch(const SandboxSpec& spec) {
     // An engine that no guest can run on is refused before anything is made.
     engine_.guest_program();
+    if (spec.ref.is_service()) check_services_can_run(engine_);
     auto placed = spec;
     auto& ref = placed.ref;
     NewSandbox made;
@@ -192,6 +205,7 @@ class DockerBackend : public Backend,
     auto request =
         container_request(placed, settings_, engine_.instance(), engine_.found()->info, inheritance);
     add_work_volume(engine_, ref, request, made.warnings);
+    if (ref.is_service()) label_volumes(engine_, ref, image, request);
     if (!ref.identifier) keep_origin(request, image, engine_.found()->info);
     if (ref.is_read_only) load_workspace(placed, request);
     for (const auto& warning : create_container(engine_, request, ref)) {

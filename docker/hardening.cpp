@@ -118,6 +118,7 @@ Json container_request(const SandboxSpec& spec, const Settings& settings, const 
     arguments.insert(arguments.begin(), wire::kNoNewPrivileges);
   }
   arguments.insert(arguments.begin(), "init");
+  if (ref.is_service()) arguments.emplace_back(wire::kBesideSandbox);
   auto host = host_config(spec, settings, privileges, engine_info);
   if (!inheritance.volumes_from.empty()) host["VolumesFrom"] = Json::array({inheritance.volumes_from});
   return {
@@ -132,7 +133,7 @@ Json container_request(const SandboxSpec& spec, const Settings& settings, const 
       // The image's own check would run as root.
       {"Healthcheck", {{"Test", {"NONE"}}}},
       // Skips the engine's network set-up, which is over half of a start.
-      {"NetworkDisabled", !ref.has_network_interface()},
+      {"NetworkDisabled", !ref.has_network_interface() && !ref.is_service()},
       {"HostConfig", host}};
 }
 

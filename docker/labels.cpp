@@ -145,7 +145,7 @@ std::vector<EngineObject> list_snapshots(Engine& engine) {
     // What the user builds on a snapshot has its labels, but not its name.
     for (const auto& tag : field<std::vector<std::string>>(image, "/RepoTags")) {
       const auto id = tag.substr(tag.rfind(':') + 1);
-      if (id_number(id, kSnapshotPrefix) && tag.ends_with(snapshot_image(id)))
+      if (id_number(snapshot_of_part(id), kSnapshotPrefix) && tag.ends_with(snapshot_image(id)))
         objects.push_back({EngineObject::Kind::snapshot, id});
     }
   }
@@ -162,9 +162,8 @@ std::vector<EngineObject> list_objects(Engine& engine, const std::optional<std::
     objects.push_back(read_container(container, engine));
   }
   // A volume goes with the container that made it, unless a courier still holds it. Podman removes no
-  // container whose network a fencer shares.
-  std::ranges::partition(
-      objects, [](const EngineObject& it) { return it.role == kCourierRole || it.role == kFencerRole; });
+  // container whose network another shares.
+  std::ranges::partition(objects, [](const EngineObject& it) { return !it.role.empty(); });
   for (const auto& network : fetch_listing(engine, "/networks?filters=", labels)) {
     objects.push_back({EngineObject::Kind::network, text_at(network, "/Id"), label(network, kExperimentId)});
   }

@@ -64,6 +64,7 @@ std::string create_own(Engine& engine, const SandboxRef& ref) {
 }  // namespace
 
 std::string make_network(Engine& engine, const SandboxRef& ref) {
+  if (ref.is_service()) return "container:" + ref.beside;
   if (!ref.has_network_interface()) return "none";
   if (ref.network_mode != NetworkMode::enabled) return create_own(engine, ref);
   return ref.identifier ? engine.settings().runs.network_name : "bridge";

@@ -17,16 +17,8 @@ Descriptor open_memory_counters() {
   return {};
 }
 
-long count_oom_kills() {
-  constexpr std::string_view kKey = "\noom_kill ";
-  static const auto file = open_memory_counters();
-  std::string counters(512, 0);
-  if (::pread(file.get(), counters.data(), counters.size(), 0) <= 0) return 0;
-  const auto at = counters.find(kKey);
-  return at == std::string::npos ? 0 : std::atol(&counters[at + kKey.size()]);
-}
-
-/// A precise start is later than every edit before it, so that reads and builds of those files show in the times.
+/// A precise start is later than every edit before it, so that reads and builds of those files show in the
+/// times.
 std::int64_t start_time_ns(bool is_precise) {
   if (is_precise) await_file_clock();
   return file_clock_ns();
@@ -43,6 +35,15 @@ std::uint32_t milliseconds(const timeval& time) {
 }
 
 }  // namespace
+
+long count_oom_kills() {
+  constexpr std::string_view kKey = "\noom_kill ";
+  static const auto file = open_memory_counters();
+  std::string counters(512, 0);
+  if (::pread(file.get(), counters.data(), counters.size(), 0) <= 0) return 0;
+  const auto at = counters.find(kKey);
+  return at == std::string::npos ? 0 : std::atol(&counters[at + kKey.size()]);
+}
 
 Command::Pipe::Pipe(wire::FrameType frame_type, const Account& owner, const Terminal* terminal)
     : type(frame_type) {

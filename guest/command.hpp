@@ -17,6 +17,9 @@
 
 namespace sandbox::guest {
 
+/// In this container, since it started.
+long count_oom_kills();
+
 /// One job: its processes, the output that the server has not acknowledged, and its result.
 /// It outlives the channel that started it, so that another can resume it.
 class Command {

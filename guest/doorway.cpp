@@ -1,21 +1,31 @@
 #include "guest/doorway.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
 #include <sys/un.h>
 
+#include "guest/neighbours.hpp"
 #include "guest/process_tree.hpp"
 #include "guest/system.hpp"
 
 namespace sandbox::guest {
 namespace {
 
+enum class Whose { own, sandboxes };
+
 /// Where relays find the guest: an abstract socket, which no command can delete. `call` is `bind` or
 /// `connect`.
-bool at_doorway(int (*call)(int, const sockaddr*, socklen_t), const Descriptor& socket) {
-  constexpr sockaddr_un kAddress{AF_UNIX, "\0sandbox-mcp-guest"};
-  return socket && call(socket.get(), reinterpret_cast<const sockaddr*>(&kAddress), sizeof kAddress) == 0;
+bool at_doorway(int (*call)(int, const sockaddr*, socklen_t), const Descriptor& socket,
+                Whose whose = Whose::own) {
+  constexpr std::string_view kName("\0sandbox-mcp-guest", 18);
+  sockaddr_un address{AF_UNIX, {}};
+  char* const end = std::ranges::copy(kName, address.sun_path).out;
+  // Such names belong to the network, so a service adds that of its processes' namespace.
+  if (whose == Whose::own && is_beside_sandbox() && ::readlink("/proc/self/ns/pid", end, 64) < 0)
+    return false;
+  return socket && call(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
 }
 
 constexpr int kMostCallers = 64;
@@ -84,6 +94,11 @@ std::vector<Descriptor> Doorway::admit() {
 void Doorway::close() {
   listener_ = Descriptor();
   callers_.clear();
+}
+
+Descriptor hold_on_to_sandbox() {
+  Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  return at_doorway(::connect, socket, Whose::sandboxes) ? std::move(socket) : Descriptor();
 }
 
 Descriptor enter_doorway() {

@@ -30,6 +30,10 @@ class Doorway {
   std::deque<Descriptor> callers_;
 };
 
+/// For a service: a connection that the sandbox's guest leaves waiting, and that ends when it does, if not
+/// sooner. Invalid if it has stopped.
+Descriptor hold_on_to_sandbox();
+
 /// The relay's side. Throws a `Refusal` if process 1 does not listen.
 Descriptor enter_doorway();
 

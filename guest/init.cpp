@@ -38,7 +38,7 @@ class Init {
       keeper_.note_channels(!links_.empty());
       for (auto& link : links_) link.receive();
       if (was_in_use || is_in_use()) last_used_ = Clock::now();
-      if (Clock::now() >= idle_at()) break;
+      if (Clock::now() >= idle_at() || has_lost_sandbox()) break;
       tend_commands();
       state_.starts.tend();
       if (state_.setup) state_.setup->network.resolver().tend();
@@ -71,6 +71,13 @@ class Init {
     return limit.count() == 0 ? kNever : last_used_ + limit;
   }
 
+  bool has_lost_sandbox() {
+    pollfd ended{.fd = sandbox_.get(), .events = POLLIN};
+    if (!is_beside_sandbox() || (sandbox_ && ::poll(&ended, 1, 0) == 0)) return false;
+    sandbox_ = hold_on_to_sandbox();
+    return !sandbox_;
+  }
+
   void tend_commands() {
     for (const auto& [id, command] : state_.commands) command->tend();
     std::erase_if(state_.commands, [](const auto& entry) { return entry.second->can_be_forgotten(); });
@@ -78,15 +85,16 @@ class Init {
 
   /// Lets a database close its files. Unobserved, since the service is only paused until the next start.
   void stop_services() {
-    constexpr std::chrono::seconds kGrace{3};
+    const std::chrono::seconds grace{is_beside_sandbox() ? 10 : 3};
+    sandbox_ = {};
     doorway_.close();
     links_.clear();
     state_.starts = {};
     if (state_.setup) state_.setup->network.resolver().stop();
     for (const auto& [id, command] : state_.commands) {
-      if (command->is_service()) command->stop(SIGTERM, kGrace);
+      if (command->is_service()) command->stop(SIGTERM, grace);
     }
-    for (const auto deadline = Clock::now() + kGrace; is_running(Kind::service) && Clock::now() < deadline;) {
+    for (const auto deadline = Clock::now() + grace; is_running(Kind::service) && Clock::now() < deadline;) {
       wait_for_events(deadline);
       tend_commands();
     }
@@ -97,6 +105,7 @@ class Init {
     doorway_.watch(watched);
     for (const auto& link : links_) link.watch(watched);
     state_.starts.watch(watched);
+    if (sandbox_) watched.push_back({.fd = sandbox_.get(), .events = POLLIN});
     wake_at = std::min(wake_at, Clock::now() + std::chrono::hours(1));
     for (const auto& [id, command] : state_.commands) {
       command->watch(watched);
@@ -130,6 +139,7 @@ class Init {
 
   std::chrono::milliseconds patience_;
   Doorway doorway_;
+  Descriptor sandbox_ = is_beside_sandbox() ? hold_on_to_sandbox() : Descriptor();
   Descriptor signals_ = watch_signals();
   GuestState state_;
   std::list<Link> links_;

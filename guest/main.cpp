@@ -10,6 +10,7 @@
 
 #include "guest/capabilities.hpp"
 #include "guest/fence.hpp"
+#include "guest/neighbours.hpp"
 #include "guest/roles.hpp"
 #include "guest/shared/messages.hpp"
 #include "guest/shared/witness.hpp"
@@ -17,6 +18,10 @@
 int main(int argc, char** argv) try {
   using namespace sandbox::guest;
   const std::string_view role = argc >= 2 ? argv[1] : "";
+  if (argc >= 3 && std::string_view(argv[argc - 1]) == sandbox::wire::kBesideSandbox) {
+    note_beside_sandbox();
+    --argc;
+  }
   if (role == "init" && ::getpid() == 1) {
     const bool sets_flag = argc >= 3 && std::string_view(argv[2]) == sandbox::wire::kNoNewPrivileges;
     if (sets_flag && ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) return 1;

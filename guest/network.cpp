@@ -51,7 +51,8 @@ void Network::suggest(Variables& variables) const {
 
 void Network::impose(Variables& variables) const {
   // Where it can be, the rest of the loopback stays the sandbox's own.
-  const auto no_proxy = proxy_.entrances.mirrors_loopback() ? "localhost,127.0.0.1,::1" : terms_.no_proxy;
+  std::string no_proxy = proxy_.entrances.mirrors_loopback() ? "localhost,127.0.0.1,::1" : terms_.no_proxy;
+  for (const auto& name : neighbours_.host_names()) no_proxy.append(",").append(name);
   if (terms_.has_proxy) point_at_proxy(variables, no_proxy);
   trust_also(terms_.authorities, variables);
 }

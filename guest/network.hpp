@@ -14,6 +14,7 @@ class Network {
   void configure(wire::Network wanted);
 
   ProxyPort& proxy() { return proxy_; }
+  Neighbours& neighbours() { return neighbours_; }
   Resolver& resolver() { return resolver_; }
 
   /// Adds what the project's and the request's own variables may replace.
@@ -24,7 +25,8 @@ class Network {
  private:
   wire::Network terms_;
   ProxyPort proxy_;
-  Resolver resolver_{proxy_};
+  Neighbours neighbours_;
+  Resolver resolver_{proxy_, neighbours_};
 };
 
 }  // namespace sandbox::guest

@@ -271,6 +271,11 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
       return download(wire::encode(ports_of(wire::decode<std::string>(arguments), state)));
     case list_strays:
       return download(wire::encode(strays_in(state)));
+    case meet_neighbours:
+      setup->network.neighbours().meet(wire::decode<wire::Neighbours>(arguments));
+      return answer_with();
+    case count_oom_kills:
+      return download(wire::encode(std::int64_t{guest::count_oom_kills()}));
     case count_starts:
       state.starts.begin(wire::decode<std::string>(arguments), {"/tmp", setup->workspace.absolute("")});
       return answer_with();

@@ -15,7 +15,7 @@ constexpr std::string_view kSetAside = "# was: ";
 
 void point_programs_here(bool is_wanted) {
   auto old = read_small_file(kResolverSettings);
-  if (old.starts_with(kOwnNameServer) == is_wanted) return;
+  if (is_beside_sandbox() || old.starts_with(kOwnNameServer) == is_wanted) return;
   std::string text(is_wanted ? kOwnNameServer : "");
   while (!old.empty()) {
     const auto line = take_until('\n', old) + "\n";
@@ -83,7 +83,8 @@ void Resolver::take(const DnsQuery& query, const sockaddr_in& asker) {
   constexpr std::chrono::seconds kRecordPatience{1};
   const auto& name = query.name;
   const bool is_allowed = proxy_.entrances.allows(name);
-  if (is_own_name(name) || (!is_allowed && name.ends_with(".localhost")))
+  if (is_own_name(name) || neighbours_.host_names().contains(name) ||
+      (!is_allowed && name.ends_with(".localhost")))
     return reply(asker, query.answer(found, INADDR_LOOPBACK));
   if (!query.asks_for_ipv4) return reply(asker, query.answer(is_allowed ? found : no_such_name));
   if (is_allowed) {

@@ -5,6 +5,7 @@
 #include <netinet/in.h>
 
 #include "guest/dns.hpp"
+#include "guest/neighbours.hpp"
 #include "guest/tunnels.hpp"
 
 namespace sandbox::guest {
@@ -13,7 +14,7 @@ namespace sandbox::guest {
 /// allowed hosts alone, so no query leaves the sandbox.
 class Resolver {
  public:
-  explicit Resolver(ProxyPort& proxy) : proxy_(proxy) {}
+  Resolver(ProxyPort& proxy, const Neighbours& neighbours) : proxy_(proxy), neighbours_(neighbours) {}
 
   /// Points `/etc/resolv.conf` here. Does nothing if the port cannot be had.
   void start();
@@ -38,6 +39,7 @@ class Resolver {
   void reply(const sockaddr_in& asker, const std::string& answer) const;
 
   ProxyPort& proxy_;
+  const Neighbours& neighbours_;
   Descriptor socket_;
   std::list<Denial> denials_;
 };

@@ -1,8 +1,8 @@
 #include "guest/terminal.hpp"
 
 #include <csignal>
-#include <cstring>
 #include <cstdlib>
+#include <cstring>
 
 #include <fcntl.h>
 #include <sys/ioctl.h>

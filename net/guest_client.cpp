@@ -179,7 +179,24 @@ class GuestClient : public Guest {
   }
 
   std::vector<std::string> list_strays() override {
-    return download<std::vector<std::string>>(wire::encode(Operation::list_strays), "list its processes").value_or(std::vector<std::string>());
+    return download<std::vector<std::string>>(wire::encode(Operation::list_strays), "list its processes")
+        .value_or(std::vector<std::string>());
+  }
+
+  void meet_services(const std::vector<SideService>& services, const SideService* own) override {
+    wire::Neighbours all;
+    for (const auto& service : services) {
+      all.host_names.push_back(service.name);
+      std::ranges::copy(service.aliases, std::back_inserter(all.host_names));
+    }
+    for (const auto& port : own != nullptr ? own->ports : std::vector<SideService::Port>()) {
+      if (port.published != port.target) all.bridges.push_back({port.published, port.target});
+    }
+    Exchange(channel_, wire::encode(Operation::meet_neighbours, all)).expect_success("reach the services");
+  }
+
+  std::int64_t count_oom_kills() override {
+    return download<std::int64_t>(wire::encode(Operation::count_oom_kills), "tell of its memory").value_or(0);
   }
 
   void count_starts(const std::string& job_id) override {
@@ -331,7 +348,8 @@ Greeting greet_guest(const std::shared_ptr<Channel>& channel, const SandboxRef& 
                        .is_offline = mode == NetworkMode::none,
                        .hosts = ref.allowed_hosts});
   wire::Hello hello{.workspace = ref.workspace_path,
-                    .user = ref.sandbox->user,
+                    // It would be given the whole file system.
+                    .user = ref.is_service() ? "" : ref.sandbox->user,
                     .default_environment = network.default_environment,
                     .idle_ms = ref.idle_limit.count(),
                     .artifacts = ref.identifier ? kArtifactsPath : "",

@@ -53,6 +53,67 @@ void from_column(const std::string& column, StoredFiles& files) {
   for (const auto& [name, content] : json.items()) files[name] = {content.at("digest"), content.at("size")};
 }
 
+std::string to_column(const std::vector<SideService>& services) {
+  auto list = Json::array();
+  for (const auto& it : services) {
+    Json json{{"name", it.name},
+              {"image", it.image},
+              {"variables", it.variables},
+              {"entrypoint", or_null(it.entrypoint)},
+              {"command", it.command},
+              {"ready", or_null(it.ready)},
+              {"start_seconds", it.start_seconds},
+              {"user", it.user},
+              {"workdir", it.workdir},
+              {"aliases", it.aliases},
+              {"depends_on", it.depends_on},
+              {"job_id", it.job_id},
+              {"status", name_of(it.status)},
+              {"open_ports", it.open_ports},
+              {"failure", it.failure}};
+    for (const auto& [target, published] : it.ports)
+      json["ports"].push_back({{"target", target}, {"published", published}});
+    for (const auto& [source, target] : it.mounts)
+      json["mounts"].push_back({{"source", source}, {"target", target}});
+    if (const auto& made = it.container) {
+      json["container"] = {{"id", made->container_id},
+                           {"engine", made->engine},
+                           {"image_id", made->image_id},
+                           {"network", made->network},
+                           {"user", made->user}};
+    }
+    list.push_back(std::move(json));
+  }
+  return dump(list);
+}
+
+void from_column(const std::string& column, std::vector<SideService>& services) {
+  using Words = std::vector<std::string>;
+  for (auto& json : Json::parse(column)) {
+    auto& it = services.emplace_back(
+        SideService{.name = json.at("name"),
+                    .image = json.at("image"),
+                    .variables = json.at("variables"),
+                    .entrypoint = nullable<Words>(json, "entrypoint"),
+                    .command = json.at("command"),
+                    .ready = nullable<Words>(json, "ready"),
+                    .start_seconds = json.at("start_seconds"),
+                    .user = json.at("user"),
+                    .workdir = json.at("workdir"),
+                    .aliases = json.at("aliases"),
+                    .depends_on = json.at("depends_on"),
+                    .job_id = json.at("job_id"),
+                    .status = parse_name<ServiceStatus>(json.at("status").get<std::string>()).value(),
+                    .open_ports = json.at("open_ports"),
+                    .failure = json.at("failure")});
+    for (const auto& port : json["ports"]) it.ports.push_back({port.at("target"), port.at("published")});
+    for (const auto& mount : json["mounts"]) it.mounts.push_back({mount.at("source"), mount.at("target")});
+    if (const auto& made = json["container"]; !made.is_null())
+      it.container = {made.at("id"), made.at("engine"), made.at("image_id"), made.at("network"),
+                      made.at("user")};
+  }
+}
+
 std::string to_column(const TestSummary& summary) {
   auto failures = Json::array();
   for (const auto& failure : summary.failures) {

@@ -467,8 +467,11 @@ CREATE TABLE branch_moves (
 ) STRICT;
 CREATE INDEX branch_moves_by_experiment ON branch_moves (experiment_id);
 
--- Servers and interactive programs.
-ALTER TABLE jobs ADD COLUMN is_lasting INTEGER AS (kind IN ('entrypoint', 'keep_running'));
+-- Services, servers and interactive programs.
+ALTER TABLE experiments ADD COLUMN services TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE experiments ADD COLUMN available_services TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE jobs ADD COLUMN service TEXT NOT NULL DEFAULT '';
+ALTER TABLE jobs ADD COLUMN is_lasting INTEGER AS (kind IN ('entrypoint', 'keep_running', 'service'));
 ALTER TABLE jobs ADD COLUMN is_automatic INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE jobs ADD COLUMN exchanged_bytes INTEGER NOT NULL DEFAULT 0;
 CREATE TABLE job_inputs (

@@ -22,6 +22,21 @@ constexpr int kVolumePausePerCost = 20;
 /// A command that clears up may well write a log of that.
 constexpr std::int64_t kToleratedGrowth = kMiB;
 
+/// A sandbox and its services share one limit.
+std::optional<DiskUse> measure_all(const Experiment& experiment, bool with_volumes, MeasuresDisk& engine) {
+  auto all = engine.measure_disk(ref_to(experiment), with_volumes);
+  for (const auto& service : experiment.services) {
+    const auto use = all && service.container ? engine.measure_disk(ref_to(experiment, service), with_volumes)
+                                              : std::nullopt;
+    if (!use) continue;
+    all->own_bytes += use->own_bytes;
+    all->volume_bytes = all->volume_bytes && use->volume_bytes
+                            ? std::optional(*all->volume_bytes + *use->volume_bytes)
+                            : std::nullopt;
+  }
+  return all;
+}
+
 }  // namespace
 
 void DiskWatch::note_work() {
@@ -75,8 +90,8 @@ Task<bool> DiskWatch::measure() {
   if (!experiment || !experiment->has_live_sandbox()) co_return false;
   const auto began = self_.now();
   const bool with_volumes = began >= volumes_due_;
-  const auto use = co_await self_.use_engine([=, ref = ref_to(*experiment)](Backend& backend) {
-    return backend.part<MeasuresDisk>()->measure_disk(ref, with_volumes);
+  const auto use = co_await self_.use_engine([with_volumes, it = *experiment](Backend& backend) {
+    return measure_all(it, with_volumes, *backend.part<MeasuresDisk>());
   });
   // It has stopped. Unless it is being woken at this moment, the next work starts the watch again.
   if (!use) co_return std::exchange(may_be_waking_, false);

@@ -4,6 +4,7 @@
 #include "actors/experiment/waiter.hpp"
 #include "actors/experiment/waking.hpp"
 #include "actors/flows/in_sandbox.hpp"
+#include "actors/flows/services/readiness.hpp"
 #include "actors/framework/spawn.hpp"
 #include "core/base/log.hpp"
 #include "project/results/hints.hpp"
@@ -169,14 +170,15 @@ class JobActor : public Actor {
     while (!command_ && !is_leaving_) co_await sleep(10ms);
     if (is_leaving_) co_return;
     const auto type_it = [id = job_.id, input](Guest& guest) { guest.type(id, input); };
-    const auto typed = co_await result_of(in_sandbox(*this, experiment_, type_it, IfStopped::fail));
+    const auto typed =
+        co_await result_of(in_container(*this, ref_to(experiment_, job_), type_it, IfStopped::fail));
     if (!typed && !is_leaving_) throw Error(typed.error());
     if (typed) co_await write_store(store::add_job_input, job_.id, std::exchange(input, {}));
   }
 
   Task<std::vector<std::uint16_t>> find_ports() {
     const auto list = [id = job_.id](Guest& guest) { return guest.list_ports(id); };
-    co_return (co_await result_of(in_sandbox(*this, experiment_, list, IfStopped::fail)))
+    co_return (co_await result_of(in_container(*this, ref_to(experiment_, job_), list, IfStopped::fail)))
         .value_or(std::vector<std::uint16_t>());
   }
 
@@ -199,10 +201,15 @@ class JobActor : public Actor {
     const auto connection = co_await reach_sandbox();
     if (is_leaving_) co_return;
     if (!connection && job_.is_lasting()) co_return launch(leave());
+    if (!connection && !job_.service.empty() && is_container_gone(connection.error()))
+      co_return fail(fmt::format("The container of the service {} was removed from outside.", job_.service));
     if (!connection)
       co_return fail(fmt::format("[{}] {}", name_of(connection.error().code), connection.error().message));
     if (const auto& cause = connection->restarted_after) {
-      const auto notice = restart_notice(experiment_, *cause, settings());
+      const auto notice =
+          job_.service.empty()
+              ? restart_notice(experiment_, *cause, settings())
+              : fmt::format("The service {} had to be started again because {}.", job_.service, *cause);
       // An engine may leave a dead sandbox's stream open, so that the timeout passes before the news comes.
       if (command_ && stopping_ == JobStatus::timeout) stopping_.reset();
       if (command_) co_return fail(notice);
@@ -227,7 +234,8 @@ class JobActor : public Actor {
 
   /// A command that has begun runs on while its engine is out of reach.
   Task<Result<Connection>> reach_sandbox() {
-    const Connect request{ref_to(experiment_), job_.is_lasting() ? IfStopped::fail : IfStopped::start, true};
+    const Connect request{ref_to(experiment_, job_), job_.is_lasting() ? IfStopped::fail : IfStopped::start,
+                          true};
     auto connection = co_await result_of(ask_engine(request));
     const auto patient_until = now() + kOutagePatience;
     while (command_ && !connection && connection.error().code == ErrorCode::docker_unavailable &&
@@ -370,6 +378,13 @@ class JobActor : public Actor {
       const auto hosts =
           co_await result_of(read_store(store::load_unreached_hosts, experiment_.id, *job_.started_at));
       if (hosts) job_.hint = hint_for(job_, experiment_, *hosts);
+    }
+    const bool has_failed = job_.finished() && job_.status != JobStatus::cancelled && job_.exit_code != 0;
+    if (has_failed && job_.kind != JobKind::service && job_.kind != JobKind::environment &&
+        !experiment_.services.empty()) {
+      auto faults = (co_await result_of(find_service_faults(*this, experiment_))).value_or(Strings());
+      // Any other hint goes by the symptom.
+      if (!faults.empty()) job_.hint = join(faults, " ");
     }
     note_exchanges(waiters_);
     const auto stored = co_await result_of(store_end());

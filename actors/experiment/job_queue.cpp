@@ -14,10 +14,10 @@ constexpr std::int64_t kMaxLastingJobs = 16;
 
 std::pair<Experiment, Job> store_arrival(Database& database, Job job) {
   auto experiment = store::load_experiment(database, job.experiment_id);
-  if (job.is_lasting() && std::ssize(experiment.lasting_jobs) >= kMaxLastingJobs) {
+  if (job.is_lasting() && std::ssize(experiment.kept_running()) >= kMaxLastingJobs) {
     throw Error(ErrorCode::capacity_exceeded,
                 fmt::format("{} jobs keep running here already. Stop one with cancel_job: {}.",
-                            kMaxLastingJobs, some_of(experiment.lasting_jobs)),
+                            kMaxLastingJobs, some_of(experiment.kept_running())),
                 {{"live", kMaxLastingJobs}, {"limit", kMaxLastingJobs}});
   }
   // Setup and replay are part of creation.
@@ -70,14 +70,14 @@ Task<> JobQueue::follow_lasting(const Experiment& experiment) {
   for (const auto& id : experiment.lasting_jobs) {
     if (jobs_.contains(id)) continue;
     auto job = co_await self_.read_store(store::load_job, id);
-    if (!job.finished()) follow(experiment, std::move(job));
+    if (!job.finished() && job.kind != JobKind::service) follow(experiment, std::move(job));
   }
 }
 
 JobAddress JobQueue::follow(const Experiment& experiment, Job job) {
   if (const auto* known = find(job.id)) return *known;
   const auto id = job.id;
-  job.launch.project_variables = experiment.environment.variables;
+  job.launch = launch_of(job, experiment);
   const auto address = spawn_job(self_, experiment, std::move(job));
   jobs_.emplace(id, Entry{.address = address, .takes_slot = false});
   send(address, StartJob{});

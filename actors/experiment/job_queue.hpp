@@ -18,6 +18,8 @@ class JobQueue {
   /// Has an actor follow each lasting job that has not ended. That starts it unless it is running. It takes
   /// no slot and no lock, and never moves the experiment.
   Task<> follow_lasting(const Experiment& experiment);
+  /// The same for one. Only this starts a service's.
+  JobAddress follow(const Experiment& experiment, Job job);
 
   /// Null unless the job is one of these.
   const JobAddress* find(const std::string& job_id) const;
@@ -39,7 +41,6 @@ class JobQueue {
     bool takes_slot = true;
   };
 
-  JobAddress follow(const Experiment& experiment, Job job);
   void start_waiting_jobs();
 
   Actor& self_;

@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "actors/flows/services/readiness.hpp"
+#include "actors/flows/services/starting.hpp"
+#include "core/base/log.hpp"
 #include "core/base/text.hpp"
 #include "store/tables/experiments.hpp"
+#include "store/tables/jobs.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -20,8 +24,8 @@ bool is_use_noted(const Experiment& experiment, const Settings& settings) {
 
 Task<> take_slot(Actor& self, const std::string& id) {
   const auto take = [id, capacity = self.settings().max_concurrent_experiments](Database& database) {
-    if (store::load_experiment(database, id).is_stopped(current_time()))
-      store::check_capacity(database, capacity);
+    if (const auto it = store::load_experiment(database, id); it.is_stopped(current_time()))
+      store::check_capacity(database, capacity, 1, it.slots());
     store::note_use(database, id);
   };
   auto taken = co_await result_of(self.write_store(take));
@@ -45,11 +49,35 @@ Task<Notice> wake_sandbox(Actor& self, const Experiment& experiment) {
   }
 }
 
+/// In their order, so that each finds those that it depends on.
+Task<> wake_services(Actor& self, const Experiment& experiment, JobQueue& jobs) {
+  for (auto service : experiment.services) {
+    if (std::ranges::count(experiment.lasting_jobs, service.job_id) == 0 ||
+        jobs.find(service.job_id) != nullptr)
+      continue;
+    const auto had_stopped = co_await result_of(wake_service(self, experiment, service));
+    auto job = co_await self.read_store(store::load_job, service.job_id);
+    if (!had_stopped && is_container_gone(had_stopped.error())) {
+      job.status = JobStatus::failed;
+      job.error = "its container was removed from outside. replay_experiment makes a new experiment with it.";
+      co_await self.write_store(store::update_job, job);
+    } else if (!had_stopped) {
+      // The sandbox is of use without it, and a job that fails gets a hint.
+      log::warning("service_not_woken",
+                   {{"experiment_id", experiment.id}, {"reason", had_stopped.error().message}});
+    } else if (!job.finished()) {
+      jobs.follow(experiment, std::move(job));
+      if (*had_stopped) co_await await_service(self, experiment, service, {});
+    }
+  }
+}
+
 }  // namespace
 
 Task<Notice> enter_sandbox(Actor& self, const Experiment& experiment, JobQueue& jobs) {
   if (!experiment.has_live_sandbox()) co_return std::nullopt;
   auto notice = co_await wake_sandbox(self, experiment);
+  co_await wake_services(self, experiment, jobs);
   co_await jobs.follow_lasting(experiment);
   co_return notice;
 }
@@ -66,8 +94,8 @@ std::string restart_notice(const Experiment& experiment, const std::string& caus
         "wait_for tells when it is ready.",
         *experiment.entrypoint_job);
   }
-  auto others = experiment.lasting_jobs;
-  std::erase(others, experiment.entrypoint_job.value_or(""));
+  if (!experiment.services.empty()) notice += " Its services start anew, with the data that they had saved.";
+  const auto others = experiment.kept_running();
   if (!others.empty()) notice += fmt::format(" The jobs that keep running start anew: {}.", some_of(others));
   return notice;
 }

@@ -9,6 +9,7 @@
 #include "actors/flows/recovery.hpp"
 #include "actors/flows/replay.hpp"
 #include "actors/flows/sandbox_making.hpp"
+#include "actors/flows/services/starting.hpp"
 #include "project/host/host_tree.hpp"
 #include "store/tables/experiments.hpp"
 #include "store/tables/jobs.hpp"
@@ -82,6 +83,7 @@ Task<Provisioned> provision(Actor& self, const ExperimentAddress& owner, Experim
   // A sandbox with no project and an environment is the very one that discovers.
   if (experiment.project_path || !has_environment(plan))
     co_await result_of(discover_registries(self, experiment));
+  co_await start_services(self, owner, experiment, caller);
   // Before the setup commands, which may need them. If this fails, the next call tries again.
   co_await result_of(self.ask(owner, StartLastingJobs{experiment}));
   append(experiment.warnings, co_await run_start_commands(self, owner, plan, caller));

@@ -111,7 +111,7 @@ Job plan_test_job(const Experiment& experiment, JobWish wish, const std::vector<
 }  // namespace
 
 Task<> check_runnable(Actor& self, const Experiment& experiment, const Job& job) {
-  if (job.workdir.empty() && job.user.empty()) co_return;
+  if (!job.service.empty() || (job.workdir.empty() && job.user.empty())) co_return;
   co_await in_sandbox(self, experiment, [workdir = job.workdir, user = job.user](Guest& guest) {
     require_workdir(workdir, guest);
     if (const auto problem = user.empty() ? std::nullopt : guest.check_user(user)) {

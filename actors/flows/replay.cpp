@@ -118,13 +118,16 @@ bool may_leave_a_process(const Job& job) {
 }
 
 Job plan_again(const Job& original, const Experiment& experiment, const Settings& settings) {
-  auto job = plan_job({.command = original.argv.empty() ? std::optional(original.command) : std::nullopt,
-                       .argv = original.argv,
-                       .timeout = original.timeout_seconds,
-                       .workdir = join_path(experiment.workspace_path, original.workdir),
-                       .input = original.input,
-                       .user = original.user},
-                      original.kind, experiment, settings);
+  auto job =
+      plan_job({.command = original.argv.empty() ? std::optional(original.command) : std::nullopt,
+                .argv = original.argv,
+                .timeout = original.timeout_seconds,
+                .workdir = original.service.empty() ? join_path(experiment.workspace_path, original.workdir)
+                                                    : original.workdir,
+                .input = original.input,
+                .user = settings.sandbox_user && !original.service.empty() ? "" : original.user,
+                .service = original.service},
+               original.kind, experiment, settings);
   job.runner = original.runner;
   return job;
 }

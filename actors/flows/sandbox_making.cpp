@@ -5,6 +5,7 @@
 #include "actors/flows/environments/build.hpp"
 #include "actors/flows/environments/refresh.hpp"
 #include "actors/flows/environments/start_commands.hpp"
+#include "actors/flows/images.hpp"
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/job_planning.hpp"
 #include "actors/flows/origin.hpp"
@@ -20,16 +21,6 @@
 
 namespace sandbox::actors {
 namespace {
-
-/// A pull can take minutes, and others may want it, so a cancellation only stops the waiting.
-Task<> ensure_image(Actor& self, const Experiment& experiment, std::string name, const Caller& caller) {
-  auto [image, reply] = self.expect<Done>({.on_progress = caller.on_progress});
-  const std::stop_callback on_cancel(caller.cancellation,
-                                     [&] { reply.fail(destroyed_meanwhile(experiment.id)); });
-  send(self.runtime().docker_client(), EnsureImage{std::move(name)},
-       Reply<Done>(Reply<Done>::Receiver(reply), reply.caller()));
-  co_await image;
-}
 
 Task<> ensure_images(Actor& self, const ExperimentPlan& plan, const Caller& caller) {
   for (const auto& name : environment::images_of(plan))
@@ -116,7 +107,8 @@ class SandboxMaker {
     co_await keep_record(experiment_, files);
     // An agent can think while the copy is made. A command line would end, and take the copying with it.
     const bool may_wait = self_.context().keeps_house && !entrypoint_ && !experiment_.replay_of &&
-                          experiment_.setup_commands.empty() && start_steps_of(plan_).empty();
+                          experiment_.setup_commands.empty() && start_steps_of(plan_).empty() &&
+                          experiment_.services.empty();
     auto due = take_due_entry(*files);
     if (!due || may_wait) co_return due;
     co_await save_to_cache(self_, experiment_, *due, caller_);

@@ -5,6 +5,7 @@
 #include "actors/flows/edit_survey.hpp"
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/queries.hpp"
+#include "actors/flows/services/copying.hpp"
 #include "core/backend/labels.hpp"
 #include "core/base/log.hpp"
 #include "project/files/stamps.hpp"
@@ -26,11 +27,14 @@ Task<Snapshot> make_image(Actor& self, const Snapshot& snapshot) {
   const auto& id = snapshot.id;
   // A stopped one has its last notes.
   co_await result_of(prepare_for_copies(self, source));
+  const auto parts = snapshot.environment_key ? SavedSnapshot{} : co_await save_services(self, snapshot);
   const auto method =
       snapshot.environment_key ? &SavesSnapshots::save_template : &SavesSnapshots::save_snapshot;
   auto saved = co_await self.use_engine([id, ref = ref_to(source), method](Backend& backend) {
     return std::invoke(method, backend.part<SavesSnapshots>(), ref, id);
   });
+  saved.size_bytes += parts.size_bytes;
+  append(saved.warnings, parts.warnings);
   auto strays = (co_await result_of(in_sandbox(self, source, &Guest::list_strays, IfStopped::fail)))
                     .value_or(Strings());
   for (auto& line : strays) line = "'" + printable(abbreviate(trim(line), 60)) + "'";
@@ -202,16 +206,20 @@ Task<Strings> release_snapshots(Actor& self) {
     // Its row goes first: from then on nothing can start from it, and if its image stays, a sweep finds that
     // unclaimed.
     const auto forget = [id, lock = self.state_directory().try_lock(id)](Database& database) {
-      const bool is_environment =
-          store::has_snapshot(database, id) && store::load_snapshot(database, id).environment_key;
-      const EngineObject image{.kind = EngineObject::Kind::snapshot,
-                               .id = id,
-                               .role = is_environment ? labels::kEnvironmentRole : ""};
-      return lock && store::forget_if_spent(database, id) ? std::optional(image) : std::nullopt;
+      if (!store::has_snapshot(database, id)) return std::vector<EngineObject>();
+      const auto snapshot = store::load_snapshot(database, id);
+      constexpr auto kImage = EngineObject::Kind::snapshot;
+      std::vector<EngineObject> images{
+          {.kind = kImage, .id = id, .role = snapshot.environment_key ? labels::kEnvironmentRole : ""}};
+      for (const auto& service : snapshot.source.services)
+        images.push_back({kImage, part_of_snapshot(id, service)});
+      return lock && store::forget_if_spent(database, id) ? images : std::vector<EngineObject>();
     };
-    const auto image = co_await self.write_store(forget);
-    if (!image) continue;
-    const auto removed = co_await result_of(self.use_engine(&Backend::remove, *image));
+    const auto images = co_await self.write_store(forget);
+    if (images.empty()) continue;
+    const auto removed = co_await result_of(self.use_engine([images](Backend& backend) {
+      for (const auto& image : images) backend.remove(image);
+    }));
     if (removed) continue;
     log::warning("snapshot_not_removed", {{"snapshot_id", id}, {"reason", removed.error().message}});
     failures.push_back(

@@ -24,7 +24,8 @@ bool is_spare(const store::StateDirectory& state, const EngineObject& object) {
 
 /// Needs a writing transaction, so that no spare gets its record meanwhile.
 bool is_claimed(Database& database, const store::StateDirectory& state, const EngineObject& object) {
-  if (object.kind == EngineObject::Kind::snapshot) return store::has_snapshot(database, object.id);
+  if (object.kind == EngineObject::Kind::snapshot)
+    return store::has_snapshot(database, snapshot_of_part(object.id));
   const auto experiment = store::find_experiment(database, object.experiment_id);
   // The sandboxd profile goes by labels alone, and its reaper sees to these.
   if (!experiment) return object.labelled || is_spare(state, object);
@@ -32,6 +33,12 @@ bool is_claimed(Database& database, const store::StateDirectory& state, const En
   if (object.role == labels::kFencerRole) return !state.try_lock(object.experiment_id);
   // Its container is not on record yet. If its creator is dead, recovery removes that.
   if (experiment->status == ExperimentStatus::creating) return true;
+  const auto is_its_container = [&](const SideService& it) {
+    return it.container && it.container->container_id == object.id;
+  };
+  if (object.role.starts_with(kServiceRolePrefix) &&
+      std::ranges::none_of(experiment->services, is_its_container))
+    return false;
   return experiment->has_live_sandbox() &&
          (object.kind != EngineObject::Kind::container || !object.role.empty() ||
           object.id == experiment->sandbox->container_id);

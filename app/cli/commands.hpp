@@ -28,6 +28,7 @@ int run(Client& client, const Prune& command);
 
 int run(Client& client, const Shell& shell);
 int run(Client& client, const Forward& forward);
+int run(Client& client, const Cp& command);
 int run(Client& client, const Env& command);
 int run(Client& client, const Run& run);
 int run(Client& client, const Doctor& doctor);

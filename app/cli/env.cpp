@@ -6,6 +6,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/experiment_text.hpp"
 #include "project/environment/plan.hpp"
+#include "project/environment/service_plan.hpp"
 #include "project/files/enclosing_root.hpp"
 #include "project/host/host_tree.hpp"
 #include "protocol/shapes/shapes.hpp"
@@ -30,8 +31,9 @@ ExperimentPlan plan_for(const Env& command, const Settings& settings) {
                               settings);
   if (plan.experiment.environment.choice == kNoEnvironment) return plan;
   auto selection = project::select_files(plan.experiment, plan.files, settings);
-  environment::plan_environment(plan, std::make_shared<environment::ProjectTree>(root, std::move(selection)),
-                                settings);
+  const auto tree = std::make_shared<environment::ProjectTree>(root, std::move(selection));
+  environment::plan_services(plan, tree->files(), settings);
+  environment::plan_environment(plan, tree, settings);
   if (auto notice = project::notice_of_enclosing_root(plan.experiment, settings)) {
     plan.experiment.warnings.push_back(std::move(*notice));
   }
@@ -51,6 +53,12 @@ std::vector<std::string> input_paths(const ExperimentPlan& plan) {
   return paths;
 }
 
+std::vector<std::string> service_names(const Experiment& experiment) {
+  std::vector<std::string> names;
+  std::ranges::transform(experiment.services, std::back_inserter(names), &SideService::name);
+  return names;
+}
+
 protocol::Object<ExperimentPlan> plan_shape() {
   using protocol::Object;
   const auto described =
@@ -64,6 +72,8 @@ protocol::Object<ExperimentPlan> plan_shape() {
                                               .embed(&Experiment::environment, described)
                                               .field("image", &Experiment::base_image)
                                               .field("test_command", &Experiment::test_command)
+                                              .field("services", service_names)
+                                              .field("available_services", &Experiment::available_services)
                                               .field("warnings", &Experiment::warnings))
       .field("inputs", input_paths)
       .field("steps", steps_in_order,
@@ -82,6 +92,7 @@ void print_environment_plan(const ExperimentPlan& plan) {
                                     {"Image", experiment.base_image},
                                     {"Toolchains", describe(it.toolchains)},
                                     {"User", experiment.wanted_user.value_or("")},
+                                    {"Services", join(service_names(experiment), ", ")},
                                     {"Cached by", some_of(input_paths(plan))},
                                     {"Tests", experiment.test_command.value_or("")}}) {
     if (!value.empty()) facts.add({{name, Style::bold}, {value}});

@@ -8,6 +8,7 @@
 #include "core/model/contents.hpp"
 #include "core/model/files.hpp"
 #include "core/model/job.hpp"
+#include "core/model/service.hpp"
 
 namespace sandbox {
 
@@ -144,6 +145,12 @@ class Guest : public FileTree {
   virtual std::vector<std::uint16_t> list_ports(const std::string& /*job_id*/) { return {}; }
   /// The command lines of the processes that jobs which have ended left behind.
   virtual std::vector<std::string> list_strays() { return {}; }
+
+  /// Has the names of `services` lead to the loopback, and opens the ports that `own` publishes, if it is not
+  /// null.
+  virtual void meet_services(const std::vector<SideService>& /*services*/, const SideService* /*own*/) {}
+  /// How many processes the kernel has killed there for lack of memory.
+  virtual std::int64_t count_oom_kills() { return 0; }
 
   /// Why commands cannot run as this user.
   virtual std::optional<std::string> check_user(const std::string& user) = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/experiment.hpp"
+#include "core/model/job.hpp"
 
 namespace sandbox {
 
@@ -29,7 +30,10 @@ struct SandboxRef {
   std::optional<std::string> identifier;
   Timestamp created_at;
   std::optional<Timestamp> expires_at;
+  /// For a service: the sandbox's container, whose network it shares, and with which it stops.
+  std::string beside;
 
+  bool is_service() const { return !beside.empty(); }
   bool has_network_interface() const {
     return network_mode == NetworkMode::restricted || network_mode == NetworkMode::enabled;
   }
@@ -53,6 +57,29 @@ inline SandboxRef ref_to(const Experiment& it) {
           .identifier = it.identifier,
           .created_at = it.created_at,
           .expires_at = it.expires_at};
+}
+
+inline constexpr std::string_view kServiceRolePrefix = "service-";
+
+/// The container of one of its services. Its whole file system stands for its workspace.
+inline SandboxRef ref_to(const Experiment& it, const SideService& service) {
+  return {.experiment_id = it.id,
+          .role = std::string(kServiceRolePrefix) + service.name,
+          .sandbox = service.container,
+          .project_name = it.project_name,
+          .base_image = service.image,
+          .snapshot_id =
+              it.parent_id ? std::optional(part_of_snapshot(it.snapshot_id.value(), service)) : std::nullopt,
+          .limits = it.limits,
+          .workspace_path = "/",
+          .wanted_user = service.user.empty() ? std::nullopt : std::optional(service.user),
+          .created_at = it.created_at,
+          .beside = it.sandbox.value().container_id};
+}
+
+/// The container that a job runs in.
+inline SandboxRef ref_to(const Experiment& it, const Job& job) {
+  return job.service.empty() ? ref_to(it) : ref_to(it, it.service(job.service));
 }
 
 }  // namespace sandbox

@@ -4,6 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "core/base/bad_argument.hpp"
+#include "core/base/text.hpp"
+
 namespace sandbox {
 namespace {
 
@@ -67,6 +70,29 @@ void require_sandbox(const Experiment& experiment) {
   throw Error(ErrorCode::experiment_destroyed,
               fmt::format("Experiment {} {}. Call create_experiment for a new one.", experiment.id, cause),
               {{"experiment_id", experiment.id}});
+}
+
+const SideService& Experiment::service(const std::string& name) const {
+  const auto found = std::ranges::find(services, name, &SideService::name);
+  if (found != services.end()) return *found;
+  std::vector<std::string> names;
+  std::ranges::transform(services, std::back_inserter(names), &SideService::name);
+  throw bad_argument(
+      "service", names.empty() ? "names one, and this experiment has none. Pass services to create_experiment"
+                               : "must be one of " + join(names, ", "));
+}
+
+ServiceStatus Experiment::status_of(const SideService& service) const {
+  if (status == ExperimentStatus::creating) return service.status;
+  if (std::ranges::count(lasting_jobs, service.job_id) == 0) return ServiceStatus::ended;
+  return is_stopped(current_time()) ? ServiceStatus::stopped : service.status;
+}
+
+std::vector<std::string> Experiment::kept_running() const {
+  auto ids = lasting_jobs;
+  std::erase(ids, entrypoint_job.value_or(""));
+  for (const auto& it : services) std::erase(ids, it.job_id);
+  return ids;
 }
 
 Error experiment_not_found(const std::string& id) {

@@ -9,6 +9,7 @@
 #include "core/base/names.hpp"
 #include "core/base/time.hpp"
 #include "core/model/project_environment.hpp"
+#include "core/model/service.hpp"
 
 namespace sandbox {
 
@@ -33,20 +34,6 @@ struct Limits {
   std::int64_t memory_bytes = 0;
   std::int64_t timeout_seconds = 0;
   std::int64_t pids = 0;
-};
-
-/// What the engine made for an experiment.
-struct Sandbox {
-  std::string container_id;
-  /// Where the engine was reached.
-  std::string engine;
-  std::string image_id;
-  std::string network;
-  /// Who commands run as; empty for root.
-  std::string user;
-  /// These two only where the experiment has an identifier.
-  std::string name;
-  std::string policy_fingerprint;
 };
 
 /// The paths that stayed out of the sandbox for one reason.
@@ -129,7 +116,18 @@ struct Experiment {
   /// The request's globs, for the copies of a read-only workspace, which has no baseline to keep them.
   std::vector<std::string> included;
   std::vector<std::string> excluded;
+  /// Each comes after those that it depends on.
+  std::vector<SideService> services;
+  /// The names of those in the project's compose file that were not asked for.
+  std::vector<std::string> available_services;
 
+  /// Throws INVALID_ARGUMENT if it has none of that name.
+  const SideService& service(const std::string& name) const;
+  ServiceStatus status_of(const SideService& service) const;
+  /// The lasting jobs that are neither the entrypoint nor a service.
+  std::vector<std::string> kept_running() const;
+  /// How many of the server's slots it takes while it runs.
+  std::int64_t slots() const { return 1 + std::ssize(services); }
   bool has_network_interface() const {
     return network_mode == NetworkMode::restricted || network_mode == NetworkMode::enabled;
   }

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "core/base/text.hpp"
+
 namespace sandbox {
 
 Transition transition_after(const Job& job) {
@@ -18,6 +20,13 @@ Transition transition_after(const Job& job) {
   }
   return {.to = ExperimentStatus::failed,
           .reason = fmt::format("{} failed: {}", job.id, job.error.value_or(""))};
+}
+
+std::vector<std::string> health_check_from(std::vector<std::string> test) {
+  if (test.size() < 2) return {};
+  if (test[0] == "CMD-SHELL") return {"/bin/sh", "-c", join({test.begin() + 1, test.end()}, " ")};
+  test.erase(test.begin());
+  return test;
 }
 
 std::string quote_command(const std::vector<std::string>& argv) {

@@ -16,9 +16,10 @@ constexpr auto names_of(JobStatus /*tag*/) {
   return std::array{"PENDING", "RUNNING", "COMPLETED", "FAILED", "TIMEOUT", "CANCELLED"};
 }
 
-enum class JobKind { command, setup, test, entrypoint, environment, interactive, keep_running };
+enum class JobKind { command, setup, test, entrypoint, environment, interactive, keep_running, service };
 constexpr auto names_of(JobKind /*tag*/) {
-  return std::array{"command", "setup", "test", "entrypoint", "environment", "interactive", "keep_running"};
+  return std::array{"command",     "setup",       "test",         "entrypoint",
+                    "environment", "interactive", "keep_running", "service"};
 }
 
 /// What is typed into an interactive job, in this order.
@@ -56,6 +57,12 @@ struct Launch {
 struct Entrypoint {
   std::vector<std::string> argv;
   std::string workdir;
+  /// How many of the last words are its command, which a caller may replace.
+  std::size_t command_words = 0;
+  /// A program and its arguments, or empty.
+  std::vector<std::string> health_check;
+  /// The TCP ports that it says it listens on.
+  std::vector<std::uint16_t> ports;
 };
 
 struct Job {
@@ -75,6 +82,8 @@ struct Job {
   std::int64_t timeout_seconds = 0;
   /// The test runner that the project's files point to.
   std::optional<std::string> runner;
+  /// In whose container it runs; empty for the sandbox.
+  std::string service;
   /// No call in its experiment asked for it: it came with the environment, or from the sandbox that was
   /// copied.
   bool is_automatic = false;
@@ -109,12 +118,17 @@ struct Job {
 
   const CapturedOutput& output(OutputStream stream) const { return stream == OutputStream::err ? err : out; }
   /// Such a job has no timeout, lock or slot. It outlives servers, and starts again when its sandbox wakes.
-  bool is_lasting() const { return kind == JobKind::entrypoint || kind == JobKind::keep_running; }
+  bool is_lasting() const {
+    return kind == JobKind::entrypoint || kind == JobKind::keep_running || kind == JobKind::service;
+  }
   bool finished() const { return status != JobStatus::pending && status != JobStatus::running; }
 };
 
 /// Where an experiment stands once `job`, its last, has ended, and why.
 Transition transition_after(const Job& job);
+
+/// The program and its arguments, from a test as images and compose files write it. Empty for none.
+std::vector<std::string> health_check_from(std::vector<std::string> test);
 
 /// `argv` as one would type it in a shell.
 std::string quote_command(const std::vector<std::string>& argv);

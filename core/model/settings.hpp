@@ -30,6 +30,7 @@ struct BackendTraits {
   /// Otherwise a sandbox that is started again keeps only its workspace.
   bool restart_keeps_all_files = true;
   bool has_named_networks = true;
+  bool runs_services = true;
   /// Whether it may run sandboxes under something like gVisor, though the settings name no runtime.
   bool may_choose_runtime = false;
   /// For `doctor`, if there is no such limit to try: why, and what to do.
@@ -190,6 +191,11 @@ struct Settings {
                                                   "mysql",
                                                   "mariadb",
                                                   "redis",
+                                                  "valkey/valkey",
+                                                  "memcached",
+                                                  "rabbitmq",
+                                                  "postgis/postgis",
+                                                  "pgvector/pgvector",
                                                   "mongo",
                                                   "gcc",
                                                   "oven/bun",

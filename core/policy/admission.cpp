@@ -169,6 +169,17 @@ std::string choose_project_environment(const ExperimentWish& wish, const Experim
   return "." + path.substr(top.size());
 }
 
+void place_in_service(Job& job, const JobWish& wish, const Experiment& experiment) {
+  const auto& service = experiment.service(std::string(trim(wish.service.value())));
+  if (!service.container)
+    throw bad_argument("service",
+                       "names one that has no container. " + service.failure + " Create a new experiment");
+  const auto folder = is_given(wish.workdir) ? *wish.workdir : "";
+  job.service = service.name;
+  job.workdir = normalise_path(folder.starts_with('/') ? folder : service.workdir + "/" + folder);
+  if (job.user.empty()) job.user = service.container->user;
+}
+
 }  // namespace
 
 ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& settings) {
@@ -215,7 +226,8 @@ ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& setti
   }
   auto environment = choose_environment(wish.environment_allowlist, settings, experiment.warnings);
   for (const auto& [name, value] : environment) experiment.environment_keys.push_back(name);
-  return {std::move(experiment), std::move(environment), std::move(files), wish.run_entrypoint};
+  return {std::move(experiment), std::move(environment), std::move(files), wish.run_entrypoint,
+          wish.services};
 }
 
 void check_allowed(const Experiment& experiment, const Settings& settings) {
@@ -223,6 +235,7 @@ void check_allowed(const Experiment& experiment, const Settings& settings) {
   // The operator chose the image of a sandbox with an identifier.
   const bool predates_list = experiment.sandbox && is_retired_image(experiment.base_image, settings);
   if (!experiment.identifier && !predates_list) check_image(experiment.base_image, settings);
+  for (const auto& service : experiment.services) check_image(service.image, settings);
   if (experiment.identifier && experiment.sandbox &&
       experiment.sandbox->policy_fingerprint != policy_fingerprint(settings)) {
     throw violation("policy_fingerprint", experiment.sandbox->policy_fingerprint,
@@ -311,11 +324,12 @@ Job plan_job(const JobWish& wish, JobKind kind, const Experiment& experiment, co
           .kind = kind,
           .command = has_command ? *wish.command : quote_command(wish.argv),
           .argv = wish.argv,
-          .workdir = choose_workdir(wish.workdir, experiment),
           .input = wish.input.value_or(""),
           .user = choose_user(wish.user, settings),
-          .launch = {.project_variables = experiment.environment.variables},
           .created_at = current_time()};
+  is_given(wish.service) ? place_in_service(job, wish, experiment)
+                         : void(job.workdir = choose_workdir(wish.workdir, experiment));
+  job.launch = launch_of(job, experiment);
   check_command_size(job.command, "command");
   if (job.input.size() > kMaxInputBytes) {
     throw bad_argument("stdin",

@@ -8,6 +8,7 @@
 #include "core/model/files.hpp"
 #include "core/model/job.hpp"
 #include "core/model/settings.hpp"
+#include "core/policy/services.hpp"
 
 // Turns what an agent asks for into what it gets. All of it is decided before any engine is called.
 namespace sandbox {
@@ -38,6 +39,7 @@ struct ExperimentWish {
   /// `auto`, `none`, or a path in the project.
   std::optional<std::string> environment;
   std::optional<bool> history;
+  std::vector<ServiceWish> services;
 };
 
 class Spare;
@@ -49,6 +51,8 @@ struct ExperimentPlan {
   Environment environment;
   FileChoice files;
   bool run_entrypoint = false;
+  /// Until the project's files have been read.
+  std::vector<ServiceWish> wanted_services;
   /// As in `SandboxSpec`.
   std::optional<std::string> takes_over;
   /// For one from a snapshot: its project's files are to be as the host has them now.
@@ -80,6 +84,7 @@ struct JobWish {
   std::optional<std::string> user;
   bool is_interactive = false;
   bool keeps_running = false;
+  std::optional<std::string> service;
 };
 
 /// Models that must fill in every field send a blank for one that they mean to leave out.

@@ -53,6 +53,10 @@ ExperimentPlan plan_like(const Experiment& source, ExperimentWish wish, Settings
   plan.experiment.environment = source.environment;
   plan.experiment.files_copied = source.files_copied;
   plan.experiment.skipped = source.skipped;
+  for (const auto& service : source.services) {
+    check_service(service, {}, settings);
+    plan.experiment.services.push_back(unstarted(service));
+  }
   return plan;
 }
 
@@ -97,6 +101,9 @@ void check_fits(const ExperimentWish& wish, const Experiment& source) {
   if (wish.history && *wish.history != source.wants_history) {
     throw bad_argument("history", "cannot change a snapshot, which holds its files already. Leave it out");
   }
+  if (!wish.services.empty())
+    throw bad_argument("services",
+                       "cannot change a snapshot, which brings its own with their data. Leave it out");
   if (!wish.include.empty() || !wish.exclude.empty()) {
     throw bad_argument(
         wish.include.empty() ? "exclude" : "include",

@@ -84,6 +84,10 @@ enum class Operation : std::uint8_t {
   list_ports,
   /// Streams the command lines of the processes that no running job has.
   list_strays,
+  /// Takes `Neighbours`.
+  meet_neighbours,
+  /// Ends with how many processes the kernel has killed for lack of memory.
+  count_oom_kills,
 };
 
 /// How every guest fails an operation that it does not know.
@@ -95,6 +99,9 @@ inline constexpr const char* kFirstHello = "first";
 
 /// Among the arguments of process 1, for an engine that cannot set this flag itself.
 inline constexpr const char* kNoNewPrivileges = "--no-new-privileges";
+
+/// Among the arguments of process 1 and of its relays, in a container that shares a sandbox's network.
+inline constexpr const char* kBesideSandbox = "--beside-sandbox";
 
 /// The first request on every channel. Only a guest's first one configures it.
 struct Hello {
@@ -186,6 +193,20 @@ struct Window {
   std::uint16_t rows = 0;
   std::uint16_t columns = 0;
   static auto fields(auto& self) { return std::tie(self.rows, self.columns); }
+};
+
+/// What is on the loopback besides.
+struct Neighbours {
+  struct Bridge {
+    std::uint16_t from = 0;
+    std::uint16_t to = 0;
+    static auto fields(auto& self) { return std::tie(self.from, self.to); }
+  };
+
+  std::vector<std::string> host_names;
+  /// Ports that this guest is to join to others.
+  std::vector<Bridge> bridges;
+  static auto fields(auto& self) { return std::tie(self.host_names, self.bridges); }
 };
 
 /// For a job on a terminal.

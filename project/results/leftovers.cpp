@@ -222,8 +222,9 @@ bool BuiltFile::is_older_than(const CodeEdit& edit) const {
       file.modified_ns != 0 && is_from_image(file) && edit.modified_ns % kSecondNs == 0;
   // A `chmod` or a restored copy makes nothing new. A copy of the source may have its date, or a rounded one.
   const std::int64_t rounding_ns = file.modified_ns % 1000 == 0 ? 1'000'000 : 0;
-  const bool has_old_content = !is_from_image(file) && file.modified_ns != edit.modified_ns &&
-                               file.modified_ns + rounding_ns <= std::min(edit.modified_ns, edit.file.changed_ns);
+  const bool has_old_content =
+      !is_from_image(file) && file.modified_ns != edit.modified_ns &&
+      file.modified_ns + rounding_ns <= std::min(edit.modified_ns, edit.file.changed_ns);
   // Within one tick either may have come first, unless a sync has dated them apart.
   const bool is_tied = file.changed_ns == edit.file.changed_ns && file.modified_ns <= edit.modified_ns &&
                        file.path != edit.file.path;

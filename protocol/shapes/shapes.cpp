@@ -1,5 +1,7 @@
 #include "protocol/shapes/shapes.hpp"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "core/base/url.hpp"
@@ -62,10 +64,40 @@ std::optional<std::string> next_after_creation(const Created& created) {
       *experiment.entrypoint_job);
 }
 
-std::vector<std::string> kept_running(const Experiment& experiment) {
-  auto ids = experiment.lasting_jobs;
-  std::erase(ids, experiment.entrypoint_job.value_or(""));
-  return ids;
+struct ShownService {
+  SideService service;
+  ServiceStatus status = ServiceStatus::starting;
+
+  std::vector<std::uint16_t> ports() const {
+    std::set all(service.open_ports.begin(), service.open_ports.end());
+    for (const auto& [target, published] : service.ports) {
+      if (service.open_ports.empty() || all.contains(target)) all.insert({target, published});
+    }
+    return {all.begin(), all.end()};
+  }
+};
+
+Object<Experiment> companions_shape() {
+  const auto services = [](const Experiment& experiment) {
+    std::vector<ShownService> shown;
+    shown.reserve(experiment.services.size());
+    for (const auto& it : experiment.services) shown.push_back({it, experiment.status_of(it)});
+    return shown;
+  };
+  return Object<Experiment>()
+      .field("entrypoint_job_id", &Experiment::entrypoint_job)
+      .field_unless_empty("keep_running_job_ids", &Experiment::kept_running)
+      .field_if(
+          "services", [](const Experiment& it) { return !it.services.empty(); }, services,
+          Object<ShownService>()
+              .field("name", [](const ShownService& it) { return it.service.name; })
+              .field("status", &ShownService::status)
+              .field("ports", &ShownService::ports)
+              .field("job_id",
+                     [](const ShownService& it) {
+                       return it.service.job_id.empty() ? std::nullopt : std::optional(it.service.job_id);
+                     }))
+      .field_unless_empty("available_services", &Experiment::available_services);
 }
 
 Object<Report> applied_shape() {
@@ -219,8 +251,7 @@ Object<Created> created_shape(const Settings& settings) {
                                        .field("files_copied", &Experiment::files_copied)
                                        .field("skipped", &Experiment::skipped, skipped)
                                        .field("environment_passed", &Experiment::environment_keys)
-                                       .field("entrypoint_job_id", &Experiment::entrypoint_job)
-                                       .field_unless_empty("keep_running_job_ids", kept_running)
+                                       .embed(std::identity(), companions_shape())
                                        .field("warnings", &Experiment::warnings))
       .field("setup_jobs", &Created::setup_jobs, job_shape(settings))
       .field("next", next_after_creation);
@@ -292,8 +323,7 @@ Object<Report> report_shape() {
                                       .field("environment", &Experiment::environment, environment_shape())
                                       .field("duration_ms", lifetime_ms)
                                       .field("sandbox", sandbox_state)
-                                      .field("entrypoint_job_id", &Experiment::entrypoint_job)
-                                      .field_unless_empty("keep_running_job_ids", kept_running)
+                                      .embed(std::identity(), companions_shape())
                                       .field("error", &Experiment::error))
       .field("host_working_tree", [](const Report& it) { return it.is_applied ? "APPLIED" : "UNCHANGED"; })
       .embed(std::identity(), applied_shape())

@@ -8,8 +8,34 @@ namespace {
 
 using namespace actors;
 
+Declare<ServiceWish> service_record() {
+  const auto read_command = [](const Argument& argument, const Json& json, ServiceWish& wish) {
+    if (unquoted(json).is_array()) return read(argument, json, wish.command);
+    std::string text;
+    read(argument, json, text);
+    wish.command = words_of_command(text);
+  };
+  return Declare<ServiceWish>({"a service"})
+      .required("name", &ServiceWish::name, "Alone, it names one of the project's compose file.",
+                {.max_bytes = 100})
+      .optional("image", &ServiceWish::image, "Such as postgres:17.")
+      .optional("env", &ServiceWish::variables, "Its variables.")
+      .custom({"command"}, type_schema("string"), "In place of the image's.", read_command)
+      .optional("ready", &ServiceWish::ready, "A command that succeeds once it is ready.");
+}
+
 Tool create_experiment(const Settings& settings) {
   const auto& usual = settings.default_limits;
+  const auto service = service_record();
+  const auto read_services = [service](const Argument& argument, const Json& json,
+                                       CreateExperiment& request) {
+    const auto list = unquoted(json);
+    if (!list.is_array()) throw argument.invalid(R"(must be a list of objects, such as [{"name": "db"}])");
+    for (const auto& item : list) {
+      request.services.push_back(service.read_object(fmt::format("services[{}]", request.services.size()),
+                                                     item.is_string() ? Json{{"name", item}} : item));
+    }
+  };
   return Declare<CreateExperiment>(
              {"create_experiment", "Create an experiment", Effect::runs,
               "Start a disposable sandbox with a copy of a project, for anything risky or messy. With "
@@ -75,6 +101,10 @@ Tool create_experiment(const Settings& settings) {
       .optional("test_command", &CreateExperiment::test_command, "What run_tests runs by default.")
       .optional("user", &CreateExperiment::user, "Owns the files and runs the commands, such as nobody.",
                 {.max_bytes = 256})
+      .custom({"services"}, list_schema(service.schema()),
+              "Databases and the like, each in its own container, reached by name or on localhost. Forks "
+              "copy their data.",
+              read_services)
       .optional("run_entrypoint", &CreateExperiment::run_entrypoint,
                 "Also start the image's own service, such as a database, as a job that stays running.")
       .returns(created_shape(settings));

@@ -32,6 +32,7 @@ Tool execute_experiment(const Settings& settings) {
                 {.max_bytes = Incoming::kMaxBytes, .allow_nul = true})
       .optional("user", &Execute::user, "Run as this user[:group], such as root.", {.max_bytes = 256})
       .optional("background", &Execute::background, kBackground)
+      .optional("service", &Execute::service, "Run it in this service's container.", {.max_bytes = 100})
       .optional("keep_running", &Execute::keeps_running,
                 "For a server: no timeout, and it starts again in forks and on waking.")
       .optional("interactive", &Execute::is_interactive,

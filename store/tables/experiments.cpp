@@ -28,12 +28,13 @@ auto request_columns(auto& it) {
 /// What creation settles.
 constexpr const char* kCreationColumns =
     "cpu_limit, memory_bytes, timeout_seconds, pids_limit, engine, image_id, network, user, container_name, "
-    "policy_fingerprint, files_copied, skipped, warnings, error, entrypoint_job, root_notice, environment";
+    "policy_fingerprint, files_copied, skipped, warnings, error, entrypoint_job, root_notice, environment, "
+    "services, available_services";
 auto creation_columns(auto& it, auto& sandbox) {
   return std::tie(it.limits.cpu, it.limits.memory_bytes, it.limits.timeout_seconds, it.limits.pids,
                   sandbox.engine, sandbox.image_id, sandbox.network, sandbox.user, sandbox.name,
                   sandbox.policy_fingerprint, it.files_copied, it.skipped, it.warnings, it.error,
-                  it.entrypoint_job, it.root_notice, it.environment);
+                  it.entrypoint_job, it.root_notice, it.environment, it.services, it.available_services);
 }
 
 template <class... Values>
@@ -70,22 +71,29 @@ void record(Database& database, const std::string& id, const Transition& transit
 
 }  // namespace
 
-void check_capacity(Database& database, std::int64_t capacity, std::int64_t wanted) {
+void check_capacity(Database& database, std::int64_t capacity, std::int64_t experiments,
+                    std::int64_t slots_each) {
+  const auto wanted = experiments * slots_each;
   // Neither a failed creation, which has no container, nor a stopped or lost sandbox holds a slot.
   const auto live = database.value<std::int64_t>(
-      "SELECT count(*) FROM experiments WHERE status IN ('CREATING', 'RUNNING') OR (container_id IS NOT NULL "
+      "SELECT sum(1 + json_array_length(services)) FROM experiments WHERE status IN ('CREATING', 'RUNNING') "
+      "OR (container_id IS NOT NULL "
       "AND loss_note IS NULL AND status IN ('READY', 'COMPLETED', 'FAILED', 'TIMEOUT', 'CANCELLED') AND "
       "ifnull(awake_until > ?, "
       "1))",
       current_time());
   if (live + wanted <= capacity) return;
+  const bool has_services =
+      wanted > experiments ||
+      database.value<bool>("SELECT 1 FROM experiments WHERE status != 'DESTROYED' AND services != '[]'");
   throw Error(ErrorCode::capacity_exceeded,
               fmt::format("{}: the limit is {} at once. Find one that you no longer need with "
                           "list_experiments, and call destroy_experiment on it.",
                           wanted == 1 ? "No slot is free"
                                       : fmt::format("None was made, since there is room for {} and not {}",
                                                     std::max<std::int64_t>(capacity - live, 0), wanted),
-                          counted(capacity, "live experiment")),
+                          counted(capacity, "live experiment") +
+                              (has_services ? ", of which each service counts as one," : "")),
               {{"live", live}, {"limit", capacity}}, Cause::no_slot);
 }
 
@@ -94,7 +102,7 @@ void add_experiment(Database& database, const Experiment& experiment, std::int64
   if (it.identifier && find_named(database, *it.identifier)) {
     throw Error(ErrorCode::experiment_busy, "Another server has just made this sandbox. Call again.");
   }
-  check_capacity(database, capacity);
+  check_capacity(database, capacity, 1, it.slots());
   database.run(
       fmt::format("INSERT INTO experiments ({}, idle_limit_ms, used_at) VALUES (...)", kRequestColumns),
       request_columns(it), it.idle_limit.count(), it.created_at);

@@ -14,7 +14,8 @@ inline constexpr std::string_view kHoldsSandbox =
     "(status = 'CREATING' OR (status != 'DESTROYED' AND container_id IS NOT NULL))";
 
 /// Throws CAPACITY_EXCEEDED unless `wanted` slots are free, counting those held in whichever process.
-void check_capacity(Database& database, std::int64_t capacity, std::int64_t wanted = 1);
+void check_capacity(Database& database, std::int64_t capacity, std::int64_t experiments,
+                    std::int64_t slots_each);
 
 /// Checks the capacity first. Throws EXPERIMENT_BUSY if another experiment holds its identifier.
 void add_experiment(Database& database, const Experiment& experiment, std::int64_t capacity);

@@ -12,10 +12,10 @@ namespace {
 
 constexpr const char* kOrderColumns =
     "id, experiment_id, kind, command, argv, workdir, user, timeout_seconds, runner, created_at, "
-    "is_automatic";
+    "is_automatic, service";
 auto order_columns(auto& it) {
   return std::tie(it.id, it.experiment_id, it.kind, it.command, it.argv, it.workdir, it.user,
-                  it.timeout_seconds, it.runner, it.created_at, it.is_automatic);
+                  it.timeout_seconds, it.runner, it.created_at, it.is_automatic, it.service);
 }
 
 constexpr const char* kProgressColumns =
@@ -133,6 +133,7 @@ void inherit_lasting_jobs(Database& database, const std::string& snapshot_id,
                        .argv = original.argv,
                        .workdir = original.workdir,
                        .user = original.user,
+                       .service = original.service,
                        .is_automatic = true,
                        .created_at = current_time()});
   }

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { outputOf } from '../support/command-line.mjs';
-import { removeContainer, startContainer } from '../support/engine.mjs';
+import { engineRequest, removeContainer, startContainer } from '../support/engine.mjs';
 import { PATIENTLY, buildingFrom } from '../support/environments.mjs';
 import { Experiment } from '../support/experiment.mjs';
 import { digest, tarGz, under } from '../support/mirror/archives.mjs';
@@ -61,6 +61,11 @@ function firstBuildRows(server, project, config, registryContainer) {
     await execute(container, ['npm', 'ci', '--no-audit', '--no-fund', '--no-update-notifier']);
     return container;
   };
+  const installAndCommit = async () => {
+    const container = await install();
+    return [container, (await engineRequest('POST', `/commit?container=${container}`, {})).Id];
+  };
+  const removeBoth = ([container, image]) => removeContainer(container).then(() => engineRequest('DELETE', `/images/${image}`));
   const emptyCaches = () => {
     outputOf(server.installation, ['prune', '--older-than', '0', '--yes']);
     rmSync(join(server.installation.stateDir, 'downloads'), { recursive: true, force: true });
@@ -74,6 +79,7 @@ function firstBuildRows(server, project, config, registryContainer) {
       run: () => createAndRun(server, project, false),
       tidy: destroy,
     },
+    { name: 'the Engine calls, and a commit', run: installAndCommit, tidy: removeBoth },
   ];
 }
 

@@ -11,6 +11,7 @@ import { bigCreation, creation, destruction } from './lifecycle.mjs';
 import { measure } from './measure.mjs';
 import { neighbours } from './neighbours.mjs';
 import { pods } from './pods.mjs';
+import { services } from './services.mjs';
 import { shortCommand } from './short-command.mjs';
 import { startUp } from './start-up.mjs';
 
@@ -26,6 +27,7 @@ const BENCHMARKS = {
   destroy: destruction,
   start: startUp,
   forks,
+  services,
   download,
   neighbours,
   growth,

@@ -154,3 +154,12 @@ test('an image with nothing to run is refused, and nothing is left', async (t) =
   assertCode(await server.refusal('create_experiment', { base_image, run_entrypoint: true }), 'INVALID_IMAGE');
   assert.deepEqual(await server.installation.containers(), []);
 });
+
+test('a database that wants a password says how to do without', async (t) => {
+  const own = await serverFor(t);
+  const database = { base_image: 'sandbox-test/postgres', run_entrypoint: true, environment_allowlist: ['POSTGRES_PASSWORD=x'] };
+  const { created } = await own.createExperiment(database);
+  assertWarns(created, /POSTGRES_PASSWORD was dropped/);
+  const job = await own.call('get_job_result', { job_id: created.entrypoint_job_id, wait_for: 'ready to accept' });
+  assertFields(job, { status: 'COMPLETED', matched: false, hint: /POSTGRES_HOST_AUTH_METHOD=trust/ });
+});

@@ -2,26 +2,32 @@
 
 #include "actors/flows/environments/cache.hpp"
 #include "project/environment/plan.hpp"
+#include "project/environment/service_plan.hpp"
 #include "store/tables/replays.hpp"
 
 namespace sandbox::actors {
 
 Task<> plan_environment(Actor& self, ExperimentPlan& plan) {
   const auto& experiment = plan.experiment;
-  if (experiment.environment.choice == kNoEnvironment || experiment.parent_id) co_return;
+  const bool has_environment = experiment.environment.choice != kNoEnvironment;
+  if ((!has_environment && plan.wanted_services.empty()) || experiment.parent_id) co_return;
   std::optional<Baseline> original;
   if (experiment.replay_of)
     original = co_await self.read_store(store::load_first_baseline, *experiment.replay_of);
-  plan = co_await self.offload([plan, original, &context = self.context()]() mutable {
+  plan = co_await self.offload([plan, original, has_environment, &context = self.context()]() mutable {
     using environment::ProjectTree;
-    auto tree = original ? ProjectTree(*original, context.state)
-                         : ProjectTree(plan.experiment.project_path.value(),
-                                       project::select_files(plan.experiment, plan.files, context.settings));
-    environment::plan_environment(plan, std::make_shared<const ProjectTree>(std::move(tree)),
-                                  context.settings);
+    const auto& root = plan.experiment.project_path;
+    auto tree = std::make_shared<const ProjectTree>(
+        original ? ProjectTree(*original, context.state)
+                 : ProjectTree(root.value_or(""),
+                               root ? project::select_files(plan.experiment, plan.files, context.settings)
+                                    : project::Selection{}));
+    // A replay has the original's.
+    if (!plan.experiment.replay_of) environment::plan_services(plan, tree->files(), context.settings);
+    if (has_environment) environment::plan_environment(plan, std::move(tree), context.settings);
     return plan;
   });
-  if (plan.project_environment->has_work()) co_await look_in_cache(self, plan);
+  if (has_environment && plan.project_environment->has_work()) co_await look_in_cache(self, plan);
 }
 
 }  // namespace sandbox::actors

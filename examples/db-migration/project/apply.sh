@@ -1,3 +1,3 @@
 #!/bin/sh
 # Applies one SQL file, whole or not at all.
-exec psql --host localhost --username postgres --single-transaction --set ON_ERROR_STOP=1 --file "$1"
+exec psql postgres://postgres:example@db --quiet --no-align --tuples-only --single-transaction --set ON_ERROR_STOP=1 --file "$1"

@@ -1,10 +1,9 @@
--- The database as it is today, with the kind of rows that production has.
 CREATE TABLE accounts (
   id serial PRIMARY KEY,
   email text NOT NULL
 );
 
-INSERT INTO accounts (email) VALUES
-  ('billing@example.com'),
-  ('support@example.com'),
-  ('Support@example.com');
+CREATE TABLE orders (
+  id serial PRIMARY KEY,
+  account_id integer NOT NULL REFERENCES accounts ON DELETE CASCADE
+);

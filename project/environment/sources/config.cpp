@@ -25,6 +25,19 @@ bool is_text_table(const Json& value) {
   return value.is_object() && std::ranges::all_of(value, [](const Json& item) { return item.is_string(); });
 }
 
+bool is_service(const Json& value) {
+  const auto fits = [](const auto& item) {
+    const auto& key = item.key();
+    if (key == "env") return is_text_table(item.value());
+    if (key == "command" && is_text_list(item.value())) return true;
+    return (key == "name" || key == "image" || key == "command" || key == "ready") &&
+           is_filled_text(item.value());
+  };
+  if (!value.is_object()) return is_filled_text(value);
+  const auto items = value.items();
+  return value.contains("name") && std::all_of(items.begin(), items.end(), fits);
+}
+
 struct ConfigKey {
   std::string_view name;
   bool (*fits)(const Json&);
@@ -40,7 +53,8 @@ constexpr std::array<ConfigKey, 8> kConfigKeys{{
     {"setup_commands", is_text_list, R"(a list of commands, such as ["npm ci"])"},
     {"variables", is_text_table, R"(an object of strings, such as {"PORT": "8080"})"},
     {"test_command", is_filled_text, R"(one command, such as "npm test")"},
-    {"services", [](const Json& value) { return value.is_structured(); }, "an object or a list"},
+    {"services", [](const Json& value) { return value.is_array() && std::ranges::all_of(value, is_service); },
+     R"(a list of names from the compose file, or of objects such as {"name": "db", "image": "postgres:17"})"},
 }};
 
 [[noreturn]] void refuse_config(const std::string& fault) { throw BadDocument(kConfigFile, 0, fault); }
@@ -83,6 +97,21 @@ void check_config(const Json& config) {
 
 }  // namespace
 
+std::vector<ServiceWish> services_in_config(const ProjectFiles& files) {
+  const auto config = files.json(kConfigFile);
+  check_config(config);
+  std::vector<ServiceWish> wishes;
+  for (const auto& entry : value_at(config, "/services")) {
+    auto& wish = wishes.emplace_back(ServiceWish{.name = text_at(entry, entry.is_string() ? "" : "/name"),
+                                                 .image = text_at(entry, "/image"),
+                                                 .command = texts_at(entry, "/command"),
+                                                 .ready = text_at(entry, "/ready")});
+    if (value_at(entry, "/command").is_string()) wish.command = words_of_command(wish.command.at(0));
+    for (const auto& name : keys_at(entry, "/env")) wish.variables[name] = entry["env"][name];
+  }
+  return wishes;
+}
+
 Recipe from_config(const ProjectFiles& files, const std::string& workspace) {
   const auto config = files.json(kConfigFile);
   check_config(config);
@@ -108,8 +137,6 @@ Recipe from_config(const ProjectFiles& files, const std::string& workspace) {
   for (const auto& command : texts_at(config, "/setup_commands")) draft.run(command, {});
   recipe.wants_manifests = !config.contains("setup_commands");
   if (config.contains("test_command")) recipe.test_command = text_at(config, "/test_command");
-  if (config.contains("services"))
-    draft.warn(fmt::format("'services' in {} is not used yet, so no service was started.", kConfigFile));
   return draft.finish();
 }
 

@@ -182,7 +182,10 @@ exit 1)sh";
     return variables.empty() ? ""
                              : fmt::format("{{ git describe --tags >/dev/null 2>&1 && {}; }} || ", install);
   };
-  const bool asks_git = !variables.empty() || mentions(to_lower(join(own.build_requirements, " ")), "versioneer|versioningit|git.versioning|dunamai") || plan.folder.has("versioneer.py");
+  const bool asks_git = !variables.empty() ||
+                        mentions(to_lower(join(own.build_requirements, " ")),
+                                 "versioneer|versioningit|git.versioning|dunamai") ||
+                        plan.folder.has("versioneer.py");
   const auto all = (is_locked ? "--no-deps " : "") + arguments;
   plan.add({.command = "pip install " + arguments,
             .script = fmt::format(

@@ -38,6 +38,7 @@ struct ComposeService {
   std::string user;
 };
 
+Strings compose_paths_of(const Devcontainer& container);
 /// Adds the image or the build of its compose service.
 ComposeService add_compose_service(const Devcontainer& container);
 

@@ -1,2 +1,0 @@
-UPDATE accounts SET email = lower(email);
-CREATE UNIQUE INDEX accounts_by_email ON accounts (email);

@@ -89,8 +89,7 @@ CommandSetting::CommandSetting(const wire::Run& request, const Setup& setup, con
   path_ = asked.contains("PATH") ? asked["PATH"] : first_of_sandbox;
   for (const auto& more : {first_of_sandbox, passed_path, image_path}) extend_path(path_, more);
   // An entrypoint starts as it would under the engine alone.
-  if (!request.is_service || !request.workdir.starts_with('/'))
-    login_ = LoginVariables::of(account.uid, variables_);
+  if (!request.is_entrypoint()) login_ = LoginVariables::of(account.uid, variables_);
 }
 
 void CommandSetting::apply() const {

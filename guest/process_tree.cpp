@@ -203,7 +203,9 @@ void ProcessTree::supervise(const Launch& launch, const std::string& workdir, co
   for (pid_t ended = ::wait(&status); ended > 0; ended = ::wait(&status)) {
     if (ended != command) continue;
     code = exit_code(status);
-    if (!shared_->ending) break;
+    // A server may leave its first process behind. An entrypoint ends as it would under the engine alone.
+    if (!shared_->ending && !(code == 0 && launch.request.is_service && !launch.request.is_entrypoint()))
+      break;
   }
   ::_exit(code);
 }

@@ -49,16 +49,20 @@ void StartCounter::OfJob::take_events() {
   take_queued(events, [this](const inotify_event& event, const char* name) {
     const auto is = [&](std::uint32_t kinds) { return (event.mask & kinds) != 0; };
     has_lost_events |= is(IN_Q_OVERFLOW);
-    if (*name == 0 || !folders.contains(event.wd)) return;
+    if (!folders.contains(event.wd)) {
+      for (const auto& file : std::exchange(opening, {})) ++starts[file];
+      return;
+    }
+    if (*name == 0) return;
     if (is(IN_ISDIR)) {
       if (is(IN_CREATE | IN_MOVED_TO) && may_hold_test_programs(name))
         add_tree(folders[event.wd] + "/" + name);
       return;
     }
-    auto& uses = files[{event.wd, name}];
-    if (is(IN_CLOSE_WRITE | IN_MOVED_TO)) uses = {};
-    if (is(IN_OPEN)) ++uses.opened;
-    if (is(IN_CLOSE_NOWRITE)) ++uses.closed;
+    const File file(event.wd, name);
+    if (is(IN_CLOSE_WRITE | IN_MOVED_TO)) starts.erase(file);
+    if (is(IN_OPEN)) starts.try_emplace(file);
+    is(IN_OPEN) ? void(opening.insert(file)) : void(opening.erase(file));
   });
 }
 
@@ -68,6 +72,12 @@ void StartCounter::begin(const std::string& job_id, const std::vector<std::strin
   if (jobs_.size() == kMostJobs) jobs_.pop_front();
   jobs_.push_back({job_id, new_event_queue()});
   for (const auto& top : tops) jobs_.back().add_tree(top);
+  for (const std::string folder : {"/lib/", "/lib64/"}) {
+    for (const auto& name : names_in(folder)) {
+      if (name.starts_with("ld-"))
+        ::inotify_add_watch(jobs_.back().events.get(), (folder + name).c_str(), IN_OPEN);
+    }
+  }
 }
 
 std::vector<std::string> StartCounter::take(const std::string& job_id) {
@@ -81,16 +91,15 @@ std::vector<std::string> StartCounter::take(const std::string& job_id) {
     for (const auto& [watch, folder] : job->folders) job->unwatched.push_back(folder);
   }
   for (const auto& folder : job->unwatched) {
-    for (const auto& name : names_in(folder)) counts[(folder + "/").append(name)] = 1;
+    for (const auto& name : names_in(folder)) counts[(folder + "/").append(name)] = 0;
   }
-  for (const auto& [file, uses] : job->files) {
-    auto& count = counts[job->folders[file.first] + "/" + file.second];
-    count = std::max({count, uses.opened, uses.closed});
-  }
+  for (const auto& [file, count] : job->starts) counts[job->folders[file.first] + "/" + file.second] = count;
   jobs_.erase(job);
   std::vector<std::string> starts;
   for (const auto& [path, count] : counts) {
-    if (is_program(path)) starts.insert(starts.end(), std::min(count, kMostStarts), path);
+    const bool is_gone = count > 0 && ::access(path.c_str(), F_OK) != 0;
+    if (is_gone || is_program(path))
+      starts.insert(starts.end(), std::clamp<std::size_t>(count, 1, kMostStarts), path);
   }
   return starts;
 }

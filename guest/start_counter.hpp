@@ -2,6 +2,7 @@
 
 #include <list>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,14 +12,15 @@
 
 namespace sandbox::guest {
 
-/// Tells how often each program in some folders is opened while a job runs, which a start does once. A file's
-/// times cannot: they show no second start, nor one in the clock tick of its link.
+/// Tells how often each program in some folders is started while a job runs. A file's times cannot: they show
+/// no second start, nor one in the clock tick of its link. The kernel opens a program and then its loader,
+/// which tells a start from a read.
 class StartCounter {
  public:
   /// `tops` are absolute.
   void begin(const std::string& job_id, const std::vector<std::string>& tops);
-  /// Gives a program's path for each time that it was opened after it was last written. One that could not be
-  /// watched counts once.
+  /// Gives a program's path for each start since it was last written, also if it is gone. One that was only
+  /// read, as a static one seems to be, or that could not be watched, counts once.
   std::vector<std::string> take(const std::string& job_id);
 
   // The guest's loop drives these, since a build makes new folders.
@@ -26,11 +28,8 @@ class StartCounter {
   void tend();
 
  private:
-  /// The kernel merges like events that follow each other, so either count may be short.
-  struct Uses {
-    std::size_t opened = 0;
-    std::size_t closed = 0;
-  };
+  /// A watch and a name.
+  using File = std::pair<int, std::string>;
 
   struct OfJob {
     void add_tree(const std::string& top);
@@ -41,7 +40,10 @@ class StartCounter {
     /// By watch.
     std::map<int, std::string> folders;
     std::vector<std::string> unwatched;
-    std::map<std::pair<int, std::string>, Uses> files;
+    /// All that were opened.
+    std::map<File, std::size_t> starts;
+    /// Those that are open, with no loader opened since.
+    std::set<File> opening;
     bool has_lost_events = false;
   };
 

@@ -473,6 +473,7 @@ ALTER TABLE experiments ADD COLUMN available_services TEXT NOT NULL DEFAULT '[]'
 ALTER TABLE jobs ADD COLUMN service TEXT NOT NULL DEFAULT '';
 ALTER TABLE jobs ADD COLUMN is_lasting INTEGER AS (kind IN ('entrypoint', 'keep_running', 'service'));
 ALTER TABLE jobs ADD COLUMN is_automatic INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE jobs ADD COLUMN has_listened INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE jobs ADD COLUMN exchanged_bytes INTEGER NOT NULL DEFAULT 0;
 CREATE TABLE job_inputs (
   number INTEGER PRIMARY KEY,

@@ -74,7 +74,7 @@ class ExperimentActor : public Actor {
     // The next save tries again.
     if (!keeps) log::warning("work_not_kept", {{"experiment_id", id()}, {"reason", keeps.error().message}});
     request.experiment.lasting_jobs = (co_await read_store(store::load_experiment, id())).lasting_jobs;
-    co_await jobs_.follow_lasting(request.experiment);
+    co_await jobs_.follow_lasting(request.experiment, JobQueue::Start::anew);
   }
 
   Task<> handle(Execute request, Reply<Job> reply) {

@@ -329,6 +329,7 @@ class JobActor : public Actor {
     const bool tells_ports = job_.is_lasting() && !readers.empty();
     const auto ports = tells_ports ? std::optional(co_await find_ports()) : std::nullopt;
     bring_up_to_date();
+    job_.has_listened |= ports && !ports->empty();
     note_exchanges(readers);
     has_unsaved_output_ = false;
     auto saved = co_await result_of(write_store([job = job_](Database& database) {

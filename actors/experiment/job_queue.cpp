@@ -66,12 +66,21 @@ Task<std::pair<JobAddress, Job>> JobQueue::submit(const Experiment& experiment, 
   co_return {address, std::move(stored)};
 }
 
-Task<> JobQueue::follow_lasting(const Experiment& experiment) {
+Task<> JobQueue::follow_lasting(const Experiment& experiment, Start start) {
+  constexpr auto kServerPatience = 15s;
+  std::vector<Pending<Job>> servers;
   for (const auto& id : experiment.lasting_jobs) {
     if (jobs_.contains(id)) continue;
     auto job = co_await self_.read_store(store::load_job, id);
-    if (!job.finished() && job.kind != JobKind::service) follow(experiment, std::move(job));
+    if (job.finished() || job.kind == JobKind::service) continue;
+    const bool is_awaited = start == Start::anew && job.has_listened && job.kind == JobKind::keep_running;
+    const auto address = follow(experiment, std::move(job));
+    if (is_awaited)
+      servers.push_back(self_.ask(
+          address,
+          QueryJob{.job_id = id, .intent = Intent::await_port, .wait_until = self_.now() + kServerPatience}));
   }
+  for (auto& server : servers) co_await result_of(std::move(server));
 }
 
 JobAddress JobQueue::follow(const Experiment& experiment, Job job) {

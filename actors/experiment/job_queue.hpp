@@ -8,6 +8,8 @@ namespace sandbox::actors {
 /// first one's arrival to the last one's end, and each of those moves shares a transaction with its job.
 class JobQueue {
  public:
+  enum class Start { anew, if_need_be };
+
   JobQueue(Actor& self, Turns& turns) : self_(self), turns_(turns) {}
 
   /// Stores the job, and only then lets it run. It keeps `lock` until it has ended.
@@ -17,7 +19,8 @@ class JobQueue {
 
   /// Has an actor follow each lasting job that has not ended. That starts it unless it is running. It takes
   /// no slot and no lock, and never moves the experiment.
-  Task<> follow_lasting(const Experiment& experiment);
+  /// After a start `anew`, it waits for those that are servers to listen again.
+  Task<> follow_lasting(const Experiment& experiment, Start start);
   /// The same for one. Only this starts a service's.
   JobAddress follow(const Experiment& experiment, Job job);
 

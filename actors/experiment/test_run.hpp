@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/flows/edit_survey.hpp"
-#include "project/environment/dependencies.hpp"
+#include "project/environment/dependencies/dependencies.hpp"
 #include "project/results/test_report/go_output.hpp"
 #include "project/results/test_report/reader.hpp"
 

@@ -78,7 +78,7 @@ Task<Notice> enter_sandbox(Actor& self, const Experiment& experiment, JobQueue& 
   if (!experiment.has_live_sandbox()) co_return std::nullopt;
   auto notice = co_await wake_sandbox(self, experiment);
   co_await wake_services(self, experiment, jobs);
-  co_await jobs.follow_lasting(experiment);
+  co_await jobs.follow_lasting(experiment, notice ? JobQueue::Start::anew : JobQueue::Start::if_need_be);
   co_return notice;
 }
 

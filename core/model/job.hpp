@@ -106,6 +106,8 @@ struct Job {
   /// When a test run ended by the sandbox's clock, to tell later edits from earlier ones.
   std::optional<std::int64_t> ended_at_sandbox_ns;
 
+  /// A lasting job has been seen on a port, so its next start is awaited.
+  bool has_listened = false;
   /// How much of an interactive job's output its exchanges have given.
   std::int64_t exchanged_bytes = 0;
 

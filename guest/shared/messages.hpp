@@ -181,6 +181,8 @@ struct Run {
   /// As in `Launch`. It is no field, but comes last in the request, where an older guest ignores it.
   std::vector<std::string> project_variables;
 
+  bool is_entrypoint() const { return is_service && workdir.starts_with('/'); }
+
   static auto fields(auto& self) {
     return std::tie(self.job_id, self.script, self.argv, self.workdir, self.date_precisely, self.input,
                     self.user, self.is_service, self.is_test_run, self.environment, self.is_login_shell,

@@ -2,7 +2,7 @@
 
 #include "core/backend/guest.hpp"
 #include "core/model/settings.hpp"
-#include "project/environment/dependencies.hpp"
+#include "project/environment/dependencies/dependencies.hpp"
 #include "project/environment/recipe.hpp"
 
 // Whether what an environment installed and built still goes with the workspace.

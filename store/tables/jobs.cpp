@@ -20,14 +20,15 @@ auto order_columns(auto& it) {
 
 constexpr const char* kProgressColumns =
     "status, started_at, duration_ms, ended_at_sandbox_ns, exit_code, oom_killed, test_summary, error, hint, "
-    "warnings, exchanged_bytes, stdout_bytes, stderr_bytes, cpu_ms, peak_memory_bytes, stdout_head, "
+    "warnings, has_listened, exchanged_bytes, stdout_bytes, stderr_bytes, cpu_ms, peak_memory_bytes, "
+    "stdout_head, "
     "stdout_tail, stderr_head, "
     "stderr_tail";
 /// Up to the usage.
 auto progress_columns(auto& it) {
   return std::tie(it.status, it.started_at, it.duration_ms, it.ended_at_sandbox_ns, it.exit_code,
-                  it.oom_killed, it.test_summary, it.error, it.hint, it.warnings, it.exchanged_bytes,
-                  it.out.total_bytes, it.err.total_bytes);
+                  it.oom_killed, it.test_summary, it.error, it.hint, it.warnings, it.has_listened,
+                  it.exchanged_bytes, it.out.total_bytes, it.err.total_bytes);
 }
 
 std::string select_jobs(std::string_view clause) {
@@ -47,8 +48,9 @@ Job read_job(Statement& row) {
 }  // namespace
 
 void add_job(Database& database, const Job& job) {
-  database.run(fmt::format("INSERT INTO jobs ({}, input, status, warnings) VALUES (...)", kOrderColumns),
-               order_columns(job), Blob{job.input}, job.status, job.warnings);
+  database.run(
+      fmt::format("INSERT INTO jobs ({}, input, status, warnings, has_listened) VALUES (...)", kOrderColumns),
+      order_columns(job), Blob{job.input}, job.status, job.warnings, job.has_listened);
 }
 
 void update_job(Database& database, const Job& job) {
@@ -135,7 +137,8 @@ void inherit_lasting_jobs(Database& database, const std::string& snapshot_id,
                        .user = original.user,
                        .service = original.service,
                        .is_automatic = true,
-                       .created_at = current_time()});
+                       .created_at = current_time(),
+                       .has_listened = original.has_listened});
   }
 }
 

@@ -5,7 +5,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { assertCode, assertFields, assertWarns } from '../support/assertions.mjs';
-import { inspectContainer } from '../support/engine.mjs';
+import { inspectContainer, stopContainer } from '../support/engine.mjs';
 import { eventually, PATIENCE_MS } from '../support/eventually.mjs';
 import { Installation } from '../support/installation.mjs';
 import { originFor, resolvingTestNames } from '../support/origins.mjs';
@@ -215,6 +215,31 @@ async function carriesHistory(server) {
   assertFields(branch.commits[0], { subject: 'Edit the file', paths: ['file'] });
 }
 
+async function runsServers(server) {
+  const experiment = await server.createExperiment({ project_path: makeProject(server, { page: 'hello' }) });
+  assertFields(await experiment.run('httpd -f -p 8080', { keep_running: true }), { ports: [8080] });
+  const [fork] = await experiment.fork('copy');
+  const { job_id } = await fork.run('read -p "Page? " name; wget -qO- 127.0.0.1:8080/$name', { interactive: true });
+  assertFields(await server.call('send_job_input', { job_id, text: 'page\n', wait_for: 'hello' }), { matched: true });
+}
+
+async function runsServices(server, { hasNoServices }) {
+  const services = [{ name: 'web', image: 'sandbox-test/busybox', command: 'httpd -f -p 80 -h /root' }];
+  if (hasNoServices) {
+    const said = await server.createExperiment({ services }).then(({ created }) => created.warnings.join(), ({ message }) => message);
+    return assert.match(said, /keep_running/);
+  }
+  const experiment = await server.createExperiment({ services });
+  await experiment.output('echo seeded >/root/row', { service: 'web' });
+  const [fork] = await experiment.fork('copy');
+  await experiment.output('echo later >/root/row', { service: 'web' });
+  assert.deepEqual([await fork.output('wget -qO- web/row'), await experiment.output('wget -qO- localhost/row')], ['seeded\n', 'later\n']);
+  await stopContainer(await fork.containerId());
+  assert.equal(await fork.output('wget -qO- web/row'), 'seeded\n');
+  for (const one of [fork, experiment]) await one.call('destroy_experiment');
+  assert.deepEqual(await server.installation.containers(), []);
+}
+
 const CLAUSES = {
   'a spare, where there are any, serves the next creation and stops with its server': startsSpares,
   'a project goes in whole, and its changes come out': copiesAndDiffs,
@@ -226,6 +251,8 @@ const CLAUSES = {
   'a read-only workspace has no secret, old or new, and leaves nothing': servesReadOnly,
   'forks and snapshots are independent copies': forksAndSaves,
   "a project's history goes in, and a fork's work can become a branch": carriesHistory,
+  'a server runs in a fork too, and a prompt can be answered': runsServers,
+  'a service forks with its files and wakes with its sandbox, or is refused': runsServices,
   'an allowlist lets through what it lists, and no more': keepsToItsAllowlist,
   'set_network opens a live sandbox to a host, and shuts it again': changesItsNetwork,
   'an environment downloads while it is built, and is cached as far as a snapshot carries it': buildsEnvironments,
@@ -235,7 +262,7 @@ const CLAUSES = {
 
 /**
  * `engine` may have `env` for the server, `install()` for another kind of installation, `copiesWorkspaceOnly`,
- * `startsNoSpares`, and `doctorFinds`: the status of each check that is known not to pass there.
+ * `startsNoSpares`, `hasNoServices`, and `doctorFinds`: the status of each check that is known not to pass there.
  */
 export function describeContract(name, engine = {}) {
   describe(`the backend contract on ${name}`, { concurrency: 3 }, () => {

@@ -22,7 +22,7 @@ await useOwnEngine([runtime('runsc', '--overlay2=none'), runtime('runsc-overlay'
 
 const env = { SANDBOX_MCP_RUNTIME: 'runsc' };
 
-describeContract('gVisor', { env, doctorFinds: { pids: 'not_checked' } });
+describeContract('gVisor', { env, hasNoServices: true, doctorFinds: { pids: 'not_checked' } });
 
 test("commands run on gVisor's kernel", async (t) => {
   const experiment = await (await serverFor(t, { env })).createExperiment();

@@ -15,6 +15,7 @@ describeContract('Kubernetes', {
   install: () => new ClusterInstallation(namespace),
   copiesWorkspaceOnly: true,
   startsNoSpares: true,
+  hasNoServices: true,
   doctorFinds: { pids: 'not_checked' },
 });
 

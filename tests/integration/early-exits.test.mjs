@@ -39,7 +39,12 @@ for (const [name, tree] of Object.entries({
   'a Makefile, with Catch2 2': {
     'tax.cpp': CATCH2,
     'cart.cpp': CATCH2.replace('/tmp/early', '/never'),
-    Makefile: 'test: cart tax\n\t./cart\n\t./tax\n',
+    Makefile: 'test: cart tax\n\tsize cart\n\t./cart\n\t./tax\n\tcp cart /tmp/cart\n',
+  },
+  'a Makefile that removes its programs': {
+    'tax.cpp': CATCH2,
+    'cart.cpp': CATCH2.replace('/tmp/early', '/never'),
+    Makefile: 'test: cart tax\n\t./cart\n\t./tax\n\trm cart tax\n',
   },
   'a Makefile that starts one program twice, from a new folder': {
     'tax.cpp': CATCH2,

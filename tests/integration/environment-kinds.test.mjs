@@ -175,14 +175,16 @@ test("tests may write into what they unpack, and a failure names the program tha
 
 test("a devcontainer's start commands run in each sandbox, and one that fails gets a warning", async (t) => {
   const { server, create } = await start(t);
-  const described = { image: 'sandbox-test/node22', postStartCommand: 'echo start >>/tmp/starts', postAttachCommand: { a: 'code .' } };
+  const described = { image: 'sandbox-test/node22', postStartCommand: { once: 'echo start >note', server: 'node -e "require(\'http\').createServer((_, it) => it.end()).listen(81)" &' }, postAttachCommand: { a: 'code .' } };
   const project_path = makeProject(server, { '.devcontainer.json': JSON.stringify({ ...described, postCreateCommand: 'true' }) });
   for (const cached of [false, true]) {
     const experiment = await create({ project_path });
     assertFields(experiment.created.environment, { status: 'ready', cached });
     assertWarns(experiment.created, /start command 'code .' failed/);
-    assert.equal(await experiment.output('cat /tmp/starts; rm /tmp/starts'), 'start\n');
-    if (cached) await (await experiment.fork('copy'))[0].output('until [ -s /tmp/starts ]; do sleep 0.02; done');
+    assert.equal(await experiment.output('cat note; echo edited >note'), 'start\n');
+    if (!cached) continue;
+    const [fork] = await experiment.fork('copy');
+    assert.equal(await fork.output('node -e "fetch(\'http://localhost:81\')" && cat note'), 'edited\n');
   }
 });
 

@@ -215,13 +215,14 @@ test('a dependency that is changed and not installed is no pass, nor is one that
 test('a dependency that is taken off a manifest and still installed is no pass, unless another needs it', async (t) => {
   const { mirror, server, create } = await start(t);
   mirror.writeHome(server.installation.home);
-  mirror.npm.publish('one');
+  for (const name of ['one', 'tried']) mirror.npm.publish(name);
+  mirror.npm.publish('needy', { dependencies: { one: '1.0.0' } });
   for (const [name, requires] of [['alone', []], ['needed', []], ['needy', ['needed']]]) mirror.pypi.publish(name, { requires });
   const node = { 'package.json': manifest({ one: '1.0.0' }), 'a.test.js': "require('node:test')('a', () => {});" };
   const python = { 'requirements.txt': 'alone\nneeded==1.0.0\nneedy\npytest\n', 'test_a.py': 'def test_a(): pass\n' };
   for (const [files, steps] of [
-    [node, [['npm pkg delete dependencies.one', /npm install/], ['npm install']]],
-    [python, [['sed -i /needed/d requirements.txt'], ['sed -i s/alone/#alone/ requirements.txt', /pip uninstall -y alone$/], ['pip uninstall -y alone']]],
+    [node, [['npm pkg delete dependencies.one', /npm install/], ['npm install'], ['npm install tried'], ['npm pkg delete dependencies', /npm install/], ['npm install needy'], ['npm uninstall one && npm version patch']]],
+    [python, [['sed -i /needed/d requirements.txt'], ['sed -i s/alone/#alone/ requirements.txt', /pip uninstall -y alone$/], ['pip uninstall -y alone'], ['pip install alone && sleep 0.05 && touch requirements.txt', /alone$/]]],
   ]) {
     const experiment = await create({ project_path: makeProject(server, files), network_mode: 'downloads' });
     for (const [command, reason] of steps) {

@@ -8,7 +8,8 @@ namespace sandbox::actors {
 
 std::vector<environment::Step> start_steps_of(const ExperimentPlan& plan);
 
-/// Each becomes a job that keeps running, so that waking and copying start it again. Gives warnings.
+/// Each becomes a job that keeps running, so waking and copying start again one that has left a server. Gives
+/// warnings.
 Task<Strings> run_start_commands(Actor& self, const ExperimentAddress& owner, const ExperimentPlan& plan,
                                  const Caller& caller);
 

@@ -36,15 +36,15 @@ Task<> check_dependencies(Actor& self, const Experiment& experiment,
   const auto began = co_await result_of(self.read_store(store::first_command_start, experiment.id));
   const auto built_at = began.value_or(std::nullopt).value_or(current_time()).time_since_epoch();
   const auto find_doubt = [=](Guest& guest) -> std::optional<std::string> {
-    const auto uninstalled =
-        environment::find_uninstalled(dependency_lists, std::chrono::nanoseconds(built_at).count(), guest);
-    if (!uninstalled.empty()) return environment::out_of_date_warning(experiment, uninstalled);
-    const auto unlisted = environment::find_unlisted(dependency_lists, guest);
+    const auto [uninstalled, unlisted] =
+        environment::find_mismatches(dependency_lists, std::chrono::nanoseconds(built_at).count(), guest);
+    if (!uninstalled.empty())
+      return environment::out_of_date_warning(experiment, {uninstalled.begin(), uninstalled.end()});
     if (unlisted.empty()) return std::nullopt;
     return "The tests could use packages that the manifests no longer list. To remove them, run: pip "
            "uninstall "
            "-y " +
-           printable(abbreviate(quote_command(unlisted), 400));
+           printable(abbreviate(quote_command({unlisted.begin(), unlisted.end()}), 400));
   };
   const auto doubt = co_await result_of(in_sandbox(self, experiment, find_doubt, IfStopped::fail));
   if (doubt && !*doubt) co_return;

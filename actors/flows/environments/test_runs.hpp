@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/framework/actor.hpp"
-#include "project/environment/dependencies.hpp"
+#include "project/environment/dependencies/dependencies.hpp"
 
 namespace sandbox::actors {
 

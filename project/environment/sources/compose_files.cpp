@@ -91,11 +91,21 @@ ComposeFiles::ComposeFiles(const ProjectFiles& files, const Strings& paths)
     : path_(paths.empty() ? "" : paths.front()) {
   for (const auto& path : paths) {
     const auto services = services_in(files, path);
+    const auto document = files.yaml(path);
+    for (const std::string section : {"secrets", "configs"}) {
+      for (const auto& name : keys_at(document, "/" + section))
+        files_[{section, name}] = text_at(document[section][name], "/file");
+    }
     for (const auto& name : keys_at(services, "")) {
       if (services[name].is_object())
         lay_over(services_[name], whole_service(files, path, regular_service(services[name])));
     }
   }
+}
+
+std::string ComposeFiles::file_of(const std::string& section, const std::string& name) const {
+  const auto found = files_.find({section, name});
+  return found == files_.end() ? "" : found->second;
 }
 
 std::string with_defaults(const std::string& written,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "project/environment/project_files.hpp"
 
 namespace sandbox::environment {
@@ -14,9 +16,12 @@ class ComposeFiles {
   /// By name. `environment` and `build/args` are objects, in which a host's variable is false, and `build` is
   /// one.
   const Json& services() const { return services_; }
+  /// The `file` of a secret or a config, by its section and its name, as written. Empty if it has none.
+  std::string file_of(const std::string& section, const std::string& name) const;
 
  private:
   std::string path_;
+  std::map<std::pair<std::string, std::string>, std::string> files_;
   Json services_ = Json::object();
 };
 

@@ -27,7 +27,11 @@ std::int64_t seconds_in(const std::string& duration) {
 class ServiceReader {
  public:
   ServiceReader(const std::string& name, const ComposeFiles& compose, const ProjectFiles& files)
-      : json_(compose.services().at(name)), path_(compose.path()), files_(files), service_{.name = name} {}
+      : json_(compose.services().at(name)),
+        compose_(compose),
+        path_(compose.path()),
+        files_(files),
+        service_{.name = name} {}
 
   SideService read(Strings& warnings) && {
     refuse_privileges();
@@ -39,9 +43,10 @@ class ServiceReader {
     read_names();
     for (const auto& port : value_at(json_, "/ports")) read_port(port);
     for (const auto& volume : value_at(json_, "/volumes")) read_volume(volume);
-    read_configs();
-    if (json_.contains("env_file") || json_.contains("secrets"))
-      warnings.push_back(about("does not get its env_file or secrets. Pass what it needs in its env."));
+    read_files("configs", "/", warnings);
+    read_files("secrets", "/run/secrets/", warnings);
+    if (json_.contains("env_file"))
+      warnings.push_back(about("does not get its env_file. Pass what it needs in its env."));
     if (!unset_.empty())
       warnings.push_back(about(fmt::format(
           "takes {} from the host or .env, so it gets nothing there. Pass what it needs in its env.",
@@ -155,10 +160,17 @@ class ServiceReader {
     mount(source, parts.substr(colon + 1, parts.find(':', colon + 1) - colon - 1));
   }
 
-  void read_configs() {
-    if (!value_at(json_, "/configs").empty())
-      refuse(ErrorCode::invalid_argument,
-             "has 'configs', which are not read; a volume with the file would be");
+  void read_files(const std::string& section, const std::string& folder, Strings& warnings) {
+    for (const auto& entry : value_at(json_, "/" + section)) {
+      const auto name = text_at(entry, entry.is_string() ? "" : "/source");
+      const auto target = entry.contains("target") ? text(entry, "/target") : name;
+      const auto source = filled_in(compose_.file_of(section, name));
+      const auto known = service_.mounts.size();
+      if (!source.empty()) mount(source, target.starts_with('/') ? target : folder + target);
+      if (service_.mounts.size() == known)
+        warnings.push_back(
+            about(fmt::format("does not get {}, which is no file that the sandbox has.", shown_name(name))));
+    }
   }
 
   void mount(const std::string& source, const std::string& target) {
@@ -173,6 +185,7 @@ class ServiceReader {
   }
 
   const Json& json_;
+  const ComposeFiles& compose_;
   const std::string& path_;
   const ProjectFiles& files_;
   SideService service_;

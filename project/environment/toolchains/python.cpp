@@ -235,6 +235,9 @@ void plan(Plan& plan) {
     if (other.has("pyproject.toml")) requirements.know(other);
   }
   requirements.add_project(folder, needs.extras);
+  if (const auto inner = folder.folder("src");
+      !manager && !project.is_installable && !inner.first_of({"pyproject.toml", "setup.py"}).empty())
+    requirements.add_project(inner, {});
   for (const auto& other : manager ? manager->locals : workspace_members(folder))
     requirements.add_project(other, {});
   if (!manager) {

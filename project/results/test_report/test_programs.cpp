@@ -16,14 +16,14 @@ std::string shown_program(std::string_view path) { return printable(abbreviate(b
 /// One entry for each start. A command that names some of them starts no others.
 std::vector<std::string> started_programs(std::string_view survey, std::string_view framework,
                                           const TestCommand& command) {
-  static const Pattern opened(R"(^(ran|listed) (\w+) (.+))");
+  static const Pattern opened(R"(^(ran|listed|gone) (\w+) (.+))");
   std::vector<std::string> ran;
   std::vector<std::string_view> names;
   for (const auto line : split(survey, '\n')) {
     const auto found = opened.find(line);
     if (!found || found[2] != framework) continue;
     names.push_back(base_name(found[3]));
-    if (found[1] == "ran") ran.push_back(shown_program(found[3]));
+    if (found[1] != "listed") ran.push_back(shown_program(found[3]));
   }
   std::vector<std::string> named;
   for (const auto& program : command.other_programs) {
@@ -54,7 +54,9 @@ std::optional<std::string> find_early_exit(std::string_view survey, const std::v
     if (heard.has_more_summaries ||
         (heard.announced_runs > 0 && heard.announced_runs >= std::ssize(heard.summaries)))
       continue;
-    const auto started = started_programs(survey, framework, command);
+    auto started = started_programs(survey, framework, command);
+    // A summary that no other program explains came from one of those.
+    if (started.size() < heard.summaries.size()) append(started, started_programs(survey, "any", command));
     if (started.size() <= heard.summaries.size()) continue;
     return fmt::format(
         "The run started {}, and {} printed a summary. One may have ended early, as when a test calls exit, "

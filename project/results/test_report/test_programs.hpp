@@ -11,8 +11,9 @@ namespace sandbox::test_report {
 ///
 /// - `logged`: a harness ran.
 /// - `cut PATH`: its log shows that this program ended early.
-/// - `ran FRAMEWORK PATH`: the run opened this program, with a line for each time.
+/// - `ran FRAMEWORK PATH`: the run started this program, with a line for each time.
 /// - `listed FRAMEWORK PATH`: likewise, but perhaps only so that the build could list its tests.
+/// - `gone any PATH`: likewise, but it was removed afterwards, so its framework is not known.
 std::optional<std::string> find_early_exit(std::string_view survey, const std::vector<Findings>& all_findings,
                                            const TestCommand& command);
 

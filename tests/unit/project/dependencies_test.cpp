@@ -1,4 +1,4 @@
-#include "project/environment/dependencies.hpp"
+#include "project/environment/dependencies/dependencies.hpp"
 
 #include "tests/support/fake_backend.hpp"
 #include "tests/support/helpers.hpp"
@@ -34,14 +34,31 @@ TEST_CASE(
       {"dev-requirements.txt", "b-c==1.2\n", "b-c==1.3\r\n", {"b-c"}},
       {"uv.lock", "", "name = \"b-c\"\nversion = \"2.0\"\nsource = { editable = \".\" }\n", {}},
       {"uv.lock", "", "name = \"b-c\"\nversion = \"2.0\"\nsource = { registry = \"x\" }\n", {"b-c"}},
+      {"package.json", "{}", R"({"overrides": {"a": "0.2.0"}})", {"a"}},
+      {"package.json", "{}", R"({"dependencies": {"a": "0.1.5-beta.2"}})", {"a"}},
+      {"package.json", R"({"dependencies": {"a": "0.1.5"}})", "{}", {"package.json"}},
+      {"package.json", R"({"dependencies": {"a": "0.1.5"}})", R"({"peerDependencies": {"a": "*"}})", {}},
+      {"package-lock.json",
+       "{}",
+       R"({"packages": {"node_modules/for-another-system": {"version": "1.0.0"}}})",
+       {}},
+      {"pyproject.toml", "b-c = \"1.2\"", "b-c = \"2.0.0\"", {"b-c"}},
+      {"pyproject.toml", "b-c = \"1.2\"", "b-c = {version = \"^2.0\", extras = []}", {"b-c"}},
+      {"pyproject.toml", "", "[build-system]\nrequires = ['b-c>=9']", {}},
+      {"pyproject.toml", "dependencies = ['b-c']", "[tool.isort]\nknown_third_party = ['b-c']", {"b-c"}},
+      {"requirements.txt", "", "long==4.9.0.90", {"long"}},
+      {"requirements.txt", "", "long==4.9.0.80.0", {}},
       {"yarn.lock", "a", "b", {"yarn.lock"}},
   }));
   FakeGuest guest;
   guest.write("node_modules/a/package.json", R"({"version": "0.1.5"})");
   guest.write(".venv/lib/python3.12/site-packages/b_c-1.2.dist-info/METADATA", "");
+  guest.write(".venv/lib/python3.12/site-packages/long-4.9.0.80.dist-info/METADATA", "");
   CAPTURE(path, now);
   REQUIRE(environment::lists_dependencies(path));
-  CHECK(environment::find_uninstalled({{path, before, now}}, INT64_MAX, guest) == expected);
+  auto [found, unlisted] = environment::find_mismatches({{path, before, now}}, INT64_MAX, guest);
+  found.merge(unlisted);
+  CHECK(Strings(found.begin(), found.end()) == expected);
 }
 
 }  // namespace sandbox::testing

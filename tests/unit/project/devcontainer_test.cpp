@@ -30,6 +30,7 @@ TEST_CASE("a devcontainer gives its variables, its user and its lifecycle comman
                 "source :/workspace ls /workspace ${X:-$$} ${A}", "source :/workspace make \"${A}\"",
                 "source :/workspace npm ci", "source :/workspace echo '$''A b'"});
   CHECK_FALSE(recipe.wants_manifests);
+  CHECK(recipe.start_steps.at(0).command == "serve");
   CHECK(warns_of(recipe, "host's variable 'B'"));
   CHECK(warns_of(recipe, "host's variable 'HOME'"));
 }
@@ -84,7 +85,7 @@ services:
   CHECK(recipe.image == "node:9");
   CHECK(recipe.user == "node");
   CHECK(recipe.variables == Strings{"A=3", "B=$$2"});
-  for (const auto* part : {"'db'", "'privileged'", "'volumes'", "'FROM_HOST'"}) CHECK(warns_of(recipe, part));
+  for (const auto* part : {"'privileged'", "'volumes'", "'FROM_HOST'"}) CHECK(warns_of(recipe, part));
 }
 
 TEST_CASE("features are one step before the source, in the order that is asked for") {

@@ -7,7 +7,7 @@ TEST_CASE(".sandbox-mcp.json gives an image, packages, commands, variables and a
       config_recipe(as_saved_on_windows(R"({ // ours
       "image": "node:22", "system_packages": ["libpq-dev"], "setup_commands": ["npm ci", "./tools/seed.sh"],
       "variables": {"PATH": "/opt/bin:${PATH}", "PRICE": "$5 $$ $HOME"}, "test_command": "npm test",
-      "services": {"db": {}},
+      "services": ["db"],
   })"),
                     {{"package-lock.json", ""},
                      {"src/main.js", ""},
@@ -22,7 +22,6 @@ TEST_CASE(".sandbox-mcp.json gives an image, packages, commands, variables and a
   CHECK(recipe.inputs ==
         Paths{kConfigFile, "package-lock.json", "tools/gen.js", "tools/more.sh", "tools/seed.sh"});
   CHECK(recipe.test_command == "npm test");
-  CHECK(warns_of(recipe, "'services'"));
   CHECK_FALSE(recipe.wants_manifests);
   CHECK(config_recipe("{}").wants_manifests);
   CHECK_FALSE(config_recipe(R"({"setup_commands": []})").wants_manifests);

@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 # Tells of the C++ test programs of a run that has ended, in the lines that test_programs.hpp describes.
 #   find_test_programs.sh AWK START WORKSPACE
-# AWK is test_logs.awk, and START a file that dates the run. Each line of the input has how often the run opened a
+# AWK is test_logs.awk, and START a file that dates the run. Each line of the input has how often the run started a
 # program, and its path.
 read_log=$1 start=$2 workspace=$3
 export LC_ALL=C
@@ -35,11 +35,15 @@ cut_short=$(
 # CMake starts a new program to have it list its tests.
 lists=$(made_by_run -name '*_tests*.cmake' | while IFS= read -r list; do cat "$list"; done)
 sort -rn | while read -r count program; do
-  framework=$(framework_of "$program") || continue
-  # A build may copy a program before it starts it.
-  identity="/${program##*/} $(stat -c %s "$program")/"
-  case ${seen-} in *"$identity"*) continue ;; *) seen=${seen-}$identity ;; esac
-  case $lists in *"$program"[]\ ]*) use=listed ;; *) use=ran ;; esac
+  if [ -e "$program" ]; then
+    framework=$(framework_of "$program") || continue
+    # A build may copy a program before it starts it.
+    identity="/${program##*/} $(stat -c %s "$program")/"
+    case ${seen-} in *"$identity"*) continue ;; *) seen=${seen-}$identity ;; esac
+    case $lists in *"$program"[]\ ]*) use=listed ;; *) use=ran ;; esac
+  else
+    use=gone framework=any
+  fi
   while [ "$count" -gt 0 ]; do
     printf '%s %s %s\n' "$use" "$framework" "$program"
     count=$((count - 1))

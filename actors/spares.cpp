@@ -11,9 +11,9 @@ namespace {
 /// All that an engine fixes when it makes a container. The settings are this process's for life, and the
 /// guest learns the rest when it is claimed.
 auto build_of(const Experiment& it) {
-  return std::tuple(it.project_path, it.base_image, it.network_mode, it.workspace_path, it.limits.cpu,
-                    it.limits.memory_bytes, it.limits.pids, it.environment_keys.empty(), it.wanted_user,
-                    it.snapshot_id);
+  return std::tuple(it.project_path, it.base_image, it.network_mode, it.services.empty(), it.workspace_path,
+                    it.limits.cpu, it.limits.memory_bytes, it.limits.pids, it.environment_keys.empty(),
+                    it.wanted_user, it.snapshot_id);
 }
 
 }  // namespace

@@ -28,12 +28,12 @@ Entrypoint entrypoint_of(const Json& image) {
   Entrypoint entrypoint{field<std::vector<std::string>>(image, "/Config/Entrypoint"),
                         text_at(image, "/Config/WorkingDir")};
   const auto command = field<std::vector<std::string>>(image, "/Config/Cmd");
-  entrypoint.command_words = command.size();
   append(entrypoint.argv, command);
   // How an image unsets the entrypoint of the one that it is built on.
-  if (entrypoint.argv.size() > command.size() && entrypoint.argv.front().empty()) {
+  if (!entrypoint.argv.empty() && entrypoint.argv.front().empty()) {
     entrypoint.argv.erase(entrypoint.argv.begin());
   }
+  entrypoint.command_words = std::min(command.size(), entrypoint.argv.size());
   entrypoint.health_check =
       health_check_from(field<std::vector<std::string>>(image, "/Config/Healthcheck/Test"));
   const auto exposed = field(image, "/Config/ExposedPorts", Json::object());

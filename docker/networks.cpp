@@ -21,6 +21,11 @@ bool is_taken(const net::HttpResponse& response) {
   return RE2::PartialMatch(complaint(response), taken);
 }
 
+/// Any container on the engine's shared bridge could reach a service there.
+bool has_own_network(const SandboxRef& ref) {
+  return ref.network_mode == NetworkMode::restricted || (ref.has_network_interface() && ref.has_services);
+}
+
 std::string name_for(const SandboxRef& ref, std::uint32_t number) {
   static const RE2 not_allowed("[^A-Za-z0-9_.-]", RE2::Latin1);
   auto project = ref.project_name.substr(0, 20);
@@ -37,9 +42,10 @@ net::HttpResponse ask_for(Engine& engine, const SandboxRef& ref, const std::stri
                               podman_network_request(ref, name, subnet, engine.instance()));
   if (response.succeeded() || !RE2::PartialMatch(complaint(response), "isolate|\"strict\"")) return response;
   throw Error(ErrorCode::unsupported,
-              "Network mode 'restricted' needs Podman 4.6 or later with netavark: this one cannot keep a "
+              "Network mode 'restricted', or 'enabled' with services, needs Podman 4.6 or later with "
+              "netavark: this one cannot keep a "
               "sandbox away from other containers. Use 'allowlist', or ask the user to upgrade Podman.",
-              {{"network_mode", "restricted"}, {"reason", complaint(response)}});
+              {{"network_mode", name_of(ref.network_mode)}, {"reason", complaint(response)}});
 }
 
 /// Under the name that its sandbox knows, if there is a sandbox yet.
@@ -66,12 +72,12 @@ std::string create_own(Engine& engine, const SandboxRef& ref) {
 std::string make_network(Engine& engine, const SandboxRef& ref) {
   if (ref.is_service()) return "container:" + ref.beside;
   if (!ref.has_network_interface()) return "none";
-  if (ref.network_mode != NetworkMode::enabled) return create_own(engine, ref);
+  if (has_own_network(ref)) return create_own(engine, ref);
   return ref.identifier ? engine.settings().runs.network_name : "bridge";
 }
 
 void restore_network(Engine& engine, const SandboxRef& ref) {
-  if (ref.network_mode != NetworkMode::restricted) return;
+  if (!has_own_network(ref)) return;
   const auto path = "/networks/" + url_encode(ref.sandbox->network);
   if (engine.send("GET", path).status != kNotFound) return;
   create_own(engine, ref);

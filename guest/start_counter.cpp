@@ -45,12 +45,20 @@ void StartCounter::OfJob::add_tree(const std::string& top) {
   }
 }
 
+void StartCounter::OfJob::look_at(const File& file) {
+  const auto path = folders[file.first] + "/" + file.second;
+  if (::access(path.c_str(), F_OK) == 0) uses[file].was_program = is_program(path);
+}
+
 void StartCounter::OfJob::take_events() {
   take_queued(events, [this](const inotify_event& event, const char* name) {
     const auto is = [&](std::uint32_t kinds) { return (event.mask & kinds) != 0; };
     has_lost_events |= is(IN_Q_OVERFLOW);
     if (!folders.contains(event.wd)) {
-      for (const auto& file : std::exchange(opening, {})) ++starts[file];
+      for (const auto& file : std::exchange(opening, {})) {
+        ++uses[file].starts;
+        look_at(file);
+      }
       return;
     }
     if (*name == 0) return;
@@ -60,8 +68,10 @@ void StartCounter::OfJob::take_events() {
       return;
     }
     const File file(event.wd, name);
-    if (is(IN_CLOSE_WRITE | IN_MOVED_TO)) starts.erase(file);
-    if (is(IN_OPEN)) starts.try_emplace(file);
+    auto& known = uses[file];
+    if (is(IN_CLOSE_NOWRITE)) known.ended_starts = known.starts;
+    if (is(IN_CLOSE_WRITE | IN_MOVED_TO)) known.starts = known.ended_starts;
+    if (!is(IN_OPEN | IN_CLOSE_NOWRITE) && known.starts == 0) uses.erase(file);
     is(IN_OPEN) ? void(opening.insert(file)) : void(opening.erase(file));
   });
 }
@@ -93,13 +103,19 @@ std::vector<std::string> StartCounter::take(const std::string& job_id) {
   for (const auto& folder : job->unwatched) {
     for (const auto& name : names_in(folder)) counts[(folder + "/").append(name)] = 0;
   }
-  for (const auto& [file, count] : job->starts) counts[job->folders[file.first] + "/" + file.second] = count;
+  std::set<std::string> gone;
+  for (const auto& [file, uses] : job->uses) {
+    const auto path = job->folders[file.first] + "/" + file.second;
+    counts[path] = uses.starts;
+    // A compiler's temporary files have extensions, and may be gone before they are seen.
+    const bool was_program = uses.was_program.value_or(file.second.find('.') == std::string::npos);
+    if (uses.starts > 0 && was_program && ::access(path.c_str(), F_OK) != 0) gone.insert(path);
+  }
   jobs_.erase(job);
   std::vector<std::string> starts;
   for (const auto& [path, count] : counts) {
-    const bool is_gone = count > 0 && ::access(path.c_str(), F_OK) != 0;
-    if (is_gone || is_program(path))
-      starts.insert(starts.end(), std::clamp<std::size_t>(count, 1, kMostStarts), path);
+    if (gone.contains(path) || is_program(path))
+      starts.insert(starts.end(), 1 + std::min(count, kMostStarts), path);
   }
   return starts;
 }

@@ -182,7 +182,7 @@ class Guest : public FileTree {
   }
   /// Watches the programs in the workspace and in `/tmp`, for as long as a job runs.
   virtual void count_starts(const std::string& /*job_id*/) {}
-  /// Gives a program's absolute path for each time that it was started. Nothing if the sandbox cannot
+  /// Gives a program's absolute path once, and again for each start. Nothing if the sandbox cannot
   /// tell.
   virtual std::optional<std::vector<std::string>> take_starts(const std::string& /*job_id*/) {
     return std::nullopt;

@@ -26,6 +26,7 @@ struct SandboxRef {
   bool is_read_only = false;
   /// Whether work that no server has saved is to outlive the container.
   bool keeps_work = false;
+  bool has_services = false;
 
   std::optional<std::string> identifier;
   Timestamp created_at;
@@ -54,6 +55,7 @@ inline SandboxRef ref_to(const Experiment& it) {
           .wanted_user = it.wanted_user,
           .is_read_only = it.is_bind_mounted(),
           .keeps_work = it.can_have_patch(),
+          .has_services = !it.services.empty(),
           .identifier = it.identifier,
           .created_at = it.created_at,
           .expires_at = it.expires_at};

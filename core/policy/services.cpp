@@ -88,7 +88,8 @@ void check_service(const SideService& service, const std::vector<SideService>& o
 SideService unstarted(SideService service) {
   service.container.reset();
   service.job_id.clear();
-  service.status = ServiceStatus::starting;
+  if (service.status != ServiceStatus::ended || !service.failure.empty())
+    service.status = ServiceStatus::starting;
   service.failure.clear();
   return service;
 }

@@ -69,11 +69,15 @@ std::string find_common_folder(const std::string& project_path, const Environmen
 
 HostRepository read_repository(const std::string& project_path, const Environment& environment) {
   const auto git = Git::in_project(project_path, environment).with("GIT_NO_REPLACE_OBJECTS", "1");
-  const auto places = git.line({"rev-parse", "--show-object-format", "--git-common-dir"});
-  const auto newline = places.find('\n');
-  HostRepository repository{.common_folder = real_folder(project_path, places.substr(newline + 1)),
-                            .object_format = places.substr(0, newline)};
+  // Each start of git shows in the time of a creation, so it is asked only for what is not known.
+  const auto view = view_repository(project_path, environment);
+  HostRepository repository{.common_folder = view.common_folder.empty()
+                                                 ? find_common_folder(project_path, environment)
+                                                 : real_folder(project_path, view.common_folder)};
   read_host_refs(git, repository);
+  constexpr std::size_t kSha1Length = 40;
+  repository.object_format =
+      repository.head_commit.size() == kSha1Length ? "sha1" : git.line({"rev-parse", "--show-object-format"});
   for (const auto& entry :
        pieces_of(git.ask({"config", "-z", "--get-regexp", kCopiedSettings}).value_or(""), '\0')) {
     const auto end = entry.find('\n');
@@ -83,7 +87,6 @@ HostRepository read_repository(const std::string& project_path, const Environmen
   repository.shallow = read_host_file(join_path(repository.common_folder, "shallow")).value_or("");
   repository.is_partial = has_promisor_pack(repository.common_folder);
   repository.index = read_host_index(git);
-  const auto view = view_repository(project_path, environment);
   repository.outer_ignore_rules = rules_within(view.prefix, view.outer_ignore_files, RuleKind::ignore);
   repository.outer_attributes = rules_within(view.prefix, view.outer_attribute_files, RuleKind::attributes);
   return repository;

@@ -55,12 +55,12 @@ std::optional<SandboxRefs> read_sandbox_refs(FileTree& workspace) {
     id.empty() ? void(found.refs.erase(name)) : void(found.refs[name] = id);
   }
   workspace.list({".git", ".git/worktrees"}, [&](const FileInfo& file) {
-    static const Refs kMarks{{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"},
-                             {"MERGE_HEAD", "merge"},    {"BISECT_START", "bisect"},
-                             {"REVERT_HEAD", "revert"},  {"CHERRY_PICK_HEAD", "cherry-pick"}};
+    static const Refs marks{{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"},
+                            {"MERGE_HEAD", "merge"},    {"BISECT_START", "bisect"},
+                            {"REVERT_HEAD", "revert"},  {"CHERRY_PICK_HEAD", "cherry-pick"}};
     const std::string name(base_name(file.path));
     if (parent_of(file.path) != ".git") return void(found.worktrees[name]);
-    if (kMarks.contains(name) && found.unfinished != "rebase") found.unfinished = kMarks.at(name);
+    if (marks.contains(name) && found.unfinished != "rebase") found.unfinished = marks.at(name);
   });
   for (auto& [name, id] : found.worktrees)
     id = resolve_head(read_git_file(workspace, "worktrees/" + name + "/HEAD", kKiB).value_or(""), {});

@@ -26,8 +26,7 @@ Error not_copied(const std::string& path, const std::string& reason) {
 }
 
 bool stays_behind(const FileInfo& file) {
-  const bool is_secret = has_secret_name(file.path) && !is_env_template(base_name(file.path));
-  return is_secret || has_reserved_name({file.path}) ||
+  return has_secret_name(file.path) || has_reserved_name({file.path}) ||
          (file.kind != FileKind::file && file.kind != FileKind::folder);
 }
 
@@ -82,6 +81,12 @@ void check_host_place(const std::string& path, const std::string& top, bool repl
     throw not_copied(path, "exists: pass --force to replace it, or name another target");
 }
 
+/// A sandbox's copy of such a file lacks them.
+bool has_logins(const std::string& host_path) {
+  const auto bytes = may_hold_logins(host_path) ? read_host_file(host_path).value_or("") : "";
+  return !bytes.empty() && without_logins(host_path, bytes) != bytes;
+}
+
 void write_to_host(const FileInfo& file, const std::string& path, FileTree& workspace) {
   std::error_code error;
   fs::create_directories(parent_of(path), error);
@@ -95,6 +100,12 @@ void write_to_host(const FileInfo& file, const std::string& path, FileTree& work
       throw not_copied(path, "could not be written: " + std::generic_category().message(errno));
   };
   check(static_cast<bool>(output));
+  // A private file stays private.
+  if (const auto old = fs::symlink_status(path, error); fs::is_regular_file(old)) {
+    constexpr auto kOthers = fs::perms::group_all | fs::perms::others_all;
+    fs::permissions(draft, kOthers & ~old.permissions(), fs::perm_options::remove, error);
+    check(!error);
+  }
   if (workspace.read(file.path, Links::refuse, file.size,
                      [&](auto bytes) { check(write_all(output.get(), bytes)); }))
     throw not_copied(file.path, "has changed during the copy: try again");
@@ -167,7 +178,16 @@ Copied copy_to_host(const std::string& source, const std::string& host_path, boo
       throw not_copied(path, "is named like a secret, or is git's own: name another target");
     check_host_place(path, place, replaces);
   }
-  for (const auto& file : files) write_to_host(file, moved(file, *top, place), workspace);
+  for (const auto& file : files) {
+    const auto path = moved(file, *top, place);
+    if (has_logins(path)) {
+      copied.warnings.push_back(
+          fmt::format("{} was not replaced, since it has your logins.", printable(path)));
+      --copied.files;
+    } else {
+      write_to_host(file, path, workspace);
+    }
+  }
   return copied;
 }
 

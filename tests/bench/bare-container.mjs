@@ -9,7 +9,7 @@ export function startBare(Image, { HostConfig }, NetworkMode = 'none') {
   const { Memory, MemorySwap, NanoCpus, PidsLimit, CapAdd, CapDrop, SecurityOpt } = HostConfig;
   return startContainer({
     Image,
-    Cmd: ['tail', '-f', '/dev/null'],
+    Entrypoint: ['tail', '-f', '/dev/null'],
     WorkingDir: '/workspace',
     NetworkDisabled: NetworkMode === 'none',
     HostConfig: { NetworkMode, Memory, MemorySwap, NanoCpus, PidsLimit, CapAdd, CapDrop, SecurityOpt },

@@ -9,7 +9,7 @@ const QUERIES = 20_000;
 const PUBLISHED = 5433;
 
 /** One client, which waits for each answer. */
-const pgbench = (host, port = 5432) => `echo 'SELECT 1' | pgbench -h ${host} -p ${port} -U postgres -n -t ${QUERIES} -f - >/dev/null`;
+const pgbench = (host, port = 5432) => `echo 'SELECT 1' | pgbench -h ${host} -p ${port} -U postgres -n -t ${QUERIES} -f - postgres >/dev/null`;
 
 export async function services({ compare }) {
   await withServer({}, async (server) => {

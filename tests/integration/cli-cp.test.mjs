@@ -14,7 +14,7 @@ const BYTES = Buffer.from([0, 255, 10, 200]);
 
 test('a folder goes in with its bytes and modes, without its secrets, and a replay has it', async () => {
   const { experiment } = await Pair.of(server, { 'tests/a': '' });
-  const root = makeProject(server, { 'data/x.bin': BYTES, 'data/deep/run': withMode(0o755, 'echo ran'), 'data/.env': 'secret' });
+  const root = makeProject(server, { 'data/x.bin': BYTES, 'data/deep/run': withMode(0o755, 'echo ran'), 'data/.env': 'secret', 'data/.env.example': 'secret' });
   const { stdout, stderr } = cp(join(root, 'data'), `${experiment.id}:tests`);
   assert.deepEqual([stdout, /left out: .*\.env/.test(stderr)], ['Copied 2 files.\n', true]);
   const replay = await experiment.replay();
@@ -38,4 +38,13 @@ test('a folder comes out without links, secrets or hooks, and replaces nothing u
   const other = makeProject(server, { 'out/keep': '' });
   symlinkSync(target, join(other, 'out/sub'));
   assert.match(cp('--force', `${experiment.id}:out`, other).stderr, /in the way/);
+});
+
+test('a forced copy keeps your logins, and keeps a private file private', async () => {
+  const { experiment } = await Pair.of(server, { '.npmrc': 'fund=false\n', notes: 'new' });
+  const npmrc = '//npm.example.com/:_authToken=mock\n';
+  const target = makeProject(server, { '.npmrc': npmrc, notes: withMode(0o600, 'old') });
+  assert.match(cp('--force', `${experiment.id}:.`, target).stderr, /\.npmrc was not replaced/);
+  assert.deepEqual(['.npmrc', 'notes'].map((it) => readFileSync(join(target, it), 'utf8')), [npmrc, 'new']);
+  assert.equal(statSync(join(target, 'notes')).mode & 0o777, 0o600);
 });

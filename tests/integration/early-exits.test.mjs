@@ -50,6 +50,20 @@ for (const [name, tree] of Object.entries({
     'tax.cpp': CATCH2,
     Makefile: 'test:\n\t@mkdir -p out/bin && c++ tax.cpp -o out/bin/tax && out/bin/tax && mv /tmp/early /tmp/kept 2>/dev/null; out/bin/tax\n\t@mv /tmp/kept /tmp/early 2>/dev/null || :\n',
   },
+  ...Object.fromEntries(Object.entries({
+    'links each program to one name': 'for f in tax cart; do c++ $$f.cpp -o tax && ./tax; done',
+    'has two programs of one name': 'mkdir -p a b && c++ tax.cpp -o a/tax && c++ cart.cpp -o b/tax && a/tax && b/tax',
+    'removes only one program': 'c++ tax.cpp -o tax && ./tax && rm tax && c++ cart.cpp -o cart && ./cart',
+  }).map(([deed, recipe]) => [
+    `a Makefile that ${deed}`,
+    { 'tax.cpp': CATCH2, 'cart.cpp': CATCH2.replace('/tmp/early', '/tmp/never'), Makefile: `test:\n\t${recipe}\n` },
+  ])),
+  'a parallel Makefile': {
+    'tax.cpp': CATCH2,
+    'cart.cpp': CATCH2.replace('/tmp/early', '/never'),
+    ...Object.fromEntries([1, 2, 3, 4, 5, 6].map((it) => [`part${it}.cpp`, `int part${it};\n`])),
+    Makefile: 'test:\n\t$(MAKE) -B -j6 cart tax\n\t./cart\n\t./tax\ntax: tax.o $(patsubst %.cpp,%.o,$(wildcard part*.cpp))\n\tc++ $^ -o $@\n',
+  },
   'CTest, with GoogleTest': { 'tax.cpp': GOOGLETEST, 'CMakeLists.txt': CMAKE },
   'Meson, with Catch2 2': { 'tax.cpp': CATCH2, 'meson.build': "project('cart', 'cpp')\ntest('tax', executable('tax', 'tax.cpp'))\n" },
   'Automake, with GoogleTest': { 'tax.cpp': GOOGLETEST, 'Makefile.am': '', Makefile: AUTOMAKE_STAND_IN },

@@ -60,7 +60,7 @@ const DEVCONTAINERS = {
 
 const COMPOSE = `services:
   database:
-    image: sandbox-test/postgres
+    image: sandbox-test/redis
   app:
     build:
       context: docker
@@ -83,7 +83,7 @@ for (const [kind, described] of Object.entries(DEVCONTAINERS)) {
     });
     const experiment = await create({ project_path });
     assertFields(experiment.created, { base_image: 'sandbox-test/node20', next: null });
-    if (described.service) assertWarns(experiment.created, /not started: 'database'/);
+    if (described.service) assert.deepEqual(experiment.created.services.map((it) => [it.name, it.status]), [['database', 'READY']]);
     assert.equal(await experiment.output('echo $(id -un) $A $(cat /colour /note)'), 'nobody b red copied\n');
     assert.equal(await outcomeOf(experiment), 'passed');
   });

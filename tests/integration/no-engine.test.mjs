@@ -17,7 +17,7 @@ function absentEngine(t) {
 test('with no engine the server starts, lists its tools, and says where it looked', async (t) => {
   const { host, env } = absentEngine(t);
   const server = await serverFor(t, { env });
-  assert.equal(server.tools.length, 25);
+  assert.equal(server.tools.length, 26);
   assert.deepEqual((await server.call('list_experiments')).result, []);
   for (const tool of ['check_sandbox_runtime', 'create_experiment']) {
     assertCode(await server.refusal(tool), 'DOCKER_UNAVAILABLE', { docker_host: host, reason: /./ });

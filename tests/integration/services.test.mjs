@@ -155,3 +155,23 @@ test(`after a kill at any moment of a creation, a destroy and a sweep leave noth
     await eventually('nothing is left', async () => (await objectsOf(experiment_id)).length === 0);
   }
 });
+
+test('a service that has seeded another does so again in a replay, and not in a fork', async (t) => {
+  const compose = `services:
+    cache: {image: sandbox-test/redis}
+    seed: {image: sandbox-test/busybox, depends_on: [cache], command: [sh, -c, "(echo INCR rows; sleep 0.3; echo QUIT) | nc cache 6379"]}`;
+  const experiment = await create(t, { project_path: makeProject(server, { 'compose.yaml': compose }), base_image: 'sandbox-test/redis', services: [{ name: 'seed' }] });
+  const fork = new Experiment(server, (await experiment.call('fork_experiment', { objectives: ['a'] }, PATIENTLY)).experiments[0]);
+  const replay = await experiment.replay();
+  for (const copy of [fork, replay]) t.after(() => copy.call('destroy_experiment'));
+  assert.deepEqual(await Promise.all([experiment, fork, replay].map((it) => it.output('redis-cli get rows'))), ['1\n', '1\n', '1\n']);
+});
+
+test("with the network enabled, services stay off the engine's shared bridge", async (t) => {
+  const experiment = await create(t, { base_image: 'sandbox-test/busybox', network_mode: 'enabled', services: [WEB] });
+  const { NetworkMode } = (await experiment.container()).HostConfig;
+  assert.match(NetworkMode, /^sandbox-mcp-/);
+  await experiment.output('wget -qO- http://web/passwd');
+  await experiment.call('destroy_experiment');
+  assert.ok(!(await engineRequest('GET', '/networks')).some(({ Name }) => Name === NetworkMode));
+});

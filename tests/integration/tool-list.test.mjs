@@ -29,6 +29,7 @@ const ARGUMENTS = {
   list_experiments: 'status limit',
   get_job_status: 'job_id*',
   get_job_result: 'job_id*',
+  send_job_input: 'job_id* text eof signal wait_for wait_seconds',
   cancel_job: 'job_id*',
   destroy_experiment: 'experiment_id*',
   compare_experiments: 'experiment_ids* labels',
@@ -63,7 +64,7 @@ test('what a model reads of all the tools is under 24 KB', () => {
   assert.ok(bytes < 24_000, `${bytes} bytes`);
 });
 
-test('there are the 25 tools, and none is named after Docker', () => {
+test('there are the 26 tools, and none is named after Docker', () => {
   assert.deepEqual(
     namesWhere(({ name }) => name.startsWith('docker_')),
     [],

@@ -41,6 +41,7 @@ class ServiceStarter {
       throw Error(ErrorCode::experiment_destroyed, "It was cancelled.");
     caller_.report("Starting the service " + service.name);
     const bool is_copy = experiment_.parent_id.has_value();
+    if (!is_copy) service.status = ServiceStatus::starting;
     if (!is_copy) co_await ensure_image(self_, experiment_, service.image, caller_);
     const auto made = co_await self_.ask_engine(CreateSandbox{{.ref = ref_to(experiment_, service)}});
     service.container = made.sandbox;
@@ -52,6 +53,8 @@ class ServiceStarter {
       co_await in_sandbox(self_, experiment_, fill);
     }
     co_await wake_service(self_, experiment_, service);
+    // Such as one that seeds a database: the copied data has its work.
+    if (service.status == ServiceStatus::ended) co_return;
     for (auto& other : experiment_.services) {
       if (std::ranges::count(service.depends_on, other.name) > 0) co_await settle(other);
     }

@@ -27,15 +27,13 @@ bool is_text_table(const Json& value) {
 
 bool is_service(const Json& value) {
   const auto fits = [](const auto& item) {
-    const auto& key = item.key();
-    if (key == "env") return is_text_table(item.value());
-    if (key == "command" && is_text_list(item.value())) return true;
-    return (key == "name" || key == "image" || key == "command" || key == "ready") &&
-           is_filled_text(item.value());
+    const auto& [key, given] = item;
+    if (key == "env") return is_text_table(given);
+    if (key == "command" && is_text_list(given)) return true;
+    return (key == "name" || key == "image" || key == "command" || key == "ready") && is_filled_text(given);
   };
   if (!value.is_object()) return is_filled_text(value);
-  const auto items = value.items();
-  return value.contains("name") && std::all_of(items.begin(), items.end(), fits);
+  return value.contains("name") && std::ranges::all_of(value.get_ref<const Json::object_t&>(), fits);
 }
 
 struct ConfigKey {

@@ -103,7 +103,7 @@ Job test_program_finder(const Job& job, const std::string& workspace,
              .user = job.user};
   std::map<std::string_view, int> counts;
   for (const auto& path : starts) ++counts[path];
-  for (const auto& [path, count] : counts) finder.input += fmt::format("{} {}\n", count, path);
+  for (const auto& [path, count] : counts) finder.input += fmt::format("{} {}\n", count - 1, path);
   return finder;
 }
 

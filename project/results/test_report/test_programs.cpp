@@ -55,8 +55,8 @@ std::optional<std::string> find_early_exit(std::string_view survey, const std::v
         (heard.announced_runs > 0 && heard.announced_runs >= std::ssize(heard.summaries)))
       continue;
     auto started = started_programs(survey, framework, command);
-    // A summary that no other program explains came from one of those.
-    if (started.size() < heard.summaries.size()) append(started, started_programs(survey, "any", command));
+    // A program that is gone may be of any framework that the run has used.
+    if (!heard.summaries.empty()) append(started, started_programs(survey, "any", command));
     if (started.size() <= heard.summaries.size()) continue;
     return fmt::format(
         "The run started {}, and {} printed a summary. One may have ended early, as when a test calls exit, "

@@ -2,7 +2,7 @@
 # Tells of the C++ test programs of a run that has ended, in the lines that test_programs.hpp describes.
 #   find_test_programs.sh AWK START WORKSPACE
 # AWK is test_logs.awk, and START a file that dates the run. Each line of the input has how often the run started a
-# program, and its path.
+# program, which is 0 if it was only seen to be read, and its path.
 read_log=$1 start=$2 workspace=$3
 export LC_ALL=C
 
@@ -38,10 +38,16 @@ sort -rn | while read -r count program; do
   if [ -e "$program" ]; then
     framework=$(framework_of "$program") || continue
     # A build may copy a program before it starts it.
-    identity="/${program##*/} $(stat -c %s "$program")/"
-    case ${seen-} in *"$identity"*) continue ;; *) seen=${seen-}$identity ;; esac
+    identity="/${program##*/} $(cksum <"$program")/"
+    if [ "$count" = 0 ]; then
+      case ${seen-} in *"$identity"*) continue ;; esac
+      count=1
+    fi
+    seen=${seen-}$identity
     case $lists in *"$program"[]\ ]*) use=listed ;; *) use=ran ;; esac
   else
+    # Autoconf's probes are no tests.
+    [ "${program##*/}" != conftest ] || continue
     use=gone framework=any
   fi
   while [ "$count" -gt 0 ]; do

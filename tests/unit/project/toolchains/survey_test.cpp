@@ -41,10 +41,9 @@ TEST_CASE("a front end is installed in its folder, on the main toolchain's image
       recipe_of(with(python_package(), {{"web/package.json", kTestedPackage}, {"web/.nvmrc", "20"}}));
   CHECK(toolchains_of(recipe) == Texts{"python", "node"});
   CHECK(recipe.image == "python:3.12");
-  CHECK_THAT(recipe.steps.front().script, holding("command -v node") && holding("nodejs npm"));
+  CHECK(recipe.steps.front().command == "copy node from node:20");
   CHECK(step_with(recipe, "npm install").workdir == "web");
-  REQUIRE(recipe.warnings.size() == 1);
-  CHECK_THAT(recipe.warnings[0], holding("node 20"));
+  CHECK(recipe.warnings.empty());
 }
 
 TEST_CASE("a workdir picks its own package, or the workspace that holds it") {

@@ -21,6 +21,7 @@ bool& beside_sandbox() {
 Descriptor socket_at(int (*call)(int, const sockaddr*, socklen_t), int family, std::uint16_t port) {
   const int yes = 1;
   Descriptor socket(::socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  if (socket.get() < 0) return socket;
   ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
   ::setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &yes, sizeof yes);
   const sockaddr_in old{.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};

@@ -204,8 +204,8 @@ void ProcessTree::supervise(const Launch& launch, const std::string& workdir, co
     if (ended != command) continue;
     code = exit_code(status);
     // A server may leave its first process behind. An entrypoint ends as it would under the engine alone.
-    if (!shared_->ending && !(code == 0 && launch.request.is_service && !launch.request.is_entrypoint()))
-      break;
+    const bool may_go_on = code == 0 && launch.request.is_service && !launch.request.is_entrypoint();
+    if (!shared_->ending && !may_go_on) break;
   }
   ::_exit(code);
 }

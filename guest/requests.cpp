@@ -174,6 +174,38 @@ std::unique_ptr<Stream> kill_strays() {
   });
 }
 
+/// The operations that tell which files a test run has used.
+std::unique_ptr<Stream> follow_use(wire::Operation operation, std::string_view arguments, Setup& setup,
+                                   GuestState& state) {
+  using enum wire::Operation;
+  switch (operation) {
+    case set_tripwires: {
+      wire::Reader reader(arguments);
+      const auto job_id = reader.read<std::string>();
+      state.tripwires.set(setup.workspace, job_id, reader.read<std::vector<std::string>>());
+      return answer_with();
+    }
+    case take_tripwires:
+      return download(
+          wire::encode(state.tripwires.take(setup.workspace, wire::decode<std::string>(arguments))));
+    case survey_edits:
+      return download(wire::encode(setup.edits.survey(wire::decode<std::vector<std::string>>(arguments))));
+    case forget_edits:
+      setup.edits.forget();
+      return answer_with();
+    case keep_edits:
+      setup.edits.keep(wire::decode<std::vector<std::string>>(arguments));
+      return answer_with();
+    case count_starts:
+      state.starts.begin(wire::decode<std::string>(arguments), {"/tmp", setup.workspace.absolute("")});
+      return answer_with();
+    case take_starts:
+      return download(wire::encode(state.starts.take(wire::decode<std::string>(arguments))));
+    default:
+      throw Refusal(wire::kUnknownOperation);
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state) {
@@ -235,17 +267,14 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
       return guest::describe_kept_work();
     case read_environment:
       return download(wire::encode(setup->passed_variables));
-    case set_tripwires: {
-      wire::Reader reader(arguments);
-      const auto job_id = reader.read<std::string>();
-      state.tripwires.set(setup->workspace, job_id, reader.read<std::vector<std::string>>());
-      return answer_with();
-    }
+    case set_tripwires:
     case take_tripwires:
-      return download(
-          wire::encode(state.tripwires.take(setup->workspace, wire::decode<std::string>(arguments))));
     case survey_edits:
-      return download(wire::encode(setup->edits.survey(wire::decode<std::vector<std::string>>(arguments))));
+    case forget_edits:
+    case keep_edits:
+    case count_starts:
+    case take_starts:
+      return follow_use(operation, arguments, *setup, state);
     case pass_environment:
       setup->pass(wire::decode<std::vector<std::string>>(arguments));
       return answer_with();
@@ -254,12 +283,6 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
       return answer_with();
     case kill_strays:
       return guest::kill_strays();
-    case forget_edits:
-      setup->edits.forget();
-      return answer_with();
-    case keep_edits:
-      setup->edits.keep(wire::decode<std::vector<std::string>>(arguments));
-      return answer_with();
     case save_times:
       setup->times.save();
       return answer_with();
@@ -276,11 +299,6 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
       return answer_with();
     case count_oom_kills:
       return download(wire::encode(std::int64_t{guest::count_oom_kills()}));
-    case count_starts:
-      state.starts.begin(wire::decode<std::string>(arguments), {"/tmp", setup->workspace.absolute("")});
-      return answer_with();
-    case take_starts:
-      return download(wire::encode(state.starts.take(wire::decode<std::string>(arguments))));
   }
   throw Refusal(wire::kUnknownOperation);
 }

@@ -195,6 +195,7 @@ test("a second toolchain comes from its own image, at the project's version", as
   const experiment = await create({ project_path: makeProject(server, { 'requirements.txt': 'pytest\n', 'test_a.py': 'def test_a(): pass\n', ...web }) });
   assertFields(experiment.created.environment, { status: 'ready' });
   assert.match(await experiment.output('node --version && npm --version'), /^v20\./);
+  assert.match(await experiment.output('bash -lc "node --version"'), /^v20\./);
   assert.deepEqual([await outcomeOf(experiment), await outcomeOf(experiment, { workdir: 'web' })], ['passed', 'passed']);
   assert.deepEqual((await experiment.changedPaths()).created, []);
 });

@@ -92,7 +92,7 @@ ToolchainKind go_toolchain() {
           .frameworks = "go",
           .probe = "command -v go",
           .packages = {"golang-go", "git", "ca-certificates"},
-          .variables_of_copy = {"PATH={}/go/bin:${PATH}"},
+          .copy = {{"/usr/local"}, {"PATH={}/go/bin:${PATH}"}},
           .is_package = go::is_package,
           .has_member = go::has_member,
           .version = go::version,

@@ -202,6 +202,8 @@ ToolchainKind java_toolchain() {
           .frameworks = "maven|gradle",
           .probe = "command -v javac",
           .packages = {"default-jdk-headless"},
+          // Gradle's image has no Maven, and a pattern may match nothing.
+          .copy = {{"/opt", "/usr/share/[m]aven"}, {"PATH={}/java/openjdk/bin:{}/bin:{}/gradle/bin:${PATH}"}},
           .is_package = java::is_package,
           .has_member = java::has_member,
           .version = java::version,

@@ -19,8 +19,13 @@ struct ToolchainKind {
   /// A shell command that succeeds if an image has it, and Debian's packages for an image that does not.
   std::string probe;
   Strings packages;
-  /// If the official image's `/usr/local` works elsewhere too: the variables for a copy of it in `{}`.
-  Strings variables_of_copy;
+  /// Only for a toolchain that works outside its official image too.
+  struct Copy {
+    /// What these folders of that image hold goes into one. They may have wildcards.
+    Strings folders;
+    /// `{}` stands for that one.
+    Strings variables;
+  } copy;
 
   /// Whether a folder with a manifest has code to test, and does not just configure a tool.
   bool (*is_package)(const Folder&);

@@ -180,7 +180,7 @@ ToolchainKind node_toolchain() {
           .frameworks = "npm|vitest|jest|mocha|tap|node:test",
           .probe = "command -v node && command -v npm",
           .packages = {"nodejs", "npm"},
-          .variables_of_copy = {"PATH={}/bin:${PATH}"},
+          .copy = {{"/usr/local"}, {"PATH={}/bin:${PATH}"}},
           .is_package = node::is_package,
           .has_member = node::has_member,
           .version = node::version,

@@ -13,10 +13,10 @@ struct Plan {
   const ManifestWish& wish;
   /// Whether a test run with no command would use this toolchain.
   bool is_tested = false;
-  /// A toolchain that this one builds with, and whose image serves better than its own.
-  std::string builds_with;
+  /// Whether the image is this toolchain's.
+  bool is_host = false;
 
-  bool has_official_image() const { return is_tested && !wish.has_image && !wish.images.contains(toolchain); }
+  bool has_official_image() const { return is_host && !wish.has_image && !wish.images.contains(toolchain); }
 
   /// It runs in `folder`, unless it is of the `system` stage or says otherwise.
   void add(Step step) const;

@@ -196,11 +196,8 @@ exit 1)sh";
             .on_edit = asks_git ? OnEdit::repeat_on_commit : OnEdit::keep});
   if (own.native_folders.empty()) return;
   if (!plan.has_official_image()) plan.require("command -v c++", {"build-essential"});
-  if (mentions(join(own.build_requirements, " "), "maturin|setuptools.rust")) {
-    // Debian's Rust is too old for many crates, while its Python suits most projects.
-    plan.builds_with = "rust";
+  if (mentions(join(own.build_requirements, " "), "maturin|setuptools.rust"))
     plan.set("MATURIN_PEP517_ARGS=--profile dev");
-  }
   for (const auto& path : own.native_folders) {
     const auto install = R"(PATH="$PWD/.venv/bin:$PATH" pip install --no-build-isolation --no-deps -e )" +
                          quoted_word("./" + plan.folder.name_of(path));

@@ -81,23 +81,42 @@ Manager uv(const Project& project, const TestNeeds& needs) {
           .variables = {"UV_NO_SYNC=1"}};
 }
 
+/// Poetry has no setting for a mirror, so the manifest names it for as long as the install takes. A lockfile
+/// that was made meanwhile would not fit the real manifest.
+std::string with_mirror_as_source(const std::string& install) {
+  constexpr const char* kScript = R"sh(if [ -z "${{PIP_INDEX_URL-}}" ]; then {0}; else (
+  {1}cp -p pyproject.toml "$scratch"
+  poetry source add --quiet --priority=primary mirror "$PIP_INDEX_URL" && {0} && code=0 || code=$?
+  cp -p "$scratch/pyproject.toml" . && rm -f poetry.lock
+  exit "$code"
+) fi)sh";
+  return fmt::format(kScript, install, kMakeScratch);
+}
+
 Manager poetry(const Project& project, const TestNeeds& needs) {
   const auto& folder = project.folder;
   const auto chosen = options("--extras", needs.extras) + options("--with", needs.groups);
   auto locals = locked_folders(folder, "poetry.lock", R"re(type = "directory"\s+url = "([^"]+)")re");
-  const bool can_print = folder.has("poetry.lock") && locals.empty();
-  return {
-      .program = "poetry",
-      .packages = {pinned_package(folder, "poetry",
-                                  text_at(project.settings, "/tool/poetry/requires-poetry")),
-                   "poetry-plugin-export"},
-      .command = "poetry install" + chosen,
-      .install = fmt::format("poetry install --no-interaction --no-root{}{}",
-                             locals.empty() ? "" : " --no-directory", chosen),
-      .print_locked =
-          can_print ? "poetry export --no-interaction --all-groups" + options("--extras", needs.extras) : "",
-      .locals = std::move(locals),
-      .variables = {"POETRY_KEYRING_ENABLED=false"}};
+  const bool is_locked = folder.has("poetry.lock");
+  const auto& sources = value_at(project.settings, "/tool/poetry/source");
+  const bool names_own_index = std::any_of(sources.begin(), sources.end(), [](const auto& source) {
+    return !matches(text_at(source, "/priority"), "supplemental|explicit");
+  });
+  const auto install = fmt::format("poetry install --no-interaction --no-root{}{}",
+                                   locals.empty() ? "" : " --no-directory", chosen);
+  // The project's own packages come later, with the source.
+  const auto print_locked = fmt::format(
+      R"({{ poetry export --no-interaction --all-groups{} -o "$scratch/all" >&2 && sed '/file:\/\//d' "$scratch/all"; }})",
+      options("--extras", needs.extras));
+  return {.program = "poetry",
+          .packages = {pinned_package(folder, "poetry",
+                                      text_at(project.settings, "/tool/poetry/requires-poetry")),
+                       "poetry-plugin-export"},
+          .command = "poetry install" + chosen,
+          .install = is_locked || names_own_index ? install : with_mirror_as_source(install),
+          .print_locked = is_locked ? print_locked : "",
+          .locals = std::move(locals),
+          .variables = {"POETRY_KEYRING_ENABLED=false"}};
 }
 
 Manager pdm(const Project& project, const TestNeeds& needs) {

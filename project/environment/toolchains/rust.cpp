@@ -150,7 +150,7 @@ ToolchainKind rust_toolchain() {
           .frameworks = "cargo",
           .probe = "command -v cargo",
           .packages = {"cargo", "build-essential", "ca-certificates"},
-          .variables_of_copy = {"PATH={}/cargo/bin:${PATH}", "RUSTUP_HOME={}/rustup"},
+          .copy = {{"/usr/local"}, {"PATH={}/cargo/bin:${PATH}", "RUSTUP_HOME={}/rustup"}},
           .is_package = rust::is_package,
           .has_member = rust::has_member,
           .version = rust::version,

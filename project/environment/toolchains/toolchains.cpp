@@ -6,6 +6,7 @@
 #include <re2/re2.h>
 
 #include "core/base/text.hpp"
+#include "core/model/job.hpp"
 #include "project/environment/toolchains/patterns.hpp"
 #include "project/environment/toolchains/survey.hpp"
 
@@ -38,18 +39,23 @@ void warn_of_empty_submodules(const ProjectFiles& files, Recipe& recipe) {
 }
 
 void copy_from_own_image(const Plan& plan, const ToolchainKind& kind, const std::string& image) {
+  constexpr const char* kScript = R"sh(mkdir -p /opt/toolchains /etc/profile.d
+mv {0}/contents {1}
+rm -r {0}
+printf 'export %s\n' {2} >/etc/profile.d/sandbox-mcp-{3}.sh)sh";
   const auto place = "/opt/toolchains/" + kind.name;
   const auto folder = ".sandbox-mcp-loan-" + kind.name;
+  auto variables = kind.copy.variables;
+  for (auto& variable : variables) RE2::GlobalReplace(&variable, R"(\{\})", place);
+  // The profile is for login shells, which start with a `PATH` of their own.
   plan.add({.command = fmt::format("copy {} from {}", kind.name, image),
-            .script = fmt::format("mkdir -p /opt/toolchains\nmv {0}/contents {1}\nrm -r {0}", folder, place),
+            .script = fmt::format(kScript, folder, place, quote_command(variables), kind.name),
             .stage = Stage::system,
             .access = Access::offline,
             .user = "root",
-            .loan = Loan{std::make_shared<const Recipe>(Recipe{.image = image}), {"/usr/local"}, folder}});
+            .loan = Loan{std::make_shared<const Recipe>(Recipe{.image = image}), kind.copy.folders, folder}});
   // First, so that what is installed with it goes ahead of it on the `PATH`.
-  auto& variables = plan.recipe.variables;
-  for (auto variable : kind.variables_of_copy)
-    variables.insert(variables.begin(), variable.replace(variable.find("{}"), 2, place));
+  plan.recipe.variables.insert(plan.recipe.variables.begin(), variables.begin(), variables.end());
 }
 
 std::string asked_version(const Need& need, const Plan& plan) {
@@ -57,17 +63,13 @@ std::string asked_version(const Need& need, const Plan& plan) {
   return asked.empty() ? need.kind.default_version : asked;
 }
 
-/// Plans every need, and gives the name of the toolchain whose image suits them best.
-std::string plan_needs(const std::vector<Need>& needs, const ManifestWish& wish, Recipe& recipe) {
-  auto host = needs.front().kind.name;
-  for (const auto& need : needs) {
-    const bool is_main = &need == needs.data();
-    Plan plan{recipe, need.kind.name, need.folder, wish, is_main};
-    need.kind.plan(plan);
-    const auto is_built_with = [&](const Need& other) { return other.kind.name == plan.builds_with; };
-    if (is_main && std::ranges::any_of(needs, is_built_with)) host = plan.builds_with;
-  }
-  return host;
+/// The one whose image is used: the main one, unless another has its version only in its own image.
+const Need& choose_host(const std::vector<Need>& needs) {
+  const auto is_tied = [](const Need& need) {
+    return need.kind.version != nullptr && need.kind.copy.folders.empty();
+  };
+  const auto tied = std::ranges::find_if(needs, is_tied);
+  return tied == needs.end() ? needs.front() : *tied;
 }
 
 }  // namespace
@@ -85,11 +87,15 @@ Recipe from_manifests(const ProjectFiles& files, const ManifestWish& wish) {
   }
   recipe.source = EnvironmentSource::manifests;
   warn_of_empty_submodules(files, recipe);
-  const auto host = plan_needs(needs, wish, recipe);
+  const auto& hosting = choose_host(needs);
+  const auto& host = hosting.kind.name;
+  for (const auto& need : needs) {
+    Plan plan{recipe, need.kind.name, need.folder, wish, &need == needs.data(), need.kind.name == host};
+    need.kind.plan(plan);
+  }
 
   // The toolchains are installed ahead of all that they install.
   const auto later_steps = std::exchange(recipe.steps, {});
-  const auto& hosting = *std::ranges::find(needs, host, [](const Need& need) { return need.kind.name; });
   if (!wish.has_image)
     recipe.image = image_for(hosting, asked_version(hosting, {recipe, host, hosting.folder, wish}), wish);
   Strings listed;
@@ -101,7 +107,7 @@ Recipe from_manifests(const ProjectFiles& files, const ManifestWish& wish) {
     recipe.toolchains.push_back({kind.name, version});
     const auto own_image = image_for(need, version, wish);
     if (!wish.has_image && kind.name == host) continue;
-    const bool is_copied = !wish.has_image && !kind.variables_of_copy.empty() && own_image != recipe.image;
+    const bool is_copied = !wish.has_image && !kind.copy.folders.empty() && own_image != recipe.image;
     if (is_copied) copy_from_own_image(plan, kind, own_image);
     plan.require(kind.probe, kind.packages);
     if (wish.has_image || is_copied || own_image == recipe.image || version == kind.default_version) continue;

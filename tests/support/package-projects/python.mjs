@@ -109,7 +109,6 @@ version = "${version}"
 groups = ["${dev ? 'dev' : mainGroup}"]
 files = [{file = "${file}", hash = "sha256:${sha256}"}]`;
 
-// Poetry has no setting for a mirror, so the project names it.
 function poetry(mirror) {
   const source = { name: 'mirror', url: mirror.pypi.indexUrl };
   const manifest = `[tool.poetry]
@@ -151,6 +150,12 @@ python-versions = ">=3.11"
 content-hash = "${digest('sha256', spacedJson(content))}"
 `;
   return packaged({ 'pyproject.toml': manifest, 'poetry.lock': lock }, 'poetry.lock');
+}
+
+/** It names no source either, so only the user's mirror can serve it. */
+function unlockedPoetry(mirror) {
+  const manifest = poetry(mirror).files['pyproject.toml'].replace(/\[\[tool\.poetry\.source[^]*?\n\n/, '');
+  return packaged({ 'pyproject.toml': manifest });
 }
 
 function pdm(mirror) {
@@ -201,4 +206,4 @@ pytest = "*"
   return flat({ Pipfile, 'Pipfile.lock': jsonFile(lock, 4) }, 'Pipfile.lock');
 }
 
-export const PYTHON_PROJECTS = { pip, pyproject: withTestExtra, uv, poetry, pdm, pipenv };
+export const PYTHON_PROJECTS = { pip, pyproject: withTestExtra, uv, poetry, 'poetry-unlocked': unlockedPoetry, pdm, pipenv };

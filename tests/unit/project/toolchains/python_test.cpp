@@ -101,8 +101,8 @@ TEST_CASE("a Python extension is rebuilt when its source changes") {
                  {"tests/test_a.py", ""},
                  {"rust/Cargo.toml", ""},
                  {"rust/src/lib.rs", ""}});
-  CHECK(in_rust.image == "rust:1");
-  CHECK(in_rust.steps.front().command == "apt-get install python3 python3-venv python3-dev");
+  CHECK(in_rust.image == "python:3.12");
+  CHECK(in_rust.steps.front().command == "copy rust from rust:1");
   CHECK(rebuilds_after(in_rust, "rust/src/lib.rs").size() == 1);
 }
 

@@ -46,6 +46,19 @@ TEST_CASE("a front end is installed in its folder, on the main toolchain's image
   CHECK(recipe.warnings.empty());
 }
 
+TEST_CASE("the image is of the toolchain that cannot be copied, so that each has the project's version") {
+  const auto recipe = recipe_of({{"pom.xml", "<project/>"},
+                                 {".java-version", "21"},
+                                 {"src/test/java/ATest.java", ""},
+                                 {"client/requirements.txt", ""},
+                                 {"client/.python-version", "3.9"},
+                                 {"client/test_a.py", ""}});
+  CHECK(toolchains_of(recipe) == Texts{"java", "python"});
+  CHECK(recipe.image == "python:3.9");
+  CHECK(recipe.steps.front().command == "copy java from maven:3-eclipse-temurin-21");
+  CHECK(recipe.warnings.empty());
+}
+
 TEST_CASE("a workdir picks its own package, or the workspace that holds it") {
   const Tree tree{{"package.json", R"({"workspaces": ["packages/*"]})"},
                   {"packages/a/package.json", "{}"},

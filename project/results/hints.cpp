@@ -226,6 +226,13 @@ std::optional<std::string> why_failed(const Job& job, const Experiment& experime
     return "A program was cut off when the one after its pipe, such as head, left early. In a test or setup "
            "command that is a failure: write to a file instead.";
   }
+  static const RE2 no_git_object(
+      R"(unable to read (?:sha1 file of |tree \(?[0-9a-f]{40}|[0-9a-f]{40})|from promisor remote)");
+  if (RE2::PartialMatch(output, no_git_object)) {
+    return "Git cannot clone, push or bundle a commit from which files were withheld from the sandbox. For "
+           "another checkout use git worktree add or git archive. To hand commits over, call apply_changes "
+           "with a branch.";
+  }
   if (job.exit_code == 127) return why_not_found(job, experiment, output);
   if (!experiment.has_network_interface() && RE2::PartialMatch(output, offline))
     return why_offline(experiment);

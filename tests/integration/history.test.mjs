@@ -52,6 +52,18 @@ test('a deleted secret, a login, an excluded folder and a sibling are in no obje
   }
 });
 
+test('beside a withheld file, worktrees, archives and bundles of new commits work, and a clone says why it cannot', async (t) => {
+  const root = emptyRepository(server);
+  commit(root, 'One', { a: '1\n', '.env': 'hidden' });
+  const pair = await withGit(t, server, root);
+  assert.equal(await pair.inSandbox('git worktree add -q /tmp/tree && ls -A /tmp/tree && git archive main | tar t'), '.git\na\na\n');
+  for (const command of ['git clone . /tmp/refused', 'git bundle create /tmp/all main', 'git init --bare /tmp/bare && git push /tmp/bare main']) {
+    assertFields(await pair.experiment.run(command), { hint: /withheld.*git worktree add/ });
+  }
+  await pair.inSandbox('git switch -c fix && echo 2 >a && git commit -am Two && git bundle create /tmp/new main..fix');
+  assert.equal(await pair.inSandbox('git clone -q . /tmp/clone && cat /tmp/clone/a'), '2\n');
+});
+
 test('what the host has rewritten away does not come from the cache', async (t) => {
   const root = emptyRepository(server);
   commit(root, 'One', { a: '1\n' });

@@ -23,7 +23,8 @@ bool is_taken(const net::HttpResponse& response) {
 
 /// Any container on the engine's shared bridge could reach a service there.
 bool has_own_network(const SandboxRef& ref) {
-  return ref.network_mode == NetworkMode::restricted || (ref.has_network_interface() && ref.has_services);
+  return ref.network_mode == NetworkMode::restricted ||
+         (ref.has_network_interface() && !ref.service_images.empty());
 }
 
 std::string name_for(const SandboxRef& ref, std::uint32_t number) {

@@ -5,6 +5,8 @@
 
 #include <arpa/inet.h>
 
+#include "guest/loopback_only.hpp"
+
 namespace sandbox::guest {
 namespace {
 
@@ -23,6 +25,7 @@ Descriptor listen_at(const std::string& address, std::uint16_t port) {
   if (!socket) return {};
   const int on = 1;
   ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+  shut_out_services(socket);
   const int bound = is_four ? ::bind(socket.get(), reinterpret_cast<const sockaddr*>(&four), sizeof four)
                             : ::bind(socket.get(), reinterpret_cast<const sockaddr*>(&six), sizeof six);
   return bound == 0 && ::listen(socket.get(), SOMAXCONN) == 0 ? std::move(socket) : Descriptor();

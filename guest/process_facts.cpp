@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <sys/fsuid.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 
 #include "guest/process_tree.hpp"
@@ -20,6 +21,7 @@ std::string folder_of(pid_t pid) { return "/proc/" + std::to_string(pid); }
 void add_sockets_of(pid_t pid, std::set<unsigned long>& sockets) {
   struct stat process{};
   if (::stat(folder_of(pid).c_str(), &process) != 0) return;
+  const auto was_dumpable = ::prctl(PR_GET_DUMPABLE);
   // Without the right to trace, only a process's own user may see its descriptors.
   const auto own_group = static_cast<gid_t>(::setfsgid(process.st_gid));
   const auto own_user = static_cast<uid_t>(::setfsuid(process.st_uid));
@@ -33,6 +35,8 @@ void add_sockets_of(pid_t pid, std::set<unsigned long>& sockets) {
   }
   ::setfsuid(own_user);
   ::setfsgid(own_group);
+  // Or /proc/1/exe, by which a pod finds its guest, would stay shut.
+  ::prctl(PR_SET_DUMPABLE, was_dumpable);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "guest/file_streams.hpp"
 #include "guest/kept_work.hpp"
+#include "guest/loopback_only.hpp"
 #include "guest/process_facts.hpp"
 #include "guest/work_keeper.hpp"
 
@@ -174,6 +175,11 @@ std::unique_ptr<Stream> kill_strays() {
   });
 }
 
+std::unique_ptr<Stream> confirm_loopback_only() {
+  if (!keeps_to_loopback()) throw Refusal("the kernel cannot keep it to the loopback");
+  return answer_with();
+}
+
 /// The operations that tell which files a test run has used.
 std::unique_ptr<Stream> follow_use(wire::Operation operation, std::string_view arguments, Setup& setup,
                                    GuestState& state) {
@@ -299,6 +305,8 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
       return answer_with();
     case count_oom_kills:
       return download(wire::encode(std::int64_t{guest::count_oom_kills()}));
+    case check_loopback_only:
+      return confirm_loopback_only();
   }
   throw Refusal(wire::kUnknownOperation);
 }

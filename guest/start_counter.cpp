@@ -1,6 +1,7 @@
 #include "guest/start_counter.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <dirent.h>
 #include <sys/stat.h>
@@ -16,9 +17,16 @@ bool may_hold_test_programs(std::string_view folder) {
          folder != "site-packages" && folder != "CMakeFiles" && !folder.starts_with(".sandbox-mcp");
 }
 
-bool is_program(const std::string& path) {
+/// Nothing if it is gone.
+std::optional<bool> is_program(const std::string& path) {
   struct stat file{};
-  return ::lstat(path.c_str(), &file) == 0 && S_ISREG(file.st_mode) && (file.st_mode & S_IXUSR) != 0;
+  if (::lstat(path.c_str(), &file) != 0) return std::nullopt;
+  return S_ISREG(file.st_mode) && (file.st_mode & S_IXUSR) != 0;
+}
+
+bool is_compilers_temporary(std::string_view name) {
+  constexpr std::array kEndings{".o", ".s", ".i", ".ii", ".d", ".res", ".tmp", ".rsp", ".args"};
+  return std::ranges::any_of(kEndings, [name](const char* ending) { return name.ends_with(ending); });
 }
 
 std::vector<std::string> folders_to_follow(const std::string& folder) {
@@ -45,9 +53,24 @@ void StartCounter::OfJob::add_tree(const std::string& top) {
   }
 }
 
-void StartCounter::OfJob::look_at(const File& file) {
-  const auto path = folders[file.first] + "/" + file.second;
-  if (::access(path.c_str(), F_OK) == 0) uses[file].was_program = is_program(path);
+void StartCounter::OfJob::note(const File& file, std::uint32_t event_mask) {
+  auto& known = uses[file];
+  const bool is_known_program = known.was_program.value_or(false);
+  if ((event_mask & IN_OPEN) != 0) {
+    opening.insert(file);
+    if (!known.was_program) known.was_program = is_program(path_of(file));
+    return;
+  }
+  opening.erase(file);
+  if ((event_mask & IN_CLOSE_NOWRITE) != 0) {
+    ++known.reads;
+    known.ended_starts = known.starts;
+    return;
+  }
+  // A linker makes its output executable last.
+  if (!is_known_program) known.was_program.reset();
+  if ((event_mask & (IN_CLOSE_WRITE | IN_MOVED_TO)) != 0) known.starts = known.ended_starts;
+  if (known.reads == 0 && known.starts == 0) uses.erase(file);
 }
 
 void StartCounter::OfJob::take_events() {
@@ -56,8 +79,9 @@ void StartCounter::OfJob::take_events() {
     has_lost_events |= is(IN_Q_OVERFLOW);
     if (!folders.contains(event.wd)) {
       for (const auto& file : std::exchange(opening, {})) {
-        ++uses[file].starts;
-        look_at(file);
+        auto& known = uses[file];
+        ++known.starts;
+        if (const auto seen = is_program(path_of(file))) known.was_program = seen;
       }
       return;
     }
@@ -67,12 +91,7 @@ void StartCounter::OfJob::take_events() {
         add_tree(folders[event.wd] + "/" + name);
       return;
     }
-    const File file(event.wd, name);
-    auto& known = uses[file];
-    if (is(IN_CLOSE_NOWRITE)) known.ended_starts = known.starts;
-    if (is(IN_CLOSE_WRITE | IN_MOVED_TO)) known.starts = known.ended_starts;
-    if (!is(IN_OPEN | IN_CLOSE_NOWRITE) && known.starts == 0) uses.erase(file);
-    is(IN_OPEN) ? void(opening.insert(file)) : void(opening.erase(file));
+    note({event.wd, name}, event.mask);
   });
 }
 
@@ -90,34 +109,26 @@ void StartCounter::begin(const std::string& job_id, const std::vector<std::strin
   }
 }
 
-std::vector<std::string> StartCounter::take(const std::string& job_id) {
-  // More would not change what is made of them.
-  constexpr std::size_t kMostStarts = 200;
+std::vector<wire::ProgramUse> StartCounter::take(const std::string& job_id) {
   const auto job = std::ranges::find(jobs_, job_id, &OfJob::job_id);
   if (job == jobs_.end()) throw Refusal("no starts are counted for this job");
   job->take_events();
-  std::map<std::string, std::size_t> counts;
   if (job->has_lost_events) {
     for (const auto& [watch, folder] : job->folders) job->unwatched.push_back(folder);
   }
+  std::map<std::string, Uses> all;
   for (const auto& folder : job->unwatched) {
-    for (const auto& name : names_in(folder)) counts[(folder + "/").append(name)] = 0;
+    for (const auto& name : names_in(folder)) all[(folder + "/").append(name)].reads = 1;
   }
-  std::set<std::string> gone;
-  for (const auto& [file, uses] : job->uses) {
-    const auto path = job->folders[file.first] + "/" + file.second;
-    counts[path] = uses.starts;
-    // A compiler's temporary files have extensions, and may be gone before they are seen.
-    const bool was_program = uses.was_program.value_or(file.second.find('.') == std::string::npos);
-    if (uses.starts > 0 && was_program && ::access(path.c_str(), F_OK) != 0) gone.insert(path);
-  }
+  for (const auto& [file, uses] : job->uses) all[job->path_of(file)] = uses;
   jobs_.erase(job);
-  std::vector<std::string> starts;
-  for (const auto& [path, count] : counts) {
-    if (gone.contains(path) || is_program(path))
-      starts.insert(starts.end(), 1 + std::min(count, kMostStarts), path);
+  std::vector<wire::ProgramUse> programs;
+  for (const auto& [path, uses] : all) {
+    const bool seemed_started = uses.starts > 0 && !is_compilers_temporary(path);
+    if (is_program(path).value_or(uses.was_program.value_or(seemed_started)))
+      programs.push_back({path, uses.starts, std::max(uses.reads, 1U)});
   }
-  return starts;
+  return programs;
 }
 
 void StartCounter::watch(std::vector<pollfd>& descriptors) const {

@@ -10,6 +10,7 @@
 #include <poll.h>
 
 #include "guest/shared/descriptor.hpp"
+#include "guest/shared/messages.hpp"
 
 namespace sandbox::guest {
 
@@ -20,9 +21,8 @@ class StartCounter {
  public:
   /// `tops` are absolute.
   void begin(const std::string& job_id, const std::vector<std::string>& tops);
-  /// Gives a program's path once, and once more for each start, also if it is gone. One that was only read,
-  /// as a static one seems to be, or that could not be watched, has no start.
-  std::vector<std::string> take(const std::string& job_id);
+  /// Also of the programs that are gone. One that could not be watched counts as read once.
+  std::vector<wire::ProgramUse> take(const std::string& job_id);
 
   // The guest's loop drives these, since a build makes new folders.
   void watch(std::vector<pollfd>& descriptors) const;
@@ -33,17 +33,19 @@ class StartCounter {
   using File = std::pair<int, std::string>;
 
   struct Uses {
-    std::size_t starts = 0;
+    std::uint32_t starts = 0;
+    std::uint32_t reads = 0;
     /// Those that the last reader's close has confirmed. A writer may seem to start it too.
-    std::size_t ended_starts = 0;
-    /// As it was last seen, since it may be gone in the end.
+    std::uint32_t ended_starts = 0;
+    /// It may be gone in the end. Nothing if it was not seen since its last write.
     std::optional<bool> was_program;
   };
 
   struct OfJob {
     void add_tree(const std::string& top);
     void take_events();
-    void look_at(const File& file);
+    void note(const File& file, std::uint32_t event_mask);
+    std::string path_of(const File& file) { return folders[file.first] + "/" + file.second; }
 
     std::string job_id;
     Descriptor events;

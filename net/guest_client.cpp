@@ -195,6 +195,10 @@ class GuestClient : public Guest {
     Exchange(channel_, wire::encode(Operation::meet_neighbours, all)).expect_success("reach the services");
   }
 
+  bool keeps_to_loopback() override {
+    return !Exchange(channel_, wire::encode(Operation::check_loopback_only)).finish();
+  }
+
   std::int64_t count_oom_kills() override {
     return download<std::int64_t>(wire::encode(Operation::count_oom_kills), "tell of its memory").value_or(0);
   }
@@ -203,10 +207,13 @@ class GuestClient : public Guest {
     Exchange(channel_, wire::encode(Operation::count_starts, job_id)).finish();
   }
 
-  std::optional<std::vector<std::string>> take_starts(const std::string& job_id) override {
-    auto starts = download<std::vector<std::string>>(wire::encode(Operation::take_starts, job_id),
-                                                     "tell which programs were started");
-    return starts ? std::optional(std::move(*starts)) : std::nullopt;
+  std::vector<ProgramUse> take_starts(const std::string& job_id) override {
+    using Uses = std::vector<wire::ProgramUse>;
+    const auto told =
+        download<Uses>(wire::encode(Operation::take_starts, job_id), "tell which programs were started");
+    std::vector<ProgramUse> programs;
+    for (auto& it : told.value_or(Uses())) programs.push_back({std::move(it.path), it.starts, it.reads});
+    return programs;
   }
 
   std::optional<std::int64_t> file_clock_ns() override try {

@@ -1,10 +1,11 @@
 #include <fmt/format.h>
 
+#include "actors/experiment/exchanges.hpp"
 #include "actors/experiment/test_run.hpp"
-#include "actors/experiment/waiter.hpp"
 #include "actors/experiment/waking.hpp"
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/services/readiness.hpp"
+#include "actors/framework/bell.hpp"
 #include "actors/framework/spawn.hpp"
 #include "core/base/log.hpp"
 #include "project/results/hints.hpp"
@@ -25,9 +26,6 @@ constexpr auto kOutagePatience = 20s;
 constexpr auto kOutageRetry = 500ms;
 /// For what a lasting job printed earlier to arrive.
 constexpr auto kCatchUp = 200ms;
-/// An exchange ends this long after the last output, or that long after its input if there is none.
-constexpr auto kQuiet = 500ms;
-constexpr auto kSilence = 2s;
 
 class JobActor : public Actor {
  public:
@@ -68,7 +66,7 @@ class JobActor : public Actor {
   }
 
   void handle(QueryJob query, Reply<Job> reply) {
-    if (query.intent == Intent::exchange) return launch(exchange(query, reply));
+    if (query.intent == Intent::exchange) return launch(exchange(query, reply), reply);
     if (query.intent == Intent::await_port) launch(await_port());
     if (job_.is_lasting() && query.intent != Intent::cancel && query.intent != Intent::attend) {
       // Unasked, nobody means to wait for an end that never comes.
@@ -144,36 +142,18 @@ class JobActor : public Actor {
 
   Task<> exchange(QueryJob query, Reply<Job> reply) {
     const auto busy = keep_actor();
-    const auto typed = co_await result_of(type(query.input));
-    if (!typed) co_return reply.fail(typed.error());
-    if (is_leaving_ && !query.input.empty()) reply.caller().warn(kNothingTyped);
-    query.output.offset = job_.exchanged_bytes;
-    const bool is_answered = query.input.empty() && job_.out.total_bytes > job_.exchanged_bytes;
-    const auto quiet_at = query.output.wait_for ? Instant::max() : now() + (is_answered ? kQuiet : kSilence);
-    query.input = {};
-    const Waiter waiter{query, reply, quiet_at};
-    if (!is_leaving_ && holds_awaited(job_, query.output)) co_return launch(save({waiter}, true));
+    if (const auto input = admit_input(job_, query.input); !input.empty()) {
+      while (!command_ && !is_leaving_) co_await changed_.next_ring(*this);
+      const bool was_running = !is_leaving_;
+      std::optional<Error> failure;
+      if (was_running) failure = co_await type_into(*this, experiment_, job_, input);
+      if (failure && !is_leaving_) throw Error(*failure);
+      if (failure || !was_running) reply.caller().warn(kNothingTyped);
+    }
+    const auto waiter = await_answer(job_, std::move(query), reply, now());
+    if (!is_leaving_ && holds_awaited(job_, waiter.query.output)) co_return launch(save({waiter}, true));
     waiters_.push_back(waiter);
     schedule();
-  }
-
-  /// Leaves `input` as it is if the job has ended first.
-  Task<> type(JobInput& input) {
-    if (job_.kind != JobKind::interactive) throw takes_no_input(job_);
-    input = plan_input(input);
-    if (input.empty()) co_return;
-    if (job_.status == JobStatus::pending) {
-      throw Error(
-          ErrorCode::experiment_busy,
-          job_.id + " is waiting for a free slot, so nothing was typed. Wait for other jobs, or cancel one.");
-    }
-    while (!command_ && !is_leaving_) co_await sleep(10ms);
-    if (is_leaving_) co_return;
-    const auto type_it = [id = job_.id, input](Guest& guest) { guest.type(id, input); };
-    const auto typed =
-        co_await result_of(in_container(*this, ref_to(experiment_, job_), type_it, IfStopped::fail));
-    if (!typed && !is_leaving_) throw Error(typed.error());
-    if (typed) co_await write_store(store::add_job_input, job_.id, std::exchange(input, {}));
   }
 
   Task<std::vector<std::uint16_t>> find_ports() {
@@ -195,14 +175,19 @@ class JobActor : public Actor {
   }
 
   /// The actor does not quit while any of these is held.
-  std::shared_ptr<void> keep_actor() const { return keepers_; }
+  std::shared_ptr<void> keep_actor() {
+    ++keepers_;
+    return {this, [this](void* /*self*/) {
+              if (--keepers_ == 0) changed_.ring();
+            }};
+  }
 
   Task<> connect() {
     const auto connection = co_await reach_sandbox();
     if (is_leaving_) co_return;
     if (!connection && job_.is_lasting()) co_return launch(leave());
     if (!connection && !job_.service.empty() && is_container_gone(connection.error()))
-      co_return fail(fmt::format("The container of the service {} was removed from outside.", job_.service));
+      co_return fail(fmt::format("The service {} {}.", job_.service, fate_of_service(connection.error())));
     if (!connection)
       co_return fail(fmt::format("[{}] {}", name_of(connection.error().code), connection.error().message));
     if (const auto& cause = connection->restarted_after) {
@@ -229,6 +214,7 @@ class JobActor : public Actor {
     }
     job_.input = {};
     job_.launch = {};
+    changed_.ring();
     if (stopping_) command_->stop();
   }
 
@@ -330,7 +316,7 @@ class JobActor : public Actor {
     const auto ports = tells_ports ? std::optional(co_await find_ports()) : std::nullopt;
     bring_up_to_date();
     job_.has_listened |= ports && !ports->empty();
-    note_exchanges(readers);
+    note_exchanges(readers, job_);
     has_unsaved_output_ = false;
     auto saved = co_await result_of(write_store([job = job_](Database& database) {
       // Its end shares a transaction with the experiment's move.
@@ -340,11 +326,6 @@ class JobActor : public Actor {
     if (saved) saved->awaited_was_seen = awaited_was_seen;
     if (saved) saved->ports = ports;
     for (const auto& reader : readers) saved ? reader.answer(*saved) : reader.reply.fail(saved.error());
-  }
-
-  void note_exchanges(const std::vector<Waiter>& readers) {
-    const auto takes_output = [](const Waiter& it) { return it.is_exchange() && it.reply.is_wanted(); };
-    if (std::ranges::any_of(readers, takes_output)) job_.exchanged_bytes = job_.out.total_bytes;
   }
 
   void fail(const std::string& cause) {
@@ -369,6 +350,7 @@ class JobActor : public Actor {
   /// Those who wait for a lasting job that has not ended ask the experiment again, which wakes the sandbox.
   Task<> leave() {
     is_leaving_ = true;
+    changed_.ring();
     bring_up_to_date();
     timer_.cancel();
     // An environment is built through the proxy, whatever the mode.
@@ -387,9 +369,9 @@ class JobActor : public Actor {
       // Any other hint goes by the symptom.
       if (!faults.empty()) job_.hint = join(faults, " ");
     }
-    note_exchanges(waiters_);
+    note_exchanges(waiters_, job_);
     const auto stored = co_await result_of(store_end());
-    while (keepers_.use_count() > 1) co_await sleep(5ms);
+    while (keepers_ > 0) co_await changed_.next_ring(*this);
     for (const auto& waiter : waiters_) {
       if (!stored) waiter.reply.fail(stored.error());
       if (stored) job_.finished() ? waiter.answer(job_) : send(parent_, waiter.query, waiter.reply);
@@ -439,7 +421,9 @@ class JobActor : public Actor {
   Timer timer_;
 
   std::vector<Waiter> waiters_;
-  std::shared_ptr<void> keepers_ = std::make_shared<bool>();
+  int keepers_ = 0;
+  /// Rings when the command has begun, the actor is leaving, or the last keeper has let go.
+  Bell changed_;
   std::optional<std::stop_callback<std::function<void()>>> on_cancellation_;
 };
 

@@ -59,7 +59,8 @@ Task<> wake_services(Actor& self, const Experiment& experiment, JobQueue& jobs) 
     auto job = co_await self.read_store(store::load_job, service.job_id);
     if (!had_stopped && is_container_gone(had_stopped.error())) {
       job.status = JobStatus::failed;
-      job.error = "its container was removed from outside. replay_experiment makes a new experiment with it.";
+      job.error = fmt::format("it {}. replay_experiment makes a new experiment with it.",
+                              fate_of_service(had_stopped.error()));
       co_await self.write_store(store::update_job, job);
     } else if (!had_stopped) {
       // The sandbox is of use without it, and a job that fails gets a hint.

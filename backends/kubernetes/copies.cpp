@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 std::string folder_of(const Settings& settings) { return settings.state_dir + "/snapshots"; }
 std::string file_of(const Settings& settings, const std::string& id) {
-  return folder_of(settings) + "/" + id + ".tar";
+  return folder_of(settings) + "/" + id + (snapshot_of_part(id) == id ? ".tar" : ".files");
 }
 
 Error storage_error(const std::string& path) {
@@ -28,14 +28,16 @@ Error storage_error(const std::string& path) {
           {{"path", path}}};
 }
 
-/// Returns the archive's size.
-std::int64_t pack(Cluster& cluster, const std::string& pod, const std::string& folder, const Descriptor& file,
-                  Strings& warnings) {
+Strings packing_of(const std::string& folder) { return {"tar", "-cf", "-", "-C", folder, "."}; }
+
+/// Returns the size of the archive that `argv` prints.
+std::int64_t pack(Cluster& cluster, const Place& place, const Strings& argv, const std::string& folder,
+                  const Descriptor& file, Strings& warnings) {
   const auto& settings = cluster.settings();
   // The sandbox decides what its tar prints.
   const auto limit = disk_bytes(settings);
-  PodCommand tar(cluster, {pod}, {"tar", "-cf", "-", "-C", folder, "."},
-                 "pack " + folder + " with its image's tar");
+  PodCommand tar(cluster, place, argv,
+                 "pack " + folder + (argv.front() == "tar" ? " with its image's tar" : ""));
   std::int64_t size = 0;
   while (const auto bytes = tar.read()) {
     size += std::ssize(*bytes);
@@ -54,11 +56,11 @@ std::int64_t pack(Cluster& cluster, const std::string& pod, const std::string& f
   return size;
 }
 
-void unpack(Cluster& cluster, const std::string& pod, const std::string& folder, const Descriptor& file) {
+void unpack(Cluster& cluster, const Place& place, const std::string& folder, const Descriptor& file) {
   const auto size = ::lseek(file.get(), 0, SEEK_END);
   ::lseek(file.get(), 0, SEEK_SET);
   // tar stops at the archive's end mark, and the padding after that must be taken too.
-  PodCommand tar(cluster, {pod},
+  PodCommand tar(cluster, place,
                  {"sh", "-c", R"(head -c "$0" | { tar -xpf - -C "$1" && head -c "$0" >/dev/null; })",
                   std::to_string(size), folder},
                  "unpack " + folder + " with its image's tar");
@@ -67,21 +69,43 @@ void unpack(Cluster& cluster, const std::string& pod, const std::string& folder,
   tar.finish();
 }
 
-}  // namespace
-
-SavedSnapshot save_workspace(Cluster& cluster, const SandboxRef& ref, const std::string& snapshot_id) {
+SavedSnapshot save_archive(Cluster& cluster, const Place& place, const Strings& argv,
+                           const std::string& folder, const std::string& snapshot_id) {
   const auto path = file_of(cluster.settings(), snapshot_id);
   std::error_code ignored;
   fs::create_directory(folder_of(cluster.settings()), ignored);
   // Its record says whether it is whole.
   const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
   if (!file) throw storage_error(path);
-  SavedSnapshot saved{.warnings = {"On Kubernetes a copy has the workspace only: what was installed "
-                                   "elsewhere must be installed again."}};
-  saved.size_bytes =
-      pack(cluster, ref.sandbox.value().container_id, ref.workspace_path, file, saved.warnings);
+  SavedSnapshot saved;
+  saved.size_bytes = pack(cluster, place, argv, folder, file, saved.warnings);
   if (::fsync(file.get()) != 0) throw storage_error(path);
   return saved;
+}
+
+}  // namespace
+
+SavedSnapshot save_workspace(Cluster& cluster, const SandboxRef& ref, const std::string& snapshot_id) {
+  const auto& folder = ref.workspace_path;
+  auto saved =
+      save_archive(cluster, {ref.sandbox.value().container_id}, packing_of(folder), folder, snapshot_id);
+  saved.warnings.insert(
+      saved.warnings.begin(),
+      "On Kubernetes a copy has the workspace only: what was installed elsewhere in the sandbox must be "
+      "installed again.");
+  return saved;
+}
+
+SavedSnapshot save_service(Cluster& cluster, const Place& place, const std::string& snapshot_id) {
+  return save_archive(cluster, place, {"/proc/1/exe", "pack"}, "a service's files", snapshot_id);
+}
+
+void restore_service(Cluster& cluster, const Place& place, const std::string& snapshot_id) {
+  const auto file = open_snapshot(cluster.settings(), snapshot_id);
+  PodCommand guest(cluster, place, {kGuestPath, "unpack"}, "unpack a service's files");
+  if (!read_all(file.get(), [&](std::string_view bytes) { guest.write(bytes); }))
+    throw storage_error(cluster.settings().state_dir);
+  guest.finish();
 }
 
 bool is_snapshot_missing(const Settings& settings, const std::string& snapshot_id) {
@@ -100,7 +124,7 @@ Descriptor open_snapshot(const Settings& settings, const std::string& id) {
 }
 
 void restore_workspace(Cluster& cluster, const SandboxRef& ref) {
-  unpack(cluster, ref.sandbox.value().container_id, ref.workspace_path,
+  unpack(cluster, {ref.sandbox.value().container_id}, ref.workspace_path,
          open_snapshot(cluster.settings(), ref.snapshot_id.value()));
 }
 
@@ -110,7 +134,7 @@ std::vector<EngineObject> list_snapshots(const Settings& settings) {
   for (fs::directory_iterator entry(folder_of(settings), error), end; !error && entry != end;
        entry.increment(error)) {
     const auto id = entry->path().stem().string();
-    if (id_number(id, kSnapshotPrefix) && entry->path().extension() == ".tar")
+    if (id_number(snapshot_of_part(id), kSnapshotPrefix) && entry->path() == file_of(settings, id))
       objects.push_back({EngineObject::Kind::snapshot, id});
   }
   return objects;
@@ -128,8 +152,8 @@ void take_over_files(Cluster& cluster, const std::string& old_pod, const Sandbox
     const Descriptor file(::mkostemp(path.data(), O_CLOEXEC));
     if (!file || ::unlink(path.c_str()) != 0) throw storage_error(path);
     Strings ignored;
-    pack(cluster, old_pod, from, file, ignored);
-    unpack(cluster, heir.sandbox.value().container_id, to, file);
+    pack(cluster, {old_pod}, packing_of(from), from, file, ignored);
+    unpack(cluster, {heir.sandbox.value().container_id}, to, file);
   }
 }
 

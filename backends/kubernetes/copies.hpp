@@ -12,6 +12,10 @@ SavedSnapshot save_workspace(Cluster& cluster, const SandboxRef& ref, const std:
 Descriptor open_snapshot(const Settings& settings, const std::string& id);
 void restore_workspace(Cluster& cluster, const SandboxRef& ref);
 
+/// The guest packs what the service has written, as guest/changed_files.hpp describes.
+SavedSnapshot save_service(Cluster& cluster, const Place& place, const std::string& snapshot_id);
+void restore_service(Cluster& cluster, const Place& place, const std::string& snapshot_id);
+
 std::vector<EngineObject> list_snapshots(const Settings& settings);
 bool is_snapshot_missing(const Settings& settings, const std::string& snapshot_id);
 void remove_snapshot(const Settings& settings, const std::string& snapshot_id);

@@ -6,6 +6,8 @@
 
 #include "backends/kubernetes/labels.hpp"
 #include "backends/kubernetes/pod_state.hpp"
+#include "core/base/digest.hpp"
+#include "core/base/ids.hpp"
 #include "core/base/paths.hpp"
 #include "core/model/run.hpp"
 #include "guest/shared/messages.hpp"
@@ -41,12 +43,13 @@ Json resources(const Limits& limits, const Settings& settings) {
 }
 
 /// Zero bytes of memory stands for the node's disk.
-void add_folder(Json& spec, const char* name, std::string_view path, std::int64_t memory_bytes = 0) {
+void add_folder(Json& spec, const std::string& name, std::string_view path, std::int64_t memory_bytes = 0,
+                std::size_t container = 0) {
   const auto medium = memory_bytes == 0
                           ? Json::object()
                           : Json{{"medium", "Memory"}, {"sizeLimit", std::to_string(memory_bytes)}};
   spec["volumes"].push_back({{"name", name}, {"emptyDir", medium}});
-  spec["containers"][0]["volumeMounts"].push_back({{"name", name}, {"mountPath", path}});
+  spec["containers"][container]["volumeMounts"].push_back({{"name", name}, {"mountPath", path}});
 }
 
 Json node_choice(const GuestPrograms& guests) {
@@ -101,11 +104,56 @@ void make_workspace_read_only(Json& spec, const SandboxRef& ref) {
   }
 }
 
+/// It runs the sandbox's guest, which it cannot change.
+void add_service(Json& spec, const std::string& role, const std::string& image, const Limits& limits) {
+  const auto name = container_of_role(role);
+  auto service = spec["containers"][0];
+  service["name"] = name;
+  service["image"] = image;
+  service["args"] = Strings{"pod", "0", wire::kBesideSandbox};
+  service.erase("workingDir");
+  service["volumeMounts"] =
+      Json::array({{{"name", "guest"}, {"mountPath", parent_of(kGuestPath)}, {"readOnly", true}}});
+  spec["containers"].push_back(std::move(service));
+  const auto position = spec["containers"].size() - 1;
+  add_folder(spec, name + "-private", wire::kPrivateFolder, kMiB, position);
+  add_folder(spec, name + "-shm", "/dev/shm", shm_bytes(limits), position);
+}
+
 Json pod_of(Json metadata, const Json& spec) {
   // A mesh's sidecar would share the pod's network, and bring its own way out.
   metadata["labels"]["sidecar.istio.io/inject"] = "false";
   metadata["annotations"]["linkerd.io/inject"] = "disabled";
   return {{"apiVersion", "v1"}, {"kind", "Pod"}, {"metadata", metadata}, {"spec", spec}};
+}
+
+/// A small pod that runs the guest once, in the image of the sandbox's `pod`.
+Json helper_spec(const Cluster& cluster, const SandboxRef& ref, const Json& pod, const char* guest_role) {
+  auto small = cluster.settings();
+  small.cluster.request_percent = 5;
+  small.max_disk_bytes = std::min(small.max_disk_bytes, 16 * kMiB);
+  const Limits limits{.cpu = std::min(ref.limits.cpu, 0.5),
+                      .memory_bytes = std::min(ref.limits.memory_bytes, 128 * kMiB)};
+  auto spec =
+      pod_spec(text_at(pod, "/spec/containers/0/image"), {guest_role}, {}, limits, small, cluster.guests());
+  spec["restartPolicy"] = "Never";
+  // That node has the images.
+  const Json beside{{"labelSelector", {{"matchLabels", {{kCell, ref.experiment_id}}}}},
+                    {"topologyKey", "kubernetes.io/hostname"}};
+  spec["affinity"]["podAffinity"]["preferredDuringSchedulingIgnoredDuringExecution"] =
+      Json::array({{{"weight", 100}, {"podAffinityTerm", beside}}});
+  return spec;
+}
+
+/// It is under the NetworkPolicy of the sandbox's `pod`, and goes with that pod at the latest.
+Json helper_of(const Json& pod, const std::string& name, const SandboxRef& ref, const Json& spec) {
+  const Json owner{{"apiVersion", "v1"},
+                   {"kind", "Pod"},
+                   {"name", text_at(pod, "/metadata/name")},
+                   {"uid", text_at(pod, "/metadata/uid")}};
+  return pod_of(
+      {{"name", name}, {"labels", {{kCell, ref.experiment_id}}}, {"ownerReferences", Json::array({owner})}},
+      spec);
 }
 
 }  // namespace
@@ -142,6 +190,7 @@ Json pod_request(const Cluster& cluster, const SandboxRef& ref, bool asks_for_wh
     spec["containers"][0]["resources"]["requests"]["ephemeral-storage"] =
         std::to_string(disk_bytes(settings));
   }
+  for (const auto& [role, image] : ref.service_images) add_service(spec, role, image, ref.limits);
   auto metadata = pod_metadata(ref, settings, cluster.instance());
   // Its files are nowhere else.
   metadata["annotations"].update(
@@ -156,26 +205,27 @@ bool is_held_to_its_request(const Json& pod, const Settings& settings) {
 }
 
 Json witness_request(const Cluster& cluster, const SandboxRef& ref, const Json& pod) {
-  auto small = cluster.settings();
-  small.cluster.request_percent = 5;
-  small.max_disk_bytes = std::min(small.max_disk_bytes, 16 * kMiB);
-  const Limits limits{.cpu = std::min(ref.limits.cpu, 0.5),
-                      .memory_bytes = std::min(ref.limits.memory_bytes, 128 * kMiB)};
-  auto spec = pod_spec(ref.base_image, {"witness"}, {}, limits, small, cluster.guests());
-  spec["restartPolicy"] = "Never";
-  // That node has the image.
-  const Json beside{{"labelSelector", {{"matchLabels", {{kCell, ref.experiment_id}}}}},
-                    {"topologyKey", "kubernetes.io/hostname"}};
-  spec["affinity"]["podAffinity"]["preferredDuringSchedulingIgnoredDuringExecution"] =
-      Json::array({{{"weight", 100}, {"podAffinityTerm", beside}}});
-  const Json owner{{"apiVersion", "v1"},
-                   {"kind", "Pod"},
-                   {"name", text_at(pod, "/metadata/name")},
-                   {"uid", text_at(pod, "/metadata/uid")}};
-  return pod_of({{"name", object_name(ref) + "-witness"},
-                 {"labels", {{kCell, ref.experiment_id}}},
-                 {"ownerReferences", Json::array({owner})}},
-                spec);
+  return helper_of(pod, object_name(ref) + "-witness", ref, helper_spec(cluster, ref, pod, "witness"));
+}
+
+std::string container_of_role(const std::string& role) { return "service-" + sha256_of(role).substr(0, 8); }
+
+Json inspection_request(const Cluster& cluster, const SandboxRef& service, const Json& pod,
+                        const Strings& command, const Strings& arguments) {
+  auto spec = helper_spec(cluster, service, pod, "gate");
+  auto& held = spec["containers"][0];
+  auto loader = held;
+  loader["name"] = kLoader;
+  loader["securityContext"].update({{"runAsUser", 0}, {"runAsGroup", 0}});
+  held.update({{"image", service.base_image},
+               {"command", command},
+               {"args", arguments},
+               {"env", Json::array({{{"name", "LD_PRELOAD"}, {"value", wire::kGatePath}}})}});
+  spec["initContainers"] = Json::array({loader});
+  // So that the image's own user shows.
+  for (const auto* key : {"runAsUser", "runAsGroup"}) spec["securityContext"].erase(key);
+  const auto name = "sandbox-inspection-" + new_id(kJobPrefix).substr(kJobPrefix.size());
+  return helper_of(pod, name, service, spec);
 }
 
 Json policy_request(const SandboxRef& ref, const std::string& instance) {

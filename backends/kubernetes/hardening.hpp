@@ -11,6 +11,14 @@ Json pod_request(const Cluster& cluster, const SandboxRef& ref, bool asks_for_wh
 /// A listener of guest/shared/witness.hpp, which goes with `pod` at the latest.
 Json witness_request(const Cluster& cluster, const SandboxRef& ref, const Json& pod);
 
+/// The name of a service's container in its sandbox's pod.
+std::string container_of_role(const std::string& role);
+
+/// A pod that starts a service's image with `command` and `arguments`, either of which may be empty, and
+/// holds that program at `wire::kGatePath`. Its init container `kLoader` waits for the guest.
+Json inspection_request(const Cluster& cluster, const SandboxRef& service, const Json& pod,
+                        const Strings& command, const Strings& arguments);
+
 /// Lets nothing in or out, but for what shows that it bites.
 Json policy_request(const SandboxRef& ref, const std::string& instance);
 

@@ -84,7 +84,7 @@ void Isolation::begin(const Json& pod) {
 
 void Isolation::prove(const Json& pod) {
   if (spec_.progress) spec_.progress({"Checking that the network is cut"});
-  await_start(cluster_, witness_, spec_);
+  await_start(cluster_, {witness_}, spec_);
   deliver_guest(cluster_, {witness_});
   const auto witness = cluster_.await_pod(witness_, cluster_.timeout(), [](const Json& seen) {
     return !list_at(seen, "/status/podIPs").empty();

@@ -11,9 +11,11 @@
 #include "backends/kubernetes/labels.hpp"
 #include "backends/kubernetes/pod_exec.hpp"
 #include "backends/kubernetes/pod_state.hpp"
+#include "backends/kubernetes/services.hpp"
 #include "core/base/ids.hpp"
 #include "core/base/url.hpp"
 #include "core/policy/runs.hpp"
+#include "guest/shared/messages.hpp"
 #include "net/guest_client.hpp"
 
 namespace sandbox::kubernetes {
@@ -67,6 +69,12 @@ class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByL
   NewSandbox create(const SandboxSpec& spec) override try {
     check_support(spec);
     auto ref = spec.ref;
+    if (ref.is_service()) {
+      auto made = prepare_service(cluster_, spec);
+      ref.sandbox = made.sandbox;
+      made.guest = greet(ref, kGuestPath, {}, place_of_service(ref).container).guest;
+      return made;
+    }
     if (ref.snapshot_id) open_snapshot(settings_, *ref.snapshot_id);
     ref.sandbox = {.engine = cluster_.address(),
                    .network = name_of(ref.network_mode),
@@ -88,6 +96,7 @@ class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByL
   }
 
   Connection connect(const SandboxRef& ref, IfStopped if_stopped) override {
+    if (ref.is_service()) return connect_service(ref, if_stopped);
     const auto& name = ref.sandbox->container_id;
     // A stream breaks some seconds before the pod's status tells why, so look again.
     for (int attempt = 0;; ++attempt) {
@@ -110,7 +119,8 @@ class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByL
 
   SavedSnapshot save_snapshot(const SandboxRef& ref, const std::string& snapshot_id) override {
     running_pod(ref, IfStopped::start);
-    return save_workspace(cluster_, ref, snapshot_id);
+    return ref.is_service() ? save_service(cluster_, place_of_service(ref), snapshot_id)
+                            : save_workspace(cluster_, ref, snapshot_id);
   }
 
   bool has_lost(const Snapshot& snapshot) override {
@@ -150,6 +160,26 @@ class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByL
   }
 
  private:
+  /// Its guest is away for as long as the sandbox's is, and then starts afresh.
+  Connection connect_service(const SandboxRef& ref, IfStopped if_stopped) {
+    const auto container = place_of_service(ref).container;
+    for (int attempts_left = 2;; --attempts_left) {
+      const auto pod = running_pod(ref, if_stopped);
+      check_service_lives(pod, ref, settings_);
+      try {
+        auto [guest, was_first] = greet(ref, "/proc/1/exe", {}, container);
+        return {std::move(guest),
+                was_first ? std::optional<std::string>("its sandbox had stopped") : std::nullopt};
+      } catch (const Error& error) {
+        if (error.code != ErrorCode::sandbox_backend_error || attempts_left == 0) throw;
+        const auto status = container_status(pod, settings_, container);
+        cluster_.await_pod(ref.beside, 3s, [&](const Json& seen) {
+          return container_status(seen, settings_, container) != status;
+        });
+      }
+    }
+  }
+
   Json create_pod(SandboxRef& ref) {
     auto& sandbox = *ref.sandbox;
     const bool asks_for_whole_disk = gives_only_requested_disk_;
@@ -171,7 +201,7 @@ class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByL
 
   void load_workspace(const SandboxSpec& spec, SandboxRef loading) {
     const Place loader{loading.sandbox->container_id, kLoader};
-    await_start(cluster_, loader.pod, spec, Awaited::loader);
+    await_start(cluster_, loader, spec);
     deliver_guest(cluster_, loader);
     loading.network_mode = NetworkMode::none;
     const auto guest = greet(loading, kGuestPath, {}, kLoader).guest;
@@ -181,7 +211,7 @@ class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByL
     const auto last =
         guest->run({.id = new_id(kJobPrefix), .argv = {kGuestPath, "size"}, .launch = {.idle_limit = 1ms}},
                    {ignore, ignore, ignore, ignore});
-    await_start(cluster_, loader.pod, spec);
+    await_start(cluster_, {loader.pod}, spec);
   }
 
   /// No command of the user's runs in the pod until this has returned.
@@ -191,7 +221,7 @@ class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByL
     auto pod = create_pod(ref);
     if (isolation) isolation->begin(pod);
     if (ref.is_read_only) load_workspace(spec, ref);
-    pod = await_start(cluster_, ref.sandbox->container_id, spec);
+    pod = await_start(cluster_, {ref.sandbox->container_id}, spec);
     deliver_guest(cluster_, {ref.sandbox->container_id});
     if (isolation) isolation->prove(pod);
     return pod;
@@ -199,7 +229,9 @@ class KubernetesBackend : public Backend, public SavesSnapshots, public FindsByL
 
   net::Greeting greet(const SandboxRef& ref, const char* program, const Environment& environment,
                       const std::optional<std::string>& container = std::nullopt) {
-    auto stream = open_stream(cluster_, {ref.sandbox->container_id, container}, {program, "relay"});
+    Strings relay{program, "relay"};
+    if (ref.is_service()) relay.emplace_back(wire::kBesideSandbox);
+    auto stream = open_stream(cluster_, {ref.sandbox->container_id, container}, relay);
     return net::greet_guest(cluster_.io(), std::move(stream), ref, environment);
   }
 

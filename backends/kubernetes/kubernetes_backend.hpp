@@ -9,7 +9,6 @@ namespace sandbox::kubernetes {
 inline constexpr BackendTraits kTraits{
     .restart_keeps_all_files = false,
     .has_named_networks = false,
-    .runs_services = false,
     .may_choose_runtime = true,
     .why_no_process_limit =
         "Kubernetes has no limit for one pod. Set podPidsLimit in each kubelet's configuration, or a fork "

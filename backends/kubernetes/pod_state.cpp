@@ -31,27 +31,20 @@ Json condition(const Json& pod, const char* type) {
   return entry_with(list_at(pod, "/status/conditions"), "/type", type);
 }
 
-Json last_exit(const Json& container) {
-  const auto current = field<Json>(container, "/state/terminated");
-  return current.is_null() ? field<Json>(container, "/lastState/terminated") : current;
-}
-
 Error not_started(const std::string& cause, const std::string& fix) {
   return net::backend_error(fmt::format("The pod did not start: {}. {}.", cause, fix), {{"reason", cause}});
 }
 
 /// Throws if waiting will not help.
-bool has_started(const Json& pod, Awaited awaited, const Settings& settings) {
+bool has_started(const Json& pod, const Place& place, const Settings& settings) {
   if (pod.is_null()) throw not_started("it was deleted", "Call again");
   if (has_ended(pod) || is_being_deleted(pod)) throw net::backend_error(why_ended(pod, settings));
-  const auto container = awaited == Awaited::sandbox
-                             ? container_status(pod, settings)
-                             : entry_with(list_at(pod, "/status/initContainerStatuses"), "/name", kLoader);
+  const auto container = container_status(pod, settings, place.container);
   const auto reason = text_at(container, "/state/waiting/reason");
   const auto message = words_at(container, "/state/waiting/message");
   if (RE2::FullMatch(reason,
                      "ErrImage.*|ImagePullBackOff|InvalidImageName|ImageInspectError|RegistryUnavailable")) {
-    const auto image = text_at(pod, "/spec/containers/0/image");
+    const auto image = text_at(container, "/image");
     throw Error(
         ErrorCode::invalid_image,
         fmt::format(
@@ -84,13 +77,24 @@ Json latest_event(Cluster& cluster, const Json& pod) {
 
 }  // namespace
 
-Json container_status(const Json& pod, const Settings& settings) {
-  return entry_with(list_at(pod, "/status/containerStatuses"), "/name", settings.cluster.container_name);
+Json container_status(const Json& pod, const Settings& settings, const std::optional<std::string>& name) {
+  const auto wanted = name.value_or(settings.cluster.container_name);
+  const auto status = entry_with(list_at(pod, "/status/containerStatuses"), "/name", wanted);
+  return status.is_null() ? entry_with(list_at(pod, "/status/initContainerStatuses"), "/name", wanted)
+                          : status;
+}
+
+Json last_exit(const Json& container) {
+  const auto current = field<Json>(container, "/state/terminated");
+  return current.is_null() ? field<Json>(container, "/lastState/terminated") : current;
 }
 
 bool has_ended(const Json& pod) {
   const auto phase = text_at(pod, "/status/phase");
-  return phase == "Succeeded" || phase == "Failed";
+  // Services outlast their sandbox by some minutes.
+  const auto sandbox =
+      entry_with(list_at(pod, "/status/containerStatuses"), "/name", text_at(pod, "/spec/containers/0/name"));
+  return phase == "Succeeded" || phase == "Failed" || field(sandbox, "/state/terminated/exitCode", 1) == 0;
 }
 
 bool is_being_deleted(const Json& pod) { return !text_at(pod, "/metadata/deletionTimestamp").empty(); }
@@ -116,7 +120,7 @@ std::string why_ended(const Json& pod, const Settings& settings) {
                        words_at(disruption, "/reason"), words_at(disruption, "/message"));
   }
   if (is_being_deleted(pod)) return "The sandbox's pod was removed from outside.";
-  if (text_at(pod, "/status/phase") == "Succeeded")
+  if (text_at(pod, "/status/phase") != "Failed")
     return "The sandbox's pod stopped when its time was up, and its files are gone.";
   return fmt::format("The sandbox's pod failed because {}, and its files are gone.",
                      why_restarted(pod, settings));
@@ -142,12 +146,12 @@ std::string await_restart_cause(Cluster& cluster, const Json& pod) {
   }
 }
 
-Json await_start(Cluster& cluster, const std::string& name, const SandboxSpec& spec, Awaited awaited) {
+Json await_start(Cluster& cluster, const Place& place, const SandboxSpec& spec) {
   const auto& settings = cluster.settings();
   for (const auto began = Clock::now();;) {
-    auto pod =
-        cluster.await_pod(name, 2s, [&](const Json& seen) { return has_started(seen, awaited, settings); });
-    if (has_started(pod, awaited, settings)) return pod;
+    auto pod = cluster.await_pod(place.pod, 2s,
+                                 [&](const Json& seen) { return has_started(seen, place, settings); });
+    if (has_started(pod, place, settings)) return pod;
     if (spec.cancellation.stop_requested())
       throw not_started("it was destroyed while it waited", "Create another");
 

@@ -9,7 +9,10 @@ namespace sandbox::kubernetes {
 /// The init container that fills a read-only workspace.
 inline constexpr const char* kLoader = "workspace-loader";
 
-Json container_status(const Json& pod, const Settings& settings);
+/// Of the sandbox's container, or of the one that is named.
+Json container_status(const Json& pod, const Settings& settings, const std::optional<std::string>& name = {});
+/// How that container ended, now or before it was started again. Null if it never has.
+Json last_exit(const Json& container);
 
 /// For good: its files are gone.
 bool has_ended(const Json& pod);
@@ -23,10 +26,7 @@ std::string why_restarted(const Json& pod, const Settings& settings);
 /// The same, from a fresh status. Waits for one that shows an exit, which may be an earlier restart's.
 std::string await_restart_cause(Cluster& cluster, const Json& pod);
 
-enum class Awaited { sandbox, loader };
-
 /// Returns a new pod once that container of it runs. Otherwise throws an error that names what holds it up.
-Json await_start(Cluster& cluster, const std::string& name, const SandboxSpec& spec,
-                 Awaited awaited = Awaited::sandbox);
+Json await_start(Cluster& cluster, const Place& place, const SandboxSpec& spec);
 
 }  // namespace sandbox::kubernetes

@@ -32,6 +32,8 @@ struct SandboxSpec {
   /// A container whose files the sandbox starts with. It is removed once the sandbox runs, and no sooner.
   std::optional<std::string> takes_over;
   bool runs_entrypoint = false;
+  /// For a service: what it has in place of its image's entrypoint and command.
+  std::optional<SideService> service;
   /// These two are for an engine that may keep a sandbox waiting.
   ProgressSink progress;
   std::stop_token cancellation;
@@ -116,6 +118,20 @@ inline Error container_gone(const Sandbox& sandbox,
           cause + " Call destroy_experiment, and create a new one.",
           {{"sandbox_id", sandbox.container_id}, {"reason", "container gone"}},
           Cause::container_gone};
+}
+
+/// For a service whose container is gone for a known reason. `fate` follows the service's name in a sentence.
+inline Error service_gone(const Sandbox& container, const std::string& fate) {
+  auto error = container_gone(container, "The service " + fate + ".");
+  error.details.emplace_back("fate", fate);
+  return error;
+}
+
+inline std::string fate_of_service(const Error& gone) {
+  for (const auto& [name, value] : gone.details) {
+    if (name == "fate") return std::get<std::string>(value);
+  }
+  return "was removed from outside";
 }
 
 /// In `Sandbox::engine`, between a cluster's URL and the namespace.

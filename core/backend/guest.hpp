@@ -98,6 +98,16 @@ struct EditedFile {
   std::int64_t changed_ns = 0;
 };
 
+/// How often a program was used while a job ran.
+struct ProgramUse {
+  /// Absolute. The file may be gone.
+  std::string path;
+  /// Through the system's loader, so none of a static program.
+  std::uint32_t starts = 0;
+  /// Starts are among these.
+  std::uint32_t reads = 0;
+};
+
 /// A workspace as its guest copied it. All is listed, but only files changed since `since_ns` can be read.
 struct KeptWork {
   std::shared_ptr<FileTree> tree;
@@ -149,6 +159,8 @@ class Guest : public FileTree {
   /// Has the names of `services` lead to the loopback, and opens the ports that `own` publishes, if it is not
   /// null.
   virtual void meet_services(const std::vector<SideService>& /*services*/, const SideService* /*own*/) {}
+  /// Whether a service's connections cannot leave the loopback, whatever network its sandbox has.
+  virtual bool keeps_to_loopback() { return true; }
   /// How many processes the kernel has killed there for lack of memory.
   virtual std::int64_t count_oom_kills() { return 0; }
 
@@ -182,11 +194,8 @@ class Guest : public FileTree {
   }
   /// Watches the programs in the workspace and in `/tmp`, for as long as a job runs.
   virtual void count_starts(const std::string& /*job_id*/) {}
-  /// Gives a program's absolute path once, and again for each start. Nothing if the sandbox cannot
-  /// tell.
-  virtual std::optional<std::vector<std::string>> take_starts(const std::string& /*job_id*/) {
-    return std::nullopt;
-  }
+  /// Gives those that were opened. None if the sandbox cannot tell.
+  virtual std::vector<ProgramUse> take_starts(const std::string& /*job_id*/) { return {}; }
   /// The time by the clock that dates files. Nothing if the sandbox has nowhere to keep work.
   virtual std::optional<std::int64_t> file_clock_ns() { return std::nullopt; }
   /// What changes from that time on is to be copied out of the container whenever no server can save it.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "core/model/experiment.hpp"
 #include "core/model/job.hpp"
 
@@ -26,7 +28,8 @@ struct SandboxRef {
   bool is_read_only = false;
   /// Whether work that no server has saved is to outlive the container.
   bool keeps_work = false;
-  bool has_services = false;
+  /// By their roles, for a back end that must make all of the containers at once.
+  std::map<std::string, std::string> service_images;
 
   std::optional<std::string> identifier;
   Timestamp created_at;
@@ -40,8 +43,15 @@ struct SandboxRef {
   }
 };
 
+inline constexpr std::string_view kServiceRolePrefix = "service-";
+inline std::string role_of(const SideService& service) {
+  return std::string(kServiceRolePrefix) + service.name;
+}
+
 /// The container that has the experiment's workspace.
 inline SandboxRef ref_to(const Experiment& it) {
+  std::map<std::string, std::string> service_images;
+  for (const auto& service : it.services) service_images[role_of(service)] = service.image;
   return {.experiment_id = it.id,
           .sandbox = it.sandbox,
           .project_name = it.project_name,
@@ -55,18 +65,16 @@ inline SandboxRef ref_to(const Experiment& it) {
           .wanted_user = it.wanted_user,
           .is_read_only = it.is_bind_mounted(),
           .keeps_work = it.can_have_patch(),
-          .has_services = !it.services.empty(),
+          .service_images = std::move(service_images),
           .identifier = it.identifier,
           .created_at = it.created_at,
           .expires_at = it.expires_at};
 }
 
-inline constexpr std::string_view kServiceRolePrefix = "service-";
-
 /// The container of one of its services. Its whole file system stands for its workspace.
 inline SandboxRef ref_to(const Experiment& it, const SideService& service) {
   return {.experiment_id = it.id,
-          .role = std::string(kServiceRolePrefix) + service.name,
+          .role = role_of(service),
           .sandbox = service.container,
           .project_name = it.project_name,
           .base_image = service.image,

@@ -68,7 +68,7 @@ void check_service(const SideService& service, const std::vector<SideService>& o
                    const Settings& settings) {
   if (!settings.backend.runs_services) {
     throw Error(ErrorCode::unsupported,
-                "Services need Docker or Podman. Install the program in the sandbox, and start it with "
+                "Services need a container engine. Install the program in the sandbox, and start it with "
                 "keep_running.");
   }
   const auto shown = printable(abbreviate(service.name, 80));

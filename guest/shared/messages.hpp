@@ -15,6 +15,9 @@ inline constexpr const char* kPrivateFolder = "/.sandbox-mcp-private";
 /// Where the guest copies unsaved work. A backend may put storage here that outlives the container.
 inline constexpr const char* kKeptFolder = "/.sandbox-mcp-kept";
 
+/// A pipe that nobody writes to. A program that is told to preload it waits before its first instruction.
+inline constexpr const char* kGatePath = "/.sandbox-mcp/gate";
+
 /// The guest's exit code when it has stopped for lack of use.
 inline constexpr int kIdleExitCode = 75;
 
@@ -74,7 +77,7 @@ enum class Operation : std::uint8_t {
   save_times,
   /// Takes a job's id.
   count_starts,
-  /// Takes that id, and streams a path for each start of a program since.
+  /// Takes that id, and streams a `ProgramUse` for each program that was opened since.
   take_starts,
   /// As `run`, on a pseudo-terminal.
   run_on_terminal,
@@ -88,6 +91,8 @@ enum class Operation : std::uint8_t {
   meet_neighbours,
   /// Ends with how many processes the kernel has killed for lack of memory.
   count_oom_kills,
+  /// Fails unless the kernel keeps a service's sockets to the loopback.
+  check_loopback_only,
 };
 
 /// How every guest fails an operation that it does not know.
@@ -320,6 +325,14 @@ struct Piece {
   static auto fields(auto& self) { return std::tie(self.path, self.mode, self.modified_ns, self.content); }
 };
 
+/// A piece with an absolute path, and its owner. Snapshots hold these.
+struct Owned {
+  Piece piece;
+  std::uint32_t uid = 0;
+  std::uint32_t gid = 0;
+  static auto fields(auto& self) { return std::tie(self.piece, self.uid, self.gid); }
+};
+
 /// Whether a command has opened a file since it was last written.
 struct Edited {
   enum class Use : std::uint8_t { read, unread, unknown, deleted };
@@ -329,6 +342,16 @@ struct Edited {
   std::int64_t changed_ns = 0;
 
   static auto fields(auto& self) { return std::tie(self.path, self.use, self.changed_ns); }
+};
+
+struct ProgramUse {
+  std::string path;
+  /// Through the system's loader.
+  std::uint32_t starts = 0;
+  /// Starts are among these. A program with no loader shows no more than this.
+  std::uint32_t reads = 0;
+
+  static auto fields(auto& self) { return std::tie(self.path, self.starts, self.reads); }
 };
 
 struct Failure {

@@ -26,7 +26,7 @@ bool watch_test_programs(const std::string& job_id, const Baseline& baseline, co
 
 void note_test_programs(const Job& job, const std::string& workspace, Guest& guest,
                         TestOutputReader& reader) {
-  const auto starts = guest.take_starts(job.id).value_or(std::vector<std::string>());
+  const auto starts = guest.take_starts(job.id);
   if (job.exit_code == 0 &&
       !collect_output(test_report::test_program_finder(job, workspace, starts), guest, 16 * kMiB,
                       [&](std::string_view bytes) { reader.feed_test_programs(bytes); }))

@@ -223,7 +223,9 @@ async function runsServers(server) {
   assertFields(await server.call('send_job_input', { job_id, text: 'page\n', wait_for: 'hello' }), { matched: true });
 }
 
-async function runsServices(server, { hasNoServices }) {
+const stopSandbox = async (server, experiment) => stopContainer(await experiment.containerId());
+
+async function runsServices(server, { hasNoServices, restartSandbox = stopSandbox }, { listed }) {
   const services = [{ name: 'web', image: 'sandbox-test/busybox', command: 'httpd -f -p 80 -h /root' }];
   if (hasNoServices) {
     const said = await server.createExperiment({ services }).then(({ created }) => created.warnings.join(), ({ message }) => message);
@@ -234,8 +236,12 @@ async function runsServices(server, { hasNoServices }) {
   const [fork] = await experiment.fork('copy');
   await experiment.output('echo later >/root/row', { service: 'web' });
   assert.deepEqual([await fork.output('wget -qO- web/row'), await experiment.output('wget -qO- localhost/row')], ['seeded\n', 'later\n']);
-  await stopContainer(await fork.containerId());
+  await restartSandbox(server, fork);
   assert.equal(await fork.output('wget -qO- web/row'), 'seeded\n');
+
+  await experiment.call('set_network', { allowed_hosts: [listed.host] });
+  const fetch = `http_proxy=http://127.0.0.1:61080 timeout 1 wget -qO- ${listed.url} || echo shut`;
+  assert.deepEqual([await experiment.output(fetch), await experiment.output(fetch, { service: 'web' })], ['hello', 'shut\n']);
   for (const one of [fork, experiment]) await one.call('destroy_experiment');
   assert.deepEqual(await server.installation.containers(), []);
 }
@@ -252,7 +258,7 @@ const CLAUSES = {
   'forks and snapshots are independent copies': forksAndSaves,
   "a project's history goes in, and a fork's work can become a branch": carriesHistory,
   'a server runs in a fork too, and a prompt can be answered': runsServers,
-  'a service forks with its files and wakes with its sandbox, or is refused': runsServices,
+  'a service forks with its files, wakes with its sandbox and has no way out, or is refused': runsServices,
   'an allowlist lets through what it lists, and no more': keepsToItsAllowlist,
   'set_network opens a live sandbox to a host, and shuts it again': changesItsNetwork,
   'an environment downloads while it is built, and is cached as far as a snapshot carries it': buildsEnvironments,

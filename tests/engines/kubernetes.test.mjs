@@ -3,7 +3,7 @@ import { after, test } from 'node:test';
 import { walkNodeUpgrade } from '../clients/node-walk.mjs';
 import { TWO_CALLS_ENV } from '../clients/two-calls.mjs';
 import { assertFields } from '../support/assertions.mjs';
-import { ClusterInstallation, clusterServerFor, Namespace } from '../support/cluster.mjs';
+import { ClusterInstallation, clusterServerFor, killGuestOf, Namespace } from '../support/cluster.mjs';
 import { enforcePolicies } from '../support/policy-enforcer.mjs';
 import { makeProject } from '../support/project.mjs';
 import { describeContract } from './contract.mjs';
@@ -15,7 +15,7 @@ describeContract('Kubernetes', {
   install: () => new ClusterInstallation(namespace),
   copiesWorkspaceOnly: true,
   startsNoSpares: true,
-  hasNoServices: true,
+  restartSandbox: killGuestOf,
   doctorFinds: { pids: 'not_checked' },
 });
 

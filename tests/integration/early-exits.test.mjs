@@ -53,6 +53,9 @@ for (const [name, tree] of Object.entries({
   ...Object.fromEntries(Object.entries({
     'links each program to one name': 'for f in tax cart; do c++ $$f.cpp -o tax && ./tax; done',
     'has two programs of one name': 'mkdir -p a b && c++ tax.cpp -o a/tax && c++ cart.cpp -o b/tax && a/tax && b/tax',
+    'starts a static program twice': 'c++ -static tax.cpp -o tax && ./tax && { mv /tmp/early /tmp/kept; ./tax; mv /tmp/kept /tmp/early; : ; } 2>/dev/null',
+    'removes a static program': 'c++ -static tax.cpp -o tax && ./tax && rm tax && c++ cart.cpp -o cart && ./cart',
+    'removes a program with an extension': 'c++ tax.cpp -o tax.test && ./tax.test && rm tax.test && c++ cart.cpp -o cart && ./cart',
     'removes only one program': 'c++ tax.cpp -o tax && ./tax && rm tax && c++ cart.cpp -o cart && ./cart',
   }).map(([deed, recipe]) => [
     `a Makefile that ${deed}`,

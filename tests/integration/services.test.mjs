@@ -6,6 +6,7 @@ import { engineRequest, removeContainer, stopContainer } from '../support/engine
 import { PATIENTLY } from '../support/environments.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { Experiment } from '../support/experiment.mjs';
+import { GREETING, listenerFor } from '../support/listener.mjs';
 import { makeProject, withMode } from '../support/project.mjs';
 import { Random, WITH_SEED } from '../support/random.mjs';
 import { serverFor } from '../support/server.mjs';
@@ -167,11 +168,15 @@ test('a service that has seeded another does so again in a replay, and not in a 
   assert.deepEqual(await Promise.all([experiment, fork, replay].map((it) => it.output('redis-cli get rows'))), ['1\n', '1\n', '1\n']);
 });
 
-test("with the network enabled, services stay off the engine's shared bridge", async (t) => {
+test("with the network enabled, a service has no way out, and stays off the engine's shared bridge", async (t) => {
   const experiment = await create(t, { base_image: 'sandbox-test/busybox', network_mode: 'enabled', services: [WEB] });
   const { NetworkMode } = (await experiment.container()).HostConfig;
   assert.match(NetworkMode, /^sandbox-mcp-/);
   await experiment.output('wget -qO- http://web/passwd');
+  await experiment.output('wget -qO- "http://$(hostname)/passwd"', { service: 'web' });
+  const outside = await listenerFor(t, Object.values((await experiment.container()).NetworkSettings.Networks)[0].Gateway);
+  const fetch = `timeout 1 wget -qO- http://${outside}/ || echo shut`;
+  assert.deepEqual([await experiment.output(fetch), await experiment.output(fetch, { service: 'web' })], [GREETING, 'shut\n']);
   await experiment.call('destroy_experiment');
   assert.ok(!(await engineRequest('GET', '/networks')).some(({ Name }) => Name === NetworkMode));
 });

@@ -122,3 +122,16 @@ export async function clusterServerFor(t, { namespace, env, ...options } = {}) {
   t.after(() => server.close().finally(() => installation.remove()));
   return server;
 }
+
+/** Has the cluster start a container of the experiment's pod again, as after a kill for lack of memory. */
+export async function killGuestOf(server, experiment, isChosen = ({ name }) => name === 'sandbox') {
+  const { namespace } = server.installation;
+  const pod = await experiment.containerId();
+  const status = async () => (await namespace.pod(pod)).status.containerStatuses.find(isChosen);
+  const before = await status();
+  await run(script, ['kill', clusterDir(), before.containerID.split('//')[1]]);
+  await eventually('it has started again', async () => {
+    const { restartCount, state } = await status();
+    return restartCount > before.restartCount && !state.waiting;
+  });
+}

@@ -16,9 +16,9 @@ Task<SavedSnapshot> save_services(Actor& self, const Snapshot& snapshot) {
     if (const auto reached = co_await result_of(self.ask_engine(Connect{ref, IfStopped::fail}));
         !reached && is_container_gone(reached.error())) {
       throw Error(ErrorCode::sandbox_backend_error,
-                  fmt::format("The service {} was removed from outside, so no copy could have its data. Call "
+                  fmt::format("The service {} {}, so no copy could have its data. Call "
                               "replay_experiment instead.",
-                              service.name));
+                              service.name, fate_of_service(reached.error())));
     }
     if (std::ranges::count(source.lasting_jobs, service.job_id) > 0) {
       const auto flush = [service](Guest& guest) { return environment::flush_memory(service, guest); };

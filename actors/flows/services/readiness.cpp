@@ -107,7 +107,7 @@ Task<> await_service(Actor& self, const Experiment& experiment, SideService& ser
       if (job.exit_code == 0 && service.ports.empty()) co_return;
       service.failure = job.finished()
                             ? explain_end(service, job, experiment)
-                            : fmt::format("The service {} was removed from outside.", service.name);
+                            : fmt::format("The service {} {}.", service.name, fate_of_service(found.error()));
       co_return;
     }
     const auto last = found.value_or(Probe{});
@@ -150,7 +150,7 @@ Task<Strings> find_service_faults(Actor& self, const Experiment& experiment) {
     } else if (!found) {
       faults.push_back(fmt::format("The service {} {}. {}", service.name,
                                    is_container_gone(found.error())
-                                       ? "was removed from outside"
+                                       ? fate_of_service(found.error())
                                        : "has stopped, and starts with the next call",
                                    end_of_log(job)));
     } else if (found->oom_kills > 0) {

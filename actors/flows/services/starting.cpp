@@ -43,8 +43,18 @@ class ServiceStarter {
     const bool is_copy = experiment_.parent_id.has_value();
     if (!is_copy) service.status = ServiceStatus::starting;
     if (!is_copy) co_await ensure_image(self_, experiment_, service.image, caller_);
-    const auto made = co_await self_.ask_engine(CreateSandbox{{.ref = ref_to(experiment_, service)}});
+    const auto made = co_await self_.ask_engine(CreateSandbox{{.ref = ref_to(experiment_, service),
+                                                               .service = service,
+                                                               .progress = caller_.on_progress,
+                                                               .cancellation = caller_.cancellation}});
     service.container = made.sandbox;
+    service.user = made.sandbox.user;
+    if (!co_await self_.offload([guest = made.guest] { return guest->keeps_to_loopback(); })) {
+      experiment_.warnings.push_back(fmt::format(
+          "The service {} can reach whatever the sandbox's network mode allows. To keep it from that takes "
+          "Linux 5.14 or later, with seccomp's notifications free for use.",
+          service.name));
+    }
     settle_with_image(service, made.entrypoint);
     co_await self_.write_store(store::update_experiment, experiment_);
     if (!is_copy) {

@@ -1,7 +1,6 @@
 #include "project/results/test_report/hooks.hpp"
 
 #include <array>
-#include <map>
 
 #include <fmt/format.h>
 
@@ -96,14 +95,15 @@ Job build_finder(const std::string& job_id, const std::vector<std::string>& argu
 }
 
 Job test_program_finder(const Job& job, const std::string& workspace,
-                        const std::vector<std::string>& starts) {
+                        const std::vector<ProgramUse>& programs) {
   Job finder{.id = job.id + "-programs",
              .argv = {"sh", "-c", std::string(hook_find_test_programs()), "sh", std::string(hook_test_logs()),
                       report_path(job) + ".start", workspace},
              .user = job.user};
-  std::map<std::string_view, int> counts;
-  for (const auto& path : starts) ++counts[path];
-  for (const auto& [path, count] : counts) finder.input += fmt::format("{} {}\n", count - 1, path);
+  // More would not change what is made of them.
+  constexpr std::uint32_t kMost = 200;
+  for (const auto& [path, starts, reads] : programs)
+    finder.input += fmt::format("{} {} {}\n", std::min(starts, kMost), std::min(reads, kMost), path);
   return finder;
 }
 

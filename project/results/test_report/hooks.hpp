@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/model/job.hpp"
+#include "core/backend/guest.hpp"
 
 // Hooks are the small scripts in `hooks/`. A test job's shell writes them to the sandbox's /tmp, and has
 // Python, Node and Go load them. They make the workspace's code run, and the runners report for themselves.
@@ -17,7 +17,8 @@ Job with_hooks(Job job, const std::string& workspace,
 Job build_finder(const std::string& job_id, const std::vector<std::string>& arguments);
 
 /// A command that runs `hooks/find_test_programs.sh`, after `job` and before its `report_collector`.
-Job test_program_finder(const Job& job, const std::string& workspace, const std::vector<std::string>& starts);
+Job test_program_finder(const Job& job, const std::string& workspace,
+                        const std::vector<ProgramUse>& programs);
 
 /// A command that prints what the hooks reported during `job`, and removes it.
 Job report_collector(const Job& job);

@@ -23,6 +23,8 @@ bool is_clusters_own(const std::string& path) {
 }
 
 void print_record(const std::string& record) {
+  constexpr unsigned kPatienceSeconds = 60;
+  ::alarm(kPatienceSeconds);
   if (!write_all(STDOUT_FILENO, wire::encode(record))) refuse_with_errno("cannot print");
 }
 
@@ -93,8 +95,12 @@ void pack_changed_files() {
   // The runtime makes this link at each start.
   struct stat start{};
   if (::lstat("/dev/fd", &start) != 0) refuse_with_errno("cannot date the start");
-  // The others must go on even if the server leaves.
+  // The others must go on even if the server leaves, or stops reading.
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGALRM, [](int /*number*/) {
+    ::kill(-1, SIGCONT);
+    ::_exit(1);
+  });
   const std::shared_ptr<void> resume(nullptr, [](void* /*nothing*/) { ::kill(-1, SIGCONT); });
   ::kill(-1, SIGSTOP);
   pack_all_since(nanoseconds(start.st_ctim));

@@ -3,35 +3,24 @@
 #include <array>
 #include <atomic>
 #include <csignal>
-#include <cstddef>
-#include <cstdio>
 
 #include <fcntl.h>
 #include <ifaddrs.h>
-#include <linux/audit.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <net/if.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <pthread.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
-#include <sys/utsname.h>
 
+#include "guest/call_filter.hpp"
 #include "guest/system.hpp"
 
 namespace sandbox::guest {
 namespace {
 
-#ifdef __x86_64__
-constexpr std::uint32_t kArchitecture = AUDIT_ARCH_X86_64;
-#else
-constexpr std::uint32_t kArchitecture = AUDIT_ARCH_AARCH64;
-#endif
 /// Older headers lack `SECCOMP_ADDFD_FLAG_SEND`.
 constexpr std::uint32_t kAnswerWithDescriptor = 1U << 1U;
-constexpr std::uint32_t kFirstX32Call = 0x4000'0000;
 constexpr int kServiceHops = 1;
 constexpr int kNotYet = -2;
 
@@ -42,14 +31,6 @@ std::atomic<int>& requests() {
 
 void set_option(int socket, int level, int name, int value) {
   ::setsockopt(socket, level, name, &value, sizeof value);
-}
-
-bool can_answer_with_descriptors() {
-  utsname system{};
-  std::pair<int, int> version;
-  return ::uname(&system) == 0 &&
-         std::sscanf(system.release, "%d.%d", &version.first, &version.second) == 2 &&
-         version >= std::pair(5, 14);
 }
 
 bool has_only_loopback() {
@@ -102,28 +83,22 @@ void* serve_sockets(void* /*nothing*/) {
 
 /// Gives the descriptor on which the requests arrive, or -1.
 int divert_socket_calls() {
-  const auto load = [](std::size_t offset) {
-    return sock_filter{BPF_LD | BPF_W | BPF_ABS, 0, 0, static_cast<std::uint32_t>(offset)};
-  };
-  const auto skip = [](std::uint32_t value, std::uint8_t if_equal, std::uint8_t otherwise) {
-    return sock_filter{BPF_JMP | BPF_JEQ | BPF_K, if_equal, otherwise, value};
-  };
-  const auto answer = [](std::uint32_t action) { return sock_filter{BPF_RET | BPF_K, 0, 0, action}; };
-  std::array program{
-      load(offsetof(seccomp_data, arch)), skip(kArchitecture, 0, 3), load(offsetof(seccomp_data, nr)),
-      sock_filter{BPF_JMP | BPF_JGE | BPF_K, 1, 0, kFirstX32Call}, skip(SYS_io_uring_setup, 0, 1),
-      // Each of those three has another way to a socket.
-      answer(SECCOMP_RET_ERRNO | ENOSYS), skip(SYS_socket, 0, 4), load(offsetof(seccomp_data, args)),
-      skip(AF_INET, 1, 0), skip(AF_INET6, 0, 1), answer(SECCOMP_RET_USER_NOTIF), answer(SECCOMP_RET_ALLOW)};
-  const sock_fprog filter{program.size(), program.data()};
-  return static_cast<int>(
-      ::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER, &filter));
+  CallFilter filter;
+  for (const std::uint32_t family : std::array<std::uint32_t, 2>{AF_INET, AF_INET6})
+    filter.add(SYS_socket, SECCOMP_RET_USER_NOTIF, {{0, family}});
+  // It has another way to a socket.
+  filter.add(SYS_io_uring_setup, CallFilter::fail_with(ENOSYS));
+  // A change of the hops seems to succeed.
+  filter.add(SYS_setsockopt, CallFilter::fail_with(0), {{1, IPPROTO_IP}, {2, IP_TTL}});
+  filter.add(SYS_setsockopt, CallFilter::fail_with(0), {{1, IPPROTO_IPV6}, {2, IPV6_UNICAST_HOPS}});
+  return std::move(filter).install(SECCOMP_FILTER_FLAG_NEW_LISTENER);
 }
 
 }  // namespace
 
 void keep_to_loopback() {
-  if (!can_answer_with_descriptors()) return;
+  // An older one cannot answer a call with a descriptor.
+  if (!kernel_is_at_least(5, 14)) return;
   // Signals are for the first thread.
   sigset_t all;
   sigset_t before;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include <dirent.h>
 #include <sys/stat.h>
@@ -55,21 +56,28 @@ void StartCounter::OfJob::add_tree(const std::string& top) {
 
 void StartCounter::OfJob::note(const File& file, std::uint32_t event_mask) {
   auto& known = uses[file];
-  const bool is_known_program = known.was_program.value_or(false);
   if ((event_mask & IN_OPEN) != 0) {
-    opening.insert(file);
+    ++opening[file];
     if (!known.was_program) known.was_program = is_program(path_of(file));
     return;
   }
-  opening.erase(file);
   if ((event_mask & IN_CLOSE_NOWRITE) != 0) {
     ++known.reads;
-    known.ended_starts = known.starts;
+    if (known.running > 0) {
+      --known.running;
+    } else if (const auto open = opening.find(file); open == opening.end()) {
+      // The kernel has merged two opens that came together.
+      known.starts += known.starts > 0 ? 1 : 0;
+    } else if (--open->second == 0) {
+      opening.erase(open);
+    }
     return;
   }
+  opening.erase(file);
   // A linker makes its output executable last.
-  if (!is_known_program) known.was_program.reset();
-  if ((event_mask & (IN_CLOSE_WRITE | IN_MOVED_TO)) != 0) known.starts = known.ended_starts;
+  if (!known.was_program.value_or(false)) known.was_program.reset();
+  if ((event_mask & (IN_CLOSE_WRITE | IN_MOVED_TO)) != 0)
+    known.replaced = known.starts -= std::exchange(known.running, 0);
   if (known.reads == 0 && known.starts == 0) uses.erase(file);
 }
 
@@ -78,9 +86,10 @@ void StartCounter::OfJob::take_events() {
     const auto is = [&](std::uint32_t kinds) { return (event.mask & kinds) != 0; };
     has_lost_events |= is(IN_Q_OVERFLOW);
     if (!folders.contains(event.wd)) {
-      for (const auto& file : std::exchange(opening, {})) {
+      for (const auto& [file, count] : std::exchange(opening, {})) {
         auto& known = uses[file];
-        ++known.starts;
+        known.starts += count;
+        known.running += count;
         if (const auto seen = is_program(path_of(file))) known.was_program = seen;
       }
       return;
@@ -116,18 +125,29 @@ std::vector<wire::ProgramUse> StartCounter::take(const std::string& job_id) {
   if (job->has_lost_events) {
     for (const auto& [watch, folder] : job->folders) job->unwatched.push_back(folder);
   }
-  std::map<std::string, Uses> all;
-  for (const auto& folder : job->unwatched) {
-    for (const auto& name : names_in(folder)) all[(folder + "/").append(name)].reads = 1;
-  }
-  for (const auto& [file, uses] : job->uses) all[job->path_of(file)] = uses;
-  jobs_.erase(job);
   std::vector<wire::ProgramUse> programs;
-  for (const auto& [path, uses] : all) {
-    const bool seemed_started = uses.starts > 0 && !is_compilers_temporary(path);
-    if (is_program(path).value_or(uses.was_program.value_or(seemed_started)))
-      programs.push_back({path, uses.starts, std::max(uses.reads, 1U)});
+  std::set<std::string> seen;
+  // A folder that was made anew has another watch, so one path may come several times.
+  for (const auto& [file, uses] : job->uses) {
+    const auto path = job->path_of(file);
+    const bool was_program = uses.was_program.value_or(uses.starts > 0 && !is_compilers_temporary(path));
+    seen.insert(path);
+    if (uses.replaced > 0 && was_program)
+      programs.push_back({"/replaced" + path, uses.replaced, uses.replaced});
+    const bool was_used_since =
+        uses.replaced == 0 || uses.starts > uses.replaced || uses.reads > uses.replaced;
+    if (was_used_since && is_program(path).value_or(was_program))
+      programs.push_back(
+          {path, uses.starts - uses.replaced, std::max(uses.reads, uses.replaced + 1) - uses.replaced});
   }
+  for (const auto& folder : job->unwatched) {
+    for (const auto& name : names_in(folder)) {
+      auto path = (folder + "/").append(name);
+      if (!seen.contains(path) && is_program(path).value_or(false))
+        programs.push_back({std::move(path), 0, 1});
+    }
+  }
+  jobs_.erase(job);
   return programs;
 }
 

@@ -3,7 +3,6 @@
 #include <list>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -21,7 +20,8 @@ class StartCounter {
  public:
   /// `tops` are absolute.
   void begin(const std::string& job_id, const std::vector<std::string>& tops);
-  /// Also of the programs that are gone. One that could not be watched counts as read once.
+  /// Also of the programs that are gone, and under `/replaced` of those that were overwritten. One that could
+  /// not be watched counts as read once.
   std::vector<wire::ProgramUse> take(const std::string& job_id);
 
   // The guest's loop drives these, since a build makes new folders.
@@ -35,8 +35,10 @@ class StartCounter {
   struct Uses {
     std::uint32_t starts = 0;
     std::uint32_t reads = 0;
-    /// Those that the last reader's close has confirmed. A writer may seem to start it too.
-    std::uint32_t ended_starts = 0;
+    /// Of the starts, those that have not been closed yet. A writer may seem to start it too.
+    std::uint32_t running = 0;
+    /// Of the starts, those of a program that another has replaced since.
+    std::uint32_t replaced = 0;
     /// It may be gone in the end. Nothing if it was not seen since its last write.
     std::optional<bool> was_program;
   };
@@ -54,8 +56,8 @@ class StartCounter {
     std::vector<std::string> unwatched;
     /// All that were opened.
     std::map<File, Uses> uses;
-    /// Those that are open, with no loader opened since.
-    std::set<File> opening;
+    /// How often each is open, with no loader opened since.
+    std::map<File, std::uint32_t> opening;
     bool has_lost_events = false;
   };
 

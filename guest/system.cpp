@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/klog.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 
 namespace sandbox::guest {
@@ -68,6 +69,14 @@ std::string take_until(char separator, std::string& rest) {
   auto taken = rest.substr(0, rest.find(separator));
   rest.erase(0, taken.size() + 1);
   return taken;
+}
+
+bool kernel_is_at_least(int major, int minor) {
+  utsname system{};
+  std::pair<int, int> version;
+  return ::uname(&system) == 0 &&
+         std::sscanf(system.release, "%d.%d", &version.first, &version.second) == 2 &&
+         version >= std::pair(major, minor);
 }
 
 bool is_gvisor() {

@@ -58,6 +58,7 @@ std::shared_ptr<T> share_with_children() {
 std::string take_until(char separator, std::string& rest);
 
 bool is_gvisor();
+bool kernel_is_at_least(int major, int minor);
 
 std::int64_t nanoseconds(const timespec& time);
 

@@ -7,6 +7,7 @@
 
 #include "core/base/bad_argument.hpp"
 #include "core/base/ids.hpp"
+#include "core/base/paths.hpp"
 #include "core/base/text.hpp"
 #include "core/policy/images.hpp"
 
@@ -96,6 +97,11 @@ SideService unstarted(SideService service) {
 
 void settle_with_image(SideService& service, const Entrypoint& image) {
   const auto image_command = image.argv.end() - static_cast<std::ptrdiff_t>(image.command_words);
+  // Another program, such as a database's client, does not listen where the image's own would.
+  const bool runs_own_program =
+      !service.entrypoint &&
+      (service.command.empty() || service.command.front().starts_with('-') ||
+       image_command == image.argv.end() || base_name(service.command.front()) == base_name(*image_command));
   if (!service.entrypoint) {
     service.entrypoint.emplace(image.argv.begin(), image_command);
     if (service.command.empty()) service.command.assign(image_command, image.argv.end());
@@ -103,7 +109,7 @@ void settle_with_image(SideService& service, const Entrypoint& image) {
   append(*service.entrypoint, std::exchange(service.command, {}));
   if (!service.ready) service.ready = image.health_check;
   if (service.workdir.empty()) service.workdir = image.workdir.empty() ? "/" : image.workdir;
-  if (!service.ports.empty()) return;
+  if (!service.ports.empty() || !runs_own_program) return;
   for (const auto port : image.ports) service.ports.push_back({port, port});
 }
 

@@ -229,7 +229,7 @@ std::optional<std::string> why_failed(const Job& job, const Experiment& experime
   static const RE2 no_git_object(
       R"(unable to read (?:sha1 file of |tree \(?[0-9a-f]{40}|[0-9a-f]{40})|from promisor remote)");
   if (RE2::PartialMatch(output, no_git_object)) {
-    return "Git cannot clone, push or bundle a commit from which files were withheld from the sandbox. For "
+    return "If files were withheld from a commit, git in the sandbox cannot clone, push or bundle it. For "
            "another checkout use git worktree add or git archive. To hand commits over, call apply_changes "
            "with a branch.";
   }

@@ -10,9 +10,9 @@ const server = await sharedServer();
 const standIn = (mark, start, end) => `#include <stdio.h>
   #include <unistd.h>
   const char* mark = "${mark}";
-  int main() {
+  int main(int count, char**) {
     printf("${start}");
-    if (access("/tmp/early", F_OK) != 0) puts("${end}");
+    if (count > 1 || access("/tmp/early", F_OK) != 0) puts("${end}");
   }\n`;
 
 const CATCH2_END = `${'='.repeat(79)}\\nAll tests passed (1 assertion in 1 test case)`;
@@ -56,6 +56,10 @@ for (const [name, tree] of Object.entries({
     'starts a static program twice': 'c++ -static tax.cpp -o tax && ./tax && { mv /tmp/early /tmp/kept; ./tax; mv /tmp/kept /tmp/early; : ; } 2>/dev/null',
     'removes a static program': 'c++ -static tax.cpp -o tax && ./tax && rm tax && c++ cart.cpp -o cart && ./cart',
     'removes a program with an extension': 'c++ tax.cpp -o tax.test && ./tax.test && rm tax.test && c++ cart.cpp -o cart && ./cart',
+    'makes its build folder anew': 'for f in tax cart; do rm -rf out; mkdir out; c++ $$f.cpp -o out/tax && out/tax; done',
+    'overwrites a test with another program': `c++ tax.cpp -o tax && ./tax && c++ cart.cpp -o cart && ./cart && echo 'int main() {}' | c++ -xc++ - -o tax`,
+    'starts shards together': 'c++ tax.cpp -o tax && { ./tax & ./tax skip & wait; }',
+    'removes a library': `echo 'int x;' | c++ -xc++ -shared - -o libx.so && c++ tax.cpp -Wl,--no-as-needed ./libx.so -o tax && ./tax && c++ cart.cpp -o cart && ./cart && rm libx.so`,
     'removes only one program': 'c++ tax.cpp -o tax && ./tax && rm tax && c++ cart.cpp -o cart && ./cart',
   }).map(([deed, recipe]) => [
     `a Makefile that ${deed}`,

@@ -160,7 +160,7 @@ test(`after a kill at any moment of a creation, a destroy and a sweep leave noth
 test('a service that has seeded another does so again in a replay, and not in a fork', async (t) => {
   const compose = `services:
     cache: {image: sandbox-test/redis}
-    seed: {image: sandbox-test/busybox, depends_on: [cache], command: [sh, -c, "(echo INCR rows; sleep 0.3; echo QUIT) | nc cache 6379"]}`;
+    seed: {image: sandbox-test/redis, depends_on: [cache], command: redis-cli -h cache incr rows}`;
   const experiment = await create(t, { project_path: makeProject(server, { 'compose.yaml': compose }), base_image: 'sandbox-test/redis', services: [{ name: 'seed' }] });
   const fork = new Experiment(server, (await experiment.call('fork_experiment', { objectives: ['a'] }, PATIENTLY)).experiments[0]);
   const replay = await experiment.replay();

@@ -114,7 +114,8 @@ Manager poetry(const Project& project, const TestNeeds& needs) {
                        "poetry-plugin-export"},
           .command = "poetry install" + chosen,
           .install = is_locked || names_own_index ? install : with_mirror_as_source(install),
-          .print_locked = is_locked ? print_locked : "",
+          .print_locked =
+              is_locked && !mentions(folder.text("poetry.lock"), R"(type = "file")") ? print_locked : "",
           .locals = std::move(locals),
           .variables = {"POETRY_KEYRING_ENABLED=false"}};
 }

@@ -90,7 +90,7 @@ Recipe from_manifests(const ProjectFiles& files, const ManifestWish& wish) {
   const auto& hosting = choose_host(needs);
   const auto& host = hosting.kind.name;
   for (const auto& need : needs) {
-    Plan plan{recipe, need.kind.name, need.folder, wish, &need == needs.data(), need.kind.name == host};
+    Plan plan{recipe, need.kind.name, need.folder, wish, &need == needs.data(), &need == &hosting};
     need.kind.plan(plan);
   }
 

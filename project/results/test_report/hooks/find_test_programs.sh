@@ -50,8 +50,8 @@ sort -rn | while read -r count reads program; do
     seen=${seen-}$identity
     case $lists in *"$program"[]\ ]*) use=listed ;; *) use=ran ;; esac
   else
-    # Autoconf's probes are no tests.
-    [ "${program##*/}" != conftest ] || continue
+    # Autoconf's probes and libraries are no tests.
+    case ${program##*/} in conftest | *.so | *.so.*) continue ;; esac
     use=gone framework=any
     [ "$count" -gt 0 ] || count=$reads
   fi

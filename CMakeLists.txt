@@ -101,6 +101,7 @@ function(add_backend folder)
 endfunction()
 
 add_backend(docker PkgConfig::archive)
+add_backend(backends/host)
 add_backend(backends/kubernetes PkgConfig::yaml)
 
 target_compile_definitions(protocol PUBLIC SANDBOX_MCP_VERSION="${PROJECT_VERSION}")

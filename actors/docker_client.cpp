@@ -31,7 +31,7 @@ class DockerClient : public Actor {
   }
 
   void handle(EnsureImage request, Reply<Done> reply) {
-    if (backend().part<PullsImages>() == nullptr) return reply(Done{});
+    if (backend().part<PullsImages>(request.image) == nullptr) return reply(Done{});
     auto& pull = pulls_[request.image];
     pull.waiters.push_back(reply);
     if (!pull.progress.empty()) reply.caller().report(pull.progress);
@@ -112,7 +112,7 @@ class DockerClient : public Actor {
 
   Task<> pull_image(std::string image) {
     const auto pulled = co_await result_of(offload([&backend = backend(), image, self = address<Address>()] {
-      backend.part<PullsImages>()->ensure_image(
+      backend.part<PullsImages>(image)->ensure_image(
           image, [self, image](const Progress& made) { send(self, PullProgress{image, made}); });
     }));
     const auto pull = pulls_.extract(image);

@@ -12,10 +12,6 @@
 namespace sandbox::actors {
 namespace {
 
-bool goes_through_proxy(NetworkMode mode) {
-  return mode == NetworkMode::allowlist || mode == NetworkMode::downloads;
-}
-
 /// One that cannot be read vouches for nobody.
 std::string read_authority_files(const Strings& paths) {
   std::string text;
@@ -28,14 +24,14 @@ std::string read_authority_files(const Strings& paths) {
   return text;
 }
 
-GuestNetwork network_for_guest(const NetworkRules& rules, const std::string& host_authorities,
+GuestNetwork network_for_guest(const NetworkRules& rules, bool has_proxy, const std::string& host_authorities,
                                const Settings& settings) {
   const bool downloads = rules.mode == NetworkMode::downloads;
   auto variables = rules.mirror_variables;
   // An audit is a POST, so every install would end with a refusal.
   if (downloads) variables.emplace_back("npm_config_audit=false");
   return {.version = rules.read_at,
-          .has_proxy = goes_through_proxy(rules.mode),
+          .has_proxy = has_proxy,
           .is_offline = rules.mode == NetworkMode::none || rules.access == Access::offline,
           .hosts = listed_hosts(rules, settings),
           .resolves_any_name = reaches_any_host(rules, settings),
@@ -69,11 +65,12 @@ Task<bool> Gateways::attend(SandboxRef ref, std::shared_ptr<Guest> guest, Tellin
   }
   // Without a proxy, the mode is all there is to know, and a command need not wait for the store.
   if (telling == Telling::if_changed && attended->told && attended->told->mode == ref.network_mode &&
-      !goes_through_proxy(ref.network_mode)) {
+      !goes_through_proxy(ref.network_mode, ref.base_image)) {
     co_return true;
   }
   const auto rules = co_await read_rules(experiment_id);
-  if (goes_through_proxy(rules.mode)) guest->serve_proxy(proxy_terms(experiment_id, *attended));
+  const bool has_proxy = goes_through_proxy(rules.mode, ref.base_image);
+  if (has_proxy) guest->serve_proxy(proxy_terms(experiment_id, *attended));
   if (telling == Telling::if_changed && attended->told && attended->told->is_like(rules)) co_return true;
 
   if (*attended->review) {
@@ -83,7 +80,7 @@ Task<bool> Gateways::attend(SandboxRef ref, std::shared_ptr<Guest> guest, Tellin
   }
   std::string authorities;
   if (rules.mode != NetworkMode::none) authorities = co_await host_authorities();
-  const auto network = network_for_guest(rules, authorities, self_.settings());
+  const auto network = network_for_guest(rules, has_proxy, authorities, self_.settings());
   bool has_heard = true;
   if (telling == Telling::always || rules.changes > 0 || network.has_proxy || !authorities.empty()) {
     has_heard = co_await self_.offload([guest, network] { return guest->configure_network(network); });

@@ -20,7 +20,8 @@ auto build_of(const Experiment& it) {
 
 bool Spares::may_serve(const Experiment& experiment) const {
   const auto& settings = self_.settings();
-  return settings.warm_sandboxes > 0 && self_.context().backend.part<StartsSpares>() != nullptr &&
+  return settings.warm_sandboxes > 0 &&
+         self_.context().backend.part<StartsSpares>(experiment.base_image) != nullptr &&
          self_.context().keeps_house && !experiment.parent_id && !experiment.is_bind_mounted();
 }
 
@@ -78,8 +79,9 @@ Task<> Spares::start_one(Experiment model) {
   SandboxSpec spec{ref_to(model)};
   // That there are variables decides on a volume. Their values come with the claim.
   for (const auto& name : model.environment_keys) spec.environment.emplace(name, "");
-  auto spare = co_await result_of(
-      self_.use_engine([spec](Backend& backend) { return backend.part<StartsSpares>()->start_spare(spec); }));
+  auto spare = co_await result_of(self_.use_engine([spec](Backend& backend) {
+    return backend.part<StartsSpares>(spec.ref.base_image)->start_spare(spec);
+  }));
   if (!spare) remove(id);
   auto started = unwrap(std::move(spare));
   entries_.at(id).spare = std::move(started);

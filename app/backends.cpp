@@ -4,6 +4,8 @@
 
 #include "app/embedded_files.hpp"
 #include "app/settings/cluster_variables.hpp"
+#include "backends/host/beside_engine.hpp"
+#include "backends/host/host_backend.hpp"
 #include "backends/kubernetes/kubernetes_backend.hpp"
 #include "docker/docker_backend.hpp"
 #include "docker/endpoints.hpp"
@@ -44,6 +46,10 @@ constexpr std::array kBackends{
                      },
                  .read = read_cluster,
                  .fit = fit_to_cluster},
+    KnownBackend{
+        .name = kHostImage,
+        .make = [](const Settings& settings, const std::string& /*instance*/,
+                   net::IoThread& io) { return host::make_backend(settings, embedded_guests(), io); }},
 };
 
 const KnownBackend& backend_of(const Settings& settings) {
@@ -69,7 +75,9 @@ void read_backend(Variables& variables, Variables& shared, Settings& settings) {
 
 std::unique_ptr<Backend> make_backend(const Settings& settings, const std::string& instance,
                                       net::IoThread& io) {
-  return backend_of(settings).make(settings, instance, io);
+  auto chosen = backend_of(settings).make(settings, instance, io);
+  if (settings.host.is_only_choice) return chosen;
+  return host::beside_engine(host::make_backend(settings, embedded_guests(), io), std::move(chosen));
 }
 
 std::optional<std::string> expected_host(const Settings& settings) {

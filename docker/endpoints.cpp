@@ -114,6 +114,20 @@ EngineChoice choose_engine(const Settings& settings) try {
                 "Mend that file, or set SANDBOX_MCP_DOCKER_HOST");
 }
 
+bool has_trace_of_engine(const Settings& settings) {
+  if (settings.docker_host || !variable(settings, "DOCKER_HOST").empty() ||
+      !variable(settings, "DOCKER_CONTEXT").empty())
+    return true;
+  std::vector<std::string> traces{config_folder(settings) + "/config.json"};
+  for (const auto& host : usual_sockets(settings).hosts) traces.push_back(host.substr(host.find("//") + 2));
+  const auto path = variable(settings, "PATH");
+  for (const auto folder : split(path, ':')) {
+    for (const auto* program : {"dockerd", "podman", "colima"}) traces.push_back(join_path(folder, program));
+  }
+  return std::ranges::any_of(
+      traces, [](const std::string& it) { return it.starts_with('/') && ::access(it.c_str(), F_OK) == 0; });
+}
+
 net::Endpoint parse_host(const std::string& host, const Settings& settings,
                          const std::optional<std::string>& certificates) {
   static const RE2 unix_socket("(?s)(?:unix://)?([/~].*)", RE2::Latin1);

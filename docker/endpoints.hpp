@@ -31,4 +31,7 @@ inline std::vector<std::string> candidate_hosts(const Settings& settings) {
 net::Endpoint parse_host(const std::string& host, const Settings& settings,
                          const std::optional<std::string>& certificates = std::nullopt);
 
+/// Whether an engine is installed or configured, though it may be down. It asks none.
+bool has_trace_of_engine(const Settings& settings);
+
 }  // namespace sandbox::docker

@@ -10,6 +10,7 @@
 #include <pwd.h>
 
 #include "guest/capabilities.hpp"
+#include "guest/on_host.hpp"
 #include "guest/system.hpp"
 
 namespace sandbox::guest {
@@ -32,7 +33,10 @@ void for_each_entry(const char* path, Entry* (*next)(FILE*), Visit visit) {
 
 }  // namespace
 
-Account find_account(const std::string& user_and_group) {
+Account find_account(const std::string& wanted) {
+  // With no daemon, the guest's own user is the only one.
+  const bool means_own = is_on_host() && (wanted.empty() || wanted == "root");
+  const auto user_and_group = means_own ? std::to_string(::getuid()) : wanted;
   const auto colon = user_and_group.find(':');
   const auto user = colon == 0 || user_and_group.empty() ? "root" : user_and_group.substr(0, colon);
   const auto wanted_group = colon == std::string::npos ? "" : user_and_group.substr(colon + 1);
@@ -65,6 +69,7 @@ Account find_account(const std::string& user_and_group) {
 Account usable_account(const std::string& user) {
   auto account = find_account(user);
   if (account.is_guest()) return account;
+  if (is_on_host()) throw Refusal("a sandbox with no engine has only one user; leave `user` out");
 
   for (const int needed : {CAP_CHOWN, CAP_DAC_OVERRIDE, CAP_FOWNER, CAP_SETUID, CAP_SETGID, CAP_KILL}) {
     if (holds_capability(needed)) continue;

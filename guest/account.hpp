@@ -17,7 +17,7 @@ struct Account {
 };
 
 /// Resolves `user[:group]`, by name or number, against the image's own files, as an engine would.
-Account find_account(const std::string& user_and_group);
+Account find_account(const std::string& wanted);
 
 /// Refuses a user that the image lacks, or that the guest has too few capabilities to become.
 Account usable_account(const std::string& user);

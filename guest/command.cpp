@@ -5,13 +5,16 @@
 #include <fcntl.h>
 #include <sys/ioctl.h>
 
+#include "guest/shared/keeper.hpp"
+
 namespace sandbox::guest {
 namespace {
 
 using namespace std::chrono_literals;
 
 Descriptor open_memory_counters() {
-  for (const char* path : {"/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control"}) {
+  for (const char* path :
+       {"/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control", keeper::kKillsPath}) {
     if (Descriptor file{::open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)}) return file;
   }
   return {};

@@ -4,9 +4,11 @@
 #include <array>
 #include <cstring>
 
+#include <fcntl.h>
 #include <sys/un.h>
 
 #include "guest/neighbours.hpp"
+#include "guest/on_host.hpp"
 #include "guest/process_tree.hpp"
 #include "guest/system.hpp"
 
@@ -59,7 +61,12 @@ std::optional<ucred> first_sender(const Descriptor& socket) {
 
 }  // namespace
 
-Doorway::Doorway() : listener_(::socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)) {
+Doorway::Doorway() {
+  if (is_on_host()) {
+    listener_ = Descriptor(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
+    return;
+  }
+  listener_ = Descriptor(::socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   if (!at_doorway(::bind, listener_) || ::listen(listener_.get(), kMostCallers) != 0) {
     refuse_with_errno("cannot listen");
   }
@@ -73,7 +80,7 @@ void Doorway::watch(std::vector<pollfd>& descriptors) const {
 void Doorway::accept_caller() {
   Descriptor caller(::accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
   if (!caller) return;
-  pass_credentials(caller);
+  if (!is_on_host()) pass_credentials(caller);
   if (callers_.size() == kMostCallers) callers_.pop_front();
   callers_.push_back(std::move(caller));
 }
@@ -81,10 +88,10 @@ void Doorway::accept_caller() {
 std::vector<Descriptor> Doorway::admit() {
   std::vector<Descriptor> relays;
   for (auto& caller : std::exchange(callers_, {})) {
-    const auto sender = first_sender(caller);
+    const auto sender = is_on_host() ? ucred{} : first_sender(caller);
     if (!sender) {
       callers_.push_back(std::move(caller));
-    } else if (is_relay(*sender)) {
+    } else if (is_on_host() || is_relay(*sender)) {
       relays.push_back(std::move(caller));
     }
   }

@@ -12,7 +12,9 @@ namespace sandbox::guest {
 /// How much of the server's stream is taken at once.
 inline constexpr std::size_t kStrideBytes = std::size_t{256} * 1024;
 
-/// Where process 1 takes connections. Commands can reach it too, so it lets only relays in.
+/// Where process 1 takes connections. Commands can reach it too, so it lets only relays in. With no
+/// daemon, it is a socket outside the sandbox, which the guest gets as its input, and servers come
+/// themselves.
 class Doorway {
  public:
   Doorway();

@@ -10,6 +10,7 @@
 
 #include "guest/doorway.hpp"
 #include "guest/link.hpp"
+#include "guest/on_host.hpp"
 #include "guest/roles.hpp"
 #include "guest/work_keeper.hpp"
 
@@ -156,9 +157,14 @@ Ending run_init(std::chrono::milliseconds patience) {
   ::mallopt(M_MMAP_THRESHOLD, 2 * wire::kMaxPayloadBytes);
   ::mallopt(M_TRIM_THRESHOLD, 4 * wire::kMaxPayloadBytes);
   repair_root();
-  // Commands inherit this as their input.
-  if (const Descriptor null{::open("/dev/null", O_RDONLY | O_CLOEXEC)}) ::dup2(null.get(), STDIN_FILENO);
-  return Init(patience).run();
+  Init init(patience);
+  if (const Descriptor null{::open("/dev/null", O_RDONLY | O_CLOEXEC)}) {
+    // Commands inherit this as their input.
+    ::dup2(null.get(), STDIN_FILENO);
+    // That is a file outside the sandbox, for a failure to start.
+    if (is_on_host()) ::dup2(null.get(), STDERR_FILENO);
+  }
+  return init.run();
 }
 
 }  // namespace sandbox::guest

@@ -11,8 +11,10 @@
 #include "guest/capabilities.hpp"
 #include "guest/changed_files.hpp"
 #include "guest/fence.hpp"
+#include "guest/keeper.hpp"
 #include "guest/loopback_only.hpp"
 #include "guest/neighbours.hpp"
+#include "guest/on_host.hpp"
 #include "guest/pod_service.hpp"
 #include "guest/roles.hpp"
 #include "guest/shared/messages.hpp"
@@ -42,6 +44,11 @@ int serve_pod(Words words) {
   return 0;
 }
 
+int serve_on_host(Words words) {
+  confine_on_host(std::atol(words[0]));
+  return run_init(std::chrono::minutes(2)) == Ending::idle ? wire::kIdleExitCode : 0;
+}
+
 /// Gives false for a role that it does not know.
 bool run_errand(std::string_view role, Words words) {
   if (role == "witness") {
@@ -56,6 +63,10 @@ bool run_errand(std::string_view role, Words words) {
     run_relay();
   } else if (role == "probe" && words.size() == 2) {
     run_probe(words[0], std::atol(words[1]));
+  } else if (role == "keep" && words.size() > 4) {
+    run_keeper(words);
+  } else if (role == "overlay" && words.size() > 1) {
+    mount_overlays(words);
   } else if (role == "gate") {
     make_gate();
   } else if (role == "wait") {
@@ -85,6 +96,7 @@ int main(int argc, char** argv) try {
   const Words words(argv + std::min(argc, 2), argv + argc);
   if (role == "init" && ::getpid() == 1) return serve_container(words);
   if (role == "pod" && !words.empty() && ::getpid() == 1) return serve_pod(words);
+  if (role == "host" && words.size() == 1 && ::getpid() == 1) return serve_on_host(words);
   struct stat file{};
   // For a script that has copied it through a stream, which may have ended early.
   if (role == "size") return ::stat(argv[0], &file) == 0 && std::printf("%ld\n", file.st_size) > 0 ? 0 : 1;

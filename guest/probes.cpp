@@ -93,6 +93,8 @@ void take_memory(long bytes) {
     if (count <= 0) refuse_with_errno("cannot fill memory");
     filled += static_cast<std::size_t>(count);
   }
+  // A limit that is watched for takes a moment.
+  ::usleep(200'000);
   report("taken", bytes);
 }
 

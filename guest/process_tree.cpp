@@ -13,6 +13,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "guest/on_host.hpp"
 #include "guest/system.hpp"
 
 namespace sandbox::guest {
@@ -124,6 +125,7 @@ std::string find_workdir(const wire::Run& request, const Workspace& workspace) {
     give_up_with_errno("cannot take the terminal");
   }
   if (!request.input.empty()) take_input_from(request.input);
+  confine_command_on_host();
   // When memory or processor time runs short, the guest must be the last to suffer.
   write_all(Descriptor(::open("/proc/self/oom_score_adj", O_WRONLY)).get(), "1000");
   ::setpriority(PRIO_PROCESS, 0, 19);

@@ -1,6 +1,7 @@
 #include "guest/requests.hpp"
 
 #include <algorithm>
+#include <csignal>
 
 #include "guest/file_streams.hpp"
 #include "guest/kept_work.hpp"
@@ -16,6 +17,27 @@ using wire::FrameType;
 class Ping : public Stream {
   std::optional<Output> produce() override { return Output{FrameType::end, ""}; }
   bool keeps_awake() const override { return false; }
+};
+
+/// For a copy that is made from outside, whose reads are no command's.
+class Pause : public Stream {
+ public:
+  explicit Pause(EditLedger& edits) : edits_(edits) {
+    ::kill(-1, SIGSTOP);
+    edits_.stop_watching();
+  }
+  ~Pause() override {
+    edits_.watch_again();
+    ::kill(-1, SIGCONT);
+  }
+
+  std::optional<Output> produce() override {
+    return std::exchange(has_told_, true) ? std::nullopt : std::optional(chunk_or_end("paused"));
+  }
+
+ private:
+  EditLedger& edits_;
+  bool has_told_ = false;
 };
 
 class ServiceStream : public Stream {
@@ -180,7 +202,7 @@ std::unique_ptr<Stream> confirm_loopback_only() {
   return answer_with();
 }
 
-/// The operations that tell which files a test run has used.
+/// The operations that tell which files a test run has used, or keep that true.
 std::unique_ptr<Stream> follow_use(wire::Operation operation, std::string_view arguments, Setup& setup,
                                    GuestState& state) {
   using enum wire::Operation;
@@ -202,6 +224,8 @@ std::unique_ptr<Stream> follow_use(wire::Operation operation, std::string_view a
     case keep_edits:
       setup.edits.keep(wire::decode<std::vector<std::string>>(arguments));
       return answer_with();
+    case pause:
+      return std::make_unique<Pause>(setup.edits);
     case count_starts:
       state.starts.begin(wire::decode<std::string>(arguments), {"/tmp", setup.workspace.absolute("")});
       return answer_with();
@@ -280,6 +304,7 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
     case keep_edits:
     case count_starts:
     case take_starts:
+    case pause:
       return follow_use(operation, arguments, *setup, state);
     case pass_environment:
       setup->pass(wire::decode<std::vector<std::string>>(arguments));

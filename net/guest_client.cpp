@@ -350,10 +350,9 @@ Greeting greet_guest(IoThread& io, std::shared_ptr<Duplex> duplex, const Sandbox
 Greeting greet_guest(const std::shared_ptr<Channel>& channel, const SandboxRef& ref,
                      const Environment& environment) {
   const auto mode = ref.network_mode;
-  const auto network =
-      network_on_wire({.has_proxy = mode == NetworkMode::allowlist || mode == NetworkMode::downloads,
-                       .is_offline = mode == NetworkMode::none,
-                       .hosts = ref.allowed_hosts});
+  const auto network = network_on_wire({.has_proxy = goes_through_proxy(mode, ref.base_image),
+                                        .is_offline = mode == NetworkMode::none,
+                                        .hosts = ref.allowed_hosts});
   wire::Hello hello{.workspace = ref.workspace_path,
                     // It would be given the whole file system.
                     .user = ref.is_service() ? "" : ref.sandbox->user,
@@ -380,6 +379,12 @@ std::shared_ptr<Channel> hold_guest(IoThread& io, std::shared_ptr<Duplex> duplex
   auto channel = Channel::start(io, std::move(duplex));
   Exchange(channel, wire::encode(Operation::stand_by)).expect_success("start");
   return channel;
+}
+
+std::shared_ptr<void> pause_guest(const std::shared_ptr<Channel>& channel) {
+  auto pause = std::make_shared<Exchange>(channel, wire::encode(Operation::pause));
+  if (!pause->download()) pause->expect_success("pause");
+  return pause;
 }
 
 bool answers_within(const std::shared_ptr<Channel>& channel, std::chrono::milliseconds patience) {

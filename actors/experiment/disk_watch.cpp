@@ -56,9 +56,7 @@ void DiskWatch::resume() {
   if (is_needed() && !is_measuring_ && !timer_.is_set()) schedule();
 }
 
-bool DiskWatch::is_needed() const {
-  return self_.settings().max_disk_bytes != 0 && self_.context().backend.part<MeasuresDisk>() != nullptr;
-}
+bool DiskWatch::is_needed() const { return self_.settings().max_disk_bytes != 0; }
 
 milliseconds DiskWatch::pause() const {
   const milliseconds to_fill((self_.settings().max_disk_bytes - used_) / kBytesPerMs);
@@ -88,10 +86,11 @@ Task<bool> DiskWatch::measure() {
   if (experiment && experiment->status == ExperimentStatus::creating && new_sandbox_)
     experiment->sandbox = new_sandbox_;
   if (!experiment || !experiment->has_live_sandbox()) co_return false;
+  if (self_.context().backend.part<MeasuresDisk>(experiment->base_image) == nullptr) co_return false;
   const auto began = self_.now();
   const bool with_volumes = began >= volumes_due_;
   const auto use = co_await self_.use_engine([with_volumes, it = *experiment](Backend& backend) {
-    return measure_all(it, with_volumes, *backend.part<MeasuresDisk>());
+    return measure_all(it, with_volumes, *backend.part<MeasuresDisk>(it.base_image));
   });
   // It has stopped. Unless it is being woken at this moment, the next work starts the watch again.
   if (!use) co_return std::exchange(may_be_waking_, false);

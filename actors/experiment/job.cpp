@@ -354,8 +354,7 @@ class JobActor : public Actor {
     bring_up_to_date();
     timer_.cancel();
     // An environment is built through the proxy, whatever the mode.
-    const bool has_proxy = experiment_.network_mode == NetworkMode::allowlist ||
-                           experiment_.network_mode == NetworkMode::downloads ||
+    const bool has_proxy = goes_through_proxy(experiment_.network_mode, experiment_.base_image) ||
                            experiment_.status == ExperimentStatus::creating;
     if (job_.finished() && job_.started_at && has_proxy) {
       const auto hosts =

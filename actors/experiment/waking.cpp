@@ -86,7 +86,7 @@ Task<Notice> enter_sandbox(Actor& self, const Experiment& experiment, JobQueue& 
 std::string restart_notice(const Experiment& experiment, const std::string& cause, const Settings& settings) {
   auto notice = fmt::format(
       "The sandbox had to be started again because {}: {}.", cause,
-      settings.backend.restart_keeps_all_files
+      settings.backend.restart_keeps_all_files || experiment.is_on_host()
           ? "its files are intact, but all processes are gone"
           : "its workspace is intact, but all processes and what was installed elsewhere are gone");
   if (experiment.entrypoint_job) {

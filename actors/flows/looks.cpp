@@ -150,7 +150,7 @@ StoredFiles read_kept_commits(const KnownState& known, const KeptWork& kept, con
 Pending<std::optional<Recovered>> read_kept_work(Actor& self, const Known& known, Keep keep) {
   return self.use_engine([known, keep, &context = self.context()](Backend& backend) {
     std::optional<Recovered> recovered;
-    auto* keeper = backend.part<KeepsWork>();
+    auto* keeper = backend.part<KeepsWork>(known->experiment.base_image);
     if (keeper == nullptr) return recovered;
     keeper->read_kept_work(ref_to(known->experiment), [&](const KeptWork& kept) {
       project::RecoveredTree tree(kept, *known->baseline, known->changes, context.state);

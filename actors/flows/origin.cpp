@@ -140,6 +140,7 @@ SandboxSpec spec_for(const ExperimentPlan& plan, Origin& origin, const Context& 
                    .withholds_environment = has_environment(plan),
                    .takes_over = plan.takes_over,
                    .runs_entrypoint = plan.run_entrypoint,
+                   .lent_folders = plan.lent_folders,
                    .progress = caller.on_progress,
                    .cancellation = caller.cancellation};
   if (auto* project = std::get_if<ReadOnlyProject>(&origin)) {

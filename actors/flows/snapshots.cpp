@@ -31,7 +31,7 @@ Task<Snapshot> make_image(Actor& self, const Snapshot& snapshot) {
   const auto method =
       snapshot.environment_key ? &SavesSnapshots::save_template : &SavesSnapshots::save_snapshot;
   auto saved = co_await self.use_engine([id, ref = ref_to(source), method](Backend& backend) {
-    return std::invoke(method, backend.part<SavesSnapshots>(), ref, id);
+    return std::invoke(method, backend.part<SavesSnapshots>(ref.base_image), ref, id);
   });
   saved.size_bytes += parts.size_bytes;
   append(saved.warnings, parts.warnings);
@@ -103,7 +103,7 @@ Task<> answer_with_forks(Actor& self, Strings objectives, std::vector<Pending<Cr
 }  // namespace
 
 void check_copyable(const Experiment& source, Backend& backend) {
-  if (backend.part<SavesSnapshots>() == nullptr) {
+  if (backend.part<SavesSnapshots>(source.base_image) == nullptr) {
     throw Error(ErrorCode::unsupported,
                 "This backend cannot copy a sandbox. Call replay_experiment instead.");
   }
@@ -178,8 +178,10 @@ Task<std::vector<Snapshot>> perform(Actor& self, const ListSnapshots& request, c
   const auto stored =
       co_await self.read_store(request.of_environments ? store::list_environments : store::list_snapshots);
   const auto marked = co_await result_of(self.use_engine([snapshots = stored](Backend& backend) mutable {
-    auto* saver = backend.part<SavesSnapshots>();
-    for (auto& it : snapshots) it.is_gone = it.size_bytes && saver != nullptr && saver->has_lost(it);
+    for (auto& it : snapshots) {
+      auto* saver = backend.part<SavesSnapshots>(it.source.base_image);
+      it.is_gone = it.size_bytes && saver != nullptr && saver->has_lost(it);
+    }
     return snapshots;
   }));
   // If the engine is out of reach, none is known to be gone.

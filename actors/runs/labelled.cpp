@@ -9,7 +9,7 @@
 namespace sandbox::actors {
 
 Task<std::vector<EngineObject>> list_labelled(Actor& self, std::optional<std::string> identifier) {
-  auto* finder = self.context().backend.part<FindsByLabel>();
+  auto* finder = self.context().backend.part<FindsByLabel>(self.settings().runs.image);
   if (!self.settings().runs.goes_by_labels || finder == nullptr) co_return {};
   co_return co_await self.use_engine(
       [=](Backend& /*the same*/) { return finder->list_labelled(identifier); });

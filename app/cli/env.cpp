@@ -8,6 +8,7 @@
 #include "project/environment/plan.hpp"
 #include "project/environment/service_plan.hpp"
 #include "project/files/enclosing_root.hpp"
+#include "project/files/lending.hpp"
 #include "project/host/host_tree.hpp"
 #include "protocol/shapes/shapes.hpp"
 
@@ -32,6 +33,8 @@ ExperimentPlan plan_for(const Env& command, const Settings& settings) {
   if (plan.experiment.environment.choice == kNoEnvironment) return plan;
   auto selection = project::select_files(plan.experiment, plan.files, settings);
   const auto tree = std::make_shared<environment::ProjectTree>(root, std::move(selection));
+  if (plan.experiment.is_on_host())
+    plan.lent_folders = project::choose_lent_folders(plan.experiment, tree->selection(), settings);
   environment::plan_services(plan, tree->files(), settings);
   environment::plan_environment(plan, tree, settings);
   if (auto notice = project::notice_of_enclosing_root(plan.experiment, settings)) {

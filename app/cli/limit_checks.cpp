@@ -115,6 +115,9 @@ class Examination {
   Finding cpu() {
     if (is_gvisor()) return not_checked("gVisor only estimates CPU time, and hides its cgroup.");
     const auto seen = probe("cpu", 500);
+    if (experiment_.is_on_host() && seen.word("quota").empty())
+      return not_checked(
+          "No cgroup with the cpu controller is delegated to this user, so no share is enforced.");
     const auto cores =
         static_cast<double>(seen.number("used_us")) / static_cast<double>(seen.number("elapsed_us"));
     const auto got = fmt::format("A busy loop got {:.2f} cores under a limit of {}", cores, limits_.cpu);
@@ -128,7 +131,8 @@ class Examination {
   }
 
   Finding processes() {
-    if (const auto why = backend().why_no_process_limit) return not_checked(std::string(*why));
+    if (const auto why = backend().why_no_process_limit; why && !experiment_.is_on_host())
+      return not_checked(std::string(*why));
     if (is_gvisor())
       return not_checked("Under gVisor the whole sandbox ends at this limit, so it is not tried.");
     const auto started = probe("processes", limits_.pids + 8).number("started");
@@ -160,7 +164,8 @@ class Examination {
   Finding shm() { return folder("/dev/shm", shm_bytes(limits_)); }
 
   Finding network() {
-    if (const auto proof = backend().proof_of_no_network) return passed(std::string(*proof));
+    if (const auto proof = backend().proof_of_no_network; proof && !experiment_.is_on_host())
+      return passed(std::string(*proof));
     if (around_.number("interfaces") == 0) return passed("With none, it has only its own loopback.");
     return failed("With none, it still has " + join(around_.all("interface"), ", ") + ".", kMeddler);
   }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "app/backends.hpp"
+#include "app/settings/host_variables.hpp"
 #include "app/settings/run_variables.hpp"
 #include "core/base/paths.hpp"
 #include "core/policy/hosts.hpp"
@@ -318,12 +319,14 @@ Configuration read_configuration(const Environment& environment, const Options& 
     variables.warn("variable_lacks_prefix",
                    {{"name", "AUTH_TOKEN"}, {"hint", "It has no effect. Write SANDBOX_MCP_AUTH_TOKEN"}});
   }
-  configuration.unknown_variables = variables.unread();
 
   // A request may pass any of these to a sandbox, so the token stays out, under whatever name.
   settings.environment = environment;
   std::erase_if(settings.environment,
                 [&](const auto& variable) { return trim(variable.second) == configuration.http.auth_token; });
+  const bool is_on_loopback = RE2::FullMatch(configuration.http.host, R"(localhost|127\.[\d.]+|\[?::1\]?)");
+  read_host_backend(variables, configuration.transport == Transport::http && !is_on_loopback, settings);
+  configuration.unknown_variables = variables.unread();
   return configuration;
 }
 

@@ -34,6 +34,8 @@ struct SandboxSpec {
   bool runs_entrypoint = false;
   /// For a service: what it has in place of its image's entrypoint and command.
   std::optional<SideService> service;
+  /// For a sandbox with no daemon.
+  std::vector<LentFolder> lent_folders;
   /// These two are for an engine that may keep a sandbox waiting.
   ProgressSink progress;
   std::stop_token cancellation;
@@ -178,10 +180,13 @@ class Backend {
   /// Returns once the object is gone, whoever removed it.
   virtual void remove(const EngineObject& object) = 0;
 
-  /// Null unless this backend also derives from `Part`, which is one of the classes below.
+  /// The one that has the sandboxes of this image, where several stand side by side.
+  virtual Backend& serving(std::string_view /*image*/) { return *this; }
+
+  /// Null unless that one also derives from `Part`, which is one of the classes below.
   template <class Part>
-  Part* part() {
-    return dynamic_cast<Part*>(this);
+  Part* part(std::string_view image) {
+    return dynamic_cast<Part*>(&serving(image));
   }
 };
 

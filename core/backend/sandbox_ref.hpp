@@ -17,6 +17,8 @@ struct SandboxRef {
   std::optional<Sandbox> sandbox;
 
   std::string project_name;
+  std::optional<std::string> project_path;
+  std::vector<std::string> excluded;
   std::string base_image;
   std::optional<std::string> snapshot_id;
   NetworkMode network_mode = NetworkMode::none;
@@ -38,9 +40,7 @@ struct SandboxRef {
   std::string beside;
 
   bool is_service() const { return !beside.empty(); }
-  bool has_network_interface() const {
-    return network_mode == NetworkMode::restricted || network_mode == NetworkMode::enabled;
-  }
+  bool has_network_interface() const { return gives_interface(network_mode, base_image); }
 };
 
 inline constexpr std::string_view kServiceRolePrefix = "service-";
@@ -55,6 +55,8 @@ inline SandboxRef ref_to(const Experiment& it) {
   return {.experiment_id = it.id,
           .sandbox = it.sandbox,
           .project_name = it.project_name,
+          .project_path = it.project_path,
+          .excluded = it.excluded,
           .base_image = it.base_image,
           .snapshot_id = it.snapshot_id,
           .network_mode = it.network_mode,

@@ -8,6 +8,7 @@
 #include "core/base/error.hpp"
 #include "core/base/names.hpp"
 #include "core/base/time.hpp"
+#include "core/model/host.hpp"
 #include "core/model/project_environment.hpp"
 #include "core/model/service.hpp"
 
@@ -16,6 +17,13 @@ namespace sandbox {
 enum class NetworkMode { none, restricted, enabled, allowlist, downloads };
 constexpr auto names_of(NetworkMode /*tag*/) {
   return std::array{"none", "restricted", "enabled", "allowlist", "downloads"};
+}
+
+inline bool gives_interface(NetworkMode mode, std::string_view image) {
+  return image != kHostImage && (mode == NetworkMode::restricted || mode == NetworkMode::enabled);
+}
+inline bool goes_through_proxy(NetworkMode mode, std::string_view image) {
+  return mode != NetworkMode::none && !gives_interface(mode, image);
 }
 
 enum class MountStrategy { copy, read_only_bind };
@@ -128,9 +136,8 @@ struct Experiment {
   std::vector<std::string> kept_running() const;
   /// How many of the server's slots it takes while it runs.
   std::int64_t slots() const { return 1 + std::ssize(services); }
-  bool has_network_interface() const {
-    return network_mode == NetworkMode::restricted || network_mode == NetworkMode::enabled;
-  }
+  bool is_on_host() const { return base_image == kHostImage; }
+  bool has_network_interface() const { return gives_interface(network_mode, base_image); }
   bool has_live_sandbox() const { return sandbox && status != ExperimentStatus::destroyed; }
   bool is_working() const {
     return status == ExperimentStatus::creating || status == ExperimentStatus::running;

@@ -30,7 +30,6 @@ struct BackendTraits {
   /// Otherwise a sandbox that is started again keeps only its workspace.
   bool restart_keeps_all_files = true;
   bool has_named_networks = true;
-  bool runs_services = true;
   /// Whether it may run sandboxes under something like gVisor, though the settings name no runtime.
   bool may_choose_runtime = false;
   /// For `doctor`, if there is no such limit to try: why, and what to do.
@@ -48,6 +47,16 @@ struct ClusterSettings {
   std::string label_prefix = "mcp-sandboxd.jeliasson.dev";
   /// The share of its limits that a pod requests.
   std::int64_t request_percent = 25;
+};
+
+/// For sandboxes with no daemon.
+struct HostSettings {
+  /// Why this server makes none, and what would change that. Empty if it does.
+  std::string why_not_offered;
+  /// It makes no others, because the operator said so or because no engine was found.
+  bool is_only_choice = false;
+  bool stands_in_for_engine = false;
+  std::vector<std::string> read_paths;
 };
 
 /// What root may do in a sandbox. Capabilities are in upper case, without `CAP_`.
@@ -116,6 +125,7 @@ struct Settings {
   std::string backend_name = "docker";
   BackendTraits backend;
   ClusterSettings cluster;
+  HostSettings host;
   std::optional<std::string> docker_host;
   std::int64_t docker_timeout_seconds = 60;
   std::int64_t image_pull_timeout_seconds = 600;

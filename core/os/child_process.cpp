@@ -16,6 +16,14 @@
 namespace sandbox::os {
 namespace {
 
+std::vector<char*> pointers_to(std::vector<std::string>& texts) {
+  std::vector<char*> pointers(texts.size() + 1);
+  std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
+}  // namespace
+
 std::string find_program(const Program& program) {
   const auto& name = program.argv.at(0);
   if (name.starts_with('/')) return name;
@@ -32,14 +40,6 @@ std::string find_program(const Program& program) {
   }
   throw HelperError("is not on the server's PATH");
 }
-
-std::vector<char*> pointers_to(std::vector<std::string>& texts) {
-  std::vector<char*> pointers(texts.size() + 1);
-  std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
-  return pointers;
-}
-
-}  // namespace
 
 HelperError not_started(int error) {
   return HelperError{fmt::format("could not be started ({})", std::generic_category().message(error))};
@@ -83,7 +83,12 @@ ChildProcess::ChildProcess(const Program& program, int input, int output, std::o
 ChildProcess::~ChildProcess() {
   if (has_ended_) return;
   ::kill(-pid_, SIGKILL);
+  await_end();
+}
+
+void ChildProcess::await_end() {
   while (::waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) continue;
+  has_ended_ = true;
 }
 
 std::optional<int> ChildProcess::exit_code() {

@@ -24,6 +24,9 @@ struct HelperError : std::runtime_error {
 
 HelperError not_started(int error);
 
+/// Its absolute path. Throws `HelperError`.
+std::string find_program(const Program& program);
+
 /// A program on the host, which has none of the server's descriptors, its terminal or its working folder.
 /// Unless it was seen to end, it is killed with its process group when this goes.
 class ChildProcess {
@@ -36,6 +39,8 @@ class ChildProcess {
 
   /// Never waits. 128 and the signal's number, if one ended it.
   std::optional<int> exit_code();
+  /// For one that ends at once.
+  void await_end();
 
  private:
   pid_t pid_ = 0;

@@ -12,6 +12,7 @@
 #include "core/policy/environment.hpp"
 #include "core/policy/hosts.hpp"
 #include "core/policy/images.hpp"
+#include "core/policy/on_host.hpp"
 #include "core/policy/paths.hpp"
 #include "core/policy/runs.hpp"
 
@@ -143,7 +144,8 @@ void add_setup_commands(const std::vector<std::string>& commands, Experiment& ex
 std::string choose_project_environment(const ExperimentWish& wish, const Experiment& experiment,
                                        const Settings& settings) {
   if (!is_given(wish.environment)) {
-    const bool is_bare = experiment.project_path && !experiment.is_bind_mounted() && !wish.base_image &&
+    const bool is_bare = experiment.project_path && !experiment.is_bind_mounted() &&
+                         (!wish.base_image || experiment.is_on_host()) && !is_given(wish.from_snapshot) &&
                          experiment.setup_commands.empty();
     return is_bare && settings.builds_environments ? kAutoEnvironment : kNoEnvironment;
   }
@@ -167,6 +169,20 @@ std::string choose_project_environment(const ExperimentWish& wish, const Experim
   }
   // The dot keeps a file that is named `auto` apart from the word.
   return "." + path.substr(top.size());
+}
+
+void fit_to_host(const ExperimentWish& wish, Experiment& experiment, const Settings& settings) {
+  if (wish.run_entrypoint) throw needs_engine("An image's entrypoint", settings);
+  // The project is at its own path too, which cannot lie inside its copy.
+  if (const auto& own = experiment.project_path;
+      own && (is_within(*own, experiment.workspace_path) || is_within(experiment.workspace_path, *own)))
+    experiment.workspace_path = *own;
+  if (settings.host.stands_in_for_engine && !wish.base_image) {
+    experiment.warnings.emplace_back(
+        "No container engine is installed, so this sandbox runs on this machine's own toolchains, in a copy "
+        "of "
+        "the project.");
+  }
 }
 
 void place_in_service(Job& job, const JobWish& wish, const Experiment& experiment) {
@@ -203,13 +219,15 @@ ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& setti
   experiment.has_chosen_timeout = wish.timeout || settings.has_chosen_timeout;
   add_setup_commands(wish.setup_commands, experiment);
   experiment.environment = {.choice = choose_project_environment(wish, experiment, settings),
-                            .has_chosen_image = wish.base_image.has_value()};
+                            .has_chosen_image = wish.base_image || experiment.is_on_host()};
   experiment.workdir = choose_workdir(wish.workdir, experiment);
   if (is_given(wish.test_command)) {
     check_command_size(*wish.test_command, "test_command");
     experiment.test_command = wish.test_command;
   }
   if (is_given(wish.user)) experiment.wanted_user = choose_user(wish.user, settings);
+  check_place(experiment, settings);
+  if (experiment.is_on_host()) fit_to_host(wish, experiment, settings);
   const auto top = wish.project_path.value_or("");
   FileChoice files{read_globs("include", wish.include, top), read_globs("exclude", wish.exclude, top)};
   experiment.wants_history = wish.project_path && wish.history.value_or(true);
@@ -232,9 +250,11 @@ ExperimentPlan plan_experiment(const ExperimentWish& wish, const Settings& setti
 
 void check_allowed(const Experiment& experiment, const Settings& settings) {
   if (experiment.project_path) check_project_root(*experiment.project_path, settings);
+  check_place(experiment, settings);
   // The operator chose the image of a sandbox with an identifier.
   const bool predates_list = experiment.sandbox && is_retired_image(experiment.base_image, settings);
-  if (!experiment.identifier && !predates_list) check_image(experiment.base_image, settings);
+  if (!experiment.identifier && !predates_list && !experiment.is_on_host())
+    check_image(experiment.base_image, settings);
   for (const auto& service : experiment.services) check_image(service.image, settings);
   if (experiment.identifier && experiment.sandbox &&
       experiment.sandbox->policy_fingerprint != policy_fingerprint(settings)) {

@@ -61,6 +61,8 @@ struct ExperimentPlan {
   bool shares_slot = false;
   /// The container that waits under the experiment's id, if one does.
   std::shared_ptr<Spare> spare;
+  /// As in `SandboxSpec`.
+  std::vector<LentFolder> lent_folders;
   /// Null unless the project's environment is wanted.
   std::shared_ptr<const EnvironmentPlan> project_environment;
 };

@@ -68,6 +68,7 @@ std::vector<std::string> listed_hosts(const NetworkRules& rules, const Settings&
 }
 
 bool reaches_any_host(const NetworkRules& rules, const Settings& settings) {
+  if (rules.mode == NetworkMode::restricted) return is_permitted(rules.mode, settings);
   return may_download(rules, settings) && settings.allowed_hosts.empty() &&
          (rules.access == Access::package_manager ||
           (rules.access == Access::open && !rules.has_private_files));

@@ -54,7 +54,7 @@ ExperimentPlan plan_like(const Experiment& source, ExperimentWish wish, Settings
   plan.experiment.files_copied = source.files_copied;
   plan.experiment.skipped = source.skipped;
   for (const auto& service : source.services) {
-    check_service(service, {}, settings);
+    check_service(service, {}, plan.experiment, settings);
     plan.experiment.services.push_back(unstarted(service));
   }
   return plan;

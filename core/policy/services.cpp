@@ -10,6 +10,7 @@
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
 #include "core/policy/images.hpp"
+#include "core/policy/on_host.hpp"
 
 namespace sandbox {
 namespace {
@@ -66,11 +67,11 @@ SideService with_wish(SideService service, const ServiceWish& wish) {
 }
 
 void check_service(const SideService& service, const std::vector<SideService>& others,
-                   const Settings& settings) {
-  if (!settings.backend.runs_services) {
-    throw Error(ErrorCode::unsupported,
-                "Services need a container engine. Install the program in the sandbox, and start it with "
-                "keep_running.");
+                   const Experiment& experiment, const Settings& settings) {
+  if (experiment.is_on_host() || service.image == kHostImage) {
+    auto refusal = needs_engine("A service", settings);
+    refusal.message += " Or start its program in the sandbox, with keep_running.";
+    throw Error(refusal);
   }
   const auto shown = printable(abbreviate(service.name, 80));
   if (!is_host_name(service.name) || !std::ranges::all_of(service.aliases, is_host_name))

@@ -24,7 +24,7 @@ SideService with_wish(SideService service, const ServiceWish& wish);
 
 /// Throws unless `service` may run beside `others`.
 void check_service(const SideService& service, const std::vector<SideService>& others,
-                   const Settings& settings);
+                   const Experiment& experiment, const Settings& settings);
 
 /// The same for a copy or a replay, which has yet to start it.
 SideService unstarted(SideService service);

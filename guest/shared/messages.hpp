@@ -93,6 +93,8 @@ enum class Operation : std::uint8_t {
   count_oom_kills,
   /// Fails unless the kernel keeps a service's sockets to the loopback.
   check_loopback_only,
+  /// Streams one chunk once every other process is stopped. They go on when the stream is closed.
+  pause,
 };
 
 /// How every guest fails an operation that it does not know.

@@ -56,7 +56,8 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
         timer_(context),
         destination_(wish.destination),
         wants_tunnel_(wish.wants_tunnel),
-        is_listed_(wish.is_users_registry || names_exactly(settings.allowed_hosts, destination_)),
+        is_listed_(!wish.is_public_only &&
+                   (wish.is_users_registry || names_exactly(settings.allowed_hosts, destination_))),
         settings_(settings),
         done_(std::move(done)) {}
 

@@ -23,6 +23,8 @@ struct DialWish {
   bool wants_tunnel = false;
   /// It may have a private address, as a host that the operator has named may.
   bool is_users_registry = false;
+  /// Whatever the operator has listed.
+  bool is_public_only = false;
 };
 
 /// Resolves the name once, and connects to an address of it that policy allows, or else through the server's

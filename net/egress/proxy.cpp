@@ -79,8 +79,11 @@ class Connection : public Reviewed, public std::enable_shared_from_this<Connecti
       return turn_down(
           {destination_, Passage::failed, "this client does not use CONNECT for https, as curl does"});
     }
-    dial(gateway_->io(), {destination_, request_.is_connect()}, settings(),
-         [self = shared_from_this()](Dialled dialled) {
+    dial(gateway_->io(),
+         {.destination = destination_,
+          .wants_tunnel = request_.is_connect(),
+          .is_public_only = mode_ == NetworkMode::restricted},
+         settings(), [self = shared_from_this()](Dialled dialled) {
            if (dialled.attempt.passage != Passage::allowed) return self->turn_down(dialled.attempt);
            self->dialled_ = std::move(dialled);
            self->record(self->dialled_.attempt, [self] { self->join(); });

@@ -9,6 +9,7 @@
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
 #include "core/policy/images.hpp"
+#include "core/policy/on_host.hpp"
 #include "core/policy/registry_logins.hpp"
 #include "project/environment/cache_key.hpp"
 #include "project/environment/mirrors/mirrors.hpp"
@@ -110,8 +111,26 @@ void shut_public_hosts(Recipe& recipe) {
   }
 }
 
+/// Such a sandbox has private packages and built code from its start, and no right to install for the system.
+void fit_to_host(Recipe& recipe) {
+  const auto is_for_system = [](const Step& step) {
+    return step.stage == Stage::system && step.user == "root";
+  };
+  const auto left_out = std::erase_if(recipe.steps, is_for_system);
+  if (recipe.source != EnvironmentSource::manifests && (left_out > 0 || !recipe.image.empty())) {
+    recipe.warnings.emplace_back(
+        "The project names an image or system packages, which need a container engine. This machine's own "
+        "programs stand in for them.");
+  }
+  recipe.user.clear();
+  for (auto& step : recipe.steps) {
+    if (step.access == Access::open) step.access = Access::registries;
+  }
+}
+
 /// A file that cannot be used becomes the environment's failure, and the rest is used without it.
-Recipe choose_recipe(const EnvironmentPlan& plan, const Settings& settings, Strings& failures) {
+Recipe choose_recipe(const EnvironmentPlan& plan, const std::vector<LentFolder>& lent,
+                     const Settings& settings, Strings& failures) {
   const auto files = plan.tree->files();
   const auto& bare = plan.bare;
   const auto attempt_to = [&](const std::function<void()>& read) {
@@ -125,8 +144,9 @@ Recipe choose_recipe(const EnvironmentPlan& plan, const Settings& settings, Stri
   Recipe recipe{.wants_manifests = bare.environment.choice == kAutoEnvironment};
   if (plan.attempt == PlanAttempt::as_described) attempt_to([&] { recipe = read_description(bare, files); });
   const bool keeps_image = bare.environment.has_chosen_image || plan.attempt == PlanAttempt::default_image;
-  const ManifestWish wish{bare.workspace_path, bare.workdir, settings.toolchain_images,
-                          keeps_image || !recipe.image.empty()};
+  ManifestWish wish{bare.workspace_path, bare.workdir, settings.toolchain_images,
+                    keeps_image || !recipe.image.empty()};
+  if (bare.is_on_host()) wish.installed.emplace(bare.project_path.value_or(""), lent);
   if (recipe.wants_manifests) {
     attempt_to([&] { add_manifests(recipe, from_manifests(files, wish)); });
   } else if (recipe.source != EnvironmentSource::none) {
@@ -142,6 +162,8 @@ Recipe choose_recipe(const EnvironmentPlan& plan, const Settings& settings, Stri
     }
   }
   shut_public_hosts(recipe);
+  if (bare.is_on_host()) fit_to_host(recipe);
+  if (bare.is_on_host() && !lenders_of(recipe).empty()) throw needs_engine("A Dockerfile", settings);
   for (auto& step : recipe.steps) {
     if (step.workdir == bare.workspace_path) step.workdir.clear();
   }
@@ -174,9 +196,20 @@ void describe(const EnvironmentPlan& plan, Experiment& experiment) {
   }
 }
 
+std::vector<Toolchain> toolchains_that_download(const Recipe& recipe, const Experiment& experiment) {
+  auto toolchains = recipe.toolchains;
+  std::erase_if(toolchains, [&](const Toolchain& toolchain) {
+    return experiment.is_on_host() && std::ranges::none_of(recipe.steps, [&](const Step& step) {
+             return step.access != Access::offline &&
+                    (step.toolchain.empty() || step.toolchain == toolchain.name);
+           });
+  });
+  return toolchains;
+}
+
 void follow_recipe(ExperimentPlan& plan, EnvironmentPlan wanted, const Settings& settings) {
   Strings failures;
-  const auto& recipe = wanted.recipe = choose_recipe(wanted, settings, failures);
+  const auto& recipe = wanted.recipe = choose_recipe(wanted, plan.lent_folders, settings, failures);
   wanted.bare.id = plan.experiment.id;
   auto& experiment = plan.experiment = wanted.bare;
   experiment.base_image = recipe.image;
@@ -189,11 +222,14 @@ void follow_recipe(ExperimentPlan& plan, EnvironmentPlan wanted, const Settings&
     experiment.environment.status = EnvironmentStatus::failed;
     experiment.environment.failure = join(failures, " ");
   }
+  if (!wanted.has_work() && failures.empty() && recipe.source != EnvironmentSource::none)
+    experiment.environment.status = EnvironmentStatus::ready;
   if (wanted.has_work()) {
     const auto mirrors = read_mirrors(settings);
     append(experiment.warnings, mirrors.warnings);
     // The operator's hosts are all that could be learned.
-    if (settings.allowed_hosts.empty()) wanted.discovery = discovery_steps(recipe.toolchains);
+    if (settings.allowed_hosts.empty())
+      wanted.discovery = discovery_steps(toolchains_that_download(recipe, experiment));
     wanted.mirror_script = mirrors.script;
     wanted.mirror_variables = mirrors.variables;
     // With no network too, since a package manager finds what it has fetched by its registry's address.
@@ -201,8 +237,13 @@ void follow_recipe(ExperimentPlan& plan, EnvironmentPlan wanted, const Settings&
     variables.insert(variables.begin(), mirrors.variables.begin(), mirrors.variables.end());
     wanted.key = cache_key(wanted, experiment, settings);
     const bool fits_a_snapshot = wanted.fits_a_snapshot =
-        settings.backend.restart_keeps_all_files || lives_in_workspace(recipe);
-    wanted.may_be_cached = fits_a_snapshot && failures.empty() && settings.max_environment_bytes > 0;
+        settings.backend.restart_keeps_all_files || experiment.is_on_host() || lives_in_workspace(recipe);
+    // What the machine has installed in the project may change under a copy.
+    const auto is_in_workspace = [&](const LentFolder& it) {
+      return is_within(it.target, experiment.workspace_path);
+    };
+    wanted.may_be_cached = fits_a_snapshot && std::ranges::none_of(plan.lent_folders, is_in_workspace) &&
+                           failures.empty() && settings.max_environment_bytes > 0;
     if (!fits_a_snapshot) {
       experiment.warnings.emplace_back(
           "This environment has files outside the workspace, which this back end cannot copy. So it is not "
@@ -211,6 +252,7 @@ void follow_recipe(ExperimentPlan& plan, EnvironmentPlan wanted, const Settings&
     }
   }
   plan.project_environment = std::make_shared<const EnvironmentPlan>(std::move(wanted));
+  if (experiment.is_on_host()) return;
   try {
     for (const auto& image : images_of(plan)) check_image(image, settings);
   } catch (const Error& refusal) {

@@ -25,7 +25,10 @@ struct EnvironmentPlan {
   bool may_be_cached = false;
 
   /// Otherwise the sandbox is made as if no environment had been asked for.
-  bool has_work() const { return recipe.source != EnvironmentSource::none; }
+  bool has_work() const {
+    return recipe.source != EnvironmentSource::none &&
+           !(bare.is_on_host() && recipe.steps.empty() && recipe.start_steps.empty());
+  }
 };
 
 namespace environment {

@@ -40,7 +40,7 @@ class ServicePlanner {
                                                    shown_name(wish.name), refusal.message));
       }
     }
-    if (experiment_.environment.choice != kNoEnvironment && settings_.backend.runs_services) list_available();
+    if (experiment_.environment.choice != kNoEnvironment && !experiment_.is_on_host()) list_available();
   }
 
  private:
@@ -99,7 +99,7 @@ class ServicePlanner {
       for (const auto& other : service.depends_on) add(other, &compose);
     }
     service = with_wish(std::move(service), wish);
-    check_service(service, services, settings_);
+    check_service(service, services, experiment_, settings_);
     services.push_back(std::move(service));
     under_way_.erase(name);
   }

@@ -11,6 +11,7 @@
 #include "core/policy/fixtures.hpp"
 #include "core/policy/paths.hpp"
 #include "project/files/caches.hpp"
+#include "project/files/lending.hpp"
 #include "project/files/path_lists.hpp"
 #include "project/git/git_filters.hpp"
 #include "project/git/repository.hpp"
@@ -41,7 +42,8 @@ bool is_repository_store(const std::string& folder, const std::vector<FileInfo>&
          (has("HEAD") && ((has("objects") && has("refs")) || has("commondir")));
 }
 
-enum class Scope { project, installed_too };
+/// With `installed_apart`, the sandbox gets what is installed by other means than the copy.
+enum class Scope { project, installed_too, installed_apart };
 
 class Selector {
  public:
@@ -239,8 +241,10 @@ class Selector {
       exclusion.reset();
       inherited.is_installed = true;
     }
-    const bool is_wanted = !exclusion || is_tracked || filter_.includes(path) ||
-                           (exclusion != Exclusion::ignored && shared_paths_.contains(path));
+    const bool is_wanted =
+        !exclusion || is_tracked || filter_.includes(path) ||
+        (exclusion == Exclusion::ignored ? scope_ == Scope::installed_apart && is_installed_in_place(path)
+                                         : shared_paths_.contains(path));
     auto refusal = is_wanted ? std::nullopt : exclusion;
     if (is_folder && (is_wanted || filter_.may_include_under(path))) {
       refusal = enter(
@@ -248,7 +252,7 @@ class Selector {
           is_wanted);
     }
     if (refusal) {
-      selection_.skip(path, *refusal);
+      is_lent(file, *refusal) ? selection_.installed.push_back(path) : selection_.skip(path, *refusal);
       if (exclusion == Exclusion::default_excluded && !filter_.judge_untracked(path, is_folder)) {
         selection_.left_behind.push_back(path);
       }
@@ -258,6 +262,15 @@ class Selector {
     if (exclusion != Exclusion::ignored) return;
     if (is_tracked) selection_.ignored_folders.insert(path);
     if (!is_tracked) selection_.unwatched.insert(path);
+  }
+
+  bool is_lent(const FileInfo& file, Exclusion reason) const {
+    if (scope_ != Scope::installed_apart || file.kind != FileKind::folder || reason == Exclusion::excluded)
+      return false;
+    // Only the name counts then, and such a folder can be long.
+    if (holds_dependencies(file.path, {})) return true;
+    const auto inside = list_host_folder(root_, file.path);
+    return inside && holds_dependencies(file.path, *inside);
   }
 
   /// Returns why the folder stays out, if it does. One that is not wanted itself goes in only if something in
@@ -362,7 +375,9 @@ Selection select_files(const Experiment& experiment, const FileChoice& choice, c
   const auto& root = *experiment.project_path;
   auto selection = experiment.is_bind_mounted()
                        ? select_for_reading(root, choice, settings)
-                       : Selector(root, choice, settings, shared, Scope::project).choose();
+                       : Selector(root, choice, settings, shared,
+                                  experiment.is_on_host() ? Scope::installed_apart : Scope::project)
+                             .choose();
   const auto secrets =
       std::ranges::find(selection.skipped, name_of(Exclusion::secret), &SkippedPaths::reason);
   if (secrets != selection.skipped.end()) {

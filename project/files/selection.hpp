@@ -24,6 +24,8 @@ struct Selection {
   std::set<std::string> excused;
   /// Of those among `files` that have one.
   std::map<std::string, std::string> git_filters;
+  /// Only for a sandbox with no daemon: the folders of dependencies, which stay out of the copy.
+  std::vector<std::string> installed;
   std::vector<SkippedPaths> skipped;
   std::vector<std::string> warnings;
 

@@ -138,6 +138,30 @@ std::optional<std::string> needs_root(const Job& job, const Experiment& experime
                                    : ", with user \"root\"");
 }
 
+std::optional<std::string> explain_on_host(const Job& job, const std::string& output) {
+  static const RE2 installs(R"((?:^|[;&|(]|\bsudo)\s*(?:apt|apt-get|dnf|yum|apk|pacman|zypper)\s)");
+  static const RE2 busy(R"(Device or resource busy|\bEBUSY\b)");
+  static const RE2 no_program(R"((?m)([\w.+-]{1,100}): (?:command )?not found$)");
+  if (RE2::PartialMatch(job.command, installs)) {
+    return "[UNSUPPORTED] A sandbox with no engine cannot install system packages. Ask the user to install "
+           "them "
+           "on this machine, or create an experiment with an image as base_image, which needs Docker or "
+           "Podman.";
+  }
+  if (RE2::PartialMatch(output, busy)) {
+    return "A folder of dependencies, such as node_modules, can be emptied here, but not removed or renamed. "
+           "Run: find FOLDER -mindepth 1 -delete";
+  }
+  std::string program;
+  if (!RE2::PartialMatch(output, no_program, &program) || job.exit_code != 127) return std::nullopt;
+  return program +
+         " was not found. This sandbox has the system's programs and those on the server's PATH. If it is "
+         "the "
+         "project's own, it may need its path or an install. If it lies elsewhere, ask the user to add its "
+         "folder "
+         "to the server's PATH, and what it reads to SANDBOX_MCP_HOST_READ_PATHS.";
+}
+
 /// Near means that the output names the file, or that a failed test lies in its folder or just above.
 std::optional<std::string> name_withheld(const Job& job, const Experiment& experiment,
                                          const std::string& output) {
@@ -217,6 +241,7 @@ std::optional<std::string> why_failed(const Job& job, const Experiment& experime
         experiment.identifier ? "Use less, or ask the user to raise SANDBOX_MCP_DEFAULT_MEMORY_MB."
                               : "Create an experiment with a higher memory_limit.");
   }
+  if (auto hint = experiment.is_on_host() ? explain_on_host(job, output) : std::nullopt) return hint;
   if (auto hint = needs_root(job, experiment, output)) return hint;
   static const RE2 refuses_root(R"((?i)(?:not|n't|never) (?:be )?run (?:\w+ ){0,3}as root)");
   if (job.kind == JobKind::test && RE2::PartialMatch(output, refuses_root))

@@ -56,7 +56,10 @@ Tool create_experiment(const Settings& settings) {
       .optional(
           "base_image", &CreateExperiment::base_image,
           fmt::format("An image of your choice, such as node:20; pulled if missing. Add environment auto to "
-                      "install the dependencies on it. Default: the environment's, else {}.",
+                      "install the dependencies on it. {}Default: the environment's, else {}.",
+                      settings.host.why_not_offered.empty()
+                          ? "host: this machine's own toolchains and installed dependencies, with no image. "
+                          : "",
                       settings.default_base_image))
       .optional("network_mode", &CreateExperiment::network_mode,
                 fmt::format("none: offline. downloads: fetch from package registries, send nothing. "

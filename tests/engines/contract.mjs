@@ -1,7 +1,7 @@
 // What every backend must do, seen through the built server. Each engine's test file runs all of it.
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
-import { readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { assertCode, assertFields, assertWarns } from '../support/assertions.mjs';
@@ -13,7 +13,7 @@ import { makeProject, makeRepository, writeTree } from '../support/project.mjs';
 import { runWithInput } from '../support/running-program.mjs';
 import { NamedSandbox } from '../support/runs.mjs';
 import { startServer } from '../support/server.mjs';
-import { spareOf } from '../support/spares.mjs';
+import { readySpares, spareOf } from '../support/spares.mjs';
 import { treeHash } from '../support/tree-hash.mjs';
 
 const SLEEPERS = "ps -o args | grep -c 'sleep 60[0]$'";
@@ -55,8 +55,12 @@ async function stopsJobs(server) {
   assertFields(await experiment.run(SLEEPERS), { stdout: '0\n' });
 }
 
-async function keepsCommandsFromItsGuest(server) {
+async function keepsCommandsFromItsGuest(server, { hasNoDaemon }) {
   const experiment = await server.createExperiment();
+  if (hasNoDaemon) {
+    const reach = `ls /proc/1/fd/ || ls ${server.installation.folderOf(experiment.id)}/door || echo shut`;
+    return assertFields(await experiment.run(reach), { stdout: 'shut\n' });
+  }
   // A relay that is let in lasts as long as its input.
   const job = await experiment.run('mkfifo in; timeout 20 /.sandbox-mcp/guest relay <>in; echo "ended with $?"');
   assertFields(job, { stdout: 'ended with 0\n', stderr: '' });
@@ -162,7 +166,7 @@ async function runsWithArtifacts(server) {
   assert.deepEqual(await server.installation.containers(), []);
 }
 
-async function tellsWhatWentWrong(server) {
+async function tellsWhatWentWrong(server, { hasNoDaemon }) {
   const experiment = await server.createExperiment();
   await server.installation.removeContainer(await experiment.containerId());
   await eventually('the loss is told', async () => {
@@ -171,23 +175,27 @@ async function tellsWhatWentWrong(server) {
   });
   assertFields(await experiment.call('destroy_experiment'), { status: 'DESTROYED' });
   // Nothing listens on this port, and the engine has no route out.
-  assertCode(await server.refusal('create_experiment', { base_image: 'localhost:1/absent' }), 'INVALID_IMAGE');
+  assertCode(await server.refusal('create_experiment', { base_image: 'localhost:1/absent' }), hasNoDaemon ? 'UNSUPPORTED' : 'INVALID_IMAGE');
 }
 
-async function startsSpares(first, { startsNoSpares }) {
+async function startsSpares(first, { startsNoSpares, hasNoDaemon }) {
   const server = await first.startAnother({ env: { ...first.launch.env, SANDBOX_MCP_WARM_SANDBOXES: undefined } });
   const wish = { project_path: makeProject(server, { file: 'text\n' }), environment_allowlist: ['COLOUR=red'] };
   await server.createExperiment(wish);
-  const spare = startsNoSpares ? null : await spareOf(server);
+  const spareNumber = async (number) =>
+    hasNoDaemon ? eventually('a spare is ready', () => readySpares(server)[number - 1]) : (await spareOf(server, number)).Id;
+  const spare = startsNoSpares ? null : await spareNumber(1);
 
   const second = await server.createExperiment(wish);
 
   assert.equal(await second.output('cat file; echo "$COLOUR"'), 'text\nred\n');
   if (startsNoSpares) return assert.doesNotMatch(server.log, /spare_/);
-  assert.equal(await second.containerId(), spare.Id);
-  const { Id } = await spareOf(server, 2);
+  assert.equal(await second.containerId(), spare);
+  const id = await spareNumber(2);
   await server.kill();
-  await eventually('the spare stops', async () => !(await inspectContainer(Id)).State.Running);
+  const hasStopped = async () =>
+    hasNoDaemon ? existsSync(join(server.installation.folderOf(id), 'cause')) : !(await inspectContainer(id)).State.Running;
+  await eventually('the spare stops', hasStopped);
 }
 
 async function buildsEnvironments(server, { copiesWorkspaceOnly }, { listed }) {
@@ -268,7 +276,7 @@ const CLAUSES = {
 
 /**
  * `engine` may have `env` for the server, `install()` for another kind of installation, `copiesWorkspaceOnly`,
- * `startsNoSpares`, `hasNoServices`, and `doctorFinds`: the status of each check that is known not to pass there.
+ * `startsNoSpares`, `hasNoServices`, `hasNoDaemon`, `restartSandbox(server, experiment)`, and `doctorFinds`: the status of each check that is known not to pass there.
  */
 export function describeContract(name, engine = {}) {
   describe(`the backend contract on ${name}`, { concurrency: 3 }, () => {

@@ -8,8 +8,8 @@ import { dockerHost, engineRequest, listContainers, listNetworks, removeContaine
 export class Installation {
   instanceId = `test-${randomUUID()}`;
 
-  constructor() {
-    this.dockerHost = dockerHost();
+  constructor(engine = { dockerHost: dockerHost() }) {
+    this.dockerHost = engine.dockerHost;
     this.root = realpathSync(mkdtempSync(join(tmpdir(), 'sandbox-mcp-test-')));
     this.home = join(this.root, 'home');
     // Left for the server to create, as on a first run.

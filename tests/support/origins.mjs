@@ -11,7 +11,7 @@ import { repository } from './paths.mjs';
 import { serverFor } from './server.mjs';
 
 const folder = mkdtempSync(join(tmpdir(), 'sandbox-mcp-origins-'));
-process.on('exit', () => rmSync(folder, { recursive: true }));
+process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
 
 const resolver = join(folder, 'resolver.so');
 execFileSync('g++', [

@@ -23,10 +23,12 @@ void start_from(const Snapshot& entry, Experiment& experiment) {
 
 Task<EnvironmentKeys> find_keys(Actor& self, const ExperimentPlan& plan) {
   const auto identify = [names = environment::images_of(plan)](Backend& backend) {
-    auto* images = backend.part<PullsImages>();
     Strings found;
-    for (const auto& name : names)
-      found.push_back(join({backend.address(), name, images != nullptr ? images->image_id(name) : ""}, " "));
+    for (const auto& name : names) {
+      auto* images = backend.part<PullsImages>(name);
+      found.push_back(join(
+          {backend.serving(name).address(), name, images != nullptr ? images->image_id(name) : ""}, " "));
+    }
     return found;
   };
   const auto images = co_await self.use_engine(identify);
@@ -68,7 +70,7 @@ Task<std::shared_ptr<store::ExperimentLock>> await_cache(Actor& self, Experiment
 }
 
 Task<> save_to_cache(Actor& self, Experiment& experiment, const DueEntry& due, const Caller& caller) {
-  if (self.context().backend.part<SavesSnapshots>() == nullptr) co_return;
+  if (self.context().backend.part<SavesSnapshots>(experiment.base_image) == nullptr) co_return;
   caller.report("Saving the environment for next time");
   auto entry = plan_snapshot(experiment, std::nullopt);
   entry.environment_key = due.key;

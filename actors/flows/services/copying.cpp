@@ -30,7 +30,7 @@ Task<SavedSnapshot> save_services(Actor& self, const Snapshot& snapshot) {
     // It is paused meanwhile, so its files are as after a power cut, from which a database recovers.
     const auto saved =
         co_await self.use_engine([ref, part = part_of_snapshot(snapshot.id, service)](Backend& backend) {
-          return backend.part<SavesSnapshots>()->save_snapshot(ref, part);
+          return backend.part<SavesSnapshots>(ref.base_image)->save_snapshot(ref, part);
         });
     all.size_bytes += saved.size_bytes;
   }

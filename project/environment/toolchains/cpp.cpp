@@ -150,7 +150,7 @@ void plan_make(const Plan& plan) {
 
 void plan(Plan& plan) {
   // Another toolchain's build drives this one, and only needs the compiler.
-  if (!plan.is_tested) return;
+  if (!plan.is_tested || plan.finds_installed("build")) return;
   const auto framework = test_runner_in(plan.folder).value_or(TestRunner{}).framework;
   if (framework == "automake") return plan_make(plan);
   if (framework != "meson" && plan.folder.has("CMakeLists.txt")) return plan_cmake(plan);

@@ -117,13 +117,14 @@ void install_dependencies(const Plan& plan, const std::vector<Package>& packages
   plan.add(build);
 }
 
-void prepare_source(const Plan& plan, const std::vector<Package>& packages, const Manager& manager) {
+void prepare_source(const Plan& plan, const std::vector<Package>& packages, const Manager& manager,
+                    bool is_linked) {
   const auto& root = plan.folder;
   const auto builds = package_builds(root, packages, manager.program);
   const auto needs_links = [&](const Package& package) {
     return (package.folder != root && package.manifest.contains("bin")) || has_folder_dependency(package);
   };
-  const bool links = !manager.link.empty() && std::ranges::any_of(packages, needs_links);
+  const bool links = !is_linked && !manager.link.empty() && std::ranges::any_of(packages, needs_links);
   const auto add = [&](const std::string& command, Access access) {
     plan.recipe.steps.push_back(
         {.command = command, .access = access, .toolchain = plan.toolchain, .may_fail = true});
@@ -137,7 +138,7 @@ void prepare_source(const Plan& plan, const std::vector<Package>& packages, cons
       // A sandbox has no repository to put git's hooks in.
       const bool is_needless = matches(package.script(name), R"(|(?:husky|simple-git-hooks|lefthook)[^&;]*)");
       if (!is_needless && std::ranges::count(builds, command, &Rebuild::command) == 0) {
-        add(command, Access::registries);
+        add(command, is_linked ? Access::offline : Access::registries);
         plan.recipe.steps.back().on_edit = OnEdit::repeat;
       }
     }
@@ -148,6 +149,31 @@ void prepare_source(const Plan& plan, const std::vector<Package>& packages, cons
   }
   // A program may be among what was built.
   if (links && !builds.empty()) add(link, Access::offline);
+}
+
+/// Whether the machine has each package that a manifest names, at a version that fits.
+bool is_installed(const Plan& plan, const std::vector<Package>& packages) {
+  const auto& installed = plan.wish.installed;
+  if (!installed) return false;
+  const auto has = [&](const Package& package, const std::string& name, const std::string& range) {
+    for (const auto& folder : package.folder.upwards()) {
+      const auto modules = folder.path_of("node_modules");
+      const auto found = installed->has(modules)
+                             ? installed->json(fmt::format("{}/{}/package.json", modules, name))
+                             : Json();
+      if (found.is_null()) continue;
+      return !matches(range, R"([<>=~^v ]*\d[^/:-]*)") || is_in_range(text_at(found, "/version"), range);
+    }
+    return false;
+  };
+  return std::ranges::all_of(packages, [&](const Package& package) {
+    for (const auto* section : {"/dependencies", "/devDependencies"}) {
+      for (const auto& [name, range] : value_at(package.manifest, section).items()) {
+        if (!has(package, name, text_at(range, ""))) return false;
+      }
+    }
+    return true;
+  });
 }
 
 /// Yarn has a default registry of its own.
@@ -163,10 +189,13 @@ void plan(Plan& plan) {
   for (const auto* name : {"audit", "fund", "update_notifier"})
     plan.set(fmt::format("npm_config_{}=false", name));
   for (const auto& variable : manager.variables) plan.set(variable);
-  install_manager(plan, manager);
   keep_manifests(plan, packages, manager);
-  install_dependencies(plan, packages, manager);
-  prepare_source(plan, packages, manager);
+  const bool has_all = is_installed(plan, packages);
+  if (!has_all) {
+    install_manager(plan, manager);
+    install_dependencies(plan, packages, manager);
+  }
+  prepare_source(plan, packages, manager, has_all);
 }
 
 }  // namespace

@@ -32,6 +32,14 @@ void Plan::keep_matching(const std::string& pattern) const {
 
 void Plan::require(const std::string& probe, const Strings& packages) const {
   auto step = install_system_packages(packages);
+  if (wish.installed) {
+    step.command = "look for " + quote_command(packages);
+    step.script =
+        "echo 'error: not found on the PATH of this machine. Ask the user to install that, or name an image "
+        "as base_image, which needs a container engine' >&2; exit 1";
+    step.access = Access::offline;
+    step.user.clear();
+  }
   step.script = fmt::format("if {{ {}; }} >/dev/null 2>&1; then exit 0; fi\n{}", probe, step.script);
   add(std::move(step));
 }

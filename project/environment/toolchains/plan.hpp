@@ -18,6 +18,11 @@ struct Plan {
 
   bool has_official_image() const { return is_host && !wish.has_image && !wish.images.contains(toolchain); }
 
+  /// Whether a sandbox with no daemon has this folder from the machine.
+  bool finds_installed(const std::string& name) const {
+    return wish.installed && wish.installed->has(folder.path_of(name));
+  }
+
   /// It runs in `folder`, unless it is of the `system` stage or says otherwise.
   void add(Step step) const;
   void set(const std::string& variable) const { add_once(recipe.variables, variable); }

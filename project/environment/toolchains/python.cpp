@@ -5,6 +5,7 @@
 #include "core/model/job.hpp"
 #include "project/environment/toolchains/kinds.hpp"
 #include "project/environment/toolchains/patterns.hpp"
+#include "project/environment/toolchains/python_installed.hpp"
 #include "project/environment/toolchains/python_managers.hpp"
 #include "project/environment/toolchains/python_requirements.hpp"
 #include "project/environment/toolchains/versions.hpp"
@@ -22,6 +23,11 @@ constexpr const char* kTestFiles = R"((?:.*/)?(?:test_[^/]*|tests?|[^/]*_test|co
 /// Each folder's steps use its own environment, whichever is on `PATH`.
 constexpr const char* kActivate = R"sh([ -d .venv ] || python3 -m venv .venv
 export VIRTUAL_ENV="$PWD/.venv" PATH="$PWD/.venv/bin:$PATH"
+)sh";
+
+/// What the machine's Python has need not be fetched again, and uv makes environments with no pip.
+constexpr const char* kTakeInstalled = R"sh([ -d .venv ] || python3 -m venv --system-site-packages .venv
+[ -x .venv/bin/pip ] || .venv/bin/python -m ensurepip --default-pip >/dev/null
 )sh";
 
 bool is_package(const Folder& folder) {
@@ -170,6 +176,32 @@ std::string pip_command(const Project& project, const TestNeeds& needs, const Re
                      quote_command(words));
 }
 
+/// Shell text that tries `install` first if git can give the version that `variables` would pretend.
+std::string by_git(const std::string& variables, const std::string& install) {
+  return variables.empty() ? ""
+                           : fmt::format("{{ git describe --tags >/dev/null 2>&1 && {}; }} || ", install);
+}
+
+void add_rebuilds(const Plan& plan, const OwnPackages& own, const std::string& environment) {
+  constexpr const char* kSources = R"(.*\.(?:[ch](?:pp|xx)?|cc|pyx|px[di]|rs|f90))";
+  // The machine's own build may serve, and its environment may lack the tools for another.
+  constexpr const char* kIsFresh =
+      R"sh(find . -name {0} -prune -o -name target -prune -o -type f -printf '%T@ %p\n' | sort -n | )sh"
+      R"sh(grep -E '\.(so|[ch](pp|xx)?|cc|pyx|px[di]|rs|f90)$' | tail -n 1 | grep -q '\.so$' || )sh";
+  const auto variables = version_variables(own.build_requirements);
+  for (const auto& path : own.native_folders) {
+    const auto install =
+        fmt::format(R"(PATH="$PWD"/{}/bin:"$PATH" pip install --no-build-isolation --no-deps -e {})",
+                    quoted_word(environment), quoted_word("./" + plan.folder.name_of(path)));
+    auto command = variables.empty()
+                       ? install
+                       : fmt::format("{{ {}{}{}; }}", by_git(variables, install), variables, install);
+    if (plan.wish.installed)
+      command = fmt::format("{{ {}{}; }}", fmt::format(kIsFresh, quoted_word(environment)), command);
+    plan.recipe.rebuilds.push_back({in_folder(plan.folder.path(), command), pattern_under(path) + kSources});
+  }
+}
+
 void install_own_packages(Plan& plan, const OwnPackages& own, bool is_locked) {
   // A project that pip cannot install can still be imported.
   constexpr const char* kScript =
@@ -178,10 +210,6 @@ for packages in .venv/lib/*/site-packages; do printf '%s\n' "$PWD/src" "$PWD" >"
 exit 1)sh";
   const auto variables = version_variables(own.build_requirements);
   const auto arguments = quote_command(own.arguments);
-  const auto by_git = [&](const std::string& install) {
-    return variables.empty() ? ""
-                             : fmt::format("{{ git describe --tags >/dev/null 2>&1 && {}; }} || ", install);
-  };
   const bool asks_git = !variables.empty() ||
                         mentions(to_lower(join(own.build_requirements, " ")),
                                  "versioneer|versioningit|git.versioning|dunamai") ||
@@ -190,7 +218,8 @@ exit 1)sh";
   plan.add({.command = "pip install " + arguments,
             .script = fmt::format(
                 kScript, kActivate, variables, all,
-                by_git(fmt::format("{{ pip install --no-build-isolation {0} || pip install {0}; }}", all))),
+                by_git(variables,
+                       fmt::format("{{ pip install --no-build-isolation {0} || pip install {0}; }}", all))),
             // Unless it is the step that installs the dependencies.
             .may_fail = is_locked || !own.is_dynamic || !own.native_folders.empty(),
             .on_edit = asks_git ? OnEdit::repeat_on_commit : OnEdit::keep});
@@ -198,20 +227,13 @@ exit 1)sh";
   if (!plan.has_official_image()) plan.require("command -v c++", {"build-essential"});
   if (mentions(join(own.build_requirements, " "), "maturin|setuptools.rust"))
     plan.set("MATURIN_PEP517_ARGS=--profile dev");
-  for (const auto& path : own.native_folders) {
-    const auto install = R"(PATH="$PWD/.venv/bin:$PATH" pip install --no-build-isolation --no-deps -e )" +
-                         quoted_word("./" + plan.folder.name_of(path));
-    const auto command =
-        variables.empty() ? install : fmt::format("{{ {}{}{}; }}", by_git(install), variables, install);
-    plan.recipe.rebuilds.push_back({in_folder(plan.folder.path(), command),
-                                    pattern_under(path) + R"(.*\.(?:[ch](?:pp|xx)?|cc|pyx|px[di]|rs|f90))"});
-  }
+  add_rebuilds(plan, own, ".venv");
 }
 
-void use_environment(const Plan& plan) {
+void use_environment(const Plan& plan, const std::string& name) {
   const auto is_set = [](const std::string& variable) { return variable.starts_with("VIRTUAL_ENV="); };
   if (std::ranges::any_of(plan.recipe.variables, is_set)) return;
-  const auto environment = join_path(plan.wish.workspace, plan.folder.path_of(".venv"));
+  const auto environment = join_path(plan.wish.workspace, plan.folder.path_of(name));
   plan.set("VIRTUAL_ENV=" + literal_value(environment));
   // Or uv would replace the environment on an image whose Python is not the pinned one.
   plan.set("UV_PYTHON=" + literal_value(environment));
@@ -246,10 +268,13 @@ void plan(Plan& plan) {
   // A step's folder has to exist before the source.
   for (const auto& name : folder.matching(kManifests))
     plan.recipe.manifests.try_emplace(folder.path_of(name));
-  use_environment(plan);
-
   const auto own = own_packages(folder, requirements);
-  auto script = kActivate + (manager ? install_with_manager(plan, *manager) : install_with_pip(requirements));
+  const auto ready = find_installed(plan, project, needs_pytest(folder));
+  use_environment(plan, ready.value_or(".venv"));
+  if (ready) return add_rebuilds(plan, own, *ready);
+
+  auto script = std::string(plan.wish.installed ? kTakeInstalled : "") + kActivate +
+                (manager ? install_with_manager(plan, *manager) : install_with_pip(requirements));
   if (needs_pytest(folder)) script += "[ -x .venv/bin/pytest ] || pip install pytest\n";
   if (!own.arguments.empty()) {
     // If they conflict, the build gets an environment of its own.

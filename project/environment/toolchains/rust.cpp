@@ -108,6 +108,7 @@ void plan(Plan& plan) {
   }
   plan.keep(root.path_of("Cargo.lock"));
   const auto settings = keep_settings(plan);
+  if (plan.finds_installed("target")) return;
   const bool is_vendored = mentions(settings, R"(\b(?:directory|local-registry)\s*=)");
   const bool names_programs = mentions(settings, R"(wrapper|credential|\brustc["']?\s*=|\bpath\s*=)");
   Step fetch{.command = "cargo fetch", .script = root.has("Cargo.lock") ? "cargo fetch --locked" : ""};

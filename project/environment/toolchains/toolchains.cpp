@@ -103,6 +103,12 @@ Recipe from_manifests(const ProjectFiles& files, const ManifestWish& wish) {
     const auto& kind = need.kind;
     if (!add_once(listed, kind.name)) continue;
     const Plan plan{recipe, kind.name, need.folder, wish};
+    if (wish.installed) {
+      recipe.toolchains.push_back({kind.name, std::string(kHostImage)});
+      if (std::ranges::count(later_steps, kind.name, &Step::toolchain) > 0)
+        plan.require(kind.probe, kind.packages);
+      continue;
+    }
     const auto version = asked_version(need, plan);
     recipe.toolchains.push_back({kind.name, version});
     const auto own_image = image_for(need, version, wish);

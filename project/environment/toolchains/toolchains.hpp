@@ -1,6 +1,7 @@
 #pragma once
 
 #include "project/environment/recipe.hpp"
+#include "project/environment/toolchains/installed.hpp"
 
 namespace sandbox::environment {
 
@@ -15,6 +16,8 @@ struct ManifestWish {
   ToolchainImages images;
   /// Somebody has chosen the image, so a toolchain that it lacks has to be installed, the first one too.
   bool has_image = false;
+  /// Only for a sandbox with no daemon.
+  std::optional<Installed> installed;
 };
 
 /// What a project's manifests call for. A manifest that cannot be used throws `BadDocument`.

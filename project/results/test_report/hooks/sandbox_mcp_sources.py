@@ -96,6 +96,8 @@ def installs_in(site: str) -> dict[str, str]:
             # Importing json here would have this import wait for another.
             origin = read(record + "/direct_url.json").replace('": ', '":')
             path = origin.partition('"file://')[2].partition('"')[0].replace("%20", " ")
+            # With no daemon, the installer knew the workspace by the project's own path.
+            path = os.path.realpath(path) if path and not is_own(path) else path
             if not is_own(path) or '"editable":true' in origin:
                 continue
             if not os.path.isdir(path):

@@ -1,0 +1,213 @@
+#include "backends/host/hardening.hpp"
+
+#include <filesystem>
+
+#include <fmt/format.h>
+#include <pwd.h>
+#include <sys/stat.h>
+
+#include "backends/host/trees.hpp"
+#include "backends/host/view.hpp"
+#include "core/backend/confinement.hpp"
+#include "core/base/paths.hpp"
+#include "guest/shared/keeper.hpp"
+#include "guest/shared/messages.hpp"
+
+namespace sandbox::host {
+namespace {
+
+bool is_folder(const std::string& path) {
+  std::error_code unknown;
+  return std::filesystem::is_directory(std::filesystem::symlink_status(path, unknown));
+}
+
+std::string own_user_name() {
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> room{};
+  ::getpwuid_r(::geteuid(), &entry, room.data(), room.size(), &found);
+  return found != nullptr ? found->pw_name : "sandbox";
+}
+
+/// Bubblewrap follows links on its way to a mount's place, and may then be outside. So each place is made
+/// here first, of real folders, whatever the sandbox has left there.
+class StartPlanner {
+ public:
+  explicit StartPlanner(const Start& start)
+      : start_(start), layout_(start.layout), folder_(start.folder), root_(folder_ / "root") {}
+
+  Strings plan() && {
+    add({"--unshare-all",
+         "--unshare-user",
+         "--uid",
+         std::to_string(::geteuid()),
+         "--gid",
+         std::to_string(::getegid()),
+         "--cap-drop",
+         "ALL",
+         "--hostname",
+         "sandbox",
+         "--new-session",
+         "--die-with-parent",
+         "--as-pid-1",
+         "--info-fd",
+         std::to_string(keeper::kInfoDescriptor),
+         "--block-fd",
+         std::to_string(keeper::kBlockDescriptor),
+         "--bind",
+         folder_ / "root",
+         "/"});
+    furnish_root();
+    mount_own();
+    mount_shown();
+    for (std::size_t index = 0; index < layout_.lent.size(); ++index) mount_lent(index);
+    add({"--chdir", "/", kGuestPath, "host", std::to_string(start_.ref.limits.pids)});
+    if (overlays_.empty()) return std::move(words_);
+    Strings outer{start_.bubblewrap.path,
+                  "--unshare-user",
+                  "--uid",
+                  "0",
+                  "--gid",
+                  "0",
+                  "--cap-add",
+                  "ALL",
+                  "--dev-bind",
+                  "/",
+                  "/",
+                  "--die-with-parent",
+                  start_.guest,
+                  "overlay"};
+    append(outer, overlays_);
+    outer.emplace_back("--");
+    append(outer, words_);
+    return outer;
+  }
+
+ private:
+  void add(const Strings& words) { append(words_, words); }
+
+  void furnish_root() {
+    static const auto name = own_user_name();
+    for (const auto& [path, target] : layout_.links) root_.link(path, target);
+    for (const std::string path : {"/tmp", "/var/tmp", kEnvironmentFolder})
+      ::fchmod(root_.folder(path).get(), 01777);
+    for (const auto& path :
+         {layout_.variables.at("HOME"), start_.ref.workspace_path, std::string(wire::kPrivateFolder)})
+      root_.folder(path);
+    root_.file("/etc/passwd", fmt::format("{}:x:{}:{}::{}:/bin/sh\n", name, ::geteuid(), ::getegid(),
+                                          layout_.variables.at("HOME")));
+    root_.file("/etc/group", fmt::format("{}:x:{}:\n", name, ::getegid()));
+    root_.file("/etc/nsswitch.conf", "hosts: files dns\n");
+    root_.file("/etc/gitconfig", "[user]\n\tname = Sandbox\n\temail = sandbox@localhost\n");
+  }
+
+  void bind(const char* option, const std::string& source, const std::string& place) {
+    is_folder(source) ? void(root_.folder(place)) : root_.file(place);
+    add({option, source, place});
+  }
+
+  void mount_own() {
+    const auto& limits = start_.ref.limits;
+    for (const auto* place : {"/proc", "/dev"}) root_.folder(place);
+    add({"--proc", "/proc", "--dev", "/dev"});
+    // It names the keys of the user's keyrings.
+    if (::access("/proc/keys", F_OK) == 0) add({"--ro-bind", "/dev/null", "/proc/keys"});
+    if (start_.bubblewrap.sizes_folders) {
+      add({"--size", std::to_string(shm_bytes(limits)), "--tmpfs", "/dev/shm"});
+    } else {
+      remove_tree(folder_ / "shm");
+      TreeMaker(folder_.path()).folder("shm");
+      add({"--bind", folder_ / "shm", "/dev/shm"});
+    }
+    // It is in memory, with no bound.
+    add({"--remount-ro", "/dev"});
+    bind("--ro-bind", start_.guest, kGuestPath);
+    if (start_.cgroup.path.empty()) {
+      ::unlink((folder_ / keeper::kKillsFile).c_str());
+      TreeMaker(folder_.path()).file(keeper::kKillsFile);
+      bind("--ro-bind", folder_ / keeper::kKillsFile, keeper::kKillsPath);
+    } else {
+      bind("--ro-bind", start_.cgroup.path, "/sys/fs/cgroup");
+    }
+    const auto& workspace = start_.ref.workspace_path;
+    if (layout_.is_read_only) bind("--ro-bind", folder_ / ("root" + workspace), workspace);
+  }
+
+  void mount_shown() {
+    for (const auto& path : layout_.shown) {
+      std::error_code gone;
+      // A link in its place could lead anywhere.
+      if (std::filesystem::canonical(path, gone) == path) bind("--ro-bind", path, path);
+    }
+    for (const auto& path : start_.secrets.in_shown) {
+      if (is_folder(path)) {
+        add({"--tmpfs", path, "--remount-ro", path});
+      } else if (std::error_code unknown; !std::filesystem::is_symlink(path, unknown)) {
+        add({"--ro-bind", "/dev/null", path});
+      }
+    }
+  }
+
+  void mount_lent(std::size_t index) {
+    const auto& [source, target, is_addressed_by_content] = layout_.lent[index];
+    const auto part = [&](const char* name) { return folder_.lent(index, name); };
+    const bool is_new = !is_folder(part("upper")) && !is_folder(part("copy"));
+    // A command has moved the folder above it.
+    if (!is_new && is_within(target, start_.ref.workspace_path) && !root_.has_folder(target)) return;
+    root_.folder(target);
+    TreeMaker(folder_.path()).folder(fmt::format("lent/{}", index));
+    const auto& secrets = start_.secrets.in_lent.at(index);
+    const auto hidden = secrets ? secrets->hidden : std::set<std::string>();
+    std::error_code gone;
+    const bool has_source = std::filesystem::canonical(source, gone) == source;
+    if (is_new && !start_.uses_overlays) {
+      // A whole cache would take too long, and a package manager can fill it again.
+      if (!has_source || !is_within(target, start_.ref.workspace_path)) return;
+      copy_tree(source, part("copy"), Owner::user, hidden, INT64_MAX);
+    }
+    if (is_folder(part("copy"))) return add({"--bind", part("copy"), target});
+
+    remove_tree(part("hidden"));
+    const TreeMaker whiteouts(part("hidden"));
+    for (const auto& path : hidden) whiteouts.whiteout(path);
+    for (const auto* name : {"upper", "work", "merged", "empty"}) ::mkdir(part(name).c_str(), 0755);
+    const auto lower = has_source ? source : part("empty");
+    if (start_.bubblewrap.mounts_overlays)
+      return add({"--overlay-src", lower, "--overlay-src", part("hidden"), "--overlay", part("upper"),
+                  part("work"), target});
+    append(overlays_, {part("hidden"), lower, part("upper"), part("work"), part("merged")});
+    add({"--bind", part("merged"), target});
+  }
+
+  const Start& start_;
+  const Layout& layout_;
+  const SandboxFolder& folder_;
+  TreeMaker root_;
+  Strings words_{start_.bubblewrap.path};
+  /// For the guest's program, which mounts them under a first bubblewrap if that cannot.
+  Strings overlays_;
+};
+
+}  // namespace
+
+Secrets find_secrets(const Layout& layout, const SandboxRef& ref, SecretFinder& finder) {
+  Secrets secrets;
+  for (const auto& [source, target, is_addressed_by_content] : layout.lent) {
+    const bool is_projects = is_within(target, ref.workspace_path);
+    const SecretFinder::Search search{source, is_projects ? target.substr(ref.workspace_path.size() + 1) : "",
+                                      is_projects ? layout.excluded : Strings()};
+    secrets.in_lent.push_back(is_addressed_by_content ? nullptr : finder.find(search));
+  }
+  for (const auto& folder : layout.program_folders) {
+    for (auto& path : find_non_programs(folder)) secrets.in_shown.insert(std::move(path));
+  }
+  for (const auto& folder : layout.searched) {
+    const auto found = finder.find({folder});
+    for (const auto& path : found->hidden) secrets.in_shown.insert(join_path(folder, path));
+  }
+  return secrets;
+}
+
+Strings prepare_start(const Start& start) { return StartPlanner(start).plan(); }
+
+}  // namespace sandbox::host

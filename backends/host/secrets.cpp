@@ -1,0 +1,120 @@
+#include "backends/host/secrets.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "core/base/byte_size.hpp"
+#include "core/base/globs.hpp"
+#include "core/base/paths.hpp"
+#include "core/policy/fixtures.hpp"
+#include "core/policy/paths.hpp"
+#include "core/policy/registry_logins.hpp"
+#include "guest/shared/descriptor.hpp"
+
+namespace sandbox::host {
+namespace {
+
+/// Zero for one that is gone, or that has changed so lately that the next change could get the same date.
+std::uint64_t stamp_at(int top, const std::string& path) {
+  using namespace std::chrono;
+  struct stat status{};
+  if (::fstatat(top, path.c_str(), &status, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH) != 0) return 0;
+  const auto changed = seconds(status.st_ctim.tv_sec) + nanoseconds(status.st_ctim.tv_nsec);
+  const auto tick = status.st_ctim.tv_nsec == 0 ? milliseconds(2000) : milliseconds(20);
+  if (abs(system_clock::now().time_since_epoch() - changed) < tick) return 0;
+  return static_cast<std::uint64_t>(changed.count()) * 31 + status.st_ino;
+}
+
+class SecretWalk {
+ public:
+  SecretWalk(const SecretFinder::Search& search, int top) : search_(search), top_(top) {}
+
+  SecretFinder::Found run() && {
+    while (!due_.empty()) {
+      const auto folder = std::move(due_.back());
+      due_.pop_back();
+      note(folder);
+      const std::unique_ptr<DIR, int (*)(DIR*)> listing(
+          ::fdopendir(::openat(top_, folder.empty() ? "." : folder.c_str(),
+                               O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)),
+          ::closedir);
+      // Its files could still be opened by name.
+      if (!listing && !folder.empty()) found_.hidden.insert(folder);
+      while (const dirent* entry = listing ? ::readdir(listing.get()) : nullptr) judge(folder, *entry);
+    }
+    return std::move(found_);
+  }
+
+ private:
+  void note(const std::string& path) { found_.stamps.emplace_back(path, stamp_at(top_, path)); }
+
+  void judge(const std::string& folder, const dirent& entry) {
+    const std::string_view name = entry.d_name;
+    if (name == "." || name == "..") return;
+    auto path = join_path(folder, name);
+    auto type = entry.d_type;
+    if (struct stat status{};
+        type == DT_UNKNOWN && ::fstatat(top_, path.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0)
+      type = IFTODT(status.st_mode);
+    if (must_hide(path, type)) {
+      found_.hidden.insert(std::move(path));
+    } else if (type == DT_DIR) {
+      due_.push_back(std::move(path));
+    }
+  }
+
+  bool must_hide(const std::string& path, unsigned char type) {
+    const auto name = base_name(path);
+    const auto is_named = [&](const std::string& glob) {
+      return glob_names(glob, join_path(search_.place, path));
+    };
+    if ((type != DT_DIR && type != DT_REG && type != DT_LNK) || name == ".git" ||
+        std::ranges::any_of(search_.excluded, is_named))
+      return true;
+    if (type != DT_REG) return is_secret_name(name);
+    if (is_secret_name(name)) return !is_pem_name(path) || !holds_only_certificates(read(path).value_or(""));
+    if (name == "pip.conf" || name == "direct_url.json") return has_login_in_address(read(path).value_or(""));
+    if (!may_hold_logins(path)) return false;
+    const auto text = read(path);
+    return !text || without_logins(path, *text) != *text;
+  }
+
+  std::optional<std::string> read(const std::string& path) {
+    note(path);
+    const Descriptor file(::openat(top_, path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+    std::string text;
+    const bool is_read = file && ::lseek(file.get(), 0, SEEK_END) < 4 * kMiB &&
+                         ::lseek(file.get(), 0, SEEK_SET) == 0 &&
+                         read_all(file.get(), [&](std::string_view bytes) { text += bytes; });
+    return is_read ? std::optional(text) : std::nullopt;
+  }
+
+  const SecretFinder::Search& search_;
+  int top_;
+  Strings due_{""};
+  SecretFinder::Found found_;
+};
+
+}  // namespace
+
+std::shared_ptr<const SecretFinder::Found> SecretFinder::find(const Search& search) {
+  constexpr std::size_t kMostKept = 512;
+  const Descriptor top(::open(search.top.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  std::unique_lock lock(mutex_);
+  auto found = earlier_[search];
+  lock.unlock();
+  const auto holds = [&](const auto& stamp) {
+    return stamp.second != 0 && stamp.second == stamp_at(top.get(), stamp.first);
+  };
+  if (found && std::ranges::all_of(found->stamps, holds)) return found;
+  found = std::make_shared<const Found>(SecretWalk(search, top.get()).run());
+  lock.lock();
+  if (earlier_.size() > kMostKept) earlier_.clear();
+  return earlier_[search] = found;
+}
+
+}  // namespace sandbox::host

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// A sandbox with no daemon runs on the programs of the server's own machine.
+namespace sandbox {
+
+/// The `base_image` of such a sandbox.
+inline constexpr std::string_view kHostImage = "host";
+
+/// A folder of the machine that such a sandbox may write to, and that stays as it is outside.
+struct LentFolder {
+  /// Both are absolute. The second is in the sandbox.
+  std::string source;
+  std::string target;
+  /// Its files are named after their contents, so none has a secret's name.
+  bool is_addressed_by_content = false;
+
+  bool operator==(const LentFolder&) const = default;
+};
+
+}  // namespace sandbox

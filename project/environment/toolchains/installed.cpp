@@ -1,0 +1,38 @@
+#include "project/environment/toolchains/installed.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/base/paths.hpp"
+#include "project/host/host_tree.hpp"
+
+namespace sandbox::environment {
+
+bool Installed::has(const std::string& folder) const {
+  return std::ranges::count(lent_, join_path(root_, folder), &LentFolder::source) > 0;
+}
+
+Strings Installed::in(const std::string& folder) const {
+  Strings names;
+  for (const auto& it : lent_) {
+    if (parent_of(it.source) == normalise_path(join_path(root_, folder)))
+      names.emplace_back(base_name(it.source));
+  }
+  return names;
+}
+
+Strings Installed::names_in(const std::string& folder) const {
+  Strings names;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(join_path(root_, folder), error), end;
+       !error && entry != end; entry.increment(error))
+    names.push_back(entry->path().filename());
+  return names;
+}
+
+Json Installed::json(const std::string& path) const {
+  auto parsed = Json::parse(project::read_host_file(join_path(root_, path)).value_or(""), nullptr, false);
+  return parsed.is_discarded() ? Json() : parsed;
+}
+
+}  // namespace sandbox::environment

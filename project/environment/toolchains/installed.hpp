@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/model/host.hpp"
+#include "project/environment/documents.hpp"
+
+namespace sandbox::environment {
+
+/// What a sandbox with no daemon finds installed in its project. Paths are from the project's top.
+class Installed {
+ public:
+  Installed(std::string root, std::vector<LentFolder> lent)
+      : root_(std::move(root)), lent_(std::move(lent)) {}
+
+  bool has(const std::string& folder) const;
+  /// The names of the lent folders that are directly in `folder`.
+  Strings in(const std::string& folder) const;
+  Strings names_in(const std::string& folder) const;
+  /// Null if it is missing or damaged.
+  Json json(const std::string& path) const;
+
+ private:
+  std::string root_;
+  std::vector<LentFolder> lent_;
+};
+
+}  // namespace sandbox::environment

@@ -1,0 +1,129 @@
+// Projects whose dependencies the machine has already, in sandboxes with no engine.
+import { provide, scratch } from '../support/scratch-machine.mjs';
+import assert from 'node:assert/strict';
+import { execFileSync, execSync } from 'node:child_process';
+import { cpSync, existsSync, readdirSync, realpathSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { test } from 'node:test';
+import { assertFields, assertWarns } from '../support/assertions.mjs';
+import { eventually } from '../support/eventually.mjs';
+import { becomeOrdinaryUser, hostServerFor, SYSTEM_PATH } from '../support/host.mjs';
+import { makeRepository, withMode, writeTree } from '../support/project.mjs';
+import { readySpares } from '../support/spares.mjs';
+import { treeHash } from '../support/tree-hash.mjs';
+
+// Laid out as nvm does.
+const nodeFolder = provide(process.execPath, 'nvm/v0/bin', 'node');
+const npm = realpathSync(execSync('command -v npm', { encoding: 'utf8' }).trim());
+cpSync(dirname(dirname(npm)), join(scratch, 'nvm/v0/lib/node_modules/npm'), { recursive: true, dereference: true });
+symlinkSync('../lib/node_modules/npm/bin/npm-cli.js', join(nodeFolder, 'npm'));
+const PATH = `${nodeFolder}:${SYSTEM_PATH}`;
+becomeOrdinaryUser();
+
+function nodeProject(server) {
+  const root = makeRepository(server, {
+    '.gitignore': 'node_modules\n',
+    'package.json': '{"scripts": {"test": "node --test"}, "dependencies": {"one": "^1.0.0"}}',
+    'add.js': "module.exports = (n) => n + require('one');\n",
+    'add.test.js': "require('node:test')('adds', () => require('node:assert').equal(require('./add')(1), 2));\n",
+  });
+  return writeTree(root, {
+    'node_modules/one/package.json': '{"version": "1.2.0"}',
+    'node_modules/one/index.js': 'module.exports = 1;\n',
+    'node_modules/one/docs/readme': 'text\n',
+    'node_modules/one/.env': 'SECRET',
+    'node_modules/one/.npmrc': '//r.example/:_authToken=SECRET\n',
+  });
+}
+
+function pythonProject(server) {
+  const root = makeRepository(server, {
+    '.gitignore': '.venv\n_version.py\n',
+    'pyproject.toml': '[project]\nname = "cart"\nversion = "1"\ndependencies = ["one"]\n',
+    'src/cart/__init__.py': 'from one import ONE\nfrom . import _version\ndef add(n): return n + ONE\n',
+    'tests/test_cart.py': 'import unittest, cart\nclass T(unittest.TestCase):\n  def test_adds(self): self.assertEqual(cart.add(1), 2)\n',
+  });
+  execFileSync('python3', ['-m', 'venv', '--without-pip', join(root, '.venv')]);
+  const packages = `.venv/lib/${readdirSync(join(root, '.venv/lib'))[0]}/site-packages`;
+  return writeTree(root, {
+    'src/cart/_version.py': '',
+    [`${packages}/one.py`]: 'ONE = 1\n',
+    [`${packages}/one-1.dist-info/METADATA`]: '',
+    [`${packages}/__editable__.cart-1.pth`]: `${root}/src\n`,
+  });
+}
+
+function cmakeProject(server) {
+  const root = makeRepository(server, {
+    '.gitignore': 'build\n',
+    'CMakeLists.txt': 'cmake_minimum_required(VERSION 3.16)\nproject(cart C)\nenable_testing()\nadd_executable(add add.c)\nadd_test(add add)\n',
+    'add.c': 'int main(void) { int n = 1; return n + 1 != 2; }\n',
+  });
+  execSync('cmake -B build && cmake --build build', { cwd: root });
+  return root;
+}
+
+const outcomeOf = async (experiment) => {
+  const { test_summary, stdout, stderr } = await experiment.call('run_tests');
+  return test_summary.outcome === 'error' ? stdout + stderr : test_summary.outcome;
+};
+
+for (const [name, makeIt, source] of [['Node', nodeProject, 'add.js'], ['Python', pythonProject, 'src/cart/__init__.py'], ['CMake', cmakeProject, 'add.c']]) {
+  test(`a ${name} project passes with two calls and no step, an edit is tested, and the machine's files stay`, async (t) => {
+    const server = await hostServerFor(t, { env: { PATH } });
+    const project_path = makeIt(server);
+    const before = treeHash(project_path);
+    const experiment = await server.createExperiment({ project_path });
+    assertFields(experiment.created.environment, { status: 'ready', steps: [] });
+    assert.equal(await outcomeOf(experiment), 'passed');
+    await experiment.output(`sed -i 's/n + /n + 1 + /' ${source}`);
+    const [fork] = await experiment.fork('copy');
+    assert.deepEqual([await outcomeOf(experiment), await outcomeOf(fork)], ['failed', 'failed']);
+    assert.deepEqual(await experiment.changedPaths(), { created: [], modified: [source], deleted: [] });
+    await experiment.call('destroy_experiment');
+    assert.equal(treeHash(project_path), before);
+  });
+}
+
+const bubblewrapThat = (script) => ({ home }) => {
+  writeTree(home, { 'old/bin/bwrap': withMode(0o755, `#!/bin/sh\n${script}\nexec /usr/bin/bwrap "$@"\n`) });
+  return { PATH: `${home}/old/bin:${PATH}` };
+};
+const LACKS_OPTIONS = `case " $* " in *" --help "*) exit ;; *" --overlay "* | *" --size "*) exit 9 ;; esac`;
+const CANNOT_MOUNT = `case " $* " in *" overlay "* | *" --overlay "*) echo "bwrap: Can't make overlay mount" >&2; exit 1 ;; esac`;
+
+for (const [name, script] of [['the usual bubblewrap', ''], ['an old bubblewrap', LACKS_OPTIONS], ['no overlays', CANNOT_MOUNT]]) {
+  test(`with ${name}, dependencies are writable inside alone, hide their secrets, and last over a stop and a fork`, async (t) => {
+    const server = await hostServerFor(t, { prepare: bubblewrapThat(script) });
+    const project_path = nodeProject(server);
+    const before = treeHash(project_path);
+    const experiment = await server.createExperiment({ project_path });
+    assert.equal(experiment.created.warnings.some((it) => /were copied/.test(it)), script === CANNOT_MOUNT);
+    await experiment.output('cd node_modules/one; rm -r docs package.json; mkdir docs; echo 2 >index.js; touch shut; chmod 0 shut');
+    await server.installation.stop(experiment.id);
+    const look = `cd ${project_path}/node_modules/one; ls -A . docs; cat index.js`;
+    assertWarns(await experiment.run(look), /started again/);
+    for (const one of [experiment, ...(await experiment.fork('copy'))]) {
+      assert.equal(await one.output(look), '.:\ndocs\nindex.js\nshut\n\ndocs:\n2\n');
+    }
+    assertFields(await experiment.run('rm -rf node_modules'), { hint: /can be emptied/ });
+    assert.equal(treeHash(project_path), before);
+  });
+}
+
+test('a spare is not used once the dependencies have gained a secret', async (t) => {
+  const server = await hostServerFor(t, { env: { PATH, SANDBOX_MCP_WARM_SANDBOXES: '1' } });
+  const project_path = nodeProject(server);
+  await server.createExperiment({ project_path });
+  await eventually('a spare is ready', () => readySpares(server)[0]);
+  writeTree(project_path, { 'node_modules/one/docs/id_rsa': 'SECRET' });
+  assert.equal(await (await server.createExperiment({ project_path })).output('ls node_modules/one/docs'), 'readme\n');
+});
+
+test('only what is missing calls for an install', async (t) => {
+  const server = await hostServerFor(t, { env: { PATH, SANDBOX_MCP_ALLOWED_NETWORK_MODES: 'none' } });
+  const project_path = writeTree(nodeProject(server), { 'node_modules/one/package.json': '{"version": "0.9.0"}' });
+  const { created } = await server.createExperiment({ project_path });
+  assertFields(created, { next: /'npm install' exited/ });
+  assert.ok(existsSync(join(project_path, 'node_modules/one/index.js')));
+});

@@ -21,6 +21,8 @@ jobs:
         with:
           persist-credentials: false
       - run: ./dev lint
+      # Ubuntu keeps user namespaces from bubblewrap.
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: ./dev test --all
       - name: Check that the record is of this commit
         if: github.ref_type == 'tag'

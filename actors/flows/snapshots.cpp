@@ -28,8 +28,9 @@ Task<Snapshot> make_image(Actor& self, const Snapshot& snapshot) {
   // A stopped one has its last notes.
   co_await result_of(prepare_for_copies(self, source));
   const auto parts = snapshot.environment_key ? SavedSnapshot{} : co_await save_services(self, snapshot);
-  const auto method =
-      snapshot.environment_key ? &SavesSnapshots::save_template : &SavesSnapshots::save_snapshot;
+  const auto method = snapshot.environment_key ? &SavesSnapshots::save_template
+                      : snapshot.is_retired    ? &SavesSnapshots::save_for_forks
+                                               : &SavesSnapshots::save_snapshot;
   auto saved = co_await self.use_engine([id, ref = ref_to(source), method](Backend& backend) {
     return std::invoke(method, backend.part<SavesSnapshots>(ref.base_image), ref, id);
   });

@@ -1,5 +1,6 @@
 #include "backends/host/folder.hpp"
 
+#include <filesystem>
 #include <fstream>
 #include <thread>
 
@@ -12,6 +13,7 @@
 
 #include "backends/host/trees.hpp"
 #include "core/base/paths.hpp"
+#include "core/os/files.hpp"
 #include "core/os/sockets.hpp"
 #include "guest/shared/keeper.hpp"
 #include "net/transport/failures.hpp"
@@ -41,6 +43,8 @@ bool SandboxFolder::exists() const { return ::access(path_.c_str(), F_OK) == 0; 
 void SandboxFolder::make() const {
   ::mkdir(std::string(parent_of(path_)).c_str(), 0700);
   if (::mkdir(path_.c_str(), 0700) != 0) throw storage_error("make", path_);
+  // Here alone, or one who looks at a folder could keep it from being removed.
+  TreeMaker(path_).file("lock");
 }
 
 std::string SandboxFolder::read(const std::string& name) const {
@@ -60,7 +64,7 @@ void SandboxFolder::write_layout(const Layout& layout) const {
 }
 
 Descriptor SandboxFolder::try_lock() const {
-  Descriptor lock(::open((*this / "lock").c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0600));
+  Descriptor lock(::open((*this / "lock").c_str(), O_RDONLY | O_CLOEXEC));
   return lock && ::flock(lock.get(), LOCK_EX | LOCK_NB) == 0 ? std::move(lock) : Descriptor();
 }
 
@@ -68,7 +72,7 @@ Descriptor SandboxFolder::stop() const {
   using namespace std::chrono_literals;
   for (const auto deadline = std::chrono::steady_clock::now() + 30s;
        std::chrono::steady_clock::now() < deadline;) {
-    if (auto lock = try_lock(); lock || !exists()) return lock;
+    if (auto lock = try_lock(); lock || ::access((*this / "lock").c_str(), F_OK) != 0) return lock;
     write_all(
         Descriptor(::open((*this / keeper::kStopPipe).c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC)).get(),
         "!");
@@ -86,10 +90,10 @@ Descriptor SandboxFolder::open_door() const {
 
 Descriptor SandboxFolder::enter() const { return socket_at_door(::connect, path_); }
 
-Strings SandboxFolder::own_trees() const {
+Strings SandboxFolder::trees_named(const Strings& parts) const {
   Strings trees;
   for (std::size_t index = 0, count = read_layout().value_or(Layout{}).lent.size(); index < count; ++index) {
-    for (const auto* part : {"upper", "copy"}) trees.push_back(fmt::format("lent/{}/{}", index, part));
+    for (const auto& part : parts) trees.push_back(fmt::format("lent/{}/{}", index, part));
   }
   return trees;
 }
@@ -98,16 +102,31 @@ std::int64_t SandboxFolder::copy_to(const SandboxFolder& other, const std::set<s
                                     std::int64_t most_bytes) const {
   auto bytes = copy_tree(*this / "root", other / "root", Owner::sandbox, left_out, most_bytes);
   const TreeMaker maker(other.path());
-  for (const auto& tree : own_trees()) {
+  for (const auto& tree : trees_named({"upper", "copy"})) {
     maker.folder(parent_of(tree));
     bytes += copy_tree(*this / tree, other / tree, Owner::sandbox, {}, most_bytes - bytes);
   }
+  for (const auto& tree : trees_named({"frozen"})) link_tree(*this / tree, other / tree);
   return bytes;
+}
+
+std::int64_t SandboxFolder::freeze(std::size_t index, const std::string& source,
+                                   const std::set<std::string>& left_out, std::int64_t most_bytes) const {
+  const auto has = [&](const char* part) { return ::access(lent(index, part).c_str(), F_OK) == 0; };
+  if (has("frozen") || has("copy")) return 0;
+  // The user may have put a link there since.
+  if (std::error_code gone; std::filesystem::canonical(source, gone) != source) return 0;
+  return copy_tree(source, lent(index, "frozen"), Owner::user, left_out, most_bytes);
+}
+
+void SandboxFolder::flush() const {
+  if (!os::flush_file_system_of(Descriptor(::open(path_.c_str(), O_RDONLY | O_CLOEXEC)).get()))
+    throw storage_error("write", path_);
 }
 
 std::int64_t SandboxFolder::measure() const {
   auto bytes = measure_tree(*this / "root") + measure_tree(*this / "shm");
-  for (const auto& tree : own_trees()) bytes += measure_tree(*this / tree);
+  for (const auto& tree : trees_named({"upper", "copy"})) bytes += measure_tree(*this / tree);
   return bytes;
 }
 

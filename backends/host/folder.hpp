@@ -9,8 +9,9 @@ namespace sandbox::host {
 ///
 ///     layout        what it has of the machine. Without it, the folder is being made or removed
 ///     root/         its own files
-///     lent/N/       for each lent folder: `upper/` with what the sandbox changed there, or else a whole
-///     `copy/` lock, door    held while it runs, and the socket of its guest
+///     lent/N/       for a lent folder: `upper/` with the sandbox's changes, or else a whole `copy/`.
+///                   Since a snapshot, `frozen/` stands in for the machine's folder
+///     lock, door    held while it runs, and the socket of its guest
 class SandboxFolder {
  public:
   SandboxFolder(const Settings& settings, const std::string& id) : path_(all_in(settings) + "/" + id) {}
@@ -41,11 +42,16 @@ class SandboxFolder {
   /// `left_out` has paths in its root, with no slash in front. Gives the size of the copy.
   std::int64_t copy_to(const SandboxFolder& other, const std::set<std::string>& left_out,
                        std::int64_t most_bytes) const;
+  /// Takes a copy of the machine's side of a lent folder, unless it has one. Gives its size.
+  std::int64_t freeze(std::size_t index, const std::string& source, const std::set<std::string>& left_out,
+                      std::int64_t most_bytes) const;
+  void flush() const;
   std::int64_t measure() const;
   void remove() const;
 
  private:
-  Strings own_trees() const;
+  /// Of each lent folder.
+  Strings trees_named(const Strings& parts) const;
 
   std::string path_;
 };

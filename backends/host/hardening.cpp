@@ -148,8 +148,20 @@ class StartPlanner {
     }
   }
 
+  /// On the first start alone, so nothing of a sandbox's is on the way to its place.
+  void copy_build(std::size_t index) {
+    const auto& [source, target, kind] = layout_.lent[index];
+    if (is_folder(folder_.lent(index, ""))) return;
+    root_.folder(target);
+    remove_tree(folder_ / ("root" + target));
+    copy_tree(source, folder_ / ("root" + target), Owner::user, start_.secrets.in_lent.at(index)->hidden,
+              INT64_MAX);
+    TreeMaker(folder_.path()).folder(fmt::format("lent/{}", index));
+  }
+
   void mount_lent(std::size_t index) {
-    const auto& [source, target, is_addressed_by_content] = layout_.lent[index];
+    const auto& [source, target, kind] = layout_.lent[index];
+    if (kind == LentFolder::Kind::build) return copy_build(index);
     const auto part = [&](const char* name) { return folder_.lent(index, name); };
     const bool is_new = !is_folder(part("upper")) && !is_folder(part("copy"));
     // A command has moved the folder above it.
@@ -171,7 +183,7 @@ class StartPlanner {
     const TreeMaker whiteouts(part("hidden"));
     for (const auto& path : hidden) whiteouts.whiteout(path);
     for (const auto* name : {"upper", "work", "merged", "empty"}) ::mkdir(part(name).c_str(), 0755);
-    const auto lower = has_source ? source : part("empty");
+    const auto lower = is_folder(part("frozen")) ? part("frozen") : has_source ? source : part("empty");
     if (start_.bubblewrap.mounts_overlays)
       return add({"--overlay-src", lower, "--overlay-src", part("hidden"), "--overlay", part("upper"),
                   part("work"), target});
@@ -192,19 +204,22 @@ class StartPlanner {
 
 Secrets find_secrets(const Layout& layout, const SandboxRef& ref, SecretFinder& finder) {
   Secrets secrets;
-  for (const auto& [source, target, is_addressed_by_content] : layout.lent) {
+  for (const auto& [source, target, kind] : layout.lent) {
     const bool is_projects = is_within(target, ref.workspace_path);
     const SecretFinder::Search search{source, is_projects ? target.substr(ref.workspace_path.size() + 1) : "",
                                       is_projects ? layout.excluded : Strings()};
-    secrets.in_lent.push_back(is_addressed_by_content ? nullptr : finder.find(search));
+    secrets.in_lent.push_back(kind == LentFolder::Kind::content_store ? nullptr : finder.find(search));
   }
   for (const auto& folder : layout.program_folders) {
-    for (auto& path : find_non_programs(folder)) secrets.in_shown.insert(std::move(path));
+    for (auto& path : find_non_programs(folder, layout.variables.at("HOME")))
+      secrets.in_shown.insert(std::move(path));
   }
-  for (const auto& folder : layout.searched) {
-    const auto found = finder.find({folder});
-    for (const auto& path : found->hidden) secrets.in_shown.insert(join_path(folder, path));
-  }
+  const auto hide_in = [&](const SecretFinder::Search& search) {
+    const auto found = finder.find(search);
+    for (const auto& path : found->hidden) secrets.in_shown.insert(join_path(search.top, path));
+  };
+  for (const auto& folder : layout.searched) hide_in({folder});
+  for (const auto& folder : layout.libraries) hide_in({.top = folder, .is_shallow = true});
   return secrets;
 }
 

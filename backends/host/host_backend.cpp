@@ -3,15 +3,15 @@
 #include <filesystem>
 #include <thread>
 
-#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include "backends/host/launcher.hpp"
 #include "backends/host/trees.hpp"
 #include "backends/host/view.hpp"
 #include "core/base/digest.hpp"
 #include "core/base/ids.hpp"
-#include "core/os/files.hpp"
+#include "core/base/paths.hpp"
 #include "core/policy/runs.hpp"
 #include "guest/shared/keeper.hpp"
 #include "guest/shared/messages.hpp"
@@ -101,6 +101,21 @@ class HostBackend : public Backend,
   }
 
   SavedSnapshot save_snapshot(const SandboxRef& ref, const std::string& snapshot_id) override {
+    auto saved = save_for_forks(ref, snapshot_id);
+    const SandboxFolder copy(settings_, snapshot_id);
+    const auto layout = copy.read_layout().value();
+    const auto secrets = launcher_.secrets_of(layout, ref);
+    for (std::size_t index = 0; index < layout.lent.size(); ++index) {
+      const auto& [source, target, kind] = layout.lent[index];
+      if (kind == LentFolder::Kind::dependencies && is_within(target, ref.workspace_path))
+        saved.size_bytes +=
+            copy.freeze(index, source, secrets.in_lent.at(index)->hidden, most_copied_bytes());
+    }
+    copy.flush();
+    return saved;
+  }
+
+  SavedSnapshot save_for_forks(const SandboxRef& ref, const std::string& snapshot_id) override {
     const SandboxFolder source(settings_, ref.experiment_id);
     const SandboxFolder copy(settings_, snapshot_id);
     auto layout = source.read_layout();
@@ -117,8 +132,7 @@ class HostBackend : public Backend,
       saved.size_bytes = source.copy_to(copy, left_out, most_copied_bytes());
     }
     copy.write_layout(*layout);
-    if (!os::flush_file_system_of(Descriptor(::open(copy.path().c_str(), O_RDONLY | O_CLOEXEC)).get()))
-      throw storage_error("write", copy.path());
+    copy.flush();
     return saved;
   }
 

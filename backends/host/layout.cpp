@@ -8,8 +8,8 @@ namespace {
 struct StoredPair {
   std::string first;
   std::string second;
-  bool flag = false;
-  static auto fields(auto& self) { return std::tie(self.first, self.second, self.flag); }
+  std::uint32_t kind = 0;
+  static auto fields(auto& self) { return std::tie(self.first, self.second, self.kind); }
 };
 using StoredPairs = std::vector<StoredPair>;
 
@@ -23,20 +23,23 @@ StoredPairs pairs_of(const auto& map) {
 
 std::string encode_layout(const Layout& layout) {
   StoredPairs lent;
-  for (const auto& it : layout.lent) lent.push_back({it.source, it.target, it.is_addressed_by_content});
-  return wire::encode(layout.shown, layout.program_folders, layout.searched, pairs_of(layout.links),
-                      pairs_of(layout.variables), lent, layout.excluded, layout.is_read_only);
+  for (const auto& it : layout.lent)
+    lent.push_back({it.source, it.target, static_cast<std::uint32_t>(it.kind)});
+  return wire::encode(layout.shown, layout.program_folders, layout.searched, layout.libraries,
+                      pairs_of(layout.links), pairs_of(layout.variables), lent, layout.excluded,
+                      layout.is_read_only);
 }
 
 std::optional<Layout> decode_layout(std::string_view bytes) try {
   wire::Reader reader(bytes);
   Layout layout;
-  for (auto* paths : {&layout.shown, &layout.program_folders, &layout.searched}) {
+  for (auto* paths : {&layout.shown, &layout.program_folders, &layout.searched, &layout.libraries}) {
     for (auto& path : reader.read<Strings>()) paths->insert(std::move(path));
   }
   for (const auto& it : reader.read<StoredPairs>()) layout.links[it.first] = it.second;
   for (const auto& it : reader.read<StoredPairs>()) layout.variables[it.first] = it.second;
-  for (const auto& it : reader.read<StoredPairs>()) layout.lent.push_back({it.first, it.second, it.flag});
+  for (const auto& it : reader.read<StoredPairs>())
+    layout.lent.push_back({it.first, it.second, static_cast<LentFolder::Kind>(it.kind)});
   layout.excluded = reader.read<Strings>();
   layout.is_read_only = reader.read<bool>();
   return layout;

@@ -18,6 +18,8 @@ struct Layout {
   std::set<std::string> program_folders;
   /// Those among them that the operator named, in which secrets stay hidden.
   std::set<std::string> searched;
+  /// Those among them that are part of the user's own toolchains, where secrets lie near the top.
+  std::set<std::string> libraries;
   /// The links that lead to them, with their targets.
   std::map<std::string, std::string> links;
   Environment variables;

@@ -43,7 +43,10 @@ class SecretWalk {
                                O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)),
           ::closedir);
       // Its files could still be opened by name.
-      if (!listing && !folder.empty()) found_.hidden.insert(folder);
+      if (!folder.empty() && (!listing || is_another_projects(folder))) {
+        found_.hidden.insert(folder);
+        continue;
+      }
       while (const dirent* entry = listing ? ::readdir(listing.get()) : nullptr) judge(folder, *entry);
     }
     return std::move(found_);
@@ -51,6 +54,16 @@ class SecretWalk {
 
  private:
   void note(const std::string& path) { found_.stamps.emplace_back(path, stamp_at(top_, path)); }
+
+  /// `mvn install` has put it there.
+  bool is_another_projects(const std::string& folder) const {
+    return search_.top.ends_with("/repository") &&
+           ::faccessat(top_, (folder + "/maven-metadata-local.xml").c_str(), F_OK, 0) == 0;
+  }
+
+  bool is_searched(const std::string& folder) const {
+    return !search_.is_shallow || (std::ranges::count(folder, '/') < 2 && base_name(folder) != "test");
+  }
 
   void judge(const std::string& folder, const dirent& entry) {
     const std::string_view name = entry.d_name;
@@ -62,7 +75,7 @@ class SecretWalk {
       type = IFTODT(status.st_mode);
     if (must_hide(path, type)) {
       found_.hidden.insert(std::move(path));
-    } else if (type == DT_DIR) {
+    } else if (type == DT_DIR && is_searched(path)) {
       due_.push_back(std::move(path));
     }
   }
@@ -78,9 +91,13 @@ class SecretWalk {
     if (type != DT_REG) return is_secret_name(name);
     if (is_secret_name(name)) return !is_pem_name(path) || !holds_only_certificates(read(path).value_or(""));
     if (name == "pip.conf" || name == "direct_url.json") return has_login_in_address(read(path).value_or(""));
-    if (!may_hold_logins(path)) return false;
+    // They have an environment's variables, and the addresses of its channels.
+    if (name == "state" || name == "history")
+      return join_path(search_.top, path).ends_with("/conda-meta/" + std::string(name));
+    const auto format = name == "npmrc" ? ".npmrc" : path;
+    if (!may_hold_logins(format)) return false;
     const auto text = read(path);
-    return !text || without_logins(path, *text) != *text;
+    return !text || without_logins(format, *text) != *text;
   }
 
   std::optional<std::string> read(const std::string& path) {

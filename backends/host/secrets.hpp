@@ -19,6 +19,8 @@ class SecretFinder {
     /// The folder's own path in the project, and the globs that keep paths of the project out.
     std::string place;
     Strings excluded;
+    /// For a toolchain, which is large, and whose own tests have keys. Its settings lie near the top.
+    bool is_shallow = false;
 
     auto operator<=>(const Search&) const = default;
   };

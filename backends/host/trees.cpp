@@ -107,6 +107,8 @@ struct TreeCopy {
                       "Delete files first.",
                       format_byte_size(most_bytes), kMostDepth));
     }
+    if (links && S_ISREG(status->st_mode) && ::linkat(from, name.c_str(), to, new_name.c_str(), 0) == 0)
+      return;
     if (S_ISDIR(status->st_mode) || S_ISREG(status->st_mode)) {
       const Opened source(from, name, *status, owner);
       if (!source && (owner == Owner::user || errno == ENOENT)) return;
@@ -148,6 +150,7 @@ struct TreeCopy {
   Owner owner;
   const std::set<std::string>& left_out;
   std::int64_t most_bytes;
+  bool links = false;
   std::int64_t bytes = 0;
 };
 
@@ -206,6 +209,10 @@ std::int64_t copy_tree(const std::string& from, const std::string& to, Owner own
   TreeCopy copy{owner, left_out, most_bytes};
   copy.copy(AT_FDCWD, from, AT_FDCWD, to, "", 0);
   return copy.bytes;
+}
+
+void link_tree(const std::string& from, const std::string& to) {
+  TreeCopy{Owner::user, {}, INT64_MAX, true}.copy(AT_FDCWD, from, AT_FDCWD, to, "", 0);
 }
 
 void remove_tree(const std::string& path) {

@@ -20,6 +20,9 @@ enum class Owner { sandbox, user };
 std::int64_t copy_tree(const std::string& from, const std::string& to, Owner owner,
                        const std::set<std::string>& left_out, std::int64_t most_bytes);
 
+/// The same with hard links, for a tree of the server's that nothing ever writes to.
+void link_tree(const std::string& from, const std::string& to);
+
 void remove_tree(const std::string& path);
 
 /// The room that it takes on the disk.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <ranges>
 
 #include <re2/re2.h>
 #include <unistd.h>
@@ -173,7 +172,8 @@ class ViewChooser {
     for (const auto& entry : pieces_of(variable("PATH"), ':')) {
       const auto folder = follow(entry);
       const bool is_projects = ref_.project_path && is_within(folder, *ref_.project_path);
-      if (is_projects || show_programs_in(folder)) kept.push_back(entry);
+      // A link on the way may lie where the sandbox has none, as fnm's does under /run.
+      if (is_projects || show_programs_in(folder)) kept.push_back(is_system_folder(folder) ? entry : folder);
     }
     for (const auto* usual : {"/usr/local/bin", "/usr/bin", "/bin"}) {
       if (std::ranges::count(kept, usual) == 0) kept.emplace_back(usual);
@@ -186,20 +186,21 @@ class ViewChooser {
 
   /// With the toolchain that they belong to. Gives false if the folder is no place for programs.
   bool show_programs_in(const std::string& folder) {
-    constexpr std::size_t kMostMounts = 100;
+    constexpr int kMostMounts = 100;
     static const RE2 usual_name("s?bin|shims|condabin", RE2::Latin1);
     static const RE2 of_pnpm(R"(\.tools|global|nodejs)");
     if (is_system_folder(folder) || visited_.contains(folder)) return true;
     if (is_too_wide(folder) || is_shut(folder) || exists(folder + "/.git")) return false;
     visited_.insert(folder);
     // Any other may be a place for all sorts of things, so its programs show one by one.
-    const bool is_for_programs = RE2::FullMatch(std::string(base_name(folder)), usual_name);
     const auto entries = entries_of(folder);
+    const bool is_for_programs = RE2::FullMatch(std::string(base_name(folder)), usual_name) ||
+                                 std::ranges::count_if(entries, is_program) > kMostMounts;
     if (is_for_programs) {
       show(folder);
       layout_.program_folders.insert(folder);
     } else {
-      for (const auto& entry : entries | std::views::take(kMostMounts)) {
+      for (const auto& entry : entries) {
         if (is_program(entry)) show(entry.path());
       }
       if (exists(folder + "/pnpm")) show_parts(folder, of_pnpm);
@@ -227,15 +228,31 @@ class ViewChooser {
     if (base_name(folder) != "bin" || !show_programs_in(folder)) show(real);
   }
 
+  /// Homebrew and the version managers are repositories too.
+  bool is_in_another_project(const std::string& top) const {
+    for (auto folder = top; !is_too_wide(folder); folder = parent_of(folder)) {
+      if (!exists(folder + "/.git")) continue;
+      const bool is_manager = exists(folder + "/shims") || exists(folder + "/nvm.sh");
+      return !exists(folder + "/Cellar") && (folder == top || !is_manager);
+    }
+    return false;
+  }
+
   void show_toolchain(const std::string& top) {
     static const RE2 parts(kToolchainParts, RE2::Latin1);
     static const RE2 of_go(R"(api|pkg|src|go\.env|VERSION)");
-    static const RE2 packages("lib");
-    // Other programs keep their data and logins in `share` there.
-    if (top == join_path(settings_.home, ".local")) return show_parts(top, packages);
-    // A repository with a `bin` is another project, unless it is Homebrew's.
-    if (is_too_wide(top) || (exists(top + "/.git") && !exists(top + "/Cellar"))) return;
+    static const RE2 packages(R"(python[\d.]*|node_modules)");
+    // Other programs keep their data and logins there.
+    if (top == join_path(settings_.home, ".local")) {
+      show_parts(top + "/lib", packages);
+      for (const auto& entry : entries_of(top + "/lib")) layout_.libraries.insert(follow(entry.path()));
+      return;
+    }
+    if (is_too_wide(top) || is_in_another_project(top)) return;
     show_parts(top, parts);
+    for (const auto* name : {"/lib", "/share", "/conda-meta"}) {
+      if (top != "/usr" && !top.starts_with("/usr/")) layout_.libraries.insert(follow(top + name));
+    }
     if (exists(top + "/pkg/tool")) show_parts(top, of_go);
     // A JDK's. Maven keeps logins there.
     show(top + (exists(top + "/release") ? "/conf" : "/conf/logging"));
@@ -283,7 +300,7 @@ class ViewChooser {
   void drop_what_shows_anyway() {
     std::erase_if(layout_.links, [this](const auto& link) { return shows_within_another(link.first); });
     std::erase_if(layout_.shown, [this](const std::string& path) { return shows_within_another(path); });
-    for (auto* paths : {&layout_.program_folders, &layout_.searched})
+    for (auto* paths : {&layout_.program_folders, &layout_.searched, &layout_.libraries})
       std::erase_if(*paths, [this](const std::string& path) { return !layout_.shown.contains(path); });
   }
 
@@ -301,15 +318,16 @@ Layout choose_layout(const SandboxRef& ref, const std::vector<LentFolder>& lent,
   return ViewChooser(ref, settings).choose(lent);
 }
 
-Strings find_non_programs(const std::string& folder) {
-  static const RE2 part(
-      R"(.*\.(?:so[.\d]*|jar|[cm]?js|py|pl|rb|cmd|bat|ps1)|m2\.conf|activate(?:\.\w+)?|__pycache__)",
-      RE2::Latin1);
+Strings find_non_programs(const std::string& folder, const std::string& home) {
+  static const RE2 part(R"(.*\.(?:so[.\d]*|jar|[cm]?js|py|pl|rb|cmd|bat|ps1)|m2\.conf|__pycache__)",
+                        RE2::Latin1);
+  // What lies beside the programs there is no part of a toolchain.
+  const bool is_personal = parent_of(folder) == home || parent_of(folder) == join_path(home, ".local");
   Strings others;
   for (const auto& entry : entries_of(folder)) {
     const auto name = entry.path().filename().native();
     if (std::error_code unknown; entry.is_symlink(unknown) || is_program(entry)) continue;
-    if (!RE2::FullMatch(name, part) || is_secret_name(name)) others.push_back(entry.path());
+    if (is_personal || !RE2::FullMatch(name, part) || is_secret_name(name)) others.push_back(entry.path());
   }
   return others;
 }

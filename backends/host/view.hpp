@@ -10,6 +10,6 @@ namespace sandbox::host {
 Layout choose_layout(const SandboxRef& ref, const std::vector<LentFolder>& lent, const Settings& settings);
 
 /// What a folder on the `PATH` has beside programs and their parts.
-Strings find_non_programs(const std::string& folder);
+Strings find_non_programs(const std::string& folder, const std::string& home);
 
 }  // namespace sandbox::host

@@ -215,6 +215,10 @@ class SavesSnapshots {
   virtual SavedSnapshot save_template(const SandboxRef& ref, const std::string& snapshot_id) {
     return save_snapshot(ref, snapshot_id);
   }
+  /// The same for one that only forks start from. It may go on sharing what its sandbox shares.
+  virtual SavedSnapshot save_for_forks(const SandboxRef& ref, const std::string& snapshot_id) {
+    return save_snapshot(ref, snapshot_id);
+  }
   /// Whether a snapshot that was saved here is no longer here. Of another engine's, nothing is known.
   virtual bool has_lost(const Snapshot& snapshot) = 0;
 };

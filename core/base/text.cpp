@@ -100,6 +100,14 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return pieces;
 }
 
+std::vector<std::string> pieces_of(std::string_view text, char separator) {
+  std::vector<std::string> pieces;
+  for (const auto piece : split(text, separator)) {
+    if (!piece.empty()) pieces.emplace_back(piece);
+  }
+  return pieces;
+}
+
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
   return fmt::to_string(fmt::join(pieces, separator));
 }

@@ -15,6 +15,8 @@ std::string to_hex(std::string_view bytes);
 
 /// Empty pieces are kept.
 std::vector<std::string_view> split(std::string_view text, char separator);
+/// Without the empty ones.
+std::vector<std::string> pieces_of(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 
 void append(std::vector<std::string>& texts, const std::vector<std::string>& more);

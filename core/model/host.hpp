@@ -11,11 +11,18 @@ inline constexpr std::string_view kHostImage = "host";
 
 /// A folder of the machine that such a sandbox may write to, and that stays as it is outside.
 struct LentFolder {
+  enum class Kind {
+    dependencies,
+    /// Its files are named after their contents, so none has a secret's name.
+    content_store,
+    /// It is copied, since a later build on the machine would look newer than the sandbox's sources.
+    build,
+  };
+
   /// Both are absolute. The second is in the sandbox.
   std::string source;
   std::string target;
-  /// Its files are named after their contents, so none has a secret's name.
-  bool is_addressed_by_content = false;
+  Kind kind = Kind::dependencies;
 
   bool operator==(const LentFolder&) const = default;
 };

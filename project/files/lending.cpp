@@ -6,7 +6,10 @@
 
 #include <re2/re2.h>
 
+#include "core/base/byte_size.hpp"
 #include "core/base/paths.hpp"
+#include "project/files/caches.hpp"
+#include "project/host/host_tree.hpp"
 
 namespace sandbox::project {
 namespace {
@@ -18,20 +21,21 @@ struct PackageCache {
   const char* usual_top;
   const char* variable;
   const char* below;
-  bool is_addressed_by_content = false;
+  LentFolder::Kind kind = LentFolder::Kind::dependencies;
 };
 
-/// No cache of build results is among them, since that has parts of other projects.
+constexpr auto kByContent = LentFolder::Kind::content_store;
+
+/// No cache of build results is among them, such as uv's, since that has parts of other projects.
 constexpr auto kPackageCaches = std::to_array<PackageCache>({
-    {"package.json", ".npm", "npm_config_cache", "_cacache", true},
+    {"package.json", ".npm", "npm_config_cache", "_cacache", kByContent},
     {"package.json", ".cache", "XDG_CACHE_HOME", "node/corepack"},
-    {"pnpm-lock.yaml", ".local/share", "XDG_DATA_HOME", "pnpm/store", true},
-    {"yarn.lock", ".yarn", "", "berry/cache", true},
+    {"pnpm-lock.yaml", ".local/share", "XDG_DATA_HOME", "pnpm/store", kByContent},
+    {"yarn.lock", ".yarn", "", "berry/cache", kByContent},
     {"playwright.config.ts", ".cache", "XDG_CACHE_HOME", "ms-playwright"},
     {"playwright.config.js", ".cache", "XDG_CACHE_HOME", "ms-playwright"},
-    {"pyproject.toml", ".cache", "XDG_CACHE_HOME", "pip/http-v2", true},
-    {"requirements.txt", ".cache", "XDG_CACHE_HOME", "pip/http-v2", true},
-    {"uv.lock", ".cache", "XDG_CACHE_HOME", "uv"},
+    {"pyproject.toml", ".cache", "XDG_CACHE_HOME", "pip/http-v2", kByContent},
+    {"requirements.txt", ".cache", "XDG_CACHE_HOME", "pip/http-v2", kByContent},
     {"Cargo.toml", ".cargo", "CARGO_HOME", "registry"},
     {"go.mod", "go", "GOPATH", "pkg/mod"},
     {"pom.xml", ".m2", "", "repository"},
@@ -41,13 +45,46 @@ constexpr auto kPackageCaches = std::to_array<PackageCache>({
     {"gradlew", ".gradle", "GRADLE_USER_HOME", "wrapper/dists"},
 });
 
+namespace fs = std::filesystem;
+
+constexpr std::array kBuildMarks{"CMakeCache.txt", "meson-private", ".rustc_info.json"};
+
+bool is_build_folder(const std::string& folder) {
+  return std::ranges::any_of(kBuildMarks, [&](const char* mark) {
+    std::error_code unknown;
+    return fs::exists(join_path(folder, mark), unknown);
+  });
+}
+
+/// CMake refuses a folder that was moved, or that knows the project by the path of a link.
+bool was_made_here(const std::string& build) {
+  static const RE2 place(R"((?m)^CMAKE_CACHEFILE_DIR:INTERNAL=(.*))", RE2::Latin1);
+  std::string path;
+  return !RE2::PartialMatch(read_host_file(build + "/CMakeCache.txt").value_or(""), place, &path) ||
+         path == build;
+}
+
+/// In place of a larger one, the sandbox builds its own, which the cache keeps.
+bool is_quick_to_copy(const std::string& folder) {
+  std::int64_t bytes_left = kGiB;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error),
+       end;
+       !error && entry != end && bytes_left > 0; entry.increment(error)) {
+    std::error_code no_file;
+    const auto size = entry->is_symlink(no_file) ? 0 : entry->file_size(no_file);
+    // Making a file takes about as long as writing 32 KB to it.
+    bytes_left -= 32 * kKiB + (no_file ? 0 : static_cast<std::int64_t>(size));
+  }
+  return bytes_left > 0;
+}
+
 }  // namespace
 
 bool holds_dependencies(const std::string& folder, const std::vector<FileInfo>& files) {
-  static const RE2 mark(R"(pyvenv\.cfg|conda-meta|CMakeCache\.txt|meson-private|\.rustc_info\.json)",
-                        RE2::Latin1);
   const auto is_mark = [](const FileInfo& file) {
-    return RE2::FullMatch(std::string(base_name(file.path)), mark);
+    const auto name = base_name(file.path);
+    return name == "pyvenv.cfg" || name == "conda-meta" || std::ranges::count(kBuildMarks, name) > 0;
   };
   return base_name(folder) == "node_modules" || base_name(folder) == "vendor" ||
          std::ranges::any_of(files, is_mark);
@@ -61,11 +98,19 @@ bool is_installed_in_place(const std::string& path) {
 std::vector<LentFolder> choose_lent_folders(const Experiment& experiment, const Selection& selection,
                                             const Settings& settings) {
   std::vector<LentFolder> lent;
-  for (const auto& path : selection.installed)
-    lent.push_back(
-        {join_path(experiment.project_path.value(), path), join_path(experiment.workspace_path, path)});
+  for (const auto& path : selection.installed) {
+    LentFolder folder{join_path(experiment.project_path.value(), path),
+                      join_path(experiment.workspace_path, path)};
+    if (is_build_folder(folder.source)) {
+      if (!was_made_here(folder.source) || !is_quick_to_copy(folder.source)) continue;
+      folder.kind = LentFolder::Kind::build;
+    }
+    lent.push_back(std::move(folder));
+  }
   std::set<std::string_view> names;
-  for (const auto& file : selection.files) names.insert(base_name(file.path));
+  for (const auto& file : selection.files) {
+    if (!is_among_test_inputs(file.path)) names.insert(base_name(file.path));
+  }
   for (const auto& cache : kPackageCaches) {
     if (!names.contains(cache.manifest)) continue;
     const auto top = join_path(settings.home, cache.usual_top);
@@ -74,7 +119,7 @@ std::vector<LentFolder> choose_lent_folders(const Experiment& experiment, const 
     std::error_code missing;
     const LentFolder folder{
         std::filesystem::canonical(join_path(is_moved ? moved->second : top, cache.below), missing),
-        join_path(top, cache.below), cache.is_addressed_by_content};
+        join_path(top, cache.below), cache.kind};
     if (!missing && std::ranges::count(lent, folder) == 0) lent.push_back(folder);
   }
   return lent;

@@ -84,14 +84,6 @@ std::optional<std::string> Git::ask(const Strings& arguments, std::string input)
   return result.exit_code == 0 ? std::optional(without_last_newline(std::move(result.output))) : std::nullopt;
 }
 
-Strings pieces_of(std::string_view text, char separator) {
-  Strings pieces;
-  for (const auto piece : split(text, separator)) {
-    if (!piece.empty()) pieces.emplace_back(piece);
-  }
-  return pieces;
-}
-
 std::string quote_for_git(std::string_view path) {
   std::string quoted = "\"";
   for (const char byte : path) {

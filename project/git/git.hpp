@@ -34,9 +34,6 @@ class Git {
   os::Program program_;
 };
 
-/// Without the empty ones.
-Strings pieces_of(std::string_view text, char separator);
-
 /// Each piece with `before` ahead of it, and `after` behind it.
 template <class Pieces>
 std::string listing(const Pieces& pieces, std::string_view before = "", char after = '\n') {

@@ -3,7 +3,7 @@ import '../support/scratch-machine.mjs';
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
+import { readdirSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -12,6 +12,7 @@ import { becomeOrdinaryUser, HostInstallation, hostServerFor, provideBusybox, SY
 import { originFor, resolvingTestNames } from '../support/origins.mjs';
 import { link, makeProject, withMode, writeTree } from '../support/project.mjs';
 import { runWithInput } from '../support/running-program.mjs';
+import { serverFor } from '../support/server.mjs';
 
 const PATH = `${provideBusybox()}:${SYSTEM_PATH}`;
 becomeOrdinaryUser();
@@ -20,6 +21,8 @@ const program = (text) => withMode(0o755, `#!/bin/sh\n${text}\n`);
 const MARKED = [
   '.ssh/id_ed25519', 'notes.txt', 'other/main.c', 'other/lib/own.py', '.cargo/credentials.toml', '.local/share/keyrings/login',
   'tool/token', 'tool/etc/npmrc', 'tool/bin/token.txt', 'scripts/passwords', 'scripts/old/passwords', 'data/.env', 'go/src/app/main.go',
+  'other/api/lib/billing.rb', 'other/api/bin/activate', 'tool/share/id_rsa', 'tool/conda-meta/state', 'tool/conda-meta/history', '.local/bin/own.py',
+  '.local/lib/app/login.json', '.m2/repository/own/app/maven-metadata-local.xml', '.m2/repository/own/app/1/app.jar', '.cache/uv/git-v0/own',
 ];
 
 function furnishHome({ home }) {
@@ -28,16 +31,20 @@ function furnishHome({ home }) {
     'other/.git/HEAD': '', 'other/bin/build': program('echo build'), '.cargo/bin/cargo': program('echo cargo'), 'go/bin/lint': program('echo lint'),
     'tool/bin/tool': program('cat "$(dirname "$(readlink -f "$0")")/../lib/part"'), 'tool/lib/part': 'tool\n',
     '.local/bin/tool': link('../../tool/bin/tool'), 'scripts/greet': program('echo greet'), 'data/rows': 'rows\n',
+    'tool/lib/node_modules/npm/npmrc': '_authToken=MARKER\n', '.m2/repository/lib/lib.jar': 'jar\n',
+    'shut/current': link('../versions/1'), 'versions/1/bin/switched': program('echo switched'),
+    ...Object.fromEntries(Array.from({ length: 120 }, (_, number) => [`many/program-${number}`, program('')])),
   });
-  const folders = ['.local/bin', '.cargo/bin', 'other/bin', 'go/bin', 'scripts', ''].map((name) => join(home, name));
-  return { PATH: [...folders, PATH].join(':'), SANDBOX_MCP_HOST_READ_PATHS: '~/data', PRIVATE_VARIABLE: 'MARKER' };
+  const folders = ['.local/bin', '.cargo/bin', 'other/bin', 'other/api/bin', 'shut/current/bin', 'many', 'go/bin', 'scripts', ''].map((name) => join(home, name));
+  return { PATH: [...folders, PATH].join(':'), SANDBOX_MCP_HOST_READ_PATHS: '~/data', SANDBOX_MCP_DENIED_PROJECT_ROOTS: '~/shut', PRIVATE_VARIABLE: 'MARKER' };
 }
 
 test('toolchains run, and nothing else of the home folder, the state directory or the variables can be read', async (t) => {
   const server = await hostServerFor(t, { prepare: furnishHome });
   const { root } = server.installation;
-  const experiment = await server.createExperiment({ project_path: makeProject(server, { a: '', '.env': 'MARKER' }) });
+  const experiment = await server.createExperiment({ project_path: makeProject(server, { 'pom.xml': '', 'uv.lock': '', '.env': 'MARKER' }), environment: 'none' });
   assert.equal(await experiment.output('tool; cargo; build; lint; greet; cat ~/data/rows'), 'tool\ncargo\nbuild\nlint\ngreet\nrows\n');
+  assert.equal(await experiment.output('switched; ls ~/many | wc -l; cat ~/.m2/repository/lib/lib.jar'), 'switched\n120\njar\n');
   const search = `grep -Rs MARKER ${root} /workspace; cat /proc/*/environ 2>/dev/null | grep -a MARKER; ls -d ${root}/state /run/* /etc/shadow`;
   assertFields(await experiment.run(search), { stdout: '' });
   assertFields(await experiment.run('touch ~/tool/lib/new || touch /usr/bin/new'), { exit_code: 1, stderr: /Read-only.*Read-only/s });
@@ -118,6 +125,28 @@ test('beside an engine it is made only on request, a dead engine is an error, an
 
   const strict = await server.startAnother({ env: { SANDBOX_MCP_BACKEND: undefined, SANDBOX_MCP_ALLOW_HOST_BACKEND: 'false' } });
   assertFields(await strict.refusal('create_experiment', { base_image: 'host' }), { code: 'POLICY_VIOLATION', text: /ALLOW_HOST_BACKEND/ });
+});
+
+test('it stands in for an engine, with a warning, only where there is no trace of one', async (t) => {
+  const installation = new HostInstallation({ SANDBOX_MCP_BACKEND: undefined, SANDBOX_MCP_DEFAULT_BASE_IMAGE: undefined });
+  t.after(() => installation.remove());
+  const programs = installation.folder('bin');
+  symlinkSync('/usr/bin/bwrap', join(programs, 'bwrap'));
+  // The server sees none of the machine's own engines, so it may be told of none.
+  const wrapper = ['/usr/bin/bwrap', '--dev-bind', '/', '/', '--tmpfs', '/run', '--unsetenv', 'SANDBOX_MCP_DOCKER_HOST', '--die-with-parent'];
+  const start = (env) => serverFor(t, { installation, wrapper, env: { PATH: programs, ...env } });
+
+  const server = await start();
+  const experiment = await server.createExperiment();
+  assertWarns(experiment.created, /No container engine is installed/);
+  assert.equal(await experiment.output('echo ran'), 'ran\n');
+  assertFields(await server.refusal('create_experiment', { base_image: 'sandbox-test/debian' }), { text: /UNSUPPORTED.*install Docker/ });
+
+  const forbidding = await start({ SANDBOX_MCP_ALLOW_HOST_BACKEND: 'false', SANDBOX_MCP_ALLOW_ANY_IMAGE: 'true' });
+  assertFields(await forbidding.refusal('create_experiment'), { code: 'DOCKER_UNAVAILABLE' });
+  writeTree(installation.home, { '.docker/config.json': '{}' });
+  const configured = await start({ SANDBOX_MCP_ALLOW_ANY_IMAGE: 'true' });
+  assertFields(await configured.refusal('create_experiment'), { code: 'DOCKER_UNAVAILABLE' });
 });
 
 test('doctor names the fix where user namespaces are switched off, or AppArmor keeps them', async (t) => {

@@ -2,13 +2,14 @@
 import { provide, scratch } from '../support/scratch-machine.mjs';
 import assert from 'node:assert/strict';
 import { execFileSync, execSync } from 'node:child_process';
-import { cpSync, existsSync, readdirSync, realpathSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { assertFields, assertWarns } from '../support/assertions.mjs';
+import { jsonOf } from '../support/command-line.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { becomeOrdinaryUser, hostServerFor, SYSTEM_PATH } from '../support/host.mjs';
-import { makeRepository, withMode, writeTree } from '../support/project.mjs';
+import { git, makeRepository, withMode, writeTree } from '../support/project.mjs';
 import { readySpares } from '../support/spares.mjs';
 import { treeHash } from '../support/tree-hash.mjs';
 
@@ -36,6 +37,8 @@ function nodeProject(server) {
   });
 }
 
+const packagesOf = (root) => `.venv/lib/${readdirSync(join(root, '.venv/lib'))[0]}/site-packages`;
+
 function pythonProject(server) {
   const root = makeRepository(server, {
     '.gitignore': '.venv\n_version.py\n',
@@ -44,11 +47,12 @@ function pythonProject(server) {
     'tests/test_cart.py': 'import unittest, cart\nclass T(unittest.TestCase):\n  def test_adds(self): self.assertEqual(cart.add(1), 2)\n',
   });
   execFileSync('python3', ['-m', 'venv', '--without-pip', join(root, '.venv')]);
-  const packages = `.venv/lib/${readdirSync(join(root, '.venv/lib'))[0]}/site-packages`;
+  const packages = packagesOf(root);
   return writeTree(root, {
     'src/cart/_version.py': '',
     [`${packages}/one.py`]: 'ONE = 1\n',
     [`${packages}/one-1.dist-info/METADATA`]: '',
+    [`${packages}/cart-1.dist-info/METADATA`]: '',
     [`${packages}/__editable__.cart-1.pth`]: `${root}/src\n`,
   });
 }
@@ -62,6 +66,8 @@ function cmakeProject(server) {
   execSync('cmake -B build && cmake --build build', { cwd: root });
   return root;
 }
+
+const planOf = (server, project) => jsonOf(server.installation, ['env', project], { PATH });
 
 const outcomeOf = async (experiment) => {
   const { test_summary, stdout, stderr } = await experiment.call('run_tests');
@@ -126,4 +132,101 @@ test('only what is missing calls for an install', async (t) => {
   const { created } = await server.createExperiment({ project_path });
   assertFields(created, { next: /'npm install' exited/ });
   assert.ok(existsSync(join(project_path, 'node_modules/one/index.js')));
+});
+
+const npmLock = (version, name = 'one') => ({
+  'package-lock.json': JSON.stringify({ lockfileVersion: 3, packages: { [`node_modules/${name}`]: { version } } }),
+});
+const wanting = (one) => ({ 'package.json': JSON.stringify({ scripts: { test: 'node --test' }, dependencies: { one } }) });
+const pnpmLocks = (locked) => ({
+  'pnpm-lock.yaml': `lockfileVersion: '9.0'\npackages:\n  one@1.2.0:\n    resolution: {integrity: ${locked}}\n`,
+  'node_modules/.pnpm/lock.yaml': 'resolution: {integrity: sha512-a}\n',
+});
+const yarnLocks = (locked) => ({
+  'yarn.lock': `# yarn lockfile v1\none@^1.0.0:\n  resolved "https://r.test/${locked}"\n`,
+  'node_modules/.yarn-integrity': '{"lockfileEntries": {"one@^1.0.0": "https://r.test/a"}}',
+});
+const berryLocks = (locked) => ({
+  'yarn.lock': `__metadata:\n  version: 8\n"one@npm:^1.0.0":\n  resolution: "one@npm:${locked}"\n`,
+  'node_modules/.yarn-state.yml': '"one@npm:1.2.0":\n',
+});
+const bunLock = (version) => ({ 'bun.lock': `{"packages": {"one": ["one@${version}"],},}` });
+const uvLock = (version) => ({ 'uv.lock': `version = 1\n[[package]]\nname = "one"\nversion = "${version}"\n` });
+
+test('installed dependencies count only if they are what the manifests and the lockfile ask for', async (t) => {
+  const server = await hostServerFor(t, { env: { PATH } });
+  for (const [makeIt, current, stale] of [
+    [nodeProject, npmLock('1.2.0'), npmLock('1.9.0')],
+    [nodeProject, {}, npmLock('1.0.0', 'indirect')],
+    [nodeProject, wanting('1.2.0'), wanting('1.2.0-rc.1')],
+    [nodeProject, wanting('^1.0.0-rc.1'), wanting('^2.0.0-rc.1')],
+    [nodeProject, wanting('latest'), { ...wanting('file:./one'), 'one/package.json': '{}' }],
+    [nodeProject, pnpmLocks('sha512-a'), pnpmLocks('sha512-b')],
+    [nodeProject, yarnLocks('a'), yarnLocks('b')],
+    [nodeProject, berryLocks('1.2.0'), berryLocks('1.9.0')],
+    [nodeProject, bunLock('1.2.0'), bunLock('1.9.0')],
+    [pythonProject, { 'requirements.txt': 'One[x] >= 0.5, <2  # why\r\n' }, { 'requirements.txt': 'one==2.0\n' }],
+    [pythonProject, uvLock('1'), uvLock('2')],
+  ]) {
+    const project = makeIt(server);
+    const installs = (files) => planOf(server, writeTree(project, files)).steps.length > 0;
+    assert.deepEqual([installs(current), installs(stale)], [false, true], JSON.stringify(stale));
+  }
+});
+
+test('a Python project that its environment lacks is imported from src', async (t) => {
+  const server = await hostServerFor(t);
+  const project_path = pythonProject(server);
+  for (const name of ['cart-1.dist-info', '__editable__.cart-1.pth']) rmSync(join(project_path, packagesOf(project_path), name), { recursive: true });
+  assert.equal(await outcomeOf(await server.createExperiment({ project_path })), 'passed');
+});
+
+test('an extension that is older than its source is not tested, though another is newer', async (t) => {
+  const server = await hostServerFor(t, { env: { SANDBOX_MCP_ALLOWED_NETWORK_MODES: 'none' } });
+  const project_path = writeTree(pythonProject(server), {
+    '.gitignore': '.venv\n_version.py\n*.so\n',
+    'setup.py': 'from setuptools import setup, Extension\nsetup(ext_modules=[Extension("cart.a", ["src/cart/a.c"])])\n',
+  });
+  const dated = (script) => execSync(script, { cwd: join(project_path, 'src/cart') });
+  dated('touch -d 2020-01-01 a.c; touch -d 2020-01-02 a.so; touch -d 2020-01-04 b.so');
+  assert.equal(await outcomeOf(await server.createExperiment({ project_path })), 'passed');
+  dated('touch -d 2020-01-03 a.c');
+  assert.match(await outcomeOf(await server.createExperiment({ project_path })), /pip|setuptools/);
+});
+
+test("the user's later build is not the one that is tested, and one that was moved is not used", async (t) => {
+  const server = await hostServerFor(t);
+  const project_path = cmakeProject(server);
+  const experiment = await server.createExperiment({ project_path });
+  await experiment.writeFile('add.c', 'int main(void) { return 1; }\n');
+  execSync('cmake --build build --clean-first', { cwd: project_path });
+  assert.equal(await outcomeOf((await experiment.fork('copy'))[0]), 'failed');
+  await experiment.output('rm -r build');
+
+  execSync('cp -a . ../moved', { cwd: project_path });
+  assert.equal(await outcomeOf(await server.createExperiment({ project_path: join(project_path, '../moved') })), 'passed');
+});
+
+test('what CMake has fetched on the machine is not fetched again', async (t) => {
+  const server = await hostServerFor(t, { env: { SANDBOX_MCP_ALLOWED_NETWORK_MODES: 'none' } });
+  const origin = makeRepository(server, { 'CMakeLists.txt': '\n' });
+  git(origin, ['tag', 'v1']);
+  const project_path = cmakeProject(server);
+  const fetching = `include(FetchContent)\nFetchContent_Declare(part GIT_REPOSITORY ${origin} GIT_TAG v1)\nFetchContent_MakeAvailable(part)\n`;
+  execSync('cat >>CMakeLists.txt && cmake -B build 2>&1', { cwd: project_path, input: fetching });
+  assert.equal(await outcomeOf(await server.createExperiment({ project_path })), 'passed');
+  execSync('sed -i s/v1/v2/ CMakeLists.txt', { cwd: project_path });
+  assert.match(await outcomeOf(await server.createExperiment({ project_path })), /clone|download/);
+});
+
+test("a snapshot keeps its dependencies when the machine's are gone, and so do its copies", async (t) => {
+  const server = await hostServerFor(t, { env: { PATH } });
+  const project_path = nodeProject(server);
+  const experiment = await server.createExperiment({ project_path });
+  await experiment.output('rm -r node_modules/one/docs');
+  const { snapshot_id } = await experiment.call('snapshot_experiment');
+  rmSync(join(project_path, 'node_modules'), { recursive: true });
+  const restored = await server.createExperiment({ from_snapshot: snapshot_id });
+  const look = 'cd node_modules/one; ls -A; cat index.js; echo 2 >index.js';
+  for (const one of [...(await restored.fork('copy')), restored]) assert.equal(await one.output(look), 'index.js\npackage.json\nmodule.exports = 1;\n');
 });

@@ -67,7 +67,7 @@ export class HostInstallation extends Installation {
   async removeContainer(id) {
     await this.stop(id);
     execFileSync('chmod', ['-R', 'u+rwX', this.folderOf(id)]);
-    rmSync(this.folderOf(id), { recursive: true });
+    rmSync(this.folderOf(id), { recursive: true, force: true });
   }
 
   async removeObjects() {

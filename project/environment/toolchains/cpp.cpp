@@ -52,6 +52,19 @@ void install_libraries(const Plan& plan, Strings libraries, const std::string& o
   if (!packages.empty()) plan.add(install_system_packages(packages));
 }
 
+/// Where the machine's build has this content, if it came from the same `place`. CMake would fetch it again.
+std::optional<std::string> find_fetched(const Plan& plan, const std::string& name, const Strings& place) {
+  if (name.empty() || !plan.finds_installed("build")) return std::nullopt;
+  const auto stem = "build/_deps/" + to_lower(name);
+  const auto record = plan.wish.installed->text(plan.folder.path_of(stem + "-subbuild/CMakeLists.txt"));
+  const auto is_same = [&](const std::string& pair) {
+    const auto value = capture(pair, R"(\s(\S+))");
+    return value.find("${") != std::string::npos || record.find(value + '"') != std::string::npos ||
+           record.find(value + ']') != std::string::npos;
+  };
+  return !record.empty() && std::ranges::all_of(place, is_same) ? std::optional(stem + "-src") : std::nullopt;
+}
+
 /// Configuring has the source, and so reaches only registries. What is plainly declared is fetched before.
 /// Gives the options that lead CMake to it.
 std::string fetch_content(const Plan& plan, const std::string& text) {
@@ -72,6 +85,10 @@ mv "$scratch/build/_deps/content-src" {2}/{3})sh";
     const auto name = to_upper(capture(call, R"(^\s*(\w[\w-]*)\s)"));
     const auto place = captures(without(call, "\""), R"(\b((?:GIT_REPOSITORY|GIT_TAG|URL|URL_HASH)\s+\S+))");
     const auto is_plain = [](const std::string& pair) { return matches(pair, R"(\w+\s+\w[\w.:/@+=~%-]*)"); };
+    if (const auto fetched = find_fetched(plan, name, place); fetched && add_once(names, name)) {
+      options += fmt::format(R"( -DFETCHCONTENT_SOURCE_DIR_{}="$PWD"/{})", name, *fetched);
+      continue;
+    }
     if (name.empty() || !mentions(call, R"(https?://)") || mentions(call, "PATCH_COMMAND") ||
         !std::ranges::all_of(place, is_plain) || !add_once(names, name)) {
       continue;
@@ -150,7 +167,10 @@ void plan_make(const Plan& plan) {
 
 void plan(Plan& plan) {
   // Another toolchain's build drives this one, and only needs the compiler.
-  if (!plan.is_tested || plan.finds_installed("build")) return;
+  if (!plan.is_tested) return;
+  const bool has_fetched = plan.finds_installed("build") &&
+                           !plan.wish.installed->names_in(plan.folder.path_of("build/_deps")).empty();
+  if (plan.finds_installed("build") && !has_fetched) return;
   const auto framework = test_runner_in(plan.folder).value_or(TestRunner{}).framework;
   if (framework == "automake") return plan_make(plan);
   if (framework != "meson" && plan.folder.has("CMakeLists.txt")) return plan_cmake(plan);

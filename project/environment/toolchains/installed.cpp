@@ -30,8 +30,17 @@ Strings Installed::names_in(const std::string& folder) const {
   return names;
 }
 
+bool Installed::is_link(const std::string& path) const {
+  std::error_code missing;
+  return std::filesystem::is_symlink(join_path(root_, path), missing);
+}
+
+std::string Installed::text(const std::string& path) const {
+  return plain_text(project::read_host_file(join_path(root_, path)).value_or(""));
+}
+
 Json Installed::json(const std::string& path) const {
-  auto parsed = Json::parse(project::read_host_file(join_path(root_, path)).value_or(""), nullptr, false);
+  auto parsed = Json::parse(text(path), nullptr, false);
   return parsed.is_discarded() ? Json() : parsed;
 }
 

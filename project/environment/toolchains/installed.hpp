@@ -15,6 +15,9 @@ class Installed {
   /// The names of the lent folders that are directly in `folder`.
   Strings in(const std::string& folder) const;
   Strings names_in(const std::string& folder) const;
+  bool is_link(const std::string& path) const;
+  /// Empty if it is missing.
+  std::string text(const std::string& path) const;
   /// Null if it is missing or damaged.
   Json json(const std::string& path) const;
 

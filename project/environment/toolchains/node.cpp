@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "project/environment/toolchains/kinds.hpp"
+#include "project/environment/toolchains/node_installed.hpp"
 #include "project/environment/toolchains/node_managers.hpp"
 #include "project/environment/toolchains/node_packages.hpp"
 #include "project/environment/toolchains/patterns.hpp"
@@ -151,31 +152,6 @@ void prepare_source(const Plan& plan, const std::vector<Package>& packages, cons
   if (links && !builds.empty()) add(link, Access::offline);
 }
 
-/// Whether the machine has each package that a manifest names, at a version that fits.
-bool is_installed(const Plan& plan, const std::vector<Package>& packages) {
-  const auto& installed = plan.wish.installed;
-  if (!installed) return false;
-  const auto has = [&](const Package& package, const std::string& name, const std::string& range) {
-    for (const auto& folder : package.folder.upwards()) {
-      const auto modules = folder.path_of("node_modules");
-      const auto found = installed->has(modules)
-                             ? installed->json(fmt::format("{}/{}/package.json", modules, name))
-                             : Json();
-      if (found.is_null()) continue;
-      return !matches(range, R"([<>=~^v ]*\d[^/:-]*)") || is_in_range(text_at(found, "/version"), range);
-    }
-    return false;
-  };
-  return std::ranges::all_of(packages, [&](const Package& package) {
-    for (const auto* section : {"/dependencies", "/devDependencies"}) {
-      for (const auto& [name, range] : value_at(package.manifest, section).items()) {
-        if (!has(package, name, text_at(range, ""))) return false;
-      }
-    }
-    return true;
-  });
-}
-
 /// Yarn has a default registry of its own.
 constexpr const char* kDiscovery = R"sh(if command -v yarn >/dev/null; then
   echo '{}' >package.json
@@ -190,7 +166,8 @@ void plan(Plan& plan) {
     plan.set(fmt::format("npm_config_{}=false", name));
   for (const auto& variable : manager.variables) plan.set(variable);
   keep_manifests(plan, packages, manager);
-  const bool has_all = is_installed(plan, packages);
+  const bool has_all =
+      plan.wish.installed && is_installed(*plan.wish.installed, plan.folder, packages, manager);
   if (!has_all) {
     install_manager(plan, manager);
     install_dependencies(plan, packages, manager);

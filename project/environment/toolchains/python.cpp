@@ -187,7 +187,9 @@ void add_rebuilds(const Plan& plan, const OwnPackages& own, const std::string& e
   // The machine's own build may serve, and its environment may lack the tools for another.
   constexpr const char* kIsFresh =
       R"sh(find . -name {0} -prune -o -name target -prune -o -type f -printf '%T@ %p\n' | sort -n | )sh"
-      R"sh(grep -E '\.(so|[ch](pp|xx)?|cc|pyx|px[di]|rs|f90)$' | tail -n 1 | grep -q '\.so$' || )sh";
+      R"sh(grep -E '\.(so|[ch](pp|xx)?|cc|pyx|px[di]|rs|f90)$' | )sh"
+      R"sh(awk '/\.so$/ {{ built = 1; next }} built {{ stale = 1 }} END {{ exit stale || !built }}' || )sh"
+      R"sh({{ [ -x {0}/bin/pip ] || {0}/bin/python -m ensurepip --default-pip >/dev/null; {1}; }})sh";
   const auto variables = version_variables(own.build_requirements);
   for (const auto& path : own.native_folders) {
     const auto install =
@@ -197,7 +199,7 @@ void add_rebuilds(const Plan& plan, const OwnPackages& own, const std::string& e
                        ? install
                        : fmt::format("{{ {}{}{}; }}", by_git(variables, install), variables, install);
     if (plan.wish.installed)
-      command = fmt::format("{{ {}{}; }}", fmt::format(kIsFresh, quoted_word(environment)), command);
+      command = "{ " + fmt::format(kIsFresh, quoted_word(environment), command) + "; }";
     plan.recipe.rebuilds.push_back({in_folder(plan.folder.path(), command), pattern_under(path) + kSources});
   }
 }
@@ -228,6 +230,17 @@ exit 1)sh";
   if (mentions(join(own.build_requirements, " "), "maturin|setuptools.rust"))
     plan.set("MATURIN_PEP517_ARGS=--profile dev");
   add_rebuilds(plan, own, ".venv");
+}
+
+void use_installed(Plan& plan, const OwnPackages& own, const ReadyEnvironment& environment) {
+  constexpr const char* kAddSources =
+      R"sh(for packages in {}/lib/*/site-packages; do echo "$PWD/src" >"$packages/workspace.pth"; done)sh";
+  if (!environment.has_project && !own.arguments.empty() && plan.folder.has_any(R"(src/.*\.py)")) {
+    plan.add({.command = "add src to Python's path",
+              .script = fmt::format(kAddSources, quoted_word(environment.name)),
+              .access = Access::offline});
+  }
+  add_rebuilds(plan, own, environment.name);
 }
 
 void use_environment(const Plan& plan, const std::string& name) {
@@ -269,9 +282,9 @@ void plan(Plan& plan) {
   for (const auto& name : folder.matching(kManifests))
     plan.recipe.manifests.try_emplace(folder.path_of(name));
   const auto own = own_packages(folder, requirements);
-  const auto ready = find_installed(plan, project, needs_pytest(folder));
-  use_environment(plan, ready.value_or(".venv"));
-  if (ready) return add_rebuilds(plan, own, *ready);
+  const auto ready = find_installed(plan, project, needs_pytest(folder) ? Strings{"pytest"} : Strings());
+  use_environment(plan, ready ? ready->name : ".venv");
+  if (ready) return use_installed(plan, own, *ready);
 
   auto script = std::string(plan.wish.installed ? kTakeInstalled : "") + kActivate +
                 (manager ? install_with_manager(plan, *manager) : install_with_pip(requirements));

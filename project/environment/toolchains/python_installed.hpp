@@ -4,7 +4,14 @@
 
 namespace sandbox::environment::python {
 
-/// For a sandbox with no daemon: the name of an environment in the project that has all that it requires.
-std::optional<std::string> find_installed(const Plan& plan, const Project& project, bool needs_pytest);
+struct ReadyEnvironment {
+  /// Of its folder.
+  std::string name;
+  /// Whether the project itself is installed there.
+  bool has_project = false;
+};
+
+/// For a sandbox with no daemon: an environment in the project that has all that it requires.
+std::optional<ReadyEnvironment> find_installed(const Plan& plan, const Project& project, Strings required);
 
 }  // namespace sandbox::environment::python

@@ -51,8 +51,8 @@ use_private_cluster() {
 in_cluster() { tests/support/test-cluster run "$SANDBOX_TEST_CLUSTER_DIR" "$@"; }
 
 provide_other_engines() {
-  apt_provide ssh:openssh-client runsc:runsc
-  apt_install libnss-wrapper
+  apt_provide ssh:openssh-client runsc:runsc bwrap:bubblewrap /usr/bin/cmake:cmake /usr/bin/make:make /usr/bin/cc:gcc
+  apt_install libnss-wrapper python3-venv
   # Not the distribution's, which would start a service on the machine.
   SANDBOX_TEST_SSHD=$(conda_prefix openssh openssh)/bin/sshd
   export SANDBOX_TEST_SSHD

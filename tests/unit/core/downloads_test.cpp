@@ -39,6 +39,8 @@ TEST_CASE_METHOD(DownloadRules, "the access decides which hosts a sandbox downlo
   rules.mode = NetworkMode::allowlist;
   CHECK(reached() == "named ");
   rules.mode = NetworkMode::restricted;
+  CHECK(reached() == "mirror learned named operator other ");
+  rules.mode = NetworkMode::none;
   CHECK(reached().empty());
 }
 

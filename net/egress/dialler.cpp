@@ -1,6 +1,8 @@
 #include "net/egress/dialler.hpp"
 
 #include <deque>
+#include <map>
+#include <mutex>
 #include <thread>
 
 #include <boost/asio/io_context.hpp>
@@ -33,6 +35,28 @@ Places look_up(const Destination& place) {
   const auto found = tcp::resolver(context).resolve(place.bare_host(), std::to_string(place.port),
                                                     tcp::resolver::numeric_service, ignored);
   return {found.begin(), found.end()};
+}
+
+/// An install asks for one name hundreds of times a second. Name servers drop some of such a burst, and each
+/// loss stalls a download for five seconds.
+Places look_up_shared(const Destination& place) {
+  using Clock = std::chrono::steady_clock;
+  struct Answer {
+    std::once_flag asked;
+    Places places;
+    Clock::time_point expires_at = Clock::now() + 10s;
+  };
+  // Never destroyed, since a lookup may outlast `main`.
+  static auto& mutex = *new std::mutex;
+  static auto& answers = *new std::map<std::string, std::shared_ptr<Answer>>;
+  std::unique_lock lock(mutex);
+  std::erase_if(answers, [](const auto& entry) { return entry.second->expires_at < Clock::now(); });
+  const auto answer = answers.try_emplace(place.text(), std::make_shared<Answer>()).first->second;
+  lock.unlock();
+  std::call_once(answer->asked, [&] { answer->places = look_up(place); });
+  lock.lock();
+  if (answer->places.empty()) answer->expires_at = {};
+  return answer->places;
 }
 
 IpAddress plain(const asio::ip::address& address) {
@@ -86,7 +110,7 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
     });
     try {
       std::thread([place, take, executor = socket_.get_executor()]() mutable {
-        asio::post(executor, [take = std::move(take), found = look_up(place)] { take(found); });
+        asio::post(executor, [take = std::move(take), found = look_up_shared(place)] { take(found); });
       }).detach();
     } catch (const std::system_error&) {
       end(Passage::failed, "the server has no thread to spare");

@@ -109,12 +109,12 @@ void check_copyable(const Experiment& source, Backend& backend) {
                 "This backend cannot copy a sandbox. Call replay_experiment instead.");
   }
   if (source.status != ExperimentStatus::running) return;
-  throw Error(ErrorCode::experiment_busy,
-              fmt::format("A job is running in {}, and a copy would have its files half written. Wait for it "
-                          "with get_job_result, "
-                          "or stop it with cancel_job; sandbox://experiments/{}/logs has its id.",
-                          source.id, source.id),
-              {{"experiment_id", source.id}, {"status", name_of(source.status)}});
+  throw Error(
+      ErrorCode::experiment_busy,
+      fmt::format("A job is running in {}, and a copy would have its files half written. Wait for it with "
+                  "get_job_result, or stop it with cancel_job; sandbox://experiments/{}/logs has its id.",
+                  source.id, source.id),
+      {{"experiment_id", source.id}, {"status", name_of(source.status)}});
 }
 
 Task<> take_snapshot(Actor& self, const Experiment& source, const TakeSnapshot& request,

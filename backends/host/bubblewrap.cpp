@@ -37,8 +37,7 @@ Bubblewrap find_bubblewrap(const Settings& settings) {
   if (path.empty()) {
     throw unavailable(
         "A sandbox with no engine needs bubblewrap, and bwrap is not on the server's PATH. Ask the user to "
-        "install "
-        "it, as with `sudo apt install bubblewrap`.");
+        "install it, as with `sudo apt install bubblewrap`.");
   }
   const auto options = run({path, "--help"}).output;
   const auto version = run({path, "--version"}).output;
@@ -57,20 +56,17 @@ Error explain_failed_start(const std::string& complaint, const Bubblewrap& bubbl
   static const RE2 switched_off("(?i)(?:create|creating) (?:a )?new namespace|user namespaces");
   const auto said = printable(abbreviate(trim(complaint), 400));
   if (RE2::PartialMatch(complaint, by_apparmor)) {
-    return unavailable(
-        fmt::format("AppArmor keeps bubblewrap from using a user namespace, as Ubuntu does since 23.10 ({}). "
-                    "To allow that for "
-                    "bubblewrap alone, run: echo 'abi <abi/4.0>, profile bwrap {} flags=(unconfined) {{ "
-                    "userns, }}' | sudo tee "
-                    "/etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap",
-                    said, bubblewrap.path));
+    return unavailable(fmt::format(
+        "AppArmor keeps bubblewrap from using a user namespace, as Ubuntu does since 23.10 ({}). To allow "
+        "that for bubblewrap alone, run: echo 'abi <abi/4.0>, profile bwrap {} flags=(unconfined) {{ userns, "
+        "}}' | sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap",
+        said, bubblewrap.path));
   }
   if (RE2::PartialMatch(complaint, switched_off)) {
     return unavailable(
         fmt::format("This user may not make a user namespace ({}). To allow that, run: sudo sysctl -w "
                     "user.max_user_namespaces=15000, and on Debian also kernel.unprivileged_userns_clone=1. "
-                    "In a container, its "
-                    "seccomp profile must allow it.",
+                    "In a container, its seccomp profile must allow it.",
                     said));
   }
   return {ErrorCode::sandbox_backend_error,

@@ -63,8 +63,8 @@ Strings weaker_limits(const Cgroup& cgroup) {
         "see."};
   return {
       "No cgroup is delegated to this user, so limits are weaker than in a container: memory is measured "
-      "many "
-      "times a second and may overshoot for that long, and cpu_limit only sets how many cores commands see."};
+      "many times a second and may overshoot for that long, and cpu_limit only sets how many cores commands "
+      "see."};
 }
 
 }  // namespace sandbox::host

@@ -106,8 +106,7 @@ Launcher::Started Launcher::start(const SandboxRef& ref, const SandboxFolder& fo
     if (!uses_overlays && !layout.lent.empty()) {
       started.warnings.emplace_back(
           "The installed dependencies were copied, which is slow, and the package caches were left out. "
-          "Sharing them "
-          "takes Linux 5.11, and a state directory on a local disk.");
+          "Sharing them takes Linux 5.11, and a state directory on a local disk.");
     }
     return started;
   }

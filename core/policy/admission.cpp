@@ -180,8 +180,7 @@ void fit_to_host(const ExperimentWish& wish, Experiment& experiment, const Setti
   if (settings.host.stands_in_for_engine && !wish.base_image) {
     experiment.warnings.emplace_back(
         "No container engine is installed, so this sandbox runs on this machine's own toolchains, in a copy "
-        "of "
-        "the project.");
+        "of the project.");
   }
 }
 

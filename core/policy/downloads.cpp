@@ -119,8 +119,7 @@ std::optional<std::string> why_not_relayed(std::string_view target, const Networ
     return std::nullopt;
   }
   return "a Go module proxy visits any host on request, so new modules come only while an environment is "
-         "built, "
-         "or in allowlist mode";
+         "built, or in allowlist mode";
 }
 
 bool is_immutable(std::string_view target) {

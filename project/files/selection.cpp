@@ -390,8 +390,7 @@ Selection select_files(const Experiment& experiment, const FileChoice& choice, c
   if (std::ranges::any_of(choice.include, reaches_for_git)) {
     selection.warnings.emplace_back(
         "'include' cannot bring in .git, whose settings may hold credentials. The sandbox gets a repository "
-        "of its "
-        "own with the project's history, unless history is false.");
+        "of its own with the project's history, unless history is false.");
   }
   return selection;
 }

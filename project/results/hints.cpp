@@ -144,8 +144,7 @@ std::optional<std::string> explain_on_host(const Job& job, const std::string& ou
   static const RE2 no_program(R"((?m)([\w.+-]{1,100}): (?:command )?not found$)");
   if (RE2::PartialMatch(job.command, installs)) {
     return "[UNSUPPORTED] A sandbox with no engine cannot install system packages. Ask the user to install "
-           "them "
-           "on this machine, or create an experiment with an image as base_image, which needs Docker or "
+           "them on this machine, or create an experiment with an image as base_image, which needs Docker or "
            "Podman.";
   }
   if (RE2::PartialMatch(output, busy)) {
@@ -156,10 +155,8 @@ std::optional<std::string> explain_on_host(const Job& job, const std::string& ou
   if (!RE2::PartialMatch(output, no_program, &program) || job.exit_code != 127) return std::nullopt;
   return program +
          " was not found. This sandbox has the system's programs and those on the server's PATH. If it is "
-         "the "
-         "project's own, it may need its path or an install. If it lies elsewhere, ask the user to add its "
-         "folder "
-         "to the server's PATH, and what it reads to SANDBOX_MCP_HOST_READ_PATHS.";
+         "the project's own, it may need its path or an install. If it lies elsewhere, ask the user to add "
+         "its folder to the server's PATH, and what it reads to SANDBOX_MCP_HOST_READ_PATHS.";
 }
 
 /// Near means that the output names the file, or that a failed test lies in its folder or just above.

@@ -172,6 +172,9 @@ test('installed dependencies count only if they are what the manifests and the l
     const installs = (files) => planOf(server, writeTree(project, files)).steps.length > 0;
     assert.deepEqual([installs(current), installs(stale)], [false, true], JSON.stringify(stale));
   }
+  const byPip = writeTree(pythonProject(server), uvLock('2'));
+  writeTree(byPip, { [`${packagesOf(byPip)}/one-1.dist-info/INSTALLER`]: 'pip\n' });
+  assert.deepEqual(planOf(server, byPip).steps, []);
 });
 
 test('a Python project that its environment lacks is imported from src', async (t) => {

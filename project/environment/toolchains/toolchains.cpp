@@ -33,8 +33,7 @@ void warn_of_empty_submodules(const ProjectFiles& files, Recipe& recipe) {
   if (paths.empty()) return;
   recipe.warnings.push_back(
       fmt::format("The project has git submodules that are not checked out: {}. If the tests need them, have "
-                  "the user run "
-                  "`git submodule update --init --recursive`, and create a new experiment.",
+                  "the user run `git submodule update --init --recursive`, and create a new experiment.",
                   printable(some_of(paths))));
 }
 

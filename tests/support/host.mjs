@@ -45,17 +45,17 @@ export class HostInstallation extends Installation {
     return join(this.stateDir, 'sandboxes', id);
   }
 
-  async containers() {
+  containers() {
     const names = existsSync(this.folderOf('')) ? readdirSync(this.folderOf('')) : [];
-    return names.filter((name) => name.startsWith('exp_')).map((Id) => ({ Id }));
+    return Promise.resolve(names.filter((name) => name.startsWith('exp_')).map((Id) => ({ Id })));
   }
 
-  async networks() {
-    return [];
+  networks() {
+    return Promise.resolve([]);
   }
 
-  async volumes() {
-    return [];
+  volumes() {
+    return Promise.resolve([]);
   }
 
   /** Resolves once its keeper has let go of the lock. */

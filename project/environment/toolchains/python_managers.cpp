@@ -99,7 +99,7 @@ Manager poetry(const Project& project, const TestNeeds& needs) {
   auto locals = locked_folders(folder, "poetry.lock", R"re(type = "directory"\s+url = "([^"]+)")re");
   const bool is_locked = folder.has("poetry.lock");
   const auto& sources = value_at(project.settings, "/tool/poetry/source");
-  const bool names_own_index = std::any_of(sources.begin(), sources.end(), [](const auto& source) {
+  const bool names_own_index = std::ranges::any_of(sources, [](const auto& source) {
     return !matches(text_at(source, "/priority"), "supplemental|explicit");
   });
   const auto install = fmt::format("poetry install --no-interaction --no-root{}{}",

@@ -55,10 +55,11 @@ class SecretWalk {
  private:
   void note(const std::string& path) { found_.stamps.emplace_back(path, stamp_at(top_, path)); }
 
-  /// `mvn install` has put it there.
-  bool is_another_projects(const std::string& folder) const {
-    return search_.top.ends_with("/repository") &&
-           ::faccessat(top_, (folder + "/maven-metadata-local.xml").c_str(), F_OK, 0) == 0;
+  /// `mvn install` has put it there. A group of plugins has such a file too, with no versions.
+  bool is_another_projects(const std::string& folder) {
+    const auto mark = folder + "/maven-metadata-local.xml";
+    return search_.top.ends_with("/repository") && ::faccessat(top_, mark.c_str(), F_OK, 0) == 0 &&
+           read(mark).value_or("").find("<plugins>") == std::string::npos;
   }
 
   bool is_searched(const std::string& folder) const {
@@ -91,9 +92,13 @@ class SecretWalk {
     if (type != DT_REG) return is_secret_name(name);
     if (is_secret_name(name)) return !is_pem_name(path) || !holds_only_certificates(read(path).value_or(""));
     if (name == "pip.conf" || name == "direct_url.json") return has_login_in_address(read(path).value_or(""));
-    // They have an environment's variables, and the addresses of its channels.
-    if (name == "state" || name == "history")
-      return join_path(search_.top, path).ends_with("/conda-meta/" + std::string(name));
+    if ((name == "state" || name == "history") &&
+        base_name(parent_of(join_path(search_.top, path))) == "conda-meta") {
+      // The first has an environment's variables. Conda knows an environment by the second, which names
+      // channels.
+      const auto text = read(path).value_or("");
+      return name == "state" || has_login_in_address(text) || text.find("/t/") != std::string::npos;
+    }
     const auto format = name == "npmrc" ? ".npmrc" : path;
     if (!may_hold_logins(format)) return false;
     const auto text = read(path);

@@ -241,7 +241,7 @@ class ViewChooser {
   void show_toolchain(const std::string& top) {
     static const RE2 parts(kToolchainParts, RE2::Latin1);
     static const RE2 of_go(R"(api|pkg|src|go\.env|VERSION)");
-    static const RE2 packages(R"(python[\d.]*|node_modules)");
+    static const RE2 packages(R"(python[\d.]*|node_modules|ruby|perl5|lib.*\.so[.\d]*)");
     // Other programs keep their data and logins there.
     if (top == join_path(settings_.home, ".local")) {
       show_parts(top + "/lib", packages);

@@ -21,7 +21,7 @@ const program = (text) => withMode(0o755, `#!/bin/sh\n${text}\n`);
 const MARKED = [
   '.ssh/id_ed25519', 'notes.txt', 'other/main.c', 'other/lib/own.py', '.cargo/credentials.toml', '.local/share/keyrings/login',
   'tool/token', 'tool/etc/npmrc', 'tool/bin/token.txt', 'scripts/passwords', 'scripts/old/passwords', 'data/.env', 'go/src/app/main.go',
-  'other/api/lib/billing.rb', 'other/api/bin/activate', 'tool/share/id_rsa', 'tool/conda-meta/state', 'tool/conda-meta/history', '.local/bin/own.py',
+  'other/api/lib/billing.rb', 'other/api/bin/activate', 'tool/share/id_rsa', 'tool/conda-meta/state', '.local/bin/own.py',
   '.local/lib/app/login.json', '.m2/repository/own/app/maven-metadata-local.xml', '.m2/repository/own/app/1/app.jar', '.cache/uv/git-v0/own',
 ];
 
@@ -32,6 +32,7 @@ function furnishHome({ home }) {
     'tool/bin/tool': program('cat "$(dirname "$(readlink -f "$0")")/../lib/part"'), 'tool/lib/part': 'tool\n',
     '.local/bin/tool': link('../../tool/bin/tool'), 'scripts/greet': program('echo greet'), 'data/rows': 'rows\n',
     'tool/lib/node_modules/npm/npmrc': '_authToken=MARKER\n', '.m2/repository/lib/lib.jar': 'jar\n',
+    'tool/conda-meta/history': '# cmd: conda install -c https://me:MARKER@r.test/ x\n', '.local/lib/libown.so.1': 'so\n',
     'shut/current': link('../versions/1'), 'versions/1/bin/switched': program('echo switched'),
     ...Object.fromEntries(Array.from({ length: 120 }, (_, number) => [`many/program-${number}`, program('')])),
   });
@@ -44,7 +45,7 @@ test('toolchains run, and nothing else of the home folder, the state directory o
   const { root } = server.installation;
   const experiment = await server.createExperiment({ project_path: makeProject(server, { 'pom.xml': '', 'uv.lock': '', '.env': 'MARKER' }), environment: 'none' });
   assert.equal(await experiment.output('tool; cargo; build; lint; greet; cat ~/data/rows'), 'tool\ncargo\nbuild\nlint\ngreet\nrows\n');
-  assert.equal(await experiment.output('switched; ls ~/many | wc -l; cat ~/.m2/repository/lib/lib.jar'), 'switched\n120\njar\n');
+  assert.equal(await experiment.output('switched; ls ~/many | wc -l; cat ~/.m2/repository/lib/lib.jar ~/.local/lib/*.1'), 'switched\n120\njar\nso\n');
   const search = `grep -Rs MARKER ${root} /workspace; cat /proc/*/environ 2>/dev/null | grep -a MARKER; ls -d ${root}/state /run/* /etc/shadow`;
   assertFields(await experiment.run(search), { stdout: '' });
   assertFields(await experiment.run('touch ~/tool/lib/new || touch /usr/bin/new'), { exit_code: 1, stderr: /Read-only.*Read-only/s });

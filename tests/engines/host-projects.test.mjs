@@ -137,6 +137,10 @@ test('only what is missing calls for an install', async (t) => {
 const npmLock = (version, name = 'one') => ({
   'package-lock.json': JSON.stringify({ lockfileVersion: 3, packages: { [`node_modules/${name}`]: { version } } }),
 });
+const npmLocksAt = (commit) => {
+  const at = (id) => JSON.stringify({ lockfileVersion: 3, packages: { 'node_modules/one': { version: '1.2.0', resolved: `git+ssh://g.test/one#${id}` } } });
+  return { 'package-lock.json': at(commit), 'node_modules/.package-lock.json': at('aaa') };
+};
 const wanting = (one) => ({ 'package.json': JSON.stringify({ scripts: { test: 'node --test' }, dependencies: { one } }) });
 const pnpmLocks = (locked) => ({
   'pnpm-lock.yaml': `lockfileVersion: '9.0'\npackages:\n  one@1.2.0:\n    resolution: {integrity: ${locked}}\n`,
@@ -157,6 +161,7 @@ test('installed dependencies count only if they are what the manifests and the l
   const server = await hostServerFor(t, { env: { PATH } });
   for (const [makeIt, current, stale] of [
     [nodeProject, npmLock('1.2.0'), npmLock('1.9.0')],
+    [nodeProject, npmLocksAt('aaa'), npmLocksAt('bbb')],
     [nodeProject, {}, npmLock('1.0.0', 'indirect')],
     [nodeProject, wanting('1.2.0'), wanting('1.2.0-rc.1')],
     [nodeProject, wanting('^1.0.0-rc.1'), wanting('^2.0.0-rc.1')],
@@ -166,6 +171,10 @@ test('installed dependencies count only if they are what the manifests and the l
     [nodeProject, berryLocks('1.2.0'), berryLocks('1.9.0')],
     [nodeProject, bunLock('1.2.0'), bunLock('1.9.0')],
     [pythonProject, { 'requirements.txt': 'One[x] >= 0.5, <2  # why\r\n' }, { 'requirements.txt': 'one==2.0\n' }],
+    [pythonProject, { 'requirements.txt': 'one==0.5 ; os_name == "nt"\none==1 ; os_name != "nt"\ntwo ; os_name == "nt"\n' },
+      { 'requirements.txt': 'one==2.0 ; python_version >= "3"\n' }],
+    [pythonProject, { 'requirements.txt': '-r pins/all.txt\n', 'pins/all.txt': '-r base.txt\n-r all.txt\n', 'pins/base.txt': 'one==1\n' },
+      { 'pins/base.txt': 'one==2.0  # see https://r.test/\n' }],
     [pythonProject, uvLock('1'), uvLock('2')],
   ]) {
     const project = makeIt(server);
@@ -215,7 +224,7 @@ test('what CMake has fetched on the machine is not fetched again', async (t) => 
   const origin = makeRepository(server, { 'CMakeLists.txt': '\n' });
   git(origin, ['tag', 'v1']);
   const project_path = cmakeProject(server);
-  const fetching = `include(FetchContent)\nFetchContent_Declare(part GIT_REPOSITORY ${origin} GIT_TAG v1)\nFetchContent_MakeAvailable(part)\n`;
+  const fetching = `set(TAG v1)\ninclude(FetchContent)\nFetchContent_Declare(part GIT_REPOSITORY ${origin} GIT_TAG \${TAG})\nFetchContent_MakeAvailable(part)\n`;
   execSync('cat >>CMakeLists.txt && cmake -B build 2>&1', { cwd: project_path, input: fetching });
   assert.equal(await outcomeOf(await server.createExperiment({ project_path })), 'passed');
   execSync('sed -i s/v1/v2/ CMakeLists.txt', { cwd: project_path });

@@ -52,17 +52,27 @@ void install_libraries(const Plan& plan, Strings libraries, const std::string& o
   if (!packages.empty()) plan.add(install_system_packages(packages));
 }
 
+/// With the value of each variable that the build files set once.
+std::string with_variables(std::string value, const std::string& text) {
+  for (const auto& name : captures(value, R"(\$\{(\w+)\})")) {
+    const auto values = captures(text, R"re((?i:\bset)\s*\(\s*)re" + name + R"re(\s+"?([^\s")]+))re");
+    if (values.size() == 1) value.replace(value.find("${" + name + "}"), name.size() + 3, values.front());
+  }
+  return value;
+}
+
 /// Where the machine's build has this content, if it came from the same `place`. CMake would fetch it again.
-std::optional<std::string> find_fetched(const Plan& plan, const std::string& name, const Strings& place) {
-  if (name.empty() || !plan.finds_installed("build")) return std::nullopt;
+std::optional<std::string> find_fetched(const Plan& plan, const std::string& name, const Strings& place,
+                                        const std::string& text) {
+  if (name.empty() || place.empty() || !plan.finds_installed("build")) return std::nullopt;
   const auto stem = "build/_deps/" + to_lower(name);
   const auto record = plan.wish.installed->text(plan.folder.path_of(stem + "-subbuild/CMakeLists.txt"));
   const auto is_same = [&](const std::string& pair) {
-    const auto value = capture(pair, R"(\s(\S+))");
-    return value.find("${") != std::string::npos || record.find(value + '"') != std::string::npos ||
-           record.find(value + ']') != std::string::npos;
+    const auto value = with_variables(capture(pair, R"(\s(\S+))"), text);
+    return record.find(value + '"') != std::string::npos || record.find(value + ']') != std::string::npos;
   };
-  return !record.empty() && std::ranges::all_of(place, is_same) ? std::optional(stem + "-src") : std::nullopt;
+  const bool is_there = !plan.wish.installed->names_in(plan.folder.path_of(stem + "-src")).empty();
+  return is_there && std::ranges::all_of(place, is_same) ? std::optional(stem + "-src") : std::nullopt;
 }
 
 /// Configuring has the source, and so reaches only registries. What is plainly declared is fetched before.
@@ -85,7 +95,7 @@ mv "$scratch/build/_deps/content-src" {2}/{3})sh";
     const auto name = to_upper(capture(call, R"(^\s*(\w[\w-]*)\s)"));
     const auto place = captures(without(call, "\""), R"(\b((?:GIT_REPOSITORY|GIT_TAG|URL|URL_HASH)\s+\S+))");
     const auto is_plain = [](const std::string& pair) { return matches(pair, R"(\w+\s+\w[\w.:/@+=~%-]*)"); };
-    if (const auto fetched = find_fetched(plan, name, place); fetched && add_once(names, name)) {
+    if (const auto fetched = find_fetched(plan, name, place, text); fetched && add_once(names, name)) {
       options += fmt::format(R"( -DFETCHCONTENT_SOURCE_DIR_{}="$PWD"/{})", name, *fetched);
       continue;
     }

@@ -32,14 +32,18 @@ bool has_dependency(const Installed& installed, const Package& package, const st
 
 bool follows_npms_lock(const Installed& installed, const Folder& root, const std::string& lockfile) {
   const auto lock = root.json(lockfile);
-  std::map<std::string, std::string> versions;
+  std::map<std::string, const Json*> recorded;
   const auto record = installed.json(root.path_of("node_modules/.package-lock.json"));
-  for (const auto& [place, entry] : value_at(record, "/packages").items())
-    versions[place] = text_at(entry, "/version");
+  for (const auto& [place, entry] : value_at(record, "/packages").items()) recorded[place] = &entry;
   const auto holds = [&](const std::string& place, const Json& entry) {
     const auto wanted = text_at(entry, "/version");
-    if (wanted.empty() || place.find("node_modules/") == std::string::npos || versions[place] == wanted)
-      return true;
+    if (wanted.empty() || place.find("node_modules/") == std::string::npos) return true;
+    if (const auto* known = recorded[place]; known != nullptr && text_at(*known, "/version") == wanted) {
+      // Another commit or archive may have the same version.
+      const auto* field = text_at(entry, "/resolved").starts_with("git") ? "/resolved" : "/integrity";
+      return text_at(entry, field).empty() || text_at(*known, field).empty() ||
+             text_at(entry, field) == text_at(*known, field);
+    }
     const auto found = text_at(installed.json(root.path_of(place + "/package.json")), "/version");
     return found == wanted ||
            (found.empty() && (entry.contains("optional") || entry.contains("devOptional")));

@@ -33,14 +33,39 @@ Records packages_in(const std::string& environment, const Installed& installed) 
   return records;
 }
 
-bool is_met(const std::string& requirement, const Records& records) {
-  const auto found = records.find(package_name(requirement));
-  // A marker may rule one out, and an address names no version.
-  if (mentions(requirement, "[;:/]")) return true;
-  if (found == records.end()) return false;
-  const auto range = capture(requirement, R"(^[\w.-]+\s*(?:\[[^\]]*\])?[\s(]*([<>=!~^][^#\\)]*))");
-  return range.empty() || found->second.version.empty() ||
-         is_in_range(found->second.version, without(range, R"(\s--.*)"));
+/// The lines of a requirements file and of those that it includes, without comments and options.
+Strings read_requirements(const Folder& folder, const Strings& names) {
+  Strings lines;
+  auto files = names;
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    const auto text = without(folder.text(files[index]), R"((?m)(?:^|[ \t])(?:#|--hash).*)");
+    append(lines, captures(text, R"((?m)^(\w.*))"));
+    for (const auto& other : captures(text, R"((?m)^(?:-r|--requirement)[ =]*(\S+))")) {
+      const auto path = folder.path_of(join_path(parent_of(files[index]), other));
+      if (folder.files().has(path)) add_once(files, folder.name_of(path));
+    }
+  }
+  return lines;
+}
+
+/// Lines under different markers may ask for different versions of a package, and then one must hold.
+bool are_met(const Strings& requirements, const Records& records, bool may_be_missing) {
+  std::map<std::string, bool> holds_under_a_marker;
+  for (const auto& line : requirements) {
+    const auto wish = line.substr(0, line.find(';'));
+    const bool has_marker = wish != line;
+    // An address names no version.
+    if (mentions(wish, "[:/]")) continue;
+    const auto found = records.find(package_name(wish));
+    if (found == records.end() && !has_marker && !may_be_missing) return false;
+    if (found == records.end()) continue;
+    const auto& version = found->second.version;
+    const auto range = capture(wish, R"(^[\w.-]+\s*(?:\[[^\]]*\])?[\s(]*([<>=!~^][^\\)]*))");
+    const bool holds = range.empty() || version.empty() || is_in_range(version, range);
+    if (!holds && !has_marker) return false;
+    if (has_marker) holds_under_a_marker[found->first] |= holds;
+  }
+  return std::ranges::all_of(holds_under_a_marker, [](const auto& it) { return it.second; });
 }
 
 /// A lockfile has the packages of every system and extra, so only those that are installed count.
@@ -68,14 +93,15 @@ std::optional<ReadyEnvironment> find_installed(const Plan& plan, const Project& 
   const auto& installed = plan.wish.installed;
   if (!installed) return std::nullopt;
   append(required, project.dependencies);
-  append(required, captures(plan.folder.text("requirements.txt"), R"((?m)^(\w.*))"));
+  append(required, read_requirements(plan.folder, {"requirements.txt"}));
+  // Few developers install all that tests can use.
+  const auto optional = read_requirements(plan.folder, test_needs(project).files);
 
   auto names = installed->in(plan.folder.path());
   std::ranges::partition(names, [](const std::string& name) { return name == ".venv" || name == "venv"; });
   for (const auto& name : names) {
     const auto records = packages_in(plan.folder.path_of(name), *installed);
-    const auto is_there = [&](const std::string& line) { return is_met(line, records); };
-    if (!records.empty() && std::ranges::all_of(required, is_there) &&
+    if (!records.empty() && are_met(required, records, false) && are_met(optional, records, true) &&
         follows_lock(plan.folder, records, *installed))
       return ReadyEnvironment{name, records.contains(project.name)};
   }

@@ -76,6 +76,8 @@ Task<> Spares::start_one(Experiment model) {
   auto lock = self_.state_directory().try_lock(id);
   if (!lock) co_return;
   entries_.emplace(id, Entry{model, std::move(lock)});
+  // A program's first command follows its creation at once, and should not compete with this.
+  co_await self_.sleep(std::chrono::milliseconds(20));
   SandboxSpec spec{ref_to(model)};
   // That there are variables decides on a volume. Their values come with the claim.
   for (const auto& name : model.environment_keys) spec.environment.emplace(name, "");

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <sys/ioctl.h>
 
+#include "guest/file_clock.hpp"
 #include "guest/shared/keeper.hpp"
 
 namespace sandbox::guest {
@@ -22,8 +23,8 @@ Descriptor open_memory_counters() {
 
 /// A precise start is later than every edit before it, so that reads and builds of those files show in the
 /// times.
-std::int64_t start_time_ns(bool is_precise) {
-  if (is_precise) await_file_clock();
+std::int64_t start_time_ns(bool is_precise, const EditLedger& edits) {
+  if (is_precise || file_clock_ns() <= edits.last_written_ns()) await_file_clock();
   return file_clock_ns();
 }
 
@@ -74,19 +75,25 @@ std::string Command::Pipe::read(std::size_t limit) try {
 }
 
 Command::Command(const wire::Run& request, const Setup& setup, const std::optional<wire::Window>& window,
-                 Typist typist)
+                 Typist typist, int script_pipe)
     : account_(request.user.empty() ? setup.workspace.owner() : usable_account(request.user)),
       is_persons_(window && typist == Typist::person),
       terminal_(window ? make_terminal(*window, account_, is_persons_) : nullptr),
       pipes_{Pipe(wire::FrameType::data, account_, terminal()),
              Pipe(wire::FrameType::error_data, account_, terminal())},
       date_precisely_(request.date_precisely),
-      started_at_ns_(start_time_ns(date_precisely_ || file_clock_ns() <= setup.edits.last_written_ns())),
+      started_at_ns_(start_time_ns(date_precisely_, setup.edits)),
       oom_kills_at_start_(count_oom_kills()),
-      processes_({request, setup, account_, terminal()}, pipes_[0].writer.get(), pipes_[1].writer.get()),
+      processes_({request, setup, account_, terminal(), script_pipe}, pipes_[0].writer.get(),
+                 pipes_[1].writer.get()),
       is_service_(request.is_service) {
   for (auto& pipe : pipes_) pipe.writer = Descriptor();
   if (terminal_) terminal_->started();
+}
+
+void Command::note_start(const Setup& setup) {
+  started_at_ns_ = start_time_ns(date_precisely_, setup.edits);
+  oom_kills_at_start_ = count_oom_kills();
 }
 
 void Command::stop(int signal, std::chrono::seconds grace) {

@@ -27,8 +27,15 @@ class Command {
   enum class Typist { person, agent };
 
   /// With a window, it takes input as it runs. A person's is hung up when its reader goes.
+  /// `script_pipe` is as in `Launch`.
   Command(const wire::Run& request, const Setup& setup, const std::optional<wire::Window>& window = {},
-          Typist typist = Typist::person);
+          Typist typist = Typist::person, int script_pipe = -1);
+
+  // For one that waits for its script.
+  void note_start(const Setup& setup);
+  void discard() {
+    if (!has_ended()) processes_.discard();
+  }
 
   /// Null unless it has a window.
   Terminal* terminal() const { return terminal_.get(); }

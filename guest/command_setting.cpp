@@ -118,6 +118,14 @@ void CommandSetting::apply() const {
   export_only(variables);
 }
 
+std::optional<std::string> CommandSetting::describe() const {
+  const auto from_login = login_ ? login_->known_answer() : "";
+  if (!from_login) return std::nullopt;
+  auto text = wire::encode(std::string(*from_login), path_, request_.environment);
+  for (const auto& [name, value] : variables_) text += wire::encode(name, value);
+  return text;
+}
+
 std::string keeping_path(const std::string& script) {
   // On the script's own first line, so that errors name the right ones.
   return "PATH=${SANDBOX_MCP_PATH:-$PATH}; unset SANDBOX_MCP_PATH; " + script;

@@ -15,6 +15,9 @@ class CommandSetting {
   /// Call it as the command's user. It may block.
   void apply() const;
 
+  /// The same for two that have the same effect. Nothing if `apply` would block.
+  std::optional<std::string> describe() const;
+
  private:
   const wire::Run& request_;
   const Setup& setup_;

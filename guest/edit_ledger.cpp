@@ -7,6 +7,7 @@
 #include <sys/inotify.h>
 #include <sys/statvfs.h>
 
+#include "guest/file_clock.hpp"
 #include "guest/system.hpp"
 
 namespace sandbox::guest {

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "guest/file_clock.hpp"
 #include "guest/file_streams.hpp"
 #include "guest/system.hpp"
 
@@ -33,7 +34,7 @@ class Lister : public Stream {
         is_dated_(is_dated) {}
 
   std::optional<Output> produce() override {
-    auto now_ns = file_clock_ns();
+    auto now_ns = earliest_new_date_ns();
     std::string chunk;
     while (chunk.size() < wire::kChunkBytes && (listing_ || open_next_folder())) {
       if (const auto* entry = ::readdir(listing_.get())) {

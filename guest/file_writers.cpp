@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "guest/file_clock.hpp"
 #include "guest/file_streams.hpp"
 #include "guest/system.hpp"
 
@@ -120,7 +121,9 @@ class Unpacker : public Upload {
       set_mode_and_time(workspace_.open_folder(folders_.back().path).get(), folders_.back());
     }
     // Then a listing can stamp the files. None lists the repository, and this wait holds up every request.
-    if (has_project_files_) await_file_clock();
+    if (!has_project_files_) return;
+    const bool is_alone = spared_after_ns_ == INT64_MAX && !has_children();
+    is_alone ? promise_later_dates() : void(await_file_clock());
   }
 
   void remove(const std::string& path) {

@@ -46,9 +46,12 @@ class Init {
       busy = false;
       for (auto& link : links_) busy = link.send() || busy;
       links_.remove_if(std::mem_fn(&Link::is_closed));
+      if (links_.empty()) state_.waiting_shell.dismiss();
+      if (state_.setup) state_.waiting_shell.tend(*state_.setup);
       keeper_.note_channels(!links_.empty());
       if (state_.is_spare && links_.empty()) break;
     }
+    state_.waiting_shell.dismiss();
     stop_services();
     keeper_.copy_before_stopping();
     return asked_to_stop_ ? Ending::asked_to_stop : Ending::idle;
@@ -107,7 +110,7 @@ class Init {
     for (const auto& link : links_) link.watch(watched);
     state_.starts.watch(watched);
     if (sandbox_) watched.push_back({.fd = sandbox_.get(), .events = POLLIN});
-    wake_at = std::min(wake_at, Clock::now() + std::chrono::hours(1));
+    wake_at = std::min({wake_at, state_.waiting_shell.next_timer(), Clock::now() + std::chrono::hours(1)});
     for (const auto& [id, command] : state_.commands) {
       command->watch(watched);
       wake_at = std::min(wake_at, command->next_timer());
@@ -134,6 +137,7 @@ class Init {
     rusage usage{};
     for (pid_t pid = 0; (pid = ::wait4(-1, &status, WNOHANG, &usage)) > 0;) {
       for (const auto& [id, command] : state_.commands) command->reaped(pid, status, usage);
+      state_.waiting_shell.reaped(pid, status, usage);
       keeper_.reaped(pid);
     }
   }

@@ -109,8 +109,13 @@ std::shared_ptr<LoginVariables> LoginVariables::of(uid_t user, const Variables& 
   return variables;
 }
 
+std::optional<std::string_view> LoginVariables::known_answer() const {
+  if (state_ != State::known) return std::nullopt;
+  return std::string_view(text_.data(), std::min(size_, text_.size()));
+}
+
 Variables LoginVariables::get() {
-  if (state_ == State::known) return parse_exported({text_.data(), size_});
+  if (const auto known = known_answer()) return parse_exported(std::string(*known));
   const auto answer = ask_login_shell();
   auto expected = State::unknown;
   // Commands that start together all ask, and the first keeps its answer.

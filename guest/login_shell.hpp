@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <memory>
+#include <optional>
 
 #include "guest/setup.hpp"
 
@@ -21,6 +22,9 @@ class LoginVariables {
 
   /// Call it in a command's own process, as its user and with its variables, since it may block.
   Variables get();
+
+  /// What the shell has answered, if it has.
+  std::optional<std::string_view> known_answer() const;
 
  private:
   enum class State { unknown, filling, known };

@@ -54,7 +54,7 @@ bool open_bridge(const wire::Neighbours::Bridge& bridge, int family) {
   if (!listener || ::listen(listener.get(), SOMAXCONN) != 0) return false;
   if (::fork() != 0) return true;
   ::dup2(listener.get(), STDIN_FILENO);
-  close_all_but_standard_streams();
+  close_all_after(STDERR_FILENO);
   std::signal(SIGCHLD, SIG_IGN);
   for (;;) {
     const Descriptor client(::accept(STDIN_FILENO, nullptr, nullptr));

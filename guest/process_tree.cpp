@@ -13,6 +13,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "guest/late_script.hpp"
 #include "guest/on_host.hpp"
 #include "guest/system.hpp"
 
@@ -107,18 +108,17 @@ void take_input_from(const std::string& input) {
   }
 }
 
-std::string find_workdir(const wire::Run& request, const Workspace& workspace) {
-  if (request.workdir.starts_with('/')) return request.workdir;
-  const auto workdir = workspace.resolve(request.workdir);
-  // The workspace is made again if a command removed it.
-  const auto if_missing = workdir.empty() ? Workspace::IfMissing::make : Workspace::IfMissing::fail;
-  if (!workspace.open_folder(workdir, if_missing)) refuse_with_errno("cannot use workdir '" + workdir + "'");
-  return workspace.absolute(workdir);
+/// Returns only where bash cannot do the waiting.
+std::string await_script() {
+  if (const auto waiting = script_that_waits()) {
+    for (const char* bash : kBashPaths) execute({bash, "-c", "--", *waiting});
+  }
+  return await_late_script();
 }
 
 [[noreturn]] void run_command(const Launch& launch, const std::string& workdir,
                               const CommandSetting& setting) {
-  const auto& [request, setup, account, terminal] = launch;
+  const auto& [request, setup, account, terminal, script_pipe] = launch;
   if (terminal == nullptr || !terminal->is_pty()) {
     ::setpgid(0, 0);
   } else if (::setsid() < 0 || ::ioctl(STDIN_FILENO, TIOCSCTTY, 0) != 0) {
@@ -143,8 +143,8 @@ std::string find_workdir(const wire::Run& request, const Workspace& workspace) {
     const int cause = errno;
     give_up(cause == ENOENT ? kNotFound : kCannotExecute, request.argv[0] + ": " + std::strerror(cause));
   }
-  const auto try_shell = [&launch](const char* shell) {
-    const auto& script = launch.request.script;
+  const auto script = script_pipe < 0 ? request.script : await_script();
+  const auto try_shell = [&launch, &script](const char* shell) {
     if (launch.terminal != nullptr && script.empty()) execute({shell});
     launch.request.is_login_shell ? execute({shell, "-lc", "--", keeping_path(script)})
                                   : execute({shell, "-c", "--", script});
@@ -157,15 +157,28 @@ std::string find_workdir(const wire::Run& request, const Workspace& workspace) {
               : "this image has no shell; pass argv instead of command");
 }
 
-void keep_only_standard_streams(const Terminal* terminal, int output, int error_output) {
+void keep_only_own_streams(const Launch& launch, int output, int error_output) {
+  const auto* terminal = launch.terminal;
   if (terminal != nullptr) ::dup2(terminal->far_end(), STDIN_FILENO);
   if (terminal != nullptr && terminal->is_pty()) output = error_output = STDIN_FILENO;
   ::dup2(output, STDOUT_FILENO);
   ::dup2(error_output, STDERR_FILENO);
-  close_all_but_standard_streams();
+  if (launch.script_pipe < 0) return close_all_after(STDERR_FILENO);
+  ::dup2(launch.script_pipe, kLateScriptDescriptor);
+  ::fcntl(kLateScriptDescriptor, F_SETFD, 0);
+  close_all_after(kLateScriptDescriptor);
 }
 
 }  // namespace
+
+std::string find_workdir(const wire::Run& request, const Workspace& workspace) {
+  if (request.workdir.starts_with('/')) return request.workdir;
+  const auto workdir = workspace.resolve(request.workdir);
+  // The workspace is made again if a command removed it.
+  const auto if_missing = workdir.empty() ? Workspace::IfMissing::make : Workspace::IfMissing::fail;
+  if (!workspace.open_folder(workdir, if_missing)) refuse_with_errno("cannot use workdir '" + workdir + "'");
+  return workspace.absolute(workdir);
+}
 
 ProcessTree::ProcessTree(const Launch& launch, int output, int error_output) {
   const auto workdir = find_workdir(launch.request, launch.setup.workspace);
@@ -175,7 +188,7 @@ ProcessTree::ProcessTree(const Launch& launch, int output, int error_output) {
   if (supervisor_ < 0) refuse_to_fork(errno);
   if (supervisor_ > 0) return;
   try {
-    keep_only_standard_streams(launch.terminal, output, error_output);
+    keep_only_own_streams(launch, output, error_output);
     supervise(launch, workdir, setting);
   } catch (const std::exception& error) {
     // A child must never return into the guest's loop.
@@ -200,6 +213,8 @@ void ProcessTree::supervise(const Launch& launch, const std::string& workdir, co
     if (shared_->ending) ::_exit(128 + SIGTERM);
     run_command(launch, workdir, setting);
   }
+  // Then the guest cannot hand a script to a shell that has died.
+  if (launch.script_pipe >= 0) ::close(kLateScriptDescriptor);
   int code = 0;
   int status = 0;
   for (pid_t ended = ::wait(&status); ended > 0; ended = ::wait(&status)) {
@@ -230,6 +245,13 @@ void ProcessTree::signal(int number) {
   for (const pid_t pid : frozen) ::kill(pid, SIGCONT);
   // In case a command has stopped it.
   ::kill(supervisor_, SIGCONT);
+}
+
+void ProcessTree::discard() {
+  shared_->ending = true;
+  if (const pid_t command = shared_->command; command > 0) ::kill(command, SIGKILL);
+  ::kill(supervisor_, SIGCONT);
+  ::waitpid(supervisor_, nullptr, 0);
 }
 
 std::optional<int> ProcessTree::reaped(pid_t pid, int status) {

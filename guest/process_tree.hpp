@@ -19,6 +19,8 @@ struct Launch {
   const Account& account;
   /// Null for a job or a service. A pseudo-terminal takes the place of both outputs.
   const Terminal* terminal;
+  /// Unless negative, the script comes later through this, in place of the request's.
+  int script_pipe;
 };
 
 /// A command and all that it starts. A supervisor process stands between it and the guest and adopts its
@@ -29,6 +31,9 @@ class ProcessTree {
 
   /// Reaches every process in the tree. From now on the tree ends with its last process, not its first.
   void signal(int number);
+
+  /// Kills and reaps a command that has started nothing.
+  void discard();
 
   std::set<pid_t> members() const;
 
@@ -50,6 +55,9 @@ class ProcessTree {
   std::shared_ptr<Shared> shared_;
   pid_t supervisor_ = 0;
 };
+
+/// Its absolute path. Refuses one that is missing.
+std::string find_workdir(const wire::Run& request, const Workspace& workspace);
 
 std::set<pid_t> all_descendants();
 

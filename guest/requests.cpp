@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "guest/file_clock.hpp"
 #include "guest/file_streams.hpp"
 #include "guest/kept_work.hpp"
 #include "guest/loopback_only.hpp"
@@ -108,11 +109,13 @@ std::unique_ptr<Stream> greet(std::string_view arguments_after_operation, GuestS
   return answer_with(wire::kFirstHello);
 }
 
-std::shared_ptr<Command> start_command(const wire::Run& request, Setup& setup,
+std::shared_ptr<Command> start_command(const wire::Run& request, GuestState& state,
                                        const std::optional<wire::Window>& window, Command::Typist typist) {
+  auto& setup = *state.setup;
+  const auto waited = window ? nullptr : state.waiting_shell.take(request, setup);
   // Then no program remembers an address.
-  if (!has_children()) setup.network.proxy().entrances.forget_names();
-  return std::make_shared<Command>(request, setup, window, typist);
+  if (waited || !has_children()) setup.network.proxy().entrances.forget_names();
+  return waited ? waited : std::make_shared<Command>(request, setup, window, typist);
 }
 
 std::unique_ptr<Stream> run(wire::Reader arguments, GuestState& state,
@@ -126,9 +129,9 @@ std::unique_ptr<Stream> run(wire::Reader arguments, GuestState& state,
     if (window)
       request.environment.insert(request.environment.begin(),
                                  {"TERM=dumb", "PAGER=cat", "PYTHON_BASIC_REPL=1"});
-    found = state.commands
-                .emplace(request.job_id, start_command(request, *state.setup, window, Command::Typist::agent))
-                .first;
+    found =
+        state.commands.emplace(request.job_id, start_command(request, state, window, Command::Typist::agent))
+            .first;
   } else if (!found->second->is_service()) {
     throw Refusal("this command was already started");
   }
@@ -140,7 +143,7 @@ std::unique_ptr<Stream> open_terminal(wire::Reader arguments, GuestState& state)
   auto request = arguments.read<wire::Run>();
   const auto window = arguments.read<wire::Window>();
   request.project_variables = arguments.read_or(std::vector<std::string>());
-  const auto command = start_command(request, *state.setup, window, Command::Typist::person);
+  const auto command = start_command(request, state, window, Command::Typist::person);
   state.commands.emplace("terminal " + std::to_string(++state.terminals_opened), command);
   return std::make_unique<CommandStream>(command);
 }
@@ -236,6 +239,16 @@ std::unique_ptr<Stream> follow_use(wire::Operation operation, std::string_view a
   }
 }
 
+/// Ends the shortcuts that `operation` cannot do with.
+void prepare_for(wire::Operation operation, GuestState& state) {
+  using enum wire::Operation;
+  const auto is_among = [operation](std::initializer_list<wire::Operation> some) {
+    return std::ranges::count(some, operation) > 0;
+  };
+  if (!is_among({ping, list, file_clock, keep_work})) await_promised_tick();
+  if (!is_among({ping, list, read, write, run, stay_awake})) state.waiting_shell.dismiss();
+}
+
 }  // namespace
 
 std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state) {
@@ -245,6 +258,7 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
   const bool needs_hello = operation != hello && operation != ping && operation != stand_by;
   auto& setup = state.setup;
   if (needs_hello && !setup) throw Refusal("the guest has had no hello");
+  prepare_for(operation, state);
   switch (operation) {
     case hello:
       return greet(arguments, state);

@@ -6,6 +6,7 @@
 #include "guest/command.hpp"
 #include "guest/start_counter.hpp"
 #include "guest/tripwires.hpp"
+#include "guest/waiting_shell.hpp"
 
 namespace sandbox::guest {
 
@@ -16,6 +17,7 @@ struct GuestState {
   StartCounter starts;
   /// By job id.
   std::map<std::string, std::shared_ptr<Command>> commands;
+  WaitingShell waiting_shell;
   std::uint64_t terminals_opened = 0;
   /// Until its hello.
   bool is_spare = false;

@@ -53,10 +53,10 @@ std::vector<std::string> names_in(const std::string& folder) {
   return names;
 }
 
-void close_all_but_standard_streams() {
-  if (::close_range(STDERR_FILENO + 1, ~0U, 0) == 0) return;
+void close_all_after(int last_kept) {
+  if (::close_range(static_cast<unsigned>(last_kept) + 1, ~0U, 0) == 0) return;
   for (const auto& name : names_in("/proc/self/fd")) {
-    if (const int descriptor = std::atoi(name.c_str()); descriptor > STDERR_FILENO) ::close(descriptor);
+    if (const int descriptor = std::atoi(name.c_str()); descriptor > last_kept) ::close(descriptor);
   }
 }
 
@@ -91,20 +91,6 @@ std::int64_t nanoseconds(const timespec& time) {
   // Unsigned, since a file may be dated beyond what fits.
   return static_cast<std::int64_t>(static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000U +
                                    static_cast<std::uint64_t>(time.tv_nsec));
-}
-
-std::int64_t file_clock_ns() {
-  timespec now{};
-  ::clock_gettime(CLOCK_REALTIME_COARSE, &now);
-  return nanoseconds(now);
-}
-
-std::int64_t await_file_clock() {
-  timespec now{};
-  ::clock_gettime(CLOCK_REALTIME, &now);
-  // Bounded, in case the clock is set back meanwhile.
-  for (int attempt = 0; attempt < 100 && file_clock_ns() <= nanoseconds(now); ++attempt) ::usleep(500);
-  return nanoseconds(now);
 }
 
 }  // namespace sandbox::guest

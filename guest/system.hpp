@@ -41,7 +41,7 @@ bool publish_file(const std::string& path, std::string_view bytes);
 /// With `.` and `..`. Empty if the folder cannot be read.
 std::vector<std::string> names_in(const std::string& folder);
 
-void close_all_but_standard_streams();
+void close_all_after(int last_kept);
 
 /// Also those that have ended and are not reaped. Process 1 has one for as long as any descendant lives.
 bool has_children();
@@ -61,11 +61,5 @@ bool is_gvisor();
 bool kernel_is_at_least(int major, int minor);
 
 std::int64_t nanoseconds(const timespec& time);
-
-/// The clock that dates files, which moves in ticks of some milliseconds.
-std::int64_t file_clock_ns();
-
-/// Returns the time at the call, once any new change to a file is sure to be dated later.
-std::int64_t await_file_clock();
 
 }  // namespace sandbox::guest

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "guest/file_clock.hpp"
 #include "guest/file_streams.hpp"
 #include "guest/kept_work.hpp"
 #include "guest/system.hpp"
@@ -219,7 +220,7 @@ void WorkKeeper::note_channels(bool has_any) {
   const pid_t child = ::fork();
   if (child == 0) {
     // Or a command's pipe, or a port of the guest's, would stay open for as long as this takes.
-    close_all_but_standard_streams();
+    close_all_after(STDERR_FILENO);
     copy_work(is_final);
     ::_exit(0);
   }
@@ -253,7 +254,7 @@ void WorkKeeper::copy_before_stopping() {
 
 std::unique_ptr<Stream> tell_file_clock() {
   if (!has_kept_folder()) throw Refusal("it has nowhere to keep work");
-  return answer_with(wire::encode(file_clock_ns()));
+  return answer_with(wire::encode(earliest_new_date_ns()));
 }
 
 std::unique_ptr<Stream> keep_work(const Workspace& workspace, const wire::KeepWork& request) {

@@ -1,7 +1,6 @@
 #include "backends/host/secrets.hpp"
 
 #include <algorithm>
-#include <chrono>
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -10,6 +9,7 @@
 #include "core/base/byte_size.hpp"
 #include "core/base/globs.hpp"
 #include "core/base/paths.hpp"
+#include "core/os/change_stamp.hpp"
 #include "core/policy/fixtures.hpp"
 #include "core/policy/paths.hpp"
 #include "core/policy/registry_logins.hpp"
@@ -17,17 +17,6 @@
 
 namespace sandbox::host {
 namespace {
-
-/// Zero for one that is gone, or that has changed so lately that the next change could get the same date.
-std::uint64_t stamp_at(int top, const std::string& path) {
-  using namespace std::chrono;
-  struct stat status{};
-  if (::fstatat(top, path.c_str(), &status, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH) != 0) return 0;
-  const auto changed = seconds(status.st_ctim.tv_sec) + nanoseconds(status.st_ctim.tv_nsec);
-  const auto tick = status.st_ctim.tv_nsec == 0 ? milliseconds(2000) : milliseconds(20);
-  if (abs(system_clock::now().time_since_epoch() - changed) < tick) return 0;
-  return static_cast<std::uint64_t>(changed.count()) * 31 + status.st_ino;
-}
 
 class SecretWalk {
  public:
@@ -53,7 +42,7 @@ class SecretWalk {
   }
 
  private:
-  void note(const std::string& path) { found_.stamps.emplace_back(path, stamp_at(top_, path)); }
+  void note(const std::string& path) { found_.stamps.emplace_back(path, os::change_stamp(top_, path)); }
 
   /// `mvn install` has put it there. A group of plugins has such a file too, with no versions.
   bool is_another_projects(const std::string& folder) {
@@ -130,7 +119,7 @@ std::shared_ptr<const SecretFinder::Found> SecretFinder::find(const Search& sear
   auto found = earlier_[search];
   lock.unlock();
   const auto holds = [&](const auto& stamp) {
-    return stamp.second != 0 && stamp.second == stamp_at(top.get(), stamp.first);
+    return stamp.second != 0 && stamp.second == os::change_stamp(top.get(), stamp.first);
   };
   if (found && std::ranges::all_of(found->stamps, holds)) return found;
   found = std::make_shared<const Found>(SecretWalk(search, top.get()).run());

@@ -100,6 +100,13 @@ class ViewChooser {
     return std::ranges::any_of(shut_, [&](const std::string& folder) { return is_within(path, folder); });
   }
 
+  /// Most paths start alike.
+  const std::string& known_target_of(const std::string& path) {
+    const auto [known, is_new] = targets_.try_emplace(path);
+    if (is_new) known->second = target_of(path);
+    return known->second;
+  }
+
   /// The path without links, or nothing. The sandbox gets the links on the way, unless they lead into a
   /// folder that is shut.
   std::string follow(const std::string& path) {
@@ -110,7 +117,7 @@ class ViewChooser {
     for (int links_left = 40; !rest.empty() && links_left > 0;) {
       const auto next = normalise_path(real + "/" + rest.back());
       rest.pop_back();
-      const auto target = target_of(next);
+      const auto& target = known_target_of(next);
       if (target.empty()) {
         real = next;
         continue;
@@ -309,6 +316,7 @@ class ViewChooser {
   /// Nothing in these shows.
   Strings shut_;
   std::set<std::string> visited_;
+  std::map<std::string, std::string> targets_;
   Layout layout_;
 };
 

@@ -14,6 +14,9 @@ namespace {
 /// The library takes comments, but not these. Every other byte keeps its place.
 std::string without_trailing_commas(std::string text) {
   static const RE2 token(R"((?s)("(?:[^"\\]|\\.)*"|//[^\n]*|/\*.*?\*/|\S))", RE2::Latin1);
+  // One scan is far quicker than a search for each token.
+  static const RE2 suspect(R"(,\s*[}\]/])", RE2::Latin1);
+  if (!RE2::PartialMatch(text, suspect)) return text;
   re2::StringPiece rest(text);
   std::size_t comma = std::string::npos;
   for (re2::StringPiece found; RE2::FindAndConsume(&rest, token, &found);) {

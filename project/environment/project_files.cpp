@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <re2/re2.h>
+#include "project/files/compiled_pattern.hpp"
 
 namespace sandbox::environment {
 
@@ -13,10 +13,10 @@ Strings ProjectFiles::under(const std::string& folder) const {
 }
 
 Strings ProjectFiles::matching(const std::string& pattern) const {
-  const RE2 compiled(pattern, RE2::Latin1);
+  const auto compiled = project::compiled_pattern(pattern);
   Strings found;
   std::ranges::copy_if(paths_, std::back_inserter(found),
-                       [&](const std::string& path) { return RE2::FullMatch(path, compiled); });
+                       [&](const std::string& path) { return RE2::FullMatch(path, *compiled); });
   return found;
 }
 

@@ -6,11 +6,11 @@
 #include <span>
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
 #include "core/policy/paths.hpp"
+#include "project/files/compiled_pattern.hpp"
 #include "project/files/path_lists.hpp"
 #include "project/git/repository.hpp"
 #include "project/host/host_tree.hpp"
@@ -62,10 +62,10 @@ using Files = std::vector<FileInfo>;
 
 /// The paths of those that are no folder, and whose names match.
 std::vector<std::string> find_named(const Files& files, const char* pattern) {
-  const RE2 name(pattern, RE2::Latin1);
+  const auto name = compiled_pattern(pattern);
   std::vector<std::string> paths;
   for (const auto& file : files) {
-    if (file.kind != FileKind::folder && RE2::FullMatch(std::string(base_name(file.path)), name))
+    if (file.kind != FileKind::folder && RE2::FullMatch(std::string(base_name(file.path)), *name))
       paths.push_back(file.path);
   }
   return paths;
@@ -91,7 +91,7 @@ std::vector<std::string> marks_in(const std::string& root, std::span<const RootM
   for (const auto& mark : marks) {
     for (const auto& path : find_named(files, mark.name)) {
       const auto text = read_host_file(join_path(root, path)).value_or("");
-      if (RE2::PartialMatch(text, RE2(mark.text, RE2::Latin1)) && std::ranges::count(found, path) == 0) {
+      if (RE2::PartialMatch(text, *compiled_pattern(mark.text)) && std::ranges::count(found, path) == 0) {
         found.push_back(path);
       }
     }

@@ -45,6 +45,13 @@ async function copiesAndDiffs(server) {
   assert.equal(treeHash(project_path), before);
 }
 
+async function seesAnEditAtOnce(server) {
+  const project_path = makeProject(server, { 'a.txt': 'one\n' });
+  const experiment = await server.createExperiment({ project_path });
+  await experiment.output('touch -r a.txt /tmp/time; echo two >a.txt; touch -r /tmp/time a.txt');
+  assert.deepEqual((await experiment.changedPaths()).modified, ['a.txt']);
+}
+
 async function stopsJobs(server) {
   const experiment = await server.createExperiment();
   const tree = 'echo out; sleep 600 & setsid sleep 600 & wait';
@@ -257,6 +264,7 @@ async function runsServices(server, { hasNoServices, restartSandbox = stopSandbo
 const CLAUSES = {
   'a spare, where there are any, serves the next creation and stops with its server': startsSpares,
   'a project goes in whole, and its changes come out': copiesAndDiffs,
+  'an edit straight after the creation is seen, though size and date stay': seesAnEditAtOnce,
   'a timeout and a cancel end a whole tree of processes': stopsJobs,
   "a command cannot take the server's place on the guest's channel": keepsCommandsFromItsGuest,
   'doctor finds the limits enforced': passesTheDoctor,

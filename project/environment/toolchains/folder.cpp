@@ -5,6 +5,7 @@
 #include <re2/re2.h>
 
 #include "core/base/paths.hpp"
+#include "project/files/compiled_pattern.hpp"
 
 namespace sandbox::environment {
 
@@ -32,11 +33,11 @@ std::string Folder::first_of(const Strings& names) const {
 }
 
 Strings Folder::matching(const std::string& pattern) const {
-  const RE2 compiled(pattern, RE2::Latin1);
+  const auto compiled = project::compiled_pattern(pattern);
   Strings names;
   for (auto& path : files_->under(path_)) {
     path.erase(0, path_.empty() ? 0 : path_.size() + 1);
-    if (RE2::FullMatch(path, compiled)) names.push_back(std::move(path));
+    if (RE2::FullMatch(path, *compiled)) names.push_back(std::move(path));
   }
   return names;
 }

@@ -2,8 +2,13 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <mutex>
+#include <unordered_map>
+
+#include <fcntl.h>
 
 #include "core/base/paths.hpp"
+#include "core/os/change_stamp.hpp"
 #include "project/host/host_tree.hpp"
 
 namespace sandbox::environment {
@@ -42,6 +47,25 @@ std::string Installed::text(const std::string& path) const {
 Json Installed::json(const std::string& path) const {
   auto parsed = Json::parse(text(path), nullptr, false);
   return parsed.is_discarded() ? Json() : parsed;
+}
+
+std::optional<std::string> Installed::version_in(const std::string& path) const {
+  constexpr std::size_t kMostKept = 10'000;
+  static std::mutex mutex;
+  static std::unordered_map<std::string, std::pair<std::uint64_t, std::string>> earlier;
+  const auto file = join_path(root_, path);
+  const auto stamp = os::change_stamp(AT_FDCWD, file);
+  std::unique_lock lock(mutex);
+  if (const auto known = earlier.find(file); known != earlier.end() && known->second.first == stamp)
+    return known->second.second;
+  lock.unlock();
+  const auto manifest = json(path);
+  if (manifest.is_null()) return std::nullopt;
+  auto version = text_at(manifest, "/version");
+  lock.lock();
+  if (earlier.size() > kMostKept) earlier.clear();
+  if (stamp != 0) earlier[file] = {stamp, version};
+  return version;
 }
 
 }  // namespace sandbox::environment

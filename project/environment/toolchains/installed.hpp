@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "core/model/host.hpp"
 #include "project/environment/documents.hpp"
 
@@ -20,6 +22,9 @@ class Installed {
   std::string text(const std::string& path) const;
   /// Null if it is missing or damaged.
   Json json(const std::string& path) const;
+  /// The `version` in a JSON file. Nothing if the file is missing or damaged. A project has hundreds of them,
+  /// so one is read again only once it has changed.
+  std::optional<std::string> version_in(const std::string& path) const;
 
  private:
   std::string root_;

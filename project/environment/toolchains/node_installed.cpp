@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/paths.hpp"
 #include "project/environment/toolchains/patterns.hpp"
 #include "project/environment/toolchains/versions.hpp"
 
@@ -9,23 +10,32 @@ namespace sandbox::environment::node {
 namespace {
 
 bool fits(const std::string& version, const std::string& range) {
+  if (version == range) return true;
   if (const auto exact = capture(range, R"(^[=v]*(\d+\.\d+\.\d+[\w.+-]*)$)"); !exact.empty())
     return version == exact;
   // Only the lockfile knows what a tag or an address stands for.
   return !matches(range, R"([<>=~^v ]*\d[^/:]*)") || is_in_range(version, without(range, R"(\b-[\w.]+)"));
 }
 
-bool has_dependency(const Installed& installed, const Package& package, const std::string& name,
-                    const std::string& range) {
+/// Those in which the package's imports are looked for, nearest first.
+Strings module_folders(const Installed& installed, const Package& package) {
+  Strings folders;
   for (const auto& folder : package.folder.upwards()) {
-    if (!installed.has(folder.path_of("node_modules"))) continue;
-    const auto place = folder.path_of("node_modules/" + name);
-    const auto found = installed.json(place + "/package.json");
-    if (found.is_null()) continue;
+    if (auto path = folder.path_of("node_modules"); installed.has(path)) folders.push_back(std::move(path));
+  }
+  return folders;
+}
+
+bool has_dependency(const Installed& installed, const Package& package, const Strings& folders,
+                    const std::string& name, const std::string& range) {
+  for (const auto& folder : folders) {
+    const auto place = join_path(folder, name);
+    const auto version = installed.version_in(place + "/package.json");
+    if (!version) continue;
     // A copy of one of the project's folders may be old.
     if (range.starts_with("file:") && package.folder.folder(local_path(range)).has("package.json"))
-      return installed.is_link(place) && installed.text(folder.path_of("node_modules/.modules.yaml")).empty();
-    return fits(text_at(found, "/version"), range);
+      return installed.is_link(place) && installed.text(folder + "/.modules.yaml").empty();
+    return fits(*version, range);
   }
   return false;
 }
@@ -44,7 +54,7 @@ bool follows_npms_lock(const Installed& installed, const Folder& root, const std
       return text_at(entry, field).empty() || text_at(*known, field).empty() ||
              text_at(entry, field) == text_at(*known, field);
     }
-    const auto found = text_at(installed.json(root.path_of(place + "/package.json")), "/version");
+    const auto found = installed.version_in(root.path_of(place + "/package.json")).value_or("");
     return found == wanted ||
            (found.empty() && (entry.contains("optional") || entry.contains("devOptional")));
   };
@@ -89,7 +99,7 @@ bool follows_buns_lock(const Installed& installed, const Folder& root) {
   const auto lock = root.json("bun.lock");
   for (const auto& [name, entry] : value_at(lock, "/packages").items()) {
     const auto found =
-        text_at(installed.json(root.path_of("node_modules/" + name + "/package.json")), "/version");
+        installed.version_in(root.path_of("node_modules/" + name + "/package.json")).value_or("");
     const auto wanted = capture(text_at(entry, "/0"), R"(.@(\d.*))");
     if (!found.empty() && !wanted.empty() && found != wanted) return false;
   }
@@ -101,9 +111,10 @@ bool follows_buns_lock(const Installed& installed, const Folder& root) {
 bool is_installed(const Installed& installed, const Folder& root, const std::vector<Package>& packages,
                   const Manager& manager) {
   for (const auto& package : packages) {
+    const auto folders = module_folders(installed, package);
     for (const auto* section : {"/dependencies", "/devDependencies"}) {
       for (const auto& [name, range] : value_at(package.manifest, section).items()) {
-        if (!has_dependency(installed, package, name, text_at(range, ""))) return false;
+        if (!has_dependency(installed, package, folders, name, text_at(range, ""))) return false;
       }
     }
   }

@@ -1,37 +1,21 @@
 #include "project/environment/toolchains/patterns.hpp"
 
-#include <mutex>
-#include <unordered_map>
-
-#include <re2/re2.h>
+#include "project/files/compiled_pattern.hpp"
 
 namespace sandbox::environment {
-namespace {
 
-/// Compiling takes far longer than matching, and one pattern may be asked of every package.
-std::shared_ptr<const RE2> compiled(const std::string& pattern) {
-  constexpr std::size_t kMostKept = 128;
-  static std::mutex mutex;
-  static std::unordered_map<std::string, std::shared_ptr<const RE2>> earlier;
-  const std::scoped_lock lock(mutex);
-  if (earlier.size() > kMostKept) earlier.clear();
-  auto& expression = earlier[pattern];
-  if (!expression) expression = std::make_shared<const RE2>(pattern, RE2::Latin1);
-  return expression;
-}
-
-}  // namespace
+using project::compiled_pattern;
 
 bool matches(const std::string& text, const std::string& pattern) {
-  return RE2::FullMatch(text, *compiled(pattern));
+  return RE2::FullMatch(text, *compiled_pattern(pattern));
 }
 
 bool mentions(const std::string& text, const std::string& pattern) {
-  return RE2::PartialMatch(text, *compiled(pattern));
+  return RE2::PartialMatch(text, *compiled_pattern(pattern));
 }
 
 Strings captures(const std::string& text, const std::string& pattern) {
-  const auto expression = compiled(pattern);
+  const auto expression = compiled_pattern(pattern);
   Strings found;
   re2::StringPiece rest(text);
   for (std::string group; RE2::FindAndConsume(&rest, *expression, &group);) found.push_back(group);
@@ -40,12 +24,12 @@ Strings captures(const std::string& text, const std::string& pattern) {
 
 std::string capture(const std::string& text, const std::string& pattern) {
   std::string group;
-  RE2::PartialMatch(text, *compiled(pattern), &group);
+  RE2::PartialMatch(text, *compiled_pattern(pattern), &group);
   return group;
 }
 
 std::string without(std::string text, const std::string& pattern) {
-  RE2::GlobalReplace(&text, *compiled(pattern), "");
+  RE2::GlobalReplace(&text, *compiled_pattern(pattern), "");
   return text;
 }
 

@@ -24,6 +24,7 @@ TEST_CASE(".sandbox-mcp.json gives an image, packages, commands, variables and a
   CHECK(recipe.test_command == "npm test");
   CHECK_FALSE(recipe.wants_manifests);
   CHECK(config_recipe("{}").wants_manifests);
+  CHECK(config_recipe(R"({"image": "node:22", /* last */ })").image == "node:22");
   CHECK_FALSE(config_recipe(R"({"setup_commands": []})").wants_manifests);
   CHECK(config_recipe(R"({"dockerfile": "./ci/D"})", {{"ci/D", "FROM ruby"}}).image == "ruby");
 }

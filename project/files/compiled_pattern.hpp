@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include <re2/re2.h>
+
+namespace sandbox::project {
+
+/// A regular expression over bytes. Compiling takes far longer than matching, so recent ones are kept.
+std::shared_ptr<const RE2> compiled_pattern(const std::string& pattern);
+
+}  // namespace sandbox::project

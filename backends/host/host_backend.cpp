@@ -1,6 +1,7 @@
 #include "backends/host/host_backend.hpp"
 
 #include <filesystem>
+#include <future>
 #include <thread>
 
 #include <fmt/format.h>
@@ -173,10 +174,11 @@ class HostBackend : public Backend,
     bool is_standing_by() const override { return waiting_.started.channel->is_connected(); }
 
     std::optional<NewSandbox> claim(const SandboxSpec& spec) override try {
-      const auto& [layout, started] = waiting_;
       backend_.note_lent(spec);
-      if (layout != backend_.layout_for(spec) ||
-          started.secrets != backend_.launcher_.secrets_of(layout, spec.ref))
+      // Each of the two looks at hundreds of files.
+      auto secrets = std::async(std::launch::async,
+                                [&] { return backend_.launcher_.secrets_of(waiting_.layout, spec.ref); });
+      if (waiting_.layout != backend_.layout_for(spec) || waiting_.started.secrets != secrets.get())
         return std::nullopt;
       return backend_.greet(spec, waiting_);
     } catch (const Error&) {

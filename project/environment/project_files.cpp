@@ -24,4 +24,16 @@ std::string ProjectFiles::bytes(const std::string& path) const {
   return has(path) ? reader_(path).value_or("") : "";
 }
 
+Json ProjectFiles::json(const std::string& path) const {
+  constexpr std::size_t kMostBytes = 65'536;
+  constexpr std::size_t kMostKept = 64;
+  if (!has(path)) return {};
+  if (const auto known = small_documents_.find(path); known != small_documents_.end()) return known->second;
+  const auto content = bytes(path);
+  auto document = parse_json(path, content);
+  if (content.size() <= kMostBytes && small_documents_.size() < kMostKept)
+    small_documents_.emplace(path, document);
+  return document;
+}
+
 }  // namespace sandbox::environment

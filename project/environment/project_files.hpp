@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 
@@ -9,6 +10,7 @@
 namespace sandbox::environment {
 
 /// The files that a sandbox is to get, and no others: a secret or an ignored file is not among them.
+/// It serves one thread.
 class ProjectFiles {
  public:
   /// Gives a file's bytes as the sandbox would get them, or nothing.
@@ -28,13 +30,15 @@ class ProjectFiles {
   std::string bytes(const std::string& path) const;
   std::string text(const std::string& path) const { return plain_text(bytes(path)); }
   // Null if there is no such file. These throw `BadDocument`.
-  Json json(const std::string& path) const { return has(path) ? parse_json(path, bytes(path)) : Json(); }
+  Json json(const std::string& path) const;
   Json toml(const std::string& path) const { return has(path) ? parse_toml(path, bytes(path)) : Json(); }
   Json yaml(const std::string& path) const { return has(path) ? parse_yaml(path, bytes(path)) : Json(); }
 
  private:
   std::set<std::string> paths_;
   Reader reader_;
+  /// Each part of a plan asks for the same manifests.
+  mutable std::map<std::string, Json> small_documents_;
 };
 
 }  // namespace sandbox::environment

@@ -18,6 +18,8 @@ std::string draft_name() { return ".sandbox-mcp-" + std::to_string(Clock::now().
 class Upload : public Stream {
  public:
   void receive(const wire::Frame& frame) final {
+    // Another upload may have ended since this one began.
+    await_promised_tick();
     if (frame.type == wire::FrameType::data) take(frame.payload);
     if (frame.type != wire::FrameType::end) return;
     finish();

@@ -3,13 +3,14 @@
 #include <optional>
 #include <string>
 
-// How a shell that has started already gets its script: as one line, through a pipe.
+// How a shell that has started already gets its script: through a pipe.
 namespace sandbox::guest {
 
 inline constexpr int kLateScriptDescriptor = 3;
 
-/// Whether such a shell runs it as `bash -c` would, but for the wording of bash's own complaints.
-bool can_come_late(std::string_view script);
+/// What to write to the pipe: a line for a bash that waits, and one for any other shell. Nothing unless the
+/// script is so plain that its outcome is sure to be that of `bash -c`.
+std::optional<std::string> as_late_script(const std::string& script);
 
 /// A script for `bash -c` that waits for the real one, and runs it. Nothing if one of this process's
 /// variables has bash do at its start what should wait for the command.

@@ -13,14 +13,15 @@ constexpr std::chrono::milliseconds kDelay{5};
 
 bool is_ordinary(const wire::Run& request) {
   return request.argv.empty() && request.input.empty() && request.user.empty() && !request.is_service &&
-         !request.is_test_run && !request.is_login_shell && !request.date_precisely &&
-         can_come_late(request.script);
+         !request.is_test_run && !request.is_login_shell && !request.date_precisely;
 }
 
-/// Empty if a login shell would have to be asked first.
+/// Empty if something would have to be done first, such as asking a login shell.
 std::string circumstances_of(const wire::Run& request, const Setup& setup) {
   const auto setting = CommandSetting(request, setup, setup.workspace.owner()).describe();
   struct stat folder{};
+  // Only a command may make the workspace again.
+  if (!setup.workspace.open_folder("")) return "";
   if (!setting || ::stat(find_workdir(request, setup.workspace).c_str(), &folder) != 0) return "";
   return wire::encode(*setting, request.workdir, folder.st_dev, folder.st_ino, folder.st_mode);
 }
@@ -30,12 +31,13 @@ std::string circumstances_of(const wire::Run& request, const Setup& setup) {
 std::shared_ptr<Command> WaitingShell::take(const wire::Run& request, const Setup& setup) {
   const bool can_serve = is_ordinary(request);
   std::shared_ptr<Command> taken;
-  if (can_serve && shell_ && circumstances_ == circumstances_of(request, setup)) {
+  const auto late = can_serve ? as_late_script(request.script) : std::nullopt;
+  if (late && shell_ && circumstances_ == circumstances_of(request, setup)) {
     shell_->note_start(setup);
-    if (write_all(script_pipe_.get(), request.script + "\n")) taken = std::move(shell_);
+    if (write_all(script_pipe_.get(), *late)) taken = std::move(shell_);
   }
   dismiss();
-  if (can_serve) model_ = request;
+  if (late) model_ = request;
   return taken;
 }
 

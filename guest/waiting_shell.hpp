@@ -4,8 +4,8 @@
 
 namespace sandbox::guest {
 
-/// A shell that starts while the agent thinks, since starting one is half of a quick command's time. It is
-/// made like the last command's, and only while nothing else runs, so no command ever sees it.
+/// A shell that starts while the agent thinks, since starting one is much of a quick command's time. It is
+/// made like the last command's, and only while nothing else runs, so no command sees it wait.
 class WaitingShell {
  public:
   /// The shell, which now runs the script of `request`. Null if there is none that is just as a new one would

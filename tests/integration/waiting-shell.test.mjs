@@ -21,24 +21,34 @@ async function runAndAwaitShell(experiment, command = 'true', args = {}) {
 }
 
 const LINES = [
-  'echo "$0" $# "$BASH_EXECUTION_STRING" $LINENO $- $? \\\\ \'a  b\'',
+  'echo "$0" $# "$BASH_EXECUTION_STRING" $LINENO $- $? \'a;  b\'',
   'ls /proc/self/fd; cat; read line; echo $?',
   'env | grep -v "^_=" | sort; umask; pwd -P; id; ulimit -a',
+  'printenv _ SHLVL PWD',
   'grep -E "^Sig(Blk|Ign)" /proc/self/status',
   'false; echo $?; false | true; exit 7',
   'missing-program',
+  'sh -c "exit 9"',
+  'setsid false',
+  'cd /tmp && setsid false',
+  'setsid false 2>&1',
+  'bash tidy.sh',
+  './tidy.sh',
   'f() { return 3; }; f && echo no || echo $? >&2; return',
-  'exec sh -c "exit 9"',
   'kill -TERM $$',
+  '[[ a ; echo b',
+  'true ;; true',
   '  # only a comment',
   '-x',
 ];
+const ENDS_ITS_GROUP = '#!/bin/bash\ntrap "kill 0" EXIT; trap "exit 0" TERM; echo "$0"\n';
 
 test('output and exit code are those of bash -c', async () => {
   const experiment = await create();
   const endOf = ({ status, exit_code, stdout, stderr }) => ({ status, exit_code, stdout, stderr });
+  await experiment.output('cat >tidy.sh; chmod +x tidy.sh', { stdin: ENDS_ITS_GROUP });
   await runAndAwaitShell(experiment);
-  assert.match(await experiment.output('cat /proc/$$/cmdline'), /read/, 'the shell that waited runs it');
+  assert.match(await experiment.output('cat /proc/$$/cmdline; true'), /read/, 'the shell that waited runs it');
   for (const line of LINES) {
     const expected = await experiment.run(undefined, { argv: ['/bin/bash', '-c', '--', line] });
     await runAndAwaitShell(experiment);

@@ -27,13 +27,17 @@ std::string find_delegated() {
   std::ifstream own("/proc/self/cgroup");
   std::string line;
   if (::geteuid() == 0 || !std::getline(own, line) || !line.starts_with("0::/")) return "";
+  std::string nearest;
   for (auto cgroup = normalise_path(std::string(kCgroups) + line.substr(3)); is_within(cgroup, kCgroups);
        cgroup = parent_of(cgroup)) {
-    if (::access((cgroup + "/cgroup.procs").c_str(), W_OK) == 0 && divides(cgroup, "memory") &&
-        divides(cgroup, "pids"))
-      return cgroup;
+    if (::access((cgroup + "/cgroup.procs").c_str(), W_OK) != 0 || !divides(cgroup, "memory") ||
+        !divides(cgroup, "pids"))
+      continue;
+    // A user's systemd divides processor time only at the top of its tree.
+    if (divides(cgroup, "cpu")) return cgroup;
+    if (nearest.empty()) nearest = cgroup;
   }
-  return "";
+  return nearest;
 }
 
 }  // namespace

@@ -46,10 +46,12 @@ constexpr std::array kBackends{
                      },
                  .read = read_cluster,
                  .fit = fit_to_cluster},
+#ifdef __linux__
     KnownBackend{
         .name = kHostImage,
         .make = [](const Settings& settings, const std::string& /*instance*/,
                    net::IoThread& io) { return host::make_backend(settings, embedded_guests(), io); }},
+#endif
 };
 
 const KnownBackend& backend_of(const Settings& settings) {
@@ -76,8 +78,11 @@ void read_backend(Variables& variables, Variables& shared, Settings& settings) {
 std::unique_ptr<Backend> make_backend(const Settings& settings, const std::string& instance,
                                       net::IoThread& io) {
   auto chosen = backend_of(settings).make(settings, instance, io);
-  if (settings.host.is_only_choice) return chosen;
-  return host::beside_engine(host::make_backend(settings, embedded_guests(), io), std::move(chosen));
+#ifdef __linux__
+  if (!settings.host.is_only_choice)
+    return host::beside_engine(host::make_backend(settings, embedded_guests(), io), std::move(chosen));
+#endif
+  return chosen;
 }
 
 std::optional<std::string> expected_host(const Settings& settings) {

@@ -66,6 +66,10 @@ void allow_all_descriptors() {
   rlimit limit{};
   if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
   limit.rlim_cur = limit.rlim_max;
+  // macOS says that there is no limit, and then refuses more than it has.
+  constexpr rlim_t kMostOnMacos = 10'240;
+  if (::setrlimit(RLIMIT_NOFILE, &limit) == 0) return;
+  limit.rlim_cur = kMostOnMacos;
   ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
@@ -88,6 +92,10 @@ int run(const Options& options) {
   allow_all_descriptors();
   use_one_heap();
   auto environment = process_environment();
+#ifdef __APPLE__
+  // A client that was started from the Dock lacks these, where the credential helpers are.
+  environment["PATH"] += ":/usr/local/bin:/opt/homebrew/bin";
+#endif
   const auto from_file = options.env_file
                              ? read_env_file(expand_home(*options.env_file, find_home(environment)))
                              : Environment();

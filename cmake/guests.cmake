@@ -1,6 +1,14 @@
 # Builds the guest for this machine, and for the other of amd64 and arm64 if its cross compiler is installed.
 # Sets guest_files, and guest_definitions, which names each as SANDBOX_GUEST_<ARCHITECTURE>.
 
+if(SANDBOX_MCP_GUESTS)
+  set(guest_files ${SANDBOX_MCP_GUESTS}/sandbox-guest-amd64 ${SANDBOX_MCP_GUESTS}/sandbox-guest-arm64)
+  set(guest_definitions "SANDBOX_GUEST_AMD64=\"${SANDBOX_MCP_GUESTS}/sandbox-guest-amd64\""
+                        "SANDBOX_GUEST_ARM64=\"${SANDBOX_MCP_GUESTS}/sandbox-guest-arm64\"")
+  add_custom_target(guests)
+  return()
+endif()
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
   set(own_architecture AMD64)
   set(other_architecture ARM64)
@@ -20,12 +28,15 @@ file(GLOB guest_sources CONFIGURE_DEPENDS guest/*.cpp)
 add_executable(sandbox-guest ${guest_sources})
 target_compile_options(sandbox-guest PRIVATE ${guest_compile_options})
 target_link_options(sandbox-guest PRIVATE ${guest_link_options})
-set(guest_files ${PROJECT_BINARY_DIR}/sandbox-guest)
+string(TOLOWER sandbox-guest-${own_architecture} own_guest)
+set_target_properties(sandbox-guest PROPERTIES OUTPUT_NAME ${own_guest})
+set(guest_files ${PROJECT_BINARY_DIR}/${own_guest})
 set(guest_definitions "SANDBOX_GUEST_${own_architecture}=\"${guest_files}\"")
 
 find_program(SANDBOX_MCP_CROSS_COMPILER ${other_compiler} DOC "Builds the other architecture's guest; OFF for none")
 if(SANDBOX_MCP_CROSS_COMPILER)
-  set(other_guest ${PROJECT_BINARY_DIR}/sandbox-guest-other)
+  string(TOLOWER sandbox-guest-${other_architecture} other_guest)
+  set(other_guest ${PROJECT_BINARY_DIR}/${other_guest})
   set(other_objects)
   foreach(source IN LISTS guest_sources)
     cmake_path(GET source STEM name)

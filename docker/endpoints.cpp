@@ -38,6 +38,13 @@ EngineChoice usual_sockets(const Settings& settings) {
            join_path(runtime, "podman/podman.sock"), "/run/podman/podman.sock"}) {
     choice.hosts.push_back("unix://" + expand_home(socket, settings.home));
   }
+#ifdef __APPLE__
+  // Podman's virtual machine. Clients do not pass on TMPDIR either.
+  std::array<char, PATH_MAX> temporary{};
+  ::confstr(_CS_DARWIN_USER_TEMP_DIR, temporary.data(), temporary.size());
+  choice.hosts.push_back(
+      "unix://" + normalise_path(std::string(temporary.data()) + "/podman/podman-machine-default-api.sock"));
+#endif
   return choice;
 }
 

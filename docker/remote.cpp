@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <re2/re2.h>
+#include <sys/un.h>
 
 #include "core/backend/own_machine.hpp"
 #include "core/base/paths.hpp"
@@ -12,9 +13,11 @@ namespace {
 
 /// Each request is an ssh of its own, which without this would log in anew.
 std::vector<std::string> sharing_options(const Settings& settings) {
-  // ssh adds 62 bytes to the folder, and a socket's path holds 107. It would expand `%`, `$` and quotes.
-  static const RE2 usable(R"([\w./-]{1,45})");
-  if (!RE2::FullMatch(settings.state_dir, usable)) return {};
+  // ssh adds 62 bytes to the folder, and a socket's path is short. It would expand `%`, `$` and quotes.
+  static const RE2 usable(R"([\w./-]+)");
+  if (settings.state_dir.size() + 62 >= sizeof sockaddr_un::sun_path ||
+      !RE2::FullMatch(settings.state_dir, usable))
+    return {};
   return {"-oControlMaster=auto", "-oControlPersist=60", "-oControlPath=" + settings.state_dir + "/ssh-%C"};
 }
 

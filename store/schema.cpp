@@ -44,6 +44,8 @@ std::shared_ptr<Database> open_and_migrate(const std::string& path) {
   database->run_script("PRAGMA journal_size_limit = 8000000");
   // Some builds zero the pages of deleted rows, which takes as much room in the log as the rows had.
   database->run_script("PRAGMA secure_delete = FAST");
+  // Only macOS needs it, where a plain flush stops at the disk's cache.
+  database->run_script("PRAGMA fullfsync = ON");
   // NORMAL: a commit survives a killed process, and only a power cut can undo the last few.
   database->run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
   for (; version < kMigrations.size(); ++version) {

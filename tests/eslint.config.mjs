@@ -25,7 +25,7 @@ export default [
     rules: { 'no-unused-vars': ['error', { caughtErrors: 'none' }] },
   },
   {
-    files: ['examples/**/*.js'],
+    files: ['examples/**/*.js', 'packaging/npm/*.cjs'],
     languageOptions: { sourceType: 'commonjs', globals: globals.node },
   },
 ];

@@ -15,7 +15,9 @@ env:
 jobs:
   check:
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 150
+    env:
+      DEBIAN_MIRROR: ${{ vars.DEBIAN_MIRROR }}
     steps:
       - uses: actions/checkout@v4
         with:
@@ -35,23 +37,20 @@ jobs:
             exit 1
           fi
 
-  # A package links against one release's libraries.
+  # The bundled libraries' sources are Debian 12's.
   package:
-    strategy:
-      matrix:
-        release: ["12", "13"]
     runs-on: ubuntu-24.04
-    container: debian:${{ matrix.release }}
-    timeout-minutes: 60
+    container: debian:12
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - run: ./dev package
+      - run: ./dev package all
       - uses: actions/upload-artifact@v4
         with:
-          name: debian-${{ matrix.release }}
-          path: build/*.deb
+          name: release
+          path: build/release
           if-no-files-found: error
 
   # The tests build neither from its public base, so a tag must not be the first to try.
@@ -84,9 +83,8 @@ jobs:
           fetch-depth: 0
       - uses: actions/download-artifact@v4
         with:
-          pattern: debian-*
+          name: release
           path: packages
-          merge-multiple: true
       - name: Check the tag and the registry
         run: |
           : "${REGISTRY:?set the repository variable IMAGE_REGISTRY to the host that is to hold the images}"
@@ -115,6 +113,4 @@ jobs:
       - name: Publish the packages
         env:
           GH_TOKEN: ${{ github.token }}
-        run: |
-          (cd packages && sha256sum -- *.deb >SHA256SUMS)
-          gh release create "$GITHUB_REF_NAME" packages/* --verify-tag --generate-notes
+        run: gh release create "$GITHUB_REF_NAME" packages/* --verify-tag --generate-notes

@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <set>
 
 #include <fmt/format.h>
@@ -8,6 +9,7 @@
 #include "core/base/base64.hpp"
 #include "core/base/ids.hpp"
 #include "core/base/paths.hpp"
+#include "core/os/spellings.hpp"
 #include "core/policy/paths.hpp"
 #include "project/changes/editing.hpp"
 #include "project/files/artifact_search.hpp"
@@ -20,9 +22,14 @@ namespace sandbox::actors {
 namespace {
 
 /// Copies the file to the host, and fills in its size and hash. Returns why not.
-std::optional<std::string> fetch_artifact(Artifact& artifact, const std::string& path, Guest& guest,
-                                          const Context& context) {
+std::optional<std::string> fetch_artifact(Artifact& artifact, const std::string& path, bool is_new,
+                                          Guest& guest, const Context& context) {
   const auto most_bytes = context.settings.max_artifact_bytes;
+  std::error_code ignored;
+  const auto folder = context.state.artifact_path(artifact.experiment_id, "");
+  if (is_new && std::filesystem::exists(artifact.host_path, ignored) &&
+      os::Spellings(folder).differs(std::string_view(artifact.host_path).substr(folder.size())))
+    return "the server's disk takes its name for an earlier artifact's";
   std::optional<Unread> unread;
   const auto stored = context.state.save_file(artifact.host_path, [&](const ByteSink& sink) {
     unread = guest.read(path, Links::refuse, most_bytes, sink);
@@ -53,9 +60,10 @@ Collected collect_artifacts(const Experiment& experiment, const Strings& pattern
                       .collected_at = current_time()};
     std::optional<std::string> refusal;
     try {
-      refusal = held.contains(artifact.sandbox_path) || std::ssize(held) < most
-                    ? fetch_artifact(artifact, file.path, guest, context)
-                    : fmt::format("over the limit of {} per experiment", counted(most, "artifact"));
+      refusal =
+          held.contains(artifact.sandbox_path) || std::ssize(held) < most
+              ? fetch_artifact(artifact, file.path, !held.contains(artifact.sandbox_path), guest, context)
+              : fmt::format("over the limit of {} per experiment", counted(most, "artifact"));
     } catch (const Error& error) {
       // Files already replaced must still get their records.
       if (artifacts.empty()) throw;

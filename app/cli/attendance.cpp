@@ -7,6 +7,7 @@
 
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <sys/select.h>
 
 #include "app/cli/raw_mode.hpp"
 #include "core/backend/terminal.hpp"
@@ -22,6 +23,16 @@ using Input = Attendance::Input;
 
 /// How soon a signal or a new window size is noticed.
 constexpr auto kTick = 50ms;
+
+/// For /dev/tty on macOS, which `poll` does not take. It waits only briefly, since it hears no news
+/// meanwhile.
+bool await_input() {
+  fd_set input;
+  FD_ZERO(&input);
+  FD_SET(STDIN_FILENO, &input);
+  timeval patience{.tv_usec = 5000};
+  return ::select(STDIN_FILENO + 1, &input, nullptr, nullptr, &patience) > 0;
+}
 /// A kill takes a second or so; past this, the sandbox is not going to confirm it.
 constexpr auto kKillPatience = 5s;
 
@@ -119,7 +130,7 @@ class Attendant {
     ::poll(watched.data(), watched.size(), kTick.count());
     news_->bell.silence();
     if (window_) follow_window();
-    if (watched[1].revents != 0) pass_input();
+    if (watched[1].revents == POLLNVAL ? await_input() : watched[1].revents != 0) pass_input();
     return take_news();
   }
 

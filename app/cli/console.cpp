@@ -102,7 +102,7 @@ void Output::write(std::string_view bytes) const {
 }
 
 void Output::end_if_unread() const {
-  pollfd watched{.fd = descriptor_};
+  pollfd watched{.fd = descriptor_, .events = POLLOUT};
   if (::poll(&watched, 1, 0) > 0 && (watched.revents & (POLLERR | POLLHUP)) != 0) end_by(SIGPIPE);
 }
 

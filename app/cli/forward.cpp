@@ -26,8 +26,7 @@ Port listen_on_loopback(const Forward& forward) {
       .sin_family = AF_INET, .sin_port = htons(forward.local_port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
   auto* address = reinterpret_cast<sockaddr*>(&place);
   socklen_t size = sizeof place;
-  const int yes = 1;
-  ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+  os::allow_recent_port(socket.get());
   if (::bind(socket.get(), address, size) != 0 || ::listen(socket.get(), SOMAXCONN) != 0 ||
       ::getsockname(socket.get(), address, &size) != 0) {
     throw Error(ErrorCode::unsupported,

@@ -24,7 +24,11 @@ struct Measured {
 /// The longest start of `text` that takes at most `most` columns.
 Measured measure(std::string_view text, std::size_t most = SIZE_MAX) {
   // Output is UTF-8 whatever the person's locale says.
+#ifdef __APPLE__
+  static const locale_t utf8 = ::newlocale(LC_CTYPE_MASK, "UTF-8", nullptr);
+#else
   static const locale_t utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+#endif
   const locale_t usual = ::uselocale(utf8);
   Measured start;
   while (start.bytes < text.size()) {

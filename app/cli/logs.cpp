@@ -75,7 +75,7 @@ class Transcript {
     };
     const auto tail_start = output.total_bytes - std::ssize(output.tail);
     auto fresh = rest(output.head, offset);
-    if (const auto lost = tail_start - std::max(offset, std::ssize(output.head)); lost > 0) {
+    if (const auto lost = tail_start - std::max<std::int64_t>(offset, std::ssize(output.head)); lost > 0) {
       print(job, stream, std::exchange(fresh, {}));
       remark(Style::dim, fmt::format("[... {} bytes omitted ...]", lost));
     }

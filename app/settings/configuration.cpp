@@ -17,6 +17,10 @@
 #include "guest/shared/descriptor.hpp"
 #include "project/environment/toolchains/toolchains.hpp"
 
+#ifdef __APPLE__
+extern char** environ;
+#endif
+
 namespace sandbox::app {
 namespace {
 

@@ -53,11 +53,11 @@ class Variables {
                      std::chrono::milliseconds unit);
 
   /// A whole number of the target's own unit.
-  template <class Period>
-  void read(const std::string& name, std::chrono::duration<std::int64_t, Period>& target) {
-    auto count = target.count();
+  template <class Count, class Period>
+  void read(const std::string& name, std::chrono::duration<Count, Period>& target) {
+    std::int64_t count = target.count();
     read(name, count);
-    target = std::chrono::duration<std::int64_t, Period>(count);
+    target = std::chrono::duration<Count, Period>(count);
   }
 
   /// A JSON array, or comma-separated. Under a bare name, `[a-z]+` is an item and no broken array.

@@ -10,6 +10,7 @@
 #include "core/base/ids.hpp"
 #include "core/base/text.hpp"
 #include "core/model/run.hpp"
+#include "core/os/files.hpp"
 
 namespace sandbox::kubernetes {
 namespace {
@@ -79,7 +80,7 @@ SavedSnapshot save_archive(Cluster& cluster, const Place& place, const Strings& 
   if (!file) throw storage_error(path);
   SavedSnapshot saved;
   saved.size_bytes = pack(cluster, place, argv, folder, file, saved.warnings);
-  if (::fsync(file.get()) != 0) throw storage_error(path);
+  if (!os::flush(file.get())) throw storage_error(path);
   return saved;
 }
 

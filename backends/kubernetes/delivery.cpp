@@ -1,6 +1,5 @@
 #include "backends/kubernetes/delivery.hpp"
 
-#include <elf.h>
 #include <fmt/format.h>
 
 #include "backends/kubernetes/pod_exec.hpp"
@@ -12,6 +11,8 @@ namespace {
 
 /// Up to the end of an ELF header's machine.
 constexpr std::size_t kHeaderBytes = 20;
+constexpr int kElfAmd64 = 62;
+constexpr int kElfArm64 = 183;
 
 /// A program's own header tells the architecture, for which the API would need the right to read nodes. A
 /// kubelet makes every folder writable for all.
@@ -30,8 +31,8 @@ mv -f "$0.$$" "$0")sh";
 std::string architecture_in(std::string_view header) {
   const auto machine = static_cast<unsigned char>(header.at(18)) | static_cast<unsigned char>(header.at(19))
                                                                        << 8U;
-  if (machine == EM_X86_64) return "amd64";
-  return machine == EM_AARCH64 ? "arm64" : fmt::format("ELF machine {}", machine);
+  if (machine == kElfAmd64) return "amd64";
+  return machine == kElfArm64 ? "arm64" : fmt::format("ELF machine {}", machine);
 }
 
 }  // namespace

@@ -10,6 +10,8 @@ namespace sandbox {
 
 std::string_view trim(std::string_view text);
 std::string to_lower(std::string_view text);
+/// In lower case, and with the two other letters that macOS takes for ASCII ones as those.
+std::string fold_case(std::string_view text);
 std::string to_upper(std::string_view text);
 std::string to_hex(std::string_view bytes);
 

@@ -22,6 +22,23 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   return pointers;
 }
 
+/// An agent that the child leaves running must not hold an experiment's lock, or a socket to the engine.
+/// Returns the flags for `posix_spawn` that this takes.
+int close_other_descriptors([[maybe_unused]] posix_spawn_file_actions_t& actions) {
+#ifdef __APPLE__
+  return POSIX_SPAWN_CLOEXEC_DEFAULT;
+#else
+  // One call does this from glibc 2.34 on, which is later than a release needs.
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry("/proc/self/fd", error), end; !error && entry != end;
+       entry.increment(error)) {
+    const int number = std::stoi(entry->path().filename());
+    if (number > STDERR_FILENO) ::posix_spawn_file_actions_addclose(&actions, number);
+  }
+  return 0;
+#endif
+}
+
 }  // namespace
 
 std::string find_program(const Program& program) {
@@ -59,19 +76,18 @@ ChildProcess::ChildProcess(const Program& program, int input, int output, std::o
   ::posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
   errors ? ::posix_spawn_file_actions_adddup2(&actions, *errors, STDERR_FILENO)
          : ::posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  // An agent that it leaves running must not hold an experiment's lock, or a socket to the engine.
-  ::posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  const int flags =
+      close_other_descriptors(actions) | POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF;
   ::posix_spawn_file_actions_addchdir_np(&actions, "/");
 
   posix_spawnattr_t attributes;
   sigset_t signals;
   ::posix_spawnattr_init(&attributes);
-  ::sigemptyset(&signals);
+  sigemptyset(&signals);
   ::posix_spawnattr_setsigmask(&attributes, &signals);
-  ::sigfillset(&signals);
+  sigfillset(&signals);
   ::posix_spawnattr_setsigdefault(&attributes, &signals);
-  ::posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  ::posix_spawnattr_setflags(&attributes, static_cast<short>(flags));
 
   const int error = ::posix_spawn(&pid_, arguments.front().c_str(), &actions, &attributes,
                                   pointers_to(arguments).data(), pointers_to(variables).data());

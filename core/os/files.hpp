@@ -12,12 +12,19 @@
 namespace sandbox::os {
 
 timespec modified_time(const struct stat& status);
+timespec changed_time(const struct stat& status);
+
+/// As `is_within`, but letter case counts only where the disk tells the two spellings apart.
+bool is_within_on_disk(const std::string& path, const std::string& folder);
 
 /// In one call, and through no link. Old kernels and some containers lack that call.
 Descriptor open_beneath(int folder, const std::string& path, int flags);
 
 /// Access lists, labels and tags, as far as they can be set. Capabilities were given to other bytes.
 void copy_attributes(int from, int to);
+
+/// Fails with EEXIST if the name is taken. Not every system and file system has this call.
+int rename_exclusively(int from_folder, const char* from, int to_folder, const char* to);
 
 /// Which of a rename's two names other programs may write to.
 enum class SharedName { from, to };
@@ -26,15 +33,18 @@ enum class SharedName { from, to };
 /// moment.
 int rename_unless_taken(int from_folder, const char* from, int to_folder, const char* to, SharedName shared);
 
+/// Has a file or a folder survive a power cut.
+bool flush(int file);
 /// Starts the writing that a flush will wait for.
 void begin_flush(int file);
+/// On macOS, `fsync` leaves the bytes in the disk's own cache. One of these serves any number of them.
+bool empty_disk_cache(int file);
 bool flush_file_system_of(int file);
 
-/// Takes room on the disk, and leaves the file's size alone.
+/// Takes room on the disk. Where it can, it leaves the file's size alone.
 void allocate(int file, std::int64_t bytes);
 
-/// A file with no name that cannot grow past this size.
-Descriptor make_bounded_file(std::int64_t bytes);
+Descriptor make_unnamed_file();
 
 enum class IfTaken { fail, wait };
 /// The lock belongs to the open file and not to the process, so two holders in one process exclude each other

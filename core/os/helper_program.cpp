@@ -2,32 +2,19 @@
 
 #include <thread>
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <sys/mman.h>
 
 #include "core/base/byte_size.hpp"
-#include "guest/shared/descriptor.hpp"
+#include "core/os/files.hpp"
+#include "core/os/sockets.hpp"
 
 namespace sandbox::os {
 namespace {
 
-struct Pipe {
-  Pipe() {
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw not_started(errno);
-    reader = Descriptor(ends[0]);
-    writer = Descriptor(ends[1]);
-  }
-
-  Descriptor reader;
-  Descriptor writer;
-};
-
 /// It is read from its start.
-Descriptor file_in_memory(std::string_view bytes) {
-  Descriptor file(::memfd_create("helper", MFD_CLOEXEC));
+Descriptor file_holding(std::string_view bytes) {
+  auto file = make_unnamed_file();
   if (!file || !write_all(file.get(), bytes) || ::lseek(file.get(), 0, SEEK_SET) != 0)
     throw not_started(errno);
   return file;
@@ -43,10 +30,11 @@ std::string start_of(const Descriptor& file) {
 }  // namespace
 
 HelperResult run_helper(const HelperCall& call) {
-  const auto input = file_in_memory(call.input);
-  const auto errors = call.keeps_errors ? file_in_memory("") : Descriptor();
-  Pipe output;
-  ::fcntl(output.reader.get(), F_SETFL, O_NONBLOCK);
+  const auto input = file_holding(call.input);
+  const auto errors = call.keeps_errors ? file_holding("") : Descriptor();
+  auto output = open_pipe();
+  if (!output.reader) throw not_started(errno);
+  never_block(output.reader);
   ChildProcess child(call.program, input.get(), output.writer.get(),
                      errors ? std::optional(errors.get()) : std::nullopt);
   output.writer = {};
@@ -70,7 +58,7 @@ HelperResult run_helper(const HelperCall& call) {
     pollfd readable{.fd = output.reader.get(), .events = POLLIN};
     ::poll(&readable, 1, kLookAgainMs);
     // It has closed its output, and is most likely about to end.
-    if (readable.revents == POLLHUP) std::this_thread::sleep_for(std::chrono::microseconds(200));
+    if ((readable.revents & POLLHUP) != 0) std::this_thread::sleep_for(std::chrono::microseconds(200));
   }
 }
 

@@ -19,7 +19,6 @@ struct ProcessUsage {
 /// Nothing if the system does not tell.
 std::optional<ProcessUsage> read_process_usage();
 
-/// `umask` itself can only read it by setting it, which other threads would notice.
 std::uint32_t read_umask();
 
 }  // namespace sandbox::os

@@ -1,47 +1,43 @@
 #include "core/os/sockets.hpp"
 
-#include <array>
+#include <system_error>
 
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <poll.h>
-#include <sys/eventfd.h>
 #include <sys/socket.h>
 
 namespace sandbox::os {
 
-Descriptor open_socket(int family) {
-  return Descriptor(::socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-}
-
-Descriptor accept_connection(int listener) {
-  return Descriptor(::accept4(listener, nullptr, nullptr, SOCK_CLOEXEC));
-}
-
-std::pair<Descriptor, Descriptor> open_socket_pair() {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return {};
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
+void allow_recent_port([[maybe_unused]] int socket) {
+#ifndef __APPLE__
+  const int on = 1;
+  ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+#endif
 }
 
 void probe_when_quiet(int socket, int seconds) {
   const int on = 1;
   ::setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
+#ifdef __APPLE__
+  ::setsockopt(socket, IPPROTO_TCP, TCP_KEEPALIVE, &seconds, sizeof seconds);
+#else
   ::setsockopt(socket, IPPROTO_TCP, TCP_KEEPIDLE, &seconds, sizeof seconds);
+#endif
 }
 
-bool has_peer_closed(int socket) {
-  pollfd watched{.fd = socket, .events = POLLRDHUP};
-  return ::poll(&watched, 1, 0) > 0;
+void never_block(const Descriptor& stream) { ::fcntl(stream.get(), F_SETFL, O_NONBLOCK); }
+
+Bell::Bell() : pipe_(open_pipe()) {
+  if (!pipe_.reader) throw std::system_error(errno, std::generic_category(), "Cannot open a pipe");
+  never_block(pipe_.reader);
+  never_block(pipe_.writer);
 }
 
-Bell::Bell() : counter_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {}
-
-void Bell::ring() const { ::eventfd_write(counter_.get(), 1); }
+void Bell::ring() const { write_all(pipe_.writer.get(), "!"); }
 
 void Bell::silence() const {
-  eventfd_t rings = 0;
-  ::eventfd_read(counter_.get(), &rings);
+  read_all(pipe_.reader.get(), [](std::string_view /*rings*/) {});
 }
 
 }  // namespace sandbox::os

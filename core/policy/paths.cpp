@@ -6,6 +6,7 @@
 #include <re2/re2.h>
 
 #include "core/base/paths.hpp"
+#include "core/os/files.hpp"
 
 namespace sandbox {
 
@@ -36,22 +37,25 @@ std::vector<std::string> protected_folders(const Settings& settings) {
   return folders;
 }
 
+bool is_in_any(const std::string& path, const std::vector<std::string>& folders) {
+  return std::ranges::any_of(folders,
+                             [&](const std::string& folder) { return os::is_within_on_disk(path, folder); });
+}
+
 void check_project_root(const std::string& path, const Settings& settings) {
-  const auto contains_path = [&](const std::string& root) { return is_within(path, root); };
   const auto refusal = [&](const std::string& reason) {
     return Error(ErrorCode::unauthorized_path, fmt::format("'{}' cannot be a project: {}", path, reason),
                  {{"path", path}, {"allowed_roots", settings.allowed_project_roots}});
   };
-  if (is_within(settings.home, path)) {
+  if (os::is_within_on_disk(settings.home, path)) {
     throw refusal("it holds the whole home folder. Name the project's own folder.");
   }
   for (const auto& folder : protected_folders(settings)) {
-    if (contains_path(folder)) {
+    if (os::is_within_on_disk(path, folder)) {
       throw refusal(fmt::format("{} is protected. Name a folder outside it.", folder));
     }
   }
-  if (!settings.allowed_project_roots.empty() &&
-      std::ranges::none_of(settings.allowed_project_roots, contains_path)) {
+  if (!settings.allowed_project_roots.empty() && !is_in_any(path, settings.allowed_project_roots)) {
     throw refusal("it is outside SANDBOX_MCP_ALLOWED_PROJECT_ROOTS. Name a folder under allowed_roots.");
   }
 }

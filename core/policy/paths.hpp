@@ -20,6 +20,9 @@ bool is_env_template(std::string_view name);
 /// The denied roots and the state directory.
 std::vector<std::string> protected_folders(const Settings& settings);
 
+/// Also if it is spelt in other letter case, on a disk that ignores that.
+bool is_in_any(const std::string& path, const std::vector<std::string>& folders);
+
 /// Throws UNAUTHORIZED_PATH unless a project may come from `path`, which must have no links in it.
 void check_project_root(const std::string& path, const Settings& settings);
 

@@ -104,7 +104,7 @@ class Planner {
     const auto seconds = std::chrono::ceil<std::chrono::seconds>(wanted).count();
     const auto most = settings_.max_limits.timeout_seconds;
     if (seconds > most) warn(fmt::format("timeout_ms was clamped to the maximum, {}000.", most));
-    return std::min(seconds, most);
+    return std::min<std::int64_t>(seconds, most);
   }
 
   Environment admitted(Environment variables, const std::string& name) {

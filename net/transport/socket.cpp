@@ -84,9 +84,7 @@ Socket::Socket(const Endpoint& endpoint, std::chrono::seconds timeout) {
   if (endpoint.tls) session_ = endpoint.tls->begin(descriptor(), endpoint.address);
 }
 
-Socket::Socket(Descriptor connected) : descriptor_(std::move(connected)) {
-  ::fcntl(descriptor(), F_SETFL, O_NONBLOCK);
-}
+Socket::Socket(Descriptor connected) : descriptor_(std::move(connected)) { os::never_block(descriptor_); }
 
 void Socket::end_output() {
   if (session_) SSL_shutdown(session_.get());
@@ -97,11 +95,14 @@ void Socket::start(const os::Program& program) try {
   auto [ours, theirs] = os::open_socket_pair();
   if (!ours) throw os::not_started(errno);
   descriptor_ = std::move(ours);
-  ::fcntl(descriptor(), F_SETFL, O_NONBLOCK);
-  // Unlike a pipe it needs no reader, and it cannot be flooded.
-  program_errors_ = os::make_bounded_file(4096);
-  if (!program_errors_) throw os::not_started(errno);
-  program_ = std::make_unique<os::ChildProcess>(program, theirs.get(), theirs.get(), program_errors_.get());
+  os::never_block(descriptor_);
+  auto [errors, their_errors] = os::open_pipe();
+  if (!errors) throw os::not_started(errno);
+  // Nobody reads it while the program runs, so a flood is dropped.
+  os::never_block(their_errors);
+  os::never_block(errors);
+  program_errors_ = std::move(errors);
+  program_ = std::make_unique<os::ChildProcess>(program, theirs.get(), theirs.get(), their_errors.get());
 } catch (const os::HelperError& error) {
   throw TransportError(fmt::format("{} {}", program.argv.at(0), error.what()));
 }
@@ -146,10 +147,11 @@ Socket::Step Socket::after_tls(int result, std::size_t count) {
 }
 
 std::string Socket::complaint() const {
-  std::array<char, 4096> said{};
-  if (!program_errors_ || ::pread(program_errors_.get(), said.data(), said.size() - 1, 0) <= 0)
-    return failure_;
-  const auto text = trim(said.data());
+  if (!program_errors_) return failure_;
+  std::array<char, 4096> more{};
+  const auto count = ::read(program_errors_.get(), more.data(), more.size() - program_said_.size());
+  if (count > 0) program_said_.append(more.data(), static_cast<std::size_t>(count));
+  const auto text = trim(program_said_);
   // The verdict comes last, after any banner.
   const auto last_line = trim(text.substr(text.rfind('\n') + 1));
   return last_line.empty() ? failure_ : printable(abbreviate(last_line, 300));

@@ -43,6 +43,7 @@ class Socket {
   Descriptor descriptor_;
   TlsSession session_{nullptr, nullptr};
   Descriptor program_errors_;
+  mutable std::string program_said_;
   std::unique_ptr<os::ChildProcess> program_;
   std::string failure_;
 };

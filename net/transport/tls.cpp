@@ -1,5 +1,6 @@
 #include "net/transport/tls.hpp"
 
+#include <cstdlib>
 #include <vector>
 
 #include <openssl/err.h>
@@ -38,6 +39,10 @@ std::vector<Certificate> read_certificates(const std::string& text) {
 void trust(SSL_CTX* context, const TlsTerms& terms) {
   if (terms.authorities.empty() || terms.adds_to_machines) {
     require(SSL_CTX_set_default_verify_paths(context) == 1, "this machine trusts no authority");
+    // A release's own OpenSSL looks in /etc/ssl, where Fedora and its relatives keep nothing that it reads.
+    const bool is_named = std::getenv("SSL_CERT_FILE") != nullptr || std::getenv("SSL_CERT_DIR") != nullptr;
+    if (!is_named) SSL_CTX_load_verify_file(context, "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem");
+    ERR_clear_error();
   }
   if (terms.authorities.empty()) return;
   auto* store = SSL_CTX_get_cert_store(context);

@@ -16,7 +16,10 @@ namespace {
 
 constexpr int kFolder = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
 
-bool is_absence(int error) { return error == ENOENT || error == ENOTDIR || error == ELOOP; }
+/// The last is for a name that is not UTF-8, on a disk that takes no other.
+bool is_absence(int error) {
+  return error == ENOENT || error == ENOTDIR || error == ELOOP || error == EILSEQ;
+}
 
 }  // namespace
 
@@ -52,7 +55,7 @@ std::optional<FileInfo> ProjectFolder::look(const std::string& path) const {
   const auto folder = open_folder(parent_of(path));
   if (!folder) return std::nullopt;
   auto file = describe_host_file(folder.get(), path);
-  if (!file && errno != ENOENT && errno != ENAMETOOLONG) throw failure("look at", path);
+  if (!file && !is_absence(errno) && errno != ENAMETOOLONG) throw failure("look at", path);
   return file;
 }
 

@@ -157,7 +157,7 @@ class Selector {
   }
 
   std::optional<Exclusion> forbids(const FileInfo& file, bool is_in_secret) {
-    if (std::ranges::count(protected_, join_path(root_, file.path)) > 0) return Exclusion::secret;
+    if (is_in_any(join_path(root_, file.path), protected_)) return Exclusion::secret;
     if (file.kind == FileKind::other) return Exclusion::special;
     const bool is_named_as_secret = is_in_secret || is_secret_name(base_name(file.path));
     if (is_named_as_secret && !is_no_secret(file, is_in_secret)) {

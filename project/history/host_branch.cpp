@@ -48,16 +48,19 @@ HostBranch::HostBranch(const std::string& project_path, const std::string& name,
       printable(name) != name || name.size() > 200 || !git_.ask({"check-ref-format", ref_}))
     throw bad_argument(
         "branch", "must be a name that git takes for a branch, of up to 200 bytes, such as fix/rounding");
+  // A branch is a file, and on many disks `Main` would be written over `main`.
+  const auto folded = fold_case(ref_);
   for (const auto& line : git_.lines({"for-each-ref", "--format=%(refname) %(objectname)", "refs/heads"})) {
     const auto other = line.substr(0, line.find(' '));
     if (other == ref_) {
       tip_ = line.substr(other.size() + 1);
-    } else if (is_within(other, ref_) || is_within(ref_, other)) {
+    } else if (is_within(fold_case(other), folded) || is_within(folded, fold_case(other))) {
       in_the_way_ = other.substr(kBranchRefs.size());
     }
   }
   // This also lists a branch that has no commit yet.
-  is_checked_out_ = std::ranges::count(git_.lines({"worktree", "list", "--porcelain"}), "branch " + ref_) > 0;
+  is_checked_out_ =
+      std::ranges::count(git_.lines({"worktree", "list", "--porcelain"}), "branch " + folded, fold_case) > 0;
   is_checked_out_ =
       is_checked_out_ || is_being_worked_on(name, find_common_folder(project_path, settings.environment));
 }

@@ -25,15 +25,14 @@ HistoryWish history_wish(const std::string& root, const Baseline& baseline) {
 
 Withholding::Withholding(const HistoryWish& wish, const Settings& settings)
     : wish_(wish), filter_(wish.rules), protected_(protected_folders(settings)) {
-  std::erase_if(protected_, [&](const std::string& folder) { return !is_within(folder, wish.root); });
+  std::erase_if(protected_, [&](const std::string& folder) { return !is_in_any(folder, {wish.root}); });
 }
 
 bool Withholding::is_excluded(const std::string& path) const {
   for (std::string_view step = path; !step.empty(); step = parent_of(step)) {
     if (filter_.excludes(std::string(step))) return true;
   }
-  return std::ranges::any_of(
-      protected_, [&](const std::string& folder) { return is_within(join_path(wish_.root, path), folder); });
+  return is_in_any(join_path(wish_.root, path), protected_);
 }
 
 Withholding::Verdict Withholding::judge(const std::string& path) {

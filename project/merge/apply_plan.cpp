@@ -6,6 +6,7 @@
 #include "core/base/digest.hpp"
 #include "core/base/ids.hpp"
 #include "core/base/paths.hpp"
+#include "core/os/files.hpp"
 #include "core/os/process.hpp"
 #include "core/policy/paths.hpp"
 #include "guest/shared/codec.hpp"
@@ -24,14 +25,14 @@ class Guard {
   Guard(ProjectFolder& project, const std::vector<Change>& changes, const Settings& settings)
       : project_(project), protected_(protected_folders(settings)) {
     for (const auto& change : changes) {
-      if (change.after) add_with_folders(change.path, incoming_);
+      if (change.after) add_with_folders(fold_case(change.path), incoming_);
     }
   }
 
   const char* objection_to(const Change& change) {
     const auto absolute = join_path(project_.root(), change.path);
     if (std::ranges::any_of(protected_, [&](const auto& folder) {
-          return is_within(absolute, folder) || is_within(folder, absolute);
+          return os::is_within_on_disk(absolute, folder) || os::is_within_on_disk(folder, absolute);
         })) {
       return "it is a protected path";
     }
@@ -56,7 +57,7 @@ class Guard {
   bool is_in_repository(std::string_view folder) {
     if (const auto known = repositories_.find(folder); known != repositories_.end()) return known->second;
     const auto has = [&](const char* name) {
-      return incoming_.contains(join_path(folder, name)) || project_.look(join_path(folder, name));
+      return incoming_.contains(fold_case(join_path(folder, name))) || project_.look(join_path(folder, name));
     };
     const bool is_inside = (!folder.empty() && is_in_repository(parent_of(folder))) ||
                            (has("HEAD") && ((has("objects") && has("refs")) || has("commondir")));
@@ -65,17 +66,22 @@ class Guard {
 
   ProjectFolder& project_;
   std::vector<std::string> protected_;
+  /// In lower case, since on many disks git takes `head` for `HEAD`.
   std::set<std::string> incoming_;
   std::map<std::string, bool, std::less<>> repositories_;
 };
 
 /// Follows a link as the kernel would once `planned`, which has no target for what is no link, is in place.
+/// `folded` has the planned links by `fold_case`, for a disk that ignores letter case.
 bool leaves_project(const std::string& path, const ProjectFolder& project,
-                    const std::map<std::string, std::optional<std::string>>& planned) {
+                    const std::map<std::string, std::optional<std::string>>& planned,
+                    const std::map<std::string, std::string>& folded) {
   const auto& root = project.root();
   const auto target_of = [&](const std::string& inner) -> std::optional<std::string> {
     if (const auto found = planned.find(inner); found != planned.end()) return found->second;
     const auto file = project.look(inner);
+    if (const auto alike = folded.find(fold_case(inner)); !file && alike != folded.end())
+      return alike->second;
     return file && file->kind == FileKind::link ? std::optional(file->link_target) : std::nullopt;
   };
   std::string place(parent_of(path));
@@ -109,6 +115,7 @@ std::vector<TouchedFile> touched_files(const MergePlan& plan, const ProjectFolde
                                        const Contents& contents) {
   std::vector<TouchedFile> files;
   std::map<std::string, std::optional<std::string>> links;
+  std::map<std::string, std::string> folded_links;
   for (const auto& step : plan.steps) {
     TouchedFile file{{step.path, as_file(step.from), as_file(step.to)}, plan.merged.contains(step.path)};
     const auto& change = file.change;
@@ -119,10 +126,11 @@ std::vector<TouchedFile> touched_files(const MergePlan& plan, const ProjectFolde
     if (change.after && change.after->kind == FileKind::link)
       file.link_target = contents.get(change.after->digest);
     links[step.path] = file.link_target;
+    if (file.link_target) folded_links[fold_case(step.path)] = *file.link_target;
     files.push_back(std::move(file));
   }
   for (auto& file : files)
-    file.leaves_project = file.link_target && leaves_project(file.change.path, project, links);
+    file.leaves_project = file.link_target && leaves_project(file.change.path, project, links, folded_links);
   std::ranges::sort(files, {},
                     [](const TouchedFile& file) -> const std::string& { return file.change.path; });
   return files;

@@ -8,6 +8,7 @@
 #include "core/base/ids.hpp"
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
+#include "core/os/spellings.hpp"
 #include "core/policy/paths.hpp"
 #include "core/policy/registry_logins.hpp"
 #include "project/changes/patch.hpp"
@@ -178,8 +179,12 @@ Copied copy_to_host(const std::string& source, const std::string& host_path, boo
       throw not_copied(path, "is named like a secret, or is git's own: name another target");
     check_host_place(path, place, replaces);
   }
+  os::Spellings spellings(place);
   for (const auto& file : files) {
     const auto path = moved(file, *top, place);
+    if (path != place && fs::exists(path, error) && spellings.differs(path.substr(place.size() + 1)))
+      throw not_copied(
+          path, "is to this disk the same name as another, in other letter case: rename one of the two");
     if (has_logins(path)) {
       copied.warnings.push_back(
           fmt::format("{} was not replaced, since it has your logins.", printable(path)));

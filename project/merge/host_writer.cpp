@@ -13,6 +13,7 @@
 #include "core/base/digest.hpp"
 #include "core/base/paths.hpp"
 #include "core/os/files.hpp"
+#include "core/os/spellings.hpp"
 #include "project/host/host_tree.hpp"
 #include "project/merge/merge_plan.hpp"
 
@@ -28,6 +29,15 @@ Conflict conflict_at(const Step& step) {
 }
 
 std::string name_in_folder(const std::string& path) { return std::string(base_name(path)); }
+
+/// Whether the host's disk takes the new file's name for that of another, which the plan could not see.
+std::optional<Conflict> clash_of_names(const Step& step, const ProjectFolder& project) {
+  if (step.from || !project.look(step.path) || !os::Spellings(project.root()).differs(step.path))
+    return std::nullopt;
+  return Conflict{step.path,
+                  "the host's disk takes its name for another, which differs only in letter case or "
+                  "in how an accent is encoded; rename one of the two"};
+}
 
 /// A server that runs as root, as in a container, must not leave root's files in someone's project. Anyone
 /// else can give only a group, so failing is no error.
@@ -70,7 +80,7 @@ std::optional<Conflict> HostWriter::stage() {
 
 std::optional<Conflict> HostWriter::switch_over() {
   for (const auto& step : steps_) {
-    if (!take(step)) return conflict_at(step);
+    if (!take(step)) return clash_of_names(step, project_).value_or(conflict_at(step));
   }
   flush();
   return std::nullopt;
@@ -136,7 +146,9 @@ bool HostWriter::stage_file(const Step& step, const FileVersion& version, const 
     take_owner(folder.get(), name, old ? old.get() : folder.get());
     if (old) os::copy_attributes(old.get(), file.get());
     // Some file systems have no modes.
-    check(::fchmod(file.get(), version.permissions) == 0 || errno == EPERM || errno == EOPNOTSUPP);
+    check(::fchmod(file.get(), static_cast<mode_t>(version.permissions)) == 0 || errno == EPERM ||
+          errno == EOPNOTSUPP);
+    // The flush of its folder empties the disk's cache.
     check(::fsync(file.get()) == 0);
   }
   if (std::move(written).hex() == version.digest) return true;
@@ -158,7 +170,11 @@ bool HostWriter::take(const NamedStep& step) {
 }
 
 void HostWriter::take_back(const NamedStep& step) {
-  if (is_folder(step.to)) return remove(step.path, AT_REMOVEDIR);
+  if (is_folder(step.to)) {
+    if (project_.look(step.path) && !os::Spellings(project_.root()).differs(step.path))
+      remove(step.path, AT_REMOVEDIR);
+    return;
+  }
   if (is_folder(step.from)) {
     make_folder(step.path, step.from->permissions);
     return;
@@ -224,15 +240,15 @@ bool HostWriter::make_folder(const std::string& path, std::uint32_t permissions)
   const auto parent = project_.open_folder(parent_of(path));
   if (!parent) return false;
   const auto name = name_in_folder(path);
-  if (::mkdirat(parent.get(), name.c_str(), permissions) != 0) {
+  if (::mkdirat(parent.get(), name.c_str(), static_cast<mode_t>(permissions)) != 0) {
     if (errno != EEXIST) throw project_.failure("create", path);
-    return static_cast<bool>(project_.open_folder(path));
+    return project_.open_folder(path) && !os::Spellings(project_.root()).differs(path);
   }
   take_owner(parent.get(), name, parent.get());
   // Past the umask, and with the bits that it inherited.
   struct stat status{};
   if (const auto folder = project_.open_folder(path); folder && ::fstat(folder.get(), &status) == 0) {
-    ::fchmod(folder.get(), (status.st_mode & 07000U) | permissions);
+    ::fchmod(folder.get(), static_cast<mode_t>((status.st_mode & 07000U) | permissions));
   }
   return true;
 }
@@ -251,7 +267,7 @@ void HostWriter::flush() {
   for (const auto& step : steps_) paths.insert(parent_of(step.path));
   for (const auto path : paths) {
     const auto folder = project_.open_folder(path);
-    if (folder && ::fsync(folder.get()) != 0 && errno != EINVAL) throw project_.failure("flush", path);
+    if (folder && !os::flush(folder.get()) && errno != EINVAL) throw project_.failure("flush", path);
   }
 }
 

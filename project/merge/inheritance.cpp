@@ -52,7 +52,7 @@ void check_still_allowed(const Experiment& experiment, const Baseline& baseline,
   for (const auto& [path, version, ignored, from_image] : baseline.entries) {
     if (from_image || version.kind == FileKind::other) continue;
     if (!filter.excludes(path) && !is_secret_now(path, version, filter, contents) &&
-        std::ranges::count(denied, join_path(*experiment.project_path, path)) == 0) {
+        !is_in_any(join_path(*experiment.project_path, path), denied)) {
       continue;
     }
     throw Error(ErrorCode::policy_violation,

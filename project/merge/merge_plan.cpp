@@ -68,6 +68,12 @@ class Planner {
       auto path = file.path;
       present_.insert_or_assign(std::move(path), std::move(file));
     });
+    // A disk that ignores letter case lists `Src` as `src` too. Its files would then seem to have arrived
+    // under their new names, and be deleted under the old.
+    for (const auto& folder : folders) {
+      if (folder.empty() || find(folder) != nullptr) continue;
+      present_.erase(present_.lower_bound(folder + "/"), present_.lower_bound(folder + "0"));
+    }
   }
 
   const FileInfo* find(std::string_view path) const {

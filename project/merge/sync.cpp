@@ -6,6 +6,7 @@
 
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
+#include "core/os/spellings.hpp"
 #include "core/policy/paths.hpp"
 #include "project/changes/changes.hpp"
 #include "project/changes/diff.hpp"
@@ -49,8 +50,9 @@ void carry_over_image_files(const Entries& old, Entries& fresh) {
 /// keeps its own copy.
 using IsDeleted = std::function<bool(const std::string& path)>;
 
-bool is_deleted_from(const ProjectFolder& project, const std::string& path) {
+bool is_deleted_from(const ProjectFolder& project, os::Spellings& spellings, const std::string& path) {
   const auto left_out = project.look(path);
+  if (left_out && spellings.differs(path)) return true;
   if (left_out && left_out->kind == FileKind::file && !open_host_file(join_path(project.root(), path))) {
     throw project.failure("read", path);
   }
@@ -232,8 +234,10 @@ Import read_for_sync(const SyncWish& wish, Contents& contents, const Settings& s
 Synced sync_project(const SyncWish& wish, Import now, Guest& guest, Contents& contents,
                     const Settings& settings) {
   const ProjectFolder project(*wish.experiment.project_path);
-  auto synced = merge_in(wish, std::move(now.baseline), std::bind_front(is_deleted_from, std::cref(project)),
-                         guest, contents, settings);
+  os::Spellings spellings(project.root());
+  auto synced = merge_in(wish, std::move(now.baseline),
+                         std::bind_front(is_deleted_from, std::cref(project), std::ref(spellings)), guest,
+                         contents, settings);
   for (auto& warning : now.warnings) {
     if (std::ranges::count(wish.experiment.warnings, warning) == 0)
       synced.outcome.warnings.push_back(std::move(warning));

@@ -55,7 +55,7 @@ bool collect_output(const Job& command, Guest& guest, std::int64_t most_bytes, c
     const auto event = events->take();
     if (const auto* succeeded = std::get_if<bool>(&event)) return *succeeded;
     sink(std::get<std::string>(event));
-    bytes_left -= std::max(std::ssize(std::get<std::string>(event)), kKiB);
+    bytes_left -= std::max<std::int64_t>(std::ssize(std::get<std::string>(event)), kKiB);
     running->acknowledge();
   }
   return false;

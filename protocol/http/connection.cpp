@@ -49,7 +49,7 @@ ssize_t Connection::receive() {
   buffer_.erase(0, std::exchange(consumed_, 0));
   std::array<char, 16 * kKiB> block;
   while (wait_for(POLLIN, deadline_)) {
-    const auto count = ::recv(socket(), block.data(), block.size(), MSG_DONTWAIT);
+    const auto count = ::recv(socket(), block.data(), block.size(), 0);
     if (count > 0) buffer_.append(block.data(), static_cast<std::size_t>(count));
     if (count >= 0 || !should_retry()) return count;
   }
@@ -100,7 +100,7 @@ ssize_t Connection::read(char* into, std::size_t size) {
 
 bool Connection::write(std::string_view bytes) {
   while (!bytes.empty() && !has_failed_) {
-    const auto count = ::send(socket(), bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+    const auto count = ::send(socket(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
     if (count >= 0) bytes.remove_prefix(static_cast<std::size_t>(count));
     if (count < 0) has_failed_ = !should_retry() || !wait_for(POLLOUT, Clock::now() + patience_);
   }

@@ -23,11 +23,14 @@ constexpr std::size_t kMaxRefusedKept = 64;
 /// Time enough for a new connection's request to arrive.
 constexpr auto kSafeFromEviction = 1s;
 
-std::atomic<int> listening_socket = -1;
+const os::Bell& stop_bell() {
+  static const os::Bell bell;
+  return bell;
+}
 
 void stop_listening(int /*signal*/) {
   const int saved = errno;
-  ::shutdown(listening_socket, SHUT_RDWR);
+  stop_bell().ring();
   errno = saved;
 }
 
@@ -71,7 +74,7 @@ Descriptor bind_socket(const Options& options) {
                     options.host));
   }
   auto socket = os::open_socket(chosen->ai_family);
-  if (socket) set_option(socket.get(), SOL_SOCKET, SO_REUSEADDR, 1);
+  if (socket) os::allow_recent_port(socket.get());
   if (!socket || ::bind(socket.get(), chosen->ai_addr, chosen->ai_addrlen) != 0 ||
       ::listen(socket.get(), SOMAXCONN) != 0) {
     const int failure = errno;
@@ -105,7 +108,8 @@ Listener::Listener(const Options& options)
       service_{.streams = Quota(options.max_connections * 3 / 4),
                .logs_requests = options.logs_http_requests} {
   return_large_blocks();
-  listening_socket = socket_.get();
+  // A signal's handler could not make it.
+  stop_bell();
   for (const int signal : {SIGTERM, SIGINT}) std::signal(signal, stop_listening);
 }
 
@@ -117,12 +121,15 @@ void Listener::serve(std::function<void(Exchange&)> handle, const std::function<
   service_.handle = std::move(handle);
   auto last_tended = Clock::now();
   while (true) {
-    pollfd watched{.fd = socket_.get(), .events = POLLIN};
-    ::poll(&watched, 1, 60'000);
+    std::array watched{pollfd{.fd = socket_.get(), .events = POLLIN},
+                       pollfd{.fd = stop_bell().descriptor(), .events = POLLIN}};
+    ::poll(watched.data(), watched.size(), 60'000);
+    if (watched.back().revents != 0) {
+      socket_ = {};
+      return;
+    }
     if (auto socket = os::accept_connection(socket_.get()); socket) {
       admit(std::move(socket));
-    } else if (errno == EINVAL) {
-      return;
     } else if (errno != EAGAIN && errno != EINTR) {
       log::warning("accept_failed", {{"reason", std::strerror(errno)}});
       std::this_thread::sleep_for(100ms);
@@ -135,6 +142,7 @@ void Listener::serve(std::function<void(Exchange&)> handle, const std::function<
 }
 
 void Listener::admit(Descriptor socket) {
+  os::never_block(socket);
   set_option(socket.get(), IPPROTO_TCP, TCP_NODELAY, 1);
   const auto connection =
       std::make_shared<Connection>(std::move(socket), std::chrono::seconds(options_.read_timeout_seconds));

@@ -10,6 +10,7 @@
 #include "core/base/byte_size.hpp"
 #include "core/base/digest.hpp"
 #include "core/base/paths.hpp"
+#include "core/os/files.hpp"
 
 namespace sandbox::store {
 
@@ -44,7 +45,7 @@ void Draft::spill() {
 
 void Draft::flush() {
   spill();
-  if (::fsync(file_.get()) != 0 && errno != EINVAL) throw storage_error("flush", path_);
+  if (!os::flush(file_.get()) && errno != EINVAL) throw storage_error("flush", path_);
 }
 
 bool Draft::publish(const std::string& path) {

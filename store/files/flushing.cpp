@@ -33,12 +33,17 @@ void flush_singly(const std::vector<std::string>& files) {
     folders.emplace(parent_of(path));
     folders.emplace(parent_of(parent_of(path)));
   }
-  const auto flush = [](const std::string& path) {
+  Descriptor last;
+  const auto write_out = [&last](const std::string& path) {
+    Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
     // Work that failed leaves its batch behind, and a sweep may have removed that.
-    if (!flush_path(path) && errno != ENOENT) throw storage_error("flush", path);
+    if (!file && errno == ENOENT) return;
+    if (!file || (::fsync(file.get()) != 0 && errno != EINVAL)) throw storage_error("flush", path);
+    last = std::move(file);
   };
-  for (const auto& path : files) flush(path);
-  for (const auto& path : folders) flush(path);
+  for (const auto& path : files) write_out(path);
+  for (const auto& path : folders) write_out(path);
+  if (last && !os::empty_disk_cache(last.get())) throw storage_error("flush", files.back());
 }
 
 void flush_file_system(const std::vector<std::string>& files) {
@@ -70,7 +75,7 @@ void break_seal(const std::string& path) { ::utimensat(AT_FDCWD, path.c_str(), n
 
 bool flush_path(const std::string& path) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  return file && (::fsync(file.get()) == 0 || errno == EINVAL);
+  return file && (os::flush(file.get()) || errno == EINVAL);
 }
 
 }  // namespace sandbox::store

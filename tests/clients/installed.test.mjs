@@ -1,24 +1,24 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { assertFields } from '../support/assertions.mjs';
 import { outputOf } from '../support/command-line.mjs';
 import { Installation, installationFor } from '../support/installation.mjs';
-import { installByCMake, unpackPackage } from '../support/installed.mjs';
+import { installByCMake, RELEASE, unpackDebianPackage, unpackTarball } from '../support/installed.mjs';
 import { brokenLinks } from '../support/links.mjs';
-import { repository } from '../support/paths.mjs';
 import { serverFor } from '../support/server.mjs';
 import { walkNodeUpgrade } from './node-walk.mjs';
 
 const scratch = new Installation();
 after(() => scratch.removeFiles());
-const debian = unpackPackage(scratch);
+const unpacked = unpackTarball(scratch);
 
 for (const [how, prefix, zshFolder] of [
   ['cmake --install', installByCMake(scratch), 'site-functions'],
-  ['the Debian package', debian.prefix, 'vendor-completions'],
+  ['the tarball', unpacked, 'site-functions'],
+  ['the Debian package', unpackDebianPackage(scratch), 'vendor-completions'],
 ]) {
   test(`the program from ${how} walks the Node upgrade, outside the checkout`, async (t) => {
     const server = await serverFor(t, { program: join(prefix, 'bin/sandbox-mcp') });
@@ -65,25 +65,18 @@ for (const [how, prefix, zshFolder] of [
   });
 }
 
-test("the package's dependencies bring every library that the program loads", () => {
-  const run = (program, ...args) => execFileSync(program, args, { encoding: 'utf8' }).trim();
-  // A dependency may be a virtual package, which apt-cache does not follow.
-  const installed = run('dpkg-query', '--show', '--showformat=${Package} ${Provides}\n')
-    .split('\n')
-    .map((line) => line.split(/[ ,]+/));
-  const named = run('dpkg-deb', '--field', debian.file, 'Depends')
-    .split(', ')
-    .map((entry) => installed.find((names) => names.includes(entry.split(' ')[0]))[0]);
-  const weaker = ['recommends', 'suggests', 'conflicts', 'breaks', 'replaces', 'enhances'].map(
-    (kind) => `--no-${kind}`,
-  );
-  const brought = run('apt-cache', 'depends', '--recurse', '--installed', ...weaker, ...named)
-    .split(/[\s<>]+/)
-    .filter(Boolean);
-  const needed = run(join(repository, 'docker/runtime-packages'), join(debian.prefix, 'bin/sandbox-mcp')).split('\n');
-  assert.ok(needed.includes('libc6'));
-  assert.deepEqual(
-    needed.filter((name) => !brought.includes(name)),
-    [],
-  );
+test("a release's program loads nothing but the C library, and comes with the licence of all that it holds", () => {
+  const dynamic = execFileSync('readelf', ['--dynamic', join(unpacked, 'bin/sandbox-mcp')], { encoding: 'utf8' });
+  const loaded = dynamic.match(/(?<=NEEDED.*\[).*(?=\])/g);
+  assert.deepEqual(loaded.filter((name) => !/^(lib(c|m|dl|pthread|rt|resolv|util)\.so|ld-linux)/.test(name)), []);
+
+  const licences = join(unpacked, 'share/doc/sandbox-mcp/licences');
+  const held = readFileSync(join(licences, 'VERSIONS'), 'utf8').match(/^\S+/gm);
+  assert.ok(held.includes('openssl'));
+  for (const name of held) assert.match(readFileSync(join(licences, name), 'utf8'), /copyright/i, name);
+});
+
+test('SHA256SUMS vouches for every other file of a release', () => {
+  const checked = execFileSync('sha256sum', ['--check', 'SHA256SUMS'], { cwd: RELEASE, encoding: 'utf8' });
+  assert.deepEqual([...checked.match(/.+(?=: OK$)/gm), 'SHA256SUMS'].sort(), readdirSync(RELEASE).sort());
 });

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { assertCode, assertFields, assertWarns } from '../support/assertions.mjs';
 import { inspectContainer, stopContainer } from '../support/engine.mjs';
-import { eventually, PATIENCE_MS } from '../support/eventually.mjs';
+import { eventually, IS_EMULATED, PATIENCE_MS } from '../support/eventually.mjs';
 import { Installation } from '../support/installation.mjs';
 import { originFor, resolvingTestNames } from '../support/origins.mjs';
 import { makeProject, makeRepository, writeTree } from '../support/project.mjs';
@@ -287,7 +287,7 @@ const CLAUSES = {
  * `startsNoSpares`, `hasNoServices`, `hasNoDaemon`, `restartSandbox(server, experiment)`, and `doctorFinds`: the status of each check that is known not to pass there.
  */
 export function describeContract(name, engine = {}) {
-  describe(`the backend contract on ${name}`, { concurrency: 3 }, () => {
+  describe(`the backend contract on ${name}`, { concurrency: IS_EMULATED ? 1 : 3 }, () => {
     for (const [title, clause] of Object.entries(CLAUSES)) {
       test(title, async (t) => {
         const origins = { listed: await originFor(t), unlisted: await originFor(t) };
@@ -298,7 +298,7 @@ export function describeContract(name, engine = {}) {
           SANDBOX_MCP_ALLOWED_IMAGE_PREFIXES: 'sandbox-test,localhost:1/absent',
           ...engine.env,
         };
-        const server = await startServer({ installation, env });
+        const server = await startServer({ installation, env, program: engine.program });
         t.after(() => server.close().finally(() => installation.remove()));
         await clause(server, engine, origins);
       });

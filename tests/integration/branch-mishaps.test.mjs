@@ -55,6 +55,13 @@ test('rules from above a sub-folder hold in the sandbox', async (t) => {
   assertWarns(toBranch(pair, 'fix'), /No branch was made/);
 });
 
+test('a name that another branch has in other letter case is refused', async (t) => {
+  const pair = await withGit(t, server, repositoryOf({ a: '1' }));
+  git(pair.root, ['branch', 'Fix']);
+  await pair.inSandbox('echo 2 >a && git commit -am Two');
+  assert.match(refusalOf(pair), /beside the branch Fix/);
+});
+
 test('a rebase or a bisect on either side holds the branch back', async (t) => {
   const pair = await withGit(t, server, repositoryOf({ a: '1' }, { a: '2' }));
   await pair.inSandbox('git bisect start');

@@ -1,7 +1,9 @@
 import { setTimeout as pause } from 'node:timers/promises';
 
+export const IS_EMULATED = process.env.SANDBOX_TEST_EMULATED === '1';
+
 /** Only ends a test that would hang. Far longer than anything should take, so it measures nothing. */
-export const PATIENCE_MS = process.env.SANDBOX_TEST_SANITIZED === '1' ? 180_000 : 60_000;
+export const PATIENCE_MS = IS_EMULATED || process.env.SANDBOX_TEST_SANITIZED === '1' ? 180_000 : 60_000;
 
 const POLL_MS = 25;
 

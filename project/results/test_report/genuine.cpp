@@ -56,7 +56,7 @@ void keep_summaries_of_runs(Account& account, const TestCommand& command) {
   const auto lone = std::ranges::count(found.summaries, false, &Summary::is_framed);
   const auto surplus = std::ssize(found.summaries) - runs;
   const bool runs_are_known = account.own.runs + account.own.scripts > 0 || command.names_all_runners();
-  drop_first_summaries(found, runs_are_known ? surplus : std::min(surplus, lone));
+  drop_first_summaries(found, runs_are_known ? surplus : std::min<std::int64_t>(surplus, lone));
 }
 
 /// Returns false if the runner gave fewer summaries than it had runs.
@@ -74,7 +74,7 @@ bool settle(Account& account, const TestCommand& command) {
     return has_all;
   }
   // A run that lost the hook has only its output.
-  const bool hook_saw_all = own.runs >= std::min(times_named, std::ssize(found.summaries));
+  const bool hook_saw_all = own.runs >= std::min<std::int64_t>(times_named, std::ssize(found.summaries));
   if (reports_each_test && own.runs > 0 && hook_saw_all) {
     const auto no_tests_exit_code = found.framework == "pytest" ? 5 : found.no_tests_exit_code;
     found = own.findings;

@@ -50,8 +50,3 @@ build_targets() {
   # Ninja's default of two jobs more than there are cores only costs memory here.
   cmake --build "$build_dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"
 }
-
-build_package() {
-  build_targets sandbox-mcp
-  cpack --config "$build_dir/CPackConfig.cmake"
-}

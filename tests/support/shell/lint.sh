@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Checks and formats the sources. Needs common.sh, apt.sh, build.sh, conda.sh and node.sh; run from the top
-# of the repository.
+# Checks and formats the sources. Needs common.sh, apt.sh, build.sh, conda.sh, node.sh and
+# packaging/platforms.sh; run from the top of the repository.
 
 # Prints the files that match the patterns, NUL-separated: tracked ones, and new ones not ignored.
 sources() {
@@ -38,7 +38,7 @@ eslint() {
 
 lint_format() { clang_format --dry-run --Werror; }
 
-backend_folders() { sed -n 's/^add_backend(\([a-z_/]*\).*/\1/p' CMakeLists.txt | xargs; }
+backend_folders() { sed -n 's/^ *add_backend(\([a-z_/]*\).*/\1/p' CMakeLists.txt | xargs; }
 
 # Each argument is a row of folders, from the bottom. Prints the includes that run from a folder to one in
 # its own row or a higher one.
@@ -110,6 +110,18 @@ lint_tidy() {
     build/compile_commands.json | with_files -n 2 -P "$(nproc)" "$tidy" -p build --quiet
   # The path analyser looks at no file that another includes.
   sources 'guest/*.cpp' | with_files -I {} -P "$(nproc)" "$tidy" --quiet {} -- -std=c++20 -I.
+  tidy_for_macos "$tidy"
+}
+
+# Zig has the headers. It sets their switches itself when it compiles.
+tidy_for_macos() {
+  local headers
+  headers=$(zig_prefix)/lib/zig
+  sources 'core/os/macos/*.cpp' 'core/os/portable/*.cpp' | with_files -I {} -P "$(nproc)" "$1" --quiet {} -- \
+    -std=c++20 -I. --target=arm64-apple-macos14 -nostdlibinc -isystem "$headers/libcxx/include" \
+    -idirafter "$headers/libc/include/any-macos-any" -D_LIBCPP_{ABI_VERSION=1,ABI_NAMESPACE=__1,PSTL_BACKEND_SERIAL} \
+    -D_LIBCPP_HAS_{THREADS,MONOTONIC_CLOCK,FILESYSTEM,LOCALIZATION,WIDE_CHARACTERS}=1 \
+    -D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_NONE
 }
 
 # Runs the named checks, or all, and goes on after a failure so that one run shows everything.

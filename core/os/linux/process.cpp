@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <fstream>
-#include <iomanip>
 
 #include <unistd.h>
 
@@ -12,10 +11,10 @@ namespace sandbox::os {
 namespace {
 
 /// The number that follows the word `label` in a file.
-std::optional<std::int64_t> number_after(const char* label, const char* path, int base) {
+std::optional<std::int64_t> number_after(const char* label, const char* path) {
   std::ifstream file(path);
   for (std::string word; file >> word;) {
-    if (std::int64_t number = 0; word == label && file >> std::setbase(base) >> number) return number;
+    if (std::int64_t number = 0; word == label && file >> number) return number;
   }
   return std::nullopt;
 }
@@ -41,7 +40,7 @@ std::optional<ProcessUsage> read_process_usage() {
   if (fields.size() + state <= resident_pages) return std::nullopt;
   const auto status = [&](std::size_t field) { return std::stod(std::string(fields.at(field - state))); };
   // Read once, since it would move with every adjustment of the clock.
-  static const auto boot_seconds = static_cast<double>(number_after("btime", "/proc/stat", 10).value_or(0));
+  static const auto boot_seconds = static_cast<double>(number_after("btime", "/proc/stat").value_or(0));
   const auto ticks_per_second = static_cast<double>(sysconf(_SC_CLK_TCK));
   std::error_code ignored;
   const auto open_files = std::distance(std::filesystem::directory_iterator("/proc/self/fd", ignored), {});
@@ -51,10 +50,6 @@ std::optional<ProcessUsage> read_process_usage() {
                       .virtual_bytes = status(virtual_bytes),
                       .started_at_seconds = boot_seconds + status(start_ticks) / ticks_per_second,
                       .threads = status(threads)};
-}
-
-std::uint32_t read_umask() {
-  return static_cast<std::uint32_t>(number_after("Umask:", "/proc/self/status", 8).value_or(022));
 }
 
 }  // namespace sandbox::os

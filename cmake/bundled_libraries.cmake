@@ -1,0 +1,38 @@
+# The targets of system_libraries.cmake, from the static archives that `./dev package` has built.
+set(bundle ${SANDBOX_MCP_LIBRARIES})
+set(EXPECTED_INCLUDE ${bundle}/include)
+set(CAF_CORE ${bundle}/lib/libcaf_core_static.a)
+
+# add_bundled(TARGET ARCHIVES...)
+function(add_bundled target)
+  list(TRANSFORM ARGN REPLACE ".+" "${bundle}/lib/lib\\0.a")
+  add_library(${target} INTERFACE IMPORTED)
+  target_include_directories(${target} INTERFACE ${bundle}/include)
+  target_link_libraries(${target} INTERFACE ${ARGN})
+endfunction()
+
+foreach(header_only Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog Threads::Threads)
+  add_bundled(${header_only})
+endforeach()
+add_bundled(Boost::url boost_url)
+add_bundled(fmt::fmt fmt)
+add_bundled(OpenSSL::Crypto crypto)
+add_bundled(OpenSSL::SSL ssl crypto)
+add_bundled(PkgConfig::archive archive)
+add_bundled(PkgConfig::git2 git2 http_parser z)
+add_bundled(PkgConfig::pugixml pugixml)
+add_bundled(PkgConfig::re2 re2)
+add_bundled(PkgConfig::yaml yaml-cpp)
+add_bundled(SQLite::SQLite3 sqlite3)
+add_bundled(ZLIB::ZLIB z)
+target_compile_definitions(spdlog::spdlog INTERFACE SPDLOG_FMT_EXTERNAL)
+
+# The LLVM library of this compiler still has std::jthread and std::stop_token behind a switch.
+add_compile_definitions(_LIBCPP_ENABLE_EXPERIMENTAL)
+add_compile_options(-ffunction-sections -fdata-sections -fstack-protector-strong -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
+  -ffile-prefix-map=${bundle}/=)
+add_link_options(-s)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(NOT APPLE)
+  add_link_options(-pie)
+endif()

@@ -1,0 +1,3 @@
+import { describeContract } from '../engines/contract.mjs';
+
+describeContract("the matrix row's engine");

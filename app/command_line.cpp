@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "app/setup/clients.hpp"
 #include "app/usage/usage.hpp"
 #include "core/base/edit_distance.hpp"
 #include "core/base/paths.hpp"
@@ -77,6 +78,7 @@ class Subcommands {
     add_applying();
     add_working();
     add_removing();
+    add_setup();
   }
 
  private:
@@ -289,6 +291,25 @@ class Subcommands {
     add_consent(prune, pruned);
   }
 
+  void add_setup() {
+    const auto clients = setup::client_names();
+    auto [command, wanted] = add<cli::Setup>("setup", "Add this server to an MCP client's settings",
+                                             "It shows the lines that it would add, and asks first.\n\n"
+                                             "Examples:\n"
+                                             "  sandbox-mcp setup claude-code\n"
+                                             "  sandbox-mcp setup codex --dry-run");
+    command.add_option("CLIENT", wanted.client, join(clients, ", "))
+        ->required()
+        ->transform(CLI::IsMember(clients, CLI::ignore_case).description(""))
+        ->type_name("");
+    command.add_option("--name", wanted.name, "What the client is to call the server (sandbox)")
+        ->type_name("NAME")
+        ->check([](const std::string& text) {
+          return RE2::FullMatch(text, R"([\w-]{1,32})") ? "" : "must be up to 32 letters, digits, - and _";
+        });
+    add_consent(command, wanted);
+  }
+
   CLI::App& program_;
   Options& options_;
   Words& trailing_;
@@ -349,7 +370,7 @@ tl::expected<Options, int> parse_command_line(int argc, const char* const* argv)
   program.footer(
       "'sandbox-mcp COMMAND --help' has each command's options and examples.\n"
       "Settings are SANDBOX_MCP_* variables; docs/settings.md lists them. See also: man sandbox-mcp\n"
-      "To connect Claude Code: claude mcp add sandbox -- /path/to/sandbox-mcp");
+      "To connect a client: sandbox-mcp setup claude-code");
   program.set_version_flag("--version", "sandbox-mcp " SANDBOX_MCP_VERSION);
   program.get_formatter()->label("SUBCOMMAND", "COMMAND");
   program.get_formatter()->label("Positionals", "Arguments");
@@ -385,6 +406,7 @@ tl::expected<Options, int> parse_command_line(int argc, const char* const* argv)
     if (program.got_subcommand("run") && std::get<cli::Run>(*options.subcommand).command.empty()) {
       throw CLI::ValidationError("Name the command after --, as in: sandbox-mcp run -- make test");
     }
+    if (program.got_subcommand("setup")) std::get<cli::Setup>(*options.subcommand).program = argv[0];
     check_fit(program, options, trailing);
   } catch (const CLI::Success& request) {
     return tl::unexpected<int>(program.exit(request));

@@ -119,7 +119,14 @@ struct Doctor {
   bool json = false;
 };
 
+struct Setup : Consent {
+  std::string client;
+  std::string name = "sandbox";
+  /// As this program was started.
+  std::string program;
+};
+
 using Subcommand =
-    std::variant<Ls, Show, Logs, Diff, Apply, Undo, Rm, Prune, Shell, Forward, Cp, Env, Run, Doctor>;
+    std::variant<Ls, Show, Logs, Diff, Apply, Undo, Rm, Prune, Shell, Forward, Cp, Env, Run, Doctor, Setup>;
 
 }  // namespace sandbox::app::cli

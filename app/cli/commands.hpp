@@ -32,5 +32,6 @@ int run(Client& client, const Cp& command);
 int run(Client& client, const Env& command);
 int run(Client& client, const Run& run);
 int run(Client& client, const Doctor& doctor);
+int run(Client& client, const Setup& command);
 
 }  // namespace sandbox::app::cli

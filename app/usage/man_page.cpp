@@ -43,7 +43,7 @@ Check the engine, and connect Claude Code:
 .IP
 .nf
 sandbox\-mcp doctor
-claude mcp add sandbox \-\- sandbox\-mcp
+sandbox\-mcp setup claude\-code
 .fi
 .SH SEE ALSO
 The manual is in \fIshare/doc/sandbox\-mcp\fR, beside the program's \fIbin\fR.

@@ -8,7 +8,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { readSettings } from '../support/client-settings.mjs';
 import { PATIENCE_MS } from '../support/eventually.mjs';
 import { installationFor } from '../support/installation.mjs';
-import { unpackPackage } from '../support/installed.mjs';
+import { installByCMake } from '../support/installed.mjs';
 import { repository } from '../support/paths.mjs';
 import { node22 } from '../support/programs.mjs';
 import { withMode, writeTree } from '../support/project.mjs';
@@ -17,7 +17,8 @@ import { sharedServer } from '../support/shared-server.mjs';
 
 const server = await sharedServer();
 const ALL_TOOLS = server.tools.map(({ name }) => name).sort();
-const bin = join(unpackPackage(server.installation).prefix, 'bin');
+const prefix = installByCMake(server.installation);
+const bin = join(prefix, 'bin');
 const packaged = (path) => join(repository, 'tests/clients/real/node_modules', path);
 
 function runClient(installation, ...command) {
@@ -39,17 +40,43 @@ function runClient(installation, ...command) {
   return stripVTControlCharacters(stdout);
 }
 
-test("Claude Code connects by the README's command, and offers its model every tool", (t) => {
-  const installation = installationFor(t);
-  const claude = (...args) =>
-    runClient(installation, packaged(`@anthropic-ai/claude-code-linux-${process.arch}/claude`), ...args);
-  claude('mcp', 'add', 'sandbox', '--', 'sandbox-mcp');
-  assert.match(claude('mcp', 'list'), /^sandbox: .*✔ Connected$/m);
+const claudeIn = (installation) => (...args) =>
+  runClient(installation, packaged(`@anthropic-ai/claude-code-linux-${process.arch}/claude`), ...args);
 
-  // It says what it has loaded before it finds that nobody is logged in.
+/** It says what it has loaded before it finds that nobody is logged in. */
+function loadedBy(claude) {
   const lines = claude('--print', '--verbose', '--output-format', 'stream-json', 'hello').trim().split('\n');
-  const { tools } = lines.map((line) => JSON.parse(line)).find(({ subtype }) => subtype === 'init');
-  assert.deepEqual(tools.flatMap((name) => name.match(/(?<=^mcp__sandbox__).*/) ?? []).sort(), ALL_TOOLS);
+  const { tools, skills } = lines.map((line) => JSON.parse(line)).find(({ subtype }) => subtype === 'init');
+  return { skills, tools: tools.flatMap((name) => name.match(/(?<=^mcp__\w*sandbox__).*/) ?? []).sort() };
+}
+
+test('Claude Code connects after `setup`, and offers its model every tool', (t) => {
+  const installation = installationFor(t);
+  const claude = claudeIn(installation);
+  assert.match(claude('mcp', 'list'), /No MCP servers/);
+  runClient(installation, 'sandbox-mcp', 'setup', 'claude-code', '--yes');
+  assert.match(claude('mcp', 'list'), /^sandbox: .*✔ Connected$/m);
+  assert.deepEqual(loadedBy(claude).tools, ALL_TOOLS);
+});
+
+test('Claude Code installs the plugin, and has its skill and every tool', (t) => {
+  const claude = claudeIn(installationFor(t));
+  const plugin = join(prefix, 'share/sandbox-mcp/claude-code');
+  for (const file of ['plugin.json', 'marketplace.json']) {
+    assert.match(claude('plugin', 'validate', join(plugin, '.claude-plugin', file)), /Validation passed$/m);
+  }
+  claude('plugin', 'marketplace', 'add', plugin);
+  claude('plugin', 'install', 'sandbox@sandbox-mcp');
+  const { tools, skills } = loadedBy(claude);
+  assert.deepEqual(tools, ALL_TOOLS);
+  assert.ok(skills.includes('sandbox:sandbox'), skills.join());
+});
+
+test('OpenCode connects after `setup`, to a file with comments', (t) => {
+  const installation = installationFor(t);
+  writeTree(installation.home, { '.config/opencode/opencode.jsonc': '{\n  // mine\n  "autoupdate": false,\n}\n' });
+  runClient(installation, 'sandbox-mcp', 'setup', 'opencode', '--yes');
+  assert.match(runClient(installation, packaged(`opencode-linux-${process.arch}/bin/opencode`), 'mcp', 'list'), /✓ sandbox connected/);
 });
 
 test("OpenCode connects by the example's settings, and takes every tool", (t) => {

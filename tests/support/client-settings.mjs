@@ -27,7 +27,7 @@ export function settingsFiles(way = '[^/]+') {
   return files.sort();
 }
 
-function parseToml(input) {
+export function parseToml(input) {
   const program = 'import json, sys, tomllib; json.dump(tomllib.load(sys.stdin.buffer), sys.stdout)';
   return JSON.parse(execFileSync('/usr/bin/python3', ['-c', program], { input }));
 }

@@ -137,10 +137,10 @@ test('only what is missing calls for an install', async (t) => {
 test('a server sees that an installed package has another version than at its last creation', async (t) => {
   const server = await hostServerFor(t, { env: { PATH, SANDBOX_MCP_ALLOWED_NETWORK_MODES: 'none' } });
   const project_path = nodeProject(server);
-  const steps = async () => (await server.createExperiment({ project_path })).created.environment.steps.length;
-  assert.deepEqual([await steps(), await steps()], [0, 0]);
+  const firstStep = async () => (await server.createExperiment({ project_path })).created.environment.steps[0]?.command;
+  assert.deepEqual([await firstStep(), await firstStep()], [undefined, undefined]);
   writeTree(project_path, { 'node_modules/one/package.json': '{"version": "0.9.0"}' });
-  assert.equal(await steps(), 1);
+  assert.equal(await firstStep(), 'npm install');
 });
 
 const npmLock = (version, name = 'one') => ({

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { assertFields, assertWarns } from '../support/assertions.mjs';
 import { PATIENTLY, buildingFrom } from '../support/environments.mjs';
+import { eventually } from '../support/eventually.mjs';
 import { Experiment } from '../support/experiment.mjs';
 import { mirrorFor } from '../support/mirror.mjs';
 import { PACKAGE_PROJECTS } from '../support/package-projects.mjs';
@@ -184,7 +185,9 @@ test("a devcontainer's start commands run in each sandbox, and one that fails ge
     assert.equal(await experiment.output('cat note; echo edited >note'), 'start\n');
     if (!cached) continue;
     const [fork] = await experiment.fork('copy');
-    assert.equal(await fork.output('node -e "fetch(\'http://localhost:81\')" && cat note'), 'edited\n');
+    // The start command ends before the server that it leaves behind listens.
+    await eventually('the fork serves', async () => (await fork.run('node -e "fetch(\'http://localhost:81\')"')).exit_code === 0);
+    assert.equal(await fork.output('cat note'), 'edited\n');
   }
 });
 

@@ -103,7 +103,9 @@ test('the files that go in are those of the moment when they are copied', async 
   writeTree(project_path, { '.gitignore': 'notes\n', added: '' });
   await execInContainer((await server.installation.containers())[0].Id, ['touch', '/tmp/gate']);
   await eventually('it is ready', async () => (await experiment.status()) === 'READY');
-  assert.deepEqual(await experiment.files(), ['.gitignore', 'Dockerfile', 'added']);
+  // Saving the environment may outlast this server's one second of waiting.
+  const patient = await server.startAnother({ env: { ...server.launch.env, SANDBOX_MCP_MAX_WAIT_SECONDS: undefined } });
+  assert.deepEqual(await experiment.via(patient).files(), ['.gitignore', 'Dockerfile', 'added']);
 });
 
 test('forks and replays have the environment, and a replay repeats none of its steps', async (t) => {

@@ -137,10 +137,10 @@ test('only what is missing calls for an install', async (t) => {
 test('a server sees that an installed package has another version than at its last creation', async (t) => {
   const server = await hostServerFor(t, { env: { PATH, SANDBOX_MCP_ALLOWED_NETWORK_MODES: 'none' } });
   const project_path = nodeProject(server);
-  const firstStep = async () => (await server.createExperiment({ project_path })).created.environment.steps[0]?.command;
-  assert.deepEqual([await firstStep(), await firstStep()], [undefined, undefined]);
+  const lastStep = async () => (await server.createExperiment({ project_path })).created.environment.steps.at(-1)?.command;
+  assert.deepEqual([await lastStep(), await lastStep()], [undefined, undefined]);
   writeTree(project_path, { 'node_modules/one/package.json': '{"version": "0.9.0"}' });
-  assert.equal(await firstStep(), 'npm install');
+  assert.equal(await lastStep(), 'npm install');
 });
 
 const npmLock = (version, name = 'one') => ({

@@ -40,6 +40,15 @@ make_matrix_checkout() {
   rm -rf "$tree"
 }
 
+# boot_matrix DIR ROWS
+boot_matrix() {
+  qemu-system-x86_64 -accel tcg,thread=multi -cpu Nehalem -smp "$(nproc)" -m 4G -nic none -display none -no-reboot \
+    -serial stdio -kernel "$1/kernel" -initrd "$1/initrd" \
+    -append "root=/dev/vda rw console=ttyS0 quiet panic=-1 mitigations=off systemd.unit=matrix.service MATRIX_ROWS=$2" \
+    -drive "file=$1/system.img,format=raw,if=virtio,snapshot=on" \
+    -drive file=build/matrix.img,format=raw,if=virtio,snapshot=on </dev/null
+}
+
 # run_matrix [ROW...]
 run_matrix() {
   local dir row log=build/matrix.log
@@ -55,11 +64,11 @@ run_matrix() {
   [[ -f $dir/packages && $(<"$dir/packages") == "${matrix_packages[*]}" ]] || make_matrix_system "$dir"
   make_matrix_checkout build/matrix.img
   phase "Booting; the log is $log"
-  qemu-system-x86_64 -accel tcg,thread=multi -cpu Nehalem -smp "$(nproc)" -m 4G -nic none -display none -no-reboot \
-    -serial stdio -kernel "$dir/kernel" -initrd "$dir/initrd" \
-    -append "root=/dev/vda rw console=ttyS0 quiet panic=-1 mitigations=off systemd.unit=matrix.service MATRIX_ROWS=$(IFS=, && echo "$*")" \
-    -drive "file=$dir/system.img,format=raw,if=virtio,snapshot=on" \
-    -drive file=build/matrix.img,format=raw,if=virtio,snapshot=on </dev/null | tee "$log"
+  # With several cores, QEMU now and then crashes the kernel while that patches its own code at the boot.
+  for _ in 1 2 3; do
+    boot_matrix "$dir" "$(IFS=, && echo "$*")" | tee "$log"
+    ! grep -qa 'matrix: Linux' "$log" || break
+  done
   for row; do grep -qa "^matrix: $row passed" "$log" || die "the row $row did not pass; see $log"; done
   phase "Every row passed"
 }

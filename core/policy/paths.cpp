@@ -55,7 +55,10 @@ void check_project_root(const std::string& path, const Settings& settings) {
       throw refusal(fmt::format("{} is protected. Name a folder outside it.", folder));
     }
   }
-  if (!settings.allowed_project_roots.empty() && !is_in_any(path, settings.allowed_project_roots)) {
+  // Not `is_in_any`, which says yes when in doubt.
+  const auto contains_path = [&](const std::string& root) { return is_within(path, root); };
+  if (!settings.allowed_project_roots.empty() &&
+      std::ranges::none_of(settings.allowed_project_roots, contains_path)) {
     throw refusal("it is outside SANDBOX_MCP_ALLOWED_PROJECT_ROOTS. Name a folder under allowed_roots.");
   }
 }

@@ -1,7 +1,7 @@
 // What every backend must do, seen through the built server. Each engine's test file runs all of it.
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { assertCode, assertFields, assertWarns } from '../support/assertions.mjs';
@@ -106,7 +106,9 @@ async function outlivesItsServer(server) {
   assert.equal(await experiment.via(next).output(`cat file; echo "$COLOUR"; ${SLEEPERS}`), 'kept\nred\n1\n');
 
   await next.kill();
-  rmSync(server.installation.stateDir, { recursive: true });
+  // A host sandbox lives in that folder, and still writes there.
+  const { stateDir } = server.installation;
+  for (const name of readdirSync(stateDir).filter((it) => it !== 'sandboxes')) rmSync(join(stateDir, name), { recursive: true });
   await (await server.startAnother()).untilSwept();
   assert.deepEqual([await server.installation.containers(), await server.installation.networks()], [[], []]);
 }

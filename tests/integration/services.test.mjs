@@ -73,6 +73,40 @@ test("a compose file's database is reached by name and on localhost, and forks w
   assertFields(await send({ text: 'SELECT count(*) + 41 FROM items WHERE id <= 0;\n' }), { stdout: /\b42\b/ });
 });
 
+test('a published port takes more connections than the service may have processes, is not held up by a slow reader, and passes a reset on', async (t) => {
+  const echo = `
+import asyncio, socket, struct
+async def echo(reader, writer):
+    while data := await reader.read(65536):
+        if data == b"abort":
+            writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            return writer.transport.abort()
+        writer.write(data)
+        await writer.drain()
+    writer.write(b"end")
+    writer.close()
+async def main(): await (await asyncio.start_server(echo, "0.0.0.0", 80, backlog=500)).serve_forever()
+asyncio.run(main())`;
+  const compose = { services: { echo: { image: 'sandbox-test/python', command: ['python3', '-c', echo], ports: ['8080:80'] } } };
+  const project_path = makeProject(server, { 'compose.yaml': JSON.stringify(compose) });
+  const experiment = await create(t, { project_path, base_image: 'sandbox-test/python', services: [{ name: 'echo' }] });
+  const stdin = `
+import random, socket, threading
+def send(peer, data):
+    peer.sendall(data)
+    peer.shutdown(socket.SHUT_WR)
+slow, *pool = [socket.create_connection(("localhost", 8080)) for _ in range(600)]
+flood = random.Random(1).randbytes(50_000_000)
+threading.Thread(target=send, args=(slow, flood)).start()
+for number, peer in enumerate(pool): send(peer, b"%d" % number)
+print(all(peer.makefile("rb").read() == b"%dend" % number for number, peer in enumerate(pool)), slow.makefile("rb").read() == flood + b"end")
+last = socket.create_connection(("localhost", 8080))
+last.send(b"abort")
+try: last.recv(1)
+except ConnectionResetError: print("reset")`;
+  assert.equal(await experiment.output('python3', { stdin }), 'True True\nreset\n');
+});
+
 test("a cache's memory goes into a snapshot, and it stops and wakes with its sandbox", async (t) => {
   const cache = { ...CACHE, command: '--requirepass secret' };
   const experiment = await create(t, { base_image: 'sandbox-test/redis', services: [cache], network_mode: 'allowlist', allowed_hosts: ['example.invalid'] });

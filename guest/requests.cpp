@@ -7,6 +7,7 @@
 #include "guest/file_streams.hpp"
 #include "guest/kept_work.hpp"
 #include "guest/loopback_only.hpp"
+#include "guest/on_host.hpp"
 #include "guest/process_facts.hpp"
 #include "guest/work_keeper.hpp"
 
@@ -106,6 +107,8 @@ std::unique_ptr<Stream> greet(std::string_view arguments_after_operation, GuestS
       hello, share,
       arguments.read_or(wire::Network{.has_proxy = hello.has_proxy, .no_proxy = hello.no_proxy}));
   state.is_spare = false;
+  // The server may have written the workspace this moment, and a listing should stamp its files.
+  if (is_on_host()) promise_later_dates();
   return answer_with(wire::kFirstHello);
 }
 

@@ -43,7 +43,10 @@ Task<project::Inherited> copy_project(Actor& self, const Experiment& experiment,
   caller.report("Copying the project", 0);
   const auto wish = wish_for_history(experiment, host.selection);
   auto copied = self.offload([root = experiment.project_path.value_or(""), files = std::move(host.selection),
-                              guest, progress = caller.on_progress, &context = self.context()]() mutable {
+                              begun = host.begun, guest, progress = caller.on_progress,
+                              &context = self.context()]() mutable {
+    if (*begun)
+      return project::finish_import(std::move(**begun), files, *guest, context.state, context.settings);
     return project::import_project(root, std::move(files), *guest, context.state, context.settings, progress);
   });
   std::optional<Pending<project::PackedHistory>> history;
@@ -112,7 +115,10 @@ Task<Origin> choose_origin(Actor& self, ExperimentPlan& plan, const Caller& call
   });
   experiment.root_notice = root_notice;
   if (root_notice) experiment.warnings.push_back(*root_notice);
-  if (auto* host = std::get_if<CopiedProject>(&origin)) host->reading = reading;
+  if (auto* host = std::get_if<CopiedProject>(&origin)) {
+    host->reading = reading;
+    if (experiment.is_on_host() && !has_environment(plan)) host->lease = co_await lease_contents(self);
+  }
   if (auto* project = std::get_if<ReadOnlyProject>(&origin)) {
     project->lease = co_await lease_contents(self);
     const auto packed =
@@ -152,6 +158,14 @@ SandboxSpec spec_for(const ExperimentPlan& plan, Origin& origin, const Context& 
           project::send_history(history, {}, guest, depot);
         };
   }
+  if (const auto* host = std::get_if<CopiedProject>(&origin); host != nullptr && host->lease) {
+    spec.offer_files = [root = plan.experiment.project_path.value_or(""), progress = spec.progress, &context,
+                        host = std::make_shared<const CopiedProject>(*host)](TreeSink& workspace) {
+      *host->begun = project::begin_import(root, host->selection, workspace, context.state, progress);
+      // While the sandbox still starts.
+      store::flush_new_contents();
+    };
+  }
   return spec;
 }
 
@@ -159,8 +173,9 @@ Task<FilledWorkspace> fill_workspace(Actor& self, const Experiment& experiment, 
                                      const std::shared_ptr<Guest>& guest, const Caller& caller) {
   if (auto* project = std::get_if<ReadOnlyProject>(&origin)) co_return {{std::move(*project->copy)}};
   if (auto* none = std::get_if<NoProject>(&origin)) co_return {{{.baseline = std::move(none->baseline)}}};
-  auto lease = co_await lease_contents(self);
   auto* host = std::get_if<CopiedProject>(&origin);
+  auto lease = host != nullptr ? host->lease : nullptr;
+  if (!lease) lease = co_await lease_contents(self);
   auto files =
       co_await (host != nullptr ? copy_project(self, experiment, std::move(*host), guest, caller)
                                 : inherit_tree(self, experiment, std::get<StoredTree>(origin), guest));

@@ -14,6 +14,10 @@ struct CopiedProject {
   project::Selection selection;
   /// Begun early, since git takes a while to answer. May be null.
   RepositoryReading reading;
+  /// Filled in on the engine's worker, if the back end wrote the files while the sandbox started.
+  std::shared_ptr<std::optional<project::Import>> begun = std::make_shared<std::optional<project::Import>>();
+  /// Only if the back end is offered the files.
+  ContentsLease lease;
 };
 
 /// The host's files as they are now, copied before the sandbox starts, since it cannot write there.

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <pwd.h>
 #include <sys/stat.h>
@@ -133,11 +134,23 @@ class StartPlanner {
     if (layout_.is_read_only) bind("--ro-bind", folder_ / ("root" + workspace), workspace);
   }
 
+  /// A small file takes less time to copy than to mount. Gives false for any other path.
+  bool copy_setting(const std::string& path) const {
+    std::error_code is_no_file;
+    if (!path.starts_with("/etc/") || std::filesystem::file_size(path, is_no_file) > 256 * kKiB) return false;
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    std::string content;
+    if (!file || !read_all(file.get(), [&](std::string_view bytes) { content += bytes; })) return false;
+    root_.replace_file(path, content);
+    return true;
+  }
+
   void mount_shown() {
     for (const auto& path : layout_.shown) {
       std::error_code gone;
       // A link in its place could lead anywhere.
-      if (std::filesystem::canonical(path, gone) == path) bind("--ro-bind", path, path);
+      if (std::filesystem::canonical(path, gone) == path && !copy_setting(path))
+        bind("--ro-bind", path, path);
     }
     for (const auto& path : start_.secrets.in_shown) {
       if (is_folder(path)) {

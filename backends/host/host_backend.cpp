@@ -10,6 +10,7 @@
 #include "backends/host/launcher.hpp"
 #include "backends/host/trees.hpp"
 #include "backends/host/view.hpp"
+#include "backends/host/workspace_writer.hpp"
 #include "core/base/digest.hpp"
 #include "core/base/ids.hpp"
 #include "core/base/paths.hpp"
@@ -180,6 +181,7 @@ class HostBackend : public Backend,
                                 [&] { return backend_.launcher_.secrets_of(waiting_.layout, spec.ref); });
       if (waiting_.layout != backend_.layout_for(spec) || waiting_.started.secrets != secrets.get())
         return std::nullopt;
+      backend_.write_offered_files(spec).finish();
       return backend_.greet(spec, waiting_);
     } catch (const Error&) {
       return std::nullopt;
@@ -233,8 +235,18 @@ class HostBackend : public Backend,
     }
     auto lock = folder.stop();
     folder.write_layout(layout);
-    auto started = launcher_.start(ref, folder, layout, std::move(lock));
+    std::optional<WorkspaceWriter> workspace;
+    auto started =
+        launcher_.start(ref, folder, layout, std::move(lock), [&] { workspace = write_offered_files(spec); });
+    workspace.value().finish();
     return {std::move(layout), std::move(started)};
+  }
+
+  WorkspaceWriter write_offered_files(const SandboxSpec& spec) const {
+    WorkspaceWriter workspace(SandboxFolder(settings_, spec.ref.experiment_id) / "root",
+                              spec.ref.workspace_path, spec.cancellation);
+    if (spec.offer_files) spec.offer_files(workspace);
+    return workspace;
   }
 
   SandboxRef with_sandbox(SandboxRef ref) {

@@ -52,7 +52,7 @@ std::shared_ptr<net::Channel> Launcher::reach(const SandboxFolder& folder) {
   return socket ? net::Channel::start(io_, adopt(std::move(socket))) : nullptr;
 }
 
-std::shared_ptr<net::Channel> Launcher::run_keeper(const Start& start, Descriptor lock) {
+Descriptor Launcher::start_keeper(const Start& start, Descriptor lock) {
   const auto& folder = start.folder;
   const auto& limits = start.ref.limits;
   os::Program keeper{{start.guest, "keep", folder.path(), std::to_string(limits.memory_bytes),
@@ -72,16 +72,18 @@ std::shared_ptr<net::Channel> Launcher::run_keeper(const Start& start, Descripto
                 fmt::format("{} {}. The state directory must be on a file system that runs programs.",
                             start.guest, fault.what()));
   }
-  try {
-    return net::hold_guest(io_, adopt(std::move(socket)));
-  } catch (const Error&) {
-    folder.stop();
-    throw explain_failed_start(folder.read("log"), start.bubblewrap);
-  }
+  return socket;
+}
+
+std::shared_ptr<net::Channel> Launcher::await_guest(const Start& start, Descriptor socket) try {
+  return net::hold_guest(io_, adopt(std::move(socket)));
+} catch (const Error&) {
+  start.folder.stop();
+  throw explain_failed_start(start.folder.read("log"), start.bubblewrap);
 }
 
 Launcher::Started Launcher::start(const SandboxRef& ref, const SandboxFolder& folder, const Layout& layout,
-                                  Descriptor lock) {
+                                  Descriptor lock, std::function<void()> meanwhile) {
   const auto program = bubblewrap();
   const auto guest = place_guest();
   Started started{.secrets = secrets_of(layout, ref)};
@@ -90,12 +92,15 @@ Launcher::Started Launcher::start(const SandboxRef& ref, const SandboxFolder& fo
   for (bool uses_overlays = !overlays_fail_;; uses_overlays = false) {
     const auto cgroup = make_cgroup(ref.experiment_id, ref.limits);
     try {
-      started.channel = run_keeper(
-          {ref, folder, layout, started.secrets, cgroup, program, guest, uses_overlays}, std::move(lock));
+      const Start start{ref, folder, layout, started.secrets, cgroup, program, guest, uses_overlays};
+      auto socket = start_keeper(start, std::move(lock));
+      if (meanwhile) std::exchange(meanwhile, {})();
+      started.channel = await_guest(start, std::move(socket));
     } catch (const Error& error) {
       if (!cgroup.path.empty()) ::rmdir(cgroup.path.c_str());
-      const bool blames_overlay = error.message.find("overlay") != std::string::npos ||
-                                  error.message.find("not hide") != std::string::npos;
+      const bool blames_overlay = error.message.find("not hide") != std::string::npos ||
+                                  (error.code == ErrorCode::sandbox_backend_error &&
+                                   error.message.find("overlay") != std::string::npos);
       if (!uses_overlays || !may_copy || !blames_overlay) throw;
       overlays_fail_ = true;
       lock = folder.stop();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <mutex>
 
 #include "backends/host/hardening.hpp"
@@ -22,8 +23,10 @@ class Launcher {
   Launcher(const Settings& settings, GuestPrograms guests, net::IoThread& io)
       : settings_(settings), guests_(std::move(guests)), io_(io) {}
 
-  /// The sandbox takes the folder's `lock` over. It stops if its channel closes before a hello.
-  Started start(const SandboxRef& ref, const SandboxFolder& folder, const Layout& layout, Descriptor lock);
+  /// The sandbox takes the folder's `lock` over. It stops if its channel closes before a hello. `meanwhile`
+  /// is called once, while bubblewrap is at work.
+  Started start(const SandboxRef& ref, const SandboxFolder& folder, const Layout& layout, Descriptor lock,
+                std::function<void()> meanwhile = {});
   /// Null if no guest listens.
   std::shared_ptr<net::Channel> reach(const SandboxFolder& folder);
 
@@ -35,8 +38,10 @@ class Launcher {
  private:
   std::string place_guest();
   std::shared_ptr<net::Duplex> adopt(Descriptor socket);
+  /// Gives a connection that the guest is to take.
+  static Descriptor start_keeper(const Start& start, Descriptor lock);
   /// Throws with what bubblewrap said.
-  std::shared_ptr<net::Channel> run_keeper(const Start& start, Descriptor lock);
+  std::shared_ptr<net::Channel> await_guest(const Start& start, Descriptor socket);
 
   const Settings& settings_;
   GuestPrograms guests_;

@@ -255,6 +255,12 @@ void TreeMaker::file(const std::string& path, std::string_view content) const {
   if (!made || !write_all(made.get(), content)) throw storage_error("make", path);
 }
 
+void TreeMaker::replace_file(const std::string& path, std::string_view content) const {
+  if (!remove_at(folder(parent_of(path)).get(), std::string(base_name(path))))
+    throw storage_error("make", path);
+  file(path, content);
+}
+
 void TreeMaker::link(const std::string& path, const std::string& target) const {
   const auto parent = folder(parent_of(path));
   const std::string name(base_name(path));

@@ -36,6 +36,7 @@ class TreeMaker {
   Descriptor folder(std::string_view path) const;
   /// An existing one stays as it is.
   void file(const std::string& path, std::string_view content = {}) const;
+  void replace_file(const std::string& path, std::string_view content) const;
   void link(const std::string& path, const std::string& target) const;
   /// For an overlay's layer: the path is not there, whatever the layers below have.
   void whiteout(const std::string& path) const;

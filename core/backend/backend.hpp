@@ -42,6 +42,9 @@ struct SandboxSpec {
   /// For a read-only workspace: called once before the sandbox starts, with a guest that can still write
   /// there. The workspace is empty then, also in a copy of a snapshot.
   std::function<void(Guest&)> fill_workspace;
+  /// For a back end that can write a workspace itself, while the sandbox starts. It then calls this for each
+  /// sandbox that it makes or claims. Files that nobody asked for go through the guest afterwards.
+  std::function<void(TreeSink&)> offer_files;
 };
 
 struct NewSandbox {

@@ -211,9 +211,20 @@ void complete_baseline(Baseline& baseline, const std::unordered_set<std::string>
 
 Import import_project(const std::string& root, Selection selection, Guest& guest, Contents& contents,
                       const Settings& settings, const ProgressSink& progress) {
-  auto import = send_all(root, selection, guest, contents, progress);
-  complete_baseline(import.baseline, selection.unwatched, guest, contents, settings);
-  return import;
+  return finish_import(send_all(root, selection, guest, contents, progress), selection, guest, contents,
+                       settings);
+}
+
+Import begin_import(const std::string& root, Selection selection, TreeSink& workspace, Contents& contents,
+                    const ProgressSink& progress) {
+  MeteredTree tree(workspace, selection.files, progress);
+  return copy_all(root, selection, tree, contents);
+}
+
+Import finish_import(Import begun, const Selection& selection, Guest& guest, Contents& contents,
+                     const Settings& settings) {
+  complete_baseline(begun.baseline, selection.unwatched, guest, contents, settings);
+  return begun;
 }
 
 void remove_folders(std::vector<std::string> folders, Guest& guest, const Settings& settings) {

@@ -22,6 +22,12 @@ Import read_project(const std::string& root, Selection selection, Contents& cont
 Import import_project(const std::string& root, Selection selection, Guest& guest, Contents& contents,
                       const Settings& settings, const ProgressSink& progress = {});
 
+/// An import's two halves, for a workspace that is written before its guest runs.
+Import begin_import(const std::string& root, Selection selection, TreeSink& workspace, Contents& contents,
+                    const ProgressSink& progress);
+Import finish_import(Import begun, const Selection& selection, Guest& guest, Contents& contents,
+                     const Settings& settings);
+
 /// Removes these folders with all that is in them. A path that is no folder stays.
 void remove_folders(std::vector<std::string> folders, Guest& guest, const Settings& settings);
 

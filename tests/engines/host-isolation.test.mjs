@@ -104,6 +104,22 @@ test('an idle sandbox stops by itself, and wakes with its files', async (t) => {
   assertWarns(job, /idle/);
 });
 
+test('restricted reaches a public host by its name, and a private one beside it not', async (t) => {
+  // The server gets a network of its own, in which one listener answers for both addresses.
+  const surround = `
+    ip link set lo up
+    for address in 203.0.113.2 192.168.77.2; do ip route add local $address dev lo; done
+    busybox mount --bind "$HOME/hosts" /etc/hosts
+    setpriv --pdeathsig KILL httpd -f -h "$HOME/site" </dev/null >/dev/null &
+    until wget -qO /dev/null 127.0.0.1; do sleep 0.05; done
+    exec setpriv --inh-caps=-all --ambient-caps=-all "$@"`;
+  const prepare = ({ home }) => void writeTree(home, { hosts: '203.0.113.2 public.test\n192.168.77.2 private.test\n', 'site/index.html': 'served' });
+  const wrapper = ['unshare', '--map-current-user', '--keep-caps', '--net', '--mount', 'sh', '-ec', surround, 'sh'];
+  const experiment = await (await hostServerFor(t, { env: { PATH }, prepare, wrapper })).createExperiment({ network_mode: 'restricted' });
+  assert.equal(await experiment.output('wget -qO- http://public.test; wget -Y off -qO- http://public.test'), 'servedserved');
+  assertFields(await experiment.run('wget -qO- http://private.test'), { stdout: '', hint: /private.test.* not reached.*private/ });
+});
+
 test('restricted goes through the server, which dials no private address, and what needs an engine says so', async (t) => {
   const origin = await originFor(t);
   const server = await hostServerFor(t, { env: { PATH, ...resolvingTestNames, SANDBOX_MCP_ALLOWED_HOSTS: origin.host } });

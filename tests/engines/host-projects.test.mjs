@@ -251,3 +251,17 @@ test("a snapshot keeps its dependencies when the machine's are gone, and so do i
   const look = 'cd node_modules/one; ls -A; cat index.js; echo 2 >index.js';
   for (const one of [...(await restored.fork('copy')), restored]) assert.equal(await one.output(look), 'index.js\npackage.json\nmodule.exports = 1;\n');
 });
+
+test('the copy has the modes, dates and links of the project, in a new sandbox and in a spare', async (t) => {
+  const server = await hostServerFor(t, { env: { PATH, SANDBOX_MCP_WARM_SANDBOXES: '1' } });
+  const project_path = writeTree(nodeProject(server), { 'bin/run': withMode(0o751, 'run'), 'shut/node_modules/two/index.js': '', 'shut/a': withMode(0o400, '') });
+  execSync('ln -s bin/run link; mkdir empty; touch -h -d 2001-02-03T04:05:06.5Z link empty bin bin/run; chmod 555 shut', { cwd: project_path });
+  const describe = "stat -c '%N %a %.9Y' link empty bin bin/run shut shut/a; cat link; ls shut/node_modules";
+  for (const spares of [1, 2]) {
+    const experiment = await server.createExperiment({ project_path });
+    assert.equal(await experiment.output(describe), execSync(describe, { cwd: project_path, encoding: 'utf8' }));
+    assert.deepEqual(await experiment.changedPaths(), { created: [], modified: [], deleted: [] });
+    await eventually('a spare is ready', () => readySpares(server).length === spares);
+  }
+  execSync('chmod 755 shut', { cwd: project_path });
+});

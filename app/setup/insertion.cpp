@@ -12,19 +12,9 @@ namespace sandbox::app::setup {
 namespace {
 
 using environment::BadDocument;
+using environment::json_tokens;
 
 bool is_toml(const ClientSettings& client) { return client.file.ends_with(".toml"); }
-
-/// Without a byte-order mark and comments.
-std::vector<std::string_view> json_tokens(std::string_view bytes) {
-  static const RE2 token(R"((?s)("(?:[^"\\]|\\.)*"|//[^\n]*|/\*.*?\*/|[!-~]))", RE2::Latin1);
-  std::vector<std::string_view> tokens;
-  re2::StringPiece rest(bytes.data(), bytes.size());
-  for (re2::StringPiece found; RE2::FindAndConsume(&rest, token, &found);) {
-    if (found.size() == 1 || found[0] != '/') tokens.emplace_back(found.data(), found.size());
-  }
-  return tokens;
-}
 
 Json parse_settings(const ClientSettings& client, const std::string& bytes) {
   if (is_toml(client)) return environment::parse_toml(client.file, bytes);

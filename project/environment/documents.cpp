@@ -13,16 +13,14 @@ namespace {
 
 /// The library takes comments, but not these. Every other byte keeps its place.
 std::string without_trailing_commas(std::string text) {
-  static const RE2 token(R"((?s)("(?:[^"\\]|\\.)*"|//[^\n]*|/\*.*?\*/|\S))", RE2::Latin1);
   // One scan is far quicker than a search for each token.
   static const RE2 suspect(R"(,\s*[}\]/])", RE2::Latin1);
   if (!RE2::PartialMatch(text, suspect)) return text;
-  re2::StringPiece rest(text);
-  std::size_t comma = std::string::npos;
-  for (re2::StringPiece found; RE2::FindAndConsume(&rest, token, &found);) {
-    if (found[0] == '/') continue;
-    if (comma != std::string::npos && (found == "}" || found == "]")) text[comma] = ' ';
-    comma = found == "," ? static_cast<std::size_t>(found.data() - text.data()) : std::string::npos;
+  std::string_view last;
+  for (const auto token : json_tokens(text)) {
+    if (last == "," && (token == "}" || token == "]"))
+      text[static_cast<std::size_t>(last.data() - text.data())] = ' ';
+    last = token;
   }
   return text;
 }
@@ -51,6 +49,16 @@ std::string plain_text(std::string_view bytes) {
   std::string text(bytes);
   std::erase(text, '\r');
   return text;
+}
+
+std::vector<std::string_view> json_tokens(std::string_view bytes) {
+  static const RE2 token(R"((?s)("(?:[^"\\]|\\.)*"|//[^\n]*|/\*.*?\*/|[!-~]))", RE2::Latin1);
+  std::vector<std::string_view> tokens;
+  re2::StringPiece rest(bytes.data(), bytes.size());
+  for (re2::StringPiece found; RE2::FindAndConsume(&rest, token, &found);) {
+    if (found.size() == 1 || found[0] != '/') tokens.emplace_back(found.data(), found.size());
+  }
+  return tokens;
 }
 
 Json parse_json(const std::string& path, std::string_view bytes) {

@@ -22,6 +22,9 @@ struct BadDocument : std::runtime_error {
 /// Without a byte-order mark, and with LF alone.
 std::string plain_text(std::string_view bytes);
 
+/// Views into `bytes`: each string, and each other character, but for blanks, comments and a byte-order mark.
+std::vector<std::string_view> json_tokens(std::string_view bytes);
+
 /// Comments and trailing commas are allowed.
 Json parse_json(const std::string& path, std::string_view bytes);
 Json parse_toml(const std::string& path, std::string_view bytes);

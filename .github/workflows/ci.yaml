@@ -9,9 +9,6 @@ on:
 permissions:
   contents: read
 
-env:
-  SANDBOX_BUILD_UNITY: "ON"
-
 jobs:
   check:
     runs-on: ubuntu-24.04
@@ -36,6 +33,16 @@ jobs:
             echo "error: $record is not of this commit; delete it, run ./dev record, and tag that commit" >&2
             exit 1
           fi
+
+  # In a batch, one file's includes can make up for those that another lacks.
+  each-file:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: SANDBOX_BUILD_UNITY=OFF ./dev build
 
   # The bundled libraries' sources are Debian 12's.
   package:

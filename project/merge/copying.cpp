@@ -1,5 +1,6 @@
 #include "project/merge/copying.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include <fmt/format.h>

@@ -1,6 +1,7 @@
 #include "project/results/test_report/test_programs.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include <fmt/format.h>
 

@@ -34,11 +34,11 @@ configure_build() {
   install_cross_compiler
   apt_install clang-19 g++ cmake ninja-build ccache mold pkg-config libcaf-dev nlohmann-json3-dev libsqlite3-dev \
     libspdlog-dev libfmt-dev libgit2-dev libarchive-dev libcli11-dev libre2-dev libssl-dev libexpected-dev zlib1g-dev \
-    libpugixml-dev libtomlplusplus-dev libyaml-cpp-dev ca-certificates dpkg-dev file
+    libpugixml-dev libtomlplusplus-dev libutf8proc-dev libyaml-cpp-dev ca-certificates dpkg-dev file
   # CMake forgets all other options in a run that changes the compiler.
   grep -qs '^CMAKE_CXX_COMPILER:.*clang++-19$' "$build_dir/CMakeCache.txt" || rm -rf "$build_dir"/CMake{Cache.txt,Files}
   cmake -G Ninja -B "$build_dir" --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-19 \
-    "-DCMAKE_UNITY_BUILD=${SANDBOX_BUILD_UNITY:-OFF}" "${build_options[@]}"
+    "-DCMAKE_UNITY_BUILD=${SANDBOX_BUILD_UNITY:-ON}" "${build_options[@]}"
 }
 
 # llvm-19 has the symbolizer, which puts names in stack traces.

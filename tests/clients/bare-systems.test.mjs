@@ -7,6 +7,7 @@ import { test } from 'node:test';
 import { Installation } from '../support/installation.mjs';
 import { debianPackage, RELEASE, releaseFile, tarball } from '../support/installed.mjs';
 import { example } from '../support/paths.mjs';
+import { packagedProgram } from '../support/programs.mjs';
 import { startServer } from '../support/server.mjs';
 import { TWO_CALLS, TWO_CALLS_ENV } from './two-calls.mjs';
 
@@ -27,6 +28,26 @@ const WAYS = {
     start: ['npx', '--offline', '--no-update-notifier', '--prefix', '/opt'],
   },
 };
+
+async function assertTwoCalls(server) {
+  const walk = { server };
+  const [create, runTests] = TWO_CALLS;
+  await create.take(walk);
+  assert.deepEqual(await runTests.take(walk), ['40 passed, 0 failed']);
+}
+
+const [architecture, machine] = process.arch === 'arm64' ? ['amd64', 'x86_64'] : ['arm64', 'aarch64'];
+
+test(`the tarball for ${architecture} works under emulation, on the C library of Debian bullseye`, async (t) => {
+  const installation = new Installation();
+  const root = installation.folder('system');
+  run('tar', '-xf', join(cache, 'bare-foreign.tar'), '-C', root, '--exclude=./dev');
+  run('tar', '-xf', releaseFile(new RegExp(`-linux-${architecture}\\.tar\\.gz$`)), '-C', root, '--strip-components=1');
+  const wrapper = [packagedProgram(`qemu-${machine}-static`, 'qemu-user-static', 'qemu-user'), '-L', root];
+  const server = await startServer({ installation, wrapper, program: join(root, 'bin/sandbox-mcp'), env: TWO_CALLS_ENV });
+  t.after(() => server.close().finally(() => installation.remove()));
+  await assertTwoCalls(server);
+});
 
 for (const suite of ['bullseye', 'trixie']) {
   for (const [way, { install, shown = [], start = [] }] of Object.entries(WAYS)) {
@@ -50,10 +71,7 @@ for (const suite of ['bullseye', 'trixie']) {
       run(...asRoot, ...inside, ...install());
 
       server = await startServer({ installation, wrapper: [...inside, ...start], program: 'sandbox-mcp', env: TWO_CALLS_ENV });
-      const walk = { server };
-      const [create, runTests] = TWO_CALLS;
-      await create.take(walk);
-      assert.deepEqual(await runTests.take(walk), ['40 passed, 0 failed']);
+      await assertTwoCalls(server);
     });
   }
 }

@@ -11,6 +11,6 @@ if(APPLE)
   add_calls(own-calls portable/*.cpp macos/*.cpp)
 else()
   add_calls(own-calls linux/*.cpp)
-  # POSIX has no way to ask what these two do.
-  add_calls(portable-calls portable/*.cpp linux/process.cpp linux/socket_peer.cpp)
+  # POSIX has no way to ask what the last two do, and the allocator is still glibc's.
+  add_calls(portable-calls portable/files.cpp portable/sockets.cpp linux/memory.cpp linux/process.cpp linux/socket_peer.cpp)
 endif()

@@ -34,6 +34,11 @@ int fsync(int file) { return logged_flush(SYS_fsync, file); }
 int fdatasync(int file) { return logged_flush(SYS_fdatasync, file); }
 int syncfs(int file) noexcept { return logged_flush(SYS_syncfs, file); }
 
+void sync() noexcept {
+  ::syscall(SYS_sync);
+  log_event("flush");
+}
+
 // SQLite's. The header of a commit's last frame holds the number of pages.
 ssize_t pwrite64(int file, const void* bytes, size_t size, off64_t offset) {
   constexpr size_t kFrameHeaderBytes = 24;

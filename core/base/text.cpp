@@ -79,8 +79,8 @@ std::string_view trim(std::string_view text) {
 std::string to_lower(std::string_view text) { return shift_letters(text, 'A', 'a'); }
 std::string fold_case(std::string_view text) {
   auto folded = to_lower(text);
-  using Likeness = std::pair<std::string_view, std::string_view>;
-  for (const auto& [letter, ascii] : {Likeness{"\u017F", "s"}, Likeness{"\u212A", "k"}}) {
+  using Alike = std::pair<std::string_view, std::string_view>;
+  for (const auto& [letter, ascii] : {Alike{"\u017F", "s"}, Alike{"\u212A", "k"}}) {
     for (auto at = folded.find(letter); at != std::string::npos; at = folded.find(letter, at))
       folded.replace(at, letter.size(), ascii);
   }

@@ -55,6 +55,13 @@ struct IgnoreFile {
   std::string text;
 };
 
+/// Which spellings git takes for one name, by `core.ignoreCase` and `core.precomposeUnicode`. On a Mac, it
+/// sets both.
+struct Likeness {
+  bool ignores_case = false;
+  bool composes_accents = false;
+};
+
 /// The globs with which a request narrows and widens what goes in.
 struct FileChoice {
   std::vector<std::string> include;
@@ -67,6 +74,7 @@ struct PathRules {
   std::string project_prefix;
   /// Later ones win.
   std::vector<IgnoreFile> ignore_files;
+  Likeness likeness;
   FileChoice choice;
   /// The operator's.
   std::vector<std::string> excludes;

@@ -23,6 +23,7 @@ add_plain(http_parser http-parser http_parser.h http_parser.c)
 add_plain(pugixml pugixml src/*.hpp src/pugixml.cpp)
 add_plain(re2 re2 re2 re2/*.cc util/rune.cc util/strutil.cc)
 add_plain(sqlite3 sqlite3 sqlite3.h sqlite3.c)
+add_plain(utf8proc utf8proc utf8proc.h utf8proc.c)
 add_plain(yaml-cpp yaml-cpp include/yaml-cpp src/*.cpp)
 add_plain(z zlib "zlib.h;zconf.h" *.c)
 

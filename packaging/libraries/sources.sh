@@ -2,7 +2,7 @@
 # The sources of the bundled libraries. They are Debian 12's, with its security patches, so a release holds
 # the versions that the tests run on, and apt checks their signatures. Needs common.sh and apt.sh.
 
-source_packages=(fmtlib http-parser libarchive libgit2 openssl pugixml re2 spdlog sqlite3 yaml-cpp zlib)
+source_packages=(fmtlib http-parser libarchive libgit2 openssl pugixml re2 spdlog sqlite3 utf8proc yaml-cpp zlib)
 # Of cpp-httplib's only the licence is used; cmake/httplib.cmake says why.
 header_packages=(libboost1.81-dev libcli11-dev libcpp-httplib-dev libexpected-dev libtomlplusplus-dev nlohmann-json3-dev)
 
@@ -53,13 +53,13 @@ download_sources() (
 
 # Prints the folder that has each library's source in a folder of its name, and the others in headers/.
 library_sources() {
-  local dir
+  local dir wanted="${source_packages[*]} ${header_packages[*]}"
   dir=$(cache_dir)/library-sources
-  if [[ ! -e $dir/.complete ]]; then
+  if [[ ! -e $dir/.complete || $(<"$dir/.complete") != "$wanted" ]]; then
     say "Downloading the libraries' sources into $dir"
     rm -rf "$dir"
     download_sources "$dir" >&2
-    touch "$dir/.complete"
+    echo "$wanted" >"$dir/.complete"
   fi
   echo "$dir"
 }

@@ -30,7 +30,8 @@ std::string cache_key(const EnvironmentPlan& plan, const Experiment& experiment,
   // What is kept out of a sandbox today must not come in with a build that was made from it.
   const auto& rules = plan.tree->rules();
   add(rules.choice.include, rules.choice.exclude, rules.excludes, rules.takes_fixtures,
-      rules.takes_certificates, experiment.wants_history, protected_folders(settings), settings.allowed_hosts,
+      rules.likeness.ignores_case, rules.likeness.composes_accents, rules.takes_certificates,
+      experiment.wants_history, protected_folders(settings), settings.allowed_hosts,
       is_permitted(NetworkMode::downloads, settings));
   // No sync follows the ignored files that `include` brings.
   const auto& selection = plan.tree->selection();

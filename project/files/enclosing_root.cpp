@@ -107,7 +107,7 @@ std::vector<std::string> folders_above(const std::string& project, const Setting
   std::vector<std::string> folders;
   for (auto folder = parent_of(project); !folder.empty(); folder = parent_of(folder)) {
     const bool is_beyond = top.empty() ? folders.size() == kLevelsWithoutGit : !is_within(folder, top);
-    if (is_beyond || is_within(settings.home, folder) || is_within_any(folder, denied)) break;
+    if (is_beyond || is_within(settings.home, folder) || is_in_any(std::string(folder), denied)) break;
     folders.emplace_back(folder);
   }
   return folders;

@@ -8,6 +8,7 @@
 #include "core/policy/paths.hpp"
 #include "project/files/caches.hpp"
 #include "project/files/path_lists.hpp"
+#include "project/git/spelling.hpp"
 
 namespace sandbox::project {
 namespace {
@@ -47,8 +48,18 @@ PathRules rules_from(const Settings& settings, const FileChoice& choice) {
   return rules;
 }
 
-PathFilter::PathFilter(PathRules rules) : rules_(std::move(rules)) {
+PathFilter::PathFilter(PathRules rules) : rules_(std::move(rules)) { set_likeness(rules_.likeness); }
+
+void PathFilter::set_likeness(Likeness likeness) {
+  rules_.likeness = likeness;
+  ignore_rules_ = IgnoreRules(likeness);
   for (const auto& file : rules_.ignore_files) learn_rules(file);
+  const auto respelt = [likeness](std::vector<std::string> globs) {
+    for (auto& glob : globs) glob = common_pattern(glob, likeness);
+    return globs;
+  };
+  operators_excludes_ = respelt(rules_.excludes);
+  requests_excludes_ = respelt(rules_.choice.exclude);
 }
 
 void PathFilter::learn_rules(const IgnoreFile& file) {
@@ -113,7 +124,9 @@ bool PathFilter::may_be_written_by_hand(const std::string& path) const {
 }
 
 bool PathFilter::excludes(const std::string& path) const {
-  return is_git_folder(path) || any_matches(rules_.excludes, path) || any_names(rules_.choice.exclude, path);
+  const auto common = common_spelling(path, rules_.likeness);
+  return is_git_folder(path) || any_matches(operators_excludes_, common) ||
+         any_names(requests_excludes_, common);
 }
 
 bool PathFilter::is_default_exclude(const std::string& path) const {

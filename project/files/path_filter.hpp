@@ -30,6 +30,7 @@ class PathFilter {
   explicit PathFilter(PathRules rules);
 
   const PathRules& rules() const { return rules_; }
+  void set_likeness(Likeness likeness);
   void add_ignore_file(const std::string& folder, std::string text);
   void add_repository(const std::string& folder) { rules_.repositories.push_back(folder); }
 
@@ -65,6 +66,9 @@ class PathFilter {
 
   PathRules rules_;
   IgnoreRules ignore_rules_;
+  /// Those of `rules_`, in their common spelling.
+  std::vector<std::string> operators_excludes_;
+  std::vector<std::string> requests_excludes_;
   std::set<std::string> kinds_of_projects_caches_;
   std::set<std::string> package_folders_;
   std::set<std::string, std::less<>> manifest_folders_{""};

@@ -93,11 +93,12 @@ std::optional<Unread> ProjectFolder::read(const std::string& path, Links /*links
 }
 
 Error ProjectFolder::failure(std::string_view action, std::string_view path) const {
+  const auto* fix = errno == EILSEQ ? "That disk takes only names in UTF-8, so rename the file in the sandbox"
+                                    : "Free space or mend the permissions there";
   const auto reason = std::generic_category().message(errno);
   const auto absolute = path.empty() ? root_ : join_path(root_, path);
   return {ErrorCode::storage_error,
-          fmt::format("Cannot {} {}: {}. Free space or mend the permissions there, and try again.", action,
-                      absolute, reason),
+          fmt::format("Cannot {} {}: {}. {}, and try again.", action, absolute, reason, fix),
           {{"path", absolute}, {"reason", reason}}};
 }
 

@@ -1,6 +1,7 @@
 #include "project/files/selection.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -15,6 +16,7 @@
 #include "project/files/path_lists.hpp"
 #include "project/git/git_filters.hpp"
 #include "project/git/repository.hpp"
+#include "project/git/spelling.hpp"
 #include "project/host/host_tree.hpp"
 
 namespace sandbox::project {
@@ -58,8 +60,10 @@ class Selector {
     auto repository = view_repository(root_, settings.environment);
     auto rules = filter_.rules();
     rules.project_prefix = repository.prefix;
+    rules.likeness = repository.likeness;
     rules.ignore_files = std::move(repository.outer_ignore_files);
     filter_ = PathFilter(std::move(rules));
+    git_filters_ = GitFilters(repository.likeness);
     for (const auto& file : repository.outer_attribute_files) git_filters_.add(file);
     learn_tracked("", repository);
     for (const auto& [path, digest] : shared) add_with_folders(path, shared_paths_);
@@ -70,7 +74,7 @@ class Selector {
     selection_.rules = filter_.rules();
     // Only those that a rule would otherwise keep from being changes, should the sandbox make them.
     std::set<std::string> absent;
-    for (const auto& path : unseen_) {
+    for (const auto& [key, path] : unseen_) {
       if (filter_.ignores_file(path)) add_with_folders(path, absent);
     }
     selection_.rules.absent_tracked.assign(absent.begin(), absent.end());
@@ -109,6 +113,12 @@ class Selector {
     return join_path(filter_.rules().project_prefix, path);
   }
 
+  /// The index and the disk may spell a name in two ways.
+  std::string key_of(const std::string& path) const {
+    return common_spelling(path, filter_.rules().likeness);
+  }
+  bool tracks(const std::string& path) const { return tracked_.contains(key_of(path)); }
+
   void learn_tracked(const std::string& folder, const RepositoryView& repository) {
     if (repository.problem) {
       selection_.warnings.push_back(fmt::format(
@@ -119,15 +129,18 @@ class Selector {
     }
     if (repository.is_governed && !filter_.is_in_repository(folder)) filter_.add_repository(folder);
     for (const auto& file : repository.tracked)
-      add_with_folders(*unseen_.insert(join_path(folder, file)).first, tracked_);
+      add_with_folders(unseen_.emplace(key_of(join_path(folder, file)), join_path(folder, file)).first->first,
+                       tracked_);
     if (!repository.committed) return;
-    for (const auto& [file, id] : *repository.committed) committed_[join_path(folder, file)] = id;
+    for (const auto& [file, id] : *repository.committed) committed_[key_of(join_path(folder, file))] = id;
   }
 
   /// A submodule or a nested repository has an index and ignore rules of its own.
   void learn_nested_repository(const std::string& folder) {
     auto repository = view_repository(join_path(root_, folder), settings_.environment);
     if (!repository.prefix.empty()) return;
+    // In a folder of repositories, the first tells how the disk takes names.
+    if (tracked_.empty()) filter_.set_likeness(repository.likeness);
     learn_tracked(folder, repository);
     if (!repository.is_governed) return;
     // This overrules the outer repository's rules, which git does not apply here.
@@ -138,9 +151,9 @@ class Selector {
   /// For a path with a secret's name, or in a folder that has one. Keeps the bytes that it went by.
   bool is_no_secret(const FileInfo& file, bool is_in_secret) {
     const auto& path = file.path;
-    if (file.kind == FileKind::folder) return tracked_.contains(path) && filter_.may_be_fixture(path);
+    if (file.kind == FileKind::folder) return tracks(path) && filter_.may_be_fixture(path);
     const bool is_template = !is_in_secret && is_env_template(base_name(path));
-    if (is_template && tracked_.contains(path)) return true;
+    if (is_template && tracks(path)) return true;
     const bool may_be_certificate = !is_in_secret && filter_.may_be_certificate(path);
     const bool may_be_fixture = filter_.may_be_fixture(path);
     if (!is_template && !may_be_certificate && !may_be_fixture) return false;
@@ -150,7 +163,8 @@ class Selector {
     const auto [first, last] = shared_.equal_range(path);
     const bool is_harmless =
         (may_be_certificate && holds_only_certificates(*content)) ||
-        (may_be_fixture && committed_.contains(path) && is_blob(committed_.at(path), *content)) ||
+        (may_be_fixture && committed_.contains(key_of(path)) &&
+         is_blob(committed_.at(key_of(path)), *content)) ||
         std::any_of(first, last, [&](const auto& had) { return had.second == sha256_of(*content); });
     if (is_harmless && file.kind == FileKind::file) selection_.vetted[path] = std::move(*content);
     return is_harmless;
@@ -190,11 +204,11 @@ class Selector {
 
   FolderUse use_of(const std::string& folder, const std::vector<FileInfo>& files) const {
     const bool is_wanted = scope_ == Scope::installed_too || filter_.rules().default_excludes.empty() ||
-                           tracked_.contains(join_path(folder, "pyvenv.cfg"));
+                           tracks(join_path(folder, "pyvenv.cfg"));
     if (is_wanted) return FolderUse::ordinary;
     auto use = use_of_folder(files, [this](const std::string& path) { return read(path); });
     if (use == FolderUse::build) use = FolderUse::cache;
-    const bool is_projects = folder.empty() || tracked_.contains(folder) || shared_paths_.contains(folder);
+    const bool is_projects = folder.empty() || tracks(folder) || shared_paths_.contains(folder);
     if (use == FolderUse::ordinary || filter_.includes(folder) || (use == FolderUse::cache && is_projects)) {
       return FolderUse::ordinary;
     }
@@ -206,7 +220,7 @@ class Selector {
       return find_by_path(files, join_path(folder, name)) != nullptr;
     };
     const bool is_ignored = inherited.exclusion == Exclusion::ignored;
-    if (!folder.empty() && has(".git") && (!is_ignored || tracked_.contains(folder))) {
+    if (!folder.empty() && has(".git") && (!is_ignored || tracks(folder))) {
       learn_nested_repository(folder);
     }
     if (auto text = !is_ignored && has(".gitignore") ? read(join_path(folder, ".gitignore")) : std::nullopt) {
@@ -219,21 +233,20 @@ class Selector {
     const bool has_environment =
         !inherited.exclusion && has("pyvenv.cfg") && use_of(folder, files) != FolderUse::ordinary;
     for (const auto& file : files) {
-      const bool is_cache =
-          has_environment && is_part_of_environment(file.path) && !tracked_.contains(file.path);
+      const bool is_cache = has_environment && is_part_of_environment(file.path) && !tracks(file.path);
       consider(file, is_cache ? Inheritance{Exclusion::cache, inherited.is_secret} : inherited);
     }
   }
 
   void consider(const FileInfo& file, Inheritance inherited) {
     const auto& path = file.path;
-    unseen_.erase(path);
+    unseen_.erase(key_of(path));
     for (auto* globs : {&unmatched_.include, &unmatched_.exclude}) {
       std::erase_if(*globs, [&](const auto& glob) { return glob_names(glob, path); });
     }
     if (const auto forbidden = forbids(file, inherited.is_secret)) return selection_.skip(path, *forbidden);
     const bool is_folder = file.kind == FileKind::folder;
-    const bool is_tracked = tracked_.contains(path);
+    const bool is_tracked = tracks(path);
     if (is_tracked && !is_folder) return take(file);
 
     auto exclusion = inherited.is_installed ? std::nullopt : judge_untracked(file, inherited.exclusion);
@@ -278,8 +291,8 @@ class Selector {
   std::optional<Exclusion> enter(const FileInfo& folder, Inheritance handed_down, bool is_wanted) {
     const auto inside = list_host_folder(root_, folder.path);
     if (!inside) return Exclusion::unreadable;
-    if (is_repository_store(folder.path, *inside) && !tracked_.contains(folder.path) &&
-        !filter_.includes(folder.path) && !is_among_test_inputs(folder.path)) {
+    if (is_repository_store(folder.path, *inside) && !tracks(folder.path) && !filter_.includes(folder.path) &&
+        !is_among_test_inputs(folder.path)) {
       return Exclusion::excluded;
     }
     if (!handed_down.exclusion && use_of(folder.path, *inside) == FolderUse::cache) {
@@ -334,7 +347,7 @@ class Selector {
   std::unordered_set<std::string> tracked_;
   std::unordered_set<std::string> shared_paths_;
   /// The tracked files that the walk has not met.
-  std::unordered_set<std::string> unseen_;
+  std::unordered_map<std::string, std::string> unseen_;
   std::map<std::string, std::string> committed_;
   Selection selection_;
   std::int64_t count_ = 0;

@@ -17,14 +17,14 @@ void GitFilters::add(const IgnoreFile& attributes) {
     if (!RE2::FullMatch(std::string(line), rule, &quoted, &bare, &settings)) continue;
     const auto pattern = quoted + bare;
     if (RE2::PartialMatch(settings, encoding)) {
-      by_filter_[std::string(kEncodingFilter)].add({attributes.folder, pattern});
+      rules_of(std::string(kEncodingFilter)).add({attributes.folder, pattern});
     }
     std::string name;
     if (!RE2::PartialMatch(settings, filter, &name)) continue;
     for (auto& [other, rules] : by_filter_) {
       if (other != kEncodingFilter) rules.add({attributes.folder, "!" + pattern});
     }
-    if (!name.empty()) by_filter_[name].add({attributes.folder, pattern});
+    if (!name.empty()) rules_of(name).add({attributes.folder, pattern});
   }
 }
 

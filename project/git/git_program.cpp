@@ -21,6 +21,8 @@ RepositoryView ask_git(const std::string& folder, const Environment& environment
   facts.common_folder = absolute_from(folder, git.line({"rev-parse", "--git-common-dir"}));
   if (const auto configured = git.ask({"config", "--path", "--get", "core.excludesFile"}))
     facts.users_ignore_file = absolute_from(facts.top, *configured);
+  const auto is_on = [&](const char* name) { return git.ask({"config", "--bool", "--get", name}) == "true"; };
+  facts.likeness = {is_on("core.ignoreCase"), is_on("core.precomposeUnicode")};
   facts.tracked = pieces_of(git.run({"ls-files", "-z"}), '\0');
   if (std::ranges::none_of(facts.tracked, has_secret_name)) return facts;
 

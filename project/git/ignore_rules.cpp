@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "core/base/paths.hpp"
+#include "project/git/spelling.hpp"
 
 namespace sandbox::project {
 namespace {
@@ -32,14 +33,15 @@ void IgnoreRules::add(const IgnoreFile& file) {
     Rule rule{.negated = strip_prefix(line, "!"), .folders_only = strip_suffix(line, '/')};
     rule.anchored = line.find('/') != std::string_view::npos;
     strip_prefix(line, "/");
-    rule.pattern = line;
+    rule.pattern = common_pattern(line, likeness_);
     if (rule.anchored && line.find("**") == std::string_view::npos)
       rule.slashes = std::ranges::count(line, '/');
-    if (!line.empty()) by_folder_[file.folder].push_back(std::move(rule));
+    if (!line.empty()) by_folder_[common_spelling(file.folder, likeness_)].push_back(std::move(rule));
   }
 }
 
-bool IgnoreRules::ignores(const std::string& path, bool is_folder) const {
+bool IgnoreRules::ignores(const std::string& written_path, bool is_folder) const {
+  const auto path = common_spelling(written_path, likeness_);
   const std::string name(base_name(path));
   // The deepest file that has an opinion decides, and within it the last rule.
   for (std::string_view folder = path; !folder.empty();) {

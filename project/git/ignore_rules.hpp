@@ -13,10 +13,12 @@ namespace sandbox::project {
 /// folder's rules from a work tree, and a sandbox's new files are judged long after the host has moved on.
 class IgnoreRules {
  public:
+  explicit IgnoreRules(Likeness likeness = {}) : likeness_(likeness) {}
+
   void add(const IgnoreFile& file);
 
-  /// Judges `path` itself; the caller has already judged the folders above it.
-  bool ignores(const std::string& path, bool is_folder) const;
+  /// Judges the path itself; the caller has already judged the folders above it.
+  bool ignores(const std::string& written_path, bool is_folder) const;
 
  private:
   struct Rule {
@@ -29,6 +31,7 @@ class IgnoreRules {
     std::optional<std::ptrdiff_t> slashes;
   };
 
+  Likeness likeness_;
   std::map<std::string, std::vector<Rule>, std::less<>> by_folder_;
 };
 

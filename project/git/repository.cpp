@@ -12,6 +12,7 @@
 #include "project/git/git_program.hpp"
 #include "project/git/ignore_rules.hpp"
 #include "project/git/libgit2.hpp"
+#include "project/git/spelling.hpp"
 #include "project/host/host_tree.hpp"
 
 namespace sandbox::project {
@@ -51,6 +52,35 @@ std::optional<std::map<std::string, std::string>> committed_ids(git_repository* 
   return ids;
 }
 
+void read_git_settings(git_repository* repository, RepositoryView& facts) {
+  GitHandle<git_config, git_config_free> config;
+  if (git_repository_config_snapshot(config.out(), repository) != 0) return;
+  if (GitBuffer configured; git_config_get_path(configured.out(), config.get(), "core.excludesfile") == 0) {
+    facts.users_ignore_file =
+        join_path(configured.text().starts_with('/') ? "" : facts.top, configured.text());
+  }
+  const auto is_on = [&](const char* name) {
+    int value = 0;
+    return git_config_get_bool(&value, config.get(), name) == 0 && value != 0;
+  };
+  facts.likeness = {is_on("core.ignorecase"), is_on("core.precomposeunicode")};
+}
+
+/// The disk may spell a folder's name otherwise.
+std::string as_in_index(const std::string& folder, git_index* index, Likeness likeness) {
+  const auto common = common_spelling(folder + "/", likeness);
+  auto spelt = folder;
+  for (std::size_t position = 0; !folder.empty() && position < git_index_entrycount(index); ++position) {
+    const std::string_view path = git_index_get_byindex(index, position)->path;
+    if (path.starts_with(folder + "/")) return folder;
+    if (!common_spelling(path, likeness).starts_with(common)) continue;
+    auto names = pieces_of(path, '/');
+    names.resize(split(folder, '/').size());
+    spelt = join(names, "/");
+  }
+  return spelt;
+}
+
 RepositoryView ask_libgit2(const std::string& folder) {
   start_libgit2();
   GitHandle<git_repository, git_repository_free> repository;
@@ -61,26 +91,20 @@ RepositoryView ask_libgit2(const std::string& folder) {
   RepositoryView facts{.top = work_tree != nullptr ? real_path(work_tree) : ""};
   if (facts.top.empty() || !is_within(folder, facts.top)) return {};
   facts.common_folder = git_repository_commondir(repository.get());
-  GitHandle<git_config, git_config_free> config;
-  GitBuffer configured;
-  if (git_repository_config_snapshot(config.out(), repository.get()) == 0 &&
-      git_config_get_path(configured.out(), config.get(), "core.excludesfile") == 0) {
-    facts.users_ignore_file =
-        join_path(configured.text().starts_with('/') ? "" : facts.top, configured.text());
-  }
+  read_git_settings(repository.get(), facts);
 
   GitHandle<git_index, git_index_free> index;
   if (git_repository_index(index.out(), repository.get()) != 0) {
     facts.problem = last_git_error();
     return facts;
   }
-  const auto prefix = prefix_in(facts.top, folder);
-  const auto inside = prefix.empty() ? "" : prefix + "/";
+  facts.prefix = as_in_index(prefix_in(facts.top, folder), index.get(), facts.likeness);
+  const auto inside = facts.prefix.empty() ? "" : facts.prefix + "/";
   for (std::size_t position = 0; position < git_index_entrycount(index.get()); ++position) {
     const std::string_view path = git_index_get_byindex(index.get(), position)->path;
     if (path.starts_with(inside)) facts.tracked.emplace_back(path.substr(inside.size()));
   }
-  facts.committed = committed_ids(repository.get(), prefix, facts.tracked);
+  facts.committed = committed_ids(repository.get(), facts.prefix, facts.tracked);
   return facts;
 }
 
@@ -101,7 +125,7 @@ RepositoryView gather_facts(const std::string& folder, const Environment& enviro
 }
 
 void read_outer_files(RepositoryView& view) {
-  IgnoreRules rules;
+  IgnoreRules rules(view.likeness);
   const auto add = [&](const std::string& folder, const std::string& path) {
     if (auto text = read_host_file(path)) {
       rules.add(view.outer_ignore_files.emplace_back(IgnoreFile{folder, std::move(*text)}));
@@ -131,7 +155,7 @@ void read_outer_files(RepositoryView& view) {
 RepositoryView view_repository(const std::string& folder, const Environment& environment) {
   auto view = gather_facts(folder, environment);
   if (view.top.empty()) return view;
-  view.prefix = prefix_in(view.top, folder);
+  if (view.prefix.empty()) view.prefix = prefix_in(view.top, folder);
   read_outer_files(view);
   return view;
 }

@@ -17,6 +17,7 @@ struct RepositoryView {
   std::string top;
   std::string common_folder;
   std::string users_ignore_file;
+  Likeness likeness;
   std::vector<std::string> tracked;
   /// Git's ids of what `HEAD` has at the tracked paths with a secret's name. Nothing if it cannot be read.
   std::optional<std::map<std::string, std::string>> committed;

@@ -67,13 +67,16 @@ void check_changes(const std::vector<TreeChange>& changes, const SavedWork& work
       refuse_change(change, "makes it a submodule, at a commit that the host may lack");
     if (change.after.exists()) written[join_path(wish.rules.project_prefix, change.path)] = &change;
   }
-  const auto& prefix = wish.rules.project_prefix;
-  const auto top =
-      root.substr(0, std::max<std::size_t>(root.size() - (prefix.empty() ? 0 : prefix.size() + 1), 1));
+  std::string_view top = root;
+  for (auto levels = pieces_of(wish.rules.project_prefix, '/').size(); levels > 0; --levels)
+    top = parent_of(top);
   std::string paths;
   for (const auto& [path, change] : written) paths.append(path).push_back('\0');
-  const auto answer =
-      saved.scratch().git_in(top).run({"check-attr", "-z", "--stdin", "filter"}, std::move(paths));
+  const auto answer = saved.scratch()
+                          .git_in(top.empty() ? "/" : std::string(top))
+                          .run({"-c", fmt::format("core.ignoreCase={}", wish.rules.likeness.ignores_case),
+                                "check-attr", "-z", "--stdin", "filter"},
+                               std::move(paths));
   const auto fields = split(answer, '\0');
   for (std::size_t at = 0; at + 2 < fields.size(); at += 3) {
     if (fields[at + 2] == "unspecified" || fields[at + 2] == "unset") continue;

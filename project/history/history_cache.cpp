@@ -59,11 +59,11 @@ std::string history_key(const HistoryWish& wish, const HostRepository& repositor
   constexpr std::int32_t kRulesVersion = 1;
   const auto& rules = wish.rules;
   // A partial clone gets more files with each checkout.
-  return sha256_of(wire::encode(kRulesVersion, repository.common_folder, repository.object_format,
-                                repository.shallow, repository.is_partial ? repository.head_commit : "",
-                                wish.root, rules.excludes, rules.choice.exclude, rules.takes_fixtures,
-                                listing(wish.excused, "", '\0'), protected_folders(settings),
-                                settings.max_history_bytes));
+  return sha256_of(wire::encode(
+      kRulesVersion, repository.common_folder, repository.object_format, repository.shallow,
+      repository.is_partial ? repository.head_commit : "", wish.root, rules.excludes, rules.choice.exclude,
+      rules.takes_fixtures, rules.likeness.ignores_case, rules.likeness.composes_accents,
+      listing(wish.excused, "", '\0'), protected_folders(settings), settings.max_history_bytes));
 }
 
 }  // namespace sandbox::project

@@ -4,6 +4,7 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
@@ -11,6 +12,7 @@
 #include "project/files/path_lists.hpp"
 #include "project/git/git_filters.hpp"
 #include "project/git/plumbing.hpp"
+#include "project/git/spelling.hpp"
 #include "project/history/tracked_files.hpp"
 
 namespace sandbox::project {
@@ -30,6 +32,7 @@ class FinalTreeWriter {
 
   FinalTree write() && {
     gather_files();
+    take_gits_spellings();
     leave_out_ignored();
     find_deletions();
     find_new_contents();
@@ -42,10 +45,12 @@ class FinalTreeWriter {
 
  private:
   bool is_changed(const std::string& path) const {
-    return find_by_path(work_.changes.changes, path) != nullptr;
+    return find_by_path(work_.changes.changes, path) != nullptr ||
+           (on_disk_.contains(path) && find_by_path(work_.changes.changes, on_disk_.at(path)) != nullptr);
   }
 
   bool is_tracked(const std::string& path) const {
+    if (on_disk_.contains(path)) return true;
     return tracked_ ? tracked_->paths.contains(path)
                     : committed_.contains(path) || in_first_index_.contains(path);
   }
@@ -112,6 +117,29 @@ class FinalTreeWriter {
     }
   }
 
+  /// The host's git takes a file on its disk for the one that it tracks under another spelling.
+  void take_gits_spellings() {
+    const auto& likeness = work_.baseline.rules.likeness;
+    std::map<std::string, std::string> absent;
+    for (const auto& path : in_first_index_) {
+      if (find_by_path(work_.baseline.entries, path) == nullptr)
+        absent[common_spelling(path, likeness)] = path;
+    }
+    for (const auto& entry : work_.baseline.entries) {
+      const auto& path = entry.path;
+      const auto found = absent.find(common_spelling(path, likeness));
+      if (found == absent.end() || entry.version.kind == FileKind::folder || in_first_index_.contains(path) ||
+          committed_.contains(path))
+        continue;
+      const auto& spelt = found->second;
+      // The sandbox's git may have put the file there under that name too.
+      if (is_changed(spelt) && is_changed(path)) continue;
+      on_disk_[spelt] = path;
+      if (kept_.contains(path) && !files_.contains(spelt)) kept_.insert(spelt);
+      if (const auto file = files_.extract(path)) files_.emplace(spelt, file.mapped());
+    }
+  }
+
   /// By the sandbox's own rules, which its edits may have changed.
   void leave_out_ignored() {
     Strings untracked;
@@ -162,6 +190,22 @@ class FinalTreeWriter {
     return candidates;
   }
 
+  void add_through_work_tree(const Strings& paths, const Git& git) const {
+    Strings written;
+    const auto add_written = [&] {
+      git.run({"update-index", "--add", "--replace", "-z", "--stdin"},
+              listing(std::exchange(written, {}), "", '\0'));
+    };
+    for (const auto& path : paths) {
+      // The disk may take this name for an earlier one.
+      if (!written.empty() && ::access(saved_.scratch().path("tree/" + path).c_str(), F_OK) == 0)
+        add_written();
+      saved_.scratch().write("tree/" + written.emplace_back(path),
+                             depot_.contents.get(files_.at(path).digest));
+    }
+    add_written();
+  }
+
   /// Through a work tree and an index, so that git converts line endings as `git add` would in the sandbox.
   void find_new_contents() {
     Strings regular;
@@ -170,13 +214,13 @@ class FinalTreeWriter {
       if (version.kind == FileKind::link) {
         update(path, {kLinkMode, hash({depot_.path_of(version.digest)}, {"-w", "--no-filters"}).at(0)});
       } else {
-        saved_.scratch().write("tree/" + regular.emplace_back(path), depot_.contents.get(version.digest));
+        regular.push_back(path);
       }
     }
     if (regular.empty()) return;
     const auto git = git_.with("GIT_INDEX_FILE", saved_.scratch().path("content-index"));
     git.run({"read-tree", saved_.head().empty() ? "--empty" : saved_.head()});
-    git.run({"update-index", "--add", "--replace", "-z", "--stdin"}, listing(regular, "", '\0'));
+    add_through_work_tree(regular, git);
     const auto added = list_tree(git, git.line({"write-tree", "--missing-ok"}));
     for (const auto& path : regular) {
       if (!added.contains(path)) throw os::HelperError("takes no file at " + printable(path));
@@ -202,6 +246,8 @@ class FinalTreeWriter {
   std::map<std::string, FileVersion> files_;
   /// These stay as they are committed.
   std::set<std::string> kept_;
+  /// By git's spelling of a path, the workspace's, where they differ.
+  std::map<std::string, std::string> on_disk_;
   std::string updates_;
   FinalTree tree_;
 };

@@ -15,6 +15,7 @@
 #include "project/files/path_lists.hpp"
 #include "project/files/project_folder.hpp"
 #include "project/merge/merge_plan.hpp"
+#include "project/merge/name_clashes.hpp"
 
 namespace sandbox::project {
 namespace {
@@ -158,6 +159,7 @@ void complete(ApplyPlan& plan, Incoming incoming, ProjectFolder& project, Conten
   std::ranges::sort(incoming.changes, {}, &Change::path);
   auto merge =
       plan_merge(record.undoes ? MergeKind::undo : MergeKind::apply, incoming, project, contents, settings);
+  if (merge.conflicts.empty()) merge.conflicts = foresee_clashes(merge.steps, project);
   record.id = new_id("");
   record.project_path = outcome.project_path = project.root();
   outcome.experiment_id = record.experiment_id;

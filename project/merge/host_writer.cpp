@@ -16,6 +16,7 @@
 #include "core/os/spellings.hpp"
 #include "project/host/host_tree.hpp"
 #include "project/merge/merge_plan.hpp"
+#include "project/merge/name_clashes.hpp"
 
 namespace sandbox::project {
 namespace {
@@ -29,15 +30,6 @@ Conflict conflict_at(const Step& step) {
 }
 
 std::string name_in_folder(const std::string& path) { return std::string(base_name(path)); }
-
-/// Whether the host's disk takes the new file's name for that of another, which the plan could not see.
-std::optional<Conflict> clash_of_names(const Step& step, const ProjectFolder& project) {
-  if (step.from || !project.look(step.path) || !os::Spellings(project.root()).differs(step.path))
-    return std::nullopt;
-  return Conflict{step.path,
-                  "the host's disk takes its name for another, which differs only in letter case or "
-                  "in how an accent is encoded; rename one of the two"};
-}
 
 /// A server that runs as root, as in a container, must not leave root's files in someone's project. Anyone
 /// else can give only a group, so failing is no error.

@@ -47,6 +47,7 @@ void check_still_allowed(const Experiment& experiment, const Baseline& baseline,
   if (!experiment.project_path) return;
   auto rules = rules_from(settings, {});
   rules.project_prefix = baseline.rules.project_prefix;
+  rules.likeness = baseline.rules.likeness;
   const PathFilter filter(std::move(rules));
   const auto denied = protected_folders(settings);
   for (const auto& [path, version, ignored, from_image] : baseline.entries) {

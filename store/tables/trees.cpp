@@ -13,11 +13,11 @@ namespace {
 
 constexpr const char* kRuleColumns =
     "project_prefix, request_include, request_exclude, excludes, default_excludes, repositories, "
-    "absent_tracked, takes_fixtures, takes_certificates, chosen_at_ns";
+    "absent_tracked, takes_fixtures, takes_certificates, chosen_at_ns, ignores_case, composes_accents";
 auto rule_columns(auto& it) {
   return std::tie(it.project_prefix, it.choice.include, it.choice.exclude, it.excludes, it.default_excludes,
                   it.repositories, it.absent_tracked, it.takes_fixtures, it.takes_certificates,
-                  it.chosen_at_ns);
+                  it.chosen_at_ns, it.likeness.ignores_case, it.likeness.composes_accents);
 }
 
 constexpr const char* kEntryColumns =

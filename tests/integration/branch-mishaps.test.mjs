@@ -1,5 +1,7 @@
 // What a branch gets, or why it is refused, when git on either side is in an unusual state.
 import assert from 'node:assert/strict';
+import { renameSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { Pair } from '../support/applying.mjs';
 import { assertFields, assertWarns } from '../support/assertions.mjs';
@@ -35,6 +37,17 @@ test('commits that were applied, synced and undone can be applied again', async 
   git(pair.root, ['gc', '--quiet', '--prune=now']);
   assert.deepEqual(subjectsOf(toBranch(pair, 'better')), ['Two']);
   git(pair.root, ['fsck', '--strict']);
+});
+
+test("where git ignores letter case, a branch keeps git's spellings, and filters and excludes hold in any", async (t) => {
+  const root = repositoryOf({ '.gitignore': 'dist\n', '.gitattributes': '*.jpg filter=lfs\n', 'dist/a': '1', 'Readme.md': '1', 'IMG.JPG': 'pointer', 'private/x': 'HIDDEN' });
+  git(root, ['config', 'core.ignoreCase', 'true']);
+  for (const [from, to] of [['dist/a', 'dist/A'], ['Readme.md', 'README.md'], ['private', 'Private']]) renameSync(join(root, from), join(root, to));
+  const pair = await withGit(t, server, writeTree(root, { 'IMG.JPG': 'picture' }), { exclude: ['Private'] });
+  assert.equal(await pair.inSandbox('git show HEAD:private/x || echo absent'), 'absent\n');
+  await pair.inSandbox('echo 2 >dist/A; echo 1 >new; git add new');
+  assertFields(toBranch(pair, 'fix'), { status: 'APPLIED' });
+  assert.equal(git(root, ['diff', '--name-status', 'main', 'fix']), 'M\tdist/a\nA\tnew\n');
 });
 
 test('the last commit is what git add --all would make', async (t) => {

@@ -1,7 +1,7 @@
 // Whatever its format, a repository gives the files that `git ls-files` does.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { assertWarns } from '../support/assertions.mjs';
@@ -61,6 +61,37 @@ for (const [format, make] of Object.entries(FORMATS)) {
     assert.deepEqual([experiment.created.warnings, existsSync(join(tools, 'ran'))], [[], false]);
   });
 }
+
+for (const format of ['a worktree with relative paths', 'a usual repository']) {
+  test(`in ${format} of a Mac's git, a name counts in any letter case and in either encoding of an accent`, async () => {
+    const project_path = FORMATS[format]?.(server) ?? repository(server);
+    const [folder, tracked] = ['Verträge/offer', 'dist/café'];
+    writeTree(project_path, { '.gitignore': 'dist/\nlogins.yml\n/debug\nVerträge/\n', ...named([tracked, 'Logins.YML', 'Debug/a', folder.normalize('NFD')]) });
+    git(project_path, 'add', '--force', tracked);
+    renameSync(join(project_path, tracked), join(project_path, tracked.normalize('NFD')));
+    renameSync(join(project_path, 'dist/a'), join(project_path, 'dist/A'));
+    const common = ['.gitignore', 'far/b', 'testdata/key.pem'];
+    const exact = await server.createExperiment({ project_path });
+    assert.deepEqual(await exact.files(), [...common, 'Debug/a', 'Logins.YML', folder.normalize('NFD')].sort());
+
+    for (const name of ['core.ignoreCase', 'core.precomposeUnicode']) git(project_path, 'config', name, 'true');
+    const lenient = await server.createExperiment({ project_path });
+    assert.deepEqual(await lenient.files(), [...common, 'dist/A', tracked.normalize('NFD')].sort());
+    await lenient.output('mkdir DEBUG; touch DEBUG/a far/LOGINS.yml new');
+    assert.deepEqual(await lenient.changedPaths(), { created: ['new'], modified: [], deleted: [] });
+  });
+}
+
+test("letter case is ignored too in a folder of such repositories, and in a project that is a folder of one", async () => {
+  const outer = makeProject(server, { 'api/.gitignore': 'logins.yml\n[[:upper:]]x\n', 'api/web/logins.yml': '' });
+  const root = join(outer, 'api');
+  for (const args of [['init'], ['add', '--force', '.'], ['config', 'core.ignoreCase', 'true']]) git(root, ...args);
+  renameSync(join(root, 'web'), join(root, 'Web'));
+  writeTree(root, named(['Logins.YML', 'Ax']));
+  const filesOf = async (project_path) => (await server.createExperiment({ project_path })).files();
+  assert.deepEqual(await filesOf(outer), ['api/.gitignore', 'api/Web/logins.yml']);
+  assert.deepEqual(await filesOf(join(root, 'Web')), ['logins.yml']);
+});
 
 test('with no git, ignore rules still hold, and a warning says what is missing', async (t) => {
   const bare = await serverFor(t, { env: { PATH: elsewhere } });

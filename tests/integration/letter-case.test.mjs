@@ -46,10 +46,18 @@ test('a new file whose name the disk takes for another is a conflict, and nothin
   for (const [path, clash] of [['makefile', 'makefile'], ['src/a.js', 'src'], ['src/new.js', 'src']]) {
     const fork = await pair.fork();
     await fork.inSandbox(`mkdir -p src; echo new >${path}; echo new >b.txt`);
-    assertFields(fork.apply().conflicts[0], { path: clash, reason: /letter case/ });
+    const foreseen = await fork.experiment.call('apply_changes', { dry_run: true });
+    for (const { conflicts } of [foreseen, fork.apply()]) assertFields(conflicts[0], { path: clash, reason: /letter case/ });
     assert.deepEqual(namesIn(pair), ['Makefile', 'Src', 'Src/a.js']);
     assert.deepEqual([pair.read('Makefile'), pair.read('Src/a.js')], ['mine', 'a']);
   }
+});
+
+test('two new files whose names the disk takes for one are a conflict, and neither is written', async (t) => {
+  const pair = await Pair.from(await serverFor(t), projectOf({ 'a.js': 'a' }));
+  await pair.inSandbox('echo 1 >NEW; echo 2 >new');
+  assertFields(pair.apply().conflicts[0], { path: 'new', reason: /letter case/ });
+  assert.deepEqual(namesIn(pair), ['a.js']);
 });
 
 test('a sync sees that the host has changed a name in letter case', async (t) => {

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "core/model/files.hpp"
+
+namespace sandbox::project {
+
+/// The same for all spellings of a path that git takes for one.
+std::string common_spelling(std::string_view text, Likeness likeness);
+
+/// A glob that is to be matched against common spellings.
+std::string common_pattern(std::string_view glob, Likeness likeness);
+
+}  // namespace sandbox::project

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 #include <re2/re2.h>
+#include <unistd.h>
 
 #include "core/base/digest.hpp"
 #include "core/base/globs.hpp"
@@ -139,8 +140,9 @@ class Selector {
   void learn_nested_repository(const std::string& folder) {
     auto repository = view_repository(join_path(root_, folder), settings_.environment);
     if (!repository.prefix.empty()) return;
-    // In a folder of repositories, the first tells how the disk takes names.
-    if (tracked_.empty()) filter_.set_likeness(repository.likeness);
+    // In a folder of repositories, the first speaks for all, unless it has only come from such a disk.
+    const bool disk_ignores_case = ::access(join_path(root_, folder + "/.GIT").c_str(), F_OK) == 0;
+    if (tracked_.empty() && disk_ignores_case) filter_.set_likeness(repository.likeness);
     learn_tracked(folder, repository);
     if (!repository.is_governed) return;
     // This overrules the outer repository's rules, which git does not apply here.
@@ -241,9 +243,10 @@ class Selector {
   void consider(const FileInfo& file, Inheritance inherited) {
     const auto& path = file.path;
     unseen_.erase(key_of(path));
-    for (auto* globs : {&unmatched_.include, &unmatched_.exclude}) {
-      std::erase_if(*globs, [&](const auto& glob) { return glob_names(glob, path); });
-    }
+    std::erase_if(unmatched_.include, [&](const auto& glob) { return glob_names(glob, path); });
+    std::erase_if(unmatched_.exclude, [&](const auto& glob) {
+      return glob_names(common_pattern(glob, filter_.rules().likeness), key_of(path));
+    });
     if (const auto forbidden = forbids(file, inherited.is_secret)) return selection_.skip(path, *forbidden);
     const bool is_folder = file.kind == FileKind::folder;
     const bool is_tracked = tracks(path);

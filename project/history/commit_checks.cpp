@@ -8,6 +8,7 @@
 #include "core/policy/fixtures.hpp"
 #include "core/policy/paths.hpp"
 #include "project/changes/patch.hpp"
+#include "project/git/spelling.hpp"
 #include "project/history/withholding.hpp"
 
 namespace sandbox::project {
@@ -72,11 +73,11 @@ void check_changes(const std::vector<TreeChange>& changes, const SavedWork& work
     top = parent_of(top);
   std::string paths;
   for (const auto& [path, change] : written) paths.append(path).push_back('\0');
-  const auto answer = saved.scratch()
-                          .git_in(top.empty() ? "/" : std::string(top))
-                          .run({"-c", fmt::format("core.ignoreCase={}", wish.rules.likeness.ignores_case),
-                                "check-attr", "-z", "--stdin", "filter"},
-                               std::move(paths));
+  const auto answer =
+      saved.scratch()
+          .git_in(top.empty() ? "/" : std::string(top))
+          .run({"-c", case_setting(wish.rules.likeness), "check-attr", "-z", "--stdin", "filter"},
+               std::move(paths));
   const auto fields = split(answer, '\0');
   for (std::size_t at = 0; at + 2 < fields.size(); at += 3) {
     if (fields[at + 2] == "unspecified" || fields[at + 2] == "unset") continue;

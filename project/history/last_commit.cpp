@@ -33,6 +33,7 @@ class FinalTreeWriter {
   FinalTree write() && {
     gather_files();
     take_gits_spellings();
+    respell_folders_of_new_files();
     leave_out_ignored();
     find_deletions();
     find_new_contents();
@@ -140,6 +141,26 @@ class FinalTreeWriter {
     }
   }
 
+  /// Or the branch would have one folder under two names.
+  void respell_folders_of_new_files() {
+    std::map<std::string, std::string, std::less<>> gits_folders;
+    for (const auto& [spelt, path] : on_disk_) {
+      for (auto gits = parent_of(spelt), own = parent_of(path); gits != own;
+           gits = parent_of(gits), own = parent_of(own))
+        gits_folders.emplace(own, gits);
+    }
+    for (const auto& change : work_.changes.changes) {
+      const auto& path = change.path;
+      auto folder = parent_of(path);
+      while (!folder.empty() && !gits_folders.contains(folder)) folder = parent_of(folder);
+      if (folder.empty() || change.before || committed_.contains(path) || !files_.contains(path)) continue;
+      const auto spelt = gits_folders.find(folder)->second + path.substr(folder.size());
+      if (!files_.emplace(spelt, files_.at(path)).second) continue;
+      files_.erase(path);
+      on_disk_[spelt] = path;
+    }
+  }
+
   /// By the sandbox's own rules, which its edits may have changed.
   void leave_out_ignored() {
     Strings untracked;
@@ -149,8 +170,9 @@ class FinalTreeWriter {
           (base_name(path) == ".gitattributes" || base_name(path) == ".gitignore"))
         saved_.scratch().write("tree/" + path, depot_.contents.get(version.digest));
     }
-    const auto ignored =
-        git_.ask({"check-ignore", "--no-index", "-z", "--stdin"}, listing(untracked, "./", '\0'));
+    const auto ignored = git_.ask(
+        {"-c", case_setting(work_.baseline.rules.likeness), "check-ignore", "--no-index", "-z", "--stdin"},
+        listing(untracked, "./", '\0'));
     for (const auto& path : pieces_of(ignored.value_or(""), '\0')) files_.erase(path.substr(2));
   }
 
@@ -193,7 +215,8 @@ class FinalTreeWriter {
   void add_through_work_tree(const Strings& paths, const Git& git) const {
     Strings written;
     const auto add_written = [&] {
-      git.run({"update-index", "--add", "--replace", "-z", "--stdin"},
+      git.run({"-c", case_setting(work_.baseline.rules.likeness), "update-index", "--add", "--replace", "-z",
+               "--stdin"},
               listing(std::exchange(written, {}), "", '\0'));
     };
     for (const auto& path : paths) {

@@ -40,14 +40,15 @@ test('commits that were applied, synced and undone can be applied again', async 
 });
 
 test("where git ignores letter case, a branch keeps git's spellings, and filters and excludes hold in any", async (t) => {
-  const root = repositoryOf({ '.gitignore': 'dist\n', '.gitattributes': '*.jpg filter=lfs\n', 'dist/a': '1', 'Readme.md': '1', 'IMG.JPG': 'pointer', 'private/x': 'HIDDEN' });
+  const root = repositoryOf({ '.gitignore': 'dist\n*.log\n!keep.log\n', '.gitattributes': '*.jpg filter=lfs\n*.bat text eol=crlf\n',
+    'RUN.BAT': '1\n', 'Web/a': '1', 'dist/a': '1', 'Readme.md': '1', 'IMG.JPG': 'pointer', 'private/x': 'HIDDEN' });
   git(root, ['config', 'core.ignoreCase', 'true']);
-  for (const [from, to] of [['dist/a', 'dist/A'], ['Readme.md', 'README.md'], ['private', 'Private']]) renameSync(join(root, from), join(root, to));
-  const pair = await withGit(t, server, writeTree(root, { 'IMG.JPG': 'picture' }), { exclude: ['Private'] });
+  for (const [from, to] of [['dist/a', 'dist/A'], ['Readme.md', 'README.md'], ['private', 'Private'], ['Web', 'web']]) renameSync(join(root, from), join(root, to));
+  const pair = await withGit(t, server, writeTree(root, { 'IMG.JPG': 'picture', 'RUN.BAT': '1\r\n' }), { exclude: ['Private'] });
   assert.equal(await pair.inSandbox('git show HEAD:private/x || echo absent'), 'absent\n');
-  await pair.inSandbox('echo 2 >dist/A; echo 1 >new; git add new');
+  await pair.inSandbox('echo 2 >dist/A; echo 1 >new; echo 2 >NEW; git add new; touch Keep.log web/b');
   assertFields(toBranch(pair, 'fix'), { status: 'APPLIED' });
-  assert.equal(git(root, ['diff', '--name-status', 'main', 'fix']), 'M\tdist/a\nA\tnew\n');
+  assert.equal(git(root, ['diff', '--name-status', 'main', 'fix']), 'A\tKeep.log\nA\tNEW\nA\tWeb/b\nM\tdist/a\nA\tnew\n');
 });
 
 test('the last commit is what git add --all would make', async (t) => {

@@ -82,15 +82,16 @@ for (const format of ['a worktree with relative paths', 'a usual repository']) {
   });
 }
 
-test("letter case is ignored too in a folder of such repositories, and in a project that is a folder of one", async () => {
-  const outer = makeProject(server, { 'api/.gitignore': 'logins.yml\n[[:upper:]]x\n', 'api/web/logins.yml': '' });
+test("a repository's setting holds for a project that is a folder of it, and not for the repositories beside it", async () => {
+  const outer = makeProject(server, { 'api/.gitignore': 'logins.yml\n[[:upper:]]x\n', 'api/web/logins.yml': '', 'b/.gitignore': 'build\n', 'b/Build/a': '' });
   const root = join(outer, 'api');
   for (const args of [['init'], ['add', '--force', '.'], ['config', 'core.ignoreCase', 'true']]) git(root, ...args);
   renameSync(join(root, 'web'), join(root, 'Web'));
-  writeTree(root, named(['Logins.YML', 'Ax']));
-  const filesOf = async (project_path) => (await server.createExperiment({ project_path })).files();
-  assert.deepEqual(await filesOf(outer), ['api/.gitignore', 'api/Web/logins.yml']);
-  assert.deepEqual(await filesOf(join(root, 'Web')), ['logins.yml']);
+  writeTree(root, named(['Web/Ax', 'Web/private/a']));
+  git(join(outer, 'b'), 'init');
+  assert.ok((await (await server.createExperiment({ project_path: outer })).files()).includes('b/Build/a'));
+  const inner = await server.createExperiment({ project_path: join(root, 'Web'), exclude: ['Private'] });
+  assert.deepEqual([await inner.files(), inner.created.warnings.filter((it) => it.includes('no difference'))], [['logins.yml'], []]);
 });
 
 test('with no git, ignore rules still hold, and a warning says what is missing', async (t) => {

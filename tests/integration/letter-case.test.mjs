@@ -8,7 +8,7 @@ import { after, test } from 'node:test';
 import { Pair } from '../support/applying.mjs';
 import { assertFields } from '../support/assertions.mjs';
 import { runProgram } from '../support/command-line.mjs';
-import { writeTree } from '../support/project.mjs';
+import { git, writeTree } from '../support/project.mjs';
 import { serverFor } from '../support/server.mjs';
 
 function asRoot(...command) {
@@ -78,6 +78,12 @@ test('no copied file and no artifact replaces its namesake', async (t) => {
   assertFields(copied, { status: 2, stderr: /the same name as another/ });
   const { artifacts, skipped } = await experiment.call('collect_artifacts', { patterns: ['out/*'] });
   assert.deepEqual([artifacts.length, skipped.length], [1, 1]);
+});
+
+test('in a folder of repositories, ignore rules hold in any letter case', async (t) => {
+  const project_path = projectOf({ 'api/.gitignore': 'logins.yml\n', 'api/Logins.YML': '' });
+  git(join(project_path, 'api'), ['init']);
+  assert.deepEqual(await (await (await serverFor(t)).createExperiment({ project_path })).files(), ['api/.gitignore']);
 });
 
 test('a protected folder is kept out under any spelling', async (t) => {

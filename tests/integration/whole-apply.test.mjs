@@ -178,7 +178,9 @@ subprocess.run(sys.argv[2:], check=True, stdout=subprocess.DEVNULL)
 os.listdir(sys.argv[1])
 print(len(os.read(events, 1 << 20)) // EVENT_BYTES)`;
 
-test('an apply does not walk down from the top again for each folder of a deep tree', async () => {
+const skip = binary.endsWith('/portable/sandbox-mcp') && 'POSIX cannot open a whole path without following links';
+
+test('an apply does not walk down from the top again for each folder of a deep tree', { skip }, async () => {
   const eventsAt = async (depth) => {
     const pair = await Pair.of(server, named(['d/a']));
     await pair.inSandbox(making([`${'d/'.repeat(depth)}file`]));

@@ -3,8 +3,8 @@ import { measure } from './measure.mjs';
 
 export const DEFAULT_ROUNDS = 200;
 const WARM_UP_ROUNDS = 10;
-// The engine tidies up after it has answered, which would be charged to a quick call that follows.
-const QUICK_TURN = 10;
+// An agent thinks between its calls, and the machine's caches and cores go cold meanwhile.
+const PAUSE_MS = 50;
 
 export function showMachine(software) {
   const memory = `${Math.round(os.totalmem() / 2 ** 30)} GiB`;
@@ -22,18 +22,10 @@ export function table(headings, rows) {
     console.log(name.padEnd(width) + cells.map((cell) => cell.padStart(14)).join(''));
 }
 
-/** Node compiles the client's code only after some hundred calls, which would show in those of a millisecond. */
-async function warmUp(rows) {
-  for (const { run } of rows) {
-    for (const end = performance.now() + 2000; performance.now() < end;) await run();
-  }
-}
-
 /** The first row is the one that the others are measured against. Slow work takes a `share` of the rounds. */
 export const comparing = (allRounds) => async (title, rows, share = 1) => {
   const rounds = Math.ceil(allRounds * share);
-  if (share === 1) await warmUp(rows);
-  const results = await measure(rows, rounds, Math.ceil(WARM_UP_ROUNDS * share), share === 1 ? QUICK_TURN : 1);
+  const results = await measure(rows, rounds, Math.ceil(WARM_UP_ROUNDS * share), PAUSE_MS);
   table(
     [`${title}, ${rounds} rounds`, 'median ms', 'p99 ms', 'times faster'],
     results.map(({ name, median, p99 }) => [name, median, p99, results[0].median / median]),

@@ -6,7 +6,6 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '../../support/eventually.mjs';
 import { becomeOrdinaryUser, HostInstallation, SYSTEM_PATH } from '../../support/host.mjs';
 import { writeTree } from '../../support/project.mjs';
@@ -20,7 +19,6 @@ const FILES_PER_PACKAGE = 50;
 const FILE_BYTES = 20_000;
 
 const compare = comparing(Number(process.argv[2] ?? DEFAULT_ROUNDS));
-const pause = () => sleep(50);
 
 async function succeeds(child) {
   assert.deepEqual(await once(child, 'close'), [0, null]);
@@ -41,10 +39,7 @@ function creationRows(cold, warm, project_path) {
   const bare = (...more) => () =>
     succeeds(spawn('bwrap', ['--unshare-all', '--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', ...more, 'true']));
   const dependencies = join(project_path, 'node_modules');
-  const prepare = () => {
-    writeTree(project_path, { [pathOf(0)]: randomUUID() });
-    return pause();
-  };
+  const prepare = () => writeTree(project_path, { [pathOf(0)]: randomUUID() });
   const createAndRun = (server) => async () => {
     const experiment = await server.createExperiment({ project_path });
     await experiment.output('test -e node_modules/package-0/0.js');
@@ -70,8 +65,8 @@ async function compareCommands(server, project_path) {
   });
   const experiment = await server.createExperiment({ project_path });
   await compare('true, after a pause', [
-    { name: 'sandbox-runtime', prepare: pause, run: async () => succeeds(spawn(await SandboxManager.wrapWithSandbox('true'), { shell: true })) },
-    { name: 'execute_experiment', prepare: pause, run: () => experiment.output('true') },
+    { name: 'sandbox-runtime', run: async () => succeeds(spawn(await SandboxManager.wrapWithSandbox('true'), { shell: true })) },
+    { name: 'execute_experiment', run: () => experiment.output('true') },
   ]);
   await SandboxManager.reset();
   process.chdir(scratch);

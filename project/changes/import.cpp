@@ -158,13 +158,17 @@ class MeteredTree : public TreeSink {
   Clock::time_point next_ = Clock::now() + kInterval;
 };
 
+Import copy_metered(const std::string& root, Selection& selection, TreeSink& sink, Contents& contents,
+                    const ProgressSink& progress) {
+  MeteredTree tree(sink, selection.files, progress);
+  return copy_all(root, selection, tree, contents);
+}
+
 Import send_all(const std::string& root, Selection& selection, Guest& guest, Contents& contents,
                 const ProgressSink& progress) {
   Import import;
-  guest.unpack(Guest::IfWritten::replace, [&](TreeSink& sink) {
-    MeteredTree tree(sink, selection.files, progress);
-    import = copy_all(root, selection, tree, contents);
-  });
+  guest.unpack(Guest::IfWritten::replace,
+               [&](TreeSink& sink) { import = copy_metered(root, selection, sink, contents, progress); });
   return import;
 }
 
@@ -217,8 +221,7 @@ Import import_project(const std::string& root, Selection selection, Guest& guest
 
 Import begin_import(const std::string& root, Selection selection, TreeSink& workspace, Contents& contents,
                     const ProgressSink& progress) {
-  MeteredTree tree(workspace, selection.files, progress);
-  return copy_all(root, selection, tree, contents);
+  return copy_metered(root, selection, workspace, contents, progress);
 }
 
 Import finish_import(Import begun, const Selection& selection, Guest& guest, Contents& contents,

@@ -129,9 +129,12 @@ class Selector {
           join_path(root_, folder), *repository.problem));
     }
     if (repository.is_governed && !filter_.is_in_repository(folder)) filter_.add_repository(folder);
-    for (const auto& file : repository.tracked)
-      add_with_folders(unseen_.emplace(key_of(join_path(folder, file)), join_path(folder, file)).first->first,
-                       tracked_);
+    for (const auto& file : repository.tracked) {
+      auto path = join_path(folder, file);
+      auto key = key_of(path);
+      add_with_folders(key, tracked_);
+      unseen_.emplace(std::move(key), std::move(path));
+    }
     if (!repository.committed) return;
     for (const auto& [file, id] : *repository.committed) committed_[key_of(join_path(folder, file))] = id;
   }

@@ -7,7 +7,7 @@ import { archiveOf, makeTree, pathOf, randomText } from './trees.mjs';
 
 /** Runs `work` with an experiment and a bare container that both hold a new tree. */
 function withTwins(count, bytes, work) {
-  return withServer({ env: { SANDBOX_MCP_WARM_SANDBOXES: '0' } }, async (server) => {
+  return withServer({ env: { SANDBOX_MCP_WARM_SANDBOXES: '0', SANDBOX_MCP_MAX_WAIT_SECONDS: '0' } }, async (server) => {
     const project_path = makeTree(server.installation, count, bytes);
     const experiment = await server.createExperiment({ project_path });
     const container = await startBare(experiment.created.base_image, await experiment.container());
@@ -42,8 +42,8 @@ export const files = ({ compare }) =>
     ]);
   });
 
-export const changes = ({ compare }) =>
-  withTwins(10_000, 13_000, async ({ experiment, container }) => {
+const oneEditAmong = (count, share) => ({ compare }) =>
+  withTwins(count, 13_000, async ({ experiment, container }) => {
     const edit = () => experiment.output(`echo more >>${pathOf(5000)}`);
     await edit();
     const inspect = async () => assert.deepEqual((await experiment.changedPaths()).modified, [pathOf(5000)]);
@@ -51,5 +51,8 @@ export const changes = ({ compare }) =>
       { name: 'Engine exec of find with sha256sum', run: () => hashAll(container) },
       { name: 'inspect_changes', run: inspect, tidy: edit },
     ];
-    await compare('One edit among 10,000 files', rows, 0.1);
+    await compare(`One edit among ${count.toLocaleString('en')} files`, rows, share);
   });
+
+export const changes = oneEditAmong(10_000, 0.1);
+export const bigChanges = oneEditAmong(100_000, 0.04);

@@ -95,6 +95,12 @@ export const destruction = ({ compare }) =>
     const rows = [
       { name: 'Engine forced remove', prepare: bare.run, run: removeContainer },
       { name: 'destroy_experiment', prepare, run },
+      {
+        name: "floor: the engine removes a sandbox's container",
+        prepare: () => prepare().then(async (experiment) => [experiment, await experiment.containerId()]),
+        run: ([experiment, container]) => removeContainer(container).then(() => experiment),
+        tidy: (experiment) => experiment.call('destroy_experiment', { discard_changes: true }),
+      },
     ];
     await compare('Destroy, with the patch saved', rows, 0.2);
   });

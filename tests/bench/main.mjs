@@ -1,8 +1,9 @@
 // `./dev bench [ROUNDS] [NAME...]`. It reports times and judges none, since they depend on the machine.
 import { engineRequest } from '../support/engine.mjs';
 import { download } from './download.mjs';
-import { environment } from './environment.mjs';
-import { changes, files } from './files.mjs';
+import { environment, secondSandbox } from './environment.mjs';
+import { bigChanges, changes, files } from './files.mjs';
+import { firstResult } from './first-result.mjs';
 import { forks } from './forks.mjs';
 import { gitHistory } from './git-history.mjs';
 import { growth, idle } from './growth.mjs';
@@ -16,12 +17,15 @@ import { startUp } from './start-up.mjs';
 
 // Each gets `compare` and `table`.
 const BENCHMARKS = {
+  result: firstResult,
   command: shortCommand,
   files,
   changes,
+  'changes-big': bigChanges,
   create: creation,
   'create-big': bigCreation,
   environment,
+  second: secondSandbox,
   history: gitHistory,
   destroy: destruction,
   start: startUp,

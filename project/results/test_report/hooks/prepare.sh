@@ -79,34 +79,66 @@ _is_installed() {
   _has "$1"
 }
 
-_has_file_named() {
-  for _file in "$PWD"/$1; do
+# Calls the function with the names of each runner, the program that it needs, and a pattern for its files.
+_for_each_runner() {
+  "$1" cargo cargo Cargo.toml
+  "$1" go go go.mod
+  "$1" ctest ctest CMakeLists.txt
+  "$1" maven java pom.xml
+  "$1" gradle java '*.gradle*'
+  "$1" meson meson meson.build
+  "$1" automake make Makefile.am
+  "$1" bun bun '*.[jt]s*'
+  "$1" ava node package.json
+  "$1" 'rspec minitest' ruby '*.rb'
+  "$1" 'googletest catch2 doctest' c++ '*.c[cpx+]*'
+}
+
+_seek_files_of() {
+  _is_installed "$2" || return 0
+  for _file in "$PWD"/$3; do
     if [ -e "$_file" ]; then return; fi
   done
-  [ -n "$(find "$SANDBOX_TESTS_WORKSPACE" \( -name node_modules -o -name .venv \) -prune -o -name "$1" -print | head -n 1)" ]
+  _sought="$_sought $3"
+}
+
+# Takes the patterns that a file has out of `_sought`. Each search covers all that are left.
+_search_workspace() {
+  while [ -n "$_sought" ]; do
+    set --
+    for _pattern in $_sought; do set -- "$@" -o -name "$_pattern"; done
+    shift
+    _file=$(find "$SANDBOX_TESTS_WORKSPACE" \( -name node_modules -o -name .venv \) -prune -o \( "$@" \) -print | head -n 1)
+    [ -n "$_file" ] || return 0
+    _left=''
+    for _pattern in $_sought; do
+      # shellcheck disable=SC2254 # It is a pattern.
+      case ${_file##*/} in $_pattern) ;; *) _left="$_left $_pattern" ;; esac
+    done
+    # After a path with a line break, none is known to be missing.
+    [ "$_left" != "$_sought" ] || _left=''
+    _sought=$_left
+  done
 }
 
 # What looks like the output of a runner that lacks its program or its manifest was printed by a test.
 _note_if_absent() {
-  # shellcheck disable=SC2086 # It may name several.
-  { _is_installed "$2" && _has_file_named "$3"; } || { printf '{"event":"absent","name":"%s"}\n' $1 && false; }
+  if ! _is_installed "$2" || case "$_sought " in *" $3 "*) ;; *) false ;; esac; then
+    # shellcheck disable=SC2086 # It may name several.
+    printf '{"event":"absent","name":"%s"}\n' $1
+  elif [ "$1" = ctest ]; then
+    printf '%s\n' "$SANDBOX_TESTS_WORKSPACE" /tmp "${HOME:-/tmp}" >"$SANDBOX_TESTS_REPORT.ctest"
+  fi
 }
 
-_note_absent_runners() {
-  _note_if_absent cargo cargo Cargo.toml
-  _note_if_absent go go go.mod
-  _note_if_absent ctest ctest CMakeLists.txt &&
-    printf '%s\n' "$SANDBOX_TESTS_WORKSPACE" /tmp "${HOME:-/tmp}" >"$SANDBOX_TESTS_REPORT.ctest"
-  _note_if_absent maven java pom.xml
-  _note_if_absent gradle java '*.gradle*'
-  _note_if_absent meson meson meson.build
-  _note_if_absent automake make Makefile.am
-  _note_if_absent bun bun '*.[jt]s*'
-  _note_if_absent ava node package.json
-  _note_if_absent 'rspec minitest' ruby '*.rb'
-  _note_if_absent 'googletest catch2 doctest' c++ '*.c[cpx+]*'
+_note_absent_runners() (
+  _sought=''
+  _for_each_runner _seek_files_of
+  set -f
+  _search_workspace
+  _for_each_runner _note_if_absent
   : >"$SANDBOX_TESTS_REPORT.start"
-} 2>/dev/null >>"$SANDBOX_TESTS_REPORT"
+) 2>/dev/null >>"$SANDBOX_TESTS_REPORT"
 
 _use_python_environment() {
   _nearest_venv='' _given_path=:$PATH:

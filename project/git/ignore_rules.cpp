@@ -41,6 +41,7 @@ void IgnoreRules::add(const IgnoreFile& file) {
 }
 
 bool IgnoreRules::ignores(const std::string& written_path, bool is_folder) const {
+  if (by_folder_.empty()) return false;
   const auto path = common_spelling(written_path, likeness_);
   const std::string name(base_name(path));
   // The deepest file that has an opinion decides, and within it the last rule.

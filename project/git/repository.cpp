@@ -68,6 +68,7 @@ void read_git_settings(git_repository* repository, RepositoryView& facts) {
 
 /// The disk may spell a folder's name otherwise.
 std::string as_in_index(const std::string& folder, git_index* index, Likeness likeness) {
+  if (!likeness.ignores_case && !likeness.composes_accents) return folder;
   const auto common = common_spelling(folder + "/", likeness);
   auto spelt = folder;
   for (std::size_t position = 0; !folder.empty() && position < git_index_entrycount(index); ++position) {
@@ -168,14 +169,16 @@ std::string find_work_tree(const std::string& folder) {
   return "";
 }
 
+bool is_exact_blob(const std::string& id, std::int64_t size,
+                   const std::function<void(const ByteSink&)>& pour) {
+  Digest digest(id.size() == kSha1Length ? Digest::sha1 : Digest::sha256);
+  digest.add(fmt::format("blob {}{}", size, '\0'));
+  pour([&](std::string_view bytes) { digest.add(bytes); });
+  return std::move(digest).hex() == id;
+}
+
 bool is_blob(const std::string& id, std::string content) {
-  const auto has_id = [&] {
-    constexpr std::size_t kSha1Length = 40;
-    Digest digest(id.size() == kSha1Length ? Digest::sha1 : Digest::sha256);
-    digest.add(fmt::format("blob {}{}", content.size(), '\0'));
-    digest.add(content);
-    return std::move(digest).hex() == id;
-  };
+  const auto has_id = [&] { return is_exact_blob(id, std::ssize(content), source_of(content)); };
   return has_id() || (std::erase(content, '\r') > 0 && has_id());
 }
 

@@ -10,6 +10,9 @@
 
 namespace sandbox::project {
 
+/// In hex. Ids of any other length are SHA-256.
+inline constexpr std::size_t kSha1Length = 40;
+
 /// What git knows about one folder of a work tree. Paths are relative to that folder. Finding it out changes
 /// nothing.
 struct RepositoryView {
@@ -40,6 +43,9 @@ RepositoryView view_repository(const std::string& folder, const Environment& env
 /// The top of the work tree that `folder` is in, by the name `.git` alone; empty if there is none.
 std::string find_work_tree(const std::string& folder);
 
+/// Whether git gives this id to the `size` bytes that `pour` has.
+bool is_exact_blob(const std::string& id, std::int64_t size,
+                   const std::function<void(const ByteSink&)>& pour);
 /// Whether git gives `content` this id, be it only after making its line endings LF.
 bool is_blob(const std::string& id, std::string content);
 

@@ -5,6 +5,7 @@
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
 #include "project/git/outer_rules.hpp"
+#include "project/git/repository.hpp"
 #include "project/host/host_tree.hpp"
 
 namespace sandbox::project {
@@ -75,7 +76,6 @@ HostRepository read_repository(const std::string& project_path, const Environmen
                                                  ? find_common_folder(project_path, environment)
                                                  : real_folder(project_path, view.common_folder)};
   read_host_refs(git, repository);
-  constexpr std::size_t kSha1Length = 40;
   repository.object_format =
       repository.head_commit.size() == kSha1Length ? "sha1" : git.line({"rev-parse", "--show-object-format"});
   for (const auto& entry :

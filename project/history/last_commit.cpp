@@ -12,6 +12,7 @@
 #include "project/files/path_lists.hpp"
 #include "project/git/git_filters.hpp"
 #include "project/git/plumbing.hpp"
+#include "project/git/repository.hpp"
 #include "project/git/spelling.hpp"
 #include "project/history/tracked_files.hpp"
 
@@ -185,29 +186,17 @@ class FinalTreeWriter {
     }
   }
 
-  Strings hash(const Strings& paths, const Strings& options) const {
-    Strings command{"hash-object", "--stdin-paths"};
-    append(command, options);
-    std::string input;
-    for (const auto& path : paths) input.append(quote_for_git(path)).push_back('\n');
-    return paths.empty() ? Strings() : git_.lines(command, std::move(input));
-  }
-
   /// Those whose bytes are not as committed.
   Strings find_candidates() {
-    Strings stored;
-    for (const auto& [path, version] : files_) stored.push_back(depot_.path_of(version.digest));
-    const auto ids = hash(stored, {"--no-filters"});
     Strings candidates;
-    auto id = ids.begin();
     for (const auto& [path, version] : files_) {
       const auto known = committed_.find(path);
-      if (known == committed_.end() || known->second.id != *id) {
-        candidates.push_back(path);
+      const auto pour = [&](const ByteSink& sink) { depot_.contents.read(version.digest, sink); };
+      if (known != committed_.end() && is_exact_blob(known->second.id, version.size, pour)) {
+        update(path, {mode_of(path), known->second.id});
       } else {
-        update(path, {mode_of(path), *id});
+        candidates.push_back(path);
       }
-      ++id;
     }
     return candidates;
   }
@@ -235,7 +224,8 @@ class FinalTreeWriter {
     for (const auto& path : find_candidates()) {
       const auto& version = files_.at(path);
       if (version.kind == FileKind::link) {
-        update(path, {kLinkMode, hash({depot_.path_of(version.digest)}, {"-w", "--no-filters"}).at(0)});
+        update(path, {kLinkMode, git_.line({"hash-object", "-w", "--no-filters", "--stdin"},
+                                           depot_.contents.get(version.digest))});
       } else {
         regular.push_back(path);
       }

@@ -43,9 +43,9 @@ class JobActor : public Actor {
 
   void handle(StartJob /*message*/) {
     if (is_leaving_) return;
-    job_.status = JobStatus::running;
+    const bool is_start_stored = std::exchange(job_.status, JobStatus::running) == JobStatus::running;
     started_ = now();
-    if (job_.started_at) started_ -= current_time() - *job_.started_at;
+    if (job_.started_at && job_.is_lasting()) started_ -= current_time() - *job_.started_at;
     job_.started_at = job_.started_at.value_or(current_time());
     next_tick_ = now() + kTick;
     caught_up_ = now() + kCatchUp;
@@ -53,7 +53,7 @@ class JobActor : public Actor {
     launch(connect());
     if (!job_.is_lasting()) {
       due_ = started_ + std::chrono::seconds(job_.timeout_seconds);
-      launch(save({}));
+      if (!is_start_stored) launch(save({}));
     }
     schedule();
   }

@@ -30,6 +30,7 @@ std::pair<Experiment, Job> store_arrival(Database& database, Job job) {
     store::clear_notice(database, experiment.id);
   }
   store::add_job(database, job);
+  if (job.started_at) store::update_job(database, job);
   return {std::move(experiment), std::move(job)};
 }
 
@@ -56,13 +57,22 @@ Task<std::pair<JobAddress, Job>> JobQueue::submit(const Experiment& experiment, 
         fmt::format("{} jobs are already queued here. Wait for some, or cancel them.", kMaxWaitingJobs),
         {{"live", std::ssize(waiting_)}, {"limit", kMaxWaitingJobs}});
   }
-  auto [moved, stored] = co_await self_.write_store(store_arrival, job);
+  auto arrival = job;
+  // Its start then needs no transaction of its own. Jobs arrive one at a time, so the slot stays free.
+  if (!job.is_lasting() && count_in_line() < self_.settings().max_concurrent_jobs) {
+    arrival.status = JobStatus::running;
+    arrival.started_at = current_time();
+  }
+  auto [moved, stored] = co_await self_.write_store(store_arrival, std::move(arrival));
   turns_.saw(std::move(moved));
   if (job.is_lasting()) co_return {follow(experiment, stored), stored};
   const auto address = spawn_job(self_, experiment, stored, tap);
   jobs_.emplace(job.id, Entry{address, std::move(lock)});
   waiting_.push_back(job.id);
   start_waiting_jobs();
+  // A background call always answers with the job as it was queued.
+  stored.status = JobStatus::pending;
+  stored.started_at.reset();
   co_return {address, std::move(stored)};
 }
 

@@ -190,7 +190,7 @@ Task<std::vector<Snapshot>> perform(Actor& self, const ListSnapshots& request, c
 }
 
 Task<Snapshot> await_snapshot(Actor& self, const std::string& id, const std::stop_token& cancellation) {
-  for (;; co_await self.sleep(std::chrono::milliseconds(20))) {
+  for (;; co_await self.sleep(std::chrono::milliseconds(5))) {
     // First, since whoever saves it lets go of the lock only after storing the outcome.
     const bool has_no_maker = self.state_directory().try_lock(id) != nullptr;
     auto snapshot = co_await self.read_store(store::load_snapshot, id);

@@ -26,8 +26,10 @@ void replace(caf::actor_system& system, caf::atom_value name, const Address& add
 Runtime::Config::Config(Scheduling scheduling) {
   // Work stealing, the default, polls and so burns processor time while idle.
   set("scheduler.policy", scheduling == Scheduling::manual ? caf::atom("testing") : caf::atom("sharing"));
-  // Scheduled actors only pass messages; all heavy work has threads of its own.
-  set("scheduler.max-threads", 3);
+  // Scheduled actors only pass messages; all heavy work has threads of its own. With a second thread, each
+  // message would wake one, which takes longer than handling it.
+  set("scheduler.max-threads", 1);
+  set("scheduler.max-throughput", 8);
 }
 
 Runtime::Runtime(const Context& context) : context_(context), config_(context.scheduling), system_(config_) {

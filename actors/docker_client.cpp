@@ -49,7 +49,10 @@ class DockerClient : public Actor {
   Task<NewSandbox> handle(CreateSandbox request) {
     auto made = co_await offload([&backend = backend(), request] {
       const auto& [spec, spare] = request;
-      if (auto claimed = spare ? spare->claim(spec) : std::nullopt) return std::move(*claimed);
+      if (auto claimed = spare ? spare->claim(spec) : std::nullopt) {
+        claimed->was_spare = true;
+        return std::move(*claimed);
+      }
       if (spare) remove_all_of(backend, spec.ref.experiment_id);
       return backend.create(spec);
     });
@@ -97,8 +100,15 @@ class DockerClient : public Actor {
   }
 
   Pending<bool> handle(RemoveSandbox request) {
-    std::erase_if(channels_, [&](const auto& entry) { return entry.first.first == request.experiment_id; });
-    return offload([&backend = backend(), request] { return remove_all_of(backend, request.experiment_id); });
+    // They stay open to the end, or the guest would begin to copy its work and the engine to close them.
+    std::vector<std::shared_ptr<Guest>> open;
+    std::erase_if(channels_, [&](const auto& entry) {
+      const bool goes = entry.first.first == request.experiment_id;
+      if (goes) open.push_back(entry.second);
+      return goes;
+    });
+    return offload(
+        [&backend = backend(), request, open] { return remove_all_of(backend, request.experiment_id); });
   }
 
  private:

@@ -1,11 +1,14 @@
 #include "actors/framework/spawn.hpp"
 #include "core/os/memory.hpp"
 #include "store/schema.hpp"
+#include "store/tables/baseline_cache.hpp"
 
 namespace sandbox::actors {
 namespace {
 
 constexpr std::chrono::seconds kQuietBeforeRest{2};
+/// Longer than an agent thinks.
+constexpr std::chrono::minutes kQuietBeforeForgetting{5};
 
 class Persistence : public Actor {
  public:
@@ -34,6 +37,12 @@ class Persistence : public Actor {
   Task<> rest_when_quiet() {
     while (now() < *rests_at_) co_await sleep_until(*rests_at_);
     rests_at_.reset();
+    if (access_ == store::Access::read) {
+      forgetting_ = after(kQuietBeforeForgetting, [] {
+        store::drop_cached_baselines();
+        trim_heap();
+      });
+    }
     if (resident_bytes() < held_at_rest_ + kMiB) co_return;
     database().drop_cache();
     trim_heap();
@@ -43,6 +52,7 @@ class Persistence : public Actor {
   store::Access access_;
   std::optional<Database> own_connection_;
   std::optional<Instant> rests_at_;
+  Timer forgetting_;
   std::int64_t held_at_rest_ = 0;
 };
 

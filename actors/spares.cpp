@@ -4,6 +4,8 @@
 
 #include "core/base/ids.hpp"
 #include "core/base/log.hpp"
+#include "project/files/stamps.hpp"
+#include "store/tables/snapshots.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -14,6 +16,21 @@ auto build_of(const Experiment& it) {
   return std::tuple(it.project_path, it.base_image, it.network_mode, it.services.empty(), it.workspace_path,
                     it.limits.cpu, it.limits.memory_bytes, it.limits.pids, it.environment_keys.empty(),
                     it.wanted_user, it.snapshot_id);
+}
+
+using Stamps = std::shared_ptr<const std::vector<std::int64_t>>;
+
+/// A new container is slow to look at each of its files for the first time.
+Task<Stamps> take_stamps_ahead(Actor& self, const Experiment& model, std::shared_ptr<Spare> spare) {
+  if (!model.snapshot_id) co_return nullptr;
+  auto baseline = co_await self.read_store(store::load_snapshot_baseline, *model.snapshot_id);
+  if (!baseline) co_return nullptr;
+  co_return co_await self.offload([baseline = std::make_shared<const Baseline>(std::move(*baseline)),
+                                   files = spare->workspace(model.workspace_path),
+                                   &settings = self.settings()] {
+    return std::make_shared<const std::vector<std::int64_t>>(
+        project::find_stamps(*baseline, *files, settings));
+  });
 }
 
 }  // namespace
@@ -35,6 +52,7 @@ bool Spares::offer_to(ExperimentPlan& plan) {
   found->second.is_offered = true;
   plan.experiment.id = found->first;
   plan.spare = found->second.spare;
+  plan.spares_stamps = found->second.stamps;
   return true;
 }
 
@@ -86,6 +104,8 @@ Task<> Spares::start_one(Experiment model) {
   }));
   if (!spare) remove(id);
   auto started = unwrap(std::move(spare));
+  auto stamps = (co_await result_of(take_stamps_ahead(self_, model, started))).value_or(nullptr);
+  entries_.at(id).stamps = std::move(stamps);
   entries_.at(id).spare = std::move(started);
   remove_unfit();
   if (entries_.contains(id)) log::info("spare_ready", {{"experiment_id", id}});

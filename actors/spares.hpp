@@ -27,6 +27,8 @@ class Spares {
     std::shared_ptr<store::ExperimentLock> lock;
     /// Null while it starts.
     std::shared_ptr<Spare> spare;
+    /// As in `ExperimentPlan`.
+    std::shared_ptr<const std::vector<std::int64_t>> stamps;
     bool is_offered = false;
   };
 

@@ -15,6 +15,10 @@ class SpareContainer : public Spare {
 
   bool is_standing_by() const override { return channel_->is_connected(); }
 
+  std::shared_ptr<FileTree> workspace(const std::string& path) override {
+    return net::list_ungreeted(channel_, path);
+  }
+
   std::optional<NewSandbox> claim(const SandboxSpec& spec) override try {
     const auto& snapshot = spec.ref.snapshot_id;
     const auto image = inspect_image(engine_, snapshot ? snapshot_image(*snapshot) : spec.ref.base_image);

@@ -89,7 +89,8 @@ CommandSetting::CommandSetting(const wire::Run& request, const Setup& setup, con
   path_ = asked.contains("PATH") ? asked["PATH"] : first_of_sandbox;
   for (const auto& more : {first_of_sandbox, passed_path, image_path}) extend_path(path_, more);
   // An entrypoint starts as it would under the engine alone.
-  if (!request.is_entrypoint()) login_ = LoginVariables::of(account.uid, variables_);
+  if (!request.is_entrypoint())
+    login_ = LoginVariables::of(account.uid, variables_, asked.contains(wire::kHelperVariable));
 }
 
 void CommandSetting::apply() const {

@@ -42,21 +42,57 @@ bool is_relay(const ucred& process) {
   return process.uid == ::getuid() && process.pid > 1 && parent_of(process.pid) == 0;
 }
 
-/// Who sent the first byte, which it takes. SO_PEERCRED would be simpler, but gVisor answers that with the
-/// asker's own credentials.
-std::optional<ucred> first_sender(const Descriptor& socket) {
-  char byte = 0;
+using StreamNumbers = std::array<int, 2>;
+
+/// One byte, with room for what travels beside it.
+struct Knock {
+  Knock() = default;
+  Knock(const Knock&) = delete;
+  Knock& operator=(const Knock&) = delete;
+
+  char byte = '!';
   iovec content{&byte, 1};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(ucred))> control{};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(ucred)) + CMSG_SPACE(sizeof(StreamNumbers))> control{};
   msghdr message{
       .msg_iov = &content, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
-  const auto count = ::recvmsg(socket.get(), &message, MSG_CMSG_CLOEXEC);
+};
+
+struct Visitor {
+  ucred process{};
+  std::vector<Descriptor> streams;
+};
+
+/// Nothing before its first byte. SO_PEERCRED would be simpler, but gVisor answers that with the asker's own
+/// credentials.
+std::optional<Visitor> answer_knock(const Descriptor& socket) {
+  Knock knock;
+  const auto count = ::recvmsg(socket.get(), &knock.message, MSG_CMSG_CLOEXEC);
   if (count < 0 && errno == EAGAIN) return std::nullopt;
-  ucred sender{};
-  const auto* header = count > 0 ? CMSG_FIRSTHDR(&message) : nullptr;
-  if (header != nullptr && header->cmsg_type == SCM_CREDENTIALS)
-    std::memcpy(&sender, CMSG_DATA(header), sizeof sender);
-  return sender;
+  Visitor visitor;
+  for (auto* header = count > 0 ? CMSG_FIRSTHDR(&knock.message) : nullptr; header != nullptr;
+       header = CMSG_NXTHDR(&knock.message, header)) {
+    const auto bytes = header->cmsg_len - CMSG_LEN(0);
+    if (header->cmsg_type == SCM_CREDENTIALS && bytes == sizeof visitor.process)
+      std::memcpy(&visitor.process, CMSG_DATA(header), bytes);
+    for (std::size_t at = 0; header->cmsg_type == SCM_RIGHTS && at < bytes; at += sizeof(int)) {
+      int number = 0;
+      std::memcpy(&number, CMSG_DATA(header) + at, sizeof number);
+      visitor.streams.emplace_back(number);
+    }
+  }
+  return visitor;
+}
+
+bool knock_with_own_streams(const Descriptor& socket) {
+  constexpr StreamNumbers kStreams{STDIN_FILENO, STDOUT_FILENO};
+  for (const int stream : kStreams) ::fcntl(stream, F_SETFL, ::fcntl(stream, F_GETFL) | O_NONBLOCK);
+  Knock knock;
+  const cmsghdr header{
+      .cmsg_len = CMSG_LEN(sizeof kStreams), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+  std::memcpy(knock.control.data(), &header, sizeof header);
+  std::memcpy(&knock.control.at(CMSG_LEN(0)), kStreams.data(), sizeof kStreams);
+  knock.message.msg_controllen = CMSG_SPACE(sizeof kStreams);
+  return ::sendmsg(socket.get(), &knock.message, MSG_NOSIGNAL) == 1;
 }
 
 }  // namespace
@@ -85,17 +121,19 @@ void Doorway::accept_caller() {
   callers_.push_back(std::move(caller));
 }
 
-std::vector<Descriptor> Doorway::admit() {
-  std::vector<Descriptor> relays;
+std::vector<Passage> Doorway::admit() {
+  std::vector<Passage> passages;
   for (auto& caller : std::exchange(callers_, {})) {
-    const auto sender = is_on_host() ? ucred{} : first_sender(caller);
-    if (!sender) {
+    if (is_on_host()) {
+      passages.push_back({Descriptor(::fcntl(caller.get(), F_DUPFD_CLOEXEC, 0)), std::move(caller)});
+    } else if (auto visitor = answer_knock(caller); !visitor) {
       callers_.push_back(std::move(caller));
-    } else if (is_on_host() || is_relay(*sender)) {
-      relays.push_back(std::move(caller));
+    } else if (auto& streams = visitor->streams; is_relay(visitor->process) && streams.size() == 2) {
+      passages.push_back(
+          {std::move(streams[0]), std::move(streams[1]), std::move(caller), visitor->process.pid});
     }
   }
-  return relays;
+  return passages;
 }
 
 void Doorway::close() {
@@ -115,7 +153,7 @@ Descriptor enter_doorway() {
     Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
     if (at_doorway(::connect, socket)) {
       pass_credentials(socket);
-      if (write_all(socket.get(), "!")) return socket;
+      if (knock_with_own_streams(socket)) return socket;
     }
     if (Clock::now() > deadline) refuse_with_errno("cannot reach process 1");
     ::usleep(2000);

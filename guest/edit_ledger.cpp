@@ -77,7 +77,7 @@ void EditLedger::watch_again() {
 void EditLedger::forget() {
   stop_watching();
   std::erase_if(entries_, [this](const auto& entry) { return examine(entry.first).has_value(); });
-  forgotten_until_ns_ = await_file_clock();
+  forgotten_until_ns_ = has_children() ? await_file_clock() : promise_later_dates();
   save();
 }
 

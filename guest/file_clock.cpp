@@ -31,7 +31,7 @@ std::int64_t await_file_clock() {
   return now_ns;
 }
 
-void promise_later_dates() { promised_after_ns() = read_clock(CLOCK_REALTIME); }
+std::int64_t promise_later_dates() { return promised_after_ns() = read_clock(CLOCK_REALTIME); }
 
 void await_promised_tick() { await_tick_after(std::exchange(promised_after_ns(), 0)); }
 

@@ -12,7 +12,7 @@ std::int64_t await_file_clock();
 
 /// The same promise without the wait, for when nothing but the guest can change a file. The guest must call
 /// `await_promised_tick` before it next changes one or starts a process.
-void promise_later_dates();
+std::int64_t promise_later_dates();
 void await_promised_tick();
 
 /// No change from now on is dated before this.

@@ -1,9 +1,11 @@
-#include <dirent.h>
+#include <deque>
+
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #include "guest/file_clock.hpp"
 #include "guest/file_streams.hpp"
+#include "guest/folder_scan.hpp"
 #include "guest/system.hpp"
 
 namespace sandbox::guest {
@@ -11,34 +13,33 @@ namespace {
 
 using Kind = wire::Failure::Kind;
 
-/// Leaves the device out, since it differs after a restart.
-std::int64_t stamp_of(const struct stat& status, std::int64_t now_ns) {
-  // A second change within the clock's tick would leave the same times. Some file systems tick in seconds.
-  const std::int64_t tick_ns = status.st_ctim.tv_nsec == 0 ? 1'000'000'000 : 0;
-  if (nanoseconds(status.st_ctim) + tick_ns >= now_ns) return 0;
-  const auto facts = wire::encode(status.st_ino, status.st_size, status.st_mode, nanoseconds(status.st_mtim),
-                                  nanoseconds(status.st_ctim));
-  // FNV-1a: unlike std::hash, it is the same in every build.
-  std::uint64_t hash = 0xCBF29CE484222325U;
-  for (const char byte : facts) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3U;
-  return static_cast<std::int64_t>(hash | 1U);
-}
-
 class Lister : public Stream {
  public:
-  Lister(const Workspace& workspace, wire::List request, bool is_dated, const TrueTimes* times)
+  Lister(const Workspace& workspace, wire::List request, ListExtras extras)
       : workspace_(workspace),
-        times_(times),
+        times_(extras.times),
         folders_(std::move(request.folders)),
+        fingerprints_(std::move(extras.fingerprints)),
         may_wait_(request.tree == wire::Tree::artifacts),
-        is_dated_(is_dated) {}
+        is_dated_(extras.is_dated) {
+    if (fingerprints_.size() != folders_.size()) return;
+    for (const auto& path : folders_) {
+      const auto* known = extras.quiet != nullptr ? extras.quiet->find(path) : nullptr;
+      known_.push_back(known != nullptr ? std::optional(*known) : std::nullopt);
+      if (known == nullptr) unknown_.push_back(path);
+    }
+  }
 
   std::optional<Output> produce() override {
     auto now_ns = earliest_new_date_ns();
     std::string chunk;
-    while (chunk.size() < wire::kChunkBytes && (listing_ || open_next_folder())) {
-      if (const auto* entry = ::readdir(listing_.get())) {
-        describe(entry->d_name, now_ns, chunk);
+    while (chunk.size() < wire::kChunkBytes && (listing_ || opened_ < folders_.size())) {
+      if (!listing_) {
+        // One scan for each chunk, so that other requests get their turn.
+        if (is_scan_due() && !chunk.empty()) break;
+        open_next_folder(chunk);
+      } else if (const auto name = next_name()) {
+        describe(*name, now_ns, chunk);
       } else {
         listing_.reset();
       }
@@ -50,22 +51,47 @@ class Lister : public Stream {
   }
 
  private:
-  bool open_next_folder() {
-    while (opened_ < folders_.size()) {
-      const auto& path = folders_[opened_++];
-      auto folder = workspace_.open_folder(path);
-      if (!folder && (errno == ENOENT || errno == ENOTDIR || errno == ELOOP)) continue;
-      if (folder) listing_.reset(::fdopendir(folder.get()));
-      if (!listing_) refuse_with_errno("cannot list '" + path + "'");
-      listed_folder_ = folder.release();
-      return true;
+  bool is_scan_due() const { return !known_.empty() && !known_[opened_] && scanned_.empty(); }
+
+  std::optional<FolderSummary> next_summary() {
+    if (known_.empty()) return std::nullopt;
+    if (known_[opened_]) return std::move(known_[opened_]);
+    if (is_scan_due()) {
+      std::ranges::move(scan_folders(workspace_, std::span(unknown_).subspan(scanned_so_far_)),
+                        std::back_inserter(scanned_));
+      scanned_so_far_ += scanned_.size();
     }
-    return false;
+    auto summary = std::move(scanned_.front());
+    scanned_.pop_front();
+    return summary;
+  }
+
+  void open_next_folder(std::string& chunk) {
+    only_names_.reset();
+    if (auto summary = next_summary(); summary && summary->fingerprint == fingerprints_[opened_])
+      only_names_ = std::move(summary->inner_folders);
+    if (only_names_) wire::append(chunk, wire::Listed{.folder = opened_, .mode = wire::Listed::kUnchanged});
+    const auto& path = folders_[opened_++];
+    if (only_names_ && only_names_->empty()) return;
+    listing_ = open_listing(workspace_, path);
+    if (!listing_ && errno != ENOENT && errno != ENOTDIR && errno != ELOOP)
+      refuse_with_errno("cannot list '" + path + "'");
+  }
+
+  std::optional<std::string> next_name() {
+    if (!only_names_) {
+      const auto* entry = ::readdir(listing_.get());
+      return entry != nullptr ? std::optional<std::string>(entry->d_name) : std::nullopt;
+    }
+    if (only_names_->empty()) return std::nullopt;
+    auto name = std::move(only_names_->back());
+    only_names_->pop_back();
+    return name;
   }
 
   void describe(const std::string& name, std::int64_t& now_ns, std::string& chunk) {
     if (name == "." || name == "..") return;
-    const int folder = listed_folder_;
+    const int folder = ::dirfd(listing_.get());
     struct stat status{};
     if (::fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
       if (errno == ENOENT) return;
@@ -92,20 +118,26 @@ class Lister : public Stream {
   const Workspace& workspace_;
   const TrueTimes* times_;
   std::vector<std::string> folders_;
+  std::vector<std::uint64_t> fingerprints_;
+  /// With fingerprints: for each folder, what needs no scan.
+  std::vector<std::optional<FolderSummary>> known_;
+  /// The other folders, and what the last scan has found in the next few of them.
+  std::vector<std::string> unknown_;
+  std::size_t scanned_so_far_ = 0;
+  std::deque<std::optional<FolderSummary>> scanned_;
+  /// In a folder whose files are unchanged.
+  std::optional<std::vector<std::string>> only_names_;
   /// Artifacts are listed the moment they are written, and a tick's wait saves copying them twice.
   bool may_wait_;
   bool is_dated_;
   std::uint32_t opened_ = 0;
-  /// Owned by `listing_`.
-  int listed_folder_ = 0;
-  std::unique_ptr<DIR, int (*)(DIR*)> listing_{nullptr, ::closedir};
+  FolderListing listing_{nullptr, ::closedir};
 };
 
 }  // namespace
 
-std::unique_ptr<Stream> start_list(const Workspace& workspace, wire::List request, bool is_dated,
-                                   const TrueTimes* times) {
-  return std::make_unique<Lister>(workspace, std::move(request), is_dated, times);
+std::unique_ptr<Stream> start_list(const Workspace& workspace, wire::List request, ListExtras extras) {
+  return std::make_unique<Lister>(workspace, std::move(request), std::move(extras));
 }
 
 std::unique_ptr<Stream> start_read(const Workspace& workspace, EditLedger& edits, const wire::Read& request) {

@@ -3,14 +3,23 @@
 #include <memory>
 
 #include "guest/edit_ledger.hpp"
+#include "guest/quiet_folders.hpp"
 #include "guest/shared/messages.hpp"
 #include "guest/stream.hpp"
 #include "guest/workspace.hpp"
 
 namespace sandbox::guest {
 
-std::unique_ptr<Stream> start_list(const Workspace& workspace, wire::List request, bool is_dated = false,
-                                   const TrueTimes* times = nullptr);
+struct ListExtras {
+  bool is_dated = false;
+  /// One for each folder, or none.
+  std::vector<std::uint64_t> fingerprints;
+  const TrueTimes* times = nullptr;
+  /// Only if it is up to date.
+  const QuietFolders* quiet = nullptr;
+};
+
+std::unique_ptr<Stream> start_list(const Workspace& workspace, wire::List request, ListExtras extras = {});
 std::unique_ptr<Stream> start_read(const Workspace& workspace, EditLedger& edits, const wire::Read& request);
 std::unique_ptr<Stream> stream_file(Descriptor file);
 

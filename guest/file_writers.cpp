@@ -125,7 +125,7 @@ class Unpacker : public Upload {
     // Then a listing can stamp the files. None lists the repository, and this wait holds up every request.
     if (!has_project_files_) return;
     const bool is_alone = spared_after_ns_ == INT64_MAX && !has_children();
-    is_alone ? promise_later_dates() : void(await_file_clock());
+    is_alone ? promise_later_dates() : await_file_clock();
   }
 
   void remove(const std::string& path) {

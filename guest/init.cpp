@@ -37,6 +37,8 @@ class Init {
       const bool was_in_use = is_in_use();
       wait_for_events(busy ? Clock::now() : was_in_use ? kNever : idle_at());
       keeper_.note_channels(!links_.empty());
+      state_.relays.clear();
+      for (const auto& link : links_) state_.relays.push_back(link.relay_process());
       for (auto& link : links_) link.receive();
       if (was_in_use || is_in_use()) last_used_ = Clock::now();
       if (Clock::now() >= idle_at() || has_lost_sandbox()) break;
@@ -47,7 +49,7 @@ class Init {
       for (auto& link : links_) busy = link.send() || busy;
       links_.remove_if(std::mem_fn(&Link::is_closed));
       if (links_.empty()) state_.waiting_shell.dismiss();
-      if (state_.setup) state_.waiting_shell.tend(*state_.setup);
+      if (state_.setup) use_spare_time(*state_.setup);
       keeper_.note_channels(!links_.empty());
       if (state_.is_spare && links_.empty()) break;
     }
@@ -82,6 +84,17 @@ class Init {
     return !sandbox_;
   }
 
+  /// Calls go first, also those that follow at once.
+  Clock::time_point watching_due() const {
+    constexpr std::chrono::milliseconds kLull{10};
+    return state_.quiet_folders.has_wishes() && !is_in_use() ? last_used_ + kLull : kNever;
+  }
+
+  void use_spare_time(const Setup& setup) {
+    if (watching_due() <= Clock::now()) state_.quiet_folders.tend(setup.workspace, state_.is_alone());
+    state_.waiting_shell.tend(setup);
+  }
+
   void tend_commands() {
     for (const auto& [id, command] : state_.commands) command->tend();
     std::erase_if(state_.commands, [](const auto& entry) { return entry.second->can_be_forgotten(); });
@@ -110,7 +123,8 @@ class Init {
     for (const auto& link : links_) link.watch(watched);
     state_.starts.watch(watched);
     if (sandbox_) watched.push_back({.fd = sandbox_.get(), .events = POLLIN});
-    wake_at = std::min({wake_at, state_.waiting_shell.next_timer(), Clock::now() + std::chrono::hours(1)});
+    wake_at = std::min(
+        {wake_at, state_.waiting_shell.next_timer(), watching_due(), Clock::now() + std::chrono::hours(1)});
     for (const auto& [id, command] : state_.commands) {
       command->watch(watched);
       wake_at = std::min(wake_at, command->next_timer());
@@ -123,7 +137,7 @@ class Init {
     const auto timeout = std::chrono::ceil<std::chrono::milliseconds>(wake_at - Clock::now());
     ::poll(watched.data(), watched.size(), std::max(0, static_cast<int>(timeout.count())));
     if (watched[1].revents != 0) doorway_.accept_caller();
-    for (auto& relay : doorway_.admit()) links_.emplace_back(std::move(relay), state_);
+    for (auto& passage : doorway_.admit()) links_.emplace_back(std::move(passage), state_);
     if (watched[0].revents != 0) take_signals();
   }
 
@@ -160,6 +174,7 @@ Ending run_init(std::chrono::milliseconds patience) {
   // Otherwise each large chunk's memory goes back to the kernel, and is faulted in again for the next.
   ::mallopt(M_MMAP_THRESHOLD, 2 * wire::kMaxPayloadBytes);
   ::mallopt(M_TRIM_THRESHOLD, 4 * wire::kMaxPayloadBytes);
+  ::mallopt(M_ARENA_MAX, 1);
   repair_root();
   Init init(patience);
   if (const Descriptor null{::open("/dev/null", O_RDONLY | O_CLOEXEC)}) {

@@ -14,6 +14,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include "guest/early_binds.hpp"
 #include "guest/limit_watch.hpp"
 #include "guest/shared/keeper.hpp"
 #include "guest/system.hpp"
@@ -33,10 +34,6 @@ struct Pipe {
   Descriptor reader;
   Descriptor writer;
 };
-
-bool write_setting(const std::string& path, std::string_view value) {
-  return write_all(Descriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC)).get(), value);
-}
 
 void close_standard_stream(int stream) {
   if (const Descriptor nothing{::open("/dev/null", O_RDWR | O_CLOEXEC)}) ::dup2(nothing.get(), stream);
@@ -62,7 +59,9 @@ class Keeper {
     if (::chdir(words[0]) != 0) refuse_with_errno("cannot enter the sandbox's folder");
     ::mkfifo(keeper::kStopPipe, 0600);
     stop_requests_ = Descriptor(::open(keeper::kStopPipe, O_RDWR | O_NONBLOCK | O_CLOEXEC));
-    start(words.subspan(4));
+    // Where that fails, as under Ubuntu's AppArmor rule, bubblewrap does all, and says what is wrong.
+    if (!start(words.subspan(4), Binds::ahead)) start(words.subspan(4), Binds::by_bubblewrap);
+    close_standard_stream(STDIN_FILENO);
   }
 
   void keep() {
@@ -81,7 +80,11 @@ class Keeper {
   }
 
  private:
-  void start(std::span<char* const> program) {
+  enum class Binds { ahead, by_bubblewrap };
+
+  /// Gives false if the binds could not be made ahead.
+  bool start(std::span<char* const> program, Binds binds) {
+    constexpr int kNotBound = 125;
     Pipe info;
     Pipe block;
     bubblewrap_ = ::fork();
@@ -92,19 +95,28 @@ class Keeper {
       close_standard_stream(STDOUT_FILENO);
       ::dup2(info.writer.get(), keeper::kInfoDescriptor);
       ::dup2(block.reader.get(), keeper::kBlockDescriptor);
-      ::execv(program[0], program.data());
+      const auto rest = binds == Binds::ahead ? bind_ahead_of(program) : std::vector<char*>();
+      if (binds == Binds::ahead && rest.empty()) ::_exit(kNotBound);
+      ::execv(program[0], rest.empty() ? program.data() : rest.data());
       refuse_with_errno(std::string("cannot start ") + program[0]);
     }
-    close_standard_stream(STDIN_FILENO);
     info.writer = Descriptor();
     ended_ = Descriptor(static_cast<int>(::syscall(SYS_pidfd_open, bubblewrap_, 0)));
     std::string told;
     for (std::string more = " "; !more.empty() && told.find('}') == std::string::npos; told += more)
       more = read_some(info.reader.get(), 4096);
     std::sscanf(told.c_str(), R"( { "child-pid": %d)", &guest_);
+    siginfo_t end{};
+    if (binds == Binds::ahead && told.empty() &&
+        ::waitid(P_PID, static_cast<id_t>(bubblewrap_), &end, WEXITED | WNOWAIT) == 0 &&
+        end.si_status == kNotBound) {
+      ::waitpid(bubblewrap_, nullptr, 0);
+      return false;
+    }
     if (guest_ > 0) open_low_ports(guest_);
     // The guest starts once `block` has closed, and bubblewrap may have more to tell.
     told_ = std::move(info.reader);
+    return true;
   }
 
   /// Gives why the sandbox must be killed, or nothing once it has ended.

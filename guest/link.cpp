@@ -2,28 +2,29 @@
 
 #include <algorithm>
 
-#include "guest/doorway.hpp"
-
 namespace sandbox::guest {
 
 using wire::FrameType;
 
 void Link::watch(std::vector<pollfd>& descriptors) const {
-  descriptors.push_back(
-      {.fd = socket_.get(), .events = static_cast<short>(unsent_.empty() ? POLLIN : POLLIN | POLLOUT)});
+  descriptors.push_back({.fd = passage_.input.get(), .events = POLLIN});
+  descriptors.push_back({.fd = passage_.relay.get(), .events = POLLIN});
+  if (!unsent_.empty()) descriptors.push_back({.fd = passage_.output.get(), .events = POLLOUT});
   for (const auto& [id, slot] : slots_) {
     if (!slot.ended) slot.stream->watch(descriptors, has_room() && slot.unacknowledged < wire::kWindow);
   }
 }
 
 void Link::receive() try {
-  errno = 0;
-  const auto bytes = read_some(socket_.get(), kStrideBytes);
-  if (bytes.empty() && errno == 0) socket_ = Descriptor();
-  parser_.feed(bytes);
+  static std::array<char, kStrideBytes> block;
+  const auto count = ::read(passage_.input.get(), block.data(), block.size());
+  const bool is_quiet = count < 0 && (errno == EAGAIN || errno == EINTR);
+  pollfd relay_ended{.fd = passage_.relay.get(), .events = POLLIN};
+  if (is_quiet ? ::poll(&relay_ended, 1, 0) > 0 : count <= 0) passage_ = {};
+  if (count > 0) parser_.feed({block.data(), static_cast<std::size_t>(count)});
   while (const auto frame = parser_.next()) dispatch(*frame);
 } catch (const std::runtime_error&) {
-  socket_ = Descriptor();
+  passage_ = {};
 }
 
 void Link::dispatch(const wire::Frame& frame) {
@@ -41,6 +42,23 @@ void Link::dispatch(const wire::Frame& frame) {
   if (frame.type == FrameType::close) slots_.erase(found);
 }
 
+bool Link::take_output(std::uint32_t id, Slot& slot) {
+  bool produced = false;
+  // A short answer and its end then pass the engine together.
+  for (bool wants_more = true; wants_more && !slot.ended && slot.unacknowledged < wire::kWindow;) {
+    wants_more = false;
+    attempt(id, slot, [&] {
+      const auto output = slot.stream->produce();
+      if (!output) return;
+      unsent_ += wire::encode_frame(output->type, id, output->payload);
+      slot.ended = output->type == FrameType::end || output->type == FrameType::failed;
+      ++slot.unacknowledged;
+      wants_more = !std::exchange(produced, true) && has_room();
+    });
+  }
+  return produced;
+}
+
 bool Link::send() {
   bool produced = false;
   const bool had_room = has_room();
@@ -50,19 +68,11 @@ bool Link::send() {
     for (const auto held = slot.stream ? slot.stream->backlog() : 0; slot.owed > held; --slot.owed) {
       unsent_ += wire::encode_frame(FrameType::acknowledge, entry.first);
     }
-    if (!had_room || slot.ended || slot.unacknowledged >= wire::kWindow) continue;
-    attempt(entry.first, slot, [&] {
-      const auto output = slot.stream->produce();
-      if (!output) return;
-      produced = true;
-      unsent_ += wire::encode_frame(output->type, entry.first, output->payload);
-      slot.ended = output->type == FrameType::end || output->type == FrameType::failed;
-      ++slot.unacknowledged;
-    });
+    if (had_room) produced |= take_output(entry.first, slot);
   }
   if (unsent_.empty()) return false;
-  const auto count = ::send(socket_.get(), unsent_.data(), unsent_.size(), MSG_NOSIGNAL);
-  if (count < 0 && errno != EAGAIN) socket_ = Descriptor();
+  const auto count = ::write(passage_.output.get(), unsent_.data(), unsent_.size());
+  if (count < 0 && errno != EAGAIN) passage_ = {};
   if (count > 0) unsent_.erase(0, static_cast<std::size_t>(count));
   return (produced || !had_room) && unsent_.empty();
 }

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "guest/doorway.hpp"
 #include "guest/requests.hpp"
 
 namespace sandbox::guest {
@@ -9,13 +10,14 @@ namespace sandbox::guest {
 /// The guest's end of one channel: it sorts frames into streams, and keeps each within its window.
 class Link {
  public:
-  Link(Descriptor socket, GuestState& state) : socket_(std::move(socket)), state_(state) {}
+  Link(Passage passage, GuestState& state) : passage_(std::move(passage)), state_(state) {}
 
   void watch(std::vector<pollfd>& descriptors) const;
   void receive();
-  /// Sends one frame per stream, so that none starves another. Returns whether there may be more.
+  /// Sends about one chunk per stream, so that none starves another. Returns whether there may be more.
   bool send();
-  bool is_closed() const { return !socket_; }
+  bool is_closed() const { return !passage_.input; }
+  pid_t relay_process() const { return passage_.relay_process; }
   bool keeps_awake() const;
 
  private:
@@ -28,13 +30,15 @@ class Link {
     bool ended = false;
   };
 
-  /// While the socket is full, streams wait rather than pile up here.
+  /// While the output is full, streams wait rather than pile up here.
   bool has_room() const { return unsent_.size() < wire::kChunkBytes; }
   void dispatch(const wire::Frame& frame);
+  /// Returns whether the stream had anything.
+  bool take_output(std::uint32_t id, Slot& slot);
   /// Turns what `step` throws into the stream's last frame.
   void attempt(std::uint32_t id, Slot& slot, const std::function<void()>& step);
 
-  Descriptor socket_;
+  Passage passage_;
   GuestState& state_;
   wire::FrameParser parser_;
   std::string unsent_;

@@ -96,14 +96,14 @@ Variables parse_exported(std::string text) {
 
 }  // namespace
 
-std::shared_ptr<LoginVariables> LoginVariables::of(uid_t user, const Variables& given) {
+std::shared_ptr<LoginVariables> LoginVariables::of(uid_t user, const Variables& given, bool may_be_stale) {
   static std::map<std::pair<uid_t, std::string>, std::pair<std::string, std::shared_ptr<LoginVariables>>> all;
   const auto home = value_of(given, "HOME");
   auto stamp = stamp_start_up_files(home);
   if (stamp.empty()) return nullptr;
   for (const auto& [name, value] : given) stamp += wire::encode(name, value);
   auto& [known_stamp, variables] = all[{user, home}];
-  if (stamp == known_stamp) return variables;
+  if (stamp == known_stamp || (may_be_stale && variables && variables->known_answer())) return variables;
   variables = share_with_children<LoginVariables>();
   known_stamp = std::move(stamp);
   return variables;

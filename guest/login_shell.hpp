@@ -17,8 +17,9 @@ inline constexpr std::array kBashPaths{"/bin/bash", "/usr/bin/bash", "/usr/local
 class LoginVariables {
  public:
   /// Null where the shell has no start-up files. The same one comes back until those files change, or
-  /// the variables that the shell is `given`, which it hands back among its own.
-  static std::shared_ptr<LoginVariables> of(uid_t user, const Variables& given);
+  /// the variables that the shell is `given`, which it hands back among its own. With `may_be_stale`, any
+  /// earlier answer will do.
+  static std::shared_ptr<LoginVariables> of(uid_t user, const Variables& given, bool may_be_stale);
 
   /// Call it in a command's own process, as its user and with its variables, since it may block.
   Variables get();

@@ -16,6 +16,8 @@ namespace {
 
 using wire::FrameType;
 
+constexpr const char* kNoHello = "the guest has had no hello";
+
 class Ping : public Stream {
   std::optional<Output> produce() override { return Output{FrameType::end, ""}; }
   bool keeps_awake() const override { return false; }
@@ -121,10 +123,15 @@ std::shared_ptr<Command> start_command(const wire::Run& request, GuestState& sta
   return waited ? waited : std::make_shared<Command>(request, setup, window, typist);
 }
 
-std::unique_ptr<Stream> run(wire::Reader arguments, GuestState& state,
-                            const std::optional<wire::Window>& window = {}) {
+wire::Run read_run(wire::Reader arguments) {
   auto request = arguments.read<wire::Run>();
   request.project_variables = arguments.read_or(std::vector<std::string>());
+  return request;
+}
+
+std::unique_ptr<Stream> run(wire::Reader arguments, GuestState& state,
+                            const std::optional<wire::Window>& window = {}) {
+  auto request = read_run(arguments);
   if (request.idle_ms > 0) state.setup->idle_limit = std::chrono::milliseconds(request.idle_ms);
   auto found = state.commands.find(request.job_id);
   if (found == state.commands.end()) {
@@ -157,6 +164,26 @@ std::unique_ptr<Stream> resume(const wire::Resume& request, GuestState& state) {
     throw Refusal("the sandbox no longer has this command; run it again", wire::Failure::Kind::missing);
   }
   return std::make_unique<CommandStream>(found->second, request.chunks_received);
+}
+
+std::unique_ptr<Stream> list(wire::Reader arguments, GuestState& state) {
+  static const Workspace root;
+  const auto& setup = state.setup;
+  auto request = arguments.read<wire::List>();
+  const auto tree = request.tree;
+  ListExtras extras{arguments.read_or(false), arguments.read_or(std::vector<std::uint64_t>())};
+  if (tree == wire::Tree::root) return start_list(root, std::move(request), std::move(extras));
+  if (!setup) throw Refusal(kNoHello);
+  if (tree == wire::Tree::kept) return start_kept_list(request);
+  if (tree == wire::Tree::workspace) {
+    extras.times = &setup->times;
+    if (!extras.fingerprints.empty() && state.quiet_folders.is_watching() && state.is_alone()) {
+      state.quiet_folders.catch_up(setup->workspace);
+      extras.quiet = &state.quiet_folders;
+    }
+    state.quiet_folders.wish_for(request.folders);
+  }
+  return start_list(setup->tree(tree), std::move(request), std::move(extras));
 }
 
 std::unique_ptr<Stream> type(const wire::Typing& typing, GuestState& state) {
@@ -248,19 +275,29 @@ void prepare_for(wire::Operation operation, GuestState& state) {
   const auto is_among = [operation](std::initializer_list<wire::Operation> some) {
     return std::ranges::count(some, operation) > 0;
   };
-  if (!is_among({ping, list, file_clock, keep_work})) await_promised_tick();
-  if (!is_among({ping, list, read, write, run, stay_awake})) state.waiting_shell.dismiss();
+  if (!is_among({ping, list, file_clock, keep_work, expect, forget_edits})) await_promised_tick();
+  if (!is_among({ping, list, read, write, run, stay_awake, file_clock, keep_work}))
+    state.waiting_shell.dismiss();
 }
 
 }  // namespace
+
+bool GuestState::is_alone() const {
+  const auto processes = std::ranges::count_if(names_in("/proc"), [this](const std::string& name) {
+    return std::isdigit(name[0]) != 0 && std::ranges::count(relays, std::stoi(name)) == 0;
+  });
+  // A waiting shell has a supervisor.
+  return processes == (waiting_shell.is_waiting() ? 3 : 1);
+}
 
 std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state) {
   using enum wire::Operation;
   const auto operation = wire::decode<wire::Operation>(payload);
   const auto arguments = payload.substr(sizeof operation);
-  const bool needs_hello = operation != hello && operation != ping && operation != stand_by;
+  const bool needs_hello =
+      operation != hello && operation != ping && operation != stand_by && operation != list;
   auto& setup = state.setup;
-  if (needs_hello && !setup) throw Refusal("the guest has had no hello");
+  if (needs_hello && !setup) throw Refusal(kNoHello);
   prepare_for(operation, state);
   switch (operation) {
     case hello:
@@ -276,13 +313,11 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
       return guest::resume(wire::decode<wire::Resume>(arguments), state);
     case kill_commands:
       return guest::kill_commands(state);
-    case list: {
-      wire::Reader reader(arguments);
-      const auto request = reader.read<wire::List>();
-      if (request.tree == wire::Tree::kept) return start_kept_list(request);
-      return start_list(setup->tree(request.tree), request, !reader.done() && reader.read<bool>(),
-                        request.tree == wire::Tree::workspace ? &setup->times : nullptr);
-    }
+    case expect:
+      state.waiting_shell.expect(read_run(wire::Reader(arguments)));
+      return answer_with();
+    case list:
+      return guest::list(wire::Reader(arguments), state);
     case read: {
       const auto request = wire::decode<wire::Read>(arguments);
       if (request.tree == wire::Tree::kept) return start_kept_read(request);

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "guest/command.hpp"
+#include "guest/quiet_folders.hpp"
 #include "guest/start_counter.hpp"
 #include "guest/tripwires.hpp"
 #include "guest/waiting_shell.hpp"
@@ -18,9 +19,14 @@ struct GuestState {
   /// By job id.
   std::map<std::string, std::shared_ptr<Command>> commands;
   WaitingShell waiting_shell;
+  QuietFolders quiet_folders;
+  std::vector<pid_t> relays;
   std::uint64_t terminals_opened = 0;
   /// Until its hello.
   bool is_spare = false;
+
+  /// Whether the sandbox has no process but the guest's own.
+  bool is_alone() const;
 };
 
 /// Starts the request that an `open` frame carries.

@@ -46,6 +46,10 @@ bool publish_file(const std::string& path, std::string_view bytes) {
   return file && write_all(file.get(), bytes) && ::rename(draft.c_str(), path.c_str()) == 0;
 }
 
+bool write_setting(const std::string& path, std::string_view value) {
+  return write_all(Descriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC)).get(), value);
+}
+
 std::vector<std::string> names_in(const std::string& folder) {
   const std::unique_ptr<DIR, int (*)(DIR*)> listing(::opendir(folder.c_str()), ::closedir);
   std::vector<std::string> names;

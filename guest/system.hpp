@@ -38,6 +38,9 @@ std::string read_small_file(const std::string& path);
 /// Makes a file that all may read appear whole, or not at all.
 bool publish_file(const std::string& path, std::string_view bytes);
 
+/// To a file of the kernel's.
+bool write_setting(const std::string& path, std::string_view value);
+
 /// With `.` and `..`. Empty if the folder cannot be read.
 std::vector<std::string> names_in(const std::string& folder);
 

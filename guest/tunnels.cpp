@@ -80,8 +80,7 @@ class Tunnel : public Stream {
   }
 
   void receive(const wire::Frame& frame) override {
-    if (frame.type == FrameType::data)
-      proxy_reply_ ? take_reply(frame.payload) : input_.push_back(frame.payload);
+    if (frame.type == FrameType::data) proxy_reply_ ? take_reply(frame.payload) : take_input(frame.payload);
     if (frame.type == FrameType::acknowledge && unacknowledged_ > 0) --unacknowledged_;
   }
 
@@ -125,6 +124,15 @@ class Tunnel : public Stream {
     return is_connected_ && !proxy_reply_ && !has_output_ended_ && unacknowledged_ < wire::kTunnelWindow;
   }
   void send_at_once() const { set_option(socket_, IPPROTO_TCP, TCP_NODELAY, 1); }
+
+  /// Most of a download goes straight on, with no copy.
+  void take_input(std::string_view chunk) {
+    const bool may_send = is_connected_ && input_.empty() && !chunk.empty();
+    const auto count = may_send ? ::send(socket_.get(), chunk.data(), chunk.size(), MSG_NOSIGNAL) : 0;
+    has_peer_left_ |= count < 0 && errno != EAGAIN;
+    if (count > 0) chunk.remove_prefix(static_cast<std::size_t>(count));
+    if (!may_send || !chunk.empty()) input_.emplace_back(chunk);
+  }
 
   /// The program knows of no proxy, so it gets only what follows the reply, or a reset.
   void take_reply(const std::string& chunk) {

@@ -41,6 +41,12 @@ std::shared_ptr<Command> WaitingShell::take(const wire::Run& request, const Setu
   return taken;
 }
 
+void WaitingShell::expect(wire::Run request) {
+  if (!is_ordinary(request)) return;
+  model_ = std::move(request);
+  start_at_ = Clock::now();
+}
+
 void WaitingShell::dismiss() {
   model_.reset();
   start_at_ = kNever;

@@ -12,9 +12,14 @@ class WaitingShell {
   /// be. Either way, the next one is made like `request`.
   std::shared_ptr<Command> take(const wire::Run& request, const Setup& setup);
 
-  /// Ends it, and starts no other before the next `take`. Call it before anything that looks at the
-  /// processes, or changes how commands start.
+  /// Has one made like `request` without delay.
+  void expect(wire::Run request);
+
+  /// Ends it, and starts no other before the next `take` or `expect`. Call it before anything that looks at
+  /// the processes, or changes how commands start.
   void dismiss();
+
+  bool is_waiting() const { return shell_ != nullptr; }
 
   // The guest's loop drives the rest.
   void tend(const Setup& setup);

@@ -10,6 +10,7 @@
 #include "core/policy/paths.hpp"
 #include "net/channel/commands.hpp"
 #include "net/channel/exchange.hpp"
+#include "net/channel/listing.hpp"
 #include "net/channel/tree_upload.hpp"
 #include "net/channel/tunnel.hpp"
 #include "net/egress/proxy.hpp"
@@ -19,25 +20,6 @@ namespace {
 
 using wire::Operation;
 using FailureKind = wire::Failure::Kind;
-
-/// The one place where a sandbox's names become paths, so the one place that must keep them in the tree.
-FileInfo checked_entry(wire::Listed entry, const std::vector<std::string>& folders) {
-  constexpr std::size_t kMaxName = 255;
-  constexpr std::size_t kMaxTarget = 4096;
-  const auto& name = entry.name;
-  if (entry.folder >= folders.size() || name.empty() || name.size() > kMaxName || name == "." ||
-      name == ".." || name.find_first_of(std::string_view("/\0", 2)) != std::string::npos || entry.size < 0 ||
-      entry.link_target.size() > kMaxTarget || entry.link_target.find('\0') != std::string::npos) {
-    throw wire::Malformed("it named a file that cannot exist");
-  }
-  return {.path = join_path(folders[entry.folder], name),
-          .kind = kind_of_mode(entry.mode),
-          .permissions = entry.mode & 0777U,
-          .size = entry.size,
-          .link_target = std::move(entry.link_target),
-          .changed_ns = entry.changed_ns,
-          .stamp = entry.stamp};
-}
 
 wire::Network network_on_wire(const GuestNetwork& network) {
   wire::Network sent{.version = network.version,
@@ -62,8 +44,8 @@ wire::Network network_on_wire(const GuestNetwork& network) {
 
 class GuestClient : public Guest {
  public:
-  GuestClient(std::shared_ptr<Channel> channel, std::string top, wire::Tree tree)
-      : channel_(std::move(channel)), top_(std::move(top)), tree_(tree) {}
+  GuestClient(std::shared_ptr<Channel> channel, std::string top, wire::Tree tree, std::string listed_top = "")
+      : channel_(std::move(channel)), top_(std::move(top)), tree_(tree), listed_top_(std::move(listed_top)) {}
 
   std::shared_ptr<FileTree> artifacts() override {
     return std::make_shared<GuestClient>(channel_, kArtifactsPath, wire::Tree::artifacts);
@@ -79,6 +61,8 @@ class GuestClient : public Guest {
   std::unique_ptr<RunningCommand> run(const Job& job, CommandEvents events) override {
     return run_command(channel_, job, events);
   }
+
+  void expect(const Job& job) override { expect_command(channel_, job); }
 
   std::shared_ptr<Terminal> open_terminal(const TerminalWish& wish, CommandEvents events) override {
     return net::open_terminal(channel_, wish, events);
@@ -254,16 +238,14 @@ class GuestClient : public Guest {
 
   std::int64_t list(const std::vector<std::string>& folders,
                     const std::function<void(FileInfo)>& found) override {
-    std::int64_t top_changed_ns = 0;
-    for (auto next = folders.begin(); next != folders.end();) {
-      wire::List request{.tree = tree_};
-      for (std::size_t bytes = 0; next != folders.end() && bytes < wire::kMaxPayloadBytes / 2; ++next) {
-        bytes += next->size() + sizeof(std::uint32_t);
-        request.folders.push_back(*next);
-      }
-      top_changed_ns = list_batch(request, found);
-    }
-    return top_changed_ns;
+    return list_folders(channel_, {tree_, listed_top_, folders, {}, found});
+  }
+
+  std::int64_t list_changes(const std::vector<std::string>& folders,
+                            const std::vector<std::uint64_t>& fingerprints,
+                            const std::function<void(FileInfo)>& found,
+                            const std::function<void(std::size_t)>& unchanged) override {
+    return list_folders(channel_, {tree_, listed_top_, folders, fingerprints, found, unchanged});
   }
 
   std::optional<Unread> read(const std::string& path, Links links, std::int64_t max_bytes,
@@ -286,11 +268,14 @@ class GuestClient : public Guest {
   }
 
   void write(const std::string& path, std::string_view content) override {
-    Exchange exchange(channel_, wire::encode(Operation::write, wire::Write{path}));
-    while (!content.empty() && exchange.upload(std::string(content.substr(0, wire::kChunkBytes)))) {
+    const bool is_one_chunk = !content.empty() && content.size() <= wire::kChunkBytes;
+    Exchange exchange(channel_, wire::encode(Operation::write, wire::Write{path}),
+                      is_one_chunk ? std::optional(content) : std::nullopt);
+    while (!is_one_chunk && !content.empty() &&
+           exchange.upload(std::string(content.substr(0, wire::kChunkBytes)))) {
       content.remove_prefix(std::min(content.size(), wire::kChunkBytes));
     }
-    exchange.end_upload();
+    if (!is_one_chunk) exchange.end_upload();
     if (const auto failure = exchange.finish()) throw file_error("write", path, *failure);
   }
 
@@ -300,8 +285,8 @@ class GuestClient : public Guest {
 
  private:
   template <class T>
-  tl::expected<T, wire::Failure> download(std::string request, const std::string& action) try {
-    Exchange exchange(channel_, std::move(request));
+  tl::expected<T, wire::Failure> download(std::string_view request, const std::string& action) try {
+    Exchange exchange(channel_, request);
     std::string bytes;
     while (const auto chunk = exchange.download()) {
       bytes += *chunk;
@@ -313,22 +298,6 @@ class GuestClient : public Guest {
     throw refused(action, error.what());
   }
 
-  std::int64_t list_batch(const wire::List& request, const std::function<void(FileInfo)>& found) try {
-    Exchange exchange(channel_, wire::encode(Operation::list, request, true));
-    while (const auto chunk = exchange.download()) {
-      for (wire::Reader reader(*chunk); !reader.done();) {
-        auto entry = reader.read<wire::Listed>();
-        const bool is_dated = (entry.mode & wire::Listed::kDated) != 0;
-        auto file = checked_entry(std::move(entry), request.folders);
-        if (is_dated) file.modified_ns = reader.read<std::int64_t>();
-        found(std::move(file));
-      }
-    }
-    return wire::decode<std::int64_t>(exchange.expect_success("list its files"));
-  } catch (const wire::Malformed& error) {
-    throw refused("list its files", error.what());
-  }
-
   Error file_error(std::string_view verb, const std::string& path, const wire::Failure& failure) const {
     if (failure.kind == FailureKind::outside_workspace) return outside_workspace(path, top_);
     return refused(fmt::format("{} '{}'", verb, path), failure.message, {{"path", join_path(top_, path)}});
@@ -337,6 +306,8 @@ class GuestClient : public Guest {
   std::shared_ptr<Channel> channel_;
   std::string top_;
   wire::Tree tree_;
+  /// As `ListingWish::top`.
+  std::string listed_top_;
   std::once_flag proxy_started_;
 };
 
@@ -379,6 +350,10 @@ std::shared_ptr<Channel> hold_guest(IoThread& io, std::shared_ptr<Duplex> duplex
   auto channel = Channel::start(io, std::move(duplex));
   Exchange(channel, wire::encode(Operation::stand_by)).expect_success("start");
   return channel;
+}
+
+std::shared_ptr<FileTree> list_ungreeted(const std::shared_ptr<Channel>& channel, const std::string& folder) {
+  return std::make_shared<GuestClient>(channel, folder, wire::Tree::root, folder.substr(1));
 }
 
 std::shared_ptr<void> pause_guest(const std::shared_ptr<Channel>& channel) {

@@ -29,6 +29,9 @@ Greeting greet_guest(const std::shared_ptr<Channel>& channel, const SandboxRef& 
 /// Has a new guest wait for its greeting for as long as this channel lasts, and no longer. Blocks.
 std::shared_ptr<Channel> hold_guest(IoThread& io, std::shared_ptr<Duplex> duplex);
 
+/// An absolute folder of a guest that is held, which can only be listed.
+std::shared_ptr<FileTree> list_ungreeted(const std::shared_ptr<Channel>& channel, const std::string& folder);
+
 /// Its commands stand still for as long as the result is held. Blocks.
 std::shared_ptr<void> pause_guest(const std::shared_ptr<Channel>& channel);
 

@@ -5,7 +5,7 @@
 namespace sandbox::store {
 
 /// Migration N takes `user_version` from N - 1 to N. Append only: released ones never change.
-/// Times are milliseconds since 1970, lists are JSON, and a digest names a file under `contents/`. Enums
+/// Times are milliseconds since 1970, lists are JSON, and a digest names a stored content. Enums
 /// are stored by their `names_of`, and a relative path on the host starts at the state directory.
 inline constexpr std::array kMigrations{R"sql(
 CREATE TABLE instance (id TEXT NOT NULL) STRICT;
@@ -376,6 +376,16 @@ ALTER TABLE baselines ADD COLUMN chosen_at_ns INTEGER NOT NULL DEFAULT 0;
 -- How many of excluded_paths, at its end, are caches.
 ALTER TABLE baselines ADD COLUMN excluded_caches INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE tree_files ADD COLUMN git_filter TEXT NOT NULL DEFAULT '';
+
+-- A tree with a base has rows only for the paths in which it differs from that one, which has no base itself.
+ALTER TABLE trees ADD COLUMN base INTEGER REFERENCES trees;
+ALTER TABLE tree_files ADD COLUMN is_gone INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX trees_by_base ON trees (base) WHERE base NOT NULL;
+CREATE VIEW baseline_files AS
+  SELECT baselines.number AS baseline, files.* FROM baselines
+  JOIN trees ON trees.number = baselines.tree JOIN tree_files AS files ON files.tree IN (trees.number, trees.base)
+  WHERE NOT files.is_gone AND (files.tree = trees.number OR
+    NOT EXISTS (SELECT 1 FROM tree_files AS own WHERE own.tree = trees.number AND own.path = files.path));
 
 -- The files of the last look that are no changes, but that an apply can name.
 CREATE TABLE side_files (

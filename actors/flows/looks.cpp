@@ -19,8 +19,8 @@ using project::Keep;
 
 struct KnownState {
   Experiment experiment;
-  /// Nothing if there is no workspace left to compare with it.
-  std::optional<Baseline> baseline;
+  /// Null if there is no workspace left to compare with it.
+  std::shared_ptr<const Baseline> baseline;
   ChangeSet changes;
   store::Coverage coverage;
   StoredFiles commits;
@@ -35,7 +35,7 @@ Known load_known_state(Database& database, const std::string& id) {
                                                        .commits = store::load_commits(database, id)});
   const auto& it = known->experiment;
   if (it.has_live_sandbox() && !it.loss && it.destroy_step != DestroyStep::removing) {
-    known->baseline = store::load_baseline(database, id);
+    known->baseline = store::share_baseline(database, id);
   }
   return known;
 }
@@ -139,7 +139,7 @@ Task<bool> save_seen(Actor& self, const Visit& visit, const Known& known,
 }
 
 StoredFiles read_kept_commits(const KnownState& known, const KeptWork& kept, const Context& context) try {
-  const auto& baseline = known.baseline.value();
+  const auto& baseline = *known.baseline;
   if (baseline.history.empty()) return {};
   return project::save_commits(baseline, known.changes, known.commits, *kept.tree, depot_of(context));
 } catch (const os::HelperError&) {
@@ -210,8 +210,7 @@ Task<Examined> look_and_save(Actor& self, const Visit& visit, const project::Loo
     }
     const auto seen = std::make_shared<const Seen>(unwrap(std::move(found)));
     if (co_await save_seen(self, visit, known, seen))
-      co_return {
-          .changes = seen->changes, .baseline = {known, &*known->baseline}, .rewritten = seen->rewritten};
+      co_return {.changes = seen->changes, .baseline = known->baseline, .rewritten = seen->rewritten};
   }
 }
 
@@ -239,6 +238,7 @@ Task<> start_keeping_work(Actor& self, const Experiment& experiment) {
     co_await save_work(self, experiment);
     co_return;
   }
+  if (self.context().backend.part<KeepsWork>(experiment.base_image) == nullptr) co_return;
   const auto start = [most_bytes = self.settings().max_project_bytes](Guest& guest) {
     if (const auto now_ns = guest.file_clock_ns()) guest.keep_work_since(*now_ns, most_bytes);
   };

@@ -107,12 +107,13 @@ Task<Origin> choose_origin(Actor& self, ExperimentPlan& plan, const Caller& call
   } else {
     caller.report("Choosing the project's files");
   }
-  const bool reads_repository = !inherited && experiment.wants_history && experiment.project_path;
-  const auto reading = reads_repository ? begin_reading_repository(self, *experiment.project_path) : nullptr;
   auto [origin, root_notice] = co_await self.offload([plan, inherited, &context = self.context()] {
     return std::pair{read_origin(plan, inherited, context),
                      project::notice_of_enclosing_root(plan.experiment, context.settings)};
   });
+  // Not sooner, since git would compete with the choice of files, which all else waits for.
+  const bool reads_repository = !inherited && experiment.wants_history && experiment.project_path;
+  const auto reading = reads_repository ? begin_reading_repository(self, *experiment.project_path) : nullptr;
   experiment.root_notice = root_notice;
   if (root_notice) experiment.warnings.push_back(*root_notice);
   if (auto* host = std::get_if<CopiedProject>(&origin)) {

@@ -7,6 +7,7 @@
 #include "actors/flows/stored_contents.hpp"
 #include "actors/flows/sweep.hpp"
 #include "store/tables/experiments.hpp"
+#include "store/tables/file_lists.hpp"
 #include "store/tables/histories.hpp"
 #include "store/tables/inventory.hpp"
 #include "store/tables/snapshots.hpp"

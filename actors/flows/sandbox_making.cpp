@@ -137,6 +137,7 @@ class SandboxMaker {
     const auto made = co_await self_.ask_engine(
         CreateSandbox{spec_for(plan_, origin, self_.context(), caller_), std::move(plan_.spare)});
     check_wanted();
+    if (!made.was_spare) plan_.spares_stamps = nullptr;
     experiment_.sandbox = made.sandbox;
     experiment_.limits = made.limits;
     add_new_warnings(made.warnings);
@@ -151,6 +152,7 @@ class SandboxMaker {
     // One of a replay's steps may make the folder.
     if (!experiment_.replay_of) co_await check_runnable(self_, experiment_, {.workdir = experiment_.workdir});
     check_wanted();
+    made.guest->expect(plan_job({.command = "true"}, JobKind::command, experiment_, self_.settings()));
     co_return files;
   }
 

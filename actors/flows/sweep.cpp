@@ -8,6 +8,7 @@
 #include "core/base/ids.hpp"
 #include "core/base/log.hpp"
 #include "store/tables/experiments.hpp"
+#include "store/tables/file_lists.hpp"
 #include "store/tables/histories.hpp"
 #include "store/tables/snapshots.hpp"
 #include "store/tables/trees.hpp"

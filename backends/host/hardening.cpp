@@ -22,12 +22,44 @@ bool is_folder(const std::string& path) {
   return std::filesystem::is_directory(std::filesystem::symlink_status(path, unknown));
 }
 
+/// The parts of the root whose mounts must lie on top of one of the sandbox's own.
+enum class Region { plain, sys, dev_or_proc };
+
+Region region_of(const std::string& path) {
+  if (is_within(path, "/sys")) return Region::sys;
+  return is_within(path, "/dev") || is_within(path, "/proc") ? Region::dev_or_proc : Region::plain;
+}
+
 std::string own_user_name() {
   passwd entry{};
   passwd* found = nullptr;
   std::array<char, 4096> room{};
   ::getpwuid_r(::geteuid(), &entry, room.data(), room.size(), &found);
   return found != nullptr ? found->pw_name : "sandbox";
+}
+
+/// It is copied while the sandbox starts, which a mount's place cannot wait for.
+bool is_small_setting(const std::string& path) {
+  std::error_code is_no_file;
+  return path.starts_with("/etc/") && std::filesystem::file_size(path, is_no_file) <= 256 * kKiB;
+}
+
+void furnish_root(const Start& start, const Strings& copied) {
+  static const auto name = own_user_name();
+  const TreeMaker root(start.folder / "root");
+  const auto& home = start.layout.variables.at("HOME");
+  for (const std::string path : {"/var/tmp", kEnvironmentFolder}) ::fchmod(root.folder(path).get(), 01777);
+  for (const auto& path : {home, std::string(wire::kPrivateFolder)}) root.folder(path);
+  root.file("/etc/passwd", fmt::format("{}:x:{}:{}::{}:/bin/sh\n", name, ::geteuid(), ::getegid(), home));
+  root.file("/etc/group", fmt::format("{}:x:{}:\n", name, ::getegid()));
+  root.file("/etc/nsswitch.conf", "hosts: files dns\n");
+  root.file("/etc/gitconfig", "[user]\n\tname = Sandbox\n\temail = sandbox@localhost\n");
+  for (const auto& path : copied) {
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    std::string content;
+    if (file && read_all(file.get(), [&](std::string_view bytes) { content += bytes; }))
+      root.replace_file(path, content);
+  }
 }
 
 /// Bubblewrap follows links on its way to a mount's place, and may then be outside. So each place is made
@@ -37,7 +69,14 @@ class StartPlanner {
   explicit StartPlanner(const Start& start)
       : start_(start), layout_(start.layout), folder_(start.folder), root_(folder_ / "root") {}
 
-  Strings plan() && {
+  PreparedStart plan() && {
+    auto program = plan_program();
+    return {std::move(program),
+            [&start = start_, copied = std::move(copied_)] { furnish_root(start, copied); }};
+  }
+
+ private:
+  Strings plan_program() {
     add({"--unshare-all",
          "--unshare-user",
          "--uid",
@@ -58,9 +97,14 @@ class StartPlanner {
          "--bind",
          folder_ / "root",
          "/"});
-    furnish_root();
+    lay_out_root();
+    // The keeper mounts the first three ahead.
+    mount_guest();
+    mount_shown(Region::plain);
+    mount_sys();
     mount_own();
-    mount_shown();
+    mount_shown(Region::dev_or_proc);
+    hide_in_shown();
     for (std::size_t index = 0; index < layout_.lent.size(); ++index) mount_lent(index);
     add({"--chdir", "/", kGuestPath, "host", std::to_string(start_.ref.limits.pids)});
     if (overlays_.empty()) return std::move(words_);
@@ -84,27 +128,34 @@ class StartPlanner {
     return outer;
   }
 
- private:
   void add(const Strings& words) { append(words_, words); }
 
-  void furnish_root() {
-    static const auto name = own_user_name();
+  void lay_out_root() {
     for (const auto& [path, target] : layout_.links) root_.link(path, target);
-    for (const std::string path : {"/tmp", "/var/tmp", kEnvironmentFolder})
-      ::fchmod(root_.folder(path).get(), 01777);
-    for (const auto& path :
-         {layout_.variables.at("HOME"), start_.ref.workspace_path, std::string(wire::kPrivateFolder)})
-      root_.folder(path);
-    root_.file("/etc/passwd", fmt::format("{}:x:{}:{}::{}:/bin/sh\n", name, ::geteuid(), ::getegid(),
-                                          layout_.variables.at("HOME")));
-    root_.file("/etc/group", fmt::format("{}:x:{}:\n", name, ::getegid()));
-    root_.file("/etc/nsswitch.conf", "hosts: files dns\n");
-    root_.file("/etc/gitconfig", "[user]\n\tname = Sandbox\n\temail = sandbox@localhost\n");
+    ::fchmod(root_.folder("/tmp").get(), 01777);
+    for (const auto& path : {start_.ref.workspace_path, std::string("/etc")}) root_.folder(path);
   }
 
   void bind(const char* option, const std::string& source, const std::string& place) {
     is_folder(source) ? void(root_.folder(place)) : root_.file(place);
     add({option, source, place});
+  }
+
+  void mount_guest() {
+    bind("--ro-bind", start_.guest, kGuestPath);
+    if (!start_.cgroup.path.empty()) return;
+    ::unlink((folder_ / keeper::kKillsFile).c_str());
+    TreeMaker(folder_.path()).file(keeper::kKillsFile);
+    bind("--ro-bind", folder_ / keeper::kKillsFile, keeper::kKillsPath);
+  }
+
+  /// Some programs rely on its being a file system of its own.
+  void mount_sys() {
+    root_.folder("/sys");
+    add({"--tmpfs", "/sys"});
+    if (!start_.cgroup.path.empty()) bind("--ro-bind", start_.cgroup.path, "/sys/fs/cgroup");
+    mount_shown(Region::sys);
+    add({"--remount-ro", "/sys"});
   }
 
   void mount_own() {
@@ -122,37 +173,22 @@ class StartPlanner {
     }
     // It is in memory, with no bound.
     add({"--remount-ro", "/dev"});
-    bind("--ro-bind", start_.guest, kGuestPath);
-    if (start_.cgroup.path.empty()) {
-      ::unlink((folder_ / keeper::kKillsFile).c_str());
-      TreeMaker(folder_.path()).file(keeper::kKillsFile);
-      bind("--ro-bind", folder_ / keeper::kKillsFile, keeper::kKillsPath);
-    } else {
-      bind("--ro-bind", start_.cgroup.path, "/sys/fs/cgroup");
-    }
     const auto& workspace = start_.ref.workspace_path;
     if (layout_.is_read_only) bind("--ro-bind", folder_ / ("root" + workspace), workspace);
   }
 
-  /// A small file takes less time to copy than to mount. Gives false for any other path.
-  bool copy_setting(const std::string& path) const {
-    std::error_code is_no_file;
-    if (!path.starts_with("/etc/") || std::filesystem::file_size(path, is_no_file) > 256 * kKiB) return false;
-    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    std::string content;
-    if (!file || !read_all(file.get(), [&](std::string_view bytes) { content += bytes; })) return false;
-    root_.replace_file(path, content);
-    return true;
-  }
-
-  void mount_shown() {
+  void mount_shown(Region region) {
     for (const auto& path : layout_.shown) {
+      if (region_of(path) != region) continue;
       std::error_code gone;
       // A link in its place could lead anywhere.
-      if (std::filesystem::canonical(path, gone) == path && !copy_setting(path))
-        bind("--ro-bind", path, path);
+      if (std::filesystem::canonical(path, gone) != path) continue;
+      is_small_setting(path) ? copied_.push_back(path) : bind("--ro-bind", path, path);
     }
-    for (const auto& path : start_.secrets.in_shown) {
+  }
+
+  void hide_in_shown() {
+    for (const auto& path : start_.secrets.get().in_shown) {
       if (is_folder(path)) {
         add({"--tmpfs", path, "--remount-ro", path});
       } else if (std::error_code unknown; !std::filesystem::is_symlink(path, unknown)) {
@@ -163,17 +199,22 @@ class StartPlanner {
 
   /// On the first start alone, so nothing of a sandbox's is on the way to its place.
   void copy_build(std::size_t index) {
-    const auto& [source, target, kind] = layout_.lent[index];
+    const auto& [source, target, kind, only] = layout_.lent[index];
     if (is_folder(folder_.lent(index, ""))) return;
     root_.folder(target);
     remove_tree(folder_ / ("root" + target));
-    copy_tree(source, folder_ / ("root" + target), Owner::user, start_.secrets.in_lent.at(index)->hidden,
-              INT64_MAX);
+    const auto& secrets = start_.secrets.get().in_lent.at(index);
+    if (only.empty()) copy_tree(source, folder_ / ("root" + target), Owner::user, secrets->hidden, INT64_MAX);
+    for (const auto& path : only) {
+      const auto place = join_path(target, path);
+      root_.folder(parent_of(place));
+      copy_tree(join_path(source, path), folder_ / ("root" + place), Owner::user, {}, INT64_MAX);
+    }
     TreeMaker(folder_.path()).folder(fmt::format("lent/{}", index));
   }
 
   void mount_lent(std::size_t index) {
-    const auto& [source, target, kind] = layout_.lent[index];
+    const auto& [source, target, kind, only] = layout_.lent[index];
     if (kind == LentFolder::Kind::build) return copy_build(index);
     const auto part = [&](const char* name) { return folder_.lent(index, name); };
     const bool is_new = !is_folder(part("upper")) && !is_folder(part("copy"));
@@ -181,13 +222,14 @@ class StartPlanner {
     if (!is_new && is_within(target, start_.ref.workspace_path) && !root_.has_folder(target)) return;
     root_.folder(target);
     TreeMaker(folder_.path()).folder(fmt::format("lent/{}", index));
-    const auto& secrets = start_.secrets.in_lent.at(index);
+    const auto& secrets = start_.secrets.get().in_lent.at(index);
     const auto hidden = secrets ? secrets->hidden : std::set<std::string>();
     std::error_code gone;
     const bool has_source = std::filesystem::canonical(source, gone) == source;
     if (is_new && !start_.uses_overlays) {
-      // A whole cache would take too long, and a package manager can fill it again.
-      if (!has_source || !is_within(target, start_.ref.workspace_path)) return;
+      // A whole cache would take too long, and a package manager or a build can fill it again.
+      if (!has_source || kind == LentFolder::Kind::compiled || !is_within(target, start_.ref.workspace_path))
+        return;
       copy_tree(source, part("copy"), Owner::user, hidden, INT64_MAX);
     }
     if (is_folder(part("copy"))) return add({"--bind", part("copy"), target});
@@ -195,11 +237,14 @@ class StartPlanner {
     remove_tree(part("hidden"));
     const TreeMaker whiteouts(part("hidden"));
     for (const auto& path : hidden) whiteouts.whiteout(path);
-    for (const auto* name : {"upper", "work", "merged", "empty"}) ::mkdir(part(name).c_str(), 0755);
     const auto lower = is_folder(part("frozen")) ? part("frozen") : has_source ? source : part("empty");
+    for (const auto& path : {part("upper"), part("work"), lower}) {
+      if (path != source) ::mkdir(path.c_str(), 0755);
+    }
     if (start_.bubblewrap.mounts_overlays)
       return add({"--overlay-src", lower, "--overlay-src", part("hidden"), "--overlay", part("upper"),
                   part("work"), target});
+    ::mkdir(part("merged").c_str(), 0755);
     append(overlays_, {part("hidden"), lower, part("upper"), part("work"), part("merged")});
     add({"--bind", part("merged"), target});
   }
@@ -211,17 +256,19 @@ class StartPlanner {
   Strings words_{start_.bubblewrap.path};
   /// For the guest's program, which mounts them under a first bubblewrap if that cannot.
   Strings overlays_;
+  Strings copied_;
 };
 
 }  // namespace
 
 Secrets find_secrets(const Layout& layout, const SandboxRef& ref, SecretFinder& finder) {
   Secrets secrets;
-  for (const auto& [source, target, kind] : layout.lent) {
+  for (const auto& [source, target, kind, only] : layout.lent) {
     const bool is_projects = is_within(target, ref.workspace_path);
     const SecretFinder::Search search{source, is_projects ? target.substr(ref.workspace_path.size() + 1) : "",
                                       is_projects ? layout.excluded : Strings()};
-    secrets.in_lent.push_back(kind == LentFolder::Kind::content_store ? nullptr : finder.find(search));
+    secrets.in_lent.push_back(kind == LentFolder::Kind::content_store || !only.empty() ? nullptr
+                                                                                       : finder.find(search));
   }
   for (const auto& folder : layout.program_folders) {
     for (auto& path : find_non_programs(folder, layout.variables.at("HOME")))
@@ -236,6 +283,6 @@ Secrets find_secrets(const Layout& layout, const SandboxRef& ref, SecretFinder& 
   return secrets;
 }
 
-Strings prepare_start(const Start& start) { return StartPlanner(start).plan(); }
+PreparedStart prepare_start(const Start& start) { return StartPlanner(start).plan(); }
 
 }  // namespace sandbox::host

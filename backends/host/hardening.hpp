@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+
 #include "backends/host/bubblewrap.hpp"
 #include "backends/host/cgroup.hpp"
 #include "backends/host/folder.hpp"
@@ -24,7 +26,8 @@ struct Start {
   const SandboxRef& ref;
   const SandboxFolder& folder;
   const Layout& layout;
-  const Secrets& secrets;
+  /// They are searched for while the folder is readied.
+  const std::shared_future<Secrets>& secrets;
   const Cgroup& cgroup;
   const Bubblewrap& bubblewrap;
   /// The guest's program.
@@ -33,7 +36,14 @@ struct Start {
   bool uses_overlays = true;
 };
 
-/// Readies the folder of a sandbox that is not running, and gives the program that starts it.
-Strings prepare_start(const Start& start);
+struct PreparedStart {
+  /// It starts the sandbox.
+  Strings program;
+  /// Makes the files that only commands need. On a first start, that can wait until the program runs.
+  std::function<void()> furnish;
+};
+
+/// Readies the folder of a sandbox that is not running. The result refers to `start`.
+PreparedStart prepare_start(const Start& start);
 
 }  // namespace sandbox::host

@@ -108,7 +108,7 @@ class HostBackend : public Backend,
     const auto layout = copy.read_layout().value();
     const auto secrets = launcher_.secrets_of(layout, ref);
     for (std::size_t index = 0; index < layout.lent.size(); ++index) {
-      const auto& [source, target, kind] = layout.lent[index];
+      const auto& [source, target, kind, only] = layout.lent[index];
       if (kind == LentFolder::Kind::dependencies && is_within(target, ref.workspace_path))
         saved.size_bytes +=
             copy.freeze(index, source, secrets.in_lent.at(index)->hidden, most_copied_bytes());
@@ -173,6 +173,10 @@ class HostBackend : public Backend,
     SpareSandbox(HostBackend& backend, Waiting waiting) : backend_(backend), waiting_(std::move(waiting)) {}
 
     bool is_standing_by() const override { return waiting_.started.channel->is_connected(); }
+
+    std::shared_ptr<FileTree> workspace(const std::string& path) override {
+      return net::list_ungreeted(waiting_.started.channel, path);
+    }
 
     std::optional<NewSandbox> claim(const SandboxSpec& spec) override try {
       backend_.note_lent(spec);

@@ -52,20 +52,23 @@ std::shared_ptr<net::Channel> Launcher::reach(const SandboxFolder& folder) {
   return socket ? net::Channel::start(io_, adopt(std::move(socket))) : nullptr;
 }
 
-Descriptor Launcher::start_keeper(const Start& start, Descriptor lock) {
+Descriptor Launcher::start_keeper(const Start& start, const Strings& program, Descriptor lock,
+                                  const std::function<void()>& meanwhile) {
   const auto& folder = start.folder;
   const auto& limits = start.ref.limits;
   os::Program keeper{{start.guest, "keep", folder.path(), std::to_string(limits.memory_bytes),
                       std::to_string(limits.pids), start.cgroup.path},
                      start.layout.variables};
-  append(keeper.argv, prepare_start(start));
+  append(keeper.argv, program);
   ::unlink((folder / keeper::kCauseFile).c_str());
   Descriptor socket;
   try {
     const Descriptor log(::open((folder / "log").c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
     const auto door = folder.open_door();
     socket = folder.enter();
-    os::ChildProcess(keeper, door.get(), lock.get(), log.get()).await_end();
+    os::ChildProcess first_process(keeper, door.get(), lock.get(), log.get());
+    meanwhile();
+    first_process.await_end();
     lock = Descriptor();
   } catch (const os::HelperError& fault) {
     throw Error(ErrorCode::sandbox_backend_error,
@@ -86,15 +89,22 @@ Launcher::Started Launcher::start(const SandboxRef& ref, const SandboxFolder& fo
                                   Descriptor lock, std::function<void()> meanwhile) {
   const auto program = bubblewrap();
   const auto guest = place_guest();
-  Started started{.secrets = secrets_of(layout, ref)};
+  const auto secrets = std::async(std::launch::async, [&] { return secrets_of(layout, ref); }).share();
+  Started started;
   // On a first start, no folder is an overlay yet.
   const bool may_copy = ::access((folder / "lent").c_str(), F_OK) != 0;
   for (bool uses_overlays = !overlays_fail_;; uses_overlays = false) {
     const auto cgroup = make_cgroup(ref.experiment_id, ref.limits);
     try {
-      const Start start{ref, folder, layout, started.secrets, cgroup, program, guest, uses_overlays};
-      auto socket = start_keeper(start, std::move(lock));
-      if (meanwhile) std::exchange(meanwhile, {})();
+      const Start start{ref, folder, layout, secrets, cgroup, program, guest, uses_overlays};
+      const auto prepared = prepare_start(start);
+      // After any later start, another server's command may come at once.
+      if (!meanwhile) prepared.furnish();
+      auto socket = start_keeper(start, prepared.program, std::move(lock), [&] {
+        if (!meanwhile) return;
+        prepared.furnish();
+        std::exchange(meanwhile, {})();
+      });
       started.channel = await_guest(start, std::move(socket));
     } catch (const Error& error) {
       if (!cgroup.path.empty()) ::rmdir(cgroup.path.c_str());
@@ -107,6 +117,7 @@ Launcher::Started Launcher::start(const SandboxRef& ref, const SandboxFolder& fo
       remove_tree(folder / "lent");
       continue;
     }
+    started.secrets = secrets.get();
     started.warnings = weaker_limits(cgroup);
     if (!uses_overlays && !layout.lent.empty()) {
       started.warnings.emplace_back(

@@ -24,7 +24,7 @@ class Launcher {
       : settings_(settings), guests_(std::move(guests)), io_(io) {}
 
   /// The sandbox takes the folder's `lock` over. It stops if its channel closes before a hello. `meanwhile`
-  /// is called once, while bubblewrap is at work.
+  /// is for a first start, and is called once, while bubblewrap is at work.
   Started start(const SandboxRef& ref, const SandboxFolder& folder, const Layout& layout, Descriptor lock,
                 std::function<void()> meanwhile = {});
   /// Null if no guest listens.
@@ -39,7 +39,8 @@ class Launcher {
   std::string place_guest();
   std::shared_ptr<net::Duplex> adopt(Descriptor socket);
   /// Gives a connection that the guest is to take.
-  static Descriptor start_keeper(const Start& start, Descriptor lock);
+  static Descriptor start_keeper(const Start& start, const Strings& program, Descriptor lock,
+                                 const std::function<void()>& meanwhile);
   /// Throws with what bubblewrap said.
   std::shared_ptr<net::Channel> await_guest(const Start& start, Descriptor socket);
 

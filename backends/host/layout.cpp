@@ -8,9 +8,16 @@ namespace {
 struct StoredPair {
   std::string first;
   std::string second;
-  std::uint32_t kind = 0;
-  static auto fields(auto& self) { return std::tie(self.first, self.second, self.kind); }
+  static auto fields(auto& self) { return std::tie(self.first, self.second); }
 };
+
+struct StoredLoan {
+  LentFolder folder;
+  static auto fields(auto& self) {
+    return std::tie(self.folder.source, self.folder.target, self.folder.kind, self.folder.only);
+  }
+};
+
 using StoredPairs = std::vector<StoredPair>;
 
 StoredPairs pairs_of(const auto& map) {
@@ -22,9 +29,9 @@ StoredPairs pairs_of(const auto& map) {
 }  // namespace
 
 std::string encode_layout(const Layout& layout) {
-  StoredPairs lent;
-  for (const auto& it : layout.lent)
-    lent.push_back({it.source, it.target, static_cast<std::uint32_t>(it.kind)});
+  std::vector<StoredLoan> lent;
+  lent.reserve(layout.lent.size());
+  for (const auto& it : layout.lent) lent.push_back({it});
   return wire::encode(layout.shown, layout.program_folders, layout.searched, layout.libraries,
                       pairs_of(layout.links), pairs_of(layout.variables), lent, layout.excluded,
                       layout.is_read_only);
@@ -38,8 +45,7 @@ std::optional<Layout> decode_layout(std::string_view bytes) try {
   }
   for (const auto& it : reader.read<StoredPairs>()) layout.links[it.first] = it.second;
   for (const auto& it : reader.read<StoredPairs>()) layout.variables[it.first] = it.second;
-  for (const auto& it : reader.read<StoredPairs>())
-    layout.lent.push_back({it.first, it.second, static_cast<LentFolder::Kind>(it.kind)});
+  for (const auto& it : reader.read<std::vector<StoredLoan>>()) layout.lent.push_back(it.folder);
   layout.excluded = reader.read<Strings>();
   layout.is_read_only = reader.read<bool>();
   return layout;

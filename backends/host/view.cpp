@@ -110,6 +110,7 @@ class ViewChooser {
   /// The path without links, or nothing. The sandbox gets the links on the way, unless they lead into a
   /// folder that is shut.
   std::string follow(const std::string& path) {
+    if (layout_.shown.contains(path)) return path;
     if (!path.starts_with('/') || !exists(path)) return "";
     std::string real;
     auto rest = pieces_of(path, '/');
@@ -133,7 +134,7 @@ class ViewChooser {
   /// A folder that holds one that is shut shows only by its other parts.
   void show(const std::string& path) {
     const auto real = follow(path);
-    if (real.empty() || is_shut(real)) return;
+    if (real.empty() || layout_.shown.contains(real) || is_shut(real)) return;
     if (std::ranges::none_of(shut_, [&](const std::string& folder) { return is_within(folder, real); })) {
       std::error_code unknown;
       if (fs::is_directory(real, unknown) || fs::is_regular_file(real, unknown)) layout_.shown.insert(real);
@@ -146,8 +147,8 @@ class ViewChooser {
 
   void show_parts(const std::string& folder, const RE2& parts) {
     for (const auto& entry : entries_of(folder)) {
-      if (RE2::FullMatch(entry.path().filename().native(), parts) && !is_too_wide(follow(entry.path())))
-        show(entry.path());
+      if (!RE2::FullMatch(entry.path().filename().native(), parts)) continue;
+      if (const auto real = follow(entry.path()); !is_too_wide(real)) show(real);
     }
   }
 

@@ -55,6 +55,7 @@ struct NewSandbox {
   std::vector<std::string> warnings;
   Entrypoint entrypoint;
   std::shared_ptr<Guest> guest;
+  bool was_spare = false;
 };
 
 /// A container that was started ahead of its experiment, and has run nothing. Dropped unclaimed, it stops.
@@ -62,6 +63,8 @@ class Spare {
  public:
   virtual ~Spare() = default;
   virtual bool is_standing_by() const = 0;
+  /// Only for listing.
+  virtual std::shared_ptr<FileTree> workspace(const std::string& path) = 0;
   /// Blocks. Nothing if it has stopped, or if the image's name now means another image.
   virtual std::optional<NewSandbox> claim(const SandboxSpec& spec) = 0;
 };

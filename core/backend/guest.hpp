@@ -85,6 +85,14 @@ class FileTree {
   /// Returns the `changed_ns` of the top itself.
   virtual std::int64_t list(const std::vector<std::string>& folders,
                             const std::function<void(FileInfo)>& found) = 0;
+  /// The same, given a `wire::fingerprint` for each folder. Where that still holds, it may leave out the
+  /// files and links, and call `unchanged` with the folder's position instead.
+  virtual std::int64_t list_changes(const std::vector<std::string>& folders,
+                                    const std::vector<std::uint64_t>& /*fingerprints*/,
+                                    const std::function<void(FileInfo)>& found,
+                                    const std::function<void(std::size_t)>& /*unchanged*/) {
+    return list(folders, found);
+  }
   /// Returns nothing when `sink` has had the whole file.
   virtual std::optional<Unread> read(const std::string& path, Links links, std::int64_t max_bytes,
                                      const ByteSink& sink) = 0;
@@ -134,6 +142,9 @@ class Guest : public FileTree {
   /// Picks up a command that another channel started, after the chunks that already arrived.
   virtual std::unique_ptr<RunningCommand> resume(const std::string& job_id, std::uint64_t chunks_received,
                                                  CommandEvents events) = 0;
+
+  /// Lets it get ready for a command like this one.
+  virtual void expect(const Job& /*job*/) {}
 
   /// Starts a program for a person, which is no job: it has no timeout, and nothing of it is stored.
   virtual std::shared_ptr<Terminal> open_terminal(const TerminalWish& wish, CommandEvents events) = 0;

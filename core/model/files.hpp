@@ -53,6 +53,8 @@ struct IgnoreFile {
   /// The folder it governs, from the top of the repository.
   std::string folder;
   std::string text;
+
+  bool operator==(const IgnoreFile&) const = default;
 };
 
 /// Which spellings git takes for one name, by `core.ignoreCase` and `core.precomposeUnicode`. On a Mac, it
@@ -60,12 +62,16 @@ struct IgnoreFile {
 struct Likeness {
   bool ignores_case = false;
   bool composes_accents = false;
+
+  bool operator==(const Likeness&) const = default;
 };
 
 /// The globs with which a request narrows and widens what goes in.
 struct FileChoice {
   std::vector<std::string> include;
   std::vector<std::string> exclude;
+
+  bool operator==(const FileChoice&) const = default;
 };
 
 /// What decided which files went into a sandbox, kept to judge the files that appear there later.
@@ -90,6 +96,8 @@ struct PathRules {
   bool takes_certificates = false;
   /// When the first files were chosen, by the host's clock.
   std::int64_t chosen_at_ns = 0;
+
+  bool operator==(const PathRules&) const = default;
 };
 
 struct BaselineEntry {

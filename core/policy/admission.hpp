@@ -61,6 +61,8 @@ struct ExperimentPlan {
   bool shares_slot = false;
   /// The container that waits under the experiment's id, if one does.
   std::shared_ptr<Spare> spare;
+  /// If that started from a cached environment: the stamps that the baseline's entries have there.
+  std::shared_ptr<const std::vector<std::int64_t>> spares_stamps;
   /// As in `SandboxSpec`.
   std::vector<LentFolder> lent_folders;
   /// Null unless the project's environment is wanted.

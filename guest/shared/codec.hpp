@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <stdexcept>
@@ -23,9 +24,11 @@ concept Scalar = std::integral<T> || std::is_enum_v<T>;
 template <class T>
 void append(std::string& bytes, const T& value) {
   if constexpr (Scalar<T>) {
+    std::array<char, sizeof(T)> digits{};
     for (std::size_t index = 0; index < sizeof(T); ++index) {
-      bytes += static_cast<char>(static_cast<std::uint64_t>(value) >> (8 * index));
+      digits[index] = static_cast<char>(static_cast<std::uint64_t>(value) >> (8 * index));
     }
+    bytes.append(digits.data(), digits.size());
   } else if constexpr (std::same_as<T, std::string>) {
     append(bytes, static_cast<std::uint32_t>(value.size()));
     bytes += value;

@@ -95,6 +95,8 @@ enum class Operation : std::uint8_t {
   check_loopback_only,
   /// Streams one chunk once every other process is stopped. They go on when the stream is closed.
   pause,
+  /// Takes what `run` does, and runs nothing. The next command is likely to be like that one.
+  expect,
 };
 
 /// How every guest fails an operation that it does not know.
@@ -103,6 +105,10 @@ inline constexpr const char* kUnknownOperation =
 
 /// The result of the hello that configures a guest. Later ones have none.
 inline constexpr const char* kFirstHello = "first";
+
+/// Among a command's variables: it is the server's own, and any earlier answer of a login shell will do for
+/// it.
+inline constexpr const char* kHelperVariable = "SANDBOX_MCP_HELPER";
 
 /// Among the arguments of process 1, for an engine that cannot set this flag itself.
 inline constexpr const char* kNoNewPrivileges = "--no-new-privileges";
@@ -276,7 +282,8 @@ struct KeptWork {
 
 enum class Tree : std::uint8_t { workspace, artifacts, kept, root };
 
-/// Streams chunks of whole `Listed` records, and ends with the `changed_ns` of the tree's top.
+/// Streams chunks of whole `Listed` records, and ends with the `changed_ns` of the tree's top. `Tree::root`
+/// needs no hello.
 struct List {
   std::vector<std::string> folders;
   Tree tree = Tree::workspace;
@@ -286,6 +293,9 @@ struct List {
 struct Listed {
   /// In `mode`: the record is followed by the file's `modified_ns`. A `true` after the `List` asks for that.
   static constexpr std::uint32_t kDated = 1U << 31U;
+  /// As all of `mode`: the folder has the expected fingerprint, so only its folders follow. After the `true`,
+  /// the request may have a fingerprint for each folder.
+  static constexpr std::uint32_t kUnchanged = 1U << 30U;
 
   /// An index into `List::folders`.
   std::uint32_t folder = 0;

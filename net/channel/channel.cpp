@@ -36,19 +36,28 @@ std::shared_ptr<Channel> Channel::start(IoThread& io, std::shared_ptr<Duplex> du
 }
 
 Channel::~Channel() {
-  if (connected_) io_.post([duplex = duplex_] { duplex->close(); });
+  if (!connected_) return;
+  io_.post([duplex = duplex_, last_frames = std::move(held_back_)] {
+    if (!last_frames.empty()) duplex->write(last_frames);
+    duplex->close();
+  });
 }
 
 void Channel::disconnect() {
   io_.post([self = shared_from_this()] { self->fail("the server closed it"); });
 }
 
-std::uint32_t Channel::open(std::string request, Listener listener) {
+std::uint32_t Channel::open(std::string_view request, Listener listener,
+                            std::optional<std::string_view> only_upload) {
   const auto stream = ++last_stream_;
-  io_.post([self = shared_from_this(), stream, request = std::move(request), listener = std::move(listener)] {
+  auto frames = wire::encode_frame(FrameType::open, stream, request);
+  if (only_upload)
+    frames += wire::encode_frame(FrameType::data, stream, *only_upload) +
+              wire::encode_frame(FrameType::end, stream);
+  io_.post([self = shared_from_this(), stream, frames = std::move(frames), listener = std::move(listener)] {
     if (!self->connected_) return listener.broke(self->failure_);
     self->streams_.emplace(stream, Stream{listener});
-    self->duplex_->write(wire::encode_frame(FrameType::open, stream, request));
+    self->write(frames);
     self->watch_for_silence();
   });
   return stream;
@@ -58,10 +67,27 @@ void Channel::send(FrameType type, std::uint32_t stream, std::string payload) {
   io_.post([self = shared_from_this(), type, stream, payload = std::move(payload)] {
     const auto found = self->streams_.find(stream);
     if (found == self->streams_.end()) return;
+    const bool has_ended = found->second.ended;
     if (type == FrameType::acknowledge) --found->second.unacknowledged;
     if (type == FrameType::close) self->streams_.erase(found);
-    self->duplex_->write(wire::encode_frame(type, stream, payload));
+    const auto frame = wire::encode_frame(type, stream, payload);
+    has_ended ? self->write_soon(frame) : self->write(frame);
   });
+}
+
+void Channel::write(std::string_view frames) {
+  held_back_.empty() ? duplex_->write(frames) : duplex_->write(std::exchange(held_back_, {}).append(frames));
+}
+
+/// Each write wakes the engine's processes, which would hold up the answer to the call.
+void Channel::write_soon(std::string_view frame) {
+  constexpr std::chrono::milliseconds kDelay{3};
+  if (held_back_.empty()) {
+    io_.post_after(kDelay, [weak = weak_from_this()] {
+      if (const auto self = weak.lock(); self && !self->held_back_.empty()) self->write({});
+    });
+  }
+  held_back_ += frame;
 }
 
 void Channel::receive(std::string_view bytes) {

@@ -33,7 +33,9 @@ class Channel : public std::enable_shared_from_this<Channel> {
   std::size_t& tunnel_bytes() { return tunnel_bytes_; }
 
   /// Returns the stream's number. Every stream must be closed, also one that has ended.
-  std::uint32_t open(std::string request, Listener listener);
+  /// `only_upload` follows the request at once, as one chunk and the end.
+  std::uint32_t open(std::string_view request, Listener listener,
+                     std::optional<std::string_view> only_upload = {});
   void send(wire::FrameType type, std::uint32_t stream, std::string payload = {});
 
  private:
@@ -43,6 +45,8 @@ class Channel : public std::enable_shared_from_this<Channel> {
     bool ended = false;
   };
 
+  void write(std::string_view frames);
+  void write_soon(std::string_view frame);
   void receive(std::string_view bytes);
   void dispatch(wire::Frame frame);
   void watch_for_silence();
@@ -57,6 +61,8 @@ class Channel : public std::enable_shared_from_this<Channel> {
   // Touched on the I/O thread only.
   wire::FrameParser parser_;
   std::map<std::uint32_t, Stream> streams_;
+  /// Frames that nobody waits for.
+  std::string held_back_;
   std::string failure_;
   std::size_t tunnel_bytes_ = 0;
   bool watching_ = false;

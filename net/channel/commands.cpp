@@ -48,10 +48,10 @@ void deliver(const CommandEvents& events, wire::Frame frame) {
 template <class Interface>
 class Handle : public Interface {
  public:
-  Handle(std::shared_ptr<Channel> channel, std::string request, Channel::Listener listener)
-      : channel_(std::move(channel)), stream_(channel_->open(std::move(request), std::move(listener))) {}
-  Handle(std::shared_ptr<Channel> channel, std::string request, const CommandEvents& events)
-      : Handle(std::move(channel), std::move(request),
+  Handle(std::shared_ptr<Channel> channel, std::string_view request, Channel::Listener listener)
+      : channel_(std::move(channel)), stream_(channel_->open(request, std::move(listener))) {}
+  Handle(std::shared_ptr<Channel> channel, std::string_view request, const CommandEvents& events)
+      : Handle(std::move(channel), request,
                Channel::Listener{std::bind_front(deliver, events), events.disconnected}) {}
   ~Handle() override { send(FrameType::close); }
 
@@ -106,9 +106,15 @@ class TerminalHandle : public Handle<Terminal> {
 
 std::unique_ptr<RunningCommand> run_command(std::shared_ptr<Channel> channel, const Job& job,
                                             const CommandEvents& events) {
-  auto request = wire::encode(job.kind == JobKind::interactive ? Operation::run_on_terminal : Operation::run,
-                              request_for(job), job.launch.project_variables);
-  return std::make_unique<Handle<RunningCommand>>(std::move(channel), std::move(request), events);
+  const auto request =
+      wire::encode(job.kind == JobKind::interactive ? Operation::run_on_terminal : Operation::run,
+                   request_for(job), job.launch.project_variables);
+  return std::make_unique<Handle<RunningCommand>>(std::move(channel), request, events);
+}
+
+void expect_command(std::shared_ptr<Channel> channel, const Job& job) {
+  const Exchange unawaited(std::move(channel),
+                           wire::encode(Operation::expect, request_for(job), job.launch.project_variables));
 }
 
 std::unique_ptr<RunningCommand> resume_command(std::shared_ptr<Channel> channel, const wire::Resume& place,

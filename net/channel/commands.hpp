@@ -8,6 +8,7 @@ namespace sandbox::net {
 
 std::unique_ptr<RunningCommand> run_command(std::shared_ptr<Channel> channel, const Job& job,
                                             const CommandEvents& events);
+void expect_command(std::shared_ptr<Channel> channel, const Job& job);
 std::unique_ptr<RunningCommand> resume_command(std::shared_ptr<Channel> channel, const wire::Resume& place,
                                                const CommandEvents& events);
 std::shared_ptr<Terminal> open_terminal(std::shared_ptr<Channel> channel, const TerminalWish& wish,

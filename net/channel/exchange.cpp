@@ -12,6 +12,8 @@ using wire::FrameType;
 
 /// Where the I/O thread leaves frames for the waiting one.
 struct Exchange::Inbox {
+  explicit Inbox(std::size_t chunks_sent) : unacknowledged(chunks_sent) {}
+
   void deliver(wire::Frame frame) {
     const std::scoped_lock lock(mutex);
     if (frame.type == FrameType::acknowledge) {
@@ -51,18 +53,21 @@ struct Exchange::Inbox {
   std::mutex mutex;
   std::condition_variable changed;
   std::deque<std::string> chunks;
-  std::size_t unacknowledged = 0;
+  std::size_t unacknowledged;
   bool ended = false;
   std::string result;
   std::optional<wire::Failure> failure;
   std::optional<std::string> broken;
 };
 
-Exchange::Exchange(std::shared_ptr<Channel> channel, std::string request)
+Exchange::Exchange(std::shared_ptr<Channel> channel, std::string_view request,
+                   std::optional<std::string_view> only_upload)
     : channel_(std::move(channel)),
-      inbox_(std::make_shared<Inbox>()),
-      stream_(channel_->open(std::move(request), {.frame = std::bind_front(&Inbox::deliver, inbox_),
-                                                  .broke = std::bind_front(&Inbox::break_off, inbox_)})) {}
+      inbox_(std::make_shared<Inbox>(only_upload ? 1 : 0)),
+      stream_(channel_->open(request,
+                             {.frame = std::bind_front(&Inbox::deliver, inbox_),
+                              .broke = std::bind_front(&Inbox::break_off, inbox_)},
+                             only_upload)) {}
 
 Exchange::~Exchange() { channel_->send(FrameType::close, stream_); }
 

@@ -11,7 +11,9 @@ namespace sandbox::net {
 /// One request to the guest, for a thread that may block. Throws `Error` if the channel breaks.
 class Exchange {
  public:
-  Exchange(std::shared_ptr<Channel> channel, std::string request);
+  /// `only_upload` is as for `Channel::open`.
+  Exchange(std::shared_ptr<Channel> channel, std::string_view request,
+           std::optional<std::string_view> only_upload = {});
   Exchange(const Exchange&) = delete;
   Exchange& operator=(const Exchange&) = delete;
   ~Exchange();

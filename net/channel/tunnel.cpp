@@ -38,12 +38,11 @@ class GuestTunnel : public Tunnel, public std::enable_shared_from_this<GuestTunn
         socket_(channel->io().context()),
         timer_(channel->io().context()) {}
 
-  void start(std::string request) {
+  void start(std::string_view request) {
     const auto self = shared_from_this();
-    stream_ =
-        channel_->open(std::move(request), {.frame = std::bind_front(&GuestTunnel::take_frame, self),
-                                            .broke = [self](const std::string& /*reason*/) { self->drop(); },
-                                            .may_stay_quiet = true});
+    stream_ = channel_->open(request, {.frame = std::bind_front(&GuestTunnel::take_frame, self),
+                                       .broke = [self](const std::string& /*reason*/) { self->drop(); },
+                                       .may_stay_quiet = true});
   }
 
   void receive(std::function<void(std::string)> receiver) override {
@@ -222,10 +221,10 @@ class GuestTunnel : public Tunnel, public std::enable_shared_from_this<GuestTunn
 
 }  // namespace
 
-std::shared_ptr<Tunnel> Tunnel::open(const std::shared_ptr<Channel>& channel, std::string request,
+std::shared_ptr<Tunnel> Tunnel::open(const std::shared_ptr<Channel>& channel, std::string_view request,
                                      Closed closed) {
   auto tunnel = std::make_shared<GuestTunnel>(channel, std::move(closed));
-  tunnel->start(std::move(request));
+  tunnel->start(request);
   return tunnel;
 }
 

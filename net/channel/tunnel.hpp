@@ -18,7 +18,7 @@ class Tunnel {
   using Closed = std::function<void(const std::optional<wire::Failure>&)>;
 
   /// `request` is the guest's operation that yields the connection.
-  static std::shared_ptr<Tunnel> open(const std::shared_ptr<Channel>& channel, std::string request,
+  static std::shared_ptr<Tunnel> open(const std::shared_ptr<Channel>& channel, std::string_view request,
                                       Closed closed);
   virtual ~Tunnel() = default;
 

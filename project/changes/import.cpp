@@ -17,26 +17,38 @@
 namespace sandbox::project {
 namespace {
 
-FileVersion version_of(const FileInfo& file, const Stored& stored, bool unlike_host = false) {
+FileVersion version_of(const FileInfo& file, Stored stored, bool unlike_host = false) {
   return {.kind = file.kind,
           .permissions = file.permissions,
           .size = stored.size,
-          .digest = stored.digest,
+          .digest = std::move(stored.digest),
           .unlike_host = unlike_host};
 }
 
-/// Nothing if the file has gone, cannot be read, or has become something else since it was selected.
+/// For files that join no baseline.
+class Unkept : public Intake {
+  Stored put(const ByteSource& source, std::int64_t /*stamp*/) override {
+    source([](std::string_view /*bytes*/) {});
+    return {};
+  }
+  std::optional<Stored> recall(std::int64_t /*stamp*/) override { return std::nullopt; }
+  void finish() override {}
+};
+
+/// Nothing if the file has gone, cannot be read, or has become something else since it was selected. With no
+/// `tree`, it is only stored.
 std::optional<FileVersion> copy_file(const std::string& root, const FileInfo& file, Selection& selection,
-                                     TreeSink& tree, Contents& contents) {
-  const auto path = join_path(root, file.path);
+                                     TreeSink* tree, Intake& intake) {
   const auto copy_bytes = [&](std::string_view bytes, bool unlike_host) {
-    tree.add(file);
-    tree.write(bytes);
-    return version_of(file, contents.put(source_of(bytes)), unlike_host);
+    if (tree != nullptr) {
+      tree->add(file);
+      tree->write(bytes);
+    }
+    return version_of(file, intake.put(source_of(bytes), 0), unlike_host);
   };
   if (may_hold_logins(file.path)) {
     // Read once, so that the bytes that were checked are the bytes that go in.
-    const auto text = read_host_file(path);
+    const auto text = read_host_file(join_path(root, file.path));
     if (!text) return std::nullopt;
     const auto cleaned = without_logins(file.path, *text);
     if (cleaned != *text) {
@@ -45,70 +57,62 @@ std::optional<FileVersion> copy_file(const std::string& root, const FileInfo& fi
     return copy_bytes(cleaned, cleaned != *text);
   }
   if (selection.vetted.contains(file.path)) return copy_bytes(selection.vetted.at(file.path), false);
+  if (auto known = tree == nullptr ? intake.recall(file.stamp) : std::nullopt)
+    return version_of(file, std::move(*known));
+  const auto path = join_path(root, file.path);
   const auto source = open_host_file(path);
   if (!source) return std::nullopt;
-  tree.add(file);
-  const auto stored = contents.put([&](const ByteSink& sink) {
+  if (tree != nullptr) tree->add(file);
+  const auto pour = [&](const ByteSink& sink) {
     const bool complete = read_all(source.get(), [&](std::string_view bytes) {
       sink(bytes);
-      tree.write(bytes);
+      if (tree != nullptr) tree->write(bytes);
     });
     if (complete) return true;
     throw Error(ErrorCode::invalid_project_path,
                 fmt::format("Reading '{}' failed: {}. Mend or ignore that file, and try again.", path,
                             std::generic_category().message(errno)),
                 {{"path", path}});
-  });
-  return version_of(file, stored);
+  };
+  // The path may lead to another file than when it was selected.
+  return version_of(file, intake.put(pour, stamp_of_host_file(source)));
 }
 
-/// For files that join no baseline.
-class Unkept : public Contents {
-  Stored put(const ByteSource& source) override {
-    source([](std::string_view /*bytes*/) {});
-    return {};
-  }
-  void read(const std::string& /*digest*/, const ByteSink& /*sink*/) const override {
-    throw std::logic_error("this content was not kept");
-  }
-};
-
-Import copy_all(const std::string& root, Selection& selection, TreeSink& tree, Contents& contents) {
+Import copy_all(const std::string& root, Selection& selection, TreeSink* tree, Intake& intake) {
   Import import{.baseline = {.rules = selection.rules}};
+  import.baseline.entries.reserve(selection.files.size());
   Unkept unkept;
   for (const auto& file : selection.files) {
     const bool is_watched = !selection.unwatched.contains(file.path);
-    auto& keeper = is_watched ? contents : unkept;
+    if (!is_watched && tree == nullptr) continue;
+    auto& keeper = is_watched ? intake : unkept;
     std::optional<FileVersion> version;
     if (file.kind == FileKind::file) {
       version = copy_file(root, file, selection, tree, keeper);
       import.files_copied += version ? 1 : 0;
     } else {
-      tree.add(file);
-      version =
-          version_of(file, file.kind == FileKind::link ? keeper.put(source_of(file.link_target)) : Stored{});
+      if (tree != nullptr) tree->add(file);
+      version = version_of(
+          file, file.kind == FileKind::link ? keeper.put(source_of(file.link_target), 0) : Stored{});
     }
     if (!version) {
       selection.skip(file.path, Exclusion::unreadable);
     } else if (is_watched) {
       if (selection.git_filters.contains(file.path))
         version->git_filter = selection.git_filters.at(file.path);
-      import.baseline.entries.push_back({file.path, *version, selection.ignored_folders.contains(file.path)});
+      import.baseline.entries.push_back(
+          {file.path, std::move(*version), selection.ignored_folders.contains(file.path)});
     }
   }
+  intake.finish();
   for (auto& path : selection.left_behind) {
     import.baseline.entries.push_back({std::move(path), {.kind = FileKind::other}});
   }
+  sort_by_path(import.baseline.entries);
   import.skipped = std::move(selection.skipped);
   import.warnings = std::move(selection.warnings);
   return import;
 }
-
-class Nowhere : public TreeSink {
-  void add(const FileInfo& /*info*/) override {}
-  void write(std::string_view /*bytes*/) override {}
-  void remove(const std::string& /*path*/) override {}
-};
 
 /// Passes a tree on, and tells twice a second how far it has got.
 class MeteredTree : public TreeSink {
@@ -158,17 +162,17 @@ class MeteredTree : public TreeSink {
   Clock::time_point next_ = Clock::now() + kInterval;
 };
 
-Import copy_metered(const std::string& root, Selection& selection, TreeSink& sink, Contents& contents,
+Import copy_metered(const std::string& root, Selection& selection, TreeSink& sink, Intake& intake,
                     const ProgressSink& progress) {
   MeteredTree tree(sink, selection.files, progress);
-  return copy_all(root, selection, tree, contents);
+  return copy_all(root, selection, &tree, intake);
 }
 
-Import send_all(const std::string& root, Selection& selection, Guest& guest, Contents& contents,
+Import send_all(const std::string& root, Selection& selection, Guest& guest, Intake& intake,
                 const ProgressSink& progress) {
   Import import;
   guest.unpack(Guest::IfWritten::replace,
-               [&](TreeSink& sink) { import = copy_metered(root, selection, sink, contents, progress); });
+               [&](TreeSink& sink) { import = copy_metered(root, selection, sink, intake, progress); });
   return import;
 }
 
@@ -209,24 +213,27 @@ void complete_baseline(Baseline& baseline, const std::unordered_set<std::string>
       baseline.entries.push_back({std::string(folder), {.kind = FileKind::folder, .permissions = 0755}});
     }
   }
+  sort_by_path(baseline.entries);
 }
 
 }  // namespace
 
 Import import_project(const std::string& root, Selection selection, Guest& guest, Contents& contents,
                       const Settings& settings, const ProgressSink& progress) {
-  return finish_import(send_all(root, selection, guest, contents, progress), selection, guest, contents,
-                       settings);
+  auto begun = send_all(root, selection, guest, *contents.begin_intake(root), progress);
+  return finish_import(std::move(begun), selection, guest, contents, settings);
 }
 
 Import begin_import(const std::string& root, Selection selection, TreeSink& workspace, Contents& contents,
                     const ProgressSink& progress) {
-  return copy_metered(root, selection, workspace, contents, progress);
+  return copy_metered(root, selection, workspace, *contents.begin_intake(root), progress);
 }
 
 Import finish_import(Import begun, const Selection& selection, Guest& guest, Contents& contents,
                      const Settings& settings) {
-  complete_baseline(begun.baseline, selection.unwatched, guest, contents, settings);
+  auto expected = selection.unwatched;
+  expected.insert(selection.installed.begin(), selection.installed.end());
+  complete_baseline(begun.baseline, expected, guest, contents, settings);
   return begun;
 }
 
@@ -299,10 +306,7 @@ void send_version(const std::string& path, const FileVersion& version, std::int6
 }
 
 Import read_project(const std::string& root, Selection selection, Contents& contents) {
-  std::erase_if(selection.files,
-                [&](const FileInfo& file) { return selection.unwatched.contains(file.path); });
-  Nowhere nowhere;
-  return copy_all(root, selection, nowhere, contents);
+  return copy_all(root, selection, nullptr, *contents.begin_intake(root));
 }
 
 }  // namespace sandbox::project

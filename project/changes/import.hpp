@@ -14,7 +14,8 @@ struct Import {
   std::vector<std::string> warnings;
 };
 
-/// The baseline that an import would have now, with no stamps.
+/// The baseline that an import would have now, with no stamps. A file is read only if it has changed since
+/// the project's last import.
 Import read_project(const std::string& root, Selection selection, Contents& contents);
 
 /// Reads each selected file once, into both the sandbox and `contents`, so the baseline is exactly what the

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <ranges>
 #include <set>
+#include <unordered_map>
 
 #include "core/base/digest.hpp"
 #include "core/base/globs.hpp"
 #include "core/base/paths.hpp"
 #include "core/policy/fixtures.hpp"
 #include "core/policy/paths.hpp"
+#include "project/changes/known_folders.hpp"
 #include "project/changes/side_files.hpp"
 #include "project/files/caches.hpp"
 #include "project/files/path_filter.hpp"
@@ -40,17 +42,20 @@ class Surveyor {
   Surveyor(const Baseline& baseline, const std::optional<std::vector<std::string>>& wanted,
            FileTree& workspace, const Settings& settings)
       : baseline_(baseline), wanted_(wanted), workspace_(workspace), settings_(settings) {
+    survey_.known.reserve(baseline.entries.size());
     for (const auto& entry : baseline.entries) {
-      survey_.known.emplace(entry.path, Survey::Known{&entry});
+      survey_.known.emplace_back(entry.path, Survey::Known{&entry});
       ++allowance_.entries;
       allowance_.path_bytes +=
           std::ssize(entry.path) + (entry.version.kind == FileKind::link ? entry.version.size : 0);
     }
+    if (!std::ranges::is_sorted(survey_.known, {}, &Survey::KnownPath::first))
+      std::ranges::sort(survey_.known, {}, &Survey::KnownPath::first);
   }
 
-  Survey run() && {
+  Survey run(const std::vector<std::string>& dated) && {
     // All known folders go in one request; each level of new ones takes another.
-    auto listing = list_project(folders_of(baseline_));
+    auto listing = list_known_folders(dated);
     filter_ = PathFilter(rules_still_in_force());
     for (const auto& [path, known] : survey_.known) {
       if (!known.is_left_behind()) filter_.learn_of_tracked(known.entry->path, known.is_folder());
@@ -58,7 +63,7 @@ class Surveyor {
     while (true) {
       for (auto& [folder, files] : listing) sort_out(folder, files);
       if (unlisted_.empty()) break;
-      listing = list_project(std::exchange(unlisted_, {}));
+      listing = list_new_folders(std::exchange(unlisted_, {}));
     }
     while (!side_folders_.empty()) explore_side_folders();
     find_followed();
@@ -83,23 +88,37 @@ class Surveyor {
     return use_of_folder(files, [this](const std::string& path) { return read(path, 4 * kKiB); });
   }
 
-  /// Without what is as the baseline has it.
-  Listing list_project(const std::vector<std::string>& folders) {
+  /// Leaves out what is as the baseline has it.
+  void note_listed(FileInfo file, Listing& listing) {
+    if (!allowance_.admits(file)) throw too_many_files(settings_);
+    if (file.kind == FileKind::other) return;
+    const auto found = std::ranges::lower_bound(survey_.known, file.path, {}, &Survey::KnownPath::first);
+    auto* known = found != survey_.known.end() && found->first == file.path ? &found->second : nullptr;
+    if (known != nullptr && !known->is_left_behind() &&
+        known->is_folder() == (file.kind == FileKind::folder)) {
+      known->is_present = true;
+      known->changed_ns = file.changed_ns;
+      known->is_untouched = file.stamp != 0 && file.stamp == known->entry->version.stamp;
+      if (known->is_folder() || known->is_untouched) return;
+    }
+    auto& files = listing[std::string(parent_of(file.path))];
+    files.push_back(std::move(file));
+  }
+
+  Listing list_known_folders(const std::vector<std::string>& dated) {
+    KnownFolders folders(survey_.known, dated);
     Listing listing;
-    survey_.top_changed_ns = workspace_.list(folders, [&](FileInfo file) {
-      if (!allowance_.admits(file)) throw too_many_files(settings_);
-      if (file.kind == FileKind::other) return;
-      auto* known = survey_.find(file.path);
-      if (known != nullptr && !known->is_left_behind() &&
-          known->is_folder() == (file.kind == FileKind::folder)) {
-        known->is_present = true;
-        known->changed_ns = file.changed_ns;
-        known->is_untouched = file.stamp != 0 && file.stamp == known->entry->version.stamp;
-        if (known->is_folder() || known->is_untouched) return;
-      }
-      auto& files = listing[std::string(parent_of(file.path))];
-      files.push_back(std::move(file));
-    });
+    survey_.top_changed_ns = workspace_.list_changes(
+        folders.paths(), folders.fingerprints(),
+        [&](FileInfo file) { note_listed(std::move(file), listing); },
+        [&](std::size_t position) { folders.note_unchanged(position); });
+    return listing;
+  }
+
+  Listing list_new_folders(const std::vector<std::string>& folders) {
+    Listing listing;
+    survey_.top_changed_ns =
+        workspace_.list(folders, [&](FileInfo file) { note_listed(std::move(file), listing); });
     return listing;
   }
 
@@ -319,8 +338,9 @@ class Surveyor {
 }  // namespace
 
 Survey survey_workspace(const Baseline& baseline, const std::optional<std::vector<std::string>>& wanted,
-                        FileTree& workspace, const Settings& settings) {
-  return Surveyor(baseline, wanted, workspace, settings).run();
+                        FileTree& workspace, const Settings& settings,
+                        const std::vector<std::string>& dated) {
+  return Surveyor(baseline, wanted, workspace, settings).run(dated);
 }
 
 }  // namespace sandbox::project

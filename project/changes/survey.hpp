@@ -1,6 +1,6 @@
 #pragma once
 
-#include <unordered_map>
+#include <algorithm>
 
 #include "core/backend/guest.hpp"
 #include "core/model/settings.hpp"
@@ -21,6 +21,7 @@ struct Survey {
     const BaselineEntry* entry = nullptr;
     bool is_present = false;
     bool is_untouched = false;
+    /// Of an untouched file, only if it was asked for.
     std::int64_t changed_ns = 0;
 
     bool is_folder() const { return entry->version.kind == FileKind::folder; }
@@ -28,13 +29,15 @@ struct Survey {
     bool is_left_behind() const { return entry->version.kind == FileKind::other; }
   };
 
-  Known* find(std::string_view path) {
-    const auto found = known.find(path);
-    return found == known.end() ? nullptr : &found->second;
+  using KnownPath = std::pair<std::string_view, Known>;
+
+  const Known* find(std::string_view path) const {
+    const auto found = std::ranges::lower_bound(known, path, {}, &KnownPath::first);
+    return found == known.end() || found->first != path ? nullptr : &found->second;
   }
 
-  /// The baseline's paths.
-  std::unordered_map<std::string_view, Known> known;
+  /// The baseline's paths, sorted.
+  std::vector<KnownPath> known;
   /// The project's files that are new, or have a new stamp.
   std::vector<FileInfo> touched;
   /// Those that are owed, were applied before, or are wanted.
@@ -48,8 +51,10 @@ struct Survey {
 };
 
 /// `wanted` has the globs of the side files to find. With nothing, as opposed to no globs, ignored folders
-/// are not even opened to see whether they are caches. The result refers to `baseline`.
+/// are not even opened to see whether they are caches. `dated` are the files whose dates are needed. The
+/// result refers to `baseline`.
 Survey survey_workspace(const Baseline& baseline, const std::optional<std::vector<std::string>>& wanted,
-                        FileTree& workspace, const Settings& settings);
+                        FileTree& workspace, const Settings& settings,
+                        const std::vector<std::string>& dated = {});
 
 }  // namespace sandbox::project

@@ -1,6 +1,7 @@
 #include "project/environment/freshness.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -24,11 +25,11 @@ bool is_projects_file(const BaselineEntry& entry) {
 FileStates states_in(const project::Survey& survey) {
   FileStates states;
   for (const auto& [path, known] : survey.known) {
-    if (known.is_untouched && is_projects_file(*known.entry)) states[path] = known.entry->version.digest;
+    if (known.is_untouched && is_projects_file(*known.entry))
+      states.emplace_hint(states.end(), path, known.entry->version.digest);
   }
   for (const auto& file : survey.touched) {
-    const auto known = survey.known.find(file.path);
-    if (known != survey.known.end() && known->second.entry->from_image) continue;
+    if (const auto* known = survey.find(file.path); known != nullptr && known->entry->from_image) continue;
     states[file.path] = fmt::format("{} {}", file.changed_ns, file.stamp);
   }
   return states;
@@ -100,7 +101,9 @@ std::string stored_or_empty(const Contents& contents, const std::string& digest)
 Freshness check_freshness(const Experiment& experiment, const Baseline& baseline,
                           std::optional<Timestamp> installed_at, FileTree& workspace,
                           const Contents& contents, const Settings& settings) {
-  auto survey = project::survey_workspace(baseline, std::nullopt, workspace, settings);
+  const auto inputs = std::views::keys(experiment.environment.inputs);
+  const auto survey =
+      project::survey_workspace(baseline, std::nullopt, workspace, settings, {inputs.begin(), inputs.end()});
   const auto states = states_in(survey);
   Freshness freshness;
   for (const auto& rebuild : experiment.environment.rebuilds) {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 
 #include "project/environment/documents.hpp"
 
@@ -16,15 +18,15 @@ class ProjectFiles {
   /// Gives a file's bytes as the sandbox would get them, or nothing.
   using Reader = std::function<std::optional<std::string>(const std::string& path)>;
 
-  ProjectFiles(std::set<std::string> paths, Reader reader)
-      : paths_(std::move(paths)), reader_(std::move(reader)) {}
+  /// The paths must be sorted.
+  ProjectFiles(Strings paths, Reader reader) : paths_(std::move(paths)), reader_(std::move(reader)) {}
 
   /// Of files and links, from the project's top.
-  const std::set<std::string>& paths() const { return paths_; }
-  bool has(const std::string& path) const { return paths_.contains(path); }
+  const Strings& paths() const { return paths_; }
+  bool has(const std::string& path) const { return std::ranges::binary_search(paths_, path); }
   Strings under(const std::string& folder) const;
-  /// Those whose whole path matches this regular expression.
-  Strings matching(const std::string& pattern) const;
+  /// The paths from `folder` that match this regular expression as a whole. None has a line break.
+  Strings matching(const std::string& pattern, const std::string& folder = "") const;
 
   /// Empty if there is no such file.
   std::string bytes(const std::string& path) const;
@@ -35,8 +37,18 @@ class ProjectFiles {
   Json yaml(const std::string& path) const { return has(path) ? parse_yaml(path, bytes(path)) : Json(); }
 
  private:
-  std::set<std::string> paths_;
+  std::span<const std::string> paths_under(const std::string& folder) const;
+
+  Strings paths_;
   Reader reader_;
+  /// Of the last folder that was searched.
+  struct Search {
+    std::string folder;
+    /// The paths from there.
+    std::string lines;
+    std::map<std::string, Strings> found;
+  };
+  mutable std::optional<Search> last_search_;
   /// Each part of a plan asks for the same manifests.
   mutable std::map<std::string, Json> small_documents_;
 };

@@ -1,5 +1,7 @@
 #include "project/environment/project_tree.hpp"
 
+#include <algorithm>
+
 #include "core/base/digest.hpp"
 #include "core/base/paths.hpp"
 #include "core/policy/registry_logins.hpp"
@@ -9,9 +11,7 @@ namespace sandbox::environment {
 
 ProjectTree::ProjectTree(std::string root, project::Selection selection)
     : root_(std::move(root)), selection_(std::move(selection)) {
-  for (const auto& file : selection_.files) {
-    if (!selection_.unwatched.contains(file.path)) entries_.emplace(file.path, Entry{file});
-  }
+  index_files();
 }
 
 ProjectTree::ProjectTree(const Baseline& baseline, const Contents& contents)
@@ -19,41 +19,57 @@ ProjectTree::ProjectTree(const Baseline& baseline, const Contents& contents)
   for (const auto& [path, version, ignored, from_image] : baseline.entries) {
     if (from_image || version.kind == FileKind::other) continue;
     const auto target = version.kind == FileKind::link ? contents.get(version.digest) : "";
-    entries_.emplace(path,
-                     Entry{{path, version.kind, version.permissions, version.size, target}, version.digest});
+    selection_.files.push_back({path, version.kind, version.permissions, version.size, target});
+    digests_.emplace(path, version.digest);
   }
+  index_files();
+}
+
+void ProjectTree::index_files() {
+  const auto& files = selection_.files;
+  for (std::uint32_t place = 0; place < files.size(); ++place) {
+    if (!selection_.unwatched.contains(files[place].path)) by_path_.push_back(place);
+  }
+  const auto path_at = [&](std::uint32_t place) -> const auto& { return files[place].path; };
+  if (!std::ranges::is_sorted(by_path_, {}, path_at)) std::ranges::sort(by_path_, {}, path_at);
+}
+
+const FileInfo* ProjectTree::find(const std::string& path) const {
+  const auto path_at = [this](std::uint32_t place) -> const auto& { return selection_.files[place].path; };
+  const auto found = std::ranges::lower_bound(by_path_, path, {}, path_at);
+  return found != by_path_.end() && path_at(*found) == path ? &selection_.files[*found] : nullptr;
 }
 
 ProjectFiles ProjectTree::files() const {
-  std::set<std::string> paths;
-  for (const auto& [path, entry] : entries_) {
-    if (entry.info.kind != FileKind::folder) paths.insert(paths.end(), path);
+  Strings paths;
+  paths.reserve(by_path_.size());
+  for (const auto place : by_path_) {
+    if (const auto& file = selection_.files[place]; file.kind != FileKind::folder) paths.push_back(file.path);
   }
   return {std::move(paths), [this](const std::string& path) {
-            const auto found = entries_.find(follow(path).back());
-            return found == entries_.end() ? std::nullopt : read(found->second);
+            const auto* file = find(follow(path).back());
+            return file == nullptr ? std::nullopt : read(*file);
           }};
 }
 
 std::map<std::string, std::string> ProjectTree::digests_of(const std::set<std::string>& paths) const {
   std::map<std::string, std::string> digests;
   for (const auto& named : paths) {
-    for (const auto& path : follow(named)) digests[path] = has(path) ? digest_of(entries_.at(path)) : "";
+    for (const auto& path : follow(named)) digests[path] = has(path) ? digest_of(*find(path)) : "";
   }
   return digests;
 }
 
 std::uint32_t ProjectTree::permissions_of(const std::string& path) const {
-  const auto found = entries_.find(follow(path).back());
-  return found != entries_.end() && found->second.info.kind == FileKind::file ? found->second.info.permissions
-                                                                              : 0644;
+  const auto* file = find(follow(path).back());
+  return file != nullptr && file->kind == FileKind::file ? file->permissions : 0644;
 }
 
 Strings ProjectTree::follow(const std::string& path) const {
   constexpr std::size_t kMostLinks = 8;
   Strings steps{path};
   while (steps.size() <= kMostLinks && has(steps.back())) {
-    const auto& info = entries_.at(steps.back()).info;
+    const auto& info = *find(steps.back());
     if (info.kind != FileKind::link || info.link_target.starts_with('/')) break;
     const auto target =
         normalise_path(join_path(join_path("/project", parent_of(info.path)), info.link_target));
@@ -63,20 +79,21 @@ Strings ProjectTree::follow(const std::string& path) const {
   return steps;
 }
 
-std::optional<std::string> ProjectTree::read(const Entry& entry) const {
-  const auto& path = entry.info.path;
-  if (entry.info.kind != FileKind::file) return std::nullopt;
-  if (contents_ != nullptr) return contents_->get(entry.digest);
+std::optional<std::string> ProjectTree::read(const FileInfo& file) const {
+  const auto& path = file.path;
+  if (file.kind != FileKind::file) return std::nullopt;
+  if (contents_ != nullptr) return contents_->get(digests_.at(path));
   if (selection_.vetted.contains(path)) return selection_.vetted.at(path);
   std::string bytes;
-  const auto file = project::open_host_file(join_path(root_, path));
-  if (!file || !read_all(file.get(), [&](std::string_view piece) { bytes += piece; })) return std::nullopt;
+  const auto opened = project::open_host_file(join_path(root_, path));
+  if (!opened || !read_all(opened.get(), [&](std::string_view piece) { bytes += piece; }))
+    return std::nullopt;
   return may_hold_logins(path) ? without_logins(path, bytes) : bytes;
 }
 
-std::string ProjectTree::digest_of(const Entry& entry) const {
-  if (contents_ != nullptr) return entry.digest;
-  const auto bytes = entry.info.kind == FileKind::link ? entry.info.link_target : read(entry);
+std::string ProjectTree::digest_of(const FileInfo& file) const {
+  if (contents_ != nullptr) return digests_.at(file.path);
+  const auto bytes = file.kind == FileKind::link ? file.link_target : read(file);
   return bytes ? sha256_of(*bytes) : "";
 }
 

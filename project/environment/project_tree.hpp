@@ -21,28 +21,28 @@ class ProjectTree {
   /// missing file is empty.
   std::map<std::string, std::string> digests_of(const std::set<std::string>& paths) const;
   std::uint32_t permissions_of(const std::string& path) const;
-  bool has(const std::string& path) const { return entries_.contains(path); }
+  bool has(const std::string& path) const { return find(path) != nullptr; }
 
   const PathRules& rules() const { return selection_.rules; }
   /// Only for the host's files.
   const project::Selection& selection() const { return selection_; }
 
  private:
-  struct Entry {
-    FileInfo info;
-    /// Only in a stored tree.
-    std::string digest;
-  };
-
+  /// Null if there is none.
+  const FileInfo* find(const std::string& path) const;
+  void index_files();
   /// Ends at a file, unless a link leads nowhere.
   Strings follow(const std::string& path) const;
-  std::optional<std::string> read(const Entry& entry) const;
-  std::string digest_of(const Entry& entry) const;
+  std::optional<std::string> read(const FileInfo& file) const;
+  std::string digest_of(const FileInfo& file) const;
 
   std::string root_;
   project::Selection selection_;
   const Contents* contents_ = nullptr;
-  std::map<std::string, Entry> entries_;
+  /// Only in a stored tree.
+  std::map<std::string, std::string> digests_;
+  /// Places in the selection's files, in the order of their paths.
+  std::vector<std::uint32_t> by_path_;
 };
 
 }  // namespace sandbox::environment

@@ -28,15 +28,19 @@ void note_reads(const Baseline& baseline, Guest& guest, std::set<std::string>& r
 }
 
 std::vector<std::string> edits_between(const Baseline& cached, const Baseline& now) {
-  std::map<std::string_view, std::array<std::string_view, 2>> digests;
-  for (const auto* baseline : {&cached, &now}) {
-    for (const auto& entry : baseline->entries) {
-      if (!entry.from_image) digests[entry.path].at(baseline == &now ? 1 : 0) = entry.version.digest;
-    }
-  }
+  const auto digest_of = [](const BaselineEntry& it) {
+    return it.from_image ? "" : std::string_view(it.version.digest);
+  };
   std::vector<std::string> edits;
-  for (const auto& [path, both] : digests) {
-    if (both[0] != both[1]) edits.emplace_back(path);
+  auto old = cached.entries.begin();
+  auto fresh = now.entries.begin();
+  while (old != cached.entries.end() || fresh != now.entries.end()) {
+    const int order = old == cached.entries.end()  ? 1
+                      : fresh == now.entries.end() ? -1
+                                                   : old->path.compare(fresh->path);
+    const auto& path = order <= 0 ? old->path : fresh->path;
+    const auto before = order <= 0 ? digest_of(*old++) : "";
+    if (before != (order >= 0 ? digest_of(*fresh++) : "")) edits.push_back(path);
   }
   return edits;
 }

@@ -2,8 +2,8 @@
 
 #include <ranges>
 
+#include "core/base/paths.hpp"
 #include "project/files/path_lists.hpp"
-#include "project/files/stamps.hpp"
 #include "project/merge/sync.hpp"
 
 namespace sandbox::environment {
@@ -13,6 +13,56 @@ std::set<std::string> manifests_and_folders(const EnvironmentPlan& plan) {
   std::set<std::string> paths;
   for (const auto& [path, bytes] : plan.recipe.manifests) project::add_with_folders(path, paths);
   return paths;
+}
+
+using EntryPairs = std::vector<std::pair<BaselineEntry*, BaselineEntry*>>;
+
+/// Each of the host's entries, behind the cached one. Nothing unless they differ in contents and modes alone,
+/// and the sandbox is known to be as cached. Then no merge is needed, and no rule can judge a path anew.
+std::optional<EntryPairs> pair_up(Baseline& cached, Baseline& now) {
+  auto rules = cached.rules;
+  rules.chosen_at_ns = now.rules.chosen_at_ns;
+  if (rules != now.rules) return std::nullopt;
+  std::set<std::string_view> of_image;
+  for (const auto& entry : cached.entries) {
+    if (entry.from_image) project::add_with_folders(entry.path, of_image);
+  }
+  EntryPairs pairs;
+  auto fresh = now.entries.begin();
+  for (auto& old : cached.entries) {
+    const auto kind = old.version.kind;
+    if ((kind == FileKind::file || kind == FileKind::link) && old.version.stamp == 0) return std::nullopt;
+    const bool is_on_host = fresh != now.entries.end() && fresh->path == old.path;
+    if (is_on_host ? old.from_image || fresh->version.kind != kind : !of_image.contains(old.path))
+      return std::nullopt;
+    if (is_on_host) pairs.emplace_back(&old, &*fresh++);
+  }
+  return fresh == now.entries.end() ? std::optional(std::move(pairs)) : std::nullopt;
+}
+
+/// Makes the first of each pair like the second, in the sandbox too.
+void replace_contents(const EntryPairs& pairs, Guest& guest, const Contents& contents) {
+  std::map<std::string_view, FileVersion*> edited;
+  std::set<std::string> folders;
+  for (const auto& [old, fresh] : pairs) {
+    const bool is_edited = old->version.digest != fresh->version.digest ||
+                           (old->version.is_executable() != fresh->version.is_executable());
+    fresh->version.stamp = is_edited ? 0 : old->version.stamp;
+    *old = std::move(*fresh);
+    if (!is_edited) continue;
+    edited.emplace(old->path, &old->version);
+    folders.emplace(parent_of(old->path));
+  }
+  if (edited.empty()) return;
+  // Not the host's time, or a build in the sandbox could take the file for built already.
+  const auto now_ns = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+  guest.unpack(Guest::IfWritten::replace, [&](TreeSink& tree) {
+    for (const auto& [path, version] : edited)
+      project::send_version(std::string(path), *version, now_ns, contents, tree);
+  });
+  guest.list({folders.begin(), folders.end()}, [&](const FileInfo& file) {
+    if (const auto found = edited.find(file.path); found != edited.end()) found->second->stamp = file.stamp;
+  });
 }
 
 }  // namespace
@@ -54,7 +104,12 @@ bool has_planned_inputs(const ProjectEnvironment& environment, const Baseline& b
 
 Baseline catch_up(const Experiment& experiment, Baseline cached, Baseline now, Guest& guest,
                   Contents& contents, const Settings& settings) {
-  project::renew_stamps(cached, guest, settings);
+  if (const auto pairs = pair_up(cached, now)) {
+    replace_contents(*pairs, guest, contents);
+    now.entries = std::move(cached.entries);
+    guest.forget_edits();
+    return now;
+  }
   // A file that the host only ignores by now goes too, as a new copy would lack it.
   const auto paths = std::views::transform(cached.entries, &BaselineEntry::path);
   auto synced =

@@ -25,19 +25,21 @@ bool has_cache_name(std::string_view path, bool is_folder) {
       R"((.*/)?(\.m2/repository|\.cargo/(registry|git)|\.yarn/(cache|berry|unplugged)|\.bun/install|)"
       R"(\.local/(share|state)/(pnpm|uv|virtualenvs?)|\.nuget/packages|go/pkg/(mod|sumdb)))",
       RE2::Latin1);
-  const std::string name(base_name(path));
-  if (name != "__pycache__" && is_among_test_inputs(path)) return false;
-  if (name == "node_modules") return true;
-  if (!is_folder) return RE2::FullMatch(name, file);
   constexpr std::size_t kLongestStore = 40;
-  return RE2::FullMatch(name, folder) ||
-         RE2::FullMatch(std::string(path.substr(path.size() - std::min(path.size(), kLongestStore))), store);
+  const auto name = base_name(path);
+  const bool has_the_name =
+      name == "node_modules" || RE2::FullMatch(re2::StringPiece(name), is_folder ? folder : file) ||
+      (is_folder &&
+       RE2::FullMatch(re2::StringPiece(path.substr(path.size() - std::min(path.size(), kLongestStore))),
+                      store));
+  return has_the_name && (name == "__pycache__" || !is_among_test_inputs(path));
 }
 
 FolderUse use_of_folder(const std::vector<FileInfo>& files, const ReadSmallFile& read) {
   const auto find = [&](std::string_view name, FileKind kind) -> const FileInfo* {
-    const auto found = std::ranges::find_if(
-        files, [&](const FileInfo& file) { return file.kind == kind && base_name(file.path) == name; });
+    const auto found = std::ranges::find_if(files, [&](const FileInfo& file) {
+      return file.kind == kind && file.path.ends_with(name) && base_name(file.path) == name;
+    });
     return found == files.end() ? nullptr : &*found;
   };
   const auto has_file = [&](std::string_view name) { return find(name, FileKind::file) != nullptr; };

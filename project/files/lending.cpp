@@ -9,6 +9,7 @@
 #include "core/base/byte_size.hpp"
 #include "core/base/paths.hpp"
 #include "project/files/caches.hpp"
+#include "project/files/cargo_target.hpp"
 #include "project/host/host_tree.hpp"
 
 namespace sandbox::project {
@@ -64,7 +65,6 @@ bool was_made_here(const std::string& build) {
          path == build;
 }
 
-/// In place of a larger one, the sandbox builds its own, which the cache keeps.
 bool is_quick_to_copy(const std::string& folder) {
   std::int64_t bytes_left = kGiB;
   std::error_code error;
@@ -102,7 +102,12 @@ std::vector<LentFolder> choose_lent_folders(const Experiment& experiment, const 
     LentFolder folder{join_path(experiment.project_path.value(), path),
                       join_path(experiment.workspace_path, path)};
     if (is_build_folder(folder.source)) {
-      if (!was_made_here(folder.source) || !is_quick_to_copy(folder.source)) continue;
+      if (!was_made_here(folder.source)) continue;
+      if (!is_quick_to_copy(folder.source)) {
+        // In place of any other, the sandbox builds its own, which the cache keeps.
+        std::ranges::move(lend_compiled_crates(folder), std::back_inserter(lent));
+        continue;
+      }
       folder.kind = LentFolder::Kind::build;
     }
     lent.push_back(std::move(folder));

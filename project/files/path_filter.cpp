@@ -24,7 +24,10 @@ bool any_names(const std::vector<std::string>& globs, const std::string& path) {
   return std::ranges::any_of(globs, [&](const auto& glob) { return glob_names(glob, path); });
 }
 
-bool is_git_folder(const std::string& path) { return to_lower(base_name(path)) == ".git"; }
+bool is_git_folder(const std::string& path) {
+  const auto name = base_name(path);
+  return name.starts_with('.') && to_lower(name) == ".git";
+}
 
 /// Its extension if it has one, and else its name.
 std::string kind_of_cache(std::string_view path) {
@@ -108,11 +111,11 @@ void PathFilter::learn_of_tracked(const std::string& path, bool is_folder) {
 }
 
 void PathFilter::learn_if_manifest(const std::string& path) {
-  static const std::set<std::string_view> manifests{
-      "package.json",     "Cargo.toml",     "go.mod",      "pom.xml",        "build.gradle",
-      "build.gradle.kts", "build.sbt",      "setup.py",    "pyproject.toml", "Gemfile",
-      "composer.json",    "CMakeLists.txt", "meson.build", "Makefile"};
-  if (manifests.contains(base_name(path))) manifest_folders_.emplace(parent_of(path));
+  static constexpr auto kManifests = std::to_array<std::string_view>(
+      {"package.json", "Cargo.toml", "go.mod", "pom.xml", "build.gradle", "build.gradle.kts", "build.sbt",
+       "setup.py", "pyproject.toml", "Gemfile", "composer.json", "CMakeLists.txt", "meson.build",
+       "Makefile"});
+  if (std::ranges::count(kManifests, base_name(path)) > 0) manifest_folders_.emplace(parent_of(path));
 }
 
 /// An installer fills a `node_modules` only beside a manifest, or in a prefix's `lib`. And rules that ignore
@@ -124,9 +127,10 @@ bool PathFilter::may_be_written_by_hand(const std::string& path) const {
 }
 
 bool PathFilter::excludes(const std::string& path) const {
+  if (is_git_folder(path)) return true;
+  if (operators_excludes_.empty() && requests_excludes_.empty()) return false;
   const auto common = common_spelling(path, rules_.likeness);
-  return is_git_folder(path) || any_matches(operators_excludes_, common) ||
-         any_names(requests_excludes_, common);
+  return any_matches(operators_excludes_, common) || any_names(requests_excludes_, common);
 }
 
 bool PathFilter::is_default_exclude(const std::string& path) const {

@@ -14,6 +14,13 @@ const Item* find_by_path(const std::vector<Item>& items, const std::string& path
   return found != items.end() && found->path == path ? &*found : nullptr;
 }
 
+/// It is quick for those that are sorted already.
+template <class Items>
+void sort_by_path(Items& items) {
+  const auto path = &Items::value_type::path;
+  if (!std::ranges::is_sorted(items, {}, path)) std::ranges::sort(items, {}, path);
+}
+
 /// Not the top of the tree.
 template <class Set>
 void add_with_folders(std::string_view path, Set& paths) {

@@ -45,6 +45,15 @@ bool is_repository_store(const std::string& folder, const std::vector<FileInfo>&
          (has("HEAD") && ((has("objects") && has("refs")) || has("commondir")));
 }
 
+/// Those that may lie in the project, or hold it, however the disk treats case.
+std::vector<std::string> protected_folders_near(const std::string& root, const Settings& settings) {
+  auto folders = protected_folders(settings);
+  std::erase_if(folders, [top = to_lower(root)](const std::string& folder) {
+    return !is_within(to_lower(folder), top) && !is_within(top, to_lower(folder));
+  });
+  return folders;
+}
+
 /// With `installed_apart`, the sandbox gets what is installed by other means than the copy.
 enum class Scope { project, installed_too, installed_apart };
 
@@ -118,7 +127,7 @@ class Selector {
   std::string key_of(const std::string& path) const {
     return common_spelling(path, filter_.rules().likeness);
   }
-  bool tracks(const std::string& path) const { return tracked_.contains(key_of(path)); }
+  bool tracks(const std::string& path) const { return !tracked_.empty() && tracked_.contains(key_of(path)); }
 
   void learn_tracked(const std::string& folder, const RepositoryView& repository) {
     if (repository.problem) {
@@ -176,7 +185,7 @@ class Selector {
   }
 
   std::optional<Exclusion> forbids(const FileInfo& file, bool is_in_secret) {
-    if (is_in_any(join_path(root_, file.path), protected_)) return Exclusion::secret;
+    if (!protected_.empty() && is_in_any(join_path(root_, file.path), protected_)) return Exclusion::secret;
     if (file.kind == FileKind::other) return Exclusion::special;
     const bool is_named_as_secret = is_in_secret || is_secret_name(base_name(file.path));
     if (is_named_as_secret && !is_no_secret(file, is_in_secret)) {
@@ -245,7 +254,7 @@ class Selector {
 
   void consider(const FileInfo& file, Inheritance inherited) {
     const auto& path = file.path;
-    unseen_.erase(key_of(path));
+    if (!unseen_.empty()) unseen_.erase(key_of(path));
     std::erase_if(unmatched_.include, [&](const auto& glob) { return glob_names(glob, path); });
     std::erase_if(unmatched_.exclude, [&](const auto& glob) {
       return glob_names(common_pattern(glob, filter_.rules().likeness), key_of(path));
@@ -345,7 +354,7 @@ class Selector {
   const Settings& settings_;
   const SharedFiles& shared_;
   Scope scope_;
-  std::vector<std::string> protected_ = protected_folders(settings_);
+  std::vector<std::string> protected_ = protected_folders_near(root_, settings_);
   PathFilter filter_;
   GitFilters git_filters_;
   FileChoice unmatched_;

@@ -12,10 +12,33 @@
 #include "core/base/paths.hpp"
 #include "core/os/files.hpp"
 #include "core/policy/paths.hpp"
+#include "guest/shared/fingerprint.hpp"
 
 namespace sandbox::project {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+/// None for a file that may still be in the making, nor where dates are in whole seconds. Such file systems
+/// may also let a program set the time of the last change.
+std::int64_t host_stamp(const struct stat& status) {
+  constexpr std::time_t kSettledSeconds = 2;
+  const auto changed = os::changed_time(status);
+  if (changed.tv_nsec == 0 || changed.tv_sec + kSettledSeconds > std::time(nullptr)) return 0;
+  const auto modified = os::modified_time(status);
+  wire::QuickHash hash;
+  hash.add(status.st_dev);
+  hash.add(status.st_ino);
+  hash.add(status.st_size);
+  for (const auto& time : {changed, modified}) {
+    hash.add(time.tv_sec);
+    hash.add(static_cast<std::uint32_t>(time.tv_nsec));
+  }
+  return static_cast<std::int64_t>(hash.value() | 1U);
+}
+
+}  // namespace
 
 std::string resolve_project(const std::string& path, const Settings& settings) {
   const auto shown = abbreviate(path, 1000);
@@ -42,25 +65,31 @@ std::string resolve_project(const std::string& path, const Settings& settings) {
 }
 
 std::optional<FileInfo> describe_host_file(int folder, const std::string& path) {
-  const std::string name(base_name(path));
+  const char* name = path.c_str() + (path.size() - base_name(path).size());
   struct stat status{};
-  if (::fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) return std::nullopt;
+  if (::fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0) return std::nullopt;
   // Nanoseconds in 64 bits reach to the year 2262.
   const auto seconds = std::clamp<std::int64_t>(os::modified_time(status).tv_sec, 0, 9'000'000'000);
   FileInfo file{.path = path,
                 .kind = kind_of_mode(status.st_mode),
                 .permissions = status.st_mode & 0777U,
                 .size = status.st_size,
-                .modified_ns = seconds * 1'000'000'000 + os::modified_time(status).tv_nsec};
+                .modified_ns = seconds * 1'000'000'000 + os::modified_time(status).tv_nsec,
+                .stamp = host_stamp(status)};
   if (file.kind != FileKind::link) return file;
   std::array<char, PATH_MAX> target{};
-  const auto size = ::readlinkat(folder, name.c_str(), target.data(), target.size());
+  const auto size = ::readlinkat(folder, name, target.data(), target.size());
   if (size < 0) {
     errno = ENOENT;
     return std::nullopt;
   }
   file.link_target.assign(target.data(), static_cast<std::size_t>(size));
   return file;
+}
+
+std::int64_t stamp_of_host_file(const Descriptor& file) {
+  struct stat status{};
+  return ::fstat(file.get(), &status) == 0 ? host_stamp(status) : 0;
 }
 
 std::optional<std::vector<FileInfo>> list_host_folder(const std::string& root, const std::string& folder) {

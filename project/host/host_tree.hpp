@@ -28,4 +28,7 @@ Descriptor open_host_file(const std::string& path, int folder = AT_FDCWD);
 /// The same for a small file, read whole.
 std::optional<std::string> read_host_file(const std::string& path);
 
+/// As in a listing, or 0 if it has none.
+std::int64_t stamp_of_host_file(const Descriptor& file);
+
 }  // namespace sandbox::project

@@ -68,7 +68,7 @@ Inherited inherit_files(const Experiment& experiment, Baseline baseline, bool ta
                         Guest& guest, Contents& contents, const Settings& settings) {
   Inherited inherited{{.files_copied = experiment.files_copied.value_or(0), .skipped = experiment.skipped}};
   auto& import = inherited.import;
-  if (experiment.snapshot_id) renew_stamps(baseline, guest, settings);
+  if (experiment.snapshot_id) renew_stamps(baseline, find_stamps(baseline, guest, settings));
   import.baseline = experiment.snapshot_id ? std::move(baseline)
                                            : restore_baseline(std::move(baseline), guest, contents, settings);
   if (!takes_current_tree) return inherited;

@@ -24,12 +24,19 @@ Stored Draft::fill(const ByteSource& source) {
   const bool complete = source([&](std::string_view bytes) {
     hash.add(bytes);
     stored.size += std::ssize(bytes);
-    pending_ += bytes;
-    if (std::ssize(pending_) >= kMiB) spill();
+    add(bytes);
   });
   if (!complete) return {};
   stored.digest = std::move(hash).hex();
   return stored;
+}
+
+void Draft::add(std::string_view bytes) {
+  pending_ += bytes;
+  if (std::ssize(pending_) < kMiB) return;
+  spill();
+  // The disk then works while the rest comes.
+  if (::lseek(file_.get(), 0, SEEK_CUR) / kMiB % 8 == 0) os::begin_flush(file_.get());
 }
 
 void Draft::spill() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "core/base/error.hpp"
@@ -19,6 +20,11 @@ class Draft {
   ~Draft();
 
   Stored fill(const ByteSource& source);
+  void add(std::string_view bytes);
+  /// Nothing for a larger one.
+  std::optional<std::string_view> bytes_in_memory() const {
+    return file_ ? std::nullopt : std::optional<std::string_view>(pending_);
+  }
 
   /// So that a power cut cannot leave an empty file in the place of the one that it replaces.
   void flush();

@@ -13,6 +13,8 @@
 #include "core/os/files.hpp"
 #include "store/files/draft.hpp"
 #include "store/files/flushing.hpp"
+#include "store/files/intake.hpp"
+#include "store/files/packs.hpp"
 
 namespace sandbox::store {
 namespace {
@@ -72,6 +74,16 @@ std::optional<std::string> read_and_hash(const std::string& path, const ByteSink
   };
   if (!file || !read_all(file.get(), take)) return std::nullopt;
   return std::move(hash).hex();
+}
+
+Error unusable_content(const std::string& path, Unreadable fault) {
+  return {ErrorCode::storage_error,
+          fmt::format(
+              "The stored content {} is {}, as can happen after a power cut or a disk fault, so no result "
+              "is made from it. It is mended when the same bytes are stored again: create an experiment "
+              "from the project as it was, or call again if a live sandbox has the file.",
+              path, fault == Unreadable::damaged ? "damaged" : "missing"),
+          {{"path", path}, {"reason", "damaged content"}}};
 }
 
 }  // namespace
@@ -164,6 +176,11 @@ void StateDirectory::flush(const std::vector<std::string>& digests) const {
   if (const auto log = database_path() + "-wal"; ::access(log.c_str(), F_OK) == 0) paths.insert(log);
   for (const auto& digest : digests) {
     const auto path = content_path(digest);
+    // A pack is on disk before any record names its contents.
+    if (::access(path.c_str(), F_OK) != 0) {
+      read_packed(digest, [](std::string_view /*bytes*/) {});
+      continue;
+    }
     paths.insert({path, fs::path(path).parent_path(), path_ + "/contents"});
   }
   for (const auto& path : paths) {
@@ -178,11 +195,18 @@ std::string StateDirectory::content_path(const std::string& digest) const {
 Stored StateDirectory::put(const ByteSource& source) {
   Draft draft(draft_prefix());
   auto stored = draft.fill(source);
-  if (stored.digest.empty() || has_whole(stored)) return stored;
-  const auto path = content_path(stored.digest);
+  if (!stored.digest.empty() && !has_whole(stored)) keep(draft, stored);
+  return stored;
+}
+
+void StateDirectory::keep(Draft& draft, const Stored& content) const {
+  const auto path = content_path(content.digest);
   if (!draft.publish(path)) throw storage_error("create", path);
   note_new_content(path);
-  return stored;
+}
+
+std::unique_ptr<Intake> StateDirectory::begin_intake(const std::string& project_path) {
+  return make_intake(*this, project_path);
 }
 
 bool StateDirectory::has_whole(const Stored& content) const {
@@ -200,15 +224,16 @@ void StateDirectory::read(const std::string& digest, const ByteSink& sink) const
   const auto found = read_and_hash(path, sink);
   if (found == digest) return;
   if (!found && errno != ENOENT) throw storage_error("read", path);
-  break_seal(path);
-  throw Error(
-      ErrorCode::storage_error,
-      fmt::format(
-          "The stored content {} is {}, as can happen after a power cut or a disk fault, so no result "
-          "is made from it. It is mended when the same bytes are stored again: create an experiment "
-          "from the project as it was, or call again if a live sandbox has the file.",
-          path, found ? "damaged" : "missing"),
-      {{"path", path}, {"reason", "damaged content"}});
+  if (!found) return read_packed(digest, sink);
+  // An intake does not store again what a pack has.
+  read_from_packs(packs_path(), digest) ? void(::unlink(path.c_str())) : break_seal(path);
+  throw unusable_content(path, Unreadable::damaged);
+}
+
+void StateDirectory::read_packed(const std::string& digest, const ByteSink& sink) const {
+  const auto bytes = read_from_packs(packs_path(), digest);
+  if (!bytes) throw unusable_content(content_path(digest), bytes.error());
+  if (!bytes->empty()) sink(*bytes);
 }
 
 std::shared_ptr<Descriptor> StateDirectory::lease_contents() const {
@@ -223,19 +248,24 @@ std::shared_ptr<Descriptor> StateDirectory::try_lock_contents() const {
 std::int64_t StateDirectory::remove_contents(
     const std::function<bool(const std::string& digest)>& is_unused) const {
   std::int64_t freed = 0;
-  bool is_flushed = false;
+  // A power cut must not bring back a row that names what has gone.
+  const std::function<void()> flush_once = [this, is_flushed = false]() mutable {
+    if (!std::exchange(is_flushed, true)) flush({});
+  };
   for_each_in(path_ + "/contents", [&](const fs::path& folder) {
     for_each_in(folder, [&](const fs::path& file) {
       if (!is_unused(folder.filename().string() + file.filename().string())) return;
-      // A power cut must not bring back a row that names it.
-      if (!std::exchange(is_flushed, true)) flush({});
+      flush_once();
       struct stat status{};
       if (::stat(file.c_str(), &status) == 0 && ::unlink(file.c_str()) == 0) freed += status.st_size;
     });
     // Succeeds only if it is empty.
     ::rmdir(folder.c_str());
   });
-  return freed;
+  for_each_in(stamps_path(), [&](const fs::path& file) {
+    if (!has_useful_stamps(file, is_unused)) ::unlink(file.c_str());
+  });
+  return freed + Packs(packs_path()).remove_unused(is_unused, draft_prefix(), flush_once);
 }
 
 bool StateDirectory::is_alive(const std::string& writer_id) const {

@@ -10,6 +10,8 @@
 
 namespace sandbox::store {
 
+class Draft;
+
 /// The right to change one experiment. The kernel releases it with this object, or with the process.
 struct ExperimentLock {
   Descriptor file;
@@ -56,8 +58,12 @@ class StateDirectory : public Contents {
   Stored put(const ByteSource& source) override;
   /// Throws STORAGE_ERROR, after `sink` has had the bytes, if they are not those that were stored.
   void read(const std::string& digest, const ByteSink& sink) const override;
-  /// False if it is missing, or is known to be damaged.
+  /// It may put contents into a pack, which `read` finds too. The same holds for flushing.
+  std::unique_ptr<Intake> begin_intake(const std::string& project_path) override;
+  /// As a file of its own, which is what `put` makes. False if that is missing, or is known to be damaged.
   bool has_whole(const Stored& content) const;
+  /// The second half of `put`.
+  void keep(Draft& draft, const Stored& content) const;
 
   /// Keeps all contents in place, also those that no row names yet or any more. Waits for a collection to
   /// end.
@@ -79,18 +85,21 @@ class StateDirectory : public Contents {
     return path_ + "/patches/" + experiment_id + ".patch";
   }
 
+  std::string packs_path() const { return path_ + "/packs"; }
+  std::string stamps_path() const { return path_ + "/stamps"; }
   /// The folder of the download cache.
   std::string downloads_path() const { return path_ + "/downloads"; }
 
   /// Replaces one of those files, whole or not at all. Returns nothing if an earlier one is in the way.
   std::optional<Stored> save_file(const std::string& host_path, const ByteSource& source) const;
 
-  /// For a program that must read a content as a file.
+  /// For a program that must read, as a file, a content that `put` has stored.
   std::string content_path(const std::string& digest) const;
   /// A file or folder whose path starts so counts as a draft of this process.
   std::string draft_prefix() const { return path_ + "/drafts/" + writer_id_ + "-"; }
 
  private:
+  void read_packed(const std::string& digest, const ByteSink& sink) const;
   Descriptor open_locks() const;
   std::shared_ptr<ExperimentLock> try_lock_byte(std::int64_t offset) const;
   Descriptor await_lock(std::int64_t offset, short type) const;

@@ -109,9 +109,8 @@ bool has_unapplied_changes(Database& database, const std::string& id) {
       id, baseline_number(database, id));
   if (is_on_branch) return false;
   return database.value<bool>(
-      "WITH old AS (SELECT path, kind, digest, permissions & 64 FROM tree_files WHERE kind IN ('file', "
-      "'link') "
-      "AND tree = (SELECT tree FROM baselines WHERE number = ?1)), "
+      "WITH old AS (SELECT path, kind, digest, permissions & 64 FROM baseline_files WHERE baseline = ?1 "
+      "AND kind IN ('file', 'link')), "
       "new AS (SELECT path, kind, digest, permissions & 64 FROM patch_files WHERE baseline = ?1 UNION ALL "
       "SELECT path, kind, digest, permissions & 64 FROM side_files WHERE baseline = ?1 AND (is_owed OR "
       "path IN (SELECT path FROM merge_bases WHERE baseline = ?1 AND kind NOT NULL))), "

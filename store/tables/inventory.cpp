@@ -6,6 +6,7 @@
 
 #include "store/tables/applies.hpp"
 #include "store/tables/experiments.hpp"
+#include "store/tables/file_lists.hpp"
 #include "store/tables/reports.hpp"
 #include "store/tables/trees.hpp"
 

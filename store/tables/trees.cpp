@@ -4,9 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "core/base/digest.hpp"
 #include "core/base/paths.hpp"
 #include "guest/shared/codec.hpp"
+#include "store/tables/baseline_cache.hpp"
+#include "store/tables/file_lists.hpp"
 
 namespace sandbox::store {
 namespace {
@@ -18,14 +19,6 @@ auto rule_columns(auto& it) {
   return std::tie(it.project_prefix, it.choice.include, it.choice.exclude, it.excludes, it.default_excludes,
                   it.repositories, it.absent_tracked, it.takes_fixtures, it.takes_certificates,
                   it.chosen_at_ns, it.likeness.ignores_case, it.likeness.composes_accents);
-}
-
-constexpr const char* kEntryColumns =
-    "path, kind, permissions, size, digest, ignored, unlike_host, from_image, git_filter";
-auto entry_columns(auto& entry) {
-  auto& it = entry.version;
-  return std::tie(entry.path, it.kind, it.permissions, it.size, it.digest, entry.ignored, it.unlike_host,
-                  entry.from_image, it.git_filter);
 }
 
 auto side_columns(auto& side) {
@@ -46,30 +39,29 @@ PathRules load_rules(Database& database, std::int64_t baseline) {
   return rules;
 }
 
-std::string select_entries(const char* clause) {
-  return fmt::format(
-      "SELECT {} FROM tree_files WHERE tree = (SELECT tree FROM baselines WHERE number = ?) {}",
-      kEntryColumns, clause);
+/// `Baseline::applied` and `written`, which are all that changes of a live sandbox's baseline.
+std::pair<std::vector<std::string>, std::vector<std::string>> load_followed(Database& database,
+                                                                            std::int64_t number) {
+  auto applied =
+      database.strings("SELECT path FROM merge_bases WHERE baseline = ? AND kind NOT NULL", number);
+  auto written = database.strings(
+      "WITH RECURSIVE lineage (id) AS (SELECT experiment_id FROM baselines WHERE number = ? "
+      "UNION SELECT parent_id FROM experiments JOIN lineage USING (id)) "
+      "SELECT DISTINCT path FROM file_writes WHERE kind = 'write' AND experiment_id IN lineage",
+      number);
+  return {std::move(applied), std::move(written)};
 }
 
-/// Returns its number, whether it is new or not.
-std::int64_t add_tree(Database& database, const std::vector<const BaselineEntry*>& sorted) {
-  Digest hash(Digest::sha256);
-  for (const auto* entry : sorted) {
-    const auto& it = entry->version;
-    hash.add(wire::encode(entry->path, it.kind, it.permissions, it.size, it.digest, entry->ignored,
-                          it.unlike_host, entry->from_image));
-    if (!it.git_filter.empty()) hash.add(wire::encode(it.git_filter));
-  }
-  const auto digest = std::move(hash).hex();
-  if (const auto known = database.value<std::int64_t>("SELECT number FROM trees WHERE digest = ?", digest)) {
-    return known;
-  }
-  const auto tree =
-      database.value<std::int64_t>("INSERT INTO trees (digest) VALUES (?) RETURNING number", digest);
-  const auto insert = fmt::format("INSERT INTO tree_files (tree, {}) VALUES (...)", kEntryColumns);
-  for (const auto* entry : sorted) database.run(insert, tree, entry_columns(*entry));
-  return tree;
+Baseline read_baseline(Database& database, std::int64_t number, Caching caching) {
+  Baseline baseline{.rules = load_rules(database, number)};
+  baseline.entries = load_entries(database, number, caching);
+  const auto stamps =
+      database.value<std::string>("SELECT stamps FROM baseline_stamps WHERE baseline = ?", number);
+  wire::Reader reader(stamps);
+  for (auto& entry : baseline.entries) entry.version.stamp = reader.done() ? 0 : reader.read<std::int64_t>();
+  baseline.history = database.value<StoredFiles>("SELECT history FROM baselines WHERE number = ?", number);
+  std::tie(baseline.applied, baseline.written) = load_followed(database, number);
+  return baseline;
 }
 
 }  // namespace
@@ -83,11 +75,12 @@ void add_baseline(Database& database, const std::string& experiment_id, const Ba
   std::vector<const BaselineEntry*> sorted;
   sorted.reserve(baseline.entries.size());
   for (const auto& entry : baseline.entries) sorted.push_back(&entry);
-  std::ranges::sort(sorted, {}, &BaselineEntry::path);
+  if (!std::ranges::is_sorted(sorted, {}, &BaselineEntry::path))
+    std::ranges::sort(sorted, {}, &BaselineEntry::path);
   const auto& rules = baseline.rules;
   database.run(
       fmt::format("INSERT INTO baselines (experiment_id, tree, history, {}) VALUES (...)", kRuleColumns),
-      experiment_id, add_tree(database, sorted), baseline.history, rule_columns(rules));
+      experiment_id, add_tree(database, experiment_id, sorted), baseline.history, rule_columns(rules));
   const auto number = baseline_number(database, experiment_id);
   int position = 0;
   for (const auto& file : rules.ignore_files) {
@@ -103,31 +96,31 @@ void forget_stamps(Database& database, const std::string& experiment_id) {
   database.run("DELETE FROM baseline_stamps WHERE baseline = ?", baseline_number(database, experiment_id));
 }
 
-void forget_unused_trees(Database& database) {
-  database.run("DELETE FROM trees WHERE number NOT IN (SELECT tree FROM baselines)");
-}
-
 std::optional<Baseline> load_baseline(Database& database, const std::string& experiment_id) {
   return load_baseline(database, baseline_number(database, experiment_id));
 }
 
 std::optional<Baseline> load_baseline(Database& database, std::int64_t number) {
   if (number == 0) return std::nullopt;
-  Baseline baseline{.rules = load_rules(database, number)};
-  baseline.entries = database.query(select_entries("ORDER BY path"), number)
-                         .list<BaselineEntry>(entry_columns<BaselineEntry>);
-  const auto stamps =
-      database.value<std::string>("SELECT stamps FROM baseline_stamps WHERE baseline = ?", number);
-  wire::Reader reader(stamps);
-  for (auto& entry : baseline.entries) entry.version.stamp = reader.done() ? 0 : reader.read<std::int64_t>();
-  baseline.history = database.value<StoredFiles>("SELECT history FROM baselines WHERE number = ?", number);
-  baseline.applied =
-      database.strings("SELECT path FROM merge_bases WHERE baseline = ? AND kind NOT NULL", number);
-  baseline.written = database.strings(
-      "WITH RECURSIVE lineage (id) AS (SELECT experiment_id FROM baselines WHERE number = ? "
-      "UNION SELECT parent_id FROM experiments JOIN lineage USING (id)) "
-      "SELECT DISTINCT path FROM file_writes WHERE kind = 'write' AND experiment_id IN lineage",
-      number);
+  return read_baseline(database, number, Caching::on);
+}
+
+std::shared_ptr<const Baseline> share_baseline(Database& database, const std::string& experiment_id) {
+  const auto number = baseline_number(database, experiment_id);
+  if (number == 0) return nullptr;
+  const auto key = fmt::format("{} {}", experiment_id, number);
+  auto cached = find_cached(key);
+  std::shared_ptr<Baseline> baseline;
+  if (cached) {
+    auto [applied, written] = load_followed(database, number);
+    if (applied == cached->applied && written == cached->written) return cached;
+    baseline = std::make_shared<Baseline>(*cached);
+    baseline->applied = std::move(applied);
+    baseline->written = std::move(written);
+  } else {
+    baseline = std::make_shared<Baseline>(read_baseline(database, number, Caching::off));
+  }
+  add_to_cache(key, baseline);
   return baseline;
 }
 
@@ -137,8 +130,7 @@ std::optional<Baseline> load_baseline_along(Database& database, const std::strin
   if (number == 0) return std::nullopt;
   Baseline baseline{.rules = load_rules(database, number)};
   for (std::string_view step = path; !step.empty(); step = parent_of(step)) {
-    auto row = database.query(select_entries("AND path = ?"), number, step);
-    if (row.next()) row.read(entry_columns(baseline.entries.emplace_back()));
+    if (auto entry = load_entry(database, number, step)) baseline.entries.push_back(std::move(*entry));
   }
   return baseline;
 }
@@ -172,15 +164,14 @@ ChangeSet load_changes(Database& database, const std::string& experiment_id) {
   ChangeSet change_set;
   head.read(change_set.last_edit_ns, change_set.excluded_paths, change_set.excluded_caches);
   auto rows = database.query(
-      "SELECT new.path, insertions, deletions, is_binary, old.kind, old.permissions, old.size, old.digest, "
-      "old.unlike_host, old.git_filter, new.kind, new.permissions, new.size, new.digest, new.stamp FROM "
-      "patch_files AS new LEFT JOIN tree_files AS old ON old.tree = (SELECT tree FROM baselines WHERE number "
-      "= ?1) AND old.path = new.path AND old.kind != 'folder' WHERE new.baseline = ?1 ORDER BY new.path",
+      "SELECT path, insertions, deletions, is_binary, kind, permissions, size, digest, stamp "
+      "FROM patch_files WHERE baseline = ? ORDER BY path",
       number);
   while (rows.next()) {
     auto& change = change_set.changes.emplace_back();
     rows.read(change.path, change.insertions, change.deletions, change.binary);
-    change.before = read_version(rows, &FileVersion::unlike_host, &FileVersion::git_filter);
+    if (auto old = load_entry(database, number, change.path); old && old->version.kind != FileKind::folder)
+      change.before = std::move(old->version);
     change.after = read_version(rows, &FileVersion::stamp);
   }
   auto sides = database.query(
@@ -194,12 +185,15 @@ ChangeSet load_changes(Database& database, const std::string& experiment_id) {
 std::function<bool(const std::string& digest)> load_used_contents(Database& database) {
   const auto hashes = std::make_shared<std::vector<std::size_t>>();
   auto rows = database.query(
-      "SELECT digest FROM tree_files UNION ALL SELECT digest FROM patch_files UNION ALL SELECT digest FROM "
+      // A base's row counts only while some baseline's tree has no row of its own for that path.
+      "SELECT digest FROM tree_files AS files WHERE NOT is_gone AND (tree IN (SELECT tree FROM baselines) OR "
+      "EXISTS (SELECT 1 FROM trees WHERE base = files.tree AND number IN (SELECT tree FROM baselines) AND "
+      "NOT EXISTS (SELECT 1 FROM tree_files AS own WHERE own.tree = number AND own.path = files.path))) "
+      "UNION ALL SELECT digest FROM patch_files UNION ALL SELECT digest FROM "
       "merge_bases UNION ALL SELECT from_digest FROM apply_steps UNION ALL SELECT to_digest FROM "
       "apply_steps UNION ALL SELECT digest FROM side_files UNION ALL SELECT digest FROM "
       "snapshot_merge_bases UNION ALL SELECT json_extract(value, '$.digest') FROM (SELECT history AS files "
-      "FROM "
-      "baselines UNION SELECT commits FROM experiments UNION SELECT files FROM history_caches), "
+      "FROM baselines UNION SELECT commits FROM experiments UNION SELECT files FROM history_caches), "
       "json_each(files)");
   while (rows.next()) hashes->push_back(std::hash<std::string>()(rows.get<std::string>()));
   std::ranges::sort(*hashes);

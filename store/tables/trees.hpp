@@ -30,12 +30,11 @@ void add_baseline(Database& database, const std::string& experiment_id, const Ba
 /// They mean nothing without the sandbox, and are the only part that grows with each use of one project.
 void forget_stamps(Database& database, const std::string& experiment_id);
 
-/// Until then, their contents count as used.
-void forget_unused_trees(Database& database);
-
 /// Nothing for a bind mount, or a creation that did not get that far.
 std::optional<Baseline> load_baseline(Database& database, const std::string& experiment_id);
 std::optional<Baseline> load_baseline(Database& database, std::int64_t number);
+/// The same for a live sandbox, with no copy if it was just used. Null in place of nothing.
+std::shared_ptr<const Baseline> share_baseline(Database& database, const std::string& experiment_id);
 /// With only the entries for `path` and the folders above it, so that its cost does not grow with the
 /// project.
 std::optional<Baseline> load_baseline_along(Database& database, const std::string& experiment_id,

@@ -117,6 +117,11 @@ for (const [name, script] of [['the usual bubblewrap', ''], ['an old bubblewrap'
   });
 }
 
+test('/sys is a read-only file system of its own, which tells of the processors', async (t) => {
+  const experiment = await (await hostServerFor(t)).createExperiment();
+  await experiment.output('test "$(stat -c %d /sys)" != "$(stat -c %d /tmp)" && cat /sys/devices/system/cpu/online && ! touch /sys/new');
+});
+
 test('a spare is not used once the dependencies have gained a secret', async (t) => {
   const server = await hostServerFor(t, { env: { PATH, SANDBOX_MCP_WARM_SANDBOXES: '1' } });
   const project_path = nodeProject(server);

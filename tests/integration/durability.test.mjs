@@ -13,7 +13,7 @@ import { installationFor } from '../support/installation.mjs';
 import { makeProject, named } from '../support/project.mjs';
 import { engineProxyFor } from '../support/proxy.mjs';
 import { serverFor } from '../support/server.mjs';
-import { databasePath, query } from '../support/state-directory.mjs';
+import { databasePath, query, stateEntries } from '../support/state-directory.mjs';
 import { sha256 } from '../support/tree-hash.mjs';
 
 const NO_SPARES = { SANDBOX_MCP_WARM_SANDBOXES: '0' };
@@ -47,7 +47,10 @@ test('contents are on disk before their record, and a patch before its sandbox g
   const many = named(Array.from({ length: 300 }, (_, number) => `file-${number}`));
   const experiment = await server.createExperiment({ project_path: makeProject(server, many) });
   // The record of the request comes first, and that of the files is the next commit.
-  assert.deepEqual(events().slice(0, 3), ['commit', 'flush', 'commit']);
+  const flushed = events().slice(1, events().indexOf('commit', 1));
+  const stored = stateEntries(installation).filter((path) => /\/(packs|contents)\b/.test(path));
+  assert.ok(stored.some((path) => path.includes('/packs/')));
+  assert.deepEqual(stored.filter((path) => !flushed.includes(`flush ${path}`)), []);
 
   await experiment.writeFile('work.txt', 'precious\n');
   await experiment.call('destroy_experiment');

@@ -17,8 +17,8 @@ using Paths = std::set<std::string>;
 inline constexpr const char* kDevcontainerFile = ".devcontainer/devcontainer.json";
 
 inline ProjectFiles files_of(const Tree& tree) {
-  Paths paths;
-  for (const auto& [path, bytes] : tree) paths.insert(path);
+  Strings paths;
+  for (const auto& [path, bytes] : tree) paths.push_back(path);
   return {paths, [tree](const std::string& path) { return tree.at(path); }};
 }
 

@@ -8,6 +8,7 @@
 #include "project/environment/reads.hpp"
 #include "project/environment/steps.hpp"
 #include "project/environment/workspace.hpp"
+#include "project/files/stamps.hpp"
 #include "project/history/delivery.hpp"
 #include "store/tables/environments.hpp"
 
@@ -28,7 +29,7 @@ project::Import read_origin_files(const Experiment& experiment, Origin& origin, 
 }
 
 CaughtUp catch_up_with(Origin& origin, const project::PackedHistory& packed, const ExperimentPlan& plan,
-                       const store::BuiltFrom& cached, Guest& guest, const Context& context) {
+                       store::BuiltFrom& cached, Guest& guest, const Context& context) {
   using environment::OnEdit;
   const auto& experiment = plan.experiment;
   const auto depot = depot_of(context);
@@ -45,16 +46,19 @@ CaughtUp catch_up_with(Origin& origin, const project::PackedHistory& packed, con
                 "The cached environment was built from files that have changed.");
   }
   project::send_history(baseline.history, cached.baseline.history, guest, depot);
-  baseline = environment::catch_up(experiment, cached.baseline, std::move(baseline), guest, context.state,
-                                   context.settings);
+  auto rebuilds = has_edits ? environment::rebuilds_between(experiment, cached.baseline, baseline)
+                            : std::vector<environment::Step>();
+  project::renew_stamps(cached.baseline,
+                        plan.spares_stamps ? *plan.spares_stamps
+                                           : project::find_stamps(cached.baseline, guest, context.settings));
+  baseline = environment::catch_up(experiment, std::move(cached.baseline), std::move(baseline), guest,
+                                   context.state, context.settings);
   std::ranges::copy_if(plan.project_environment->recipe.steps, std::back_inserter(now.steps_due),
                        [&](const environment::Step& step) {
                          return (!edits.empty() && step.has(OnEdit::repeat)) ||
                                 (has_commits && step.has(OnEdit::repeat_on_commit));
                        });
-  if (has_edits)
-    std::ranges::move(environment::rebuilds_between(experiment, cached.baseline, baseline),
-                      std::back_inserter(now.steps_due));
+  std::ranges::move(rebuilds, std::back_inserter(now.steps_due));
   return now;
 }
 
@@ -74,7 +78,7 @@ Task<FilledWorkspace> refresh_environment(Actor& self, const ExperimentAddress& 
   const auto& experiment = plan.experiment;
   co_await use_registries(self, experiment, registries_key);
   auto lease = co_await lease_contents(self);
-  const auto cached = std::make_shared<const store::BuiltFrom>(
+  const auto cached = std::make_shared<store::BuiltFrom>(
       co_await self.read_store(store::load_built_from, experiment.snapshot_id.value()));
   auto* host = std::get_if<CopiedProject>(&origin);
   const auto wish = host != nullptr ? wish_for_history(experiment, host->selection) : std::nullopt;

@@ -14,9 +14,8 @@ Task<EnvironmentCheck> check_environment(Actor& self, const Experiment& experime
   if (built.failure) check.warnings.push_back("The environment is incomplete. " + *built.failure);
   if (built.inputs.empty() && built.rebuilds.empty()) co_return check;
 
-  const auto baseline = co_await self.read_store([id = experiment.id](Database& database) {
-    return std::make_shared<const Baseline>(store::load_baseline(database, id).value());
-  });
+  const auto baseline = co_await self.read_store(store::share_baseline, experiment.id);
+  if (!baseline) co_return check;
   const auto installed_at = co_await self.read_store(store::last_install, experiment.id, &is_install_command);
   const auto freshness = co_await in_sandbox(self, experiment, [=, &context = self.context()](Guest& guest) {
     return environment::check_freshness(experiment, *baseline, installed_at, guest, context.state,

@@ -5,7 +5,6 @@
 #include <re2/re2.h>
 
 #include "core/base/paths.hpp"
-#include "project/files/compiled_pattern.hpp"
 
 namespace sandbox::environment {
 
@@ -32,15 +31,7 @@ std::string Folder::first_of(const Strings& names) const {
   return found == names.end() ? "" : *found;
 }
 
-Strings Folder::matching(const std::string& pattern) const {
-  const auto compiled = project::compiled_pattern(pattern);
-  Strings names;
-  for (auto& path : files_->under(path_)) {
-    path.erase(0, path_.empty() ? 0 : path_.size() + 1);
-    if (RE2::FullMatch(path, *compiled)) names.push_back(std::move(path));
-  }
-  return names;
-}
+Strings Folder::matching(const std::string& pattern) const { return files_->matching(pattern, path_); }
 
 std::vector<Folder> Folder::members(const Strings& globs, const std::string& manifest) const {
   std::vector<Folder> found;

@@ -13,6 +13,11 @@
 
 namespace sandbox::environment {
 
+Installed::Installed(std::string root, std::vector<LentFolder> lent)
+    : root_(std::move(root)),
+      lent_(std::move(lent)),
+      top_(std::make_shared<const Descriptor>(::open(root_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC))) {}
+
 bool Installed::has(const std::string& folder) const {
   return std::ranges::count(lent_, join_path(root_, folder), &LentFolder::source) > 0;
 }
@@ -54,7 +59,7 @@ std::optional<std::string> Installed::version_in(const std::string& path) const 
   static std::mutex mutex;
   static std::unordered_map<std::string, std::pair<std::uint64_t, std::string>> earlier;
   const auto file = join_path(root_, path);
-  const auto stamp = os::change_stamp(AT_FDCWD, file);
+  const auto stamp = os::change_stamp(top_->get(), path);
   std::unique_lock lock(mutex);
   if (const auto known = earlier.find(file); known != earlier.end() && known->second.first == stamp)
     return known->second.second;

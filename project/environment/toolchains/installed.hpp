@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "core/model/host.hpp"
+#include "guest/shared/descriptor.hpp"
 #include "project/environment/documents.hpp"
 
 namespace sandbox::environment {
@@ -10,8 +12,7 @@ namespace sandbox::environment {
 /// What a sandbox with no daemon finds installed in its project. Paths are from the project's top.
 class Installed {
  public:
-  Installed(std::string root, std::vector<LentFolder> lent)
-      : root_(std::move(root)), lent_(std::move(lent)) {}
+  Installed(std::string root, std::vector<LentFolder> lent);
 
   bool has(const std::string& folder) const;
   /// The names of the lent folders that are directly in `folder`.
@@ -29,6 +30,8 @@ class Installed {
  private:
   std::string root_;
   std::vector<LentFolder> lent_;
+  /// The root, since paths from there are shorter to walk.
+  std::shared_ptr<const Descriptor> top_;
 };
 
 }  // namespace sandbox::environment

@@ -9,12 +9,25 @@
 namespace sandbox::environment {
 namespace {
 
+/// Those of all toolchains, in the folder and the two levels below it.
+Strings manifests_near(const Folder& folder) {
+  static const auto pattern = [] {
+    Strings names;
+    for (const auto make : kToolchainKinds) names.push_back(make().manifests);
+    return "(?:[^/]+/){0,2}(?:" + join(names, "|") + ")";
+  }();
+  return folder.matching(pattern);
+}
+
 /// The main one first. Any other has to be a package.
 std::vector<Need> needs_in(const Folder& folder) {
   std::vector<Need> needs;
+  const auto manifests = manifests_near(folder);
   for (const auto make : kToolchainKinds) {
     auto kind = make();
-    if (!folder.has_any(kind.manifests) || (kind.has_common_manifest && !kind.is_package(folder))) continue;
+    const auto is_its = [&](const std::string& name) { return matches(name, kind.manifests); };
+    if (std::ranges::none_of(manifests, is_its) || (kind.has_common_manifest && !kind.is_package(folder)))
+      continue;
     needs.push_back({std::move(kind), folder});
   }
   if (needs.size() < 2) return needs;
@@ -30,6 +43,7 @@ std::vector<Need> needs_in(const Folder& folder) {
 
 /// The packages in the two levels below `home`, of toolchains that it does not use itself.
 void add_needs_below(const Folder& home, std::vector<Need>& needs) {
+  const auto manifests = manifests_near(home);
   for (const auto make : kToolchainKinds) {
     const auto kind = make();
     const auto is_at_home = [&](const Need& need) {
@@ -37,7 +51,8 @@ void add_needs_below(const Folder& home, std::vector<Need>& needs) {
     };
     if (std::ranges::any_of(needs, is_at_home)) continue;
     std::set<std::string> names;
-    for (const auto& file : home.matching("(?:[^/]+/){1,2}(?:" + kind.manifests + ")")) {
+    for (const auto& file : manifests) {
+      if (!matches(file, "(?:[^/]+/){1,2}(?:" + kind.manifests + ")")) continue;
       if (const std::string name(parent_of(file)); !is_aside(name)) names.insert(name);
     }
     Strings taken;

@@ -7,6 +7,7 @@
 #include "core/base/embed.hpp"
 #include "core/base/paths.hpp"
 #include "core/base/text.hpp"
+#include "guest/shared/messages.hpp"
 
 #define SANDBOX_HOOK(name) SANDBOX_FILE(SANDBOX_TEST_HOOKS_DIR "/" name)
 
@@ -67,6 +68,11 @@ std::string preparation() {
                      std::hash<std::string>()(writer), writer, hook_prepare());
 }
 
+Job as_helper(Job job) {
+  job.launch.environment.push_back(std::string(wire::kHelperVariable) + "=1");
+  return job;
+}
+
 std::string report_path(const Job& job) { return "/tmp/.sandbox-mcp-report-" + job.id; }
 
 }  // namespace
@@ -91,7 +97,7 @@ Job with_hooks(Job job, const std::string& workspace,
 Job build_finder(const std::string& job_id, const std::vector<std::string>& arguments) {
   Job job{.id = job_id + "-builds", .argv = {"sh", "-c", std::string(hook_find_builds()), "sh"}};
   append(job.argv, arguments);
-  return job;
+  return as_helper(std::move(job));
 }
 
 Job test_program_finder(const Job& job, const std::string& workspace,
@@ -104,7 +110,7 @@ Job test_program_finder(const Job& job, const std::string& workspace,
   constexpr std::uint32_t kMost = 200;
   for (const auto& [path, starts, reads] : programs)
     finder.input += fmt::format("{} {} {}\n", std::min(starts, kMost), std::min(reads, kMost), path);
-  return finder;
+  return as_helper(std::move(finder));
 }
 
 Job report_collector(const Job& job) {
@@ -116,7 +122,8 @@ Job report_collector(const Job& job) {
 fi
 rm -f {0}.start
 [ ! -f {0} ] || {{ cat {0} && rm {0}; }})sh";
-  return {.id = job.id + "-report", .command = fmt::format(kCommand, report_path(job)), .user = job.user};
+  return as_helper(
+      {.id = job.id + "-report", .command = fmt::format(kCommand, report_path(job)), .user = job.user});
 }
 
 }  // namespace sandbox::test_report

@@ -93,7 +93,7 @@ class Lister : public Stream {
     if (name == "." || name == "..") return;
     const int folder = ::dirfd(listing_.get());
     struct stat status{};
-    if (::fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
+    if (folder < 0 || ::fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
       if (errno == ENOENT) return;
       refuse_with_errno("cannot examine '" + name + "'");
     }

@@ -86,6 +86,7 @@ void StartCounter::OfJob::take_events() {
     const auto is = [&](std::uint32_t kinds) { return (event.mask & kinds) != 0; };
     has_lost_events |= is(IN_Q_OVERFLOW);
     if (!folders.contains(event.wd)) {
+      if (!is(IN_OPEN)) return;
       for (const auto& [file, count] : std::exchange(opening, {})) {
         auto& known = uses[file];
         known.starts += count;
@@ -110,10 +111,12 @@ void StartCounter::begin(const std::string& job_id, const std::vector<std::strin
   if (jobs_.size() == kMostJobs) jobs_.pop_front();
   jobs_.push_back({job_id, new_event_queue()});
   for (const auto& top : tops) jobs_.back().add_tree(top);
+  // The loader's close comes between those of two runs of one program, which the kernel would merge.
+  constexpr auto kLoaderUses = IN_OPEN | IN_CLOSE_NOWRITE;
   for (const std::string folder : {"/lib/", "/lib64/"}) {
     for (const auto& name : names_in(folder)) {
       if (name.starts_with("ld-"))
-        ::inotify_add_watch(jobs_.back().events.get(), (folder + name).c_str(), IN_OPEN);
+        ::inotify_add_watch(jobs_.back().events.get(), (folder + name).c_str(), kLoaderUses);
     }
   }
 }

@@ -154,6 +154,7 @@ class Init {
       state_.waiting_shell.reaped(pid, status, usage);
       keeper_.reaped(pid);
     }
+    for (auto& link : links_) link.close_if_relay_is_dying();
   }
 
   std::chrono::milliseconds patience_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "guest/process_facts.hpp"
+
 namespace sandbox::guest {
 
 using wire::FrameType;
@@ -75,6 +77,10 @@ bool Link::send() {
   if (count < 0 && errno != EAGAIN) passage_ = {};
   if (count > 0) unsent_.erase(0, static_cast<std::size_t>(count));
   return (produced || !had_room) && unsent_.empty();
+}
+
+void Link::close_if_relay_is_dying() {
+  if (passage_.relay && has_pending_signal(passage_.relay_process)) passage_ = {};
 }
 
 bool Link::keeps_awake() const {

@@ -16,6 +16,9 @@ class Link {
   void receive();
   /// Sends about one chunk per stream, so that none starves another. Returns whether there may be more.
   bool send();
+  /// A killed relay's streams work until it has had a turn to die. A result that got through in that time
+  /// would invite a next call, which would be cut off.
+  void close_if_relay_is_dying();
   bool is_closed() const { return !passage_.input; }
   pid_t relay_process() const { return passage_.relay_process; }
   bool keeps_awake() const;

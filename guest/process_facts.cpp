@@ -75,4 +75,11 @@ std::vector<std::string> command_lines(const std::set<pid_t>& processes) {
   return lines;
 }
 
+bool has_pending_signal(pid_t pid) {
+  constexpr std::string_view kKey = "\nShdPnd:";
+  const auto status = read_small_file(folder_of(pid) + "/status");
+  const auto at = status.find(kKey);
+  return at != std::string::npos && std::strtoull(&status[at + kKey.size()], nullptr, 16) != 0;
+}
+
 }  // namespace sandbox::guest

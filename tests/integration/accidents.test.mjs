@@ -69,6 +69,21 @@ for (const [what, command, outcome] of [
   });
 }
 
+test('the call after a job that killed the relay goes through, though the relay is slow to die', async () => {
+  const experiment = await server.createExperiment({ base_image: 'sandbox-test/busybox' });
+  // The relay gets its last turn behind a busy loop on the same core.
+  const killRelay = `relay=$(ps -o pid,ppid | awk '$1 > 1 && $2 == 0 { print $1 }')
+    core=$(taskset -p $$ | sed 's/.* //'); core=$((0x$core & -0x$core))
+    taskset -p $core $relay && renice -n 19 -p $relay || exit
+    taskset $core timeout 1 sh -c 'while :; do :; done' &
+    sleep 0.05; kill -9 $relay`;
+  for (let round = 0; round < 8; round++) {
+    await experiment.output(killRelay);
+    await experiment.writeFile('work', `${round}`);
+  }
+  assert.equal(await experiment.readFile('work'), '7');
+});
+
 test('when leftovers hold all the pids, the next command names the cause, and the work can be saved', async () => {
   const [experiment, bystander] = await Promise.all([server.createExperiment(), server.createExperiment()]);
   const fill = 'while :; do sleep 600 & done';

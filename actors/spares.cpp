@@ -5,6 +5,8 @@
 #include "core/base/ids.hpp"
 #include "core/base/log.hpp"
 #include "project/files/stamps.hpp"
+#include "project/history/delivery.hpp"
+#include "store/tables/histories.hpp"
 #include "store/tables/snapshots.hpp"
 
 namespace sandbox::actors {
@@ -53,6 +55,7 @@ bool Spares::offer_to(ExperimentPlan& plan) {
   plan.experiment.id = found->first;
   plan.spare = found->second.spare;
   plan.spares_stamps = found->second.stamps;
+  plan.spares_stock = found->second.stock;
   return true;
 }
 
@@ -70,6 +73,7 @@ std::shared_ptr<store::ExperimentLock> Spares::lock_of(const std::string& id) co
 void Spares::restock(const Experiment& model) {
   if (!may_serve(model)) return;
   wanted_ = model;
+  if (model.wants_history) last_with_history_ = model;
   expiry_.cancel();
   // An editor that is left open holds a spare no longer than it would a sandbox.
   if (model.idle_limit.count() > 0) {
@@ -105,10 +109,23 @@ Task<> Spares::start_one(Experiment model) {
   if (!spare) remove(id);
   auto started = unwrap(std::move(spare));
   auto stamps = (co_await result_of(take_stamps_ahead(self_, model, started))).value_or(nullptr);
+  auto stock = (co_await result_of(stock_history(model, started))).value_or(Strings());
   entries_.at(id).stamps = std::move(stamps);
+  entries_.at(id).stock = std::move(stock);
   entries_.at(id).spare = std::move(started);
   remove_unfit();
   if (entries_.contains(id)) log::info("spare_ready", {{"experiment_id", id}});
+}
+
+Task<Strings> Spares::stock_history(const Experiment& model, std::shared_ptr<Spare> spare) {
+  // A cached environment has its history already.
+  if (model.snapshot_id || !last_with_history_ || last_with_history_->project_path != model.project_path)
+    co_return {};
+  const auto history = co_await self_.read_store(store::load_history, last_with_history_->id);
+  co_return co_await self_.offload(
+      [history, spare, path = model.workspace_path, &state = self_.state_directory()] {
+        return project::stock_history(history, *spare, path, state);
+      });
 }
 
 void Spares::remove_unfit() {

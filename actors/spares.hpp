@@ -29,17 +29,21 @@ class Spares {
     std::shared_ptr<Spare> spare;
     /// As in `ExperimentPlan`.
     std::shared_ptr<const std::vector<std::int64_t>> stamps;
+    Strings stock;
     bool is_offered = false;
   };
 
   bool may_serve(const Experiment& experiment) const;
   Task<> start_one(Experiment model);
+  Task<Strings> stock_history(const Experiment& model, std::shared_ptr<Spare> spare);
   void remove_unfit();
   void remove(const std::string& id);
 
   Actor& self_;
   std::map<std::string, Entry> entries_;
   std::optional<Experiment> wanted_;
+  /// The last experiment that wanted its project's history. The next with that project may want it again.
+  std::optional<Experiment> last_with_history_;
   Timer expiry_;
 };
 

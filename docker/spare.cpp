@@ -3,6 +3,7 @@
 #include "core/base/log.hpp"
 #include "docker/images.hpp"
 #include "docker/labels.hpp"
+#include "net/channel/tree_upload.hpp"
 #include "net/guest_client.hpp"
 
 namespace sandbox::docker {
@@ -17,6 +18,10 @@ class SpareContainer : public Spare {
 
   std::shared_ptr<FileTree> workspace(const std::string& path) override {
     return net::list_ungreeted(channel_, path);
+  }
+
+  void stock(const std::string& path, const std::string& name, const ByteSource& bytes) override {
+    net::upload_stock(channel_, path, name, bytes);
   }
 
   std::optional<NewSandbox> claim(const SandboxSpec& spec) override try {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "guest/edit_ledger.hpp"
@@ -24,7 +25,13 @@ std::unique_ptr<Stream> start_read(const Workspace& workspace, EditLedger& edits
 std::unique_ptr<Stream> stream_file(Descriptor file);
 
 std::unique_ptr<Stream> start_write(const Workspace& workspace, EditLedger& edits, const std::string& path);
+
+/// Files that were sent ahead, by their names.
+using Stock = std::map<std::string, Descriptor>;
+std::unique_ptr<Stream> start_stocking(Stock& stock, const std::string& folder, const std::string& name);
+
 /// With `spares_writes`, it fails at a file that was written to since this call.
-std::unique_ptr<Stream> start_unpack(const Workspace& workspace, EditLedger& edits, bool spares_writes);
+std::unique_ptr<Stream> start_unpack(const Workspace& workspace, EditLedger& edits, const Stock& stock,
+                                     bool spares_writes);
 
 }  // namespace sandbox::guest

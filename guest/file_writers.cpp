@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include <fcntl.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 
 #include "guest/file_clock.hpp"
@@ -90,11 +91,32 @@ class FileWriter : public Upload {
   Descriptor file_;
 };
 
+class Stocker : public Upload {
+ public:
+  Stocker(Stock& stock, const std::string& folder, std::string name) : stock_(stock), name_(std::move(name)) {
+    // O_TMPFILE is too new on overlayfs.
+    const auto path = folder + "/" + draft_name();
+    file_ = Descriptor(::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+    if (!file_ || ::unlink(path.c_str()) != 0) refuse_with_errno("cannot create it");
+  }
+
+ private:
+  void take(const std::string& chunk) override {
+    if (!write_all(file_.get(), chunk)) refuse_with_errno("cannot write it");
+  }
+  void finish() override { stock_[name_] = std::move(file_); }
+
+  Stock& stock_;
+  std::string name_;
+  Descriptor file_;
+};
+
 class Unpacker : public Upload {
  public:
-  Unpacker(const Workspace& workspace, EditLedger& edits, bool spares_writes)
+  Unpacker(const Workspace& workspace, EditLedger& edits, const Stock& stock, bool spares_writes)
       : workspace_(workspace),
         edits_(edits),
+        stock_(stock),
         spared_after_ns_(spares_writes ? await_file_clock() : INT64_MAX) {}
   /// Half a file would look like an edit.
   ~Unpacker() override {
@@ -110,9 +132,17 @@ class Unpacker : public Upload {
         has_project_files_ |= piece.path != ".git" && !piece.path.starts_with(".git/");
         piece.mode == 0 ? remove(piece.path) : create(piece);
       }
-      if (file_ && !write_all(file_.get(), piece.content)) {
-        refuse_with_errno("cannot write '" + current_.path + "'");
-      }
+      if (file_ && !fill(piece)) refuse_with_errno("cannot write '" + current_.path + "'");
+    }
+  }
+
+  bool fill(const wire::Piece& piece) const {
+    if ((piece.mode & wire::Piece::kStocked) == 0) return write_all(file_.get(), piece.content);
+    const auto found = stock_.find(piece.content);
+    if (found == stock_.end()) throw Refusal("'" + piece.path + "' is no longer in stock");
+    for (off_t offset = 0;;) {
+      const auto count = ::sendfile(file_.get(), found->second.get(), &offset, std::size_t{1} << 30U);
+      if (count <= 0) return count == 0;
     }
   }
 
@@ -214,6 +244,7 @@ class Unpacker : public Upload {
 
   const Workspace& workspace_;
   EditLedger& edits_;
+  const Stock& stock_;
   std::int64_t spared_after_ns_;
   bool has_project_files_ = false;
   std::string parent_path_;
@@ -231,8 +262,13 @@ std::unique_ptr<Stream> start_write(const Workspace& workspace, EditLedger& edit
   return std::make_unique<FileWriter>(workspace, edits, path);
 }
 
-std::unique_ptr<Stream> start_unpack(const Workspace& workspace, EditLedger& edits, bool spares_writes) {
-  return std::make_unique<Unpacker>(workspace, edits, spares_writes);
+std::unique_ptr<Stream> start_stocking(Stock& stock, const std::string& folder, const std::string& name) {
+  return std::make_unique<Stocker>(stock, folder, name);
+}
+
+std::unique_ptr<Stream> start_unpack(const Workspace& workspace, EditLedger& edits, const Stock& stock,
+                                     bool spares_writes) {
+  return std::make_unique<Unpacker>(workspace, edits, stock, spares_writes);
 }
 
 }  // namespace sandbox::guest

@@ -4,7 +4,6 @@
 #include <csignal>
 
 #include "guest/file_clock.hpp"
-#include "guest/file_streams.hpp"
 #include "guest/kept_work.hpp"
 #include "guest/loopback_only.hpp"
 #include "guest/on_host.hpp"
@@ -278,6 +277,8 @@ void prepare_for(wire::Operation operation, GuestState& state) {
   if (!is_among({ping, list, file_clock, keep_work, expect, forget_edits})) await_promised_tick();
   if (!is_among({ping, list, read, write, run, stay_awake, file_clock, keep_work}))
     state.waiting_shell.dismiss();
+  // It may hold what this experiment is not to see, and a program could reach it through /proc.
+  if (is_among({run, run_on_terminal, open_terminal, expect})) state.stock.clear();
 }
 
 }  // namespace
@@ -294,8 +295,8 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
   using enum wire::Operation;
   const auto operation = wire::decode<wire::Operation>(payload);
   const auto arguments = payload.substr(sizeof operation);
-  const bool needs_hello =
-      operation != hello && operation != ping && operation != stand_by && operation != list;
+  const bool needs_hello = operation != hello && operation != ping && operation != stand_by &&
+                           operation != list && operation != stock;
   auto& setup = state.setup;
   if (needs_hello && !setup) throw Refusal(kNoHello);
   prepare_for(operation, state);
@@ -326,8 +327,13 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
     case write:
       return start_write(setup->workspace, setup->edits, wire::decode<wire::Write>(arguments).path);
     case unpack:
-      return start_unpack(setup->workspace, setup->edits,
+      return start_unpack(setup->workspace, setup->edits, state.stock,
                           !arguments.empty() && wire::decode<bool>(arguments));
+    case stock: {
+      wire::Reader reader(arguments);
+      const auto folder = reader.read<std::string>();
+      return start_stocking(state.stock, folder, reader.read<std::string>());
+    }
     case stay_awake:
       return answer_with();
     case check_user:

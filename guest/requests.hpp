@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "guest/command.hpp"
+#include "guest/file_streams.hpp"
 #include "guest/quiet_folders.hpp"
 #include "guest/start_counter.hpp"
 #include "guest/tripwires.hpp"
@@ -20,6 +21,7 @@ struct GuestState {
   std::map<std::string, std::shared_ptr<Command>> commands;
   WaitingShell waiting_shell;
   QuietFolders quiet_folders;
+  Stock stock;
   std::vector<pid_t> relays;
   std::uint64_t terminals_opened = 0;
   /// Until its hello.

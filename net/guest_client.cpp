@@ -271,11 +271,10 @@ class GuestClient : public Guest {
     const bool is_one_chunk = !content.empty() && content.size() <= wire::kChunkBytes;
     Exchange exchange(channel_, wire::encode(Operation::write, wire::Write{path}),
                       is_one_chunk ? std::optional(content) : std::nullopt);
-    while (!is_one_chunk && !content.empty() &&
-           exchange.upload(std::string(content.substr(0, wire::kChunkBytes)))) {
-      content.remove_prefix(std::min(content.size(), wire::kChunkBytes));
+    if (!is_one_chunk) {
+      exchange.upload_all(content);
+      exchange.end_upload();
     }
-    if (!is_one_chunk) exchange.end_upload();
     if (const auto failure = exchange.finish()) throw file_error("write", path, *failure);
   }
 

@@ -86,11 +86,11 @@ Task<PackedHistory> pack_history(Actor& self, const std::optional<project::Histo
 }
 
 Task<PackedHistory> bring_history(Actor& self, const project::HistoryWish& wish, const FoundRepository& found,
-                                  const std::shared_ptr<Guest>& guest) {
+                                  const std::shared_ptr<Guest>& guest, const Strings& stocked) {
   const auto lease = co_await lease_contents(self);
   auto packed = co_await pack_found(self, wish, found);
-  co_await self.offload([history = packed.history, guest, depot = depot_of(self.context())] {
-    project::send_history(history, {}, *guest, depot);
+  co_await self.offload([history = packed.history, guest, stocked, depot = depot_of(self.context())] {
+    project::send_history(history, {}, *guest, depot, stocked);
   });
   co_return packed;
 }

@@ -30,9 +30,10 @@ RepositoryReading begin_reading_repository(Actor& self, const std::string& root)
 Task<project::PackedHistory> pack_history(Actor& self, const std::optional<project::HistoryWish>& wish,
                                           RepositoryReading reading = nullptr);
 
-/// The same, and sends it to a new workspace.
+/// The same, and sends it to a new workspace. `stocked` is what `project::stock_history` gave for its spare.
 Task<project::PackedHistory> bring_history(Actor& self, const project::HistoryWish& wish,
-                                           const FoundRepository& found, const std::shared_ptr<Guest>& guest);
+                                           const FoundRepository& found, const std::shared_ptr<Guest>& guest,
+                                           const Strings& stocked);
 
 /// After a sync that has led to `synced.baseline`: merges `packed` into the sandbox's repository, and notes
 /// that there.

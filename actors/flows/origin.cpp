@@ -52,7 +52,8 @@ Task<project::Inherited> copy_project(Actor& self, const Experiment& experiment,
   std::optional<Pending<project::PackedHistory>> history;
   if (wish) {
     const auto reading = host.reading ? host.reading : begin_reading_repository(self, wish->root);
-    history = self.in_child("history", bring_history, *wish, co_await std::move(*reading), guest);
+    history =
+        self.in_child("history", bring_history, *wish, co_await std::move(*reading), guest, host.stocked);
   }
   auto import = co_await copied;
   if (history) {

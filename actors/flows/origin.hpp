@@ -18,6 +18,8 @@ struct CopiedProject {
   std::shared_ptr<std::optional<project::Import>> begun = std::make_shared<std::optional<project::Import>>();
   /// Only if the back end is offered the files.
   ContentsLease lease;
+  /// As `ExperimentPlan::spares_stock`, once the spare has been claimed.
+  Strings stocked;
 };
 
 /// The host's files as they are now, copied before the sandbox starts, since it cannot write there.

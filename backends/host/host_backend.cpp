@@ -17,6 +17,7 @@
 #include "core/policy/runs.hpp"
 #include "guest/shared/keeper.hpp"
 #include "guest/shared/messages.hpp"
+#include "net/channel/tree_upload.hpp"
 #include "net/guest_client.hpp"
 #include "net/transport/failures.hpp"
 
@@ -176,6 +177,10 @@ class HostBackend : public Backend,
 
     std::shared_ptr<FileTree> workspace(const std::string& path) override {
       return net::list_ungreeted(waiting_.started.channel, path);
+    }
+
+    void stock(const std::string& path, const std::string& name, const ByteSource& bytes) override {
+      net::upload_stock(waiting_.started.channel, path, name, bytes);
     }
 
     std::optional<NewSandbox> claim(const SandboxSpec& spec) override try {

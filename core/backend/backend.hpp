@@ -65,6 +65,9 @@ class Spare {
   virtual bool is_standing_by() const = 0;
   /// Only for listing.
   virtual std::shared_ptr<FileTree> workspace(const std::string& path) = 0;
+  /// Sends bytes ahead, for `TreeSink::add_stocked`. They take room in the folder at `path`, but have no name
+  /// there, and are gone before any program runs. Blocks.
+  virtual void stock(const std::string& path, const std::string& name, const ByteSource& bytes) = 0;
   /// Blocks. Nothing if it has stopped, or if the image's name now means another image.
   virtual std::optional<NewSandbox> claim(const SandboxSpec& spec) = 0;
 };

@@ -61,6 +61,9 @@ class TreeSink {
   virtual void write(std::string_view bytes) = 0;
   /// A file, a link or an empty folder. One that is missing, or a folder that is not empty, is no failure.
   virtual void remove(const std::string& path) = 0;
+  /// Adds a file whose bytes went to `Spare::stock` under this name. False if it cannot, and then adds
+  /// nothing.
+  virtual bool add_stocked(const FileInfo& /*info*/, const std::string& /*name*/) { return false; }
 };
 
 /// Links are followed only while they stay inside the workspace.

@@ -63,6 +63,8 @@ struct ExperimentPlan {
   std::shared_ptr<Spare> spare;
   /// If that started from a cached environment: the stamps that the baseline's entries have there.
   std::shared_ptr<const std::vector<std::int64_t>> spares_stamps;
+  /// The digests of the contents that it has in stock.
+  std::vector<std::string> spares_stock;
   /// As in `SandboxSpec`.
   std::vector<LentFolder> lent_folders;
   /// Null unless the project's environment is wanted.

@@ -97,6 +97,9 @@ enum class Operation : std::uint8_t {
   pause,
   /// Takes what `run` does, and runs nothing. The next command is likely to be like that one.
   expect,
+  /// Takes an absolute folder and a name, and then chunks, and needs no hello. The guest keeps them in a file
+  /// that has no path, for a `Piece` to name, until it starts or expects a program.
+  stock,
 };
 
 /// How every guest fails an operation that it does not know.
@@ -329,6 +332,9 @@ struct Write {
 /// `unpack` takes chunks of these. One with no path continues the file before it, and one with no mode
 /// removes its path.
 struct Piece {
+  /// In a file's `mode`: `content` is the name under which its bytes are in stock.
+  static constexpr std::uint32_t kStocked = 1U << 31U;
+
   std::string path;
   std::uint32_t mode = 0;
   std::int64_t modified_ns = 0;

@@ -79,6 +79,11 @@ bool Exchange::upload(std::string chunk) {
   return true;
 }
 
+void Exchange::upload_all(std::string_view bytes) {
+  while (!bytes.empty() && upload(std::string(bytes.substr(0, wire::kChunkBytes))))
+    bytes.remove_prefix(std::min(bytes.size(), wire::kChunkBytes));
+}
+
 void Exchange::end_upload() { channel_->send(FrameType::end, stream_); }
 
 std::optional<std::string> Exchange::download() {

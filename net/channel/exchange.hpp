@@ -20,6 +20,8 @@ class Exchange {
 
   /// Waits for room in the window. Returns false once the guest has ended the request.
   bool upload(std::string chunk);
+  /// In as many chunks as it takes, or until the request has ended.
+  void upload_all(std::string_view bytes);
   void end_upload();
 
   /// The next chunk; nothing once the request has ended.

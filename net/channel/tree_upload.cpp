@@ -25,6 +25,11 @@ class TreeUpload : public TreeSink {
     }
   }
 
+  bool add_stocked(const FileInfo& info, const std::string& name) override {
+    push({info.path, wire::Piece::kStocked | S_IFREG | info.permissions, info.modified_ns, name});
+    return true;
+  }
+
   void remove(const std::string& path) override { push({.path = path}); }
 
   void flush() {
@@ -53,6 +58,15 @@ void upload_tree(std::shared_ptr<Channel> channel, Guest::IfWritten if_written,
   upload.flush();
   exchange.end_upload();
   exchange.expect_success("take the project");
+}
+
+void upload_stock(std::shared_ptr<Channel> channel, const std::string& folder, const std::string& name,
+                  const ByteSource& source) {
+  Exchange exchange(std::move(channel), wire::encode(wire::Operation::stock, folder, name));
+  if (!source([&](std::string_view bytes) { exchange.upload_all(bytes); }))
+    throw refused("take a file ahead", "it could not be read");
+  exchange.end_upload();
+  exchange.expect_success("take a file ahead");
 }
 
 }  // namespace sandbox::net

@@ -1,5 +1,7 @@
 #include "project/history/delivery.hpp"
 
+#include <ranges>
+
 #include <fmt/format.h>
 
 #include "core/base/paths.hpp"
@@ -16,7 +18,7 @@ bool is_pack_file(const std::string& name) { return name.starts_with("objects/")
 
 /// Objects go first, so that a running git finds no ref without them.
 void write_git_files(const StoredFiles& files, const std::set<std::string>& to_remove, Guest& guest,
-                     const Depot& depot) {
+                     const Depot& depot, const Strings& stocked = {}) {
   const auto now_ns = std::chrono::nanoseconds(current_time().time_since_epoch()).count();
   guest.unpack(Guest::IfWritten::replace, [&](TreeSink& tree) {
     for (const std::string folder : {"", "/hooks", "/info", "/objects", "/objects/info", "/objects/pack",
@@ -26,7 +28,10 @@ void write_git_files(const StoredFiles& files, const std::set<std::string>& to_r
       for (const auto& [name, content] : files) {
         if (is_pack_file(name) != wants_packs) continue;
         const auto modified_ns = name == "index" ? std::stoll(depot.get(files, kIndexDateFile)) : now_ns;
-        send_version(".git/" + name, {FileKind::file, 0644, content.size, content.digest}, modified_ns,
+        const FileInfo file{".git/" + name, FileKind::file, 0644, content.size, "", modified_ns};
+        if (std::ranges::count(stocked, content.digest) > 0 && tree.add_stocked(file, content.digest))
+          continue;
+        send_version(file.path, {FileKind::file, 0644, content.size, content.digest}, modified_ns,
                      depot.contents, tree);
       }
     }
@@ -64,7 +69,23 @@ std::string id_of(const Refs& refs, const std::string& name) {
 
 }  // namespace
 
-void send_history(const StoredFiles& history, const StoredFiles& old, Guest& guest, const Depot& depot) {
+Strings stock_history(const StoredFiles& history, Spare& spare, const std::string& workspace_path,
+                      const Contents& contents) {
+  constexpr std::int64_t kSmallestWorthIt = 64 * kKiB;
+  Strings stocked;
+  for (const auto& content : std::views::values(history)) {
+    if (content.size < kSmallestWorthIt) continue;
+    spare.stock(workspace_path, content.digest, [&](const ByteSink& sink) {
+      contents.read(content.digest, sink);
+      return true;
+    });
+    stocked.push_back(content.digest);
+  }
+  return stocked;
+}
+
+void send_history(const StoredFiles& history, const StoredFiles& old, Guest& guest, const Depot& depot,
+                  const Strings& stocked) {
   if (history == old) return;
   if (history.empty()) return remove_folders({".git"}, guest, depot.settings);
   std::set<std::string> to_remove;
@@ -74,7 +95,7 @@ void send_history(const StoredFiles& history, const StoredFiles& old, Guest& gue
   // A step of the environment may have made refs.
   for (const auto& file : old.empty() ? std::vector<FileInfo>() : list_git_files(guest, {"refs"}))
     to_remove.insert(file.path);
-  write_git_files(without_packs_of(history, old), to_remove, guest, depot);
+  write_git_files(without_packs_of(history, old), to_remove, guest, depot, stocked);
 }
 
 StoredFiles merge_history(const StoredFiles& history, const StoredFiles& old, Guest& guest,

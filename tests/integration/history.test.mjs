@@ -4,11 +4,13 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { assertFields, assertWarns } from '../support/assertions.mjs';
+import { execInContainer } from '../support/engine.mjs';
 import { commit, emptyRepository, withGit } from '../support/histories.mjs';
 import { git, writeTree } from '../support/project.mjs';
 import { Random } from '../support/random.mjs';
 import { serverFor } from '../support/server.mjs';
 import { sharedServer } from '../support/shared-server.mjs';
+import { spareOf } from '../support/spares.mjs';
 
 const server = await sharedServer();
 const ALL_OBJECTS = 'git --no-replace-objects cat-file --batch-all-objects --batch';
@@ -50,6 +52,27 @@ test('a deleted secret, a login, an excluded folder and a sibling are in no obje
     await assertAnswersAlike(pair, 'log --format=%H');
     await pair.inSandbox('git log -p && echo 3 >a && git stash && git checkout HEAD~2 && git checkout main && git stash pop && git commit -am x && git gc && git fsck');
   }
+});
+
+test('a spare holds the last history ahead, and an experiment that may not see it finds no trace', async (t) => {
+  const warm = await serverFor(t, { env: { SANDBOX_MCP_WARM_SANDBOXES: '1' } });
+  const root = emptyRepository(warm);
+  commit(root, 'One', { a: '1\n', 'data/x': `hidden ${new Random('stock').bytes(100_000).toString('hex')}` });
+  const countUnnamedFiles = 'ls -l /proc/1/fd | grep -c "/workspace/.* (deleted)"; true';
+  let spares = 0;
+  async function fromSpare(args) {
+    const { Id } = await spareOf(warm, ++spares);
+    assert.equal((await execInContainer(Id, ['sh', '-c', countUnnamedFiles])).stdout, '1\n');
+    const experiment = await warm.createExperiment({ project_path: root, base_image: 'sandbox-test/python', ...args });
+    assert.equal(await experiment.containerId(), Id);
+    assert.equal(await experiment.output(countUnnamedFiles), '0\n');
+    return experiment;
+  }
+  await warm.createExperiment({ project_path: root, base_image: 'sandbox-test/python' });
+
+  assert.equal(await (await fromSpare({ history: false })).output('ls -A'), 'a\ndata\n');
+  assert.equal(await (await fromSpare()).output('git fsck && git status --short && git show main:data/x | head -c 6'), 'hidden');
+  assert.equal(await (await fromSpare({ exclude: ['data'] })).output(`${ALL_OBJECTS} | grep -ac hidden; ls -A`), '0\n.git\na\n');
 });
 
 test('beside a withheld file, worktrees, archives and bundles of new commits work, and a clone says why it cannot', async (t) => {

@@ -98,11 +98,14 @@ class StartPlanner {
          folder_ / "root",
          "/"});
     lay_out_root();
-    // The keeper mounts the first three ahead.
+    // The keeper mounts the first four ahead.
     mount_guest();
     mount_shown(Region::plain);
     mount_sys();
-    mount_own();
+    mount_dev();
+    mount_proc();
+    const auto& workspace = start_.ref.workspace_path;
+    if (layout_.is_read_only) bind("--ro-bind", folder_ / ("root" + workspace), workspace);
     mount_shown(Region::dev_or_proc);
     hide_in_shown();
     for (std::size_t index = 0; index < layout_.lent.size(); ++index) mount_lent(index);
@@ -158,14 +161,11 @@ class StartPlanner {
     add({"--remount-ro", "/sys"});
   }
 
-  void mount_own() {
-    const auto& limits = start_.ref.limits;
-    for (const auto* place : {"/proc", "/dev"}) root_.folder(place);
-    add({"--proc", "/proc", "--dev", "/dev"});
-    // It names the keys of the user's keyrings.
-    if (::access("/proc/keys", F_OK) == 0) add({"--ro-bind", "/dev/null", "/proc/keys"});
+  void mount_dev() {
+    root_.folder("/dev");
+    add({"--dev", "/dev"});
     if (start_.bubblewrap.sizes_folders) {
-      add({"--size", std::to_string(shm_bytes(limits)), "--tmpfs", "/dev/shm"});
+      add({"--size", std::to_string(shm_bytes(start_.ref.limits)), "--tmpfs", "/dev/shm"});
     } else {
       remove_tree(folder_ / "shm");
       TreeMaker(folder_.path()).folder("shm");
@@ -173,8 +173,13 @@ class StartPlanner {
     }
     // It is in memory, with no bound.
     add({"--remount-ro", "/dev"});
-    const auto& workspace = start_.ref.workspace_path;
-    if (layout_.is_read_only) bind("--ro-bind", folder_ / ("root" + workspace), workspace);
+  }
+
+  void mount_proc() {
+    root_.folder("/proc");
+    add({"--proc", "/proc"});
+    // It names the keys of the user's keyrings.
+    if (::access("/proc/keys", F_OK) == 0) add({"--ro-bind", "/dev/null", "/proc/keys"});
   }
 
   void mount_shown(Region region) {

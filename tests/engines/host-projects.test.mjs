@@ -112,6 +112,8 @@ for (const [name, script] of [['the usual bubblewrap', ''], ['an old bubblewrap'
     for (const one of [experiment, ...(await experiment.fork('copy'))]) {
       assert.equal(await one.output(look), '.:\ndocs\nindex.js\nshut\n\ndocs:\n2\n');
     }
+    await experiment.output(`head -c1 /dev/urandom >/dev/shm/new && ! touch /dev/new && python3 -c 'import os; os.openpty()'`);
+    assert.match(await experiment.output(`grep ' / ' /proc/mounts`), /nosuid,nodev/);
     assertFields(await experiment.run('rm -rf node_modules'), { hint: /can be emptied/ });
     assert.equal(treeHash(project_path), before);
   });

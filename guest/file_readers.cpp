@@ -18,6 +18,7 @@ class Lister : public Stream {
   Lister(const Workspace& workspace, wire::List request, ListExtras extras)
       : workspace_(workspace),
         times_(extras.times),
+        stamper_(extras.quiet != nullptr),
         folders_(std::move(request.folders)),
         fingerprints_(std::move(extras.fingerprints)),
         may_wait_(request.tree == wire::Tree::artifacts),
@@ -31,7 +32,6 @@ class Lister : public Stream {
   }
 
   std::optional<Output> produce() override {
-    auto now_ns = earliest_new_date_ns();
     std::string chunk;
     while (chunk.size() < wire::kChunkBytes && (listing_ || opened_ < folders_.size())) {
       if (!listing_) {
@@ -39,7 +39,7 @@ class Lister : public Stream {
         if (is_scan_due() && !chunk.empty()) break;
         open_next_folder(chunk);
       } else if (const auto name = next_name()) {
-        describe(*name, now_ns, chunk);
+        describe(*name, chunk);
       } else {
         listing_.reset();
       }
@@ -57,7 +57,7 @@ class Lister : public Stream {
     if (known_.empty()) return std::nullopt;
     if (known_[opened_]) return std::move(known_[opened_]);
     if (is_scan_due()) {
-      std::ranges::move(scan_folders(workspace_, std::span(unknown_).subspan(scanned_so_far_)),
+      std::ranges::move(scan_folders(workspace_, std::span(unknown_).subspan(scanned_so_far_), stamper_),
                         std::back_inserter(scanned_));
       scanned_so_far_ += scanned_.size();
     }
@@ -89,7 +89,7 @@ class Lister : public Stream {
     return name;
   }
 
-  void describe(const std::string& name, std::int64_t& now_ns, std::string& chunk) {
+  void describe(const std::string& name, std::string& chunk) {
     if (name == "." || name == "..") return;
     const int folder = ::dirfd(listing_.get());
     struct stat status{};
@@ -97,12 +97,12 @@ class Lister : public Stream {
       if (errno == ENOENT) return;
       refuse_with_errno("cannot examine '" + name + "'");
     }
-    if (stamp_of(status, now_ns) == 0 && S_ISREG(status.st_mode) && std::exchange(may_wait_, false)) {
+    const auto stamp = stamper_.stamp_of(status);
+    if (stamp == 0 && S_ISREG(status.st_mode) && std::exchange(may_wait_, false)) {
       await_file_clock();
-      now_ns = file_clock_ns();
-      return describe(name, now_ns, chunk);
+      stamper_ = Stamper(/*is_alone=*/false);
+      return describe(name, chunk);
     }
-    const auto stamp = stamp_of(status, now_ns);
     const auto& parent = folders_[opened_ - 1];
     if (times_ != nullptr) times_->restore(parent.empty() ? name : parent + "/" + name, status);
     wire::append(chunk, wire::Listed{.folder = opened_ - 1,
@@ -117,6 +117,7 @@ class Lister : public Stream {
 
   const Workspace& workspace_;
   const TrueTimes* times_;
+  Stamper stamper_;
   std::vector<std::string> folders_;
   std::vector<std::uint64_t> fingerprints_;
   /// With fingerprints: for each folder, what needs no scan.

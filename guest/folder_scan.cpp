@@ -7,6 +7,7 @@
 #include <fcntl.h>
 
 #include "guest/file_clock.hpp"
+#include "guest/process_facts.hpp"
 #include "guest/shared/fingerprint.hpp"
 #include "guest/system.hpp"
 
@@ -27,11 +28,14 @@ std::size_t count_helpers(std::size_t folders) {
 
 }  // namespace
 
+Stamper::Stamper(bool is_alone)
+    : now_ns_(earliest_new_date_ns()), mapped_(is_alone ? std::set<ino_t>() : files_mapped_for_writing()) {}
+
 /// Leaves the device out, since it differs after a restart.
-std::int64_t stamp_of(const struct stat& status, std::int64_t now_ns) {
+std::int64_t Stamper::stamp_of(const struct stat& status) const {
   // A second change within the clock's tick would leave the same times. Some file systems tick in seconds.
   const std::int64_t tick_ns = status.st_ctim.tv_nsec == 0 ? 1'000'000'000 : 0;
-  if (nanoseconds(status.st_ctim) + tick_ns >= now_ns) return 0;
+  if (nanoseconds(status.st_ctim) + tick_ns >= now_ns_ || mapped_.contains(status.st_ino)) return 0;
   wire::QuickHash hash;
   hash.add(status.st_ino);
   hash.add(status.st_size);
@@ -49,7 +53,7 @@ FolderListing open_listing(const Workspace& workspace, const std::string& path) 
 }
 
 std::optional<FolderSummary> summarise_folder(const Workspace& workspace, const std::string& path,
-                                              std::int64_t now_ns,
+                                              const Stamper& stamper,
                                               const std::function<bool(const char* name)>& watch) {
   const auto listing = open_listing(workspace, path);
   if (!listing) return std::nullopt;
@@ -66,7 +70,7 @@ std::optional<FolderSummary> summarise_folder(const Workspace& workspace, const 
     if (entry->d_type == DT_UNKNOWN || (watch && !watch(entry->d_name)) ||
         ::fstatat(::dirfd(listing.get()), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
       return std::nullopt;
-    const auto stamp = stamp_of(status, now_ns);
+    const auto stamp = stamper.stamp_of(status);
     if (stamp == 0 || (watch && status.st_nlink > 1)) return std::nullopt;
     summary.fingerprint += wire::fingerprint(name, stamp);
   }
@@ -74,14 +78,15 @@ std::optional<FolderSummary> summarise_folder(const Workspace& workspace, const 
 }
 
 std::vector<std::optional<FolderSummary>> scan_folders(const Workspace& workspace,
-                                                       std::span<const std::string> folders) {
+                                                       std::span<const std::string> folders,
+                                                       const Stamper& stamper) {
   std::vector<std::optional<FolderSummary>> scanned(folders.size());
   std::atomic<std::size_t> next = 0;
-  const auto work = [&, now_ns = earliest_new_date_ns(), deadline = Clock::now() + kLongestScan] {
+  const auto work = [&, deadline = Clock::now() + kLongestScan] {
     do {
       const auto index = next++;
       if (index >= folders.size()) return;
-      scanned[index] = summarise_folder(workspace, folders[index], now_ns);
+      scanned[index] = summarise_folder(workspace, folders[index], stamper);
     } while (Clock::now() < deadline);
   };
   // None outlasts this call, so the guest never forks beside one.

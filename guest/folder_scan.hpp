@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -13,8 +14,19 @@
 
 namespace sandbox::guest {
 
-/// As `FileInfo::stamp`. `now_ns` is the earliest date that a new change can get.
-std::int64_t stamp_of(const struct stat& status, std::int64_t now_ns);
+/// Gives a file its `FileInfo::stamp`, unless it could change from now on and keep its times.
+class Stamper {
+ public:
+  /// `is_alone` says that no program runs, which saves a search.
+  explicit Stamper(bool is_alone);
+  std::int64_t stamp_of(const struct stat& status) const;
+
+ private:
+  /// The earliest date that a new change can get.
+  std::int64_t now_ns_;
+  /// Only the first write to a mapped page renews a file's times.
+  std::set<ino_t> mapped_;
+};
 
 using FolderListing = std::unique_ptr<DIR, int (*)(DIR*)>;
 /// Null, with errno set, if it cannot be opened.
@@ -29,11 +41,12 @@ struct FolderSummary {
 /// Nothing for a folder that is huge, or has a file with no stamp. `watch` is called before each file is
 /// examined. With it, there is nothing either if it gives false, or a file has a second name.
 std::optional<FolderSummary> summarise_folder(const Workspace& workspace, const std::string& path,
-                                              std::int64_t now_ns,
+                                              const Stamper& stamper,
                                               const std::function<bool(const char* name)>& watch = {});
 
 /// Summarises folders on several cores. After a moment it returns, having done at least the first.
 std::vector<std::optional<FolderSummary>> scan_folders(const Workspace& workspace,
-                                                       std::span<const std::string> folders);
+                                                       std::span<const std::string> folders,
+                                                       const Stamper& stamper);
 
 }  // namespace sandbox::guest

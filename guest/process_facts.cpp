@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cstdio>
+#include <cstring>
+#include <functional>
 
 #include <fcntl.h>
 #include <sys/fsuid.h>
@@ -17,14 +20,22 @@ namespace {
 
 std::string folder_of(pid_t pid) { return "/proc/" + std::to_string(pid); }
 
-/// By their inodes.
-void add_sockets_of(pid_t pid, std::set<unsigned long>& sockets) {
+/// Without the right to trace, only a process's own user may see its descriptors and its mappings.
+void as_user_of(pid_t pid, const std::function<void()>& look) {
   struct stat process{};
   if (::stat(folder_of(pid).c_str(), &process) != 0) return;
   const auto was_dumpable = ::prctl(PR_GET_DUMPABLE);
-  // Without the right to trace, only a process's own user may see its descriptors.
   const auto own_group = static_cast<gid_t>(::setfsgid(process.st_gid));
   const auto own_user = static_cast<uid_t>(::setfsuid(process.st_uid));
+  look();
+  ::setfsuid(own_user);
+  ::setfsgid(own_group);
+  // Or /proc/1/exe, by which a pod finds its guest, would stay shut.
+  ::prctl(PR_SET_DUMPABLE, was_dumpable);
+}
+
+/// By their inodes.
+void add_sockets_of(pid_t pid, std::set<unsigned long>& sockets) {
   const auto folder = folder_of(pid) + "/fd/";
   for (const auto& name : names_in(folder)) {
     std::array<char, 64> target{};
@@ -33,10 +44,21 @@ void add_sockets_of(pid_t pid, std::set<unsigned long>& sockets) {
         std::sscanf(target.data(), "socket:[%lu]", &inode) == 1)
       sockets.insert(inode);
   }
-  ::setfsuid(own_user);
-  ::setfsgid(own_group);
-  // Or /proc/1/exe, by which a pod finds its guest, would stay shut.
-  ::prctl(PR_SET_DUMPABLE, was_dumpable);
+}
+
+void add_mappings_of(pid_t pid, std::set<ino_t>& files) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> table(std::fopen((folder_of(pid) + "/maps").c_str(), "re"),
+                                                    std::fclose);
+  for (std::array<char, PATH_MAX + 128> line{};
+       table && std::fgets(line.data(), line.size(), table.get()) != nullptr;) {
+    unsigned long inode = 0;
+    int path_at = 0;
+    if (std::sscanf(line.data(), "%*s %*cw%*cs %*s %*s %lu %n", &inode, &path_at) != 1) continue;
+    files.insert(inode);
+    // On overlayfs, older kernels give the number of the layer's file here.
+    const std::string path(line.data() + path_at, std::strcspn(line.data() + path_at, "\n"));
+    if (struct stat file{}; ::stat(path.c_str(), &file) == 0) files.insert(file.st_ino);
+  }
 }
 
 }  // namespace
@@ -44,7 +66,8 @@ void add_sockets_of(pid_t pid, std::set<unsigned long>& sockets) {
 std::vector<std::uint16_t> listening_ports(const std::optional<std::set<pid_t>>& processes) {
   constexpr unsigned kListening = 0x0A;
   std::set<unsigned long> sockets;
-  for (const pid_t pid : processes.value_or(std::set<pid_t>())) add_sockets_of(pid, sockets);
+  for (const pid_t pid : processes.value_or(std::set<pid_t>()))
+    as_user_of(pid, [&] { add_sockets_of(pid, sockets); });
   std::set<std::uint16_t> ports;
   for (const char* path : {"/proc/net/tcp", "/proc/net/tcp6"}) {
     const std::unique_ptr<FILE, int (*)(FILE*)> table(std::fopen(path, "re"), std::fclose);
@@ -73,6 +96,16 @@ std::vector<std::string> command_lines(const std::set<pid_t>& processes) {
       lines.push_back(std::move(line));
   }
   return lines;
+}
+
+std::set<ino_t> files_mapped_for_writing() {
+  std::set<ino_t> files;
+  if (!has_children()) return files;
+  for (const auto& name : names_in("/proc")) {
+    if (const pid_t pid = std::atoi(name.c_str()); pid > 1)
+      as_user_of(pid, [&] { add_mappings_of(pid, files); });
+  }
+  return files;
 }
 
 bool has_pending_signal(pid_t pid) {

@@ -17,6 +17,9 @@ std::vector<std::uint16_t> listening_ports(const std::optional<std::set<pid_t>>&
 /// Of those whose parent is not among them.
 std::vector<std::string> command_lines(const std::set<pid_t>& processes);
 
+/// By their inodes.
+std::set<ino_t> files_mapped_for_writing();
+
 /// Whether it was sent a signal that it has not dealt with. A fatal one shows so until the process is gone.
 bool has_pending_signal(pid_t pid);
 

@@ -11,7 +11,6 @@
 #include <sys/random.h>
 #include <sys/statfs.h>
 
-#include "guest/file_clock.hpp"
 #include "guest/shared/frames.hpp"
 
 namespace sandbox::guest {
@@ -147,7 +146,7 @@ void QuietFolders::watch(const Workspace& workspace, const std::string& path) {
     folders_[path].number = number;
   }
   auto& folder = folders_.at(path);
-  folder.summary = summarise_folder(workspace, path, earliest_new_date_ns(), [&](const char* name) {
+  folder.summary = summarise_folder(workspace, path, Stamper(/*is_alone=*/true), [&](const char* name) {
     return add_watch(absolute + "/" + name, kFileEvents, folder.number);
   });
 }

@@ -20,6 +20,10 @@ bool is_within_on_disk(const std::string& path, const std::string& folder);
 /// In one call, and through no link. Old kernels and some containers lack that call.
 Descriptor open_beneath(int folder, const std::string& path, int flags);
 
+/// Whether any process has the file open or mapped for writing. False if that cannot be told. `file` is open
+/// for reading alone.
+bool has_writer(int file);
+
 /// Access lists, labels and tags, as far as they can be set. Capabilities were given to other bytes.
 void copy_attributes(int from, int to);
 

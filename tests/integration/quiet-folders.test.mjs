@@ -58,6 +58,18 @@ test('a write through a mapping shows while its program runs, and afterwards', a
   assert.deepEqual(await experiment.changedPaths(), changes({ modified: ['d1/a', 'd2/a'] }));
 });
 
+test('a second write to a mapped page shows, though it leaves the times as they were', async (t) => {
+  const experiment = await watched(t, 'true', { base_image: 'sandbox-test/python' });
+  const job_id = await experiment.start(`python3 -c "import mmap, os
+file = open('d1/a', 'r+b'); map = mmap.mmap(file.fileno(), 0); first = map[0]; map[0] = 33
+os.system('sleep 0.05; touch /tmp/written; ${gate()}'); map[0] = first"`);
+  await experiment.execDirectly('sh', '-c', gate('written'));
+  assert.deepEqual(await experiment.changedPaths(), changes({ modified: ['d1/a'] }));
+  await experiment.open();
+  await server.call('get_job_result', { job_id });
+  assert.deepEqual(await experiment.changedPaths(), changes({}));
+});
+
 test('a change shows after more events than the kernel keeps', async (t) => {
   const experiment = await watched(t);
   await experiment.output(`

@@ -1,6 +1,7 @@
 #include "core/os/files.hpp"
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 
 #include <linux/limits.h>
@@ -16,6 +17,14 @@ namespace sandbox::os {
 Descriptor open_beneath(int folder, const std::string& path, int flags) {
   const open_how how{.flags = static_cast<unsigned>(flags), .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS};
   return Descriptor(static_cast<int>(::syscall(SYS_openat2, folder, path.c_str(), &how, sizeof how)));
+}
+
+bool has_writer(int file) {
+  // A writer that comes during the lease raises a signal, and the usual one is fatal.
+  if (::fcntl(file, F_SETSIG, SIGURG) != 0) return false;
+  if (::fcntl(file, F_SETLEASE, F_RDLCK) != 0) return errno == EAGAIN;
+  ::fcntl(file, F_SETLEASE, F_UNLCK);
+  return false;
 }
 
 void copy_attributes(int from, int to) {

@@ -13,6 +13,8 @@ Descriptor open_beneath(int /*folder*/, const std::string& /*path*/, int /*flags
   return {};
 }
 
+bool has_writer(int /*file*/) { return false; }
+
 void begin_flush(int /*file*/) {}
 
 Descriptor make_unnamed_file() {

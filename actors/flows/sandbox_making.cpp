@@ -138,7 +138,9 @@ class SandboxMaker {
         CreateSandbox{spec_for(plan_, origin, self_.context(), caller_), std::move(plan_.spare)});
     check_wanted();
     if (!made.was_spare) plan_.spares_stamps = nullptr;
-    if (auto* host = std::get_if<CopiedProject>(&origin); host != nullptr && made.was_spare)
+    // An environment's first step ends the stock.
+    if (auto* host = std::get_if<CopiedProject>(&origin);
+        host != nullptr && made.was_spare && !has_environment(plan_))
       host->stocked = plan_.spares_stock;
     experiment_.sandbox = made.sandbox;
     experiment_.limits = made.limits;

@@ -101,20 +101,23 @@ class BranchPlanner {
     for (const auto& id : tips) without_hosts_ += dropped_.contains(id) ? "" : "^" + id + "\n";
   }
 
-  /// The withheld part of a host's commit would be lost if the sandbox made that commit anew.
-  void check_rewrites(const std::vector<GitCommit>& commits) {
+  /// Grafts the sandbox's commits. The withheld part of a host's commit would be lost if the sandbox made
+  /// that commit anew.
+  void graft(const std::vector<GitCommit>& commits) {
     const auto& history = work_.baseline.history;
     const auto start =
         resolve_head(depot_.get(history, "HEAD"), parse_refs(depot_.get(history, "packed-refs")));
-    if (!saved_.has_views() || commits.empty()) return;
-    if (const auto original = graft_.find_rewritten(start)) {
+    const bool restores_files = saved_.has_views() && !commits.empty();
+    if (const auto original = restores_files ? graft_.find_rewritten(start) : std::nullopt) {
       refuse(
           fmt::format("the sandbox has amended or rebased the host's commit {}, which also changes files "
                       "that were withheld from "
                       "it; commit on top of that one instead",
                       original->substr(0, 7)));
     }
-    if (start.empty() || is_ancestor(saved_.git(), start, saved_.head())) return;
+    for (const auto& commit : commits) graft_.add(commit);
+    if (!restores_files || start.empty() || is_ancestor(graft_.git(), start, graft_.on_host(saved_.head())))
+      return;
     plan_.outcome.warnings.push_back(
         fmt::format("The branch does not start from the host's commit {}, so the files that were withheld "
                     "from the sandbox "
@@ -153,9 +156,8 @@ class BranchPlanner {
     auto tree = write_final_tree(work_, saved_, depot_);
     check_objects(tree.id);
     saved_.scratch().borrow_objects(find_common_folder(root_, depot_.settings.environment));
-    check_rewrites(commits);
+    graft(commits);
     find_dropped_commits();
-    for (const auto& commit : commits) graft_.add(commit);
     const auto& head = saved_.head();
     const auto parent = continues ? plan_.move.from : graft_.on_host(head);
     const auto whole = graft_.tree_for(tree.id, head);

@@ -152,10 +152,11 @@ StoredFiles merge_history(const StoredFiles& history, const StoredFiles& old, Gu
   const auto current = new_branch.empty() ? "detached" : printable(new_branch.substr(kBranchRefs.size()));
   const bool is_apart = std::erase(apart, "host/" + current) > 0 || new_branch.empty();
   if (is_left_behind) {
-    warnings.push_back(fmt::format(
-        "The sandbox's git has moved on too, so the files of the host's new commits show as uncommitted. To "
-        "build on those commits, run: git add -A && git rebase --autostash {}",
-        quote_command({is_apart ? "host/" + current : current})));
+    warnings.push_back(
+        fmt::format("The sandbox's git has moved on too, so what it lacks of the host's new commits shows as "
+                    "uncommitted. To "
+                    "build on those commits, run: git add -A && git rebase --autostash {}",
+                    quote_command({is_apart ? "host/" + current : current})));
   }
   if (!apart.empty())
     warnings.push_back("Where both sides have committed, the host's commits are on " + some_of(apart) + ".");

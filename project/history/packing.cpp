@@ -151,23 +151,41 @@ class HistoryPacker {
     std::string lines;
     Strings skipped;
     Strings staged;
+    Strings staged_paths;
     for (std::size_t at = 0; at < files.size(); ++at) {
       const auto& [commit, path, before, entry] = files[at];
       const auto& original = repository_.index[at];
       if (!entry.exists()) continue;
       lines += index_line(entry, path, original.stage);
       if (original.stage == '0' && (original.is_skipped || needs_program(path))) skipped.push_back(path);
-      if (entry.is_blob() && (!committed.contains(path) || committed.at(path).id != entry.id))
-        staged.push_back(entry.id);
+      if (!entry.is_blob() || (committed.contains(path) && committed.at(path).id == entry.id)) continue;
+      staged.push_back(entry.id);
+      if (original.stage == '0') staged_paths.push_back(path);
     }
     const auto now_ns = std::chrono::nanoseconds(current_time().time_since_epoch()).count();
     git.run({"update-index", "--force-write-index", "-z", "--index-info"}, std::move(lines));
+    if (!staged_paths.empty()) keep_intents_to_add(std::move(staged_paths), git);
     if (!skipped.empty())
       git.run({"update-index", "--skip-worktree", "-z", "--stdin"}, listing(skipped, "", '\0'));
     git.run({"update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"});
     cache_.index = staged.empty() ? StoredFiles() : scratch().pack(listing(staged));
     cache_.index.insert(
         {{"index", scratch().store("index")}, {kIndexDateFile, depot_.put(std::to_string(now_ns))}});
+  }
+
+  /// `git add -N` leaves an entry that is listed like a staged, empty file, and that no commit is to take.
+  void keep_intents_to_add(Strings paths, const Git& own) {
+    const auto listed = pieces_of(Git::in_project(wish_.root, depot_.settings.environment)
+                                      .run({"diff-index", "--cached", "--ita-invisible-in-index",
+                                            "--relative", "--name-only", "-z", scratch().empty_tree()}),
+                                  '\0');
+    const std::set with_content(listed.begin(), listed.end());
+    std::erase_if(paths, [&](const std::string& path) { return with_content.contains(path); });
+    if (paths.empty()) return;
+    own.run({"update-index", "--force-remove", "-z", "--stdin"}, listing(paths, "", '\0'));
+    // If one has been deleted, they all show as untracked.
+    own.ask({"add", "--intent-to-add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul"},
+            listing(paths, ":(literal)", '\0'));
   }
 
   bool needs_program(const std::string& path) const {

@@ -28,6 +28,17 @@ test("a new version of the host's commit is refused if that commit changes withh
   assert.match(refusalOf(pair), /amended or rebased.*withheld/);
 });
 
+test('a branch that the host has merged grows with no warning, though its commits have other ids there', async (t) => {
+  const pair = await withGit(t, server, repositoryOf({ a: '1', '.env': 'secret' }));
+  await pair.inSandbox('echo 2 >a && git commit -am Two');
+  toBranch(pair, 'fix');
+  git(pair.root, ['merge', '--ff-only', 'fix']);
+  await pair.experiment.call('sync_project');
+  await pair.inSandbox('echo 3 >a && git commit -am Three');
+  const outcome = toBranch(pair, 'fix');
+  assert.deepEqual([subjectsOf(outcome), outcome.warnings], [['Three'], []]);
+});
+
 test('commits that were applied, synced and undone can be applied again', async (t) => {
   const pair = await withGit(t, server, repositoryOf({ a: '1' }));
   await pair.inSandbox('echo 2 >a && git commit -am Two');

@@ -28,6 +28,7 @@ for (const format of ['sha1', 'sha256']) {
     commit(root, 'Two', { a: '1\n2\n' });
     git(writeTree(root, { a: 'hidden stash\n' }), ['stash']);
     git(writeTree(root, { staged: 'new\n' }), ['add', 'staged']);
+    git(writeTree(root, { 'meant*': 'new\n' }), ['add', '--intent-to-add', 'meant*']);
     writeTree(root, { 'd/b': 'edited\n', '.git/hooks/pre-commit': 'hidden hook' });
     git(root, ['remote', 'add', 'origin', 'https://user:hidden@example.invalid/x']);
     git(root, ['config', 'user.name', 'A "B"']);
@@ -35,7 +36,7 @@ for (const format of ['sha1', 'sha256']) {
     await assertAnswersAlike(pair, 'status --short --branch', 'describe --tags --dirty', 'log --patch', 'blame a', 'diff main...', 'diff --cached');
     assert.equal(await pair.inSandbox(`git config user.name; git fsck --no-dangling; { ${ALL_OBJECTS}; cat .git/config; ls .git/hooks; } | grep -ac 'hidden\\|pre-commit'; true`), 'A "B"\n0\n');
     assertFields(await pair.experiment.call('inspect_changes'), { files_created: [], excluded_paths: [] });
-    assert.equal(await (await withGit(t, server, root, { history: false })).inSandbox('ls -A'), 'a\nd\nstaged\n');
+    assert.equal(await (await withGit(t, server, root, { history: false })).inSandbox('ls -A'), 'a\nd\nmeant*\nstaged\n');
   });
 }
 
@@ -72,7 +73,9 @@ test('a spare holds the last history ahead, and an experiment that may not see i
 
   assert.equal(await (await fromSpare({ history: false })).output('ls -A'), 'a\ndata\n');
   assert.equal(await (await fromSpare()).output('git fsck && git status --short && git show main:data/x | head -c 6'), 'hidden');
-  assert.equal(await (await fromSpare({ exclude: ['data'] })).output(`${ALL_OBJECTS} | grep -ac hidden; ls -A`), '0\n.git\na\n');
+  writeTree(root, { '.sandbox-mcp.json': '{"setup_commands": ["false"]}' });
+  await (await fromSpare({ environment: 'auto' })).output('git fsck');
+  assert.equal(await (await fromSpare({ exclude: ['data'] })).output(`${ALL_OBJECTS} | grep -ac hidden; ls -A`), '0\n.git\n.sandbox-mcp.json\na\n');
 });
 
 test('beside a withheld file, worktrees, archives and bundles of new commits work, and a clone says why it cannot', async (t) => {

@@ -52,7 +52,9 @@ class SecretWalk {
   }
 
   bool is_searched(const std::string& folder) const {
-    return !search_.is_shallow || (std::ranges::count(folder, '/') < 2 && base_name(folder) != "test");
+    const auto name = base_name(folder);
+    const bool is_package = name.ends_with(".dist-info") || base_name(parent_of(folder)).starts_with('@');
+    return !search_.is_shallow || is_package || (std::ranges::count(folder, '/') < 2 && name != "test");
   }
 
   void judge(const std::string& folder, const dirent& entry) {
@@ -80,7 +82,10 @@ class SecretWalk {
       return true;
     if (type != DT_REG) return is_secret_name(name);
     if (is_secret_name(name)) return !is_pem_name(path) || !holds_only_certificates(read(path).value_or(""));
-    if (name == "pip.conf" || name == "direct_url.json") return has_login_in_address(read(path).value_or(""));
+    // Its log of a test run has all of the user's variables.
+    if (base_name(parent_of(path)) == "meson-logs") return true;
+    if (name == "pip.conf" || name == "direct_url.json" || name == "FETCH_HEAD")
+      return has_login_in_address(read(path).value_or(""));
     if ((name == "state" || name == "history") &&
         base_name(parent_of(join_path(search_.top, path))) == "conda-meta") {
       // The first has an environment's variables. Conda knows an environment by the second, which names

@@ -246,6 +246,13 @@ class ViewChooser {
     return false;
   }
 
+  /// As `~/work` does, which may have a `bin` too.
+  static bool holds_projects(const std::string& top) {
+    const auto is_project = [](const fs::directory_entry& entry) { return exists(entry.path() / ".git"); };
+    return !is_within(top, "/usr") && !exists(top + "/Cellar") &&
+           std::ranges::any_of(entries_of(top), is_project);
+  }
+
   void show_toolchain(const std::string& top) {
     static const RE2 parts(kToolchainParts, RE2::Latin1);
     static const RE2 of_go(R"(api|pkg|src|go\.env|VERSION)");
@@ -256,7 +263,7 @@ class ViewChooser {
       for (const auto& entry : entries_of(top + "/lib")) layout_.libraries.insert(follow(entry.path()));
       return;
     }
-    if (is_too_wide(top) || is_in_another_project(top)) return;
+    if (is_too_wide(top) || is_in_another_project(top) || holds_projects(top)) return;
     show_parts(top, parts);
     for (const auto* name : {"/lib", "/share", "/conda-meta"}) {
       if (top != "/usr" && !top.starts_with("/usr/")) layout_.libraries.insert(follow(top + name));

@@ -23,6 +23,7 @@ const MARKED = [
   'tool/token', 'tool/etc/npmrc', 'tool/bin/token.txt', 'scripts/passwords', 'scripts/old/passwords', 'data/.env', 'go/src/app/main.go',
   'other/api/lib/billing.rb', 'other/api/bin/activate', 'tool/share/id_rsa', 'tool/conda-meta/state', '.local/bin/own.py',
   '.local/lib/app/login.json', '.m2/repository/own/app/maven-metadata-local.xml', '.m2/repository/own/app/1/app.jar', '.cache/uv/git-v0/own',
+  'work/lib/own.c', 'work/share/contract.txt', 'tool/lib/node_modules/@own/cli/.env',
 ];
 
 function furnishHome({ home }) {
@@ -33,19 +34,22 @@ function furnishHome({ home }) {
     '.local/bin/tool': link('../../tool/bin/tool'), 'scripts/greet': program('echo greet'), 'data/rows': 'rows\n',
     'tool/lib/node_modules/npm/npmrc': '_authToken=MARKER\n', '.m2/repository/lib/lib.jar': 'jar\n',
     'tool/conda-meta/history': '# cmd: conda install -c https://me:MARKER@r.test/ x\n', '.local/lib/libown.so.1': 'so\n',
+    'work/lib/.git/HEAD': '', 'work/bin/job': program(''), 'tool/lib/python3/site-packages/p-1.dist-info/direct_url.json': '"https://me:MARKER@r.test/"',
     'shut/current': link('../versions/1'), 'versions/1/bin/switched': program('echo switched'),
     ...Object.fromEntries(Array.from({ length: 120 }, (_, number) => [`many/program-${number}`, program('')])),
   });
-  const folders = ['.local/bin', '.cargo/bin', 'other/bin', 'other/api/bin', 'shut/current/bin', 'many', 'go/bin', 'scripts', ''].map((name) => join(home, name));
+  const folders = ['.local/bin', '.cargo/bin', 'other/bin', 'other/api/bin', 'shut/current/bin', 'many', 'go/bin', 'work/bin', 'scripts', ''].map((name) => join(home, name));
   return { PATH: [...folders, PATH].join(':'), SANDBOX_MCP_HOST_READ_PATHS: '~/data', SANDBOX_MCP_DENIED_PROJECT_ROOTS: '~/shut', PRIVATE_VARIABLE: 'MARKER' };
 }
 
 test('toolchains run, and nothing else of the home folder, the state directory or the variables can be read', async (t) => {
   const server = await hostServerFor(t, { prepare: furnishHome });
   const { root } = server.installation;
-  const experiment = await server.createExperiment({ project_path: makeProject(server, { 'pom.xml': '', 'uv.lock': '', '.env': 'MARKER' }), environment: 'none' });
+  const built = { '.gitignore': 'build\n', 'build/meson-private/data': '', 'build/meson-logs/testlog.txt': 'TOKEN=MARKER' };
+  const experiment = await server.createExperiment({ project_path: makeProject(server, { 'pom.xml': '', 'uv.lock': '', '.env': 'MARKER', ...built }), environment: 'none' });
   assert.equal(await experiment.output('tool; cargo; build; lint; greet; cat ~/data/rows'), 'tool\ncargo\nbuild\nlint\ngreet\nrows\n');
   assert.equal(await experiment.output('switched; ls ~/many | wc -l; cat ~/.m2/repository/lib/lib.jar ~/.local/lib/*.1'), 'switched\n120\njar\nso\n');
+  await experiment.output('ls build/meson-private/data build/meson-logs');
   const search = `grep -Rs MARKER ${root} /workspace; cat /proc/*/environ 2>/dev/null | grep -a MARKER; ls -d ${root}/state /run/* /etc/shadow`;
   assertFields(await experiment.run(search), { stdout: '' });
   assertFields(await experiment.run('touch ~/tool/lib/new || touch /usr/bin/new'), { exit_code: 1, stderr: /Read-only.*Read-only/s });

@@ -9,6 +9,7 @@
 #include "core/base/byte_size.hpp"
 #include "core/base/paths.hpp"
 #include "project/files/caches.hpp"
+#include "project/files/cargo_home.hpp"
 #include "project/files/cargo_target.hpp"
 #include "project/host/host_tree.hpp"
 
@@ -46,6 +47,8 @@ constexpr auto kPackageCaches = std::to_array<PackageCache>({
     {"gradlew", ".gradle", "GRADLE_USER_HOME", "wrapper/dists"},
 });
 
+constexpr PackageCache kClonedCrates{"Cargo.lock", ".cargo", "CARGO_HOME", "git"};
+
 namespace fs = std::filesystem;
 
 constexpr std::array kBuildMarks{"CMakeCache.txt", "meson-private", ".rustc_info.json"};
@@ -77,6 +80,16 @@ bool is_quick_to_copy(const std::string& folder) {
     bytes_left -= 32 * kKiB + (no_file ? 0 : static_cast<std::int64_t>(size));
   }
   return bytes_left > 0;
+}
+
+std::optional<LentFolder> find_cache(const PackageCache& cache, const Settings& settings) {
+  const auto top = join_path(settings.home, cache.usual_top);
+  const auto moved = settings.environment.find(cache.variable);
+  const bool is_moved = moved != settings.environment.end() && moved->second.starts_with('/');
+  std::error_code missing;
+  const LentFolder folder{fs::canonical(join_path(is_moved ? moved->second : top, cache.below), missing),
+                          join_path(top, cache.below), cache.kind};
+  return missing ? std::nullopt : std::optional(folder);
 }
 
 }  // namespace
@@ -113,20 +126,19 @@ std::vector<LentFolder> choose_lent_folders(const Experiment& experiment, const 
     lent.push_back(std::move(folder));
   }
   std::set<std::string_view> names;
+  std::string locked_crates;
   for (const auto& file : selection.files) {
-    if (!is_among_test_inputs(file.path)) names.insert(base_name(file.path));
+    if (is_among_test_inputs(file.path)) continue;
+    names.insert(base_name(file.path));
+    if (base_name(file.path) == kClonedCrates.manifest)
+      locked_crates += read_host_file(join_path(experiment.project_path.value(), file.path)).value_or("");
   }
   for (const auto& cache : kPackageCaches) {
-    if (!names.contains(cache.manifest)) continue;
-    const auto top = join_path(settings.home, cache.usual_top);
-    const auto moved = settings.environment.find(cache.variable);
-    const bool is_moved = moved != settings.environment.end() && moved->second.starts_with('/');
-    std::error_code missing;
-    const LentFolder folder{
-        std::filesystem::canonical(join_path(is_moved ? moved->second : top, cache.below), missing),
-        join_path(top, cache.below), cache.kind};
-    if (!missing && std::ranges::count(lent, folder) == 0) lent.push_back(folder);
+    const auto folder = names.contains(cache.manifest) ? find_cache(cache, settings) : std::nullopt;
+    if (folder && std::ranges::count(lent, *folder) == 0) lent.push_back(*folder);
   }
+  if (const auto clones = locked_crates.empty() ? std::nullopt : find_cache(kClonedCrates, settings))
+    std::ranges::move(lend_cloned_crates(*clones, locked_crates), std::back_inserter(lent));
   return lent;
 }
 

@@ -209,6 +209,43 @@ test('a Python project that its environment lacks is imported from src', async (
   assert.equal(await outcomeOf(await server.createExperiment({ project_path })), 'passed');
 });
 
+test('any command imports the edited project, though its environment has an installed copy', async (t) => {
+  const server = await hostServerFor(t);
+  const project_path = pythonProject(server);
+  const packages = join(project_path, packagesOf(project_path));
+  rmSync(join(packages, '__editable__.cart-1.pth'));
+  writeTree(packages, { 'cart/__init__.py': 'def add(n): return "old"\n', 'cart-1.dist-info/RECORD': 'cart/__init__.py,,\n' });
+  const experiment = await server.createExperiment({ project_path });
+  assert.equal(await experiment.output('python -c "import cart; print(cart.add(1), cart.__file__)"'), '2 /workspace/src/cart/__init__.py\n');
+});
+
+test('a package that is linked from outside the project counts as missing', async (t) => {
+  const server = await hostServerFor(t, { env: { PATH } });
+  const project = nodeProject(server);
+  execSync('mv node_modules/one .. && ln -s ../../one node_modules/one', { cwd: project });
+  assert.ok(planOf(server, project).steps.some(({ command }) => command === 'npm install'));
+});
+
+test('crates are fetched only if the machine lacks one that the build needs, and only its own git sources show', async (t) => {
+  const server = await hostServerFor(t);
+  const locked = (name, version, source = 'registry+https://r.test/') => `[[package]]\nname = "${name}"\nversion = "${version}"\nsource = "${source}"\n`;
+  const lock = ({ direct = '1.0.0', indirect = '1.0.0', commit = 'a'.repeat(40) }) => ({
+    'Cargo.lock': locked('direct', direct) + locked('indirect', indirect) + locked('for-windows', '1.0.0') + locked('cloned', '1.0.0', `git+https://g.test/cloned#${commit}`),
+  });
+  const project_path = makeRepository(server, {
+    '.gitignore': 'target\n', 'src/lib.rs': '', ...lock({}),
+    'Cargo.toml': '[package]\nname = "own"\n[dependencies]\ncloned.git = "https://g.test/cloned"\n[dev-dependencies]\ndirect = "1"\n[target.windows.dependencies]\nfor-windows = "1"\n',
+  });
+  writeTree(project_path, { 'target/.rustc_info.json': '', 'target/debug/.fingerprint/indirect-01/lib': '' });
+  writeTree(join(server.installation.home, '.cargo'), {
+    'registry/cache/r-01/direct-1.0.0.crate': '', 'registry/cache/r-01/indirect-1.0.0.crate': '',
+    'git/db/cloned-01/HEAD': '', 'git/checkouts/cloned-01/aaaaaaa/lib.rs': '', 'git/db/other-01/HEAD': '', 'git/checkouts/other-01/bbbbbbb/lib.rs': '',
+  });
+  assert.equal(await (await server.createExperiment({ project_path, environment: 'none' })).output('ls ~/.cargo/git/*'), 'cloned-01\n');
+  const fetches = (changed) => planOf(server, writeTree(project_path, lock(changed))).steps.some(({ command }) => command === 'cargo fetch');
+  assert.deepEqual([{}, { direct: '1.1.0' }, { indirect: '1.1.0' }, { commit: 'c'.repeat(40) }].map(fetches), [false, true, true, true]);
+});
+
 test('an extension that is older than its source is not tested, though another is newer', async (t) => {
   const server = await hostServerFor(t, { env: { SANDBOX_MCP_ALLOWED_NETWORK_MODES: 'none' } });
   const project_path = writeTree(pythonProject(server), {

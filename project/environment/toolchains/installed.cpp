@@ -65,7 +65,10 @@ std::optional<std::string> Installed::version_in(const std::string& path) const 
     return known->second.second;
   lock.unlock();
   const auto manifest = json(path);
-  if (manifest.is_null()) return std::nullopt;
+  std::error_code gone;
+  // A link that leaves the project, as `npm link` makes, leads nowhere in a sandbox.
+  if (manifest.is_null() || !is_within(std::filesystem::canonical(file, gone).native(), root_))
+    return std::nullopt;
   auto version = text_at(manifest, "/version");
   lock.lock();
   if (earlier.size() > kMostKept) earlier.clear();

@@ -14,6 +14,7 @@ class Installed {
  public:
   Installed(std::string root, std::vector<LentFolder> lent);
 
+  const std::vector<LentFolder>& lent() const { return lent_; }
   bool has(const std::string& folder) const;
   /// The names of the lent folders that are directly in `folder`.
   Strings in(const std::string& folder) const;
@@ -23,8 +24,8 @@ class Installed {
   std::string text(const std::string& path) const;
   /// Null if it is missing or damaged.
   Json json(const std::string& path) const;
-  /// The `version` in a JSON file. Nothing if the file is missing or damaged. A project has hundreds of them,
-  /// so one is read again only once it has changed.
+  /// The `version` in a JSON file. Nothing if the file is missing, damaged or outside the project. A project
+  /// has hundreds of them, so one is read again only once it has changed.
   std::optional<std::string> version_in(const std::string& path) const;
 
  private:

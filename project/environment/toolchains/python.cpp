@@ -233,11 +233,16 @@ exit 1)sh";
 }
 
 void use_installed(Plan& plan, const OwnPackages& own, const ReadyEnvironment& environment) {
-  constexpr const char* kAddSources =
-      R"sh(for packages in {}/lib/*/site-packages; do echo "$PWD/src" >"$packages/workspace.pth"; done)sh";
-  if (!environment.has_project && !own.arguments.empty() && plan.folder.has_any(R"(src/.*\.py)")) {
-    plan.add({.command = "add src to Python's path",
-              .script = fmt::format(kAddSources, quoted_word(environment.name)),
+  using enum ReadyEnvironment::Install;
+  // Just ahead of the installed packages, which may have an old copy.
+  constexpr const char* kAddSources = R"sh(for packages in {}/lib/*/site-packages; do
+  echo "import os, sys; at = [it.endswith('site-packages') for it in sys.path].index(True);" \
+    "sys.path.insert(at, os.path.realpath(sys.prefix + '/../{}'))" >"$packages/workspace.pth"
+done)sh";
+  const bool has_src = plan.folder.has_any(R"(src/.*\.py)");
+  if (environment.project == copied || (environment.project == none && has_src && !own.arguments.empty())) {
+    plan.add({.command = fmt::format("add {} to Python's path", has_src ? "src" : "the project"),
+              .script = fmt::format(kAddSources, quoted_word(environment.name), has_src ? "src" : ""),
               .access = Access::offline});
   }
   add_rebuilds(plan, own, environment.name);

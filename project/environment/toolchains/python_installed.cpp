@@ -87,6 +87,16 @@ bool follows_lock(const Folder& folder, const Records& records, const Installed&
   });
 }
 
+ReadyEnvironment::Install install_of(const std::string& name, const Records& records,
+                                     const Installed& installed) {
+  using enum ReadyEnvironment::Install;
+  if (!records.contains(name)) return none;
+  // What an editable install adds starts with an underscore.
+  return mentions(installed.text(records.at(name).path + "/RECORD"), R"((?m)^[a-zA-Z][^,\n]*\.py,)")
+             ? copied
+             : editable;
+}
+
 }  // namespace
 
 std::optional<ReadyEnvironment> find_installed(const Plan& plan, const Project& project, Strings required) {
@@ -103,7 +113,7 @@ std::optional<ReadyEnvironment> find_installed(const Plan& plan, const Project& 
     const auto records = packages_in(plan.folder.path_of(name), *installed);
     if (!records.empty() && are_met(required, records, false) && are_met(optional, records, true) &&
         follows_lock(plan.folder, records, *installed))
-      return ReadyEnvironment{name, records.contains(project.name)};
+      return ReadyEnvironment{name, install_of(project.name, records, *installed)};
   }
   return std::nullopt;
 }

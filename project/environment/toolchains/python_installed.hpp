@@ -7,8 +7,9 @@ namespace sandbox::environment::python {
 struct ReadyEnvironment {
   /// Of its folder.
   std::string name;
-  /// Whether the project itself is installed there.
-  bool has_project = false;
+  /// How the project itself is installed there.
+  enum class Install { none, editable, copied };
+  Install project = Install::none;
 };
 
 /// For a sandbox with no daemon: an environment in the project that has all that it requires.

@@ -5,6 +5,7 @@
 #include "project/environment/toolchains/kinds.hpp"
 #include "project/environment/toolchains/patterns.hpp"
 #include "project/environment/toolchains/versions.hpp"
+#include "project/files/cargo_home.hpp"
 
 namespace sandbox::environment {
 namespace rust {
@@ -96,6 +97,34 @@ std::string keep_settings(const Plan& plan) {
   return settings;
 }
 
+/// A lockfile has the crates of every system and feature, and Cargo downloads only those that it compiles.
+std::set<std::string> needed_crates(const Plan& plan) {
+  std::set<std::string> needed;
+  for (const auto& record : plan.wish.installed->names_in(plan.folder.path_of("target/debug/.fingerprint")))
+    needed.insert(record.substr(0, record.rfind('-')));
+  const auto root_manifest = plan.folder.toml("Cargo.toml");
+  for (const auto* table : {"/dependencies", "/dev-dependencies", "/build-dependencies"}) {
+    for (const auto& [name, wish] : value_at(root_manifest, table).items()) {
+      if (!wish.contains("optional"))
+        needed.insert(wish.contains("package") ? text_at(wish, "/package") : name);
+    }
+  }
+  return needed;
+}
+
+bool has_needed_crates(const Plan& plan) {
+  const auto needed = needed_crates(plan);
+  const auto lock = plan.folder.toml("Cargo.lock");
+  std::map<std::string, bool> has_a_version;
+  for (const auto& package : value_at(lock, "/package")) {
+    const auto name = text_at(package, "/name");
+    if (!needed.contains(name) || !package.contains("source")) continue;
+    has_a_version[name] |= project::has_crate(plan.wish.installed->lent(), name, text_at(package, "/version"),
+                                              text_at(package, "/source"));
+  }
+  return std::ranges::all_of(has_a_version, [](const auto& it) { return it.second; });
+}
+
 void plan(Plan& plan) {
   const auto& root = plan.folder;
   Strings names;
@@ -108,8 +137,9 @@ void plan(Plan& plan) {
   }
   plan.keep(root.path_of("Cargo.lock"));
   const auto settings = keep_settings(plan);
-  if (plan.finds_installed("target")) return;
   const bool is_vendored = mentions(settings, R"(\b(?:directory|local-registry)\s*=)");
+  const bool is_built = plan.finds_installed("target");
+  if (is_built && (is_vendored || has_needed_crates(plan))) return;
   const bool names_programs = mentions(settings, R"(wrapper|credential|\brustc["']?\s*=|\bpath\s*=)");
   Step fetch{.command = "cargo fetch", .script = root.has("Cargo.lock") ? "cargo fetch --locked" : ""};
   if (!is_vendored) {
@@ -117,7 +147,7 @@ void plan(Plan& plan) {
     fetch.access = names_programs ? Access::open : Access::package_manager;
   }
   plan.add(fetch);
-  if (!plan.is_tested) return;
+  if (!plan.is_tested || is_built) return;
 
   // Cargo goes by dates, and a later sandbox may get other source with older ones. So only the dependencies
   // stay compiled.

@@ -6,7 +6,9 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <linux/fs.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -32,6 +34,16 @@ Descriptor socket_at_door(int (*call)(int, const sockaddr*, socklen_t), const st
   return is_there ? std::move(socket) : Descriptor();
 }
 
+/// As `chattr +T`. Ext4 then puts each in another part of the disk, where it need not search past the files
+/// of the sandboxes that were just removed.
+void spread_inner_folders(const std::string& path) {
+  const Descriptor folder(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  int flags = 0;
+  if (::ioctl(folder.get(), FS_IOC_GETFLAGS, &flags) != 0) return;
+  flags |= FS_TOPDIR_FL;
+  ::ioctl(folder.get(), FS_IOC_SETFLAGS, &flags);
+}
+
 }  // namespace
 
 std::string SandboxFolder::lent(std::size_t index, const std::string& part) const {
@@ -41,7 +53,7 @@ std::string SandboxFolder::lent(std::size_t index, const std::string& part) cons
 bool SandboxFolder::exists() const { return ::access(path_.c_str(), F_OK) == 0; }
 
 void SandboxFolder::make() const {
-  ::mkdir(std::string(parent_of(path_)).c_str(), 0700);
+  if (const std::string all(parent_of(path_)); ::mkdir(all.c_str(), 0700) == 0) spread_inner_folders(all);
   if (::mkdir(path_.c_str(), 0700) != 0) throw storage_error("make", path_);
   // Here alone, or one who looks at a folder could keep it from being removed.
   TreeMaker(path_).file("lock");

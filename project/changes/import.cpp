@@ -57,11 +57,16 @@ std::optional<FileVersion> copy_file(const std::string& root, const FileInfo& fi
     return copy_bytes(cleaned, cleaned != *text);
   }
   if (selection.vetted.contains(file.path)) return copy_bytes(selection.vetted.at(file.path), false);
-  if (auto known = tree == nullptr ? intake.recall(file.stamp) : std::nullopt)
-    return version_of(file, std::move(*known));
+  auto known = intake.recall(file.stamp);
+  if (known && tree == nullptr) return version_of(file, std::move(*known));
   const auto path = join_path(root, file.path);
   const auto source = open_host_file(path);
   if (!source) return std::nullopt;
+  if (const auto bytes = known ? read_if_unchanged(source, file) : std::nullopt) {
+    tree->add(file);
+    tree->write(*bytes);
+    return version_of(file, std::move(*known));
+  }
   if (tree != nullptr) tree->add(file);
   const auto pour = [&](const ByteSink& sink) {
     const bool complete = read_all(source.get(), [&](std::string_view bytes) {

@@ -87,6 +87,15 @@ std::optional<FileInfo> describe_host_file(int folder, const std::string& path) 
   return file;
 }
 
+std::optional<std::string> read_if_unchanged(const Descriptor& file, const FileInfo& listed) {
+  if (listed.size > kMiB) return std::nullopt;
+  std::string bytes(static_cast<std::size_t>(listed.size), 0);
+  struct stat status{};
+  const bool is_unchanged = ::pread(file.get(), bytes.data(), bytes.size(), 0) == listed.size &&
+                            ::fstat(file.get(), &status) == 0 && host_stamp(status) == listed.stamp;
+  return is_unchanged ? std::optional(std::move(bytes)) : std::nullopt;
+}
+
 std::int64_t stamp_of_host_file(const Descriptor& file) {
   struct stat status{};
   const auto stamp = ::fstat(file.get(), &status) == 0 ? host_stamp(status) : 0;

@@ -28,6 +28,10 @@ Descriptor open_host_file(const std::string& path, int folder = AT_FDCWD);
 /// The same for a small file, read whole.
 std::optional<std::string> read_host_file(const std::string& path);
 
+/// The bytes of a small file that has the stamp of its listing after they are read. It leaves the offset
+/// alone.
+std::optional<std::string> read_if_unchanged(const Descriptor& file, const FileInfo& listed);
+
 /// As in a listing, or 0 if it has none.
 std::int64_t stamp_of_host_file(const Descriptor& file);
 

@@ -17,17 +17,18 @@
 namespace sandbox::project {
 namespace {
 
-using Entries = std::map<std::string, BaselineEntry, std::less<>>;
+/// A view of lists that outlive it.
+using Entries = std::map<std::string_view, const BaselineEntry*>;
 
 Entries by_path(const std::vector<BaselineEntry>& list) {
   Entries entries;
-  for (const auto& entry : list) entries.emplace(entry.path, entry);
+  for (const auto& entry : list) entries.emplace_hint(entries.end(), entry.path, &entry);
   return entries;
 }
 
 std::optional<FileVersion> version_at(const Entries& entries, std::string_view path) {
   const auto found = entries.find(path);
-  return found == entries.end() ? std::nullopt : std::optional(found->second.version);
+  return found == entries.end() ? std::nullopt : std::optional(found->second->version);
 }
 
 bool has_folder(const Entries& entries, std::string_view path) {
@@ -38,7 +39,7 @@ bool has_folder(const Entries& entries, std::string_view path) {
 /// The host never had what came with the image, so it has not deleted it either.
 void carry_over_image_files(const Entries& old, Entries& fresh) {
   for (const auto& [path, entry] : old) {
-    if (!entry.from_image || fresh.contains(path)) continue;
+    if (!entry->from_image || fresh.contains(path)) continue;
     auto known = parent_of(path);
     while (!known.empty() && !fresh.contains(known)) known = parent_of(known);
     if (!known.empty() && !has_folder(fresh, known)) continue;
@@ -61,13 +62,14 @@ bool is_deleted_from(const ProjectFolder& project, os::Spellings& spellings, con
 
 Incoming host_changes(const Entries& old, const Entries& fresh, const MergeBases& bases,
                       const IsDeleted& is_deleted) {
-  std::set<std::string> paths;
+  std::set<std::string_view> paths;
   for (const auto& [path, base] : bases) paths.insert(path);
   for (const auto* entries : {&old, &fresh}) {
     for (const auto& [path, entry] : *entries) paths.insert(path);
   }
   Incoming incoming;
-  for (const auto& path : paths) {
+  for (const auto view : paths) {
+    const std::string path(view);
     const Change change{path, bases.contains(path) ? bases.at(path) : as_file(version_at(old, path)),
                         as_file(version_at(fresh, path))};
     if (has_folder(fresh, path) && !has_folder(old, path)) {
@@ -176,10 +178,21 @@ void warn_of_dropped(const ChangeSet& before, const Baseline& baseline, Synced& 
                   some_of(dropped)));
 }
 
+/// What the host has not changed keeps its stamp.
+std::vector<BaselineEntry> with_old_stamps(const Entries& fresh, const Entries& old) {
+  std::vector<BaselineEntry> entries;
+  entries.reserve(fresh.size());
+  for (const auto& [path, entry] : fresh) {
+    const auto before = version_at(old, path);
+    entries.emplace_back(*entry).version.stamp = is_same(before, entry->version) ? before->stamp : 0;
+  }
+  return entries;
+}
+
 Synced merge_in(const SyncWish& wish, Baseline target, const IsDeleted& is_deleted, Guest& guest,
                 Contents& contents, const Settings& settings) {
   const auto old = by_path(wish.baseline.entries);
-  auto fresh = by_path(std::exchange(target.entries, {}));
+  auto fresh = by_path(target.entries);
   carry_over_image_files(old, fresh);
 
   Synced synced{.outcome = {.experiment_id = wish.experiment.id, .is_dry_run = wish.dry_run}};
@@ -197,12 +210,7 @@ Synced merge_in(const SyncWish& wish, Baseline target, const IsDeleted& is_delet
     if (wish.kind == MergeKind::reset && bases.contains(step.path)) synced.overruled.push_back(step.path);
   }
 
-  auto& entries = target.entries;
-  for (auto& [path, entry] : fresh) {
-    const auto before = version_at(old, path);
-    entry.version.stamp = is_same(before, entry.version) ? before->stamp : 0;
-    entries.push_back(std::move(entry));
-  }
+  auto& entries = target.entries = with_old_stamps(std::exchange(fresh, {}), old);
   // A stamp counts only once its bytes were seen, since a job may write at any time.
   synced.changes = detect_changes(
       target, {}, Keep::diffable, guest, contents, settings,

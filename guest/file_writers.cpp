@@ -7,6 +7,7 @@
 
 #include "guest/file_clock.hpp"
 #include "guest/file_streams.hpp"
+#include "guest/shared/file_times.hpp"
 #include "guest/system.hpp"
 
 namespace sandbox::guest {
@@ -178,7 +179,7 @@ class Unpacker : public Upload {
     workspace_.hand_over(parent_.get(), file_ ? file_name_ : name);
     if (S_ISDIR(piece.mode)) folders_.push_back(current_);
     if (S_ISLNK(piece.mode)) {
-      ::utimensat(parent_.get(), name.c_str(), times_of(piece).data(), AT_SYMLINK_NOFOLLOW);
+      ::utimensat(parent_.get(), name.c_str(), file_times_at(piece.modified_ns).data(), AT_SYMLINK_NOFOLLOW);
     }
   }
 
@@ -230,14 +231,9 @@ class Unpacker : public Upload {
     throw Refusal("a job wrote to '" + path + "' during the sync, which stopped there; sync again");
   }
 
-  static std::array<timespec, 2> times_of(const wire::Piece& piece) {
-    const auto since_epoch = std::max<std::int64_t>(piece.modified_ns, 0);
-    const timespec time{.tv_sec = since_epoch / 1'000'000'000, .tv_nsec = since_epoch % 1'000'000'000};
-    return {time, time};
-  }
-
   static void set_mode_and_time(int descriptor, const wire::Piece& piece) {
-    if (::fchmod(descriptor, piece.mode & 0777) != 0 || ::futimens(descriptor, times_of(piece).data()) != 0) {
+    if (::fchmod(descriptor, piece.mode & 0777) != 0 ||
+        ::futimens(descriptor, file_times_at(piece.modified_ns).data()) != 0) {
       refuse_with_errno("cannot set the mode and time of '" + piece.path + "'");
     }
   }

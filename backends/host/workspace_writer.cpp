@@ -1,25 +1,19 @@
 #include "backends/host/workspace_writer.hpp"
 
-#include <array>
 #include <ranges>
 
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #include "core/base/paths.hpp"
+#include "guest/shared/file_times.hpp"
 
 namespace sandbox::host {
 namespace {
 
-std::array<timespec, 2> dates_of(const FileInfo& info) {
-  const auto since_epoch = std::max<std::int64_t>(info.modified_ns, 0);
-  const timespec time{.tv_sec = since_epoch / 1'000'000'000, .tv_nsec = since_epoch % 1'000'000'000};
-  return {time, time};
-}
-
 void set_mode_and_date(const Descriptor& file, const FileInfo& info) {
   if (::fchmod(file.get(), info.permissions & 0777U) != 0 ||
-      ::futimens(file.get(), dates_of(info).data()) != 0)
+      ::futimens(file.get(), file_times_at(info.modified_ns).data()) != 0)
     throw storage_error("set the mode and time of", info.path);
 }
 
@@ -39,7 +33,8 @@ void WorkspaceWriter::add(const FileInfo& info) {
     folders_.push_back(info);
   } else if (info.kind == FileKind::link) {
     is_made = ::symlinkat(info.link_target.c_str(), parent_.get(), name.c_str()) == 0 &&
-              ::utimensat(parent_.get(), name.c_str(), dates_of(info).data(), AT_SYMLINK_NOFOLLOW) == 0;
+              ::utimensat(parent_.get(), name.c_str(), file_times_at(info.modified_ns).data(),
+                          AT_SYMLINK_NOFOLLOW) == 0;
   } else {
     file_ = Descriptor(::openat(parent_.get(), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
     is_made = static_cast<bool>(file_);

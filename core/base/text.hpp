@@ -30,6 +30,7 @@ std::string some_of(std::vector<std::string> names);
 std::string counted(std::int64_t count, std::string_view noun);
 
 bool is_utf8(std::string_view bytes);
+bool is_ascii(std::string_view bytes);
 
 /// Each byte that belongs to no character becomes U+FFFD.
 std::string to_utf8(std::string_view bytes);

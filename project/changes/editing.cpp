@@ -146,10 +146,6 @@ void check_texts(const Edit& edit) {
                                        "file. To convert them, use execute_experiment");
 }
 
-bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](char byte) { return static_cast<unsigned char>(byte) < 0x80; });
-}
-
 }  // namespace
 
 void write_file(const std::string& path, std::string_view content, const std::string& workspace,

@@ -8,6 +8,7 @@
 #include "core/base/digest.hpp"
 #include "core/base/globs.hpp"
 #include "core/base/paths.hpp"
+#include "core/base/sorted.hpp"
 #include "core/policy/fixtures.hpp"
 #include "core/policy/paths.hpp"
 #include "project/changes/known_folders.hpp"
@@ -49,8 +50,7 @@ class Surveyor {
       allowance_.path_bytes +=
           std::ssize(entry.path) + (entry.version.kind == FileKind::link ? entry.version.size : 0);
     }
-    if (!std::ranges::is_sorted(survey_.known, {}, &Survey::KnownPath::first))
-      std::ranges::sort(survey_.known, {}, &Survey::KnownPath::first);
+    sort_if_needed(survey_.known, &Survey::KnownPath::first);
   }
 
   Survey run(const std::vector<std::string>& dated) && {

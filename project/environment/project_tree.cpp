@@ -4,6 +4,7 @@
 
 #include "core/base/digest.hpp"
 #include "core/base/paths.hpp"
+#include "core/base/sorted.hpp"
 #include "core/policy/registry_logins.hpp"
 #include "project/host/host_tree.hpp"
 
@@ -30,8 +31,7 @@ void ProjectTree::index_files() {
   for (std::uint32_t place = 0; place < files.size(); ++place) {
     if (!selection_.unwatched.contains(files[place].path)) by_path_.push_back(place);
   }
-  const auto path_at = [&](std::uint32_t place) -> const auto& { return files[place].path; };
-  if (!std::ranges::is_sorted(by_path_, {}, path_at)) std::ranges::sort(by_path_, {}, path_at);
+  sort_if_needed(by_path_, [&](std::uint32_t place) -> const auto& { return files[place].path; });
 }
 
 const FileInfo* ProjectTree::find(const std::string& path) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/byte_size.hpp"
+#include "core/base/sorted.hpp"
 #include "project/files/path_lists.hpp"
 
 namespace sandbox::environment {
@@ -28,20 +29,13 @@ void note_reads(const Baseline& baseline, Guest& guest, std::set<std::string>& r
 }
 
 std::vector<std::string> edits_between(const Baseline& cached, const Baseline& now) {
-  const auto digest_of = [](const BaselineEntry& it) {
-    return it.from_image ? "" : std::string_view(it.version.digest);
+  const auto digest_of = [](const BaselineEntry* it) {
+    return it == nullptr || it->from_image ? "" : std::string_view(it->version.digest);
   };
   std::vector<std::string> edits;
-  auto old = cached.entries.begin();
-  auto fresh = now.entries.begin();
-  while (old != cached.entries.end() || fresh != now.entries.end()) {
-    const int order = old == cached.entries.end()  ? 1
-                      : fresh == now.entries.end() ? -1
-                                                   : old->path.compare(fresh->path);
-    const auto& path = order <= 0 ? old->path : fresh->path;
-    const auto before = order <= 0 ? digest_of(*old++) : "";
-    if (before != (order >= 0 ? digest_of(*fresh++) : "")) edits.push_back(path);
-  }
+  walk_by_path(cached.entries, now.entries, [&](const BaselineEntry* old, const BaselineEntry* fresh) {
+    if (digest_of(old) != digest_of(fresh)) edits.push_back((old != nullptr ? old : fresh)->path);
+  });
   return edits;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/base/paths.hpp"
+#include "core/base/sorted.hpp"
 
 namespace sandbox::project {
 
@@ -17,8 +18,7 @@ const Item* find_by_path(const std::vector<Item>& items, const std::string& path
 /// It is quick for those that are sorted already.
 template <class Items>
 void sort_by_path(Items& items) {
-  const auto path = &Items::value_type::path;
-  if (!std::ranges::is_sorted(items, {}, path)) std::ranges::sort(items, {}, path);
+  sort_if_needed(items, &Items::value_type::path);
 }
 
 /// Not the top of the tree.

@@ -23,9 +23,7 @@ std::string with_composed_accents(const std::string& text) {
 
 std::string common_spelling(std::string_view text, Likeness likeness) {
   std::string common(text);
-  const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
-  if (likeness.composes_accents && !std::ranges::all_of(text, is_ascii))
-    common = with_composed_accents(common);
+  if (likeness.composes_accents && !is_ascii(text)) common = with_composed_accents(common);
   // Git knows the case of ASCII letters alone.
   return likeness.ignores_case ? to_lower(common) : common;
 }

@@ -20,7 +20,7 @@ std::vector<Conflict> foresee_clashes(const std::vector<Step>& steps, const Proj
   // Each disk has its own rules for a name that is not ASCII, so such a name may stand for any other.
   const auto outline = [](std::string_view path) {
     auto ascii = fold_case(path);
-    return std::ranges::all_of(ascii, [](unsigned char byte) { return byte < 0x80; }) ? ascii : "";
+    return is_ascii(ascii) ? ascii : "";
   };
   std::set<std::string> freed;
   std::vector<Conflict> clashes;

@@ -1,8 +1,11 @@
 #include "store/tables/file_lists.hpp"
 
+#include <ranges>
+
 #include <fmt/format.h>
 
 #include "core/base/digest.hpp"
+#include "core/base/sorted.hpp"
 #include "guest/shared/codec.hpp"
 #include "store/tables/baseline_cache.hpp"
 
@@ -59,14 +62,15 @@ std::int64_t find_last_whole_tree(Database& database, const std::string& experim
 std::vector<TreeRow> difference(const std::vector<BaselineEntry>& base,
                                 std::span<const BaselineEntry* const> entries) {
   std::vector<TreeRow> rows;
-  auto old = base.begin();
-  for (const auto* entry : entries) {
-    for (; old != base.end() && old->path < entry->path; ++old) rows.push_back({&*old, true});
-    const bool is_known = old != base.end() && old->path == entry->path;
-    if (!is_known || entry_columns(*old) != entry_columns(*entry)) rows.push_back({entry});
-    if (is_known) ++old;
-  }
-  for (; old != base.end(); ++old) rows.push_back({&*old, true});
+  const auto fresh_entries =
+      std::views::transform(entries, [](const auto* it) -> const auto& { return *it; });
+  walk_by_path(base, fresh_entries, [&](const BaselineEntry* old, const BaselineEntry* fresh) {
+    if (fresh == nullptr) {
+      rows.push_back({old, true});
+    } else if (old == nullptr || entry_columns(*old) != entry_columns(*fresh)) {
+      rows.push_back({fresh});
+    }
+  });
   return rows;
 }
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "core/base/paths.hpp"
+#include "core/base/sorted.hpp"
 #include "guest/shared/codec.hpp"
 #include "store/tables/baseline_cache.hpp"
 #include "store/tables/file_lists.hpp"
@@ -75,8 +76,7 @@ void add_baseline(Database& database, const std::string& experiment_id, const Ba
   std::vector<const BaselineEntry*> sorted;
   sorted.reserve(baseline.entries.size());
   for (const auto& entry : baseline.entries) sorted.push_back(&entry);
-  if (!std::ranges::is_sorted(sorted, {}, &BaselineEntry::path))
-    std::ranges::sort(sorted, {}, &BaselineEntry::path);
+  sort_if_needed(sorted, &BaselineEntry::path);
   const auto& rules = baseline.rules;
   database.run(
       fmt::format("INSERT INTO baselines (experiment_id, tree, history, {}) VALUES (...)", kRuleColumns),

@@ -80,7 +80,7 @@ bool Link::send() {
 }
 
 void Link::close_if_relay_is_dying() {
-  if (passage_.relay && has_pending_signal(passage_.relay_process)) passage_ = {};
+  if (passage_.relay && has_pending_end(passage_.relay_process)) passage_ = {};
 }
 
 bool Link::keeps_awake() const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <functional>
@@ -108,11 +109,15 @@ std::set<ino_t> files_mapped_for_writing() {
   return files;
 }
 
-bool has_pending_signal(pid_t pid) {
+bool has_pending_end(pid_t pid) {
+  // The bit of a signal is one below its number.
+  constexpr auto kOnlyPausing =
+      (1ULL << SIGCONT | 1ULL << SIGSTOP | 1ULL << SIGTSTP | 1ULL << SIGTTIN | 1ULL << SIGTTOU) >> 1U;
   constexpr std::string_view kKey = "\nShdPnd:";
   const auto status = read_small_file(folder_of(pid) + "/status");
   const auto at = status.find(kKey);
-  return at != std::string::npos && std::strtoull(&status[at + kKey.size()], nullptr, 16) != 0;
+  return at != std::string::npos &&
+         (std::strtoull(&status[at + kKey.size()], nullptr, 16) & ~kOnlyPausing) != 0;
 }
 
 }  // namespace sandbox::guest

@@ -20,7 +20,7 @@ std::vector<std::string> command_lines(const std::set<pid_t>& processes);
 /// By their inodes.
 std::set<ino_t> files_mapped_for_writing();
 
-/// Whether it was sent a signal that it has not dealt with. A fatal one shows so until the process is gone.
-bool has_pending_signal(pid_t pid);
+/// Whether a process that handles no signal was sent a fatal one. That shows until it is gone.
+bool has_pending_end(pid_t pid);
 
 }  // namespace sandbox::guest

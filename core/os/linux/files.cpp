@@ -1,6 +1,7 @@
 #include "core/os/files.hpp"
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstdio>
 
@@ -8,11 +9,24 @@
 #include <linux/openat2.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/vfs.h>
 #include <sys/xattr.h>
 
 #include "core/base/text.hpp"
 
 namespace sandbox::os {
+namespace {
+
+/// There a lease is also refused when the server has not delegated the file.
+bool is_on_network(int file) {
+  // Older headers lack the last two.
+  constexpr std::array<std::uint32_t, 3> kNfsAndSmb{0x6969, 0xFF534D42, 0xFE534D42};
+  struct statfs system{};
+  return ::fstatfs(file, &system) == 0 &&
+         std::ranges::count(kNfsAndSmb, static_cast<std::uint32_t>(system.f_type)) > 0;
+}
+
+}  // namespace
 
 Descriptor open_beneath(int folder, const std::string& path, int flags) {
   const open_how how{.flags = static_cast<unsigned>(flags), .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS};
@@ -22,7 +36,7 @@ Descriptor open_beneath(int folder, const std::string& path, int flags) {
 bool has_writer(int file) {
   // A writer that comes during the lease raises a signal, and the usual one is fatal.
   if (::fcntl(file, F_SETSIG, SIGURG) != 0) return false;
-  if (::fcntl(file, F_SETLEASE, F_RDLCK) != 0) return errno == EAGAIN;
+  if (::fcntl(file, F_SETLEASE, F_RDLCK) != 0) return errno == EAGAIN && !is_on_network(file);
   ::fcntl(file, F_SETLEASE, F_UNLCK);
   return false;
 }

@@ -33,7 +33,7 @@ struct Selection {
 };
 
 /// By path, the digests of the contents that a sandbox has had already.
-using SharedFiles = std::multimap<std::string, std::string>;
+using SharedFiles = std::multimap<std::string_view, std::string_view>;
 
 /// Walks the project, but not the folders that stay out. Throws POLICY_VIOLATION if it is too large.
 /// No default exclude keeps out a `shared` path, and a shared content is no secret.

@@ -230,7 +230,8 @@ Import read_for_sync(const SyncWish& wish, Contents& contents, const Settings& s
   // What an apply has written is untracked until someone adds it, and a fixture that it changed is no
   // longer as committed.
   SharedFiles shared;
-  for (const auto& [path, base] : wish.bases) shared.emplace(path, base ? base->digest : "");
+  for (const auto& [path, base] : wish.bases)
+    shared.emplace(path, base ? std::string_view(base->digest) : "");
   for (const auto& entry : wish.baseline.entries) {
     if (as_file(entry.version)) shared.emplace(entry.path, entry.version.digest);
   }

@@ -160,7 +160,7 @@ class HistoryPacker {
       if (original.stage == '0' && (original.is_skipped || needs_program(path))) skipped.push_back(path);
       if (!entry.is_blob() || (committed.contains(path) && committed.at(path).id == entry.id)) continue;
       staged.push_back(entry.id);
-      if (original.stage == '0') staged_paths.push_back(path);
+      if (original.stage == '0' && !needs_program(path) && !original.is_skipped) staged_paths.push_back(path);
     }
     const auto now_ns = std::chrono::nanoseconds(current_time().time_since_epoch()).count();
     git.run({"update-index", "--force-write-index", "-z", "--index-info"}, std::move(lines));

@@ -249,8 +249,9 @@ class ViewChooser {
   /// As `~/work` does, which may have a `bin` too.
   static bool holds_projects(const std::string& top) {
     const auto is_project = [](const fs::directory_entry& entry) { return exists(entry.path() / ".git"); };
-    return !is_within(top, "/usr") && !exists(top + "/Cellar") &&
-           std::ranges::any_of(entries_of(top), is_project);
+    const bool is_marked =
+        exists(top + "/Cellar") || exists(top + "/pyvenv.cfg") || exists(top + "/conda-meta");
+    return !is_within(top, "/usr") && !is_marked && std::ranges::any_of(entries_of(top), is_project);
   }
 
   void show_toolchain(const std::string& top) {

@@ -19,7 +19,9 @@ std::vector<FileInfo> entries_in(const std::string& top, const std::string& fold
 bool has_commit_named_in(const std::string& text, const std::string& clone) {
   const auto checkouts = fmt::format("{}/checkouts/{}", parent_of(parent_of(clone)), base_name(clone));
   return std::ranges::any_of(entries_in(checkouts, ""), [&](const FileInfo& checkout) {
-    return text.find("#" + checkout.path) != std::string::npos;
+    // A clone lacks its submodules.
+    return text.find("#" + checkout.path) != std::string::npos &&
+           ::access(fmt::format("{}/{}/.gitmodules", checkouts, checkout.path).c_str(), F_OK) != 0;
   });
 }
 

@@ -34,7 +34,7 @@ function furnishHome({ home }) {
     '.local/bin/tool': link('../../tool/bin/tool'), 'scripts/greet': program('echo greet'), 'data/rows': 'rows\n',
     'tool/lib/node_modules/npm/npmrc': '_authToken=MARKER\n', '.m2/repository/lib/lib.jar': 'jar\n',
     'tool/conda-meta/history': '# cmd: conda install -c https://me:MARKER@r.test/ x\n', '.local/lib/libown.so.1': 'so\n',
-    'work/lib/.git/HEAD': '', 'work/bin/job': program(''), 'tool/lib/python3/site-packages/p-1.dist-info/direct_url.json': '"https://me:MARKER@r.test/"',
+    'tool/clone/.git/HEAD': '', 'work/lib/.git/HEAD': '', 'work/bin/job': program(''), 'tool/lib/python3/site-packages/p-1.dist-info/direct_url.json': '"https://me:MARKER@r.test/"',
     'shut/current': link('../versions/1'), 'versions/1/bin/switched': program('echo switched'),
     ...Object.fromEntries(Array.from({ length: 120 }, (_, number) => [`many/program-${number}`, program('')])),
   });

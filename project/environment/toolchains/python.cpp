@@ -233,17 +233,21 @@ exit 1)sh";
 }
 
 void use_installed(Plan& plan, const OwnPackages& own, const ReadyEnvironment& environment) {
-  using enum ReadyEnvironment::Install;
-  // Just ahead of the installed packages, which may have an old copy.
-  constexpr const char* kAddSources = R"sh(for packages in {}/lib/*/site-packages; do
-  echo "import os, sys; at = [it.endswith('site-packages') for it in sys.path].index(True);" \
-    "sys.path.insert(at, os.path.realpath(sys.prefix + '/../{}'))" >"$packages/workspace.pth"
-done)sh";
-  const bool has_src = plan.folder.has_any(R"(src/.*\.py)");
-  if (environment.project == copied || (environment.project == none && has_src && !own.arguments.empty())) {
-    plan.add({.command = fmt::format("add {} to Python's path", has_src ? "src" : "the project"),
-              .script = fmt::format(kAddSources, quoted_word(environment.name), has_src ? "src" : ""),
+  constexpr const char* kWritePath =
+      R"sh(for packages in {}/lib/*/site-packages; do echo "{}" >"$packages/workspace.pth"; done)sh";
+  constexpr const char* kAheadOfInstalled =
+      "import os, sys; at = [it.endswith('site-packages') for it in sys.path].index(True); "
+      "sys.path.insert(at, os.path.realpath(sys.prefix + '/../{}'))";
+  const auto add_line = [&](const char* command, const std::string& line) {
+    plan.add({.command = command,
+              .script = fmt::format(kWritePath, quoted_word(environment.name), line),
               .access = Access::offline});
+  };
+  if (environment.copied_from) {
+    add_line("put the project ahead of its installed copy",
+             fmt::format(kAheadOfInstalled, *environment.copied_from));
+  } else if (!environment.has_project && !own.arguments.empty() && plan.folder.has_any(R"(src/.*\.py)")) {
+    add_line("add src to Python's path", "$PWD/src");
   }
   add_rebuilds(plan, own, environment.name);
 }

@@ -87,14 +87,14 @@ bool follows_lock(const Folder& folder, const Records& records, const Installed&
   });
 }
 
-ReadyEnvironment::Install install_of(const std::string& name, const Records& records,
-                                     const Installed& installed) {
-  using enum ReadyEnvironment::Install;
-  if (!records.contains(name)) return none;
-  // What an editable install adds starts with an underscore.
-  return mentions(installed.text(records.at(name).path + "/RECORD"), R"((?m)^[a-zA-Z][^,\n]*\.py,)")
-             ? copied
-             : editable;
+/// The `RECORD` of an editable install names none of the project's files.
+std::optional<std::string> find_source_of_copy(const Folder& folder, const std::string& record) {
+  const auto modules = captures(record, R"((?m)^(\w[^,\n]*\.py),)");
+  for (const auto* top : {"src", "lib", "python", ""}) {
+    if (std::ranges::any_of(modules, [&](const std::string& it) { return folder.has(join_path(top, it)); }))
+      return top;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -111,9 +111,13 @@ std::optional<ReadyEnvironment> find_installed(const Plan& plan, const Project& 
   std::ranges::partition(names, [](const std::string& name) { return name == ".venv" || name == "venv"; });
   for (const auto& name : names) {
     const auto records = packages_in(plan.folder.path_of(name), *installed);
-    if (!records.empty() && are_met(required, records, false) && are_met(optional, records, true) &&
-        follows_lock(plan.folder, records, *installed))
-      return ReadyEnvironment{name, install_of(project.name, records, *installed)};
+    if (records.empty() || !are_met(required, records, false) || !are_met(optional, records, true) ||
+        !follows_lock(plan.folder, records, *installed))
+      continue;
+    const auto own = records.find(project.name);
+    if (own == records.end()) return ReadyEnvironment{name};
+    return ReadyEnvironment{name, true,
+                            find_source_of_copy(plan.folder, installed->text(own->second.path + "/RECORD"))};
   }
   return std::nullopt;
 }

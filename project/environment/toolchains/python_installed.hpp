@@ -7,9 +7,10 @@ namespace sandbox::environment::python {
 struct ReadyEnvironment {
   /// Of its folder.
   std::string name;
-  /// How the project itself is installed there.
-  enum class Install { none, editable, copied };
-  Install project = Install::none;
+  /// Whether the project itself is installed there.
+  bool has_project = false;
+  /// If that is a copy: the folder that it was copied from, as a name within the project's own.
+  std::optional<std::string> copied_from;
 };
 
 /// For a sandbox with no daemon: an environment in the project that has all that it requires.

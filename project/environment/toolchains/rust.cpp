@@ -102,11 +102,13 @@ std::set<std::string> needed_crates(const Plan& plan) {
   std::set<std::string> needed;
   for (const auto& record : plan.wish.installed->names_in(plan.folder.path_of("target/debug/.fingerprint")))
     needed.insert(record.substr(0, record.rfind('-')));
-  const auto root_manifest = plan.folder.toml("Cargo.toml");
-  for (const auto* table : {"/dependencies", "/dev-dependencies", "/build-dependencies"}) {
-    for (const auto& [name, wish] : value_at(root_manifest, table).items()) {
-      if (!wish.contains("optional"))
-        needed.insert(wish.contains("package") ? text_at(wish, "/package") : name);
+  for (const auto& crate : crates(plan.folder)) {
+    const auto manifest = crate.toml("Cargo.toml");
+    for (const auto* table : {"/dependencies", "/dev-dependencies", "/build-dependencies"}) {
+      for (const auto& [name, wish] : value_at(manifest, table).items()) {
+        if (!wish.contains("optional"))
+          needed.insert(wish.contains("package") ? text_at(wish, "/package") : name);
+      }
     }
   }
   return needed;

@@ -28,7 +28,7 @@ std::unique_ptr<Stream> start_write(const Workspace& workspace, EditLedger& edit
 
 /// Files that were sent ahead, by their names.
 using Stock = std::map<std::string, Descriptor>;
-std::unique_ptr<Stream> start_stocking(Stock& stock, const std::string& folder, const std::string& name);
+std::unique_ptr<Stream> start_stocking(Stock& stock, const wire::Stocking& request);
 
 /// With `spares_writes`, it fails at a file that was written to since this call.
 std::unique_ptr<Stream> start_unpack(const Workspace& workspace, EditLedger& edits, const Stock& stock,

@@ -258,8 +258,8 @@ std::unique_ptr<Stream> start_write(const Workspace& workspace, EditLedger& edit
   return std::make_unique<FileWriter>(workspace, edits, path);
 }
 
-std::unique_ptr<Stream> start_stocking(Stock& stock, const std::string& folder, const std::string& name) {
-  return std::make_unique<Stocker>(stock, folder, name);
+std::unique_ptr<Stream> start_stocking(Stock& stock, const wire::Stocking& request) {
+  return std::make_unique<Stocker>(stock, request.folder, request.name);
 }
 
 std::unique_ptr<Stream> start_unpack(const Workspace& workspace, EditLedger& edits, const Stock& stock,

@@ -329,11 +329,8 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
     case unpack:
       return start_unpack(setup->workspace, setup->edits, state.stock,
                           !arguments.empty() && wire::decode<bool>(arguments));
-    case stock: {
-      wire::Reader reader(arguments);
-      const auto folder = reader.read<std::string>();
-      return start_stocking(state.stock, folder, reader.read<std::string>());
-    }
+    case stock:
+      return start_stocking(state.stock, wire::decode<wire::Stocking>(arguments));
     case stay_awake:
       return answer_with();
     case check_user:

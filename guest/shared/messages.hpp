@@ -97,8 +97,7 @@ enum class Operation : std::uint8_t {
   pause,
   /// Takes what `run` does, and runs nothing. The next command is likely to be like that one.
   expect,
-  /// Takes an absolute folder and a name, and then chunks, and needs no hello. The guest keeps them in a file
-  /// that has no path, for a `Piece` to name, until it starts or expects a program.
+  /// Takes a `Stocking`, and needs no hello.
   stock,
 };
 
@@ -327,6 +326,15 @@ struct Read {
 struct Write {
   std::string path;
   static auto fields(auto& self) { return std::tie(self.path); }
+};
+
+/// The content follows in chunks. The guest keeps it in a file that has no path, for a `Piece` to name, until
+/// it starts or expects a program.
+struct Stocking {
+  /// Absolute.
+  std::string folder;
+  std::string name;
+  static auto fields(auto& self) { return std::tie(self.folder, self.name); }
 };
 
 /// `unpack` takes chunks of these. One with no path continues the file before it, and one with no mode

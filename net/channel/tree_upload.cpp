@@ -62,7 +62,7 @@ void upload_tree(std::shared_ptr<Channel> channel, Guest::IfWritten if_written,
 
 void upload_stock(std::shared_ptr<Channel> channel, const std::string& folder, const std::string& name,
                   const ByteSource& source) {
-  Exchange exchange(std::move(channel), wire::encode(wire::Operation::stock, folder, name));
+  Exchange exchange(std::move(channel), wire::encode(wire::Operation::stock, wire::Stocking{folder, name}));
   if (!source([&](std::string_view bytes) { exchange.upload_all(bytes); }))
     throw refused("take a file ahead", "it could not be read");
   exchange.end_upload();

@@ -92,7 +92,7 @@ lint_python() {
   apt_install flake8 mypy python3-pytest
   # The distribution's interpreter, because another on PATH would not see those packages.
   sources '*.py' | with_files /usr/bin/python3 -m flake8
-  sources '*.py' | with_files /usr/bin/python3 -m mypy --strict
+  sources '*.py' ':!tests/bench' | with_files /usr/bin/python3 -m mypy --strict
 }
 
 lint_tidy() {

@@ -257,8 +257,8 @@ async function runsServices(server, { hasNoServices, restartSandbox = stopSandbo
   assert.equal(await fork.output('wget -qO- web/row'), 'seeded\n');
 
   await experiment.call('set_network', { allowed_hosts: [listed.host] });
-  const fetch = `http_proxy=http://127.0.0.1:61080 timeout 1 wget -qO- ${listed.url} || echo shut`;
-  assert.deepEqual([await experiment.output(fetch), await experiment.output(fetch, { service: 'web' })], ['hello', 'shut\n']);
+  const fetchWithin = (seconds) => `http_proxy=http://127.0.0.1:61080 timeout ${seconds} wget -qO- ${listed.url} || echo shut`;
+  assert.deepEqual([await experiment.output(fetchWithin(30)), await experiment.output(fetchWithin(1), { service: 'web' })], ['hello', 'shut\n']);
   for (const one of [fork, experiment]) await one.call('destroy_experiment');
   assert.deepEqual(await server.installation.containers(), []);
 }

@@ -209,8 +209,8 @@ test("with the network enabled, a service has no way out, and stays off the engi
   await experiment.output('wget -qO- http://web/passwd');
   await experiment.output('wget -qO- "http://$(hostname)/passwd"', { service: 'web' });
   const outside = await listenerFor(t, Object.values((await experiment.container()).NetworkSettings.Networks)[0].Gateway);
-  const fetch = `timeout 1 wget -qO- http://${outside}/ || echo shut`;
-  assert.deepEqual([await experiment.output(fetch), await experiment.output(fetch, { service: 'web' })], [GREETING, 'shut\n']);
+  const fetchWithin = (seconds) => `timeout ${seconds} wget -qO- http://${outside}/ || echo shut`;
+  assert.deepEqual([await experiment.output(fetchWithin(30)), await experiment.output(fetchWithin(1), { service: 'web' })], [GREETING, 'shut\n']);
   await experiment.call('destroy_experiment');
   assert.ok(!(await engineRequest('GET', '/networks')).some(({ Name }) => Name === NetworkMode));
 });

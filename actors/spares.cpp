@@ -54,8 +54,7 @@ bool Spares::offer_to(ExperimentPlan& plan) {
   found->second.is_offered = true;
   plan.experiment.id = found->first;
   plan.spare = found->second.spare;
-  plan.spares_stamps = found->second.stamps;
-  plan.spares_stock = found->second.stock;
+  plan.preparation = found->second.preparation;
   return true;
 }
 
@@ -110,8 +109,7 @@ Task<> Spares::start_one(Experiment model) {
   auto started = unwrap(std::move(spare));
   auto stamps = (co_await result_of(take_stamps_ahead(self_, model, started))).value_or(nullptr);
   auto stock = (co_await result_of(stock_history(model, started))).value_or(Strings());
-  entries_.at(id).stamps = std::move(stamps);
-  entries_.at(id).stock = std::move(stock);
+  entries_.at(id).preparation = {std::move(stamps), std::move(stock)};
   entries_.at(id).spare = std::move(started);
   remove_unfit();
   if (entries_.contains(id)) log::info("spare_ready", {{"experiment_id", id}});

@@ -27,9 +27,7 @@ class Spares {
     std::shared_ptr<store::ExperimentLock> lock;
     /// Null while it starts.
     std::shared_ptr<Spare> spare;
-    /// As in `ExperimentPlan`.
-    std::shared_ptr<const std::vector<std::int64_t>> stamps;
-    Strings stock;
+    Preparation preparation;
     bool is_offered = false;
   };
 

@@ -18,7 +18,7 @@ struct CopiedProject {
   std::shared_ptr<std::optional<project::Import>> begun = std::make_shared<std::optional<project::Import>>();
   /// Only if the back end is offered the files.
   ContentsLease lease;
-  /// As `ExperimentPlan::spares_stock`, once the spare has been claimed.
+  /// As `Preparation::stock`, once the spare has been claimed.
   Strings stocked;
 };
 

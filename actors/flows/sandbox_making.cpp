@@ -137,11 +137,10 @@ class SandboxMaker {
     const auto made = co_await self_.ask_engine(
         CreateSandbox{spec_for(plan_, origin, self_.context(), caller_), std::move(plan_.spare)});
     check_wanted();
-    if (!made.was_spare) plan_.spares_stamps = nullptr;
+    if (!made.was_spare) plan_.preparation = {};
     // An environment's first step ends the stock.
-    if (auto* host = std::get_if<CopiedProject>(&origin);
-        host != nullptr && made.was_spare && !has_environment(plan_))
-      host->stocked = plan_.spares_stock;
+    if (auto* host = std::get_if<CopiedProject>(&origin); host != nullptr && !has_environment(plan_))
+      host->stocked = plan_.preparation.stock;
     experiment_.sandbox = made.sandbox;
     experiment_.limits = made.limits;
     add_new_warnings(made.warnings);

@@ -45,6 +45,14 @@ struct ExperimentWish {
 class Spare;
 struct EnvironmentPlan;
 
+/// What was done ahead in a spare container.
+struct Preparation {
+  /// If it started from a cached environment: the stamps that the baseline's entries have there.
+  std::shared_ptr<const std::vector<std::int64_t>> stamps;
+  /// The digests of the contents that it has in stock.
+  std::vector<std::string> stock;
+};
+
 struct ExperimentPlan {
   Experiment experiment;
   /// Apart from the experiment, because that is stored and these values never are.
@@ -61,10 +69,8 @@ struct ExperimentPlan {
   bool shares_slot = false;
   /// The container that waits under the experiment's id, if one does.
   std::shared_ptr<Spare> spare;
-  /// If that started from a cached environment: the stamps that the baseline's entries have there.
-  std::shared_ptr<const std::vector<std::int64_t>> spares_stamps;
-  /// The digests of the contents that it has in stock.
-  std::vector<std::string> spares_stock;
+  /// Of that spare.
+  Preparation preparation;
   /// As in `SandboxSpec`.
   std::vector<LentFolder> lent_folders;
   /// Null unless the project's environment is wanted.

@@ -49,8 +49,9 @@ CaughtUp catch_up_with(Origin& origin, const project::PackedHistory& packed, con
   auto rebuilds = has_edits ? environment::rebuilds_between(experiment, cached.baseline, baseline)
                             : std::vector<environment::Step>();
   project::renew_stamps(cached.baseline,
-                        plan.spares_stamps ? *plan.spares_stamps
-                                           : project::find_stamps(cached.baseline, guest, context.settings));
+                        plan.preparation.stamps
+                            ? *plan.preparation.stamps
+                            : project::find_stamps(cached.baseline, guest, context.settings));
   baseline = environment::catch_up(experiment, std::move(cached.baseline), std::move(baseline), guest,
                                    context.state, context.settings);
   std::ranges::copy_if(plan.project_environment->recipe.steps, std::back_inserter(now.steps_due),

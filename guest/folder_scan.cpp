@@ -29,7 +29,8 @@ std::size_t count_helpers(std::size_t folders) {
 }  // namespace
 
 Stamper::Stamper(bool is_alone)
-    : now_ns_(earliest_new_date_ns()), mapped_(is_alone ? std::set<ino_t>() : files_mapped_for_writing()) {}
+    : now_ns_(earliest_new_date_ns()),
+      mapped_(is_alone || !has_children() ? std::set<ino_t>() : files_mapped_for_writing()) {}
 
 /// Leaves the device out, since it differs after a restart.
 std::int64_t Stamper::stamp_of(const struct stat& status) const {

@@ -101,7 +101,6 @@ std::vector<std::string> command_lines(const std::set<pid_t>& processes) {
 
 std::set<ino_t> files_mapped_for_writing() {
   std::set<ino_t> files;
-  if (!has_children()) return files;
   for (const auto& name : names_in("/proc")) {
     if (const pid_t pid = std::atoi(name.c_str()); pid > 1)
       as_user_of(pid, [&] { add_mappings_of(pid, files); });

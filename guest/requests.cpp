@@ -345,9 +345,9 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
     case connect:
       return start_connect(wire::decode<std::uint16_t>(arguments));
     case file_clock:
-      return tell_file_clock();
+      return tell_file_clock(state);
     case keep_work:
-      return guest::keep_work(setup->workspace, wire::decode<wire::KeepWork>(arguments));
+      return guest::keep_work(state, wire::decode<wire::KeepWork>(arguments));
     case describe_kept_work:
       return guest::describe_kept_work();
     case read_environment:

@@ -22,6 +22,8 @@ struct GuestState {
   WaitingShell waiting_shell;
   QuietFolders quiet_folders;
   Stock stock;
+  /// By inode: the last time that a server was told while the file was mapped for writing.
+  std::map<std::uint64_t, std::int64_t> last_seen_mapped_ns;
   std::vector<pid_t> relays;
   std::uint64_t terminals_opened = 0;
   /// Until its hello.

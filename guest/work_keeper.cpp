@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 #include <functional>
+#include <ranges>
 #include <set>
 
 #include <fcntl.h>
@@ -13,12 +14,14 @@
 #include "guest/file_clock.hpp"
 #include "guest/file_streams.hpp"
 #include "guest/kept_work.hpp"
+#include "guest/process_facts.hpp"
 #include "guest/system.hpp"
 
 namespace sandbox::guest {
 namespace {
 
-/// The workspace's path and the last `wire::KeepWork`, which a guest that is started again needs too.
+/// The workspace's path, the last `wire::KeepWork`, and the inodes of the files that were mapped for writing
+/// then. A guest that is started again needs them too.
 constexpr const char* kKeptTerms = "terms";
 /// More changed files than this in caches are an install, which is no work and would take long to copy.
 constexpr std::size_t kMostCachedFiles = 1000;
@@ -72,7 +75,10 @@ bool is_needed_for_commits(const std::string& path, const std::vector<wire::List
 
 class Copier {
  public:
-  Copier(const std::string& top, wire::KeepWork terms) : workspace_(top, Account()), terms_(terms) {}
+  Copier(const std::string& top, wire::KeepWork terms, const std::vector<std::uint64_t>& mapped_at_save)
+      : workspace_(top, Account()),
+        terms_(terms),
+        mapped_at_save_(mapped_at_save.begin(), mapped_at_save.end()) {}
 
   void run(bool is_final) {
     await_file_clock();
@@ -85,6 +91,7 @@ class Copier {
     }
     // The listing goes first. If the engine's patience ends, a server can then tell which files it lacks.
     publish_kept(kKeptListing, [&](int file) { return write_all(file, wire::encode(about, folders_)); });
+    if (!is_final) pass_over_mapped_files();
     choose_files();
     for (const auto& file : changed_) copy(file);
   }
@@ -118,6 +125,8 @@ class Copier {
     folder.entries.clear();
     for (auto& entry : entries) {
       auto path = folder.path_of(entry);
+      // Such a file may have been written since, and still have its times.
+      if (is_among(mapped_at_save_, path)) entry.changed_ns = std::max(entry.changed_ns, terms_.since_ns);
       const bool is_new = entry.changed_ns >= terms_.since_ns;
       if (S_ISDIR(entry.mode)) {
         // A rename dates both the folder and its new parent.
@@ -138,6 +147,18 @@ class Copier {
       }
       wire::append(folder.entries, entry);
     }
+  }
+
+  bool is_among(const std::set<ino_t>& files, const std::string& path) const {
+    struct stat file{};
+    return !files.empty() && ::lstat(workspace_.absolute(path).c_str(), &file) == 0 &&
+           S_ISREG(file.st_mode) && files.contains(file.st_ino);
+  }
+
+  /// One can change and keep its stamp, and the last run would then take this run's copy for current.
+  void pass_over_mapped_files() {
+    const auto mapped = files_mapped_for_writing();
+    std::erase_if(changed_, [&](const ChangedFile& file) { return is_among(mapped, file.path); });
   }
 
   /// Smallest first, so that if room or time runs out, it is a generated giant that is left, and not an edit.
@@ -189,6 +210,7 @@ class Copier {
 
   Workspace workspace_;
   wire::KeepWork terms_;
+  std::set<ino_t> mapped_at_save_;
   std::vector<KeptFolder> folders_;
   std::vector<UnlistedFolder> unlisted_;
   std::vector<ChangedFile> changed_;
@@ -200,7 +222,8 @@ void copy_work(bool is_final) try {
   const auto stored = read_small_file(kept_path(kKeptTerms));
   wire::Reader terms(stored);
   const auto top = terms.read<std::string>();
-  Copier(top, terms.read<wire::KeepWork>()).run(is_final);
+  const auto request = terms.read<wire::KeepWork>();
+  Copier(top, request, terms.read_or(std::vector<std::uint64_t>())).run(is_final);
 } catch (const std::exception&) {
   // With no listing, the server says that work is missing.
   return;
@@ -252,17 +275,24 @@ void WorkKeeper::copy_before_stopping() {
   copy_work(!has_children());
 }
 
-std::unique_ptr<Stream> tell_file_clock() {
+std::unique_ptr<Stream> tell_file_clock(GuestState& state) {
   if (!has_kept_folder()) throw Refusal("it has nowhere to keep work");
-  return answer_with(wire::encode(earliest_new_date_ns()));
+  const auto now_ns = earliest_new_date_ns();
+  if (has_children()) {
+    for (const auto inode : files_mapped_for_writing()) state.last_seen_mapped_ns[inode] = now_ns;
+  }
+  return answer_with(wire::encode(now_ns));
 }
 
-std::unique_ptr<Stream> keep_work(const Workspace& workspace, const wire::KeepWork& request) {
+std::unique_ptr<Stream> keep_work(GuestState& state, const wire::KeepWork& request) {
   if (!has_kept_folder()) throw Refusal("it has nowhere to keep work");
   ::chmod(wire::kKeptFolder, 0700);
   ::mkdir(kept_path(kKeptFiles).c_str(), 0700);
   remove_copies_except({});
-  const auto terms = wire::encode(workspace.absolute(""), request);
+  std::erase_if(state.last_seen_mapped_ns, [&](const auto& file) { return file.second < request.since_ns; });
+  std::vector<std::uint64_t> mapped;
+  std::ranges::copy(std::views::keys(state.last_seen_mapped_ns), std::back_inserter(mapped));
+  const auto terms = wire::encode(state.setup->workspace.absolute(""), request, mapped);
   if (!publish_kept(kKeptTerms, [&](int file) { return write_all(file, terms); })) {
     refuse_with_errno("cannot note what is saved");
   }

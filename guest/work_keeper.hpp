@@ -31,7 +31,7 @@ class WorkKeeper {
 };
 
 /// Both fail where the backend has put no storage at that folder.
-std::unique_ptr<Stream> tell_file_clock();
-std::unique_ptr<Stream> keep_work(const Workspace& workspace, const wire::KeepWork& request);
+std::unique_ptr<Stream> tell_file_clock(GuestState& state);
+std::unique_ptr<Stream> keep_work(GuestState& state, const wire::KeepWork& request);
 
 }  // namespace sandbox::guest

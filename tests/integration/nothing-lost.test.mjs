@@ -6,7 +6,8 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { assertCode } from '../support/assertions.mjs';
-import { engineRequest } from '../support/engine.mjs';
+import { engineRequest, removeContainer, stopContainer } from '../support/engine.mjs';
+import { gate } from '../support/experiment.mjs';
 import { serverFor } from '../support/server.mjs';
 import { sha256 } from '../support/tree-hash.mjs';
 
@@ -37,6 +38,24 @@ test('a paused sandbox is kept, unless its changes are discarded', async (t) => 
   const later = experiment.via(await server.startAnother());
   assert.match((await later.refusal('destroy_experiment')).text, /paused.*docker unpause/);
   assert.equal((await later.call('destroy_experiment', { discard_changes: true })).container_removed, true);
+});
+
+test('a write to a mapped page after the last save is recovered, though it leaves the times as they were', async (t) => {
+  const server = await serverFor(t);
+  const experiment = await server.createExperiment({ base_image: 'sandbox-test/python' });
+  await experiment.writeFile('work.txt', 'earlier\n');
+  await experiment.output(`python3 -c "import mmap, os
+file = open('work.txt', 'r+b'); map = mmap.mmap(file.fileno(), 0); map[:7] = b'between'
+os.system('sleep 0.05; touch /tmp/first; ${gate()}'); map[:7] = b'finally'; os.system('touch /tmp/second')" >/dev/null 2>&1 &
+    ${gate('first')}`);
+  assert.match(await experiment.resource('patch'), /^\+between$/m);
+  const container = await experiment.containerId();
+  await server.kill();
+  await experiment.execDirectly('sh', '-c', `touch /tmp/gate; ${gate('second')}`);
+  await stopContainer(container);
+  await removeContainer(container);
+
+  assert.match(await experiment.via(await server.startAnother()).resource('patch'), /^\+finally$/m);
 });
 
 test('a server on another engine does not write a sandbox off', async (t) => {

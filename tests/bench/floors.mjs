@@ -1,7 +1,13 @@
 // What no server could go below. A call costs the client's share and the engine's, and only then its own.
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
-import { openExec } from './bare-container.mjs';
+import { removeContainer } from '../support/engine.mjs';
+import { openExec, startBare } from './bare-container.mjs';
+import { makeTree } from './trees.mjs';
 
 const PARROT = [process.execPath, fileURLToPath(new URL('parrot.mjs', import.meta.url))];
 
@@ -20,4 +26,32 @@ export async function streamFloor(container, argv, request, answerBytes) {
     for (let left = answerBytes + HEADER_BYTES; left > 0;) left -= (await once(socket, 'data'))[0].length;
   };
   return { name: 'floor: the engine, on an exec held open', run };
+}
+
+/** Pipes these folders of `root` through one exec, from tar to tar. Large records save calls. */
+async function pipeFolders(container, root, folders) {
+  const RECORDS = '--blocking-factor=128';
+  const socket = await openExec(container, ['sh', '-c', `tar -x --no-same-owner --read-full-records ${RECORDS} && echo done`]);
+  spawn('tar', ['-c', RECORDS, ...folders], { cwd: root, stdio: ['ignore', socket, 'inherit'] });
+  // Lending it to a child has paused it.
+  socket.resume();
+  assert.match(String(await once(socket, 'data')), /done/);
+  socket.destroy();
+}
+
+/** A new project's files go into a new container, on every core. Nothing is chosen, hashed, stored or listed. */
+export async function copyFloor(server, count) {
+  // Its tar is GNU's, which is the quicker.
+  const base_image = 'sandbox-test/python';
+  const model = await server.createExperiment({ base_image });
+  const config = await model.container();
+  await model.call('destroy_experiment');
+  const cores = availableParallelism();
+  const run = async (root) => {
+    const container = await startBare(base_image, config);
+    const shares = Array.from({ length: cores }, (_, core) => readdirSync(root).filter((_, at) => at % cores === core));
+    await Promise.all(shares.map((folders) => pipeFolders(container, root, folders)));
+    return container;
+  };
+  return { name: 'floor: a start, and tar copies such files', prepare: () => makeTree(server.installation, count), run, tidy: removeContainer };
 }

@@ -3,6 +3,7 @@ import { removeContainer } from '../support/engine.mjs';
 import { withServer } from '../support/server.mjs';
 import { spareOf } from '../support/spares.mjs';
 import { execute, hashAll, startBare, upload } from './bare-container.mjs';
+import { copyFloor } from './floors.mjs';
 import { archiveOf, makeTree, pathOf } from './trees.mjs';
 
 const COLD = { env: { SANDBOX_MCP_WARM_SANDBOXES: '0' } };
@@ -75,11 +76,13 @@ export const creation = ({ compare }) =>
 export const bigCreation = ({ compare }) =>
   withServer(COLD, async (server) => {
     const project = makeTree(server.installation, 10_000);
-    await compare(
-      'Create with 10,000 files',
-      [await bareRow(server, project), coldRow(server, project), firstImportRow(server, 10_000)],
-      0.04,
-    );
+    const rows = [
+      await bareRow(server, project),
+      coldRow(server, project),
+      firstImportRow(server, 10_000),
+      await copyFloor(server, 10_000),
+    ];
+    await compare('Create with 10,000 files', rows, 0.04);
   });
 
 export const destruction = ({ compare }) =>

@@ -49,7 +49,7 @@ export async function copyFloor(server, count) {
   const cores = availableParallelism();
   const run = async (root) => {
     const container = await startBare(base_image, config);
-    const shares = Array.from({ length: cores }, (_, core) => readdirSync(root).filter((_, at) => at % cores === core));
+    const shares = Array.from({ length: cores }, (_, core) => readdirSync(root).filter((folder, at) => at % cores === core));
     await Promise.all(shares.map((folders) => pipeFolders(container, root, folders)));
     return container;
   };

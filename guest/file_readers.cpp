@@ -18,7 +18,7 @@ class Lister : public Stream {
   Lister(const Workspace& workspace, wire::List request, ListExtras extras)
       : workspace_(workspace),
         times_(extras.times),
-        stamper_(extras.quiet != nullptr),
+        stamper_(extras.heeds_mappings),
         folders_(std::move(request.folders)),
         fingerprints_(std::move(extras.fingerprints)),
         may_wait_(request.tree == wire::Tree::artifacts),
@@ -100,7 +100,7 @@ class Lister : public Stream {
     const auto stamp = stamper_.stamp_of(status);
     if (stamp == 0 && S_ISREG(status.st_mode) && std::exchange(may_wait_, false)) {
       await_file_clock();
-      stamper_ = Stamper(/*is_alone=*/false);
+      stamper_ = Stamper(/*heeds_mappings=*/true);
       return describe(name, chunk);
     }
     const auto& parent = folders_[opened_ - 1];

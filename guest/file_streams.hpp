@@ -18,6 +18,7 @@ struct ListExtras {
   const TrueTimes* times = nullptr;
   /// Only if it is up to date.
   const QuietFolders* quiet = nullptr;
+  bool heeds_mappings = true;
 };
 
 std::unique_ptr<Stream> start_list(const Workspace& workspace, wire::List request, ListExtras extras = {});

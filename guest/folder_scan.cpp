@@ -7,7 +7,6 @@
 #include <fcntl.h>
 
 #include "guest/file_clock.hpp"
-#include "guest/process_facts.hpp"
 #include "guest/shared/fingerprint.hpp"
 #include "guest/system.hpp"
 
@@ -28,15 +27,14 @@ std::size_t count_helpers(std::size_t folders) {
 
 }  // namespace
 
-Stamper::Stamper(bool is_alone)
-    : now_ns_(earliest_new_date_ns()),
-      mapped_(is_alone || !has_children() ? std::set<ino_t>() : files_mapped_for_writing()) {}
+Stamper::Stamper(bool heeds_mappings)
+    : now_ns_(earliest_new_date_ns()), mapped_(heeds_mappings ? files_mapped_for_writing() : MappedFiles()) {}
 
 /// Leaves the device out, since it differs after a restart.
 std::int64_t Stamper::stamp_of(const struct stat& status) const {
   // A second change within the clock's tick would leave the same times. Some file systems tick in seconds.
   const std::int64_t tick_ns = status.st_ctim.tv_nsec == 0 ? 1'000'000'000 : 0;
-  if (nanoseconds(status.st_ctim) + tick_ns >= now_ns_ || mapped_.contains(status.st_ino)) return 0;
+  if (nanoseconds(status.st_ctim) + tick_ns >= now_ns_ || mapped_.may_have(status)) return 0;
   wire::QuickHash hash;
   hash.add(status.st_ino);
   hash.add(status.st_size);

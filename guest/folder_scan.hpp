@@ -3,13 +3,13 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <set>
 #include <span>
 #include <vector>
 
 #include <dirent.h>
 #include <sys/stat.h>
 
+#include "guest/process_facts.hpp"
 #include "guest/workspace.hpp"
 
 namespace sandbox::guest {
@@ -17,15 +17,14 @@ namespace sandbox::guest {
 /// Gives a file its `FileInfo::stamp`, unless it could change from now on and keep its times.
 class Stamper {
  public:
-  /// `is_alone` says that no program runs, which saves a search.
-  explicit Stamper(bool is_alone);
+  /// Mappings need no search while no program runs.
+  explicit Stamper(bool heeds_mappings);
   std::int64_t stamp_of(const struct stat& status) const;
 
  private:
   /// The earliest date that a new change can get.
   std::int64_t now_ns_;
-  /// Only the first write to a mapped page renews a file's times.
-  std::set<ino_t> mapped_;
+  MappedFiles mapped_;
 };
 
 using FolderListing = std::unique_ptr<DIR, int (*)(DIR*)>;

@@ -13,6 +13,7 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
+#include "guest/file_clock.hpp"
 #include "guest/process_tree.hpp"
 #include "guest/system.hpp"
 
@@ -47,11 +48,13 @@ void add_sockets_of(pid_t pid, std::set<unsigned long>& sockets) {
   }
 }
 
-void add_mappings_of(pid_t pid, std::set<ino_t>& files) {
+/// False if they are hidden.
+bool add_mappings_of(pid_t pid, std::set<ino_t>& files) {
   const std::unique_ptr<FILE, int (*)(FILE*)> table(std::fopen((folder_of(pid) + "/maps").c_str(), "re"),
                                                     std::fclose);
+  if (!table) return errno != EACCES && errno != EPERM;
   for (std::array<char, PATH_MAX + 128> line{};
-       table && std::fgets(line.data(), line.size(), table.get()) != nullptr;) {
+       std::fgets(line.data(), line.size(), table.get()) != nullptr;) {
     unsigned long inode = 0;
     int path_at = 0;
     if (std::sscanf(line.data(), "%*s %*cw%*cs %*s %*s %lu %n", &inode, &path_at) != 1) continue;
@@ -60,6 +63,26 @@ void add_mappings_of(pid_t pid, std::set<ino_t>& files) {
     const std::string path(line.data() + path_at, std::strcspn(line.data() + path_at, "\n"));
     if (struct stat file{}; ::stat(path.c_str(), &file) == 0) files.insert(file.st_ino);
   }
+  return true;
+}
+
+/// No change by the process is dated before this. Nothing for one that has ended, or is one of the guest's.
+std::optional<std::int64_t> first_date_of_program(pid_t pid) {
+  if (read_small_file(folder_of(pid) + "/comm") == read_small_file("/proc/self/comm")) return std::nullopt;
+  const auto status = read_small_file(folder_of(pid) + "/stat");
+  const auto name_end = status.rfind(')');
+  constexpr const char* kStateAndStart =
+      ") %c %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %lld";
+  char state = 0;
+  long long ticks = 0;
+  if (name_end == std::string::npos || std::sscanf(&status[name_end], kStateAndStart, &state, &ticks) != 2 ||
+      state == 'Z')
+    return std::nullopt;
+  const auto now_ns = file_clock_ns();
+  timespec uptime{};
+  ::clock_gettime(CLOCK_BOOTTIME, &uptime);
+  // The clock of files is up to one such tick behind.
+  return now_ns - nanoseconds(uptime) + (ticks - 1) * (1'000'000'000 / ::sysconf(_SC_CLK_TCK));
 }
 
 }  // namespace
@@ -99,11 +122,20 @@ std::vector<std::string> command_lines(const std::set<pid_t>& processes) {
   return lines;
 }
 
-std::set<ino_t> files_mapped_for_writing() {
-  std::set<ino_t> files;
+bool MappedFiles::may_have(const struct stat& file) const {
+  return S_ISREG(file.st_mode) &&
+         (inodes.contains(file.st_ino) || nanoseconds(file.st_ctim) >= hidden_since_ns);
+}
+
+MappedFiles files_mapped_for_writing() {
+  MappedFiles files;
   for (const auto& name : names_in("/proc")) {
-    if (const pid_t pid = std::atoi(name.c_str()); pid > 1)
-      as_user_of(pid, [&] { add_mappings_of(pid, files); });
+    const pid_t pid = std::atoi(name.c_str());
+    if (pid <= 1) continue;
+    bool is_visible = true;
+    as_user_of(pid, [&] { is_visible = add_mappings_of(pid, files.inodes); });
+    if (const auto since_ns = is_visible ? std::nullopt : first_date_of_program(pid))
+      files.hidden_since_ns = std::min(files.hidden_since_ns, *since_ns);
   }
   return files;
 }

@@ -146,9 +146,9 @@ void QuietFolders::watch(const Workspace& workspace, const std::string& path) {
     folders_[path].number = number;
   }
   auto& folder = folders_.at(path);
-  folder.summary = summarise_folder(workspace, path, Stamper(/*is_alone=*/true), [&](const char* name) {
-    return add_watch(absolute + "/" + name, kFileEvents, folder.number);
-  });
+  folder.summary = summarise_folder(
+      workspace, path, Stamper(/*heeds_mappings=*/false),
+      [&](const char* name) { return add_watch(absolute + "/" + name, kFileEvents, folder.number); });
 }
 
 }  // namespace sandbox::guest

@@ -171,12 +171,14 @@ std::unique_ptr<Stream> list(wire::Reader arguments, GuestState& state) {
   auto request = arguments.read<wire::List>();
   const auto tree = request.tree;
   ListExtras extras{arguments.read_or(false), arguments.read_or(std::vector<std::uint64_t>())};
+  const bool is_alone = state.is_alone();
+  extras.heeds_mappings = !is_alone;
   if (tree == wire::Tree::root) return start_list(root, std::move(request), std::move(extras));
   if (!setup) throw Refusal(kNoHello);
   if (tree == wire::Tree::kept) return start_kept_list(request);
   if (tree == wire::Tree::workspace) {
     extras.times = &setup->times;
-    if (!extras.fingerprints.empty() && state.quiet_folders.is_watching() && state.is_alone()) {
+    if (!extras.fingerprints.empty() && state.quiet_folders.is_watching() && is_alone) {
       state.quiet_folders.catch_up(setup->workspace);
       extras.quiet = &state.quiet_folders;
     }

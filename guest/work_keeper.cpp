@@ -25,6 +25,8 @@ namespace {
 constexpr const char* kKeptTerms = "terms";
 /// More changed files than this in caches are an install, which is no work and would take long to copy.
 constexpr std::size_t kMostCachedFiles = 1000;
+/// Marks the copy of a mapped file, which can change and keep its stamp. No later run reuses such a copy.
+constexpr mode_t kProvisionalMode = 0400;
 
 struct ChangedFile {
   bool is_cached = false;
@@ -61,7 +63,11 @@ bool publish_kept(const std::string& name, const std::function<bool(int file)>& 
 void remove_copies_except(const std::set<std::string>& wanted) {
   const auto folder = kept_path(kKeptFiles) + "/";
   for (const auto& name : names_in(folder)) {
-    if (!wanted.contains(name)) ::unlink((folder + name).c_str());
+    const auto path = folder + name;
+    struct stat copy{};
+    if (!wanted.contains(name) ||
+        (::stat(path.c_str(), &copy) == 0 && (copy.st_mode & 0777U) == kProvisionalMode))
+      ::unlink(path.c_str());
   }
 }
 
@@ -78,7 +84,7 @@ class Copier {
   Copier(const std::string& top, wire::KeepWork terms, const std::vector<std::uint64_t>& mapped_at_save)
       : workspace_(top, Account()),
         terms_(terms),
-        mapped_at_save_(mapped_at_save.begin(), mapped_at_save.end()) {}
+        mapped_at_save_{.inodes = {mapped_at_save.begin(), mapped_at_save.end()}} {}
 
   void run(bool is_final) {
     await_file_clock();
@@ -91,16 +97,17 @@ class Copier {
     }
     // The listing goes first. If the engine's patience ends, a server can then tell which files it lacks.
     publish_kept(kKeptListing, [&](int file) { return write_all(file, wire::encode(about, folders_)); });
-    if (!is_final) pass_over_mapped_files();
     choose_files();
-    for (const auto& file : changed_) copy(file);
+    const auto mapped = files_mapped_for_writing();
+    for (const auto& file : changed_) copy(file, mapped);
   }
 
  private:
   std::int64_t list_folder(const UnlistedFolder& place) {
     auto& folder = folders_.emplace_back(KeptFolder{.path = place.path});
     try {
-      const auto listing = start_list(workspace_, {.folders = {place.path}});
+      // A copy is named by its file's stamp, so a mapped file needs one too.
+      const auto listing = start_list(workspace_, {.folders = {place.path}}, {.heeds_mappings = false});
       auto output = listing->produce().value();
       for (; output.type == wire::FrameType::data; output = listing->produce().value()) {
         folder.entries += output.payload;
@@ -126,7 +133,7 @@ class Copier {
     for (auto& entry : entries) {
       auto path = folder.path_of(entry);
       // Such a file may have been written since, and still have its times.
-      if (is_among(mapped_at_save_, path)) entry.changed_ns = std::max(entry.changed_ns, terms_.since_ns);
+      if (was_mapped_at_save(path)) entry.changed_ns = std::max(entry.changed_ns, terms_.since_ns);
       const bool is_new = entry.changed_ns >= terms_.since_ns;
       if (S_ISDIR(entry.mode)) {
         // A rename dates both the folder and its new parent.
@@ -149,16 +156,10 @@ class Copier {
     }
   }
 
-  bool is_among(const std::set<ino_t>& files, const std::string& path) const {
+  bool was_mapped_at_save(const std::string& path) const {
     struct stat file{};
-    return !files.empty() && ::lstat(workspace_.absolute(path).c_str(), &file) == 0 &&
-           S_ISREG(file.st_mode) && files.contains(file.st_ino);
-  }
-
-  /// One can change and keep its stamp, and the last run would then take this run's copy for current.
-  void pass_over_mapped_files() {
-    const auto mapped = files_mapped_for_writing();
-    std::erase_if(changed_, [&](const ChangedFile& file) { return is_among(mapped, file.path); });
+    return !mapped_at_save_.inodes.empty() && ::lstat(workspace_.absolute(path).c_str(), &file) == 0 &&
+           mapped_at_save_.may_have(file);
   }
 
   /// Smallest first, so that if room or time runs out, it is a generated giant that is left, and not an edit.
@@ -183,12 +184,14 @@ class Copier {
   }
 
   /// The server names one that cannot be copied as missing.
-  void copy(const ChangedFile& file) const {
+  void copy(const ChangedFile& file, const MappedFiles& mapped) const {
     const auto name = std::string(kKeptFiles) + "/" + file.copy_name;
     if (::access(kept_path(name).c_str(), F_OK) == 0) return;
     const auto source = open_unnoticed(file.path);
-    if (!source) return;
+    struct stat status{};
+    if (!source || ::fstat(source.get(), &status) != 0) return;
     publish_kept(name, [&](int target) {
+      if (mapped.may_have(status) && ::fchmod(target, kProvisionalMode) != 0) return false;
       auto left = file.size;
       while (left > 0) {
         const auto sent = ::sendfile(target, source.get(), nullptr, static_cast<std::size_t>(left));
@@ -210,7 +213,7 @@ class Copier {
 
   Workspace workspace_;
   wire::KeepWork terms_;
-  std::set<ino_t> mapped_at_save_;
+  MappedFiles mapped_at_save_;
   std::vector<KeptFolder> folders_;
   std::vector<UnlistedFolder> unlisted_;
   std::vector<ChangedFile> changed_;
@@ -278,10 +281,10 @@ void WorkKeeper::copy_before_stopping() {
 std::unique_ptr<Stream> tell_file_clock(GuestState& state) {
   if (!has_kept_folder()) throw Refusal("it has nowhere to keep work");
   const auto now_ns = earliest_new_date_ns();
-  if (has_children()) {
-    for (const auto inode : files_mapped_for_writing()) state.last_seen_mapped_ns[inode] = now_ns;
-  }
-  return answer_with(wire::encode(now_ns));
+  const auto mapped = state.is_alone() ? MappedFiles() : files_mapped_for_writing();
+  for (const auto inode : mapped.inodes) state.last_seen_mapped_ns[inode] = now_ns;
+  // No save can vouch for a file that a hidden mapping may have.
+  return answer_with(wire::encode(std::min(now_ns, mapped.hidden_since_ns)));
 }
 
 std::unique_ptr<Stream> keep_work(GuestState& state, const wire::KeepWork& request) {

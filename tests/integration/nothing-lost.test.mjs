@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { assertCode } from '../support/assertions.mjs';
 import { engineRequest, removeContainer, stopContainer } from '../support/engine.mjs';
+import { eventually } from '../support/eventually.mjs';
 import { gate } from '../support/experiment.mjs';
 import { serverFor } from '../support/server.mjs';
 import { sha256 } from '../support/tree-hash.mjs';
@@ -40,22 +41,40 @@ test('a paused sandbox is kept, unless its changes are discarded', async (t) => 
   assert.equal((await later.call('destroy_experiment', { discard_changes: true })).container_removed, true);
 });
 
-test('a write to a mapped page after the last save is recovered, though it leaves the times as they were', async (t) => {
+/** A program has written to a mapped page, that was saved, and the server has gone. It writes again at the gate. */
+async function withMapping(t, afterMapping = '') {
   const server = await serverFor(t);
   const experiment = await server.createExperiment({ base_image: 'sandbox-test/python' });
   await experiment.writeFile('work.txt', 'earlier\n');
   await experiment.output(`python3 -c "import mmap, os
-file = open('work.txt', 'r+b'); map = mmap.mmap(file.fileno(), 0); map[:7] = b'between'
-os.system('sleep 0.05; touch /tmp/first; ${gate()}'); map[:7] = b'finally'; os.system('touch /tmp/second')" >/dev/null 2>&1 &
+file = open('work.txt', 'r+b'); map = mmap.mmap(file.fileno(), 0); ${afterMapping}
+map[:7] = b'between'; os.system('sleep 0.05; touch /tmp/first; ${gate()}')
+map[:7] = b'finally'; os.system('touch /tmp/second')" >/dev/null 2>&1 &
     ${gate('first')}`);
   assert.match(await experiment.resource('patch'), /^\+between$/m);
   const container = await experiment.containerId();
   await server.kill();
-  await experiment.execDirectly('sh', '-c', `touch /tmp/gate; ${gate('second')}`);
-  await stopContainer(container);
-  await removeContainer(container);
+  const isCopied = async () => (await experiment.execDirectly('sh', '-c', 'grep -rl between /.sandbox-mcp-kept/files; true')) !== '';
+  await eventually('the guest has copied the file', isCopied);
+  const patchAfterRemoval = async () => {
+    await removeContainer(container);
+    return experiment.via(await server.startAnother()).resource('patch');
+  };
+  return { experiment, container, patchAfterRemoval };
+}
 
-  assert.match(await experiment.via(await server.startAnother()).resource('patch'), /^\+finally$/m);
+for (const [who, afterMapping] of [['root'], ['a program that has dropped root', 'os.setuid(1000)']]) {
+  test(`a write by ${who} to a mapped page is recovered, though it leaves the times as they were`, async (t) => {
+    const { experiment, container, patchAfterRemoval } = await withMapping(t, afterMapping);
+    await experiment.execDirectly('sh', '-c', `touch /tmp/gate; ${gate('second')}`);
+    await stopContainer(container);
+    assert.match(await patchAfterRemoval(), /^\+finally$/m);
+  });
+}
+
+test('a mapped file is recovered from a container that was removed while it ran', async (t) => {
+  const { patchAfterRemoval } = await withMapping(t);
+  assert.match(await patchAfterRemoval(), /^\+between$/m);
 });
 
 test('a server on another engine does not write a sandbox off', async (t) => {

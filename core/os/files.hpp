@@ -24,6 +24,9 @@ Descriptor open_beneath(int folder, const std::string& path, int flags);
 /// for reading alone.
 bool has_writer(int file);
 
+/// Whether the first write to a mapped page is sure to renew the file's times. On tmpfs it is not.
+bool dates_mapped_writes(int file);
+
 /// Access lists, labels and tags, as far as they can be set. Capabilities were given to other bytes.
 void copy_attributes(int from, int to);
 

@@ -100,7 +100,7 @@ std::int64_t stamp_of_host_file(const Descriptor& file) {
   struct stat status{};
   const auto stamp = ::fstat(file.get(), &status) == 0 ? host_stamp(status) : 0;
   // Only the first write to a mapped page renews a file's times.
-  return stamp == 0 || os::has_writer(file.get()) ? 0 : stamp;
+  return stamp == 0 || os::has_writer(file.get()) || !os::dates_mapped_writes(file.get()) ? 0 : stamp;
 }
 
 std::optional<std::vector<FileInfo>> list_host_folder(const std::string& root, const std::string& folder) {

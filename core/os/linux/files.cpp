@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include <linux/limits.h>
+#include <linux/magic.h>
 #include <linux/openat2.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -39,6 +40,11 @@ bool has_writer(int file) {
   if (::fcntl(file, F_SETLEASE, F_RDLCK) != 0) return errno == EAGAIN && !is_on_network(file);
   ::fcntl(file, F_SETLEASE, F_UNLCK);
   return false;
+}
+
+bool dates_mapped_writes(int file) {
+  struct statfs system{};
+  return ::fstatfs(file, &system) == 0 && system.f_type != TMPFS_MAGIC;
 }
 
 void copy_attributes(int from, int to) {

@@ -15,6 +15,8 @@ Descriptor open_beneath(int /*folder*/, const std::string& /*path*/, int /*flags
 
 bool has_writer(int /*file*/) { return false; }
 
+bool dates_mapped_writes(int /*file*/) { return true; }
+
 void begin_flush(int /*file*/) {}
 
 Descriptor make_unnamed_file() {

@@ -19,6 +19,12 @@ TEST_CASE("a file has a writer for as long as it is mapped for writing") {
   ::munmap(mapping, 4);
   CHECK_FALSE(os::has_writer(reader.get()));
 }
+
+TEST_CASE("a file in memory is not trusted to date its mapped writes") {
+  const Descriptor file(::memfd_create("file", 0));
+  REQUIRE(file);
+  CHECK_FALSE(os::dates_mapped_writes(file.get()));
+}
 #endif
 
 }  // namespace sandbox::testing

@@ -145,9 +145,13 @@ bool Pack::has_whole(const std::string& digest) {
   const auto record = find(digest);
   if (!record || is_sealed_) return record.has_value();
   // Its writer may have died before the flush, or the file system cannot keep a seal.
-  if (!read(*record)) return false;
-  if (!std::exchange(awaits_flush_, true)) note_new_content(path_);
-  return true;
+  if (!is_intact_) {
+    const auto all = records();
+    is_intact_ = all && std::ranges::all_of(*all, [this](const auto& it) { return read(it).has_value(); });
+    // The flush seals it, which vouches for all that it has.
+    if (*is_intact_) note_new_content(path_);
+  }
+  return *is_intact_;
 }
 
 Packs::Packs(std::string folder) : folder_(std::move(folder)), packs_(packs_in(folder_)) {}

@@ -48,7 +48,7 @@ class Pack {
   std::optional<std::vector<PackRecord>> records();
   /// Nothing if it is damaged, and then the pack loses its seal.
   std::optional<std::string> read(const PackRecord& record) const;
-  /// If so, it survives a power cut once this thread has flushed its new contents.
+  /// If so, it survives a power cut once this thread has flushed its new contents. A damaged pack has none.
   bool has_whole(const std::string& digest);
 
  private:
@@ -59,7 +59,8 @@ class Pack {
   std::int64_t size_ = 0;
   std::int64_t count_ = 0;
   bool is_sealed_ = false;
-  bool awaits_flush_ = false;
+  /// Known only once a pack with no seal was checked.
+  std::optional<bool> is_intact_;
   bool is_torn_ = false;
   bool was_searched_ = false;
   /// From the second search on.

@@ -87,6 +87,18 @@ TEST_CASE_METHOD(IntakeFixture, "a damaged pack gives no wrong bytes, and the sa
   CHECK(packs().empty());
 }
 
+TEST_CASE_METHOD(IntakeFixture, "a pack that a power cut has damaged is not sealed for its whole contents") {
+  const auto name = packs().front();
+  auto bytes = folder.read(name);
+  bytes[bytes.find("file 300")] = 0;
+  folder.write(name, bytes);
+
+  recall(200);
+  store::flush_new_contents();
+  take_in();
+  check_readable(kFiles);
+}
+
 TEST_CASE_METHOD(IntakeFixture, "a pack is written anew only once much of it is unused") {
   const auto before = packs();
   CHECK(remove_after(kFiles - 5) == 0);

@@ -1,5 +1,6 @@
 #include "project/environment/workspace.hpp"
 
+#include <deque>
 #include <ranges>
 
 #include "core/base/paths.hpp"
@@ -46,7 +47,7 @@ void replace_contents(const EntryPairs& pairs, Guest& guest, const Contents& con
   std::set<std::string> folders;
   for (const auto& [old, fresh] : pairs) {
     const bool is_edited = old->version.digest != fresh->version.digest ||
-                           (old->version.is_executable() != fresh->version.is_executable());
+                           old->version.permissions != fresh->version.permissions;
     fresh->version.stamp = is_edited ? 0 : old->version.stamp;
     *old = std::move(*fresh);
     if (!is_edited) continue;
@@ -61,8 +62,23 @@ void replace_contents(const EntryPairs& pairs, Guest& guest, const Contents& con
       project::send_version(std::string(path), *version, now_ns, contents, tree);
   });
   guest.list({folders.begin(), folders.end()}, [&](const FileInfo& file) {
-    if (const auto found = edited.find(file.path); found != edited.end()) found->second->stamp = file.stamp;
+    const auto found = edited.find(file.path);
+    if (found != edited.end() && file.kind != FileKind::folder) found->second->stamp = file.stamp;
   });
+}
+
+/// A merge carries over only the bit for execution, and a test may need a key to be private.
+void replace_where_modes_differ(Baseline& cached, const Baseline& now, Guest& guest,
+                                const Contents& contents) {
+  std::deque<BaselineEntry> copies;
+  EntryPairs pairs;
+  for (auto& old : cached.entries) {
+    const auto* fresh = old.from_image ? nullptr : project::find_by_path(now.entries, old.path);
+    if (fresh != nullptr && fresh->version.kind == old.version.kind &&
+        fresh->version.permissions != old.version.permissions)
+      pairs.emplace_back(&old, &copies.emplace_back(*fresh));
+  }
+  replace_contents(pairs, guest, contents);
 }
 
 }  // namespace
@@ -110,6 +126,7 @@ Baseline catch_up(const Experiment& experiment, Baseline cached, Baseline now, G
     guest.forget_edits();
     return now;
   }
+  replace_where_modes_differ(cached, now, guest, contents);
   // A file that the host only ignores by now goes too, as a new copy would lack it.
   const auto paths = std::views::transform(cached.entries, &BaselineEntry::path);
   auto synced =

@@ -13,8 +13,11 @@ import { spareOf } from '../support/spares.mjs';
 import { query } from '../support/state-directory.mjs';
 
 const PATHS = Array.from({ length: 1100 }, (_, number) => `d${number % 11}/${number}`);
-const SUMS = 'find d* -type f | LC_ALL=C sort | xargs sha256sum | sha256sum; find d* -type f -perm -100';
+const SUMS = 'find d* -type f | LC_ALL=C sort | xargs sha256sum | sha256sum; find d* -exec stat -c "%a %n" {} + | LC_ALL=C sort | sha256sum';
 const SETTLED_MS = 2500;
+
+// On some systems /tmp is a tmpfs, where no file gets a stamp.
+process.env.TMPDIR = '/var/tmp';
 
 test("a large project's later sandboxes have each edit, and their work can be replayed, applied and pruned", async (t) => {
   const server = await serverFor(t, { env: { SANDBOX_MCP_DEFAULT_ENVIRONMENT: undefined, SANDBOX_MCP_WARM_SANDBOXES: '1' } });
@@ -28,8 +31,8 @@ test("a large project's later sandboxes have each edit, and their work can be re
 
   for (const edit of [
     'true',
-    'touch -r d9/9 .git/date; echo D9/9 >d9/9; touch -r .git/date d9/9; chmod +x d8/8',
-    'rm d7/7; mv d6 d66; echo new >d5/new',
+    'touch -r d9/9 .git/date; echo D9/9 >d9/9; touch -r .git/date d9/9; chmod +x d8/8; chmod 600 d3/3; chmod 700 d4',
+    'rm d7/7; mv d6 d66; echo new >d5/new; chmod 640 d2/2',
   ]) {
     await spareOf(server, pairs.length);
     onHost(edit);

@@ -29,7 +29,7 @@ export const files = ({ compare }) =>
       { name: 'Engine archive upload', run: () => upload(container, archive) },
       { name: 'write_sandbox_file', run: () => experiment.writeFile(path, content) },
       await clientFloor(server, experiment, (it) => it.writeFile(path, content)),
-      await streamFloor(container, ['cat'], content, content.length),
+      await streamFloor(container, content.length, 1),
     ]);
     await compare('Read 8 KB', [
       {
@@ -38,7 +38,7 @@ export const files = ({ compare }) =>
       },
       { name: 'read_sandbox_file', run: async () => assert.equal(await experiment.readFile(path), content) },
       await clientFloor(server, experiment, (it) => it.readFile(path)),
-      await streamFloor(container, ['cat'], content, content.length),
+      await streamFloor(container, 1, content.length),
     ]);
   });
 

@@ -17,10 +17,12 @@ export async function clientFloor(server, experiment, call) {
   return { name: 'floor: the client, answered from memory', run: () => call(parroted) };
 }
 
-/** One round trip to `argv`, which answers each `request` with `answerBytes`. It ends with the container. */
-export async function streamFloor(container, argv, request, answerBytes) {
+/** One round trip of two lines, with a program that starts nothing. It ends with the container. */
+export async function streamFloor(container, requestBytes, answerBytes) {
   const HEADER_BYTES = 8;
-  const socket = await openExec(container, argv);
+  const lineOf = (bytes) => 'x'.repeat(bytes - 1);
+  const request = `${lineOf(requestBytes)}\n`;
+  const socket = await openExec(container, ['awk', `{ printf "${lineOf(answerBytes)}\\n"; fflush() }`]);
   const run = async () => {
     socket.write(request);
     for (let left = answerBytes + HEADER_BYTES; left > 0;) left -= (await once(socket, 'data'))[0].length;

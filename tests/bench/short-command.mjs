@@ -25,7 +25,7 @@ async function compareCommands(server, compare) {
       { name: 'execute_experiment with command', run: () => execute({ command: 'true' }) },
       { name: 'execute_experiment with argv', run: () => execute({ argv: ARGV }) },
       await clientFloor(server, experiment, (it) => it.run('true')),
-      await streamFloor(container, ['sh'], '/bin/sh -c true; echo\n', 1),
+      await streamFloor(container, 1, 1),
     ]);
   } finally {
     await removeContainer(container);

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(sandbox-mcp VERSION 0.1.0 LANGUAGES CXX)
+project(sandbox-mcp VERSION 0.2.0 LANGUAGES CXX)
 
 # Older compilers accept the coroutines, and turn them into double frees.
 if(NOT (CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19) AND

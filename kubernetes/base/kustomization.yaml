@@ -14,4 +14,4 @@ images:
   # Build docker/Dockerfile, push it, and name it here.
   - name: sandbox-mcp
     newName: registry.example/sandbox-mcp
-    newTag: "0.1.0"
+    newTag: "0.2.0"

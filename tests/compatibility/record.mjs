@@ -2,18 +2,16 @@
 import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { jsonOf, outputOf } from '../support/command-line.mjs';
-import { Experiment } from '../support/experiment.mjs';
+import { outputOf } from '../support/command-line.mjs';
 import { startHttpServer } from '../support/http-server.mjs';
 import { repository } from '../support/paths.mjs';
-import { link, writeTree } from '../support/project.mjs';
-import { NamedSandbox } from '../support/runs.mjs';
 import { query } from '../support/state-directory.mjs';
 import { namesOf, readInterface } from './interface.mjs';
 import { answer } from './questions.mjs';
 import { RELEASES } from './releases.mjs';
 import { dumpDatabase, dumpFiles, projectOf, withMarks } from './state.mjs';
 import { wordLists } from './words.mjs';
+import { work } from './work.mjs';
 
 // An apply gives new files the modes that it leaves, and the test of a record sets the same.
 process.umask(0o022);
@@ -55,51 +53,6 @@ async function recordInterface() {
   return { 'interface.json': `{\n${lines.join(',\n')}\n}\n` };
 }
 
-/** Does a little of all that is stored. */
-async function work(server) {
-  const { installation } = server;
-  const project_path = writeTree(projectOf(installation), {
-    '.gitignore': 'out\n',
-    'cart.txt': 'one\ntwo\nthree\n',
-    'old.txt': 'goes\n',
-    'logo.bin': '\0\x01',
-    alias: link('cart.txt'),
-  });
-  const create = async (args) =>
-    new Experiment(server, await server.call('create_experiment', { project_path, ...args }));
-  const first = await create({
-    objective: 'Mend the café',
-    setup_commands: ['mkdir out'],
-    environment_allowlist: ['MODE=test'],
-  });
-  await first.writeFile('new/file.txt', 'written\n');
-  await first.call('edit_sandbox_file', { path: 'cart.txt', old_text: 'two', new_text: '2' });
-  await first.run("rm old.txt; printf '\\0\\377' >logo.bin; chmod +x new/file.txt; echo out; echo err >&2; exit 3");
-  await first.call('run_tests', {
-    command: "echo 'FAILED t.py::test_it - wrong'; echo '1 failed, 2 passed in 0.1s'; exit 1",
-  });
-  writeTree(project_path, { 'later.txt': 'from the host\n' });
-  await first.call('sync_project');
-  await first.call('collect_artifacts', { patterns: ['cart.txt'] });
-  await first.call('snapshot_experiment', { name: 'deps' });
-  const [fork] = await first.fork('Another way');
-  await fork.run('echo more >>cart.txt');
-  const replay = await fork.replay();
-  const untouched = dumpFiles(project_path);
-  jsonOf(installation, ['apply', first.id, '--yes']);
-  for (const experiment of [first, fork, replay]) await experiment.call('destroy_experiment');
-
-  // This one outlives its container.
-  const lost = await create({ allowed_hosts: ['allowed.invalid'], user: '1000' });
-  await lost.run('echo unsaved >notes.txt; wget http://refused.invalid/');
-  await lost.changedPaths();
-  const box = new NamedSandbox(server, 'demo');
-  const { run_id } = await box.run(['echo kept | tee /artifacts/file.txt', 'exit 2']);
-  await box.delete();
-  for (const { Id } of await installation.containers()) await installation.removeContainer(Id);
-  return { first, fork, lost, experiments: [first, fork, replay], run_id, untouched };
-}
-
 function questionsOn({ experiments, lost, run_id }, installation) {
   const parts = ['', '/logs', '/diff', '/patch', '/artifacts'];
   return [
@@ -128,15 +81,21 @@ async function recordState(server) {
   const answers = [];
   for (const question of questionsOn(made, installation)) answers.push([question, await answer(server, question)]);
   await server.kill();
-  for (const { name } of query(installation, "SELECT name FROM sqlite_schema WHERE type = 'table'")) {
+  // A row there would name a registry of this machine's, and is learned again when it is missing.
+  const tables = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name != 'learned_registries'";
+  for (const { name } of query(installation, tables)) {
     assert.notDeepEqual(query(installation, `SELECT 1 FROM ${name}`), [], `work() must put a row in ${name}`);
   }
   const text = (value) => `${withMarks(installation, JSON.stringify(value, null, 1))}\n`;
   return {
     'database.sql': dumpDatabase(installation),
-    'files.json': text({ state: dumpFiles(installation.stateDir), project: dumpFiles(projectOf(installation)) }),
+    'files.json': text({
+      state: dumpFiles(installation.stateDir),
+      project: dumpFiles(projectOf(installation)),
+      ledger: dumpFiles(projectOf(installation, 'ledger')),
+    }),
     'answers.json': text({
-      ids: { applied: made.first.id, fork: made.fork.id, lost: made.lost.id },
+      ids: { applied: made.first.id, fork: made.fork.id, lost: made.lost.id, branched: made.branched.id, large: made.large.id },
       untouched_project: made.untouched,
       answers,
     }),

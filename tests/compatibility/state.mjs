@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { link, withMode, writeTree } from '../support/project.mjs';
 import { databasePath, query } from '../support/state-directory.mjs';
 
-export const projectOf = ({ root }) => join(root, 'shop');
+export const projectOf = ({ root }, name = 'shop') => join(root, name);
 
 const marks = ({ root, dockerHost }) => [
   ['{ENGINE}', dockerHost],
@@ -68,8 +68,9 @@ function restoreFiles(folder, files) {
 }
 
 export function restore(installation, { read }) {
-  const { state, project } = JSON.parse(read('files.json'));
+  const { state, project, ledger } = JSON.parse(read('files.json'));
   restoreFiles(installation.stateDir, state);
   restoreFiles(projectOf(installation), project);
+  if (ledger) restoreFiles(projectOf(installation, 'ledger'), ledger);
   sqlite(installation, [], withPaths(installation, read('database.sql')));
 }

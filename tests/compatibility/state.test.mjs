@@ -6,6 +6,7 @@ import { jsonOf } from '../support/command-line.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { startHttpServer } from '../support/http-server.mjs';
 import { installationFor } from '../support/installation.mjs';
+import { git } from '../support/project.mjs';
 import { query } from '../support/state-directory.mjs';
 import { answer } from './questions.mjs';
 import { releases } from './releases.mjs';
@@ -40,21 +41,21 @@ for (const release of releases()) {
     return installation;
   };
   const assertAnswers = async (server, adjust = (text) => text) => {
+    await eventually('the sweep is over', () => server.log.includes('"sweep_ended"'));
     for (const [question, old] of JSON.parse(adjust(withPaths(server.installation, JSON.stringify(answers))))) {
       // A record has no images.
       for (const item of old.snapshots ?? [old].flat()) if (item.size_bytes && item.snapshot_id) item.status = 'GONE';
-      // The recorded version did not yet prune a sandbox whose container is gone.
+      // Nor has it containers, which the sweep has seen.
+      for (const item of old.experiments ?? []) if (item.usable) item.usable = false;
+      // Version 0.1.0 did not yet prune a sandbox whose container is gone.
       if (question.command === 'prune') old.destroyed = [ids.lost];
       assert.deepEqual([question, asOf(old, await answer(server, question))], [question, old]);
     }
   };
 
-  test(`a state directory of ${version} gives the answers that it gave then, also after a sweep`, async (t) => {
+  test(`a state directory of ${version} gives the answers that it gave then, after a sweep`, async (t) => {
     const installation = restoredFor(t);
-    await withServerOn(installation, async (server) => {
-      await eventually('the sweep is over', () => server.log.includes('"sweep_ended"'));
-      await assertAnswers(server);
-    });
+    await withServerOn(installation, assertAnswers);
     assert.deepEqual(query(installation, 'PRAGMA integrity_check'), [{ integrity_check: 'ok' }]);
     assert.deepEqual(query(installation, 'PRAGMA foreign_key_check'), []);
   });
@@ -80,15 +81,30 @@ for (const release of releases()) {
   test(`an experiment of ${version} that lost its container keeps the changes of its last look`, (t) =>
     withServerOn(restoredFor(t), async (server) => {
       const { report } = await server.call('destroy_experiment', { experiment_id: ids.lost });
-      assert.match(report.warnings.join(), /Work is missing/);
+      // Version 0.1.0 did not note whether a command had run since.
+      assert.match(report.warnings.join(), version === '0.1.0' ? /Work is missing/ : /came after its last command/);
       assert.match(await server.read(`sandbox://experiments/${ids.lost}/patch`), /^\+unsaved$/m);
     }));
 
-  test(`a fork of ${version} can be replayed, to the same patch`, (t) =>
-    withServerOn(restoredFor(t), async (server) => {
-      const replay = await server.call('replay_experiment', { experiment_id: ids.fork });
-      assertFields(replay, { first_difference: null });
-      const patchOf = (id) => server.read(`sandbox://experiments/${id}/patch`);
-      assert.equal(await patchOf(replay.experiment_id), await patchOf(ids.fork));
-    }));
+  for (const kind of ['fork', 'branched', 'large'].filter((name) => name in ids)) {
+    test(`the ${kind} experiment of ${version} can be replayed, to the same patch`, (t) =>
+      withServerOn(restoredFor(t), async (server) => {
+        const replay = await server.call('replay_experiment', { experiment_id: ids[kind] });
+        assertFields(replay, { first_difference: null });
+        const patchOf = (id) => server.read(`sandbox://experiments/${id}/patch`);
+        assert.equal(await patchOf(replay.experiment_id), await patchOf(ids[kind]));
+      }));
+  }
+
+  if (ids.branched) {
+    test(`a branch of ${version} can be taken back, and made again`, (t) => {
+      const installation = restoredFor(t);
+      const inLedger = (...args) => git(projectOf(installation, 'ledger'), args);
+      const made = inLedger('log', '--format=%T %s', 'fix');
+      assertFields(jsonOf(installation, ['undo', ids.branched, '--yes']), { status: 'UNDONE' });
+      assert.equal(inLedger('branch', '--list', 'fix'), '');
+      assertFields(jsonOf(installation, ['apply', ids.branched, '--branch', 'fix', '--yes']), { status: 'APPLIED' });
+      assert.equal(inLedger('log', '--format=%T %s', 'fix'), made);
+    });
+  }
 }

@@ -69,20 +69,13 @@ bool add_mappings_of(pid_t pid, std::set<ino_t>& files) {
 /// No change by the process is dated before this. Nothing for one that has ended, or is one of the guest's.
 std::optional<std::int64_t> first_date_of_program(pid_t pid) {
   if (read_small_file(folder_of(pid) + "/comm") == read_small_file("/proc/self/comm")) return std::nullopt;
-  const auto status = read_small_file(folder_of(pid) + "/stat");
-  const auto name_end = status.rfind(')');
-  constexpr const char* kStateAndStart =
-      ") %c %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %lld";
-  char state = 0;
-  long long ticks = 0;
-  if (name_end == std::string::npos || std::sscanf(&status[name_end], kStateAndStart, &state, &ticks) != 2 ||
-      state == 'Z')
-    return std::nullopt;
+  const auto lineage = lineage_of(pid);
+  if (!lineage || lineage->state == 'Z') return std::nullopt;
   const auto now_ns = file_clock_ns();
   timespec uptime{};
   ::clock_gettime(CLOCK_BOOTTIME, &uptime);
   // The clock of files is up to one such tick behind.
-  return now_ns - nanoseconds(uptime) + (ticks - 1) * (1'000'000'000 / ::sysconf(_SC_CLK_TCK));
+  return now_ns - nanoseconds(uptime) + (lineage->start_ticks - 1) * (1'000'000'000 / ::sysconf(_SC_CLK_TCK));
 }
 
 }  // namespace

@@ -24,23 +24,6 @@ namespace {
 constexpr int kCannotExecute = 126;
 constexpr int kNotFound = 127;
 
-struct Lineage {
-  pid_t parent = 0;
-  pid_t session = 0;
-};
-
-std::optional<Lineage> lineage_of(pid_t pid) {
-  const auto status = read_small_file("/proc/" + std::to_string(pid) + "/stat");
-  // The program's name comes first, and may hold anything.
-  const auto name_end = status.rfind(')');
-  Lineage lineage;
-  if (name_end == std::string::npos ||
-      std::sscanf(&status[name_end], ") %*c %d %*d %d", &lineage.parent, &lineage.session) != 2) {
-    return std::nullopt;
-  }
-  return lineage;
-}
-
 /// `supervisor` may be the guest itself.
 std::set<pid_t> processes_under(pid_t supervisor) {
   std::multimap<pid_t, pid_t> children;
@@ -280,6 +263,21 @@ void kill_descendants() {
   ::kill(-1, SIGSTOP);
   for (const pid_t pid : processes_under(1)) ::kill(pid, SIGKILL);
   ::kill(-1, SIGCONT);
+}
+
+std::optional<Lineage> lineage_of(pid_t pid) {
+  const auto status = read_small_file("/proc/" + std::to_string(pid) + "/stat");
+  // The program's name comes first, and may hold anything.
+  const auto name_end = status.rfind(')');
+  constexpr const char* kFields =
+      ") %c %d %*d %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %lld";
+  Lineage lineage;
+  if (name_end == std::string::npos ||
+      std::sscanf(&status[name_end], kFields, &lineage.state, &lineage.parent, &lineage.session,
+                  &lineage.start_ticks) != 4) {
+    return std::nullopt;
+  }
+  return lineage;
 }
 
 std::optional<pid_t> parent_of(pid_t pid) {

@@ -64,6 +64,17 @@ std::set<pid_t> all_descendants();
 /// Kills all that commands have started, since the guest adopts every orphan. A relay is no descendant of it.
 void kill_descendants();
 
+struct Lineage {
+  char state = 0;
+  pid_t parent = 0;
+  pid_t session = 0;
+  /// Since the machine's start.
+  long long start_ticks = 0;
+};
+
+/// Nothing if the process is gone.
+std::optional<Lineage> lineage_of(pid_t pid);
+
 /// 0 for a process that the engine started; nothing if it is gone.
 std::optional<pid_t> parent_of(pid_t pid);
 

@@ -58,33 +58,32 @@ test('a write through a mapping shows while its program runs, and afterwards', a
   assert.deepEqual(await experiment.changedPaths(), changes({ modified: ['d1/a', 'd2/a'] }));
 });
 
-const MAPPERS = {
-  'a job': { start: (experiment, code) => experiment.start(`python3 -c "${code}"`) },
-  'a job that has dropped root': {
-    start: (experiment, code) => experiment.start(`python3 -c "${code}"`),
-    hide: 'os.setuid(1000)',
-  },
-  "a program of the engine's": {
-    start: async (experiment, code) => {
-      // After this no shell waits, so the guest has no child at all.
-      await experiment.call('execute_experiment', { argv: ['true'] });
-      experiment.execDirectly('python3', '-c', `import os; os.chdir('/workspace'); ${code}`);
-    },
-  },
-};
-for (const [who, { start, hide = '' }] of Object.entries(MAPPERS)) {
+const asJob = (experiment, code) => experiment.start(`python3 -c "${code}"`).then((job_id) => () => server.call('get_job_result', { job_id }));
+
+async function asEngine(experiment, code) {
+  // After this no shell waits, so the guest has no child at all.
+  await experiment.call('execute_experiment', { argv: ['true'] });
+  const ended = experiment.execDirectly('python3', '-c', `import os; os.chdir('/workspace'); ${code}`);
+  return () => ended;
+}
+
+for (const [who, start, hide = ''] of [
+  ['a job', asJob],
+  ['a job that has dropped root', asJob, 'os.setuid(1000)'],
+  ["a program of the engine's", asEngine],
+]) {
   test(`a second write to a mapped page by ${who} shows, though it leaves the times as they were`, async (t) => {
     const experiment = await watched(t, 'true', { base_image: 'sandbox-test/python' });
-    await start(
+    const awaitEnd = await start(
       experiment,
       `import mmap, os
 file = open('d1/a', 'r+b'); map = mmap.mmap(file.fileno(), 0); ${hide}
-first = map[0]; map[0] = 33; os.system('sleep 0.05; touch /tmp/written; ${gate()}')
-map[0] = first; map.close(); os.system('touch /tmp/restored')`,
+first = map[0]; map[0] = 33; os.system('sleep 0.05; touch /tmp/written; ${gate()}'); map[0] = first`,
     );
     await experiment.execDirectly('sh', '-c', gate('written'));
     assert.deepEqual(await experiment.changedPaths(), changes({ modified: ['d1/a'] }));
-    await experiment.execDirectly('sh', '-c', `touch /tmp/gate; ${gate('restored')}`);
+    await experiment.open();
+    await awaitEnd();
     assert.deepEqual(await experiment.changedPaths(), changes({}));
   });
 }

@@ -7,12 +7,14 @@
 namespace sandbox::actors {
 namespace {
 
-/// Returns whether a container was among it.
-bool remove_all_of(Backend& backend, const std::string& experiment_id) {
+/// Returns whether a container was among it. `stopping` is given if the sandbox's guest is on its way out.
+bool remove_all_of(Backend& backend, const std::string& experiment_id, AwaitsStops* stopping = nullptr) {
   bool had_container = false;
   for (const auto& object : backend.list(experiment_id)) {
+    const bool is_container = object.kind == EngineObject::Kind::container;
+    if (stopping != nullptr && is_container && object.role.empty()) stopping->await_stop(object.id);
     backend.remove(object);
-    had_container |= object.kind == EngineObject::Kind::container;
+    had_container |= is_container;
   }
   return had_container;
 }
@@ -107,8 +109,11 @@ class DockerClient : public Actor {
       if (goes) open.push_back(entry.second);
       return goes;
     });
-    return offload(
-        [&backend = backend(), request, open] { return remove_all_of(backend, request.experiment_id); });
+    return offload([&backend = backend(), request, open] {
+      auto* engine = request.image ? backend.part<AwaitsStops>(*request.image) : nullptr;
+      const bool is_leaving = engine != nullptr && open.size() == 1 && open.front()->leave();
+      return remove_all_of(backend, request.experiment_id, is_leaving ? engine : nullptr);
+    });
   }
 
  private:

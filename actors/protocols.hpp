@@ -87,6 +87,8 @@ struct Disconnect {
 struct RemoveSandbox {
   using Response = bool;
   std::string experiment_id;
+  /// Its base image, if its guest may be asked to exit first. That is quicker than the engine's kill.
+  std::optional<std::string> image;
 };
 
 using DockerClientAddress = Protocol<UseEngine, EnsureImage, PullProgress, CreateSandbox, Connect,
@@ -276,7 +278,28 @@ struct EnrolAll {
   std::vector<std::pair<ExperimentPlan, Reply<Created>>> plans;
   /// Runs first, in the same transaction.
   std::function<void(Database&)> also;
+  /// By id, for those whose lock is taken already.
+  std::map<std::string, std::shared_ptr<store::ExperimentLock>> locks;
 };
+
+// In actors/spares.hpp.
+class TakenSpare;
+
+/// How many spares like this experiment's sandbox are ready.
+struct CountSpares {
+  using Response = std::size_t;
+  Experiment model;
+};
+
+/// Gives those, and new ones for the rest.
+struct TakeSpares {
+  using Response = std::vector<std::shared_ptr<TakenSpare>>;
+  Experiment model;
+  std::size_t count = 0;
+};
+
+/// Replaces those that were taken.
+struct RestockSpares {};
 
 struct ResolveRunManager {
   using Response = RunManagerAddress;
@@ -305,8 +328,8 @@ struct StartChild {
   std::function<void(Actor&)> body;
 };
 
-using RegistryAddress =
-    Protocol<CreateExperiment, Enrol, EnrolAll, Resolve, ResolveJob, ResolveRunManager, Retire, StartChild>;
+using RegistryAddress = Protocol<CreateExperiment, Enrol, EnrolAll, CountSpares, TakeSpares, RestockSpares,
+                                 Resolve, ResolveJob, ResolveRunManager, Retire, StartChild>;
 
 /// Starts the root of the tree. It admits experiments, resolves ids, and restarts the children that die.
 RegistryAddress spawn_registry(Runtime& runtime);

@@ -58,7 +58,7 @@ class Registry : public Actor {
       }
     }
     // A failure may be the model's own fault, unless a spare like it has started before.
-    if (made || has_spare) spares_.restock(model);
+    if (made || has_spare) spares_.want_like(model);
   }
 
   Task<> handle(Enrol request, Reply<Created> reply) {
@@ -71,6 +71,14 @@ class Registry : public Actor {
     for (const auto& [plan, created] : request.plans) created.fail(stored.error());
     throw Error(stored.error());
   }
+
+  std::size_t handle(CountSpares request) { return spares_.count_ready(request.model); }
+
+  Task<TakeSpares::Response> handle(TakeSpares request) {
+    return spares_.take(std::move(request.model), request.count);
+  }
+
+  void handle(RestockSpares /*request*/) { spares_.restock(); }
 
   RunManagerAddress handle(ResolveRunManager /*request*/) { return run_manager_; }
 
@@ -120,8 +128,9 @@ class Registry : public Actor {
     std::vector<Mail<Provision>> admitted;
     for (const auto& [plan, created] : request.plans) {
       // Locked before it is stored, or another server would take it for abandoned.
-      auto lock = spares_.lock_of(plan.experiment.id);
-      if (!lock) lock = state_directory().try_lock(plan.experiment.id);
+      const auto& id = plan.experiment.id;
+      auto lock = request.locks.contains(id) ? request.locks.at(id) : spares_.lock_of(id);
+      if (!lock) lock = state_directory().try_lock(id);
       if (!lock) throw internal_error(std::runtime_error("a new experiment's id is taken"));
       records.push_back(plan.experiment);
       admitted.push_back({{plan, std::move(lock)}, created});

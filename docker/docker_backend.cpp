@@ -5,6 +5,7 @@
 
 #include "core/backend/labels.hpp"
 #include "core/base/text.hpp"
+#include "core/base/url.hpp"
 #include "core/policy/runs.hpp"
 #include "docker/containers.hpp"
 #include "docker/delivery.hpp"
@@ -60,6 +61,8 @@ class DockerBackend : public Backend,
                       public PullsImages,
                       public StartsSpares,
                       public SavesSnapshots,
+                      public SharesImages,
+                      public AwaitsStops,
                       public MeasuresDisk,
                       public KeepsWork,
                       public FindsByLabel {
@@ -118,7 +121,7 @@ class DockerBackend : public Backend,
         return connection;
       } catch (const Error& error) {
         if (error.code != ErrorCode::sandbox_backend_error || attempts_left == 0) throw;
-        give_time_to_stop(ref);
+        await_stop(ref.sandbox->container_id);
       }
     }
   }
@@ -133,6 +136,24 @@ class DockerBackend : public Backend,
 
   SavedSnapshot save_template(const SandboxRef& ref, const std::string& snapshot_id) override {
     return commit_template(engine_, ref, snapshot_id);
+  }
+
+  OwnFilesWish describe_own_files(const SandboxRef& ref) override {
+    return docker::describe_own_files(engine_, ref);
+  }
+
+  std::int64_t pass_own_files(const OwnFiles& files,
+                              const std::vector<std::shared_ptr<Spare>>& spares) override {
+    return fill_spares(files, spares);
+  }
+
+  void await_stop(const std::string& container_id) override try {
+    engine_.send({.method = "POST",
+                  .target = "/containers/" + url_encode(container_id) + "/wait?condition=not-running",
+                  .timeout = std::chrono::seconds(1),
+                  .on_body = [](std::string_view /*result*/) {}});
+  } catch (const net::TransportError&) {
+    return;
   }
 
   bool has_lost(const Snapshot& snapshot) override {
@@ -263,15 +284,6 @@ class DockerBackend : public Backend,
           " A read-only workspace holds no changes: destroy this experiment, and create a new one.";
       throw;
     }
-  }
-
-  void give_time_to_stop(const SandboxRef& ref) try {
-    engine_.send({.method = "POST",
-                  .target = container_path(ref) + "/wait?condition=not-running",
-                  .timeout = std::chrono::seconds(1),
-                  .on_body = [](std::string_view /*result*/) {}});
-  } catch (const net::TransportError&) {
-    return;
   }
 
   const Settings& settings_;

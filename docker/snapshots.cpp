@@ -70,7 +70,9 @@ Json config_of(const Json& container, const std::vector<ImageVolume>& volumes, c
 }
 
 std::string origin_for(const SandboxRef& ref, const Json& container, const Json& image) {
-  if (!image.is_null()) return ref.snapshot_id ? origin_label(image) : origin_of(image);
+  // A fork may stand on the image that it all began with.
+  const bool is_commit = ref.snapshot_id && text_at(image, "/Config/Entrypoint/0") == kGuestPath;
+  if (!image.is_null()) return is_commit ? origin_label(image) : origin_of(image);
   const auto kept = origin_label(container);
   return kept.empty() ? Json{{"User", ref.sandbox->user}}.dump() : kept;
 }
@@ -89,9 +91,11 @@ bool commit(Engine& engine, const SandboxRef& ref, const std::string& id, const 
   return true;
 }
 
+/// An older Podman ignores the labels and settings that come with a commit.
+void require_commits(Engine& engine) { require_podman({4, 9, 3}, *engine.found(), "Forks and snapshots"); }
+
 SavedSnapshot copy_to_image(Engine& engine, const SandboxRef& ref, const std::string& id, bool is_template) {
-  // An older one ignores the labels and settings that come with a commit.
-  require_podman({4, 9, 3}, *engine.found(), "Forks and snapshots");
+  require_commits(engine);
   const auto container = expect(inspect_unpaused(engine, ref), "inspect the container");
   const auto response = engine.send("GET", "/images/" + url_encode(ref.sandbox->image_id) + "/json");
   const auto image = expect_if_found(response, "inspect the sandbox's image").value_or(Json());
@@ -136,6 +140,25 @@ SavedSnapshot commit_snapshot(Engine& engine, const SandboxRef& ref, const std::
 
 SavedSnapshot commit_template(Engine& engine, const SandboxRef& ref, const std::string& id) {
   return copy_to_image(engine, ref, id, /*is_template=*/true);
+}
+
+OwnFilesWish describe_own_files(Engine& engine, const SandboxRef& ref) {
+  // Or a fork would work one time, and not the next.
+  require_commits(engine);
+  const auto container = expect(inspect_unpaused(engine, ref), "inspect the container");
+  if (!volumes_to_copy(container).empty()) throw net::backend_error("The image has volumes.");
+  if (image_id_for(engine, ref) != ref.sandbox->image_id)
+    throw net::backend_error("The image's name stands for another image now.");
+  const auto created = parse_time(text_at(container, "/Created"));
+  if (!created) throw net::backend_error("The engine does not tell when it made the container.");
+  // The clock that dates files lags by up to a tick.
+  return {.since = *created - std::chrono::milliseconds(20),
+          .empties_tmp = !is_within(ref.workspace_path, "/tmp")};
+}
+
+std::string image_id_for(Engine& engine, const SandboxRef& ref) {
+  const auto name = ref.snapshot_id ? snapshot_image(*ref.snapshot_id) : ref.base_image;
+  return text_at(inspect_image(engine, name).value_or(Json::object()), "/Id");
 }
 
 bool is_ready_to_start(Engine& engine, const SandboxRef& ref, const Json& image) {

@@ -15,7 +15,13 @@ SavedSnapshot commit_snapshot(Engine& engine, const SandboxRef& ref, const std::
 /// As `SavesSnapshots::save_template`. The image gets all that `deliver_guest` would give a container of it.
 SavedSnapshot commit_template(Engine& engine, const SandboxRef& ref, const std::string& id);
 
-/// Whether `image`, from `inspect_snapshot`, is such a one, with this server's guest.
+/// As `SharesImages::describe_own_files`.
+OwnFilesWish describe_own_files(Engine& engine, const SandboxRef& ref);
+
+/// Of the image that a new container would start from. Empty if the engine lacks that.
+std::string image_id_for(Engine& engine, const SandboxRef& ref);
+
+/// Whether `image`, from `inspect_snapshot`, is a template, with this server's guest.
 bool is_ready_to_start(Engine& engine, const SandboxRef& ref, const Json& image);
 
 /// As the engine describes an image, with the user and the entrypoint of the one that it all began with.

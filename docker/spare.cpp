@@ -1,8 +1,8 @@
 #include "docker/spare.hpp"
 
 #include "core/base/log.hpp"
-#include "docker/images.hpp"
-#include "docker/labels.hpp"
+#include "docker/snapshots.hpp"
+#include "net/channel/own_files.hpp"
 #include "net/channel/tree_upload.hpp"
 #include "net/guest_client.hpp"
 
@@ -25,34 +25,50 @@ class SpareContainer : public Spare {
   }
 
   std::optional<NewSandbox> claim(const SandboxSpec& spec) override try {
-    const auto& snapshot = spec.ref.snapshot_id;
-    const auto image = inspect_image(engine_, snapshot ? snapshot_image(*snapshot) : spec.ref.base_image);
-    if (!image || text_at(*image, "/Id") != made_.sandbox.image_id) return std::nullopt;
-    // It may be paused, or its connection dead, and then a new one comes sooner.
-    if (!net::answers_within(channel_, std::chrono::seconds(2))) return std::nullopt;
+    if (!is_fork_ && (image_id_for(engine_, spec.ref) != made_.sandbox.image_id || !answers()))
+      return std::nullopt;
     auto ref = spec.ref;
     ref.sandbox = made_.sandbox;
     const auto greeting = net::greet_guest(channel_, ref, net::first_environment(spec));
-    if (!greeting.was_first) return std::nullopt;
+    if (!greeting.was_first) throw net::backend_error("Another server has greeted the new sandbox.");
     auto made = made_;
     made.guest = greeting.guest;
     made.limits.timeout_seconds = ref.limits.timeout_seconds;
     return made;
   } catch (const Error& error) {
+    // No new container would have its files.
+    if (is_fork_) throw startup_failure(error, spec.ref);
     log::warning("spare_not_claimed", {{"experiment_id", spec.ref.experiment_id}, {"reason", error.message}});
     return std::nullopt;
   }
 
+  std::shared_ptr<net::Channel> become_fork() {
+    if (!answers()) throw net::backend_error("A spare container does not answer.");
+    is_fork_ = true;
+    return channel_;
+  }
+
  private:
+  /// It may be paused, or its connection dead, and then a new one comes sooner.
+  bool answers() const { return net::answers_within(channel_, std::chrono::seconds(2)); }
+
   Engine& engine_;
   NewSandbox made_;
   std::shared_ptr<net::Channel> channel_;
+  bool is_fork_ = false;
 };
 
 }  // namespace
 
 std::shared_ptr<Spare> make_spare(Engine& engine, NewSandbox made, std::shared_ptr<net::Channel> channel) {
   return std::make_shared<SpareContainer>(engine, std::move(made), std::move(channel));
+}
+
+std::int64_t fill_spares(const OwnFiles& files, const std::vector<std::shared_ptr<Spare>>& spares) {
+  std::vector<std::shared_ptr<net::Channel>> channels;
+  channels.reserve(spares.size());
+  for (const auto& spare : spares) channels.push_back(dynamic_cast<SpareContainer&>(*spare).become_fork());
+  return net::upload_own_files(files, channels);
 }
 
 }  // namespace sandbox::docker

@@ -83,8 +83,7 @@ Descriptor make(const wire::Owned& entry) {
 }
 
 void set_time(const wire::Piece& piece) {
-  constexpr std::int64_t kSecond = 1'000'000'000;
-  const timespec time{piece.modified_ns / kSecond, piece.modified_ns % kSecond};
+  const auto time = as_timespec(piece.modified_ns);
   const std::array times{time, time};
   ::utimensat(AT_FDCWD, piece.path.c_str(), times.data(), AT_SYMLINK_NOFOLLOW);
 }

@@ -47,6 +47,7 @@ class Init {
       if (state_.setup) state_.setup->network.resolver().tend();
       busy = false;
       for (auto& link : links_) busy = link.send() || busy;
+      if (state_.is_leaving) ::_exit(0);
       links_.remove_if(std::mem_fn(&Link::is_closed));
       if (links_.empty()) state_.waiting_shell.dismiss();
       if (state_.setup) use_spare_time(*state_.setup);

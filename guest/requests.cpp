@@ -7,6 +7,7 @@
 #include "guest/kept_work.hpp"
 #include "guest/loopback_only.hpp"
 #include "guest/on_host.hpp"
+#include "guest/own_files.hpp"
 #include "guest/process_facts.hpp"
 #include "guest/work_keeper.hpp"
 
@@ -270,17 +271,19 @@ std::unique_ptr<Stream> follow_use(wire::Operation operation, std::string_view a
   }
 }
 
+bool is_among(wire::Operation operation, std::initializer_list<wire::Operation> some) {
+  return std::ranges::count(some, operation) > 0;
+}
+
 /// Ends the shortcuts that `operation` cannot do with.
 void prepare_for(wire::Operation operation, GuestState& state) {
   using enum wire::Operation;
-  const auto is_among = [operation](std::initializer_list<wire::Operation> some) {
-    return std::ranges::count(some, operation) > 0;
-  };
-  if (!is_among({ping, list, file_clock, keep_work, expect, forget_edits})) await_promised_tick();
-  if (!is_among({ping, list, read, write, run, stay_awake, file_clock, keep_work}))
+  if (!is_among(operation, {ping, list, file_clock, keep_work, expect, forget_edits, leave}))
+    await_promised_tick();
+  if (!is_among(operation, {ping, list, read, write, run, stay_awake, file_clock, keep_work, leave}))
     state.waiting_shell.dismiss();
   // It may hold what this experiment is not to see, and a program could reach it through /proc.
-  if (is_among({run, run_on_terminal, open_terminal, expect})) state.stock.clear();
+  if (is_among(operation, {run, run_on_terminal, open_terminal, expect})) state.stock.clear();
 }
 
 }  // namespace
@@ -297,8 +300,7 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
   using enum wire::Operation;
   const auto operation = wire::decode<wire::Operation>(payload);
   const auto arguments = payload.substr(sizeof operation);
-  const bool needs_hello = operation != hello && operation != ping && operation != stand_by &&
-                           operation != list && operation != stock;
+  const bool needs_hello = !is_among(operation, {hello, ping, stand_by, list, stock, take_own_files});
   auto& setup = state.setup;
   if (needs_hello && !setup) throw Refusal(kNoHello);
   prepare_for(operation, state);
@@ -333,6 +335,15 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
                           !arguments.empty() && wire::decode<bool>(arguments));
     case stock:
       return start_stocking(state.stock, wire::decode<wire::Stocking>(arguments));
+    case send_own_files:
+      if (!state.is_alone()) throw Refusal("a program is running");
+      return start_sending_own_files(wire::decode<wire::OwnFiles>(arguments), setup->edits);
+    case take_own_files:
+      if (setup) throw Refusal("it is in use");
+      return start_taking_own_files();
+    case leave:
+      state.is_leaving = true;
+      return answer_with();
     case stay_awake:
       return answer_with();
     case check_user:

@@ -28,6 +28,7 @@ struct GuestState {
   std::uint64_t terminals_opened = 0;
   /// Until its hello.
   bool is_spare = false;
+  bool is_leaving = false;
 
   /// Whether the sandbox has no process but the guest's own.
   bool is_alone() const;

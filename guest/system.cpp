@@ -97,4 +97,10 @@ std::int64_t nanoseconds(const timespec& time) {
                                    static_cast<std::uint64_t>(time.tv_nsec));
 }
 
+timespec as_timespec(std::int64_t time_ns) {
+  const std::chrono::nanoseconds time(time_ns);
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(time);
+  return {.tv_sec = seconds.count(), .tv_nsec = (time - seconds).count()};
+}
+
 }  // namespace sandbox::guest

@@ -64,5 +64,6 @@ bool is_gvisor();
 bool kernel_is_at_least(int major, int minor);
 
 std::int64_t nanoseconds(const timespec& time);
+timespec as_timespec(std::int64_t time_ns);
 
 }  // namespace sandbox::guest

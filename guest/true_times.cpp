@@ -10,10 +10,6 @@ namespace {
 constexpr const char* kTimesPath = "/.sandbox-mcp/times";
 constexpr std::int64_t kNanosecondsInSecond = 1'000'000'000;
 
-timespec as_timespec(std::int64_t time_ns) {
-  return {.tv_sec = time_ns / kNanosecondsInSecond, .tv_nsec = time_ns % kNanosecondsInSecond};
-}
-
 }  // namespace
 
 TrueTimes::TrueTimes(const Workspace& workspace) : workspace_(workspace) {

@@ -11,6 +11,7 @@
 #include "net/channel/commands.hpp"
 #include "net/channel/exchange.hpp"
 #include "net/channel/listing.hpp"
+#include "net/channel/own_files.hpp"
 #include "net/channel/tree_upload.hpp"
 #include "net/channel/tunnel.hpp"
 #include "net/egress/proxy.hpp"
@@ -230,6 +231,15 @@ class GuestClient : public Guest {
   std::optional<std::string> check_user(const std::string& user) override {
     const auto failure = Exchange(channel_, wire::encode(Operation::check_user, user)).finish();
     return failure ? std::optional(failure->message) : std::nullopt;
+  }
+
+  OwnFiles read_own_files(const OwnFilesWish& wish) override { return download_own_files(channel_, wish); }
+
+  bool leave() override try {
+    Exchange exchange(channel_, wire::encode(Operation::leave));
+    return exchange.ends_within(std::chrono::milliseconds(100)) && !exchange.finish();
+  } catch (const Error&) {
+    return false;
   }
 
   void kill_commands() override {

@@ -498,6 +498,11 @@ CREATE TABLE job_inputs (
 CREATE INDEX job_inputs_by_job ON job_inputs (job_id);
 -- The ids of the jobs that its copies start again.
 ALTER TABLE snapshots ADD COLUMN kept_running TEXT NOT NULL DEFAULT '[]';
+
+-- Forks that were given their parent's own files. Their snapshot has no image. They stand on that of the
+-- snapshot named here, or with none, on their base image.
+ALTER TABLE snapshots ADD COLUMN has_image INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE snapshots ADD COLUMN stands_on TEXT;
 )sql"};
 
 }  // namespace sandbox::store

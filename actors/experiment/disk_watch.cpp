@@ -4,6 +4,7 @@
 
 #include "core/base/log.hpp"
 #include "store/tables/experiments.hpp"
+#include "store/tables/snapshots.hpp"
 
 namespace sandbox::actors {
 namespace {
@@ -98,7 +99,8 @@ Task<bool> DiskWatch::measure() {
   if (with_volumes) volumes_due_ = self_.now() + cost * kVolumePausePerCost;
   if (!with_volumes || use->volume_bytes == 0) cost_ = cost;
   volume_bytes_ = use->volume_bytes.value_or(volume_bytes_);
-  judge(*experiment, use->own_bytes + volume_bytes_);
+  const auto inherited = co_await self_.read_store(store::count_inherited_bytes, self_.id());
+  judge(*experiment, std::max<std::int64_t>(use->own_bytes - inherited, 0) + volume_bytes_);
   co_return true;
 }
 

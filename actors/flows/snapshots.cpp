@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "actors/flows/edit_survey.hpp"
+#include "actors/flows/fork_filling.hpp"
 #include "actors/flows/in_sandbox.hpp"
 #include "actors/flows/queries.hpp"
 #include "actors/flows/services/copying.hpp"
@@ -44,15 +45,7 @@ Task<Snapshot> make_image(Actor& self, const Snapshot& snapshot) {
         "A copy does not have these processes: {}. Start a program with keep_running to have it in copies.",
         some_of(strays)));
   }
-  const auto baseline = co_await self.read_store([id = source.id](Database& database) {
-    return std::make_shared<const Baseline>(store::load_baseline(database, id).value_or(Baseline{}));
-  });
-  const auto find_untouched = [baseline, &settings = self.settings()](Guest& guest) {
-    return project::find_untouched(*baseline, guest, settings);
-  };
-  // If the sandbox cannot tell, no file is known to be untouched, and its copies only have more to read.
-  const auto untouched = (co_await result_of(in_sandbox(self, source, find_untouched, IfStopped::fail)))
-                             .value_or(std::string(baseline->entries.size(), 0));
+  const auto untouched = co_await find_untouched_files(self, source);
   co_return co_await self.write_store([=](Database& database) {
     store::complete_snapshot(database, id, saved, untouched);
     return store::load_snapshot(database, id);
@@ -76,6 +69,24 @@ Task<> enrol_and_save(Actor& self, const Snapshot& snapshot, EnrolAll forks, con
   co_await self.ask(self.runtime().registry(), std::move(forks));
   co_await save(self, snapshot, caller);
   caller.report("Starting the forks");
+}
+
+Task<> enrol_filled(Actor& self, const Snapshot& snapshot, EnrolAll forks, const FilledForks& filled) {
+  for (std::size_t index = 0; index < forks.plans.size(); ++index) {
+    const auto& taken = *filled.spares.at(index);
+    auto& plan = forks.plans[index].first;
+    plan.experiment.id = taken.id;
+    plan.spare = taken.spare;
+    forks.locks.emplace(taken.id, taken.lock);
+  }
+  forks.also = [snapshot, size_bytes = filled.size_bytes, untouched = filled.untouched,
+                image_snapshot = filled.image_snapshot](Database& database) {
+    store::add_snapshot(database, snapshot, 0);
+    store::mark_imageless(database, snapshot.id, image_snapshot);
+    store::complete_snapshot(database, snapshot.id, {size_bytes}, untouched);
+  };
+  co_await self.ask(self.runtime().registry(), std::move(forks));
+  for (const auto& taken : filled.spares) taken->keep();
 }
 
 Task<> answer_with_forks(Actor& self, Strings objectives, std::vector<Pending<Created>> creations,
@@ -102,6 +113,18 @@ Task<> answer_with_forks(Actor& self, Strings objectives, std::vector<Pending<Cr
 }
 
 }  // namespace
+
+Task<std::string> find_untouched_files(Actor& self, const Experiment& source) {
+  const auto baseline = co_await self.read_store([id = source.id](Database& database) {
+    return std::make_shared<const Baseline>(store::load_baseline(database, id).value_or(Baseline{}));
+  });
+  const auto find_untouched = [baseline, &settings = self.settings()](Guest& guest) {
+    return project::find_untouched(*baseline, guest, settings);
+  };
+  // If the sandbox cannot tell, no file is known to be untouched, and its copies only have more to read.
+  co_return (co_await result_of(in_sandbox(self, source, find_untouched, IfStopped::fail)))
+      .value_or(std::string(baseline->entries.size(), 0));
+}
 
 void check_copyable(const Experiment& source, Backend& backend) {
   if (backend.part<SavesSnapshots>(source.base_image) == nullptr) {
@@ -156,14 +179,21 @@ Task<> make_forks(Actor& self, const Experiment& source, const Fork& request,
     forks.plans.emplace_back(plan_fork(snapshot, objective, variables, self.settings()), std::move(created));
     creations.push_back(std::move(creation));
   }
+  caller.report("Copying the sandbox's files");
+  auto filled =
+      co_await fill_forks(self, source, forks.plans.at(0).first.experiment, creations.size(), caller);
   // They must not be made if their ids can reach nobody.
-  if (!reply.is_wanted()) co_return;
+  if (!reply.is_wanted()) co_return send(self.runtime().registry(), RestockSpares{});
   // Each fork answers at the deadline, which may come while the snapshot is saved.
   auto [answered, done] = self.expect<Done>();
   self.launch(answer_with_forks(self, request.objectives, std::move(creations), reply), std::move(done));
-  const auto saved = co_await result_of(enrol_and_save(self, snapshot, std::move(forks), caller));
+  const auto saved = co_await result_of(filled ? enrol_filled(self, snapshot, std::move(forks), *filled)
+                                               : enrol_and_save(self, snapshot, std::move(forks), caller));
+  // With it go its locks, which are the forks' own from now on.
+  filled.reset();
   if (!saved) reply.fail(saved.error());
   co_await answered;
+  send(self.runtime().registry(), RestockSpares{});
 }
 
 Task<Snapshot> perform(Actor& self, const RemoveSnapshot& request, const Caller& caller) {

@@ -14,6 +14,9 @@ Task<> take_snapshot(Actor& self, const Experiment& source, const TakeSnapshot& 
 Task<> make_forks(Actor& self, const Experiment& source, const Fork& request,
                   const Reply<std::vector<Created>>& reply);
 
+/// As `store::complete_snapshot` takes it.
+Task<std::string> find_untouched_files(Actor& self, const Experiment& source);
+
 /// For one that does not count against the limit on snapshots. `also` runs once its row is there.
 Task<Snapshot> store_and_save(Actor& self, const Snapshot& snapshot, std::function<void(Database&)> also);
 

@@ -22,9 +22,12 @@ Pending<Done> store_destroy_step(Actor& self, const std::string& id, std::option
   });
 }
 
-Task<TornDown> remove_sandbox(Actor& self, const std::string& id, Strings warnings) {
+Task<TornDown> remove_sandbox(Actor& self, const Experiment& experiment, Strings warnings) {
   co_await flush_store(self);
-  co_return {co_await self.ask_engine(RemoveSandbox{id}), std::move(warnings)};
+  RemoveSandbox removal{experiment.id};
+  // Services stop with their sandbox, and take their time over it.
+  if (experiment.services.empty()) removal.image = experiment.base_image;
+  co_return {co_await self.ask_engine(std::move(removal)), std::move(warnings)};
 }
 
 Task<Strings> save_patch(Actor& self, const Experiment& experiment) {
@@ -46,12 +49,12 @@ Task<TornDown> save_and_remove(Actor& self, const Experiment& experiment) {
         " The sandbox was kept, since its changes could not be saved; pass discard_changes to destroy it "
         "anyway.";
   }
-  co_return co_await remove_sandbox(self, experiment.id, unwrap(std::move(warnings)));
+  co_return co_await remove_sandbox(self, experiment, unwrap(std::move(warnings)));
 }
 
 Task<TornDown> discard_and_remove(Actor& self, const Experiment& experiment) {
   auto removal = co_await remove_sandbox(
-      self, experiment.id, {"The changes are those of the last save: later ones were discarded on request."});
+      self, experiment, {"The changes are those of the last save: later ones were discarded on request."});
   if (!removal.container_removed) {
     removal.warnings.push_back("Its container was not found. If it is still on " +
                                experiment.sandbox->engine +
@@ -96,9 +99,9 @@ Task<Report> record_destroyed(Actor& self, const Experiment& experiment, const s
 Task<Experiment> finish_destroy(Actor& self, const Experiment& experiment) {
   const auto& id = experiment.id;
   log::warning("finishing_destroy", {{"experiment_id", id}});
-  const auto removal =
-      co_await result_of(experiment.destroy_step == DestroyStep::saving ? save_and_remove(self, experiment)
-                                                                        : remove_sandbox(self, id, {}));
+  const auto removal = co_await result_of(experiment.destroy_step == DestroyStep::saving
+                                              ? save_and_remove(self, experiment)
+                                              : remove_sandbox(self, experiment, {}));
   // The next call tries again after any failure that can pass.
   if (removal) {
     co_await result_of(

@@ -232,6 +232,26 @@ class SavesSnapshots {
   virtual bool has_lost(const Snapshot& snapshot) = 0;
 };
 
+/// For an engine where a fork can be a spare of its parent's image, which is given the parent's own files.
+class SharesImages {
+ public:
+  virtual ~SharesImages() = default;
+  /// `ref` has the parent's container, and names the image of a new spare. Throws if that is another image
+  /// than the container's, or if the container has files elsewhere.
+  virtual OwnFilesWish describe_own_files(const SandboxRef& ref) = 0;
+  /// For spares of this back end. Gives the bytes that each took. After a failure, they are of no use.
+  virtual std::int64_t pass_own_files(const OwnFiles& files,
+                                      const std::vector<std::shared_ptr<Spare>>& spares) = 0;
+};
+
+/// For an engine that is slower to kill a container than its guest is to exit.
+class AwaitsStops {
+ public:
+  virtual ~AwaitsStops() = default;
+  /// Gives up after a second.
+  virtual void await_stop(const std::string& container_id) = 0;
+};
+
 /// For an engine that does not enforce the disk limit itself.
 class MeasuresDisk {
  public:

@@ -127,6 +127,18 @@ struct KeptWork {
   bool is_final = false;
 };
 
+/// Which files of a container are its own, as opposed to its image's.
+struct OwnFilesWish {
+  /// The container was made then.
+  Timestamp since;
+  /// Each path counts as some bytes too.
+  std::int64_t most_bytes = 0;
+  bool empties_tmp = false;
+};
+
+/// Gives the next chunk of them, and nothing at their end. Only another guest can read a chunk. Blocks.
+using OwnFiles = std::function<std::optional<std::string>()>;
+
 /// An open channel to the program inside a sandbox. Its own tree is the workspace.
 /// What it returns has been checked for form and size, but is only the sandbox's word.
 class Guest : public FileTree {
@@ -216,6 +228,13 @@ class Guest : public FileTree {
   virtual void keep_work_since(std::int64_t /*time_ns*/, std::int64_t /*most_bytes*/) {}
   /// Only in a container that was started to read what an earlier one kept.
   virtual std::optional<KeptWork> kept_work() { return std::nullopt; }
+
+  /// Throws if a program is running, or if they are too many or cannot be copied exactly.
+  virtual OwnFiles read_own_files(const OwnFilesWish& /*wish*/) {
+    throw Error(ErrorCode::unsupported, "The sandbox cannot tell its own files.");
+  }
+  /// Has it exit at once, with all its processes. Returns whether it agreed.
+  virtual bool leave() { return false; }
 
   /// Kills every command that has not ended, but for the lasting jobs.
   virtual void kill_commands() = 0;

@@ -28,7 +28,10 @@ std::optional<Timestamp> parse_time(const std::string& text) {
   std::tm zone{};
   if (::strptime(rest + std::strspn(rest, ".0123456789"), "%z", &zone) == nullptr) return std::nullopt;
   const std::int64_t seconds = ::timegm(&parts) - zone.tm_gmtoff;
-  return Timestamp(std::chrono::milliseconds(std::clamp<std::int64_t>(seconds * 1000, 0, kLatestMs)));
+  std::int64_t ms = seconds * 1000;
+  for (int weight = *rest == '.' ? 100 : 0; weight > 0 && std::isdigit(*++rest) != 0; weight /= 10)
+    ms += std::int64_t{*rest - '0'} * weight;
+  return Timestamp(std::chrono::milliseconds(std::clamp<std::int64_t>(ms, 0, kLatestMs)));
 }
 
 std::optional<Timestamp> parse_unix_ms(const std::string& text) {

@@ -144,7 +144,7 @@ struct Settings {
   bool has_chosen_timeout = false;
   std::int64_t max_concurrent_experiments = 10;
   std::int64_t max_concurrent_jobs = 4;
-  std::int64_t warm_sandboxes = 1;
+  std::int64_t warm_sandboxes = 3;
   std::int64_t max_wait_seconds = 50;
   /// Zero for never.
   std::chrono::milliseconds idle_limit = std::chrono::minutes(120);

@@ -64,7 +64,7 @@ class Reader {
         number |= std::uint64_t{static_cast<unsigned char>(bytes[index])} << (8 * index);
       }
       value = static_cast<T>(number);
-    } else if constexpr (std::same_as<T, std::string>) {
+    } else if constexpr (std::same_as<T, std::string> || std::same_as<T, std::string_view>) {
       value = take(read<std::uint32_t>());
     } else if constexpr (requires { value.begin(); }) {
       for (auto left = read<std::uint32_t>(); left > 0; --left) {

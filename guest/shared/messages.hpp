@@ -99,6 +99,12 @@ enum class Operation : std::uint8_t {
   expect,
   /// Takes a `Stocking`, and needs no hello.
   stock,
+  /// Takes an `OwnFiles`, and streams what the container has on top of its image.
+  send_own_files,
+  /// Before any hello: takes those chunks, from another container of the same image.
+  take_own_files,
+  /// The guest answers and exits, which kills every process. It copies no work first.
+  leave,
 };
 
 /// How every guest fails an operation that it does not know.
@@ -335,6 +341,18 @@ struct Stocking {
   std::string folder;
   std::string name;
   static auto fields(auto& self) { return std::tie(self.folder, self.name); }
+};
+
+struct OwnFiles {
+  /// Making a file takes about as long as passing so many bytes.
+  static constexpr std::int64_t kBytesPerPath = std::int64_t{32} * 1024;
+
+  /// After the image's files were made, and before the container's.
+  std::int64_t since_ns = 0;
+  /// With `kBytesPerPath` for each path.
+  std::int64_t most_bytes = 0;
+  bool empties_tmp = false;
+  static auto fields(auto& self) { return std::tie(self.since_ns, self.most_bytes, self.empties_tmp); }
 };
 
 /// `unpack` takes chunks of these. One with no path continues the file before it, and one with no mode

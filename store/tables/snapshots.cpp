@@ -72,6 +72,25 @@ void complete_snapshot(Database& database, const std::string& id, SavedSnapshot 
                saved.size_bytes, saved.warnings, Blob{untouched}, id);
 }
 
+void mark_imageless(Database& database, const std::string& id,
+                    const std::optional<std::string>& image_snapshot) {
+  database.run("UPDATE snapshots SET has_image = 0, stands_on = ? WHERE id = ?", image_snapshot, id);
+}
+
+std::optional<std::string> image_snapshot_of(Database& database, const std::string& experiment_id) {
+  return database.value<std::optional<std::string>>(
+      "SELECT iif(has_image, id, stands_on) FROM snapshots WHERE id = (SELECT snapshot_id FROM experiments "
+      "WHERE id = ?)",
+      experiment_id);
+}
+
+std::int64_t count_inherited_bytes(Database& database, const std::string& experiment_id) {
+  return database.value<std::int64_t>(
+      "SELECT size_bytes FROM snapshots WHERE NOT has_image AND id = (SELECT snapshot_id FROM experiments "
+      "WHERE id = ?)",
+      experiment_id);
+}
+
 void fail_snapshot(Database& database, const std::string& id, const std::string& error) {
   database.run("UPDATE snapshots SET error = ?, is_retired = 1 WHERE id = ?", error, id);
 }
@@ -168,7 +187,10 @@ void retire_snapshot(Database& database, const std::string& id) {
 
 bool is_snapshot_in_use(Database& database, const std::string& id) {
   return database.value<bool>(
-      fmt::format("SELECT 1 FROM experiments WHERE snapshot_id = ? AND {}", kHoldsSandbox), id);
+      fmt::format("SELECT 1 FROM experiments WHERE snapshot_id IN (SELECT ?1 UNION ALL SELECT id FROM "
+                  "snapshots WHERE stands_on = ?1) AND {}",
+                  kHoldsSandbox),
+      id);
 }
 
 std::vector<std::string> spent_snapshots(Database& database) {

@@ -12,6 +12,13 @@ void add_snapshot(Database& database, const Snapshot& snapshot, std::int64_t mos
 /// of the baseline.
 void complete_snapshot(Database& database, const std::string& id, SavedSnapshot saved,
                        const std::string& untouched);
+/// It has no image, since its forks were given their files. They stand on that of `image_snapshot`.
+void mark_imageless(Database& database, const std::string& id,
+                    const std::optional<std::string>& image_snapshot);
+/// The snapshot whose image an experiment's sandbox stands on. Nothing for its base image.
+std::optional<std::string> image_snapshot_of(Database& database, const std::string& experiment_id);
+/// What a fork was given on top of its image.
+std::int64_t count_inherited_bytes(Database& database, const std::string& experiment_id);
 void fail_snapshot(Database& database, const std::string& id, const std::string& error);
 
 /// Has a stored experiment's history begin with its snapshot's, which counts as used.

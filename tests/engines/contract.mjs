@@ -188,7 +188,7 @@ async function tellsWhatWentWrong(server, { hasNoDaemon }) {
 }
 
 async function startsSpares(first, { startsNoSpares, hasNoDaemon }) {
-  const server = await first.startAnother({ env: { ...first.launch.env, SANDBOX_MCP_WARM_SANDBOXES: undefined } });
+  const server = await first.startAnother({ env: { ...first.launch.env, SANDBOX_MCP_WARM_SANDBOXES: '1' } });
   const wish = { project_path: makeProject(server, { file: 'text\n' }), environment_allowlist: ['COLOUR=red'] };
   await server.createExperiment(wish);
   const spareNumber = async (number) =>

@@ -12,6 +12,9 @@ import { serverFor } from '../support/server.mjs';
 import { imageFor } from '../support/service-image.mjs';
 import { stateFilesHolding } from '../support/state-directory.mjs';
 
+/** No fork can be given so much, so it starts from a commit. */
+const TOO_MANY_FILES = 'mkdir /many; cd /many; seq 4200 | xargs touch';
+
 test('forks have what was installed and changed, are independent, outlive their parent and diff against its baseline', async (t) => {
   const server = await serverFor(t);
   const args = {
@@ -50,7 +53,7 @@ test('forks have what was installed and changed, are independent, outlive their 
 
 test('no image outlasts the last fork, in whichever order a family goes', async (t) => {
   const server = await serverFor(t);
-  const parent = await server.createExperiment();
+  const parent = await server.createExperiment({ setup_commands: [TOO_MANY_FILES] });
   const [child] = await parent.fork('child');
   await child.output('echo child >file');
   const [first, second] = await child.fork('first', 'second');
@@ -67,7 +70,7 @@ test('no image outlasts the last fork, in whichever order a family goes', async 
 
 test('variables pass to forks, and reach no image or file of the server', async (t) => {
   const server = await serverFor(t);
-  const parent = await server.createExperiment({ environment_allowlist: ['COLOUR=ultra=marine'] });
+  const parent = await server.createExperiment({ environment_allowlist: ['COLOUR=ultra=marine'], setup_commands: [TOO_MANY_FILES] });
   const [fork] = await (await parent.fork('child'))[0].fork('grandchild');
   assert.equal(await fork.output('[ ${#COLOUR} = 12 ] && echo there'), 'there\n');
   assert.deepEqual(stateFilesHolding(server.installation, 'ultra=marine'), []);
@@ -136,7 +139,7 @@ test('a slow copy returns CREATING, and calls on a fork or from the snapshot wai
   const held = [];
   const server = await serverWithCommits(t, (pass) => held.push(pass), { SANDBOX_MCP_MAX_WAIT_SECONDS: '1' });
   const patient = await server.startAnother({ env: { ...server.launch.env, SANDBOX_MCP_MAX_WAIT_SECONDS: '0' } });
-  const parent = await patient.createExperiment({ setup_commands: ['echo kept >file'] });
+  const parent = await patient.createExperiment({ setup_commands: ['echo kept >file', TOO_MANY_FILES] });
   const experiment_id = parent.id;
   const release = async () => (await eventually('a commit is held', () => held.pop()))();
   // Connecting would take from the one second that the fork has to begin in.
@@ -158,7 +161,7 @@ test('a slow copy returns CREATING, and calls on a fork or from the snapshot wai
 test('a copy that fails names the cause, frees the slots and leaves the parent whole', async (t) => {
   const refuse = (pass, response) => answer(response, 500, { message: 'no space left on device' });
   const server = await serverWithCommits(t, refuse, { SANDBOX_MCP_MAX_CONCURRENT_EXPERIMENTS: '3' });
-  const parent = await server.createExperiment();
+  const parent = await server.createExperiment({ setup_commands: [TOO_MANY_FILES] });
   assert.match((await parent.refusal('fork_experiment', { objectives: ['a', 'b'] })).text, /no space left/);
   assert.match((await parent.refusal('snapshot_experiment', { name: 'deps' })).text, /no space left/);
   assert.deepEqual((await server.read('sandbox://snapshots')).snapshots, []);
@@ -170,7 +173,7 @@ test('the image of a server that died in the middle is swept by the next', async
   let passCommit;
   const server = await serverWithCommits(t, (pass) => (passCommit = pass));
   const { installation } = server;
-  const parent = await server.createExperiment();
+  const parent = await server.createExperiment({ setup_commands: [TOO_MANY_FILES] });
   const forking = assert.rejects(parent.call('fork_experiment', { objectives: ['a'] }));
   await eventually('the commit is asked for', () => passCommit);
   process.kill(server.pid, 'SIGSTOP');

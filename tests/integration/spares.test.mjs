@@ -10,7 +10,7 @@ import { makeProject, writeTree } from '../support/project.mjs';
 import { serverFor } from '../support/server.mjs';
 import { readySpares, spareOf } from '../support/spares.mjs';
 
-const warmServerFor = (t, env) => serverFor(t, { env: { SANDBOX_MCP_WARM_SANDBOXES: undefined, ...env } });
+const warmServerFor = (t, env) => serverFor(t, { env: { SANDBOX_MCP_WARM_SANDBOXES: '1', ...env } });
 
 const untilRemoved = ({ Id }) => eventually('the spare is removed', async () => (await inspectContainer(Id)) === null);
 

@@ -1,13 +1,15 @@
 // What no server could go below. A call costs the client's share and the engine's, and only then its own.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
+import { subtle } from 'node:crypto';
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { removeContainer } from '../support/engine.mjs';
 import { openExec, startBare } from './bare-container.mjs';
-import { makeTree } from './trees.mjs';
 
 const PARROT = [process.execPath, fileURLToPath(new URL('parrot.mjs', import.meta.url))];
 
@@ -41,19 +43,30 @@ async function pipeFolders(container, root, folders) {
   socket.destroy();
 }
 
-/** A new project's files go into a new container, on every core. Nothing is chosen, hashed, stored or listed. */
-export async function copyFloor(server, count) {
+/** What the stored originals cost at least: one hash and one flushed file, of bytes that are in memory already. */
+const hashAndStore = (bytes, path) => Promise.all([subtle.digest('SHA-256', bytes), writeFile(path, bytes, { flush: true })]);
+
+/** Gives rows in which a project's files go into a new container, on every core. Nothing is chosen or listed. */
+export async function copyFloors(server) {
   // Its tar is GNU's, which is the quicker.
   const base_image = 'sandbox-test/python';
   const model = await server.createExperiment({ base_image });
   const config = await model.container();
   await model.call('destroy_experiment');
   const cores = availableParallelism();
-  const run = async (root) => {
+  const copy = async (root) => {
     const container = await startBare(base_image, config);
     const shares = Array.from({ length: cores }, (_, core) => readdirSync(root).filter((folder, at) => at % cores === core));
     await Promise.all(shares.map((folders) => pipeFolders(container, root, folders)));
     return container;
   };
-  return { name: 'floor: a start, and tar copies such files', prepare: () => makeTree(server.installation, count), run, tidy: removeContainer };
+  return {
+    copying: (name, prepare) => ({ name, prepare, run: copy, tidy: removeContainer }),
+    storing: (name, prepare, bytes) => ({
+      name,
+      prepare: () => [prepare(), join(server.installation.folder(), 'pack')],
+      run: async ([root, pack]) => (await Promise.all([copy(root), hashAndStore(bytes, pack)]))[0],
+      tidy: removeContainer,
+    }),
+  };
 }

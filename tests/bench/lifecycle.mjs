@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
-import { removeContainer } from '../support/engine.mjs';
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { engineRequest, removeContainer } from '../support/engine.mjs';
 import { withServer } from '../support/server.mjs';
 import { spareOf } from '../support/spares.mjs';
 import { execute, hashAll, startBare, upload } from './bare-container.mjs';
-import { copyFloor } from './floors.mjs';
+import { copyFloors } from './floors.mjs';
 import { archiveOf, makeTree, pathOf } from './trees.mjs';
 
 const COLD = { env: { SANDBOX_MCP_WARM_SANDBOXES: '0' } };
@@ -76,11 +78,23 @@ export const creation = ({ compare }) =>
 export const bigCreation = ({ compare }) =>
   withServer(COLD, async (server) => {
     const project = makeTree(server.installation, 10_000);
+    const justWritten = firstImportRow(server, 10_000);
+    // The engine flushes the whole file system when it makes a container, and so waits for files that were just written.
+    const onDisk = () => {
+      const root = justWritten.prepare();
+      execFileSync('sync', ['--file-system', root]);
+      return root;
+    };
+    const { copying, storing } = await copyFloors(server);
+    const bytes = randomBytes(130_000_000);
     const rows = [
       await bareRow(server, project),
       coldRow(server, project),
-      firstImportRow(server, 10_000),
-      await copyFloor(server, 10_000),
+      copying('floor: a start, and tar copies the files', () => project),
+      justWritten,
+      storing('floor: tar, a hash and a flushed copy', justWritten.prepare, bytes),
+      { ...justWritten, name: 'never stored, and on disk already', prepare: onDisk },
+      storing('floor: the same for such files', onDisk, bytes),
     ];
     await compare('Create with 10,000 files', rows, 0.04);
   });
@@ -99,9 +113,14 @@ export const destruction = ({ compare }) =>
       { name: 'Engine forced remove', prepare: bare.run, run: removeContainer },
       { name: 'destroy_experiment', prepare, run },
       {
-        name: "floor: the engine removes a sandbox's container",
-        prepare: () => prepare().then(async (experiment) => [experiment, await experiment.containerId()]),
-        run: ([experiment, container]) => removeContainer(container).then(() => experiment),
+        name: 'floor: the guest dies, and the engine removes its container',
+        prepare: () => prepare().then(async (experiment) => [experiment, await experiment.container()]),
+        async run([experiment, { Id, State }]) {
+          process.kill(State.Pid, 'SIGKILL');
+          await engineRequest('POST', `/containers/${Id}/wait?condition=not-running`);
+          await removeContainer(Id);
+          return experiment;
+        },
         tidy: (experiment) => experiment.call('destroy_experiment', { discard_changes: true }),
       },
     ];

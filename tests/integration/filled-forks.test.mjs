@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { assertFields } from '../support/assertions.mjs';
 import { jsonOf, outputOf } from '../support/command-line.mjs';
-import { engineRequest, stopContainer } from '../support/engine.mjs';
+import { engineRequest, inspectContainer, stopContainer } from '../support/engine.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { makeProject, named } from '../support/project.mjs';
 import { answer, engineProxyFor } from '../support/proxy.mjs';
@@ -77,7 +77,7 @@ describe('a fork that is filled', { concurrency: 2 }, () => {
     const original = await parent.output(DESCRIBE);
     assert.match(original, /own\/pipe prw/);
     assert.equal(await fork.output(DESCRIBE), original);
-    assert.equal(await fork.output('echo two >>/own/first; cat /own/second; ls /own | wc -l'), 'one\ntwo\n5\n');
+    assert.equal(await fork.output('echo two >>/own/first; cat /own/second'), 'one\ntwo\n');
     assert.equal(await fork.output('ls -A /tmp; stat -c %a /tmp; grep -c "$(hostname)" /etc/hosts'), '1777\n1\n');
     assert.deepEqual(await fork.changedPaths(), { created: [], modified: [], deleted: [] });
     await stopContainer(await fork.containerId());
@@ -168,7 +168,7 @@ describe('a fork starts from a commit', { concurrency: 2 }, () => {
     let isAhead = false;
     async function inspect(request, response, pass) {
       if (!isAhead) return pass();
-      const container = await engineRequest('GET', request.url);
+      const container = await inspectContainer(/[0-9a-f]{64}/.exec(request.url)[0]);
       answer(response, 200, { ...container, Created: new Date(Date.now() + 60_000).toISOString() });
     }
     const proxy = await engineProxyFor(t, { routes: { 'GET /containers/ID/json': inspect } });

@@ -8,6 +8,7 @@ import { archiveOf } from './trees.mjs';
 const IMAGE = 'sandbox-test/busybox';
 const INSTALL =
   'mkdir /deps; cd /deps; head -c 104857600 /dev/urandom >all; for n in $(seq 0 999); do dd if=all of=$n bs=104858 skip=$n count=1 2>/dev/null; done; rm all';
+const LARGE_INSTALL = 'mkdir /deps; cd /deps; seq 10000 | while read -r n; do echo $n >$n; done';
 const OBJECTIVES = ['one', 'two', 'three'];
 
 function commitRow(bare, model) {
@@ -42,7 +43,7 @@ const forkRow = (name, parent, settle) => ({
   },
 });
 
-const forksAfter = (title, command, compare) =>
+const forksAfter = (title, command, compare, { takesSpares = true, share = 0.1 } = {}) =>
   withServer({}, (cold) =>
     withServer({ env: { SANDBOX_MCP_WARM_SANDBOXES: undefined } }, async (warm) => {
       const files = named(Array.from({ length: 100 }, (_, index) => `src/${index}`));
@@ -60,10 +61,10 @@ const forksAfter = (title, command, compare) =>
         await execute(bare, ['sh', '-c', command]);
         const rows = [
           commitRow(bare, model),
-          forkRow('fork_experiment, and a command in each', warmParent, awaitSpares),
+          forkRow('fork_experiment, and a command in each', warmParent, takesSpares ? awaitSpares : undefined),
           forkRow('the same with no spare', coldParent),
         ];
-        await compare(title, rows, 0.1);
+        await compare(title, rows, share);
       } finally {
         await removeContainer(bare);
       }
@@ -73,4 +74,5 @@ const forksAfter = (title, command, compare) =>
 export async function forks({ compare }) {
   await forksAfter('Three forks after a small edit', 'echo more >>src/0', compare);
   await forksAfter('Three forks with 100 MB in 1,000 files installed', INSTALL, compare);
+  await forksAfter('Three forks with 10,000 files installed, which need a commit', LARGE_INSTALL, compare, { takesSpares: false, share: 0.025 });
 }

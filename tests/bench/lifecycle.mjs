@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { engineRequest, removeContainer } from '../support/engine.mjs';
 import { withServer } from '../support/server.mjs';
 import { spareOf } from '../support/spares.mjs';
@@ -114,7 +115,12 @@ export const destruction = ({ compare }) =>
       { name: 'destroy_experiment', prepare, run },
       {
         name: 'floor: the guest dies, and the engine removes its container',
-        prepare: () => prepare().then(async (experiment) => [experiment, await experiment.container()]),
+        async prepare() {
+          const experiment = await prepare();
+          const container = await experiment.container();
+          assert.match(readFileSync(`/proc/${container.State.Pid}/cgroup`, 'utf8'), new RegExp(container.Id), 'the engine must be local');
+          return [experiment, container];
+        },
         async run([experiment, { Id, State }]) {
           process.kill(State.Pid, 'SIGKILL');
           await engineRequest('POST', `/containers/${Id}/wait?condition=not-running`);

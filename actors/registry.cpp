@@ -47,6 +47,7 @@ class Registry : public Actor {
     if (has_spare) spares_.end_offer(model.id, stored.has_value());
     const auto made = co_await result_of(std::move(creation));
     reply(made);
+    if (made) spares_.remove_outdated(made->experiment);
     // The next one like it starts from the environment that this one has cached.
     if (made && !model.parent_id && builds) {
       const auto built =

@@ -123,6 +123,15 @@ Task<TakeSpares::Response> Spares::take(Experiment model, std::size_t count) {
   co_return taken;
 }
 
+void Spares::remove_outdated(const Experiment& made) {
+  Strings outdated;
+  for (const auto& [id, entry] : entries_) {
+    if (made.sandbox && entry.is_ready_for(made) && entry.spare->has_other_image(*made.sandbox))
+      outdated.push_back(id);
+  }
+  for (const auto& id : outdated) remove(id);
+}
+
 void Spares::want_like(const Experiment& model) {
   if (!may_serve(model)) return;
   wanted_ = model;

@@ -43,6 +43,8 @@ class Spares {
   /// As `TakeSpares`.
   Task<TakeSpares::Response> take(Experiment model, std::size_t count);
 
+  /// Removes those that are like this new experiment, but are from before its image's tag moved.
+  void remove_outdated(const Experiment& made);
   /// Starts spares like this experiment's sandbox, if it can have one.
   void want_like(const Experiment& model);
   /// Starts those that are missing, one after another, so that a core stays free.

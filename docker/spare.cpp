@@ -16,6 +16,10 @@ class SpareContainer : public Spare {
 
   bool is_standing_by() const override { return channel_->is_connected(); }
 
+  bool has_other_image(const Sandbox& sandbox) const override {
+    return sandbox.image_id != made_.sandbox.image_id;
+  }
+
   std::shared_ptr<FileTree> workspace(const std::string& path) override {
     return net::list_ungreeted(channel_, path);
   }

@@ -91,8 +91,9 @@ class OwnFileTaker : public Stream {
 
   static void set_attributes(const OwnRecord& record) {
     const char* path = or_root(record.path);
-    // An access time of zero tells the edit ledger that the file is a copy, which nothing has read.
-    const std::array times{timespec{}, as_timespec(record.modified_ns)};
+    const auto modified = as_timespec(record.modified_ns);
+    // The access time is as an image would have it, by which the edit ledger knows a copy.
+    const std::array times{timespec{.tv_sec = modified.tv_sec}, modified};
     struct stat file{};
     // A new owner clears the set-id bits, and the kernel may drop one without a word.
     if (::lchown(path, record.uid, record.gid) != 0 ||

@@ -39,7 +39,12 @@ Task<FilledForks> take_and_fill(Actor& self, Experiment source, Experiment model
   filled.spares = co_await self.ask(self.runtime().registry(), TakeSpares{model, count});
   std::vector<std::shared_ptr<Spare>> spares;
   spares.reserve(count);
-  for (const auto& taken : filled.spares) spares.push_back(taken->spare);
+  for (const auto& taken : filled.spares) {
+    // Their files cannot show that: two images may differ only in their user or variables.
+    if (taken->spare->has_other_image(source.sandbox.value()))
+      throw Error(ErrorCode::sandbox_backend_error, "A spare stands on another image.");
+    spares.push_back(taken->spare);
+  }
   filled.size_bytes = co_await self.use_engine(
       [files = std::move(files), spares, image = model.base_image](Backend& backend) {
         return backend.part<SharesImages>(image)->pass_own_files(files, spares);

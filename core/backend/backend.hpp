@@ -63,6 +63,8 @@ class Spare {
  public:
   virtual ~Spare() = default;
   virtual bool is_standing_by() const = 0;
+  /// Whether it stands on another image than that sandbox, whose image has the same name.
+  virtual bool has_other_image(const Sandbox& /*sandbox*/) const { return false; }
   /// Only for listing.
   virtual std::shared_ptr<FileTree> workspace(const std::string& path) = 0;
   /// Sends bytes ahead, for `TreeSink::add_stocked`. They take room in the folder at `path`, but have no name

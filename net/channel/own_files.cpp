@@ -32,7 +32,8 @@ OwnFiles download_own_files(std::shared_ptr<Channel> channel, const OwnFilesWish
     if (std::chrono::steady_clock::now() > deadline) throw refused(kAction, "it is too slow");
     auto chunk = exchange->download();
     if (!chunk) exchange->expect_success(kAction);
-    if (chunk && (*room -= std::ssize(*chunk)) < 0) throw refused(kAction, "there are too many");
+    if (chunk) *room -= std::ssize(*chunk);
+    if (*room < 0) throw refused(kAction, "there are too many");
     return chunk;
   };
   // The first at once, so that a refusal comes before any container is taken.

@@ -74,6 +74,7 @@ describe('a fork that is filled', { concurrency: 2 }, () => {
 
     const fork = await filledFork(server, parent);
 
+    assert.equal(await fork.output('[ $(stat -c %X /own/first) = $(stat -c %Y /own/first) ] && echo recent'), 'recent\n');
     const original = await parent.output(DESCRIBE);
     assert.match(original, /own\/pipe prw/);
     assert.equal(await fork.output(DESCRIBE), original);
@@ -96,6 +97,26 @@ describe('a fork that is filled', { concurrency: 2 }, () => {
     await spareOf(server, 6);
     assert.equal((await server.installation.containers()).length, 8);
     assert.deepEqual(await server.installation.images(), []);
+  });
+
+  test("never takes a spare from before its image's user was changed", async (t) => {
+    const server = await serverFor(t, { env: { SANDBOX_MCP_WARM_SANDBOXES: undefined } });
+    const [old, rebuilt] = [await imageFor(t, {}), await imageFor(t, { User: '1000' })];
+    const base_image = `${old}:moving`;
+    const moveTagTo = (image) => engineRequest('POST', `/images/${image}/tag?repo=${old}&tag=moving`);
+    await moveTagTo(old);
+    t.after(() => engineRequest('DELETE', `/images/${base_image}?force=1`));
+    await server.createExperiment({ base_image });
+    await spareOf(server, 3);
+    await moveTagTo(rebuilt);
+
+    const elsewhere = await (await server.startAnother({ env: { SANDBOX_MCP_WARM_SANDBOXES: '0' } })).createExperiment({ base_image });
+    assert.equal(await (await elsewhere.via(server).fork('a'))[0].output('id -u'), '1000\n');
+    assert.match(reasonsIn(server).join(), /A spare stands on another image/);
+    await spareOf(server, 4);
+    const parent = await server.createExperiment({ base_image });
+    for (const fork of await parent.fork('a', 'b', 'c')) assert.equal(await fork.output('id -u'), '1000\n');
+    assert.equal(reasonsIn(server).length, 1, 'the creation has removed the old spares');
   });
 
   test("can be saved as a snapshot, which keeps the image's user", async (t) => {

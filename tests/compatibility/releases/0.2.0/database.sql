@@ -4,7 +4,7 @@ PRAGMA user_version = 2;
 PRAGMA foreign_keys=OFF;
 BEGIN TRANSACTION;
 CREATE TABLE instance (id TEXT NOT NULL) STRICT;
-INSERT INTO instance VALUES('290609abbc3f0b8a');
+INSERT INTO instance VALUES('db7994e5ffc29d57');
 CREATE TABLE experiments (
   number INTEGER PRIMARY KEY,
   id TEXT NOT NULL UNIQUE,
@@ -56,14 +56,14 @@ CREATE TABLE experiments (
   parent_write INTEGER,
   replay_of TEXT
 , has_chosen_timeout INTEGER NOT NULL DEFAULT 0, root_notice TEXT, environment TEXT NOT NULL DEFAULT '{}', network_changes INTEGER NOT NULL DEFAULT 0, build_access TEXT, learns_registries INTEGER NOT NULL DEFAULT 0, has_private_files INTEGER NOT NULL DEFAULT 0, learned_key TEXT, authority_certificate TEXT NOT NULL DEFAULT '', authority_key TEXT NOT NULL DEFAULT '', saved_at INTEGER, saved_job INTEGER NOT NULL DEFAULT 0, saved_write INTEGER NOT NULL DEFAULT 0, loss_note TEXT, lacks_work INTEGER NOT NULL DEFAULT 0, destroy_step TEXT, wants_history INTEGER NOT NULL DEFAULT 0, request_include TEXT NOT NULL DEFAULT '[]', request_exclude TEXT NOT NULL DEFAULT '[]', commits TEXT NOT NULL DEFAULT '{}', services TEXT NOT NULL DEFAULT '[]', available_services TEXT NOT NULL DEFAULT '[]') STRICT;
-INSERT INTO experiments VALUES(1,'exp_d54f85118b9b','ledger','{ROOT}/ledger',NULL,'sandbox-test/python','none','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,NULL,0,1577876642595,1577876643309,NULL,NULL,NULL,'DESTROYED',1577876643278,1577876643282,1577876643309,1577876643778,2.0,2147483648,120,512,'1f57ba377ffd628d1133d6e1c1c7350c504566253b321a2501bffda4ae59485c','{ENGINE}','sha256:bbd0094dc11b88372c50045c8405bf14550e4bf4acfa26f6ecb075af6f2cef7b','none','',2,'[{"count":1,"examples":[".git"],"reason":"excluded"}]','[]',NULL,NULL,NULL,'','','[]',NULL,NULL,NULL,NULL,NULL,0,NULL,'{"cached":false,"choice":"auto","failure":null,"has_chosen_image":false,"inputs":{".sandbox-mcp.json":"2080ad350e33cb3e4bcf24d017bf25a72550ad65f770028cfe32524965ed0677"},"installs":[],"snapshot_id":"snap_d077276a3642","source":".sandbox-mcp.json","status":"ready","steps":[{"command":"echo built >$HOME/note","exit_code":0,"job_id":"job_c94cad840903"}],"variables":[]}',5,NULL,0,0,'742afcadb7dd28ca59d75151e4e6f43f34652a57a26fbefc9703abe35e1fca14',replace('-----BEGIN CERTIFICATE-----\nMIIBkjCCATegAwIBAgIQRvQRCgWN0BRTGk7pLje8MzAKBggqhkjOPQQDAjAnMSUw\nIwYDVQQDDBxzYW5kYm94LW1jcCBleHBfZDU0Zjg1MTE4YjliMB4XDTI2MTIyODEx\nMDQwMloXDTM3MDEwMTExMDQwMlowJzElMCMGA1UEAwwcc2FuZGJveC1tY3AgZXhw\nX2Q1NGY4NTExOGI5YjBZMBMGByqGSM49AgEGCCqGSM49AwEHA0IABP0qgG8bvTsI\nMyETLZGQRoVmJQZlFyEyafiYEdbL+y8GIDsK9RNg7MFyKEcEzIow4hGcPBBbOrB5\nXaiZe8I+HDyjRTBDMBIGA1UdEwEB/wQIMAYBAf8CAQAwDgYDVR0PAQH/BAQDAgEG\nMB0GA1UdDgQWBBSMPUlgQGIyarGr1EfMoIsNRTrSpjAKBggqhkjOPQQDAgNJADBG\nAiEAuDleXOdsaQ8cS53DeLnvLt04EA7X/gk5/DMORXf3qQICIQD1+apXPNfWdz14\nxwGKuTfXw7NfFQVLk5bZok4QqUfv1w==\n-----END CERTIFICATE-----\n','\n',char(10)),replace('-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgTMHVUD7VVNCQtML9\nZRTBC8qViqYPlcisLiz07USukBGhRANCAAT9KoBvG707CDMhEy2RkEaFZiUGZRch\nMmn4mBHWy/svBiA7CvUTYOzBcihHBMyKMOIRnDwQWzqweV2omXvCPhw8\n-----END PRIVATE KEY-----\n','\n',char(10)),1577876643660,4,0,NULL,0,NULL,1,'[]','[]','{"objects/pack/pack-31fe8feb236a3eca93234958526ac10c2af0f4b0.idx":{"digest":"98dc1953d5e01a05d69a181ce674aa779971443db12157da19308793b71aba00","size":1156},"objects/pack/pack-31fe8feb236a3eca93234958526ac10c2af0f4b0.pack":{"digest":"4f7ccb068ed7ec929edb5fd7c148f31184ef6701f38fcaa8e5fc71574e4e1b6a","size":279},"refs":{"digest":"3d01e909834589d59a9209f885104cb781324ab7fd31516c54eb9df25930f4a0","size":103},"tracked":{"digest":"55d3cde1fd38e4e9bdad1a20b0054ca028545f4d217a974b5c85e169c152b80b","size":41}}','[{"aliases":[],"command":[],"container":{"engine":"{ENGINE}","id":"c2076e34b2e1721d41144849ada9428f87c1d5946ec71762b38f0bc8560665f4","image_id":"sha256:e46e52af6bee2c6a3ff0328a66faac56995dde86fd3342734e9b5fa9955ce0d5","network":"container:1f57ba377ffd628d1133d6e1c1c7350c504566253b321a2501bffda4ae59485c","user":""},"depends_on":[],"entrypoint":["httpd","-f","-p","80","-h","/etc"],"failure":"","image":"sandbox-test/busybox","job_id":"job_3a52e514d6a9","name":"web","open_ports":[80],"ready":[],"start_seconds":0,"status":"READY","user":"","variables":[],"workdir":"/"}]','[]');
-INSERT INTO experiments VALUES(2,'exp_0c846da61b8f','library','{ROOT}/library',NULL,'sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,NULL,0,1577876643833,1577876644152,NULL,NULL,NULL,'DESTROYED',1577876644152,NULL,NULL,1577876644629,2.0,2147483648,120,512,'4cb4efc0ba74153e614f113197a41084bfab6e384358a2614a6da8b2cd9d6e24','{ENGINE}','sha256:e46e52af6bee2c6a3ff0328a66faac56995dde86fd3342734e9b5fa9955ce0d5','none','',1000,'[]','[]',NULL,NULL,NULL,'','','[]',NULL,NULL,NULL,NULL,NULL,0,NULL,'{}',0,NULL,0,0,NULL,'','',1577876644453,0,0,NULL,0,NULL,1,'[]','[]','{}','[]','[]');
-INSERT INTO experiments VALUES(3,'exp_d24c0efc3d37','library','{ROOT}/library',NULL,'sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,NULL,0,1577876644155,1577876644451,NULL,NULL,NULL,'DESTROYED',1577876644426,1577876644429,1577876644451,1577876644789,2.0,2147483648,120,512,'d2768026f43f41430916cdf850539090eb5201af78b80b00ffea346df98078d7','{ENGINE}','sha256:e46e52af6bee2c6a3ff0328a66faac56995dde86fd3342734e9b5fa9955ce0d5','none','',1000,'[]','[]',NULL,NULL,NULL,'','','[]',NULL,NULL,NULL,NULL,NULL,0,NULL,'{}',0,NULL,0,0,NULL,'','',1577876644631,5,0,NULL,0,NULL,1,'[]','[]','{}','[]','[]');
-INSERT INTO experiments VALUES(4,'exp_42547315984d','shop','{ROOT}/shop','Mend the café','sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','["MODE"]','["mkdir out"]','',NULL,NULL,0,1577876644803,1577876645032,NULL,NULL,NULL,'DESTROYED',1577876644991,1577876645000,1577876645032,1577876646964,2.0,2147483648,120,512,'2d67dc1d926eb6867d1382a620bf07af0c92b5a3289a011bba3f984a5e1e649a','{ENGINE}','sha256:e46e52af6bee2c6a3ff0328a66faac56995dde86fd3342734e9b5fa9955ce0d5','none','',4,'[]','[]',NULL,NULL,NULL,'','','[]',NULL,NULL,NULL,NULL,NULL,0,NULL,'{}',0,NULL,0,0,NULL,'','',1577876646885,8,4,NULL,0,NULL,1,'[]','[]','{}','[]','[]');
-INSERT INTO experiments VALUES(5,'exp_07c9df1bea86','shop','{ROOT}/shop','Another way','sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','["MODE"]','[]','',NULL,NULL,0,1577876645139,1577876645936,NULL,NULL,NULL,'DESTROYED',1577876645424,1577876645427,1577876645936,1577876647044,2.0,2147483648,120,512,'e4581d0d95ef1346fb34c83ffc1162d1192c837e9a032a2857a2272514ab1310','{ENGINE}','sha256:f3d2e6d0cb672047558e96be779df17bbfbde13bfeda25156c3cb1a1272d4238','none','',4,'[]','[]',NULL,NULL,NULL,'','','[]','snap_65f83da455bf','exp_42547315984d',8,4,NULL,0,NULL,'{}',0,NULL,0,0,'sha256:e46e52af6bee2c6a3ff0328a66faac56995dde86fd3342734e9b5fa9955ce0d5','','',1577876646968,10,0,NULL,0,NULL,1,'[]','[]','{}','[]','[]');
-INSERT INTO experiments VALUES(6,'exp_69bd791a6f7e','shop','{ROOT}/shop','replay of Another way','sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,NULL,0,1577876645938,1577876646684,NULL,NULL,NULL,'DESTROYED',1577876646684,NULL,NULL,1577876647120,2.0,2147483648,120,512,'8ed6bfffaad6ed0c1d8b06dc90d652da8138930bff60a5226ccaf9699547e810','{ENGINE}','sha256:e46e52af6bee2c6a3ff0328a66faac56995dde86fd3342734e9b5fa9955ce0d5','none','',4,'[]','["exp_07c9df1bea86 had variables that this experiment lacks: MODE. Values are never stored, so pass them in environment_allowlist."]',NULL,NULL,NULL,'','','[]',NULL,NULL,NULL,NULL,'exp_07c9df1bea86',0,NULL,'{}',0,NULL,0,0,'sha256:e46e52af6bee2c6a3ff0328a66faac56995dde86fd3342734e9b5fa9955ce0d5','','',1577876647049,15,8,NULL,0,NULL,1,'[]','[]','{}','[]','[]');
-INSERT INTO experiments VALUES(7,'exp_f60df2157c09','shop','{ROOT}/shop',NULL,'sandbox-test/busybox','allowlist','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,'1000',0,1577876647123,1577876647303,NULL,NULL,NULL,'FAILED',1577876647296,1577876647298,1577876647303,NULL,2.0,2147483648,120,512,'8b1231f86b328418af5235ed07bab6f69abbcd9e700ee447d403dec897e085e5','{ENGINE}','sha256:e46e52af6bee2c6a3ff0328a66faac56995dde86fd3342734e9b5fa9955ce0d5','none','1000',5,'[]','[]',NULL,NULL,NULL,'','','["allowed.invalid"]',NULL,NULL,NULL,NULL,NULL,0,NULL,'{}',0,NULL,0,0,NULL,'','',1577876647305,16,0,'The container is gone, so the changes are those of the last save, which came after its last command.',0,NULL,1,'[]','[]','{}','[]','[]');
-INSERT INTO experiments VALUES(8,'exp_01a2f6e5a174','demo',NULL,NULL,'sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,NULL,3602000,1577876647309,1577876647511,1577880249511,NULL,NULL,'DESTROYED',1577876647504,1577876647506,1577876647511,1577876647562,2.0,2147483648,120,512,'00598dae2889cea5cc23a26a64b6f0c6dd26ecfcc4cfc331499bb4ceb5aaadea','{ENGINE}','sha256:e46e52af6bee2c6a3ff0328a66faac56995dde86fd3342734e9b5fa9955ce0d5','none','1000:1000',NULL,'[]','["The changes are those of the last save: later ones were discarded on request."]',NULL,'demo',1577880247505,'mcp-sbx-demo-2a97516c','72107bdee60f0b14','[]',NULL,NULL,NULL,NULL,NULL,0,NULL,'{}',0,NULL,0,0,NULL,'','',NULL,0,0,NULL,0,NULL,0,'[]','[]','{}','[]','[]');
+INSERT INTO experiments VALUES(1,'exp_65be6dd2926e','ledger','{ROOT}/ledger',NULL,'sandbox-test/python','none','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,NULL,0,1577889853631,1577889854566,NULL,NULL,NULL,'DESTROYED',1577889854525,1577889854531,1577889854566,1577889855186,2.0,2147483648,120,512,'646af7f6c6e60da1be9aec1c1b3f50db689cb11cea11927154ab0c2b17647a0a','{ENGINE}','sha256:bbd0094dc11b88372c50045c8405bf14550e4bf4acfa26f6ecb075af6f2cef7b','none','',2,'[{"count":1,"examples":[".git"],"reason":"excluded"}]','[]',NULL,NULL,NULL,'','','[]',NULL,NULL,NULL,NULL,NULL,0,NULL,'{"cached":false,"choice":"auto","failure":null,"has_chosen_image":false,"inputs":{".sandbox-mcp.json":"2080ad350e33cb3e4bcf24d017bf25a72550ad65f770028cfe32524965ed0677"},"installs":[],"snapshot_id":"snap_2594a090e80b","source":".sandbox-mcp.json","status":"ready","steps":[{"command":"echo built >$HOME/note","exit_code":0,"job_id":"job_9b7eab21e727"}],"variables":[]}',5,NULL,0,0,'742afcadb7dd28ca59d75151e4e6f43f34652a57a26fbefc9703abe35e1fca14',replace('-----BEGIN CERTIFICATE-----\nMIIBkTCCATegAwIBAgIQSYqvXiKQamQc4N+fPOm2BjAKBggqhkjOPQQDAjAnMSUw\nIwYDVQQDDBxzYW5kYm94LW1jcCBleHBfNjViZTZkZDI5MjZlMB4XDTI2MTIyODE0\nNDQxM1oXDTM3MDEwMTE0NDQxM1owJzElMCMGA1UEAwwcc2FuZGJveC1tY3AgZXhw\nXzY1YmU2ZGQyOTI2ZTBZMBMGByqGSM49AgEGCCqGSM49AwEHA0IABAL+EHEJ0WcY\nus8GOCqpi4wcgpJKLBCSblGmk7z09CTDXhpszB/aOhzrzOkjPI6zOr33rYQkZlfP\nX62O+iyMMI+jRTBDMBIGA1UdEwEB/wQIMAYBAf8CAQAwDgYDVR0PAQH/BAQDAgEG\nMB0GA1UdDgQWBBTLCkmb8L5sEhIBgTqA82Juut2JBjAKBggqhkjOPQQDAgNIADBF\nAiB907CYnlEtpguiSEw9FJ9FsDQkpffDTNNxIHhzTf+PsQIhAIYGVYaWjks9L9jv\n6MRKQmbcRudXkZUsfua+sVlQCAMy\n-----END CERTIFICATE-----\n','\n',char(10)),replace('-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgYQ18pHabs6jIWBiP\nuk9cAo64GYH/Jx0x6Thq7Yn/aXqhRANCAAQC/hBxCdFnGLrPBjgqqYuMHIKSSiwQ\nkm5RppO89PQkw14abMwf2joc68zpIzyOszq9962EJGZXz1+tjvosjDCP\n-----END PRIVATE KEY-----\n','\n',char(10)),1577889855024,4,0,NULL,0,NULL,1,'[]','[]','{"objects/pack/pack-33753955f536410e9211af20ef23b98b7a6cefda.idx":{"digest":"2eb8dfa2a406b404c215592633b6d4337fa3541fa7e8da70492f67556a7501b0","size":1156},"objects/pack/pack-33753955f536410e9211af20ef23b98b7a6cefda.pack":{"digest":"83664fe8f7e71493f52c59238ed03db01e780db40bee4d4a022b65413eee5dd4","size":279},"refs":{"digest":"63ed08baeed985364980cc19504a78685d99f282bd13707be1b80de6932786c1","size":103},"tracked":{"digest":"55d3cde1fd38e4e9bdad1a20b0054ca028545f4d217a974b5c85e169c152b80b","size":41}}','[{"aliases":[],"command":[],"container":{"engine":"{ENGINE}","id":"36e9cd206e236a4a126743dc40d3cbda3594d6bb3171be343fdb3ba21f230fb9","image_id":"sha256:e46e52af6bee2c6a3ff0328a66faac56995dde86fd3342734e9b5fa9955ce0d5","network":"container:646af7f6c6e60da1be9aec1c1b3f50db689cb11cea11927154ab0c2b17647a0a","user":""},"depends_on":[],"entrypoint":["httpd","-f","-p","80","-h","/etc"],"failure":"","image":"sandbox-test/busybox","job_id":"job_a3a7a60797ac","name":"web","open_ports":[80],"ready":[],"start_seconds":0,"status":"READY","user":"","variables":[],"workdir":"/"}]','[]');
+INSERT INTO experiments VALUES(2,'exp_1c99863ff53d','library','{ROOT}/library',NULL,'sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,NULL,0,1577889855244,1577889855614,NULL,NULL,NULL,'DESTROYED',1577889855614,NULL,NULL,1577889856167,2.0,2147483648,120,512,'9b2c25708b99c85992b328d126b3e7a84a23906e3a1bbd85dc4498136fc28f78','{ENGINE}','sha256:e46e52af6bee2c6a3ff0328a66faac56995dde86fd3342734e9b5fa9955ce0d5','none','',1000,'[]','[]',NULL,NULL,NULL,'','','[]',NULL,NULL,NULL,NULL,NULL,0,NULL,'{}',0,NULL,0,0,NULL,'','',1577889855955,0,0,NULL,0,NULL,1,'[]','[]','{}','[]','[]');
+INSERT INTO experiments VALUES(3,'exp_8e187d24205e','library','{ROOT}/library',NULL,'sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,NULL,0,1577889855617,1577889855952,NULL,NULL,NULL,'DESTROYED',1577889855927,1577889855930,1577889855952,1577889856361,2.0,2147483648,120,512,'d2a60678f8676f2d50c984837308bd40dd7ff654296cbbdae555e93df1c84e09','{ENGINE}','sha256:e46e52af6bee2c6a3ff0328a66faac56995dde86fd3342734e9b5fa9955ce0d5','none','',1000,'[]','[]',NULL,NULL,NULL,'','','[]',NULL,NULL,NULL,NULL,NULL,0,NULL,'{}',0,NULL,0,0,NULL,'','',1577889856171,5,0,NULL,0,NULL,1,'[]','[]','{}','[]','[]');
+INSERT INTO experiments VALUES(4,'exp_3608b13e8af8','shop','{ROOT}/shop','Mend the café','sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','["MODE"]','["mkdir out"]','',NULL,NULL,0,1577889856380,1577889856691,NULL,NULL,NULL,'DESTROYED',1577889856630,1577889856646,1577889856692,1577889858800,2.0,2147483648,120,512,'c4c83a4459bd0fe4e1712ab9f2136e99ccb358ca7d54415065b8be8a73f8381f','{ENGINE}','sha256:e46e52af6bee2c6a3ff0328a66faac56995dde86fd3342734e9b5fa9955ce0d5','none','',4,'[]','[]',NULL,NULL,NULL,'','','[]',NULL,NULL,NULL,NULL,NULL,0,NULL,'{}',0,NULL,0,0,NULL,'','',1577889858720,8,4,NULL,0,NULL,1,'[]','[]','{}','[]','[]');
+INSERT INTO experiments VALUES(5,'exp_242b6e7f63ea','shop','{ROOT}/shop','Another way','sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','["MODE"]','[]','',NULL,NULL,0,1577889856831,1577889857588,NULL,NULL,NULL,'DESTROYED',1577889857071,1577889857074,1577889857588,1577889858897,2.0,2147483648,120,512,'6eaecd24b291cc07bb262357f7f5dab7a652001d59c95843544c1ae270cfa119','{ENGINE}','sha256:e46e52af6bee2c6a3ff0328a66faac56995dde86fd3342734e9b5fa9955ce0d5','none','',4,'[]','[]',NULL,NULL,NULL,'','','[]','snap_b654dc96f0d4','exp_3608b13e8af8',8,4,NULL,0,NULL,'{}',0,NULL,0,0,'sha256:e46e52af6bee2c6a3ff0328a66faac56995dde86fd3342734e9b5fa9955ce0d5','','',1577889858806,10,0,NULL,0,NULL,1,'[]','[]','{}','[]','[]');
+INSERT INTO experiments VALUES(6,'exp_da1ea901483a','shop','{ROOT}/shop','replay of Another way','sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,NULL,0,1577889857591,1577889858408,NULL,NULL,NULL,'DESTROYED',1577889858408,NULL,NULL,1577889858979,2.0,2147483648,120,512,'7d38813902eda9c9b4b33931422ce675e7bac178e560b541f4a76cefb6e168be','{ENGINE}','sha256:e46e52af6bee2c6a3ff0328a66faac56995dde86fd3342734e9b5fa9955ce0d5','none','',4,'[]','["exp_242b6e7f63ea had variables that this experiment lacks: MODE. Values are never stored, so pass them in environment_allowlist."]',NULL,NULL,NULL,'','','[]',NULL,NULL,NULL,NULL,'exp_242b6e7f63ea',0,NULL,'{}',0,NULL,0,0,'sha256:e46e52af6bee2c6a3ff0328a66faac56995dde86fd3342734e9b5fa9955ce0d5','','',1577889858902,15,8,NULL,0,NULL,1,'[]','[]','{}','[]','[]');
+INSERT INTO experiments VALUES(7,'exp_7182f644f97d','shop','{ROOT}/shop',NULL,'sandbox-test/busybox','allowlist','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,'1000',0,1577889858982,1577889859211,NULL,NULL,NULL,'FAILED',1577889859196,1577889859199,1577889859211,NULL,2.0,2147483648,120,512,'e21039fe653b316ccb274e5554cfa4d75f22dcc8ebe18c295ac2722b0c5036b3','{ENGINE}','sha256:e46e52af6bee2c6a3ff0328a66faac56995dde86fd3342734e9b5fa9955ce0d5','none','1000',5,'[]','[]',NULL,NULL,NULL,'','','["allowed.invalid"]',NULL,NULL,NULL,NULL,NULL,0,NULL,'{}',0,NULL,0,0,NULL,'','',1577889859214,16,0,'The container is gone, so the changes are those of the last save, which came after its last command.',0,NULL,1,'[]','[]','{}','[]','[]');
+INSERT INTO experiments VALUES(8,'exp_9314c377619d','demo',NULL,NULL,'sandbox-test/busybox','none','COPY_TO_SANDBOX','/workspace','[]','[]','',NULL,NULL,3602000,1577889859220,1577889859446,1577893461446,NULL,NULL,'DESTROYED',1577889859438,1577889859440,1577889859446,1577889859508,2.0,2147483648,120,512,'b8c73ca03990e02db06bfe1a8d0c33b3ecf107f3ad3ad96788b4529a8ca0e6d0','{ENGINE}','sha256:e46e52af6bee2c6a3ff0328a66faac56995dde86fd3342734e9b5fa9955ce0d5','none','1000:1000',NULL,'[]','["The changes are those of the last save: later ones were discarded on request."]',NULL,'demo',1577893459439,'mcp-sbx-demo-2a97516c','72107bdee60f0b14','[]',NULL,NULL,NULL,NULL,NULL,0,NULL,'{}',0,NULL,0,0,NULL,'','',NULL,0,0,NULL,0,NULL,0,'[]','[]','{}','[]','[]');
 CREATE TABLE transitions (
   number INTEGER PRIMARY KEY,
   experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
@@ -72,47 +72,47 @@ CREATE TABLE transitions (
   reason TEXT,
   at INTEGER NOT NULL
 ) STRICT;
-INSERT INTO transitions VALUES(1,'exp_d54f85118b9b',NULL,'CREATING','requested',1577876642595);
-INSERT INTO transitions VALUES(2,'exp_d54f85118b9b','CREATING','READY','the sandbox is ready',1577876643278);
-INSERT INTO transitions VALUES(3,'exp_d54f85118b9b','READY','RUNNING','job_c68b95bdc250 was submitted',1577876643282);
-INSERT INTO transitions VALUES(4,'exp_d54f85118b9b','RUNNING','READY','job_c68b95bdc250 exited with 0',1577876643309);
-INSERT INTO transitions VALUES(5,'exp_d54f85118b9b','READY','DESTROYED','requested',1577876643778);
-INSERT INTO transitions VALUES(6,'exp_0c846da61b8f',NULL,'CREATING','requested',1577876643833);
-INSERT INTO transitions VALUES(7,'exp_0c846da61b8f','CREATING','READY','the sandbox is ready',1577876644152);
-INSERT INTO transitions VALUES(8,'exp_d24c0efc3d37',NULL,'CREATING','requested',1577876644155);
-INSERT INTO transitions VALUES(9,'exp_d24c0efc3d37','CREATING','READY','the sandbox is ready',1577876644426);
-INSERT INTO transitions VALUES(10,'exp_d24c0efc3d37','READY','RUNNING','job_595a0eefcb68 was submitted',1577876644429);
-INSERT INTO transitions VALUES(11,'exp_d24c0efc3d37','RUNNING','READY','job_595a0eefcb68 exited with 0',1577876644451);
-INSERT INTO transitions VALUES(12,'exp_0c846da61b8f','READY','DESTROYED','requested',1577876644629);
-INSERT INTO transitions VALUES(13,'exp_d24c0efc3d37','READY','DESTROYED','requested',1577876644789);
-INSERT INTO transitions VALUES(14,'exp_42547315984d',NULL,'CREATING','requested',1577876644803);
-INSERT INTO transitions VALUES(15,'exp_42547315984d','CREATING','READY','the sandbox is ready',1577876644991);
-INSERT INTO transitions VALUES(16,'exp_42547315984d','READY','RUNNING','job_ce65966ed326 was submitted',1577876645000);
-INSERT INTO transitions VALUES(17,'exp_42547315984d','RUNNING','FAILED','job_ce65966ed326 exited with 3',1577876645005);
-INSERT INTO transitions VALUES(18,'exp_42547315984d','FAILED','RUNNING','job_6e542ef2bc4c was submitted',1577876645008);
-INSERT INTO transitions VALUES(19,'exp_42547315984d','RUNNING','FAILED','job_6e542ef2bc4c exited with 1',1577876645032);
-INSERT INTO transitions VALUES(20,'exp_07c9df1bea86',NULL,'CREATING','requested',1577876645139);
-INSERT INTO transitions VALUES(21,'exp_07c9df1bea86','CREATING','READY','the sandbox is ready',1577876645424);
-INSERT INTO transitions VALUES(22,'exp_07c9df1bea86','READY','RUNNING','job_f2e081c67a9c was submitted',1577876645427);
-INSERT INTO transitions VALUES(23,'exp_07c9df1bea86','RUNNING','READY','job_f2e081c67a9c exited with 0',1577876645429);
-INSERT INTO transitions VALUES(24,'exp_07c9df1bea86','READY','RUNNING','job_d3bdbf709f5b was submitted',1577876645431);
-INSERT INTO transitions VALUES(25,'exp_07c9df1bea86','RUNNING','READY','job_d3bdbf709f5b exited with 0',1577876645936);
-INSERT INTO transitions VALUES(26,'exp_69bd791a6f7e',NULL,'CREATING','requested',1577876645938);
-INSERT INTO transitions VALUES(27,'exp_69bd791a6f7e','CREATING','READY','the sandbox is ready',1577876646684);
-INSERT INTO transitions VALUES(28,'exp_42547315984d','FAILED','DESTROYED','requested',1577876646964);
-INSERT INTO transitions VALUES(29,'exp_07c9df1bea86','READY','DESTROYED','requested',1577876647044);
-INSERT INTO transitions VALUES(30,'exp_69bd791a6f7e','READY','DESTROYED','requested',1577876647120);
-INSERT INTO transitions VALUES(31,'exp_f60df2157c09',NULL,'CREATING','requested',1577876647123);
-INSERT INTO transitions VALUES(32,'exp_f60df2157c09','CREATING','READY','the sandbox is ready',1577876647296);
-INSERT INTO transitions VALUES(33,'exp_f60df2157c09','READY','RUNNING','job_66b0507a55fc was submitted',1577876647298);
-INSERT INTO transitions VALUES(34,'exp_f60df2157c09','RUNNING','FAILED','job_66b0507a55fc exited with 1',1577876647303);
-INSERT INTO transitions VALUES(35,'exp_01a2f6e5a174',NULL,'CREATING','requested',1577876647309);
-INSERT INTO transitions VALUES(36,'exp_01a2f6e5a174','CREATING','READY','the sandbox is ready',1577876647504);
-INSERT INTO transitions VALUES(37,'exp_01a2f6e5a174','READY','RUNNING','job_9eeeba8ec546 was submitted',1577876647506);
-INSERT INTO transitions VALUES(38,'exp_01a2f6e5a174','RUNNING','READY','job_9eeeba8ec546 exited with 0',1577876647509);
-INSERT INTO transitions VALUES(39,'exp_01a2f6e5a174','READY','RUNNING','job_243785a12dbb was submitted',1577876647509);
-INSERT INTO transitions VALUES(40,'exp_01a2f6e5a174','RUNNING','FAILED','job_243785a12dbb exited with 2',1577876647511);
-INSERT INTO transitions VALUES(41,'exp_01a2f6e5a174','FAILED','DESTROYED','requested',1577876647562);
+INSERT INTO transitions VALUES(1,'exp_65be6dd2926e',NULL,'CREATING','requested',1577889853631);
+INSERT INTO transitions VALUES(2,'exp_65be6dd2926e','CREATING','READY','the sandbox is ready',1577889854525);
+INSERT INTO transitions VALUES(3,'exp_65be6dd2926e','READY','RUNNING','job_63076d809df2 was submitted',1577889854531);
+INSERT INTO transitions VALUES(4,'exp_65be6dd2926e','RUNNING','READY','job_63076d809df2 exited with 0',1577889854566);
+INSERT INTO transitions VALUES(5,'exp_65be6dd2926e','READY','DESTROYED','requested',1577889855186);
+INSERT INTO transitions VALUES(6,'exp_1c99863ff53d',NULL,'CREATING','requested',1577889855244);
+INSERT INTO transitions VALUES(7,'exp_1c99863ff53d','CREATING','READY','the sandbox is ready',1577889855614);
+INSERT INTO transitions VALUES(8,'exp_8e187d24205e',NULL,'CREATING','requested',1577889855617);
+INSERT INTO transitions VALUES(9,'exp_8e187d24205e','CREATING','READY','the sandbox is ready',1577889855927);
+INSERT INTO transitions VALUES(10,'exp_8e187d24205e','READY','RUNNING','job_005af12abe7a was submitted',1577889855930);
+INSERT INTO transitions VALUES(11,'exp_8e187d24205e','RUNNING','READY','job_005af12abe7a exited with 0',1577889855952);
+INSERT INTO transitions VALUES(12,'exp_1c99863ff53d','READY','DESTROYED','requested',1577889856167);
+INSERT INTO transitions VALUES(13,'exp_8e187d24205e','READY','DESTROYED','requested',1577889856361);
+INSERT INTO transitions VALUES(14,'exp_3608b13e8af8',NULL,'CREATING','requested',1577889856380);
+INSERT INTO transitions VALUES(15,'exp_3608b13e8af8','CREATING','READY','the sandbox is ready',1577889856630);
+INSERT INTO transitions VALUES(16,'exp_3608b13e8af8','READY','RUNNING','job_29b3bb076a4d was submitted',1577889856646);
+INSERT INTO transitions VALUES(17,'exp_3608b13e8af8','RUNNING','FAILED','job_29b3bb076a4d exited with 3',1577889856652);
+INSERT INTO transitions VALUES(18,'exp_3608b13e8af8','FAILED','RUNNING','job_a9197c9b6582 was submitted',1577889856657);
+INSERT INTO transitions VALUES(19,'exp_3608b13e8af8','RUNNING','FAILED','job_a9197c9b6582 exited with 1',1577889856692);
+INSERT INTO transitions VALUES(20,'exp_242b6e7f63ea',NULL,'CREATING','requested',1577889856831);
+INSERT INTO transitions VALUES(21,'exp_242b6e7f63ea','CREATING','READY','the sandbox is ready',1577889857071);
+INSERT INTO transitions VALUES(22,'exp_242b6e7f63ea','READY','RUNNING','job_9ed37beb906d was submitted',1577889857074);
+INSERT INTO transitions VALUES(23,'exp_242b6e7f63ea','RUNNING','READY','job_9ed37beb906d exited with 0',1577889857076);
+INSERT INTO transitions VALUES(24,'exp_242b6e7f63ea','READY','RUNNING','job_dbbbb8e91740 was submitted',1577889857079);
+INSERT INTO transitions VALUES(25,'exp_242b6e7f63ea','RUNNING','READY','job_dbbbb8e91740 exited with 0',1577889857588);
+INSERT INTO transitions VALUES(26,'exp_da1ea901483a',NULL,'CREATING','requested',1577889857591);
+INSERT INTO transitions VALUES(27,'exp_da1ea901483a','CREATING','READY','the sandbox is ready',1577889858408);
+INSERT INTO transitions VALUES(28,'exp_3608b13e8af8','FAILED','DESTROYED','requested',1577889858800);
+INSERT INTO transitions VALUES(29,'exp_242b6e7f63ea','READY','DESTROYED','requested',1577889858897);
+INSERT INTO transitions VALUES(30,'exp_da1ea901483a','READY','DESTROYED','requested',1577889858979);
+INSERT INTO transitions VALUES(31,'exp_7182f644f97d',NULL,'CREATING','requested',1577889858982);
+INSERT INTO transitions VALUES(32,'exp_7182f644f97d','CREATING','READY','the sandbox is ready',1577889859196);
+INSERT INTO transitions VALUES(33,'exp_7182f644f97d','READY','RUNNING','job_ba498d16a302 was submitted',1577889859199);
+INSERT INTO transitions VALUES(34,'exp_7182f644f97d','RUNNING','FAILED','job_ba498d16a302 exited with 1',1577889859211);
+INSERT INTO transitions VALUES(35,'exp_9314c377619d',NULL,'CREATING','requested',1577889859220);
+INSERT INTO transitions VALUES(36,'exp_9314c377619d','CREATING','READY','the sandbox is ready',1577889859438);
+INSERT INTO transitions VALUES(37,'exp_9314c377619d','READY','RUNNING','job_029f69b33c8c was submitted',1577889859440);
+INSERT INTO transitions VALUES(38,'exp_9314c377619d','RUNNING','READY','job_029f69b33c8c exited with 0',1577889859444);
+INSERT INTO transitions VALUES(39,'exp_9314c377619d','READY','RUNNING','job_0470be906e35 was submitted',1577889859444);
+INSERT INTO transitions VALUES(40,'exp_9314c377619d','RUNNING','FAILED','job_0470be906e35 exited with 2',1577889859446);
+INSERT INTO transitions VALUES(41,'exp_9314c377619d','FAILED','DESTROYED','requested',1577889859508);
 CREATE TABLE jobs (
   number INTEGER PRIMARY KEY,
   id TEXT NOT NULL UNIQUE,
@@ -146,24 +146,24 @@ CREATE TABLE jobs (
   stderr_tail BLOB,
   input BLOB NOT NULL
 , service TEXT NOT NULL DEFAULT '', is_lasting INTEGER AS (kind IN ('entrypoint', 'keep_running', 'service')), is_automatic INTEGER NOT NULL DEFAULT 0, has_listened INTEGER NOT NULL DEFAULT 0, exchanged_bytes INTEGER NOT NULL DEFAULT 0) STRICT;
-INSERT INTO jobs VALUES(1,'job_c7ac6be5fa7b','exp_d54f85118b9b','environment','[ -e /etc/gitconfig ] || printf ''[user]\n\tname = Sandbox\n\temail = sandbox@localhost\n[safe]\n\tdirectory = *\n'' >/etc/gitconfig; mkdir -p /var/tmp/environment && chmod 1777 /var/tmp/environment','[]','','root',1800,NULL,1577876642793,'COMPLETED',1577876642793,23,NULL,0,0,11,3305472,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'','',0,0,0);
-INSERT INTO jobs VALUES(2,'job_c94cad840903','exp_d54f85118b9b','environment','echo built >$HOME/note','[]','','',1800,NULL,1577876642862,'COMPLETED',1577876642862,9,NULL,0,0,8,3317760,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'','',0,0,0);
-INSERT INTO jobs VALUES(3,'job_3a52e514d6a9','exp_d54f85118b9b','service','httpd -f -p 80 -h /etc','["httpd","-f","-p","80","-h","/etc"]','/','',0,NULL,1577876643228,'CANCELLED',1577876643228,466,NULL,NULL,0,NULL,NULL,NULL,'It ended with its sandbox.',NULL,'[]',0,0,X'',X'',X'',X'',X'','web',1,0,0);
-INSERT INTO jobs VALUES(4,'job_c68b95bdc250','exp_d54f85118b9b','command','echo 2 >>sums.txt && git commit -am Two && cp $HOME/note .','[]','','',120,NULL,1577876643281,'COMPLETED',1577876643281,27,NULL,0,0,18,4952064,NULL,NULL,NULL,'[]',51,0,X'5b6d61696e20396266623933645d2054776f0a20312066696c65206368616e6765642c203120696e73657274696f6e282b290a',X'',X'',X'',X'','',0,0,0);
-INSERT INTO jobs VALUES(5,'job_595a0eefcb68','exp_d24c0efc3d37','command','cat * | sha256sum >digest; rm ?','[]','','',120,NULL,1577876644429,'COMPLETED',1577876644429,21,NULL,0,0,19,1601536,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'','',0,0,0);
-INSERT INTO jobs VALUES(6,'job_198ef76671f5','exp_42547315984d','setup','mkdir out','[]','','',120,NULL,1577876644989,'COMPLETED',1577876644989,1,NULL,0,0,1,1601536,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'','',0,0,0);
-INSERT INTO jobs VALUES(7,'job_ce65966ed326','exp_42547315984d','command','rm old.txt; printf ''\0\377'' >logo.bin; chmod +x new/file.txt; echo out; echo err >&2; exit 3','[]','','',120,NULL,1577876645000,'COMPLETED',1577876645000,4,NULL,3,0,1,1581056,NULL,NULL,NULL,'[]',4,4,X'6f75740a',X'',X'6572720a',X'',X'','',0,0,0);
-INSERT INTO jobs VALUES(8,'job_6e542ef2bc4c','exp_42547315984d','test','echo ''FAILED t.py::test_it - wrong''; echo ''1 failed, 2 passed in 0.1s''; exit 1','[]','','',1800,NULL,1577876645008,'COMPLETED',1577876645008,17,1799060645024849689,1,0,6,1974272,'{"detected":true,"failed":1,"failing_tests":["t.py::test_it"],"failures":[{"count":1,"file":"t.py","line":null,"message":"wrong","name":"t.py::test_it"}],"failures_total":1,"framework":"pytest","incomplete":false,"outcome":"failed","passed":2,"reason":null,"skipped":0,"total":3,"unread_changes":["cart.txt","logo.bin","new/file.txt"]}',NULL,NULL,'[]',56,0,X'4641494c454420742e70793a3a746573745f6974202d2077726f6e670a31206661696c65642c20322070617373656420696e20302e31730a',X'',X'',X'',X'','',0,0,0);
-INSERT INTO jobs VALUES(9,'job_f2e081c67a9c','exp_07c9df1bea86','command','echo more >>cart.txt','[]','','',120,NULL,1577876645427,'COMPLETED',1577876645427,1,NULL,0,0,1,1581056,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'','',0,0,0);
-INSERT INTO jobs VALUES(10,'job_d3bdbf709f5b','exp_07c9df1bea86','interactive','printf "Name? "; read name; echo $name >name.txt','[]','','',1800,NULL,1577876645431,'COMPLETED',1577876645431,504,NULL,0,0,1,1581056,NULL,NULL,NULL,'[]',6,0,X'4e616d653f20',X'',X'',X'',X'','',0,0,6);
-INSERT INTO jobs VALUES(11,'job_dd4013d7eb7d','exp_69bd791a6f7e','setup','mkdir out','[]','','',120,NULL,1577876646132,'COMPLETED',1577876646132,1,NULL,0,0,0,1601536,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'','',0,0,0);
-INSERT INTO jobs VALUES(12,'job_ddb8844e9f95','exp_69bd791a6f7e','command','rm old.txt; printf ''\0\377'' >logo.bin; chmod +x new/file.txt; echo out; echo err >&2; exit 3','[]','','',120,NULL,1577876646136,'COMPLETED',1577876646136,6,NULL,3,0,1,1581056,NULL,NULL,NULL,'[]',4,4,X'6f75740a',X'',X'6572720a',X'',X'','',0,0,0);
-INSERT INTO jobs VALUES(13,'job_f38d60f3f1c5','exp_69bd791a6f7e','test','echo ''FAILED t.py::test_it - wrong''; echo ''1 failed, 2 passed in 0.1s''; exit 1','[]','','',1800,NULL,1577876646144,'COMPLETED',1577876646144,13,1799060646156630230,1,0,6,1974272,'{"detected":true,"failed":1,"failing_tests":["t.py::test_it"],"failures":[{"count":1,"file":"t.py","line":null,"message":"wrong","name":"t.py::test_it"}],"failures_total":1,"framework":"pytest","incomplete":false,"outcome":"failed","passed":2,"reason":null,"skipped":0,"total":3,"unread_changes":["cart.txt","logo.bin","new/file.txt"]}',NULL,NULL,'[]',56,0,X'4641494c454420742e70793a3a746573745f6974202d2077726f6e670a31206661696c65642c20322070617373656420696e20302e31730a',X'',X'',X'',X'','',0,0,0);
-INSERT INTO jobs VALUES(14,'job_edc1fba6c2e2','exp_69bd791a6f7e','command','echo more >>cart.txt','[]','','',120,NULL,1577876646176,'COMPLETED',1577876646176,1,NULL,0,0,0,1581056,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'','',0,0,0);
-INSERT INTO jobs VALUES(15,'job_819acd87cf8b','exp_69bd791a6f7e','interactive','printf "Name? "; read name; echo $name >name.txt','[]','','',1800,NULL,1577876646178,'COMPLETED',1577876646178,505,NULL,0,0,1,1581056,NULL,NULL,NULL,'[]',6,0,X'4e616d653f20',X'',X'',X'',X'','',0,0,6);
-INSERT INTO jobs VALUES(16,'job_66b0507a55fc','exp_f60df2157c09','command','echo unsaved >notes.txt; wget http://refused.invalid/','[]','','',120,NULL,1577876647298,'COMPLETED',1577876647298,4,NULL,1,0,1,1581056,NULL,NULL,'The allowlist refused refused.invalid. If the work needs that, call set_network with it among allowed_hosts. If the user has set SANDBOX_MCP_ALLOWED_HOSTS, it must be there too.','[]',0,100,X'',X'',X'436f6e6e656374696e6720746f203132372e302e302e313a363130383020283132372e302e302e313a3631303830290a776765743a207365727665722072657475726e6564206572726f723a20485454502f312e312034303320466f7262696464656e0a',X'',X'','',0,0,0);
-INSERT INTO jobs VALUES(17,'job_9eeeba8ec546','exp_01a2f6e5a174','command','echo kept | tee /artifacts/file.txt','[]','','',120,NULL,1577876647505,'COMPLETED',1577876647506,2,NULL,0,0,1,1531904,NULL,NULL,NULL,'[]',5,0,X'6b6570740a',X'',X'',X'',X'','',0,0,0);
-INSERT INTO jobs VALUES(18,'job_243785a12dbb','exp_01a2f6e5a174','command','exit 2','[]','','',120,NULL,1577876647509,'COMPLETED',1577876647509,1,NULL,2,0,0,1531904,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'','',0,0,0);
+INSERT INTO jobs VALUES(1,'job_377add2d33e9','exp_65be6dd2926e','environment','[ -e /etc/gitconfig ] || printf ''[user]\n\tname = Sandbox\n\temail = sandbox@localhost\n[safe]\n\tdirectory = *\n'' >/etc/gitconfig; mkdir -p /var/tmp/environment && chmod 1777 /var/tmp/environment','[]','','root',1800,NULL,1577889853914,'COMPLETED',1577889853914,36,NULL,0,0,18,3346432,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'','',0,0,0);
+INSERT INTO jobs VALUES(2,'job_9b7eab21e727','exp_65be6dd2926e','environment','echo built >$HOME/note','[]','','',1800,NULL,1577889854012,'COMPLETED',1577889854012,12,NULL,0,0,9,3375104,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'','',0,0,0);
+INSERT INTO jobs VALUES(3,'job_a3a7a60797ac','exp_65be6dd2926e','service','httpd -f -p 80 -h /etc','["httpd","-f","-p","80","-h","/etc"]','/','',0,NULL,1577889854472,'CANCELLED',1577889854472,589,NULL,NULL,0,NULL,NULL,NULL,'It ended with its sandbox.',NULL,'[]',0,0,X'',X'',X'',X'',X'','web',1,0,0);
+INSERT INTO jobs VALUES(4,'job_63076d809df2','exp_65be6dd2926e','command','echo 2 >>sums.txt && git commit -am Two && cp $HOME/note .','[]','','',120,NULL,1577889854531,'COMPLETED',1577889854531,34,NULL,0,0,24,4935680,NULL,NULL,NULL,'[]',51,0,X'5b6d61696e20333431663261385d2054776f0a20312066696c65206368616e6765642c203120696e73657274696f6e282b290a',X'',X'',X'',X'','',0,0,0);
+INSERT INTO jobs VALUES(5,'job_005af12abe7a','exp_8e187d24205e','command','cat * | sha256sum >digest; rm ?','[]','','',120,NULL,1577889855930,'COMPLETED',1577889855930,20,NULL,0,0,21,1642496,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'','',0,0,0);
+INSERT INTO jobs VALUES(6,'job_16b6518b55e9','exp_3608b13e8af8','setup','mkdir out','[]','','',120,NULL,1577889856627,'COMPLETED',1577889856627,2,NULL,0,0,1,1642496,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'','',0,0,0);
+INSERT INTO jobs VALUES(7,'job_29b3bb076a4d','exp_3608b13e8af8','command','rm old.txt; printf ''\0\377'' >logo.bin; chmod +x new/file.txt; echo out; echo err >&2; exit 3','[]','','',120,NULL,1577889856645,'COMPLETED',1577889856645,5,NULL,3,0,2,1622016,NULL,NULL,NULL,'[]',4,4,X'6f75740a',X'',X'6572720a',X'',X'','',0,0,0);
+INSERT INTO jobs VALUES(8,'job_a9197c9b6582','exp_3608b13e8af8','test','echo ''FAILED t.py::test_it - wrong''; echo ''1 failed, 2 passed in 0.1s''; exit 1','[]','','',1800,NULL,1577889856657,'COMPLETED',1577889856657,24,1799073856679037093,1,0,8,2015232,'{"detected":true,"failed":1,"failing_tests":["t.py::test_it"],"failures":[{"count":1,"file":"t.py","line":null,"message":"wrong","name":"t.py::test_it"}],"failures_total":1,"framework":"pytest","incomplete":false,"outcome":"failed","passed":2,"reason":null,"skipped":0,"total":3,"unread_changes":["cart.txt","logo.bin","new/file.txt"]}',NULL,NULL,'[]',56,0,X'4641494c454420742e70793a3a746573745f6974202d2077726f6e670a31206661696c65642c20322070617373656420696e20302e31730a',X'',X'',X'',X'','',0,0,0);
+INSERT INTO jobs VALUES(9,'job_9ed37beb906d','exp_242b6e7f63ea','command','echo more >>cart.txt','[]','','',120,NULL,1577889857074,'COMPLETED',1577889857074,1,NULL,0,0,1,1622016,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'','',0,0,0);
+INSERT INTO jobs VALUES(10,'job_dbbbb8e91740','exp_242b6e7f63ea','interactive','printf "Name? "; read name; echo $name >name.txt','[]','','',1800,NULL,1577889857079,'COMPLETED',1577889857079,507,NULL,0,0,2,1622016,NULL,NULL,NULL,'[]',6,0,X'4e616d653f20',X'',X'',X'',X'','',0,0,6);
+INSERT INTO jobs VALUES(11,'job_eaff52ff3c42','exp_da1ea901483a','setup','mkdir out','[]','','',120,NULL,1577889857833,'COMPLETED',1577889857833,1,NULL,0,0,1,1642496,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'','',0,0,0);
+INSERT INTO jobs VALUES(12,'job_6ebf3a34066d','exp_da1ea901483a','command','rm old.txt; printf ''\0\377'' >logo.bin; chmod +x new/file.txt; echo out; echo err >&2; exit 3','[]','','',120,NULL,1577889857839,'COMPLETED',1577889857839,5,NULL,3,0,2,1622016,NULL,NULL,NULL,'[]',4,4,X'6f75740a',X'',X'6572720a',X'',X'','',0,0,0);
+INSERT INTO jobs VALUES(13,'job_9d791ae90baf','exp_da1ea901483a','test','echo ''FAILED t.py::test_it - wrong''; echo ''1 failed, 2 passed in 0.1s''; exit 1','[]','','',1800,NULL,1577889857845,'COMPLETED',1577889857845,20,1799073857862822687,1,0,7,2015232,'{"detected":true,"failed":1,"failing_tests":["t.py::test_it"],"failures":[{"count":1,"file":"t.py","line":null,"message":"wrong","name":"t.py::test_it"}],"failures_total":1,"framework":"pytest","incomplete":false,"outcome":"failed","passed":2,"reason":null,"skipped":0,"total":3,"unread_changes":["cart.txt","logo.bin","new/file.txt"]}',NULL,NULL,'[]',56,0,X'4641494c454420742e70793a3a746573745f6974202d2077726f6e670a31206661696c65642c20322070617373656420696e20302e31730a',X'',X'',X'',X'','',0,0,0);
+INSERT INTO jobs VALUES(14,'job_368220ac42d7','exp_da1ea901483a','command','echo more >>cart.txt','[]','','',120,NULL,1577889857894,'COMPLETED',1577889857894,2,NULL,0,0,1,1622016,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'','',0,0,0);
+INSERT INTO jobs VALUES(15,'job_5af6edb7dfbe','exp_da1ea901483a','interactive','printf "Name? "; read name; echo $name >name.txt','[]','','',1800,NULL,1577889857897,'COMPLETED',1577889857897,509,NULL,0,0,1,1622016,NULL,NULL,NULL,'[]',6,0,X'4e616d653f20',X'',X'',X'',X'','',0,0,6);
+INSERT INTO jobs VALUES(16,'job_ba498d16a302','exp_7182f644f97d','command','echo unsaved >notes.txt; wget http://refused.invalid/','[]','','',120,NULL,1577889859199,'COMPLETED',1577889859199,10,NULL,1,0,3,1622016,NULL,NULL,'The allowlist refused refused.invalid. If the work needs that, call set_network with it among allowed_hosts. If the user has set SANDBOX_MCP_ALLOWED_HOSTS, it must be there too.','[]',0,100,X'',X'',X'436f6e6e656374696e6720746f203132372e302e302e313a363130383020283132372e302e302e313a3631303830290a776765743a207365727665722072657475726e6564206572726f723a20485454502f312e312034303320466f7262696464656e0a',X'',X'','',0,0,0);
+INSERT INTO jobs VALUES(17,'job_029f69b33c8c','exp_9314c377619d','command','echo kept | tee /artifacts/file.txt','[]','','',120,NULL,1577889859440,'COMPLETED',1577889859440,3,NULL,0,0,2,1490944,NULL,NULL,NULL,'[]',5,0,X'6b6570740a',X'',X'',X'',X'','',0,0,0);
+INSERT INTO jobs VALUES(18,'job_0470be906e35','exp_9314c377619d','command','exit 2','[]','','',120,NULL,1577889859444,'COMPLETED',1577889859444,1,NULL,2,0,0,1490944,NULL,NULL,NULL,'[]',0,0,X'',X'',X'',X'',X'','',0,0,0);
 CREATE TABLE file_writes (
   number INTEGER PRIMARY KEY,
   experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
@@ -182,14 +182,14 @@ CREATE TABLE file_writes (
   old_text BLOB,
   content BLOB NOT NULL
 ) STRICT;
-INSERT INTO file_writes VALUES(1,'exp_42547315984d',6,'new/file.txt',1577876644994,'write',NULL,NULL,NULL,NULL,NULL,X'7772697474656e0a');
-INSERT INTO file_writes VALUES(2,'exp_42547315984d',6,'out/ignored.txt',1577876644996,'write',NULL,NULL,NULL,NULL,NULL,X'696e206e6f2070617463680a');
-INSERT INTO file_writes VALUES(3,'exp_42547315984d',6,'cart.txt',1577876644998,'edit',NULL,NULL,NULL,0,X'74776f',X'32');
-INSERT INTO file_writes VALUES(4,'exp_42547315984d',8,'',1577876645037,'sync',4,5,1,NULL,NULL,X'');
-INSERT INTO file_writes VALUES(5,'exp_69bd791a6f7e',11,'new/file.txt',1577876646134,'write',NULL,NULL,NULL,NULL,NULL,X'7772697474656e0a');
-INSERT INTO file_writes VALUES(6,'exp_69bd791a6f7e',11,'out/ignored.txt',1577876646135,'write',NULL,NULL,NULL,NULL,NULL,X'696e206e6f2070617463680a');
-INSERT INTO file_writes VALUES(7,'exp_69bd791a6f7e',11,'cart.txt',1577876646136,'edit',NULL,NULL,NULL,0,X'74776f',X'32');
-INSERT INTO file_writes VALUES(8,'exp_69bd791a6f7e',13,'',1577876646165,'sync',7,8,1,NULL,NULL,X'');
+INSERT INTO file_writes VALUES(1,'exp_3608b13e8af8',6,'new/file.txt',1577889856633,'write',NULL,NULL,NULL,NULL,NULL,X'7772697474656e0a');
+INSERT INTO file_writes VALUES(2,'exp_3608b13e8af8',6,'out/ignored.txt',1577889856637,'write',NULL,NULL,NULL,NULL,NULL,X'696e206e6f2070617463680a');
+INSERT INTO file_writes VALUES(3,'exp_3608b13e8af8',6,'cart.txt',1577889856642,'edit',NULL,NULL,NULL,0,X'74776f',X'32');
+INSERT INTO file_writes VALUES(4,'exp_3608b13e8af8',8,'',1577889856699,'sync',4,5,1,NULL,NULL,X'');
+INSERT INTO file_writes VALUES(5,'exp_da1ea901483a',11,'new/file.txt',1577889857836,'write',NULL,NULL,NULL,NULL,NULL,X'7772697474656e0a');
+INSERT INTO file_writes VALUES(6,'exp_da1ea901483a',11,'out/ignored.txt',1577889857837,'write',NULL,NULL,NULL,NULL,NULL,X'696e206e6f2070617463680a');
+INSERT INTO file_writes VALUES(7,'exp_da1ea901483a',11,'cart.txt',1577889857838,'edit',NULL,NULL,NULL,0,X'74776f',X'32');
+INSERT INTO file_writes VALUES(8,'exp_da1ea901483a',13,'',1577889857877,'sync',7,8,1,NULL,NULL,X'');
 CREATE TABLE artifacts (
   id TEXT NOT NULL PRIMARY KEY,
   experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
@@ -200,7 +200,7 @@ CREATE TABLE artifacts (
   collected_at INTEGER NOT NULL,
   UNIQUE (experiment_id, sandbox_path)
 ) STRICT;
-INSERT INTO artifacts VALUES('art_d949813f5329','exp_42547315984d','/workspace/cart.txt','artifacts/exp_42547315984d/cart.txt',12,'bc85caa9b61bcf3a54ccfc800e2b0eda6c11fa5df4e0481c896d31cda2462eb2',1577876645051);
+INSERT INTO artifacts VALUES('art_8c7ffc19658b','exp_3608b13e8af8','/workspace/cart.txt','artifacts/exp_3608b13e8af8/cart.txt',12,'bc85caa9b61bcf3a54ccfc800e2b0eda6c11fa5df4e0481c896d31cda2462eb2',1577889856718);
 CREATE TABLE trees (number INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE, base INTEGER REFERENCES trees) STRICT;
 INSERT INTO trees VALUES(1,'844007a47968d8b8494cd056deb20a2667f8981f29a4237102db2e06bc7a0767',NULL);
 INSERT INTO trees VALUES(2,'37c998225edeb56bac86ac9bb5098ac44708fe46a3462501bd8c0a55c81ebff3',NULL);
@@ -1255,16 +1255,16 @@ CREATE TABLE baselines (
   last_edit_ns INTEGER NOT NULL DEFAULT 0,
   excluded_paths TEXT NOT NULL DEFAULT '[]'
 , repositories TEXT NOT NULL DEFAULT '[]', absent_tracked TEXT NOT NULL DEFAULT '[]', takes_fixtures INTEGER NOT NULL DEFAULT 0, takes_certificates INTEGER NOT NULL DEFAULT 0, chosen_at_ns INTEGER NOT NULL DEFAULT 0, excluded_caches INTEGER NOT NULL DEFAULT 0, history TEXT NOT NULL DEFAULT '{}', ignores_case INTEGER NOT NULL DEFAULT 0, composes_accents INTEGER NOT NULL DEFAULT 0) STRICT;
-INSERT INTO baselines VALUES(1,'exp_d54f85118b9b',1,'','[]','[]','[]','["node_modules","venv","target","dist","build","vendor","*.log"]',1799060643308712507,'[]','[""]','[]',1,1,1799060642820000000,0,'{"HEAD":{"digest":"28d25bf82af4c0e2b72f50959b2beb859e3e60b9630a5e8c603dad4ddb2b6e80","size":21},"config":{"digest":"5896edaf7434e2be3cc8f30f0deabf701d23106856a44b47381416d58c78eddc","size":249},"host-tips":{"digest":"6ce131f52089d9a3cc3c667da357899a135812d9d46ab454647b24eeee93b7d4","size":41},"index":{"digest":"402343585d2871b946c7b3441fcc64b7d15893f22f912c53443a94990f222bd0","size":184},"index-date":{"digest":"12b7e0a3800813fc8c89566ccc7edd966c068eb478cddbb2a8c186ee97f80aeb","size":19},"info/exclude":{"digest":"33ae26d43d584bbb97d33b18cb5e2f56b431c00cd98aeade88e39936a35c6611","size":61},"info/outer-attributes":{"digest":"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855","size":0},"objects/pack/pack-6599940d42272693ac82305b2896012b3577a8a4.idx":{"digest":"74b5526aedf458933a9fbace4f92a8bcbab37d4b92692ac010b1a58cebe04a4d","size":1184},"objects/pack/pack-6599940d42272693ac82305b2896012b3577a8a4.keep":{"digest":"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855","size":0},"objects/pack/pack-6599940d42272693ac82305b2896012b3577a8a4.pack":{"digest":"ce9fa0d9bf8337c955bd7e7283c472b043d34196cb0fe30813b81e9db3850926","size":389},"packed-refs":{"digest":"4ff70ed67e731e0d05d9ce4d32778df046d75eeef25665c17dda762efaabacad","size":57}}',0,0);
-INSERT INTO baselines VALUES(2,'exp_0c846da61b8f',2,'','[]','[]','[]','["node_modules","venv","target","dist","build","vendor","*.log"]',0,'[]','[]','[]',1,1,1799060643834000000,0,'{}',0,0);
-INSERT INTO baselines VALUES(3,'exp_d24c0efc3d37',3,'','[]','[]','[]','["node_modules","venv","target","dist","build","vendor","*.log"]',1799060644449036964,'[]','[]','[]',1,1,1799060644155000000,0,'{}',0,0);
-INSERT INTO baselines VALUES(4,'exp_42547315984d',4,'','[]','[]','[]','["node_modules","venv","target","dist","build","vendor","*.log"]',0,'[]','[]','[]',1,1,1799060644804000000,0,'{}',0,0);
-INSERT INTO baselines VALUES(5,'exp_42547315984d',5,'','[]','[]','[]','["node_modules","venv","target","dist","build","vendor","*.log"]',1799060645041036934,'["out/"]','[]','[]',1,1,1799060644804000000,0,'{}',0,0);
-INSERT INTO baselines VALUES(6,'exp_07c9df1bea86',5,'','[]','[]','[]','["node_modules","venv","target","dist","build","vendor","*.log"]',1799060645933036889,'["out/"]','[]','[]',1,1,1799060644804000000,0,'{}',0,0);
-INSERT INTO baselines VALUES(7,'exp_69bd791a6f7e',4,'','[]','[]','[]','["node_modules","venv","target","dist","build","vendor","*.log"]',0,'[]','[]','[]',1,1,1799060644804000000,0,'{}',0,0);
-INSERT INTO baselines VALUES(8,'exp_69bd791a6f7e',5,'','[]','[]','[]','["node_modules","venv","target","dist","build","vendor","*.log"]',1799060646681036851,'["out/"]','[]','[]',1,1,1799060644804000000,0,'{}',0,0);
-INSERT INTO baselines VALUES(9,'exp_f60df2157c09',6,'','[]','[]','[]','["node_modules","venv","target","dist","build","vendor","*.log"]',1799060647297036820,'[]','[]','[]',1,1,1799060647123000000,0,'{}',0,0);
-INSERT INTO baselines VALUES(10,'exp_01a2f6e5a174',7,'','[]','[]','[]','["node_modules","venv","target","dist","build","vendor","*.log"]',0,'[]','[]','[]',1,1,1799060647309000000,0,'{}',0,0);
+INSERT INTO baselines VALUES(1,'exp_65be6dd2926e',1,'','[]','[]','[]','["node_modules","venv","target","dist","build","vendor","*.log"]',1799073854565002763,'[]','[""]','[]',1,1,1799073853954000000,0,'{"HEAD":{"digest":"28d25bf82af4c0e2b72f50959b2beb859e3e60b9630a5e8c603dad4ddb2b6e80","size":21},"config":{"digest":"5896edaf7434e2be3cc8f30f0deabf701d23106856a44b47381416d58c78eddc","size":249},"host-tips":{"digest":"4bb693f3d09afb794083859e04fa3c16c33b6ab6baefb0d0403fecc927118317","size":41},"index":{"digest":"a4140879286efe7569e61b98c9fa5cd0daa6a3caad3871bb8244791baca99f03","size":184},"index-date":{"digest":"9cbc26aa99f77cf71602cb9e3aa9ae495dfcc6964def70348223b4a5953f6590","size":19},"info/exclude":{"digest":"33ae26d43d584bbb97d33b18cb5e2f56b431c00cd98aeade88e39936a35c6611","size":61},"info/outer-attributes":{"digest":"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855","size":0},"objects/pack/pack-1b9976f2e3418c505cb80b1c607d1e816ef7e0fc.idx":{"digest":"98f98424c97a8e02c534d01f39ccd7126eda2d04b32ef31137ba9607e36c6d40","size":1184},"objects/pack/pack-1b9976f2e3418c505cb80b1c607d1e816ef7e0fc.keep":{"digest":"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855","size":0},"objects/pack/pack-1b9976f2e3418c505cb80b1c607d1e816ef7e0fc.pack":{"digest":"6f303a896263c6694e0d84195ba92c641d175e29589eeacf3c6ceeae874bde9a","size":389},"packed-refs":{"digest":"c7997515a59a8874ce68cc6141ab619543d8ad6583db1c84e34b4151b76f7a28","size":57}}',0,0);
+INSERT INTO baselines VALUES(2,'exp_1c99863ff53d',2,'','[]','[]','[]','["node_modules","venv","target","dist","build","vendor","*.log"]',0,'[]','[]','[]',1,1,1799073855245000000,0,'{}',0,0);
+INSERT INTO baselines VALUES(3,'exp_8e187d24205e',3,'','[]','[]','[]','["node_modules","venv","target","dist","build","vendor","*.log"]',1799073855948366507,'[]','[]','[]',1,1,1799073855618000000,0,'{}',0,0);
+INSERT INTO baselines VALUES(4,'exp_3608b13e8af8',4,'','[]','[]','[]','["node_modules","venv","target","dist","build","vendor","*.log"]',0,'[]','[]','[]',1,1,1799073856382000000,0,'{}',0,0);
+INSERT INTO baselines VALUES(5,'exp_3608b13e8af8',5,'','[]','[]','[]','["node_modules","venv","target","dist","build","vendor","*.log"]',1799073856704366469,'["out/"]','[]','[]',1,1,1799073856382000000,0,'{}',0,0);
+INSERT INTO baselines VALUES(6,'exp_242b6e7f63ea',5,'','[]','[]','[]','["node_modules","venv","target","dist","build","vendor","*.log"]',1799073857584366424,'["out/"]','[]','[]',1,1,1799073856382000000,0,'{}',0,0);
+INSERT INTO baselines VALUES(7,'exp_da1ea901483a',4,'','[]','[]','[]','["node_modules","venv","target","dist","build","vendor","*.log"]',0,'[]','[]','[]',1,1,1799073856382000000,0,'{}',0,0);
+INSERT INTO baselines VALUES(8,'exp_da1ea901483a',5,'','[]','[]','[]','["node_modules","venv","target","dist","build","vendor","*.log"]',1799073858400366383,'["out/"]','[]','[]',1,1,1799073856382000000,0,'{}',0,0);
+INSERT INTO baselines VALUES(9,'exp_7182f644f97d',6,'','[]','[]','[]','["node_modules","venv","target","dist","build","vendor","*.log"]',1799073859204366342,'[]','[]','[]',1,1,1799073858983000000,0,'{}',0,0);
+INSERT INTO baselines VALUES(10,'exp_9314c377619d',7,'','[]','[]','[]','["node_modules","venv","target","dist","build","vendor","*.log"]',0,'[]','[]','[]',1,1,1799073859220000000,0,'{}',0,0);
 CREATE TABLE baseline_ignore_files (
   baseline INTEGER NOT NULL REFERENCES baselines ON DELETE CASCADE,
   position INTEGER NOT NULL,
@@ -1282,7 +1282,7 @@ CREATE TABLE baseline_stamps (
   baseline INTEGER PRIMARY KEY REFERENCES baselines ON DELETE CASCADE,
   stamps BLOB NOT NULL
 ) STRICT;
-INSERT INTO baseline_stamps VALUES(9,X'e3a1dd5bb93c1c70ffcd1fb8583ca8ecbf0268cdfff178b2f30c39bc9aa9f9ea751fa9dd3b9adbb8cbe569e0a2ebec2407bed054a07f4abb');
+INSERT INTO baseline_stamps VALUES(9,X'bb8b846409f5115e63ca8eaf707058b3df1b2238e64073c4d90d6ffb654d917e6b1d94d50cc31656d353666dc401415ebf5dbedcc073cf43');
 CREATE TABLE patch_files (
   baseline INTEGER NOT NULL REFERENCES baselines ON DELETE CASCADE,
   path TEXT NOT NULL,
@@ -1296,8 +1296,8 @@ CREATE TABLE patch_files (
   is_binary INTEGER NOT NULL,
   PRIMARY KEY (baseline, path)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO patch_files VALUES(1,'note','file',420,6,'56f6e6304d02d413bb7d5d463ac5cdc58551266dc7269b467fc385815f39b913',-5323967059845969521,1,0,0);
-INSERT INTO patch_files VALUES(1,'sums.txt','file',420,4,'a6e2b7a040683432de03a18fd8a1939a2fdf82585b364bfc874bdd4095c4cae1',6251455196045614761,1,0,0);
+INSERT INTO patch_files VALUES(1,'note','file',420,6,'56f6e6304d02d413bb7d5d463ac5cdc58551266dc7269b467fc385815f39b913',-9116460041966360965,1,0,0);
+INSERT INTO patch_files VALUES(1,'sums.txt','file',420,4,'a6e2b7a040683432de03a18fd8a1939a2fdf82585b364bfc874bdd4095c4cae1',2360840612734248217,1,0,0);
 INSERT INTO patch_files VALUES(3,'0',NULL,0,0,'',0,0,1,0);
 INSERT INTO patch_files VALUES(3,'1',NULL,0,0,'',0,0,1,0);
 INSERT INTO patch_files VALUES(3,'2',NULL,0,0,'',0,0,1,0);
@@ -1308,22 +1308,22 @@ INSERT INTO patch_files VALUES(3,'6',NULL,0,0,'',0,0,1,0);
 INSERT INTO patch_files VALUES(3,'7',NULL,0,0,'',0,0,1,0);
 INSERT INTO patch_files VALUES(3,'8',NULL,0,0,'',0,0,1,0);
 INSERT INTO patch_files VALUES(3,'9',NULL,0,0,'',0,0,1,0);
-INSERT INTO patch_files VALUES(3,'digest','file',420,68,'ec96bb183872a1d0cbb7d4dacd28f71ccec4bab8bca288d938bb4721acd96cb7',-9108289864145806171,1,0,0);
-INSERT INTO patch_files VALUES(5,'cart.txt','file',420,12,'bc85caa9b61bcf3a54ccfc800e2b0eda6c11fa5df4e0481c896d31cda2462eb2',6468694308548178927,1,1,0);
-INSERT INTO patch_files VALUES(5,'logo.bin','file',420,2,'06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8',5234840730672135783,0,0,1);
-INSERT INTO patch_files VALUES(5,'new/file.txt','file',493,8,'d9ed84a15ec3aa6e344981cb5b92da385361d08a8b6e579c73ce716e55cdecab',206768020894322845,1,0,0);
+INSERT INTO patch_files VALUES(3,'digest','file',420,68,'ec96bb183872a1d0cbb7d4dacd28f71ccec4bab8bca288d938bb4721acd96cb7',-1536571726920984823,1,0,0);
+INSERT INTO patch_files VALUES(5,'cart.txt','file',420,12,'bc85caa9b61bcf3a54ccfc800e2b0eda6c11fa5df4e0481c896d31cda2462eb2',-2456849491547020959,1,1,0);
+INSERT INTO patch_files VALUES(5,'logo.bin','file',420,2,'06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8',-4423147339063333139,0,0,1);
+INSERT INTO patch_files VALUES(5,'new/file.txt','file',493,8,'d9ed84a15ec3aa6e344981cb5b92da385361d08a8b6e579c73ce716e55cdecab',-5701901331652793345,1,0,0);
 INSERT INTO patch_files VALUES(5,'old.txt',NULL,0,0,'',0,0,1,0);
-INSERT INTO patch_files VALUES(6,'cart.txt','file',420,17,'3f09b7ccb7751151a3329fcc822f112c828c731c3ac334797e0bbaab26122ea4',5285272705391615327,2,1,0);
-INSERT INTO patch_files VALUES(6,'logo.bin','file',420,2,'06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8',6676353965508053231,0,0,1);
-INSERT INTO patch_files VALUES(6,'name.txt','file',420,5,'0f94d09be3a83267368f2c71408d7e0342f6c7be219409d1f729c405af82b733',-569308691770488717,1,0,0);
-INSERT INTO patch_files VALUES(6,'new/file.txt','file',493,8,'d9ed84a15ec3aa6e344981cb5b92da385361d08a8b6e579c73ce716e55cdecab',4723668461410635049,1,0,0);
+INSERT INTO patch_files VALUES(6,'cart.txt','file',420,17,'3f09b7ccb7751151a3329fcc822f112c828c731c3ac334797e0bbaab26122ea4',4022722763784659753,2,1,0);
+INSERT INTO patch_files VALUES(6,'logo.bin','file',420,2,'06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8',704349254140492893,0,0,1);
+INSERT INTO patch_files VALUES(6,'name.txt','file',420,5,'0f94d09be3a83267368f2c71408d7e0342f6c7be219409d1f729c405af82b733',-2480259426771843581,1,0,0);
+INSERT INTO patch_files VALUES(6,'new/file.txt','file',493,8,'d9ed84a15ec3aa6e344981cb5b92da385361d08a8b6e579c73ce716e55cdecab',7987045713037508071,1,0,0);
 INSERT INTO patch_files VALUES(6,'old.txt',NULL,0,0,'',0,0,1,0);
-INSERT INTO patch_files VALUES(8,'cart.txt','file',420,17,'3f09b7ccb7751151a3329fcc822f112c828c731c3ac334797e0bbaab26122ea4',-2766405759332540359,2,1,0);
-INSERT INTO patch_files VALUES(8,'logo.bin','file',420,2,'06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8',6036423777422574739,0,0,1);
-INSERT INTO patch_files VALUES(8,'name.txt','file',420,5,'0f94d09be3a83267368f2c71408d7e0342f6c7be219409d1f729c405af82b733',-4339862559039715333,1,0,0);
-INSERT INTO patch_files VALUES(8,'new/file.txt','file',493,8,'d9ed84a15ec3aa6e344981cb5b92da385361d08a8b6e579c73ce716e55cdecab',-1337179594809333779,1,0,0);
+INSERT INTO patch_files VALUES(8,'cart.txt','file',420,17,'3f09b7ccb7751151a3329fcc822f112c828c731c3ac334797e0bbaab26122ea4',-4590070866098499181,2,1,0);
+INSERT INTO patch_files VALUES(8,'logo.bin','file',420,2,'06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8',-8429860572785138109,0,0,1);
+INSERT INTO patch_files VALUES(8,'name.txt','file',420,5,'0f94d09be3a83267368f2c71408d7e0342f6c7be219409d1f729c405af82b733',-228446884998030903,1,0,0);
+INSERT INTO patch_files VALUES(8,'new/file.txt','file',493,8,'d9ed84a15ec3aa6e344981cb5b92da385361d08a8b6e579c73ce716e55cdecab',2977744607427935823,1,0,0);
 INSERT INTO patch_files VALUES(8,'old.txt',NULL,0,0,'',0,0,1,0);
-INSERT INTO patch_files VALUES(9,'notes.txt','file',420,8,'cfc86eaf94ae7ae0c50f134845181941b9500a6d1dc7f8cd1e93871f458d077e',3304502203027944419,1,0,0);
+INSERT INTO patch_files VALUES(9,'notes.txt','file',420,8,'cfc86eaf94ae7ae0c50f134845181941b9500a6d1dc7f8cd1e93871f458d077e',6394344412750651039,1,0,0);
 CREATE TABLE merge_bases (
   baseline INTEGER NOT NULL REFERENCES baselines ON DELETE CASCADE,
   path TEXT NOT NULL,
@@ -1346,7 +1346,7 @@ CREATE TABLE applies (
   is_synced INTEGER NOT NULL DEFAULT 0,
   at INTEGER NOT NULL
 ) STRICT;
-INSERT INTO applies VALUES(1,'369026873743','exp_42547315984d','applied',NULL,0,1577876646786);
+INSERT INTO applies VALUES(1,'5d2880d91135','exp_3608b13e8af8','applied',NULL,0,1577889858547);
 CREATE TABLE apply_steps (
   apply INTEGER NOT NULL REFERENCES applies ON DELETE CASCADE,
   moves_base INTEGER NOT NULL,
@@ -1382,7 +1382,7 @@ CREATE TABLE hosts (
   troubled_at INTEGER,
   PRIMARY KEY (experiment_id, host, port)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO hosts VALUES('exp_f60df2157c09','refused.invalid',80,0,1,0,'it is not in allowed_hosts',1577876647302);
+INSERT INTO hosts VALUES('exp_7182f644f97d','refused.invalid',80,0,1,0,'it is not in allowed_hosts',1577889859209);
 CREATE TABLE snapshots (
   number INTEGER PRIMARY KEY,
   id TEXT NOT NULL UNIQUE,
@@ -1400,10 +1400,10 @@ CREATE TABLE snapshots (
   warnings TEXT NOT NULL DEFAULT '[]',
   -- A byte for each of the baseline's paths, in order: 1 if the image is known to have it unchanged.
   untouched BLOB
-, environment_key TEXT, read_paths BLOB, kept_running TEXT NOT NULL DEFAULT '[]') STRICT;
-INSERT INTO snapshots VALUES(1,'snap_d077276a3642',NULL,'exp_d54f85118b9b',2,0,1,0,1577876642891,1577876642891,1827060,NULL,'[]',X'0101','993eb00d4d6f7ccb5ed9df2ec827e819f9b5cb77d7602454b24b3eda0b8e43d8',X'00000000','[]');
-INSERT INTO snapshots VALUES(2,'snap_ae4ec2043983','deps','exp_42547315984d',8,4,5,0,1577876645053,1577876645053,1480489,NULL,'[]',X'010100010000',NULL,NULL,'[]');
-INSERT INTO snapshots VALUES(4,'snap_57c7ac46bf90','applied','exp_42547315984d',8,4,5,0,1577876646793,1577876646793,1480489,NULL,'[]',X'010100010000',NULL,NULL,'[]');
+, environment_key TEXT, read_paths BLOB, kept_running TEXT NOT NULL DEFAULT '[]', has_image INTEGER NOT NULL DEFAULT 1, stands_on TEXT) STRICT;
+INSERT INTO snapshots VALUES(1,'snap_2594a090e80b',NULL,'exp_65be6dd2926e',2,0,1,0,1577889854048,1577889854048,1850324,NULL,'[]',X'0101','5efe9467876815e521d15ab8f685cab07113ed075c1de24c09ebeb49ef00cf93',X'01000000090000002e6769742f48454144','[]',1,NULL);
+INSERT INTO snapshots VALUES(2,'snap_de8c94c7831e','deps','exp_3608b13e8af8',8,4,5,0,1577889856722,1577889856722,1503753,NULL,'[]',X'010100010000',NULL,NULL,'[]',1,NULL);
+INSERT INTO snapshots VALUES(4,'snap_559bdf72d698','applied','exp_3608b13e8af8',8,4,5,0,1577889858565,1577889858565,1503753,NULL,'[]',X'010100010000',NULL,NULL,'[]',1,NULL);
 CREATE TABLE replay_steps (
   experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
   position INTEGER NOT NULL,
@@ -1418,15 +1418,15 @@ CREATE TABLE replay_steps (
   note TEXT,
   PRIMARY KEY (experiment_id, position)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO replay_steps VALUES('exp_69bd791a6f7e',0,'setup',6,'mkdir out',0,'job_dd4013d7eb7d',0,1,NULL);
-INSERT INTO replay_steps VALUES('exp_69bd791a6f7e',1,'write',1,'new/file.txt',NULL,NULL,NULL,1,NULL);
-INSERT INTO replay_steps VALUES('exp_69bd791a6f7e',2,'write',2,'out/ignored.txt',NULL,NULL,NULL,1,NULL);
-INSERT INTO replay_steps VALUES('exp_69bd791a6f7e',3,'edit',3,'cart.txt',NULL,NULL,NULL,1,NULL);
-INSERT INTO replay_steps VALUES('exp_69bd791a6f7e',4,'command',7,'rm old.txt; printf ''\0\377'' >logo.bin; chmod +x new/file.txt; echo out; echo err >&2; exit 3',3,'job_ddb8844e9f95',3,1,NULL);
-INSERT INTO replay_steps VALUES('exp_69bd791a6f7e',5,'test',8,'echo ''FAILED t.py::test_it - wrong''; echo ''1 failed, 2 passed in 0.1s''; exit 1',1,'job_f38d60f3f1c5',1,1,NULL);
-INSERT INTO replay_steps VALUES('exp_69bd791a6f7e',6,'sync',4,'files from the host: 1',NULL,NULL,NULL,1,NULL);
-INSERT INTO replay_steps VALUES('exp_69bd791a6f7e',7,'command',9,'echo more >>cart.txt',0,'job_edc1fba6c2e2',0,1,NULL);
-INSERT INTO replay_steps VALUES('exp_69bd791a6f7e',8,'interactive',10,'printf "Name? "; read name; echo $name >name.txt',0,'job_819acd87cf8b',0,1,NULL);
+INSERT INTO replay_steps VALUES('exp_da1ea901483a',0,'setup',6,'mkdir out',0,'job_eaff52ff3c42',0,1,NULL);
+INSERT INTO replay_steps VALUES('exp_da1ea901483a',1,'write',1,'new/file.txt',NULL,NULL,NULL,1,NULL);
+INSERT INTO replay_steps VALUES('exp_da1ea901483a',2,'write',2,'out/ignored.txt',NULL,NULL,NULL,1,NULL);
+INSERT INTO replay_steps VALUES('exp_da1ea901483a',3,'edit',3,'cart.txt',NULL,NULL,NULL,1,NULL);
+INSERT INTO replay_steps VALUES('exp_da1ea901483a',4,'command',7,'rm old.txt; printf ''\0\377'' >logo.bin; chmod +x new/file.txt; echo out; echo err >&2; exit 3',3,'job_6ebf3a34066d',3,1,NULL);
+INSERT INTO replay_steps VALUES('exp_da1ea901483a',5,'test',8,'echo ''FAILED t.py::test_it - wrong''; echo ''1 failed, 2 passed in 0.1s''; exit 1',1,'job_9d791ae90baf',1,1,NULL);
+INSERT INTO replay_steps VALUES('exp_da1ea901483a',6,'sync',4,'files from the host: 1',NULL,NULL,NULL,1,NULL);
+INSERT INTO replay_steps VALUES('exp_da1ea901483a',7,'command',9,'echo more >>cart.txt',0,'job_368220ac42d7',0,1,NULL);
+INSERT INTO replay_steps VALUES('exp_da1ea901483a',8,'interactive',10,'printf "Name? "; read name; echo $name >name.txt',0,'job_5af6edb7dfbe',0,1,NULL);
 CREATE TABLE runs (
   number INTEGER PRIMARY KEY,
   id TEXT NOT NULL UNIQUE,
@@ -1445,7 +1445,7 @@ CREATE TABLE runs (
   artifacts_error TEXT,
   error TEXT
 ) STRICT;
-INSERT INTO runs VALUES(1,'a45f1903-c2b5-4d02-bb3a-6577261c8067','demo','8aa7f24cafec',0,1577876647308,'failed',1577876647505,1577876647512,'exp_01a2f6e5a174','00598dae2889cea5cc23a26a64b6f0c6dd26ecfcc4cfc331499bb4ceb5aaadea','mcp-sbx-demo-2a97516c','runs/demo/a45f1903-c2b5-4d02-bb3a-6577261c8067',NULL,'command 1 failed with exit 2');
+INSERT INTO runs VALUES(1,'9187db28-0305-4f85-a658-1d644817b9c8','demo','b78b8ccd66ee',0,1577889859219,'failed',1577889859439,1577889859448,'exp_9314c377619d','b8c73ca03990e02db06bfe1a8d0c33b3ecf107f3ad3ad96788b4529a8ca0e6d0','mcp-sbx-demo-2a97516c','runs/demo/9187db28-0305-4f85-a658-1d644817b9c8',NULL,'command 1 failed with exit 2');
 CREATE TABLE run_commands (
   run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
   position INTEGER NOT NULL,
@@ -1463,8 +1463,8 @@ CREATE TABLE run_commands (
   argv TEXT NOT NULL,
   UNIQUE (run, position)
 ) STRICT;
-INSERT INTO run_commands VALUES(1,0,'completed',0,1577876647506,1577876647509,0,0,'job_9eeeba8ec546',NULL,'/workspace','[]','echo kept | tee /artifacts/file.txt','[]');
-INSERT INTO run_commands VALUES(1,1,'failed',2,1577876647510,1577876647511,0,0,'job_243785a12dbb',NULL,'/workspace','[]','exit 2','[]');
+INSERT INTO run_commands VALUES(1,0,'completed',0,1577889859440,1577889859444,0,0,'job_029f69b33c8c',NULL,'/workspace','[]','echo kept | tee /artifacts/file.txt','[]');
+INSERT INTO run_commands VALUES(1,1,'failed',2,1577889859444,1577889859446,0,0,'job_0470be906e35',NULL,'/workspace','[]','exit 2','[]');
 CREATE TABLE run_events (
   run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
   id INTEGER NOT NULL,
@@ -1491,7 +1491,7 @@ CREATE TABLE run_artifacts (
   stamp INTEGER NOT NULL,
   PRIMARY KEY (run, path)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO run_artifacts VALUES(1,'file.txt',5,'78051faade059d70866df6a3fb83ef348721fd74a87e93ef95c493f87d0d236b',-162362163376263339);
+INSERT INTO run_artifacts VALUES(1,'file.txt',5,'78051faade059d70866df6a3fb83ef348721fd74a87e93ef95c493f87d0d236b',1424082033136241759);
 CREATE TABLE side_files (
   baseline INTEGER NOT NULL REFERENCES baselines ON DELETE CASCADE,
   path TEXT NOT NULL,
@@ -1504,9 +1504,9 @@ CREATE TABLE side_files (
   is_owed INTEGER NOT NULL,
   PRIMARY KEY (baseline, path)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO side_files VALUES(5,'out/ignored.txt','file',420,12,'5efdbe7f4274c11ec6a0a749b9de635d65ca8f84094cf418e316d34168d448f8',3049902207420630833,'out',0);
-INSERT INTO side_files VALUES(6,'out/ignored.txt','file',420,12,'5efdbe7f4274c11ec6a0a749b9de635d65ca8f84094cf418e316d34168d448f8',-3428055092875201419,'out',0);
-INSERT INTO side_files VALUES(8,'out/ignored.txt','file',420,12,'5efdbe7f4274c11ec6a0a749b9de635d65ca8f84094cf418e316d34168d448f8',7365896828640551475,'out',0);
+INSERT INTO side_files VALUES(5,'out/ignored.txt','file',420,12,'5efdbe7f4274c11ec6a0a749b9de635d65ca8f84094cf418e316d34168d448f8',8623804120015246079,'out',0);
+INSERT INTO side_files VALUES(6,'out/ignored.txt','file',420,12,'5efdbe7f4274c11ec6a0a749b9de635d65ca8f84094cf418e316d34168d448f8',-7600305929470283447,'out',0);
+INSERT INTO side_files VALUES(8,'out/ignored.txt','file',420,12,'5efdbe7f4274c11ec6a0a749b9de635d65ca8f84094cf418e316d34168d448f8',-8617760590829862891,'out',0);
 CREATE TABLE snapshot_merge_bases (
   snapshot TEXT NOT NULL REFERENCES snapshots (id) ON DELETE CASCADE,
   path TEXT NOT NULL,
@@ -1517,10 +1517,10 @@ CREATE TABLE snapshot_merge_bases (
   applied_by TEXT NOT NULL,
   PRIMARY KEY (snapshot, path)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO snapshot_merge_bases VALUES('snap_57c7ac46bf90','cart.txt','file',420,12,'bc85caa9b61bcf3a54ccfc800e2b0eda6c11fa5df4e0481c896d31cda2462eb2','exp_42547315984d');
-INSERT INTO snapshot_merge_bases VALUES('snap_57c7ac46bf90','logo.bin','file',420,2,'06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8','exp_42547315984d');
-INSERT INTO snapshot_merge_bases VALUES('snap_57c7ac46bf90','new/file.txt','file',493,8,'d9ed84a15ec3aa6e344981cb5b92da385361d08a8b6e579c73ce716e55cdecab','exp_42547315984d');
-INSERT INTO snapshot_merge_bases VALUES('snap_57c7ac46bf90','old.txt',NULL,0,0,'','exp_42547315984d');
+INSERT INTO snapshot_merge_bases VALUES('snap_559bdf72d698','cart.txt','file',420,12,'bc85caa9b61bcf3a54ccfc800e2b0eda6c11fa5df4e0481c896d31cda2462eb2','exp_3608b13e8af8');
+INSERT INTO snapshot_merge_bases VALUES('snap_559bdf72d698','logo.bin','file',420,2,'06eb7d6a69ee19e5fbdf749018d3d2abfa04bcbd1365db312eb86dc7169389b8','exp_3608b13e8af8');
+INSERT INTO snapshot_merge_bases VALUES('snap_559bdf72d698','new/file.txt','file',493,8,'d9ed84a15ec3aa6e344981cb5b92da385361d08a8b6e579c73ce716e55cdecab','exp_3608b13e8af8');
+INSERT INTO snapshot_merge_bases VALUES('snap_559bdf72d698','old.txt',NULL,0,0,'','exp_3608b13e8af8');
 CREATE TABLE learned_registries (
   key TEXT NOT NULL,
   host TEXT NOT NULL,
@@ -1528,7 +1528,7 @@ CREATE TABLE learned_registries (
   PRIMARY KEY (key, host)
 ) STRICT, WITHOUT ROWID;
 CREATE TABLE history_caches (key TEXT PRIMARY KEY, files TEXT NOT NULL, used_at INTEGER NOT NULL) STRICT;
-INSERT INTO history_caches VALUES('ec9d0972dbb37f5ea7c0523ee453559dd2e1ce109107ee3aab38fa24f190e30b','{"0/packs/objects/pack/pack-6599940d42272693ac82305b2896012b3577a8a4.idx":{"digest":"74b5526aedf458933a9fbace4f92a8bcbab37d4b92692ac010b1a58cebe04a4d","size":1184},"0/packs/objects/pack/pack-6599940d42272693ac82305b2896012b3577a8a4.pack":{"digest":"ce9fa0d9bf8337c955bd7e7283c472b043d34196cb0fe30813b81e9db3850926","size":389},"0/tips":{"digest":"2ead56929db59a01ce7f2655f7659639e8878efcae8dfdc552cdc44411bebff8","size":82},"0/views":{"digest":"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855","size":0},"index-key":{"digest":"0446ec98e74b8c8b974e10d220e26fd66b5c64cbe17e5599ec8ded4a97fba07d","size":64},"index/index":{"digest":"402343585d2871b946c7b3441fcc64b7d15893f22f912c53443a94990f222bd0","size":184},"index/index-date":{"digest":"12b7e0a3800813fc8c89566ccc7edd966c068eb478cddbb2a8c186ee97f80aeb","size":19},"secret-contents":{"digest":"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855","size":0},"shown-secrets":{"digest":"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855","size":0}}',1577876642849);
+INSERT INTO history_caches VALUES('81122ef56d74507c56a0f7343cba86138d9c75737447f4a7d8a640b903695abd','{"0/packs/objects/pack/pack-1b9976f2e3418c505cb80b1c607d1e816ef7e0fc.idx":{"digest":"98f98424c97a8e02c534d01f39ccd7126eda2d04b32ef31137ba9607e36c6d40","size":1184},"0/packs/objects/pack/pack-1b9976f2e3418c505cb80b1c607d1e816ef7e0fc.pack":{"digest":"6f303a896263c6694e0d84195ba92c641d175e29589eeacf3c6ceeae874bde9a","size":389},"0/tips":{"digest":"d0c8f911f0c1415f507fe32ca759302fcd3563f71aee139bbee924ad371d507c","size":82},"0/views":{"digest":"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855","size":0},"index-key":{"digest":"d5187da5f90f1b002b9a1b39b33a9986832112ce28e2d4610e42546bd64064cc","size":64},"index/index":{"digest":"a4140879286efe7569e61b98c9fa5cd0daa6a3caad3871bb8244791baca99f03","size":184},"index/index-date":{"digest":"9cbc26aa99f77cf71602cb9e3aa9ae495dfcc6964def70348223b4a5953f6590","size":19},"secret-contents":{"digest":"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855","size":0},"shown-secrets":{"digest":"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855","size":0}}',1577889853998);
 CREATE TABLE branch_moves (
   number INTEGER PRIMARY KEY,
   experiment_id TEXT NOT NULL REFERENCES experiments (id) ON DELETE CASCADE,
@@ -1540,7 +1540,7 @@ CREATE TABLE branch_moves (
   last_edit_ns INTEGER NOT NULL,
   at INTEGER NOT NULL
 ) STRICT;
-INSERT INTO branch_moves VALUES(1,'exp_d54f85118b9b','fix','','fa2dab5d8aead265d0ae9a27bccae314828f97f8','["9bfb93d1f479f784ed40e35f579e18d78f69400d","fa2dab5d8aead265d0ae9a27bccae314828f97f8"]','9bfb93d1f479f784ed40e35f579e18d78f69400d',1799060643308712507,1577876643569);
+INSERT INTO branch_moves VALUES(1,'exp_65be6dd2926e','fix','','3b522fe30f661fed6a4aa1c05bb3110f6125f009','["341f2a8e61f1be9720e95797427b64fbedfc0bc6","3b522fe30f661fed6a4aa1c05bb3110f6125f009"]','341f2a8e61f1be9720e95797427b64fbedfc0bc6',1799073854565002763,1577889854917);
 CREATE TABLE job_inputs (
   number INTEGER PRIMARY KEY,
   job_id TEXT NOT NULL REFERENCES jobs (id) ON DELETE CASCADE,
@@ -1549,8 +1549,8 @@ CREATE TABLE job_inputs (
   signal TEXT NOT NULL,
   at INTEGER NOT NULL
 ) STRICT;
-INSERT INTO job_inputs VALUES(1,'job_d3bdbf709f5b',X'73686f700a',0,'',1577876645935);
-INSERT INTO job_inputs VALUES(2,'job_819acd87cf8b',X'73686f700a',0,'',1577876646682);
+INSERT INTO job_inputs VALUES(1,'job_dbbbb8e91740',X'73686f700a',0,'',1577889857585);
+INSERT INTO job_inputs VALUES(2,'job_5af6edb7dfbe',X'73686f700a',0,'',1577889858404);
 CREATE INDEX experiments_by_snapshot ON experiments (snapshot_id) WHERE snapshot_id IS NOT NULL;
 CREATE INDEX experiments_by_status ON experiments (status);
 CREATE INDEX experiments_by_identifier ON experiments (identifier) WHERE identifier IS NOT NULL;

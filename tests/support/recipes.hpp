@@ -18,7 +18,7 @@ using Texts = std::vector<std::string>;
 using Tree = std::map<std::string, std::string>;
 
 inline Recipe recipe_of(const Tree& tree, environment::ManifestWish wish = {}) {
-  Strings paths;
+  Texts paths;
   for (const auto& [path, bytes] : tree) paths.push_back(path);
   wish.workspace = "/workspace";
   return from_manifests({paths, [&](const std::string& path) { return tree.at(path); }}, wish);

@@ -237,7 +237,7 @@ std::unique_ptr<Stream> confirm_loopback_only() {
   return answer_with();
 }
 
-/// The operations that tell which files a test run has used, or keep that true.
+/// The operations that tell which files a test run has used, or keep that true while a copy is made.
 std::unique_ptr<Stream> follow_use(wire::Operation operation, std::string_view arguments, Setup& setup,
                                    GuestState& state) {
   using enum wire::Operation;
@@ -261,6 +261,12 @@ std::unique_ptr<Stream> follow_use(wire::Operation operation, std::string_view a
       return answer_with();
     case pause:
       return std::make_unique<Pause>(setup.edits);
+    case save_times:
+      setup.times.save();
+      return answer_with();
+    case send_own_files:
+      if (!state.is_alone()) throw Refusal("a program is running");
+      return start_sending_own_files(wire::decode<wire::OwnFiles>(arguments), setup.edits);
     case count_starts:
       state.starts.begin(wire::decode<std::string>(arguments), {"/tmp", setup.workspace.absolute("")});
       return answer_with();
@@ -269,6 +275,18 @@ std::unique_ptr<Stream> follow_use(wire::Operation operation, std::string_view a
     default:
       throw Refusal(wire::kUnknownOperation);
   }
+}
+
+std::unique_ptr<Stream> serve_as_spare(wire::Operation operation, std::string_view arguments,
+                                       GuestState& state) {
+  using enum wire::Operation;
+  if (operation == stock) return start_stocking(state.stock, wire::decode<wire::Stocking>(arguments));
+  if (operation == take_own_files) {
+    if (state.setup) throw Refusal("it is in use");
+    return start_taking_own_files();
+  }
+  state.is_spare = !state.setup;
+  return answer_with();
 }
 
 bool is_among(wire::Operation operation, std::initializer_list<wire::Operation> some) {
@@ -310,8 +328,9 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
     case ping:
       return std::make_unique<Ping>();
     case stand_by:
-      state.is_spare = !setup;
-      return answer_with();
+    case stock:
+    case take_own_files:
+      return serve_as_spare(operation, arguments, state);
     case run:
       return guest::run(wire::Reader(arguments), state);
     case resume:
@@ -333,14 +352,6 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
     case unpack:
       return start_unpack(setup->workspace, setup->edits, state.stock,
                           !arguments.empty() && wire::decode<bool>(arguments));
-    case stock:
-      return start_stocking(state.stock, wire::decode<wire::Stocking>(arguments));
-    case send_own_files:
-      if (!state.is_alone()) throw Refusal("a program is running");
-      return start_sending_own_files(wire::decode<wire::OwnFiles>(arguments), setup->edits);
-    case take_own_files:
-      if (setup) throw Refusal("it is in use");
-      return start_taking_own_files();
     case leave:
       state.is_leaving = true;
       return answer_with();
@@ -373,6 +384,8 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
     case count_starts:
     case take_starts:
     case pause:
+    case save_times:
+    case send_own_files:
       return follow_use(operation, arguments, *setup, state);
     case pass_environment:
       setup->pass(wire::decode<std::vector<std::string>>(arguments));
@@ -382,9 +395,6 @@ std::unique_ptr<Stream> open_stream(std::string_view payload, GuestState& state)
       return answer_with();
     case kill_strays:
       return guest::kill_strays();
-    case save_times:
-      setup->times.save();
-      return answer_with();
     case run_on_terminal:
       return guest::run(wire::Reader(arguments), state, wire::Window{.rows = 1000, .columns = 200});
     case type:

@@ -131,10 +131,10 @@ std::optional<struct stat> EditLedger::examine(const std::string& path) const {
 EditLedger::Use EditLedger::use_by_times(const struct stat& file) const {
   const auto read_ns = nanoseconds(file.st_atim);
   if (read_ns > nanoseconds(file.st_ctim)) return Use::read;
-  const bool is_copy = file.st_atim.tv_nsec == 0 && file.st_atime == file.st_mtime;
+  const bool is_from_layer = file.st_mtim.tv_nsec == 0 && read_ns == nanoseconds(file.st_mtim);
   struct statvfs mount{};
   ::statvfs(workspace_.absolute("").c_str(), &mount);
-  return is_copy || (mount.f_flag & ST_NOATIME) != 0 ? Use::unknown : Use::unread;
+  return is_from_layer || (mount.f_flag & ST_NOATIME) != 0 ? Use::unknown : Use::unread;
 }
 
 void EditLedger::begin_version(Entry& entry, const struct stat& file, Use use) {

@@ -91,9 +91,9 @@ class OwnFileTaker : public Stream {
 
   static void set_attributes(const OwnRecord& record) {
     const char* path = or_root(record.path);
-    const auto modified = as_timespec(record.modified_ns);
-    // The access time is as an image would have it, by which the edit ledger knows a copy.
-    const std::array times{timespec{.tv_sec = modified.tv_sec}, modified};
+    // In whole seconds, as an image has them. That is how the checks for stale builds know a copy.
+    const timespec time{.tv_sec = as_timespec(record.modified_ns).tv_sec};
+    const std::array times{time, time};
     struct stat file{};
     // A new owner clears the set-id bits, and the kernel may drop one without a word.
     if (::lchown(path, record.uid, record.gid) != 0 ||

@@ -13,7 +13,7 @@ import { imageFor } from '../support/service-image.mjs';
 import { readySpares, spareOf } from '../support/spares.mjs';
 
 const PATHS = '/bin /etc/passwd /own /image /workspace';
-const DESCRIBE = `find ${PATHS} -exec stat -c '%N %A %u:%g %y' {} + | sort
+const DESCRIBE = `find ${PATHS} -exec stat -c '%N %A %u:%g %Y' {} + | sort
   find ${PATHS} -type f ! -path '/bin/*' -exec md5sum {} + | sort`;
 
 const imageOf = async (experiment) => (await experiment.container()).Image;

@@ -161,7 +161,7 @@ bool Spares::lacks_one() const {
 }
 
 Task<> Spares::start_missing() {
-  while (true) {
+  while (lacks_one()) {
     // A program's first command follows its creation at once, and should not compete with this.
     co_await self_.sleep(std::chrono::milliseconds(20));
     if (!lacks_one()) break;

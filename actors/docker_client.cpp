@@ -134,10 +134,22 @@ class DockerClient : public Actor {
     for (const auto& waiter : pull.mapped().waiters) waiter(pulled);
   }
 
+  /// A sandbox stops just before a destroy removes it, and no other server may start it again then.
+  Task<Connection> connect_unless_going(Connect request) {
+    const auto record = co_await result_of(read_store(store::find_experiment, request.ref.experiment_id));
+    const bool is_going = record && *record && (*record)->destroy_step == DestroyStep::removing;
+    const bool forgoes_start =
+        is_going && std::exchange(request.if_stopped, IfStopped::fail) == IfStopped::start;
+    auto opened = co_await result_of(offload(
+        [&backend = backend(), request] { return backend.connect(request.ref, request.if_stopped); }));
+    if (forgoes_start && !opened && opened.error().code == ErrorCode::sandbox_backend_error)
+      throw container_gone(request.ref.sandbox.value(), "The sandbox is being destroyed.");
+    co_return unwrap(std::move(opened));
+  }
+
   Task<> open_channel(Connect request) {
     const auto& ref = request.ref;
-    const auto opened = co_await result_of(offload(
-        [&backend = backend(), request] { return backend.connect(request.ref, request.if_stopped); }));
+    const auto opened = co_await result_of(connect_unless_going(request));
     if (opened) keep_channel(ref, opened->guest);
     if (opened && opened->restarted_after && !ref.is_service()) {
       // Whatever caused it, the sandbox holds a slot again, and its next job must tell the agent.
